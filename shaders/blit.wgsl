@@ -1,0 +1,50 @@
+// Passes that fill one texture from another: mipmaps, readable depth, and the window.
+
+@group(0) @binding(0) var plane: texture_2d<f32>;
+@group(0) @binding(0) var cube: texture_cube<f32>;
+@group(0) @binding(0) var volume: texture_3d<f32>;
+@group(0) @binding(1) var bilinear: sampler;
+
+struct Corner {
+    @builtin(position) position: vec4f,
+    @location(0) uv: vec2f,
+    @location(1) @interpolate(flat) layer: u32,
+}
+
+// The first vertex is three times the number of the layer being drawn.
+@vertex
+fn cover(@builtin(vertex_index) vertex: u32) -> Corner {
+    let uv = vec2f(f32((vertex % 3) & 1) * 2, f32((vertex % 3) & 2));
+    return Corner(vec4f(uv.x * 2 - 1, 1 - uv.y * 2, 0, 1), uv, vertex / 3);
+}
+
+@fragment
+fn halve_plane(at: Corner) -> @location(0) vec4f {
+    return textureSampleLevel(plane, bilinear, at.uv, 0);
+}
+
+// OpenGL cannot view one face as a plane, so a face is read by direction.
+@fragment
+fn halve_cube(at: Corner) -> @location(0) vec4f {
+    let p = at.uv * 2 - 1;
+    let side = 1 - 2 * f32(at.layer & 1);
+    let rays = array(vec3f(side, -p.y, -side * p.x), vec3f(p.x, side, side * p.y), vec3f(side * p.x, -p.y, side));
+    return textureSampleLevel(cube, bilinear, rays[at.layer / 2], 0);
+}
+
+@fragment
+fn halve_volume(at: Corner) -> @location(0) vec4f {
+    let slices = f32(max(textureDimensions(volume).z / 2, 1));
+    return textureSampleLevel(volume, bilinear, vec3f(at.uv, (f32(at.layer) + 0.5) / slices), 0);
+}
+
+@fragment
+fn copy_depth(at: Corner) -> @location(0) vec4f {
+    return textureLoad(plane, vec2i(at.position.xy), 0);
+}
+
+// Targets hold their bottom row first.
+@fragment
+fn present(at: Corner) -> @location(0) vec4f {
+    return vec4f(textureSampleLevel(plane, bilinear, vec2f(at.uv.x, 1 - at.uv.y), 0).rgb, 1);
+}

@@ -1,0 +1,133 @@
+// Functions that the compiler calls in place of what naga or a back end lacks.
+//
+// They are generic. In each, A, B, C and D are the types of its arguments and R is the type of its
+// result. The first function whose concrete parameter types fit is taken. None may call another.
+
+// Hiding a value in a call keeps naga from evaluating, and refusing, what is done with it.
+A opaque(A x) { return x; }
+float from_bits(uint bits) { return uintBitsToFloat(bits); }
+R zero() { R value; return value; }
+mat2 columns_of(vec4 v) { return mat2(v.xy, v.zw); }
+
+bool arrays_equal(A a, A b) {
+    for (int i = 0; i < a.length(); i++) if (a[i] != b[i]) return false;
+    return true;
+}
+
+// Unlike the native one, this is defined for falling edges, which shaders use all the time.
+C smooth_step(A low, A high, C x) {
+    C t = clamp((x - low) / (high - low), 0.0, 1.0);
+    return t * t * (3.0 - 2.0 * t);
+}
+
+// Tests on the bits survive the fast-math modes of Metal and Direct3D.
+bool is_nan(float x) { return (floatBitsToUint(x) << 1) > 0xff000000u; }
+R is_nan(A x) { return greaterThan(floatBitsToUint(x) << 1, floatBitsToUint(A(0)) + 0xff000000u); }
+bool is_inf(float x) { return (floatBitsToUint(x) << 1) == 0xff000000u; }
+R is_inf(A x) { return equal(floatBitsToUint(x) << 1, floatBitsToUint(A(0)) + 0xff000000u); }
+
+A split_whole(A x, out A whole) {
+    whole = trunc(x);
+    return x - whole;
+}
+
+A split_exponent(A x, out B exponent) {
+    B biased = floatBitsToInt(x) >> 23 & 0xff;
+    B is_normal = min(biased, 1);
+    exponent = (biased - 126) * is_normal;
+    return intBitsToFloat((floatBitsToInt(x) & 0x807fffff | 0x3f000000) * is_normal);
+}
+
+float scalar_reflect(float i, float n) { return i - 2.0 * n * i * n; }
+float scalar_faceforward(float n, float i, float reference) { return reference * i < 0.0 ? n : -n; }
+
+float scalar_refract(float i, float n, float ratio) {
+    float k = 1.0 - ratio * ratio * (1.0 - n * i * n * i);
+    return k < 0.0 ? 0.0 : ratio * i - (ratio * n * i + sqrt(k)) * n;
+}
+
+R outer_product(A column, B row) {
+    R m;
+    for (int i = 0; i < m.length(); i++) m[i] = column * row[i];
+    return m;
+}
+
+A componentwise_product(A a, A b) {
+    for (int i = 0; i < a.length(); i++) a[i] *= b[i];
+    return a;
+}
+
+mat2 invert(mat2 m) { return mat2(m[1].y, -m[0].y, -m[1].x, m[0].x) / determinant(m); }
+
+mat3 invert(mat3 m) {
+    vec3 first = cross(m[1], m[2]);
+    return transpose(mat3(first, cross(m[2], m[0]), cross(m[0], m[1]))) / dot(m[0], first);
+}
+
+mat4 invert(mat4 m) {
+    vec3 a = m[0].xyz, b = m[1].xyz, c = m[2].xyz, d = m[3].xyz;
+    vec3 s = cross(a, b), t = cross(c, d), u = a * m[1].w - b * m[0].w, v = c * m[3].w - d * m[2].w;
+    mat4 rows = mat4(cross(b, v) + t * m[1].w, -dot(b, t), cross(v, a) - t * m[0].w, dot(a, t),
+                     cross(d, u) + s * m[3].w, -dot(d, s), cross(u, c) - s * m[2].w, dot(c, s));
+    return transpose(rows) / (dot(s, v) + dot(t, u));
+}
+
+A add_with_carry(A a, A b, out A carry) {
+    carry = (a & b | (a | b) & ~(a + b)) >> 31;
+    return a + b;
+}
+
+A subtract_with_borrow(A a, A b, out A borrow) {
+    borrow = (~a & b | ~(a ^ b) & a - b) >> 31;
+    return a - b;
+}
+
+// Long multiplication in halves. Shifts keep the sign of ints, which makes it right for both kinds.
+void multiply_wide(A a, A b, out A high, out A low) {
+    A mask = A(0xffff);
+    A first = (a >> 16) * (b & mask) + ((a & mask) * (b & mask) >> 16 & mask);
+    A second = (a & mask) * (b >> 16) + (first & mask);
+    high = (a >> 16) * (b >> 16) + (first >> 16) + (second >> 16);
+    low = a * b;
+}
+
+// WebGL reads zero outside a texture; wgpu gives that or the nearest texel, depending on the adapter.
+vec4 fetch_or_zero(A image, B texel, int level) {
+    bool inside = clamp(texel, B(0), textureSize(image, level) - 1) == texel;
+    return mix(vec4(0), texelFetch(image, texel, level), bvec4(inside));
+}
+
+// Sampling at texel centres reads single texels, and still wraps as the sampler says.
+vec4 gather(sampler2D image, vec2 uv, ivec2 offset, int component) {
+    vec2 size = vec2(textureSize(image, 0));
+    vec4 corners = ((floor(uv * size - 0.5) + vec2(offset)).xyxy + vec4(0.5, 0.5, 1.5, 1.5)) / size.xyxy;
+    return vec4(textureLod(image, corners.xw, 0.0)[component], textureLod(image, corners.zw, 0.0)[component],
+                textureLod(image, corners.zy, 0.0)[component], textureLod(image, corners.xy, 0.0)[component]);
+}
+
+vec2 query_level(A image, B uv) {
+    B texel = uv * B(textureSize(image, 0));
+    float level = log2(max(length(dFdx(texel)), length(dFdy(texel))));
+    return vec2(clamp(level, 0.0, float(textureQueryLevels(image) - 1)), level);
+}
+
+// Targets hold their rows in OpenGL's order, and depth runs from 0 to 1.
+vec4 clip_position(vec4 p) { return vec4(p.x, -p.y, 0.5 * (p.z + p.w), p.w); }
+
+// Which of the user's vertices the nth drawn one is. Each primitive starts with the vertex that
+// OpenGL takes flat varyings from, and keeps its winding.
+int order_points(int n, int count) { return n / 6; }
+int order_lines(int n, int count) { return n ^ 1; }
+int order_line_strip(int n, int count) { return (n / 2 + 1 - n % 2) % count; }
+int order_closed_strip(int n, int count) { return n % count; }
+int order_triangles(int n, int count) { return n - n % 3 + (n + 2) % 3; }
+int order_triangle_fan(int n, int count) { return n % 3 == 1 ? 0 : n / 3 + 2 - n % 3 / 2; }
+int order_triangle_strip(int n, int count) { return n / 3 + (n % 3 == 0 ? 2 : n % 3 - 1 ^ n / 3 & 1); }
+
+// A point is two anticlockwise triangles. The masks list the corners that are at the right and at the bottom.
+vec2 point_coordinate(int n) { return vec2(ivec2(0x16, 0x0b) >> n % 6 & 1); }
+
+vec4 point_corner(vec4 centre, float size, vec2 coordinate, vec2 target_size) {
+    vec2 offset = (coordinate - 0.5) * vec2(2, -2) * max(size, 1.0) / target_size;
+    return centre + vec4(offset * centre.w, 0, 0);
+}

@@ -1,0 +1,130 @@
+//! The commands: arguments in, results to standard output, and diagnostics to standard error.
+
+mod arguments;
+mod values;
+
+use std::io::{IsTerminal, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::export::{Destination, export};
+use crate::glsl::{COMPILER_THREAD, Language};
+use crate::gpu::{AdapterChoice, Gpu, RenderOptions, Renderer};
+use crate::input::Clock;
+use crate::load::{LoadOptions, Scene};
+use crate::source::{Diagnostic, Report, count_of};
+use crate::{import, live};
+use arguments::{Arguments, Check, Command, Import, Play, Render};
+
+type Outcome = Result<(), Box<Report>>;
+
+/// Runs the `grimoire` program with the process's arguments.
+pub fn run() -> ExitCode {
+    let usual_hook = std::panic::take_hook();
+    // A panic in naga is caught and told as a diagnostic, so it need not be printed as it happens.
+    std::panic::set_hook(Box::new(move |panic| {
+        let is_in_naga = panic.location().is_some_and(|place| place.file().contains("naga-"));
+        if !(is_in_naga && std::thread::current().name() == Some(COMPILER_THREAD)) {
+            usual_hook(panic);
+        }
+    }));
+    let arguments = Arguments::parse();
+    let outcome = match arguments.command {
+        None => play(arguments.play),
+        Some(Command::Render(arguments)) => render(arguments),
+        Some(Command::Check(arguments)) => check(arguments),
+        Some(Command::Import(arguments)) => import(&arguments),
+        Some(Command::Adapters(arguments)) => adapters(&arguments.into()),
+    };
+    outcome.inspect_err(|report| tell(report)).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// A reader that has gone away, as `head` does, is no fault of the run.
+fn say(line: impl std::fmt::Display) {
+    _ = writeln!(std::io::stdout(), "{line}");
+}
+
+fn tell(report: &Report) {
+    let mut stream = std::io::stderr();
+    _ = stream
+        .write_all(report.render(stream.is_terminal() && std::env::var_os("NO_COLOR").is_none()).as_bytes());
+}
+
+fn load(path: &std::path::Path, options: &LoadOptions) -> Result<Scene, Box<Report>> {
+    Scene::load(path, options).inspect(|scene| tell(scene.warnings()))
+}
+
+fn play(arguments: Play) -> Outcome {
+    let scene = load(&arguments.scene, &arguments.load.into())?;
+    let options = live::Options {
+        title: format!("{} - grimoire", arguments.scene.display()),
+        adapter: arguments.device.adapter.into(),
+        render: RenderOptions {
+            size: [arguments.width, arguments.height],
+            max_memory_bytes: arguments.device.max_memory,
+        },
+        fixed_rate: arguments.fps,
+    };
+    live::play(scene, options, &tell)
+}
+
+fn render(arguments: Render) -> Outcome {
+    let destination = Destination::new(&arguments.out)?;
+    let scene = load(&arguments.scene, &arguments.load.into())?;
+    let gpu = Gpu::open(&arguments.device.adapter.into())?;
+    let mut renderer = Renderer::new(
+        &gpu,
+        &scene,
+        RenderOptions { size: arguments.size, max_memory_bytes: arguments.device.max_memory },
+    )?;
+    tell(renderer.warnings());
+    let clock = Clock { start: arguments.start, rate: arguments.fps, date: arguments.date };
+    let frames = arguments.frames.unwrap_or_else(|| destination.default_frames(&clock));
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")
+        .expect("the template is valid");
+    let bar = ProgressBar::new(frames.end).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
+    export(&mut renderer, &clock, frames.clone(), &destination, || bar.inc(1))?;
+    drop(bar);
+    say(match destination {
+        Destination::Folder(folder) => {
+            format!("wrote {} to {}", count_of(frames.count(), "frame"), folder.display())
+        }
+        Destination::Picture(file) => format!("wrote frame {} to {}", frames.end - 1, file.display()),
+    });
+    Ok(())
+}
+
+fn check(arguments: Check) -> Outcome {
+    let options = arguments.load.into();
+    let mut failures = 0;
+    for path in &arguments.scenes {
+        match load(path, &options).and_then(|scene| scene.translate(Language::SpirV)) {
+            Ok(_) => say(format_args!("{}: ok", path.display())),
+            Err(report) if arguments.scenes.len() == 1 => return Err(report),
+            Err(report) => {
+                tell(&report);
+                failures += 1;
+            }
+        }
+    }
+    if failures == 0 {
+        Ok(())
+    } else {
+        Err(Diagnostic::error(format!("{failures} of {} failed", arguments.scenes.len())).into())
+    }
+}
+
+fn import(arguments: &Import) -> Outcome {
+    let (folders, warnings) = import::import(&arguments.export, &arguments.folder, &arguments.media)?;
+    tell(&warnings);
+    folders.iter().for_each(|folder| say(format_args!("wrote {}", folder.display())));
+    Ok(())
+}
+
+fn adapters(choice: &AdapterChoice) -> Outcome {
+    let lines = choice.list();
+    lines.iter().for_each(say);
+    if lines.is_empty() { Err(choice.none_found().into()) } else { Ok(()) }
+}

@@ -1,0 +1,91 @@
+//! Parsers for the values of options. What they return on failure completes clap's message.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use jiff::civil::DateTime;
+
+use crate::glsl::is_identifier;
+
+type Parsed<T> = Result<T, &'static str>;
+
+pub fn side(text: &str) -> Parsed<u32> {
+    text.trim().parse().ok().filter(|&pixels| pixels > 0).ok_or("expected a number of pixels above 0")
+}
+
+pub fn size(text: &str) -> Parsed<[u32; 2]> {
+    let (width, height) =
+        text.split_once(['x', 'X', '×']).ok_or("expected a width and a height, as in 1920x1080")?;
+    Ok([side(width)?, side(height)?])
+}
+
+pub fn frames(text: &str) -> Parsed<Range<u64>> {
+    let (first, end) = text.split_once("..").unwrap_or(("0", text));
+    let number = |text: &str| {
+        text.trim()
+            .parse::<u32>()
+            .map(u64::from)
+            .or(Err("expected a count such as 120, or a range such as 60..120"))
+    };
+    Some(number(first)?..number(end)?)
+        .filter(|range| !range.is_empty())
+        .ok_or("that is no frames; a range leaves out its end")
+}
+
+pub fn finite(text: &str) -> Parsed<f64> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|&number: &f64| (number as f32).is_finite())
+        .ok_or("expected a finite number")
+}
+
+/// A number, or a ratio such as 30000/1001.
+pub fn rate(text: &str) -> Parsed<f64> {
+    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    Some(finite(frames)? / finite(seconds)?)
+        .filter(|rate| (1e-3..=1e6).contains(rate))
+        .ok_or("expected a rate from 0.001 to 1000000")
+}
+
+pub fn date(text: &str) -> Parsed<DateTime> {
+    if text.eq_ignore_ascii_case("now") {
+        return Ok(jiff::Zoned::now().datetime());
+    }
+    text.parse().or(Err("expected a date such as 2020-02-03T00:01:40, or `now`"))
+}
+
+pub fn folder(text: &str) -> Parsed<PathBuf> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
+}
+
+pub fn define(text: &str) -> Parsed<(String, String)> {
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+    is_identifier(name)
+        .then(|| (name.into(), value.into()))
+        .ok_or("expected the name of a macro, and optionally `=` and its value")
+}
+
+pub fn assignment(text: &str) -> Parsed<(String, Vec<f64>)> {
+    const USAGE: &str = "expected a name, `=` and numbers, as in speed=2 or tint=1,0.5,0";
+    let (name, value) = text.split_once('=').ok_or(USAGE)?;
+    let number = |text: &str| text.trim().parse::<bool>().map(f64::from).or(finite(text)).or(Err(USAGE));
+    let numbers = value.trim().trim_matches(['[', ']', '(', ')']).split(',').map(number);
+    Ok((name.trim().into(), numbers.collect::<Parsed<_>>()?))
+}
+
+/// A size such as 512MiB or 2G. The units are powers of 1024, with or without the `i`.
+pub fn bytes(text: &str) -> Parsed<u64> {
+    const USAGE: &str = "expected a size such as 512MiB or 8GiB";
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let unit = text[number.len()..].to_uppercase();
+    let power = ["", "K", "M", "G", "T"]
+        .iter()
+        .position(|prefix| *prefix == unit.trim_end_matches('B').trim_end_matches('I'))
+        .ok_or(USAGE)?;
+    finite(number)
+        .ok()
+        .filter(|&count| count > 0.0)
+        .map(|count| (count * 1024f64.powi(power as i32)) as u64)
+        .ok_or(USAGE)
+}

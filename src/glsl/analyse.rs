@@ -1,0 +1,204 @@
+//! Puts one stage together from its parts, and takes it as far as the checked tree.
+
+use super::check::{Checker, check_reachable_code};
+use super::fault::{Fault, Stream};
+use super::library::Library;
+use super::parse::parse;
+use super::preprocess::{IncludePaths, Preprocessor, Stopped, declared_version};
+use super::syntax::Stmt;
+use super::token::{At, Token, sym};
+use super::tree::{Expr, Function, FunctionId, Module, Op, Role};
+use super::types::{Sampler, Shape, Type};
+use super::version::Version;
+use crate::interface::{Dimension, Stage};
+use crate::source::{Diagnostics, FileId, Sources, Span};
+
+/// The parts of one stage.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Unit {
+    pub stage: Stage,
+    /// Used unless the last of `files` has a `#version`.
+    pub version: Version,
+    pub defines: Vec<(String, String)>,
+    pub given: Vec<Given>,
+    /// The host's declarations. The user's names may hide them.
+    pub prelude: FileId,
+    pub files: Vec<FileId>,
+    pub default_main: Option<DefaultMain>,
+}
+
+/// A uniform that the scene declares. It is data, not text, so no name can smuggle code in.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Given {
+    pub name: String,
+    pub ty: GivenType,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum GivenType {
+    Floats(u8),
+    Sampler(Dimension),
+    /// The scene is wrong about it, and has been told so.
+    Unknown,
+}
+
+/// Host code for a stage with no `main`. The user's macros do not reach it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct DefaultMain {
+    pub file: FileId,
+    /// The name and the declaration of the user's function that it calls.
+    pub calls: Option<(String, String)>,
+}
+
+/// A checked stage.
+pub struct Shader {
+    pub(super) stage: Stage,
+    pub(super) module: Module,
+    pub(super) stream: Stream,
+    pub(super) library: Library,
+    /// Initialises the globals and calls `main`.
+    pub(super) entry: FunctionId,
+}
+
+/// Where each part begins in the token stream.
+struct Parts {
+    version: Version,
+    prelude: usize,
+    default_main: Option<usize>,
+    user: usize,
+}
+
+fn preprocess(unit: &Unit, preprocessor: &mut Preprocessor) -> Result<Parts, Stopped> {
+    let own_file = unit.files[unit.files.len() - 1];
+    let version = declared_version(own_file, preprocessor.sources, &mut preprocessor.stream.symbols)
+        .unwrap_or(unit.version);
+    preprocessor.define_version(version);
+    let prelude = preprocessor.part(&[unit.prelude])?;
+    let default_main = unit.default_main.as_ref().map(|main| preprocessor.part(&[main.file])).transpose()?;
+    unit.defines.iter().for_each(|(name, value)| preprocessor.define(name, value));
+    Ok(Parts { version, prelude, default_main, user: preprocessor.part(&unit.files)? })
+}
+
+fn names_main(tokens: &[Token]) -> bool {
+    tokens.windows(2).any(|pair| pair[0].symbol == sym::VOID && pair[1].symbol == sym::MAIN)
+}
+
+/// What preprocessing alone tells about a stage: its files, includes too, and whether it has a `main`.
+pub fn survey(unit: &Unit, include_paths: &IncludePaths, sources: &mut Sources) -> (Vec<FileId>, bool) {
+    let mut preprocessor = Preprocessor::new(sources, include_paths);
+    _ = preprocess(&Unit { default_main: None, ..unit.clone() }, &mut preprocessor);
+    let files = preprocessor.files_seen.iter().copied().filter(|&file| file != unit.prelude);
+    (files.collect(), names_main(&preprocessor.stream.tokens))
+}
+
+pub fn analyse(
+    unit: &Unit,
+    include_paths: &IncludePaths,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Option<Shader> {
+    let mut preprocessor = Preprocessor::new(sources, include_paths);
+    let library = Library::load(&mut preprocessor);
+    let file_start = At::token(preprocessor.mark(Span::new(unit.files[unit.files.len() - 1], 0..0)));
+    let parts = preprocess(unit, &mut preprocessor);
+    let Preprocessor { mut stream, diagnostics: found, .. } = preprocessor;
+    let is_sound = !found.has_errors();
+    diagnostics.extend(found);
+    let parts = parts.ok()?;
+    for given in &unit.given {
+        stream.symbols.intern(&given.name);
+    }
+    let (mut module, mut faults) = (Module::default(), Vec::new());
+    let entry = check(unit, &parts, &stream, file_start, &mut module, &mut faults);
+    faults.sort_by_key(|fault| fault.at.first);
+    let has_unknowns = unit.given.iter().any(|given| given.ty == GivenType::Unknown);
+    let entry = entry.filter(|_| is_sound && faults.is_empty() && !has_unknowns);
+    diagnostics.extend(faults.into_iter().map(|fault| stream.diagnose(fault, sources)));
+    Some(Shader { stage: unit.stage, module, stream, library, entry: entry? })
+}
+
+fn check(
+    unit: &Unit,
+    parts: &Parts,
+    stream: &Stream,
+    file_start: At,
+    module: &mut Module,
+    faults: &mut Vec<Fault>,
+) -> Option<FunctionId> {
+    let mut parse_part = |start| parse(stream, start, parts.version, faults);
+    let (prelude, user) = (parse_part(parts.prelude)?, parse_part(parts.user)?);
+    let default_main = parts.default_main.and_then(parse_part);
+    let mut checker = Checker::new(module, stream, faults, unit.stage, parts.version);
+    for given in &unit.given {
+        let ty = match given.ty {
+            GivenType::Floats(width) => Type::vec(width),
+            GivenType::Sampler(Dimension::Plane) => Type::Sampler(Sampler::of(Shape::Plane)),
+            GivenType::Sampler(Dimension::Volume) => Type::Sampler(Sampler::of(Shape::Volume)),
+            GivenType::Sampler(Dimension::Cube) => Type::Sampler(Sampler::of(Shape::Cube)),
+            GivenType::Unknown => Type::Error,
+        };
+        checker.declare_given(stream.symbols.find(&given.name)?, ty, At::default());
+    }
+    checker.items(&prelude);
+    checker.enter_user_scope();
+    checker.items(&user);
+    let calls = unit.default_main.as_ref().and_then(|main| main.calls.as_ref());
+    if checker.main().is_none()
+        && (checker.is_doubtful("main") || calls.is_some_and(|(name, _)| checker.is_doubtful(name)))
+    {
+        return None;
+    }
+    let user_faults = checker.fault_count();
+    if let Some(items) = default_main.filter(|_| checker.main().is_none()) {
+        checker.enter_user_scope();
+        checker.items(&items);
+    }
+    let Some(main) = checker.main().filter(|_| checker.fault_count() == user_faults) else {
+        faults.truncate(user_faults);
+        faults.push(missing_entry(unit, calls, &user, stream, file_start));
+        return None;
+    };
+    let entry = entry_point(module, main);
+    check_reachable_code(module, entry, unit.stage, faults);
+    Some(entry)
+}
+
+fn missing_entry(
+    unit: &Unit,
+    calls: Option<&(String, String)>,
+    items: &[Stmt],
+    stream: &Stream,
+    file_start: At,
+) -> Fault {
+    let stage = unit.stage.name();
+    let Some((name, declaration)) = calls else {
+        return Fault::new(file_start, format!("this {stage} shader has no `void main()`"));
+    };
+    let functions = items
+        .iter()
+        .filter_map(|item| if let Stmt::Function(function) = item { Some(function.name) } else { None });
+    let is_near =
+        |text: &str| text == name || crate::source::nearest(text, [name.as_str(), "main"]).is_some();
+    match functions.into_iter().find(|function| is_near(&stream.symbols[function.symbol])) {
+        Some(near) => Fault::new(near.at, format!("this must be declared as `{declaration}` to be called")),
+        None => Fault::new(file_start, format!("this {stage} shader has neither `main` nor `{name}`"))
+            .note(format!("define `void main()`, or `{declaration}`")),
+    }
+}
+
+/// naga silently drops a global's initialiser unless it is a finite constant, so the others run here.
+fn entry_point(module: &mut Module, main: FunctionId) -> FunctionId {
+    let at = module[main].at;
+    let mut body = Vec::new();
+    for id in module.variable_ids() {
+        let is_global = matches!(module[id].role, Role::Global);
+        let is_plain = |value: &Expr| {
+            value.as_constant().is_some_and(|values| values.iter().all(|value| value.is_finite()))
+        };
+        if let Some(value) = module[id].initialiser.take_if(|value| is_global && !is_plain(value)) {
+            body.push(module.read(id, value.at).store(value));
+        }
+    }
+    body.push(super::tree::Stmt::Eval(Expr::new(Op::Call(main), Vec::new(), Type::Void, at)));
+    module.add_function(Function { locals: Vec::new(), body, ..module[main].clone() })
+}

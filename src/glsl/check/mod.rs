@@ -1,0 +1,147 @@
+//! Names, types, overloads and constant expressions. Every mistake in a shader is reported by the end of this.
+
+mod call;
+mod constructor;
+mod declaration;
+mod expression;
+mod function;
+mod operator;
+mod reach;
+mod scope;
+mod statement;
+mod type_syntax;
+
+pub use reach::check_reachable_code;
+
+use foldhash::HashMap;
+
+use super::fault::{Fault, Stream};
+use super::token::{At, Symbol};
+use super::tree::{Expr, FunctionId, Module, Role, Variable, VariableId};
+use super::types::Type;
+use super::version::Version;
+use crate::interface::Stage;
+use scope::{Meaning, Scopes};
+
+pub struct Checker<'a> {
+    module: &'a mut Module,
+    stream: &'a Stream,
+    faults: &'a mut Vec<Fault>,
+    stage: Stage,
+    version: Version,
+    scopes: Scopes,
+    /// Uniforms that the scene declares. A shader may declare them again, more freely than others.
+    given: Vec<VariableId>,
+    constants: HashMap<VariableId, Expr>,
+    built_in_variables: HashMap<&'static str, VariableId>,
+    function: Option<FunctionId>,
+    loop_depth: usize,
+    switch_depth: usize,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(
+        module: &'a mut Module,
+        stream: &'a Stream,
+        faults: &'a mut Vec<Fault>,
+        stage: Stage,
+        version: Version,
+    ) -> Self {
+        Self {
+            module,
+            stream,
+            faults,
+            stage,
+            version,
+            scopes: Scopes::default(),
+            given: Vec::new(),
+            constants: HashMap::default(),
+            built_in_variables: HashMap::default(),
+            function: None,
+            loop_depth: 0,
+            switch_depth: 0,
+        }
+    }
+
+    pub fn declare_given(&mut self, name: Symbol, ty: Type, at: At) {
+        let variable = Variable::new(self.stream.symbols.shared(name), ty, Role::Uniform, at);
+        let id = self.module.add_variable(Variable { is_read_only: true, ..variable });
+        self.given.push(id);
+        self.scopes.insert(name, Meaning::Variable(id), at);
+    }
+
+    /// What follows is the user's text, whose names may hide the host's.
+    pub fn enter_user_scope(&mut self) {
+        self.scopes.open();
+    }
+
+    pub fn alias_type(&mut self, name: Symbol, ty: Type) {
+        self.scopes.insert(name, Meaning::Type(ty), At::default());
+    }
+
+    pub fn fault_count(&self) -> usize {
+        self.faults.len()
+    }
+
+    /// Checks the value of an index or of a `switch`.
+    fn integer(&mut self, value: Expr, need: &str) -> Expr {
+        if value.ty == Type::UINT { value } else { self.coerce(value, &Type::INT, |_| need.into()) }
+    }
+
+    fn text(&self, symbol: Symbol) -> &'a str {
+        &self.stream.symbols[symbol]
+    }
+
+    fn report(&mut self, fault: Fault) -> Expr {
+        let at = fault.at;
+        self.faults.push(fault);
+        Expr::error(at)
+    }
+
+    fn error(&mut self, at: At, message: impl Into<String>) -> Expr {
+        self.report(Fault::new(at, message))
+    }
+
+    /// How to speak of an expression: by its text if that is short, or else by `otherwise`.
+    fn quote(&self, at: At, otherwise: &str) -> String {
+        if at.last - at.first > 2 {
+            return otherwise.into();
+        }
+        let tokens = &self.stream.tokens[at.first as usize..=at.last as usize];
+        let spaced = |(n, token): (usize, &super::token::Token)| {
+            [if n > 0 && token.follows_space { " " } else { "" }, self.text(token.symbol)]
+        };
+        format!("`{}`", tokens.iter().enumerate().flat_map(spaced).collect::<String>())
+    }
+
+    /// Converts a value to the type that its place needs. `need` says what that place is.
+    fn coerce(&mut self, value: Expr, ty: &Type, need: impl FnOnce(&Self) -> String) -> Expr {
+        if value.is_error() || *ty == Type::Error {
+            return Expr::error(value.at);
+        }
+        if value.ty.converts_to(ty) {
+            return value.cast(ty);
+        }
+        let message =
+            format!("{} {}, but {} is {}", need(self), ty.a(), self.quote(value.at, "this"), value.ty.a());
+        self.report(
+            Fault::new(value.at, message).label(value.at, &value.ty).hint(conversion_hint(&value.ty, ty)),
+        )
+    }
+}
+
+fn conversion_hint(from: &Type, to: &Type) -> Option<String> {
+    match (from.width(), to.width()) {
+        (0, _) | (_, 0) => None,
+        (_, _) if *to == Type::BOOL && !from.is_scalar() => {
+            Some("`any(...)` and `all(...)` make one bool of a bvec".into())
+        }
+        (wide, narrow) if wide > narrow => {
+            Some(format!("pick components, as with `.{}`", &"xyz"[..narrow.into()]))
+        }
+        (narrow, wide) if narrow > 1 && narrow < wide => {
+            Some(format!("add components, as with `{to}(...{})`", ", 0.0".repeat((wide - narrow).into())))
+        }
+        _ => Some(format!("convert it with `{to}(...)`")),
+    }
+}

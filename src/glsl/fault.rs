@@ -1,0 +1,103 @@
+//! Faults found after preprocessing, and their way back to the text that the user wrote.
+
+use foldhash::HashMap;
+
+use super::token::{At, Symbols, Token};
+use crate::source::{Diagnostic, FileId, Sources, Span};
+
+#[derive(Debug)]
+pub struct Fault {
+    pub at: At,
+    pub message: String,
+    pub labels: Vec<(At, String)>,
+    pub notes: Vec<String>,
+}
+
+impl Fault {
+    pub fn new(at: At, message: impl Into<String>) -> Self {
+        Self { at, message: message.into(), labels: Vec::new(), notes: Vec::new() }
+    }
+
+    pub fn label(mut self, at: At, text: impl ToString) -> Self {
+        self.labels.push((at, text.to_string()));
+        self
+    }
+
+    pub fn note(self, text: impl Into<String>) -> Self {
+        self.hint(Some(text.into()))
+    }
+
+    pub fn hint(mut self, text: Option<String>) -> Self {
+        self.notes.extend(text);
+        self
+    }
+}
+
+/// One stage's preprocessed tokens, with what it takes to say where each came from.
+#[derive(Default)]
+pub struct Stream {
+    pub tokens: Vec<Token>,
+    pub symbols: Symbols,
+    /// Uses of macros in plain text. Tokens count them from 1.
+    pub expansions: Vec<Span>,
+    pub included_from: HashMap<FileId, Span>,
+}
+
+impl Stream {
+    fn expansion(&self, token: &Token) -> Option<Span> {
+        token.expansion.map(|number| self.expansions[number.get() as usize - 1])
+    }
+
+    /// Where a token shows up in plain text: itself, or the use of the macro that brought it.
+    pub fn visible_span(&self, token: &Token) -> Span {
+        self.expansion(token).unwrap_or(token.span)
+    }
+
+    /// The place to underline, and the use of a macro if that place is in its definition.
+    pub fn locate(&self, at: At, sources: &Sources) -> (Span, Option<Span>) {
+        let run = &self.tokens[at.first as usize..=at.last as usize];
+        let (first, last) = (&run[0], &run[run.len() - 1]);
+        let written_together = first.expansion == last.expansion
+            && first.span.file == last.span.file
+            && first.span.start <= last.span.start
+            && !sources[first.span.file].is_host;
+        let written = first.span.to(last.span);
+        match self.expansion(first) {
+            // An argument of the macro lies inside its use.
+            Some(site) if written_together && site.file == written.file && site.start <= written.start => {
+                (written, None)
+            }
+            Some(site) if written_together && (site.file != written.file || written.end <= site.start) => {
+                (written, Some(site))
+            }
+            _ => (self.visible_span(first).to(self.visible_span(last)), None),
+        }
+    }
+
+    pub fn diagnose(&self, fault: Fault, sources: &Sources) -> Diagnostic {
+        let (span, macro_use) = self.locate(fault.at, sources);
+        let mut diagnostic = Diagnostic::error(fault.message).at(span);
+        for (at, text) in fault.labels {
+            let (place, _) = self.locate(at, sources);
+            let is_taken = diagnostic.labels.iter().any(|(other, _)| *other == place);
+            if !sources[place.file].is_host && !is_taken {
+                diagnostic = diagnostic.label(place, text);
+            }
+        }
+        if let Some(site) = macro_use {
+            diagnostic = diagnostic.label(site, "in this use of the macro");
+        }
+        diagnostic.notes = fault.notes;
+        self.with_include_chain(diagnostic, sources)
+    }
+
+    pub fn with_include_chain(&self, mut diagnostic: Diagnostic, sources: &Sources) -> Diagnostic {
+        let mut place = diagnostic.span;
+        while let Some(&directive) = place.and_then(|span| self.included_from.get(&span.file)) {
+            let name = &sources[directive.file].name;
+            diagnostic = diagnostic.note(format!("included from {name}:{}", sources.line(directive)));
+            place = Some(directive);
+        }
+        diagnostic
+    }
+}

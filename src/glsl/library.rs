@@ -1,0 +1,75 @@
+//! Instantiates the generic functions of `shaders/library.glsl` for the types that a shader needs.
+
+use foldhash::HashMap;
+
+use super::analyse::Shader;
+use super::check::Checker;
+use super::parse::parse;
+use super::preprocess::Preprocessor;
+use super::syntax::{self, BaseType};
+use super::token::At;
+use super::tree::{Expr, FunctionId, Op};
+use super::types::Type;
+use super::version::Version;
+
+const TEXT: &str = include_str!("../../shaders/library.glsl");
+const VERSION: Version = Version { number: 460 };
+const ARGUMENT_TYPES: [&str; 4] = ["A", "B", "C", "D"];
+
+pub struct Library {
+    functions: Vec<syntax::Function>,
+    instances: HashMap<(&'static str, Vec<Type>, Type), FunctionId>,
+}
+
+impl Library {
+    /// Must come before any macro is defined.
+    pub fn load(preprocessor: &mut Preprocessor) -> Self {
+        let file = preprocessor.sources.add_host("library", TEXT);
+        let start = preprocessor.part(&[file]).ok().expect("the library preprocesses");
+        let items = parse(&preprocessor.stream, start, VERSION, &mut Vec::new()).expect("the library parses");
+        let function =
+            |item| if let syntax::Stmt::Function(function) = item { Some(*function) } else { None };
+        Self { functions: items.into_iter().filter_map(function).collect(), instances: HashMap::default() }
+    }
+}
+
+impl Shader {
+    pub(super) fn library_call(
+        &mut self,
+        name: &'static str,
+        arguments: Vec<Expr>,
+        result: Type,
+        at: At,
+    ) -> Expr {
+        let key =
+            (name, arguments.iter().map(|argument| argument.ty.clone()).collect::<Vec<_>>(), result.clone());
+        let id = self.library.instances.get(&key).copied().unwrap_or_else(|| {
+            let id = self.instantiate(name, &key.1, &result);
+            self.library.instances.insert(key, id);
+            id
+        });
+        Expr::new(Op::Call(id), arguments, result, at)
+    }
+
+    fn instantiate(&mut self, name: &str, arguments: &[Type], result: &Type) -> FunctionId {
+        let symbols = &self.stream.symbols;
+        let fits = |(parameter, argument): (&syntax::Parameter, &Type)| match parameter.ty.base {
+            BaseType::Named(name) => {
+                Type::named(&symbols[name.symbol]).is_none_or(|concrete| concrete == *argument)
+            }
+            BaseType::Struct { .. } => false,
+        };
+        let mut overloads =
+            self.library.functions.iter().filter(|function| &symbols[function.name.symbol] == name);
+        let function = overloads.find(|function| function.parameters.iter().zip(arguments).all(fits));
+        let mut faults = Vec::new();
+        let mut checker = Checker::new(&mut self.module, &self.stream, &mut faults, self.stage, VERSION);
+        for (alias, ty) in ARGUMENT_TYPES.into_iter().zip(arguments).chain([("R", result)]) {
+            symbols.find(alias).inspect(|&alias| checker.alias_type(alias, ty.clone()));
+        }
+        let id = checker.function(function.expect("the library has every function that lowering calls"));
+        assert!(faults.is_empty(), "the library's `{name}` does not check: {faults:?}");
+        self.module[id].is_library = true;
+        id
+    }
+}

@@ -1,0 +1,73 @@
+//! How OpenGL's topologies are drawn with those that every back end has.
+//!
+//! There are no fans, loops or point sizes, and flat varyings come from a primitive's first vertex instead of
+//! its last. The vertex stage makes up for it by mapping each drawn vertex to one of the user's.
+
+use crate::interface::Topology;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Primitive {
+    Lines,
+    LineStrip,
+    Triangles,
+    TriangleStrip,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Assembly {
+    topology: Topology,
+    pub primitive: Primitive,
+    /// The library function that maps the vertices, unless they are drawn as they are.
+    pub(super) order: Option<&'static str>,
+}
+
+impl Assembly {
+    pub(super) fn new(topology: Topology, last_vertex_first: bool) -> Self {
+        let (primitive, order) = match (topology, last_vertex_first) {
+            (Topology::Points, _) => (Primitive::Triangles, Some("order_points")),
+            (Topology::Lines, false) => (Primitive::Lines, None),
+            (Topology::Lines, true) => (Primitive::Lines, Some("order_lines")),
+            (Topology::LineStrip, false) => (Primitive::LineStrip, None),
+            (Topology::LineLoop, false) => (Primitive::LineStrip, Some("order_closed_strip")),
+            (Topology::LineStrip | Topology::LineLoop, true) => (Primitive::Lines, Some("order_line_strip")),
+            (Topology::Triangles, false) => (Primitive::Triangles, None),
+            (Topology::Triangles, true) => (Primitive::Triangles, Some("order_triangles")),
+            (Topology::TriangleStrip, false) => (Primitive::TriangleStrip, None),
+            (Topology::TriangleStrip, true) => (Primitive::Triangles, Some("order_triangle_strip")),
+            (Topology::TriangleFan, _) => (Primitive::Triangles, Some("order_triangle_fan")),
+        };
+        Self { topology, primitive, order }
+    }
+
+    /// How many drawn vertices make one of the user's primitives, when they are drawn as a list.
+    pub(super) fn vertices_per_primitive(self) -> u32 {
+        match (self.topology, self.primitive) {
+            (Topology::Points, _) => 6,
+            (_, Primitive::Lines | Primitive::LineStrip) => 2,
+            (_, Primitive::Triangles | Primitive::TriangleStrip) => 3,
+        }
+    }
+
+    /// How many vertices to draw for the user's `count`.
+    pub fn drawn_vertices(self, count: u32) -> u32 {
+        let primitives = match self.topology {
+            Topology::Points => count,
+            Topology::Lines => count / 2,
+            Topology::LineStrip => count.saturating_sub(1),
+            Topology::LineLoop => {
+                if count < 2 {
+                    0
+                } else {
+                    count
+                }
+            }
+            Topology::Triangles => count / 3,
+            Topology::TriangleStrip | Topology::TriangleFan => count.saturating_sub(2),
+        };
+        match self.primitive {
+            Primitive::Lines | Primitive::Triangles => primitives * self.vertices_per_primitive(),
+            _ if primitives == 0 => 0,
+            Primitive::LineStrip | Primitive::TriangleStrip => primitives + self.vertices_per_primitive() - 1,
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The code that runs before and after the user's `main`, while it is being put together.
+
+use std::collections::BTreeSet;
+
+use crate::glsl::analyse::Shader;
+use crate::glsl::fault::Fault;
+use crate::glsl::print::Externals;
+use crate::glsl::token::At;
+use crate::glsl::tree::{Expr, Port, Role, Stmt, Variable, VariableId};
+use crate::glsl::types::Type;
+use crate::interface::{Interpolation, ValueType, Varying};
+use crate::source::{Diagnostic, Diagnostics, Severity, Sources};
+
+pub struct Edge<'a> {
+    pub shader: Shader,
+    pub before: Vec<Stmt>,
+    pub after: Vec<Stmt>,
+    pub externals: Externals,
+    pub used: BTreeSet<VariableId>,
+    sources: &'a Sources,
+    diagnostics: Diagnostics,
+}
+
+impl<'a> Edge<'a> {
+    pub fn new(shader: Shader, sources: &'a Sources) -> Self {
+        let used = shader.module.variables_used(shader.entry);
+        let (before, after, externals, diagnostics) = Default::default();
+        Self { shader, before, after, externals, used, sources, diagnostics }
+    }
+
+    pub fn at(&self) -> At {
+        self.shader.module[self.shader.entry].at
+    }
+
+    pub fn report(&mut self, severity: Severity, fault: Fault) {
+        self.diagnostics.push(Diagnostic { severity, ..self.shader.stream.diagnose(fault, self.sources) });
+    }
+
+    /// The user's inputs or outputs, each as an expression placed at its declaration.
+    pub fn ports(&self, outputs: bool) -> Vec<(Expr, Port)> {
+        let module = &self.shader.module;
+        let port = |id: VariableId| match (&module[id].role, outputs) {
+            (Role::Input(port), false) | (Role::Output(port), true) => {
+                Some((module.read(id, module[id].at), port.clone()))
+            }
+            _ => None,
+        };
+        module.variable_ids().filter_map(port).collect()
+    }
+
+    pub fn is_used(&self, variable: &Expr) -> bool {
+        variable.root().is_some_and(|id| self.used.contains(&id))
+    }
+
+    /// A `gl_` variable, if the user's code touches it.
+    pub fn built_in(&self, name: &str) -> Option<Expr> {
+        let module = &self.shader.module;
+        let id = self
+            .used
+            .iter()
+            .find(|&&id| matches!(module[id].role, Role::BuiltIn) && *module[id].name == *name)?;
+        Some(module.read(*id, module[*id].at))
+    }
+
+    pub fn variable(&mut self, name: &str, ty: Type, role: Role) -> Expr {
+        let id = self.shader.module.add_variable(Variable::new(name, ty, role, At::default()));
+        self.shader.module.read(id, self.at())
+    }
+
+    /// Declares a real input or output.
+    pub fn port(
+        &mut self,
+        is_output: bool,
+        location: u32,
+        ty: &Type,
+        interpolation: Option<Interpolation>,
+    ) -> Expr {
+        let variable = self.variable(if is_output { "output" } else { "input" }, ty.clone(), Role::External);
+        let value = ValueType { scalar: ty.scalar().expect("ports carry vectors"), width: ty.width() };
+        let list = if is_output { &mut self.externals.outputs } else { &mut self.externals.inputs };
+        list.extend(variable.root().map(|id| (id, Varying { location, value, interpolation })));
+        variable
+    }
+
+    pub fn call(&mut self, name: &'static str, arguments: Vec<Expr>, result: Type) -> Expr {
+        let at = self.at();
+        self.shader.library_call(name, arguments, result, at)
+    }
+
+    pub fn close(mut self, diagnostics: &mut Diagnostics) -> Option<(Shader, Externals)> {
+        let failed = self.diagnostics.has_errors();
+        diagnostics.extend(self.diagnostics);
+        let body = &mut self.shader.module[self.shader.entry].body;
+        body.splice(..0, self.before);
+        body.extend(self.after);
+        (!failed).then_some((self.shader, self.externals))
+    }
+}

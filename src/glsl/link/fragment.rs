@@ -1,0 +1,80 @@
+//! The fragment stage's built-in variables and colour outputs.
+
+use std::collections::BTreeMap;
+
+use super::Setup;
+use super::edge::Edge;
+use crate::glsl::built_ins::MAX_COLOUR_OUTPUTS;
+use crate::glsl::fault::Fault;
+use crate::glsl::tree::{Expr, Role};
+use crate::glsl::types::{Scalar, Type};
+use crate::glsl::value::Value;
+use crate::source::Severity;
+
+pub fn wire(fragment: &mut Edge, setup: &Setup) {
+    let real_coordinate = fragment.variable("gl_FragCoord", Type::vec(4), Role::External);
+    if let Some(coordinate) = fragment.built_in("gl_FragCoord") {
+        fragment.before.push(coordinate.store(real_coordinate.clone()));
+    }
+    if let Some(facing) = fragment.built_in("gl_FrontFacing") {
+        let real = fragment.variable("gl_FrontFacing", Type::BOOL, Role::External);
+        fragment.before.push(facing.store(real));
+    }
+    if let Some(depth) = fragment.built_in("gl_FragDepth").filter(|_| setup.has_depth) {
+        let real = fragment.variable("gl_FragDepth", Type::FLOAT, Role::External);
+        fragment.before.push(depth.clone().store(real_coordinate.swizzle(&[2])));
+        fragment.after.push(real.store(depth));
+    }
+    for (location, colour) in
+        colours(fragment).into_iter().filter(|(location, _)| *location < setup.colour_targets)
+    {
+        let at = colour.at;
+        let padding = [0.0, 0.0, 0.0, 1.0].map(|number| Expr::literal(Value::Float(number), at));
+        let parts = padding.into_iter().skip(colour.ty.components());
+        let padded = Expr::construct(Type::vec(4), std::iter::once(colour).chain(parts).collect(), at);
+        let output = fragment.port(true, location, &Type::vec(4), None);
+        fragment.after.push(output.store(padded));
+    }
+}
+
+/// The colour for each location. Outputs that state none take the free ones, in the order of their declaration.
+fn colours(fragment: &mut Edge) -> BTreeMap<u32, Expr> {
+    let mut outputs: Vec<_> =
+        fragment.ports(true).into_iter().map(|(output, port)| (output, port.location)).collect();
+    let uses_one = outputs.iter().any(|(output, _)| fragment.is_used(output));
+    // An idle output must not take the first place from the only one that is written, as from a default `main`'s.
+    if outputs.iter().filter(|(output, _)| fragment.is_used(output)).count() <= 1 {
+        outputs.retain(|(output, _)| fragment.is_used(output));
+    }
+    outputs.extend(fragment.built_in("gl_FragData").filter(|_| !uses_one).map(|data| (data, Some(0))));
+    if let Some(colour) = fragment.built_in("gl_FragColor").filter(|_| outputs.is_empty()) {
+        return (0..MAX_COLOUR_OUTPUTS).map(|location| (location, colour.clone())).collect();
+    }
+    outputs.sort_by_key(|(_, location)| location.is_none());
+    let mut colours = BTreeMap::<u32, Expr>::new();
+    for (output, location) in outputs {
+        let (at, first_free) =
+            (output.at, (0..).find(|location| !colours.contains_key(location)).unwrap_or(0));
+        let is_colour = |ty: &Type| matches!(ty, Type::Vector(Scalar::Float, _));
+        let parts = match &output.ty {
+            Type::Array(element, ..=MAX_COLOUR_OUTPUTS) if is_colour(element) => output.parts(),
+            ty if is_colour(ty) => vec![output],
+            ty => {
+                let fault = Fault::new(at, format!("a fragment output cannot be {}", ty.a()));
+                fragment.report(
+                    Severity::Error,
+                    fault.note("buffers hold floats: use a float, vec2, vec3 or vec4"),
+                );
+                continue;
+            }
+        };
+        for (n, part) in parts.into_iter().enumerate() {
+            let location = location.unwrap_or(first_free).saturating_add(n as u32);
+            if let Some(other) = colours.insert(location, part) {
+                let fault = Fault::new(at, format!("two outputs have location {location}"));
+                fragment.report(Severity::Error, fault.label(other.at, "this is the other"));
+            }
+        }
+    }
+    colours
+}

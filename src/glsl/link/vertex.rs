@@ -1,0 +1,84 @@
+//! The vertex stage's attributes and built-in variables, and those that it makes up for the fragment stage.
+
+use super::edge::Edge;
+use super::{Assembly, Setup, TARGET_SIZE, VERTEX_COUNT, varyings};
+use crate::glsl::fault::Fault;
+use crate::glsl::operator::BinaryOp;
+use crate::glsl::tree::{Expr, Role};
+use crate::glsl::types::Type;
+use crate::glsl::value::Value;
+use crate::interface::{Interpolation, Topology};
+use crate::source::{Severity, list_of};
+
+pub fn wire(vertex: &mut Edge, fragment: &mut Edge, setup: &Setup, assembly: Assembly) {
+    let at = vertex.at();
+    attributes(vertex, setup);
+    let drawn = vertex.variable("gl_VertexIndex", Type::UINT, Role::External).cast(&Type::INT);
+    if let Some(id) = vertex.built_in("gl_VertexID") {
+        let number = assembly.order.map_or(drawn.clone(), |order| {
+            let count = vertex.variable(VERTEX_COUNT, Type::INT, Role::Uniform);
+            vertex.call(order, vec![drawn.clone(), count], Type::INT)
+        });
+        vertex.before.push(id.store(number));
+    }
+    if let Some(id) = vertex.built_in("gl_InstanceID") {
+        let instance = vertex.variable("gl_InstanceIndex", Type::UINT, Role::External);
+        vertex.before.push(id.store(instance.cast(&Type::INT)));
+    }
+    if let Some(id) = fragment.built_in("gl_PrimitiveID") {
+        let each = Expr::int(assembly.vertices_per_primitive() as i32, at);
+        varyings::pass(
+            vertex,
+            Expr::binary(BinaryOp::Divide, drawn.clone(), each),
+            fragment,
+            id,
+            Interpolation::Flat,
+        );
+    }
+    let mut position = vertex.built_in("gl_Position").unwrap_or_else(|| {
+        vertex.report(
+            Severity::Warning,
+            Fault::new(at, "the vertex stage never sets `gl_Position`, so nothing is drawn"),
+        );
+        Expr::filled(&Type::vec(4), 0, at)
+    });
+    if setup.topology == Topology::Points {
+        let size = vertex.built_in("gl_PointSize").unwrap_or(Expr::filled(&Type::FLOAT, 1, at));
+        let coordinate = vertex.call("point_coordinate", vec![drawn], Type::vec(2));
+        if let Some(target) = fragment.built_in("gl_PointCoord") {
+            varyings::pass(vertex, coordinate.clone(), fragment, target, Interpolation::Perspective);
+        }
+        let target_size = vertex.variable(TARGET_SIZE, Type::vec(2), Role::Uniform);
+        position = vertex.call("point_corner", vec![position, size, coordinate, target_size], Type::vec(4));
+    }
+    let clip_position = vertex.call("clip_position", vec![position], Type::vec(4));
+    let output = vertex.variable("gl_Position", Type::vec(4), Role::External);
+    vertex.after.push(output.store(clip_position));
+}
+
+fn attributes(vertex: &mut Edge, setup: &Setup) {
+    let buffer: Vec<Expr> = (0..setup.attributes.len() as u32)
+        .map(|location| vertex.port(false, location, &Type::vec(3), None))
+        .collect();
+    for (input, port) in vertex.ports(false) {
+        if !vertex.is_used(&input) {
+            continue;
+        }
+        let (name, at) = (&port.link_name, input.at);
+        let location =
+            setup.attributes.iter().position(|known| known == name).or(port.location.map(|n| n as usize));
+        let fed = location.and_then(|location| buffer.get(location)).cloned().unwrap_or_else(|| {
+            let hint = match setup.attributes {
+                [] => "only a pass with `draw = { model = ... }` has attributes; `gl_VertexID` numbers the vertices".into(),
+                known => format!("a model has {}", list_of(known.iter().copied(), "and")),
+            };
+            vertex.report(Severity::Warning, Fault::new(at, format!("nothing feeds the attribute `{name}`, so it is zero")).note(hint));
+            Expr::filled(&Type::vec(3), 0, at)
+        });
+        if input.ty.width() > 0 {
+            let padded = Expr::construct(Type::vec(4), vec![fed, Expr::literal(Value::Float(1.0), at)], at);
+            let value = padded.cast(&input.ty);
+            vertex.before.push(input.store(value));
+        }
+    }
+}

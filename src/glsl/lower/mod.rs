@@ -1,0 +1,70 @@
+//! Rewrites a checked stage into the subset of GLSL that naga and every back end get right.
+//!
+//! Each file is one rewrite, headed by the reason for it.
+
+mod clamp_indices;
+mod compare_aggregates;
+mod hide_non_finite;
+mod hoist_side_effects;
+mod pack_uniforms;
+mod replace_built_ins;
+mod share_tables;
+mod short_circuit;
+mod simplify_constructors;
+mod simplify_loop_steps;
+mod simplify_operators;
+mod specialise_samplers;
+mod split_column_stores;
+mod start_at_zero;
+
+pub use pack_uniforms::Uniforms;
+
+use super::analyse::Shader;
+use super::fault::Fault;
+use super::tree::{Expr, FunctionId, Stmt};
+use super::walk::rewrite_expressions;
+
+pub fn lower(shader: &mut Shader) -> Result<Uniforms, Fault> {
+    shader.rewrite(|shader, function, expr| {
+        let expr = replace_built_ins::rewrite(shader, function, expr);
+        short_circuit::rewrite(compare_aggregates::rewrite(shader, function, expr))
+    });
+    specialise_samplers::run(shader)?;
+    hoist_side_effects::run(shader);
+    // From here on expressions have no side effects, so a rewrite may repeat or reorder them.
+    shader.edit(|shader, function, body| {
+        start_at_zero::run(shader, function, body);
+        split_column_stores::run(&mut shader.module, function, body);
+        simplify_loop_steps::run(&mut shader.module, function, body);
+    });
+    shader.rewrite(|shader, _, expr| {
+        let expr = simplify_operators::rewrite(shader, clamp_indices::rewrite(expr));
+        simplify_constructors::rewrite(shader, expr)
+    });
+    let uniforms = pack_uniforms::run(shader)?;
+    let mut tables = share_tables::Tables::default();
+    shader.rewrite(|shader, _, expr| {
+        let expr = hide_non_finite::rewrite(shader, expr);
+        tables.rewrite(&mut shader.module, expr)
+    });
+    Ok(uniforms)
+}
+
+impl Shader {
+    /// Edits the body of every function that can run, callees first, then of those that the edits add.
+    fn edit(&mut self, mut edit: impl FnMut(&mut Self, FunctionId, &mut Vec<Stmt>)) {
+        let mut reachable = self.module.callees_first(self.entry).into_iter();
+        let mut added = (self.module.functions.len()..).map(FunctionId);
+        while let Some(id) =
+            reachable.next().or_else(|| added.next().filter(|id| id.0 < self.module.functions.len()))
+        {
+            let mut body = std::mem::take(&mut self.module[id].body);
+            edit(self, id, &mut body);
+            self.module[id].body = body;
+        }
+    }
+
+    fn rewrite(&mut self, mut rewrite: impl FnMut(&mut Self, FunctionId, Expr) -> Expr) {
+        self.edit(|shader, id, body| rewrite_expressions(body, &mut |expr| rewrite(shader, id, expr)));
+    }
+}

@@ -1,0 +1,48 @@
+//! From the GLSL that people write to validated naga modules and their interfaces.
+//!
+//! [`analyse`] preprocesses, parses and checks one stage. [`link`] joins two, lowers each to a plain
+//! subset of Vulkan GLSL, and hands that to naga.
+
+mod analyse;
+mod build;
+mod built_ins;
+mod check;
+mod fault;
+mod fold;
+mod lex;
+mod library;
+mod link;
+mod lower;
+mod operator;
+mod parse;
+mod preprocess;
+mod print;
+mod syntax;
+mod token;
+mod translate;
+mod tree;
+mod types;
+mod value;
+mod version;
+mod walk;
+
+pub use analyse::{DefaultMain, Given, GivenType, Unit, analyse, survey};
+pub use lex::is_identifier;
+pub use link::{Compiled, Linked, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT, link};
+pub use preprocess::IncludePaths;
+pub use translate::Language;
+pub use version::Version;
+
+const MAX_NESTING: usize = 512;
+
+pub const COMPILER_THREAD: &str = "grimoire compiler";
+
+/// Runs `work` where there is room for the deepest tree that the limits let through, in naga as well.
+pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    const STACK_BYTES: usize = 512 << 20;
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().name(COMPILER_THREAD.into()).stack_size(STACK_BYTES);
+        let running = thread.spawn_scoped(scope, work).expect("the system can start a thread");
+        running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

@@ -1,0 +1,98 @@
+//! `#include`: finding the file and reading it once.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::{Preprocessor, Stopped};
+use crate::glsl::token::Token;
+use crate::source::{Diagnostic, Span, did_you_mean, resolve_path};
+
+const MAX_INCLUDE_DEPTH: usize = 64;
+/// A lone shader may sit at the top of a huge tree, such as a home folder.
+const MAX_FILES_SEARCHED: usize = 100_000;
+
+/// Where includes are looked for, after the folder of the including file.
+#[derive(Default)]
+pub struct IncludePaths {
+    /// The scene's folder, then the further ones.
+    folders: Vec<PathBuf>,
+    files_below_scene: OnceCell<Vec<PathBuf>>,
+}
+
+impl IncludePaths {
+    pub fn new(scene_folder: &Path, further: &[PathBuf]) -> Self {
+        let folders = std::iter::once(scene_folder.into()).chain(further.iter().cloned()).collect();
+        Self { folders, files_below_scene: OnceCell::new() }
+    }
+
+    fn files_below_scene(&self) -> &[PathBuf] {
+        self.files_below_scene.get_or_init(|| {
+            let Some(folder) = self.folders.first() else { return Vec::new() };
+            let walk =
+                WalkDir::new(Path::new(".").join(folder)).follow_links(true).sort_by_file_name().into_iter();
+            let is_hidden =
+                |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+            let entries = walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)).flatten();
+            let files = entries.take(MAX_FILES_SEARCHED).filter(|entry| entry.file_type().is_file());
+            let mut paths: Vec<PathBuf> = files.map(walkdir::DirEntry::into_path).collect();
+            paths.sort_by_key(|path| path.components().count());
+            paths
+        })
+    }
+
+    fn find(&self, written: &str, including: &Path) -> Option<PathBuf> {
+        let folders = including.parent().into_iter().chain(self.folders.iter().map(PathBuf::as_path));
+        folders.map(|folder| resolve_path(folder, written)).find(|path| path.is_file()).or_else(|| {
+            let tail = resolve_path(Path::new(""), written);
+            self.files_below_scene().iter().find(|path| path.ends_with(&tail)).cloned()
+        })
+    }
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn include(&mut self, directive: Span, operand: &[Token]) -> Result<(), Stopped> {
+        let span = operand.iter().map(|token| token.span).reduce(Span::to).unwrap_or(directive);
+        let text = self.sources.snippet(span).trim_end_matches(';');
+        let between =
+            |open, close| text.strip_prefix(open)?.strip_suffix(close).filter(|name| !name.is_empty());
+        let Some(written) = between('"', '"').or(between('<', '>')).map(str::to_owned) else {
+            return Err(
+                self.stop(Diagnostic::error("expected a file name in quotes or angle brackets").at(span))
+            );
+        };
+        // Text from a saved export has no folder of its own, and must not make us read the user's files.
+        let Some(including) = &self.sources[directive.file].path else {
+            let error = Diagnostic::error("`#include` works only in shader files").at(directive);
+            return Err(self.stop(error.note("`grimoire import` turns an export into such files")));
+        };
+        let Some(path) = self.include_paths.find(&written, including) else {
+            let names =
+                self.include_paths.files_below_scene().iter().filter_map(|path| path.file_name()?.to_str());
+            let hint =
+                did_you_mean(written.rsplit('/').next().unwrap_or_default(), names).unwrap_or_else(|| {
+                    "it is not beside this file, below the scene's folder, or in a folder given with `-I`"
+                        .into()
+                });
+            return Err(self.stop(Diagnostic::error(format!("cannot find `{written}`")).at(span).note(hint)));
+        };
+        let file = match self.sources.read(&path) {
+            Ok(file) if self.files_seen.contains(&file) => return Ok(()),
+            Ok(file) => file,
+            Err(cause) => {
+                return Err(self.stop(Diagnostic::error(format!("cannot read `{written}`: {cause}")).at(span)));
+            }
+        };
+        if self.include_depth >= MAX_INCLUDE_DEPTH {
+            let message = format!("includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}");
+            self.diagnostics.push(Diagnostic::error(message).at(span));
+            return Err(Stopped);
+        }
+        self.stream.included_from.insert(file, directive);
+        self.include_depth += 1;
+        let outcome = self.file(file);
+        self.include_depth -= 1;
+        outcome
+    }
+}

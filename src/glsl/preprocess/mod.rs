@@ -1,0 +1,197 @@
+//! The preprocessor: macros, conditionals and includes, on tokens that remember where they were written.
+
+mod condition;
+mod directives;
+mod expand;
+mod include;
+
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+
+pub use include::IncludePaths;
+
+use super::fault::Stream;
+use super::lex::Lexer;
+use super::token::{Symbol, Symbols, Token, TokenKind, sym};
+use super::version::Version;
+use crate::source::{Diagnostic, Diagnostics, FileId, Sources, Span};
+use expand::Macro;
+
+const MAX_TOKENS: usize = 8_000_000;
+
+/// Extensions of ES 1.00 whose functions the language here always has.
+const EXTENSIONS: [&str; 4] =
+    ["GL_OES_standard_derivatives", "GL_EXT_shader_texture_lod", "GL_EXT_frag_depth", "GL_EXT_draw_buffers"];
+
+/// A fault was reported after which the rest of the text would only mislead.
+pub struct Stopped;
+
+pub struct Preprocessor<'a> {
+    pub stream: Stream,
+    pub diagnostics: Diagnostics,
+    pub sources: &'a mut Sources,
+    include_paths: &'a IncludePaths,
+    macros: HashMap<Symbol, Rc<Macro>>,
+    /// Each file comes in once.
+    pub files_seen: HashSet<FileId>,
+    include_depth: usize,
+    /// Tokens handled by macro expansion so far, counting those that expand further.
+    expansion_work: usize,
+    line_counter: LineCounter,
+}
+
+/// Gives `__LINE__` its value, counting on from the last place asked about.
+#[derive(Default)]
+struct LineCounter(HashMap<FileId, (u32, i64)>);
+
+impl LineCounter {
+    fn line(&mut self, place: Span, sources: &Sources) -> i64 {
+        let (counted_to, line) = self.0.entry(place.file).or_insert((0, 1));
+        if place.start > *counted_to {
+            *line +=
+                sources.snippet(Span { start: *counted_to, end: place.start, ..place }).matches('\n').count()
+                    as i64;
+            *counted_to = place.start;
+        }
+        *line
+    }
+}
+
+/// The version that a file asks for in its first directive.
+pub fn declared_version(file: FileId, sources: &Sources, symbols: &mut Symbols) -> Option<Version> {
+    let mut lexer = Lexer::new(file, &sources[file].text);
+    let [hash, word, number] = [lexer.next(symbols)?, lexer.next(symbols)?, lexer.next(symbols)?];
+    (hash.symbol == sym::HASH && &symbols[word.symbol] == "version").then_some(())?;
+    Version::from_number(symbols[number.symbol].parse().ok()?)
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn new(sources: &'a mut Sources, include_paths: &'a IncludePaths) -> Self {
+        Self {
+            stream: Stream::default(),
+            diagnostics: Diagnostics::default(),
+            sources,
+            include_paths,
+            macros: HashMap::default(),
+            files_seen: HashSet::default(),
+            include_depth: 0,
+            expansion_work: 0,
+            line_counter: LineCounter::default(),
+        }
+    }
+
+    pub fn define_version(&mut self, version: Version) {
+        self.define("__VERSION__", &version.number.to_string());
+        self.define("__FILE__", "0");
+        self.define("GL_FRAGMENT_PRECISION_HIGH", "1");
+        self.define(if version.is_es() { "GL_ES" } else { "GL_core_profile" }, "1");
+        if version.number == 100 {
+            EXTENSIONS.iter().for_each(|extension| self.define(extension, "1"));
+        }
+    }
+
+    /// Defines a macro from outside the shader's text. The value can hold tokens, never directives.
+    pub fn define(&mut self, name: &str, value: &str) {
+        let file = self.sources.add_host(&format!("definition `{value}`"), value);
+        let mut lexer = Lexer::new(file, value);
+        let body = std::iter::from_fn(|| lexer.next(&mut self.stream.symbols)).collect();
+        let definition = Macro { parameters: None, body, span: Span::new(file, 0..0) };
+        self.macros.insert(self.stream.symbols.intern(name), Rc::new(definition));
+    }
+
+    /// Preprocesses files as one text that an end token closes, and returns the index of its first token.
+    pub fn part(&mut self, files: &[FileId]) -> Result<usize, Stopped> {
+        let start = self.stream.tokens.len();
+        for &file in files {
+            self.file(file)?;
+        }
+        let last = self.stream.tokens[start..].last().map(|token| self.stream.visible_span(token));
+        let span = last.unwrap_or(Span::new(files[files.len() - 1], 0..0));
+        self.mark(Span { start: span.end, ..span });
+        Ok(start)
+    }
+
+    /// Adds an end token, through which something that is not GLSL text can have a place in the stream.
+    pub fn mark(&mut self, span: Span) -> usize {
+        self.stream.tokens.push(Token {
+            kind: TokenKind::End,
+            symbol: sym::END,
+            span,
+            expansion: None,
+            starts_line: true,
+            follows_space: true,
+            is_inert: false,
+        });
+        self.stream.tokens.len() - 1
+    }
+
+    fn file(&mut self, file: FileId) -> Result<(), Stopped> {
+        self.files_seen.insert(file);
+        let text = self.sources[file].text.clone();
+        let mut lexer = Lexer::new(file, &text);
+        let mut groups = directives::Groups::default();
+        // Text waits here across conditionals, since the arguments of a macro may span them.
+        let mut pending = Vec::new();
+        let mut next = lexer.next(&mut self.stream.symbols);
+        while let Some(first) = next {
+            let is_directive = first.starts_line && first.symbol == sym::HASH;
+            let mut directive = Vec::new();
+            loop {
+                let token = next.take().expect("a line starts with a token");
+                if is_directive {
+                    directive.push(token);
+                } else if groups.is_active() {
+                    pending.push(token);
+                }
+                if self.stream.tokens.len() + pending.len() + directive.len() > MAX_TOKENS {
+                    return Err(self.too_many_tokens(token.span));
+                }
+                next = lexer.next(&mut self.stream.symbols);
+                if next.is_none_or(|token| token.starts_line) {
+                    break;
+                }
+            }
+            if is_directive {
+                self.directive(&directive, &mut groups, &mut pending)?;
+            }
+        }
+        self.flush(&mut pending)?;
+        if let Some(opening) = lexer.unclosed_comment {
+            return Err(self.stop(Diagnostic::error("this comment is never closed with `*/`").at(opening)));
+        }
+        match groups.innermost() {
+            Some(opening) => {
+                Err(self.stop(Diagnostic::error("this conditional has no `#endif`").at(opening)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn flush(&mut self, pending: &mut Vec<Token>) -> Result<(), Stopped> {
+        let expanded = self.expand(std::mem::take(pending), false)?;
+        self.stream.tokens.extend(expanded);
+        Ok(())
+    }
+
+    fn text(&self, token: &Token) -> &str {
+        &self.stream.symbols[token.symbol]
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(self.stream.with_include_chain(diagnostic, self.sources));
+    }
+
+    fn stop(&mut self, diagnostic: Diagnostic) -> Stopped {
+        self.report(diagnostic);
+        Stopped
+    }
+
+    fn too_many_tokens(&mut self, place: Span) -> Stopped {
+        let millions = MAX_TOKENS / 1_000_000;
+        self.stop(
+            Diagnostic::error(format!("the shader grows past the limit of {millions} million tokens here"))
+                .at(place),
+        )
+    }
+}

@@ -1,0 +1,332 @@
+//! Prints a lowered stage as Vulkan GLSL. Every name gets a number, so none can clash or be reserved.
+
+use std::fmt::Write;
+
+use foldhash::HashMap;
+
+use super::analyse::Shader;
+use super::token::At;
+use super::tree::{Direction, Expr, FunctionId, Module, Op, Role, Stmt, VariableId};
+use super::types::Type;
+use super::value::Value;
+use crate::interface::{Interpolation, Texture, Varying};
+
+/// The variables that a stage shares with the pipeline.
+#[derive(Default)]
+pub struct Externals {
+    pub inputs: Vec<(VariableId, Varying)>,
+    pub outputs: Vec<(VariableId, Varying)>,
+    pub block_binding: u32,
+    pub block_members: Vec<VariableId>,
+    pub textures: Vec<(VariableId, Texture)>,
+}
+
+pub struct Printed {
+    pub text: String,
+    /// Where each statement starts in the text, and where it came from.
+    origins: Vec<(usize, At)>,
+}
+
+impl Printed {
+    pub fn origin(&self, offset: usize) -> Option<At> {
+        self.origins.iter().take_while(|(start, _)| *start <= offset).last().map(|(_, at)| *at)
+    }
+}
+
+pub fn print(shader: &Shader, externals: &Externals) -> Printed {
+    let mut printer = Printer {
+        module: &shader.module,
+        entry: shader.entry,
+        head: "#version 450\n".into(),
+        struct_names: HashMap::default(),
+        text: String::new(),
+        origins: Vec::new(),
+    };
+    printer.externals(externals);
+    printer.globals();
+    shader.module.callees_first(shader.entry).into_iter().for_each(|id| printer.function(id));
+    let origins = printer.origins.iter().map(|(start, at)| (start + printer.head.len(), *at)).collect();
+    Printed { text: printer.head + &printer.text, origins }
+}
+
+struct Printer<'a> {
+    module: &'a Module,
+    entry: FunctionId,
+    /// Structs are declared here as they are met.
+    head: String,
+    struct_names: HashMap<Type, String>,
+    text: String,
+    origins: Vec<(usize, At)>,
+}
+
+macro_rules! put {
+    ($printer:expr, $($format:tt)*) => {{ _ = write!($printer.text, $($format)*); }};
+}
+
+impl Printer<'_> {
+    fn type_name(&mut self, ty: &Type) -> String {
+        match ty {
+            Type::Struct(definition) => self.struct_names.get(ty).cloned().unwrap_or_else(|| {
+                let field =
+                    |field: &super::types::Field| format!(" {} {}_;", self.type_name(&field.ty), field.name);
+                let fields: String = definition.fields.iter().map(field).collect();
+                let name = format!("{}_s{}", definition.name, self.struct_names.len());
+                self.head += &format!("struct {name} {{{fields} }};\n");
+                self.struct_names.insert(ty.clone(), name.clone());
+                name
+            }),
+            // naga reads the lengths of nested arrays from the inside out.
+            Type::Array(element, length) => format!("{}[{length}]", self.type_name(element)),
+            _ => ty.to_string(),
+        }
+    }
+
+    fn ty(&mut self, ty: &Type) {
+        if ty.is_aggregate() {
+            let name = self.type_name(ty);
+            self.text += &name;
+        } else {
+            put!(self, "{ty}");
+        }
+    }
+
+    fn variable(&mut self, id: VariableId) {
+        let variable = &self.module[id];
+        self.text.extend(variable.name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }));
+        if !(matches!(variable.role, Role::External) && variable.name.starts_with("gl_")) {
+            put!(self, "_{}", id.0);
+        }
+    }
+
+    fn declaration(&mut self, before: &str, id: VariableId, after: &str) {
+        self.text += before;
+        self.ty(&self.module[id].ty);
+        self.text += " ";
+        self.variable(id);
+        self.text += after;
+    }
+
+    fn externals(&mut self, externals: &Externals) {
+        for (direction, list) in [("in", &externals.inputs), ("out", &externals.outputs)] {
+            for (id, varying) in list {
+                let interpolation = match varying.interpolation {
+                    Some(Interpolation::Flat) => "flat ",
+                    Some(Interpolation::Linear) => "noperspective ",
+                    Some(Interpolation::Perspective) | None => "",
+                };
+                self.declaration(
+                    &format!("layout(location = {}) {interpolation}{direction} ", varying.location),
+                    *id,
+                    ";\n",
+                );
+            }
+        }
+        if !externals.block_members.is_empty() {
+            put!(self, "layout(std140, binding = {}) uniform Uniforms {{\n", externals.block_binding);
+            externals.block_members.iter().for_each(|&id| self.declaration("    ", id, ";\n"));
+            self.text += "};\n";
+        }
+        for (id, texture) in &externals.textures {
+            let texture_type = self.module[*id].ty.to_string().replace("sampler", "texture");
+            for (binding, ty, suffix) in
+                [(texture.texture_binding, &*texture_type, ""), (texture.sampler_binding, "sampler", "s")]
+            {
+                put!(self, "layout(binding = {binding}) uniform {ty} ");
+                self.variable(*id);
+                put!(self, "{suffix};\n");
+            }
+        }
+    }
+
+    fn globals(&mut self) {
+        for id in self.module.variables_used(self.entry) {
+            if !matches!(self.module[id].role, Role::External) {
+                self.declaration("", id, "");
+                if let Some(value) = &self.module[id].initialiser {
+                    self.text += " = ";
+                    self.expr(value);
+                }
+                self.text += ";\n";
+            }
+        }
+    }
+
+    fn function_name(&mut self, id: FunctionId) {
+        if id == self.entry { self.text += "main" } else { put!(self, "{}_f{}", self.module[id].name, id.0) }
+    }
+
+    fn function(&mut self, id: FunctionId) {
+        let function = &self.module[id];
+        self.text += "\n";
+        self.origins.push((self.text.len(), function.at));
+        self.ty(&function.result);
+        self.text += " ";
+        self.function_name(id);
+        self.list(&function.parameters, |this, &(id, direction)| {
+            this.declaration(if direction == Direction::In { "" } else { "inout " }, id, "");
+        });
+        self.text += " {\n";
+        function.locals.iter().for_each(|&id| self.declaration("    ", id, ";\n"));
+        self.block(&function.body, 1);
+        self.text += "}\n";
+    }
+
+    fn list<T>(&mut self, items: impl IntoIterator<Item = T>, item: impl FnMut(&mut Self, T)) {
+        self.text += "(";
+        self.separated(items, item);
+        self.text += ")";
+    }
+
+    fn separated<T>(&mut self, items: impl IntoIterator<Item = T>, mut item: impl FnMut(&mut Self, T)) {
+        for (n, each) in items.into_iter().enumerate() {
+            self.text += if n > 0 { ", " } else { "" };
+            item(self, each);
+        }
+    }
+
+    fn line(&mut self, depth: usize, text: &str) {
+        self.text.extend(std::iter::repeat_n("    ", depth.min(16)));
+        self.text += text;
+    }
+
+    fn block(&mut self, block: &[Stmt], depth: usize) {
+        let reachable = block.iter().position(Stmt::is_jump).map_or(block.len(), |jump| jump + 1);
+        block[..reachable].iter().for_each(|statement| self.statement(statement, depth));
+    }
+
+    fn around(&mut self, depth: usize, before: &str, expr: &Expr, after: &str) {
+        self.line(depth, before);
+        self.origins.push((self.text.len(), expr.at));
+        self.expr(expr);
+        self.text += after;
+    }
+
+    fn statement(&mut self, statement: &Stmt, depth: usize) {
+        match statement {
+            Stmt::Declare(..) => return,
+            Stmt::Eval(expr) => return self.around(depth, "", expr, ";\n"),
+            Stmt::Return(Some(value)) => return self.around(depth, "return ", value, ";\n"),
+            Stmt::Return(None) => return self.line(depth, "return;\n"),
+            Stmt::Break => return self.line(depth, "break;\n"),
+            Stmt::Continue => return self.line(depth, "continue;\n"),
+            Stmt::Discard(_) => return self.line(depth, "discard;\n"),
+            Stmt::If(condition, accept, reject) => {
+                self.around(depth, "if (", condition, ") {\n");
+                self.block(accept, depth + 1);
+                if !reject.is_empty() {
+                    self.line(depth, "} else {\n");
+                    self.block(reject, depth + 1);
+                }
+            }
+            Stmt::Loop { body, step } => {
+                self.line(depth, "for (;; ");
+                self.separated(step.iter().filter_map(Stmt::expr), Self::expr);
+                self.text += ") {\n";
+                self.block(body, depth + 1);
+            }
+            Stmt::Switch(selector, cases) => {
+                self.around(depth, "switch (", selector, ") {\n");
+                for case in cases {
+                    for label in &case.labels {
+                        self.line(depth, if label.is_some() { "case " } else { "default" });
+                        label.iter().for_each(|&value| self.literal(value));
+                        self.text += ":\n";
+                    }
+                    self.block(&case.body, depth + 1);
+                }
+                if !cases.is_empty() {
+                    self.line(depth + 1, "break;\n");
+                }
+            }
+        }
+        self.line(depth, "}\n");
+    }
+
+    fn literal(&mut self, value: Value) {
+        match value {
+            Value::Bool(value) => put!(self, "{value}"),
+            // Negating this would overflow, while the plain literal wraps to it.
+            Value::Int(i32::MIN) => self.text += "0x80000000",
+            Value::Int(value) => put!(self, "{value}"),
+            Value::Uint(value) => put!(self, "{value}u"),
+            Value::Float(value) => put!(self, "{value:?}"),
+        }
+    }
+
+    fn operand(&mut self, expr: &Expr) {
+        let is_negative = matches!(expr.as_constant(), Some([value]) if value.as_number().is_sign_negative());
+        if is_negative || matches!(expr.op, Op::Unary(_) | Op::Binary(_) | Op::Select) {
+            self.list([expr], Self::expr);
+        } else {
+            self.expr(expr);
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        match (&expr.op, expr.operands.as_slice()) {
+            (Op::Constant(values), _) if expr.ty.is_scalar() => self.literal(values[0]),
+            (Op::Constant(values), _) => {
+                self.ty(&expr.ty);
+                if expr.ty.is_aggregate() {
+                    self.list(&expr.parts(), Self::expr);
+                } else {
+                    self.list(values.iter().copied(), Self::literal);
+                }
+            }
+            (Op::Variable(id), _) if expr.ty.has_sampler() => {
+                self.ty(&expr.ty);
+                self.list(["", "s"], |this, suffix| {
+                    this.variable(*id);
+                    this.text += suffix;
+                });
+            }
+            (Op::Variable(id), _) => self.variable(*id),
+            (Op::Unary(op), [operand]) => {
+                self.text += op.text();
+                self.operand(operand);
+            }
+            (Op::Binary(op), [left, right]) => {
+                self.operand(left);
+                put!(self, " {} ", op.text());
+                self.operand(right);
+            }
+            (Op::Select, [_, _, _]) => {
+                for (operand, after) in expr.operands.iter().zip([" ? ", " : ", ""]) {
+                    self.operand(operand);
+                    self.text += after;
+                }
+            }
+            (Op::Assign(None), [target, value]) => {
+                self.expr(target);
+                self.text += " = ";
+                self.expr(value);
+            }
+            (Op::Call(_) | Op::BuiltIn(_) | Op::Construct, arguments) => {
+                match expr.op {
+                    Op::Call(id) => self.function_name(id),
+                    Op::BuiltIn(name) => self.text += name,
+                    _ => self.ty(&expr.ty),
+                }
+                self.list(arguments, Self::expr);
+            }
+            (Op::Field(n), [base]) => {
+                self.operand(base);
+                put!(self, ".{}_", base.ty.fields()[*n].name);
+            }
+            (Op::Swizzle(_), [base]) => {
+                self.operand(base);
+                self.text += ".";
+                self.text.extend(
+                    expr.lanes().into_iter().flatten().map(|&lane| ['x', 'y', 'z', 'w'][usize::from(lane)]),
+                );
+            }
+            (Op::Index, [base, index]) => {
+                self.operand(base);
+                self.text += "[";
+                self.expr(index);
+                self.text += "]";
+            }
+            (op, _) => unreachable!("lowering leaves no {op:?}"),
+        }
+    }
+}

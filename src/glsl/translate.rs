@@ -1,0 +1,139 @@
+//! The calls into naga: parsing and validating our lowered text, and writing other languages.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use naga::back::{hlsl, msl, spv, wgsl};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{Block, Statement};
+
+use crate::interface::Stage;
+
+/// naga refused text that we wrote, which is our bug and not the user's.
+pub struct Refusal {
+    pub detail: String,
+    pub offset: Option<usize>,
+}
+
+/// A language that a compiled stage can be written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// SPIR-V, for Vulkan.
+    SpirV,
+    /// The Metal Shading Language.
+    Msl,
+    /// HLSL, for Direct3D 12.
+    Hlsl,
+    /// WGSL, for WebGPU.
+    Wgsl,
+}
+
+pub struct Translation {
+    pub module: naga::Module,
+    info: ModuleInfo,
+}
+
+fn with_causes(error: &dyn std::error::Error) -> String {
+    let causes = std::iter::successors(Some(error), |error| error.source());
+    causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}
+
+fn guarded<T>(work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Refusal { detail: message.unwrap_or("naga panicked").into(), offset: None })
+    })
+}
+
+impl Translation {
+    pub(super) fn new(stage: Stage, text: &str) -> Result<Self, Refusal> {
+        let stage = match stage {
+            Stage::Vertex => naga::ShaderStage::Vertex,
+            Stage::Fragment => naga::ShaderStage::Fragment,
+        };
+        let start = |span: naga::Span| span.to_range().map(|range| range.start);
+        guarded(|| {
+            let mut module =
+                naga::front::glsl::Frontend::default().parse(&stage.into(), text).map_err(|refused| {
+                    let first = &refused.errors[0];
+                    Refusal { detail: first.kind.to_string(), offset: start(first.meta) }
+                })?;
+            module.functions.iter_mut().for_each(|(_, function)| close_cases(&mut function.body));
+            let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+            let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module).map_err(
+                |refused| Refusal {
+                    detail: with_causes(refused.as_inner()),
+                    offset: refused.spans().filter_map(|(span, _)| start(*span)).last(),
+                },
+            )?;
+            Ok(Self { module, info })
+        })
+    }
+
+    /// The offset of each member of the uniform block, and the size of the block.
+    pub(super) fn block_layout(&self) -> Option<(Vec<u32>, u32)> {
+        let (_, block) = self
+            .module
+            .global_variables
+            .iter()
+            .find(|(_, global)| global.space == naga::AddressSpace::Uniform)?;
+        let naga::TypeInner::Struct { members, span } = &self.module.types[block.ty].inner else {
+            return None;
+        };
+        Some((members.iter().map(|member| member.offset).collect(), span.next_multiple_of(16)))
+    }
+
+    pub fn write(&self, language: Language) -> Result<Vec<u8>, String> {
+        let Self { module, info } = self;
+        let failed = |error: &dyn std::error::Error| Refusal { detail: with_causes(error), offset: None };
+        let written = guarded(|| match language {
+            Language::SpirV => {
+                let words = spv::write_vec(module, info, &spv::Options::default(), None)
+                    .map_err(|error| failed(&error))?;
+                Ok(bytemuck::cast_slice(&words).to_vec())
+            }
+            Language::Msl => {
+                let options = msl::Options { lang_version: (2, 1), ..Default::default() };
+                let (text, _) = msl::write_string(module, info, &options, &Default::default())
+                    .map_err(|error| failed(&error))?;
+                Ok(text.into())
+            }
+            Language::Hlsl => {
+                let (mut text, options, pipeline) = Default::default();
+                hlsl::Writer::<&mut String>::new(&mut text, &options, &pipeline)
+                    .write(module, info, None)
+                    .map_err(|error| failed(&error))?;
+                Ok(text.into())
+            }
+            Language::Wgsl => Ok(wgsl::write_string(module, info, wgsl::WriterFlags::empty())
+                .map_err(|error| failed(&error))?
+                .into()),
+        });
+        written.map_err(|refusal| refusal.detail)
+    }
+}
+
+fn always_jumps(block: &Block) -> bool {
+    match block.last() {
+        Some(Statement::Block(inner)) => always_jumps(inner),
+        Some(Statement::If { accept, reject, .. }) => always_jumps(accept) && always_jumps(reject),
+        last => last.is_some_and(Statement::is_terminator),
+    }
+}
+
+/// naga marks a case that ends in `return` as falling through, which WGSL cannot express.
+fn close_cases(block: &mut Block) {
+    for statement in block.iter_mut() {
+        match statement {
+            Statement::Block(inner) | Statement::Loop { body: inner, .. } => close_cases(inner),
+            Statement::If { accept, reject, .. } => [accept, reject].into_iter().for_each(close_cases),
+            Statement::Switch { cases, .. } => {
+                for case in cases {
+                    close_cases(&mut case.body);
+                    case.fall_through &= !always_jumps(&case.body);
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The typed tree that checking produces and lowering rewrites.
+//!
+//! Names are resolved to numbers, so it has no scopes: a function simply lists its locals.
+
+use std::rc::Rc;
+
+use super::operator::{BinaryOp, UnaryOp};
+use super::token::At;
+use super::types::Type;
+use super::value::Value;
+use crate::interface::Interpolation;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct VariableId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId(pub usize);
+
+/// All the scalars of a value in order, whatever its type.
+pub type Constant = Rc<[Value]>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Op {
+    Error,
+    Constant(Constant),
+    Variable(VariableId),
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    /// The `?:` operator.
+    Select,
+    Assign(Option<BinaryOp>),
+    /// A compound assignment whose value is the old one, as `x++` is.
+    AssignAfter(BinaryOp),
+    Sequence,
+    Call(FunctionId),
+    BuiltIn(&'static str),
+    Construct,
+    Field(usize),
+    /// As many lanes count as the result is wide.
+    Swizzle([u8; 4]),
+    Index,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub op: Op,
+    pub operands: Vec<Expr>,
+    pub ty: Type,
+    pub at: At,
+}
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// `None` is `default`.
+    pub labels: Vec<Option<Value>>,
+    pub body: Vec<Stmt>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Stmt {
+    Eval(Expr),
+    /// A local is declared here with no initialiser.
+    Declare(VariableId, At),
+    If(Expr, Vec<Stmt>, Vec<Stmt>),
+    /// Runs `body` and then `step` until a `break`. A `continue` goes on with `step`.
+    Loop {
+        body: Vec<Stmt>,
+        step: Vec<Stmt>,
+    },
+    Switch(Expr, Vec<Case>),
+    Break,
+    Continue,
+    Discard(At),
+    Return(Option<Expr>),
+}
+
+/// How an input or output finds its partner.
+#[derive(Clone, Debug, Default)]
+pub struct Port {
+    pub link_name: String,
+    pub location: Option<u32>,
+    pub interpolation: Option<Interpolation>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Role {
+    Local,
+    Global,
+    Uniform,
+    Input(Port),
+    Output(Port),
+    /// One of the `gl_` variables, as the user sees it.
+    BuiltIn,
+    /// Declared in the printed interface or by naga itself, under exactly this name.
+    External,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Rc<str>,
+    pub ty: Type,
+    pub role: Role,
+    pub is_read_only: bool,
+    /// Of a global or a uniform.
+    pub initialiser: Option<Expr>,
+    pub at: At,
+}
+
+impl Variable {
+    pub fn new(name: impl Into<Rc<str>>, ty: Type, role: Role, at: At) -> Self {
+        Self { name: name.into(), ty, role, is_read_only: false, initialiser: None, at }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    In,
+    Out,
+    InOut,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Rc<str>,
+    pub result: Type,
+    pub parameters: Vec<(VariableId, Direction)>,
+    pub locals: Vec<VariableId>,
+    pub body: Vec<Stmt>,
+    pub is_defined: bool,
+    /// It comes from our own library, whose built-in calls need no replacing.
+    pub is_library: bool,
+    pub at: At,
+}
+
+#[derive(Default)]
+pub struct Module {
+    pub variables: Vec<Variable>,
+    pub functions: Vec<Function>,
+}
+
+impl Module {
+    pub fn add_variable(&mut self, variable: Variable) -> VariableId {
+        self.variables.push(variable);
+        VariableId(self.variables.len() - 1)
+    }
+
+    pub fn add_function(&mut self, function: Function) -> FunctionId {
+        self.functions.push(function);
+        FunctionId(self.functions.len() - 1)
+    }
+
+    pub fn variable_ids(&self) -> impl Iterator<Item = VariableId> + use<> {
+        (0..self.variables.len()).map(VariableId)
+    }
+
+    pub fn read(&self, id: VariableId, at: At) -> Expr {
+        Expr::new(Op::Variable(id), Vec::new(), self[id].ty.clone(), at)
+    }
+
+    /// Adds a local to a function, and returns an expression that names it.
+    pub fn temporary(&mut self, function: FunctionId, ty: Type, at: At) -> Expr {
+        let id = self.add_variable(Variable::new("temporary", ty, Role::Local, at));
+        self[function].locals.push(id);
+        self.read(id, at)
+    }
+}
+
+macro_rules! index_by {
+    ($id:ty, $list:ident, $item:ty) => {
+        impl std::ops::Index<$id> for Module {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[id.0]
+            }
+        }
+
+        impl std::ops::IndexMut<$id> for Module {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$list[id.0]
+            }
+        }
+    };
+}
+
+index_by!(VariableId, variables, Variable);
+index_by!(FunctionId, functions, Function);

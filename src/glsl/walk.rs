@@ -1,0 +1,135 @@
+//! Traversals of the typed tree.
+
+use super::tree::{Expr, FunctionId, Module, Op, Stmt, VariableId};
+
+impl Expr {
+    /// Visits this expression and then all inside it.
+    pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit(self);
+        self.operands.iter().for_each(|operand| operand.visit(visit));
+    }
+
+    /// Replaces every expression, innermost first. What `rewrite` returns is not visited again.
+    pub fn rewrite(&mut self, rewrite: &mut impl FnMut(Expr) -> Expr) {
+        self.operands.iter_mut().for_each(|operand| operand.rewrite(rewrite));
+        *self = rewrite(self.take());
+    }
+
+    pub fn take(&mut self) -> Expr {
+        std::mem::replace(self, Expr::error(self.at))
+    }
+
+    pub fn into_operands<const N: usize>(self) -> [Expr; N] {
+        self.operands.try_into().expect("an operator has a fixed number of operands")
+    }
+
+    /// The variable of which this names the whole or a part.
+    pub fn root(&self) -> Option<VariableId> {
+        match self.op {
+            Op::Variable(id) => Some(id),
+            Op::Field(_) | Op::Swizzle(_) | Op::Index => self.operands[0].root(),
+            _ => None,
+        }
+    }
+}
+
+macro_rules! parts_of_statement {
+    ($expr:ident, $blocks:ident $(, $mutable:tt)?) => {
+        /// The statement's own expression, not those of the statements inside it.
+        pub fn $expr(& $($mutable)? self) -> Option<& $($mutable)? Expr> {
+            match self {
+                Self::Eval(expr) | Self::If(expr, ..) | Self::Switch(expr, _) | Self::Return(Some(expr)) => Some(expr),
+                _ => None,
+            }
+        }
+
+        pub fn $blocks(& $($mutable)? self) -> Vec<& $($mutable)? Vec<Stmt>> {
+            match self {
+                Self::If(_, first, second) | Self::Loop { body: first, step: second } => vec![first, second],
+                Self::Switch(_, cases) => IntoIterator::into_iter(cases).map(|case| & $($mutable)? case.body).collect(),
+                _ => Vec::new(),
+            }
+        }
+    };
+}
+
+impl Stmt {
+    parts_of_statement!(expr, blocks);
+    parts_of_statement!(expr_mut, blocks_mut, mut);
+
+    pub fn is_jump(&self) -> bool {
+        matches!(self, Self::Break | Self::Continue | Self::Discard(_) | Self::Return(_))
+    }
+}
+
+pub fn visit_statements<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
+    for statement in block {
+        visit(statement);
+        statement.blocks().into_iter().for_each(|inner| visit_statements(inner, visit));
+    }
+}
+
+pub fn visit_expressions<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Expr)) {
+    visit_statements(block, &mut |statement| statement.expr().into_iter().for_each(|expr| expr.visit(visit)));
+}
+
+/// Edits every statement, innermost first.
+pub fn edit_statements(block: &mut [Stmt], edit: &mut impl FnMut(&mut Stmt)) {
+    for statement in block {
+        statement.blocks_mut().into_iter().for_each(|inner| edit_statements(inner, edit));
+        edit(statement);
+    }
+}
+
+/// Replaces every statement, innermost first, by those that `replace` appends to its second argument.
+pub fn replace_statements(block: &mut Vec<Stmt>, replace: &mut impl FnMut(Stmt, &mut Vec<Stmt>)) {
+    for mut statement in std::mem::take(block) {
+        statement.blocks_mut().into_iter().for_each(|inner| replace_statements(inner, replace));
+        replace(statement, block);
+    }
+}
+
+pub fn rewrite_expressions(block: &mut [Stmt], rewrite: &mut impl FnMut(Expr) -> Expr) {
+    edit_statements(block, &mut |statement| {
+        statement.expr_mut().into_iter().for_each(|expr| expr.rewrite(rewrite))
+    });
+}
+
+impl Module {
+    pub fn calls_in(&self, function: FunctionId) -> Vec<(FunctionId, &Expr)> {
+        let mut calls = Vec::new();
+        visit_expressions(&self[function].body, &mut |expr| {
+            if let Op::Call(callee) = expr.op {
+                calls.push((callee, expr));
+            }
+        });
+        calls
+    }
+
+    /// The functions that `entry` can reach, and itself, each after those that it calls.
+    pub fn callees_first(&self, entry: FunctionId) -> Vec<FunctionId> {
+        let (mut order, mut seen) = (Vec::new(), vec![false; self.functions.len()]);
+        let mut pending = vec![(entry, false)];
+        while let Some((function, is_finished)) = pending.pop() {
+            if is_finished {
+                order.push(function);
+            } else if !std::mem::replace(&mut seen[function.0], true) {
+                pending.push((function, true));
+                pending.extend(self.calls_in(function).iter().rev().map(|(callee, _)| (*callee, false)));
+            }
+        }
+        order
+    }
+
+    /// The variables that running `entry` may touch, in the order of their declaration.
+    pub fn variables_used(&self, entry: FunctionId) -> std::collections::BTreeSet<VariableId> {
+        let mut used = std::collections::BTreeSet::new();
+        for function in self.callees_first(entry) {
+            visit_expressions(&self[function].body, &mut |expr| match expr.op {
+                Op::Variable(id) if !matches!(self[id].role, super::tree::Role::Local) => _ = used.insert(id),
+                _ => {}
+            });
+        }
+        used
+    }
+}

@@ -1,0 +1,123 @@
+//! Passes that fill one texture from another, by the entry points of `shaders/blit.wgsl`.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, OnceLock};
+
+use wgpu::{RenderPipeline, TextureFormat, TextureView};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Filling {
+    HalvePlane,
+    HalveCube,
+    HalveVolume,
+    CopyDepth,
+    Present,
+}
+
+impl Filling {
+    fn entry_point(self) -> &'static str {
+        match self {
+            Self::HalvePlane => "halve_plane",
+            Self::HalveCube => "halve_cube",
+            Self::HalveVolume => "halve_volume",
+            Self::CopyDepth => "copy_depth",
+            Self::Present => "present",
+        }
+    }
+}
+
+/// Makes each pipeline when it is first needed, since many scenes need none.
+pub struct Blitter {
+    device: wgpu::Device,
+    module: OnceLock<wgpu::ShaderModule>,
+    bilinear: wgpu::Sampler,
+    pipelines: Mutex<HashMap<(Filling, TextureFormat), RenderPipeline>>,
+}
+
+/// One source, ready to be drawn from.
+pub struct Blit {
+    filling: Filling,
+    pipeline: RenderPipeline,
+    source: wgpu::BindGroup,
+}
+
+impl Blitter {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let linear = wgpu::FilterMode::Linear;
+        let descriptor = wgpu::SamplerDescriptor {
+            label: Some("blit"),
+            mag_filter: linear,
+            min_filter: linear,
+            ..Default::default()
+        };
+        Self {
+            device: device.clone(),
+            module: OnceLock::new(),
+            bilinear: device.create_sampler(&descriptor),
+            pipelines: Mutex::default(),
+        }
+    }
+
+    fn pipeline(&self, filling: Filling, format: TextureFormat) -> RenderPipeline {
+        let module = self
+            .module
+            .get_or_init(|| self.device.create_shader_module(wgpu::include_wgsl!("../../shaders/blit.wgsl")));
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(filling.entry_point()),
+            layout: None,
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some("cover"),
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some(filling.entry_point()),
+                compilation_options: Default::default(),
+                targets: &[Some(format.into())],
+            }),
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+
+    pub fn prepare(&self, filling: Filling, source: &TextureView, target_format: TextureFormat) -> Blit {
+        let mut pipelines = self.pipelines.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let pipeline = pipelines
+            .entry((filling, target_format))
+            .or_insert_with(|| self.pipeline(filling, target_format))
+            .clone();
+        let entries = [
+            wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(source) },
+            wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::Sampler(&self.bilinear) },
+        ];
+        let source = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(filling.entry_point()),
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &entries[..if filling == Filling::CopyDepth { 1 } else { 2 }],
+        });
+        Blit { filling, pipeline, source }
+    }
+}
+
+impl Blit {
+    /// `layer` is the face of a cube or the slice of a volume that `target` shows.
+    pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, target: &TextureView, layer: u32) {
+        let attachment = wgpu::RenderPassColorAttachment {
+            depth_slice: (self.filling == Filling::HalveVolume).then_some(layer),
+            ..super::colour_attachment(target, Some([0.0; 4]))
+        };
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(self.filling.entry_point()),
+            color_attachments: &[Some(attachment)],
+            ..Default::default()
+        });
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.source, &[]);
+        pass.draw(3 * layer..3 * layer + 3, 0..1);
+    }
+}

@@ -1,0 +1,153 @@
+//! A texture with the views that passes need, and the means to keep its mipmaps current.
+
+use wgpu::{TextureFormat, TextureUsages, TextureView, TextureViewDimension};
+
+use super::Gpu;
+use super::blit::{Blit, Filling};
+use crate::input::Texels;
+use crate::interface::Dimension;
+use crate::scene::{Filter, Precision};
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Shape {
+    pub dimension: Dimension,
+    /// A cube has six layers.
+    pub size: [u32; 3],
+    pub format: TextureFormat,
+    pub has_mipmaps: bool,
+}
+
+pub fn colour_format(channels: u8, precision: Precision) -> TextureFormat {
+    use TextureFormat::*;
+    let [one, two, four] = match precision {
+        Precision::U8 => [R8Unorm, Rg8Unorm, Rgba8Unorm],
+        Precision::F16 => [R16Float, Rg16Float, Rgba16Float],
+        Precision::F32 => [R32Float, Rg32Float, Rgba32Float],
+    };
+    [one, two, four, four][usize::from(channels) - 1]
+}
+
+pub fn view_dimension(dimension: Dimension) -> TextureViewDimension {
+    match dimension {
+        Dimension::Plane => TextureViewDimension::D2,
+        Dimension::Volume => TextureViewDimension::D3,
+        Dimension::Cube => TextureViewDimension::Cube,
+    }
+}
+
+impl Shape {
+    fn descriptor<'a>(&self, label: &'a str) -> wgpu::TextureDescriptor<'a> {
+        let [width, height, depth_or_array_layers] = self.size;
+        let size = wgpu::Extent3d { width, height, depth_or_array_layers };
+        let dimension = view_dimension(self.dimension).compatible_texture_dimension();
+        let copies = if self.format.is_depth_stencil_format() {
+            TextureUsages::empty()
+        } else {
+            TextureUsages::COPY_SRC | TextureUsages::COPY_DST
+        };
+        wgpu::TextureDescriptor {
+            label: Some(label),
+            size,
+            mip_level_count: if self.has_mipmaps { size.max_mips(dimension) } else { 1 },
+            sample_count: 1,
+            dimension,
+            format: self.format,
+            usage: TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT | copies,
+            view_formats: &[],
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let first_level = self
+            .size
+            .iter()
+            .fold(self.format.block_copy_size(None).unwrap_or(4).into(), |bytes: u64, &side| {
+                bytes.saturating_mul(side.into())
+            });
+        first_level.saturating_add(if self.has_mipmaps { first_level / 3 } else { 0 })
+    }
+}
+
+pub struct Image {
+    pub texture: wgpu::Texture,
+    /// The first level of each layer, to draw into.
+    pub layers: Vec<TextureView>,
+    first_level: TextureView,
+    all_levels: TextureView,
+    /// For each further level, the level above it and its own layers.
+    halvings: Vec<(Blit, Vec<TextureView>)>,
+    pub mipmaps_are_stale: bool,
+}
+
+impl Image {
+    pub fn new(gpu: &Gpu, label: &str, shape: Shape) -> Self {
+        let texture = gpu.device.create_texture(&shape.descriptor(label));
+        let whole = wgpu::TextureViewDescriptor {
+            label: Some(label),
+            dimension: Some(view_dimension(shape.dimension)),
+            ..Default::default()
+        };
+        let level = |base_mip_level| wgpu::TextureViewDescriptor {
+            base_mip_level,
+            mip_level_count: Some(1),
+            ..whole
+        };
+        let layers = |number: u32| match shape.dimension {
+            Dimension::Volume => {
+                vec![texture.create_view(&level(number)); (shape.size[2] >> number).max(1) as usize]
+            }
+            Dimension::Plane | Dimension::Cube => {
+                let flat = wgpu::TextureViewDescriptor {
+                    dimension: Some(TextureViewDimension::D2),
+                    array_layer_count: Some(1),
+                    ..level(number)
+                };
+                (0..shape.size[2])
+                    .map(|base_array_layer| {
+                        texture.create_view(&wgpu::TextureViewDescriptor { base_array_layer, ..flat })
+                    })
+                    .collect()
+            }
+        };
+        let filling = match shape.dimension {
+            Dimension::Plane => Filling::HalvePlane,
+            Dimension::Cube => Filling::HalveCube,
+            Dimension::Volume => Filling::HalveVolume,
+        };
+        let halving = |number| {
+            (
+                gpu.blitter.prepare(filling, &texture.create_view(&level(number - 1)), shape.format),
+                layers(number),
+            )
+        };
+        Self {
+            layers: layers(0),
+            first_level: texture.create_view(&level(0)),
+            all_levels: texture.create_view(&whole),
+            halvings: (1..texture.mip_level_count()).map(halving).collect(),
+            mipmaps_are_stale: true,
+            texture,
+        }
+    }
+
+    pub fn upload(&mut self, gpu: &Gpu, texels: &Texels) {
+        let bytes_per_row = Some(texels.size[0] * texels.texel_bytes() as u32);
+        let layout =
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: Some(texels.size[1]) };
+        gpu.queue.write_texture(self.texture.as_image_copy(), &texels.bytes, layout, self.texture.size());
+        self.mipmaps_are_stale = true;
+    }
+
+    pub fn view(&self, filter: Filter) -> &TextureView {
+        if filter == Filter::Mipmap { &self.all_levels } else { &self.first_level }
+    }
+
+    /// Brings up to date what a read with this filter can see.
+    pub fn prepare_for(&mut self, filter: Filter, encoder: &mut wgpu::CommandEncoder) {
+        if filter == Filter::Mipmap && std::mem::take(&mut self.mipmaps_are_stale) {
+            for (blit, layers) in &self.halvings {
+                layers.iter().zip(0..).for_each(|(view, layer)| blit.draw(encoder, view, layer));
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What flows into a frame from outside the shaders: time, the mouse, the keyboard, pictures and models.
+
+mod clock;
+mod model;
+mod mouse;
+mod picture;
+mod raw;
+mod stand_in;
+mod texels;
+
+use std::path::Path;
+
+pub use clock::{Clock, Frame};
+pub use model::Mesh;
+pub use mouse::Mouse;
+pub use stand_in::file_bytes as stand_in_bytes;
+pub use texels::Texels;
+
+use crate::interface::Dimension;
+use crate::scene::{Asset, Precision, ResourceKind};
+use crate::source::{Diagnostic, describe_io, similar_file};
+
+/// The contents of a resource that is not drawn into.
+pub enum Data {
+    Texels(Texels),
+    Mesh(Mesh),
+}
+
+type Loaded<T> = Result<T, Box<Diagnostic>>;
+
+/// `None` for the kinds that have no contents to load. A cubemap can have a fault in each face.
+pub fn load(kind: &ResourceKind) -> Option<Result<Data, Vec<Diagnostic>>> {
+    let single = match kind {
+        ResourceKind::Cubemap(faces, options) => {
+            return Some(picture::cubemap(faces, *options).map(Data::Texels));
+        }
+        ResourceKind::Picture(asset, options) => picture::load(asset, *options).map(Data::Texels),
+        ResourceKind::Raw(asset, layout) => raw::load(asset, layout).map(Data::Texels),
+        ResourceKind::Volume(asset) => raw::load_volume(asset).map(Data::Texels),
+        ResourceKind::Model { file, object } => model::load(file, object.as_deref()).map(Data::Mesh),
+        ResourceKind::Keyboard => Ok(Data::Texels(keyboard_at_rest())),
+        ResourceKind::Buffer(_)
+        | ResourceKind::Uniform(_)
+        | ResourceKind::Media(_)
+        | ResourceKind::Faulty => return None,
+    };
+    Some(single.map_err(|fault| vec![*fault]))
+}
+
+fn keyboard_at_rest() -> Texels {
+    Texels {
+        dimension: Dimension::Plane,
+        size: [256, 3, 1],
+        channels: 1,
+        precision: Precision::U8,
+        bytes: vec![0; 256 * 3],
+    }
+}
+
+fn unreadable(asset: &Asset, cause: impl std::fmt::Display) -> Box<Diagnostic> {
+    let shown = asset.path.strip_prefix(".").unwrap_or(Path::new(&asset.path)).display();
+    Box::new(
+        Diagnostic::error(format!("cannot read `{shown}`: {cause}"))
+            .at(asset.span)
+            .hint(similar_file(&asset.path)),
+    )
+}
+
+/// The length of an asset's file. Devices and pipes have none, and reading one might never end.
+fn file_length(asset: &Asset) -> Loaded<u64> {
+    let metadata = asset.path.metadata().map_err(|error| unreadable(asset, describe_io(&error)))?;
+    if metadata.is_file() { Ok(metadata.len()) } else { Err(unreadable(asset, "it is not a file")) }
+}
+
+fn read(asset: &Asset) -> Loaded<Vec<u8>> {
+    const MAX_BYTES: u64 = 4 << 30;
+    if file_length(asset)? > MAX_BYTES {
+        return Err(unreadable(asset, format!("it is larger than the limit of {} GiB", MAX_BYTES >> 30)));
+    }
+    std::fs::read(&asset.path).map_err(|error| unreadable(asset, describe_io(&error)))
+}

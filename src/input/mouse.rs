@@ -1,0 +1,46 @@
+//! The mouse, in whole pixels from the lower left of the screen.
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mouse {
+    pointer: [f64; 2],
+    /// Where the pointer last was with the button down.
+    dragged: [f64; 2],
+    pressed_at: [f64; 2],
+    is_down: bool,
+    /// Pressed since the last frame. That frame sees the button down even if it is up again by then.
+    is_new_press: bool,
+}
+
+impl Mouse {
+    pub fn move_to(&mut self, pointer: [f64; 2]) {
+        self.pointer = pointer.map(f64::floor);
+        if self.is_down {
+            self.dragged = self.pointer;
+        }
+    }
+
+    pub fn set_button(&mut self, is_down: bool) {
+        self.is_down = is_down;
+        if is_down {
+            (self.dragged, self.pressed_at, self.is_new_press) = (self.pointer, self.pointer, true);
+        }
+    }
+
+    pub fn end_frame(&mut self) {
+        self.is_new_press = false;
+    }
+
+    /// The drag, then the place of the press, which is negated after release. With `marks_clicks`, the last
+    /// number is positive only in the frame of the press.
+    pub fn uniform(&self, marks_clicks: bool) -> [f64; 4] {
+        let is_held = self.is_down || self.is_new_press;
+        let signed = |length: f64, is_positive: bool| if is_positive { length } else { 0.0 - length };
+        let y_is_positive = if marks_clicks { self.is_new_press } else { is_held };
+        [
+            self.dragged[0],
+            self.dragged[1],
+            signed(self.pressed_at[0], is_held),
+            signed(self.pressed_at[1], y_is_positive),
+        ]
+    }
+}

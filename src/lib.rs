@@ -1,0 +1,34 @@
+//! Loads grimoire scenes and Shadertoy exports, and draws them with wgpu.
+//!
+//! A [`Scene`] is loaded and compiled without a GPU. A [`Renderer`] puts it on a [`Gpu`] and draws the
+//! [`Frame`]s of a [`Clock`]. Whatever goes wrong comes back as a [`Report`], which displays with excerpts.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/thumbnail.rs")]
+//! ```
+
+#![warn(missing_docs)]
+
+mod cli;
+mod dialect;
+mod encode;
+mod export;
+mod glsl;
+mod gpu;
+mod import;
+mod input;
+mod interface;
+mod live;
+mod load;
+mod plan;
+mod program;
+mod scene;
+mod source;
+
+#[doc(hidden)]
+pub use cli::run as run_command_line;
+pub use glsl::{Language, Version};
+pub use gpu::{AdapterChoice, Backend, Gpu, Picture, RenderOptions, Renderer};
+pub use input::{Clock, Frame};
+pub use load::{LoadOptions, Scene};
+pub use source::Report;

@@ -1,0 +1,217 @@
+//! From a scene and its programs to what a renderer must hold and do: targets, pairs, loads and mipmaps.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::glsl::Linked;
+use crate::interface::Texture;
+use crate::program::{Feed, Program};
+use crate::scene::{
+    Blend, Buffer, Clear, Clearing, DepthTest, Draw, Filter, Pass, Precision, ResourceKind, Sampling, Scene,
+};
+use crate::source::Span;
+
+/// The position of the screen among the targets.
+pub const SCREEN: usize = 0;
+
+pub struct Plan {
+    pub targets: Vec<Target>,
+    pub steps: Vec<Step>,
+    /// The target that each buffer of the scene became, by the buffer's position among the resources.
+    pub target_of: HashMap<usize, usize>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Target {
+    pub name: String,
+    pub span: Option<Span>,
+    /// It has depth only if a pass tests or reads that.
+    pub buffer: Buffer,
+    /// It has two sets of textures, to be read and drawn in one pass.
+    pub is_paired: bool,
+    pub is_blended: bool,
+    /// Whether each colour attachment needs mipmaps, and then the same for depth if that is read at all.
+    pub mipmaps: Vec<bool>,
+}
+
+impl Target {
+    pub fn depth_is_read(&self) -> bool {
+        self.mipmaps.len() > self.buffer.attachments.len()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Load<T> {
+    Keep,
+    ClearOnFirstTurn(T),
+    Clear(T),
+}
+
+impl<T: Copy> Load<T> {
+    fn new(clearing: Clearing<T>, is_first: bool, default: T) -> Self {
+        match clearing {
+            Clearing::IfFirst if is_first => Self::ClearOnFirstTurn(default),
+            Clearing::IfFirst | Clearing::Never => Self::Keep,
+            Clearing::To(value) => Self::Clear(value),
+        }
+    }
+
+    pub fn clear_on(self, turn: u32) -> Option<T> {
+        match self {
+            Self::ClearOnFirstTurn(value) if turn == 0 => Some(value),
+            Self::Clear(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+/// Which of a target's textures a step draws into.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Handover {
+    InPlace,
+    /// The other one, since it reads the latest. Pixels that it keeps are copied across first.
+    SwapAndCopy,
+    /// The other one, as it is.
+    Swap,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Target {
+        target: usize,
+        attachment: usize,
+    },
+    /// A resource that is not drawn into, by its position.
+    Data(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Read {
+    pub origin: Origin,
+    pub sampling: Sampling,
+}
+
+pub struct Step {
+    pub label: String,
+    pub span: Option<Span>,
+    pub linked: Arc<Linked>,
+    /// For each stage, in the order of its interface.
+    pub constants: [Vec<Feed>; 2],
+    /// For the textures of both stages in turn; `None` where nothing is bound.
+    pub reads: Vec<Option<Read>>,
+    pub target: usize,
+    pub handover: Handover,
+    pub colour: Load<[f64; 4]>,
+    pub depth: Load<f32>,
+    pub draw: Draw,
+    pub blend: Option<Blend>,
+    pub depth_test: Option<DepthTest>,
+    pub turns: u32,
+}
+
+impl Step {
+    pub fn textures(&self) -> impl Iterator<Item = (&Texture, Option<Read>)> {
+        self.linked
+            .stages()
+            .into_iter()
+            .flat_map(|stage| &stage.interface.textures)
+            .zip(self.reads.iter().copied())
+    }
+}
+
+impl Plan {
+    pub fn new(scene: &Scene, programs: Vec<(&Pass, Program)>) -> Self {
+        let mut plan = Self { targets: Vec::new(), steps: Vec::new(), target_of: HashMap::new() };
+        plan.add_target("the screen".into(), None, &Buffer::new(Precision::U8));
+        for (index, resource) in scene.resources.iter().enumerate() {
+            if let ResourceKind::Buffer(buffer) = &resource.kind {
+                plan.target_of.insert(index, plan.targets.len());
+                plan.add_target(format!("`{}`", resource.name), resource.span, buffer);
+            }
+        }
+        let mut is_drawn = vec![false; plan.targets.len()];
+        let mut tests_depth = is_drawn.clone();
+        for (pass, program) in programs {
+            let step = plan.step(pass, program, &is_drawn);
+            is_drawn[step.target] = true;
+            tests_depth[step.target] |= step.depth_test.is_some();
+            plan.note_needs(&step);
+            plan.steps.push(step);
+        }
+        for (target, tests_depth) in plan.targets.iter_mut().zip(tests_depth) {
+            if !tests_depth && !target.depth_is_read() {
+                target.buffer.depth = None;
+            }
+        }
+        plan
+    }
+
+    fn add_target(&mut self, name: String, span: Option<Span>, buffer: &Buffer) {
+        let mipmaps = vec![false; buffer.attachments.len()];
+        self.targets.push(Target {
+            name,
+            span,
+            buffer: buffer.clone(),
+            is_paired: false,
+            is_blended: false,
+            mipmaps,
+        });
+    }
+
+    fn step(&self, pass: &Pass, Program { linked, feeds }: Program, is_drawn: &[bool]) -> Step {
+        let target = pass.target.map_or(SCREEN, |resource| self.target_of[&resource]);
+        let read = |position: &Option<usize>| {
+            let sampler = &pass.samplers[(*position)?];
+            let (resource, attachment) = (sampler.resource?, sampler.attachment as usize);
+            let origin = self
+                .target_of
+                .get(&resource)
+                .map_or(Origin::Data(resource), |&target| Origin::Target { target, attachment });
+            Some(Read { origin, sampling: sampler.sampling })
+        };
+        let reads: Vec<_> = feeds.iter().flat_map(|stage| &stage.textures).map(read).collect();
+        // Depth is read from a copy, so only colours can be in the way.
+        let colours = self.targets[target].buffer.attachments.len();
+        let is_own_colour = |read: &Read| matches!(read.origin, Origin::Target { target: other, attachment } if other == target && attachment < colours);
+        let handover = match () {
+            () if pass.alternates && target != SCREEN => Handover::Swap,
+            () if reads.iter().flatten().any(is_own_colour) => Handover::SwapAndCopy,
+            () => Handover::InPlace,
+        };
+        Step {
+            label: pass.label.clone(),
+            span: pass.span,
+            linked,
+            constants: feeds.map(|stage| stage.constants),
+            reads,
+            target,
+            handover,
+            colour: Load::new(pass.clear.colour, !is_drawn[target], Clear::BLACK),
+            depth: Load::new(pass.clear.depth, !is_drawn[target], Clear::FAR),
+            draw: pass.draw,
+            blend: pass.blend,
+            depth_test: pass.depth,
+            turns: pass.turns,
+        }
+    }
+
+    fn note_needs(&mut self, step: &Step) {
+        self.targets[step.target].is_paired |= step.handover != Handover::InPlace;
+        self.targets[step.target].is_blended |= step.blend.is_some();
+        for read in step.reads.iter().flatten() {
+            if let Origin::Target { target, attachment } = read.origin {
+                let mipmaps = &mut self.targets[target].mipmaps;
+                mipmaps.resize(mipmaps.len().max(attachment + 1), false);
+                mipmaps[attachment] |= read.sampling.filter == Filter::Mipmap;
+            }
+        }
+    }
+
+    /// How each step reads a resource that is not drawn into.
+    pub fn reads_of(&self, resource: usize) -> impl Iterator<Item = &Read> {
+        self.steps
+            .iter()
+            .flat_map(|step| step.reads.iter().flatten())
+            .filter(move |read| read.origin == Origin::Data(resource))
+    }
+}

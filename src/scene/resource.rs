@@ -1,0 +1,146 @@
+//! What passes draw into and read from.
+
+use std::path::PathBuf;
+
+use crate::interface::Dimension;
+use crate::source::Span;
+
+pub const MAX_ATTACHMENTS: u32 = 8;
+
+pub struct Resource {
+    pub name: String,
+    pub span: Option<Span>,
+    pub kind: ResourceKind,
+}
+
+pub enum ResourceKind {
+    Buffer(Buffer),
+    Picture(Asset, PictureOptions),
+    /// The faces in the order +X, -X, +Y, -Y, +Z, -Z.
+    Cubemap(Box<[Asset; 6]>, PictureOptions),
+    Raw(Asset, RawLayout),
+    /// A volume in Shadertoy's format, whose header gives its layout.
+    Volume(Asset),
+    Keyboard,
+    Model {
+        file: Asset,
+        object: Option<String>,
+    },
+    Uniform(Vec<f64>),
+    /// Something that GStreamer would play, by the key that names its kind.
+    Media(&'static str),
+    /// It has been reported as wrong. Passes that use it raise no further errors.
+    Faulty,
+}
+
+impl ResourceKind {
+    /// `None` for what cannot be sampled.
+    pub fn dimension(&self) -> Option<Dimension> {
+        match self {
+            Self::Buffer(Buffer { is_cube: true, .. }) | Self::Cubemap(..) => Some(Dimension::Cube),
+            Self::Raw(_, layout) => Some(layout.dimension),
+            Self::Volume(_) => Some(Dimension::Volume),
+            Self::Buffer(_) | Self::Picture(..) | Self::Keyboard | Self::Media(_) => Some(Dimension::Plane),
+            Self::Model { .. } | Self::Uniform(_) | Self::Faulty => None,
+        }
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Asset {
+    pub path: PathBuf,
+    pub span: Option<Span>,
+    /// Generated in place of a file that is not there.
+    pub stand_in: Option<StandIn>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum StandIn {
+    Picture,
+    GreyNoise { side: u32 },
+    ColourNoise { side: u32 },
+    Dither,
+    Sky { face: u8 },
+    Silence,
+    GreyVolume,
+    ColourVolume,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct PictureOptions {
+    /// Puts the bottom row at v = 0.
+    pub flip_v: bool,
+    pub flip_h: bool,
+    /// Only this many channels are kept. The rest read as 0, and alpha as 1.
+    pub components: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Precision {
+    U8,
+    F16,
+    F32,
+}
+
+impl Precision {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::U8 => 1,
+            Self::F16 => 2,
+            Self::F32 => 4,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct RawLayout {
+    pub dimension: Dimension,
+    pub size: [u32; 3],
+    pub channels: u8,
+    pub is_blue_first: bool,
+    pub precision: Precision,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DepthFormat {
+    U16,
+    U24,
+    F32,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Buffer {
+    pub attachments: Vec<Precision>,
+    pub components: u8,
+    /// Each follows the screen unless it is given.
+    pub width: Option<u32>,
+    pub height: Option<u32>,
+    pub scale: f32,
+    pub depth: Option<DepthFormat>,
+    pub is_cube: bool,
+}
+
+impl Buffer {
+    pub const CUBE_SIDE: u32 = 1024;
+
+    pub fn new(precision: Precision) -> Self {
+        let depth = Some(DepthFormat::U24);
+        Self {
+            attachments: vec![precision],
+            components: 4,
+            width: None,
+            height: None,
+            scale: 1.0,
+            depth,
+            is_cube: false,
+        }
+    }
+
+    pub fn size(&self, screen: [u32; 2]) -> [u32; 2] {
+        let unscaled = match self.is_cube {
+            true => [self.width.or(self.height).unwrap_or(Self::CUBE_SIDE); 2],
+            false => [self.width.unwrap_or(screen[0]), self.height.unwrap_or(screen[1])],
+        };
+        unscaled.map(|length| ((length as f32 * self.scale) as u32).max(1))
+    }
+}

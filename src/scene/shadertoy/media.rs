@@ -1,0 +1,116 @@
+//! Finds the files that an export names, or chooses stand-ins for them.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::document::Input;
+use crate::scene::{Asset, PictureOptions, ResourceKind, StandIn};
+use crate::source::{Diagnostic, Diagnostics};
+
+/// The site's stock files that shaders rely on in particular ways: how each name starts, what stands in
+/// for it, and how many channels the site uploads.
+const STOCK: [(&str, StandIn, u8); 8] = [
+    ("0a40562379b63", StandIn::GreyNoise { side: 64 }, 1),
+    ("0c7bf5fe9462d", StandIn::GreyNoise { side: 256 }, 1),
+    ("3083c722c0c73", StandIn::ColourNoise { side: 64 }, 4),
+    ("f735bee5b64ef", StandIn::ColourNoise { side: 256 }, 4),
+    ("cb49c003b4543", StandIn::ColourNoise { side: 1024 }, 4),
+    ("85a6d68622b36", StandIn::Dither, 1),
+    ("ad56fba948dfb", StandIn::Picture, 1),
+    ("27012b4eadd0c", StandIn::GreyVolume, 4),
+];
+
+pub struct Media<'a> {
+    pub folders: Vec<&'a Path>,
+}
+
+/// The last part of a path or an address. It can never lead out of a folder.
+fn file_name(path: &str) -> &str {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
+    let mut components = Path::new(name).components();
+    let is_plain = matches!((components.next(), components.next()), (Some(Component::Normal(_)), None));
+    if is_plain && !name.contains(char::is_control) { name } else { "unnamed" }
+}
+
+impl Media<'_> {
+    fn find(&self, name: &str) -> Option<PathBuf> {
+        self.folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file())
+    }
+
+    /// Uses stand-ins for all of the files unless all are there.
+    fn assets<const N: usize>(
+        &self,
+        files: [(String, StandIn); N],
+        diagnostics: &mut Diagnostics,
+    ) -> [Asset; N] {
+        let missing: Vec<&str> =
+            files.iter().map(|(name, _)| name.as_str()).filter(|name| self.find(name).is_none()).collect();
+        let is_whole = missing.is_empty();
+        if let Some(first) = missing.first() {
+            let mut warning =
+                Diagnostic::warning(format!("`{first}` is missing, so a generated stand-in takes its place"));
+            if N > 1 {
+                warning = warning.note("a cubemap is six files: the first, and the same name with `_1` to `_5` before the extension");
+            }
+            diagnostics.push(warning.note("put it beside the export, or in a folder given with `--media`"));
+        }
+        files.map(|(name, stand_in)| match self.find(&name).filter(|_| is_whole) {
+            Some(path) => Asset { path, span: None, stand_in: None },
+            None => Asset { path: name.into(), span: None, stand_in: Some(stand_in) },
+        })
+    }
+
+    /// The resource for an input that is neither a buffer nor the keyboard.
+    pub fn resource(&self, input: &Input, diagnostics: &mut Diagnostics) -> Option<ResourceKind> {
+        let (name, kind) = (file_name(input.path()), input.kind());
+        let stock = STOCK.iter().find(|(start, ..)| name.starts_with(start));
+        let options = PictureOptions {
+            flip_v: input.sampler.flips(),
+            flip_h: false,
+            components: stock.map_or(4, |stock| stock.2),
+        };
+        let mut single = |usual| {
+            let stand_in = stock
+                .map(|stock| stock.1)
+                .filter(|stock| (*stock == StandIn::GreyVolume) == (kind == "volume"));
+            let [asset] = self.assets([(name.to_owned(), stand_in.unwrap_or(usual))], diagnostics);
+            asset
+        };
+        let (stand_in, what, options) = match kind {
+            "texture" => return Some(ResourceKind::Picture(single(StandIn::Picture), options)),
+            "volume" => return Some(ResourceKind::Volume(single(StandIn::ColourVolume))),
+            "cubemap" => {
+                let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+                // Flipping every face turns the sky over, so the site swaps the top and the bottom too.
+                let order = if options.flip_v { [0, 1, 3, 2, 4, 5] } else { [0, 1, 2, 3, 4, 5] };
+                let file = |face| {
+                    (
+                        if face == 0 { name.to_owned() } else { format!("{stem}_{face}{extension}") },
+                        StandIn::Sky { face },
+                    )
+                };
+                return Some(ResourceKind::Cubemap(
+                    self.assets(order.map(file), diagnostics).into(),
+                    options,
+                ));
+            }
+            "video" | "webcam" => (StandIn::Picture, "a still picture", options),
+            "music" | "musicstream" | "mic" => {
+                (StandIn::Silence, "silence", PictureOptions { flip_v: false, components: 1, ..options })
+            }
+            _ => {
+                diagnostics.push(Diagnostic::warning(format!(
+                    "{kind:?} is not a kind of input, so its channel is left unbound"
+                )));
+                return None;
+            }
+        };
+        let source = if matches!(kind, "mic" | "webcam") { String::new() } else { format!(" `{name}`") };
+        diagnostics.push(Diagnostic::warning(format!(
+            "the {kind} input{source} is not played; {what} stands in for it"
+        )));
+        Some(ResourceKind::Picture(
+            Asset { path: kind.into(), span: None, stand_in: Some(stand_in) },
+            options,
+        ))
+    }
+}

@@ -1,0 +1,163 @@
+//! Reads `grim.toml`, or the same text from a shader's comment.
+
+mod pass;
+mod resource;
+mod state;
+mod value;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use toml::de::DeTable;
+
+pub use resource::CUBE_FACES;
+pub use state::{FILTERS, WRAPS};
+
+use super::{Asset, MAX_PASSES, Resource, ResourceKind, Scene};
+use crate::source::{Diagnostic, Diagnostics, FileId, Sources, did_you_mean, list_of, resolve_path};
+use value::{Document, Entry, is_key};
+
+const TOP_LEVEL_KEYS: [&str; 2] = ["pass", "restart-on-save"];
+const MAX_NAMES_LISTED: usize = 12;
+
+struct Reader<'a> {
+    scene: Scene,
+    by_name: HashMap<String, usize>,
+    sources: &'a mut Sources,
+    is_embedded: bool,
+}
+
+pub fn read(
+    file: FileId,
+    bytes: Range<usize>,
+    is_embedded: bool,
+    folder: PathBuf,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Option<Scene> {
+    let text = sources[file].text.clone();
+    let document = Document { file, offset: bytes.start, diagnostics: Default::default() };
+    let text = &text[bytes];
+    let (root, errors) = DeTable::parse_recoverable(text);
+    if !errors.is_empty() {
+        diagnostics.extend(syntax_errors(&errors, text, &document));
+        return None;
+    }
+    let mut reader =
+        Reader { scene: Scene { folder, ..Scene::default() }, by_name: HashMap::new(), sources, is_embedded };
+    let mut passes = Vec::new();
+    let mut has_stray_passes = false;
+    for entry in document.entries(root.get_ref()) {
+        if entry.key == "pass" {
+            passes = entry.items();
+        } else if is_key(entry.key, "restart-on-save") {
+            entry.boolean();
+        } else if let Some(table) = entry.value.is_table().then(|| entry.table()).flatten() {
+            let kind = reader.resource(table).unwrap_or(ResourceKind::Faulty);
+            reader.by_name.insert(entry.key.into(), reader.scene.resources.len());
+            reader.scene.resources.push(Resource {
+                name: entry.key.into(),
+                span: Some(entry.key_span),
+                kind,
+            });
+        } else if entry.items().iter().any(|item| item.value.is_table()) {
+            has_stray_passes = true;
+            let error =
+                Diagnostic::error(format!("`[[{}]]` is not part of a scene", entry.key)).at(entry.key_span);
+            document.report(error.note("did you mean `[[pass]]`? A resource has single brackets"));
+        } else {
+            let hint = did_you_mean(entry.key, TOP_LEVEL_KEYS)
+                .unwrap_or("it may be missing a `[name]` or `[[pass]]` above it".into());
+            document.report(
+                Diagnostic::warning(format!("`{}` is not a key of a scene", entry.key))
+                    .at(entry.key_span)
+                    .note(hint),
+            );
+        }
+    }
+    if let Some(extra) = passes.get(MAX_PASSES) {
+        document.report(extra.error(format!("the scene has more than the limit of {MAX_PASSES} passes")));
+        passes.clear();
+    } else if passes.is_empty() && !has_stray_passes {
+        document.report(
+            Diagnostic::error("the scene has no `[[pass]]`, so it draws nothing").at(document.span(0..0)),
+        );
+    }
+    for (number, entry) in passes.into_iter().enumerate() {
+        let pass = reader.pass(number, entry);
+        reader.scene.passes.extend(pass);
+    }
+    diagnostics.extend(document.diagnostics.take());
+    Some(reader.scene)
+}
+
+/// One error for each faulty line, since the parser's later ones follow from its first.
+fn syntax_errors(errors: &[toml::de::Error], text: &str, document: &Document) -> Vec<Diagnostic> {
+    let mut found: Vec<(Range<usize>, &str)> =
+        errors.iter().map(|error| (error.span().unwrap_or(0..0), error.message())).collect();
+    found.sort_by_key(|(bytes, _)| bytes.start);
+    let mut reported_to = None;
+    let mut diagnostics = Vec::new();
+    for (bytes, message) in found {
+        let bytes = text.floor_char_boundary(bytes.start)..text.ceil_char_boundary(bytes.end);
+        if reported_to.is_none_or(|end| bytes.start > end) {
+            reported_to =
+                Some(text[bytes.start..].find('\n').map_or(text.len(), |length| bytes.start + length));
+            let hint = message
+                .contains("escape")
+                .then(|| "write a path with `/`, or put it in single quotes".to_owned());
+            diagnostics.push(
+                Diagnostic::error(format!("this is not valid TOML: {message}"))
+                    .at(document.span(bytes))
+                    .hint(hint),
+            );
+        }
+    }
+    diagnostics
+}
+
+impl Reader<'_> {
+    fn asset(&self, entry: Entry) -> Option<Asset> {
+        let written = entry.text()?;
+        if written.contains(['\t', '\n', '\r', '\u{8}', '\u{c}']) {
+            let error = entry.error("a backslash in this path was read as an escape");
+            return entry.refuse(error.note("write the path with `/`, or put it in single quotes"));
+        }
+        Some(Asset {
+            path: resolve_path(&self.scene.folder, written),
+            span: Some(entry.span),
+            stand_in: None,
+        })
+    }
+
+    /// Finds the resource that a value names, among those that `fits` accepts and `noun` describes.
+    fn reference(&self, entry: Entry, noun: &str, fits: fn(&ResourceKind) -> bool) -> Option<usize> {
+        let name = entry.text()?;
+        match self.by_name.get(name).map(|&index| (index, &self.scene.resources[index])) {
+            Some((_, Resource { kind: ResourceKind::Faulty, .. })) => None,
+            Some((index, resource)) if fits(&resource.kind) => Some(index),
+            Some((_, resource)) => {
+                let error = entry.error(format!("`{name}` is not a {noun}"));
+                entry.refuse(
+                    resource
+                        .span
+                        .into_iter()
+                        .fold(error, |error, span| error.label(span, "it is declared here")),
+                )
+            }
+            None => {
+                let fitting = self.scene.resources.iter().filter(|resource| fits(&resource.kind));
+                let names = fitting.map(|resource| resource.name.as_str());
+                let hint = did_you_mean(name, names.clone()).or_else(|| match names.clone().count() {
+                    _ if name.contains('.') => {
+                        Some("a file needs a table of its own, whose name goes here".into())
+                    }
+                    1..=MAX_NAMES_LISTED => Some(format!("the scene has {}", list_of(names, "and"))),
+                    _ => None,
+                });
+                entry.refuse(entry.error(format!("the scene has no {noun} named `{name}`")).hint(hint))
+            }
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! The `[[pass]]` tables.
+
+use super::value::{Entry, Table};
+use super::{Reader, state};
+use crate::glsl::is_identifier;
+use crate::interface::{Dimension, Topology};
+use crate::scene::{Code, Draw, Filter, Pass, ResourceKind, Sampler, Sampling, Wrap};
+use crate::source::{Diagnostic, FileId, count_of, nearest};
+
+pub const NAMING_RULE: &str =
+    "a name in GLSL has only letters, digits and `_`, and does not start with a digit";
+
+/// Every other key of a pass is a sampler, so this list can never grow: later keys go under `options`.
+const PASS_KEYS: [&str; 15] = [
+    "buffer", "vertex", "fragment", "geometry", "draw", "blend", "depth", "clear", "loop", "disable", "name",
+    "dialect", "common", "defines", "options",
+];
+const MAX_TURNS: u32 = 65_536;
+/// A point is drawn as six vertices, whose numbers must fit an int.
+const MAX_VERTICES: u32 = 1 << 28;
+
+const TOPOLOGIES: [(&str, Topology); 7] = [
+    ("triangles", Topology::Triangles),
+    ("triangle-strip", Topology::TriangleStrip),
+    ("triangle-fan", Topology::TriangleFan),
+    ("points", Topology::Points),
+    ("lines", Topology::Lines),
+    ("line-strip", Topology::LineStrip),
+    ("line-loop", Topology::LineLoop),
+];
+
+impl Reader<'_> {
+    pub(super) fn pass(&mut self, number: usize, whole: Entry) -> Option<Pass> {
+        let entries = whole.table()?.rest;
+        let mut pass =
+            Pass { is_embedded: self.is_embedded, ..Pass::new(format!("pass {number}"), Some(whole.span)) };
+        let (mut is_disabled, mut stages_are_sound, mut names_fragment) = (false, true, self.is_embedded);
+        for &entry in &entries {
+            match entry.key {
+                "buffer" => {
+                    pass.target =
+                        self.reference(entry, "buffer", |kind| matches!(kind, ResourceKind::Buffer(_)))
+                }
+                "vertex" | "fragment" => {
+                    let stage = if entry.key == "vertex" { &mut pass.vertex } else { &mut pass.fragment };
+                    *stage = self.shader(entry).map(Code::file);
+                    stages_are_sound &= stage.is_some();
+                    names_fragment |= entry.key == "fragment";
+                }
+                "common" => {
+                    pass.common = entry.items().into_iter().filter_map(|item| self.shader(item)).collect();
+                    stages_are_sound &= pass.common.len() == entry.items().len();
+                }
+                "geometry" => {
+                    let error = Diagnostic::error(
+                        "a pass cannot have a geometry shader, since wgpu has no such stage",
+                    );
+                    entry.document.report(
+                        error.at(entry.key_span).note("draw more vertices, and place them by `gl_VertexID`"),
+                    );
+                }
+                "draw" => pass.draw = entry.table().and_then(|table| self.draw(table)).unwrap_or(pass.draw),
+                "blend" if entry.value.as_bool() != Some(false) => pass.blend = state::blend(entry),
+                "depth" if entry.value.as_bool() != Some(false) => pass.depth = state::depth_test(entry),
+                "blend" | "depth" => {}
+                "clear" => pass.clear = state::clear(entry).unwrap_or_default(),
+                "loop" => pass.turns = entry.whole(0..=MAX_TURNS).unwrap_or(1),
+                "disable" => is_disabled = entry.boolean().unwrap_or(false),
+                "name" => {
+                    pass.label = entry.text().map_or(pass.label, |name| format!("pass {number} ({name})"))
+                }
+                "dialect" => pass.dialect = entry.text().map(|name| (name.to_owned(), Some(entry.span))),
+                "defines" => pass.defines = entry.table().map(defines).unwrap_or_default(),
+                "options" => {
+                    let Some(mut options) = entry.table() else { continue };
+                    pass.alternates = options.take("alternate").and_then(Entry::boolean).unwrap_or(false);
+                    options.finish(Diagnostic::warning);
+                }
+                _ => {}
+            }
+        }
+        for entry in entries.into_iter().filter(|entry| !PASS_KEYS.contains(&entry.key)) {
+            match nearest(entry.key, PASS_KEYS).filter(|_| !self.mentions(&pass, entry.key)) {
+                Some(meant) => {
+                    names_fragment |= meant == "fragment";
+                    self.slip_of_key(entry, meant, &mut pass);
+                }
+                None => pass.samplers.extend(self.sampler(entry)),
+            }
+        }
+        if !names_fragment {
+            whole.document.report(whole.error("this pass needs a `fragment` shader"));
+        }
+        self.warn_of_missing_depth(&pass, whole);
+        if is_disabled || !stages_are_sound {
+            pass.turns = 0;
+        }
+        Some(pass)
+    }
+
+    fn mentions(&self, pass: &Pass, word: &str) -> bool {
+        let files = [&pass.vertex, &pass.fragment]
+            .into_iter()
+            .flatten()
+            .map(|code| code.file)
+            .chain(pass.common.iter().copied());
+        let is_separator = |c: char| !c.is_ascii_alphanumeric() && c != '_';
+        files.into_iter().any(|file| self.sources[file].text.split(is_separator).any(|other| other == word))
+    }
+
+    /// A key that is nearly one of the pass's own. It is a sampler only if its value is a resource.
+    fn slip_of_key(&self, entry: Entry, meant: &str, pass: &mut Pass) {
+        let named =
+            entry.value.as_str().or(entry.value.get("resource").and_then(|name| name.get_ref().as_str()));
+        let hint = format!("did you mean `{meant}`?");
+        if !named.is_some_and(|name| self.by_name.contains_key(name)) {
+            let error = Diagnostic::error(format!("`{}` is not a key of a pass", entry.key));
+            return entry.document.report(error.at(entry.key_span).note(hint));
+        }
+        if meant == "buffer" && pass.target.is_none() {
+            let warning = Diagnostic::warning(format!(
+                "`{}` declares a sampler, so this pass draws to the screen",
+                entry.key
+            ));
+            entry.document.report(warning.at(entry.key_span).note(hint));
+        }
+        pass.samplers.extend(self.sampler(entry));
+    }
+
+    fn warn_of_missing_depth(&self, pass: &Pass, whole: Entry) {
+        let target = pass.target.map(|index| &self.scene.resources[index]).filter(|_| pass.depth.is_some());
+        if let Some(target) = target
+            .filter(|target| matches!(&target.kind, ResourceKind::Buffer(buffer) if buffer.depth.is_none()))
+        {
+            let message = format!(
+                "this pass tests depth, but `{}` has `depth = false`, so every fragment passes",
+                target.name
+            );
+            whole.document.report(Diagnostic::warning(message).at(whole.span));
+        }
+    }
+
+    fn shader(&mut self, entry: Entry) -> Option<FileId> {
+        let (path, written) = (self.asset(entry)?.path, entry.text()?);
+        self.sources.read(&path).map(Some).unwrap_or_else(|cause| {
+            entry.refuse(
+                entry
+                    .error(format!("cannot read `{written}`: {cause}"))
+                    .hint(crate::source::similar_file(&path)),
+            )
+        })
+    }
+
+    fn draw(&self, mut table: Table) -> Option<Draw> {
+        let count = table.take("count").map(|entry| (entry, entry.whole(0..=MAX_VERTICES / 3).unwrap_or(1)));
+        let instances = table.take("instances").map(|entry| entry.whole(0..=MAX_VERTICES).unwrap_or(1));
+        let either = |key, other: Option<u32>| {
+            let (entry, _) = count.filter(|_| other.is_some())?;
+            entry.refuse::<()>(entry.error(format!("`count` and `{key}` both say how much to draw")))
+        };
+        let draw = if let Some(model) = table.take("model") {
+            either("instances", instances);
+            let instances = instances.or(count.map(|(_, count)| count)).unwrap_or(1);
+            let resource = self.reference(model, "model", |kind| matches!(kind, ResourceKind::Model { .. }));
+            table.take("mode").and_then(|mode| mode.choice(&TOPOLOGIES[..1]));
+            resource.map(|resource| Draw::Model { resource, instances })
+        } else {
+            let topology =
+                table.take("mode").and_then(|mode| mode.choice(&TOPOLOGIES)).unwrap_or(Topology::Triangles);
+            let vertices = table.take("vertices").and_then(|entry| entry.whole(0..=MAX_VERTICES));
+            either("vertices", vertices);
+            let primitives = count.map_or(1, |(_, count)| count);
+            let vertices = vertices.unwrap_or(match topology {
+                Topology::Points => primitives,
+                Topology::Lines | Topology::LineStrip | Topology::LineLoop => 2 * primitives,
+                Topology::Triangles | Topology::TriangleFan => 3 * primitives,
+                Topology::TriangleStrip => primitives + 2,
+            });
+            Some(Draw::Vertices { topology, vertices, instances: instances.unwrap_or(1) })
+        };
+        table.finish(Diagnostic::error);
+        draw
+    }
+
+    fn sampler(&self, entry: Entry) -> Option<Sampler> {
+        if !is_identifier(entry.key) {
+            let error = Diagnostic::error(format!("`{}` cannot be the name of a sampler", entry.key));
+            return entry.refuse(error.at(entry.key_span).note(NAMING_RULE));
+        }
+        if !entry.value.is_str() && !entry.value.is_table() {
+            let error = entry.error(format!(
+                "`{}` is not a key of a pass, so it must name a resource to sample",
+                entry.key
+            ));
+            return entry.refuse(error.note(format!(
+                "a number for the shaders goes in a table `[{}]`, as `uniform = ...`",
+                entry.key
+            )));
+        }
+        let mut table = entry.value.is_table().then(|| entry.table()).flatten();
+        let named = table.as_mut().map_or(Some(entry), |table| table.require("resource"));
+        let resource = named
+            .and_then(|name| self.reference(name, "texture or buffer", |kind| kind.dimension().is_some()));
+        let kind = resource.map(|index| &self.scene.resources[index].kind);
+        let is_volume = kind.and_then(ResourceKind::dimension) == Some(Dimension::Volume);
+        let mut option = |key| table.as_mut()?.take(key);
+        let wrap = option("wrap").and_then(|wrap| wrap.choice(&state::WRAPS)).unwrap_or(Wrap::Repeat);
+        let filter = option("filter").and_then(|filter| filter.choice(&state::FILTERS));
+        let filter = filter.unwrap_or(if is_volume { Filter::Linear } else { Filter::Mipmap });
+        let attachment =
+            option("attachment").zip(kind).and_then(|(entry, kind)| attachment(entry, kind)).unwrap_or(0);
+        table.into_iter().for_each(|table| table.finish(Diagnostic::warning));
+        Some(Sampler { name: entry.key.into(), resource, attachment, sampling: Sampling { wrap, filter } })
+    }
+}
+
+fn attachment(entry: Entry, kind: &ResourceKind) -> Option<u32> {
+    let (colours, has_depth) = match kind {
+        ResourceKind::Buffer(buffer) => (buffer.attachments.len(), buffer.depth.is_some() && !buffer.is_cube),
+        _ => (1, false),
+    };
+    let number = entry.whole(0..=u16::MAX.into())?;
+    if (number as usize) < colours + usize::from(has_depth) {
+        return Some(number);
+    }
+    let depth = if has_depth { format!(", and its depth is number {colours}") } else { String::new() };
+    let note = format!("it has {}, counted from 0{depth}", count_of(colours, "colour attachment"));
+    entry.refuse(entry.error(format!("the resource has no attachment {number}")).note(note))
+}
+
+fn defines(table: Table) -> Vec<(String, String)> {
+    let define = |entry: Entry| {
+        if !is_identifier(entry.key) {
+            let error = Diagnostic::error(format!("`{}` cannot be the name of a macro", entry.key));
+            return entry.refuse(error.at(entry.key_span).note(NAMING_RULE));
+        }
+        let value = match (entry.value.as_bool(), entry.as_number()) {
+            (Some(is_defined), _) => is_defined.then(|| "1".to_owned())?,
+            (_, Some(number)) if entry.value.is_integer() => number.to_string(),
+            (_, Some(number)) => format!("{number:?}"),
+            _ => entry
+                .value
+                .as_str()
+                .or_else(|| entry.expected("a number, a bool, or GLSL in quotes"))?
+                .to_owned(),
+        };
+        Some((entry.key.to_owned(), value))
+    };
+    table.rest.into_iter().filter_map(define).collect()
+}

@@ -1,0 +1,230 @@
+//! The tables that declare resources.
+
+use super::Reader;
+use super::value::{Entry, Table, is_key};
+use crate::glsl::is_identifier;
+use crate::interface::Dimension;
+use crate::scene::{
+    Buffer, DepthFormat, MAX_ATTACHMENTS, PictureOptions, Precision, RawLayout, ResourceKind,
+};
+use crate::source::{Diagnostic, did_you_mean, list_of};
+
+pub const CUBE_FACES: [&str; 6] = ["right", "left", "top", "bottom", "front", "back"];
+
+/// The keys that say what a table is. Any face of a cubemap does too.
+const KINDS: [&str; 13] = [
+    "buffer",
+    "image",
+    "texture2D",
+    "texture3D",
+    "volume",
+    "keyboard",
+    "model",
+    "uniform",
+    "video",
+    "audio",
+    "webcam",
+    "microphone",
+    "pipeline",
+];
+const BUFFER_KEYS: [&str; 8] =
+    ["width", "height", "scale", "format", "attachments", "components", "depth", "cube"];
+const PRECISIONS: [(&str, Precision); 3] =
+    [("u8", Precision::U8), ("f16", Precision::F16), ("f32", Precision::F32)];
+/// Adapters allow less. This only keeps sums of sizes within range.
+const MAX_SIDE: u32 = 1 << 20;
+
+fn kind_of(table: &Table) -> Option<&'static str> {
+    let kind = |entry: &Entry| {
+        let face = CUBE_FACES.iter().any(|face| is_key(entry.key, face)).then_some("cubemap");
+        KINDS.into_iter().find(|kind| is_key(entry.key, kind)).or(face)
+    };
+    let (name, stated) = (table.whole.key, table.rest.iter().filter_map(|entry| Some((kind(entry)?, entry))));
+    // `volume` beside `audio` or `video` is a wish for loudness, and is reported as a stray key.
+    let mut stated = stated.filter(|(kind, entry)| *kind != "volume" || entry.value.is_str());
+    if let Some((first, entry)) = stated.next() {
+        let Some((_, other)) = stated.find(|(kind, _)| *kind != first) else { return Some(first) };
+        let error =
+            Diagnostic::error(format!("`{name}` cannot have both `{}` and `{}`", entry.key, other.key));
+        return entry.refuse(error.at(other.key_span).label(entry.key_span, "this already says what it is"));
+    }
+    let strays = table.rest.iter().filter(|entry| !BUFFER_KEYS.iter().any(|key| is_key(entry.key, key)));
+    let slip = strays.clone().find_map(|entry| Some((entry.key_span, did_you_mean(entry.key, KINDS)?)));
+    if slip.is_none() && (table.rest.is_empty() || strays.count() < table.rest.len()) {
+        return Some("buffer");
+    }
+    let (place, hint) = slip.unwrap_or_else(|| {
+        (table.whole.key_span, format!("it needs {}, or the six faces of a cubemap", list_of(KINDS, "or")))
+    });
+    table.whole.refuse(
+        Diagnostic::error(format!("`{name}` does not say what kind of resource it is")).at(place).note(hint),
+    )
+}
+
+impl Reader<'_> {
+    pub(super) fn resource(&self, mut table: Table) -> Option<ResourceKind> {
+        let kind = kind_of(&table)?;
+        let resource = self.resource_of_kind(kind, &mut table);
+        table.finish(Diagnostic::warning);
+        resource
+    }
+
+    /// Every key is read before any fault ends the reading, so that all are reported.
+    fn resource_of_kind(&self, kind: &'static str, table: &mut Table) -> Option<ResourceKind> {
+        if kind == "buffer" {
+            return Some(ResourceKind::Buffer(buffer(table)));
+        }
+        if kind == "cubemap" {
+            let faces = CUBE_FACES.map(|face| self.asset(table.require(face)?));
+            let options = picture_options(table);
+            let faces: Vec<_> = faces.into_iter().collect::<Option<_>>()?;
+            return Some(ResourceKind::Cubemap(faces.try_into().ok()?, options));
+        }
+        let main = table.take(kind)?;
+        Some(match kind {
+            "image" => {
+                let options = picture_options(table);
+                ResourceKind::Picture(self.asset(main)?, options)
+            }
+            "texture2D" | "texture3D" => {
+                let dimension = if kind == "texture2D" { Dimension::Plane } else { Dimension::Volume };
+                let (file, layout) = (self.asset(main), raw_layout(table, dimension));
+                ResourceKind::Raw(file?, layout?)
+            }
+            "volume" => ResourceKind::Volume(self.asset(main)?),
+            "keyboard" => ResourceKind::Keyboard,
+            "model" => {
+                let object = table.take("object").and_then(Entry::text).map(str::to_owned);
+                ResourceKind::Model { file: self.asset(main)?, object }
+            }
+            "uniform" => ResourceKind::Uniform(uniform(main, table)?),
+            _ => self.media(kind, main, table)?,
+        })
+    }
+
+    fn media(&self, kind: &'static str, main: Entry, table: &mut Table) -> Option<ResourceKind> {
+        match kind {
+            "audio" | "microphone" => _ = table.take("bands").and_then(|bands| bands.whole(1..=16_384)),
+            _ => _ = table.take("flipv").and_then(Entry::boolean),
+        }
+        if kind == "pipeline" {
+            main.text()?;
+        } else if matches!(kind, "video" | "audio")
+            && !main.text()?.contains("://")
+            && !self.asset(main)?.path.is_file()
+        {
+            main.document
+                .report(main.error(format!("cannot read `{}`: there is no such file", main.text()?)));
+        }
+        Some(ResourceKind::Media(kind))
+    }
+}
+
+fn components(table: &mut Table) -> u8 {
+    table.take("components").and_then(|entry| entry.whole(1..=4)).unwrap_or(4) as u8
+}
+
+fn picture_options(table: &mut Table) -> PictureOptions {
+    let flip_v = table.take("flipv").and_then(Entry::boolean).unwrap_or(true);
+    let flip_h = table.take("fliph").and_then(Entry::boolean).unwrap_or(false);
+    PictureOptions { flip_v, flip_h, components: components(table) }
+}
+
+fn raw_layout(table: &mut Table, dimension: Dimension) -> Option<RawLayout> {
+    let mut length = |key| table.require(key)?.whole(1..=MAX_SIDE);
+    let size = [
+        length("width"),
+        length("height"),
+        if dimension == Dimension::Volume { length("depth") } else { Some(1) },
+    ];
+    let orders = ["r", "rg", "rgb", "rgba", "bgr", "bgra"];
+    let formats = orders
+        .map(|order| PRECISIONS.map(|(suffix, precision)| (format!("{order}{suffix}"), (order, precision))));
+    let choices: Vec<_> = formats.iter().flatten().map(|(name, format)| (name.as_str(), *format)).collect();
+    let (order, precision) = table.require("format")?.choice(&choices)?;
+    let size = [size[0]?, size[1]?, size[2]?];
+    Some(RawLayout {
+        dimension,
+        size,
+        channels: order.len() as u8,
+        is_blue_first: order.starts_with('b'),
+        precision,
+    })
+}
+
+fn uniform(main: Entry, table: &mut Table) -> Option<Vec<f64>> {
+    let value = main.numbers(1..=4, "a number, or a list of 2 to 4 numbers");
+    for limit in ["min", "max"].map(|key| table.take(key)).into_iter().flatten() {
+        let count = value.as_ref().map_or(limit.items().len(), Vec::len);
+        if limit.as_number().is_none() {
+            limit.numbers(count..=count, "a number, or a list as long as that of `uniform`");
+        }
+    }
+    let name = table.whole.key;
+    if !is_identifier(name) {
+        let error =
+            Diagnostic::error(format!("`{name}` cannot be the name of a uniform")).at(table.whole.key_span);
+        return main.refuse(error.note(super::pass::NAMING_RULE));
+    }
+    value
+}
+
+fn buffer(table: &mut Table) -> Buffer {
+    let mut buffer = Buffer::new(Precision::F32);
+    let listed = table.take("buffer").filter(|entry| entry.value.is_str() || entry.value.is_array());
+    let format = table.take("format");
+    if let (Some(listed), Some(format)) = (listed, format) {
+        format
+            .document
+            .report(format.error("the format is given twice").label(listed.span, "it is already given here"));
+    }
+    if let Some(entry) = listed.or(format) {
+        let formats =
+            entry.items().into_iter().map(|item| item.choice(&PRECISIONS).unwrap_or(Precision::F32));
+        match formats.len() as u32 {
+            1..=MAX_ATTACHMENTS => buffer.attachments = formats.collect(),
+            _ => _ = entry.expected::<()>(&format!("a list of 1 to {MAX_ATTACHMENTS} formats")),
+        }
+    }
+    if let Some((entry, count)) =
+        table.take("attachments").and_then(|entry| Some((entry, entry.whole(1..=MAX_ATTACHMENTS)?)))
+    {
+        match buffer.attachments[..] {
+            [format] => buffer.attachments = vec![format; count as usize],
+            ref formats if formats.len() == count as usize => {}
+            ref formats => {
+                _ = entry.expected::<()>(&format!("{}, the number of formats listed", formats.len()))
+            }
+        }
+    }
+    buffer.components = components(table);
+    [buffer.width, buffer.height] = ["width", "height"].map(|key| table.take(key)?.whole(1..=MAX_SIDE));
+    if let Some(entry) = table.take("scale") {
+        buffer.scale = entry
+            .as_number()
+            .filter(|&scale| scale > 0.0)
+            .or_else(|| entry.expected("a number above 0"))
+            .unwrap_or(1.0) as f32;
+    }
+    if let Some(entry) = table.take("depth") {
+        let formats = [
+            ("u16", DepthFormat::U16),
+            ("u24", DepthFormat::U24),
+            ("u32", DepthFormat::F32),
+            ("f32", DepthFormat::F32),
+        ];
+        buffer.depth = match entry.value.as_bool() {
+            Some(wanted) => buffer.depth.filter(|_| wanted),
+            None => entry.choice(&formats).or(buffer.depth),
+        };
+    }
+    if let Some(entry) = table.take("cube").filter(|entry| entry.boolean() == Some(true)) {
+        buffer.is_cube = true;
+        if buffer.width.zip(buffer.height).is_some_and(|(width, height)| width != height) {
+            entry
+                .document
+                .report(entry.error("the faces of a cube are square, but `width` and `height` differ"));
+        }
+    }
+    buffer
+}
