@@ -13,6 +13,7 @@ mod lex;
 mod library;
 mod link;
 mod lower;
+mod mend;
 mod operator;
 mod parse;
 mod preprocess;

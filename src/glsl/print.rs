@@ -5,6 +5,7 @@ use std::fmt::Write;
 use foldhash::HashMap;
 
 use super::analyse::Shader;
+use super::lower::stored_type;
 use super::token::At;
 use super::tree::{Direction, Expr, FunctionId, Module, Op, Role, Stmt, VariableId};
 use super::types::Type;
@@ -67,8 +68,13 @@ impl Printer<'_> {
     fn type_name(&mut self, ty: &Type) -> String {
         match ty {
             Type::Struct(definition) => self.struct_names.get(ty).cloned().unwrap_or_else(|| {
-                let field =
-                    |field: &super::types::Field| format!(" {} {}_;", self.type_name(&field.ty), field.name);
+                let field = |field: &super::types::Field| {
+                    format!(
+                        " {} {}_;",
+                        self.type_name(stored_type(&field.ty).as_ref().unwrap_or(&field.ty)),
+                        field.name
+                    )
+                };
                 let fields: String = definition.fields.iter().map(field).collect();
                 let name = format!("{}_s{}", definition.name, self.struct_names.len());
                 self.head += &format!("struct {name} {{{fields} }};\n");

@@ -4,7 +4,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use naga::back::{hlsl, msl, spv, wgsl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{Block, Statement};
 
 use crate::interface::Stage;
 
@@ -58,7 +57,7 @@ impl Translation {
                     let first = &refused.errors[0];
                     Refusal { detail: first.kind.to_string(), offset: start(first.meta) }
                 })?;
-            module.functions.iter_mut().for_each(|(_, function)| close_cases(&mut function.body));
+            super::mend::mend(&mut module);
             let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
             let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module).map_err(
                 |refused| Refusal {
@@ -110,30 +109,5 @@ impl Translation {
                 .into()),
         });
         written.map_err(|refusal| refusal.detail)
-    }
-}
-
-fn always_jumps(block: &Block) -> bool {
-    match block.last() {
-        Some(Statement::Block(inner)) => always_jumps(inner),
-        Some(Statement::If { accept, reject, .. }) => always_jumps(accept) && always_jumps(reject),
-        last => last.is_some_and(Statement::is_terminator),
-    }
-}
-
-/// naga marks a case that ends in `return` as falling through, which WGSL cannot express.
-fn close_cases(block: &mut Block) {
-    for statement in block.iter_mut() {
-        match statement {
-            Statement::Block(inner) | Statement::Loop { body: inner, .. } => close_cases(inner),
-            Statement::If { accept, reject, .. } => [accept, reject].into_iter().for_each(close_cases),
-            Statement::Switch { cases, .. } => {
-                for case in cases {
-                    close_cases(&mut case.body);
-                    case.fall_through &= !always_jumps(&case.body);
-                }
-            }
-            _ => {}
-        }
     }
 }

@@ -4,6 +4,7 @@
 
 mod clamp_indices;
 mod compare_aggregates;
+mod copy_array_arguments;
 mod hide_non_finite;
 mod hoist_side_effects;
 mod pack_uniforms;
@@ -16,8 +17,10 @@ mod simplify_operators;
 mod specialise_samplers;
 mod split_column_stores;
 mod start_at_zero;
+mod widen_matrix_fields;
 
 pub use pack_uniforms::Uniforms;
+pub use widen_matrix_fields::stored_type;
 
 use super::analyse::Shader;
 use super::fault::Fault;
@@ -30,6 +33,8 @@ pub fn lower(shader: &mut Shader) -> Result<Uniforms, Fault> {
         short_circuit::rewrite(compare_aggregates::rewrite(shader, function, expr))
     });
     specialise_samplers::run(shader)?;
+    shader
+        .rewrite(|shader, function, expr| copy_array_arguments::rewrite(&mut shader.module, function, expr));
     hoist_side_effects::run(shader);
     // From here on expressions have no side effects, so a rewrite may repeat or reorder them.
     shader.edit(|shader, function, body| {
@@ -47,6 +52,7 @@ pub fn lower(shader: &mut Shader) -> Result<Uniforms, Fault> {
         let expr = hide_non_finite::rewrite(shader, expr);
         tables.rewrite(&mut shader.module, expr)
     });
+    widen_matrix_fields::run(shader);
     Ok(uniforms)
 }
 

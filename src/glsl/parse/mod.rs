@@ -73,14 +73,19 @@ impl Parser<'_> {
 
     fn advance(&mut self) -> At {
         let at = self.here();
-        self.position += usize::from(self.token(0).kind != TokenKind::End);
+        if self.token(0).kind != TokenKind::End {
+            self.position += 1;
+        }
         at
     }
 
     fn take(&mut self, symbol: Symbol) -> bool {
-        let found = self.peek() == symbol;
-        self.position += usize::from(found);
-        found
+        // Not `position += usize::from(found)`, which rustc 1.95 miscompiles when a caller branches on `found`.
+        if self.peek() != symbol {
+            return false;
+        }
+        self.position += 1;
+        true
     }
 
     fn fail<T>(&mut self, fault: Fault) -> Parsed<T> {

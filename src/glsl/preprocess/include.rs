@@ -81,7 +81,9 @@ impl Preprocessor<'_> {
             Ok(file) if self.files_seen.contains(&file) => return Ok(()),
             Ok(file) => file,
             Err(cause) => {
-                return Err(self.stop(Diagnostic::error(format!("cannot read `{written}`: {cause}")).at(span)));
+                return Err(
+                    self.stop(Diagnostic::error(format!("cannot read `{written}`: {cause}")).at(span))
+                );
             }
         };
         if self.include_depth >= MAX_INCLUDE_DEPTH {
