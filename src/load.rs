@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::glsl::{self, IncludePaths, Language, Version};
+use crate::glsl::{self, Compiled, IncludePaths, Language, Version};
 use crate::input::{self, Data};
-use crate::plan::{Plan, SCREEN};
+use crate::plan::{Plan, SCREEN, Step};
 use crate::program::{Compiler, Overrides, Program};
 use crate::scene::{self, Pass, Resource, ResourceKind};
 use crate::source::{Diagnostic, Diagnostics, Report, did_you_mean};
@@ -60,31 +60,31 @@ impl Scene {
     ///
     /// # Errors
     ///
-    /// The report names each stage that the language cannot express.
+    /// The report names the first stage that the language cannot express.
     pub fn translate(&self, language: Language) -> Result<Vec<Vec<u8>>, Box<Report>> {
-        let (mut written, mut faults) = (Vec::new(), Vec::new());
+        let stages =
+            self.0.plan.steps.iter().flat_map(|step| step.linked.stages().map(|stage| (step, stage)));
         glsl::on_large_stack(|| {
-            for (step, stage) in
-                self.0.plan.steps.iter().flat_map(|step| step.linked.stages().map(|stage| (step, stage)))
-            {
-                match stage.translation.write(language) {
-                    Ok(bytes) => written.push(bytes),
-                    Err(detail) => {
-                        let message = format!(
-                            "the {} stage of {} cannot be written as {language:?}",
-                            stage.interface.stage.name(),
-                            step.label
-                        );
-                        faults.push(
-                            Diagnostic::error(message)
-                                .at(step.span)
-                                .note(format!("the translator says: {detail}")),
-                        );
-                    }
-                }
-            }
-        });
-        if faults.is_empty() { Ok(written) } else { Err(Box::new(self.0.report.with(faults))) }
+            stages.map(|(step, stage)| self.translate_stage(step, stage, language)).collect()
+        })
+    }
+
+    pub(crate) fn translate_stage(
+        &self,
+        step: &Step,
+        stage: &Compiled,
+        language: Language,
+    ) -> Result<Vec<u8>, Box<Report>> {
+        stage.translation.write(language).map_err(|detail| {
+            let message = format!(
+                "the {} stage of {} cannot be written as {language:?}",
+                stage.interface.stage.name(),
+                step.label
+            );
+            Box::new(self.0.report.with([
+                Diagnostic::error(message).at(step.span).note(format!("the translator says: {detail}")),
+            ]))
+        })
     }
 }
 

@@ -92,6 +92,8 @@ pub struct Read {
 }
 
 pub struct Step {
+    /// The position of its pass in the scene.
+    pub number: usize,
     pub label: String,
     pub span: Option<Span>,
     pub linked: Arc<Linked>,
@@ -179,6 +181,7 @@ impl Plan {
             () => Handover::InPlace,
         };
         Step {
+            number: pass.number,
             label: pass.label.clone(),
             span: pass.span,
             linked,

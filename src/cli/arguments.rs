@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand};
 use jiff::civil::DateTime;
 
 use super::values;
-use crate::glsl::Version;
+use crate::glsl::{Language, Version};
 use crate::gpu::{AdapterChoice, Backend};
 use crate::load::LoadOptions;
 
@@ -29,6 +29,8 @@ pub enum Command {
     Render(Render),
     /// Report the faults in scenes and shaders, with no GPU
     Check(Check),
+    /// Print what the shaders are translated to, with no GPU
+    Inspect(Inspect),
     /// Turn a saved Shadertoy shader into a scene that can be edited
     Import(Import),
     /// List the graphics adapters, best first
@@ -89,6 +91,24 @@ pub struct Check {
     /// Scene folders, TOML files, shader files or Shadertoy exports
     #[arg(value_name = "FILE", default_value = ".")]
     pub scenes: Vec<PathBuf>,
+    #[command(flatten)]
+    pub load: LoadArguments,
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    /// A folder with a grim.toml, a TOML file, a shader file, or a Shadertoy export
+    #[arg(default_value = ".")]
+    pub scene: PathBuf,
+    /// The language to print
+    #[arg(long, ignore_case = true)]
+    pub emit: Language,
+    /// Only this pass, counted from 0
+    #[arg(long, value_name = "N")]
+    pub pass: Option<usize>,
+    /// Only this stage
+    #[arg(long, value_parser = ["vertex", "fragment"])]
+    pub stage: Option<String>,
     #[command(flatten)]
     pub load: LoadArguments,
 }

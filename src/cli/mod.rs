@@ -10,13 +10,13 @@ use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::export::{Destination, export};
-use crate::glsl::{COMPILER_THREAD, Language};
+use crate::glsl::{COMPILER_THREAD, Language, on_large_stack};
 use crate::gpu::{AdapterChoice, Gpu, RenderOptions, Renderer};
 use crate::input::Clock;
 use crate::load::{LoadOptions, Scene};
 use crate::source::{Diagnostic, Report, count_of};
 use crate::{import, live};
-use arguments::{Arguments, Check, Command, Import, Play, Render};
+use arguments::{Arguments, Check, Command, Import, Inspect, Play, Render};
 
 type Outcome = Result<(), Box<Report>>;
 
@@ -35,6 +35,7 @@ pub fn run() -> ExitCode {
         None => play(arguments.play),
         Some(Command::Render(arguments)) => render(arguments),
         Some(Command::Check(arguments)) => check(arguments),
+        Some(Command::Inspect(arguments)) => inspect(arguments),
         Some(Command::Import(arguments)) => import(&arguments),
         Some(Command::Adapters(arguments)) => adapters(&arguments.into()),
     };
@@ -114,6 +115,31 @@ fn check(arguments: Check) -> Outcome {
     } else {
         Err(Diagnostic::error(format!("{failures} of {} failed", arguments.scenes.len())).into())
     }
+}
+
+fn inspect(arguments: Inspect) -> Outcome {
+    let scene = load(&arguments.scene, &arguments.load.into())?;
+    let steps =
+        scene.0.plan.steps.iter().filter(|step| arguments.pass.is_none_or(|wanted| wanted == step.number));
+    let mut stages: Vec<_> = steps.flat_map(|step| step.linked.stages().map(|stage| (step, stage))).collect();
+    stages.retain(|(_, stage)| {
+        arguments.stage.as_ref().is_none_or(|wanted| wanted == stage.interface.stage.name())
+    });
+    if stages.is_empty() {
+        return Err(Diagnostic::error("the scene runs no such pass").into());
+    } else if stages.len() > 1 && arguments.emit == Language::SpirV {
+        return Err(Diagnostic::error("a SPIR-V file holds one stage")
+            .note("choose it with `--pass` and `--stage`")
+            .into());
+    }
+    for &(step, stage) in &stages {
+        let bytes = on_large_stack(|| scene.translate_stage(step, stage, arguments.emit))?;
+        if stages.len() > 1 {
+            say(format_args!("// {}, {} stage", step.label.escape_debug(), stage.interface.stage.name()));
+        }
+        _ = std::io::stdout().write_all(&bytes);
+    }
+    Ok(())
 }
 
 fn import(arguments: &Import) -> Outcome {

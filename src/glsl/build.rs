@@ -205,6 +205,22 @@ impl Expr {
         }
     }
 
+    /// Folds an expression again after its operands were replaced.
+    pub fn refolded(self) -> Self {
+        let Self { op, mut operands, ty, at } = self;
+        match op {
+            Op::Unary(op) => Self::unary(op, operands.remove(0)),
+            Op::Binary(op) => Self::binary(op, operands.remove(0), operands.remove(0)),
+            Op::BuiltIn(name) => Self::built_in(name, operands, ty, at),
+            Op::Construct => Self::construct(ty, operands, at),
+            Op::Field(n) => operands.remove(0).field(n),
+            Op::Swizzle(lanes) => operands.remove(0).swizzle(&lanes[..ty.components()]),
+            Op::Index => operands.remove(0).index(operands.remove(0)),
+            _ => Self::new(op, operands, ty, at),
+        }
+        .placed(at)
+    }
+
     pub fn assign(self, value: Self) -> Self {
         let (ty, at) = (self.ty.clone(), value.at);
         Self::new(Op::Assign(None), vec![self, value], ty, at)

@@ -100,6 +100,10 @@ pub fn function(name: &str) -> Option<&'static str> {
     })
 }
 
+pub fn writes_argument(name: &str, position: usize) -> bool {
+    BY_NAME[name].first().and_then(|form| form.get(position + 1)).is_some_and(|word| word.starts_with('&'))
+}
+
 pub fn is_derivative(name: &str) -> bool {
     name.starts_with("dFd") || name.starts_with("fwidth")
 }

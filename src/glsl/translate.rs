@@ -14,9 +14,13 @@ pub struct Refusal {
 }
 
 /// A language that a compiled stage can be written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
 pub enum Language {
+    /// The plain Vulkan GLSL that naga is given.
+    Glsl,
     /// SPIR-V, for Vulkan.
+    #[value(name = "spirv")]
     SpirV,
     /// The Metal Shading Language.
     Msl,
@@ -29,6 +33,7 @@ pub enum Language {
 pub struct Translation {
     pub module: naga::Module,
     info: ModuleInfo,
+    text: String,
 }
 
 fn with_causes(error: &dyn std::error::Error) -> String {
@@ -65,7 +70,7 @@ impl Translation {
                     offset: refused.spans().filter_map(|(span, _)| start(*span)).last(),
                 },
             )?;
-            Ok(Self { module, info })
+            Ok(Self { module, info, text: text.into() })
         })
     }
 
@@ -83,9 +88,10 @@ impl Translation {
     }
 
     pub fn write(&self, language: Language) -> Result<Vec<u8>, String> {
-        let Self { module, info } = self;
+        let Self { module, info, text } = self;
         let failed = |error: &dyn std::error::Error| Refusal { detail: with_causes(error), offset: None };
         let written = guarded(|| match language {
+            Language::Glsl => Ok(text.clone().into()),
             Language::SpirV => {
                 let words = spv::write_vec(module, info, &spv::Options::default(), None)
                     .map_err(|error| failed(&error))?;

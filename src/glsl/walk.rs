@@ -1,6 +1,6 @@
 //! Traversals of the typed tree.
 
-use super::tree::{Expr, FunctionId, Module, Op, Stmt, VariableId};
+use super::tree::{Direction, Expr, FunctionId, Module, Op, Stmt, VariableId};
 
 impl Expr {
     /// Visits this expression and then all inside it.
@@ -96,6 +96,16 @@ pub fn rewrite_expressions(block: &mut [Stmt], rewrite: &mut impl FnMut(Expr) ->
 }
 
 impl Module {
+    /// The variables that an expression itself may change, leaving aside its operands and the globals of callees.
+    pub fn written_by<'a>(&'a self, expr: &'a Expr) -> impl Iterator<Item = VariableId> + 'a {
+        let is_written = |&(n, _): &(usize, &Expr)| match expr.op {
+            Op::Assign(_) | Op::AssignAfter(_) => n == 0,
+            Op::Call(callee) => self[callee].parameters[n].1 != Direction::In,
+            Op::BuiltIn(name) => super::built_ins::writes_argument(name, n),
+            _ => false,
+        };
+        expr.operands.iter().enumerate().filter(is_written).filter_map(|(_, operand)| operand.root())
+    }
     pub fn calls_in(&self, function: FunctionId) -> Vec<(FunctionId, &Expr)> {
         let mut calls = Vec::new();
         visit_expressions(&self[function].body, &mut |expr| {

@@ -81,7 +81,14 @@ impl Recipe {
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
         let [vertex, fragment] = self.linked.stages().map(|stage: &Compiled| {
             let source = wgpu::ShaderSource::Naga(Cow::Owned(stage.translation.module.clone()));
-            device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
+            let checks = wgpu::ShaderRuntimeChecks {
+                force_loop_bounding: false,
+                ..wgpu::ShaderRuntimeChecks::checked()
+            };
+            // SAFETY: every loop ends, since lowering counts the turns of those that it cannot prove to.
+            unsafe {
+                device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label, source }, checks)
+            }
         });
         let mut array_stride = 0;
         let attribute = |input: &crate::interface::Varying| {

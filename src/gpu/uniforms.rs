@@ -14,6 +14,8 @@ const SAMPLE_RATE: f64 = 44_100.0;
 pub struct Uniforms {
     pub buffer: wgpu::Buffer,
     bytes: Vec<u8>,
+    /// Fixed values, which may be large tables, stay in `bytes` from the first frame on.
+    has_fixed_values: bool,
     /// Where the range starts, by step, then layer of its target, then stage.
     offsets: Vec<Vec<[usize; 2]>>,
 }
@@ -50,7 +52,12 @@ impl Uniforms {
             usage,
             mapped_at_creation: false,
         };
-        Self { buffer: gpu.device.create_buffer(&descriptor), bytes: vec![0; length], offsets }
+        Self {
+            buffer: gpu.device.create_buffer(&descriptor),
+            bytes: vec![0; length],
+            has_fixed_values: false,
+            offsets,
+        }
     }
 
     pub fn offsets(&self, step: usize, layer: u32) -> [usize; 2] {
@@ -64,12 +71,16 @@ impl Uniforms {
                 for ((stage, feeds), &offset) in step.linked.stages().iter().zip(&step.constants).zip(offsets)
                 {
                     let constants = stage.interface.constants.iter().flat_map(|buffer| &buffer.constants);
-                    constants.zip(feeds).for_each(|(constant, feed)| {
-                        context.write(constant, feed, &mut self.bytes[offset..])
-                    });
+                    constants
+                        .zip(feeds)
+                        .filter(|(_, feed)| !(self.has_fixed_values && matches!(feed, Feed::Fixed(_))))
+                        .for_each(|(constant, feed)| {
+                            context.write(constant, feed, &mut self.bytes[offset..])
+                        });
                 }
             }
         }
+        self.has_fixed_values = true;
         gpu.queue.write_buffer(&self.buffer, 0, &self.bytes);
     }
 }

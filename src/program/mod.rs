@@ -142,7 +142,14 @@ impl<'a> Compiler<'a> {
             file: host_file,
             calls: host.calls.clone().zip(host.declaration.clone()),
         });
-        let selectors = code.selectors.iter().map(|name| (name.clone(), "1".to_owned()));
+        // Detection saw the text with the standard macro defined, so a detected dialect keeps it.
+        let standard_macro = pass.dialect.is_none().then_some("GRIMOIRE");
+        let selectors = code
+            .selectors
+            .iter()
+            .map(String::as_str)
+            .chain(standard_macro)
+            .map(|name| (name.to_owned(), "1".to_owned()));
         let defines = selectors.chain(pass.defines.iter().chain(self.overrides.defines).cloned()).collect();
         let files = pass.common.iter().copied().chain([code.file]).collect();
         Unit { stage, version, defines, given: self.given(pass), prelude, files, default_main }

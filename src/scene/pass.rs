@@ -5,6 +5,7 @@ use crate::source::{FileId, Span};
 
 /// Resources are named by their position in the scene's list.
 pub struct Pass {
+    pub number: usize,
     /// How messages speak of it, such as "pass 2".
     pub label: String,
     pub span: Option<Span>,
@@ -32,9 +33,10 @@ pub struct Pass {
 }
 
 impl Pass {
-    pub fn new(label: String, span: Option<Span>) -> Self {
+    pub fn new(number: usize, span: Option<Span>) -> Self {
         Self {
-            label,
+            number,
+            label: format!("pass {number}"),
             span,
             target: None,
             vertex: None,

@@ -14,15 +14,12 @@ pub fn read(
 ) -> Option<Scene> {
     let text = sources[file].text.clone();
     let opens_pass = |line: &str| line.chars().filter(|c| !c.is_whitespace()).take(8).eq("[[pass]]".chars());
-    let mut scene =
-        match first_block_comment(&text).filter(|comment| text[comment.clone()].lines().any(opens_pass)) {
-            Some(comment) => toml::read(file, comment, true, folder, sources, diagnostics)?,
-            None => Scene {
-                folder,
-                passes: vec![Pass::new("pass 0".into(), Some(Span::new(file, 0..0)))],
-                ..Scene::default()
-            },
-        };
+    let mut scene = match first_block_comment(&text)
+        .filter(|comment| text[comment.clone()].lines().any(opens_pass))
+    {
+        Some(comment) => toml::read(file, comment, true, folder, sources, diagnostics)?,
+        None => Scene { folder, passes: vec![Pass::new(0, Some(Span::new(file, 0..0)))], ..Scene::default() },
+    };
     let has_vertex_stage = text.contains("GRIM_VERTEX");
     for (number, pass) in scene.passes.iter_mut().enumerate() {
         let code = |stage: &str| {

@@ -102,7 +102,8 @@ impl Hoister<'_> {
             Op::Index | Op::Field(_) if expr.root().is_some() => self.place(expr, false, out),
             _ => {
                 let prepared = expr.operands.drain(..).map(|operand| self.prepare(operand)).collect();
-                rebuild(expr, self.in_order(prepared, |_| true, out))
+                // Hoisting can leave only constants behind, as in `(i++, 2.0) * 3.0`.
+                Expr { operands: self.in_order(prepared, |_| true, out), ..expr }.refolded()
             }
         };
         self.depth -= 1;
@@ -155,8 +156,7 @@ impl Hoister<'_> {
             out.extend(statements);
             expr.operands[1] = if pinned { self.keep(index, out) } else { index };
         }
-        let operands = std::mem::take(&mut expr.operands);
-        rebuild(expr, operands)
+        expr.refolded()
     }
 
     fn assignment(&mut self, op: Option<BinaryOp>, expr: Expr, is_read: bool, out: &mut Vec<Stmt>) -> Expr {
@@ -222,20 +222,4 @@ impl Hoister<'_> {
         out.extend(copies_back);
         result
     }
-}
-
-/// Hoisting can leave only constants behind, as in `(i++, 2.0) * 3.0`, and those must be folded.
-fn rebuild(expr: Expr, mut operands: Vec<Expr>) -> Expr {
-    let Expr { op, ty, at, .. } = expr;
-    match op {
-        Op::Unary(op) => Expr::unary(op, operands.remove(0)),
-        Op::Binary(op) => Expr::binary(op, operands.remove(0), operands.remove(0)),
-        Op::BuiltIn(name) => Expr::built_in(name, operands, ty, at),
-        Op::Construct => Expr::construct(ty, operands, at),
-        Op::Field(n) => operands.remove(0).field(n),
-        Op::Swizzle(lanes) => operands.remove(0).swizzle(&lanes[..ty.components()]),
-        Op::Index => operands.remove(0).index(operands.remove(0)),
-        _ => Expr::new(op, operands, ty, at),
-    }
-    .placed(at)
 }

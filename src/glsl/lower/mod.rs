@@ -2,9 +2,11 @@
 //!
 //! Each file is one rewrite, headed by the reason for it.
 
+mod bound_loops;
 mod clamp_indices;
 mod compare_aggregates;
 mod copy_array_arguments;
+mod find_tables;
 mod hide_non_finite;
 mod hoist_side_effects;
 mod pack_uniforms;
@@ -28,6 +30,7 @@ use super::tree::{Expr, FunctionId, Stmt};
 use super::walk::rewrite_expressions;
 
 pub fn lower(shader: &mut Shader) -> Result<Uniforms, Fault> {
+    find_tables::run(shader);
     shader.rewrite(|shader, function, expr| {
         let expr = replace_built_ins::rewrite(shader, function, expr);
         short_circuit::rewrite(compare_aggregates::rewrite(shader, function, expr))
@@ -40,18 +43,16 @@ pub fn lower(shader: &mut Shader) -> Result<Uniforms, Fault> {
     shader.edit(|shader, function, body| {
         start_at_zero::run(shader, function, body);
         split_column_stores::run(&mut shader.module, function, body);
+        bound_loops::run(&mut shader.module, function, body);
         simplify_loop_steps::run(&mut shader.module, function, body);
     });
     shader.rewrite(|shader, _, expr| {
         let expr = simplify_operators::rewrite(shader, clamp_indices::rewrite(expr));
         simplify_constructors::rewrite(shader, expr)
     });
+    share_tables::run(shader);
     let uniforms = pack_uniforms::run(shader)?;
-    let mut tables = share_tables::Tables::default();
-    shader.rewrite(|shader, _, expr| {
-        let expr = hide_non_finite::rewrite(shader, expr);
-        tables.rewrite(&mut shader.module, expr)
-    });
+    shader.rewrite(|shader, _, expr| hide_non_finite::rewrite(shader, expr));
     widen_matrix_fields::run(shader);
     Ok(uniforms)
 }

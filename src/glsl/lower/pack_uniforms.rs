@@ -17,7 +17,7 @@ use crate::glsl::walk::edit_statements;
 use crate::interface::{Constant, ValueType};
 
 /// What every adapter allows.
-const MAX_BLOCK_BYTES: usize = 65_536;
+pub const MAX_BLOCK_SLOTS: usize = 4096;
 const SLOT: Type = Type::Vector(Scalar::Uint, 4);
 
 #[derive(Default)]
@@ -27,7 +27,7 @@ pub struct Uniforms {
     pub samplers: BTreeMap<String, VariableId>,
 }
 
-fn slots(ty: &Type) -> usize {
+pub fn slots(ty: &Type) -> usize {
     match ty {
         Type::Vector(..) => 1,
         Type::Struct(definition) => definition.fields.iter().map(|field| slots(&field.ty)).sum(),
@@ -41,14 +41,16 @@ fn is_plain(ty: &Type) -> bool {
 
 pub fn run(shader: &mut Shader) -> Result<Uniforms, Fault> {
     let mut uniforms = Uniforms::default();
-    let mut bytes = 0;
+    let mut used_slots = 0;
     for id in shader.module.variables_used(shader.entry) {
         let Variable { role: Role::Uniform, ty, name, at, .. } = &shader.module[id] else { continue };
-        bytes += slots(ty) * Constant::LINE_STRIDE_BYTES as usize;
-        if bytes > MAX_BLOCK_BYTES {
-            let fault =
-                Fault::new(*at, format!("the uniforms take more than the limit of {MAX_BLOCK_BYTES} bytes"));
-            return Err(fault.note("every element of an array takes at least 16; a texture holds more"));
+        used_slots += slots(ty);
+        if used_slots > MAX_BLOCK_SLOTS {
+            let fault = Fault::new(
+                *at,
+                format!("the uniforms hold more than the limit of {MAX_BLOCK_SLOTS} vectors"),
+            );
+            return Err(fault.note("every element of an array counts as one; a texture holds more"));
         }
         if slots(ty) > 0 {
             let stored = if is_plain(ty) { ty.clone() } else { SLOT.array(slots(ty) as u32) };

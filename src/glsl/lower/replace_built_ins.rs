@@ -43,6 +43,11 @@ pub fn rewrite(shader: &mut Shader, function: FunctionId, expr: Expr) -> Expr {
         return expr;
     }
     let Expr { operands: mut arguments, ty, at, .. } = expr;
+    // GPUs divide by the zero between equal edges and get a step, while lavapipe folds that division to nonsense.
+    if name == "smoothstep" && arguments[0].as_constant().is_some() && arguments[0].op == arguments[1].op {
+        arguments.remove(0);
+        return Expr::built_in("step", arguments, ty, at);
+    }
     if let Some(name) = library_name(name, &arguments) {
         return shader.library_call(name, arguments, ty, at);
     }

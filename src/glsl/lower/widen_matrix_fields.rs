@@ -3,7 +3,7 @@
 //! naga lays out every struct as if it were a uniform block, and refuses a mat2 in one of those.
 
 use crate::glsl::analyse::Shader;
-use crate::glsl::tree::{Expr, Op};
+use crate::glsl::tree::{Expr, Op, Role};
 use crate::glsl::types::Type;
 use crate::glsl::walk::edit_statements;
 
@@ -49,7 +49,8 @@ pub fn run(shader: &mut Shader) {
     shader.edit(|_, _, body| {
         edit_statements(body, &mut |statement| statement.expr_mut().into_iter().for_each(read))
     });
-    shader.module.variables.iter_mut().filter_map(|variable| variable.initialiser.as_mut()).for_each(read);
+    let globals = shader.module.variables.iter_mut().filter(|variable| matches!(variable.role, Role::Global));
+    globals.filter_map(|global| global.initialiser.as_mut()).for_each(read);
 }
 
 fn read(expr: &mut Expr) {

@@ -200,7 +200,8 @@ impl Builder<'_> {
             dialect: Some((DIALECT.into(), None)),
             clear: if target.is_some() { Clear::NEVER } else { Clear::default() },
             alternates: target.is_some(),
-            ..Pass::new(stem, None)
+            label: stem,
+            ..Pass::new(self.export.scene.passes.len(), None)
         };
         let inputs =
             (0..CHANNELS).filter_map(|channel| saved.inputs.iter().find(|input| input.channel == channel));

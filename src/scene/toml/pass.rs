@@ -32,8 +32,7 @@ const TOPOLOGIES: [(&str, Topology); 7] = [
 impl Reader<'_> {
     pub(super) fn pass(&mut self, number: usize, whole: Entry) -> Option<Pass> {
         let entries = whole.table()?.rest;
-        let mut pass =
-            Pass { is_embedded: self.is_embedded, ..Pass::new(format!("pass {number}"), Some(whole.span)) };
+        let mut pass = Pass { is_embedded: self.is_embedded, ..Pass::new(number, Some(whole.span)) };
         let (mut is_disabled, mut stages_are_sound, mut names_fragment) = (false, true, self.is_embedded);
         for &entry in &entries {
             match entry.key {

@@ -1,0 +1,5 @@
+out vec4 colour;
+
+void main() {
+    colour = texture(picture, gl_FragCoord.xy / iResolution.xy);
+}
