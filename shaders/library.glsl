@@ -93,7 +93,9 @@ void multiply_wide(A a, A b, out A high, out A low) {
 
 // WebGL reads zero outside a texture; wgpu gives that or the nearest texel, depending on the adapter.
 vec4 fetch_or_zero(A image, B texel, int level) {
-    bool inside = clamp(texel, B(0), textureSize(image, level) - 1) == texel;
+    // lavapipe takes the level of a size query from one pixel of each four.
+    B size = textureSize(image, 0) >> level;
+    bool inside = size != B(0) && clamp(texel, B(0), max(size, 1) - 1) == texel;
     return mix(vec4(0), texelFetch(image, texel, level), bvec4(inside));
 }
 

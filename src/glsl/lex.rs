@@ -27,6 +27,7 @@ impl<'a> Lexer<'a> {
             match self.text.as_bytes()[position..] {
                 [b'\\', b'\r', b'\n', ..] => position += 3,
                 [b'\\', b'\n' | b'\r', ..] => position += 2,
+                [b'\\'] => position += 1,
                 _ => return position,
             }
         }

@@ -40,9 +40,7 @@ impl Report {
     pub(crate) fn render(&self, coloured: bool) -> String {
         let mut buffer = if coloured { termcolor::Buffer::ansi() } else { termcolor::Buffer::no_color() };
         let mut sorted: Vec<_> = self.diagnostics.iter().collect();
-        if sorted.len() > MAX_SHOWN {
-            sorted.sort_by_key(|diagnostic| diagnostic.severity == Severity::Warning);
-        }
+        sorted.sort_by_key(|diagnostic| diagnostic.severity == Severity::Warning);
         for diagnostic in sorted.iter().take(MAX_SHOWN) {
             let excerpts = Excerpts::new(&self.sources, diagnostic);
             term::emit_to_write_style(&mut buffer, &term::Config::default(), &excerpts, &convert(diagnostic))

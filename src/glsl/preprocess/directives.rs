@@ -182,7 +182,7 @@ impl Preprocessor<'_> {
         let mut rest = tokens;
         loop {
             let (place, message) = match rest {
-                [close, body @ ..] if close.symbol == sym::CLOSE_PAREN && names.is_empty() => {
+                [close, body @ ..] if close.symbol == sym::CLOSE_PAREN => {
                     return Ok((names, body));
                 }
                 [name, ..] if name.kind != TokenKind::Word => (name.span, "expected the name of a parameter"),

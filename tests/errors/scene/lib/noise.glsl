@@ -1,0 +1,1 @@
+float noise(float x) { return frac(sin(x)); }

@@ -1,0 +1,138 @@
+//! Options, exit statuses, and files as people save them.
+
+use crate::support::{GREEN, Project, judging, painting};
+
+#[track_caller]
+fn assert_green(project: &Project, arguments: &str) {
+    project.run(&format!("render {arguments} --size 1x1 --out out.png")).succeeds();
+    assert_eq!(project.png("out.png")[(0, 0)].0[..3], GREEN, "{arguments}");
+}
+
+#[test]
+fn options_reach_the_shader() {
+    let glsl = "#include <far.glsl>\nuniform vec2 pair = vec2(0);\n".to_owned()
+        + &judging("FAR + N + FLAG == 6 && pair == vec2(1, -2) && gain == 7 && __VERSION__ == 330");
+    let project = Project::new()
+        .with("s/grim.toml", "[gain]\nuniform = 1\n[[pass]]\nfragment = 'a.frag'")
+        .with("s/a.frag", glsl);
+    assert_green(
+        &project.with("lib/far.glsl", "#define FAR 2"),
+        "s -I lib -D N=3 -D FLAG --set pair=1,-2 --set gain=7 --gl 330",
+    );
+}
+
+#[test]
+fn a_file_s_own_version_wins_and_the_dialect_is_detected() {
+    let project = Project::new()
+        .with("own.glsl", "#version 460\n".to_owned() + &judging("__VERSION__ == 460"))
+        .with(
+            "toy.glsl",
+            "#if 0\nvoid main() {}\n#endif\n".to_owned()
+                + &judging("__VERSION__ == 300 && iResolution.z == 1.0 && (iFrame & 1) == 0"),
+        )
+        .with(
+            "both.glsl",
+            judging("__VERSION__ == 410") + "void main() { mainImage(gl_FragColor, vec2(0)); }",
+        );
+    ["own.glsl --gl es2", "toy.glsl", "both.glsl"]
+        .into_iter()
+        .for_each(|arguments| assert_green(&project, arguments));
+}
+
+#[test]
+fn saved_encodings_line_endings_and_letter_case_change_nothing() {
+    let toml = "# café\n[t]\nTexture2d = 'data\\t.raw'\nWidth = 1.0\nheight = 1\nformat = 'RU8'\n\n[[pass]]\nfragment = 'a.frag'\n\
+        blend = { SRC = 'One', DEST = 'zero' }\nt = { resource = 't', filter = 'Linear' }";
+    let glsl = "// café\n#define ONE \\\n1.0\n".to_owned() + &judging("texture(t, p).x\u{a0}== ONE");
+    let savers: [fn(&str) -> Vec<u8>; 4] = [
+        |text| text.replace('\n', "\r\n").into(),
+        |text| format!("\u{feff}{text}").into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.replace('\u{a0}', " ").chars().map(|c| c as u8).collect(),
+    ];
+    for save in savers {
+        assert_green(
+            &Project::new()
+                .with("grim.toml", save(toml))
+                .with("a.frag", save(&glsl))
+                .with("data/t.raw", [255]),
+            ".",
+        );
+    }
+}
+
+#[test]
+fn check_reports_every_file_and_needs_no_adapter() {
+    let project = Project::new().with("good.glsl", painting("p, 0")).with("bad.glsl", painting("q, 0"));
+    let blind =
+        |arguments| project.command(arguments).env("VK_ICD_FILENAMES", "none").output().unwrap().status;
+    assert!(blind("check good.glsl").success());
+    let run = project.run("check bad.glsl good.glsl");
+    assert_eq!(run.stdout, "good.glsl: ok\n");
+    run.fails_with(1, "bad.glsl:1:50");
+}
+
+#[test]
+fn inspect_prints_each_language() {
+    let project = Project::new().with("a.glsl", painting("p, 0"));
+    for (language, telltale) in [
+        ("glsl", "#version 450"),
+        ("wgsl", "@fragment"),
+        ("msl", "metal::"),
+        ("hlsl", "SV_Target0"),
+        ("spirv", "GLSL.std.450"),
+    ] {
+        assert!(
+            project
+                .run(&format!("inspect a.glsl --emit {language} --stage fragment"))
+                .succeeds()
+                .stdout
+                .contains(telltale),
+            "{language}"
+        );
+    }
+    project.run("inspect a.glsl --emit spirv").fails_with(1, "holds one stage");
+}
+
+#[test]
+fn adapters_are_listed_and_chosen() {
+    let project = Project::new().with("a.glsl", judging("true"));
+    let listing = project.run("adapters").succeeds().stdout;
+    let first: Vec<&str> = listing.split_whitespace().collect();
+    assert_green(&project, "a.glsl --adapter 0");
+    assert_green(&project, &format!("a.glsl --backend {} --adapter {}", first[1], first[2].to_uppercase()));
+    project
+        .run("render a.glsl -o a.png --adapter abacus")
+        .fails_with(1, "no graphics adapter that matches `abacus`");
+}
+
+#[test]
+fn wrong_usage_exits_with_2_and_wrong_input_with_1() {
+    let project = Project::new().with("a.glsl", "uniform vec2 v;\n".to_owned() + &painting("v, 0"));
+    for option in [
+        "--size 0x4",
+        "--size 4",
+        "--frames 5..5",
+        "--fps nan",
+        "--fps 0",
+        "--start inf",
+        "--date soon",
+        "--gl 200",
+        "-D 1x",
+        "--set v",
+    ] {
+        project.run(&format!("render a.glsl -o a.png {option}")).fails_with(2, "invalid value");
+    }
+    project.run("check a.glsl --set v=1").fails_with(1, "`v` takes 2 numbers");
+    project.run("check a.glsl --dialect shadetoy").fails_with(1, "did you mean `shadertoy`?");
+    project.run("check").fails_with(1, "there is no grim.toml");
+    project.run("a.glsl").fails_with(1, "there is no display");
+}
+
+#[test]
+fn media_resources_pass_check_but_cannot_be_drawn() {
+    let project =
+        Project::single("[eye]\nwebcam = true\n[[pass]]\neye = 'eye'", &painting("texture(eye, p).rgb"));
+    project.run("check scene.glsl").succeeds();
+    project.run("render scene.glsl -o a.png").fails_with(1, "`eye` is a `webcam` resource");
+}

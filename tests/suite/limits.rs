@@ -1,0 +1,76 @@
+//! Input past a limit is refused by name, and input just within one works.
+
+use crate::support::{GREEN, Project, judging, painting};
+
+#[track_caller]
+fn assert_refused(project: &Project, message: &str) {
+    project.run("render scene.glsl --size 4x4 --out a.png").fails_with(1, message);
+}
+
+fn shader(glsl: &str) -> Project {
+    Project::new().with("scene.glsl", glsl)
+}
+
+#[test]
+fn sources_past_the_limits_are_refused() {
+    let bomb: String = (0..40).map(|n| format!("#define M{} M{n} M{n}\n", n + 1)).collect();
+    assert_refused(&shader(&(bomb + "M40")), "limit of 8 million tokens");
+    assert_refused(&shader(&" ".repeat((32 << 20) + 1)), "limit of 32 MiB");
+    assert_refused(&shader(&painting(&"(".repeat(100_000))), "limit of 512");
+    assert_refused(&shader(&format!("void main() {}", "{".repeat(100_000))), "limit of 512");
+    assert_refused(
+        &shader(&format!("#define F(x) x\n{}0{}", "F(".repeat(600), ")".repeat(600))),
+        "limit of 512",
+    );
+    assert_refused(&shader(&painting(&format!("p, {}1", "p.x + ".repeat(20_000)))), "limit of 8192");
+    assert_refused(&shader("float huge[2000][2000]; void main() {}"), "limit of 1048576");
+    let project = shader("#include \"0.glsl\"");
+    (0..70).for_each(|n| project.write(&format!("{n}.glsl"), format!("#include \"{}.glsl\"", n + 1)));
+    assert_refused(&project, "limit of 64");
+}
+
+#[test]
+fn deep_nesting_and_include_cycles_within_the_limits_draw() {
+    let nested = format!("{}iTime{} == 0.0", "-(".repeat(200), ")".repeat(200));
+    let branches =
+        format!("bool deep() {{ {} return true; }}", "if (iTime > 1.0) return false; else ".repeat(200));
+    let project = shader(&format!("#include \"a.glsl\"\n{}", judging(&format!("deep() && {nested}"))));
+    assert_eq!(project.with("a.glsl", format!("#include \"scene.glsl\"\n{branches}")).draw([1, 1]), [GREEN]);
+}
+
+#[test]
+fn scenes_past_the_limits_are_refused() {
+    let scene = |toml: &str| Project::single(toml, &painting("p, 0"));
+    assert_refused(&scene(&"[[pass]]\n".repeat(4097)), "limit of 4096 passes");
+    assert_refused(&scene("[[pass]]\nloop = 65537"), "from 0 to 65536");
+    assert_refused(
+        &scene("[wide]\nwidth = 100000\n[[pass]]"),
+        "`wide` is 100000x4, but this adapter allows at most",
+    );
+    assert_refused(&scene("[vast]\nscale = 1e30\n[[pass]]"), "this adapter allows at most");
+    assert_refused(
+        &scene("[t]\nimage = 'a.ppm'\n[[pass]]").with("a.ppm", "P6 100000 100000 255 "),
+        "32768 pixels a side",
+    );
+    scene("[big]\nwidth = 1024\nheight = 1024\n[[pass]]")
+        .run("render scene.glsl -o a.png --max-memory 8MiB")
+        .fails_with(1, "limit of 8.00 MiB");
+}
+
+#[test]
+fn a_long_loop_of_passes_runs_every_turn() {
+    let glsl = format!(
+        "#ifdef GRIM_PASS_0\n{}\n#else\n{}\n#endif",
+        painting("texture(n, p).rgb + 1"),
+        judging("texture(n, p).x == 5001")
+    );
+    let sampler = "n = { resource = 'n', filter = 'nearest' }";
+    assert_eq!(
+        Project::single(
+            &format!("[n]\n[[pass]]\nbuffer = 'n'\nloop = 5001\n{sampler}\n[[pass]]\n{sampler}"),
+            &glsl
+        )
+        .draw([1, 1]),
+        [GREEN]
+    );
+}

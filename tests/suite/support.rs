@@ -1,0 +1,131 @@
+//! Scratch scenes, and ways to draw them through the library or the program.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use grimoire::{AdapterChoice, Clock, Gpu, LoadOptions, Picture, RenderOptions, Renderer, Report, Scene};
+
+pub const GREEN: [u8; 3] = [0, 255, 0];
+
+static GPU: LazyLock<Gpu> =
+    LazyLock::new(|| Gpu::open(&AdapterChoice::default()).unwrap_or_else(|report| panic!("{report}")));
+
+/// The last of some frames. Nothing may have degraded on the way.
+pub fn draw(scene: &Scene, size: [u32; 2], frames: u64) -> Result<Picture, Box<Report>> {
+    let mut options = RenderOptions::default();
+    options.size = size;
+    let mut renderer = Renderer::new(&GPU, scene, options)?;
+    assert!(renderer.warnings().is_empty(), "{}", renderer.warnings());
+    (0..frames).try_for_each(|number| renderer.draw(&Clock::default().frame(number)))?;
+    renderer.picture()
+}
+
+/// From the top row down.
+pub fn pixels(picture: &Picture) -> &[[u8; 3]] {
+    picture.rgb.as_chunks().0
+}
+
+pub fn entries(folder: impl AsRef<Path>) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> =
+        folder.as_ref().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+pub struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    #[track_caller]
+    pub fn succeeds(self) -> Self {
+        assert_eq!(self.status, 0, "{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn fails_with(self, status: i32, message: &str) {
+        assert!(self.stderr.contains(message), "expected {message:?} in:\n{}", self.stderr);
+        assert_eq!(self.status, status, "{}", self.stderr);
+    }
+}
+
+/// A folder that is removed afterwards.
+pub struct Project(tempfile::TempDir);
+
+impl Project {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// A whole scene in `scene.glsl`.
+    pub fn single(toml: &str, glsl: &str) -> Self {
+        Self::new().with("scene.glsl", format!("/*\n{toml}\n*/\n{glsl}\n"))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
+        self.write(name, contents);
+        self
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn png(&self, name: &str) -> image::RgbaImage {
+        image::open(self.path(name)).unwrap().into_rgba8()
+    }
+
+    pub fn load(&self, name: &str) -> Result<Scene, Box<Report>> {
+        Scene::load(self.path(name), &LoadOptions::default())
+    }
+
+    /// The first frame of `scene.glsl`.
+    #[track_caller]
+    pub fn draw(&self, size: [u32; 2]) -> Vec<[u8; 3]> {
+        match self.load("scene.glsl").and_then(|scene| draw(&scene, size, 1)) {
+            Ok(picture) => pixels(&picture).into(),
+            Err(report) => panic!("{report}"),
+        }
+    }
+
+    /// The program, in this folder and with no display. The arguments are separated by spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_grimoire"));
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.0.path())
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY");
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        let output = self.command(arguments).output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Run { status: output.status.code().unwrap_or(-1), stdout, stderr }
+    }
+}
+
+/// A `mainImage` whose colour is this vec3, of the pixel `p`.
+pub fn painting(colour: &str) -> String {
+    format!("void mainImage(out vec4 c, in vec2 p) {{ c = vec4({colour}, 1); }}")
+}
+
+/// A `mainImage` that is green where the condition holds.
+pub fn judging(condition: &str) -> String {
+    painting(&format!("({condition}) ? vec3(0, 1, 0) : vec3(1, 0, 0)"))
+}
