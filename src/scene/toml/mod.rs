@@ -104,13 +104,22 @@ fn syntax_errors(errors: &[toml::de::Error], text: &str, document: &Document) ->
         if reported_to.is_none_or(|end| bytes.start > end) {
             reported_to =
                 Some(text[bytes.start..].find('\n').map_or(text.len(), |length| bytes.start + length));
-            let hint = message
-                .contains("escape")
-                .then(|| "write a path with `/`, or put it in single quotes".to_owned());
+            let value = text[..bytes.end].rsplit(['\n', '=', ',', '[']).next().unwrap_or_default().trim_start();
+            let follows_key = text[..bytes.end].rsplit('\n').next().is_some_and(|line| line.contains('='));
+            let (message, hint) = match () {
+                () if message.contains("escape") => {
+                    (message, Some("write a path with `/`, or put it in single quotes"))
+                }
+                // The parser takes a word that starts like `inf`, `nan`, `true` or `false` for a slip of those.
+                () if follows_key && value.starts_with(|c: char| c.is_alphabetic() || c == '.') => {
+                    ("text must be in quotes", None)
+                }
+                () => (message, None),
+            };
             diagnostics.push(
                 Diagnostic::error(format!("this is not valid TOML: {message}"))
                     .at(document.span(bytes))
-                    .hint(hint),
+                    .hint(hint.map(str::to_owned)),
             );
         }
     }
