@@ -99,6 +99,11 @@ vec4 fetch_or_zero(A image, B texel, int level) {
     return mix(vec4(0), texelFetch(image, texel, level), bvec4(inside));
 }
 
+vec4 fetch_first_or_zero(A image, B texel) {
+    B nearest = clamp(texel, B(0), textureSize(image, 0) - 1);
+    return mix(vec4(0), texelFetch(image, nearest, 0), bvec4(nearest == texel));
+}
+
 // Sampling at texel centres reads single texels, and still wraps as the sampler says.
 vec4 gather(sampler2D image, vec2 uv, ivec2 offset, int component) {
     vec2 size = vec2(textureSize(image, 0));

@@ -56,6 +56,8 @@ pub enum Meaning {
     SampleRate,
     VertexCount,
     CubeFace,
+    /// The number of the first sample of the block of sound being drawn.
+    SampleOffset,
     /// Width, height and 1.
     TargetSize,
     TargetSizeAndAspect,
@@ -96,6 +98,7 @@ pub enum HostKind {
     Screen,
     Buffer,
     Cube,
+    Sound,
 }
 
 /// The `main` of a stage that has none.
@@ -106,6 +109,14 @@ pub struct Host {
     /// The user's function that it calls, and how messages show that function.
     pub calls: Option<String>,
     pub declaration: Option<String>,
+    /// For a user's function that has another number of parameters.
+    otherwise: Option<Box<Host>>,
+}
+
+impl Host {
+    pub fn forms(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |host| host.otherwise.as_deref())
+    }
 }
 
 impl Dialect {

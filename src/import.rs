@@ -1,19 +1,12 @@
 //! Turns a Shadertoy export into scene folders that can be edited.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::encode::{create_folder, write_whole};
+use crate::encode::{create_folder, require_empty, write_whole};
 use crate::input::stand_in_bytes;
 use crate::scene::shadertoy::{self, Content};
-use crate::source::{Diagnostic, Report};
-
-pub fn require_empty(folder: &Path) -> Result<(), Diagnostic> {
-    if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-        return Err(Diagnostic::error(format!("`{}` is not empty", folder.display()))
-            .note("name a new or empty folder, so that nothing is overwritten"));
-    }
-    Ok(())
-}
+use crate::source::Report;
 
 /// Returns the scene folders that it made, and the warnings. Several shaders get a folder each.
 pub fn import(

@@ -25,6 +25,12 @@ pub struct Interface {
     pub textures: Vec<Texture>,
 }
 
+impl Interface {
+    pub fn constants(&self) -> impl Iterator<Item = &Constant> + Clone {
+        self.constants.iter().flat_map(|buffer| &buffer.constants)
+    }
+}
+
 /// In the order in which GLSL converts numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum ScalarType {
@@ -111,6 +117,8 @@ pub enum Dimension {
 pub struct Texture {
     pub name: String,
     pub dimension: Dimension,
+    /// The code can read a level other than the first.
+    pub reads_mipmaps: bool,
     pub texture_binding: u32,
     pub sampler_binding: u32,
 }

@@ -9,7 +9,9 @@
 
 #![warn(missing_docs)]
 
+mod bench;
 mod cli;
+mod control;
 mod dialect;
 mod encode;
 mod export;
@@ -24,6 +26,7 @@ mod plan;
 mod program;
 mod scene;
 mod source;
+mod starter;
 
 #[doc(hidden)]
 pub use cli::run as run_command_line;

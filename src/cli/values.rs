@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use jiff::civil::DateTime;
 
+use crate::export::Shard;
 use crate::glsl::is_identifier;
 
 type Parsed<T> = Result<T, &'static str>;
@@ -46,6 +47,37 @@ pub fn rate(text: &str) -> Parsed<f64> {
     Some(finite(frames)? / finite(seconds)?)
         .filter(|rate| (1e-3..=1e6).contains(rate))
         .ok_or("expected a rate from 0.001 to 1000000")
+}
+
+/// As in the original, 0 asks for no fixed rate.
+pub fn rate_or_none(text: &str) -> Parsed<Option<f64>> {
+    if finite(text) == Ok(0.0) { Ok(None) } else { rate(text).map(Some) }
+}
+
+pub fn scale(text: &str) -> Parsed<f64> {
+    finite(text).ok().filter(|scale| (0.01..=8.0).contains(scale)).ok_or("expected a factor from 0.01 to 8")
+}
+
+pub fn samples(text: &str) -> Parsed<u32> {
+    text.parse().ok().filter(|count| [1, 4].contains(count)).ok_or("expected 1 or 4, which every adapter has")
+}
+
+pub fn percentage(text: &str) -> Parsed<f64> {
+    let percent = text.trim().strip_suffix('%').and_then(|number| finite(number).ok());
+    percent
+        .filter(|&percent| percent >= 0.0)
+        .map(|percent| percent / 100.0)
+        .ok_or("expected a percentage such as 10%")
+}
+
+pub fn shard(text: &str) -> Parsed<Shard> {
+    let numbers = text
+        .split_once('/')
+        .and_then(|(number, count)| number.trim().parse().ok().zip(count.trim().parse().ok()));
+    let shard = numbers.map(|(number, count)| Shard { number, count });
+    shard
+        .filter(|shard| shard.count > 0 && shard.number <= shard.count)
+        .ok_or("expected a part and a count of parts, as in 2/8")
 }
 
 pub fn date(text: &str) -> Parsed<DateTime> {

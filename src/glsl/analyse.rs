@@ -24,7 +24,18 @@ pub struct Unit {
     /// The host's declarations. The user's names may hide them.
     pub prelude: FileId,
     pub files: Vec<FileId>,
-    pub default_main: Option<DefaultMain>,
+    /// The one that fits the user's function is used, or else the first.
+    pub default_mains: Vec<DefaultMain>,
+}
+
+impl Unit {
+    pub fn parts(&self) -> impl Iterator<Item = FileId> {
+        self.default_mains
+            .iter()
+            .map(|main| main.file)
+            .chain([self.prelude])
+            .chain(self.files.iter().copied())
+    }
 }
 
 /// A uniform that the scene declares. It is data, not text, so no name can smuggle code in.
@@ -37,6 +48,7 @@ pub struct Given {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum GivenType {
     Floats(u8),
+    Bool,
     Sampler(Dimension),
     /// The scene is wrong about it, and has been told so.
     Unknown,
@@ -48,6 +60,16 @@ pub struct DefaultMain {
     pub file: FileId,
     /// The name and the declaration of the user's function that it calls.
     pub calls: Option<(String, String)>,
+}
+
+impl DefaultMain {
+    fn fits(&self, items: &[Stmt], stream: &Stream) -> bool {
+        let Some((name, declaration)) = &self.calls else { return true };
+        items.iter().any(|item| {
+            matches!(item, Stmt::Function(function) if stream.symbols[function.name.symbol] == **name
+                && function.parameters.len() == declaration.split(',').count())
+        })
+    }
 }
 
 /// A checked stage.
@@ -64,7 +86,7 @@ pub struct Shader {
 struct Parts {
     version: Version,
     prelude: usize,
-    default_main: Option<usize>,
+    default_mains: Vec<usize>,
     user: usize,
 }
 
@@ -74,9 +96,10 @@ fn preprocess(unit: &Unit, preprocessor: &mut Preprocessor) -> Result<Parts, Sto
         .unwrap_or(unit.version);
     preprocessor.define_version(version);
     let prelude = preprocessor.part(&[unit.prelude])?;
-    let default_main = unit.default_main.as_ref().map(|main| preprocessor.part(&[main.file])).transpose()?;
+    let default_mains =
+        unit.default_mains.iter().map(|main| preprocessor.part(&[main.file])).collect::<Result<_, _>>()?;
     unit.defines.iter().for_each(|(name, value)| preprocessor.define(name, value));
-    Ok(Parts { version, prelude, default_main, user: preprocessor.part(&unit.files)? })
+    Ok(Parts { version, prelude, default_mains, user: preprocessor.part(&unit.files)? })
 }
 
 fn names_main(tokens: &[Token]) -> bool {
@@ -86,7 +109,7 @@ fn names_main(tokens: &[Token]) -> bool {
 /// What preprocessing alone tells about a stage: its files, includes too, and whether it has a `main`.
 pub fn survey(unit: &Unit, include_paths: &IncludePaths, sources: &mut Sources) -> (Vec<FileId>, bool) {
     let mut preprocessor = Preprocessor::new(sources, include_paths);
-    _ = preprocess(&Unit { default_main: None, ..unit.clone() }, &mut preprocessor);
+    _ = preprocess(&Unit { default_mains: Vec::new(), ..unit.clone() }, &mut preprocessor);
     let files = preprocessor.files_seen.iter().copied().filter(|&file| file != unit.prelude);
     (files.collect(), names_main(&preprocessor.stream.tokens))
 }
@@ -127,11 +150,13 @@ fn check(
 ) -> Option<FunctionId> {
     let mut parse_part = |start| parse(stream, start, parts.version, faults);
     let (prelude, user) = (parse_part(parts.prelude)?, parse_part(parts.user)?);
-    let default_main = parts.default_main.and_then(parse_part);
+    let chosen = unit.default_mains.iter().position(|main| main.fits(&user, stream)).unwrap_or(0);
+    let default_main = parts.default_mains.get(chosen).copied().and_then(parse_part);
     let mut checker = Checker::new(module, stream, faults, unit.stage, parts.version);
     for given in &unit.given {
         let ty = match given.ty {
             GivenType::Floats(width) => Type::vec(width),
+            GivenType::Bool => Type::BOOL,
             GivenType::Sampler(Dimension::Plane) => Type::Sampler(Sampler::of(Shape::Plane)),
             GivenType::Sampler(Dimension::Volume) => Type::Sampler(Sampler::of(Shape::Volume)),
             GivenType::Sampler(Dimension::Cube) => Type::Sampler(Sampler::of(Shape::Cube)),
@@ -142,7 +167,7 @@ fn check(
     checker.items(&prelude);
     checker.enter_user_scope();
     checker.items(&user);
-    let calls = unit.default_main.as_ref().and_then(|main| main.calls.as_ref());
+    let calls = unit.default_mains.get(chosen).and_then(|main| main.calls.as_ref());
     if checker.main().is_none()
         && (checker.is_doubtful("main") || calls.is_some_and(|(name, _)| checker.is_doubtful(name)))
     {

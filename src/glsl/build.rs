@@ -67,6 +67,10 @@ impl Expr {
         Self::constant(vec![value; ty.components()], ty.clone(), at)
     }
 
+    pub fn is_zero(&self) -> bool {
+        self.as_constant().is_some_and(|values| values.iter().all(|value| value.as_number() == 0.0))
+    }
+
     pub fn as_constant(&self) -> Option<&[Value]> {
         if let Op::Constant(values) = &self.op { Some(values) } else { None }
     }

@@ -1,6 +1,7 @@
 //! The calls into naga: parsing and validating our lowered text, and writing other languages.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use naga::back::{hlsl, msl, spv, wgsl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
@@ -33,7 +34,8 @@ pub enum Language {
 pub struct Translation {
     pub module: naga::Module,
     info: ModuleInfo,
-    text: String,
+    /// What naga was given. Stages with the same text are the same module.
+    pub text: Arc<str>,
 }
 
 fn with_causes(error: &dyn std::error::Error) -> String {
@@ -74,6 +76,10 @@ impl Translation {
         })
     }
 
+    pub fn may_discard(&self) -> bool {
+        self.info.get_entry_point(0).may_kill
+    }
+
     /// The offset of each member of the uniform block, and the size of the block.
     pub(super) fn block_layout(&self) -> Option<(Vec<u32>, u32)> {
         let (_, block) = self
@@ -91,7 +97,7 @@ impl Translation {
         let Self { module, info, text } = self;
         let failed = |error: &dyn std::error::Error| Refusal { detail: with_causes(error), offset: None };
         let written = guarded(|| match language {
-            Language::Glsl => Ok(text.clone().into()),
+            Language::Glsl => Ok(text.as_bytes().into()),
             Language::SpirV => {
                 let words = spv::write_vec(module, info, &spv::Options::default(), None)
                     .map_err(|error| failed(&error))?;

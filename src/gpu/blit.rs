@@ -35,6 +35,7 @@ pub struct Blitter {
 }
 
 /// One source, ready to be drawn from.
+#[derive(Clone)]
 pub struct Blit {
     filling: Filling,
     pipeline: RenderPipeline,
@@ -106,12 +107,12 @@ impl Blitter {
 
 impl Blit {
     /// `layer` is the face of a cube or the slice of a volume that `target` shows.
-    pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, target: &TextureView, layer: u32) {
+    pub fn draw(&self, commands: &mut super::Commands, target: &TextureView, layer: u32) {
         let attachment = wgpu::RenderPassColorAttachment {
             depth_slice: (self.filling == Filling::HalveVolume).then_some(layer),
             ..super::colour_attachment(target, Some([0.0; 4]))
         };
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        let mut pass = commands.begin(wgpu::RenderPassDescriptor {
             label: Some(self.filling.entry_point()),
             color_attachments: &[Some(attachment)],
             ..Default::default()

@@ -1,7 +1,7 @@
 //! An open device, whose errors come back as values.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use wgpu::{ErrorFilter, Features};
 
@@ -16,8 +16,12 @@ pub struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     pub(super) blitter: Arc<Blitter>,
+    /// Of a flat texture.
+    pub(crate) max_side: u32,
     /// The first thing that went wrong outside an error scope. Nothing drawn after it can be trusted.
     failure: Arc<OnceLock<Diagnostic>>,
+    /// A surface cannot be configured while another thread submits.
+    submitting: Arc<RwLock<()>>,
 }
 
 fn explain(error: &wgpu::Error) -> Diagnostic {
@@ -54,7 +58,7 @@ impl Gpu {
     pub(crate) fn open_for<W>(
         choice: &AdapterChoice,
         window: Arc<W>,
-    ) -> Result<(Self, wgpu::Surface<'static>), Box<Report>>
+    ) -> Result<(Self, wgpu::Instance, wgpu::Surface<'static>), Box<Report>>
     where
         W: wgpu::DisplayAndWindowHandle + std::fmt::Debug + 'static,
     {
@@ -65,17 +69,20 @@ impl Gpu {
             .filter(|(number, (_, adapter))| choice.accepts(*number, adapter));
         let mut able = wanted.filter_map(|(_, (instance, adapter))| {
             let surface = instance.create_surface(window.clone()).ok()?;
-            adapter.is_surface_supported(&surface).then_some((adapter, surface))
+            adapter.is_surface_supported(&surface).then_some((adapter, instance, surface))
         });
-        let (adapter, surface) = able.next().ok_or_else(|| choice.none_found())?;
-        Ok((Self::on(adapter)?, surface))
+        let (adapter, instance, surface) = able.next().ok_or_else(|| choice.none_found())?;
+        Ok((Self::on(adapter)?, instance, surface))
     }
 
     fn on(adapter: wgpu::Adapter) -> Result<Self, Box<Report>> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("grimoire"),
             required_features: adapter.features()
-                & (Features::FLOAT32_FILTERABLE | Features::FLOAT32_BLENDABLE),
+                & (Features::FLOAT32_FILTERABLE
+                    | Features::FLOAT32_BLENDABLE
+                    | Features::TIMESTAMP_QUERY
+                    | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES),
             required_limits: adapter.limits(),
             ..Default::default()
         };
@@ -86,7 +93,15 @@ impl Gpu {
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(explain(&error))));
         device.set_device_lost_callback(move |_, _| _ = on_loss.set(lost()));
-        Ok(Self { blitter: Arc::new(Blitter::new(&device)), adapter, device, queue, failure })
+        Ok(Self {
+            max_side: device.limits().max_texture_dimension_2d,
+            blitter: Arc::new(Blitter::new(&device)),
+            adapter,
+            device,
+            queue,
+            failure,
+            submitting: Arc::default(),
+        })
     }
 
     /// The API, the adapter's name, its kind and its driver, on one line.
@@ -96,6 +111,18 @@ impl Gpu {
 
     pub(super) fn has(&self, feature: Features) -> bool {
         self.device.features().contains(feature)
+    }
+
+    pub(super) fn abilities(&self, format: wgpu::TextureFormat) -> wgpu::TextureFormatFeatures {
+        match self.has(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES) {
+            true => self.adapter.get_texture_format_features(format),
+            false => format.guaranteed_format_features(self.device.features()),
+        }
+    }
+
+    /// Clones are the same. A device that was opened again is not.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.failure, &other.failure)
     }
 
     pub(crate) fn check(&self) -> Result<(), Diagnostic> {
@@ -117,18 +144,49 @@ impl Gpu {
         })
     }
 
-    pub(super) fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
-        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
+    pub(super) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
     }
 
-    /// Waits for a submission, or for all of them. wgpu panics here if the device was lost.
+    /// Runs calls in which wgpu panics if the device was lost.
+    pub(crate) fn unless_lost<T>(&self, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
+        let outcome = catch_unwind(AssertUnwindSafe(work));
+        self.check()?;
+        outcome.map_err(|_| self.failure.get_or_init(lost).clone())
+    }
+
+    pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex, Diagnostic> {
+        self.check()?;
+        let _turn = self.submitting.read().unwrap_or_else(PoisonError::into_inner);
+        self.unless_lost(|| self.queue.submit([encoder.finish()]))
+    }
+
+    pub(crate) fn configure(
+        &self,
+        surface: &wgpu::Surface,
+        config: &wgpu::SurfaceConfiguration,
+    ) -> Result<(), Diagnostic> {
+        let _turn = self.submitting.write().unwrap_or_else(PoisonError::into_inner);
+        self.attempt(|| surface.configure(&self.device, config))
+    }
+
+    pub(crate) fn poll(&self, how: wgpu::PollType) -> Result<(), Diagnostic> {
+        self.unless_lost(|| self.device.poll(how))?
+            .map(drop)
+            .map_err(|_| self.failure.get_or_init(lost).clone())
+    }
+
+    /// Waits for a submission, or for all of them.
     pub(crate) fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), Diagnostic> {
-        let polled = catch_unwind(AssertUnwindSafe(|| {
-            self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })
-        }));
-        if !matches!(polled, Ok(Ok(_))) {
-            _ = self.failure.set(lost());
-        }
-        self.check()
+        self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
+    }
+
+    pub(super) fn wait_for_earlier(&self, earlier: Option<wgpu::SubmissionIndex>) -> Result<(), Diagnostic> {
+        earlier.map_or(Ok(()), |earlier| self.wait(Some(earlier)))
     }
 }

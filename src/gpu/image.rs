@@ -2,9 +2,9 @@
 
 use wgpu::{TextureFormat, TextureUsages, TextureView, TextureViewDimension};
 
-use super::Gpu;
 use super::blit::{Blit, Filling};
-use crate::input::Texels;
+use super::{Commands, Gpu};
+use crate::input::{Pixels, Texels};
 use crate::interface::Dimension;
 use crate::scene::{Filter, Precision};
 
@@ -15,6 +15,7 @@ pub struct Shape {
     pub size: [u32; 3],
     pub format: TextureFormat,
     pub has_mipmaps: bool,
+    pub samples: u32,
 }
 
 pub fn colour_format(channels: u8, precision: Precision) -> TextureFormat {
@@ -36,23 +37,27 @@ pub fn view_dimension(dimension: Dimension) -> TextureViewDimension {
 }
 
 impl Shape {
+    pub fn new(dimension: Dimension, size: [u32; 3], format: TextureFormat, has_mipmaps: bool) -> Self {
+        Self { dimension, size, format, has_mipmaps, samples: 1 }
+    }
+
     fn descriptor<'a>(&self, label: &'a str) -> wgpu::TextureDescriptor<'a> {
         let [width, height, depth_or_array_layers] = self.size;
         let size = wgpu::Extent3d { width, height, depth_or_array_layers };
         let dimension = view_dimension(self.dimension).compatible_texture_dimension();
-        let copies = if self.format.is_depth_stencil_format() {
-            TextureUsages::empty()
-        } else {
-            TextureUsages::COPY_SRC | TextureUsages::COPY_DST
+        let other_usage = match () {
+            () if self.samples > 1 => TextureUsages::empty(),
+            () if self.format.is_depth_stencil_format() => TextureUsages::TEXTURE_BINDING,
+            () => TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
         };
         wgpu::TextureDescriptor {
             label: Some(label),
             size,
             mip_level_count: if self.has_mipmaps { size.max_mips(dimension) } else { 1 },
-            sample_count: 1,
+            sample_count: self.samples,
             dimension,
             format: self.format,
-            usage: TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT | copies,
+            usage: TextureUsages::RENDER_ATTACHMENT | other_usage,
             view_formats: &[],
         }
     }
@@ -61,6 +66,7 @@ impl Shape {
         let first_level = self
             .size
             .iter()
+            .chain([&self.samples])
             .fold(self.format.block_copy_size(None).unwrap_or(4).into(), |bytes: u64, &side| {
                 bytes.saturating_mul(side.into())
             });
@@ -68,7 +74,10 @@ impl Shape {
     }
 }
 
+/// Clones share the texture.
+#[derive(Clone)]
 pub struct Image {
+    pub shape: Shape,
     pub texture: wgpu::Texture,
     /// The first level of each layer, to draw into.
     pub layers: Vec<TextureView>,
@@ -127,6 +136,7 @@ impl Image {
             halvings: (1..texture.mip_level_count()).map(halving).collect(),
             mipmaps_are_stale: true,
             texture,
+            shape,
         }
     }
 
@@ -138,15 +148,50 @@ impl Image {
         self.mipmaps_are_stale = true;
     }
 
+    /// Uploads through a belt of staging buffers, which are used again frame after frame.
+    pub fn stream(&mut self, pixels: &Pixels, belt: &mut wgpu::util::StagingBelt, commands: &mut Commands) {
+        let (row_bytes, alignment) = (pixels.bytes_per_row(), wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
+        let bytes_per_row_padded = row_bytes.next_multiple_of(alignment);
+        let sizes = [bytes_per_row_padded * pixels.size[1] as usize, 2 * alignment]
+            .map(|bytes| wgpu::BufferSize::new(bytes as u64));
+        let [Some(size), Some(alignment)] = sizes else { return };
+        let slice = belt.allocate(size, alignment);
+        let Ok(mut mapped) = slice.get_mapped_range_mut() else { return };
+        for number in 0..pixels.size[1] {
+            let start = number as usize * bytes_per_row_padded;
+            mapped.slice(start..start + row_bytes).copy_from_slice(pixels.row(number));
+        }
+        drop(mapped);
+        let bytes_per_row = Some(bytes_per_row_padded as u32);
+        let layout =
+            wgpu::TexelCopyBufferLayout { offset: slice.offset(), bytes_per_row, rows_per_image: None };
+        let from = wgpu::TexelCopyBufferInfo { buffer: slice.buffer(), layout };
+        commands.copy(|encoder| {
+            encoder.copy_buffer_to_texture(from, self.texture.as_image_copy(), self.texture.size())
+        });
+        self.mipmaps_are_stale = true;
+    }
+
+    /// Takes over as many texels as fit, at the same positions from the lower left.
+    pub fn copy_from(&mut self, other: &Self, commands: &mut Commands) {
+        let [width, height, depth_or_array_layers] =
+            [0, 1, 2].map(|axis| self.shape.size[axis].min(other.shape.size[axis]));
+        let size = wgpu::Extent3d { width, height, depth_or_array_layers };
+        commands.copy(|encoder| {
+            encoder.copy_texture_to_texture(other.texture.as_image_copy(), self.texture.as_image_copy(), size)
+        });
+        self.mipmaps_are_stale = true;
+    }
+
     pub fn view(&self, filter: Filter) -> &TextureView {
         if filter == Filter::Mipmap { &self.all_levels } else { &self.first_level }
     }
 
     /// Brings up to date what a read with this filter can see.
-    pub fn prepare_for(&mut self, filter: Filter, encoder: &mut wgpu::CommandEncoder) {
+    pub fn prepare_for(&mut self, filter: Filter, commands: &mut Commands) {
         if filter == Filter::Mipmap && std::mem::take(&mut self.mipmaps_are_stale) {
             for (blit, layers) in &self.halvings {
-                layers.iter().zip(0..).for_each(|(view, layer)| blit.draw(encoder, view, layer));
+                layers.iter().zip(0..).for_each(|(view, layer)| blit.draw(commands, view, layer));
             }
         }
     }

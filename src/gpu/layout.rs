@@ -1,22 +1,33 @@
 //! Fits a plan to an adapter: the shape of every texture, or why the adapter cannot hold it.
 
-use wgpu::{Features, TextureFormat};
+use wgpu::{TextureFormat, TextureFormatFeatureFlags as Ability};
 
-use super::Gpu;
 use super::image::{Shape, colour_format};
+use super::{Gpu, RenderOptions};
 use crate::input::Data;
 use crate::interface::Dimension;
 use crate::load::Loaded;
-use crate::plan::{Step, Target};
-use crate::scene::{DepthFormat, Filter, Precision, ResourceKind};
+use crate::plan::{SCREEN, Step, Target};
+use crate::scene::{DepthFormat, Precision};
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 #[derive(Clone, PartialEq)]
 pub struct TargetShapes {
     pub colours: Vec<Shape>,
+    /// How many textures each of the colours has.
+    pub sets: usize,
+    pub multisampled: Option<Shape>,
     pub depth: Option<Shape>,
     /// Depth formats cannot be filtered or mipmapped, so shaders read a copy.
     pub depth_copy: Option<Shape>,
+}
+
+impl TargetShapes {
+    pub fn bytes(&self) -> u64 {
+        let colours = self.colours.iter().flat_map(|shape| std::iter::repeat_n(shape, self.sets));
+        let others = [&self.multisampled, &self.depth, &self.depth_copy].into_iter().flatten();
+        colours.chain(others).map(Shape::bytes).fold(0, u64::saturating_add)
+    }
 }
 
 pub struct Layout {
@@ -31,25 +42,18 @@ struct Fitter<'a> {
     diagnostics: &'a mut Diagnostics,
 }
 
-pub fn fit(
-    gpu: &Gpu,
-    scene: &Loaded,
-    screen: [u32; 2],
-    max_target_bytes: u64,
-    diagnostics: &mut Diagnostics,
-) -> Layout {
+pub fn fit(gpu: &Gpu, scene: &Loaded, options: &RenderOptions, diagnostics: &mut Diagnostics) -> Layout {
     let mut fitter = Fitter { gpu, limits: gpu.device.limits(), diagnostics };
-    let targets: Vec<_> = scene.plan.targets.iter().map(|target| fitter.target(target, screen)).collect();
-    let data = (0..scene.resources.len()).map(|index| fitter.data(scene, index)).collect();
+    let targets = scene.plan.targets.iter().enumerate();
+    let targets: Vec<_> =
+        targets.map(|(index, target)| fitter.target(target, index == SCREEN, options)).collect();
+    let reads = scene.plan.data_reads();
+    let data = (0..scene.resources.len())
+        .map(|index| fitter.data(scene, index, reads.get(&index).copied()))
+        .collect();
     scene.plan.steps.iter().for_each(|step| fitter.step(step));
-    let bytes = |(target, shapes): (&Target, &TargetShapes)| {
-        let colours = shapes
-            .colours
-            .iter()
-            .flat_map(|shape| std::iter::repeat_n(shape, 1 + usize::from(target.is_paired)));
-        colours.chain(&shapes.depth).chain(&shapes.depth_copy).map(Shape::bytes).fold(0, u64::saturating_add)
-    };
-    let sizes: Vec<u64> = scene.plan.targets.iter().zip(&targets).map(bytes).collect();
+    let (sizes, max_target_bytes) =
+        (targets.iter().map(TargetShapes::bytes).collect::<Vec<_>>(), options.max_memory_bytes);
     let total = sizes.iter().copied().fold(0, u64::saturating_add);
     if total > max_target_bytes && !diagnostics.has_errors() {
         let largest = scene
@@ -73,22 +77,27 @@ impl Fitter<'_> {
             .push(Diagnostic::error(format!("{excess}, but this adapter allows at most {limit}")).at(span));
     }
 
-    fn precision(
+    /// `needs` is what is done with the texture besides filtering it.
+    fn format(
         &mut self,
+        channels: u8,
         wanted: Precision,
-        is_blended: bool,
+        needs: Ability,
         name: &str,
         span: Option<Span>,
-    ) -> Precision {
-        let lacking = match () {
-            () if wanted != Precision::F32 => return wanted,
-            () if !self.gpu.has(Features::FLOAT32_FILTERABLE) => "filter",
-            () if is_blended && !self.gpu.has(Features::FLOAT32_BLENDABLE) => "blend",
-            () => return wanted,
+    ) -> TextureFormat {
+        let abilities = self.gpu.abilities(colour_format(channels, wanted));
+        let lacking = match (needs | Ability::FILTERABLE) - abilities.flags {
+            _ if wanted != Precision::F32 => return colour_format(channels, wanted),
+            _ if !abilities.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT) => "draw",
+            lacking if lacking.contains(Ability::FILTERABLE) => "filter",
+            lacking if lacking.contains(Ability::BLENDABLE) => "blend",
+            lacking if !lacking.is_empty() => "multisample",
+            _ => return colour_format(channels, wanted),
         };
         let message = format!("this adapter cannot {lacking} 32-bit floats, so {name} holds 16-bit ones");
         self.diagnostics.push(Diagnostic::warning(message).at(span));
-        Precision::F16
+        colour_format(channels, Precision::F16)
     }
 
     fn check_size(&mut self, dimension: Dimension, size: [u32; 3], name: &str, span: Option<Span>) {
@@ -102,32 +111,37 @@ impl Fitter<'_> {
         }
     }
 
-    fn target(&mut self, target: &Target, screen: [u32; 2]) -> TargetShapes {
+    fn target(&mut self, target: &Target, is_screen: bool, options: &RenderOptions) -> TargetShapes {
         let Target { name, span, buffer, .. } = target;
-        let [width, height] = buffer.size(screen);
+        let [width, height] = buffer.size(options.size);
+        let samples = if is_screen && options.samples > 1 { 4 } else { 1 };
+        let mut needs = Ability::empty();
+        needs.set(Ability::BLENDABLE, target.is_blended);
+        needs.set(Ability::MULTISAMPLE_X4 | Ability::MULTISAMPLE_RESOLVE, samples > 1);
         let (dimension, size) = if buffer.is_cube {
             (Dimension::Cube, [width, height, 6])
         } else {
             (Dimension::Plane, [width, height, 1])
         };
         self.check_size(dimension, size, name, *span);
-        let mut colour = |channels, precision, is_blended, has_mipmaps| {
-            let format = colour_format(channels, self.precision(precision, is_blended, name, *span));
-            Shape { dimension, size, format, has_mipmaps }
+        let mut colour = |channels, precision, needs, has_mipmaps| {
+            let precision = if is_screen && options.is_float { Precision::F32 } else { precision };
+            Shape::new(dimension, size, self.format(channels, precision, needs, name, *span), has_mipmaps)
         };
         let colours = buffer.attachments.iter().zip(&target.mipmaps);
         let colours: Vec<_> = colours
-            .map(|(&precision, &mipmaps)| colour(buffer.components, precision, target.is_blended, mipmaps))
+            .map(|(&precision, &mipmaps)| colour(buffer.components, precision, needs, mipmaps))
             .collect();
-        let depth_copy =
-            target.mipmaps.get(colours.len()).map(|&mipmaps| colour(1, Precision::F32, false, mipmaps));
-        let depth = buffer.depth.map(|format| {
+        let is_used = target.is_needed || options.prepares_idle_passes;
+        let depth_copy = target.mipmaps.get(colours.len()).filter(|_| is_used);
+        let depth_copy = depth_copy.map(|&mipmaps| colour(1, Precision::F32, Ability::empty(), mipmaps));
+        let depth = buffer.depth.filter(|_| is_used).map(|format| {
             let format = match format {
                 DepthFormat::U16 => TextureFormat::Depth16Unorm,
                 DepthFormat::U24 => TextureFormat::Depth24Plus,
                 DepthFormat::F32 => TextureFormat::Depth32Float,
             };
-            Shape { dimension, size, format, has_mipmaps: false }
+            Shape { samples, ..Shape::new(dimension, size, format, false) }
         });
         let add = |sum: u32, format: TextureFormat| {
             sum.next_multiple_of(format.target_component_alignment().unwrap_or(1))
@@ -147,35 +161,32 @@ impl Fitter<'_> {
                 self.limits.max_color_attachment_bytes_per_sample,
             );
         }
-        TargetShapes { colours, depth, depth_copy }
+        let multisampled = (samples > 1).then(|| Shape { samples, ..colours[0] });
+        let sets = usize::from(is_used) * (1 + usize::from(target.is_paired));
+        TargetShapes { colours, sets, multisampled, depth, depth_copy }
     }
 
-    fn data(&mut self, scene: &Loaded, index: usize) -> Option<Shape> {
+    /// `has_mipmaps` is `None` if no pass reads the resource.
+    fn data(&mut self, scene: &Loaded, index: usize, has_mipmaps: Option<bool>) -> Option<Shape> {
         let resource = &scene.resources[index];
         let (name, span) = (format!("`{}`", resource.name), resource.span);
-        let is_read = scene.plan.reads_of(index).next().is_some();
-        match (&scene.data[index], &resource.kind) {
-            (Some(Data::Texels(texels)), _) if is_read => {
+        match scene.data[index].as_deref()? {
+            Data::Texels(texels) => {
+                let has_mipmaps = has_mipmaps?;
                 self.check_size(texels.dimension, texels.size, &name, span);
                 self.check_bytes(texels.bytes.len(), &name, span);
-                let format =
-                    colour_format(texels.channels, self.precision(texels.precision, false, &name, span));
-                let has_mipmaps =
-                    scene.plan.reads_of(index).any(|read| read.sampling.filter == Filter::Mipmap);
-                return Some(Shape { dimension: texels.dimension, size: texels.size, format, has_mipmaps });
+                let format = self.format(texels.channels, texels.precision, Ability::empty(), &name, span);
+                Some(Shape::new(texels.dimension, texels.size, format, has_mipmaps))
             }
-            (Some(Data::Mesh(mesh)), _) => self.check_bytes(size_of_val(&*mesh.vertices), &name, span),
-            (_, ResourceKind::Media(kind)) if is_read => {
-                let error = Diagnostic::error(format!(
-                    "{name} is a `{kind}` resource, which this version cannot play"
-                ))
-                .at(span);
-                self.diagnostics
-                    .push(error.note("it needs GStreamer; `grimoire check` accepts the scene as it is"));
+            Data::Mesh(mesh) => {
+                self.check_bytes(size_of_val(&*mesh.vertices), &name, span);
+                None
             }
-            _ => {}
+            // Each frame that arrives decides the rest.
+            Data::Keyboard | Data::Media(_) => {
+                Some(Shape::new(Dimension::Plane, [1; 3], TextureFormat::Rgba8Unorm, has_mipmaps?))
+            }
         }
-        None
     }
 
     fn check_bytes(&mut self, bytes: usize, name: &str, span: Option<Span>) {

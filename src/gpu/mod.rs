@@ -1,24 +1,61 @@
-//! Runs a plan on a device. The window and the export share this one renderer.
+//! Runs a plan on a device. The window, the export and the benchmark share this one renderer.
 
 mod adapter;
 mod blit;
+mod commands;
 mod device;
 mod image;
 mod layout;
+mod pass;
 mod pipeline;
+mod pipelines;
 mod readback;
 mod renderer;
 mod store;
+mod synth;
 mod target;
+mod timer;
 mod uniforms;
 
 pub use adapter::{AdapterChoice, Backend};
+pub use commands::Commands;
 pub use device::Gpu;
-pub use readback::Picture;
-pub use renderer::{RenderOptions, Renderer};
+pub use pipelines::Pipelines;
+pub use readback::{Capture, Picture, Readback};
+pub use renderer::{Moment, Renderer};
+pub use synth::Synth;
+pub use timer::{Interval, Work};
+
+/// How a scene is drawn.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct RenderOptions {
+    /// The width and height of the screen. The default is 768x432.
+    pub size: [u32; 2],
+    /// A scene whose targets add up to more is refused. The default is 8 GiB.
+    pub max_memory_bytes: u64,
+    /// Samples in each pixel of the screen: 1, the default, or 4.
+    pub samples: u32,
+    /// The screen holds floats, which are not clamped.
+    pub(crate) is_float: bool,
+    /// Passes that the screen does not depend on are made ready too, so that they can be run on request.
+    pub(crate) prepares_idle_passes: bool,
+}
+
+impl Default for RenderOptions {
+    fn default() -> Self {
+        Self {
+            size: [768, 432],
+            max_memory_bytes: 8 << 30,
+            samples: 1,
+            is_float: false,
+            prepares_idle_passes: false,
+        }
+    }
+}
 
 /// Keeps what the view holds, unless there is a colour to clear it to.
-fn colour_attachment(
+pub fn colour_attachment(
     view: &wgpu::TextureView,
     clear: Option<[f64; 4]>,
 ) -> wgpu::RenderPassColorAttachment<'_> {

@@ -1,6 +1,7 @@
 //! A step's render pipeline. Its layout comes from the stages' interfaces.
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use wgpu::{BindGroupLayoutEntry, BindingType, ColorWrites, CompareFunction};
@@ -19,19 +20,28 @@ pub struct Recipe {
     linked: Arc<Linked>,
     colours: Vec<Option<wgpu::ColorTargetState>>,
     depth: Option<wgpu::DepthStencilState>,
+    samples: u32,
+}
+
+impl Recipe {
+    /// It has the lowered code in place of the user's, which an edit may change to no effect on this step.
+    fn identity(&self) -> impl Eq + Hash {
+        let code = self.linked.stages().map(|stage| &stage.translation.text);
+        (code, self.linked.assembly.primitive, &self.colours, &self.depth, self.samples)
+    }
 }
 
 impl PartialEq for Recipe {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.linked, &other.linked) && self.colours == other.colours && self.depth == other.depth
+        self.identity() == other.identity()
     }
 }
 
 impl Eq for Recipe {}
 
-impl std::hash::Hash for Recipe {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        (Arc::as_ptr(&self.linked), &self.colours, &self.depth).hash(state);
+impl Hash for Recipe {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
     }
 }
 
@@ -70,6 +80,7 @@ impl Recipe {
             linked: step.linked.clone(),
             colours: shapes.colours.iter().zip(0..).map(colour).collect(),
             depth,
+            samples: shapes.multisampled.map_or(1, |shape| shape.samples),
         }
     }
 
@@ -138,7 +149,7 @@ impl Recipe {
                 ..Default::default()
             },
             depth_stencil: self.depth.clone(),
-            multisample: Default::default(),
+            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
             multiview_mask: None,
             cache: None,
         });

@@ -1,7 +1,16 @@
-//! Brings the screen's pixels back from the GPU.
+//! Brings pixels back from the GPU, through buffers that are used again and again. No frame waits for it.
 
-use super::Gpu;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
+use half::f16;
+use image::{DynamicImage, ImageBuffer};
+use wgpu::TextureFormat;
+
+use super::{Commands, Gpu};
 use crate::source::Diagnostic;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 /// An upright, opaque picture, with no colour conversion applied.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,42 +22,129 @@ pub struct Picture {
     pub rgb: Vec<u8>,
 }
 
-pub fn read(gpu: &Gpu, screen: &wgpu::Texture) -> Result<Picture, Diagnostic> {
-    let (width, height) = (screen.width(), screen.height());
-    let bytes_per_row_padded = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-    let buffer = gpu.attempt(|| {
-        let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("readback"),
-            size: u64::from(bytes_per_row_padded) * u64::from(height),
-            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-            mapped_at_creation: false,
-        });
+pub struct Readback {
+    gpu: Gpu,
+    free: (Sender<wgpu::Buffer>, Receiver<wgpu::Buffer>),
+}
+
+/// Pixels on their way. Any thread may wait for them, once their commands have been submitted.
+pub struct Capture {
+    gpu: Gpu,
+    buffer: wgpu::Buffer,
+    home: Sender<wgpu::Buffer>,
+    is_mapped: Receiver<bool>,
+    size: [u32; 2],
+    format: TextureFormat,
+    bytes_per_row_padded: usize,
+}
+
+impl Readback {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { gpu: gpu.clone(), free: unbounded() }
+    }
+
+    pub fn whole(&self, commands: &mut Commands, texture: &wgpu::Texture) -> Result<Capture, Diagnostic> {
+        self.part(commands, texture, [0; 3], [texture.width(), texture.height()])
+    }
+
+    pub fn part(
+        &self,
+        commands: &mut Commands,
+        texture: &wgpu::Texture,
+        [x, y, z]: [u32; 3],
+        size @ [width, height]: [u32; 2],
+    ) -> Result<Capture, Diagnostic> {
+        let (gpu, format) = (self.gpu.clone(), texture.format());
+        let bytes_per_row = (format.block_copy_size(None).unwrap_or(4) * width)
+            .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let bytes = u64::from(bytes_per_row) * u64::from(height);
+        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
+        let fitting = self.free.1.try_iter().find(|buffer| buffer.size() == bytes);
+        let buffer = fitting.map_or_else(|| gpu.attempt(|| gpu.buffer("readback", bytes, usage)), Ok)?;
         let layout = wgpu::TexelCopyBufferLayout {
             offset: 0,
-            bytes_per_row: Some(bytes_per_row_padded),
+            bytes_per_row: Some(bytes_per_row),
             rows_per_image: None,
         };
-        let mut encoder = gpu.encoder("readback");
-        encoder.copy_texture_to_buffer(
-            screen.as_image_copy(),
+        commands.encoder.copy_texture_to_buffer(
+            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z }, ..texture.as_image_copy() },
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            screen.size(),
+            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         );
-        gpu.queue.submit([encoder.finish()]);
-        buffer.map_async(wgpu::MapMode::Read, .., |_| {});
-        buffer
-    })?;
-    gpu.wait(None)?;
-    let mapped = buffer
-        .get_mapped_range(..)
-        .map_err(|_| Diagnostic::error("the frame could not be read back from the adapter"))?;
-    let mut rgb = vec![0; 3 * width as usize * height as usize];
-    for (to, from) in
-        rgb.chunks_exact_mut(3 * width as usize).rev().zip(mapped.chunks_exact(bytes_per_row_padded as usize))
-    {
-        for (to, [red, green, blue, _]) in to.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0) {
-            *to = [*red, *green, *blue];
-        }
+        let (tell, is_mapped) = bounded(1);
+        commands.encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |mapped| {
+            _ = tell.send(mapped.is_ok())
+        });
+        let home = self.free.0.clone();
+        Ok(Capture {
+            gpu,
+            buffer,
+            home,
+            is_mapped,
+            size,
+            format,
+            bytes_per_row_padded: bytes_per_row as usize,
+        })
     }
-    Ok(Picture { size: [width, height], rgb })
+}
+
+impl Capture {
+    pub fn is_ready(&self) -> bool {
+        !self.is_mapped.is_empty()
+    }
+
+    /// Hands each row to `take`, from the top down.
+    fn read(self, take: impl FnMut(&[u8])) -> Result<(), Diagnostic> {
+        while self.is_mapped.recv_timeout(POLL_INTERVAL).is_err_and(|error| error.is_timeout()) {
+            self.gpu.poll(wgpu::PollType::Poll)?;
+        }
+        self.gpu.check()?;
+        let unreadable = |_| Diagnostic::error("the frame could not be read back from the adapter");
+        let mapped = self.buffer.get_mapped_range(..).map_err(unreadable)?;
+        let bytes_per_row = (self.size[0] * self.format.block_copy_size(None).unwrap_or(4)) as usize;
+        mapped.chunks_exact(self.bytes_per_row_padded).rev().map(|row| &row[..bytes_per_row]).for_each(take);
+        drop(mapped);
+        self.buffer.unmap();
+        _ = self.home.send(self.buffer);
+        Ok(())
+    }
+
+    /// Every component of every pixel, from the top row down.
+    pub fn floats(self) -> Result<Vec<f32>, Diagnostic> {
+        let component_bytes =
+            self.format.block_copy_size(None).unwrap_or(4) / u32::from(self.format.components());
+        let float = |bytes: &[u8]| match *bytes {
+            [a, b, c, d] => f32::from_ne_bytes([a, b, c, d]),
+            [a, b] => f16::from_ne_bytes([a, b]).to_f32(),
+            _ => f32::from(bytes[0]) / 255.0,
+        };
+        let mut floats = Vec::with_capacity(4 * self.size[0] as usize * self.size[1] as usize);
+        self.read(|row| floats.extend(row.chunks_exact(component_bytes as usize).map(float)))?;
+        Ok(floats)
+    }
+
+    /// A screen as an upright picture, of bytes or of floats as the screen is.
+    pub fn image(self, keeps_alpha: bool) -> Result<DynamicImage, Diagnostic> {
+        const FITS: &str = "every pixel was read";
+        let [width, height] = self.size;
+        if self.format != TextureFormat::Rgba8Unorm {
+            let image =
+                DynamicImage::ImageRgba32F(ImageBuffer::from_raw(width, height, self.floats()?).expect(FITS));
+            return Ok(if keeps_alpha { image } else { image.into_rgb32f().into() });
+        }
+        let mut bytes = Vec::with_capacity(4 * width as usize * height as usize);
+        if keeps_alpha {
+            self.read(|row| bytes.extend_from_slice(row))?;
+            return Ok(DynamicImage::ImageRgba8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)));
+        }
+        let mut packed = vec![0; 3 * width as usize + 1];
+        self.read(|row| {
+            // Whole pixels move faster than three bytes do. Each alpha is overwritten by the next red.
+            for (x, pixel) in row.as_chunks::<4>().0.iter().enumerate() {
+                packed[3 * x..][..4].copy_from_slice(pixel);
+            }
+            bytes.extend_from_slice(&packed[..3 * width as usize]);
+        })?;
+        Ok(DynamicImage::ImageRgb8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)))
+    }
 }

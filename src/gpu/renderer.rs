@@ -1,164 +1,107 @@
 //! Draws a scene's frames.
 
-use std::collections::HashMap;
-
-use super::blit::Filling;
-use super::pipeline::{Pipeline, Recipe};
+use super::blit::{Blit, Filling};
+use super::pass::Pass;
 use super::store::Store;
+use super::timer::{Interval, Timer, Work};
 use super::uniforms::Uniforms;
-use super::{Gpu, Picture, layout, readback};
-use crate::glsl::on_large_stack;
+use super::{Commands, Gpu, Picture, Pipelines, Readback, RenderOptions, layout};
 use crate::input::Frame;
+use crate::input::media::{Cue, Pace, Streams};
 use crate::load::Scene;
-use crate::plan::{Origin, Read, SCREEN, Step};
+use crate::plan::SCREEN;
 use crate::scene::Filter;
 use crate::source::{Diagnostic, Diagnostics, Report};
 
 /// A frame with long loops of passes goes to the GPU in parts, to bound the memory that its commands take.
-const MAX_DRAWS_PER_SUBMISSION: u32 = 2048;
+const MAX_DRAWS_PER_SUBMISSION: u32 = 4096;
 
-/// How a scene is drawn.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct RenderOptions {
-    /// The width and height of the screen. The default is 768x432.
-    pub size: [u32; 2],
-    /// A scene whose targets add up to more is refused. The default is 8 GiB.
-    pub max_memory_bytes: u64,
+/// How a frame stands to the one before it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Moment {
+    Next,
+    /// Every buffer starts from zero.
+    First,
+    /// Feedback stays as it is, and the rest is drawn again.
+    Same,
 }
 
-impl Default for RenderOptions {
-    fn default() -> Self {
-        Self { size: [768, 432], max_memory_bytes: 8 << 30 }
-    }
-}
-
-/// A scene on a device, with the contents of its buffers.
+/// A scene on a device, with the contents of its buffers and the media that it plays.
 pub struct Renderer {
     gpu: Gpu,
+    staged: Staged,
+    streams: Streams,
+    timer: Option<Timer>,
+    /// The last submission. Waiting for it before the next keeps the CPU from running far ahead.
+    in_flight: Option<wgpu::SubmissionIndex>,
+    /// Also runs the passes that the screen does not depend on, if the options prepared them.
+    pub(crate) runs_idle_passes: bool,
+    pub(crate) is_timed: bool,
+}
+
+/// What an edit or a new size replaces, all at once.
+struct Staged {
     scene: Scene,
+    options: RenderOptions,
+    pipelines: Pipelines,
     warnings: Report,
     store: Store,
     uniforms: Uniforms,
-    passes: Vec<PassState>,
-    /// The last submission. Waiting for it before the next keeps the CPU from running far ahead.
-    in_flight: Option<wgpu::SubmissionIndex>,
+    passes: Vec<Pass>,
+    presenter: Option<Blit>,
 }
 
-struct PassState {
-    pipeline: Pipeline,
-    /// For each layer of the target, by which set of each texture that the pass reads is the latest.
-    bind_groups: HashMap<Vec<bool>, Vec<wgpu::BindGroup>>,
+impl Staged {
+    fn new(
+        gpu: &Gpu,
+        scene: &Scene,
+        options: RenderOptions,
+        pipelines: &Pipelines,
+        earlier: Option<&Store>,
+    ) -> Result<Self, Box<Report>> {
+        let mut diagnostics = Diagnostics::default();
+        let layout = layout::fit(gpu, &scene.0, &options, &mut diagnostics);
+        let warnings = scene.0.report.with(diagnostics);
+        if warnings.has_errors() {
+            return Err(warnings.into());
+        }
+        let (store, uniforms) = gpu.attempt(|| {
+            let store = Store::new(gpu, &scene.0, &layout, earlier);
+            let uniforms = Uniforms::new(gpu, &scene.0, &store);
+            (store, uniforms)
+        })?;
+        let passes = pipelines.by_step.iter().enumerate();
+        let passes =
+            passes.filter_map(|(index, pipeline)| Some(Pass::new(index, pipeline.clone()?))).collect();
+        let (scene, pipelines) = (scene.clone(), pipelines.clone());
+        Ok(Self { scene, options, pipelines, warnings, store, uniforms, passes, presenter: None })
+    }
 }
 
 impl Renderer {
-    /// Makes a scene's textures and pipelines. Its buffers start at zero.
+    /// Makes a scene's textures and pipelines, and opens its media. Its buffers start at zero.
     ///
     /// # Errors
     ///
     /// If the scene needs more than the adapter or the options allow, or the driver refuses a shader.
     pub fn new(gpu: &Gpu, scene: &Scene, options: RenderOptions) -> Result<Self, Box<Report>> {
-        let (loaded, mut diagnostics) = (&*scene.0, Diagnostics::default());
-        let layout = layout::fit(gpu, loaded, options.size, options.max_memory_bytes, &mut diagnostics);
-        if diagnostics.has_errors() {
-            return Err(loaded.report.with(diagnostics).into());
-        }
-        let mut built = HashMap::new();
-        let mut pass = |step: &Step| {
-            let recipe = Recipe::new(step, &loaded.plan.targets[step.target], &layout.targets[step.target]);
-            let pipeline = built.entry(recipe).or_insert_with_key(|recipe| {
-                let refused = |error: Diagnostic| {
-                    diagnostics.push(error.at(step.span).note(format!("in {}", step.label)))
-                };
-                gpu.attempt(|| recipe.build(gpu, &step.label)).map_err(refused).ok()
-            });
-            Some(PassState { pipeline: pipeline.clone()?, bind_groups: HashMap::new() })
-        };
-        let passes = on_large_stack(|| loaded.plan.steps.iter().filter_map(&mut pass).collect());
-        let warnings = loaded.report.with(diagnostics);
-        if warnings.has_errors() {
-            return Err(warnings.into());
-        }
-        let (store, uniforms) = gpu.attempt(|| {
-            let store = Store::new(gpu, loaded, &layout);
-            let uniforms = Uniforms::new(gpu, loaded, &store);
-            (store, uniforms)
-        })?;
-        Ok(Self {
-            gpu: gpu.clone(),
-            scene: scene.clone(),
-            warnings,
-            store,
-            uniforms,
-            passes,
-            in_flight: None,
-        })
+        Self::with(gpu, scene, options, &Pipelines::default().follow(gpu, scene, &options)?, Pace::default())
     }
 
     /// What the adapter could not do as the scene asks, such as blending 32-bit floats.
     pub fn warnings(&self) -> &Report {
-        &self.warnings
+        &self.staged.warnings
     }
 
-    /// Runs every pass once. A scene with feedback depends on the frames that were drawn before.
+    /// Runs every pass that the screen depends on. A scene with feedback depends on the frames drawn before.
     ///
     /// # Errors
     ///
-    /// If the device was lost or ran out of memory.
+    /// If a video or a sound cannot be played, or the device was lost or ran out of memory.
     pub fn draw(&mut self, frame: &Frame) -> Result<(), Box<Report>> {
-        let scene = self.scene.clone();
-        self.uniforms.write(&self.gpu, &scene.0, &self.store, frame);
-        let (mut encoder, mut draws) = (self.gpu.encoder("frame"), 0);
-        for (number, step) in scene.0.plan.steps.iter().enumerate() {
-            for turn in 0..step.turns {
-                self.encode(number, step, turn, &mut encoder);
-                draws += 1;
-                if draws % MAX_DRAWS_PER_SUBMISSION == 0 {
-                    self.submit(std::mem::replace(&mut encoder, self.gpu.encoder("frame")))?;
-                }
-            }
-        }
-        Ok(self.submit(encoder)?)
-    }
-
-    fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<(), Diagnostic> {
-        self.gpu.check()?;
-        let earlier = self.in_flight.replace(self.gpu.queue.submit([encoder.finish()]));
-        if earlier.is_some() { self.gpu.wait(earlier) } else { self.gpu.check() }
-    }
-
-    fn encode(&mut self, number: usize, step: &Step, turn: u32, encoder: &mut wgpu::CommandEncoder) {
-        let Self { gpu, store, uniforms, passes, .. } = self;
-        step.reads.iter().flatten().for_each(|&read| store.prepare_to_read(read, encoder));
-        let is_second_set = |read: &Read| matches!(read.origin, Origin::Target { target, .. } if store.targets[target].latest == 1);
-        let PassState { pipeline, bind_groups } = &mut passes[number];
-        let groups = bind_groups
-            .entry(step.reads.iter().flatten().map(is_second_set).collect())
-            .or_insert_with(|| {
-                let layers = 0..store.targets[step.target].size()[2];
-                layers
-                    .map(|layer| {
-                        bind_group(
-                            gpu,
-                            step,
-                            &pipeline.layout,
-                            store,
-                            &uniforms.buffer,
-                            uniforms.offsets(number, layer),
-                        )
-                    })
-                    .collect()
-            });
-        let (colour, depth) = (step.colour.clear_on(turn), step.depth.clear_on(turn));
-        store.targets[step.target].hand_over(step.handover, colour.is_none(), encoder);
-        for (group, layer) in groups.iter().zip(0..) {
-            let mut pass = store.targets[step.target].begin(&step.label, layer, colour, depth, encoder);
-            let (vertex_buffer, vertices, instances) = store.geometry(step.draw);
-            pass.set_pipeline(&pipeline.raw);
-            pass.set_bind_group(0, group, &[]);
-            vertex_buffer.inspect(|buffer| pass.set_vertex_buffer(0, buffer.slice(..)));
-            pass.draw(0..step.linked.assembly.drawn_vertices(vertices), 0..instances);
-        }
+        let commands = self.record(frame, Moment::Next)?;
+        self.submit(commands)?;
+        self.check_media()
     }
 
     /// Waits for the last frame, and returns what it drew to the screen.
@@ -167,51 +110,148 @@ impl Renderer {
     ///
     /// If the device was lost or ran out of memory.
     pub fn picture(&self) -> Result<Picture, Box<Report>> {
-        Ok(readback::read(&self.gpu, &self.store.targets[SCREEN].image(0).texture)?)
+        let mut commands = Commands::new(&self.gpu, "picture");
+        let capture = Readback::new(&self.gpu).whole(&mut commands, self.screen())?;
+        self.gpu.wait(Some(self.gpu.submit(commands.encoder)?))?;
+        Ok(Picture { size: self.staged.options.size, rgb: capture.image(false)?.into_rgb8().into_raw() })
+    }
+
+    pub(crate) fn with(
+        gpu: &Gpu,
+        scene: &Scene,
+        options: RenderOptions,
+        pipelines: &Pipelines,
+        pace: Pace,
+    ) -> Result<Self, Box<Report>> {
+        let staged = Staged::new(gpu, scene, options, pipelines, None)?;
+        let mut streams = Streams::new(pace);
+        streams.follow(&scene.0.data);
+        let (gpu, timer) = (gpu.clone(), Timer::new(gpu));
+        Ok(Self { gpu, staged, streams, timer, in_flight: None, runs_idle_passes: false, is_timed: false })
+    }
+
+    /// Carries on with another scene. Buffers of the same name keep their texels. After an error nothing has changed.
+    pub(crate) fn replace(
+        &mut self,
+        scene: &Scene,
+        pipelines: &Pipelines,
+        size: [u32; 2],
+    ) -> Result<(), Box<Report>> {
+        let options = RenderOptions { size, ..self.staged.options };
+        self.staged = Staged::new(&self.gpu, scene, options, pipelines, Some(&self.staged.store))?;
+        self.streams.follow(&scene.0.data);
+        Ok(())
+    }
+
+    pub(crate) fn resize(&mut self, size: [u32; 2]) -> Result<(), Box<Report>> {
+        self.replace(&self.staged.scene.clone(), &self.staged.pipelines.clone(), size)
+    }
+
+    pub(crate) fn scene(&self) -> &Scene {
+        &self.staged.scene
+    }
+
+    pub(crate) fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    pub(crate) fn set_value(&mut self, name: &str, numbers: &[f64]) {
+        self.staged.uniforms.set(&self.staged.scene.0, name, numbers);
+    }
+
+    /// What keeps media from playing, as of the last frame. A warning is about one that has a stand-in.
+    pub(crate) fn media_faults(&self) -> Vec<Diagnostic> {
+        let resources = &self.staged.scene.0.resources;
+        self.streams.faults(resources).into_iter().chain(self.staged.store.faults(resources)).collect()
+    }
+
+    pub(crate) fn check_media(&self) -> Result<(), Box<Report>> {
+        let faults = self.media_faults();
+        let has_error = faults.iter().any(Diagnostic::is_error);
+        if has_error { Err(self.staged.scene.0.report.with(faults).into()) } else { Ok(()) }
+    }
+
+    /// Whether a frame that is not drawn must still be passed to [`Self::skip`].
+    pub(crate) fn hears_skipped_frames(&self) -> bool {
+        self.streams.remembers()
+    }
+
+    pub(crate) fn skip(&mut self, frame: &Frame) {
+        self.streams.cue(Cue { time: frame.time, advances: true, restarts: false }, true);
+    }
+
+    /// Encodes a frame. The caller may add to the commands, and must then [`Self::submit`] them.
+    pub(crate) fn record(&mut self, frame: &Frame, moment: Moment) -> Result<Commands, Diagnostic> {
+        self.gpu.check()?;
+        let cue =
+            Cue { time: frame.time, advances: moment != Moment::Same, restarts: moment == Moment::First };
+        self.streams.cue(cue, false);
+        let Self { gpu, staged: Staged { scene, store, uniforms, passes, .. }, in_flight, .. } = self;
+        let (plan, mut commands) = (&scene.0.plan, Commands::new(gpu, "frame"));
+        if moment == Moment::First {
+            store.targets.iter_mut().for_each(|target| target.reset(&mut commands));
+        }
+        commands.timer = self.timer.take_if(|timer| self.is_timed && timer.is_free());
+        commands.work = Some(Work::Uploads);
+        if store.refresh(gpu, frame, &self.streams, &mut commands) {
+            passes.iter_mut().for_each(Pass::unbind);
+        }
+        uniforms.write(&scene.0, store, frame, &mut commands.encoder);
+        let mut draws = 0;
+        for pass in passes {
+            let step = &plan.steps[pass.index];
+            let is_held = moment == Moment::Same && plan.targets[step.target].is_held;
+            for turn in (0..step.turns).filter(|_| (step.is_needed || self.runs_idle_passes) && !is_held) {
+                pass.encode(gpu, step, turn, store, uniforms, &mut commands);
+                draws += 1;
+                if draws % MAX_DRAWS_PER_SUBMISSION == 0 {
+                    let full = std::mem::replace(&mut commands.encoder, Commands::new(gpu, "frame").encoder);
+                    gpu.wait_for_earlier(in_flight.replace(gpu.submit(full)?))?;
+                }
+            }
+        }
+        if let Some(timer) = commands.timer.take() {
+            timer.end_frame(&mut commands.encoder);
+            self.timer = Some(timer);
+        }
+        Ok(commands)
+    }
+
+    pub(crate) fn submit(&mut self, commands: Commands) -> Result<(), Diagnostic> {
+        self.gpu.wait_for_earlier(self.in_flight.replace(self.gpu.submit(commands.encoder)?))
+    }
+
+    /// The times of the last frame that was timed, once the GPU is through with it.
+    pub(crate) fn take_times(&mut self) -> Option<Vec<Interval>> {
+        self.timer.as_mut()?.take()
+    }
+
+    pub(crate) fn has_timestamps(&self) -> bool {
+        self.timer.is_some()
+    }
+
+    pub(crate) fn target_bytes(&self) -> u64 {
+        self.staged.store.targets.iter().map(|target| target.shapes.bytes()).sum()
+    }
+
+    pub(crate) fn screen(&self) -> &wgpu::Texture {
+        &self.staged.store.targets[SCREEN].image(0).texture
+    }
+
+    /// The latest contents of a colour attachment, and a view of each of its layers.
+    pub(crate) fn attachment(
+        &self,
+        target: usize,
+        attachment: usize,
+    ) -> (&wgpu::Texture, &[wgpu::TextureView]) {
+        let image = self.staged.store.targets[target].image(attachment);
+        (&image.texture, &image.layers)
     }
 
     /// Stretches the screen over a window's surface.
-    pub(crate) fn present(&self, surface: &wgpu::Texture) {
-        let screen = self.store.targets[SCREEN].image(0).view(Filter::Linear);
-        let mut encoder = self.gpu.encoder("present");
-        self.gpu.blitter.prepare(Filling::Present, screen, surface.format()).draw(
-            &mut encoder,
-            &surface.create_view(&Default::default()),
-            0,
-        );
-        self.gpu.queue.submit([encoder.finish()]);
+    pub(crate) fn present(&mut self, surface: &wgpu::TextureView, commands: &mut Commands) {
+        let screen = self.staged.store.targets[SCREEN].image(0).view(Filter::Linear);
+        let prepare = || self.gpu.blitter.prepare(Filling::Present, screen, surface.texture().format());
+        self.staged.presenter.get_or_insert_with(prepare).draw(commands, surface, 0);
     }
-}
-
-fn bind_group(
-    gpu: &Gpu,
-    step: &Step,
-    layout: &wgpu::BindGroupLayout,
-    store: &Store,
-    buffer: &wgpu::Buffer,
-    offsets: [usize; 2],
-) -> wgpu::BindGroup {
-    let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
-    let constants = step.linked.stages().into_iter().zip(offsets).filter_map(|(stage, offset)| {
-        let constants = stage.interface.constants.as_ref()?;
-        let range = wgpu::BufferBinding {
-            buffer,
-            offset: offset as u64,
-            size: wgpu::BufferSize::new(constants.size_bytes.into()),
-        };
-        Some(entry(constants.binding, wgpu::BindingResource::Buffer(range)))
-    });
-    let textures = step.textures().flat_map(|(texture, read)| {
-        let (view, sampler) = store.binding(read, texture.dimension);
-        [
-            entry(texture.texture_binding, wgpu::BindingResource::TextureView(view)),
-            entry(texture.sampler_binding, wgpu::BindingResource::Sampler(sampler)),
-        ]
-    });
-    let entries: Vec<_> = constants.chain(textures).collect();
-    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-        label: Some(&step.label),
-        layout,
-        entries: &entries,
-    })
 }

@@ -1,29 +1,45 @@
 //! Every texture, mesh and sampler that a scene's passes use.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use wgpu::util::DeviceExt;
+use wgpu::util::{DeviceExt, StagingBelt};
 
-use super::Gpu;
 use super::image::{Image, Shape, colour_format};
 use super::layout::Layout;
 use super::target::Target;
-use crate::input::{Data, Texels};
+use super::{Commands, Gpu};
+use crate::input::media::{Shown, Streams, unplayable};
+use crate::input::{Data, Frame, Keyboard, Pixels, Texels};
 use crate::interface::Dimension;
 use crate::load::Loaded;
 use crate::plan::{Origin, Read, Step};
-use crate::scene::{Draw, Filter, Precision, Sampling, Wrap};
+use crate::scene::{Draw, Filter, Precision, Resource, Sampling, Wrap};
+use crate::source::Diagnostic;
 
 const UNBOUND: Sampling = Sampling { wrap: Wrap::Clamp, filter: Filter::Nearest };
 
 pub struct Store {
     pub targets: Vec<Target>,
     /// By position among the resources.
-    images: HashMap<usize, Image>,
-    meshes: HashMap<usize, (wgpu::Buffer, u32)>,
-    /// What an unbound sampler reads.
+    held: Vec<Option<Held>>,
+    /// What a sampler reads if it is unbound, or its media have no frame.
     black: HashMap<Dimension, Image>,
     samplers: HashMap<Sampling, wgpu::Sampler>,
+    belt: StagingBelt,
+    keyboard: Option<(Keyboard, Shown)>,
+}
+
+/// A resource that is not drawn into.
+#[derive(Clone)]
+struct Held {
+    data: Arc<Data>,
+    /// `None` if no pass samples it.
+    shape: Option<Shape>,
+    image: Option<Image>,
+    vertices: Option<(wgpu::Buffer, u32)>,
+    /// What the image holds, if it changes as the scene plays.
+    shown: Option<Shown>,
 }
 
 fn upload(gpu: &Gpu, label: &str, shape: Shape, texels: &Texels) -> Image {
@@ -38,19 +54,9 @@ fn upload(gpu: &Gpu, label: &str, shape: Shape, texels: &Texels) -> Image {
 
 fn black(gpu: &Gpu, dimension: Dimension) -> Image {
     let size = [1, 1, if dimension == Dimension::Cube { 6 } else { 1 }];
-    let texels = Texels {
-        dimension,
-        size,
-        channels: 4,
-        precision: Precision::U8,
-        bytes: [0, 0, 0, u8::MAX].repeat(size[2] as usize),
-    };
-    upload(
-        gpu,
-        "unbound",
-        Shape { dimension, size, format: colour_format(4, Precision::U8), has_mipmaps: false },
-        &texels,
-    )
+    let bytes = [0, 0, 0, u8::MAX].repeat(size[2] as usize);
+    let texels = Texels { dimension, size, channels: 4, precision: Precision::U8, bytes };
+    upload(gpu, "unbound", Shape::new(dimension, size, colour_format(4, Precision::U8), false), &texels)
 }
 
 fn sampler(gpu: &Gpu, Sampling { wrap, filter }: Sampling) -> wgpu::Sampler {
@@ -74,66 +80,159 @@ fn sampler(gpu: &Gpu, Sampling { wrap, filter }: Sampling) -> wgpu::Sampler {
     })
 }
 
-impl Store {
-    pub fn new(gpu: &Gpu, scene: &Loaded, layout: &Layout) -> Self {
-        let mut encoder = gpu.encoder("new targets");
-        let targets = scene
-            .plan
-            .targets
-            .iter()
-            .zip(&layout.targets)
-            .map(|(target, shapes)| Target::new(gpu, target, shapes, &mut encoder));
-        let (images, meshes, black_images, samplers) = Default::default();
-        let mut store = Self { targets: targets.collect(), images, meshes, black: black_images, samplers };
-        gpu.queue.submit([encoder.finish()]);
-        for (index, (resource, data)) in scene.resources.iter().zip(&scene.data).enumerate() {
-            match (data, layout.data[index]) {
-                (Some(Data::Texels(texels)), Some(shape)) => {
-                    _ = store.images.insert(index, upload(gpu, &resource.name, shape, texels))
-                }
-                (Some(Data::Mesh(mesh)), _) => {
-                    let (label, contents) = (Some(&*resource.name), bytemuck::cast_slice(&mesh.vertices));
-                    let buffer = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                        label,
-                        contents,
-                        usage: wgpu::BufferUsages::VERTEX,
-                    });
-                    store.meshes.insert(index, (buffer, mesh.vertices.len() as u32));
-                }
-                _ => {}
+fn new_belt(gpu: &Gpu) -> StagingBelt {
+    StagingBelt::new(gpu.device.clone(), 4096)
+}
+
+impl Held {
+    fn new(gpu: &Gpu, label: &str, data: &Arc<Data>, shape: Option<Shape>) -> Self {
+        let mut held = Self { data: data.clone(), shape, image: None, vertices: None, shown: None };
+        match (&**data, shape) {
+            (Data::Texels(texels), Some(shape)) => held.image = Some(upload(gpu, label, shape, texels)),
+            (Data::Mesh(mesh), _) => {
+                let (contents, usage) = (bytemuck::cast_slice(&mesh.vertices), wgpu::BufferUsages::VERTEX);
+                let buffer = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                    label: Some(label),
+                    contents,
+                    usage,
+                });
+                held.vertices = Some((buffer, mesh.vertices.len() as u32));
             }
+            _ => {}
         }
-        for (texture, read) in scene.plan.steps.iter().flat_map(Step::textures) {
-            let sampling = read.map_or(UNBOUND, |read| read.sampling);
-            store.samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling));
-            if read.is_none() {
-                store.black.entry(texture.dimension).or_insert_with(|| black(gpu, texture.dimension));
-            }
-        }
-        store
+        held
     }
 
-    pub fn prepare_to_read(&mut self, Read { origin, sampling }: Read, encoder: &mut wgpu::CommandEncoder) {
+    /// Returns whether its texture is another than before.
+    fn show(
+        &mut self,
+        gpu: &Gpu,
+        shown: Option<&Shown>,
+        belt: &mut StagingBelt,
+        commands: &mut Commands,
+    ) -> bool {
+        let earlier = std::mem::replace(&mut self.shown, shown.cloned());
+        let fits = |pixels: &&Arc<Pixels>| pixels.size.iter().all(|&side| side <= gpu.max_side);
+        let (Some(pixels), Some(planned)) = (shown.map(|shown| &shown.pixels).filter(fits), self.shape)
+        else {
+            return self.image.take().is_some();
+        };
+        if earlier.is_some_and(|earlier| Arc::ptr_eq(&earlier.pixels, pixels)) {
+            return false;
+        }
+        let is_too_deep = pixels.precision == Precision::F32 && !gpu.has(wgpu::Features::FLOAT32_FILTERABLE);
+        let halved = is_too_deep.then(|| pixels.to_half_floats());
+        let pixels = halved.as_ref().unwrap_or(pixels);
+        let format = colour_format(pixels.channels, pixels.precision);
+        let shape = Shape { size: [pixels.size[0], pixels.size[1], 1], format, ..planned };
+        let kept = self.image.take().filter(|image| image.shape == shape);
+        let is_new = kept.is_none();
+        self.image
+            .insert(kept.unwrap_or_else(|| Image::new(gpu, "media", shape)))
+            .stream(pixels, belt, commands);
+        is_new
+    }
+}
+
+impl Store {
+    /// It shares with `earlier` whatever is the same in both.
+    pub fn new(gpu: &Gpu, scene: &Loaded, layout: &Layout, earlier: Option<&Self>) -> Self {
+        let mut commands = Commands::new(gpu, "new targets");
+        let (earlier_targets, earlier_held) =
+            earlier.map_or((&[][..], &[][..]), |store| (&store.targets, &store.held));
+        let targets = scene.plan.targets.iter().zip(&layout.targets);
+        let targets = targets
+            .map(|(target, shapes)| Target::new(gpu, target, shapes, earlier_targets, &mut commands))
+            .collect();
+        // A failure is the device's, which whoever draws next hears of.
+        _ = gpu.submit(commands.encoder);
+        let hold = |((resource, data), &shape): ((&Resource, &Option<Arc<Data>>), _)| {
+            let data = data.as_ref()?;
+            let known = earlier_held
+                .iter()
+                .flatten()
+                .find(|held| Arc::ptr_eq(&held.data, data) && held.shape == shape);
+            Some(known.cloned().unwrap_or_else(|| Held::new(gpu, &resource.name, data, shape)))
+        };
+        let held: Vec<_> = scene.resources.iter().zip(&scene.data).zip(&layout.data).map(hold).collect();
+        let (mut black_images, mut samplers) = (HashMap::new(), HashMap::new());
+        for (texture, read) in scene.plan.steps.iter().flat_map(Step::textures) {
+            let sampling = read.map_or(UNBOUND, |read| read.sampling);
+            samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling));
+            if read.is_none_or(
+                |read| matches!(read.origin, Origin::Data(index) if !scene.resources[index].kind.is_still()),
+            ) {
+                black_images.entry(texture.dimension).or_insert_with(|| black(gpu, texture.dimension));
+            }
+        }
+        Self { targets, held, black: black_images, samplers, belt: new_belt(gpu), keyboard: None }
+    }
+
+    /// Uploads what has changed since the last frame. Returns whether a texture was replaced.
+    pub fn refresh(&mut self, gpu: &Gpu, frame: &Frame, streams: &Streams, commands: &mut Commands) -> bool {
+        let mut is_replaced = false;
+        for held in self.held.iter_mut().flatten().filter(|held| matches!(*held.data, Data::Keyboard)) {
+            let known = self.keyboard.take().filter(|(keys, _)| *keys == frame.keyboard);
+            let new =
+                || (frame.keyboard, Shown { pixels: Arc::new(frame.keyboard.texels().into()), time: 0.0 });
+            let (_, shown) = self.keyboard.insert(known.unwrap_or_else(new));
+            is_replaced |= held.show(gpu, Some(shown), &mut self.belt, commands);
+        }
+        for (index, shown) in streams.shown() {
+            is_replaced |=
+                self.held[index].as_mut().is_some_and(|held| held.show(gpu, shown, &mut self.belt, commands));
+        }
+        self.belt.finish_and_recall_on_submit(&commands.encoder);
+        if is_replaced {
+            // Buffers of the old size would stay in it for ever.
+            self.belt = new_belt(gpu);
+        }
+        is_replaced
+    }
+
+    /// Frames that arrived and have no texture, since the adapter cannot hold them.
+    pub fn faults<'a>(&'a self, resources: &'a [Resource]) -> impl Iterator<Item = Diagnostic> {
+        self.held.iter().zip(resources).filter_map(|(held, resource)| {
+            let held = held.as_ref().filter(|held| held.shape.is_some() && held.image.is_none())?;
+            let [width, height] = held.shown.as_ref()?.pixels.size;
+            Some(unplayable(
+                resource,
+                &format!("it is {width}x{height}, which is more than this adapter allows"),
+            ))
+        })
+    }
+
+    /// The kind, the size and the playing time of a resource that is not drawn into.
+    pub fn facts(&self, resource: usize) -> Option<(Dimension, [u32; 3], f64)> {
+        let held = self.held[resource].as_ref()?;
+        match (&*held.data, &held.shown) {
+            (Data::Texels(texels), _) => Some((texels.dimension, texels.size, 0.0)),
+            (_, Some(Shown { pixels, time })) => {
+                Some((Dimension::Plane, [pixels.size[0], pixels.size[1], 1], *time))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn prepare_to_read(&mut self, Read { origin, sampling }: Read, commands: &mut Commands) {
         match origin {
             Origin::Target { target, attachment } => {
-                self.targets[target].prepare_to_read(attachment, sampling.filter, encoder)
+                self.targets[target].prepare_to_read(attachment, sampling.filter, commands)
             }
-            Origin::Data(index) => self
-                .images
-                .get_mut(&index)
-                .into_iter()
-                .for_each(|image| image.prepare_for(sampling.filter, encoder)),
+            Origin::Data(index) => {
+                let images = self.held[index].iter_mut().flat_map(|held| &mut held.image);
+                images.for_each(|image| image.prepare_for(sampling.filter, commands));
+            }
         }
     }
 
     pub fn binding(&self, read: Option<Read>, dimension: Dimension) -> (&wgpu::TextureView, &wgpu::Sampler) {
-        let image = match read.map(|read| read.origin) {
-            Some(Origin::Target { target, attachment }) => self.targets[target].image(attachment),
-            Some(Origin::Data(index)) => &self.images[&index],
-            None => &self.black[&dimension],
-        };
+        let image = read.and_then(|read| match read.origin {
+            Origin::Target { target, attachment } => Some(self.targets[target].image(attachment)),
+            Origin::Data(index) => self.held[index].as_ref()?.image.as_ref(),
+        });
         let sampling = read.map_or(UNBOUND, |read| read.sampling);
-        (image.view(sampling.filter), &self.samplers[&sampling])
+        (image.unwrap_or_else(|| &self.black[&dimension]).view(sampling.filter), &self.samplers[&sampling])
     }
 
     /// The vertex buffer of a draw, if it has one, and the user's counts of vertices and instances.
@@ -141,7 +240,8 @@ impl Store {
         match draw {
             Draw::Vertices { vertices, instances, .. } => (None, vertices, instances),
             Draw::Model { resource, instances } => {
-                (Some(&self.meshes[&resource].0), self.meshes[&resource].1, instances)
+                let mesh = self.held[resource].as_ref().and_then(|held| held.vertices.as_ref());
+                (mesh.map(|(buffer, _)| buffer), mesh.map_or(0, |(_, count)| *count), instances)
             }
         }
     }

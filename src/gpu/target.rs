@@ -3,13 +3,18 @@
 use super::blit::{Blit, Filling};
 use super::image::Image;
 use super::layout::TargetShapes;
-use super::{Gpu, colour_attachment};
+use super::{Commands, Gpu, colour_attachment};
 use crate::plan::{self, Handover};
 use crate::scene::{Clear, Filter};
 
+/// Clones share the textures.
+#[derive(Clone)]
 pub struct Target {
+    name: String,
     pub shapes: TargetShapes,
-    /// One set of colour attachments, or two to alternate between.
+    /// What is drawn into in place of the first attachment, which it is then resolved to.
+    multisampled: Option<Image>,
+    /// One set of colour attachments, two to alternate between, or none if no pass that runs needs any.
     sets: Vec<Vec<Image>>,
     /// The set that was last drawn into.
     pub latest: usize,
@@ -21,37 +26,54 @@ pub struct Target {
 }
 
 impl Target {
+    /// It takes over what it can from the target of the same name among `earlier`.
     pub fn new(
         gpu: &Gpu,
         planned: &plan::Target,
         shapes: &TargetShapes,
-        encoder: &mut wgpu::CommandEncoder,
+        earlier: &[Self],
+        commands: &mut Commands,
     ) -> Self {
+        let fixes_alpha = planned.buffer.components == 3;
+        let earlier =
+            earlier.iter().find(|other| other.name == planned.name && other.fixes_alpha == fixes_alpha);
+        if let Some(same) = earlier.filter(|earlier| earlier.shapes == *shapes) {
+            return same.clone();
+        }
         let image = |shape: &_| Image::new(gpu, &planned.name, *shape);
         let depth = shapes.depth.as_ref().map(image);
         let depth_copy = shapes.depth_copy.as_ref().zip(depth.as_ref());
         let mut target = Self {
+            name: planned.name.clone(),
             shapes: shapes.clone(),
-            sets: (0..=usize::from(planned.is_paired))
-                .map(|_| shapes.colours.iter().map(image).collect())
-                .collect(),
+            multisampled: shapes.multisampled.as_ref().map(image),
+            sets: (0..shapes.sets).map(|_| shapes.colours.iter().map(image).collect()).collect(),
             latest: 0,
             depth_copy: depth_copy.map(|(shape, depth)| {
                 (image(shape), gpu.blitter.prepare(Filling::CopyDepth, &depth.layers[0], shape.format))
             }),
             depth,
             depth_copy_is_stale: true,
-            fixes_alpha: planned.buffer.components == 3,
+            fixes_alpha,
         };
-        target.reset(encoder);
+        target.reset(commands);
+        let newest_first =
+            earlier.iter().flat_map(|earlier| earlier.sets.iter().cycle().skip(earlier.latest));
+        for (to, from) in
+            target.sets.iter_mut().zip(newest_first).flat_map(|(to, from)| to.iter_mut().zip(from))
+        {
+            if (to.shape.format, to.shape.dimension) == (from.shape.format, from.shape.dimension) {
+                to.copy_from(from, commands);
+            }
+        }
         target
     }
 
-    pub fn reset(&mut self, encoder: &mut wgpu::CommandEncoder) {
+    pub fn reset(&mut self, commands: &mut Commands) {
         for set in (0..self.sets.len()).rev() {
             self.latest = set;
             for layer in 0..self.size()[2] {
-                self.begin("reset", layer, Some([0.0; 4]), Some(Clear::FAR), encoder);
+                self.begin("reset", layer, Some([0.0; 4]), Some(Clear::FAR), commands);
             }
         }
     }
@@ -70,32 +92,30 @@ impl Target {
             .expect("the plan gives a target what is read from it")
     }
 
-    pub fn prepare_to_read(&mut self, attachment: usize, filter: Filter, encoder: &mut wgpu::CommandEncoder) {
+    pub fn prepare_to_read(&mut self, attachment: usize, filter: Filter, commands: &mut Commands) {
         if let Some(colour) = self.sets[self.latest].get_mut(attachment) {
-            colour.prepare_for(filter, encoder);
+            colour.prepare_for(filter, commands);
         } else if let Some((copy, blit)) = &mut self.depth_copy {
             if std::mem::take(&mut self.depth_copy_is_stale) {
-                blit.draw(encoder, &copy.layers[0], 0);
+                blit.draw(commands, &copy.layers[0], 0);
                 copy.mipmaps_are_stale = true;
             }
-            copy.prepare_for(filter, encoder);
+            copy.prepare_for(filter, commands);
         }
     }
 
     /// Makes the set that is about to be drawn into the latest one.
-    pub fn hand_over(&mut self, handover: Handover, keeps_pixels: bool, encoder: &mut wgpu::CommandEncoder) {
+    pub fn hand_over(&mut self, handover: Handover, keeps_pixels: bool, commands: &mut Commands) {
         if handover == Handover::InPlace {
             return;
         }
         self.latest ^= 1;
         if handover == Handover::SwapAndCopy && keeps_pixels {
-            for (from, to) in self.sets[self.latest ^ 1].iter().zip(&self.sets[self.latest]) {
-                encoder.copy_texture_to_texture(
-                    from.texture.as_image_copy(),
-                    to.texture.as_image_copy(),
-                    from.texture.size(),
-                );
-            }
+            let [from, to] = self
+                .sets
+                .get_disjoint_mut([self.latest ^ 1, self.latest])
+                .expect("a step that swaps has a pair");
+            to.iter_mut().zip(from).for_each(|(to, from)| to.copy_from(from, commands));
         }
     }
 
@@ -106,21 +126,28 @@ impl Target {
         layer: u32,
         colour: Option<[f64; 4]>,
         depth: Option<f32>,
-        encoder: &'a mut wgpu::CommandEncoder,
+        commands: &'a mut Commands,
     ) -> wgpu::RenderPass<'a> {
         self.depth_copy_is_stale = true;
         self.sets[self.latest].iter_mut().for_each(|image| image.mipmaps_are_stale = true);
         let colour = colour
             .map(|[red, green, blue, alpha]| [red, green, blue, if self.fixes_alpha { 1.0 } else { alpha }]);
+        let attachment = |view| match &self.multisampled {
+            Some(samples) => wgpu::RenderPassColorAttachment {
+                resolve_target: Some(view),
+                ..colour_attachment(&samples.layers[0], colour)
+            },
+            None => colour_attachment(view, colour),
+        };
         let colours: Vec<_> = self.sets[self.latest]
             .iter()
-            .map(|image| Some(colour_attachment(&image.layers[layer as usize], colour)))
+            .map(|image| Some(attachment(&image.layers[layer as usize])))
             .collect();
         let depth_ops = wgpu::Operations {
             load: depth.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear),
             store: wgpu::StoreOp::Store,
         };
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        commands.begin(wgpu::RenderPassDescriptor {
             label: Some(label),
             color_attachments: &colours,
             depth_stencil_attachment: self.depth.as_ref().map(|image| {

@@ -3,19 +3,18 @@
 use super::Gpu;
 use super::store::Store;
 use crate::dialect::{Meaning, SamplerMeaning};
-use crate::input::{Data, Frame};
+use crate::input::Frame;
+use crate::input::media::{SAMPLE_RATE, sample_at};
 use crate::interface::{Constant, Dimension};
 use crate::load::Loaded;
 use crate::plan::{SCREEN, Step};
 use crate::program::Feed;
 
-const SAMPLE_RATE: f64 = 44_100.0;
-
 pub struct Uniforms {
     pub buffer: wgpu::Buffer,
+    /// Fixed values, which may be large tables, are put here once.
     bytes: Vec<u8>,
-    /// Fixed values, which may be large tables, stay in `bytes` from the first frame on.
-    has_fixed_values: bool,
+    belt: wgpu::util::StagingBelt,
     /// Where the range starts, by step, then layer of its target, then stage.
     offsets: Vec<Vec<[usize; 2]>>,
 }
@@ -46,49 +45,68 @@ impl Uniforms {
             .map(|step| (0..store.targets[step.target].size()[2]).map(|_| place(step)).collect())
             .collect();
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-        let descriptor = wgpu::BufferDescriptor {
-            label: Some("uniforms"),
-            size: length as u64,
-            usage,
-            mapped_at_creation: false,
-        };
-        Self {
-            buffer: gpu.device.create_buffer(&descriptor),
-            bytes: vec![0; length],
-            has_fixed_values: false,
-            offsets,
-        }
+        let (buffer, belt) = (
+            gpu.buffer("uniforms", length as u64, usage),
+            wgpu::util::StagingBelt::new(gpu.device.clone(), 0),
+        );
+        let mut uniforms = Self { buffer, bytes: vec![0; length], belt, offsets };
+        uniforms.visit(scene, |_, _, constant, feed, range| {
+            if let Feed::Fixed(numbers) = feed {
+                constant.write(numbers, range);
+            }
+        });
+        uniforms
     }
 
     pub fn offsets(&self, step: usize, layer: u32) -> [usize; 2] {
         self.offsets[step][layer as usize]
     }
 
-    pub fn write(&mut self, gpu: &Gpu, scene: &Loaded, store: &Store, frame: &Frame) {
+    /// Gives each constant with its step, the layer of the target, its feed, and the range that holds it.
+    fn visit(&mut self, scene: &Loaded, mut visit: impl FnMut(&Step, usize, &Constant, &Feed, &mut [u8])) {
         for (step, layers) in scene.plan.steps.iter().zip(&self.offsets) {
             for (layer, offsets) in layers.iter().enumerate() {
-                let context = Context { scene, store, frame, step, layer };
                 for ((stage, feeds), &offset) in step.linked.stages().iter().zip(&step.constants).zip(offsets)
                 {
-                    let constants = stage.interface.constants.iter().flat_map(|buffer| &buffer.constants);
-                    constants
-                        .zip(feeds)
-                        .filter(|(_, feed)| !(self.has_fixed_values && matches!(feed, Feed::Fixed(_))))
-                        .for_each(|(constant, feed)| {
-                            context.write(constant, feed, &mut self.bytes[offset..])
-                        });
+                    for (constant, feed) in stage.interface.constants().zip(feeds) {
+                        visit(step, layer, constant, feed, &mut self.bytes[offset..]);
+                    }
                 }
             }
         }
-        self.has_fixed_values = true;
-        gpu.queue.write_buffer(&self.buffer, 0, &self.bytes);
+    }
+
+    /// Replaces a fixed value.
+    pub fn set(&mut self, scene: &Loaded, name: &str, numbers: &[f64]) {
+        self.visit(scene, |_, _, constant, _, range| {
+            if constant.name == name {
+                constant.write(numbers, range);
+            }
+        });
+    }
+
+    pub fn write(
+        &mut self,
+        scene: &Loaded,
+        store: &Store,
+        frame: &Frame,
+        encoder: &mut wgpu::CommandEncoder,
+    ) {
+        self.visit(scene, |step, layer, constant, feed, range| {
+            Context { scene, store, frame, step, layer }.write(constant, feed, range);
+        });
+        let Some(size) = wgpu::BufferSize::new(self.bytes.len() as u64) else { return };
+        let slice = self.belt.allocate(size, wgpu::BufferSize::MIN);
+        slice.get_mapped_range_mut().into_iter().for_each(|mut mapped| mapped.copy_from_slice(&self.bytes));
+        encoder.copy_buffer_to_buffer(slice.buffer(), slice.offset(), &self.buffer, 0, size.get());
+        self.belt.finish_and_recall_on_submit(encoder);
     }
 }
 
 impl Context<'_> {
     fn write(&self, constant: &Constant, feed: &Feed, range: &mut [u8]) {
         match feed {
-            Feed::Fixed(numbers) => constant.write(numbers, range),
+            Feed::Fixed(_) => {}
             Feed::BuiltIn(meaning) => constant.write(&self.built_in(*meaning), range),
             Feed::Resources(meaning, resources) => {
                 let line = |resource: &Option<usize>| {
@@ -113,7 +131,8 @@ impl Context<'_> {
             Meaning::TimeDelta => frame.time_delta,
             Meaning::Frame => frame.number as f64,
             Meaning::FrameRate => frame.rate,
-            Meaning::SampleRate => SAMPLE_RATE,
+            Meaning::SampleRate => SAMPLE_RATE.into(),
+            Meaning::SampleOffset => sample_at(frame.time) as f64,
             Meaning::VertexCount => self.store.geometry(self.step.draw).1.into(),
             Meaning::CubeFace => self.layer as f64,
             Meaning::TargetSize => return [size(self.step.target)[0], size(self.step.target)[1], 1.0, 0.0],
@@ -128,14 +147,19 @@ impl Context<'_> {
     }
 
     fn about(&self, resource: usize, meaning: SamplerMeaning) -> [f64; 4] {
-        let (dimension, size) = match (self.scene.plan.target_of.get(&resource), &self.scene.data[resource]) {
-            (Some(&target), _) => (Dimension::Plane, self.store.targets[target].size()),
-            (_, Some(Data::Texels(texels))) => (texels.dimension, texels.size),
-            _ => return [0.0; 4],
+        let drawn = self
+            .scene
+            .plan
+            .target_of
+            .get(&resource)
+            .map(|&target| (Dimension::Plane, self.store.targets[target].size(), 0.0));
+        let Some((dimension, size, time)) = drawn.or_else(|| self.store.facts(resource)) else {
+            return [0.0; 4];
         };
         let [width, height, depth] = size.map(f64::from);
         match (meaning, dimension) {
-            (SamplerMeaning::Time, _) | (SamplerMeaning::Size, Dimension::Cube) => [0.0; 4],
+            (SamplerMeaning::Time, _) => [time; 4],
+            (SamplerMeaning::Size, Dimension::Cube) => [0.0; 4],
             (SamplerMeaning::IsBound, _) => [1.0; 4],
             (_, Dimension::Volume) => [width, height, depth, 0.0],
             (SamplerMeaning::Size, _) => [width, height, 1.0, 0.0],

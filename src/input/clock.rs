@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 use jiff::civil::{self, DateTime};
 
-use super::Mouse;
+use super::{Keyboard, Mouse};
 
 /// Everything that changes from one frame to the next. A [`Clock`] makes them.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +19,7 @@ pub struct Frame {
     pub rate: f64,
     pub(crate) date: DateTime,
     pub(crate) mouse: Mouse,
+    pub(crate) keyboard: Keyboard,
 }
 
 impl Frame {
@@ -61,6 +62,7 @@ impl Clock {
             rate: self.rate,
             date,
             mouse: Mouse::default(),
+            keyboard: Keyboard::default(),
         }
     }
 }

@@ -1,6 +1,8 @@
-//! What flows into a frame from outside the shaders: time, the mouse, the keyboard, pictures and models.
+//! What flows into a frame from outside the shaders: time, the mouse, the keyboard, pictures, models and media.
 
 mod clock;
+mod keyboard;
+pub mod media;
 mod model;
 mod mouse;
 mod picture;
@@ -11,19 +13,22 @@ mod texels;
 use std::path::Path;
 
 pub use clock::{Clock, Frame};
+pub use keyboard::Keyboard;
 pub use model::Mesh;
 pub use mouse::Mouse;
 pub use stand_in::file_bytes as stand_in_bytes;
-pub use texels::Texels;
+pub use texels::{Pixels, Texels};
 
-use crate::interface::Dimension;
-use crate::scene::{Asset, Precision, ResourceKind};
+use crate::scene::{Asset, Media, ResourceKind};
 use crate::source::{Diagnostic, describe_io, similar_file};
 
 /// The contents of a resource that is not drawn into.
 pub enum Data {
     Texels(Texels),
     Mesh(Mesh),
+    Keyboard,
+    /// Nothing is opened before a renderer plays it.
+    Media(Media),
 }
 
 type Loaded<T> = Result<T, Box<Diagnostic>>;
@@ -38,23 +43,13 @@ pub fn load(kind: &ResourceKind) -> Option<Result<Data, Vec<Diagnostic>>> {
         ResourceKind::Raw(asset, layout) => raw::load(asset, layout).map(Data::Texels),
         ResourceKind::Volume(asset) => raw::load_volume(asset).map(Data::Texels),
         ResourceKind::Model { file, object } => model::load(file, object.as_deref()).map(Data::Mesh),
-        ResourceKind::Keyboard => Ok(Data::Texels(keyboard_at_rest())),
-        ResourceKind::Buffer(_)
-        | ResourceKind::Uniform(_)
-        | ResourceKind::Media(_)
-        | ResourceKind::Faulty => return None,
+        ResourceKind::Keyboard => Ok(Data::Keyboard),
+        ResourceKind::Media(media) => {
+            media.source.file().map_or(Ok(0), file_length).map(|_| Data::Media(media.clone()))
+        }
+        ResourceKind::Buffer(_) | ResourceKind::Uniform(_) | ResourceKind::Faulty => return None,
     };
     Some(single.map_err(|fault| vec![*fault]))
-}
-
-fn keyboard_at_rest() -> Texels {
-    Texels {
-        dimension: Dimension::Plane,
-        size: [256, 3, 1],
-        channels: 1,
-        precision: Precision::U8,
-        bytes: vec![0; 256 * 3],
-    }
 }
 
 fn unreadable(asset: &Asset, cause: impl std::fmt::Display) -> Box<Diagnostic> {

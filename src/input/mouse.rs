@@ -1,6 +1,6 @@
 //! The mouse, in whole pixels from the lower left of the screen.
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Mouse {
     pointer: [f64; 2],
     /// Where the pointer last was with the button down.

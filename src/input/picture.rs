@@ -53,15 +53,14 @@ fn texels(mut picture: DynamicImage, options: PictureOptions, as_floats: bool) -
     use image::metadata::Orientation::{FlipHorizontal, FlipVertical};
     let flips = [(options.flip_v, FlipVertical), (options.flip_h, FlipHorizontal)];
     flips.into_iter().filter(|(wanted, _)| *wanted).for_each(|(_, flip)| picture.apply_orientation(flip));
-    let size = [picture.width(), picture.height(), 1];
+    let size = [picture.width(), picture.height()];
     let (precision, bytes) = match as_floats {
         true => {
             (Precision::F32, picture.into_rgba32f().iter().flat_map(|float| float.to_le_bytes()).collect())
         }
         false => (Precision::U8, picture.into_rgba8().into_raw()),
     };
-    Texels { dimension: Dimension::Plane, size, channels: 4, precision, bytes }
-        .with_channels(options.components)
+    Texels::plane(size, 4, precision, bytes).with_channels(options.components)
 }
 
 pub fn load(asset: &Asset, options: PictureOptions) -> Loaded<Texels> {

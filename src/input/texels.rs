@@ -16,7 +16,48 @@ pub struct Texels {
     pub bytes: Vec<u8>,
 }
 
+/// A plane that changes while a scene plays. Its bytes stay where their maker put them, and its rows may be padded.
+pub struct Pixels {
+    pub size: [u32; 2],
+    pub channels: u8,
+    pub precision: Precision,
+    pub bytes_per_row_padded: usize,
+    /// The last row belongs at v = 0.
+    pub is_flipped: bool,
+    pub bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
+}
+
+impl Pixels {
+    pub fn bytes_per_row(&self) -> usize {
+        self.size[0] as usize * usize::from(self.channels) * self.precision.bytes()
+    }
+
+    /// Counted from v = 0.
+    pub fn row(&self, number: u32) -> &[u8] {
+        let stored = if self.is_flipped { self.size[1] - 1 - number } else { number };
+        &(*self.bytes).as_ref()[stored as usize * self.bytes_per_row_padded..][..self.bytes_per_row()]
+    }
+
+    pub fn to_half_floats(&self) -> Self {
+        let bytes = (0..self.size[1]).flat_map(|number| self.row(number)).copied().collect();
+        Texels::plane(self.size, self.channels, self.precision, bytes).to_half_floats().into()
+    }
+}
+
+impl From<Texels> for Pixels {
+    fn from(texels: Texels) -> Self {
+        let Texels { size: [width, height, _], channels, precision, .. } = texels;
+        let bytes_per_row_padded = width as usize * texels.texel_bytes();
+        let bytes = Box::new(texels.bytes);
+        Self { size: [width, height], channels, precision, bytes_per_row_padded, is_flipped: false, bytes }
+    }
+}
+
 impl Texels {
+    pub fn plane([width, height]: [u32; 2], channels: u8, precision: Precision, bytes: Vec<u8>) -> Self {
+        Self { dimension: Dimension::Plane, size: [width, height, 1], channels, precision, bytes }
+    }
+
     pub fn texel_bytes(&self) -> usize {
         usize::from(self.channels) * self.precision.bytes()
     }

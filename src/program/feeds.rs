@@ -41,7 +41,7 @@ pub struct Wiring<'a> {
 impl Wiring<'_> {
     pub fn feeds(&self, linked: &Linked, diagnostics: &mut Diagnostics) -> Feeds {
         linked.stages().map(|stage| {
-            let constants = stage.interface.constants.iter().flat_map(|buffer| &buffer.constants);
+            let constants = stage.interface.constants();
             StageFeeds {
                 constants: constants
                     .map(|constant| self.constant(constant, stage, linked, diagnostics))
@@ -106,12 +106,17 @@ impl Wiring<'_> {
             return Feed::Fixed(numbers.clone());
         }
         let from_scene = self.scene.resources.iter().find_map(|resource| match &resource.kind {
-            ResourceKind::Uniform(value) if resource.name == name => Some(Feed::Fixed(value.clone())),
+            ResourceKind::Uniform(uniform) if resource.name == name => {
+                Some(Feed::Fixed(uniform.value.clone()))
+            }
             _ => None,
         });
         // A uniform belongs to the whole program, so an initialiser in either stage counts.
-        let buffers = linked.stages().into_iter().flat_map(|stage| &stage.interface.constants);
-        let twins = buffers.flat_map(|buffer| &buffer.constants).filter(|other| other.name == name);
+        let twins = linked
+            .stages()
+            .into_iter()
+            .flat_map(|stage| stage.interface.constants())
+            .filter(|other| other.name == name);
         let initial =
             || std::iter::once(constant).chain(twins).find_map(|twin| twin.initial.clone()).map(Feed::Fixed);
         from_scene.or_else(|| self.provided(name)).or_else(initial).unwrap_or_else(|| {

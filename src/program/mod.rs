@@ -1,13 +1,15 @@
 //! One pass's two stages: put together, compiled and linked. Passes that are alike share the result.
 
+mod cache;
 mod feeds;
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+pub use cache::Cache;
 
 pub use feeds::{Feed, Feeds, Wiring};
 
-use crate::dialect::{Dialect, HostKind};
+use crate::dialect::{Dialect, Host, HostKind};
 use crate::glsl::{self, DefaultMain, Given, GivenType, IncludePaths, Linked, Setup, Unit, Version};
 use crate::interface::{Stage, Topology};
 use crate::scene::{Buffer, Code, Draw, Pass, ResourceKind, Scene};
@@ -22,23 +24,30 @@ pub struct Overrides<'a> {
     pub dialect: Option<&'a str>,
     pub defines: &'a [(String, String)],
     pub values: &'a [(String, Vec<f64>)],
+    pub keeps_alpha: bool,
 }
 
 pub struct Program {
     pub linked: Arc<Linked>,
     pub feeds: Feeds,
+    pub dialect: String,
 }
 
 pub struct Compiler<'a> {
     scene: &'a Scene,
     overrides: &'a Overrides<'a>,
     include_paths: IncludePaths,
-    cache: HashMap<(Unit, Unit, Setup), Option<Arc<Linked>>>,
+    cache: &'a mut Cache,
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(scene: &'a Scene, overrides: &'a Overrides, include_paths: IncludePaths) -> Self {
-        Self { scene, overrides, include_paths, cache: HashMap::new() }
+    pub fn new(
+        scene: &'a Scene,
+        overrides: &'a Overrides,
+        include_paths: IncludePaths,
+        cache: &'a mut Cache,
+    ) -> Self {
+        Self { scene, overrides, include_paths, cache }
     }
 
     pub fn compile(
@@ -51,16 +60,14 @@ impl<'a> Compiler<'a> {
         let dialect = self.dialect(pass, code, sources).map_err(|error| diagnostics.push(*error)).ok()?;
         let vertex = self.unit(pass, Stage::Vertex, pass.vertex.as_ref(), dialect, sources);
         let fragment = self.unit(pass, Stage::Fragment, Some(code), dialect, sources);
-        let key = (vertex, fragment, self.setup(pass));
-        let mut found = Diagnostics::default();
-        let linked = self.cache.entry(key).or_insert_with_key(|(vertex, fragment, setup)| {
-            let [vertex, fragment] =
-                [vertex, fragment].map(|unit| glsl::analyse(unit, &self.include_paths, sources, &mut found));
-            glsl::link(vertex?, fragment?, setup, sources, &mut found).map(Arc::new)
-        });
+        let (linked, mut found) =
+            self.cache.link([vertex, fragment], self.setup(pass), &self.include_paths, sources);
         let wiring = Wiring { scene: self.scene, pass, dialect, values: self.overrides.values };
-        let program =
-            linked.clone().map(|linked| Program { feeds: wiring.feeds(&linked, &mut found), linked });
+        let program = linked.map(|linked| Program {
+            feeds: wiring.feeds(&linked, &mut found),
+            linked,
+            dialect: dialect.name.clone(),
+        });
         let context = (self.scene.passes.len() > 1).then(|| format!("in {}", pass.label));
         diagnostics.extend(found.into_iter().map(|diagnostic| diagnostic.hint(context.clone())));
         program
@@ -115,13 +122,17 @@ impl<'a> Compiler<'a> {
     ) -> Unit {
         let kind = match self.target(pass) {
             _ if stage == Stage::Vertex => HostKind::Vertex,
+            _ if pass.is_sound => HostKind::Sound,
             Some(buffer) if buffer.is_cube => HostKind::Cube,
             // A host may make the screen opaque, which would defeat blending.
-            None if pass.blend.is_none() => HostKind::Screen,
+            None if pass.blend.is_none() && !self.overrides.keeps_alpha => HostKind::Screen,
             _ => HostKind::Buffer,
         };
-        let host = dialect.host(kind);
-        let host_file = sources.add_host(&format!("{} {kind:?} host", dialect.name), &host.main);
+        let mut add_host = |(number, host): (usize, &Host)| DefaultMain {
+            file: sources.add_host(&format!("{} {kind:?} host {number}", dialect.name), &host.main),
+            calls: host.calls.clone().zip(host.declaration.clone()),
+        };
+        let mut default_mains: Vec<_> = dialect.host(kind).forms().enumerate().map(&mut add_host).collect();
         let prelude = sources.add_host(&format!("{} prelude", dialect.name), &dialect.prelude);
         let version = self.overrides.version.unwrap_or(dialect.runtime.version);
         let Some(code) = code else {
@@ -132,16 +143,14 @@ impl<'a> Compiler<'a> {
                 defines,
                 given,
                 prelude,
-                files: vec![host_file],
-                default_main: None,
+                files: vec![default_mains[0].file],
+                default_mains: Vec::new(),
             };
         };
         // A vertex shader that the scene names and that has no `main` is a mistake, not a wish for the default.
-        let has_default = stage == Stage::Fragment || !code.selectors.is_empty();
-        let default_main = has_default.then(|| DefaultMain {
-            file: host_file,
-            calls: host.calls.clone().zip(host.declaration.clone()),
-        });
+        if stage == Stage::Vertex && code.selectors.is_empty() {
+            default_mains.clear();
+        }
         // Detection saw the text with the standard macro defined, so a detected dialect keeps it.
         let standard_macro = pass.dialect.is_none().then_some("GRIMOIRE");
         let selectors = code
@@ -152,7 +161,7 @@ impl<'a> Compiler<'a> {
             .map(|name| (name.to_owned(), "1".to_owned()));
         let defines = selectors.chain(pass.defines.iter().chain(self.overrides.defines).cloned()).collect();
         let files = pass.common.iter().copied().chain([code.file]).collect();
-        Unit { stage, version, defines, given: self.given(pass), prelude, files, default_main }
+        Unit { stage, version, defines, given: self.given(pass), prelude, files, default_mains }
     }
 
     /// What the scene declares for a pass: its uniforms, and each sampler with its size and time.
@@ -166,7 +175,8 @@ impl<'a> Compiler<'a> {
         }
         given.extend(self.scene.resources.iter().filter_map(|resource| {
             let ty = match &resource.kind {
-                ResourceKind::Uniform(value) => GivenType::Floats(value.len() as u8),
+                ResourceKind::Uniform(uniform) if uniform.is_bool => GivenType::Bool,
+                ResourceKind::Uniform(uniform) => GivenType::Floats(uniform.value.len() as u8),
                 ResourceKind::Faulty => GivenType::Unknown,
                 _ => return None,
             };

@@ -1,15 +1,20 @@
 //! One checked model of a scene, and a reader for each kind of file that holds one.
 
+mod media;
 mod pass;
 mod resource;
 mod shader_file;
 pub mod shadertoy;
 mod toml;
+mod write_values;
 
 use std::path::{Path, PathBuf};
 
+pub use media::*;
 pub use pass::*;
 pub use resource::*;
+pub use toml::CUBE_FACES;
+pub use write_values::with_values;
 
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources};
 
@@ -22,6 +27,29 @@ pub struct Scene {
     pub folder: PathBuf,
     pub resources: Vec<Resource>,
     pub passes: Vec<Pass>,
+    pub restarts_on_save: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Toml,
+    Json,
+    Shader,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Self {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("toml") => Self::Toml,
+            Some("json") => Self::Json,
+            _ => Self::Shader,
+        }
+    }
+}
+
+/// The file that a scene's path stands for.
+pub fn main_file(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join(SCENE_FILE) } else { path.into() }
 }
 
 /// Reads a folder with a `grim.toml`, a TOML file, a Shadertoy export, or a shader.
@@ -31,29 +59,24 @@ pub fn read(
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> Option<Scene> {
-    let in_folder = path.join(SCENE_FILE);
-    if path.is_dir() && !in_folder.exists() {
+    let main_file = main_file(path);
+    if !sources.exists(&main_file) && path.is_dir() {
         let error = Diagnostic::error(format!("there is no {SCENE_FILE} in `{}`", path.display()));
         diagnostics.push(
             error.note("name a folder that has one, a TOML file, a shader file, or a Shadertoy export"),
         );
         return None;
     }
-    let path = if path.is_dir() { &in_folder } else { path };
-    let file = open(path, sources, diagnostics)?;
-    let folder = folder_of(path);
-    let has_extension =
-        |wanted| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
-    if has_extension("toml") {
-        toml::read(file, 0..sources[file].text.len(), false, folder, sources, diagnostics)
-    } else if has_extension("json") {
-        Some(shadertoy::read(file, folder, media_folders, sources, diagnostics)?.scene)
-    } else {
-        shader_file::read(file, folder, sources, diagnostics)
+    let file = open(&main_file, sources, diagnostics)?;
+    let folder = folder_of(&main_file);
+    match Format::of(&main_file) {
+        Format::Toml => toml::read(file, 0..sources[file].text.len(), false, folder, sources, diagnostics),
+        Format::Json => Some(shadertoy::read(file, folder, media_folders, sources, diagnostics)?.scene),
+        Format::Shader => shader_file::read(file, folder, sources, diagnostics),
     }
 }
 
-fn folder_of(path: &Path) -> PathBuf {
+pub fn folder_of(path: &Path) -> PathBuf {
     path.parent().map(Path::to_owned).unwrap_or_default()
 }
 

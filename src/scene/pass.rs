@@ -30,6 +30,8 @@ pub struct Pass {
     pub turns: u32,
     /// It draws over what the target held two draws ago, as Shadertoy does.
     pub alternates: bool,
+    /// It makes the scene's sound instead of a picture.
+    pub is_sound: bool,
 }
 
 impl Pass {
@@ -46,12 +48,13 @@ impl Pass {
             is_embedded: false,
             defines: Vec::new(),
             samplers: Vec::new(),
-            draw: Draw::Vertices { topology: Topology::Triangles, vertices: 3, instances: 1 },
+            draw: Draw::TRIANGLE,
             blend: None,
             depth: None,
             clear: Clear::default(),
             turns: 1,
             alternates: false,
+            is_sound: false,
         }
     }
 }
@@ -101,6 +104,10 @@ pub enum Filter {
 pub enum Draw {
     Vertices { topology: Topology, vertices: u32, instances: u32 },
     Model { resource: usize, instances: u32 },
+}
+
+impl Draw {
+    pub const TRIANGLE: Self = Self::Vertices { topology: Topology::Triangles, vertices: 3, instances: 1 };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

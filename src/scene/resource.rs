@@ -2,17 +2,20 @@
 
 use std::path::PathBuf;
 
+use super::Media;
 use crate::interface::Dimension;
 use crate::source::Span;
 
 pub const MAX_ATTACHMENTS: u32 = 8;
 
+#[derive(Clone)]
 pub struct Resource {
     pub name: String,
     pub span: Option<Span>,
     pub kind: ResourceKind,
 }
 
+#[derive(Clone, PartialEq)]
 pub enum ResourceKind {
     Buffer(Buffer),
     Picture(Asset, PictureOptions),
@@ -26,9 +29,8 @@ pub enum ResourceKind {
         file: Asset,
         object: Option<String>,
     },
-    Uniform(Vec<f64>),
-    /// Something that GStreamer would play, by the key that names its kind.
-    Media(&'static str),
+    Uniform(Uniform),
+    Media(Media),
     /// It has been reported as wrong. Passes that use it raise no further errors.
     Faulty,
 }
@@ -44,14 +46,46 @@ impl ResourceKind {
             Self::Model { .. } | Self::Uniform(_) | Self::Faulty => None,
         }
     }
+
+    /// It is the same in every frame.
+    pub fn is_still(&self) -> bool {
+        !matches!(self, Self::Buffer(_) | Self::Keyboard | Self::Media(_))
+    }
+
+    pub fn assets(&self) -> &[Asset] {
+        match self {
+            Self::Picture(file, _) | Self::Raw(file, _) | Self::Volume(file) | Self::Model { file, .. } => {
+                std::slice::from_ref(file)
+            }
+            Self::Cubemap(faces, _) => &faces[..],
+            Self::Media(media) => media.source.file().map_or(&[], std::slice::from_ref),
+            Self::Buffer(_) | Self::Keyboard | Self::Uniform(_) | Self::Faulty => &[],
+        }
+    }
 }
 
 #[derive(Clone, PartialEq)]
+pub struct Uniform {
+    pub value: Vec<f64>,
+    pub is_bool: bool,
+    /// One number for all components, or one for each.
+    pub min: Option<Vec<f64>>,
+    pub max: Option<Vec<f64>>,
+}
+
+#[derive(Clone)]
 pub struct Asset {
     pub path: PathBuf,
     pub span: Option<Span>,
     /// Generated in place of a file that is not there.
     pub stand_in: Option<StandIn>,
+}
+
+/// An edit that only moves a path within the scene file does not make it another asset.
+impl PartialEq for Asset {
+    fn eq(&self, other: &Self) -> bool {
+        self.path == other.path && self.stand_in == other.stand_in
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

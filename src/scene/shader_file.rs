@@ -13,10 +13,7 @@ pub fn read(
     diagnostics: &mut Diagnostics,
 ) -> Option<Scene> {
     let text = sources[file].text.clone();
-    let opens_pass = |line: &str| line.chars().filter(|c| !c.is_whitespace()).take(8).eq("[[pass]]".chars());
-    let mut scene = match first_block_comment(&text)
-        .filter(|comment| text[comment.clone()].lines().any(opens_pass))
-    {
+    let mut scene = match embedded_toml(&text) {
         Some(comment) => toml::read(file, comment, true, folder, sources, diagnostics)?,
         None => Scene { folder, passes: vec![Pass::new(0, Some(Span::new(file, 0..0)))], ..Scene::default() },
     };
@@ -36,6 +33,11 @@ pub fn read(
         }
     }
     Some(scene)
+}
+
+pub fn embedded_toml(text: &str) -> Option<Range<usize>> {
+    let opens_pass = |line: &str| line.chars().filter(|c| !c.is_whitespace()).take(8).eq("[[pass]]".chars());
+    first_block_comment(text).filter(|comment| text[comment.clone()].lines().any(opens_pass))
 }
 
 fn first_block_comment(text: &str) -> Option<Range<usize>> {

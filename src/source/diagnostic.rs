@@ -10,7 +10,7 @@ pub enum Severity {
     Warning,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,
@@ -25,8 +25,23 @@ impl Diagnostic {
         Self { severity: Severity::Error, message, span: None, labels: Vec::new(), notes: Vec::new() }
     }
 
+    /// The first line is the message.
+    pub fn error_with_notes(lines: &str) -> Self {
+        let mut lines = lines.lines();
+        let error = Self::error(lines.next().unwrap_or_default());
+        lines.fold(error, Self::note)
+    }
+
     pub fn warning(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(message) }
+        Self::error(message).into_warning()
+    }
+
+    pub fn into_warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
     }
 
     pub fn at(self, span: impl Into<Option<Span>>) -> Self {
@@ -58,7 +73,7 @@ pub struct Diagnostics {
 
 impl Diagnostics {
     pub fn push(&mut self, diagnostic: Diagnostic) {
-        self.failed |= diagnostic.severity == Severity::Error;
+        self.failed |= diagnostic.is_error();
         if self.seen.insert((diagnostic.span, diagnostic.message.clone())) {
             self.list.push(diagnostic);
         }

@@ -1,21 +1,20 @@
 //! Source files, places in them, and what we have to say about those places.
 
 mod diagnostic;
+mod files;
 mod render;
+mod stamp;
 mod suggest;
 
-use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use files::Sources;
 pub use render::Report;
+pub use stamp::Stamp;
 pub use suggest::{count_of, did_you_mean, list_of, nearest, similar_file};
-
-const MAX_SOURCE_BYTES: u64 = 32 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u32);
@@ -43,14 +42,6 @@ impl Span {
     }
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum ReadError {
-    #[error("{}", describe_io(.0))]
-    Io(#[from] io::Error),
-    #[error("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20)]
-    TooLarge,
-}
-
 /// An operating system's error without its error number.
 pub fn describe_io(error: &io::Error) -> String {
     match error.kind() {
@@ -60,80 +51,6 @@ pub fn describe_io(error: &io::Error) -> String {
             error.kind().to_string()
         }
         _ => error.to_string(),
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct SourceFile {
-    pub name: String,
-    pub path: Option<PathBuf>,
-    pub text: Arc<str>,
-    /// The program supplied this text, so a user cannot mend it.
-    pub is_host: bool,
-}
-
-/// Every text that one load has seen.
-#[derive(Clone, Debug, Default)]
-pub struct Sources {
-    files: Vec<SourceFile>,
-    by_real_path: HashMap<PathBuf, FileId>,
-    host_by_name: HashMap<String, FileId>,
-}
-
-impl Sources {
-    /// Reads a text file, once however its path is spelt.
-    pub fn read(&mut self, path: &Path) -> Result<FileId, ReadError> {
-        let real_path = path.canonicalize()?;
-        if let Some(&known) = self.by_real_path.get(&real_path) {
-            return Ok(known);
-        }
-        let mut bytes = Vec::new();
-        File::open(path)?.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_SOURCE_BYTES {
-            return Err(ReadError::TooLarge);
-        }
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        let shown: PathBuf = path.strip_prefix(".").unwrap_or(path).components().collect();
-        let id = self.push(shown.display().to_string(), Some(path.into()), &text, false);
-        self.by_real_path.insert(real_path, id);
-        Ok(id)
-    }
-
-    /// Adds a user's text that has no file of its own.
-    pub fn add(&mut self, name: String, text: &str) -> FileId {
-        self.push(name, None, text, false)
-    }
-
-    /// Adds text that the program supplies. A name always stands for the same text.
-    pub fn add_host(&mut self, name: &str, text: &str) -> FileId {
-        if let Some(&known) = self.host_by_name.get(name) {
-            return known;
-        }
-        let id = self.push(format!("<{name}>"), None, text, true);
-        self.host_by_name.insert(name.into(), id);
-        id
-    }
-
-    fn push(&mut self, name: String, path: Option<PathBuf>, text: &str, is_host: bool) -> FileId {
-        self.files.push(SourceFile { name, path, text: text.into(), is_host });
-        FileId(self.files.len() as u32 - 1)
-    }
-
-    pub fn snippet(&self, span: Span) -> &str {
-        &self[span.file].text[span.bytes()]
-    }
-
-    /// The line that a span starts on, from 1.
-    pub fn line(&self, span: Span) -> usize {
-        1 + self[span.file].text[..span.start as usize].matches('\n').count()
-    }
-}
-
-impl std::ops::Index<FileId> for Sources {
-    type Output = SourceFile;
-
-    fn index(&self, id: FileId) -> &SourceFile {
-        &self.files[id.0 as usize]
     }
 }
 

@@ -5,7 +5,7 @@
 
 use crate::interface::Topology;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Primitive {
     Lines,
     LineStrip,

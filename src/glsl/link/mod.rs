@@ -5,6 +5,7 @@
 mod assembly;
 mod edge;
 mod fragment;
+mod mipmap_reads;
 mod varyings;
 mod vertex;
 
@@ -89,14 +90,20 @@ fn finish(
     let mut binding = || std::mem::replace(next_binding, *next_binding + 1);
     externals.block_binding = binding();
     externals.block_members = uniforms.members.values().copied().collect();
+    let mipmap_reads = mipmap_reads::find(&shader);
     for (name, &id) in &uniforms.samplers {
         let dimension = match module[id].ty {
             Type::Sampler(sampler) if sampler.shape == Shape::Volume => Dimension::Volume,
             Type::Sampler(sampler) if sampler.shape == Shape::Cube => Dimension::Cube,
             _ => Dimension::Plane,
         };
-        let texture =
-            Texture { name: name.clone(), dimension, texture_binding: binding(), sampler_binding: binding() };
+        let texture = Texture {
+            name: name.clone(),
+            dimension,
+            reads_mipmaps: mipmap_reads.contains(&id),
+            texture_binding: binding(),
+            sampler_binding: binding(),
+        };
         externals.textures.push((id, texture));
     }
 

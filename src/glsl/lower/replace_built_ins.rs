@@ -26,7 +26,7 @@ fn library_name(name: &str, arguments: &[Expr]) -> Option<&'static str> {
         "uaddCarry" => "add_with_carry",
         "usubBorrow" => "subtract_with_borrow",
         "umulExtended" | "imulExtended" => "multiply_wide",
-        "texelFetch" => "fetch_or_zero",
+
         "textureQueryLod" => "query_level",
         _ => return None,
     })
@@ -72,9 +72,18 @@ pub fn rewrite(shader: &mut Shader, function: FunctionId, expr: Expr) -> Expr {
             Expr::built_in(name, arguments, ty.with_scalar(Scalar::Int), at).cast(&ty)
         }
         "bitCount" => Expr::built_in(name, arguments, first, at).cast(&ty),
-        "texelFetchOffset" => {
-            arguments[1] = Expr::binary(BinaryOp::Add, arguments[1].take(), arguments.remove(3));
-            shader.library_call("fetch_or_zero", arguments, ty, at)
+        "texelFetch" | "texelFetchOffset" => {
+            if name == "texelFetchOffset" {
+                arguments[1] = Expr::binary(BinaryOp::Add, arguments[1].take(), arguments.remove(3));
+            }
+            // The level must stay a constant, to show that no mipmap is read.
+            let is_first_level = arguments.pop_if(|level| level.is_zero()).is_some();
+            shader.library_call(
+                if is_first_level { "fetch_first_or_zero" } else { "fetch_or_zero" },
+                arguments,
+                ty,
+                at,
+            )
         }
         "textureGather" | "textureGatherOffset" => {
             if name == "textureGather" {

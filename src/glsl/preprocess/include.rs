@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::{Preprocessor, Stopped};
 use crate::glsl::token::Token;
-use crate::source::{Diagnostic, Span, did_you_mean, resolve_path};
+use crate::source::{Diagnostic, Sources, Span, did_you_mean, resolve_path};
 
 const MAX_INCLUDE_DEPTH: usize = 64;
 /// A lone shader may sit at the top of a huge tree, such as a home folder.
@@ -42,9 +42,9 @@ impl IncludePaths {
         })
     }
 
-    fn find(&self, written: &str, including: &Path) -> Option<PathBuf> {
+    fn find(&self, written: &str, including: &Path, sources: &mut Sources) -> Option<PathBuf> {
         let folders = including.parent().into_iter().chain(self.folders.iter().map(PathBuf::as_path));
-        folders.map(|folder| resolve_path(folder, written)).find(|path| path.is_file()).or_else(|| {
+        folders.map(|folder| resolve_path(folder, written)).find(|path| sources.exists(path)).or_else(|| {
             let tail = resolve_path(Path::new(""), written);
             self.files_below_scene().iter().find(|path| path.ends_with(&tail)).cloned()
         })
@@ -63,11 +63,11 @@ impl Preprocessor<'_> {
             );
         };
         // Text from a saved export has no folder of its own, and must not make us read the user's files.
-        let Some(including) = &self.sources[directive.file].path else {
+        let Some(including) = self.sources[directive.file].path.clone() else {
             let error = Diagnostic::error("`#include` works only in shader files").at(directive);
             return Err(self.stop(error.note("`grimoire import` turns an export into such files")));
         };
-        let Some(path) = self.include_paths.find(&written, including) else {
+        let Some(path) = self.include_paths.find(&written, &including, self.sources) else {
             let names =
                 self.include_paths.files_below_scene().iter().filter_map(|path| path.file_name()?.to_str());
             let hint =

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::document::Input;
-use crate::scene::{Asset, PictureOptions, ResourceKind, StandIn};
+use crate::scene::{Asset, Location, Media, MediaSource, PictureOptions, ResourceKind, StandIn};
 use crate::source::{Diagnostic, Diagnostics};
 
 /// The site's stock files that shaders rely on in particular ways: how each name starts, what stands in
@@ -19,7 +19,7 @@ const STOCK: [(&str, StandIn, u8); 8] = [
     ("27012b4eadd0c", StandIn::GreyVolume, 4),
 ];
 
-pub struct Media<'a> {
+pub struct MediaFolders<'a> {
     pub folders: Vec<&'a Path>,
 }
 
@@ -31,7 +31,7 @@ fn file_name(path: &str) -> &str {
     if is_plain && !name.contains(char::is_control) { name } else { "unnamed" }
 }
 
-impl Media<'_> {
+impl MediaFolders<'_> {
     fn find(&self, name: &str) -> Option<PathBuf> {
         self.folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file())
     }
@@ -75,9 +75,21 @@ impl Media<'_> {
             let [asset] = self.assets([(name.to_owned(), stand_in.unwrap_or(usual))], diagnostics);
             asset
         };
-        let (stand_in, what, options) = match kind {
-            "texture" => return Some(ResourceKind::Picture(single(StandIn::Picture), options)),
-            "volume" => return Some(ResourceKind::Volume(single(StandIn::ColourVolume))),
+        // The site plays videos without their sound, and carries on when a device is missing.
+        let played = |source| {
+            let (flip_v, is_muted, is_optional) =
+                (options.flip_v, kind == "video", matches!(kind, "webcam" | "mic"));
+            let usual = Media::new(source);
+            ResourceKind::Media(Media {
+                flip_v: flip_v && !usual.source.is_sound(),
+                is_muted,
+                is_optional,
+                ..usual
+            })
+        };
+        Some(match kind {
+            "texture" => ResourceKind::Picture(single(StandIn::Picture), options),
+            "volume" => ResourceKind::Volume(single(StandIn::ColourVolume)),
             "cubemap" => {
                 let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
                 // Flipping every face turns the sky over, so the site swaps the top and the bottom too.
@@ -88,29 +100,31 @@ impl Media<'_> {
                         StandIn::Sky { face },
                     )
                 };
-                return Some(ResourceKind::Cubemap(
-                    self.assets(order.map(file), diagnostics).into(),
-                    options,
-                ));
+                ResourceKind::Cubemap(self.assets(order.map(file), diagnostics).into(), options)
             }
-            "video" | "webcam" => (StandIn::Picture, "a still picture", options),
-            "music" | "musicstream" | "mic" => {
-                (StandIn::Silence, "silence", PictureOptions { flip_v: false, components: 1, ..options })
+            "video" => match single(StandIn::Picture) {
+                file @ Asset { stand_in: None, .. } => played(MediaSource::Video(Location::File(file))),
+                still => ResourceKind::Picture(still, options),
+            },
+            "music" | "musicstream" => {
+                // The address of a page on SoundCloud ends in the track's name, with no extension.
+                let name = if name.contains('.') { name.to_owned() } else { format!("{name}.mp3") };
+                match self.assets([(name, StandIn::Silence)], diagnostics) {
+                    [file @ Asset { stand_in: None, .. }] => played(MediaSource::Audio(Location::File(file))),
+                    [silence] => ResourceKind::Picture(
+                        silence,
+                        PictureOptions { flip_v: false, components: 1, ..options },
+                    ),
+                }
             }
+            "webcam" => played(MediaSource::Webcam),
+            "mic" => played(MediaSource::Microphone),
             _ => {
                 diagnostics.push(Diagnostic::warning(format!(
                     "{kind:?} is not a kind of input, so its channel is left unbound"
                 )));
                 return None;
             }
-        };
-        let source = if matches!(kind, "mic" | "webcam") { String::new() } else { format!(" `{name}`") };
-        diagnostics.push(Diagnostic::warning(format!(
-            "the {kind} input{source} is not played; {what} stands in for it"
-        )));
-        Some(ResourceKind::Picture(
-            Asset { path: kind.into(), span: None, stand_in: Some(stand_in) },
-            options,
-        ))
+        })
     }
 }

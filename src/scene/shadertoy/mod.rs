@@ -17,7 +17,7 @@ use super::{
 };
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources, Span};
 use document::{Info, Input};
-use media::Media;
+use media::MediaFolders;
 
 const DIALECT: &str = "shadertoy";
 const CUBE: &str = "cube-a";
@@ -35,7 +35,7 @@ const TARGETS: [(u32, &str, &str); 5] = [
 pub struct Export {
     pub scene: Scene,
     info: Info,
-    /// Every tab of code, the sound pass included, each under a name that suits a file.
+    /// Every tab of code, each under a name that suits a file.
     tabs: Vec<(String, FileId)>,
 }
 
@@ -65,7 +65,7 @@ fn known_target(id: &Value) -> Option<&'static str> {
 struct Builder<'a> {
     export: Export,
     file: FileId,
-    media: Media<'a>,
+    media: MediaFolders<'a>,
     /// Resources by what makes them the same one.
     by_identity: HashMap<String, Option<usize>>,
     sources: &'a mut Sources,
@@ -112,7 +112,8 @@ fn build(
         diagnostics.push(Diagnostic::error(format!("this shader {mistake}")).at(Span::new(file, 0..0)));
         return None;
     }
-    let media = Media { folders: media_folders.iter().chain([&folder]).map(PathBuf::as_path).collect() };
+    let media =
+        MediaFolders { folders: media_folders.iter().chain([&folder]).map(PathBuf::as_path).collect() };
     let export = Export {
         scene: Scene { folder: folder.clone(), ..Scene::default() },
         info: shader.info,
@@ -120,21 +121,15 @@ fn build(
     };
     let mut builder = Builder { export, file, media, by_identity: HashMap::new(), sources, diagnostics };
     let common: Vec<FileId> = of_kind("common").map(|pass| builder.tab("common", &pass.code)).collect();
-    for pass in ["buffer", "cubemap", "image"].into_iter().flat_map(of_kind) {
+    for pass in ["buffer", "cubemap", "image"].into_iter().flat_map(of_kind).chain(of_kind("sound").take(1)) {
         builder.pass(pass, &common);
     }
-    for pass in shader
-        .passes
-        .iter()
-        .filter(|pass| !["common", "buffer", "cubemap", "image"].contains(&pass.kind.as_str()))
-    {
-        let (stem, what) = if pass.kind == "sound" {
-            ("sound", "the sound pass".into())
-        } else {
-            ("other", format!("a pass of type {:?}", pass.kind))
-        };
-        builder.tab(stem, &pass.code);
-        builder.diagnostics.push(Diagnostic::warning(format!("{what} is left out")));
+    let is_known = |kind: &str| ["common", "buffer", "cubemap", "image", "sound"].contains(&kind);
+    for pass in shader.passes.iter().filter(|pass| !is_known(&pass.kind)).chain(of_kind("sound").skip(1)) {
+        builder.tab("other", &pass.code);
+        builder
+            .diagnostics
+            .push(Diagnostic::warning(format!("a further pass of type {:?} is left out", pass.kind)));
     }
     Some(builder.export)
 }
@@ -192,7 +187,7 @@ impl Builder<'_> {
             "cubemap" => self.cube(),
             _ => None,
         };
-        let stem = target.map_or("image".into(), |index| self.export.scene.resources[index].name.clone());
+        let stem = target.map_or(saved.kind.clone(), |index| self.export.scene.resources[index].name.clone());
         let mut pass = Pass {
             target,
             fragment: Some(Code::file(self.tab(&stem, &saved.code))),
@@ -200,13 +195,18 @@ impl Builder<'_> {
             dialect: Some((DIALECT.into(), None)),
             clear: if target.is_some() { Clear::NEVER } else { Clear::default() },
             alternates: target.is_some(),
+            is_sound: saved.kind == "sound",
             label: stem,
             ..Pass::new(self.export.scene.passes.len(), None)
         };
         let inputs =
             (0..CHANNELS).filter_map(|channel| saved.inputs.iter().find(|input| input.channel == channel));
         pass.samplers = inputs.filter_map(|input| self.sampler(input)).collect();
-        self.export.scene.passes.push(pass);
+        let Scene { resources, passes, .. } = &mut self.export.scene;
+        pass.samplers.retain(|sampler| {
+            !pass.is_sound || sampler.resource.is_some_and(|index| resources[index].kind.is_still())
+        });
+        passes.push(pass);
     }
 
     fn sampler(&mut self, input: &Input) -> Option<Sampler> {

@@ -69,6 +69,19 @@ impl Export {
                     (keys.chain(picture_keys(options)).collect(), Some(&faces[0]))
                 }
                 ResourceKind::Volume(asset) => (vec![("volume", file(asset, ""))], Some(asset)),
+                ResourceKind::Media(media) => {
+                    let source = match (media.source.file(), media.source.is_sound()) {
+                        (Some(asset), is_sound) => {
+                            (if is_sound { "audio" } else { "video" }, file(asset, ""))
+                        }
+                        (None, is_sound) => (if is_sound { "microphone" } else { "webcam" }, true.into()),
+                    };
+                    let flags =
+                        [("flipv", media.flip_v), ("mute", media.is_muted), ("optional", media.is_optional)];
+                    let flags =
+                        flags.into_iter().filter(|(_, is_set)| *is_set).map(|(key, _)| (key, true.into()));
+                    (std::iter::once(source).chain(flags).collect(), None)
+                }
                 _ => (vec![("keyboard", true.into())], None),
             };
             text += &section(&format!("[{}]", resource.name), entries);
@@ -117,10 +130,13 @@ impl Export {
         );
         entries.extend(pass.fragment.iter().map(|code| ("fragment", file_name(code.file))));
         entries.extend((pass.clear == Clear::NEVER).then(|| ("clear", false.into())));
-        entries.extend(
-            pass.alternates
-                .then(|| ("options", Table::from_iter([("alternate".into(), true.into())]).into())),
-        );
+        let options = [("alternate", pass.alternates), ("sound", pass.is_sound)];
+        let options: Table = options
+            .into_iter()
+            .filter(|(_, is_set)| *is_set)
+            .map(|(key, _)| (key.into(), true.into()))
+            .collect();
+        entries.extend((!options.is_empty()).then(|| ("options", options.into())));
         for sampler in &pass.samplers {
             let resource = sampler.resource.map(|index| ("resource", name_of(index)));
             let sampling = [

@@ -13,10 +13,11 @@ use toml::de::DeTable;
 
 pub use resource::CUBE_FACES;
 pub use state::{FILTERS, WRAPS};
+pub use value::is_key;
 
 use super::{Asset, MAX_PASSES, Resource, ResourceKind, Scene};
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources, did_you_mean, list_of, resolve_path};
-use value::{Document, Entry, is_key};
+use value::{Document, Entry};
 
 const TOP_LEVEL_KEYS: [&str; 2] = ["pass", "restart-on-save"];
 const MAX_NAMES_LISTED: usize = 12;
@@ -52,7 +53,7 @@ pub fn read(
         if entry.key == "pass" {
             passes = entry.items();
         } else if is_key(entry.key, "restart-on-save") {
-            entry.boolean();
+            reader.scene.restarts_on_save = entry.boolean().unwrap_or(false);
         } else if let Some(table) = entry.value.is_table().then(|| entry.table()).flatten() {
             let kind = reader.resource(table).unwrap_or(ResourceKind::Faulty);
             reader.by_name.insert(entry.key.into(), reader.scene.resources.len());
@@ -86,6 +87,11 @@ pub fn read(
     }
     for (number, entry) in passes.into_iter().enumerate() {
         let pass = reader.pass(number, entry);
+        let mut sounds =
+            reader.scene.passes.iter().chain(&pass).filter(|pass| pass.is_sound && pass.turns > 0);
+        if pass.as_ref().is_some_and(|pass| pass.is_sound) && sounds.nth(1).is_some() {
+            document.report(entry.error("a scene can have only one sound pass"));
+        }
         reader.scene.passes.extend(pass);
     }
     diagnostics.extend(document.diagnostics.take());
@@ -104,7 +110,8 @@ fn syntax_errors(errors: &[toml::de::Error], text: &str, document: &Document) ->
         if reported_to.is_none_or(|end| bytes.start > end) {
             reported_to =
                 Some(text[bytes.start..].find('\n').map_or(text.len(), |length| bytes.start + length));
-            let value = text[..bytes.end].rsplit(['\n', '=', ',', '[']).next().unwrap_or_default().trim_start();
+            let value =
+                text[..bytes.end].rsplit(['\n', '=', ',', '[']).next().unwrap_or_default().trim_start();
             let follows_key = text[..bytes.end].rsplit('\n').next().is_some_and(|line| line.contains('='));
             let (message, hint) = match () {
                 () if message.contains("escape") => {

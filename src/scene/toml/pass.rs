@@ -73,6 +73,7 @@ impl Reader<'_> {
                 "options" => {
                     let Some(mut options) = entry.table() else { continue };
                     pass.alternates = options.take("alternate").and_then(Entry::boolean).unwrap_or(false);
+                    pass.is_sound = options.take("sound").and_then(Entry::boolean).unwrap_or(false);
                     options.finish(Diagnostic::warning);
                 }
                 _ => {}
@@ -91,6 +92,15 @@ impl Reader<'_> {
             whole.document.report(whole.error("this pass needs a `fragment` shader"));
         }
         self.warn_of_missing_depth(&pass, whole);
+        let is_still = |sampler: &Sampler| {
+            sampler.resource.is_none_or(|index| self.scene.resources[index].kind.is_still())
+        };
+        if pass.is_sound && (pass.target.is_some() || !pass.samplers.iter().all(is_still)) {
+            let error = whole.error("a sound pass has no `buffer`, and samples only pictures and data files");
+            whole
+                .document
+                .report(error.note("sound is made ahead of the frames, so it cannot depend on them"));
+        }
         if is_disabled || !stages_are_sound {
             pass.turns = 0;
         }

@@ -5,7 +5,8 @@ use super::value::{Entry, Table, is_key};
 use crate::glsl::is_identifier;
 use crate::interface::Dimension;
 use crate::scene::{
-    Buffer, DepthFormat, MAX_ATTACHMENTS, PictureOptions, Precision, RawLayout, ResourceKind,
+    Buffer, DepthFormat, Location, MAX_ATTACHMENTS, Media, MediaSource, PictureOptions, Precision, RawLayout,
+    ResourceKind, Uniform,
 };
 use crate::source::{Diagnostic, did_you_mean, list_of};
 
@@ -33,6 +34,7 @@ const PRECISIONS: [(&str, Precision); 3] =
     [("u8", Precision::U8), ("f16", Precision::F16), ("f32", Precision::F32)];
 /// Adapters allow less. This only keeps sums of sizes within range.
 const MAX_SIDE: u32 = 1 << 20;
+const MAX_BANDS: u32 = 16_384;
 
 fn kind_of(table: &Table) -> Option<&'static str> {
     let kind = |entry: &Entry| {
@@ -102,21 +104,31 @@ impl Reader<'_> {
         })
     }
 
-    fn media(&self, kind: &'static str, main: Entry, table: &mut Table) -> Option<ResourceKind> {
-        match kind {
-            "audio" | "microphone" => _ = table.take("bands").and_then(|bands| bands.whole(1..=16_384)),
-            _ => _ = table.take("flipv").and_then(Entry::boolean),
-        }
-        if kind == "pipeline" {
-            main.text()?;
-        } else if matches!(kind, "video" | "audio")
-            && !main.text()?.contains("://")
-            && !self.asset(main)?.path.is_file()
-        {
-            main.document
-                .report(main.error(format!("cannot read `{}`: there is no such file", main.text()?)));
-        }
-        Some(ResourceKind::Media(kind))
+    fn media(&self, kind: &str, main: Entry, table: &mut Table) -> Option<ResourceKind> {
+        let mut flag = |key| table.take(key).and_then(Entry::boolean).unwrap_or(false);
+        let is_sound = matches!(kind, "audio" | "microphone");
+        let flip_v = !is_sound && flag("flipv");
+        let is_muted = matches!(kind, "video" | "audio") && flag("mute");
+        let is_optional = flag("optional");
+        let bands = is_sound.then(|| table.take("bands")?.whole(1..=MAX_BANDS)).flatten();
+        let location = || match main.text()? {
+            uri if uri.contains("://") => Some(Location::Uri(uri.into())),
+            _ => self.asset(main).map(Location::File),
+        };
+        let usual = Media::new(match kind {
+            "video" => MediaSource::Video(location()?),
+            "audio" => MediaSource::Audio(location()?),
+            "webcam" => MediaSource::Webcam,
+            "microphone" => MediaSource::Microphone,
+            _ => MediaSource::Pipeline(main.text()?.into()),
+        });
+        Some(ResourceKind::Media(Media {
+            flip_v,
+            is_muted,
+            is_optional,
+            bands: bands.unwrap_or(usual.bands),
+            ..usual
+        }))
     }
 }
 
@@ -152,21 +164,22 @@ fn raw_layout(table: &mut Table, dimension: Dimension) -> Option<RawLayout> {
     })
 }
 
-fn uniform(main: Entry, table: &mut Table) -> Option<Vec<f64>> {
-    let value = main.numbers(1..=4, "a number, or a list of 2 to 4 numbers");
-    for limit in ["min", "max"].map(|key| table.take(key)).into_iter().flatten() {
+fn uniform(main: Entry, table: &mut Table) -> Option<Uniform> {
+    let flag = main.value.as_bool().map(|is_set| vec![f64::from(is_set)]);
+    let value = flag.or_else(|| main.numbers(1..=4, "a number, a bool, or a list of 2 to 4 numbers"));
+    let [min, max] = ["min", "max"].map(|key| {
+        let limit = table.take(key)?;
         let count = value.as_ref().map_or(limit.items().len(), Vec::len);
-        if limit.as_number().is_none() {
-            limit.numbers(count..=count, "a number, or a list as long as that of `uniform`");
-        }
-    }
+        let listed = || limit.numbers(count..=count, "a number, or a list as long as that of `uniform`");
+        limit.as_number().map(|number| vec![number]).or_else(listed)
+    });
     let name = table.whole.key;
     if !is_identifier(name) {
         let error =
             Diagnostic::error(format!("`{name}` cannot be the name of a uniform")).at(table.whole.key_span);
         return main.refuse(error.note(super::pass::NAMING_RULE));
     }
-    value
+    Some(Uniform { value: value?, is_bool: main.value.is_bool(), min, max })
 }
 
 fn buffer(table: &mut Table) -> Buffer {

@@ -1,5 +1,7 @@
 //! From a scene and its programs to what a renderer must hold and do: targets, pairs, loads and mipmaps.
 
+mod liveness;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -7,7 +9,8 @@ use crate::glsl::Linked;
 use crate::interface::Texture;
 use crate::program::{Feed, Program};
 use crate::scene::{
-    Blend, Buffer, Clear, Clearing, DepthTest, Draw, Filter, Pass, Precision, ResourceKind, Sampling, Scene,
+    Blend, Buffer, Clear, Clearing, DepthTest, Draw, Filter, Pass, Precision, Resource, ResourceKind,
+    Sampling,
 };
 use crate::source::Span;
 
@@ -19,6 +22,8 @@ pub struct Plan {
     pub steps: Vec<Step>,
     /// The target that each buffer of the scene became, by the buffer's position among the resources.
     pub target_of: HashMap<usize, usize>,
+    /// The picture depends on earlier frames.
+    pub has_state: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -30,6 +35,10 @@ pub struct Target {
     /// It has two sets of textures, to be read and drawn in one pass.
     pub is_paired: bool,
     pub is_blended: bool,
+    /// A step that the screen depends on draws into it or reads it.
+    pub is_needed: bool,
+    /// It is part of a feedback loop, so drawing the same moment again leaves it alone.
+    pub is_held: bool,
     /// Whether each colour attachment needs mipmaps, and then the same for depth if that is read at all.
     pub mipmaps: Vec<bool>,
 }
@@ -96,6 +105,7 @@ pub struct Step {
     pub number: usize,
     pub label: String,
     pub span: Option<Span>,
+    pub dialect: String,
     pub linked: Arc<Linked>,
     /// For each stage, in the order of its interface.
     pub constants: [Vec<Feed>; 2],
@@ -109,6 +119,9 @@ pub struct Step {
     pub blend: Option<Blend>,
     pub depth_test: Option<DepthTest>,
     pub turns: u32,
+
+    /// The screen depends on it, in this frame or a later one.
+    pub is_needed: bool,
 }
 
 impl Step {
@@ -122,10 +135,11 @@ impl Step {
 }
 
 impl Plan {
-    pub fn new(scene: &Scene, programs: Vec<(&Pass, Program)>) -> Self {
-        let mut plan = Self { targets: Vec::new(), steps: Vec::new(), target_of: HashMap::new() };
+    pub fn new(resources: &[Resource], programs: Vec<(&Pass, Program)>) -> Self {
+        let mut plan =
+            Self { targets: Vec::new(), steps: Vec::new(), target_of: HashMap::new(), has_state: false };
         plan.add_target("the screen".into(), None, &Buffer::new(Precision::U8));
-        for (index, resource) in scene.resources.iter().enumerate() {
+        for (index, resource) in resources.iter().enumerate() {
             if let ResourceKind::Buffer(buffer) = &resource.kind {
                 plan.target_of.insert(index, plan.targets.len());
                 plan.add_target(format!("`{}`", resource.name), resource.span, buffer);
@@ -133,8 +147,10 @@ impl Plan {
         }
         let mut is_drawn = vec![false; plan.targets.len()];
         let mut tests_depth = is_drawn.clone();
+        let mut writers = HashMap::<_, usize>::new();
+        programs.iter().for_each(|(pass, _)| *writers.entry(pass.target).or_default() += 1);
         for (pass, program) in programs {
-            let step = plan.step(pass, program, &is_drawn);
+            let step = plan.step(pass, program, &is_drawn, writers[&pass.target] == 1);
             is_drawn[step.target] = true;
             tests_depth[step.target] |= step.depth_test.is_some();
             plan.note_needs(&step);
@@ -145,6 +161,7 @@ impl Plan {
                 target.buffer.depth = None;
             }
         }
+        plan.mark_needs_and_state();
         plan
     }
 
@@ -156,27 +173,47 @@ impl Plan {
             buffer: buffer.clone(),
             is_paired: false,
             is_blended: false,
+            is_needed: self.targets.is_empty(),
+            is_held: false,
             mipmaps,
         });
     }
 
-    fn step(&self, pass: &Pass, Program { linked, feeds }: Program, is_drawn: &[bool]) -> Step {
+    fn step(
+        &self,
+        pass: &Pass,
+        Program { linked, feeds, dialect }: Program,
+        is_drawn: &[bool],
+        is_only_writer: bool,
+    ) -> Step {
         let target = pass.target.map_or(SCREEN, |resource| self.target_of[&resource]);
-        let read = |position: &Option<usize>| {
+        let read = |(position, texture): (&Option<usize>, &Texture)| {
             let sampler = &pass.samplers[(*position)?];
             let (resource, attachment) = (sampler.resource?, sampler.attachment as usize);
             let origin = self
                 .target_of
                 .get(&resource)
                 .map_or(Origin::Data(resource), |&target| Origin::Target { target, attachment });
-            Some(Read { origin, sampling: sampler.sampling })
+            let mut sampling = sampler.sampling;
+            if sampling.filter == Filter::Mipmap && !texture.reads_mipmaps {
+                sampling.filter = Filter::Linear;
+            }
+            Some(Read { origin, sampling })
         };
-        let reads: Vec<_> = feeds.iter().flat_map(|stage| &stage.textures).map(read).collect();
+        let textures = linked.stages().into_iter().flat_map(|stage| &stage.interface.textures);
+        let reads: Vec<_> = feeds.iter().flat_map(|stage| &stage.textures).zip(textures).map(read).collect();
         // Depth is read from a copy, so only colours can be in the way.
         let colours = self.targets[target].buffer.attachments.len();
         let is_own_colour = |read: &Read| matches!(read.origin, Origin::Target { target: other, attachment } if other == target && attachment < colours);
+        let covers = pass.vertex.is_none()
+            && pass.draw == Draw::TRIANGLE
+            && pass.blend.is_none()
+            && pass.depth.is_none()
+            && linked.fragment.interface.outputs.len() == colours
+            && !linked.fragment.translation.may_discard();
         let handover = match () {
-            () if pass.alternates && target != SCREEN => Handover::Swap,
+            // Which of the two textures it draws into shows only where it leaves a pixel alone.
+            () if pass.alternates && target != SCREEN && !(covers && is_only_writer) => Handover::Swap,
             () if reads.iter().flatten().any(is_own_colour) => Handover::SwapAndCopy,
             () => Handover::InPlace,
         };
@@ -184,17 +221,24 @@ impl Plan {
             number: pass.number,
             label: pass.label.clone(),
             span: pass.span,
+            dialect,
             linked,
             constants: feeds.map(|stage| stage.constants),
             reads,
             target,
             handover,
-            colour: Load::new(pass.clear.colour, !is_drawn[target], Clear::BLACK),
+            // Pixels that are all about to be replaced need not be copied or loaded.
+            colour: if covers {
+                Load::Clear(Clear::BLACK)
+            } else {
+                Load::new(pass.clear.colour, !is_drawn[target], Clear::BLACK)
+            },
             depth: Load::new(pass.clear.depth, !is_drawn[target], Clear::FAR),
             draw: pass.draw,
             blend: pass.blend,
             depth_test: pass.depth,
             turns: pass.turns,
+            is_needed: true,
         }
     }
 
@@ -210,11 +254,14 @@ impl Plan {
         }
     }
 
-    /// How each step reads a resource that is not drawn into.
-    pub fn reads_of(&self, resource: usize) -> impl Iterator<Item = &Read> {
-        self.steps
-            .iter()
-            .flat_map(|step| step.reads.iter().flatten())
-            .filter(move |read| read.origin == Origin::Data(resource))
+    /// The resources that are read but not drawn into, and whether each needs mipmaps.
+    pub fn data_reads(&self) -> HashMap<usize, bool> {
+        let mut needs = HashMap::new();
+        for read in self.steps.iter().flat_map(|step| step.reads.iter().flatten()) {
+            if let Origin::Data(resource) = read.origin {
+                *needs.entry(resource).or_default() |= read.sampling.filter == Filter::Mipmap;
+            }
+        }
+        needs
     }
 }

@@ -1,0 +1,156 @@
+//! Drives the renderer to time it. Each frame is finished before the next begins, so none hides in another.
+
+mod results;
+mod statistics;
+mod trace;
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+pub use results::Results;
+pub use trace::trace;
+
+use crate::gpu::{Gpu, Interval, Moment, RenderOptions, Renderer, Work};
+use crate::input::Clock;
+use crate::load::Scene;
+use crate::source::Report;
+use results::{Compilation, FORMAT_VERSION, PassResults, Versus};
+use statistics::{Ratio, Summary};
+
+pub struct Settings {
+    pub render: RenderOptions,
+    pub warm_up_frames: u32,
+    pub frames: u32,
+    pub runs_idle_passes: bool,
+    pub uses_timestamps: bool,
+}
+
+struct Sample {
+    started_ms: f64,
+    encode_ms: f64,
+    wait_ms: f64,
+    intervals: Vec<Interval>,
+}
+
+/// One scene under measurement.
+pub struct Run {
+    name: String,
+    pub renderer: Renderer,
+    compilation: Compilation,
+    samples: Vec<Sample>,
+}
+
+fn milliseconds(duration: Duration) -> f64 {
+    1e3 * duration.as_secs_f64()
+}
+
+impl Sample {
+    fn frame_ms(&self) -> f64 {
+        let start = self.intervals.iter().map(|interval| interval.start).reduce(f64::min);
+        let end = self.intervals.iter().map(|interval| interval.end).reduce(f64::max);
+        // Some drivers draw within the call that submits, so without timestamps that must count too.
+        end.zip(start).map_or(self.encode_ms + self.wait_ms, |(end, start)| end - start)
+    }
+}
+
+impl Run {
+    pub fn new(
+        gpu: &Gpu,
+        name: String,
+        scene: &Scene,
+        load_time: Duration,
+        settings: &Settings,
+    ) -> Result<Self, Box<Report>> {
+        let started = Instant::now();
+        let options = RenderOptions { prepares_idle_passes: settings.runs_idle_passes, ..settings.render };
+        let mut renderer = Renderer::new(gpu, scene, options)?;
+        renderer.runs_idle_passes = settings.runs_idle_passes;
+        renderer.is_timed = settings.uses_timestamps && renderer.has_timestamps();
+        let compilation = Compilation {
+            load: milliseconds(load_time),
+            pipelines: milliseconds(started.elapsed()),
+            first_frame: 0.0,
+        };
+        Ok(Self { name, renderer, compilation, samples: Vec::new() })
+    }
+
+    fn sample(&mut self, number: u32, epoch: Instant) -> Result<Sample, Box<Report>> {
+        let started = Instant::now();
+        let commands = self.renderer.record(&Clock::default().frame(number.into()), Moment::Next)?;
+        self.renderer.submit(commands)?;
+        let submitted = Instant::now();
+        self.renderer.gpu().wait(None)?;
+        let [started_ms, encode_ms, wait_ms] =
+            [started - epoch, submitted - started, submitted.elapsed()].map(milliseconds);
+        self.renderer.check_media()?;
+        Ok(Sample {
+            started_ms,
+            encode_ms,
+            wait_ms,
+            intervals: self.renderer.take_times().unwrap_or_default(),
+        })
+    }
+
+    fn results(&self, settings: &Settings) -> Results {
+        let mut times = HashMap::<Work, Vec<f64>>::new();
+        for (number, sample) in self.samples.iter().enumerate() {
+            for interval in &sample.intervals {
+                times.entry(interval.work).or_insert_with(|| vec![0.0; self.samples.len()])[number] +=
+                    interval.end - interval.start;
+            }
+        }
+        let summary = |work| Summary::of(times.get(&work)?.iter().copied());
+        let frame_ms = Summary::of(self.samples.iter().map(Sample::frame_ms)).unwrap_or_default();
+        let pass = |(index, step): (usize, &crate::plan::Step)| PassResults {
+            number: step.number,
+            name: step.label.clone(),
+            is_run: step.is_needed || settings.runs_idle_passes,
+            share: summary(Work::Step(index)).map(|time| time.median / frame_ms.median),
+            gpu_ms: summary(Work::Step(index)),
+            mipmaps_ms: summary(Work::Mipmaps(index)),
+        };
+        let passes: Vec<_> = self.renderer.scene().0.plan.steps.iter().enumerate().map(pass).collect();
+        let heaviest = passes
+            .iter()
+            .filter_map(|pass| Some((pass.total_ms()?, pass)))
+            .max_by(|a, b| a.0.total_cmp(&b.0));
+        Results {
+            format_version: FORMAT_VERSION,
+            scene: self.name.clone(),
+            adapter: self.renderer.gpu().description(),
+            size: settings.render.size,
+            frames: self.samples.len(),
+            has_timestamps: !times.is_empty(),
+            compile_ms: self.compilation,
+            target_bytes: self.renderer.target_bytes(),
+            frame_ms,
+            cpu_encode_ms: Summary::of(self.samples.iter().map(|sample| sample.encode_ms))
+                .unwrap_or_default(),
+            uploads_ms: summary(Work::Uploads),
+            heaviest_pass: heaviest.map(|(_, pass)| pass.name.clone()),
+            passes,
+            versus: None,
+        }
+    }
+}
+
+/// Takes one run or two. Two take turns, and turns at going first, so that drift in the machine's speed hits both alike.
+pub fn measure(runs: &mut [Run], settings: &Settings) -> Result<Results, Box<Report>> {
+    let epoch = Instant::now();
+    for number in 0..settings.warm_up_frames + settings.frames {
+        for turn in 0..runs.len() {
+            let run = &mut runs[(turn + number as usize) % runs.len()];
+            let sample = run.sample(number, epoch)?;
+            if number == 0 {
+                run.compilation.first_frame = sample.encode_ms + sample.wait_ms;
+            }
+            run.samples.extend((number >= settings.warm_up_frames).then_some(sample));
+        }
+    }
+    let versus = runs.get(1).map(|other| {
+        let ratios =
+            other.samples.iter().zip(&runs[0].samples).map(|(other, own)| other.frame_ms() / own.frame_ms());
+        Box::new(Versus { ratio: Ratio::of(ratios), other: other.results(settings) })
+    });
+    Ok(Results { versus, ..runs[0].results(settings) })
+}

@@ -1,0 +1,164 @@
+//! What a benchmark found: as JSON, which is also the format of a baseline, and as a table.
+
+use std::fmt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::statistics::{Ratio, Summary};
+use crate::source::{Diagnostic, Sources};
+
+/// Later releases must still read every earlier one.
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct Results {
+    pub format_version: u32,
+    pub scene: String,
+    pub adapter: String,
+    pub size: [u32; 2],
+    pub frames: usize,
+    /// Without them, passes have no times, and a frame is timed from its submission to its end.
+    pub has_timestamps: bool,
+    pub compile_ms: Compilation,
+    pub target_bytes: u64,
+    pub frame_ms: Summary,
+    pub cpu_encode_ms: Summary,
+    pub uploads_ms: Option<Summary>,
+    pub passes: Vec<PassResults>,
+    /// The name of the pass that takes longest, with its mipmaps.
+    pub heaviest_pass: Option<String>,
+    pub versus: Option<Box<Versus>>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Compilation {
+    /// Reading the files, and compiling to validated modules.
+    pub load: f64,
+    pub pipelines: f64,
+    /// Some drivers put off their compiling until then.
+    pub first_frame: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PassResults {
+    pub number: usize,
+    pub name: String,
+    pub is_run: bool,
+    /// Of the frame's time, from 0 to 1.
+    pub share: Option<f64>,
+    pub gpu_ms: Option<Summary>,
+    /// For the mipmaps and depth copies that it reads.
+    pub mipmaps_ms: Option<Summary>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Versus {
+    /// The other scene's frame time over this one's.
+    pub ratio: Option<Ratio>,
+    pub other: Results,
+}
+
+impl PassResults {
+    pub fn total_ms(&self) -> Option<f64> {
+        Some(self.gpu_ms?.median + self.mipmaps_ms.map_or(0.0, |mipmaps| mipmaps.median))
+    }
+}
+
+impl Results {
+    pub fn read_baseline(path: &Path, size: [u32; 2]) -> Result<Self, Diagnostic> {
+        let refuse = |cause: String| {
+            Diagnostic::error(format!("cannot use `{}` as a baseline: {cause}", path.display()))
+        };
+        let foreign =
+            |error: serde_json::Error| refuse(error.to_string()).note("`grimoire bench --json` prints one");
+        let mut sources = Sources::default();
+        let file = sources.read(path).map_err(|cause| refuse(cause.to_string()))?;
+        let document: serde_json::Value = serde_json::from_str(&sources[file].text).map_err(foreign)?;
+        if document["format_version"].as_u64().is_some_and(|version| version > u64::from(FORMAT_VERSION)) {
+            return Err(refuse("a later release of grimoire wrote it".into()));
+        }
+        let baseline: Self = serde_json::from_value(document).map_err(foreign)?;
+        let [width, height] = baseline.size;
+        if baseline.size != size {
+            return Err(refuse(format!("it was measured at {width}x{height}"))
+                .note(format!("give `--size {width}x{height}`")));
+        }
+        Ok(baseline)
+    }
+
+    /// A line of news, or the regression. `allowed` is a share of the baseline's time.
+    pub fn compare(&self, baseline: &Self, allowed: f64) -> Result<String, Diagnostic> {
+        let (now, then) = (self.frame_ms.median, baseline.frame_ms.median);
+        let change = now / then - 1.0;
+        let news = format!(
+            "a frame takes {now:.3} ms, against {then:.3} ms in the baseline ({:+.1}%)",
+            100.0 * change
+        );
+        if change <= allowed {
+            return Ok(news);
+        }
+        let growth = |pass: &PassResults| {
+            let earlier =
+                baseline.passes.iter().find(|other| other.name == pass.name).and_then(PassResults::total_ms);
+            Some((pass.total_ms()? - earlier.unwrap_or(0.0), pass.name.clone()))
+        };
+        let culprit = self.passes.iter().filter_map(growth).max_by(|a, b| a.0.total_cmp(&b.0));
+        let error = Diagnostic::error(format!(
+            "{news}, which is more than the {}% allowed",
+            (1e4 * allowed).round() / 100.0
+        ));
+        Err(error.hint(culprit.map(|(growth, name)| format!("{name} grew most, by {growth:.3} ms"))))
+    }
+}
+
+impl fmt::Display for Results {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { scene, adapter, size: [width, height], frames, compile_ms: compiled, .. } = self;
+        writeln!(out, "{scene} at {width}x{height}, {frames} frames\n{adapter}\n")?;
+        let mut rows: Vec<(&str, Result<Summary, &str>)> =
+            self.uploads_ms.iter().map(|&time| ("uploads", Ok(time))).collect();
+        for pass in self.passes.iter().filter(|_| self.has_timestamps) {
+            let excuse =
+                if pass.is_run { "not timed by the driver" } else { "not run, since nothing reads it" };
+            rows.push((&pass.name, pass.gpu_ms.ok_or(excuse)));
+            rows.extend(pass.mipmaps_ms.map(|time| ("  its mipmaps", Ok(time))));
+        }
+        rows.push(("frame", Ok(self.frame_ms)));
+        let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0).max(14);
+        writeln!(
+            out,
+            "{:width$}  {:>9} {:>9} {:>9} {:>6}",
+            "GPU time, ms", "median", "95th", "spread", "share"
+        )?;
+        let columns = |Summary { median, p95, spread }| format!("{median:9.3} {p95:9.3} {spread:9.3}");
+        for (name, time) in rows {
+            let share = |time: Summary| 100.0 * time.median / self.frame_ms.median;
+            writeln!(
+                out,
+                "{name:width$}  {}",
+                time.map_or_else(str::to_owned, |time| format!("{} {:5.0}%", columns(time), share(time)))
+            )?;
+        }
+        writeln!(out, "{:width$}  {}\n", "CPU to encode", columns(self.cpu_encode_ms))?;
+        if !self.has_timestamps {
+            writeln!(out, "There are no timestamps, so only whole frames are timed, by the CPU's clock.")?;
+        }
+        self.heaviest_pass.iter().try_for_each(|name| writeln!(out, "Heaviest: {name}"))?;
+        let Compilation { load, pipelines, first_frame } = compiled;
+        writeln!(
+            out,
+            "Compiling: {load:.1} ms to load, {pipelines:.1} ms for pipelines, {first_frame:.1} ms for the first frame"
+        )?;
+        write!(out, "Targets: {}", indicatif::HumanBytes(self.target_bytes))?;
+        let Some(Versus { ratio, other }) = self.versus.as_deref() else { return Ok(()) };
+        write!(out, "\n\n{other}")?;
+        ratio.iter().try_for_each(|Ratio { median, low, high }| {
+            let name = &other.scene;
+            write!(
+                out,
+                "\n\n{name} takes {median:.3} times as long as {scene} (95% interval: {low:.3} to {high:.3})"
+            )
+        })
+    }
+}

@@ -1,0 +1,132 @@
+//! The commands that need a device.
+
+use std::time::Instant;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::arguments::{Bench, Play, Render};
+use super::console::{is_interrupted, mention, on_interrupt, say, say_json, tell};
+use super::{Outcome, load};
+use crate::bench::{self, Results, Run, Settings};
+use crate::encode::write_whole;
+use crate::export::{Job, Kind, Observer, export};
+use crate::gpu::{AdapterChoice, Gpu, RenderOptions};
+use crate::input::Clock;
+use crate::live;
+use crate::load::LoadOptions;
+use crate::scene::main_file;
+use crate::source::{Diagnostic, count_of};
+
+pub fn play(arguments: Play) -> Outcome {
+    let options = live::Options {
+        load: arguments.load.into(),
+        render: RenderOptions {
+            prepares_idle_passes: true,
+            ..arguments.device.options([arguments.width, arguments.height])
+        },
+        adapter: arguments.device.adapter.into(),
+        path: arguments.scene,
+        scale: arguments.scale,
+        fixed_rate: arguments.fps.flatten().or(arguments.record.then_some(Clock::default().rate)),
+        records: arguments.record,
+        is_full_screen: arguments.fullscreen,
+        tell,
+        mention,
+    };
+    // A path that leads nowhere is a slip of the finger, not a scene that is about to be mended.
+    if !main_file(&options.path).exists() {
+        load(&options.path, &options.load)?;
+    }
+    live::play(options, on_interrupt)
+}
+
+pub fn render(arguments: Render) -> Outcome {
+    let job = Job {
+        kind: Kind::of(&arguments.out, arguments.format)?,
+        path: arguments.out,
+        clock: Clock { start: arguments.start, rate: arguments.fps, date: arguments.date },
+        frames: arguments.frames,
+        shard: arguments.shard,
+        skips_existing: arguments.skip_existing,
+        keeps_alpha: arguments.alpha,
+        compression: arguments.compression,
+    };
+    job.check()?;
+    let scene =
+        load(&arguments.scene, &LoadOptions { keeps_alpha: arguments.alpha, ..arguments.load.into() })?;
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")
+        .expect("the template is valid");
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let progress = |done, total| {
+        bar.set_length(total);
+        bar.set_position(done);
+    };
+    on_interrupt(Box::new(|| {}));
+    let observer = Observer {
+        tell: &|report| bar.suspend(|| tell(report)),
+        progress: &progress,
+        is_interrupted: &is_interrupted,
+    };
+    let options = arguments.device.options(arguments.size);
+    let written = export(&job, &scene, || Gpu::open(&arguments.device.adapter.into()), options, &observer)?;
+    drop(bar);
+    let what = match job.kind {
+        Kind::Picture(_) if written > 0 => format!("frame {}", job.range().start),
+        Kind::Wave => format!("{:.2} seconds", written as f64 / job.clock.rate),
+        _ => count_of(written as usize, "frame"),
+    };
+    if is_interrupted() {
+        let advice =
+            matches!(job.kind, Kind::Folder(_)).then(|| "`--skip-existing` carries on from there".into());
+        return Err(Diagnostic::error(format!("interrupted, with {what} written")).hint(advice).into());
+    }
+    say(format_args!("wrote {what} to {}", job.path.display()));
+    Ok(())
+}
+
+pub fn bench(arguments: Bench) -> Outcome {
+    let baseline =
+        arguments.baseline.map(|path| Results::read_baseline(&path, arguments.size)).transpose()?;
+    let settings = Settings {
+        render: arguments.device.options(arguments.size),
+        warm_up_frames: arguments.warm_up,
+        frames: arguments.frames,
+        runs_idle_passes: arguments.all_passes,
+        uses_timestamps: !arguments.no_timestamps,
+    };
+    let (options, mut scenes, mut runs) = (arguments.load.into(), Vec::new(), Vec::new());
+    for path in std::iter::once(&arguments.scene).chain(&arguments.vs) {
+        let started = Instant::now();
+        scenes.push((path.display().to_string(), load(path, &options)?, started.elapsed()));
+    }
+    let gpu = Gpu::open(&arguments.device.adapter.into())?;
+    for (name, scene, load_time) in scenes {
+        runs.push(
+            Run::new(&gpu, name, &scene, load_time, &settings)
+                .inspect(|run| tell(run.renderer.warnings()))?,
+        );
+    }
+    let results = bench::measure(&mut runs, &settings)?;
+    if arguments.json {
+        say_json(&results)
+    } else {
+        say(&results)
+    }
+    if let Some(path) = arguments.trace {
+        write_whole(&path, |file| Ok(serde_json::to_writer(file, &bench::trace(&runs))?))?;
+    }
+    let Some(baseline) = baseline else { return Ok(()) };
+    if (&baseline.adapter, baseline.has_timestamps) != (&results.adapter, results.has_timestamps) {
+        let how = if baseline.has_timestamps { "with" } else { "without" };
+        let warning = Diagnostic::warning("the baseline was measured in another way");
+        tell(&warning.note(format!("on {}, {how} timestamps", baseline.adapter)).into());
+    }
+    mention(&results.compare(&baseline, arguments.max_slowdown)?);
+    Ok(())
+}
+
+pub fn adapters(choice: &AdapterChoice) -> Outcome {
+    let lines = choice.list();
+    lines.iter().for_each(say);
+    if lines.is_empty() { Err(choice.none_found().into()) } else { Ok(()) }
+}

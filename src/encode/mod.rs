@@ -1,0 +1,32 @@
+//! Frames to picture and movie files, and samples to sound files.
+
+mod animation;
+mod files;
+#[cfg_attr(not(feature = "media"), path = "without_gstreamer.rs")]
+mod movie;
+mod picture;
+mod pool;
+mod wave;
+
+pub use animation::Animation;
+pub use files::{create_folder, require_empty, write_whole};
+pub use movie::Movie;
+pub use picture::{Compression, PictureFormat, save};
+pub use pool::Pool;
+pub use wave::Wave;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Container {
+    Mp4,
+    Webm,
+}
+
+/// What a movie is to hold.
+#[cfg_attr(not(feature = "media"), allow(dead_code))]
+pub struct MovieSettings {
+    pub container: Container,
+    pub size: [u32; 2],
+    pub rate: f64,
+    pub has_sound: bool,
+    pub compression: Compression,
+}

@@ -1,0 +1,145 @@
+//! An MP4 or WebM file, through GStreamer's encoders.
+
+use std::path::Path;
+
+use gstreamer::prelude::*;
+use gstreamer::{self as gst, ClockTime, MessageType};
+use gstreamer_app::AppSrc;
+use gstreamer_video::{VideoFormat, VideoInfo};
+
+use super::files::{Partial, unwritable};
+use super::{Compression, Container, MovieSettings};
+use crate::input::media::{SAMPLE_RATE, Stereo, describe_error, launch, stereo};
+use crate::source::Diagnostic;
+
+const QUEUED_FRAMES: u64 = 3;
+
+struct Running(gst::Bin);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.0.set_state(gst::State::Null);
+    }
+}
+
+pub struct Movie {
+    pipeline: Running,
+    partial: Partial,
+    picture: AppSrc,
+    sound: Option<AppSrc>,
+    info: VideoInfo,
+    frames: u64,
+    samples: u64,
+}
+
+/// Nothing of the user's is in this text.
+fn description(MovieSettings { container, size, has_sound, compression, .. }: &MovieSettings) -> String {
+    let is_even = size.iter().all(|side| side % 2 == 0);
+    let (preset, cpu_used) = match compression {
+        Compression::None => ("ultrafast", 8),
+        Compression::Fast => ("veryfast", 5),
+        Compression::Balanced => ("medium", 2),
+        Compression::Best => ("slower", 0),
+    };
+    let deadline = if cpu_used < 5 { 1_000_000 } else { 1 };
+    let (format, video, audio, muxer) = match container {
+        // H.264 halves the resolution of colour only if both sides are even.
+        Container::Mp4 => (
+            if is_even { "I420" } else { "Y444" },
+            format!("x264enc pass=qual quantizer=17 vbv-buf-capacity=0 speed-preset={preset}"),
+            "avenc_aac bitrate=256000",
+            "mp4mux",
+        ),
+        Container::Webm => (
+            "I420",
+            format!(
+                "vp9enc min-quantizer=8 max-quantizer=20 target-bitrate=200000000 deadline={deadline} cpu-used={cpu_used}"
+            ),
+            "opusenc bitrate=192000",
+            "webmmux",
+        ),
+    };
+    let sound = format!("appsrc name=sound format=time ! audioconvert ! audioresample ! {audio} ! muxer.");
+    format!(
+        "appsrc name=picture format=time ! videoconvert ! video/x-raw,format={format},colorimetry=bt709 ! {video} \
+         ! {muxer} name=muxer ! filesink name=file {}",
+        if *has_sound { &sound } else { "" }
+    )
+}
+
+impl Movie {
+    pub fn create(path: &Path, settings: &MovieSettings) -> Result<Self, Diagnostic> {
+        let pipeline = launch(&description(settings)).map_err(|cause| unwritable(path, &cause))?;
+        let pipeline = Running(pipeline.downcast().expect("several elements make a bin"));
+        let (partial, _) = Partial::create(path)?;
+        let source = |name| pipeline.0.by_name(name).and_downcast::<AppSrc>();
+        let (picture, sound) = (source("picture").expect("it is in the description"), source("sound"));
+        let rate = gst::Fraction::approximate_f64(settings.rate).unwrap_or(gst::Fraction::new(60, 1));
+        let info =
+            VideoInfo::builder(VideoFormat::Rgba, settings.size[0], settings.size[1]).fps(rate).build();
+        let info = info.map_err(|_| partial.refuse("its frames are too large"))?;
+        picture.set_caps(info.to_caps().ok().as_ref());
+        sound.iter().for_each(|sound| sound.set_caps(Some(&stereo())));
+        let location = partial
+            .hidden
+            .to_str()
+            .ok_or_else(|| partial.refuse("its folder's name is not valid Unicode"))?;
+        pipeline.0.by_name("file").iter().for_each(|file| file.set_property("location", location));
+        _ = pipeline.0.set_state(gst::State::Playing);
+        let movie = Self { pipeline, partial, picture, sound, info, frames: 0, samples: 0 };
+        movie.has_ended(ClockTime::ZERO).map(|_| movie)
+    }
+
+    fn has_ended(&self, wait: ClockTime) -> Result<bool, Diagnostic> {
+        let bus = self.pipeline.0.bus().expect("a pipeline has a bus");
+        match bus
+            .timed_pop_filtered(wait, &[MessageType::Eos, MessageType::Error])
+            .as_ref()
+            .map(|message| message.view())
+        {
+            Some(gst::MessageView::Error(error)) => Err(self.partial.refuse(&describe_error(error))),
+            message => Ok(message.is_some()),
+        }
+    }
+
+    /// Takes one frame, and the samples that last as long.
+    pub fn push(&mut self, rgba: Vec<u8>, samples: &[Stereo]) -> Result<(), Diagnostic> {
+        let send = |source: &AppSrc, bytes: Vec<u8>, [first, end]: [u64; 2], rate: gst::Fraction| {
+            let time = |count: u64| {
+                ClockTime::SECOND.mul_div_round(count * rate.denom() as u64, rate.numer() as u64)
+            };
+            let mut buffer = gst::Buffer::from_mut_slice(bytes);
+            buffer.make_mut().set_pts(time(first));
+            buffer.make_mut().set_duration(time(end).zip(time(first)).map(|(end, start)| end - start));
+            // A failure is told on the bus, with its cause.
+            _ = source.push_buffer(buffer);
+        };
+        send(&self.picture, rgba, [self.frames, self.frames + 1], self.info.fps());
+        self.frames += 1;
+        if let Some(sound) = self.sound.as_ref().filter(|_| !samples.is_empty()) {
+            let end = self.samples + samples.len() as u64;
+            send(
+                sound,
+                bytemuck::cast_slice(samples).into(),
+                [self.samples, end],
+                gst::Fraction::new(SAMPLE_RATE as i32, 1),
+            );
+            self.samples = end;
+        }
+        self.has_ended(ClockTime::ZERO)?;
+        // With no sound in the queue, the muxer may be holding the pictures back until more comes.
+        while self.picture.current_level_bytes() > QUEUED_FRAMES * self.info.size() as u64
+            && self.sound.as_ref().is_none_or(|sound| sound.current_level_bytes() > 0)
+        {
+            self.has_ended(ClockTime::from_mseconds(2))?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<(), Diagnostic> {
+        self.sound.iter().chain([&self.picture]).for_each(|source| _ = source.end_of_stream());
+        while !self.has_ended(ClockTime::SECOND)? {}
+        drop(self.pipeline);
+        self.partial.finish()
+    }
+}

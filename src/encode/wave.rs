@@ -1,0 +1,49 @@
+//! A WAV file of 16-bit stereo.
+
+use std::fs::File;
+use std::io::{self, BufWriter};
+use std::path::Path;
+
+use super::files::{Partial, unwritable};
+use crate::input::media::{SAMPLE_RATE, Stereo};
+use crate::source::Diagnostic;
+
+/// The format counts its bytes in 32 bits.
+const MAX_SECONDS: f64 = 6.0 * 3600.0;
+
+pub struct Wave {
+    partial: Partial,
+    writer: hound::WavWriter<BufWriter<File>>,
+}
+
+fn plain<T>(outcome: hound::Result<T>) -> io::Result<T> {
+    outcome.map_err(
+        |error| if let hound::Error::IoError(error) = error { error } else { io::Error::other(error) },
+    )
+}
+
+impl Wave {
+    pub fn create(path: &Path, seconds: f64) -> Result<Self, Diagnostic> {
+        if seconds > MAX_SECONDS {
+            return Err(unwritable(path, "a WAV file holds at most 6 hours"));
+        }
+        let (partial, file) = Partial::create(path)?;
+        let format = hound::WavSpec {
+            channels: 2,
+            sample_rate: SAMPLE_RATE,
+            bits_per_sample: 16,
+            sample_format: hound::SampleFormat::Int,
+        };
+        Ok(Self { writer: partial.check(plain(hound::WavWriter::new(file, format)))?, partial })
+    }
+
+    pub fn push(&mut self, samples: &[Stereo]) -> Result<(), Diagnostic> {
+        let mut levels = samples.as_flattened().iter().map(|level| (level * 32_768.0).round() as i16);
+        self.partial.check(plain(levels.try_for_each(|level| self.writer.write_sample(level))))
+    }
+
+    pub fn finish(self) -> Result<(), Diagnostic> {
+        self.partial.check(plain(self.writer.finalize()))?;
+        self.partial.finish()
+    }
+}

@@ -1,0 +1,95 @@
+//! Encodes one step, with bind groups that are made once for each arrangement of the textures that it reads.
+
+use std::collections::HashMap;
+
+use super::pipeline::Pipeline;
+use super::store::Store;
+use super::uniforms::Uniforms;
+use super::{Commands, Gpu, Work};
+use crate::plan::{Origin, Step};
+
+pub struct Pass {
+    /// The position of its step in the plan.
+    pub index: usize,
+    pipeline: Pipeline,
+    /// For each layer of the target, by which set of each texture that the pass reads is the latest.
+    bind_groups: HashMap<Vec<bool>, Vec<wgpu::BindGroup>>,
+    arrangement: Vec<bool>,
+}
+
+impl Pass {
+    pub fn new(index: usize, pipeline: Pipeline) -> Self {
+        Self { index, pipeline, bind_groups: HashMap::new(), arrangement: Vec::new() }
+    }
+
+    /// To be called when a texture has been replaced.
+    pub fn unbind(&mut self) {
+        self.bind_groups.clear();
+    }
+
+    pub fn encode(
+        &mut self,
+        gpu: &Gpu,
+        step: &Step,
+        turn: u32,
+        store: &mut Store,
+        uniforms: &Uniforms,
+        commands: &mut Commands,
+    ) {
+        commands.work = Some(Work::Mipmaps(self.index));
+        self.arrangement.clear();
+        for &read in step.reads.iter().flatten() {
+            store.prepare_to_read(read, commands);
+            self.arrangement.push(
+                matches!(read.origin, Origin::Target { target, .. } if store.targets[target].latest == 1),
+            );
+        }
+        if !self.bind_groups.contains_key(&self.arrangement) {
+            let layers = 0..store.targets[step.target].size()[2];
+            let groups = layers.map(|layer| self.bind_group(gpu, step, store, uniforms, layer)).collect();
+            self.bind_groups.insert(self.arrangement.clone(), groups);
+        }
+        commands.work = Some(Work::Step(self.index));
+        let (colour, depth) = (step.colour.clear_on(turn), step.depth.clear_on(turn));
+        store.targets[step.target].hand_over(step.handover, colour.is_none(), commands);
+        for (group, layer) in self.bind_groups[&self.arrangement].iter().zip(0..) {
+            let mut pass = store.targets[step.target].begin(&step.label, layer, colour, depth, commands);
+            let (vertex_buffer, vertices, instances) = store.geometry(step.draw);
+            pass.set_pipeline(&self.pipeline.raw);
+            pass.set_bind_group(0, group, &[]);
+            vertex_buffer.inspect(|buffer| pass.set_vertex_buffer(0, buffer.slice(..)));
+            pass.draw(0..step.linked.assembly.drawn_vertices(vertices), 0..instances);
+        }
+    }
+
+    fn bind_group(
+        &self,
+        gpu: &Gpu,
+        step: &Step,
+        store: &Store,
+        uniforms: &Uniforms,
+        layer: u32,
+    ) -> wgpu::BindGroup {
+        let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
+        let stages = step.linked.stages().into_iter().zip(uniforms.offsets(self.index, layer));
+        let constants = stages.filter_map(|(stage, offset)| {
+            let constants = stage.interface.constants.as_ref()?;
+            let size = wgpu::BufferSize::new(constants.size_bytes.into());
+            let range = wgpu::BufferBinding { buffer: &uniforms.buffer, offset: offset as u64, size };
+            Some(entry(constants.binding, wgpu::BindingResource::Buffer(range)))
+        });
+        let textures = step.textures().flat_map(|(texture, read)| {
+            let (view, sampler) = store.binding(read, texture.dimension);
+            [
+                entry(texture.texture_binding, wgpu::BindingResource::TextureView(view)),
+                entry(texture.sampler_binding, wgpu::BindingResource::Sampler(sampler)),
+            ]
+        });
+        let entries: Vec<_> = constants.chain(textures).collect();
+        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(&step.label),
+            layout: &self.pipeline.layout,
+            entries: &entries,
+        })
+    }
+}

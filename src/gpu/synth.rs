@@ -1,0 +1,51 @@
+//! Runs a sound pass, a block of samples at a time.
+
+use super::{Gpu, Pipelines, Readback, RenderOptions, Renderer};
+use crate::input::Clock;
+use crate::input::media::{Pace, Played, SAMPLE_RATE, Sound, Stereo};
+use crate::load::Scene;
+use crate::source::{Diagnostic, Report};
+
+/// Small enough not to hold up the window's frames, which share the GPU.
+const BLOCK_SIZE: [u32; 2] = [128, 128];
+const BLOCK_SAMPLES: u64 = BLOCK_SIZE[0] as u64 * BLOCK_SIZE[1] as u64;
+
+pub struct Synth {
+    renderer: Renderer,
+    readback: Readback,
+    block_number: Option<u64>,
+    samples: Vec<Stereo>,
+}
+
+impl Synth {
+    /// `sound` is the scene that holds the sound pass alone. `pipelines` becomes what it was built with.
+    pub fn new(gpu: &Gpu, sound: &Scene, pipelines: &mut Pipelines) -> Result<Self, Box<Report>> {
+        let options = RenderOptions { size: BLOCK_SIZE, is_float: true, ..RenderOptions::default() };
+        *pipelines = pipelines.follow(gpu, sound, &options)?;
+        let renderer = Renderer::with(gpu, sound, options, pipelines, Pace::default())?;
+        Ok(Self { renderer, readback: Readback::new(gpu), block_number: None, samples: Vec::new() })
+    }
+
+    fn draw(&mut self, block_number: u64) -> Result<(), Diagnostic> {
+        let clock = Clock { rate: f64::from(SAMPLE_RATE) / BLOCK_SAMPLES as f64, ..Clock::default() };
+        let mut commands = self.renderer.record(&clock.frame(block_number), super::Moment::Next)?;
+        let capture = self.readback.whole(&mut commands, self.renderer.screen())?;
+        self.renderer.submit(commands)?;
+        let audible = |level: f32| if level.is_nan() { 0.0 } else { level.clamp(-1.0, 1.0) };
+        let floats = capture.floats()?;
+        let pixels = floats.as_chunks::<4>().0.chunks(BLOCK_SIZE[0] as usize).rev().flatten();
+        self.samples = pixels.map(|&[left, right, ..]| [left, right].map(audible)).collect();
+        self.block_number = Some(block_number);
+        Ok(())
+    }
+}
+
+impl Sound for Synth {
+    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize> {
+        if self.block_number != Some(first / BLOCK_SAMPLES) {
+            self.draw(first / BLOCK_SAMPLES).map_err(|error| error.message)?;
+        }
+        let made = &self.samples[(first % BLOCK_SAMPLES) as usize..];
+        Ok(samples.iter_mut().zip(made).map(|(to, from)| *to = *from).count())
+    }
+}

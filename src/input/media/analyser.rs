@@ -1,0 +1,75 @@
+//! Sound as a texture, by the arithmetic of Web Audio's analyser with its default settings.
+#![cfg_attr(not(feature = "media"), allow(dead_code))]
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use realfft::num_complex::Complex;
+use realfft::{RealFftPlanner, RealToComplex};
+
+use super::Stereo;
+use crate::input::{Pixels, Texels};
+use crate::scene::{Media, Precision};
+
+const SMOOTHING: f32 = 0.8;
+const QUIETEST_DECIBELS: f32 = -100.0;
+const LOUDEST_DECIBELS: f32 = -30.0;
+
+pub struct Analyser {
+    bands: usize,
+    transform: Arc<dyn RealToComplex<f32>>,
+    window: Vec<f32>,
+    waveform: Vec<f32>,
+    weighted: Vec<f32>,
+    bins: Vec<Complex<f32>>,
+    magnitudes: Vec<f32>,
+}
+
+fn level_byte(magnitude: f32) -> u8 {
+    (255.0 * (20.0 * magnitude.log10() - QUIETEST_DECIBELS) / (LOUDEST_DECIBELS - QUIETEST_DECIBELS)) as u8
+}
+
+impl Analyser {
+    /// It takes four samples for each band, so the spectrum ends at a quarter of the rate however many there are.
+    pub fn new(media: &Media) -> Self {
+        let (bands, length) = (media.bands as usize, 4 * media.bands as usize);
+        let blackman = |turn: f64| (0.42 - 0.5 * turn.cos() + 0.08 * (2.0 * turn).cos()) as f32;
+        let transform = RealFftPlanner::new().plan_fft_forward(length);
+        Self {
+            bands,
+            window: (0..length).map(|n| blackman(TAU * n as f64 / length as f64)).collect(),
+            waveform: vec![0.0; length],
+            weighted: vec![0.0; length],
+            bins: transform.make_output_vec(),
+            magnitudes: vec![0.0; length / 2],
+            transform,
+        }
+    }
+
+    /// How many samples one reading takes.
+    pub fn length(&self) -> usize {
+        self.window.len()
+    }
+
+    pub fn forget(&mut self) {
+        self.magnitudes.fill(0.0);
+    }
+
+    pub fn read(&mut self, samples: &[Stereo]) {
+        for (n, [left, right]) in samples.iter().enumerate() {
+            self.waveform[n] = Some(0.5 * (left + right)).filter(|mono| mono.is_finite()).unwrap_or(0.0);
+            self.weighted[n] = self.waveform[n] * self.window[n];
+        }
+        self.transform.process(&mut self.weighted, &mut self.bins).expect("the lengths are the plan's");
+        for (smoothed, bin) in self.magnitudes.iter_mut().zip(&self.bins) {
+            *smoothed = SMOOTHING * *smoothed + (1.0 - SMOOTHING) * bin.norm() / self.window.len() as f32;
+        }
+    }
+
+    /// The spectrum, and then the waveform.
+    pub fn pixels(&self) -> Pixels {
+        let spectrum = self.magnitudes[..self.bands].iter().copied().map(level_byte);
+        let waveform = self.waveform[..self.bands].iter().map(|sample| (128.0 * (1.0 + sample)) as u8);
+        Texels::plane([self.bands as u32, 2], 1, Precision::U8, spectrum.chain(waveform).collect()).into()
+    }
+}

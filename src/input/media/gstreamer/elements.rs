@@ -1,0 +1,134 @@
+//! Makes GStreamer's elements, and puts its errors into words.
+
+use gstreamer::prelude::*;
+use gstreamer::{self as gst, glib};
+
+use crate::input::media::{Played, SAMPLE_RATE};
+use crate::scene::Location;
+
+/// The sets of plugins that hold the elements named by this program, other than those of the base set.
+const PACKAGES: [(&str, &str); 3] = [
+    ("plugins-good", "autovideosrc autoaudiosrc autoaudiosink videoflip mp4mux webmmux vp9enc"),
+    ("plugins-ugly", "x264enc"),
+    ("libav", "avenc_aac"),
+];
+const BASE_ELEMENTS: &str =
+    "playbin playbin3 decodebin uridecodebin appsrc appsink audioconvert audioresample videoconvert opusenc";
+
+fn initialise() -> Played<()> {
+    gst::init().map_err(|error| format!("GStreamer does not start: {error}"))?;
+    // Every pipeline ends or starts in this plugin, and the bindings panic without it.
+    gst::ElementFactory::find("appsink").map(drop).ok_or_else(|| missing("appsink"))
+}
+
+fn missing(element: &str) -> String {
+    let mut sets = PACKAGES.into_iter().chain([("plugins-base", BASE_ELEMENTS)]);
+    let advice = match sets.find(|(_, elements)| elements.split(' ').any(|name| name == element)) {
+        Some((set, _)) => format!("install gst-{set}, which Debian and Ubuntu call `gstreamer1.0-{set}`"),
+        None => "`gst-inspect-1.0` lists those that are installed".into(),
+    };
+    format!("GStreamer has no element `{element}`\n{advice}")
+}
+
+pub fn make(element: &str) -> Played<gst::Element> {
+    initialise()?;
+    gst::ElementFactory::make(element).build().map_err(|_| missing(element))
+}
+
+fn parse<T>(parser: impl FnOnce(&mut gst::ParseContext) -> Result<T, glib::Error>) -> Played<T> {
+    initialise()?;
+    let mut context = gst::ParseContext::new();
+    parser(&mut context).map_err(|error| match context.missing_elements().first() {
+        Some(element) => missing(element),
+        None => format!("the pipeline does not parse: {error}"),
+    })
+}
+
+/// Builds a pipeline from a gst-launch description.
+pub fn launch(description: &str) -> Played<gst::Element> {
+    if description.contains('\0') {
+        return Err("the pipeline does not parse: it holds a null character".into());
+    }
+    parse(|context| gst::parse::launch_full(description, Some(context), gst::ParseFlags::FATAL_ERRORS))
+}
+
+/// The part of a pipeline that an environment variable describes, if that is set.
+pub fn from_environment(variable: &str) -> Option<Played<gst::Element>> {
+    let description = std::env::var(variable).ok().filter(|text| !text.trim().is_empty())?;
+    let flags = gst::ParseFlags::FATAL_ERRORS;
+    let bin =
+        parse(|context| gst::parse::bin_from_description_full(&description, true, Some(context), flags));
+    Some(bin.map_err(|cause| format!("{cause}\nthis comes from {variable}")))
+}
+
+/// The default device, unless an environment variable describes another source.
+pub fn device(variable: &str, automatic: &str, noun: &str) -> Played<gst::Element> {
+    from_environment(variable).unwrap_or_else(|| {
+        let source = make(automatic)?;
+        // Where it finds no device, it quietly plays a test signal.
+        let is_fake = |child: &glib::Object| child.property::<String>("name").contains("fake");
+        let is_open = source.set_state(gst::State::Ready).is_ok();
+        if !is_open || source.dynamic_cast_ref::<gst::ChildProxy>().and_then(|bin| bin.child_by_index(0)).is_some_and(|child| is_fake(&child)) {
+            _ = source.set_state(gst::State::Null);
+            return Err(format!("there is no {noun}, or it cannot be opened\n{variable} can name another source, as in gst-launch"));
+        }
+        Ok(source)
+    })
+}
+
+pub fn stereo() -> gst::Caps {
+    gst::Caps::builder("audio/x-raw")
+        .field("format", if cfg!(target_endian = "little") { "F32LE" } else { "F32BE" })
+        .field("layout", "interleaved")
+        .field("channels", 2)
+        .field("rate", SAMPLE_RATE as i32)
+        .build()
+}
+
+/// Gives a player its address, as a property, so that no character in it can mean anything else.
+pub fn point_at(player: &gst::Element, location: &Location) -> Played<()> {
+    let file = match location {
+        Location::Uri(uri) if uri.contains('\0') => return Err("its address holds a null character".into()),
+        Location::Uri(uri) => {
+            player.set_property("uri", uri);
+            return Ok(());
+        }
+        Location::File(file) => std::path::absolute(&file.path).map_err(|error| error.to_string())?,
+    };
+    player.set_property("uri", glib::filename_to_uri(file, None).map_err(|error| error.to_string())?);
+    // A file must not lead on to the network, as a playlist would.
+    player.connect("deep-element-added", false, |arguments| {
+        let element = arguments[2].get::<gst::Element>().ok()?;
+        let factory = element.factory()?;
+        if factory.klass().contains("Adaptive")
+            || factory.klass().contains("Network")
+            || factory.name() == "sdpdemux"
+        {
+            element.set_locked_state(true);
+            gst::element_error!(
+                element,
+                gst::LibraryError::Settings,
+                ("it is a playlist, which plays only from a URI")
+            );
+        }
+        None
+    });
+    Ok(())
+}
+
+pub fn describe_error(message: &gst::message::Error) -> String {
+    let error = message.error();
+    if error.matches(gst::StreamError::TypeNotFound) {
+        return "it is empty, damaged, or not a kind of media that GStreamer knows".into();
+    }
+    let words = error.message().trim_end_matches('.');
+    // After a line with a place in GStreamer's source, the detail often has the real cause.
+    let detail = message.debug().and_then(|detail| Some(detail.lines().nth(1)?.trim().to_owned()));
+    match detail.filter(|detail| !detail.is_empty() && detail != words) {
+        Some(detail) if detail.contains("not-negotiated") => {
+            "two elements of the pipeline cannot agree on a format".into()
+        }
+        Some(detail) => format!("{words}\nGStreamer adds: {detail}"),
+        None => words.into(),
+    }
+}

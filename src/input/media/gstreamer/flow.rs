@@ -1,0 +1,171 @@
+//! A running pipeline, from whose appsink samples are pulled at our pace and not at its clock's.
+
+use std::time::{Duration, Instant};
+
+use gstreamer::prelude::*;
+use gstreamer::{self as gst, ClockTime, MessageView};
+use gstreamer_app::AppSink;
+
+use super::describe_error;
+use crate::input::media::Played;
+use crate::scene::Location;
+
+const TIMEOUT: Duration = Duration::from_secs(6);
+
+pub enum Origin {
+    Stored(Location),
+    Device,
+    /// The user's own pipeline.
+    Described,
+}
+
+pub struct Flow {
+    pipeline: gst::Element,
+    sink: AppSink,
+    pub origin: Origin,
+    /// What it should give: "picture" or "sound".
+    noun: &'static str,
+    /// Its source runs by itself, as a camera does.
+    pub is_live: bool,
+    has_flowed: bool,
+    has_ended: bool,
+    missing_plugin: Option<String>,
+}
+
+impl Flow {
+    pub fn start(pipeline: gst::Element, sink: AppSink, origin: Origin, noun: &'static str) -> Played<Self> {
+        sink.set_sync(false);
+        sink.set_property("max-buffers", 2u32);
+        sink.set_property("drop", false);
+        sink.set_property("enable-last-sample", false);
+        let mut flow = Self {
+            pipeline,
+            sink,
+            origin,
+            noun,
+            is_live: false,
+            has_flowed: false,
+            has_ended: false,
+            missing_plugin: None,
+        };
+        flow.play()?;
+        Ok(flow)
+    }
+
+    fn play(&mut self) -> Played<()> {
+        let paused = self.pipeline.set_state(gst::State::Paused);
+        self.is_live = paused == Ok(gst::StateChangeSuccess::NoPreroll);
+        if paused.and_then(|_| self.pipeline.set_state(gst::State::Playing)).is_err() {
+            self.read_messages(ClockTime::from_mseconds(200))?;
+            return Err("its pipeline does not start".into());
+        }
+        Ok(())
+    }
+
+    /// Old samples give way to new ones, instead of holding the source up.
+    pub fn keep_only_newest(&self, count: u32) {
+        self.sink.set_property("max-buffers", count);
+        self.sink.set_property("drop", true);
+    }
+
+    fn read_messages(&mut self, wait: ClockTime) -> Played<()> {
+        let Some(bus) = self.pipeline.bus() else { return Ok(()) };
+        for message in bus.timed_pop(wait).into_iter().chain(bus.iter()) {
+            match message.view() {
+                MessageView::Eos(_) => self.has_ended = true,
+                MessageView::Element(_) if message.has_name("missing-plugin") => {
+                    self.missing_plugin = message.structure().and_then(|fields| fields.get("name").ok());
+                }
+                MessageView::Error(error) => {
+                    let lacks_plugin = error.error().matches(gst::CoreError::MissingPlugin)
+                        || error.error().matches(gst::StreamError::CodecNotFound);
+                    return Err(if lacks_plugin { self.nothing_came() } else { describe_error(error) });
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub fn nothing_came(&self) -> String {
+        match &self.missing_plugin {
+            Some(plugin) => format!(
+                "GStreamer lacks a plugin: {plugin}\nmost are in `gstreamer1.0-libav` or `gstreamer1.0-plugins-good`, `-bad` or `-ugly`"
+            ),
+            None => format!("it holds no {}", self.noun),
+        }
+    }
+
+    pub fn try_pull(&mut self) -> Played<Option<gst::Sample>> {
+        self.pull_within(ClockTime::ZERO)
+    }
+
+    fn pull_within(&mut self, wait: ClockTime) -> Played<Option<gst::Sample>> {
+        let sample = self.sink.try_pull_sample(wait);
+        self.has_flowed |= sample.is_some();
+        // A sink that has not started answers at once, so then the bus is what to wait on.
+        self.read_messages(if self.has_flowed { ClockTime::ZERO } else { wait })?;
+        Ok(sample)
+    }
+
+    /// `None` is the end.
+    pub fn pull(&mut self) -> Played<Option<gst::Sample>> {
+        let deadline = Instant::now() + TIMEOUT;
+        while Instant::now() < deadline {
+            let was_over = self.has_ended || self.has_flowed && self.sink.is_eos();
+            let sample = self.pull_within(ClockTime::from_mseconds(if was_over { 0 } else { 5 }))?;
+            if sample.is_some() || was_over {
+                return Ok(sample);
+            }
+        }
+        Err(format!("no {} came from it in {} seconds", self.noun, TIMEOUT.as_secs()))
+    }
+
+    pub fn duration(&self) -> Option<f64> {
+        self.pipeline
+            .query_duration::<ClockTime>()
+            .map(ClockTime::seconds_f64)
+            .filter(|&seconds| seconds > 0.0)
+    }
+
+    /// Returns whether the pipeline could.
+    pub fn seek(&mut self, seconds: f64, flags: gst::SeekFlags) -> bool {
+        let mut query = gst::query::Seeking::new(gst::Format::Time);
+        let Ok(time) = ClockTime::try_from_seconds_f64(seconds.clamp(0.0, 1e9)) else { return false };
+        let has_moved = !self.is_live
+            && self.pipeline.query(&mut query)
+            && query.result().0
+            && self.pipeline.seek_simple(gst::SeekFlags::FLUSH | flags, time).is_ok();
+        if has_moved {
+            self.forget_the_end();
+        }
+        has_moved
+    }
+
+    /// Starts again from nothing, which gives the same samples as the first time, as a seek need not.
+    pub fn restart(&mut self) -> Played<()> {
+        _ = self.pipeline.set_state(gst::State::Ready);
+        self.forget_the_end();
+        self.has_flowed = false;
+        self.play()
+    }
+
+    fn forget_the_end(&mut self) {
+        _ = self.read_messages(ClockTime::ZERO);
+        self.has_ended = false;
+    }
+
+    /// A file that stops well short of the length that it states has been cut off.
+    pub fn shortfall(&self, seconds: f64) -> Option<String> {
+        let stated = self.duration().filter(|_| matches!(self.origin, Origin::Stored(_)))?;
+        (seconds < 0.9 * stated - 0.1).then(|| {
+            format!("it is cut off or damaged: it ends after {seconds:.1} of its {stated:.1} seconds")
+        })
+    }
+}
+
+impl Drop for Flow {
+    fn drop(&mut self) {
+        _ = self.pipeline.set_state(gst::State::Null);
+    }
+}

@@ -1,0 +1,118 @@
+//! One resource on its own thread, so that no frame of a window has to wait for a decoder or a device.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender, unbounded};
+
+use super::analyser::Analyser;
+use super::{Cue, Pace, Played, Shown, Stream, gstreamer};
+use crate::input::{Texels, stand_in};
+use crate::scene::{Media, Precision, StandIn};
+
+/// A window tries a failed resource again this often, since cameras get plugged in and servers come back.
+const RETRY_INTERVAL: Duration = Duration::from_secs(3);
+
+/// With both parts, what is shown is a stand-in.
+#[derive(Default)]
+pub struct Answer {
+    pub shown: Option<Shown>,
+    pub fault: Option<String>,
+}
+
+pub struct Player {
+    cues: Sender<(u64, Cue)>,
+    answers: Receiver<(u64, Answer)>,
+    sent: u64,
+    answered: u64,
+    last_time: Option<f64>,
+    pub latest: Answer,
+    /// What it shows depends on the frames before.
+    pub remembers: bool,
+}
+
+impl Player {
+    pub fn start(media: Media, pace: Pace) -> Self {
+        let ((cues, incoming), (outgoing, answers)) = (unbounded(), unbounded());
+        let remembers = media.source.is_sound();
+        std::thread::spawn(move || play(&media, &pace, &incoming, &outgoing));
+        Self { cues, answers, sent: 0, answered: 0, last_time: None, latest: Answer::default(), remembers }
+    }
+
+    pub fn send(&mut self, cue: Cue) {
+        if self.last_time.replace(cue.time) != Some(cue.time) || cue.advances {
+            self.sent += 1;
+            _ = self.cues.send((self.sent, cue));
+        }
+    }
+
+    /// With no deadline it waits for the last cue. With one, it spares the wait if the thread is behind anyway.
+    pub fn receive(&mut self, deadline: Option<Instant>) {
+        while self.answered < self.sent {
+            let answer = match deadline {
+                None => self.answers.recv().ok(),
+                Some(deadline) if self.answered + 1 == self.sent => self.answers.recv_deadline(deadline).ok(),
+                Some(_) => self.answers.try_recv().ok(),
+            };
+            let Some(answer) = answer else { return };
+            (self.answered, self.latest) = answer;
+        }
+    }
+
+    pub fn close(self, deadline: Instant) {
+        drop(self.cues);
+        while self.answers.recv_deadline(deadline).is_ok() {}
+    }
+}
+
+fn stand_in(media: &Media) -> Shown {
+    let pixels = if media.source.is_sound() {
+        Analyser::new(media).pixels()
+    } else {
+        let picture = stand_in::picture(StandIn::Picture);
+        Texels::plane(picture.dimensions().into(), 4, Precision::U8, picture.into_raw()).into()
+    };
+    Shown { pixels: Arc::new(pixels), time: 0.0 }
+}
+
+fn play(media: &Media, pace: &Pace, cues: &Receiver<(u64, Cue)>, answers: &Sender<(u64, Answer)>) {
+    let mut stream: Played<Box<dyn Stream>> = gstreamer::open(media, pace);
+    let (mut last_tried, mut substitute) = (Instant::now(), None);
+    while let Ok(first) = cues.recv() {
+        let merge = |(_, earlier): (u64, Cue), (number, cue): (u64, Cue)| {
+            (
+                number,
+                Cue {
+                    advances: earlier.advances || cue.advances,
+                    restarts: earlier.restarts || cue.restarts,
+                    ..cue
+                },
+            )
+        };
+        let (number, cue) = cues.try_iter().fold(first, merge);
+        let is_retried = stream.is_err() && pace.never_waits && last_tried.elapsed() > RETRY_INTERVAL;
+        if is_retried {
+            stream = gstreamer::open(media, pace);
+        }
+        let was_open = stream.is_ok();
+        let answer = match stream.as_mut().map_err(|cause| cause.clone()).and_then(|stream| stream.show(cue))
+        {
+            Ok(shown) => Answer { shown: Some(shown), fault: None },
+            Err(cause) => {
+                stream = Err(cause.clone());
+                if was_open || is_retried {
+                    last_tried = Instant::now();
+                }
+                match media.is_optional {
+                    true => Answer {
+                        shown: Some(substitute.get_or_insert_with(|| stand_in(media)).clone()),
+                        fault: Some(cause + "\na stand-in takes its place"),
+                    },
+                    false => Answer { shown: None, fault: Some(cause) },
+                }
+            }
+        };
+        _ = answers.send((number, answer));
+        pace.audience.iter().for_each(|audience| (audience.wake)());
+    }
+}

@@ -1,0 +1,78 @@
+//! All the media of one scene.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::player::Player;
+use super::{Cue, Pace, Shown};
+use crate::input::Data;
+use crate::scene::Resource;
+use crate::source::Diagnostic;
+
+/// How long a frame that never waits still gives its media. An answer in that time is not a frame late.
+const PATIENCE: Duration = Duration::from_millis(4);
+const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
+
+pub struct Streams {
+    pace: Pace,
+    /// By position among the resources.
+    players: BTreeMap<usize, (Arc<Data>, Player)>,
+}
+
+pub fn unplayable(resource: &Resource, cause: &str) -> Diagnostic {
+    Diagnostic::error_with_notes(&format!("cannot play `{}`: {cause}", resource.name)).at(resource.span)
+}
+
+impl Streams {
+    pub fn new(pace: Pace) -> Self {
+        Self { pace, players: BTreeMap::new() }
+    }
+
+    /// Starts what is new and stops what is gone. The rest plays on.
+    pub fn follow(&mut self, data: &[Option<Arc<Data>>]) {
+        let mut earlier: Vec<_> = std::mem::take(&mut self.players).into_values().collect();
+        for (index, data) in data.iter().enumerate() {
+            let Some((data, Data::Media(media))) = data.as_ref().map(|data| (data, &**data)) else {
+                continue;
+            };
+            let known = earlier.iter().position(|(other, _)| Arc::ptr_eq(other, data));
+            let start = || (data.clone(), Player::start(media.clone(), self.pace.clone()));
+            self.players.insert(index, known.map_or_else(start, |position| earlier.swap_remove(position)));
+        }
+    }
+
+    /// With `only_remembering`, only the resources whose later frames depend on this one hear of it.
+    pub fn cue(&mut self, cue: Cue, only_remembering: bool) {
+        let mut cued: Vec<_> = self.players.values_mut().map(|(_, player)| player).collect();
+        cued.retain(|player| player.remembers || !only_remembering);
+        cued.iter_mut().for_each(|player| player.send(cue));
+        let deadline = self.pace.never_waits.then(|| Instant::now() + PATIENCE);
+        cued.iter_mut().for_each(|player| player.receive(deadline));
+    }
+
+    pub fn remembers(&self) -> bool {
+        self.players.values().any(|(_, player)| player.remembers)
+    }
+
+    /// `None` for a resource that has nothing yet, or has failed.
+    pub fn shown(&self) -> impl Iterator<Item = (usize, Option<&Shown>)> {
+        self.players.iter().map(|(index, (_, player))| (*index, player.latest.shown.as_ref()))
+    }
+
+    pub fn faults(&self, resources: &[Resource]) -> Vec<Diagnostic> {
+        let fault = |(index, (_, player)): (&usize, &(_, Player))| {
+            let error = unplayable(&resources[*index], player.latest.fault.as_ref()?);
+            Some(if player.latest.shown.is_some() { error.into_warning() } else { error })
+        };
+        self.players.iter().filter_map(fault).collect()
+    }
+}
+
+/// A process that exits while GStreamer's threads still run can crash.
+impl Drop for Streams {
+    fn drop(&mut self) {
+        let deadline = Instant::now() + TIME_TO_CLOSE;
+        std::mem::take(&mut self.players).into_values().for_each(|(_, player)| player.close(deadline));
+    }
+}

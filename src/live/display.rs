@@ -1,0 +1,58 @@
+//! A device, and the window's surface on it.
+
+use std::sync::Arc;
+
+use wgpu::{CurrentSurfaceTexture, TextureFormat};
+use winit::window::Window;
+
+use crate::gpu::{AdapterChoice, Gpu};
+use crate::source::{Diagnostic, Report};
+
+pub struct Display {
+    surface: wgpu::Surface<'static>,
+    instance: wgpu::Instance,
+    pub gpu: Gpu,
+    pub config: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+}
+
+impl Display {
+    pub fn open(choice: &AdapterChoice, window: &Arc<Window>) -> Result<Self, Box<Report>> {
+        let (gpu, instance, surface) = Gpu::open_for(choice, window.clone())?;
+        // An sRGB format would apply gamma to colours that already have it.
+        let formats = surface.get_capabilities(&gpu.adapter).formats;
+        let plain = [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm, TextureFormat::Rgb10a2Unorm];
+        let format = plain.into_iter().find(|format| formats.contains(format));
+        let (format, usual) = format
+            .zip(surface.get_default_config(&gpu.adapter, 1, 1))
+            .ok_or_else(|| Diagnostic::error("the adapter cannot draw to this window"))?;
+        let config =
+            wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..usual };
+        Ok(Self { surface, instance, gpu, config, is_configured: false })
+    }
+
+    /// `None` if there is nothing to draw to just now. An error is the end of the device.
+    pub fn acquire(&mut self, window: &Arc<Window>) -> Result<Option<wgpu::SurfaceTexture>, Diagnostic> {
+        let size = <[u32; 2]>::from(window.inner_size()).map(|side| side.clamp(1, self.gpu.max_side));
+        if !self.is_configured || size != [self.config.width, self.config.height] {
+            [self.config.width, self.config.height] = size;
+            self.is_configured = self.gpu.configure(&self.surface, &self.config).is_ok();
+        }
+        let current = match self.is_configured {
+            true => self.gpu.unless_lost(|| self.surface.get_current_texture())?,
+            false => self.gpu.check().map(|()| CurrentSurfaceTexture::Lost)?,
+        };
+        match current {
+            CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
+                return Ok(Some(texture));
+            }
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => return Ok(None),
+            CurrentSurfaceTexture::Lost => {
+                self.instance.create_surface(window.clone()).into_iter().for_each(|new| self.surface = new)
+            }
+            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => {}
+        }
+        self.is_configured = false;
+        Ok(None)
+    }
+}

@@ -1,0 +1,307 @@
+//! One open window: what its events do, and what each of its frames is made of.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use winit::dpi::LogicalSize;
+use winit::event::{KeyEvent, MouseButton, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
+use winit::keyboard::{Key, NamedKey, PhysicalKey};
+use winit::window::{Fullscreen, Window};
+
+use super::display::Display;
+use super::recorder::Recorder;
+use super::reload::{self, Reloader};
+use super::show::Show;
+use super::ui::{Notices, Topic, Ui};
+use super::{Event, Options, keys};
+use crate::gpu::{Commands, Moment, colour_attachment};
+use crate::input::media::{Audience, Playhead};
+use crate::scene::{folder_of, main_file};
+use crate::source::{Diagnostic, Report, count_of};
+
+/// How soon to look again at what gives no sign of its own: a hidden surface, or a file being written.
+const IDLE_INTERVAL: Duration = Duration::from_millis(50);
+const ATTEMPTS_TO_REOPEN: u32 = 10;
+
+type Outcome = Result<(), Box<Report>>;
+
+pub struct Session {
+    options: Options,
+    show: Show,
+    ui: Ui,
+    notices: Notices,
+    recorder: Recorder,
+    reloader: Reloader,
+    /// `None` only while it is being replaced.
+    display: Option<Display>,
+    window: Arc<Window>,
+    /// The size that the scene was last asked to take.
+    size: [u32; 2],
+    frame_interval: Duration,
+    next_frame_at: Instant,
+    /// The code that each key had when it went down. A modifier may have changed its meaning since.
+    held_keys: HashMap<PhysicalKey, u8>,
+}
+
+impl Session {
+    pub fn open(
+        options: &Options,
+        proxy: &EventLoopProxy<Event>,
+        event_loop: &ActiveEventLoop,
+    ) -> Result<Self, Box<Report>> {
+        let attributes = Window::default_attributes()
+            .with_title(format!("{} - grimoire", options.path.display()))
+            .with_inner_size(LogicalSize::<u32>::from(options.render.size))
+            .with_fullscreen(options.is_full_screen.then_some(Fullscreen::Borderless(None)));
+        let window = event_loop.create_window(attributes);
+        let window =
+            Arc::new(window.map_err(|cause| Diagnostic::error(format!("cannot open a window: {cause}")))?);
+        let (display, waker) = (Display::open(&options.adapter, &window)?, proxy.clone());
+        let audience = Audience {
+            playhead: Playhead::default(),
+            wake: Arc::new(move || _ = waker.send_event(Event::Wake)),
+        };
+        // Vertical sync sets the pace where there is any, so this limit lies a little above the fastest monitor's rate.
+        let millihertz =
+            window.available_monitors().filter_map(|monitor| monitor.refresh_rate_millihertz()).max();
+        let top_rate = 1.1e-3 * f64::from(millihertz.unwrap_or(0).max(60_000));
+        Ok(Self {
+            show: Show::new(options, audience),
+            ui: Ui::default(),
+            notices: Notices::new(options.tell),
+            recorder: Recorder::new(folder_of(&main_file(&options.path)), options.records)?,
+            reloader: Reloader::start(options, &display.gpu, proxy.clone()),
+            options: options.clone(),
+            display: Some(display),
+            window,
+            size: [0; 2],
+            frame_interval: Duration::from_secs_f64(1.0 / options.fixed_rate.unwrap_or(top_rate)),
+            next_frame_at: Instant::now(),
+            held_keys: HashMap::new(),
+        })
+    }
+
+    fn scene_size(&self) -> [u32; 2] {
+        <[u32; 2]>::from(self.window.inner_size())
+            .map(|side| ((f64::from(side) * self.options.scale).round() as u32).max(1))
+    }
+
+    pub fn adopt(&mut self, outcome: reload::Outcome) {
+        if outcome
+            .as_ref()
+            .is_ok_and(|built| !self.display.as_ref().is_some_and(|display| display.gpu.is(&built.gpu)))
+        {
+            return;
+        }
+        // A minimised window has no size, and its buffers must not shrink to that.
+        let size = if self.is_hidden() { self.size.map(|side| side.max(1)) } else { self.scene_size() };
+        let adopted = outcome.and_then(|built| {
+            let news = format!(
+                "compiled {} in {} ms",
+                count_of(built.pipelines.new_count, "pipeline"),
+                built.took.as_millis()
+            );
+            self.show.adopt(built, &self.options, size).map(|()| news)
+        });
+        self.notices.clear();
+        match (adopted, &self.show.renderer) {
+            (Ok(news), Some(renderer)) => {
+                self.size = size;
+                self.notices.warn([renderer.scene().warnings(), renderer.warnings()]);
+                (self.options.mention)(&news);
+            }
+            (adopted, _) => self.notices.set(Topic::Scene, adopted.err().map(|report| *report)),
+        }
+        self.next_frame_at = Instant::now();
+        self.window.request_redraw();
+    }
+
+    pub fn wake(&mut self) {
+        if !self.show.timeline.is_playing {
+            self.show.timeline.redraw();
+        }
+    }
+
+    fn is_hidden(&self) -> bool {
+        <[u32; 2]>::from(self.window.inner_size()).contains(&0)
+    }
+
+    /// Asks for a frame if one is due, and says when to be woken otherwise.
+    pub fn schedule(&mut self) -> Option<Instant> {
+        let now = Instant::now();
+        for result in self.recorder.take_results(false) {
+            self.note_saved(result);
+        }
+        let due = self
+            .show
+            .has_work()
+            .then_some(self.next_frame_at)
+            .into_iter()
+            .chain(self.ui.next_repaint())
+            .min();
+        if due.is_some_and(|due| due <= now) {
+            self.window.request_redraw();
+        }
+        due.filter(|due| *due > now).or(self.recorder.is_busy().then(|| now + IDLE_INTERVAL))
+    }
+
+    fn note_saved(&mut self, result: Result<std::path::PathBuf, Diagnostic>) {
+        result.iter().for_each(|path| (self.options.mention)(&format!("saved {}", path.display())));
+        self.notices.set(Topic::Files, result.err().map(Report::from));
+        self.window.request_redraw();
+    }
+
+    pub fn handle(&mut self, event: &WindowEvent, event_loop: &ActiveEventLoop) -> Outcome {
+        let is_for_panel = self.ui.hear(&self.window, event);
+        let (earlier_mouse, earlier_keyboard) = (self.show.mouse, self.show.keyboard);
+        match event {
+            WindowEvent::CloseRequested => event_loop.exit(),
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+                self.key(event, is_for_panel, event_loop)
+            }
+            WindowEvent::Focused(false) => self.show.keyboard.release_all(),
+            WindowEvent::CursorMoved { position, .. } => {
+                let window = self.window.inner_size().cast::<f64>();
+                let share = [
+                    (position.x.floor() + 0.5) / window.width,
+                    1.0 - (position.y.floor() + 0.5) / window.height,
+                ];
+                self.show.mouse.move_to([0, 1].map(|axis| share[axis] * f64::from(self.size[axis])));
+            }
+            WindowEvent::MouseInput { state, button: MouseButton::Left, .. }
+                if !(is_for_panel && state.is_pressed()) =>
+            {
+                self.show.mouse.set_button(state.is_pressed());
+            }
+            WindowEvent::Resized(_) | WindowEvent::Occluded(false) => self.window.request_redraw(),
+            WindowEvent::RedrawRequested => return self.draw().or_else(|cause| self.recover(cause)),
+            _ => {}
+        }
+        if (earlier_mouse, earlier_keyboard) != (self.show.mouse, self.show.keyboard) {
+            self.show.timeline.redraw();
+        }
+        Ok(())
+    }
+
+    fn key(&mut self, event: &KeyEvent, is_for_panel: bool, event_loop: &ActiveEventLoop) {
+        if !event.state.is_pressed() {
+            return self
+                .held_keys
+                .remove(&event.physical_key)
+                .into_iter()
+                .for_each(|code| self.show.keyboard.set_key(code, false));
+        }
+        if let Some(code) = keys::browser_code(event).filter(|_| !is_for_panel && !event.repeat) {
+            self.held_keys.insert(event.physical_key, code);
+            self.show.keyboard.set_key(code, true);
+        }
+        let (Key::Named(name), timeline) = (&event.logical_key, &mut self.show.timeline) else { return };
+        match name {
+            NamedKey::F2 => timeline.step_back(),
+            NamedKey::F3 => timeline.step_forward(),
+            _ if event.repeat => return,
+            NamedKey::Escape if !is_for_panel => event_loop.exit(),
+            NamedKey::F1 => timeline.set_playing(!timeline.is_playing),
+            NamedKey::F4 => timeline.restart(),
+            NamedKey::F5 => self.ui.toggle_panel(),
+            NamedKey::F11 => self
+                .window
+                .set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None))),
+            NamedKey::F12 => self.recorder.wants_screenshot = true,
+            _ => return,
+        }
+        self.window.request_redraw();
+    }
+
+    /// An error is the end of the device.
+    fn draw(&mut self) -> Result<(), Diagnostic> {
+        let (now, size, is_hidden) = (Instant::now(), self.scene_size(), self.is_hidden());
+        let Some(display) = &mut self.display else { return Ok(()) };
+        if self.show.timeline.is_playing && self.show.has_work() && now < self.next_frame_at {
+            return Ok(());
+        }
+        let Some(surface) = (if is_hidden { None } else { display.acquire(&self.window)? }) else {
+            self.next_frame_at = now + IDLE_INTERVAL;
+            self.show.timeline.redraw();
+            return Ok(());
+        };
+        self.next_frame_at = (self.next_frame_at + self.frame_interval).max(now);
+        if std::mem::replace(&mut self.size, size) != size {
+            self.notices.set(Topic::Size, self.show.resize(size).err().map(|report| *report));
+        }
+        let gpu = &display.gpu;
+        let (mut commands, moment) = match self.show.record()? {
+            Some((commands, moment)) => (commands, moment),
+            None => (Commands::new(gpu, "window"), Moment::Same),
+        };
+        self.notices.set_media(
+            self.show.media_faults(),
+            self.show.renderer.as_ref().map(|renderer| renderer.scene()),
+        );
+        let view = surface.texture.create_view(&Default::default());
+        if let Some(renderer) = &mut self.show.renderer {
+            self.recorder.capture(renderer, moment != Moment::Same, &mut commands)?;
+            renderer.present(&view, &mut commands);
+        } else {
+            let color_attachments = &[Some(colour_attachment(&view, Some([0.0, 0.0, 0.0, 1.0])))];
+            commands.begin(wgpu::RenderPassDescriptor {
+                label: Some("blank"),
+                color_attachments,
+                ..Default::default()
+            });
+        }
+        self.ui.draw(
+            &self.window,
+            gpu,
+            &view,
+            &mut commands,
+            (&mut self.show, &mut self.notices, &self.options.path),
+        );
+        match &mut self.show.renderer {
+            Some(renderer) => renderer.submit(commands)?,
+            None => _ = gpu.submit(commands.encoder)?,
+        }
+        self.window.pre_present_notify();
+        gpu.unless_lost(|| gpu.queue.present(surface))
+    }
+
+    /// Opens a new device. The scene stays away from it until the next edit, since it may well be the cause.
+    fn recover(&mut self, cause: Diagnostic) -> Outcome {
+        self.notices.set(
+            Topic::Scene,
+            Some(cause.note("the scene runs again when one of its files is saved").into()),
+        );
+        self.show.stop();
+        self.ui.forget_device();
+        self.recorder.forget_device();
+        self.display = None;
+        let mut opened = Display::open(&self.options.adapter, &self.window);
+        for _ in 1..ATTEMPTS_TO_REOPEN {
+            opened = opened.or_else(|_| {
+                // The system takes a while to reset a GPU.
+                std::thread::sleep(Duration::from_millis(500));
+                Display::open(&self.options.adapter, &self.window)
+            });
+        }
+        self.reloader.use_device(&self.display.insert(opened?).gpu);
+        self.window.request_redraw();
+        Ok(())
+    }
+
+    pub fn close(mut self) -> Outcome {
+        self.show.stop();
+        for result in self.recorder.take_results(true) {
+            self.note_saved(Ok(result?));
+        }
+        if let Some((folder, count)) = &self.recorder.recording {
+            (self.options.mention)(&format!(
+                "recorded {} in {}",
+                count_of(*count as usize, "frame"),
+                folder.display()
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,77 @@
+//! The widget for one uniform.
+
+use std::ops::RangeInclusive;
+
+use egui::{DragValue, Slider, SliderClamping, Ui};
+
+use crate::control::Control;
+use crate::interface::ScalarType;
+
+fn limit(limits: &Option<Vec<f64>>, component: usize) -> Option<f64> {
+    limits.as_ref().and_then(|limits| limits.get(component).or(limits.first())).copied()
+}
+
+/// Where the scene states no limit, the slider leaves room around the value that was loaded.
+fn range(control: &Control, component: usize) -> RangeInclusive<f64> {
+    let (value, least) =
+        (control.value[component], if control.ty.scalar == ScalarType::Float { 1.0 } else { 10.0 });
+    let reach = if value.abs() <= least { least } else { 2.0 * value.abs() };
+    let (min, max) = (limit(&control.min, component), limit(&control.max, component));
+    let low = min.unwrap_or(if value < 0.0 { -reach } else { 0.0 }.min(max.map_or(0.0, |max| max - least)));
+    low..=max.unwrap_or(reach.max(low + least))
+}
+
+fn is_colour(control: &Control) -> bool {
+    let is_unit = |component| range(control, component) == (0.0..=1.0);
+    control.ty.scalar == ScalarType::Float
+        && control.value.len() >= 3
+        && (0..control.value.len()).all(is_unit)
+}
+
+/// The numbers are the colour as the screen shows it, so nothing is converted.
+fn colour_picker(ui: &mut Ui, value: &mut [f64]) -> bool {
+    let mut bytes = [0, 1, 2].map(|channel| (value[channel] * 255.0).round() as u8);
+    let mut has_changed = ui.color_edit_button_srgb(&mut bytes).changed();
+    if has_changed {
+        value
+            .iter_mut()
+            .zip(bytes)
+            .for_each(|(number, byte)| *number = (f64::from(byte) / 0.255).round() / 1000.0);
+    }
+    for number in value {
+        has_changed |= ui.add(DragValue::new(number).speed(0.005).min_decimals(2)).changed();
+    }
+    has_changed
+}
+
+/// Returns whether the value changed.
+pub fn control(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
+    if is_colour(control) {
+        let row = ui.horizontal(|ui| (colour_picker(ui, value), ui.label(&control.label)));
+        return row.inner.0;
+    }
+    let (mut has_changed, is_vector) = (false, value.len() > 1);
+    for (component, number) in value.iter_mut().enumerate() {
+        let label = if is_vector {
+            format!("{}.{}", control.label, &"xyzw"[component..=component])
+        } else {
+            control.label.clone()
+        };
+        let mut new = *number;
+        let is_touched = if control.ty.scalar == ScalarType::Bool {
+            let mut is_set = new != 0.0;
+            let is_touched = ui.checkbox(&mut is_set, label).changed();
+            new = is_set.into();
+            is_touched
+        } else {
+            let slider =
+                Slider::new(&mut new, range(control, component)).clamping(SliderClamping::Never).text(label);
+            let slider = if control.ty.scalar == ScalarType::Float { slider } else { slider.integer() };
+            ui.add(control.step.into_iter().fold(slider, Slider::step_by)).changed()
+        };
+        if is_touched && (new as f32).is_finite() {
+            (*number, has_changed) = (new, true);
+        }
+    }
+    has_changed
+}

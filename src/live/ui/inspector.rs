@@ -1,0 +1,112 @@
+//! A view of one buffer, with the numbers under the pointer.
+
+use egui::{Color32, Rect, Sense, Ui, pos2};
+
+use super::panel::LEAST_REPAINT_DELAY;
+use crate::gpu::{Capture, Commands, Gpu, Readback, Renderer};
+use crate::scene::CUBE_FACES;
+
+pub struct Inspector {
+    readback: Readback,
+    /// The name of the view that is shown. It is looked up anew in each frame, since an edit may move it.
+    chosen: String,
+    texture: Option<egui::TextureId>,
+    probe: Option<([u32; 2], Capture)>,
+    /// The texel that was last read, and its components.
+    reading: Option<([u32; 2], Vec<f32>)>,
+}
+
+/// The name, then the target, the attachment and the layer.
+fn views(renderer: &Renderer) -> Vec<(String, [usize; 3])> {
+    let mut views = Vec::new();
+    // The screen is in plain sight, so it comes last.
+    for (index, target) in renderer
+        .scene()
+        .0
+        .plan
+        .targets
+        .iter()
+        .enumerate()
+        .cycle()
+        .skip(1)
+        .take(renderer.scene().0.plan.targets.len())
+    {
+        let (name, count) = (target.name.trim_matches('`'), target.buffer.attachments.len());
+        let faces = if target.buffer.is_cube { &CUBE_FACES[..] } else { &[""] };
+        for attachment in 0..count {
+            let number = if count > 1 { format!(" {attachment}") } else { String::new() };
+            let view = |(layer, face)| {
+                (format!("{name}{number} {face}").trim_end().to_owned(), [index, attachment, layer])
+            };
+            views.extend(faces.iter().enumerate().map(view));
+        }
+    }
+    views
+}
+
+impl Inspector {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            readback: Readback::new(gpu),
+            chosen: String::new(),
+            texture: None,
+            probe: None,
+            reading: None,
+        }
+    }
+
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        renderer: &Renderer,
+        painter: &mut egui_wgpu::Renderer,
+        commands: &mut Commands,
+    ) {
+        let views = views(renderer);
+        let (name, [target, attachment, layer]) =
+            views.iter().find(|(name, _)| *name == self.chosen).unwrap_or(&views[0]);
+        let (texture, layers) = renderer.attachment(*target, *attachment);
+        let size = egui::vec2(texture.width() as f32, texture.height() as f32);
+        ui.horizontal(|ui| {
+            egui::ComboBox::from_id_salt("buffer").selected_text(name).show_ui(ui, |ui| {
+                views
+                    .iter()
+                    .for_each(|(name, _)| _ = ui.selectable_value(&mut self.chosen, name.clone(), name));
+            });
+            ui.weak(format!("{}x{} {:?}", size.x, size.y, texture.format()));
+        });
+
+        let (device, view, filter) = (&renderer.gpu().device, &layers[*layer], wgpu::FilterMode::Nearest);
+        let id = *self.texture.get_or_insert_with(|| painter.register_native_texture(device, view, filter));
+        painter.update_egui_texture_from_wgpu_texture(device, view, filter, id);
+        let fitted = size * (ui.available_width() / size.max_elem());
+        let (place, response) = ui.allocate_exact_size(fitted.max(egui::Vec2::splat(16.0)), Sense::hover());
+        // Over black, the texture's alpha makes no difference.
+        ui.painter().rect_filled(place, 0.0, Color32::BLACK);
+        ui.painter().image(id, place, Rect::from_min_max(pos2(0.0, 1.0), pos2(1.0, 0.0)), Color32::WHITE);
+
+        let Some(pointer) = response.hover_pos() else {
+            ui.weak("Point at it to read a texel.");
+            return;
+        };
+        let share = egui::vec2(pointer.x - place.left(), place.bottom() - pointer.y) / place.size();
+        let texel = <[f32; 2]>::from((share * size).min(size - egui::Vec2::splat(1.0)))
+            .map(|coordinate| coordinate as u32);
+        if let Some((texel, capture)) = self.probe.take_if(|(_, capture)| capture.is_ready()) {
+            self.reading = capture.floats().ok().map(|floats| (texel, floats));
+        }
+        if self.probe.is_none() {
+            let capture = self.readback.part(commands, texture, [texel[0], texel[1], *layer as u32], [1, 1]);
+            self.probe = capture.ok().map(|capture| (texel, capture));
+        }
+        let is_current = self.reading.as_ref().is_some_and(|(read, _)| *read == texel);
+        ui.ctx().request_repaint_after(LEAST_REPAINT_DELAY * if is_current { 25 } else { 1 });
+        if let Some(([x, y], floats)) = &self.reading {
+            let lines =
+                floats.iter().zip("rgba".chars()).map(|(number, channel)| format!("\n{channel} {number:?}"));
+            response.on_hover_ui_at_pointer(|ui| {
+                _ = ui.monospace(format!("texel {x}, {y}{}", lines.collect::<String>()))
+            });
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Keeps linked programs from one load to the next, for as long as all that they were made from is unchanged.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::glsl::{self, IncludePaths, Linked, Setup, Unit};
+use crate::source::{Diagnostics, FileId, Sources};
+
+type Text = (FileId, Arc<str>);
+
+struct Entry {
+    linked: Option<Arc<Linked>>,
+    diagnostics: Diagnostics,
+    texts: Vec<Text>,
+    /// Where includes were looked for, and what was there.
+    includes: Vec<(PathBuf, Option<Text>)>,
+    /// The present load has made it or found it valid.
+    is_current: bool,
+}
+
+#[derive(Default)]
+pub struct Cache(HashMap<([Unit; 2], Setup), Entry>);
+
+fn text_at(path: &Path, sources: &mut Sources) -> Option<Text> {
+    sources.read(path).ok().map(|file| (file, sources[file].text.clone()))
+}
+
+impl Entry {
+    fn new(units: &[Unit; 2], setup: &Setup, include_paths: &IncludePaths, sources: &mut Sources) -> Self {
+        let mut diagnostics = Diagnostics::default();
+        let (linked, paths) = sources.track(|sources| {
+            let [vertex, fragment] =
+                units.each_ref().map(|unit| glsl::analyse(unit, include_paths, sources, &mut diagnostics));
+            glsl::link(vertex?, fragment?, setup, sources, &mut diagnostics).map(Arc::new)
+        });
+        Self {
+            linked,
+            diagnostics,
+            texts: units
+                .iter()
+                .flat_map(Unit::parts)
+                .map(|file| (file, sources[file].text.clone()))
+                .collect(),
+            includes: paths.into_iter().map(|path| (path.clone(), text_at(&path, sources))).collect(),
+            is_current: true,
+        }
+    }
+
+    /// A failure is never kept, since an include that was missing may have appeared anywhere below the scene.
+    fn is_valid(&self, sources: &mut Sources) -> bool {
+        self.is_current
+            || self.linked.is_some()
+                && self.texts.iter().all(|(file, text)| sources[*file].text == *text)
+                && self.includes.iter().all(|(path, text)| text_at(path, sources) == *text)
+    }
+}
+
+impl Cache {
+    /// `units` are the vertex and the fragment stage.
+    pub fn link(
+        &mut self,
+        units: [Unit; 2],
+        setup: Setup,
+        include_paths: &IncludePaths,
+        sources: &mut Sources,
+    ) -> (Option<Arc<Linked>>, Diagnostics) {
+        let key = (units, setup);
+        let known = self.0.remove(&key).filter(|entry| entry.is_valid(sources));
+        let entry = known.unwrap_or_else(|| Entry::new(&key.0, &key.1, include_paths, sources));
+        let outcome = (entry.linked.clone(), entry.diagnostics.clone());
+        self.0.insert(key, Entry { is_current: true, ..entry });
+        outcome
+    }
+
+    /// A load that failed may have stopped early, so it does not show what is no longer needed.
+    pub fn end_load(&mut self, has_failed: bool) {
+        self.0
+            .retain(|_, entry| std::mem::take(&mut entry.is_current) || has_failed && entry.linked.is_some());
+    }
+}

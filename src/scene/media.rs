@@ -1,0 +1,51 @@
+//! Resources that GStreamer plays.
+
+use super::Asset;
+
+#[derive(Clone, PartialEq)]
+pub struct Media {
+    pub source: MediaSource,
+    /// Puts a frame's bottom row at v = 0.
+    pub flip_v: bool,
+    /// The width of the texture that a sound becomes.
+    pub bands: u32,
+    /// It is neither heard nor written to movies.
+    pub is_muted: bool,
+    /// If it cannot be played, a stand-in and a warning take the place of the error.
+    pub is_optional: bool,
+}
+
+impl Media {
+    pub fn new(source: MediaSource) -> Self {
+        Self { source, flip_v: false, bands: 512, is_muted: false, is_optional: false }
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub enum MediaSource {
+    Video(Location),
+    Audio(Location),
+    Webcam,
+    Microphone,
+    /// A gst-launch description.
+    Pipeline(String),
+}
+
+impl MediaSource {
+    pub fn is_sound(&self) -> bool {
+        matches!(self, Self::Audio(_) | Self::Microphone)
+    }
+
+    pub fn file(&self) -> Option<&Asset> {
+        match self {
+            Self::Video(Location::File(file)) | Self::Audio(Location::File(file)) => Some(file),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Location {
+    File(Asset),
+    Uri(String),
+}
