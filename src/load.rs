@@ -8,8 +8,8 @@ use crate::glsl::{self, Compiled, IncludePaths, Language, Version};
 use crate::input::{self, Data};
 use crate::plan::{Plan, SCREEN, Step};
 use crate::program::{Cache, Compiler, Overrides, Program};
-use crate::scene::{self, Format, Pass, Resource, ResourceKind};
-use crate::source::{Diagnostic, Diagnostics, Report, Severity, Sources, Stamp, did_you_mean};
+use crate::scene::{self, Pass, Resource, ResourceKind};
+use crate::source::{Diagnostic, Diagnostics, Report, Sources, Stamp, did_you_mean};
 
 /// What can be said about a scene from outside its files.
 #[derive(Clone, Debug, Default)]
@@ -163,14 +163,12 @@ impl Loader {
         for pass in scene.passes.iter().filter(|pass| pass.turns > 0) {
             let mut found = Diagnostics::default();
             programs.extend(compiler.compile(pass, sources, &mut found).map(|program| (pass, program)));
-            // An export cannot be mended, and the site shows its picture even if its sound does not compile.
-            let is_dispensable = pass.is_sound && Format::of(&self.path) == Format::Json;
-            diagnostics.extend(found.into_iter().map(|diagnostic| match diagnostic.severity {
-                Severity::Error if is_dispensable => {
-                    diagnostic.into_warning().note("so the sound pass is left out")
-                }
-                _ => diagnostic,
-            }));
+            let soften = |error: Diagnostic| error.into_warning().note("so the pass is left out");
+            diagnostics.extend(
+                found
+                    .into_iter()
+                    .map(|fault| if pass.is_optional && fault.is_error() { soften(fault) } else { fault }),
+            );
         }
         if diagnostics.has_errors() {
             return None;

@@ -5,6 +5,7 @@ mod files;
 #[cfg_attr(not(feature = "media"), path = "without_gstreamer.rs")]
 mod movie;
 mod picture;
+mod planes;
 mod pool;
 mod wave;
 
@@ -12,6 +13,7 @@ pub use animation::Animation;
 pub use files::{create_folder, require_empty, write_whole};
 pub use movie::Movie;
 pub use picture::{Compression, PictureFormat, save};
+pub use planes::planes;
 pub use pool::Pool;
 pub use wave::Wave;
 
@@ -19,6 +21,13 @@ pub use wave::Wave;
 pub enum Container {
     Mp4,
     Webm,
+}
+
+impl Container {
+    /// H.264 halves the resolution of colour only if both sides are even.
+    pub fn has_full_colour(self, size: [u32; 2]) -> bool {
+        self == Self::Mp4 && size.iter().any(|side| side % 2 == 1)
+    }
 }
 
 /// What a movie is to hold.

@@ -13,6 +13,8 @@ use crate::input::media::{SAMPLE_RATE, Stereo, describe_error, launch, stereo};
 use crate::source::Diagnostic;
 
 const QUEUED_FRAMES: u64 = 3;
+/// The AAC encoder puts this much silence first and does not tell the muxer, which would leave the sound late.
+const AAC_DELAY_SAMPLES: usize = 1024;
 
 struct Running(gst::Bin);
 
@@ -30,11 +32,11 @@ pub struct Movie {
     info: VideoInfo,
     frames: u64,
     samples: u64,
+    samples_to_skip: usize,
 }
 
 /// Nothing of the user's is in this text.
-fn description(MovieSettings { container, size, has_sound, compression, .. }: &MovieSettings) -> String {
-    let is_even = size.iter().all(|side| side % 2 == 0);
+fn description(MovieSettings { container, has_sound, compression, .. }: &MovieSettings) -> String {
     let (preset, cpu_used) = match compression {
         Compression::None => ("ultrafast", 8),
         Compression::Fast => ("veryfast", 5),
@@ -42,16 +44,13 @@ fn description(MovieSettings { container, size, has_sound, compression, .. }: &M
         Compression::Best => ("slower", 0),
     };
     let deadline = if cpu_used < 5 { 1_000_000 } else { 1 };
-    let (format, video, audio, muxer) = match container {
-        // H.264 halves the resolution of colour only if both sides are even.
+    let (video, audio, muxer) = match container {
         Container::Mp4 => (
-            if is_even { "I420" } else { "Y444" },
             format!("x264enc pass=qual quantizer=17 vbv-buf-capacity=0 speed-preset={preset}"),
             "avenc_aac bitrate=256000",
             "mp4mux",
         ),
         Container::Webm => (
-            "I420",
             format!(
                 "vp9enc min-quantizer=8 max-quantizer=20 target-bitrate=200000000 deadline={deadline} cpu-used={cpu_used}"
             ),
@@ -61,8 +60,7 @@ fn description(MovieSettings { container, size, has_sound, compression, .. }: &M
     };
     let sound = format!("appsrc name=sound format=time ! audioconvert ! audioresample ! {audio} ! muxer.");
     format!(
-        "appsrc name=picture format=time ! videoconvert ! video/x-raw,format={format},colorimetry=bt709 ! {video} \
-         ! {muxer} name=muxer ! filesink name=file {}",
+        "appsrc name=picture format=time ! {video} ! {muxer} name=muxer ! filesink name=file {}",
         if *has_sound { &sound } else { "" }
     )
 }
@@ -75,8 +73,16 @@ impl Movie {
         let source = |name| pipeline.0.by_name(name).and_downcast::<AppSrc>();
         let (picture, sound) = (source("picture").expect("it is in the description"), source("sound"));
         let rate = gst::Fraction::approximate_f64(settings.rate).unwrap_or(gst::Fraction::new(60, 1));
-        let info =
-            VideoInfo::builder(VideoFormat::Rgba, settings.size[0], settings.size[1]).fps(rate).build();
+        let format = if settings.container.has_full_colour(settings.size) {
+            VideoFormat::Y444
+        } else {
+            VideoFormat::I420
+        };
+        let colorimetry = "bt709".parse().expect("GStreamer knows it");
+        let info = VideoInfo::builder(format, settings.size[0], settings.size[1])
+            .fps(rate)
+            .colorimetry(&colorimetry)
+            .build();
         let info = info.map_err(|_| partial.refuse("its frames are too large"))?;
         picture.set_caps(info.to_caps().ok().as_ref());
         sound.iter().for_each(|sound| sound.set_caps(Some(&stereo())));
@@ -86,7 +92,8 @@ impl Movie {
             .ok_or_else(|| partial.refuse("its folder's name is not valid Unicode"))?;
         pipeline.0.by_name("file").iter().for_each(|file| file.set_property("location", location));
         _ = pipeline.0.set_state(gst::State::Playing);
-        let movie = Self { pipeline, partial, picture, sound, info, frames: 0, samples: 0 };
+        let samples_to_skip = if settings.container == Container::Mp4 { AAC_DELAY_SAMPLES } else { 0 };
+        let movie = Self { pipeline, partial, picture, sound, info, frames: 0, samples: 0, samples_to_skip };
         movie.has_ended(ClockTime::ZERO).map(|_| movie)
     }
 
@@ -102,8 +109,8 @@ impl Movie {
         }
     }
 
-    /// Takes one frame, and the samples that last as long.
-    pub fn push(&mut self, rgba: Vec<u8>, samples: &[Stereo]) -> Result<(), Diagnostic> {
+    /// Takes the planes of one frame, and the samples that last as long.
+    pub fn push(&mut self, planes: Vec<u8>, samples: &[Stereo]) -> Result<(), Diagnostic> {
         let send = |source: &AppSrc, bytes: Vec<u8>, [first, end]: [u64; 2], rate: gst::Fraction| {
             let time = |count: u64| {
                 ClockTime::SECOND.mul_div_round(count * rate.denom() as u64, rate.numer() as u64)
@@ -114,8 +121,10 @@ impl Movie {
             // A failure is told on the bus, with its cause.
             _ = source.push_buffer(buffer);
         };
-        send(&self.picture, rgba, [self.frames, self.frames + 1], self.info.fps());
+        send(&self.picture, planes, [self.frames, self.frames + 1], self.info.fps());
         self.frames += 1;
+        let (skipped, samples) = samples.split_at(self.samples_to_skip.min(samples.len()));
+        self.samples_to_skip -= skipped.len();
         if let Some(sound) = self.sound.as_ref().filter(|_| !samples.is_empty()) {
             let end = self.samples + samples.len() as u64;
             send(

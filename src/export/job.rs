@@ -102,7 +102,7 @@ impl Job {
                 "browsers play a GIF of more than 50 frames a second too slowly",
                 "try `--fps 50` or `--fps 25`",
             ),
-            Kind::Movie(Container::Mp4) if size.iter().any(|side| side % 2 == 1) => (
+            Kind::Movie(container) if container.has_full_colour(size) => (
                 "an MP4 with an odd width or height has full-size colour, which some players refuse",
                 "make both even",
             ),

@@ -26,7 +26,7 @@ pub struct Observer<'a> {
 /// What is left to do for a frame once a worker is through with it. That must be done in order.
 enum Prepared {
     Saved,
-    Rgba(Vec<u8>),
+    Planes(Vec<u8>),
     Indexed(gif::Frame<'static>),
 }
 
@@ -64,14 +64,17 @@ impl<'a> Writer<'a> {
     fn push(&mut self, number: u64, capture: Capture) -> Outcome<()> {
         let (&Job { kind, keeps_alpha, compression, .. }, file) = (self.job, self.job.file_of(number));
         let oldest = self.pool.push(move || {
-            // A movie's encoder takes four bytes a pixel and ignores the last.
-            let image = capture.image(keeps_alpha || matches!(kind, Kind::Movie(_)))?;
+            let image = capture.image(keeps_alpha)?;
             match kind {
                 Kind::Folder(format) | Kind::Picture(format) => {
                     encode::save(image, &file, format, compression).map(|()| Prepared::Saved)
                 }
                 Kind::Gif => Ok(Prepared::Indexed(Animation::prepare(image.into_rgba8(), compression))),
-                _ => Ok(Prepared::Rgba(image.into_bytes())),
+                Kind::Movie(container) => {
+                    let has_full_colour = container.has_full_colour([image.width(), image.height()]);
+                    Ok(Prepared::Planes(encode::planes(&image.into_rgb8(), has_full_colour)))
+                }
+                Kind::Wave => Ok(Prepared::Saved),
             }
         });
         oldest.map_or(Ok(()), |prepared| self.write(prepared?))
@@ -79,7 +82,7 @@ impl<'a> Writer<'a> {
 
     fn write(&mut self, prepared: Prepared) -> Outcome<()> {
         match (&mut self.output, prepared) {
-            (Output::Movie(movie), Prepared::Rgba(bytes)) => {
+            (Output::Movie(movie), Prepared::Planes(bytes)) => {
                 movie.push(
                     bytes,
                     &self.mix.samples_of(&self.job.clock, self.job.range().start + self.written)?,

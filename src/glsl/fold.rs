@@ -41,7 +41,9 @@ pub fn construct(ty: &Type, arguments: &[&[Value]], first: &Type) -> Vec<Value> 
         (Type::Matrix { rows, .. }, _) if arguments.len() == 1 && first.width() <= 1 => {
             let (column, row) = (n / usize::from(*rows), n % usize::from(*rows));
             match first {
-                Type::Matrix { columns, rows } if column < usize::from(*columns) && row < usize::from(*rows) => {
+                Type::Matrix { columns, rows }
+                    if column < usize::from(*columns) && row < usize::from(*rows) =>
+                {
                     values[column * usize::from(*rows) + row]
                 }
                 Type::Vector(..) if column == row => values[0],

@@ -77,7 +77,7 @@ impl Translation {
     }
 
     pub fn may_discard(&self) -> bool {
-        self.info.get_entry_point(0).may_kill
+        self.text.contains("discard;")
     }
 
     /// The offset of each member of the uniform block, and the size of the block.

@@ -1,5 +1,6 @@
 //! A device, and the window's surface on it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
@@ -14,6 +15,35 @@ pub struct Display {
     pub gpu: Gpu,
     pub config: wgpu::SurfaceConfiguration,
     is_configured: bool,
+}
+
+/// The part of the surface that one frame is drawn to.
+pub struct Canvas {
+    texture: Option<wgpu::SurfaceTexture>,
+    pub view: wgpu::TextureView,
+}
+
+impl Canvas {
+    fn new(texture: wgpu::SurfaceTexture) -> Self {
+        Self { view: texture.texture.create_view(&Default::default()), texture: Some(texture) }
+    }
+
+    pub fn present(mut self, gpu: &Gpu) -> Result<(), Diagnostic> {
+        gpu.check()?;
+        gpu.unless_lost(|| self.texture.take().into_iter().for_each(|texture| gpu.queue.present(texture)))
+    }
+}
+
+/// On a lost device, wgpu lets go of a texture only if it is dropped while unwinding. If it holds on, closing the surface panics.
+impl Drop for Canvas {
+    fn drop(&mut self) {
+        if let Some(texture) = self.texture.take() {
+            _ = catch_unwind(AssertUnwindSafe(|| {
+                let _unpresented = texture;
+                resume_unwind(Box::new(()))
+            }));
+        }
+    }
 }
 
 impl Display {
@@ -32,7 +62,7 @@ impl Display {
     }
 
     /// `None` if there is nothing to draw to just now. An error is the end of the device.
-    pub fn acquire(&mut self, window: &Arc<Window>) -> Result<Option<wgpu::SurfaceTexture>, Diagnostic> {
+    pub fn acquire(&mut self, window: &Arc<Window>) -> Result<Option<Canvas>, Diagnostic> {
         let size = <[u32; 2]>::from(window.inner_size()).map(|side| side.clamp(1, self.gpu.max_side));
         if !self.is_configured || size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
@@ -44,7 +74,7 @@ impl Display {
         };
         match current {
             CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
-                return Ok(Some(texture));
+                return Ok(Some(Canvas::new(texture)));
             }
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => return Ok(None),
             CurrentSurfaceTexture::Lost => {

@@ -134,13 +134,8 @@ impl Session {
         for result in self.recorder.take_results(false) {
             self.note_saved(result);
         }
-        let due = self
-            .show
-            .has_work()
-            .then_some(self.next_frame_at)
-            .into_iter()
-            .chain(self.ui.next_repaint())
-            .min();
+        let due =
+            self.show.has_work().then_some(self.next_frame_at).into_iter().chain(self.ui.next_repaint).min();
         if due.is_some_and(|due| due <= now) {
             self.window.request_redraw();
         }
@@ -168,7 +163,7 @@ impl Session {
                     (position.x.floor() + 0.5) / window.width,
                     1.0 - (position.y.floor() + 0.5) / window.height,
                 ];
-                self.show.mouse.move_to([0, 1].map(|axis| share[axis] * f64::from(self.size[axis])));
+                self.show.mouse.move_to([0, 1].map(|axis| share[axis] * f64::from(self.scene_size()[axis])));
             }
             WindowEvent::MouseInput { state, button: MouseButton::Left, .. }
                 if !(is_for_panel && state.is_pressed()) =>
@@ -217,22 +212,25 @@ impl Session {
 
     /// An error is the end of the device.
     fn draw(&mut self) -> Result<(), Diagnostic> {
-        let (now, size, is_hidden) = (Instant::now(), self.scene_size(), self.is_hidden());
+        let (size, is_hidden) = (self.scene_size(), self.is_hidden());
         let Some(display) = &mut self.display else { return Ok(()) };
-        if self.show.timeline.is_playing && self.show.has_work() && now < self.next_frame_at {
-            return Ok(());
-        }
-        let Some(surface) = (if is_hidden { None } else { display.acquire(&self.window)? }) else {
-            self.next_frame_at = now + IDLE_INTERVAL;
+        self.ui.next_repaint = None;
+        let Some(canvas) = (if is_hidden { None } else { display.acquire(&self.window)? }) else {
+            self.next_frame_at = Instant::now() + IDLE_INTERVAL;
             self.show.timeline.redraw();
             return Ok(());
         };
-        self.next_frame_at = (self.next_frame_at + self.frame_interval).max(now);
+        // The panel may want a frame sooner than a slow `--fps` gives the scene one.
+        let (now, interval) = (Instant::now(), self.frame_interval);
+        let is_time_for_next = now >= self.next_frame_at;
+        if is_time_for_next {
+            self.next_frame_at = (self.next_frame_at + interval).max(now);
+        }
         if std::mem::replace(&mut self.size, size) != size {
             self.notices.set(Topic::Size, self.show.resize(size).err().map(|report| *report));
         }
         let gpu = &display.gpu;
-        let (mut commands, moment) = match self.show.record()? {
+        let (mut commands, moment) = match self.show.record(is_time_for_next)? {
             Some((commands, moment)) => (commands, moment),
             None => (Commands::new(gpu, "window"), Moment::Same),
         };
@@ -240,12 +238,12 @@ impl Session {
             self.show.media_faults(),
             self.show.renderer.as_ref().map(|renderer| renderer.scene()),
         );
-        let view = surface.texture.create_view(&Default::default());
+        let view = &canvas.view;
         if let Some(renderer) = &mut self.show.renderer {
             self.recorder.capture(renderer, moment != Moment::Same, &mut commands)?;
-            renderer.present(&view, &mut commands);
+            renderer.present(view, &mut commands);
         } else {
-            let color_attachments = &[Some(colour_attachment(&view, Some([0.0, 0.0, 0.0, 1.0])))];
+            let color_attachments = &[Some(colour_attachment(view, Some([0.0, 0.0, 0.0, 1.0])))];
             commands.begin(wgpu::RenderPassDescriptor {
                 label: Some("blank"),
                 color_attachments,
@@ -255,7 +253,7 @@ impl Session {
         self.ui.draw(
             &self.window,
             gpu,
-            &view,
+            view,
             &mut commands,
             (&mut self.show, &mut self.notices, &self.options.path),
         );
@@ -264,7 +262,7 @@ impl Session {
             None => _ = gpu.submit(commands.encoder)?,
         }
         self.window.pre_present_notify();
-        gpu.unless_lost(|| gpu.queue.present(surface))
+        canvas.present(gpu)
     }
 
     /// Opens a new device. The scene stays away from it until the next edit, since it may well be the cause.

@@ -93,10 +93,12 @@ impl Show {
     }
 
     /// Encodes the frame that is due, if one is.
-    pub fn record(&mut self) -> Result<Option<(Commands, Moment)>, Diagnostic> {
+    pub fn record(&mut self, is_time_for_next: bool) -> Result<Option<(Commands, Moment)>, Diagnostic> {
         let Some(renderer) = &mut self.renderer else { return Ok(None) };
-        let moment = self.timeline.tick(Instant::now());
-        self.audience.playhead.set(self.timeline.is_playing.then_some(self.timeline.frame.time));
+        let moment = self.timeline.tick(Instant::now(), is_time_for_next);
+        if !self.timeline.is_playing || moment.is_some_and(|moment| moment != Moment::Same) {
+            self.audience.playhead.set(self.timeline.is_playing.then_some(self.timeline.frame.time));
+        }
         let Some(moment) = moment else { return Ok(None) };
         let frame = Frame { mouse: self.mouse, keyboard: self.keyboard, ..self.timeline.frame };
         if moment != Moment::Same {

@@ -60,9 +60,9 @@ impl Timeline {
     }
 
     /// Moves on to what is to be drawn now, if anything is.
-    pub fn tick(&mut self, now: Instant) -> Option<Moment> {
+    pub fn tick(&mut self, now: Instant, is_time_for_next: bool) -> Option<Moment> {
         let moment = match self.due.take() {
-            Some(Moment::Same) | None if self.is_playing => Moment::Next,
+            Some(Moment::Same) | None if self.is_playing && is_time_for_next => Moment::Next,
             due => due?,
         };
         let earlier = std::mem::replace(&mut self.shown_at, self.is_playing.then_some(now));

@@ -32,6 +32,8 @@ pub struct Pass {
     pub alternates: bool,
     /// It makes the scene's sound instead of a picture.
     pub is_sound: bool,
+    /// If it does not compile, the scene runs without it.
+    pub is_optional: bool,
 }
 
 impl Pass {
@@ -55,6 +57,7 @@ impl Pass {
             turns: 1,
             alternates: false,
             is_sound: false,
+            is_optional: false,
         }
     }
 }

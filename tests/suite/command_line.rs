@@ -128,11 +128,3 @@ fn wrong_usage_exits_with_2_and_wrong_input_with_1() {
     project.run("check").fails_with(1, "there is no grim.toml");
     project.run("a.glsl").fails_with(1, "there is no display");
 }
-
-#[test]
-fn media_resources_pass_check_but_cannot_be_drawn() {
-    let project =
-        Project::single("[eye]\nwebcam = true\n[[pass]]\neye = 'eye'", &painting("texture(eye, p).rgb"));
-    project.run("check scene.glsl").succeeds();
-    project.run("render scene.glsl -o a.png").fails_with(1, "`eye` is a `webcam` resource");
-}

@@ -52,9 +52,12 @@ fn scenes_past_the_limits_are_refused() {
         &scene("[t]\nimage = 'a.ppm'\n[[pass]]").with("a.ppm", "P6 100000 100000 255 "),
         "32768 pixels a side",
     );
-    scene("[big]\nwidth = 1024\nheight = 1024\n[[pass]]")
-        .run("render scene.glsl -o a.png --max-memory 8MiB")
-        .fails_with(1, "limit of 8.00 MiB");
+    Project::single(
+        "[big]\nwidth = 1024\nheight = 1024\n[[pass]]\ns = 'big'",
+        &painting("texture(s, p).rgb"),
+    )
+    .run("render scene.glsl -o a.png --max-memory 8MiB")
+    .fails_with(1, "limit of 8.00 MiB");
 }
 
 #[test]

@@ -142,12 +142,13 @@ fn an_imported_scene_credits_the_author_and_renders_the_same_bytes() {
     });
     let project = export(&document);
     save_column(&project, "toy/tile.png", 50, 250);
-    assert!(project.run("import toy/a.json scene").succeeds().stderr.contains("the sound pass is left out"));
+    project.run("import toy/a.json scene").succeeds();
     let toml = String::from_utf8(project.read("scene/grim.toml")).unwrap();
     assert!(toml.contains("by an_author") && toml.contains("shadertoy.com/view/Ab12Cd"), "{toml}");
     assert_eq!(project.read("scene/sound.glsl"), b"// a tune");
     project.run("render toy/a.json --size 9x9 --frames 4 --out json.png").succeeds();
-    assert_eq!(project.run("render scene --size 9x9 --frames 4 --out toml.png").succeeds().stderr, "");
+    let said = project.run("render scene --size 9x9 --frames 4 --out toml.png").succeeds().stderr;
+    assert!(said.matches("warning").count() == 1 && said.contains("so the pass is left out"), "{said}");
     assert_eq!(project.read("json.png"), project.read("toml.png"));
     project.run("import toy/a.json scene").fails_with(1, "`scene` is not empty");
 }

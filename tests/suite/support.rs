@@ -40,6 +40,13 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn of(mut command: Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self { status: output.status.code().unwrap_or(-1), stdout, stderr }
+    }
+
     #[track_caller]
     pub fn succeeds(self) -> Self {
         assert_eq!(self.status, 0, "{}", self.stderr);
@@ -73,6 +80,26 @@ impl Project {
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    /// Replaces a file by renaming, as many editors do.
+    pub fn save(&self, name: &str, contents: impl AsRef<[u8]>) {
+        self.write(&format!("{name}.new"), contents);
+        std::fs::rename(self.path(&format!("{name}.new")), self.path(name)).unwrap();
+    }
+
+    pub fn names(&self, folder: &str) -> Vec<String> {
+        entries(self.path(folder))
+            .iter()
+            .map(|path| path.file_name().unwrap().display().to_string())
+            .collect()
+    }
+
+    pub fn contents(&self, folder: &str) -> Vec<(String, Vec<u8>)> {
+        self.names(folder)
+            .into_iter()
+            .map(|name| (name.clone(), self.read(&format!("{folder}/{name}"))))
+            .collect()
     }
 
     pub fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
@@ -113,10 +140,7 @@ impl Project {
     }
 
     pub fn run(&self, arguments: &str) -> Run {
-        let output = self.command(arguments).output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Run { status: output.status.code().unwrap_or(-1), stdout, stderr }
+        Run::of(self.command(arguments))
     }
 }
 

@@ -21,7 +21,7 @@ use panel::Panel;
 pub struct Ui {
     is_panel_open: bool,
     egui: Option<Egui>,
-    next_repaint: Option<Instant>,
+    pub next_repaint: Option<Instant>,
 }
 
 /// All that belongs to one device.
@@ -94,10 +94,6 @@ impl Ui {
         self.egui = None;
     }
 
-    pub fn next_repaint(&self) -> Option<Instant> {
-        self.next_repaint
-    }
-
     /// Returns whether the event was meant for the panel.
     pub fn hear(&mut self, window: &Window, event: &WindowEvent) -> bool {
         let Some(egui) = self.egui.as_mut().filter(|_| self.is_panel_open) else { return false };
@@ -116,7 +112,6 @@ impl Ui {
         commands: &mut Commands,
         (show, notices, scene_path): (&mut Show, &mut Notices, &Path),
     ) {
-        self.next_repaint = None;
         if let Some(renderer) = &mut show.renderer {
             (renderer.is_timed, renderer.runs_idle_passes) = (self.is_panel_open, self.is_panel_open);
         }

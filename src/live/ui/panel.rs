@@ -15,7 +15,7 @@ use crate::live::timeline::Timeline;
 use crate::source::Report;
 
 pub const LEAST_REPAINT_DELAY: Duration = Duration::from_millis(10);
-const WIDTH: f32 = 290.0;
+const WIDTH: f32 = 320.0;
 /// How much of a pass's time each new frame makes up.
 const TIME_WEIGHT: f64 = 0.1;
 

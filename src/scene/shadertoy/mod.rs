@@ -196,6 +196,8 @@ impl Builder<'_> {
             clear: if target.is_some() { Clear::NEVER } else { Clear::default() },
             alternates: target.is_some(),
             is_sound: saved.kind == "sound",
+            // The site shows the picture even if the sound does not compile.
+            is_optional: saved.kind == "sound",
             label: stem,
             ..Pass::new(self.export.scene.passes.len(), None)
         };

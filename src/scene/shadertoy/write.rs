@@ -130,7 +130,8 @@ impl Export {
         );
         entries.extend(pass.fragment.iter().map(|code| ("fragment", file_name(code.file))));
         entries.extend((pass.clear == Clear::NEVER).then(|| ("clear", false.into())));
-        let options = [("alternate", pass.alternates), ("sound", pass.is_sound)];
+        let options =
+            [("alternate", pass.alternates), ("sound", pass.is_sound), ("optional", pass.is_optional)];
         let options: Table = options
             .into_iter()
             .filter(|(_, is_set)| *is_set)

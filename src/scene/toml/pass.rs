@@ -72,8 +72,8 @@ impl Reader<'_> {
                 "defines" => pass.defines = entry.table().map(defines).unwrap_or_default(),
                 "options" => {
                     let Some(mut options) = entry.table() else { continue };
-                    pass.alternates = options.take("alternate").and_then(Entry::boolean).unwrap_or(false);
-                    pass.is_sound = options.take("sound").and_then(Entry::boolean).unwrap_or(false);
+                    [pass.alternates, pass.is_sound, pass.is_optional] = ["alternate", "sound", "optional"]
+                        .map(|key| options.take(key).and_then(Entry::boolean).unwrap_or(false));
                     options.finish(Diagnostic::warning);
                 }
                 _ => {}

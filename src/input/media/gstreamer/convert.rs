@@ -4,7 +4,9 @@ use gstreamer::prelude::*;
 use gstreamer::{self as gst};
 use gstreamer_video::prelude::*;
 use gstreamer_video::video_frame::Readable;
-use gstreamer_video::{VideoConverter, VideoFormat, VideoFrame, VideoFrameRef, VideoInfo};
+use gstreamer_video::{
+    VideoColorRange, VideoColorimetry, VideoConverter, VideoFormat, VideoFrame, VideoFrameRef, VideoInfo,
+};
 
 use crate::input::Pixels;
 use crate::input::media::Played;
@@ -23,7 +25,47 @@ struct Route {
     to: VideoInfo,
     /// `None` for 16-bit grey, which becomes floats.
     converter: Option<VideoConverter>,
+    matrix: Option<Matrix>,
     pool: gst::BufferPool,
+}
+
+/// From YUV to RGB, in 16-bit fixed point. GStreamer's own arithmetic comes out up to four levels too dark.
+struct Matrix {
+    black: i32,
+    luma: i32,
+    /// For red, green and blue, the weights of U and V.
+    chroma: [[i32; 2]; 3],
+}
+
+impl Matrix {
+    fn new(colorimetry: &VideoColorimetry) -> Self {
+        let (red, blue) = colorimetry.matrix().kr_kb().unwrap_or((0.299, 0.114));
+        let (black, luma_levels, chroma_levels) = if colorimetry.range() == VideoColorRange::Range0_255 {
+            (0, 255.0, 255.0)
+        } else {
+            (16, 219.0, 224.0)
+        };
+        let (v_red, u_blue, green) = (2.0 * (1.0 - red), 2.0 * (1.0 - blue), 1.0 - red - blue);
+        let weights = [[0.0, v_red], [-u_blue * blue / green, -v_red * red / green], [u_blue, 0.0]];
+        let fixed = |weight: f64| (weight * 255.0 * 65_536.0).round() as i32;
+        Self {
+            black,
+            luma: fixed(1.0 / luma_levels),
+            chroma: weights.map(|pair| pair.map(|weight| fixed(weight / chroma_levels))),
+        }
+    }
+
+    /// Turns AYUV into RGBA where it is.
+    fn apply(&self, pixels: &mut [[u8; 4]]) {
+        for pixel in pixels {
+            let [alpha, y, u, v] = pixel.map(i32::from);
+            let grey = (y - self.black) * self.luma + (1 << 15);
+            let [red, green, blue] = self
+                .chroma
+                .map(|[by_u, by_v]| ((grey + by_u * (u - 128) + by_v * (v - 128)) >> 16).clamp(0, 255));
+            *pixel = (red | green << 8 | blue << 16 | alpha << 24).to_le_bytes();
+        }
+    }
 }
 
 pub struct Converter {
@@ -43,7 +85,14 @@ impl Route {
     fn new(from: &VideoInfo) -> Played<Self> {
         // GStreamer has no float format, so four of its pixels hold one of ours.
         let width = from.width().saturating_mul(if is_deep_grey(from) { 4 } else { 1 });
-        let to = VideoInfo::builder(VideoFormat::Rgba, width, from.height());
+        let (colorimetry, has_bytes) = (from.colorimetry(), from.format_info().bits() == 8);
+        let matrix = (from.is_yuv() && has_bytes).then(|| Matrix::new(&colorimetry));
+        let to = VideoInfo::builder(
+            if matrix.is_some() { VideoFormat::Ayuv } else { VideoFormat::Rgba },
+            width,
+            from.height(),
+        );
+        let to = to.colorimetry_if(&colorimetry, matrix.is_some());
         let to = to.fps(from.fps()).interlace_mode(from.interlace_mode()).build().map_err(failed)?;
         let converter = (!is_deep_grey(from))
             .then(|| VideoConverter::new(from, &to, None))
@@ -53,7 +102,7 @@ impl Route {
         let mut config = pool.config();
         config.set_params(None, u32::try_from(to.size()).map_err(failed)?, 0, 0);
         pool.set_config(config).and_then(|()| pool.set_active(true)).map_err(failed)?;
-        Ok(Self { from: from.clone(), to, converter, pool })
+        Ok(Self { from: from.clone(), to, converter, matrix, pool })
     }
 
     fn convert(&self, frame: &gst::BufferRef) -> Played<gst::Buffer> {
@@ -62,6 +111,9 @@ impl Route {
         let mut to = VideoFrameRef::from_buffer_ref_writable(buffer.make_mut(), &self.to).map_err(failed)?;
         if let Some(converter) = &self.converter {
             converter.frame_ref(&from, &mut to);
+            if let Some(matrix) = &self.matrix {
+                matrix.apply(to.plane_data_mut(0).map_err(failed)?.as_chunks_mut().0);
+            }
         } else {
             let read =
                 if from.format() == VideoFormat::Gray16Le { u16::from_le_bytes } else { u16::from_be_bytes };

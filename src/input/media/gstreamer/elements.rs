@@ -13,7 +13,7 @@ const PACKAGES: [(&str, &str); 3] = [
     ("libav", "avenc_aac"),
 ];
 const BASE_ELEMENTS: &str =
-    "playbin playbin3 decodebin uridecodebin appsrc appsink audioconvert audioresample videoconvert opusenc";
+    "playbin playbin3 decodebin uridecodebin appsrc appsink audioconvert audioresample opusenc";
 
 fn initialise() -> Played<()> {
     gst::init().map_err(|error| format!("GStreamer does not start: {error}"))?;
@@ -118,7 +118,7 @@ pub fn point_at(player: &gst::Element, location: &Location) -> Played<()> {
 
 pub fn describe_error(message: &gst::message::Error) -> String {
     let error = message.error();
-    if error.matches(gst::StreamError::TypeNotFound) {
+    if error.matches(gst::StreamError::TypeNotFound) || error.matches(gst::StreamError::WrongType) {
         return "it is empty, damaged, or not a kind of media that GStreamer knows".into();
     }
     let words = error.message().trim_end_matches('.');

@@ -16,7 +16,7 @@ pub enum Origin {
     Stored(Location),
     Device,
     /// The user's own pipeline.
-    Described,
+    Described(String),
 }
 
 pub struct Flow {
@@ -79,7 +79,13 @@ impl Flow {
                 MessageView::Error(error) => {
                     let lacks_plugin = error.error().matches(gst::CoreError::MissingPlugin)
                         || error.error().matches(gst::StreamError::CodecNotFound);
-                    return Err(if lacks_plugin { self.nothing_came() } else { describe_error(error) });
+                    let has_other_streams = error.debug().is_some_and(|detail| detail.contains("not-linked"))
+                        && matches!(self.origin, Origin::Stored(_));
+                    return Err(if lacks_plugin || has_other_streams {
+                        self.nothing_came()
+                    } else {
+                        describe_error(error)
+                    });
                 }
                 _ => {}
             }
@@ -144,6 +150,11 @@ impl Flow {
 
     /// Starts again from nothing, which gives the same samples as the first time, as a seek need not.
     pub fn restart(&mut self) -> Played<()> {
+        // Not every element can be run a second time.
+        if let Origin::Described(description) = &self.origin {
+            _ = self.pipeline.set_state(gst::State::Null);
+            return super::pipeline(description).map(|flow| *self = flow);
+        }
         _ = self.pipeline.set_state(gst::State::Ready);
         self.forget_the_end();
         self.has_flowed = false;

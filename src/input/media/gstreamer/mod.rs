@@ -105,7 +105,7 @@ fn pipeline(description: &str) -> Played<Flow> {
         .and_then(|bin| bin.by_name("appsink")?.downcast::<AppSink>().ok());
     let sink =
         sink.ok_or("the pipeline has no appsink named `appsink`\nend it with `! appsink name=appsink`")?;
-    Flow::start(pipeline, sink, Origin::Described, "picture")
+    Flow::start(pipeline, sink, Origin::Described(description.into()), "picture")
 }
 
 fn audio(location: &Location) -> Played<Flow> {
@@ -117,7 +117,10 @@ fn audio(location: &Location) -> Played<Flow> {
 }
 
 fn sound_flow(source: &gst::Element, origin: Origin) -> Played<Flow> {
-    let (pipeline, sink) = (gst::Pipeline::new(), AppSink::builder().caps(&stereo()).build());
+    // Many mono files call their channel the left one, which GStreamer would play on that side alone.
+    let mut caps = stereo();
+    caps.make_mut().set("channels", gst::IntRange::new(1, 2));
+    let (pipeline, sink) = (gst::Pipeline::new(), AppSink::builder().caps(&caps).build());
     let chain = [&make("audioconvert")?, &make("audioresample")?, sink.upcast_ref()];
     let added = pipeline.add(source).and_then(|()| pipeline.add_many(chain));
     added.and_then(|()| gst::Element::link_many(chain)).map_err(|error| error.to_string())?;

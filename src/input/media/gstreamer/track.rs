@@ -37,7 +37,10 @@ impl Track {
 
     fn append(&mut self, sample: &gst::Sample) {
         let Some(bytes) = sample.buffer().and_then(|buffer| buffer.map_readable().ok()) else { return };
-        let samples = bytes.chunks_exact(size_of::<Stereo>()).map(bytemuck::pod_read_unaligned::<Stereo>);
+        let is_mono =
+            sample.caps().and_then(|caps| caps.structure(0)?.get::<i32>("channels").ok()) == Some(1);
+        let channels = bytes.as_chunks().0.chunks_exact(if is_mono { 1 } else { 2 });
+        let samples = channels.map(|levels| [levels[0], levels[levels.len() - 1]].map(f32::from_ne_bytes));
         if self.window_end() == self.opening.len() as u64 && self.opening.len() < OPENING_SAMPLES {
             self.opening.extend(samples.clone());
         }

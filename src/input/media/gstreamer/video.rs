@@ -28,6 +28,8 @@ pub struct Video {
     is_hurried: bool,
     /// The stream's own time of its first frame.
     origin: Option<f64>,
+    /// The stream's own time at the last start or seek. Running time goes on from there, even through joined clips.
+    base: Option<f64>,
     current: Option<Frame>,
     next: Option<Frame>,
     /// The time from the frame before to the current one.
@@ -48,6 +50,7 @@ impl Video {
             converter: Converter::new(flips),
             is_hurried,
             origin,
+            base: None,
             current,
             next,
             last_interval: 0.0,
@@ -64,9 +67,12 @@ impl Video {
     }
 
     fn frame(&mut self, sample: gst::Sample) -> Frame {
-        let stated = || {
+        let mut stated = || {
             let segment = sample.segment()?.downcast_ref::<ClockTime>()?;
-            Some(segment.to_stream_time(sample.buffer()?.pts()?.max(segment.start()?))?.seconds_f64())
+            let time = sample.buffer()?.pts()?.max(segment.start()?);
+            let (own, running) =
+                (segment.to_stream_time(time)?.seconds_f64(), segment.to_running_time(time)?.seconds_f64());
+            Some(running + *self.base.get_or_insert(own - running))
         };
         let start = match stated() {
             Some(time) => time - *self.origin.get_or_insert(time),
@@ -92,14 +98,14 @@ impl Video {
         let is_worth_it =
             is_behind || self.current.as_ref().is_some_and(|current| target > current.start + 1.0);
         if may_seek && is_worth_it && self.flow.seek(target, SeekFlags::KEY_UNIT | SeekFlags::SNAP_BEFORE) {
-            (self.current, self.next) = (None, None);
+            (self.current, self.next, self.base) = (None, None, None);
             self.current = self.pull()?.filter(|frame| frame.start <= position);
         } else if is_behind {
             self.current = None;
         }
         if self.current.is_none() {
             self.flow.restart()?;
-            (self.origin, self.next) = (None, None);
+            (self.origin, self.next, self.base) = (None, None, None);
             self.current = Some(self.pull()?.ok_or_else(|| self.flow.nothing_came())?);
         }
         Ok(())

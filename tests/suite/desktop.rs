@@ -1,0 +1,171 @@
+//! The program's real window on a display of its own, driven with xdotool and read pixel by pixel.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
+use x11rb::rust_connection::RustConnection;
+
+/// Ends with its owner, even after a failure.
+pub struct Process(pub Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+/// The time allowed is only there to end a test that has failed.
+pub fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
+    let deadline = Instant::now() + Duration::from_secs(40);
+    loop {
+        match attempt() {
+            None if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(1)),
+            outcome => return outcome,
+        }
+    }
+}
+
+pub struct Display {
+    pub name: String,
+    connection: RustConnection,
+    _server: Terminated,
+}
+
+/// Xvfb removes its socket and its lock only if it is asked nicely.
+struct Terminated(Child);
+
+impl Drop for Terminated {
+    fn drop(&mut self) {
+        _ = Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status();
+        _ = self.0.wait();
+    }
+}
+
+impl Display {
+    pub fn new(size: &str) -> Self {
+        let mut server = Command::new("Xvfb");
+        server.args([
+            "-displayfd",
+            "1",
+            "-nolisten",
+            "tcp",
+            "-noreset",
+            "-screen",
+            "0",
+            &format!("{size}x24"),
+        ]);
+        let mut server = Terminated(
+            server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"),
+        );
+        let name =
+            format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+        Self { connection: RustConnection::connect(Some(&name)).unwrap().0, name, _server: server }
+    }
+}
+
+/// With no window manager, the window lies at the top left of the display.
+pub struct Window {
+    pub program: Process,
+    display: Display,
+    id: String,
+    log: Arc<Mutex<String>>,
+}
+
+impl Window {
+    pub fn open(mut command: Command) -> Self {
+        let display = Display::new("1000x700");
+        if !command.get_envs().any(|(name, _)| name == "WINIT_X11_SCALE_FACTOR") {
+            command.env("WINIT_X11_SCALE_FACTOR", "1");
+        }
+        command.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY").stderr(Stdio::piped());
+        let (mut program, log) = (Process(command.spawn().unwrap()), Arc::new(Mutex::new(String::new())));
+        let (lines, written) = (BufReader::new(program.0.stderr.take().unwrap()).lines(), log.clone());
+        std::thread::spawn(move || {
+            lines.map_while(Result::ok).for_each(|line| *written.lock().unwrap() += &(line + "\n"))
+        });
+        let mut window = Self { program, display, id: String::new(), log };
+        let found = eventually(|| {
+            Some(window.xdotool("search --onlyvisible --name grimoire")).filter(|id| !id.is_empty())
+        });
+        window.id = found.unwrap_or_else(|| panic!("no window opened:\n{}", window.log()));
+        window.xdotool("windowfocus --sync WINDOW");
+        window
+    }
+
+    /// `WINDOW` stands for the window's id.
+    pub fn xdotool(&self, arguments: &str) -> String {
+        let mut command = Command::new("xdotool");
+        command.args(arguments.replace("WINDOW", &self.id).split(' ')).env("DISPLAY", &self.display.name);
+        String::from_utf8_lossy(&command.output().expect("xdotool is installed").stdout).trim().into()
+    }
+
+    /// Row by row from the top.
+    pub fn area(&self, [x, y]: [i16; 2], [width, height]: [u16; 2]) -> Vec<[u8; 3]> {
+        let connection = &self.display.connection;
+        let asked = connection.get_image(
+            ImageFormat::Z_PIXMAP,
+            connection.setup().roots[0].root,
+            x,
+            y,
+            width,
+            height,
+            !0,
+        );
+        asked
+            .unwrap()
+            .reply()
+            .unwrap()
+            .data
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[blue, green, red, _]| [red, green, blue])
+            .collect()
+    }
+
+    pub fn pixel(&self, place: [i16; 2]) -> [u8; 3] {
+        self.area(place, [1, 1])[0]
+    }
+
+    #[track_caller]
+    pub fn until(&self, place: [i16; 2], fits: impl Fn([u8; 3]) -> bool) -> [u8; 3] {
+        match eventually(|| Some(self.pixel(place)).filter(|pixel| fits(*pixel))) {
+            Some(pixel) => pixel,
+            None => panic!("{place:?} stays {:?}\n{}", self.pixel(place), self.log()),
+        }
+    }
+
+    #[track_caller]
+    pub fn shows(&self, place: [i16; 2], colour: [u8; 3]) {
+        self.until(place, |pixel| pixel == colour);
+    }
+
+    pub fn log(&self) -> String {
+        self.log.lock().unwrap().clone()
+    }
+
+    #[track_caller]
+    pub fn prints(&self, text: &str) {
+        assert!(
+            eventually(|| self.log().contains(text).then_some(())).is_some(),
+            "no {text:?} in:\n{}",
+            self.log()
+        );
+    }
+
+    #[track_caller]
+    pub fn quit(mut self) {
+        self.xdotool("key Escape");
+        let status = eventually(|| self.program.0.try_wait().unwrap());
+        assert!(
+            status.is_some_and(|status| status.success()) && !self.log().contains("panicked"),
+            "{status:?}\n{}",
+            self.log()
+        );
+    }
+}

@@ -1,0 +1,142 @@
+//! What the program asks of the driver, and what it does when the device is lost.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use crate::desktop::{Process, Window, eventually};
+use crate::support::{GREEN, Project, Run, painting};
+
+static SPY: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("spy-{}", std::process::id()));
+    let mut rustc = Command::new("rustc");
+    rustc.args([
+        "--edition=2024",
+        "--crate-type=cdylib",
+        "-Dwarnings",
+        "-Cstrip=symbols",
+        "tests/driver/spy.rs",
+        "--out-dir",
+    ]);
+    assert!(rustc.arg(&folder).status().unwrap().success());
+    let driver = serde_json::json!({ "library_path": folder.join("libspy.so"), "api_version": "1.3.0" });
+    let manifest = serde_json::json!({ "file_format_version": "1.0.0", "ICD": driver });
+    std::fs::write(folder.join("spy.json"), manifest.to_string()).unwrap();
+    folder.join("spy.json")
+});
+
+fn spied(project: &Project, arguments: &str) -> Command {
+    let mut command = project.command(arguments);
+    command
+        .env("VK_ICD_FILENAMES", &*SPY)
+        .env("SPY_LOG", project.path("calls"))
+        .env("SPY_LOSE", project.path("lose"));
+    command
+}
+
+/// The calls that 10 further frames add.
+fn steady_calls(project: &Project) -> BTreeMap<String, i64> {
+    let mut counts = BTreeMap::new();
+    for (frames, sign) in [(20, 1), (10, -1)] {
+        project.write("calls", "");
+        Run::of(spied(project, &format!("render scene.glsl --size 8x8 --frames {frames} -o last.png")))
+            .succeeds();
+        let log = String::from_utf8(project.read("calls")).unwrap();
+        log.lines().for_each(|name| *counts.entry(name.to_owned()).or_default() += sign);
+    }
+    counts.retain(|_, count| *count != 0);
+    counts
+}
+
+const FEEDBACK: &str = "[a]\n[keys]\nkeyboard = true\n[[pass]]\nbuffer = 'a'\ns = 'a'\nk = 'keys'\n[[pass]]\ns = 'a'\nk = 'keys'";
+
+#[test]
+fn a_steady_frame_makes_nothing_and_is_one_submission() {
+    let project = Project::single(
+        FEEDBACK,
+        &painting("texelFetch(s, ivec2(p), 0).rgb + textureLod(k, p, 0.0).r + iTime"),
+    );
+    assert_eq!(steady_calls(&project), [("vkCmdDraw".into(), 20), ("vkQueueSubmit".into(), 10)].into());
+}
+
+#[test]
+fn mipmaps_are_made_only_where_they_can_be_read_and_only_after_a_change() {
+    // An 8x8 buffer has three further levels. Both passes read it between two changes, and the keyboard never changes.
+    let project = Project::single(FEEDBACK, &painting("texture(s, p).rgb + texture(k, p).r"));
+    assert_eq!(steady_calls(&project)["vkCmdDraw"], 10 * (2 + 3));
+}
+
+#[test]
+fn a_pass_whose_result_nothing_reads_is_not_run() {
+    let toml = format!(
+        "[idle]\n[[pass]]\nbuffer = 'idle'\ns = 'a'\nk = 'idle'\n[[pass]]\ns = 'a'\nk = 'idle'\n{FEEDBACK}"
+    );
+    let project =
+        Project::single(&toml, &painting("texelFetch(s, ivec2(p), 0).rgb + texelFetch(k, ivec2(p), 0).rgb"));
+    assert_eq!(steady_calls(&project)["vkCmdDraw"], 20);
+}
+
+#[test]
+fn a_scene_without_state_jumps_to_its_range() {
+    let project =
+        Project::single("[a]\n[[pass]]\nbuffer = 'a'\n[[pass]]", &painting("vec3(iFrame == 4000000.0)"));
+    Run::of(spied(&project, "render scene.glsl --size 1x1 --frames 4000000..4000002 -o out")).succeeds();
+    assert_eq!(String::from_utf8(project.read("calls")).unwrap().matches("vkCmdDraw").count(), 2);
+    assert_eq!(project.png("out/4000000.png")[(0, 0)].0, [255; 4]);
+}
+
+#[test]
+fn an_edit_compiles_only_the_passes_that_it_changes() {
+    let source = |red| {
+        format!(
+            "#ifdef GRIM_PASS_0\n{}\n#else\n{}\n#endif",
+            painting("vec3(0, 1, 0)"),
+            painting(&format!("vec3({red}, 0, 0) + texture(s, p).rgb"))
+        )
+    };
+    let toml = "[a]\n[[pass]]\nbuffer = 'a'\n[[pass]]\ns = 'a'";
+    let project = Project::single(toml, &source(0));
+    let window = Window::open(spied(&project, "scene.glsl --width 64 --height 64"));
+    window.shows([9, 9], GREEN);
+    project.write("calls", "");
+    project.save("scene.glsl", format!("// moved down\n/*\n{toml}\n*/\n{}", source(1)));
+    window.shows([9, 9], [255, 255, 0]);
+    let log = String::from_utf8(project.read("calls")).unwrap();
+    assert_eq!(
+        (log.matches("vkCreateGraphicsPipelines").count(), log.matches("vkCreateImage").count()),
+        (1, 0)
+    );
+}
+
+#[test]
+fn a_window_outlives_its_device_and_waits_for_an_edit() {
+    let project = Project::new().with("a.glsl", painting("vec3(0, 1, 0)"));
+    let window = Window::open(spied(&project, "a.glsl --width 600 --height 300"));
+    window.shows([300, 290], GREEN);
+    project.write("lose", "");
+    window.prints("the graphics device was lost");
+    window.shows([300, 290], [0; 3]);
+    assert!(
+        eventually(|| window.area([0, 0], [600, 40]).iter().find(|pixel| pixel[0] > 200).copied()).is_some()
+    );
+    project.save("a.glsl", painting("vec3(0, 0, 1)"));
+    window.shows([20, 20], [0, 0, 255]);
+    window.quit();
+}
+
+#[test]
+fn an_export_that_loses_its_device_says_so_and_can_be_continued() {
+    let project = Project::new().with("a.glsl", painting("vec3(iTime)"));
+    let mut command = spied(&project, "render a.glsl --size 8x8 --frames 1000000 -o out");
+    let mut running =
+        Process(command.stderr(std::fs::File::create(project.path("said")).unwrap()).spawn().unwrap());
+    eventually(|| project.path("out/00003.png").exists().then_some(())).unwrap();
+    project.write("lose", "");
+    assert_eq!(running.0.wait().unwrap().code(), Some(1));
+    let said = String::from_utf8(project.read("said")).unwrap();
+    assert!(said.starts_with("error: the graphics device was lost") && !said.contains("panicked"), "{said}");
+    let count = project.names("out").len() + 5;
+    project.run(&format!("render a.glsl --size 8x8 --frames {count} -o out --skip-existing")).succeeds();
+    assert_eq!(project.names("out"), (0..count).map(|number| format!("{number:05}.png")).collect::<Vec<_>>());
+}

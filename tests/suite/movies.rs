@@ -1,0 +1,91 @@
+//! Exported movies, decoded again.
+
+use std::process::Command;
+
+use crate::clips::{hear, make, watch};
+use crate::desktop::{Process, eventually};
+use crate::support::{Project, Run, painting};
+
+/// Red counts the frames. The sound begins with frame 25, at 25 frames a second.
+fn scene() -> Project {
+    let sound = "vec2 mainSound(float time) { return vec2(time < 1. ? 0. : 0.5 * sin(3000. * time)); }";
+    Project::single(
+        "[[pass]]\n[[pass]]\noptions.sound = true",
+        &format!("{}\n{sound}", painting("vec3(iFrame * 5. / 255., 0.8, 0.2)")),
+    )
+}
+
+fn onset_seconds(samples: &[f32]) -> f64 {
+    samples.iter().position(|level| level.abs() > 0.2).unwrap() as f64 / 44_100.0
+}
+
+#[test]
+fn a_movie_decodes_to_its_frames_colours_duration_and_sound() {
+    let project = scene();
+    for (name, size) in
+        [("a.mp4", "64x48"), ("odd.mp4", "33x17"), ("it's!é.webm", "64x48"), ("odd.webm", "33x17")]
+    {
+        project
+            .run(&format!("render scene.glsl --size {size} --fps 25 --frames 10..50 -o {name}"))
+            .succeeds();
+        let (frames, seconds) = watch(&project, name);
+        assert_eq!((frames.len(), (seconds * 100.0).round()), (40, 160.0), "{name}");
+        for (pixel, number) in frames.iter().zip(10..) {
+            assert!(
+                pixel.iter().zip([5 * number, 204, 51]).all(|(got, wanted)| got.abs_diff(wanted) <= 4),
+                "{name} {number}: {pixel:?}"
+            );
+        }
+        let sound = hear(&project, name);
+        assert!((onset_seconds(&sound) - 0.6).abs() < 0.01, "{name}: {}", onset_seconds(&sound));
+        assert!((sound.len() as f64 / 44_100.0 - 1.6).abs() < 0.05, "{name}: {}", sound.len());
+    }
+}
+
+#[test]
+fn the_sound_of_a_video_loops_with_its_picture() {
+    let project = Project::single("[clip]\nvideo = 'a.mkv'\n[[pass]]", &painting("vec3(0)"));
+    let picture = "videotestsrc num-buffers=30 ! video/x-raw,width=16,height=16,framerate=30/1 ! m.";
+    make(
+        &project,
+        "a.mkv",
+        &format!("{picture} audiotestsrc num-buffers=5 samplesperbuffer=4410 ! matroskamux name=m"),
+    );
+    project.run("render scene.glsl --frames 45..90 -o a.wav").succeeds();
+    assert!((onset_seconds(&hear(&project, "a.wav")) - 0.25).abs() < 0.001);
+}
+
+#[test]
+fn a_missing_encoder_is_named_with_its_package() {
+    let project = scene();
+    std::fs::create_dir(project.path("plugins")).unwrap();
+    gstreamer::init().unwrap();
+    for name in ["app", "coreelements", "videoconvertscale", "videoconvert", "isomp4"] {
+        let file = gstreamer::Registry::get().find_plugin(name).and_then(|plugin| plugin.filename());
+        file.iter().for_each(|file| {
+            _ = std::fs::copy(file, project.path("plugins").join(file.file_name().unwrap()))
+        });
+    }
+    let mut command = project.command("render scene.glsl -o a.mp4");
+    command
+        .env("GST_PLUGIN_SYSTEM_PATH_1_0", project.path("plugins"))
+        .env("GST_REGISTRY_1_0", project.path("registry"));
+    Run::of(command).fails_with(1, "`gstreamer1.0-plugins-ugly`");
+    assert!(!project.names(".").iter().any(|name| name.contains("mp4") || name.contains("partial")));
+}
+
+#[test]
+fn ctrl_c_leaves_a_movie_that_plays() {
+    let project = scene();
+    let mut running = Process(
+        project.command("render scene.glsl --size 64x48 --frames 9999999 -o out/a.mp4").spawn().unwrap(),
+    );
+    let has_grown = |entry: std::fs::DirEntry| entry.metadata().is_ok_and(|file| file.len() > 1000);
+    eventually(|| project.path("out").read_dir().ok()?.flatten().any(has_grown).then_some(())).unwrap();
+    assert!(
+        Command::new("sh").args(["-c", &format!("kill -INT {}", running.0.id())]).status().unwrap().success()
+    );
+    assert_eq!(running.0.wait().unwrap().code(), Some(1));
+    assert_eq!(project.names("out"), ["a.mp4"]);
+    assert!(watch(&project, "out/a.mp4").0.len() > 1);
+}
