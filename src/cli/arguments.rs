@@ -9,8 +9,9 @@ use jiff::civil::DateTime;
 use super::values;
 use crate::encode::{Compression, PictureFormat};
 use crate::export::Shard;
-use crate::glsl::{Language, Version};
+use crate::glsl::Version;
 use crate::gpu::{AdapterChoice, Backend, RenderOptions};
+use crate::interface::Stage;
 use crate::load::LoadOptions;
 
 /// Live-code, render and benchmark GLSL shader art.
@@ -34,7 +35,7 @@ pub enum Command {
     Bench(Bench),
     /// Report the faults in scenes and shaders, with no GPU
     Check(Check),
-    /// Print what the shaders are translated to, with no GPU
+    /// Print a scene's interface, metadata, pass graph or translated code, with no GPU
     Inspect(Inspect),
     /// Turn a saved Shadertoy shader into a scene that can be edited
     Import(Import),
@@ -46,6 +47,26 @@ pub enum Command {
     },
     /// List the graphics adapters, best first
     Adapters(AdapterArguments),
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the JSON Schema of grim.toml, for editors
+    Schema,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Emit {
+    /// Inputs, outputs, resources, state, and what the code shows
+    Interface,
+    /// The <meta> tags, as XML
+    Meta,
+    /// The passes and what they read and write, for Graphviz
+    Graph,
+    /// The plain Vulkan GLSL that naga is given
+    Glsl,
+    Wgsl,
+    Spirv,
+    Msl,
+    Hlsl,
 }
 
 /// Under its own name, clap takes it for the value and not for a value that may be left out.
@@ -170,6 +191,9 @@ pub struct Check {
     /// Scene folders, TOML files, shader files or Shadertoy exports
     #[arg(value_name = "FILE", default_value = ".")]
     pub scenes: Vec<PathBuf>,
+    /// Print the faults as JSON, for editors
+    #[arg(long)]
+    pub json: bool,
     #[command(flatten)]
     pub load: LoadArguments,
 }
@@ -179,15 +203,21 @@ pub struct Inspect {
     /// A folder with a grim.toml, a TOML file, a shader file, or a Shadertoy export
     #[arg(default_value = ".")]
     pub scene: PathBuf,
-    /// The language to print
-    #[arg(long, ignore_case = true)]
-    pub emit: Language,
+    /// What to print
+    #[arg(long, ignore_case = true, default_value = "interface")]
+    pub emit: Emit,
+    /// Print it as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Write code to this folder, with one file for each stage
+    #[arg(long, short, value_name = "DIR")]
+    pub out: Option<PathBuf>,
     /// Only this pass, counted from 0
     #[arg(long, value_name = "N")]
     pub pass: Option<usize>,
     /// Only this stage
-    #[arg(long, value_parser = ["vertex", "fragment"])]
-    pub stage: Option<String>,
+    #[arg(long, ignore_case = true)]
+    pub stage: Option<Stage>,
     #[command(flatten)]
     pub load: LoadArguments,
 }
@@ -212,7 +242,7 @@ pub struct LoadArguments {
     #[arg(long, value_name = "VERSION")]
     gl: Option<Version>,
     /// The dialect of passes that name none, in place of the detected one
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME|FILE")]
     dialect: Option<String>,
     /// Also look here for #include files
     #[arg(short = 'I', value_name = "DIR", value_parser = values::folder)]
@@ -226,10 +256,13 @@ pub struct LoadArguments {
     /// Give a uniform its value, as in speed=2 or tint=1,0.5,0
     #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment)]
     set: Vec<(String, Vec<f64>)>,
+    /// For a stranger's scene: refuse pipelines, addresses, devices, and files outside its folder
+    #[arg(long)]
+    untrusted: bool,
 }
 
 impl From<LoadArguments> for LoadOptions {
-    fn from(LoadArguments { gl, dialect, include, define, media, set }: LoadArguments) -> Self {
+    fn from(LoadArguments { gl, dialect, include, define, media, set, untrusted }: LoadArguments) -> Self {
         Self {
             version: gl,
             dialect,
@@ -237,6 +270,7 @@ impl From<LoadArguments> for LoadOptions {
             defines: define,
             media_folders: media,
             values: set,
+            is_untrusted: untrusted,
             ..Self::default()
         }
     }

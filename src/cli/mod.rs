@@ -3,19 +3,21 @@
 mod arguments;
 mod console;
 mod drawing;
+mod graph;
+mod looking;
+mod table;
 mod values;
 
-use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-use crate::glsl::{COMPILER_THREAD, Language, on_large_stack};
+use crate::glsl::COMPILER_THREAD;
 use crate::load::{LoadOptions, Scene};
-use crate::source::{Diagnostic, Report};
+use crate::source::Report;
 use crate::{import, starter};
-use arguments::{Arguments, Check, Command, Import, Inspect};
-use console::{say, tell};
+use arguments::{Arguments, Command, Import};
+use console::{say, say_json, tell};
 
 type Outcome = Result<(), Box<Report>>;
 
@@ -38,8 +40,13 @@ pub fn run() -> ExitCode {
         Some(Command::Render(arguments)) => drawing::render(arguments),
         Some(Command::Bench(arguments)) => drawing::bench(arguments),
         Some(Command::New { folder }) => new(&folder),
-        Some(Command::Check(arguments)) => check(arguments),
-        Some(Command::Inspect(arguments)) => inspect(arguments),
+        Some(Command::Check(arguments)) => looking::check(arguments),
+        Some(Command::Inspect(arguments)) => looking::inspect(arguments),
+        Some(Command::Completions { shell }) => completions(shell),
+        Some(Command::Schema) => {
+            say_json(&crate::scene::schema());
+            Ok(())
+        }
         Some(Command::Import(arguments)) => import(&arguments),
         Some(Command::Adapters(arguments)) => drawing::adapters(&arguments.into()),
     };
@@ -56,47 +63,10 @@ fn new(folder: &std::path::Path) -> Outcome {
     Ok(())
 }
 
-fn check(arguments: Check) -> Outcome {
-    let options = arguments.load.into();
-    let mut failures = 0;
-    for path in &arguments.scenes {
-        match load(path, &options).and_then(|scene| scene.translate(Language::SpirV)) {
-            Ok(_) => say(format_args!("{}: ok", path.display())),
-            Err(report) if arguments.scenes.len() == 1 => return Err(report),
-            Err(report) => {
-                tell(&report);
-                failures += 1;
-            }
-        }
-    }
-    if failures == 0 {
-        Ok(())
-    } else {
-        Err(Diagnostic::error(format!("{failures} of {} failed", arguments.scenes.len())).into())
-    }
-}
-
-fn inspect(arguments: Inspect) -> Outcome {
-    let scene = load(&arguments.scene, &arguments.load.into())?;
-    let steps = scene.steps().filter(|step| arguments.pass.is_none_or(|wanted| wanted == step.number));
-    let mut stages: Vec<_> = steps.flat_map(|step| step.linked.stages().map(|stage| (step, stage))).collect();
-    stages.retain(|(_, stage)| {
-        arguments.stage.as_ref().is_none_or(|wanted| wanted == stage.interface.stage.name())
-    });
-    if stages.is_empty() {
-        return Err(Diagnostic::error("the scene runs no such pass").into());
-    } else if stages.len() > 1 && arguments.emit == Language::SpirV {
-        return Err(Diagnostic::error("a SPIR-V file holds one stage")
-            .note("choose it with `--pass` and `--stage`")
-            .into());
-    }
-    for &(step, stage) in &stages {
-        let bytes = on_large_stack(|| scene.translate_stage(step, stage, arguments.emit))?;
-        if stages.len() > 1 {
-            say(format_args!("// {}, {} stage", step.label.escape_debug(), stage.interface.stage.name()));
-        }
-        _ = std::io::stdout().write_all(&bytes);
-    }
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "grimoire", &mut script);
+    say(String::from_utf8_lossy(&script).trim_end());
     Ok(())
 }
 

@@ -4,13 +4,14 @@ use super::check::{Checker, check_reachable_code};
 use super::fault::{Fault, Stream};
 use super::library::Library;
 use super::parse::parse;
-use super::preprocess::{IncludePaths, Preprocessor, Stopped, declared_version};
+use super::preprocess::{IncludePaths, PragmaRule, Preprocessor, Stopped, declared_version};
 use super::syntax::Stmt;
-use super::token::{At, Token, sym};
+use super::token::At;
 use super::tree::{Expr, Function, FunctionId, Module, Op, Role};
 use super::types::{Sampler, Shape, Type};
 use super::version::Version;
 use crate::interface::{Dimension, Stage};
+use crate::meta::{self, Meta};
 use crate::source::{Diagnostics, FileId, Sources, Span};
 
 /// The parts of one stage.
@@ -19,10 +20,13 @@ pub struct Unit {
     pub stage: Stage,
     /// Used unless the last of `files` has a `#version`.
     pub version: Version,
+    /// Macros that the host's code sees too.
+    pub host_defines: Vec<(String, String)>,
     pub defines: Vec<(String, String)>,
+    pub pragma_rules: Vec<PragmaRule>,
     pub given: Vec<Given>,
-    /// The host's declarations. The user's names may hide them.
-    pub prelude: FileId,
+    /// The host's declarations. The names of each may hide those of the one before, and the user's may hide all.
+    pub preludes: Vec<FileId>,
     pub files: Vec<FileId>,
     /// The one that fits the user's function is used, or else the first.
     pub default_mains: Vec<DefaultMain>,
@@ -33,8 +37,7 @@ impl Unit {
         self.default_mains
             .iter()
             .map(|main| main.file)
-            .chain([self.prelude])
-            .chain(self.files.iter().copied())
+            .chain(self.preludes.iter().chain(&self.files).copied())
     }
 }
 
@@ -54,10 +57,12 @@ pub enum GivenType {
     Unknown,
 }
 
-/// Host code for a stage with no `main`. The user's macros do not reach it.
+/// Host code for a stage with no `main`.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct DefaultMain {
     pub file: FileId,
+    /// It follows the user's text, whose macros would otherwise not reach it.
+    pub is_epilogue: bool,
     /// The name and the declaration of the user's function that it calls.
     pub calls: Option<(String, String)>,
 }
@@ -80,38 +85,54 @@ pub struct Shader {
     pub(super) library: Library,
     /// Initialises the globals and calls `main`.
     pub(super) entry: FunctionId,
+    pub(super) version: Version,
+    pub(super) meta: Vec<Meta>,
 }
 
 /// Where each part begins in the token stream.
-struct Parts {
+pub(super) struct Parts {
     version: Version,
-    prelude: usize,
+    preludes: Vec<usize>,
     default_mains: Vec<usize>,
     user: usize,
 }
 
-fn preprocess(unit: &Unit, preprocessor: &mut Preprocessor) -> Result<Parts, Stopped> {
+pub(super) fn preprocess<'a>(unit: &'a Unit, preprocessor: &mut Preprocessor<'a>) -> Result<Parts, Stopped> {
     let own_file = unit.files[unit.files.len() - 1];
     let version = declared_version(own_file, preprocessor.sources, &mut preprocessor.stream.symbols)
         .unwrap_or(unit.version);
     preprocessor.define_version(version);
-    let prelude = preprocessor.part(&[unit.prelude])?;
-    let default_mains =
-        unit.default_mains.iter().map(|main| preprocessor.part(&[main.file])).collect::<Result<_, _>>()?;
+    preprocessor.pragma_rules = &unit.pragma_rules;
+    unit.host_defines.iter().for_each(|(name, value)| preprocessor.define(name, value));
+    let preludes = unit.preludes.iter().map(|&file| preprocessor.part(&[file])).collect::<Result<_, _>>()?;
+    let mains = |preprocessor: &mut Preprocessor, are_epilogues: bool| {
+        let chosen = unit.default_mains.iter().filter(|main| main.is_epilogue == are_epilogues);
+        chosen.map(|main| preprocessor.part(&[main.file])).collect::<Result<Vec<_>, _>>()
+    };
+    let mut default_mains = mains(preprocessor, false)?;
     unit.defines.iter().for_each(|(name, value)| preprocessor.define(name, value));
-    Ok(Parts { version, prelude, default_mains, user: preprocessor.part(&unit.files)? })
+    let user = preprocessor.part(&unit.files)?;
+    default_mains.extend(mains(preprocessor, true)?);
+    Ok(Parts { version, preludes, default_mains, user })
 }
 
-fn names_main(tokens: &[Token]) -> bool {
-    tokens.windows(2).any(|pair| pair[0].symbol == sym::VOID && pair[1].symbol == sym::MAIN)
-}
-
-/// What preprocessing alone tells about a stage: its files, includes too, and whether it has a `main`.
-pub fn survey(unit: &Unit, include_paths: &IncludePaths, sources: &mut Sources) -> (Vec<FileId>, bool) {
-    let mut preprocessor = Preprocessor::new(sources, include_paths);
-    _ = preprocess(&Unit { default_mains: Vec::new(), ..unit.clone() }, &mut preprocessor);
-    let files = preprocessor.files_seen.iter().copied().filter(|&file| file != unit.prelude);
-    (files.collect(), names_main(&preprocessor.stream.tokens))
+/// In the order of reading, with that of an include in the include's place.
+fn metadata(
+    files: &[FileId],
+    stream: &Stream,
+    sources: &Sources,
+    diagnostics: &mut Diagnostics,
+) -> Vec<Meta> {
+    let mut entries: Vec<_> =
+        files.iter().flat_map(|&file| meta::scan(file, &sources[file].text, diagnostics)).collect();
+    entries.sort_by_cached_key(|entry| {
+        let chain: Vec<Span> =
+            std::iter::successors(Some(entry.span), |span| stream.included_from.get(&span.file).copied())
+                .collect();
+        let outermost = files.iter().position(|&file| Some(file) == chain.last().map(|span| span.file));
+        (outermost, chain.iter().rev().map(|span| span.start).collect::<Vec<_>>())
+    });
+    entries
 }
 
 pub fn analyse(
@@ -124,7 +145,8 @@ pub fn analyse(
     let library = Library::load(&mut preprocessor);
     let file_start = At::token(preprocessor.mark(Span::new(unit.files[unit.files.len() - 1], 0..0)));
     let parts = preprocess(unit, &mut preprocessor);
-    let Preprocessor { mut stream, diagnostics: found, .. } = preprocessor;
+    let Preprocessor { mut stream, diagnostics: mut found, user_files, .. } = preprocessor;
+    let meta = metadata(&user_files, &stream, sources, &mut found);
     let is_sound = !found.has_errors();
     diagnostics.extend(found);
     let parts = parts.ok()?;
@@ -137,7 +159,7 @@ pub fn analyse(
     let has_unknowns = unit.given.iter().any(|given| given.ty == GivenType::Unknown);
     let entry = entry.filter(|_| is_sound && faults.is_empty() && !has_unknowns);
     diagnostics.extend(faults.into_iter().map(|fault| stream.diagnose(fault, sources)));
-    Some(Shader { stage: unit.stage, module, stream, library, entry: entry? })
+    Some(Shader { stage: unit.stage, module, stream, library, entry: entry?, version: parts.version, meta })
 }
 
 fn check(
@@ -149,7 +171,8 @@ fn check(
     faults: &mut Vec<Fault>,
 ) -> Option<FunctionId> {
     let mut parse_part = |start| parse(stream, start, parts.version, faults);
-    let (prelude, user) = (parse_part(parts.prelude)?, parse_part(parts.user)?);
+    let preludes: Vec<_> = parts.preludes.iter().copied().map(&mut parse_part).collect::<Option<_>>()?;
+    let user = parse_part(parts.user)?;
     let chosen = unit.default_mains.iter().position(|main| main.fits(&user, stream)).unwrap_or(0);
     let default_main = parts.default_mains.get(chosen).copied().and_then(parse_part);
     let mut checker = Checker::new(module, stream, faults, unit.stage, parts.version);
@@ -164,8 +187,10 @@ fn check(
         };
         checker.declare_given(stream.symbols.find(&given.name)?, ty, At::default());
     }
-    checker.items(&prelude);
-    checker.enter_user_scope();
+    for prelude in &preludes {
+        checker.items(prelude);
+        checker.enter_user_scope();
+    }
     checker.items(&user);
     let calls = unit.default_mains.get(chosen).and_then(|main| main.calls.as_ref());
     if checker.main().is_none()
@@ -178,7 +203,9 @@ fn check(
         checker.enter_user_scope();
         checker.items(&items);
     }
-    let Some(main) = checker.main().filter(|_| checker.fault_count() == user_faults) else {
+    // What is wrong with a preset's epilogue is for its author to see. What a host trips over is the user's entry point.
+    let Some(main) = checker.main().filter(|_| calls.is_none() || checker.fault_count() == user_faults)
+    else {
         faults.truncate(user_faults);
         faults.push(missing_entry(unit, calls, &user, stream, file_start));
         return None;

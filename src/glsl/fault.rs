@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::token::{At, Symbols, Token};
+use crate::interface::Place;
 use crate::source::{Diagnostic, FileId, Sources, Span};
 
 #[derive(Debug)]
@@ -41,6 +42,8 @@ pub struct Stream {
     /// Uses of macros in plain text. Tokens count them from 1.
     pub expansions: Vec<Span>,
     pub included_from: HashMap<FileId, Span>,
+    /// From the text that a pragma expanded to, back to the user's pragma.
+    pub pragma_sites: HashMap<FileId, Span>,
 }
 
 impl Stream {
@@ -88,7 +91,29 @@ impl Stream {
             diagnostic = diagnostic.label(site, "in this use of the macro");
         }
         diagnostic.notes = fault.notes;
+        let written = self.tokens[fault.at.first as usize].span;
+        if self.pragma_sites.contains_key(&written.file) {
+            let line = sources[written.file].text.lines().nth(sources.line(written) - 1).unwrap_or_default();
+            diagnostic = diagnostic.note(format!("the pragma expands to `{}`", line.trim()));
+        }
         self.with_include_chain(diagnostic, sources)
+    }
+
+    /// Moves a diagnostic out of a pragma's expansion, which the user never sees.
+    pub fn at_pragma(&self, diagnostic: Diagnostic) -> Diagnostic {
+        match diagnostic.span.and_then(|span| self.pragma_sites.get(&span.file)) {
+            Some(&site) => Diagnostic { labels: Vec::new(), ..diagnostic }
+                .at(site)
+                .note("in the expansion of this pragma"),
+            None => diagnostic,
+        }
+    }
+
+    /// Where the user wrote something. `None` if it is the host's.
+    pub fn place(&self, at: At, sources: &Sources) -> Option<Place> {
+        let (span, _) = self.locate(at, sources);
+        (!sources[span.file].is_host)
+            .then(|| Place { file: sources[span.file].name.clone(), line: sources.line(span) })
     }
 
     pub fn with_include_chain(&self, mut diagnostic: Diagnostic, sources: &Sources) -> Diagnostic {

@@ -14,10 +14,12 @@ mod library;
 mod link;
 mod lower;
 mod mend;
+mod observe;
 mod operator;
 mod parse;
 mod preprocess;
 mod print;
+mod survey;
 mod syntax;
 mod token;
 mod translate;
@@ -27,10 +29,11 @@ mod value;
 mod version;
 mod walk;
 
-pub use analyse::{DefaultMain, Given, GivenType, Unit, analyse, survey};
+pub use analyse::{DefaultMain, Given, GivenType, Unit, analyse};
 pub use lex::is_identifier;
 pub use link::{Compiled, Linked, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT, link};
-pub use preprocess::IncludePaths;
+pub use preprocess::{IncludePaths, PragmaRule};
+pub use survey::{Survey, survey};
 pub use translate::Language;
 pub use version::Version;
 

@@ -10,16 +10,18 @@ use super::token::At;
 use super::tree::{Direction, Expr, FunctionId, Module, Op, Role, Stmt, VariableId};
 use super::types::Type;
 use super::value::Value;
-use crate::interface::{Interpolation, Texture, Varying};
+use crate::interface::{Interpolation, InterpolationMode, InterpolationSampling};
 
 /// The variables that a stage shares with the pipeline.
 #[derive(Default)]
 pub struct Externals {
-    pub inputs: Vec<(VariableId, Varying)>,
-    pub outputs: Vec<(VariableId, Varying)>,
+    /// Each with its location.
+    pub inputs: Vec<(VariableId, u32, Option<Interpolation>)>,
+    pub outputs: Vec<(VariableId, u32, Option<Interpolation>)>,
     pub block_binding: u32,
     pub block_members: Vec<VariableId>,
-    pub textures: Vec<(VariableId, Texture)>,
+    /// Each with its binding. Its sampler has the next.
+    pub textures: Vec<(VariableId, u32)>,
 }
 
 pub struct Printed {
@@ -114,14 +116,16 @@ impl Printer<'_> {
 
     fn externals(&mut self, externals: &Externals) {
         for (direction, list) in [("in", &externals.inputs), ("out", &externals.outputs)] {
-            for (id, varying) in list {
-                let interpolation = match varying.interpolation {
-                    Some(Interpolation::Flat) => "flat ",
-                    Some(Interpolation::Linear) => "noperspective ",
-                    Some(Interpolation::Perspective) | None => "",
+            for (id, location, interpolation) in list {
+                let Interpolation { mode, sampling } = interpolation.unwrap_or_default();
+                let mode = match mode {
+                    InterpolationMode::Flat => "flat ",
+                    InterpolationMode::Linear => "noperspective ",
+                    InterpolationMode::Perspective => "",
                 };
+                let sampling = if sampling == InterpolationSampling::Centre { "" } else { "centroid " };
                 self.declaration(
-                    &format!("layout(location = {}) {interpolation}{direction} ", varying.location),
+                    &format!("layout(location = {location}) {mode}{sampling}{direction} "),
                     *id,
                     ";\n",
                 );
@@ -132,11 +136,9 @@ impl Printer<'_> {
             externals.block_members.iter().for_each(|&id| self.declaration("    ", id, ";\n"));
             self.text += "};\n";
         }
-        for (id, texture) in &externals.textures {
+        for (id, binding) in &externals.textures {
             let texture_type = self.module[*id].ty.to_string().replace("sampler", "texture");
-            for (binding, ty, suffix) in
-                [(texture.texture_binding, &*texture_type, ""), (texture.sampler_binding, "sampler", "s")]
-            {
+            for (binding, ty, suffix) in [(*binding, &*texture_type, ""), (binding + 1, "sampler", "s")] {
                 put!(self, "layout(binding = {binding}) uniform {ty} ");
                 self.variable(*id);
                 put!(self, "{suffix};\n");

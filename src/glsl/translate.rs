@@ -15,13 +15,12 @@ pub struct Refusal {
 }
 
 /// A language that a compiled stage can be written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Language {
     /// The plain Vulkan GLSL that naga is given.
     Glsl,
     /// SPIR-V, for Vulkan.
-    #[value(name = "spirv")]
     SpirV,
     /// The Metal Shading Language.
     Msl,
@@ -76,8 +75,15 @@ impl Translation {
         })
     }
 
-    pub fn may_discard(&self) -> bool {
-        self.text.contains("discard;")
+    /// Those of its SPIR-V from the first function on.
+    pub fn instruction_count(&self) -> Option<usize> {
+        const HEADER_WORDS: usize = 5;
+        const OP_FUNCTION: u32 = 54;
+        let words: Vec<u32> = bytemuck::pod_collect_to_vec(&self.write(Language::SpirV).ok()?);
+        let starts = std::iter::successors(Some(HEADER_WORDS), |start| {
+            Some(start + (words[*start] >> 16) as usize).filter(|next| *next < words.len())
+        });
+        Some(starts.skip_while(|&start| words[start] & 0xffff != OP_FUNCTION).count())
     }
 
     /// The offset of each member of the uniform block, and the size of the block.

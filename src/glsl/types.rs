@@ -7,7 +7,7 @@ use crate::interface::Interpolation;
 pub use crate::interface::ScalarType as Scalar;
 
 impl Scalar {
-    pub fn is_integer(self) -> bool {
+    pub(super) fn is_integer(self) -> bool {
         matches!(self, Self::Int | Self::Uint)
     }
 

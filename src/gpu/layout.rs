@@ -183,7 +183,7 @@ impl Fitter<'_> {
                 None
             }
             // Each frame that arrives decides the rest.
-            Data::Keyboard | Data::Media(_) => {
+            Data::Keyboard | Data::Touch | Data::Media(_) => {
                 Some(Shape::new(Dimension::Plane, [1; 3], TextureFormat::Rgba8Unorm, has_mipmaps?))
             }
         }
@@ -199,12 +199,14 @@ impl Fitter<'_> {
         let max_samplers =
             self.limits.max_samplers_per_shader_stage.min(self.limits.max_sampled_textures_per_shader_stage);
         for interface in step.linked.stages().map(|stage| &stage.interface) {
-            let (stage, samplers) =
-                (format!("the {} stage of {}", interface.stage.name(), step.label), interface.textures.len());
+            let (stage, samplers) = (
+                format!("the {} stage of {}", interface.stage.name(), step.label),
+                interface.textures().count(),
+            );
             if samplers as u32 > max_samplers {
                 self.refuse(step.span, format!("{stage} reads {samplers} samplers"), max_samplers);
             }
-            let uniform_bytes = interface.constants.as_ref().map_or(0, |buffer| buffer.size_bytes);
+            let uniform_bytes = interface.constant_buffer().map_or(0, |buffer| buffer.size_bytes);
             if u64::from(uniform_bytes) > self.limits.max_uniform_buffer_binding_size {
                 self.refuse(
                     step.span,
@@ -214,8 +216,10 @@ impl Fitter<'_> {
             }
         }
         // `gl_FrontFacing` and the like take a place too.
-        let (varyings, max_varyings) =
-            (step.linked.fragment.interface.inputs.len(), self.limits.max_inter_stage_shader_variables - 2);
+        let (varyings, max_varyings) = (
+            step.linked.fragment.interface.inputs.iter().filter_map(|input| input.location).count(),
+            self.limits.max_inter_stage_shader_variables - 2,
+        );
         if varyings as u32 > max_varyings {
             self.refuse(
                 step.span,

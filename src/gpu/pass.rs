@@ -2,10 +2,13 @@
 
 use std::collections::HashMap;
 
+use wgpu::BindingResource;
+
 use super::pipeline::Pipeline;
 use super::store::Store;
 use super::uniforms::Uniforms;
 use super::{Commands, Gpu, Work};
+use crate::interface::ResourceKind;
 use crate::plan::{Origin, Step};
 
 pub struct Pass {
@@ -70,22 +73,31 @@ impl Pass {
         uniforms: &Uniforms,
         layer: u32,
     ) -> wgpu::BindGroup {
-        let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
-        let stages = step.linked.stages().into_iter().zip(uniforms.offsets(self.index, layer));
-        let constants = stages.filter_map(|(stage, offset)| {
-            let constants = stage.interface.constants.as_ref()?;
-            let size = wgpu::BufferSize::new(constants.size_bytes.into());
-            let range = wgpu::BufferBinding { buffer: &uniforms.buffer, offset: offset as u64, size };
-            Some(entry(constants.binding, wgpu::BindingResource::Buffer(range)))
-        });
-        let textures = step.textures().flat_map(|(texture, read)| {
-            let (view, sampler) = store.binding(read, texture.dimension);
-            [
-                entry(texture.texture_binding, wgpu::BindingResource::TextureView(view)),
-                entry(texture.sampler_binding, wgpu::BindingResource::Sampler(sampler)),
-            ]
-        });
-        let entries: Vec<_> = constants.chain(textures).collect();
+        let (mut entries, mut textures, mut next_sampler) = (Vec::new(), step.textures(), None);
+        for (stage, offset) in step.linked.stages().into_iter().zip(uniforms.offsets(self.index, layer)) {
+            for resource in &stage.interface.resources {
+                let bound = match &resource.kind {
+                    ResourceKind::ConstantBuffer { layout } => {
+                        let size = wgpu::BufferSize::new(layout.size_bytes.into());
+                        Some(BindingResource::Buffer(wgpu::BufferBinding {
+                            buffer: &uniforms.buffer,
+                            offset: offset as u64,
+                            size,
+                        }))
+                    }
+                    ResourceKind::Texture(texture) => textures.next().map(|(_, read)| {
+                        let (view, sampler) = store.binding(read, texture.dimension);
+                        next_sampler = Some(sampler);
+                        BindingResource::TextureView(view)
+                    }),
+                    ResourceKind::Sampler => next_sampler.map(BindingResource::Sampler),
+                };
+                entries.extend(bound.map(|bound| wgpu::BindGroupEntry {
+                    binding: resource.provenance.binding,
+                    resource: bound,
+                }));
+            }
+        }
         gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some(&step.label),
             layout: &self.pipeline.layout,

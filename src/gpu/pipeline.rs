@@ -10,7 +10,7 @@ use super::Gpu;
 use super::image::view_dimension;
 use super::layout::TargetShapes;
 use crate::glsl::{Compiled, Linked, Primitive};
-use crate::interface::{Interface, Stage};
+use crate::interface::{Interface, Resource, ResourceKind, Stage, Varying};
 use crate::plan::{Step, Target};
 use crate::scene::{Blend, BlendFactor, Comparison};
 
@@ -54,13 +54,18 @@ pub struct Pipeline {
 impl Recipe {
     pub fn new(step: &Step, target: &Target, shapes: &TargetShapes) -> Self {
         let colour = |(shape, location): (&super::image::Shape, u32)| {
-            let write_mask =
-                match step.linked.fragment.interface.outputs.iter().any(|output| output.location == location)
-                {
-                    false => ColorWrites::empty(),
-                    true if target.buffer.components == 3 => ColorWrites::COLOR,
-                    true => ColorWrites::ALL,
-                };
+            let write_mask = match step
+                .linked
+                .fragment
+                .interface
+                .outputs
+                .iter()
+                .any(|output| output.location == Some(location))
+            {
+                false => ColorWrites::empty(),
+                true if target.buffer.components == 3 => ColorWrites::COLOR,
+                true => ColorWrites::ALL,
+            };
             Some(wgpu::ColorTargetState {
                 format: shape.format,
                 blend: step.blend.map(blend_state),
@@ -102,17 +107,14 @@ impl Recipe {
             }
         });
         let mut array_stride = 0;
-        let attribute = |input: &crate::interface::Varying| {
+        let attribute = |input: &Varying| {
+            let shader_location = input.location?;
             use wgpu::VertexFormat::*;
             let format = [Float32, Float32x2, Float32x3, Float32x4][usize::from(input.value.width) - 1];
             array_stride += format.size();
-            wgpu::VertexAttribute {
-                format,
-                offset: array_stride - format.size(),
-                shader_location: input.location,
-            }
+            Some(wgpu::VertexAttribute { format, offset: array_stride - format.size(), shader_location })
         };
-        let attributes: Vec<_> = self.linked.vertex.interface.inputs.iter().map(attribute).collect();
+        let attributes: Vec<_> = self.linked.vertex.interface.inputs.iter().filter_map(attribute).collect();
         let buffer = wgpu::VertexBufferLayout {
             array_stride,
             step_mode: wgpu::VertexStepMode::Vertex,
@@ -162,31 +164,23 @@ fn layout_entries(interface: &Interface) -> Vec<BindGroupLayoutEntry> {
         Stage::Vertex => wgpu::ShaderStages::VERTEX,
         Stage::Fragment => wgpu::ShaderStages::FRAGMENT,
     };
-    let entry = |binding, ty| BindGroupLayoutEntry { binding, visibility, ty, count: None };
-    let constants = interface.constants.iter().map(|buffer| {
-        let min_binding_size = wgpu::BufferSize::new(buffer.size_bytes.into());
-        entry(
-            buffer.binding,
-            BindingType::Buffer {
+    let entry = |resource: &Resource| {
+        let ty = match &resource.kind {
+            ResourceKind::ConstantBuffer { layout } => BindingType::Buffer {
                 ty: wgpu::BufferBindingType::Uniform,
                 has_dynamic_offset: false,
-                min_binding_size,
+                min_binding_size: wgpu::BufferSize::new(layout.size_bytes.into()),
             },
-        )
-    });
-    let textures = interface.textures.iter().flat_map(|texture| {
-        let sample_type = wgpu::TextureSampleType::Float { filterable: true };
-        let image = BindingType::Texture {
-            sample_type,
-            view_dimension: view_dimension(texture.dimension),
-            multisampled: false,
+            ResourceKind::Texture(texture) => BindingType::Texture {
+                sample_type: wgpu::TextureSampleType::Float { filterable: true },
+                view_dimension: view_dimension(texture.dimension),
+                multisampled: false,
+            },
+            ResourceKind::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
         };
-        [
-            entry(texture.texture_binding, image),
-            entry(texture.sampler_binding, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)),
-        ]
-    });
-    constants.chain(textures).collect()
+        BindGroupLayoutEntry { binding: resource.provenance.binding, visibility, ty, count: None }
+    };
+    interface.resources.iter().map(entry).collect()
 }
 
 fn blend_state(blend: Blend) -> wgpu::BlendState {

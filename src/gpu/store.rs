@@ -10,14 +10,12 @@ use super::layout::Layout;
 use super::target::Target;
 use super::{Commands, Gpu};
 use crate::input::media::{Shown, Streams, unplayable};
-use crate::input::{Data, Frame, Keyboard, Pixels, Texels};
+use crate::input::{Data, Frame, Pixels, Senses, Texels};
 use crate::interface::Dimension;
 use crate::load::Loaded;
-use crate::plan::{Origin, Read, Step};
+use crate::plan::{Origin, Read, SCREEN, Step};
 use crate::scene::{Draw, Filter, Precision, Resource, Sampling, Wrap};
 use crate::source::Diagnostic;
-
-const UNBOUND: Sampling = Sampling { wrap: Wrap::Clamp, filter: Filter::Nearest };
 
 pub struct Store {
     pub targets: Vec<Target>,
@@ -27,7 +25,7 @@ pub struct Store {
     black: HashMap<Dimension, Image>,
     samplers: HashMap<Sampling, wgpu::Sampler>,
     belt: StagingBelt,
-    keyboard: Option<(Keyboard, Shown)>,
+    senses: Senses,
 }
 
 /// A resource that is not drawn into.
@@ -156,8 +154,8 @@ impl Store {
         };
         let held: Vec<_> = scene.resources.iter().zip(&scene.data).zip(&layout.data).map(hold).collect();
         let (mut black_images, mut samplers) = (HashMap::new(), HashMap::new());
-        for (texture, read) in scene.plan.steps.iter().flat_map(Step::textures) {
-            let sampling = read.map_or(UNBOUND, |read| read.sampling);
+        for ((_, texture), read) in scene.plan.steps.iter().flat_map(Step::textures) {
+            let sampling = read.map_or(Sampling::UNBOUND, |read| read.sampling);
             samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling));
             if read.is_none_or(
                 |read| matches!(read.origin, Origin::Data(index) if !scene.resources[index].kind.is_still()),
@@ -165,17 +163,25 @@ impl Store {
                 black_images.entry(texture.dimension).or_insert_with(|| black(gpu, texture.dimension));
             }
         }
-        Self { targets, held, black: black_images, samplers, belt: new_belt(gpu), keyboard: None }
+        Self {
+            targets,
+            held,
+            black: black_images,
+            samplers,
+            belt: new_belt(gpu),
+            senses: earlier.map(|store| store.senses.clone()).unwrap_or_default(),
+        }
     }
 
     /// Uploads what has changed since the last frame. Returns whether a texture was replaced.
     pub fn refresh(&mut self, gpu: &Gpu, frame: &Frame, streams: &Streams, commands: &mut Commands) -> bool {
         let mut is_replaced = false;
-        for held in self.held.iter_mut().flatten().filter(|held| matches!(*held.data, Data::Keyboard)) {
-            let known = self.keyboard.take().filter(|(keys, _)| *keys == frame.keyboard);
-            let new =
-                || (frame.keyboard, Shown { pixels: Arc::new(frame.keyboard.texels().into()), time: 0.0 });
-            let (_, shown) = self.keyboard.insert(known.unwrap_or_else(new));
+        for held in self.held.iter_mut().flatten() {
+            let shown = match *held.data {
+                Data::Keyboard => self.senses.keyboard(frame),
+                Data::Touch => self.senses.touch(frame, self.targets[SCREEN].size()),
+                _ => continue,
+            };
             is_replaced |= held.show(gpu, Some(shown), &mut self.belt, commands);
         }
         for (index, shown) in streams.shown() {
@@ -231,7 +237,7 @@ impl Store {
             Origin::Target { target, attachment } => Some(self.targets[target].image(attachment)),
             Origin::Data(index) => self.held[index].as_ref()?.image.as_ref(),
         });
-        let sampling = read.map_or(UNBOUND, |read| read.sampling);
+        let sampling = read.map_or(Sampling::UNBOUND, |read| read.sampling);
         (image.unwrap_or_else(|| &self.black[&dimension]).view(sampling.filter), &self.samplers[&sampling])
     }
 

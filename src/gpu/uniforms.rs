@@ -33,7 +33,7 @@ impl Uniforms {
         let mut length = 0;
         let mut place = |step: &Step| {
             step.linked.stages().map(|stage| {
-                let size = stage.interface.constants.as_ref().map_or(0, |buffer| buffer.size_bytes as usize);
+                let size = stage.interface.constant_buffer().map_or(0, |buffer| buffer.size_bytes as usize);
                 length += size.next_multiple_of(alignment);
                 length - size.next_multiple_of(alignment)
             })
@@ -114,7 +114,7 @@ impl Context<'_> {
                 };
                 let numbers: Vec<f64> = resources
                     .iter()
-                    .flat_map(|resource| line(resource).into_iter().take(constant.value.width.into()))
+                    .flat_map(|resource| line(resource).into_iter().take(constant.ty.line().width.into()))
                     .collect();
                 constant.write(&numbers, range);
             }
@@ -126,6 +126,12 @@ impl Context<'_> {
         let size = |target: usize| self.store.targets[target].size().map(f64::from);
         let with_aspect = |[width, height, _]: [f64; 3]| [width, height, width / height, 0.0];
         let [year, month, day, seconds] = frame.date_parts();
+        let pointer = |scaled: fn(f64, f64) -> f64, at_rest: f64| {
+            let [x, y] = [0, 1].map(|axis| {
+                frame.mouse.pointer.map_or(at_rest, |pointer| scaled(pointer[axis], size(SCREEN)[axis]))
+            });
+            [x, y, 0.0, 0.0]
+        };
         let number = match meaning {
             Meaning::Time => frame.time,
             Meaning::TimeDelta => frame.time_delta,
@@ -138,6 +144,13 @@ impl Context<'_> {
             Meaning::TargetSize => return [size(self.step.target)[0], size(self.step.target)[1], 1.0, 0.0],
             Meaning::TargetSizeAndAspect => return with_aspect(size(self.step.target)),
             Meaning::ScreenSizeAndAspect => return with_aspect(size(SCREEN)),
+            Meaning::SurfaceSize => {
+                return [size(self.step.target)[0] / size(self.step.target)[1], 1.0, 0.0, 0.0];
+            }
+            Meaning::Pointer => return pointer(|pixel, _| pixel, 0.0),
+            Meaning::PointerFrom0To1 => return pointer(|pixel, side| pixel / side, 0.5),
+            Meaning::PointerFromMinus1To1 => return pointer(|pixel, side| 2.0 * pixel / side - 1.0, 0.0),
+            Meaning::ClearColour => return self.step.clear_colour,
             Meaning::MousePress => return frame.mouse.uniform(false),
             Meaning::MouseClick => return frame.mouse.uniform(true),
             Meaning::Date => return [year, month, day, seconds],

@@ -1,12 +1,14 @@
 //! What flows into a frame from outside the shaders: time, the mouse, the keyboard, pictures, models and media.
 
 mod clock;
+mod history;
 mod keyboard;
 pub mod media;
 mod model;
 mod mouse;
 mod picture;
 mod raw;
+mod senses;
 mod stand_in;
 mod texels;
 
@@ -16,10 +18,11 @@ pub use clock::{Clock, Frame};
 pub use keyboard::Keyboard;
 pub use model::Mesh;
 pub use mouse::Mouse;
+pub use senses::Senses;
 pub use stand_in::file_bytes as stand_in_bytes;
 pub use texels::{Pixels, Texels};
 
-use crate::scene::{Asset, Media, ResourceKind};
+use crate::scene::{Asset, History, Media, ResourceKind};
 use crate::source::{Diagnostic, describe_io, similar_file};
 
 /// The contents of a resource that is not drawn into.
@@ -27,6 +30,7 @@ pub enum Data {
     Texels(Texels),
     Mesh(Mesh),
     Keyboard,
+    Touch,
     /// Nothing is opened before a renderer plays it.
     Media(Media),
 }
@@ -44,6 +48,8 @@ pub fn load(kind: &ResourceKind) -> Option<Result<Data, Vec<Diagnostic>>> {
         ResourceKind::Volume(asset) => raw::load_volume(asset).map(Data::Texels),
         ResourceKind::Model { file, object } => model::load(file, object.as_deref()).map(Data::Mesh),
         ResourceKind::Keyboard => Ok(Data::Keyboard),
+        ResourceKind::History(History::Touch) => Ok(Data::Touch),
+        ResourceKind::History(kind) => Ok(Data::Texels(history::Rows::at_rest(*kind, Media::USUAL_BANDS).0)),
         ResourceKind::Media(media) => {
             media.source.file().map_or(Ok(0), file_length).map(|_| Data::Media(media.clone()))
         }

@@ -2,7 +2,8 @@
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Mouse {
-    pointer: [f64; 2],
+    /// `None` until it has been over the window.
+    pub pointer: Option<[f64; 2]>,
     /// Where the pointer last was with the button down.
     dragged: [f64; 2],
     pressed_at: [f64; 2],
@@ -13,17 +14,22 @@ pub struct Mouse {
 
 impl Mouse {
     pub fn move_to(&mut self, pointer: [f64; 2]) {
-        self.pointer = pointer.map(f64::floor);
+        let pointer = *self.pointer.insert(pointer.map(f64::floor));
         if self.is_down {
-            self.dragged = self.pointer;
+            self.dragged = pointer;
         }
     }
 
     pub fn set_button(&mut self, is_down: bool) {
         self.is_down = is_down;
         if is_down {
-            (self.dragged, self.pressed_at, self.is_new_press) = (self.pointer, self.pointer, true);
+            let pointer = self.pointer.unwrap_or_default();
+            (self.dragged, self.pressed_at, self.is_new_press) = (pointer, pointer, true);
         }
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.is_down || self.is_new_press
     }
 
     pub fn end_frame(&mut self) {
@@ -33,7 +39,7 @@ impl Mouse {
     /// The drag, then the place of the press, which is negated after release. With `marks_clicks`, the last
     /// number is positive only in the frame of the press.
     pub fn uniform(&self, marks_clicks: bool) -> [f64; 4] {
-        let is_held = self.is_down || self.is_new_press;
+        let is_held = self.is_held();
         let signed = |length: f64, is_positive: bool| if is_positive { length } else { 0.0 - length };
         let y_is_positive = if marks_clicks { self.is_new_press } else { is_held };
         [

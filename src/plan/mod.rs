@@ -9,8 +9,7 @@ use crate::glsl::Linked;
 use crate::interface::Texture;
 use crate::program::{Feed, Program};
 use crate::scene::{
-    Blend, Buffer, Clear, Clearing, DepthTest, Draw, Filter, Pass, Precision, Resource, ResourceKind,
-    Sampling,
+    Blend, Buffer, Clear, Clearing, DepthTest, Draw, Filter, Precision, Resource, ResourceKind, Sampling,
 };
 use crate::source::Span;
 
@@ -30,6 +29,8 @@ pub struct Plan {
 pub struct Target {
     pub name: String,
     pub span: Option<Span>,
+    /// The position of its buffer among the resources.
+    pub resource: Option<usize>,
     /// It has depth only if a pass tests or reads that.
     pub buffer: Buffer,
     /// It has two sets of textures, to be read and drawn in one pass.
@@ -114,6 +115,8 @@ pub struct Step {
     pub target: usize,
     pub handover: Handover,
     pub colour: Load<[f64; 4]>,
+    /// As the pass states it, whether or not there is any need to clear.
+    pub clear_colour: [f64; 4],
     pub depth: Load<f32>,
     pub draw: Draw,
     pub blend: Option<Blend>,
@@ -125,32 +128,33 @@ pub struct Step {
 }
 
 impl Step {
-    pub fn textures(&self) -> impl Iterator<Item = (&Texture, Option<Read>)> {
+    pub fn textures(&self) -> impl Iterator<Item = ((&str, &Texture), Option<Read>)> {
         self.linked
             .stages()
             .into_iter()
-            .flat_map(|stage| &stage.interface.textures)
+            .flat_map(|stage| stage.interface.textures())
             .zip(self.reads.iter().copied())
     }
 }
 
 impl Plan {
-    pub fn new(resources: &[Resource], programs: Vec<(&Pass, Program)>) -> Self {
+    pub fn new(resources: &[Resource], programs: Vec<Program>) -> Self {
         let mut plan =
             Self { targets: Vec::new(), steps: Vec::new(), target_of: HashMap::new(), has_state: false };
-        plan.add_target("the screen".into(), None, &Buffer::new(Precision::U8));
+        plan.add_target("the screen".into(), None, None, &Buffer::new(Precision::U8));
         for (index, resource) in resources.iter().enumerate() {
             if let ResourceKind::Buffer(buffer) = &resource.kind {
                 plan.target_of.insert(index, plan.targets.len());
-                plan.add_target(format!("`{}`", resource.name), resource.span, buffer);
+                plan.add_target(format!("`{}`", resource.name), resource.span, Some(index), buffer);
             }
         }
         let mut is_drawn = vec![false; plan.targets.len()];
         let mut tests_depth = is_drawn.clone();
         let mut writers = HashMap::<_, usize>::new();
-        programs.iter().for_each(|(pass, _)| *writers.entry(pass.target).or_default() += 1);
-        for (pass, program) in programs {
-            let step = plan.step(pass, program, &is_drawn, writers[&pass.target] == 1);
+        programs.iter().for_each(|program| *writers.entry(program.pass.target).or_default() += 1);
+        for program in programs {
+            let is_only_writer = writers[&program.pass.target] == 1;
+            let step = plan.step(program, &is_drawn, is_only_writer);
             is_drawn[step.target] = true;
             tests_depth[step.target] |= step.depth_test.is_some();
             plan.note_needs(&step);
@@ -165,11 +169,12 @@ impl Plan {
         plan
     }
 
-    fn add_target(&mut self, name: String, span: Option<Span>, buffer: &Buffer) {
+    fn add_target(&mut self, name: String, span: Option<Span>, resource: Option<usize>, buffer: &Buffer) {
         let mipmaps = vec![false; buffer.attachments.len()];
         self.targets.push(Target {
             name,
             span,
+            resource,
             buffer: buffer.clone(),
             is_paired: false,
             is_blended: false,
@@ -181,13 +186,12 @@ impl Plan {
 
     fn step(
         &self,
-        pass: &Pass,
-        Program { linked, feeds, dialect }: Program,
+        Program { pass, linked, feeds, dialect }: Program,
         is_drawn: &[bool],
         is_only_writer: bool,
     ) -> Step {
         let target = pass.target.map_or(SCREEN, |resource| self.target_of[&resource]);
-        let read = |(position, texture): (&Option<usize>, &Texture)| {
+        let read = |(position, (_, texture)): (&Option<usize>, (_, &Texture))| {
             let sampler = &pass.samplers[(*position)?];
             let (resource, attachment) = (sampler.resource?, sampler.attachment as usize);
             let origin = self
@@ -200,7 +204,7 @@ impl Plan {
             }
             Some(Read { origin, sampling })
         };
-        let textures = linked.stages().into_iter().flat_map(|stage| &stage.interface.textures);
+        let textures = linked.stages().into_iter().flat_map(|stage| stage.interface.textures());
         let reads: Vec<_> = feeds.iter().flat_map(|stage| &stage.textures).zip(textures).map(read).collect();
         // Depth is read from a copy, so only colours can be in the way.
         let colours = self.targets[target].buffer.attachments.len();
@@ -209,8 +213,8 @@ impl Plan {
             && pass.draw == Draw::TRIANGLE
             && pass.blend.is_none()
             && pass.depth.is_none()
-            && linked.fragment.interface.outputs.len() == colours
-            && !linked.fragment.translation.may_discard();
+            && linked.fragment.interface.facts.outputs.len() == colours
+            && linked.fragment.interface.facts.discards.is_empty();
         let handover = match () {
             // Which of the two textures it draws into shows only where it leaves a pixel alone.
             () if pass.alternates && target != SCREEN && !(covers && is_only_writer) => Handover::Swap,
@@ -234,6 +238,7 @@ impl Plan {
                 Load::new(pass.clear.colour, !is_drawn[target], Clear::BLACK)
             },
             depth: Load::new(pass.clear.depth, !is_drawn[target], Clear::FAR),
+            clear_colour: if let Clearing::To(colour) = pass.clear.colour { colour } else { Clear::BLACK },
             draw: pass.draw,
             blend: pass.blend,
             depth_test: pass.depth,

@@ -1,9 +1,11 @@
 //! Decides where each uniform and each sampler of a linked program gets its value.
 
+use super::Overrides;
 use crate::dialect::{Dialect, Meaning, SamplerMeaning};
 use crate::glsl::{Compiled, Linked, TARGET_SIZE, VERTEX_COUNT};
 use crate::interface::{Constant, Texture};
-use crate::scene::{Pass, ResourceKind, Scene};
+use crate::meta;
+use crate::scene::{Pass, Resource, ResourceKind};
 use crate::source::{Diagnostic, Diagnostics, count_of, did_you_mean};
 
 /// The uniforms that come with each sampler of a pass: the end of the name, the width, and the meaning.
@@ -32,10 +34,10 @@ pub struct StageFeeds {
 pub type Feeds = [StageFeeds; 2];
 
 pub struct Wiring<'a> {
-    pub scene: &'a Scene,
+    pub resources: &'a [Resource],
     pub pass: &'a Pass,
     pub dialect: &'a Dialect,
-    pub values: &'a [(String, Vec<f64>)],
+    pub overrides: &'a Overrides<'a>,
 }
 
 impl Wiring<'_> {
@@ -48,8 +50,7 @@ impl Wiring<'_> {
                     .collect(),
                 textures: stage
                     .interface
-                    .textures
-                    .iter()
+                    .textures()
                     .map(|texture| self.texture(texture, stage, diagnostics))
                     .collect(),
             }
@@ -67,15 +68,25 @@ impl Wiring<'_> {
     /// Splits a name such as `iCh0.size` into the sampler that it is about, and the field.
     fn sampler_field<'n>(&self, name: &'n str) -> Option<(&str, &'n str)> {
         let (whole, field) = name.split_once('.')?;
-        Some((self.dialect.runtime.sampler_structs.get(whole)?, field))
+        Some((self.dialect.runtime().sampler_structs.get(whole)?, field))
     }
 
-    fn texture(&self, texture: &Texture, stage: &Compiled, diagnostics: &mut Diagnostics) -> Option<usize> {
-        let name = &texture.name;
-        let dimension = |n: &usize| self.scene.resources[self.pass.samplers[*n].resource?].kind.dimension();
+    fn is_fed_elsewhere(&self) -> bool {
+        self.overrides.is_only_looking && self.dialect.is_foreign()
+    }
+
+    fn texture(
+        &self,
+        (name, texture): (&str, &Texture),
+        stage: &Compiled,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<usize> {
+        let dimension = |n: &usize| self.resources[self.pass.samplers[*n].resource?].kind.dimension();
         let bound = self.sampler(self.sampler_field(name).map_or(name, |(sampler, _)| sampler));
         let bound = bound.filter(|n| dimension(n) == Some(texture.dimension));
-        if let Some(&span) = stage.declarations.get(name).filter(|_| bound.is_none()) {
+        if let Some(&span) =
+            stage.declarations.get(name).filter(|_| bound.is_none() && !self.is_fed_elsewhere())
+        {
             let hint = did_you_mean(name, self.pass.samplers.iter().map(|sampler| sampler.name.as_str()));
             let warning =
                 Diagnostic::warning(format!("the pass binds nothing to `{name}`, so it samples as black"));
@@ -92,9 +103,9 @@ impl Wiring<'_> {
         diagnostics: &mut Diagnostics,
     ) -> Feed {
         let (name, span) = (constant.name.as_str(), stage.declarations.get(&constant.name).copied());
-        if let Some((_, numbers)) = self.values.iter().rev().find(|(other, _)| other == name) {
-            if numbers.len() != constant.components() {
-                let wanted = count_of(constant.components(), "number");
+        if let Some((_, numbers)) = self.overrides.values.iter().rev().find(|(other, _)| other == name) {
+            if numbers.len() != constant.ty.components() {
+                let wanted = count_of(constant.ty.components(), "number");
                 diagnostics.push(
                     Diagnostic::error(format!(
                         "`{name}` takes {wanted}, but `--set` gives {}",
@@ -105,7 +116,7 @@ impl Wiring<'_> {
             }
             return Feed::Fixed(numbers.clone());
         }
-        let from_scene = self.scene.resources.iter().find_map(|resource| match &resource.kind {
+        let from_scene = self.resources.iter().find_map(|resource| match &resource.kind {
             ResourceKind::Uniform(uniform) if resource.name == name => {
                 Some(Feed::Fixed(uniform.value.clone()))
             }
@@ -119,25 +130,32 @@ impl Wiring<'_> {
             .filter(|other| other.name == name);
         let initial =
             || std::iter::once(constant).chain(twins).find_map(|twin| twin.initial.clone()).map(Feed::Fixed);
-        from_scene.or_else(|| self.provided(name)).or_else(initial).unwrap_or_else(|| {
-            // One warning is enough for all the fields of a struct.
-            let whole = name.split(['.', '[']).next().unwrap_or(name);
-            let hint = did_you_mean(whole, self.dialect.runtime.uniforms.keys().map(String::as_str));
-            let hint = hint.unwrap_or_else(|| {
-                format!("give it an initialiser, a table `[{whole}]` with `uniform = ...`, or `--set`")
-            });
-            diagnostics.push(
-                Diagnostic::warning(format!("nothing sets the uniform `{whole}`, so it is zero"))
-                    .at(span)
-                    .note(hint),
-            );
-            Feed::Fixed(Vec::new())
-        })
+        let stated =
+            from_scene.or_else(|| self.provided(name)).or_else(|| default_of(constant, linked, diagnostics));
+        stated.or_else(initial).or(self.is_fed_elsewhere().then_some(Feed::Fixed(Vec::new()))).unwrap_or_else(
+            || {
+                // One warning is enough for all the fields of a struct.
+                let whole = name.split(['.', '[']).next().unwrap_or(name);
+                let hint = did_you_mean(whole, self.dialect.runtime().uniforms.keys().map(String::as_str));
+                let hint = hint.unwrap_or_else(|| {
+                    format!("give it an initialiser, a table `[{whole}]` with `uniform = ...`, or `--set`")
+                });
+                diagnostics.push(
+                    Diagnostic::warning(format!("nothing sets the uniform `{whole}`, so it is zero"))
+                        .at(span)
+                        .note(hint),
+                );
+                Feed::Fixed(Vec::new())
+            },
+        )
     }
 
     /// The value that the dialect, the pass's samplers or the linker gives to a name.
     fn provided(&self, name: &str) -> Option<Feed> {
-        let runtime = &self.dialect.runtime;
+        let runtime = self.dialect.runtime();
+        if let Some(numbers) = runtime.values.get(name) {
+            return Some(Feed::Fixed(numbers.clone()));
+        }
         if let Some(uniform) = runtime.sampler_uniforms.get(name) {
             return Some(Feed::Resources(
                 uniform.meaning,
@@ -148,13 +166,35 @@ impl Wiring<'_> {
             let (_, meaning) = STRUCT_FIELDS.iter().find(|(other, _)| *other == field)?;
             return Some(Feed::Resources(*meaning, vec![self.resource(sampler)]));
         }
-        let companion = |(suffix, _, meaning): (&str, u8, _)| {
+        let companion = |(suffix, meaning): (&str, _)| {
             Some(Feed::Resources(meaning, vec![Some(self.resource(name.strip_suffix(suffix)?)?)]))
         };
-        COMPANIONS.into_iter().find_map(companion).or(match name {
-            VERTEX_COUNT => Some(Feed::BuiltIn(Meaning::VertexCount)),
-            TARGET_SIZE => Some(Feed::BuiltIn(Meaning::TargetSize)),
-            _ => runtime.uniforms.get(name).copied().map(Feed::BuiltIn),
-        })
+        let suffixes = runtime.sampler_suffixes.iter().map(|(suffix, meaning)| (suffix.as_str(), *meaning));
+        COMPANIONS
+            .into_iter()
+            .map(|(suffix, _, meaning)| (suffix, meaning))
+            .chain(suffixes)
+            .find_map(companion)
+            .or(match name {
+                VERTEX_COUNT => Some(Feed::BuiltIn(Meaning::VertexCount)),
+                TARGET_SIZE => Some(Feed::BuiltIn(Meaning::TargetSize)),
+                _ => runtime.uniforms.get(name).copied().map(Feed::BuiltIn),
+            })
     }
+}
+
+/// The value that the metadata gives. One number stands for all components.
+fn default_of(constant: &Constant, linked: &Linked, diagnostics: &mut Diagnostics) -> Option<Feed> {
+    let (text, span) = linked.meta_property(&constant.name, "default")?;
+    let count = constant.ty.components();
+    let numbers = meta::numbers(&text).filter(|numbers| numbers.len() == 1 || numbers.len() == count);
+    if numbers.is_none() {
+        let message = format!(
+            "the default of `{}` is not {}, so it is ignored",
+            constant.name,
+            count_of(count, "number")
+        );
+        diagnostics.push(Diagnostic::warning(message).at(span));
+    }
+    Some(Feed::Fixed(numbers?.into_iter().cycle().take(count).collect()))
 }

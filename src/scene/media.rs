@@ -9,6 +9,8 @@ pub struct Media {
     pub flip_v: bool,
     /// The width of the texture that a sound becomes.
     pub bands: u32,
+    /// A sound becomes rows of its past instead of a spectrum and a waveform.
+    pub history: Option<History>,
     /// It is neither heard nor written to movies.
     pub is_muted: bool,
     /// If it cannot be played, a stand-in and a warning take the place of the error.
@@ -16,9 +18,29 @@ pub struct Media {
 }
 
 impl Media {
+    pub const USUAL_BANDS: u32 = 512;
+
     pub fn new(source: MediaSource) -> Self {
-        Self { source, flip_v: false, bands: 512, is_muted: false, is_optional: false }
+        Self {
+            source,
+            flip_v: false,
+            bands: Self::USUAL_BANDS,
+            history: None,
+            is_muted: false,
+            is_optional: false,
+        }
     }
+}
+
+/// A texture with a row for each recent frame, and the newest at v = 0.
+#[derive(Clone, Copy, PartialEq)]
+pub enum History {
+    Spectrum,
+    Decibels,
+    /// The peak, the RMS level, the largest step between samples, and the loudest band.
+    Levels,
+    /// The mouse, in the first column: x and y from -1 to 1, whether it is held, and the time of the press.
+    Touch,
 }
 
 #[derive(Clone, PartialEq)]

@@ -1,11 +1,13 @@
 //! One checked model of a scene, and a reader for each kind of file that holds one.
 
+mod json;
 mod media;
 mod pass;
 mod resource;
 mod shader_file;
 pub mod shadertoy;
 mod toml;
+mod vertex_art;
 mod write_values;
 
 use std::path::{Path, PathBuf};
@@ -13,13 +15,14 @@ use std::path::{Path, PathBuf};
 pub use media::*;
 pub use pass::*;
 pub use resource::*;
-pub use toml::CUBE_FACES;
+pub use toml::{CUBE_FACES, schema};
 pub use write_values::with_values;
 
+use crate::dialect::Dialect;
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources};
 
 pub const SCENE_FILE: &str = "grim.toml";
-const MAX_PASSES: usize = 4096;
+pub const MAX_PASSES: usize = 4096;
 
 /// A reader goes on after a fault, so that one run reports them all. Such a scene is never drawn.
 #[derive(Default)]
@@ -52,10 +55,11 @@ pub fn main_file(path: &Path) -> PathBuf {
     if path.is_dir() { path.join(SCENE_FILE) } else { path.into() }
 }
 
-/// Reads a folder with a `grim.toml`, a TOML file, a Shadertoy export, or a shader.
+/// Reads a folder with a `grim.toml`, a TOML file, saved JSON, or a shader, which may be in a stated `dialect`.
 pub fn read(
     path: &Path,
     media_folders: &[PathBuf],
+    dialect: Option<&Dialect>,
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> Option<Scene> {
@@ -71,8 +75,11 @@ pub fn read(
     let folder = folder_of(&main_file);
     match Format::of(&main_file) {
         Format::Toml => toml::read(file, 0..sources[file].text.len(), false, folder, sources, diagnostics),
+        Format::Json if vertex_art::is_piece(&sources[file].text) => {
+            vertex_art::read(file, folder, media_folders, sources, diagnostics)
+        }
         Format::Json => Some(shadertoy::read(file, folder, media_folders, sources, diagnostics)?.scene),
-        Format::Shader => shader_file::read(file, folder, sources, diagnostics),
+        Format::Shader => shader_file::read(file, folder, dialect, sources, diagnostics),
     }
 }
 

@@ -1,9 +1,11 @@
 //! One draw call.
 
 use crate::interface::Topology;
+pub use crate::interface::{Blend, BlendFactor, Comparison, DepthTest, Filter, Sampling, Wrap};
 use crate::source::{FileId, Span};
 
 /// Resources are named by their position in the scene's list.
+#[derive(Clone)]
 pub struct Pass {
     pub number: usize,
     /// How messages speak of it, such as "pass 2".
@@ -13,7 +15,7 @@ pub struct Pass {
     pub target: Option<usize>,
     /// `None` is a triangle that covers the target.
     pub vertex: Option<Code>,
-    /// `None` only after a fault.
+    /// `None` is the dialect's own.
     pub fragment: Option<Code>,
     /// Comes before the code of each stage.
     pub common: Vec<FileId>,
@@ -34,6 +36,8 @@ pub struct Pass {
     pub is_sound: bool,
     /// If it does not compile, the scene runs without it.
     pub is_optional: bool,
+    /// Its one file is named as a stage, and may well be meant for a partner that we are not shown.
+    pub is_lone_stage: bool,
 }
 
 impl Pass {
@@ -58,6 +62,7 @@ impl Pass {
             alternates: false,
             is_sound: false,
             is_optional: false,
+            is_lone_stage: false,
         }
     }
 }
@@ -75,6 +80,7 @@ impl Code {
     }
 }
 
+#[derive(Clone)]
 pub struct Sampler {
     pub name: String,
     /// `None` only after a fault.
@@ -82,25 +88,6 @@ pub struct Sampler {
     /// The one after the last colour is depth.
     pub attachment: u32,
     pub sampling: Sampling,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Sampling {
-    pub wrap: Wrap,
-    pub filter: Filter,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Wrap {
-    Clamp,
-    Repeat,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Filter {
-    Nearest,
-    Linear,
-    Mipmap,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -111,45 +98,6 @@ pub enum Draw {
 
 impl Draw {
     pub const TRIANGLE: Self = Self::Vertices { topology: Topology::Triangles, vertices: 3, instances: 1 };
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BlendFactor {
-    Zero,
-    One,
-    SourceColour,
-    OneMinusSourceColour,
-    TargetColour,
-    OneMinusTargetColour,
-    SourceAlpha,
-    OneMinusSourceAlpha,
-    TargetAlpha,
-    OneMinusTargetAlpha,
-}
-
-/// Each pair weighs the new value and then the one in the target.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Blend {
-    pub colour: [BlendFactor; 2],
-    pub alpha: [BlendFactor; 2],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparison {
-    Never,
-    Less,
-    Equal,
-    LessEqual,
-    Greater,
-    NotEqual,
-    GreaterEqual,
-    Always,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct DepthTest {
-    pub comparison: Comparison,
-    pub writes: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Media;
+use super::{History, Media};
 use crate::interface::Dimension;
 use crate::source::Span;
 
@@ -31,6 +31,8 @@ pub enum ResourceKind {
     },
     Uniform(Uniform),
     Media(Media),
+    /// Of the mouse, or of silence. That of a sound is among the media.
+    History(History),
     /// It has been reported as wrong. Passes that use it raise no further errors.
     Faulty,
 }
@@ -42,14 +44,16 @@ impl ResourceKind {
             Self::Buffer(Buffer { is_cube: true, .. }) | Self::Cubemap(..) => Some(Dimension::Cube),
             Self::Raw(_, layout) => Some(layout.dimension),
             Self::Volume(_) => Some(Dimension::Volume),
-            Self::Buffer(_) | Self::Picture(..) | Self::Keyboard | Self::Media(_) => Some(Dimension::Plane),
+            Self::Buffer(_) | Self::Picture(..) | Self::Keyboard | Self::Media(_) | Self::History(_) => {
+                Some(Dimension::Plane)
+            }
             Self::Model { .. } | Self::Uniform(_) | Self::Faulty => None,
         }
     }
 
     /// It is the same in every frame.
     pub fn is_still(&self) -> bool {
-        !matches!(self, Self::Buffer(_) | Self::Keyboard | Self::Media(_))
+        !matches!(self, Self::Buffer(_) | Self::Keyboard | Self::Media(_) | Self::History(History::Touch))
     }
 
     pub fn assets(&self) -> &[Asset] {
@@ -59,7 +63,7 @@ impl ResourceKind {
             }
             Self::Cubemap(faces, _) => &faces[..],
             Self::Media(media) => media.source.file().map_or(&[], std::slice::from_ref),
-            Self::Buffer(_) | Self::Keyboard | Self::Uniform(_) | Self::Faulty => &[],
+            Self::Buffer(_) | Self::Keyboard | Self::History(_) | Self::Uniform(_) | Self::Faulty => &[],
         }
     }
 }

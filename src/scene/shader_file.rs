@@ -1,22 +1,69 @@
 //! A shader file as a scene: one pass, or those that its first block comment lists.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Code, Pass, Scene, toml};
+use crate::dialect::Dialect;
+use crate::interface::Stage;
 use crate::source::{Diagnostics, FileId, Sources, Span};
 
 pub fn read(
     file: FileId,
     folder: PathBuf,
+    dialect: Option<&Dialect>,
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> Option<Scene> {
     let text = sources[file].text.clone();
-    let mut scene = match embedded_toml(&text) {
-        Some(comment) => toml::read(file, comment, true, folder, sources, diagnostics)?,
-        None => Scene { folder, passes: vec![Pass::new(0, Some(Span::new(file, 0..0)))], ..Scene::default() },
+    let Some(comment) = embedded_toml(&text) else {
+        return in_dialect(file, folder, dialect, sources, diagnostics);
     };
+    let scene = toml::read(file, comment, true, folder, sources, diagnostics)?;
+    Some(with_stages(scene, file, &text))
+}
+
+/// A shader with no TOML of its own. Its dialect may say which stage it is, and what scene lies around it.
+pub fn in_dialect(
+    file: FileId,
+    folder: PathBuf,
+    dialect: Option<&Dialect>,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Option<Scene> {
+    let (runtime, span) = (dialect.map(Dialect::runtime), Some(Span::new(file, 0..0)));
+    let mut scene = match runtime.and_then(|runtime| runtime.scene.as_ref()) {
+        Some(text) => toml::read(
+            sources.add_host("the dialect's scene", text),
+            0..text.len(),
+            true,
+            folder,
+            sources,
+            diagnostics,
+        )?,
+        None => Scene { folder, passes: vec![Pass::new(0, span)], ..Scene::default() },
+    };
+    let text = &sources[file].text;
+    let named =
+        sources[file].path.as_deref().and_then(stage_in_name).filter(|_| !text.contains("GRIM_VERTEX"));
+    scene.passes.iter_mut().for_each(|pass| (pass.span, pass.is_lone_stage) = (span, named.is_some()));
+    if named.or(runtime.and_then(|runtime| runtime.stage)) != Some(Stage::Vertex) {
+        return Some(with_stages(scene, file, text));
+    }
+    scene.passes.iter_mut().for_each(|pass| pass.vertex = Some(Code::file(file)));
+    Some(scene)
+}
+
+/// As in `sky.vert`, `sky.frag.glsl` or `sky.fragment.glsl`.
+fn stage_in_name(path: &Path) -> Option<Stage> {
+    path.file_name()?.to_string_lossy().to_lowercase().split('.').skip(1).find_map(|part| match part {
+        "vert" | "vertex" => Some(Stage::Vertex),
+        "frag" | "fragment" => Some(Stage::Fragment),
+        _ => None,
+    })
+}
+
+fn with_stages(mut scene: Scene, file: FileId, text: &str) -> Scene {
     let has_vertex_stage = text.contains("GRIM_VERTEX");
     for (number, pass) in scene.passes.iter_mut().enumerate() {
         let code = |stage: &str| {
@@ -32,7 +79,7 @@ pub fn read(
             pass.vertex.get_or_insert_with(|| code("VERTEX"));
         }
     }
-    Some(scene)
+    scene
 }
 
 pub fn embedded_toml(text: &str) -> Option<Range<usize>> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{FileId, Span, Stamp, describe_io};
 
@@ -18,6 +18,8 @@ pub enum ReadError {
     TooLarge,
     #[error("it is not a file")]
     NotAFile,
+    #[error("it lies outside the scene's folder, which `--untrusted` forbids")]
+    Outside,
 }
 
 #[derive(Clone, Debug)]
@@ -27,6 +29,7 @@ pub struct SourceFile {
     pub text: Arc<str>,
     /// The program supplied this text, so a user cannot mend it.
     pub is_host: bool,
+    line_starts: Arc<OnceLock<Vec<usize>>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +51,8 @@ pub struct Sources {
     /// Every path that the present load has looked at, missing ones too, as it was just before.
     pub stamps: BTreeMap<PathBuf, Stamp>,
     tracked: Vec<PathBuf>,
+    /// If it is set, nothing else is read than what lies below these real paths.
+    pub allowed: Option<Vec<PathBuf>>,
 }
 
 impl Sources {
@@ -65,6 +70,14 @@ impl Sources {
         self.stamps.entry(path.into()).or_insert_with(|| Stamp::of(path)).clone()
     }
 
+    /// A path that leads nowhere is judged by as much of it as exists, so that the answer tells nothing of the outside.
+    pub fn allows(&self, path: &Path) -> bool {
+        self.allowed.as_ref().is_none_or(|roots| {
+            let real = Path::new(".").join(path).ancestors().find_map(|part| part.canonicalize().ok());
+            real.is_some_and(|real| roots.iter().any(|root| real.starts_with(root)))
+        })
+    }
+
     pub fn exists(&mut self, path: &Path) -> bool {
         self.stamp(path);
         path.is_file()
@@ -79,6 +92,9 @@ impl Sources {
     /// Reads a text file, once in a load however its path is spelt.
     pub fn read(&mut self, path: &Path) -> Result<FileId, ReadError> {
         self.stamp(path);
+        if !self.allows(path) {
+            return Err(ReadError::Outside);
+        }
         let identity = Identity::RealPath(path.canonicalize()?);
         if let Some(&known) = self.ids.get(&identity).filter(|id| self.fresh.contains(id)) {
             return Ok(known);
@@ -113,8 +129,13 @@ impl Sources {
         let id = *self.ids.entry(identity).or_insert(FileId(self.files.len() as u32));
         if self.fresh.insert(id) {
             let known = self.files.get(id.0 as usize).map(|file| &file.text).filter(|old| ***old == *text);
-            let file =
-                SourceFile { name, path, text: known.cloned().unwrap_or_else(|| text.into()), is_host };
+            let file = SourceFile {
+                name,
+                path,
+                text: known.cloned().unwrap_or_else(|| text.into()),
+                is_host,
+                line_starts: Arc::default(),
+            };
             match self.files.get_mut(id.0 as usize) {
                 Some(place) => *place = file,
                 None => self.files.push(file),
@@ -129,7 +150,19 @@ impl Sources {
 
     /// The line that a span starts on, from 1.
     pub fn line(&self, span: Span) -> usize {
-        1 + self[span.file].text[..span.start as usize].matches('\n').count()
+        self[span.file].line_starts().partition_point(|&start| start <= span.start as usize)
+    }
+
+    /// The line and the column of a byte, each from 1. Columns count characters.
+    pub fn position(&self, file: FileId, byte: usize) -> [usize; 2] {
+        let line = self.line(Span::new(file, byte..byte));
+        [line, 1 + self[file].text[self[file].line_starts()[line - 1]..byte].chars().count()]
+    }
+}
+
+impl SourceFile {
+    pub fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| codespan_reporting::files::line_starts(&self.text).collect())
     }
 }
 

@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
-pub use files::Sources;
+pub use files::{ReadError, Sources};
 pub use render::Report;
 pub use stamp::Stamp;
 pub use suggest::{count_of, did_you_mean, list_of, nearest, similar_file};

@@ -37,6 +37,26 @@ impl Report {
         Self { sources: self.sources.clone(), diagnostics }
     }
 
+    /// One object for each diagnostic, for editors. Those that have no place are given to `main_file`.
+    pub(crate) fn to_json(&self, main_file: &str) -> impl Iterator<Item = serde_json::Value> {
+        self.diagnostics.iter().map(move |diagnostic| {
+            let ends = diagnostic.span.map(|span| {
+                [span.start, span.end].map(|byte| self.sources.position(span.file, byte as usize))
+            });
+            let number = |end: usize, part: usize| ends.map(|ends| ends[end][part]);
+            serde_json::json!({
+                "severity": if diagnostic.is_error() { "error" } else { "warning" },
+                "file": diagnostic.span.map_or(main_file, |span| &self.sources[span.file].name),
+                "line": number(0, 0),
+                "column": number(0, 1),
+                "end_line": number(1, 0),
+                "end_column": number(1, 1),
+                "message": diagnostic.message,
+                "notes": diagnostic.notes,
+            })
+        })
+    }
+
     pub(crate) fn render(&self, coloured: bool) -> String {
         let mut buffer = if coloured { termcolor::Buffer::ansi() } else { termcolor::Buffer::no_color() };
         let mut sorted: Vec<_> = self.diagnostics.iter().collect();
@@ -96,20 +116,13 @@ fn convert(diagnostic: &Diagnostic) -> codespan::Diagnostic<FileId> {
 struct Excerpts<'a> {
     sources: &'a Sources,
     spans: Vec<Span>,
-    line_starts: Vec<(FileId, Vec<usize>)>,
 }
 
 impl<'a> Excerpts<'a> {
     fn new(sources: &'a Sources, diagnostic: &Diagnostic) -> Self {
         let spans: Vec<Span> =
             diagnostic.span.into_iter().chain(diagnostic.labels.iter().map(|(span, _)| *span)).collect();
-        let starts = |span: &Span| (span.file, files::line_starts(&sources[span.file].text).collect());
-        Self { sources, line_starts: spans.iter().map(starts).collect(), spans }
-    }
-
-    fn starts(&self, file: FileId) -> Result<&[usize], files::Error> {
-        let found = self.line_starts.iter().find(|(id, _)| *id == file);
-        found.map(|(_, starts)| starts.as_slice()).ok_or(files::Error::FileMissing)
+        Self { sources, spans }
     }
 }
 
@@ -127,15 +140,15 @@ impl<'a> Files<'a> for Excerpts<'a> {
     }
 
     fn line_index(&'a self, file: FileId, byte: usize) -> Result<usize, files::Error> {
-        Ok(self.starts(file)?.partition_point(|&start| start <= byte) - 1)
+        Ok(self.sources.line(Span::new(file, byte..byte)) - 1)
     }
 
-    fn column_number(&'a self, file: FileId, line: usize, byte: usize) -> Result<usize, files::Error> {
-        Ok(1 + self.sources[file].text[self.starts(file)?[line]..byte].chars().count())
+    fn column_number(&'a self, file: FileId, _: usize, byte: usize) -> Result<usize, files::Error> {
+        Ok(self.sources.position(file, byte)[1])
     }
 
     fn line_range(&'a self, file: FileId, line: usize) -> Result<std::ops::Range<usize>, files::Error> {
-        let (starts, text) = (self.starts(file)?, &self.sources[file].text);
+        let (starts, text) = (self.sources[file].line_starts(), &self.sources[file].text);
         let bound = |line: usize| starts.get(line).copied().unwrap_or(text.len());
         let whole = bound(line)..bound(line + 1);
         let marks = self.spans.iter().filter(|span| span.file == file);

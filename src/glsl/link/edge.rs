@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use crate::glsl::analyse::Shader;
 use crate::glsl::fault::Fault;
+use crate::glsl::observe::observe;
 use crate::glsl::print::Externals;
 use crate::glsl::token::At;
 use crate::glsl::tree::{Expr, Port, Role, Stmt, Variable, VariableId};
 use crate::glsl::types::Type;
-use crate::interface::{Interpolation, ValueType, Varying};
+use crate::interface::{Interface, Varying};
 use crate::source::{Diagnostic, Diagnostics, Severity, Sources};
 
 pub struct Edge<'a> {
@@ -17,15 +18,19 @@ pub struct Edge<'a> {
     pub after: Vec<Stmt>,
     pub externals: Externals,
     pub used: BTreeSet<VariableId>,
-    sources: &'a Sources,
+    /// The inputs and the outputs that have a location.
+    pub located: [Vec<Varying>; 2],
+    /// The fragment stage's outputs, by attachment.
+    pub colours: Vec<(u32, Expr)>,
+    pub sources: &'a Sources,
     diagnostics: Diagnostics,
 }
 
 impl<'a> Edge<'a> {
     pub fn new(shader: Shader, sources: &'a Sources) -> Self {
         let used = shader.module.variables_used(shader.entry);
-        let (before, after, externals, diagnostics) = Default::default();
-        Self { shader, before, after, externals, used, sources, diagnostics }
+        let (before, after, externals, located, colours, diagnostics) = Default::default();
+        Self { shader, before, after, externals, used, located, colours, sources, diagnostics }
     }
 
     pub fn at(&self) -> At {
@@ -68,17 +73,12 @@ impl<'a> Edge<'a> {
     }
 
     /// Declares a real input or output.
-    pub fn port(
-        &mut self,
-        is_output: bool,
-        location: u32,
-        ty: &Type,
-        interpolation: Option<Interpolation>,
-    ) -> Expr {
-        let variable = self.variable(if is_output { "output" } else { "input" }, ty.clone(), Role::External);
-        let value = ValueType { scalar: ty.scalar().expect("ports carry vectors"), width: ty.width() };
+    pub fn port(&mut self, is_output: bool, location: u32, varying: Varying) -> Expr {
+        let ty = Type::Vector(varying.value.scalar, varying.value.width);
+        let variable = self.variable(if is_output { "output" } else { "input" }, ty, Role::External);
         let list = if is_output { &mut self.externals.outputs } else { &mut self.externals.inputs };
-        list.extend(variable.root().map(|id| (id, Varying { location, value, interpolation })));
+        list.extend(variable.root().map(|id| (id, location, varying.interpolation)));
+        self.located[usize::from(is_output)].push(Varying { location: Some(location), ..varying });
         variable
     }
 
@@ -87,12 +87,21 @@ impl<'a> Edge<'a> {
         self.shader.library_call(name, arguments, result, at)
     }
 
-    pub fn close(mut self, diagnostics: &mut Diagnostics) -> Option<(Shader, Externals)> {
+    /// The interface has no resources yet.
+    pub fn close(mut self, diagnostics: &mut Diagnostics) -> Option<(Shader, Externals, Interface)> {
+        let (stage, facts) = (self.shader.stage, observe(&self.shader, &self.colours, self.sources));
+        let interface = Interface {
+            stage,
+            inputs: self.varyings(false),
+            outputs: self.varyings(true),
+            resources: Vec::new(),
+            facts,
+        };
         let failed = self.diagnostics.has_errors();
         diagnostics.extend(self.diagnostics);
         let body = &mut self.shader.module[self.shader.entry].body;
         body.splice(..0, self.before);
         body.extend(self.after);
-        (!failed).then_some((self.shader, self.externals))
+        (!failed).then_some((self.shader, self.externals, interface))
     }
 }

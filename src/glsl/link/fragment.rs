@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use super::Setup;
 use super::edge::Edge;
+use super::varyings::Leaf;
 use crate::glsl::built_ins::MAX_COLOUR_OUTPUTS;
 use crate::glsl::fault::Fault;
 use crate::glsl::tree::{Expr, Role};
 use crate::glsl::types::{Scalar, Type};
 use crate::glsl::value::Value;
+use crate::interface::{SystemValue, Varying};
 use crate::source::Severity;
 
 pub fn wire(fragment: &mut Edge, setup: &Setup) {
@@ -25,14 +27,22 @@ pub fn wire(fragment: &mut Edge, setup: &Setup) {
         fragment.before.push(depth.clone().store(real_coordinate.swizzle(&[2])));
         fragment.after.push(real.store(depth));
     }
-    for (location, colour) in
-        colours(fragment).into_iter().filter(|(location, _)| *location < setup.colour_targets)
-    {
+    let mut colours = colours(fragment);
+    let is_declared = |colour: &Expr| !fragment.name_of(colour).starts_with("gl_");
+    colours.retain(|&location, colour| {
+        location < setup.colour_targets
+            || setup.lone_stage.is_some() && location < MAX_COLOUR_OUTPUTS && is_declared(colour)
+    });
+    for (location, colour) in colours {
         let at = colour.at;
+        let varying = fragment
+            .varying(&Leaf::new(&fragment.name_of(&colour), Expr { ty: Type::vec(4), ..colour.clone() }));
+        fragment.colours.push((location, colour.clone()));
         let padding = [0.0, 0.0, 0.0, 1.0].map(|number| Expr::literal(Value::Float(number), at));
         let parts = padding.into_iter().skip(colour.ty.components());
         let padded = Expr::construct(Type::vec(4), std::iter::once(colour).chain(parts).collect(), at);
-        let output = fragment.port(true, location, &Type::vec(4), None);
+        let output =
+            fragment.port(true, location, Varying { system: Some(SystemValue::Target(location)), ..varying });
         fragment.after.push(output.store(padded));
     }
 }

@@ -3,6 +3,7 @@
 //! To the user's code, inputs and outputs are plain globals. The entry point copies them from and to the real ones.
 
 mod assembly;
+mod describe;
 mod edge;
 mod fragment;
 mod mipmap_reads;
@@ -18,9 +19,8 @@ use super::fault::Fault;
 use super::lower::lower;
 use super::print::{Externals, print};
 use super::translate::Translation;
-use super::tree::VariableId;
-use super::types::{Shape, Type};
-use crate::interface::{Constant, ConstantBuffer, Dimension, Interface, Texture, Topology, Varying};
+use crate::interface::{Interface, ShaderFormat, Stage, Topology};
+use crate::meta::Meta;
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
 use edge::Edge;
 
@@ -36,11 +36,15 @@ pub struct Setup {
     pub attributes: &'static [&'static str],
     pub colour_targets: u32,
     pub has_depth: bool,
+    /// This stage is only being looked at, without its real partner.
+    pub lone_stage: Option<Stage>,
 }
 
 pub struct Compiled {
     pub interface: Interface,
     pub translation: Translation,
+    pub format: ShaderFormat,
+    pub meta: Vec<Meta>,
     /// Where the user's own uniforms and samplers are declared.
     pub declarations: HashMap<String, Span>,
 }
@@ -49,9 +53,17 @@ pub struct Linked {
     pub vertex: Compiled,
     pub fragment: Compiled,
     pub assembly: Assembly,
+    /// The other stage is made up.
+    pub lone_stage: Option<Stage>,
 }
 
 impl Linked {
+    pub fn meta_property(&self, name: &str, property: &str) -> Option<(String, Span)> {
+        [&self.fragment, &self.vertex]
+            .into_iter()
+            .find_map(|stage| crate::meta::property(&stage.meta, name, property))
+    }
+
     pub fn stages(&self) -> [&Compiled; 2] {
         [&self.vertex, &self.fragment]
     }
@@ -65,7 +77,8 @@ pub fn link(
     diagnostics: &mut Diagnostics,
 ) -> Option<Linked> {
     let (mut vertex, mut fragment) = (Edge::new(vertex, sources), Edge::new(fragment, sources));
-    let has_flat = varyings::connect(&mut vertex, &mut fragment);
+    setup.lone_stage.into_iter().for_each(|stage| varyings::leave_open(&mut vertex, &mut fragment, stage));
+    let has_flat = setup.lone_stage.is_none() && varyings::connect(&mut vertex, &mut fragment);
     let counts_primitives = fragment.built_in("gl_PrimitiveID").is_some();
     let assembly =
         Assembly::new(setup.topology, has_flat || counts_primitives || !setup.attributes.is_empty());
@@ -73,39 +86,24 @@ pub fn link(
     fragment::wire(&mut fragment, setup);
     let mut next_binding = 0;
     let [fragment, vertex] = [fragment, vertex].map(|edge| {
-        let (shader, externals) = edge.close(diagnostics)?;
-        finish(shader, externals, &mut next_binding, sources).map_err(|error| diagnostics.push(*error)).ok()
+        finish(edge.close(diagnostics)?, &mut next_binding, sources)
+            .map_err(|error| diagnostics.push(*error))
+            .ok()
     });
-    Some(Linked { vertex: vertex?, fragment: fragment?, assembly })
+    Some(Linked { vertex: vertex?, fragment: fragment?, assembly, lone_stage: setup.lone_stage })
 }
 
 fn finish(
-    mut shader: Shader,
-    mut externals: Externals,
+    (mut shader, mut externals, interface): (Shader, Externals, Interface),
     next_binding: &mut u32,
     sources: &Sources,
 ) -> Result<Compiled, Box<Diagnostic>> {
     let uniforms = lower(&mut shader).map_err(|fault| shader.stream.diagnose(fault, sources))?;
     let (module, stream) = (&shader.module, &shader.stream);
-    let mut binding = || std::mem::replace(next_binding, *next_binding + 1);
-    externals.block_binding = binding();
+    let mut bindings = |count| std::mem::replace(next_binding, *next_binding + count);
+    externals.block_binding = bindings(1);
     externals.block_members = uniforms.members.values().copied().collect();
-    let mipmap_reads = mipmap_reads::find(&shader);
-    for (name, &id) in &uniforms.samplers {
-        let dimension = match module[id].ty {
-            Type::Sampler(sampler) if sampler.shape == Shape::Volume => Dimension::Volume,
-            Type::Sampler(sampler) if sampler.shape == Shape::Cube => Dimension::Cube,
-            _ => Dimension::Plane,
-        };
-        let texture = Texture {
-            name: name.clone(),
-            dimension,
-            reads_mipmaps: mipmap_reads.contains(&id),
-            texture_binding: binding(),
-            sampler_binding: binding(),
-        };
-        externals.textures.push((id, texture));
-    }
+    externals.textures = uniforms.samplers.values().map(|&id| (id, bindings(2))).collect();
 
     let printed = print(&shader, &externals);
     let translation = Translation::new(shader.stage, &printed.text).map_err(|refusal| {
@@ -117,33 +115,15 @@ fn finish(
         )
     })?;
 
-    let mut declarations = HashMap::new();
-    let mut declare = |name: &str, id: VariableId| {
-        let (span, _) = stream.locate(module[id].at, sources);
-        if !sources[span.file].is_host {
-            declarations.insert(name.to_owned(), span);
-        }
-    };
-    uniforms.samplers.iter().for_each(|(name, &id)| declare(name, id));
-    let constants = translation.block_layout().map(|(offsets, size_bytes)| {
-        let mut constants = Vec::new();
-        for ((inside, offset), &id) in
-            uniforms.constants(module).into_iter().zip(offsets).zip(uniforms.members.keys())
-        {
-            inside.iter().for_each(|constant| declare(&constant.name, id));
-            let place =
-                |constant: Constant| Constant { offset_bytes: offset + constant.offset_bytes, ..constant };
-            constants.extend(inside.into_iter().map(place));
-        }
-        ConstantBuffer { binding: externals.block_binding, size_bytes, constants }
-    });
-    let plain = |list: Vec<(VariableId, Varying)>| list.into_iter().map(|(_, varying)| varying).collect();
-    let interface = Interface {
-        stage: shader.stage,
-        inputs: plain(externals.inputs),
-        outputs: plain(externals.outputs),
-        constants,
-        textures: externals.textures.into_iter().map(|(_, texture)| texture).collect(),
-    };
-    Ok(Compiled { interface, translation, declarations })
+    let (resources, declarations) =
+        describe::resources(&shader, &uniforms, &externals, translation.block_layout(), sources);
+    let format =
+        if shader.version.is_es() { ShaderFormat::GlslEs } else { ShaderFormat::Glsl }(shader.version.number);
+    Ok(Compiled {
+        interface: Interface { resources, ..interface },
+        translation,
+        format,
+        meta: shader.meta,
+        declarations,
+    })
 }

@@ -2,22 +2,29 @@
 
 use super::edge::Edge;
 use crate::glsl::fault::Fault;
-use crate::glsl::tree::{Expr, Port};
+use crate::glsl::tree::{Expr, Port, Role};
 use crate::glsl::types::Scalar;
-use crate::interface::Interpolation;
+use crate::interface::{Interpolation, InterpolationMode, Stage};
 use crate::source::{Severity, did_you_mean};
 
 /// No adapter passes more between the stages.
-const MAX_COMPONENTS: usize = 128;
+pub const MAX_COMPONENTS: usize = 128;
 
 /// One scalar or vector of a varying.
-struct Leaf {
-    name: String,
-    value: Expr,
-    interpolation: Option<Interpolation>,
+#[derive(Clone)]
+pub struct Leaf {
+    pub name: String,
+    pub value: Expr,
+    pub interpolation: Option<Interpolation>,
 }
 
-fn leaves(name: String, value: Expr, interpolation: Option<Interpolation>) -> Vec<Leaf> {
+impl Leaf {
+    pub fn new(name: &str, value: Expr) -> Self {
+        Self { name: name.into(), value, interpolation: None }
+    }
+}
+
+pub fn leaves(name: String, value: Expr, interpolation: Option<Interpolation>) -> Vec<Leaf> {
     if value.ty.width() > 0 {
         return vec![Leaf { name, value, interpolation }];
     }
@@ -27,12 +34,47 @@ fn leaves(name: String, value: Expr, interpolation: Option<Interpolation>) -> Ve
 }
 
 /// Carries one value across.
-pub fn pass(vertex: &mut Edge, value: Expr, fragment: &mut Edge, target: Expr, interpolation: Interpolation) {
+pub fn pass(vertex: &mut Edge, from: Leaf, fragment: &mut Edge, to: Leaf) -> Interpolation {
+    let is_integer = to.value.ty.scalar() != Some(Scalar::Float);
+    let stated = to.interpolation.or(from.interpolation).unwrap_or_default();
+    let interpolation =
+        if is_integer || stated.mode == InterpolationMode::Flat { Interpolation::FLAT } else { stated };
     let location = fragment.externals.inputs.len() as u32;
-    let output = vertex.port(true, location, &target.ty, Some(interpolation));
-    let input = fragment.port(false, location, &target.ty, Some(interpolation));
-    vertex.after.push(output.store(value));
-    fragment.before.push(target.store(input));
+    let [from, to] = [from, to].map(|leaf| Leaf { interpolation: Some(interpolation), ..leaf });
+    let output = vertex.port(true, location, vertex.varying(&from));
+    let input = fragment.port(false, location, fragment.varying(&to));
+    vertex.after.push(output.store(from.value));
+    fragment.before.push(to.value.store(input));
+    interpolation
+}
+
+/// Gives the varyings of a lone stage a partner that is made up: one that writes zeros, or one that reads nothing.
+pub fn leave_open<'a>(vertex: &mut Edge<'a>, fragment: &mut Edge<'a>, stage: Stage) {
+    let own = if stage == Stage::Vertex { &*vertex } else { &*fragment };
+    let ports = own.ports(stage == Stage::Vertex).into_iter();
+    let ports: Vec<_> =
+        ports.filter(|(value, _)| own.is_used(value) && value.ty.components() <= MAX_COMPONENTS).collect();
+    for leaf in ports.into_iter().flat_map(|(value, port)| leaves(port.link_name, value, port.interpolation))
+    {
+        let partner = |edge: &mut Edge| {
+            Leaf::new(&leaf.name, edge.variable("open", leaf.value.ty.clone(), Role::Global))
+        };
+        let (from, to) = if stage == Stage::Vertex {
+            (None, Some(partner(fragment)))
+        } else {
+            (Some(partner(vertex)), None)
+        };
+        if leaf.value.ty.scalar() == Some(Scalar::Bool) {
+            (if stage == Stage::Vertex { &mut *vertex } else { &mut *fragment })
+                .report(Severity::Error, no_bools(&leaf.value));
+        } else {
+            pass(vertex, from.unwrap_or(leaf.clone()), fragment, to.unwrap_or(leaf));
+        }
+    }
+}
+
+fn no_bools(varying: &Expr) -> Fault {
+    Fault::new(varying.at, "a bool cannot pass between the stages").note("use a `flat` int")
 }
 
 /// Returns whether any varying is flat.
@@ -52,11 +94,7 @@ pub fn connect(vertex: &mut Edge, fragment: &mut Edge) -> bool {
             }
         };
         for (from, to) in pairs {
-            let is_integer = to.value.ty.scalar() != Some(Scalar::Float);
-            let stated = to.interpolation.or(from.interpolation).unwrap_or(Interpolation::Perspective);
-            let interpolation = if is_integer { Interpolation::Flat } else { stated };
-            has_flat |= interpolation == Interpolation::Flat;
-            pass(vertex, from.value, fragment, to.value, interpolation);
+            has_flat |= pass(vertex, from, fragment, to) == Interpolation::FLAT;
         }
     }
     has_flat
@@ -79,9 +117,7 @@ fn partners(input: &Expr, port: &Port, outputs: &[(Expr, Port)]) -> Result<Vec<(
         .flat_map(|(output, other)| leaves(name_of(other), output.clone(), other.interpolation))
         .collect();
     let pair = |wanted: Leaf| match offered.iter().position(|leaf| leaf.name == wanted.name) {
-        _ if wanted.value.ty.scalar() == Some(Scalar::Bool) => {
-            Err(Fault::new(input.at, "a bool cannot pass between the stages").note("use a `flat` int"))
-        }
+        _ if wanted.value.ty.scalar() == Some(Scalar::Bool) => Err(no_bools(input)),
         Some(n) if offered[n].value.ty == wanted.value.ty => Ok((offered.swap_remove(n), wanted)),
         found => {
             let whole = candidates.iter().find(|(_, other)| name_of(other) == *name && found.is_none());

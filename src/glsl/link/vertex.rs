@@ -1,18 +1,26 @@
 //! The vertex stage's attributes and built-in variables, and those that it makes up for the fragment stage.
 
+use std::collections::BTreeSet;
+
 use super::edge::Edge;
+use super::varyings::{Leaf, MAX_COMPONENTS, leaves};
 use super::{Assembly, Setup, TARGET_SIZE, VERTEX_COUNT, varyings};
 use crate::glsl::fault::Fault;
 use crate::glsl::operator::BinaryOp;
-use crate::glsl::tree::{Expr, Role};
-use crate::glsl::types::Type;
+use crate::glsl::token::At;
+use crate::glsl::tree::{Expr, Port, Role};
+use crate::glsl::types::{Scalar, Type};
 use crate::glsl::value::Value;
-use crate::interface::{Interpolation, Topology};
+use crate::interface::{Stage, Topology};
 use crate::source::{Severity, list_of};
 
 pub fn wire(vertex: &mut Edge, fragment: &mut Edge, setup: &Setup, assembly: Assembly) {
     let at = vertex.at();
-    attributes(vertex, setup);
+    if setup.lone_stage == Some(Stage::Vertex) {
+        own_attributes(vertex)
+    } else {
+        attributes(vertex, setup)
+    }
     let drawn = vertex.variable("gl_VertexIndex", Type::UINT, Role::External).cast(&Type::INT);
     if let Some(id) = vertex.built_in("gl_VertexID") {
         let number = assembly.order.map_or(drawn.clone(), |order| {
@@ -27,13 +35,9 @@ pub fn wire(vertex: &mut Edge, fragment: &mut Edge, setup: &Setup, assembly: Ass
     }
     if let Some(id) = fragment.built_in("gl_PrimitiveID") {
         let each = Expr::int(assembly.vertices_per_primitive() as i32, at);
-        varyings::pass(
-            vertex,
-            Expr::binary(BinaryOp::Divide, drawn.clone(), each),
-            fragment,
-            id,
-            Interpolation::Flat,
-        );
+        let [from, to] = [Expr::binary(BinaryOp::Divide, drawn.clone(), each), id]
+            .map(|value| Leaf::new("gl_PrimitiveID", value));
+        varyings::pass(vertex, from, fragment, to);
     }
     let mut position = vertex.built_in("gl_Position").unwrap_or_else(|| {
         vertex.report(
@@ -46,7 +50,8 @@ pub fn wire(vertex: &mut Edge, fragment: &mut Edge, setup: &Setup, assembly: Ass
         let size = vertex.built_in("gl_PointSize").unwrap_or(Expr::filled(&Type::FLOAT, 1, at));
         let coordinate = vertex.call("point_coordinate", vec![drawn], Type::vec(2));
         if let Some(target) = fragment.built_in("gl_PointCoord") {
-            varyings::pass(vertex, coordinate.clone(), fragment, target, Interpolation::Perspective);
+            let [from, to] = [coordinate.clone(), target].map(|value| Leaf::new("gl_PointCoord", value));
+            varyings::pass(vertex, from, fragment, to);
         }
         let target_size = vertex.variable(TARGET_SIZE, Type::vec(2), Role::Uniform);
         position = vertex.call("point_corner", vec![position, size, coordinate, target_size], Type::vec(4));
@@ -56,18 +61,50 @@ pub fn wire(vertex: &mut Edge, fragment: &mut Edge, setup: &Setup, assembly: Ass
     vertex.after.push(output.store(clip_position));
 }
 
-fn attributes(vertex: &mut Edge, setup: &Setup) {
-    let buffer: Vec<Expr> = (0..setup.attributes.len() as u32)
-        .map(|location| vertex.port(false, location, &Type::vec(3), None))
+/// Takes each attribute as it is declared, since nothing is known of what would feed it.
+fn own_attributes(vertex: &mut Edge) {
+    let used: Vec<_> = vertex
+        .ports(false)
+        .into_iter()
+        .filter(|(input, _)| vertex.is_used(input) && input.ty.components() <= MAX_COMPONENTS)
         .collect();
+    let mut taken = BTreeSet::new();
+    let (placed, others): (Vec<_>, Vec<_>) = used.into_iter().partition(|(_, port)| port.location.is_some());
+    for (input, port) in placed.into_iter().chain(others) {
+        for leaf in leaves(port.link_name, input, None)
+            .into_iter()
+            .filter(|leaf| leaf.value.ty.scalar() != Some(Scalar::Bool))
+        {
+            let location =
+                (port.location.unwrap_or(0)..).find(|&location| taken.insert(location)).unwrap_or(0);
+            let real = vertex.port(false, location, vertex.varying(&leaf));
+            vertex.before.push(leaf.value.store(real));
+        }
+    }
+}
+
+fn attributes(vertex: &mut Edge, setup: &Setup) {
+    let location_of = |port: &Port| {
+        setup
+            .attributes
+            .iter()
+            .position(|known| *known == port.link_name)
+            .or(port.location.map(|n| n as usize))
+    };
+    let mut buffer = Vec::new();
+    for (location, name) in setup.attributes.iter().enumerate() {
+        let declared = vertex.ports(false).into_iter().find(|(_, port)| location_of(port) == Some(location));
+        let (name, value) = declared
+            .map_or((name.to_string(), Expr::error(At::default())), |(input, port)| (port.link_name, input));
+        let varying = vertex.varying(&Leaf::new(&name, Expr { ty: Type::vec(3), ..value }));
+        buffer.push(vertex.port(false, location as u32, varying));
+    }
     for (input, port) in vertex.ports(false) {
         if !vertex.is_used(&input) {
             continue;
         }
         let (name, at) = (&port.link_name, input.at);
-        let location =
-            setup.attributes.iter().position(|known| known == name).or(port.location.map(|n| n as usize));
-        let fed = location.and_then(|location| buffer.get(location)).cloned().unwrap_or_else(|| {
+        let fed = location_of(&port).and_then(|location| buffer.get(location)).cloned().unwrap_or_else(|| {
             let hint = match setup.attributes {
                 [] => "only a pass with `draw = { model = ... }` has attributes; `gl_VertexID` numbers the vertices".into(),
                 known => format!("a model has {}", list_of(known.iter().copied(), "and")),

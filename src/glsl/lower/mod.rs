@@ -22,6 +22,7 @@ mod start_at_zero;
 mod widen_matrix_fields;
 
 pub use pack_uniforms::Uniforms;
+pub use specialise_samplers::path;
 pub use widen_matrix_fields::stored_type;
 
 use super::analyse::Shader;

@@ -14,10 +14,11 @@ use crate::glsl::tree::{Expr, Module, Op, Role, Variable, VariableId};
 use crate::glsl::types::{Scalar, Type};
 use crate::glsl::value::Value;
 use crate::glsl::walk::edit_statements;
-use crate::interface::{Constant, ValueType};
+use crate::interface::{Constant, ConstantType, Majorness, ValueType};
 
 /// What every adapter allows.
 pub const MAX_BLOCK_SLOTS: usize = 4096;
+const SLOT_BYTES: u32 = 16;
 const SLOT: Type = Type::Vector(Scalar::Uint, 4);
 
 #[derive(Default)]
@@ -149,22 +150,31 @@ fn load(member: &Expr, ty: &Type, slot: Expr, at: At) -> Expr {
     Expr::construct(ty.clone(), parts, at)
 }
 
+/// `None` for what holds a struct or a sampler.
+fn stored_as(ty: &Type) -> Option<ConstantType> {
+    Some(match *ty {
+        Type::Vector(scalar, width) => ConstantType::Value(ValueType { scalar, width }),
+        Type::Matrix { columns, rows } => ConstantType::Matrix {
+            columns,
+            rows,
+            majorness: Majorness::ColumnMajor,
+            line_stride_bytes: SLOT_BYTES,
+        },
+        Type::Array(ref element, length) => ConstantType::Array {
+            element: stored_as(element)?.into(),
+            length,
+            stride_bytes: slots(element) as u32 * SLOT_BYTES,
+        },
+        _ => return None,
+    })
+}
+
 fn flatten(name: String, ty: &Type, initial: Option<&[Value]>, out: &mut Vec<Constant>) {
-    let mut innermost = ty.clone();
-    while let Some((element, _)) = innermost.element().filter(|_| innermost.width() == 0) {
-        innermost = element;
-    }
-    if let Type::Vector(scalar, width) = innermost {
+    if let Some(ty) = stored_as(ty) {
         let offset_bytes =
-            out.last().map_or(0, |last| last.offset_bytes + last.lines * Constant::LINE_STRIDE_BYTES);
+            out.last().map_or(0, |last| (last.offset_bytes + last.ty.size()).next_multiple_of(SLOT_BYTES));
         let initial = initial.map(|values| values.iter().map(|value| value.as_number()).collect());
-        return out.push(Constant {
-            name,
-            offset_bytes,
-            value: ValueType { scalar, width },
-            lines: slots(ty) as u32,
-            initial,
-        });
+        return out.push(Constant { name, offset_bytes, ty, initial, declared: None });
     }
     let mut first = 0;
     for (suffix, part) in ty.parts() {

@@ -5,7 +5,7 @@ use crate::glsl::fault::Fault;
 use crate::glsl::syntax::*;
 use crate::glsl::token::{At, Token, TokenKind, sym};
 use crate::glsl::types::Type;
-use crate::interface::Interpolation;
+use crate::interface::{InterpolationMode, InterpolationSampling};
 
 impl Parser<'_> {
     /// The first token from `position` on that is not inside square brackets.
@@ -64,9 +64,24 @@ impl Parser<'_> {
                 _ => {
                     match symbol {
                         sym::CONST => qualifiers.is_const = true,
-                        sym::FLAT => qualifiers.interpolation = Some(Interpolation::Flat),
-                        sym::SMOOTH => qualifiers.interpolation = Some(Interpolation::Perspective),
-                        sym::NOPERSPECTIVE => qualifiers.interpolation = Some(Interpolation::Linear),
+                        sym::FLAT => {
+                            qualifiers.interpolation.get_or_insert_default().mode = InterpolationMode::Flat
+                        }
+                        sym::SMOOTH => {
+                            qualifiers.interpolation.get_or_insert_default().mode =
+                                InterpolationMode::Perspective
+                        }
+                        sym::NOPERSPECTIVE => {
+                            qualifiers.interpolation.get_or_insert_default().mode = InterpolationMode::Linear
+                        }
+                        sym::CENTROID => {
+                            qualifiers.interpolation.get_or_insert_default().sampling =
+                                InterpolationSampling::Centroid
+                        }
+                        sym::SAMPLE => {
+                            qualifiers.interpolation.get_or_insert_default().sampling =
+                                InterpolationSampling::Sample
+                        }
                         sym::LAYOUT => self.layout(&mut qualifiers)?,
                         _ => {}
                     }

@@ -73,7 +73,8 @@ impl Preprocessor<'_> {
             }
             ("include", _) => self.include(whole, rest)?,
             ("pragma", [verb, target @ ..]) if self.text(verb) == "include" => self.include(whole, target)?,
-            ("pragma" | "extension", _) => {}
+            ("pragma", _) => self.pragma(whole, rest)?,
+            ("extension", _) => {}
             ("version", _) => {
                 let number = rest.first().and_then(|number| self.text(number).parse().ok());
                 if number.and_then(Version::from_number).is_none() {

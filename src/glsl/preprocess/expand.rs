@@ -124,7 +124,7 @@ impl Preprocessor<'_> {
         Ok(output)
     }
 
-    fn spend(&mut self, tokens: usize, place: Span) -> Result<(), Stopped> {
+    pub(super) fn spend(&mut self, tokens: usize, place: Span) -> Result<(), Stopped> {
         self.expansion_work += tokens;
         if self.expansion_work > MAX_WORK { Err(self.too_many_tokens(place)) } else { Ok(()) }
     }

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::{Preprocessor, Stopped};
 use crate::glsl::token::Token;
-use crate::source::{Diagnostic, Sources, Span, did_you_mean, resolve_path};
+use crate::source::{Diagnostic, FileId, Sources, Span, did_you_mean, resolve_path};
 
 const MAX_INCLUDE_DEPTH: usize = 64;
 /// A lone shader may sit at the top of a huge tree, such as a home folder.
@@ -86,12 +86,16 @@ impl Preprocessor<'_> {
                 );
             }
         };
+        self.stream.included_from.insert(file, directive);
+        self.nested_file(file, directive)
+    }
+
+    pub(super) fn nested_file(&mut self, file: FileId, span: Span) -> Result<(), Stopped> {
         if self.include_depth >= MAX_INCLUDE_DEPTH {
             let message = format!("includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}");
-            self.diagnostics.push(Diagnostic::error(message).at(span));
+            self.diagnostics.push(self.stream.at_pragma(Diagnostic::error(message).at(span)));
             return Err(Stopped);
         }
-        self.stream.included_from.insert(file, directive);
         self.include_depth += 1;
         let outcome = self.file(file);
         self.include_depth -= 1;

@@ -4,12 +4,14 @@ mod condition;
 mod directives;
 mod expand;
 mod include;
+mod pragma;
 
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
 pub use include::IncludePaths;
+pub use pragma::PragmaRule;
 
 use super::fault::Stream;
 use super::lex::Lexer;
@@ -32,9 +34,12 @@ pub struct Preprocessor<'a> {
     pub diagnostics: Diagnostics,
     pub sources: &'a mut Sources,
     include_paths: &'a IncludePaths,
+    pub pragma_rules: &'a [PragmaRule],
     macros: HashMap<Symbol, Rc<Macro>>,
     /// Each file comes in once.
-    pub files_seen: HashSet<FileId>,
+    files_seen: HashSet<FileId>,
+    /// The user's files, in the order in which they begin.
+    pub user_files: Vec<FileId>,
     include_depth: usize,
     /// Tokens handled by macro expansion so far, counting those that expand further.
     expansion_work: usize,
@@ -73,7 +78,9 @@ impl<'a> Preprocessor<'a> {
             diagnostics: Diagnostics::default(),
             sources,
             include_paths,
+            pragma_rules: &[],
             macros: HashMap::default(),
+            user_files: Vec::new(),
             files_seen: HashSet::default(),
             include_depth: 0,
             expansion_work: 0,
@@ -127,7 +134,9 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn file(&mut self, file: FileId) -> Result<(), Stopped> {
-        self.files_seen.insert(file);
+        if self.files_seen.insert(file) && !self.sources[file].is_host {
+            self.user_files.push(file);
+        }
         let text = self.sources[file].text.clone();
         let mut lexer = Lexer::new(file, &text);
         let mut groups = directives::Groups::default();
@@ -179,7 +188,8 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {
-        self.diagnostics.push(self.stream.with_include_chain(diagnostic, self.sources));
+        self.diagnostics
+            .push(self.stream.with_include_chain(self.stream.at_pragma(diagnostic), self.sources));
     }
 
     fn stop(&mut self, diagnostic: Diagnostic) -> Stopped {

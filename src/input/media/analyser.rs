@@ -8,8 +8,9 @@ use realfft::num_complex::Complex;
 use realfft::{RealFftPlanner, RealToComplex};
 
 use super::Stereo;
+use crate::input::history::{Rows, SILENT_DECIBELS};
 use crate::input::{Pixels, Texels};
-use crate::scene::{Media, Precision};
+use crate::scene::{History, Media, Precision};
 
 const SMOOTHING: f32 = 0.8;
 const QUIETEST_DECIBELS: f32 = -100.0;
@@ -23,6 +24,7 @@ pub struct Analyser {
     weighted: Vec<f32>,
     bins: Vec<Complex<f32>>,
     magnitudes: Vec<f32>,
+    history: Option<(History, Rows)>,
 }
 
 fn level_byte(magnitude: f32) -> u8 {
@@ -43,6 +45,7 @@ impl Analyser {
             bins: transform.make_output_vec(),
             magnitudes: vec![0.0; length / 2],
             transform,
+            history: media.history.map(|kind| (kind, Rows::at_rest(kind, media.bands))),
         }
     }
 
@@ -53,6 +56,7 @@ impl Analyser {
 
     pub fn forget(&mut self) {
         self.magnitudes.fill(0.0);
+        self.history.iter_mut().for_each(|(kind, rows)| *rows = Rows::at_rest(*kind, self.bands as u32));
     }
 
     pub fn read(&mut self, samples: &[Stereo]) {
@@ -66,8 +70,32 @@ impl Analyser {
         }
     }
 
-    /// The spectrum, and then the waveform.
+    /// Adds the last reading to the history. Every channel of a texel has the same value.
+    pub fn remember(&mut self) {
+        let (levels, samples) = (self.magnitudes.iter().copied().map(level_byte), self.waveform.iter());
+        match &mut self.history {
+            Some((History::Spectrum, rows)) => rows.push(levels.flat_map(|level| [level; 4])),
+            Some((History::Decibels, rows)) => {
+                let decibels =
+                    self.magnitudes.iter().map(|magnitude| (20.0 * magnitude.log10()).max(SILENT_DECIBELS));
+                rows.push(decibels.flat_map(|level| [level.to_le_bytes(); 4]).flatten());
+            }
+            Some((_, rows)) => {
+                let peak = samples.clone().map(|sample| sample.abs()).fold(0.0, f32::max);
+                let power = samples.map(|sample| sample * sample).sum::<f32>() / self.waveform.len() as f32;
+                let step = self.waveform.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f32::max);
+                let bytes = [peak, power.sqrt(), step / 2.0].map(|share| (255.0 * share) as u8);
+                rows.push(bytes.into_iter().chain(levels.max()).flat_map(|level| [level; 4]));
+            }
+            None => {}
+        }
+    }
+
+    /// The history, or else the spectrum and then the waveform.
     pub fn pixels(&self) -> Pixels {
+        if let Some((_, rows)) = &self.history {
+            return rows.0.clone().into();
+        }
         let spectrum = self.magnitudes[..self.bands].iter().copied().map(level_byte);
         let waveform = self.waveform[..self.bands].iter().map(|sample| (128.0 * (1.0 + sample)) as u8);
         Texels::plane([self.bands as u32, 2], 1, Precision::U8, spectrum.chain(waveform).collect()).into()

@@ -106,15 +106,7 @@ fn unwrap_all(items: Vec<Wrapped>) -> Vec<Shader> {
 
 /// Every shader in a file; there is at least one.
 pub fn parse(file: FileId, text: &str) -> Result<Vec<Shader>, Box<Diagnostic>> {
-    let invalid = |error: serde_json::Error| {
-        let line_start: usize =
-            text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-        let place = text.floor_char_boundary(line_start + error.column().saturating_sub(1));
-        let cause = error.to_string();
-        let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-        let what = if error.is_data() { "a Shadertoy export" } else { "valid JSON" };
-        Box::new(Diagnostic::error(format!("this is not {what}: {cause}")).at(Span::new(file, place..place)))
-    };
+    let invalid = |error| Box::new(crate::scene::json::explain(&error, file, text, "a Shadertoy export"));
     let refusal = |message: String| Box::new(Diagnostic::error(message).at(Span::new(file, 0..0)));
     let shaders = if text.trim_start().starts_with('[') {
         unwrap_all(serde_json::from_str(text).map_err(invalid)?)

@@ -1,8 +1,9 @@
 //! Finds the files that an export names, or chooses stand-ins for them.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::document::Input;
+use crate::scene::json::file_name;
 use crate::scene::{Asset, Location, Media, MediaSource, PictureOptions, ResourceKind, StandIn};
 use crate::source::{Diagnostic, Diagnostics};
 
@@ -21,14 +22,6 @@ const STOCK: [(&str, StandIn, u8); 8] = [
 
 pub struct MediaFolders<'a> {
     pub folders: Vec<&'a Path>,
-}
-
-/// The last part of a path or an address. It can never lead out of a folder.
-fn file_name(path: &str) -> &str {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
-    let mut components = Path::new(name).components();
-    let is_plain = matches!((components.next(), components.next()), (Some(Component::Normal(_)), None));
-    if is_plain && !name.contains(char::is_control) { name } else { "unnamed" }
 }
 
 impl MediaFolders<'_> {

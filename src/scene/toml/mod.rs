@@ -2,6 +2,7 @@
 
 mod pass;
 mod resource;
+mod schema;
 mod state;
 mod value;
 
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 use toml::de::DeTable;
 
 pub use resource::CUBE_FACES;
+pub use schema::schema;
 pub use state::{FILTERS, WRAPS};
 pub use value::is_key;
 

@@ -11,15 +11,20 @@ pub const NAMING_RULE: &str =
     "a name in GLSL has only letters, digits and `_`, and does not start with a digit";
 
 /// Every other key of a pass is a sampler, so this list can never grow: later keys go under `options`.
-const PASS_KEYS: [&str; 15] = [
+pub const PASS_KEYS: [&str; 15] = [
     "buffer", "vertex", "fragment", "geometry", "draw", "blend", "depth", "clear", "loop", "disable", "name",
     "dialect", "common", "defines", "options",
 ];
-const MAX_TURNS: u32 = 65_536;
+pub const OPTIONS: [(&str, &str); 3] = [
+    ("alternate", "It draws over what the buffer held two draws ago, as on Shadertoy."),
+    ("sound", "It makes the scene's sound, with mainSound."),
+    ("optional", "If it does not compile, the scene runs without it."),
+];
+pub const MAX_TURNS: u32 = 65_536;
 /// A point is drawn as six vertices, whose numbers must fit an int.
-const MAX_VERTICES: u32 = 1 << 28;
+pub const MAX_VERTICES: u32 = 1 << 28;
 
-const TOPOLOGIES: [(&str, Topology); 7] = [
+pub const TOPOLOGIES: [(&str, Topology); 7] = [
     ("triangles", Topology::Triangles),
     ("triangle-strip", Topology::TriangleStrip),
     ("triangle-fan", Topology::TriangleFan),
@@ -72,14 +77,14 @@ impl Reader<'_> {
                 "defines" => pass.defines = entry.table().map(defines).unwrap_or_default(),
                 "options" => {
                     let Some(mut options) = entry.table() else { continue };
-                    [pass.alternates, pass.is_sound, pass.is_optional] = ["alternate", "sound", "optional"]
-                        .map(|key| options.take(key).and_then(Entry::boolean).unwrap_or(false));
+                    [pass.alternates, pass.is_sound, pass.is_optional] =
+                        OPTIONS.map(|(key, _)| options.take(key).and_then(Entry::boolean).unwrap_or(false));
                     options.finish(Diagnostic::warning);
                 }
                 _ => {}
             }
         }
-        for entry in entries.into_iter().filter(|entry| !PASS_KEYS.contains(&entry.key)) {
+        for &entry in entries.iter().filter(|entry| !PASS_KEYS.contains(&entry.key)) {
             match nearest(entry.key, PASS_KEYS).filter(|_| !self.mentions(&pass, entry.key)) {
                 Some(meant) => {
                     names_fragment |= meant == "fragment";
@@ -88,7 +93,10 @@ impl Reader<'_> {
                 None => pass.samplers.extend(self.sampler(entry)),
             }
         }
-        if !names_fragment {
+        // Such a dialect may have a fragment stage of its own.
+        let may_lack_fragment = pass.dialect.is_some() && entries.iter().any(|entry| entry.key == "vertex");
+        stages_are_sound &= pass.fragment.is_some() || may_lack_fragment || self.is_embedded;
+        if !names_fragment && !may_lack_fragment {
             whole.document.report(whole.error("this pass needs a `fragment` shader"));
         }
         self.warn_of_missing_depth(&pass, whole);

@@ -5,8 +5,8 @@ use super::value::{Entry, Table, is_key};
 use crate::glsl::is_identifier;
 use crate::interface::Dimension;
 use crate::scene::{
-    Buffer, DepthFormat, Location, MAX_ATTACHMENTS, Media, MediaSource, PictureOptions, Precision, RawLayout,
-    ResourceKind, Uniform,
+    Buffer, DepthFormat, History, Location, MAX_ATTACHMENTS, Media, MediaSource, PictureOptions, Precision,
+    RawLayout, ResourceKind, Uniform,
 };
 use crate::source::{Diagnostic, did_you_mean, list_of};
 
@@ -30,11 +30,23 @@ const KINDS: [&str; 13] = [
 ];
 const BUFFER_KEYS: [&str; 8] =
     ["width", "height", "scale", "format", "attachments", "components", "depth", "cube"];
-const PRECISIONS: [(&str, Precision); 3] =
+pub const PRECISIONS: [(&str, Precision); 3] =
     [("u8", Precision::U8), ("f16", Precision::F16), ("f32", Precision::F32)];
+pub const DEPTH_FORMATS: [(&str, DepthFormat); 4] = [
+    ("u16", DepthFormat::U16),
+    ("u24", DepthFormat::U24),
+    ("u32", DepthFormat::F32),
+    ("f32", DepthFormat::F32),
+];
 /// Adapters allow less. This only keeps sums of sizes within range.
-const MAX_SIDE: u32 = 1 << 20;
-const MAX_BANDS: u32 = 16_384;
+pub const MAX_SIDE: u32 = 1 << 20;
+pub const HISTORIES: [(&str, History); 4] = [
+    ("spectrum", History::Spectrum),
+    ("decibels", History::Decibels),
+    ("levels", History::Levels),
+    ("touch", History::Touch),
+];
+pub const MAX_BANDS: u32 = 16_384;
 
 fn kind_of(table: &Table) -> Option<&'static str> {
     let kind = |entry: &Entry| {
@@ -49,6 +61,9 @@ fn kind_of(table: &Table) -> Option<&'static str> {
         let error =
             Diagnostic::error(format!("`{name}` cannot have both `{}` and `{}`", entry.key, other.key));
         return entry.refuse(error.at(other.key_span).label(entry.key_span, "this already says what it is"));
+    }
+    if table.has("history") {
+        return Some("history");
     }
     let strays = table.rest.iter().filter(|entry| !BUFFER_KEYS.iter().any(|key| is_key(entry.key, key)));
     let slip = strays.clone().find_map(|entry| Some((entry.key_span, did_you_mean(entry.key, KINDS)?)));
@@ -95,6 +110,7 @@ impl Reader<'_> {
             }
             "volume" => ResourceKind::Volume(self.asset(main)?),
             "keyboard" => ResourceKind::Keyboard,
+            "history" => ResourceKind::History(main.choice(&HISTORIES)?),
             "model" => {
                 let object = table.take("object").and_then(Entry::text).map(str::to_owned);
                 ResourceKind::Model { file: self.asset(main)?, object }
@@ -111,6 +127,7 @@ impl Reader<'_> {
         let is_muted = matches!(kind, "video" | "audio") && flag("mute");
         let is_optional = flag("optional");
         let bands = is_sound.then(|| table.take("bands")?.whole(1..=MAX_BANDS)).flatten();
+        let history = is_sound.then(|| table.take("history")?.choice(&HISTORIES[..3])).flatten();
         let location = || match main.text()? {
             uri if uri.contains("://") => Some(Location::Uri(uri.into())),
             _ => self.asset(main).map(Location::File),
@@ -124,6 +141,7 @@ impl Reader<'_> {
         });
         Some(ResourceKind::Media(Media {
             flip_v,
+            history,
             is_muted,
             is_optional,
             bands: bands.unwrap_or(usual.bands),
@@ -142,6 +160,16 @@ fn picture_options(table: &mut Table) -> PictureOptions {
     PictureOptions { flip_v, flip_h, components: components(table) }
 }
 
+/// Each with the order of its channels.
+pub fn raw_formats() -> Vec<(String, (&'static str, Precision))> {
+    let orders = ["r", "rg", "rgb", "rgba", "bgr", "bgra"].into_iter();
+    orders
+        .flat_map(|order| {
+            PRECISIONS.map(|(suffix, precision)| (format!("{order}{suffix}"), (order, precision)))
+        })
+        .collect()
+}
+
 fn raw_layout(table: &mut Table, dimension: Dimension) -> Option<RawLayout> {
     let mut length = |key| table.require(key)?.whole(1..=MAX_SIDE);
     let size = [
@@ -149,10 +177,8 @@ fn raw_layout(table: &mut Table, dimension: Dimension) -> Option<RawLayout> {
         length("height"),
         if dimension == Dimension::Volume { length("depth") } else { Some(1) },
     ];
-    let orders = ["r", "rg", "rgb", "rgba", "bgr", "bgra"];
-    let formats = orders
-        .map(|order| PRECISIONS.map(|(suffix, precision)| (format!("{order}{suffix}"), (order, precision))));
-    let choices: Vec<_> = formats.iter().flatten().map(|(name, format)| (name.as_str(), *format)).collect();
+    let formats = raw_formats();
+    let choices: Vec<_> = formats.iter().map(|(name, format)| (name.as_str(), *format)).collect();
     let (order, precision) = table.require("format")?.choice(&choices)?;
     let size = [size[0]?, size[1]?, size[2]?];
     Some(RawLayout {
@@ -220,15 +246,9 @@ fn buffer(table: &mut Table) -> Buffer {
             .unwrap_or(1.0) as f32;
     }
     if let Some(entry) = table.take("depth") {
-        let formats = [
-            ("u16", DepthFormat::U16),
-            ("u24", DepthFormat::U24),
-            ("u32", DepthFormat::F32),
-            ("f32", DepthFormat::F32),
-        ];
         buffer.depth = match entry.value.as_bool() {
             Some(wanted) => buffer.depth.filter(|_| wanted),
-            None => entry.choice(&formats).or(buffer.depth),
+            None => entry.choice(&DEPTH_FORMATS).or(buffer.depth),
         };
     }
     if let Some(entry) = table.take("cube").filter(|entry| entry.boolean() == Some(true)) {

@@ -8,7 +8,7 @@ pub const WRAPS: [(&str, Wrap); 2] = [("clamp", Wrap::Clamp), ("repeat", Wrap::R
 pub const FILTERS: [(&str, Filter); 3] =
     [("nearest", Filter::Nearest), ("linear", Filter::Linear), ("mipmap", Filter::Mipmap)];
 
-const FACTORS: [(&str, BlendFactor); 10] = [
+pub const FACTORS: [(&str, BlendFactor); 10] = [
     ("zero", BlendFactor::Zero),
     ("one", BlendFactor::One),
     ("src-color", BlendFactor::SourceColour),
@@ -21,7 +21,7 @@ const FACTORS: [(&str, BlendFactor); 10] = [
     ("one-minus-dst-alpha", BlendFactor::OneMinusTargetAlpha),
 ];
 
-const COMPARISONS: [(&str, Comparison); 8] = [
+pub const COMPARISONS: [(&str, Comparison); 8] = [
     ("never", Comparison::Never),
     ("less", Comparison::Less),
     ("equal", Comparison::Equal),

@@ -42,6 +42,9 @@ impl Stream for Listener {
             self.analyser.forget();
         }
         self.analyser.read(&self.samples);
+        if cue.advances {
+            self.analyser.remember();
+        }
         let time = track.position(newest.map_or(cue.time, |end| end as f64 / f64::from(SAMPLE_RATE)));
         Ok(Shown { pixels: Arc::new(self.analyser.pixels()), time })
     }

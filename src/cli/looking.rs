@@ -1,0 +1,135 @@
+//! The commands that look at a scene without drawing it.
+
+use std::io::Write;
+
+use serde_json::json;
+
+use super::arguments::{Check, Emit, Inspect};
+use super::console::{say, say_json, tell};
+use super::graph::Graph;
+use super::table::table;
+use super::{Outcome, load};
+use crate::encode::{create_folder, write_whole};
+use crate::glsl::{Language, on_large_stack};
+use crate::load::{LoadOptions, Scene};
+use crate::meta;
+use crate::source::{Diagnostic, Report};
+
+pub fn check(arguments: Check) -> Outcome {
+    let options = LoadOptions { is_only_looking: true, ..arguments.load.into() };
+    let (mut failures, mut found) = (0, Vec::new());
+    for path in &arguments.scenes {
+        let loaded = Scene::load(path, &options);
+        let report = loaded
+            .and_then(|scene| scene.translate(Language::SpirV).map(|_| scene.warnings().clone()))
+            .unwrap_or_else(|report| *report);
+        failures += usize::from(report.has_errors());
+        if arguments.json {
+            found.extend(report.to_json(&path.display().to_string()));
+            continue;
+        }
+        tell(&report);
+        if !report.has_errors() {
+            say(format_args!("{}: ok", path.display()));
+        }
+    }
+    if arguments.json {
+        say_json(&found);
+    }
+    match failures {
+        0 => Ok(()),
+        _ if arguments.json || arguments.scenes.len() == 1 => Err(Report::default().into()),
+        _ => Err(Diagnostic::error(format!("{failures} of {} failed", arguments.scenes.len())).into()),
+    }
+}
+
+pub fn inspect(arguments: Inspect) -> Outcome {
+    let Inspect { scene: path, emit, json, pass, stage, out, load: options } = arguments;
+    let scene = load(&path, &LoadOptions { is_only_looking: true, ..options.into() })?;
+    let is_wanted = |number, own_stage| {
+        pass.is_none_or(|wanted| wanted == number) && stage.is_none_or(|wanted| wanted == own_stage)
+    };
+    let stages: Vec<_> =
+        scene.stages().filter(|(step, compiled)| is_wanted(step.number, compiled.interface.stage)).collect();
+    if stages.is_empty() {
+        return Err(Diagnostic::error("the scene runs no such pass or stage").into());
+    }
+    let (language, extension) = match emit {
+        Emit::Glsl => (Language::Glsl, "glsl"),
+        Emit::Wgsl => (Language::Wgsl, "wgsl"),
+        Emit::Spirv => (Language::SpirV, "spv"),
+        Emit::Msl => (Language::Msl, "metal"),
+        Emit::Hlsl => (Language::Hlsl, "hlsl"),
+        _ if out.is_some() => {
+            return Err(Diagnostic::error("`--out` is for code, with one file for each stage").into());
+        }
+        Emit::Interface => {
+            let mut passes = scene.interface();
+            passes.iter_mut().for_each(|pass| {
+                pass.stages.retain(|program| is_wanted(pass.number, program.interface.stage))
+            });
+            passes.retain(|pass| !pass.stages.is_empty());
+            return print(json, &passes, || passes.iter().map(table).collect::<Vec<_>>().join("\n\n"));
+        }
+        Emit::Meta => {
+            let entries: Vec<_> = scene
+                .metadata()
+                .filter(|entry| stages.iter().any(|(_, stage)| stage.meta.contains(entry)))
+                .cloned()
+                .collect();
+            let real_path = std::path::absolute(&path).unwrap_or(path);
+            return print(json, &entries, || {
+                meta::to_xml(&real_path.file_stem().unwrap_or_default().to_string_lossy(), &entries)
+            });
+        }
+        Emit::Graph => return print(json, &Graph::new(&scene), || Graph::new(&scene).to_dot()),
+    };
+    if stages.len() > 1 && language == Language::SpirV && !json && out.is_none() {
+        let error = Diagnostic::error("a SPIR-V file holds one stage");
+        return Err(error
+            .note("choose it with `--pass` and `--stage`, or write them all with `--out DIR`")
+            .into());
+    }
+    let mut listed = Vec::new();
+    for &(step, compiled) in &stages {
+        let (bytes, stage) = (
+            on_large_stack(|| scene.translate_stage(step, compiled, language))?,
+            compiled.interface.stage.name(),
+        );
+        if let Some(folder) = &out {
+            let file = folder.join(format!("pass-{}.{stage}.{extension}", step.number));
+            create_folder(folder).and_then(|()| write_whole(&file, |file| file.write_all(&bytes)))?;
+            listed.push(json!({ "pass": step.number, "stage": stage, "file": file.to_string_lossy() }));
+        } else if json {
+            let code = if language == Language::SpirV {
+                json!(bytemuck::pod_collect_to_vec::<u8, u32>(&bytes))
+            } else {
+                json!(String::from_utf8_lossy(&bytes))
+            };
+            listed.push(json!({ "pass": step.number, "stage": stage, "code": code }));
+        } else {
+            if stages.len() > 1 {
+                say(format_args!("// {}, {stage} stage", step.label.escape_debug()));
+            }
+            _ = std::io::stdout().write_all(&bytes);
+        }
+    }
+    if json {
+        say_json(&listed)
+    } else {
+        listed
+            .iter()
+            .filter_map(|item| item["file"].as_str())
+            .for_each(|file| say(format_args!("wrote {file}")))
+    }
+    Ok(())
+}
+
+fn print(as_json: bool, data: &impl serde::Serialize, text: impl FnOnce() -> String) -> Outcome {
+    if as_json {
+        say_json(data)
+    } else {
+        say(text())
+    }
+    Ok(())
+}

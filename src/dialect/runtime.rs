@@ -1,0 +1,131 @@
+//! The `[grimoire]` table of a preset: what it takes to run a dialect's shaders, beyond checking them.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::glsl::Version;
+use crate::interface::{Filter, Stage};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Runtime {
+    pub(super) version: Option<Version>,
+    /// Declaring one of these is a hit for detection.
+    pub(super) detect_uniforms: Vec<String>,
+    /// Detection passes over a source unless it has a `main` after preprocessing, or has none.
+    pub(super) detect_main: Option<bool>,
+    /// The stage that a shader file by itself is.
+    pub stage: Option<Stage>,
+    /// The scene that a shader file by itself is, in TOML.
+    pub scene: Option<String>,
+    pub uniforms: BTreeMap<String, Meaning>,
+    /// Uniforms that never change.
+    pub values: BTreeMap<String, Vec<f64>>,
+    pub sampler_uniforms: BTreeMap<String, SamplerUniform>,
+    /// What a uniform means whose name is a sampler's with this ending.
+    pub sampler_suffixes: BTreeMap<String, SamplerMeaning>,
+    /// Structs with the fields `sampler`, `size`, `time` and `loaded`, and the sampler that each describes.
+    pub sampler_structs: BTreeMap<String, String>,
+    pub buffers: Vec<ImpliedBuffer>,
+    pub(super) hosts: BTreeMap<HostKind, Host>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Meaning {
+    Time,
+    TimeDelta,
+    Frame,
+    FrameRate,
+    SampleRate,
+    VertexCount,
+    CubeFace,
+    /// The number of the first sample of the block of sound being drawn.
+    SampleOffset,
+    /// Width, height and 1.
+    TargetSize,
+    TargetSizeAndAspect,
+    ScreenSizeAndAspect,
+    /// The aspect ratio and 1.
+    SurfaceSize,
+    ClearColour,
+    /// The pointer while held, then the place of the press, negated after release.
+    MousePress,
+    /// The same, except that w is positive only in the frame of the press.
+    MouseClick,
+    /// In pixels, whether or not a button is held.
+    Pointer,
+    #[serde(rename = "pointer-from-0-to-1")]
+    PointerFrom0To1,
+    #[serde(rename = "pointer-from-minus-1-to-1")]
+    PointerFromMinus1To1,
+    /// Year, month, day and seconds.
+    Date,
+    #[serde(rename = "date-from-month-0")]
+    DateFromMonth0,
+}
+
+/// A uniform with one element for each of some samplers.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SamplerUniform {
+    pub meaning: SamplerMeaning,
+    pub of: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SamplerMeaning {
+    /// Width, height and depth; zero for a cubemap made from files.
+    Size,
+    /// Width, height, and the aspect ratio or a volume's depth.
+    SizeAndAspect,
+    Time,
+    IsBound,
+}
+
+/// A buffer that comes into being when a shader declares a sampler for it that the pass leaves unbound.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ImpliedBuffer {
+    /// How the sampler's name starts.
+    pub sampler: String,
+    /// With the rest of that name, the macro under which the same file fills it. With none, it keeps the last frame.
+    #[serde(rename = "macro")]
+    pub macro_name: Option<String>,
+    #[serde(default)]
+    pub is_float: bool,
+    pub filter: Filter,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum HostKind {
+    /// The stage of a pass that names none. It must cover the target.
+    Vertex,
+    /// The stage of a pass that names none.
+    Fragment,
+    Screen,
+    Buffer,
+    Cube,
+    Sound,
+}
+
+/// The `main` of a stage that has none.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Host {
+    pub main: String,
+    /// The user's function that it calls, and how messages show that function.
+    pub calls: Option<String>,
+    pub declaration: Option<String>,
+    /// For a user's function that has another number of parameters.
+    otherwise: Option<Box<Host>>,
+}
+
+impl Host {
+    pub fn forms(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |host| host.otherwise.as_deref())
+    }
+}

@@ -1,0 +1,86 @@
+//! Reads facts off the checked tree, before lowering has changed its shape.
+
+mod discards;
+mod matrices;
+
+use foldhash::HashMap;
+
+use super::analyse::Shader;
+use super::tree::{Expr, FunctionId, Module, Op, Role, VariableId};
+use super::walk::visit_expressions;
+use crate::interface::Facts;
+use crate::source::Sources;
+
+/// `colours` are the stage's outputs, by attachment.
+pub fn observe(shader: &Shader, colours: &[(u32, Expr)], sources: &Sources) -> Facts {
+    let code = Code::new(shader);
+    let (discards, outputs) = discards::observe(&code, shader, colours, sources);
+    Facts { matrices: matrices::observe(&code), discards, outputs }
+}
+
+/// The code that can run.
+struct Code<'a> {
+    module: &'a Module,
+    functions: Vec<FunctionId>,
+    /// Every expression that may change a variable, with the place that it changes.
+    writes: HashMap<VariableId, Vec<(&'a Expr, &'a Expr)>>,
+}
+
+impl<'a> Code<'a> {
+    fn new(shader: &'a Shader) -> Self {
+        let module = &shader.module;
+        let mut code =
+            Self { module, functions: module.callees_first(shader.entry), writes: HashMap::default() };
+        let mut writes = HashMap::<_, Vec<_>>::default();
+        code.visit(&mut |expr| {
+            for id in module.written_by(expr) {
+                writes.entry(id).or_default().extend(
+                    expr.operands.iter().find(|place| place.root() == Some(id)).map(|place| (expr, place)),
+                );
+            }
+        });
+        code.writes = writes;
+        code
+    }
+
+    fn visit(&self, visit: &mut impl FnMut(&'a Expr)) {
+        self.functions.iter().for_each(|&function| visit_expressions(&self.module[function].body, visit));
+    }
+
+    fn is_parameter(&self, id: VariableId) -> bool {
+        self.functions
+            .iter()
+            .any(|&function| self.module[function].parameters.iter().any(|(other, _)| *other == id))
+    }
+
+    /// The value of a variable that is given one only once, as a whole.
+    fn only_value(&self, id: VariableId) -> Option<&'a Expr> {
+        match self.writes.get(&id)?[..] {
+            [(write, place)] if write.op == Op::Assign(None) && place.op == Op::Variable(id) => {
+                Some(&write.operands[1])
+            }
+            _ => None,
+        }
+    }
+
+    /// The name of the part of a uniform that an expression reads, with `[]` for an index that varies.
+    fn uniform_path(&self, expr: &Expr) -> Option<String> {
+        let base = || self.uniform_path(&expr.operands[0]);
+        match expr.op {
+            Op::Variable(id) => {
+                matches!(self.module[id].role, Role::Uniform).then(|| self.module[id].name.to_string())
+            }
+            Op::Field(n) => Some(format!("{}.{}", base()?, expr.operands[0].ty.fields()[n].name)),
+            Op::Swizzle([lane, ..]) if expr.ty.is_scalar() => {
+                Some(format!("{}.{}", base()?, &"xyzw"[lane.into()..=lane.into()]))
+            }
+            Op::Index => {
+                let index = expr.operands[1]
+                    .as_constant()
+                    .map_or(String::new(), |index| index[0].as_int().to_string());
+                Some(format!("{}[{index}]", base()?))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! What can be told about a shader before its dialect is known.
+
+use super::analyse::{Unit, preprocess};
+use super::lex::Lexer;
+use super::preprocess::{IncludePaths, Preprocessor};
+use super::token::{Symbols, TokenKind, sym};
+use crate::source::{FileId, Sources, Span};
+
+pub struct Survey {
+    /// The user's, includes too.
+    pub files: Vec<FileId>,
+    /// After preprocessing.
+    pub has_main: bool,
+    /// Whatever branch of a conditional they are in.
+    pub uniforms: Vec<Declared>,
+}
+
+pub struct Declared {
+    pub name: String,
+    pub is_sampler: bool,
+    pub span: Span,
+}
+
+pub fn survey(unit: &Unit, include_paths: &IncludePaths, sources: &mut Sources) -> Survey {
+    let mut preprocessor = Preprocessor::new(sources, include_paths);
+    _ = preprocess(unit, &mut preprocessor);
+    let has_main = preprocessor
+        .stream
+        .tokens
+        .windows(2)
+        .any(|pair| pair[0].symbol == sym::VOID && pair[1].symbol == sym::MAIN);
+    let files = preprocessor.user_files;
+    let uniforms = files
+        .iter()
+        .filter(|&&file| sources[file].text.contains("uniform"))
+        .flat_map(|&file| declared_uniforms(file, &sources[file].text))
+        .collect();
+    Survey { files, has_main, uniforms }
+}
+
+fn declared_uniforms(file: FileId, text: &str) -> Vec<Declared> {
+    let (mut lexer, mut symbols, mut found) = (Lexer::new(file, text), Symbols::default(), Vec::new());
+    // Within a declaration, whether it is of samplers; and the word before the present token.
+    let (mut is_sampler, mut word) = (None, None::<super::token::Token>);
+    while let Some(token) = lexer.next(&mut symbols) {
+        if let (Some(is_sampler), Some(name), sym::COMMA | sym::SEMICOLON) = (is_sampler, word, token.symbol)
+        {
+            found.push(Declared { name: symbols[name.symbol].into(), is_sampler, span: name.span });
+        }
+        is_sampler = match token.symbol {
+            sym::UNIFORM => Some(false),
+            sym::SEMICOLON | sym::ASSIGN | sym::OPEN_BRACE => None,
+            _ => is_sampler.map(|is_sampler| is_sampler || symbols[token.symbol] == *"sampler2D"),
+        };
+        word = (token.kind == TokenKind::Word).then_some(token);
+    }
+    found
+}

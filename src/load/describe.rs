@@ -1,0 +1,115 @@
+//! What a loaded scene can tell about itself: its interface, its metadata, and its code in other languages.
+
+use std::collections::HashSet;
+
+use super::Scene;
+use crate::glsl::{Compiled, Language, on_large_stack};
+use crate::interface::{self, BlendFactor, InstructionCount, RenderState, SamplerState, Sampling, Topology};
+use crate::meta::Meta;
+use crate::plan::{Origin, Read, Step};
+use crate::scene::Draw;
+use crate::source::{Diagnostic, Report};
+
+impl Scene {
+    /// Each pass's inputs, outputs, resources and state, in the order of drawing.
+    pub fn interface(&self) -> Vec<interface::Pass> {
+        on_large_stack(|| self.steps().map(|step| self.describe(step)).collect())
+    }
+
+    /// Every `<meta>` entry of the shaders and their includes, in order.
+    pub fn metadata(&self) -> impl Iterator<Item = &Meta> {
+        let mut seen = HashSet::new();
+        self.stages().flat_map(|(_, stage)| &stage.meta).filter(move |entry| seen.insert(entry.span))
+    }
+
+    /// The data of the first `<meta>` entry with this id.
+    pub fn meta(&self, id: &str) -> Option<&str> {
+        self.metadata().find(|entry| entry.id == id).map(|entry| entry.data.as_str())
+    }
+
+    /// Writes every stage of every pass in a language: for each pass, its vertex and then its fragment stage.
+    ///
+    /// # Errors
+    ///
+    /// The report names the first stage that the language cannot express.
+    pub fn translate(&self, language: Language) -> Result<Vec<Vec<u8>>, Box<Report>> {
+        on_large_stack(|| {
+            self.stages().map(|(step, stage)| self.translate_stage(step, stage, language)).collect()
+        })
+    }
+
+    /// The partner that is made up for a lone stage is left out.
+    pub(crate) fn stages(&self) -> impl Iterator<Item = (&Step, &Compiled)> {
+        self.steps().flat_map(|step| real_stages(step).map(move |stage| (step, stage)))
+    }
+
+    pub(crate) fn translate_stage(
+        &self,
+        step: &Step,
+        stage: &Compiled,
+        language: Language,
+    ) -> Result<Vec<u8>, Box<Report>> {
+        stage.translation.write(language).map_err(|detail| {
+            let message = format!(
+                "the {} stage of {} cannot be written as {language:?}",
+                stage.interface.stage.name(),
+                step.label
+            );
+            Box::new(self.0.report.with([
+                Diagnostic::error(message).at(step.span).note(format!("the translator says: {detail}")),
+            ]))
+        })
+    }
+
+    fn describe(&self, step: &Step) -> interface::Pass {
+        let name_of = |resource: Option<usize>| resource.map(|index| self.0.resources[index].name.clone());
+        let sampler = |((name, _), read): ((&str, _), Option<Read>)| {
+            let (resource, attachment) = match read.map(|read| read.origin) {
+                Some(Origin::Target { target, attachment }) => {
+                    (self.0.plan.targets[target].resource, attachment)
+                }
+                Some(Origin::Data(resource)) => (Some(resource), 0),
+                None => (None, 0),
+            };
+            let sampling = read.map_or(Sampling::UNBOUND, |read| read.sampling);
+            SamplerState { name: name.into(), resource: name_of(resource), attachment, sampling }
+        };
+        let is_alpha = |factor: &BlendFactor| {
+            matches!(factor, BlendFactor::SourceAlpha | BlendFactor::OneMinusSourceAlpha)
+        };
+        let program = |stage: &Compiled| {
+            let mut interface = stage.interface.clone();
+            let weighs = step.blend.is_some_and(|blend| blend.colour.iter().any(is_alpha));
+            interface.facts.outputs.iter_mut().for_each(|output| output.blend_weighs_by_alpha = weighs);
+            interface::Program {
+                interface,
+                format: stage.format,
+                instruction_count: stage.translation.instruction_count().map(InstructionCount::Spirv),
+            }
+        };
+        interface::Pass {
+            number: step.number,
+            name: step.label.clone(),
+            dialect: step.dialect.clone(),
+            target: name_of(self.0.plan.targets[step.target].resource),
+            state: RenderState {
+                topology: if let Draw::Vertices { topology, .. } = step.draw {
+                    topology
+                } else {
+                    Topology::Triangles
+                },
+                blend: step.blend,
+                depth: step.depth_test,
+                samplers: step.textures().map(sampler).collect(),
+            },
+            stages: real_stages(step).map(program).collect(),
+        }
+    }
+}
+
+fn real_stages(step: &Step) -> impl Iterator<Item = &Compiled> {
+    step.linked
+        .stages()
+        .into_iter()
+        .filter(|stage| step.linked.lone_stage.is_none_or(|lone| lone == stage.interface.stage))
+}

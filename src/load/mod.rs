@@ -1,0 +1,76 @@
+//! From a path to a scene that is ready to draw, or to all that is wrong with it. No GPU is involved.
+
+mod describe;
+mod loader;
+mod untrusted;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(crate) use loader::Loader;
+
+use crate::glsl::Version;
+use crate::input::Data;
+use crate::plan::{Plan, Step};
+use crate::scene::Resource;
+use crate::source::Report;
+
+/// What can be said about a scene from outside its files.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// The GLSL version of files that have no `#version`.
+    pub version: Option<Version>,
+    /// The dialect of passes that name none, in place of the detected one: a name, or the path of a preset.
+    pub dialect: Option<String>,
+    /// Further folders to find includes in.
+    pub include_folders: Vec<PathBuf>,
+    /// Macros for every shader, each with its value.
+    pub defines: Vec<(String, String)>,
+    /// Folders that hold the media of a saved export.
+    pub media_folders: Vec<PathBuf>,
+    /// Uniforms, each with its components. They outrank every other source.
+    pub values: Vec<(String, Vec<f64>)>,
+    /// Refuses pipelines, addresses, cameras, microphones, and files outside the folders of the scene and of these options.
+    pub is_untrusted: bool,
+    /// The screen gets the shader's alpha, even in a dialect whose host makes it opaque.
+    pub(crate) keeps_alpha: bool,
+    /// Nothing will be drawn, so a lone stage needs no partner.
+    pub(crate) is_only_looking: bool,
+}
+
+/// A scene whose files are read and whose shaders are compiled. Clones share all of that.
+#[derive(Clone)]
+pub struct Scene(pub(crate) Arc<Loaded>);
+
+pub(crate) struct Loaded {
+    pub resources: Vec<Resource>,
+    /// In the order of the resources. What an edit does not concern is shared with the load before it.
+    pub data: Vec<Option<Arc<Data>>>,
+    pub plan: Plan,
+    pub report: Report,
+    /// The sound pass, as a scene of its own whose screen holds samples.
+    pub sound: Option<Scene>,
+    pub restarts_on_save: bool,
+}
+
+impl Scene {
+    /// Loads a folder with a `grim.toml`, a TOML file, a shader file, or JSON from Shadertoy or vertexshaderart.
+    ///
+    /// # Errors
+    ///
+    /// The report holds every fault that was found, and the warnings too.
+    pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Box<Report>> {
+        Loader::new(path.as_ref(), options).load()
+    }
+
+    /// What is doubtful in the scene, but does not keep it from being drawn.
+    pub fn warnings(&self) -> &Report {
+        &self.0.report
+    }
+
+    /// Those that draw, and then the one that makes sound.
+    pub(crate) fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.0.plan.steps.iter().chain(self.0.sound.iter().flat_map(|sound| &sound.0.plan.steps))
+    }
+}

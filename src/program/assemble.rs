@@ -1,0 +1,174 @@
+//! The parts of one stage: the dialect's text, what the scene declares, and the user's files.
+
+use super::{Overrides, feeds};
+use crate::dialect::{Dialect, Host, HostKind, standard};
+use crate::glsl::{DefaultMain, Given, GivenType, Unit};
+use crate::interface::Stage;
+use crate::scene::{Code, Pass, Resource, ResourceKind, folder_of};
+use crate::source::{Diagnostic, Diagnostics, FileId, Sources, Span, resolve_path};
+
+fn unit(stage: Stage, dialect: &Dialect, overrides: &Overrides, files: Vec<FileId>) -> Unit {
+    let (host_defines, defines, pragma_rules, given, preludes, default_mains) = Default::default();
+    let version = overrides.version.unwrap_or(dialect.version());
+    Unit { stage, version, host_defines, defines, pragma_rules, given, preludes, files, default_mains }
+}
+
+/// The user's text and macros, with nothing of a dialect's.
+pub fn bare(pass: &Pass, code: &Code, overrides: &Overrides) -> Unit {
+    // Detection sees the text with the standard macro defined, so a detected dialect keeps it.
+    let standard_macro = pass.dialect.is_none().then_some("GRIMOIRE");
+    let selectors = code
+        .selectors
+        .iter()
+        .map(String::as_str)
+        .chain(standard_macro)
+        .map(|name| (name.to_owned(), "1".to_owned()));
+    Unit {
+        defines: selectors.chain(pass.defines.iter().chain(overrides.defines).cloned()).collect(),
+        ..unit(
+            Stage::Fragment,
+            standard(),
+            overrides,
+            pass.common.iter().copied().chain([code.file]).collect(),
+        )
+    }
+}
+
+/// Messages about a project's preset name its file and the key.
+fn add_text(dialect: &Dialect, what: &str, text: &str, sources: &mut Sources) -> FileId {
+    sources.add_host(&format!("{} {what}", dialect.file_name.as_ref().unwrap_or(&dialect.name)), text)
+}
+
+fn preludes(dialect: &Dialect, stage: Stage, sources: &mut Sources) -> Vec<FileId> {
+    let deck = dialect.deck.then(|| sources.add_host("deck.gl", include_str!("../../shaders/deck.glsl")));
+    deck.into_iter()
+        .chain([add_text(dialect, &format!("{} prelude", stage.name()), dialect.prelude(stage), sources)])
+        .collect()
+}
+
+/// The standard dialect fills any gap.
+fn host(dialect: &Dialect, kind: HostKind) -> (&Dialect, &Host) {
+    let mut owners = [dialect, standard()].into_iter();
+    owners
+        .find_map(|owner| Some((owner, owner.own_host(kind)?)))
+        .expect("the standard dialect has every host")
+}
+
+pub struct Assembler<'a> {
+    pub resources: &'a [Resource],
+    pub pass: &'a Pass,
+    pub dialect: &'a Dialect,
+    pub overrides: &'a Overrides<'a>,
+}
+
+impl Assembler<'_> {
+    pub fn stage(&self, stage: Stage, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Unit {
+        let Self { pass, dialect, overrides, .. } = *self;
+        let Some(code) = (if stage == Stage::Vertex { &pass.vertex } else { &pass.fragment }) else {
+            let (owner, host) =
+                host(dialect, if stage == Stage::Vertex { HostKind::Vertex } else { HostKind::Fragment });
+            let file = add_text(owner, &format!("{} stage", stage.name()), &host.main, sources);
+            return Unit {
+                preludes: preludes(owner, stage, sources),
+                ..unit(stage, owner, overrides, vec![file])
+            };
+        };
+        let Unit { defines, files, .. } = bare(pass, code, overrides);
+        let defaults = dialect.defines.iter().map(|name| (name.0.clone(), "1".to_owned()));
+        // A bundled host must be safe from the user's macros. A project's own prelude may well ask for them.
+        let shared = defines.iter().filter(|(name, _)| {
+            dialect.file_name.is_some() || dialect.defines.iter().any(|own| own.0 == *name)
+        });
+        Unit {
+            host_defines: defaults.chain(shared.cloned()).collect(),
+            defines,
+            pragma_rules: dialect.pragma_rules(stage),
+            given: self.given(),
+            preludes: preludes(dialect, stage, sources),
+            default_mains: self.default_mains(stage, code, sources),
+            ..unit(
+                stage,
+                dialect,
+                overrides,
+                [self.library(stage, code, sources, diagnostics), files].concat(),
+            )
+        }
+    }
+
+    fn default_mains(&self, stage: Stage, code: &Code, sources: &mut Sources) -> Vec<DefaultMain> {
+        let (pass, target) = (self.pass, self.pass.target.map(|index| &self.resources[index].kind));
+        let kind = match target {
+            _ if stage == Stage::Vertex => HostKind::Vertex,
+            _ if pass.is_sound => HostKind::Sound,
+            Some(ResourceKind::Buffer(buffer)) if buffer.is_cube => HostKind::Cube,
+            // A host may make the screen opaque, which would defeat blending.
+            None if pass.blend.is_none() && !self.overrides.keeps_alpha => HostKind::Screen,
+            _ => HostKind::Buffer,
+        };
+        // A vertex shader in a file of its own that has no `main` is a mistake, not a wish for the triangle.
+        let is_own_vertex_file = stage == Stage::Vertex && code.selectors.is_empty();
+        let takes_epilogue =
+            is_own_vertex_file || stage == Stage::Fragment && self.dialect.own_host(kind).is_none();
+        if let Some(epilogue) = self.dialect.epilogue.as_ref().filter(|_| takes_epilogue) {
+            return vec![DefaultMain {
+                file: add_text(self.dialect, "epilogue", epilogue, sources),
+                is_epilogue: true,
+                calls: None,
+            }];
+        }
+        let (owner, host) = host(self.dialect, kind);
+        let form = |(number, host): (usize, &Host)| DefaultMain {
+            file: add_text(owner, &format!("{kind:?} host {number}"), &host.main, sources),
+            is_epilogue: false,
+            calls: host.calls.clone().zip(host.declaration.clone()),
+        };
+        host.forms().filter(|_| !is_own_vertex_file).enumerate().map(form).collect()
+    }
+
+    fn library(
+        &self,
+        stage: Stage,
+        code: &Code,
+        sources: &mut Sources,
+        diagnostics: &mut Diagnostics,
+    ) -> Vec<FileId> {
+        let Some(folder) = sources[code.file].path.as_deref().map(folder_of) else { return Vec::new() };
+        let read = |name: &String| {
+            let missing = |cause| {
+                let message = format!(
+                    "the dialect `{}` puts `{name}` before this shader, but {cause}",
+                    self.dialect.name
+                );
+                diagnostics.push(Diagnostic::warning(message).at(Span::new(code.file, 0..0)));
+            };
+            sources.read(&resolve_path(&folder, name)).map_err(missing).ok()
+        };
+        self.dialect.library(stage).iter().filter_map(read).take_while(|&file| file != code.file).collect()
+    }
+
+    /// What the scene declares for a pass: its uniforms, and each sampler with its size and time.
+    fn given(&self) -> Vec<Given> {
+        let mut given = Vec::new();
+        for sampler in &self.pass.samplers {
+            let companion = |(suffix, width, _)| Given {
+                name: format!("{}{suffix}", sampler.name),
+                ty: GivenType::Floats(width),
+            };
+            given.extend(feeds::COMPANIONS.map(companion));
+        }
+        given.extend(self.resources.iter().filter_map(|resource| {
+            let ty = match &resource.kind {
+                ResourceKind::Uniform(uniform) if uniform.is_bool => GivenType::Bool,
+                ResourceKind::Uniform(uniform) => GivenType::Floats(uniform.value.len() as u8),
+                ResourceKind::Faulty => GivenType::Unknown,
+                _ => return None,
+            };
+            Some(Given { name: resource.name.clone(), ty })
+        }));
+        given.extend(self.pass.samplers.iter().map(|sampler| {
+            let dimension = sampler.resource.and_then(|index| self.resources[index].kind.dimension());
+            Given { name: sampler.name.clone(), ty: dimension.map_or(GivenType::Unknown, GivenType::Sampler) }
+        }));
+        given
+    }
+}

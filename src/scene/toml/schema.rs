@@ -1,0 +1,169 @@
+//! The JSON Schema of `grim.toml`, made from the reader's own lists of keys, words and limits.
+//!
+//! It has the usual spelling of each. The reader also takes other letter cases.
+
+use serde_json::{Map, Value, json};
+
+use super::pass::{MAX_TURNS, MAX_VERTICES, OPTIONS, PASS_KEYS, TOPOLOGIES};
+use super::resource::{CUBE_FACES, DEPTH_FORMATS, HISTORIES, MAX_BANDS, MAX_SIDE, PRECISIONS, raw_formats};
+use super::state::{COMPARISONS, FACTORS, FILTERS, WRAPS};
+use crate::scene::{MAX_ATTACHMENTS, MAX_PASSES};
+
+fn words<T>(choices: &[(impl AsRef<str>, T)]) -> Value {
+    json!({ "enum": choices.iter().map(|(word, _)| word.as_ref()).collect::<Vec<_>>() })
+}
+
+fn whole(least: u32, most: u32) -> Value {
+    json!({ "type": "integer", "minimum": least, "maximum": most })
+}
+
+fn of_type(name: &str) -> Value {
+    json!({ "type": name })
+}
+
+fn list(item: Value, least: u32, most: u32) -> Value {
+    json!({ "type": "array", "items": item, "minItems": least, "maxItems": most })
+}
+
+fn either<const N: usize>(forms: [Value; N]) -> Value {
+    json!({ "anyOf": forms.as_slice() })
+}
+
+/// Each key comes with its description.
+fn table<'a>(keys: impl IntoIterator<Item = (&'a str, Value, &'a str)>) -> Value {
+    let describe = |(key, mut schema, description): (&str, Value, &str)| {
+        schema["description"] = description.into();
+        (key.to_owned(), schema)
+    };
+    json!({ "type": "object", "properties": keys.into_iter().map(describe).collect::<Map<_, _>>(), "additionalProperties": false })
+}
+
+fn resource() -> Value {
+    let (text, flag, side) = (|| of_type("string"), || of_type("boolean"), || whole(1, MAX_SIDE));
+    let formats = || either([words(&PRECISIONS), list(words(&PRECISIONS), 1, MAX_ATTACHMENTS)]);
+    let numbers = || either([of_type("number"), list(of_type("number"), 1, 4)]);
+    let faces = CUBE_FACES.map(|face| (face, text(), "A face of a cubemap: the path of a picture."));
+    table(faces.into_iter().chain([
+        (
+            "buffer",
+            either([flag(), formats()]),
+            "Something to draw into, optionally with the format of each attachment.",
+        ),
+        ("image", text(), "The path of a picture."),
+        ("texture2D", text(), "The path of raw texels. It needs width, height and format."),
+        ("texture3D", text(), "The path of raw texels. It needs width, height, depth and format."),
+        ("volume", text(), "The path of a volume in Shadertoy's format."),
+        ("keyboard", flag(), "The keys, as 256x3 texels: down, just pressed and toggled."),
+        ("model", text(), "The path of an OBJ file."),
+        ("uniform", either([flag(), numbers()]), "A value that every pass has under this table's name."),
+        ("video", text(), "The path or the URI of a video."),
+        ("audio", text(), "The path or the URI of a sound."),
+        ("webcam", flag(), "The default camera."),
+        ("microphone", flag(), "The default microphone."),
+        ("pipeline", text(), "A gst-launch description with an appsink named appsink."),
+        ("history", words(&HISTORIES), "A row for each of the last 240 frames."),
+        ("width", side(), "In texels. A buffer follows the screen without it."),
+        ("height", side(), "In texels. A buffer follows the screen without it."),
+        (
+            "depth",
+            either([flag(), words(&DEPTH_FORMATS), side()]),
+            "A buffer's depth format, or a volume's slices.",
+        ),
+        ("scale", json!({ "type": "number", "exclusiveMinimum": 0 }), "Multiplies a buffer's size."),
+        ("format", either([formats(), words(&raw_formats())]), "Of a buffer, or of raw texels."),
+        ("attachments", whole(1, MAX_ATTACHMENTS), "How many colours a buffer has."),
+        ("components", whole(1, 4), "How many channels are kept."),
+        ("cube", flag(), "The buffer has six square faces."),
+        ("flipv", flag(), "Puts the bottom row at v = 0."),
+        ("fliph", flag(), "Mirrors a picture."),
+        ("object", text(), "Only this object of the model."),
+        ("min", numbers(), "The low end of a uniform's slider."),
+        ("max", numbers(), "The high end of a uniform's slider."),
+        ("bands", whole(1, MAX_BANDS), "The width of a sound's texture."),
+        ("mute", flag(), "It is neither heard nor written to movies."),
+        ("optional", flag(), "If it cannot be played, a stand-in takes its place."),
+    ]))
+}
+
+fn pass_key(key: &str) -> (&str, Value, &str) {
+    let (text, flag, count) = (|| of_type("string"), || of_type("boolean"), || whole(0, MAX_VERTICES));
+    let colour = |most| list(of_type("number"), 4, most);
+    let (schema, description) = match key {
+        "buffer" => (text(), "The buffer to draw into, instead of the screen."),
+        "vertex" => (text(), "The path of the vertex shader. Without one, a triangle covers the target."),
+        "fragment" => (text(), "The path of the fragment shader."),
+        "draw" => {
+            let keys = [
+                ("mode", words(&TOPOLOGIES), "How the vertices are joined."),
+                ("count", count(), "Primitives, or instances of a model."),
+                ("vertices", count(), "In place of count."),
+                ("instances", count(), "How often it is all drawn."),
+                ("model", text(), "The name of a model."),
+            ];
+            (table(keys), "What is drawn.")
+        }
+        "blend" => {
+            let keys = ["src", "dst", "dest", "src-rgb", "dst-rgb", "src-a", "dst-a"]
+                .map(|key| (key, words(&FACTORS), "A weight."));
+            (either([flag(), table(keys)]), "How the new colour and the old one are added.")
+        }
+        "depth" => {
+            let keys = [
+                ("func", words(&COMPARISONS), "Which fragments pass."),
+                ("write", flag(), "They store their depth."),
+            ];
+            (either([flag(), words(&COMPARISONS), table(keys)]), "The depth test.")
+        }
+        "clear" => {
+            let keys = [
+                ("color", colour(4), "Red, green, blue and alpha."),
+                ("depth", of_type("number"), "From 0 to 1."),
+            ];
+            (
+                either([flag(), colour(5), table(keys)]),
+                "What the target is cleared to. false keeps the last frame.",
+            )
+        }
+        "loop" => (whole(0, MAX_TURNS), "How often it runs in a frame."),
+        "disable" => (flag(), "It does not run."),
+        "name" => (text(), "For messages, the panel and benchmarks."),
+        "dialect" => (text(), "The name of a dialect, or the path of a preset."),
+        "common" => (
+            either([text(), json!({ "type": "array", "items": text() })]),
+            "Files that come before each stage.",
+        ),
+        "defines" => (
+            json!({ "type": "object", "additionalProperties": { "type": ["string", "number", "boolean"] } }),
+            "Macros.",
+        ),
+        "options" => {
+            (table(OPTIONS.map(|(key, description)| (key, flag(), description))), "Further settings.")
+        }
+        _ => (json!({ "not": {} }), "wgpu has no such stage."),
+    };
+    (key, schema, description)
+}
+
+pub fn schema() -> Value {
+    let mut sampler = table([
+        ("resource", of_type("string"), "The name of what it reads."),
+        ("wrap", words(&WRAPS), "What lies outside the texture."),
+        ("filter", words(&FILTERS), "What lies between its texels."),
+        ("attachment", whole(0, MAX_ATTACHMENTS), "Of a buffer. The one after the last colour is depth."),
+    ]);
+    sampler["required"] = json!(["resource"]);
+    let mut pass = table(PASS_KEYS.map(pass_key));
+    pass["additionalProperties"] = either([of_type("string"), sampler]);
+    let mut scene = table([
+        (
+            "pass",
+            list(pass, 1, MAX_PASSES as u32),
+            "The draw calls, in order. Any other key of one declares a sampler.",
+        ),
+        ("restart-on-save", of_type("boolean"), "Each edit starts time and the buffers anew."),
+    ]);
+    scene["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    (scene["title"], scene["required"], scene["additionalProperties"]) =
+        ("grim.toml".into(), json!(["pass"]), resource());
+    scene
+}
