@@ -25,6 +25,9 @@ mod load;
 mod meta;
 mod plan;
 mod program;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod properties;
 mod scene;
 mod source;
 mod starter;

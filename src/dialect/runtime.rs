@@ -17,6 +17,8 @@ pub struct Runtime {
     pub(super) detect_main: Option<bool>,
     /// The stage that a shader file by itself is.
     pub stage: Option<Stage>,
+    /// The last statement of that stage may lack its `;`.
+    pub ends_last_statement: bool,
     /// The scene that a shader file by itself is, in TOML.
     pub scene: Option<String>,
     pub uniforms: BTreeMap<String, Meaning>,

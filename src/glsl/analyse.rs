@@ -6,7 +6,7 @@ use super::library::Library;
 use super::parse::parse;
 use super::preprocess::{IncludePaths, PragmaRule, Preprocessor, Stopped, declared_version};
 use super::syntax::Stmt;
-use super::token::At;
+use super::token::{At, Token, sym};
 use super::tree::{Expr, Function, FunctionId, Module, Op, Role};
 use super::types::{Sampler, Shape, Type};
 use super::version::Version;
@@ -28,6 +28,8 @@ pub struct Unit {
     /// The host's declarations. The names of each may hide those of the one before, and the user's may hide all.
     pub preludes: Vec<FileId>,
     pub files: Vec<FileId>,
+    /// A `;` is put before the last `}`.
+    pub ends_last_statement: bool,
     /// The one that fits the user's function is used, or else the first.
     pub default_mains: Vec<DefaultMain>,
 }
@@ -112,6 +114,14 @@ pub(super) fn preprocess<'a>(unit: &'a Unit, preprocessor: &mut Preprocessor<'a>
     let mut default_mains = mains(preprocessor, false)?;
     unit.defines.iter().for_each(|(name, value)| preprocessor.define(name, value));
     let user = preprocessor.part(&unit.files)?;
+    let tokens = &mut preprocessor.stream.tokens;
+    if let Some(last) = tokens[user..]
+        .iter()
+        .rposition(|token| token.symbol == sym::CLOSE_BRACE)
+        .filter(|_| unit.ends_last_statement)
+    {
+        tokens.insert(user + last, Token { symbol: sym::SEMICOLON, ..tokens[user + last] });
+    }
     default_mains.extend(mains(preprocessor, true)?);
     Ok(Parts { version, preludes, default_mains, user })
 }

@@ -33,6 +33,8 @@ pub use analyse::{DefaultMain, Given, GivenType, Unit, analyse};
 pub use lex::is_identifier;
 pub use link::{Compiled, Linked, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT, link};
 pub use preprocess::{IncludePaths, PragmaRule};
+#[cfg(any(test, fuzzing))]
+pub use survey::preprocessed;
 pub use survey::{Survey, survey};
 pub use translate::Language;
 pub use version::Version;

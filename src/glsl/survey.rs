@@ -38,6 +38,26 @@ pub fn survey(unit: &Unit, include_paths: &IncludePaths, sources: &mut Sources) 
     Survey { files, has_main, uniforms }
 }
 
+/// One file's tokens after preprocessing, with a space after each. `None` if it has a fault.
+#[cfg(any(test, fuzzing))]
+pub fn preprocessed(
+    file: FileId,
+    sources: &mut Sources,
+    diagnostics: &mut crate::source::Diagnostics,
+) -> Option<String> {
+    let include_paths = IncludePaths::default();
+    let mut preprocessor = Preprocessor::new(sources, &include_paths);
+    let outcome = preprocessor.part(&[file]);
+    let Preprocessor { stream, diagnostics: found, .. } = preprocessor;
+    diagnostics.extend(found);
+    stream.tokens.iter().for_each(|token| _ = sources.snippet(token.span));
+    let words = stream.tokens.iter().flat_map(|token| [&stream.symbols[token.symbol], " "]);
+    // A stray character may mean something else beside a space, and a leading `#` would be a directive.
+    let is_plain =
+        stream.tokens.iter().all(|token| token.kind != TokenKind::Other && token.symbol != sym::HASH);
+    (outcome.is_ok() && is_plain).then(|| words.collect())
+}
+
 fn declared_uniforms(file: FileId, text: &str) -> Vec<Declared> {
     let (mut lexer, mut symbols, mut found) = (Lexer::new(file, text), Symbols::default(), Vec::new());
     // Within a declaration, whether it is of samplers; and the word before the present token.

@@ -10,7 +10,18 @@ use crate::source::{Diagnostic, Diagnostics, FileId, Sources, Span, resolve_path
 fn unit(stage: Stage, dialect: &Dialect, overrides: &Overrides, files: Vec<FileId>) -> Unit {
     let (host_defines, defines, pragma_rules, given, preludes, default_mains) = Default::default();
     let version = overrides.version.unwrap_or(dialect.version());
-    Unit { stage, version, host_defines, defines, pragma_rules, given, preludes, files, default_mains }
+    Unit {
+        stage,
+        version,
+        host_defines,
+        defines,
+        pragma_rules,
+        given,
+        preludes,
+        files,
+        ends_last_statement: false,
+        default_mains,
+    }
 }
 
 /// The user's text and macros, with nothing of a dialect's.
@@ -84,6 +95,8 @@ impl Assembler<'_> {
             defines,
             pragma_rules: dialect.pragma_rules(stage),
             given: self.given(),
+            ends_last_statement: dialect.runtime().ends_last_statement
+                && dialect.runtime().stage == Some(stage),
             preludes: preludes(dialect, stage, sources),
             default_mains: self.default_mains(stage, code, sources),
             ..unit(

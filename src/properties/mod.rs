@@ -1,0 +1,87 @@
+//! What must hold for any input at all. The seeded tests and the fuzz targets both call these, which panic if it does not.
+
+#[cfg(test)]
+mod seeded;
+
+use crate::glsl::{self, Language};
+use crate::load::{LoadOptions, Scene};
+use crate::meta;
+use crate::source::{Diagnostics, Report, Sources};
+
+fn assert_in_place(report: &Report) {
+    for diagnostic in report.diagnostics.iter() {
+        for span in diagnostic.span.iter().chain(diagnostic.labels.iter().map(|(span, _)| span)) {
+            assert!(
+                report.sources[span.file].text.get(span.bytes()).is_some(),
+                "{diagnostic:?} lies outside its file"
+            );
+        }
+    }
+    assert!(!report.to_string().contains("please report this bug"), "{report}");
+}
+
+/// What comes out of the preprocessor goes through it again unchanged.
+pub fn preprocessor(text: &str) {
+    let run = |text: &str| {
+        let mut report = Report::default();
+        let file = report.sources.add("input".into(), text);
+        let output =
+            glsl::on_large_stack(|| glsl::preprocessed(file, &mut report.sources, &mut report.diagnostics));
+        assert_in_place(&report);
+        output
+    };
+    if let Some(first) = run(text).filter(|first| !first.contains("__LINE__")) {
+        assert_eq!(run(&first), Some(first));
+    }
+}
+
+fn load(name: &str, bytes: &[u8]) -> Option<Scene> {
+    let folder = tempfile::tempdir().expect("there is a folder for scratch files");
+    for (name, bytes) in [("a.frag", &b"void main() {}"[..]), (name, bytes)] {
+        std::fs::write(folder.path().join(name), bytes).expect("it can be written to");
+    }
+    let loaded =
+        Scene::load(folder.path().join(name), &LoadOptions { is_untrusted: true, ..LoadOptions::default() });
+    assert_in_place(loaded.as_ref().map_or_else(|report| &**report, Scene::warnings));
+    loaded.ok()
+}
+
+/// A shader is refused in the user's terms, or what we print for it is accepted by naga and becomes SPIR-V.
+pub fn parser(bytes: &[u8]) -> Option<Scene> {
+    load("input.glsl", bytes)
+        .inspect(|scene| _ = scene.translate(Language::SpirV).unwrap_or_else(|report| panic!("{report}")))
+}
+
+/// The XML always parses, and has the entries that were found.
+pub fn metadata(text: &str) {
+    let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
+    let entries = meta::scan(sources.add("input".into(), text), text, &mut diagnostics);
+    assert_in_place(&Report { sources, diagnostics });
+    let xml = meta::to_xml(text, &entries);
+    let document = roxmltree::Document::parse(&xml).unwrap_or_else(|error| panic!("{error} in {xml}"));
+    let elements: Vec<_> = document.root_element().children().filter(roxmltree::Node::is_element).collect();
+    assert_eq!(elements.len(), entries.len());
+    for (element, entry) in elements.iter().zip(&entries) {
+        let is_plain = |text: &str| {
+            !text.contains(|c: char| c.is_control() && c != '\n' || "<&\u{fffe}\u{ffff}".contains(c))
+        };
+        assert!(!is_plain(&entry.id) || element.attribute("id") == Some(&entry.id));
+        assert!(!is_plain(&entry.data) || element.text().unwrap_or_default() == entry.data);
+        _ = meta::property(&entries, &entry.id, "min").map(|(text, _)| meta::numbers(&text));
+    }
+}
+
+/// It is read as TOML, as saved JSON and as a preset. A value that is written into a scene is read back from it.
+pub fn scene(bytes: &[u8]) {
+    load("input.json", bytes);
+    if let Ok(text) = std::str::from_utf8(bytes) {
+        _ = toml::from_str::<crate::dialect::Dialect>(text);
+    }
+    let values = [("written_value", crate::interface::ScalarType::Float, &[0.25, -3.0][..])];
+    let rewritten = crate::scene::with_values(bytes, crate::scene::Format::Toml, "", &values);
+    if let (Some(_), Ok(rewritten)) = (load("input.toml", bytes), rewritten) {
+        let again = load("input.toml", &rewritten).expect("a scene stays valid");
+        let has_value = |kind: &_| matches!(kind, crate::scene::ResourceKind::Uniform(uniform) if uniform.value == values[0].2);
+        assert!(again.0.resources.iter().any(|resource| has_value(&resource.kind)));
+    }
+}
