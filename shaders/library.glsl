@@ -123,7 +123,7 @@ vec4 clip_position(vec4 p) { return vec4(p.x, -p.y, 0.5 * (p.z + p.w), p.w); }
 
 // Which of the user's vertices the nth drawn one is. Each primitive starts with the vertex that
 // OpenGL takes flat varyings from, and keeps its winding.
-int order_points(int n, int count) { return n / 6; }
+int order_points(int n, int count) { return n / 4; }
 int order_lines(int n, int count) { return n ^ 1; }
 int order_line_strip(int n, int count) { return (n / 2 + 1 - n % 2) % count; }
 int order_closed_strip(int n, int count) { return n % count; }
@@ -131,10 +131,12 @@ int order_triangles(int n, int count) { return n - n % 3 + (n + 2) % 3; }
 int order_triangle_fan(int n, int count) { return n % 3 == 1 ? 0 : n / 3 + 2 - n % 3 / 2; }
 int order_triangle_strip(int n, int count) { return n / 3 + (n % 3 == 0 ? 2 : n % 3 - 1 ^ n / 3 & 1); }
 
-// A point is two anticlockwise triangles. The masks list the corners that are at the right and at the bottom.
-vec2 point_coordinate(int n) { return vec2(ivec2(0x16, 0x0b) >> n % 6 & 1); }
+// A point is four corners, anticlockwise. The masks list those that are at the right and at the bottom.
+vec2 point_coordinate(int n) { return vec2(ivec2(0x6, 0x3) >> (n & 3) & 1); }
 
 vec4 point_corner(vec4 centre, float size, vec2 coordinate, vec2 target_size) {
     vec2 offset = (coordinate - 0.5) * vec2(2, -2) * max(size, 1.0) / target_size;
     return centre + vec4(offset * centre.w, 0, 0);
 }
+
+int turn_corners(int drawn, int corners, int turn) { return drawn - drawn % corners + (drawn + turn) % corners; }

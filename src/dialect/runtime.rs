@@ -43,6 +43,8 @@ pub enum Meaning {
     SampleRate,
     VertexCount,
     CubeFace,
+    #[serde(skip)]
+    CornerTurn,
     /// The number of the first sample of the block of sound being drawn.
     SampleOffset,
     /// Width, height and 1.

@@ -31,7 +31,7 @@ mod walk;
 
 pub use analyse::{DefaultMain, Given, GivenType, Unit, analyse};
 pub use lex::is_identifier;
-pub use link::{Compiled, Linked, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT, link};
+pub use link::{CORNER_TURN, Compiled, Linked, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT, link};
 pub use preprocess::{IncludePaths, PragmaRule};
 #[cfg(any(test, fuzzing))]
 pub use survey::preprocessed;

@@ -9,6 +9,7 @@ mod layout;
 mod pass;
 mod pipeline;
 mod pipelines;
+mod quads;
 mod readback;
 mod renderer;
 mod store;

@@ -8,6 +8,7 @@ use super::pipeline::Pipeline;
 use super::store::Store;
 use super::uniforms::Uniforms;
 use super::{Commands, Gpu, Work};
+use crate::glsl::Primitive;
 use crate::interface::ResourceKind;
 use crate::plan::{Origin, Step};
 
@@ -61,7 +62,11 @@ impl Pass {
             pass.set_pipeline(&self.pipeline.raw);
             pass.set_bind_group(0, group, &[]);
             vertex_buffer.inspect(|buffer| pass.set_vertex_buffer(0, buffer.slice(..)));
-            pass.draw(0..step.linked.assembly.drawn_vertices(vertices), 0..instances);
+            let assembly = step.linked.assembly;
+            match store.quads.as_ref().filter(|_| assembly.primitive == Primitive::Quads) {
+                Some(quads) => quads.draw(&mut pass, assembly.drawn_vertices(vertices), instances),
+                None => pass.draw(0..assembly.drawn_vertices(vertices), 0..instances),
+            }
         }
     }
 

@@ -124,7 +124,7 @@ impl Recipe {
         let topology = match self.linked.assembly.primitive {
             Primitive::Lines => wgpu::PrimitiveTopology::LineList,
             Primitive::LineStrip => wgpu::PrimitiveTopology::LineStrip,
-            Primitive::Triangles => wgpu::PrimitiveTopology::TriangleList,
+            Primitive::Triangles | Primitive::Quads => wgpu::PrimitiveTopology::TriangleList,
             Primitive::TriangleStrip => wgpu::PrimitiveTopology::TriangleStrip,
         };
         let groups =

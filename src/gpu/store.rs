@@ -7,8 +7,10 @@ use wgpu::util::{DeviceExt, StagingBelt};
 
 use super::image::{Image, Shape, colour_format};
 use super::layout::Layout;
+use super::quads::Quads;
 use super::target::Target;
 use super::{Commands, Gpu};
+use crate::glsl::Primitive;
 use crate::input::media::{Shown, Streams, unplayable};
 use crate::input::{Data, Frame, Pixels, Senses, Texels};
 use crate::interface::Dimension;
@@ -19,6 +21,8 @@ use crate::source::Diagnostic;
 
 pub struct Store {
     pub targets: Vec<Target>,
+    pub corner_turn: usize,
+    pub quads: Option<Quads>,
     /// By position among the resources.
     held: Vec<Option<Held>>,
     /// What a sampler reads if it is unbound, or its media have no frame.
@@ -78,6 +82,11 @@ fn sampler(gpu: &Gpu, Sampling { wrap, filter }: Sampling) -> wgpu::Sampler {
     })
 }
 
+/// How far a primitive's vertices must be rotated to put the user's last where flat values are taken from.
+fn corner_turn(gpu: &Gpu) -> usize {
+    usize::from(gpu.adapter.get_info().backend == wgpu::Backend::Gl)
+}
+
 fn new_belt(gpu: &Gpu) -> StagingBelt {
     StagingBelt::new(gpu.device.clone(), 4096)
 }
@@ -88,7 +97,9 @@ impl Held {
         match (&**data, shape) {
             (Data::Texels(texels), Some(shape)) => held.image = Some(upload(gpu, label, shape, texels)),
             (Data::Mesh(mesh), _) => {
-                let (contents, usage) = (bytemuck::cast_slice(&mesh.vertices), wgpu::BufferUsages::VERTEX);
+                let (mut vertices, turn) = (mesh.vertices.clone(), corner_turn(gpu));
+                vertices.chunks_exact_mut(3).for_each(|triangle| triangle.rotate_left(turn));
+                let (contents, usage) = (bytemuck::cast_slice(&vertices), wgpu::BufferUsages::VERTEX);
                 let buffer = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
                     label: Some(label),
                     contents,
@@ -163,8 +174,19 @@ impl Store {
                 black_images.entry(texture.dimension).or_insert_with(|| black(gpu, texture.dimension));
             }
         }
+        let of_quads =
+            scene.plan.steps.iter().filter(|step| step.linked.assembly.primitive == Primitive::Quads);
+        let corners = of_quads
+            .map(|step| if let Draw::Vertices { vertices, .. } = step.draw { 4 * vertices } else { 0 })
+            .max();
         Self {
             targets,
+            quads: Quads::for_vertices(
+                gpu,
+                corners.unwrap_or(0),
+                earlier.and_then(|store| store.quads.as_ref()),
+            ),
+            corner_turn: corner_turn(gpu),
             held,
             black: black_images,
             samplers,

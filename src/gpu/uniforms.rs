@@ -140,6 +140,7 @@ impl Context<'_> {
             Meaning::SampleRate => SAMPLE_RATE.into(),
             Meaning::SampleOffset => sample_at(frame.time) as f64,
             Meaning::VertexCount => self.store.geometry(self.step.draw).1.into(),
+            Meaning::CornerTurn => self.store.corner_turn as f64,
             Meaning::CubeFace => self.layer as f64,
             Meaning::TargetSize => return [size(self.step.target)[0], size(self.step.target)[1], 1.0, 0.0],
             Meaning::TargetSizeAndAspect => return with_aspect(size(self.step.target)),

@@ -2,7 +2,7 @@
 
 use super::Overrides;
 use crate::dialect::{Dialect, Meaning, SamplerMeaning};
-use crate::glsl::{Compiled, Linked, TARGET_SIZE, VERTEX_COUNT};
+use crate::glsl::{CORNER_TURN, Compiled, Linked, TARGET_SIZE, VERTEX_COUNT};
 use crate::interface::{Constant, Texture};
 use crate::meta;
 use crate::scene::{Pass, Resource, ResourceKind};
@@ -176,6 +176,7 @@ impl Wiring<'_> {
             .chain(suffixes)
             .find_map(companion)
             .or(match name {
+                CORNER_TURN => Some(Feed::BuiltIn(Meaning::CornerTurn)),
                 VERTEX_COUNT => Some(Feed::BuiltIn(Meaning::VertexCount)),
                 TARGET_SIZE => Some(Feed::BuiltIn(Meaning::TargetSize)),
                 _ => runtime.uniforms.get(name).copied().map(Feed::BuiltIn),

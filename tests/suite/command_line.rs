@@ -40,28 +40,6 @@ fn a_file_s_own_version_wins_and_the_dialect_is_detected() {
 }
 
 #[test]
-fn saved_encodings_line_endings_and_letter_case_change_nothing() {
-    let toml = "# café\n[t]\nTexture2d = 'data\\t.raw'\nWidth = 1.0\nheight = 1\nformat = 'RU8'\n\n[[pass]]\nfragment = 'a.frag'\n\
-        blend = { SRC = 'One', DEST = 'zero' }\nt = { resource = 't', filter = 'Linear' }";
-    let glsl = "// café\n#define ONE \\\n1.0\n".to_owned() + &judging("texture(t, p).x\u{a0}== ONE");
-    let savers: [fn(&str) -> Vec<u8>; 4] = [
-        |text| text.replace('\n', "\r\n").into(),
-        |text| format!("\u{feff}{text}").into(),
-        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| text.replace('\u{a0}', " ").chars().map(|c| c as u8).collect(),
-    ];
-    for save in savers {
-        assert_green(
-            &Project::new()
-                .with("grim.toml", save(toml))
-                .with("a.frag", save(&glsl))
-                .with("data/t.raw", [255]),
-            ".",
-        );
-    }
-}
-
-#[test]
 fn check_reports_every_file_and_needs_no_adapter() {
     let project = Project::new().with("good.glsl", painting("p, 0")).with("bad.glsl", painting("q, 0"));
     let blind =

@@ -12,6 +12,18 @@ use x11rb::rust_connection::RustConnection;
 /// Ends with its owner, even after a failure.
 pub struct Process(pub Child);
 
+impl Process {
+    pub fn interrupt(&self) {
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -INT {}", self.0.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+}
+
 impl Drop for Process {
     fn drop(&mut self) {
         _ = self.0.kill();
@@ -37,12 +49,12 @@ pub struct Display {
 }
 
 /// Xvfb removes its socket and its lock only if it is asked nicely.
-struct Terminated(Child);
+struct Terminated(Process);
 
 impl Drop for Terminated {
     fn drop(&mut self) {
-        _ = Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status();
-        _ = self.0.wait();
+        self.0.interrupt();
+        _ = self.0.0.wait();
     }
 }
 
@@ -59,11 +71,13 @@ impl Display {
             "0",
             &format!("{size}x24"),
         ]);
-        let mut server = Terminated(
+        let mut server = Terminated(Process(
             server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"),
+        ));
+        let name = format!(
+            ":{}",
+            BufReader::new(server.0.0.stdout.take().unwrap()).lines().next().unwrap().unwrap()
         );
-        let name =
-            format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
         Self { connection: RustConnection::connect(Some(&name)).unwrap().0, name, _server: server }
     }
 }

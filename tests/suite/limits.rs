@@ -1,10 +1,19 @@
 //! Input past a limit is refused by name, and input just within one works.
 
-use crate::support::{GREEN, Project, judging, painting};
+use std::process::Command;
+
+use crate::support::{GREEN, Project, Run, judging, painting};
 
 #[track_caller]
 fn assert_refused(project: &Project, message: &str) {
-    project.run("render scene.glsl --size 4x4 --out a.png").fails_with(1, message);
+    // Three gigabytes of data and a minute of CPU time are far more than a refusal takes, and far less than the input asks for.
+    let mut capped = Command::new("sh");
+    capped.args([
+        "-c",
+        "ulimit -d 3000000; ulimit -t 60; exec \"$0\" render scene.glsl --size 4x4 --out a.png",
+    ]);
+    capped.arg(env!("CARGO_BIN_EXE_grimoire")).current_dir(project.path(".")).env("LP_NUM_THREADS", "2");
+    Run::of(capped).fails_with(1, message);
 }
 
 fn shader(glsl: &str) -> Project {
@@ -76,4 +85,35 @@ fn a_long_loop_of_passes_runs_every_turn() {
         .draw([1, 1]),
         [GREEN]
     );
+}
+
+#[test]
+fn zero_sizes_wrong_lengths_and_numbers_that_are_none_are_refused() {
+    let scene =
+        |toml: &str| Project::single(&format!("{toml}\n[[pass]]"), &painting("p, 0")).with("a.raw", [0; 7]);
+    let raw = "[t]\ntexture3D = 'a.raw'\nformat = 'rgbaf32'";
+    for (toml, message) in [
+        ("[b]\nwidth = 0", "from 1 to"),
+        ("[b]\nscale = 0.0", "above 0"),
+        ("[b]\nscale = nan", "above 0"),
+        ("[u]\nuniform = [1, inf]", "must be a number"),
+        ("[[pass]]\nclear = [nan, 0, 0, 0]", "`clear` must be"),
+        ("[[pass]]\ndraw = { vertices = 100000000, instances = 100000000 }", "all its instances together"),
+        (&format!("{raw}\nwidth = 1\nheight = 1\ndepth = 1"), "7 bytes"),
+        (&format!("{raw}\nwidth = 1000000\nheight = 1000000\ndepth = 1000000"), "7 bytes"),
+    ] {
+        assert_refused(&scene(toml), message);
+    }
+    for option in [
+        "--size 0x4",
+        "--fps nan",
+        "--fps 0",
+        "--start inf",
+        "--frames 3..3",
+        "--set a=nan",
+        "--shard 1/0",
+        "--max-memory nan",
+    ] {
+        scene("").run(&format!("render scene.glsl -o a.png {option}")).fails_with(2, "invalid value");
+    }
 }

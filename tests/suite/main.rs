@@ -1,25 +1,32 @@
 //! The integration tests, in one binary because linking is slow. Those that draw fail if there is no adapter.
 
+mod backends;
 mod bench;
 mod cases;
 #[cfg(feature = "media")]
 mod clips;
 mod command_line;
 mod desktop;
+mod dialects;
 mod driver;
 mod errors;
 mod export;
+mod faults;
+mod interface;
 mod limits;
+mod metadata;
 #[cfg(feature = "media")]
 mod movies;
 mod mutation;
 mod pass_state;
 mod reload;
+mod saved_files;
 mod shadertoy;
 #[cfg(feature = "media")]
 mod sound;
 mod support;
 mod textures;
+mod untrusted;
 #[cfg(feature = "media")]
 mod video;
 mod window;

@@ -1,7 +1,5 @@
 //! Exported movies, decoded again.
 
-use std::process::Command;
-
 use crate::clips::{hear, make, watch};
 use crate::desktop::{Process, eventually};
 use crate::support::{Project, Run, painting};
@@ -60,7 +58,7 @@ fn a_missing_encoder_is_named_with_its_package() {
     let project = scene();
     std::fs::create_dir(project.path("plugins")).unwrap();
     gstreamer::init().unwrap();
-    for name in ["app", "coreelements", "videoconvertscale", "videoconvert", "isomp4"] {
+    for name in ["app", "coreelements", "isomp4"] {
         let file = gstreamer::Registry::get().find_plugin(name).and_then(|plugin| plugin.filename());
         file.iter().for_each(|file| {
             _ = std::fs::copy(file, project.path("plugins").join(file.file_name().unwrap()))
@@ -82,9 +80,7 @@ fn ctrl_c_leaves_a_movie_that_plays() {
     );
     let has_grown = |entry: std::fs::DirEntry| entry.metadata().is_ok_and(|file| file.len() > 1000);
     eventually(|| project.path("out").read_dir().ok()?.flatten().any(has_grown).then_some(())).unwrap();
-    assert!(
-        Command::new("sh").args(["-c", &format!("kill -INT {}", running.0.id())]).status().unwrap().success()
-    );
+    running.interrupt();
     assert_eq!(running.0.wait().unwrap().code(), Some(1));
     assert_eq!(project.names("out"), ["a.mp4"]);
     assert!(watch(&project, "out/a.mp4").0.len() > 1);

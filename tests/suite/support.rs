@@ -139,6 +139,11 @@ impl Project {
         command
     }
 
+    #[track_caller]
+    pub fn json(&self, arguments: &str) -> serde_json::Value {
+        serde_json::from_str(&self.run(arguments).succeeds().stdout).unwrap()
+    }
+
     pub fn run(&self, arguments: &str) -> Run {
         Run::of(self.command(arguments))
     }
@@ -152,4 +157,10 @@ pub fn painting(colour: &str) -> String {
 /// A `mainImage` that is green where the condition holds.
 pub fn judging(condition: &str) -> String {
     painting(&format!("({condition}) ? vec3(0, 1, 0) : vec3(1, 0, 0)"))
+}
+
+pub fn encoded(picture: &image::DynamicImage, format: image::ImageFormat) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    picture.write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
 }

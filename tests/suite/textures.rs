@@ -2,7 +2,7 @@
 
 use image::{DynamicImage, ImageFormat};
 
-use crate::support::{GREEN, Project, judging};
+use crate::support::{GREEN, Project, encoded, judging};
 
 /// One texel of each row of each slice, so that rows have lengths that need padding.
 #[test]
@@ -53,12 +53,6 @@ fn a_volume_has_mipmaps_when_asked() {
     );
     let bytes: Vec<u8> = (0..16).map(|n| n * 10).collect();
     assert_eq!(Project::single(toml, &glsl).with("data", bytes).draw([1, 1]), [GREEN]);
-}
-
-fn encoded(picture: &DynamicImage, format: ImageFormat) -> Vec<u8> {
-    let mut bytes = std::io::Cursor::new(Vec::new());
-    picture.write_to(&mut bytes, format).unwrap();
-    bytes.into_inner()
 }
 
 #[track_caller]

@@ -167,7 +167,13 @@ fn the_webcam_runs_with_a_test_source_in_place_of_the_device() {
 #[test]
 fn what_cannot_be_played_is_named_with_its_cause() {
     let project = Project::new().with("noise.mp4", [7; 5000]).with("empty.mp4", "");
-    project.write("list.m3u8", "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nnoise.mp4\n#EXT-X-ENDLIST\n");
+    project.write(
+        "list.m3u8",
+        format!(
+            "#EXTM3U\n#EXT-X-VERSION:3\n#EXT-X-TARGETDURATION:1\n#EXT-X-MEDIA-SEQUENCE:0\n{}#EXT-X-ENDLIST\n",
+            "#EXTINF:1,\nnoise.mp4\n".repeat(9)
+        ),
+    );
     make(&project, "sound.wav", "audiotestsrc num-buffers=9 ! wavenc");
     for (name, encoder) in [("cut.mkv", LOSSLESS), ("cut.mp4", H264)] {
         make_clip(&project, name, encoder, 32, 90, |number, x| number as u8 + x as u8);

@@ -11,6 +11,8 @@ pub enum Primitive {
     LineStrip,
     Triangles,
     TriangleStrip,
+    /// Four vertices make two triangles.
+    Quads,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -19,12 +21,14 @@ pub struct Assembly {
     pub primitive: Primitive,
     /// The library function that maps the vertices, unless they are drawn as they are.
     pub(super) order: Option<&'static str>,
+    /// It matters which vertex of a primitive is drawn first.
+    pub(super) has_leading_vertex: bool,
 }
 
 impl Assembly {
     pub(super) fn new(topology: Topology, last_vertex_first: bool) -> Self {
         let (primitive, order) = match (topology, last_vertex_first) {
-            (Topology::Points, _) => (Primitive::Triangles, Some("order_points")),
+            (Topology::Points, _) => (Primitive::Quads, Some("order_points")),
             (Topology::Lines, false) => (Primitive::Lines, None),
             (Topology::Lines, true) => (Primitive::Lines, Some("order_lines")),
             (Topology::LineStrip, false) => (Primitive::LineStrip, None),
@@ -36,15 +40,20 @@ impl Assembly {
             (Topology::TriangleStrip, true) => (Primitive::Triangles, Some("order_triangle_strip")),
             (Topology::TriangleFan, _) => (Primitive::Triangles, Some("order_triangle_fan")),
         };
-        Self { topology, primitive, order }
+        Self {
+            topology,
+            primitive,
+            order,
+            has_leading_vertex: last_vertex_first && topology != Topology::Points,
+        }
     }
 
     /// How many drawn vertices make one of the user's primitives, when they are drawn as a list.
     pub(super) fn vertices_per_primitive(self) -> u32 {
-        match (self.topology, self.primitive) {
-            (Topology::Points, _) => 6,
-            (_, Primitive::Lines | Primitive::LineStrip) => 2,
-            (_, Primitive::Triangles | Primitive::TriangleStrip) => 3,
+        match self.primitive {
+            Primitive::Lines | Primitive::LineStrip => 2,
+            Primitive::Triangles | Primitive::TriangleStrip => 3,
+            Primitive::Quads => 4,
         }
     }
 
@@ -65,7 +74,9 @@ impl Assembly {
             Topology::TriangleStrip | Topology::TriangleFan => count.saturating_sub(2),
         };
         match self.primitive {
-            Primitive::Lines | Primitive::Triangles => primitives * self.vertices_per_primitive(),
+            Primitive::Lines | Primitive::Triangles | Primitive::Quads => {
+                primitives * self.vertices_per_primitive()
+            }
             _ if primitives == 0 => 0,
             Primitive::LineStrip | Primitive::TriangleStrip => primitives + self.vertices_per_primitive() - 1,
         }

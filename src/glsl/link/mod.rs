@@ -26,6 +26,8 @@ use edge::Edge;
 
 /// Uniforms that linking adds. No identifier can be mistaken for them.
 pub const VERTEX_COUNT: &str = "grimoire.vertex_count";
+/// 1 on wgpu's OpenGL back end, which alone takes flat values from the last vertex that is drawn.
+pub const CORNER_TURN: &str = "grimoire.corner_turn";
 pub const TARGET_SIZE: &str = "grimoire.target_size";
 
 /// What a pass draws, and into what.

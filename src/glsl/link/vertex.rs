@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::edge::Edge;
 use super::varyings::{Leaf, MAX_COMPONENTS, leaves};
-use super::{Assembly, Setup, TARGET_SIZE, VERTEX_COUNT, varyings};
+use super::{Assembly, CORNER_TURN, Setup, TARGET_SIZE, VERTEX_COUNT, varyings};
 use crate::glsl::fault::Fault;
 use crate::glsl::operator::BinaryOp;
 use crate::glsl::token::At;
@@ -25,7 +25,16 @@ pub fn wire(vertex: &mut Edge, fragment: &mut Edge, setup: &Setup, assembly: Ass
     if let Some(id) = vertex.built_in("gl_VertexID") {
         let number = assembly.order.map_or(drawn.clone(), |order| {
             let count = vertex.variable(VERTEX_COUNT, Type::INT, Role::Uniform);
-            vertex.call(order, vec![drawn.clone(), count], Type::INT)
+            let mut corner = drawn.clone();
+            if assembly.has_leading_vertex {
+                let (corners, turn) = (
+                    assembly.vertices_per_primitive(),
+                    vertex.variable(CORNER_TURN, Type::INT, Role::Uniform),
+                );
+                corner =
+                    vertex.call("turn_corners", vec![corner, Expr::int(corners as i32, at), turn], Type::INT);
+            }
+            vertex.call(order, vec![corner, count], Type::INT)
         });
         vertex.before.push(id.store(number));
     }

@@ -58,7 +58,9 @@ pub fn read_all(
 fn known_target(id: &Value) -> Option<&'static str> {
     TARGETS
         .iter()
-        .find(|(api, site, _)| id == api || id == site || *id == api.to_string())
+        .find(|(api, site, _)| {
+            id == api || id == site || id.as_str().and_then(|id| id.parse().ok()) == Some(*api)
+        })
         .map(|target| target.2)
 }
 

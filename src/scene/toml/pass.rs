@@ -21,7 +21,7 @@ pub const OPTIONS: [(&str, &str); 3] = [
     ("optional", "If it does not compile, the scene runs without it."),
 ];
 pub const MAX_TURNS: u32 = 65_536;
-/// A point is drawn as six vertices, whose numbers must fit an int.
+/// A point is drawn as four vertices, whose numbers must fit an int.
 pub const MAX_VERTICES: u32 = 1 << 28;
 
 pub const TOPOLOGIES: [(&str, Topology); 7] = [
@@ -193,7 +193,13 @@ impl Reader<'_> {
                 Topology::Triangles | Topology::TriangleFan => 3 * primitives,
                 Topology::TriangleStrip => primitives + 2,
             });
-            Some(Draw::Vertices { topology, vertices, instances: instances.unwrap_or(1) })
+            let instances = instances.unwrap_or(1);
+            if vertices.checked_mul(instances).is_none() {
+                table
+                    .whole
+                    .expected::<()>(&format!("at most {} vertices, in all its instances together", u32::MAX));
+            }
+            Some(Draw::Vertices { topology, vertices, instances })
         };
         table.finish(Diagnostic::error);
         draw

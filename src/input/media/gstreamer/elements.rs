@@ -100,13 +100,12 @@ pub fn point_at(player: &gst::Element, location: &Location) -> Played<()> {
     player.connect("deep-element-added", false, |arguments| {
         let element = arguments[2].get::<gst::Element>().ok()?;
         let factory = element.factory()?;
-        if factory.klass().contains("Adaptive")
-            || factory.klass().contains("Network")
-            || factory.name() == "sdpdemux"
-        {
-            element.set_locked_state(true);
+        if factory.klass().contains("Adaptive") || factory.name() == "sdpdemux" {
+            let starve = gst::PadProbeType::DATA_DOWNSTREAM;
+            element.static_pad("sink").map(|pad| pad.add_probe(starve, |_, _| gst::PadProbeReturn::Drop));
+            let player = arguments[0].get::<gst::Element>().ok()?;
             gst::element_error!(
-                element,
+                player,
                 gst::LibraryError::Settings,
                 ("it is a playlist, which plays only from a URI")
             );

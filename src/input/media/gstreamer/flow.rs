@@ -95,6 +95,7 @@ impl Flow {
 
     pub fn nothing_came(&self) -> String {
         match &self.missing_plugin {
+            Some(plugin) if plugin.starts_with("text/") => "it is text, not media".into(),
             Some(plugin) => format!(
                 "GStreamer lacks a plugin: {plugin}\nmost are in `gstreamer1.0-libav` or `gstreamer1.0-plugins-good`, `-bad` or `-ugly`"
             ),

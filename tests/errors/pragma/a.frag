@@ -1,0 +1,3 @@
+#pragma engine: knob bool lit
+#pragma engine: nob float level
+void main() {}
