@@ -14,6 +14,7 @@ mod export;
 mod faults;
 mod interface;
 mod limits;
+mod manual;
 mod metadata;
 #[cfg(feature = "media")]
 mod movies;
