@@ -7,7 +7,7 @@ use super::parse::parse;
 use super::preprocess::{IncludePaths, PragmaRule, Preprocessor, Stopped, declared_version};
 use super::syntax::Stmt;
 use super::token::{At, Token, sym};
-use super::tree::{Expr, Function, FunctionId, Module, Op, Role};
+use super::tree::{Direction, Expr, Function, FunctionId, Module, Op, Role};
 use super::types::{Sampler, Shape, Type};
 use super::version::Version;
 use crate::interface::{Dimension, Stage};
@@ -209,7 +209,8 @@ fn check(
         return None;
     }
     let user_faults = checker.fault_count();
-    if let Some(items) = default_main.filter(|_| checker.main().is_none()) {
+    let is_hosted = checker.main().is_none();
+    if let Some(items) = default_main.filter(|_| is_hosted) {
         checker.enter_user_scope();
         checker.items(&items);
     }
@@ -220,6 +221,19 @@ fn check(
         faults.push(missing_entry(unit, calls, &user, stream, file_start));
         return None;
     };
+    if let Some((name, declaration)) = calls.filter(|_| is_hosted) {
+        let gives_nothing = |function: &&Function| {
+            *function.name == **name
+                && function.result == Type::Void
+                && function.parameters.iter().all(|(_, direction)| *direction == Direction::In)
+        };
+        let callees = module.calls_in(main).into_iter().map(|(callee, _)| &module[callee]);
+        for function in callees.filter(gives_nothing).filter(|_| declaration.contains("out ")) {
+            let fault =
+                Fault::new(function.at, format!("`{name}` has no `out` parameter, so its colour is lost"));
+            faults.push(fault.note(format!("declare it as `{declaration}`")));
+        }
+    }
     let entry = entry_point(module, main);
     check_reachable_code(module, entry, unit.stage, faults);
     Some(entry)

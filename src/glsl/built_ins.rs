@@ -233,9 +233,22 @@ pub fn variable(name: &str) -> Option<&'static BuiltInVariable> {
     VARIABLES.iter().find(|variable| variable.name == name)
 }
 
-/// The limits that a shader can ask about, at values that every adapter reaches.
-pub fn limit(name: &str) -> Option<i32> {
+/// Names of desktop GLSL for what no scene can set up, or what wgpu lacks.
+const UNAVAILABLE: &str = "gl_ClipDistance gl_CullDistance gl_HelperInvocation gl_Layer gl_ViewportIndex \
+    gl_NumSamples gl_SampleID gl_SamplePosition gl_SampleMask gl_SampleMaskIn \
+    interpolateAtCentroid interpolateAtSample interpolateAtOffset textureGatherOffsets textureSamples \
+    anyInvocation allInvocations allInvocationsEqual packDouble2x32 unpackDouble2x32 noise1 noise2 noise3 noise4 \
+    sampler2DRect sampler2DRectShadow sampler2DMS sampler2DMSArray samplerBuffer samplerExternalOES \
+    image1D image2D image3D imageCube iimage2D uimage2D imageLoad imageStore imageSize atomic_uint";
+
+pub fn is_unavailable(name: &str) -> bool {
+    UNAVAILABLE.split(' ').any(|known| known == name)
+}
+
+/// The limits are values that every adapter reaches.
+pub fn constant(name: &str) -> Option<i32> {
     Some(match name {
+        "gl_BaseVertex" | "gl_BaseInstance" | "gl_DrawID" => 0,
         "gl_MaxDrawBuffers" => MAX_COLOUR_OUTPUTS as i32,
         "gl_MaxVertexAttribs" | "gl_MaxVertexOutputVectors" => 16,
         "gl_MaxTextureImageUnits" | "gl_MaxVertexTextureImageUnits" => 16,

@@ -79,6 +79,8 @@ pub enum Stmt {
 pub struct Port {
     pub link_name: String,
     pub location: Option<u32>,
+    /// Tells apart the varyings that share a location.
+    pub component: i64,
     pub interpolation: Option<Interpolation>,
 }
 

@@ -13,7 +13,7 @@ pub struct Mesh {
 /// Takes the object of this name, or else the first in the file.
 pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {
     let bytes = super::read(asset)?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let text = encoding_rs::UTF_8.decode(&bytes).0.replace('\r', "\n");
     let options =
         tobj::LoadOptions { triangulate: true, ignore_points: true, ignore_lines: true, single_index: false };
     let (mut models, _) = tobj::load_obj_buf(&mut text.as_bytes(), &options, |_| Ok(Default::default()))

@@ -1,10 +1,10 @@
 //! The parts of one stage: the dialect's text, what the scene declares, and the user's files.
 
-use super::{Overrides, feeds};
+use super::{Overrides, PassInScene, feeds};
 use crate::dialect::{Dialect, Host, HostKind, standard};
 use crate::glsl::{DefaultMain, Given, GivenType, Unit};
 use crate::interface::Stage;
-use crate::scene::{Code, Pass, Resource, ResourceKind, folder_of};
+use crate::scene::{Code, Pass, ResourceKind, folder_of};
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources, Span, resolve_path};
 
 fn unit(stage: Stage, dialect: &Dialect, overrides: &Overrides, files: Vec<FileId>) -> Unit {
@@ -65,14 +65,7 @@ fn host(dialect: &Dialect, kind: HostKind) -> (&Dialect, &Host) {
         .expect("the standard dialect has every host")
 }
 
-pub struct Assembler<'a> {
-    pub resources: &'a [Resource],
-    pub pass: &'a Pass,
-    pub dialect: &'a Dialect,
-    pub overrides: &'a Overrides<'a>,
-}
-
-impl Assembler<'_> {
+impl PassInScene<'_> {
     pub fn stage(&self, stage: Stage, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Unit {
         let Self { pass, dialect, overrides, .. } = *self;
         let Some(code) = (if stage == Stage::Vertex { &pass.vertex } else { &pass.fragment }) else {

@@ -1,11 +1,11 @@
 //! Decides where each uniform and each sampler of a linked program gets its value.
 
-use super::Overrides;
-use crate::dialect::{Dialect, Meaning, SamplerMeaning};
+use super::PassInScene;
+use crate::dialect::{Meaning, SamplerMeaning};
 use crate::glsl::{CORNER_TURN, Compiled, Linked, TARGET_SIZE, VERTEX_COUNT};
 use crate::interface::{Constant, Texture};
 use crate::meta;
-use crate::scene::{Pass, Resource, ResourceKind};
+use crate::scene::ResourceKind;
 use crate::source::{Diagnostic, Diagnostics, count_of, did_you_mean};
 
 /// The uniforms that come with each sampler of a pass: the end of the name, the width, and the meaning.
@@ -33,14 +33,7 @@ pub struct StageFeeds {
 /// For the vertex stage, then the fragment stage.
 pub type Feeds = [StageFeeds; 2];
 
-pub struct Wiring<'a> {
-    pub resources: &'a [Resource],
-    pub pass: &'a Pass,
-    pub dialect: &'a Dialect,
-    pub overrides: &'a Overrides<'a>,
-}
-
-impl Wiring<'_> {
+impl PassInScene<'_> {
     pub fn feeds(&self, linked: &Linked, diagnostics: &mut Diagnostics) -> Feeds {
         linked.stages().map(|stage| {
             let constants = stage.interface.constants();

@@ -16,9 +16,8 @@ use crate::glsl::{IncludePaths, Linked, Setup, Version};
 use crate::interface::{Stage, Topology};
 use crate::scene::{Draw, Pass, Resource, ResourceKind, Scene};
 use crate::source::{Diagnostic, Diagnostics, Sources};
-use assemble::Assembler;
+
 use choose::Chooser;
-use feeds::Wiring;
 
 /// What a model's vertex buffer holds, in order.
 const MODEL_ATTRIBUTES: &[&str] = &["position", "normal"];
@@ -39,6 +38,14 @@ pub struct Program {
     pub linked: Arc<Linked>,
     pub feeds: Feeds,
     pub dialect: String,
+}
+
+/// A pass, with all that decides its text and its values.
+struct PassInScene<'a> {
+    resources: &'a [Resource],
+    pass: &'a Pass,
+    dialect: &'a Dialect,
+    overrides: &'a Overrides<'a>,
 }
 
 pub struct Compiler<'a> {
@@ -89,13 +96,13 @@ impl Compiler<'_> {
         names_pass: bool,
     ) -> Option<Program> {
         let (overrides, mut found) = (self.overrides, Diagnostics::default());
-        let assembler = Assembler { resources, pass: &pass, dialect, overrides };
+        let placed = PassInScene { resources, pass: &pass, dialect, overrides };
         let units =
-            [Stage::Vertex, Stage::Fragment].map(|stage| assembler.stage(stage, self.sources, &mut found));
-        let (linked, faults) = self.cache.link(units, setup(&assembler), self.include_paths, self.sources);
+            [Stage::Vertex, Stage::Fragment].map(|stage| placed.stage(stage, self.sources, &mut found));
+        let (linked, faults) = self.cache.link(units, setup(&placed), self.include_paths, self.sources);
         found.extend(faults);
-        let wiring = Wiring { resources, pass: &pass, dialect, overrides };
-        let wired = linked.map(|linked| (wiring.feeds(&linked, &mut found), linked));
+
+        let wired = linked.map(|linked| (placed.feeds(&linked, &mut found), linked));
         let in_context = |diagnostic: Diagnostic| match diagnostic
             .hint(names_pass.then(|| format!("in {}", pass.label)))
         {
@@ -109,7 +116,7 @@ impl Compiler<'_> {
     }
 }
 
-fn setup(&Assembler { resources, pass, dialect, overrides }: &Assembler) -> Setup {
+fn setup(&PassInScene { resources, pass, dialect, overrides }: &PassInScene) -> Setup {
     let (topology, attributes) = match pass.draw {
         Draw::Vertices { topology, .. } => (topology, &[][..]),
         Draw::Model { .. } => (Topology::Triangles, MODEL_ATTRIBUTES),

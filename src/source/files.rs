@@ -1,5 +1,6 @@
 //! The texts that a scene is made of.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read};
@@ -128,6 +129,7 @@ impl Sources {
         let is_host = matches!(identity, Identity::Host(_));
         let id = *self.ids.entry(identity).or_insert(FileId(self.files.len() as u32));
         if self.fresh.insert(id) {
+            let text = &*without_lone_returns(text);
             let known = self.files.get(id.0 as usize).map(|file| &file.text).filter(|old| ***old == *text);
             let file = SourceFile {
                 name,
@@ -158,6 +160,14 @@ impl Sources {
         let line = self.line(Span::new(file, byte..byte));
         [line, 1 + self[file].text[self[file].line_starts()[line - 1]..byte].chars().count()]
     }
+}
+
+/// GLSL ends a line at a carriage return too. As a line feed, it does so for every reader, and no byte moves.
+fn without_lone_returns(text: &str) -> Cow<'_, str> {
+    if !text.contains('\r') {
+        return text.into();
+    }
+    text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n").into()
 }
 
 impl SourceFile {

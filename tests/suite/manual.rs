@@ -6,24 +6,34 @@ use std::process::Command;
 use crate::desktop::Window;
 use crate::support::{Project, Run, entries};
 
-const COMMANDS: [&str; 9] = ["render", "bench", "check", "inspect", "import", "new", "adapters", "completions", "schema"];
+const COMMANDS: [&str; 9] =
+    ["render", "bench", "check", "inspect", "import", "new", "adapters", "completions", "schema"];
 
 fn pages() -> impl Iterator<Item = PathBuf> {
-    entries("docs").into_iter().filter(|path| path.extension().is_some_and(|extension| extension == "md")).chain(["README.md".into()])
+    entries("docs")
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .chain(["README.md".into()])
 }
 
 /// Returns how many commands it ran. Those that build or install the program are left to the scripts' own use.
 fn follow(page: &Path) -> usize {
     let (project, text, mut count) = (Project::new(), std::fs::read_to_string(page).unwrap(), 0);
-    std::os::unix::fs::symlink(Path::new("examples").canonicalize().unwrap(), project.path("examples")).unwrap();
+    std::os::unix::fs::symlink(Path::new("examples").canonicalize().unwrap(), project.path("examples"))
+        .unwrap();
     let program_folder = Path::new(env!("CARGO_BIN_EXE_grimoire")).parent().unwrap();
     for block in text.split("```").skip(1).step_by(2) {
         let (head, body) = block.split_once('\n').unwrap();
         head.split_once(' ').into_iter().for_each(|(_, name)| project.write(name, body));
-        for line in body.lines().filter(|line| head == "sh" && !line.starts_with("cargo ") && !line.starts_with("scripts/")) {
+        for line in body
+            .lines()
+            .filter(|line| head == "sh" && !line.starts_with("cargo ") && !line.starts_with("scripts/"))
+        {
             count += 1;
             let arguments = line.split('#').next().unwrap().strip_prefix("grimoire ");
-            if let Some(arguments) = arguments.filter(|arguments| !COMMANDS.iter().any(|name| arguments.starts_with(name))) {
+            if let Some(arguments) =
+                arguments.filter(|arguments| !COMMANDS.iter().any(|name| arguments.starts_with(name)))
+            {
                 let window = Window::open(project.command(arguments));
                 window.prints("compiled");
                 window.quit();
@@ -33,7 +43,12 @@ fn follow(page: &Path) -> usize {
             shell.args(["-c", line]).current_dir(project.path("."));
             shell.env("PATH", format!("{}:{}", program_folder.display(), std::env::var("PATH").unwrap()));
             let run = Run::of(shell);
-            assert!(run.status == 0 && !run.stderr.contains("warning"), "{}: {line}\n{}", page.display(), run.stderr);
+            assert!(
+                run.status == 0 && !run.stderr.contains("warning"),
+                "{}: {line}\n{}",
+                page.display(),
+                run.stderr
+            );
         }
     }
     count
@@ -41,7 +56,9 @@ fn follow(page: &Path) -> usize {
 
 #[test]
 fn the_commands_of_each_page_run_on_the_files_that_it_shows() {
-    let counts = pages().filter(|page| cfg!(feature = "media") || !page.ends_with("media.md")).map(|page| follow(&page));
+    let counts = pages()
+        .filter(|page| cfg!(feature = "media") || !page.ends_with("media.md"))
+        .map(|page| follow(&page));
     assert!(counts.sum::<usize>() > 20);
 }
 
@@ -49,11 +66,23 @@ fn the_commands_of_each_page_run_on_the_files_that_it_shows() {
 fn every_link_leads_to_a_file_and_a_heading() {
     for page in pages() {
         let text = std::fs::read_to_string(&page).unwrap();
-        for link in text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0)).filter(|link| !link.starts_with("http")) {
+        for link in text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| Some(rest.split_once(')')?.0))
+            .filter(|link| !link.starts_with("http"))
+        {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
-            let slug = |line: &str| line.trim_start_matches(['#', ' ']).to_lowercase().replace('\'', "").replace(' ', "-");
-            let has_heading = || std::fs::read_to_string(&target).unwrap().lines().any(|line| line.starts_with('#') && slug(line) == anchor);
+            let slug = |line: &str| {
+                line.trim_start_matches(['#', ' ']).to_lowercase().replace('\'', "").replace(' ', "-")
+            };
+            let has_heading = || {
+                std::fs::read_to_string(&target)
+                    .unwrap()
+                    .lines()
+                    .any(|line| line.starts_with('#') && slug(line) == anchor)
+            };
             assert!(target.exists() && (anchor.is_empty() || has_heading()), "{}: {link}", page.display());
         }
     }
@@ -62,12 +91,32 @@ fn every_link_leads_to_a_file_and_a_heading() {
 /// The reader lists the keys of a table when it meets a stray one.
 #[test]
 fn the_schema_has_just_the_keys_that_resources_take() {
-    let kinds = ["buffer", "image", "right", "texture3D", "texture2D", "volume", "keyboard", "model", "uniform", "video", "audio", "webcam", "microphone", "pipeline", "history"];
+    let kinds = [
+        "buffer",
+        "image",
+        "right",
+        "texture3D",
+        "texture2D",
+        "volume",
+        "keyboard",
+        "model",
+        "uniform",
+        "video",
+        "audio",
+        "webcam",
+        "microphone",
+        "pipeline",
+        "history",
+    ];
     let tables: String = kinds.iter().map(|kind| format!("[{kind}]\n{kind} = 'x'\nqqqqqqq = 1\n")).collect();
     let project = Project::new().with("grim.toml", tables);
     let said = project.run("check --json").stdout;
-    let listed = said.lines().filter(|line| line.contains("the keys here are")).flat_map(|line| line.split('`').skip(1).step_by(2));
+    let listed = said
+        .lines()
+        .filter(|line| line.contains("the keys here are"))
+        .flat_map(|line| line.split('`').skip(1).step_by(2));
     let schema = project.json("schema");
-    let described = schema["additionalProperties"]["properties"].as_object().unwrap().keys().map(String::as_str);
+    let described =
+        schema["additionalProperties"]["properties"].as_object().unwrap().keys().map(String::as_str);
     assert_eq!(listed.collect::<std::collections::BTreeSet<_>>(), described.collect());
 }

@@ -60,7 +60,8 @@ fn every_encoding_of_a_text_gives_its_scene() {
     let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{text}").encode_utf16().flat_map(order).collect()
     };
-    let savers: [(&str, &dyn Fn(&str) -> Vec<u8>); 6] = [
+    let savers: [(&str, &dyn Fn(&str) -> Vec<u8>); 7] = [
+        ("CR", &|text| text.replace('\n', "\r").into()),
         ("no final newline", &|text| text.into()),
         ("CRLF", &|text| (text.replace('\n', "\r\n") + "\r\n").into()),
         ("byte-order mark", &|text| format!("\u{feff}{text}").into()),
@@ -80,4 +81,26 @@ fn every_encoding_of_a_text_gives_its_scene() {
 #[test]
 fn spaces_that_come_along_from_a_web_page_are_spaces() {
     assert_eq!(Project::new().with("scene.glsl", judging("1.0\u{a0}==\u{200b} 1.0")).draw([1, 1]), [GREEN]);
+}
+
+#[test]
+fn a_scene_in_a_comment_is_found_whatever_ends_its_lines() {
+    let text = "// A title\n/*\n[level]\nuniform = 1\n[[pass]]\n*/\nvoid main() { gl_FragColor = vec4(0, level, 0, 1); }";
+    for end in ["\n", "\r\n", "\r"] {
+        assert_eq!(
+            Project::new().with("scene.glsl", text.replace('\n', end)).draw([1, 1]),
+            [GREEN],
+            "{end:?}"
+        );
+    }
+}
+
+#[test]
+fn what_only_looks_like_toml_is_named() {
+    for (line, cause) in
+        [("a = “x”", "curly"), ("a =\u{a0}'x'", "no-break"), ("a\u{a0}= 1", "no-break"), ("a = –1", "dash")]
+    {
+        let said = Project::new().with("grim.toml", line).run("check").stderr;
+        assert!(said.contains(cause), "{said}");
+    }
 }

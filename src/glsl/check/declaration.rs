@@ -93,12 +93,22 @@ impl Checker<'_> {
             self.error(at, format!("{} {message}", self.quote(at, "this")));
             return Role::Global;
         }
-        let mut port = Port { link_name, location: None, interpolation: qualifiers.interpolation };
+        let mut port = Port { link_name, interpolation: qualifiers.interpolation, ..Port::default() };
+        let is_varying =
+            storage == Storage::Varying || (storage == Storage::Out) == (self.stage == Stage::Vertex);
         for (key, value) in &qualifiers.layout {
             match (self.text(key.symbol), value) {
                 ("location", Some(value)) => match self.constant_integer(value, "a location") {
                     Some(..0) => _ = self.error(value.at, "a location cannot be negative"),
                     location => port.location = location.map(|location| location as u32),
+                },
+                (word @ ("component" | "index"), Some(value)) => match self.constant_integer(value, "this") {
+                    None | Some(0) => {}
+                    Some(component) if word == "component" && is_varying => port.component = component,
+                    _ if word == "index" => {
+                        _ = self.error(key.at, "a scene cannot blend with a second output")
+                    }
+                    _ => _ = self.error(key.at, "only a varying can share its location; use one vector here"),
                 },
                 ("origin_upper_left" | "pixel_center_integer", _) => {
                     self.error(

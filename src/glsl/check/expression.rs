@@ -71,7 +71,7 @@ impl Checker<'_> {
             return Some(Expr::constant([0.0, 1.0, 1.0].map(Value::Float), ty, at));
         }
         let Some(built_in) = built_ins::variable(text) else {
-            return Some(Expr::int(built_ins::limit(text)?, at));
+            return Some(Expr::int(built_ins::constant(text)?, at));
         };
         let id = self.built_in_variables.entry(built_in.name).or_insert_with(|| {
             let variable = Variable::new(built_in.name, built_in.ty(), Role::BuiltIn, at);
@@ -155,6 +155,7 @@ impl Checker<'_> {
                 let size = count_of(length as usize, "element");
                 self.error(index.at, format!("{} has {size}, so it has no index {known}", subject(self)))
             }
+
             None if base.ty.has_sampler() => {
                 self.error(index.at, "samplers can only be indexed by a constant")
             }

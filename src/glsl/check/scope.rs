@@ -116,6 +116,8 @@ impl Checker<'_> {
         if let Some(earlier) = self.scopes.in_innermost(name.symbol).map(|binding| binding.at) {
             let fault = Fault::new(name.at, format!("`{text}` is already declared in this scope"));
             self.report(fault.label(earlier, "it was declared here"));
+        } else if text.starts_with("gl_") && built_ins::is_unavailable(text) {
+            self.undeclared(name, Wanted::Variable);
         } else if text.starts_with("gl_") {
             self.error(name.at, "names that start with `gl_` are reserved");
         }
@@ -135,12 +137,17 @@ impl Checker<'_> {
             return;
         }
         let text = self.text(name.symbol);
+        let wants_hint = self.faults.len() < MAX_FAULTS_WITH_HINTS;
+        if wants_hint && built_ins::is_unavailable(text) && !self.is_defined_later(name) {
+            self.error(name.at, format!("the built-in `{text}` is not available in a scene's shaders"));
+            return;
+        }
         let message = match wanted {
             Wanted::Variable => format!("`{text}` is not declared"),
             Wanted::Function => format!("there is no function named `{text}`"),
             Wanted::Type => format!("there is no type named `{text}`"),
         };
-        let hint = (self.faults.len() < MAX_FAULTS_WITH_HINTS).then(|| self.hint_for(name, wanted)).flatten();
+        let hint = wants_hint.then(|| self.hint_for(name, wanted)).flatten();
         self.report(Fault::new(name.at, message).hint(hint));
     }
 

@@ -11,7 +11,7 @@ use crate::glsl::tree::{Expr, Role};
 use crate::glsl::types::{Scalar, Type};
 use crate::glsl::value::Value;
 use crate::interface::{SystemValue, Varying};
-use crate::source::Severity;
+use crate::source::{Severity, count_of};
 
 pub fn wire(fragment: &mut Edge, setup: &Setup) {
     let real_coordinate = fragment.variable("gl_FragCoord", Type::vec(4), Role::External);
@@ -29,10 +29,16 @@ pub fn wire(fragment: &mut Edge, setup: &Setup) {
     }
     let mut colours = colours(fragment);
     let is_declared = |colour: &Expr| !fragment.name_of(colour).starts_with("gl_");
+    let first = colours.first_key_value().map(|(&location, colour)| (location, colour.at));
     colours.retain(|&location, colour| {
         location < setup.colour_targets
             || setup.lone_stage.is_some() && location < MAX_COLOUR_OUTPUTS && is_declared(colour)
     });
+    if let Some((location, at)) = first.filter(|_| colours.is_empty()) {
+        let targets = count_of(setup.colour_targets as usize, "attachment");
+        let fault = Fault::new(at, format!("this output has location {location}, so no colour is drawn"));
+        fragment.report(Severity::Warning, fault.note(format!("the target has {targets}, counted from 0")));
+    }
     for (location, colour) in colours {
         let at = colour.at;
         let varying = fragment
@@ -55,6 +61,13 @@ fn colours(fragment: &mut Edge) -> BTreeMap<u32, Expr> {
     // An idle output must not take the first place from the only one that is written, as from a default `main`'s.
     if outputs.iter().filter(|(output, _)| fragment.is_used(output)).count() <= 1 {
         outputs.retain(|(output, _)| fragment.is_used(output));
+    }
+    for name in ["gl_FragColor", "gl_FragData"].into_iter().filter(|_| uses_one) {
+        let Some(unread) = fragment.built_in(name) else { continue };
+        let fault =
+            Fault::new(unread.at, format!("`{name}` is not drawn, since the shader has another output"));
+        let hint = "write the colour to that one: the variable or the parameter that is declared `out`";
+        fragment.report(Severity::Warning, fault.note(hint));
     }
     outputs.extend(fragment.built_in("gl_FragData").filter(|_| !uses_one).map(|data| (data, Some(0))));
     if let Some(colour) = fragment.built_in("gl_FragColor").filter(|_| outputs.is_empty()) {

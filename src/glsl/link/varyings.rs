@@ -108,8 +108,8 @@ fn partners(input: &Expr, port: &Port, outputs: &[(Expr, Port)]) -> Result<Vec<(
             format!("`{name}` holds more than the {MAX_COMPONENTS} numbers that stages can pass on"),
         ));
     }
-    let by_location =
-        outputs.iter().find(|(_, other)| port.location.is_some() && other.location == port.location);
+    let place = |port: &Port| Some((port.location?, port.component));
+    let by_location = outputs.iter().find(|(_, other)| place(port).is_some() && place(other) == place(port));
     let name_of = |other: &Port| if by_location.is_some() { name.clone() } else { other.link_name.clone() };
     let candidates = by_location.map_or(outputs, std::slice::from_ref);
     let mut offered: Vec<Leaf> = candidates

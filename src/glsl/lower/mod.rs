@@ -6,6 +6,7 @@ mod bound_loops;
 mod clamp_indices;
 mod compare_aggregates;
 mod copy_array_arguments;
+mod copy_indexed_choices;
 mod find_tables;
 mod hide_non_finite;
 mod hoist_side_effects;
@@ -37,8 +38,10 @@ pub fn lower(shader: &mut Shader) -> Result<Uniforms, Fault> {
         short_circuit::rewrite(compare_aggregates::rewrite(shader, function, expr))
     });
     specialise_samplers::run(shader)?;
-    shader
-        .rewrite(|shader, function, expr| copy_array_arguments::rewrite(&mut shader.module, function, expr));
+    shader.rewrite(|shader, function, expr| {
+        let expr = copy_indexed_choices::rewrite(&mut shader.module, function, expr);
+        copy_array_arguments::rewrite(&mut shader.module, function, expr)
+    });
     hoist_side_effects::run(shader);
     // From here on expressions have no side effects, so a rewrite may repeat or reorder them.
     shader.edit(|shader, function, body| {

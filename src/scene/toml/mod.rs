@@ -115,10 +115,14 @@ fn syntax_errors(errors: &[toml::de::Error], text: &str, document: &Document) ->
             let value =
                 text[..bytes.end].rsplit(['\n', '=', ',', '[']).next().unwrap_or_default().trim_start();
             let follows_key = text[..bytes.end].rsplit('\n').next().is_some_and(|line| line.contains('='));
+            let line_start = text[..bytes.start].rfind('\n').map_or(0, |end| end + 1);
+            let lookalike =
+                text[line_start..text.ceil_char_boundary(bytes.end + 1)].chars().find_map(lookalike);
             let (message, hint) = match () {
                 () if message.contains("escape") => {
                     (message, Some("write a path with `/`, or put it in single quotes"))
                 }
+                () if lookalike.is_some() => (message, lookalike),
                 // The parser takes a word that starts like `inf`, `nan`, `true` or `false` for a slip of those.
                 () if follows_key && value.starts_with(|c: char| c.is_alphabetic() || c == '.') => {
                     ("text must be in quotes", None)
@@ -133,6 +137,18 @@ fn syntax_errors(errors: &[toml::de::Error], text: &str, document: &Document) ->
         }
     }
     diagnostics
+}
+
+/// What word processors and web pages put in place of the characters that TOML needs.
+fn lookalike(character: char) -> Option<&'static str> {
+    match character {
+        '“' | '”' | '„' | '‘' | '’' => Some("these quotes are curly; TOML needs `\"` or `'`"),
+        '–' | '—' | '−' => Some("this line has a dash where TOML needs `-`"),
+        _ if character == '\u{200b}' || character.is_whitespace() && !character.is_ascii() => {
+            Some("this line has a space that is not a plain one, such as a no-break space; type it again")
+        }
+        _ => None,
+    }
 }
 
 impl Reader<'_> {
