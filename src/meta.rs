@@ -48,14 +48,23 @@ fn opening_tag(text: &str) -> Option<(&str, &str, bool)> {
         .or(rest.strip_prefix("/>").map(|rest| (id, rest, true)))
 }
 
+fn is_malformed(tag: &str) -> bool {
+    let after_id = tag.strip_prefix("<meta ").and_then(|rest| rest.trim_start().strip_prefix("id"));
+    after_id.is_some_and(|rest| rest.trim_start().starts_with('=')) && opening_tag(tag).is_none()
+}
+
 pub fn scan(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Vec<Meta> {
     let mut entries = Vec::new();
     for comment in comments(text).filter(|comment| text[comment.clone()].contains("<meta")) {
         let inside = &text[comment.clone()];
-        let tags = inside
-            .match_indices("<meta")
-            .filter_map(|(start, _)| Some((start, opening_tag(&inside[start..])?)));
-        let mut tags = tags.peekable();
+        let starts = inside.match_indices("<meta").map(|(start, _)| start);
+        for start in starts.clone().filter(|&start| is_malformed(&inside[start..])) {
+            let warning =
+                Diagnostic::warning("this tag is left out, since it is not written as `<meta id=\"name\">`");
+            let start = comment.start + start;
+            diagnostics.push(warning.at(Span::new(file, start..start + "<meta".len())));
+        }
+        let mut tags = starts.filter_map(|start| Some((start, opening_tag(&inside[start..])?))).peekable();
         while let Some((start, (id, rest, is_empty))) = tags.next() {
             let data_start = inside.len() - rest.len();
             let span = Span::new(file, comment.start + start..comment.start + data_start);
@@ -120,6 +129,20 @@ fn parse(xml: &str) -> Option<roxmltree::Document<'_>> {
     (depths.max() <= Some(MAX_DEPTH)).then(|| roxmltree::Document::parse(xml).ok())?
 }
 
+/// Widely used parsers, Python's among them, know fewer names than XML has today, and no prefix without an address.
+fn is_portable(document: &roxmltree::Document) -> bool {
+    let is_old = |name: &str| name.chars().all(|c| c <= 'ÿ' || c <= '\u{d7a3}' && c.is_alphabetic());
+    document.descendants().all(|node| {
+        let mut names =
+            node.attributes().map(|attribute| attribute.name()).chain(node.pi().map(|pi| pi.target));
+        is_old(node.tag_name().name())
+            && names.all(is_old)
+            && node
+                .namespaces()
+                .all(|space| space.name().is_none_or(|name| is_old(name) && !space.uri().is_empty()))
+    })
+}
+
 /// With references for all that is not ASCII. The characters that XML cannot hold at all are replaced.
 fn referenced(text: &str, also: &str) -> String {
     text.chars().fold(String::new(), |mut out, character| {
@@ -141,7 +164,9 @@ fn referenced(text: &str, also: &str) -> String {
 pub fn to_xml(shader_name: &str, entries: &[Meta]) -> String {
     let attribute = |text: &str| referenced(text, "<>&\"\t\n\r");
     let content = |data: &str| match referenced(data, "") {
-        _ if parse(&wrapped(data)).is_none() => referenced(data, "<>&\r"),
+        _ if !parse(&wrapped(data)).is_some_and(|document| is_portable(&document)) => {
+            referenced(data, "<>&\r")
+        }
         ascii if !data.contains("<![CDATA[") && parse(&wrapped(&ascii)).is_some() => ascii,
         _ => data.into(),
     };

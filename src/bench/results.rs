@@ -153,12 +153,13 @@ impl fmt::Display for Results {
         write!(out, "Targets: {}", indicatif::HumanBytes(self.target_bytes))?;
         let Some(Versus { ratio, other }) = self.versus.as_deref() else { return Ok(()) };
         write!(out, "\n\n{other}")?;
-        ratio.iter().try_for_each(|Ratio { median, low, high }| {
-            let name = &other.scene;
-            write!(
-                out,
-                "\n\n{name} takes {median:.3} times as long as {scene} (95% interval: {low:.3} to {high:.3})"
-            )
-        })
+        let Some(Ratio { median, low, high }) = ratio else {
+            return write!(out, "\n\nA ratio takes at least {} timed frames.", Ratio::MIN_COUNT);
+        };
+        let name = &other.scene;
+        write!(
+            out,
+            "\n\n{name} takes {median:.3} times as long as {scene} (95% interval: {low:.3} to {high:.3})"
+        )
     }
 }

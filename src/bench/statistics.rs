@@ -40,9 +40,12 @@ impl Summary {
 }
 
 impl Ratio {
+    /// With fewer, not even the least and the greatest hold the median 95% of the time.
+    pub const MIN_COUNT: usize = 6;
+
     /// The interval is that of the sign test, which assumes nothing about how the ratios are distributed.
     pub fn of(ratios: impl Iterator<Item = f64>) -> Option<Self> {
-        let ratios = sorted(ratios)?;
+        let ratios = sorted(ratios).filter(|ratios| ratios.len() >= Self::MIN_COUNT)?;
         let reach = 1.96 * 0.5 / (ratios.len() as f64).sqrt() + 0.5 / ratios.len() as f64;
         let [low, median, high] = [-reach, 0.0, reach].map(|offset| quantile(&ratios, 0.5 + offset));
         Some(Self { median, low, high })
@@ -60,5 +63,6 @@ mod tests {
         // Tables of the sign test give the 40th and the 61st of a hundred.
         let ratio = Ratio::of((1..=100).map(f64::from)).unwrap();
         assert_eq!([ratio.low.round(), ratio.median, ratio.high.round()], [40.0, 50.5, 61.0]);
+        assert!(Ratio::of((1..=5).map(f64::from)).is_none());
     }
 }

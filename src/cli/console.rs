@@ -1,14 +1,38 @@
 //! Results go to standard output, and all else to standard error. A reader that has gone away is no fault of the run.
 
-use std::io::{IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::source::Report;
+use crate::source::{Diagnostic, Report, describe_io};
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
+static OUTPUT_FAULT: OnceLock<io::Error> = OnceLock::new();
+
+pub fn say_bytes(bytes: &[u8]) {
+    let mut stream = io::stdout().lock();
+    let fault = stream.write_all(bytes).and_then(|()| stream.flush()).err();
+    if let Some(fault) = fault.filter(|fault| fault.kind() != io::ErrorKind::BrokenPipe) {
+        _ = OUTPUT_FAULT.set(fault);
+    }
+}
+
 pub fn say(line: impl std::fmt::Display) {
-    _ = writeln!(std::io::stdout(), "{line}");
+    say_bytes(format!("{line}\n").as_bytes());
+}
+
+/// Whether all that was said arrived.
+pub fn check_output() -> Result<(), Box<Report>> {
+    let refuse =
+        |fault| Diagnostic::error(format!("cannot write to standard output: {}", describe_io(fault)));
+    OUTPUT_FAULT.get().map_or(Ok(()), |fault| Err(refuse(fault).into()))
+}
+
+/// For options that are each valid, but do not go together.
+pub fn exit_for_wrong_usage(mistake: Diagnostic) -> ! {
+    tell(&mistake.into());
+    std::process::exit(2)
 }
 
 pub fn say_json(value: &impl serde::Serialize) {

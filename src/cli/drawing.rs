@@ -5,7 +5,7 @@ use std::time::Instant;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::arguments::{Bench, Play, Render};
-use super::console::{is_interrupted, mention, on_interrupt, say, say_json, tell};
+use super::console::{exit_for_wrong_usage, is_interrupted, mention, on_interrupt, say, say_json, tell};
 use super::{Outcome, load};
 use crate::bench::{self, Results, Run, Settings};
 use crate::encode::write_whole;
@@ -19,7 +19,7 @@ use crate::source::{Diagnostic, count_of};
 
 pub fn play(arguments: Play) -> Outcome {
     let options = live::Options {
-        load: arguments.load.into(),
+        load: LoadOptions { awaits_media: true, ..arguments.load.into() },
         render: RenderOptions {
             prepares_idle_passes: true,
             ..arguments.device.options([arguments.width, arguments.height])
@@ -42,7 +42,8 @@ pub fn play(arguments: Play) -> Outcome {
 
 pub fn render(arguments: Render) -> Outcome {
     let job = Job {
-        kind: Kind::of(&arguments.out, arguments.format)?,
+        kind: Kind::of(&arguments.out, arguments.format)
+            .unwrap_or_else(|mistake| exit_for_wrong_usage(mistake)),
         path: arguments.out,
         clock: Clock { start: arguments.start, rate: arguments.fps, date: arguments.date },
         frames: arguments.frames,
@@ -51,7 +52,7 @@ pub fn render(arguments: Render) -> Outcome {
         keeps_alpha: arguments.alpha,
         compression: arguments.compression,
     };
-    job.check()?;
+    job.check().unwrap_or_else(|mistake| exit_for_wrong_usage(mistake));
     let scene =
         load(&arguments.scene, &LoadOptions { keeps_alpha: arguments.alpha, ..arguments.load.into() })?;
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")

@@ -5,7 +5,7 @@ use std::io::Write;
 use serde_json::json;
 
 use super::arguments::{Check, Emit, Inspect};
-use super::console::{say, say_json, tell};
+use super::console::{exit_for_wrong_usage, say, say_bytes, say_json, tell};
 use super::graph::Graph;
 use super::table::table;
 use super::{Outcome, load};
@@ -61,7 +61,7 @@ pub fn inspect(arguments: Inspect) -> Outcome {
         Emit::Msl => (Language::Msl, "metal"),
         Emit::Hlsl => (Language::Hlsl, "hlsl"),
         _ if out.is_some() => {
-            return Err(Diagnostic::error("`--out` is for code, with one file for each stage").into());
+            exit_for_wrong_usage(Diagnostic::error("`--out` is for code, with one file for each stage"))
         }
         Emit::Interface => {
             let mut passes = scene.interface();
@@ -111,7 +111,7 @@ pub fn inspect(arguments: Inspect) -> Outcome {
             if stages.len() > 1 {
                 say(format_args!("// {}, {stage} stage", step.label.escape_debug()));
             }
-            _ = std::io::stdout().write_all(&bytes);
+            say_bytes(&bytes);
         }
     }
     if json {

@@ -50,7 +50,10 @@ pub fn run() -> ExitCode {
         Some(Command::Import(arguments)) => import(&arguments),
         Some(Command::Adapters(arguments)) => drawing::adapters(&arguments.into()),
     };
-    outcome.inspect_err(|report| tell(report)).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    outcome
+        .and(console::check_output())
+        .inspect_err(|report| tell(report))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 fn load(path: &std::path::Path, options: &LoadOptions) -> Result<Scene, Box<Report>> {

@@ -84,7 +84,15 @@ impl Movie {
             .colorimetry(&colorimetry)
             .build();
         let info = info.map_err(|_| partial.refuse("its frames are too large"))?;
-        picture.set_caps(info.to_caps().ok().as_ref());
+        // A muxer that refuses the frames still writes a file, with no picture in it.
+        let is_taken = |caps: &gst::Caps| {
+            picture.static_pad("src").is_some_and(|pad| pad.peer_query_caps(None).can_intersect(caps))
+        };
+        let [width, height] = settings.size;
+        let refusal =
+            format!("this kind of movie takes no frames of {width}x{height}\nmake each side at least 16");
+        picture
+            .set_caps(Some(&info.to_caps().ok().filter(is_taken).ok_or_else(|| partial.refuse(&refusal))?));
         sound.iter().for_each(|sound| sound.set_caps(Some(&stereo())));
         let location = partial
             .hidden

@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use image::error::ImageFormatHint;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult};
 
 use super::{Loaded, Texels, stand_in, unreadable};
@@ -16,7 +17,9 @@ const MAX_DECODED_BYTES: u64 = 2 << 30;
 fn decode(asset: &Asset, bytes: &[u8]) -> ImageResult<DynamicImage> {
     let mut reader = ImageReader::new(Cursor::new(bytes));
     // The contents decide, where they have a signature. TGA has none.
-    ImageFormat::from_path(&asset.path).into_iter().for_each(|format| reader.set_format(format));
+    if ImageFormat::from_path(&asset.path).is_ok_and(|format| format == ImageFormat::Tga) {
+        reader.set_format(ImageFormat::Tga);
+    }
     let mut limits = image::Limits::no_limits();
     (limits.max_image_width, limits.max_image_height, limits.max_alloc) =
         (Some(MAX_SIDE), Some(MAX_SIDE), Some(MAX_DECODED_BYTES));
@@ -37,9 +40,14 @@ fn open(asset: &Asset) -> Loaded<DynamicImage> {
         ImageError::Limits(_) => {
             unreadable(asset, format!("it is past the limits of {MAX_SIDE} pixels a side and 2 GiB"))
         }
-        ImageError::Unsupported(_) => Box::new(
-            unreadable(asset, error)
-                .note("pictures can be PNG, JPEG, GIF, BMP, ICO, TIFF, WebP, PNM, TGA, HDR or EXR"),
+        ImageError::Unsupported(lack) if lack.format_hint() == ImageFormatHint::Unknown => {
+            Box::new(unreadable(asset, "it is damaged or not a picture").note(
+                "pictures can be PNG, JPEG, GIF, BMP, ICO, TIFF, WebP, PNM, HDR, EXR, or TGA named `.tga`",
+            ))
+        }
+        ImageError::Unsupported(lack) => Box::new(
+            unreadable(asset, format!("this kind of picture is not supported ({lack})"))
+                .note("save it as PNG, or with RGB colours"),
         ),
         _ => unreadable(asset, format!("it is damaged or not a picture ({})", error.to_string().trim())),
     })

@@ -59,7 +59,13 @@ impl Loader {
         if let Some((.., data)) = self.data.get(name).filter(|known| known.0 == *kind && known.1 == stamps) {
             return Some(data.clone());
         }
-        let data = Arc::new(input::load(kind)?.map_err(|faults| diagnostics.extend(faults)).ok()?);
+        let is_missing = || kind.assets().iter().any(|asset| !asset.path.exists());
+        let data = Arc::new(match kind {
+            ResourceKind::Media(media) if self.options.awaits_media && is_missing() => {
+                Data::Media(media.clone())
+            }
+            _ => input::load(kind)?.map_err(|faults| diagnostics.extend(faults)).ok()?,
+        });
         self.data.insert(name.clone(), (kind.clone(), stamps, data.clone()));
         Some(data)
     }

@@ -37,6 +37,8 @@ pub struct LoadOptions {
     pub(crate) keeps_alpha: bool,
     /// Nothing will be drawn, so a lone stage needs no partner.
     pub(crate) is_only_looking: bool,
+    /// A missing media file is left for its player to report, so that a window shows the rest.
+    pub(crate) awaits_media: bool,
 }
 
 /// A scene whose files are read and whose shaders are compiled. Clones share all of that.

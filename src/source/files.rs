@@ -17,6 +17,8 @@ pub enum ReadError {
     Io(#[from] io::Error),
     #[error("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20)]
     TooLarge,
+    #[error("it is not text, or it is UTF-16 without a byte-order mark; save it as UTF-8")]
+    NotText,
     #[error("it is not a file")]
     NotAFile,
     #[error("it lies outside the scene's folder, which `--untrusted` forbids")]
@@ -110,6 +112,9 @@ impl Sources {
             return Err(ReadError::TooLarge);
         }
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        if text.bytes().take(2).any(|byte| byte == 0) {
+            return Err(ReadError::NotText);
+        }
         let shown: PathBuf = path.strip_prefix(".").unwrap_or(path).components().collect();
         Ok(self.store(identity, shown.display().to_string(), Some(path.into()), &text))
     }

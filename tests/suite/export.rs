@@ -60,7 +60,7 @@ fn a_destination_that_cannot_be_written_is_an_error() {
     let project = Project::new().with("a.glsl", painting("vec3(0)"));
     project.run("render a.glsl --out a.glsl").fails_with(1, "it is a file, not a folder");
     project.run("render a.glsl --out a.glsl/below").fails_with(1, "cannot write");
-    project.run("render a.glsl --out a.jpg").fails_with(1, "cannot write `.jpg` files");
+    project.run("render a.glsl --out a.jpg").fails_with(2, "cannot write `.jpg` files");
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn alpha_and_deep_formats_keep_what_the_shader_wrote() {
     let [red, green, blue, alpha] = open("a.exr").as_rgba32f().unwrap()[(0, 0)].0;
     assert_eq!([red, green, (blue * 1e6).round(), alpha], [-2.5, 1000.125, 5000.0, 0.2]);
     assert!(!open("many/00000.exr").has_alpha());
-    project.run("render a.glsl -o a.png --format exr").fails_with(1, "not to a `.png` file");
+    project.run("render a.glsl -o a.png --format exr").fails_with(2, "not to a `.png` file");
     project.run("render a.glsl -o a.mp4 --alpha").fails_with(1, "`--alpha` needs");
 }
 

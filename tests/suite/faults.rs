@@ -72,3 +72,13 @@ fn a_closed_standard_output_is_no_panic() {
         assert!(!Run::of(command).succeeds().stderr.contains("panicked"), "{arguments}");
     }
 }
+
+#[test]
+fn results_that_cannot_be_written_are_a_fault() {
+    let project = noisy();
+    for arguments in ["inspect a.glsl --emit spirv --stage fragment", "check a.glsl --json", "schema"] {
+        let mut command = project.command(arguments);
+        command.stdout(std::fs::File::create("/dev/full").unwrap());
+        Run::of(command).fails_with(1, "cannot write to standard output");
+    }
+}

@@ -158,6 +158,8 @@ fn a_discard_shows_what_it_compares_and_which_lanes_it_tests() {
             json!(["t.a", ">", { "literal": 1.0 }]),
             Value::Null,
         ),
+        ("c = v; c.a *= 2.; if (c.a < 1.) discard;", json!(["c.a", "<", { "literal": 1.0 }]), json!([3])),
+        ("c = v; if (c.a < 1.) discard; c = c.abgr;", json!(["c.a", "<", { "literal": 1.0 }]), Value::Null),
         ("c = v; if (v.x < v.y) discard;", json!([null, null, null]), Value::Null),
     ] {
         let facts = facts(body);

@@ -68,3 +68,16 @@ fn the_limits_and_the_precision_shape_a_slider() {
         window.shows([9, 9], [level, 0, 0]);
     }
 }
+
+#[test]
+fn markup_that_common_parsers_refuse_is_escaped_and_a_tag_that_is_left_out_is_told() {
+    let text = "/* <meta id=\"a\"><a xmlns:x=\"\"/></meta> <meta id=\"b\"><😀/></meta> <meta id=c>1</meta> */ void main() {}";
+    let run = Project::new().with("a.glsl", text).run("inspect a.glsl --emit meta").succeeds();
+    let document = roxmltree::Document::parse(&run.stdout).unwrap();
+    let entries = document.root_element().children().filter(roxmltree::Node::is_element);
+    assert_eq!(
+        entries.map(|entry| entry.text().unwrap()).collect::<Vec<_>>(),
+        ["<a xmlns:x=\"\"/>", "<😀/>"]
+    );
+    assert!(run.stderr.contains("warning: this tag is left out"), "{}", run.stderr);
+}

@@ -85,3 +85,14 @@ fn ctrl_c_leaves_a_movie_that_plays() {
     assert_eq!(project.names("out"), ["a.mp4"]);
     assert!(watch(&project, "out/a.mp4").0.len() > 1);
 }
+
+#[test]
+fn frames_that_the_muxer_would_drop_are_refused() {
+    let project = Project::new().with("a.glsl", painting("vec3(1)"));
+    for name in ["a.mp4", "a.webm"] {
+        project
+            .run(&format!("render a.glsl --size 64x8 --frames 3 -o {name}"))
+            .fails_with(1, "no frames of 64x8");
+    }
+    assert_eq!(project.names("."), ["a.glsl"]);
+}

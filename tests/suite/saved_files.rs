@@ -104,3 +104,14 @@ fn what_only_looks_like_toml_is_named() {
         assert!(said.contains(cause), "{said}");
     }
 }
+
+#[test]
+fn utf16_without_its_mark_is_named() {
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<u8> = "[[pass]]".encode_utf16().flat_map(order).collect();
+        Project::new()
+            .with("grim.toml", bytes)
+            .run("check")
+            .fails_with(1, "UTF-16 without a byte-order mark");
+    }
+}

@@ -175,12 +175,17 @@ fn what_cannot_be_played_is_named_with_its_cause() {
         ),
     );
     make(&project, "sound.wav", "audiotestsrc num-buffers=9 ! wavenc");
-    for (name, encoder) in [("cut.mkv", LOSSLESS), ("cut.mp4", H264)] {
+    for (name, encoder) in
+        [("cut.mkv", LOSSLESS), ("cut.mp4", H264), ("cut.avi", "videoconvert ! jpegenc ! avimux")]
+    {
         make_clip(&project, name, encoder, 32, 90, |number, x| number as u8 + x as u8);
         project.write(name, &project.read(name)[..project.read(name).len() / 2]);
     }
+    project.write("cut.wav", &project.read("sound.wav")[..999]);
     for (resource, cause) in [
         ("video = 'noise.mp4'", "damaged"),
+        ("video = 'cut.avi'", "cut off"),
+        ("audio = 'cut.wav'", "cut off"),
         ("audio = 'empty.mp4'", "empty"),
         ("video = 'cut.mp4'", "no playable streams"),
         ("video = 'cut.mkv'", "cut off"),
@@ -240,8 +245,18 @@ fn in_a_window_a_clip_follows_the_keys_and_outlives_a_bad_save() {
     project.save("clip.mkv", "no longer a clip");
     window.prints("cannot play `clip`");
     window.shows(spot, GREEN);
+    std::fs::remove_file(project.path("clip.mkv")).unwrap();
+    window.prints("cannot play `clip`: cannot read `clip.mkv`: there is no such file");
     make_clip(&project, "new.mkv", LOSSLESS, 20, 9, |number, _| 100 + number as u8);
     project.save("clip.mkv", project.read("new.mkv"));
     window.shows([20, 20], [101, 255, 0]);
     window.quit();
+}
+
+#[test]
+fn frames_that_all_have_one_time_still_play() {
+    let source = "videotestsrc pattern=green ! video/x-raw,format=RGB,width=4,height=4,framerate=0/1";
+    let project = showing(&format!("pipeline = '{source} ! appsink name=appsink'"));
+    project.run("render scene.glsl --size 1x1 --frames 9 -o a.png").succeeds();
+    assert_eq!(project.png("a.png")[(0, 0)].0[..3], GREEN);
 }

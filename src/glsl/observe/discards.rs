@@ -1,10 +1,12 @@
 //! What each `discard` compares with which constant, and which lanes of the outputs that tests.
 
+use foldhash::HashMap;
+
 use super::Code;
 use crate::glsl::analyse::Shader;
 use crate::glsl::operator::{BinaryOp, UnaryOp};
 use crate::glsl::token::At;
-use crate::glsl::tree::{Direction, Expr, Op, Stmt, VariableId};
+use crate::glsl::tree::{Direction, Expr, FunctionId, Op, Stmt, VariableId};
 use crate::glsl::value::Value;
 use crate::interface::{AlphaComparison, Discard, Observed, OutputUse, Threshold};
 use crate::source::Sources;
@@ -101,6 +103,15 @@ impl<'a> Code<'a> {
         self.writes.get(&id).into_iter().flatten().copied().filter(|(_, place)| is_touched(place)).collect()
     }
 
+    /// Whether a lane keeps the value that it has at a place in a function.
+    fn is_settled(&self, lane: Lane, function: FunctionId, at: At) -> bool {
+        let writes = self.writes_to(lane);
+        writes.iter().all(|&(write, _)| match self.homes[&std::ptr::from_ref(write)] == function {
+            true => write.at.first <= at.first,
+            false => writes.len() == 1,
+        })
+    }
+
     /// The lanes of variables that an output's lane is a plain copy of, beginning with itself.
     fn sources_of(&self, output: Lane) -> Vec<Lane> {
         let source = |&lane: &Lane| {
@@ -129,15 +140,19 @@ pub fn observe(
     colours: &[(u32, Expr)],
     sources: &Sources,
 ) -> (Vec<Discard>, Vec<OutputUse>) {
-    let (mut found, mut tested, mut discards) = (Vec::new(), Vec::new(), Vec::new());
-    code.functions
-        .iter()
-        .for_each(|&function| find(&code.module[function].body, &mut Vec::new(), &mut found));
-    for (at, guards) in found {
+    let (mut tested, mut discards) = (HashMap::default(), Vec::new());
+    let found = code.functions.iter().flat_map(|&function| {
+        let mut found = Vec::new();
+        find(&code.module[function].body, &mut Vec::new(), &mut found);
+        found.into_iter().map(move |(at, guards)| (function, at, guards))
+    });
+    for (function, at, guards) in found {
         let mut parts = Vec::new();
         guards.into_iter().for_each(|guard| tests(guard, &mut parts));
         let compared: Vec<_> = parts.iter().filter_map(|&part| comparison(code, part)).collect();
-        tested.extend(compared.iter().filter_map(|(value, ..)| lane_of(value, 0)));
+        tested.extend(
+            compared.iter().filter_map(|(value, ..)| Some((lane_of(value, 0)?, (function, value.at)))),
+        );
         let describe = |(value, op, threshold): (&Expr, BinaryOp, Threshold)| {
             let value = sources.snippet(shader.stream.locate(value.at, sources).0).into();
             AlphaComparison { value, operator: op.text(), threshold }
@@ -150,9 +165,12 @@ pub fn observe(
         discards.push(Discard { place: shader.stream.place(at, sources), comparisons });
     }
     let output = |(target, colour): &(u32, Expr)| {
+        let keeps_tested_value = |source: Lane| {
+            tested.get(&source).is_some_and(|&(function, at)| code.is_settled(source, function, at))
+        };
         let is_tested = |&lane: &u8| {
             lane_of(colour, lane)
-                .is_some_and(|lane| code.sources_of(lane).iter().any(|source| tested.contains(source)))
+                .is_some_and(|lane| code.sources_of(lane).into_iter().any(keeps_tested_value))
         };
         let lanes: Vec<u8> =
             (0..colour.ty.width()).filter(|lane| !tested.is_empty() && is_tested(lane)).collect();

@@ -24,23 +24,25 @@ struct Code<'a> {
     functions: Vec<FunctionId>,
     /// Every expression that may change a variable, with the place that it changes.
     writes: HashMap<VariableId, Vec<(&'a Expr, &'a Expr)>>,
+    /// The function that each of those expressions stands in.
+    homes: HashMap<*const Expr, FunctionId>,
 }
 
 impl<'a> Code<'a> {
     fn new(shader: &'a Shader) -> Self {
         let module = &shader.module;
-        let mut code =
-            Self { module, functions: module.callees_first(shader.entry), writes: HashMap::default() };
-        let mut writes = HashMap::<_, Vec<_>>::default();
-        code.visit(&mut |expr| {
-            for id in module.written_by(expr) {
-                writes.entry(id).or_default().extend(
-                    expr.operands.iter().find(|place| place.root() == Some(id)).map(|place| (expr, place)),
-                );
-            }
-        });
-        code.writes = writes;
-        code
+        let functions = module.callees_first(shader.entry);
+        let (mut writes, mut homes) = (HashMap::<_, Vec<_>>::default(), HashMap::default());
+        for &function in &functions {
+            visit_expressions(&module[function].body, &mut |expr| {
+                for id in module.written_by(expr) {
+                    let place = expr.operands.iter().find(|place| place.root() == Some(id));
+                    writes.entry(id).or_default().extend(place.map(|place| (expr, place)));
+                    homes.insert(std::ptr::from_ref(expr), function);
+                }
+            });
+        }
+        Self { module, functions, writes, homes }
     }
 
     fn visit(&self, visit: &mut impl FnMut(&'a Expr)) {

@@ -1,10 +1,15 @@
 //! Makes GStreamer's elements, and puts its errors into words.
 
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
 use gstreamer::prelude::*;
 use gstreamer::{self as gst, glib};
 
 use crate::input::media::{Played, SAMPLE_RATE};
 use crate::scene::Location;
+use crate::source::describe_io;
 
 /// The sets of plugins that hold the elements named by this program, other than those of the base set.
 const PACKAGES: [(&str, &str); 3] = [
@@ -85,6 +90,19 @@ pub fn stereo() -> gst::Caps {
         .build()
 }
 
+/// GStreamer takes the length of a WAV or AVI file from its size, and so would never notice that one is cut off.
+fn require_whole(path: &Path) -> io::Result<()> {
+    /// Programs that write to a pipe state this or more, since they cannot know.
+    const UNKNOWN_BYTES: u32 = 0x7fff_0000;
+    let (mut file, mut head) = (File::open(path)?, [[0; 4]; 2]);
+    let is_riff = file.read_exact(head.as_flattened_mut()).is_ok() && head[0] == *b"RIFF";
+    let (stated, length) = (u32::from_le_bytes(head[1]), file.metadata()?.len());
+    if is_riff && stated < UNKNOWN_BYTES && length < u64::from(stated) * 9 / 10 {
+        return Err(io::Error::other(format!("it is cut off: it has {length} of its {} bytes", stated + 8)));
+    }
+    Ok(())
+}
+
 /// Gives a player its address, as a property, so that no character in it can mean anything else.
 pub fn point_at(player: &gst::Element, location: &Location) -> Played<()> {
     let file = match location {
@@ -93,7 +111,9 @@ pub fn point_at(player: &gst::Element, location: &Location) -> Played<()> {
             player.set_property("uri", uri);
             return Ok(());
         }
-        Location::File(file) => std::path::absolute(&file.path).map_err(|error| error.to_string())?,
+        Location::File(file) => require_whole(&file.path)
+            .and_then(|()| std::path::absolute(&file.path))
+            .map_err(|error| format!("cannot read `{}`: {}", file.path.display(), describe_io(&error)))?,
     };
     player.set_property("uri", glib::filename_to_uri(file, None).map_err(|error| error.to_string())?);
     // A file must not lead on to the network, as a playlist would.

@@ -10,7 +10,7 @@ use super::describe_error;
 use crate::input::media::Played;
 use crate::scene::Location;
 
-const TIMEOUT: Duration = Duration::from_secs(6);
+pub const TIMEOUT: Duration = Duration::from_secs(6);
 
 pub enum Origin {
     Stored(Location),

@@ -1,11 +1,12 @@
 //! Finds the frame that is current at a time.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use gstreamer::{self as gst, ClockTime, SeekFlags};
 
 use super::convert::Converter;
-use super::flow::{Flow, Origin};
+use super::flow::{Flow, Origin, TIMEOUT};
 use super::{Speaker, Track};
 use crate::input::Pixels;
 use crate::input::media::{Cue, Played, Shown, Stream};
@@ -74,7 +75,12 @@ impl Video {
                 (segment.to_stream_time(time)?.seconds_f64(), segment.to_running_time(time)?.seconds_f64());
             Some(running + *self.base.get_or_insert(own - running))
         };
-        let start = match stated() {
+        // A pipeline with no frame rate can give every frame the same time.
+        let is_repeated = |last: &Frame| {
+            let time = |sample: &gst::Sample| sample.buffer().and_then(gst::BufferRef::pts);
+            period(&sample).is_none() && time(&last.sample) == time(&sample)
+        };
+        let start = match stated().filter(|_| !self.current.as_ref().is_some_and(is_repeated)) {
             Some(time) => time - *self.origin.get_or_insert(time),
             None => self
                 .current
@@ -123,6 +129,7 @@ impl Video {
         if position < start || position > start + FAR_SECONDS && !is_still_current {
             self.jump(position)?;
         }
+        let mut checked = (Instant::now(), f64::MIN);
         loop {
             let next = match self.next.take() {
                 Some(next) => next,
@@ -138,6 +145,11 @@ impl Video {
             if next.start > position {
                 self.next = Some(next);
                 break;
+            }
+            if next.start > checked.1 + TOLERANCE_SECONDS {
+                checked = (Instant::now(), next.start);
+            } else if checked.0.elapsed() > TIMEOUT {
+                return Err("the times of its frames do not advance".into());
             }
             self.last_interval = next.start - self.current.as_ref().map_or(0.0, |current| current.start);
             self.current = Some(next);
