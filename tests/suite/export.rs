@@ -82,7 +82,7 @@ fn alpha_and_deep_formats_keep_what_the_shader_wrote() {
     assert_eq!([red, green, (blue * 1e6).round(), alpha], [-2.5, 1000.125, 5000.0, 0.2]);
     assert!(!open("many/00000.exr").has_alpha());
     project.run("render a.glsl -o a.png --format exr").fails_with(2, "not to a `.png` file");
-    project.run("render a.glsl -o a.mp4 --alpha").fails_with(1, "`--alpha` needs");
+    project.run("render a.glsl -o a.mp4 --alpha").fails_with(2, "`--alpha` needs");
 }
 
 #[test]
