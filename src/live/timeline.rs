@@ -8,12 +8,18 @@ use crate::input::{Clock, Frame};
 /// How much of the frame rate each new frame makes up.
 const RATE_WEIGHT: f64 = 0.05;
 
+fn smoothed(rate: f64, frame_seconds: f64) -> f64 {
+    1.0 / ((1.0 - RATE_WEIGHT) / rate + RATE_WEIGHT * frame_seconds)
+}
+
 pub struct Timeline {
     pub is_playing: bool,
     clock: Clock,
     has_fixed_step: bool,
     /// What is shown.
     pub frame: Frame,
+    /// Frames in a second of the wall clock. At a fixed step, shaders are told another rate.
+    pub achieved_rate: f64,
     /// What is to be drawn even while paused.
     due: Option<Moment>,
     /// When the frame was, if the scene has played without a break since.
@@ -24,7 +30,8 @@ impl Timeline {
     pub fn new(fixed_rate: Option<f64>) -> Self {
         let clock = Clock { rate: fixed_rate.unwrap_or(Clock::default().rate), ..Clock::default() };
         let (frame, has_fixed_step) = (clock.frame(0), fixed_rate.is_some());
-        Self { is_playing: true, clock, has_fixed_step, frame, due: Some(Moment::First), shown_at: None }
+        let (achieved_rate, due) = (clock.rate, Some(Moment::First));
+        Self { is_playing: true, clock, has_fixed_step, frame, achieved_rate, due, shown_at: None }
     }
 
     pub fn has_work(&self) -> bool {
@@ -66,19 +73,37 @@ impl Timeline {
             due => due?,
         };
         let earlier = std::mem::replace(&mut self.shown_at, self.is_playing.then_some(now));
-        let elapsed = earlier.filter(|_| !self.has_fixed_step).map(|earlier| (now - earlier).as_secs_f64());
+        let elapsed = earlier.map(|earlier| (now - earlier).as_secs_f64());
         let frame = &mut self.frame;
         match moment {
             Moment::First => *frame = self.clock.frame(0),
             Moment::Next => {
                 frame.number += 1;
-                frame.time_delta = elapsed.unwrap_or(1.0 / self.clock.rate);
+                frame.time_delta = elapsed.filter(|_| !self.has_fixed_step).unwrap_or(1.0 / self.clock.rate);
                 frame.time += frame.time_delta;
-                frame.rate = 1.0 / ((1.0 - RATE_WEIGHT) / frame.rate + RATE_WEIGHT * frame.time_delta);
+                frame.rate = smoothed(frame.rate, frame.time_delta);
+                self.achieved_rate = smoothed(self.achieved_rate, elapsed.unwrap_or(frame.time_delta));
             }
             Moment::Same => return Some(moment),
         }
         frame.date = jiff::Zoned::now().datetime();
         Some(moment)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_fixed_step_that_falls_behind_keeps_its_time_and_knows_its_real_rate() {
+        let (mut timeline, start) = (Timeline::new(Some(30.0)), Instant::now());
+        for number in 0..=300 {
+            timeline.tick(start + number * Duration::from_millis(200), true);
+        }
+        let seen = [timeline.frame.time, timeline.frame.rate, timeline.achieved_rate];
+        assert_eq!(seen.map(|number| format!("{number:.3}")), ["10.000", "30.000", "5.000"]);
     }
 }

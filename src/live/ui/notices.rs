@@ -86,10 +86,13 @@ pub fn coloured(text: &str, width: f32) -> egui::text::LayoutJob {
         let heading =
             [("error", ERROR), ("warning", WARNING)].into_iter().find(|(start, _)| line.starts_with(start));
         severity = heading.map_or(severity, |(_, colour)| colour);
-        let is_marker = line.trim_start().starts_with('│') && line.contains('^');
-        let color = if heading.is_some() || is_marker { severity } else { Color32::from_gray(225) };
-        let format = TextFormat { font_id: FontId::monospace(13.0), color, ..TextFormat::default() };
-        job.append(&format!("{}{line}", if number == 0 { "" } else { "\n" }), 0.0, format);
+        let marker = line.trim_start().strip_prefix('│').filter(|rest| rest.contains('^'));
+        let stressed = heading.map(|_| line).or(marker).unwrap_or_default();
+        let format = |color| TextFormat::simple(FontId::monospace(13.0), color);
+        let plain =
+            format!("{}{}", if number == 0 { "" } else { "\n" }, &line[..line.len() - stressed.len()]);
+        job.append(&plain, 0.0, format(Color32::from_gray(225)));
+        job.append(stressed, 0.0, format(severity));
     }
     job
 }

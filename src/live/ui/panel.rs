@@ -79,7 +79,7 @@ impl Panel {
                 .into_iter()
                 .filter(|(text, _)| ui.button(*text).clicked())
                 .for_each(|(_, act)| act(timeline));
-            ui.label(format!("frame {}, {:.0} fps", timeline.frame.number, timeline.frame.rate));
+            ui.label(format!("frame {}, {:.0} fps", timeline.frame.number, timeline.achieved_rate));
         });
         let mut time = timeline.frame.time;
         let scrubber = ui.scope(|ui| {
