@@ -94,7 +94,7 @@ fn loading(criterion: &mut Criterion) {
     }
 }
 
-/// With one pixel to draw, a frame's time is nearly all the CPU's: ours, wgpu's and the driver's.
+/// With one pixel to draw, a frame's time is all overhead: ours, wgpu's, and that of the driver and its threads.
 fn frame_loop(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("frame/passes");
     for count in [10, 100, 1000] {
@@ -109,25 +109,34 @@ fn frame_loop(criterion: &mut Criterion) {
 }
 
 /// The pipeline repeats one picture at no cost, which leaves the way from GStreamer's buffer into the texture.
+fn write_video(folder: &Path, [width, height]: [u32; 2]) {
+    let frames = format!("video/x-raw,format=RGBA,width={width},height={height},framerate=60/1");
+    let pipeline =
+        format!("videotestsrc num-buffers=1 ! {frames} ! imagefreeze ! {frames} ! appsink name=appsink");
+    let toml = format!("[v]\npipeline = '{pipeline}'\n[[pass]]\nfragment = 'a.frag'\nbefore = 'v'");
+    std::fs::write(folder.join("grim.toml"), toml).unwrap();
+    std::fs::write(folder.join("a.frag"), MAIN).unwrap();
+}
+
+/// The small video shows what a frame costs apart from its upload. Frames that follow each other overlap, as in a
+/// window or an export.
 fn upload(criterion: &mut Criterion) {
-    let (mut group, folder) = (criterion.benchmark_group("upload/1080p"), tempfile::tempdir().unwrap());
-    let frames = "video/x-raw,format=RGBA,width=1920,height=1080,framerate=60/1";
-    let source = format!(
-        "[v]\npipeline = 'videotestsrc num-buffers=1 ! {frames} ! imagefreeze ! {frames} ! appsink name=appsink'"
-    );
-    std::fs::write(
-        folder.path().join("grim.toml"),
-        format!("{source}\n[[pass]]\nfragment = 'a.frag'\nbefore = 'v'"),
-    )
-    .unwrap();
-    std::fs::write(folder.path().join("a.frag"), MAIN).unwrap();
-    let (mut renderer, mut frames) =
-        (one_pixel_renderer(folder.path()), (0..).map(|number| Clock::default().frame(number)));
-    group.bench_function("whole frame", |bencher| {
-        bencher.iter(|| renderer.draw(&frames.next().unwrap()).and_then(|()| renderer.picture()).unwrap());
-    });
+    let mut group = criterion.benchmark_group("upload");
+    for size @ [_, height] in [[1920, 1080], [16, 16]] {
+        let folder = tempfile::tempdir().unwrap();
+        write_video(folder.path(), size);
+        let (mut renderer, mut frames) =
+            (one_pixel_renderer(folder.path()), (0..).map(|number| Clock::default().frame(number)));
+        group.bench_function(format!("{height}p, overlapping"), |bencher| {
+            bencher.iter(|| renderer.draw(&frames.next().unwrap()).unwrap());
+        });
+        group.bench_function(format!("{height}p, each waited for"), |bencher| {
+            bencher
+                .iter(|| renderer.draw(&frames.next().unwrap()).and_then(|()| renderer.picture()).unwrap());
+        });
+    }
     let (from, mut to) = (vec![1u8; 1920 * 1080 * 4], vec![2u8; 1920 * 1080 * 4]);
-    group.bench_function("memory copy", |bencher| {
+    group.bench_function("1080p, memory copy", |bencher| {
         bencher.iter(|| black_box(&mut to).copy_from_slice(black_box(&from)))
     });
 }
