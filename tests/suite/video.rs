@@ -187,7 +187,7 @@ fn what_cannot_be_played_is_named_with_its_cause() {
         ("video = 'cut.avi'", "cut off"),
         ("audio = 'cut.wav'", "cut off"),
         ("audio = 'empty.mp4'", "empty"),
-        ("video = 'cut.mp4'", "no playable streams"),
+        ("video = 'cut.mp4'", "cut off"),
         ("video = 'cut.mkv'", "cut off"),
         ("video = 'sound.wav'", "no picture"),
         ("audio = 'cut.mkv'", "no sound"),

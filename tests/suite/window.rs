@@ -79,6 +79,8 @@ fn the_keyboard_has_its_three_rows_and_loses_no_tap() {
     let rows = "vec3(texelFetch(k, ivec2(p.x, 0), 0).r, texelFetch(k, ivec2(p.x, 1), 0).r, texelFetch(k, ivec2(p.x, 2), 0).r)";
     let project = Project::single("[keys]\nkeyboard = true\n[[pass]]\nk = 'keys'", &painting(rows));
     let window = at_start(&project, "scene.glsl --width 256 --height 20");
+    // A key that came before the restart was drawn would count as that frame's.
+    window.until([115, 9], |[_, _, toggled]| toggled == 255);
     window.xdotool("key a Left 7 space comma KP_Add keydown shift");
     for code in [65, 37, 55, 32, 188, 107, 16] {
         window.shows([code, 9], [255; 3]);

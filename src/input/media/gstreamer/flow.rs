@@ -83,6 +83,8 @@ impl Flow {
                         && matches!(self.origin, Origin::Stored(_));
                     return Err(if lacks_plugin || has_other_streams {
                         self.nothing_came()
+                    } else if error.error().matches(gst::StreamError::Demux) {
+                        self.suspect_the_file(describe_error(error))
                     } else {
                         describe_error(error)
                     });
@@ -125,7 +127,13 @@ impl Flow {
                 return Ok(sample);
             }
         }
-        Err(format!("no {} came from it in {} seconds", self.noun, TIMEOUT.as_secs()))
+        // Now and then decodebin drops the error of a demuxer that fails at once, which leaves only silence.
+        Err(self.suspect_the_file(format!("no {} came from it in {} seconds", self.noun, TIMEOUT.as_secs())))
+    }
+
+    fn suspect_the_file(&self, cause: String) -> String {
+        let is_file = matches!(self.origin, Origin::Stored(Location::File(_)));
+        if is_file { cause + "\nthe file may be cut off or damaged" } else { cause }
     }
 
     pub fn duration(&self) -> Option<f64> {
