@@ -60,7 +60,8 @@ fn every_encoding_of_a_text_gives_its_scene() {
     let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{text}").encode_utf16().flat_map(order).collect()
     };
-    let savers: [(&str, &dyn Fn(&str) -> Vec<u8>); 7] = [
+    type Saver<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let savers: [(&str, Saver); 7] = [
         ("CR", &|text| text.replace('\n', "\r").into()),
         ("no final newline", &|text| text.into()),
         ("CRLF", &|text| (text.replace('\n', "\r\n") + "\r\n").into()),
