@@ -16,7 +16,7 @@ use khronos_egl as egl;
 use process::median;
 
 const SIZE: [i32; 2] = [384, 216];
-const FRAMES: u64 = 7;
+const FRAMES: u64 = 31;
 const SURFACELESS_PLATFORM: egl::Enum = 0x31DD;
 const VERTEX: &str = "#version 300 es\nvoid main() { gl_Position = vec4((gl_VertexID & 1) * 4 - 1, (gl_VertexID & 2) * 2 - 1, 0, 1); }";
 const HEAD: &str = "#version 300 es\nprecision highp float; precision highp int;\n#define HW_PERFORMANCE 1

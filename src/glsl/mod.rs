@@ -26,6 +26,7 @@ mod translate;
 mod tree;
 mod types;
 mod value;
+mod veil_uniforms;
 mod version;
 mod walk;
 
@@ -37,6 +38,7 @@ pub use preprocess::{IncludePaths, PragmaRule};
 pub use survey::preprocessed;
 pub use survey::{Survey, survey};
 pub use translate::Language;
+pub use veil_uniforms::veil_uniforms;
 pub use version::Version;
 
 const MAX_NESTING: usize = 512;

@@ -9,7 +9,7 @@ use wgpu::{BindGroupLayoutEntry, BindingType, ColorWrites, CompareFunction};
 use super::Gpu;
 use super::image::view_dimension;
 use super::layout::TargetShapes;
-use crate::glsl::{Compiled, Linked, Primitive};
+use crate::glsl::{Compiled, Linked, Primitive, veil_uniforms};
 use crate::interface::{Interface, Resource, ResourceKind, Stage, Varying};
 use crate::plan::{Step, Target};
 use crate::scene::{Blend, BlendFactor, Comparison};
@@ -96,7 +96,11 @@ impl Recipe {
         let layout =
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
         let [vertex, fragment] = self.linked.stages().map(|stage: &Compiled| {
-            let source = wgpu::ShaderSource::Naga(Cow::Owned(stage.translation.module.clone()));
+            let mut module = stage.translation.module.clone();
+            if recompiles_for_uniforms(gpu) {
+                veil_uniforms(&mut module);
+            }
+            let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
             let checks = wgpu::ShaderRuntimeChecks {
                 force_loop_bounding: false,
                 ..wgpu::ShaderRuntimeChecks::checked()
@@ -157,6 +161,11 @@ impl Recipe {
         });
         Pipeline { raw, layout }
     }
+}
+
+fn recompiles_for_uniforms(gpu: &Gpu) -> bool {
+    let wgpu::AdapterInfo { driver, driver_info, .. } = gpu.adapter.get_info();
+    driver == "llvmpipe" && ["Mesa 22.", "Mesa 23."].iter().any(|version| driver_info.starts_with(version))
 }
 
 fn layout_entries(interface: &Interface) -> Vec<BindGroupLayoutEntry> {

@@ -6,6 +6,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use crate::desktop::{Process, Window, eventually};
+use crate::process::megabytes;
 use crate::support::{GREEN, Project, Run, painting};
 
 static SPY: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -139,4 +140,27 @@ fn an_export_that_loses_its_device_says_so_and_can_be_continued() {
     let count = project.names("out").len() + 5;
     project.run(&format!("render a.glsl --size 8x8 --frames {count} -o out --skip-existing")).succeeds();
     assert_eq!(project.names("out"), (0..count).map(|number| format!("{number:05}.png")).collect::<Vec<_>>());
+}
+
+/// Left to itself, lavapipe 22 keeps about half a megabyte for each frame of this.
+#[test]
+fn a_branch_on_a_uniform_takes_no_more_memory_as_frames_go_by() {
+    let waves: String = (1..=8).map(|number| format!("c += sin(c.yzwx * {number}. + x);")).collect();
+    let [some, more] = [2, 3].map(|count| waves.repeat(count));
+    let shader = format!(
+        "vec4 waves(float x) {{ vec4 c; if (fract(iTime) < .5) {{ {more} }} else {{ {some} }} {some} {some} return c; }}
+        #ifdef GRIM_VERTEX
+        void main() {{ gl_Position = waves(float(gl_VertexID)); }}
+        #else
+        void main() {{ gl_FragColor = waves(gl_FragCoord.x); }}
+        #endif"
+    );
+    let project = Project::single("[[pass]]", &shader);
+    let mut command = project.command("render scene.glsl --size 1x1 --frames 1000000 -o out");
+    let running = Process(command.spawn().unwrap());
+    let [early, late] = [50, 650].map(|frame| {
+        eventually(|| project.path(&format!("out/{frame:05}.png")).exists().then_some(())).unwrap();
+        megabytes(running.0.id(), "VmRSS").unwrap()
+    });
+    assert!(late < early + 30.0, "from {early} to {late} MB");
 }

@@ -20,6 +20,9 @@ mod metadata;
 mod movies;
 mod mutation;
 mod pass_state;
+#[allow(dead_code)]
+#[path = "../../benches/process.rs"]
+mod process;
 mod reload;
 mod saved_files;
 mod shadertoy;
