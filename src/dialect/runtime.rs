@@ -29,6 +29,8 @@ pub struct Runtime {
     pub sampler_suffixes: BTreeMap<String, SamplerMeaning>,
     /// Structs with the fields `sampler`, `size`, `time` and `loaded`, and the sampler that each describes.
     pub sampler_structs: BTreeMap<String, String>,
+    /// The host's samplers, by texture unit. OpenGL leaves every other on the first unit.
+    pub texture_units: Vec<String>,
     pub buffers: Vec<ImpliedBuffer>,
     pub(super) hosts: BTreeMap<HostKind, Host>,
 }

@@ -93,6 +93,16 @@ fn missing_media_get_stand_ins_of_their_kind_and_one_warning_each() {
     }
 }
 
+/// Authors use this to reach a channel from Common.
+#[test]
+fn a_sampler_of_the_shaders_own_reads_the_first_channel() {
+    let holds = "texture(own, vec2(0)).r == 1. && texture(iChannel1, vec2(0)).r == 0.";
+    let code = format!("uniform sampler2D own;\n{}", judging(holds));
+    let project = export(&shader(&code, &[input(0, "texture", "/media/a/white.png", false)]));
+    save_column(&project, "toy/white.png", 255, 255);
+    assert!(assert_green(&project, "").contains("binds nothing to `own`, so it samples `iChannel0`"));
+}
+
 #[test]
 fn an_export_cannot_read_outside_its_folders() {
     let project = Project::new();
