@@ -58,8 +58,8 @@ impl<'a> Tracer<'a> {
     }
 
     fn value_of(&self, id: VariableId) -> Option<&'a Expr> {
-        let is_private =
-            matches!(self.code.module[id].role, Role::Local | Role::Global) && !self.code.is_parameter(id);
+        let is_private = matches!(self.code.module[id].role, Role::Local | Role::Global)
+            && !self.code.parameters.contains(&id);
         self.code.only_value(id).filter(|_| is_private)
     }
 }

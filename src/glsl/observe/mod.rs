@@ -3,7 +3,7 @@
 mod discards;
 mod matrices;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::analyse::Shader;
 use super::tree::{Expr, FunctionId, Module, Op, Role, VariableId};
@@ -22,6 +22,7 @@ pub fn observe(shader: &Shader, colours: &[(u32, Expr)], sources: &Sources) -> F
 struct Code<'a> {
     module: &'a Module,
     functions: Vec<FunctionId>,
+    parameters: HashSet<VariableId>,
     /// Every expression that may change a variable, with the place that it changes.
     writes: HashMap<VariableId, Vec<(&'a Expr, &'a Expr)>>,
     /// The function that each of those expressions stands in.
@@ -42,17 +43,13 @@ impl<'a> Code<'a> {
                 }
             });
         }
-        Self { module, functions, writes, homes }
+        let parameters =
+            functions.iter().flat_map(|&function| &module[function].parameters).map(|(id, _)| *id).collect();
+        Self { module, functions, parameters, writes, homes }
     }
 
     fn visit(&self, visit: &mut impl FnMut(&'a Expr)) {
         self.functions.iter().for_each(|&function| visit_expressions(&self.module[function].body, visit));
-    }
-
-    fn is_parameter(&self, id: VariableId) -> bool {
-        self.functions
-            .iter()
-            .any(|&function| self.module[function].parameters.iter().any(|(other, _)| *other == id))
     }
 
     /// The value of a variable that is given one only once, as a whole.
