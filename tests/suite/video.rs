@@ -183,12 +183,12 @@ fn what_cannot_be_played_is_named_with_its_cause() {
     }
     project.write("cut.wav", &project.read("sound.wav")[..999]);
     for (resource, cause) in [
-        ("video = 'noise.mp4'", "damaged"),
-        ("video = 'cut.avi'", "cut off"),
-        ("audio = 'cut.wav'", "cut off"),
+        ("video = 'noise.mp4'", "it is empty, damaged"),
+        ("video = 'cut.avi'", "it is cut off"),
+        ("audio = 'cut.wav'", "it is cut off"),
         ("audio = 'empty.mp4'", "empty"),
-        ("video = 'cut.mp4'", "cut off"),
-        ("video = 'cut.mkv'", "cut off"),
+        ("video = 'cut.mp4'", "the file may be cut off or damaged"),
+        ("video = 'cut.mkv'", "it is cut off"),
         ("video = 'sound.wav'", "no picture"),
         ("audio = 'cut.mkv'", "no sound"),
         ("video = 'list.m3u8'", "playlist"),
