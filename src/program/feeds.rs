@@ -77,21 +77,20 @@ impl PassInScene<'_> {
         let dimension = |n: &usize| self.resources[self.pass.samplers[*n].resource?].kind.dimension();
         let find = |name| self.sampler(name).filter(|n| dimension(n) == Some(texture.dimension));
         let own = self.sampler_field(name).map_or(name, |(sampler, _)| sampler);
-        find(own).or_else(|| {
-            let units = &self.dialect.runtime().texture_units;
-            let first_unit = units.first().filter(|_| units.iter().all(|unit| unit != own));
-            let instead = first_unit.and_then(|unit| find(unit));
-            if let Some(&span) = stage.declarations.get(name).filter(|_| !self.is_fed_elsewhere()) {
-                let hint = did_you_mean(name, self.pass.samplers.iter().map(|sampler| sampler.name.as_str()));
-                let result =
-                    instead.map_or("as black".into(), |n| format!("`{}`", self.pass.samplers[n].name));
-                let warning = Diagnostic::warning(format!(
-                    "the pass binds nothing to `{name}`, so it samples {result}"
-                ));
-                diagnostics.push(warning.at(span).hint(hint));
-            }
-            instead
-        })
+        if let Some(bound) = find(own) {
+            return Some(bound);
+        }
+        let units = &self.dialect.runtime().texture_units;
+        let first_unit = units.first().filter(|_| units.iter().all(|unit| unit != own));
+        let instead = first_unit.and_then(|unit| find(unit));
+        if let Some(&span) = stage.declarations.get(name).filter(|_| !self.is_fed_elsewhere()) {
+            let hint = did_you_mean(name, self.pass.samplers.iter().map(|sampler| sampler.name.as_str()));
+            let result = instead.map_or("as black".into(), |n| format!("`{}`", self.pass.samplers[n].name));
+            let warning =
+                Diagnostic::warning(format!("the pass binds nothing to `{name}`, so it samples {result}"));
+            diagnostics.push(warning.at(span).hint(hint));
+        }
+        instead
     }
 
     fn constant(
