@@ -26,6 +26,11 @@ R is_nan(A x) { return greaterThan(floatBitsToUint(x) << 1, floatBitsToUint(A(0)
 bool is_inf(float x) { return (floatBitsToUint(x) << 1) == 0xff000000u; }
 R is_inf(A x) { return equal(floatBitsToUint(x) << 1, floatBitsToUint(A(0)) + 0xff000000u); }
 
+// Most drivers make this from `exp`, and so divide two infinities. At 10 it is already 1, in floats.
+A bounded_tanh(A x) { return tanh(clamp(x, A(-10), A(10))); }
+// Far below zero, the usual formula cancels to the logarithm of nothing.
+A symmetric_asinh(A x) { return sign(x) * asinh(abs(x)); }
+
 A split_whole(A x, out A whole) {
     whole = trunc(x);
     return x - whole;
@@ -140,3 +145,23 @@ vec4 point_corner(vec4 centre, float size, vec2 coordinate, vec2 target_size) {
 }
 
 int turn_corners(int drawn, int corners, int turn) { return drawn - drawn % corners + (drawn + turn) % corners; }
+
+// The rest is called after lowering, and so is written in the plain subset.
+
+float angle_of(float y, float x) {
+    float on_axis = y == 0.0 ? 2.0 - 2.0 * step(0.0, x) : sign(y);
+    return min(abs(x), abs(y)) == 0.0 ? 1.57079633 * on_axis : atan(y, x);
+}
+
+A angle_of(A y, A x) {
+    A on_axis = mix(sign(y), 2.0 - 2.0 * step(A(0), x), equal(y, A(0)));
+    return mix(atan(y, x), 1.57079633 * on_axis, equal(min(abs(x), abs(y)), A(0)));
+}
+
+A power_2(A x) { return x * x; }
+A power_3(A x) { return x * x * x; }
+A power_4(A x) { A square = x * x; return square * square; }
+A power_5(A x) { A square = x * x; return square * square * x; }
+A power_6(A x) { A cube = x * x * x; return cube * cube; }
+A power_7(A x) { A cube = x * x * x; return cube * cube * x; }
+A power_8(A x) { A square = x * x; A fourth = square * square; return fourth * fourth; }

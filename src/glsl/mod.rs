@@ -1,14 +1,16 @@
 //! From the GLSL that people write to validated naga modules and their interfaces.
 //!
 //! [`analyse`] preprocesses, parses and checks one stage. [`link`] joins two, lowers each to a plain
-//! subset of Vulkan GLSL, and hands that to naga.
+//! subset of Vulkan GLSL, and hands that to naga. Metal and Direct3D get a stage that is adapted further.
 
+mod adapt;
 mod analyse;
 mod build;
 mod built_ins;
 mod check;
 mod fault;
 mod fold;
+mod hlsl;
 mod lex;
 mod library;
 mod link;
@@ -30,7 +32,9 @@ mod veil_uniforms;
 mod version;
 mod walk;
 
+pub use adapt::Platform;
 pub use analyse::{DefaultMain, Given, GivenType, Unit, analyse};
+pub use hlsl::hlsl;
 pub use lex::is_identifier;
 pub use link::{CORNER_TURN, Compiled, Linked, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT, link};
 pub use preprocess::{IncludePaths, PragmaRule};
@@ -40,6 +44,9 @@ pub use survey::{Survey, survey};
 pub use translate::Language;
 pub use veil_uniforms::veil_uniforms;
 pub use version::Version;
+
+/// The name that every translated stage starts at.
+pub const ENTRY_POINT: &str = "main";
 
 const MAX_NESTING: usize = 512;
 

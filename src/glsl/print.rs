@@ -70,14 +70,14 @@ impl Printer<'_> {
     fn type_name(&mut self, ty: &Type) -> String {
         match ty {
             Type::Struct(definition) => self.struct_names.get(ty).cloned().unwrap_or_else(|| {
-                let field = |field: &super::types::Field| {
+                let field = |(n, field): (usize, &super::types::Field)| {
                     format!(
-                        " {} {}_;",
+                        " {} {}_{n};",
                         self.type_name(stored_type(&field.ty).as_ref().unwrap_or(&field.ty)),
                         field.name
                     )
                 };
-                let fields: String = definition.fields.iter().map(field).collect();
+                let fields: String = definition.fields.iter().enumerate().map(field).collect();
                 let name = format!("{}_s{}", definition.name, self.struct_names.len());
                 self.head += &format!("struct {name} {{{fields} }};\n");
                 self.struct_names.insert(ty.clone(), name.clone());
@@ -319,7 +319,7 @@ impl Printer<'_> {
             }
             (Op::Field(n), [base]) => {
                 self.operand(base);
-                put!(self, ".{}_", base.ty.fields()[*n].name);
+                put!(self, ".{}_{n}", base.ty.fields()[*n].name);
             }
             (Op::Swizzle(_), [base]) => {
                 self.operand(base);

@@ -1,6 +1,6 @@
 //! Tokens, and the table that turns their text into small numbers.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -39,8 +39,8 @@ symbols! {
 }
 
 pub struct Symbols {
-    by_text: HashMap<Rc<str>, Symbol>,
-    texts: Vec<Rc<str>>,
+    by_text: HashMap<Arc<str>, Symbol>,
+    texts: Vec<Arc<str>>,
 }
 
 impl Default for Symbols {
@@ -56,7 +56,7 @@ impl Default for Symbols {
 impl Symbols {
     pub fn intern(&mut self, text: &str) -> Symbol {
         self.find(text).unwrap_or_else(|| {
-            let (symbol, text) = (Symbol(self.texts.len() as u32), Rc::<str>::from(text));
+            let (symbol, text) = (Symbol(self.texts.len() as u32), Arc::<str>::from(text));
             self.texts.push(text.clone());
             self.by_text.insert(text, symbol);
             symbol
@@ -67,7 +67,7 @@ impl Symbols {
         self.by_text.get(text).copied()
     }
 
-    pub fn shared(&self, symbol: Symbol) -> Rc<str> {
+    pub fn shared(&self, symbol: Symbol) -> Arc<str> {
         self.texts[symbol.0 as usize].clone()
     }
 }

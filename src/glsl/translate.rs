@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use naga::back::{hlsl, msl, spv, wgsl};
+use naga::back::{msl, spv, wgsl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 use crate::interface::Stage;
@@ -79,7 +79,7 @@ impl Translation {
     pub fn instruction_count(&self) -> Option<usize> {
         const HEADER_WORDS: usize = 5;
         const OP_FUNCTION: u32 = 54;
-        let words: Vec<u32> = bytemuck::pod_collect_to_vec(&self.write(Language::SpirV).ok()?);
+        let words = self.spirv().ok()?;
         let starts = std::iter::successors(Some(HEADER_WORDS), |start| {
             Some(start + (words[*start] >> 16) as usize).filter(|next| *next < words.len())
         });
@@ -99,33 +99,28 @@ impl Translation {
         Some((members.iter().map(|member| member.offset).collect(), span.next_multiple_of(16)))
     }
 
-    pub fn write(&self, language: Language) -> Result<Vec<u8>, String> {
-        let Self { module, info, text } = self;
-        let failed = |error: &dyn std::error::Error| Refusal { detail: with_causes(error), offset: None };
-        let written = guarded(|| match language {
-            Language::Glsl => Ok(text.as_bytes().into()),
-            Language::SpirV => {
-                let words = spv::write_vec(module, info, &spv::Options::default(), None)
-                    .map_err(|error| failed(&error))?;
-                Ok(bytemuck::cast_slice(&words).to_vec())
-            }
-            Language::Msl => {
-                let options = msl::Options { lang_version: (2, 1), ..Default::default() };
-                let (text, _) = msl::write_string(module, info, &options, &Default::default())
-                    .map_err(|error| failed(&error))?;
-                Ok(text.into())
-            }
-            Language::Hlsl => {
-                let (mut text, options, pipeline) = Default::default();
-                hlsl::Writer::<&mut String>::new(&mut text, &options, &pipeline)
-                    .write(module, info, None)
-                    .map_err(|error| failed(&error))?;
-                Ok(text.into())
-            }
-            Language::Wgsl => Ok(wgsl::write_string(module, info, wgsl::WriterFlags::empty())
-                .map_err(|error| failed(&error))?
-                .into()),
-        });
-        written.map_err(|refusal| refusal.detail)
+    pub fn spirv(&self) -> Result<Vec<u32>, String> {
+        self.written(|module, info| spv::write_vec(module, info, &spv::Options::default(), None))
+    }
+
+    pub fn msl(&self) -> Result<String, String> {
+        // Lowering has bounded the loops.
+        let options = msl::Options { lang_version: (2, 1), force_loop_bounding: false, ..Default::default() };
+        let pipeline = msl::PipelineOptions::default();
+        let (text, _) = self.written(|module, info| msl::write_string(module, info, &options, &pipeline))?;
+        Ok(text)
+    }
+
+    pub fn wgsl(&self) -> Result<String, String> {
+        self.written(|module, info| wgsl::write_string(module, info, wgsl::WriterFlags::empty()))
+    }
+
+    /// Runs one of naga's writers.
+    pub(super) fn written<T, E: std::error::Error>(
+        &self,
+        write: impl FnOnce(&naga::Module, &ModuleInfo) -> Result<T, E>,
+    ) -> Result<T, String> {
+        let refusal = |error: E| Refusal { detail: with_causes(&error), offset: None };
+        guarded(|| write(&self.module, &self.info).map_err(refusal)).map_err(|refusal| refusal.detail)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Names are resolved to numbers, so it has no scopes: a function simply lists its locals.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::operator::{BinaryOp, UnaryOp};
 use super::token::At;
@@ -17,7 +17,7 @@ pub struct VariableId(pub usize);
 pub struct FunctionId(pub usize);
 
 /// All the scalars of a value in order, whatever its type.
-pub type Constant = Rc<[Value]>;
+pub type Constant = Arc<[Value]>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Op {
@@ -99,7 +99,7 @@ pub enum Role {
 
 #[derive(Clone, Debug)]
 pub struct Variable {
-    pub name: Rc<str>,
+    pub name: Arc<str>,
     pub ty: Type,
     pub role: Role,
     pub is_read_only: bool,
@@ -109,7 +109,7 @@ pub struct Variable {
 }
 
 impl Variable {
-    pub fn new(name: impl Into<Rc<str>>, ty: Type, role: Role, at: At) -> Self {
+    pub fn new(name: impl Into<Arc<str>>, ty: Type, role: Role, at: At) -> Self {
         Self { name: name.into(), ty, role, is_read_only: false, initialiser: None, at }
     }
 }
@@ -123,7 +123,7 @@ pub enum Direction {
 
 #[derive(Clone, Debug)]
 pub struct Function {
-    pub name: Rc<str>,
+    pub name: Arc<str>,
     pub result: Type,
     pub parameters: Vec<(VariableId, Direction)>,
     pub locals: Vec<VariableId>,
@@ -134,7 +134,7 @@ pub struct Function {
     pub at: At,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Module {
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,

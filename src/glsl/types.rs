@@ -1,7 +1,7 @@
 //! The types of GLSL.
 
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::interface::Interpolation;
 pub use crate::interface::ScalarType as Scalar;
@@ -54,7 +54,7 @@ impl Sampler {
 
 #[derive(Debug)]
 pub struct Field {
-    pub name: Rc<str>,
+    pub name: Arc<str>,
     pub ty: Type,
     /// Stated on a member of an input or output block.
     pub interpolation: Option<Interpolation>,
@@ -62,7 +62,7 @@ pub struct Field {
 
 #[derive(Debug)]
 pub struct Struct {
-    pub name: Rc<str>,
+    pub name: Arc<str>,
     pub fields: Vec<Field>,
     // Kept here because nested structs would make a walk take exponential time.
     components: usize,
@@ -71,7 +71,7 @@ pub struct Struct {
 }
 
 impl Struct {
-    pub fn new(name: Rc<str>, fields: Vec<Field>) -> Self {
+    pub fn new(name: Arc<str>, fields: Vec<Field>) -> Self {
         let types = fields.iter().map(|field| &field.ty);
         let components = types.clone().fold(0, |sum: usize, ty| sum.saturating_add(ty.components()));
         let has_sampler = types.clone().any(Type::has_sampler);
@@ -107,9 +107,9 @@ pub enum Type {
         rows: u8,
     },
     Sampler(Sampler),
-    Struct(Rc<Struct>),
+    Struct(Arc<Struct>),
     /// A length of 0 waits for an initialiser to give the real one.
-    Array(Rc<Type>, u32),
+    Array(Arc<Type>, u32),
 }
 
 impl Type {
@@ -123,7 +123,7 @@ impl Type {
     }
 
     pub fn array(self, length: u32) -> Self {
-        if self == Self::Error { self } else { Self::Array(Rc::new(self), length) }
+        if self == Self::Error { self } else { Self::Array(Arc::new(self), length) }
     }
 
     /// The built-in type of this name. Doubles are 32 bits wide here, like every other precision.

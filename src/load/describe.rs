@@ -49,7 +49,7 @@ impl Scene {
         stage: &Compiled,
         language: Language,
     ) -> Result<Vec<u8>, Box<Report>> {
-        stage.translation.write(language).map_err(|detail| {
+        step.linked.write(stage, language).map_err(|detail| {
             let message = format!(
                 "the {} stage of {} cannot be written as {language:?}",
                 stage.interface.stage.name(),

@@ -1,6 +1,6 @@
 //! Names, and the parts of values: fields, swizzles and elements.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Checker;
 use super::scope::{Meaning, Wanted};
@@ -67,7 +67,7 @@ impl Checker<'_> {
                 ty: Type::FLOAT,
                 interpolation: None,
             });
-            let ty = Type::Struct(Rc::new(Struct::new("DepthRange".into(), fields.into())));
+            let ty = Type::Struct(Arc::new(Struct::new("DepthRange".into(), fields.into())));
             return Some(Expr::constant([0.0, 1.0, 1.0].map(Value::Float), ty, at));
         }
         let Some(built_in) = built_ins::variable(text) else {

@@ -1,6 +1,6 @@
 //! From types as written to types.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Checker;
 use super::scope::{Meaning, Wanted};
@@ -62,7 +62,7 @@ impl Checker<'_> {
         if fields.iter().any(|field| field.ty == Type::Error) {
             return Type::Error;
         }
-        self.within_limits(Type::Struct(Rc::new(Struct::new(name.into(), fields))), at)
+        self.within_limits(Type::Struct(Arc::new(Struct::new(name.into(), fields))), at)
     }
 
     pub(super) fn with_dimensions(&mut self, base: Type, dimensions: &[Dimension]) -> Type {

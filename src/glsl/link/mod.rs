@@ -9,11 +9,13 @@ mod fragment;
 mod mipmap_reads;
 mod varyings;
 mod vertex;
+mod write;
 
 use std::collections::HashMap;
 
 pub use assembly::{Assembly, Primitive};
 
+use super::adapt::Lowered;
 use super::analyse::Shader;
 use super::fault::Fault;
 use super::lower::lower;
@@ -45,6 +47,7 @@ pub struct Setup {
 pub struct Compiled {
     pub interface: Interface,
     pub translation: Translation,
+    pub lowered: Lowered,
     pub format: ShaderFormat,
     pub meta: Vec<Meta>,
     /// Where the user's own uniforms and samplers are declared.
@@ -125,7 +128,8 @@ fn finish(
         interface: Interface { resources, ..interface },
         translation,
         format,
-        meta: shader.meta,
+        meta: std::mem::take(&mut shader.meta),
+        lowered: Lowered::new(shader, externals),
         declarations,
     })
 }

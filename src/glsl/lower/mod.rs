@@ -5,6 +5,7 @@
 mod bound_loops;
 mod clamp_indices;
 mod compare_aggregates;
+mod compare_with_nan;
 mod copy_array_arguments;
 mod copy_indexed_choices;
 mod find_tables;
@@ -15,7 +16,7 @@ mod replace_built_ins;
 mod share_tables;
 mod short_circuit;
 mod simplify_constructors;
-mod simplify_loop_steps;
+pub mod simplify_loop_steps;
 mod simplify_operators;
 mod specialise_samplers;
 mod split_column_stores;
@@ -51,6 +52,7 @@ pub fn lower(shader: &mut Shader) -> Result<Uniforms, Fault> {
         simplify_loop_steps::run(&mut shader.module, function, body);
     });
     shader.rewrite(|shader, _, expr| {
+        let expr = compare_with_nan::rewrite(shader, expr);
         let expr = simplify_operators::rewrite(shader, clamp_indices::rewrite(expr));
         simplify_constructors::rewrite(shader, expr)
     });
@@ -63,7 +65,7 @@ pub fn lower(shader: &mut Shader) -> Result<Uniforms, Fault> {
 
 impl Shader {
     /// Edits the body of every function that can run, callees first, then of those that the edits add.
-    fn edit(&mut self, mut edit: impl FnMut(&mut Self, FunctionId, &mut Vec<Stmt>)) {
+    pub(super) fn edit(&mut self, mut edit: impl FnMut(&mut Self, FunctionId, &mut Vec<Stmt>)) {
         let mut reachable = self.module.callees_first(self.entry).into_iter();
         let mut added = (self.module.functions.len()..).map(FunctionId);
         while let Some(id) =
@@ -75,7 +77,7 @@ impl Shader {
         }
     }
 
-    fn rewrite(&mut self, mut rewrite: impl FnMut(&mut Self, FunctionId, Expr) -> Expr) {
+    pub(super) fn rewrite(&mut self, mut rewrite: impl FnMut(&mut Self, FunctionId, Expr) -> Expr) {
         self.edit(|shader, id, body| rewrite_expressions(body, &mut |expr| rewrite(shader, id, expr)));
     }
 }

@@ -15,6 +15,8 @@ fn library_name(name: &str, arguments: &[Expr]) -> Option<&'static str> {
         "smoothstep" if rises(&arguments[0], &arguments[1]) != Some(true) => "smooth_step",
         "isnan" => "is_nan",
         "isinf" => "is_inf",
+        "tanh" => "bounded_tanh",
+        "asinh" => "symmetric_asinh",
         "modf" => "split_whole",
         "frexp" => "split_exponent",
         "reflect" if is_scalar => "scalar_reflect",
@@ -26,7 +28,6 @@ fn library_name(name: &str, arguments: &[Expr]) -> Option<&'static str> {
         "uaddCarry" => "add_with_carry",
         "usubBorrow" => "subtract_with_borrow",
         "umulExtended" | "imulExtended" => "multiply_wide",
-
         "textureQueryLod" => "query_level",
         _ => return None,
     })

@@ -1,0 +1,40 @@
+//! Makes each constant infinity or NaN depend on an input.
+//!
+//! Metal's and Direct3D's compilers may do anything with code that they can see to use one, as in
+//! `min(1. / 0., d)`. The hardware computes with them as IEEE 754 says.
+
+use crate::glsl::analyse::Shader;
+use crate::glsl::operator::BinaryOp;
+use crate::glsl::token::At;
+use crate::glsl::tree::{Expr, Module, Op, Role, Variable};
+use crate::glsl::types::Type;
+use crate::interface::Stage;
+
+pub fn run(shader: &mut Shader) {
+    let zero = unforeseen_zero(&mut shader.module, shader.stage);
+    shader.rewrite(|shader, _, mut expr| {
+        let Op::Call(callee) = expr.op else { return expr };
+        let callee = &shader.module[callee];
+        if callee.is_library && &*callee.name == "from_bits" {
+            expr.operands[0] = Expr::binary(BinaryOp::BitOr, expr.operands[0].take(), zero.clone());
+        }
+        expr
+    });
+}
+
+/// No pixel lies left of the target, and no draw has two billion vertices, so the top bit of either is clear.
+fn unforeseen_zero(module: &mut Module, stage: Stage) -> Expr {
+    let at = At::default();
+    let mut input = |name, ty| {
+        let id = module.add_variable(Variable::new(name, ty, Role::External, at));
+        module.read(id, at)
+    };
+    let bits = match stage {
+        Stage::Vertex => input("gl_VertexIndex", Type::UINT),
+        Stage::Fragment => {
+            let x = input("gl_FragCoord", Type::vec(4)).leading(1);
+            Expr::built_in("floatBitsToUint", vec![x], Type::UINT, at)
+        }
+    };
+    Expr::binary(BinaryOp::ShiftRight, bits, Expr::filled(&Type::UINT, 31, at))
+}

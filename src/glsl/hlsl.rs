@@ -1,0 +1,71 @@
+//! Writes the HLSL that Direct3D 12 is given.
+//!
+//! wgpu could write it, but its loops would have no `[loop]`. Without that, FXC unrolls each loop that has a
+//! derivative or a `texture` in it, which takes minutes, or fails where the turns have no fixed number (X3511).
+
+use naga::ResourceBinding;
+use naga::back::hlsl::{self, BindTarget, FragmentEntryPoint, SamplerHeapBindTargets, SamplerIndexBufferKey};
+
+use super::ENTRY_POINT;
+use super::adapt::Platform;
+use super::link::{Compiled, Linked};
+use crate::interface::ResourceKind;
+
+/// How naga begins every loop.
+const LOOP_HEAD: &str = "while(true) {";
+const FIRST_COMPARISON_SAMPLER: u32 = 2048;
+
+/// `stage` is one of those of `linked`. An error is the translator's reason.
+pub fn hlsl(linked: &Linked, stage: &Compiled) -> Result<String, String> {
+    let options = hlsl::Options {
+        // Lowering has bounded the loops.
+        force_loop_bounding: false,
+        ..registers(linked)
+    };
+    let pipeline = hlsl::PipelineOptions::default();
+    // Direct3D matches varyings by position, so the vertex stage must leave out those that are not read.
+    let reader = FragmentEntryPoint::new(&linked.fragment.translation.module, ENTRY_POINT);
+    let reader = reader.filter(|_| linked.lone_stage.is_none());
+    let mut text = String::new();
+    stage.lowered.adapt(Platform::Direct3d)?.written(|module, info| {
+        hlsl::Writer::new(&mut text, &options, &pipeline).write(module, info, reader.as_ref())
+    })?;
+    Ok(text.replace(LOOP_HEAD, &format!("[loop] {LOOP_HEAD}")))
+}
+
+fn register(register: u32) -> BindTarget {
+    BindTarget { register, ..BindTarget::default() }
+}
+
+/// The registers that wgpu's root signature gives to one bind group: each kind is counted in the order of the
+/// bindings. After the textures comes a table of the samplers' places in the heap, and after the buffers come
+/// the first vertex and instance.
+fn registers(linked: &Linked) -> hlsl::Options {
+    let mut resources: Vec<_> = linked.stages().iter().flat_map(|stage| &stage.interface.resources).collect();
+    resources.sort_by_key(|resource| resource.provenance.binding);
+    let mut binding_map = hlsl::BindingMap::new();
+    let mut buffers = 0;
+    let mut textures = 0;
+    let mut samplers = 0;
+    for resource in resources {
+        let count = match resource.kind {
+            ResourceKind::ConstantBuffer { .. } => &mut buffers,
+            ResourceKind::Texture(_) => &mut textures,
+            ResourceKind::Sampler => &mut samplers,
+        };
+        binding_map
+            .insert(ResourceBinding { group: 0, binding: resource.provenance.binding }, register(*count));
+        *count += 1;
+    }
+    hlsl::Options {
+        binding_map,
+        fake_missing_bindings: false,
+        special_constants_binding: Some(register(buffers)),
+        sampler_buffer_binding_map: [(SamplerIndexBufferKey { group: 0 }, register(textures))].into(),
+        sampler_heap_target: SamplerHeapBindTargets {
+            standard_samplers: register(0),
+            comparison_samplers: register(FIRST_COMPARISON_SAMPLER),
+        },
+        ..hlsl::Options::default()
+    }
+}
