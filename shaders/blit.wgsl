@@ -48,3 +48,7 @@ fn copy_depth(at: Corner) -> @location(0) vec4f {
 fn present(at: Corner) -> @location(0) vec4f {
     return vec4f(textureSampleLevel(plane, bilinear, vec2f(at.uv.x, 1 - at.uv.y), 0).rgb, 1);
 }
+
+// It is drawn only to be counted.
+@fragment
+fn mark() {}

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 pub use results::Results;
 pub use trace::trace;
 
-use crate::gpu::{Gpu, Interval, Moment, RenderOptions, Renderer, Work};
+use crate::gpu::{Gpu, Interval, Moment, RenderOptions, Renderer, Untimed, Work};
 use crate::input::Clock;
 use crate::load::Scene;
 use crate::source::Report;
@@ -25,10 +25,18 @@ pub struct Settings {
     pub uses_timestamps: bool,
 }
 
+/// A scene that is to be measured.
+pub struct Subject {
+    pub name: String,
+    pub scene: Scene,
+    pub load_time: Duration,
+}
+
 struct Sample {
     started_ms: f64,
     encode_ms: f64,
     wait_ms: f64,
+    /// Those of every pass, or none.
     intervals: Vec<Interval>,
 }
 
@@ -38,6 +46,8 @@ pub struct Run {
     pub renderer: Renderer,
     compilation: Compilation,
     samples: Vec<Sample>,
+    /// What kept a frame from being timed on the GPU.
+    untimed: Option<Untimed>,
 }
 
 fn milliseconds(duration: Duration) -> f64 {
@@ -54,24 +64,18 @@ impl Sample {
 }
 
 impl Run {
-    pub fn new(
-        gpu: &Gpu,
-        name: String,
-        scene: &Scene,
-        load_time: Duration,
-        settings: &Settings,
-    ) -> Result<Self, Box<Report>> {
+    pub fn new(gpu: &Gpu, subject: &Subject, settings: &Settings) -> Result<Self, Box<Report>> {
         let started = Instant::now();
         let options = RenderOptions { prepares_idle_passes: settings.runs_idle_passes, ..settings.render };
-        let mut renderer = Renderer::new(gpu, scene, options)?;
+        let mut renderer = Renderer::new(gpu, &subject.scene, options)?;
         renderer.runs_idle_passes = settings.runs_idle_passes;
-        renderer.is_timed = settings.uses_timestamps && renderer.has_timestamps();
+        renderer.is_timed = settings.uses_timestamps;
         let compilation = Compilation {
-            load: milliseconds(load_time),
+            load: milliseconds(subject.load_time),
             pipelines: milliseconds(started.elapsed()),
             first_frame: 0.0,
         };
-        Ok(Self { name, renderer, compilation, samples: Vec::new() })
+        Ok(Self { name: subject.name.clone(), renderer, compilation, samples: Vec::new(), untimed: None })
     }
 
     fn sample(&mut self, number: u32, epoch: Instant) -> Result<Sample, Box<Report>> {
@@ -79,16 +83,28 @@ impl Run {
         let commands = self.renderer.record(&Clock::default().frame(number.into()), Moment::Next)?;
         self.renderer.submit(commands)?;
         let submitted = Instant::now();
-        self.renderer.gpu().wait(None)?;
+        self.renderer.gpu().wait_for_all()?;
         let [started_ms, encode_ms, wait_ms] =
             [started - epoch, submitted - started, submitted.elapsed()].map(milliseconds);
         self.renderer.check_media()?;
-        Ok(Sample {
-            started_ms,
-            encode_ms,
-            wait_ms,
-            intervals: self.renderer.take_times().unwrap_or_default(),
-        })
+        let intervals = match self.renderer.take_times().filter(|_| self.renderer.is_timed) {
+            Some(Ok(intervals)) => intervals,
+            Some(Err(cause)) => {
+                self.untimed = Some(cause);
+                Vec::new()
+            }
+            None => Vec::new(),
+        };
+        Ok(Sample { started_ms, encode_ms, wait_ms, intervals })
+    }
+
+    /// From here on, only the CPU's clock counts, for the frames so far too.
+    fn give_up_timestamps(&mut self, cause: Untimed) {
+        self.untimed = Some(cause);
+        self.renderer.is_timed = false;
+        for sample in &mut self.samples {
+            sample.intervals.clear();
+        }
     }
 
     fn results(&self, settings: &Settings) -> Results {
@@ -121,6 +137,7 @@ impl Run {
             size: settings.render.size,
             frames: self.samples.len(),
             has_timestamps: !times.is_empty(),
+            timestamp_fault: self.untimed.map(|cause| cause.to_string()),
             compile_ms: self.compilation,
             target_bytes: self.renderer.target_bytes(),
             frame_ms,
@@ -144,7 +161,17 @@ pub fn measure(runs: &mut [Run], settings: &Settings) -> Result<Results, Box<Rep
             if number == 0 {
                 run.compilation.first_frame = sample.encode_ms + sample.wait_ms;
             }
-            run.samples.extend((number >= settings.warm_up_frames).then_some(sample));
+            if number >= settings.warm_up_frames {
+                run.samples.push(sample);
+            } else {
+                run.untimed = None;
+            }
+        }
+        // Times from two clocks cannot be compared.
+        if let Some(cause) = runs.iter().find_map(|run| run.untimed) {
+            for run in runs.iter_mut().filter(|run| run.renderer.is_timed) {
+                run.give_up_timestamps(cause);
+            }
         }
     }
     let versus = runs.get(1).map(|other| {

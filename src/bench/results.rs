@@ -20,6 +20,9 @@ pub struct Results {
     pub frames: usize,
     /// Without them, passes have no times, and a frame is timed from its submission to its end.
     pub has_timestamps: bool,
+    /// Why there are none, if they were wanted.
+    #[serde(default)]
+    pub timestamp_fault: Option<String>,
     pub compile_ms: Compilation,
     pub target_bytes: u64,
     pub frame_ms: Summary,
@@ -119,18 +122,13 @@ impl fmt::Display for Results {
         let mut rows: Vec<(&str, Result<Summary, &str>)> =
             self.uploads_ms.iter().map(|&time| ("uploads", Ok(time))).collect();
         for pass in self.passes.iter().filter(|_| self.has_timestamps) {
-            let excuse =
-                if pass.is_run { "not timed by the driver" } else { "not run, since nothing reads it" };
-            rows.push((&pass.name, pass.gpu_ms.ok_or(excuse)));
+            rows.push((&pass.name, pass.gpu_ms.ok_or("not run, since nothing reads it")));
             rows.extend(pass.mipmaps_ms.map(|time| ("  its mipmaps", Ok(time))));
         }
         rows.push(("frame", Ok(self.frame_ms)));
         let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0).max(14);
-        writeln!(
-            out,
-            "{:width$}  {:>9} {:>9} {:>9} {:>6}",
-            "GPU time, ms", "median", "95th", "spread", "share"
-        )?;
+        let heading = if self.has_timestamps { "GPU time, ms" } else { "Time, ms" };
+        writeln!(out, "{heading:width$}  {:>9} {:>9} {:>9} {:>6}", "median", "95th", "spread", "share")?;
         let columns = |Summary { median, p95, spread }| format!("{median:9.3} {p95:9.3} {spread:9.3}");
         for (name, time) in rows {
             let share = |time: Summary| 100.0 * time.median / self.frame_ms.median;
@@ -142,7 +140,8 @@ impl fmt::Display for Results {
         }
         writeln!(out, "{:width$}  {}\n", "CPU to encode", columns(self.cpu_encode_ms))?;
         if !self.has_timestamps {
-            writeln!(out, "There are no timestamps, so only whole frames are timed, by the CPU's clock.")?;
+            let cause = self.timestamp_fault.as_deref().unwrap_or("there are no timestamps");
+            writeln!(out, "Since {cause}, only whole frames are timed, by the CPU's clock.")?;
         }
         self.heaviest_pass.iter().try_for_each(|name| writeln!(out, "Heaviest: {name}"))?;
         let Compilation { load, pipelines, first_frame } = compiled;

@@ -59,10 +59,13 @@ impl Blitter {
         }
     }
 
+    pub fn module(&self) -> &wgpu::ShaderModule {
+        self.module
+            .get_or_init(|| self.device.create_shader_module(wgpu::include_wgsl!("../../shaders/blit.wgsl")))
+    }
+
     fn pipeline(&self, filling: Filling, format: TextureFormat) -> RenderPipeline {
-        let module = self
-            .module
-            .get_or_init(|| self.device.create_shader_module(wgpu::include_wgsl!("../../shaders/blit.wgsl")));
+        let module = self.module();
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(filling.entry_point()),
             layout: None,

@@ -1,38 +1,84 @@
-//! The commands of one submission, with each pass in them timed if that is asked for.
+//! Commands on their way to the device, with each pass in them counted, and timed if that is asked for.
 
 use super::Gpu;
+use super::failure::Drawn;
+use super::ledger::{Contents, MAX_PASSES_PER_SUBMISSION, Proof, Ticket};
 use super::timer::{Timer, Work};
+use crate::source::Diagnostic;
 
 pub struct Commands {
+    gpu: Gpu,
+    label: &'static str,
     pub encoder: wgpu::CommandEncoder,
+    contents: Contents,
     pub(super) timer: Option<Timer>,
     /// What the passes that begin from now on are counted as. `None` is not counted.
     pub(super) work: Option<Work>,
 }
 
 impl Commands {
-    pub fn new(gpu: &Gpu, label: &str) -> Self {
-        let encoder =
-            gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) });
-        Self { encoder, timer: None, work: None }
+    pub fn new(gpu: &Gpu, label: &'static str) -> Self {
+        let descriptor = wgpu::CommandEncoderDescriptor { label: Some(label) };
+        Self {
+            gpu: gpu.clone(),
+            label,
+            encoder: gpu.device.create_command_encoder(&descriptor),
+            contents: gpu.ledger().begin(),
+            timer: None,
+            work: None,
+        }
+    }
+
+    pub fn submit(self) -> Result<Ticket, Diagnostic> {
+        self.gpu.submit(self.encoder, self.contents)
+    }
+
+    /// Submits what there is so far, and goes on.
+    pub(super) fn flush(&mut self) -> Result<Ticket, Diagnostic> {
+        let next = Self { timer: self.timer.take(), work: self.work, ..Self::new(&self.gpu, self.label) };
+        std::mem::replace(self, next).submit()
+    }
+
+    /// It holds once the commands so far are known to have run.
+    pub(super) fn proof(&self) -> Proof {
+        self.contents.proof.clone()
+    }
+
+    fn make_room_for_pass(&mut self) {
+        if self.contents.passes >= MAX_PASSES_PER_SUBMISSION {
+            // A failure is the device's, so the last submission reports it too.
+            _ = self.flush();
+        }
+    }
+
+    /// Notes that the next pass draws a step. Returns the number of its mark, if passes are marked.
+    pub(super) fn announce(&mut self, step: Drawn) -> Option<u32> {
+        self.make_room_for_pass();
+        let number = self.contents.drawn.len() as u32;
+        self.contents.drawn.push(step);
+        self.contents.receipt.marks().map(|_| number)
     }
 
     pub fn begin(&mut self, descriptor: wgpu::RenderPassDescriptor) -> wgpu::RenderPass<'_> {
-        let timestamp_writes = self.timer.as_mut().zip(self.work).map(|(timer, work)| {
-            let (query_set, first) = timer.allot(work);
-            wgpu::RenderPassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(first),
-                end_of_pass_write_index: Some(first + 1),
-            }
+        self.make_room_for_pass();
+        self.contents.passes += 1;
+        let stamps = self.timer.as_mut().zip(self.work).and_then(|(timer, work)| timer.allot(work));
+        let timestamp_writes = stamps.map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(first),
+            end_of_pass_write_index: Some(first + 1),
         });
-        self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor { timestamp_writes, ..descriptor })
+        self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            timestamp_writes,
+            occlusion_query_set: self.contents.receipt.marks(),
+            ..descriptor
+        })
     }
 
     /// Copies belong to no pass, so they are timed between two empty ones.
     pub(super) fn copy(&mut self, copy: impl FnOnce(&mut wgpu::CommandEncoder)) {
-        let Some((timer, work)) = self.timer.as_mut().zip(self.work) else { return copy(&mut self.encoder) };
-        let (query_set, first) = timer.allot(work);
+        let stamps = self.timer.as_mut().zip(self.work).and_then(|(timer, work)| timer.allot(work));
+        let Some((query_set, first)) = stamps else { return copy(&mut self.encoder) };
         let stamp = |encoder: &mut wgpu::CommandEncoder, index| {
             let writes = wgpu::ComputePassTimestampWrites {
                 query_set,
@@ -47,5 +93,7 @@ impl Commands {
         stamp(&mut self.encoder, first);
         copy(&mut self.encoder);
         stamp(&mut self.encoder, first + 1);
+        // Nothing can be submitted here, since the copy's source may still be mapped.
+        self.contents.passes += 3;
     }
 }

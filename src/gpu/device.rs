@@ -1,12 +1,15 @@
 //! An open device, whose errors come back as values.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use wgpu::{ErrorFilter, Features};
 
-use super::adapter::{AdapterChoice, describe_adapter};
+use super::adapter::{self, AdapterChoice};
 use super::blit::Blitter;
+use super::failure::{Failure, explain};
+use super::ledger::{Contents, Ledger, Ticket};
+use super::quirks::{self, Quirk};
 use crate::source::{Diagnostic, Report};
 
 /// A graphics device. Clones share it.
@@ -18,25 +21,29 @@ pub struct Gpu {
     pub(super) blitter: Arc<Blitter>,
     /// Of a flat texture.
     pub(crate) max_side: u32,
+    /// It is the last field, so the device is closed by the time that nothing holds this.
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    quirks: Vec<Quirk>,
+    /// What was not as asked when the device was opened.
+    warnings: Vec<Diagnostic>,
     /// The first thing that went wrong outside an error scope. Nothing drawn after it can be trusted.
-    failure: Arc<OnceLock<Diagnostic>>,
-    /// A surface cannot be configured while another thread submits.
-    submitting: Arc<RwLock<()>>,
+    failure: Arc<OnceLock<Failure>>,
+    /// It is never held while the device is waited for.
+    ledger: Mutex<Ledger>,
+    /// One thread at a time submits, or configures a surface.
+    turn: Mutex<()>,
 }
 
-fn explain(error: &wgpu::Error) -> Diagnostic {
-    match error {
-        wgpu::Error::OutOfMemory { .. } => Diagnostic::error("the graphics adapter is out of memory"),
-        wgpu::Error::Validation { description, .. } | wgpu::Error::Internal { description, .. } => {
-            let detail = description.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default().trim();
-            Diagnostic::error("the graphics driver cannot run this").note(format!("it says: {detail}"))
-        }
+/// Tells when every clone of a [`Gpu`] is gone.
+pub struct Remains(Weak<Shared>);
+
+impl Remains {
+    pub fn are_gone(&self) -> bool {
+        self.0.strong_count() == 0
     }
-}
-
-fn lost() -> Diagnostic {
-    Diagnostic::error("the graphics device was lost")
-        .note("an endless or very long loop in a shader can cause this")
 }
 
 impl Gpu {
@@ -46,12 +53,9 @@ impl Gpu {
     ///
     /// If no adapter fits the choice, or the one that does cannot be opened.
     pub fn open(choice: &AdapterChoice) -> Result<Self, Box<Report>> {
-        let mut candidates =
-            choice.candidates(&wgpu::InstanceDescriptor::new_without_display_handle).enumerate();
-        let (_, (_, adapter)) = candidates
-            .find(|(number, (_, adapter))| choice.accepts(*number, adapter))
-            .ok_or_else(|| choice.none_found())?;
-        Self::on(adapter)
+        let mut candidates = choice.candidates(&wgpu::InstanceDescriptor::new_without_display_handle);
+        let best = candidates.next().ok_or_else(|| choice.none_found())?;
+        Self::on(best.adapter, Vec::new())
     }
 
     /// Opens a device that can draw to a window.
@@ -63,54 +67,76 @@ impl Gpu {
         W: wgpu::DisplayAndWindowHandle + std::fmt::Debug + 'static,
     {
         let describe = || wgpu::InstanceDescriptor::new_with_display_handle(Box::new(window.clone()));
-        let wanted = choice
-            .candidates(&describe)
-            .enumerate()
-            .filter(|(number, (_, adapter))| choice.accepts(*number, adapter));
-        let mut able = wanted.filter_map(|(_, (instance, adapter))| {
-            let surface = instance.create_surface(window.clone()).ok()?;
-            adapter.is_surface_supported(&surface).then_some((adapter, instance, surface))
-        });
-        let (adapter, instance, surface) = able.next().ok_or_else(|| choice.none_found())?;
-        Ok((Self::on(adapter)?, instance, surface))
+        let mut best_name = None;
+        for candidate in choice.candidates(&describe) {
+            let name = candidate.adapter.get_info().name;
+            let best_name = best_name.get_or_insert_with(|| name.clone());
+            let surface = candidate.instance.create_surface(window.clone());
+            let Some(surface) =
+                surface.ok().filter(|surface| candidate.adapter.is_surface_supported(surface))
+            else {
+                continue;
+            };
+            let mut warnings = Vec::new();
+            if name != *best_name {
+                let message = format!("`{best_name}` cannot draw to this window, so `{name}` does");
+                warnings.push(Diagnostic::warning(message));
+            }
+            return Ok((Self::on(candidate.adapter, warnings)?, candidate.instance, surface));
+        }
+        Err(choice.none_found().into())
     }
 
-    fn on(adapter: wgpu::Adapter) -> Result<Self, Box<Report>> {
+    fn on(adapter: wgpu::Adapter, mut warnings: Vec<Diagnostic>) -> Result<Self, Box<Report>> {
+        let info = adapter.get_info();
+        let quirks = quirks::of(&info)?;
+        let mut wanted = Features::FLOAT32_FILTERABLE
+            | Features::FLOAT32_BLENDABLE
+            | Features::TIMESTAMP_QUERY
+            | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
+        if info.backend == wgpu::Backend::Dx12 {
+            wanted |= Features::PASSTHROUGH_SHADERS;
+            warnings.extend(adapter::dx12_compiler().err());
+        }
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("grimoire"),
-            required_features: adapter.features()
-                & (Features::FLOAT32_FILTERABLE
-                    | Features::FLOAT32_BLENDABLE
-                    | Features::TIMESTAMP_QUERY
-                    | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES),
+            required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|cause| {
-            Diagnostic::error(format!("cannot open `{}`: {cause}", adapter.get_info().name))
-        })?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|cause| Diagnostic::error(format!("cannot open `{}`: {cause}", info.name)))?;
         let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (failure.clone(), failure.clone());
-        device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(explain(&error))));
-        device.set_device_lost_callback(move |_, _| _ = on_loss.set(lost()));
+        let on_error = failure.clone();
+        device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(Failure::Other(explain(&error)))));
+        let on_loss = failure.clone();
+        device.set_device_lost_callback(move |_, _| _ = on_loss.set(Failure::Lost));
+        let ledger = Mutex::new(Ledger::new(&device, quirks.contains(&Quirk::MarkPasses)));
         Ok(Self {
             max_side: device.limits().max_texture_dimension_2d,
             blitter: Arc::new(Blitter::new(&device)),
             adapter,
             device,
             queue,
-            failure,
-            submitting: Arc::default(),
+            shared: Arc::new(Shared { quirks, warnings, failure, ledger, turn: Mutex::default() }),
         })
     }
 
     /// The API, the adapter's name, its kind and its driver, on one line.
     pub fn description(&self) -> String {
-        describe_adapter(&self.adapter)
+        adapter::Identity::of(&self.adapter).to_string()
+    }
+
+    pub(super) fn warnings(&self) -> &[Diagnostic] {
+        &self.shared.warnings
     }
 
     pub(super) fn has(&self, feature: Features) -> bool {
         self.device.features().contains(feature)
+    }
+
+    pub(super) fn has_quirk(&self, quirk: Quirk) -> bool {
+        self.shared.quirks.contains(&quirk)
     }
 
     pub(super) fn abilities(&self, format: wgpu::TextureFormat) -> wgpu::TextureFormatFeatures {
@@ -122,11 +148,27 @@ impl Gpu {
 
     /// Clones are the same. A device that was opened again is not.
     pub(crate) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.failure, &other.failure)
+        Arc::ptr_eq(&self.shared, &other.shared)
+    }
+
+    pub(crate) fn remains(&self) -> Remains {
+        Remains(Arc::downgrade(&self.shared))
+    }
+
+    pub(super) fn ledger(&self) -> MutexGuard<'_, Ledger> {
+        self.shared.ledger.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn check(&self) -> Result<(), Diagnostic> {
-        self.failure.get().cloned().map_or(Ok(()), Err)
+        match self.shared.failure.get() {
+            Some(failure) => Err(self.fail(failure.clone())),
+            None => Ok(()),
+        }
+    }
+
+    /// An earlier failure is the one that is told.
+    fn fail(&self, failure: Failure) -> Diagnostic {
+        self.shared.failure.get_or_init(|| failure).explain(&self.ledger().unfinished())
     }
 
     /// Runs calls that may fail without harm to the device. A scope catches one class of error, so there are three.
@@ -157,13 +199,26 @@ impl Gpu {
     pub(crate) fn unless_lost<T>(&self, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
         let outcome = catch_unwind(AssertUnwindSafe(work));
         self.check()?;
-        outcome.map_err(|_| self.failure.get_or_init(lost).clone())
+        outcome.map_err(|_| self.fail(Failure::Lost))
     }
 
-    pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex, Diagnostic> {
+    pub(super) fn submit(
+        &self,
+        mut encoder: wgpu::CommandEncoder,
+        mut contents: Contents,
+    ) -> Result<Ticket, Diagnostic> {
         self.check()?;
-        let _turn = self.submitting.read().unwrap_or_else(PoisonError::into_inner);
-        self.unless_lost(|| self.queue.submit([encoder.finish()]))
+        let _turn = self.shared.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        loop {
+            let Some(obstacle) = self.ledger().obstacle_to(&contents) else { break };
+            self.wait(&obstacle)?;
+        }
+        contents.receipt.sign(&mut encoder, contents.drawn.len());
+        let proof = contents.proof.clone();
+        self.ledger().enter(contents);
+        let index = self.unless_lost(|| self.queue.submit([encoder.finish()]))?;
+        self.ledger().confirm(index.clone());
+        Ok(Ticket { index, proof })
     }
 
     pub(crate) fn configure(
@@ -171,22 +226,27 @@ impl Gpu {
         surface: &wgpu::Surface,
         config: &wgpu::SurfaceConfiguration,
     ) -> Result<(), Diagnostic> {
-        let _turn = self.submitting.write().unwrap_or_else(PoisonError::into_inner);
+        let _turn = self.shared.turn.lock().unwrap_or_else(PoisonError::into_inner);
         self.attempt(|| surface.configure(&self.device, config))
     }
 
     pub(crate) fn poll(&self, how: wgpu::PollType) -> Result<(), Diagnostic> {
-        self.unless_lost(|| self.device.poll(how))?
-            .map(drop)
-            .map_err(|_| self.failure.get_or_init(lost).clone())
+        self.unless_lost(|| self.device.poll(how))?.map_err(|_| self.fail(Failure::Lost))?;
+        let settled = self.ledger().settle();
+        settled.map_err(|failure| self.fail(failure))
     }
 
-    /// Waits for a submission, or for all of them.
-    pub(crate) fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), Diagnostic> {
-        self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
+    /// Waits until a submission is known to have run.
+    pub(crate) fn wait(&self, ticket: &Ticket) -> Result<(), Diagnostic> {
+        // Its receipt may arrive a moment late, if another thread's poll is the one to deliver it.
+        while !ticket.proof.holds() {
+            self.poll(wgpu::PollType::Wait { submission_index: Some(ticket.index.clone()), timeout: None })?;
+        }
+        self.check()
     }
 
-    pub(super) fn wait_for_earlier(&self, earlier: Option<wgpu::SubmissionIndex>) -> Result<(), Diagnostic> {
-        earlier.map_or(Ok(()), |earlier| self.wait(Some(earlier)))
+    pub(crate) fn wait_for_all(&self) -> Result<(), Diagnostic> {
+        let newest = self.ledger().newest();
+        newest.map_or(Ok(()), |ticket| self.wait(&ticket))
     }
 }

@@ -183,8 +183,8 @@ impl Image {
         self.mipmaps_are_stale = true;
     }
 
-    pub fn view(&self, filter: Filter) -> &TextureView {
-        if filter == Filter::Mipmap { &self.all_levels } else { &self.first_level }
+    pub fn view(&self, has_mipmaps: bool) -> &TextureView {
+        if has_mipmaps { &self.all_levels } else { &self.first_level }
     }
 
     /// Brings up to date what a read with this filter can see.

@@ -4,28 +4,34 @@ mod adapter;
 mod blit;
 mod commands;
 mod device;
+mod failure;
 mod image;
 mod layout;
+mod ledger;
+mod marker;
 mod pass;
 mod pipeline;
 mod pipelines;
 mod quads;
+mod quirks;
 mod readback;
+mod receipt;
 mod renderer;
+mod shader;
 mod store;
 mod synth;
 mod target;
 mod timer;
 mod uniforms;
 
-pub use adapter::{AdapterChoice, Backend};
+pub use adapter::{AdapterChoice, Backend, Listed};
 pub use commands::Commands;
-pub use device::Gpu;
+pub use device::{Gpu, Remains};
 pub use pipelines::Pipelines;
 pub use readback::{Capture, Picture, Readback};
 pub use renderer::{Moment, Renderer};
 pub use synth::Synth;
-pub use timer::{Interval, Work};
+pub use timer::{Interval, Untimed, Work};
 
 /// How a scene is drawn.
 #[derive(Clone, Copy, Debug)]

@@ -1,20 +1,25 @@
 //! Encodes one step, with bind groups that are made once for each arrangement of the textures that it reads.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use wgpu::BindingResource;
 
+use super::failure::Drawn;
 use super::pipeline::Pipeline;
+use super::quirks::Quirk;
 use super::store::Store;
 use super::uniforms::Uniforms;
 use super::{Commands, Gpu, Work};
 use crate::glsl::Primitive;
 use crate::interface::ResourceKind;
-use crate::plan::{Origin, Step};
+use crate::plan::{Origin, Read, Step};
+use crate::scene::Filter;
 
 pub struct Pass {
     /// The position of its step in the plan.
     pub index: usize,
+    pub drawn: Drawn,
     pipeline: Pipeline,
     /// For each layer of the target, by which set of each texture that the pass reads is the latest.
     bind_groups: HashMap<Vec<bool>, Vec<wgpu::BindGroup>>,
@@ -22,8 +27,9 @@ pub struct Pass {
 }
 
 impl Pass {
-    pub fn new(index: usize, pipeline: Pipeline) -> Self {
-        Self { index, pipeline, bind_groups: HashMap::new(), arrangement: Vec::new() }
+    pub fn new(index: usize, step: &Step, pipeline: Pipeline) -> Self {
+        let drawn = Drawn { label: step.label.as_str().into(), first_time: Duration::ZERO };
+        Self { index, drawn, pipeline, bind_groups: HashMap::new(), arrangement: Vec::new() }
     }
 
     /// To be called when a texture has been replaced.
@@ -57,6 +63,7 @@ impl Pass {
         let (colour, depth) = (step.colour.clear_on(turn), step.depth.clear_on(turn));
         store.targets[step.target].hand_over(step.handover, colour.is_none(), commands);
         for (group, layer) in self.bind_groups[&self.arrangement].iter().zip(0..) {
+            let mark = commands.announce(self.drawn.clone());
             let mut pass = store.targets[step.target].begin(&step.label, layer, colour, depth, commands);
             let (vertex_buffer, vertices, instances) = store.geometry(step.draw);
             pass.set_pipeline(&self.pipeline.raw);
@@ -66,6 +73,9 @@ impl Pass {
             match store.quads.as_ref().filter(|_| assembly.primitive == Primitive::Quads) {
                 Some(quads) => quads.draw(&mut pass, assembly.drawn_vertices(vertices), instances),
                 None => pass.draw(0..assembly.drawn_vertices(vertices), 0..instances),
+            }
+            if let Some((marker, number)) = self.pipeline.marker.as_ref().zip(mark) {
+                marker.draw(&mut pass, number);
             }
         }
     }
@@ -91,9 +101,9 @@ impl Pass {
                         }))
                     }
                     ResourceKind::Texture(texture) => textures.next().map(|(_, read)| {
-                        let (view, sampler) = store.binding(read, texture.dimension);
-                        next_sampler = Some(sampler);
-                        BindingResource::TextureView(view)
+                        next_sampler = Some(store.sampler(read));
+                        let image = store.image(read, texture.dimension);
+                        BindingResource::TextureView(image.view(sees_mipmaps(gpu, step, read)))
                     }),
                     ResourceKind::Sampler => next_sampler.map(BindingResource::Sampler),
                 };
@@ -109,4 +119,11 @@ impl Pass {
             entries: &entries,
         })
     }
+}
+
+fn sees_mipmaps(gpu: &Gpu, step: &Step, read: Option<Read>) -> bool {
+    let Some(read) = read else { return false };
+    let is_mipmapped = |read: &Read| read.sampling.filter == Filter::Mipmap;
+    let mut of_same_texture = step.reads.iter().flatten().filter(|other| other.origin == read.origin);
+    is_mipmapped(&read) || gpu.has_quirk(Quirk::ShareLevels) && of_same_texture.any(is_mipmapped)
 }

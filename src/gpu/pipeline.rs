@@ -1,18 +1,20 @@
 //! A step's render pipeline. Its layout comes from the stages' interfaces.
 
-use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use wgpu::{BindGroupLayoutEntry, BindingType, ColorWrites, CompareFunction};
 
-use super::Gpu;
 use super::image::view_dimension;
 use super::layout::TargetShapes;
-use crate::glsl::{Compiled, Linked, Primitive, veil_uniforms};
+use super::marker::Marker;
+use super::quirks::Quirk;
+use super::{Gpu, shader};
+use crate::glsl::{ENTRY_POINT, Linked, Primitive};
 use crate::interface::{Interface, Resource, ResourceKind, Stage, Varying};
 use crate::plan::{Step, Target};
 use crate::scene::{Blend, BlendFactor, Comparison};
+use crate::source::Diagnostic;
 
 /// All that a pipeline depends on. Steps with equal recipes share one.
 #[derive(Clone)]
@@ -49,6 +51,7 @@ impl Hash for Recipe {
 pub struct Pipeline {
     pub raw: wgpu::RenderPipeline,
     pub layout: wgpu::BindGroupLayout,
+    pub marker: Option<Marker>,
 }
 
 impl Recipe {
@@ -89,27 +92,14 @@ impl Recipe {
         }
     }
 
-    pub fn build(&self, gpu: &Gpu, label: &str) -> Pipeline {
+    pub fn build(&self, gpu: &Gpu, label: &str) -> Result<Pipeline, Diagnostic> {
         let (device, label) = (&gpu.device, Some(label));
         let entries: Vec<_> =
             self.linked.stages().iter().flat_map(|stage| layout_entries(&stage.interface)).collect();
         let layout =
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
-        let [vertex, fragment] = self.linked.stages().map(|stage: &Compiled| {
-            let mut module = stage.translation.module.clone();
-            if recompiles_for_uniforms(gpu) {
-                veil_uniforms(&mut module);
-            }
-            let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
-            let checks = wgpu::ShaderRuntimeChecks {
-                force_loop_bounding: false,
-                ..wgpu::ShaderRuntimeChecks::checked()
-            };
-            // SAFETY: every loop ends, since lowering counts the turns of those that it cannot prove to.
-            unsafe {
-                device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label, source }, checks)
-            }
-        });
+        let vertex = shader::module(gpu, &self.linked, &self.linked.vertex, label)?;
+        let fragment = shader::module(gpu, &self.linked, &self.linked.fragment, label)?;
         let mut array_stride = 0;
         let attribute = |input: &Varying| {
             let shader_location = input.location?;
@@ -138,13 +128,13 @@ impl Recipe {
             layout: Some(&device.create_pipeline_layout(&groups)),
             vertex: wgpu::VertexState {
                 module: &vertex,
-                entry_point: None,
+                entry_point: Some(ENTRY_POINT),
                 compilation_options: Default::default(),
                 buffers,
             },
             fragment: Some(wgpu::FragmentState {
                 module: &fragment,
-                entry_point: None,
+                entry_point: Some(ENTRY_POINT),
                 compilation_options: Default::default(),
                 targets: &self.colours,
             }),
@@ -159,13 +149,11 @@ impl Recipe {
             multiview_mask: None,
             cache: None,
         });
-        Pipeline { raw, layout }
+        let marker = gpu
+            .has_quirk(Quirk::MarkPasses)
+            .then(|| Marker::new(gpu, &self.colours, self.depth.as_ref(), self.samples));
+        Ok(Pipeline { raw, layout, marker })
     }
-}
-
-fn recompiles_for_uniforms(gpu: &Gpu) -> bool {
-    let wgpu::AdapterInfo { driver, driver_info, .. } = gpu.adapter.get_info();
-    driver == "llvmpipe" && ["Mesa 22.", "Mesa 23."].iter().any(|version| driver_info.starts_with(version))
 }
 
 fn layout_entries(interface: &Interface) -> Vec<BindGroupLayoutEntry> {

@@ -33,7 +33,7 @@ impl Pipelines {
                         let refused = |error: Diagnostic| {
                             diagnostics.push(error.at(step.span).note(format!("in {}", step.label)))
                         };
-                        gpu.attempt(|| recipe.build(gpu, &step.label)).map_err(refused).ok()
+                        gpu.attempt(|| recipe.build(gpu, &step.label)).flatten().map_err(refused).ok()
                     })
                 };
                 new.by_recipe.entry(recipe).or_insert_with_key(build).clone()

@@ -7,6 +7,7 @@ use half::f16;
 use image::{DynamicImage, ImageBuffer};
 use wgpu::TextureFormat;
 
+use super::ledger::Proof;
 use super::{Commands, Gpu};
 use crate::source::Diagnostic;
 
@@ -33,6 +34,8 @@ pub struct Capture {
     buffer: wgpu::Buffer,
     home: Sender<wgpu::Buffer>,
     is_mapped: Receiver<bool>,
+    /// Without it, the buffer may still hold an earlier frame.
+    proof: Proof,
     size: [u32; 2],
     format: TextureFormat,
     bytes_per_row_padded: usize,
@@ -81,6 +84,7 @@ impl Readback {
             buffer,
             home,
             is_mapped,
+            proof: commands.proof(),
             size,
             format,
             bytes_per_row_padded: bytes_per_row as usize,
@@ -90,12 +94,18 @@ impl Readback {
 
 impl Capture {
     pub fn is_ready(&self) -> bool {
-        !self.is_mapped.is_empty()
+        !self.is_mapped.is_empty() && self.proof.holds()
     }
 
     /// Hands each row to `take`, from the top down.
     fn read(self, take: impl FnMut(&[u8])) -> Result<(), Diagnostic> {
-        while self.is_mapped.recv_timeout(POLL_INTERVAL).is_err_and(|error| error.is_timeout()) {
+        let is_mapped = loop {
+            match self.is_mapped.recv_timeout(POLL_INTERVAL) {
+                Err(error) if error.is_timeout() => self.gpu.poll(wgpu::PollType::Poll)?,
+                answer => break answer == Ok(true),
+            }
+        };
+        while is_mapped && !self.proof.holds() {
             self.gpu.poll(wgpu::PollType::Poll)?;
         }
         self.gpu.check()?;

@@ -1,20 +1,19 @@
 //! Draws a scene's frames.
 
+use std::time::Instant;
+
 use super::blit::{Blit, Filling};
+use super::ledger::Ticket;
 use super::pass::Pass;
 use super::store::Store;
-use super::timer::{Interval, Timer, Work};
+use super::timer::{Interval, Timer, Untimed, Work};
 use super::uniforms::Uniforms;
 use super::{Commands, Gpu, Picture, Pipelines, Readback, RenderOptions, layout};
 use crate::input::Frame;
 use crate::input::media::{Cue, Pace, Streams};
 use crate::load::Scene;
 use crate::plan::SCREEN;
-use crate::scene::Filter;
 use crate::source::{Diagnostic, Diagnostics, Report};
-
-/// A frame with long loops of passes goes to the GPU in parts, to bound the memory that its commands take.
-const MAX_DRAWS_PER_SUBMISSION: u32 = 4096;
 
 /// How a frame stands to the one before it.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +32,7 @@ pub struct Renderer {
     streams: Streams,
     timer: Option<Timer>,
     /// The last submission. Waiting for it before the next keeps the CPU from running far ahead.
-    in_flight: Option<wgpu::SubmissionIndex>,
+    in_flight: Option<Ticket>,
     /// Also runs the passes that the screen does not depend on, if the options prepared them.
     pub(crate) runs_idle_passes: bool,
     pub(crate) is_timed: bool,
@@ -49,6 +48,8 @@ struct Staged {
     uniforms: Uniforms,
     passes: Vec<Pass>,
     presenter: Option<Blit>,
+    /// No frame has been drawn with it yet.
+    is_untried: bool,
 }
 
 impl Staged {
@@ -60,6 +61,7 @@ impl Staged {
         earlier: Option<&Store>,
     ) -> Result<Self, Box<Report>> {
         let mut diagnostics = Diagnostics::default();
+        diagnostics.extend(gpu.warnings().iter().cloned());
         let layout = layout::fit(gpu, &scene.0, &options, &mut diagnostics);
         let warnings = scene.0.report.with(diagnostics);
         if warnings.has_errors() {
@@ -70,11 +72,22 @@ impl Staged {
             let uniforms = Uniforms::new(gpu, &scene.0, &store);
             (store, uniforms)
         })?;
-        let passes = pipelines.by_step.iter().enumerate();
-        let passes =
-            passes.filter_map(|(index, pipeline)| Some(Pass::new(index, pipeline.clone()?))).collect();
+        let steps = scene.0.plan.steps.iter().zip(&pipelines.by_step).enumerate();
+        let passes = steps
+            .filter_map(|(index, (step, pipeline))| Some(Pass::new(index, step, pipeline.clone()?)))
+            .collect();
         let (scene, pipelines) = (scene.clone(), pipelines.clone());
-        Ok(Self { scene, options, pipelines, warnings, store, uniforms, passes, presenter: None })
+        Ok(Self {
+            scene,
+            options,
+            pipelines,
+            warnings,
+            store,
+            uniforms,
+            passes,
+            presenter: None,
+            is_untried: true,
+        })
     }
 }
 
@@ -112,7 +125,7 @@ impl Renderer {
     pub fn picture(&self) -> Result<Picture, Box<Report>> {
         let mut commands = Commands::new(&self.gpu, "picture");
         let capture = Readback::new(&self.gpu).whole(&mut commands, self.screen())?;
-        self.gpu.wait(Some(self.gpu.submit(commands.encoder)?))?;
+        self.gpu.wait(&commands.submit()?)?;
         Ok(Picture { size: self.staged.options.size, rgb: capture.image(false)?.into_rgb8().into_raw() })
     }
 
@@ -186,7 +199,7 @@ impl Renderer {
         let cue =
             Cue { time: frame.time, advances: moment != Moment::Same, restarts: moment == Moment::First };
         self.streams.cue(cue, false);
-        let Self { gpu, staged: Staged { scene, store, uniforms, passes, .. }, in_flight, .. } = self;
+        let Self { gpu, staged: Staged { scene, store, uniforms, passes, is_untried, .. }, .. } = self;
         let (plan, mut commands) = (&scene.0.plan, Commands::new(gpu, "frame"));
         if moment == Moment::First {
             store.targets.iter_mut().for_each(|target| target.reset(&mut commands));
@@ -197,17 +210,24 @@ impl Renderer {
             passes.iter_mut().for_each(Pass::unbind);
         }
         uniforms.write(&scene.0, store, frame, &mut commands.encoder);
-        let mut draws = 0;
+        // The first frame goes one pass at a time, so that one which costs the device can be named.
+        let goes_singly = std::mem::take(is_untried);
+        if goes_singly {
+            gpu.wait(&commands.flush()?)?;
+        }
         for pass in passes {
             let step = &plan.steps[pass.index];
             let is_held = moment == Moment::Same && plan.targets[step.target].is_held;
-            for turn in (0..step.turns).filter(|_| (step.is_needed || self.runs_idle_passes) && !is_held) {
+            if is_held || !(step.is_needed || self.runs_idle_passes) {
+                continue;
+            }
+            let started = Instant::now();
+            for turn in 0..step.turns {
                 pass.encode(gpu, step, turn, store, uniforms, &mut commands);
-                draws += 1;
-                if draws % MAX_DRAWS_PER_SUBMISSION == 0 {
-                    let full = std::mem::replace(&mut commands.encoder, Commands::new(gpu, "frame").encoder);
-                    gpu.wait_for_earlier(in_flight.replace(gpu.submit(full)?))?;
-                }
+            }
+            if goes_singly {
+                gpu.wait(&commands.flush()?)?;
+                pass.drawn.first_time = started.elapsed();
             }
         }
         if let Some(timer) = commands.timer.take() {
@@ -218,16 +238,16 @@ impl Renderer {
     }
 
     pub(crate) fn submit(&mut self, commands: Commands) -> Result<(), Diagnostic> {
-        self.gpu.wait_for_earlier(self.in_flight.replace(self.gpu.submit(commands.encoder)?))
+        let earlier = self.in_flight.replace(commands.submit()?);
+        earlier.map_or(Ok(()), |earlier| self.gpu.wait(&earlier))
     }
 
     /// The times of the last frame that was timed, once the GPU is through with it.
-    pub(crate) fn take_times(&mut self) -> Option<Vec<Interval>> {
-        self.timer.as_mut()?.take()
-    }
-
-    pub(crate) fn has_timestamps(&self) -> bool {
-        self.timer.is_some()
+    pub(crate) fn take_times(&mut self) -> Option<Result<Vec<Interval>, Untimed>> {
+        match &mut self.timer {
+            Some(timer) => timer.take(),
+            None => Some(Err(Untimed::Unable)),
+        }
     }
 
     pub(crate) fn target_bytes(&self) -> u64 {
@@ -250,7 +270,7 @@ impl Renderer {
 
     /// Stretches the screen over a window's surface.
     pub(crate) fn present(&mut self, surface: &wgpu::TextureView, commands: &mut Commands) {
-        let screen = self.staged.store.targets[SCREEN].image(0).view(Filter::Linear);
+        let screen = self.staged.store.targets[SCREEN].image(0).view(false);
         let prepare = || self.gpu.blitter.prepare(Filling::Present, screen, surface.texture().format());
         self.staged.presenter.get_or_insert_with(prepare).draw(commands, surface, 0);
     }

@@ -8,6 +8,7 @@ use wgpu::util::{DeviceExt, StagingBelt};
 use super::image::{Image, Shape, colour_format};
 use super::layout::Layout;
 use super::quads::Quads;
+use super::quirks::Quirk;
 use super::target::Target;
 use super::{Commands, Gpu};
 use crate::glsl::Primitive;
@@ -78,6 +79,7 @@ fn sampler(gpu: &Gpu, Sampling { wrap, filter }: Sampling) -> wgpu::Sampler {
         } else {
             wgpu::MipmapFilterMode::Nearest
         },
+        lod_max_clamp: if filter != Filter::Mipmap && gpu.has_quirk(Quirk::ShareLevels) { 0.0 } else { 32.0 },
         ..Default::default()
     })
 }
@@ -154,7 +156,7 @@ impl Store {
             .map(|(target, shapes)| Target::new(gpu, target, shapes, earlier_targets, &mut commands))
             .collect();
         // A failure is the device's, which whoever draws next hears of.
-        _ = gpu.submit(commands.encoder);
+        _ = commands.submit();
         let hold = |((resource, data), &shape): ((&Resource, &Option<Arc<Data>>), _)| {
             let data = data.as_ref()?;
             let known = earlier_held
@@ -254,13 +256,16 @@ impl Store {
         }
     }
 
-    pub fn binding(&self, read: Option<Read>, dimension: Dimension) -> (&wgpu::TextureView, &wgpu::Sampler) {
+    pub fn image(&self, read: Option<Read>, dimension: Dimension) -> &Image {
         let image = read.and_then(|read| match read.origin {
             Origin::Target { target, attachment } => Some(self.targets[target].image(attachment)),
             Origin::Data(index) => self.held[index].as_ref()?.image.as_ref(),
         });
-        let sampling = read.map_or(Sampling::UNBOUND, |read| read.sampling);
-        (image.unwrap_or_else(|| &self.black[&dimension]).view(sampling.filter), &self.samplers[&sampling])
+        image.unwrap_or_else(|| &self.black[&dimension])
+    }
+
+    pub fn sampler(&self, read: Option<Read>) -> &wgpu::Sampler {
+        &self.samplers[&read.map_or(Sampling::UNBOUND, |read| read.sampling)]
     }
 
     /// The vertex buffer of a draw, if it has one, and the user's counts of vertices and instances.

@@ -4,6 +4,7 @@ mod display;
 mod keys;
 mod recorder;
 mod reload;
+mod reopen;
 mod session;
 mod show;
 mod timeline;
@@ -97,12 +98,13 @@ impl ApplicationHandler<Event> for App {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         if let Some(session) = self.session.as_mut().filter(|_| !event_loop.exiting()) {
-            let handled = session.handle(&event, event_loop);
-            self.stop_on_error(handled, event_loop);
+            session.handle(&event, event_loop);
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let reopened = self.session.as_mut().map_or(Ok(()), Session::reopen);
+        self.stop_on_error(reopened, event_loop);
         let next = self.session.as_mut().and_then(Session::schedule);
         event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }

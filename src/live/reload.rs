@@ -1,6 +1,6 @@
 //! Builds the scene on a thread of its own, at the start and after each edit.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use winit::event_loop::EventLoopProxy;
@@ -13,6 +13,7 @@ use crate::source::Report;
 
 /// A file may be missing or half written for a moment, so a failure stands only if no further change comes in this time.
 const GRACE: Duration = Duration::from_millis(120);
+const PAUSE_FOR_DEVICE: Duration = Duration::from_millis(20);
 
 pub type Outcome = Result<Built, Box<Report>>;
 
@@ -25,62 +26,84 @@ pub struct Built {
     pub took: Duration,
 }
 
-pub struct Reloader(Arc<Mutex<Gpu>>);
+/// All that the thread keeps of a device between builds.
+struct OnDevice {
+    picture: Pipelines,
+    sound: Pipelines,
+    gpu: Gpu,
+}
+
+/// It is empty while the window has no device.
+type Slot = Mutex<Option<OnDevice>>;
+
+pub struct Reloader(Arc<Slot>);
 
 struct Builder {
     loader: Loader,
     options: RenderOptions,
-    gpu: Gpu,
-    /// Of the picture, and of the sound.
-    pipelines: [Pipelines; 2],
+    slot: Weak<Slot>,
 }
 
 impl Builder {
-    fn build(&mut self, gpu: Gpu) -> Outcome {
-        let started = Instant::now();
-        if !gpu.is(&self.gpu) {
-            (self.gpu, self.pipelines) = (gpu.clone(), Default::default());
+    fn run(mut self, proxy: &EventLoopProxy<Event>) {
+        let send = |outcome| _ = proxy.send_event(Event::Built(Box::new(outcome)));
+        let mut watch = Watch::new();
+        while let Some(outcome) = self.build_when_possible() {
+            if outcome.is_ok() {
+                send(outcome);
+                watch.follow(self.loader.stamps(), false);
+            } else {
+                watch.follow(self.loader.stamps(), true);
+                if watch.wait(Some(Instant::now() + GRACE)) {
+                    continue;
+                }
+                send(outcome);
+            }
+            watch.wait(None);
         }
-        let (scene, [picture, sound]) = (self.loader.load()?, &mut self.pipelines);
-        *picture = picture.follow(&gpu, &scene, &self.options)?;
-        let synth = scene.0.sound.as_ref().map(|scene| Synth::new(&gpu, scene, sound)).transpose()?;
-        Ok(Built { gpu, scene, pipelines: picture.clone(), synth, took: started.elapsed() })
+    }
+
+    /// `None` once the window is closed.
+    fn build_when_possible(&mut self) -> Option<Outcome> {
+        loop {
+            let slot = self.slot.upgrade()?;
+            if let Some(device) = &mut *slot.lock().unwrap_or_else(PoisonError::into_inner) {
+                return Some(self.build(device));
+            }
+            std::thread::sleep(PAUSE_FOR_DEVICE);
+        }
+    }
+
+    fn build(&mut self, OnDevice { picture, sound, gpu }: &mut OnDevice) -> Outcome {
+        let started = Instant::now();
+        let scene = self.loader.load()?;
+        *picture = picture.follow(gpu, &scene, &self.options)?;
+        let synth = scene.0.sound.as_ref().map(|scene| Synth::new(gpu, scene, sound)).transpose()?;
+        Ok(Built { gpu: gpu.clone(), scene, pipelines: picture.clone(), synth, took: started.elapsed() })
     }
 }
 
 impl Reloader {
     pub fn start(options: &Options, gpu: &Gpu, proxy: EventLoopProxy<Event>) -> Self {
-        let current = Arc::new(Mutex::new(gpu.clone()));
-        let mut builder = Builder {
+        let reloader = Self(Arc::default());
+        reloader.use_device(Some(gpu));
+        let builder = Builder {
             loader: Loader::new(&options.path, &options.load),
             // Pipelines do not depend on the size, which is checked when they are taken into use.
             options: RenderOptions { size: [1, 1], ..options.render },
-            gpu: gpu.clone(),
-            pipelines: Default::default(),
+            slot: Arc::downgrade(&reloader.0),
         };
-        let shared = Arc::downgrade(&current);
-        std::thread::spawn(move || {
-            let mut watch = Watch::new();
-            while let Some(gpu) =
-                shared.upgrade().map(|gpu| gpu.lock().unwrap_or_else(PoisonError::into_inner).clone())
-            {
-                let outcome = builder.build(gpu);
-                let has_failed = outcome.is_err();
-                let mut unsent = Some(outcome);
-                let send = |outcome| _ = proxy.send_event(Event::Built(Box::new(outcome)));
-                unsent.take_if(|_| !has_failed).map(send);
-                watch.follow(builder.loader.stamps(), has_failed);
-                if !(has_failed && watch.wait(Some(Instant::now() + GRACE))) {
-                    unsent.map(send);
-                    watch.wait(None);
-                }
-            }
-        });
-        Self(current)
+        std::thread::spawn(move || builder.run(&proxy));
+        reloader
     }
 
-    /// It takes effect with the next edit.
-    pub fn use_device(&self, gpu: &Gpu) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = gpu.clone();
+    /// It lets go of the earlier device at once, and builds on the new one at the next edit.
+    pub fn use_device(&self, gpu: Option<&Gpu>) {
+        let fresh = |gpu: &Gpu| OnDevice {
+            picture: Pipelines::default(),
+            sound: Pipelines::default(),
+            gpu: gpu.clone(),
+        };
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = gpu.map(fresh);
     }
 }

@@ -13,6 +13,7 @@ use winit::window::{Fullscreen, Window};
 use super::display::Display;
 use super::recorder::Recorder;
 use super::reload::{self, Reloader};
+use super::reopen::{Reopened, Reopening};
 use super::show::Show;
 use super::ui::{Notices, Topic, Ui};
 use super::{Event, Options, keys};
@@ -23,7 +24,6 @@ use crate::source::{Diagnostic, Report, count_of};
 
 /// How soon to look again at what gives no sign of its own: a hidden surface, or a file being written.
 const IDLE_INTERVAL: Duration = Duration::from_millis(50);
-const ATTEMPTS_TO_REOPEN: u32 = 10;
 
 type Outcome = Result<(), Box<Report>>;
 
@@ -36,6 +36,7 @@ pub struct Session {
     reloader: Reloader,
     /// `None` only while it is being replaced.
     display: Option<Display>,
+    reopening: Option<Reopening>,
     window: Arc<Window>,
     /// The size that the scene was last asked to take.
     size: [u32; 2],
@@ -75,6 +76,7 @@ impl Session {
             reloader: Reloader::start(options, &display.gpu, proxy.clone()),
             options: options.clone(),
             display: Some(display),
+            reopening: None,
             window,
             size: [0; 2],
             frame_interval: Duration::from_secs_f64(1.0 / options.fixed_rate.unwrap_or(top_rate)),
@@ -134,6 +136,9 @@ impl Session {
         for result in self.recorder.take_results(false) {
             self.note_saved(result);
         }
+        if let Some(reopening) = &self.reopening {
+            return Some(reopening.next_attempt_at);
+        }
         let due =
             self.show.has_work().then_some(self.next_frame_at).into_iter().chain(self.ui.next_repaint).min();
         if due.is_some_and(|due| due <= now) {
@@ -148,7 +153,7 @@ impl Session {
         self.window.request_redraw();
     }
 
-    pub fn handle(&mut self, event: &WindowEvent, event_loop: &ActiveEventLoop) -> Outcome {
+    pub fn handle(&mut self, event: &WindowEvent, event_loop: &ActiveEventLoop) {
         let is_for_panel = self.ui.hear(&self.window, event);
         let (earlier_mouse, earlier_keyboard) = (self.show.mouse, self.show.keyboard);
         match event {
@@ -171,13 +176,17 @@ impl Session {
                 self.show.mouse.set_button(state.is_pressed());
             }
             WindowEvent::Resized(_) | WindowEvent::Occluded(false) => self.window.request_redraw(),
-            WindowEvent::RedrawRequested => return self.draw().or_else(|cause| self.recover(cause)),
+            WindowEvent::RedrawRequested => {
+                if let Err(cause) = self.draw() {
+                    self.let_go_of_device(cause);
+                }
+                return;
+            }
             _ => {}
         }
         if (earlier_mouse, earlier_keyboard) != (self.show.mouse, self.show.keyboard) {
             self.show.timeline.redraw();
         }
-        Ok(())
     }
 
     fn key(&mut self, event: &KeyEvent, is_for_panel: bool, event_loop: &ActiveEventLoop) {
@@ -259,14 +268,14 @@ impl Session {
         );
         match &mut self.show.renderer {
             Some(renderer) => renderer.submit(commands)?,
-            None => _ = gpu.submit(commands.encoder)?,
+            None => _ = commands.submit()?,
         }
         self.window.pre_present_notify();
         canvas.present(gpu)
     }
 
-    /// Opens a new device. The scene stays away from it until the next edit, since it may well be the cause.
-    fn recover(&mut self, cause: Diagnostic) -> Outcome {
+    /// The scene stays away from the next device until the next edit, since it may well be the cause.
+    fn let_go_of_device(&mut self, cause: Diagnostic) {
         self.notices.set(
             Topic::Scene,
             Some(cause.note("the scene runs again when one of its files is saved").into()),
@@ -274,16 +283,19 @@ impl Session {
         self.show.stop();
         self.ui.forget_device();
         self.recorder.forget_device();
-        self.display = None;
-        let mut opened = Display::open(&self.options.adapter, &self.window);
-        for _ in 1..ATTEMPTS_TO_REOPEN {
-            opened = opened.or_else(|_| {
-                // The system takes a while to reset a GPU.
-                std::thread::sleep(Duration::from_millis(500));
-                Display::open(&self.options.adapter, &self.window)
-            });
-        }
-        self.reloader.use_device(&self.display.insert(opened?).gpu);
+        self.reloader.use_device(None);
+        self.reopening = self.display.take().map(|display| Reopening::after(&display.gpu));
+    }
+
+    /// Tries for a new device, if the window has none and an attempt is due.
+    pub fn reopen(&mut self) -> Outcome {
+        let Some(reopening) = &mut self.reopening else { return Ok(()) };
+        let Some(outcome) = reopening.attempt(&self.options.adapter, &self.window) else { return Ok(()) };
+        let Reopened { display, warning } = outcome?;
+        self.notices.set_adapter_warning(warning.map(Report::from));
+        self.reloader.use_device(Some(&display.gpu));
+        self.display = Some(display);
+        self.reopening = None;
         self.window.request_redraw();
         Ok(())
     }

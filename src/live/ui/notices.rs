@@ -25,11 +25,19 @@ pub struct Notices {
     media: Vec<Diagnostic>,
     /// Only the panel shows them, since they would be in the way on stage.
     pub warnings: String,
+    /// That the adapter has changed. No edit mends it.
+    adapter_warning: Report,
 }
 
 impl Notices {
     pub fn new(tell: fn(&Report)) -> Self {
-        Self { tell, errors: BTreeMap::new(), media: Vec::new(), warnings: String::new() }
+        Self {
+            tell,
+            errors: BTreeMap::new(),
+            media: Vec::new(),
+            warnings: String::new(),
+            adapter_warning: Report::default(),
+        }
     }
 
     pub fn set(&mut self, topic: Topic, report: Option<Report>) {
@@ -55,7 +63,15 @@ impl Notices {
         }
     }
 
-    pub fn warn(&mut self, reports: [&Report; 2]) {
+    pub fn set_adapter_warning(&mut self, warning: Option<Report>) {
+        if let Some(warning) = warning {
+            self.adapter_warning = warning;
+            self.warn([&Report::default(); 2]);
+        }
+    }
+
+    pub fn warn(&mut self, [of_scene, of_renderer]: [&Report; 2]) {
+        let reports = [&self.adapter_warning, of_scene, of_renderer];
         let text = reports.map(Report::to_string).join("\n").trim().to_owned();
         if text != std::mem::replace(&mut self.warnings, text.clone()) {
             reports.into_iter().for_each(self.tell);

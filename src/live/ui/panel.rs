@@ -9,7 +9,7 @@ use egui::{Button, CollapsingHeader, Slider, Ui};
 use super::controls::control;
 use super::inspector::Inspector;
 use super::notices::{Notices, Topic, coloured};
-use crate::gpu::{Commands, Gpu, Renderer, Work};
+use crate::gpu::{Commands, Gpu, Renderer, Untimed, Work};
 use crate::live::show::Show;
 use crate::live::timeline::Timeline;
 use crate::source::Report;
@@ -23,12 +23,19 @@ pub struct Panel {
     scrubber_seconds: f64,
     /// By the label of the step.
     milliseconds: HashMap<String, f64>,
+    /// Why the last frame that was looked at has no times.
+    untimed: Option<Untimed>,
     inspector: Inspector,
 }
 
 impl Panel {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { scrubber_seconds: 30.0, milliseconds: HashMap::new(), inspector: Inspector::new(gpu) }
+        Self {
+            scrubber_seconds: 30.0,
+            milliseconds: HashMap::new(),
+            untimed: None,
+            inspector: Inspector::new(gpu),
+        }
     }
 
     pub fn show(
@@ -102,7 +109,14 @@ impl Panel {
     fn passes(&mut self, ui: &mut Ui, renderer: &mut Renderer) {
         let scene = renderer.scene().clone();
         let (steps, mut spent) = (&scene.0.plan.steps, HashMap::<usize, f64>::new());
-        for interval in renderer.take_times().into_iter().flatten() {
+        let times = renderer.take_times();
+        if let Some(times) = &times {
+            self.untimed = times.as_ref().err().copied();
+        }
+        if self.untimed.is_some() {
+            self.milliseconds.clear();
+        }
+        for interval in times.and_then(Result::ok).unwrap_or_default() {
             if let Work::Step(index) | Work::Mipmaps(index) = interval.work {
                 *spent.entry(index).or_default() += interval.end - interval.start;
             }
@@ -119,8 +133,8 @@ impl Panel {
             let share = spent.map_or(0.0, |spent| spent / total.max(f64::MIN_POSITIVE));
             ui.add(egui::ProgressBar::new(share as f32).corner_radius(2).text(text));
         }
-        if !renderer.has_timestamps() {
-            ui.weak("This adapter has no timestamps.");
+        if let Some(cause) = self.untimed {
+            ui.weak(format!("Passes are not timed, since {cause}."));
         }
     }
 }
