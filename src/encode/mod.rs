@@ -2,6 +2,8 @@
 
 mod animation;
 mod files;
+#[cfg(feature = "media")]
+mod h264;
 #[cfg_attr(not(feature = "media"), path = "without_gstreamer.rs")]
 mod movie;
 mod picture;

@@ -8,7 +8,7 @@ use gstreamer_app::AppSrc;
 use gstreamer_video::{VideoFormat, VideoInfo};
 
 use super::files::{Partial, unwritable};
-use super::{Compression, Container, MovieSettings};
+use super::{Compression, Container, MovieSettings, h264};
 use crate::input::media::{SAMPLE_RATE, Stereo, describe_error, launch, stereo};
 use crate::source::Diagnostic;
 
@@ -36,20 +36,16 @@ pub struct Movie {
 }
 
 /// Nothing of the user's is in this text.
-fn description(MovieSettings { container, has_sound, compression, .. }: &MovieSettings) -> String {
-    let (preset, cpu_used) = match compression {
-        Compression::None => ("ultrafast", 8),
-        Compression::Fast => ("veryfast", 5),
-        Compression::Balanced => ("medium", 2),
-        Compression::Best => ("slower", 0),
+fn description(settings: &MovieSettings) -> Result<String, String> {
+    let cpu_used = match settings.compression {
+        Compression::None => 8,
+        Compression::Fast => 5,
+        Compression::Balanced => 2,
+        Compression::Best => 0,
     };
     let deadline = if cpu_used < 5 { 1_000_000 } else { 1 };
-    let (video, audio, muxer) = match container {
-        Container::Mp4 => (
-            format!("x264enc pass=qual quantizer=17 vbv-buf-capacity=0 speed-preset={preset}"),
-            "avenc_aac bitrate=256000",
-            "mp4mux",
-        ),
+    let (video, audio, muxer) = match settings.container {
+        Container::Mp4 => (h264::encoder(settings)?, "avenc_aac bitrate=256000", "mp4mux"),
         Container::Webm => (
             format!(
                 "vp9enc min-quantizer=8 max-quantizer=20 target-bitrate=200000000 deadline={deadline} cpu-used={cpu_used}"
@@ -59,15 +55,16 @@ fn description(MovieSettings { container, has_sound, compression, .. }: &MovieSe
         ),
     };
     let sound = format!("appsrc name=sound format=time ! audioconvert ! audioresample ! {audio} ! muxer.");
-    format!(
+    Ok(format!(
         "appsrc name=picture format=time ! {video} ! {muxer} name=muxer ! filesink name=file {}",
-        if *has_sound { &sound } else { "" }
-    )
+        if settings.has_sound { &sound } else { "" }
+    ))
 }
 
 impl Movie {
     pub fn create(path: &Path, settings: &MovieSettings) -> Result<Self, Diagnostic> {
-        let pipeline = launch(&description(settings)).map_err(|cause| unwritable(path, &cause))?;
+        let pipeline = description(settings).and_then(|description| launch(&description));
+        let pipeline = pipeline.map_err(|cause| unwritable(path, &cause))?;
         let pipeline = Running(pipeline.downcast().expect("several elements make a bin"));
         let (partial, _) = Partial::create(path)?;
         let source = |name| pipeline.0.by_name(name).and_downcast::<AppSrc>();

@@ -9,9 +9,9 @@ mod streams;
 
 use std::sync::Arc;
 
-pub use gstreamer::{Speaker, soundtrack};
+pub use gstreamer::{Speaker, beside_main_loop, installed, soundtrack};
 #[cfg(feature = "media")]
-pub use gstreamer::{describe_error, launch, stereo};
+pub use gstreamer::{advice, describe_error, launch, make, stereo};
 pub use playhead::Playhead;
 pub use streams::{Streams, unplayable};
 
@@ -85,4 +85,19 @@ pub struct Audience {
     pub playhead: Playhead,
     /// Called from any thread when there is something new to show.
     pub wake: Arc<dyn Fn() + Send + Sync>,
+}
+
+/// What this machine's GStreamer has, of the elements that the program can use.
+#[derive(serde::Serialize)]
+pub struct Installed {
+    pub version: String,
+    pub found: Vec<&'static str>,
+    pub missing: Vec<MissingElement>,
+}
+
+#[derive(serde::Serialize)]
+pub struct MissingElement {
+    pub element: &'static str,
+    pub purpose: &'static str,
+    pub advice: String,
 }

@@ -7,18 +7,10 @@ use std::path::Path;
 use gstreamer::prelude::*;
 use gstreamer::{self as gst, glib};
 
+use super::catalogue::advice;
 use crate::input::media::{Played, SAMPLE_RATE};
 use crate::scene::Location;
 use crate::source::describe_io;
-
-/// The sets of plugins that hold the elements named by this program, other than those of the base set.
-const PACKAGES: [(&str, &str); 3] = [
-    ("plugins-good", "autovideosrc autoaudiosrc autoaudiosink videoflip mp4mux webmmux vp9enc"),
-    ("plugins-ugly", "x264enc"),
-    ("libav", "avenc_aac"),
-];
-const BASE_ELEMENTS: &str =
-    "playbin playbin3 decodebin uridecodebin appsrc appsink audioconvert audioresample opusenc";
 
 fn initialise() -> Played<()> {
     gst::init().map_err(|error| format!("GStreamer does not start: {error}"))?;
@@ -27,12 +19,7 @@ fn initialise() -> Played<()> {
 }
 
 fn missing(element: &str) -> String {
-    let mut sets = PACKAGES.into_iter().chain([("plugins-base", BASE_ELEMENTS)]);
-    let advice = match sets.find(|(_, elements)| elements.split(' ').any(|name| name == element)) {
-        Some((set, _)) => format!("install gst-{set}, which Debian and Ubuntu call `gstreamer1.0-{set}`"),
-        None => "`gst-inspect-1.0` lists those that are installed".into(),
-    };
-    format!("GStreamer has no element `{element}`\n{advice}")
+    format!("GStreamer has no element `{element}`\n{}", advice(element))
 }
 
 pub fn make(element: &str) -> Played<gst::Element> {

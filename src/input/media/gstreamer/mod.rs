@@ -1,5 +1,6 @@
 //! Opens each kind of resource with GStreamer, which is initialised by the first of them.
 
+mod catalogue;
 mod convert;
 mod elements;
 mod flow;
@@ -12,12 +13,13 @@ use gstreamer::prelude::*;
 use gstreamer::{self as gst};
 use gstreamer_app::AppSink;
 
-pub use elements::{describe_error, launch, stereo};
+pub use catalogue::{advice, installed};
+pub use elements::{describe_error, launch, make, stereo};
 pub use speaker::Speaker;
 
 use super::{Pace, Played, Sound, Stream, sample_at};
 use crate::scene::{Location, Media, MediaSource};
-use elements::{device, make, point_at};
+use elements::{device, point_at};
 use flow::{Flow, Origin};
 use listener::Listener;
 use track::Track;
@@ -136,4 +138,17 @@ fn join(from: &gst::Element, to: &gst::Element) {
             _ = to.upgrade().and_then(|to| to.static_pad("sink")).map(|sink| pad.link(&sink));
         });
     }
+}
+
+/// Runs `work` while the main thread, which must be the caller, serves the system's devices.
+#[cfg(target_os = "macos")]
+pub fn beside_main_loop<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    // GStreamer's thread has a small stack, and no panic may unwind into it.
+    let on_own_thread = || std::thread::scope(|scope| scope.spawn(work).join());
+    gst::macos_main(on_own_thread).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+#[cfg(not(target_os = "macos"))]
+pub fn beside_main_loop<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    work()
 }
