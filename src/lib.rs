@@ -29,6 +29,7 @@ mod program;
 #[doc(hidden)]
 pub mod properties;
 mod scene;
+mod self_test;
 mod source;
 mod starter;
 

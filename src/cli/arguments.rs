@@ -45,8 +45,8 @@ pub enum Command {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-    /// List the graphics adapters, best first
-    Adapters(AdapterArguments),
+    /// List the graphics adapters, best first, or test them
+    Adapters(Adapters),
     /// Print a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of grim.toml, for editors
@@ -233,6 +233,21 @@ pub struct Import {
     /// Look here for the export's pictures, videos and sounds, and copy them into the scene
     #[arg(long, value_name = "DIR", value_parser = values::folder)]
     pub media: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Adapters {
+    /// Draw the built-in cases on each adapter, and say which are wrong and what GStreamer lacks
+    #[arg(long)]
+    pub test: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// For the process that --test starts: a folder, and the cases in it
+    #[arg(long, hide = true, num_args = 2..)]
+    pub draw_cases: Vec<PathBuf>,
+    #[command(flatten)]
+    pub choice: AdapterArguments,
 }
 
 #[derive(Args)]

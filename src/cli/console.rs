@@ -1,8 +1,10 @@
 //! Results go to standard output, and all else to standard error. A reader that has gone away is no fault of the run.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::source::{Diagnostic, Report, describe_io};
 
@@ -44,9 +46,14 @@ pub fn mention(line: &str) {
 }
 
 pub fn tell(report: &Report) {
-    let mut stream = std::io::stderr();
-    _ = stream
-        .write_all(report.render(stream.is_terminal() && std::env::var_os("NO_COLOR").is_none()).as_bytes());
+    // It takes the colours out where they are not wanted, and makes a Windows console show them.
+    _ = anstream::stderr().write_all(report.render(true).as_bytes());
+}
+
+pub fn progress_bar(unit: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{eta}} left"))
+        .expect("the template is valid");
+    ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
 /// The first Ctrl-C, or request to terminate, asks for an orderly end. The second does not wait for it.

@@ -2,15 +2,16 @@
 
 use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
 use super::arguments::{Bench, Play, Render};
-use super::console::{exit_for_wrong_usage, is_interrupted, mention, on_interrupt, say, say_json, tell};
+use super::console::{
+    exit_for_wrong_usage, is_interrupted, mention, on_interrupt, progress_bar, say, say_json, tell,
+};
+use super::main_loop::with_devices;
 use super::{Outcome, load};
-use crate::bench::{self, Results, Run, Settings};
+use crate::bench::{self, Results, Run, Settings, Subject};
 use crate::encode::write_whole;
 use crate::export::{Job, Kind, Observer, export};
-use crate::gpu::{AdapterChoice, Gpu, RenderOptions};
+use crate::gpu::{Gpu, RenderOptions};
 use crate::input::Clock;
 use crate::live;
 use crate::load::LoadOptions;
@@ -55,21 +56,22 @@ pub fn render(arguments: Render) -> Outcome {
     job.check().unwrap_or_else(|mistake| exit_for_wrong_usage(mistake));
     let scene =
         load(&arguments.scene, &LoadOptions { keeps_alpha: arguments.alpha, ..arguments.load.into() })?;
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")
-        .expect("the template is valid");
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar = progress_bar("frames");
     let progress = |done, total| {
         bar.set_length(total);
         bar.set_position(done);
     };
     on_interrupt(Box::new(|| {}));
-    let observer = Observer {
-        tell: &|report| bar.suspend(|| tell(report)),
-        progress: &progress,
-        is_interrupted: &is_interrupted,
-    };
     let options = arguments.device.options(arguments.size);
-    let written = export(&job, &scene, || Gpu::open(&arguments.device.adapter.into()), options, &observer)?;
+    let adapter = arguments.device.adapter.into();
+    let written = with_devices([&scene], || {
+        let observer = Observer {
+            tell: &|report| bar.suspend(|| tell(report)),
+            progress: &progress,
+            is_interrupted: &is_interrupted,
+        };
+        export(&job, &scene, || Gpu::open(&adapter), options, &observer)
+    })?;
     drop(bar);
     let what = match job.kind {
         Kind::Picture(_) if written > 0 => format!("frame {}", job.range().start),
@@ -95,19 +97,23 @@ pub fn bench(arguments: Bench) -> Outcome {
         runs_idle_passes: arguments.all_passes,
         uses_timestamps: !arguments.no_timestamps,
     };
-    let (options, mut scenes, mut runs) = (arguments.load.into(), Vec::new(), Vec::new());
+    let options = arguments.load.into();
+    let mut subjects = Vec::new();
     for path in std::iter::once(&arguments.scene).chain(&arguments.vs) {
         let started = Instant::now();
-        scenes.push((path.display().to_string(), load(path, &options)?, started.elapsed()));
+        let scene = load(path, &options)?;
+        subjects.push(Subject { name: path.display().to_string(), scene, load_time: started.elapsed() });
     }
     let gpu = Gpu::open(&arguments.device.adapter.into())?;
-    for (name, scene, load_time) in scenes {
-        runs.push(
-            Run::new(&gpu, name, &scene, load_time, &settings)
-                .inspect(|run| tell(run.renderer.warnings()))?,
-        );
-    }
-    let results = bench::measure(&mut runs, &settings)?;
+    let mut runs = Vec::new();
+    let results = with_devices(subjects.iter().map(|subject| &subject.scene), || {
+        for subject in &subjects {
+            let run = Run::new(&gpu, subject, &settings)?;
+            tell(run.renderer.warnings());
+            runs.push(run);
+        }
+        bench::measure(&mut runs, &settings)
+    })?;
     if arguments.json {
         say_json(&results)
     } else {
@@ -124,10 +130,4 @@ pub fn bench(arguments: Bench) -> Outcome {
     }
     mention(&results.compare(&baseline, arguments.max_slowdown)?);
     Ok(())
-}
-
-pub fn adapters(choice: &AdapterChoice) -> Outcome {
-    let lines = choice.list();
-    lines.iter().for_each(say);
-    if lines.is_empty() { Err(choice.none_found().into()) } else { Ok(()) }
 }

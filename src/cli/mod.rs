@@ -1,10 +1,12 @@
 //! The commands: arguments in, results to standard output, and diagnostics to standard error.
 
+mod adapters;
 mod arguments;
 mod console;
 mod drawing;
 mod graph;
 mod looking;
+mod main_loop;
 mod table;
 mod values;
 
@@ -34,7 +36,8 @@ pub fn run() -> ExitCode {
             usual_hook(panic);
         }
     }));
-    let arguments = Arguments::parse();
+    // Shells on Windows leave `*.glsl` to the program.
+    let arguments = Arguments::parse_from(wild::args_os());
     let outcome = match arguments.command {
         None => drawing::play(arguments.play),
         Some(Command::Render(arguments)) => drawing::render(arguments),
@@ -48,7 +51,7 @@ pub fn run() -> ExitCode {
             Ok(())
         }
         Some(Command::Import(arguments)) => import(&arguments),
-        Some(Command::Adapters(arguments)) => drawing::adapters(&arguments.into()),
+        Some(Command::Adapters(arguments)) => adapters::adapters(arguments),
     };
     outcome
         .and(console::check_output())

@@ -1,28 +1,40 @@
 //! A Vulkan driver that hands everything on to lavapipe. The tests compile it, to see and to disturb what the
 //! program asks of a device.
 //!
-//! It appends the name of each watched call to the file `SPY_LOG`. While the file `SPY_LOSE` exists, the next
-//! submission removes it and reports the device as lost.
+//! It appends the name of each logged call to the file `calls` in the folder `SPY_FOLDER`. `faults.rs` has the rest.
+
+mod faults;
 
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::io::Write;
 use std::mem::transmute;
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 type Pointer = *const c_void;
 type Lookup = unsafe extern "C" fn(Pointer, *const c_char) -> Pointer;
 /// No watched call has more arguments, and surplus ones do no harm in the C calling convention.
-type Call = unsafe extern "C" fn(usize, usize, usize, usize, usize, usize) -> c_int;
+type Call = unsafe extern "C" fn(usize, usize, usize, usize, usize, usize, usize, usize) -> c_int;
+type Arguments = [usize; 8];
 
-const ERROR_DEVICE_LOST: c_int = -4;
-const WATCHED: [(&str, Call); 6] = [
+/// The first ones are logged.
+const LOGGED: usize = 8;
+const WATCHED: [(&str, Call); 14] = [
     ("vkQueueSubmit", watched::<0>),
     ("vkCreateBuffer", watched::<1>),
     ("vkCreateImage", watched::<2>),
     ("vkCreateGraphicsPipelines", watched::<3>),
     ("vkUpdateDescriptorSets", watched::<4>),
     ("vkCmdDraw", watched::<5>),
+    ("vkCreateDevice", watched::<6>),
+    ("vkDestroyDevice", watched::<7>),
+    ("vkWaitSemaphores", watched::<8>),
+    ("vkGetSemaphoreCounterValue", watched::<9>),
+    ("vkCmdCopyQueryPoolResults", watched::<10>),
+    ("vkCmdUpdateBuffer", watched::<11>),
+    ("vkEnumeratePhysicalDevices", watched::<12>),
+    ("vkCmdBeginRenderPass", watched::<13>),
 ];
 
 static REAL: Mutex<BTreeMap<String, usize>> = Mutex::new(BTreeMap::new());
@@ -40,16 +52,34 @@ fn real(name: &str) -> usize {
     REAL.lock().unwrap()[name]
 }
 
-unsafe extern "C" fn watched<const N: usize>(a: usize, b: usize, c: usize, d: usize, e: usize, f: usize) -> c_int {
+unsafe fn call_real(name: &str, [a, b, c, d, e, f, g, h]: Arguments) -> c_int {
+    unsafe { transmute::<usize, Call>(real(name))(a, b, c, d, e, f, g, h) }
+}
+
+fn file(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("SPY_FOLDER").unwrap()).join(name)
+}
+
+fn append(name: &str, line: &str) {
+    let mut log = std::fs::File::options().create(true).append(true).open(file(name)).unwrap();
+    log.write_all(format!("{line}\n").as_bytes()).unwrap();
+}
+
+unsafe extern "C" fn watched<const N: usize>(
+    a: usize,
+    b: usize,
+    c: usize,
+    d: usize,
+    e: usize,
+    f: usize,
+    g: usize,
+    h: usize,
+) -> c_int {
     let name = WATCHED[N].0;
-    if let Some(path) = std::env::var_os("SPY_LOG") {
-        let mut log = std::fs::File::options().create(true).append(true).open(path).unwrap();
-        log.write_all(format!("{name}\n").as_bytes()).unwrap();
+    if N < LOGGED {
+        append("calls", name);
     }
-    if N == 0 && std::env::var_os("SPY_LOSE").is_some_and(|path| std::fs::remove_file(path).is_ok()) {
-        return ERROR_DEVICE_LOST;
-    }
-    unsafe { transmute::<usize, Call>(real(name))(a, b, c, d, e, f) }
+    unsafe { faults::call(name, [a, b, c, d, e, f, g, h]) }
 }
 
 unsafe fn intercept(name: *const c_char, found: Pointer) -> Pointer {
@@ -70,10 +100,16 @@ unsafe extern "C" fn look_up_on_device(device: Pointer, name: *const c_char) -> 
 
 #[unsafe(export_name = "vk_icdGetInstanceProcAddr")]
 unsafe extern "C" fn look_up_on_instance(instance: Pointer, name: *const c_char) -> Pointer {
-    unsafe { intercept(name, transmute::<Pointer, Lookup>(lavapipe(c"vk_icdGetInstanceProcAddr"))(instance, name)) }
+    unsafe {
+        let look_up = transmute::<Pointer, Lookup>(lavapipe(c"vk_icdGetInstanceProcAddr"));
+        intercept(name, look_up(instance, name))
+    }
 }
 
 #[unsafe(export_name = "vk_icdNegotiateLoaderICDInterfaceVersion")]
 unsafe extern "C" fn negotiate(version: usize) -> c_int {
-    unsafe { transmute::<Pointer, Call>(lavapipe(c"vk_icdNegotiateLoaderICDInterfaceVersion"))(version, 0, 0, 0, 0, 0) }
+    unsafe {
+        let negotiate = transmute::<Pointer, Call>(lavapipe(c"vk_icdNegotiateLoaderICDInterfaceVersion"));
+        negotiate(version, 0, 0, 0, 0, 0, 0, 0)
+    }
 }

@@ -1,40 +1,11 @@
 //! What the program asks of the driver, and what it does when the device is lost.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::process::Command;
-use std::sync::LazyLock;
 
 use crate::desktop::{Process, Window, eventually};
 use crate::process::megabytes;
+use crate::spy::spied;
 use crate::support::{GREEN, Project, Run, painting};
-
-static SPY: LazyLock<PathBuf> = LazyLock::new(|| {
-    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("spy-{}", std::process::id()));
-    let mut rustc = Command::new("rustc");
-    rustc.args([
-        "--edition=2024",
-        "--crate-type=cdylib",
-        "-Dwarnings",
-        "-Cstrip=symbols",
-        "tests/driver/spy.rs",
-        "--out-dir",
-    ]);
-    assert!(rustc.arg(&folder).status().unwrap().success());
-    let driver = serde_json::json!({ "library_path": folder.join("libspy.so"), "api_version": "1.3.0" });
-    let manifest = serde_json::json!({ "file_format_version": "1.0.0", "ICD": driver });
-    std::fs::write(folder.join("spy.json"), manifest.to_string()).unwrap();
-    folder.join("spy.json")
-});
-
-fn spied(project: &Project, arguments: &str) -> Command {
-    let mut command = project.command(arguments);
-    command
-        .env("VK_ICD_FILENAMES", &*SPY)
-        .env("SPY_LOG", project.path("calls"))
-        .env("SPY_LOSE", project.path("lose"));
-    command
-}
 
 /// The calls that 10 further frames add.
 fn steady_calls(project: &Project) -> BTreeMap<String, i64> {

@@ -1,5 +1,6 @@
 //! The integration tests, in one binary because linking is slow. Those that draw fail if there is no adapter.
 
+mod adapted;
 mod backends;
 mod bench;
 mod cases;
@@ -20,6 +21,7 @@ mod metadata;
 mod movies;
 mod mutation;
 mod pass_state;
+mod platforms;
 #[allow(dead_code)]
 #[path = "../../benches/process.rs"]
 mod process;
@@ -28,6 +30,7 @@ mod saved_files;
 mod shadertoy;
 #[cfg(feature = "media")]
 mod sound;
+mod spy;
 mod support;
 mod textures;
 mod untrusted;

@@ -1,0 +1,167 @@
+//! The ways in which the spy behaves like other drivers.
+//!
+//! A file in the spy's folder brings on a fault when it appears:
+//!
+//! | `lose` | the next submission removes it, and reports the device as lost |
+//! | `gone` | there is no adapter |
+//! | `crash` | the next pipeline removes it, and ends the process |
+//!
+//! `SPY_FAULT` names one from the start. Calls are counted from 1.
+//!
+//! | `stall` | work is slow to finish, and `in-flight` gets the number of command buffers at each submission |
+//! | `lose-in-pass N` | the device is lost while it runs the Nth render pass |
+//! | `drop-pass N` | the draws of the Nth render pass do nothing, with no word |
+//! | `drop-submission N` | the Nth submission does nothing, with no word |
+//! | `drop-draws` | no draw does anything |
+//! | `zero-stamp N`, `stale-stamps N`, `overlap-stamps N` | the Nth frame's timestamps are so |
+
+use std::collections::BTreeMap;
+use std::ffi::c_int;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use crate::{Arguments, append, call_real, file};
+
+const SUCCESS: c_int = 0;
+const ERROR_DEVICE_LOST: c_int = -4;
+const STALL: Duration = Duration::from_millis(300);
+
+/// `VkSubmitInfo`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct SubmitInfo {
+    before: [usize; 5],
+    command_buffer_count: u32,
+    after: [usize; 3],
+}
+
+/// `VkSemaphoreWaitInfo`.
+#[repr(C)]
+struct WaitInfo {
+    before: [usize; 4],
+    values: *const u64,
+}
+
+struct State {
+    counts: BTreeMap<&'static str, u64>,
+    /// The time and the command buffers of each. wgpu signals the Nth with the value N.
+    submissions: Vec<(Instant, u32)>,
+    /// How many of them the program has been told are finished.
+    finished: usize,
+    /// The number of the submission that loses the device.
+    doomed: Option<u64>,
+}
+
+static STATE: Mutex<State> =
+    Mutex::new(State { counts: BTreeMap::new(), submissions: Vec::new(), finished: 0, doomed: None });
+
+fn state() -> std::sync::MutexGuard<'static, State> {
+    STATE.lock().unwrap()
+}
+
+fn count_of(call: &str) -> u64 {
+    state().counts.get(call).copied().unwrap_or(0)
+}
+
+fn is_asked_for(fault: &str) -> bool {
+    std::env::var("SPY_FAULT").is_ok_and(|asked| asked == fault)
+}
+
+fn is_due(fault: &str, call: &str) -> bool {
+    is_asked_for(&format!("{fault} {}", count_of(call)))
+}
+
+pub unsafe fn call(name: &'static str, arguments: Arguments) -> c_int {
+    *state().counts.entry(name).or_default() += 1;
+    unsafe {
+        match name {
+            "vkQueueSubmit" => submit(arguments),
+            "vkWaitSemaphores" => wait(arguments),
+            "vkGetSemaphoreCounterValue" => progress(arguments),
+            "vkCmdCopyQueryPoolResults" => timestamps(arguments),
+            "vkCmdDraw" if is_asked_for("drop-draws") || is_due("drop-pass", "vkCmdBeginRenderPass") => {
+                SUCCESS
+            }
+            "vkCmdBeginRenderPass" if is_due("lose-in-pass", name) => {
+                let next_submission = count_of("vkQueueSubmit") + 1;
+                state().doomed = Some(next_submission);
+                call_real(name, arguments)
+            }
+            "vkCreateGraphicsPipelines" if std::fs::remove_file(file("crash")).is_ok() => {
+                std::process::abort()
+            }
+            "vkEnumeratePhysicalDevices" if file("gone").exists() => {
+                *(arguments[1] as *mut u32) = 0;
+                SUCCESS
+            }
+            _ => call_real(name, arguments),
+        }
+    }
+}
+
+unsafe fn submit(mut arguments: Arguments) -> c_int {
+    if std::fs::remove_file(file("lose")).is_ok() {
+        return ERROR_DEVICE_LOST;
+    }
+    let mut info = unsafe { *(arguments[2] as *const SubmitInfo) };
+    state().submissions.push((Instant::now(), info.command_buffer_count));
+    if is_asked_for("stall") {
+        let state = state();
+        let in_flight: u32 = state.submissions[state.finished..].iter().map(|(_, buffers)| buffers).sum();
+        append("in-flight", &in_flight.to_string());
+    }
+    if is_due("drop-submission", "vkQueueSubmit") {
+        info.command_buffer_count = 0;
+        arguments[2] = &raw const info as usize;
+    }
+    unsafe { call_real("vkQueueSubmit", arguments) }
+}
+
+fn tell_finished(value: u64) -> c_int {
+    let mut state = state();
+    if state.doomed.is_some_and(|doomed| value >= doomed) {
+        return ERROR_DEVICE_LOST;
+    }
+    state.finished = state.finished.max(value as usize).min(state.submissions.len());
+    SUCCESS
+}
+
+unsafe fn wait(arguments: Arguments) -> c_int {
+    match unsafe { call_real("vkWaitSemaphores", arguments) } {
+        SUCCESS => tell_finished(unsafe { *(*(arguments[1] as *const WaitInfo)).values }),
+        other => other,
+    }
+}
+
+unsafe fn progress(arguments: Arguments) -> c_int {
+    unsafe { call_real("vkGetSemaphoreCounterValue", arguments) };
+    let value = unsafe { &mut *(arguments[2] as *mut u64) };
+    if is_asked_for("stall") {
+        let state = state();
+        let old_enough = state.submissions.iter().filter(|(time, _)| time.elapsed() > STALL).count();
+        *value = (*value).min(old_enough.max(state.finished) as u64);
+    }
+    tell_finished(*value)
+}
+
+unsafe fn timestamps(arguments: Arguments) -> c_int {
+    const NAME: &str = "vkCmdCopyQueryPoolResults";
+    let [commands, _, _, _, buffer, offset, ..] = arguments;
+    if is_due("stale-stamps", NAME) {
+        return SUCCESS;
+    }
+    unsafe { call_real(NAME, arguments) };
+    const LATE: u64 = 1 << 62;
+    let count = arguments[3] as u32 as usize;
+    let stamps: Vec<u64> = if is_due("zero-stamp", NAME) {
+        vec![0]
+    } else if is_due("overlap-stamps", NAME) {
+        [LATE, LATE + 1000].repeat(count / 2)
+    } else {
+        return SUCCESS;
+    };
+    let bytes = size_of_val(&*stamps);
+    unsafe {
+        call_real("vkCmdUpdateBuffer", [commands, buffer, offset, bytes, stamps.as_ptr() as usize, 0, 0, 0])
+    }
+}
