@@ -2,40 +2,28 @@
 //!
 //! Run it as `cargo bench --bench corpus -- FOLDER [COUNT]`. The files are spread evenly over the folder.
 
+mod shadertoy;
+
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use grimoire::{Language, LoadOptions, Scene};
+use shadertoy::{copy_without_media, files_in};
 
 const LANGUAGES: [Language; 4] = [Language::SpirV, Language::Msl, Language::Hlsl, Language::Wgsl];
-
-/// Takes the media out, since decoding or generating pictures is no part of compiling.
-fn without_media(mut document: serde_json::Value) -> Option<String> {
-    for pass in document.pointer_mut("/Shader/renderpass")?.as_array_mut()? {
-        for input in pass["inputs"].as_array_mut()? {
-            (input["ctype"], input["src"]) = match input["ctype"].as_str()? {
-                "cubemap" => ("cubemap".into(), "cubemap00.png".into()),
-                "volume" => continue,
-                _ => ("buffer".into(), "".into()),
-            };
-        }
-    }
-    Some(document.to_string())
-}
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
     let folder = PathBuf::from(arguments.next().unwrap_or("tests/cases/shadertoy".into()));
     let count: usize = arguments.next().map_or(Ok(2000), |count| count.parse())?;
-    let mut files: Vec<PathBuf> =
-        folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
-    files.sort();
+    let files = files_in(&folder)?;
     let scratch = tempfile::tempdir()?;
     let copy = scratch.path().join("shader.json");
     let (mut times, mut modules, mut accepted) = (Vec::<Duration>::new(), 0, [0; LANGUAGES.len()]);
     for path in files.iter().step_by((files.len() / count).max(1)).take(count) {
-        let Some(document) = without_media(serde_json::from_slice(&std::fs::read(path)?)?) else { continue };
-        std::fs::write(&copy, document)?;
+        if !copy_without_media(path, &copy)? {
+            continue;
+        }
         let started = Instant::now();
         let Ok(scene) = Scene::load(&copy, &LoadOptions::default()) else { continue };
         times.push(started.elapsed());

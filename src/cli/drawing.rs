@@ -123,7 +123,9 @@ pub fn bench(arguments: Bench) -> Outcome {
         write_whole(&path, |file| Ok(serde_json::to_writer(file, &bench::trace(&runs))?))?;
     }
     let Some(baseline) = baseline else { return Ok(()) };
-    if (&baseline.adapter, baseline.has_timestamps) != (&results.adapter, results.has_timestamps) {
+    // Where the driver has no name, a stored baseline may end with the comma before it.
+    let is_same_adapter = baseline.adapter.trim_end_matches([',', ' ']) == results.adapter;
+    if !is_same_adapter || baseline.has_timestamps != results.has_timestamps {
         let how = if baseline.has_timestamps { "with" } else { "without" };
         let warning = Diagnostic::warning("the baseline was measured in another way");
         tell(&warning.note(format!("on {}, {how} timestamps", baseline.adapter)).into());

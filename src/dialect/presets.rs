@@ -74,7 +74,8 @@ impl Presets {
     pub fn of_project(&mut self, folder: &Path, sources: &mut Sources) -> Found<Option<Arc<Dialect>>> {
         let find = || {
             let beside = folder.join(PROJECT_FILE);
-            let above = Path::new(".").join(folder).canonicalize().ok()?;
+            // The path may be shown, so it must not get the `\\?\` of Windows.
+            let above = dunce::canonicalize(Path::new(".").join(folder)).ok()?;
             let above = above.ancestors().skip(1).map(|folder| folder.join(PROJECT_FILE));
             if sources.exists(&beside) {
                 Some(beside)

@@ -127,7 +127,7 @@ impl Show {
             turned.map(|(control, value)| (&*control.name, control.ty.scalar, &value[..])).collect();
         let first_step = self.renderer.as_ref().and_then(|renderer| renderer.scene().steps().next());
         // Renaming over a link would replace the link.
-        let real_path = path.canonicalize().map_err(|error| refuse(describe_io(&error)))?;
+        let real_path = dunce::canonicalize(&path).map_err(|error| refuse(describe_io(&error)))?;
         let old = std::fs::read(&real_path).map_err(|error| refuse(describe_io(&error)))?;
         let new =
             scene::with_values(&old, Format::of(&path), first_step.map_or("", |step| &step.dialect), &values)

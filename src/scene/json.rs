@@ -20,5 +20,7 @@ pub fn file_name(path: &str) -> &str {
     let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
     let mut components = Path::new(name).components();
     let is_plain = matches!((components.next(), components.next()), (Some(Component::Normal(_)), None));
-    if is_plain && !name.contains(char::is_control) { name } else { "unnamed" }
+    let is_forbidden =
+        |character: char| character.is_control() || cfg!(windows) && "<>:\"|?*".contains(character);
+    if is_plain && !name.contains(is_forbidden) { name } else { "unnamed" }
 }
