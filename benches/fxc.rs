@@ -157,7 +157,9 @@ fn main() -> Outcome<()> {
     fxc.compile_stage(EMPTY_STAGE, "ps_5_1")??;
     let start_up = fxc.compile_stage(EMPTY_STAGE, "ps_5_1")??;
     println!("each stage's time includes the command's start, of {start_up:.2?}");
-    own_scenes(&mut fxc, &files_in(Path::new("tests/cases"))?)?.print("cases");
+    let mut kinds_of_case = files_in(Path::new("tests/cases"))?;
+    kinds_of_case.retain(|path| path.is_dir());
+    own_scenes(&mut fxc, &kinds_of_case)?.print("cases");
     own_scenes(&mut fxc, &["examples".into()])?.print("examples");
     if let Some(corpus) = corpus {
         sample(&mut fxc, &corpus, count, seed)?.print("sample");

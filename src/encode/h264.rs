@@ -38,7 +38,7 @@ pub fn encoder(settings: &MovieSettings) -> Result<String, String> {
                 advice("x264enc")
             ));
         }
-        "openh264enc" => "rate-control=off qp-min=17 qp-max=17 complexity=high".into(),
+        "openh264enc" => "bitrate=200000000 qp-min=14 qp-max=14 background-detection=false".into(),
         _ => {
             let kilobits = BITS_PER_PIXEL * f64::from(width) * f64::from(height) * settings.rate / 1e3;
             format!("bitrate={}", kilobits.clamp(1e3, 2e5).round())

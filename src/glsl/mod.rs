@@ -42,6 +42,7 @@ pub use preprocess::{IncludePaths, PragmaRule};
 pub use survey::preprocessed;
 pub use survey::{Survey, survey};
 pub use translate::Language;
+pub use types::is_type_name;
 pub use veil_uniforms::veil_uniforms;
 pub use version::Version;
 

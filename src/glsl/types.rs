@@ -306,3 +306,7 @@ impl fmt::Display for Type {
         }
     }
 }
+
+pub fn is_type_name(name: &str) -> bool {
+    Type::named(name).is_some()
+}

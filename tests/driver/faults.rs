@@ -30,9 +30,19 @@ const STALL: Duration = Duration::from_millis(300);
 #[repr(C)]
 #[derive(Clone, Copy)]
 struct SubmitInfo {
-    before: [usize; 5],
+    kind: u32,
+    timeline: *const TimelineInfo,
+    waits: [usize; 3],
     command_buffer_count: u32,
     after: [usize; 3],
+}
+
+/// `VkTimelineSemaphoreSubmitInfo`.
+#[repr(C)]
+struct TimelineInfo {
+    before: [usize; 4],
+    signal_count: u32,
+    signal_values: *const u64,
 }
 
 /// `VkSemaphoreWaitInfo`.
@@ -42,18 +52,24 @@ struct WaitInfo {
     values: *const u64,
 }
 
+struct Submission {
+    time: Instant,
+    command_buffers: u32,
+    /// What wgpu's semaphore holds once it is finished.
+    value: u64,
+}
+
 struct State {
     counts: BTreeMap<&'static str, u64>,
-    /// The time and the command buffers of each. wgpu signals the Nth with the value N.
-    submissions: Vec<(Instant, u32)>,
-    /// How many of them the program has been told are finished.
-    finished: usize,
-    /// The number of the submission that loses the device.
-    doomed: Option<u64>,
+    submissions: Vec<Submission>,
+    /// The highest value of the semaphore that the program has been told.
+    told: u64,
+    /// The position of the submission that loses the device.
+    doomed: Option<usize>,
 }
 
 static STATE: Mutex<State> =
-    Mutex::new(State { counts: BTreeMap::new(), submissions: Vec::new(), finished: 0, doomed: None });
+    Mutex::new(State { counts: BTreeMap::new(), submissions: Vec::new(), told: 0, doomed: None });
 
 fn state() -> std::sync::MutexGuard<'static, State> {
     STATE.lock().unwrap()
@@ -83,7 +99,7 @@ pub unsafe fn call(name: &'static str, arguments: Arguments) -> c_int {
                 SUCCESS
             }
             "vkCmdBeginRenderPass" if is_due("lose-in-pass", name) => {
-                let next_submission = count_of("vkQueueSubmit") + 1;
+                let next_submission = state().submissions.len();
                 state().doomed = Some(next_submission);
                 call_real(name, arguments)
             }
@@ -104,10 +120,15 @@ unsafe fn submit(mut arguments: Arguments) -> c_int {
         return ERROR_DEVICE_LOST;
     }
     let mut info = unsafe { *(arguments[2] as *const SubmitInfo) };
-    state().submissions.push((Instant::now(), info.command_buffer_count));
+    // wgpu's own semaphore is the last.
+    let timeline = unsafe { &*info.timeline };
+    let value = unsafe { *timeline.signal_values.add(timeline.signal_count as usize - 1) };
+    let command_buffers = info.command_buffer_count;
+    state().submissions.push(Submission { time: Instant::now(), command_buffers, value });
     if is_asked_for("stall") {
         let state = state();
-        let in_flight: u32 = state.submissions[state.finished..].iter().map(|(_, buffers)| buffers).sum();
+        let unfinished = state.submissions.iter().filter(|submission| submission.value > state.told);
+        let in_flight: u32 = unfinished.map(|submission| submission.command_buffers).sum();
         append("in-flight", &in_flight.to_string());
     }
     if is_due("drop-submission", "vkQueueSubmit") {
@@ -119,10 +140,11 @@ unsafe fn submit(mut arguments: Arguments) -> c_int {
 
 fn tell_finished(value: u64) -> c_int {
     let mut state = state();
-    if state.doomed.is_some_and(|doomed| value >= doomed) {
+    let doomed = state.doomed.and_then(|position| state.submissions.get(position));
+    if doomed.is_some_and(|doomed| value >= doomed.value) {
         return ERROR_DEVICE_LOST;
     }
-    state.finished = state.finished.max(value as usize).min(state.submissions.len());
+    state.told = state.told.max(value);
     SUCCESS
 }
 
@@ -138,8 +160,8 @@ unsafe fn progress(arguments: Arguments) -> c_int {
     let value = unsafe { &mut *(arguments[2] as *mut u64) };
     if is_asked_for("stall") {
         let state = state();
-        let old_enough = state.submissions.iter().filter(|(time, _)| time.elapsed() > STALL).count();
-        *value = (*value).min(old_enough.max(state.finished) as u64);
+        let old_enough = state.submissions.iter().rfind(|submission| submission.time.elapsed() > STALL);
+        *value = (*value).min(old_enough.map_or(0, |submission| submission.value).max(state.told));
     }
     tell_finished(*value)
 }

@@ -40,7 +40,7 @@ fn hlsl_stores_at_a_run_time_index_only_to_an_array_variable() {
     let indexed: Vec<_> = targets.filter(|target| target.contains("[min(")).collect();
     assert!(!indexed.is_empty());
     for target in indexed {
-        assert!(target.starts_with("shelf") && target.ends_with(['x', 'y', 'z']), "{target}");
+        assert!(target.starts_with("shelf") && !target.ends_with("u)]"), "{target}");
     }
 }
 

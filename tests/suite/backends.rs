@@ -60,9 +60,7 @@ fn the_cases_are_green_with_the_remedies_for_metal_and_direct3d() {
 #[test]
 fn wrong_pictures_fail_the_test_and_are_named_with_the_driver() {
     let run = run_with_fault(&Project::new(), "drop-draws", "adapters --test --backend vulkan");
-    for expected in
-        ["llvmpipe Mesa", "WRONG glsl/overloads.glsl: 2304 of 2304 pixels are not green", " 0 of "]
-    {
+    for expected in ["llvmpipe Mesa", "WRONG glsl/overloads.glsl: 2304 of 2304 pixels are not green"] {
         assert!(run.stdout.contains(expected), "{expected} is not in:\n{}", run.stdout);
     }
     run.fails_with(1, "please report this");

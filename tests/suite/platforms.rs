@@ -39,8 +39,8 @@ fn assert_written_before(project: &Project, frame: usize) {
 fn command_buffers_in_flight_stay_far_below_the_limit_of_metal() {
     let looped =
         "[a]\nwidth = 512\nheight = 512\n[[pass]]\nbuffer = 'a'\nloop = 200\ns = 'a'\n[[pass]]\ns = 'a'";
-    let volume =
-        "[a]\ntexture3D = 'v.raw'\nwidth = 1\nheight = 1\ndepth = 2048\nformat = 'ru8'\n[[pass]]\ns = 'a'";
+    let volume = "[a]\ntexture3D = 'v.raw'\nwidth = 1\nheight = 1\ndepth = 2048\nformat = 'ru8'\n\
+        [[pass]]\ns = { resource = 'a', filter = 'mipmap' }";
     for (toml, place, command) in [
         (looped, "p", "render -o a.png --frames 2"),
         (looped, "p", "bench --frames 1 --warm-up 1"),

@@ -2,13 +2,20 @@
 
 use super::value::{Entry, Table};
 use super::{Reader, state};
-use crate::glsl::is_identifier;
+use crate::glsl::{is_identifier, is_type_name};
 use crate::interface::{Dimension, Topology};
 use crate::scene::{Code, Draw, Filter, Pass, ResourceKind, Sampler, Sampling, Wrap};
 use crate::source::{Diagnostic, FileId, count_of, nearest};
 
-pub const NAMING_RULE: &str =
-    "a name in GLSL has only letters, digits and `_`, and does not start with a digit";
+const NAMING_RULE: &str = "a name in GLSL has only letters, digits and `_`, and does not start with a digit";
+
+/// Why a uniform or a sampler cannot have this name.
+pub fn fault_of_name(name: &str) -> Option<&'static str> {
+    if !is_identifier(name) {
+        return Some(NAMING_RULE);
+    }
+    is_type_name(name).then_some("that is the name of a type")
+}
 
 /// Every other key of a pass is a sampler, so this list can never grow: later keys go under `options`.
 pub const PASS_KEYS: [&str; 15] = [
@@ -206,9 +213,9 @@ impl Reader<'_> {
     }
 
     fn sampler(&self, entry: Entry) -> Option<Sampler> {
-        if !is_identifier(entry.key) {
+        if let Some(fault) = fault_of_name(entry.key) {
             let error = Diagnostic::error(format!("`{}` cannot be the name of a sampler", entry.key));
-            return entry.refuse(error.at(entry.key_span).note(NAMING_RULE));
+            return entry.refuse(error.at(entry.key_span).note(fault));
         }
         if !entry.value.is_str() && !entry.value.is_table() {
             let error = entry.error(format!(

@@ -2,7 +2,6 @@
 
 use super::Reader;
 use super::value::{Entry, Table, is_key};
-use crate::glsl::is_identifier;
 use crate::interface::Dimension;
 use crate::scene::{
     Buffer, DepthFormat, History, Location, MAX_ATTACHMENTS, Media, MediaSource, PictureOptions, Precision,
@@ -200,10 +199,10 @@ fn uniform(main: Entry, table: &mut Table) -> Option<Uniform> {
         limit.as_number().map(|number| vec![number]).or_else(listed)
     });
     let name = table.whole.key;
-    if !is_identifier(name) {
+    if let Some(fault) = super::pass::fault_of_name(name) {
         let error =
             Diagnostic::error(format!("`{name}` cannot be the name of a uniform")).at(table.whole.key_span);
-        return main.refuse(error.note(super::pass::NAMING_RULE));
+        return main.refuse(error.note(fault));
     }
     Some(Uniform { value: value?, is_bool: main.value.is_bool(), min, max })
 }
