@@ -4,21 +4,40 @@ on: [push, pull_request]
 
 jobs:
   linux:
-    runs-on: ubuntu-latest
+    # Debian 12, whose drivers and SwiftShader package the tests are written for.
+    runs-on: ubuntu-24.04
+    container: rust:1.95.0-bookworm
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - run: .ci/run
 
-  # These runners have no adapter that the tests are written for, so they build, and compile the examples.
-  macos:
-    runs-on: macos-latest
+  cases:
+    name: ${{ matrix.name }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { name: Metal, os: macos-15, backend: metal, adapter: '0', compiler: auto, features: media }
+          - { name: WARP with FXC, os: windows-2025, backend: dx12, adapter: Basic Render, compiler: fxc, features: media }
+          - { name: WARP with DXC, os: windows-2025, backend: dx12, adapter: Basic Render, compiler: staticdxc, features: static-dxc }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    defaults:
+      run:
+        shell: bash
+    env:
+      BACKEND: ${{ matrix.backend }}
+      ADAPTER: ${{ matrix.adapter }}
+      WGPU_DX12_COMPILER: ${{ matrix.compiler }}
     steps:
       - uses: actions/checkout@v4
-      - run: brew install pkg-config gstreamer
-      - run: cargo run --locked -- check examples/arcade examples/crystals examples/pulse
-
-  windows:
-    runs-on: windows-latest
-    steps:
-      - uses: actions/checkout@v4
-      - run: cargo run --locked --no-default-features -- check examples/arcade examples/crystals examples/pulse
+      - uses: ./.github/actions/set-up
+      - run: cargo build --release --locked --features ${{ matrix.features }}
+      - run: target/release/grimoire adapters --test --backend "$BACKEND" --adapter "$ADAPTER"
+      # The test leaves out the cases that lack a GStreamer element. These two fail instead.
+      - name: Read and write movies
+        run: |
+          options=(--backend "$BACKEND" --adapter "$ADAPTER" --size 320x180 --frames 30)
+          target/release/grimoire render examples/pulse "${options[@]}" --out pulse.mp4
+          target/release/grimoire render examples/halftone "${options[@]}" --out halftone.webm

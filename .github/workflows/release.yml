@@ -1,0 +1,43 @@
+name: release
+
+on:
+  push:
+    tags: ['v[0-9]+.*']
+
+permissions:
+  contents: write
+
+jobs:
+  draft:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: taiki-e/create-gh-release-action@v1
+        with:
+          draft: true
+          token: ${{ secrets.GITHUB_TOKEN }}
+
+  binaries:
+    needs: draft
+    strategy:
+      fail-fast: false
+      matrix:
+        # The oldest Linux gives the binary that runs on the most.
+        os: [ubuntu-22.04, macos-15, windows-2025]
+        # A binary with media does not start where GStreamer is missing.
+        media: [true, false]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/set-up
+      - uses: taiki-e/upload-rust-binary-action@v1
+        with:
+          bin: grimoire
+          archive: $bin-$tag-$target${{ !matrix.media && '-no-media' || '' }}
+          no-default-features: ${{ !matrix.media }}
+          features: ${{ runner.os == 'Windows' && 'static-dxc' || '' }}
+          locked: true
+          include: README.md,LICENSE-MIT,LICENSE-APACHE,docs,examples
+          leading-dir: true
+          checksum: sha256
+          token: ${{ secrets.GITHUB_TOKEN }}
