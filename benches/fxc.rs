@@ -4,6 +4,8 @@
 //! takes its arguments. It gets every case, every example, and a random sample of a folder of saved Shadertoy shaders.
 
 mod shadertoy;
+#[path = "../src/gpu/unroll.rs"]
+mod unroll;
 
 use std::collections::HashMap;
 use std::error::Error;
@@ -15,6 +17,7 @@ use std::time::{Duration, Instant};
 use grimoire::{Language, LoadOptions, Scene};
 use shadertoy::{copy_without_media, files_in};
 use tempfile::TempDir;
+use unroll::allow_unrolling;
 
 const USAGE: &str = "usage: cargo bench --bench fxc -- COMMAND [FOLDER [COUNT [SEED]]]";
 /// Those that wgpu asks for, of the vertex and of the fragment stage.
@@ -35,7 +38,18 @@ struct Fxc {
 }
 
 impl Fxc {
+    /// It tries again where the program would.
     fn compile_stage(&self, hlsl: &[u8], profile: &str) -> Outcome<Verdict> {
+        let started = Instant::now();
+        let mut hlsl = String::from_utf8(hlsl.into())?;
+        loop {
+            let Err(cause) = self.run(&hlsl, profile)? else { return Ok(Ok(started.elapsed())) };
+            let Some(changed) = allow_unrolling(&hlsl, &cause) else { return Ok(Err(cause)) };
+            hlsl = changed;
+        }
+    }
+
+    fn run(&self, hlsl: &str, profile: &str) -> Outcome<Result<(), String>> {
         let folder = self.scratch.path();
         std::fs::write(folder.join("stage.hlsl"), hlsl)?;
         let log = File::create(folder.join("log"))?;
@@ -53,7 +67,7 @@ impl Fxc {
             std::thread::sleep(Duration::from_millis(1));
         }
         if process.wait()?.success() {
-            return Ok(Ok(started.elapsed()));
+            return Ok(Ok(()));
         }
         let log = std::fs::read(folder.join("log"))?;
         let log = String::from_utf8_lossy(&log);

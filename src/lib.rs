@@ -20,6 +20,8 @@ mod gpu;
 mod import;
 mod input;
 pub mod interface;
+#[cfg(feature = "media")]
+mod iso_boxes;
 mod live;
 mod load;
 mod meta;

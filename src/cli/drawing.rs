@@ -9,14 +9,14 @@ use super::console::{
 use super::main_loop::with_devices;
 use super::{Outcome, load};
 use crate::bench::{self, Results, Run, Settings, Subject};
-use crate::encode::write_whole;
+use crate::encode::{require_no_input, write_whole};
 use crate::export::{Job, Kind, Observer, export};
 use crate::gpu::{Gpu, RenderOptions};
 use crate::input::Clock;
 use crate::live;
 use crate::load::LoadOptions;
 use crate::scene::main_file;
-use crate::source::{Diagnostic, count_of};
+use crate::source::Diagnostic;
 
 pub fn play(arguments: Play) -> Outcome {
     let options = live::Options {
@@ -73,23 +73,13 @@ pub fn render(arguments: Render) -> Outcome {
         export(&job, &scene, || Gpu::open(&adapter), options, &observer)
     })?;
     drop(bar);
-    let what = match job.kind {
-        Kind::Picture(_) if written > 0 => format!("frame {}", job.range().start),
-        Kind::Wave => format!("{:.2} seconds", written as f64 / job.clock.rate),
-        _ => count_of(written as usize, "frame"),
-    };
-    if is_interrupted() {
-        let advice =
-            matches!(job.kind, Kind::Folder(_)).then(|| "`--skip-existing` carries on from there".into());
-        return Err(Diagnostic::error(format!("interrupted, with {what} written")).hint(advice).into());
-    }
-    say(format_args!("wrote {what} to {}", job.path.display()));
+    say(format_args!("wrote {} to {}", job.describe(written), job.path.display()));
     Ok(())
 }
 
 pub fn bench(arguments: Bench) -> Outcome {
     let baseline =
-        arguments.baseline.map(|path| Results::read_baseline(&path, arguments.size)).transpose()?;
+        arguments.baseline.as_ref().map(|path| Results::read_baseline(path, arguments.size)).transpose()?;
     let settings = Settings {
         render: arguments.device.options(arguments.size),
         warm_up_frames: arguments.warm_up,
@@ -103,6 +93,10 @@ pub fn bench(arguments: Bench) -> Outcome {
         let started = Instant::now();
         let scene = load(path, &options)?;
         subjects.push(Subject { name: path.display().to_string(), scene, load_time: started.elapsed() });
+    }
+    if let Some(trace) = &arguments.trace {
+        let inputs = subjects.iter().flat_map(|subject| subject.scene.input_files());
+        require_no_input(trace, inputs.chain(arguments.baseline))?;
     }
     let gpu = Gpu::open(&arguments.device.adapter.into())?;
     let mut runs = Vec::new();

@@ -11,7 +11,7 @@ fn needs_main_loop(scene: &Scene) -> bool {
     scene.0.resources.iter().any(|resource| match &resource.kind {
         ResourceKind::Media(media) => match media.source {
             MediaSource::Webcam | MediaSource::Microphone | MediaSource::Pipeline(_) => true,
-            MediaSource::Video(_) | MediaSource::Audio(_) => false,
+            MediaSource::Video(_) | MediaSource::Sequence(_) | MediaSource::Audio(_) => false,
         },
         _ => false,
     })

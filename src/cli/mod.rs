@@ -36,6 +36,7 @@ pub fn run() -> ExitCode {
             usual_hook(panic);
         }
     }));
+    crate::input::media::silence_libraries();
     // Shells on Windows leave `*.glsl` to the program.
     let arguments = Arguments::parse_from(wild::args_os());
     let outcome = match arguments.command {

@@ -32,7 +32,15 @@ pub struct Runtime {
     /// The host's samplers, by texture unit. OpenGL leaves every other on the first unit.
     pub texture_units: Vec<String>,
     pub buffers: Vec<ImpliedBuffer>,
+    /// A comment after an unbound sampler names its picture.
+    pub pictures_in_comments: bool,
     pub(super) hosts: BTreeMap<HostKind, Host>,
+}
+
+impl Runtime {
+    pub fn implies_resources(&self) -> bool {
+        self.pictures_in_comments || !self.buffers.is_empty()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]

@@ -1,20 +1,34 @@
-//! A looping GIF. Each frame has a palette of its own.
+//! A looping GIF. Its palette is known only after the last frame, so until then the frames wait on the disk.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
-use image::RgbaImage;
+use image::{ImageFormat, RgbaImage};
 
-use super::Compression;
-use super::files::{Partial, unwritable};
+use super::files::{folder_of, unwritable};
+use super::palette::{Histogram, Palette, TRANSPARENT};
+use super::picture::write_png;
+use super::{Claim, Compression, Pool};
 use crate::source::Diagnostic;
 
 pub struct Animation {
-    partial: Partial,
-    encoder: gif::Encoder<BufWriter<File>>,
+    file: BufWriter<File>,
+    /// Each frame as a PNG after its length. It has no name, and so goes with the process.
+    spool: BufWriter<File>,
+    claim: Claim,
+    histogram: Histogram,
+    size: [u16; 2],
     rate: f64,
     frames: u64,
+}
+
+/// A frame that is ready to wait.
+pub struct Packed {
+    png: Vec<u8>,
+    histogram: Histogram,
 }
 
 fn plain<T>(outcome: Result<T, gif::EncodingError>) -> io::Result<T> {
@@ -31,36 +45,144 @@ impl Animation {
         let [Ok(width), Ok(height)] = size.map(u16::try_from) else {
             return Err(unwritable(path, "a GIF has at most 65535 pixels a side"));
         };
-        let (partial, file) = Partial::create(path)?;
-        let mut encoder = partial.check(plain(gif::Encoder::new(file, width, height, &[])))?;
-        partial.check(plain(encoder.set_repeat(gif::Repeat::Infinite)))?;
-        Ok(Self { partial, encoder, rate, frames: 0 })
+        let (claim, file) = Claim::new(path)?;
+        // The system's folder for such files is often in memory.
+        let spool = claim.partial.check(tempfile::tempfile_in(folder_of(&claim.partial.hidden)))?;
+        let histogram = Histogram::default();
+        Ok(Self {
+            file,
+            spool: BufWriter::new(spool),
+            claim,
+            histogram,
+            size: [width, height],
+            rate,
+            frames: 0,
+        })
     }
 
     /// The slow part, which needs no other frame.
-    pub fn prepare(mut image: RgbaImage, compression: Compression) -> gif::Frame<'static> {
-        for pixel in image.pixels_mut().filter(|pixel| pixel[3] < 128) {
-            pixel.0 = [0; 4];
-        }
-        let speed = if compression == Compression::Best { 1 } else { 10 };
-        let mut frame =
-            gif::Frame::from_rgba_speed(image.width() as u16, image.height() as u16, &mut image, speed);
-        frame.dispose = gif::DisposalMethod::Background;
-        frame.make_lzw_pre_encoded();
-        frame
+    pub fn prepare(image: RgbaImage) -> Packed {
+        let histogram = Histogram::of(&image);
+        let mut png = Vec::new();
+        write_png(&image.into(), &mut png, false, Compression::Fast, None).expect("memory takes any picture");
+        Packed { png, histogram }
     }
 
-    pub fn push(&mut self, frame: gif::Frame) -> Result<(), Diagnostic> {
-        // Delays are whole hundredths of a second, so they vary to keep the sum right.
-        let [start, end] =
-            [self.frames, self.frames + 1].map(|number| (100.0 * number as f64 / self.rate).round());
+    pub fn push(&mut self, frame: &Packed) -> Result<(), Diagnostic> {
+        self.histogram.merge(&frame.histogram);
         self.frames += 1;
-        let frame = gif::Frame { delay: (end - start) as u16, ..frame };
-        self.partial.check(plain(self.encoder.write_lzw_pre_encoded_frame(&frame)))
+        self.claim.partial.check(self.spool.write_all(&frame.png.len().to_ne_bytes()))?;
+        self.claim.partial.check(self.spool.write_all(&frame.png))
     }
 
-    pub fn finish(self) -> Result<(), Diagnostic> {
-        self.partial.check(plain(self.encoder.into_inner()).and_then(|mut file| file.flush()))?;
-        self.partial.finish()
+    /// `progress` hears how many frames are through, and how many there are.
+    pub fn close(mut self, progress: &dyn Fn(u64, u64)) -> Result<Claim, Diagnostic> {
+        let written = self.write(progress);
+        self.claim.partial.check(written)?;
+        Ok(self.claim)
+    }
+
+    fn write(&mut self, progress: &dyn Fn(u64, u64)) -> io::Result<()> {
+        let [width, height] = self.size;
+        let has_transparency = self.histogram.has_transparency;
+        let palette = Arc::new(Palette::new(std::mem::take(&mut self.histogram)));
+        let mut encoder = plain(gif::Encoder::new(&mut self.file, width, height, &palette.bytes()))?;
+        plain(encoder.set_repeat(gif::Repeat::Infinite))?;
+        let shown = vec![TRANSPARENT; usize::from(width) * usize::from(height)];
+        let mut pool = Pool::new(10 * shown.len() as u64);
+        let mut canvas = Canvas { width: width.into(), shown, has_transparency };
+        self.spool.rewind()?;
+        let mut spool = BufReader::new(self.spool.get_ref());
+        let mut unread = self.frames;
+        for number in 0..self.frames {
+            let mut oldest = None;
+            while oldest.is_none() && unread > 0 {
+                let png = read_frame(&mut spool)?;
+                let palette = palette.clone();
+                oldest = pool.push(move || {
+                    let frame = image::load_from_memory_with_format(&png, ImageFormat::Png);
+                    frame.map(|frame| palette.indices(&frame.into_rgba8())).map_err(io::Error::other)
+                });
+                unread -= 1;
+            }
+            let indices = oldest.or_else(|| pool.pop()).expect("each frame has a job")?;
+            // Delays are whole hundredths of a second, so they vary to keep the sum right.
+            let [start, end] = [number, number + 1].map(|number| (100.0 * number as f64 / self.rate).round());
+            let frame = gif::Frame { delay: (end - start) as u16, ..canvas.change_to(indices, number == 0) };
+            plain(encoder.write_lzw_pre_encoded_frame(&frame))?;
+            progress(number + 1, self.frames);
+        }
+        plain(encoder.into_inner())?.flush()
+    }
+}
+
+fn read_frame(spool: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut length = [0; size_of::<usize>()];
+    spool.read_exact(&mut length)?;
+    let mut png = vec![0; usize::from_ne_bytes(length)];
+    spool.read_exact(&mut png)?;
+    Ok(png)
+}
+
+/// What a player shows before the next frame is laid over it.
+struct Canvas {
+    width: usize,
+    shown: Vec<u8>,
+    /// No frame can make a pixel transparent again, so then each is wiped after its time.
+    has_transparency: bool,
+}
+
+impl Canvas {
+    /// The columns and the rows that hold every change. A frame has at least one pixel.
+    fn changed_area(&self, indices: &[u8]) -> [Range<usize>; 2] {
+        let mut area: Option<[Range<usize>; 2]> = None;
+        for (y, (new, old)) in indices.chunks(self.width).zip(self.shown.chunks(self.width)).enumerate() {
+            let differs = |x: &usize| new[*x] != old[*x];
+            let Some(first) = (0..self.width).find(differs) else { continue };
+            let end = (first..self.width).rfind(differs).unwrap_or(first) + 1;
+            let [columns, rows] = area.unwrap_or([first..end, y..y]);
+            area = Some([columns.start.min(first)..columns.end.max(end), rows.start..y + 1]);
+        }
+        area.unwrap_or([0..1, 0..1])
+    }
+
+    fn change_to(&mut self, indices: Vec<u8>, is_first: bool) -> gif::Frame<'static> {
+        let [columns, rows] = if is_first {
+            [0..self.width, 0..indices.len() / self.width]
+        } else {
+            self.changed_area(&indices)
+        };
+        let cut = |whole: &[u8]| {
+            let parts: Vec<_> = rows.clone().map(|y| &whole[y * self.width..][columns.clone()]).collect();
+            parts.concat()
+        };
+        let encode = |pixels: Vec<u8>| {
+            let mut frame = gif::Frame {
+                left: columns.start as u16,
+                top: rows.start as u16,
+                width: columns.len() as u16,
+                height: rows.len() as u16,
+                transparent: (self.has_transparency || !is_first).then_some(TRANSPARENT),
+                dispose: match self.has_transparency {
+                    true => gif::DisposalMethod::Background,
+                    false => gif::DisposalMethod::Keep,
+                },
+                buffer: pixels.into(),
+                ..Default::default()
+            };
+            frame.make_lzw_pre_encoded();
+            frame
+        };
+        let new = cut(&indices);
+        if self.has_transparency {
+            return encode(new);
+        }
+        let changes =
+            new.iter().zip(cut(&self.shown)).map(|(&new, old)| if new == old { TRANSPARENT } else { new });
+        // Scattered holes can cost more than they save.
+        let with_holes = encode(changes.collect());
+        let solid = encode(new);
+        self.shown = indices;
+        if with_holes.buffer.len() < solid.buffer.len() { with_holes } else { solid }
     }
 }

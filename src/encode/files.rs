@@ -2,11 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use tempfile::TempPath;
 
 use crate::source::{Diagnostic, describe_io};
+
+const HIDDEN_MARK: &str = ".partial-";
+const RANDOM_LETTERS: usize = 6;
 
 /// Further lines of the cause become notes.
 pub fn unwritable(path: &Path, cause: &str) -> Diagnostic {
@@ -24,26 +27,81 @@ pub fn create_folder(path: &Path) -> Result<(), Diagnostic> {
 }
 
 pub fn require_empty(folder: &Path) -> Result<(), Diagnostic> {
-    if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+    // An empty path is the working folder, and `new/..` is one that exists as soon as `new` does.
+    let mut real = PathBuf::from(".");
+    for part in folder.components() {
+        if part == Component::ParentDir && !real.exists() {
+            real.pop();
+        } else {
+            real.push(part);
+        }
+    }
+    if real.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
         return Err(Diagnostic::error(format!("`{}` is not empty", folder.display()))
             .note("name a new or empty folder, so that nothing is overwritten"));
     }
     Ok(())
 }
 
+pub fn require_no_input(output: &Path, inputs: impl IntoIterator<Item = PathBuf>) -> Result<(), Diagnostic> {
+    let Ok(real) = output.canonicalize() else { return Ok(()) };
+    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
+        return Err(unwritable(output, "it is also an input, which would be lost\nwrite to another name"));
+    }
+    Ok(())
+}
+
+/// The file that writing to a path replaces. A link stays, and leads to the new contents.
+fn destination(path: &Path) -> Result<PathBuf, Diagnostic> {
+    match path.metadata() {
+        Ok(metadata) if !metadata.is_file() => Err(unwritable(path, "it is not a plain file")),
+        Ok(_) if path.is_symlink() => {
+            dunce::canonicalize(path).map_err(|error| unwritable(path, &describe_io(&error)))
+        }
+        _ => Ok(path.into()),
+    }
+}
+
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}
+
+/// How the hidden names of a file start. A long name is cut, to leave room for the rest.
+pub fn hidden_prefix(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    format!(".{}{HIDDEN_MARK}", &name[..name.floor_char_boundary(200)])
+}
+
+/// The hidden files in a folder that are being written or were left by a killed run, each with its real name.
+pub fn unfinished_in(folder: &Path) -> Vec<(PathBuf, String)> {
+    let mut found = Vec::new();
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let hidden = entry.file_name().to_string_lossy().into_owned();
+        let parts = hidden.strip_prefix('.').and_then(|rest| rest.rsplit_once(HIDDEN_MARK));
+        if let Some((name, _)) = parts.filter(|(_, random)| random.len() == RANDOM_LETTERS) {
+            found.push((entry.path(), name.into()));
+        }
+    }
+    found
+}
+
 /// A file under a hidden name beside its real one. It is removed unless it is finished.
 pub struct Partial {
     pub hidden: TempPath,
+    /// As the user wrote it.
     path: PathBuf,
+    pub destination: PathBuf,
 }
 
 impl Partial {
     pub fn create(path: &Path) -> Result<(Self, BufWriter<File>), Diagnostic> {
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let made =
-            tempfile::Builder::new().prefix(".partial-").make_in(folder, |path| File::create_new(path));
+        let destination = destination(path)?;
+        let made = tempfile::Builder::new()
+            .prefix(&hidden_prefix(&destination))
+            .rand_bytes(RANDOM_LETTERS)
+            .make_in(folder_of(&destination), |path| File::create_new(path));
         let (file, hidden) = made.map_err(|error| unwritable(path, &describe_io(&error)))?.into_parts();
-        Ok((Self { hidden, path: path.into() }, BufWriter::new(file)))
+        Ok((Self { hidden, path: path.into(), destination }, BufWriter::new(file)))
     }
 
     pub fn refuse(&self, cause: &str) -> Diagnostic {
@@ -56,11 +114,11 @@ impl Partial {
 
     /// A file that it replaces lends it its permissions.
     pub fn finish(self) -> Result<(), Diagnostic> {
-        if let Ok(old) = self.path.metadata() {
+        if let Ok(old) = self.destination.metadata() {
             self.check(std::fs::set_permissions(&self.hidden, old.permissions()))?;
         }
         self.hidden
-            .persist(&self.path)
+            .persist(&self.destination)
             .map_err(|failure| unwritable(&self.path, &describe_io(&failure.error)))
     }
 }

@@ -1,20 +1,25 @@
 //! Frames to picture and movie files, and samples to sound files.
 
 mod animation;
+mod claim;
+#[cfg(feature = "media")]
+mod edit_list;
 mod files;
 #[cfg(feature = "media")]
 mod h264;
 #[cfg_attr(not(feature = "media"), path = "without_gstreamer.rs")]
 mod movie;
+mod palette;
 mod picture;
 mod planes;
 mod pool;
 mod wave;
 
-pub use animation::Animation;
-pub use files::{create_folder, require_empty, write_whole};
+pub use animation::{Animation, Packed};
+pub use claim::Claim;
+pub use files::{create_folder, folder_of, require_empty, require_no_input, unfinished_in, write_whole};
 pub use movie::Movie;
-pub use picture::{Compression, PictureFormat, save};
+pub use picture::{Compression, PictureFormat, Saved, examine, save};
 pub use planes::planes;
 pub use pool::Pool;
 pub use wave::Wave;

@@ -1,5 +1,6 @@
 //! An MP4 or WebM file, through GStreamer's encoders.
 
+use std::ops::Range;
 use std::path::Path;
 
 use gstreamer::prelude::*;
@@ -7,14 +8,14 @@ use gstreamer::{self as gst, ClockTime, MessageType};
 use gstreamer_app::AppSrc;
 use gstreamer_video::{VideoFormat, VideoInfo};
 
-use super::files::{Partial, unwritable};
-use super::{Compression, Container, MovieSettings, h264};
+use super::files::unwritable;
+use super::{Claim, Compression, Container, MovieSettings, edit_list, h264};
 use crate::input::media::{SAMPLE_RATE, Stereo, describe_error, launch, stereo};
 use crate::source::Diagnostic;
 
 const QUEUED_FRAMES: u64 = 3;
 /// The AAC encoder puts this much silence first and does not tell the muxer, which would leave the sound late.
-const AAC_DELAY_SAMPLES: usize = 1024;
+const AAC_DELAY_SAMPLES: u32 = 1024;
 
 struct Running(gst::Bin);
 
@@ -26,13 +27,13 @@ impl Drop for Running {
 
 pub struct Movie {
     pipeline: Running,
-    partial: Partial,
+    claim: Claim,
     picture: AppSrc,
     sound: Option<AppSrc>,
     info: VideoInfo,
     frames: u64,
     samples: u64,
-    samples_to_skip: usize,
+    container: Container,
 }
 
 /// Nothing of the user's is in this text.
@@ -66,7 +67,8 @@ impl Movie {
         let pipeline = description(settings).and_then(|description| launch(&description));
         let pipeline = pipeline.map_err(|cause| unwritable(path, &cause))?;
         let pipeline = Running(pipeline.downcast().expect("several elements make a bin"));
-        let (partial, _) = Partial::create(path)?;
+        let (claim, _) = Claim::new(path)?;
+        let partial = &claim.partial;
         let source = |name| pipeline.0.by_name(name).and_downcast::<AppSrc>();
         let (picture, sound) = (source("picture").expect("it is in the description"), source("sound"));
         let rate = gst::Fraction::approximate_f64(settings.rate).unwrap_or(gst::Fraction::new(60, 1));
@@ -97,8 +99,8 @@ impl Movie {
             .ok_or_else(|| partial.refuse("its folder's name is not valid Unicode"))?;
         pipeline.0.by_name("file").iter().for_each(|file| file.set_property("location", location));
         _ = pipeline.0.set_state(gst::State::Playing);
-        let samples_to_skip = if settings.container == Container::Mp4 { AAC_DELAY_SAMPLES } else { 0 };
-        let movie = Self { pipeline, partial, picture, sound, info, frames: 0, samples: 0, samples_to_skip };
+        let container = settings.container;
+        let movie = Self { pipeline, claim, picture, sound, info, frames: 0, samples: 0, container };
         movie.has_ended(ClockTime::ZERO).map(|_| movie)
     }
 
@@ -109,37 +111,24 @@ impl Movie {
             .as_ref()
             .map(|message| message.view())
         {
-            Some(gst::MessageView::Error(error)) => Err(self.partial.refuse(&describe_error(error))),
+            Some(gst::MessageView::Error(error)) => Err(self.claim.partial.refuse(&describe_error(error))),
             message => Ok(message.is_some()),
         }
     }
 
+    fn push_sound(&mut self, samples: &[Stereo]) {
+        let Some(sound) = self.sound.as_ref().filter(|_| !samples.is_empty()) else { return };
+        let end = self.samples + samples.len() as u64;
+        let rate = gst::Fraction::new(SAMPLE_RATE as i32, 1);
+        send(sound, bytemuck::cast_slice(samples).into(), self.samples..end, rate);
+        self.samples = end;
+    }
+
     /// Takes the planes of one frame, and the samples that last as long.
     pub fn push(&mut self, planes: Vec<u8>, samples: &[Stereo]) -> Result<(), Diagnostic> {
-        let send = |source: &AppSrc, bytes: Vec<u8>, [first, end]: [u64; 2], rate: gst::Fraction| {
-            let time = |count: u64| {
-                ClockTime::SECOND.mul_div_round(count * rate.denom() as u64, rate.numer() as u64)
-            };
-            let mut buffer = gst::Buffer::from_mut_slice(bytes);
-            buffer.make_mut().set_pts(time(first));
-            buffer.make_mut().set_duration(time(end).zip(time(first)).map(|(end, start)| end - start));
-            // A failure is told on the bus, with its cause.
-            _ = source.push_buffer(buffer);
-        };
-        send(&self.picture, planes, [self.frames, self.frames + 1], self.info.fps());
+        send(&self.picture, planes, self.frames..self.frames + 1, self.info.fps());
         self.frames += 1;
-        let (skipped, samples) = samples.split_at(self.samples_to_skip.min(samples.len()));
-        self.samples_to_skip -= skipped.len();
-        if let Some(sound) = self.sound.as_ref().filter(|_| !samples.is_empty()) {
-            let end = self.samples + samples.len() as u64;
-            send(
-                sound,
-                bytemuck::cast_slice(samples).into(),
-                [self.samples, end],
-                gst::Fraction::new(SAMPLE_RATE as i32, 1),
-            );
-            self.samples = end;
-        }
+        self.push_sound(samples);
         self.has_ended(ClockTime::ZERO)?;
         // With no sound in the queue, the muxer may be holding the pictures back until more comes.
         while self.picture.current_level_bytes() > QUEUED_FRAMES * self.info.size() as u64
@@ -150,10 +139,32 @@ impl Movie {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<(), Diagnostic> {
-        self.sound.iter().chain([&self.picture]).for_each(|source| _ = source.end_of_stream());
+    pub fn close(mut self) -> Result<Claim, Diagnostic> {
+        let has_aac = self.container == Container::Mp4 && self.samples > 0;
+        if has_aac {
+            // The encoder gives out no more than it is given, so this pushes the last samples through its delay.
+            self.push_sound(&[[0.0; 2]; AAC_DELAY_SAMPLES as usize]);
+        }
+        for source in self.sound.iter().chain([&self.picture]) {
+            _ = source.end_of_stream();
+        }
         while !self.has_ended(ClockTime::SECOND)? {}
         drop(self.pipeline);
-        self.partial.finish()
+        if has_aac {
+            let partial = &self.claim.partial;
+            partial.check(edit_list::hide_start_of_sound(&partial.hidden, AAC_DELAY_SAMPLES))?;
+        }
+        Ok(self.claim)
     }
+}
+
+/// `counts` are the numbers of the frames or the samples that the bytes hold.
+fn send(source: &AppSrc, bytes: Vec<u8>, counts: Range<u64>, rate: gst::Fraction) {
+    let time = |count: u64| ClockTime::SECOND.mul_div_round(count * rate.denom() as u64, rate.numer() as u64);
+    let start = time(counts.start);
+    let mut buffer = gst::Buffer::from_mut_slice(bytes);
+    buffer.make_mut().set_pts(start);
+    buffer.make_mut().set_duration(time(counts.end).opt_sub(start));
+    // A failure is told on the bus, with its cause.
+    _ = source.push_buffer(buffer);
 }

@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::{self, BufWriter};
 use std::path::Path;
 
-use super::files::{Partial, unwritable};
+use super::Claim;
+use super::files::unwritable;
 use crate::input::media::{SAMPLE_RATE, Stereo};
 use crate::source::Diagnostic;
 
@@ -12,8 +13,8 @@ use crate::source::Diagnostic;
 const MAX_SECONDS: f64 = 6.0 * 3600.0;
 
 pub struct Wave {
-    partial: Partial,
     writer: hound::WavWriter<BufWriter<File>>,
+    claim: Claim,
 }
 
 fn plain<T>(outcome: hound::Result<T>) -> io::Result<T> {
@@ -27,23 +28,23 @@ impl Wave {
         if seconds > MAX_SECONDS {
             return Err(unwritable(path, "a WAV file holds at most 6 hours"));
         }
-        let (partial, file) = Partial::create(path)?;
+        let (claim, file) = Claim::new(path)?;
         let format = hound::WavSpec {
             channels: 2,
             sample_rate: SAMPLE_RATE,
             bits_per_sample: 16,
             sample_format: hound::SampleFormat::Int,
         };
-        Ok(Self { writer: partial.check(plain(hound::WavWriter::new(file, format)))?, partial })
+        Ok(Self { writer: claim.partial.check(plain(hound::WavWriter::new(file, format)))?, claim })
     }
 
     pub fn push(&mut self, samples: &[Stereo]) -> Result<(), Diagnostic> {
         let mut levels = samples.as_flattened().iter().map(|level| (level * 32_768.0).round() as i16);
-        self.partial.check(plain(levels.try_for_each(|level| self.writer.write_sample(level))))
+        self.claim.partial.check(plain(levels.try_for_each(|level| self.writer.write_sample(level))))
     }
 
-    pub fn finish(self) -> Result<(), Diagnostic> {
-        self.partial.check(plain(self.writer.finalize()))?;
-        self.partial.finish()
+    pub fn close(self) -> Result<Claim, Diagnostic> {
+        self.claim.partial.check(plain(self.writer.finalize()))?;
+        Ok(self.claim)
     }
 }

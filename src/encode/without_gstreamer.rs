@@ -18,7 +18,7 @@ impl Movie {
         match *self {}
     }
 
-    pub fn finish(self) -> Result<(), Diagnostic> {
+    pub fn close(self) -> Result<super::Claim, Diagnostic> {
         match self {}
     }
 }

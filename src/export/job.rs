@@ -1,11 +1,12 @@
 //! What an export is asked for, and which frames that comes to.
 
+use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::encode::{Animation, Compression, Container, PictureFormat};
+use crate::encode::{Animation, Compression, Container, PictureFormat, Saved, examine, folder_of};
 use crate::input::Clock;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, count_of};
 
 const DEFAULT_SECONDS: f64 = 5.0;
 /// A name with one of these is surely meant as a file, and must not silently become a folder.
@@ -115,16 +116,24 @@ impl Job {
         matches!(self.kind, Kind::Folder(format) | Kind::Picture(format) if format != PictureFormat::Png)
     }
 
-    /// The frames that end up in the output.
-    pub fn range(&self) -> Range<u64> {
+    /// The frames of all shards together.
+    pub fn whole_range(&self) -> Range<u64> {
         let usual = 0..((DEFAULT_SECONDS * self.clock.rate).round() as u64).max(1);
         match (self.kind, self.frames.clone()) {
             (Kind::Picture(_), frames) => frames.map_or(0..1, |frames| frames.end - 1..frames.end),
-            (_, frames) => {
-                let whole = frames.unwrap_or(usual);
-                self.shard.map_or(whole.clone(), |shard| shard.of(&whole))
-            }
+            (_, frames) => frames.unwrap_or(usual),
         }
+    }
+
+    /// The frames that end up in the output.
+    pub fn range(&self) -> Range<u64> {
+        let whole = self.whole_range();
+        self.shard.map_or(whole.clone(), |shard| shard.of(&whole))
+    }
+
+    /// The one that is written into.
+    pub fn folder(&self) -> &Path {
+        if let Kind::Folder(_) = self.kind { &self.path } else { folder_of(&self.path) }
     }
 
     pub fn file_of(&self, number: u64) -> PathBuf {
@@ -134,7 +143,27 @@ impl Job {
         }
     }
 
+    /// The frame of a folder that has this name.
+    pub fn number_of(&self, name: &OsStr) -> Option<u64> {
+        let number = Path::new(name).file_stem()?.to_str()?.parse().ok()?;
+        let is_frame = matches!(self.kind, Kind::Folder(_)) && self.file_of(number).file_name() == Some(name);
+        is_frame.then_some(number)
+    }
+
     pub fn wants(&self, number: u64) -> bool {
-        self.range().contains(&number) && !(self.skips_existing && self.file_of(number).is_file())
+        let is_there = || {
+            let file = self.file_of(number);
+            file.is_file() && !matches!(examine(&file), Saved::CutOff)
+        };
+        self.range().contains(&number) && !(self.skips_existing && is_there())
+    }
+
+    /// So many frames of it, in the user's terms.
+    pub fn describe(&self, count: u64) -> String {
+        match self.kind {
+            Kind::Picture(_) if count > 0 => format!("frame {}", self.range().start),
+            Kind::Wave => format!("{:.2} seconds", count as f64 / self.clock.rate),
+            _ => count_of(count as usize, "frame"),
+        }
     }
 }

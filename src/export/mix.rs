@@ -21,6 +21,7 @@ impl<'a> Mix<'a> {
     /// The device is only asked for if there is a sound pass.
     pub fn open(
         scene: &'a Scene,
+        clock: &Clock,
         gpu: impl FnOnce() -> Result<Gpu, Box<Report>>,
     ) -> Result<Self, Box<Report>> {
         let mut mix = Self::silent(scene);
@@ -31,6 +32,8 @@ impl<'a> Mix<'a> {
                 Err(cause) => return Err(scene.0.report.with([unplayable(resource, &cause)]).into()),
             }
         }
+        // A track seeks to its first read, which must be the same for every range.
+        mix.read(sample_at(clock.start).max(0), 1)?;
         if let Some(sound) = &scene.0.sound {
             mix.parts.push((None, Box::new(Synth::new(&gpu()?, sound, &mut Pipelines::default())?)));
         }
@@ -43,7 +46,11 @@ impl<'a> Mix<'a> {
 
     pub fn samples_of(&mut self, clock: &Clock, number: u64) -> Result<Vec<Stereo>, Box<Report>> {
         let [first, end] = [number, number + 1].map(|number| sample_at(clock.frame(number).time));
-        let mut sum = vec![[0.0; 2]; if self.is_silent() { 0 } else { (end - first) as usize }];
+        self.read(first, (end - first) as usize)
+    }
+
+    fn read(&mut self, first: i64, count: usize) -> Result<Vec<Stereo>, Box<Report>> {
+        let mut sum = vec![[0.0; 2]; if self.is_silent() { 0 } else { count }];
         let mut part = sum.clone();
         for (resource, sound) in &mut self.parts {
             sound.read(first, &mut part).map_err(|cause| {

@@ -1,17 +1,21 @@
 //! Drives the renderer offscreen. Drawing, readback and encoding overlap, and memory stays bounded.
 
+mod fingerprint;
 mod job;
+mod label;
 mod mix;
-
-use std::path::Path;
+mod neighbours;
+mod writer;
 
 pub use job::{Job, Kind, Shard};
 
-use crate::encode::{self, Animation, Movie, MovieSettings, Pool, Wave, create_folder};
-use crate::gpu::{Capture, Gpu, Moment, Readback, RenderOptions, Renderer};
+use crate::encode::{Claim, Wave, create_folder};
+use crate::gpu::{Gpu, Moment, Readback, RenderOptions, Renderer};
 use crate::load::Scene;
 use crate::source::{Diagnostic, Report};
+use label::Label;
 use mix::Mix;
+use writer::Writer;
 
 type Outcome<T> = Result<T, Box<Report>>;
 
@@ -23,96 +27,31 @@ pub struct Observer<'a> {
     pub is_interrupted: &'a dyn Fn() -> bool,
 }
 
-/// What is left to do for a frame once a worker is through with it. That must be done in order.
-enum Prepared {
-    Saved,
-    Planes(Vec<u8>),
-    Indexed(gif::Frame<'static>),
-}
-
-enum Output {
-    Pictures,
-    Movie(Movie),
-    Gif(Animation),
-}
-
-struct Writer<'a> {
-    job: &'a Job,
-    output: Output,
-    mix: Mix<'a>,
-    pool: Pool<Result<Prepared, Diagnostic>>,
-    written: u64,
-}
-
-impl<'a> Writer<'a> {
-    fn new(job: &'a Job, scene: &'a Scene, gpu: &Gpu, size: [u32; 2]) -> Outcome<Self> {
-        let (rate, compression, mut mix) = (job.clock.rate, job.compression, Mix::silent(scene));
-        let output = match job.kind {
-            Kind::Movie(container) => {
-                mix = Mix::open(scene, || Ok(gpu.clone()))?;
-                let settings =
-                    MovieSettings { container, size, rate, has_sound: !mix.is_silent(), compression };
-                Output::Movie(Movie::create(&job.path, &settings)?)
-            }
-            Kind::Gif => Output::Gif(Animation::create(&job.path, size, rate)?),
-            _ => Output::Pictures,
-        };
-        let bytes_per_frame = u64::from(size[0]) * u64::from(size[1]) * if job.is_float() { 48 } else { 12 };
-        Ok(Self { job, output, mix, pool: Pool::new(bytes_per_frame), written: 0 })
-    }
-
-    fn push(&mut self, number: u64, capture: Capture) -> Outcome<()> {
-        let (&Job { kind, keeps_alpha, compression, .. }, file) = (self.job, self.job.file_of(number));
-        let oldest = self.pool.push(move || {
-            let image = capture.image(keeps_alpha)?;
-            match kind {
-                Kind::Folder(format) | Kind::Picture(format) => {
-                    encode::save(image, &file, format, compression).map(|()| Prepared::Saved)
-                }
-                Kind::Gif => Ok(Prepared::Indexed(Animation::prepare(image.into_rgba8(), compression))),
-                Kind::Movie(container) => {
-                    let has_full_colour = container.has_full_colour([image.width(), image.height()]);
-                    Ok(Prepared::Planes(encode::planes(&image.into_rgb8(), has_full_colour)))
-                }
-                Kind::Wave => Ok(Prepared::Saved),
-            }
-        });
-        oldest.map_or(Ok(()), |prepared| self.write(prepared?))
-    }
-
-    fn write(&mut self, prepared: Prepared) -> Outcome<()> {
-        match (&mut self.output, prepared) {
-            (Output::Movie(movie), Prepared::Planes(bytes)) => {
-                movie.push(
-                    bytes,
-                    &self.mix.samples_of(&self.job.clock, self.job.range().start + self.written)?,
-                )?;
-            }
-            (Output::Gif(animation), Prepared::Indexed(frame)) => animation.push(frame)?,
-            _ => {}
-        }
-        self.written += 1;
-        Ok(())
-    }
-
-    /// Even after a failure, what was written so far is made into a file that plays.
-    fn finish(mut self, drawn: Outcome<()>) -> Outcome<u64> {
-        let mut rest = Ok(());
-        // The frames of a movie have no numbers, so none may follow one that is missing.
-        while let Some(prepared) = self.pool.pop().filter(|_| drawn.is_ok() && rest.is_ok()) {
-            rest = prepared.map_err(Box::from).and_then(|prepared| self.write(prepared));
-        }
-        let closed = match self.output {
-            Output::Movie(movie) if self.written > 0 => movie.finish(),
-            Output::Gif(animation) if self.written > 0 => animation.finish(),
-            _ => Ok(()),
-        };
-        drawn.and(rest)?;
-        Ok(closed.map(|()| self.written)?)
+impl Observer<'_> {
+    fn warn(&self, warning: Option<Diagnostic>) {
+        (self.tell)(&Report::default().with(warning));
     }
 }
 
-/// Returns how many frames it wrote.
+/// Why an export ends before its last frame.
+enum Stop {
+    Interrupted,
+    Failed(Box<Report>),
+}
+
+impl From<Box<Report>> for Stop {
+    fn from(report: Box<Report>) -> Self {
+        Self::Failed(report)
+    }
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(error: Diagnostic) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+/// Returns how many frames it wrote. To be interrupted is an error.
 pub fn export(
     job: &Job,
     scene: &Scene,
@@ -120,41 +59,87 @@ pub fn export(
     options: RenderOptions,
     observer: &Observer,
 ) -> Outcome<u64> {
-    create_folder(if let Kind::Folder(_) = job.kind {
-        &job.path
-    } else {
-        job.path.parent().unwrap_or(Path::new(""))
-    })?;
+    create_folder(job.folder())?;
+    neighbours::protect_inputs(job, scene)?;
     if job.kind == Kind::Wave {
-        return export_sound(job, Mix::open(scene, open)?, observer);
+        return export_sound(job, Mix::open(scene, &job.clock, open)?, observer);
     }
+    let label = Label::new(job, scene, &options);
+    if job.skips_existing {
+        observer.warn(neighbours::check_existing(job, &label)?);
+    }
+    let unfinished = neighbours::unfinished_pictures(job);
     let gpu = open()?;
     let mut renderer = Renderer::new(&gpu, scene, RenderOptions { is_float: job.is_float(), ..options })?;
     (observer.tell)(renderer.warnings());
-    (observer.tell)(&Report::default().with(job.warning(options.size)));
-    let mut writer = Writer::new(job, scene, &gpu, options.size)?;
+    observer.warn(job.warning(options.size));
+
+    let mut writer = Writer::new(job, scene, &gpu, &label)?;
     let drawn = draw(job, &mut renderer, &mut writer, observer);
-    (observer.tell)(&scene.0.report.with(renderer.media_faults().into_iter().filter(|_| drawn.is_ok())));
-    writer.finish(drawn)
+    let drained = writer.drain().map_err(Stop::from);
+    let written = writer.written;
+    conclude(job, drawn.and(drained), writer.close(observer), written)?;
+    for hidden in unfinished {
+        _ = std::fs::remove_file(hidden);
+    }
+    observer.warn(neighbours::check_finished(job, &label)?);
+    Ok(written)
+}
+
+/// Gives a movie or a sound its name if it is whole, and otherwise sets it aside.
+fn conclude(
+    job: &Job,
+    run: Result<(), Stop>,
+    closed: Result<Option<Claim>, Diagnostic>,
+    written: u64,
+) -> Outcome<()> {
+    let Err(stop) = run else { return Ok(closed?.map_or(Ok(()), Claim::finish)?) };
+    let aside = closed.ok().flatten().and_then(|claim| claim.set_aside().ok());
+    let kept = aside.map(|path| format!("what there is so far plays from `{}`", path.display()));
+    Err(match stop {
+        Stop::Interrupted => {
+            let error = Diagnostic::error(format!("interrupted, with {} written", job.describe(written)));
+            let is_folder = matches!(job.kind, Kind::Folder(_));
+            error.hint(is_folder.then(|| "`--skip-existing` carries on from there".into())).hint(kept).into()
+        }
+        Stop::Failed(mut report) => {
+            report.diagnostics.extend(kept.map(Diagnostic::warning));
+            report
+        }
+    })
 }
 
 /// Frames that are not wanted are drawn only if later ones depend on them.
-fn draw(job: &Job, renderer: &mut Renderer, writer: &mut Writer, observer: &Observer) -> Outcome<()> {
-    let (range, has_state, readback) =
-        (job.range(), renderer.scene().0.plan.has_state, Readback::new(renderer.gpu()));
+fn draw(job: &Job, renderer: &mut Renderer, writer: &mut Writer, observer: &Observer) -> Result<(), Stop> {
+    let range = job.range();
+    let has_state = renderer.scene().0.plan.has_state;
+    let readback = Readback::new(renderer.gpu());
     let Some(last) = range.clone().rev().find(|&number| job.wants(number)) else { return Ok(()) };
     let first = if has_state || renderer.hears_skipped_frames() { 0 } else { range.start };
     let first_counted = if has_state { 0 } else { range.start };
-    for number in (first..=last).take_while(|_| !(observer.is_interrupted)()) {
-        let (frame, is_wanted) = (job.clock.frame(number), job.wants(number));
+    let mut told = Vec::new();
+    for number in first..=last {
+        if (observer.is_interrupted)() {
+            return Err(Stop::Interrupted);
+        }
+        let frame = job.clock.frame(number);
+        let is_wanted = job.wants(number);
         if is_wanted || has_state {
             let mut commands = renderer.record(&frame, Moment::Next)?;
             renderer.check_media()?;
             let capture = is_wanted.then(|| readback.whole(&mut commands, renderer.screen())).transpose()?;
             renderer.submit(commands)?;
-            capture.map_or(Ok(()), |capture| writer.push(number, capture))?;
+            if let Some(capture) = capture {
+                writer.push(number, capture)?;
+            }
         } else {
             renderer.skip(&frame);
+        }
+        for warning in renderer.media_faults() {
+            if !warning.is_error() && !told.contains(&warning) {
+                (observer.tell)(&renderer.scene().0.report.with([warning.clone()]));
+                told.push(warning);
+            }
         }
         (observer.progress)((number + 1).saturating_sub(first_counted), last + 1 - first_counted);
     }
@@ -166,12 +151,19 @@ fn export_sound(job: &Job, mut mix: Mix, observer: &Observer) -> Outcome<u64> {
         let error = Diagnostic::error("the scene makes no sound");
         return Err(error.note("that takes a sound pass, or an `audio` or `video` resource").into());
     }
-    let (range, mut written) = (job.range(), 0);
-    let mut wave = Wave::create(&job.path, (range.end - range.start) as f64 / job.clock.rate)?;
-    for number in range.clone().take_while(|_| !(observer.is_interrupted)()) {
+    let range = job.range();
+    let count = range.end - range.start;
+    let mut wave = Wave::create(&job.path, count as f64 / job.clock.rate)?;
+    let mut written = 0;
+    let run = range.into_iter().try_for_each(|number| {
+        if (observer.is_interrupted)() {
+            return Err(Stop::Interrupted);
+        }
         wave.push(&mix.samples_of(&job.clock, number)?)?;
         written += 1;
-        (observer.progress)(written, range.end - range.start);
-    }
-    Ok(wave.finish().map(|()| written)?)
+        (observer.progress)(written, count);
+        Ok(())
+    });
+    let closed = wave.close().map(|claim| Some(claim).filter(|_| written > 0));
+    conclude(job, run, closed, written).map(|()| written)
 }

@@ -21,6 +21,30 @@ pub struct Declared {
     pub span: Span,
 }
 
+impl Survey {
+    /// Whether it is a whole word of the code, in whatever branch of a conditional.
+    pub fn has_word(&self, word: &str, sources: &Sources) -> bool {
+        let mut symbols = Symbols::default();
+        for &file in self.files.iter().filter(|&&file| sources[file].text.contains(word)) {
+            let mut lexer = Lexer::new(file, &sources[file].text);
+            while let Some(token) = lexer.next(&mut symbols) {
+                if symbols[token.symbol] == *word {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+}
+
+impl Declared {
+    /// What follows `//` on its line, trimmed.
+    pub fn comment<'a>(&self, sources: &'a Sources) -> &'a str {
+        let line = sources[self.span.file].text[self.span.end as usize..].lines().next().unwrap_or_default();
+        line.split_once("//").map_or("", |(_, comment)| comment.trim())
+    }
+}
+
 pub fn survey(unit: &Unit, include_paths: &IncludePaths, sources: &mut Sources) -> Survey {
     let mut preprocessor = Preprocessor::new(sources, include_paths);
     _ = preprocess(unit, &mut preprocessor);

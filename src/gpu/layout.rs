@@ -52,6 +52,14 @@ pub fn fit(gpu: &Gpu, scene: &Loaded, options: &RenderOptions, diagnostics: &mut
         .map(|index| fitter.data(scene, index, reads.get(&index).copied()))
         .collect();
     scene.plan.steps.iter().for_each(|step| fitter.step(step));
+    if options.samples > 1 && !scene.plan.has_edges_on_screen() {
+        let warning = Diagnostic::warning("`--msaa` changes nothing in this scene")
+            .note(
+                "it smooths the edges of what a vertex stage draws to the screen, and no pass has such edges",
+            )
+            .note("a fragment shader still runs once for each pixel");
+        diagnostics.push(warning);
+    }
     let (sizes, max_target_bytes) =
         (targets.iter().map(TargetShapes::bytes).collect::<Vec<_>>(), options.max_memory_bytes);
     let total = sizes.iter().copied().fold(0, u64::saturating_add);
@@ -179,7 +187,9 @@ impl Fitter<'_> {
                 Some(Shape::new(texels.dimension, texels.size, format, has_mipmaps))
             }
             Data::Mesh(mesh) => {
-                self.check_bytes(size_of_val(&*mesh.vertices), &name, span);
+                for part in &mesh.parts {
+                    self.check_bytes(super::mesh::bytes_of(part), &name, span);
+                }
                 None
             }
             // Each frame that arrives decides the rest.

@@ -9,6 +9,7 @@ mod image;
 mod layout;
 mod ledger;
 mod marker;
+mod mesh;
 mod pass;
 mod pipeline;
 mod pipelines;
@@ -23,6 +24,7 @@ mod synth;
 mod target;
 mod timer;
 mod uniforms;
+mod unroll;
 
 pub use adapter::{AdapterChoice, Backend, Listed};
 pub use commands::Commands;

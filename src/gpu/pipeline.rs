@@ -98,8 +98,6 @@ impl Recipe {
             self.linked.stages().iter().flat_map(|stage| layout_entries(&stage.interface)).collect();
         let layout =
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
-        let vertex = shader::module(gpu, &self.linked, &self.linked.vertex, label)?;
-        let fragment = shader::module(gpu, &self.linked, &self.linked.fragment, label)?;
         let mut array_stride = 0;
         let attribute = |input: &Varying| {
             let shader_location = input.location?;
@@ -123,32 +121,36 @@ impl Recipe {
         };
         let groups =
             wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
-        let raw = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label,
-            layout: Some(&device.create_pipeline_layout(&groups)),
-            vertex: wgpu::VertexState {
-                module: &vertex,
-                entry_point: Some(ENTRY_POINT),
-                compilation_options: Default::default(),
-                buffers,
-            },
-            fragment: Some(wgpu::FragmentState {
-                module: &fragment,
-                entry_point: Some(ENTRY_POINT),
-                compilation_options: Default::default(),
-                targets: &self.colours,
-            }),
-            // The vertex stage negates y, which turns anticlockwise into clockwise.
-            primitive: wgpu::PrimitiveState {
-                topology,
-                front_face: wgpu::FrontFace::Cw,
-                ..Default::default()
-            },
-            depth_stencil: self.depth.clone(),
-            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
-            multiview_mask: None,
-            cache: None,
-        });
+        let pipeline_layout = device.create_pipeline_layout(&groups);
+        let make = |[vertex, fragment]: [&wgpu::ShaderModule; 2]| {
+            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label,
+                layout: Some(&pipeline_layout),
+                vertex: wgpu::VertexState {
+                    module: vertex,
+                    entry_point: Some(ENTRY_POINT),
+                    compilation_options: Default::default(),
+                    buffers,
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module: fragment,
+                    entry_point: Some(ENTRY_POINT),
+                    compilation_options: Default::default(),
+                    targets: &self.colours,
+                }),
+                // The vertex stage negates y, which turns anticlockwise into clockwise.
+                primitive: wgpu::PrimitiveState {
+                    topology,
+                    front_face: wgpu::FrontFace::Cw,
+                    ..Default::default()
+                },
+                depth_stencil: self.depth.clone(),
+                multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
+                multiview_mask: None,
+                cache: None,
+            })
+        };
+        let raw = shader::with_modules(gpu, &self.linked, label, make)?;
         let marker = gpu
             .has_quirk(Quirk::MarkPasses)
             .then(|| Marker::new(gpu, &self.colours, self.depth.as_ref(), self.samples));

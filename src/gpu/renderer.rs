@@ -190,14 +190,14 @@ impl Renderer {
     }
 
     pub(crate) fn skip(&mut self, frame: &Frame) {
-        self.streams.cue(Cue { time: frame.time, advances: true, restarts: false }, true);
+        self.streams.cue(Cue::of(frame), true);
     }
 
     /// Encodes a frame. The caller may add to the commands, and must then [`Self::submit`] them.
     pub(crate) fn record(&mut self, frame: &Frame, moment: Moment) -> Result<Commands, Diagnostic> {
         self.gpu.check()?;
         let cue =
-            Cue { time: frame.time, advances: moment != Moment::Same, restarts: moment == Moment::First };
+            Cue { advances: moment != Moment::Same, restarts: moment == Moment::First, ..Cue::of(frame) };
         self.streams.cue(cue, false);
         let Self { gpu, staged: Staged { scene, store, uniforms, passes, is_untried, .. }, .. } = self;
         let (plan, mut commands) = (&scene.0.plan, Commands::new(gpu, "frame"));

@@ -3,20 +3,38 @@
 use std::borrow::Cow;
 
 use super::Gpu;
+use super::failure::explain;
 use super::quirks::Quirk;
+use super::unroll::allow_unrolling;
 use crate::glsl::{Compiled, ENTRY_POINT, Linked, Platform, hlsl, veil_uniforms};
 use crate::source::Diagnostic;
 
-/// `stage` is one of those of `linked`.
-pub fn module(
+/// Makes a pipeline from the modules of the vertex and the fragment stage.
+pub fn with_modules(
     gpu: &Gpu,
     linked: &Linked,
-    stage: &Compiled,
     label: Option<&str>,
-) -> Result<wgpu::ShaderModule, Diagnostic> {
-    if gpu.has_quirk(Quirk::Direct3dCode) && gpu.has(wgpu::Features::PASSTHROUGH_SHADERS) {
-        return Ok(from_hlsl(gpu, &hlsl(linked, stage).map_err(untranslatable)?, label));
+    make: impl Fn([&wgpu::ShaderModule; 2]) -> wgpu::RenderPipeline,
+) -> Result<wgpu::RenderPipeline, Diagnostic> {
+    if !(gpu.has_quirk(Quirk::Direct3dCode) && gpu.has(wgpu::Features::PASSTHROUGH_SHADERS)) {
+        return Ok(make([
+            &from_naga(gpu, &linked.vertex, label)?,
+            &from_naga(gpu, &linked.fragment, label)?,
+        ]));
     }
+    let mut vertex = hlsl(linked, &linked.vertex).map_err(untranslatable)?;
+    let mut fragment = hlsl(linked, &linked.fragment).map_err(untranslatable)?;
+    loop {
+        let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Internal);
+        let pipeline = make([&from_hlsl(gpu, &vertex, label), &from_hlsl(gpu, &fragment, label)]);
+        let Some(error) = pollster::block_on(scope.pop()) else { return Ok(pipeline) };
+        let wgpu::Error::Internal { description: log, .. } = &error else { return Err(explain(&error)) };
+        let refused = if log.contains("ShaderStages(VERTEX)") { &mut vertex } else { &mut fragment };
+        *refused = allow_unrolling(refused, log).ok_or_else(|| explain(&error))?;
+    }
+}
+
+fn from_naga(gpu: &Gpu, stage: &Compiled, label: Option<&str>) -> Result<wgpu::ShaderModule, Diagnostic> {
     let mut module = match platform(gpu) {
         Some(platform) => stage.lowered.adapt(platform).map_err(untranslatable)?.module,
         None => stage.translation.module.clone(),

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use wgpu::util::{DeviceExt, StagingBelt};
+use wgpu::util::StagingBelt;
 
 use super::image::{Image, Shape, colour_format};
 use super::layout::Layout;
+use super::mesh::VertexBuffer;
 use super::quads::Quads;
 use super::quirks::Quirk;
 use super::target::Target;
@@ -33,6 +34,21 @@ pub struct Store {
     senses: Senses,
 }
 
+/// What a shader can be told about a texture.
+pub struct Facts {
+    pub dimension: Dimension,
+    pub size: [u32; 3],
+    /// The position within a clip or a sound.
+    pub time: f64,
+    pub pixel_aspect: f64,
+}
+
+impl Facts {
+    pub fn still(dimension: Dimension, size: [u32; 3]) -> Self {
+        Self { dimension, size, time: 0.0, pixel_aspect: 1.0 }
+    }
+}
+
 /// A resource that is not drawn into.
 #[derive(Clone)]
 struct Held {
@@ -40,7 +56,7 @@ struct Held {
     /// `None` if no pass samples it.
     shape: Option<Shape>,
     image: Option<Image>,
-    vertices: Option<(wgpu::Buffer, u32)>,
+    parts: Vec<VertexBuffer>,
     /// What the image holds, if it changes as the scene plays.
     shown: Option<Shown>,
 }
@@ -95,19 +111,13 @@ fn new_belt(gpu: &Gpu) -> StagingBelt {
 
 impl Held {
     fn new(gpu: &Gpu, label: &str, data: &Arc<Data>, shape: Option<Shape>) -> Self {
-        let mut held = Self { data: data.clone(), shape, image: None, vertices: None, shown: None };
+        let mut held = Self { data: data.clone(), shape, image: None, parts: Vec::new(), shown: None };
         match (&**data, shape) {
             (Data::Texels(texels), Some(shape)) => held.image = Some(upload(gpu, label, shape, texels)),
             (Data::Mesh(mesh), _) => {
-                let (mut vertices, turn) = (mesh.vertices.clone(), corner_turn(gpu));
-                vertices.chunks_exact_mut(3).for_each(|triangle| triangle.rotate_left(turn));
-                let (contents, usage) = (bytemuck::cast_slice(&vertices), wgpu::BufferUsages::VERTEX);
-                let buffer = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                    label: Some(label),
-                    contents,
-                    usage,
-                });
-                held.vertices = Some((buffer, mesh.vertices.len() as u32));
+                for part in &mesh.parts {
+                    held.parts.push(VertexBuffer::new(gpu, label, part, corner_turn(gpu)));
+                }
             }
             _ => {}
         }
@@ -176,25 +186,21 @@ impl Store {
                 black_images.entry(texture.dimension).or_insert_with(|| black(gpu, texture.dimension));
             }
         }
-        let of_quads =
-            scene.plan.steps.iter().filter(|step| step.linked.assembly.primitive == Primitive::Quads);
-        let corners = of_quads
-            .map(|step| if let Draw::Vertices { vertices, .. } = step.draw { 4 * vertices } else { 0 })
-            .max();
-        Self {
+        let mut store = Self {
             targets,
-            quads: Quads::for_vertices(
-                gpu,
-                corners.unwrap_or(0),
-                earlier.and_then(|store| store.quads.as_ref()),
-            ),
+            quads: None,
             corner_turn: corner_turn(gpu),
             held,
             black: black_images,
             samplers,
             belt: new_belt(gpu),
             senses: earlier.map(|store| store.senses.clone()).unwrap_or_default(),
-        }
+        };
+        let of_quads =
+            scene.plan.steps.iter().filter(|step| step.linked.assembly.primitive == Primitive::Quads);
+        let corners = of_quads.map(|step| 4 * store.geometry(step.draw).1).max().unwrap_or(0);
+        store.quads = Quads::for_vertices(gpu, corners, earlier.and_then(|store| store.quads.as_ref()));
+        store
     }
 
     /// Uploads what has changed since the last frame. Returns whether a texture was replaced.
@@ -232,14 +238,17 @@ impl Store {
         })
     }
 
-    /// The kind, the size and the playing time of a resource that is not drawn into.
-    pub fn facts(&self, resource: usize) -> Option<(Dimension, [u32; 3], f64)> {
+    /// Of a resource that is not drawn into.
+    pub fn facts(&self, resource: usize) -> Option<Facts> {
         let held = self.held[resource].as_ref()?;
         match (&*held.data, &held.shown) {
-            (Data::Texels(texels), _) => Some((texels.dimension, texels.size, 0.0)),
-            (_, Some(Shown { pixels, time })) => {
-                Some((Dimension::Plane, [pixels.size[0], pixels.size[1], 1], *time))
-            }
+            (Data::Texels(texels), _) => Some(Facts::still(texels.dimension, texels.size)),
+            (_, Some(Shown { pixels, time, pixel_aspect })) => Some(Facts {
+                dimension: Dimension::Plane,
+                size: [pixels.size[0], pixels.size[1], 1],
+                time: *time,
+                pixel_aspect: *pixel_aspect,
+            }),
             _ => None,
         }
     }
@@ -272,9 +281,10 @@ impl Store {
     pub fn geometry(&self, draw: Draw) -> (Option<&wgpu::Buffer>, u32, u32) {
         match draw {
             Draw::Vertices { vertices, instances, .. } => (None, vertices, instances),
-            Draw::Model { resource, instances } => {
-                let mesh = self.held[resource].as_ref().and_then(|held| held.vertices.as_ref());
-                (mesh.map(|(buffer, _)| buffer), mesh.map_or(0, |(_, count)| *count), instances)
+            Draw::Model { resource, topology, instances } => {
+                let mut parts = self.held[resource].iter().flat_map(|held| &held.parts);
+                let part = parts.find(|part| part.topology == topology);
+                (part.map(|part| &part.buffer), part.map_or(0, |part| part.vertices), instances)
             }
         }
     }

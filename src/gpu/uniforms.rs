@@ -1,7 +1,7 @@
 //! The values of uniforms. Each draw has a range of its own in one buffer, which is written once a frame.
 
 use super::Gpu;
-use super::store::Store;
+use super::store::{Facts, Store};
 use crate::dialect::{Meaning, SamplerMeaning};
 use crate::input::Frame;
 use crate::input::media::{SAMPLE_RATE, sample_at};
@@ -166,8 +166,10 @@ impl Context<'_> {
             .plan
             .target_of
             .get(&resource)
-            .map(|&target| (Dimension::Plane, self.store.targets[target].size(), 0.0));
-        let Some((dimension, size, time)) = drawn.or_else(|| self.store.facts(resource)) else {
+            .map(|&target| Facts::still(Dimension::Plane, self.store.targets[target].size()));
+        let Some(Facts { dimension, size, time, pixel_aspect }) =
+            drawn.or_else(|| self.store.facts(resource))
+        else {
             return [0.0; 4];
         };
         let [width, height, depth] = size.map(f64::from);
@@ -177,7 +179,7 @@ impl Context<'_> {
             (SamplerMeaning::IsBound, _) => [1.0; 4],
             (_, Dimension::Volume) => [width, height, depth, 0.0],
             (SamplerMeaning::Size, _) => [width, height, 1.0, 0.0],
-            (SamplerMeaning::SizeAndAspect, _) => [width, height, width / height, 0.0],
+            (SamplerMeaning::SizeAndAspect, _) => [width, height, pixel_aspect * width / height, 0.0],
         }
     }
 }

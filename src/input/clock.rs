@@ -17,6 +17,8 @@ pub struct Frame {
     pub time_delta: f64,
     /// `iFrameRate`.
     pub rate: f64,
+    /// That of its clock, which a window may not reach.
+    pub(crate) nominal_rate: f64,
     pub(crate) date: DateTime,
     pub(crate) mouse: Mouse,
     pub(crate) keyboard: Keyboard,
@@ -60,6 +62,7 @@ impl Clock {
             time: self.start + elapsed,
             time_delta: 1.0 / self.rate,
             rate: self.rate,
+            nominal_rate: self.rate,
             date,
             mouse: Mouse::default(),
             keyboard: Keyboard::default(),

@@ -4,9 +4,9 @@ mod clock;
 mod history;
 mod keyboard;
 pub mod media;
-mod model;
+pub mod model;
 mod mouse;
-mod picture;
+pub mod picture;
 mod raw;
 mod senses;
 mod stand_in;
@@ -22,7 +22,7 @@ pub use senses::Senses;
 pub use stand_in::file_bytes as stand_in_bytes;
 pub use texels::{Pixels, Texels};
 
-use crate::scene::{Asset, History, Media, ResourceKind};
+use crate::scene::{Asset, History, Media, MediaSource, ResourceKind};
 use crate::source::{Diagnostic, describe_io, similar_file};
 
 /// The contents of a resource that is not drawn into.
@@ -50,18 +50,26 @@ pub fn load(kind: &ResourceKind) -> Option<Result<Data, Vec<Diagnostic>>> {
         ResourceKind::Keyboard => Ok(Data::Keyboard),
         ResourceKind::History(History::Touch) => Ok(Data::Touch),
         ResourceKind::History(kind) => Ok(Data::Texels(history::Rows::at_rest(*kind, Media::USUAL_BANDS).0)),
-        ResourceKind::Media(media) => {
-            media.source.file().map_or(Ok(0), file_length).map(|_| Data::Media(media.clone()))
-        }
+        ResourceKind::Media(media) => find_files(media).map(|()| Data::Media(media.clone())),
         ResourceKind::Buffer(_) | ResourceKind::Uniform(_) | ResourceKind::Faulty => return None,
     };
     Some(single.map_err(|fault| vec![*fault]))
 }
 
+fn find_files(media: &Media) -> Loaded<()> {
+    match (&media.source, media.source.file()) {
+        (MediaSource::Sequence(sequence), _) => {
+            sequence.files().map(drop).map_err(|cause| unreadable(&sequence.pattern, cause))
+        }
+        (_, Some(file)) => file_length(file).map(drop),
+        (_, None) => Ok(()),
+    }
+}
+
 fn unreadable(asset: &Asset, cause: impl std::fmt::Display) -> Box<Diagnostic> {
     let shown = asset.path.strip_prefix(".").unwrap_or(Path::new(&asset.path)).display();
     Box::new(
-        Diagnostic::error(format!("cannot read `{shown}`: {cause}"))
+        Diagnostic::error_with_notes(&format!("cannot read `{shown}`: {cause}"))
             .at(asset.span)
             .hint(similar_file(&asset.path)),
     )

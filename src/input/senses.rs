@@ -23,7 +23,7 @@ struct Touch {
 }
 
 fn shown(texels: Texels) -> Shown {
-    Shown { pixels: Arc::new(texels.into()), time: 0.0 }
+    Shown::new(Arc::new(texels.into()), 0.0)
 }
 
 impl Senses {

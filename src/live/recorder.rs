@@ -61,7 +61,7 @@ impl Recorder {
                 .whole(commands, renderer.screen())?;
             self.finished.extend(self.pool.get_or_insert_with(|| Pool::new(BYTES_PER_FRAME)).push(
                 move || {
-                    encode::save(capture.image(false)?, &path, PictureFormat::Png, Compression::Fast)?;
+                    encode::save(capture.image(false)?, &path, PictureFormat::Png, Compression::Fast, None)?;
                     Ok(is_screenshot.then_some(path))
                 },
             ));

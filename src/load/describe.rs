@@ -4,10 +4,9 @@ use std::collections::HashSet;
 
 use super::Scene;
 use crate::glsl::{Compiled, Language, on_large_stack};
-use crate::interface::{self, BlendFactor, InstructionCount, RenderState, SamplerState, Sampling, Topology};
+use crate::interface::{self, BlendFactor, InstructionCount, RenderState, SamplerState, Sampling};
 use crate::meta::Meta;
 use crate::plan::{Origin, Read, Step};
-use crate::scene::Draw;
 use crate::source::{Diagnostic, Report};
 
 impl Scene {
@@ -93,11 +92,7 @@ impl Scene {
             dialect: step.dialect.clone(),
             target: name_of(self.0.plan.targets[step.target].resource),
             state: RenderState {
-                topology: if let Draw::Vertices { topology, .. } = step.draw {
-                    topology
-                } else {
-                    Topology::Triangles
-                },
+                topology: step.draw.topology(),
                 blend: step.blend,
                 depth: step.depth_test,
                 samplers: step.textures().map(sampler).collect(),

@@ -9,7 +9,7 @@ use crate::dialect::Presets;
 use crate::glsl::{self, IncludePaths};
 use crate::input::{self, Data};
 use crate::plan::{Plan, SCREEN};
-use crate::program::{Cache, Compiler, Overrides, Program};
+use crate::program::{Cache, Compiler, Overrides, Program, split_models};
 use crate::scene::{self, Resource, ResourceKind};
 use crate::source::{Diagnostic, Diagnostics, Report, Sources, Stamp, did_you_mean};
 
@@ -55,7 +55,10 @@ impl Loader {
             diagnostics.push(refusal);
             return None;
         }
-        let stamps: Vec<Stamp> = kind.assets().iter().map(|asset| self.sources.stamp(&asset.path)).collect();
+        let mut stamps: Vec<_> = kind.assets().iter().map(|asset| self.sources.stamp(&asset.path)).collect();
+        if let Some(sequence) = kind.sequence() {
+            stamps.push(self.sources.stamp(&sequence.folder()));
+        }
         if let Some((.., data)) = self.data.get(name).filter(|known| known.0 == *kind && known.1 == stamps) {
             return Some(data.clone());
         }
@@ -87,6 +90,7 @@ impl Loader {
         )?;
         let mut data: Vec<_> =
             scene.resources.iter().map(|resource| self.data(resource, diagnostics)).collect();
+        scene.passes = split_models(&scene.passes, &data);
 
         let Self { options, sources, programs: cache, .. } = self;
         let &mut LoadOptions { version, ref defines, ref values, keeps_alpha, is_only_looking, .. } = options;
@@ -94,13 +98,15 @@ impl Loader {
         let include_paths = &IncludePaths::new(&scene.folder, &options.include_folders);
         let programs =
             Compiler { overrides, include_paths, cache, sources, diagnostics }.compile(&mut scene, presets);
+        for implied in &scene.resources[data.len()..] {
+            data.push(self.data(implied, diagnostics));
+        }
         if diagnostics.has_errors() {
             return None;
         }
-        data.resize(scene.resources.len(), None);
         let names: HashSet<_> = scene.resources.iter().map(|resource| &resource.name).collect();
         self.data.retain(|name, _| names.contains(name));
-        warn_of_idle_values(options, &scene.resources, &programs, diagnostics);
+        warn_of_idle_values(&self.options, &scene.resources, &programs, diagnostics);
 
         let (sounds, pictures): (Vec<_>, Vec<_>) =
             programs.into_iter().partition(|program| program.pass.is_sound);
@@ -118,7 +124,7 @@ impl Loader {
                 .iter()
                 .zip(&data)
                 .map(|(resource, data)| data.clone().filter(|_| resource.kind.is_still()));
-            let report = Report { sources: sources.clone(), ..Report::default() };
+            let report = Report { sources: self.sources.clone(), ..Report::default() };
             Scene(Arc::new(planned(sounds, stills.collect(), report, None)))
         });
         let loaded = planned(pictures, data, Report::default(), sound);

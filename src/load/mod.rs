@@ -11,6 +11,7 @@ pub(crate) use loader::Loader;
 
 use crate::glsl::Version;
 use crate::input::Data;
+use crate::input::media::files_of;
 use crate::plan::{Plan, Step};
 use crate::scene::Resource;
 use crate::source::Report;
@@ -69,6 +70,17 @@ impl Scene {
     /// What is doubtful in the scene, but does not keep it from being drawn.
     pub fn warnings(&self) -> &Report {
         &self.0.report
+    }
+
+    /// Every path that loading or playing it reads. Some may not exist.
+    pub(crate) fn input_files(&self) -> Vec<PathBuf> {
+        let mut files: Vec<_> = self.0.report.sources.stamps.keys().cloned().collect();
+        for data in self.0.data.iter().flatten() {
+            if let Data::Media(media) = &**data {
+                files.extend(files_of(media));
+            }
+        }
+        files
     }
 
     /// Those that draw, and then the one that makes sound.

@@ -26,7 +26,15 @@ pub fn refusal(resource: &Resource, sources: &Sources) -> Option<Diagnostic> {
         );
     }
     let ResourceKind::Media(media) = &resource.kind else { return None };
-    let what = match media.source {
+    let what = match &media.source {
+        MediaSource::Sequence(sequence) => {
+            let stays_inside = sources.allows(&sequence.pattern.path)
+                && sequence.files().unwrap_or_default().values().all(|file| sources.allows(file));
+            if stays_inside {
+                return None;
+            }
+            "a sequence outside the scene's folder"
+        }
         MediaSource::Video(Location::File(_)) | MediaSource::Audio(Location::File(_)) => return None,
         MediaSource::Video(_) | MediaSource::Audio(_) => "an address",
         MediaSource::Webcam => "a camera",

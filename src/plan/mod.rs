@@ -50,7 +50,7 @@ impl Target {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Load<T> {
     Keep,
     ClearOnFirstTurn(T),
@@ -76,7 +76,7 @@ impl<T: Copy> Load<T> {
 }
 
 /// Which of a target's textures a step draws into.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Handover {
     InPlace,
     /// The other one, since it reads the latest. Pixels that it keeps are copied across first.
@@ -85,7 +85,7 @@ pub enum Handover {
     Swap,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
     Target {
         target: usize,
@@ -95,7 +95,7 @@ pub enum Origin {
     Data(usize),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Read {
     pub origin: Origin,
     pub sampling: Sampling,
@@ -122,7 +122,8 @@ pub struct Step {
     pub blend: Option<Blend>,
     pub depth_test: Option<DepthTest>,
     pub turns: u32,
-
+    /// It draws something other than our triangle that covers the target.
+    pub has_own_geometry: bool,
     /// The screen depends on it, in this frame or a later one.
     pub is_needed: bool,
 }
@@ -209,8 +210,8 @@ impl Plan {
         // Depth is read from a copy, so only colours can be in the way.
         let colours = self.targets[target].buffer.attachments.len();
         let is_own_colour = |read: &Read| matches!(read.origin, Origin::Target { target: other, attachment } if other == target && attachment < colours);
-        let covers = pass.vertex.is_none()
-            && pass.draw == Draw::TRIANGLE
+        let has_own_geometry = pass.vertex.is_some() || pass.draw != Draw::TRIANGLE;
+        let covers = !has_own_geometry
             && pass.blend.is_none()
             && pass.depth.is_none()
             && linked.fragment.interface.facts.outputs.len() == colours
@@ -243,6 +244,7 @@ impl Plan {
             blend: pass.blend,
             depth_test: pass.depth,
             turns: pass.turns,
+            has_own_geometry,
             is_needed: true,
         }
     }
@@ -257,6 +259,11 @@ impl Plan {
                 mipmaps[attachment] |= read.sampling.filter == Filter::Mipmap;
             }
         }
+    }
+
+    /// Whether multisampling can change the picture.
+    pub fn has_edges_on_screen(&self) -> bool {
+        self.steps.iter().any(|step| step.target == SCREEN && step.turns > 0 && step.has_own_geometry)
     }
 
     /// The resources that are read but not drawn into, and whether each needs mipmaps.

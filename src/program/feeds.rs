@@ -15,7 +15,7 @@ pub const COMPANIONS: [(&str, u8, SamplerMeaning); 2] =
 const STRUCT_FIELDS: [(&str, SamplerMeaning); 3] =
     [("size", SamplerMeaning::Size), ("time", SamplerMeaning::Time), ("loaded", SamplerMeaning::IsBound)];
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Feed {
     Fixed(Vec<f64>),
     BuiltIn(Meaning),

@@ -7,15 +7,13 @@ use crate::glsl::Survey;
 use crate::scene::{
     Buffer, Code, MAX_PASSES, Pass, Precision, Resource, ResourceKind, Sampler, Sampling, Wrap,
 };
-use crate::source::{Sources, Span};
+use crate::source::Sources;
 
 const MAX_SIDE: u32 = 1 << 20;
 
 /// A comment after the declaration may give a size, as `// 512x256`, or a scale, as `// 0.5`.
-fn buffer(rule: &ImpliedBuffer, declared: Span, sources: &Sources) -> Buffer {
-    let line = sources[declared.file].text[declared.end as usize..].lines().next().unwrap_or_default();
-    let comment =
-        line.split_once("//").filter(|_| rule.macro_name.is_some()).map_or("", |(_, comment)| comment.trim());
+fn buffer(rule: &ImpliedBuffer, comment: &str) -> Buffer {
+    let comment = if rule.macro_name.is_some() { comment } else { "" };
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
     let (width, height) =
         comment.split_once('x').and_then(|(width, height)| side(width).zip(side(height))).unzip();
@@ -30,6 +28,12 @@ fn sampler(name: &str, resource: usize, rule: &ImpliedBuffer) -> Sampler {
         attachment: 0,
         sampling: Sampling { wrap: Wrap::Clamp, filter: rule.filter },
     }
+}
+
+/// For the resource of a sampler.
+pub fn free_name(sampler: &str, pass: &Pass, resources: &[Resource]) -> String {
+    let is_taken = resources.iter().any(|resource| resource.name == sampler);
+    if is_taken { format!("{sampler} of {}", pass.label) } else { sampler.into() }
 }
 
 /// Returns the passes that take the place of one. The new ones are numbered from `next_number` on.
@@ -48,23 +52,17 @@ pub fn imply(
         for uniform in declared.into_iter().take(MAX_PASSES) {
             let Some(suffix) = uniform.name.strip_prefix(&rule.sampler) else { continue };
             let macro_name = rule.macro_name.as_ref().map(|start| format!("{start}{suffix}"));
-            let is_named = |name: &String| survey.files.iter().any(|&file| sources[file].text.contains(name));
+            let is_named = |name: &String| survey.has_word(name, sources);
             if pass.samplers.iter().any(|bound| bound.name == uniform.name)
                 || !macro_name.as_ref().is_none_or(is_named)
             {
                 continue;
             }
             let mut add = || {
-                let is_taken = resources.iter().any(|resource| resource.name == uniform.name);
-                let name = if is_taken {
-                    format!("{} of {}", uniform.name, pass.label)
-                } else {
-                    uniform.name.clone()
-                };
                 resources.push(Resource {
-                    name,
+                    name: free_name(&uniform.name, &pass, resources),
                     span: Some(uniform.span),
-                    kind: ResourceKind::Buffer(buffer(rule, uniform.span, sources)),
+                    kind: ResourceKind::Buffer(buffer(rule, uniform.comment(sources))),
                 });
                 resources.len() - 1
             };

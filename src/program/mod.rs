@@ -1,26 +1,28 @@
 //! Each pass's two stages: put together, compiled and linked. Passes that are alike share the result.
 
 mod assemble;
+mod bind_pictures;
 mod cache;
 mod choose;
 mod feeds;
 mod imply;
+mod split_models;
 
 use std::sync::Arc;
 
 pub use cache::Cache;
 pub use feeds::{Feed, Feeds};
+pub use split_models::split_models;
 
 use crate::dialect::{Dialect, HostKind, Presets};
 use crate::glsl::{IncludePaths, Linked, Setup, Version};
-use crate::interface::{Stage, Topology};
+use crate::input::model::Vertex;
+use crate::interface::Stage;
 use crate::scene::{Draw, Pass, Resource, ResourceKind, Scene};
 use crate::source::{Diagnostic, Diagnostics, Sources};
 
+use bind_pictures::bind_pictures;
 use choose::Chooser;
-
-/// What a model's vertex buffer holds, in order.
-const MODEL_ATTRIBUTES: &[&str] = &["position", "normal"];
 
 /// What the user can say about every pass from outside the scene.
 pub struct Overrides<'a> {
@@ -67,10 +69,20 @@ impl Compiler<'_> {
         for pass in scene.passes.iter().filter(|pass| pass.turns > 0) {
             match (chooser.choose(pass, self.sources), &pass.fragment) {
                 (Err(error), _) => self.diagnostics.push(*error),
-                (Ok(dialect), Some(code)) if !dialect.runtime().buffers.is_empty() && !pass.is_sound => {
+                (Ok(dialect), Some(code)) if dialect.runtime().implies_resources() && !pass.is_sound => {
                     let survey = chooser.survey(pass, code, self.sources);
+                    let mut pass = pass.clone();
+                    if dialect.runtime().pictures_in_comments {
+                        bind_pictures(
+                            &mut pass,
+                            &survey,
+                            &mut scene.resources,
+                            self.sources,
+                            self.diagnostics,
+                        );
+                    }
                     passes.extend(imply::imply(
-                        pass.clone(),
+                        pass,
                         &dialect,
                         &survey,
                         &mut next_number,
@@ -117,10 +129,7 @@ impl Compiler<'_> {
 }
 
 fn setup(&PassInScene { resources, pass, dialect, overrides }: &PassInScene) -> Setup {
-    let (topology, attributes) = match pass.draw {
-        Draw::Vertices { topology, .. } => (topology, &[][..]),
-        Draw::Model { .. } => (Topology::Triangles, MODEL_ATTRIBUTES),
-    };
+    let attributes = if let Draw::Model { .. } = pass.draw { Vertex::ATTRIBUTES } else { &[] };
     let target = pass.target.and_then(|index| {
         if let ResourceKind::Buffer(buffer) = &resources[index].kind { Some(buffer) } else { None }
     });
@@ -134,5 +143,5 @@ fn setup(&PassInScene { resources, pass, dialect, overrides }: &PassInScene) -> 
     // The standard dialect's partner is only a fallback, but any other's is the one that the shader is meant for.
     let has_partner = dialect.own_host(partner).is_some() && dialect.name != crate::dialect::standard().name;
     let lone_stage = (pass.is_lone_stage && overrides.is_only_looking && !has_partner).then_some(stage);
-    Setup { topology, attributes, colour_targets, has_depth, lone_stage }
+    Setup { topology: pass.draw.topology(), attributes, colour_targets, has_depth, lone_stage }
 }

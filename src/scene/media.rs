@@ -1,6 +1,6 @@
-//! Resources that GStreamer plays.
+//! Resources that play.
 
-use super::Asset;
+use super::{Asset, Sequence};
 
 #[derive(Clone, PartialEq)]
 pub struct Media {
@@ -33,7 +33,7 @@ impl Media {
 }
 
 /// A texture with a row for each recent frame, and the newest at v = 0.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum History {
     Spectrum,
     Decibels,
@@ -46,6 +46,7 @@ pub enum History {
 #[derive(Clone, PartialEq)]
 pub enum MediaSource {
     Video(Location),
+    Sequence(Sequence),
     Audio(Location),
     Webcam,
     Microphone,

@@ -4,6 +4,7 @@ mod json;
 mod media;
 mod pass;
 mod resource;
+mod sequence;
 mod shader_file;
 pub mod shadertoy;
 mod toml;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 pub use media::*;
 pub use pass::*;
 pub use resource::*;
+pub use sequence::Sequence;
 pub use toml::{CUBE_FACES, schema};
 pub use write_values::with_values;
 

@@ -90,14 +90,28 @@ pub struct Sampler {
     pub sampling: Sampling,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Draw {
-    Vertices { topology: Topology, vertices: u32, instances: u32 },
-    Model { resource: usize, instances: u32 },
+    Vertices {
+        topology: Topology,
+        vertices: u32,
+        instances: u32,
+    },
+    /// The part of a model that has this topology.
+    Model {
+        resource: usize,
+        topology: Topology,
+        instances: u32,
+    },
 }
 
 impl Draw {
     pub const TRIANGLE: Self = Self::Vertices { topology: Topology::Triangles, vertices: 3, instances: 1 };
+
+    pub fn topology(self) -> Topology {
+        let (Self::Vertices { topology, .. } | Self::Model { topology, .. }) = self;
+        topology
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

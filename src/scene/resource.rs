@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{History, Media};
+use super::{History, Media, MediaSource, Sequence};
 use crate::interface::Dimension;
 use crate::source::Span;
 
@@ -54,6 +54,13 @@ impl ResourceKind {
     /// It is the same in every frame.
     pub fn is_still(&self) -> bool {
         !matches!(self, Self::Buffer(_) | Self::Keyboard | Self::Media(_) | Self::History(History::Touch))
+    }
+
+    pub fn sequence(&self) -> Option<&Sequence> {
+        match self {
+            Self::Media(Media { source: MediaSource::Sequence(sequence), .. }) => Some(sequence),
+            _ => None,
+        }
     }
 
     pub fn assets(&self) -> &[Asset] {
@@ -146,7 +153,7 @@ pub enum DepthFormat {
     F32,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Buffer {
     pub attachments: Vec<Precision>,
     pub components: u8,

@@ -14,13 +14,12 @@ pub struct Process(pub Child);
 
 impl Process {
     pub fn interrupt(&self) {
-        assert!(
-            Command::new("sh")
-                .args(["-c", &format!("kill -INT {}", self.0.id())])
-                .status()
-                .unwrap()
-                .success()
-        );
+        self.signal("INT");
+    }
+
+    pub fn signal(&self, name: &str) {
+        let status = Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status();
+        assert!(status.unwrap().success());
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::desktop::Window;
-use crate::support::{GREEN, Project, judging};
+use crate::support::{GREEN, Project, encoded, judging};
 
 /// A `main` that is green where the condition holds.
 fn main_judging(condition: &str) -> String {
@@ -233,4 +233,55 @@ fn check_takes_a_lone_stage_and_tells_editors_where_a_fault_is() {
         (&faults[0]["message"], &faults[1]["file"]),
         (&json!("`discard` cannot be used in the vertex stage"), &json!("gone.frag"))
     );
+}
+
+#[test]
+fn the_old_name_of_time_runs_and_gives_way_to_a_shader_s_own() {
+    for (before, condition) in [
+        ("", "iGlobalTime == 2."),
+        ("uniform float iGlobalTime;", "iGlobalTime == 2."),
+        ("#define iGlobalTime (iTime + 1.)", "iGlobalTime == 3."),
+        ("#define iTime iGlobalTime", "iTime == 2."),
+        ("float iGlobalTime = 7.;", "iGlobalTime == 7."),
+        ("float iGlobalTime() { return 5.; }", "iGlobalTime() == 5."),
+    ] {
+        let project = Project::new().with("a.glsl", format!("{before}\n{}", judging(condition)));
+        for dialect in ["shadertoy", "grimoire"] {
+            assert_green(&project, &format!("a.glsl --start 2 --dialect {dialect}"));
+        }
+    }
+}
+
+#[test]
+fn a_comment_after_a_sampler_names_its_picture() {
+    let moss = image::RgbImage::from_fn(1, 2, |_, y| image::Rgb(if y == 1 { GREEN } else { [0; 3] }));
+    let judge = main_judging("texture2D(u_tex0, vec2(0)).g == 1. && u_tex0Resolution == vec2(1, 2)");
+    let shader = |comment: &str| {
+        format!(
+            "uniform float u_time;\nuniform sampler2D u_tex0; {comment}\nuniform vec2 u_tex0Resolution;\n{judge}"
+        )
+    };
+    let project =
+        Project::new().with("art/data/wet moss.png", encoded(&moss.into(), image::ImageFormat::Png));
+    for comment in ["// data/wet moss.png", "//data\\wet moss.png \r", "// \"data/wet moss.png\""] {
+        project.write("art/a.frag", shader(comment));
+        assert_green(&project, "art/a.frag");
+    }
+    project.write("art/a.frag", shader("// data/wet mos.png"));
+    let said = project.run("check art/a.frag").succeeds().stderr;
+    assert!(said.contains("the comment names `data/wet mos.png`") && said.contains("wet moss.png"), "{said}");
+}
+
+#[test]
+fn a_buffer_s_macro_is_not_found_inside_a_longer_name() {
+    let shader = "uniform sampler2D u_buffer0, u_doubleBuffer0;
+        void main() {
+        #ifdef DOUBLE_BUFFER_0
+            gl_FragColor = vec4(1);
+        #else
+            gl_FragColor = texture2D(u_doubleBuffer0, vec2(0)) + texture2D(u_buffer0, vec2(0));
+        #endif
+        }";
+    let passes = Project::new().with("a.frag", shader).json("inspect a.frag --json");
+    assert_eq!(passes.as_array().unwrap().len(), 2);
 }

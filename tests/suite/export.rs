@@ -116,7 +116,7 @@ fn multisampling_shades_an_edge_by_its_coverage() {
     let glsl = "#ifdef GRIM_VERTEX\nvoid main() { gl_Position = vec4(vec2[](vec2(0, -9), vec2(0, 9), vec2(-9, 0))[gl_VertexID], 0, 1); }\n#else\n";
     let project =
         Project::single("[[pass]]\ndepth = 'less'", &format!("{glsl}{}\n#endif", painting("vec3(1)")));
-    project.run("render scene.glsl --size 3x1 --msaa 4 -o a.png").succeeds();
+    assert_eq!(project.run("render scene.glsl --size 3x1 --msaa 4 -o a.png").succeeds().stderr, "");
     assert!(matches!([0, 1, 2].map(|x| project.png("a.png")[(x, 0)][0]), [255, 127 | 128, 0]));
 }
 
@@ -151,4 +151,11 @@ fn existing_frames_can_be_left_alone() {
         "wrote 2 frames to out\n"
     );
     assert_eq!((project.read("out/00001.png"), project.png("out/00002.png")[(0, 0)][0]), (b"mine".into(), 4));
+}
+
+#[test]
+fn multisampling_that_can_change_nothing_says_so() {
+    let project = Project::new().with("a.glsl", painting("vec3(1)"));
+    let said = project.run("render a.glsl --size 3x1 --msaa 4 -o a.png").succeeds().stderr;
+    assert!(said.contains("`--msaa` changes nothing in this scene"), "{said}");
 }

@@ -13,10 +13,16 @@ mod driver;
 mod errors;
 mod export;
 mod faults;
+#[cfg_attr(not(feature = "media"), allow(dead_code))]
+mod ffmpeg;
+#[cfg(feature = "media")]
+mod footage;
+mod gifs;
 mod interface;
 mod limits;
 mod manual;
 mod metadata;
+mod models;
 #[cfg(feature = "media")]
 mod movies;
 mod mutation;
@@ -26,11 +32,13 @@ mod platforms;
 #[path = "../../benches/process.rs"]
 mod process;
 mod reload;
+mod safety;
 mod saved_files;
 mod shadertoy;
 #[cfg(feature = "media")]
 mod sound;
 mod spy;
+mod stills;
 mod support;
 mod textures;
 mod untrusted;

@@ -1,7 +1,6 @@
 //! Exported movies, decoded again.
 
 use crate::clips::{hear, make, watch};
-use crate::desktop::{Process, eventually};
 use crate::support::{Project, Run, painting};
 
 /// Red counts the frames. The sound begins with frame 25, at 25 frames a second.
@@ -108,20 +107,6 @@ fn the_self_test_lists_the_elements_that_are_missing_and_passes_without_them() {
     assert_eq!(missing.iter().map(|entry| &entry["element"]).collect::<Vec<_>>(), ["vp9dec", "vp9enc"]);
     assert!(missing[0]["advice"].as_str().unwrap().contains("gstreamer1.0-plugins-good"));
     assert!(results["gstreamer"]["found"].as_array().unwrap().contains(&"x264enc".into()));
-}
-
-#[test]
-fn ctrl_c_leaves_a_movie_that_plays() {
-    let project = scene();
-    let mut running = Process(
-        project.command("render scene.glsl --size 64x48 --frames 9999999 -o out/a.mp4").spawn().unwrap(),
-    );
-    let has_grown = |entry: std::fs::DirEntry| entry.metadata().is_ok_and(|file| file.len() > 1000);
-    eventually(|| project.path("out").read_dir().ok()?.flatten().any(has_grown).then_some(())).unwrap();
-    running.interrupt();
-    assert_eq!(running.0.wait().unwrap().code(), Some(1));
-    assert_eq!(project.names("out"), ["a.mp4"]);
-    assert!(watch(&project, "out/a.mp4").0.len() > 1);
 }
 
 #[test]

@@ -36,8 +36,8 @@ pub const TARGET_SIZE: &str = "grimoire.target_size";
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Setup {
     pub topology: Topology,
-    /// The vec3 attributes that a vertex buffer holds, by location. Each triangle in it has its last vertex first.
-    pub attributes: &'static [&'static str],
+    /// The names and widths of what a vertex buffer holds, by location. Each primitive has its last vertex first.
+    pub attributes: &'static [(&'static str, u8)],
     pub colour_targets: u32,
     pub has_depth: bool,
     /// This stage is only being looked at, without its real partner.

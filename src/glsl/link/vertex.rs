@@ -97,15 +97,15 @@ fn attributes(vertex: &mut Edge, setup: &Setup) {
         setup
             .attributes
             .iter()
-            .position(|known| *known == port.link_name)
+            .position(|(known, _)| *known == port.link_name)
             .or(port.location.map(|n| n as usize))
     };
     let mut buffer = Vec::new();
-    for (location, name) in setup.attributes.iter().enumerate() {
+    for (location, &(name, width)) in setup.attributes.iter().enumerate() {
         let declared = vertex.ports(false).into_iter().find(|(_, port)| location_of(port) == Some(location));
         let (name, value) = declared
             .map_or((name.to_string(), Expr::error(At::default())), |(input, port)| (port.link_name, input));
-        let varying = vertex.varying(&Leaf::new(&name, Expr { ty: Type::vec(3), ..value }));
+        let varying = vertex.varying(&Leaf::new(&name, Expr { ty: Type::vec(width), ..value }));
         buffer.push(vertex.port(false, location as u32, varying));
     }
     for (input, port) in vertex.ports(false) {
@@ -116,13 +116,15 @@ fn attributes(vertex: &mut Edge, setup: &Setup) {
         let fed = location_of(&port).and_then(|location| buffer.get(location)).cloned().unwrap_or_else(|| {
             let hint = match setup.attributes {
                 [] => "only a pass with `draw = { model = ... }` has attributes; `gl_VertexID` numbers the vertices".into(),
-                known => format!("a model has {}", list_of(known.iter().copied(), "and")),
+                known => format!("a model has {}", list_of(known.iter().map(|(name, _)| *name), "and")),
             };
             vertex.report(Severity::Warning, Fault::new(at, format!("nothing feeds the attribute `{name}`, so it is zero")).note(hint));
             Expr::filled(&Type::vec(3), 0, at)
         });
         if input.ty.width() > 0 {
-            let padded = Expr::construct(Type::vec(4), vec![fed, Expr::literal(Value::Float(1.0), at)], at);
+            let padding = &[0.0, 0.0, 0.0, 1.0][usize::from(fed.ty.width())..];
+            let padding = padding.iter().map(|&number| Expr::literal(Value::Float(number), at));
+            let padded = Expr::construct(Type::vec(4), std::iter::once(fed).chain(padding).collect(), at);
             let value = padded.cast(&input.ty);
             vertex.before.push(input.store(value));
         }

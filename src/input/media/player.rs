@@ -1,23 +1,25 @@
 //! One resource on its own thread, so that no frame of a window has to wait for a decoder or a device.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 
 use super::analyser::Analyser;
-use super::{Cue, Pace, Played, Shown, Stream, gstreamer};
+use super::{Cue, Pace, Played, Shown, Stream, open};
 use crate::input::{Texels, stand_in};
 use crate::scene::{Media, Precision, StandIn};
 
 /// A window tries a failed resource again this often, since cameras get plugged in and servers come back.
 const RETRY_INTERVAL: Duration = Duration::from_secs(3);
 
-/// With both parts, what is shown is a stand-in.
+/// With a fault, what is shown is a stand-in.
 #[derive(Default)]
 pub struct Answer {
     pub shown: Option<Shown>,
     pub fault: Option<String>,
+    pub caution: Option<String>,
 }
 
 pub struct Player {
@@ -72,47 +74,50 @@ fn stand_in(media: &Media) -> Shown {
         let picture = stand_in::picture(StandIn::Picture);
         Texels::plane(picture.dimensions().into(), 4, Precision::U8, picture.into_raw()).into()
     };
-    Shown { pixels: Arc::new(pixels), time: 0.0 }
+    Shown::new(Arc::new(pixels), 0.0)
+}
+
+/// Decoders of pictures have been known to panic on damaged files.
+fn guarded<T>(work: impl FnOnce() -> Played<T>) -> Played<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err("its decoder failed, so it may be damaged".into()))
+}
+
+fn answer(stream: &mut Played<Box<dyn Stream>>, cue: Cue) -> Played<Answer> {
+    let stream = stream.as_mut().map_err(|cause| cause.clone())?;
+    let shown = guarded(|| stream.show(cue))?;
+    Ok(Answer { shown: Some(shown), fault: None, caution: stream.caution() })
 }
 
 fn play(media: &Media, pace: &Pace, cues: &Receiver<(u64, Cue)>, answers: &Sender<(u64, Answer)>) {
-    let mut stream: Played<Box<dyn Stream>> = gstreamer::open(media, pace);
-    let (mut last_tried, mut substitute) = (Instant::now(), None);
-    while let Ok(first) = cues.recv() {
-        let merge = |(_, earlier): (u64, Cue), (number, cue): (u64, Cue)| {
-            (
-                number,
-                Cue {
-                    advances: earlier.advances || cue.advances,
-                    restarts: earlier.restarts || cue.restarts,
-                    ..cue
-                },
-            )
-        };
-        let (number, cue) = cues.try_iter().fold(first, merge);
+    let mut stream = guarded(|| open(media, pace));
+    let mut last_tried = Instant::now();
+    let mut substitute = None;
+    while let Ok((mut number, mut cue)) = cues.recv() {
+        for (later_number, later) in cues.try_iter() {
+            number = later_number;
+            cue = Cue {
+                advances: cue.advances || later.advances,
+                restarts: cue.restarts || later.restarts,
+                ..later
+            };
+        }
         let is_retried = stream.is_err() && pace.never_waits && last_tried.elapsed() > RETRY_INTERVAL;
         if is_retried {
-            stream = gstreamer::open(media, pace);
+            stream = guarded(|| open(media, pace));
         }
         let was_open = stream.is_ok();
-        let answer = match stream.as_mut().map_err(|cause| cause.clone()).and_then(|stream| stream.show(cue))
-        {
-            Ok(shown) => Answer { shown: Some(shown), fault: None },
-            Err(cause) => {
-                stream = Err(cause.clone());
-                if was_open || is_retried {
-                    last_tried = Instant::now();
-                }
-                match media.is_optional {
-                    true => Answer {
-                        shown: Some(substitute.get_or_insert_with(|| stand_in(media)).clone()),
-                        fault: Some(cause + "\na stand-in takes its place"),
-                    },
-                    false => Answer { shown: None, fault: Some(cause) },
-                }
+        let answer = answer(&mut stream, cue).unwrap_or_else(|cause| {
+            stream = Err(cause.clone());
+            if was_open || is_retried {
+                last_tried = Instant::now();
             }
-        };
+            let shown = media.is_optional.then(|| substitute.get_or_insert_with(|| stand_in(media)).clone());
+            let remark = if media.is_optional { "\na stand-in takes its place" } else { "" };
+            Answer { shown, fault: Some(cause + remark), caution: None }
+        });
         _ = answers.send((number, answer));
-        pace.audience.iter().for_each(|audience| (audience.wake)());
+        if let Some(audience) = &pace.audience {
+            (audience.wake)();
+        }
     }
 }

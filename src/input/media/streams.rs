@@ -61,11 +61,19 @@ impl Streams {
     }
 
     pub fn faults(&self, resources: &[Resource]) -> Vec<Diagnostic> {
-        let fault = |(index, (_, player)): (&usize, &(_, Player))| {
-            let error = unplayable(&resources[*index], player.latest.fault.as_ref()?);
-            Some(if player.latest.shown.is_some() { error.into_warning() } else { error })
-        };
-        self.players.iter().filter_map(fault).collect()
+        let mut faults = Vec::new();
+        for (index, (_, player)) in &self.players {
+            let resource = &resources[*index];
+            if let Some(cause) = &player.latest.fault {
+                let error = unplayable(resource, cause);
+                faults.push(if player.latest.shown.is_some() { error.into_warning() } else { error });
+            }
+            if let Some(caution) = &player.latest.caution {
+                let text = format!("`{}` {caution}", resource.name);
+                faults.push(Diagnostic::error_with_notes(&text).at(resource.span).into_warning());
+            }
+        }
+        faults
     }
 }
 

@@ -1,7 +1,8 @@
 //! Takes the place of the `gstreamer` module in a build without the `media` feature.
 
 use super::{Installed, Pace, Played, Playhead, Sound, Stream};
-use crate::scene::Media;
+use crate::input::picture::Undecodable;
+use crate::scene::{Location, Media};
 
 const CAUSE: &str = "this grimoire was built without GStreamer; build it with the `media` feature";
 
@@ -9,9 +10,19 @@ pub(super) fn open(_: &Media, _: &Pace) -> Played<Box<dyn Stream>> {
     Err(CAUSE.into())
 }
 
-pub fn soundtrack(_: &Media) -> Played<Option<Box<dyn Sound>>> {
+pub fn sound_file(_: &Location) -> Played<Box<dyn Sound>> {
     Err(CAUSE.into())
 }
+
+pub fn sound_of_clip(_: &Location) -> Played<Option<Box<dyn Sound>>> {
+    Err(CAUSE.into())
+}
+
+pub fn decode_avif(_: &[u8]) -> Result<image::DynamicImage, Undecodable> {
+    Err(Undecodable::UnsupportedKind("AVIF, in a build without the `media` feature".into()))
+}
+
+pub fn silence_libraries() {}
 
 pub fn installed() -> Played<Installed> {
     Err(CAUSE.into())
@@ -33,4 +44,12 @@ impl Speaker {
     pub fn fault(&self) -> Option<&str> {
         Some(CAUSE)
     }
+}
+
+pub fn file_at(_: &str) -> Option<std::path::PathBuf> {
+    None
+}
+
+pub fn files_read_by(_: &str) -> Vec<std::path::PathBuf> {
+    Vec::new()
 }

@@ -187,7 +187,7 @@ impl Reader<'_> {
             let instances = instances.or(count.map(|(_, count)| count)).unwrap_or(1);
             let resource = self.reference(model, "model", |kind| matches!(kind, ResourceKind::Model { .. }));
             table.take("mode").and_then(|mode| mode.choice(&TOPOLOGIES[..1]));
-            resource.map(|resource| Draw::Model { resource, instances })
+            resource.map(|resource| Draw::Model { resource, topology: Topology::Triangles, instances })
         } else {
             let topology =
                 table.take("mode").and_then(|mode| mode.choice(&TOPOLOGIES)).unwrap_or(Topology::Triangles);

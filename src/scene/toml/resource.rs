@@ -5,7 +5,7 @@ use super::value::{Entry, Table, is_key};
 use crate::interface::Dimension;
 use crate::scene::{
     Buffer, DepthFormat, History, Location, MAX_ATTACHMENTS, Media, MediaSource, PictureOptions, Precision,
-    RawLayout, ResourceKind, Uniform,
+    RawLayout, ResourceKind, Sequence, Uniform,
 };
 use crate::source::{Diagnostic, did_you_mean, list_of};
 
@@ -132,7 +132,7 @@ impl Reader<'_> {
             _ => self.asset(main).map(Location::File),
         };
         let usual = Media::new(match kind {
-            "video" => MediaSource::Video(location()?),
+            "video" => video(location()?, table),
             "audio" => MediaSource::Audio(location()?),
             "webcam" => MediaSource::Webcam,
             "microphone" => MediaSource::Microphone,
@@ -146,6 +146,19 @@ impl Reader<'_> {
             bands: bands.unwrap_or(usual.bands),
             ..usual
         }))
+    }
+}
+
+fn video(location: Location, table: &mut Table) -> MediaSource {
+    match location {
+        Location::File(pattern) if Sequence::is_meant_by(&pattern.path) => {
+            let rate = table.take("fps").and_then(|entry| {
+                let rate = entry.as_number().filter(|rate| *rate > 0.0 && rate.is_finite());
+                rate.or_else(|| entry.expected("a number above 0"))
+            });
+            MediaSource::Sequence(Sequence { pattern, rate })
+        }
+        other => MediaSource::Video(other),
     }
 }
 

@@ -80,6 +80,7 @@ fn resource() -> Value {
         ("min", numbers(), "The low end of a uniform's slider."),
         ("max", numbers(), "The high end of a uniform's slider."),
         ("bands", whole(1, MAX_BANDS), "The width of a sound's texture."),
+        ("fps", json!({ "type": "number", "exclusiveMinimum": 0 }), "The rate of a numbered sequence."),
         ("mute", flag(), "It is neither heard nor written to movies."),
         ("optional", flag(), "If it cannot be played, a stand-in takes its place."),
     ]))

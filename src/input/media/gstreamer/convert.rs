@@ -4,13 +4,17 @@ use gstreamer::prelude::*;
 use gstreamer::{self as gst};
 use gstreamer_video::prelude::*;
 use gstreamer_video::video_frame::Readable;
-use gstreamer_video::{
-    VideoColorRange, VideoColorimetry, VideoConverter, VideoFormat, VideoFrame, VideoFrameRef, VideoInfo,
-};
+use gstreamer_video::{VideoConverter, VideoFormat, VideoFrame, VideoFrameRef, VideoInfo};
+use half::f16;
+use half::slice::HalfFloatSliceExt;
 
+use super::colours::{Coding, Matrix};
 use crate::input::Pixels;
 use crate::input::media::Played;
 use crate::scene::Precision;
+
+/// Half floats tell apart all levels of so many bits.
+const BITS_IN_HALF_FLOATS: u32 = 10;
 
 struct Rows(VideoFrame<Readable>);
 
@@ -20,56 +24,27 @@ impl AsRef<[u8]> for Rows {
     }
 }
 
+/// How the frames of one format are converted.
 struct Route {
     from: VideoInfo,
-    to: VideoInfo,
-    /// `None` for 16-bit grey, which becomes floats.
-    converter: Option<VideoConverter>,
-    matrix: Option<Matrix>,
-    pool: gst::BufferPool,
-}
-
-/// From YUV to RGB, in 16-bit fixed point. GStreamer's own arithmetic comes out up to four levels too dark.
-struct Matrix {
-    black: i32,
-    luma: i32,
-    /// For red, green and blue, the weights of U and V.
-    chroma: [[i32; 2]; 3],
-}
-
-impl Matrix {
-    fn new(colorimetry: &VideoColorimetry) -> Self {
-        let (red, blue) = colorimetry.matrix().kr_kb().unwrap_or((0.299, 0.114));
-        let (black, luma_levels, chroma_levels) = if colorimetry.range() == VideoColorRange::Range0_255 {
-            (0, 255.0, 255.0)
-        } else {
-            (16, 219.0, 224.0)
-        };
-        let (v_red, u_blue, green) = (2.0 * (1.0 - red), 2.0 * (1.0 - blue), 1.0 - red - blue);
-        let weights = [[0.0, v_red], [-u_blue * blue / green, -v_red * red / green], [u_blue, 0.0]];
-        let fixed = |weight: f64| (weight * 255.0 * 65_536.0).round() as i32;
-        Self {
-            black,
-            luma: fixed(1.0 / luma_levels),
-            chroma: weights.map(|pair| pair.map(|weight| fixed(weight / chroma_levels))),
-        }
-    }
-
-    /// Turns AYUV into RGBA where it is.
-    fn apply(&self, pixels: &mut [[u8; 4]]) {
-        for pixel in pixels {
-            let [alpha, y, u, v] = pixel.map(i32::from);
-            let grey = (y - self.black) * self.luma + (1 << 15);
-            let [red, green, blue] = self
-                .chroma
-                .map(|[by_u, by_v]| ((grey + by_u * (u - 128) + by_v * (v - 128)) >> 16).clamp(0, 255));
-            *pixel = (red | green << 8 | blue << 16 | alpha << 24).to_le_bytes();
-        }
-    }
+    coding: Coding,
+    /// Four numbers to a pixel, with their meaning unchanged.
+    unpacked: VideoInfo,
+    unpacker: VideoConverter,
+    unpacked_pool: gst::BufferPool,
+    matrix: Matrix,
+    precision: Precision,
+    float_pool: gst::BufferPool,
+    /// 16-bit grey is a measurement, such as a depth camera's, and keeps its value.
+    is_unscaled: bool,
 }
 
 pub struct Converter {
-    flips: bool,
+    is_stored: bool,
+    /// It takes the place of what the frames say of themselves.
+    pub coding: Option<Coding>,
+    /// Whether 16-bit grey is scaled like any other picture.
+    pub scales_grey: bool,
     route: Option<Route>,
 }
 
@@ -77,92 +52,144 @@ fn failed(error: impl std::fmt::Display) -> String {
     format!("a frame cannot be converted: {error}")
 }
 
-fn is_deep_grey(info: &VideoInfo) -> bool {
-    matches!(info.format(), VideoFormat::Gray16Le | VideoFormat::Gray16Be)
+fn pool(bytes: usize) -> Played<gst::BufferPool> {
+    let pool = gst::BufferPool::new();
+    let mut config = pool.config();
+    config.set_params(None, u32::try_from(bytes).map_err(failed)?, 0, 0);
+    pool.set_config(config).and_then(|()| pool.set_active(true)).map_err(failed)?;
+    Ok(pool)
+}
+
+pub fn info_of(caps: &gst::CapsRef) -> Played<VideoInfo> {
+    let kind = caps.structure(0).map_or("nothing", |fields| fields.name());
+    let raw = (kind == "video/x-raw").then(|| VideoInfo::from_caps(caps).ok()).flatten();
+    raw.ok_or_else(|| {
+        format!("it gives {kind}, not raw video\na `decodebin` before the appsink decodes video")
+    })
 }
 
 impl Route {
-    fn new(from: &VideoInfo) -> Played<Self> {
-        // GStreamer has no float format, so four of its pixels hold one of ours.
-        let width = from.width().saturating_mul(if is_deep_grey(from) { 4 } else { 1 });
-        let (colorimetry, has_bytes) = (from.colorimetry(), from.format_info().bits() == 8);
-        let matrix = (from.is_yuv() && has_bytes).then(|| Matrix::new(&colorimetry));
-        let to = VideoInfo::builder(
-            if matrix.is_some() { VideoFormat::Ayuv } else { VideoFormat::Rgba },
-            width,
-            from.height(),
-        );
-        let to = to.colorimetry_if(&colorimetry, matrix.is_some());
-        let to = to.fps(from.fps()).interlace_mode(from.interlace_mode()).build().map_err(failed)?;
-        let converter = (!is_deep_grey(from))
-            .then(|| VideoConverter::new(from, &to, None))
-            .transpose()
+    fn new(from: VideoInfo, coding: Coding, scales_grey: bool) -> Played<Self> {
+        let bits = from.format_info().depth().iter().copied().max().unwrap_or(8).max(8);
+        let is_unscaled =
+            !scales_grey && matches!(from.format(), VideoFormat::Gray16Le | VideoFormat::Gray16Be);
+        let (format, precision) = match bits {
+            8 if from.is_yuv() => (VideoFormat::Ayuv, Precision::U8),
+            8 => (VideoFormat::Rgba, Precision::U8),
+            _ => (
+                if from.is_rgb() { VideoFormat::Argb64 } else { VideoFormat::Ayuv64 },
+                if bits <= BITS_IN_HALF_FLOATS { Precision::F16 } else { Precision::F32 },
+            ),
+        };
+        // With the same colorimetry on both sides, GStreamer leaves the numbers alone.
+        let colorimetry = from.colorimetry();
+        let unpacked = VideoInfo::builder(format, from.width(), from.height())
+            .colorimetry_if(&colorimetry, format != VideoFormat::Rgba)
+            .fps(from.fps())
+            .interlace_mode(from.interlace_mode())
+            .build()
             .map_err(failed)?;
-        let pool = gst::BufferPool::new();
-        let mut config = pool.config();
-        config.set_params(None, u32::try_from(to.size()).map_err(failed)?, 0, 0);
-        pool.set_config(config).and_then(|()| pool.set_active(true)).map_err(failed)?;
-        Ok(Self { from: from.clone(), to, converter, matrix, pool })
+        let is_deep_grey = from.is_gray() && bits > 8;
+        let matrix = match precision {
+            Precision::U8 => Matrix::new(coding, bits, 255.0),
+            _ if is_deep_grey => Matrix::grey(),
+            _ => Matrix::new(coding, bits, 65_535.0),
+        };
+        let pixel_count = from.width() as usize * from.height() as usize;
+        Ok(Self {
+            unpacker: VideoConverter::new(&from, &unpacked, None).map_err(failed)?,
+            unpacked_pool: pool(unpacked.size())?,
+            float_pool: pool(pixel_count * 4 * precision.bytes())?,
+            from,
+            coding,
+            unpacked,
+            matrix,
+            precision,
+            is_unscaled,
+        })
     }
 
+    /// The result has no padding.
     fn convert(&self, frame: &gst::BufferRef) -> Played<gst::Buffer> {
         let from = VideoFrameRef::from_buffer_ref_readable(frame, &self.from).map_err(failed)?;
-        let mut buffer = self.pool.acquire_buffer(None).map_err(failed)?;
-        let mut to = VideoFrameRef::from_buffer_ref_writable(buffer.make_mut(), &self.to).map_err(failed)?;
-        if let Some(converter) = &self.converter {
-            converter.frame_ref(&from, &mut to);
-            if let Some(matrix) = &self.matrix {
-                matrix.apply(to.plane_data_mut(0).map_err(failed)?.as_chunks_mut().0);
-            }
-        } else {
-            let read =
-                if from.format() == VideoFormat::Gray16Le { u16::from_le_bytes } else { u16::from_be_bytes };
-            let rows = from.plane_data(0).map_err(failed)?.chunks(from.plane_stride()[0] as usize);
-            for (to, from) in
-                to.plane_data_mut(0).map_err(failed)?.chunks_mut(self.to.stride()[0] as usize).zip(rows)
-            {
-                for (to, &level) in to.chunks_exact_mut(16).zip(from.as_chunks().0) {
-                    let grey = f32::from(read(level));
-                    to.copy_from_slice([grey, grey, grey, 1.0].map(f32::to_le_bytes).as_flattened());
-                }
-            }
+        let mut buffer = self.unpacked_pool.acquire_buffer(None).map_err(failed)?;
+        let mut to =
+            VideoFrameRef::from_buffer_ref_writable(buffer.make_mut(), &self.unpacked).map_err(failed)?;
+        self.unpacker.frame_ref(&from, &mut to);
+        let bytes = to.plane_data_mut(0).map_err(failed)?;
+        match self.unpacked.format() {
+            VideoFormat::Rgba => {}
+            VideoFormat::Ayuv => self.matrix.apply_to_bytes(bytes.as_chunks_mut().0),
+            _ => return self.to_floats(bytes.as_chunks().0),
         }
         drop(to);
+        Ok(buffer)
+    }
+
+    fn to_floats(&self, pixels: &[[u8; 8]]) -> Played<gst::Buffer> {
+        let width = self.from.width() as usize;
+        let mut buffer = self.float_pool.acquire_buffer(None).map_err(failed)?;
+        let mut bytes = buffer.make_mut().map_writable().map_err(failed)?;
+        let mut colours = vec![[0.0; 4]; width];
+        let mut halves = vec![f16::ZERO; 4 * width];
+        for (from, to) in pixels.chunks(width).zip(bytes.chunks_mut(width * 4 * self.precision.bytes())) {
+            self.matrix.apply_to_words(from, &mut colours);
+            if self.is_unscaled {
+                for colour in &mut colours {
+                    let grey = (colour[0] * 65_535.0).round();
+                    *colour = [grey, grey, grey, 1.0];
+                }
+            }
+            if self.precision == Precision::F16 {
+                halves.convert_from_f32_slice(colours.as_flattened());
+                to.copy_from_slice(bytemuck::cast_slice(&halves));
+            } else {
+                to.copy_from_slice(bytemuck::cast_slice(&colours));
+            }
+        }
+        drop(bytes);
         Ok(buffer)
     }
 }
 
 impl Converter {
-    pub fn new(flips: bool) -> Self {
-        Self { flips, route: None }
+    pub fn new(is_stored: bool) -> Self {
+        Self { is_stored, coding: None, scales_grey: false, route: None }
     }
 
+    /// The top row comes first.
     pub fn pixels(&mut self, sample: &gst::Sample) -> Played<Pixels> {
         let (caps, buffer) =
             sample.caps().zip(sample.buffer_owned()).ok_or("it gives data of no stated format")?;
-        let kind = caps.structure(0).map_or("nothing", |fields| fields.name());
-        let raw = (kind == "video/x-raw").then(|| VideoInfo::from_caps(caps).ok()).flatten();
-        let info = raw.ok_or_else(|| {
-            format!("it gives {kind}, not raw video\na `decodebin` before the appsink decodes video")
-        })?;
-        let (buffer, layout) = match self.route.take() {
-            _ if info.format() == VideoFormat::Rgba => (buffer, &info),
-            earlier => {
-                let route =
-                    earlier.filter(|route| route.from == info).map_or_else(|| Route::new(&info), Ok)?;
-                let route = self.route.insert(route);
-                (route.convert(&buffer)?, &route.to)
-            }
-        };
-        let frame = VideoFrame::from_buffer_readable(buffer, layout)
-            .or(Err("a frame is shorter than its format says"))?;
-        Ok(Pixels {
-            size: [info.width(), info.height()],
+        let info = info_of(caps)?;
+        if caps.structure(0).is_some_and(|fields| fields.get("interlace-mode") == Ok("alternate")) {
+            return Err(
+                "its fields come one by one\n`ffmpeg -i FILE -vf weave,bwdif out.mp4` makes frames of them"
+                    .into(),
+            );
+        }
+        let size = [info.width(), info.height()];
+        let pixels = |precision, bytes_per_row_padded, bytes| Pixels {
+            size,
             channels: 4,
-            precision: if is_deep_grey(&info) { Precision::F32 } else { Precision::U8 },
-            bytes_per_row_padded: frame.plane_stride()[0] as usize,
-            is_flipped: self.flips,
-            bytes: Box::new(Rows(frame)),
-        })
+            precision,
+            bytes_per_row_padded,
+            is_flipped: false,
+            bytes,
+        };
+        if info.format() == VideoFormat::Rgba {
+            let frame = VideoFrame::from_buffer_readable(buffer, &info)
+                .or(Err("a frame is shorter than its format says"))?;
+            return Ok(pixels(Precision::U8, frame.plane_stride()[0] as usize, Box::new(Rows(frame))));
+        }
+        let coding = self.coding.filter(|_| info.is_yuv()).unwrap_or(Coding::of(caps, &info, self.is_stored));
+        let route = match self.route.take() {
+            Some(route) if route.from == info && route.coding == coding => route,
+            _ => Route::new(info, coding, self.scales_grey)?,
+        };
+        let route = self.route.insert(route);
+        let bytes =
+            route.convert(&buffer)?.into_mapped_buffer_readable().or(Err(failed("it cannot be read")))?;
+        Ok(pixels(route.precision, size[0] as usize * 4 * route.precision.bytes(), Box::new(bytes)))
     }
 }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Once;
 
 use gstreamer::prelude::*;
 use gstreamer::{self as gst, glib};
@@ -15,7 +16,17 @@ use crate::source::describe_io;
 fn initialise() -> Played<()> {
     gst::init().map_err(|error| format!("GStreamer does not start: {error}"))?;
     // Every pipeline ends or starts in this plugin, and the bindings panic without it.
-    gst::ElementFactory::find("appsink").map(drop).ok_or_else(|| missing("appsink"))
+    gst::ElementFactory::find("appsink").map(drop).ok_or_else(|| missing("appsink"))?;
+    static OWN_ELEMENTS: Once = Once::new();
+    OWN_ELEMENTS.call_once(|| _ = super::hap::register());
+    Ok(())
+}
+
+/// Plugins log complaints that a user can do nothing about. What matters comes as an error of the pipeline.
+pub fn silence_libraries() {
+    if ["GST_DEBUG", "G_DEBUG", "G_MESSAGES_DEBUG"].iter().all(|name| std::env::var_os(name).is_none()) {
+        glib::log_set_default_handler(|_, _, _| {});
+    }
 }
 
 fn missing(element: &str) -> String {

@@ -176,12 +176,28 @@ impl Flow {
     }
 
     /// A file that stops well short of the length that it states has been cut off.
-    pub fn shortfall(&self, seconds: f64) -> Option<String> {
-        let stated = self.duration().filter(|_| matches!(self.origin, Origin::Stored(_)))?;
-        (seconds < 0.9 * stated - 0.1).then(|| {
-            format!("it is cut off or damaged: it ends after {seconds:.1} of its {stated:.1} seconds")
-        })
+    pub fn require_length(&self, seconds: f64) -> Played<()> {
+        match self.duration().filter(|_| matches!(self.origin, Origin::Stored(_))) {
+            Some(stated) if seconds < 0.9 * stated - 0.1 => Err(format!(
+                "it is cut off or damaged: it ends after {seconds:.1} of its {stated:.1} seconds"
+            )),
+            _ => Ok(()),
+        }
     }
+
+    /// The value of the tag `image-orientation`.
+    pub fn orientation(&self) -> Option<String> {
+        let pad = self.sink.static_pad("sink")?;
+        let mut events = (0..).map_while(|index| pad.sticky_event::<gst::event::Tag>(index));
+        events.find_map(|event| Some(event.tag().get::<gst::tags::ImageOrientation>()?.get().to_owned()))
+    }
+}
+
+/// When a sample starts, on the timeline that all tracks of its file share.
+pub fn stream_time(sample: &gst::Sample) -> Option<f64> {
+    let segment = sample.segment()?.downcast_ref::<ClockTime>()?;
+    let time = sample.buffer()?.pts()?.max(segment.start()?);
+    Some(segment.to_stream_time(time)?.seconds_f64())
 }
 
 impl Drop for Flow {

@@ -46,6 +46,6 @@ impl Stream for Listener {
             self.analyser.remember();
         }
         let time = track.position(newest.map_or(cue.time, |end| end as f64 / f64::from(SAMPLE_RATE)));
-        Ok(Shown { pixels: Arc::new(self.analyser.pixels()), time })
+        Ok(Shown::new(Arc::new(self.analyser.pixels()), time))
     }
 }

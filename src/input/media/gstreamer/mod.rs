@@ -1,20 +1,29 @@
 //! Opens each kind of resource with GStreamer, which is initialised by the first of them.
 
+mod avif;
 mod catalogue;
+mod colours;
 mod convert;
+mod downmix;
 mod elements;
 mod flow;
+mod hap;
+mod hap_frame;
 mod listener;
+mod local_files;
 mod speaker;
 mod track;
+mod upright;
 mod video;
 
 use gstreamer::prelude::*;
 use gstreamer::{self as gst};
 use gstreamer_app::AppSink;
 
+pub use avif::decode_avif;
 pub use catalogue::{advice, installed};
-pub use elements::{describe_error, launch, make, stereo};
+pub use elements::{describe_error, launch, make, silence_libraries, stereo};
+pub use local_files::{file_at, files_read_by};
 pub use speaker::Speaker;
 
 use super::{Pace, Played, Sound, Stream, sample_at};
@@ -39,6 +48,7 @@ pub(super) fn open(media: &Media, pace: &Pace) -> Played<Box<dyn Stream>> {
             return Ok(Box::new(Listener::new(media, track, None)));
         }
         MediaSource::Video(location) => video(location)?,
+        MediaSource::Sequence(_) => return Err("GStreamer is not what plays a sequence".into()),
         MediaSource::Webcam => webcam()?,
         MediaSource::Pipeline(description) => pipeline(description)?,
     };
@@ -49,25 +59,26 @@ pub(super) fn open(media: &Media, pace: &Pace) -> Played<Box<dyn Stream>> {
     Ok(Box::new(video))
 }
 
-/// What a resource adds to the sound of a movie.
-pub fn soundtrack(media: &Media) -> Played<Option<Box<dyn Sound>>> {
-    let track = match &media.source {
-        _ if media.is_muted => None,
-        MediaSource::Audio(location) => Some(Track::new(audio(location)?, false)),
-        MediaSource::Video(location) => sound_of_video(location, false),
-        _ => None,
-    };
-    Ok(track.map(|track| Box::new(track) as _))
+pub fn sound_file(location: &Location) -> Played<Box<dyn Sound>> {
+    Ok(Box::new(Track::new(audio(location)?, false)))
 }
 
-/// It loops with the picture, whether it is shorter or longer than that.
-fn sound_of_video(location: &Location, may_seek: bool) -> Option<Track> {
-    let mut track = Track::new(audio(location).ok()?, may_seek);
-    track.read(0, &mut [[0.0; 2]]).ok()?;
-    if let Some(seconds) = Video::new(video(location).ok()?, false, false).find_length() {
-        track.length = Some(sample_at(seconds).max(1) as u64);
-    }
+pub fn sound_of_clip(location: &Location) -> Played<Option<Box<dyn Sound>>> {
+    Ok(sound_of_video(location, false).map(|track| Box::new(track) as _))
+}
+
+/// It starts and loops with the picture. `None` if there is no sound.
+fn sound_of_video(location: &Location, is_hurried: bool) -> Option<Track> {
+    Track::new(audio(location).ok()?, false).begin().ok()?;
+    let (origin, seconds) = Video::new(video(location).ok()?, false, false).find_timing();
+    let mut track = Track::new(audio(location).ok()?, is_hurried);
+    track.origin = origin;
+    track.length = seconds.map(|seconds| sample_at(seconds).max(1) as u64);
     Some(track)
+}
+
+fn picture_reaches_the_end(location: &Location) -> bool {
+    video(location).is_ok_and(|flow| Video::new(flow, false, false).reaches_the_end())
 }
 
 fn raw_video() -> gst::Caps {
@@ -81,12 +92,10 @@ fn video(location: &Location) -> Played<Flow> {
         make(if asks_for("USE_PLAYBIN3") && !asks_for("USE_PLAYBIN2") { "playbin3" } else { "playbin" })?;
     let sink = AppSink::builder().caps(&raw_video()).build();
     player.set_property("video-sink", &sink);
-    player.set_property_from_str("flags", "video");
-    // Phones record sideways and say so in a tag.
-    if let Ok(turner) = make("videoflip") {
-        turner.set_property_from_str("video-direction", "auto");
-        player.set_property("video-filter", turner);
-    }
+    // Its converters would lose depth, alpha and range.
+    player.set_property_from_str("flags", "video+native-video");
+    // Otherwise it opens each sound device, to see what that takes.
+    player.set_property("audio-sink", make("fakesink")?);
     point_at(&player, location)?;
     Flow::start(player, sink, Origin::Stored(location.clone()), "picture")
 }
@@ -119,9 +128,8 @@ fn audio(location: &Location) -> Played<Flow> {
 }
 
 fn sound_flow(source: &gst::Element, origin: Origin) -> Played<Flow> {
-    // Many mono files call their channel the left one, which GStreamer would play on that side alone.
     let mut caps = stereo();
-    caps.make_mut().set("channels", gst::IntRange::new(1, 2));
+    caps.make_mut().set("channels", gst::IntRange::new(1, 64));
     let (pipeline, sink) = (gst::Pipeline::new(), AppSink::builder().caps(&caps).build());
     let chain = [&make("audioconvert")?, &make("audioresample")?, sink.upcast_ref()];
     let added = pipeline.add(source).and_then(|()| pipeline.add_many(chain));

@@ -1,50 +1,94 @@
 //! A looping sound whose samples can be read by number, in bounded memory however long it is.
+//!
+//! After a seek, a decoder need not give the very samples of a straight run. So an export seeks only to where its
+//! first read is. Every range and shard of it begins with the same read, and so they all get the same samples.
 
 use std::collections::VecDeque;
 
 use gstreamer::{self as gst};
 
-use super::flow::Flow;
+use super::downmix::downmix;
+use super::flow::{Flow, Origin, stream_time};
 use crate::input::media::{Played, SAMPLE_RATE, Sound, Stereo, sample_at};
 
-const SECOND: usize = SAMPLE_RATE as usize;
+const SECOND: u64 = SAMPLE_RATE as u64;
 /// Kept for good, so that a reader who has looped does not take the decoder from one who has not yet.
-const OPENING_SAMPLES: usize = 5 * SECOND;
-const WINDOW_SAMPLES: usize = 20 * SECOND;
+const OPENING_SAMPLES: usize = 5 * SECOND as usize;
+const WINDOW_SAMPLES: u64 = 20 * SECOND;
+/// A seek lands this much early, for the decoder to settle and for the analyser to look back.
+const RUN_UP_SECONDS: u64 = 2;
+/// A jump in the times of this length is filled with silence. A shorter one is rounding, and a longer one damage.
+const GAPS: std::ops::Range<i64> = SECOND as i64 / 10..60 * SECOND as i64;
 
 pub struct Track {
     flow: Flow,
-    /// Seeks are not exact to the sample, so an export decodes from the start instead.
-    may_seek: bool,
+    /// It is for a window, which seeks whenever that is quicker.
+    is_hurried: bool,
+    /// The stream's own time of sample 0. Unless it is set, that is the time of the first that arrives.
+    pub origin: Option<f64>,
     opening: Vec<Stereo>,
     /// What was decoded last, and the number of its first sample.
     window: VecDeque<Stereo>,
     window_start: u64,
+    /// Nothing has arrived since a seek.
+    has_sought: bool,
+    has_been_read: bool,
+    /// The turn of the loop for which an export's seek was made.
+    sought_turn: Option<u64>,
     pub length: Option<u64>,
 }
 
 impl Track {
-    pub fn new(flow: Flow, may_seek: bool) -> Self {
-        if may_seek && flow.is_live {
+    pub fn new(flow: Flow, is_hurried: bool) -> Self {
+        if is_hurried && flow.is_live {
             flow.keep_only_newest(64);
         }
-        Self { flow, may_seek, opening: Vec::new(), window: VecDeque::new(), window_start: 0, length: None }
+        Self {
+            flow,
+            is_hurried,
+            origin: None,
+            opening: Vec::new(),
+            window: VecDeque::new(),
+            window_start: 0,
+            has_sought: false,
+            has_been_read: false,
+            sought_turn: None,
+            length: None,
+        }
+    }
+
+    fn is_stored(&self) -> bool {
+        matches!(self.flow.origin, Origin::Stored(_))
     }
 
     fn window_end(&self) -> u64 {
         self.window_start + self.window.len() as u64
     }
 
-    fn append(&mut self, sample: &gst::Sample) {
-        let Some(bytes) = sample.buffer().and_then(|buffer| buffer.map_readable().ok()) else { return };
-        let is_mono =
-            sample.caps().and_then(|caps| caps.structure(0)?.get::<i32>("channels").ok()) == Some(1);
-        let channels = bytes.as_chunks().0.chunks_exact(if is_mono { 1 } else { 2 });
-        let samples = channels.map(|levels| [levels[0], levels[levels.len() - 1]].map(f32::from_ne_bytes));
-        if self.window_end() == self.opening.len() as u64 && self.opening.len() < OPENING_SAMPLES {
-            self.opening.extend(samples.clone());
+    fn is_far(&self, position: u64) -> bool {
+        position > self.window_end() + WINDOW_SAMPLES
+    }
+
+    /// Takes note of where a buffer belongs. Returns the samples of silence before it.
+    fn place(&mut self, sample: &gst::Sample) -> usize {
+        let Some(time) = stream_time(sample).filter(|_| self.is_stored()) else { return 0 };
+        let position = sample_at(time - *self.origin.get_or_insert(time));
+        if self.has_sought {
+            self.window_start = position.max(0) as u64;
         }
-        let surplus = self.window.len().saturating_sub(WINDOW_SAMPLES);
+        let gap = position - self.window_end() as i64;
+        let starts_late = self.window_end() == 0 && (0..GAPS.end).contains(&gap);
+        if starts_late || GAPS.contains(&gap) { gap as usize } else { 0 }
+    }
+
+    fn append(&mut self, sample: &gst::Sample) {
+        let mut samples = vec![[0.0; 2]; self.place(sample)];
+        samples.extend(downmix(sample).unwrap_or_default());
+        self.has_sought = false;
+        if self.window_end() == self.opening.len() as u64 && self.opening.len() < OPENING_SAMPLES {
+            self.opening.extend(&samples);
+        }
+        let surplus = self.window.len().saturating_sub(WINDOW_SAMPLES as usize);
         self.window.drain(..surplus);
         self.window_start += surplus as u64;
         self.window.extend(samples);
@@ -52,28 +96,56 @@ impl Track {
 
     /// Returns false at the end.
     fn decode(&mut self) -> Played<bool> {
-        let Some(sample) = self.flow.pull()? else {
-            if self.length.is_none() {
-                let shortfall = self.flow.shortfall(self.window_end() as f64 / SECOND as f64);
-                shortfall
-                    .or((self.window_end() == 0).then(|| self.flow.nothing_came()))
-                    .map_or(Ok(()), Err)?;
-                self.length = Some(self.window_end());
+        if let Some(sample) = self.flow.pull()? {
+            self.append(&sample);
+            return Ok(true);
+        }
+        if self.length.is_none() {
+            if self.window_end() == 0 {
+                return Err(self.flow.nothing_came());
             }
-            return Ok(false);
-        };
-        self.append(&sample);
-        Ok(true)
+            self.require_whole()?;
+            self.length = Some(self.window_end());
+        }
+        Ok(false)
     }
 
-    pub fn read_to_end(&mut self) -> Played<()> {
+    /// The length that a file states is that of its longest track, which may be its picture.
+    fn require_whole(&self) -> Played<()> {
+        let verdict = self.flow.require_length(self.window_end() as f64 / SECOND as f64);
+        match &self.flow.origin {
+            Origin::Stored(location) if verdict.is_err() && super::picture_reaches_the_end(location) => {
+                Ok(())
+            }
+            _ => verdict,
+        }
+    }
+
+    /// Waits for the first samples. Returns the stream's own time of sample 0.
+    pub fn begin(&mut self) -> Played<f64> {
+        if self.window_end() == 0 {
+            self.decode()?;
+        }
+        Ok(self.origin.unwrap_or(0.0))
+    }
+
+    /// The number after the last sample, found by decoding only the end.
+    pub fn find_end(&mut self) -> Played<u64> {
+        self.begin()?;
+        if let Some(stated) = self.stated_length().filter(|&stated| self.is_far(stated)) {
+            self.seek(stated - WINDOW_SAMPLES / 2)?;
+        }
         while self.decode()? {}
-        Ok(())
+        Ok(self.window_end())
+    }
+
+    fn stated_length(&self) -> Option<u64> {
+        self.flow.duration().map(|seconds| sample_at(seconds).max(1) as u64)
     }
 
     /// For a device in a window, the number after the newest sample. Whatever else follows the scene's time.
     pub fn newest(&mut self) -> Played<Option<i64>> {
-        if !(self.may_seek && self.flow.is_live) {
+        if !(self.is_hurried && self.flow.is_live) {
             return Ok(None);
         }
         while let Some(sample) = self.flow.try_pull()? {
@@ -87,47 +159,83 @@ impl Track {
         self.length.map_or(seconds, |length| seconds % (length as f64 / SECOND as f64)).max(0.0)
     }
 
-    fn jump(&mut self, position: u64) -> Played<()> {
-        // The analyser reads a little before the speaker.
-        let target = position.saturating_sub(SECOND as u64);
-        if self.may_seek && self.flow.seek(target as f64 / SECOND as f64, gst::SeekFlags::ACCURATE) {
-            self.window_start = target;
-        } else if position < self.window_start {
-            self.flow.restart()?;
-            self.window_start = 0;
-        } else {
-            return Ok(());
-        }
+    fn restart(&mut self) -> Played<()> {
+        self.flow.restart()?;
         self.window.clear();
+        self.window_start = 0;
+        self.has_sought = false;
+        self.sought_turn = None;
         Ok(())
+    }
+
+    /// Makes the window start at or before `position`, and near it if the stream allows.
+    fn seek(&mut self, position: u64) -> Played<()> {
+        // A whole second is a whole number of samples at any rate, so resampling keeps its phase.
+        let seconds = (position / SECOND).saturating_sub(RUN_UP_SECONDS);
+        if seconds > 0
+            && self.flow.seek(seconds as f64 + self.origin.unwrap_or(0.0), gst::SeekFlags::ACCURATE)
+        {
+            self.window.clear();
+            self.window_start = seconds * SECOND;
+            self.has_sought = true;
+            match self.flow.pull()? {
+                Some(sample) => self.append(&sample),
+                // The sound of a clip has ended there, and is silent.
+                None if self.length.is_some() => {}
+                None => return self.restart(),
+            }
+        }
+        if position < self.window_start { self.restart() } else { Ok(()) }
+    }
+
+    /// The one seek of an export.
+    fn start_late(&mut self, first: u64) -> Played<()> {
+        while self.opening.len() < OPENING_SAMPLES && self.decode()? {}
+        if self.length.is_none() && self.stated_length().is_some_and(|stated| stated < first + WINDOW_SAMPLES)
+        {
+            self.find_end()?;
+        }
+        let position = self.length.map_or(first, |length| first % length);
+        if position < self.window_start || self.is_far(position) {
+            self.seek(position)?;
+        }
+        self.sought_turn = Some(self.length.map_or(0, |length| first / length));
+        Ok(())
+    }
+
+    /// Sees to it that decoding on will reach `position`, in this turn of the loop.
+    fn approach(&mut self, position: u64, turn: u64) -> Played<()> {
+        let is_behind = position < self.window_start;
+        if self.is_hurried {
+            return if is_behind || self.is_far(position) { self.seek(position) } else { Ok(()) };
+        }
+        if is_behind || self.sought_turn.is_some_and(|sought| sought != turn) {
+            self.restart()
+        } else {
+            Ok(())
+        }
     }
 }
 
 impl Sound for Track {
     fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize> {
-        if self.window_end() == 0 {
-            self.decode()?;
+        self.begin()?;
+        let is_first_read = !std::mem::replace(&mut self.has_been_read, true);
+        if self.is_far(first) && self.is_hurried {
+            self.length = self.length.or_else(|| self.stated_length().filter(|&stated| stated <= first));
+        } else if self.is_far(first) && is_first_read && self.is_stored() {
+            self.start_late(first)?;
         }
-        let is_far = |track: &Self, position| position > track.window_end() + WINDOW_SAMPLES as u64;
-        if self.may_seek && self.length.is_none() && is_far(self, first) {
-            self.length = self
-                .flow
-                .duration()
-                .map(|seconds| sample_at(seconds).max(1) as u64)
-                .filter(|&stated| stated <= first);
-        }
-        let position = self.length.map_or(first, |length| first % length);
-        let room =
-            self.length.map_or(u64::MAX, |length| length - position).min(samples.len() as u64) as usize;
+        let length = self.length.unwrap_or(u64::MAX);
+        let position = first % length;
+        let room = (length - position).min(samples.len() as u64) as usize;
         let mut copy = |from: &mut dyn Iterator<Item = &Stereo>| {
             samples[..room].iter_mut().zip(from).map(|(to, from)| *to = *from).count()
         };
         if position < self.opening.len() as u64 {
             return Ok(copy(&mut self.opening[position as usize..].iter()));
         }
-        if position < self.window_start || is_far(self, position) {
-            self.jump(position)?;
-        }
+        self.approach(position, first / length)?;
         let had_length = self.length.is_some();
         while position >= self.window_end() {
             if !self.decode()? {
@@ -135,6 +243,7 @@ impl Sound for Track {
                 return Ok(if had_length { copy(&mut std::iter::repeat(&[0.0; 2])) } else { 0 });
             }
         }
-        Ok(copy(&mut self.window.range((position - self.window_start) as usize..)))
+        let start = position.saturating_sub(self.window_start);
+        Ok(copy(&mut self.window.range(start as usize..)))
     }
 }

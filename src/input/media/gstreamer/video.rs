@@ -4,21 +4,26 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use gstreamer::{self as gst, ClockTime, SeekFlags};
+use gstreamer_video::VideoInterlaceMode;
 
-use super::convert::Converter;
+use super::colours::high_dynamic_range;
+use super::convert::{Converter, info_of};
 use super::flow::{Flow, Origin, TIMEOUT};
+use super::upright::Turn;
 use super::{Speaker, Track};
 use crate::input::Pixels;
-use crate::input::media::{Cue, Played, Shown, Stream};
+use crate::input::media::{Cue, Played, SAMPLE_RATE, Shown, Stream};
 
 /// Matroska rounds times to milliseconds.
 const TOLERANCE_SECONDS: f64 = 0.000_6;
 /// Further than this, seeking is quicker than decoding all that lies between.
 const FAR_SECONDS: f64 = 4.0;
+/// Encoders pad a sound by up to this much, which must not put a pause into a loop.
+const PADDING_SECONDS: f64 = 0.2;
 
 struct Frame {
     sample: gst::Sample,
-    /// From the first frame on.
+    /// From the origin on.
     start: f64,
     pixels: Option<Arc<Pixels>>,
 }
@@ -26,9 +31,15 @@ struct Frame {
 pub struct Video {
     flow: Flow,
     converter: Converter,
+    flips: bool,
     is_hurried: bool,
-    /// The stream's own time of its first frame.
+    /// The stream's own time at which the clip begins, with its picture or its sound.
     origin: Option<f64>,
+    /// The starts of the first and, once it has been seen, the last frame. Those are also shown before and after.
+    first_start: f64,
+    last_start: f64,
+    /// Whether a sound that goes on after the picture makes the clip longer.
+    waits_for_sound: bool,
     /// The stream's own time at the last start or seek. Running time goes on from there, even through joined clips.
     base: Option<f64>,
     current: Option<Frame>,
@@ -45,26 +56,56 @@ impl Video {
         if is_hurried && flow.is_live {
             flow.keep_only_newest(1);
         }
-        let (origin, current, next, length, speaker) = Default::default();
         Self {
+            converter: Converter::new(matches!(flow.origin, Origin::Stored(_))),
             flow,
-            converter: Converter::new(flips),
+            flips,
             is_hurried,
-            origin,
+            origin: None,
+            first_start: 0.0,
+            last_start: f64::INFINITY,
+            waits_for_sound: true,
             base: None,
-            current,
-            next,
+            current: None,
+            next: None,
             last_interval: 0.0,
-            length,
-            speaker,
+            length: None,
+            speaker: None,
         }
     }
 
-    /// `None` for a stream that may never end.
-    pub fn find_length(mut self) -> Option<f64> {
-        self.go_to(0.0).ok()?;
-        self.go_to(self.flow.duration()? + FAR_SECONDS).ok()?;
-        self.length
+    /// The origin, and the length of a stream that has one.
+    pub fn find_timing(&mut self) -> (Option<f64>, Option<f64>) {
+        if let Some(stated) = self.go_to(0.0).ok().and_then(|_| self.flow.duration()) {
+            _ = self.go_to(stated + FAR_SECONDS);
+        }
+        (self.origin, self.length)
+    }
+
+    pub fn reaches_the_end(mut self) -> bool {
+        self.waits_for_sound = false;
+        self.find_timing().1.is_some()
+    }
+
+    fn sound(&self) -> Option<Track> {
+        let Origin::Stored(location) = &self.flow.origin else { return None };
+        Some(Track::new(super::audio(location).ok()?, false))
+    }
+
+    fn begin(&mut self) -> Played<()> {
+        self.origin = None;
+        self.base = None;
+        self.current = None;
+        self.next = None;
+        let mut first = self.pull()?.ok_or_else(|| self.flow.nothing_came())?;
+        if let Some(origin) = self.origin.filter(|origin| *origin > TOLERANCE_SECONDS) {
+            let sound_origin = self.sound().and_then(|mut sound| sound.begin().ok());
+            first.start = (origin - sound_origin.unwrap_or(origin)).max(0.0);
+            self.origin = Some(origin - first.start);
+        }
+        self.first_start = first.start;
+        self.current = Some(first);
+        Ok(())
     }
 
     fn frame(&mut self, sample: gst::Sample) -> Frame {
@@ -91,7 +132,12 @@ impl Video {
     }
 
     fn pull(&mut self) -> Played<Option<Frame>> {
-        Ok(self.flow.pull()?.map(|sample| self.frame(sample)))
+        loop {
+            match self.flow.pull()? {
+                Some(sample) if is_edited_out(&sample) => {}
+                sample => return Ok(sample.map(|sample| self.frame(sample))),
+            }
+        }
     }
 
     /// Makes some frame at or before `position` the current one.
@@ -111,8 +157,7 @@ impl Video {
         }
         if self.current.is_none() {
             self.flow.restart()?;
-            (self.origin, self.next, self.base) = (None, None, None);
-            self.current = Some(self.pull()?.ok_or_else(|| self.flow.nothing_came())?);
+            self.begin()?;
         }
         Ok(())
     }
@@ -120,10 +165,11 @@ impl Video {
     /// Returns the position within the file.
     fn go_to(&mut self, time: f64) -> Played<f64> {
         if self.current.is_none() {
-            self.current = Some(self.pull()?.ok_or_else(|| self.flow.nothing_came())?);
+            self.begin()?;
         }
         let time = time.max(0.0) + TOLERANCE_SECONDS;
-        let position = self.length.map_or(time, |length| time % length);
+        let in_file = self.length.map_or(time, |length| time % length);
+        let position = in_file.max(self.first_start).min(self.last_start + TOLERANCE_SECONDS);
         let start = self.current.as_ref().map_or(0.0, |current| current.start);
         let is_still_current = self.next.as_ref().is_some_and(|next| next.start > position);
         if position < start || position > start + FAR_SECONDS && !is_still_current {
@@ -138,6 +184,7 @@ impl Video {
                     None if self.length.is_some() => break,
                     None => {
                         self.length = Some(self.measure()?);
+                        self.last_start = self.current.as_ref().map_or(0.0, |last| last.start);
                         return self.go_to(time - TOLERANCE_SECONDS);
                     }
                 },
@@ -154,7 +201,7 @@ impl Video {
             self.last_interval = next.start - self.current.as_ref().map_or(0.0, |current| current.start);
             self.current = Some(next);
         }
-        Ok((position - TOLERANCE_SECONDS).max(0.0))
+        Ok((in_file - TOLERANCE_SECONDS).max(0.0))
     }
 
     /// The length, when the current frame is the last.
@@ -165,13 +212,18 @@ impl Video {
             + lasts.filter(|&seconds| seconds > 0.0).or(period(&last.sample)).unwrap_or(self.last_interval);
         // Rounded times would put each turn of the loop a little further off.
         let whole_frames = period(&last.sample).map(|period| (end / period).round() * period);
-        let length =
+        let picture =
             whole_frames.filter(|whole| (whole - end).abs() < 4.0 * TOLERANCE_SECONDS).unwrap_or(end);
-        if let (Some(cause), Origin::Stored(location)) = (self.flow.shortfall(length), &self.flow.origin) {
-            let sound = super::audio(location).and_then(|flow| Track::new(flow, false).read_to_end());
-            sound.or(Err(cause))?;
-        }
+        let length = self.end_of_sound_after(picture + PADDING_SECONDS).unwrap_or(picture);
+        self.flow.require_length(length + self.origin.unwrap_or(0.0))?;
         Ok(if length > TOLERANCE_SECONDS { length } else { f64::INFINITY })
+    }
+
+    fn end_of_sound_after(&self, seconds: f64) -> Option<f64> {
+        self.flow.duration().filter(|stated| self.waits_for_sound && *stated > seconds)?;
+        let mut sound = self.sound()?;
+        sound.origin = self.origin;
+        Some(sound.find_end().ok()? as f64 / f64::from(SAMPLE_RATE)).filter(|end| *end > seconds)
     }
 
     fn take_newest(&mut self) -> Played<f64> {
@@ -183,10 +235,25 @@ impl Video {
     }
 }
 
+/// An edit list that starts between two frames lets through what is left of the earlier one. Players drop that.
+fn is_edited_out(sample: &gst::Sample) -> bool {
+    let times = || {
+        let segment = sample.segment()?.downcast_ref::<ClockTime>()?;
+        let buffer = sample.buffer()?;
+        Some((buffer.pts()? + buffer.duration()?).saturating_sub(segment.start()?).seconds_f64())
+    };
+    times().is_some_and(|left| left < TOLERANCE_SECONDS)
+}
+
 /// The time between frames, if the stream has a fixed rate.
 fn period(sample: &gst::Sample) -> Option<f64> {
-    let rate: gst::Fraction = sample.caps()?.structure(0)?.get("framerate").ok()?;
-    (rate.numer() > 0).then(|| f64::from(rate.denom()) / f64::from(rate.numer()))
+    fraction(sample, "framerate").map(f64::recip)
+}
+
+/// A field of its caps, unless that is zero.
+fn fraction(sample: &gst::Sample, field: &str) -> Option<f64> {
+    let fraction: gst::Fraction = sample.caps()?.structure(0)?.get(field).ok()?;
+    (fraction.numer() > 0).then(|| f64::from(fraction.numer()) / f64::from(fraction.denom()))
 }
 
 impl Stream for Video {
@@ -194,10 +261,32 @@ impl Stream for Video {
         let time =
             if self.is_hurried && self.flow.is_live { self.take_newest()? } else { self.go_to(cue.time)? };
         let frame = self.current.as_mut().ok_or_else(|| self.flow.nothing_came())?;
+        let is_stored = matches!(self.flow.origin, Origin::Stored(_));
+        let turn =
+            self.flow.orientation().filter(|_| is_stored).map_or(Turn::default(), |tag| Turn::of(&tag));
         let pixels = match &frame.pixels {
             Some(pixels) => pixels,
-            None => frame.pixels.insert(Arc::new(self.converter.pixels(&frame.sample)?)),
+            None => {
+                let upright = turn.apply(self.converter.pixels(&frame.sample)?);
+                frame.pixels.insert(Arc::new(Pixels { is_flipped: self.flips, ..upright }))
+            }
         };
-        Ok(Shown { pixels: pixels.clone(), time })
+        let stored_aspect = fraction(&frame.sample, "pixel-aspect-ratio").unwrap_or(1.0);
+        let pixel_aspect = if turn.swaps_axes { 1.0 / stored_aspect } else { stored_aspect };
+        Ok(Shown { pixels: pixels.clone(), time, pixel_aspect })
+    }
+
+    fn caution(&self) -> Option<String> {
+        let caps = self.current.as_ref()?.sample.caps()?;
+        if let Some(curve) = high_dynamic_range(caps) {
+            return Some(format!(
+                "is HDR, and shaders get its {curve} signal as it is, which looks pale\n\
+                an editor can export it as SDR, and so can ffmpeg's `zscale` and `tonemap`"
+            ));
+        }
+        let is_woven = info_of(caps).ok()?.interlace_mode() == VideoInterlaceMode::Interleaved;
+        (is_woven && matches!(self.flow.origin, Origin::Stored(_))).then(|| {
+            "is interlaced, so what moves in it has combed edges\n`ffmpeg -i FILE -vf bwdif out.mp4` removes them".into()
+        })
     }
 }

@@ -1,0 +1,81 @@
+//! What an exported picture says of the run that drew it. It is the same in every frame, range and shard.
+
+use serde::{Deserialize, Serialize};
+
+use super::fingerprint::Fingerprint;
+use super::{Job, Kind};
+use crate::dialect::Meaning;
+use crate::encode::PictureFormat;
+use crate::gpu::RenderOptions;
+use crate::load::Scene;
+use crate::program::Feed;
+
+#[derive(Serialize, Deserialize)]
+pub struct Label {
+    format_version: u32,
+    /// Another release of the program takes other fingerprints of the same scene.
+    release: String,
+    pub size: [u32; 2],
+    /// The times are text, since JSON need not give back the very same float.
+    fps: String,
+    start: String,
+    fingerprint: String,
+}
+
+/// How a picture on the disk stands to the frames of this run.
+#[derive(PartialEq)]
+pub enum Kinship {
+    Same,
+    /// With how it was drawn otherwise.
+    Foreign(String),
+    Unknown,
+}
+
+impl Label {
+    pub fn new(job: &Job, scene: &Scene, options: &RenderOptions) -> Self {
+        let mut fingerprint = Fingerprint::of(scene);
+        let is_deep =
+            matches!(job.kind, Kind::Folder(PictureFormat::Png16) | Kind::Picture(PictureFormat::Png16));
+        fingerprint.add((is_deep, job.keeps_alpha));
+        if scene.0.plan.has_edges_on_screen() {
+            fingerprint.add(options.samples);
+        }
+        let mut feeds = scene.steps().flat_map(|step| step.constants.iter().flatten());
+        if feeds.any(|feed| matches!(feed, Feed::BuiltIn(Meaning::Date | Meaning::DateFromMonth0))) {
+            fingerprint.add(job.clock.date);
+        }
+        Self {
+            format_version: 1,
+            release: env!("CARGO_PKG_VERSION").into(),
+            size: options.size,
+            fps: job.clock.rate.to_string(),
+            start: job.clock.start.to_string(),
+            fingerprint: format!("{:016x}", fingerprint.number()),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        serde_json::to_string(self).expect("all keys are text")
+    }
+
+    pub fn kinship(&self, size: [u32; 2], text: Option<&str>) -> Kinship {
+        if size != self.size {
+            let ([width, height], [own_width, own_height]) = (size, self.size);
+            return Kinship::Foreign(format!("at a size of {width}x{height}, not {own_width}x{own_height}"));
+        }
+        let Some(other) = text.and_then(|text| serde_json::from_str::<Self>(text).ok()) else {
+            return Kinship::Unknown;
+        };
+        if other.fps != self.fps {
+            Kinship::Foreign(format!("at a rate of {} frames a second, not {}", other.fps, self.fps))
+        } else if other.start != self.start {
+            Kinship::Foreign(format!("from a start at {} seconds, not {}", other.start, self.start))
+        } else if other.release != self.release {
+            Kinship::Unknown
+        } else if other.fingerprint != self.fingerprint {
+            Kinship::Foreign("from another scene, from this one before an edit, or with other options".into())
+        } else {
+            Kinship::Same
+        }
+    }
+}

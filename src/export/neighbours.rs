@@ -1,0 +1,124 @@
+//! The files that an export finds where it writes: its own inputs, and the frames of other runs.
+
+use std::path::PathBuf;
+
+use super::label::{Kinship, Label};
+use super::{Job, Kind};
+use crate::encode::{Saved, examine, require_no_input, unfinished_in};
+use crate::load::Scene;
+use crate::source::{Diagnostic, count_of};
+
+/// The numbers of the frames that the folder holds, in no order.
+fn frames_on_disk(job: &Job) -> impl Iterator<Item = u64> {
+    let entries = job.path.read_dir().into_iter().flatten().flatten();
+    entries.filter_map(|entry| job.number_of(&entry.file_name()))
+}
+
+/// `None` for a frame that is cut off, which counts as missing.
+fn kinship(job: &Job, label: &Label, number: u64) -> Option<Kinship> {
+    match examine(&job.file_of(number)) {
+        Saved::Picture { size, label: text } => Some(label.kinship(size, text.as_deref())),
+        Saved::CutOff => None,
+        Saved::Unknown => Some(Kinship::Unknown),
+    }
+}
+
+/// Some frames that have something in common.
+#[derive(Default)]
+struct Frames {
+    count: usize,
+    /// The lowest number, with how that frame was drawn.
+    first: Option<(u64, String)>,
+}
+
+impl Frames {
+    fn add(&mut self, number: u64, how: String) {
+        self.count += 1;
+        if self.first.as_ref().is_none_or(|(first, _)| number < *first) {
+            self.first = Some((number, how));
+        }
+    }
+
+    /// Says that the folder holds them, unless there are none.
+    fn report(&self, job: &Job, kind: &str) -> Option<Diagnostic> {
+        let (first, how) = self.first.as_ref()?;
+        let count = count_of(self.count, "frame");
+        let error = Diagnostic::error(format!("`{}` holds {count} {kind}", job.path.display()));
+        let remark = if how.is_empty() { String::new() } else { format!(", drawn {how}") };
+        Some(error.note(format!("the first is `{}`{remark}", job.file_of(*first).display())))
+    }
+}
+
+pub fn protect_inputs(job: &Job, scene: &Scene) -> Result<(), Diagnostic> {
+    let inputs = scene.input_files();
+    if !matches!(job.kind, Kind::Folder(_)) {
+        return require_no_input(&job.path, inputs);
+    }
+    for input in inputs {
+        let real = input.canonicalize().ok();
+        let number = real.as_ref().and_then(|real| job.number_of(real.file_name()?));
+        if let Some(number) = number.filter(|number| job.whole_range().contains(number)) {
+            require_no_input(&job.file_of(number), real)?;
+        }
+    }
+    Ok(())
+}
+
+/// Before frames are kept and added to. What it returns is a warning.
+pub fn check_existing(job: &Job, label: &Label) -> Result<Option<Diagnostic>, Diagnostic> {
+    let mut foreign = Frames::default();
+    let mut unknown = Frames::default();
+    for number in frames_on_disk(job) {
+        match kinship(job, label, number) {
+            Some(Kinship::Foreign(how)) => foreign.add(number, how),
+            Some(Kinship::Unknown) if job.range().contains(&number) => unknown.add(number, String::new()),
+            _ => {}
+        }
+    }
+    if let Some(error) =
+        foreign.report(job, "of another run, which `--skip-existing` would mix with this one")
+    {
+        return Err(error.note("write to another folder, or leave out `--skip-existing` to draw them again"));
+    }
+    let doubt = unknown.report(job, "of unknown origin, which `--skip-existing` keeps");
+    Ok(doubt.map(Diagnostic::into_warning))
+}
+
+/// After the last frame is written. What it returns is a warning.
+pub fn check_finished(job: &Job, label: &Label) -> Result<Option<Diagnostic>, Diagnostic> {
+    let whole = job.whole_range();
+    let mut replaced = Frames::default();
+    let mut left = Frames::default();
+    for number in frames_on_disk(job) {
+        let is_own = job.range().contains(&number);
+        // Other shards may not have got to theirs yet.
+        if !is_own && whole.contains(&number) {
+            continue;
+        }
+        match kinship(job, label, number) {
+            Some(Kinship::Foreign(how)) if is_own => replaced.add(number, how),
+            Some(Kinship::Foreign(how)) => left.add(number, how),
+            // A range that starts later is plainly meant as a part of more.
+            _ if !is_own && whole.start == 0 => left.add(number, String::new()),
+            _ => {}
+        }
+    }
+    if let Some(error) = replaced.report(job, "that another run wrote over ours") {
+        return Err(error.note("give each run a folder of its own"));
+    }
+    let leftovers = left.report(job, "left by an earlier or longer run");
+    Ok(leftovers.map(|error| error.into_warning().note("a program that reads the folder takes them too")))
+}
+
+/// The hidden halves of this job's pictures. Those that are there both before and after it are a killed run's.
+pub fn unfinished_pictures(job: &Job) -> Vec<PathBuf> {
+    let is_own = |name: &str| match job.kind {
+        Kind::Picture(_) => job.path.file_name() == Some(name.as_ref()),
+        _ => job.number_of(name.as_ref()).is_some_and(|number| job.range().contains(&number)),
+    };
+    unfinished_in(job.folder())
+        .into_iter()
+        .filter(|(_, name)| is_own(name))
+        .map(|(hidden, _)| hidden)
+        .collect()
+}

@@ -1,0 +1,55 @@
+//! A model's vertices on the device.
+
+use wgpu::util::DeviceExt;
+
+use super::Gpu;
+use crate::input::model::{Part, Vertex};
+use crate::interface::Topology;
+
+const CORNERS_OF_A_POINT: usize = 4;
+
+#[derive(Clone)]
+pub struct VertexBuffer {
+    pub topology: Topology,
+    pub buffer: wgpu::Buffer,
+    /// As the user counts them.
+    pub vertices: u32,
+}
+
+pub fn bytes_of(part: &Part) -> usize {
+    let copies = if part.topology == Topology::Points { CORNERS_OF_A_POINT } else { 1 };
+    copies * size_of_val(&*part.vertices)
+}
+
+impl VertexBuffer {
+    /// Each primitive's vertices are rotated by `corner_turn`.
+    pub fn new(gpu: &Gpu, label: &str, part: &Part, corner_turn: usize) -> Self {
+        let rearranged: Vec<Vertex>;
+        let vertices = match part.topology {
+            Topology::Points => {
+                rearranged = part.vertices.iter().flat_map(|vertex| [*vertex; CORNERS_OF_A_POINT]).collect();
+                &rearranged
+            }
+            _ if corner_turn == 0 => &part.vertices,
+            topology => {
+                rearranged =
+                    turned(&part.vertices, if topology == Topology::Lines { 2 } else { 3 }, corner_turn);
+                &rearranged
+            }
+        };
+        let buffer = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: Some(label),
+            contents: bytemuck::cast_slice(vertices),
+            usage: wgpu::BufferUsages::VERTEX,
+        });
+        Self { topology: part.topology, buffer, vertices: part.vertices.len() as u32 }
+    }
+}
+
+fn turned(vertices: &[Vertex], corners: usize, turn: usize) -> Vec<Vertex> {
+    let mut turned = vertices.to_vec();
+    for primitive in turned.chunks_exact_mut(corners) {
+        primitive.rotate_left(turn);
+    }
+    turned
+}

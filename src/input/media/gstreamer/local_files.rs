@@ -1,0 +1,40 @@
+//! Finds the files that an address or a user's pipeline would read, without playing anything.
+
+use std::path::PathBuf;
+
+use gstreamer::prelude::*;
+use gstreamer::{self as gst, glib};
+
+use super::launch;
+use crate::scene::{Asset, Sequence};
+
+pub fn file_at(uri: &str) -> Option<PathBuf> {
+    if uri.contains('\0') {
+        return None;
+    }
+    glib::filename_from_uri(uri).ok().map(|(path, _)| path)
+}
+
+fn text_property(element: &gst::Element, name: &str) -> Option<String> {
+    element.find_property(name).filter(|property| property.flags().contains(glib::ParamFlags::READABLE))?;
+    element.property_value(name).get().ok()
+}
+
+pub fn files_read_by(description: &str) -> Vec<PathBuf> {
+    let Some(pipeline) = launch(description).ok().and_downcast::<gst::Bin>() else { return Vec::new() };
+    let mut files = Vec::new();
+    for element in pipeline.children() {
+        if element.element_flags().contains(gst::ElementFlags::SINK) {
+            continue;
+        }
+        files.extend(text_property(&element, "uri").and_then(|uri| file_at(&uri)));
+        match text_property(&element, "location").map(PathBuf::from) {
+            Some(path) if Sequence::is_meant_by(&path) => {
+                let sequence = Sequence { pattern: Asset { path, span: None, stand_in: None }, rate: None };
+                files.extend(sequence.files().unwrap_or_default().into_values());
+            }
+            path => files.extend(path),
+        }
+    }
+    files
+}

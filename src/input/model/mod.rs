@@ -1,0 +1,120 @@
+//! Models, as lists of vertices.
+
+mod obj;
+mod polygon;
+
+use bytemuck::{Pod, Zeroable};
+use file_format::{FileFormat, Kind};
+
+use super::{Loaded, unreadable};
+use crate::interface::Topology;
+use crate::scene::Asset;
+use crate::source::{Diagnostic, did_you_mean, list_of};
+use obj::{Corner, Obj};
+
+/// The normal of a line or a point that states none.
+const TOWARDS_THE_EYE: [f32; 3] = [0.0, 0.0, 1.0];
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Vertex {
+    position: [f32; 3],
+    normal: [f32; 3],
+    texcoord: [f32; 2],
+    colour: [f32; 4],
+}
+
+impl Vertex {
+    /// What shaders call the fields, and how many floats each has.
+    pub const ATTRIBUTES: &[(&str, u8)] = &[("position", 3), ("normal", 3), ("texcoord", 2), ("color", 4)];
+}
+
+pub struct Mesh {
+    /// Triangles, lines and points, of which it has at least one kind.
+    pub parts: Vec<Part>,
+}
+
+/// Each primitive has its last vertex first, since that is where wgpu takes flat varyings from.
+pub struct Part {
+    pub topology: Topology,
+    pub vertices: Vec<Vertex>,
+}
+
+/// Takes the object of this name, or else the first in the file that has faces.
+pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {
+    let bytes = super::read(asset)?;
+    let obj = match Obj::parse(&encoding_rs::UTF_8.decode(&bytes).0) {
+        Ok(obj) if !obj.elements.is_empty() => obj,
+        Ok(_) => return Err(not_a_model(asset, &bytes, "it has no vertices")),
+        Err(cause) => return Err(not_a_model(asset, &bytes, &cause)),
+    };
+    let first_face = obj.elements.iter().find(|element| element.topology == Topology::Triangles);
+    let name = object.unwrap_or(&obj.names[first_face.unwrap_or(&obj.elements[0]).object]);
+    let mut parts = Vec::new();
+    for topology in [Topology::Triangles, Topology::Lines, Topology::Points] {
+        let mut part = Part { topology, vertices: Vec::new() };
+        for element in &obj.elements {
+            if element.topology == topology && obj.names[element.object] == name {
+                part.add(&obj, &obj.corners[element.corners.clone()]);
+            }
+        }
+        if !part.vertices.is_empty() {
+            part.vertices.shrink_to_fit();
+            parts.push(part);
+        }
+    }
+    if parts.is_empty() {
+        return Err(no_such_object(asset, &obj, name));
+    }
+    Ok(Mesh { parts })
+}
+
+fn not_a_model(asset: &Asset, bytes: &[u8], fault: &str) -> Box<Diagnostic> {
+    let format = FileFormat::from_bytes(bytes);
+    let cause = match format.kind() {
+        Kind::Other => format!("it is not a valid OBJ model: {fault}"),
+        _ => format!("its format is {}", super::picture::describe(&format)),
+    };
+    let advice = "only Wavefront OBJ is read; Blender or `assimp export` makes it from glTF, FBX, STL or PLY";
+    Box::new(unreadable(asset, cause).note(advice))
+}
+
+fn no_such_object(asset: &Asset, obj: &Obj, name: &str) -> Box<Diagnostic> {
+    let mut names: Vec<_> = obj.elements.iter().map(|element| obj.names[element.object].as_str()).collect();
+    names.dedup();
+    let hint = did_you_mean(name, names.iter().copied())
+        .unwrap_or_else(|| format!("it has {}", list_of(names.into_iter().take(20), "and")));
+    Box::new(unreadable(asset, format!("it has no object named `{name}`")).note(hint))
+}
+
+fn vertex(obj: &Obj, corner: Corner, usual_normal: [f32; 3]) -> Vertex {
+    let normal = corner.normal.and_then(|index| obj.normals.get(index as usize));
+    let texcoord = corner.texcoord.and_then(|index| obj.texcoords.get(index as usize));
+    Vertex {
+        position: obj.positions[corner.position as usize],
+        normal: normal.copied().unwrap_or(usual_normal),
+        texcoord: texcoord.copied().unwrap_or_default(),
+        colour: obj.colours[corner.position as usize],
+    }
+}
+
+impl Part {
+    fn add(&mut self, obj: &Obj, corners: &[Corner]) {
+        let loose = |corner: &Corner| vertex(obj, *corner, TOWARDS_THE_EYE);
+        match self.topology {
+            Topology::Points => self.vertices.extend(corners.iter().map(loose)),
+            Topology::Lines => {
+                self.vertices.extend(corners.windows(2).flat_map(|ends| ends.iter().rev()).map(loose));
+            }
+            _ => {
+                let places: Vec<_> =
+                    corners.iter().map(|corner| obj.positions[corner.position as usize]).collect();
+                for [first, second, last] in polygon::triangles(&places) {
+                    let order = [last, first, second];
+                    let normal = polygon::normal(&order.map(|corner| places[corner]));
+                    self.vertices.extend(order.map(|corner| vertex(obj, corners[corner], normal)));
+                }
+            }
+        }
+    }
+}

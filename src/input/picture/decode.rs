@@ -1,0 +1,116 @@
+//! From the bytes of a file to a picture, or to why there is none.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use file_format::{FileFormat, Kind};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+
+use super::{exr, tiff};
+use crate::input::media::decode_avif;
+
+/// No adapter holds a wider texture.
+const MAX_SIDE: u32 = 32_768;
+const MAX_DECODED_BYTES: u64 = 2 << 30;
+const FORMATS: &str =
+    "pictures can be PNG, JPEG, GIF, BMP, ICO, TIFF, WebP, AVIF, PNM, HDR, EXR, or TGA named `.tga`";
+const CONVERSION: &str = "export it as PNG, or convert it with ImageMagick: `magick FILE out.png`";
+
+/// Each is shown as a cause that can follow "cannot read it: ", with advice on further lines.
+#[derive(Debug, thiserror::Error)]
+pub enum Undecodable {
+    #[error("it is past the limits of {MAX_SIDE} pixels a side and 2 GiB")]
+    TooLarge,
+    #[error("it is damaged or not a picture\n{FORMATS}")]
+    Unknown,
+    #[error("it is damaged or not a picture ({})", .0.trim())]
+    Damaged(String),
+    #[error("this kind of picture is not supported ({0})\n{CONVERSION}")]
+    UnsupportedKind(String),
+    #[error("its format is {}, which is not read\n{CONVERSION}", describe(.0))]
+    OtherFormat(FileFormat),
+    #[error("its format is {}, so it is no picture\n{}", describe(.0), advice(.0))]
+    NotAPicture(FileFormat),
+    #[error("{0}")]
+    Other(String),
+}
+
+pub fn describe(format: &FileFormat) -> String {
+    match format.short_name() {
+        Some(short) => format!("{short} ({})", format.name()),
+        None => format.name().into(),
+    }
+}
+
+fn advice(format: &FileFormat) -> &'static str {
+    match format.kind() {
+        Kind::Video => "`video = ...` plays it",
+        Kind::Audio => "`audio = ...` plays it",
+        _ => FORMATS,
+    }
+}
+
+impl From<ImageError> for Undecodable {
+    fn from(error: ImageError) -> Self {
+        match error {
+            ImageError::Limits(_) => Self::TooLarge,
+            ImageError::Unsupported(lack) => Self::UnsupportedKind(lack.to_string()),
+            other => Self::Damaged(other.to_string()),
+        }
+    }
+}
+
+pub fn limits() -> image::Limits {
+    let mut limits = image::Limits::no_limits();
+    limits.max_image_width = Some(MAX_SIDE);
+    limits.max_image_height = Some(MAX_SIDE);
+    limits.max_alloc = Some(MAX_DECODED_BYTES);
+    limits
+}
+
+pub fn check_size([width, height]: [u64; 2], bytes_per_pixel: u64) -> Result<[u32; 2], Undecodable> {
+    if width.max(height) > u64::from(MAX_SIDE) || width * height * bytes_per_pixel > MAX_DECODED_BYTES {
+        return Err(Undecodable::TooLarge);
+    }
+    if width == 0 || height == 0 {
+        return Err(Undecodable::Other("it has no pixels".into()));
+    }
+    Ok([width as u32, height as u32])
+}
+
+/// The contents decide the format, where they have a signature. TGA has none.
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
+    let by_name = ImageFormat::from_path(path).ok().filter(|format| *format == ImageFormat::Tga);
+    match image::guess_format(bytes).ok().or(by_name) {
+        Some(ImageFormat::OpenExr) => exr::decode(bytes),
+        Some(ImageFormat::Avif) => decode_avif(bytes),
+        Some(ImageFormat::Tiff) => match decode_usual(ImageFormat::Tiff, bytes) {
+            Err(Undecodable::UnsupportedKind(_)) => tiff::decode(bytes),
+            decoded => decoded,
+        },
+        Some(format) if format.reading_enabled() => decode_usual(format, bytes),
+        _ => Err(identify(bytes)),
+    }
+}
+
+fn decode_usual(format: ImageFormat, bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.limits(limits());
+    let mut decoder = reader.into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    check_size([width.into(), height.into()], decoder.color_type().bytes_per_pixel().into())?;
+    let orientation = decoder.orientation()?;
+    let mut picture = DynamicImage::from_decoder(decoder)?;
+    picture.apply_orientation(orientation);
+    Ok(picture)
+}
+
+fn identify(bytes: &[u8]) -> Undecodable {
+    let format = FileFormat::from_bytes(bytes);
+    match (format, format.kind()) {
+        (FileFormat::PortableDocumentFormat, _) | (_, Kind::Image) => Undecodable::OtherFormat(format),
+        (FileFormat::HypertextMarkupLanguage, _)
+        | (_, Kind::Video | Kind::Audio | Kind::Model | Kind::Archive) => Undecodable::NotAPicture(format),
+        _ => Undecodable::Unknown,
+    }
+}

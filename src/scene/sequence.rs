@@ -1,0 +1,67 @@
+//! Numbered pictures, named as ffmpeg names them: `frames/%04d.png`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::Asset;
+use crate::source::describe_io;
+
+#[derive(Clone, PartialEq)]
+pub struct Sequence {
+    pub pattern: Asset,
+    /// Pictures in a second. With none, each frame of the scene takes the next.
+    pub rate: Option<f64>,
+}
+
+/// A file's name around its number.
+struct Pattern {
+    before: String,
+    /// Shorter numbers are padded with zeros.
+    digits: usize,
+    after: String,
+}
+
+impl Pattern {
+    fn of(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        name.match_indices('%').find_map(|(start, _)| {
+            let (digits, after) = name[start + 1..].split_once('d')?;
+            let digits = if digits.is_empty() { 1 } else { digits.parse::<u8>().ok()?.into() };
+            Some(Self { before: name[..start].replace("%%", "%"), digits, after: after.replace("%%", "%") })
+        })
+    }
+
+    fn number_in(&self, name: &str) -> Option<u64> {
+        let written = name.strip_prefix(&self.before)?.strip_suffix(&self.after)?;
+        let number = written.parse().ok()?;
+        (format!("{number:0width$}", width = self.digits) == written).then_some(number)
+    }
+}
+
+impl Sequence {
+    /// A file that really has such a name is that file.
+    pub fn is_meant_by(path: &Path) -> bool {
+        Pattern::of(path).is_some() && !path.exists()
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        Path::new(".").join(self.pattern.path.parent().unwrap_or(Path::new("")))
+    }
+
+    /// By their numbers. There is at least one, or else the error is the cause.
+    pub fn files(&self) -> Result<BTreeMap<u64, PathBuf>, String> {
+        let pattern = Pattern::of(&self.pattern.path).ok_or("its name has no `%d`")?;
+        let mut files = BTreeMap::new();
+        for entry in self.folder().read_dir().map_err(|error| describe_io(&error))?.flatten() {
+            let number = entry.file_name().to_str().and_then(|name| pattern.number_in(name));
+            if let Some(number) = number.filter(|_| entry.path().is_file()) {
+                files.insert(number, self.pattern.path.with_file_name(entry.file_name()));
+            }
+        }
+        if files.is_empty() {
+            let Pattern { before, digits, after } = pattern;
+            return Err(format!("there is no file with a name like `{before}{:0digits$}{after}`", 1));
+        }
+        Ok(files)
+    }
+}
