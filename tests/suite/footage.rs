@@ -63,7 +63,7 @@ fn alpha_comes_through_each_codec_that_has_it() {
         "-c:v qtrle a.mov",
         "-c:v hap a.mov",
         "-c:v hap -format hap_alpha -chunks 3 a.mov",
-        "-c:v hap -format hap_q -compressor none a.avi",
+        "-c:v hap -format hap_q -compressor none a.mov",
     ]);
 }
 
@@ -135,6 +135,25 @@ fn a_cut_without_encoding_starts_where_its_edit_list_says() {
 }
 
 #[test]
+fn a_trimmed_clip_plays_to_its_end() {
+    let project = Project::new();
+    generate(&project, COUNTER, "-pix_fmt yuv420p -g 8 whole.mov");
+    ffmpeg(&project, "-ss 0.7 -i whole.mov -c copy a.mov");
+    show(&project, "a.mov", TEXEL, "--size 1x1 --frames 11..14");
+    assert_near(&reds(&project), &[216, 228, 84], 3, "a.mov");
+}
+
+#[test]
+fn a_codec_that_cannot_be_played_gets_a_way_out() {
+    let project = Project::new();
+    for output in ["-c:v hap a.avi", "-c:v utvideo a.mkv", "-c:v ffv1 -pix_fmt yuva444p a.mkv"] {
+        generate(&project, PATCHES, output);
+        set_scene(&project, &format!("video = '{}'", name_in(output)), TEXEL);
+        project.run("render scene.glsl --size 1x1 -o a.png").fails_with(1, "ffmpeg can convert it");
+    }
+}
+
+#[test]
 fn a_frame_of_a_variable_rate_stays_until_the_next() {
     let project = Project::new();
     for name in ["a.mp4", "a.mkv", "a.gif"] {
@@ -150,11 +169,11 @@ fn a_frame_of_a_variable_rate_stays_until_the_next() {
 fn a_picture_that_ends_before_its_sound_stays_on_and_then_both_loop() {
     let project = Project::new();
     for name in ["a.mp4", "a.webm"] {
-        ffmpeg(&project, &format!("-f lavfi -i {COUNTER} -f lavfi -i sine=d=5 -pix_fmt yuv420p {name}"));
-        assert_eq!(show(&project, name, TEXEL, "--size 1x1 --frames 56").stderr, "");
+        ffmpeg(&project, &format!("-f lavfi -i {COUNTER} -f lavfi -i sine=d=12 -pix_fmt yuv420p {name}"));
+        assert_eq!(show(&project, name, TEXEL, "--size 1x1 --frames 126").stderr, "");
         let reds = reds(&project);
-        assert_near(&[reds[5], reds[19], reds[49]], &[60, 228, 228], 3, name);
-        assert!((45..=63).contains(&reds[55]), "{name}: {}", reds[55]);
+        assert_near(&[reds[5], reds[19], reds[119]], &[60, 228, 228], 3, name);
+        assert!((45..=63).contains(&reds[125]), "{name}: {}", reds[125]);
     }
 }
 

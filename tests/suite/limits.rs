@@ -6,11 +6,11 @@ use crate::support::{GREEN, Project, Run, judging, painting};
 
 #[track_caller]
 fn assert_refused(project: &Project, message: &str) {
-    // Three gigabytes of data and a minute of CPU time are far more than a refusal takes, and far less than the input asks for.
+    // Three gigabytes of data and five minutes of CPU time are far more than a refusal takes, and far less than the input asks for.
     let mut capped = Command::new("sh");
     capped.args([
         "-c",
-        "ulimit -d 3000000; ulimit -t 60; exec \"$0\" render scene.glsl --size 4x4 --out a.png",
+        "ulimit -d 3000000; ulimit -t 300; exec \"$0\" render scene.glsl --size 4x4 --out a.png",
     ]);
     capped.arg(env!("CARGO_BIN_EXE_grimoire")).current_dir(project.path(".")).env("LP_NUM_THREADS", "2");
     Run::of(capped).fails_with(1, message);

@@ -109,7 +109,7 @@ fn the_schema_has_just_the_keys_that_resources_take() {
         "history",
     ];
     let tables: String = kinds.iter().map(|kind| format!("[{kind}]\n{kind} = 'x'\nqqqqqqq = 1\n")).collect();
-    let project = Project::new().with("grim.toml", tables);
+    let project = Project::new().with("grim.toml", tables + "[sequence]\nvideo = '%d.png'\nqqqqqqq = 1\n");
     let said = project.run("check --json").stdout;
     let listed = said
         .lines()

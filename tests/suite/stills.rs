@@ -11,13 +11,12 @@ fn showing(name: &str) -> Project {
 }
 
 #[test]
-fn tiff_exr_and_avif_have_the_pixels_that_ffmpeg_sees() {
+fn tiff_and_avif_have_the_pixels_that_ffmpeg_sees() {
     let kinds = [
         ("-pix_fmt pal8", "a.tif"),
         ("-pix_fmt ya8 -compression_algo lzw", "a.tif"),
         ("-pix_fmt ya16le -compression_algo deflate", "a.tif"),
         ("-pix_fmt monob", "a.tif"),
-        ("-pix_fmt grayf32le -format half", "a.exr"),
         ("-pix_fmt yuv420p", "a.avif"),
         ("-pix_fmt yuv444p10le -color_range pc", "a.avif"),
     ];

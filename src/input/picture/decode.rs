@@ -106,7 +106,9 @@ fn decode_usual(format: ImageFormat, bytes: &[u8]) -> Result<DynamicImage, Undec
 }
 
 fn identify(bytes: &[u8]) -> Undecodable {
-    let format = FileFormat::from_bytes(bytes);
+    // The library knows SVG only by an XML declaration, which icons and optimised files leave out.
+    let is_svg = bytes.trim_ascii_start().starts_with(b"<svg");
+    let format = if is_svg { FileFormat::ScalableVectorGraphics } else { FileFormat::from_bytes(bytes) };
     match (format, format.kind()) {
         (FileFormat::PortableDocumentFormat, _) | (_, Kind::Image) => Undecodable::OtherFormat(format),
         (FileFormat::HypertextMarkupLanguage, _)

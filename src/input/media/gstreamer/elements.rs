@@ -17,9 +17,17 @@ fn initialise() -> Played<()> {
     gst::init().map_err(|error| format!("GStreamer does not start: {error}"))?;
     // Every pipeline ends or starts in this plugin, and the bindings panic without it.
     gst::ElementFactory::find("appsink").map(drop).ok_or_else(|| missing("appsink"))?;
-    static OWN_ELEMENTS: Once = Once::new();
-    OWN_ELEMENTS.call_once(|| _ = super::hap::register());
+    static ADJUSTED: Once = Once::new();
+    ADJUSTED.call_once(adjust_registry);
     Ok(())
+}
+
+fn adjust_registry() {
+    _ = super::hap::register();
+    // OpenAL is tried when there is no sound device, and then prints ALSA's complaints and its own.
+    for factory in ["openalsink", "openalsrc"].into_iter().filter_map(gst::ElementFactory::find) {
+        factory.set_rank(gst::Rank::NONE);
+    }
 }
 
 /// Plugins log complaints that a user can do nothing about. What matters comes as an error of the pipeline.
@@ -114,10 +122,13 @@ pub fn point_at(player: &gst::Element, location: &Location) -> Played<()> {
             .map_err(|error| format!("cannot read `{}`: {}", file.path.display(), describe_io(&error)))?,
     };
     player.set_property("uri", glib::filename_to_uri(file, None).map_err(|error| error.to_string())?);
-    // A file must not lead on to the network, as a playlist would.
     player.connect("deep-element-added", false, |arguments| {
         let element = arguments[2].get::<gst::Element>().ok()?;
         let factory = element.factory()?;
+        if factory.name() == "qtdemux" {
+            super::movie_length::hide_from(&element);
+        }
+        // A file must not lead on to the network, as a playlist would.
         if factory.klass().contains("Adaptive") || factory.name() == "sdpdemux" {
             let starve = gst::PadProbeType::DATA_DOWNSTREAM;
             element.static_pad("sink").map(|pad| pad.add_probe(starve, |_, _| gst::PadProbeReturn::Drop));

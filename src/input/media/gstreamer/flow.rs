@@ -11,6 +11,7 @@ use crate::input::media::Played;
 use crate::scene::Location;
 
 pub const TIMEOUT: Duration = Duration::from_secs(6);
+const CONVERSION: &str = "ffmpeg can convert it: `ffmpeg -i FILE -c:v prores_ks out.mov`";
 
 pub enum Origin {
     Stored(Location),
@@ -98,6 +99,9 @@ impl Flow {
     pub fn nothing_came(&self) -> String {
         match &self.missing_plugin {
             Some(plugin) if plugin.starts_with("text/") => "it is text, not media".into(),
+            Some(plugin) if ["unknown", "fourcc"].iter().any(|word| plugin.contains(word)) => {
+                format!("GStreamer does not know its codec\n{CONVERSION}")
+            }
             Some(plugin) => format!(
                 "GStreamer lacks a plugin: {plugin}\nmost are in `gstreamer1.0-libav` or `gstreamer1.0-plugins-good`, `-bad` or `-ugly`"
             ),

@@ -40,15 +40,10 @@ impl ObjectImpl for Decoder {}
 
 impl GstObjectImpl for Decoder {}
 
-/// Each version of each demuxer has its own name for a codec that it does not know.
+/// A version of `qtdemux` that does not know the codec names it by its four letters.
 fn coded_caps() -> gst::Caps {
-    let mut caps = gst::Caps::builder_full().structure(gst::Structure::new_empty("video/x-hap"));
-    for fourcc in FOURCCS {
-        let number = i32::from_le_bytes(fourcc.as_bytes().try_into().expect("it has four letters"));
-        caps = caps.structure(gst::Structure::new_empty(format!("video/x-gst-fourcc-{fourcc}")));
-        caps = caps.structure(gst::Structure::builder("video/x-avi-unknown").field("fourcc", number).build());
-    }
-    caps.build()
+    let names = FOURCCS.map(|fourcc| format!("video/x-gst-fourcc-{fourcc}"));
+    names.into_iter().chain(["video/x-hap".into()]).map(gst::Structure::new_empty).collect()
 }
 
 impl ElementImpl for Decoder {

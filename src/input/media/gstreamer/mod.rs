@@ -11,6 +11,7 @@ mod hap;
 mod hap_frame;
 mod listener;
 mod local_files;
+mod movie_length;
 mod speaker;
 mod track;
 mod upright;

@@ -69,21 +69,22 @@ impl Track {
         position > self.window_end() + WINDOW_SAMPLES
     }
 
-    /// Takes note of where a buffer belongs. Returns the samples of silence before it.
-    fn place(&mut self, sample: &gst::Sample) -> usize {
+    /// Takes note of where a buffer belongs. Returns the samples of silence before it, or minus those before the origin.
+    fn place(&mut self, sample: &gst::Sample) -> i64 {
         let Some(time) = stream_time(sample).filter(|_| self.is_stored()) else { return 0 };
         let position = sample_at(time - *self.origin.get_or_insert(time));
         if self.has_sought {
             self.window_start = position.max(0) as u64;
         }
         let gap = position - self.window_end() as i64;
-        let starts_late = self.window_end() == 0 && (0..GAPS.end).contains(&gap);
-        if starts_late || GAPS.contains(&gap) { gap as usize } else { 0 }
+        let is_at_start = self.window_end() == 0 && gap < GAPS.end;
+        if is_at_start || GAPS.contains(&gap) { gap } else { 0 }
     }
 
     fn append(&mut self, sample: &gst::Sample) {
-        let mut samples = vec![[0.0; 2]; self.place(sample)];
-        samples.extend(downmix(sample).unwrap_or_default());
+        let gap = self.place(sample);
+        let mut samples = vec![[0.0; 2]; gap.max(0) as usize];
+        samples.extend(downmix(sample).unwrap_or_default().iter().skip(-gap.min(0) as usize));
         self.has_sought = false;
         if self.window_end() == self.opening.len() as u64 && self.opening.len() < OPENING_SAMPLES {
             self.opening.extend(&samples);

@@ -20,6 +20,8 @@ const TOLERANCE_SECONDS: f64 = 0.000_6;
 const FAR_SECONDS: f64 = 4.0;
 /// Encoders pad a sound by up to this much, which must not put a pause into a loop.
 const PADDING_SECONDS: f64 = 0.2;
+/// A sound that starts no more than this before its picture starts with its encoder's delay, which is left out.
+const ENCODER_DELAY_SECONDS: f64 = 0.03;
 
 struct Frame {
     sample: gst::Sample,
@@ -100,7 +102,8 @@ impl Video {
         let mut first = self.pull()?.ok_or_else(|| self.flow.nothing_came())?;
         if let Some(origin) = self.origin.filter(|origin| *origin > TOLERANCE_SECONDS) {
             let sound_origin = self.sound().and_then(|mut sound| sound.begin().ok());
-            first.start = (origin - sound_origin.unwrap_or(origin)).max(0.0);
+            let lead = origin - sound_origin.unwrap_or(origin);
+            first.start = if lead > ENCODER_DELAY_SECONDS { lead } else { 0.0 };
             self.origin = Some(origin - first.start);
         }
         self.first_start = first.start;
@@ -116,17 +119,18 @@ impl Video {
                 (segment.to_stream_time(time)?.seconds_f64(), segment.to_running_time(time)?.seconds_f64());
             Some(running + *self.base.get_or_insert(own - running))
         };
-        // A pipeline with no frame rate can give every frame the same time.
+        // A pipeline with no frame rate can give every frame the same time, and so can a decoder that repeats one.
+        let may_repeat = period(&sample).is_none() || matches!(self.flow.origin, Origin::Stored(_));
         let is_repeated = |last: &Frame| {
             let time = |sample: &gst::Sample| sample.buffer().and_then(gst::BufferRef::pts);
-            period(&sample).is_none() && time(&last.sample) == time(&sample)
+            may_repeat && time(&last.sample) == time(&sample)
         };
         let start = match stated().filter(|_| !self.current.as_ref().is_some_and(is_repeated)) {
             Some(time) => time - *self.origin.get_or_insert(time),
             None => self
                 .current
                 .as_ref()
-                .map_or(0.0, |last| last.start + period(&last.sample).unwrap_or(1.0 / 30.0)),
+                .map_or(0.0, |last| last.start + duration(&last.sample).unwrap_or(1.0 / 30.0)),
         };
         Frame { sample, start, pixels: None }
     }
@@ -207,9 +211,7 @@ impl Video {
     /// The length, when the current frame is the last.
     fn measure(&self) -> Played<f64> {
         let Some(last) = &self.current else { return Err(self.flow.nothing_came()) };
-        let lasts = last.sample.buffer().and_then(gst::BufferRef::duration).map(ClockTime::seconds_f64);
-        let end = last.start
-            + lasts.filter(|&seconds| seconds > 0.0).or(period(&last.sample)).unwrap_or(self.last_interval);
+        let end = last.start + duration(&last.sample).unwrap_or(self.last_interval);
         // Rounded times would put each turn of the loop a little further off.
         let whole_frames = period(&last.sample).map(|period| (end / period).round() * period);
         let picture =
@@ -243,6 +245,11 @@ fn is_edited_out(sample: &gst::Sample) -> bool {
         Some((buffer.pts()? + buffer.duration()?).saturating_sub(segment.start()?).seconds_f64())
     };
     times().is_some_and(|left| left < TOLERANCE_SECONDS)
+}
+
+fn duration(sample: &gst::Sample) -> Option<f64> {
+    let stated = sample.buffer().and_then(gst::BufferRef::duration).map(ClockTime::seconds_f64);
+    stated.filter(|&seconds| seconds > 0.0).or(period(sample))
 }
 
 /// The time between frames, if the stream has a fixed rate.
