@@ -51,6 +51,7 @@ fn each_range_and_matrix_gives_the_colours_that_ffmpeg_sees() {
         "-vf scale=out_color_matrix=bt2020 -colorspace bt2020nc -pix_fmt yuv420p10le a.mp4",
         "-vf scale=out_color_matrix=smpte240m -colorspace smpte240m -pix_fmt yuv422p a.mov",
         "-c:v libx264rgb rgb.mp4",
+        "-c:v libvpx-vp9 -pix_fmt gbrp rgb.webm",
     ]);
 }
 
@@ -221,7 +222,7 @@ fn each_channel_of_a_layout_has_its_level_in_stereo() {
         ("5.1|FL=c0|FR=c0", "a.wav", [0.5, 0.5]),
         ("5.1|FC=c0", "a.flac", [0.354, 0.354]),
         ("5.1|LFE=c0", "a.wav", [0.0, 0.0]),
-        ("quad|BL=c0", "a.flac", [0.354, 0.0]),
+        ("quad|BL=0.99*c0", "a.wav", [0.354, 0.0]),
         ("7.1|FL=c0|SR=c0", "a.ogg", [0.5, 0.354]),
     ] {
         generate(&project, &format!("aevalsrc=0.5*sin(2000*t):d=1,pan={layout}"), name);
@@ -235,7 +236,7 @@ fn each_channel_of_a_layout_has_its_level_in_stereo() {
 #[test]
 fn a_movie_has_its_sound_from_the_first_sample_to_the_last() {
     let project = Project::new();
-    generate(&project, "aevalsrc='0.5*sin(2000*t+9000*t*t)':d=2", "sweep.wav");
+    generate(&project, "aevalsrc='0.5*sin(2000*t+9000*t*t)':d=2:c=stereo", "sweep.wav");
     set_scene(&project, "audio = 'sweep.wav'", TEXEL);
     let right = samples(&project, "sweep.wav");
     for name in ["a.mp4", "a.webm"] {

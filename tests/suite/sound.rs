@@ -115,7 +115,10 @@ fn a_window_plays_its_audio_and_its_sound_pass_and_needs_no_sound_device() {
     let window = Window::open(from_file.command("scene.glsl --width 512 --height 2"));
     window.until([9, 0], |pixel| pixel[0] == 160);
     let said = window.log();
-    assert!(["ALSA", "AL lib", "ALSOFT", "GLib", "GStreamer"].iter().all(|name| !said.contains(name)), "{said}");
+    assert!(
+        ["ALSA", "AL lib", "ALSOFT", "GLib", "GStreamer"].iter().all(|name| !said.contains(name)),
+        "{said}"
+    );
     window.quit();
 }
 

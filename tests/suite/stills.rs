@@ -18,7 +18,7 @@ fn tiff_and_avif_have_the_pixels_that_ffmpeg_sees() {
         ("-pix_fmt ya16le -compression_algo deflate", "a.tif"),
         ("-pix_fmt monob", "a.tif"),
         ("-pix_fmt yuv420p", "a.avif"),
-        ("-pix_fmt yuv444p10le -color_range pc", "a.avif"),
+        ("-pix_fmt yuv444p10le", "a.avif"),
     ];
     for (options, name) in kinds.into_iter().filter(|(_, name)| cfg!(feature = "media") || *name != "a.avif")
     {
@@ -31,6 +31,15 @@ fn tiff_and_avif_have_the_pixels_that_ffmpeg_sees() {
             assert_near(&picture[(x, y)].0, &right[(80 * y + x) as usize], 2, options);
         }
     }
+}
+
+#[cfg(feature = "media")]
+#[test]
+fn an_avif_of_full_range_has_the_colours_that_it_was_made_from() {
+    let project = showing("a.avif");
+    generate(&project, PATCHES, "-frames:v 1 -pix_fmt yuv444p10le -color_range pc a.avif");
+    project.run("render scene.glsl --size 80x48 -o out.png").succeeds();
+    assert_near(&project.png("out.png")[(20, 12)].0, &[230, 25, 120, 255], 2, "a.avif");
 }
 
 #[test]

@@ -21,6 +21,8 @@ use crate::source::describe_io;
 const USUAL_DELAY: Duration = Duration::from_millis(100);
 const SHORTEST_DELAY: Duration = Duration::from_millis(10);
 const TOLERANCE_SECONDS: f64 = 1e-5;
+const DEEP_APNG: &str = "an animated PNG can have only 8 bits a channel\n\
+    ffmpeg can convert it: `ffmpeg -i FILE -c:v png out.mov`";
 
 pub struct Animation {
     path: PathBuf,
@@ -55,6 +57,10 @@ fn frames_of(path: &Path) -> Result<Option<Frames<'static>>, Undecodable> {
         Some(ImageFormat::Gif) => Some(within_limits(GifDecoder::new(file)?)?.into_frames()),
         Some(ImageFormat::Png) => {
             let decoder = within_limits(PngDecoder::new(file)?)?;
+            let is_deep = decoder.color_type().bytes_per_pixel() > decoder.color_type().channel_count();
+            if decoder.is_apng()? && is_deep {
+                return Err(Undecodable::Other(DEEP_APNG.into()));
+            }
             if decoder.is_apng()? { Some(decoder.apng()?.into_frames()) } else { None }
         }
         _ => {

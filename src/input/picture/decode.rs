@@ -42,8 +42,16 @@ pub fn describe(format: &FileFormat) -> String {
     }
 }
 
+/// MP4 and Matroska can hold anything, and mostly hold video.
+fn kind_of(format: FileFormat) -> Kind {
+    match format {
+        FileFormat::Mpeg4Part14 | FileFormat::ExtensibleBinaryMetaLanguage => Kind::Video,
+        other => other.kind(),
+    }
+}
+
 fn advice(format: &FileFormat) -> &'static str {
-    match format.kind() {
+    match kind_of(*format) {
         Kind::Video => "`video = ...` plays it",
         Kind::Audio => "`audio = ...` plays it",
         _ => FORMATS,
@@ -109,7 +117,7 @@ fn identify(bytes: &[u8]) -> Undecodable {
     // The library knows SVG only by an XML declaration, which icons and optimised files leave out.
     let is_svg = bytes.trim_ascii_start().starts_with(b"<svg");
     let format = if is_svg { FileFormat::ScalableVectorGraphics } else { FileFormat::from_bytes(bytes) };
-    match (format, format.kind()) {
+    match (format, kind_of(format)) {
         (FileFormat::PortableDocumentFormat, _) | (_, Kind::Image) => Undecodable::OtherFormat(format),
         (FileFormat::HypertextMarkupLanguage, _)
         | (_, Kind::Video | Kind::Audio | Kind::Model | Kind::Archive) => Undecodable::NotAPicture(format),

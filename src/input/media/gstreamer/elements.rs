@@ -127,6 +127,11 @@ pub fn point_at(player: &gst::Element, location: &Location) -> Played<()> {
         let factory = element.factory()?;
         if factory.name() == "qtdemux" {
             super::movie_length::hide_from(&element);
+            super::first_frame::drop_if_cut(&element);
+        }
+        // With it, libav's decoders crash on a pixel format that GStreamer has no name for.
+        if factory.name().starts_with("avdec_") && element.find_property("direct-rendering").is_some() {
+            element.set_property("direct-rendering", false);
         }
         // A file must not lead on to the network, as a playlist would.
         if factory.klass().contains("Adaptive") || factory.name() == "sdpdemux" {

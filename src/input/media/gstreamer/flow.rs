@@ -80,10 +80,13 @@ impl Flow {
                 MessageView::Error(error) => {
                     let lacks_plugin = error.error().matches(gst::CoreError::MissingPlugin)
                         || error.error().matches(gst::StreamError::CodecNotFound);
-                    let has_other_streams = error.debug().is_some_and(|detail| detail.contains("not-linked"))
-                        && matches!(self.origin, Origin::Stored(_));
-                    return Err(if lacks_plugin || has_other_streams {
+                    let is_stored = matches!(self.origin, Origin::Stored(_));
+                    let mentions =
+                        |word| is_stored && error.debug().is_some_and(|detail| detail.contains(word));
+                    return Err(if lacks_plugin || mentions("not-linked") {
                         self.nothing_came()
+                    } else if mentions("not-negotiated") {
+                        format!("GStreamer cannot decode this kind of {}\n{CONVERSION}", self.noun)
                     } else if error.error().matches(gst::StreamError::Demux) {
                         self.suspect_the_file(describe_error(error))
                     } else {

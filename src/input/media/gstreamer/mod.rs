@@ -6,6 +6,7 @@ mod colours;
 mod convert;
 mod downmix;
 mod elements;
+mod first_frame;
 mod flow;
 mod hap;
 mod hap_frame;
@@ -86,12 +87,26 @@ fn raw_video() -> gst::Caps {
     gst::Caps::new_empty_simple("video/x-raw")
 }
 
+/// Lets decoders hand over frames as they lie in memory. When `vp9dec` has to copy RGB, it swaps the planes.
+fn accept_any_layout(sink: &AppSink) {
+    let Some(pad) = sink.static_pad("sink") else { return };
+    pad.add_probe(gst::PadProbeType::QUERY_DOWNSTREAM, |_, probed| {
+        let Some(gst::QueryViewMut::Allocation(query)) = probed.query_mut().map(|query| query.view_mut())
+        else {
+            return gst::PadProbeReturn::Ok;
+        };
+        query.add_allocation_meta::<gstreamer_video::VideoMeta>(None);
+        gst::PadProbeReturn::Handled
+    });
+}
+
 fn video(location: &Location) -> Played<Flow> {
     let asks_for = |name| std::env::var_os(name).is_some_and(|value| value != "0" && !value.is_empty());
     // `playbin` itself turns into playbin3 if USE_PLAYBIN3 is set, and is otherwise what was once playbin2.
     let player =
         make(if asks_for("USE_PLAYBIN3") && !asks_for("USE_PLAYBIN2") { "playbin3" } else { "playbin" })?;
     let sink = AppSink::builder().caps(&raw_video()).build();
+    accept_any_layout(&sink);
     player.set_property("video-sink", &sink);
     // Its converters would lose depth, alpha and range.
     player.set_property_from_str("flags", "video+native-video");

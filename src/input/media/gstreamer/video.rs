@@ -237,7 +237,7 @@ impl Video {
     }
 }
 
-/// An edit list that starts between two frames lets through what is left of the earlier one. Players drop that.
+/// Times are rounded, so a sliver of the frame before an edit or a seek may get through.
 fn is_edited_out(sample: &gst::Sample) -> bool {
     let times = || {
         let segment = sample.segment()?.downcast_ref::<ClockTime>()?;
