@@ -19,7 +19,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let files = files_in(&folder)?;
     let scratch = tempfile::tempdir()?;
     let copy = scratch.path().join("shader.json");
-    let (mut times, mut modules, mut accepted) = (Vec::<Duration>::new(), 0, [0; LANGUAGES.len()]);
+    let mut times = Vec::<Duration>::new();
+    let mut modules = 0;
+    let mut accepted = [0; LANGUAGES.len()];
     for path in files.iter().step_by((files.len() / count).max(1)).take(count) {
         if !copy_without_media(path, &copy)? {
             continue;

@@ -73,8 +73,8 @@ fn in_gl<'a>(gl: &'a glow::Context, code: &str) -> Option<impl FnMut(u64) + use<
         }
         gl.link_program(program);
         gl.get_program_link_status(program).then(|| gl.use_program(Some(program)))?;
-        let (place, mut pixels) =
-            (move |name| gl.get_uniform_location(program, name), vec![0; (4 * SIZE[0] * SIZE[1]) as usize]);
+        let place = move |name| gl.get_uniform_location(program, name);
+        let mut pixels = vec![0; (4 * SIZE[0] * SIZE[1]) as usize];
         Some(move |number| {
             gl.uniform_3_f32(place("iResolution").as_ref(), SIZE[0] as f32, SIZE[1] as f32, 1.0);
             gl.uniform_1_f32(place("iTime").as_ref(), number as f32 / 60.0);
@@ -115,8 +115,10 @@ fn main() -> Outcome<()> {
     let mut files: Vec<PathBuf> =
         Path::new(&folder).read_dir()?.flatten().map(|entry| entry.path()).collect();
     files.sort();
-    let (gpu, gl, mut options, mut ratios) =
-        (Gpu::open(&AdapterChoice::default())?, open_gl()?, RenderOptions::default(), Vec::new());
+    let gpu = Gpu::open(&AdapterChoice::default())?;
+    let gl = open_gl()?;
+    let mut options = RenderOptions::default();
+    let mut ratios = Vec::new();
     options.size = SIZE.map(i32::unsigned_abs);
     for part in files.chunks(files.len().div_ceil(count).max(1)) {
         let usable = |path| {

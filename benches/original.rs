@@ -20,7 +20,8 @@ const ROUNDS: usize = 3;
 
 /// Seconds until the program ends or is done, and its peak memory in megabytes.
 fn watch(command: &mut Command, is_done: impl Fn() -> bool) -> (f64, f64) {
-    let (started, mut peak) = (Instant::now(), 0.0);
+    let started = Instant::now();
+    let mut peak = 0.0;
     let mut running =
         Process(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("the program starts"));
     while running.0.try_wait().unwrap().is_none() && !is_done() {
@@ -31,7 +32,8 @@ fn watch(command: &mut Command, is_done: impl Fn() -> bool) -> (f64, f64) {
 }
 
 fn ours(scene: &str, frames: u32) -> (f64, f64) {
-    let (out, mut command) = (tempfile::tempdir().unwrap(), Command::new(env!("CARGO_BIN_EXE_grimoire")));
+    let out = tempfile::tempdir().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_grimoire"));
     command.args([
         "render",
         &format!("benches/scenes/{scene}"),
@@ -50,7 +52,8 @@ fn ours(scene: &str, frames: u32) -> (f64, f64) {
 fn theirs(program: &Path, scene: &str, display: &Display) -> f64 {
     let copy = tempfile::tempdir().unwrap();
     assert!(Command::new("cp").args(["-r", "benches/scenes"]).arg(copy.path()).status().unwrap().success());
-    let (folder, mut command) = (copy.path().join("scenes").join(scene), Command::new(program));
+    let folder = copy.path().join("scenes").join(scene);
+    let mut command = Command::new(program);
     command
         .args("--record --fps 60 --width 1920 --height 1080".split(' '))
         .current_dir(&folder)
@@ -65,8 +68,8 @@ fn main() {
     let Some(program) = std::env::args().skip(1).find(|argument| argument != "--bench") else {
         return eprintln!("name the original's program: cargo bench --bench original -- PATH");
     };
-    let (program, display) =
-        (PathBuf::from(program).canonicalize().expect("the program is there"), Display::new("1920x1080"));
+    let program = PathBuf::from(program).canonicalize().expect("the program is there");
+    let display = Display::new("1920x1080");
     let mut product = 1.0;
     for scene in SCENES {
         let (original, own): (Vec<_>, Vec<_>) =

@@ -100,7 +100,8 @@ fn frame_loop(criterion: &mut Criterion) {
     for count in [10, 100, 1000] {
         let folder = tempfile::tempdir().unwrap();
         write_passes(folder.path(), count);
-        let (mut renderer, frame) = (one_pixel_renderer(folder.path()), Clock::default().frame(0));
+        let mut renderer = one_pixel_renderer(folder.path());
+        let frame = Clock::default().frame(0);
         group.throughput(Throughput::Elements(count as u64));
         group.bench_function(BenchmarkId::from_parameter(count), |bencher| {
             bencher.iter(|| renderer.draw(&frame).unwrap())
@@ -125,8 +126,8 @@ fn upload(criterion: &mut Criterion) {
     for size @ [_, height] in [[1920, 1080], [16, 16]] {
         let folder = tempfile::tempdir().unwrap();
         write_video(folder.path(), size);
-        let (mut renderer, mut frames) =
-            (one_pixel_renderer(folder.path()), (0..).map(|number| Clock::default().frame(number)));
+        let mut renderer = one_pixel_renderer(folder.path());
+        let mut frames = (0..).map(|number| Clock::default().frame(number));
         group.bench_function(format!("{height}p, overlapping"), |bencher| {
             bencher.iter(|| renderer.draw(&frames.next().unwrap()).unwrap());
         });
@@ -135,7 +136,8 @@ fn upload(criterion: &mut Criterion) {
                 .iter(|| renderer.draw(&frames.next().unwrap()).and_then(|()| renderer.picture()).unwrap());
         });
     }
-    let (from, mut to) = (vec![1u8; 1920 * 1080 * 4], vec![2u8; 1920 * 1080 * 4]);
+    let from = vec![1u8; 1920 * 1080 * 4];
+    let mut to = vec![2u8; 1920 * 1080 * 4];
     group.bench_function("1080p, memory copy", |bencher| {
         bencher.iter(|| black_box(&mut to).copy_from_slice(black_box(&from)))
     });

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| grimoire::properties::scene(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = grimoire::properties::scene(bytes));

@@ -1,4 +1,4 @@
-// Passes that fill one texture from another: mipmaps, readable depth, and the window.
+// Passes that fill one texture from another: mipmaps, readable depth, the window, and a host's textures.
 
 @group(0) @binding(0) var plane: texture_2d<f32>;
 @group(0) @binding(0) var cube: texture_cube<f32>;
@@ -47,6 +47,28 @@ fn copy_depth(at: Corner) -> @location(0) vec4f {
 @fragment
 fn present(at: Corner) -> @location(0) vec4f {
     return vec4f(textureSampleLevel(plane, bilinear, vec2f(at.uv.x, 1 - at.uv.y), 0).rgb, 1);
+}
+
+fn flipped(at: Corner) -> vec4f {
+    return textureLoad(plane, vec2u(u32(at.position.x), textureDimensions(plane).y - 1 - u32(at.position.y)), 0);
+}
+
+@fragment
+fn flip(at: Corner) -> @location(0) vec4f {
+    return flipped(at);
+}
+
+// A shader's colours have their gamma already. These undo what an sRGB texture does when it is written or read.
+@fragment
+fn flip_into_srgb(at: Corner) -> @location(0) vec4f {
+    let c = saturate(flipped(at));
+    return vec4f(select(pow((c.rgb + 0.055) / 1.055, vec3f(2.4)), c.rgb / 12.92, c.rgb <= vec3f(0.04045)), c.a);
+}
+
+@fragment
+fn flip_from_srgb(at: Corner) -> @location(0) vec4f {
+    let c = flipped(at);
+    return vec4f(select(1.055 * pow(c.rgb, vec3f(1 / 2.4)) - 0.055, c.rgb * 12.92, c.rgb <= vec3f(0.0031308)), c.a);
 }
 
 // It is drawn only to be counted.

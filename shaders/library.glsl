@@ -126,6 +126,10 @@ vec2 query_level(A image, B uv) {
 // Targets hold their rows in OpenGL's order, and depth runs from 0 to 1.
 vec4 clip_position(vec4 p) { return vec4(p.x, -p.y, 0.5 * (p.z + p.w), p.w); }
 
+// From the whole picture to the part of it that a view draws, and back.
+vec4 view_position(vec4 p, vec4 mapping) { return vec4(p.xy * mapping.xy + mapping.zw * p.w, p.zw); }
+vec4 view_coordinate(vec4 p, vec2 origin) { return vec4(p.xy + origin, p.zw); }
+
 // Which of the user's vertices the nth drawn one is. Each primitive starts with the vertex that
 // OpenGL takes flat varyings from, and keeps its winding.
 int order_points(int n, int count) { return n / 4; }

@@ -1,11 +1,11 @@
 //! The uniforms that a user may turn while a scene plays.
 
-use crate::glsl::is_identifier;
+use crate::glsl::{is_identifier, meta_property};
 use crate::interface::{ConstantType, ValueType};
 use crate::meta;
-use crate::plan::Plan;
+use crate::plan::{Plan, Step};
 use crate::program::Feed;
-use crate::scene::{Resource, ResourceKind};
+use crate::scene::{ResourceKind, Resources, Uniform};
 
 #[derive(Clone, PartialEq)]
 pub struct Control {
@@ -20,38 +20,50 @@ pub struct Control {
     pub step: Option<f64>,
 }
 
-/// Those of the scene file first, in its order. Arrays, matrices and structs get none.
-pub fn controls(resources: &[Resource], plan: &Plan) -> Vec<Control> {
-    let mut controls = Vec::<(usize, Control)>::new();
-    let stages = plan.steps.iter().flat_map(|step| {
-        step.linked.stages().into_iter().zip(&step.constants).map(move |stage| (step, stage))
-    });
-    let constants = stages.flat_map(|(step, (stage, feeds))| {
-        stage.interface.constants().zip(feeds).map(move |fed| (step, fed))
-    });
-    for (step, (constant, feed)) in constants {
-        let name = &constant.name;
-        let (Feed::Fixed(numbers), &ConstantType::Value(ty)) = (feed, &constant.ty) else { continue };
-        if !is_identifier(name) || controls.iter().any(|(_, other)| other.name == *name) {
-            continue;
-        }
-        let stated = resources.iter().enumerate().find_map(|(index, resource)| match &resource.kind {
-            ResourceKind::Uniform(uniform) if resource.name == *name => Some((index, uniform)),
-            _ => None,
-        });
-        let text = |property| step.linked.meta_property(name, property).map(|(text, _)| text);
+fn stated<'a>(name: &str, resources: &'a Resources) -> Option<&'a Uniform> {
+    resources.iter().find_map(|resource| match &resource.kind {
+        ResourceKind::Uniform(uniform) if resource.name == name => Some(uniform),
+        _ => None,
+    })
+}
+
+impl Control {
+    /// What the scene file states outranks the shader's metadata.
+    fn new(name: &str, ty: ValueType, numbers: &[f64], step: &Step, stated: Option<&Uniform>) -> Self {
+        let stages = || step.stages.iter().map(|stage| &*stage.code);
+        let text = |property| meta_property(stages(), name, property).map(|(text, _)| text);
         let hinted = |property| meta::numbers(&text(property)?);
-        let control = Control {
-            name: name.clone(),
-            label: text("label").unwrap_or(name.clone()),
+        Self {
+            name: name.into(),
+            label: text("label").unwrap_or(name.into()),
             ty,
             value: numbers.iter().copied().chain([0.0; 4]).take(ty.width.into()).collect(),
-            min: stated.and_then(|(_, uniform)| uniform.min.clone()).or_else(|| hinted("min")),
-            max: stated.and_then(|(_, uniform)| uniform.max.clone()).or_else(|| hinted("max")),
+            min: stated.and_then(|uniform| uniform.min.clone()).or_else(|| hinted("min")),
+            max: stated.and_then(|uniform| uniform.max.clone()).or_else(|| hinted("max")),
             step: hinted("precision").map(|numbers| numbers[0]).filter(|&step| step > 0.0),
-        };
-        controls.push((stated.map_or(usize::MAX, |(index, _)| index), control));
+        }
     }
-    controls.sort_by_key(|(index, _)| *index);
-    controls.into_iter().map(|(_, control)| control).collect()
+}
+
+/// Those of the scene file first, in its order. Arrays, matrices and structs get none.
+pub fn controls(resources: &Resources, plan: &Plan) -> Vec<Control> {
+    let mut controls = Vec::<Control>::new();
+    for step in &plan.steps {
+        for (constant, feed) in step.stages.iter().flat_map(|stage| stage.constants()) {
+            let name = &constant.name;
+            if let Feed::Fixed(numbers) = feed
+                && let ConstantType::Value(ty) = constant.ty
+                && is_identifier(name)
+                && controls.iter().all(|other| other.name != *name)
+            {
+                controls.push(Control::new(name, ty, numbers, step, stated(name, resources)));
+            }
+        }
+    }
+    controls.sort_by_cached_key(|control| {
+        let position = resources.position(|resource| resource.name == control.name);
+        let position = position.filter(|_| stated(&control.name, resources).is_some());
+        (position.is_none(), position)
+    });
+    controls
 }

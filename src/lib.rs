@@ -1,45 +1,70 @@
 //! Loads grimoire scenes and Shadertoy exports, and draws them with wgpu.
 //!
 //! A [`Scene`] is loaded and compiled without a GPU. A [`Renderer`] puts it on a [`Gpu`] and draws the
-//! [`Frame`]s of a [`Clock`]. Whatever goes wrong comes back as a [`Report`], which displays with excerpts.
+//! [`Frame`]s of a [`Clock`], or any [`Inputs`]. Whatever goes wrong comes back as a [`Report`], which displays
+//! with excerpts. To draw on a device of your own, start from [`Gpu::from_device`] and [`Renderer::draw_into`].
 //!
 //! ```no_run
 #![doc = include_str!("../examples/thumbnail.rs")]
 //! ```
 
 #![warn(missing_docs)]
+// The core has parts that only the command line calls. A build with that finds what is really unused.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "cli")]
 mod bench;
+#[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "window")]
 mod control;
 mod dialect;
 mod encode;
+#[cfg(feature = "cli")]
 mod export;
 mod glsl;
 mod gpu;
+mod guard;
+mod handle;
+#[cfg(feature = "cli")]
 mod import;
 mod input;
 pub mod interface;
 #[cfg(feature = "media")]
 mod iso_boxes;
+#[cfg(feature = "window")]
 mod live;
 mod load;
+mod mesh;
 mod meta;
 mod plan;
+mod playback;
 mod program;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod properties;
+mod render;
 mod scene;
+#[cfg(feature = "cli")]
 mod self_test;
+#[cfg(feature = "cli")]
+mod sink;
 mod source;
+#[cfg(feature = "cli")]
 mod starter;
+mod texels;
+mod view;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run as run_command_line;
-pub use glsl::{Language, Version};
-pub use gpu::{AdapterChoice, Backend, Gpu, Picture, RenderOptions, Renderer};
-pub use input::{Clock, Frame};
-pub use load::{LoadOptions, Scene};
+pub use glsl::{Language, NameKind, Version};
+pub use gpu::{AdapterChoice, Backend, Gpu, RenderOptions};
+pub use input::{Clock, Frame, Inputs, Keyboard, Mouse};
+pub use load::{LoadOptions, Name, Scene};
 pub use meta::Meta;
-pub use source::Report;
+pub use render::{Picture, Renderer, RgbaPicture};
+pub use source::{Location, Message, Report, Severity};
+pub use view::{Moment, View};
+/// The version that a host's device and textures must be of.
+pub use wgpu;

@@ -35,7 +35,7 @@ jobs:
           bin: grimoire
           archive: $bin-$tag-$target${{ !matrix.media && '-no-media' || '' }}
           no-default-features: ${{ !matrix.media }}
-          features: ${{ runner.os == 'Windows' && 'static-dxc' || '' }}
+          features: ${{ runner.os == 'Windows' && 'window,static-dxc' || 'window' }}
           locked: true
           include: README.md,LICENSE-MIT,LICENSE-APACHE,docs,examples
           leading-dir: true

@@ -10,9 +10,12 @@ use std::time::{Duration, Instant};
 pub use results::Results;
 pub use trace::trace;
 
-use crate::gpu::{Gpu, Interval, Moment, RenderOptions, Renderer, Untimed, Work};
+use crate::gpu::{Gpu, Interval, RenderOptions, Untimed, Work};
+use crate::handle::StepId;
 use crate::input::Clock;
 use crate::load::Scene;
+use crate::plan::Step;
+use crate::render::Renderer;
 use crate::source::Report;
 use results::{Compilation, FORMAT_VERSION, PassResults, Versus};
 use statistics::{Ratio, Summary};
@@ -68,8 +71,8 @@ impl Run {
         let started = Instant::now();
         let options = RenderOptions { prepares_idle_passes: settings.runs_idle_passes, ..settings.render };
         let mut renderer = Renderer::new(gpu, &subject.scene, options)?;
-        renderer.runs_idle_passes = settings.runs_idle_passes;
-        renderer.is_timed = settings.uses_timestamps;
+        renderer.runner.runs_idle_passes = settings.runs_idle_passes;
+        renderer.runner.is_timed = settings.uses_timestamps;
         let compilation = Compilation {
             load: milliseconds(subject.load_time),
             pipelines: milliseconds(started.elapsed()),
@@ -80,14 +83,16 @@ impl Run {
 
     fn sample(&mut self, number: u32, epoch: Instant) -> Result<Sample, Box<Report>> {
         let started = Instant::now();
-        let commands = self.renderer.record(&Clock::default().frame(number.into()), Moment::Next)?;
-        self.renderer.submit(commands)?;
+        let commands = self
+            .renderer
+            .record(&Clock::default().frame(number.into()).into(), &self.renderer.whole_view())?;
+        self.renderer.runner.submit(commands)?;
         let submitted = Instant::now();
-        self.renderer.gpu().wait_for_all()?;
+        self.renderer.runner.gpu().wait_for_all()?;
         let [started_ms, encode_ms, wait_ms] =
             [started - epoch, submitted - started, submitted.elapsed()].map(milliseconds);
         self.renderer.check_media()?;
-        let intervals = match self.renderer.take_times().filter(|_| self.renderer.is_timed) {
+        let intervals = match self.renderer.runner.take_times().filter(|_| self.renderer.runner.is_timed) {
             Some(Ok(intervals)) => intervals,
             Some(Err(cause)) => {
                 self.untimed = Some(cause);
@@ -101,7 +106,7 @@ impl Run {
     /// From here on, only the CPU's clock counts, for the frames so far too.
     fn give_up_timestamps(&mut self, cause: Untimed) {
         self.untimed = Some(cause);
-        self.renderer.is_timed = false;
+        self.renderer.runner.is_timed = false;
         for sample in &mut self.samples {
             sample.intervals.clear();
         }
@@ -117,15 +122,15 @@ impl Run {
         }
         let summary = |work| Summary::of(times.get(&work)?.iter().copied());
         let frame_ms = Summary::of(self.samples.iter().map(Sample::frame_ms)).unwrap_or_default();
-        let pass = |(index, step): (usize, &crate::plan::Step)| PassResults {
+        let pass = |(id, step): (StepId, &Step)| PassResults {
             number: step.number,
             name: step.label.clone(),
             is_run: step.is_needed || settings.runs_idle_passes,
-            share: summary(Work::Step(index)).map(|time| time.median / frame_ms.median),
-            gpu_ms: summary(Work::Step(index)),
-            mipmaps_ms: summary(Work::Mipmaps(index)),
+            share: summary(Work::Step(id)).map(|time| time.median / frame_ms.median),
+            gpu_ms: summary(Work::Step(id)),
+            mipmaps_ms: summary(Work::Mipmaps(id)),
         };
-        let passes: Vec<_> = self.renderer.scene().0.plan.steps.iter().enumerate().map(pass).collect();
+        let passes: Vec<_> = self.renderer.scene().plan().steps.iter_enumerated().map(pass).collect();
         let heaviest = passes
             .iter()
             .filter_map(|pass| Some((pass.total_ms()?, pass)))
@@ -133,13 +138,13 @@ impl Run {
         Results {
             format_version: FORMAT_VERSION,
             scene: self.name.clone(),
-            adapter: self.renderer.gpu().description(),
+            adapter: self.renderer.runner.gpu().description(),
             size: settings.render.size,
             frames: self.samples.len(),
             has_timestamps: !times.is_empty(),
             timestamp_fault: self.untimed.map(|cause| cause.to_string()),
             compile_ms: self.compilation,
-            target_bytes: self.renderer.target_bytes(),
+            target_bytes: self.renderer.runner.target_bytes(),
             frame_ms,
             cpu_encode_ms: Summary::of(self.samples.iter().map(|sample| sample.encode_ms))
                 .unwrap_or_default(),
@@ -169,7 +174,7 @@ pub fn measure(runs: &mut [Run], settings: &Settings) -> Result<Results, Box<Rep
         }
         // Times from two clocks cannot be compared.
         if let Some(cause) = runs.iter().find_map(|run| run.untimed) {
-            for run in runs.iter_mut().filter(|run| run.renderer.is_timed) {
+            for run in runs.iter_mut().filter(|run| run.renderer.runner.is_timed) {
                 run.give_up_timestamps(cause);
             }
         }

@@ -92,7 +92,8 @@ impl Results {
 
     /// A line of news, or the regression. `allowed` is a share of the baseline's time.
     pub fn compare(&self, baseline: &Self, allowed: f64) -> Result<String, Diagnostic> {
-        let (now, then) = (self.frame_ms.median, baseline.frame_ms.median);
+        let now = self.frame_ms.median;
+        let then = baseline.frame_ms.median;
         let change = now / then - 1.0;
         let news = format!(
             "a frame takes {now:.3} ms, against {then:.3} ms in the baseline ({:+.1}%)",

@@ -14,10 +14,11 @@ pub fn trace(runs: &[Run]) -> Value {
             name("thread_name", 1, "CPU"),
             name("thread_name", 2, "GPU"),
         ]);
-        let steps = &run.renderer.scene().0.plan.steps;
+        let steps = &run.renderer.scene().plan().steps;
         for (number, sample) in run.samples.iter().enumerate() {
             let slice = |thread: u32, name: &str, start_ms: f64, length_ms: f64| {
-                let (start, length) = (1e3 * start_ms, 1e3 * length_ms);
+                let start = 1e3 * start_ms;
+                let length = 1e3 * length_ms;
                 json!({ "ph": "X", "name": name, "pid": process, "tid": thread, "ts": start, "dur": length, "args": { "frame": number } })
             };
             let submitted = sample.started_ms + sample.encode_ms;
@@ -27,7 +28,8 @@ pub fn trace(runs: &[Run]) -> Value {
             ]);
             // The GPU has a clock of its own, so each frame is placed to end with the wait for it.
             let last_end = sample.intervals.iter().map(|interval| interval.end).fold(0.0, f64::max);
-            let (offset, mut free_from) = (submitted + sample.wait_ms - last_end, f64::MIN);
+            let offset = submitted + sample.wait_ms - last_end;
+            let mut free_from = f64::MIN;
             for interval in &sample.intervals {
                 let name = match interval.work {
                     Work::Uploads => "uploads".into(),

@@ -13,11 +13,19 @@ use crate::encode::{require_no_input, write_whole};
 use crate::export::{Job, Kind, Observer, export};
 use crate::gpu::{Gpu, RenderOptions};
 use crate::input::Clock;
+#[cfg(feature = "window")]
 use crate::live;
 use crate::load::LoadOptions;
 use crate::scene::main_file;
 use crate::source::Diagnostic;
 
+#[cfg(not(feature = "window"))]
+pub fn play(_: Play) -> Outcome {
+    let error = Diagnostic::error("this grimoire was built without the `window` feature");
+    Err(error.note("`grimoire render` needs no window").into())
+}
+
+#[cfg(feature = "window")]
 pub fn play(arguments: Play) -> Outcome {
     let options = live::Options {
         load: LoadOptions { awaits_media: true, ..arguments.load.into() },

@@ -4,14 +4,17 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use crate::handle::{ResourceId, TargetId};
 use crate::load::Scene;
-use crate::plan::{Origin, SCREEN};
-use crate::scene::Draw;
+use crate::plan::{Origin, Step};
 
 #[derive(Default, Serialize)]
 pub struct Graph {
     nodes: Vec<Node>,
     edges: Vec<Edge>,
+    /// Those that have a node.
+    #[serde(skip)]
+    resources: BTreeSet<Option<ResourceId>>,
 }
 
 #[derive(Serialize)]
@@ -42,45 +45,45 @@ fn quoted(text: &str) -> String {
 
 impl Graph {
     pub fn new(scene: &Scene) -> Self {
-        let (plan, mut graph, mut shown, mut drawn) =
-            (&scene.0.plan, Self::default(), BTreeSet::new(), BTreeSet::new());
-        let mut resource_node = |graph: &mut Self, resource: Option<usize>| {
-            let id = resource.map_or("screen".into(), |index| format!("resource{index}"));
-            if shown.insert(resource) {
-                let label = resource.map_or("screen", |index| &scene.0.resources[index].name).into();
-                graph.nodes.push(Node { id: id.clone(), label, is_pass: false, is_idle: false });
-            }
-            id
-        };
+        let plan = scene.plan();
+        let mut graph = Self::default();
+        let mut written = BTreeSet::new();
         for step in &plan.steps {
-            let id = format!("pass{}", step.number);
-            let turns = if step.turns > 1 { format!(", {} times", step.turns) } else { String::new() };
-            graph.nodes.push(Node {
-                id: id.clone(),
-                label: format!("{}{turns}", step.label),
-                is_pass: true,
-                is_idle: !step.is_needed,
-            });
-            let reads = step.textures().filter_map(|((name, _), read)| match read?.origin {
-                Origin::Target { target, .. } => {
-                    Some((name, plan.targets[target].resource, target != SCREEN && !drawn.contains(&target)))
-                }
-                Origin::Data(resource) => Some((name, Some(resource), false)),
-            });
-            let model = if let Draw::Model { resource, .. } = step.draw {
-                Some(("vertices", Some(resource), false))
-            } else {
-                None
-            };
-            for (name, resource, is_feedback) in reads.chain(model) {
-                let from = resource_node(&mut graph, resource);
-                graph.edges.push(Edge { from, to: id.clone(), label: name.into(), is_feedback });
+            let pass = graph.add_pass(step);
+            for read in &step.reads {
+                let is_feedback = match read.origin {
+                    Origin::Target { target, .. } => target != TargetId::SCREEN && !written.contains(&target),
+                    Origin::Data(_) => false,
+                };
+                let from = graph.add_resource(plan.resource_of(read.origin), scene);
+                graph.edges.push(Edge { from, to: pass.clone(), label: read.name.clone(), is_feedback });
             }
-            let to = resource_node(&mut graph, plan.targets[step.target].resource);
-            graph.edges.push(Edge { from: id, to, label: String::new(), is_feedback: false });
-            drawn.insert(step.target);
+            for write in &step.writes {
+                let to = graph.add_resource(plan.targets[write.target].resource, scene);
+                graph.edges.push(Edge { from: pass.clone(), to, label: String::new(), is_feedback: false });
+                written.insert(write.target);
+            }
         }
         graph
+    }
+
+    /// Returns the id of its node.
+    fn add_pass(&mut self, step: &Step) -> String {
+        let id = format!("pass{}", step.number);
+        let turns = if step.turns > 1 { format!(", {} times", step.turns) } else { String::new() };
+        let label = format!("{}{turns}", step.label);
+        self.nodes.push(Node { id: id.clone(), label, is_pass: true, is_idle: !step.is_needed });
+        id
+    }
+
+    /// `None` is the screen. Returns the id of its node, which it may have already.
+    fn add_resource(&mut self, resource: Option<ResourceId>, scene: &Scene) -> String {
+        let id = resource.map_or("screen".into(), |id| format!("resource{}", usize::from(id)));
+        if self.resources.insert(resource) {
+            let label = resource.map_or("screen", |id| &scene.resources()[id].name).into();
+            self.nodes.push(Node { id: id.clone(), label, is_pass: false, is_idle: false });
+        }
+        id
     }
 
     pub fn to_dot(&self) -> String {

@@ -1,6 +1,7 @@
 //! The commands that look at a scene without drawing it.
 
 use std::io::Write;
+use std::path::Path;
 
 use serde_json::json;
 
@@ -13,11 +14,12 @@ use crate::encode::{create_folder, write_whole};
 use crate::glsl::{Language, on_large_stack};
 use crate::load::{LoadOptions, Scene};
 use crate::meta;
-use crate::source::{Diagnostic, Report};
+use crate::source::{Diagnostic, Message, Report, Severity};
 
 pub fn check(arguments: Check) -> Outcome {
     let options = LoadOptions { is_only_looking: true, ..arguments.load.into() };
-    let (mut failures, mut found) = (0, Vec::new());
+    let mut failures = 0;
+    let mut found = Vec::new();
     for path in &arguments.scenes {
         let loaded = Scene::load(path, &options);
         let report = loaded
@@ -25,7 +27,7 @@ pub fn check(arguments: Check) -> Outcome {
             .unwrap_or_else(|report| *report);
         failures += usize::from(report.has_errors());
         if arguments.json {
-            found.extend(report.to_json(&path.display().to_string()));
+            found.extend(report.diagnostics().map(|message| to_json(&message, path)));
             continue;
         }
         tell(&report);
@@ -41,6 +43,21 @@ pub fn check(arguments: Check) -> Outcome {
         _ if arguments.json || arguments.scenes.len() == 1 => Err(Report::default().into()),
         _ => Err(Diagnostic::error(format!("{failures} of {} failed", arguments.scenes.len())).into()),
     }
+}
+
+/// A message that has no place is given to the scene's file.
+fn to_json(message: &Message, scene: &Path) -> serde_json::Value {
+    let location = message.location.as_ref();
+    json!({
+        "severity": if message.severity == Severity::Error { "error" } else { "warning" },
+        "file": location.map_or(scene.display().to_string(), |location| location.file.clone()),
+        "line": location.map(|location| location.start[0]),
+        "column": location.map(|location| location.start[1]),
+        "end_line": location.map(|location| location.end[0]),
+        "end_column": location.map(|location| location.end[1]),
+        "message": message.text,
+        "notes": message.notes,
+    })
 }
 
 pub fn inspect(arguments: Inspect) -> Outcome {
@@ -65,9 +82,9 @@ pub fn inspect(arguments: Inspect) -> Outcome {
         }
         Emit::Interface => {
             let mut passes = scene.interface();
-            passes.iter_mut().for_each(|pass| {
+            for pass in passes.iter_mut() {
                 pass.stages.retain(|program| is_wanted(pass.number, program.interface.stage))
-            });
+            }
             passes.retain(|pass| !pass.stages.is_empty());
             return print(json, &passes, || passes.iter().map(table).collect::<Vec<_>>().join("\n\n"));
         }
@@ -92,10 +109,8 @@ pub fn inspect(arguments: Inspect) -> Outcome {
     }
     let mut listed = Vec::new();
     for &(step, compiled) in &stages {
-        let (bytes, stage) = (
-            on_large_stack(|| scene.translate_stage(step, compiled, language))?,
-            compiled.interface.stage.name(),
-        );
+        let bytes = on_large_stack(|| scene.translate_stage(step, compiled, language))?;
+        let stage = compiled.interface.stage.name();
         if let Some(folder) = &out {
             let file = folder.join(format!("pass-{}.{stage}.{extension}", step.number));
             create_folder(folder).and_then(|()| write_whole(&file, |file| file.write_all(&bytes)))?;
@@ -117,10 +132,9 @@ pub fn inspect(arguments: Inspect) -> Outcome {
     if json {
         say_json(&listed)
     } else {
-        listed
-            .iter()
-            .filter_map(|item| item["file"].as_str())
-            .for_each(|file| say(format_args!("wrote {file}")))
+        for file in listed.iter().filter_map(|item| item["file"].as_str()) {
+            say(format_args!("wrote {file}"));
+        }
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::scene::{MediaSource, ResourceKind};
 
 /// Starting the loop takes a desktop session, which a render farm lacks, so it is done only for devices.
 fn needs_main_loop(scene: &Scene) -> bool {
-    scene.0.resources.iter().any(|resource| match &resource.kind {
+    scene.resources().iter().any(|resource| match &resource.kind {
         ResourceKind::Media(media) => match media.source {
             MediaSource::Webcam | MediaSource::Microphone | MediaSource::Pipeline(_) => true,
             MediaSource::Video(_) | MediaSource::Sequence(_) | MediaSource::Audio(_) => false,

@@ -14,7 +14,6 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::glsl::COMPILER_THREAD;
 use crate::load::{LoadOptions, Scene};
 use crate::source::Report;
 use crate::{import, starter};
@@ -25,17 +24,7 @@ type Outcome = Result<(), Box<Report>>;
 
 /// Runs the `grimoire` program with the process's arguments.
 pub fn run() -> ExitCode {
-    let usual_hook = std::panic::take_hook();
-    // A panic in naga, and wgpu's over a lost device, are caught and told as diagnostics.
-    std::panic::set_hook(Box::new(move |panic| {
-        let is_in = |name| panic.location().is_some_and(|place| place.file().contains(name));
-        let is_loss = panic.payload_as_str().is_some_and(|text| text.to_lowercase().contains("lost"));
-        if !(is_in("naga-") && std::thread::current().name() == Some(COMPILER_THREAD)
-            || is_in("wgpu-") && is_loss)
-        {
-            usual_hook(panic);
-        }
-    }));
+    crate::guard::silence_guarded_panics();
     crate::input::media::silence_libraries();
     // Shells on Windows leave `*.glsl` to the program.
     let arguments = Arguments::parse_from(wild::args_os());
@@ -54,14 +43,19 @@ pub fn run() -> ExitCode {
         Some(Command::Import(arguments)) => import(&arguments),
         Some(Command::Adapters(arguments)) => adapters::adapters(arguments),
     };
-    outcome
-        .and(console::check_output())
-        .inspect_err(|report| tell(report))
-        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    match outcome.and(console::check_output()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(report) => {
+            tell(&report);
+            ExitCode::FAILURE
+        }
+    }
 }
 
 fn load(path: &std::path::Path, options: &LoadOptions) -> Result<Scene, Box<Report>> {
-    Scene::load(path, options).inspect(|scene| tell(scene.warnings()))
+    let scene = Scene::load(path, options)?;
+    tell(scene.warnings());
+    Ok(scene)
 }
 
 fn new(folder: &std::path::Path) -> Outcome {
@@ -80,6 +74,8 @@ fn completions(shell: clap_complete::Shell) -> Outcome {
 fn import(arguments: &Import) -> Outcome {
     let (folders, warnings) = import::import(&arguments.export, &arguments.folder, &arguments.media)?;
     tell(&warnings);
-    folders.iter().for_each(|folder| say(format_args!("wrote {}", folder.display())));
+    for folder in folders.iter() {
+        say(format_args!("wrote {}", folder.display()));
+    }
     Ok(())
 }

@@ -55,7 +55,8 @@ fn rows(pass: &Pass, program: &Program) -> Vec<[String; 5]> {
     let mut rows: Vec<_> = interface.inputs.iter().map(|input| varying("in", input)).collect();
     rows.extend(interface.outputs.iter().map(|output| varying("out", output)));
     for resource in &interface.resources {
-        let (name, binding) = (&resource.provenance.name, resource.provenance.binding);
+        let name = &resource.provenance.name;
+        let binding = resource.provenance.binding;
         match &resource.kind {
             ResourceKind::ConstantBuffer { layout } => {
                 rows.push([

@@ -55,6 +55,10 @@ pub enum Meaning {
     CubeFace,
     #[serde(skip)]
     CornerTurn,
+    #[serde(skip)]
+    ViewOrigin,
+    #[serde(skip)]
+    ViewMapping,
     /// The number of the first sample of the block of sound being drawn.
     SampleOffset,
     /// Width, height and 1.

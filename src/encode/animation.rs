@@ -95,17 +95,16 @@ impl Animation {
         let mut spool = BufReader::new(self.spool.get_ref());
         let mut unread = self.frames;
         for number in 0..self.frames {
-            let mut oldest = None;
-            while oldest.is_none() && unread > 0 {
+            while !pool.is_overfull() && unread > 0 {
                 let png = read_frame(&mut spool)?;
                 let palette = palette.clone();
-                oldest = pool.push(move || {
+                pool.push(move || {
                     let frame = image::load_from_memory_with_format(&png, ImageFormat::Png);
                     frame.map(|frame| palette.indices(&frame.into_rgba8())).map_err(io::Error::other)
                 });
                 unread -= 1;
             }
-            let indices = oldest.or_else(|| pool.pop()).expect("each frame has a job")?;
+            let indices = pool.pop().expect("each frame has a job")?;
             // Delays are whole hundredths of a second, so they vary to keep the sum right.
             let [start, end] = [number, number + 1].map(|number| (100.0 * number as f64 / self.rate).round());
             let frame = gif::Frame { delay: (end - start) as u16, ..canvas.change_to(indices, number == 0) };

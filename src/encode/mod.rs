@@ -1,27 +1,40 @@
 //! Frames to picture and movie files, and samples to sound files.
 
+#[cfg(feature = "cli")]
 mod animation;
+#[cfg(feature = "cli")]
 mod claim;
-#[cfg(feature = "media")]
+#[cfg(all(feature = "cli", feature = "media"))]
 mod edit_list;
 mod files;
-#[cfg(feature = "media")]
+#[cfg(all(feature = "cli", feature = "media"))]
 mod h264;
+#[cfg(feature = "cli")]
 #[cfg_attr(not(feature = "media"), path = "without_gstreamer.rs")]
 mod movie;
+#[cfg(feature = "cli")]
 mod palette;
 mod picture;
+#[cfg(feature = "cli")]
 mod planes;
+#[cfg(feature = "cli")]
 mod pool;
+#[cfg(feature = "cli")]
 mod wave;
 
+#[cfg(feature = "cli")]
 pub use animation::{Animation, Packed};
+#[cfg(feature = "cli")]
 pub use claim::Claim;
 pub use files::{create_folder, folder_of, require_empty, require_no_input, unfinished_in, write_whole};
+#[cfg(feature = "cli")]
 pub use movie::Movie;
 pub use picture::{Compression, PictureFormat, Saved, examine, save};
+#[cfg(feature = "cli")]
 pub use planes::planes;
+#[cfg(feature = "cli")]
 pub use pool::Pool;
+#[cfg(feature = "cli")]
 pub use wave::Wave;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -70,7 +70,8 @@ impl Movie {
         let (claim, _) = Claim::new(path)?;
         let partial = &claim.partial;
         let source = |name| pipeline.0.by_name(name).and_downcast::<AppSrc>();
-        let (picture, sound) = (source("picture").expect("it is in the description"), source("sound"));
+        let picture = source("picture").expect("it is in the description");
+        let sound = source("sound");
         let rate = gst::Fraction::approximate_f64(settings.rate).unwrap_or(gst::Fraction::new(60, 1));
         let format = if settings.container.has_full_colour(settings.size) {
             VideoFormat::Y444
@@ -92,12 +93,16 @@ impl Movie {
             format!("this kind of movie takes no frames of {width}x{height}\nmake each side at least 16");
         picture
             .set_caps(Some(&info.to_caps().ok().filter(is_taken).ok_or_else(|| partial.refuse(&refusal))?));
-        sound.iter().for_each(|sound| sound.set_caps(Some(&stereo())));
+        if let Some(sound) = &sound {
+            sound.set_caps(Some(&stereo()));
+        }
         let location = partial
             .hidden
             .to_str()
             .ok_or_else(|| partial.refuse("its folder's name is not valid Unicode"))?;
-        pipeline.0.by_name("file").iter().for_each(|file| file.set_property("location", location));
+        if let Some(file) = pipeline.0.by_name("file") {
+            file.set_property("location", location);
+        }
         _ = pipeline.0.set_state(gst::State::Playing);
         let container = settings.container;
         let movie = Self { pipeline, claim, picture, sound, info, frames: 0, samples: 0, container };

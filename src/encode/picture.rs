@@ -6,18 +6,18 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use exr::prelude::{AttributeValue, Image, SpecificChannels, Text, Vec2, WritableImage};
-use image::{DynamicImage, RgbImage};
+use image::DynamicImage;
 
 use super::write_whole;
-use crate::gpu::Picture;
-use crate::source::{Diagnostic, Report};
+use crate::source::Diagnostic;
 
 /// The key of the text that says what a frame is of.
 const LABEL_KEY: &str = "grimoire";
 const PNG_START: &[u8] = b"\x89PNG";
 const PNG_END: [u8; 8] = *b"IEND\xae\x42\x60\x82";
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum PictureFormat {
     /// 8 bits a channel
     Png,
@@ -33,7 +33,8 @@ impl PictureFormat {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Compression {
     /// The largest files
     None,
@@ -162,18 +163,4 @@ fn examine_exr(file: BufReader<File>) -> Option<Saved> {
         _ => None,
     };
     Some(Saved::Picture { size: [header.layer_size.0 as u32, header.layer_size.1 as u32], label })
-}
-
-impl Picture {
-    /// Writes a PNG file, which appears under its name only once it is whole.
-    ///
-    /// # Errors
-    ///
-    /// If the folder is missing or cannot be written to, or the disk is full.
-    pub fn save_png(&self, path: impl AsRef<Path>) -> Result<(), Box<Report>> {
-        let image = RgbImage::from_raw(self.size[0], self.size[1], self.rgb.clone());
-        let image =
-            image.ok_or_else(|| Diagnostic::error("the picture has fewer pixels than its size says"))?;
-        Ok(save(image.into(), path.as_ref(), PictureFormat::Png, Compression::Fast, None)?)
-    }
 }

@@ -1,4 +1,4 @@
-//! Runs jobs on all cores, and gives back their results in order. Only so many are under way at once.
+//! Runs jobs on all cores, and gives back their results in order.
 
 use std::collections::VecDeque;
 
@@ -21,18 +21,25 @@ impl<T: Send + 'static> Pool<T> {
         let workers = cores.min((MEMORY_BUDGET_BYTES / bytes_per_job.max(1)).max(1) as usize);
         let (jobs, queue) = unbounded::<Job>();
         for queue in std::iter::repeat_n(queue, workers) {
-            std::thread::spawn(move || queue.iter().for_each(|job| job()));
+            std::thread::spawn(move || {
+                for job in queue {
+                    job();
+                }
+            });
         }
         // One more than the workers can take is the frame that the GPU is drawing.
         Self { jobs, results: VecDeque::new(), capacity: workers + 1 }
     }
 
-    /// If the pool is full, it waits for the oldest result and returns it.
-    pub fn push(&mut self, job: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    pub fn push(&mut self, job: impl FnOnce() -> T + Send + 'static) {
         let (done, result) = bounded(1);
         _ = self.jobs.send(Box::new(move || _ = done.send(job())));
         self.results.push_back(result);
-        (self.results.len() > self.capacity).then(|| self.pop()).flatten()
+    }
+
+    /// No more may be pushed before the oldest result is taken.
+    pub fn is_overfull(&self) -> bool {
+        self.results.len() > self.capacity
     }
 
     /// Waits for the oldest result.
@@ -44,14 +51,17 @@ impl<T: Send + 'static> Pool<T> {
         !self.results.is_empty()
     }
 
-    pub fn pop_if_ready(&mut self) -> Option<T> {
-        (!self.results.front()?.is_empty()).then(|| self.pop()).flatten()
+    /// Whether the oldest is through.
+    pub fn has_result(&self) -> bool {
+        self.results.front().is_some_and(|result| !result.is_empty())
     }
 }
 
 /// A job that is cut short would leave a hidden file behind.
 impl<T> Drop for Pool<T> {
     fn drop(&mut self) {
-        self.results.drain(..).for_each(|result| _ = result.recv());
+        for result in self.results.drain(..) {
+            _ = result.recv();
+        }
     }
 }

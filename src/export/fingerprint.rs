@@ -8,11 +8,12 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::input::Data;
 use crate::input::media::files_of;
-use crate::input::{Data, Texels};
 use crate::load::Scene;
-use crate::plan::{Origin, Step};
-use crate::scene::{Draw, Location, Media, MediaSource};
+use crate::plan::{Draw, Origin, Step, Work};
+use crate::scene::{Location, Media, MediaSource};
+use crate::texels::Texels;
 
 /// Of more media than so many blocks, a sample is taken, since reading all could take longer than drawing.
 const MEDIA_BLOCKS: u64 = 256;
@@ -22,7 +23,7 @@ pub struct Fingerprint(Xxh3);
 
 impl Fingerprint {
     pub fn of(scene: &Scene) -> Self {
-        let plan = &scene.0.plan;
+        let plan = scene.plan();
         let mut fingerprint = Self(Xxh3::new());
         let mut resources = BTreeSet::new();
         for target in plan.targets.iter().filter(|target| target.is_needed) {
@@ -30,16 +31,13 @@ impl Fingerprint {
         }
         for step in plan.steps.iter().filter(|step| step.is_needed) {
             fingerprint.add_step(step);
-            if let Draw::Model { resource, .. } = step.draw {
-                resources.insert(resource);
-            }
-            for read in step.reads.iter().flatten() {
+            for read in &step.reads {
                 if let Origin::Data(resource) = read.origin {
                     resources.insert(resource);
                 }
             }
         }
-        for data in resources.into_iter().filter_map(|resource| scene.0.data[resource].as_deref()) {
+        for data in resources.into_iter().filter_map(|resource| scene.data()[resource].as_deref()) {
             fingerprint.add_data(data);
         }
         fingerprint
@@ -56,34 +54,37 @@ impl Fingerprint {
     fn add_step(&mut self, step: &Step) {
         // Every field is named, so that a new one cannot be forgotten.
         let Step {
-            linked,
-            constants,
-            reads,
-            target,
-            handover,
-            colour,
-            depth,
-            draw,
-            blend,
-            depth_test,
+            writes,
+            stages,
+            work,
             turns,
+            layers,
+            reads: _,
             number: _,
             label: _,
             span: _,
             dialect: _,
-            clear_colour: _,
-            has_own_geometry: _,
             is_needed: _,
         } = step;
-        for stage in linked.stages() {
-            self.0.update(stage.translation.text.as_bytes());
+        self.add((writes, turns, layers));
+        for stage in stages {
+            self.0.update(stage.code.translation.text.as_bytes());
+            self.add(&stage.bindings);
+            for (_, feed) in stage.constants() {
+                self.add(feed);
+            }
         }
-        self.add((constants, reads, target, handover, colour, depth, draw, blend, depth_test, turns));
+        match work {
+            Work::Draw(Draw { geometry, colour, clear_colour, depth, blend, depth_test, linked: _ }) => {
+                self.add((geometry, colour, clear_colour, depth, blend, depth_test));
+            }
+        }
     }
 
     fn add_data(&mut self, data: &Data) {
         match data {
-            Data::Texels(Texels { dimension, size, channels, precision, bytes }) => {
+            Data::Texels(texels) => {
+                let Texels { dimension, size, channels, precision, bytes } = &**texels;
                 self.add((dimension, size, channels, precision));
                 self.0.update(bytes);
             }

@@ -37,11 +37,11 @@ impl Label {
         let is_deep =
             matches!(job.kind, Kind::Folder(PictureFormat::Png16) | Kind::Picture(PictureFormat::Png16));
         fingerprint.add((is_deep, job.keeps_alpha));
-        if scene.0.plan.has_edges_on_screen() {
+        if scene.plan().has_edges_on_screen() {
             fingerprint.add(options.samples);
         }
-        let mut feeds = scene.steps().flat_map(|step| step.constants.iter().flatten());
-        if feeds.any(|feed| matches!(feed, Feed::BuiltIn(Meaning::Date | Meaning::DateFromMonth0))) {
+        let mut feeds = scene.steps().flat_map(|step| &step.stages).flat_map(|stage| stage.constants());
+        if feeds.any(|(_, feed)| matches!(feed, Feed::BuiltIn(Meaning::Date | Meaning::DateFromMonth0))) {
             fingerprint.add(job.clock.date);
         }
         Self {
@@ -60,7 +60,8 @@ impl Label {
 
     pub fn kinship(&self, size: [u32; 2], text: Option<&str>) -> Kinship {
         if size != self.size {
-            let ([width, height], [own_width, own_height]) = (size, self.size);
+            let [width, height] = size;
+            let [own_width, own_height] = self.size;
             return Kinship::Foreign(format!("at a size of {width}x{height}, not {own_width}x{own_height}"));
         }
         let Some(other) = text.and_then(|text| serde_json::from_str::<Self>(text).ok()) else {

@@ -1,21 +1,19 @@
-//! Drives the renderer offscreen. Drawing, readback and encoding overlap, and memory stays bounded.
+//! Drives the renderer offscreen.
 
 mod fingerprint;
 mod job;
 mod label;
-mod mix;
 mod neighbours;
-mod writer;
 
 pub use job::{Job, Kind, Shard};
 
-use crate::encode::{Claim, Wave, create_folder};
-use crate::gpu::{Gpu, Moment, Readback, RenderOptions, Renderer};
+use crate::encode::{Animation, Claim, MovieSettings, Wave, create_folder};
+use crate::gpu::{Gpu, RenderOptions};
 use crate::load::Scene;
+use crate::render::{Mix, Renderer};
+use crate::sink::{Gif, Movie, Outlet, Pictures, Sink};
 use crate::source::{Diagnostic, Report};
 use label::Label;
-use mix::Mix;
-use writer::Writer;
 
 type Outcome<T> = Result<T, Box<Report>>;
 
@@ -74,15 +72,39 @@ pub fn export(
     (observer.tell)(renderer.warnings());
     observer.warn(job.warning(options.size));
 
-    let mut writer = Writer::new(job, scene, &gpu, &label)?;
-    let drawn = draw(job, &mut renderer, &mut writer, observer);
-    let drained = writer.drain().map_err(Stop::from);
-    let written = writer.written;
-    conclude(job, drawn.and(drained), writer.close(observer), written)?;
+    let size = options.size;
+    let rate = job.clock.rate;
+    let compression = job.compression;
+    let written = match job.kind {
+        Kind::Folder(format) | Kind::Picture(format) => {
+            let file_of = Box::new(|number| job.file_of(number));
+            let pictures = Pictures { file_of, format, compression, label: Some(label.text().into()) };
+            deliver(job, &mut renderer, pictures, observer)?
+        }
+        Kind::Movie(container) => {
+            let mix = Mix::open(scene, &job.clock, || Ok(gpu.clone()))?;
+            let settings = MovieSettings { container, size, rate, has_sound: !mix.is_silent(), compression };
+            deliver(job, &mut renderer, Movie::create(&job.path, &settings, mix, job.clock)?, observer)?
+        }
+        Kind::Gif => deliver(job, &mut renderer, Gif(Animation::create(&job.path, size, rate)?), observer)?,
+        Kind::Wave => unreachable!("sound alone has no frames"),
+    };
     for hidden in unfinished {
         _ = std::fs::remove_file(hidden);
     }
     observer.warn(neighbours::check_finished(job, &label)?);
+    Ok(written)
+}
+
+/// Returns how many frames the sink took.
+fn deliver(job: &Job, renderer: &mut Renderer, sink: impl Sink, observer: &Observer) -> Outcome<u64> {
+    let [width, height] = renderer.whole_view().size.map(u64::from);
+    let bytes_per_pixel = if job.is_float() { 48 } else { 12 };
+    let mut outlet = Outlet::new(sink, job.keeps_alpha, width * height * bytes_per_pixel);
+    let drawn = draw(job, renderer, &mut outlet, observer);
+    let drained = outlet.drain().map(drop).map_err(Stop::from);
+    let written = outlet.written;
+    conclude(job, drawn.and(drained), outlet.close(observer.progress), written)?;
     Ok(written)
 }
 
@@ -110,12 +132,17 @@ fn conclude(
 }
 
 /// Frames that are not wanted are drawn only if later ones depend on them.
-fn draw(job: &Job, renderer: &mut Renderer, writer: &mut Writer, observer: &Observer) -> Result<(), Stop> {
+fn draw(
+    job: &Job,
+    renderer: &mut Renderer,
+    outlet: &mut Outlet<impl Sink>,
+    observer: &Observer,
+) -> Result<(), Stop> {
     let range = job.range();
-    let has_state = renderer.scene().0.plan.has_state;
-    let readback = Readback::new(renderer.gpu());
+    let has_state = renderer.scene().plan().has_state;
+    let view = renderer.whole_view();
     let Some(last) = range.clone().rev().find(|&number| job.wants(number)) else { return Ok(()) };
-    let first = if has_state || renderer.hears_skipped_frames() { 0 } else { range.start };
+    let first = if has_state || renderer.playback.hears_skipped_frames() { 0 } else { range.start };
     let first_counted = if has_state { 0 } else { range.start };
     let mut told = Vec::new();
     for number in first..=last {
@@ -125,19 +152,19 @@ fn draw(job: &Job, renderer: &mut Renderer, writer: &mut Writer, observer: &Obse
         let frame = job.clock.frame(number);
         let is_wanted = job.wants(number);
         if is_wanted || has_state {
-            let mut commands = renderer.record(&frame, Moment::Next)?;
+            let mut commands = renderer.record(&frame.into(), &view)?;
             renderer.check_media()?;
-            let capture = is_wanted.then(|| readback.whole(&mut commands, renderer.screen())).transpose()?;
-            renderer.submit(commands)?;
-            if let Some(capture) = capture {
-                writer.push(number, capture)?;
+            if is_wanted {
+                outlet.take(number, &renderer.runner, &mut commands)?;
             }
+            renderer.runner.submit(commands)?;
+            outlet.keep_up()?;
         } else {
-            renderer.skip(&frame);
+            renderer.playback.skip(&frame);
         }
         for warning in renderer.media_faults() {
             if !warning.is_error() && !told.contains(&warning) {
-                (observer.tell)(&renderer.scene().0.report.with([warning.clone()]));
+                (observer.tell)(&renderer.scene().report([warning.clone()]));
                 told.push(warning);
             }
         }

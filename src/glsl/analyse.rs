@@ -3,7 +3,7 @@
 use super::check::{Checker, check_reachable_code};
 use super::fault::{Fault, Stream};
 use super::library::Library;
-use super::parse::parse;
+use super::parse::{Items, parse};
 use super::preprocess::{IncludePaths, PragmaRule, Preprocessor, Stopped, declared_version};
 use super::syntax::Stmt;
 use super::token::{At, Token, sym};
@@ -93,7 +93,7 @@ pub struct Shader {
 
 /// Where each part begins in the token stream.
 pub(super) struct Parts {
-    version: Version,
+    pub version: Version,
     preludes: Vec<usize>,
     default_mains: Vec<usize>,
     user: usize,
@@ -104,15 +104,22 @@ pub(super) fn preprocess<'a>(unit: &'a Unit, preprocessor: &mut Preprocessor<'a>
     let version = declared_version(own_file, preprocessor.sources, &mut preprocessor.stream.symbols)
         .unwrap_or(unit.version);
     preprocessor.define_version(version);
+    for given in &unit.given {
+        preprocessor.stream.symbols.intern(&given.name);
+    }
     preprocessor.pragma_rules = &unit.pragma_rules;
-    unit.host_defines.iter().for_each(|(name, value)| preprocessor.define(name, value));
+    for (name, value) in &unit.host_defines {
+        preprocessor.define(name, value);
+    }
     let preludes = unit.preludes.iter().map(|&file| preprocessor.part(&[file])).collect::<Result<_, _>>()?;
     let mains = |preprocessor: &mut Preprocessor, are_epilogues: bool| {
         let chosen = unit.default_mains.iter().filter(|main| main.is_epilogue == are_epilogues);
         chosen.map(|main| preprocessor.part(&[main.file])).collect::<Result<Vec<_>, _>>()
     };
     let mut default_mains = mains(preprocessor, false)?;
-    unit.defines.iter().for_each(|(name, value)| preprocessor.define(name, value));
+    for (name, value) in &unit.defines {
+        preprocessor.define(name, value);
+    }
     let user = preprocessor.part(&unit.files)?;
     let tokens = &mut preprocessor.stream.tokens;
     if let Some(last) = tokens[user..]
@@ -155,21 +162,57 @@ pub fn analyse(
     let library = Library::load(&mut preprocessor);
     let file_start = At::token(preprocessor.mark(Span::new(unit.files[unit.files.len() - 1], 0..0)));
     let parts = preprocess(unit, &mut preprocessor);
-    let Preprocessor { mut stream, diagnostics: mut found, user_files, .. } = preprocessor;
+    let Preprocessor { stream, diagnostics: mut found, user_files, .. } = preprocessor;
     let meta = metadata(&user_files, &stream, sources, &mut found);
     let is_sound = !found.has_errors();
     diagnostics.extend(found);
     let parts = parts.ok()?;
-    for given in &unit.given {
-        stream.symbols.intern(&given.name);
-    }
-    let (mut module, mut faults) = (Module::default(), Vec::new());
+    let mut module = Module::default();
+    let mut faults = Vec::new();
     let entry = check(unit, &parts, &stream, file_start, &mut module, &mut faults);
     faults.sort_by_key(|fault| fault.at.first);
     let has_unknowns = unit.given.iter().any(|given| given.ty == GivenType::Unknown);
     let entry = entry.filter(|_| is_sound && faults.is_empty() && !has_unknowns);
     diagnostics.extend(faults.into_iter().map(|fault| stream.diagnose(fault, sources)));
     Some(Shader { stage: unit.stage, module, stream, library, entry: entry?, version: parts.version, meta })
+}
+
+/// The host's declarations and the user's text, parsed.
+pub(super) struct Trees {
+    preludes: Vec<Items>,
+    user: Items,
+}
+
+impl Trees {
+    pub fn parse(parts: &Parts, stream: &Stream, faults: &mut Vec<Fault>) -> Self {
+        let mut parse_part = |start| parse(stream, start, parts.version, faults);
+        let preludes = parts.preludes.iter().map(|&start| parse_part(start)).collect();
+        Self { preludes, user: parse_part(parts.user) }
+    }
+
+    fn is_guessed(&self) -> bool {
+        self.user.is_guessed || self.preludes.iter().any(|prelude| prelude.is_guessed)
+    }
+
+    pub fn check(&self, checker: &mut Checker, unit: &Unit, stream: &Stream) {
+        for given in &unit.given {
+            let ty = match given.ty {
+                GivenType::Floats(width) => Type::vec(width),
+                GivenType::Bool => Type::BOOL,
+                GivenType::Sampler(Dimension::Plane) => Type::Sampler(Sampler::of(Shape::Plane)),
+                GivenType::Sampler(Dimension::Volume) => Type::Sampler(Sampler::of(Shape::Volume)),
+                GivenType::Sampler(Dimension::Cube) => Type::Sampler(Sampler::of(Shape::Cube)),
+                GivenType::Unknown => Type::Error,
+            };
+            let name = stream.symbols.find(&given.name).expect("preprocessing has noted it");
+            checker.declare_given(name, ty, At::default());
+        }
+        for prelude in &self.preludes {
+            checker.items(&prelude.statements);
+            checker.enter_user_scope();
+        }
+        checker.items(&self.user.statements);
+    }
 }
 
 fn check(
@@ -180,28 +223,17 @@ fn check(
     module: &mut Module,
     faults: &mut Vec<Fault>,
 ) -> Option<FunctionId> {
-    let mut parse_part = |start| parse(stream, start, parts.version, faults);
-    let preludes: Vec<_> = parts.preludes.iter().copied().map(&mut parse_part).collect::<Option<_>>()?;
-    let user = parse_part(parts.user)?;
-    let chosen = unit.default_mains.iter().position(|main| main.fits(&user, stream)).unwrap_or(0);
-    let default_main = parts.default_mains.get(chosen).copied().and_then(parse_part);
+    let trees = Trees::parse(parts, stream, faults);
+    if trees.is_guessed() {
+        return None;
+    }
+    let user = &trees.user.statements;
+    let chosen = unit.default_mains.iter().position(|main| main.fits(user, stream)).unwrap_or(0);
+    let default_main =
+        parts.default_mains.get(chosen).map(|&start| parse(stream, start, parts.version, faults));
+    let default_main = default_main.filter(|items| !items.is_guessed).map(|items| items.statements);
     let mut checker = Checker::new(module, stream, faults, unit.stage, parts.version);
-    for given in &unit.given {
-        let ty = match given.ty {
-            GivenType::Floats(width) => Type::vec(width),
-            GivenType::Bool => Type::BOOL,
-            GivenType::Sampler(Dimension::Plane) => Type::Sampler(Sampler::of(Shape::Plane)),
-            GivenType::Sampler(Dimension::Volume) => Type::Sampler(Sampler::of(Shape::Volume)),
-            GivenType::Sampler(Dimension::Cube) => Type::Sampler(Sampler::of(Shape::Cube)),
-            GivenType::Unknown => Type::Error,
-        };
-        checker.declare_given(stream.symbols.find(&given.name)?, ty, At::default());
-    }
-    for prelude in &preludes {
-        checker.items(prelude);
-        checker.enter_user_scope();
-    }
-    checker.items(&user);
+    trees.check(&mut checker, unit, stream);
     let calls = unit.default_mains.get(chosen).and_then(|main| main.calls.as_ref());
     if checker.main().is_none()
         && (checker.is_doubtful("main") || calls.is_some_and(|(name, _)| checker.is_doubtful(name)))
@@ -218,7 +250,7 @@ fn check(
     let Some(main) = checker.main().filter(|_| calls.is_none() || checker.fault_count() == user_faults)
     else {
         faults.truncate(user_faults);
-        faults.push(missing_entry(unit, calls, &user, stream, file_start));
+        faults.push(missing_entry(unit, calls, user, stream, file_start));
         return None;
     };
     if let Some((name, declaration)) = calls.filter(|_| is_hosted) {

@@ -2,6 +2,7 @@
 //!
 //! All folding is ours: naga's evaluator refuses overflow and NaN, and lacks many functions.
 
+use super::built_ins::BuiltIn;
 use super::fold;
 use super::operator::{BinaryOp, UnaryOp};
 use super::token::At;
@@ -80,7 +81,8 @@ impl Expr {
     }
 
     pub fn unary(op: UnaryOp, operand: Self) -> Self {
-        let (ty, at) = (operand.ty.clone(), operand.at);
+        let ty = operand.ty.clone();
+        let at = operand.at;
         match operand.as_constant() {
             Some(values) => {
                 Self::constant(values.iter().map(|value| value.unary(op)).collect::<Constant>(), ty, at)
@@ -99,7 +101,8 @@ impl Expr {
     }
 
     pub fn select(condition: Self, accept: Self, reject: Self) -> Self {
-        let (ty, at) = (accept.ty.clone(), condition.at);
+        let ty = accept.ty.clone();
+        let at = condition.at;
         match (condition.as_constant(), accept.as_constant(), reject.as_constant()) {
             (Some([Value::Bool(true)]), Some(_), _) => accept,
             (Some([Value::Bool(false)]), _, Some(_)) => reject,
@@ -125,10 +128,10 @@ impl Expr {
         self.cast(&ty)
     }
 
-    pub fn built_in(name: &'static str, arguments: Vec<Self>, ty: Type, at: At) -> Self {
-        match constants(&arguments).and_then(|values| fold::built_in(name, &values, &ty)) {
+    pub fn built_in(function: BuiltIn, arguments: Vec<Self>, ty: Type, at: At) -> Self {
+        match constants(&arguments).and_then(|values| function.fold(&values, &ty)) {
             Some(values) => Self::constant(values, ty, at),
-            None => Self::new(Op::BuiltIn(name), arguments, ty, at),
+            None => Self::new(Op::BuiltIn(function), arguments, ty, at),
         }
     }
 
@@ -215,7 +218,7 @@ impl Expr {
         match op {
             Op::Unary(op) => Self::unary(op, operands.remove(0)),
             Op::Binary(op) => Self::binary(op, operands.remove(0), operands.remove(0)),
-            Op::BuiltIn(name) => Self::built_in(name, operands, ty, at),
+            Op::BuiltIn(function) => Self::built_in(function, operands, ty, at),
             Op::Construct => Self::construct(ty, operands, at),
             Op::Field(n) => operands.remove(0).field(n),
             Op::Swizzle(lanes) => operands.remove(0).swizzle(&lanes[..ty.components()]),
@@ -226,7 +229,8 @@ impl Expr {
     }
 
     pub fn assign(self, value: Self) -> Self {
-        let (ty, at) = (self.ty.clone(), value.at);
+        let ty = self.ty.clone();
+        let at = value.at;
         Self::new(Op::Assign(None), vec![self, value], ty, at)
     }
 
@@ -239,7 +243,8 @@ impl Expr {
         match constants(&items) {
             Some(_) => last.clone(),
             None => {
-                let (ty, at) = (last.ty.clone(), last.at);
+                let ty = last.ty.clone();
+                let at = last.at;
                 Self::new(Op::Sequence, items, ty, at)
             }
         }

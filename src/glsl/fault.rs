@@ -59,7 +59,8 @@ impl Stream {
     /// The place to underline, and the use of a macro if that place is in its definition.
     pub fn locate(&self, at: At, sources: &Sources) -> (Span, Option<Span>) {
         let run = &self.tokens[at.first as usize..=at.last as usize];
-        let (first, last) = (&run[0], &run[run.len() - 1]);
+        let first = &run[0];
+        let last = &run[run.len() - 1];
         let written_together = first.expansion == last.expansion
             && first.span.file == last.span.file
             && first.span.start <= last.span.start

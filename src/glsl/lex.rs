@@ -64,7 +64,9 @@ impl<'a> Lexer<'a> {
     }
 
     fn advance_character(&mut self) {
-        (0..self.character().map_or(0, char::len_utf8)).for_each(|_| self.advance());
+        for _ in 0..self.character().map_or(0, char::len_utf8) {
+            self.advance();
+        }
     }
 
     fn skip_blanks(&mut self) {
@@ -122,7 +124,8 @@ impl<'a> Lexer<'a> {
     pub fn next(&mut self, symbols: &mut Symbols) -> Option<Token> {
         let before = self.position;
         self.skip_blanks();
-        let (start, first) = (self.position, self.peek()?);
+        let start = self.position;
+        let first = self.peek()?;
         let kind = if first.is_ascii_digit()
             || first == b'.' && self.peek_second().is_some_and(|c| c.is_ascii_digit())
         {

@@ -26,7 +26,7 @@ impl Library {
     pub fn load(preprocessor: &mut Preprocessor) -> Self {
         let file = preprocessor.sources.add_host("library", TEXT);
         let start = preprocessor.part(&[file]).ok().expect("the library preprocesses");
-        let items = parse(&preprocessor.stream, start, VERSION, &mut Vec::new()).expect("the library parses");
+        let items = parse(&preprocessor.stream, start, VERSION, &mut Vec::new()).statements;
         let function =
             |item| if let syntax::Stmt::Function(function) = item { Some(*function) } else { None };
         Self { functions: items.into_iter().filter_map(function).collect(), instances: HashMap::default() }
@@ -65,7 +65,9 @@ impl Shader {
         let mut faults = Vec::new();
         let mut checker = Checker::new(&mut self.module, &self.stream, &mut faults, self.stage, VERSION);
         for (alias, ty) in ARGUMENT_TYPES.into_iter().zip(arguments).chain([("R", result)]) {
-            symbols.find(alias).inspect(|&alias| checker.alias_type(alias, ty.clone()));
+            if let Some(alias) = symbols.find(alias) {
+                checker.alias_type(alias, ty.clone());
+            }
         }
         let id = checker.function(function.expect("the library has every function that lowering calls"));
         assert!(faults.is_empty(), "the library's `{name}` does not check: {faults:?}");

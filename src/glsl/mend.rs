@@ -6,7 +6,9 @@ use naga::{Block, Handle, Module, Statement, Type, TypeInner};
 
 pub fn mend(module: &mut Module) {
     unify_array_types(module);
-    module.functions.iter_mut().for_each(|(_, function)| close_cases(&mut function.body));
+    for (_, function) in module.functions.iter_mut() {
+        close_cases(&mut function.body);
+    }
 }
 
 /// An array in a struct gets the stride of a uniform block, which makes it a type of its own that nothing can be
@@ -26,12 +28,16 @@ fn unify_array_types(module: &mut Module) {
         if let TypeInner::Struct { members, .. } = &mut ty.inner
             && members.iter().any(|member| natural.contains_key(&member.ty))
         {
-            members.iter_mut().for_each(|member| unify(&mut member.ty));
+            for member in members.iter_mut() {
+                unify(&mut member.ty);
+            }
             module.types.replace(handle, ty);
         }
     }
     for (_, function) in module.functions.iter_mut() {
-        function.local_variables.iter_mut().for_each(|(_, local)| unify(&mut local.ty));
+        for (_, local) in function.local_variables.iter_mut() {
+            unify(&mut local.ty);
+        }
     }
 }
 
@@ -48,7 +54,10 @@ fn close_cases(block: &mut Block) {
     for statement in block.iter_mut() {
         match statement {
             Statement::Block(inner) | Statement::Loop { body: inner, .. } => close_cases(inner),
-            Statement::If { accept, reject, .. } => [accept, reject].into_iter().for_each(close_cases),
+            Statement::If { accept, reject, .. } => {
+                close_cases(accept);
+                close_cases(reject);
+            }
             Statement::Switch { cases, .. } => {
                 for case in cases {
                     close_cases(&mut case.body);

@@ -18,6 +18,7 @@ mod lower;
 mod mend;
 mod observe;
 mod operator;
+mod outline;
 mod parse;
 mod preprocess;
 mod print;
@@ -36,7 +37,11 @@ pub use adapt::Platform;
 pub use analyse::{DefaultMain, Given, GivenType, Unit, analyse};
 pub use hlsl::hlsl;
 pub use lex::is_identifier;
-pub use link::{CORNER_TURN, Compiled, Linked, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT, link};
+pub use link::{
+    CORNER_TURN, Compiled, Linked, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT, VIEW_MAPPING, VIEW_ORIGIN,
+    link, meta_property,
+};
+pub use outline::{NameKind, Outline, add_to_outline};
 pub use preprocess::{IncludePaths, PragmaRule};
 #[cfg(any(test, fuzzing))]
 pub use survey::preprocessed;
@@ -51,13 +56,11 @@ pub const ENTRY_POINT: &str = "main";
 
 const MAX_NESTING: usize = 512;
 
-pub const COMPILER_THREAD: &str = "grimoire compiler";
-
 /// Runs `work` where there is room for the deepest tree that the limits let through, in naga as well.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     const STACK_BYTES: usize = 512 << 20;
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().name(COMPILER_THREAD.into()).stack_size(STACK_BYTES);
+        let thread = std::thread::Builder::new().name("grimoire compiler".into()).stack_size(STACK_BYTES);
         let running = thread.spawn_scoped(scope, work).expect("the system can start a thread");
         running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })

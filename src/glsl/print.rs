@@ -47,7 +47,9 @@ pub fn print(shader: &Shader, externals: &Externals) -> Printed {
     };
     printer.externals(externals);
     printer.globals();
-    shader.module.callees_first(shader.entry).into_iter().for_each(|id| printer.function(id));
+    for id in shader.module.callees_first(shader.entry) {
+        printer.function(id);
+    }
     let origins = printer.origins.iter().map(|(start, at)| (start + printer.head.len(), *at)).collect();
     Printed { text: printer.head + &printer.text, origins }
 }
@@ -133,7 +135,9 @@ impl Printer<'_> {
         }
         if !externals.block_members.is_empty() {
             put!(self, "layout(std140, binding = {}) uniform Uniforms {{\n", externals.block_binding);
-            externals.block_members.iter().for_each(|&id| self.declaration("    ", id, ";\n"));
+            for &id in &externals.block_members {
+                self.declaration("    ", id, ";\n");
+            }
             self.text += "};\n";
         }
         for (id, binding) in &externals.textures {
@@ -174,7 +178,9 @@ impl Printer<'_> {
             this.declaration(if direction == Direction::In { "" } else { "inout " }, id, "");
         });
         self.text += " {\n";
-        function.locals.iter().for_each(|&id| self.declaration("    ", id, ";\n"));
+        for &id in &function.locals {
+            self.declaration("    ", id, ";\n");
+        }
         self.block(&function.body, 1);
         self.text += "}\n";
     }
@@ -199,7 +205,9 @@ impl Printer<'_> {
 
     fn block(&mut self, block: &[Stmt], depth: usize) {
         let reachable = block.iter().position(Stmt::is_jump).map_or(block.len(), |jump| jump + 1);
-        block[..reachable].iter().for_each(|statement| self.statement(statement, depth));
+        for statement in block[..reachable].iter() {
+            self.statement(statement, depth);
+        }
     }
 
     fn around(&mut self, depth: usize, before: &str, expr: &Expr, after: &str) {
@@ -237,7 +245,9 @@ impl Printer<'_> {
                 for case in cases {
                     for label in &case.labels {
                         self.line(depth, if label.is_some() { "case " } else { "default" });
-                        label.iter().for_each(|&value| self.literal(value));
+                        for &value in label.iter() {
+                            self.literal(value);
+                        }
                         self.text += ":\n";
                     }
                     self.block(&case.body, depth + 1);
@@ -312,7 +322,7 @@ impl Printer<'_> {
             (Op::Call(_) | Op::BuiltIn(_) | Op::Construct, arguments) => {
                 match expr.op {
                     Op::Call(id) => self.function_name(id),
-                    Op::BuiltIn(name) => self.text += name,
+                    Op::BuiltIn(function) => self.text += function.name(),
                     _ => self.ty(&expr.ty),
                 }
                 self.list(arguments, Self::expr);

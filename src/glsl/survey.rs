@@ -1,5 +1,7 @@
 //! What can be told about a shader before its dialect is known.
 
+use std::collections::HashSet;
+
 use super::analyse::{Unit, preprocess};
 use super::lex::Lexer;
 use super::preprocess::{IncludePaths, Preprocessor};
@@ -13,28 +15,14 @@ pub struct Survey {
     pub has_main: bool,
     /// Whatever branch of a conditional they are in.
     pub uniforms: Vec<Declared>,
+    /// The names that its conditionals ask about.
+    pub tested_macros: HashSet<String>,
 }
 
 pub struct Declared {
     pub name: String,
     pub is_sampler: bool,
     pub span: Span,
-}
-
-impl Survey {
-    /// Whether it is a whole word of the code, in whatever branch of a conditional.
-    pub fn has_word(&self, word: &str, sources: &Sources) -> bool {
-        let mut symbols = Symbols::default();
-        for &file in self.files.iter().filter(|&&file| sources[file].text.contains(word)) {
-            let mut lexer = Lexer::new(file, &sources[file].text);
-            while let Some(token) = lexer.next(&mut symbols) {
-                if symbols[token.symbol] == *word {
-                    return true;
-                }
-            }
-        }
-        false
-    }
 }
 
 impl Declared {
@@ -53,13 +41,15 @@ pub fn survey(unit: &Unit, include_paths: &IncludePaths, sources: &mut Sources) 
         .tokens
         .windows(2)
         .any(|pair| pair[0].symbol == sym::VOID && pair[1].symbol == sym::MAIN);
+    let symbols = &preprocessor.stream.symbols;
+    let tested_macros = preprocessor.tested_macros.iter().map(|&name| symbols[name].into()).collect();
     let files = preprocessor.user_files;
     let uniforms = files
         .iter()
         .filter(|&&file| sources[file].text.contains("uniform"))
         .flat_map(|&file| declared_uniforms(file, &sources[file].text))
         .collect();
-    Survey { files, has_main, uniforms }
+    Survey { files, has_main, uniforms, tested_macros }
 }
 
 /// One file's tokens after preprocessing, with a space after each. `None` if it has a fault.
@@ -74,7 +64,9 @@ pub fn preprocessed(
     let outcome = preprocessor.part(&[file]);
     let Preprocessor { stream, diagnostics: found, .. } = preprocessor;
     diagnostics.extend(found);
-    stream.tokens.iter().for_each(|token| _ = sources.snippet(token.span));
+    for token in &stream.tokens {
+        _ = sources.snippet(token.span);
+    }
     let words = stream.tokens.iter().flat_map(|token| [&stream.symbols[token.symbol], " "]);
     // A stray character may mean something else beside a space, and a leading `#` would be a directive.
     let is_plain =
@@ -83,9 +75,12 @@ pub fn preprocessed(
 }
 
 fn declared_uniforms(file: FileId, text: &str) -> Vec<Declared> {
-    let (mut lexer, mut symbols, mut found) = (Lexer::new(file, text), Symbols::default(), Vec::new());
+    let mut lexer = Lexer::new(file, text);
+    let mut symbols = Symbols::default();
+    let mut found = Vec::new();
     // Within a declaration, whether it is of samplers; and the word before the present token.
-    let (mut is_sampler, mut word) = (None, None::<super::token::Token>);
+    let mut is_sampler = None;
+    let mut word = None::<super::token::Token>;
     while let Some(token) = lexer.next(&mut symbols) {
         if let (Some(is_sampler), Some(name), sym::COMMA | sym::SEMICOLON) = (is_sampler, word, token.symbol)
         {

@@ -56,7 +56,8 @@ impl Default for Symbols {
 impl Symbols {
     pub fn intern(&mut self, text: &str) -> Symbol {
         self.find(text).unwrap_or_else(|| {
-            let (symbol, text) = (Symbol(self.texts.len() as u32), Arc::<str>::from(text));
+            let symbol = Symbol(self.texts.len() as u32);
+            let text = Arc::<str>::from(text);
             self.texts.push(text.clone());
             self.by_text.insert(text, symbol);
             symbol

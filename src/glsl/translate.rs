@@ -1,6 +1,5 @@
 //! The calls into naga: parsing and validating our lowered text, and writing other languages.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use naga::back::{msl, spv, wgsl};
@@ -43,11 +42,7 @@ fn with_causes(error: &dyn std::error::Error) -> String {
 }
 
 fn guarded<T>(work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let message =
-            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(Refusal { detail: message.unwrap_or("naga panicked").into(), offset: None })
-    })
+    crate::guard::guarded(work).unwrap_or_else(|detail| Err(Refusal { detail, offset: None }))
 }
 
 impl Translation {

@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use super::built_ins::BuiltIn;
 use super::operator::{BinaryOp, UnaryOp};
 use super::token::At;
 use super::types::Type;
@@ -33,7 +34,7 @@ pub enum Op {
     AssignAfter(BinaryOp),
     Sequence,
     Call(FunctionId),
-    BuiltIn(&'static str),
+    BuiltIn(BuiltIn),
     Construct,
     Field(usize),
     /// As many lanes count as the result is wide.
@@ -119,6 +120,17 @@ pub enum Direction {
     In,
     Out,
     InOut,
+}
+
+impl Direction {
+    /// What stands before a parameter's type.
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::In => "",
+            Self::Out => "out ",
+            Self::InOut => "inout ",
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

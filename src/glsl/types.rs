@@ -296,7 +296,8 @@ impl fmt::Display for Type {
             }
             Self::Struct(definition) => out.write_str(&definition.name),
             Self::Array(..) => {
-                let (mut inner, mut lengths) = (self, String::new());
+                let mut inner = self;
+                let mut lengths = String::new();
                 while let Self::Array(element, length) = inner {
                     lengths += &if *length == 0 { "[]".into() } else { format!("[{length}]") };
                     inner = element;

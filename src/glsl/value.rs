@@ -105,7 +105,8 @@ impl Value {
 
 /// Works in 64 bits, where signed and unsigned operands keep their meaning.
 fn integer(op: BinaryOp, left: Value, right: Value) -> i64 {
-    let (a, b) = (left.as_number() as i64, right.as_number() as i64);
+    let a = left.as_number() as i64;
+    let b = right.as_number() as i64;
     match op {
         BinaryOp::Add => a + b,
         BinaryOp::Subtract => a - b,

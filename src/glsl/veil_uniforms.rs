@@ -26,11 +26,9 @@ pub fn veil_uniforms(module: &mut Module) {
         .map(|member| module.types[member.ty].inner.size(module.to_ctx()) <= MAX_COPIED_BYTES)
         .collect();
     let filler = add_type(&mut module.types, TypeInner::Scalar(Scalar::U32));
-    members
-        .iter_mut()
-        .zip(&is_copied)
-        .filter(|(_, is_copied)| !**is_copied)
-        .for_each(|(member, _)| member.ty = filler);
+    for (member, _) in members.iter_mut().zip(&is_copied).filter(|(_, is_copied)| !**is_copied) {
+        member.ty = filler;
+    }
     let ty = add_type(&mut module.types, TypeInner::Struct { members, span });
     let copy = GlobalVariable { space: AddressSpace::Private, binding: None, ty, ..global.clone() };
     let copy = module.global_variables.append(copy, NOWHERE);
@@ -50,7 +48,9 @@ pub fn veil_uniforms(module: &mut Module) {
         }
     }
 
-    let (entry, mut prologue, mut accept) = (&mut module.entry_points[0], Block::new(), Block::new());
+    let entry = &mut module.entry_points[0];
+    let mut prologue = Block::new();
+    let mut accept = Block::new();
     let condition = always_true(entry, &mut module.types, &mut prologue);
     let function = &mut entry.function;
     let [from, to] =
@@ -88,7 +88,8 @@ fn always_true(
         let vector = TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::F32 };
         (BuiltIn::Position { invariant: false }, vector, Literal::F32(-1.0))
     };
-    let (function, binding) = (&mut entry.function, Some(Binding::BuiltIn(built_in)));
+    let function = &mut entry.function;
+    let binding = Some(Binding::BuiltIn(built_in));
     let number =
         function.arguments.iter().position(|argument| argument.binding == binding).unwrap_or_else(|| {
             function.arguments.push(FunctionArgument { name: None, ty: add_type(types, inner), binding });

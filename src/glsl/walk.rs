@@ -6,12 +6,16 @@ impl Expr {
     /// Visits this expression and then all inside it.
     pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         visit(self);
-        self.operands.iter().for_each(|operand| operand.visit(visit));
+        for operand in &self.operands {
+            operand.visit(visit);
+        }
     }
 
     /// Replaces every expression, innermost first. What `rewrite` returns is not visited again.
     pub fn rewrite(&mut self, rewrite: &mut impl FnMut(Expr) -> Expr) {
-        self.operands.iter_mut().for_each(|operand| operand.rewrite(rewrite));
+        for operand in &mut self.operands {
+            operand.rewrite(rewrite);
+        }
         *self = rewrite(self.take());
     }
 
@@ -65,18 +69,26 @@ impl Stmt {
 pub fn visit_statements<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
     for statement in block {
         visit(statement);
-        statement.blocks().into_iter().for_each(|inner| visit_statements(inner, visit));
+        for inner in statement.blocks() {
+            visit_statements(inner, visit);
+        }
     }
 }
 
 pub fn visit_expressions<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Expr)) {
-    visit_statements(block, &mut |statement| statement.expr().into_iter().for_each(|expr| expr.visit(visit)));
+    visit_statements(block, &mut |statement| {
+        if let Some(expr) = statement.expr() {
+            expr.visit(visit);
+        }
+    });
 }
 
 /// Edits every statement, innermost first.
 pub fn edit_statements(block: &mut [Stmt], edit: &mut impl FnMut(&mut Stmt)) {
     for statement in block {
-        statement.blocks_mut().into_iter().for_each(|inner| edit_statements(inner, edit));
+        for inner in statement.blocks_mut() {
+            edit_statements(inner, edit);
+        }
         edit(statement);
     }
 }
@@ -84,14 +96,18 @@ pub fn edit_statements(block: &mut [Stmt], edit: &mut impl FnMut(&mut Stmt)) {
 /// Replaces every statement, innermost first, by those that `replace` appends to its second argument.
 pub fn replace_statements(block: &mut Vec<Stmt>, replace: &mut impl FnMut(Stmt, &mut Vec<Stmt>)) {
     for mut statement in std::mem::take(block) {
-        statement.blocks_mut().into_iter().for_each(|inner| replace_statements(inner, replace));
+        for inner in statement.blocks_mut() {
+            replace_statements(inner, replace);
+        }
         replace(statement, block);
     }
 }
 
 pub fn rewrite_expressions(block: &mut [Stmt], rewrite: &mut impl FnMut(Expr) -> Expr) {
     edit_statements(block, &mut |statement| {
-        statement.expr_mut().into_iter().for_each(|expr| expr.rewrite(rewrite))
+        if let Some(expr) = statement.expr_mut() {
+            expr.rewrite(rewrite);
+        }
     });
 }
 
@@ -101,7 +117,7 @@ impl Module {
         let is_written = |&(n, _): &(usize, &Expr)| match expr.op {
             Op::Assign(_) | Op::AssignAfter(_) => n == 0,
             Op::Call(callee) => self[callee].parameters[n].1 != Direction::In,
-            Op::BuiltIn(name) => super::built_ins::writes_argument(name, n),
+            Op::BuiltIn(function) => function.writes_argument(n, expr.operands.len()),
             _ => false,
         };
         expr.operands.iter().enumerate().filter(is_written).filter_map(|(_, operand)| operand.root())
@@ -118,7 +134,8 @@ impl Module {
 
     /// The functions that `entry` can reach, and itself, each after those that it calls.
     pub fn callees_first(&self, entry: FunctionId) -> Vec<FunctionId> {
-        let (mut order, mut seen) = (Vec::new(), vec![false; self.functions.len()]);
+        let mut order = Vec::new();
+        let mut seen = vec![false; self.functions.len()];
         let mut pending = vec![(entry, false)];
         while let Some((function, is_finished)) = pending.pop() {
             if is_finished {

@@ -14,7 +14,8 @@ const SOFTWARE_NAMES: [&str; 5] =
     ["llvmpipe", "softpipe", "swiftshader", "basic render driver", "software rasterizer"];
 
 /// A graphics API.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Backend {
     /// Vulkan, on Linux and Windows.

@@ -12,6 +12,10 @@ pub enum Filling {
     HalveVolume,
     CopyDepth,
     Present,
+    /// These copy between a host's texture and ours, whose rows run the other way.
+    Flip,
+    FlipIntoSrgb,
+    FlipFromSrgb,
 }
 
 impl Filling {
@@ -22,7 +26,14 @@ impl Filling {
             Self::HalveVolume => "halve_volume",
             Self::CopyDepth => "copy_depth",
             Self::Present => "present",
+            Self::Flip => "flip",
+            Self::FlipIntoSrgb => "flip_into_srgb",
+            Self::FlipFromSrgb => "flip_from_srgb",
         }
+    }
+
+    fn uses_sampler(self) -> bool {
+        matches!(self, Self::HalvePlane | Self::HalveCube | Self::HalveVolume | Self::Present)
     }
 }
 
@@ -38,6 +49,7 @@ pub struct Blitter {
 #[derive(Clone)]
 pub struct Blit {
     filling: Filling,
+    target_format: TextureFormat,
     pipeline: RenderPipeline,
     source: wgpu::BindGroup,
 }
@@ -102,13 +114,17 @@ impl Blitter {
         let source = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some(filling.entry_point()),
             layout: &pipeline.get_bind_group_layout(0),
-            entries: &entries[..if filling == Filling::CopyDepth { 1 } else { 2 }],
+            entries: &entries[..if filling.uses_sampler() { 2 } else { 1 }],
         });
-        Blit { filling, pipeline, source }
+        Blit { filling, target_format, pipeline, source }
     }
 }
 
 impl Blit {
+    pub fn is_for(&self, filling: Filling, target_format: TextureFormat) -> bool {
+        self.filling == filling && self.target_format == target_format
+    }
+
     /// `layer` is the face of a cube or the slice of a volume that `target` shows.
     pub fn draw(&self, commands: &mut super::Commands, target: &TextureView, layer: u32) {
         let attachment = wgpu::RenderPassColorAttachment {

@@ -1,6 +1,5 @@
 //! An open device, whose errors come back as values.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use wgpu::{ErrorFilter, Features};
@@ -10,6 +9,7 @@ use super::blit::Blitter;
 use super::failure::{Failure, explain};
 use super::ledger::{Contents, Ledger, Ticket};
 use super::quirks::{self, Quirk};
+use crate::guard::guarded;
 use crate::source::{Diagnostic, Report};
 
 /// A graphics device. Clones share it.
@@ -87,30 +87,72 @@ impl Gpu {
         Err(choice.none_found().into())
     }
 
-    fn on(adapter: wgpu::Adapter, mut warnings: Vec<Diagnostic>) -> Result<Self, Box<Report>> {
-        let info = adapter.get_info();
-        let quirks = quirks::of(&info)?;
+    /// Draws on a device that the caller has opened, whose handlers of errors and of loss stay the caller's.
+    ///
+    /// Any features and limits will do. With [`Self::wanted_features`], nothing has to degrade.
+    ///
+    /// # Errors
+    ///
+    /// If `GRIMOIRE_QUIRKS` names something that is not a quirk.
+    pub fn from_device(
+        adapter: &wgpu::Adapter,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+    ) -> Result<Self, Box<Report>> {
+        Self::assemble(adapter.clone(), device.clone(), queue.clone(), Vec::new())
+    }
+
+    /// Those of an adapter's features that scenes can make use of.
+    pub fn wanted_features(adapter: &wgpu::Adapter) -> Features {
         let mut wanted = Features::FLOAT32_FILTERABLE
             | Features::FLOAT32_BLENDABLE
             | Features::TIMESTAMP_QUERY
             | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
-        if info.backend == wgpu::Backend::Dx12 {
+        if adapter.get_info().backend == wgpu::Backend::Dx12 {
             wanted |= Features::PASSTHROUGH_SHADERS;
+        }
+        adapter.features() & wanted
+    }
+
+    /// For making the textures that a [`Renderer`](crate::Renderer) draws into or reads.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.device
+    }
+
+    /// What is submitted to it before a frame is drawn is seen by that frame.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.queue
+    }
+
+    fn on(adapter: wgpu::Adapter, mut warnings: Vec<Diagnostic>) -> Result<Self, Box<Report>> {
+        let info = adapter.get_info();
+        if info.backend == wgpu::Backend::Dx12 {
             warnings.extend(adapter::dx12_compiler().err());
         }
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("grimoire"),
-            required_features: adapter.features() & wanted,
+            required_features: Self::wanted_features(&adapter),
             required_limits: adapter.limits(),
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|cause| Diagnostic::error(format!("cannot open `{}`: {cause}", info.name)))?;
-        let failure = Arc::new(OnceLock::new());
-        let on_error = failure.clone();
-        device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(Failure::Other(explain(&error)))));
-        let on_loss = failure.clone();
-        device.set_device_lost_callback(move |_, _| _ = on_loss.set(Failure::Lost));
+        let gpu = Self::assemble(adapter, device, queue, warnings)?;
+        let on_error = gpu.shared.failure.clone();
+        gpu.device
+            .on_uncaptured_error(Arc::new(move |error| _ = on_error.set(Failure::Other(explain(&error)))));
+        let on_loss = gpu.shared.failure.clone();
+        gpu.device.set_device_lost_callback(move |_, _| _ = on_loss.set(Failure::Lost));
+        Ok(gpu)
+    }
+
+    fn assemble(
+        adapter: wgpu::Adapter,
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        warnings: Vec<Diagnostic>,
+    ) -> Result<Self, Box<Report>> {
+        let quirks = quirks::of(&adapter.get_info())?;
         let ledger = Mutex::new(Ledger::new(&device, quirks.contains(&Quirk::MarkPasses)));
         Ok(Self {
             max_side: device.limits().max_texture_dimension_2d,
@@ -118,8 +160,19 @@ impl Gpu {
             adapter,
             device,
             queue,
-            shared: Arc::new(Shared { quirks, warnings, failure, ledger, turn: Mutex::default() }),
+            shared: Arc::new(Shared {
+                quirks,
+                warnings,
+                failure: Arc::default(),
+                ledger,
+                turn: Mutex::default(),
+            }),
         })
+    }
+
+    /// How far a primitive's vertices must be rotated to put the user's last where flat values are taken from.
+    pub(crate) fn corner_turn(&self) -> usize {
+        usize::from(self.adapter.get_info().backend == wgpu::Backend::Gl)
     }
 
     /// The API, the adapter's name, its kind and its driver, on one line.
@@ -175,14 +228,14 @@ impl Gpu {
     pub(crate) fn attempt<T>(&self, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
         let scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory]
             .map(|class| self.device.push_error_scope(class));
-        let outcome = catch_unwind(AssertUnwindSafe(work));
+        let outcome = guarded(work);
         let errors: Vec<_> =
             scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         self.check()?;
         errors.first().map_or(Ok(()), |error| Err(explain(error)))?;
-        outcome.map_err(|_| {
+        outcome.map_err(|detail| {
             Diagnostic::error("the translation of a shader for this adapter failed")
-                .note("please report this bug")
+                .note(format!("please report this bug, with the detail: {detail}"))
         })
     }
 
@@ -197,9 +250,9 @@ impl Gpu {
 
     /// Runs calls in which wgpu panics if the device was lost.
     pub(crate) fn unless_lost<T>(&self, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
-        let outcome = catch_unwind(AssertUnwindSafe(work));
+        let outcome = guarded(work);
         self.check()?;
-        outcome.map_err(|_| self.fail(Failure::Lost))
+        outcome.map_err(|detail| self.fail(Failure::Lost).note(format!("wgpu says: {}", detail.trim())))
     }
 
     pub(super) fn submit(

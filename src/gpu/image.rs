@@ -4,9 +4,9 @@ use wgpu::{TextureFormat, TextureUsages, TextureView, TextureViewDimension};
 
 use super::blit::{Blit, Filling};
 use super::{Commands, Gpu};
-use crate::input::{Pixels, Texels};
 use crate::interface::Dimension;
-use crate::scene::{Filter, Precision};
+use crate::scene::Precision;
+use crate::texels::{Pixels, Texels};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Shape {
@@ -45,10 +45,12 @@ impl Shape {
         let [width, height, depth_or_array_layers] = self.size;
         let size = wgpu::Extent3d { width, height, depth_or_array_layers };
         let dimension = view_dimension(self.dimension).compatible_texture_dimension();
-        let other_usage = match () {
-            () if self.samples > 1 => TextureUsages::empty(),
-            () if self.format.is_depth_stencil_format() => TextureUsages::TEXTURE_BINDING,
-            () => TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
+        let other_usage = if self.samples > 1 {
+            TextureUsages::empty()
+        } else if self.format.is_depth_stencil_format() {
+            TextureUsages::TEXTURE_BINDING
+        } else {
+            TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST
         };
         wgpu::TextureDescriptor {
             label: Some(label),
@@ -140,7 +142,18 @@ impl Image {
         }
     }
 
-    pub fn upload(&mut self, gpu: &Gpu, texels: &Texels) {
+    /// Floats are halved if the shape has no room for them.
+    pub fn filled(gpu: &Gpu, label: &str, shape: Shape, texels: &Texels) -> Self {
+        let mut image = Self::new(gpu, label, shape);
+        if shape.format == colour_format(texels.channels, texels.precision) {
+            image.upload(gpu, texels);
+        } else {
+            image.upload(gpu, &texels.to_half_floats());
+        }
+        image
+    }
+
+    fn upload(&mut self, gpu: &Gpu, texels: &Texels) {
         let bytes_per_row = Some(texels.size[0] * texels.texel_bytes() as u32);
         let layout =
             wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: Some(texels.size[1]) };
@@ -150,7 +163,8 @@ impl Image {
 
     /// Uploads through a belt of staging buffers, which are used again frame after frame.
     pub fn stream(&mut self, pixels: &Pixels, belt: &mut wgpu::util::StagingBelt, commands: &mut Commands) {
-        let (row_bytes, alignment) = (pixels.bytes_per_row(), wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
+        let row_bytes = pixels.bytes_per_row();
+        let alignment = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize;
         let bytes_per_row_padded = row_bytes.next_multiple_of(alignment);
         let sizes = [bytes_per_row_padded * pixels.size[1] as usize, 2 * alignment]
             .map(|bytes| wgpu::BufferSize::new(bytes as u64));
@@ -187,11 +201,13 @@ impl Image {
         if has_mipmaps { &self.all_levels } else { &self.first_level }
     }
 
-    /// Brings up to date what a read with this filter can see.
-    pub fn prepare_for(&mut self, filter: Filter, commands: &mut Commands) {
-        if filter == Filter::Mipmap && std::mem::take(&mut self.mipmaps_are_stale) {
-            for (blit, layers) in &self.halvings {
-                layers.iter().zip(0..).for_each(|(view, layer)| blit.draw(commands, view, layer));
+    pub fn refresh_mipmaps(&mut self, commands: &mut Commands) {
+        if !std::mem::take(&mut self.mipmaps_are_stale) {
+            return;
+        }
+        for (blit, layers) in &self.halvings {
+            for (layer, view) in (0..).zip(layers) {
+                blit.draw(commands, view, layer);
             }
         }
     }

@@ -4,10 +4,9 @@ use wgpu::{TextureFormat, TextureFormatFeatureFlags as Ability};
 
 use super::image::{Shape, colour_format};
 use super::{Gpu, RenderOptions};
-use crate::input::Data;
-use crate::interface::Dimension;
-use crate::load::Loaded;
-use crate::plan::{SCREEN, Step, Target};
+use crate::handle::{List, ResourceId, TargetId};
+use crate::interface::{Dimension, Stage};
+use crate::plan::{Contents, Identity, Plan, Resource, Step, Target};
 use crate::scene::{DepthFormat, Precision};
 use crate::source::{Diagnostic, Diagnostics, Span};
 
@@ -31,9 +30,9 @@ impl TargetShapes {
 }
 
 pub struct Layout {
-    pub targets: Vec<TargetShapes>,
-    /// In the order of the resources, for the textures that some pass reads.
-    pub data: Vec<Option<Shape>>,
+    pub targets: List<TargetId, TargetShapes>,
+    /// `None` unless some step samples it.
+    pub data: List<ResourceId, Option<Shape>>,
 }
 
 struct Fitter<'a> {
@@ -42,17 +41,20 @@ struct Fitter<'a> {
     diagnostics: &'a mut Diagnostics,
 }
 
-pub fn fit(gpu: &Gpu, scene: &Loaded, options: &RenderOptions, diagnostics: &mut Diagnostics) -> Layout {
+pub fn fit(gpu: &Gpu, plan: &Plan, options: &RenderOptions, diagnostics: &mut Diagnostics) -> Layout {
     let mut fitter = Fitter { gpu, limits: gpu.device.limits(), diagnostics };
-    let targets = scene.plan.targets.iter().enumerate();
-    let targets: Vec<_> =
-        targets.map(|(index, target)| fitter.target(target, index == SCREEN, options)).collect();
-    let reads = scene.plan.data_reads();
-    let data = (0..scene.resources.len())
-        .map(|index| fitter.data(scene, index, reads.get(&index).copied()))
-        .collect();
-    scene.plan.steps.iter().for_each(|step| fitter.step(step));
-    if options.samples > 1 && !scene.plan.has_edges_on_screen() {
+    let mut layout = Layout { targets: List::new(), data: List::new() };
+    for target in &plan.targets {
+        layout.targets.push(fitter.target(target, options));
+    }
+    let reads = plan.data_reads();
+    for (id, resource) in plan.resources.iter_enumerated() {
+        layout.data.push(fitter.data(resource, reads.get(&id).copied()));
+    }
+    for step in &plan.steps {
+        fitter.step(step);
+    }
+    if options.samples > 1 && !plan.has_edges_on_screen() {
         let warning = Diagnostic::warning("`--msaa` changes nothing in this scene")
             .note(
                 "it smooths the edges of what a vertex stage draws to the screen, and no pass has such edges",
@@ -60,23 +62,22 @@ pub fn fit(gpu: &Gpu, scene: &Loaded, options: &RenderOptions, diagnostics: &mut
             .note("a fragment shader still runs once for each pixel");
         diagnostics.push(warning);
     }
-    let (sizes, max_target_bytes) =
-        (targets.iter().map(TargetShapes::bytes).collect::<Vec<_>>(), options.max_memory_bytes);
-    let total = sizes.iter().copied().fold(0, u64::saturating_add);
-    if total > max_target_bytes && !diagnostics.has_errors() {
-        let largest = scene
-            .plan
-            .targets
-            .iter()
-            .zip(sizes)
-            .max_by_key(|(_, bytes)| *bytes)
-            .and_then(|(target, _)| target.span);
-        let [total, limit] = [total, max_target_bytes].map(indicatif::HumanBytes);
-        let error = Diagnostic::error(format!("the targets take {total}, more than the limit of {limit}"))
-            .at(largest);
-        diagnostics.push(error.note("make them smaller, or raise `--max-memory`"));
+    if !diagnostics.has_errors() {
+        diagnostics.keep_error(check_memory(plan, &layout, options.max_memory_bytes));
     }
-    Layout { targets, data }
+    layout
+}
+
+fn check_memory(plan: &Plan, layout: &Layout, limit_bytes: u64) -> Result<(), Diagnostic> {
+    let total_bytes = layout.targets.iter().map(TargetShapes::bytes).fold(0, u64::saturating_add);
+    if total_bytes <= limit_bytes {
+        return Ok(());
+    }
+    let largest = layout.targets.keys().max_by_key(|&id| layout.targets[id].bytes());
+    let [total, limit] = [total_bytes, limit_bytes].map(indicatif::HumanBytes);
+    Err(Diagnostic::error(format!("the targets take {total}, more than the limit of {limit}"))
+        .at(largest.and_then(|id| plan.targets[id].span))
+        .note("make them smaller, or raise `--max-memory`"))
 }
 
 impl Fitter<'_> {
@@ -119,18 +120,17 @@ impl Fitter<'_> {
         }
     }
 
-    fn target(&mut self, target: &Target, is_screen: bool, options: &RenderOptions) -> TargetShapes {
-        let Target { name, span, buffer, .. } = target;
-        let [width, height] = buffer.size(options.size);
+    fn target(&mut self, target: &Target, options: &RenderOptions) -> TargetShapes {
+        let Target { identity, span, buffer, .. } = target;
+        let name = &identity.to_string();
+        let is_screen = *identity == Identity::Screen;
+        let [width, height] = options.part_size.filter(|_| is_screen).unwrap_or(buffer.size(options.size));
         let samples = if is_screen && options.samples > 1 { 4 } else { 1 };
         let mut needs = Ability::empty();
         needs.set(Ability::BLENDABLE, target.is_blended);
         needs.set(Ability::MULTISAMPLE_X4 | Ability::MULTISAMPLE_RESOLVE, samples > 1);
-        let (dimension, size) = if buffer.is_cube {
-            (Dimension::Cube, [width, height, 6])
-        } else {
-            (Dimension::Plane, [width, height, 1])
-        };
+        let dimension = if buffer.is_cube { Dimension::Cube } else { Dimension::Plane };
+        let size = [width, height, target.layers()];
         self.check_size(dimension, size, name, *span);
         let mut colour = |channels, precision, needs, has_mipmaps| {
             let precision = if is_screen && options.is_float { Precision::F32 } else { precision };
@@ -151,6 +151,13 @@ impl Fitter<'_> {
             };
             Shape { samples, ..Shape::new(dimension, size, format, false) }
         });
+        self.check_attachments(&colours, name, *span);
+        let multisampled = (samples > 1).then(|| Shape { samples, ..colours[0] });
+        let sets = usize::from(is_used) * (1 + usize::from(target.is_paired));
+        TargetShapes { colours, sets, multisampled, depth, depth_copy }
+    }
+
+    fn check_attachments(&mut self, colours: &[Shape], name: &str, span: Option<Span>) {
         let add = |sum: u32, format: TextureFormat| {
             sum.next_multiple_of(format.target_component_alignment().unwrap_or(1))
                 + format.target_pixel_byte_cost().unwrap_or(0)
@@ -158,42 +165,40 @@ impl Fitter<'_> {
         let pixel_bytes = colours.iter().map(|shape| shape.format).fold(0, add);
         if colours.len() as u32 > self.limits.max_color_attachments {
             self.refuse(
-                *span,
+                span,
                 format!("{name} has {} attachments", colours.len()),
                 self.limits.max_color_attachments,
             );
         } else if pixel_bytes > self.limits.max_color_attachment_bytes_per_sample {
             self.refuse(
-                *span,
+                span,
                 format!("{name} takes {pixel_bytes} bytes for each pixel"),
                 self.limits.max_color_attachment_bytes_per_sample,
             );
         }
-        let multisampled = (samples > 1).then(|| Shape { samples, ..colours[0] });
-        let sets = usize::from(is_used) * (1 + usize::from(target.is_paired));
-        TargetShapes { colours, sets, multisampled, depth, depth_copy }
     }
 
     /// `has_mipmaps` is `None` if no pass reads the resource.
-    fn data(&mut self, scene: &Loaded, index: usize, has_mipmaps: Option<bool>) -> Option<Shape> {
-        let resource = &scene.resources[index];
-        let (name, span) = (format!("`{}`", resource.name), resource.span);
-        match scene.data[index].as_deref()? {
-            Data::Texels(texels) => {
+    fn data(&mut self, resource: &Resource, has_mipmaps: Option<bool>) -> Option<Shape> {
+        let name = format!("`{}`", resource.name);
+        let span = resource.span;
+        match &resource.contents {
+            Contents::Nothing | Contents::Drawn(_) => None,
+            Contents::Texels(texels) => {
                 let has_mipmaps = has_mipmaps?;
                 self.check_size(texels.dimension, texels.size, &name, span);
                 self.check_bytes(texels.bytes.len(), &name, span);
                 let format = self.format(texels.channels, texels.precision, Ability::empty(), &name, span);
                 Some(Shape::new(texels.dimension, texels.size, format, has_mipmaps))
             }
-            Data::Mesh(mesh) => {
+            Contents::Mesh(mesh) => {
                 for part in &mesh.parts {
                     self.check_bytes(super::mesh::bytes_of(part), &name, span);
                 }
                 None
             }
             // Each frame that arrives decides the rest.
-            Data::Keyboard | Data::Touch | Data::Media(_) => {
+            Contents::Changing => {
                 Some(Shape::new(Dimension::Plane, [1; 3], TextureFormat::Rgba8Unorm, has_mipmaps?))
             }
         }
@@ -208,34 +213,29 @@ impl Fitter<'_> {
     fn step(&mut self, step: &Step) {
         let max_samplers =
             self.limits.max_samplers_per_shader_stage.min(self.limits.max_sampled_textures_per_shader_stage);
-        for interface in step.linked.stages().map(|stage| &stage.interface) {
-            let (stage, samplers) = (
-                format!("the {} stage of {}", interface.stage.name(), step.label),
-                interface.textures().count(),
-            );
+        let max_uniform_bytes = self.limits.max_uniform_buffer_binding_size;
+        // `gl_FrontFacing` and the like take a place too.
+        let max_varyings = self.limits.max_inter_stage_shader_variables - 2;
+        for stage in &step.stages {
+            let interface = &stage.code.interface;
+            let name = format!("the {} stage of {}", interface.stage.name(), step.label);
+            let samplers = stage.bindings.len();
             if samplers as u32 > max_samplers {
-                self.refuse(step.span, format!("{stage} reads {samplers} samplers"), max_samplers);
+                self.refuse(step.span, format!("{name} reads {samplers} samplers"), max_samplers);
             }
             let uniform_bytes = interface.constant_buffer().map_or(0, |buffer| buffer.size_bytes);
-            if u64::from(uniform_bytes) > self.limits.max_uniform_buffer_binding_size {
+            if u64::from(uniform_bytes) > max_uniform_bytes {
                 self.refuse(
                     step.span,
-                    format!("{stage} has {uniform_bytes} bytes of uniforms"),
-                    self.limits.max_uniform_buffer_binding_size,
+                    format!("{name} has {uniform_bytes} bytes of uniforms"),
+                    max_uniform_bytes,
                 );
             }
-        }
-        // `gl_FrontFacing` and the like take a place too.
-        let (varyings, max_varyings) = (
-            step.linked.fragment.interface.inputs.iter().filter_map(|input| input.location).count(),
-            self.limits.max_inter_stage_shader_variables - 2,
-        );
-        if varyings as u32 > max_varyings {
-            self.refuse(
-                step.span,
-                format!("{} passes {varyings} vectors between its stages", step.label),
-                max_varyings,
-            );
+            let varyings = interface.inputs.iter().filter(|input| input.location.is_some()).count();
+            if interface.stage == Stage::Fragment && varyings as u32 > max_varyings {
+                let excess = format!("{} passes {varyings} vectors between its stages", step.label);
+                self.refuse(step.span, excess, max_varyings);
+            }
         }
     }
 }

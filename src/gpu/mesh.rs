@@ -3,8 +3,8 @@
 use wgpu::util::DeviceExt;
 
 use super::Gpu;
-use crate::input::model::{Part, Vertex};
 use crate::interface::Topology;
+use crate::mesh::{Part, Vertex};
 
 const CORNERS_OF_A_POINT: usize = 4;
 
@@ -12,8 +12,6 @@ const CORNERS_OF_A_POINT: usize = 4;
 pub struct VertexBuffer {
     pub topology: Topology,
     pub buffer: wgpu::Buffer,
-    /// As the user counts them.
-    pub vertices: u32,
 }
 
 pub fn bytes_of(part: &Part) -> usize {
@@ -22,8 +20,8 @@ pub fn bytes_of(part: &Part) -> usize {
 }
 
 impl VertexBuffer {
-    /// Each primitive's vertices are rotated by `corner_turn`.
-    pub fn new(gpu: &Gpu, label: &str, part: &Part, corner_turn: usize) -> Self {
+    pub fn new(gpu: &Gpu, label: &str, part: &Part) -> Self {
+        let corner_turn = gpu.corner_turn();
         let rearranged: Vec<Vertex>;
         let vertices = match part.topology {
             Topology::Points => {
@@ -42,7 +40,7 @@ impl VertexBuffer {
             contents: bytemuck::cast_slice(vertices),
             usage: wgpu::BufferUsages::VERTEX,
         });
-        Self { topology: part.topology, buffer, vertices: part.vertices.len() as u32 }
+        Self { topology: part.topology, buffer }
     }
 }
 

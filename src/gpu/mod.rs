@@ -1,8 +1,9 @@
-//! Runs a plan on a device. The window, the export and the benchmark share this one renderer.
+//! Runs a plan on a device. It reads no file, and knows nothing of media or of what a uniform means.
 
 mod adapter;
 mod blit;
 mod commands;
+mod data;
 mod device;
 mod failure;
 mod image;
@@ -11,28 +12,26 @@ mod ledger;
 mod marker;
 mod mesh;
 mod pass;
-mod pipeline;
 mod pipelines;
 mod quads;
 mod quirks;
 mod readback;
 mod receipt;
-mod renderer;
+mod runner;
 mod shader;
 mod store;
-mod synth;
 mod target;
 mod timer;
 mod uniforms;
 mod unroll;
+mod work;
 
 pub use adapter::{AdapterChoice, Backend, Listed};
 pub use commands::Commands;
 pub use device::{Gpu, Remains};
 pub use pipelines::Pipelines;
-pub use readback::{Capture, Picture, Readback};
-pub use renderer::{Moment, Renderer};
-pub use synth::Synth;
+pub use readback::{Capture, Readback};
+pub use runner::Runner;
 pub use timer::{Interval, Untimed, Work};
 
 /// How a scene is drawn.
@@ -45,8 +44,10 @@ pub struct RenderOptions {
     pub max_memory_bytes: u64,
     /// Samples in each pixel of the screen: 1, the default, or 4.
     pub samples: u32,
-    /// The screen holds floats, which are not clamped.
-    pub(crate) is_float: bool,
+    /// The screen holds floats, which are not clamped, in place of bytes.
+    pub is_float: bool,
+    /// The screen's texture holds only a part of this size.
+    pub(crate) part_size: Option<[u32; 2]>,
     /// Passes that the screen does not depend on are made ready too, so that they can be run on request.
     pub(crate) prepares_idle_passes: bool,
 }
@@ -58,6 +59,7 @@ impl Default for RenderOptions {
             max_memory_bytes: 8 << 30,
             samples: 1,
             is_float: false,
+            part_size: None,
             prepares_idle_passes: false,
         }
     }

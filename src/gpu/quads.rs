@@ -20,7 +20,8 @@ impl Quads {
         earlier.filter(|earlier| earlier.count == count).cloned().or_else(|| {
             let indices: Vec<u32> =
                 (0..count).flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|corner| 4 * quad + corner)).collect();
-            let (contents, usage) = (bytemuck::cast_slice(&indices), wgpu::BufferUsages::INDEX);
+            let contents = bytemuck::cast_slice(&indices);
+            let usage = wgpu::BufferUsages::INDEX;
             let indices = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
                 label: Some("quads"),
                 contents,

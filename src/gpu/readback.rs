@@ -13,19 +13,11 @@ use crate::source::Diagnostic;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
 
-/// An upright, opaque picture, with no colour conversion applied.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Picture {
-    /// Width and height in pixels.
-    pub size: [u32; 2],
-    /// Red, green and blue for each pixel, from the top row down.
-    pub rgb: Vec<u8>,
-}
-
 pub struct Readback {
     gpu: Gpu,
-    free: (Sender<wgpu::Buffer>, Receiver<wgpu::Buffer>),
+    /// Captures send their buffers back here.
+    home: Sender<wgpu::Buffer>,
+    free: Receiver<wgpu::Buffer>,
 }
 
 /// Pixels on their way. Any thread may wait for them, once their commands have been submitted.
@@ -43,7 +35,8 @@ pub struct Capture {
 
 impl Readback {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), free: unbounded() }
+        let (home, free) = unbounded();
+        Self { gpu: gpu.clone(), home, free }
     }
 
     pub fn whole(&self, commands: &mut Commands, texture: &wgpu::Texture) -> Result<Capture, Diagnostic> {
@@ -57,12 +50,13 @@ impl Readback {
         [x, y, z]: [u32; 3],
         size @ [width, height]: [u32; 2],
     ) -> Result<Capture, Diagnostic> {
-        let (gpu, format) = (self.gpu.clone(), texture.format());
+        let gpu = self.gpu.clone();
+        let format = texture.format();
         let bytes_per_row = (format.block_copy_size(None).unwrap_or(4) * width)
             .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let bytes = u64::from(bytes_per_row) * u64::from(height);
         let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
-        let fitting = self.free.1.try_iter().find(|buffer| buffer.size() == bytes);
+        let fitting = self.free.try_iter().find(|buffer| buffer.size() == bytes);
         let buffer = fitting.map_or_else(|| gpu.attempt(|| gpu.buffer("readback", bytes, usage)), Ok)?;
         let layout = wgpu::TexelCopyBufferLayout {
             offset: 0,
@@ -78,7 +72,7 @@ impl Readback {
         commands.encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |mapped| {
             _ = tell.send(mapped.is_ok())
         });
-        let home = self.free.0.clone();
+        let home = self.home.clone();
         Ok(Capture {
             gpu,
             buffer,
@@ -98,7 +92,7 @@ impl Capture {
     }
 
     /// Hands each row to `take`, from the top down.
-    fn read(self, take: impl FnMut(&[u8])) -> Result<(), Diagnostic> {
+    fn read(self, mut take: impl FnMut(&[u8])) -> Result<(), Diagnostic> {
         let is_mapped = loop {
             match self.is_mapped.recv_timeout(POLL_INTERVAL) {
                 Err(error) if error.is_timeout() => self.gpu.poll(wgpu::PollType::Poll)?,
@@ -112,7 +106,9 @@ impl Capture {
         let unreadable = |_| Diagnostic::error("the frame could not be read back from the adapter");
         let mapped = self.buffer.get_mapped_range(..).map_err(unreadable)?;
         let bytes_per_row = (self.size[0] * self.format.block_copy_size(None).unwrap_or(4)) as usize;
-        mapped.chunks_exact(self.bytes_per_row_padded).rev().map(|row| &row[..bytes_per_row]).for_each(take);
+        for row in mapped.chunks_exact(self.bytes_per_row_padded).rev() {
+            take(&row[..bytes_per_row]);
+        }
         drop(mapped);
         self.buffer.unmap();
         _ = self.home.send(self.buffer);

@@ -1,81 +1,50 @@
-//! Every texture, mesh and sampler that a scene's passes use.
+//! Every texture, mesh and sampler that a plan's steps use.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use wgpu::util::StagingBelt;
 
+use super::data::Data;
 use super::image::{Image, Shape, colour_format};
 use super::layout::Layout;
-use super::mesh::VertexBuffer;
 use super::quads::Quads;
 use super::quirks::Quirk;
 use super::target::Target;
 use super::{Commands, Gpu};
-use crate::glsl::Primitive;
-use crate::input::media::{Shown, Streams, unplayable};
-use crate::input::{Data, Frame, Pixels, Senses, Texels};
+use crate::handle::{List, ResourceId, TargetId};
 use crate::interface::Dimension;
-use crate::load::Loaded;
-use crate::plan::{Origin, Read, SCREEN, Step};
-use crate::scene::{Draw, Filter, Precision, Resource, Sampling, Wrap};
-use crate::source::Diagnostic;
+use crate::plan::{Binding, Contents, Geometry, Origin, Plan, Read, Step, Supply, Work};
+use crate::scene::{Filter, Precision, Sampling, Wrap};
+use crate::texels::Texels;
 
 pub struct Store {
-    pub targets: Vec<Target>,
-    pub corner_turn: usize,
+    pub targets: List<TargetId, Target>,
     pub quads: Option<Quads>,
-    /// By position among the resources.
-    held: Vec<Option<Held>>,
+    data: List<ResourceId, Data>,
     /// What a sampler reads if it is unbound, or its media have no frame.
     black: HashMap<Dimension, Image>,
     samplers: HashMap<Sampling, wgpu::Sampler>,
     belt: StagingBelt,
-    senses: Senses,
-}
-
-/// What a shader can be told about a texture.
-pub struct Facts {
-    pub dimension: Dimension,
-    pub size: [u32; 3],
-    /// The position within a clip or a sound.
-    pub time: f64,
-    pub pixel_aspect: f64,
-}
-
-impl Facts {
-    pub fn still(dimension: Dimension, size: [u32; 3]) -> Self {
-        Self { dimension, size, time: 0.0, pixel_aspect: 1.0 }
-    }
-}
-
-/// A resource that is not drawn into.
-#[derive(Clone)]
-struct Held {
-    data: Arc<Data>,
-    /// `None` if no pass samples it.
-    shape: Option<Shape>,
-    image: Option<Image>,
-    parts: Vec<VertexBuffer>,
-    /// What the image holds, if it changes as the scene plays.
-    shown: Option<Shown>,
-}
-
-fn upload(gpu: &Gpu, label: &str, shape: Shape, texels: &Texels) -> Image {
-    let mut image = Image::new(gpu, label, shape);
-    if shape.format == colour_format(texels.channels, texels.precision) {
-        image.upload(gpu, texels);
-    } else {
-        image.upload(gpu, &texels.to_half_floats());
-    }
-    image
 }
 
 fn black(gpu: &Gpu, dimension: Dimension) -> Image {
     let size = [1, 1, if dimension == Dimension::Cube { 6 } else { 1 }];
     let bytes = [0, 0, 0, u8::MAX].repeat(size[2] as usize);
     let texels = Texels { dimension, size, channels: 4, precision: Precision::U8, bytes };
-    upload(gpu, "unbound", Shape::new(dimension, size, colour_format(4, Precision::U8), false), &texels)
+    Image::filled(
+        gpu,
+        "unbound",
+        Shape::new(dimension, size, colour_format(4, Precision::U8), false),
+        &texels,
+    )
+}
+
+fn may_read_black(binding: &Binding, plan: &Plan) -> bool {
+    match binding.origin {
+        Some(Origin::Target { .. }) => false,
+        Some(Origin::Data(resource)) => !matches!(plan.resources[resource].contents, Contents::Texels(_)),
+        None => true,
+    }
 }
 
 fn sampler(gpu: &Gpu, Sampling { wrap, filter }: Sampling) -> wgpu::Sampler {
@@ -100,123 +69,71 @@ fn sampler(gpu: &Gpu, Sampling { wrap, filter }: Sampling) -> wgpu::Sampler {
     })
 }
 
-/// How far a primitive's vertices must be rotated to put the user's last where flat values are taken from.
-fn corner_turn(gpu: &Gpu) -> usize {
-    usize::from(gpu.adapter.get_info().backend == wgpu::Backend::Gl)
-}
-
 fn new_belt(gpu: &Gpu) -> StagingBelt {
     StagingBelt::new(gpu.device.clone(), 4096)
 }
 
-impl Held {
-    fn new(gpu: &Gpu, label: &str, data: &Arc<Data>, shape: Option<Shape>) -> Self {
-        let mut held = Self { data: data.clone(), shape, image: None, parts: Vec::new(), shown: None };
-        match (&**data, shape) {
-            (Data::Texels(texels), Some(shape)) => held.image = Some(upload(gpu, label, shape, texels)),
-            (Data::Mesh(mesh), _) => {
-                for part in &mesh.parts {
-                    held.parts.push(VertexBuffer::new(gpu, label, part, corner_turn(gpu)));
-                }
-            }
-            _ => {}
-        }
-        held
+fn new_targets(gpu: &Gpu, plan: &Plan, layout: &Layout, earlier: &[Target]) -> List<TargetId, Target> {
+    let mut commands = Commands::new(gpu, "new targets");
+    let mut targets = List::new();
+    for (id, planned) in plan.targets.iter_enumerated() {
+        targets.push(Target::new(gpu, planned, &layout.targets[id], earlier, &mut commands));
     }
+    // A failure is the device's, which whoever draws next hears of.
+    _ = commands.submit();
+    targets
+}
 
-    /// Returns whether its texture is another than before.
-    fn show(
-        &mut self,
-        gpu: &Gpu,
-        shown: Option<&Shown>,
-        belt: &mut StagingBelt,
-        commands: &mut Commands,
-    ) -> bool {
-        let earlier = std::mem::replace(&mut self.shown, shown.cloned());
-        let fits = |pixels: &&Arc<Pixels>| pixels.size.iter().all(|&side| side <= gpu.max_side);
-        let (Some(pixels), Some(planned)) = (shown.map(|shown| &shown.pixels).filter(fits), self.shape)
-        else {
-            return self.image.take().is_some();
-        };
-        if earlier.is_some_and(|earlier| Arc::ptr_eq(&earlier.pixels, pixels)) {
-            return false;
-        }
-        let is_too_deep = pixels.precision == Precision::F32 && !gpu.has(wgpu::Features::FLOAT32_FILTERABLE);
-        let halved = is_too_deep.then(|| pixels.to_half_floats());
-        let pixels = halved.as_ref().unwrap_or(pixels);
-        let format = colour_format(pixels.channels, pixels.precision);
-        let shape = Shape { size: [pixels.size[0], pixels.size[1], 1], format, ..planned };
-        let kept = self.image.take().filter(|image| image.shape == shape);
-        let is_new = kept.is_none();
-        self.image
-            .insert(kept.unwrap_or_else(|| Image::new(gpu, "media", shape)))
-            .stream(pixels, belt, commands);
-        is_new
+fn new_data(gpu: &Gpu, plan: &Plan, layout: &Layout, earlier: &[Data]) -> List<ResourceId, Data> {
+    let mut data = List::new();
+    for (id, resource) in plan.resources.iter_enumerated() {
+        let shape = layout.data[id];
+        let known = earlier.iter().find(|data| data.is_for(resource, shape)).cloned();
+        data.push(known.unwrap_or_else(|| Data::new(gpu, resource, shape)));
+    }
+    data
+}
+
+fn quad_corners(step: &Step) -> u32 {
+    match &step.work {
+        Work::Draw(draw) => draw.quad_corners(),
     }
 }
 
 impl Store {
     /// It shares with `earlier` whatever is the same in both.
-    pub fn new(gpu: &Gpu, scene: &Loaded, layout: &Layout, earlier: Option<&Self>) -> Self {
-        let mut commands = Commands::new(gpu, "new targets");
-        let (earlier_targets, earlier_held) =
-            earlier.map_or((&[][..], &[][..]), |store| (&store.targets, &store.held));
-        let targets = scene.plan.targets.iter().zip(&layout.targets);
-        let targets = targets
-            .map(|(target, shapes)| Target::new(gpu, target, shapes, earlier_targets, &mut commands))
-            .collect();
-        // A failure is the device's, which whoever draws next hears of.
-        _ = commands.submit();
-        let hold = |((resource, data), &shape): ((&Resource, &Option<Arc<Data>>), _)| {
-            let data = data.as_ref()?;
-            let known = earlier_held
-                .iter()
-                .flatten()
-                .find(|held| Arc::ptr_eq(&held.data, data) && held.shape == shape);
-            Some(known.cloned().unwrap_or_else(|| Held::new(gpu, &resource.name, data, shape)))
+    pub fn new(gpu: &Gpu, plan: &Plan, layout: &Layout, earlier: Option<&Self>) -> Self {
+        let corners = plan.steps.iter().map(quad_corners).max().unwrap_or(0);
+        let mut store = Self {
+            targets: new_targets(gpu, plan, layout, earlier.map_or(&[], |store| &store.targets.raw)),
+            data: new_data(gpu, plan, layout, earlier.map_or(&[], |store| &store.data.raw)),
+            quads: Quads::for_vertices(gpu, corners, earlier.and_then(|store| store.quads.as_ref())),
+            black: HashMap::new(),
+            samplers: HashMap::new(),
+            belt: new_belt(gpu),
         };
-        let held: Vec<_> = scene.resources.iter().zip(&scene.data).zip(&layout.data).map(hold).collect();
-        let (mut black_images, mut samplers) = (HashMap::new(), HashMap::new());
-        for ((_, texture), read) in scene.plan.steps.iter().flat_map(Step::textures) {
-            let sampling = read.map_or(Sampling::UNBOUND, |read| read.sampling);
-            samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling));
-            if read.is_none_or(
-                |read| matches!(read.origin, Origin::Data(index) if !scene.resources[index].kind.is_still()),
-            ) {
-                black_images.entry(texture.dimension).or_insert_with(|| black(gpu, texture.dimension));
+        for binding in plan.steps.iter().flat_map(Step::bindings) {
+            store.samplers.entry(binding.sampling).or_insert_with(|| sampler(gpu, binding.sampling));
+            if may_read_black(binding, plan) {
+                store.black.entry(binding.dimension).or_insert_with(|| black(gpu, binding.dimension));
             }
         }
-        let mut store = Self {
-            targets,
-            quads: None,
-            corner_turn: corner_turn(gpu),
-            held,
-            black: black_images,
-            samplers,
-            belt: new_belt(gpu),
-            senses: earlier.map(|store| store.senses.clone()).unwrap_or_default(),
-        };
-        let of_quads =
-            scene.plan.steps.iter().filter(|step| step.linked.assembly.primitive == Primitive::Quads);
-        let corners = of_quads.map(|step| 4 * store.geometry(step.draw).1).max().unwrap_or(0);
-        store.quads = Quads::for_vertices(gpu, corners, earlier.and_then(|store| store.quads.as_ref()));
         store
     }
 
+    pub fn lend(&mut self, gpu: &Gpu, resource: ResourceId, texture: Option<&wgpu::Texture>) {
+        self.data[resource].lend(gpu, texture);
+    }
+
     /// Uploads what has changed since the last frame. Returns whether a texture was replaced.
-    pub fn refresh(&mut self, gpu: &Gpu, frame: &Frame, streams: &Streams, commands: &mut Commands) -> bool {
-        let mut is_replaced = false;
-        for held in self.held.iter_mut().flatten() {
-            let shown = match *held.data {
-                Data::Keyboard => self.senses.keyboard(frame),
-                Data::Touch => self.senses.touch(frame, self.targets[SCREEN].size()),
-                _ => continue,
-            };
-            is_replaced |= held.show(gpu, Some(shown), &mut self.belt, commands);
+    pub fn refresh(&mut self, gpu: &Gpu, supply: &Supply, commands: &mut Commands) -> bool {
+        // These passes may cause a submission, which must not come while the belt is mapped.
+        for data in &mut self.data {
+            data.copy_loan(commands);
         }
-        for (index, shown) in streams.shown() {
-            is_replaced |=
-                self.held[index].as_mut().is_some_and(|held| held.show(gpu, shown, &mut self.belt, commands));
+        let mut is_replaced = false;
+        for &(resource, pixels) in &supply.pixels {
+            is_replaced |= self.data[resource].show(gpu, pixels, &mut self.belt, commands);
         }
         self.belt.finish_and_recall_on_submit(&commands.encoder);
         if is_replaced {
@@ -226,66 +143,36 @@ impl Store {
         is_replaced
     }
 
-    /// Frames that arrived and have no texture, since the adapter cannot hold them.
-    pub fn faults<'a>(&'a self, resources: &'a [Resource]) -> impl Iterator<Item = Diagnostic> {
-        self.held.iter().zip(resources).filter_map(|(held, resource)| {
-            let held = held.as_ref().filter(|held| held.shape.is_some() && held.image.is_none())?;
-            let [width, height] = held.shown.as_ref()?.pixels.size;
-            Some(unplayable(
-                resource,
-                &format!("it is {width}x{height}, which is more than this adapter allows"),
-            ))
-        })
+    pub fn oversized(&self) -> impl Iterator<Item = (ResourceId, [u32; 2])> {
+        self.data.iter_enumerated().filter_map(|(id, data)| Some((id, data.excess()?)))
     }
 
-    /// Of a resource that is not drawn into.
-    pub fn facts(&self, resource: usize) -> Option<Facts> {
-        let held = self.held[resource].as_ref()?;
-        match (&*held.data, &held.shown) {
-            (Data::Texels(texels), _) => Some(Facts::still(texels.dimension, texels.size)),
-            (_, Some(Shown { pixels, time, pixel_aspect })) => Some(Facts {
-                dimension: Dimension::Plane,
-                size: [pixels.size[0], pixels.size[1], 1],
-                time: *time,
-                pixel_aspect: *pixel_aspect,
-            }),
-            _ => None,
-        }
-    }
-
-    pub fn prepare_to_read(&mut self, Read { origin, sampling }: Read, commands: &mut Commands) {
-        match origin {
+    pub fn prepare_to_read(&mut self, read: &Read, commands: &mut Commands) {
+        let image = match read.origin {
             Origin::Target { target, attachment } => {
-                self.targets[target].prepare_to_read(attachment, sampling.filter, commands)
+                self.targets[target].prepare_to_read(attachment, commands)
             }
-            Origin::Data(index) => {
-                let images = self.held[index].iter_mut().flat_map(|held| &mut held.image);
-                images.for_each(|image| image.prepare_for(sampling.filter, commands));
-            }
+            Origin::Data(resource) => self.data[resource].image_mut(),
+        };
+        if let Some(image) = image.filter(|_| read.needs_mipmaps) {
+            image.refresh_mipmaps(commands);
         }
     }
 
-    pub fn image(&self, read: Option<Read>, dimension: Dimension) -> &Image {
-        let image = read.and_then(|read| match read.origin {
-            Origin::Target { target, attachment } => Some(self.targets[target].image(attachment)),
-            Origin::Data(index) => self.held[index].as_ref()?.image.as_ref(),
-        });
-        image.unwrap_or_else(|| &self.black[&dimension])
+    pub fn image(&self, binding: &Binding) -> &Image {
+        let image = match binding.origin {
+            Some(Origin::Target { target, attachment }) => Some(self.targets[target].image(attachment)),
+            Some(Origin::Data(resource)) => self.data[resource].image(),
+            None => None,
+        };
+        image.unwrap_or_else(|| &self.black[&binding.dimension])
     }
 
-    pub fn sampler(&self, read: Option<Read>) -> &wgpu::Sampler {
-        &self.samplers[&read.map_or(Sampling::UNBOUND, |read| read.sampling)]
+    pub fn sampler(&self, binding: &Binding) -> &wgpu::Sampler {
+        &self.samplers[&binding.sampling]
     }
 
-    /// The vertex buffer of a draw, if it has one, and the user's counts of vertices and instances.
-    pub fn geometry(&self, draw: Draw) -> (Option<&wgpu::Buffer>, u32, u32) {
-        match draw {
-            Draw::Vertices { vertices, instances, .. } => (None, vertices, instances),
-            Draw::Model { resource, topology, instances } => {
-                let mut parts = self.held[resource].iter().flat_map(|held| &held.parts);
-                let part = parts.find(|part| part.topology == topology);
-                (part.map(|part| &part.buffer), part.map_or(0, |part| part.vertices), instances)
-            }
-        }
+    pub fn vertex_buffer(&self, geometry: Geometry) -> Option<&wgpu::Buffer> {
+        self.data[geometry.model?].vertex_buffer(geometry.topology)
     }
 }

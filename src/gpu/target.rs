@@ -4,13 +4,13 @@ use super::blit::{Blit, Filling};
 use super::image::Image;
 use super::layout::TargetShapes;
 use super::{Commands, Gpu, colour_attachment};
-use crate::plan::{self, Handover};
-use crate::scene::{Clear, Filter};
+use crate::plan::{self, Handover, Identity};
+use crate::scene::Clear;
 
 /// Clones share the textures.
 #[derive(Clone)]
 pub struct Target {
-    name: String,
+    identity: Identity,
     pub shapes: TargetShapes,
     /// What is drawn into in place of the first attachment, which it is then resolved to.
     multisampled: Option<Image>,
@@ -26,7 +26,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// It takes over what it can from the target of the same name among `earlier`.
+    /// It takes over what it can from the target of the same identity among `earlier`.
     pub fn new(
         gpu: &Gpu,
         planned: &plan::Target,
@@ -35,16 +35,18 @@ impl Target {
         commands: &mut Commands,
     ) -> Self {
         let fixes_alpha = planned.buffer.components == 3;
-        let earlier =
-            earlier.iter().find(|other| other.name == planned.name && other.fixes_alpha == fixes_alpha);
+        let earlier = earlier
+            .iter()
+            .find(|other| other.identity == planned.identity && other.fixes_alpha == fixes_alpha);
         if let Some(same) = earlier.filter(|earlier| earlier.shapes == *shapes) {
             return same.clone();
         }
-        let image = |shape: &_| Image::new(gpu, &planned.name, *shape);
+        let label = planned.identity.to_string();
+        let image = |shape: &_| Image::new(gpu, &label, *shape);
         let depth = shapes.depth.as_ref().map(image);
         let depth_copy = shapes.depth_copy.as_ref().zip(depth.as_ref());
         let mut target = Self {
-            name: planned.name.clone(),
+            identity: planned.identity.clone(),
             shapes: shapes.clone(),
             multisampled: shapes.multisampled.as_ref().map(image),
             sets: (0..shapes.sets).map(|_| shapes.colours.iter().map(image).collect()).collect(),
@@ -57,16 +59,22 @@ impl Target {
             fixes_alpha,
         };
         target.reset(commands);
-        let newest_first =
-            earlier.iter().flat_map(|earlier| earlier.sets.iter().cycle().skip(earlier.latest));
-        for (to, from) in
-            target.sets.iter_mut().zip(newest_first).flat_map(|(to, from)| to.iter_mut().zip(from))
-        {
-            if (to.shape.format, to.shape.dimension) == (from.shape.format, from.shape.dimension) {
-                to.copy_from(from, commands);
-            }
+        if let Some(earlier) = earlier {
+            target.copy_from(earlier, commands);
         }
         target
+    }
+
+    /// Takes over the texels of each attachment that has kept its format.
+    fn copy_from(&mut self, earlier: &Self, commands: &mut Commands) {
+        let newest_first = earlier.sets.iter().cycle().skip(earlier.latest);
+        for (new_set, old_set) in self.sets.iter_mut().zip(newest_first) {
+            for (new, old) in new_set.iter_mut().zip(old_set) {
+                if new.shape.format == old.shape.format && new.shape.dimension == old.shape.dimension {
+                    new.copy_from(old, commands);
+                }
+            }
+        }
     }
 
     pub fn reset(&mut self, commands: &mut Commands) {
@@ -92,16 +100,17 @@ impl Target {
             .expect("the plan gives a target what is read from it")
     }
 
-    pub fn prepare_to_read(&mut self, attachment: usize, filter: Filter, commands: &mut Commands) {
+    /// The same, after bringing the copy of depth up to date if that is what is read.
+    pub fn prepare_to_read(&mut self, attachment: usize, commands: &mut Commands) -> Option<&mut Image> {
         if let Some(colour) = self.sets[self.latest].get_mut(attachment) {
-            colour.prepare_for(filter, commands);
-        } else if let Some((copy, blit)) = &mut self.depth_copy {
-            if std::mem::take(&mut self.depth_copy_is_stale) {
-                blit.draw(commands, &copy.layers[0], 0);
-                copy.mipmaps_are_stale = true;
-            }
-            copy.prepare_for(filter, commands);
+            return Some(colour);
         }
+        let (copy, blit) = self.depth_copy.as_mut()?;
+        if std::mem::take(&mut self.depth_copy_is_stale) {
+            blit.draw(commands, &copy.layers[0], 0);
+            copy.mipmaps_are_stale = true;
+        }
+        Some(copy)
     }
 
     /// Makes the set that is about to be drawn into the latest one.
@@ -115,7 +124,9 @@ impl Target {
                 .sets
                 .get_disjoint_mut([self.latest ^ 1, self.latest])
                 .expect("a step that swaps has a pair");
-            to.iter_mut().zip(from).for_each(|(to, from)| to.copy_from(from, commands));
+            for (to, from) in to.iter_mut().zip(from) {
+                to.copy_from(from, commands);
+            }
         }
     }
 
@@ -129,7 +140,9 @@ impl Target {
         commands: &'a mut Commands,
     ) -> wgpu::RenderPass<'a> {
         self.depth_copy_is_stale = true;
-        self.sets[self.latest].iter_mut().for_each(|image| image.mipmaps_are_stale = true);
+        for image in self.sets[self.latest].iter_mut() {
+            image.mipmaps_are_stale = true;
+        }
         let colour = colour
             .map(|[red, green, blue, alpha]| [red, green, blue, if self.fixes_alpha { 1.0 } else { alpha }]);
         let attachment = |view| match &self.multisampled {

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use wgpu::BufferUsages;
 
 use super::Gpu;
+use crate::handle::StepId;
 
 const STAMPS_PER_PAGE: u32 = wgpu::QUERY_SET_MAX_QUERIES;
 /// Metal gives a process 32 sets of counters, and loses the device when it is asked for one more.
@@ -13,13 +14,12 @@ const MAX_PAGES_ON_METAL: usize = 8;
 /// Of the frame's time. Less than this is the clock's own blur.
 const MAX_OVERLAP: f64 = 0.01;
 
-/// Steps are named by their position in the plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Work {
     Uploads,
     /// What had to be made before a step could read it: mipmaps, and the copy of a depth buffer.
-    Mipmaps(usize),
-    Step(usize),
+    Mipmaps(StepId),
+    Step(StepId),
 }
 
 /// Times are in milliseconds on the GPU's clock.

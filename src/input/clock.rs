@@ -2,11 +2,10 @@
 
 use jiff::SignedDuration;
 use jiff::civil::{self, DateTime};
+use serde::{Deserialize, Serialize};
 
-use super::{Keyboard, Mouse};
-
-/// Everything that changes from one frame to the next. A [`Clock`] makes them.
-#[derive(Clone, Copy, Debug)]
+/// The time of one frame. A [`Clock`] makes them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Frame {
     /// `iFrame`.
@@ -20,8 +19,6 @@ pub struct Frame {
     /// That of its clock, which a window may not reach.
     pub(crate) nominal_rate: f64,
     pub(crate) date: DateTime,
-    pub(crate) mouse: Mouse,
-    pub(crate) keyboard: Keyboard,
 }
 
 impl Frame {
@@ -64,8 +61,6 @@ impl Clock {
             rate: self.rate,
             nominal_rate: self.rate,
             date,
-            mouse: Mouse::default(),
-            keyboard: Keyboard::default(),
         }
     }
 }

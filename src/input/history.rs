@@ -1,7 +1,7 @@
 //! A texture with one row for each recent frame, and the newest at v = 0.
 
-use super::Texels;
 use crate::scene::{History, Precision};
+use crate::texels::Texels;
 
 const ROWS: u32 = 240;
 /// Below what the analyser can tell from silence. Browsers give minus infinity, which filters to nonsense.
@@ -23,8 +23,11 @@ impl Rows {
 
     /// The new row starts with these bytes, and is otherwise like the one before.
     pub fn push(&mut self, start: impl Iterator<Item = u8>) {
-        let (bytes, length) = (self.0.bytes.len(), self.0.bytes.len() / ROWS as usize);
+        let bytes = self.0.bytes.len();
+        let length = self.0.bytes.len() / ROWS as usize;
         self.0.bytes.copy_within(..bytes - length, length);
-        self.0.bytes[..length].iter_mut().zip(start).for_each(|(to, byte)| *to = byte);
+        for (to, byte) in self.0.bytes[..length].iter_mut().zip(start) {
+            *to = byte;
+        }
     }
 }

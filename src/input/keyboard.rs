@@ -1,12 +1,32 @@
-//! The keyboard, by the key codes of browsers.
+//! The keyboard.
 
-use super::Texels;
+use serde::{Deserialize, Serialize};
+
 use crate::scene::Precision;
+use crate::texels::Texels;
 
 const KEYS: usize = 256;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// It is saved as a list of codes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Vec<u8>", into = "Vec<u8>")]
 struct KeySet([u128; 2]);
+
+impl From<Vec<u8>> for KeySet {
+    fn from(codes: Vec<u8>) -> Self {
+        let mut keys = Self::default();
+        for code in codes {
+            keys.set(code, true);
+        }
+        keys
+    }
+}
+
+impl From<KeySet> for Vec<u8> {
+    fn from(keys: KeySet) -> Self {
+        (0..=u8::MAX).filter(|&code| keys.has(code)).collect()
+    }
+}
 
 impl KeySet {
     fn has(self, code: u8) -> bool {
@@ -18,7 +38,9 @@ impl KeySet {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// The keys, by the `keyCode` that browsers give them: 65 is A.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Keyboard {
     down: KeySet,
     /// Since the last frame. That frame sees them down even if they are up again by then.
@@ -36,16 +58,17 @@ impl Keyboard {
         self.down.set(code, is_down);
     }
 
+    /// For when a window loses the focus, and will not hear of releases.
     pub fn release_all(&mut self) {
         self.down = KeySet::default();
     }
 
-    pub fn end_frame(&mut self) {
+    pub(crate) fn end_frame(&mut self) {
         self.pressed = KeySet::default();
     }
 
     /// One column for each key, and the rows down, just pressed and toggled.
-    pub fn texels(&self) -> Texels {
+    pub(crate) fn texels(&self) -> Texels {
         let seen_down = KeySet([0, 1].map(|half| self.down.0[half] | self.pressed.0[half]));
         let row = |keys: KeySet| (0..=u8::MAX).map(move |code| u8::from(keys.has(code)) * u8::MAX);
         let bytes = [seen_down, self.pressed, self.toggled].into_iter().flat_map(row).collect();

@@ -1,38 +1,48 @@
 //! What flows into a frame from outside the shaders: time, the mouse, the keyboard, pictures, models and media.
 
 mod clock;
-mod history;
+pub mod history;
+mod inputs;
 mod keyboard;
 pub mod media;
-pub mod model;
+mod model;
 mod mouse;
 pub mod picture;
 mod raw;
-mod senses;
 mod stand_in;
-mod texels;
 
 use std::path::Path;
+use std::sync::Arc;
 
 pub use clock::{Clock, Frame};
+pub use inputs::{Inputs, Values};
 pub use keyboard::Keyboard;
-pub use model::Mesh;
 pub use mouse::Mouse;
-pub use senses::Senses;
 pub use stand_in::file_bytes as stand_in_bytes;
-pub use texels::{Pixels, Texels};
 
+use crate::mesh::Mesh;
 use crate::scene::{Asset, History, Media, MediaSource, ResourceKind};
 use crate::source::{Diagnostic, describe_io, similar_file};
+use crate::texels::Texels;
 
 /// The contents of a resource that is not drawn into.
 pub enum Data {
-    Texels(Texels),
-    Mesh(Mesh),
+    Texels(Arc<Texels>),
+    Mesh(Arc<Mesh>),
     Keyboard,
     Touch,
     /// Nothing is opened before a renderer plays it.
     Media(Media),
+}
+
+impl Data {
+    fn still(texels: Texels) -> Self {
+        Self::Texels(Arc::new(texels))
+    }
+
+    pub fn mesh(&self) -> Option<&Mesh> {
+        if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
+    }
 }
 
 type Loaded<T> = Result<T, Box<Diagnostic>>;
@@ -41,15 +51,17 @@ type Loaded<T> = Result<T, Box<Diagnostic>>;
 pub fn load(kind: &ResourceKind) -> Option<Result<Data, Vec<Diagnostic>>> {
     let single = match kind {
         ResourceKind::Cubemap(faces, options) => {
-            return Some(picture::cubemap(faces, *options).map(Data::Texels));
+            return Some(picture::cubemap(faces, *options).map(Data::still));
         }
-        ResourceKind::Picture(asset, options) => picture::load(asset, *options).map(Data::Texels),
-        ResourceKind::Raw(asset, layout) => raw::load(asset, layout).map(Data::Texels),
-        ResourceKind::Volume(asset) => raw::load_volume(asset).map(Data::Texels),
-        ResourceKind::Model { file, object } => model::load(file, object.as_deref()).map(Data::Mesh),
+        ResourceKind::Picture(asset, options) => picture::load(asset, *options).map(Data::still),
+        ResourceKind::Raw(asset, layout) => raw::load(asset, layout).map(Data::still),
+        ResourceKind::Volume(asset) => raw::load_volume(asset).map(Data::still),
+        ResourceKind::Model { file, object } => {
+            model::load(file, object.as_deref()).map(Arc::new).map(Data::Mesh)
+        }
         ResourceKind::Keyboard => Ok(Data::Keyboard),
         ResourceKind::History(History::Touch) => Ok(Data::Touch),
-        ResourceKind::History(kind) => Ok(Data::Texels(history::Rows::at_rest(*kind, Media::USUAL_BANDS).0)),
+        ResourceKind::History(kind) => Ok(Data::still(history::Rows::at_rest(*kind, Media::USUAL_BANDS).0)),
         ResourceKind::Media(media) => find_files(media).map(|()| Data::Media(media.clone())),
         ResourceKind::Buffer(_) | ResourceKind::Uniform(_) | ResourceKind::Faulty => return None,
     };

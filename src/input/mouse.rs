@@ -1,9 +1,13 @@
-//! The mouse, in whole pixels from the lower left of the screen.
+//! The mouse.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+use serde::{Deserialize, Serialize};
+
+/// The pointer and its button, in whole pixels from the lower left of the screen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Mouse {
     /// `None` until it has been over the window.
-    pub pointer: Option<[f64; 2]>,
+    pub(crate) pointer: Option<[f64; 2]>,
     /// Where the pointer last was with the button down.
     dragged: [f64; 2],
     pressed_at: [f64; 2],
@@ -13,6 +17,7 @@ pub struct Mouse {
 }
 
 impl Mouse {
+    /// With the button down, this is a drag.
     pub fn move_to(&mut self, pointer: [f64; 2]) {
         let pointer = *self.pointer.insert(pointer.map(f64::floor));
         if self.is_down {
@@ -20,25 +25,28 @@ impl Mouse {
         }
     }
 
+    /// Presses or releases the button where the pointer is.
     pub fn set_button(&mut self, is_down: bool) {
         self.is_down = is_down;
         if is_down {
             let pointer = self.pointer.unwrap_or_default();
-            (self.dragged, self.pressed_at, self.is_new_press) = (pointer, pointer, true);
+            self.dragged = pointer;
+            self.pressed_at = pointer;
+            self.is_new_press = true;
         }
     }
 
-    pub fn is_held(&self) -> bool {
+    pub(crate) fn is_held(&self) -> bool {
         self.is_down || self.is_new_press
     }
 
-    pub fn end_frame(&mut self) {
+    pub(crate) fn end_frame(&mut self) {
         self.is_new_press = false;
     }
 
     /// The drag, then the place of the press, which is negated after release. With `marks_clicks`, the last
     /// number is positive only in the frame of the press.
-    pub fn uniform(&self, marks_clicks: bool) -> [f64; 4] {
+    pub(crate) fn uniform(&self, marks_clicks: bool) -> [f64; 4] {
         let is_held = self.is_held();
         let signed = |length: f64, is_positive: bool| if is_positive { length } else { 0.0 - length };
         let y_is_positive = if marks_clicks { self.is_new_press } else { is_held };

@@ -1,8 +1,9 @@
 //! Files of bare texels, and Shadertoy's volumes, which are the same behind a header.
 
-use super::{Loaded, Texels, file_length, stand_in, unreadable};
+use super::{Loaded, file_length, stand_in, unreadable};
 use crate::interface::Dimension;
 use crate::scene::{Asset, Precision, RawLayout};
+use crate::texels::Texels;
 
 pub const VOLUME_SIGNATURE: &[u8; 4] = b"BIN\0";
 const VOLUME_HEADER_BYTES: usize = 20;
@@ -25,11 +26,13 @@ fn texels(bytes: Vec<u8>, layout: &RawLayout) -> Texels {
     let RawLayout { dimension, size, channels, precision, is_blue_first } = *layout;
     let mut texels = Texels { dimension, size, channels, precision, bytes };
     if is_blue_first {
-        let (texel_bytes, each) = (texels.texel_bytes(), precision.bytes());
-        texels
-            .bytes
-            .chunks_exact_mut(texel_bytes)
-            .for_each(|texel| (0..each).for_each(|n| texel.swap(n, 2 * each + n)));
+        let texel_bytes = texels.texel_bytes();
+        let each = precision.bytes();
+        for texel in texels.bytes.chunks_exact_mut(texel_bytes) {
+            for n in 0..each {
+                texel.swap(n, 2 * each + n);
+            }
+        }
     }
     texels.with_channels(channels)
 }

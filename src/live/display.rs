@@ -30,7 +30,10 @@ impl Canvas {
 
     pub fn present(mut self, gpu: &Gpu) -> Result<(), Diagnostic> {
         gpu.check()?;
-        gpu.unless_lost(|| self.texture.take().into_iter().for_each(|texture| gpu.queue.present(texture)))
+        match self.texture.take() {
+            Some(texture) => gpu.unless_lost(|| gpu.queue.present(texture)),
+            None => Ok(()),
+        }
     }
 }
 
@@ -78,7 +81,9 @@ impl Display {
             }
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => return Ok(None),
             CurrentSurfaceTexture::Lost => {
-                self.instance.create_surface(window.clone()).into_iter().for_each(|new| self.surface = new)
+                if let Ok(new) = self.instance.create_surface(window.clone()) {
+                    self.surface = new;
+                }
             }
             CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => {}
         }

@@ -55,7 +55,8 @@ pub fn play(options: Options, on_interrupt: impl FnOnce(Box<dyn Fn() + Send>)) -
         Diagnostic::error("cannot open a window, since there is no display")
             .note("`grimoire render` needs none")
     })?;
-    let (proxy, interrupter) = (event_loop.create_proxy(), event_loop.create_proxy());
+    let proxy = event_loop.create_proxy();
+    let interrupter = event_loop.create_proxy();
     on_interrupt(Box::new(move || _ = interrupter.send_event(Event::Interrupted)));
     let mut app = App { options, proxy, session: None, outcome: Ok(()) };
     event_loop.run_app(&mut app).map_err(|cause| Diagnostic::error(format!("the window failed: {cause}")))?;

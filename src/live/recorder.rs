@@ -1,84 +1,120 @@
 //! Screenshots and `--record`. The files are written on other threads.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::encode::{self, Compression, PictureFormat, Pool, create_folder};
-use crate::gpu::{Commands, Readback, Renderer};
-use crate::source::Diagnostic;
+use crate::encode::{Compression, PictureFormat, create_folder};
+use crate::gpu::{Commands, Runner};
+use crate::sink::{Outlet, Pictures};
+use crate::source::{Diagnostic, Report};
 
 const BYTES_PER_FRAME: u64 = 100 << 20;
 
+type Files = Outlet<Pictures<'static>>;
+
 pub struct Recorder {
     scene_folder: PathBuf,
-    /// Where every new frame goes, and how many have gone there.
-    pub recording: Option<(PathBuf, u64)>,
+    pub recording: Option<Recording>,
     pub wants_screenshot: bool,
-    readback: Option<Readback>,
-    /// A screenshot gives back its path.
-    pool: Option<Pool<Result<Option<PathBuf>, Diagnostic>>>,
-    finished: Vec<Result<Option<PathBuf>, Diagnostic>>,
+    /// Each is numbered by the time at which it was taken.
+    screenshots: Option<Files>,
 }
 
-fn unix_milliseconds() -> i64 {
-    jiff::Timestamp::now().as_millisecond()
+/// Where every new frame goes.
+pub struct Recording {
+    pub folder: PathBuf,
+    pub count: u64,
+    files: Files,
+}
+
+fn unix_milliseconds() -> u64 {
+    jiff::Timestamp::now().as_millisecond().unsigned_abs()
+}
+
+fn screenshot_file(folder: &Path, number: u64) -> PathBuf {
+    folder.join(format!("screenshot-{number}.png"))
+}
+
+fn files(file_of: impl Fn(u64) -> PathBuf + 'static) -> Files {
+    let pictures = Pictures {
+        file_of: Box::new(file_of),
+        format: PictureFormat::Png,
+        compression: Compression::Fast,
+        label: None,
+    };
+    Outlet::new(pictures, false, BYTES_PER_FRAME)
+}
+
+impl Recording {
+    fn start(scene_folder: &Path) -> Result<Self, Diagnostic> {
+        let folder = scene_folder.join(unix_milliseconds().to_string());
+        create_folder(&folder)?;
+        let destination = folder.clone();
+        Ok(Self { folder, count: 0, files: files(move |number| destination.join(format!("{number}.png"))) })
+    }
 }
 
 impl Recorder {
     pub fn new(scene_folder: PathBuf, records: bool) -> Result<Self, Diagnostic> {
-        let recording = records.then(|| (scene_folder.join(unix_milliseconds().to_string()), 0));
-        recording.iter().try_for_each(|(folder, _)| create_folder(folder))?;
-        Ok(Self {
-            scene_folder,
-            recording,
-            wants_screenshot: false,
-            readback: None,
-            pool: None,
-            finished: Vec::new(),
-        })
+        let recording = records.then(|| Recording::start(&scene_folder)).transpose()?;
+        Ok(Self { scene_folder, recording, wants_screenshot: false, screenshots: None })
     }
 
     /// To be called when the device has been replaced.
     pub fn forget_device(&mut self) {
-        self.readback = None;
+        if let Some(recording) = &mut self.recording {
+            recording.files.forget_device();
+        }
+        if let Some(screenshots) = &mut self.screenshots {
+            screenshots.forget_device();
+        }
     }
 
     pub fn capture(
         &mut self,
-        renderer: &Renderer,
+        runner: &Runner,
         is_new_frame: bool,
         commands: &mut Commands,
     ) -> Result<(), Diagnostic> {
-        let frame = self.recording.as_mut().filter(|_| is_new_frame).map(|(folder, count)| {
-            *count += 1;
-            (folder.join(format!("{}.png", *count - 1)), false)
-        });
-        let screenshot = std::mem::take(&mut self.wants_screenshot)
-            .then(|| (self.scene_folder.join(format!("screenshot-{}.png", unix_milliseconds())), true));
-        for (path, is_screenshot) in frame.into_iter().chain(screenshot) {
-            let capture = self
-                .readback
-                .get_or_insert_with(|| Readback::new(renderer.gpu()))
-                .whole(commands, renderer.screen())?;
-            self.finished.extend(self.pool.get_or_insert_with(|| Pool::new(BYTES_PER_FRAME)).push(
-                move || {
-                    encode::save(capture.image(false)?, &path, PictureFormat::Png, Compression::Fast, None)?;
-                    Ok(is_screenshot.then_some(path))
-                },
-            ));
+        if is_new_frame && let Some(recording) = &mut self.recording {
+            recording.files.take(recording.count, runner, commands)?;
+            recording.count += 1;
+        }
+        if std::mem::take(&mut self.wants_screenshot) {
+            let folder = self.scene_folder.clone();
+            let screenshots =
+                self.screenshots.get_or_insert_with(|| files(move |number| screenshot_file(&folder, number)));
+            screenshots.take(unix_milliseconds(), runner, commands)?;
         }
         Ok(())
     }
 
     pub fn is_busy(&self) -> bool {
-        self.pool.as_ref().is_some_and(Pool::is_busy)
+        self.recording.as_ref().is_some_and(|recording| recording.files.is_busy())
+            || self.screenshots.as_ref().is_some_and(Files::is_busy)
     }
 
-    /// The screenshots that have been saved since the last call, and the failures. A failure ends the recording.
-    pub fn take_results(&mut self, waits: bool) -> Vec<Result<PathBuf, Diagnostic>> {
-        if let Some(pool) = &mut self.pool {
-            self.finished.extend(std::iter::from_fn(|| if waits { pool.pop() } else { pool.pop_if_ready() }));
+    /// The screenshots that have been saved since the last call, and the failures. A recording ends at its first.
+    pub fn take_results(&mut self, waits: bool) -> Vec<Result<PathBuf, Box<Report>>> {
+        let write = |files: &mut Files| if waits { files.drain() } else { files.keep_up() };
+        let mut results = Vec::new();
+        if let Some(recording) = &mut self.recording
+            && let Err(failure) = write(&mut recording.files)
+        {
+            self.recording = None;
+            results.push(Err(failure));
         }
-        self.recording.take_if(|_| self.finished.iter().any(Result::is_err));
-        self.finished.drain(..).filter_map(Result::transpose).collect()
+        match self.screenshots.as_mut().map(write) {
+            Some(Ok(numbers)) => {
+                results.extend(
+                    numbers.into_iter().map(|number| Ok(screenshot_file(&self.scene_folder, number))),
+                );
+            }
+            Some(Err(failure)) => {
+                self.screenshots = None;
+                results.push(Err(failure));
+            }
+            None => {}
+        }
+        results
     }
 }

@@ -7,8 +7,9 @@ use winit::event_loop::EventLoopProxy;
 
 use super::watch::Watch;
 use super::{Event, Options};
-use crate::gpu::{Gpu, Pipelines, RenderOptions, Synth};
+use crate::gpu::{Gpu, Pipelines, RenderOptions};
 use crate::load::{Loader, Scene};
+use crate::render::{Synth, prepare};
 use crate::source::Report;
 
 /// A file may be missing or half written for a moment, so a failure stands only if no further change comes in this time.
@@ -46,6 +47,7 @@ struct Builder {
 
 impl Builder {
     fn run(mut self, proxy: &EventLoopProxy<Event>) {
+        // It fails once the window is closed.
         let send = |outcome| _ = proxy.send_event(Event::Built(Box::new(outcome)));
         let mut watch = Watch::new();
         while let Some(outcome) = self.build_when_possible() {
@@ -54,7 +56,8 @@ impl Builder {
                 watch.follow(self.loader.stamps(), false);
             } else {
                 watch.follow(self.loader.stamps(), true);
-                if watch.wait(Some(Instant::now() + GRACE)) {
+                let has_changed_again = watch.wait(Some(Instant::now() + GRACE));
+                if has_changed_again {
                     continue;
                 }
                 send(outcome);
@@ -74,12 +77,16 @@ impl Builder {
         }
     }
 
-    fn build(&mut self, OnDevice { picture, sound, gpu }: &mut OnDevice) -> Outcome {
+    fn build(&mut self, device: &mut OnDevice) -> Outcome {
         let started = Instant::now();
         let scene = self.loader.load()?;
-        *picture = picture.follow(gpu, &scene, &self.options)?;
-        let synth = scene.0.sound.as_ref().map(|scene| Synth::new(gpu, scene, sound)).transpose()?;
-        Ok(Built { gpu: gpu.clone(), scene, pipelines: picture.clone(), synth, took: started.elapsed() })
+        device.picture = prepare(&device.gpu, &scene, &self.options, &device.picture)?;
+        let synth = match scene.sound() {
+            Some(sound) => Some(Synth::new(&device.gpu, sound, &mut device.sound)?),
+            None => None,
+        };
+        let pipelines = device.picture.clone();
+        Ok(Built { gpu: device.gpu.clone(), scene, pipelines, synth, took: started.elapsed() })
     }
 }
 

@@ -8,20 +8,21 @@ use super::reload::Built;
 use super::timeline::Timeline;
 use crate::control::{Control, controls};
 use crate::encode::write_whole;
-use crate::gpu::{Commands, Moment, Renderer};
+use crate::gpu::{Commands, RenderOptions};
+use crate::input::Inputs;
 use crate::input::media::{Audience, Pace, Speaker};
-use crate::input::{Frame, Keyboard, Mouse};
+use crate::render::Renderer;
 use crate::scene::{self, Format};
 use crate::source::{Diagnostic, Report, describe_io};
+use crate::view::{Moment, View};
 
 pub struct Show {
     /// `None` until a scene has been built without a fault.
     pub renderer: Option<Renderer>,
     pub timeline: Timeline,
-    pub mouse: Mouse,
-    pub keyboard: Keyboard,
-    /// Each with the value that it has now.
-    pub controls: Vec<(Control, Vec<f64>)>,
+    /// Those of the next frame. They have a value for each control.
+    pub inputs: Inputs,
+    pub controls: Vec<Control>,
     audience: Audience,
     records: bool,
     /// Plays the sound pass.
@@ -30,9 +31,16 @@ pub struct Show {
 
 impl Show {
     pub fn new(options: &Options, audience: Audience) -> Self {
-        let (renderer, mouse, keyboard, controls, speaker) = Default::default();
         let timeline = Timeline::new(options.fixed_rate);
-        Self { renderer, timeline, mouse, keyboard, controls, audience, records: options.records, speaker }
+        Self {
+            renderer: None,
+            inputs: timeline.frame.into(),
+            timeline,
+            controls: Vec::new(),
+            audience,
+            records: options.records,
+            speaker: None,
+        }
     }
 
     /// After an error, the scene that was playing goes on.
@@ -42,11 +50,11 @@ impl Show {
             renderer.replace(&scene, &pipelines, size)?;
         } else {
             let pace = Pace { never_waits: !self.records, audience: Some(self.audience.clone()) };
-            let options = crate::gpu::RenderOptions { size, ..options.render };
+            let options = RenderOptions { size, ..options.render };
             self.renderer = Some(Renderer::with(&gpu, &scene, options, &pipelines, pace)?);
             self.timeline.restart();
         }
-        if scene.0.restarts_on_save {
+        if scene.restarts_on_save() {
             self.timeline.restart();
         }
         self.speaker = match (self.speaker.take().filter(|speaker| speaker.fault().is_none()), synth) {
@@ -57,35 +65,48 @@ impl Show {
                 Some(speaker)
             }
         };
-        // A control stays where the user left it, unless the edit was to its value.
-        let carry_over = |control: Control| {
-            let is_same =
-                |(old, _): &&(Control, _)| (&old.name, &old.value) == (&control.name, &control.value);
-            let value = self.controls.iter().find(is_same).map_or(&control.value, |(_, value)| value).clone();
-            (control, value)
-        };
-        self.controls = controls(&scene.0.resources, &scene.0.plan).into_iter().map(carry_over).collect();
-        self.apply_controls();
+        self.replace_controls(controls(scene.resources(), scene.plan()));
+        self.timeline.redraw();
         Ok(())
     }
 
+    /// A control stays where the user left it, unless the edit was to its value.
+    fn replace_controls(&mut self, controls: Vec<Control>) {
+        let mut earlier_values = std::mem::take(&mut self.inputs.values);
+        for control in &controls {
+            let is_unedited =
+                self.controls.iter().any(|old| old.name == control.name && old.value == control.value);
+            let kept = earlier_values.remove(&control.name).filter(|_| is_unedited);
+            self.inputs.values.insert(control.name.clone(), kept.unwrap_or(control.value.clone()));
+        }
+        self.controls = controls;
+    }
+
+    /// Those that are not at their values from the scene.
+    pub fn turned_controls(&self) -> impl Iterator<Item = &Control> {
+        self.controls.iter().filter(|control| self.inputs.values[&control.name] != control.value)
+    }
+
+    pub fn revert_controls(&mut self) {
+        for control in &self.controls {
+            self.inputs.values.insert(control.name.clone(), control.value.clone());
+        }
+        self.timeline.redraw();
+    }
+
     pub fn resize(&mut self, size: [u32; 2]) -> Result<(), Box<Report>> {
-        self.renderer.as_mut().map_or(Ok(()), |renderer| renderer.resize(size))?;
-        self.apply_controls();
+        if let Some(renderer) = &mut self.renderer {
+            renderer.fit(&View::whole(size))?;
+        }
+        self.timeline.redraw();
         Ok(())
     }
 
     /// Drops all that belongs to the device.
     pub fn stop(&mut self) {
-        (self.renderer, self.speaker) = (None, None);
+        self.renderer = None;
+        self.speaker = None;
         self.audience.playhead.set(None);
-    }
-
-    pub fn apply_controls(&mut self) {
-        if let Some(renderer) = &mut self.renderer {
-            self.controls.iter().for_each(|(control, value)| renderer.set_value(&control.name, value));
-        }
-        self.timeline.redraw();
     }
 
     pub fn has_work(&self) -> bool {
@@ -100,12 +121,12 @@ impl Show {
             self.audience.playhead.set(self.timeline.is_playing.then_some(self.timeline.frame.time));
         }
         let Some(moment) = moment else { return Ok(None) };
-        let frame = Frame { mouse: self.mouse, keyboard: self.keyboard, ..self.timeline.frame };
+        self.inputs.frame = self.timeline.frame;
+        let commands = renderer.record(&self.inputs, &View { moment, ..renderer.whole_view() });
         if moment != Moment::Same {
-            self.mouse.end_frame();
-            self.keyboard.end_frame();
+            self.inputs.end_frame();
         }
-        Ok(Some((renderer.record(&frame, moment)?, moment)))
+        Ok(Some((commands?, moment)))
     }
 
     /// What keeps media from being seen or heard.
@@ -122,9 +143,10 @@ impl Show {
         let path = scene::main_file(scene_path);
         let refuse =
             |cause| Diagnostic::error(format!("cannot save the values in `{}`: {cause}", path.display()));
-        let turned = self.controls.iter().filter(|(control, value)| control.value != *value);
-        let values: Vec<_> =
-            turned.map(|(control, value)| (&*control.name, control.ty.scalar, &value[..])).collect();
+        let values: Vec<_> = self
+            .turned_controls()
+            .map(|control| (&*control.name, control.ty.scalar, &self.inputs.values[&control.name][..]))
+            .collect();
         let first_step = self.renderer.as_ref().and_then(|renderer| renderer.scene().steps().next());
         // Renaming over a link would replace the link.
         let real_path = dunce::canonicalize(&path).map_err(|error| refuse(describe_io(&error)))?;

@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use crate::gpu::Moment;
 use crate::input::{Clock, Frame};
+use crate::view::Moment;
 
 /// How much of the frame rate each new frame makes up.
 const RATE_WEIGHT: f64 = 0.05;
@@ -29,8 +29,10 @@ pub struct Timeline {
 impl Timeline {
     pub fn new(fixed_rate: Option<f64>) -> Self {
         let clock = Clock { rate: fixed_rate.unwrap_or(Clock::default().rate), ..Clock::default() };
-        let (frame, has_fixed_step) = (clock.frame(0), fixed_rate.is_some());
-        let (achieved_rate, due) = (clock.rate, Some(Moment::First));
+        let frame = clock.frame(0);
+        let has_fixed_step = fixed_rate.is_some();
+        let achieved_rate = clock.rate;
+        let due = Some(Moment::First);
         Self { is_playing: true, clock, has_fixed_step, frame, achieved_rate, due, shown_at: None }
     }
 
@@ -39,7 +41,8 @@ impl Timeline {
     }
 
     pub fn set_playing(&mut self, is_playing: bool) {
-        (self.is_playing, self.shown_at) = (is_playing, None);
+        self.is_playing = is_playing;
+        self.shown_at = None;
     }
 
     pub fn restart(&mut self) {
@@ -99,7 +102,8 @@ mod tests {
 
     #[test]
     fn a_fixed_step_that_falls_behind_keeps_its_time_and_knows_its_real_rate() {
-        let (mut timeline, start) = (Timeline::new(Some(30.0)), Instant::now());
+        let mut timeline = Timeline::new(Some(30.0));
+        let start = Instant::now();
         for number in 0..=300 {
             timeline.tick(start + number * Duration::from_millis(200), true);
         }

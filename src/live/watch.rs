@@ -44,7 +44,9 @@ impl Watch {
     /// After a failure it also keeps the earlier files, since the load may have stopped before it came to them.
     pub fn follow(&mut self, stamps: &BTreeMap<PathBuf, Stamp>, has_failed: bool) {
         self.stamps.retain(|_, _| has_failed);
-        self.stamps.iter_mut().for_each(|(path, stamp)| *stamp = Stamp::of(path));
+        for (path, stamp) in &mut self.stamps {
+            *stamp = Stamp::of(path);
+        }
         self.stamps.extend(stamps.clone());
         let paths: Vec<_> = self.stamps.keys().flat_map(|path| aliases(path)).collect();
         self.names = paths.iter().filter_map(|path| Some(path.file_name()?.to_owned())).collect();
@@ -52,9 +54,13 @@ impl Watch {
             |path: &PathBuf| path.ancestors().skip(1).find_map(|folder| folder.canonicalize().ok());
         let folders: BTreeSet<_> = paths.iter().filter_map(nearest_folder).collect();
         if let Some(watcher) = &mut self.watcher {
-            self.folders.difference(&folders).for_each(|folder| _ = watcher.unwatch(folder));
+            for folder in self.folders.difference(&folders) {
+                _ = watcher.unwatch(folder);
+            }
             // A folder of the same name may be a new one. Where watching fails, polling is left.
-            folders.iter().for_each(|folder| _ = watcher.watch(folder, RecursiveMode::NonRecursive));
+            for folder in folders.iter() {
+                _ = watcher.watch(folder, RecursiveMode::NonRecursive);
+            }
         }
         self.folders = folders;
     }

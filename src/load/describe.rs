@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use super::Scene;
 use crate::glsl::{Compiled, Language, on_large_stack};
-use crate::interface::{self, BlendFactor, InstructionCount, RenderState, SamplerState, Sampling};
+use crate::handle::ResourceId;
+use crate::interface::{self, BlendFactor, InstructionCount, RenderState, SamplerState};
 use crate::meta::Meta;
-use crate::plan::{Origin, Read, Step};
+use crate::plan::{Binding, Origin, Step, Work};
 use crate::source::{Diagnostic, Report};
 
 impl Scene {
@@ -48,7 +49,8 @@ impl Scene {
         stage: &Compiled,
         language: Language,
     ) -> Result<Vec<u8>, Box<Report>> {
-        step.linked.write(stage, language).map_err(|detail| {
+        let Work::Draw(draw) = &step.work;
+        draw.linked.write(stage, language).map_err(|detail| {
             let message = format!(
                 "the {} stage of {} cannot be written as {language:?}",
                 stage.interface.stage.name(),
@@ -61,25 +63,26 @@ impl Scene {
     }
 
     fn describe(&self, step: &Step) -> interface::Pass {
-        let name_of = |resource: Option<usize>| resource.map(|index| self.0.resources[index].name.clone());
-        let sampler = |((name, _), read): ((&str, _), Option<Read>)| {
-            let (resource, attachment) = match read.map(|read| read.origin) {
-                Some(Origin::Target { target, attachment }) => {
-                    (self.0.plan.targets[target].resource, attachment)
-                }
-                Some(Origin::Data(resource)) => (Some(resource), 0),
-                None => (None, 0),
-            };
-            let sampling = read.map_or(Sampling::UNBOUND, |read| read.sampling);
-            SamplerState { name: name.into(), resource: name_of(resource), attachment, sampling }
+        let Work::Draw(draw) = &step.work;
+        let name_of = |resource: Option<ResourceId>| resource.map(|id| self.resources()[id].name.clone());
+        let sampler = |binding: &Binding| SamplerState {
+            name: binding.name.clone(),
+            resource: name_of(binding.origin.and_then(|origin| self.plan().resource_of(origin))),
+            attachment: match binding.origin {
+                Some(Origin::Target { attachment, .. }) => attachment,
+                Some(Origin::Data(_)) | None => 0,
+            },
+            sampling: binding.sampling,
         };
         let is_alpha = |factor: &BlendFactor| {
             matches!(factor, BlendFactor::SourceAlpha | BlendFactor::OneMinusSourceAlpha)
         };
         let program = |stage: &Compiled| {
             let mut interface = stage.interface.clone();
-            let weighs = step.blend.is_some_and(|blend| blend.colour.iter().any(is_alpha));
-            interface.facts.outputs.iter_mut().for_each(|output| output.blend_weighs_by_alpha = weighs);
+            let weighs = draw.blend.is_some_and(|blend| blend.colour.iter().any(is_alpha));
+            for output in &mut interface.facts.outputs {
+                output.blend_weighs_by_alpha = weighs;
+            }
             interface::Program {
                 interface,
                 format: stage.format,
@@ -90,12 +93,12 @@ impl Scene {
             number: step.number,
             name: step.label.clone(),
             dialect: step.dialect.clone(),
-            target: name_of(self.0.plan.targets[step.target].resource),
+            target: name_of(self.0.plan.targets[step.target()].resource),
             state: RenderState {
-                topology: step.draw.topology(),
-                blend: step.blend,
-                depth: step.depth_test,
-                samplers: step.textures().map(sampler).collect(),
+                topology: draw.geometry.topology,
+                blend: draw.blend,
+                depth: draw.depth_test,
+                samplers: step.bindings().map(sampler).collect(),
             },
             stages: real_stages(step).map(program).collect(),
         }
@@ -103,8 +106,9 @@ impl Scene {
 }
 
 fn real_stages(step: &Step) -> impl Iterator<Item = &Compiled> {
-    step.linked
+    let Work::Draw(draw) = &step.work;
+    draw.linked
         .stages()
         .into_iter()
-        .filter(|stage| step.linked.lone_stage.is_none_or(|lone| lone == stage.interface.stage))
+        .filter(|stage| draw.linked.lone_stage.is_none_or(|lone| lone == stage.interface.stage))
 }

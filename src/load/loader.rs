@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{LoadOptions, Loaded, Scene, untrusted};
-use crate::dialect::Presets;
-use crate::glsl::{self, IncludePaths};
+use super::{AllData, LoadOptions, Loaded, Scene, untrusted};
+use crate::dialect::{Dialect, Presets};
+use crate::glsl::{self, IncludePaths, Outline};
+use crate::handle::{ResourceId, TargetId};
 use crate::input::{self, Data};
-use crate::plan::{Plan, SCREEN};
+use crate::plan::{Contents, Plan};
 use crate::program::{Cache, Compiler, Overrides, Program, split_models};
-use crate::scene::{self, Resource, ResourceKind};
+use crate::scene::{self, Resource, ResourceKind, Resources};
 use crate::source::{Diagnostic, Diagnostics, Report, Sources, Stamp, did_you_mean};
 
 pub struct Loader {
@@ -19,13 +20,40 @@ pub struct Loader {
     sources: Sources,
     programs: Cache,
     /// By the name of the resource.
-    data: HashMap<String, (ResourceKind, Vec<Stamp>, Arc<Data>)>,
+    known_data: HashMap<String, KnownData>,
+}
+
+/// A resource's contents, and what they were loaded from.
+struct KnownData {
+    kind: ResourceKind,
+    stamps: Vec<Stamp>,
+    data: Arc<Data>,
+}
+
+/// A scene as its file has it, with the dialect that the options state.
+struct Read {
+    scene: scene::Scene,
+    dialect: Option<Arc<Dialect>>,
+    presets: Presets,
 }
 
 impl Loader {
     pub fn new(path: &Path, options: &LoadOptions) -> Self {
-        let (sources, programs, data) = Default::default();
-        Self { path: path.into(), options: options.clone(), sources, programs, data }
+        let mut sources = Sources::default();
+        for (path, text) in &options.unsaved {
+            sources.lay_over(path, text);
+        }
+        Self {
+            path: path.into(),
+            options: options.clone(),
+            sources,
+            programs: Cache::default(),
+            known_data: HashMap::new(),
+        }
+    }
+
+    pub(super) fn sources(&self) -> &Sources {
+        &self.sources
     }
 
     /// Every path that the last load depended on, whether or not it succeeded.
@@ -34,9 +62,6 @@ impl Loader {
     }
 
     pub fn load(&mut self) -> Result<Scene, Box<Report>> {
-        self.sources.begin_load();
-        self.sources.allowed =
-            self.options.is_untrusted.then(|| untrusted::allowed_paths(&self.path, &self.options));
         let mut diagnostics = Diagnostics::default();
         let loaded = glsl::on_large_stack(|| self.build(&mut diagnostics));
         self.programs.end_load(loaded.is_none());
@@ -47,102 +72,161 @@ impl Loader {
         }
     }
 
+    /// It is empty if the scene's own file cannot be read.
+    pub(super) fn outline(&mut self) -> Outline {
+        glsl::on_large_stack(|| {
+            let diagnostics = &mut Diagnostics::default();
+            let Some(Read { mut scene, dialect, presets }) = self.read(diagnostics) else {
+                return Outline::new();
+            };
+            let folder = scene.folder.clone();
+            self.with_compiler(&folder, dialect, diagnostics, |compiler| {
+                compiler.outline(&mut scene, presets)
+            })
+        })
+    }
+
+    fn read(&mut self, diagnostics: &mut Diagnostics) -> Option<Read> {
+        self.sources.begin_load();
+        self.sources.allowed =
+            self.options.is_untrusted.then(|| untrusted::allowed_paths(&self.path, &self.options));
+        let mut presets = Presets::default();
+        let mut dialect = None;
+        if let Some(name) = &self.options.dialect {
+            let folder = scene::folder_of(&scene::main_file(&self.path));
+            let named = presets.named(name, None, Path::new(""), Some(&folder), &mut self.sources);
+            dialect = Some(diagnostics.keep_error(named.map_err(|error| *error))?);
+        }
+        let media_folders = &self.options.media_folders;
+        let scene =
+            scene::read(&self.path, media_folders, dialect.as_deref(), &mut self.sources, diagnostics)?;
+        Some(Read { scene, dialect, presets })
+    }
+
+    fn with_compiler<T>(
+        &mut self,
+        scene_folder: &Path,
+        dialect: Option<Arc<Dialect>>,
+        diagnostics: &mut Diagnostics,
+        work: impl FnOnce(Compiler) -> T,
+    ) -> T {
+        let options = &self.options;
+        let overrides = Overrides {
+            version: options.version,
+            dialect,
+            defines: &options.defines,
+            values: &options.values,
+            keeps_alpha: options.keeps_alpha,
+            allows_views: options.allows_views,
+            is_only_looking: options.is_only_looking,
+        };
+        work(Compiler {
+            overrides: &overrides,
+            include_paths: &IncludePaths::new(scene_folder, &options.include_folders),
+            cache: &mut self.programs,
+            sources: &mut self.sources,
+            diagnostics,
+        })
+    }
+
     fn data(&mut self, resource: &Resource, diagnostics: &mut Diagnostics) -> Option<Arc<Data>> {
         let Resource { name, kind, .. } = resource;
-        if let Some(refusal) =
-            self.options.is_untrusted.then(|| untrusted::refusal(resource, &self.sources)).flatten()
-        {
-            diagnostics.push(refusal);
-            return None;
+        if self.options.is_untrusted {
+            diagnostics.keep_error(untrusted::check(resource, &self.sources))?;
         }
         let mut stamps: Vec<_> = kind.assets().iter().map(|asset| self.sources.stamp(&asset.path)).collect();
         if let Some(sequence) = kind.sequence() {
             stamps.push(self.sources.stamp(&sequence.folder()));
         }
-        if let Some((.., data)) = self.data.get(name).filter(|known| known.0 == *kind && known.1 == stamps) {
-            return Some(data.clone());
+        if let Some(known) = self.known_data.get(name)
+            && known.kind == *kind
+            && known.stamps == stamps
+        {
+            return Some(known.data.clone());
         }
         let is_missing = || kind.assets().iter().any(|asset| !asset.path.exists());
-        let data = Arc::new(match kind {
+        let loaded = match kind {
             ResourceKind::Media(media) if self.options.awaits_media && is_missing() => {
-                Data::Media(media.clone())
+                Ok(Data::Media(media.clone()))
             }
-            _ => input::load(kind)?.map_err(|faults| diagnostics.extend(faults)).ok()?,
-        });
-        self.data.insert(name.clone(), (kind.clone(), stamps, data.clone()));
+            _ => input::load(kind)?,
+        };
+        let data = match loaded {
+            Ok(data) => Arc::new(data),
+            Err(faults) => {
+                diagnostics.extend(faults);
+                return None;
+            }
+        };
+        self.known_data.insert(name.clone(), KnownData { kind: kind.clone(), stamps, data: data.clone() });
         Some(data)
     }
 
+    /// Its report is left empty.
     fn build(&mut self, diagnostics: &mut Diagnostics) -> Option<Loaded> {
-        let (mut presets, folder) = (Presets::default(), scene::folder_of(&scene::main_file(&self.path)));
-        let named = self
-            .options
-            .dialect
-            .as_ref()
-            .map(|name| presets.named(name, None, Path::new(""), Some(&folder), &mut self.sources));
-        let dialect = named.transpose().map_err(|error| diagnostics.push(*error)).ok()?;
-        let mut scene = scene::read(
-            &self.path,
-            &self.options.media_folders,
-            dialect.as_deref(),
-            &mut self.sources,
-            diagnostics,
-        )?;
-        let mut data: Vec<_> =
+        let Read { mut scene, dialect, presets } = self.read(diagnostics)?;
+        let mut data: AllData =
             scene.resources.iter().map(|resource| self.data(resource, diagnostics)).collect();
-        scene.passes = split_models(&scene.passes, &data);
-
-        let Self { options, sources, programs: cache, .. } = self;
-        let &mut LoadOptions { version, ref defines, ref values, keeps_alpha, is_only_looking, .. } = options;
-        let overrides = &Overrides { version, dialect, defines, values, keeps_alpha, is_only_looking };
-        let include_paths = &IncludePaths::new(&scene.folder, &options.include_folders);
-        let programs =
-            Compiler { overrides, include_paths, cache, sources, diagnostics }.compile(&mut scene, presets);
-        for implied in &scene.resources[data.len()..] {
+        scene.passes = split_models(&scene.passes, |id| data[id].as_deref()?.mesh());
+        let folder = scene.folder.clone();
+        let programs = self
+            .with_compiler(&folder, dialect, diagnostics, |compiler| compiler.compile(&mut scene, presets));
+        for implied in &scene.resources[data.next_key()..] {
             data.push(self.data(implied, diagnostics));
         }
         if diagnostics.has_errors() {
             return None;
         }
         let names: HashSet<_> = scene.resources.iter().map(|resource| &resource.name).collect();
-        self.data.retain(|name, _| names.contains(name));
+        self.known_data.retain(|name, _| names.contains(name));
         warn_of_idle_values(&self.options, &scene.resources, &programs, diagnostics);
 
         let (sounds, pictures): (Vec<_>, Vec<_>) =
             programs.into_iter().partition(|program| program.pass.is_sound);
-        let planned = |programs, data, report, sound| Loaded {
-            plan: Plan::new(&scene.resources, programs),
-            resources: scene.resources.clone(),
-            restarts_on_save: scene.restarts_on_save,
-            data,
-            report,
-            sound,
-        };
-        let sound = (!sounds.is_empty()).then(|| {
-            let stills = scene
-                .resources
-                .iter()
-                .zip(&data)
-                .map(|(resource, data)| data.clone().filter(|_| resource.kind.is_still()));
-            let report = Report { sources: self.sources.clone(), ..Report::default() };
-            Scene(Arc::new(planned(sounds, stills.collect(), report, None)))
-        });
-        let loaded = planned(pictures, data, Report::default(), sound);
-        if loaded.sound.is_none() && !loaded.plan.steps.iter().any(|step| step.target == SCREEN) {
-            let warning = Diagnostic::warning("no pass draws to the screen, so it stays black");
-            diagnostics.push(
-                warning
-                    .at(scene.passes.last().and_then(|pass| pass.span))
-                    .note("a pass without `buffer` does"),
-            );
+        let sound = (!sounds.is_empty()).then(|| self.sound_scene(&scene, &data, sounds));
+        let loaded = Loaded { sound, ..self.planned(&scene, data, pictures) };
+        let draws_screen = loaded.plan.steps.iter().any(|step| step.target() == TargetId::SCREEN);
+        if loaded.sound.is_none() && !draws_screen {
+            let warning = Diagnostic::warning("no pass draws to the screen, so it stays black")
+                .at(scene.passes.last().and_then(|pass| pass.span))
+                .note("a pass without `buffer` does");
+            diagnostics.push(warning);
         }
         Some(loaded)
+    }
+
+    /// It gets only the resources that never change.
+    fn sound_scene(&self, scene: &scene::Scene, data: &AllData, programs: Vec<Program>) -> Scene {
+        let mut stills = AllData::new();
+        for (id, resource) in scene.resources.iter_enumerated() {
+            stills.push(data[id].clone().filter(|_| resource.kind.is_still()));
+        }
+        let report = Report { sources: self.sources.clone(), ..Report::default() };
+        Scene(Arc::new(Loaded { report, ..self.planned(scene, stills, programs) }))
+    }
+
+    fn planned(&self, scene: &scene::Scene, data: AllData, programs: Vec<Program>) -> Loaded {
+        let contents_of = |id: ResourceId| match data[id].as_deref() {
+            Some(Data::Texels(texels)) => Contents::Texels(texels.clone()),
+            Some(Data::Mesh(mesh)) => Contents::Mesh(mesh.clone()),
+            Some(Data::Keyboard | Data::Touch | Data::Media(_)) => Contents::Changing,
+            None => Contents::Nothing,
+        };
+        Loaded {
+            plan: Arc::new(Plan::new(&scene.resources, contents_of, programs)),
+            resources: scene.resources.clone(),
+            restarts_on_save: scene.restarts_on_save,
+            allows_views: self.options.allows_views,
+            data,
+            report: Report::default(),
+            sound: None,
+        }
     }
 }
 
 fn warn_of_idle_values(
     options: &LoadOptions,
-    resources: &[Resource],
+    resources: &Resources,
     programs: &[Program],
     diagnostics: &mut Diagnostics,
 ) {

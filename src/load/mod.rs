@@ -2,19 +2,22 @@
 
 mod describe;
 mod loader;
+mod outline;
 mod untrusted;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use loader::Loader;
+pub use outline::Name;
 
 use crate::glsl::Version;
+use crate::handle::{List, ResourceId};
 use crate::input::Data;
 use crate::input::media::files_of;
 use crate::plan::{Plan, Step};
-use crate::scene::Resource;
-use crate::source::Report;
+use crate::scene::Resources;
+use crate::source::{Diagnostic, Report};
 
 /// What can be said about a scene from outside its files.
 #[derive(Clone, Debug, Default)]
@@ -35,7 +38,11 @@ pub struct LoadOptions {
     /// Refuses pipelines, addresses, cameras, microphones, and files outside the folders of the scene and of these options.
     pub is_untrusted: bool,
     /// The screen gets the shader's alpha, even in a dialect whose host makes it opaque.
-    pub(crate) keeps_alpha: bool,
+    pub keeps_alpha: bool,
+    /// Passes to the screen are compiled so that a [`View`](crate::View) can draw a part of it, or offset its pixels.
+    pub allows_views: bool,
+    /// Texts that take the place of the scene's file, shaders or includes, as an editor has them before it saves.
+    pub unsaved: Vec<(PathBuf, String)>,
     /// Nothing will be drawn, so a lone stage needs no partner.
     pub(crate) is_only_looking: bool,
     /// A missing media file is left for its player to report, so that a window shows the rest.
@@ -44,17 +51,20 @@ pub struct LoadOptions {
 
 /// A scene whose files are read and whose shaders are compiled. Clones share all of that.
 #[derive(Clone)]
-pub struct Scene(pub(crate) Arc<Loaded>);
+pub struct Scene(Arc<Loaded>);
 
-pub(crate) struct Loaded {
-    pub resources: Vec<Resource>,
-    /// In the order of the resources. What an edit does not concern is shared with the load before it.
-    pub data: Vec<Option<Arc<Data>>>,
-    pub plan: Plan,
-    pub report: Report,
+/// What an edit does not concern is shared with the load before it.
+type AllData = List<ResourceId, Option<Arc<Data>>>;
+
+struct Loaded {
+    resources: Resources,
+    data: AllData,
+    plan: Arc<Plan>,
+    report: Report,
     /// The sound pass, as a scene of its own whose screen holds samples.
-    pub sound: Option<Scene>,
-    pub restarts_on_save: bool,
+    sound: Option<Scene>,
+    restarts_on_save: bool,
+    allows_views: bool,
 }
 
 impl Scene {
@@ -70,6 +80,35 @@ impl Scene {
     /// What is doubtful in the scene, but does not keep it from being drawn.
     pub fn warnings(&self) -> &Report {
         &self.0.report
+    }
+
+    pub(crate) fn plan(&self) -> &Arc<Plan> {
+        &self.0.plan
+    }
+
+    pub(crate) fn resources(&self) -> &Resources {
+        &self.0.resources
+    }
+
+    pub(crate) fn data(&self) -> &AllData {
+        &self.0.data
+    }
+
+    pub(crate) fn sound(&self) -> Option<&Self> {
+        self.0.sound.as_ref()
+    }
+
+    pub(crate) fn restarts_on_save(&self) -> bool {
+        self.0.restarts_on_save
+    }
+
+    pub(crate) fn allows_views(&self) -> bool {
+        self.0.allows_views
+    }
+
+    /// Further diagnostics about its files.
+    pub(crate) fn report(&self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Box<Report> {
+        self.0.report.with(diagnostics).into()
     }
 
     /// Every path that loading or playing it reads. Some may not exist.

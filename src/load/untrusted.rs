@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::LoadOptions;
-use crate::scene::{Location, MediaSource, Resource, ResourceKind, folder_of, main_file};
+use crate::scene::{Asset, Location, MediaSource, Resource, ResourceKind, folder_of, main_file};
 use crate::source::{Diagnostic, ReadError, Sources};
 
 /// The scene's folder, and what the user has named beside it.
@@ -16,33 +16,49 @@ pub fn allowed_paths(scene: &Path, options: &LoadOptions) -> Vec<PathBuf> {
         .collect()
 }
 
-pub fn refusal(resource: &Resource, sources: &Sources) -> Option<Diagnostic> {
-    if let Some(asset) =
-        resource.kind.assets().iter().find(|asset| asset.stand_in.is_none() && !sources.allows(&asset.path))
-    {
-        return Some(
-            Diagnostic::error(format!("cannot read `{}`: {}", asset.path.display(), ReadError::Outside))
-                .at(asset.span),
-        );
+/// No kind is passed over, so that a new one does not compile until someone has decided.
+pub fn check(resource: &Resource, sources: &Sources) -> Result<(), Diagnostic> {
+    match &resource.kind {
+        ResourceKind::Buffer(_)
+        | ResourceKind::Keyboard
+        | ResourceKind::History(_)
+        | ResourceKind::Uniform(_)
+        | ResourceKind::Faulty => Ok(()),
+        ResourceKind::Picture(file, _)
+        | ResourceKind::Raw(file, _)
+        | ResourceKind::Volume(file)
+        | ResourceKind::Model { file, object: _ } => check_file(file, sources),
+        ResourceKind::Cubemap(faces, _) => faces.iter().try_for_each(|face| check_file(face, sources)),
+        ResourceKind::Media(media) => check_media(&media.source, resource, sources),
     }
-    let ResourceKind::Media(media) = &resource.kind else { return None };
-    let what = match &media.source {
+}
+
+fn check_file(file: &Asset, sources: &Sources) -> Result<(), Diagnostic> {
+    if file.stand_in.is_some() || sources.allows(&file.path) {
+        return Ok(());
+    }
+    let message = format!("cannot read `{}`: {}", file.path.display(), ReadError::Outside);
+    Err(Diagnostic::error(message).at(file.span))
+}
+
+fn check_media(source: &MediaSource, resource: &Resource, sources: &Sources) -> Result<(), Diagnostic> {
+    let what = match source {
+        MediaSource::Video(Location::File(file)) | MediaSource::Audio(Location::File(file)) => {
+            return check_file(file, sources);
+        }
         MediaSource::Sequence(sequence) => {
             let stays_inside = sources.allows(&sequence.pattern.path)
                 && sequence.files().unwrap_or_default().values().all(|file| sources.allows(file));
             if stays_inside {
-                return None;
+                return Ok(());
             }
             "a sequence outside the scene's folder"
         }
-        MediaSource::Video(Location::File(_)) | MediaSource::Audio(Location::File(_)) => return None,
-        MediaSource::Video(_) | MediaSource::Audio(_) => "an address",
+        MediaSource::Video(Location::Uri(_)) | MediaSource::Audio(Location::Uri(_)) => "an address",
         MediaSource::Webcam => "a camera",
         MediaSource::Microphone => "a microphone",
         MediaSource::Pipeline(_) => "a pipeline",
     };
-    Some(
-        Diagnostic::error(format!("`{}` is {what}, which `--untrusted` forbids", resource.name))
-            .at(resource.span),
-    )
+    let message = format!("`{}` is {what}, which `--untrusted` forbids", resource.name);
+    Err(Diagnostic::error(message).at(resource.span))
 }

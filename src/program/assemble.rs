@@ -8,19 +8,18 @@ use crate::scene::{Code, Pass, ResourceKind, folder_of};
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources, Span, resolve_path};
 
 fn unit(stage: Stage, dialect: &Dialect, overrides: &Overrides, files: Vec<FileId>) -> Unit {
-    let (host_defines, defines, pragma_rules, given, preludes, default_mains) = Default::default();
     let version = overrides.version.unwrap_or(dialect.version());
     Unit {
         stage,
         version,
-        host_defines,
-        defines,
-        pragma_rules,
-        given,
-        preludes,
+        host_defines: Vec::new(),
+        defines: Vec::new(),
+        pragma_rules: Vec::new(),
+        given: Vec::new(),
+        preludes: Vec::new(),
         files,
         ends_last_statement: false,
-        default_mains,
+        default_mains: Vec::new(),
     }
 }
 
@@ -102,7 +101,8 @@ impl PassInScene<'_> {
     }
 
     fn default_mains(&self, stage: Stage, code: &Code, sources: &mut Sources) -> Vec<DefaultMain> {
-        let (pass, target) = (self.pass, self.pass.target.map(|index| &self.resources[index].kind));
+        let pass = self.pass;
+        let target = self.pass.target.map(|index| &self.resources[index].kind);
         let kind = match target {
             _ if stage == Stage::Vertex => HostKind::Vertex,
             _ if pass.is_sound => HostKind::Sound,
@@ -156,11 +156,10 @@ impl PassInScene<'_> {
     fn given(&self) -> Vec<Given> {
         let mut given = Vec::new();
         for sampler in &self.pass.samplers {
-            let companion = |(suffix, width, _)| Given {
-                name: format!("{}{suffix}", sampler.name),
-                ty: GivenType::Floats(width),
-            };
-            given.extend(feeds::COMPANIONS.map(companion));
+            for companion in feeds::COMPANIONS {
+                let name = format!("{}{}", sampler.name, companion.suffix);
+                given.push(Given { name, ty: GivenType::Floats(companion.width) });
+            }
         }
         given.extend(self.resources.iter().filter_map(|resource| {
             let ty = match &resource.kind {

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use crate::glsl::Survey;
 use crate::scene::{
-    Asset, Filter, Location, Media, MediaSource, Pass, PictureOptions, Resource, ResourceKind, Sampler,
-    Sampling, Wrap, folder_of,
+    Asset, Filter, Location, Media, MediaSource, Pass, PictureOptions, Resource, ResourceKind, Resources,
+    Sampler, Sampling, Wrap, folder_of,
 };
 use crate::source::{Diagnostic, Diagnostics, Sources, resolve_path, similar_file};
 
@@ -25,7 +25,7 @@ fn kind_of(asset: Asset) -> Option<ResourceKind> {
 pub fn bind_pictures(
     pass: &mut Pass,
     survey: &Survey,
-    resources: &mut Vec<Resource>,
+    resources: &mut Resources,
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) {
@@ -43,7 +43,7 @@ pub fn bind_pictures(
         }
         pass.samplers.push(Sampler {
             name: uniform.name.clone(),
-            resource: Some(resources.len()),
+            resource: Some(resources.next_key()),
             attachment: 0,
             sampling: Sampling { wrap: Wrap::Clamp, filter: Filter::Linear },
         });

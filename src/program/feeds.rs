@@ -1,61 +1,84 @@
 //! Decides where each uniform and each sampler of a linked program gets its value.
 
+use std::collections::HashMap;
+
 use super::PassInScene;
 use crate::dialect::{Meaning, SamplerMeaning};
-use crate::glsl::{CORNER_TURN, Compiled, Linked, TARGET_SIZE, VERTEX_COUNT};
-use crate::interface::{Constant, Texture};
+use crate::glsl::{self, Compiled, Linked};
+use crate::handle::{ResourceId, SamplerId};
+use crate::interface::{Constant, Dimension};
 use crate::meta;
 use crate::scene::ResourceKind;
-use crate::source::{Diagnostic, Diagnostics, count_of, did_you_mean};
+use crate::source::{Diagnostic, Diagnostics, Span, count_of, did_you_mean};
 
-/// The uniforms that come with each sampler of a pass: the end of the name, the width, and the meaning.
-pub const COMPANIONS: [(&str, u8, SamplerMeaning); 2] =
-    [("_Resolution", 3, SamplerMeaning::SizeAndAspect), ("_Time", 1, SamplerMeaning::Time)];
+/// A uniform that comes with each sampler of a pass.
+pub struct Companion {
+    /// What is added to the sampler's name.
+    pub suffix: &'static str,
+    pub width: u8,
+    meaning: SamplerMeaning,
+}
 
-const STRUCT_FIELDS: [(&str, SamplerMeaning); 3] =
-    [("size", SamplerMeaning::Size), ("time", SamplerMeaning::Time), ("loaded", SamplerMeaning::IsBound)];
+pub const COMPANIONS: [Companion; 2] = [
+    Companion { suffix: "_Resolution", width: 3, meaning: SamplerMeaning::SizeAndAspect },
+    Companion { suffix: "_Time", width: 1, meaning: SamplerMeaning::Time },
+];
 
+/// Where a uniform's value comes from.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Feed {
+    /// The numbers that are missing are zero.
     Fixed(Vec<f64>),
     BuiltIn(Meaning),
     /// One line for each resource, and zeros where none is bound.
-    Resources(SamplerMeaning, Vec<Option<usize>>),
+    Resources(SamplerMeaning, Vec<Option<ResourceId>>),
 }
 
-/// In the order of the stage's interface.
 pub struct StageFeeds {
+    /// In the order of the stage's interface.
     pub constants: Vec<Feed>,
-    /// Positions in the pass's list of samplers.
-    pub textures: Vec<Option<usize>>,
+    /// By the name in the shader. One that is not here reads as black.
+    pub samplers: HashMap<String, SamplerId>,
 }
 
-/// For the vertex stage, then the fragment stage.
-pub type Feeds = [StageFeeds; 2];
+pub struct Feeds {
+    pub vertex: StageFeeds,
+    pub fragment: StageFeeds,
+}
 
 impl PassInScene<'_> {
     pub fn feeds(&self, linked: &Linked, diagnostics: &mut Diagnostics) -> Feeds {
-        linked.stages().map(|stage| {
-            let constants = stage.interface.constants();
-            StageFeeds {
-                constants: constants
-                    .map(|constant| self.constant(constant, stage, linked, diagnostics))
-                    .collect(),
-                textures: stage
-                    .interface
-                    .textures()
-                    .map(|texture| self.texture(texture, stage, diagnostics))
-                    .collect(),
+        Feeds {
+            vertex: self.stage_feeds(&linked.vertex, linked, diagnostics),
+            fragment: self.stage_feeds(&linked.fragment, linked, diagnostics),
+        }
+    }
+
+    fn stage_feeds(&self, stage: &Compiled, linked: &Linked, diagnostics: &mut Diagnostics) -> StageFeeds {
+        let declared = |name: &str| stage.declarations.get(name).copied();
+        let mut feeds = StageFeeds { constants: Vec::new(), samplers: HashMap::new() };
+        for constant in stage.interface.constants() {
+            feeds.constants.push(self.feed(constant, declared(&constant.name), linked, diagnostics));
+        }
+        for (name, texture) in stage.interface.textures() {
+            if let Some(sampler) = self.sampler_for(name, texture.dimension, declared(name), diagnostics) {
+                feeds.samplers.insert(name.into(), sampler);
             }
-        })
+        }
+        feeds
     }
 
-    fn sampler(&self, name: &str) -> Option<usize> {
-        self.pass.samplers.iter().position(|sampler| sampler.name == name)
+    fn sampler_named(&self, name: &str) -> Option<SamplerId> {
+        self.pass.samplers.position(|sampler| sampler.name == name)
     }
 
-    fn resource(&self, sampler: &str) -> Option<usize> {
-        self.pass.samplers[self.sampler(sampler)?].resource
+    fn resource_of(&self, sampler: &str) -> Option<ResourceId> {
+        self.pass.samplers[self.sampler_named(sampler)?].resource
+    }
+
+    fn fitting_sampler(&self, name: &str, dimension: Dimension) -> Option<SamplerId> {
+        let resource = &self.resources[self.resource_of(name)?];
+        self.sampler_named(name).filter(|_| resource.kind.dimension() == Some(dimension))
     }
 
     /// Splits a name such as `iCh0.size` into the sampler that it is about, and the field.
@@ -68,84 +91,81 @@ impl PassInScene<'_> {
         self.overrides.is_only_looking && self.dialect.is_foreign()
     }
 
-    fn texture(
+    fn sampler_for(
         &self,
-        (name, texture): (&str, &Texture),
-        stage: &Compiled,
+        name: &str,
+        dimension: Dimension,
+        declared: Option<Span>,
         diagnostics: &mut Diagnostics,
-    ) -> Option<usize> {
-        let dimension = |n: &usize| self.resources[self.pass.samplers[*n].resource?].kind.dimension();
-        let find = |name| self.sampler(name).filter(|n| dimension(n) == Some(texture.dimension));
-        let own = self.sampler_field(name).map_or(name, |(sampler, _)| sampler);
-        if let Some(bound) = find(own) {
+    ) -> Option<SamplerId> {
+        let name_in_pass = self.sampler_field(name).map_or(name, |(sampler, _)| sampler);
+        if let Some(bound) = self.fitting_sampler(name_in_pass, dimension) {
             return Some(bound);
         }
         let units = &self.dialect.runtime().texture_units;
-        let first_unit = units.first().filter(|_| units.iter().all(|unit| unit != own));
-        let instead = first_unit.and_then(|unit| find(unit));
-        if let Some(&span) = stage.declarations.get(name).filter(|_| !self.is_fed_elsewhere()) {
-            let hint = did_you_mean(name, self.pass.samplers.iter().map(|sampler| sampler.name.as_str()));
-            let result = instead.map_or("as black".into(), |n| format!("`{}`", self.pass.samplers[n].name));
-            let warning =
-                Diagnostic::warning(format!("the pass binds nothing to `{name}`, so it samples {result}"));
-            diagnostics.push(warning.at(span).hint(hint));
+        let first_unit = units.first().filter(|_| units.iter().all(|unit| unit != name_in_pass));
+        let instead = first_unit.and_then(|unit| self.fitting_sampler(unit, dimension));
+        if declared.is_some() && !self.is_fed_elsewhere() {
+            let samplers = &self.pass.samplers;
+            let result = instead.map_or("as black".into(), |id| format!("`{}`", samplers[id].name));
+            let message = format!("the pass binds nothing to `{name}`, so it samples {result}");
+            let hint = did_you_mean(name, samplers.iter().map(|sampler| sampler.name.as_str()));
+            diagnostics.push(Diagnostic::warning(message).at(declared).hint(hint));
         }
         instead
     }
 
-    fn constant(
+    /// The sources are asked in the order of their rank.
+    fn feed(
         &self,
         constant: &Constant,
-        stage: &Compiled,
+        declared: Option<Span>,
         linked: &Linked,
         diagnostics: &mut Diagnostics,
     ) -> Feed {
-        let (name, span) = (constant.name.as_str(), stage.declarations.get(&constant.name).copied());
-        if let Some((_, numbers)) = self.overrides.values.iter().rev().find(|(other, _)| other == name) {
-            if numbers.len() != constant.ty.components() {
-                let wanted = count_of(constant.ty.components(), "number");
-                diagnostics.push(
-                    Diagnostic::error(format!(
-                        "`{name}` takes {wanted}, but `--set` gives {}",
-                        numbers.len()
-                    ))
-                    .at(span),
-                );
-            }
-            return Feed::Fixed(numbers.clone());
+        let found = self
+            .set_by_option(constant, declared, diagnostics)
+            .or_else(|| self.set_by_scene(&constant.name))
+            .or_else(|| self.provided(&constant.name))
+            .or_else(|| set_by_metadata(constant, linked, diagnostics))
+            .or_else(|| set_by_initialiser(constant, linked));
+        if found.is_none() && !self.is_fed_elsewhere() {
+            diagnostics.push(self.unset_warning(&constant.name).at(declared));
         }
-        let from_scene = self.resources.iter().find_map(|resource| match &resource.kind {
+        found.unwrap_or(Feed::Fixed(Vec::new()))
+    }
+
+    fn unset_warning(&self, name: &str) -> Diagnostic {
+        // One warning is enough for all the fields of a struct.
+        let whole = name.split(['.', '[']).next().unwrap_or(name);
+        let near_name = did_you_mean(whole, self.dialect.runtime().uniforms.keys().map(String::as_str));
+        let advice = format!("give it an initialiser, a table `[{whole}]` with `uniform = ...`, or `--set`");
+        Diagnostic::warning(format!("nothing sets the uniform `{whole}`, so it is zero"))
+            .note(near_name.unwrap_or(advice))
+    }
+
+    fn set_by_option(
+        &self,
+        constant: &Constant,
+        declared: Option<Span>,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Feed> {
+        let (name, numbers) = self.overrides.values.iter().rfind(|(name, _)| *name == constant.name)?;
+        if numbers.len() != constant.ty.components() {
+            let wanted = count_of(constant.ty.components(), "number");
+            let message = format!("`{name}` takes {wanted}, but `--set` gives {}", numbers.len());
+            diagnostics.push(Diagnostic::error(message).at(declared));
+        }
+        Some(Feed::Fixed(numbers.clone()))
+    }
+
+    fn set_by_scene(&self, name: &str) -> Option<Feed> {
+        self.resources.iter().find_map(|resource| match &resource.kind {
             ResourceKind::Uniform(uniform) if resource.name == name => {
                 Some(Feed::Fixed(uniform.value.clone()))
             }
             _ => None,
-        });
-        // A uniform belongs to the whole program, so an initialiser in either stage counts.
-        let twins = linked
-            .stages()
-            .into_iter()
-            .flat_map(|stage| stage.interface.constants())
-            .filter(|other| other.name == name);
-        let initial =
-            || std::iter::once(constant).chain(twins).find_map(|twin| twin.initial.clone()).map(Feed::Fixed);
-        let stated =
-            from_scene.or_else(|| self.provided(name)).or_else(|| default_of(constant, linked, diagnostics));
-        stated.or_else(initial).or(self.is_fed_elsewhere().then_some(Feed::Fixed(Vec::new()))).unwrap_or_else(
-            || {
-                // One warning is enough for all the fields of a struct.
-                let whole = name.split(['.', '[']).next().unwrap_or(name);
-                let hint = did_you_mean(whole, self.dialect.runtime().uniforms.keys().map(String::as_str));
-                let hint = hint.unwrap_or_else(|| {
-                    format!("give it an initialiser, a table `[{whole}]` with `uniform = ...`, or `--set`")
-                });
-                diagnostics.push(
-                    Diagnostic::warning(format!("nothing sets the uniform `{whole}`, so it is zero"))
-                        .at(span)
-                        .note(hint),
-                );
-                Feed::Fixed(Vec::new())
-            },
-        )
+        })
     }
 
     /// The value that the dialect, the pass's samplers or the linker gives to a name.
@@ -155,45 +175,64 @@ impl PassInScene<'_> {
             return Some(Feed::Fixed(numbers.clone()));
         }
         if let Some(uniform) = runtime.sampler_uniforms.get(name) {
-            return Some(Feed::Resources(
-                uniform.meaning,
-                uniform.of.iter().map(|sampler| self.resource(sampler)).collect(),
-            ));
+            let resources = uniform.of.iter().map(|sampler| self.resource_of(sampler)).collect();
+            return Some(Feed::Resources(uniform.meaning, resources));
         }
         if let Some((sampler, field)) = self.sampler_field(name) {
-            let (_, meaning) = STRUCT_FIELDS.iter().find(|(other, _)| *other == field)?;
-            return Some(Feed::Resources(*meaning, vec![self.resource(sampler)]));
+            let meaning = match field {
+                "size" => SamplerMeaning::Size,
+                "time" => SamplerMeaning::Time,
+                "loaded" => SamplerMeaning::IsBound,
+                _ => return None,
+            };
+            return Some(Feed::Resources(meaning, vec![self.resource_of(sampler)]));
         }
-        let companion = |(suffix, meaning): (&str, _)| {
-            Some(Feed::Resources(meaning, vec![Some(self.resource(name.strip_suffix(suffix)?)?)]))
+        if let Some(feed) = self.companion(name) {
+            return Some(feed);
+        }
+        let meaning = match name {
+            glsl::CORNER_TURN => Meaning::CornerTurn,
+            glsl::VERTEX_COUNT => Meaning::VertexCount,
+            glsl::TARGET_SIZE => Meaning::TargetSize,
+            glsl::VIEW_ORIGIN => Meaning::ViewOrigin,
+            glsl::VIEW_MAPPING => Meaning::ViewMapping,
+            _ => *runtime.uniforms.get(name)?,
         };
-        let suffixes = runtime.sampler_suffixes.iter().map(|(suffix, meaning)| (suffix.as_str(), *meaning));
-        COMPANIONS
-            .into_iter()
-            .map(|(suffix, _, meaning)| (suffix, meaning))
-            .chain(suffixes)
-            .find_map(companion)
-            .or(match name {
-                CORNER_TURN => Some(Feed::BuiltIn(Meaning::CornerTurn)),
-                VERTEX_COUNT => Some(Feed::BuiltIn(Meaning::VertexCount)),
-                TARGET_SIZE => Some(Feed::BuiltIn(Meaning::TargetSize)),
-                _ => runtime.uniforms.get(name).copied().map(Feed::BuiltIn),
-            })
+        Some(Feed::BuiltIn(meaning))
+    }
+
+    /// For a name that is a bound sampler's with one of our endings, or one of the dialect's.
+    fn companion(&self, name: &str) -> Option<Feed> {
+        let ours = COMPANIONS.iter().map(|companion| (companion.suffix, companion.meaning));
+        let suffixes = &self.dialect.runtime().sampler_suffixes;
+        let of_dialect = suffixes.iter().map(|(suffix, meaning)| (suffix.as_str(), *meaning));
+        for (suffix, meaning) in ours.chain(of_dialect) {
+            if let Some(resource) = name.strip_suffix(suffix).and_then(|sampler| self.resource_of(sampler)) {
+                return Some(Feed::Resources(meaning, vec![Some(resource)]));
+            }
+        }
+        None
     }
 }
 
-/// The value that the metadata gives. One number stands for all components.
-fn default_of(constant: &Constant, linked: &Linked, diagnostics: &mut Diagnostics) -> Option<Feed> {
-    let (text, span) = linked.meta_property(&constant.name, "default")?;
+/// One number stands for all components.
+fn set_by_metadata(constant: &Constant, linked: &Linked, diagnostics: &mut Diagnostics) -> Option<Feed> {
+    let name = &constant.name;
+    let (text, span) = glsl::meta_property(linked.stages(), name, "default")?;
     let count = constant.ty.components();
-    let numbers = meta::numbers(&text).filter(|numbers| numbers.len() == 1 || numbers.len() == count);
-    if numbers.is_none() {
-        let message = format!(
-            "the default of `{}` is not {}, so it is ignored",
-            constant.name,
-            count_of(count, "number")
-        );
+    let fits = |numbers: &Vec<f64>| numbers.len() == 1 || numbers.len() == count;
+    let Some(numbers) = meta::numbers(&text).filter(fits) else {
+        let message =
+            format!("the default of `{name}` is not {}, so it is ignored", count_of(count, "number"));
         diagnostics.push(Diagnostic::warning(message).at(span));
-    }
-    Some(Feed::Fixed(numbers?.into_iter().cycle().take(count).collect()))
+        return None;
+    };
+    Some(Feed::Fixed(numbers.into_iter().cycle().take(count).collect()))
+}
+
+/// A uniform belongs to the whole program, so an initialiser in either stage counts.
+fn set_by_initialiser(constant: &Constant, linked: &Linked) -> Option<Feed> {
+    let of_program = linked.stages().into_iter().flat_map(|stage| stage.interface.constants());
+    let twins = of_program.filter(|other| other.name == constant.name);
+    std::iter::once(constant).chain(twins).find_map(|twin| twin.initial.clone()).map(Feed::Fixed)
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use crate::dialect::{Dialect, ImpliedBuffer, standard};
 use crate::glsl::Survey;
+use crate::handle::ResourceId;
 use crate::scene::{
-    Buffer, Code, MAX_PASSES, Pass, Precision, Resource, ResourceKind, Sampler, Sampling, Wrap,
+    Buffer, Code, MAX_PASSES, Pass, Precision, Resource, ResourceKind, Resources, Sampler, Sampling, Wrap,
 };
 use crate::source::Sources;
 
@@ -21,7 +22,7 @@ fn buffer(rule: &ImpliedBuffer, comment: &str) -> Buffer {
     Buffer { width, height, scale, ..Buffer::new(if rule.is_float { Precision::F32 } else { Precision::U8 }) }
 }
 
-fn sampler(name: &str, resource: usize, rule: &ImpliedBuffer) -> Sampler {
+fn sampler(name: &str, resource: ResourceId, rule: &ImpliedBuffer) -> Sampler {
     Sampler {
         name: name.into(),
         resource: Some(resource),
@@ -31,7 +32,7 @@ fn sampler(name: &str, resource: usize, rule: &ImpliedBuffer) -> Sampler {
 }
 
 /// For the resource of a sampler.
-pub fn free_name(sampler: &str, pass: &Pass, resources: &[Resource]) -> String {
+pub fn free_name(sampler: &str, pass: &Pass, resources: &Resources) -> String {
     let is_taken = resources.iter().any(|resource| resource.name == sampler);
     if is_taken { format!("{sampler} of {}", pass.label) } else { sampler.into() }
 }
@@ -42,29 +43,29 @@ pub fn imply(
     dialect: &Arc<Dialect>,
     survey: &Survey,
     next_number: &mut usize,
-    resources: &mut Vec<Resource>,
+    resources: &mut Resources,
     sources: &mut Sources,
 ) -> Vec<(Pass, Arc<Dialect>)> {
-    let (mut filled, mut last_frame) = (Vec::new(), None);
+    let mut filled = Vec::new();
+    let mut last_frame = None;
     for rule in &dialect.runtime().buffers {
         let mut declared: Vec<_> = survey.uniforms.iter().filter(|uniform| uniform.is_sampler).collect();
         declared.sort_by_key(|uniform| (uniform.name.len(), &uniform.name));
         for uniform in declared.into_iter().take(MAX_PASSES) {
             let Some(suffix) = uniform.name.strip_prefix(&rule.sampler) else { continue };
             let macro_name = rule.macro_name.as_ref().map(|start| format!("{start}{suffix}"));
-            let is_named = |name: &String| survey.has_word(name, sources);
+            let is_named = |name: &String| survey.tested_macros.contains(name);
             if pass.samplers.iter().any(|bound| bound.name == uniform.name)
                 || !macro_name.as_ref().is_none_or(is_named)
             {
                 continue;
             }
             let mut add = || {
-                resources.push(Resource {
+                resources.push_and_get_key(Resource {
                     name: free_name(&uniform.name, &pass, resources),
                     span: Some(uniform.span),
                     kind: ResourceKind::Buffer(buffer(rule, uniform.comment(sources))),
-                });
-                resources.len() - 1
+                })
             };
             let resource =
                 if macro_name.is_some() { add() } else { last_frame.get_or_insert_with(|| (add(), rule)).0 };
@@ -93,7 +94,7 @@ pub fn imply(
         blend: pass.blend.take(),
         clear: std::mem::take(&mut pass.clear),
         fragment: Some(Code::file(sources.add_host("copy", include_str!("../../shaders/copy.frag")))),
-        samplers: vec![sampler("source", resource, rule)],
+        samplers: vec![sampler("source", resource, rule)].into(),
         ..fresh("copy")
     });
     passes.push((pass, dialect.clone()));

@@ -8,18 +8,19 @@ mod feeds;
 mod imply;
 mod split_models;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use cache::Cache;
-pub use feeds::{Feed, Feeds};
+pub use feeds::{Feed, Feeds, StageFeeds};
 pub use split_models::split_models;
 
 use crate::dialect::{Dialect, HostKind, Presets};
-use crate::glsl::{IncludePaths, Linked, Setup, Version};
-use crate::input::model::Vertex;
+use crate::glsl::{self, IncludePaths, Linked, Outline, Setup, Version};
 use crate::interface::Stage;
-use crate::scene::{Draw, Pass, Resource, ResourceKind, Scene};
-use crate::source::{Diagnostic, Diagnostics, Sources};
+use crate::mesh::Vertex;
+use crate::scene::{Draw, Pass, ResourceKind, Resources, Scene};
+use crate::source::{Diagnostics, Sources};
 
 use bind_pictures::bind_pictures;
 use choose::Chooser;
@@ -31,6 +32,7 @@ pub struct Overrides<'a> {
     pub defines: &'a [(String, String)],
     pub values: &'a [(String, Vec<f64>)],
     pub keeps_alpha: bool,
+    pub allows_views: bool,
     /// Nothing will be drawn, so a lone stage needs no partner.
     pub is_only_looking: bool,
 }
@@ -44,7 +46,7 @@ pub struct Program {
 
 /// A pass, with all that decides its text and its values.
 struct PassInScene<'a> {
-    resources: &'a [Resource],
+    resources: &'a Resources,
     pass: &'a Pass,
     dialect: &'a Dialect,
     overrides: &'a Overrides<'a>,
@@ -61,70 +63,85 @@ pub struct Compiler<'a> {
 impl Compiler<'_> {
     /// The passes that are to run, with those that their dialects imply. The scene gains the buffers of those.
     pub fn compile(mut self, scene: &mut Scene, presets: Presets) -> Vec<Program> {
-        let (overrides, include_paths, scene_folder) =
-            (self.overrides, self.include_paths, scene.folder.clone());
-        let mut chooser =
-            Chooser { overrides, include_paths, scene_folder, presets, surveys: Default::default() };
-        let (mut passes, mut next_number) = (Vec::new(), scene.passes.len());
-        for pass in scene.passes.iter().filter(|pass| pass.turns > 0) {
-            match (chooser.choose(pass, self.sources), &pass.fragment) {
-                (Err(error), _) => self.diagnostics.push(*error),
-                (Ok(dialect), Some(code)) if dialect.runtime().implies_resources() && !pass.is_sound => {
-                    let survey = chooser.survey(pass, code, self.sources);
-                    let mut pass = pass.clone();
-                    if dialect.runtime().pictures_in_comments {
-                        bind_pictures(
-                            &mut pass,
-                            &survey,
-                            &mut scene.resources,
-                            self.sources,
-                            self.diagnostics,
-                        );
-                    }
-                    passes.extend(imply::imply(
-                        pass,
-                        &dialect,
-                        &survey,
-                        &mut next_number,
-                        &mut scene.resources,
-                        self.sources,
-                    ));
+        let passes = self.passes(scene, presets);
+        let names_passes = scene.passes.len() > 1 || passes.len() > 1;
+        let mut programs = Vec::new();
+        for (pass, dialect) in passes {
+            programs.extend(self.program(&scene.resources, pass, &dialect, names_passes));
+        }
+        programs
+    }
+
+    /// The names in the same passes.
+    pub fn outline(mut self, scene: &mut Scene, presets: Presets) -> Outline {
+        let mut outline = Outline::new();
+        let mut seen = HashSet::new();
+        for (pass, dialect) in &self.passes(scene, presets) {
+            let placed =
+                PassInScene { resources: &scene.resources, pass, dialect, overrides: self.overrides };
+            for stage in [Stage::Vertex, Stage::Fragment] {
+                let unit = placed.stage(stage, self.sources, self.diagnostics);
+                if seen.insert(unit.clone()) {
+                    glsl::add_to_outline(&mut outline, &unit, self.include_paths, self.sources);
                 }
-                (Ok(dialect), _) => passes.push((pass.clone(), dialect)),
             }
         }
-        let names_passes = scene.passes.len() > 1 || passes.len() > 1;
+        outline
+    }
+
+    fn passes(&mut self, scene: &mut Scene, presets: Presets) -> Vec<(Pass, Arc<Dialect>)> {
+        let mut chooser = Chooser {
+            overrides: self.overrides,
+            include_paths: self.include_paths,
+            scene_folder: scene.folder.clone(),
+            presets,
+            surveys: Default::default(),
+        };
+        let resources = &mut scene.resources;
+        let mut passes = Vec::new();
+        let mut next_number = scene.passes.len();
+        for pass in scene.passes.iter().filter(|pass| pass.turns > 0) {
+            let chosen = chooser.choose(pass, self.sources);
+            let Some(dialect) = self.diagnostics.keep_error(chosen.map_err(|error| *error)) else { continue };
+            let implies_resources = dialect.runtime().implies_resources() && !pass.is_sound;
+            let Some(code) = pass.fragment.as_ref().filter(|_| implies_resources) else {
+                passes.push((pass.clone(), dialect));
+                continue;
+            };
+            let survey = chooser.survey(pass, code, self.sources);
+            let mut pass = pass.clone();
+            if dialect.runtime().pictures_in_comments {
+                bind_pictures(&mut pass, &survey, resources, self.sources, self.diagnostics);
+            }
+            passes.extend(imply::imply(pass, &dialect, &survey, &mut next_number, resources, self.sources));
+        }
         passes
-            .into_iter()
-            .filter_map(|(pass, dialect)| self.program(&scene.resources, pass, &dialect, names_passes))
-            .collect()
     }
 
     fn program(
         &mut self,
-        resources: &[Resource],
+        resources: &Resources,
         pass: Pass,
         dialect: &Dialect,
         names_pass: bool,
     ) -> Option<Program> {
-        let (overrides, mut found) = (self.overrides, Diagnostics::default());
-        let placed = PassInScene { resources, pass: &pass, dialect, overrides };
+        let mut found = Diagnostics::default();
+        let placed = PassInScene { resources, pass: &pass, dialect, overrides: self.overrides };
         let units =
             [Stage::Vertex, Stage::Fragment].map(|stage| placed.stage(stage, self.sources, &mut found));
         let (linked, faults) = self.cache.link(units, setup(&placed), self.include_paths, self.sources);
         found.extend(faults);
-
-        let wired = linked.map(|linked| (placed.feeds(&linked, &mut found), linked));
-        let in_context = |diagnostic: Diagnostic| match diagnostic
-            .hint(names_pass.then(|| format!("in {}", pass.label)))
-        {
-            error if pass.is_optional && error.is_error() => {
-                error.into_warning().note("so the pass is left out")
+        let feeds = linked.as_ref().map(|linked| placed.feeds(linked, &mut found));
+        for mut diagnostic in found {
+            if names_pass {
+                diagnostic = diagnostic.note(format!("in {}", pass.label));
             }
-            other => other,
-        };
-        self.diagnostics.extend(found.into_iter().map(in_context));
-        wired.map(|(feeds, linked)| Program { pass, linked, feeds, dialect: dialect.name.clone() })
+            if pass.is_optional && diagnostic.is_error() {
+                diagnostic = diagnostic.into_warning().note("so the pass is left out");
+            }
+            self.diagnostics.push(diagnostic);
+        }
+        Some(Program { pass, linked: linked?, feeds: feeds?, dialect: dialect.name.clone() })
     }
 }
 
@@ -143,5 +160,6 @@ fn setup(&PassInScene { resources, pass, dialect, overrides }: &PassInScene) -> 
     // The standard dialect's partner is only a fallback, but any other's is the one that the shader is meant for.
     let has_partner = dialect.own_host(partner).is_some() && dialect.name != crate::dialect::standard().name;
     let lone_stage = (pass.is_lone_stage && overrides.is_only_looking && !has_partner).then_some(stage);
-    Setup { topology: pass.draw.topology(), attributes, colour_targets, has_depth, lone_stage }
+    let follows_view = overrides.allows_views && pass.target.is_none() && !pass.is_sound;
+    Setup { topology: pass.draw.topology(), attributes, colour_targets, has_depth, follows_view, lone_stage }
 }

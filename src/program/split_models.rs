@@ -1,13 +1,12 @@
 //! A pipeline draws one kind of primitive, so a model's faces, lines and points each get a pass.
 
-use std::sync::Arc;
-
-use crate::input::Data;
+use crate::handle::ResourceId;
 use crate::interface::Topology;
+use crate::mesh::Mesh;
 use crate::scene::{Clear, Draw, Pass};
 
-/// The further passes are numbered after the scene's own. `data` is in the order of the resources.
-pub fn split_models(passes: &[Pass], data: &[Option<Arc<Data>>]) -> Vec<Pass> {
+/// The further passes are numbered after the scene's own.
+pub fn split_models<'a>(passes: &[Pass], mesh_of: impl Fn(ResourceId) -> Option<&'a Mesh>) -> Vec<Pass> {
     let mut next_number = passes.len();
     let mut split = Vec::new();
     for pass in passes {
@@ -15,7 +14,7 @@ pub fn split_models(passes: &[Pass], data: &[Option<Arc<Data>>]) -> Vec<Pass> {
             split.push(pass.clone());
             continue;
         };
-        let Some(Data::Mesh(mesh)) = data[resource].as_deref() else {
+        let Some(mesh) = mesh_of(resource) else {
             split.push(pass.clone());
             continue;
         };

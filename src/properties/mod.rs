@@ -20,8 +20,8 @@ fn assert_in_place(report: &Report) {
     assert!(!report.to_string().contains("please report this bug"), "{report}");
 }
 
-/// What comes out of the preprocessor goes through it again unchanged.
-pub fn preprocessor(text: &str) {
+/// What comes out of the preprocessor goes through it again unchanged. Returns whether anything came out.
+pub fn preprocessor(text: &str) -> bool {
     let run = |text: &str| {
         let mut report = Report::default();
         let file = report.sources.add("input".into(), text);
@@ -30,9 +30,9 @@ pub fn preprocessor(text: &str) {
         assert_in_place(&report);
         output
     };
-    if let Some(first) = run(text).filter(|first| !first.contains("__LINE__")) {
-        assert_eq!(run(&first), Some(first));
-    }
+    let Some(first) = run(text).filter(|first| !first.contains("__LINE__")) else { return false };
+    assert_eq!(run(&first).as_ref(), Some(&first));
+    !first.is_empty()
 }
 
 fn load(name: &str, bytes: &[u8]) -> Option<Scene> {
@@ -40,21 +40,28 @@ fn load(name: &str, bytes: &[u8]) -> Option<Scene> {
     for (name, bytes) in [("a.frag", &b"void main() {}"[..]), (name, bytes)] {
         std::fs::write(folder.path().join(name), bytes).expect("it can be written to");
     }
-    let loaded =
-        Scene::load(folder.path().join(name), &LoadOptions { is_untrusted: true, ..LoadOptions::default() });
+    let options = LoadOptions { is_untrusted: true, ..LoadOptions::default() };
+    for found in Scene::names(folder.path().join(name), &options) {
+        assert!(found.declared.start <= found.declared.end, "{found:?}");
+    }
+    let loaded = Scene::load(folder.path().join(name), &options);
     assert_in_place(loaded.as_ref().map_or_else(|report| &**report, Scene::warnings));
     loaded.ok()
 }
 
 /// A shader is refused in the user's terms, or what we print for it is accepted by naga and becomes SPIR-V.
 pub fn parser(bytes: &[u8]) -> Option<Scene> {
-    load("input.glsl", bytes)
-        .inspect(|scene| _ = scene.translate(Language::SpirV).unwrap_or_else(|report| panic!("{report}")))
+    let scene = load("input.glsl", bytes)?;
+    if let Err(report) = scene.translate(Language::SpirV) {
+        panic!("{report}");
+    }
+    Some(scene)
 }
 
 /// The XML always parses, and has the entries that were found.
 pub fn metadata(text: &str) {
-    let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
+    let mut sources = Sources::default();
+    let mut diagnostics = Diagnostics::default();
     let entries = meta::scan(sources.add("input".into(), text), text, &mut diagnostics);
     assert_in_place(&Report { sources, diagnostics });
     let xml = meta::to_xml(text, &entries);
@@ -72,16 +79,20 @@ pub fn metadata(text: &str) {
 }
 
 /// It is read as TOML, as saved JSON and as a preset. A value that is written into a scene is read back from it.
-pub fn scene(bytes: &[u8]) {
+/// Returns whether it was a scene that took the value.
+pub fn scene(bytes: &[u8]) -> bool {
     load("input.json", bytes);
     if let Ok(text) = std::str::from_utf8(bytes) {
         _ = toml::from_str::<crate::dialect::Dialect>(text);
     }
     let values = [("written_value", crate::interface::ScalarType::Float, &[0.25, -3.0][..])];
     let rewritten = crate::scene::with_values(bytes, crate::scene::Format::Toml, "", &values);
-    if let (Some(_), Ok(rewritten)) = (load("input.toml", bytes), rewritten) {
-        let again = load("input.toml", &rewritten).expect("a scene stays valid");
-        let has_value = |kind: &_| matches!(kind, crate::scene::ResourceKind::Uniform(uniform) if uniform.value == values[0].2);
-        assert!(again.0.resources.iter().any(|resource| has_value(&resource.kind)));
-    }
+    let (Some(_), Ok(rewritten)) = (load("input.toml", bytes), rewritten) else { return false };
+    let again = load("input.toml", &rewritten).expect("a scene stays valid");
+    let written = again.resources().iter().find(|resource| resource.name == values[0].0);
+    let Some(crate::scene::ResourceKind::Uniform(uniform)) = written.map(|resource| &resource.kind) else {
+        panic!("the value was not written");
+    };
+    assert_eq!(uniform.value, values[0].2);
+    true
 }

@@ -30,7 +30,7 @@ pub const MAX_PASSES: usize = 4096;
 #[derive(Default)]
 pub struct Scene {
     pub folder: PathBuf,
-    pub resources: Vec<Resource>,
+    pub resources: Resources,
     pub passes: Vec<Pass>,
     pub restarts_on_save: bool,
 }
@@ -91,5 +91,5 @@ pub fn folder_of(path: &Path) -> PathBuf {
 
 fn open(path: &Path, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Option<FileId> {
     let failure = |cause| Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()));
-    sources.read(path).map_err(|cause| diagnostics.push(failure(cause))).ok()
+    diagnostics.keep_error(sources.read(path).map_err(failure))
 }

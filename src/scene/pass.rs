@@ -1,10 +1,10 @@
 //! One draw call.
 
+use crate::handle::{List, ResourceId, SamplerId};
 use crate::interface::Topology;
 pub use crate::interface::{Blend, BlendFactor, Comparison, DepthTest, Filter, Sampling, Wrap};
 use crate::source::{FileId, Span};
 
-/// Resources are named by their position in the scene's list.
 #[derive(Clone)]
 pub struct Pass {
     pub number: usize,
@@ -12,7 +12,7 @@ pub struct Pass {
     pub label: String,
     pub span: Option<Span>,
     /// `None` is the screen.
-    pub target: Option<usize>,
+    pub target: Option<ResourceId>,
     /// `None` is a triangle that covers the target.
     pub vertex: Option<Code>,
     /// `None` is the dialect's own.
@@ -23,7 +23,7 @@ pub struct Pass {
     /// It was written in the comment of a shader file.
     pub is_embedded: bool,
     pub defines: Vec<(String, String)>,
-    pub samplers: Vec<Sampler>,
+    pub samplers: List<SamplerId, Sampler>,
     pub draw: Draw,
     pub blend: Option<Blend>,
     pub depth: Option<DepthTest>,
@@ -53,7 +53,7 @@ impl Pass {
             dialect: None,
             is_embedded: false,
             defines: Vec::new(),
-            samplers: Vec::new(),
+            samplers: List::new(),
             draw: Draw::TRIANGLE,
             blend: None,
             depth: None,
@@ -84,7 +84,7 @@ impl Code {
 pub struct Sampler {
     pub name: String,
     /// `None` only after a fault.
-    pub resource: Option<usize>,
+    pub resource: Option<ResourceId>,
     /// The one after the last colour is depth.
     pub attachment: u32,
     pub sampling: Sampling,
@@ -99,7 +99,7 @@ pub enum Draw {
     },
     /// The part of a model that has this topology.
     Model {
-        resource: usize,
+        resource: ResourceId,
         topology: Topology,
         instances: u32,
     },

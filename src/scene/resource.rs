@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 
 use super::{History, Media, MediaSource, Sequence};
+use crate::handle::{List, ResourceId};
 use crate::interface::Dimension;
 use crate::source::Span;
 
 pub const MAX_ATTACHMENTS: u32 = 8;
+
+pub type Resources = List<ResourceId, Resource>;
 
 #[derive(Clone)]
 pub struct Resource {

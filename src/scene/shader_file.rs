@@ -31,7 +31,8 @@ pub fn in_dialect(
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> Option<Scene> {
-    let (runtime, span) = (dialect.map(Dialect::runtime), Some(Span::new(file, 0..0)));
+    let runtime = dialect.map(Dialect::runtime);
+    let span = Some(Span::new(file, 0..0));
     let mut scene = match runtime.and_then(|runtime| runtime.scene.as_ref()) {
         Some(text) => toml::read(
             sources.add_host("the dialect's scene", text),
@@ -46,11 +47,15 @@ pub fn in_dialect(
     let text = &sources[file].text;
     let named =
         sources[file].path.as_deref().and_then(stage_in_name).filter(|_| !text.contains("GRIM_VERTEX"));
-    scene.passes.iter_mut().for_each(|pass| (pass.span, pass.is_lone_stage) = (span, named.is_some()));
+    for pass in &mut scene.passes {
+        (pass.span, pass.is_lone_stage) = (span, named.is_some());
+    }
     if named.or(runtime.and_then(|runtime| runtime.stage)) != Some(Stage::Vertex) {
         return Some(with_stages(scene, file, text));
     }
-    scene.passes.iter_mut().for_each(|pass| pass.vertex = Some(Code::file(file)));
+    for pass in &mut scene.passes {
+        pass.vertex = Some(Code::file(file));
+    }
     Some(scene)
 }
 

@@ -91,7 +91,8 @@ pub fn read(
         stems.flat_map(|stem| SOUND_EXTENSIONS.map(|extension| format!("{stem}.{extension}"))).collect();
     let mut paths =
         media_folders.iter().chain([&folder]).flat_map(|folder| names.iter().map(|name| folder.join(name)));
-    let (found, mut is_heard) = (paths.find(|path| sources.exists(path)), false);
+    let found = paths.find(|path| sources.exists(path));
+    let mut is_heard = false;
     let histories = scene.resources.iter_mut().filter_map(|resource| match resource.kind {
         ResourceKind::History(History::Touch) => None,
         ResourceKind::History(history) => Some((history, resource)),

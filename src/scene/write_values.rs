@@ -57,7 +57,8 @@ pub fn with_values(
     };
     let place = toml.clone().unwrap_or(start..start);
     let document = Document::parse(&text[place.clone()]).or(Err("it is not valid TOML just now"))?;
-    let (mut edits, mut added) = (Vec::new(), String::new());
+    let mut edits = Vec::new();
+    let mut added = String::new();
     for &(name, scalar, numbers) in values {
         let Some(item) = document.get(name) else {
             added += &new_table(name, numbers, scalar);

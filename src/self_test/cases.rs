@@ -6,9 +6,10 @@ use std::path::Path;
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
-use crate::gpu::{Gpu, RenderOptions, Renderer};
+use crate::gpu::{Gpu, RenderOptions};
 use crate::input::Clock;
 use crate::load::{LoadOptions, Scene};
+use crate::render::Renderer;
 use crate::source::Report;
 
 static CASES: Dir = include_dir!("$CARGO_MANIFEST_DIR/tests/cases");

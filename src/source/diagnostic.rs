@@ -4,9 +4,13 @@ use std::collections::HashSet;
 
 use super::Span;
 
+/// How much a diagnostic matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Severity {
+    /// What was asked for cannot be done.
     Error,
+    /// It is done, but perhaps not as it was meant.
     Warning,
 }
 
@@ -79,6 +83,17 @@ impl Diagnostics {
         }
     }
 
+    /// Returns the value, or else notes the error.
+    pub fn keep_error<T>(&mut self, outcome: Result<T, Diagnostic>) -> Option<T> {
+        match outcome {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.push(error);
+                None
+            }
+        }
+    }
+
     pub fn has_errors(&self) -> bool {
         self.failed
     }
@@ -90,7 +105,17 @@ impl Diagnostics {
 
 impl Extend<Diagnostic> for Diagnostics {
     fn extend<T: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: T) {
-        diagnostics.into_iter().for_each(|diagnostic| self.push(diagnostic));
+        for diagnostic in diagnostics {
+            self.push(diagnostic);
+        }
+    }
+}
+
+impl From<Diagnostic> for Diagnostics {
+    fn from(diagnostic: Diagnostic) -> Self {
+        let mut diagnostics = Self::default();
+        diagnostics.push(diagnostic);
+        diagnostics
     }
 }
 

@@ -56,9 +56,44 @@ pub struct Sources {
     tracked: Vec<PathBuf>,
     /// If it is set, nothing else is read than what lies below these real paths.
     pub allowed: Option<Vec<PathBuf>>,
+    /// Texts that take the place of files, by their real paths.
+    unsaved: HashMap<PathBuf, Arc<str>>,
+}
+
+/// With links followed. The file itself need not exist.
+fn real_path(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize().or_else(|error| {
+        let (folder, name) = path.parent().zip(path.file_name()).ok_or(error)?;
+        Ok(Path::new(".").join(folder).canonicalize()?.join(name))
+    })
+}
+
+fn read_text(path: &Path) -> Result<Arc<str>, ReadError> {
+    let metadata = path.metadata()?;
+    // Opening a named pipe would wait for ever.
+    if !metadata.is_file() && !metadata.is_dir() {
+        return Err(ReadError::NotAFile);
+    }
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_SOURCE_BYTES {
+        return Err(ReadError::TooLarge);
+    }
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    if text.bytes().take(2).any(|byte| byte == 0) {
+        return Err(ReadError::NotText);
+    }
+    Ok(text.into())
 }
 
 impl Sources {
+    /// From here on, the path has this text, whether or not there is such a file. Its folder must exist.
+    pub fn lay_over(&mut self, path: &Path, text: &str) {
+        if let Ok(real) = real_path(path) {
+            self.unsaved.insert(real, text.strip_prefix('\u{feff}').unwrap_or(text).into());
+        }
+    }
+
     /// Files are read anew from here on.
     pub fn begin_load(&mut self) {
         self.fresh.clear();
@@ -83,7 +118,8 @@ impl Sources {
 
     pub fn exists(&mut self, path: &Path) -> bool {
         self.stamp(path);
-        path.is_file()
+        let is_unsaved = || real_path(path).is_ok_and(|real| self.unsaved.contains_key(&real));
+        path.is_file() || !self.unsaved.is_empty() && is_unsaved()
     }
 
     /// Also returns the paths that `work` looked at.
@@ -98,23 +134,16 @@ impl Sources {
         if !self.allows(path) {
             return Err(ReadError::Outside);
         }
-        let identity = Identity::RealPath(path.canonicalize()?);
+        let real = real_path(path)?;
+        let identity = Identity::RealPath(real.clone());
         if let Some(&known) = self.ids.get(&identity).filter(|id| self.fresh.contains(id)) {
             return Ok(known);
         }
-        // Opening a named pipe would wait for ever.
-        if !path.is_file() && !path.is_dir() {
-            return Err(ReadError::NotAFile);
-        }
-        let mut bytes = Vec::new();
-        File::open(path)?.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_SOURCE_BYTES {
-            return Err(ReadError::TooLarge);
-        }
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        if text.bytes().take(2).any(|byte| byte == 0) {
-            return Err(ReadError::NotText);
-        }
+        let text = match self.unsaved.get(&real) {
+            Some(text) if text.len() as u64 > MAX_SOURCE_BYTES => return Err(ReadError::TooLarge),
+            Some(text) => text.clone(),
+            None => read_text(path)?,
+        };
         let shown: PathBuf = path.strip_prefix(".").unwrap_or(path).components().collect();
         Ok(self.store(identity, shown.display().to_string(), Some(path.into()), &text))
     }

@@ -2,6 +2,7 @@
 
 mod diagnostic;
 mod files;
+mod message;
 mod render;
 mod stamp;
 mod suggest;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use files::{ReadError, Sources};
+pub use message::{Location, Message};
 pub use render::Report;
 pub use stamp::Stamp;
 pub use suggest::{count_of, did_you_mean, list_of, nearest, similar_file};

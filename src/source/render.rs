@@ -6,7 +6,7 @@ use codespan_reporting::diagnostic::{self as codespan, Label, LabelStyle};
 use codespan_reporting::files::{self, Files};
 use codespan_reporting::term::{self, termcolor};
 
-use super::{Diagnostic, Diagnostics, FileId, Severity, Sources, Span};
+use super::{Diagnostic, Diagnostics, FileId, Message, Severity, Sources, Span};
 
 const MAX_SHOWN: usize = 50;
 /// Minified shaders have lines of any length, so an excerpt keeps this much around its labels.
@@ -37,24 +37,9 @@ impl Report {
         Self { sources: self.sources.clone(), diagnostics }
     }
 
-    /// One object for each diagnostic, for editors. Those that have no place are given to `main_file`.
-    pub(crate) fn to_json(&self, main_file: &str) -> impl Iterator<Item = serde_json::Value> {
-        self.diagnostics.iter().map(move |diagnostic| {
-            let ends = diagnostic.span.map(|span| {
-                [span.start, span.end].map(|byte| self.sources.position(span.file, byte as usize))
-            });
-            let number = |end: usize, part: usize| ends.map(|ends| ends[end][part]);
-            serde_json::json!({
-                "severity": if diagnostic.is_error() { "error" } else { "warning" },
-                "file": diagnostic.span.map_or(main_file, |span| &self.sources[span.file].name),
-                "line": number(0, 0),
-                "column": number(0, 1),
-                "end_line": number(1, 0),
-                "end_column": number(1, 1),
-                "message": diagnostic.message,
-                "notes": diagnostic.notes,
-            })
-        })
+    /// The errors and warnings as data, in the order in which they were found.
+    pub fn diagnostics(&self) -> impl Iterator<Item = Message> {
+        self.diagnostics.iter().map(|diagnostic| self.sources.message(diagnostic))
     }
 
     pub(crate) fn render(&self, coloured: bool) -> String {
@@ -148,7 +133,8 @@ impl<'a> Files<'a> for Excerpts<'a> {
     }
 
     fn line_range(&'a self, file: FileId, line: usize) -> Result<std::ops::Range<usize>, files::Error> {
-        let (starts, text) = (self.sources[file].line_starts(), &self.sources[file].text);
+        let starts = self.sources[file].line_starts();
+        let text = &self.sources[file].text;
         let bound = |line: usize| starts.get(line).copied().unwrap_or(text.len());
         let whole = bound(line)..bound(line + 1);
         let marks = self.spans.iter().filter(|span| span.file == file);

@@ -65,8 +65,9 @@ pub fn make_sound(project: &Project, name: &str, seconds: f64, level: impl Fn(f6
         sample_format: hound::SampleFormat::Float,
     };
     let mut writer = hound::WavWriter::create(project.path(name), format).unwrap();
-    (0..(seconds * 44_100.0) as u32)
-        .for_each(|n| writer.write_sample(level(f64::from(n) / 44_100.0) as f32).unwrap());
+    for n in 0..(seconds * 44_100.0) as u32 {
+        writer.write_sample(level(f64::from(n) / 44_100.0) as f32).unwrap();
+    }
 }
 
 fn decode(project: &Project, name: &str, conversion: &str) -> Vec<gst::Buffer> {
@@ -88,12 +89,13 @@ pub fn watch(project: &Project, name: &str) -> (Vec<[u8; 3]>, f64) {
     let frames = decode(project, name, "videoconvert ! video/x-raw,format=AYUV");
     let colour = |frame: &gst::Buffer| {
         let bytes = frame.map_readable().unwrap();
-        let (y, [u, v]) =
-            ((f64::from(bytes[1]) - 16.0) / 219.0, [2, 3].map(|n| (f64::from(bytes[n]) - 128.0) / 224.0));
+        let y = (f64::from(bytes[1]) - 16.0) / 219.0;
+        let [u, v] = [2, 3].map(|n| (f64::from(bytes[n]) - 128.0) / 224.0);
         [y + 1.5748 * v, y - 0.1873 * u - 0.4681 * v, y + 1.8556 * u]
             .map(|level| (255.0 * level).round() as u8)
     };
-    let (first, last) = (&frames[0], &frames[frames.len() - 1]);
+    let first = &frames[0];
+    let last = &frames[frames.len() - 1];
     let seconds = (last.pts().unwrap() + last.duration().unwrap() - first.pts().unwrap()).seconds_f64();
     (frames.iter().map(colour).collect(), seconds)
 }

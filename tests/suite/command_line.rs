@@ -34,9 +34,9 @@ fn a_file_s_own_version_wins_and_the_dialect_is_detected() {
             "both.glsl",
             judging("__VERSION__ == 410") + "void main() { mainImage(gl_FragColor, vec2(0)); }",
         );
-    ["own.glsl --gl es2", "toy.glsl", "both.glsl"]
-        .into_iter()
-        .for_each(|arguments| assert_green(&project, arguments));
+    for arguments in ["own.glsl --gl es2", "toy.glsl", "both.glsl"] {
+        assert_green(&project, arguments);
+    }
 }
 
 #[test]

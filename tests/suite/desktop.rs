@@ -96,10 +96,14 @@ impl Window {
             command.env("WINIT_X11_SCALE_FACTOR", "1");
         }
         command.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY").stderr(Stdio::piped());
-        let (mut program, log) = (Process(command.spawn().unwrap()), Arc::new(Mutex::new(String::new())));
-        let (lines, written) = (BufReader::new(program.0.stderr.take().unwrap()).lines(), log.clone());
+        let mut program = Process(command.spawn().unwrap());
+        let log = Arc::new(Mutex::new(String::new()));
+        let lines = BufReader::new(program.0.stderr.take().unwrap()).lines();
+        let written = log.clone();
         std::thread::spawn(move || {
-            lines.map_while(Result::ok).for_each(|line| *written.lock().unwrap() += &(line + "\n"))
+            for line in lines.map_while(Result::ok) {
+                *written.lock().unwrap() += &(line + "\n");
+            }
         });
         let mut window = Self { program, display, id: String::new(), log };
         let found = eventually(|| {

@@ -15,7 +15,9 @@ fn steady_calls(project: &Project) -> BTreeMap<String, i64> {
         Run::of(spied(project, &format!("render scene.glsl --size 8x8 --frames {frames} -o last.png")))
             .succeeds();
         let log = String::from_utf8(project.read("calls")).unwrap();
-        log.lines().for_each(|name| *counts.entry(name.to_owned()).or_default() += sign);
+        for name in log.lines() {
+            *counts.entry(name.to_owned()).or_default() += sign;
+        }
     }
     counts.retain(|_, count| *count != 0);
     counts

@@ -34,7 +34,9 @@ fn sources_past_the_limits_are_refused() {
     assert_refused(&shader(&painting(&format!("p, {}1", "p.x + ".repeat(20_000)))), "limit of 8192");
     assert_refused(&shader("float huge[2000][2000]; void main() {}"), "limit of 1048576");
     let project = shader("#include \"0.glsl\"");
-    (0..70).for_each(|n| project.write(&format!("{n}.glsl"), format!("#include \"{}.glsl\"", n + 1)));
+    for n in 0..70 {
+        project.write(&format!("{n}.glsl"), format!("#include \"{}.glsl\"", n + 1));
+    }
     assert_refused(&project, "limit of 64");
 }
 

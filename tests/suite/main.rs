@@ -1,6 +1,7 @@
 //! The integration tests, in one binary because linking is slow. Those that draw fail if there is no adapter.
 
 mod adapted;
+mod architecture;
 mod backends;
 mod bench;
 mod cases;
@@ -10,6 +11,7 @@ mod command_line;
 mod desktop;
 mod dialects;
 mod driver;
+mod embedding;
 mod errors;
 mod export;
 mod faults;
@@ -17,6 +19,7 @@ mod faults;
 mod ffmpeg;
 #[cfg(feature = "media")]
 mod footage;
+mod generated;
 mod gifs;
 mod interface;
 mod limits;
@@ -26,11 +29,13 @@ mod models;
 #[cfg(feature = "media")]
 mod movies;
 mod mutation;
+mod names;
 mod pass_state;
 mod platforms;
 #[allow(dead_code)]
 #[path = "../../benches/process.rs"]
 mod process;
+mod released;
 mod reload;
 mod safety;
 mod saved_files;
@@ -44,4 +49,5 @@ mod textures;
 mod untrusted;
 #[cfg(feature = "media")]
 mod video;
+mod views;
 mod window;

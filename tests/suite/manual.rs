@@ -18,13 +18,17 @@ fn pages() -> impl Iterator<Item = PathBuf> {
 
 /// Returns how many commands it ran. Those that build or install the program are left to the scripts' own use.
 fn follow(page: &Path) -> usize {
-    let (project, text, mut count) = (Project::new(), std::fs::read_to_string(page).unwrap(), 0);
+    let project = Project::new();
+    let text = std::fs::read_to_string(page).unwrap();
+    let mut count = 0;
     std::os::unix::fs::symlink(Path::new("examples").canonicalize().unwrap(), project.path("examples"))
         .unwrap();
     let program_folder = Path::new(env!("CARGO_BIN_EXE_grimoire")).parent().unwrap();
     for block in text.split("```").skip(1).step_by(2) {
         let (head, body) = block.split_once('\n').unwrap();
-        head.split_once(' ').into_iter().for_each(|(_, name)| project.write(name, body));
+        if let Some((_, name)) = head.split_once(' ') {
+            project.write(name, body);
+        }
         for line in body
             .lines()
             .filter(|line| head == "sh" && !line.starts_with("cargo ") && !line.starts_with("scripts/"))

@@ -27,7 +27,8 @@ fn mutate(text: &str, random: &mut fastrand::Rng) -> String {
     let mut pieces: Vec<String> = pieces(text).into_iter().map(str::to_owned).collect();
     let spare: Vec<&str> = SPARE_WORDS.split_whitespace().collect();
     for _ in 0..random.usize(1..=2) {
-        let (here, there) = (random.usize(..pieces.len()), random.usize(..pieces.len()));
+        let here = random.usize(..pieces.len());
+        let there = random.usize(..pieces.len());
         let word = format!(" {} ", spare[random.usize(..spare.len())]);
         match random.u8(..5) {
             0 => pieces[here].clear(),
@@ -47,7 +48,9 @@ fn damaged_cases_never_reach_naga_or_panic() {
     let mut files =
         ["glsl", "scenes", "shadertoy"].map(|kind| entries(format!("tests/cases/{kind}"))).concat();
     files.retain(|path| path.is_file());
-    let (project, mut random, mut refused) = (Project::new(), fastrand::Rng::with_seed(1), 0);
+    let project = Project::new();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut refused = 0;
     for path in files.iter().cycle().take(rounds) {
         let text = mutate(&std::fs::read_to_string(path).unwrap(), &mut random);
         let name = format!("mutant.{}", path.extension().unwrap().display());

@@ -62,9 +62,9 @@ fn media_are_found_by_name_and_turned_as_the_site_does() {
     ), &inputs));
     save_column(&project, "toy/tile.png", 10, 20);
     save_column(&project, "store/0a40562379b63.png", 30, 40);
-    (0..6).for_each(|face| {
+    for face in 0..6 {
         save_column(&project, &format!("store/sky_{face}.png").replace("_0", ""), face, face)
-    });
+    }
     project.write(
         "store/fog.bin",
         [*b"BIN\0", [1, 0, 0, 0], [1, 0, 0, 0], [2, 0, 0, 0], [1, 0, 10, 0], [0; 4], 2.5f32.to_le_bytes()]

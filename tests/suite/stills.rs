@@ -5,6 +5,9 @@ use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, WritableImage};
 use crate::ffmpeg::{PATCHES, assert_near, decoded, generate};
 use crate::support::Project;
 
+/// Each with its level.
+type Channels<'a> = &'a [(&'a str, f32)];
+
 fn showing(name: &str) -> Project {
     let shader = "void mainImage(out vec4 c, vec2 p) { c = texelFetch(t, ivec2(p), 0); }";
     Project::single(&format!("[t]\nimage = '{name}'\n[[pass]]\nt = 't'"), shader)
@@ -54,7 +57,7 @@ fn the_channels_of_an_exr_become_colours_by_their_names() {
         ("ViewLayer.Combined.R", 0.2),
         ("ViewLayer.Depth.Z", 9.0),
     ];
-    let files: [(&[(&str, f32)], [u8; 4]); 5] = [
+    let files: [(Channels, [u8; 4]); 5] = [
         (&[("Z", 0.2)], [51, 51, 51, 255]),
         (&[("Y", 0.2), ("A", 0.4)], [51, 51, 51, 102]),
         (&[("R", 0.2), ("G", 0.4)], [51, 102, 0, 255]),

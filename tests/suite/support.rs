@@ -8,7 +8,7 @@ use grimoire::{AdapterChoice, Clock, Gpu, LoadOptions, Picture, RenderOptions, R
 
 pub const GREEN: [u8; 3] = [0, 255, 0];
 
-static GPU: LazyLock<Gpu> =
+pub static GPU: LazyLock<Gpu> =
     LazyLock::new(|| Gpu::open(&AdapterChoice::default()).unwrap_or_else(|report| panic!("{report}")));
 
 /// The last of some frames. Nothing may have degraded on the way.

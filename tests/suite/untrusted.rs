@@ -17,7 +17,8 @@ fn project() -> Project {
 
 #[test]
 fn whatever_reaches_beyond_the_folder_is_refused() {
-    let (project, outside) = (project(), "outside the scene's folder");
+    let project = project();
+    let outside = "outside the scene's folder";
     let pass = "[[pass]]\nfragment = 'inner/a.frag'";
     for (resource, more, refusal) in [
         ("pipeline = 'videotestsrc ! appsink name=appsink'", "", "is a pipeline"),

@@ -235,8 +235,8 @@ fn gstreamer_starts_only_for_media_that_are_played() {
 fn in_a_window_a_clip_follows_the_keys_and_outlives_a_bad_save() {
     let project = playing("video = 'clip.mkv'", "vec3(texture(v, vec2(0.5)).r, 1, 0)");
     make_clip(&project, "clip.mkv", LOSSLESS, 16, 200, |number, _| 1 + number as u8);
-    let (window, spot) =
-        (Window::open(project.command("scene.glsl --width 600 --height 300 --fps 30")), [300, 290]);
+    let window = Window::open(project.command("scene.glsl --width 600 --height 300 --fps 30"));
+    let spot = [300, 290];
     window.until(spot, |pixel| pixel[0] > 5);
     for (keys, level) in [("F1 F4", 1), ("F3", 2), ("F3", 3), ("F2", 2)] {
         window.xdotool(&format!("key {keys}"));

@@ -8,10 +8,8 @@ const SMALL: &str = "scene.glsl --width 200 --height 100";
 /// Red is what a feedback buffer has counted, green is the frame's number, and blue is its time in frames.
 fn counter() -> Project {
     let toml = "[count]\n[[pass]]\nbuffer = 'count'\ns = 'count'\n[[pass]]\ns = 'count'";
-    let (add, show) = (
-        painting("texelFetch(s, ivec2(p), 0).rgb + 1."),
-        painting("vec3(texelFetch(s, ivec2(p), 0).r, iFrame, iTime * 60.) / 255."),
-    );
+    let add = painting("texelFetch(s, ivec2(p), 0).rgb + 1.");
+    let show = painting("vec3(texelFetch(s, ivec2(p), 0).r, iFrame, iTime * 60.) / 255.");
     Project::single(toml, &format!("#ifdef GRIM_PASS_0\n{add}\n#else\n{show}\n#endif"))
 }
 

@@ -3,10 +3,11 @@
 //! Metal's fast `atan2` is undefined on both axes, and FXC's is NaN at the origin, where browsers give 0.
 
 use crate::glsl::analyse::Shader;
+use crate::glsl::built_ins::BuiltIn;
 use crate::glsl::tree::{Expr, Op};
 
 pub fn rewrite(shader: &mut Shader, expr: Expr) -> Expr {
-    if expr.op == Op::BuiltIn("atan") && expr.operands.len() == 2 {
+    if expr.op == Op::BuiltIn(BuiltIn::Atan) && expr.operands.len() == 2 {
         return shader.library_call("angle_of", expr.operands, expr.ty, expr.at);
     }
     expr

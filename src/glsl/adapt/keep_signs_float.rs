@@ -3,11 +3,12 @@
 //! HLSL's `sign` returns an int and naga does not convert it, so its bits, or a quotient of two, would be an int's.
 
 use crate::glsl::analyse::Shader;
+use crate::glsl::built_ins::BuiltIn;
 use crate::glsl::tree::{Expr, Op};
 use crate::glsl::types::Scalar;
 
 pub fn rewrite(shader: &mut Shader, expr: Expr) -> Expr {
-    if expr.op != Op::BuiltIn("sign") || expr.ty.scalar() != Some(Scalar::Float) {
+    if expr.op != Op::BuiltIn(BuiltIn::Sign) || expr.ty.scalar() != Some(Scalar::Float) {
         return expr;
     }
     let ty = expr.ty.clone();

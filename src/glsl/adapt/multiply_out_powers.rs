@@ -4,6 +4,7 @@
 //! Metal and DXC go through a logarithm, and would give NaN.
 
 use crate::glsl::analyse::Shader;
+use crate::glsl::built_ins::BuiltIn;
 use crate::glsl::tree::{Expr, Op};
 
 const POWERS: [(f32, &str); 8] = [
@@ -24,7 +25,7 @@ fn library_name(exponent: &Expr) -> Option<&'static str> {
 }
 
 pub fn rewrite(shader: &mut Shader, mut expr: Expr) -> Expr {
-    if expr.op == Op::BuiltIn("pow")
+    if expr.op == Op::BuiltIn(BuiltIn::Pow)
         && let Some(name) = library_name(&expr.operands[1])
     {
         expr.operands.truncate(1);

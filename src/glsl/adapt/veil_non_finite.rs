@@ -4,6 +4,7 @@
 //! `min(1. / 0., d)`. The hardware computes with them as IEEE 754 says.
 
 use crate::glsl::analyse::Shader;
+use crate::glsl::built_ins::BuiltIn;
 use crate::glsl::operator::BinaryOp;
 use crate::glsl::token::At;
 use crate::glsl::tree::{Expr, Module, Op, Role, Variable};
@@ -33,7 +34,7 @@ fn unforeseen_zero(module: &mut Module, stage: Stage) -> Expr {
         Stage::Vertex => input("gl_VertexIndex", Type::UINT),
         Stage::Fragment => {
             let x = input("gl_FragCoord", Type::vec(4)).leading(1);
-            Expr::built_in("floatBitsToUint", vec![x], Type::UINT, at)
+            Expr::built_in(BuiltIn::FloatBitsToUint, vec![x], Type::UINT, at)
         }
     };
     Expr::binary(BinaryOp::ShiftRight, bits, Expr::filled(&Type::UINT, 31, at))

@@ -1,8 +1,8 @@
 //! Calls: choosing among overloads, and saying why none fits.
 
-use super::Checker;
 use super::scope::{Meaning, Wanted};
-use crate::glsl::built_ins::{self, Signature};
+use super::{Checker, Named};
+use crate::glsl::built_ins::{Access, BuiltIn, Signature};
 use crate::glsl::fault::Fault;
 use crate::glsl::syntax::{self, Dimension, Name};
 use crate::glsl::token::At;
@@ -47,9 +47,7 @@ impl Candidate {
     }
 
     fn describe(&self, name: &str) -> String {
-        let parameter = |(ty, direction): &(Type, Direction)| {
-            format!("{}{ty}", ["", "out ", "inout "][*direction as usize])
-        };
+        let parameter = |(ty, direction): &(Type, Direction)| format!("{}{ty}", direction.prefix());
         format!("{name}({})", self.signature.parameters.iter().map(parameter).collect::<Vec<_>>().join(", "))
     }
 }
@@ -62,12 +60,15 @@ impl Checker<'_> {
         arguments: &[syntax::Expr],
         at: At,
     ) -> Expr {
-        let (text, arguments) = (self.text(name.symbol), self.expressions(arguments));
+        let text = self.text(name.symbol);
+        let arguments = self.expressions(arguments);
+        let earlier_mentions = self.mentions.len();
+        self.mention(name);
         if let Some(base) = self.find_type(name.symbol) {
             let ty = self.with_dimensions(base, dimensions);
             return self.construct(ty, arguments, at);
         }
-        let built_in = built_ins::function(text);
+        let built_in = BuiltIn::named(text);
         let mut candidates: Vec<Candidate> = match self
             .scopes
             .find(name.symbol)
@@ -95,14 +96,11 @@ impl Checker<'_> {
         if arguments.iter().any(Expr::is_error) || candidates.iter().any(is_unsound) {
             return Expr::error(at);
         }
-        if let Some(name) = built_in {
-            let signatures = built_ins::signatures(
-                name,
-                &arguments.iter().map(|argument| &argument.ty).collect::<Vec<_>>(),
-            );
-            candidates.extend(
-                signatures.into_iter().map(|signature| Candidate { op: Op::BuiltIn(name), signature }),
-            );
+        if let Some(function) = built_in {
+            let types: Vec<_> = arguments.iter().map(|argument| &argument.ty).collect();
+            for signature in function.signatures(&types) {
+                candidates.push(Candidate { op: Op::BuiltIn(function), signature });
+            }
         }
         let ranks: Vec<_> = candidates.iter().map(|candidate| candidate.rank(&arguments)).collect();
         let Some(best) = ranks.iter().flatten().min().copied() else {
@@ -117,6 +115,10 @@ impl Checker<'_> {
             .filter(|(_, rank)| *rank == Some(best))
             .map(|(winner, _)| winner);
         let winner = winners.next().expect("the best rank belongs to a candidate");
+        self.mentions.truncate(earlier_mentions);
+        if let Op::Call(id) = winner.op {
+            self.mentions.push((name.at, Named::Function(id)));
+        }
         match winners.next() {
             Some(rival) if matches!(winner.op, Op::Call(_)) => {
                 let message =
@@ -137,10 +139,11 @@ impl Checker<'_> {
             }
         };
         let arguments: Vec<Expr> = arguments.into_iter().zip(&signature.parameters).map(pass).collect();
-        let Op::BuiltIn(name) = op else { return Expr::new(op, arguments, signature.result, at) };
+        let Op::BuiltIn(function) = op else { return Expr::new(op, arguments, signature.result, at) };
         let is_int = |argument: &&Expr| argument.ty.scalar() == Some(Scalar::Int);
-        let is_sampling_offset =
-            name.starts_with("texture") && name.ends_with("Offset") && !name.contains("Gather");
+        let is_sampling_offset = function.lookup().is_some_and(|lookup| {
+            lookup.has_offset && !matches!(lookup.access, Access::Fetch | Access::Gather)
+        });
         if let Some(offset) = arguments.iter().find(is_int).filter(|_| is_sampling_offset)
             && !offset
                 .as_constant()
@@ -148,7 +151,7 @@ impl Checker<'_> {
         {
             return self.error(offset.at, "a texture offset must be a constant from -8 to 7");
         }
-        if is_sound { Expr::built_in(name, arguments, signature.result, at) } else { Expr::error(at) }
+        if is_sound { Expr::built_in(function, arguments, signature.result, at) } else { Expr::error(at) }
     }
 
     fn mismatch(&self, name: Name, candidates: &[Candidate], arguments: &[Expr], at: At) -> Fault {
@@ -157,8 +160,8 @@ impl Checker<'_> {
         let nearest = near.min_by_key(|(misfits, _)| misfits.len());
         let mut fault = match &nearest {
             Some((misfits, candidate)) => {
-                let (argument, wanted) =
-                    (&arguments[misfits[0]], &candidate.signature.parameters[misfits[0]].0);
+                let argument = &arguments[misfits[0]];
+                let wanted = &candidate.signature.parameters[misfits[0]].0;
                 let subject = self.quote(argument.at, &format!("argument {}", misfits[0] + 1));
                 let message =
                     format!("{subject} is {}, but `{text}` needs {} there", argument.ty.a(), wanted.a());

@@ -25,7 +25,8 @@ impl Checker<'_> {
             return self.error(odd.at, format!("{} cannot be made from {}", ty.a(), odd.ty.a()));
         }
         let counts: Vec<usize> = arguments.iter().map(|argument| argument.ty.components()).collect();
-        let (wanted, given) = (ty.components(), counts.iter().sum::<usize>());
+        let wanted = ty.components();
+        let given = counts.iter().sum::<usize>();
         let resizes_matrix = ty.is_matrix() && arguments.iter().any(|argument| argument.ty.is_matrix());
         let leaves_one_unused = given - counts[counts.len() - 1] >= wanted;
         if resizes_matrix && arguments.len() > 1 {

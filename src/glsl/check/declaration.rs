@@ -135,7 +135,8 @@ impl Checker<'_> {
         link_name: String,
         out: &mut Vec<Stmt>,
     ) {
-        let (name, text) = (declarator.name, self.text(declarator.name.symbol));
+        let name = declarator.name;
+        let text = self.text(declarator.name.symbol);
         let role = self.role(qualifiers, link_name);
         if matches!(role, Role::Input(_) | Role::Output(_)) && built_ins::variable(text).is_some() {
             return;
@@ -183,7 +184,8 @@ impl Checker<'_> {
     /// Merges a uniform into an earlier declaration of it, if there is one.
     fn redeclare_uniform(&mut self, name: Name, ty: &Type, value: &mut Option<Expr>) -> bool {
         let Some(&Meaning::Variable(id)) = self.scopes.meaning(name.symbol) else { return false };
-        let (is_given, earlier) = (self.given.contains(&id), &mut self.module[id]);
+        let is_given = self.given.contains(&id);
+        let earlier = &mut self.module[id];
         if !matches!(earlier.role, Role::Uniform) {
             return false;
         }

@@ -43,6 +43,7 @@ impl Checker<'_> {
     }
 
     fn name(&mut self, name: Name) -> Expr {
+        self.mention(name);
         let text = self.text(name.symbol);
         match self.scopes.meaning(name.symbol) {
             Some(Meaning::Variable(id)) => {
@@ -81,7 +82,8 @@ impl Checker<'_> {
     }
 
     fn member(&mut self, base: &syntax::Expr, name: Name) -> Expr {
-        let (base, text) = (self.expression(base), self.text(name.symbol));
+        let base = self.expression(base);
+        let text = self.text(name.symbol);
         let subject = |this: &Self| format!("{} is {}", this.quote(base.at, "this"), base.ty.a());
         match &base.ty {
             Type::Error => base,
@@ -140,7 +142,8 @@ impl Checker<'_> {
     }
 
     fn index(&mut self, base: &syntax::Expr, index: &syntax::Expr) -> Expr {
-        let (base, index) = (self.expression(base), self.expression(index));
+        let base = self.expression(base);
+        let index = self.expression(index);
         let index = self.integer(index, "an index must be");
         if base.is_error() || index.is_error() {
             return Expr::error(base.at);

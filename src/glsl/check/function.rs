@@ -12,7 +12,9 @@ use crate::glsl::walk::visit_statements;
 
 impl Checker<'_> {
     pub fn items(&mut self, items: &[syntax::Stmt]) {
-        items.iter().for_each(|item| self.statement(item, &mut Vec::new()));
+        for item in items.iter() {
+            self.statement(item, &mut Vec::new());
+        }
     }
 
     pub fn main(&self) -> Option<FunctionId> {
@@ -33,8 +35,8 @@ impl Checker<'_> {
     }
 
     fn parameter(&mut self, parameter: &syntax::Parameter) -> (VariableId, Direction) {
-        let (qualifiers, at) =
-            (&parameter.ty.qualifiers, parameter.name.map_or(parameter.ty.at, |name| name.at));
+        let qualifiers = &parameter.ty.qualifiers;
+        let at = parameter.name.map_or(parameter.ty.at, |name| name.at);
         let base = self.resolve_type(&parameter.ty);
         let ty = self.with_dimensions(base, &parameter.dimensions);
         let ty = self.require_storable(ty, at);
@@ -85,7 +87,9 @@ impl Checker<'_> {
             self.function = Some(id);
             self.module[id].body = self.scoped(|this| {
                 for (parameter, &(variable, _)) in syntax.parameters.iter().zip(&parameters) {
-                    parameter.name.inspect(|&name| this.declare(name, Meaning::Variable(variable)));
+                    if let Some(name) = parameter.name {
+                        this.declare(name, Meaning::Variable(variable));
+                    }
                 }
                 // The oldest versions let a local hide a parameter.
                 if this.version.number <= 120 {
@@ -123,7 +127,8 @@ impl Checker<'_> {
             }
             return fresh;
         };
-        let (old, new) = (self.signature(earlier), self.signature(fresh));
+        let old = self.signature(earlier);
+        let new = self.signature(fresh);
         let mistake = if self.module[earlier].is_defined && syntax.body.is_some() {
             "is already defined with these parameters"
         } else if old.result != new.result {

@@ -23,7 +23,18 @@ use super::version::Version;
 use crate::interface::Stage;
 use scope::{Meaning, Scopes};
 
+/// What a word of the text names.
+#[derive(Clone, Copy)]
+pub enum Named {
+    Variable(VariableId),
+    Function(FunctionId),
+    /// A struct, by the place of its name.
+    Type(At),
+}
+
 pub struct Checker<'a> {
+    /// Each use of a name, and each name of a struct. The tree loses those in constants and in faulty code.
+    pub mentions: Vec<(At, Named)>,
     module: &'a mut Module,
     stream: &'a Stream,
     faults: &'a mut Vec<Fault>,
@@ -48,6 +59,7 @@ impl<'a> Checker<'a> {
         version: Version,
     ) -> Self {
         Self {
+            mentions: Vec::new(),
             module,
             stream,
             faults,

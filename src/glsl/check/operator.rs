@@ -90,7 +90,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: &syntax::Expr, right: &syntax::Expr, at: At) -> Expr {
-        let (left, right) = (self.expression(left), self.expression(right));
+        let left = self.expression(left);
+        let right = self.expression(right);
         self.operands(op, left, right, at)
             .map_or(Expr::error(at), |(left, right, _)| Expr::binary(op, left, right))
     }
@@ -102,8 +103,9 @@ impl Checker<'_> {
         reject: &syntax::Expr,
         at: At,
     ) -> Expr {
-        let (condition, accept, reject) =
-            (self.condition(condition), self.expression(accept), self.expression(reject));
+        let condition = self.condition(condition);
+        let accept = self.expression(accept);
+        let reject = self.expression(reject);
         if condition.is_error() || accept.is_error() || reject.is_error() {
             return Expr::error(at);
         }
@@ -122,7 +124,8 @@ impl Checker<'_> {
 
     /// Reports a target that cannot be written to.
     pub(super) fn require_writable(&mut self, target: &Expr) -> bool {
-        let (mut part, mut repeats_lane) = (target, false);
+        let mut part = target;
+        let mut repeats_lane = false;
         while matches!(part.op, Op::Field(_) | Op::Index | Op::Swizzle(_)) {
             repeats_lane |=
                 part.lanes().is_some_and(|lanes| (1..lanes.len()).any(|n| lanes[..n].contains(&lanes[n])));
@@ -158,7 +161,8 @@ impl Checker<'_> {
         value: &syntax::Expr,
         at: At,
     ) -> Expr {
-        let (target, value) = (self.expression(target), self.expression(value));
+        let target = self.expression(target);
+        let value = self.expression(value);
         if target.is_error() || !self.require_writable(&target) {
             return Expr::error(at);
         }
@@ -167,7 +171,9 @@ impl Checker<'_> {
                 self.coerce(value, &target.ty, |this| format!("{} is", this.quote(target.at, "the target")));
             return target.assign(value);
         };
-        let (ty, target_at, given) = (target.ty.clone(), target.at, (value.at, value.ty.clone()));
+        let ty = target.ty.clone();
+        let target_at = target.at;
+        let given = (value.at, value.ty.clone());
         match self.operands(op, target, value, at) {
             Some((target, value, result)) if result == ty => {
                 Expr::new(Op::Assign(Some(op)), vec![target, value], ty, at)
@@ -190,7 +196,8 @@ impl Checker<'_> {
         let Some(scalar) = target.ty.scalar().filter(|_| is_number(&target.ty)) else {
             return self.error(at, format!("`{}` cannot be used on {}", op.text().repeat(2), target.ty.a()));
         };
-        let (ty, one) = (target.ty.clone(), Expr::int(1, at).with_scalar(scalar));
+        let ty = target.ty.clone();
+        let one = Expr::int(1, at).with_scalar(scalar);
         Expr::new(
             if is_prefix { Op::Assign(Some(op)) } else { Op::AssignAfter(op) },
             vec![target, one],

@@ -15,7 +15,8 @@ pub fn check_reachable_code(module: &Module, entry: FunctionId, stage: Stage, fa
     for id in module.callees_first(entry) {
         let mut height = 0;
         for (callee, call) in module.calls_in(id) {
-            let (name, declared) = (&module[callee].name, module[callee].at);
+            let name = &module[callee].name;
+            let declared = module[callee].at;
             match heights[callee.0] {
                 _ if !module[callee].is_defined => {
                     let fault = Fault::new(call.at, format!("`{name}` is declared, but never given a body"));
@@ -47,10 +48,8 @@ fn check_stage(module: &Module, body: &[Stmt], stage: Stage, faults: &mut Vec<Fa
             let built_in = built_ins::variable(&module[id].name).filter(|built_in| built_in.stage != stage);
             faults.extend(built_in.map(|built_in| wrong_stage(expr.at, built_in.name)));
         }
-        Op::BuiltIn(name)
-            if stage == Stage::Vertex && (built_ins::is_derivative(name) || name == "textureQueryLod") =>
-        {
-            faults.push(wrong_stage(expr.at, name));
+        Op::BuiltIn(function) if !function.exists_in(stage) => {
+            faults.push(wrong_stage(expr.at, function.name()))
         }
         Op::BuiltIn(_) => {
             let Type::Sampler(sampler) = expr.operands[0].ty else { return };

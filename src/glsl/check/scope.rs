@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::Checker;
-use crate::glsl::built_ins;
+use super::{Checker, Named};
+use crate::glsl::built_ins::{self, BuiltIn};
 use crate::glsl::fault::Fault;
 use crate::glsl::syntax::Name;
 use crate::glsl::token::{At, Symbol};
@@ -121,7 +121,21 @@ impl Checker<'_> {
         } else if text.starts_with("gl_") {
             self.error(name.at, "names that start with `gl_` are reserved");
         }
+        if let Meaning::Type(_) = meaning {
+            self.mentions.push((name.at, Named::Type(name.at)));
+        }
         self.scopes.insert(name.symbol, meaning, name.at);
+    }
+
+    /// Notes a use of a name. Until a call has chosen among overloads, it counts for the first.
+    pub(super) fn mention(&mut self, name: Name) {
+        let Some(binding) = self.scopes.find(name.symbol) else { return };
+        let named = match &binding.meaning {
+            Meaning::Variable(id) => Named::Variable(*id),
+            Meaning::Functions(overloads) => Named::Function(overloads[0]),
+            Meaning::Type(_) => Named::Type(binding.at),
+        };
+        self.mentions.push((name.at, named));
     }
 
     pub(super) fn find_type(&self, name: Symbol) -> Option<Type> {
@@ -171,7 +185,8 @@ impl Checker<'_> {
         match wanted {
             Wanted::Variable => names.extend(built_ins::VARIABLES.iter().map(|variable| variable.name)),
             Wanted::Function => {
-                names.extend(built_ins::function_names().chain(COMMON_TYPES.split(' ')).collect::<Vec<_>>())
+                names.extend(BuiltIn::ALL.iter().map(|function| function.name()));
+                names.extend(COMMON_TYPES.split(' '));
             }
             Wanted::Type => names.extend(COMMON_TYPES.split(' ')),
         }

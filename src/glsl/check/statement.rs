@@ -18,7 +18,9 @@ fn break_unless(condition: Expr) -> Option<Stmt> {
 impl Checker<'_> {
     pub(super) fn block(&mut self, statements: &[syntax::Stmt]) -> Vec<Stmt> {
         let mut out = Vec::new();
-        statements.iter().for_each(|statement| self.statement(statement, &mut out));
+        for statement in statements.iter() {
+            self.statement(statement, &mut out);
+        }
         out
     }
 
@@ -53,7 +55,8 @@ impl Checker<'_> {
             syntax::Stmt::InterfaceBlock(block) => self.interface_block(block),
             syntax::Stmt::Compound(statements) => out.extend(self.scoped(|this| this.block(statements))),
             syntax::Stmt::If(condition, accept, reject) => {
-                let (condition, accept) = (self.condition(condition), self.branch(accept));
+                let condition = self.condition(condition);
+                let accept = self.branch(accept);
                 out.push(Stmt::If(
                     condition,
                     accept,
@@ -110,7 +113,8 @@ impl Checker<'_> {
 
     fn return_statement(&mut self, value: Option<&syntax::Expr>, at: At, out: &mut Vec<Stmt>) {
         let function = &self.module[self.function.expect("statements are inside functions")];
-        let (name, result) = (function.name.clone(), function.result.clone());
+        let name = function.name.clone();
+        let result = function.result.clone();
         let value = match (value.map(|value| self.expression(value)), &result) {
             (None, Type::Void | Type::Error) => None,
             (None, _) => Some(self.error(at, format!("`{name}` must return {}", result.a()))),

@@ -15,6 +15,9 @@ const MAX_COMPONENTS: usize = 1 << 20;
 
 impl Checker<'_> {
     pub(super) fn resolve_type(&mut self, syntax: &TypeSyntax) -> Type {
+        if let BaseType::Named(name) = syntax.base {
+            self.mention(name);
+        }
         let base = match &syntax.base {
             BaseType::Named(name) => self.find_type(name.symbol).unwrap_or_else(|| {
                 match self.scopes.find(name.symbol) {

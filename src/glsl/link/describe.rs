@@ -86,7 +86,9 @@ pub fn resources(
     block: Option<(Vec<u32>, u32)>,
     sources: &Sources,
 ) -> (Vec<Resource>, HashMap<String, Span>) {
-    let (module, mut declarations, mut resources) = (&shader.module, HashMap::new(), Vec::new());
+    let module = &shader.module;
+    let mut declarations = HashMap::new();
+    let mut resources = Vec::new();
     let mut declare = |name: &str, id: VariableId| {
         let place = shader.stream.place(module[id].at, sources)?;
         declarations.insert(name.to_owned(), shader.stream.locate(module[id].at, sources).0);
@@ -125,8 +127,8 @@ pub fn resources(
             Type::Sampler(sampler) if sampler.shape == Shape::Cube => Dimension::Cube,
             _ => Dimension::Plane,
         };
-        let (texture, declared) =
-            (Texture { dimension, reads_mipmaps: mipmap_reads.contains(&id) }, declare(name, id));
+        let texture = Texture { dimension, reads_mipmaps: mipmap_reads.contains(&id) };
+        let declared = declare(name, id);
         add(ResourceKind::Texture(texture), name, declared.clone(), binding);
         add(ResourceKind::Sampler, name, declared, binding + 1);
     }

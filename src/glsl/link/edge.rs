@@ -29,8 +29,17 @@ pub struct Edge<'a> {
 impl<'a> Edge<'a> {
     pub fn new(shader: Shader, sources: &'a Sources) -> Self {
         let used = shader.module.variables_used(shader.entry);
-        let (before, after, externals, located, colours, diagnostics) = Default::default();
-        Self { shader, before, after, externals, used, located, colours, sources, diagnostics }
+        Self {
+            shader,
+            before: Vec::new(),
+            after: Vec::new(),
+            externals: Externals::default(),
+            used,
+            located: Default::default(),
+            colours: Vec::new(),
+            sources,
+            diagnostics: Diagnostics::default(),
+        }
     }
 
     pub fn at(&self) -> At {
@@ -89,7 +98,8 @@ impl<'a> Edge<'a> {
 
     /// The interface has no resources yet.
     pub fn close(mut self, diagnostics: &mut Diagnostics) -> Option<(Shader, Externals, Interface)> {
-        let (stage, facts) = (self.shader.stage, observe(&self.shader, &self.colours, self.sources));
+        let stage = self.shader.stage;
+        let facts = observe(&self.shader, &self.colours, self.sources);
         let interface = Interface {
             stage,
             inputs: self.varyings(false),

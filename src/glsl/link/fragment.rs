@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Setup;
 use super::edge::Edge;
 use super::varyings::Leaf;
+use super::{Setup, VIEW_ORIGIN};
 use crate::glsl::built_ins::MAX_COLOUR_OUTPUTS;
 use crate::glsl::fault::Fault;
 use crate::glsl::tree::{Expr, Role};
@@ -16,7 +16,12 @@ use crate::source::{Severity, count_of};
 pub fn wire(fragment: &mut Edge, setup: &Setup) {
     let real_coordinate = fragment.variable("gl_FragCoord", Type::vec(4), Role::External);
     if let Some(coordinate) = fragment.built_in("gl_FragCoord") {
-        fragment.before.push(coordinate.store(real_coordinate.clone()));
+        let mut seen = real_coordinate.clone();
+        if setup.follows_view {
+            let origin = fragment.variable(VIEW_ORIGIN, Type::vec(2), Role::Uniform);
+            seen = fragment.call("view_coordinate", vec![seen, origin], Type::vec(4));
+        }
+        fragment.before.push(coordinate.store(seen));
     }
     if let Some(facing) = fragment.built_in("gl_FrontFacing") {
         let real = fragment.variable("gl_FrontFacing", Type::BOOL, Role::External);
@@ -76,8 +81,8 @@ fn colours(fragment: &mut Edge) -> BTreeMap<u32, Expr> {
     outputs.sort_by_key(|(_, location)| location.is_none());
     let mut colours = BTreeMap::<u32, Expr>::new();
     for (output, location) in outputs {
-        let (at, first_free) =
-            (output.at, (0..).find(|location| !colours.contains_key(location)).unwrap_or(0));
+        let at = output.at;
+        let first_free = (0..).find(|location| !colours.contains_key(location)).unwrap_or(0);
         let is_colour = |ty: &Type| matches!(ty, Type::Vector(Scalar::Float, _));
         let parts = match &output.ty {
             Type::Array(element, ..=MAX_COLOUR_OUTPUTS) if is_colour(element) => output.parts(),

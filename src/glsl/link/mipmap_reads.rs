@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::glsl::analyse::Shader;
+use crate::glsl::built_ins::Access;
 use crate::glsl::tree::{Op, VariableId};
 use crate::glsl::walk::visit_expressions;
 
@@ -10,14 +11,15 @@ pub fn find(shader: &Shader) -> BTreeSet<VariableId> {
     let mut samplers = BTreeSet::new();
     for function in shader.module.callees_first(shader.entry) {
         visit_expressions(&shader.module[function].body, &mut |expr| {
-            let (Op::BuiltIn(name), [sampler, ..]) = (&expr.op, &expr.operands[..]) else { return };
-            let level = match *name {
-                "textureSize" => expr.operands.get(1),
-                "texelFetch" => expr.operands.get(2),
-                _ => expr.operands.get(2).filter(|_| name.contains("Lod")),
+            let Op::BuiltIn(function) = expr.op else { return };
+            let Some(lookup) = function.lookup() else { return };
+            let level = match lookup.access {
+                Access::Size => expr.operands.get(1),
+                Access::Fetch | Access::SampleAtLevel => expr.operands.get(2),
+                _ => None,
             };
-            if sampler.ty.has_sampler() && !level.is_some_and(|level| level.is_zero()) {
-                samplers.extend(sampler.root());
+            if !level.is_some_and(|level| level.is_zero()) {
+                samplers.extend(expr.operands[0].root());
             }
         });
     }

@@ -12,6 +12,7 @@ mod vertex;
 mod write;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 pub use assembly::{Assembly, Primitive};
 
@@ -31,6 +32,8 @@ pub const VERTEX_COUNT: &str = "grimoire.vertex_count";
 /// 1 on wgpu's OpenGL back end, which alone takes flat values from the last vertex that is drawn.
 pub const CORNER_TURN: &str = "grimoire.corner_turn";
 pub const TARGET_SIZE: &str = "grimoire.target_size";
+pub const VIEW_ORIGIN: &str = "grimoire.view_origin";
+pub const VIEW_MAPPING: &str = "grimoire.view_mapping";
 
 /// What a pass draws, and into what.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -40,6 +43,8 @@ pub struct Setup {
     pub attributes: &'static [(&'static str, u8)],
     pub colour_targets: u32,
     pub has_depth: bool,
+    /// The target may hold only a part of the picture, or be offset from it.
+    pub follows_view: bool,
     /// This stage is only being looked at, without its real partner.
     pub lone_stage: Option<Stage>,
 }
@@ -55,20 +60,23 @@ pub struct Compiled {
 }
 
 pub struct Linked {
-    pub vertex: Compiled,
-    pub fragment: Compiled,
+    pub vertex: Arc<Compiled>,
+    pub fragment: Arc<Compiled>,
     pub assembly: Assembly,
     /// The other stage is made up.
     pub lone_stage: Option<Stage>,
 }
 
-impl Linked {
-    pub fn meta_property(&self, name: &str, property: &str) -> Option<(String, Span)> {
-        [&self.fragment, &self.vertex]
-            .into_iter()
-            .find_map(|stage| crate::meta::property(&stage.meta, name, property))
-    }
+/// A property of a uniform, from the metadata of the last stage that has it.
+pub fn meta_property<'a>(
+    stages: impl IntoIterator<Item = &'a Compiled>,
+    name: &str,
+    property: &str,
+) -> Option<(String, Span)> {
+    stages.into_iter().filter_map(|stage| crate::meta::property(&stage.meta, name, property)).last()
+}
 
+impl Linked {
     pub fn stages(&self) -> [&Compiled; 2] {
         [&self.vertex, &self.fragment]
     }
@@ -81,8 +89,11 @@ pub fn link(
     sources: &Sources,
     diagnostics: &mut Diagnostics,
 ) -> Option<Linked> {
-    let (mut vertex, mut fragment) = (Edge::new(vertex, sources), Edge::new(fragment, sources));
-    setup.lone_stage.into_iter().for_each(|stage| varyings::leave_open(&mut vertex, &mut fragment, stage));
+    let mut vertex = Edge::new(vertex, sources);
+    let mut fragment = Edge::new(fragment, sources);
+    if let Some(stage) = setup.lone_stage {
+        varyings::leave_open(&mut vertex, &mut fragment, stage);
+    }
     let has_flat = setup.lone_stage.is_none() && varyings::connect(&mut vertex, &mut fragment);
     let counts_primitives = fragment.built_in("gl_PrimitiveID").is_some();
     let assembly =
@@ -91,9 +102,8 @@ pub fn link(
     fragment::wire(&mut fragment, setup);
     let mut next_binding = 0;
     let [fragment, vertex] = [fragment, vertex].map(|edge| {
-        finish(edge.close(diagnostics)?, &mut next_binding, sources)
-            .map_err(|error| diagnostics.push(*error))
-            .ok()
+        let finished = finish(edge.close(diagnostics)?, &mut next_binding, sources);
+        diagnostics.keep_error(finished.map_err(|error| *error)).map(Arc::new)
     });
     Some(Linked { vertex: vertex?, fragment: fragment?, assembly, lone_stage: setup.lone_stage })
 }
@@ -104,7 +114,8 @@ fn finish(
     sources: &Sources,
 ) -> Result<Compiled, Box<Diagnostic>> {
     let uniforms = lower(&mut shader).map_err(|fault| shader.stream.diagnose(fault, sources))?;
-    let (module, stream) = (&shader.module, &shader.stream);
+    let module = &shader.module;
+    let stream = &shader.stream;
     let mut bindings = |count| std::mem::replace(next_binding, *next_binding + count);
     externals.block_binding = bindings(1);
     externals.block_members = uniforms.members.values().copied().collect();

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::edge::Edge;
 use super::varyings::{Leaf, MAX_COMPONENTS, leaves};
-use super::{Assembly, CORNER_TURN, Setup, TARGET_SIZE, VERTEX_COUNT, varyings};
+use super::{Assembly, CORNER_TURN, Setup, TARGET_SIZE, VERTEX_COUNT, VIEW_MAPPING, varyings};
 use crate::glsl::fault::Fault;
 use crate::glsl::operator::BinaryOp;
 use crate::glsl::token::At;
@@ -27,10 +27,8 @@ pub fn wire(vertex: &mut Edge, fragment: &mut Edge, setup: &Setup, assembly: Ass
             let count = vertex.variable(VERTEX_COUNT, Type::INT, Role::Uniform);
             let mut corner = drawn.clone();
             if assembly.has_leading_vertex {
-                let (corners, turn) = (
-                    assembly.vertices_per_primitive(),
-                    vertex.variable(CORNER_TURN, Type::INT, Role::Uniform),
-                );
+                let corners = assembly.vertices_per_primitive();
+                let turn = vertex.variable(CORNER_TURN, Type::INT, Role::Uniform);
                 corner =
                     vertex.call("turn_corners", vec![corner, Expr::int(corners as i32, at), turn], Type::INT);
             }
@@ -64,6 +62,10 @@ pub fn wire(vertex: &mut Edge, fragment: &mut Edge, setup: &Setup, assembly: Ass
         }
         let target_size = vertex.variable(TARGET_SIZE, Type::vec(2), Role::Uniform);
         position = vertex.call("point_corner", vec![position, size, coordinate, target_size], Type::vec(4));
+    }
+    if setup.follows_view {
+        let mapping = vertex.variable(VIEW_MAPPING, Type::vec(4), Role::Uniform);
+        position = vertex.call("view_position", vec![position, mapping], Type::vec(4));
     }
     let clip_position = vertex.call("clip_position", vec![position], Type::vec(4));
     let output = vertex.variable("gl_Position", Type::vec(4), Role::External);
@@ -112,7 +114,8 @@ fn attributes(vertex: &mut Edge, setup: &Setup) {
         if !vertex.is_used(&input) {
             continue;
         }
-        let (name, at) = (&port.link_name, input.at);
+        let name = &port.link_name;
+        let at = input.at;
         let fed = location_of(&port).and_then(|location| buffer.get(location)).cloned().unwrap_or_else(|| {
             let hint = match setup.attributes {
                 [] => "only a pass with `draw = { model = ... }` has attributes; `gl_VertexID` numbers the vertices".into(),

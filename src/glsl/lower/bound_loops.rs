@@ -96,9 +96,10 @@ fn runs_out(
                 header.find(|statement| writes(module, std::slice::from_ref(*statement), counter) > 0)?,
                 counter,
             )?;
-            return Some(
-                [number(start)?, number(limit)?].iter().all(|end| end.abs() < EXACT_STEPS * stride.abs()),
-            );
+            // A GPU may flush a denormal stride to zero.
+            let moves = (stride as f32).is_normal();
+            let reach = EXACT_STEPS * stride.abs();
+            return Some(moves && number(start)?.abs() < reach && number(limit)?.abs() < reach);
         }
         _ if stride.abs() == 1.0 && matches!(comparison, BinaryOp::Less | BinaryOp::Greater) => {
             return Some(true);
@@ -146,6 +147,10 @@ mod tests {
             "for (int i = 0; i < 9; i++) undo(i),",
             "for (int i = 0; i < 9 || n > 0; i++)",
             "for (float x = 0.; x < 1e9; x++)",
+            "for (float x = 0.; x < 1e-38; x += 1e-42)",
+            "for (float x = 1e-38; x >= 0.; x -= 1e-40)",
+            "for (float x = 1.; x < 2.; x += 1e-9)",
+            "for (float x = -1e9; x < 0.; x++)",
             "for (float x = p.x; x < 9.; x++)",
         ] {
             assert!(is_counted(code), "{code}");

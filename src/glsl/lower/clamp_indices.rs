@@ -2,6 +2,7 @@
 //!
 //! Browsers send a negative index to the first element. wgpu's own check sends it to the last.
 
+use crate::glsl::built_ins::BuiltIn;
 use crate::glsl::tree::{Expr, Op};
 
 pub fn rewrite(mut expr: Expr) -> Expr {
@@ -9,9 +10,10 @@ pub fn rewrite(mut expr: Expr) -> Expr {
         && index.as_constant().is_none()
         && let Some((_, length)) = base.ty.element()
     {
-        let (ty, at) = (index.ty.clone(), index.at);
+        let ty = index.ty.clone();
+        let at = index.at;
         let [first, last] = [0, length as i32 - 1].map(|limit| Expr::filled(&ty, limit, at));
-        *index = Expr::built_in("clamp", vec![index.take(), first, last], ty, at);
+        *index = Expr::built_in(BuiltIn::Clamp, vec![index.take(), first, last], ty, at);
     }
     expr
 }

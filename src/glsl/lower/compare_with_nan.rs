@@ -4,6 +4,7 @@
 //! test for NaN, to a constant, so that one is done on the bits.
 
 use crate::glsl::analyse::Shader;
+use crate::glsl::built_ins::BuiltIn;
 use crate::glsl::operator::{BinaryOp, UnaryOp};
 use crate::glsl::tree::{Expr, Op};
 use crate::glsl::types::{Scalar, Type};
@@ -22,13 +23,13 @@ fn negated(flags: Expr) -> Expr {
     }
     let ty = flags.ty.clone();
     let at = flags.at;
-    Expr::built_in("not", vec![flags], ty, at)
+    Expr::built_in(BuiltIn::Not, vec![flags], ty, at)
 }
 
 pub fn rewrite(shader: &mut Shader, expr: Expr) -> Expr {
     let equality = match expr.op {
         Op::Binary(BinaryOp::Equal | BinaryOp::NotEqual) => Op::Binary(BinaryOp::Equal),
-        Op::BuiltIn("equal" | "notEqual") => Op::BuiltIn("equal"),
+        Op::BuiltIn(BuiltIn::Equal | BuiltIn::NotEqual) => Op::BuiltIn(BuiltIn::Equal),
         _ => return expr,
     };
     let [left, right] = expr.operands.as_slice() else { return expr };
@@ -42,7 +43,7 @@ pub fn rewrite(shader: &mut Shader, expr: Expr) -> Expr {
     let flags = left.ty.with_scalar(Scalar::Bool);
     let mut is_nan = shader.library_call("is_nan", vec![left.clone()], flags, expr.at);
     if is_nan.ty != expr.ty {
-        is_nan = Expr::built_in("any", vec![is_nan], Type::BOOL, expr.at);
+        is_nan = Expr::built_in(BuiltIn::Any, vec![is_nan], Type::BOOL, expr.at);
     }
     if asks_if_equal { negated(is_nan) } else { is_nan }
 }

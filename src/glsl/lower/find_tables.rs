@@ -24,17 +24,26 @@ pub fn run(shader: &mut Shader) {
         note(id, module[id].initialiser.as_ref().filter(|_| matches!(module[id].role, Role::Global)));
     }
     for function in module.callees_first(shader.entry) {
-        module[function].parameters.iter().for_each(|&(id, _)| note(id, None));
+        for &(id, _) in module[function].parameters.iter() {
+            note(id, None);
+        }
         visit_statements(&module[function].body, &mut |statement| match statement {
             Stmt::Declare(id, _) => note(*id, None),
             Stmt::Eval(Expr { op: Op::Assign(None), operands, .. })
                 if operands.iter().all(|side| side.operands.is_empty()) =>
             {
-                operands[0].root().into_iter().for_each(|id| note(id, Some(&operands[1])));
+                if let Some(id) = operands[0].root() {
+                    note(id, Some(&operands[1]));
+                }
             }
-            _ => statement.expr().into_iter().for_each(|expr| {
-                expr.visit(&mut |part| module.written_by(part).for_each(|id| note(id, None)))
-            }),
+            _ => {
+                let Some(expr) = statement.expr() else { return };
+                expr.visit(&mut |part| {
+                    for id in module.written_by(part) {
+                        note(id, None);
+                    }
+                });
+            }
         });
     }
     let table = |expr: &Expr| if let Op::Variable(id) = expr.op { values.get(&id)?.as_ref() } else { None };

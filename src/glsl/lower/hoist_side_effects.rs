@@ -70,12 +70,18 @@ impl Hoister<'_> {
             Op::Call(callee) if !self.is_pure[callee.0] => _ = self.call(callee, expr, out),
             Op::Select => {
                 let [condition, accept, reject] = expr.into_operands();
-                let (condition, mut first, mut second) = (self.value(condition, out), Vec::new(), Vec::new());
+                let condition = self.value(condition, out);
+                let mut first = Vec::new();
+                let mut second = Vec::new();
                 self.effects(accept, &mut first);
                 self.effects(reject, &mut second);
                 out.push(Stmt::If(condition, first, second));
             }
-            _ => expr.operands.into_iter().for_each(|operand| self.effects(operand, out)),
+            _ => {
+                for operand in expr.operands {
+                    self.effects(operand, out);
+                }
+            }
         }
     }
 
@@ -173,10 +179,12 @@ impl Hoister<'_> {
     }
 
     fn select(&mut self, expr: Expr, out: &mut Vec<Stmt>) -> Expr {
-        let (ty, at) = (expr.ty.clone(), expr.at);
+        let ty = expr.ty.clone();
+        let at = expr.at;
         let [condition, accept, reject] = expr.into_operands();
         let condition = self.value(condition, out);
-        let ((mut first, accept), (mut second, reject)) = (self.prepare(accept), self.prepare(reject));
+        let (mut first, accept) = self.prepare(accept);
+        let (mut second, reject) = self.prepare(reject);
         if first.is_empty() && second.is_empty() {
             return Expr::select(condition, accept, reject);
         }
@@ -192,7 +200,8 @@ impl Hoister<'_> {
         let is_output = |n: &usize| parameters[*n].1 != Direction::In;
         let written: Vec<_> =
             (0..parameters.len()).filter(is_output).map(|n| expr.operands[n].root()).collect();
-        let (mut prepared, mut copies_back) = (Vec::new(), Vec::new());
+        let mut prepared = Vec::new();
+        let mut copies_back = Vec::new();
         for (argument, &(parameter, direction)) in expr.operands.drain(..).zip(&parameters) {
             let ty = self.module[parameter].ty.clone();
             let is_whole_local =

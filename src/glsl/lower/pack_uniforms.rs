@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use super::specialise_samplers::path;
 use crate::glsl::analyse::Shader;
+use crate::glsl::built_ins::BuiltIn;
 use crate::glsl::fault::Fault;
 use crate::glsl::operator::BinaryOp;
 use crate::glsl::token::At;
@@ -61,7 +62,9 @@ pub fn run(shader: &mut Shader) -> Result<Uniforms, Fault> {
     }
     shader.edit(|shader, _, body| {
         edit_statements(body, &mut |statement| {
-            statement.expr_mut().into_iter().for_each(|expr| uniforms.rewrite(&mut shader.module, expr));
+            if let Some(expr) = statement.expr_mut() {
+                uniforms.rewrite(&mut shader.module, expr);
+            }
         });
     });
     Ok(uniforms)
@@ -82,17 +85,22 @@ impl Uniforms {
         let picks_lanes = expr.operands.first().is_some_and(|base| base.ty.width() > 0);
         let Some(root) = expr.root().filter(|&id| matches!(module[id].role, Role::Uniform) && !picks_lanes)
         else {
-            return expr.operands.iter_mut().for_each(|operand| self.rewrite(module, operand));
+            for operand in &mut expr.operands {
+                self.rewrite(module, operand);
+            }
+            return;
         };
         *expr = if expr.ty.has_sampler() {
-            let (name, declared) = (path(module, expr), module[root].at);
+            let name = path(module, expr);
+            let declared = module[root].at;
             let sampler = Variable::new(name.as_str(), expr.ty.clone(), Role::External, declared);
             let id = *self.samplers.entry(name).or_insert_with(|| module.add_variable(sampler));
             module.read(id, expr.at)
         } else if is_plain(&module[root].ty) {
             module.read(self.members[&root], expr.at)
         } else {
-            let (member, ty) = (module.read(self.members[&root], expr.at), expr.ty.clone());
+            let member = module.read(self.members[&root], expr.at);
+            let ty = expr.ty.clone();
             load(&member, &ty, self.first_slot(module, expr.take()), member.at)
         };
     }
@@ -117,7 +125,8 @@ impl Uniforms {
     /// The constants in each member, at offsets from the start of that member.
     pub fn constants(&self, module: &Module) -> Vec<Vec<Constant>> {
         let describe = |&id: &VariableId| {
-            let (uniform, mut constants) = (&module[id], Vec::new());
+            let uniform = &module[id];
+            let mut constants = Vec::new();
             let initial = uniform.initialiser.as_ref().and_then(Expr::as_constant);
             flatten(uniform.name.to_string(), &uniform.ty, initial, &mut constants);
             constants
@@ -132,7 +141,7 @@ fn load(member: &Expr, ty: &Type, slot: Expr, at: At) -> Expr {
             let bits = member.clone().index(slot).leading(*width);
             let is_float = *scalar == Scalar::Float;
             return if is_float {
-                Expr::built_in("uintBitsToFloat", vec![bits], ty.clone(), at)
+                Expr::built_in(BuiltIn::UintBitsToFloat, vec![bits], ty.clone(), at)
             } else {
                 bits.cast(ty)
             };

@@ -9,7 +9,8 @@ use crate::glsl::tree::{Expr, Op};
 use crate::glsl::types::{Scalar, Type};
 
 pub fn rewrite(shader: &mut Shader, mut expr: Expr) -> Expr {
-    let (ty, at) = (expr.ty.clone(), expr.at);
+    let ty = expr.ty.clone();
+    let at = expr.at;
     match expr.op {
         Op::Unary(UnaryOp::Plus) => expr.operands.remove(0),
         Op::Unary(UnaryOp::Negate) if ty.scalar() == Some(Scalar::Uint) => {

@@ -16,7 +16,8 @@ pub fn run(module: &mut Module, function: FunctionId, body: &mut Vec<Stmt>) {
     replace_statements(body, &mut |statement, out| match statement {
         Stmt::Eval(store) if store.op == Op::Assign(None) && is_in_column(&store.operands[0]) => {
             let [target, value] = store.into_operands();
-            let (at, mut column) = (target.at, target.operands[0].clone());
+            let at = target.at;
+            let mut column = target.operands[0].clone();
             let [kept, index] =
                 [&value, &column.operands[1]].map(|expr| module.temporary(function, expr.ty.clone(), at));
             out.push(kept.clone().store(value));

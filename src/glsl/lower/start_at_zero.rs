@@ -9,7 +9,8 @@ use crate::glsl::types::Type;
 
 pub fn run(shader: &mut Shader, function: FunctionId, body: &mut Vec<Stmt>) {
     declarations(shader, body, false);
-    let (result, at) = (shader.module[function].result.clone(), shader.module[function].at);
+    let result = shader.module[function].result.clone();
+    let at = shader.module[function].at;
     for (id, direction) in shader.module[function].parameters.clone() {
         if direction == Direction::Out {
             body.insert(0, reset(shader, id, at));
@@ -27,7 +28,9 @@ fn declarations(shader: &mut Shader, block: &mut Vec<Stmt>, in_loop: bool) {
             *statement = reset(shader, id, at);
         }
         let in_loop = in_loop || matches!(statement, Stmt::Loop { .. });
-        statement.blocks_mut().into_iter().for_each(|inner| declarations(shader, inner, in_loop));
+        for inner in statement.blocks_mut() {
+            declarations(shader, inner, in_loop);
+        }
     }
 }
 

@@ -47,10 +47,16 @@ fn widen(value: &mut Expr) {
 
 pub fn run(shader: &mut Shader) {
     shader.edit(|_, _, body| {
-        edit_statements(body, &mut |statement| statement.expr_mut().into_iter().for_each(read))
+        edit_statements(body, &mut |statement| {
+            if let Some(expr) = statement.expr_mut() {
+                read(expr);
+            }
+        })
     });
     let globals = shader.module.variables.iter_mut().filter(|variable| matches!(variable.role, Role::Global));
-    globals.filter_map(|global| global.initialiser.as_mut()).for_each(read);
+    for initialiser in globals.filter_map(|global| global.initialiser.as_mut()) {
+        read(initialiser);
+    }
 }
 
 fn read(expr: &mut Expr) {
@@ -74,9 +80,13 @@ fn read(expr: &mut Expr) {
         }
         keep_as_stored(target);
     } else {
-        expr.operands.iter_mut().for_each(read);
+        for operand in &mut expr.operands {
+            read(operand);
+        }
         if expr.op == Op::Construct && matches!(expr.ty, Type::Struct(_)) {
-            expr.operands.iter_mut().for_each(widen);
+            for operand in &mut expr.operands {
+                widen(operand);
+            }
         }
     }
 }
@@ -86,7 +96,9 @@ fn keep_as_stored(path: &mut Expr) {
     match (&path.op, path.operands.as_mut_slice()) {
         (Op::Field(_) | Op::Index | Op::Swizzle(_), [base, indices @ ..]) => {
             keep_as_stored(base);
-            indices.iter_mut().for_each(read);
+            for index in indices {
+                read(index);
+            }
         }
         _ => read(path),
     }

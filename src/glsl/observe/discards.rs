@@ -41,7 +41,11 @@ fn find<'a>(block: &'a [Stmt], guards: &mut Vec<Guard<'a>>, found: &mut Vec<(At,
                     guards.pop();
                 }
             }
-            other => other.blocks().into_iter().for_each(|block| find(block, guards, found)),
+            other => {
+                for block in other.blocks() {
+                    find(block, guards, found);
+                }
+            }
         }
     }
 }
@@ -51,7 +55,9 @@ fn tests<'a>((condition, holds): Guard<'a>, out: &mut Vec<Guard<'a>>) {
     match condition.op {
         Op::Unary(UnaryOp::Not) => tests((&condition.operands[0], !holds), out),
         Op::Binary(BinaryOp::And | BinaryOp::Or) => {
-            condition.operands.iter().for_each(|part| tests((part, holds), out))
+            for part in &condition.operands {
+                tests((part, holds), out);
+            }
         }
         _ => out.push((condition, holds)),
     }
@@ -140,7 +146,8 @@ pub fn observe(
     colours: &[(u32, Expr)],
     sources: &Sources,
 ) -> (Vec<Discard>, Vec<OutputUse>) {
-    let (mut tested, mut discards) = (HashMap::default(), Vec::new());
+    let mut tested = HashMap::default();
+    let mut discards = Vec::new();
     let found = code.functions.iter().flat_map(|&function| {
         let mut found = Vec::new();
         find(&code.module[function].body, &mut Vec::new(), &mut found);
@@ -148,7 +155,9 @@ pub fn observe(
     });
     for (function, at, guards) in found {
         let mut parts = Vec::new();
-        guards.into_iter().for_each(|guard| tests(guard, &mut parts));
+        for guard in guards {
+            tests(guard, &mut parts);
+        }
         let compared: Vec<_> = parts.iter().filter_map(|&part| comparison(code, part)).collect();
         tested.extend(
             compared.iter().filter_map(|(value, ..)| Some((lane_of(value, 0)?, (function, value.at)))),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::Code;
+use crate::glsl::built_ins::BuiltIn;
 use crate::glsl::operator::BinaryOp::Multiply;
 use crate::glsl::tree::{Expr, Op, Role, VariableId};
 use crate::glsl::types::Type;
@@ -40,13 +41,17 @@ impl<'a> Tracer<'a> {
             return;
         }
         match (&matrix.op, &matrix.operands[..]) {
-            (Op::BuiltIn("transpose"), [inner]) => self.trace(inner, by_rows.map(|by_rows| !by_rows)),
-            (Op::BuiltIn("inverse") | Op::Construct, [inner]) => self.trace(inner, by_rows),
+            (Op::BuiltIn(BuiltIn::Transpose), [inner]) => self.trace(inner, by_rows.map(|by_rows| !by_rows)),
+            (Op::BuiltIn(BuiltIn::Inverse) | Op::Construct, [inner]) => self.trace(inner, by_rows),
             (Op::Binary(_) | Op::Unary(_) | Op::Select, operands) => {
-                operands.iter().for_each(|operand| self.trace(operand, by_rows))
+                for operand in operands.iter() {
+                    self.trace(operand, by_rows);
+                }
             }
             (Op::Variable(id), _) if self.entered.insert((*id, by_rows)) => {
-                self.value_of(*id).into_iter().for_each(|value| self.trace(value, by_rows));
+                if let Some(value) = self.value_of(*id) {
+                    self.trace(value, by_rows);
+                }
             }
             _ => {}
         }
@@ -73,16 +78,17 @@ pub fn observe(code: &Code) -> Vec<MatrixUse> {
         (Op::Binary(Multiply) | Op::Assign(Some(Multiply)), [vector, matrix]) if is_vector(vector) => {
             tracer.trace(matrix, Some(true))
         }
-        (Op::BuiltIn("dot"), operands) => {
-            operands
-                .iter()
-                .filter(|line| line.op == Op::Index)
-                .for_each(|line| tracer.trace(&line.operands[0], Some(true)));
+        (Op::BuiltIn(BuiltIn::Dot), operands) => {
+            for line in operands.iter().filter(|line| line.op == Op::Index) {
+                tracer.trace(&line.operands[0], Some(true));
+            }
         }
         // Taking one line out, or giving a variable its one value, applies nothing.
         (Op::Index, [matrix, _]) if matrix.ty.is_matrix() => {
             tracer.followed.insert(matrix);
-            tracer.name(matrix).into_iter().for_each(|name| _ = tracer.uses.entry(name).or_default());
+            if let Some(name) = tracer.name(matrix) {
+                _ = tracer.uses.entry(name).or_default();
+            }
         }
         (Op::Assign(None), [place, _]) if place.root().and_then(|id| tracer.value_of(id)).is_some() => {
             _ = tracer.followed.insert(place)

@@ -33,7 +33,8 @@ impl<'a> Code<'a> {
     fn new(shader: &'a Shader) -> Self {
         let module = &shader.module;
         let functions = module.callees_first(shader.entry);
-        let (mut writes, mut homes) = (HashMap::<_, Vec<_>>::default(), HashMap::default());
+        let mut writes = HashMap::<_, Vec<_>>::default();
+        let mut homes = HashMap::default();
         for &function in &functions {
             visit_expressions(&module[function].body, &mut |expr| {
                 for id in module.written_by(expr) {
@@ -49,7 +50,9 @@ impl<'a> Code<'a> {
     }
 
     fn visit(&self, visit: &mut impl FnMut(&'a Expr)) {
-        self.functions.iter().for_each(|&function| visit_expressions(&self.module[function].body, visit));
+        for &function in &self.functions {
+            visit_expressions(&self.module[function].body, visit);
+        }
     }
 
     /// The value of a variable that is given one only once, as a whole.

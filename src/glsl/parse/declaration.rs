@@ -53,7 +53,8 @@ impl Parser<'_> {
     fn qualifiers(&mut self) -> Parsed<Qualifiers> {
         let mut qualifiers = Qualifiers::default();
         while self.starts_qualifier() {
-            let (symbol, at) = (self.peek(), self.advance());
+            let symbol = self.peek();
+            let at = self.advance();
             let storage = match symbol {
                 sym::IN => Storage::In,
                 sym::OUT => Storage::Out,
@@ -154,7 +155,8 @@ impl Parser<'_> {
     }
 
     fn declarator(&mut self) -> Parsed<Declarator> {
-        let (name, dimensions) = (self.new_name()?, self.dimensions()?);
+        let name = self.new_name()?;
+        let dimensions = self.dimensions()?;
         self.chain = 0;
         let initialiser = if self.take(sym::ASSIGN) { Some(self.initialiser()?) } else { None };
         Ok(Declarator { name, dimensions, initialiser })
@@ -170,7 +172,8 @@ impl Parser<'_> {
 
     /// The declaration in the condition of a loop.
     pub(super) fn condition_declaration(&mut self) -> Parsed<Declaration> {
-        let (ty, declarator) = (self.qualified_type()?, self.declarator()?);
+        let ty = self.qualified_type()?;
+        let declarator = self.declarator()?;
         if declarator.initialiser.is_none() {
             return self.expected("`=`");
         }
@@ -198,7 +201,8 @@ impl Parser<'_> {
             return self.end_statement().map(|()| Stmt::Empty);
         }
         if qualifiers.storage.is_some() && self.is_name(0) && self.token(1).symbol == sym::OPEN_BRACE {
-            let (name, members) = (self.name("a name")?, self.members()?);
+            let name = self.name("a name")?;
+            let members = self.members()?;
             let instance = if self.is_name(0) { Some(self.declarator()?) } else { None };
             self.end_statement()?;
             return Ok(Stmt::InterfaceBlock(Block { qualifiers, name, members, instance }.into()));
@@ -218,7 +222,8 @@ impl Parser<'_> {
     }
 
     fn refuse_missing_features(&mut self, start: At) -> Parsed<()> {
-        let (second, third) = (self.token(1), self.token(2));
+        let second = self.token(1);
+        let third = self.token(2);
         let feature = match self.peek() {
             sym::BUFFER if third.symbol == sym::OPEN_BRACE => "storage buffers",
             sym::SHARED if third.kind == TokenKind::Word => "shared variables",
@@ -249,7 +254,9 @@ impl Parser<'_> {
         let body = match self.peek() {
             sym::OPEN_BRACE if self.depth > 0 => {
                 let fault = Fault::new(name.at, "a function cannot be defined inside another");
-                return self.give_up(fault.note("a `}` may be missing above"));
+                self.lose_track(fault.note("a `}` may be missing above"));
+                self.closes_braces = true;
+                return Err(super::Reported);
             }
             sym::OPEN_BRACE => Some(self.nested(Self::compound)?),
             sym::SEMICOLON => self.end_statement().map(|()| None)?,

@@ -35,7 +35,9 @@ impl Parser<'_> {
 
     /// Items separated by commas. Being siblings, they add to the depth of the tree only as the deepest does.
     fn list(&mut self, item: fn(&mut Self) -> Parsed<Expr>, closing: Option<Symbol>) -> Parsed<Vec<Expr>> {
-        let (before, mut deepest, mut items) = (self.chain, self.chain, Vec::new());
+        let before = self.chain;
+        let mut deepest = self.chain;
+        let mut items = Vec::new();
         loop {
             self.chain = before;
             items.push(item(self)?);
@@ -83,7 +85,8 @@ impl Parser<'_> {
     }
 
     fn binary(&mut self, lowest: u8) -> Parsed<Expr> {
-        let (start, before) = (self.here(), self.chain);
+        let start = self.here();
+        let before = self.chain;
         let mut left = self.unary()?;
         while let Some(op) = BinaryOp::from_symbol(self.peek()).filter(|op| op.precedence() >= lowest) {
             self.advance();
@@ -97,7 +100,8 @@ impl Parser<'_> {
     }
 
     fn unary(&mut self) -> Parsed<Expr> {
-        let (start, symbol) = (self.here(), self.peek());
+        let start = self.here();
+        let symbol = self.peek();
         let op = match symbol {
             sym::PLUS | sym::INCREMENT => UnaryOp::Plus,
             sym::MINUS | sym::DECREMENT => UnaryOp::Negate,
@@ -143,7 +147,8 @@ impl Parser<'_> {
     }
 
     fn primary(&mut self) -> Parsed<Expr> {
-        let (start, symbol) = (self.here(), self.peek());
+        let start = self.here();
+        let symbol = self.peek();
         let kind = if self.token(0).kind == TokenKind::Number {
             let Some(value) = number_value(self.text(symbol)) else {
                 return self.fail(Fault::new(start, number::explain(self.text(symbol))));

@@ -14,14 +14,32 @@ use super::token::{At, Symbol, Token, TokenKind, sym};
 use super::types::Type;
 use super::version::Version;
 
-/// Parses the part of the stream that begins at `start`. `None` means that nothing more can be trusted.
-pub fn parse(stream: &Stream, start: usize, version: Version, faults: &mut Vec<Fault>) -> Option<Vec<Stmt>> {
-    let mut parser = Parser { stream, position: start, version, faults, depth: 0, chain: 0, gave_up: false };
-    let mut items = Vec::new();
+/// The tree of a text, whatever its faults.
+pub struct Items {
+    pub statements: Vec<Stmt>,
+    /// The parser lost track of the braces. Faults after that are not reported, since they would mislead.
+    pub is_guessed: bool,
+}
+
+/// Parses the part of the stream that begins at `start`.
+pub fn parse(stream: &Stream, start: usize, version: Version, faults: &mut Vec<Fault>) -> Items {
+    let mut parser = Parser {
+        stream,
+        position: start,
+        version,
+        faults,
+        depth: 0,
+        chain: 0,
+        is_lost: false,
+        closes_braces: false,
+        gave_up: false,
+    };
+    let mut statements = Vec::new();
     while !parser.at_end() {
-        items.push(parser.recovering(Parser::top_level));
+        parser.closes_braces = false;
+        statements.push(parser.recovering(Parser::top_level));
     }
-    (!parser.gave_up).then_some(items)
+    Items { statements, is_guessed: parser.is_lost }
 }
 
 /// A syntax error has been recorded.
@@ -37,6 +55,10 @@ struct Parser<'a> {
     depth: usize,
     /// Operators in the left-leaning chains being read: each adds a level to the tree without nesting.
     chain: usize,
+    is_lost: bool,
+    /// A function has begun inside another, so the open blocks end before it.
+    closes_braces: bool,
+    /// The text is past a limit, and no more of it is read.
     gave_up: bool,
 }
 
@@ -80,7 +102,8 @@ impl Parser<'_> {
     }
 
     fn take(&mut self, symbol: Symbol) -> bool {
-        // Not `position += usize::from(found)`, which rustc 1.95 miscompiles when a caller branches on `found`.
+        // Not `position += usize::from(found)`, which rustc 1.95 miscompiles when a caller branches on `found`:
+        // https://github.com/rust-lang/rust/issues/158206
         if self.peek() != symbol {
             return false;
         }
@@ -88,21 +111,32 @@ impl Parser<'_> {
         true
     }
 
-    fn fail<T>(&mut self, fault: Fault) -> Parsed<T> {
-        if !self.gave_up {
+    fn report(&mut self, fault: Fault) {
+        if !self.is_lost {
             self.faults.push(fault);
         }
+    }
+
+    fn fail<T>(&mut self, fault: Fault) -> Parsed<T> {
+        self.report(fault);
         Err(Reported)
     }
 
+    /// Reports the last fault that can be trusted.
+    fn lose_track(&mut self, fault: Fault) {
+        self.report(fault);
+        self.is_lost = true;
+    }
+
     fn give_up<T>(&mut self, fault: Fault) -> Parsed<T> {
-        let failure = self.fail(fault);
+        self.lose_track(fault);
         self.gave_up = true;
-        failure
+        Err(Reported)
     }
 
     fn unexpected(&self, wanted: &str) -> Fault {
-        let (token, here) = (self.token(0), self.here());
+        let token = self.token(0);
+        let here = self.here();
         let text = self.text(token.symbol);
         match token.kind {
             TokenKind::End => Fault::new(here, format!("expected {wanted}, but the shader ends here")),
@@ -144,7 +178,7 @@ impl Parser<'_> {
         if next.kind == TokenKind::Other || !(next.starts_line || next.symbol == sym::CLOSE_BRACE) {
             return self.expected("`;`");
         }
-        self.faults.push(Fault::new(self.previous(), "a `;` is missing after this"));
+        self.report(Fault::new(self.previous(), "a `;` is missing after this"));
         Ok(())
     }
 
@@ -211,6 +245,10 @@ impl Parser<'_> {
         let start = self.position;
         self.chain = 0;
         parse(self).unwrap_or_else(|Reported| {
+            if self.closes_braces && self.depth > 0 {
+                self.position = start;
+                return Stmt::Empty;
+            }
             self.skip_statement(start);
             let words =
                 self.stream.tokens[start..self.position].iter().filter(|token| token.kind == TokenKind::Word);
@@ -220,11 +258,14 @@ impl Parser<'_> {
 
     /// Moves to the end of the statement that began at `start`, which lies beyond the fault.
     fn skip_statement(&mut self, start: usize) {
-        let (fault, mut braces, mut parens) = (self.position, 0, 0);
+        let fault = self.position;
+        let mut braces = 0;
+        let mut parens = 0;
         let is_loop = self.stream.tokens[start].symbol == sym::FOR;
         self.position = start;
         while !self.at_end() {
-            let (symbol, is_past_fault) = (self.peek(), self.position >= fault);
+            let symbol = self.peek();
+            let is_past_fault = self.position >= fault;
             if symbol == sym::CLOSE_BRACE && braces == 0 && is_past_fault && self.position > start {
                 return;
             }

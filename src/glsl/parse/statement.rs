@@ -1,6 +1,6 @@
 //! Statements.
 
-use super::{Parsed, Parser};
+use super::{Parsed, Parser, Reported};
 use crate::glsl::fault::Fault;
 use crate::glsl::syntax::{Condition, Expr, Stmt};
 use crate::glsl::token::{Symbol, sym};
@@ -12,20 +12,24 @@ impl Parser<'_> {
         } else if self.starts_declaration() || self.peek() == sym::SUBROUTINE {
             self.declaration()
         } else if self.peek() == sym::CLOSE_BRACE {
-            self.give_up(Fault::new(self.here(), "this `}` closes nothing"))
+            self.lose_track(Fault::new(self.here(), "this `}` closes nothing"));
+            self.advance();
+            Ok(Stmt::Empty)
         } else {
             // Most often a stray `}` has ended a function early, and every later line would be reported too.
             let fault = self.unexpected("a declaration");
-            self.give_up(fault.note("only variables, structs and functions can stand outside a function"))
+            self.lose_track(fault.note("only variables, structs and functions can stand outside a function"));
+            Err(Reported)
         }
     }
 
     pub(super) fn compound(&mut self) -> Parsed<Vec<Stmt>> {
         let opening = self.expect(sym::OPEN_BRACE)?;
         let mut statements = Vec::new();
-        while !self.take(sym::CLOSE_BRACE) {
+        while !self.closes_braces && !self.take(sym::CLOSE_BRACE) {
             if self.at_end() {
-                return self.give_up(Fault::new(opening, "this `{` is never closed"));
+                self.lose_track(Fault::new(opening, "this `{` is never closed"));
+                break;
             }
             statements.push(self.recovering(Self::statement));
         }
@@ -77,7 +81,8 @@ impl Parser<'_> {
         let at = self.advance();
         let statement = match keyword {
             sym::IF => {
-                let (condition, accept) = (self.bracketed(Self::expression)?, self.inner_statement()?);
+                let condition = self.bracketed(Self::expression)?;
+                let accept = self.inner_statement()?;
                 let reject = if self.take(sym::ELSE) { Some(self.inner_statement()?) } else { None };
                 return Ok(Stmt::If(condition, accept, reject));
             }

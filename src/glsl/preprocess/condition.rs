@@ -11,6 +11,7 @@ use crate::source::{Diagnostic, Span};
 impl Preprocessor<'_> {
     pub(super) fn condition(&mut self, head: Span, tokens: &[Token]) -> Result<bool, Stopped> {
         let tokens = self.expand(tokens.to_vec(), true)?;
+        self.note_tested(&tokens);
         let mut condition = Condition { preprocessor: self, rest: &tokens, place: head, depth: 0 };
         let outcome = condition.binary(0, true).and_then(|value| match condition.next() {
             None => Ok(value != 0),

@@ -56,9 +56,11 @@ impl Preprocessor<'_> {
         pending: &mut Vec<Token>,
     ) -> Result<(), Stopped> {
         let [hash, word, rest @ ..] = line else { return Ok(()) };
-        let (head, whole) = (hash.span.to(word.span), hash.span.to(line[line.len() - 1].span));
+        let head = hash.span.to(word.span);
+        let whole = hash.span.to(line[line.len() - 1].span);
         let name = self.stream.symbols.shared(word.symbol);
         if matches!(&*name, "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif") {
+            self.note_tested(rest);
             return self.conditional(&name, head, rest, groups);
         }
         if !groups.is_active() {

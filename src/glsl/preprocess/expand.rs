@@ -114,7 +114,9 @@ impl Preprocessor<'_> {
             let mut result = self.substitute(&definition, &arguments, place, |this, argument| {
                 this.expand_within(argument, input.in_progress, in_condition, depth + 1)
             })?;
-            result.iter_mut().for_each(|token| token.expansion = expansion);
+            for token in result.iter_mut() {
+                token.expansion = expansion;
+            }
             if self.stream.tokens.len() + output.len() + result.len() > MAX_TOKENS {
                 return Err(self.too_many_tokens(place));
             }
@@ -138,7 +140,9 @@ impl Preprocessor<'_> {
     ) -> Result<(Vec<Vec<Token>>, Span), Stopped> {
         let Some(parameters) = &definition.parameters else { return Ok((Vec::new(), name.span)) };
         let place = self.stream.visible_span(name);
-        let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
+        let mut arguments = Vec::new();
+        let mut current = Vec::new();
+        let mut depth = 0;
         input.next();
         let end = loop {
             self.spend(1, place)?;
@@ -159,7 +163,8 @@ impl Preprocessor<'_> {
             arguments.push(current);
         }
         if arguments.len() != parameters.len() {
-            let (wanted, given) = (crate::source::count_of(parameters.len(), "argument"), arguments.len());
+            let wanted = crate::source::count_of(parameters.len(), "argument");
+            let given = arguments.len();
             let message = format!("the macro `{}` takes {wanted}, but is given {given}", self.text(name));
             let error = Diagnostic::error(message).at(place.to(end));
             return Err(self.stop(error.label(definition.span, "it is defined here")));

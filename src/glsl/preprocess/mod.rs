@@ -40,6 +40,10 @@ pub struct Preprocessor<'a> {
     files_seen: HashSet<FileId>,
     /// The user's files, in the order in which they begin.
     pub user_files: Vec<FileId>,
+    /// The names that conditionals ask about, in whatever branch they stand.
+    pub tested_macros: HashSet<Symbol>,
+    /// A directive or a macro with a fault is passed over, so that the text after it still has a tree.
+    pub goes_on_after_faults: bool,
     include_depth: usize,
     /// Tokens handled by macro expansion so far, counting those that expand further.
     expansion_work: usize,
@@ -82,6 +86,8 @@ impl<'a> Preprocessor<'a> {
             macros: HashMap::default(),
             user_files: Vec::new(),
             files_seen: HashSet::default(),
+            tested_macros: HashSet::default(),
+            goes_on_after_faults: false,
             include_depth: 0,
             expansion_work: 0,
             line_counter: LineCounter::default(),
@@ -94,7 +100,9 @@ impl<'a> Preprocessor<'a> {
         self.define("GL_FRAGMENT_PRECISION_HIGH", "1");
         self.define(if version.is_es() { "GL_ES" } else { "GL_core_profile" }, "1");
         if version.number == 100 {
-            EXTENSIONS.iter().for_each(|extension| self.define(extension, "1"));
+            for extension in EXTENSIONS.iter() {
+                self.define(extension, "1");
+            }
         }
     }
 
@@ -162,11 +170,21 @@ impl<'a> Preprocessor<'a> {
                 }
             }
             if is_directive {
-                self.directive(&directive, &mut groups, &mut pending)?;
+                let outcome = self.directive(&directive, &mut groups, &mut pending);
+                self.forgive(outcome)?;
             }
         }
         self.flush(&mut pending)?;
-        if let Some(opening) = lexer.unclosed_comment {
+        let outcome = self.require_closed(lexer.unclosed_comment, &groups);
+        self.forgive(outcome)
+    }
+
+    fn forgive(&self, outcome: Result<(), Stopped>) -> Result<(), Stopped> {
+        if self.goes_on_after_faults { Ok(()) } else { outcome }
+    }
+
+    fn require_closed(&mut self, comment: Option<Span>, groups: &directives::Groups) -> Result<(), Stopped> {
+        if let Some(opening) = comment {
             return Err(self.stop(Diagnostic::error("this comment is never closed with `*/`").at(opening)));
         }
         match groups.innermost() {
@@ -178,9 +196,16 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn flush(&mut self, pending: &mut Vec<Token>) -> Result<(), Stopped> {
-        let expanded = self.expand(std::mem::take(pending), false)?;
+        let unexpanded = self.goes_on_after_faults.then(|| pending.clone());
+        let expanded =
+            self.expand(std::mem::take(pending), false).or_else(|stopped| unexpanded.ok_or(stopped))?;
         self.stream.tokens.extend(expanded);
         Ok(())
+    }
+
+    fn note_tested(&mut self, tokens: &[Token]) {
+        let words = tokens.iter().filter(|token| token.kind == TokenKind::Word);
+        self.tested_macros.extend(words.map(|token| token.symbol));
     }
 
     fn text(&self, token: &Token) -> &str {

@@ -40,7 +40,8 @@ impl Preprocessor<'_> {
             .flat_map(|token| [if token.follows_space { " " } else { "" }, self.text(token)])
             .collect();
         let Some((namespace, rest)) = line.split_once(':') else { return Ok(()) };
-        let (namespace, words) = (namespace.trim(), rest.split_whitespace().collect::<Vec<_>>());
+        let namespace = namespace.trim();
+        let words = rest.split_whitespace().collect::<Vec<_>>();
         let rules =
             self.pragma_rules.iter().filter(|rule| rule.namespaces.iter().any(|known| known == namespace));
         let Some(rule) =
@@ -66,14 +67,16 @@ impl Preprocessor<'_> {
         }
         let text = rule.fill(arguments);
         self.spend(text.len() + 16, directive)?;
-        let (file, first_token) =
-            (self.sources.add_host(&format!("expansion `{text}`"), &text), self.stream.tokens.len());
+        let file = self.sources.add_host(&format!("expansion `{text}`"), &text);
+        let first_token = self.stream.tokens.len();
         let site = self.stream.pragma_sites.get(&directive.file).copied().unwrap_or(directive);
         self.stream.pragma_sites.insert(file, site);
         self.nested_file(file, directive)?;
         self.stream.expansions.push(site);
         let expansion = NonZeroU32::new(self.stream.expansions.len() as u32);
-        self.stream.tokens[first_token..].iter_mut().for_each(|token| token.expansion = expansion);
+        for token in self.stream.tokens[first_token..].iter_mut() {
+            token.expansion = expansion;
+        }
         Ok(())
     }
 }

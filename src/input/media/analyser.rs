@@ -9,8 +9,8 @@ use realfft::{RealFftPlanner, RealToComplex};
 
 use super::Stereo;
 use crate::input::history::{Rows, SILENT_DECIBELS};
-use crate::input::{Pixels, Texels};
 use crate::scene::{History, Media, Precision};
+use crate::texels::{Pixels, Texels};
 
 const SMOOTHING: f32 = 0.8;
 const QUIETEST_DECIBELS: f32 = -100.0;
@@ -34,7 +34,8 @@ fn level_byte(magnitude: f32) -> u8 {
 impl Analyser {
     /// It takes four samples for each band, so the spectrum ends at a quarter of the rate however many there are.
     pub fn new(media: &Media) -> Self {
-        let (bands, length) = (media.bands as usize, 4 * media.bands as usize);
+        let bands = media.bands as usize;
+        let length = 4 * media.bands as usize;
         let blackman = |turn: f64| (0.42 - 0.5 * turn.cos() + 0.08 * (2.0 * turn).cos()) as f32;
         let transform = RealFftPlanner::new().plan_fft_forward(length);
         Self {
@@ -56,7 +57,9 @@ impl Analyser {
 
     pub fn forget(&mut self) {
         self.magnitudes.fill(0.0);
-        self.history.iter_mut().for_each(|(kind, rows)| *rows = Rows::at_rest(*kind, self.bands as u32));
+        if let Some((kind, rows)) = &mut self.history {
+            *rows = Rows::at_rest(*kind, self.bands as u32);
+        }
     }
 
     pub fn read(&mut self, samples: &[Stereo]) {
@@ -72,7 +75,8 @@ impl Analyser {
 
     /// Adds the last reading to the history. Every channel of a texel has the same value.
     pub fn remember(&mut self) {
-        let (levels, samples) = (self.magnitudes.iter().copied().map(level_byte), self.waveform.iter());
+        let levels = self.magnitudes.iter().copied().map(level_byte);
+        let samples = self.waveform.iter();
         match &mut self.history {
             Some((History::Spectrum, rows)) => rows.push(levels.flat_map(|level| [level; 4])),
             Some((History::Decibels, rows)) => {

@@ -12,10 +12,10 @@ use image::codecs::webp::WebPDecoder;
 use image::{AnimationDecoder, DynamicImage, Frames, ImageDecoder, ImageFormat};
 
 use super::{Cue, Played, Shown, Stream};
-use crate::input::Pixels;
 use crate::input::picture::{self, Undecodable};
 use crate::scene::PictureOptions;
 use crate::source::describe_io;
+use crate::texels::Pixels;
 
 /// Browsers and ffmpeg show a frame for this long if it states a hundredth of a second or less.
 const USUAL_DELAY: Duration = Duration::from_millis(100);

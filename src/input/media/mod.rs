@@ -18,8 +18,9 @@ pub use gstreamer::{advice, describe_error, launch, make, stereo};
 pub use playhead::Playhead;
 pub use streams::{Streams, unplayable};
 
-use super::{Frame, Pixels};
+use super::Frame;
 use crate::scene::{Location, Media, MediaSource};
+use crate::texels::Pixels;
 use animation::Animation;
 use sequence::Flipbook;
 
@@ -39,7 +40,8 @@ pub trait Sound: Send {
         let mut next = first.max(0) as u64;
         while !rest.is_empty() {
             let count = self.read_some(next, rest)?;
-            (next, rest) = (next + count as u64, &mut rest[count..]);
+            next += count as u64;
+            rest = &mut rest[count..];
         }
         Ok(())
     }

@@ -1,6 +1,5 @@
 //! One resource on its own thread, so that no frame of a window has to wait for a decoder or a device.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,8 +7,9 @@ use crossbeam_channel::{Receiver, Sender, unbounded};
 
 use super::analyser::Analyser;
 use super::{Cue, Pace, Played, Shown, Stream, open};
-use crate::input::{Texels, stand_in};
+use crate::input::stand_in;
 use crate::scene::{Media, Precision, StandIn};
+use crate::texels::Texels;
 
 /// A window tries a failed resource again this often, since cameras get plugged in and servers come back.
 const RETRY_INTERVAL: Duration = Duration::from_secs(3);
@@ -35,7 +35,8 @@ pub struct Player {
 
 impl Player {
     pub fn start(media: Media, pace: Pace) -> Self {
-        let ((cues, incoming), (outgoing, answers)) = (unbounded(), unbounded());
+        let (cues, incoming) = unbounded();
+        let (outgoing, answers) = unbounded();
         let remembers = media.source.is_sound();
         std::thread::spawn(move || play(&media, &pace, &incoming, &outgoing));
         Self { cues, answers, sent: 0, answered: 0, last_time: None, latest: Answer::default(), remembers }
@@ -79,7 +80,7 @@ fn stand_in(media: &Media) -> Shown {
 
 /// Decoders of pictures have been known to panic on damaged files.
 fn guarded<T>(work: impl FnOnce() -> Played<T>) -> Played<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err("its decoder failed, so it may be damaged".into()))
+    crate::guard::guarded(work).unwrap_or(Err("its decoder failed, so it may be damaged".into()))
 }
 
 fn answer(stream: &mut Played<Box<dyn Stream>>, cue: Cue) -> Played<Answer> {

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Cue, Played, Shown, Stream};
-use crate::input::{Pixels, picture};
+use crate::input::picture;
 use crate::scene::{PictureOptions, Sequence};
 use crate::source::{count_of, describe_io};
+use crate::texels::Pixels;
 
 /// Of a picture. It keeps a time that was rounded down from falling on the one before.
 const TOLERANCE: f64 = 1e-4;

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::player::Player;
 use super::{Cue, Pace, Shown};
+use crate::handle::{List, ResourceId};
 use crate::input::Data;
-use crate::scene::Resource;
+use crate::scene::{Resource, Resources};
 use crate::source::Diagnostic;
 
 /// How long a frame that never waits still gives its media. An answer in that time is not a frame late.
@@ -16,8 +17,7 @@ const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
 
 pub struct Streams {
     pace: Pace,
-    /// By position among the resources.
-    players: BTreeMap<usize, (Arc<Data>, Player)>,
+    players: BTreeMap<ResourceId, (Arc<Data>, Player)>,
 }
 
 pub fn unplayable(resource: &Resource, cause: &str) -> Diagnostic {
@@ -30,15 +30,16 @@ impl Streams {
     }
 
     /// Starts what is new and stops what is gone. The rest plays on.
-    pub fn follow(&mut self, data: &[Option<Arc<Data>>]) {
+    pub fn follow(&mut self, data: &List<ResourceId, Option<Arc<Data>>>) {
         let mut earlier: Vec<_> = std::mem::take(&mut self.players).into_values().collect();
-        for (index, data) in data.iter().enumerate() {
-            let Some((data, Data::Media(media))) = data.as_ref().map(|data| (data, &**data)) else {
-                continue;
+        for (id, data) in data.iter_enumerated() {
+            let Some(data) = data else { continue };
+            let Data::Media(media) = &**data else { continue };
+            let playing = match earlier.iter().position(|(other, _)| Arc::ptr_eq(other, data)) {
+                Some(position) => earlier.swap_remove(position),
+                None => (data.clone(), Player::start(media.clone(), self.pace.clone())),
             };
-            let known = earlier.iter().position(|(other, _)| Arc::ptr_eq(other, data));
-            let start = || (data.clone(), Player::start(media.clone(), self.pace.clone()));
-            self.players.insert(index, known.map_or_else(start, |position| earlier.swap_remove(position)));
+            self.players.insert(id, playing);
         }
     }
 
@@ -46,9 +47,13 @@ impl Streams {
     pub fn cue(&mut self, cue: Cue, only_remembering: bool) {
         let mut cued: Vec<_> = self.players.values_mut().map(|(_, player)| player).collect();
         cued.retain(|player| player.remembers || !only_remembering);
-        cued.iter_mut().for_each(|player| player.send(cue));
+        for player in cued.iter_mut() {
+            player.send(cue);
+        }
         let deadline = self.pace.never_waits.then(|| Instant::now() + PATIENCE);
-        cued.iter_mut().for_each(|player| player.receive(deadline));
+        for player in cued.iter_mut() {
+            player.receive(deadline);
+        }
     }
 
     pub fn remembers(&self) -> bool {
@@ -56,14 +61,15 @@ impl Streams {
     }
 
     /// `None` for a resource that has nothing yet, or has failed.
-    pub fn shown(&self) -> impl Iterator<Item = (usize, Option<&Shown>)> {
-        self.players.iter().map(|(index, (_, player))| (*index, player.latest.shown.as_ref()))
+    pub fn shown(&self, resource: ResourceId) -> Option<&Shown> {
+        let (_, player) = self.players.get(&resource)?;
+        player.latest.shown.as_ref()
     }
 
-    pub fn faults(&self, resources: &[Resource]) -> Vec<Diagnostic> {
+    pub fn faults(&self, resources: &Resources, matters: impl Fn(ResourceId) -> bool) -> Vec<Diagnostic> {
         let mut faults = Vec::new();
-        for (index, (_, player)) in &self.players {
-            let resource = &resources[*index];
+        for (&id, (_, player)) in self.players.iter().filter(|(id, _)| matters(**id)) {
+            let resource = &resources[id];
             if let Some(cause) = &player.latest.fault {
                 let error = unplayable(resource, cause);
                 faults.push(if player.latest.shown.is_some() { error.into_warning() } else { error });
@@ -81,6 +87,8 @@ impl Streams {
 impl Drop for Streams {
     fn drop(&mut self) {
         let deadline = Instant::now() + TIME_TO_CLOSE;
-        std::mem::take(&mut self.players).into_values().for_each(|(_, player)| player.close(deadline));
+        for (_, player) in std::mem::take(&mut self.players).into_values() {
+            player.close(deadline);
+        }
     }
 }

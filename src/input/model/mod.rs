@@ -3,42 +3,17 @@
 mod obj;
 mod polygon;
 
-use bytemuck::{Pod, Zeroable};
 use file_format::{FileFormat, Kind};
 
 use super::{Loaded, unreadable};
 use crate::interface::Topology;
+use crate::mesh::{Mesh, Part, Vertex};
 use crate::scene::Asset;
 use crate::source::{Diagnostic, did_you_mean, list_of};
 use obj::{Corner, Obj};
 
 /// The normal of a line or a point that states none.
 const TOWARDS_THE_EYE: [f32; 3] = [0.0, 0.0, 1.0];
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Vertex {
-    position: [f32; 3],
-    normal: [f32; 3],
-    texcoord: [f32; 2],
-    colour: [f32; 4],
-}
-
-impl Vertex {
-    /// What shaders call the fields, and how many floats each has.
-    pub const ATTRIBUTES: &[(&str, u8)] = &[("position", 3), ("normal", 3), ("texcoord", 2), ("color", 4)];
-}
-
-pub struct Mesh {
-    /// Triangles, lines and points, of which it has at least one kind.
-    pub parts: Vec<Part>,
-}
-
-/// Each primitive has its last vertex first, since that is where wgpu takes flat varyings from.
-pub struct Part {
-    pub topology: Topology,
-    pub vertices: Vec<Vertex>,
-}
 
 /// Takes the object of this name, or else the first in the file that has faces.
 pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {

@@ -8,10 +8,11 @@ use image::DynamicImage;
 
 pub use decode::{Undecodable, check_size, decode, describe, limits};
 
-use super::{Loaded, Texels, stand_in, unreadable};
+use super::{Loaded, stand_in, unreadable};
 use crate::interface::Dimension;
 use crate::scene::{Asset, PictureOptions, Precision};
 use crate::source::Diagnostic;
+use crate::texels::Texels;
 
 fn open(asset: &Asset) -> Loaded<DynamicImage> {
     if let Some(stand_in) = asset.stand_in {
@@ -50,10 +51,12 @@ pub fn plane(picture: DynamicImage, options: PictureOptions) -> Texels {
 }
 
 pub fn cubemap(faces: &[Asset; 6], options: PictureOptions) -> Result<Texels, Vec<Diagnostic>> {
-    let (mut pictures, mut faults) = (Vec::<DynamicImage>::new(), Vec::new());
+    let mut pictures = Vec::<DynamicImage>::new();
+    let mut faults = Vec::new();
     for face in faces {
         let fitting = open(face).and_then(|picture| {
-            let (width, height) = (picture.width(), picture.height());
+            let width = picture.width();
+            let height = picture.height();
             match pictures.first().map(DynamicImage::width) {
                 _ if width != height => {
                     Err(unreadable(face, format!("it is {width}x{height}, but a cube's faces are square")))

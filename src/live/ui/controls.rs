@@ -13,10 +13,11 @@ fn limit(limits: &Option<Vec<f64>>, component: usize) -> Option<f64> {
 
 /// Where the scene states no limit, the slider leaves room around the value that was loaded.
 fn range(control: &Control, component: usize) -> RangeInclusive<f64> {
-    let (value, least) =
-        (control.value[component], if control.ty.scalar == ScalarType::Float { 1.0 } else { 10.0 });
+    let value = control.value[component];
+    let least = if control.ty.scalar == ScalarType::Float { 1.0 } else { 10.0 };
     let reach = if value.abs() <= least { least } else { 2.0 * value.abs() };
-    let (min, max) = (limit(&control.min, component), limit(&control.max, component));
+    let min = limit(&control.min, component);
+    let max = limit(&control.max, component);
     let low = min.unwrap_or(if value < 0.0 { -reach } else { 0.0 }.min(max.map_or(0.0, |max| max - least)));
     low..=max.unwrap_or(reach.max(low + least))
 }
@@ -33,10 +34,9 @@ fn colour_picker(ui: &mut Ui, value: &mut [f64]) -> bool {
     let mut bytes = [0, 1, 2].map(|channel| (value[channel] * 255.0).round() as u8);
     let mut has_changed = ui.color_edit_button_srgb(&mut bytes).changed();
     if has_changed {
-        value
-            .iter_mut()
-            .zip(bytes)
-            .for_each(|(number, byte)| *number = (f64::from(byte) / 0.255).round() / 1000.0);
+        for (number, byte) in value.iter_mut().zip(bytes) {
+            *number = (f64::from(byte) / 0.255).round() / 1000.0;
+        }
     }
     for number in value {
         has_changed |= ui.add(DragValue::new(number).speed(0.005).min_decimals(2)).changed();
@@ -50,7 +50,8 @@ pub fn control(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
         let row = ui.horizontal(|ui| (colour_picker(ui, value), ui.label(&control.label)));
         return row.inner.0;
     }
-    let (mut has_changed, is_vector) = (false, value.len() > 1);
+    let mut has_changed = false;
+    let is_vector = value.len() > 1;
     for (component, number) in value.iter_mut().enumerate() {
         let label = if is_vector {
             format!("{}.{}", control.label, &"xyzw"[component..=component])
@@ -70,7 +71,8 @@ pub fn control(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
             ui.add(control.step.into_iter().fold(slider, Slider::step_by)).changed()
         };
         if is_touched && (new as f32).is_finite() {
-            (*number, has_changed) = (new, true);
+            *number = new;
+            has_changed = true;
         }
     }
     has_changed

@@ -3,7 +3,10 @@
 use egui::{Color32, Rect, Sense, Ui, pos2};
 
 use super::panel::LEAST_REPAINT_DELAY;
-use crate::gpu::{Capture, Commands, Gpu, Readback, Renderer};
+use crate::gpu::{Capture, Commands, Gpu, Readback};
+use crate::handle::TargetId;
+use crate::plan::{Identity, Plan};
+use crate::render::Renderer;
 use crate::scene::CUBE_FACES;
 
 pub struct Inspector {
@@ -16,32 +19,34 @@ pub struct Inspector {
     reading: Option<([u32; 2], Vec<f32>)>,
 }
 
-/// The name, then the target, the attachment and the layer.
-fn views(renderer: &Renderer) -> Vec<(String, [usize; 3])> {
-    let mut views = Vec::new();
-    // The screen is in plain sight, so it comes last.
-    for (index, target) in renderer
-        .scene()
-        .0
-        .plan
-        .targets
-        .iter()
-        .enumerate()
-        .cycle()
-        .skip(1)
-        .take(renderer.scene().0.plan.targets.len())
-    {
-        let (name, count) = (target.name.trim_matches('`'), target.buffer.attachments.len());
+/// One layer of one attachment of a target.
+struct Choice {
+    name: String,
+    target: TargetId,
+    attachment: usize,
+    layer: usize,
+}
+
+fn choices(plan: &Plan) -> Vec<Choice> {
+    let mut choices = Vec::new();
+    for (id, target) in plan.targets.iter_enumerated() {
+        let name = match &target.identity {
+            Identity::Buffer(name) => name.clone(),
+            screen => screen.to_string(),
+        };
+        let count = target.buffer.attachments.len();
         let faces = if target.buffer.is_cube { &CUBE_FACES[..] } else { &[""] };
         for attachment in 0..count {
             let number = if count > 1 { format!(" {attachment}") } else { String::new() };
-            let view = |(layer, face)| {
-                (format!("{name}{number} {face}").trim_end().to_owned(), [index, attachment, layer])
-            };
-            views.extend(faces.iter().enumerate().map(view));
+            for (layer, face) in faces.iter().enumerate() {
+                let name = format!("{name}{number} {face}").trim_end().into();
+                choices.push(Choice { name, target: id, attachment, layer });
+            }
         }
     }
-    views
+    // The screen is in plain sight, so it comes last.
+    choices.rotate_left(1);
+    choices
 }
 
 impl Inspector {
@@ -62,21 +67,23 @@ impl Inspector {
         painter: &mut egui_wgpu::Renderer,
         commands: &mut Commands,
     ) {
-        let views = views(renderer);
-        let (name, [target, attachment, layer]) =
-            views.iter().find(|(name, _)| *name == self.chosen).unwrap_or(&views[0]);
-        let (texture, layers) = renderer.attachment(*target, *attachment);
+        let choices = choices(renderer.scene().plan());
+        let Choice { name, target, attachment, layer } =
+            choices.iter().find(|choice| choice.name == self.chosen).unwrap_or(&choices[0]);
+        let (texture, layers) = renderer.runner.attachment(*target, *attachment);
         let size = egui::vec2(texture.width() as f32, texture.height() as f32);
         ui.horizontal(|ui| {
             egui::ComboBox::from_id_salt("buffer").selected_text(name).show_ui(ui, |ui| {
-                views
-                    .iter()
-                    .for_each(|(name, _)| _ = ui.selectable_value(&mut self.chosen, name.clone(), name));
+                for choice in &choices {
+                    ui.selectable_value(&mut self.chosen, choice.name.clone(), &choice.name);
+                }
             });
             ui.weak(format!("{}x{} {:?}", size.x, size.y, texture.format()));
         });
 
-        let (device, view, filter) = (&renderer.gpu().device, &layers[*layer], wgpu::FilterMode::Nearest);
+        let device = &renderer.runner.gpu().device;
+        let view = &layers[*layer];
+        let filter = wgpu::FilterMode::Nearest;
         let id = *self.texture.get_or_insert_with(|| painter.register_native_texture(device, view, filter));
         painter.update_egui_texture_from_wgpu_texture(device, view, filter, id);
         let fitted = size * (ui.available_width() / size.max_elem());

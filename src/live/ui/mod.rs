@@ -35,10 +35,12 @@ struct Egui {
 
 impl Egui {
     fn new(window: &Window, gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
-        let (context, scale) = (egui::Context::default(), Some(window.scale_factor() as f32));
+        let context = egui::Context::default();
+        let scale = Some(window.scale_factor() as f32);
         context.set_theme(egui::Theme::Dark);
         context.all_styles_mut(|style| {
-            (style.interaction.tooltip_delay, style.interaction.show_tooltips_only_when_still) = (0.0, false);
+            style.interaction.tooltip_delay = 0.0;
+            style.interaction.show_tooltips_only_when_still = false;
         });
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         Self {
@@ -63,15 +65,17 @@ impl Egui {
         view: &wgpu::TextureView,
         commands: &mut Commands,
     ) {
-        self.unused_textures.drain(..).for_each(|id| self.painter.free_texture(&id));
+        for id in self.unused_textures.drain(..) {
+            self.painter.free_texture(&id);
+        }
         self.unused_textures.extend(output.textures_delta.free.drain());
         for (id, changes) in output.textures_delta.set.drain() {
-            changes
-                .iter()
-                .for_each(|change| self.painter.update_texture(&gpu.device, &gpu.queue, id, change));
+            for change in changes.iter() {
+                self.painter.update_texture(&gpu.device, &gpu.queue, id, change);
+            }
         }
-        let (pixels_per_point, size_in_pixels) =
-            (output.pixels_per_point, [view.texture().width(), view.texture().height()]);
+        let pixels_per_point = output.pixels_per_point;
+        let size_in_pixels = [view.texture().width(), view.texture().height()];
         let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
         let meshes = self.input.egui_ctx().tessellate(output.shapes, pixels_per_point);
         self.painter.update_buffers(&gpu.device, &gpu.queue, &mut commands.encoder, &meshes, &screen);
@@ -113,7 +117,8 @@ impl Ui {
         (show, notices, scene_path): (&mut Show, &mut Notices, &Path),
     ) {
         if let Some(renderer) = &mut show.renderer {
-            (renderer.is_timed, renderer.runs_idle_passes) = (self.is_panel_open, self.is_panel_open);
+            renderer.runner.is_timed = self.is_panel_open;
+            renderer.runner.runs_idle_passes = self.is_panel_open;
         }
         if !self.is_panel_open && !notices.has_errors() {
             return;

@@ -42,8 +42,10 @@ impl Notices {
 
     pub fn set(&mut self, topic: Topic, report: Option<Report>) {
         let text = report.as_ref().map(Report::to_string);
-        if text.as_ref() != self.errors.get(&topic) {
-            report.iter().for_each(self.tell);
+        if let Some(report) = &report
+            && text.as_ref() != self.errors.get(&topic)
+        {
+            (self.tell)(report);
         }
         match text.filter(|_| report.is_some_and(|report| report.has_errors())) {
             Some(text) => self.errors.insert(topic, text),
@@ -58,7 +60,7 @@ impl Notices {
 
     pub fn set_media(&mut self, faults: Vec<Diagnostic>, scene: Option<&Scene>) {
         if faults != self.media {
-            self.set(Topic::Media, scene.map(|scene| scene.0.report.with(faults.clone())));
+            self.set(Topic::Media, scene.map(|scene| *scene.report(faults.clone())));
             self.media = faults;
         }
     }
@@ -74,7 +76,9 @@ impl Notices {
         let reports = [&self.adapter_warning, of_scene, of_renderer];
         let text = reports.map(Report::to_string).join("\n").trim().to_owned();
         if text != std::mem::replace(&mut self.warnings, text.clone()) {
-            reports.into_iter().for_each(self.tell);
+            for report in reports {
+                (self.tell)(report);
+            }
         }
     }
 
@@ -86,7 +90,8 @@ impl Notices {
     pub fn show(&self, ui: &mut egui::Ui) {
         if self.has_errors() {
             let text = self.errors.values().map(String::as_str).collect::<Vec<_>>().join("\n\n");
-            let (room, margin) = (ui.available_rect_before_wrap(), egui::Vec2::splat(10.0));
+            let room = ui.available_rect_before_wrap();
+            let margin = egui::Vec2::splat(10.0);
             let galley = ui.painter().layout_job(coloured(&text, room.width() - 2.0 * margin.x));
             let backdrop = egui::Rect::from_min_size(room.min, galley.size() + 2.0 * margin);
             ui.painter().rect_filled(backdrop, 0.0, Color32::from_black_alpha(215));
@@ -96,7 +101,8 @@ impl Notices {
 }
 
 pub fn coloured(text: &str, width: f32) -> egui::text::LayoutJob {
-    let (mut job, mut severity) = (egui::text::LayoutJob::default(), ERROR);
+    let mut job = egui::text::LayoutJob::default();
+    let mut severity = ERROR;
     job.wrap.max_width = width;
     for (number, line) in text.lines().take(MAX_LINES).enumerate() {
         let heading =

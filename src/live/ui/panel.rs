@@ -9,9 +9,11 @@ use egui::{Button, CollapsingHeader, Slider, Ui};
 use super::controls::control;
 use super::inspector::Inspector;
 use super::notices::{Notices, Topic, coloured};
-use crate::gpu::{Commands, Gpu, Renderer, Untimed, Work};
+use crate::gpu::{Commands, Gpu, Untimed, Work};
+use crate::handle::StepId;
 use crate::live::show::Show;
 use crate::live::timeline::Timeline;
+use crate::render::Renderer;
 use crate::source::Report;
 
 pub const LEAST_REPAINT_DELAY: Duration = Duration::from_millis(10);
@@ -80,12 +82,15 @@ impl Panel {
                 timeline.set_playing(!timeline.is_playing);
                 timeline.redraw();
             }
-            let actions: [(_, fn(&mut Timeline)); 3] =
-                [("<", Timeline::step_back), (">", Timeline::step_forward), ("Restart", Timeline::restart)];
-            actions
-                .into_iter()
-                .filter(|(text, _)| ui.button(*text).clicked())
-                .for_each(|(_, act)| act(timeline));
+            if ui.button("<").clicked() {
+                timeline.step_back();
+            }
+            if ui.button(">").clicked() {
+                timeline.step_forward();
+            }
+            if ui.button("Restart").clicked() {
+                timeline.restart();
+            }
             ui.label(format!("frame {}, {:.0} fps", timeline.frame.number, timeline.achieved_rate));
         });
         let mut time = timeline.frame.time;
@@ -108,8 +113,9 @@ impl Panel {
 
     fn passes(&mut self, ui: &mut Ui, renderer: &mut Renderer) {
         let scene = renderer.scene().clone();
-        let (steps, mut spent) = (&scene.0.plan.steps, HashMap::<usize, f64>::new());
-        let times = renderer.take_times();
+        let steps = &scene.plan().steps;
+        let mut spent = HashMap::<StepId, f64>::new();
+        let times = renderer.runner.take_times();
         if let Some(times) = &times {
             self.untimed = times.as_ref().err().copied();
         }
@@ -140,22 +146,21 @@ impl Panel {
 }
 
 fn uniforms(ui: &mut Ui, show: &mut Show, notices: &mut Notices, scene_path: &Path) {
-    let mut has_changed = false;
-    for (described, value) in &mut show.controls {
-        has_changed |= control(ui, described, value);
+    for described in &show.controls {
+        let value = show.inputs.values.get_mut(&described.name).expect("each control has a value");
+        if control(ui, described, value) {
+            show.timeline.redraw();
+        }
     }
-    ui.add_enabled_ui(show.controls.iter().any(|(control, value)| control.value != *value), |ui| {
+    let is_any_turned = show.turned_controls().next().is_some();
+    ui.add_enabled_ui(is_any_turned, |ui| {
         ui.horizontal(|ui| {
             if ui.button("Save to scene").clicked() {
                 notices.set(Topic::Files, show.save_controls(scene_path).err().map(Report::from));
             }
             if ui.button("Revert").clicked() {
-                show.controls.iter_mut().for_each(|(control, value)| value.clone_from(&control.value));
-                has_changed = true;
+                show.revert_controls();
             }
         });
     });
-    if has_changed {
-        show.apply_controls();
-    }
 }

@@ -54,7 +54,8 @@ impl MediaFolders<'_> {
 
     /// The resource for an input that is neither a buffer nor the keyboard.
     pub fn resource(&self, input: &Input, diagnostics: &mut Diagnostics) -> Option<ResourceKind> {
-        let (name, kind) = (file_name(input.path()), input.kind());
+        let name = file_name(input.path());
+        let kind = input.kind();
         let stock = STOCK.iter().find(|(start, ..)| name.starts_with(start));
         let options = PictureOptions {
             flip_v: input.sampler.flips(),
@@ -70,8 +71,9 @@ impl MediaFolders<'_> {
         };
         // The site plays videos without their sound, and carries on when a device is missing.
         let played = |source| {
-            let (flip_v, is_muted, is_optional) =
-                (options.flip_v, kind == "video", matches!(kind, "webcam" | "mic"));
+            let flip_v = options.flip_v;
+            let is_muted = kind == "video";
+            let is_optional = matches!(kind, "webcam" | "mic");
             let usual = Media::new(source);
             ResourceKind::Media(Media {
                 flip_v: flip_v && !usual.source.is_sound(),

@@ -15,6 +15,7 @@ use super::{
     Buffer, Clear, Code, Filter, MAX_PASSES, Pass, Precision, Resource, ResourceKind, Sampler, Sampling,
     Scene, Wrap,
 };
+use crate::handle::ResourceId;
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources, Span};
 use document::{Info, Input};
 use media::MediaFolders;
@@ -48,7 +49,7 @@ pub fn read_all(
 ) -> Option<Vec<Export>> {
     let file = super::open(path, sources, diagnostics)?;
     let shaders =
-        document::parse(file, &sources[file].text).map_err(|error| diagnostics.push(*error)).ok()?;
+        diagnostics.keep_error(document::parse(file, &sources[file].text).map_err(|error| *error))?;
     shaders
         .into_iter()
         .map(|shader| build(shader, file, super::folder_of(path), media_folders, sources, diagnostics))
@@ -69,7 +70,7 @@ struct Builder<'a> {
     file: FileId,
     media: MediaFolders<'a>,
     /// Resources by what makes them the same one.
-    by_identity: HashMap<String, Option<usize>>,
+    by_identity: HashMap<String, Option<ResourceId>>,
     sources: &'a mut Sources,
     diagnostics: &'a mut Diagnostics,
 }
@@ -82,7 +83,7 @@ pub fn read(
     diagnostics: &mut Diagnostics,
 ) -> Option<Export> {
     let mut shaders =
-        document::parse(file, &sources[file].text).map_err(|error| diagnostics.push(*error)).ok()?;
+        diagnostics.keep_error(document::parse(file, &sources[file].text).map_err(|error| *error))?;
     if shaders.len() > 1 {
         let warning = Diagnostic::warning(format!(
             "`{}` holds {} shaders, and the first is used",
@@ -155,21 +156,20 @@ impl Builder<'_> {
         identity: String,
         stem: &str,
         make: impl FnOnce(&mut Self) -> Option<ResourceKind>,
-    ) -> Option<usize> {
+    ) -> Option<ResourceId> {
         if let Some(&known) = self.by_identity.get(&identity) {
             return known;
         }
         let index = make(self).map(|kind| {
             let resources = &mut self.export.scene.resources;
             let name = unused_name(stem, |name| resources.iter().any(|resource| resource.name == name));
-            resources.push(Resource { name, span: None, kind });
-            resources.len() - 1
+            resources.push_and_get_key(Resource { name, span: None, kind })
         });
         *self.by_identity.entry(identity).or_insert(index)
     }
 
     /// Names of passes are unreliable, so a buffer is known by its id alone.
-    fn buffer(&mut self, id: &Value) -> Option<usize> {
+    fn buffer(&mut self, id: &Value) -> Option<ResourceId> {
         let known = known_target(id).filter(|name| *name != CUBE);
         let identity = known.map_or(format!("buffer {id}"), str::to_owned);
         self.resource(identity, known.unwrap_or("buffer"), |_| {
@@ -177,7 +177,7 @@ impl Builder<'_> {
         })
     }
 
-    fn cube(&mut self) -> Option<usize> {
+    fn cube(&mut self) -> Option<ResourceId> {
         self.resource(CUBE.into(), CUBE, |_| {
             Some(ResourceKind::Buffer(Buffer { is_cube: true, ..Buffer::new(Precision::F16) }))
         })

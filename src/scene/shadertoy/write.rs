@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use toml::{Table, Value};
 
 use super::Export;
+use crate::handle::ResourceId;
 use crate::scene::toml::{CUBE_FACES, FILTERS, WRAPS};
 use crate::scene::{Asset, Clear, Pass, PictureOptions, ResourceKind, SCENE_FILE, StandIn};
 use crate::source::{FileId, Sources};
@@ -99,10 +100,8 @@ impl Export {
     fn credit(&self) -> String {
         let info = &self.info;
         let stated = |field: &Option<String>| field.clone().filter(|text| !text.trim().is_empty());
-        let (name, author) = (
-            stated(&info.name).unwrap_or("A shader".into()),
-            stated(&info.username).unwrap_or("an unknown author".into()),
-        );
+        let name = stated(&info.name).unwrap_or("A shader".into());
+        let author = stated(&info.username).unwrap_or("an unknown author".into());
         let mut text = comment(&format!("{name}, by {author}"));
         text.extend(stated(&info.id).map(|id| comment(&format!("https://www.shadertoy.com/view/{id}"))));
         text +=
@@ -120,7 +119,7 @@ impl Export {
                     .map_or(String::new(), |(name, _)| format!("{name}.glsl")),
             )
         };
-        let name_of = |index: usize| Value::from(self.scene.resources[index].name.as_str());
+        let name_of = |id: ResourceId| Value::from(self.scene.resources[id].name.as_str());
         let mut entries = Vec::new();
         entries.extend(pass.target.map(|target| ("buffer", name_of(target))));
         entries.extend(pass.dialect.iter().map(|(name, _)| ("dialect", name.as_str().into())));

@@ -18,6 +18,7 @@ pub use state::{FILTERS, WRAPS};
 pub use value::is_key;
 
 use super::{Asset, MAX_PASSES, Resource, ResourceKind, Scene};
+use crate::handle::ResourceId;
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources, did_you_mean, list_of, resolve_path};
 use value::{Document, Entry};
 
@@ -26,7 +27,7 @@ const MAX_NAMES_LISTED: usize = 12;
 
 struct Reader<'a> {
     scene: Scene,
-    by_name: HashMap<String, usize>,
+    by_name: HashMap<String, ResourceId>,
     sources: &'a mut Sources,
     is_embedded: bool,
 }
@@ -58,7 +59,7 @@ pub fn read(
             reader.scene.restarts_on_save = entry.boolean().unwrap_or(false);
         } else if let Some(table) = entry.value.is_table().then(|| entry.table()).flatten() {
             let kind = reader.resource(table).unwrap_or(ResourceKind::Faulty);
-            reader.by_name.insert(entry.key.into(), reader.scene.resources.len());
+            reader.by_name.insert(entry.key.into(), reader.scene.resources.next_key());
             reader.scene.resources.push(Resource {
                 name: entry.key.into(),
                 span: Some(entry.key_span),
@@ -166,7 +167,7 @@ impl Reader<'_> {
     }
 
     /// Finds the resource that a value names, among those that `fits` accepts and `noun` describes.
-    fn reference(&self, entry: Entry, noun: &str, fits: fn(&ResourceKind) -> bool) -> Option<usize> {
+    fn reference(&self, entry: Entry, noun: &str, fits: fn(&ResourceKind) -> bool) -> Option<ResourceId> {
         let name = entry.text()?;
         match self.by_name.get(name).map(|&index| (index, &self.scene.resources[index])) {
             Some((_, Resource { kind: ResourceKind::Faulty, .. })) => None,

@@ -45,7 +45,9 @@ impl Reader<'_> {
     pub(super) fn pass(&mut self, number: usize, whole: Entry) -> Option<Pass> {
         let entries = whole.table()?.rest;
         let mut pass = Pass { is_embedded: self.is_embedded, ..Pass::new(number, Some(whole.span)) };
-        let (mut is_disabled, mut stages_are_sound, mut names_fragment) = (false, true, self.is_embedded);
+        let mut is_disabled = false;
+        let mut stages_are_sound = true;
+        let mut names_fragment = self.is_embedded;
         for &entry in &entries {
             match entry.key {
                 "buffer" => {
@@ -165,7 +167,8 @@ impl Reader<'_> {
     }
 
     fn shader(&mut self, entry: Entry) -> Option<FileId> {
-        let (path, written) = (self.asset(entry)?.path, entry.text()?);
+        let path = self.asset(entry)?.path;
+        let written = entry.text()?;
         self.sources.read(&path).map(Some).unwrap_or_else(|cause| {
             entry.refuse(
                 entry
@@ -239,7 +242,9 @@ impl Reader<'_> {
         let filter = filter.unwrap_or(if is_volume { Filter::Linear } else { Filter::Mipmap });
         let attachment =
             option("attachment").zip(kind).and_then(|(entry, kind)| attachment(entry, kind)).unwrap_or(0);
-        table.into_iter().for_each(|table| table.finish(Diagnostic::warning));
+        if let Some(table) = table {
+            table.finish(Diagnostic::warning);
+        }
         Some(Sampler { name: entry.key.into(), resource, attachment, sampling: Sampling { wrap, filter } })
     }
 }

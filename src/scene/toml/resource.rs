@@ -52,7 +52,8 @@ fn kind_of(table: &Table) -> Option<&'static str> {
         let face = CUBE_FACES.iter().any(|face| is_key(entry.key, face)).then_some("cubemap");
         KINDS.into_iter().find(|kind| is_key(entry.key, kind)).or(face)
     };
-    let (name, stated) = (table.whole.key, table.rest.iter().filter_map(|entry| Some((kind(entry)?, entry))));
+    let name = table.whole.key;
+    let stated = table.rest.iter().filter_map(|entry| Some((kind(entry)?, entry)));
     // `volume` beside `audio` or `video` is a wish for loudness, and is reported as a stray key.
     let mut stated = stated.filter(|(kind, entry)| *kind != "volume" || entry.value.is_str());
     if let Some((first, entry)) = stated.next() {
@@ -104,7 +105,8 @@ impl Reader<'_> {
             }
             "texture2D" | "texture3D" => {
                 let dimension = if kind == "texture2D" { Dimension::Plane } else { Dimension::Volume };
-                let (file, layout) = (self.asset(main), raw_layout(table, dimension));
+                let file = self.asset(main);
+                let layout = raw_layout(table, dimension);
                 ResourceKind::Raw(file?, layout?)
             }
             "volume" => ResourceKind::Volume(self.asset(main)?),

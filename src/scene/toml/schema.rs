@@ -39,7 +39,9 @@ fn table<'a>(keys: impl IntoIterator<Item = (&'a str, Value, &'a str)>) -> Value
 }
 
 fn resource() -> Value {
-    let (text, flag, side) = (|| of_type("string"), || of_type("boolean"), || whole(1, MAX_SIDE));
+    let text = || of_type("string");
+    let flag = || of_type("boolean");
+    let side = || whole(1, MAX_SIDE);
     let formats = || either([words(&PRECISIONS), list(words(&PRECISIONS), 1, MAX_ATTACHMENTS)]);
     let numbers = || either([of_type("number"), list(of_type("number"), 1, 4)]);
     let faces = CUBE_FACES.map(|face| (face, text(), "A face of a cubemap: the path of a picture."));
@@ -87,7 +89,9 @@ fn resource() -> Value {
 }
 
 fn pass_key(key: &str) -> (&str, Value, &str) {
-    let (text, flag, count) = (|| of_type("string"), || of_type("boolean"), || whole(0, MAX_VERTICES));
+    let text = || of_type("string");
+    let flag = || of_type("boolean");
+    let count = || whole(0, MAX_VERTICES);
     let colour = |most| list(of_type("number"), 4, most);
     let (schema, description) = match key {
         "buffer" => (text(), "The buffer to draw into, instead of the screen."),
@@ -164,7 +168,8 @@ pub fn schema() -> Value {
         ("restart-on-save", of_type("boolean"), "Each edit starts time and the buffers anew."),
     ]);
     scene["$schema"] = "http://json-schema.org/draft-07/schema#".into();
-    (scene["title"], scene["required"], scene["additionalProperties"]) =
-        ("grim.toml".into(), json!(["pass"]), resource());
+    scene["title"] = "grim.toml".into();
+    scene["required"] = json!(["pass"]);
+    scene["additionalProperties"] = resource();
     scene
 }

@@ -83,7 +83,8 @@ impl<'a> Entry<'a> {
     }
 
     pub fn whole(self, range: RangeInclusive<u32>) -> Option<u32> {
-        let (low, high) = (*range.start(), *range.end());
+        let low = *range.start();
+        let high = *range.end();
         let number = self
             .as_number()
             .filter(|number| number.fract() == 0.0 && (low.into()..=high.into()).contains(number));

@@ -9,9 +9,9 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 
 use super::colours::{Coding, Matrix};
-use crate::input::Pixels;
 use crate::input::media::Played;
 use crate::scene::Precision;
+use crate::texels::Pixels;
 
 /// Half floats tell apart all levels of so many bits.
 const BITS_IN_HALF_FLOATS: u32 = 10;

@@ -100,9 +100,11 @@ pub fn stereo() -> gst::Caps {
 fn require_whole(path: &Path) -> io::Result<()> {
     /// Programs that write to a pipe state this or more, since they cannot know.
     const UNKNOWN_BYTES: u32 = 0x7fff_0000;
-    let (mut file, mut head) = (File::open(path)?, [[0; 4]; 2]);
+    let mut file = File::open(path)?;
+    let mut head = [[0; 4]; 2];
     let is_riff = file.read_exact(head.as_flattened_mut()).is_ok() && head[0] == *b"RIFF";
-    let (stated, length) = (u32::from_le_bytes(head[1]), file.metadata()?.len());
+    let stated = u32::from_le_bytes(head[1]);
+    let length = file.metadata()?.len();
     if is_riff && stated < UNKNOWN_BYTES && length < u64::from(stated) * 9 / 10 {
         return Err(io::Error::other(format!("it is cut off: it has {length} of its {} bytes", stated + 8)));
     }

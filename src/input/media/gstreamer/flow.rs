@@ -134,8 +134,14 @@ impl Flow {
                 return Ok(sample);
             }
         }
-        // Now and then decodebin drops the error of a demuxer that fails at once, which leaves only silence.
-        Err(self.suspect_the_file(format!("no {} came from it in {} seconds", self.noun, TIMEOUT.as_secs())))
+        // Now and then decodebin drops the error of an element that fails at once, which leaves only silence.
+        if self.missing_plugin.is_some() && !self.has_flowed {
+            return Err(self.nothing_came());
+        }
+        let silence = format!("no {} came from it in {} seconds", self.noun, TIMEOUT.as_secs());
+        let is_file = matches!(self.origin, Origin::Stored(Location::File(_)));
+        let advice = if is_file { format!("\nif it plays elsewhere, {CONVERSION}") } else { String::new() };
+        Err(self.suspect_the_file(silence) + &advice)
     }
 
     fn suspect_the_file(&self, cause: String) -> String {

@@ -22,7 +22,8 @@ impl Sound for Arc<Mutex<Track>> {
 
 impl Listener {
     pub fn new(media: &Media, track: Track, playhead: Option<Playhead>) -> Self {
-        let (track, analyser) = (Arc::new(Mutex::new(track)), Analyser::new(media));
+        let track = Arc::new(Mutex::new(track));
+        let analyser = Analyser::new(media);
         let speaker = playhead.map(|playhead| Speaker::new(Box::new(track.clone()), playhead));
         Self { track, samples: vec![[0.0; 2]; analyser.length()], analyser, _speaker: speaker }
     }

@@ -117,8 +117,10 @@ fn video(location: &Location) -> Played<Flow> {
 }
 
 fn webcam() -> Played<Flow> {
-    let (source, decoder) = (device("GRIMOIRE_WEBCAM", "autovideosrc", "camera")?, make("decodebin")?);
-    let (pipeline, sink) = (gst::Pipeline::new(), AppSink::builder().caps(&raw_video()).build());
+    let source = device("GRIMOIRE_WEBCAM", "autovideosrc", "camera")?;
+    let decoder = make("decodebin")?;
+    let pipeline = gst::Pipeline::new();
+    let sink = AppSink::builder().caps(&raw_video()).build();
     pipeline.add_many([&source, &decoder, sink.upcast_ref()]).map_err(|error| error.to_string())?;
     join(&source, &decoder);
     join(&decoder, sink.upcast_ref());
@@ -146,7 +148,8 @@ fn audio(location: &Location) -> Played<Flow> {
 fn sound_flow(source: &gst::Element, origin: Origin) -> Played<Flow> {
     let mut caps = stereo();
     caps.make_mut().set("channels", gst::IntRange::new(1, 64));
-    let (pipeline, sink) = (gst::Pipeline::new(), AppSink::builder().caps(&caps).build());
+    let pipeline = gst::Pipeline::new();
+    let sink = AppSink::builder().caps(&caps).build();
     let chain = [&make("audioconvert")?, &make("audioresample")?, sink.upcast_ref()];
     let added = pipeline.add(source).and_then(|()| pipeline.add_many(chain));
     added.and_then(|()| gst::Element::link_many(chain)).map_err(|error| error.to_string())?;

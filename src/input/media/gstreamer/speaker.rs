@@ -25,7 +25,8 @@ pub struct Speaker {
 
 impl Speaker {
     pub fn new(sound: Box<dyn Sound>, playhead: Playhead) -> Self {
-        let ((sounds, changes), fault) = (unbounded(), Arc::new(OnceLock::new()));
+        let (sounds, changes) = unbounded();
+        let fault = Arc::new(OnceLock::new());
         let told = fault.clone();
         std::thread::spawn(move || {
             let played = Output::open().and_then(|mut output| output.play(sound, &changes, &playhead));
@@ -61,8 +62,8 @@ impl Output {
     fn open() -> Played<Self> {
         // With no device, `autoaudiosink` plays to nothing at the right speed.
         let sink = from_environment("GRIMOIRE_SPEAKER").unwrap_or_else(|| make("autoaudiosink"))?;
-        let (pipeline, source) =
-            (gst::Pipeline::new(), AppSrc::builder().caps(&stereo()).format(gst::Format::Time).build());
+        let pipeline = gst::Pipeline::new();
+        let source = AppSrc::builder().caps(&stereo()).format(gst::Format::Time).build();
         let chain = [source.upcast_ref(), &make("audioconvert")?, &make("audioresample")?, &sink];
         pipeline
             .add_many(chain)

@@ -1,6 +1,6 @@
 //! Phones record sideways and say so in a tag. GStreamer's `videoflip` would lose alpha and depth in turning them.
 
-use crate::input::{Pixels, Texels};
+use crate::texels::{Pixels, Texels};
 
 /// Where a shown pixel is stored: its coordinates are swapped first, and then counted from the other side.
 #[derive(Clone, Copy, Default, PartialEq)]

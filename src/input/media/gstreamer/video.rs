@@ -11,8 +11,8 @@ use super::convert::{Converter, info_of};
 use super::flow::{Flow, Origin, TIMEOUT};
 use super::upright::Turn;
 use super::{Speaker, Track};
-use crate::input::Pixels;
 use crate::input::media::{Cue, Played, SAMPLE_RATE, Shown, Stream};
+use crate::texels::Pixels;
 
 /// Matroska rounds times to milliseconds.
 const TOLERANCE_SECONDS: f64 = 0.000_6;
@@ -115,8 +115,8 @@ impl Video {
         let mut stated = || {
             let segment = sample.segment()?.downcast_ref::<ClockTime>()?;
             let time = sample.buffer()?.pts()?.max(segment.start()?);
-            let (own, running) =
-                (segment.to_stream_time(time)?.seconds_f64(), segment.to_running_time(time)?.seconds_f64());
+            let own = segment.to_stream_time(time)?.seconds_f64();
+            let running = segment.to_running_time(time)?.seconds_f64();
             Some(running + *self.base.get_or_insert(own - running))
         };
         // A pipeline with no frame rate can give every frame the same time, and so can a decoder that repeats one.
@@ -154,7 +154,9 @@ impl Video {
         let is_worth_it =
             is_behind || self.current.as_ref().is_some_and(|current| target > current.start + 1.0);
         if may_seek && is_worth_it && self.flow.seek(target, SeekFlags::KEY_UNIT | SeekFlags::SNAP_BEFORE) {
-            (self.current, self.next, self.base) = (None, None, None);
+            self.current = None;
+            self.next = None;
+            self.base = None;
             self.current = self.pull()?.filter(|frame| frame.start <= position);
         } else if is_behind {
             self.current = None;

@@ -1,6 +1,7 @@
 //! Runs a sound pass, a block of samples at a time.
 
-use super::{Gpu, Pipelines, Readback, RenderOptions, Renderer};
+use super::{Renderer, prepare};
+use crate::gpu::{Gpu, Pipelines, Readback, RenderOptions};
 use crate::input::Clock;
 use crate::input::media::{Pace, Played, SAMPLE_RATE, Sound, Stereo};
 use crate::load::Scene;
@@ -21,16 +22,17 @@ impl Synth {
     /// `sound` is the scene that holds the sound pass alone. `pipelines` becomes what it was built with.
     pub fn new(gpu: &Gpu, sound: &Scene, pipelines: &mut Pipelines) -> Result<Self, Box<Report>> {
         let options = RenderOptions { size: BLOCK_SIZE, is_float: true, ..RenderOptions::default() };
-        *pipelines = pipelines.follow(gpu, sound, &options)?;
+        *pipelines = prepare(gpu, sound, &options, pipelines)?;
         let renderer = Renderer::with(gpu, sound, options, pipelines, Pace::default())?;
         Ok(Self { renderer, readback: Readback::new(gpu), block_number: None, samples: Vec::new() })
     }
 
     fn draw(&mut self, block_number: u64) -> Result<(), Diagnostic> {
         let clock = Clock { rate: f64::from(SAMPLE_RATE) / BLOCK_SAMPLES as f64, ..Clock::default() };
-        let mut commands = self.renderer.record(&clock.frame(block_number), super::Moment::Next)?;
-        let capture = self.readback.whole(&mut commands, self.renderer.screen())?;
-        self.renderer.submit(commands)?;
+        let mut commands =
+            self.renderer.record(&clock.frame(block_number).into(), &self.renderer.whole_view())?;
+        let capture = self.readback.whole(&mut commands, self.renderer.runner.screen())?;
+        self.renderer.runner.submit(commands)?;
         let audible = |level: f32| if level.is_nan() { 0.0 } else { level.clamp(-1.0, 1.0) };
         let floats = capture.floats()?;
         let pixels = floats.as_chunks::<4>().0.chunks(BLOCK_SIZE[0] as usize).rev().flatten();

@@ -1,23 +1,25 @@
-//! One open window: what its events do, and what each of its frames is made of.
+//! One open window: its life from opening to closing, through edits and lost devices.
+
+mod events;
+mod frame;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use winit::dpi::LogicalSize;
-use winit::event::{KeyEvent, MouseButton, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
-use winit::keyboard::{Key, NamedKey, PhysicalKey};
+use winit::keyboard::PhysicalKey;
 use winit::window::{Fullscreen, Window};
 
 use super::display::Display;
-use super::recorder::Recorder;
+use super::recorder::{Recorder, Recording};
 use super::reload::{self, Reloader};
 use super::reopen::{Reopened, Reopening};
 use super::show::Show;
 use super::ui::{Notices, Topic, Ui};
-use super::{Event, Options, keys};
-use crate::gpu::{Commands, Moment, colour_attachment};
+use super::{Event, Options};
 use crate::input::media::{Audience, Playhead};
 use crate::scene::{folder_of, main_file};
 use crate::source::{Diagnostic, Report, count_of};
@@ -59,7 +61,8 @@ impl Session {
         let window = event_loop.create_window(attributes);
         let window =
             Arc::new(window.map_err(|cause| Diagnostic::error(format!("cannot open a window: {cause}")))?);
-        let (display, waker) = (Display::open(&options.adapter, &window)?, proxy.clone());
+        let display = Display::open(&options.adapter, &window)?;
+        let waker = proxy.clone();
         let audience = Audience {
             playhead: Playhead::default(),
             wake: Arc::new(move || _ = waker.send_event(Event::Wake)),
@@ -91,10 +94,10 @@ impl Session {
     }
 
     pub fn adopt(&mut self, outcome: reload::Outcome) {
-        if outcome
-            .as_ref()
-            .is_ok_and(|built| !self.display.as_ref().is_some_and(|display| display.gpu.is(&built.gpu)))
+        if let Ok(built) = &outcome
+            && !self.display.as_ref().is_some_and(|display| display.gpu.is(&built.gpu))
         {
+            // It was built for a device that has been lost since.
             return;
         }
         // A minimised window has no size, and its buffers must not shrink to that.
@@ -147,131 +150,12 @@ impl Session {
         due.filter(|due| *due > now).or(self.recorder.is_busy().then(|| now + IDLE_INTERVAL))
     }
 
-    fn note_saved(&mut self, result: Result<std::path::PathBuf, Diagnostic>) {
-        result.iter().for_each(|path| (self.options.mention)(&format!("saved {}", path.display())));
-        self.notices.set(Topic::Files, result.err().map(Report::from));
+    fn note_saved(&mut self, result: Result<PathBuf, Box<Report>>) {
+        if let Ok(path) = &result {
+            (self.options.mention)(&format!("saved {}", path.display()));
+        }
+        self.notices.set(Topic::Files, result.err().map(|report| *report));
         self.window.request_redraw();
-    }
-
-    pub fn handle(&mut self, event: &WindowEvent, event_loop: &ActiveEventLoop) {
-        let is_for_panel = self.ui.hear(&self.window, event);
-        let (earlier_mouse, earlier_keyboard) = (self.show.mouse, self.show.keyboard);
-        match event {
-            WindowEvent::CloseRequested => event_loop.exit(),
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-                self.key(event, is_for_panel, event_loop)
-            }
-            WindowEvent::Focused(false) => self.show.keyboard.release_all(),
-            WindowEvent::CursorMoved { position, .. } => {
-                let window = self.window.inner_size().cast::<f64>();
-                let share = [
-                    (position.x.floor() + 0.5) / window.width,
-                    1.0 - (position.y.floor() + 0.5) / window.height,
-                ];
-                self.show.mouse.move_to([0, 1].map(|axis| share[axis] * f64::from(self.scene_size()[axis])));
-            }
-            WindowEvent::MouseInput { state, button: MouseButton::Left, .. }
-                if !(is_for_panel && state.is_pressed()) =>
-            {
-                self.show.mouse.set_button(state.is_pressed());
-            }
-            WindowEvent::Resized(_) | WindowEvent::Occluded(false) => self.window.request_redraw(),
-            WindowEvent::RedrawRequested => {
-                if let Err(cause) = self.draw() {
-                    self.let_go_of_device(cause);
-                }
-                return;
-            }
-            _ => {}
-        }
-        if (earlier_mouse, earlier_keyboard) != (self.show.mouse, self.show.keyboard) {
-            self.show.timeline.redraw();
-        }
-    }
-
-    fn key(&mut self, event: &KeyEvent, is_for_panel: bool, event_loop: &ActiveEventLoop) {
-        if !event.state.is_pressed() {
-            return self
-                .held_keys
-                .remove(&event.physical_key)
-                .into_iter()
-                .for_each(|code| self.show.keyboard.set_key(code, false));
-        }
-        if let Some(code) = keys::browser_code(event).filter(|_| !is_for_panel && !event.repeat) {
-            self.held_keys.insert(event.physical_key, code);
-            self.show.keyboard.set_key(code, true);
-        }
-        let (Key::Named(name), timeline) = (&event.logical_key, &mut self.show.timeline) else { return };
-        match name {
-            NamedKey::F2 => timeline.step_back(),
-            NamedKey::F3 => timeline.step_forward(),
-            _ if event.repeat => return,
-            NamedKey::Escape if !is_for_panel => event_loop.exit(),
-            NamedKey::F1 => timeline.set_playing(!timeline.is_playing),
-            NamedKey::F4 => timeline.restart(),
-            NamedKey::F5 => self.ui.toggle_panel(),
-            NamedKey::F11 => self
-                .window
-                .set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None))),
-            NamedKey::F12 => self.recorder.wants_screenshot = true,
-            _ => return,
-        }
-        self.window.request_redraw();
-    }
-
-    /// An error is the end of the device.
-    fn draw(&mut self) -> Result<(), Diagnostic> {
-        let (size, is_hidden) = (self.scene_size(), self.is_hidden());
-        let Some(display) = &mut self.display else { return Ok(()) };
-        self.ui.next_repaint = None;
-        let Some(canvas) = (if is_hidden { None } else { display.acquire(&self.window)? }) else {
-            self.next_frame_at = Instant::now() + IDLE_INTERVAL;
-            self.show.timeline.redraw();
-            return Ok(());
-        };
-        // The panel may want a frame sooner than a slow `--fps` gives the scene one.
-        let (now, interval) = (Instant::now(), self.frame_interval);
-        let is_time_for_next = now >= self.next_frame_at;
-        if is_time_for_next {
-            self.next_frame_at = (self.next_frame_at + interval).max(now);
-        }
-        if std::mem::replace(&mut self.size, size) != size {
-            self.notices.set(Topic::Size, self.show.resize(size).err().map(|report| *report));
-        }
-        let gpu = &display.gpu;
-        let (mut commands, moment) = match self.show.record(is_time_for_next)? {
-            Some((commands, moment)) => (commands, moment),
-            None => (Commands::new(gpu, "window"), Moment::Same),
-        };
-        self.notices.set_media(
-            self.show.media_faults(),
-            self.show.renderer.as_ref().map(|renderer| renderer.scene()),
-        );
-        let view = &canvas.view;
-        if let Some(renderer) = &mut self.show.renderer {
-            self.recorder.capture(renderer, moment != Moment::Same, &mut commands)?;
-            renderer.present(view, &mut commands);
-        } else {
-            let color_attachments = &[Some(colour_attachment(view, Some([0.0, 0.0, 0.0, 1.0])))];
-            commands.begin(wgpu::RenderPassDescriptor {
-                label: Some("blank"),
-                color_attachments,
-                ..Default::default()
-            });
-        }
-        self.ui.draw(
-            &self.window,
-            gpu,
-            view,
-            &mut commands,
-            (&mut self.show, &mut self.notices, &self.options.path),
-        );
-        match &mut self.show.renderer {
-            Some(renderer) => renderer.submit(commands)?,
-            None => _ = commands.submit()?,
-        }
-        self.window.pre_present_notify();
-        canvas.present(gpu)
     }
 
     /// The scene stays away from the next device until the next edit, since it may well be the cause.
@@ -305,7 +189,7 @@ impl Session {
         for result in self.recorder.take_results(true) {
             self.note_saved(Ok(result?));
         }
-        if let Some((folder, count)) = &self.recorder.recording {
+        if let Some(Recording { folder, count, .. }) = &self.recorder.recording {
             (self.options.mention)(&format!(
                 "recorded {} in {}",
                 count_of(*count as usize, "frame"),

@@ -1,6 +1,7 @@
 //! All of a scene's sound, frame by frame.
 
-use crate::gpu::{Gpu, Pipelines, Synth};
+use super::Synth;
+use crate::gpu::{Gpu, Pipelines};
 use crate::input::media::{Sound, Stereo, sample_at, soundtrack, unplayable};
 use crate::input::{Clock, Data};
 use crate::load::Scene;
@@ -14,27 +15,23 @@ pub struct Mix<'a> {
 }
 
 impl<'a> Mix<'a> {
-    pub fn silent(scene: &'a Scene) -> Self {
-        Self { scene, parts: Vec::new() }
-    }
-
     /// The device is only asked for if there is a sound pass.
     pub fn open(
         scene: &'a Scene,
         clock: &Clock,
         gpu: impl FnOnce() -> Result<Gpu, Box<Report>>,
     ) -> Result<Self, Box<Report>> {
-        let mut mix = Self::silent(scene);
-        for (resource, data) in scene.0.resources.iter().zip(&scene.0.data) {
+        let mut mix = Self { scene, parts: Vec::new() };
+        for (resource, data) in scene.resources().iter().zip(scene.data()) {
             let Some(Data::Media(media)) = data.as_deref() else { continue };
             match soundtrack(media) {
                 Ok(sound) => mix.parts.extend(sound.map(|sound| (Some(resource), sound))),
-                Err(cause) => return Err(scene.0.report.with([unplayable(resource, &cause)]).into()),
+                Err(cause) => return Err(scene.report([unplayable(resource, &cause)])),
             }
         }
         // A track seeks to its first read, which must be the same for every range.
         mix.read(sample_at(clock.start).max(0), 1)?;
-        if let Some(sound) = &scene.0.sound {
+        if let Some(sound) = scene.sound() {
             mix.parts.push((None, Box::new(Synth::new(&gpu()?, sound, &mut Pipelines::default())?)));
         }
         Ok(mix)
@@ -56,9 +53,11 @@ impl<'a> Mix<'a> {
             sound.read(first, &mut part).map_err(|cause| {
                 let error =
                     resource.map_or(Diagnostic::error(&cause), |resource| unplayable(resource, &cause));
-                Box::new(self.scene.0.report.with([error]))
+                self.scene.report([error])
             })?;
-            sum.as_flattened_mut().iter_mut().zip(part.as_flattened()).for_each(|(sum, level)| *sum += level);
+            for (sum, level) in sum.as_flattened_mut().iter_mut().zip(part.as_flattened()) {
+                *sum += level;
+            }
         }
         Ok(sum)
     }

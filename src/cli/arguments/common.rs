@@ -1,0 +1,91 @@
+//! The arguments that several commands share, and the library's options that they become.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::cli::values;
+use crate::glsl::Version;
+use crate::gpu::{AdapterChoice, Backend, RenderOptions};
+use crate::load::LoadOptions;
+
+#[derive(Args)]
+#[command(next_help_heading = "Loading")]
+pub struct LoadArguments {
+    /// The GLSL version of files with no #version: 330, 400 to 460, es2 or es3
+    #[arg(long, value_name = "VERSION")]
+    gl: Option<Version>,
+    /// The dialect of passes that name none, in place of the detected one
+    #[arg(long, value_name = "NAME|FILE")]
+    dialect: Option<String>,
+    /// Also look here for #include files
+    #[arg(short = 'I', value_name = "DIR", value_parser = values::folder)]
+    include: Vec<PathBuf>,
+    /// Define a macro in every shader
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = values::define)]
+    define: Vec<(String, String)>,
+    /// Look here for the pictures, videos and sounds of a Shadertoy export
+    #[arg(long, value_name = "DIR", value_parser = values::folder)]
+    media: Vec<PathBuf>,
+    /// Give a uniform its value, as in speed=2 or tint=1,0.5,0
+    #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment)]
+    set: Vec<(String, Vec<f64>)>,
+    /// For a stranger's scene: refuse pipelines, addresses, devices, and files outside its folder
+    #[arg(long)]
+    untrusted: bool,
+}
+
+impl From<LoadArguments> for LoadOptions {
+    fn from(LoadArguments { gl, dialect, include, define, media, set, untrusted }: LoadArguments) -> Self {
+        Self {
+            version: gl,
+            dialect,
+            include_folders: include,
+            defines: define,
+            media_folders: media,
+            values: set,
+            is_untrusted: untrusted,
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Device")]
+pub struct AdapterArguments {
+    /// The adapter: a part of its name, or its number in `grimoire adapters`
+    #[arg(long, value_name = "NAME|N")]
+    adapter: Option<String>,
+    /// The graphics API
+    #[arg(long, ignore_case = true)]
+    backend: Option<Backend>,
+}
+
+impl From<AdapterArguments> for AdapterChoice {
+    fn from(AdapterArguments { adapter, backend }: AdapterArguments) -> Self {
+        Self { backend, adapter }
+    }
+}
+
+#[derive(Args)]
+pub struct DeviceArguments {
+    #[command(flatten)]
+    pub adapter: AdapterArguments,
+    /// Refuse a scene whose targets take more than this
+    #[arg(long, value_name = "SIZE", default_value = "8GiB", value_parser = values::bytes, help_heading = "Device")]
+    max_memory: u64,
+    /// Samples in each pixel of the screen: 4 smooths the edges of triangles, lines and points
+    #[arg(long, value_name = "1|4", default_value = "1", value_parser = values::samples, help_heading = "Device")]
+    msaa: u32,
+}
+
+impl DeviceArguments {
+    pub fn options(&self, size: [u32; 2]) -> RenderOptions {
+        RenderOptions {
+            size,
+            max_memory_bytes: self.max_memory,
+            samples: self.msaa,
+            ..RenderOptions::default()
+        }
+    }
+}

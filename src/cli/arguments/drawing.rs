@@ -1,0 +1,144 @@
+//! The arguments of the commands that need a device.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use clap::Args;
+use jiff::civil::DateTime;
+
+use super::common::{AdapterArguments, DeviceArguments, LoadArguments};
+use crate::cli::values;
+use crate::encode::{Compression, PictureFormat};
+use crate::export::Shard;
+
+/// Under its own name, clap takes it for the value and not for a value that may be left out.
+type FixedRate = Option<f64>;
+
+#[derive(Args)]
+pub struct Play {
+    /// A folder with a grim.toml, a TOML file, a shader file, or a Shadertoy export
+    #[arg(default_value = ".")]
+    pub scene: PathBuf,
+    /// The width of the window
+    #[arg(long, default_value_t = 768, value_parser = values::side)]
+    pub width: u32,
+    /// The height of the window
+    #[arg(long, default_value_t = 432, value_parser = values::side)]
+    pub height: u32,
+    /// Move time in fixed steps of this rate, instead of with the wall clock
+    #[arg(long, value_name = "N", value_parser = values::rate_or_none)]
+    pub fps: Option<FixedRate>,
+    /// Save every frame, at a fixed step, in a new folder beside the scene
+    #[arg(long)]
+    pub record: bool,
+    /// Draw the scene at this fraction of the window's resolution
+    #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = values::scale)]
+    pub scale: f64,
+    /// Start in full screen
+    #[arg(long, alias = "full-screen")]
+    pub fullscreen: bool,
+    #[command(flatten)]
+    pub load: LoadArguments,
+    #[command(flatten)]
+    pub device: DeviceArguments,
+}
+
+#[derive(Args)]
+pub struct Render {
+    /// A folder with a grim.toml, a TOML file, a shader file, or a Shadertoy export
+    #[arg(default_value = ".")]
+    pub scene: PathBuf,
+    /// A folder for 00000.png and so on, a .png or .exr file for the last frame, or a .mp4, .webm, .gif or .wav file
+    #[arg(long, short, value_name = "DIR|FILE")]
+    pub out: PathBuf,
+    /// The size of the frames
+    #[arg(long, value_name = "WxH", default_value = "768x432", value_parser = values::size)]
+    pub size: [u32; 2],
+    /// The first N frames, or those from A up to but not including B [default: 1 for a picture, else 5 seconds]
+    #[arg(long, value_name = "N|A..B", value_parser = values::frames)]
+    pub frames: Option<Range<u64>>,
+    /// Frames in each second of the scene's time
+    #[arg(long, value_name = "N", default_value = "60", value_parser = values::rate)]
+    pub fps: f64,
+    /// The time of frame 0
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = values::finite, allow_negative_numbers = true)]
+    pub start: f64,
+    /// iDate at frame 0, or `now`
+    #[arg(long, default_value = "2020-01-01T00:00:00", value_parser = values::date)]
+    pub date: DateTime,
+    /// The kind of picture
+    #[arg(long, ignore_case = true)]
+    pub format: Option<PictureFormat>,
+    /// Keep the alpha that the shaders write
+    #[arg(long)]
+    pub alpha: bool,
+    /// How much time to spend on making files small
+    #[arg(long, ignore_case = true, default_value = "fast")]
+    pub compression: Compression,
+    /// Only part I of N equal parts of the frames, counted from 1 or from 0
+    #[arg(long, value_name = "I/N", value_parser = values::shard)]
+    pub shard: Option<Shard>,
+    /// Leave the pictures that are there already
+    #[arg(long)]
+    pub skip_existing: bool,
+    #[command(flatten)]
+    pub load: LoadArguments,
+    #[command(flatten)]
+    pub device: DeviceArguments,
+}
+
+#[derive(Args)]
+pub struct Bench {
+    /// A folder with a grim.toml, a TOML file, a shader file, or a Shadertoy export
+    #[arg(default_value = ".")]
+    pub scene: PathBuf,
+    /// The size of the frames
+    #[arg(long, value_name = "WxH", default_value = "768x432", value_parser = values::size)]
+    pub size: [u32; 2],
+    /// How many frames to time
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub frames: u32,
+    /// How many frames to draw before those
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    pub warm_up: u32,
+    /// Print JSON, which can serve as a baseline
+    #[arg(long)]
+    pub json: bool,
+    /// Time this scene too, in turns with the first, and give the ratio
+    #[arg(long, value_name = "OTHER")]
+    pub vs: Option<PathBuf>,
+    /// Fail if a frame is slower than in this output of --json
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// How much slower than the baseline a frame may be
+    #[arg(long, value_name = "PERCENT", default_value = "10%", value_parser = values::percentage, requires = "baseline")]
+    pub max_slowdown: f64,
+    /// Write a timeline for Perfetto
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+    /// Also run the passes whose results nothing reads
+    #[arg(long)]
+    pub all_passes: bool,
+    /// Time whole frames only, as on an adapter without timestamps
+    #[arg(long)]
+    pub no_timestamps: bool,
+    #[command(flatten)]
+    pub load: LoadArguments,
+    #[command(flatten)]
+    pub device: DeviceArguments,
+}
+
+#[derive(Args)]
+pub struct Adapters {
+    /// Draw the built-in cases on each adapter, and say which are wrong and what GStreamer lacks
+    #[arg(long)]
+    pub test: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// For the process that --test starts: a folder, and the cases in it
+    #[arg(long, hide = true, num_args = 2..)]
+    pub draw_cases: Vec<PathBuf>,
+    #[command(flatten)]
+    pub choice: AdapterArguments,
+}

@@ -1,0 +1,244 @@
+//! Runs a plan, frame after frame.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::blit::{Blit, Filling};
+use super::ledger::Ticket;
+use super::pass::Pass;
+use super::store::Store;
+use super::timer::{Interval, Timer, Untimed, Work};
+use super::uniforms::UniformBuffer;
+use super::{Commands, Gpu, Pipelines, RenderOptions, layout};
+use crate::handle::{ResourceId, TargetId};
+use crate::plan::{Plan, Step, Supply};
+use crate::source::{Diagnostic, Diagnostics};
+use crate::view::Moment;
+
+/// A plan on a device, with the contents of its buffers.
+pub struct Runner {
+    gpu: Gpu,
+    staged: Staged,
+    timer: Option<Timer>,
+    /// The last submission. Waiting for it before the next keeps the CPU from running far ahead.
+    in_flight: Option<Ticket>,
+    /// Also runs the passes that the screen does not depend on, if the options prepared them.
+    pub runs_idle_passes: bool,
+    pub is_timed: bool,
+}
+
+/// What an edit or a new size replaces, all at once.
+struct Staged {
+    plan: Arc<Plan>,
+    options: RenderOptions,
+    pipelines: Pipelines,
+    warnings: Diagnostics,
+    store: Store,
+    uniforms: UniformBuffer,
+    passes: Vec<Pass>,
+    /// The way from the screen to a window or a host's texture.
+    presenter: Option<Blit>,
+    /// No frame has been drawn with it yet.
+    is_untried: bool,
+}
+
+impl Staged {
+    fn new(
+        gpu: &Gpu,
+        pipelines: &Pipelines,
+        plan: &Arc<Plan>,
+        options: RenderOptions,
+        earlier: Option<&Store>,
+    ) -> Result<Self, Diagnostics> {
+        let mut warnings = Diagnostics::default();
+        warnings.extend(gpu.warnings().iter().cloned());
+        let layout = layout::fit(gpu, plan, &options, &mut warnings);
+        if warnings.has_errors() {
+            return Err(warnings);
+        }
+        let mut passes = Vec::new();
+        for (id, pipeline) in pipelines.by_step.iter_enumerated() {
+            if let Some(pipeline) = pipeline {
+                passes.push(Pass::new(id, &plan.steps[id], pipeline.clone()));
+            }
+        }
+        Ok(Self {
+            store: gpu.attempt(|| Store::new(gpu, plan, &layout, earlier))?,
+            uniforms: gpu.attempt(|| UniformBuffer::new(gpu, plan.uniform_bytes))?,
+            plan: plan.clone(),
+            options,
+            pipelines: pipelines.clone(),
+            warnings,
+            passes,
+            presenter: None,
+            is_untried: true,
+        })
+    }
+}
+
+impl Runner {
+    /// The pipelines must be those of the plan. Its buffers start at zero.
+    pub fn new(
+        gpu: &Gpu,
+        pipelines: &Pipelines,
+        plan: &Arc<Plan>,
+        options: RenderOptions,
+    ) -> Result<Self, Diagnostics> {
+        Ok(Self {
+            gpu: gpu.clone(),
+            staged: Staged::new(gpu, pipelines, plan, options, None)?,
+            timer: Timer::new(gpu),
+            in_flight: None,
+            runs_idle_passes: false,
+            is_timed: false,
+        })
+    }
+
+    /// Carries on with another plan, in which targets of the same identity keep their texels. After an error nothing has changed.
+    pub fn replace(
+        &mut self,
+        pipelines: &Pipelines,
+        plan: &Arc<Plan>,
+        options: RenderOptions,
+    ) -> Result<(), Diagnostics> {
+        self.staged = Staged::new(&self.gpu, pipelines, plan, options, Some(&self.staged.store))?;
+        Ok(())
+    }
+
+    /// Only the sizes of the options may differ from those before.
+    pub fn resize(&mut self, options: RenderOptions) -> Result<(), Diagnostics> {
+        self.replace(&self.staged.pipelines.clone(), &self.staged.plan.clone(), options)
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    pub fn options(&self) -> RenderOptions {
+        self.staged.options
+    }
+
+    /// What the adapter could not do as the plan asks.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.staged.warnings
+    }
+
+    /// A host's texture takes the place of a resource, until `None` is given.
+    pub fn lend(&mut self, resource: ResourceId, texture: Option<&wgpu::Texture>) -> Result<(), Diagnostic> {
+        self.gpu.attempt(|| self.staged.store.lend(&self.gpu, resource, texture))?;
+        self.forget_bind_groups();
+        Ok(())
+    }
+
+    fn forget_bind_groups(&mut self) {
+        for pass in &mut self.staged.passes {
+            pass.forget_bind_groups();
+        }
+    }
+
+    /// The resources whose last pixels the adapter cannot hold, each with their size.
+    pub fn oversized(&self) -> impl Iterator<Item = (ResourceId, [u32; 2])> {
+        self.staged.store.oversized()
+    }
+
+    /// Encodes a frame. The caller may add to the commands, and must then [`Self::submit`] them.
+    pub fn record(&mut self, supply: &Supply) -> Result<Commands, Diagnostic> {
+        let mut commands = Commands::new(&self.gpu, "frame");
+        if supply.moment == Moment::First {
+            for target in &mut self.staged.store.targets {
+                target.reset(&mut commands);
+            }
+        }
+        commands.timer = self.timer.take_if(|timer| self.is_timed && timer.is_free());
+        commands.work = Some(Work::Uploads);
+        if self.staged.store.refresh(&self.gpu, supply, &mut commands) {
+            self.forget_bind_groups();
+        }
+        self.staged.uniforms.write(supply.uniforms, &mut commands.encoder);
+        self.record_steps(supply.moment, &mut commands)?;
+        if let Some(timer) = commands.timer.take() {
+            timer.end_frame(&mut commands.encoder);
+            self.timer = Some(timer);
+        }
+        Ok(commands)
+    }
+
+    fn record_steps(&mut self, moment: Moment, commands: &mut Commands) -> Result<(), Diagnostic> {
+        let Staged { plan, store, uniforms, passes, is_untried, .. } = &mut self.staged;
+        // The first frame goes one pass at a time, so that a pass which costs the device can be named.
+        let goes_singly = std::mem::take(is_untried);
+        if goes_singly {
+            self.gpu.wait(&commands.flush()?)?;
+        }
+        let is_held = |step: &Step| step.writes.iter().any(|write| plan.targets[write.target].is_held);
+        for pass in passes {
+            let step = &plan.steps[pass.step];
+            let is_wanted = step.is_needed || self.runs_idle_passes;
+            if !is_wanted || moment == Moment::Same && is_held(step) {
+                continue;
+            }
+            let started = Instant::now();
+            for turn in 0..step.turns {
+                pass.encode(&self.gpu, step, turn, store, uniforms, commands);
+            }
+            if goes_singly {
+                self.gpu.wait(&commands.flush()?)?;
+                pass.drawn.first_time = started.elapsed();
+            }
+        }
+        Ok(())
+    }
+
+    pub fn submit(&mut self, commands: Commands) -> Result<(), Diagnostic> {
+        match self.in_flight.replace(commands.submit()?) {
+            Some(earlier) => self.gpu.wait(&earlier),
+            None => Ok(()),
+        }
+    }
+
+    /// The times of the last frame that was timed, once the GPU is through with it.
+    pub fn take_times(&mut self) -> Option<Result<Vec<Interval>, Untimed>> {
+        match &mut self.timer {
+            Some(timer) => timer.take(),
+            None => Some(Err(Untimed::Unable)),
+        }
+    }
+
+    pub fn target_bytes(&self) -> u64 {
+        self.staged.store.targets.iter().map(|target| target.shapes.bytes()).sum()
+    }
+
+    pub fn screen(&self) -> &wgpu::Texture {
+        &self.staged.store.targets[TargetId::SCREEN].image(0).texture
+    }
+
+    /// The latest contents of a colour attachment, and a view of each of its layers.
+    pub fn attachment(&self, target: TargetId, attachment: usize) -> (&wgpu::Texture, &[wgpu::TextureView]) {
+        let image = self.staged.store.targets[target].image(attachment);
+        (&image.texture, &image.layers)
+    }
+
+    /// Stretches the screen over a window's surface, and makes it opaque.
+    pub fn present(&mut self, surface: &wgpu::TextureView, commands: &mut Commands) {
+        self.prepare_presenter(Filling::Present, surface.texture().format()).draw(commands, surface, 0);
+    }
+
+    /// Copies the screen to a host's texture, with its alpha.
+    pub fn hand_out(&mut self, texture: &wgpu::Texture, commands: &mut Commands) -> Result<(), Diagnostic> {
+        let format = texture.format();
+        let filling = if format.is_srgb() { Filling::FlipIntoSrgb } else { Filling::Flip };
+        let first_level = wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
+        let view = self.gpu.attempt(|| texture.create_view(&first_level))?;
+        let presenter = self.gpu.clone().attempt(|| self.prepare_presenter(filling, format).clone());
+        // One that failed must not be used again.
+        self.staged.presenter.take_if(|_| presenter.is_err());
+        presenter?.draw(commands, &view, 0);
+        Ok(())
+    }
+
+    fn prepare_presenter(&mut self, filling: Filling, format: wgpu::TextureFormat) -> &Blit {
+        let screen = self.staged.store.targets[TargetId::SCREEN].image(0).view(false);
+        self.staged.presenter.take_if(|presenter| !presenter.is_for(filling, format));
+        self.staged.presenter.get_or_insert_with(|| self.gpu.blitter.prepare(filling, screen, format))
+    }
+}

@@ -1,0 +1,140 @@
+//! A step that draws.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::Turn;
+use super::draw_state::{attributes, colour_state, depth_state, primitive_state};
+use crate::glsl::{ENTRY_POINT, Linked, Primitive};
+use crate::gpu::layout::Layout;
+use crate::gpu::marker::Marker;
+use crate::gpu::quirks::Quirk;
+use crate::gpu::store::Store;
+use crate::gpu::{Commands, Gpu, shader};
+use crate::plan::{Draw, Plan, Step};
+use crate::source::Diagnostic;
+
+#[derive(Clone)]
+pub struct Recipe {
+    linked: Arc<Linked>,
+    colours: Vec<Option<wgpu::ColorTargetState>>,
+    depth: Option<wgpu::DepthStencilState>,
+    samples: u32,
+}
+
+#[derive(Clone)]
+pub struct Pipeline {
+    raw: wgpu::RenderPipeline,
+    marker: Option<Marker>,
+}
+
+impl Recipe {
+    pub fn new(step: &Step, draw: &Draw, plan: &Plan, layout: &Layout) -> Self {
+        let shapes = &layout.targets[step.target()];
+        let components = plan.targets[step.target()].buffer.components;
+        let fragment = &draw.linked.fragment.interface;
+        let mut colours = Vec::new();
+        for (location, shape) in (0..).zip(&shapes.colours) {
+            colours.push(Some(colour_state(location, shape.format, components, fragment, draw.blend)));
+        }
+        Self {
+            linked: draw.linked.clone(),
+            colours,
+            depth: shapes.depth.map(|shape| depth_state(shape.format, draw.depth_test)),
+            samples: shapes.multisampled.map_or(1, |shape| shape.samples),
+        }
+    }
+
+    /// It has the lowered code in place of the user's, which an edit may change to no effect on this step.
+    fn identity(&self) -> impl Eq + Hash {
+        let code = self.linked.stages().map(|stage| &stage.translation.text);
+        (code, self.linked.assembly.primitive, &self.colours, &self.depth, self.samples)
+    }
+
+    pub fn build(
+        &self,
+        gpu: &Gpu,
+        layout: &wgpu::PipelineLayout,
+        label: Option<&str>,
+    ) -> Result<Pipeline, Diagnostic> {
+        let attributes = attributes(&self.linked.vertex.interface);
+        let buffer = wgpu::VertexBufferLayout {
+            array_stride: attributes.iter().map(|attribute| attribute.format.size()).sum(),
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes: &attributes,
+        };
+        let buffers = if attributes.is_empty() { &[][..] } else { &[Some(buffer)] };
+        let make = |[vertex, fragment]: [&wgpu::ShaderModule; 2]| {
+            gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label,
+                layout: Some(layout),
+                vertex: wgpu::VertexState {
+                    module: vertex,
+                    entry_point: Some(ENTRY_POINT),
+                    compilation_options: Default::default(),
+                    buffers,
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module: fragment,
+                    entry_point: Some(ENTRY_POINT),
+                    compilation_options: Default::default(),
+                    targets: &self.colours,
+                }),
+                primitive: primitive_state(self.linked.assembly.primitive),
+                depth_stencil: self.depth.clone(),
+                multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
+                multiview_mask: None,
+                cache: None,
+            })
+        };
+        let raw = shader::with_modules(gpu, &self.linked, label, make)?;
+        let is_marked = gpu.has_quirk(Quirk::MarkPasses);
+        let marker = is_marked.then(|| Marker::new(gpu, &self.colours, self.depth.as_ref(), self.samples));
+        Ok(Pipeline { raw, marker })
+    }
+}
+
+impl PartialEq for Recipe {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for Recipe {}
+
+impl Hash for Recipe {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
+
+impl Pipeline {
+    pub fn encode(&self, draw: &Draw, turn: &Turn, store: &mut Store, commands: &mut Commands) {
+        let write = &turn.step.writes[0];
+        let colour = draw.colour.clear_on(turn.number);
+        let depth = draw.depth.clear_on(turn.number);
+        let assembly = draw.linked.assembly;
+        let vertices = assembly.drawn_vertices(draw.geometry.vertices);
+        let instances = draw.geometry.instances;
+        store.targets[write.target].hand_over(write.handover, colour.is_none(), commands);
+        for (layer, bind_group) in (0..).zip(turn.bind_groups) {
+            let mark = commands.announce(turn.drawn.clone());
+            let mut pass =
+                store.targets[write.target].begin(&turn.step.label, layer, colour, depth, commands);
+            pass.set_pipeline(&self.raw);
+            pass.set_bind_group(0, bind_group, &[]);
+            if let Some(buffer) = store.vertex_buffer(draw.geometry) {
+                pass.set_vertex_buffer(0, buffer.slice(..));
+            }
+            match &store.quads {
+                Some(quads) if assembly.primitive == Primitive::Quads => {
+                    quads.draw(&mut pass, vertices, instances)
+                }
+                _ => pass.draw(0..vertices, 0..instances),
+            }
+            if let Some((marker, number)) = self.marker.as_ref().zip(mark) {
+                marker.draw(&mut pass, number);
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! All that depends on the kind of a step's work: its pipeline, and the commands that run it.
+
+mod draw;
+mod draw_state;
+
+use wgpu::{BindGroupLayoutEntry, BindingType};
+
+use super::failure::Drawn;
+use super::image::view_dimension;
+use super::layout::Layout;
+use super::store::Store;
+use super::{Commands, Gpu};
+use crate::interface::{Interface, Resource, ResourceKind, Stage};
+use crate::plan::{Plan, Step, Work};
+use crate::source::Diagnostic;
+
+/// All that a pipeline depends on. Steps with equal recipes share one.
+#[derive(PartialEq, Eq, Hash, Clone)]
+pub enum Recipe {
+    Draw(draw::Recipe),
+}
+
+#[derive(Clone)]
+pub struct Pipeline {
+    pub layout: wgpu::BindGroupLayout,
+    kind: PipelineKind,
+}
+
+#[derive(Clone)]
+enum PipelineKind {
+    Draw(draw::Pipeline),
+}
+
+/// One run of a step.
+pub struct Turn<'a> {
+    pub step: &'a Step,
+    pub number: u32,
+    /// One for each layer.
+    pub bind_groups: &'a [wgpu::BindGroup],
+    pub drawn: &'a Drawn,
+}
+
+impl Recipe {
+    pub fn new(step: &Step, plan: &Plan, layout: &Layout) -> Self {
+        match &step.work {
+            Work::Draw(draw) => Self::Draw(draw::Recipe::new(step, draw, plan, layout)),
+        }
+    }
+
+    /// The layout of its bindings comes from the stages' interfaces.
+    pub fn build(&self, gpu: &Gpu, step: &Step) -> Result<Pipeline, Diagnostic> {
+        let label = Some(step.label.as_str());
+        let entries: Vec<_> =
+            step.stages.iter().flat_map(|stage| layout_entries(&stage.code.interface)).collect();
+        let layout = gpu
+            .device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+        let groups =
+            wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
+        let pipeline_layout = gpu.device.create_pipeline_layout(&groups);
+        let kind = match self {
+            Self::Draw(recipe) => PipelineKind::Draw(recipe.build(gpu, &pipeline_layout, label)?),
+        };
+        Ok(Pipeline { layout, kind })
+    }
+}
+
+impl Pipeline {
+    pub fn encode(&self, turn: Turn, store: &mut Store, commands: &mut Commands) {
+        match (&self.kind, &turn.step.work) {
+            (PipelineKind::Draw(pipeline), Work::Draw(draw)) => pipeline.encode(draw, &turn, store, commands),
+        }
+    }
+}
+
+fn layout_entries(interface: &Interface) -> Vec<BindGroupLayoutEntry> {
+    let visibility = match interface.stage {
+        Stage::Vertex => wgpu::ShaderStages::VERTEX,
+        Stage::Fragment => wgpu::ShaderStages::FRAGMENT,
+    };
+    let entry = |resource: &Resource| {
+        let ty = match &resource.kind {
+            ResourceKind::ConstantBuffer { layout } => BindingType::Buffer {
+                ty: wgpu::BufferBindingType::Uniform,
+                has_dynamic_offset: false,
+                min_binding_size: wgpu::BufferSize::new(layout.size_bytes.into()),
+            },
+            ResourceKind::Texture(texture) => BindingType::Texture {
+                sample_type: wgpu::TextureSampleType::Float { filterable: true },
+                view_dimension: view_dimension(texture.dimension),
+                multisampled: false,
+            },
+            ResourceKind::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        };
+        BindGroupLayoutEntry { binding: resource.provenance.binding, visibility, ty, count: None }
+    };
+    interface.resources.iter().map(entry).collect()
+}

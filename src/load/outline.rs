@@ -1,0 +1,44 @@
+//! The names in a scene's shaders, for editors. They are found even where the text is broken.
+
+use std::path::Path;
+
+use super::{LoadOptions, Loader, Scene};
+use crate::glsl::NameKind;
+use crate::source::Location;
+
+/// Something that a shader declares.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Name {
+    /// As it is written.
+    pub name: String,
+    /// What it stands for.
+    pub kind: NameKind,
+    /// As GLSL would declare it, such as `float box(vec3, vec3)`.
+    pub signature: String,
+    /// Where it is declared.
+    pub declared: Location,
+    /// Where it is used, in the order of the text.
+    pub uses: Vec<Location>,
+}
+
+impl Scene {
+    /// The variables, functions and structs of a scene's shaders, whether or not the scene would load.
+    ///
+    /// A statement or a directive with a fault is passed over, and so is a branch that no pass takes.
+    pub fn names(path: impl AsRef<Path>, options: &LoadOptions) -> Vec<Name> {
+        let mut loader = Loader::new(path.as_ref(), options);
+        let outline = loader.outline();
+        let mut names = Vec::new();
+        for (span, declaration) in outline {
+            names.push(Name {
+                name: declaration.name,
+                kind: declaration.kind,
+                signature: declaration.signature,
+                declared: loader.sources().location(span),
+                uses: declaration.uses.into_iter().map(|span| loader.sources().location(span)).collect(),
+            });
+        }
+        names
+    }
+}

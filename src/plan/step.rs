@@ -1,0 +1,85 @@
+//! One piece of a frame. All that the plan works out follows from what steps read and write, whatever their work.
+
+use super::{Binding, Draw, Stage};
+use crate::handle::{ResourceId, TargetId};
+use crate::source::Span;
+
+pub struct Step {
+    /// What the user calls its pass, from 0.
+    pub number: usize,
+    pub label: String,
+    pub span: Option<Span>,
+    pub dialect: String,
+    pub reads: Vec<Read>,
+    /// The first is the target whose size its shaders are told.
+    pub writes: Vec<Write>,
+    pub stages: Vec<Stage>,
+    pub work: Work,
+    /// How often it runs in a frame.
+    pub turns: u32,
+    /// Each turn runs once for each, with uniforms of its own. A cube has six.
+    pub layers: u32,
+    /// The screen depends on it, in this frame or a later one.
+    pub is_needed: bool,
+}
+
+/// What the device does with a step's stages.
+pub enum Work {
+    Draw(Draw),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    /// The attachment after the last colour is depth.
+    Target { target: TargetId, attachment: usize },
+    /// A resource that is not drawn into.
+    Data(ResourceId),
+}
+
+#[derive(Debug)]
+pub struct Read {
+    /// What the step calls it.
+    pub name: String,
+    pub origin: Origin,
+    pub needs_mipmaps: bool,
+}
+
+/// Which of a target's textures a step writes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Handover {
+    InPlace,
+    /// The other one, since it reads the latest. Pixels that it keeps are copied across first.
+    SwapAndCopy,
+    /// The other one, as it is.
+    Swap,
+}
+
+#[derive(Debug)]
+pub struct Write {
+    pub target: TargetId,
+    pub handover: Handover,
+    /// What the target held before can outlast the step.
+    pub keeps_colour: bool,
+    pub keeps_depth: bool,
+    pub blends: bool,
+    pub tests_depth: bool,
+    /// It can cover a part of a pixel.
+    pub has_edges: bool,
+}
+
+impl Step {
+    pub fn target(&self) -> TargetId {
+        self.writes[0].target
+    }
+
+    pub fn bindings(&self) -> impl Iterator<Item = &Binding> {
+        self.stages.iter().flat_map(|stage| &stage.bindings)
+    }
+
+    pub(super) fn targets_read(&self) -> impl Iterator<Item = TargetId> {
+        self.reads.iter().filter_map(|read| match read.origin {
+            Origin::Target { target, .. } => Some(target),
+            Origin::Data(_) => None,
+        })
+    }
+}

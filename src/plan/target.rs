@@ -1,0 +1,76 @@
+//! What steps draw into: the screen and the buffers.
+
+use std::fmt;
+
+use crate::handle::ResourceId;
+use crate::scene::Buffer;
+use crate::source::Span;
+
+/// What makes a target of an edited scene the same as one from before the edit. It displays as messages name it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Identity {
+    Screen,
+    /// With its key in the scene, so that it may move or change its size.
+    Buffer(String),
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Screen => write!(out, "the screen"),
+            Self::Buffer(name) => write!(out, "`{name}`"),
+        }
+    }
+}
+
+pub struct Target {
+    pub identity: Identity,
+    pub span: Option<Span>,
+    /// `None` for the screen.
+    pub resource: Option<ResourceId>,
+    /// It has depth only if a pass tests or reads that.
+    pub buffer: Buffer,
+    /// It has two sets of textures, to be read and drawn in one pass.
+    pub is_paired: bool,
+    pub is_blended: bool,
+    /// A step that the screen depends on writes it or reads it.
+    pub is_needed: bool,
+    /// It is part of a feedback loop, so drawing the same frame again leaves it alone.
+    pub is_held: bool,
+    /// Whether each colour attachment needs mipmaps, and then the same for depth if that is read at all.
+    pub mipmaps: Vec<bool>,
+}
+
+impl Target {
+    pub(super) fn new(
+        identity: Identity,
+        span: Option<Span>,
+        resource: Option<ResourceId>,
+        buffer: Buffer,
+    ) -> Self {
+        Self {
+            is_needed: identity == Identity::Screen,
+            mipmaps: vec![false; buffer.attachments.len()],
+            identity,
+            span,
+            resource,
+            buffer,
+            is_paired: false,
+            is_blended: false,
+            is_held: false,
+        }
+    }
+
+    pub fn layers(&self) -> u32 {
+        if self.buffer.is_cube { 6 } else { 1 }
+    }
+
+    pub(super) fn depth_is_read(&self) -> bool {
+        self.mipmaps.len() > self.buffer.attachments.len()
+    }
+
+    pub(super) fn note_read(&mut self, attachment: usize, needs_mipmaps: bool) {
+        self.mipmaps.resize(self.mipmaps.len().max(attachment + 1), false);
+        self.mipmaps[attachment] |= needs_mipmaps;
+    }
+}

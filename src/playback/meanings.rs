@@ -1,0 +1,128 @@
+//! The numbers for each thing that a dialect's uniform can mean.
+
+use std::collections::HashMap;
+
+use crate::dialect::{Meaning, SamplerMeaning};
+use crate::handle::{List, ResourceId, TargetId};
+use crate::input::Inputs;
+use crate::input::media::{SAMPLE_RATE, Shown, sample_at};
+use crate::interface::Dimension;
+use crate::plan::{Contents, Plan, Step, Work};
+use crate::view::View;
+
+/// All that a uniform's value can depend on in one drawing.
+pub struct Situation<'a> {
+    pub plan: &'a Plan,
+    pub inputs: &'a Inputs,
+    pub view: &'a View,
+    pub shown: &'a List<ResourceId, Option<Shown>>,
+    pub lent_sizes: &'a HashMap<ResourceId, [u32; 2]>,
+    pub corner_turn: usize,
+}
+
+/// What a shader can be told about a texture.
+struct Facts {
+    dimension: Dimension,
+    size: [u32; 3],
+    /// The position within a clip or a sound.
+    time: f64,
+    pixel_aspect: f64,
+}
+
+impl Facts {
+    fn plane([width, height]: [u32; 2]) -> Self {
+        Self { dimension: Dimension::Plane, size: [width, height, 1], time: 0.0, pixel_aspect: 1.0 }
+    }
+}
+
+fn one(number: f64) -> [f64; 4] {
+    [number, 0.0, 0.0, 0.0]
+}
+
+fn two([first, second]: [f64; 2]) -> [f64; 4] {
+    [first, second, 0.0, 0.0]
+}
+
+fn with_aspect([width, height]: [f64; 2]) -> [f64; 4] {
+    [width, height, width / height, 0.0]
+}
+
+impl Situation<'_> {
+    fn size_of(&self, target: TargetId) -> [u32; 2] {
+        self.plan.targets[target].buffer.size(self.view.size)
+    }
+
+    pub fn built_in(&self, meaning: Meaning, step: &Step, layer: u32) -> [f64; 4] {
+        let Inputs { frame, mouse, .. } = self.inputs;
+        let Work::Draw(draw) = &step.work;
+        let time = frame.time + self.view.time_offset;
+        let screen = self.view.size.map(f64::from);
+        let [width, height] = self.size_of(step.target()).map(f64::from);
+        let pointer_share = mouse.pointer.map(|[x, y]| [x / screen[0], y / screen[1]]);
+        match meaning {
+            Meaning::Time => one(time),
+            Meaning::TimeDelta => one(frame.time_delta),
+            Meaning::Frame => one(frame.number as f64),
+            Meaning::FrameRate => one(frame.rate),
+            Meaning::SampleRate => one(SAMPLE_RATE.into()),
+            Meaning::SampleOffset => one(sample_at(time) as f64),
+            Meaning::VertexCount => one(draw.geometry.vertices.into()),
+            Meaning::CornerTurn => one(self.corner_turn as f64),
+            Meaning::CubeFace => one(layer.into()),
+            Meaning::ViewOrigin => two(self.view.origin()),
+            Meaning::ViewMapping => self.view.clip_mapping(),
+            Meaning::TargetSize => [width, height, 1.0, 0.0],
+            Meaning::TargetSizeAndAspect => with_aspect([width, height]),
+            Meaning::ScreenSizeAndAspect => with_aspect(screen),
+            Meaning::SurfaceSize => two([width / height, 1.0]),
+            Meaning::Pointer => two(mouse.pointer.unwrap_or_default()),
+            Meaning::PointerFrom0To1 => two(pointer_share.unwrap_or([0.5; 2])),
+            Meaning::PointerFromMinus1To1 => {
+                two(pointer_share.unwrap_or([0.5; 2]).map(|share| 2.0 * share - 1.0))
+            }
+            Meaning::ClearColour => draw.clear_colour,
+            Meaning::MousePress => mouse.uniform(false),
+            Meaning::MouseClick => mouse.uniform(true),
+            Meaning::Date => frame.date_parts(),
+            Meaning::DateFromMonth0 => {
+                let [year, month, day, seconds] = frame.date_parts();
+                [year, month - 1.0, day, seconds]
+            }
+        }
+    }
+
+    /// `None` if it has no texels, or none yet.
+    fn facts(&self, resource: ResourceId) -> Option<Facts> {
+        if let Some(&size) = self.lent_sizes.get(&resource) {
+            return Some(Facts::plane(size));
+        }
+        match &self.plan.resources[resource].contents {
+            Contents::Drawn(target) => Some(Facts::plane(self.size_of(*target))),
+            Contents::Texels(texels) => {
+                Some(Facts { dimension: texels.dimension, size: texels.size, time: 0.0, pixel_aspect: 1.0 })
+            }
+            Contents::Changing => {
+                let shown = self.shown[resource].as_ref()?;
+                Some(Facts {
+                    time: shown.time,
+                    pixel_aspect: shown.pixel_aspect,
+                    ..Facts::plane(shown.pixels.size)
+                })
+            }
+            Contents::Mesh(_) | Contents::Nothing => None,
+        }
+    }
+
+    pub fn about(&self, resource: ResourceId, meaning: SamplerMeaning) -> [f64; 4] {
+        let Some(facts) = self.facts(resource) else { return [0.0; 4] };
+        let [width, height, depth] = facts.size.map(f64::from);
+        match (meaning, facts.dimension) {
+            (SamplerMeaning::Time, _) => [facts.time; 4],
+            (SamplerMeaning::Size, Dimension::Cube) => [0.0; 4],
+            (SamplerMeaning::IsBound, _) => [1.0; 4],
+            (_, Dimension::Volume) => [width, height, depth, 0.0],
+            (SamplerMeaning::Size, _) => [width, height, 1.0, 0.0],
+            (SamplerMeaning::SizeAndAspect, _) => [width, height, facts.pixel_aspect * width / height, 0.0],
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The keyboard and the mouse as textures. Each is the same allocation for as long as it does not change.
+
+use std::sync::Arc;
+
+use crate::input::history::Rows;
+use crate::input::media::Shown;
+use crate::input::{Inputs, Keyboard};
+use crate::scene::History;
+use crate::texels::Texels;
+
+#[derive(Default)]
+pub struct Senses {
+    keyboard: Option<(Keyboard, Shown)>,
+    touch: Option<Touch>,
+}
+
+/// The history of the pointer.
+struct Touch {
+    rows: Rows,
+    shown: Shown,
+    /// The frame that its newest row is of.
+    frame_number: u64,
+    /// When the button last went down.
+    press_time: f64,
+    is_held: bool,
+}
+
+fn shown(texels: Texels) -> Shown {
+    Shown::new(Arc::new(texels.into()), 0.0)
+}
+
+impl Senses {
+    pub fn keyboard(&mut self, keyboard: Keyboard) -> &Shown {
+        self.keyboard.take_if(|(known, _)| *known != keyboard);
+        let (_, texture) = self.keyboard.get_or_insert_with(|| (keyboard, shown(keyboard.texels())));
+        texture
+    }
+
+    pub fn touch(&mut self, inputs: &Inputs, screen: [u32; 2]) -> &Shown {
+        let touch = self.touch.get_or_insert_with(|| Touch::new(inputs.frame.number));
+        if let Some(pointer) = inputs.mouse.pointer
+            && touch.frame_number != inputs.frame.number
+        {
+            touch.add_row([0, 1].map(|axis| 2.0 * pointer[axis] / f64::from(screen[axis]) - 1.0), inputs);
+        }
+        &touch.shown
+    }
+}
+
+impl Touch {
+    fn new(frame_number: u64) -> Self {
+        let rows = Rows::at_rest(History::Touch, 0);
+        Self { shown: shown(rows.0.clone()), rows, frame_number, press_time: 0.0, is_held: false }
+    }
+
+    fn add_row(&mut self, [x, y]: [f64; 2], inputs: &Inputs) {
+        if inputs.mouse.is_held() && !self.is_held {
+            self.press_time = inputs.frame.time;
+        }
+        self.is_held = inputs.mouse.is_held();
+        self.frame_number = inputs.frame.number;
+        let texel = [x, y, self.is_held.into(), self.press_time];
+        self.rows.push(texel.into_iter().flat_map(|number| (number as f32).to_le_bytes()));
+        self.shown = shown(self.rows.0.clone());
+    }
+}

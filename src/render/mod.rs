@@ -1,0 +1,172 @@
+//! Joins a scene's playback to a device. The window, an export, a benchmark and a host all draw through this.
+
+mod host;
+#[cfg(feature = "cli")]
+mod mix;
+mod picture;
+#[cfg(feature = "cli")]
+mod synth;
+
+#[cfg(feature = "cli")]
+pub use mix::Mix;
+pub use picture::{Picture, RgbaPicture};
+#[cfg(feature = "cli")]
+pub use synth::Synth;
+
+use crate::gpu::{Commands, Gpu, Pipelines, RenderOptions, Runner};
+use crate::input::media::{Pace, unplayable};
+use crate::input::{Frame, Inputs, Values};
+use crate::load::Scene;
+use crate::playback::Playback;
+use crate::source::{Diagnostic, Report};
+use crate::view::View;
+
+/// A scene on a device, with the contents of its buffers and the media that it plays.
+pub struct Renderer {
+    pub(crate) runner: Runner,
+    pub(crate) playback: Playback,
+    warnings: Report,
+    /// What the host has set, for every frame whose inputs do not say otherwise.
+    standing_values: Values,
+}
+
+/// The pipelines of a scene, which shares with `earlier` those that are the same.
+pub fn prepare(
+    gpu: &Gpu,
+    scene: &Scene,
+    options: &RenderOptions,
+    earlier: &Pipelines,
+) -> Result<Pipelines, Box<Report>> {
+    earlier.follow(gpu, scene.plan(), options).map_err(|faults| scene.report(faults))
+}
+
+impl Renderer {
+    /// Makes a scene's textures and pipelines, and opens its media. Its buffers start at zero.
+    ///
+    /// # Errors
+    ///
+    /// If the scene needs more than the adapter or the options allow, or the driver refuses a shader.
+    pub fn new(gpu: &Gpu, scene: &Scene, options: RenderOptions) -> Result<Self, Box<Report>> {
+        let pipelines = prepare(gpu, scene, &options, &Pipelines::default())?;
+        Self::with(gpu, scene, options, &pipelines, Pace::default())
+    }
+
+    /// What the adapter could not do as the scene asks, such as blending 32-bit floats.
+    pub fn warnings(&self) -> &Report {
+        &self.warnings
+    }
+
+    /// Runs every pass that the screen depends on. A scene with feedback depends on the frames drawn before.
+    ///
+    /// # Errors
+    ///
+    /// If a video or a sound cannot be played, or the device was lost or ran out of memory.
+    pub fn draw(&mut self, frame: &Frame) -> Result<(), Box<Report>> {
+        self.draw_inputs(&Inputs::from(*frame))
+    }
+
+    /// The same, with a mouse, a keyboard and the values of uniforms.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::draw`].
+    pub fn draw_inputs(&mut self, inputs: &Inputs) -> Result<(), Box<Report>> {
+        self.draw_view(inputs, &self.whole_view())
+    }
+
+    /// Draws a part or an instant of a frame. The screen and the buffers take the view's sizes.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::draw`], and if the adapter cannot hold those sizes or the scene was not loaded for such a view.
+    pub fn draw_view(&mut self, inputs: &Inputs, view: &View) -> Result<(), Box<Report>> {
+        self.fit(view)?;
+        let commands = self.record(inputs, view)?;
+        self.runner.submit(commands)?;
+        self.check_media()
+    }
+
+    pub(crate) fn with(
+        gpu: &Gpu,
+        scene: &Scene,
+        options: RenderOptions,
+        pipelines: &Pipelines,
+        pace: Pace,
+    ) -> Result<Self, Box<Report>> {
+        let runner =
+            Runner::new(gpu, pipelines, scene.plan(), options).map_err(|faults| scene.report(faults))?;
+        Ok(Self {
+            warnings: *scene.report(runner.warnings().clone()),
+            runner,
+            playback: Playback::new(scene, pace, gpu.corner_turn()),
+            standing_values: Values::new(),
+        })
+    }
+
+    /// Carries on with an edited scene, whose buffers keep their texels. After an error nothing has changed.
+    pub(crate) fn replace(
+        &mut self,
+        scene: &Scene,
+        pipelines: &Pipelines,
+        size: [u32; 2],
+    ) -> Result<(), Box<Report>> {
+        let options = RenderOptions { size, ..self.runner.options() };
+        self.runner.replace(pipelines, scene.plan(), options).map_err(|faults| scene.report(faults))?;
+        self.playback.follow(scene);
+        self.warnings = *scene.report(self.runner.warnings().clone());
+        Ok(())
+    }
+
+    /// Gives the textures the sizes of a view.
+    pub(crate) fn fit(&mut self, view: &View) -> Result<(), Box<Report>> {
+        if view.size.contains(&0) || view.part_size.contains(&0) {
+            return Err(Diagnostic::error("a view must be at least one pixel wide and high").into());
+        }
+        if view.moves_pixels() && !self.scene().allows_views() {
+            let error = Diagnostic::error("this view moves pixels, and the scene was not loaded for that");
+            return Err(error.note("set `allows_views` in its `LoadOptions`").into());
+        }
+        let earlier = self.runner.options();
+        let part_size = Some(view.part_size).filter(|part| *part != view.size);
+        if earlier.size == view.size && earlier.part_size == part_size {
+            return Ok(());
+        }
+        let options = RenderOptions { size: view.size, part_size, ..earlier };
+        self.runner.resize(options).map_err(|faults| self.scene().report(faults))
+    }
+
+    pub(crate) fn whole_view(&self) -> View {
+        View::whole(self.runner.options().size)
+    }
+
+    pub(crate) fn scene(&self) -> &Scene {
+        self.playback.scene()
+    }
+
+    /// Encodes a view that the textures fit. The caller may add to the commands, and must submit them to the runner.
+    pub(crate) fn record(&mut self, inputs: &Inputs, view: &View) -> Result<Commands, Diagnostic> {
+        self.runner.gpu().check()?;
+        let completed = (!self.standing_values.is_empty()).then(|| {
+            let mut values = self.standing_values.clone();
+            values.extend(inputs.values.clone());
+            Inputs { values, ..*inputs }
+        });
+        let supply = self.playback.advance(completed.as_ref().unwrap_or(inputs), view);
+        self.runner.record(&supply)
+    }
+
+    /// What keeps media from playing, as of the last frame. A warning is about one that has a stand-in.
+    pub(crate) fn media_faults(&self) -> Vec<Diagnostic> {
+        let mut faults = self.playback.faults();
+        for (resource, [width, height]) in self.runner.oversized() {
+            let cause = format!("it is {width}x{height}, which is more than this adapter allows");
+            faults.push(unplayable(&self.scene().resources()[resource], &cause));
+        }
+        faults
+    }
+
+    pub(crate) fn check_media(&self) -> Result<(), Box<Report>> {
+        let faults = self.media_faults();
+        if faults.iter().any(Diagnostic::is_error) { Err(self.scene().report(faults)) } else { Ok(()) }
+    }
+}

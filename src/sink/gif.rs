@@ -1,0 +1,25 @@
+//! All frames in one GIF.
+
+use image::DynamicImage;
+
+use super::{Outcome, Sink};
+use crate::encode::{Animation, Claim, Packed};
+use crate::source::Diagnostic;
+
+pub struct Gif(pub Animation);
+
+impl Sink for Gif {
+    type Prepared = Packed;
+
+    fn preparation(&self, _: u64) -> impl FnOnce(DynamicImage) -> Result<Packed, Diagnostic> + 'static {
+        |image| Ok(Animation::prepare(image.into_rgba8()))
+    }
+
+    fn write(&mut self, _: u64, frame: Packed) -> Outcome<()> {
+        Ok(self.0.push(&frame)?)
+    }
+
+    fn close(self, progress: &dyn Fn(u64, u64)) -> Result<Option<Claim>, Diagnostic> {
+        self.0.close(progress).map(Some)
+    }
+}

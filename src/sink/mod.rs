@@ -1,0 +1,105 @@
+//! Where drawn frames go. Pictures, movies, a recording and a screenshot all take them in this one way.
+
+mod gif;
+mod movie;
+mod pictures;
+
+use image::DynamicImage;
+
+pub use gif::Gif;
+pub use movie::Movie;
+pub use pictures::Pictures;
+
+use crate::encode::{Claim, Pool};
+use crate::gpu::{Commands, Readback, Runner};
+use crate::source::{Diagnostic, Report};
+
+type Outcome<T> = Result<T, Box<Report>>;
+
+pub trait Sink {
+    /// What a worker makes of one frame.
+    type Prepared: Send + 'static;
+
+    /// The work that needs no other frame. It runs on any thread, and in any order.
+    fn preparation(
+        &self,
+        number: u64,
+    ) -> impl FnOnce(DynamicImage) -> Result<Self::Prepared, Diagnostic> + Send + 'static;
+
+    /// Gets the frames in order.
+    fn write(&mut self, number: u64, prepared: Self::Prepared) -> Outcome<()>;
+
+    /// Makes what was written into a file that plays, which does not have its name yet. `None` if there is no such file.
+    fn close(self, progress: &dyn Fn(u64, u64)) -> Result<Option<Claim>, Diagnostic>;
+}
+
+/// Takes screens to a sink. Drawing, readback and encoding overlap, and memory stays bounded.
+pub struct Outlet<S: Sink> {
+    sink: S,
+    keeps_alpha: bool,
+    readback: Option<Readback>,
+    pool: Pool<(u64, Result<S::Prepared, Diagnostic>)>,
+    /// The frames of a movie have no numbers, so none may follow one that is missing.
+    has_failed: bool,
+    pub written: u64,
+}
+
+impl<S: Sink> Outlet<S> {
+    /// `bytes_per_frame` is about what a frame takes while it is under way.
+    pub fn new(sink: S, keeps_alpha: bool, bytes_per_frame: u64) -> Self {
+        let pool = Pool::new(bytes_per_frame);
+        Self { sink, keeps_alpha, readback: None, pool, has_failed: false, written: 0 }
+    }
+
+    /// Adds the screen's readback to the commands. Once they are submitted, [`Self::keep_up`] must follow.
+    pub fn take(&mut self, number: u64, runner: &Runner, commands: &mut Commands) -> Result<(), Diagnostic> {
+        let readback = self.readback.get_or_insert_with(|| Readback::new(runner.gpu()));
+        let capture = readback.whole(commands, runner.screen())?;
+        let prepare = self.sink.preparation(number);
+        let keeps_alpha = self.keeps_alpha;
+        self.pool.push(move || (number, capture.image(keeps_alpha).and_then(prepare)));
+        Ok(())
+    }
+
+    /// Writes the frames that are ready, and waits while too many are under way. Returns the numbers of those written.
+    pub fn keep_up(&mut self) -> Outcome<Vec<u64>> {
+        self.write_while(|pool| pool.is_overfull() || pool.has_result())
+    }
+
+    /// Waits for all that are under way, and writes them.
+    pub fn drain(&mut self) -> Outcome<Vec<u64>> {
+        self.write_while(|_| true)
+    }
+
+    fn write_while(
+        &mut self,
+        goes_on: impl Fn(&Pool<(u64, Result<S::Prepared, Diagnostic>)>) -> bool,
+    ) -> Outcome<Vec<u64>> {
+        let mut numbers = Vec::new();
+        while !self.has_failed
+            && goes_on(&self.pool)
+            && let Some((number, prepared)) = self.pool.pop()
+        {
+            self.has_failed = true;
+            self.sink.write(number, prepared?)?;
+            self.has_failed = false;
+            self.written += 1;
+            numbers.push(number);
+        }
+        Ok(numbers)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.pool.is_busy()
+    }
+
+    /// To be called when the device is gone.
+    pub fn forget_device(&mut self) {
+        self.readback = None;
+    }
+
+    /// `None` if there is no file to be given its name.
+    pub fn close(self, progress: &dyn Fn(u64, u64)) -> Result<Option<Claim>, Diagnostic> {
+        if self.written > 0 { self.sink.close(progress) } else { Ok(None) }
+    }
+}
