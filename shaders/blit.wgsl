@@ -1,9 +1,10 @@
-// Passes that fill one texture from another: mipmaps, readable depth, the window, and a host's textures.
+// Passes that fill one texture from another: mipmaps, readable depth, the window, a host's textures, and the mean of samples.
 
 @group(0) @binding(0) var plane: texture_2d<f32>;
 @group(0) @binding(0) var cube: texture_cube<f32>;
 @group(0) @binding(0) var volume: texture_3d<f32>;
 @group(0) @binding(1) var bilinear: sampler;
+@group(0) @binding(2) var sum: texture_2d<f32>;
 
 struct Corner {
     @builtin(position) position: vec4f,
@@ -69,6 +70,50 @@ fn flip_into_srgb(at: Corner) -> @location(0) vec4f {
 fn flip_from_srgb(at: Corner) -> @location(0) vec4f {
     let c = flipped(at);
     return vec4f(select(1.055 * pow(c.rgb, vec3f(1 / 2.4)) - 0.055, c.rgb * 12.92, c.rgb <= vec3f(0.0031308)), c.a);
+}
+
+fn same_texel(at: Corner) -> vec4f {
+    return textureLoad(plane, vec2i(at.position.xy), 0);
+}
+
+// In these the layer is how many samples the sum holds.
+fn sum_so_far(at: Corner) -> vec4f {
+    return select(textureLoad(sum, vec2i(at.position.xy), 0), vec4f(0), at.layer == 0);
+}
+
+// A NaN is black, as in a picture. It is told by its bits, since compilers may assume that there is none.
+fn as_shown(c: vec4f) -> vec4f {
+    return select(saturate(c), vec4f(0), (bitcast<vec4u>(c) & vec4u(0x7fffffff)) > vec4u(0x7f800000));
+}
+
+@fragment
+fn add(at: Corner) -> @location(0) vec4f {
+    return sum_so_far(at) + same_texel(at);
+}
+
+@fragment
+fn add_clamped(at: Corner) -> @location(0) vec4f {
+    return sum_so_far(at) + as_shown(same_texel(at));
+}
+
+// With this, a pixel that is wholly transparent keeps its colour.
+const LEAST_WEIGHT = 1e-7;
+
+@fragment
+fn add_by_alpha(at: Corner) -> @location(0) vec4f {
+    let c = as_shown(same_texel(at));
+    return sum_so_far(at) + vec4f(c.rgb * (c.a + LEAST_WEIGHT), c.a);
+}
+
+@fragment
+fn divide(at: Corner) -> @location(0) vec4f {
+    return same_texel(at) / f32(at.layer);
+}
+
+@fragment
+fn divide_by_alpha(at: Corner) -> @location(0) vec4f {
+    let mean = same_texel(at) / f32(at.layer);
+    return vec4f(mean.rgb / (mean.a + LEAST_WEIGHT), mean.a);
 }
 
 // It is drawn only to be counted.

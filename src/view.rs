@@ -12,6 +12,18 @@ pub enum Moment {
     Same,
 }
 
+/// Which steps a drawing runs. An export draws one frame in several drawings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    All,
+    /// Those that feedback depends on, and none to the screen.
+    State,
+    /// The screen, and the buffers that hold no feedback.
+    Sample,
+    /// The screen alone, since the buffers are right already.
+    Screen,
+}
+
 /// What one drawing of a frame shows. Pixels count from the lower left.
 ///
 /// A part or an offset moves only what is drawn to the screen, and needs [`LoadOptions::allows_views`].
@@ -28,10 +40,11 @@ pub struct View {
     pub part_size: [u32; 2],
     /// From each pixel's centre to where it is sampled, by less than half a pixel.
     pub pixel_offset: [f64; 2],
-    /// Seconds that are added to the frame's time.
+    /// Seconds that are added to the frame's time. Videos and sounds stay at the frame's own.
     pub time_offset: f64,
     /// Whether the scene's state advances.
     pub moment: Moment,
+    pub(crate) scope: Scope,
 }
 
 impl View {
@@ -44,6 +57,7 @@ impl View {
             pixel_offset: [0.0; 2],
             time_offset: 0.0,
             moment: Moment::Next,
+            scope: Scope::All,
         }
     }
 

@@ -69,3 +69,30 @@ pub fn on_interrupt(wind_up: Box<dyn Fn() + Send>) {
 pub fn is_interrupted() -> bool {
     IS_INTERRUPTED.load(Ordering::Relaxed)
 }
+
+/// For work whose single steps can take minutes, so that it moves within each.
+pub struct FineBar {
+    bar: ProgressBar,
+    unit: &'static str,
+}
+
+impl FineBar {
+    const TICKS_PER_STEP: f64 = 1e6;
+
+    pub fn new(unit: &'static str) -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {percent}%, {msg}, {eta} left");
+        Self { bar: progress_bar(unit).with_style(style.expect("the template is valid")), unit }
+    }
+
+    pub fn set(&self, done: f64, total: u64) {
+        self.bar.update(|state| {
+            state.set_len((total as f64 * Self::TICKS_PER_STEP) as u64);
+            state.set_pos((done * Self::TICKS_PER_STEP) as u64);
+        });
+        self.bar.set_message(format!("{}/{total} {}", done.floor(), self.unit));
+    }
+
+    pub fn tell(&self, report: &Report) {
+        self.bar.suspend(|| tell(report));
+    }
+}

@@ -1,22 +1,14 @@
-//! The commands that need a device.
+//! The commands that play a scene and time it.
 
 use std::time::Instant;
 
-use super::arguments::{Bench, Play, Render};
-use super::console::{
-    exit_for_wrong_usage, is_interrupted, mention, on_interrupt, progress_bar, say, say_json, tell,
-};
+use super::arguments::{Bench, Play};
+use super::console::{mention, say, say_json, tell};
 use super::main_loop::with_devices;
 use super::{Outcome, load};
 use crate::bench::{self, Results, Run, Settings, Subject};
 use crate::encode::{require_no_input, write_whole};
-use crate::export::{Job, Kind, Observer, export};
-use crate::gpu::{Gpu, RenderOptions};
-use crate::input::Clock;
-#[cfg(feature = "window")]
-use crate::live;
-use crate::load::LoadOptions;
-use crate::scene::main_file;
+use crate::gpu::Gpu;
 use crate::source::Diagnostic;
 
 #[cfg(not(feature = "window"))]
@@ -27,8 +19,16 @@ pub fn play(_: Play) -> Outcome {
 
 #[cfg(feature = "window")]
 pub fn play(arguments: Play) -> Outcome {
+    use super::console::on_interrupt;
+    use crate::gpu::RenderOptions;
+    use crate::input::Clock;
+    use crate::live;
+    use crate::load::LoadOptions;
+    use crate::scene::main_file;
+
+    let given = super::rendering::examine(&arguments.inputs.input)?;
     let options = live::Options {
-        load: LoadOptions { awaits_media: true, ..arguments.load.into() },
+        load: LoadOptions { awaits_media: true, given, ..arguments.load.into() },
         render: RenderOptions {
             prepares_idle_passes: true,
             ..arguments.device.options([arguments.width, arguments.height])
@@ -47,42 +47,6 @@ pub fn play(arguments: Play) -> Outcome {
         load(&options.path, &options.load)?;
     }
     live::play(options, on_interrupt)
-}
-
-pub fn render(arguments: Render) -> Outcome {
-    let job = Job {
-        kind: Kind::of(&arguments.out, arguments.format)
-            .unwrap_or_else(|mistake| exit_for_wrong_usage(mistake)),
-        path: arguments.out,
-        clock: Clock { start: arguments.start, rate: arguments.fps, date: arguments.date },
-        frames: arguments.frames,
-        shard: arguments.shard,
-        skips_existing: arguments.skip_existing,
-        keeps_alpha: arguments.alpha,
-        compression: arguments.compression,
-    };
-    job.check().unwrap_or_else(|mistake| exit_for_wrong_usage(mistake));
-    let scene =
-        load(&arguments.scene, &LoadOptions { keeps_alpha: arguments.alpha, ..arguments.load.into() })?;
-    let bar = progress_bar("frames");
-    let progress = |done, total| {
-        bar.set_length(total);
-        bar.set_position(done);
-    };
-    on_interrupt(Box::new(|| {}));
-    let options = arguments.device.options(arguments.size);
-    let adapter = arguments.device.adapter.into();
-    let written = with_devices([&scene], || {
-        let observer = Observer {
-            tell: &|report| bar.suspend(|| tell(report)),
-            progress: &progress,
-            is_interrupted: &is_interrupted,
-        };
-        export(&job, &scene, || Gpu::open(&adapter), options, &observer)
-    })?;
-    drop(bar);
-    say(format_args!("wrote {} to {}", job.describe(written), job.path.display()));
-    Ok(())
 }
 
 pub fn bench(arguments: Bench) -> Outcome {

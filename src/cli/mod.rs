@@ -7,6 +7,7 @@ mod drawing;
 mod graph;
 mod looking;
 mod main_loop;
+mod rendering;
 mod table;
 mod values;
 
@@ -30,7 +31,7 @@ pub fn run() -> ExitCode {
     let arguments = Arguments::parse_from(wild::args_os());
     let outcome = match arguments.command {
         None => drawing::play(arguments.play),
-        Some(Command::Render(arguments)) => drawing::render(arguments),
+        Some(Command::Render(arguments)) => rendering::render(arguments),
         Some(Command::Bench(arguments)) => drawing::bench(arguments),
         Some(Command::New { folder }) => new(&folder),
         Some(Command::Check(arguments)) => looking::check(arguments),

@@ -58,8 +58,30 @@ pub fn scale(text: &str) -> Parsed<f64> {
     finite(text).ok().filter(|scale| (0.01..=8.0).contains(scale)).ok_or("expected a factor from 0.01 to 8")
 }
 
-pub fn samples(text: &str) -> Parsed<u32> {
+pub fn multisamples(text: &str) -> Parsed<u32> {
     text.parse().ok().filter(|count| [1, 4].contains(count)).ok_or("expected 1 or 4, which every adapter has")
+}
+
+pub fn shutter(text: &str) -> Parsed<f64> {
+    let degrees = finite(text.trim_end_matches('°')).ok();
+    degrees
+        .filter(|degrees| (0.0..=360.0).contains(degrees))
+        .ok_or("expected degrees from 0 to 360; film has 180")
+}
+
+#[derive(Clone)]
+pub struct Input {
+    pub name: Option<String>,
+    pub path: PathBuf,
+}
+
+/// A file that really has such a name is that file.
+pub fn input(whole: PathBuf) -> Input {
+    let named = whole.to_str().and_then(|text| text.split_once('='));
+    match named.filter(|(name, _)| !name.contains(std::path::is_separator) && !whole.exists()) {
+        Some((name, path)) => Input { name: Some(name.into()), path: path.into() },
+        None => Input { name: None, path: whole },
+    }
 }
 
 pub fn percentage(text: &str) -> Parsed<f64> {

@@ -6,12 +6,12 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use image::{ImageFormat, RgbaImage};
+use image::{DynamicImage, ImageFormat, RgbaImage};
 
 use super::files::{folder_of, unwritable};
 use super::palette::{Histogram, Palette, TRANSPARENT};
 use super::picture::write_png;
-use super::{Claim, Compression, Pool};
+use super::{Bands, Claim, PictureSettings, Pool};
 use crate::source::Diagnostic;
 
 pub struct Animation {
@@ -64,7 +64,8 @@ impl Animation {
     pub fn prepare(image: RgbaImage) -> Packed {
         let histogram = Histogram::of(&image);
         let mut png = Vec::new();
-        write_png(&image.into(), &mut png, false, Compression::Fast, None).expect("memory takes any picture");
+        let mut bands = Bands::from(DynamicImage::from(image));
+        write_png(&mut bands, &mut png, &PictureSettings::QUICK_PNG).expect("memory takes any picture");
         Packed { png, histogram }
     }
 

@@ -6,11 +6,11 @@ use std::path::Path;
 
 use super::Claim;
 use super::files::unwritable;
-use crate::input::media::{SAMPLE_RATE, Stereo};
+use crate::input::media::Stereo;
 use crate::source::Diagnostic;
 
-/// The format counts its bytes in 32 bits.
-const MAX_SECONDS: f64 = 6.0 * 3600.0;
+/// The format counts its bytes in 32 bits. It is six hours at 48 kHz.
+const MAX_SAMPLES: f64 = 6.0 * 3600.0 * 48_000.0;
 
 pub struct Wave {
     writer: hound::WavWriter<BufWriter<File>>,
@@ -24,14 +24,19 @@ fn plain<T>(outcome: hound::Result<T>) -> io::Result<T> {
 }
 
 impl Wave {
-    pub fn create(path: &Path, seconds: f64) -> Result<Self, Diagnostic> {
-        if seconds > MAX_SECONDS {
-            return Err(unwritable(path, "a WAV file holds at most 6 hours"));
+    pub fn takes_sample_rate(rate: u32) -> bool {
+        (8_000..=192_000).contains(&rate)
+    }
+
+    pub fn create(path: &Path, seconds: f64, sample_rate: u32) -> Result<Self, Diagnostic> {
+        let hours = MAX_SAMPLES / f64::from(sample_rate) / 3600.0;
+        if seconds > hours * 3600.0 {
+            return Err(unwritable(path, &format!("a WAV file of this rate holds at most {hours:.1} hours")));
         }
         let (claim, file) = Claim::new(path)?;
         let format = hound::WavSpec {
             channels: 2,
-            sample_rate: SAMPLE_RATE,
+            sample_rate,
             bits_per_sample: 16,
             sample_format: hound::SampleFormat::Int,
         };

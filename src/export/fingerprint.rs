@@ -11,7 +11,8 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::input::Data;
 use crate::input::media::files_of;
 use crate::load::Scene;
-use crate::plan::{Draw, Origin, Step, Work};
+use crate::plan::{Draw, Origin, Stage, Step, Work};
+use crate::program::Feed;
 use crate::scene::{Location, Media, MediaSource};
 use crate::texels::Texels;
 
@@ -34,6 +35,11 @@ impl Fingerprint {
             for read in &step.reads {
                 if let Origin::Data(resource) = read.origin {
                     resources.insert(resource);
+                }
+            }
+            for (_, feed) in step.stages.iter().flat_map(Stage::constants) {
+                if let Feed::Level(uniform) = feed {
+                    resources.insert(*uniform);
                 }
             }
         }
@@ -65,6 +71,7 @@ impl Fingerprint {
             span: _,
             dialect: _,
             is_needed: _,
+            feeds_state: _,
         } = step;
         self.add((writes, turns, layers));
         for stage in stages {
@@ -78,6 +85,7 @@ impl Fingerprint {
             Work::Draw(Draw { geometry, colour, clear_colour, depth, blend, depth_test, linked: _ }) => {
                 self.add((geometry, colour, clear_colour, depth, blend, depth_test));
             }
+            Work::Copy => {}
         }
     }
 
@@ -100,8 +108,9 @@ impl Fingerprint {
     }
 
     fn add_media(&mut self, media: &Media) {
-        let Media { source, flip_v, bands, history, is_muted: _, is_optional: _ } = media;
-        self.add((source.is_sound(), flip_v, bands, history));
+        let Media { source, flip_v, bands, history, cut, band, is_muted: _, volume: _, is_optional: _ } =
+            media;
+        self.add((source.is_sound(), flip_v, bands, history, cut, band));
         match source {
             MediaSource::Video(Location::Uri(text))
             | MediaSource::Audio(Location::Uri(text))

@@ -4,54 +4,14 @@ use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::encode::{Animation, Compression, Container, PictureFormat, Saved, examine, folder_of};
+use super::parts::Parts;
+use super::{Kind, Sampling};
+use crate::encode::{Animation, Compression, Container, Layout, PictureFormat, Saved, examine, folder_of};
 use crate::input::Clock;
 use crate::source::{Diagnostic, count_of};
 
 const DEFAULT_SECONDS: f64 = 5.0;
-/// A name with one of these is surely meant as a file, and must not silently become a folder.
-const OTHER_FORMATS: [&str; 13] =
-    ["jpg", "jpeg", "bmp", "tif", "tiff", "webp", "tga", "mov", "mkv", "avi", "mp3", "ogg", "flac"];
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    /// Gets every frame, named by its number.
-    Folder(PictureFormat),
-    /// Gets the last frame.
-    Picture(PictureFormat),
-    Movie(Container),
-    Gif,
-    Wave,
-}
-
-impl Kind {
-    pub fn of(path: &Path, format: Option<PictureFormat>) -> Result<Self, Diagnostic> {
-        let names_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
-        let extension =
-            path.extension().filter(|_| !names_folder).unwrap_or_default().to_string_lossy().to_lowercase();
-        let kind = match extension.as_str() {
-            "png" => Self::Picture(format.unwrap_or(PictureFormat::Png)),
-            "exr" => Self::Picture(PictureFormat::Exr),
-            "mp4" => Self::Movie(Container::Mp4),
-            "webm" => Self::Movie(Container::Webm),
-            "gif" => Self::Gif,
-            "wav" => Self::Wave,
-            other if OTHER_FORMATS.contains(&other) => {
-                return Err(Diagnostic::error(format!("cannot write `.{extension}` files")).note(
-                    "`--out` takes a folder, or a `.png`, `.exr`, `.mp4`, `.webm`, `.gif` or `.wav` file",
-                ));
-            }
-            _ => return Ok(Self::Folder(format.unwrap_or(PictureFormat::Png))),
-        };
-        match format.filter(|format| format.extension() != extension) {
-            Some(format) => Err(Diagnostic::error(format!(
-                "this `--format` is written to a folder or a `.{}` file, not to a `.{extension}` file",
-                format.extension()
-            ))),
-            None => Ok(kind),
-        }
-    }
-}
+const MAX_PIXELS: u64 = 1 << 32;
 
 /// One of `count` parts of a range. They are numbered from 1, and 0 is the last, so either way of counting covers all.
 #[derive(Clone, Copy)]
@@ -61,7 +21,7 @@ pub struct Shard {
 }
 
 impl Shard {
-    fn of(self, frames: &Range<u64>) -> Range<u64> {
+    pub(super) fn of(self, frames: &Range<u64>) -> Range<u64> {
         let number = if self.number == 0 { self.count } else { self.number };
         let bound = |number: u32| {
             frames.start + (frames.end - frames.start) * u64::from(number) / u64::from(self.count)
@@ -70,22 +30,42 @@ impl Shard {
     }
 }
 
+#[derive(Clone)]
 pub struct Job {
     pub path: PathBuf,
     pub kind: Kind,
+    pub size: [u32; 2],
     pub clock: Clock,
     pub frames: Option<Range<u64>>,
     pub shard: Option<Shard>,
     pub skips_existing: bool,
     pub keeps_alpha: bool,
     pub compression: Compression,
+    pub quality: Option<u8>,
+    pub dpi: Option<u16>,
+    pub sampling: Sampling,
+    pub tile_side: Option<u32>,
+    /// It is one of the results for a folder of pictures.
+    pub is_in_album: bool,
 }
 
 impl Job {
     /// Refuses options that do not go together.
     pub fn check(&self) -> Result<(), Diagnostic> {
         let mistake = match self.kind {
-            Kind::Movie(_) | Kind::Wave if self.keeps_alpha => "`--alpha` needs PNG, EXR or GIF files",
+            kind if self.keeps_alpha && !kind.takes_alpha() => {
+                "`--alpha` needs PNG, TIFF, EXR, GIF, MOV or WebM files, or a stream"
+            }
+            kind if self.quality.is_some() && !kind.takes_quality() => {
+                "`--quality` needs JPEG, MP4, MOV or WebM files"
+            }
+            kind if self.dpi.is_some() && !kind.takes_dpi() => "`--dpi` needs PNG, TIFF or JPEG files",
+            Kind::Wave if self.sampling != Sampling::PLAIN || self.tile_side.is_some() => {
+                "`--samples`, `--shutter` and `--tile` are for pictures, and a WAV file has none"
+            }
+            _ if self.sampling.shutter > 0.0 && self.sampling.count == 1 => {
+                "`--shutter` spreads samples over time, so it needs more than one, as with `--samples 16`"
+            }
             Kind::Folder(_) => return Ok(()),
             _ if self.shard.is_some() => "`--shard` needs a folder to write to",
             Kind::Picture(_) => return Ok(()),
@@ -97,13 +77,31 @@ impl Job {
         Err(Diagnostic::error(mistake))
     }
 
-    pub fn warning(&self, size: [u32; 2]) -> Option<Diagnostic> {
+    pub fn check_size(&self) -> Result<(), Diagnostic> {
+        let [width, height] = self.size;
+        let (max_side, what) = self.kind.max_side();
+        let limit = if width.max(height) > max_side {
+            format!("{max_side} pixels a side")
+        } else if u64::from(width) * u64::from(height) > MAX_PIXELS {
+            format!("{MAX_PIXELS} pixels")
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::error(format!("the size is {width}x{height}, but {what} can have at most {limit}")))
+    }
+
+    /// Whether its scene must be loaded for parts and for offsets within the pixel.
+    pub fn needs_views(&self) -> bool {
+        self.sampling.count > 1 || Parts::may_be_needed(self.size)
+    }
+
+    pub fn warning(&self) -> Option<Diagnostic> {
         let (message, advice) = match self.kind {
             Kind::Gif if self.clock.rate > Animation::MAX_RATE => (
                 "browsers play a GIF of more than 50 frames a second too slowly",
                 "try `--fps 50` or `--fps 25`",
             ),
-            Kind::Movie(container) if container.has_full_colour(size) => (
+            Kind::Movie(Container::Mp4) if Container::Mp4.layout(self.size, false) == Layout::Yuv444 => (
                 "an MP4 with an odd width or height has full-size colour, which some players refuse",
                 "make both even",
             ),
@@ -113,7 +111,16 @@ impl Job {
     }
 
     pub fn is_float(&self) -> bool {
-        matches!(self.kind, Kind::Folder(format) | Kind::Picture(format) if format != PictureFormat::Png)
+        match self.kind {
+            Kind::Folder(format) | Kind::Picture(format) => format.is_deep(),
+            Kind::Movie(container) => container.layout(self.size, self.keeps_alpha).is_deep(),
+            Kind::Gif | Kind::Wave => false,
+        }
+    }
+
+    /// Its files hold levels below 0 and above 1.
+    pub fn keeps_range(&self) -> bool {
+        self.kind.picture_format() == Some(PictureFormat::Exr)
     }
 
     /// The frames of all shards together.
@@ -129,6 +136,11 @@ impl Job {
     pub fn range(&self) -> Range<u64> {
         let whole = self.whole_range();
         self.shard.map_or(whole.clone(), |shard| shard.of(&whole))
+    }
+
+    pub fn seconds(&self) -> f64 {
+        let range = self.range();
+        (range.end - range.start) as f64 / self.clock.rate
     }
 
     /// The one that is written into.

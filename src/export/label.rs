@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::fingerprint::Fingerprint;
-use super::{Job, Kind};
+use super::{Job, Sampling};
 use crate::dialect::Meaning;
-use crate::encode::PictureFormat;
 use crate::gpu::RenderOptions;
 use crate::load::Scene;
 use crate::program::Feed;
@@ -34,9 +33,11 @@ pub enum Kinship {
 impl Label {
     pub fn new(job: &Job, scene: &Scene, options: &RenderOptions) -> Self {
         let mut fingerprint = Fingerprint::of(scene);
-        let is_deep =
-            matches!(job.kind, Kind::Folder(PictureFormat::Png16) | Kind::Picture(PictureFormat::Png16));
+        let is_deep = job.is_float() && !job.keeps_range();
         fingerprint.add((is_deep, job.keeps_alpha));
+        if (job.sampling, job.quality, job.dpi) != (Sampling::PLAIN, None, None) {
+            fingerprint.add((job.sampling, job.quality, job.dpi));
+        }
         if scene.plan().has_edges_on_screen() {
             fingerprint.add(options.samples);
         }
@@ -47,7 +48,7 @@ impl Label {
         Self {
             format_version: 1,
             release: env!("CARGO_PKG_VERSION").into(),
-            size: options.size,
+            size: job.size,
             fps: job.clock.rate.to_string(),
             start: job.clock.start.to_string(),
             fingerprint: format!("{:016x}", fingerprint.number()),

@@ -66,6 +66,12 @@ pub fn protect_inputs(job: &Job, scene: &Scene) -> Result<(), Diagnostic> {
 
 /// Before frames are kept and added to. What it returns is a warning.
 pub fn check_existing(job: &Job, label: &Label) -> Result<Option<Diagnostic>, Diagnostic> {
+    if job.is_in_album
+        && let Some(Kinship::Foreign(how)) = kinship(job, label, 0)
+    {
+        let error = Diagnostic::error(format!("`{}` was drawn {how}", job.path.display()));
+        return Err(error.note("write to another folder, or leave out `--skip-existing` to draw it again"));
+    }
     let mut foreign = Frames::default();
     let mut unknown = Frames::default();
     for number in frames_on_disk(job) {

@@ -52,7 +52,9 @@ pub struct Given {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum GivenType {
+    /// More than four are a matrix.
     Floats(u8),
+    Int,
     Bool,
     Sampler(Dimension),
     /// The scene is wrong about it, and has been told so.
@@ -197,7 +199,12 @@ impl Trees {
     pub fn check(&self, checker: &mut Checker, unit: &Unit, stream: &Stream) {
         for given in &unit.given {
             let ty = match given.ty {
-                GivenType::Floats(width) => Type::vec(width),
+                GivenType::Floats(width @ ..=4) => Type::vec(width),
+                GivenType::Floats(count) => {
+                    let columns = count.isqrt();
+                    Type::Matrix { columns, rows: count / columns }
+                }
+                GivenType::Int => Type::INT,
                 GivenType::Bool => Type::BOOL,
                 GivenType::Sampler(Dimension::Plane) => Type::Sampler(Sampler::of(Shape::Plane)),
                 GivenType::Sampler(Dimension::Volume) => Type::Sampler(Sampler::of(Shape::Volume)),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock};
 
-use wgpu::{RenderPipeline, TextureFormat, TextureView};
+use wgpu::{BindGroupEntry, BindingResource, RenderPipeline, TextureFormat, TextureView};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Filling {
@@ -16,6 +16,12 @@ pub enum Filling {
     Flip,
     FlipIntoSrgb,
     FlipFromSrgb,
+    /// These take the mean of samples. In the place of a layer, they are told how many the sum holds.
+    Add,
+    AddClamped,
+    AddByAlpha,
+    Divide,
+    DivideByAlpha,
 }
 
 impl Filling {
@@ -29,6 +35,11 @@ impl Filling {
             Self::Flip => "flip",
             Self::FlipIntoSrgb => "flip_into_srgb",
             Self::FlipFromSrgb => "flip_from_srgb",
+            Self::Add => "add",
+            Self::AddClamped => "add_clamped",
+            Self::AddByAlpha => "add_by_alpha",
+            Self::Divide => "divide",
+            Self::DivideByAlpha => "divide_by_alpha",
         }
     }
 
@@ -102,19 +113,34 @@ impl Blitter {
     }
 
     pub fn prepare(&self, filling: Filling, source: &TextureView, target_format: TextureFormat) -> Blit {
+        let sampler = BindGroupEntry { binding: 1, resource: BindingResource::Sampler(&self.bilinear) };
+        self.bind(filling, source, filling.uses_sampler().then_some(sampler), target_format)
+    }
+
+    /// It draws into a texture like `sum`.
+    pub fn prepare_sum(&self, filling: Filling, source: &TextureView, sum: &TextureView) -> Blit {
+        let entry = BindGroupEntry { binding: 2, resource: BindingResource::TextureView(sum) };
+        self.bind(filling, source, Some(entry), sum.texture().format())
+    }
+
+    fn bind(
+        &self,
+        filling: Filling,
+        source: &TextureView,
+        further: Option<BindGroupEntry>,
+        target_format: TextureFormat,
+    ) -> Blit {
         let mut pipelines = self.pipelines.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         let pipeline = pipelines
             .entry((filling, target_format))
             .or_insert_with(|| self.pipeline(filling, target_format))
             .clone();
-        let entries = [
-            wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(source) },
-            wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::Sampler(&self.bilinear) },
-        ];
+        let mut entries = vec![BindGroupEntry { binding: 0, resource: BindingResource::TextureView(source) }];
+        entries.extend(further);
         let source = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some(filling.entry_point()),
             layout: &pipeline.get_bind_group_layout(0),
-            entries: &entries[..if filling.uses_sampler() { 2 } else { 1 }],
+            entries: &entries,
         });
         Blit { filling, target_format, pipeline, source }
     }

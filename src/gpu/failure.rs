@@ -42,6 +42,7 @@ impl Failure {
         error
             .note("the likely cause is a draw of more than about 2 seconds, which the system stops")
             .note("look for an endless loop; else draw fewer pixels, with `--size` or `--scale`, or take fewer turns")
+            .note("`render --tile 256` draws the same picture in short pieces")
             .note("an adapter that draws on the CPU has no such limit: see `grimoire adapters`")
     }
 }

@@ -77,6 +77,7 @@ fn check_memory(plan: &Plan, layout: &Layout, limit_bytes: u64) -> Result<(), Di
     let [total, limit] = [total_bytes, limit_bytes].map(indicatif::HumanBytes);
     Err(Diagnostic::error(format!("the targets take {total}, more than the limit of {limit}"))
         .at(largest.and_then(|id| plan.targets[id].span))
+        .hint(largest.map(|id| format!("the largest is {}", plan.targets[id].identity)))
         .note("make them smaller, or raise `--max-memory`"))
 }
 
@@ -109,6 +110,30 @@ impl Fitter<'_> {
         colour_format(channels, Precision::F16)
     }
 
+    fn check_target_size(&mut self, target: &Target, [width, height]: [u32; 2]) {
+        let limit = self.limits.max_texture_dimension_2d;
+        if width.max(height) <= limit {
+            return;
+        }
+        let excess = format!("{} is {width}x{height}", target.identity);
+        let error =
+            Diagnostic::error(format!("{excess}, but this adapter allows at most {limit} pixels a side"));
+        let error = match target.identity {
+            Identity::Screen if target.is_held => error
+                .note("a screen with `clear = false` keeps its last frame, so it cannot be drawn in parts"),
+            Identity::Screen => error.note("`grimoire render` draws a larger picture in parts"),
+            Identity::Buffer(_) | Identity::Snapshot(..) => {
+                let fitting_scale =
+                    f64::from(target.buffer.scale) * f64::from(limit) / f64::from(width.max(height));
+                let scale = (fitting_scale * 1e3).floor() / 1e3;
+                error
+                    .note("a shader may read any texel of a buffer, so only the screen can be held in parts")
+                    .note(format!("give it `scale = {scale}`, or a smaller `width` and `height`; or choose a smaller `--size`"))
+            }
+        };
+        self.diagnostics.push(error.at(target.span));
+    }
+
     fn check_size(&mut self, dimension: Dimension, size: [u32; 3], name: &str, span: Option<Span>) {
         let (sides, limit) = match dimension {
             Dimension::Volume => (&size[..], self.limits.max_texture_dimension_3d),
@@ -131,7 +156,10 @@ impl Fitter<'_> {
         needs.set(Ability::MULTISAMPLE_X4 | Ability::MULTISAMPLE_RESOLVE, samples > 1);
         let dimension = if buffer.is_cube { Dimension::Cube } else { Dimension::Plane };
         let size = [width, height, target.layers()];
-        self.check_size(dimension, size, name, *span);
+        let is_used = target.is_needed || options.prepares_idle_passes;
+        if is_used {
+            self.check_target_size(target, [width, height]);
+        }
         let mut colour = |channels, precision, needs, has_mipmaps| {
             let precision = if is_screen && options.is_float { Precision::F32 } else { precision };
             Shape::new(dimension, size, self.format(channels, precision, needs, name, *span), has_mipmaps)
@@ -140,7 +168,6 @@ impl Fitter<'_> {
         let colours: Vec<_> = colours
             .map(|(&precision, &mipmaps)| colour(buffer.components, precision, needs, mipmaps))
             .collect();
-        let is_used = target.is_needed || options.prepares_idle_passes;
         let depth_copy = target.mipmaps.get(colours.len()).filter(|_| is_used);
         let depth_copy = depth_copy.map(|&mipmaps| colour(1, Precision::F32, Ability::empty(), mipmaps));
         let depth = buffer.depth.filter(|_| is_used).map(|format| {

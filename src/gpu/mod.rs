@@ -10,6 +10,7 @@ mod image;
 mod layout;
 mod ledger;
 mod marker;
+mod mean;
 mod mesh;
 mod pass;
 mod pipelines;
@@ -21,6 +22,7 @@ mod runner;
 mod shader;
 mod store;
 mod target;
+mod tile;
 mod timer;
 mod uniforms;
 mod unroll;
@@ -29,9 +31,10 @@ mod work;
 pub use adapter::{AdapterChoice, Backend, Listed};
 pub use commands::Commands;
 pub use device::{Gpu, Remains};
+pub use mean::{Averaging, Mean};
 pub use pipelines::Pipelines;
 pub use readback::{Capture, Readback};
-pub use runner::Runner;
+pub use runner::{Runner, Watcher};
 pub use timer::{Interval, Untimed, Work};
 
 /// How a scene is drawn.
@@ -48,6 +51,8 @@ pub struct RenderOptions {
     pub is_float: bool,
     /// The screen's texture holds only a part of this size.
     pub(crate) part_size: Option<[u32; 2]>,
+    /// Every pass is drawn in squares of this side, each of which is submitted by itself.
+    pub(crate) tile_side: Option<u32>,
     /// Passes that the screen does not depend on are made ready too, so that they can be run on request.
     pub(crate) prepares_idle_passes: bool,
 }
@@ -60,6 +65,7 @@ impl Default for RenderOptions {
             samples: 1,
             is_float: false,
             part_size: None,
+            tile_side: None,
             prepares_idle_passes: false,
         }
     }

@@ -8,6 +8,7 @@ use wgpu::{BindGroupEntry, BindingResource};
 use super::failure::Drawn;
 use super::quirks::Quirk;
 use super::store::Store;
+use super::tile::Tile;
 use super::uniforms::UniformBuffer;
 use super::work::{Pipeline, Turn};
 use super::{Commands, Gpu, Work};
@@ -39,7 +40,8 @@ impl Pass {
         self.bind_groups.clear();
     }
 
-    pub fn encode(
+    /// Makes ready what a turn reads.
+    pub fn prepare(
         &mut self,
         gpu: &Gpu,
         step: &Step,
@@ -60,9 +62,25 @@ impl Pass {
             let groups = (0..step.layers).map(|layer| self.bind_group(gpu, step, store, uniforms, layer));
             self.bind_groups.insert(self.arrangement.clone(), groups.collect());
         }
+        uniforms.count(step, turn, commands);
+    }
+
+    /// After [`Self::prepare`], for the whole turn or for each of its tiles.
+    pub fn encode(
+        &self,
+        step: &Step,
+        turn: u32,
+        tile: Option<Tile>,
+        store: &mut Store,
+        commands: &mut Commands,
+    ) {
         commands.work = Some(Work::Step(self.step));
         let bind_groups = &self.bind_groups[&self.arrangement];
-        self.pipeline.encode(Turn { step, number: turn, bind_groups, drawn: &self.drawn }, store, commands);
+        self.pipeline.encode(
+            Turn { step, number: turn, tile, bind_groups, drawn: &self.drawn },
+            store,
+            commands,
+        );
     }
 
     fn bind_group(

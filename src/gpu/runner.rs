@@ -7,13 +7,17 @@ use super::blit::{Blit, Filling};
 use super::ledger::Ticket;
 use super::pass::Pass;
 use super::store::Store;
+use super::tile::Tile;
 use super::timer::{Interval, Timer, Untimed, Work};
 use super::uniforms::UniformBuffer;
-use super::{Commands, Gpu, Pipelines, RenderOptions, layout};
+use super::{Averaging, Commands, Gpu, Mean, Pipelines, RenderOptions, layout};
 use crate::handle::{ResourceId, TargetId};
 use crate::plan::{Plan, Step, Supply};
 use crate::source::{Diagnostic, Diagnostics};
-use crate::view::Moment;
+use crate::view::{Moment, Scope};
+
+/// Hears after each tile what share of a drawing is through. An error ends the drawing.
+pub type Watcher<'a> = &'a dyn Fn(f64) -> Result<(), Diagnostic>;
 
 /// A plan on a device, with the contents of its buffers.
 pub struct Runner {
@@ -64,7 +68,7 @@ impl Staged {
         }
         Ok(Self {
             store: gpu.attempt(|| Store::new(gpu, plan, &layout, earlier))?,
-            uniforms: gpu.attempt(|| UniformBuffer::new(gpu, plan.uniform_bytes))?,
+            uniforms: gpu.attempt(|| UniformBuffer::new(gpu, plan))?,
             plan: plan.clone(),
             options,
             pipelines: pipelines.clone(),
@@ -73,6 +77,17 @@ impl Staged {
             presenter: None,
             is_untried: true,
         })
+    }
+}
+
+fn is_due(step: &Step, plan: &Plan, supply: &Supply) -> bool {
+    let is_held = step.writes.iter().any(|write| plan.targets[write.target].is_held);
+    let draws_screen = step.target() == TargetId::SCREEN;
+    match supply.scope {
+        Scope::All => supply.moment != Moment::Same || !is_held,
+        Scope::State => step.feeds_state,
+        Scope::Sample => draws_screen || !is_held,
+        Scope::Screen => draws_screen,
     }
 }
 
@@ -142,7 +157,7 @@ impl Runner {
     }
 
     /// Encodes a frame. The caller may add to the commands, and must then [`Self::submit`] them.
-    pub fn record(&mut self, supply: &Supply) -> Result<Commands, Diagnostic> {
+    pub fn record(&mut self, supply: &Supply, watcher: Watcher) -> Result<Commands, Diagnostic> {
         let mut commands = Commands::new(&self.gpu, "frame");
         if supply.moment == Moment::First {
             for target in &mut self.staged.store.targets {
@@ -155,7 +170,7 @@ impl Runner {
             self.forget_bind_groups();
         }
         self.staged.uniforms.write(supply.uniforms, &mut commands.encoder);
-        self.record_steps(supply.moment, &mut commands)?;
+        self.record_steps(supply, watcher, &mut commands)?;
         if let Some(timer) = commands.timer.take() {
             timer.end_frame(&mut commands.encoder);
             self.timer = Some(timer);
@@ -163,23 +178,48 @@ impl Runner {
         Ok(commands)
     }
 
-    fn record_steps(&mut self, moment: Moment, commands: &mut Commands) -> Result<(), Diagnostic> {
-        let Staged { plan, store, uniforms, passes, is_untried, .. } = &mut self.staged;
+    fn record_steps(
+        &mut self,
+        supply: &Supply,
+        watcher: Watcher,
+        commands: &mut Commands,
+    ) -> Result<(), Diagnostic> {
+        let Staged { plan, options, store, uniforms, passes, is_untried, .. } = &mut self.staged;
         // The first frame goes one pass at a time, so that a pass which costs the device can be named.
-        let goes_singly = std::mem::take(is_untried);
+        let goes_singly = *is_untried;
+        *is_untried &= supply.scope == Scope::State;
         if goes_singly {
             self.gpu.wait(&commands.flush()?)?;
         }
-        let is_held = |step: &Step| step.writes.iter().any(|write| plan.targets[write.target].is_held);
+        let is_run = |step: &Step| (step.is_needed || self.runs_idle_passes) && is_due(step, plan, supply);
+        let tiling = |step: &Step, store: &Store| {
+            let [width, height, _] = store.targets[step.target()].size();
+            step.draw().and(options.tile_side).map(|side| ([width, height], side))
+        };
+        let mut tile_count = 0;
+        for step in plan.steps.iter().filter(|step| options.tile_side.is_some() && is_run(step)) {
+            let each_turn = tiling(step, store).map_or(0, |(size, side)| Tile::count(size, side));
+            tile_count += u64::from(step.turns) * each_turn;
+        }
+        let mut tiles_drawn = 0u64;
         for pass in passes {
             let step = &plan.steps[pass.step];
-            let is_wanted = step.is_needed || self.runs_idle_passes;
-            if !is_wanted || moment == Moment::Same && is_held(step) {
+            if !is_run(step) {
                 continue;
             }
             let started = Instant::now();
             for turn in 0..step.turns {
-                pass.encode(&self.gpu, step, turn, store, uniforms, commands);
+                pass.prepare(&self.gpu, step, turn, store, uniforms, commands);
+                let Some((size, side)) = tiling(step, store) else {
+                    pass.encode(step, turn, None, store, commands);
+                    continue;
+                };
+                for tile in Tile::covering(size, side) {
+                    pass.encode(step, turn, Some(tile), store, commands);
+                    self.gpu.wait(&commands.flush()?)?;
+                    tiles_drawn += 1;
+                    watcher(tiles_drawn as f64 / tile_count as f64)?;
+                }
             }
             if goes_singly {
                 self.gpu.wait(&commands.flush()?)?;
@@ -210,6 +250,11 @@ impl Runner {
 
     pub fn screen(&self) -> &wgpu::Texture {
         &self.staged.store.targets[TargetId::SCREEN].image(0).texture
+    }
+
+    /// It serves until the screen gets another size.
+    pub fn mean(&self, averaging: Averaging) -> Result<Mean, Diagnostic> {
+        Mean::new(&self.gpu, self.staged.store.targets[TargetId::SCREEN].image(0), averaging)
     }
 
     /// The latest contents of a colour attachment, and a view of each of its layers.

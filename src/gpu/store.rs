@@ -13,7 +13,7 @@ use super::target::Target;
 use super::{Commands, Gpu};
 use crate::handle::{List, ResourceId, TargetId};
 use crate::interface::Dimension;
-use crate::plan::{Binding, Contents, Geometry, Origin, Plan, Read, Step, Supply, Work};
+use crate::plan::{Binding, Contents, Draw, Geometry, Origin, Plan, Read, Step, Supply};
 use crate::scene::{Filter, Precision, Sampling, Wrap};
 use crate::texels::Texels;
 
@@ -95,9 +95,7 @@ fn new_data(gpu: &Gpu, plan: &Plan, layout: &Layout, earlier: &[Data]) -> List<R
 }
 
 fn quad_corners(step: &Step) -> u32 {
-    match &step.work {
-        Work::Draw(draw) => draw.quad_corners(),
-    }
+    step.draw().map_or(0, Draw::quad_corners)
 }
 
 impl Store {

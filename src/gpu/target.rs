@@ -77,6 +77,11 @@ impl Target {
         }
     }
 
+    /// For a target with one attachment, which has the shape of the image.
+    pub fn fill_from(&mut self, image: &Image, commands: &mut Commands) {
+        self.sets[self.latest][0].copy_from(image, commands);
+    }
+
     pub fn reset(&mut self, commands: &mut Commands) {
         for set in (0..self.sets.len()).rev() {
             self.latest = set;

@@ -1,6 +1,7 @@
 //! What flows into a frame from outside the shaders: time, the mouse, the keyboard, pictures, models and media.
 
 mod clock;
+mod given;
 pub mod history;
 mod inputs;
 mod keyboard;
@@ -15,6 +16,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use clock::{Clock, Frame};
+pub use given::{Facts, Given, Length};
 pub use inputs::{Inputs, Values};
 pub use keyboard::Keyboard;
 pub use mouse::Mouse;

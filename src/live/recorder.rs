@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::encode::{Compression, PictureFormat, create_folder};
+use crate::encode::{PictureSettings, create_folder};
 use crate::gpu::{Commands, Runner};
 use crate::sink::{Outlet, Pictures};
 use crate::source::{Diagnostic, Report};
@@ -35,12 +35,7 @@ fn screenshot_file(folder: &Path, number: u64) -> PathBuf {
 }
 
 fn files(file_of: impl Fn(u64) -> PathBuf + 'static) -> Files {
-    let pictures = Pictures {
-        file_of: Box::new(file_of),
-        format: PictureFormat::Png,
-        compression: Compression::Fast,
-        label: None,
-    };
+    let pictures = Pictures { file_of: Box::new(file_of), settings: PictureSettings::QUICK_PNG };
     Outlet::new(pictures, false, BYTES_PER_FRAME)
 }
 

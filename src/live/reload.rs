@@ -1,16 +1,19 @@
-//! Builds the scene on a thread of its own, at the start and after each edit.
+//! Builds the scene on a thread of its own, at the start and after each edit or dropped file.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
+use crossbeam_channel::{Receiver, Sender, unbounded};
 use winit::event_loop::EventLoopProxy;
 
-use super::watch::Watch;
+use super::watch::{Alarm, Watch};
 use super::{Event, Options};
 use crate::gpu::{Gpu, Pipelines, RenderOptions};
+use crate::input::Given;
 use crate::load::{Loader, Scene};
 use crate::render::{Synth, prepare};
-use crate::source::Report;
+use crate::source::{Diagnostic, Report};
 
 /// A file may be missing or half written for a moment, so a failure stands only if no further change comes in this time.
 const GRACE: Duration = Duration::from_millis(120);
@@ -37,19 +40,46 @@ struct OnDevice {
 /// It is empty while the window has no device.
 type Slot = Mutex<Option<OnDevice>>;
 
-pub struct Reloader(Arc<Slot>);
+pub struct Reloader {
+    slot: Arc<Slot>,
+    dropped: Sender<PathBuf>,
+    alarm: Alarm,
+}
 
 struct Builder {
     loader: Loader,
     options: RenderOptions,
     slot: Weak<Slot>,
+    /// The files from outside that the scene is loaded with.
+    given: Vec<Given>,
+    dropped: Receiver<PathBuf>,
+}
+
+/// A dropped picture or clip replaces the first such file, and a sound the first sound. Those dropped with it replace the next.
+fn with_dropped(mut given: Vec<Given>, dropped: Vec<PathBuf>) -> Result<Vec<Given>, Diagnostic> {
+    let is_sound = |given: &Given| given.facts.size.is_none();
+    let mut is_new = vec![false; given.len()];
+    for path in dropped {
+        let new = Given::examine(None, path)?;
+        let replaced =
+            (0..given.len()).find(|&index| !is_new[index] && is_sound(&given[index]) == is_sound(&new));
+        if let Some(index) = replaced {
+            given[index] = Given { name: given[index].name.take(), ..new };
+            is_new[index] = true;
+        } else {
+            // Only the first file with sound is heard.
+            let index = if is_sound(&new) { 0 } else { given.len() };
+            given.insert(index, new);
+            is_new.insert(index, true);
+        }
+    }
+    Ok(given)
 }
 
 impl Builder {
-    fn run(mut self, proxy: &EventLoopProxy<Event>) {
+    fn run(mut self, mut watch: Watch, proxy: &EventLoopProxy<Event>) {
         // It fails once the window is closed.
         let send = |outcome| _ = proxy.send_event(Event::Built(Box::new(outcome)));
-        let mut watch = Watch::new();
         while let Some(outcome) = self.build_when_possible() {
             if outcome.is_ok() {
                 send(outcome);
@@ -79,7 +109,11 @@ impl Builder {
 
     fn build(&mut self, device: &mut OnDevice) -> Outcome {
         let started = Instant::now();
+        // A file that the scene cannot take is forgotten, so that the next edit loads.
+        let given = with_dropped(self.given.clone(), self.dropped.try_iter().collect())?;
+        self.loader.give(given.clone());
         let scene = self.loader.load()?;
+        self.given = given;
         device.picture = prepare(&device.gpu, &scene, &self.options, &device.picture)?;
         let synth = match scene.sound() {
             Some(sound) => Some(Synth::new(&device.gpu, sound, &mut device.sound)?),
@@ -92,16 +126,25 @@ impl Builder {
 
 impl Reloader {
     pub fn start(options: &Options, gpu: &Gpu, proxy: EventLoopProxy<Event>) -> Self {
-        let reloader = Self(Arc::default());
+        let watch = Watch::new();
+        let (sender, dropped) = unbounded();
+        let reloader = Self { slot: Arc::default(), dropped: sender, alarm: watch.alarm() };
         reloader.use_device(Some(gpu));
         let builder = Builder {
             loader: Loader::new(&options.path, &options.load),
             // Pipelines do not depend on the size, which is checked when they are taken into use.
             options: RenderOptions { size: [1, 1], ..options.render },
-            slot: Arc::downgrade(&reloader.0),
+            slot: Arc::downgrade(&reloader.slot),
+            given: options.load.given.clone(),
+            dropped,
         };
-        std::thread::spawn(move || builder.run(&proxy));
+        std::thread::spawn(move || builder.run(watch, &proxy));
         reloader
+    }
+
+    pub fn take_dropped(&self, file: PathBuf) {
+        _ = self.dropped.send(file);
+        self.alarm.ring();
     }
 
     /// It lets go of the earlier device at once, and builds on the new one at the next edit.
@@ -111,6 +154,6 @@ impl Reloader {
             sound: Pipelines::default(),
             gpu: gpu.clone(),
         };
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = gpu.map(fresh);
+        *self.slot.lock().unwrap_or_else(PoisonError::into_inner) = gpu.map(fresh);
     }
 }

@@ -17,6 +17,16 @@ const QUIET: Duration = Duration::from_millis(5);
 const LONGEST_SAVE: Duration = Duration::from_millis(200);
 /// Network drives and some containers send no events.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
+const ALARM: &str = "alarm";
+
+/// Ends a wait from another thread, as a change would.
+pub struct Alarm(Sender<notify::Result<notify::Event>>);
+
+impl Alarm {
+    pub fn ring(&self) {
+        _ = self.0.send(Ok(notify::Event::new(notify::EventKind::Other).set_info(ALARM)));
+    }
+}
 
 pub struct Watch {
     watcher: Option<RecommendedWatcher>,
@@ -39,6 +49,10 @@ impl Watch {
         let sender = events.0.clone();
         let watcher = notify::recommended_watcher(move |event| _ = sender.send(event)).ok();
         Self { watcher, events, stamps: BTreeMap::new(), names: BTreeSet::new(), folders: BTreeSet::new() }
+    }
+
+    pub fn alarm(&self) -> Alarm {
+        Alarm(self.events.0.clone())
     }
 
     /// After a failure it also keeps the earlier files, since the load may have stopped before it came to them.
@@ -73,7 +87,9 @@ impl Watch {
     fn is_ours(&self, event: notify::Result<notify::Event>) -> bool {
         event.is_ok_and(|event| {
             let names = event.paths.iter().filter_map(|path| path.file_name());
-            !event.kind.is_access() && names.into_iter().any(|name| self.names.contains(name))
+            let is_written =
+                !event.kind.is_access() && names.into_iter().any(|name| self.names.contains(name));
+            is_written || event.info() == Some(ALARM)
         })
     }
 

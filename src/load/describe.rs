@@ -7,7 +7,7 @@ use crate::glsl::{Compiled, Language, on_large_stack};
 use crate::handle::ResourceId;
 use crate::interface::{self, BlendFactor, InstructionCount, RenderState, SamplerState};
 use crate::meta::Meta;
-use crate::plan::{Binding, Origin, Step, Work};
+use crate::plan::{Binding, Draw, Origin, Step};
 use crate::source::{Diagnostic, Report};
 
 impl Scene {
@@ -49,7 +49,7 @@ impl Scene {
         stage: &Compiled,
         language: Language,
     ) -> Result<Vec<u8>, Box<Report>> {
-        let Work::Draw(draw) = &step.work;
+        let draw = draw_of(step);
         draw.linked.write(stage, language).map_err(|detail| {
             let message = format!(
                 "the {} stage of {} cannot be written as {language:?}",
@@ -63,7 +63,7 @@ impl Scene {
     }
 
     fn describe(&self, step: &Step) -> interface::Pass {
-        let Work::Draw(draw) = &step.work;
+        let draw = draw_of(step);
         let name_of = |resource: Option<ResourceId>| resource.map(|id| self.resources()[id].name.clone());
         let sampler = |binding: &Binding| SamplerState {
             name: binding.name.clone(),
@@ -106,9 +106,13 @@ impl Scene {
 }
 
 fn real_stages(step: &Step) -> impl Iterator<Item = &Compiled> {
-    let Work::Draw(draw) = &step.work;
+    let draw = draw_of(step);
     draw.linked
         .stages()
         .into_iter()
         .filter(|stage| draw.linked.lone_stage.is_none_or(|lone| lone == stage.interface.stage))
+}
+
+fn draw_of(step: &Step) -> &Draw {
+    step.draw().expect("a step with stages draws")
 }

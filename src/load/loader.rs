@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::given::{Openings, declare_channels, is_given, place_all};
 use super::{AllData, LoadOptions, Loaded, Scene, untrusted};
 use crate::dialect::{Dialect, Presets};
 use crate::glsl::{self, IncludePaths, Outline};
 use crate::handle::{ResourceId, TargetId};
-use crate::input::{self, Data};
+use crate::input::{self, Data, Given};
 use crate::plan::{Contents, Plan};
 use crate::program::{Cache, Compiler, Overrides, Program, split_models};
-use crate::scene::{self, Resource, ResourceKind, Resources};
+use crate::scene::{self, Drive, Media, Resource, ResourceKind, Resources};
 use crate::source::{Diagnostic, Diagnostics, Report, Sources, Stamp, did_you_mean};
 
 pub struct Loader {
@@ -54,6 +55,11 @@ impl Loader {
 
     pub(super) fn sources(&self) -> &Sources {
         &self.sources
+    }
+
+    /// Sets the files that are given from outside.
+    pub fn give(&mut self, given: Vec<Given>) {
+        self.options.given = given;
     }
 
     /// Every path that the last load depended on, whether or not it succeeded.
@@ -131,7 +137,7 @@ impl Loader {
 
     fn data(&mut self, resource: &Resource, diagnostics: &mut Diagnostics) -> Option<Arc<Data>> {
         let Resource { name, kind, .. } = resource;
-        if self.options.is_untrusted {
+        if self.options.is_untrusted && !is_given(kind, &self.options.given) {
             diagnostics.keep_error(untrusted::check(resource, &self.sources))?;
         }
         let mut stamps: Vec<_> = kind.assets().iter().map(|asset| self.sources.stamp(&asset.path)).collect();
@@ -162,20 +168,54 @@ impl Loader {
         Some(data)
     }
 
-    /// Its report is left empty.
-    fn build(&mut self, diagnostics: &mut Diagnostics) -> Option<Loaded> {
-        let Read { mut scene, dialect, presets } = self.read(diagnostics)?;
-        let mut data: AllData =
-            scene.resources.iter().map(|resource| self.data(resource, diagnostics)).collect();
+    /// Adds the resources that its dialects imply.
+    fn compile(&mut self, read: &mut Read, data: &AllData, diagnostics: &mut Diagnostics) -> Vec<Program> {
+        let Read { scene, dialect, presets } = read;
         scene.passes = split_models(&scene.passes, |id| data[id].as_deref()?.mesh());
         let folder = scene.folder.clone();
-        let programs = self
-            .with_compiler(&folder, dialect, diagnostics, |compiler| compiler.compile(&mut scene, presets));
+        let presets = std::mem::take(presets);
+        self.with_compiler(&folder, dialect.clone(), diagnostics, |compiler| compiler.compile(scene, presets))
+    }
+
+    /// Only compiling shows which samplers a shader reads. Its faults are left for the real load to report.
+    fn openings(&mut self) -> Option<Openings> {
+        let as_it_is = self.try_compiling(|_| {})?;
+        if as_it_is.has_failed { self.try_compiling(declare_channels) } else { Some(as_it_is) }
+    }
+
+    fn try_compiling(&mut self, change: fn(&mut scene::Scene)) -> Option<Openings> {
+        let mut read = self.read(&mut Diagnostics::default())?;
+        let mut models = AllData::new();
+        for resource in &read.scene.resources {
+            let is_model = matches!(resource.kind, ResourceKind::Model { .. });
+            models.push(if is_model { self.data(resource, &mut Diagnostics::default()) } else { None });
+        }
+        change(&mut read.scene);
+        let mut faults = Diagnostics::default();
+        let programs = self.compile(&mut read, &models, &mut faults);
+        Some(Openings::new(&read.scene, models.len(), &programs, faults.has_errors()))
+    }
+
+    /// Its report is left empty.
+    fn build(&mut self, diagnostics: &mut Diagnostics) -> Option<Loaded> {
+        let openings = if self.options.given.is_empty() { None } else { self.openings() };
+        let mut read = self.read(diagnostics)?;
+        let given_cuts = match &openings {
+            Some(openings) => place_all(&mut read.scene, &self.options.given, openings, diagnostics),
+            None => Vec::new(),
+        };
+        let mut data: AllData =
+            read.scene.resources.iter().map(|resource| self.data(resource, diagnostics)).collect();
+        let programs = self.compile(&mut read, &data, diagnostics);
+        let scene = read.scene;
         for implied in &scene.resources[data.next_key()..] {
             data.push(self.data(implied, diagnostics));
         }
         if diagnostics.has_errors() {
             return None;
+        }
+        for (id, follower) in followers(&scene.resources) {
+            data[id] = self.data(&follower, diagnostics);
         }
         let names: HashSet<_> = scene.resources.iter().map(|resource| &resource.name).collect();
         self.known_data.retain(|name, _| names.contains(name));
@@ -184,7 +224,7 @@ impl Loader {
         let (sounds, pictures): (Vec<_>, Vec<_>) =
             programs.into_iter().partition(|program| program.pass.is_sound);
         let sound = (!sounds.is_empty()).then(|| self.sound_scene(&scene, &data, sounds));
-        let loaded = Loaded { sound, ..self.planned(&scene, data, pictures) };
+        let loaded = Loaded { sound, given_cuts, ..self.planned(&scene, data, pictures) };
         let draws_screen = loaded.plan.steps.iter().any(|step| step.target() == TargetId::SCREEN);
         if loaded.sound.is_none() && !draws_screen {
             let warning = Diagnostic::warning("no pass draws to the screen, so it stays black")
@@ -209,19 +249,32 @@ impl Loader {
         let contents_of = |id: ResourceId| match data[id].as_deref() {
             Some(Data::Texels(texels)) => Contents::Texels(texels.clone()),
             Some(Data::Mesh(mesh)) => Contents::Mesh(mesh.clone()),
+            Some(Data::Media(media)) if media.band.is_some() => Contents::Nothing,
             Some(Data::Keyboard | Data::Touch | Data::Media(_)) => Contents::Changing,
             None => Contents::Nothing,
         };
         Loaded {
-            plan: Arc::new(Plan::new(&scene.resources, contents_of, programs)),
+            plan: Arc::new(Plan::new(&scene.resources, contents_of, programs, self.options.allows_views)),
             resources: scene.resources.clone(),
             restarts_on_save: scene.restarts_on_save,
             allows_views: self.options.allows_views,
             data,
             report: Report::default(),
             sound: None,
+            given_cuts: Vec::new(),
         }
     }
+}
+
+/// A uniform that follows a sound plays that for itself, unheard.
+fn followers(resources: &Resources) -> impl Iterator<Item = (ResourceId, Resource)> {
+    resources.iter_enumerated().filter_map(|(id, resource)| {
+        let ResourceKind::Uniform(uniform) = &resource.kind else { return None };
+        let Some(Drive::Follow(source, band)) = uniform.drive else { return None };
+        let ResourceKind::Media(media) = &resources[source].kind else { return None };
+        let kind = ResourceKind::Media(Media { band: Some(band), is_muted: true, ..media.clone() });
+        Some((id, Resource { kind, ..resource.clone() }))
+    })
 }
 
 fn warn_of_idle_values(

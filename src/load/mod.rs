@@ -1,6 +1,7 @@
 //! From a path to a scene that is ready to draw, or to all that is wrong with it. No GPU is involved.
 
 mod describe;
+mod given;
 mod loader;
 mod outline;
 mod untrusted;
@@ -13,10 +14,10 @@ pub use outline::Name;
 
 use crate::glsl::Version;
 use crate::handle::{List, ResourceId};
-use crate::input::Data;
 use crate::input::media::files_of;
+use crate::input::{Data, Given};
 use crate::plan::{Plan, Step};
-use crate::scene::Resources;
+use crate::scene::{Cut, Resources};
 use crate::source::{Diagnostic, Report};
 
 /// What can be said about a scene from outside its files.
@@ -47,6 +48,8 @@ pub struct LoadOptions {
     pub(crate) is_only_looking: bool,
     /// A missing media file is left for its player to report, so that a window shows the rest.
     pub(crate) awaits_media: bool,
+    /// Files that take the place of resources, or feed samplers that have none.
+    pub(crate) given: Vec<Given>,
 }
 
 /// A scene whose files are read and whose shaders are compiled. Clones share all of that.
@@ -65,6 +68,7 @@ struct Loaded {
     sound: Option<Scene>,
     restarts_on_save: bool,
     allows_views: bool,
+    given_cuts: Vec<Cut>,
 }
 
 impl Scene {
@@ -106,6 +110,11 @@ impl Scene {
         self.0.allows_views
     }
 
+    /// The part that is played of each file that was given from outside.
+    pub(crate) fn given_cuts(&self) -> &[Cut] {
+        &self.0.given_cuts
+    }
+
     /// Further diagnostics about its files.
     pub(crate) fn report(&self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Box<Report> {
         self.0.report.with(diagnostics).into()
@@ -122,8 +131,9 @@ impl Scene {
         files
     }
 
-    /// Those that draw, and then the one that makes sound.
+    /// Those of the passes that draw, and then the one that makes sound.
     pub(crate) fn steps(&self) -> impl Iterator<Item = &Step> {
-        self.0.plan.steps.iter().chain(self.0.sound.iter().flat_map(|sound| &sound.0.plan.steps))
+        let of_sound = self.0.sound.iter().flat_map(|sound| &sound.0.plan.steps);
+        self.0.plan.steps.iter().chain(of_sound).filter(|step| !step.stages.is_empty())
     }
 }

@@ -127,6 +127,7 @@ impl Plan {
             turns: pass.turns,
             layers,
             is_needed: true,
+            feeds_state: false,
         }
     }
 

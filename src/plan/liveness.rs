@@ -61,21 +61,38 @@ impl Plan {
             }
         }
         self.mark_held();
+        let is_held_buffer = |id: TargetId| id != TargetId::SCREEN && self.targets[id].is_held;
+        let for_state = self.liveness(&self.targets.keys().map(is_held_buffer).collect());
+        for (id, step) in self.steps.iter_mut_enumerated() {
+            step.feeds_state = for_state.matters[id];
+        }
     }
 
     fn mark_held(&mut self) {
         let mut is_held = self.liveness(&self.for_each_target(true)).is_state;
-        // A buffer made from what a later step is about to replace would get a frame ahead if it were drawn again.
-        let mut is_written_later = self.for_each_target(false);
-        for step in self.steps.iter().rev() {
-            let reads_last_frame = step.targets_read().any(|target| is_written_later[target]);
-            for write in &step.writes {
-                is_held[write.target] |= write.target != TargetId::SCREEN && reads_last_frame;
-                is_written_later[write.target] = true;
-            }
-        }
+        while self.hold_readers(&mut is_held) {}
         for (id, target) in self.targets.iter_mut_enumerated() {
             target.is_held = is_held[id];
         }
+    }
+
+    /// A buffer that is made from a held one before that is replaced would get a frame ahead if it were drawn again.
+    ///
+    /// Returns whether it found a new one.
+    fn hold_readers(&self, is_held: &mut Flags) -> bool {
+        let mut has_found = false;
+        let mut is_written_later = self.for_each_target(false);
+        for step in self.steps.iter().rev() {
+            let reads_replaced =
+                step.targets_read().any(|target| is_held[target] && is_written_later[target]);
+            for write in &step.writes {
+                if reads_replaced && write.target != TargetId::SCREEN && !is_held[write.target] {
+                    is_held[write.target] = true;
+                    has_found = true;
+                }
+                is_written_later[write.target] = true;
+            }
+        }
+        has_found
     }
 }

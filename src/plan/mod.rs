@@ -2,6 +2,7 @@
 
 mod draw;
 mod liveness;
+mod snapshot;
 mod stage;
 mod step;
 mod target;
@@ -20,7 +21,7 @@ use crate::program::Program;
 use crate::scene::{self, Buffer, Precision, ResourceKind};
 use crate::source::Span;
 use crate::texels::{Pixels, Texels};
-use crate::view::Moment;
+use crate::view::{Moment, Scope};
 
 pub struct Plan {
     pub resources: List<ResourceId, Resource>,
@@ -56,14 +57,17 @@ pub struct Supply<'a> {
     /// For each resource that changes. The allocation is the same for as long as the pixels are.
     pub pixels: Vec<(ResourceId, Option<&'a Arc<Pixels>>)>,
     pub moment: Moment,
+    pub scope: Scope,
 }
 
 impl Plan {
-    /// `contents_of` is asked about each resource that is not a buffer.
+    /// `contents_of` is asked about each resource that is not a buffer. With `redraws_screen`, the screen's steps can be run
+    /// again after the rest.
     pub fn new(
         resources: &scene::Resources,
         contents_of: impl Fn(ResourceId) -> Contents,
         programs: Vec<Program>,
+        redraws_screen: bool,
     ) -> Self {
         let mut plan = Self {
             resources: List::new(),
@@ -87,6 +91,9 @@ impl Plan {
         }
         plan.add_steps(programs);
         plan.fit_targets_to_steps();
+        if redraws_screen {
+            plan.add_snapshots();
+        }
         plan.mark_needs_and_state();
         plan
     }

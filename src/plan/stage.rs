@@ -16,6 +16,8 @@ pub struct Stage {
     /// In the order of the interface's constants.
     feeds: Vec<Feed>,
     pub bindings: Vec<Binding>,
+    /// The uniform that is to hold the number of the turn.
+    pub counter: Option<Constant>,
     /// Where its uniforms lie in the plan's buffer, for the first layer.
     block_start_bytes: usize,
     block_stride_bytes: usize,
@@ -81,7 +83,16 @@ impl Plan {
         let block_stride_bytes = block_bytes.next_multiple_of(BLOCK_ALIGNMENT_BYTES);
         let block_start_bytes = self.uniform_bytes;
         self.uniform_bytes += layers as usize * block_stride_bytes;
-        Stage { code: code.clone(), feeds: feeds.constants, bindings, block_start_bytes, block_stride_bytes }
+        let mut constants = code.interface.constants().zip(&feeds.constants);
+        let counter = constants.find(|(_, feed)| **feed == Feed::Turn).map(|(constant, _)| constant.clone());
+        Stage {
+            code: code.clone(),
+            counter,
+            feeds: feeds.constants,
+            bindings,
+            block_start_bytes,
+            block_stride_bytes,
+        }
     }
 
     fn source_of(&self, sampler: &Sampler, texture: Texture) -> Option<(Origin, Sampling)> {

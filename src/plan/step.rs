@@ -21,11 +21,15 @@ pub struct Step {
     pub layers: u32,
     /// The screen depends on it, in this frame or a later one.
     pub is_needed: bool,
+    /// A held buffer depends on it.
+    pub feeds_state: bool,
 }
 
 /// What the device does with a step's stages.
 pub enum Work {
     Draw(Draw),
+    /// It has no stages. What it writes gets the texels of its one read.
+    Copy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,6 +74,13 @@ pub struct Write {
 impl Step {
     pub fn target(&self) -> TargetId {
         self.writes[0].target
+    }
+
+    pub fn draw(&self) -> Option<&Draw> {
+        match &self.work {
+            Work::Draw(draw) => Some(draw),
+            Work::Copy => None,
+        }
     }
 
     pub fn bindings(&self) -> impl Iterator<Item = &Binding> {

@@ -12,6 +12,8 @@ pub enum Identity {
     Screen,
     /// With its key in the scene, so that it may move or change its size.
     Buffer(String),
+    /// A copy that is kept for the screen, with its place among the targets.
+    Snapshot(Box<Identity>, usize),
 }
 
 impl fmt::Display for Identity {
@@ -19,6 +21,7 @@ impl fmt::Display for Identity {
         match self {
             Self::Screen => write!(out, "the screen"),
             Self::Buffer(name) => write!(out, "`{name}`"),
+            Self::Snapshot(original, _) => original.fmt(out),
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::handle::{List, ResourceId, TargetId};
 use crate::input::Inputs;
 use crate::input::media::{SAMPLE_RATE, Shown, sample_at};
 use crate::interface::Dimension;
-use crate::plan::{Contents, Plan, Step, Work};
+use crate::plan::{Contents, Plan, Step};
 use crate::view::View;
 
 /// All that a uniform's value can depend on in one drawing.
@@ -48,14 +48,22 @@ fn with_aspect([width, height]: [f64; 2]) -> [f64; 4] {
 }
 
 impl Situation<'_> {
+    pub fn time(&self) -> f64 {
+        self.inputs.frame.time + self.view.time_offset
+    }
+
+    /// That of the sound which a uniform follows.
+    pub fn level(&self, uniform: ResourceId) -> f64 {
+        self.shown[uniform].as_ref().map_or(0.0, |shown| shown.level)
+    }
+
     fn size_of(&self, target: TargetId) -> [u32; 2] {
         self.plan.targets[target].buffer.size(self.view.size)
     }
 
     pub fn built_in(&self, meaning: Meaning, step: &Step, layer: u32) -> [f64; 4] {
         let Inputs { frame, mouse, .. } = self.inputs;
-        let Work::Draw(draw) = &step.work;
-        let time = frame.time + self.view.time_offset;
+        let time = self.time();
         let screen = self.view.size.map(f64::from);
         let [width, height] = self.size_of(step.target()).map(f64::from);
         let pointer_share = mouse.pointer.map(|[x, y]| [x / screen[0], y / screen[1]]);
@@ -66,7 +74,7 @@ impl Situation<'_> {
             Meaning::FrameRate => one(frame.rate),
             Meaning::SampleRate => one(SAMPLE_RATE.into()),
             Meaning::SampleOffset => one(sample_at(time) as f64),
-            Meaning::VertexCount => one(draw.geometry.vertices.into()),
+            Meaning::VertexCount => one(step.draw().map_or(0, |draw| draw.geometry.vertices).into()),
             Meaning::CornerTurn => one(self.corner_turn as f64),
             Meaning::CubeFace => one(layer.into()),
             Meaning::ViewOrigin => two(self.view.origin()),
@@ -80,7 +88,7 @@ impl Situation<'_> {
             Meaning::PointerFromMinus1To1 => {
                 two(pointer_share.unwrap_or([0.5; 2]).map(|share| 2.0 * share - 1.0))
             }
-            Meaning::ClearColour => draw.clear_colour,
+            Meaning::ClearColour => step.draw().map_or([0.0; 4], |draw| draw.clear_colour),
             Meaning::MousePress => mouse.uniform(false),
             Meaning::MouseClick => mouse.uniform(true),
             Meaning::Date => frame.date_parts(),

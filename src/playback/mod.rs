@@ -59,7 +59,6 @@ impl Playback {
 
     pub fn advance(&mut self, inputs: &Inputs, view: &View) -> Supply<'_> {
         let cue = Cue {
-            time: inputs.frame.time + view.time_offset,
             advances: view.moment != Moment::Same,
             restarts: view.moment == Moment::First,
             ..Cue::of(&inputs.frame)
@@ -91,7 +90,12 @@ impl Playback {
                 pixels.push((id, self.shown[id].as_ref().map(|shown| &shown.pixels)));
             }
         }
-        Supply { uniforms, pixels, moment: view.moment }
+        Supply { uniforms, pixels, moment: view.moment, scope: view.scope }
+    }
+
+    /// What a uniform that follows a sound was in the last frame.
+    pub fn level(&self, uniform: ResourceId) -> f64 {
+        self.streams.shown(uniform).map_or(0.0, |shown| shown.level)
     }
 
     /// Whether a frame that is not drawn must still be passed to [`Self::skip`].

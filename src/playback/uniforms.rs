@@ -66,6 +66,16 @@ impl Uniforms {
                     place.replace(values.get(name).unwrap_or(own));
                 }
             }
+            Feed::Keyed(keys) => {
+                let numbers = values.get(&place.constant.name).cloned();
+                place.replace(&numbers.unwrap_or_else(|| keys.at(situation.time())));
+            }
+            Feed::Level(uniform) => {
+                let numbers = values.get(&place.constant.name).cloned();
+                place.replace(&numbers.unwrap_or_else(|| vec![situation.level(*uniform)]));
+            }
+            // The device writes it before each turn.
+            Feed::Turn => {}
             Feed::BuiltIn(meaning) => {
                 place.constant.write(&situation.built_in(*meaning, place.step, place.layer), place.block);
             }

@@ -152,7 +152,7 @@ impl PassInScene<'_> {
         self.dialect.library(stage).iter().filter_map(read).take_while(|&file| file != code.file).collect()
     }
 
-    /// What the scene declares for a pass: its uniforms, and each sampler with its size and time.
+    /// What the scene declares for a pass: its uniforms, its counter, and each sampler with its size and time.
     fn given(&self) -> Vec<Given> {
         let mut given = Vec::new();
         for sampler in &self.pass.samplers {
@@ -170,6 +170,7 @@ impl PassInScene<'_> {
             };
             Some(Given { name: resource.name.clone(), ty })
         }));
+        given.extend(self.pass.counter.clone().map(|name| Given { name, ty: GivenType::Int }));
         given.extend(self.pass.samplers.iter().map(|sampler| {
             let dimension = sampler.resource.and_then(|index| self.resources[index].kind.dimension());
             Given { name: sampler.name.clone(), ty: dimension.map_or(GivenType::Unknown, GivenType::Sampler) }

@@ -8,7 +8,7 @@ use crate::glsl::{self, Compiled, Linked};
 use crate::handle::{ResourceId, SamplerId};
 use crate::interface::{Constant, Dimension};
 use crate::meta;
-use crate::scene::ResourceKind;
+use crate::scene::{Drive, Keys, ResourceKind};
 use crate::source::{Diagnostic, Diagnostics, Span, count_of, did_you_mean};
 
 /// A uniform that comes with each sampler of a pass.
@@ -29,6 +29,11 @@ pub const COMPANIONS: [Companion; 2] = [
 pub enum Feed {
     /// The numbers that are missing are zero.
     Fixed(Vec<f64>),
+    Keyed(Keys),
+    /// That of the sound which this uniform of the scene follows.
+    Level(ResourceId),
+    /// The number of the turn.
+    Turn,
     BuiltIn(Meaning),
     /// One line for each resource, and zeros where none is bound.
     Resources(SamplerMeaning, Vec<Option<ResourceId>>),
@@ -39,6 +44,8 @@ pub struct StageFeeds {
     pub constants: Vec<Feed>,
     /// By the name in the shader. One that is not here reads as black.
     pub samplers: HashMap<String, SamplerId>,
+    /// The flat samplers that the pass binds nothing to, by the names that it would use.
+    pub unbound: Vec<String>,
 }
 
 pub struct Feeds {
@@ -56,7 +63,7 @@ impl PassInScene<'_> {
 
     fn stage_feeds(&self, stage: &Compiled, linked: &Linked, diagnostics: &mut Diagnostics) -> StageFeeds {
         let declared = |name: &str| stage.declarations.get(name).copied();
-        let mut feeds = StageFeeds { constants: Vec::new(), samplers: HashMap::new() };
+        let mut feeds = StageFeeds { constants: Vec::new(), samplers: HashMap::new(), unbound: Vec::new() };
         for constant in stage.interface.constants() {
             feeds.constants.push(self.feed(constant, declared(&constant.name), linked, diagnostics));
         }
@@ -64,8 +71,16 @@ impl PassInScene<'_> {
             if let Some(sampler) = self.sampler_for(name, texture.dimension, declared(name), diagnostics) {
                 feeds.samplers.insert(name.into(), sampler);
             }
+            let name_in_pass = self.name_in_pass(name);
+            if texture.dimension == Dimension::Plane && self.sampler_named(name_in_pass).is_none() {
+                feeds.unbound.push(name_in_pass.into());
+            }
         }
         feeds
+    }
+
+    fn name_in_pass<'n>(&'n self, sampler: &'n str) -> &'n str {
+        self.sampler_field(sampler).map_or(sampler, |(whole, _)| whole)
     }
 
     fn sampler_named(&self, name: &str) -> Option<SamplerId> {
@@ -98,7 +113,7 @@ impl PassInScene<'_> {
         declared: Option<Span>,
         diagnostics: &mut Diagnostics,
     ) -> Option<SamplerId> {
-        let name_in_pass = self.sampler_field(name).map_or(name, |(sampler, _)| sampler);
+        let name_in_pass = self.name_in_pass(name);
         if let Some(bound) = self.fitting_sampler(name_in_pass, dimension) {
             return Some(bound);
         }
@@ -132,6 +147,13 @@ impl PassInScene<'_> {
         if found.is_none() && !self.is_fed_elsewhere() {
             diagnostics.push(self.unset_warning(&constant.name).at(declared));
         }
+        if self.pass.is_sound && matches!(found, Some(Feed::Keyed(_) | Feed::Level(_))) {
+            let message =
+                format!("a sound pass gets a new value of `{}` only three times a second", constant.name);
+            let warning = Diagnostic::warning(message).at(declared.or(self.pass.span));
+            diagnostics
+                .push(warning.note("a smooth change must be worked out from the time that it is given"));
+        }
         found.unwrap_or(Feed::Fixed(Vec::new()))
     }
 
@@ -160,10 +182,15 @@ impl PassInScene<'_> {
     }
 
     fn set_by_scene(&self, name: &str) -> Option<Feed> {
-        self.resources.iter().find_map(|resource| match &resource.kind {
-            ResourceKind::Uniform(uniform) if resource.name == name => {
-                Some(Feed::Fixed(uniform.value.clone()))
-            }
+        if self.pass.counter.as_deref() == Some(name) {
+            return Some(Feed::Turn);
+        }
+        self.resources.iter_enumerated().find_map(|(id, resource)| match &resource.kind {
+            ResourceKind::Uniform(uniform) if resource.name == name => Some(match &uniform.drive {
+                None => Feed::Fixed(uniform.value.clone()),
+                Some(Drive::Keys(keys)) => Feed::Keyed(keys.clone()),
+                Some(Drive::Follow(..)) => Feed::Level(id),
+            }),
             _ => None,
         })
     }

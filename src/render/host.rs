@@ -83,8 +83,10 @@ impl Renderer {
         for stage in self.scene().plan().steps.iter().flat_map(|step| &step.stages) {
             for (constant, feed) in stage.constants() {
                 match feed {
-                    Feed::Fixed(_) => settable.push((constant.name.as_str(), constant.ty.components())),
-                    Feed::BuiltIn(_) | Feed::Resources(..) => is_fed |= constant.name == name,
+                    Feed::Fixed(_) | Feed::Keyed(_) | Feed::Level(_) => {
+                        settable.push((constant.name.as_str(), constant.ty.components()))
+                    }
+                    Feed::BuiltIn(_) | Feed::Resources(..) | Feed::Turn => is_fed |= constant.name == name,
                 }
             }
         }

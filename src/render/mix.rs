@@ -1,38 +1,63 @@
 //! All of a scene's sound, frame by frame.
 
+use std::collections::BTreeSet;
+
 use super::Synth;
 use crate::gpu::{Gpu, Pipelines};
-use crate::input::media::{Sound, Stereo, sample_at, soundtrack, unplayable};
+use crate::input::media::{
+    SAMPLE_RATE, Sound, Stereo, sample_at_rate, soundtrack, soundtrack_rate, stretched, unplayable,
+};
 use crate::input::{Clock, Data};
 use crate::load::Scene;
-use crate::scene::Resource;
+use crate::scene::{Media, Resource};
 use crate::source::{Diagnostic, Report};
+
+/// That of video, which every encoder takes.
+const USUAL_RATE: u32 = 48_000;
 
 pub struct Mix<'a> {
     scene: &'a Scene,
     /// The sound pass has no resource.
     parts: Vec<(Option<&'a Resource>, Box<dyn Sound>)>,
+    /// Samples in a second.
+    pub rate: u32,
+}
+
+fn media_of(scene: &Scene) -> impl Iterator<Item = (&Resource, &Media)> {
+    scene.resources().iter().zip(scene.data()).filter_map(|(resource, data)| match data.as_deref() {
+        Some(Data::Media(media)) => Some((resource, media)),
+        _ => None,
+    })
+}
+
+/// The one that all of the scene's sounds have, if there is such a rate.
+fn common_rate(scene: &Scene) -> Option<u32> {
+    let stored = media_of(scene).filter_map(|(_, media)| soundtrack_rate(media));
+    let rates: BTreeSet<_> = stored.chain(scene.sound().map(|_| SAMPLE_RATE)).collect();
+    rates.first().copied().filter(|_| rates.len() == 1)
 }
 
 impl<'a> Mix<'a> {
-    /// The device is only asked for if there is a sound pass.
+    /// It has the rate of its sources, if the output takes that. The device is only asked for if there is a sound pass.
     pub fn open(
         scene: &'a Scene,
         clock: &Clock,
+        takes_rate: impl Fn(u32) -> bool,
         gpu: impl FnOnce() -> Result<Gpu, Box<Report>>,
     ) -> Result<Self, Box<Report>> {
-        let mut mix = Self { scene, parts: Vec::new() };
-        for (resource, data) in scene.resources().iter().zip(scene.data()) {
-            let Some(Data::Media(media)) = data.as_deref() else { continue };
-            match soundtrack(media) {
+        let rate = common_rate(scene).filter(|rate| takes_rate(*rate)).unwrap_or(USUAL_RATE);
+        let mut mix = Self { scene, parts: Vec::new(), rate };
+        for (resource, media) in media_of(scene) {
+            match soundtrack(media, rate) {
                 Ok(sound) => mix.parts.extend(sound.map(|sound| (Some(resource), sound))),
                 Err(cause) => return Err(scene.report([unplayable(resource, &cause)])),
             }
         }
         // A track seeks to its first read, which must be the same for every range.
-        mix.read(sample_at(clock.start).max(0), 1)?;
+        mix.read(sample_at_rate(clock.start, rate).max(0), 1)?;
         if let Some(sound) = scene.sound() {
-            mix.parts.push((None, Box::new(Synth::new(&gpu()?, sound, &mut Pipelines::default())?)));
+            let synth = Synth::new(&gpu()?, sound, &mut Pipelines::default())?;
+            mix.parts.push((None, stretched(Box::new(synth), f64::from(SAMPLE_RATE) / f64::from(rate))));
         }
         Ok(mix)
     }
@@ -42,7 +67,8 @@ impl<'a> Mix<'a> {
     }
 
     pub fn samples_of(&mut self, clock: &Clock, number: u64) -> Result<Vec<Stereo>, Box<Report>> {
-        let [first, end] = [number, number + 1].map(|number| sample_at(clock.frame(number).time));
+        let [first, end] =
+            [number, number + 1].map(|number| sample_at_rate(clock.frame(number).time, self.rate));
         self.read(first, (end - first) as usize)
     }
 

@@ -13,7 +13,7 @@ pub use picture::{Picture, RgbaPicture};
 #[cfg(feature = "cli")]
 pub use synth::Synth;
 
-use crate::gpu::{Commands, Gpu, Pipelines, RenderOptions, Runner};
+use crate::gpu::{Commands, Gpu, Pipelines, RenderOptions, Runner, Watcher};
 use crate::input::media::{Pace, unplayable};
 use crate::input::{Frame, Inputs, Values};
 use crate::load::Scene;
@@ -145,6 +145,15 @@ impl Renderer {
 
     /// Encodes a view that the textures fit. The caller may add to the commands, and must submit them to the runner.
     pub(crate) fn record(&mut self, inputs: &Inputs, view: &View) -> Result<Commands, Diagnostic> {
+        self.record_watched(inputs, view, &|_| Ok(()))
+    }
+
+    pub(crate) fn record_watched(
+        &mut self,
+        inputs: &Inputs,
+        view: &View,
+        watcher: Watcher,
+    ) -> Result<Commands, Diagnostic> {
         self.runner.gpu().check()?;
         let completed = (!self.standing_values.is_empty()).then(|| {
             let mut values = self.standing_values.clone();
@@ -152,7 +161,7 @@ impl Renderer {
             Inputs { values, ..*inputs }
         });
         let supply = self.playback.advance(completed.as_ref().unwrap_or(inputs), view);
-        self.runner.record(&supply)
+        self.runner.record(&supply, watcher)
     }
 
     /// What keeps media from playing, as of the last frame. A warning is about one that has a stand-in.

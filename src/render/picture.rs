@@ -5,7 +5,7 @@ use std::path::Path;
 use image::{DynamicImage, RgbImage};
 
 use super::Renderer;
-use crate::encode::{Compression, PictureFormat, save};
+use crate::encode::{PictureSettings, save};
 use crate::gpu::{Commands, Readback};
 use crate::source::{Diagnostic, Report};
 
@@ -83,6 +83,6 @@ impl Picture {
         let image = RgbImage::from_raw(self.size[0], self.size[1], self.rgb.clone());
         let image =
             image.ok_or_else(|| Diagnostic::error("the picture has fewer pixels than its size says"))?;
-        Ok(save(image.into(), path.as_ref(), PictureFormat::Png, Compression::Fast, None)?)
+        Ok(save(DynamicImage::from(image).into(), path.as_ref(), &PictureSettings::QUICK_PNG)?)
     }
 }

@@ -14,8 +14,8 @@ const BLOCK_SAMPLES: u64 = BLOCK_SIZE[0] as u64 * BLOCK_SIZE[1] as u64;
 pub struct Synth {
     renderer: Renderer,
     readback: Readback,
-    block_number: Option<u64>,
-    samples: Vec<Stereo>,
+    /// The last two that were drawn, with their numbers. A change of rate reads across the border between them.
+    blocks: [Option<(u64, Vec<Stereo>)>; 2],
 }
 
 impl Synth {
@@ -24,10 +24,10 @@ impl Synth {
         let options = RenderOptions { size: BLOCK_SIZE, is_float: true, ..RenderOptions::default() };
         *pipelines = prepare(gpu, sound, &options, pipelines)?;
         let renderer = Renderer::with(gpu, sound, options, pipelines, Pace::default())?;
-        Ok(Self { renderer, readback: Readback::new(gpu), block_number: None, samples: Vec::new() })
+        Ok(Self { renderer, readback: Readback::new(gpu), blocks: [None, None] })
     }
 
-    fn draw(&mut self, block_number: u64) -> Result<(), Diagnostic> {
+    fn draw(&mut self, block_number: u64) -> Result<Vec<Stereo>, Diagnostic> {
         let clock = Clock { rate: f64::from(SAMPLE_RATE) / BLOCK_SAMPLES as f64, ..Clock::default() };
         let mut commands =
             self.renderer.record(&clock.frame(block_number).into(), &self.renderer.whole_view())?;
@@ -36,18 +36,20 @@ impl Synth {
         let audible = |level: f32| if level.is_nan() { 0.0 } else { level.clamp(-1.0, 1.0) };
         let floats = capture.floats()?;
         let pixels = floats.as_chunks::<4>().0.chunks(BLOCK_SIZE[0] as usize).rev().flatten();
-        self.samples = pixels.map(|&[left, right, ..]| [left, right].map(audible)).collect();
-        self.block_number = Some(block_number);
-        Ok(())
+        Ok(pixels.map(|&[left, right, ..]| [left, right].map(audible)).collect())
     }
 }
 
 impl Sound for Synth {
     fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize> {
-        if self.block_number != Some(first / BLOCK_SAMPLES) {
-            self.draw(first / BLOCK_SAMPLES).map_err(|error| error.message)?;
-        }
-        let made = &self.samples[(first % BLOCK_SAMPLES) as usize..];
+        let wanted = first / BLOCK_SAMPLES;
+        let slot = (wanted % 2) as usize;
+        let block = match self.blocks[slot].take() {
+            Some((number, block)) if number == wanted => block,
+            _ => self.draw(wanted).map_err(|error| error.message)?,
+        };
+        let (_, block) = self.blocks[slot].insert((wanted, block));
+        let made = &block[(first % BLOCK_SAMPLES) as usize..];
         Ok(samples.iter_mut().zip(made).map(|(to, from)| *to = *from).count())
     }
 }

@@ -15,6 +15,11 @@ pub struct Media {
     pub is_muted: bool,
     /// If it cannot be played, a stand-in and a warning take the place of the error.
     pub is_optional: bool,
+    pub cut: Cut,
+    /// A factor for what is heard and written. Shaders get the sound as it is.
+    pub volume: f32,
+    /// It is played for this band's level alone, on behalf of a uniform.
+    pub band: Option<Band>,
 }
 
 impl Media {
@@ -28,8 +33,54 @@ impl Media {
             history: None,
             is_muted: false,
             is_optional: false,
+            cut: Cut::WHOLE,
+            volume: 1.0,
+            band: None,
         }
     }
+
+    pub fn gives_picture(&self) -> bool {
+        !self.source.is_sound() && self.band.is_none()
+    }
+}
+
+/// The part of a file that is played, and how. Its times are seconds of the file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cut {
+    pub start: f64,
+    /// It may lie past the file's end.
+    pub end: f64,
+    pub speed: f64,
+    /// Otherwise the last picture stays, and the sound stops.
+    pub loops: bool,
+}
+
+impl Cut {
+    pub const WHOLE: Self = Self { start: 0.0, end: f64::INFINITY, speed: 1.0, loops: true };
+
+    /// Where it ends in a file that may be known to have a length.
+    pub fn end_within(self, length: Option<f64>) -> f64 {
+        self.end.min(length.unwrap_or(f64::INFINITY))
+    }
+
+    /// The time in the file that a time of the scene stands for.
+    pub fn position(self, time: f64, length: Option<f64>) -> f64 {
+        /// A time that was rounded down has still reached the next turn.
+        const TOLERANCE_SECONDS: f64 = 1e-9;
+        let span = self.end_within(length) - self.start;
+        let played = time.max(0.0) * self.speed;
+        let in_turn = if self.loops { played % span } else { played.min(span) };
+        self.start + if self.loops && span - in_turn < TOLERANCE_SECONDS { 0.0 } else { in_turn }
+    }
+}
+
+/// A range of frequencies, and how quickly its level may change.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Band {
+    pub hertz: [f64; 2],
+    /// The seconds in which the level goes 63% of the way up, and down.
+    pub attack: f64,
+    pub release: f64,
 }
 
 /// A texture with a row for each recent frame, and the newest at v = 0.
@@ -57,6 +108,10 @@ pub enum MediaSource {
 impl MediaSource {
     pub fn is_sound(&self) -> bool {
         matches!(self, Self::Audio(_) | Self::Microphone)
+    }
+
+    pub fn may_have_sound(&self) -> bool {
+        self.is_sound() || matches!(self, Self::Video(_))
     }
 
     pub fn file(&self) -> Option<&Asset> {

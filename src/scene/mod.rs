@@ -1,6 +1,7 @@
 //! One checked model of a scene, and a reader for each kind of file that holds one.
 
 mod json;
+mod keys;
 mod media;
 mod pass;
 mod resource;
@@ -13,6 +14,7 @@ mod write_values;
 
 use std::path::{Path, PathBuf};
 
+pub use keys::{Ease, Key, Keys};
 pub use media::*;
 pub use pass::*;
 pub use resource::*;

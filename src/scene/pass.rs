@@ -30,6 +30,8 @@ pub struct Pass {
     pub clear: Clear,
     /// How often it runs in a frame; 0 when it is disabled.
     pub turns: u32,
+    /// The name of a uniform that holds the number of the turn.
+    pub counter: Option<String>,
     /// It draws over what the target held two draws ago, as Shadertoy does.
     pub alternates: bool,
     /// It makes the scene's sound instead of a picture.
@@ -59,6 +61,7 @@ impl Pass {
             depth: None,
             clear: Clear::default(),
             turns: 1,
+            counter: None,
             alternates: false,
             is_sound: false,
             is_optional: false,

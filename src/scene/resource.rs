@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{History, Media, MediaSource, Sequence};
+use super::{Band, History, Keys, Media, MediaSource, Sequence};
 use crate::handle::{List, ResourceId};
 use crate::interface::Dimension;
 use crate::source::Span;
@@ -85,6 +85,15 @@ pub struct Uniform {
     /// One number for all components, or one for each.
     pub min: Option<Vec<f64>>,
     pub max: Option<Vec<f64>>,
+    pub drive: Option<Drive>,
+}
+
+/// What moves a uniform as the scene plays.
+#[derive(Clone, PartialEq)]
+pub enum Drive {
+    Keys(Keys),
+    /// The level of a band in the sound of a resource.
+    Follow(ResourceId, Band),
 }
 
 #[derive(Clone)]

@@ -1,9 +1,7 @@
 //! All frames in one GIF.
 
-use image::DynamicImage;
-
 use super::{Outcome, Sink};
-use crate::encode::{Animation, Claim, Packed};
+use crate::encode::{Animation, Bands, Claim, Packed};
 use crate::source::Diagnostic;
 
 pub struct Gif(pub Animation);
@@ -11,8 +9,8 @@ pub struct Gif(pub Animation);
 impl Sink for Gif {
     type Prepared = Packed;
 
-    fn preparation(&self, _: u64) -> impl FnOnce(DynamicImage) -> Result<Packed, Diagnostic> + 'static {
-        |image| Ok(Animation::prepare(image.into_rgba8()))
+    fn preparation(&self, _: u64) -> impl FnOnce(Bands) -> Result<Packed, Diagnostic> + 'static {
+        |bands| Ok(Animation::prepare(bands.whole()?.into_rgba8()))
     }
 
     fn write(&mut self, _: u64, frame: Packed) -> Outcome<()> {

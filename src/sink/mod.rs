@@ -4,14 +4,14 @@ mod gif;
 mod movie;
 mod pictures;
 
-use image::DynamicImage;
+use crossbeam_channel::{Sender, bounded};
 
 pub use gif::Gif;
 pub use movie::Movie;
 pub use pictures::Pictures;
 
-use crate::encode::{Claim, Pool};
-use crate::gpu::{Commands, Readback, Runner};
+use crate::encode::{Bands, Claim, Pool, side_by_side};
+use crate::gpu::{Capture, Commands, Readback, Runner};
 use crate::source::{Diagnostic, Report};
 
 type Outcome<T> = Result<T, Box<Report>>;
@@ -24,7 +24,7 @@ pub trait Sink {
     fn preparation(
         &self,
         number: u64,
-    ) -> impl FnOnce(DynamicImage) -> Result<Self::Prepared, Diagnostic> + Send + 'static;
+    ) -> impl FnOnce(Bands) -> Result<Self::Prepared, Diagnostic> + Send + 'static;
 
     /// Gets the frames in order.
     fn write(&mut self, number: u64, prepared: Self::Prepared) -> Outcome<()>;
@@ -54,11 +54,25 @@ impl<S: Sink> Outlet<S> {
     /// Adds the screen's readback to the commands. Once they are submitted, [`Self::keep_up`] must follow.
     pub fn take(&mut self, number: u64, runner: &Runner, commands: &mut Commands) -> Result<(), Diagnostic> {
         let readback = self.readback.get_or_insert_with(|| Readback::new(runner.gpu()));
-        let capture = readback.whole(commands, runner.screen())?;
-        let prepare = self.sink.preparation(number);
-        let keeps_alpha = self.keeps_alpha;
-        self.pool.push(move || (number, capture.image(keeps_alpha).and_then(prepare)));
+        let screen = runner.screen();
+        let capture = readback.whole(commands, screen)?;
+        _ = self.open_frame(number, [screen.width(), screen.height()]).send(vec![capture]);
         Ok(())
+    }
+
+    /// For a frame that comes in bands, from the top down, each as pieces from left to right.
+    ///
+    /// Sending waits for the encoder, and fails once that has. [`Self::drain`] then says why.
+    pub fn open_frame(&mut self, number: u64, size: [u32; 2]) -> Sender<Vec<Capture>> {
+        let (sender, captured) = bounded::<Vec<Capture>>(1);
+        let keeps_alpha = self.keeps_alpha;
+        let images = captured.into_iter().map(move |pieces| {
+            let pieces = pieces.into_iter().map(|piece| piece.image(keeps_alpha));
+            pieces.collect::<Result<_, _>>().map(side_by_side)
+        });
+        let prepare = self.sink.preparation(number);
+        self.pool.push(move || (number, prepare(Bands::new(size, keeps_alpha, Box::new(images)))));
+        sender
     }
 
     /// Writes the frames that are ready, and waits while too many are under way. Returns the numbers of those written.

@@ -2,17 +2,15 @@
 
 use std::path::Path;
 
-use image::DynamicImage;
-
 use super::{Outcome, Sink};
-use crate::encode::{self, Claim, MovieSettings};
+use crate::encode::{Bands, Claim, Layout, MovieSettings, MovieWriter, start_movie};
 use crate::input::Clock;
 use crate::render::Mix;
 use crate::source::Diagnostic;
 
 pub struct Movie<'a> {
-    file: encode::Movie,
-    has_full_colour: bool,
+    writer: Box<dyn MovieWriter>,
+    layout: Layout,
     mix: Mix<'a>,
     clock: Clock,
 }
@@ -24,26 +22,25 @@ impl<'a> Movie<'a> {
         mix: Mix<'a>,
         clock: Clock,
     ) -> Result<Self, Diagnostic> {
-        let has_full_colour = settings.container.has_full_colour(settings.size);
-        Ok(Self { file: encode::Movie::create(path, settings)?, has_full_colour, mix, clock })
+        Ok(Self { writer: start_movie(path, settings)?, layout: settings.layout(), mix, clock })
     }
 }
 
 impl Sink for Movie<'_> {
-    /// The planes of luma and chroma.
+    /// The frame in the movie's layout.
     type Prepared = Vec<u8>;
 
-    fn preparation(&self, _: u64) -> impl FnOnce(DynamicImage) -> Result<Vec<u8>, Diagnostic> + 'static {
-        let has_full_colour = self.has_full_colour;
-        move |image| Ok(encode::planes(&image.into_rgb8(), has_full_colour))
+    fn preparation(&self, _: u64) -> impl FnOnce(Bands) -> Result<Vec<u8>, Diagnostic> + 'static {
+        let layout = self.layout;
+        move |bands| Ok(layout.arrange(bands.whole()?))
     }
 
     fn write(&mut self, number: u64, planes: Vec<u8>) -> Outcome<()> {
         let samples = self.mix.samples_of(&self.clock, number)?;
-        Ok(self.file.push(planes, &samples)?)
+        Ok(self.writer.push(planes, &samples)?)
     }
 
     fn close(self, _: &dyn Fn(u64, u64)) -> Result<Option<Claim>, Diagnostic> {
-        self.file.close().map(Some)
+        self.writer.close()
     }
 }

@@ -121,6 +121,52 @@ impl Window {
         String::from_utf8_lossy(&command.output().expect("xdotool is installed").stdout).trim().into()
     }
 
+    /// Plays a file manager's part in XDND.
+    pub fn drop_file(&self, file: &std::path::Path) {
+        use x11rb::protocol::Event;
+        use x11rb::protocol::xproto::{
+            ClientMessageEvent, CreateWindowAux, EventMask, PropMode, SELECTION_NOTIFY_EVENT,
+            SelectionNotifyEvent, WindowClass,
+        };
+        use x11rb::wrapper::ConnectionExt as _;
+
+        let connection = &self.display.connection;
+        let atom = |name: &str| connection.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        let target: u32 = self.id.trim().parse().unwrap();
+        let source = connection.generate_id().unwrap();
+        let root = connection.setup().roots[0].root;
+        let plain = CreateWindowAux::new();
+        connection.create_window(0, source, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &plain).unwrap();
+        let selection = atom("XdndSelection");
+        connection.set_selection_owner(source, selection, x11rb::CURRENT_TIME).unwrap();
+        let send = |name: &str, data: [u32; 5]| {
+            let message = ClientMessageEvent::new(32, target, atom(name), data);
+            connection.send_event(false, target, EventMask::NO_EVENT, message).unwrap().check().unwrap();
+        };
+        let list = atom("text/uri-list");
+        send("XdndEnter", [source, 5 << 24, list, 0, 0]);
+        send("XdndPosition", [source, 0, 0, 0, atom("XdndActionCopy")]);
+        let request = eventually(|| match connection.poll_for_event().unwrap()? {
+            Event::SelectionRequest(request) => Some(request),
+            _ => None,
+        });
+        let request = request.expect("the window asks what is being dropped");
+        let address = format!("file://{}\r\n", file.display());
+        connection
+            .change_property8(PropMode::REPLACE, target, request.property, list, address.as_bytes())
+            .unwrap();
+        let answer = SelectionNotifyEvent {
+            response_type: SELECTION_NOTIFY_EVENT,
+            requestor: target,
+            selection,
+            target: list,
+            property: request.property,
+            ..Default::default()
+        };
+        connection.send_event(false, target, EventMask::NO_EVENT, answer).unwrap();
+        send("XdndDrop", [source, 0, 0, 0, 0]);
+    }
+
     /// Row by row from the top.
     pub fn area(&self, [x, y]: [i16; 2], [width, height]: [u16; 2]) -> Vec<[u8; 3]> {
         let connection = &self.display.connection;

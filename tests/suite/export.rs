@@ -60,7 +60,7 @@ fn a_destination_that_cannot_be_written_is_an_error() {
     let project = Project::new().with("a.glsl", painting("vec3(0)"));
     project.run("render a.glsl --out a.glsl").fails_with(1, "it is a file, not a folder");
     project.run("render a.glsl --out a.glsl/below").fails_with(1, "cannot write");
-    project.run("render a.glsl --out a.jpg").fails_with(2, "cannot write `.jpg` files");
+    project.run("render a.glsl --out a.bmp").fails_with(2, "cannot write `.bmp` files");
 }
 
 #[test]

@@ -54,11 +54,11 @@ fn scenes_past_the_limits_are_refused() {
     let scene = |toml: &str| Project::single(toml, &painting("p, 0"));
     assert_refused(&scene(&"[[pass]]\n".repeat(4097)), "limit of 4096 passes");
     assert_refused(&scene("[[pass]]\nloop = 65537"), "from 0 to 65536");
-    assert_refused(
-        &scene("[wide]\nwidth = 100000\n[[pass]]"),
-        "`wide` is 100000x4, but this adapter allows at most",
-    );
-    assert_refused(&scene("[vast]\nscale = 1e30\n[[pass]]"), "this adapter allows at most");
+    let with_buffer = |keys: &str| {
+        Project::single(&format!("[wide]\n{keys}\n[[pass]]\ns = 'wide'"), &painting("texture(s, p).rgb"))
+    };
+    assert_refused(&with_buffer("width = 100000"), "`wide` is 100000x4, but this adapter allows at most");
+    assert_refused(&with_buffer("scale = 1e30"), "this adapter allows at most");
     assert_refused(
         &scene("[t]\nimage = 'a.ppm'\n[[pass]]").with("a.ppm", "P6 100000 100000 255 "),
         "32768 pixels a side",

@@ -18,12 +18,16 @@ mod faults;
 #[cfg_attr(not(feature = "media"), allow(dead_code))]
 mod ffmpeg;
 #[cfg(feature = "media")]
+mod filters;
+#[cfg(feature = "media")]
 mod footage;
 mod generated;
 mod gifs;
 mod interface;
 mod limits;
 mod manual;
+#[cfg(feature = "media")]
+mod masters;
 mod metadata;
 mod models;
 #[cfg(feature = "media")]
@@ -32,12 +36,14 @@ mod mutation;
 mod names;
 mod pass_state;
 mod platforms;
+mod posters;
 #[allow(dead_code)]
 #[path = "../../benches/process.rs"]
 mod process;
 mod released;
 mod reload;
 mod safety;
+mod samples;
 mod saved_files;
 mod shadertoy;
 #[cfg(feature = "media")]
@@ -46,6 +52,7 @@ mod spy;
 mod stills;
 mod support;
 mod textures;
+mod timing;
 mod untrusted;
 #[cfg(feature = "media")]
 mod video;

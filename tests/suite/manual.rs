@@ -61,7 +61,9 @@ fn follow(page: &Path) -> usize {
 #[test]
 fn the_commands_of_each_page_run_on_the_files_that_it_shows() {
     let counts = pages()
-        .filter(|page| cfg!(feature = "media") || !page.ends_with("media.md"))
+        .filter(|page| {
+            cfg!(feature = "media") || !(page.ends_with("media.md") || page.ends_with("delivering.md"))
+        })
         .map(|page| follow(&page));
     assert!(counts.sum::<usize>() > 20);
 }

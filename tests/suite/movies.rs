@@ -112,7 +112,7 @@ fn the_self_test_lists_the_elements_that_are_missing_and_passes_without_them() {
 #[test]
 fn frames_that_the_muxer_would_drop_are_refused() {
     let project = Project::new().with("a.glsl", painting("vec3(1)"));
-    for name in ["a.mp4", "a.webm"] {
+    for name in ["a.mp4", "a.mov"] {
         project
             .run(&format!("render a.glsl --size 64x8 --frames 3 -o {name}"))
             .fails_with(1, "no frames of 64x8");

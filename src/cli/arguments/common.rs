@@ -75,7 +75,7 @@ pub struct DeviceArguments {
     #[arg(long, value_name = "SIZE", default_value = "8GiB", value_parser = values::bytes, help_heading = "Device")]
     max_memory: u64,
     /// Samples in each pixel of the screen: 4 smooths the edges of triangles, lines and points
-    #[arg(long, value_name = "1|4", default_value = "1", value_parser = values::samples, help_heading = "Device")]
+    #[arg(long, value_name = "1|4", default_value = "1", value_parser = values::multisamples, help_heading = "Device")]
     msaa: u32,
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use jiff::civil::DateTime;
 
 use super::common::{AdapterArguments, DeviceArguments, LoadArguments};
@@ -13,6 +14,13 @@ use crate::export::Shard;
 
 /// Under its own name, clap takes it for the value and not for a value that may be left out.
 type FixedRate = Option<f64>;
+
+#[derive(Args)]
+pub struct InputArguments {
+    /// A picture, a video or a sound for the resource or sampler NAME, or else for the first that fits
+    #[arg(long, short, value_name = "[NAME=]FILE", value_parser = PathBufValueParser::new().map(values::input))]
+    pub input: Vec<values::Input>,
+}
 
 #[derive(Args)]
 pub struct Play {
@@ -38,6 +46,8 @@ pub struct Play {
     #[arg(long, alias = "full-screen")]
     pub fullscreen: bool,
     #[command(flatten)]
+    pub inputs: InputArguments,
+    #[command(flatten)]
     pub load: LoadArguments,
     #[command(flatten)]
     pub device: DeviceArguments,
@@ -48,30 +58,49 @@ pub struct Render {
     /// A folder with a grim.toml, a TOML file, a shader file, or a Shadertoy export
     #[arg(default_value = ".")]
     pub scene: PathBuf,
-    /// A folder for 00000.png and so on, a .png or .exr file for the last frame, or a .mp4, .webm, .gif or .wav file
-    #[arg(long, short, value_name = "DIR|FILE")]
+    /// A folder for 00000.png and so on; a .png, .jpg, .tif or .exr file for the last frame; a .mp4, .mov, .webm,
+    /// .gif or .wav file; or - for a stream that ffmpeg reads
+    #[arg(long, short, value_name = "DIR|FILE|-")]
     pub out: PathBuf,
-    /// The size of the frames
-    #[arg(long, value_name = "WxH", default_value = "768x432", value_parser = values::size)]
-    pub size: [u32; 2],
-    /// The first N frames, or those from A up to but not including B [default: 1 for a picture, else 5 seconds]
+    #[command(flatten)]
+    pub inputs: InputArguments,
+    /// The size of the frames [default: that of the input, else 768x432]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    pub size: Option<[u32; 2]>,
+    /// The first N frames, or those from A up to but not including B [default: 1 for a picture, else those of the
+    /// input, else 5 seconds]
     #[arg(long, value_name = "N|A..B", value_parser = values::frames)]
     pub frames: Option<Range<u64>>,
-    /// Frames in each second of the scene's time
-    #[arg(long, value_name = "N", default_value = "60", value_parser = values::rate)]
-    pub fps: f64,
+    /// Frames in each second of the scene's time [default: those of the input, else 60]
+    #[arg(long, value_name = "N", value_parser = values::rate)]
+    pub fps: Option<f64>,
     /// The time of frame 0
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = values::finite, allow_negative_numbers = true)]
     pub start: f64,
     /// iDate at frame 0, or `now`
     #[arg(long, default_value = "2020-01-01T00:00:00", value_parser = values::date)]
     pub date: DateTime,
+    /// Draw each pixel so many times, at different places within it, and take the mean
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=16_384))]
+    pub samples: u32,
+    /// Spread the samples over this much of a frame's 360 degrees, for motion blur
+    #[arg(long, value_name = "DEGREES", default_value = "0", value_parser = values::shutter)]
+    pub shutter: f64,
+    /// Draw in squares of this side, one after the other, for a shader that is too slow for the GPU's watchdog
+    #[arg(long, value_name = "PIXELS", value_parser = values::side)]
+    pub tile: Option<u32>,
     /// The kind of picture
     #[arg(long, ignore_case = true)]
     pub format: Option<PictureFormat>,
     /// Keep the alpha that the shaders write
     #[arg(long)]
     pub alpha: bool,
+    /// Of a JPEG or a movie [default: 92 for JPEG, else 75]
+    #[arg(long, value_name = "0..100", value_parser = clap::value_parser!(u8).range(0..=100))]
+    pub quality: Option<u8>,
+    /// The pixels in an inch of a print
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub dpi: Option<u16>,
     /// How much time to spend on making files small
     #[arg(long, ignore_case = true, default_value = "fast")]
     pub compression: Compression,

@@ -10,6 +10,7 @@ use crate::gpu::layout::Layout;
 use crate::gpu::marker::Marker;
 use crate::gpu::quirks::Quirk;
 use crate::gpu::store::Store;
+use crate::gpu::tile::Tile;
 use crate::gpu::{Commands, Gpu, shader};
 use crate::plan::{Draw, Plan, Step};
 use crate::source::Diagnostic;
@@ -111,16 +112,22 @@ impl Hash for Recipe {
 impl Pipeline {
     pub fn encode(&self, draw: &Draw, turn: &Turn, store: &mut Store, commands: &mut Commands) {
         let write = &turn.step.writes[0];
-        let colour = draw.colour.clear_on(turn.number);
-        let depth = draw.depth.clear_on(turn.number);
+        let begins_turn = turn.tile.is_none_or(Tile::is_first);
+        let colour = draw.colour.clear_on(turn.number).filter(|_| begins_turn);
+        let depth = draw.depth.clear_on(turn.number).filter(|_| begins_turn);
         let assembly = draw.linked.assembly;
         let vertices = assembly.drawn_vertices(draw.geometry.vertices);
         let instances = draw.geometry.instances;
-        store.targets[write.target].hand_over(write.handover, colour.is_none(), commands);
+        if begins_turn {
+            store.targets[write.target].hand_over(write.handover, colour.is_none(), commands);
+        }
         for (layer, bind_group) in (0..).zip(turn.bind_groups) {
             let mark = commands.announce(turn.drawn.clone());
             let mut pass =
                 store.targets[write.target].begin(&turn.step.label, layer, colour, depth, commands);
+            if let Some(tile) = turn.tile {
+                tile.confine(&mut pass);
+            }
             pass.set_pipeline(&self.raw);
             pass.set_bind_group(0, bind_group, &[]);
             if let Some(buffer) = store.vertex_buffer(draw.geometry) {

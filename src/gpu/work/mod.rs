@@ -1,5 +1,6 @@
 //! All that depends on the kind of a step's work: its pipeline, and the commands that run it.
 
+mod copy;
 mod draw;
 mod draw_state;
 
@@ -9,6 +10,7 @@ use super::failure::Drawn;
 use super::image::view_dimension;
 use super::layout::Layout;
 use super::store::Store;
+use super::tile::Tile;
 use super::{Commands, Gpu};
 use crate::interface::{Interface, Resource, ResourceKind, Stage};
 use crate::plan::{Plan, Step, Work};
@@ -18,6 +20,7 @@ use crate::source::Diagnostic;
 #[derive(PartialEq, Eq, Hash, Clone)]
 pub enum Recipe {
     Draw(draw::Recipe),
+    Copy,
 }
 
 #[derive(Clone)]
@@ -29,12 +32,15 @@ pub struct Pipeline {
 #[derive(Clone)]
 enum PipelineKind {
     Draw(draw::Pipeline),
+    Copy,
 }
 
 /// One run of a step.
 pub struct Turn<'a> {
     pub step: &'a Step,
     pub number: u32,
+    /// `None` is the whole target.
+    pub tile: Option<Tile>,
     /// One for each layer.
     pub bind_groups: &'a [wgpu::BindGroup],
     pub drawn: &'a Drawn,
@@ -44,6 +50,7 @@ impl Recipe {
     pub fn new(step: &Step, plan: &Plan, layout: &Layout) -> Self {
         match &step.work {
             Work::Draw(draw) => Self::Draw(draw::Recipe::new(step, draw, plan, layout)),
+            Work::Copy => Self::Copy,
         }
     }
 
@@ -60,6 +67,7 @@ impl Recipe {
         let pipeline_layout = gpu.device.create_pipeline_layout(&groups);
         let kind = match self {
             Self::Draw(recipe) => PipelineKind::Draw(recipe.build(gpu, &pipeline_layout, label)?),
+            Self::Copy => PipelineKind::Copy,
         };
         Ok(Pipeline { layout, kind })
     }
@@ -69,6 +77,8 @@ impl Pipeline {
     pub fn encode(&self, turn: Turn, store: &mut Store, commands: &mut Commands) {
         match (&self.kind, &turn.step.work) {
             (PipelineKind::Draw(pipeline), Work::Draw(draw)) => pipeline.encode(draw, &turn, store, commands),
+            (PipelineKind::Copy, Work::Copy) => copy::encode(turn.step, store, commands),
+            _ => unreachable!("a pipeline is made for its step"),
         }
     }
 }

@@ -1,5 +1,4 @@
 //! Sound as a texture, by the arithmetic of Web Audio's analyser with its default settings.
-#![cfg_attr(not(feature = "media"), allow(dead_code))]
 
 use std::f64::consts::TAU;
 use std::sync::Arc;

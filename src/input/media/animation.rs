@@ -13,6 +13,7 @@ use image::{AnimationDecoder, DynamicImage, Frames, ImageDecoder, ImageFormat};
 
 use super::{Cue, Played, Shown, Stream};
 use crate::input::picture::{self, Undecodable};
+use crate::input::{Facts, Length};
 use crate::scene::PictureOptions;
 use crate::source::describe_io;
 use crate::texels::Pixels;
@@ -116,6 +117,22 @@ impl Animation {
     }
 }
 
+/// `None` unless it is one of these with more than one picture. Its rate is that of the briefest.
+pub fn facts_of_animation(path: &Path) -> Played<Option<Facts>> {
+    if !Animation::reads(path) || frames_of(path).map_err(|cause| cause.to_string())?.is_none() {
+        return Ok(None);
+    }
+    let mut animation = Animation::open(path, false)?;
+    let mut briefest = animation.end;
+    while animation.advance()? {
+        briefest = briefest.min(animation.end - animation.start);
+    }
+    let size = Some(animation.current.size);
+    let rate = Some((1e3 / briefest).round() / 1e3);
+    let facts = Facts { size, rate, length: Some(Length::Seconds(animation.end)), has_sound: false };
+    Ok(Some(facts).filter(|_| animation.start > 0.0))
+}
+
 impl Stream for Animation {
     fn show(&mut self, cue: Cue) -> Played<Shown> {
         let time = cue.time.max(0.0) + TOLERANCE_SECONDS;
@@ -130,5 +147,9 @@ impl Stream for Animation {
             }
         }
         Ok(Shown::new(self.current.clone(), (position - TOLERANCE_SECONDS).max(0.0)))
+    }
+
+    fn length(&self, _: f64) -> Option<f64> {
+        self.length
     }
 }

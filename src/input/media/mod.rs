@@ -2,58 +2,45 @@
 
 mod analyser;
 mod animation;
+mod band_pass;
+mod cut;
+mod follower;
 #[cfg_attr(not(feature = "media"), path = "without_gstreamer.rs")]
 mod gstreamer;
+mod listener;
 mod player;
 mod playhead;
 mod sequence;
+mod sound;
 mod streams;
+mod stretch;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use gstreamer::{Speaker, beside_main_loop, decode_avif, installed, silence_libraries};
+pub use animation::facts_of_animation;
+pub use gstreamer::{
+    Speaker, beside_main_loop, decode_avif, facts_of_clip, facts_of_sound, installed, silence_libraries,
+};
 #[cfg(feature = "media")]
 pub use gstreamer::{advice, describe_error, launch, make, stereo};
 pub use playhead::Playhead;
+pub use sound::{SAMPLE_RATE, Sound, Stereo, sample_at, sample_at_rate};
 pub use streams::{Streams, unplayable};
+pub use stretch::stretched;
 
 use super::Frame;
 use crate::scene::{Location, Media, MediaSource};
 use crate::texels::Pixels;
 use animation::Animation;
+use cut::{cut_picture, cut_sound};
+use follower::Follower;
+use listener::Listener;
 use sequence::Flipbook;
-
-pub const SAMPLE_RATE: u32 = 44_100;
-
-/// Left and right, from -1 to 1.
-pub type Stereo = [f32; 2];
+use sound::amplified;
 
 /// The error is the cause, in words that can follow "cannot play it: ".
 pub type Played<T> = Result<T, String>;
-
-pub trait Sound: Send {
-    /// Fills `samples` from sample number `first` on. Before 0 there is silence.
-    fn read(&mut self, first: i64, samples: &mut [Stereo]) -> Played<()> {
-        let (silent, mut rest) = samples.split_at_mut((-first).clamp(0, samples.len() as i64) as usize);
-        silent.fill([0.0; 2]);
-        let mut next = first.max(0) as u64;
-        while !rest.is_empty() {
-            let count = self.read_some(next, rest)?;
-            next += count as u64;
-            rest = &mut rest[count..];
-        }
-        Ok(())
-    }
-
-    /// Returns how many it filled. That may be none, if the next call will get further.
-    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize>;
-}
-
-/// The number of the sample that starts at a time.
-pub fn sample_at(seconds: f64) -> i64 {
-    (seconds * f64::from(SAMPLE_RATE)).clamp(-1e18, 1e18).round() as i64
-}
 
 /// The moment that media are to show.
 #[derive(Clone, Copy)]
@@ -83,17 +70,24 @@ pub struct Shown {
     pub time: f64,
     /// A pixel's width over its height, as a player would show it.
     pub pixel_aspect: f64,
+    /// That of the band which it was opened for, if any.
+    pub level: f64,
 }
 
 impl Shown {
     pub fn new(pixels: Arc<Pixels>, time: f64) -> Self {
-        Self { pixels, time, pixel_aspect: 1.0 }
+        Self { pixels, time, pixel_aspect: 1.0, level: 0.0 }
     }
 }
 
 /// An open resource. Its calls may block, so it lives on a thread of its own.
 trait Stream {
     fn show(&mut self, cue: Cue) -> Played<Shown>;
+
+    /// In seconds, once its end has been met. `rate` is that of the cues.
+    fn length(&self, _rate: f64) -> Option<f64> {
+        None
+    }
 
     /// Why it may not look as the user expects, in words that can follow its name. Further lines are advice.
     fn caution(&self) -> Option<String> {
@@ -102,24 +96,85 @@ trait Stream {
 }
 
 fn open(media: &Media, pace: &Pace) -> Played<Box<dyn Stream>> {
+    let audience = pace.audience.as_ref().filter(|_| !media.is_muted);
+    let playhead = audience.map(|audience| audience.playhead.clone());
+    if !media.gives_picture() {
+        let sound =
+            sound_of(media, SAMPLE_RATE, pace.never_waits)?.ok_or("the clip that it follows has no sound")?;
+        return Ok(match media.band {
+            Some(band) => Box::new(Follower::new(sound, band)),
+            None => Box::new(Listener::new(
+                media,
+                sound,
+                playhead.filter(|_| media.source != MediaSource::Microphone),
+            )),
+        });
+    }
+    let picture = cut_picture(picture_of(media, pace.never_waits)?, media.cut);
+    let Some(playhead) = playhead else { return Ok(picture) };
+    let sound = sound_of(media, SAMPLE_RATE, true)?;
+    let speaker = sound.map(|sound| Speaker::new(amplified(sound, media.volume), playhead));
+    Ok(Box::new(Heard { picture, _speaker: speaker }))
+}
+
+/// A picture whose sound plays for as long as it is open.
+struct Heard {
+    picture: Box<dyn Stream>,
+    _speaker: Option<Speaker>,
+}
+
+impl Stream for Heard {
+    fn show(&mut self, cue: Cue) -> Played<Shown> {
+        self.picture.show(cue)
+    }
+
+    fn caution(&self) -> Option<String> {
+        self.picture.caution()
+    }
+}
+
+/// All of the file, whatever its cut.
+fn picture_of(media: &Media, is_hurried: bool) -> Played<Box<dyn Stream>> {
     match &media.source {
         MediaSource::Sequence(sequence) => Ok(Box::new(Flipbook::open(sequence, media.flip_v)?)),
         MediaSource::Video(Location::File(file)) if Animation::reads(&file.path) => {
             Ok(Box::new(Animation::open(&file.path, media.flip_v)?))
         }
-        _ => gstreamer::open(media, pace),
+        _ => gstreamer::picture(media, is_hurried),
     }
 }
 
-/// What a resource adds to the sound of a movie.
-pub fn soundtrack(media: &Media) -> Played<Option<Box<dyn Sound>>> {
+/// The file or the address that a resource's sound would come from.
+fn sound_location(media: &Media) -> Option<&Location> {
     match &media.source {
-        _ if media.is_muted => Ok(None),
-        MediaSource::Audio(location) => gstreamer::sound_file(location).map(Some),
-        MediaSource::Video(Location::File(file)) if Animation::reads(&file.path) => Ok(None),
-        MediaSource::Video(location) => gstreamer::sound_of_clip(location),
-        _ => Ok(None),
+        MediaSource::Video(Location::File(file)) if Animation::reads(&file.path) => None,
+        MediaSource::Video(location) | MediaSource::Audio(location) => Some(location),
+        _ => None,
     }
+}
+
+/// As it is cut, and at its own loudness. `None` if it has none.
+fn sound_of(media: &Media, rate: u32, is_hurried: bool) -> Played<Option<Box<dyn Sound>>> {
+    let whole = match (&media.source, sound_location(media)) {
+        (MediaSource::Microphone, _) => Some(gstreamer::microphone(is_hurried)?),
+        (MediaSource::Audio(_), Some(location)) => Some(gstreamer::sound_file(location, rate, is_hurried)?),
+        (_, Some(location)) => gstreamer::sound_of_clip(location, rate, is_hurried)?,
+        (_, None) => None,
+    };
+    Ok(whole.map(|sound| cut_sound(sound, media.cut, rate)))
+}
+
+/// What a resource adds to the sound of a movie, with so many samples in a second.
+pub fn soundtrack(media: &Media, rate: u32) -> Played<Option<Box<dyn Sound>>> {
+    if media.is_muted || sound_location(media).is_none() {
+        return Ok(None);
+    }
+    Ok(sound_of(media, rate, false)?.map(|sound| amplified(sound, media.volume)))
+}
+
+/// The rate that it is stored with. `None` if there is no soundtrack, or it cannot be played.
+pub fn soundtrack_rate(media: &Media) -> Option<u32> {
+    gstreamer::stored_rate(sound_location(media).filter(|_| !media.is_muted)?)
 }
 
 /// The files on this machine that a resource plays.

@@ -37,7 +37,7 @@ impl Player {
     pub fn start(media: Media, pace: Pace) -> Self {
         let (cues, incoming) = unbounded();
         let (outgoing, answers) = unbounded();
-        let remembers = media.source.is_sound();
+        let remembers = !media.gives_picture();
         std::thread::spawn(move || play(&media, &pace, &incoming, &outgoing));
         Self { cues, answers, sent: 0, answered: 0, last_time: None, latest: Answer::default(), remembers }
     }
@@ -69,7 +69,7 @@ impl Player {
 }
 
 fn stand_in(media: &Media) -> Shown {
-    let pixels = if media.source.is_sound() {
+    let pixels = if !media.gives_picture() {
         Analyser::new(media).pixels()
     } else {
         let picture = stand_in::picture(StandIn::Picture);

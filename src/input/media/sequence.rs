@@ -58,6 +58,10 @@ impl Stream for Flipbook {
         Ok(Shown::new(pixels, (position - TOLERANCE).max(0.0) / rate))
     }
 
+    fn length(&self, rate: f64) -> Option<f64> {
+        Some(self.length as f64 / self.rate.unwrap_or(rate))
+    }
+
     fn caution(&self) -> Option<String> {
         let missing = Some(self.length - self.files.len() as u64).filter(|missing| *missing > 0)?;
         let first_gap = (0..).find(|number| !self.files.contains_key(number))? + self.first_number;

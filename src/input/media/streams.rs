@@ -8,7 +8,7 @@ use super::player::Player;
 use super::{Cue, Pace, Shown};
 use crate::handle::{List, ResourceId};
 use crate::input::Data;
-use crate::scene::{Resource, Resources};
+use crate::scene::{Drive, Resource, ResourceKind, Resources};
 use crate::source::Diagnostic;
 
 /// How long a frame that never waits still gives its media. An answer in that time is not a frame late.
@@ -66,11 +66,18 @@ impl Streams {
         player.latest.shown.as_ref()
     }
 
+    /// Its own fault would only repeat that of the sound.
+    fn follows_faulty(&self, resource: &Resource) -> bool {
+        let ResourceKind::Uniform(uniform) = &resource.kind else { return false };
+        let Some(Drive::Follow(source, _)) = &uniform.drive else { return false };
+        self.players.get(source).is_some_and(|(_, player)| player.latest.fault.is_some())
+    }
+
     pub fn faults(&self, resources: &Resources, matters: impl Fn(ResourceId) -> bool) -> Vec<Diagnostic> {
         let mut faults = Vec::new();
         for (&id, (_, player)) in self.players.iter().filter(|(id, _)| matters(**id)) {
             let resource = &resources[id];
-            if let Some(cause) = &player.latest.fault {
+            if let Some(cause) = player.latest.fault.as_ref().filter(|_| !self.follows_faulty(resource)) {
                 let error = unplayable(resource, cause);
                 faults.push(if player.latest.shown.is_some() { error.into_warning() } else { error });
             }

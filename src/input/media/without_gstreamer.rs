@@ -1,21 +1,38 @@
 //! Takes the place of the `gstreamer` module in a build without the `media` feature.
 
-use super::{Installed, Pace, Played, Playhead, Sound, Stream};
+use super::{Installed, Played, Playhead, Sound, Stream};
+use crate::input::Facts;
 use crate::input::picture::Undecodable;
 use crate::scene::{Location, Media};
 
 const CAUSE: &str = "this grimoire was built without GStreamer; build it with the `media` feature";
 
-pub(super) fn open(_: &Media, _: &Pace) -> Played<Box<dyn Stream>> {
+pub(super) fn picture(_: &Media, _: bool) -> Played<Box<dyn Stream>> {
     Err(CAUSE.into())
 }
 
-pub fn sound_file(_: &Location) -> Played<Box<dyn Sound>> {
+pub fn microphone(_: bool) -> Played<Box<dyn Sound>> {
     Err(CAUSE.into())
 }
 
-pub fn sound_of_clip(_: &Location) -> Played<Option<Box<dyn Sound>>> {
+pub fn sound_file(_: &Location, _: u32, _: bool) -> Played<Box<dyn Sound>> {
     Err(CAUSE.into())
+}
+
+pub fn sound_of_clip(_: &Location, _: u32, _: bool) -> Played<Option<Box<dyn Sound>>> {
+    Err(CAUSE.into())
+}
+
+pub fn facts_of_clip(_: &Location) -> Played<Facts> {
+    Err(CAUSE.into())
+}
+
+pub fn facts_of_sound(_: &Location) -> Played<Facts> {
+    Err(CAUSE.into())
+}
+
+pub fn stored_rate(_: &Location) -> Option<u32> {
+    None
 }
 
 pub fn decode_avif(_: &[u8]) -> Result<image::DynamicImage, Undecodable> {

@@ -18,6 +18,7 @@ impl Session {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
                 self.key(event, is_for_panel, event_loop)
             }
+            WindowEvent::DroppedFile(file) => self.reloader.take_dropped(file.clone()),
             WindowEvent::Focused(false) => self.show.inputs.keyboard.release_all(),
             WindowEvent::CursorMoved { position, .. } => {
                 let window = self.window.inner_size().cast::<f64>();

@@ -1,6 +1,7 @@
 //! What is drawn over the scene, with egui: the errors and the panel. None of it exists until it is first needed.
 
 mod controls;
+mod driven;
 mod inspector;
 mod notices;
 mod panel;

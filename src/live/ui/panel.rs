@@ -7,6 +7,7 @@ use std::time::Duration;
 use egui::{Button, CollapsingHeader, Slider, Ui};
 
 use super::controls::control;
+use super::driven::{driven, has_driven};
 use super::inspector::Inspector;
 use super::notices::{Notices, Topic, coloured};
 use crate::gpu::{Commands, Gpu, Untimed, Work};
@@ -55,6 +56,9 @@ impl Panel {
                 self.transport(ui, &mut show.timeline);
                 if !show.controls.is_empty() {
                     section("Uniforms").show(ui, |ui| uniforms(ui, show, notices, scene_path));
+                }
+                if has_driven(show) {
+                    section("Keys and levels").show(ui, |ui| driven(ui, show));
                 }
                 if let Some(renderer) = &mut show.renderer {
                     section("Passes").show(ui, |ui| self.passes(ui, renderer));

@@ -1,9 +1,11 @@
 //! Reads `grim.toml`, or the same text from a shader's comment.
 
+mod media;
 mod pass;
 mod resource;
 mod schema;
 mod state;
+mod uniform;
 mod value;
 
 use std::collections::HashMap;
@@ -52,14 +54,19 @@ pub fn read(
         Reader { scene: Scene { folder, ..Scene::default() }, by_name: HashMap::new(), sources, is_embedded };
     let mut passes = Vec::new();
     let mut has_stray_passes = false;
+    let mut follows = Vec::new();
     for entry in document.entries(root.get_ref()) {
         if entry.key == "pass" {
             passes = entry.items();
         } else if is_key(entry.key, "restart-on-save") {
             reader.scene.restarts_on_save = entry.boolean().unwrap_or(false);
         } else if let Some(table) = entry.value.is_table().then(|| entry.table()).flatten() {
+            let id = reader.scene.resources.next_key();
+            let follow = table.find("follow");
             let kind = reader.resource(table).unwrap_or(ResourceKind::Faulty);
-            reader.by_name.insert(entry.key.into(), reader.scene.resources.next_key());
+            follows
+                .extend(follow.filter(|_| matches!(kind, ResourceKind::Uniform(_))).map(|entry| (id, entry)));
+            reader.by_name.insert(entry.key.into(), id);
             reader.scene.resources.push(Resource {
                 name: entry.key.into(),
                 span: Some(entry.key_span),
@@ -79,6 +86,9 @@ pub fn read(
                     .note(hint),
             );
         }
+    }
+    for (uniform, entry) in follows {
+        reader.follow(uniform, entry);
     }
     if let Some(extra) = passes.get(MAX_PASSES) {
         document.report(extra.error(format!("the scene has more than the limit of {MAX_PASSES} passes")));

@@ -3,6 +3,7 @@
 use super::value::{Entry, Table};
 use super::{Reader, state};
 use crate::glsl::{is_identifier, is_type_name};
+use crate::handle::ResourceId;
 use crate::interface::{Dimension, Topology};
 use crate::scene::{Code, Draw, Filter, Pass, ResourceKind, Sampler, Sampling, Wrap};
 use crate::source::{Diagnostic, FileId, count_of, nearest};
@@ -88,6 +89,7 @@ impl Reader<'_> {
                     let Some(mut options) = entry.table() else { continue };
                     [pass.alternates, pass.is_sound, pass.is_optional] =
                         OPTIONS.map(|(key, _)| options.take(key).and_then(Entry::boolean).unwrap_or(false));
+                    pass.counter = options.take("counter").and_then(|name| self.counter(name, &entries));
                     options.finish(Diagnostic::warning);
                 }
                 _ => {}
@@ -122,6 +124,25 @@ impl Reader<'_> {
             pass.turns = 0;
         }
         Some(pass)
+    }
+
+    /// `neighbours` are the keys of its pass.
+    fn counter(&self, entry: Entry, neighbours: &[Entry]) -> Option<String> {
+        let name = entry.text()?;
+        let is_uniform = |&id: &ResourceId| matches!(self.scene.resources[id].kind, ResourceKind::Uniform(_));
+        let fault = if self.by_name.get(name).is_some_and(is_uniform) {
+            Some("the scene has a uniform of that name")
+        } else if !PASS_KEYS.contains(&name) && neighbours.iter().any(|other| other.key == name) {
+            Some("the pass has a sampler of that name")
+        } else {
+            fault_of_name(name)
+        };
+        match fault {
+            Some(fault) => {
+                entry.refuse(entry.error(format!("`{name}` cannot be the name of a counter")).note(fault))
+            }
+            None => Some(name.into()),
+        }
     }
 
     fn mentions(&self, pass: &Pass, word: &str) -> bool {

@@ -1,11 +1,12 @@
 //! The tables that declare resources.
 
 use super::Reader;
+use super::media::HISTORIES;
+use super::uniform::uniform;
 use super::value::{Entry, Table, is_key};
 use crate::interface::Dimension;
 use crate::scene::{
-    Buffer, DepthFormat, History, Location, MAX_ATTACHMENTS, Media, MediaSource, PictureOptions, Precision,
-    RawLayout, ResourceKind, Sequence, Uniform,
+    Buffer, DepthFormat, MAX_ATTACHMENTS, PictureOptions, Precision, RawLayout, ResourceKind,
 };
 use crate::source::{Diagnostic, did_you_mean, list_of};
 
@@ -39,13 +40,6 @@ pub const DEPTH_FORMATS: [(&str, DepthFormat); 4] = [
 ];
 /// Adapters allow less. This only keeps sums of sizes within range.
 pub const MAX_SIDE: u32 = 1 << 20;
-pub const HISTORIES: [(&str, History); 4] = [
-    ("spectrum", History::Spectrum),
-    ("decibels", History::Decibels),
-    ("levels", History::Levels),
-    ("touch", History::Touch),
-];
-pub const MAX_BANDS: u32 = 16_384;
 
 fn kind_of(table: &Table) -> Option<&'static str> {
     let kind = |entry: &Entry| {
@@ -54,7 +48,7 @@ fn kind_of(table: &Table) -> Option<&'static str> {
     };
     let name = table.whole.key;
     let stated = table.rest.iter().filter_map(|entry| Some((kind(entry)?, entry)));
-    // `volume` beside `audio` or `video` is a wish for loudness, and is reported as a stray key.
+    // `volume` beside `audio` or `video` is its loudness.
     let mut stated = stated.filter(|(kind, entry)| *kind != "volume" || entry.value.is_str());
     if let Some((first, entry)) = stated.next() {
         let Some((_, other)) = stated.find(|(kind, _)| *kind != first) else { return Some(first) };
@@ -64,6 +58,10 @@ fn kind_of(table: &Table) -> Option<&'static str> {
     }
     if table.has("history") {
         return Some("history");
+    }
+    if table.has("keys") || table.has("follow") {
+        let error = Diagnostic::error(format!("`{name}` needs the key `uniform`")).at(table.whole.key_span);
+        return table.whole.refuse(error.note("that gives it its type, as in `uniform = 0.0`"));
     }
     let strays = table.rest.iter().filter(|entry| !BUFFER_KEYS.iter().any(|key| is_key(entry.key, key)));
     let slip = strays.clone().find_map(|entry| Some((entry.key_span, did_you_mean(entry.key, KINDS)?)));
@@ -117,50 +115,8 @@ impl Reader<'_> {
                 ResourceKind::Model { file: self.asset(main)?, object }
             }
             "uniform" => ResourceKind::Uniform(uniform(main, table)?),
-            _ => self.media(kind, main, table)?,
+            _ => ResourceKind::Media(self.media(kind, main, table)?),
         })
-    }
-
-    fn media(&self, kind: &str, main: Entry, table: &mut Table) -> Option<ResourceKind> {
-        let mut flag = |key| table.take(key).and_then(Entry::boolean).unwrap_or(false);
-        let is_sound = matches!(kind, "audio" | "microphone");
-        let flip_v = !is_sound && flag("flipv");
-        let is_muted = matches!(kind, "video" | "audio") && flag("mute");
-        let is_optional = flag("optional");
-        let bands = is_sound.then(|| table.take("bands")?.whole(1..=MAX_BANDS)).flatten();
-        let history = is_sound.then(|| table.take("history")?.choice(&HISTORIES[..3])).flatten();
-        let location = || match main.text()? {
-            uri if uri.contains("://") => Some(Location::Uri(uri.into())),
-            _ => self.asset(main).map(Location::File),
-        };
-        let usual = Media::new(match kind {
-            "video" => video(location()?, table),
-            "audio" => MediaSource::Audio(location()?),
-            "webcam" => MediaSource::Webcam,
-            "microphone" => MediaSource::Microphone,
-            _ => MediaSource::Pipeline(main.text()?.into()),
-        });
-        Some(ResourceKind::Media(Media {
-            flip_v,
-            history,
-            is_muted,
-            is_optional,
-            bands: bands.unwrap_or(usual.bands),
-            ..usual
-        }))
-    }
-}
-
-fn video(location: Location, table: &mut Table) -> MediaSource {
-    match location {
-        Location::File(pattern) if Sequence::is_meant_by(&pattern.path) => {
-            let rate = table.take("fps").and_then(|entry| {
-                let rate = entry.as_number().filter(|rate| *rate > 0.0 && rate.is_finite());
-                rate.or_else(|| entry.expected("a number above 0"))
-            });
-            MediaSource::Sequence(Sequence { pattern, rate })
-        }
-        other => MediaSource::Video(other),
     }
 }
 
@@ -202,24 +158,6 @@ fn raw_layout(table: &mut Table, dimension: Dimension) -> Option<RawLayout> {
         is_blue_first: order.starts_with('b'),
         precision,
     })
-}
-
-fn uniform(main: Entry, table: &mut Table) -> Option<Uniform> {
-    let flag = main.value.as_bool().map(|is_set| vec![f64::from(is_set)]);
-    let value = flag.or_else(|| main.numbers(1..=4, "a number, a bool, or a list of 2 to 4 numbers"));
-    let [min, max] = ["min", "max"].map(|key| {
-        let limit = table.take(key)?;
-        let count = value.as_ref().map_or(limit.items().len(), Vec::len);
-        let listed = || limit.numbers(count..=count, "a number, or a list as long as that of `uniform`");
-        limit.as_number().map(|number| vec![number]).or_else(listed)
-    });
-    let name = table.whole.key;
-    if let Some(fault) = super::pass::fault_of_name(name) {
-        let error =
-            Diagnostic::error(format!("`{name}` cannot be the name of a uniform")).at(table.whole.key_span);
-        return main.refuse(error.note(fault));
-    }
-    Some(Uniform { value: value?, is_bool: main.value.is_bool(), min, max })
 }
 
 fn buffer(table: &mut Table) -> Buffer {

@@ -2,11 +2,15 @@
 //!
 //! It has the usual spelling of each. The reader also takes other letter cases.
 
+use std::ops::RangeInclusive;
+
 use serde_json::{Map, Value, json};
 
+use super::media::{FILE_SECONDS, HISTORIES, MAX_BANDS, SPEEDS, VOLUMES};
 use super::pass::{MAX_TURNS, MAX_VERTICES, OPTIONS, PASS_KEYS, TOPOLOGIES};
-use super::resource::{CUBE_FACES, DEPTH_FORMATS, HISTORIES, MAX_BANDS, MAX_SIDE, PRECISIONS, raw_formats};
+use super::resource::{CUBE_FACES, DEPTH_FORMATS, MAX_SIDE, PRECISIONS, raw_formats};
 use super::state::{COMPARISONS, FACTORS, FILTERS, WRAPS};
+use super::uniform::{EASES, MAX_RESPONSE_SECONDS};
 use crate::scene::{MAX_ATTACHMENTS, MAX_PASSES};
 
 fn words<T>(choices: &[(impl AsRef<str>, T)]) -> Value {
@@ -15,6 +19,10 @@ fn words<T>(choices: &[(impl AsRef<str>, T)]) -> Value {
 
 fn whole(least: u32, most: u32) -> Value {
     json!({ "type": "integer", "minimum": least, "maximum": most })
+}
+
+fn number(range: RangeInclusive<f64>) -> Value {
+    json!({ "type": "number", "minimum": range.start(), "maximum": range.end() })
 }
 
 fn of_type(name: &str) -> Value {
@@ -38,12 +46,45 @@ fn table<'a>(keys: impl IntoIterator<Item = (&'a str, Value, &'a str)>) -> Value
     json!({ "type": "object", "properties": keys.into_iter().map(describe).collect::<Map<_, _>>(), "additionalProperties": false })
 }
 
+fn numbers() -> Value {
+    either([of_type("number"), list(of_type("number"), 1, 16)])
+}
+
+fn keys() -> Value {
+    let mut key = table([
+        ("time", of_type("number"), "In seconds."),
+        ("value", either([of_type("boolean"), numbers()]), "One number, or one for each component."),
+        (
+            "ease",
+            either([words(&EASES), list(of_type("number"), 4, 4)]),
+            "How the value arrives here: a word, or a Bézier curve as in CSS.",
+        ),
+    ]);
+    key["required"] = json!(["time", "value"]);
+    json!({ "type": "array", "items": key, "minItems": 1 })
+}
+
+fn follow() -> Value {
+    let seconds = || number(0.0..=MAX_RESPONSE_SECONDS);
+    let mut follow = table([
+        ("audio", of_type("string"), "The name of a sound, a video or a microphone."),
+        (
+            "band",
+            list(json!({ "type": "number", "minimum": 0 }), 2, 2),
+            "The lowest and the highest frequency, in Hz.",
+        ),
+        ("attack", seconds(), "The seconds that the level takes to rise."),
+        ("release", seconds(), "The seconds that the level takes to fall."),
+    ]);
+    follow["required"] = json!(["audio"]);
+    follow
+}
+
 fn resource() -> Value {
     let text = || of_type("string");
     let flag = || of_type("boolean");
     let side = || whole(1, MAX_SIDE);
     let formats = || either([words(&PRECISIONS), list(words(&PRECISIONS), 1, MAX_ATTACHMENTS)]);
-    let numbers = || either([of_type("number"), list(of_type("number"), 1, 4)]);
     let faces = CUBE_FACES.map(|face| (face, text(), "A face of a cubemap: the path of a picture."));
     table(faces.into_iter().chain([
         (
@@ -54,7 +95,11 @@ fn resource() -> Value {
         ("image", text(), "The path of a picture."),
         ("texture2D", text(), "The path of raw texels. It needs width, height and format."),
         ("texture3D", text(), "The path of raw texels. It needs width, height, depth and format."),
-        ("volume", text(), "The path of a volume in Shadertoy's format."),
+        (
+            "volume",
+            either([text(), number(VOLUMES)]),
+            "The path of a volume in Shadertoy's format, or a factor for a clip's loudness.",
+        ),
         ("keyboard", flag(), "The keys, as 256x3 texels: down, just pressed and toggled."),
         ("model", text(), "The path of an OBJ file."),
         ("uniform", either([flag(), numbers()]), "A value that every pass has under this table's name."),
@@ -81,6 +126,12 @@ fn resource() -> Value {
         ("object", text(), "Only this object of the model."),
         ("min", numbers(), "The low end of a uniform's slider."),
         ("max", numbers(), "The high end of a uniform's slider."),
+        ("keys", keys(), "The values that a uniform has at some times."),
+        ("follow", follow(), "A uniform is the level of a sound."),
+        ("start", number(FILE_SECONDS), "The second of a clip's file at which it starts."),
+        ("end", number(FILE_SECONDS), "The second of a clip's file at which it ends."),
+        ("speed", number(SPEEDS), "How fast a clip plays. Its pitch changes with it."),
+        ("loop", flag(), "A clip starts again at its end. Otherwise its last picture stays."),
         ("bands", whole(1, MAX_BANDS), "The width of a sound's texture."),
         ("fps", json!({ "type": "number", "exclusiveMinimum": 0 }), "The rate of a numbered sequence."),
         ("mute", flag(), "It is neither heard nor written to movies."),
@@ -142,7 +193,10 @@ fn pass_key(key: &str) -> (&str, Value, &str) {
             "Macros.",
         ),
         "options" => {
-            (table(OPTIONS.map(|(key, description)| (key, flag(), description))), "Further settings.")
+            let flags = OPTIONS.map(|(key, description)| (key, flag(), description));
+            let counter =
+                ("counter", text(), "Declares an int of this name, which counts the turns of a loop from 0.");
+            (table(flags.into_iter().chain([counter])), "Further settings.")
         }
         _ => (json!({ "not": {} }), "wgpu has no such stage."),
     };

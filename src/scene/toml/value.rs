@@ -82,6 +82,11 @@ impl<'a> Entry<'a> {
         self.as_number().or_else(|| self.expected("a finite number"))
     }
 
+    pub fn within(self, range: RangeInclusive<f64>) -> Option<f64> {
+        let number = self.as_number().filter(|number| range.contains(number));
+        number.or_else(|| self.expected(&format!("a number from {} to {}", range.start(), range.end())))
+    }
+
     pub fn whole(self, range: RangeInclusive<u32>) -> Option<u32> {
         let low = *range.start();
         let high = *range.end();
@@ -144,8 +149,13 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
+    /// It leaves the key to be taken.
+    pub fn find(&self, name: &str) -> Option<Entry<'a>> {
+        self.rest.iter().find(|entry| is_key(entry.key, name)).copied()
+    }
+
     pub fn has(&self, name: &str) -> bool {
-        self.rest.iter().any(|entry| is_key(entry.key, name))
+        self.find(name).is_some()
     }
 
     /// Takes the key that has one of these names.

@@ -44,7 +44,7 @@ const fn element(name: &'static str, purpose: &'static str, package: Package) ->
     Element { name, purpose, package }
 }
 
-const ELEMENTS: [Element; 26] = [
+const ELEMENTS: [Element; 27] = [
     element("appsink", "playing anything", BASE),
     element("appsrc", "writing movies and playing sound", BASE),
     element("playbin", "playing video", BASE),
@@ -64,13 +64,14 @@ const ELEMENTS: [Element; 26] = [
     element("vp9dec", "reading WebM", GOOD),
     element("qtdemux", "reading MP4", GOOD),
     element("mp4mux", "writing MP4", GOOD),
-    element("webmmux", "writing WebM", GOOD),
+    element("qtmux", "writing MOV", GOOD),
     element("vp9enc", "writing WebM", GOOD),
     element("av1parse", "reading AVIF", BAD),
     element("h264parse", "writing MP4 without x264", BAD),
     element("openh264enc", "writing MP4 without x264", OPENH264),
     element("x264enc", "writing MP4 at its best", UGLY),
     element("avenc_aac", "the sound of MP4", LIBAV),
+    element("avenc_prores_ks", "writing MOV", LIBAV),
 ];
 
 /// How to come by an element.

@@ -9,7 +9,7 @@ use gstreamer::prelude::*;
 use gstreamer::{self as gst, glib};
 
 use super::catalogue::advice;
-use crate::input::media::{Played, SAMPLE_RATE};
+use crate::input::media::Played;
 use crate::scene::Location;
 use crate::source::describe_io;
 
@@ -87,13 +87,14 @@ pub fn device(variable: &str, automatic: &str, noun: &str) -> Played<gst::Elemen
     })
 }
 
-pub fn stereo() -> gst::Caps {
+pub fn float_samples() -> gst::caps::Builder<gst::caps::NoFeature> {
     gst::Caps::builder("audio/x-raw")
         .field("format", if cfg!(target_endian = "little") { "F32LE" } else { "F32BE" })
         .field("layout", "interleaved")
-        .field("channels", 2)
-        .field("rate", SAMPLE_RATE as i32)
-        .build()
+}
+
+pub fn stereo(rate: u32) -> gst::Caps {
+    float_samples().field("channels", 2).field("rate", rate as i32).build()
 }
 
 /// GStreamer takes the length of a WAV or AVI file from its size, and so would never notice that one is cut off.

@@ -112,6 +112,11 @@ impl Flow {
         }
     }
 
+    /// Nothing has come, and not for lack of a decoder.
+    pub fn lacks_stream(&self) -> bool {
+        !self.has_flowed && self.missing_plugin.is_none()
+    }
+
     pub fn try_pull(&mut self) -> Played<Option<gst::Sample>> {
         self.pull_within(ClockTime::ZERO)
     }

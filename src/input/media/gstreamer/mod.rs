@@ -6,11 +6,11 @@ mod colours;
 mod convert;
 mod downmix;
 mod elements;
+mod facts;
 mod first_frame;
 mod flow;
 mod hap;
 mod hap_frame;
-mod listener;
 mod local_files;
 mod movie_length;
 mod speaker;
@@ -25,58 +25,60 @@ use gstreamer_app::AppSink;
 pub use avif::decode_avif;
 pub use catalogue::{advice, installed};
 pub use elements::{describe_error, launch, make, silence_libraries, stereo};
+pub use facts::{facts_of_clip, facts_of_sound};
 pub use local_files::{file_at, files_read_by};
 pub use speaker::Speaker;
 
-use super::{Pace, Played, Sound, Stream, sample_at};
+use super::{Played, SAMPLE_RATE, Sound, Stream, sample_at_rate};
 use crate::scene::{Location, Media, MediaSource};
-use elements::{device, point_at};
+use elements::{device, float_samples, point_at};
 use flow::{Flow, Origin};
-use listener::Listener;
 use track::Track;
 use video::Video;
 
-pub(super) fn open(media: &Media, pace: &Pace) -> Played<Box<dyn Stream>> {
-    let playhead =
-        pace.audience.as_ref().filter(|_| !media.is_muted).map(|audience| audience.playhead.clone());
+pub(super) fn picture(media: &Media, is_hurried: bool) -> Played<Box<dyn Stream>> {
     let flow = match &media.source {
-        MediaSource::Audio(location) => {
-            let track = Track::new(audio(location)?, pace.never_waits);
-            return Ok(Box::new(Listener::new(media, track, playhead)));
-        }
-        MediaSource::Microphone => {
-            let source = device("GRIMOIRE_MICROPHONE", "autoaudiosrc", "microphone")?;
-            let track = Track::new(sound_flow(&source, Origin::Device)?, pace.never_waits);
-            return Ok(Box::new(Listener::new(media, track, None)));
-        }
         MediaSource::Video(location) => video(location)?,
-        MediaSource::Sequence(_) => return Err("GStreamer is not what plays a sequence".into()),
         MediaSource::Webcam => webcam()?,
         MediaSource::Pipeline(description) => pipeline(description)?,
+        MediaSource::Sequence(_) | MediaSource::Audio(_) | MediaSource::Microphone => {
+            return Err("it is no picture that GStreamer plays".into());
+        }
     };
-    let mut video = Video::new(flow, media.flip_v, pace.never_waits);
-    if let (MediaSource::Video(location), Some(playhead)) = (&media.source, playhead) {
-        video.speaker = sound_of_video(location, true).map(|track| Speaker::new(Box::new(track), playhead));
-    }
-    Ok(Box::new(video))
+    Ok(Box::new(Video::new(flow, media.flip_v, is_hurried)))
 }
 
-pub fn sound_file(location: &Location) -> Played<Box<dyn Sound>> {
-    Ok(Box::new(Track::new(audio(location)?, false)))
+pub fn microphone(is_hurried: bool) -> Played<Box<dyn Sound>> {
+    let source = device("GRIMOIRE_MICROPHONE", "autoaudiosrc", "microphone")?;
+    let flow = sound_flow(&source, Origin::Device, Some(SAMPLE_RATE))?;
+    Ok(Box::new(Track::new(flow, SAMPLE_RATE, is_hurried)))
 }
 
-pub fn sound_of_clip(location: &Location) -> Played<Option<Box<dyn Sound>>> {
-    Ok(sound_of_video(location, false).map(|track| Box::new(track) as _))
+fn track(location: &Location, rate: u32, is_hurried: bool) -> Played<Track> {
+    Ok(Track::new(audio(location, Some(rate))?, rate, is_hurried))
+}
+
+pub fn sound_file(location: &Location, rate: u32, is_hurried: bool) -> Played<Box<dyn Sound>> {
+    Ok(Box::new(track(location, rate, is_hurried)?))
 }
 
 /// It starts and loops with the picture. `None` if there is no sound.
-fn sound_of_video(location: &Location, is_hurried: bool) -> Option<Track> {
-    Track::new(audio(location).ok()?, false).begin().ok()?;
-    let (origin, seconds) = Video::new(video(location).ok()?, false, false).find_timing();
-    let mut track = Track::new(audio(location).ok()?, is_hurried);
+pub fn sound_of_clip(location: &Location, rate: u32, is_hurried: bool) -> Played<Option<Box<dyn Sound>>> {
+    if stored_rate(location).is_none() {
+        return Ok(None);
+    }
+    let (origin, seconds) = Video::new(video(location)?, false, false).find_timing();
+    let mut track = track(location, rate, is_hurried)?;
     track.origin = origin;
-    track.length = seconds.map(|seconds| sample_at(seconds).max(1) as u64);
-    Some(track)
+    track.length = seconds.map(|seconds| sample_at_rate(seconds, rate).max(1) as u64);
+    Ok(Some(Box::new(track)))
+}
+
+/// `None` if no sound comes from it.
+pub fn stored_rate(location: &Location) -> Option<u32> {
+    let sample = audio(location, None).ok()?.pull().ok()??;
+    let rate: i32 = sample.caps()?.structure(0)?.get("rate").ok()?;
+    rate.try_into().ok()
 }
 
 fn picture_reaches_the_end(location: &Location) -> bool {
@@ -137,17 +139,20 @@ fn pipeline(description: &str) -> Played<Flow> {
     Flow::start(pipeline, sink, Origin::Described(description.into()), "picture")
 }
 
-fn audio(location: &Location) -> Played<Flow> {
+/// With no `rate`, it keeps its own.
+fn audio(location: &Location, rate: Option<u32>) -> Played<Flow> {
     let decoder = make("uridecodebin")?;
     decoder.set_property("caps", gst::Caps::new_empty_simple("audio/x-raw"));
     decoder.set_property("expose-all-streams", false);
     point_at(&decoder, location)?;
-    sound_flow(&decoder, Origin::Stored(location.clone()))
+    sound_flow(&decoder, Origin::Stored(location.clone()), rate)
 }
 
-fn sound_flow(source: &gst::Element, origin: Origin) -> Played<Flow> {
-    let mut caps = stereo();
-    caps.make_mut().set("channels", gst::IntRange::new(1, 64));
+fn sound_flow(source: &gst::Element, origin: Origin, rate: Option<u32>) -> Played<Flow> {
+    let caps = float_samples()
+        .field("channels", gst::IntRange::new(1, 64))
+        .field_if_some("rate", rate.map(|rate| rate as i32))
+        .build();
     let pipeline = gst::Pipeline::new();
     let sink = AppSink::builder().caps(&caps).build();
     let chain = [&make("audioconvert")?, &make("audioresample")?, sink.upcast_ref()];

@@ -63,7 +63,7 @@ impl Output {
         // With no device, `autoaudiosink` plays to nothing at the right speed.
         let sink = from_environment("GRIMOIRE_SPEAKER").unwrap_or_else(|| make("autoaudiosink"))?;
         let pipeline = gst::Pipeline::new();
-        let source = AppSrc::builder().caps(&stereo()).format(gst::Format::Time).build();
+        let source = AppSrc::builder().caps(&stereo(SAMPLE_RATE)).format(gst::Format::Time).build();
         let chain = [source.upcast_ref(), &make("audioconvert")?, &make("audioresample")?, &sink];
         pipeline
             .add_many(chain)

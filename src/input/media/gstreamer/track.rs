@@ -9,19 +9,20 @@ use gstreamer::{self as gst};
 
 use super::downmix::downmix;
 use super::flow::{Flow, Origin, stream_time};
-use crate::input::media::{Played, SAMPLE_RATE, Sound, Stereo, sample_at};
+use crate::input::media::{Played, Sound, Stereo, sample_at_rate};
 
-const SECOND: u64 = SAMPLE_RATE as u64;
 /// Kept for good, so that a reader who has looped does not take the decoder from one who has not yet.
-const OPENING_SAMPLES: usize = 5 * SECOND as usize;
-const WINDOW_SAMPLES: u64 = 20 * SECOND;
+const OPENING_SECONDS: f64 = 5.0;
+const WINDOW_SECONDS: f64 = 20.0;
 /// A seek lands this much early, for the decoder to settle and for the analyser to look back.
 const RUN_UP_SECONDS: u64 = 2;
 /// A jump in the times of this length is filled with silence. A shorter one is rounding, and a longer one damage.
-const GAPS: std::ops::Range<i64> = SECOND as i64 / 10..60 * SECOND as i64;
+const GAP_SECONDS: std::ops::Range<f64> = 0.1..60.0;
 
 pub struct Track {
     flow: Flow,
+    /// Samples in a second.
+    rate: u32,
     /// It is for a window, which seeks whenever that is quicker.
     is_hurried: bool,
     /// The stream's own time of sample 0. Unless it is set, that is the time of the first that arrives.
@@ -39,12 +40,13 @@ pub struct Track {
 }
 
 impl Track {
-    pub fn new(flow: Flow, is_hurried: bool) -> Self {
+    pub fn new(flow: Flow, rate: u32, is_hurried: bool) -> Self {
         if is_hurried && flow.is_live {
             flow.keep_only_newest(64);
         }
         Self {
             flow,
+            rate,
             is_hurried,
             origin: None,
             opening: Vec::new(),
@@ -57,6 +59,14 @@ impl Track {
         }
     }
 
+    fn samples_in(&self, seconds: f64) -> u64 {
+        sample_at_rate(seconds, self.rate) as u64
+    }
+
+    fn lacks_opening(&self) -> bool {
+        (self.opening.len() as u64) < self.samples_in(OPENING_SECONDS)
+    }
+
     fn is_stored(&self) -> bool {
         matches!(self.flow.origin, Origin::Stored(_))
     }
@@ -66,19 +76,20 @@ impl Track {
     }
 
     fn is_far(&self, position: u64) -> bool {
-        position > self.window_end() + WINDOW_SAMPLES
+        position > self.window_end() + self.samples_in(WINDOW_SECONDS)
     }
 
     /// Takes note of where a buffer belongs. Returns the samples of silence before it, or minus those before the origin.
     fn place(&mut self, sample: &gst::Sample) -> i64 {
         let Some(time) = stream_time(sample).filter(|_| self.is_stored()) else { return 0 };
-        let position = sample_at(time - *self.origin.get_or_insert(time));
+        let position = sample_at_rate(time - *self.origin.get_or_insert(time), self.rate);
         if self.has_sought {
             self.window_start = position.max(0) as u64;
         }
         let gap = position - self.window_end() as i64;
-        let is_at_start = self.window_end() == 0 && gap < GAPS.end;
-        if is_at_start || GAPS.contains(&gap) { gap } else { 0 }
+        let gap_seconds = gap as f64 / f64::from(self.rate);
+        let is_at_start = self.window_end() == 0 && gap_seconds < GAP_SECONDS.end;
+        if is_at_start || GAP_SECONDS.contains(&gap_seconds) { gap } else { 0 }
     }
 
     fn append(&mut self, sample: &gst::Sample) {
@@ -86,10 +97,10 @@ impl Track {
         let mut samples = vec![[0.0; 2]; gap.max(0) as usize];
         samples.extend(downmix(sample).unwrap_or_default().iter().skip(-gap.min(0) as usize));
         self.has_sought = false;
-        if self.window_end() == self.opening.len() as u64 && self.opening.len() < OPENING_SAMPLES {
+        if self.window_end() == self.opening.len() as u64 && self.lacks_opening() {
             self.opening.extend(&samples);
         }
-        let surplus = self.window.len().saturating_sub(WINDOW_SAMPLES as usize);
+        let surplus = self.window.len().saturating_sub(self.samples_in(WINDOW_SECONDS) as usize);
         self.window.drain(..surplus);
         self.window_start += surplus as u64;
         self.window.extend(samples);
@@ -113,7 +124,7 @@ impl Track {
 
     /// The length that a file states is that of its longest track, which may be its picture.
     fn require_whole(&self) -> Played<()> {
-        let verdict = self.flow.require_length(self.window_end() as f64 / SECOND as f64);
+        let verdict = self.flow.require_length(self.window_end() as f64 / f64::from(self.rate));
         match &self.flow.origin {
             Origin::Stored(location) if verdict.is_err() && super::picture_reaches_the_end(location) => {
                 Ok(())
@@ -134,30 +145,14 @@ impl Track {
     pub fn find_end(&mut self) -> Played<u64> {
         self.begin()?;
         if let Some(stated) = self.stated_length().filter(|&stated| self.is_far(stated)) {
-            self.seek(stated - WINDOW_SAMPLES / 2)?;
+            self.seek(stated - self.samples_in(WINDOW_SECONDS / 2.0))?;
         }
         while self.decode()? {}
         Ok(self.window_end())
     }
 
     fn stated_length(&self) -> Option<u64> {
-        self.flow.duration().map(|seconds| sample_at(seconds).max(1) as u64)
-    }
-
-    /// For a device in a window, the number after the newest sample. Whatever else follows the scene's time.
-    pub fn newest(&mut self) -> Played<Option<i64>> {
-        if !(self.is_hurried && self.flow.is_live) {
-            return Ok(None);
-        }
-        while let Some(sample) = self.flow.try_pull()? {
-            self.append(&sample);
-        }
-        Ok(Some(self.window_end() as i64))
-    }
-
-    /// The position within the file of a time.
-    pub fn position(&self, seconds: f64) -> f64 {
-        self.length.map_or(seconds, |length| seconds % (length as f64 / SECOND as f64)).max(0.0)
+        self.flow.duration().map(|seconds| self.samples_in(seconds).max(1))
     }
 
     fn restart(&mut self) -> Played<()> {
@@ -172,12 +167,12 @@ impl Track {
     /// Makes the window start at or before `position`, and near it if the stream allows.
     fn seek(&mut self, position: u64) -> Played<()> {
         // A whole second is a whole number of samples at any rate, so resampling keeps its phase.
-        let seconds = (position / SECOND).saturating_sub(RUN_UP_SECONDS);
+        let seconds = (position / u64::from(self.rate)).saturating_sub(RUN_UP_SECONDS);
         if seconds > 0
             && self.flow.seek(seconds as f64 + self.origin.unwrap_or(0.0), gst::SeekFlags::ACCURATE)
         {
             self.window.clear();
-            self.window_start = seconds * SECOND;
+            self.window_start = seconds * u64::from(self.rate);
             self.has_sought = true;
             match self.flow.pull()? {
                 Some(sample) => self.append(&sample),
@@ -191,8 +186,9 @@ impl Track {
 
     /// The one seek of an export.
     fn start_late(&mut self, first: u64) -> Played<()> {
-        while self.opening.len() < OPENING_SAMPLES && self.decode()? {}
-        if self.length.is_none() && self.stated_length().is_some_and(|stated| stated < first + WINDOW_SAMPLES)
+        while self.lacks_opening() && self.decode()? {}
+        if self.length.is_none()
+            && self.stated_length().is_some_and(|stated| stated < first + self.samples_in(WINDOW_SECONDS))
         {
             self.find_end()?;
         }
@@ -246,5 +242,19 @@ impl Sound for Track {
         }
         let start = position.saturating_sub(self.window_start);
         Ok(copy(&mut self.window.range(start as usize..)))
+    }
+
+    fn file_length(&self) -> Option<u64> {
+        self.length
+    }
+
+    fn newest(&mut self) -> Played<Option<i64>> {
+        if !(self.is_hurried && self.flow.is_live) {
+            return Ok(None);
+        }
+        while let Some(sample) = self.flow.try_pull()? {
+            self.append(&sample);
+        }
+        Ok(Some(self.window_end() as i64))
     }
 }

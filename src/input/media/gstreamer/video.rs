@@ -6,11 +6,11 @@ use std::time::Instant;
 use gstreamer::{self as gst, ClockTime, SeekFlags};
 use gstreamer_video::VideoInterlaceMode;
 
+use super::Track;
 use super::colours::high_dynamic_range;
 use super::convert::{Converter, info_of};
 use super::flow::{Flow, Origin, TIMEOUT};
 use super::upright::Turn;
-use super::{Speaker, Track};
 use crate::input::media::{Cue, Played, SAMPLE_RATE, Shown, Stream};
 use crate::texels::Pixels;
 
@@ -50,7 +50,6 @@ pub struct Video {
     last_interval: f64,
     /// Known once the end has been seen. What a container states is often that of its sound, or a guess.
     length: Option<f64>,
-    pub speaker: Option<Speaker>,
 }
 
 impl Video {
@@ -72,7 +71,6 @@ impl Video {
             next: None,
             last_interval: 0.0,
             length: None,
-            speaker: None,
         }
     }
 
@@ -84,6 +82,38 @@ impl Video {
         (self.origin, self.length)
     }
 
+    /// A clip that states none is decoded to its end.
+    pub fn find_length(&mut self) -> Played<f64> {
+        let stated = self.flow.duration();
+        let mut time = stated.unwrap_or(0.0);
+        while self.length.is_none() {
+            time += FAR_SECONDS;
+            self.go_to(time)?;
+        }
+        self.length.filter(|length| length.is_finite()).ok_or_else(|| "it lasts no time".into())
+    }
+
+    pub fn stated_rate(&self) -> Option<f64> {
+        fraction(&self.current.as_ref()?.sample, "framerate")
+    }
+
+    /// Goes through at most so many frames.
+    pub fn next_starts(&mut self, count: usize) -> Played<Vec<f64>> {
+        let mut starts = Vec::new();
+        while starts.len() < count
+            && let Some(next) = self.next.as_ref().map(|next| next.start)
+        {
+            starts.push(next);
+            self.go_to(next)?;
+        }
+        Ok(starts)
+    }
+
+    /// After a failure: whether that is since the file holds no picture at all.
+    pub fn lacks_picture(&self) -> bool {
+        self.flow.lacks_stream()
+    }
+
     pub fn reaches_the_end(mut self) -> bool {
         self.waits_for_sound = false;
         self.find_timing().1.is_some()
@@ -91,7 +121,7 @@ impl Video {
 
     fn sound(&self) -> Option<Track> {
         let Origin::Stored(location) = &self.flow.origin else { return None };
-        Some(Track::new(super::audio(location).ok()?, false))
+        super::track(location, SAMPLE_RATE, false).ok()
     }
 
     fn begin(&mut self) -> Played<()> {
@@ -282,7 +312,11 @@ impl Stream for Video {
         };
         let stored_aspect = fraction(&frame.sample, "pixel-aspect-ratio").unwrap_or(1.0);
         let pixel_aspect = if turn.swaps_axes { 1.0 / stored_aspect } else { stored_aspect };
-        Ok(Shown { pixels: pixels.clone(), time, pixel_aspect })
+        Ok(Shown { pixel_aspect, ..Shown::new(pixels.clone(), time) })
+    }
+
+    fn length(&self, _: f64) -> Option<f64> {
+        self.length
     }
 
     fn caution(&self) -> Option<String> {

@@ -3,12 +3,13 @@
 use gstreamer::prelude::*;
 use gstreamer::{self as gst};
 
-use super::{Compression, MovieSettings};
+use super::{Layout, MovieSettings};
+use crate::encode::Compression;
 use crate::input::media::{advice, make};
 
 /// Best first. The middle ones are those of macOS, NVIDIA, Windows and VA-API.
 const ENCODERS: [&str; 6] = ["x264enc", "vtenc_h264", "nvh264enc", "mfh264enc", "vah264enc", "openh264enc"];
-/// For those that take only a bit rate. Shader art has far more detail than footage.
+/// For those that take only a bit rate, at a quantiser of 17. Shader art has far more detail than footage.
 const BITS_PER_PIXEL: f64 = 0.5;
 
 /// One that needs hardware can be installed and yet not open.
@@ -30,29 +31,36 @@ pub fn encoder(settings: &MovieSettings) -> Result<String, String> {
         ));
     };
     let [width, height] = settings.size;
+    let quantiser = (50.0 - 0.44 * settings.quality()).round();
     let options = match name {
-        "x264enc" => return Ok(x264(settings.compression)),
-        _ if settings.container.has_full_colour(settings.size) => {
+        "x264enc" => return Ok(x264(settings.compression, quantiser)),
+        _ if settings.layout() == Layout::Yuv444 => {
             return Err(format!(
                 "`{name}` takes no frames of {width}x{height}\nmake each side even; or, for `x264enc`, {}",
                 advice("x264enc")
             ));
         }
-        "openh264enc" => "bitrate=200000000 qp-min=14 qp-max=14 background-detection=false".into(),
+        "openh264enc" => {
+            // It needs a finer one than x264 to look as good.
+            let finer = quantiser - 3.0;
+            format!("bitrate=200000000 qp-min={finer} qp-max={finer} background-detection=false")
+        }
         _ => {
-            let kilobits = BITS_PER_PIXEL * f64::from(width) * f64::from(height) * settings.rate / 1e3;
-            format!("bitrate={}", kilobits.clamp(1e3, 2e5).round())
+            // Six steps of the quantiser halve the bits.
+            let bits_per_pixel = BITS_PER_PIXEL * ((17.0 - quantiser) / 6.0).exp2();
+            let kilobits = bits_per_pixel * f64::from(width) * f64::from(height) * settings.rate / 1e3;
+            format!("bitrate={}", kilobits.clamp(1e2, 2e5).round())
         }
     };
     Ok(format!("videoconvert ! {name} {options} ! h264parse"))
 }
 
-fn x264(compression: Compression) -> String {
+fn x264(compression: Compression, quantiser: f64) -> String {
     let preset = match compression {
         Compression::None => "ultrafast",
         Compression::Fast => "veryfast",
         Compression::Balanced => "medium",
         Compression::Best => "slower",
     };
-    format!("x264enc pass=qual quantizer=17 vbv-buf-capacity=0 speed-preset={preset}")
+    format!("x264enc pass=qual quantizer={quantiser} qp-min=0 vbv-buf-capacity=0 speed-preset={preset}")
 }

@@ -1,0 +1,204 @@
+//! The `render` command.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use super::arguments::Render;
+use super::console::{FineBar, exit_for_wrong_usage, is_interrupted, mention, on_interrupt, say};
+use super::main_loop::with_devices;
+use super::values::Input;
+use super::{Outcome, load};
+use crate::encode::Container;
+use crate::export::{Job, Kind, Leaf, Observer, Sampling, export, leaves};
+use crate::gpu::{AdapterChoice, Gpu, Pipelines, RenderOptions};
+use crate::input::{Clock, Given};
+use crate::load::{LoadOptions, Scene};
+use crate::source::{Diagnostic, Report, count_of};
+
+/// What all exports of one command share.
+struct Studio {
+    scene: PathBuf,
+    load: LoadOptions,
+    render: RenderOptions,
+    adapter: AdapterChoice,
+    /// Unless they are stated, these come from the inputs.
+    size: Option<[u32; 2]>,
+    rate: Option<f64>,
+    gpu: OnceCell<Gpu>,
+    pipelines: Pipelines,
+}
+
+impl Studio {
+    /// Loads the scene with its inputs, and completes the job with what they say.
+    fn load(&self, job: &mut Job, inputs: &[Input]) -> Result<Scene, Box<Report>> {
+        let mut given = examine(inputs)?;
+        job.size = self.size.or(given.iter().find_map(|given| given.facts.size)).unwrap_or(job.size);
+        job.clock.rate =
+            self.rate.or(given.iter().find_map(|given| given.facts.rate)).unwrap_or(job.clock.rate);
+        let lacks_length = job.frames.is_none() && !matches!(job.kind, Kind::Picture(_));
+        let measure = given.iter().position(|given| given.facts.length.is_some()).filter(|_| lacks_length);
+        if let Some(index) = measure {
+            given[index].plays_once = true;
+        }
+        let options = LoadOptions { given, allows_views: job.needs_views(), ..self.load.clone() };
+        let scene =
+            if job.is_in_album { Scene::load(&self.scene, &options)? } else { load(&self.scene, &options)? };
+        if let Some(index) = measure {
+            let given = &options.given[index];
+            let frames = given.frames(scene.given_cuts()[index], job.clock.start, job.clock.rate);
+            let too_late =
+                || Diagnostic::error(format!("`{}` has ended before the first frame", given.path.display()));
+            job.frames = Some(0..frames.filter(|count| *count > 0).ok_or_else(too_late)?);
+        }
+        Ok(scene)
+    }
+
+    fn export(
+        &mut self,
+        job: &Job,
+        scene: &Scene,
+        tell: &(dyn Fn(&Report) + Sync),
+        progress: &(dyn Fn(f64, u64) + Sync),
+    ) -> Result<u64, Box<Report>> {
+        let Self { gpu, adapter, pipelines, render, .. } = self;
+        with_devices([scene], move || {
+            let open = || match gpu.get() {
+                Some(open) => Ok(open.clone()),
+                None => Gpu::open(adapter).map(|new| gpu.get_or_init(|| new).clone()),
+            };
+            export(
+                job,
+                scene,
+                open,
+                *render,
+                pipelines,
+                &Observer { tell, progress, is_interrupted: &is_interrupted },
+            )
+        })
+    }
+}
+
+pub fn examine(inputs: &[Input]) -> Result<Vec<Given>, Diagnostic> {
+    inputs.iter().map(|input| Given::examine(input.name.clone(), input.path.clone())).collect()
+}
+
+fn job_of(arguments: &Render) -> Result<Job, Diagnostic> {
+    let albums = arguments.inputs.input.iter().filter(|input| input.path.is_dir()).count();
+    let job = Job {
+        kind: Kind::of(&arguments.out, arguments.format)?,
+        path: arguments.out.clone(),
+        size: RenderOptions::default().size,
+        clock: Clock { start: arguments.start, date: arguments.date, ..Clock::default() },
+        frames: arguments.frames.clone(),
+        shard: arguments.shard,
+        skips_existing: arguments.skip_existing,
+        keeps_alpha: arguments.alpha,
+        compression: arguments.compression,
+        quality: arguments.quality,
+        dpi: arguments.dpi,
+        sampling: Sampling { count: arguments.samples, shutter: arguments.shutter },
+        tile_side: arguments.tile,
+        is_in_album: false,
+    };
+    if albums > 1 {
+        return Err(Diagnostic::error("only one `--input` can be a folder"));
+    }
+    if albums == 1 && !matches!(job.kind, Kind::Folder(_)) {
+        let error = Diagnostic::error("a folder of pictures needs a folder to write to");
+        return Err(
+            error.note("to play them as a clip, name them by a pattern, as in `--input frames/%04d.png`")
+        );
+    }
+    if job.kind == Kind::Movie(Container::Stream) && std::io::stdout().is_terminal() {
+        let error = Diagnostic::error("`--out -` writes a movie, and standard output is a terminal");
+        return Err(error.note("send it to a program, as in `--out - | ffmpeg -i - out.mkv`"));
+    }
+    // Where each picture keeps its own format, the quality is for the JPEGs among them.
+    let has_mixed_formats = albums == 1 && arguments.format.is_none();
+    Job { quality: job.quality.filter(|_| !has_mixed_formats), ..job.clone() }.check()?;
+    Ok(job)
+}
+
+pub fn render(arguments: Render) -> Outcome {
+    let mut job = job_of(&arguments).unwrap_or_else(|mistake| exit_for_wrong_usage(mistake));
+    let inputs = arguments.inputs.input;
+    let mut studio = Studio {
+        scene: arguments.scene,
+        load: LoadOptions { keeps_alpha: arguments.alpha, ..arguments.load.into() },
+        render: arguments.device.options(job.size),
+        adapter: arguments.device.adapter.into(),
+        size: arguments.size,
+        rate: arguments.fps,
+        gpu: OnceCell::new(),
+        pipelines: Pipelines::default(),
+    };
+    if let Some(index) = inputs.iter().position(|input| input.path.is_dir()) {
+        let leaves = leaves(&inputs[index].path, &job, arguments.format)?;
+        return filter_album(&mut studio, leaves, inputs, index, &job.path);
+    }
+    let scene = studio.load(&mut job, &inputs)?;
+    on_interrupt(Box::new(|| {}));
+    let bar = FineBar::new("frames");
+    let written =
+        studio.export(&job, &scene, &|report| bar.tell(report), &|done, total| bar.set(done, total))?;
+    drop(bar);
+    if job.kind == Kind::Movie(Container::Stream) {
+        mention(&format!("wrote {} to standard output", job.describe(written)));
+    } else {
+        say(format_args!("wrote {} to {}", job.describe(written), job.path.display()));
+    }
+    Ok(())
+}
+
+/// A picture that fails does not keep the others from their results. `index` is that of the folder among the inputs.
+fn filter_album(
+    studio: &mut Studio,
+    leaves: Vec<Leaf>,
+    mut inputs: Vec<Input>,
+    index: usize,
+    out: &Path,
+) -> Outcome {
+    on_interrupt(Box::new(|| {}));
+    let bar = FineBar::new("pictures");
+    let total = leaves.len() as u64;
+    let told = Mutex::new(HashSet::new());
+    // What is wrong with the scene is wrong for every picture, and is said once.
+    let is_news = |report: &Report| told.lock().is_ok_and(|mut told| told.insert(report.render(false)));
+    let tell_once = |report: &Report| {
+        if is_news(report) {
+            bar.tell(report);
+        }
+    };
+    let mut written = 0;
+    let mut failures = 0;
+    for (number, Leaf { input, mut job }) in leaves.into_iter().enumerate() {
+        inputs[index].path = input;
+        let progress = |done: f64, frames: u64| bar.set(number as f64 + done / frames as f64, total);
+        let outcome = studio.load(&mut job, &inputs).and_then(|scene| {
+            tell_once(scene.warnings());
+            studio.export(&job, &scene, &tell_once, &progress)
+        });
+        if is_interrupted() {
+            let error =
+                Diagnostic::error(format!("interrupted, with {} written", count_of(written, "picture")));
+            return Err(error.note("`--skip-existing` carries on from there").into());
+        }
+        match outcome {
+            Ok(count) => written += count as usize,
+            Err(report) if is_news(&report) => {
+                bar.tell(&report);
+                failures += 1;
+            }
+            Err(_) => return Err(Diagnostic::error("that fault keeps every picture from its result").into()),
+        }
+    }
+    drop(bar);
+    say(format_args!("wrote {} to {}", count_of(written, "picture"), out.display()));
+    if failures > 0 {
+        return Err(Diagnostic::error(format!("{} got no result", count_of(failures, "picture"))).into());
+    }
+    Ok(())
+}

@@ -1,0 +1,102 @@
+//! Changes to the header of an MP4 or MOV file that GStreamer's muxer has no way to be asked for.
+
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::Path;
+
+use crate::iso_boxes::Boxes;
+
+/// A time or a length. It has 8 bytes in version 1 of a box, and otherwise 4.
+struct Field {
+    position: u64,
+    length: usize,
+}
+
+pub struct Header {
+    boxes: Boxes<File>,
+    movie: Range<u64>,
+}
+
+impl Header {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let file = File::options().read(true).write(true).open(path)?;
+        let whole = 0..file.metadata()?.len();
+        let mut header = Self { boxes: Boxes(file), movie: 0..0 };
+        header.movie = header.first(&whole, &[b"moov"])?;
+        Ok(header)
+    }
+
+    fn first(&mut self, within: &Range<u64>, path: &[&[u8; 4]]) -> io::Result<Range<u64>> {
+        let found = self.boxes.find(within.clone(), path)?.into_iter().next();
+        found.ok_or_else(|| io::Error::other("GStreamer's muxer left out a part of the header"))
+    }
+
+    /// `offsets` are the field's in versions 0 and 1 of its box.
+    fn field(&mut self, within: &Range<u64>, path: &[&[u8; 4]], offsets: [u64; 2]) -> io::Result<Field> {
+        let start = self.first(within, path)?.start;
+        Ok(match self.boxes.read(start)? {
+            [0] => Field { position: start + offsets[0], length: 4 },
+            _ => Field { position: start + offsets[1], length: 8 },
+        })
+    }
+
+    fn get(&mut self, field: &Field) -> io::Result<u64> {
+        Ok(match field.length {
+            4 => u32::from_be_bytes(self.boxes.read(field.position)?).into(),
+            _ => u64::from_be_bytes(self.boxes.read(field.position)?),
+        })
+    }
+
+    fn set(&mut self, field: &Field, value: u64) -> io::Result<()> {
+        let file = &mut self.boxes.0;
+        file.seek(SeekFrom::Start(field.position))?;
+        file.write_all(&value.to_be_bytes()[8 - field.length..])
+    }
+
+    fn track(&mut self, kind: &[u8; 4]) -> io::Result<Range<u64>> {
+        for track in self.boxes.find(self.movie.clone(), &[b"trak"])? {
+            let handler = self.first(&track, &[b"mdia", b"hdlr"])?;
+            if self.boxes.read(handler.start + 8)? == *kind {
+                return Ok(track);
+            }
+        }
+        Err(io::Error::other("GStreamer's muxer left out a track"))
+    }
+
+    /// With the time of its making in it, no movie would equal the same one made again.
+    pub fn forget_dates(&mut self) -> io::Result<()> {
+        let mut dated: Vec<(_, &[&[u8; 4]])> = vec![(self.movie.clone(), &[b"mvhd"])];
+        for track in self.boxes.find(self.movie.clone(), &[b"trak"])? {
+            dated.push((track.clone(), &[b"tkhd"]));
+            dated.push((track, &[b"mdia", b"mdhd"]));
+        }
+        for (within, path) in dated {
+            let made = self.field(&within, path, [4, 4])?;
+            let changed = self.field(&within, path, [8, 12])?;
+            self.set(&made, 0)?;
+            self.set(&changed, 0)?;
+        }
+        Ok(())
+    }
+
+    /// The sound then starts after so many of its samples, and lasts as long as the picture.
+    pub fn hide_start_of_sound(&mut self, samples: u32, sample_rate: u32) -> io::Result<()> {
+        let picture = self.track(b"vide")?;
+        let sound = self.track(b"soun")?;
+
+        let picture_length = self.field(&picture, &[b"tkhd"], [20, 28])?;
+        let length = self.get(&picture_length)?;
+        let movie_length = self.field(&self.movie.clone(), &[b"mvhd"], [16, 24])?;
+        let sound_length = self.field(&sound, &[b"tkhd"], [20, 28])?;
+        let edit_length = self.field(&sound, &[b"edts", b"elst"], [8, 8])?;
+        for field in [movie_length, sound_length, edit_length] {
+            self.set(&field, length)?;
+        }
+
+        let scale = self.field(&sound, &[b"mdia", b"mdhd"], [12, 20])?;
+        let ticks_per_second = self.get(&Field { length: 4, ..scale })?;
+        let edit_start = self.field(&sound, &[b"edts", b"elst"], [12, 16])?;
+        self.set(&edit_start, u64::from(samples) * ticks_per_second / u64::from(sample_rate))
+    }
+}

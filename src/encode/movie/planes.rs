@@ -1,0 +1,139 @@
+//! From RGB to the planes of a movie: BT.709, in the limited range.
+//!
+//! GStreamer's converter would do, but its rounding makes every frame a level or two too dark.
+
+use image::{DynamicImage, RgbImage, RgbaImage};
+
+/// How an encoder wants a frame. Planes are as GStreamer lays them out, with rows padded to four bytes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    Yuv420,
+    Yuv444,
+    /// Two frames of 4:2:0. The luma of the second is the alpha.
+    Yuv420AndAlpha,
+    /// This and the next two have 10 bits a level.
+    DeepYuv422,
+    DeepYuv444,
+    DeepYuva444,
+    /// RGB or RGBA, as it was drawn.
+    Packed,
+}
+
+impl Layout {
+    /// It is made from floats.
+    pub fn is_deep(self) -> bool {
+        matches!(self, Self::DeepYuv422 | Self::DeepYuv444 | Self::DeepYuva444)
+    }
+
+    pub fn arrange(self, image: DynamicImage) -> Vec<u8> {
+        match self {
+            Self::Yuv420 => planes(&image.into_rgb8(), false),
+            Self::Yuv444 => planes(&image.into_rgb8(), true),
+            Self::Yuv420AndAlpha => {
+                let mut bytes = planes(&image.to_rgb8(), false);
+                append_alpha(&image.into_rgba8(), &mut bytes);
+                bytes
+            }
+            Self::DeepYuv422 => deep_planes(&image, false),
+            Self::DeepYuv444 | Self::DeepYuva444 => deep_planes(&image, true),
+            Self::Packed => image.into_bytes(),
+        }
+    }
+}
+
+/// For Y, U and V: the level of black, and the weights of red, green and blue in 16-bit fixed point.
+const WEIGHTS: [(i32, [i32; 3]); 3] =
+    [(16, [11_966, 40_254, 4_064]), (128, [-6_596, -22_188, 28_784]), (128, [28_784, -26_145, -2_639])];
+
+/// `sum` is that of four pixels.
+fn level(plane: usize, sum: [i32; 3]) -> u8 {
+    let (black, [red, green, blue]) = WEIGHTS[plane];
+    (black + ((red * sum[0] + green * sum[1] + blue * sum[2] + (1 << 17)) >> 18)) as u8
+}
+
+fn pad(bytes: &mut Vec<u8>) {
+    bytes.resize(bytes.len().next_multiple_of(4), 0);
+}
+
+fn planes(image: &RgbImage, has_full_colour: bool) -> Vec<u8> {
+    let rows: Vec<&[[u8; 3]]> = image.as_chunks().0.chunks(image.width() as usize).collect();
+    let mut bytes = Vec::with_capacity(image.len());
+    for plane in 0..if has_full_colour { 3 } else { 1 } {
+        for row in &rows {
+            bytes.extend(row.iter().map(|pixel| level(plane, pixel.map(|channel| 4 * i32::from(channel)))));
+            pad(&mut bytes);
+        }
+    }
+    if has_full_colour {
+        return bytes;
+    }
+    if rows.len() % 2 == 1 {
+        bytes.resize(bytes.len() + rows[0].len().next_multiple_of(4), 0);
+    }
+    for plane in 1..3 {
+        for pair in rows.chunks(2) {
+            for (upper, lower) in pair[0].chunks(2).zip(pair[pair.len() - 1].chunks(2)) {
+                let block = [upper[0], upper[upper.len() - 1], lower[0], lower[lower.len() - 1]];
+                bytes.push(level(
+                    plane,
+                    [0, 1, 2].map(|channel| block.iter().map(|pixel| i32::from(pixel[channel])).sum()),
+                ));
+            }
+            pad(&mut bytes);
+        }
+    }
+    bytes
+}
+
+/// Doubles a frame of 4:2:0 with a grey one, which has the full range.
+fn append_alpha(image: &RgbaImage, bytes: &mut Vec<u8>) {
+    let length = 2 * bytes.len();
+    for row in image.rows() {
+        bytes.extend(row.map(|pixel| pixel[3]));
+        pad(bytes);
+    }
+    bytes.resize(length, 128);
+}
+
+/// Luma, the two colours and alpha of one pixel, in ten bits.
+fn deep_levels(pixel: &[f32]) -> [f32; 4] {
+    // This also makes a NaN black, as it is in a picture of bytes.
+    let shown = |channel: usize| {
+        pixel.get(channel).map_or(1.0, |&level| if level > 0.0 { level.min(1.0) } else { 0.0 })
+    };
+    let [red, green, blue, alpha] = [0, 1, 2, 3].map(shown);
+    let luma = 0.2126 * red + 0.7152 * green + 0.0722 * blue;
+    let colour = |difference: f32| 512.0 + 896.0 * difference;
+    [64.0 + 876.0 * luma, colour((blue - luma) / 1.8556), colour((red - luma) / 1.5748), 1023.0 * alpha]
+}
+
+fn deep_planes(image: &DynamicImage, has_full_colour: bool) -> Vec<u8> {
+    let channels = if image.has_alpha() { 4 } else { 3 };
+    let width = image.width() as usize;
+    let height = image.height() as usize;
+    let floats: &[f32] = bytemuck::cast_slice(image.as_bytes());
+    let mut planes = vec![Vec::new(); channels];
+    let mut levels = Vec::new();
+    for row in floats.chunks(channels * width) {
+        levels.clear();
+        levels.extend(row.chunks(channels).map(deep_levels));
+        for (plane, bytes) in planes.iter_mut().enumerate() {
+            let level = |x: usize| levels[x.min(width - 1)][plane];
+            let stored = |level: f32| ((level + 0.5) as u16).to_le_bytes();
+            if has_full_colour || plane == 0 {
+                bytes.extend((0..width).map(level).flat_map(stored));
+            } else {
+                // Each colour sample stands on an even pixel.
+                let smoothed = |x: usize| (level(x.saturating_sub(1)) + 2.0 * level(x) + level(x + 1)) / 4.0;
+                bytes.extend((0..width).step_by(2).map(smoothed).flat_map(stored));
+            }
+            pad(bytes);
+        }
+    }
+    if !has_full_colour {
+        for bytes in &mut planes {
+            bytes.resize(bytes.len() / height * height.next_multiple_of(2), 0);
+        }
+    }
+    planes.concat()
+}

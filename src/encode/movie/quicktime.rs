@@ -1,0 +1,106 @@
+//! An MP4 or MOV file, through GStreamer's muxer.
+
+use std::path::Path;
+
+use gstreamer::prelude::*;
+use gstreamer::{self as gst, PadProbeReturn, PadProbeType};
+
+use super::encoders::Encoders;
+use super::header::Header;
+use super::{Container, Layout, MovieSettings, MovieWriter, h264};
+use crate::encode::Claim;
+use crate::encode::files::unwritable;
+use crate::input::media::{Played, Stereo};
+use crate::source::Diagnostic;
+
+/// The AAC encoder puts this much silence first and does not tell the muxer, which would leave the sound late.
+const AAC_DELAY_SAMPLES: u32 = 1024;
+/// The bytes of a ProRes frame that name its primaries, its transfer and its matrix.
+const PRORES_COLOUR_AT: usize = 22;
+const BT_709: u8 = 1;
+
+pub struct QuickTime {
+    encoders: Encoders,
+    claim: Claim,
+    /// `None` unless it has such sound.
+    aac_rate: Option<u32>,
+}
+
+fn prores(settings: &MovieSettings) -> String {
+    let has_full_colour = settings.layout() != Layout::DeepYuv422;
+    let profile = match (has_full_colour, settings.quality() as u8) {
+        (true, 90..) => "4444xq",
+        (true, _) => "4444",
+        (false, 75..) => "hq",
+        (false, 50..) => "standard",
+        (false, 25..) => "lt",
+        (false, _) => "proxy",
+    };
+    format!("avenc_prores_ks name=prores profile={profile} threads=0")
+}
+
+fn description(settings: &MovieSettings) -> Played<String> {
+    let (video, audio, muxer) = match settings.container {
+        Container::Mov => (prores(settings), "audio/x-raw,format=S24LE", "qtmux"),
+        _ => (h264::encoder(settings)?, "avenc_aac bitrate=256000", "mp4mux"),
+    };
+    let mut text =
+        format!("appsrc name=picture format=time ! {video} ! {muxer} name=muxer ! filesink name=file");
+    if settings.sample_rate.is_some() {
+        text += &format!(" appsrc name=sound format=time ! audioconvert dithering=none ! {audio} ! muxer.");
+    }
+    Ok(text)
+}
+
+/// The encoder calls each frame's colours unknown, and decoders believe that over the file's header.
+fn tag_colours(prores: &gst::Element) {
+    let pad = prores.static_pad("src").expect("an encoder has one");
+    pad.add_probe(PadProbeType::BUFFER, |_, info| {
+        if let Some(frame) = info.buffer_mut() {
+            _ = frame.make_mut().copy_from_slice(PRORES_COLOUR_AT, &[BT_709; 3]);
+        }
+        PadProbeReturn::Ok
+    });
+}
+
+impl QuickTime {
+    pub fn create(path: &Path, settings: &MovieSettings) -> Result<Self, Diagnostic> {
+        let encoders = description(settings).and_then(|text| Encoders::new(&text, settings));
+        let encoders = encoders.map_err(|cause| unwritable(path, &cause))?;
+        if let Some(prores) = encoders.element("prores") {
+            tag_colours(&prores);
+        }
+        let (claim, _) = Claim::new(path)?;
+        let location = claim.partial.hidden.to_str();
+        let location = location.ok_or_else(|| unwritable(path, "its folder's name is not valid Unicode"))?;
+        encoders.element("file").expect("it is in the description").set_property("location", location);
+        let aac_rate = settings.sample_rate.filter(|_| settings.container == Container::Mp4);
+        let movie = Self { encoders, claim, aac_rate };
+        movie.encoders.start().map_err(|cause| unwritable(path, &cause))?;
+        Ok(movie)
+    }
+}
+
+impl MovieWriter for QuickTime {
+    fn push(&mut self, planes: Vec<u8>, samples: &[Stereo]) -> Result<(), Diagnostic> {
+        self.encoders.push(planes, samples).map_err(|cause| self.claim.partial.refuse(&cause))
+    }
+
+    fn close(mut self: Box<Self>) -> Result<Option<Claim>, Diagnostic> {
+        let aac_rate = self.aac_rate.filter(|_| self.encoders.samples > 0);
+        if aac_rate.is_some() {
+            // The encoder gives out no more than it is given, so this pushes the last samples through its delay.
+            self.encoders.push_sound(&[[0.0; 2]; AAC_DELAY_SAMPLES as usize]);
+        }
+        self.encoders.finish().map_err(|cause| self.claim.partial.refuse(&cause))?;
+        let Self { encoders, claim, .. } = *self;
+        drop(encoders);
+        let partial = &claim.partial;
+        let mut header = partial.check(Header::open(&partial.hidden))?;
+        partial.check(header.forget_dates())?;
+        if let Some(rate) = aac_rate {
+            partial.check(header.hide_start_of_sound(AAC_DELAY_SAMPLES, rate))?;
+        }
+        Ok(Some(claim))
+    }
+}

@@ -1,0 +1,196 @@
+//! A WebM file: VP9 and Opus from GStreamer's encoders, with alpha as a second VP9 picture beside each frame.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, BufWriter};
+use std::path::Path;
+
+use gstreamer::prelude::*;
+use gstreamer::{self as gst, BufferFlags, ClockTime};
+use gstreamer_app::AppSink;
+use webm_iterable::matroska_spec::MatroskaSpec as Tag;
+
+use super::encoders::Encoders;
+use super::matroska::{Contents, Matroska, PictureTrack, SoundTrack, colour};
+use super::{MovieSettings, MovieWriter};
+use crate::encode::files::unwritable;
+use crate::encode::{Claim, Compression};
+use crate::input::media::Stereo;
+use crate::source::Diagnostic;
+
+const MILLISECOND: u64 = 1_000_000;
+const OPUS_RATE: u32 = 48_000;
+/// The encoder's usual 20 ms.
+const OPUS_PACKET_SAMPLES: u64 = 960;
+/// How far Opus lags what it is given, in its usual mode.
+const OPUS_DELAY_SAMPLES: u16 = 312;
+
+/// What has come out of one encoder.
+struct Packets {
+    sink: AppSink,
+    waiting: VecDeque<gst::MappedBuffer<gst::buffer::Readable>>,
+}
+
+impl Packets {
+    fn of(encoders: &Encoders, name: &str) -> Option<Self> {
+        Some(Self { sink: encoders.element(name)?.downcast().ok()?, waiting: VecDeque::new() })
+    }
+
+    fn collect(&mut self) {
+        while let Some(sample) = self.sink.try_pull_sample(ClockTime::ZERO) {
+            let packet = sample.buffer_owned().filter(|packet| !packet.flags().contains(BufferFlags::HEADER));
+            self.waiting.extend(packet.and_then(|packet| packet.into_mapped_buffer_readable().ok()));
+        }
+    }
+}
+
+pub struct Webm {
+    encoders: Encoders,
+    matroska: Matroska<BufWriter<File>>,
+    claim: Claim,
+    colour: Packets,
+    alpha: Option<Packets>,
+    sound: Option<Packets>,
+    sound_packets: u64,
+}
+
+fn description(settings: &MovieSettings) -> String {
+    let cpu_used = match settings.compression {
+        Compression::None => 8,
+        Compression::Fast => 5,
+        Compression::Balanced => 2,
+        Compression::Best => 0,
+    };
+    let deadline = if cpu_used < 5 { 1_000_000 } else { 1 };
+    let coarsest = (63.0 - 0.57 * settings.quality()).round();
+    let finest = (0.4 * coarsest).round();
+    // Left to choose, the two encoders would put their key frames in different places.
+    let vp9 = format!(
+        "vp9enc min-quantizer={finest} max-quantizer={coarsest} target-bitrate=200000000 deadline={deadline} \
+         cpu-used={cpu_used} keyframe-mode=disabled keyframe-max-dist=120"
+    );
+    let branch = |name: &str, encoder: &str| {
+        format!(
+            "appsrc name={name} format=time ! {encoder} ! appsink name={name}_out sync=false async=false wait-on-eos=false "
+        )
+    };
+    let mut text = branch("picture", &vp9);
+    if settings.has_alpha {
+        text += &branch("alpha", &vp9);
+    }
+    if settings.sample_rate.is_some() {
+        text += &branch("sound", "audioconvert dithering=none ! opusenc bitrate=192000");
+    }
+    text
+}
+
+fn opus_track() -> SoundTrack {
+    let version_and_channels = [1, 2];
+    let gain_and_mapping = [0; 3];
+    let delay = OPUS_DELAY_SAMPLES.to_le_bytes();
+    let head = [&b"OpusHead"[..], &version_and_channels, &delay, &OPUS_RATE.to_le_bytes(), &gain_and_mapping];
+    let details = vec![
+        Tag::CodecPrivate(head.concat()),
+        Tag::CodecDelay(u64::from(OPUS_DELAY_SAMPLES) * 1_000_000_000 / u64::from(OPUS_RATE)),
+        Tag::SeekPreRoll(80 * MILLISECOND),
+    ];
+    SoundTrack { codec: "A_OPUS", rate: OPUS_RATE, bits: None, details }
+}
+
+fn contents(settings: &MovieSettings) -> Contents {
+    let mut details = vec![colour(false)];
+    details.extend(settings.has_alpha.then_some(Tag::AlphaMode(1)));
+    let picture = PictureTrack { codec: "V_VP9", size: settings.size, rate: settings.rate, details };
+    Contents {
+        doc_type: "webm",
+        tick: MILLISECOND,
+        picture,
+        sound: settings.sample_rate.map(|_| opus_track()),
+    }
+}
+
+fn opus_seconds(samples: u64) -> f64 {
+    samples as f64 / f64::from(OPUS_RATE)
+}
+
+impl Webm {
+    pub fn create(path: &Path, settings: &MovieSettings) -> Result<Self, Diagnostic> {
+        let refuse = |cause: String| unwritable(path, &cause);
+        let encoders = Encoders::new(&description(settings), settings).map_err(refuse)?;
+        encoders.start().map_err(refuse)?;
+        let (claim, file) = Claim::new(path)?;
+        Ok(Self {
+            matroska: claim.partial.check(Matroska::start(
+                file,
+                contents(settings),
+                settings.seconds,
+                true,
+            ))?,
+            claim,
+            colour: Packets::of(&encoders, "picture_out").expect("it is in the description"),
+            alpha: Packets::of(&encoders, "alpha_out"),
+            sound: Packets::of(&encoders, "sound_out"),
+            sound_packets: 0,
+            encoders,
+        })
+    }
+
+    /// Returns whether there was one to write.
+    fn write_frame(&mut self) -> io::Result<bool> {
+        if self.alpha.as_ref().is_some_and(|alpha| alpha.waiting.is_empty()) {
+            return Ok(false);
+        }
+        let Some(colour) = self.colour.waiting.pop_front() else { return Ok(false) };
+        let alpha = self.alpha.as_mut().and_then(|alpha| alpha.waiting.pop_front());
+        let mut packets = alpha.iter().chain([&colour]);
+        let is_key = packets.all(|packet| !packet.buffer().flags().contains(BufferFlags::DELTA_UNIT));
+        self.matroska.push_frame(&colour, alpha.as_deref(), is_key).map(|()| true)
+    }
+
+    /// Returns whether there was any to write.
+    fn write_sound(&mut self) -> io::Result<bool> {
+        let Some(packet) = self.sound.as_mut().and_then(|sound| sound.waiting.pop_front()) else {
+            return Ok(false);
+        };
+        let start = self.sound_packets * OPUS_PACKET_SAMPLES;
+        self.sound_packets += 1;
+        let end_of_sound = self.encoders.samples + u64::from(OPUS_DELAY_SAMPLES);
+        let padding = (start + OPUS_PACKET_SAMPLES).saturating_sub(end_of_sound);
+        self.matroska.push_sound(&packet, opus_seconds(start), opus_seconds(padding)).map(|()| true)
+    }
+
+    /// In the order of their times, so that the file does not depend on which encoder was quicker.
+    fn write_packets(&mut self, is_last_call: bool) -> io::Result<()> {
+        for packets in
+            [Some(&mut self.colour), self.alpha.as_mut(), self.sound.as_mut()].into_iter().flatten()
+        {
+            packets.collect();
+        }
+        loop {
+            let sound_time = opus_seconds(self.sound_packets * OPUS_PACKET_SAMPLES);
+            let is_sound_next = self.sound.is_some() && sound_time < self.matroska.seconds();
+            let wrote = if is_sound_next { self.write_sound()? } else { self.write_frame()? };
+            // At the end, one track runs out before the other.
+            let goes_on = wrote || (is_last_call && (self.write_frame()? || self.write_sound()?));
+            if !goes_on {
+                return Ok(());
+            }
+        }
+    }
+}
+
+impl MovieWriter for Webm {
+    fn push(&mut self, planes: Vec<u8>, samples: &[Stereo]) -> Result<(), Diagnostic> {
+        self.encoders.push(planes, samples).map_err(|cause| self.claim.partial.refuse(&cause))?;
+        let written = self.write_packets(false);
+        self.claim.partial.check(written)
+    }
+
+    fn close(mut self: Box<Self>) -> Result<Option<Claim>, Diagnostic> {
+        self.encoders.finish().map_err(|cause| self.claim.partial.refuse(&cause))?;
+        let written = self.write_packets(true);
+        let Self { matroska, claim, .. } = *self;
+        claim.partial.check(written.and_then(|()| matroska.close()))?;
+        Ok(Some(claim))
+    }
+}

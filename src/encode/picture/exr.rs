@@ -1,0 +1,71 @@
+//! OpenEXR, of 32-bit floats.
+
+use std::fs::File;
+use std::io::{self, BufReader, Seek, Write};
+
+use exr::block::UncompressedBlock;
+use exr::block::writer::ChunksWriter;
+use exr::meta::attribute::{AttributeValue, ChannelDescription, LineOrder, SampleType, Text};
+use exr::meta::header::Header;
+use exr::meta::{BlockDescription, MetaData};
+
+use super::{LABEL_KEY, PictureSettings, Saved};
+use crate::encode::{Bands, Compression};
+
+fn header(bands: &Bands, settings: &PictureSettings) -> Header {
+    // The format has its channels in the order of the alphabet.
+    let names = &["A", "B", "G", "R"][usize::from(!bands.has_alpha)..];
+    let channels = names.iter().map(|name| ChannelDescription::named(*name, SampleType::F32)).collect();
+    // Each of these has blocks of one row.
+    let compression = match settings.compression {
+        Compression::None => exr::compression::Compression::Uncompressed,
+        Compression::Fast => exr::compression::Compression::RLE,
+        Compression::Balanced | Compression::Best => exr::compression::Compression::ZIP1,
+    };
+    let [width, height] = bands.size.map(|side| side as usize);
+    let header = Header::new(Text::default(), (width, height), channels);
+    let mut header = header.with_encoding(compression, BlockDescription::ScanLines, LineOrder::Increasing);
+    header.own_attributes.layer_name = None;
+    if let Some(label) = settings.label.as_deref() {
+        header.own_attributes.other.insert(LABEL_KEY.into(), AttributeValue::Text(label.into()));
+    }
+    header
+}
+
+pub fn write(bands: &mut Bands, file: impl Write + Seek, settings: &PictureSettings) -> io::Result<()> {
+    let channel_count = if bands.has_alpha { 4 } else { 3 };
+    let row_length = channel_count * bands.size[0] as usize;
+    let headers = std::iter::once(header(bands, settings)).collect();
+    let written = exr::block::write(file, headers, true, |meta, chunks| {
+        let channels = &meta.headers[0].channels;
+        let mut compressor = chunks.sequential_blocks_compressor(&meta);
+        let mut blocks = meta.enumerate_ordered_header_block_indices();
+        for band in bands {
+            let floats: &[f32] = bytemuck::cast_slice(band.as_bytes());
+            for (row, (number, index)) in floats.chunks(row_length).zip(&mut blocks) {
+                let block = UncompressedBlock::from_lines(channels, index, |line| {
+                    let component = channel_count - 1 - line.location.channel;
+                    let written = line.write_samples(|x| row[channel_count * x + component]);
+                    written.expect("a line has room for its samples");
+                });
+                compressor.compress_block(number, block)?;
+            }
+        }
+        blocks.next().map_or(Ok(()), |_| Err(exr::error::Error::Aborted))
+    });
+    match written {
+        Ok(()) | Err(exr::error::Error::Aborted) => Ok(()),
+        Err(exr::error::Error::Io(error)) => Err(error),
+        Err(other) => Err(io::Error::other(other)),
+    }
+}
+
+pub fn examine(file: BufReader<File>) -> Option<Saved> {
+    let headers = MetaData::read_from_buffered(file, false).ok()?.headers;
+    let header = headers.first()?;
+    let label = match header.own_attributes.other.get(&Text::from(LABEL_KEY)) {
+        Some(AttributeValue::Text(text)) => Some(text.to_string()),
+        _ => None,
+    };
+    Some(Saved::Picture { size: [header.layer_size.0 as u32, header.layer_size.1 as u32], label })
+}

@@ -1,0 +1,70 @@
+//! JPEG, with colour at full resolution.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{self, BufReader, Write};
+
+use image::codecs::jpeg::{JpegDecoder, JpegEncoder, PixelDensity};
+use image::{GenericImageView, ImageDecoder, ImageEncoder, ImageError, Rgb, RgbImage};
+
+use super::{PictureSettings, SRGB_PROFILE, Saved, ends_with, label_in, tiff};
+use crate::encode::Bands;
+
+const USUAL_QUALITY: u8 = 92;
+const LAST_MARKER: [u8; 2] = [0xff, 0xd9];
+
+/// Passes for a whole picture with an encoder that reads its blocks from the top down.
+struct Scroll<'a> {
+    size: [u32; 2],
+    window: RefCell<Window<'a>>,
+}
+
+struct Window<'a> {
+    bands: &'a mut Bands,
+    band: RgbImage,
+    top: u32,
+}
+
+impl GenericImageView for Scroll<'_> {
+    type Pixel = Rgb<u8>;
+
+    fn dimensions(&self) -> (u32, u32) {
+        self.size.into()
+    }
+
+    fn get_pixel(&self, x: u32, y: u32) -> Rgb<u8> {
+        let window = &mut *self.window.borrow_mut();
+        while y >= window.top + window.band.height() {
+            let Some(next) = window.bands.next() else { return Rgb([0; 3]) };
+            window.top += window.band.height();
+            window.band = next.into_rgb8();
+        }
+        window.band[(x, y - window.top)]
+    }
+}
+
+pub fn write(bands: &mut Bands, file: impl Write, settings: &PictureSettings) -> io::Result<()> {
+    let mut encoder = JpegEncoder::new_with_quality(file, settings.quality.unwrap_or(USUAL_QUALITY));
+    encoder.set_icc_profile(SRGB_PROFILE.clone()).map_err(io::Error::other)?;
+    if let Some(dpi) = settings.dpi {
+        encoder.set_pixel_density(PixelDensity::dpi(dpi));
+    }
+    encoder.set_exif_metadata(tiff::exif(settings)?).map_err(io::Error::other)?;
+    let size = bands.size;
+    let window = RefCell::new(Window { bands, band: RgbImage::default(), top: 0 });
+    encoder.encode_image(&Scroll { size, window }).map_err(|error| match error {
+        ImageError::IoError(error) => error,
+        other => io::Error::other(other),
+    })
+}
+
+pub fn examine(mut file: BufReader<File>) -> Option<Saved> {
+    let mut decoder = JpegDecoder::new(&mut file).ok()?;
+    let exif = decoder.exif_metadata().ok()?.unwrap_or_default();
+    let label = String::from_utf8_lossy(&exif).split('\0').find_map(label_in);
+    let saved = Saved::Picture { size: decoder.dimensions().into(), label };
+    drop(decoder);
+    // Cameras put more after the last marker.
+    let is_foreign = matches!(saved, Saved::Picture { label: None, .. });
+    (is_foreign || ends_with(&mut file, LAST_MARKER)).then_some(saved)
+}

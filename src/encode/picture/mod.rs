@@ -1,0 +1,158 @@
+//! One frame as a file.
+
+mod exr;
+mod jpeg;
+mod png;
+mod tiff;
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use image::DynamicImage;
+
+pub use self::png::write as write_png;
+use super::files::Partial;
+use super::{Bands, Compression};
+use crate::source::Diagnostic;
+
+/// The key of the text that says what a frame is of.
+const LABEL_KEY: &str = "grimoire";
+
+static SRGB_PROFILE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let mut profile = moxcms::ColorProfile::new_srgb();
+    // Print software is older than that tag.
+    profile.cicp = None;
+    let mut bytes = profile.encode().expect("sRGB is a valid profile");
+    // The library stamps it with the present time, which would make each run's files differ.
+    let date = [2020, 1, 1, 0, 0, 0].map(u16::to_be_bytes);
+    bytes[24..36].copy_from_slice(date.as_flattened());
+    bytes
+});
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum PictureFormat {
+    /// 8 bits a channel
+    Png,
+    /// 16 bits a channel
+    Png16,
+    /// 32-bit floats, not clamped
+    Exr,
+    /// Lossy, by --quality
+    #[cfg_attr(feature = "cli", value(alias = "jpeg"))]
+    Jpg,
+    /// 8 bits a channel
+    #[cfg_attr(feature = "cli", value(alias = "tif"))]
+    Tiff,
+    /// 16 bits a channel
+    #[cfg_attr(feature = "cli", value(alias = "tif16"))]
+    Tiff16,
+}
+
+impl PictureFormat {
+    /// The one with the fewest bits, for an extension in lower case.
+    pub fn of_extension(extension: &str) -> Option<Self> {
+        match extension {
+            "png" => Some(Self::Png),
+            "exr" => Some(Self::Exr),
+            "jpg" | "jpeg" => Some(Self::Jpg),
+            "tif" | "tiff" => Some(Self::Tiff),
+            _ => None,
+        }
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Png | Self::Png16 => "png",
+            Self::Exr => "exr",
+            Self::Jpg => "jpg",
+            Self::Tiff | Self::Tiff16 => "tif",
+        }
+    }
+
+    /// It holds more than 8 bits a channel, and so is made from floats.
+    pub fn is_deep(self) -> bool {
+        matches!(self, Self::Png16 | Self::Exr | Self::Tiff16)
+    }
+}
+
+#[derive(Clone)]
+pub struct PictureSettings {
+    pub format: PictureFormat,
+    pub compression: Compression,
+    pub quality: Option<u8>,
+    pub dpi: Option<u16>,
+    /// What the file says of the run that drew it.
+    pub label: Option<Arc<str>>,
+}
+
+impl PictureSettings {
+    pub const QUICK_PNG: Self = Self {
+        format: PictureFormat::Png,
+        compression: Compression::Fast,
+        quality: None,
+        dpi: None,
+        label: None,
+    };
+
+    /// The label, for formats that have no keys of one's own but can name the program that wrote them.
+    fn software(&self) -> Option<String> {
+        self.label.as_ref().map(|label| format!("{LABEL_KEY} {label}"))
+    }
+}
+
+fn label_in(software: &str) -> Option<String> {
+    software.split_once(LABEL_KEY).map(|(_, label)| label.trim().into())
+}
+
+fn sixteen_bits(band: &DynamicImage) -> Vec<u16> {
+    if band.has_alpha() { band.to_rgba16().into_raw() } else { band.to_rgb16().into_raw() }
+}
+
+/// The bands must hold floats if the format is deep, and otherwise bytes.
+pub fn save(mut bands: Bands, path: &Path, settings: &PictureSettings) -> Result<(), Diagnostic> {
+    let (partial, mut file) = Partial::create(path)?;
+    let written = match settings.format {
+        PictureFormat::Png | PictureFormat::Png16 => png::write(&mut bands, &mut file, settings),
+        PictureFormat::Exr => exr::write(&mut bands, &mut file, settings),
+        PictureFormat::Jpg => jpeg::write(&mut bands, &mut file, settings),
+        PictureFormat::Tiff | PictureFormat::Tiff16 => tiff::write(&mut bands, &mut file, settings),
+    };
+    // Each writer stops without an error of its own where the bands do.
+    partial.check(written)?;
+    bands.check()?;
+    partial.check(file.into_inner().map_err(|failure| failure.into_error()))?;
+    partial.finish()
+}
+
+/// What a file turns out to be, by its two ends.
+pub enum Saved {
+    Picture {
+        size: [u32; 2],
+        label: Option<String>,
+    },
+    /// As a power cut or a broken copy leaves it.
+    CutOff,
+    Unknown,
+}
+
+pub fn examine(path: &Path) -> Saved {
+    // Opening a named pipe would wait for ever.
+    let Some(file) = path.is_file().then(|| File::open(path).ok()).flatten() else { return Saved::Unknown };
+    let mut file = BufReader::new(file);
+    match file.fill_buf() {
+        Ok([]) => Saved::CutOff,
+        Ok([0x89, b'P', b'N', b'G', ..]) => png::examine(file).unwrap_or(Saved::CutOff),
+        Ok([0xff, 0xd8, ..]) => jpeg::examine(file).unwrap_or(Saved::CutOff),
+        Ok([b'I', b'I', ..] | [b'M', b'M', ..]) => tiff::examine(file).unwrap_or(Saved::CutOff),
+        _ => exr::examine(file).unwrap_or(Saved::Unknown),
+    }
+}
+
+fn ends_with<const N: usize>(file: &mut BufReader<File>, wanted: [u8; N]) -> bool {
+    let mut end = [0; N];
+    let read = file.seek(SeekFrom::End(-(N as i64))).and_then(|_| file.read_exact(&mut end));
+    read.is_ok() && end == wanted
+}

@@ -1,0 +1,141 @@
+//! TIFF, of 8 or 16 bits a channel.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Seek, Write};
+
+use tiff::encoder::compression::{CompressionAlgorithm, Deflate, DeflateLevel};
+use tiff::encoder::{DirectoryEncoder, Rational, TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
+use tiff::tags::{CompressionMethod, ExtraSamples, PhotometricInterpretation, ResolutionUnit, Tag, Type};
+use tiff::{Directory, TiffError, TiffResult};
+
+use super::{PictureSettings, SRGB_PROFILE, Saved, label_in, sixteen_bits};
+use crate::encode::bands::BAND_ROWS;
+use crate::encode::{Bands, Compression};
+
+/// A plain TIFF counts bytes in 32 bits. More pixels than this make a BigTIFF, which fewer programs read.
+const MAX_PLAIN_BYTES: u64 = 4_000_000_000;
+/// The tag cannot be left out, and this is what programs assume.
+const USUAL_DPI: u16 = 72;
+const CHROMA_POSITION_TAG: u16 = 0x0213;
+
+fn plain(error: TiffError) -> io::Error {
+    match error {
+        TiffError::IoError(error) => error,
+        other => io::Error::other(other),
+    }
+}
+
+fn bytes_per_row(bands: &Bands, settings: &PictureSettings) -> usize {
+    let channels = if bands.has_alpha { 4 } else { 3 };
+    bands.size[0] as usize * channels * if settings.format.is_deep() { 2 } else { 1 }
+}
+
+pub fn write(bands: &mut Bands, file: impl Write + Seek, settings: &PictureSettings) -> io::Result<()> {
+    let bytes = bytes_per_row(bands, settings) as u64 * u64::from(bands.size[1]);
+    let written = if bytes > MAX_PLAIN_BYTES {
+        write_as::<TiffKindBig>(bands, file, settings)
+    } else {
+        write_as::<TiffKindStandard>(bands, file, settings)
+    };
+    written.map_err(plain)
+}
+
+/// The library's own way to write strips compresses them only if it is given the whole picture.
+fn write_as<K: TiffKind>(
+    bands: &mut Bands,
+    file: impl Write + Seek,
+    settings: &PictureSettings,
+) -> TiffResult<()> {
+    let level = match settings.compression {
+        Compression::None => None,
+        Compression::Fast => Some(DeflateLevel::Fast),
+        Compression::Balanced => Some(DeflateLevel::Balanced),
+        Compression::Best => Some(DeflateLevel::Best),
+    };
+    let mut encoder = TiffEncoder::<_, K>::new_generic(file)?;
+    let mut directory = encoder.image_directory()?;
+    let strip_bytes = bytes_per_row(bands, settings) * BAND_ROWS as usize;
+    let mut offsets = Vec::new();
+    let mut lengths = Vec::new();
+    for band in bands.by_ref() {
+        let levels = settings.format.is_deep().then(|| sixteen_bits(&band));
+        let bytes = levels.as_deref().map_or(band.as_bytes(), bytemuck::cast_slice);
+        for strip in bytes.chunks(strip_bytes) {
+            let stored = compressed(strip, level)?;
+            offsets.push(K::convert_offset(directory.write_data(&*stored)?)?);
+            lengths.push(K::convert_offset(stored.len() as u64)?);
+        }
+    }
+    let method = if level.is_some() { CompressionMethod::Deflate } else { CompressionMethod::None };
+    directory.write_tag(Tag::Compression, method.to_u16())?;
+    directory.write_tag(Tag::RowsPerStrip, BAND_ROWS)?;
+    directory.write_tag(Tag::StripOffsets, K::convert_slice(&offsets))?;
+    directory.write_tag(Tag::StripByteCounts, K::convert_slice(&lengths))?;
+    describe_pixels(&mut directory, bands, settings)?;
+    describe_origin(&mut directory, settings)?;
+    directory.finish()
+}
+
+/// Its length is even, as the format wants of all that comes after it.
+fn compressed(strip: &[u8], level: Option<DeflateLevel>) -> io::Result<Cow<'_, [u8]>> {
+    let mut stored = Cow::Borrowed(strip);
+    if let Some(level) = level {
+        let mut bytes = Vec::new();
+        Deflate::with_level(level).write_to(&mut bytes, strip)?;
+        stored = bytes.into();
+    }
+    if stored.len() % 2 == 1 {
+        stored.to_mut().push(0);
+    }
+    Ok(stored)
+}
+
+fn describe_pixels(
+    directory: &mut DirectoryEncoder<impl Write + Seek, impl TiffKind>,
+    bands: &Bands,
+    settings: &PictureSettings,
+) -> TiffResult<()> {
+    let channels: u16 = if bands.has_alpha { 4 } else { 3 };
+    let bits: u16 = if settings.format.is_deep() { 16 } else { 8 };
+    directory.write_tag(Tag::ImageWidth, bands.size[0])?;
+    directory.write_tag(Tag::ImageLength, bands.size[1])?;
+    directory.write_tag(Tag::SamplesPerPixel, channels)?;
+    directory.write_tag(Tag::BitsPerSample, &[bits; 4][..channels.into()])?;
+    directory.write_tag(Tag::PhotometricInterpretation, PhotometricInterpretation::RGB.to_u16())?;
+    if bands.has_alpha {
+        directory.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
+    }
+    let profile = directory.write_entry_bytes(Type::UNDEFINED, &SRGB_PROFILE)?;
+    directory.extend_from(&Directory::from_iter([(Tag::IccProfile, profile)]));
+    Ok(())
+}
+
+fn describe_origin(
+    directory: &mut DirectoryEncoder<impl Write + Seek, impl TiffKind>,
+    settings: &PictureSettings,
+) -> TiffResult<()> {
+    for tag in [Tag::XResolution, Tag::YResolution] {
+        directory.write_tag(tag, Rational { n: settings.dpi.unwrap_or(USUAL_DPI).into(), d: 1 })?;
+    }
+    directory.write_tag(Tag::ResolutionUnit, ResolutionUnit::Inch.to_u16())?;
+    settings.software().map_or(Ok(()), |software| directory.write_tag(Tag::Software, software.as_str()))
+}
+
+/// Exif data are a TIFF with no pixels.
+pub fn exif(settings: &PictureSettings) -> io::Result<Vec<u8>> {
+    let mut bytes = Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut bytes).map_err(plain)?;
+    let mut directory = encoder.image_directory().map_err(plain)?;
+    // Exif must say that colour samples lie between those of luma.
+    directory.write_tag(Tag::from_u16_exhaustive(CHROMA_POSITION_TAG), 1u16).map_err(plain)?;
+    describe_origin(&mut directory, settings).and_then(|()| directory.finish()).map_err(plain)?;
+    Ok(bytes.into_inner())
+}
+
+/// Ours have their directory last, so one that is cut off does not open.
+pub fn examine(file: BufReader<File>) -> Option<Saved> {
+    let mut decoder = tiff::decoder::Decoder::new(file).ok()?;
+    let label = decoder.get_tag_ascii_string(Tag::Software).ok().as_deref().and_then(label_in);
+    Some(Saved::Picture { size: decoder.dimensions().ok()?.into(), label })
+}

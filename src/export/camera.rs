@@ -1,0 +1,138 @@
+//! Draws one frame of an export, in as many samples and parts as that takes.
+
+use super::Job;
+use super::parts::{Part, Parts};
+use super::samples::Sample;
+use crate::gpu::{Averaging, Capture, Commands, Mean, Readback, Watcher};
+use crate::handle::TargetId;
+use crate::input::Inputs;
+use crate::render::Renderer;
+use crate::sink::{Outlet, Sink};
+use crate::source::Diagnostic;
+use crate::view::{Moment, Scope, View};
+
+pub struct Camera {
+    pub renderer: Renderer,
+    parts: Parts,
+    samples: Vec<Sample>,
+    /// `None` for a single sample.
+    mean: Option<Mean>,
+    readback: Readback,
+    /// Each frame is drawn over the one before.
+    keeps_screen: bool,
+}
+
+/// How far a frame has come.
+struct Progress<'a> {
+    watcher: Watcher<'a>,
+    drawings: u64,
+    total: u64,
+}
+
+impl Progress<'_> {
+    fn tell(&self, share_of_drawing: f64) -> Result<(), Diagnostic> {
+        (self.watcher)((self.drawings as f64 + share_of_drawing) / self.total as f64)
+    }
+}
+
+impl Camera {
+    pub fn new(job: &Job, renderer: Renderer, parts: Parts) -> Result<Self, Diagnostic> {
+        let averaging = if job.keeps_range() {
+            Averaging::Unclamped
+        } else if job.keeps_alpha {
+            Averaging::ByAlpha
+        } else {
+            Averaging::Clamped
+        };
+        let mean = (job.sampling.count > 1).then(|| renderer.runner.mean(averaging)).transpose()?;
+        let plan = renderer.scene().plan();
+        let screen = &plan.targets[TargetId::SCREEN];
+        let keeps_screen = screen.is_held;
+        let has_more_than_colour = screen.buffer.depth.is_some()
+            || (renderer.runner.options().samples > 1 && plan.has_edges_on_screen());
+        if mean.is_some() && keeps_screen && has_more_than_colour {
+            let error = Diagnostic::error(
+                "`--samples` cannot carry the screen's depth or `--msaa` from frame to frame",
+            );
+            return Err(
+                error.note("draw into a buffer in place of a screen with `clear = false`, and copy that")
+            );
+        }
+        let readback = Readback::new(renderer.runner.gpu());
+        Ok(Self {
+            samples: job.sampling.samples(job.clock.rate),
+            renderer,
+            parts,
+            mean,
+            readback,
+            keeps_screen,
+        })
+    }
+
+    /// With no outlet, the frame is drawn only for the sake of later ones.
+    pub fn draw(
+        &mut self,
+        number: u64,
+        inputs: &Inputs,
+        outlet: Option<&mut Outlet<impl Sink>>,
+        watcher: Watcher,
+    ) -> Result<(), Diagnostic> {
+        let whole = self.renderer.whole_view();
+        if self.mean.is_none() && self.parts.is_whole() {
+            let mut commands = self.renderer.record_watched(inputs, &whole, watcher)?;
+            if let Some(outlet) = outlet.filter(|_| self.renderer.check_media().is_ok()) {
+                outlet.take(number, &self.renderer.runner, &mut commands)?;
+            }
+            return self.renderer.runner.submit(commands);
+        }
+        let state = View { scope: Scope::State, ..whole };
+        let commands = self.renderer.record_watched(inputs, &state, &|_| watcher(0.0))?;
+        self.renderer.runner.submit(commands)?;
+        if self.renderer.check_media().is_err() || (outlet.is_none() && !self.keeps_screen) {
+            return Ok(());
+        }
+        let bands = outlet.map(|outlet| outlet.open_frame(number, whole.size));
+        let total = u64::from(self.parts.count()) * self.samples.len() as u64;
+        let mut progress = Progress { watcher, drawings: 0, total };
+        for band in self.parts.bands() {
+            let pieces = band.iter().map(|part| self.draw_part(inputs, part, &mut progress));
+            let pieces = pieces.collect::<Result<_, _>>()?;
+            if bands.as_ref().is_some_and(|bands| bands.send(pieces).is_err()) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn draw_part(
+        &mut self,
+        inputs: &Inputs,
+        part: &Part,
+        progress: &mut Progress,
+    ) -> Result<Capture, Diagnostic> {
+        let gpu = self.renderer.runner.gpu().clone();
+        for &Sample { pixel_offset, time_offset } in &self.samples {
+            if let Some(mean) = self.mean.as_mut().filter(|_| self.keeps_screen) {
+                mean.put_on_screen(&gpu)?;
+            }
+            let are_buffers_right = progress.drawings > 0 && time_offset == 0.0;
+            let scope = if are_buffers_right { Scope::Screen } else { Scope::Sample };
+            let view = View { pixel_offset, time_offset, scope, moment: Moment::Same, ..part.view };
+            let mut commands = self.renderer.record_watched(inputs, &view, &|share| progress.tell(share))?;
+            if let Some(mean) = &mut self.mean {
+                mean.add(&mut commands);
+            }
+            self.renderer.runner.submit(commands)?;
+            progress.drawings += 1;
+            progress.tell(0.0)?;
+        }
+        let mut commands = Commands::new(&gpu, "part");
+        let result = match &mut self.mean {
+            Some(mean) => mean.finish(&mut commands),
+            None => self.renderer.runner.screen(),
+        };
+        let capture = self.readback.part(&mut commands, result, [0, part.first_row, 0], part.kept_size)?;
+        self.renderer.runner.submit(commands)?;
+        Ok(capture)
+    }
+}

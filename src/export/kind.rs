@@ -1,0 +1,88 @@
+//! What an output's name asks for.
+
+use std::path::Path;
+
+use crate::encode::{Container, PictureFormat};
+use crate::source::Diagnostic;
+
+/// A name with one of these is surely meant as a file, and must not silently become a folder.
+const OTHER_FORMATS: [&str; 8] = ["bmp", "webp", "tga", "mkv", "avi", "mp3", "ogg", "flac"];
+const ADVICE: &str = "`--out` takes a folder, or a `.png`, `.jpg`, `.tif`, `.exr`, `.mp4`, `.mov`, `.webm`, `.gif` or `.wav` file";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// Gets every frame, named by its number.
+    Folder(PictureFormat),
+    /// Gets the last frame.
+    Picture(PictureFormat),
+    Movie(Container),
+    Gif,
+    Wave,
+}
+
+pub fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+impl Kind {
+    pub fn of(path: &Path, format: Option<PictureFormat>) -> Result<Self, Diagnostic> {
+        let names_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+        let extension = if names_folder { String::new() } else { extension_of(path) };
+        let picture = PictureFormat::of_extension(&extension);
+        let is_stream = path.as_os_str() == "-";
+        let kind = match (picture, extension.as_str()) {
+            _ if is_stream => Self::Movie(Container::Stream),
+            (Some(usual), _) => Self::Picture(format.unwrap_or(usual)),
+            (_, "mp4") => Self::Movie(Container::Mp4),
+            (_, "mov") => Self::Movie(Container::Mov),
+            (_, "webm") => Self::Movie(Container::Webm),
+            (_, "gif") => Self::Gif,
+            (_, "wav") => Self::Wave,
+            (_, other) if OTHER_FORMATS.contains(&other) => {
+                let error = Diagnostic::error(format!("cannot write `.{extension}` files")).note(ADVICE);
+                return Err(
+                    error.note(format!("ffmpeg makes the rest: `--out - | ffmpeg -i - out.{extension}`"))
+                );
+            }
+            _ => return Ok(Self::Folder(format.unwrap_or(PictureFormat::Png))),
+        };
+        let Some(wanted) = format.map(PictureFormat::extension) else { return Ok(kind) };
+        if picture.map(PictureFormat::extension) == Some(wanted) {
+            return Ok(kind);
+        }
+        let output = if is_stream { "a stream".into() } else { format!("a `.{extension}` file") };
+        Err(Diagnostic::error(format!(
+            "this `--format` is written to a folder or a `.{wanted}` file, not to {output}"
+        )))
+    }
+
+    pub fn picture_format(self) -> Option<PictureFormat> {
+        match self {
+            Self::Folder(format) | Self::Picture(format) => Some(format),
+            Self::Movie(_) | Self::Gif | Self::Wave => None,
+        }
+    }
+
+    pub fn takes_alpha(self) -> bool {
+        !matches!(self, Self::Movie(Container::Mp4) | Self::Wave)
+            && self.picture_format() != Some(PictureFormat::Jpg)
+    }
+
+    pub fn takes_quality(self) -> bool {
+        matches!(self, Self::Movie(container) if container != Container::Stream)
+            || self.picture_format() == Some(PictureFormat::Jpg)
+    }
+
+    pub fn takes_dpi(self) -> bool {
+        self.picture_format().is_some_and(|format| format != PictureFormat::Exr)
+    }
+
+    /// The most pixels a side, and what has that limit.
+    pub fn max_side(self) -> (u32, &'static str) {
+        match self.picture_format() {
+            Some(PictureFormat::Jpg) => (65_500, "a JPEG"),
+            Some(_) => (1 << 18, "a picture"),
+            None => (16_384, "a movie"),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! A file that is given to a scene from outside, and what it turns out to be.
+
+use std::path::{Path, PathBuf};
+
+use file_format::{FileFormat, Kind};
+
+use super::media::{self, Played};
+use super::picture;
+use crate::scene::{Asset, Cut, Location, MediaSource, Sequence};
+use crate::source::{Diagnostic, describe_io, similar_file};
+
+#[derive(Clone, Debug)]
+pub struct Given {
+    /// That of a resource or a sampler. With none, it goes to the first that fits.
+    pub name: Option<String>,
+    pub path: PathBuf,
+    pub facts: Facts,
+    /// It sets the length of an export, whose last frame must not get its start again.
+    pub plays_once: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Facts {
+    /// Upright, and in square pixels. A sound has none.
+    pub size: Option<[u32; 2]>,
+    pub rate: Option<f64>,
+    /// A still has none.
+    pub length: Option<Length>,
+    pub has_sound: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Length {
+    Seconds(f64),
+    /// Of a sequence, each of whose pictures lasts for one frame.
+    Pictures(u64),
+}
+
+fn asset(path: &Path) -> Asset {
+    Asset { path: path.into(), span: None, stand_in: None }
+}
+
+fn sequence(path: &Path) -> Option<Sequence> {
+    Sequence::is_meant_by(path).then(|| Sequence { pattern: asset(path), rate: None })
+}
+
+fn facts_of_still(path: &Path) -> Played<Facts> {
+    let bytes = std::fs::read(path).map_err(|error| describe_io(&error))?;
+    let still = picture::decode(path, &bytes).map_err(|cause| cause.to_string())?;
+    Ok(Facts { size: Some([still.width(), still.height()]), ..Facts::default() })
+}
+
+fn facts_of(path: &Path) -> Played<Facts> {
+    if let Some(sequence) = sequence(path) {
+        let files = sequence.files()?;
+        let (first, last) = files.first_key_value().zip(files.last_key_value()).expect("it has a file");
+        return Ok(Facts {
+            length: Some(Length::Pictures(last.0 - first.0 + 1)),
+            ..facts_of_still(first.1)?
+        });
+    }
+    if !path.metadata().map_err(|error| describe_io(&error))?.is_file() {
+        return Err("it is not a plain file".into());
+    }
+    if let Some(facts) = media::facts_of_animation(path)? {
+        return Ok(facts);
+    }
+    let location = Location::File(asset(path));
+    match FileFormat::from_file(path).map_err(|error| describe_io(&error))?.kind() {
+        Kind::Audio => media::facts_of_sound(&location),
+        Kind::Image => facts_of_still(path),
+        // Some pictures have no signature.
+        kind if kind != Kind::Video && image::ImageFormat::from_path(path).is_ok() => facts_of_still(path),
+        _ => media::facts_of_clip(&location),
+    }
+}
+
+impl Given {
+    pub fn examine(name: Option<String>, path: PathBuf) -> Result<Self, Diagnostic> {
+        let facts = facts_of(&path).map_err(|cause| {
+            let error =
+                Diagnostic::error_with_notes(&format!("cannot read the input `{}`: {cause}", path.display()));
+            error.hint(if path.exists() { None } else { similar_file(&path) })
+        })?;
+        Ok(Self { name, path, facts, plays_once: false })
+    }
+
+    pub fn asset(&self) -> Asset {
+        asset(&self.path)
+    }
+
+    /// How it plays. `None` for a still.
+    pub fn source(&self) -> Option<MediaSource> {
+        let file = Location::File(self.asset());
+        Some(match self.facts.length? {
+            Length::Pictures(_) => MediaSource::Sequence(sequence(&self.path)?),
+            Length::Seconds(_) if self.facts.size.is_some() => MediaSource::Video(file),
+            Length::Seconds(_) => MediaSource::Audio(file),
+        })
+    }
+
+    /// How many frames of this rate it fills, from a time of the scene on. `None` for a still.
+    pub fn frames(&self, cut: Cut, start: f64, rate: f64) -> Option<u64> {
+        let whole = match self.facts.length? {
+            Length::Seconds(seconds) => seconds,
+            Length::Pictures(count) => count as f64 / rate,
+        };
+        let seconds = (cut.end_within(Some(whole)) - cut.start) / cut.speed - start;
+        // A clip's times are rounded, but a sound may end anywhere, and all of it must be there.
+        let ignored_share = if self.facts.size.is_some() { 0.1 } else { 0.001 };
+        Some((seconds * rate - ignored_share).ceil() as u64)
+    }
+}

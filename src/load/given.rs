@@ -1,0 +1,271 @@
+//! Finds a place in a scene for each file that is given to it from outside.
+
+use std::collections::BTreeSet;
+
+use crate::handle::ResourceId;
+use crate::input::Given;
+use crate::program::Program;
+use crate::scene::{
+    Cut, Filter, History, Location, Media, MediaSource, Pass, PictureOptions, Resource, ResourceKind,
+    Sampler, Sampling, Scene, Wrap,
+};
+use crate::source::{Diagnostic, Diagnostics, did_you_mean};
+
+/// A shader may read these without declaring them, as on Shadertoy, in any dialect that declares what is bound.
+const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
+
+/// Somewhere that a file can go.
+#[derive(Clone, PartialEq)]
+enum Place {
+    Resource(ResourceId),
+    /// Its name in the passes that leave it unbound.
+    Sampler(String),
+    /// A sound that nothing reads is still heard.
+    Soundtrack,
+}
+
+/// A sampler that a shader reads, and the scene's own file does not bind.
+struct Opening {
+    name: String,
+    pass_number: usize,
+    /// The dialect gives it something to read.
+    is_implied: bool,
+}
+
+/// What compiling a scene with no such files has shown.
+pub struct Openings {
+    openings: Vec<Opening>,
+    /// It may have failed for lack of a sampler, which binding one would declare.
+    pub has_failed: bool,
+}
+
+/// For a trial, gives every pass the channels that it lacks.
+pub fn declare_channels(scene: &mut Scene) {
+    let resource = Resource { name: String::new(), span: None, kind: ResourceKind::Keyboard };
+    let id = scene.resources.push_and_get_key(resource);
+    for pass in scene.passes.iter_mut().filter(|pass| !pass.is_sound) {
+        for name in CHANNELS {
+            bind(pass, name, id);
+        }
+    }
+}
+
+/// Unless the pass has a sampler of that name.
+fn bind(pass: &mut Pass, name: &str, resource: ResourceId) {
+    if pass.samplers.iter().all(|sampler| sampler.name != name) {
+        let sampling = Sampling { wrap: Wrap::Clamp, filter: Filter::Linear };
+        pass.samplers.push(Sampler { name: name.into(), resource: Some(resource), attachment: 0, sampling });
+    }
+}
+
+impl Openings {
+    /// `own_resources` is how many the scene had before it was compiled.
+    pub fn new(scene: &Scene, own_resources: usize, programs: &[Program], has_failed: bool) -> Self {
+        let mut openings = Vec::new();
+        for program in programs.iter().filter(|program| !program.pass.is_sound) {
+            let is_own = |number| number == program.pass.number;
+            let own = scene.passes.iter().find(|pass| is_own(pass.number));
+            // A pass that the dialect has added has the place of the one that it was made from.
+            let origin = own.or_else(|| scene.passes.iter().find(|pass| pass.span == program.pass.span));
+            let Some(pass_number) = origin.map(|pass| pass.number) else { continue };
+            for name in program.feeds.fragment.unbound.iter().chain(&program.feeds.vertex.unbound) {
+                openings.push(Opening { name: name.clone(), pass_number, is_implied: false });
+            }
+            let read = [&program.feeds.fragment, &program.feeds.vertex].map(|stage| stage.samplers.values());
+            for id in read.into_iter().flatten().collect::<BTreeSet<_>>() {
+                let Sampler { name, resource, .. } = &program.pass.samplers[*id];
+                if resource.is_some_and(|id| usize::from(id) >= own_resources) {
+                    let is_implied = !CHANNELS.contains(&name.as_str());
+                    openings.push(Opening { name: name.clone(), pass_number, is_implied });
+                }
+            }
+        }
+        Self { openings, has_failed }
+    }
+
+    fn places(&self, is_wanted: impl Fn(&Opening) -> bool) -> Vec<Place> {
+        let wanted = self.openings.iter().filter(|opening| is_wanted(opening));
+        wanted.map(|opening| Place::Sampler(opening.name.clone())).collect()
+    }
+}
+
+fn is_sound(kind: &ResourceKind) -> bool {
+    match kind {
+        ResourceKind::Media(media) => media.source.is_sound(),
+        ResourceKind::History(history) => *history != History::Touch,
+        _ => false,
+    }
+}
+
+fn is_clip(kind: &ResourceKind) -> bool {
+    matches!(kind, ResourceKind::Media(media) if media.gives_picture())
+}
+
+fn is_still(kind: &ResourceKind) -> bool {
+    matches!(kind, ResourceKind::Picture(..))
+}
+
+fn takes_a_file(kind: &ResourceKind) -> bool {
+    is_sound(kind) || is_clip(kind) || is_still(kind)
+}
+
+/// The new resource keeps what the scene has said of the one that it replaces.
+fn resource_for(given: &Given, is_heard: bool, replaced: Option<&ResourceKind>) -> ResourceKind {
+    let upright = PictureOptions { flip_v: true, flip_h: false, components: 4 };
+    let options = match replaced {
+        Some(ResourceKind::Picture(_, options)) => *options,
+        Some(ResourceKind::Media(media)) if media.gives_picture() => {
+            PictureOptions { flip_v: media.flip_v, ..upright }
+        }
+        _ => upright,
+    };
+    let Some(mut source) = given.source() else { return ResourceKind::Picture(given.asset(), options) };
+    if replaced.is_some_and(is_sound) {
+        source = MediaSource::Audio(Location::File(given.asset()));
+    }
+    let flip_v = options.flip_v && !source.is_sound();
+    let mut media = match replaced {
+        Some(ResourceKind::Media(media)) => Media { source, is_optional: false, ..media.clone() },
+        Some(ResourceKind::History(history)) => Media { history: Some(*history), ..Media::new(source) },
+        _ => Media::new(source),
+    };
+    media.flip_v = flip_v;
+    media.is_muted = !is_heard;
+    media.cut.loops &= !given.plays_once;
+    ResourceKind::Media(media)
+}
+
+/// Whether a resource reads nothing but a file that the user has named.
+pub fn is_given(kind: &ResourceKind, given: &[Given]) -> bool {
+    let file = kind.sequence().map(|sequence| &sequence.pattern).or(kind.assets().first());
+    takes_a_file(kind) && file.is_some_and(|file| given.iter().any(|given| given.path == file.path))
+}
+
+struct Placer<'a> {
+    scene: &'a mut Scene,
+    openings: &'a Openings,
+    taken: Vec<Place>,
+}
+
+impl Placer<'_> {
+    fn resources(&self, is_wanted: fn(&ResourceKind) -> bool) -> Vec<Place> {
+        let wanted = self.scene.resources.iter_enumerated().filter(|(_, resource)| is_wanted(&resource.kind));
+        wanted.map(|(id, _)| Place::Resource(id)).collect()
+    }
+
+    fn name_of<'a>(&'a self, place: &'a Place) -> Option<&'a str> {
+        match place {
+            Place::Resource(id) => Some(&self.scene.resources[*id].name),
+            Place::Sampler(name) => Some(name),
+            Place::Soundtrack => None,
+        }
+    }
+
+    fn named(&self, name: &str, given: &Given) -> Result<Place, Diagnostic> {
+        let resources = &self.scene.resources;
+        let samplers = self.scene.passes.iter().flat_map(|pass| &pass.samplers);
+        let bound = samplers.filter(|sampler| sampler.name == name).filter_map(|sampler| sampler.resource);
+        let is_open = self.openings.openings.iter().any(|opening| opening.name == name);
+        let own = resources.position(|resource| resource.name == name);
+        let behind_sampler = bound.filter(|_| !is_open).min_by_key(|id| !takes_a_file(&resources[*id].kind));
+        let Some(id) = own.or(behind_sampler) else {
+            if is_open || self.openings.has_failed {
+                return Ok(Place::Sampler(name.into()));
+            }
+            let places = [self.resources(takes_a_file), self.openings.places(|_| true)].concat();
+            let mut names: Vec<_> = places.iter().filter_map(|place| self.name_of(place)).collect();
+            names.dedup();
+            let error = Diagnostic::error(format!(
+                "`--input` names `{name}`, but no resource or sampler has that name"
+            ));
+            let all = (!names.is_empty()).then(|| format!("it can go to `{}`", names.join("`, `")));
+            return Err(error.hint(did_you_mean(name, names).or(all)));
+        };
+        let resource = &resources[id];
+        let mistake = if !takes_a_file(&resource.kind) {
+            format!("`--input` cannot replace `{}`, which is no picture, video or sound", resource.name)
+        } else if is_sound(&resource.kind) && !given.facts.has_sound {
+            format!("`{}` is a sound, and `{}` has none", resource.name, given.path.display())
+        } else {
+            return Ok(Place::Resource(id));
+        };
+        Err(Diagnostic::error(mistake).at(resource.span))
+    }
+
+    fn first_fitting(&self, given: &Given) -> Result<Place, Diagnostic> {
+        let unfed = self.openings.places(|opening| !opening.is_implied);
+        // Some dialects take any sampler for the last frame. One whose name says so is left alone.
+        let implied = self.openings.places(|opening| !opening.name.to_lowercase().contains("buffer"));
+        let [sounds, clips, stills] = [is_sound, is_clip, is_still].map(|kind| self.resources(kind));
+        let ranks = match given.source() {
+            Some(MediaSource::Audio(_)) => vec![sounds, unfed, vec![Place::Soundtrack]],
+            Some(_) if given.facts.has_sound => vec![unfed, clips, stills, implied, sounds],
+            Some(_) => vec![unfed, clips, stills, implied],
+            None => vec![unfed, stills, clips, implied],
+        };
+        ranks.into_iter().flatten().find(|place| !self.taken.contains(place)).ok_or_else(|| {
+            let error = Diagnostic::error(format!(
+                "nothing in the scene can take the input `{}`",
+                given.path.display()
+            ));
+            error.note(
+                "a shader reads it through a sampler that has nothing else, as in `texture(iChannel0, uv)`",
+            )
+        })
+    }
+
+    fn put(&mut self, given: &Given, is_heard: bool, place: &Place) -> ResourceId {
+        let resources = &mut self.scene.resources;
+        if let Place::Resource(id) = *place {
+            resources[id].kind = resource_for(given, is_heard, Some(&resources[id].kind));
+            return id;
+        }
+        let name = given.path.display().to_string();
+        let id = resources.push_and_get_key(Resource {
+            name,
+            span: None,
+            kind: resource_for(given, is_heard, None),
+        });
+        let Place::Sampler(name) = place else { return id };
+        for pass in &mut self.scene.passes {
+            let is_here = |opening: &Opening| opening.name == *name && opening.pass_number == pass.number;
+            if self.openings.has_failed || self.openings.openings.iter().any(is_here) {
+                bind(pass, name, id);
+            }
+        }
+        id
+    }
+}
+
+/// Returns the part of each file that is played. Only the first one with sound is heard.
+pub fn place_all(
+    scene: &mut Scene,
+    all: &[Given],
+    openings: &Openings,
+    diagnostics: &mut Diagnostics,
+) -> Vec<Cut> {
+    let heard = all.iter().position(|given| given.facts.has_sound);
+    let mut placer = Placer { scene, openings, taken: Vec::new() };
+    let mut cuts = vec![Cut::WHOLE; all.len()];
+    let mut named_first: Vec<_> = all.iter().enumerate().collect();
+    named_first.sort_by_key(|(_, given)| given.name.is_none());
+    for (index, given) in named_first {
+        let place = match &given.name {
+            Some(name) => placer.named(name, given),
+            None => placer.first_fitting(given),
+        };
+        // The shader's own error says more.
+        if place.is_err() && openings.has_failed {
+            continue;
+        }
+        let Some(place) = diagnostics.keep_error(place) else { continue };
+        let id = placer.put(given, heard == Some(index), &place);
+        if let ResourceKind::Media(media) = &placer.scene.resources[id].kind {
+            cuts[index] = media.cut;
+        }
+        placer
+            .taken
+            .extend([Place::Resource(id), place].into_iter().filter(|place| *place != Place::Soundtrack));
+    }
+    cuts
+}

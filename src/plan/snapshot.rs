@@ -1,0 +1,88 @@
+//! Keeps a copy of each buffer that is drawn into after the screen has read it.
+//!
+//! Every tile and sample of a frame then sees the same texels, though they are drawn after the buffers.
+
+use super::{Handover, Identity, Origin, Plan, Read, Step, Target, Work, Write};
+use crate::handle::TargetId;
+use crate::scene::{Buffer, Precision};
+
+impl Plan {
+    pub(super) fn add_snapshots(&mut self) {
+        let mut is_written_later = self.for_each_target(false);
+        let mut last_first = Vec::new();
+        for mut step in std::mem::take(&mut self.steps).into_iter().rev() {
+            let mut copies = Vec::new();
+            let is_replaced = |read: &&Read| match read.origin {
+                Origin::Target { target, .. } => is_written_later.get(target) == Some(&true),
+                Origin::Data(_) => false,
+            };
+            while step.target() == TargetId::SCREEN
+                && let Some(origin) = step.reads.iter().find(is_replaced).map(|read| read.origin)
+                && let Origin::Target { target, attachment } = origin
+            {
+                let snapshot = self.add_snapshot(target, attachment);
+                copies.push(self.copying_step(&step, origin, snapshot));
+                redirect(&mut step, origin, Origin::Target { target: snapshot, attachment: 0 });
+            }
+            is_written_later[step.target()] = true;
+            last_first.push(step);
+            last_first.extend(copies);
+        }
+        self.steps = last_first.into_iter().rev().collect();
+    }
+
+    fn add_snapshot(&mut self, target: TargetId, attachment: usize) -> TargetId {
+        let original = &self.targets[target];
+        let colour = original.buffer.attachments.get(attachment).copied();
+        let buffer = Buffer {
+            attachments: vec![colour.unwrap_or(Precision::F32)],
+            components: if colour.is_some() { original.buffer.components } else { 1 },
+            depth: None,
+            ..original.buffer
+        };
+        let identity = Identity::Snapshot(original.identity.clone().into(), self.targets.len());
+        let snapshot = Target {
+            // An adapter that cannot blend the original's format must choose the same other one for both.
+            is_blended: original.is_blended && colour.is_some(),
+            mipmaps: vec![original.mipmaps[attachment]],
+            ..Target::new(identity, original.span, original.resource, buffer)
+        };
+        self.targets.push_and_get_key(snapshot)
+    }
+
+    fn copying_step(&self, reader: &Step, origin: Origin, target: TargetId) -> Step {
+        let write = Write {
+            target,
+            handover: Handover::InPlace,
+            keeps_colour: false,
+            keeps_depth: false,
+            blends: false,
+            tests_depth: false,
+            has_edges: false,
+        };
+        Step {
+            number: reader.number,
+            label: format!("the copy of {} for {}", self.targets[target].identity, reader.label),
+            span: reader.span,
+            dialect: reader.dialect.clone(),
+            reads: vec![Read { name: "original".into(), origin, needs_mipmaps: false }],
+            writes: vec![write],
+            stages: Vec::new(),
+            work: Work::Copy,
+            turns: 1,
+            layers: 1,
+            is_needed: true,
+            feeds_state: false,
+        }
+    }
+}
+
+fn redirect(step: &mut Step, from: Origin, to: Origin) {
+    for read in step.reads.iter_mut().filter(|read| read.origin == from) {
+        read.origin = to;
+    }
+    let bindings = step.stages.iter_mut().flat_map(|stage| &mut stage.bindings);
+    for binding in bindings.filter(|binding| binding.origin == Some(from)) {
+        binding.origin = Some(to);
+    }
+}
