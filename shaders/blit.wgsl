@@ -4,7 +4,7 @@
 @group(0) @binding(0) var cube: texture_cube<f32>;
 @group(0) @binding(0) var volume: texture_3d<f32>;
 @group(0) @binding(1) var bilinear: sampler;
-@group(0) @binding(2) var sum: texture_2d<f32>;
+@group(0) @binding(2) var batch: texture_2d_array<f32>;
 
 struct Corner {
     @builtin(position) position: vec4f,
@@ -72,48 +72,44 @@ fn flip_from_srgb(at: Corner) -> @location(0) vec4f {
     return vec4f(select(1.055 * pow(c.rgb, vec3f(1 / 2.4)) - 0.055, c.rgb * 12.92, c.rgb <= vec3f(0.0031308)), c.a);
 }
 
-fn same_texel(at: Corner) -> vec4f {
-    return textureLoad(plane, vec2i(at.position.xy), 0);
-}
-
-// In these the layer is how many samples the sum holds.
-fn sum_so_far(at: Corner) -> vec4f {
-    return select(textureLoad(sum, vec2i(at.position.xy), 0), vec4f(0), at.layer == 0);
-}
-
 // A NaN is black, as in a picture. It is told by its bits, since compilers may assume that there is none.
 fn as_shown(c: vec4f) -> vec4f {
     return select(saturate(c), vec4f(0), (bitcast<vec4u>(c) & vec4u(0x7fffffff)) > vec4u(0x7f800000));
 }
 
-@fragment
-fn add(at: Corner) -> @location(0) vec4f {
-    return sum_so_far(at) + same_texel(at);
-}
-
-@fragment
-fn add_clamped(at: Corner) -> @location(0) vec4f {
-    return sum_so_far(at) + as_shown(same_texel(at));
-}
-
 // With this, a pixel that is wholly transparent keeps its colour.
 const LEAST_WEIGHT = 1e-7;
 
+// The layer that is asked for holds three numbers, as `gpu/mean.rs` packs them.
+struct Order { averaging: u32, waiting: u32, count: u32 }
+const CLAMPED = 1u;
+const BY_ALPHA = 2u;
+
+fn order_of(at: Corner) -> Order {
+    return Order(at.layer & 3, (at.layer >> 2) & 15, at.layer >> 6);
+}
+
+// The plane holds the sum of the samples before those of the batch, if there were any.
 @fragment
-fn add_by_alpha(at: Corner) -> @location(0) vec4f {
-    let c = as_shown(same_texel(at));
-    return sum_so_far(at) + vec4f(c.rgb * (c.a + LEAST_WEIGHT), c.a);
+fn add(at: Corner) -> @location(0) vec4f {
+    return sum_of_all(vec2i(at.position.xy), order_of(at));
+}
+
+fn sum_of_all(texel: vec2i, order: Order) -> vec4f {
+    var sum = select(textureLoad(plane, texel, 0), vec4f(0), order.count == order.waiting);
+    for (var layer = 0u; layer < order.waiting; layer++) {
+        let drawn = textureLoad(batch, texel, layer, 0);
+        let c = select(drawn, as_shown(drawn), order.averaging >= CLAMPED);
+        sum += vec4f(c.rgb * select(1, c.a + LEAST_WEIGHT, order.averaging == BY_ALPHA), c.a);
+    }
+    return sum;
 }
 
 @fragment
-fn divide(at: Corner) -> @location(0) vec4f {
-    return same_texel(at) / f32(at.layer);
-}
-
-@fragment
-fn divide_by_alpha(at: Corner) -> @location(0) vec4f {
-    let mean = same_texel(at) / f32(at.layer);
-    return vec4f(mean.rgb / (mean.a + LEAST_WEIGHT), mean.a);
+fn average(at: Corner) -> @location(0) vec4f {
+    let order = order_of(at);
+    let mean = sum_of_all(vec2i(at.position.xy), order) / f32(order.count);
+    return vec4f(mean.rgb / select(1, mean.a + LEAST_WEIGHT, order.averaging == BY_ALPHA), mean.a);
 }
 
 // It is drawn only to be counted.

@@ -16,12 +16,9 @@ pub enum Filling {
     Flip,
     FlipIntoSrgb,
     FlipFromSrgb,
-    /// These take the mean of samples. In the place of a layer, they are told how many the sum holds.
+    /// These take the sum and the mean of samples. In the place of a layer, they are told how.
     Add,
-    AddClamped,
-    AddByAlpha,
-    Divide,
-    DivideByAlpha,
+    Average,
 }
 
 impl Filling {
@@ -36,10 +33,7 @@ impl Filling {
             Self::FlipIntoSrgb => "flip_into_srgb",
             Self::FlipFromSrgb => "flip_from_srgb",
             Self::Add => "add",
-            Self::AddClamped => "add_clamped",
-            Self::AddByAlpha => "add_by_alpha",
-            Self::Divide => "divide",
-            Self::DivideByAlpha => "divide_by_alpha",
+            Self::Average => "average",
         }
     }
 
@@ -117,10 +111,15 @@ impl Blitter {
         self.bind(filling, source, filling.uses_sampler().then_some(sampler), target_format)
     }
 
-    /// It draws into a texture like `sum`.
-    pub fn prepare_sum(&self, filling: Filling, source: &TextureView, sum: &TextureView) -> Blit {
-        let entry = BindGroupEntry { binding: 2, resource: BindingResource::TextureView(sum) };
-        self.bind(filling, source, Some(entry), sum.texture().format())
+    pub fn prepare_sum(
+        &self,
+        filling: Filling,
+        sum: &TextureView,
+        batch: &TextureView,
+        target_format: TextureFormat,
+    ) -> Blit {
+        let entry = BindGroupEntry { binding: 2, resource: BindingResource::TextureView(batch) };
+        self.bind(filling, sum, Some(entry), target_format)
     }
 
     fn bind(
