@@ -29,7 +29,7 @@ struct Job {
     prepare: fn(u32) -> Outcome<String>,
 }
 
-const JOBS: [Job; 11] = [
+const JOBS: [Job; 14] = [
     Job { name: "100,000 frames to PNG", limits: [LINEAR, FLAT], prepare: |tenths| frames(tenths, "out") },
     Job {
         name: "100,000 frames to MP4",
@@ -57,6 +57,13 @@ const JOBS: [Job; 11] = [
     Job { name: "30 videos", limits: [LINEAR; 2], prepare: videos },
     Job { name: "an 8K picture", limits: [LINEAR; 2], prepare: picture },
     Job { name: "a million faces", limits: [LINEAR; 2], prepare: model },
+    Job {
+        name: "100,000 frames to WebM",
+        limits: [LINEAR, FLAT],
+        prepare: |tenths| frames(tenths, "out.webm"),
+    },
+    Job { name: "1,000 samples", limits: [LINEAR, FLAT], prepare: samples },
+    Job { name: "a 20000x14000 PNG", limits: [LINEAR, FLAT], prepare: poster },
 ];
 
 fn scene(toml: &str, glsl: &str) -> Outcome<()> {
@@ -138,6 +145,16 @@ fn model(tenths: u32) -> Outcome<String> {
     let glsl = format!("#ifdef GRIM_VERTEX\n{vertex}\n#else\n{PLASMA}\n#endif");
     scene("[m]\nmodel = 'large.obj'\n[[pass]]\ndraw = { model = 'm' }", &glsl)?;
     Ok("--size 256x256 --frames 2 -o out".into())
+}
+
+fn samples(tenths: u32) -> Outcome<String> {
+    scene("[[pass]]", PLASMA)?;
+    Ok(format!("--samples {} --shutter 180 -o out.png", 100 * tenths))
+}
+
+fn poster(tenths: u32) -> Outcome<String> {
+    scene("[[pass]]", PLASMA)?;
+    Ok(format!("--size 20000x{} -o out.png", 1400 * tenths))
 }
 
 /// Returns the seconds, and the peak in megabytes.
