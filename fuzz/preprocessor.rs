@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| _ = grimoire::properties::preprocessor(text));
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    _ = grimoire::properties::preprocessor(text);
+});

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use naga::{Block, Handle, Module, Statement, Type, TypeInner};
+use naga::{Block, Handle, Module, Statement, SwitchCase, Type, TypeInner};
 
 pub fn mend(module: &mut Module) {
     unify_array_types(module);
@@ -59,12 +59,22 @@ fn close_cases(block: &mut Block) {
                 close_cases(reject);
             }
             Statement::Switch { cases, .. } => {
-                for case in cases {
+                for case in cases.iter_mut() {
                     close_cases(&mut case.body);
                     case.fall_through &= !always_jumps(&case.body);
                 }
+                fill_empty_cases(cases);
             }
             _ => {}
         }
+    }
+}
+
+/// naga's SPIR-V writer does not count empty cases when it looks for the next one, so a later case would fall
+/// through to itself or to an earlier one.
+fn fill_empty_cases(cases: &mut [SwitchCase]) {
+    let last_to_fall = cases.iter().rposition(|case| case.fall_through && !case.body.is_empty());
+    for case in cases[..last_to_fall.unwrap_or(0)].iter_mut().filter(|case| case.body.is_empty()) {
+        case.body.push(Statement::Block(Block::new()), naga::Span::UNDEFINED);
     }
 }

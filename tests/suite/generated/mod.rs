@@ -29,7 +29,7 @@ fn programs_give_on_the_device_what_they_give_on_the_cpu() {
         match drawn {
             Ok(picture) if picture.rgb[..4] == hash.to_le_bytes() => {}
             Ok(_) => wrong.push((seed, text)),
-            Err(report) => wrong.push((seed, report.to_string())),
+            Err(report) => wrong.push((seed, format!("{text}\n{report}"))),
         }
     }
     let wrong_seeds: Vec<_> = wrong.iter().map(|(seed, _)| seed).collect();

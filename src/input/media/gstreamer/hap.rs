@@ -76,8 +76,9 @@ impl ElementImpl for Decoder {
 
 impl VideoDecoderImpl for Decoder {
     fn set_format(&self, state: &VideoCodecState<'static, Readable>) -> Result<(), gst::LoggableError> {
-        let side =
-            |name| state.caps()?.structure(0)?.get(name).ok().filter(|side| (1..=MAX_SIDE).contains(side));
+        let side = |name| {
+            state.caps()?.structure(0)?.get::<i32>(name).ok().filter(|side| (1..=MAX_SIDE).contains(side))
+        };
         let Some((width, height)) = side("width").zip(side("height")) else {
             return Err(gst::loggable_error!(gst::CAT_RUST, "the frames have no usable size"));
         };
