@@ -8,7 +8,7 @@ use crate::handle::TargetId;
 use crate::input::Inputs;
 use crate::render::Renderer;
 use crate::sink::{Outlet, Sink};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Report};
 use crate::view::{Moment, Scope, View};
 
 pub struct Camera {
@@ -76,19 +76,21 @@ impl Camera {
         inputs: &Inputs,
         outlet: Option<&mut Outlet<impl Sink>>,
         watcher: Watcher,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<(), Box<Report>> {
         let whole = self.renderer.whole_view();
         if self.mean.is_none() && self.parts.is_whole() {
             let mut commands = self.renderer.record_watched(inputs, &whole, watcher)?;
-            if let Some(outlet) = outlet.filter(|_| self.renderer.check_media().is_ok()) {
+            self.renderer.check_media()?;
+            if let Some(outlet) = outlet {
                 outlet.take(number, &self.renderer.runner, &mut commands)?;
             }
-            return self.renderer.runner.submit(commands);
+            return Ok(self.renderer.runner.submit(commands)?);
         }
         let state = View { scope: Scope::State, ..whole };
         let commands = self.renderer.record_watched(inputs, &state, &|_| watcher(0.0))?;
         self.renderer.runner.submit(commands)?;
-        if self.renderer.check_media().is_err() || (outlet.is_none() && !self.keeps_screen) {
+        self.renderer.check_media()?;
+        if outlet.is_none() && !self.keeps_screen {
             return Ok(());
         }
         let bands = outlet.map(|outlet| outlet.open_frame(number, whole.size));

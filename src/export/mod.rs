@@ -211,7 +211,6 @@ fn draw(
             drawn.map_err(
                 |error| if (observer.is_interrupted)() { Stop::Interrupted } else { error.into() },
             )?;
-            camera.renderer.check_media()?;
             outlet.keep_up()?;
         } else {
             camera.renderer.playback.skip(&frame);

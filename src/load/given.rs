@@ -6,8 +6,7 @@ use crate::handle::ResourceId;
 use crate::input::Given;
 use crate::program::Program;
 use crate::scene::{
-    Cut, Filter, History, Location, Media, MediaSource, Pass, PictureOptions, Resource, ResourceKind,
-    Sampler, Sampling, Scene, Wrap,
+    Cut, History, Location, Media, MediaSource, PictureOptions, Resource, ResourceKind, Sampler, Scene,
 };
 use crate::source::{Diagnostic, Diagnostics, did_you_mean};
 
@@ -45,16 +44,8 @@ pub fn declare_channels(scene: &mut Scene) {
     let id = scene.resources.push_and_get_key(resource);
     for pass in scene.passes.iter_mut().filter(|pass| !pass.is_sound) {
         for name in CHANNELS {
-            bind(pass, name, id);
+            pass.bind_file(name, id);
         }
-    }
-}
-
-/// Unless the pass has a sampler of that name.
-fn bind(pass: &mut Pass, name: &str, resource: ResourceId) {
-    if pass.samplers.iter().all(|sampler| sampler.name != name) {
-        let sampling = Sampling { wrap: Wrap::Clamp, filter: Filter::Linear };
-        pass.samplers.push(Sampler { name: name.into(), resource: Some(resource), attachment: 0, sampling });
     }
 }
 
@@ -111,13 +102,12 @@ fn takes_a_file(kind: &ResourceKind) -> bool {
 
 /// The new resource keeps what the scene has said of the one that it replaces.
 fn resource_for(given: &Given, is_heard: bool, replaced: Option<&ResourceKind>) -> ResourceKind {
-    let upright = PictureOptions { flip_v: true, flip_h: false, components: 4 };
     let options = match replaced {
         Some(ResourceKind::Picture(_, options)) => *options,
         Some(ResourceKind::Media(media)) if media.gives_picture() => {
-            PictureOptions { flip_v: media.flip_v, ..upright }
+            PictureOptions { flip_v: media.flip_v, ..PictureOptions::UPRIGHT }
         }
-        _ => upright,
+        _ => PictureOptions::UPRIGHT,
     };
     let Some(mut source) = given.source() else { return ResourceKind::Picture(given.asset(), options) };
     if replaced.is_some_and(is_sound) {
@@ -230,7 +220,7 @@ impl Placer<'_> {
         for pass in &mut self.scene.passes {
             let is_here = |opening: &Opening| opening.name == *name && opening.pass_number == pass.number;
             if self.openings.has_failed || self.openings.openings.iter().any(is_here) {
-                bind(pass, name, id);
+                pass.bind_file(name, id);
             }
         }
         id

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use crate::glsl::Survey;
 use crate::scene::{
-    Asset, Filter, Location, Media, MediaSource, Pass, PictureOptions, Resource, ResourceKind, Resources,
-    Sampler, Sampling, Wrap, folder_of,
+    Asset, Location, Media, MediaSource, Pass, PictureOptions, Resource, ResourceKind, Resources, folder_of,
 };
 use crate::source::{Diagnostic, Diagnostics, Sources, resolve_path, similar_file};
 
@@ -19,7 +18,7 @@ fn kind_of(asset: Asset) -> Option<ResourceKind> {
         return Some(ResourceKind::Media(Media { flip_v: true, is_muted: true, ..clip }));
     }
     image::ImageFormat::from_extension(extension)?;
-    Some(ResourceKind::Picture(asset, PictureOptions { flip_v: true, flip_h: false, components: 4 }))
+    Some(ResourceKind::Picture(asset, PictureOptions::UPRIGHT))
 }
 
 pub fn bind_pictures(
@@ -41,12 +40,7 @@ pub fn bind_pictures(
             diagnostics.push(missing(&written, &path, sources).at(span));
             continue;
         }
-        pass.samplers.push(Sampler {
-            name: uniform.name.clone(),
-            resource: Some(resources.next_key()),
-            attachment: 0,
-            sampling: Sampling { wrap: Wrap::Clamp, filter: Filter::Linear },
-        });
+        pass.bind_file(&uniform.name, resources.next_key());
         resources.push(Resource {
             name: super::imply::free_name(&uniform.name, pass, resources),
             span,

@@ -43,6 +43,19 @@ pub struct Pass {
 }
 
 impl Pass {
+    /// As a file is read that no table describes. A sampler that is bound already stays as it is.
+    pub fn bind_file(&mut self, sampler: &str, resource: ResourceId) {
+        if self.samplers.iter().all(|bound| bound.name != sampler) {
+            let sampling = Sampling { wrap: Wrap::Clamp, filter: Filter::Linear };
+            self.samplers.push(Sampler {
+                name: sampler.into(),
+                resource: Some(resource),
+                attachment: 0,
+                sampling,
+            });
+        }
+    }
+
     pub fn new(number: usize, span: Option<Span>) -> Self {
         Self {
             number,

@@ -132,6 +132,10 @@ pub struct PictureOptions {
     pub components: u8,
 }
 
+impl PictureOptions {
+    pub const UPRIGHT: Self = Self { flip_v: true, flip_h: false, components: 4 };
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
     U8,

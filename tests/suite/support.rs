@@ -144,6 +144,13 @@ impl Project {
         serde_json::from_str(&self.run(arguments).succeeds().stdout).unwrap()
     }
 
+    /// The red of each frame of `scene.glsl`, drawn as one pixel.
+    pub fn reds(&self, arguments: &str) -> Vec<u8> {
+        _ = std::fs::remove_dir_all(self.path("out"));
+        self.run(&format!("render scene.glsl --size 1x1 -o out {arguments}")).succeeds();
+        self.names("out").iter().map(|name| self.png(&format!("out/{name}"))[(0, 0)][0]).collect()
+    }
+
     pub fn run(&self, arguments: &str) -> Run {
         Run::of(self.command(arguments))
     }

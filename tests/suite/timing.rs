@@ -4,13 +4,6 @@
 use crate::ffmpeg::{COUNTER, generate, samples};
 use crate::support::{GREEN, Project, judging, painting};
 
-/// The red of each frame.
-fn levels(project: &Project, options: &str) -> Vec<u8> {
-    _ = std::fs::remove_dir_all(project.path("out"));
-    project.run(&format!("render scene.glsl --size 1x1 -o out {options}")).succeeds();
-    project.names("out").iter().map(|name| project.png(&format!("out/{name}"))[(0, 0)][0]).collect()
-}
-
 #[test]
 fn a_uniform_goes_through_its_keys_as_each_says() {
     for (ease, right) in [
@@ -24,8 +17,8 @@ fn a_uniform_goes_through_its_keys_as_each_says() {
             &format!("[k]\nuniform = 9.0\nkeys = {keys}\n[[pass]]"),
             &painting("vec3(k / 255.)"),
         );
-        assert_eq!(levels(&project, "--fps 1 --frames 7"), right, "{ease}");
-        assert_eq!(levels(&project, "--fps 1 --frames 3..4 --set k=7"), [7]);
+        assert_eq!(project.reds("--fps 1 --frames 7"), right, "{ease}");
+        assert_eq!(project.reds("--fps 1 --frames 3..4 --set k=7"), [7]);
     }
 }
 
@@ -59,8 +52,8 @@ fn a_clip_plays_its_cut() {
             let project = Project::single(&toml, &painting("texture(s, p).rgb"));
             generate(&project, COUNTER, output);
             let right = right.map(|frame| 12 * frame);
-            assert_eq!(levels(&project, "--fps 10 --frames 6"), right, "{name}: {keys}");
-            assert_eq!(levels(&project, "--fps 10 --frames 4..6"), right[4..], "{name}: {keys}");
+            assert_eq!(project.reds("--fps 10 --frames 6"), right, "{name}: {keys}");
+            assert_eq!(project.reds("--fps 10 --frames 4..6"), right[4..], "{name}: {keys}");
         }
     }
 }
@@ -87,10 +80,10 @@ fn a_kick_lands_on_its_own_frame_at_any_rate_and_in_any_range() {
     let project = Project::single(toml, &painting("vec3(bass)"));
     let kick = "0.6*sin(2*PI*80*(t-1))*gte(t,1)*exp(-30*(t-1))";
     generate(&project, &format!("aevalsrc='{kick}+0.3*sin(2*PI*3000*t)':d=2:c=stereo"), "a.wav");
-    let slow = levels(&project, "--fps 25 --frames 50");
+    let slow = project.reds("--fps 25 --frames 50");
     assert!(slow[2..25].iter().all(|level| *level < 5), "{slow:?}");
     assert!(slow[25] > 100 && slow[25..32].is_sorted_by(|one, next| one > next), "{slow:?}");
-    let quick = levels(&project, "--fps 100 --frames 200");
+    let quick = project.reds("--fps 100 --frames 200");
     assert!(quick.iter().step_by(4).eq(&slow));
-    assert_eq!(levels(&project, "--fps 25 --frames 26..30"), slow[26..30]);
+    assert_eq!(project.reds("--fps 25 --frames 26..30"), slow[26..30]);
 }

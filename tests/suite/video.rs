@@ -22,19 +22,13 @@ fn showing(resource: &str) -> Project {
     playing(resource, "texture(v, p / iResolution.xy).rgb")
 }
 
-fn reds(project: &Project, arguments: &str) -> Vec<u8> {
-    _ = std::fs::remove_dir_all(project.path("out"));
-    project.run(&format!("render scene.glsl --size 1x1 -o out {arguments}")).succeeds();
-    project.names("out").iter().map(|name| project.png(&format!("out/{name}"))[(0, 0)][0]).collect()
-}
-
 #[test]
 fn a_clip_stays_in_step_and_loops_at_any_rate() {
     let project = showing("video = 'clip.mkv'");
     make_clip(&project, "clip.mkv", LOSSLESS, 16, 40, |number, _| number as u8);
     for rate in [24, 30, 60] {
         let expected: Vec<u8> = (0..3 * rate).map(|number| (number * 30 / rate % 40) as u8).collect();
-        assert_eq!(reds(&project, &format!("--fps {rate} --frames {}", 3 * rate)), expected, "at {rate}");
+        assert_eq!(project.reds(&format!("--fps {rate} --frames {}", 3 * rate)), expected, "at {rate}");
     }
 }
 
@@ -42,13 +36,13 @@ fn a_clip_stays_in_step_and_loops_at_any_rate() {
 fn a_range_far_into_a_compressed_clip_has_the_frames_of_a_whole_run() {
     let project = showing("video = 'clip.mp4'");
     make_clip(&project, "clip.mp4", H264, 32, 301, |number, _| (number % 25 * 10) as u8);
-    let whole = reds(&project, "--fps 7 --frames 200");
+    let whole = project.reds("--fps 7 --frames 200");
     for (number, red) in whole.iter().enumerate() {
         assert!(red.abs_diff((number * 30 / 7 % 301 % 25 * 10) as u8) <= 3, "frame {number} is {red}");
     }
     for first in [45, 68, 190] {
         assert_eq!(
-            reds(&project, &format!("--fps 7 --frames {first}..{}", first + 5)),
+            project.reds(&format!("--fps 7 --frames {first}..{}", first + 5)),
             whole[first..first + 5]
         );
     }
@@ -105,7 +99,7 @@ fn sixteen_bit_grey_is_unscaled() {
         );
         let project =
             playing(&source, "vec3(texture(v, vec2(0.9)).r == 4000.)").with("depth", bytes.repeat(4));
-        assert_eq!(reds(&project, "--frames 9"), [255; 9]);
+        assert_eq!(project.reds("--frames 9"), [255; 9]);
     }
 }
 
@@ -119,7 +113,7 @@ fn frames_may_change_their_size() {
     let source = format!("pipeline = 'concat name=c ! appsink name=appsink {} {}'", part(10), part(70));
     let project =
         playing(&source, "texelFetch(v, ivec2(v_Resolution.xy) - 1, 0).rgb * v_Resolution.x / 255.");
-    assert_eq!(reds(&project, "--fps 30 --frames 6"), [10, 10, 70, 70, 10, 10]);
+    assert_eq!(project.reds("--fps 30 --frames 6"), [10, 10, 70, 70, 10, 10]);
 }
 
 #[test]
@@ -142,7 +136,7 @@ fn a_uri_on_loopback_plays() {
             _ = client.write_all(&[head.as_bytes(), &body].concat());
         }
     });
-    assert_eq!(reds(&project, "--fps 30 --frames 8"), [0, 1, 2, 3, 4, 0, 1, 2]);
+    assert_eq!(project.reds("--fps 30 --frames 8"), [0, 1, 2, 3, 4, 0, 1, 2]);
 }
 
 #[test]

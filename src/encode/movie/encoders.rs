@@ -22,6 +22,7 @@ pub struct Encoders {
     /// That of colour, and that of alpha if it is encoded apart.
     pictures: Vec<AppSrc>,
     sound: Option<SoundSource>,
+    has_muxer: bool,
     info: VideoInfo,
     frames: u64,
     pub samples: u64,
@@ -74,7 +75,8 @@ impl Encoders {
         if let Some(sound) = &sound {
             sound.source.set_caps(Some(&stereo(sound.rate)));
         }
-        Ok(Self { pipeline, pictures, sound, info, frames: 0, samples: 0 })
+        let has_muxer = pipeline.by_name("muxer").is_some();
+        Ok(Self { pipeline, pictures, sound, has_muxer, info, frames: 0, samples: 0 })
     }
 
     pub fn element(&self, name: &str) -> Option<gst::Element> {
@@ -124,8 +126,7 @@ impl Encoders {
             |source: &AppSrc| source.current_level_bytes() > QUEUED_FRAMES * self.info.size() as u64;
         // With no sound in the queue, a muxer may be holding the pictures back until more comes.
         let may_lack_sound = self.sound.as_ref().is_some_and(|sound| sound.source.current_level_bytes() == 0);
-        let has_muxer = self.element("muxer").is_some();
-        self.pictures.iter().any(is_full) && !(has_muxer && may_lack_sound)
+        self.pictures.iter().any(is_full) && !(self.has_muxer && may_lack_sound)
     }
 
     /// Waits until all has gone through the pipeline.
