@@ -123,6 +123,44 @@ vec2 query_level(A image, B uv) {
     return vec2(clamp(level, 0.0, float(textureQueryLevels(image) - 1)), level);
 }
 
+// A sampler1D reads the first row of a flat texture.
+float first_row(sampler2D image) { return 0.5 / float(textureSize(image, 0).y); }
+vec2 onto_row(float x, float row) { return vec2(x, row); }
+vec3 onto_row(vec2 projected, float row) { return vec3(projected.x, row * projected.y, projected.y); }
+vec4 onto_row(vec4 projected, float row) { return vec4(projected.x, row * projected.w, projected.zw); }
+
+// An image's rows start at multiples of 256 bytes, as copies of textures need. Outside it lies a word past any storage.
+uint texel_address(ivec2 texel, ivec2 size, int words_each) {
+    int row = size.x * words_each + 63 & ~63;
+    return all(lessThan(uvec2(texel), uvec2(size))) ? uint(texel.y * row + texel.x * words_each) : 0x80000000u;
+}
+
+ivec2 nearest_clamped(vec2 uv, ivec2 size) { return clamp(ivec2(floor(uv * vec2(size))), ivec2(0), size - 1); }
+ivec2 nearest_repeated(vec2 uv, ivec2 size) { return min(ivec2(fract(uv) * vec2(size)), size - 1); }
+vec4 from_halves(uvec2 bits) { return vec4(unpackHalf2x16(bits.x), unpackHalf2x16(bits.y)); }
+uvec2 to_halves(vec4 texel) { return uvec2(packHalf2x16(texel.xy), packHalf2x16(texel.zw)); }
+
+// In these, `words` is one array of storage or of shared memory. It has no sign, so signed atomics try until they win.
+uint keep_lowest(uint at, uint value) {
+    uint seen = words[at];
+    while (int(value) < int(seen)) {
+        uint before = atomicCompSwap(words[at], seen, value);
+        if (before == seen) break;
+        seen = before;
+    }
+    return seen;
+}
+
+uint keep_highest(uint at, uint value) {
+    uint seen = words[at];
+    while (int(value) > int(seen)) {
+        uint before = atomicCompSwap(words[at], seen, value);
+        if (before == seen) break;
+        seen = before;
+    }
+    return seen;
+}
+
 // Targets hold their rows in OpenGL's order, and depth runs from 0 to 1.
 vec4 clip_position(vec4 p) { return vec4(p.x, -p.y, 0.5 * (p.z + p.w), p.w); }
 
@@ -150,7 +188,11 @@ vec4 point_corner(vec4 centre, float size, vec2 coordinate, vec2 target_size) {
 
 int turn_corners(int drawn, int corners, int turn) { return drawn - drawn % corners + (drawn + turn) % corners; }
 
-// The rest is called after lowering, and so is written in the plain subset.
+// The rest is called after side effects are hoisted, and so is written in the plain subset.
+
+void clear_share(uint first, uint invocations) {
+    for (uint at = first; at < uint(words.length()); at = at + invocations) words[at] = 0u;
+}
 
 float angle_of(float y, float x) {
     float on_axis = y == 0.0 ? 2.0 - 2.0 * step(0.0, x) : sign(y);

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use crate::interface::{
-    ConstantType, Facts, InstructionCount, Observed, Pass, Place, Program, ResourceKind, ShaderFormat,
-    Threshold, ValueType, Varying,
+    Access, ConstantType, Dispatch, Facts, InstructionCount, Observed, Pass, Place, Program, Provenance,
+    Resource, ResourceKind, ShaderFormat, Threshold, ValueType, Varying, Workgroup,
 };
 
 /// The word that the JSON has for a value, so that the two agree.
@@ -106,9 +106,47 @@ fn rows(pass: &Pass, program: &Program) -> Vec<[String; 5]> {
                 ]);
             }
             ResourceKind::Sampler => {}
+            ResourceKind::Storage(block) => {
+                rows.push(memory("storage", String::new(), pass, resource));
+                let last = block.members.len() - 1;
+                for (position, member) in block.members.iter().enumerate() {
+                    let stride = block.stride_bytes.filter(|_| position == last);
+                    let stride = stride.map_or(String::new(), |bytes| format!(", stride {bytes}"));
+                    let details = format!("offset {}{stride}", member.offset_bytes);
+                    rows.push([
+                        String::new(),
+                        member.name.clone(),
+                        member.ty.clone(),
+                        details,
+                        String::new(),
+                    ]);
+                }
+            }
+            ResourceKind::Image(image) => {
+                rows.push(memory(
+                    "image",
+                    image.format.clone().unwrap_or(word(image.scalar)),
+                    pass,
+                    resource,
+                ));
+            }
         }
     }
     rows
+}
+
+fn memory(kind: &str, ty: String, pass: &Pass, resource: &Resource) -> [String; 5] {
+    let Provenance { name, binding, declared } = &resource.provenance;
+    let bound =
+        pass.memory.iter().find(|state| state.name == *name).and_then(|state| state.resource.as_ref());
+    let bound = bound.map_or("unbound".into(), |name| format!("`{name}`"));
+    let access = match resource.kind.access().unwrap_or_default() {
+        Access { reads: true, writes: true } => "read and written",
+        Access { writes: true, .. } => "written",
+        Access { reads: true, .. } => "read",
+        Access { .. } => "measured",
+    };
+    [kind.into(), name.clone(), ty, format!("binding {binding}, {bound}, {access}"), place(declared)]
 }
 
 fn observed<T>(fact: &Observed<T>, describe: impl Fn(&T) -> String) -> String {
@@ -158,12 +196,12 @@ fn facts(Facts { matrices, discards, outputs }: &Facts) -> Vec<String> {
 
 pub fn table(pass: &Pass) -> String {
     let target = pass.target.as_ref().map_or("the screen".into(), |name| format!("`{name}`"));
-    let mut lines = vec![format!(
-        "{}: {} into {target}, in the dialect {}",
-        pass.name,
-        word(pass.state.topology),
-        pass.dialect
-    )];
+    let work = match &pass.dispatch {
+        Some(Dispatch::Workgroups([x, y, z])) => format!("{x}x{y}x{z} workgroups"),
+        Some(Dispatch::Covering(name)) => format!("workgroups that cover `{name}`"),
+        None => format!("{} into {target}", word(pass.state.topology)),
+    };
+    let mut lines = vec![format!("{}: {work}, in the dialect {}", pass.name, pass.dialect)];
     lines.extend(pass.state.blend.map(|blend| format!("  blend: {}", word(blend))));
     lines.extend(pass.state.depth.map(|depth| format!("  depth: {}", word(depth))));
     for program in &pass.stages {
@@ -175,6 +213,9 @@ pub fn table(pass: &Pass) -> String {
             .instruction_count
             .map_or(String::new(), |InstructionCount::Spirv(count)| format!(", {count} SPIR-V instructions"));
         lines.push(format!("  {} stage, {format}{size}", program.interface.stage.name()));
+        if let Some(Workgroup { size: [x, y, z], shared_bytes }) = program.interface.workgroup {
+            lines.push(format!("    a workgroup is {x}x{y}x{z}, and shares {shared_bytes} bytes"));
+        }
         let rows = rows(pass, program);
         let widths = [0, 1, 2, 3, 4]
             .map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));

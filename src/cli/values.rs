@@ -130,16 +130,5 @@ pub fn assignment(text: &str) -> Parsed<(String, Vec<f64>)> {
 
 /// A size such as 512MiB or 2G. The units are powers of 1024, with or without the `i`.
 pub fn bytes(text: &str) -> Parsed<u64> {
-    const USAGE: &str = "expected a size such as 512MiB or 8GiB";
-    let number = text.trim_end_matches(char::is_alphabetic);
-    let unit = text[number.len()..].to_uppercase();
-    let power = ["", "K", "M", "G", "T"]
-        .iter()
-        .position(|prefix| *prefix == unit.trim_end_matches('B').trim_end_matches('I'))
-        .ok_or(USAGE)?;
-    finite(number)
-        .ok()
-        .filter(|&count| count > 0.0)
-        .map(|count| (count * 1024f64.powi(power as i32)) as u64)
-        .ok_or(USAGE)
+    crate::scene::byte_count(text).ok_or("expected a size such as 512MiB or 8GiB")
 }

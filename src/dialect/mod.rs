@@ -88,9 +88,18 @@ struct Expansion {
     emit: Option<String>,
     vertex: Option<String>,
     fragment: Option<String>,
-    /// No pass has that stage.
-    #[serde(rename = "compute")]
-    _compute: Option<String>,
+    compute: Option<String>,
+}
+
+impl Expansion {
+    fn text_for(&self, stage: Stage) -> &str {
+        let own = match stage {
+            Stage::Vertex => &self.vertex,
+            Stage::Fragment => &self.fragment,
+            Stage::Compute => &self.compute,
+        };
+        own.as_ref().or(self.emit.as_ref()).map_or("", String::as_str)
+    }
 }
 
 /// What is known of a shader when its dialect is being chosen.
@@ -103,13 +112,21 @@ pub struct Clues<'a> {
 
 impl Dialect {
     pub fn prelude(&self, stage: Stage) -> &str {
-        let own = if stage == Stage::Vertex { &self.prelude_vertex } else { &self.prelude_fragment };
+        let own = match stage {
+            Stage::Vertex => &self.prelude_vertex,
+            Stage::Fragment => &self.prelude_fragment,
+            Stage::Compute => &None,
+        };
         own.as_ref().or(self.prelude.as_ref()).map_or("", String::as_str)
     }
 
     /// Files beside the shader that come before it.
     pub fn library(&self, stage: Stage) -> &[String] {
-        if stage == Stage::Vertex { &self.library.vertex } else { &self.library.fragment }
+        match stage {
+            Stage::Vertex => &self.library.vertex,
+            Stage::Fragment => &self.library.fragment,
+            Stage::Compute => &[],
+        }
     }
 
     pub fn pragma_rules(&self, stage: Stage) -> Vec<PragmaRule> {
@@ -120,10 +137,7 @@ impl Dialect {
             },
             verb: rule.verb.clone(),
             parameters: rule.args.clone(),
-            template: if stage == Stage::Vertex { &rule.vertex } else { &rule.fragment }
-                .clone()
-                .or(rule.emit.clone())
-                .unwrap_or_default(),
+            template: rule.text_for(stage).into(),
         };
         self.expand.iter().map(rule).collect()
     }

@@ -6,6 +6,7 @@ use super::samples::Sample;
 use crate::gpu::{Averaging, Capture, Commands, Mean, Readback, Watcher};
 use crate::handle::TargetId;
 use crate::input::Inputs;
+use crate::plan::Step;
 use crate::render::Renderer;
 use crate::sink::{Outlet, Sink};
 use crate::source::{Diagnostic, Report};
@@ -57,6 +58,18 @@ impl Camera {
             return Err(
                 error.note("draw into a buffer in place of a screen with `clear = false`, and copy that")
             );
+        }
+        let writes_memory = |step: &&Step| step.draws_screen() && step.writes.len() > 1;
+        if let Some(step) =
+            plan.steps.iter().find(writes_memory).filter(|_| mean.is_some() || !parts.is_whole())
+        {
+            let message = format!(
+                "{} writes storage or an image, so it cannot be drawn again for each sample or part",
+                step.label
+            );
+            return Err(Diagnostic::error(message)
+                .at(step.span)
+                .note("let it draw into a buffer, and show that in another pass"));
         }
         let readback = Readback::new(renderer.runner.gpu());
         Ok(Self {

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::input::Data;
 use crate::input::media::files_of;
 use crate::load::Scene;
-use crate::plan::{Draw, Origin, Stage, Step, Work};
+use crate::plan::{Dispatch, Draw, Origin, Stage, Step, Work};
 use crate::program::Feed;
 use crate::scene::{Location, Media, MediaSource};
 use crate::texels::Texels;
@@ -61,6 +61,7 @@ impl Fingerprint {
         // Every field is named, so that a new one cannot be forgotten.
         let Step {
             writes,
+            target,
             stages,
             work,
             turns,
@@ -73,18 +74,28 @@ impl Fingerprint {
             is_needed: _,
             feeds_state: _,
         } = step;
-        self.add((writes, turns, layers));
+        self.add((writes, target, turns, layers));
         for stage in stages {
             self.0.update(stage.code.translation.text.as_bytes());
-            self.add(&stage.bindings);
+            self.add((&stage.bindings, &stage.memory));
             for (_, feed) in stage.constants() {
                 self.add(feed);
             }
         }
         match work {
-            Work::Draw(Draw { geometry, colour, clear_colour, depth, blend, depth_test, linked: _ }) => {
+            Work::Draw(Draw {
+                geometry,
+                colour,
+                clear_colour,
+                depth,
+                blend,
+                depth_test,
+                linked: _,
+                assembly: _,
+            }) => {
                 self.add((geometry, colour, clear_colour, depth, blend, depth_test));
             }
+            Work::Dispatch(Dispatch { extent, linked: _, span: _ }) => self.add(extent),
             Work::Copy => {}
         }
     }

@@ -8,7 +8,7 @@ use super::preprocess::{IncludePaths, PragmaRule, Preprocessor, Stopped, declare
 use super::syntax::Stmt;
 use super::token::{At, Token, sym};
 use super::tree::{Direction, Expr, Function, FunctionId, Module, Op, Role};
-use super::types::{Sampler, Shape, Type};
+use super::types::{Sampler, Scalar, Shape, Type};
 use super::version::Version;
 use crate::interface::{Dimension, Stage};
 use crate::meta::{self, Meta};
@@ -56,7 +56,10 @@ pub enum GivenType {
     Floats(u8),
     Int,
     Bool,
-    Sampler(Dimension),
+    /// With its length if it is an array.
+    Sampler(Dimension, Option<u32>),
+    /// A flat one.
+    IntegerSampler(Option<u32>),
     /// The scene is wrong about it, and has been told so.
     Unknown,
 }
@@ -206,9 +209,12 @@ impl Trees {
                 }
                 GivenType::Int => Type::INT,
                 GivenType::Bool => Type::BOOL,
-                GivenType::Sampler(Dimension::Plane) => Type::Sampler(Sampler::of(Shape::Plane)),
-                GivenType::Sampler(Dimension::Volume) => Type::Sampler(Sampler::of(Shape::Volume)),
-                GivenType::Sampler(Dimension::Cube) => Type::Sampler(Sampler::of(Shape::Cube)),
+                GivenType::Sampler(Dimension::Plane, length) => samplers(Scalar::Float, Shape::Plane, length),
+                GivenType::Sampler(Dimension::Volume, length) => {
+                    samplers(Scalar::Float, Shape::Volume, length)
+                }
+                GivenType::Sampler(Dimension::Cube, length) => samplers(Scalar::Float, Shape::Cube, length),
+                GivenType::IntegerSampler(length) => samplers(Scalar::Uint, Shape::Plane, length),
                 GivenType::Unknown => Type::Error,
             };
             let name = stream.symbols.find(&given.name).expect("preprocessing has noted it");
@@ -220,6 +226,11 @@ impl Trees {
         }
         checker.items(&self.user.statements);
     }
+}
+
+fn samplers(scalar: Scalar, shape: Shape, length: Option<u32>) -> Type {
+    let one = Type::Sampler(Sampler { scalar, ..Sampler::of(shape) });
+    length.map_or(one.clone(), |length| one.array(length))
 }
 
 fn check(
@@ -272,6 +283,11 @@ fn check(
                 Fault::new(function.at, format!("`{name}` has no `out` parameter, so its colour is lost"));
             faults.push(fault.note(format!("declare it as `{declaration}`")));
         }
+    }
+    if unit.stage == Stage::Compute && module.workgroup_size.is_none() {
+        let fault =
+            Fault::new(module[main].at, "this compute shader does not give the size of its workgroup");
+        faults.push(fault.note("add a line such as `layout(local_size_x = 8, local_size_y = 8) in;`"));
     }
     let entry = entry_point(module, main);
     check_reachable_code(module, entry, unit.stage, faults);

@@ -62,6 +62,10 @@ impl Expr {
         Self::literal(Value::Int(value), at)
     }
 
+    pub fn uint(value: u32, at: At) -> Self {
+        Self::literal(Value::Uint(value), at)
+    }
+
     /// A scalar, vector or matrix with `number` in every component.
     pub fn filled(ty: &Type, number: i32, at: At) -> Self {
         let value = Value::Int(number).convert(ty.scalar().expect("only numbers are filled"));
@@ -186,7 +190,7 @@ impl Expr {
         let (element, length) = self.ty.element().expect("the base was checked");
         let known = index
             .as_constant()
-            .map(|values| values[0].as_number().clamp(0.0, f64::from(length - 1)) as usize);
+            .map(|values| values[0].as_number().clamp(0.0, f64::from(length.wrapping_sub(1))) as usize);
         match (known, self.lanes()) {
             (Some(lane), _) if self.ty.width() > 0 => self.swizzle(&[lane as u8]),
             (None, Some(lanes)) => {

@@ -9,7 +9,7 @@ use naga::back::hlsl::{self, BindTarget, FragmentEntryPoint, SamplerHeapBindTarg
 use super::ENTRY_POINT;
 use super::adapt::Platform;
 use super::link::{Compiled, Linked};
-use crate::interface::ResourceKind;
+use crate::interface::{ResourceKind, Stage};
 
 /// How naga begins every loop.
 const LOOP_HEAD: &str = "while(true) {";
@@ -18,14 +18,16 @@ const FIRST_COMPARISON_SAMPLER: u32 = 2048;
 /// `stage` is one of those of `linked`. An error is the translator's reason.
 pub fn hlsl(linked: &Linked, stage: &Compiled) -> Result<String, String> {
     let options = hlsl::Options {
-        // Lowering has bounded the loops.
+        // Lowering has bounded the loops, and cleared shared memory.
         force_loop_bounding: false,
+        zero_initialize_workgroup_memory: false,
         ..registers(linked)
     };
     let pipeline = hlsl::PipelineOptions::default();
     // Direct3D matches varyings by position, so the vertex stage must leave out those that are not read.
-    let reader = FragmentEntryPoint::new(&linked.fragment.translation.module, ENTRY_POINT);
-    let reader = reader.filter(|_| linked.lone_stage.is_none());
+    let fragment = linked.stage(Stage::Fragment).filter(|_| linked.lone_stage.is_none());
+    let reader =
+        fragment.and_then(|fragment| FragmentEntryPoint::new(&fragment.translation.module, ENTRY_POINT));
     let mut text = String::new();
     stage.lowered.adapt(Platform::Direct3d)?.written(|module, info| {
         hlsl::Writer::new(&mut text, &options, &pipeline).write(module, info, reader.as_ref())
@@ -38,19 +40,24 @@ fn register(register: u32) -> BindTarget {
 }
 
 /// The registers that wgpu's root signature gives to one bind group: each kind is counted in the order of the
-/// bindings. After the textures comes a table of the samplers' places in the heap, and after the buffers come
-/// the first vertex and instance.
+/// bindings, and storage that is only read counts as a texture. After the textures comes a table of the samplers'
+/// places in the heap. After the buffers come the first vertex and instance, or the number of workgroups.
 fn registers(linked: &Linked) -> hlsl::Options {
-    let mut resources: Vec<_> = linked.stages().iter().flat_map(|stage| &stage.interface.resources).collect();
+    let mut resources: Vec<_> = linked.stages().flat_map(|stage| &stage.interface.resources).collect();
     resources.sort_by_key(|resource| resource.provenance.binding);
+    resources.dedup_by_key(|resource| resource.provenance.binding);
     let mut binding_map = hlsl::BindingMap::new();
     let mut buffers = 0;
     let mut textures = 0;
     let mut samplers = 0;
+    let mut written = 0;
     for resource in resources {
+        let is_written =
+            linked.stages().any(|stage| stage.interface.writes_binding(resource.provenance.binding));
         let count = match resource.kind {
+            _ if is_written => &mut written,
             ResourceKind::ConstantBuffer { .. } => &mut buffers,
-            ResourceKind::Texture(_) => &mut textures,
+            ResourceKind::Texture(_) | ResourceKind::Storage(_) | ResourceKind::Image(_) => &mut textures,
             ResourceKind::Sampler => &mut samplers,
         };
         binding_map

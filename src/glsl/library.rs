@@ -8,7 +8,7 @@ use super::parse::parse;
 use super::preprocess::Preprocessor;
 use super::syntax::{self, BaseType};
 use super::token::At;
-use super::tree::{Expr, FunctionId, Op};
+use super::tree::{Expr, FunctionId, Op, VariableId};
 use super::types::Type;
 use super::version::Version;
 
@@ -18,7 +18,16 @@ const ARGUMENT_TYPES: [&str; 4] = ["A", "B", "C", "D"];
 
 pub struct Library {
     functions: Vec<syntax::Function>,
-    instances: HashMap<(&'static str, Vec<Type>, Type), FunctionId>,
+    instances: HashMap<Instance, FunctionId>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Instance {
+    name: &'static str,
+    arguments: Vec<Type>,
+    result: Type,
+    /// The array that it knows as `words`.
+    words: Option<VariableId>,
 }
 
 impl Library {
@@ -41,17 +50,29 @@ impl Shader {
         result: Type,
         at: At,
     ) -> Expr {
-        let key =
-            (name, arguments.iter().map(|argument| argument.ty.clone()).collect::<Vec<_>>(), result.clone());
+        self.library_call_on(None, name, arguments, result, at)
+    }
+
+    /// For a function that works on an array of `words`.
+    pub(super) fn library_call_on(
+        &mut self,
+        words: Option<VariableId>,
+        name: &'static str,
+        arguments: Vec<Expr>,
+        result: Type,
+        at: At,
+    ) -> Expr {
+        let types = arguments.iter().map(|argument| argument.ty.clone()).collect();
+        let key = Instance { name, arguments: types, result: result.clone(), words };
         let id = self.library.instances.get(&key).copied().unwrap_or_else(|| {
-            let id = self.instantiate(name, &key.1, &result);
+            let id = self.instantiate(&key);
             self.library.instances.insert(key, id);
             id
         });
         Expr::new(Op::Call(id), arguments, result, at)
     }
 
-    fn instantiate(&mut self, name: &str, arguments: &[Type], result: &Type) -> FunctionId {
+    fn instantiate(&mut self, &Instance { name, ref arguments, ref result, words }: &Instance) -> FunctionId {
         let symbols = &self.stream.symbols;
         let fits = |(parameter, argument): (&syntax::Parameter, &Type)| match parameter.ty.base {
             BaseType::Named(name) => {
@@ -68,6 +89,9 @@ impl Shader {
             if let Some(alias) = symbols.find(alias) {
                 checker.alias_type(alias, ty.clone());
             }
+        }
+        if let Some((name, id)) = symbols.find("words").zip(words) {
+            checker.alias_variable(name, id);
         }
         let id = checker.function(function.expect("the library has every function that lowering calls"));
         assert!(faults.is_empty(), "the library's `{name}` does not check: {faults:?}");

@@ -2,13 +2,27 @@
 
 use std::collections::HashMap;
 
-use naga::{Block, Handle, Module, Statement, SwitchCase, Type, TypeInner};
+use naga::{
+    Barrier, Block, Expression, Function, Handle, Module, Span, Statement, SwitchCase, Type, TypeInner,
+    UniqueArena,
+};
 
 pub fn mend(module: &mut Module) {
     unify_array_types(module);
+    super::atomics::fill_placeholders(module);
     for (_, function) in module.functions.iter_mut() {
-        close_cases(&mut function.body);
+        mend_statements(&mut function.body);
     }
+}
+
+pub fn add_type(types: &mut UniqueArena<Type>, inner: TypeInner) -> Handle<Type> {
+    types.insert(Type { name: None, inner }, Span::UNDEFINED)
+}
+
+pub fn emit(function: &mut Function, block: &mut Block, expression: Expression) -> Handle<Expression> {
+    let handle = function.expressions.append(expression, Span::UNDEFINED);
+    block.push(Statement::Emit(naga::Range::new_from_bounds(handle, handle)), Span::UNDEFINED);
+    handle
 }
 
 /// An array in a struct gets the stride of a uniform block, which makes it a type of its own that nothing can be
@@ -49,18 +63,20 @@ fn always_jumps(block: &Block) -> bool {
     }
 }
 
-/// A case that ends in `return` is marked as falling through, which WGSL cannot express.
-fn close_cases(block: &mut Block) {
+fn mend_statements(block: &mut Block) {
     for statement in block.iter_mut() {
         match statement {
-            Statement::Block(inner) | Statement::Loop { body: inner, .. } => close_cases(inner),
+            Statement::Block(inner) | Statement::Loop { body: inner, .. } => mend_statements(inner),
             Statement::If { accept, reject, .. } => {
-                close_cases(accept);
-                close_cases(reject);
+                mend_statements(accept);
+                mend_statements(reject);
             }
+            // It would also be for subgroups and storage textures, which need features of their own.
+            Statement::ControlBarrier(reach) => *reach = Barrier::STORAGE | Barrier::WORK_GROUP,
             Statement::Switch { cases, .. } => {
                 for case in cases.iter_mut() {
-                    close_cases(&mut case.body);
+                    mend_statements(&mut case.body);
+                    // One that ends in `return` is marked as falling through, which WGSL cannot express.
                     case.fall_through &= !always_jumps(&case.body);
                 }
                 fill_empty_cases(cases);
@@ -75,6 +91,6 @@ fn close_cases(block: &mut Block) {
 fn fill_empty_cases(cases: &mut [SwitchCase]) {
     let last_to_fall = cases.iter().rposition(|case| case.fall_through && !case.body.is_empty());
     for case in cases[..last_to_fall.unwrap_or(0)].iter_mut().filter(|case| case.body.is_empty()) {
-        case.body.push(Statement::Block(Block::new()), naga::Span::UNDEFINED);
+        case.body.push(Statement::Block(Block::new()), Span::UNDEFINED);
     }
 }

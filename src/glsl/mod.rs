@@ -5,6 +5,7 @@
 
 mod adapt;
 mod analyse;
+mod atomics;
 mod build;
 mod built_ins;
 mod check;
@@ -19,6 +20,7 @@ mod mend;
 mod observe;
 mod operator;
 mod outline;
+mod packing;
 mod parse;
 mod preprocess;
 mod print;
@@ -38,9 +40,10 @@ pub use analyse::{DefaultMain, Given, GivenType, Unit, analyse};
 pub use hlsl::hlsl;
 pub use lex::is_identifier;
 pub use link::{
-    CORNER_TURN, Compiled, Linked, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT, VIEW_MAPPING, VIEW_ORIGIN,
-    link, meta_property,
+    Assembly, CORNER_TURN, Compiled, Linked, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT, VIEW_MAPPING,
+    VIEW_ORIGIN, link, meta_property,
 };
+pub use lower::{Bound, Encoding, IMAGE_SIZE, Texel};
 pub use outline::{NameKind, Outline, add_to_outline};
 pub use preprocess::{IncludePaths, PragmaRule};
 #[cfg(any(test, fuzzing))]

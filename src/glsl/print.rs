@@ -5,12 +5,13 @@ use std::fmt::Write;
 use foldhash::HashMap;
 
 use super::analyse::Shader;
+use super::atomics;
 use super::lower::stored_type;
 use super::token::At;
 use super::tree::{Direction, Expr, FunctionId, Module, Op, Role, Stmt, VariableId};
 use super::types::Type;
 use super::value::Value;
-use crate::interface::{Interpolation, InterpolationMode, InterpolationSampling};
+use crate::interface::{Interpolation, InterpolationMode, InterpolationSampling, Stage};
 
 /// The variables that a stage shares with the pipeline.
 #[derive(Default)]
@@ -22,6 +23,15 @@ pub struct Externals {
     pub block_members: Vec<VariableId>,
     /// Each with its binding. Its sampler has the next.
     pub textures: Vec<(VariableId, u32)>,
+    pub storage: Vec<StorageArray>,
+    /// Arrays of words, as those of storage are.
+    pub shared: Vec<VariableId>,
+}
+
+pub struct StorageArray {
+    pub id: VariableId,
+    pub binding: u32,
+    pub is_written: bool,
 }
 
 pub struct Printed {
@@ -39,6 +49,7 @@ impl Printed {
 pub fn print(shader: &Shader, externals: &Externals) -> Printed {
     let mut printer = Printer {
         module: &shader.module,
+        stage: shader.stage,
         entry: shader.entry,
         head: "#version 450\n".into(),
         struct_names: HashMap::default(),
@@ -46,6 +57,8 @@ pub fn print(shader: &Shader, externals: &Externals) -> Printed {
         origins: Vec::new(),
     };
     printer.externals(externals);
+    printer.memory(externals);
+    printer.atomics(shader.entry);
     printer.globals();
     for id in shader.module.callees_first(shader.entry) {
         printer.function(id);
@@ -56,6 +69,7 @@ pub fn print(shader: &Shader, externals: &Externals) -> Printed {
 
 struct Printer<'a> {
     module: &'a Module,
+    stage: Stage,
     entry: FunctionId,
     /// Structs are declared here as they are met.
     head: String,
@@ -147,6 +161,30 @@ impl Printer<'_> {
                 self.variable(*id);
                 put!(self, "{suffix};\n");
             }
+        }
+    }
+
+    fn memory(&mut self, externals: &Externals) {
+        if let Some([x, y, z]) = self.module.workgroup_size.filter(|_| self.stage == Stage::Compute) {
+            put!(self, "layout(local_size_x = {x}, local_size_y = {y}, local_size_z = {z}) in;\n");
+        }
+        for &StorageArray { id, binding, is_written } in &externals.storage {
+            let access = if is_written { "" } else { "readonly " };
+            put!(self, "layout(std430, binding = {binding}) {access}buffer Storage{binding} {{ uint ");
+            self.variable(id);
+            self.text += "[]; };\n";
+        }
+        for &id in &externals.shared {
+            self.declaration("shared ", id, ";\n");
+        }
+    }
+
+    fn atomics(&mut self, entry: FunctionId) {
+        for (function, array) in atomics::used(self.module, entry) {
+            let start = self.text.len();
+            self.variable(array);
+            let array_name = self.text.split_off(start);
+            self.text += &atomics::placeholder(function, array, &array_name);
         }
     }
 
@@ -318,6 +356,14 @@ impl Printer<'_> {
                 self.expr(target);
                 self.text += " = ";
                 self.expr(value);
+            }
+            (Op::BuiltIn(function), [word, operands @ ..]) if function.writes_memory() => {
+                self.text += &atomics::name(*function, word.root().expect("a word is part of an array"));
+                self.list(word.operands[1..].iter().chain(operands), Self::expr);
+            }
+            (Op::Length, [array]) => {
+                self.operand(array);
+                self.text += ".length()";
             }
             (Op::Call(_) | Op::BuiltIn(_) | Op::Construct, arguments) => {
                 match expr.op {

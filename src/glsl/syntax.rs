@@ -56,11 +56,14 @@ pub enum Storage {
     Uniform,
     Attribute,
     Varying,
+    Buffer,
+    Shared,
 }
 
 #[derive(Debug, Default)]
 pub struct Qualifiers {
     pub is_const: bool,
+    pub is_readonly: bool,
     pub storage: Option<(Storage, At)>,
     pub interpolation: Option<Interpolation>,
     pub layout: Vec<(Name, Option<Expr>)>,
@@ -108,7 +111,7 @@ pub struct Function {
     pub body: Option<Vec<Stmt>>,
 }
 
-/// A `uniform`, `in` or `out` block.
+/// A `uniform`, `buffer`, `in` or `out` block.
 #[derive(Debug)]
 pub struct Block {
     pub qualifiers: Qualifiers,
@@ -130,6 +133,8 @@ pub enum Stmt {
     Declaration(Box<Declaration>),
     Function(Box<Function>),
     InterfaceBlock(Box<Block>),
+    /// Qualifiers that stand alone, as in `layout(local_size_x = 64) in;`.
+    Layout(Box<Qualifiers>),
     Compound(Vec<Stmt>),
     If(Expr, Box<Stmt>, Option<Box<Stmt>>),
     /// `for` or `while`.

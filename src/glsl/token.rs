@@ -35,6 +35,7 @@ symbols! {
     CONST "const" IN "in" OUT "out" INOUT "inout" UNIFORM "uniform" ATTRIBUTE "attribute" VARYING "varying"
     LAYOUT "layout" INVARIANT "invariant" PRECISE "precise" FLAT "flat" SMOOTH "smooth"
     NOPERSPECTIVE "noperspective" CENTROID "centroid" SAMPLE "sample" BUFFER "buffer" SHARED "shared"
+    COHERENT "coherent" VOLATILE "volatile" RESTRICT "restrict" READONLY "readonly" WRITEONLY "writeonly"
     SUBROUTINE "subroutine" MAIN "main" LENGTH "length" DEFINED "defined" LINE "__LINE__"
 }
 

@@ -50,6 +50,7 @@ impl Translation {
         let stage = match stage {
             Stage::Vertex => naga::ShaderStage::Vertex,
             Stage::Fragment => naga::ShaderStage::Fragment,
+            Stage::Compute => naga::ShaderStage::Compute,
         };
         let start = |span: naga::Span| span.to_range().map(|range| range.start);
         guarded(|| {
@@ -99,8 +100,13 @@ impl Translation {
     }
 
     pub fn msl(&self) -> Result<String, String> {
-        // Lowering has bounded the loops.
-        let options = msl::Options { lang_version: (2, 1), force_loop_bounding: false, ..Default::default() };
+        // Lowering has bounded the loops, and cleared shared memory.
+        let options = msl::Options {
+            lang_version: (2, 1),
+            force_loop_bounding: false,
+            zero_initialize_workgroup_memory: false,
+            ..Default::default()
+        };
         let pipeline = msl::PipelineOptions::default();
         let (text, _) = self.written(|module, info| msl::write_string(module, info, &options, &pipeline))?;
         Ok(text)

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::built_ins::BuiltIn;
 use super::operator::{BinaryOp, UnaryOp};
+use super::packing::Packing;
 use super::token::At;
 use super::types::Type;
 use super::value::Value;
@@ -40,6 +41,8 @@ pub enum Op {
     /// As many lanes count as the result is wide.
     Swizzle([u8; 4]),
     Index,
+    /// Of an array whose length is that of its storage.
+    Length,
 }
 
 #[derive(Clone, Debug)]
@@ -92,10 +95,20 @@ pub enum Role {
     Uniform,
     Input(Port),
     Output(Port),
+    /// A whole `buffer` block, as a struct of the block's name.
+    Storage(Packing),
+    Shared,
     /// One of the `gl_` variables, as the user sees it.
     BuiltIn,
     /// Declared in the printed interface or by naga itself, under exactly this name.
     External,
+}
+
+impl Role {
+    /// Other invocations see it too.
+    pub fn is_memory(&self) -> bool {
+        matches!(self, Self::Storage(_) | Self::Shared)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -106,12 +119,14 @@ pub struct Variable {
     pub is_read_only: bool,
     /// Of a global or a uniform.
     pub initialiser: Option<Expr>,
+    /// Of an image, as its `layout` states it.
+    pub format: Option<Arc<str>>,
     pub at: At,
 }
 
 impl Variable {
     pub fn new(name: impl Into<Arc<str>>, ty: Type, role: Role, at: At) -> Self {
-        Self { name: name.into(), ty, role, is_read_only: false, initialiser: None, at }
+        Self { name: name.into(), ty, role, is_read_only: false, initialiser: None, format: None, at }
     }
 }
 
@@ -150,6 +165,8 @@ pub struct Function {
 pub struct Module {
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,
+    /// Of a compute stage, once a `layout` has stated it.
+    pub workgroup_size: Option<[u32; 3]>,
 }
 
 impl Module {

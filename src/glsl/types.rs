@@ -29,17 +29,19 @@ pub enum Shape {
     Cube,
 }
 
+/// Or an image, since the same rules hold for where either may stand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sampler {
     pub scalar: Scalar,
     pub shape: Shape,
     pub is_array: bool,
     pub is_shadow: bool,
+    pub is_image: bool,
 }
 
 impl Sampler {
     pub const fn of(shape: Shape) -> Self {
-        Self { scalar: Scalar::Float, shape, is_array: false, is_shadow: false }
+        Self { scalar: Scalar::Float, shape, is_array: false, is_shadow: false, is_image: false }
     }
 
     /// The number of coordinates that address one layer.
@@ -108,7 +110,7 @@ pub enum Type {
     },
     Sampler(Sampler),
     Struct(Arc<Struct>),
-    /// A length of 0 waits for an initialiser to give the real one.
+    /// A length of 0 is left open: to an initialiser, to the indices that are used, or to the size of the storage.
     Array(Arc<Type>, u32),
 }
 
@@ -136,7 +138,7 @@ impl Type {
             "float" | "double" => return Some(Self::FLOAT),
             _ => match name.split_at_checked(1)? {
                 ("b", stem) => (Scalar::Bool, stem),
-                ("i", stem) => (Scalar::Int, stem),
+                ("i", stem) if !stem.starts_with("mage") => (Scalar::Int, stem),
                 ("u", stem) => (Scalar::Uint, stem),
                 ("d", stem) if !stem.starts_with('s') => (Scalar::Float, stem),
                 _ => (Scalar::Float, name),
@@ -151,14 +153,15 @@ impl Type {
             }
             (Scalar::Bool, _) => None,
             _ => {
-                let rest = stem.strip_prefix("sampler")?;
+                let is_image = stem.starts_with("image");
+                let rest = stem.strip_prefix(if is_image { "image" } else { "sampler" })?;
                 let (rest, is_shadow) =
                     rest.strip_suffix("Shadow").map_or((rest, false), |rest| (rest, true));
                 let (rest, is_array) = rest.strip_suffix("Array").map_or((rest, false), |rest| (rest, true));
                 let shape = SHAPES.iter().find(|(name, _)| *name == rest)?.1;
                 let exists = !(shape == Shape::Volume && (is_array || is_shadow)
-                    || is_shadow && scalar != Scalar::Float);
-                exists.then_some(Self::Sampler(Sampler { scalar, shape, is_array, is_shadow }))
+                    || is_shadow && (is_image || scalar != Scalar::Float));
+                exists.then_some(Self::Sampler(Sampler { scalar, shape, is_array, is_shadow, is_image }))
             }
         }
     }
@@ -247,8 +250,27 @@ impl Type {
         }
     }
 
+    /// Whether it is or holds a sampler of some kind.
+    pub fn has_sampler_that(&self, is_wanted: fn(&Sampler) -> bool) -> bool {
+        match self {
+            Self::Sampler(sampler) => is_wanted(sampler),
+            Self::Array(element, _) => element.has_sampler_that(is_wanted),
+            _ => self.has_sampler() && self.fields().iter().any(|field| field.ty.has_sampler_that(is_wanted)),
+        }
+    }
+
     pub fn is_unsized(&self) -> bool {
         matches!(self, Self::Array(element, length) if *length == 0 || element.is_unsized())
+    }
+
+    /// An array with no length, of elements that are complete.
+    pub fn lacks_only_its_length(&self) -> bool {
+        matches!(self, Self::Array(element, 0) if !element.is_unsized())
+    }
+
+    /// An array with no length, or a storage block that ends in one. Only its parts are values.
+    pub fn is_open(&self) -> bool {
+        self.is_unsized() || self.fields().last().is_some_and(|last| last.ty.is_unsized())
     }
 
     /// Whether a value converts to `target` without being asked, as in desktop GLSL.
@@ -287,9 +309,10 @@ impl fmt::Display for Type {
             Self::Sampler(sampler) => {
                 let array = if sampler.is_array { "Array" } else { "" };
                 let shadow = if sampler.is_shadow { "Shadow" } else { "" };
+                let kind = if sampler.is_image { "image" } else { "sampler" };
                 write!(
                     out,
-                    "{}sampler{}{array}{shadow}",
+                    "{}{kind}{}{array}{shadow}",
                     sampler.scalar.prefix(),
                     SHAPES[sampler.shape as usize].0
                 )
@@ -308,6 +331,7 @@ impl fmt::Display for Type {
     }
 }
 
+/// The names of images are free, as they are in most versions.
 pub fn is_type_name(name: &str) -> bool {
-    Type::named(name).is_some()
+    Type::named(name).is_some() && !name.contains("image")
 }

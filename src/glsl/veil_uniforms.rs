@@ -10,6 +10,8 @@ use naga::{
     TypeInner, UniqueArena, VectorSize,
 };
 
+use super::mend::{add_type, emit};
+
 /// Larger members are tables, which cost too much to copy for each pixel.
 const MAX_COPIED_BYTES: u32 = 64;
 const NOWHERE: Span = Span::UNDEFINED;
@@ -65,17 +67,7 @@ pub fn veil_uniforms(module: &mut Module) {
     function.body.splice(..0, prologue);
 }
 
-fn add_type(types: &mut UniqueArena<Type>, inner: TypeInner) -> Handle<Type> {
-    types.insert(Type { name: None, inner }, NOWHERE)
-}
-
-fn emit(function: &mut Function, block: &mut Block, expression: Expression) -> Handle<Expression> {
-    let handle = function.expressions.append(expression, NOWHERE);
-    block.push(Statement::Emit(naga::Range::new_from_bounds(handle, handle)), NOWHERE);
-    handle
-}
-
-/// No pixel lies left of the target, and no draw has so many vertices.
+/// No pixel lies left of the target, and no draw or dispatch has so many vertices or invocations.
 fn always_true(
     entry: &mut EntryPoint,
     types: &mut UniqueArena<Type>,
@@ -84,6 +76,9 @@ fn always_true(
     let is_vertex = entry.stage == ShaderStage::Vertex;
     let (built_in, inner, impossible) = if is_vertex {
         (BuiltIn::VertexIndex, TypeInner::Scalar(Scalar::U32), Literal::U32(u32::MAX))
+    } else if entry.stage == ShaderStage::Compute {
+        let vector = TypeInner::Vector { size: VectorSize::Tri, scalar: Scalar::U32 };
+        (BuiltIn::GlobalInvocationId, vector, Literal::U32(u32::MAX))
     } else {
         let vector = TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::F32 };
         (BuiltIn::Position { invariant: false }, vector, Literal::F32(-1.0))

@@ -75,6 +75,30 @@ impl Commands {
         })
     }
 
+    /// Runs a step in a compute pass of its own.
+    pub(super) fn compute(
+        &mut self,
+        label: &str,
+        step: Drawn,
+        dispatch: impl FnOnce(&mut wgpu::ComputePass),
+    ) {
+        self.make_room_for_pass();
+        self.contents.passes += 1;
+        self.contents.dispatched.push(step);
+        let stamps = self.timer.as_mut().zip(self.work).and_then(|(timer, work)| timer.allot(work));
+        let timestamp_writes = stamps.map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(first),
+            end_of_pass_write_index: Some(first + 1),
+        });
+        let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes };
+        let mut pass = self.encoder.begin_compute_pass(&descriptor);
+        dispatch(&mut pass);
+        if let Some(tally) = self.contents.receipt.tally(&self.gpu) {
+            tally.count(&mut pass);
+        }
+    }
+
     /// Copies belong to no pass, so they are timed between two empty ones.
     pub(super) fn copy(&mut self, copy: impl FnOnce(&mut wgpu::CommandEncoder)) {
         let stamps = self.timer.as_mut().zip(self.work).and_then(|(timer, work)| timer.allot(work));

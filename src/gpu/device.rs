@@ -35,6 +35,7 @@ struct Shared {
     ledger: Mutex<Ledger>,
     /// One thread at a time submits, or configures a surface.
     turn: Mutex<()>,
+    tally_pipeline: OnceLock<wgpu::ComputePipeline>,
 }
 
 /// Tells when every clone of a [`Gpu`] is gone.
@@ -166,6 +167,7 @@ impl Gpu {
                 failure: Arc::default(),
                 ledger,
                 turn: Mutex::default(),
+                tally_pipeline: OnceLock::new(),
             }),
         })
     }
@@ -186,6 +188,10 @@ impl Gpu {
 
     pub(super) fn has(&self, feature: Features) -> bool {
         self.device.features().contains(feature)
+    }
+
+    pub(super) fn tally_pipeline(&self) -> &wgpu::ComputePipeline {
+        self.shared.tally_pipeline.get_or_init(|| super::tally::pipeline(&self.device))
     }
 
     pub(super) fn has_quirk(&self, quirk: Quirk) -> bool {
@@ -266,7 +272,7 @@ impl Gpu {
             let Some(obstacle) = self.ledger().obstacle_to(&contents) else { break };
             self.wait(&obstacle)?;
         }
-        contents.receipt.sign(&mut encoder, contents.drawn.len());
+        contents.receipt.sign(&mut encoder, contents.drawn.len(), contents.dispatched.len());
         let proof = contents.proof.clone();
         self.ledger().enter(contents);
         let index = self.unless_lost(|| self.queue.submit([encoder.finish()]))?;

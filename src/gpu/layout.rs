@@ -3,12 +3,16 @@
 use wgpu::{TextureFormat, TextureFormatFeatureFlags as Ability};
 
 use super::image::{Shape, colour_format};
-use super::{Gpu, RenderOptions};
+use super::words::Rows;
+use super::{Gpu, RenderOptions, limits};
 use crate::handle::{List, ResourceId, TargetId};
-use crate::interface::{Dimension, Stage};
-use crate::plan::{Contents, Identity, Plan, Resource, Step, Target};
+use crate::interface::Dimension;
+use crate::plan::{Contents, Identity, Plan, Resource, Target};
 use crate::scene::{DepthFormat, Precision};
 use crate::source::{Diagnostic, Diagnostics, Span};
+
+/// Shaders work out addresses in signed 32-bit numbers.
+const MAX_WORDS_BYTES: u64 = 2 << 30;
 
 #[derive(Clone, PartialEq)]
 pub struct TargetShapes {
@@ -19,13 +23,16 @@ pub struct TargetShapes {
     pub depth: Option<Shape>,
     /// Depth formats cannot be filtered or mipmapped, so shaders read a copy.
     pub depth_copy: Option<Shape>,
+    /// One for each of the colours, or none.
+    pub words: Vec<Rows>,
 }
 
 impl TargetShapes {
     pub fn bytes(&self) -> u64 {
         let colours = self.colours.iter().flat_map(|shape| std::iter::repeat_n(shape, self.sets));
         let others = [&self.multisampled, &self.depth, &self.depth_copy].into_iter().flatten();
-        colours.chain(others).map(Shape::bytes).fold(0, u64::saturating_add)
+        let words = self.words.iter().map(|rows| rows.bytes());
+        colours.chain(others).map(Shape::bytes).chain(words).fold(0, u64::saturating_add)
     }
 }
 
@@ -52,7 +59,7 @@ pub fn fit(gpu: &Gpu, plan: &Plan, options: &RenderOptions, diagnostics: &mut Di
         layout.data.push(fitter.data(resource, reads.get(&id).copied()));
     }
     for step in &plan.steps {
-        fitter.step(step);
+        limits::check_step(gpu, step, layout.targets[step.target].colours[0].size, fitter.diagnostics);
     }
     if options.samples > 1 && !plan.has_edges_on_screen() {
         let warning = Diagnostic::warning("`--msaa` changes nothing in this scene")
@@ -83,8 +90,7 @@ fn check_memory(plan: &Plan, layout: &Layout, limit_bytes: u64) -> Result<(), Di
 
 impl Fitter<'_> {
     fn refuse(&mut self, span: Option<Span>, excess: String, limit: impl std::fmt::Display) {
-        self.diagnostics
-            .push(Diagnostic::error(format!("{excess}, but this adapter allows at most {limit}")).at(span));
+        self.diagnostics.push(limits::excess(&excess, limit).at(span));
     }
 
     /// `needs` is what is done with the texture besides filtering it.
@@ -122,7 +128,7 @@ impl Fitter<'_> {
             Identity::Screen if target.is_held => error
                 .note("a screen with `clear = false` keeps its last frame, so it cannot be drawn in parts"),
             Identity::Screen => error.note("`grimoire render` draws a larger picture in parts"),
-            Identity::Buffer(_) | Identity::Snapshot(..) => {
+            Identity::Buffer(_) | Identity::Storage(_) | Identity::Snapshot(..) => {
                 let fitting_scale =
                     f64::from(target.buffer.scale) * f64::from(limit) / f64::from(width.max(height));
                 let scale = (fitting_scale * 1e3).floor() / 1e3;
@@ -157,16 +163,33 @@ impl Fitter<'_> {
         let dimension = if buffer.is_cube { Dimension::Cube } else { Dimension::Plane };
         let size = [width, height, target.layers()];
         let is_used = target.is_needed || options.prepares_idle_passes;
+        if buffer.holds_integers {
+            let format = [TextureFormat::R32Uint, TextureFormat::Rg32Uint, TextureFormat::Rgba32Uint];
+            let format = format[buffer.components.next_power_of_two().ilog2() as usize];
+            let colours = vec![Shape::new(dimension, size, format, false); buffer.attachments.len()];
+            let words = self.words(target, &colours, is_used);
+            return TargetShapes {
+                colours,
+                sets: 0,
+                multisampled: None,
+                depth: None,
+                depth_copy: None,
+                words,
+            };
+        }
         if is_used {
             self.check_target_size(target, [width, height]);
         }
+        let channels = |precision| {
+            if target.has_words { buffer.channels_as_image(precision) } else { buffer.components }
+        };
         let mut colour = |channels, precision, needs, has_mipmaps| {
             let precision = if is_screen && options.is_float { Precision::F32 } else { precision };
             Shape::new(dimension, size, self.format(channels, precision, needs, name, *span), has_mipmaps)
         };
         let colours = buffer.attachments.iter().zip(&target.mipmaps);
         let colours: Vec<_> = colours
-            .map(|(&precision, &mipmaps)| colour(buffer.components, precision, needs, mipmaps))
+            .map(|(&precision, &mipmaps)| colour(channels(precision), precision, needs, mipmaps))
             .collect();
         let depth_copy = target.mipmaps.get(colours.len()).filter(|_| is_used);
         let depth_copy = depth_copy.map(|&mipmaps| colour(1, Precision::F32, Ability::empty(), mipmaps));
@@ -181,7 +204,32 @@ impl Fitter<'_> {
         self.check_attachments(&colours, name, *span);
         let multisampled = (samples > 1).then(|| Shape { samples, ..colours[0] });
         let sets = usize::from(is_used) * (1 + usize::from(target.is_paired));
-        TargetShapes { colours, sets, multisampled, depth, depth_copy }
+        let words = self.words(target, &colours, is_used);
+        TargetShapes { colours, sets, multisampled, depth, depth_copy, words }
+    }
+
+    fn words(&mut self, target: &Target, colours: &[Shape], is_used: bool) -> Vec<Rows> {
+        if !target.has_words || !is_used {
+            return Vec::new();
+        }
+        let Target { identity, span, buffer, .. } = target;
+        let limit =
+            self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size).min(MAX_WORDS_BYTES);
+        let all: Vec<_> = colours.iter().map(Rows::of).collect();
+        if let Some(rows) = all.iter().find(|rows| rows.bytes() > limit) {
+            let excess = format!("{identity} takes {} bytes of storage", rows.bytes());
+            self.refuse(*span, excess, format!("{limit} (max_storage_buffer_binding_size)"));
+        }
+        let is_halved = |(shape, &precision): (&Shape, &Precision)| {
+            shape.format != colour_format(buffer.channels_as_image(precision), precision)
+        };
+        if !buffer.holds_integers && colours.iter().zip(&buffer.attachments).any(is_halved) {
+            let message = format!(
+                "{identity} is an image of 32-bit floats, for which this adapter lacks FLOAT32_FILTERABLE or FLOAT32_BLENDABLE"
+            );
+            self.diagnostics.push(Diagnostic::error(message).at(*span).note("give it `buffer = \"f16\"`"));
+        }
+        all
     }
 
     fn check_attachments(&mut self, colours: &[Shape], name: &str, span: Option<Span>) {
@@ -234,35 +282,6 @@ impl Fitter<'_> {
     fn check_bytes(&mut self, bytes: usize, name: &str, span: Option<Span>) {
         if bytes as u64 > self.limits.max_buffer_size {
             self.refuse(span, format!("{name} takes {bytes} bytes"), self.limits.max_buffer_size);
-        }
-    }
-
-    fn step(&mut self, step: &Step) {
-        let max_samplers =
-            self.limits.max_samplers_per_shader_stage.min(self.limits.max_sampled_textures_per_shader_stage);
-        let max_uniform_bytes = self.limits.max_uniform_buffer_binding_size;
-        // `gl_FrontFacing` and the like take a place too.
-        let max_varyings = self.limits.max_inter_stage_shader_variables - 2;
-        for stage in &step.stages {
-            let interface = &stage.code.interface;
-            let name = format!("the {} stage of {}", interface.stage.name(), step.label);
-            let samplers = stage.bindings.len();
-            if samplers as u32 > max_samplers {
-                self.refuse(step.span, format!("{name} reads {samplers} samplers"), max_samplers);
-            }
-            let uniform_bytes = interface.constant_buffer().map_or(0, |buffer| buffer.size_bytes);
-            if u64::from(uniform_bytes) > max_uniform_bytes {
-                self.refuse(
-                    step.span,
-                    format!("{name} has {uniform_bytes} bytes of uniforms"),
-                    max_uniform_bytes,
-                );
-            }
-            let varyings = interface.inputs.iter().filter(|input| input.location.is_some()).count();
-            if interface.stage == Stage::Fragment && varyings as u32 > max_varyings {
-                let excess = format!("{} passes {varyings} vectors between its stages", step.label);
-                self.refuse(step.span, excess, max_varyings);
-            }
         }
     }
 }

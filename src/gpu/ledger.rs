@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::failure::{Drawn, Failure};
-use super::receipt::{Receipt, Verdict};
+use super::receipt::{Receipt, Verdict, Victim};
 
 /// A longer frame goes to the GPU in parts.
 pub const MAX_PASSES_PER_SUBMISSION: u32 = 256;
@@ -39,6 +39,7 @@ pub struct Ticket {
 pub struct Contents {
     pub passes: u32,
     pub drawn: Vec<Drawn>,
+    pub dispatched: Vec<Drawn>,
     pub receipt: Receipt,
     pub proof: Proof,
 }
@@ -85,7 +86,7 @@ impl Ledger {
     pub fn begin(&mut self) -> Contents {
         let receipt =
             self.spare_receipts.pop().unwrap_or_else(|| Receipt::new(&self.device, self.marks_passes));
-        Contents { passes: 0, drawn: Vec::new(), receipt, proof: Proof::default() }
+        Contents { passes: 0, drawn: Vec::new(), dispatched: Vec::new(), receipt, proof: Proof::default() }
     }
 
     /// A submission that must end before there is room for this one.
@@ -123,9 +124,14 @@ impl Ledger {
                     contents.proof.0.store(true, Ordering::Release);
                     self.spare_receipts.extend(self.entries.pop_front().map(|entry| entry.contents.receipt));
                 }
-                Verdict::Dropped(mark) => {
-                    if let Some(mark) = mark {
-                        contents.drawn = vec![contents.drawn.swap_remove(mark)];
+                Verdict::Dropped(victim) => {
+                    match victim {
+                        Victim::Draw(mark) => {
+                            contents.drawn = vec![contents.drawn.swap_remove(mark)];
+                            contents.dispatched.clear();
+                        }
+                        Victim::Dispatch => contents.drawn.clear(),
+                        Victim::Unknown => {}
                     }
                     self.entries.truncate(1);
                     self.failure = Some(Failure::Dropped);
@@ -137,6 +143,10 @@ impl Ledger {
     }
 
     pub fn unfinished(&self) -> Vec<Drawn> {
-        self.entries.iter().flat_map(|entry| &entry.contents.drawn).cloned().collect()
+        self.entries
+            .iter()
+            .flat_map(|entry| entry.contents.drawn.iter().chain(&entry.contents.dispatched))
+            .cloned()
+            .collect()
     }
 }

@@ -52,11 +52,15 @@ impl Pass {
     ) {
         commands.work = Some(Work::Mipmaps(self.step));
         self.arrangement.clear();
-        for read in &step.reads {
+        for read in step.reads.iter().filter(|read| !read.is_of_words) {
             store.prepare_to_read(read, commands);
             if let Origin::Target { target, .. } = read.origin {
                 self.arrangement.push(store.targets[target].latest);
             }
+        }
+        // After the textures, so that a sampler sees an image as it was before the turn.
+        for binding in step.memory() {
+            store.prepare_words(binding, commands);
         }
         if !self.bind_groups.contains_key(&self.arrangement) {
             let groups = (0..step.layers).map(|layer| self.bind_group(gpu, step, store, uniforms, layer));
@@ -99,6 +103,13 @@ impl Pass {
             let sampler = BindingResource::Sampler(store.sampler(binding));
             entries.push(BindGroupEntry { binding: binding.texture_slot, resource: texture });
             entries.push(BindGroupEntry { binding: binding.sampler_slot, resource: sampler });
+        }
+        for binding in step.memory() {
+            let is_new = entries.iter().all(|entry| entry.binding != binding.slot);
+            if let Some((target, attachment)) = binding.place.filter(|_| is_new) {
+                let resource = store.targets[target].words(attachment).as_entire_binding();
+                entries.push(BindGroupEntry { binding: binding.slot, resource });
+            }
         }
         gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some(&step.label),

@@ -1,14 +1,16 @@
 //! Proof that a submission ran. A device may report one as done that it has dropped.
 //!
 //! The last command of each submission writes a stamp, other than the one that its buffer held. Where passes are
-//! marked, each also ends with a draw whose samples are counted.
+//! marked, each also ends with a draw whose samples are counted, or with a dispatch that adds to a tally.
 
 use std::sync::{Arc, OnceLock};
 
 use wgpu::BufferUsages;
 use wgpu::util::DeviceExt;
 
+use super::Gpu;
 use super::ledger::MAX_PASSES_PER_SUBMISSION;
+use super::tally::Tally;
 
 /// Any two that fresh memory is unlikely to hold.
 const STAMPS: [u64; 2] = [0x6772_696d_6f69_7265, 0x7265_6365_6970_7473];
@@ -18,10 +20,13 @@ const ENTRY_BYTES: u64 = wgpu::QUERY_SIZE as u64;
 pub struct Receipt {
     stamps: wgpu::Buffer,
     stamp_number: usize,
-    /// The stamp, and then the marks.
+    /// The stamp, the marks, and then the tally.
     readable: wgpu::Buffer,
     marks: Option<Marks>,
     mark_count: usize,
+    /// It is made for the first dispatch, since not every adapter could.
+    tally: Option<Tally>,
+    dispatch_count: usize,
     /// Whether `readable` could be mapped, once that is known.
     is_mapped: Arc<OnceLock<bool>>,
 }
@@ -33,9 +38,15 @@ struct Marks {
 
 pub enum Verdict {
     Ran,
-    /// With the number of the first mark that is missing, if that is known.
-    Dropped(Option<usize>),
+    Dropped(Victim),
     Unreadable,
+}
+
+pub enum Victim {
+    /// With the number of the first mark that is missing.
+    Draw(usize),
+    Dispatch,
+    Unknown,
 }
 
 impl Receipt {
@@ -61,9 +72,11 @@ impl Receipt {
                 usage: BufferUsages::COPY_SRC,
             }),
             stamp_number: 0,
-            readable: buffer(1 + count, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
+            readable: buffer(2 + count, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
             marks,
             mark_count: 0,
+            tally: None,
+            dispatch_count: 0,
             is_mapped: Arc::default(),
         }
     }
@@ -72,8 +85,19 @@ impl Receipt {
         self.marks.as_ref().map(|marks| &marks.queries)
     }
 
-    /// Adds the last commands of a submission that has drawn so many steps.
-    pub fn sign(&mut self, encoder: &mut wgpu::CommandEncoder, steps: usize) {
+    /// `None` unless passes are marked.
+    pub fn tally(&mut self, gpu: &Gpu) -> Option<&Tally> {
+        self.marks.as_ref()?;
+        Some(self.tally.get_or_insert_with(|| Tally::new(gpu)))
+    }
+
+    /// Adds the last commands of a submission that has drawn and dispatched so many steps.
+    pub fn sign(&mut self, encoder: &mut wgpu::CommandEncoder, steps: usize, dispatches: usize) {
+        self.dispatch_count = 0;
+        if let Some(tally) = self.tally.as_ref().filter(|_| dispatches > 0) {
+            self.dispatch_count = dispatches;
+            tally.hand_in(encoder, &self.readable, self.readable.size() - ENTRY_BYTES);
+        }
         self.mark_count = 0;
         if let Some(Marks { queries, resolved }) = self.marks.as_ref().filter(|_| steps > 0) {
             self.mark_count = steps;
@@ -106,10 +130,13 @@ impl Receipt {
         drop(bytes);
         self.readable.unmap();
         if entries[0] != STAMPS[self.stamp_number] {
-            return Some(Verdict::Dropped(None));
+            return Some(Verdict::Dropped(Victim::Unknown));
+        }
+        if self.dispatch_count > 0 && entries[entries.len() - 1] != self.dispatch_count as u64 {
+            return Some(Verdict::Dropped(Victim::Dispatch));
         }
         Some(match entries[1..=self.mark_count].iter().position(|&samples| samples == 0) {
-            Some(missing) => Verdict::Dropped(Some(missing)),
+            Some(missing) => Verdict::Dropped(Victim::Draw(missing)),
             None => Verdict::Ran,
         })
     }

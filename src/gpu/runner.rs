@@ -82,7 +82,7 @@ impl Staged {
 
 fn is_due(step: &Step, plan: &Plan, supply: &Supply) -> bool {
     let is_held = step.writes.iter().any(|write| plan.targets[write.target].is_held);
-    let draws_screen = step.target() == TargetId::SCREEN;
+    let draws_screen = step.draws_screen();
     match supply.scope {
         Scope::All => supply.moment != Moment::Same || !is_held,
         Scope::State => step.feeds_state,
@@ -171,6 +171,10 @@ impl Runner {
         }
         self.staged.uniforms.write(supply.uniforms, &mut commands.encoder);
         self.record_steps(supply, watcher, &mut commands)?;
+        // Any buffer may be looked at.
+        for target in self.staged.store.targets.iter_mut().filter(|_| self.runs_idle_passes) {
+            target.update_textures(&mut commands);
+        }
         if let Some(timer) = commands.timer.take() {
             timer.end_frame(&mut commands.encoder);
             self.timer = Some(timer);
@@ -193,7 +197,7 @@ impl Runner {
         }
         let is_run = |step: &Step| (step.is_needed || self.runs_idle_passes) && is_due(step, plan, supply);
         let tiling = |step: &Step, store: &Store| {
-            let [width, height, _] = store.targets[step.target()].size();
+            let [width, height, _] = store.targets[step.target].size();
             step.draw().and(options.tile_side).map(|side| ([width, height], side))
         };
         let mut tile_count = 0;

@@ -9,28 +9,28 @@ use super::unroll::allow_unrolling;
 use crate::glsl::{Compiled, ENTRY_POINT, Linked, Platform, hlsl, veil_uniforms};
 use crate::source::Diagnostic;
 
-/// Makes a pipeline from the modules of the vertex and the fragment stage.
-pub fn with_modules(
+/// Makes a pipeline from the modules of the stages.
+pub fn with_modules<P>(
     gpu: &Gpu,
     linked: &Linked,
     label: Option<&str>,
-    make: impl Fn([&wgpu::ShaderModule; 2]) -> wgpu::RenderPipeline,
-) -> Result<wgpu::RenderPipeline, Diagnostic> {
+    make: impl Fn(&[wgpu::ShaderModule]) -> P,
+) -> Result<P, Diagnostic> {
     if !(gpu.has_quirk(Quirk::Direct3dCode) && gpu.has(wgpu::Features::PASSTHROUGH_SHADERS)) {
-        return Ok(make([
-            &from_naga(gpu, &linked.vertex, label)?,
-            &from_naga(gpu, &linked.fragment, label)?,
-        ]));
+        let modules: Result<Vec<_>, _> = linked.stages().map(|stage| from_naga(gpu, stage, label)).collect();
+        return Ok(make(&modules?));
     }
-    let mut vertex = hlsl(linked, &linked.vertex).map_err(untranslatable)?;
-    let mut fragment = hlsl(linked, &linked.fragment).map_err(untranslatable)?;
+    let texts: Result<Vec<_>, _> = linked.stages().map(|stage| hlsl(linked, stage)).collect();
+    let mut texts = texts.map_err(untranslatable)?;
     loop {
         let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Internal);
-        let pipeline = make([&from_hlsl(gpu, &vertex, label), &from_hlsl(gpu, &fragment, label)]);
+        let modules: Vec<_> =
+            linked.stages().zip(&texts).map(|(stage, text)| from_hlsl(gpu, stage, text, label)).collect();
+        let pipeline = make(&modules);
         let Some(error) = pollster::block_on(scope.pop()) else { return Ok(pipeline) };
         let wgpu::Error::Internal { description: log, .. } = &error else { return Err(explain(&error)) };
-        let refused = if log.contains("ShaderStages(VERTEX)") { &mut vertex } else { &mut fragment };
-        *refused = allow_unrolling(refused, log).ok_or_else(|| explain(&error))?;
+        let refused = if log.contains("ShaderStages(VERTEX)") { 0 } else { texts.len() - 1 };
+        texts[refused] = allow_unrolling(&texts[refused], log).ok_or_else(|| explain(&error))?;
     }
 }
 
@@ -59,9 +59,9 @@ fn platform(gpu: &Gpu) -> Option<Platform> {
     }
 }
 
-fn from_hlsl(gpu: &Gpu, text: &str, label: Option<&str>) -> wgpu::ShaderModule {
-    let entry_point =
-        wgpu::PassthroughShaderEntryPoint { name: ENTRY_POINT.into(), workgroup_size: (0, 0, 0) };
+fn from_hlsl(gpu: &Gpu, stage: &Compiled, text: &str, label: Option<&str>) -> wgpu::ShaderModule {
+    let workgroup_size = stage.interface.workgroup.map_or([0; 3], |workgroup| workgroup.size).into();
+    let entry_point = wgpu::PassthroughShaderEntryPoint { name: ENTRY_POINT.into(), workgroup_size };
     let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
         label,
         entry_points: vec![entry_point].into(),

@@ -13,7 +13,7 @@ use super::target::Target;
 use super::{Commands, Gpu};
 use crate::handle::{List, ResourceId, TargetId};
 use crate::interface::Dimension;
-use crate::plan::{Binding, Contents, Draw, Geometry, Origin, Plan, Read, Step, Supply};
+use crate::plan::{Binding, Contents, Draw, Geometry, MemoryBinding, Origin, Plan, Read, Step, Supply};
 use crate::scene::{Filter, Precision, Sampling, Wrap};
 use crate::texels::Texels;
 
@@ -154,6 +154,12 @@ impl Store {
         };
         if let Some(image) = image.filter(|_| read.needs_mipmaps) {
             image.refresh_mipmaps(commands);
+        }
+    }
+
+    pub fn prepare_words(&mut self, binding: &MemoryBinding, commands: &mut Commands) {
+        if let Some((target, attachment)) = binding.place {
+            self.targets[target].prepare_words(attachment, binding, commands);
         }
     }
 

@@ -1,10 +1,11 @@
-//! The textures of the screen or of one buffer.
+//! The textures and the words of the screen, of one buffer, or of storage.
 
 use super::blit::{Blit, Filling};
 use super::image::Image;
 use super::layout::TargetShapes;
+use super::words::{Latest, Words};
 use super::{Commands, Gpu, colour_attachment};
-use crate::plan::{self, Handover, Identity};
+use crate::plan::{self, Handover, Identity, MemoryBinding};
 use crate::scene::Clear;
 
 /// Clones share the textures.
@@ -21,7 +22,9 @@ pub struct Target {
     depth: Option<Image>,
     depth_copy: Option<(Image, Blit)>,
     depth_copy_is_stale: bool,
-    /// Three components are stored as four, whose alpha must stay 1.
+    /// One for each colour attachment, if any is an image. Integers have nothing else.
+    words: Vec<Words>,
+    /// Fewer components are stored as four, whose alpha must stay 1.
     fixes_alpha: bool,
 }
 
@@ -34,7 +37,8 @@ impl Target {
         earlier: &[Self],
         commands: &mut Commands,
     ) -> Self {
-        let fixes_alpha = planned.buffer.components == 3;
+        let has_alpha = shapes.colours.iter().any(|shape| shape.format.components() == 4);
+        let fixes_alpha = has_alpha && planned.buffer.components < 4;
         let earlier = earlier
             .iter()
             .find(|other| other.identity == planned.identity && other.fixes_alpha == fixes_alpha);
@@ -55,6 +59,7 @@ impl Target {
                 (image(shape), gpu.blitter.prepare(Filling::CopyDepth, &depth.layers[0], shape.format))
             }),
             depth,
+            words: shapes.words.iter().map(|&rows| Words::new(gpu, &label, rows)).collect(),
             depth_copy_is_stale: true,
             fixes_alpha,
         };
@@ -67,6 +72,16 @@ impl Target {
 
     /// Takes over the texels of each attachment that has kept its format.
     fn copy_from(&mut self, earlier: &Self, commands: &mut Commands) {
+        // The earlier target must stay as it is, in case the edit is refused.
+        let mut earlier = earlier.clone();
+        earlier.update_textures(commands);
+        let formats =
+            |target: &Self| target.shapes.colours.iter().map(|shape| shape.format).collect::<Vec<_>>();
+        if self.sets.is_empty() && formats(self) == formats(&earlier) {
+            for (new, old) in self.words.iter_mut().zip(&earlier.words) {
+                new.copy_from(old, commands);
+            }
+        }
         let newest_first = earlier.sets.iter().cycle().skip(earlier.latest);
         for (new_set, old_set) in self.sets.iter_mut().zip(newest_first) {
             for (new, old) in new_set.iter_mut().zip(old_set) {
@@ -77,12 +92,62 @@ impl Target {
         }
     }
 
-    /// For a target with one attachment, which has the shape of the image.
-    pub fn fill_from(&mut self, image: &Image, commands: &mut Commands) {
-        self.sets[self.latest][0].copy_from(image, commands);
+    /// For a target with one attachment, which has the shape of that of the other.
+    pub fn fill_from(&mut self, other: &Self, attachment: usize, commands: &mut Commands) {
+        if self.sets.is_empty() {
+            return self.words[0].copy_from(&other.words[attachment], commands);
+        }
+        self.sets[self.latest][0].copy_from(other.image(attachment), commands);
+        self.outdate_words();
+    }
+
+    fn outdate_words(&mut self) {
+        for words in &mut self.words {
+            words.latest = Latest::Texture;
+        }
+    }
+
+    /// Gives its textures what has been written to it as an image.
+    pub fn update_textures(&mut self, commands: &mut Commands) {
+        for (words, image) in self.words.iter_mut().zip(self.sets.get_mut(self.latest).into_iter().flatten())
+        {
+            words.update_texture(image, commands);
+        }
+    }
+
+    pub fn words(&self, attachment: usize) -> &wgpu::Buffer {
+        &self.words[attachment].buffer
+    }
+
+    /// Makes an attachment ready for a turn that has it as a storage block or an image.
+    pub fn prepare_words(&mut self, attachment: usize, binding: &MemoryBinding, commands: &mut Commands) {
+        let words = &mut self.words[attachment];
+        let image = self.sets.get(self.latest).map(|set| &set[attachment]);
+        match image.filter(|_| self.fixes_alpha) {
+            _ if !binding.clears => {}
+            Some(image) => {
+                let color_attachments = &[Some(colour_attachment(&image.layers[0], Some(Clear::BLACK)))];
+                commands.begin(wgpu::RenderPassDescriptor {
+                    label: Some("clear"),
+                    color_attachments,
+                    ..Default::default()
+                });
+                words.latest = Latest::Texture;
+            }
+            None => words.clear(commands),
+        }
+        if let Some(image) = image {
+            words.update_from(image, commands);
+        }
+        if binding.access.writes {
+            words.latest = Latest::Words;
+        }
     }
 
     pub fn reset(&mut self, commands: &mut Commands) {
+        for words in self.words.iter_mut().filter(|_| self.sets.is_empty()) {
+            words.clear(commands);
+        }
         for set in (0..self.sets.len()).rev() {
             self.latest = set;
             for layer in 0..self.size()[2] {
@@ -105,9 +170,10 @@ impl Target {
             .expect("the plan gives a target what is read from it")
     }
 
-    /// The same, after bringing the copy of depth up to date if that is what is read.
+    /// The same, after bringing it up to date. Integers have no texture.
     pub fn prepare_to_read(&mut self, attachment: usize, commands: &mut Commands) -> Option<&mut Image> {
-        if let Some(colour) = self.sets[self.latest].get_mut(attachment) {
+        self.update_textures(commands);
+        if let Some(colour) = self.sets.get_mut(self.latest)?.get_mut(attachment) {
             return Some(colour);
         }
         let (copy, blit) = self.depth_copy.as_mut()?;
@@ -120,6 +186,7 @@ impl Target {
 
     /// Makes the set that is about to be drawn into the latest one.
     pub fn hand_over(&mut self, handover: Handover, keeps_pixels: bool, commands: &mut Commands) {
+        self.update_textures(commands);
         if handover == Handover::InPlace {
             return;
         }
@@ -145,6 +212,7 @@ impl Target {
         commands: &'a mut Commands,
     ) -> wgpu::RenderPass<'a> {
         self.depth_copy_is_stale = true;
+        self.outdate_words();
         for image in self.sets[self.latest].iter_mut() {
             image.mipmaps_are_stale = true;
         }

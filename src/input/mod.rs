@@ -65,7 +65,10 @@ pub fn load(kind: &ResourceKind) -> Option<Result<Data, Vec<Diagnostic>>> {
         ResourceKind::History(History::Touch) => Ok(Data::Touch),
         ResourceKind::History(kind) => Ok(Data::still(history::Rows::at_rest(*kind, Media::USUAL_BANDS).0)),
         ResourceKind::Media(media) => find_files(media).map(|()| Data::Media(media.clone())),
-        ResourceKind::Buffer(_) | ResourceKind::Uniform(_) | ResourceKind::Faulty => return None,
+        ResourceKind::Buffer(_)
+        | ResourceKind::Storage { .. }
+        | ResourceKind::Uniform(_)
+        | ResourceKind::Faulty => return None,
     };
     Some(single.map_err(|fault| vec![*fault]))
 }

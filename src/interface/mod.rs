@@ -1,6 +1,7 @@
 //! A program's interface as plain data, tied to no graphics API. The renderer makes its layouts and bindings from it.
 
 mod facts;
+mod memory;
 mod resource;
 mod state;
 mod varying;
@@ -8,6 +9,7 @@ mod varying;
 use serde::Serialize;
 
 pub use facts::*;
+pub use memory::*;
 pub use resource::*;
 pub use state::*;
 pub use varying::*;
@@ -22,6 +24,8 @@ pub enum Stage {
     Vertex,
     /// Colours the pixels.
     Fragment,
+    /// Runs by itself, in workgroups.
+    Compute,
 }
 
 impl Stage {
@@ -29,6 +33,7 @@ impl Stage {
         match self {
             Self::Vertex => "vertex",
             Self::Fragment => "fragment",
+            Self::Compute => "compute",
         }
     }
 }
@@ -57,6 +62,9 @@ pub struct Interface {
     pub resources: Vec<Resource>,
     /// What the code shows.
     pub facts: Facts,
+    /// Of a compute stage.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workgroup: Option<Workgroup>,
 }
 
 impl Interface {
@@ -80,6 +88,16 @@ impl Interface {
             _ => None,
         })
     }
+
+    /// Its storage blocks and images, each with what the code does to it.
+    pub fn memory(&self) -> impl Iterator<Item = (&Resource, Access)> {
+        self.resources.iter().filter_map(|resource| Some((resource, resource.kind.access()?)))
+    }
+
+    /// Whether the code writes through any name that has this binding.
+    pub(crate) fn writes_binding(&self, binding: u32) -> bool {
+        self.memory().any(|(resource, access)| access.writes && resource.provenance.binding == binding)
+    }
 }
 
 /// One pass of a scene.
@@ -92,11 +110,17 @@ pub struct Pass {
     pub name: String,
     /// The name of its dialect.
     pub dialect: String,
-    /// The buffer that it draws into. `None` is the screen.
+    /// The buffer that it draws into. `None` is the screen, or else the pass has a `dispatch`.
     pub target: Option<String>,
     /// Its fixed state.
     pub state: RenderState,
-    /// The vertex stage, and then the fragment stage.
+    /// Of a compute pass, which draws nothing. Of its state, only the samplers count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dispatch: Option<Dispatch>,
+    /// One for each storage block and image of its stages.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub memory: Vec<MemoryState>,
+    /// The vertex stage and then the fragment stage, or the compute stage.
     pub stages: Vec<Program>,
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Place, ScalarType, ValueType};
+use super::{Access, Image, Place, ScalarType, StorageBlock, ValueType};
 
 /// One binding.
 #[derive(Clone, Debug, Serialize)]
@@ -45,6 +45,21 @@ pub enum ResourceKind {
     Texture(Texture),
     /// For the texture before it.
     Sampler,
+    /// Names that are bound to the same storage share a binding.
+    Storage(StorageBlock),
+    /// Likewise. An image that is not a buffer can only be read, and is listed as a texture.
+    Image(Image),
+}
+
+impl ResourceKind {
+    /// `None` unless it is a storage block or an image.
+    pub fn access(&self) -> Option<Access> {
+        match self {
+            Self::Storage(block) => Some(block.access),
+            Self::Image(image) => Some(image.access),
+            Self::ConstantBuffer { .. } | Self::Texture(_) | Self::Sampler => None,
+        }
+    }
 }
 
 /// The shape of a texture.

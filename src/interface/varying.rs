@@ -96,6 +96,16 @@ pub enum SystemValue {
     Depth,
     /// The colour for this attachment.
     Target(u32),
+    /// `gl_NumWorkGroups`.
+    WorkgroupCount,
+    /// `gl_WorkGroupID`.
+    WorkgroupId,
+    /// `gl_LocalInvocationID`.
+    LocalId,
+    /// `gl_GlobalInvocationID`.
+    GlobalId,
+    /// `gl_LocalInvocationIndex`.
+    LocalIndex,
 }
 
 /// The source's own name for a varying.

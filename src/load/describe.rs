@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 
 use super::Scene;
-use crate::glsl::{Compiled, Language, on_large_stack};
+use crate::glsl::{Compiled, Language, Linked, on_large_stack};
 use crate::handle::ResourceId;
-use crate::interface::{self, BlendFactor, InstructionCount, RenderState, SamplerState};
+use crate::interface::{
+    self, BlendFactor, Dispatch, InstructionCount, MemoryState, RenderState, SamplerState, Topology,
+};
 use crate::meta::Meta;
-use crate::plan::{Binding, Draw, Origin, Step};
+use crate::plan::{Binding, Extent, MemoryBinding, Origin, Step, Work};
 use crate::source::{Diagnostic, Report};
 
 impl Scene {
@@ -27,7 +29,8 @@ impl Scene {
         self.metadata().find(|entry| entry.id == id).map(|entry| entry.data.as_str())
     }
 
-    /// Writes every stage of every pass in a language: for each pass, its vertex and then its fragment stage.
+    /// Writes every stage of every pass in a language: for each pass, its vertex and then its fragment stage, or its
+    /// compute stage.
     ///
     /// # Errors
     ///
@@ -49,8 +52,7 @@ impl Scene {
         stage: &Compiled,
         language: Language,
     ) -> Result<Vec<u8>, Box<Report>> {
-        let draw = draw_of(step);
-        draw.linked.write(stage, language).map_err(|detail| {
+        linked_of(step).write(stage, language).map_err(|detail| {
             let message = format!(
                 "the {} stage of {} cannot be written as {language:?}",
                 stage.interface.stage.name(),
@@ -63,7 +65,8 @@ impl Scene {
     }
 
     fn describe(&self, step: &Step) -> interface::Pass {
-        let draw = draw_of(step);
+        let draw = step.draw();
+        let blend = draw.and_then(|draw| draw.blend);
         let name_of = |resource: Option<ResourceId>| resource.map(|id| self.resources()[id].name.clone());
         let sampler = |binding: &Binding| SamplerState {
             name: binding.name.clone(),
@@ -79,7 +82,7 @@ impl Scene {
         };
         let program = |stage: &Compiled| {
             let mut interface = stage.interface.clone();
-            let weighs = draw.blend.is_some_and(|blend| blend.colour.iter().any(is_alpha));
+            let weighs = blend.is_some_and(|blend| blend.colour.iter().any(is_alpha));
             for output in &mut interface.facts.outputs {
                 output.blend_weighs_by_alpha = weighs;
             }
@@ -89,30 +92,41 @@ impl Scene {
                 instruction_count: stage.translation.instruction_count().map(InstructionCount::Spirv),
             }
         };
+        let memory = |binding: &MemoryBinding| MemoryState {
+            name: binding.name.clone(),
+            resource: name_of(binding.place.and_then(|(target, _)| self.plan().targets[target].resource)),
+        };
+        let target = name_of(self.plan().targets[step.target].resource);
+        let dispatch = match &step.work {
+            Work::Dispatch(dispatch) => Some(match dispatch.extent {
+                Extent::Workgroups(counts) => Dispatch::Workgroups(counts),
+                Extent::Target => Dispatch::Covering(target.clone().unwrap_or_default()),
+            }),
+            Work::Draw(_) | Work::Copy => None,
+        };
         interface::Pass {
             number: step.number,
             name: step.label.clone(),
             dialect: step.dialect.clone(),
-            target: name_of(self.0.plan.targets[step.target()].resource),
+            target: target.clone().filter(|_| draw.is_some()),
             state: RenderState {
-                topology: draw.geometry.topology,
-                blend: draw.blend,
-                depth: draw.depth_test,
+                topology: draw.map_or(Topology::Points, |draw| draw.geometry.topology),
+                blend,
+                depth: draw.and_then(|draw| draw.depth_test),
                 samplers: step.bindings().map(sampler).collect(),
             },
+            dispatch,
+            memory: step.memory().map(memory).collect(),
             stages: real_stages(step).map(program).collect(),
         }
     }
 }
 
 fn real_stages(step: &Step) -> impl Iterator<Item = &Compiled> {
-    let draw = draw_of(step);
-    draw.linked
-        .stages()
-        .into_iter()
-        .filter(|stage| draw.linked.lone_stage.is_none_or(|lone| lone == stage.interface.stage))
+    let linked = linked_of(step);
+    linked.stages().filter(|stage| linked.lone_stage.is_none_or(|lone| lone == stage.interface.stage))
 }
 
-fn draw_of(step: &Step) -> &Draw {
-    step.draw().expect("a step with stages draws")
+fn linked_of(step: &Step) -> &Linked {
+    step.linked().expect("a step with stages has a program")
 }

@@ -59,11 +59,11 @@ impl Openings {
             // A pass that the dialect has added has the place of the one that it was made from.
             let origin = own.or_else(|| scene.passes.iter().find(|pass| pass.span == program.pass.span));
             let Some(pass_number) = origin.map(|pass| pass.number) else { continue };
-            for name in program.feeds.fragment.unbound.iter().chain(&program.feeds.vertex.unbound) {
+            for name in program.feeds.iter().rev().flat_map(|stage| &stage.unbound) {
                 openings.push(Opening { name: name.clone(), pass_number, is_implied: false });
             }
-            let read = [&program.feeds.fragment, &program.feeds.vertex].map(|stage| stage.samplers.values());
-            for id in read.into_iter().flatten().collect::<BTreeSet<_>>() {
+            let read = program.feeds.iter().flat_map(|stage| stage.samplers.values());
+            for id in read.collect::<BTreeSet<_>>() {
                 let Sampler { name, resource, .. } = &program.pass.samplers[*id];
                 if resource.is_some_and(|id| usize::from(id) >= own_resources) {
                     let is_implied = !CHANNELS.contains(&name.as_str());

@@ -8,9 +8,9 @@ use super::given::{Openings, declare_channels, is_given, place_all};
 use super::{AllData, LoadOptions, Loaded, Scene, untrusted};
 use crate::dialect::{Dialect, Presets};
 use crate::glsl::{self, IncludePaths, Outline};
-use crate::handle::{ResourceId, TargetId};
+use crate::handle::ResourceId;
 use crate::input::{self, Data, Given};
-use crate::plan::{Contents, Plan};
+use crate::plan::{Contents, Plan, Step};
 use crate::program::{Cache, Compiler, Overrides, Program, split_models};
 use crate::scene::{self, Drive, Media, Resource, ResourceKind, Resources};
 use crate::source::{Diagnostic, Diagnostics, Report, Sources, Stamp, did_you_mean};
@@ -225,7 +225,7 @@ impl Loader {
             programs.into_iter().partition(|program| program.pass.is_sound);
         let sound = (!sounds.is_empty()).then(|| self.sound_scene(&scene, &data, sounds));
         let loaded = Loaded { sound, given_cuts, ..self.planned(&scene, data, pictures) };
-        let draws_screen = loaded.plan.steps.iter().any(|step| step.target() == TargetId::SCREEN);
+        let draws_screen = loaded.plan.steps.iter().any(Step::draws_screen);
         if loaded.sound.is_none() && !draws_screen {
             let warning = Diagnostic::warning("no pass draws to the screen, so it stays black")
                 .at(scene.passes.last().and_then(|pass| pass.span))

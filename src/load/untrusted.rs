@@ -20,6 +20,7 @@ pub fn allowed_paths(scene: &Path, options: &LoadOptions) -> Vec<PathBuf> {
 pub fn check(resource: &Resource, sources: &Sources) -> Result<(), Diagnostic> {
     match &resource.kind {
         ResourceKind::Buffer(_)
+        | ResourceKind::Storage { .. }
         | ResourceKind::Keyboard
         | ResourceKind::History(_)
         | ResourceKind::Uniform(_)

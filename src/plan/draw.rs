@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Binding, Contents, Handover, Origin, Plan, Read, Step, Work, Write};
-use crate::glsl::{Linked, Primitive};
+use super::stage::reads_of;
+use super::{Contents, Handover, Origin, Plan, Read, Step, Work, Write};
+use crate::glsl::{Assembly, Linked, Primitive};
 use crate::handle::{ResourceId, TargetId};
 use crate::interface::Topology;
 use crate::program::Program;
@@ -11,6 +12,7 @@ use crate::scene::{self, Blend, Clear, Clearing, DepthTest, Pass};
 
 pub struct Draw {
     pub linked: Arc<Linked>,
+    pub assembly: Assembly,
     pub geometry: Geometry,
     pub colour: Load<[f64; 4]>,
     /// As the pass states it, whether or not there is any need to clear.
@@ -23,7 +25,7 @@ pub struct Draw {
 impl Draw {
     /// How many vertices it draws as the corners of quads.
     pub fn quad_corners(&self) -> u32 {
-        if self.linked.assembly.primitive == Primitive::Quads { 4 * self.geometry.vertices } else { 0 }
+        if self.assembly.primitive == Primitive::Quads { 4 * self.geometry.vertices } else { 0 }
     }
 }
 
@@ -74,19 +76,15 @@ impl Plan {
         let target = place.target;
         let layers = self.targets[target].layers();
         let colours = self.targets[target].buffer.attachments.len();
-        let stages = vec![
-            self.add_stage(&linked.vertex, feeds.vertex, &pass, layers),
-            self.add_stage(&linked.fragment, feeds.fragment, &pass, layers),
-        ];
+        let stages = self.add_stages(&linked, feeds, &pass, layers);
         let geometry = self.geometry(pass.draw);
-        let mut reads: Vec<_> =
-            stages.iter().flat_map(|stage| &stage.bindings).filter_map(Binding::read).collect();
+        let mut reads = reads_of(&stages);
         if let Some(model) = geometry.model {
-            reads.push(Read { name: "vertices".into(), origin: Origin::Data(model), needs_mipmaps: false });
+            reads.push(Read::new("vertices", Origin::Data(model)));
         }
 
         let has_edges = pass.vertex.is_some() || pass.draw != scene::Draw::TRIANGLE;
-        let facts = &linked.fragment.interface.facts;
+        let facts = &stages[1].code.interface.facts;
         let replaces_every_pixel = !has_edges
             && pass.blend.is_none()
             && pass.depth.is_none()
@@ -94,6 +92,7 @@ impl Plan {
             && facts.discards.is_empty();
         let draw = Draw {
             geometry,
+            assembly: linked.assembly.expect("a draw has a vertex stage"),
             linked,
             // Pixels that are all about to be replaced need not be copied or loaded.
             colour: if replaces_every_pixel {
@@ -121,7 +120,8 @@ impl Plan {
             span: pass.span,
             dialect,
             reads,
-            writes: vec![write],
+            writes: std::iter::once(write).chain(self.writes_of(&stages)).collect(),
+            target,
             stages,
             work: Work::Draw(draw),
             turns: pass.turns,
@@ -134,10 +134,12 @@ impl Plan {
     fn handover(&self, pass: &Pass, place: &Place, reads: &[Read], replaces_every_pixel: bool) -> Handover {
         // Which of the two textures a pass draws into shows only where it leaves a pixel alone.
         let shows_alternation = !(replaces_every_pixel && place.is_only_writer);
-        // Depth is read from a copy, so only colours can be in the way.
+        // Depth and images are read from copies, so only sampled colours can be in the way.
         let colours = self.targets[place.target].buffer.attachments.len();
         let is_own_colour = |read: &Read| match read.origin {
-            Origin::Target { target, attachment } => target == place.target && attachment < colours,
+            Origin::Target { target, attachment } => {
+                target == place.target && attachment < colours && !read.is_of_words
+            }
             Origin::Data(_) => false,
         };
         if pass.alternates && place.target != TargetId::SCREEN && shows_alternation {

@@ -1,5 +1,6 @@
 //! From a scene and its programs to what a device must hold and do in each frame.
 
+mod dispatch;
 mod draw;
 mod liveness;
 mod snapshot;
@@ -10,8 +11,9 @@ mod target;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use dispatch::{Dispatch, Extent};
 pub use draw::{Draw, Geometry};
-pub use stage::{Binding, Stage};
+pub use stage::{Binding, MemoryBinding, Stage};
 pub use step::{Handover, Origin, Read, Step, Work, Write};
 pub use target::{Identity, Target};
 
@@ -85,6 +87,13 @@ impl Plan {
                         Target::new(Identity::Buffer(name.clone()), resource.span, Some(id), buffer.clone());
                     Contents::Drawn(plan.targets.push_and_get_key(target))
                 }
+                // It is held as one row of integers.
+                ResourceKind::Storage { bytes } => {
+                    let row =
+                        Buffer { width: Some((bytes / 4) as u32), height: Some(1), ..Buffer::of_integers() };
+                    let target = Target::new(Identity::Storage(name.clone()), resource.span, Some(id), row);
+                    Contents::Drawn(plan.targets.push_and_get_key(target))
+                }
                 _ => contents_of(id),
             };
             plan.resources.push(Resource { name, span: resource.span, contents });
@@ -108,10 +117,16 @@ impl Plan {
             let target = self.target_of(program.pass.target);
             let place = draw::Place {
                 target,
-                is_first_writer: !std::mem::replace(&mut is_drawn[target], true),
+                is_first_writer: !is_drawn[target],
                 is_only_writer: writer_counts[&program.pass.target] == 1,
             };
-            let step = self.drawing_step(program, place);
+            let step = match program.pass.compute.as_ref().map(|compute| compute.dispatch) {
+                Some(dispatch) => self.dispatching_step(program, dispatch),
+                None => self.drawing_step(program, place),
+            };
+            for write in &step.writes {
+                is_drawn[write.target] = true;
+            }
             self.steps.push(step);
         }
     }
@@ -137,6 +152,11 @@ impl Plan {
                 self.targets[write.target].is_paired |= write.handover != Handover::InPlace;
                 self.targets[write.target].is_blended |= write.blends;
                 tests_depth[write.target] |= write.tests_depth;
+            }
+            for binding in step.memory() {
+                if let Some((target, _)) = binding.place {
+                    self.targets[target].has_words = true;
+                }
             }
             for read in &step.reads {
                 if let Origin::Target { target, attachment } = read.origin {

@@ -2,7 +2,7 @@
 //!
 //! Every tile and sample of a frame then sees the same texels, though they are drawn after the buffers.
 
-use super::{Handover, Identity, Origin, Plan, Read, Step, Target, Work, Write};
+use super::{Identity, Origin, Plan, Read, Step, Target, Work, Write};
 use crate::handle::TargetId;
 use crate::scene::{Buffer, Precision};
 
@@ -12,11 +12,14 @@ impl Plan {
         let mut last_first = Vec::new();
         for mut step in std::mem::take(&mut self.steps).into_iter().rev() {
             let mut copies = Vec::new();
+            let own: Vec<_> = step.writes.iter().map(|write| write.target).collect();
             let is_replaced = |read: &&Read| match read.origin {
-                Origin::Target { target, .. } => is_written_later.get(target) == Some(&true),
+                Origin::Target { target, .. } => {
+                    is_written_later.get(target) == Some(&true) && !own.contains(&target)
+                }
                 Origin::Data(_) => false,
             };
-            while step.target() == TargetId::SCREEN
+            while step.draws_screen()
                 && let Some(origin) = step.reads.iter().find(is_replaced).map(|read| read.origin)
                 && let Origin::Target { target, attachment } = origin
             {
@@ -24,7 +27,9 @@ impl Plan {
                 copies.push(self.copying_step(&step, origin, snapshot));
                 redirect(&mut step, origin, Origin::Target { target: snapshot, attachment: 0 });
             }
-            is_written_later[step.target()] = true;
+            for write in &step.writes {
+                is_written_later[write.target] = true;
+            }
             last_first.push(step);
             last_first.extend(copies);
         }
@@ -38,12 +43,13 @@ impl Plan {
             attachments: vec![colour.unwrap_or(Precision::F32)],
             components: if colour.is_some() { original.buffer.components } else { 1 },
             depth: None,
-            ..original.buffer
+            ..original.buffer.clone()
         };
         let identity = Identity::Snapshot(original.identity.clone().into(), self.targets.len());
         let snapshot = Target {
             // An adapter that cannot blend the original's format must choose the same other one for both.
             is_blended: original.is_blended && colour.is_some(),
+            has_words: original.has_words && colour.is_some(),
             mipmaps: vec![original.mipmaps[attachment]],
             ..Target::new(identity, original.span, original.resource, buffer)
         };
@@ -51,22 +57,14 @@ impl Plan {
     }
 
     fn copying_step(&self, reader: &Step, origin: Origin, target: TargetId) -> Step {
-        let write = Write {
-            target,
-            handover: Handover::InPlace,
-            keeps_colour: false,
-            keeps_depth: false,
-            blends: false,
-            tests_depth: false,
-            has_edges: false,
-        };
         Step {
             number: reader.number,
             label: format!("the copy of {} for {}", self.targets[target].identity, reader.label),
             span: reader.span,
             dialect: reader.dialect.clone(),
-            reads: vec![Read { name: "original".into(), origin, needs_mipmaps: false }],
-            writes: vec![write],
+            reads: vec![Read::new("original", origin)],
+            writes: vec![Write::without_drawing(target, false)],
+            target,
             stages: Vec::new(),
             work: Work::Copy,
             turns: 1,
@@ -84,5 +82,12 @@ fn redirect(step: &mut Step, from: Origin, to: Origin) {
     let bindings = step.stages.iter_mut().flat_map(|stage| &mut stage.bindings);
     for binding in bindings.filter(|binding| binding.origin == Some(from)) {
         binding.origin = Some(to);
+    }
+    let place = |origin| {
+        if let Origin::Target { target, attachment } = origin { Some((target, attachment)) } else { None }
+    };
+    let memory = step.stages.iter_mut().flat_map(|stage| &mut stage.memory);
+    for binding in memory.filter(|binding| binding.place == place(from)) {
+        binding.place = place(to);
     }
 }

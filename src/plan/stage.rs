@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Contents, Origin, Plan, Read};
-use crate::glsl::Compiled;
-use crate::interface::{Constant, Dimension, ResourceKind, Texture};
+use super::{Contents, Origin, Plan, Read, Write};
+use crate::glsl::{Compiled, Linked};
+use crate::handle::TargetId;
+use crate::interface::{Access, Constant, Dimension, ResourceKind, Texture};
 use crate::program::{Feed, StageFeeds};
 use crate::scene::{Filter, Pass, Sampler, Sampling};
 
@@ -16,6 +17,7 @@ pub struct Stage {
     /// In the order of the interface's constants.
     feeds: Vec<Feed>,
     pub bindings: Vec<Binding>,
+    pub memory: Vec<MemoryBinding>,
     /// The uniform that is to hold the number of the turn.
     pub counter: Option<Constant>,
     /// Where its uniforms lie in the plan's buffer, for the first layer.
@@ -36,6 +38,19 @@ pub struct Binding {
     pub sampling: Sampling,
 }
 
+/// One storage block or image.
+#[derive(Debug)]
+pub struct MemoryBinding {
+    pub name: String,
+    /// Its place in the bind group, which other names of the same memory share.
+    pub slot: u32,
+    /// A target and its attachment. `None` only in a lone stage, which is never run.
+    pub place: Option<(TargetId, usize)>,
+    pub access: Access,
+    /// It is zeroed before each turn.
+    pub clears: bool,
+}
+
 impl Stage {
     pub fn constants(&self) -> impl Iterator<Item = (&Constant, &Feed)> {
         self.code.interface.constants().zip(&self.feeds)
@@ -51,20 +66,70 @@ impl Binding {
         self.sampling.filter == Filter::Mipmap
     }
 
-    pub(super) fn read(&self) -> Option<Read> {
-        Some(Read { name: self.name.clone(), origin: self.origin?, needs_mipmaps: self.reads_mipmaps() })
+    fn read(&self) -> Option<Read> {
+        Some(Read { needs_mipmaps: self.reads_mipmaps(), ..Read::new(&self.name, self.origin?) })
     }
 }
 
+impl MemoryBinding {
+    fn read(&self) -> Option<Read> {
+        let (target, attachment) = self.place.filter(|_| self.access.reads && !self.clears)?;
+        Some(Read { is_of_words: true, ..Read::new(&self.name, Origin::Target { target, attachment }) })
+    }
+}
+
+pub(super) fn reads_of(stages: &[Stage]) -> Vec<Read> {
+    let sampled = stages.iter().flat_map(|stage| &stage.bindings).filter_map(Binding::read);
+    sampled.chain(stages.iter().flat_map(|stage| &stage.memory).filter_map(MemoryBinding::read)).collect()
+}
+
 impl Plan {
-    /// It takes room in the uniform buffer for each layer.
-    pub(super) fn add_stage(
+    /// They take room in the uniform buffer for each layer.
+    pub(super) fn add_stages(
         &mut self,
-        code: &Arc<Compiled>,
-        feeds: StageFeeds,
+        linked: &Linked,
+        feeds: Vec<StageFeeds>,
         pass: &Pass,
         layers: u32,
-    ) -> Stage {
+    ) -> Vec<Stage> {
+        linked
+            .stages
+            .iter()
+            .zip(feeds)
+            .map(|(code, feeds)| self.add_stage(code, feeds, pass, layers))
+            .collect()
+    }
+
+    /// Those through storage blocks and images.
+    pub(super) fn writes_of(&self, stages: &[Stage]) -> Vec<Write> {
+        let mut writes = Vec::<Write>::new();
+        for binding in stages.iter().flat_map(|stage| &stage.memory).filter(|binding| binding.access.writes) {
+            let Some((target, _)) = binding.place else { continue };
+            let replaces_all = binding.clears && self.targets[target].buffer.attachments.len() == 1;
+            if writes.iter().all(|known| known.target != target) {
+                writes.push(Write::without_drawing(target, !replaces_all));
+            }
+        }
+        writes
+    }
+
+    fn memory_of(&self, code: &Compiled, feeds: &StageFeeds, pass: &Pass) -> Vec<MemoryBinding> {
+        let mut memory = Vec::new();
+        for (resource, access) in code.interface.memory() {
+            let name = resource.provenance.name.clone();
+            let sampler = feeds.memory.get(&name).map(|&id| &pass.samplers[id]);
+            memory.push(MemoryBinding {
+                name,
+                slot: resource.provenance.binding,
+                place: sampler.map(|sampler| (self.target_of(sampler.resource), sampler.attachment as usize)),
+                access,
+                clears: access.writes && sampler.is_some_and(|sampler| sampler.clears),
+            });
+        }
+        memory
+    }
+
+    fn add_stage(&mut self, code: &Arc<Compiled>, feeds: StageFeeds, pass: &Pass, layers: u32) -> Stage {
         let mut bindings = Vec::new();
         for [first, second] in code.interface.resources.array_windows() {
             let ResourceKind::Texture(texture) = first.kind else { continue };
@@ -88,6 +153,7 @@ impl Plan {
         Stage {
             code: code.clone(),
             counter,
+            memory: self.memory_of(code, &feeds, pass),
             feeds: feeds.constants,
             bindings,
             block_start_bytes,

@@ -1,6 +1,7 @@
 //! One piece of a frame. All that the plan works out follows from what steps read and write, whatever their work.
 
-use super::{Binding, Draw, Stage};
+use super::{Binding, Dispatch, Draw, MemoryBinding, Stage};
+use crate::glsl::Linked;
 use crate::handle::{ResourceId, TargetId};
 use crate::source::Span;
 
@@ -11,8 +12,10 @@ pub struct Step {
     pub span: Option<Span>,
     pub dialect: String,
     pub reads: Vec<Read>,
-    /// The first is the target whose size its shaders are told.
+    /// A draw's first is to its target.
     pub writes: Vec<Write>,
+    /// That whose size its shaders are told.
+    pub target: TargetId,
     pub stages: Vec<Stage>,
     pub work: Work,
     /// How often it runs in a frame.
@@ -28,6 +31,7 @@ pub struct Step {
 /// What the device does with a step's stages.
 pub enum Work {
     Draw(Draw),
+    Dispatch(Dispatch),
     /// It has no stages. What it writes gets the texels of its one read.
     Copy,
 }
@@ -46,6 +50,14 @@ pub struct Read {
     pub name: String,
     pub origin: Origin,
     pub needs_mipmaps: bool,
+    /// Through a storage block or an image, and not as a texture.
+    pub is_of_words: bool,
+}
+
+impl Read {
+    pub(super) fn new(name: &str, origin: Origin) -> Self {
+        Self { name: name.into(), origin, needs_mipmaps: false, is_of_words: false }
+    }
 }
 
 /// Which of a target's textures a step writes.
@@ -71,15 +83,43 @@ pub struct Write {
     pub has_edges: bool,
 }
 
+impl Write {
+    /// By a copy, or through a storage block or an image.
+    pub(super) fn without_drawing(target: TargetId, keeps: bool) -> Self {
+        Self {
+            target,
+            handover: Handover::InPlace,
+            keeps_colour: keeps,
+            keeps_depth: keeps,
+            blends: false,
+            tests_depth: false,
+            has_edges: false,
+        }
+    }
+}
+
 impl Step {
-    pub fn target(&self) -> TargetId {
-        self.writes[0].target
+    pub fn draws_screen(&self) -> bool {
+        self.draw().is_some() && self.target == TargetId::SCREEN
+    }
+
+    /// `None` for a copy.
+    pub fn linked(&self) -> Option<&Linked> {
+        match &self.work {
+            Work::Draw(draw) => Some(&draw.linked),
+            Work::Dispatch(dispatch) => Some(&dispatch.linked),
+            Work::Copy => None,
+        }
+    }
+
+    pub fn memory(&self) -> impl Iterator<Item = &MemoryBinding> + Clone {
+        self.stages.iter().flat_map(|stage| &stage.memory)
     }
 
     pub fn draw(&self) -> Option<&Draw> {
         match &self.work {
             Work::Draw(draw) => Some(draw),
-            Work::Copy => None,
+            Work::Dispatch(_) | Work::Copy => None,
         }
     }
 

@@ -1,4 +1,4 @@
-//! What steps draw into: the screen and the buffers.
+//! What steps write: the screen, the buffers and storage.
 
 use std::fmt;
 
@@ -12,6 +12,7 @@ pub enum Identity {
     Screen,
     /// With its key in the scene, so that it may move or change its size.
     Buffer(String),
+    Storage(String),
     /// A copy that is kept for the screen, with its place among the targets.
     Snapshot(Box<Identity>, usize),
 }
@@ -20,7 +21,7 @@ impl fmt::Display for Identity {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Screen => write!(out, "the screen"),
-            Self::Buffer(name) => write!(out, "`{name}`"),
+            Self::Buffer(name) | Self::Storage(name) => write!(out, "`{name}`"),
             Self::Snapshot(original, _) => original.fmt(out),
         }
     }
@@ -36,6 +37,8 @@ pub struct Target {
     /// It has two sets of textures, to be read and drawn in one pass.
     pub is_paired: bool,
     pub is_blended: bool,
+    /// Some stage has it as a storage block or an image.
+    pub has_words: bool,
     /// A step that the screen depends on writes it or reads it.
     pub is_needed: bool,
     /// It is part of a feedback loop, so drawing the same frame again leaves it alone.
@@ -60,6 +63,7 @@ impl Target {
             buffer,
             is_paired: false,
             is_blended: false,
+            has_words: false,
             is_held: false,
         }
     }

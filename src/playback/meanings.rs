@@ -65,7 +65,7 @@ impl Situation<'_> {
         let Inputs { frame, mouse, .. } = self.inputs;
         let time = self.time();
         let screen = self.view.size.map(f64::from);
-        let [width, height] = self.size_of(step.target()).map(f64::from);
+        let [width, height] = self.size_of(step.target).map(f64::from);
         let pointer_share = mouse.pointer.map(|[x, y]| [x / screen[0], y / screen[1]]);
         match meaning {
             Meaning::Time => one(time),

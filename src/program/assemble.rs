@@ -2,13 +2,15 @@
 
 use super::{Overrides, PassInScene, feeds};
 use crate::dialect::{Dialect, Host, HostKind, standard};
-use crate::glsl::{DefaultMain, Given, GivenType, Unit};
+use crate::glsl::{DefaultMain, Given, GivenType, Unit, Version};
+use crate::handle::ResourceId;
 use crate::interface::Stage;
-use crate::scene::{Code, Pass, ResourceKind, folder_of};
+use crate::scene::{Code, Pass, ResourceKind, Sampler, folder_of};
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources, Span, resolve_path};
 
 fn unit(stage: Stage, dialect: &Dialect, overrides: &Overrides, files: Vec<FileId>) -> Unit {
-    let version = overrides.version.unwrap_or(dialect.version());
+    let usual = if stage == Stage::Compute { Version { number: 430 } } else { dialect.version() };
+    let version = overrides.version.unwrap_or(usual);
     Unit {
         stage,
         version,
@@ -67,7 +69,7 @@ fn host(dialect: &Dialect, kind: HostKind) -> (&Dialect, &Host) {
 impl PassInScene<'_> {
     pub fn stage(&self, stage: Stage, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Unit {
         let Self { pass, dialect, overrides, .. } = *self;
-        let Some(code) = (if stage == Stage::Vertex { &pass.vertex } else { &pass.fragment }) else {
+        let Some(code) = pass.code(stage) else {
             let (owner, host) =
                 host(dialect, if stage == Stage::Vertex { HostKind::Vertex } else { HostKind::Fragment });
             let file = add_text(owner, &format!("{} stage", stage.name()), &host.main, sources);
@@ -101,6 +103,9 @@ impl PassInScene<'_> {
     }
 
     fn default_mains(&self, stage: Stage, code: &Code, sources: &mut Sources) -> Vec<DefaultMain> {
+        if stage == Stage::Compute {
+            return Vec::new();
+        }
         let pass = self.pass;
         let target = self.pass.target.map(|index| &self.resources[index].kind);
         let kind = match target {
@@ -155,7 +160,9 @@ impl PassInScene<'_> {
     /// What the scene declares for a pass: its uniforms, its counter, and each sampler with its size and time.
     fn given(&self) -> Vec<Given> {
         let mut given = Vec::new();
-        for sampler in &self.pass.samplers {
+        let is_storage = |id: ResourceId| matches!(self.resources[id].kind, ResourceKind::Storage { .. });
+        let textures = self.pass.samplers.iter().filter(|sampler| !sampler.resource.is_some_and(is_storage));
+        for sampler in textures.clone().filter(|sampler| !sampler.name.ends_with(']')) {
             for companion in feeds::COMPANIONS {
                 let name = format!("{}{}", sampler.name, companion.suffix);
                 given.push(Given { name, ty: GivenType::Floats(companion.width) });
@@ -171,10 +178,27 @@ impl PassInScene<'_> {
             Some(Given { name: resource.name.clone(), ty })
         }));
         given.extend(self.pass.counter.clone().map(|name| Given { name, ty: GivenType::Int }));
-        given.extend(self.pass.samplers.iter().map(|sampler| {
-            let dimension = sampler.resource.and_then(|index| self.resources[index].kind.dimension());
-            Given { name: sampler.name.clone(), ty: dimension.map_or(GivenType::Unknown, GivenType::Sampler) }
-        }));
+        given.extend(textures.filter_map(|sampler| self.given_sampler(sampler)));
         given
+    }
+
+    /// The first element of an array stands for all.
+    fn given_sampler(&self, sampler: &Sampler) -> Option<Given> {
+        let (name, length) = match sampler.name.split_once('[') {
+            Some((name, "0]")) => {
+                let is_element =
+                    |other: &&Sampler| other.name.split_once('[').is_some_and(|(whole, _)| whole == name);
+                (name, Some(self.pass.samplers.iter().filter(is_element).count() as u32))
+            }
+            Some(_) => return None,
+            None => (sampler.name.as_str(), None),
+        };
+        let kind = sampler.resource.map(|id| &self.resources[id].kind);
+        let ty = match kind.and_then(ResourceKind::dimension) {
+            Some(_) if kind.is_some_and(ResourceKind::holds_integers) => GivenType::IntegerSampler(length),
+            Some(dimension) => GivenType::Sampler(dimension, length),
+            None => GivenType::Unknown,
+        };
+        Some(Given { name: name.into(), ty })
     }
 }

@@ -20,19 +20,22 @@ struct Entry {
 }
 
 #[derive(Default)]
-pub struct Cache(HashMap<([Unit; 2], Setup), Entry>);
+pub struct Cache(HashMap<(Vec<Unit>, Setup), Entry>);
 
 fn text_at(path: &Path, sources: &mut Sources) -> Option<Text> {
     sources.read(path).ok().map(|file| (file, sources[file].text.clone()))
 }
 
 impl Entry {
-    fn new(units: &[Unit; 2], setup: &Setup, include_paths: &IncludePaths, sources: &mut Sources) -> Self {
+    fn new(units: &[Unit], setup: &Setup, include_paths: &IncludePaths, sources: &mut Sources) -> Self {
         let mut diagnostics = Diagnostics::default();
         let (linked, paths) = sources.track(|sources| {
-            let [vertex, fragment] =
-                units.each_ref().map(|unit| glsl::analyse(unit, include_paths, sources, &mut diagnostics));
-            glsl::link(vertex?, fragment?, setup, sources, &mut diagnostics).map(Arc::new)
+            let shaders: Vec<_> = units
+                .iter()
+                .map(|unit| glsl::analyse(unit, include_paths, sources, &mut diagnostics))
+                .collect();
+            glsl::link(shaders.into_iter().collect::<Option<_>>()?, setup, sources, &mut diagnostics)
+                .map(Arc::new)
         });
         Self {
             linked,
@@ -57,10 +60,10 @@ impl Entry {
 }
 
 impl Cache {
-    /// `units` are the vertex and the fragment stage.
+    /// `units` are the stages of one pass.
     pub fn link(
         &mut self,
-        units: [Unit; 2],
+        units: Vec<Unit>,
         setup: Setup,
         include_paths: &IncludePaths,
         sources: &mut Sources,

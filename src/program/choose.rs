@@ -29,7 +29,7 @@ impl Chooser<'_> {
     }
 
     pub fn choose(&mut self, pass: &Pass, sources: &mut Sources) -> Result<Arc<Dialect>, Box<Diagnostic>> {
-        let Some(code) = pass.fragment.as_ref().or(pass.vertex.as_ref()) else {
+        let Some(code) = pass.stages().iter().rev().find_map(|&stage| pass.code(stage)) else {
             return Ok(standard().clone());
         };
         // Text from a saved export has no folder, and must not make us read the user's files.
@@ -58,7 +58,9 @@ impl Chooser<'_> {
                 .map(|uniform| uniform.name.as_str())
                 .collect(),
         };
-        let is_ours = pass.is_embedded || survey.has_main && pass.vertex.is_some() && pass.fragment.is_some();
+        let is_ours = pass.is_embedded
+            || pass.compute.is_some()
+            || survey.has_main && pass.vertex.is_some() && pass.fragment.is_some();
         let bundled = || if is_ours { standard().clone() } else { Presets::detect_bundled(&clues) };
         Ok(project.filter(|project| project.is_detected(&clues)).unwrap_or_else(bundled))
     }

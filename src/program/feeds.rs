@@ -44,26 +44,25 @@ pub struct StageFeeds {
     pub constants: Vec<Feed>,
     /// By the name in the shader. One that is not here reads as black.
     pub samplers: HashMap<String, SamplerId>,
+    /// Likewise for storage blocks and images. Only a lone stage can lack one.
+    pub memory: HashMap<String, SamplerId>,
     /// The flat samplers that the pass binds nothing to, by the names that it would use.
     pub unbound: Vec<String>,
 }
 
-pub struct Feeds {
-    pub vertex: StageFeeds,
-    pub fragment: StageFeeds,
-}
-
 impl PassInScene<'_> {
-    pub fn feeds(&self, linked: &Linked, diagnostics: &mut Diagnostics) -> Feeds {
-        Feeds {
-            vertex: self.stage_feeds(&linked.vertex, linked, diagnostics),
-            fragment: self.stage_feeds(&linked.fragment, linked, diagnostics),
-        }
+    pub fn feeds(&self, linked: &Linked, diagnostics: &mut Diagnostics) -> Vec<StageFeeds> {
+        linked.stages().map(|stage| self.stage_feeds(stage, linked, diagnostics)).collect()
     }
 
     fn stage_feeds(&self, stage: &Compiled, linked: &Linked, diagnostics: &mut Diagnostics) -> StageFeeds {
         let declared = |name: &str| stage.declarations.get(name).copied();
-        let mut feeds = StageFeeds { constants: Vec::new(), samplers: HashMap::new(), unbound: Vec::new() };
+        let mut feeds = StageFeeds {
+            constants: Vec::new(),
+            samplers: HashMap::new(),
+            memory: self.memory_feeds(stage, linked, diagnostics),
+            unbound: Vec::new(),
+        };
         for constant in stage.interface.constants() {
             feeds.constants.push(self.feed(constant, declared(&constant.name), linked, diagnostics));
         }
@@ -83,7 +82,7 @@ impl PassInScene<'_> {
         self.sampler_field(sampler).map_or(sampler, |(whole, _)| whole)
     }
 
-    fn sampler_named(&self, name: &str) -> Option<SamplerId> {
+    pub(super) fn sampler_named(&self, name: &str) -> Option<SamplerId> {
         self.pass.samplers.position(|sampler| sampler.name == name)
     }
 
@@ -93,7 +92,8 @@ impl PassInScene<'_> {
 
     fn fitting_sampler(&self, name: &str, dimension: Dimension) -> Option<SamplerId> {
         let resource = &self.resources[self.resource_of(name)?];
-        self.sampler_named(name).filter(|_| resource.kind.dimension() == Some(dimension))
+        let fits = resource.kind.dimension() == Some(dimension) && !resource.kind.holds_integers();
+        self.sampler_named(name).filter(|_| fits)
     }
 
     /// Splits a name such as `iCh0.size` into the sampler that it is about, and the field.
@@ -103,7 +103,8 @@ impl PassInScene<'_> {
     }
 
     fn is_fed_elsewhere(&self) -> bool {
-        self.overrides.is_only_looking && self.dialect.is_foreign()
+        let is_lone_compute = self.pass.is_lone_stage && self.pass.compute.is_some();
+        self.overrides.is_only_looking && (self.dialect.is_foreign() || is_lone_compute)
     }
 
     fn sampler_for(
@@ -214,6 +215,9 @@ impl PassInScene<'_> {
             };
             return Some(Feed::Resources(meaning, vec![self.resource_of(sampler)]));
         }
+        if let Some(image) = name.strip_prefix(glsl::IMAGE_SIZE) {
+            return Some(Feed::Resources(SamplerMeaning::Size, vec![self.resource_of(image)]));
+        }
         if let Some(feed) = self.companion(name) {
             return Some(feed);
         }
@@ -259,7 +263,7 @@ fn set_by_metadata(constant: &Constant, linked: &Linked, diagnostics: &mut Diagn
 
 /// A uniform belongs to the whole program, so an initialiser in either stage counts.
 fn set_by_initialiser(constant: &Constant, linked: &Linked) -> Option<Feed> {
-    let of_program = linked.stages().into_iter().flat_map(|stage| stage.interface.constants());
+    let of_program = linked.stages().flat_map(|stage| stage.interface.constants());
     let twins = of_program.filter(|other| other.name == constant.name);
     std::iter::once(constant).chain(twins).find_map(|twin| twin.initial.clone()).map(Feed::Fixed)
 }

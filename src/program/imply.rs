@@ -23,12 +23,7 @@ fn buffer(rule: &ImpliedBuffer, comment: &str) -> Buffer {
 }
 
 fn sampler(name: &str, resource: ResourceId, rule: &ImpliedBuffer) -> Sampler {
-    Sampler {
-        name: name.into(),
-        resource: Some(resource),
-        attachment: 0,
-        sampling: Sampling { wrap: Wrap::Clamp, filter: rule.filter },
-    }
+    Sampler::new(name, resource, Sampling { wrap: Wrap::Clamp, filter: rule.filter })
 }
 
 /// For the resource of a sampler.

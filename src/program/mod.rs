@@ -1,4 +1,4 @@
-//! Each pass's two stages: put together, compiled and linked. Passes that are alike share the result.
+//! Each pass's stages: put together, compiled and linked. Passes that are alike share the result.
 
 mod assemble;
 mod bind_pictures;
@@ -6,20 +6,21 @@ mod cache;
 mod choose;
 mod feeds;
 mod imply;
+mod memory;
 mod split_models;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use cache::Cache;
-pub use feeds::{Feed, Feeds, StageFeeds};
+pub use feeds::{Feed, StageFeeds};
 pub use split_models::split_models;
 
 use crate::dialect::{Dialect, HostKind, Presets};
 use crate::glsl::{self, IncludePaths, Linked, Outline, Setup, Version};
 use crate::interface::Stage;
 use crate::mesh::Vertex;
-use crate::scene::{Draw, Pass, ResourceKind, Resources, Scene};
+use crate::scene::{Draw, Pass, Resources, Scene};
 use crate::source::{Diagnostics, Sources};
 
 use bind_pictures::bind_pictures;
@@ -40,7 +41,8 @@ pub struct Overrides<'a> {
 pub struct Program {
     pub pass: Pass,
     pub linked: Arc<Linked>,
-    pub feeds: Feeds,
+    /// One for each stage.
+    pub feeds: Vec<StageFeeds>,
     pub dialect: String,
 }
 
@@ -79,7 +81,7 @@ impl Compiler<'_> {
         for (pass, dialect) in &self.passes(scene, presets) {
             let placed =
                 PassInScene { resources: &scene.resources, pass, dialect, overrides: self.overrides };
-            for stage in [Stage::Vertex, Stage::Fragment] {
+            for &stage in pass.stages() {
                 let unit = placed.stage(stage, self.sources, self.diagnostics);
                 if seen.insert(unit.clone()) {
                     glsl::add_to_outline(&mut outline, &unit, self.include_paths, self.sources);
@@ -121,17 +123,22 @@ impl Compiler<'_> {
     fn program(
         &mut self,
         resources: &Resources,
-        pass: Pass,
+        mut pass: Pass,
         dialect: &Dialect,
         names_pass: bool,
     ) -> Option<Program> {
         let mut found = Diagnostics::default();
         let placed = PassInScene { resources, pass: &pass, dialect, overrides: self.overrides };
         let units =
-            [Stage::Vertex, Stage::Fragment].map(|stage| placed.stage(stage, self.sources, &mut found));
+            pass.stages().iter().map(|&stage| placed.stage(stage, self.sources, &mut found)).collect();
         let (linked, faults) = self.cache.link(units, setup(&placed), self.include_paths, self.sources);
         found.extend(faults);
         let feeds = linked.as_ref().map(|linked| placed.feeds(linked, &mut found));
+        if let Some(dispatch) = linked.as_ref().and_then(|linked| placed.dispatch(linked, &mut found))
+            && let Some(compute) = &mut pass.compute
+        {
+            compute.dispatch = dispatch;
+        }
         for mut diagnostic in found {
             if names_pass {
                 diagnostic = diagnostic.note(format!("in {}", pass.label));
@@ -145,14 +152,15 @@ impl Compiler<'_> {
     }
 }
 
-fn setup(&PassInScene { resources, pass, dialect, overrides }: &PassInScene) -> Setup {
+fn setup(placed: &PassInScene) -> Setup {
+    let PassInScene { resources, pass, dialect, overrides } = *placed;
     let attributes = if let Draw::Model { .. } = pass.draw { Vertex::ATTRIBUTES } else { &[] };
-    let target = pass.target.and_then(|index| {
-        if let ResourceKind::Buffer(buffer) = &resources[index].kind { Some(buffer) } else { None }
-    });
+    let target = pass.target.and_then(|index| resources[index].kind.buffer());
     let colour_targets = target.map_or(1, |buffer| buffer.attachments.len() as u32);
     let has_depth = pass.depth.is_some() && target.is_none_or(|buffer| buffer.depth.is_some());
-    let (stage, partner) = if pass.vertex.is_some() {
+    let (stage, partner) = if pass.compute.is_some() {
+        (Stage::Compute, HostKind::Fragment)
+    } else if pass.vertex.is_some() {
         (Stage::Vertex, HostKind::Fragment)
     } else {
         (Stage::Fragment, HostKind::Vertex)
@@ -161,5 +169,13 @@ fn setup(&PassInScene { resources, pass, dialect, overrides }: &PassInScene) -> 
     let has_partner = dialect.own_host(partner).is_some() && dialect.name != crate::dialect::standard().name;
     let lone_stage = (pass.is_lone_stage && overrides.is_only_looking && !has_partner).then_some(stage);
     let follows_view = overrides.allows_views && pass.target.is_none() && !pass.is_sound;
-    Setup { topology: pass.draw.topology(), attributes, colour_targets, has_depth, follows_view, lone_stage }
+    Setup {
+        topology: pass.draw.topology(),
+        attributes,
+        colour_targets,
+        has_depth,
+        follows_view,
+        lone_stage,
+        memory: placed.bound_memory(),
+    }
 }

@@ -1,5 +1,6 @@
 //! One checked model of a scene, and a reader for each kind of file that holds one.
 
+mod byte_count;
 mod json;
 mod keys;
 mod media;
@@ -14,6 +15,7 @@ mod write_values;
 
 use std::path::{Path, PathBuf};
 
+pub use byte_count::byte_count;
 pub use keys::{Ease, Key, Keys};
 pub use media::*;
 pub use pass::*;

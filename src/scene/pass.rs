@@ -1,8 +1,8 @@
-//! One draw call.
+//! One draw call, or one dispatch.
 
 use crate::handle::{List, ResourceId, SamplerId};
-use crate::interface::Topology;
 pub use crate::interface::{Blend, BlendFactor, Comparison, DepthTest, Filter, Sampling, Wrap};
+use crate::interface::{Stage, Topology};
 use crate::source::{FileId, Span};
 
 #[derive(Clone)]
@@ -17,6 +17,8 @@ pub struct Pass {
     pub vertex: Option<Code>,
     /// `None` is the dialect's own.
     pub fragment: Option<Code>,
+    /// It runs in place of a draw.
+    pub compute: Option<Compute>,
     /// Comes before the code of each stage.
     pub common: Vec<FileId>,
     pub dialect: Option<(String, Option<Span>)>,
@@ -47,12 +49,20 @@ impl Pass {
     pub fn bind_file(&mut self, sampler: &str, resource: ResourceId) {
         if self.samplers.iter().all(|bound| bound.name != sampler) {
             let sampling = Sampling { wrap: Wrap::Clamp, filter: Filter::Linear };
-            self.samplers.push(Sampler {
-                name: sampler.into(),
-                resource: Some(resource),
-                attachment: 0,
-                sampling,
-            });
+            self.samplers.push(Sampler::new(sampler, resource, sampling));
+        }
+    }
+
+    pub fn stages(&self) -> &'static [Stage] {
+        if self.compute.is_some() { &[Stage::Compute] } else { &[Stage::Vertex, Stage::Fragment] }
+    }
+
+    /// `None` is the dialect's own.
+    pub fn code(&self, stage: Stage) -> Option<&Code> {
+        match stage {
+            Stage::Vertex => self.vertex.as_ref(),
+            Stage::Fragment => self.fragment.as_ref(),
+            Stage::Compute => self.compute.as_ref().map(|compute| &compute.code),
         }
     }
 
@@ -64,6 +74,7 @@ impl Pass {
             target: None,
             vertex: None,
             fragment: None,
+            compute: None,
             common: Vec::new(),
             dialect: None,
             is_embedded: false,
@@ -97,13 +108,51 @@ impl Code {
 }
 
 #[derive(Clone)]
+pub struct Compute {
+    pub code: Code,
+    pub dispatch: Dispatch,
+    /// Of the dispatch.
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dispatch {
+    Workgroups([u32; 3]),
+    /// An invocation for each texel of a buffer, or for each element in storage.
+    Covering(ResourceId),
+}
+
+impl Dispatch {
+    /// Along each axis. Every adapter allows as many, and Direct3D no more.
+    pub const MAX_WORKGROUPS: u32 = 65_535;
+}
+
+/// What a pass binds to a name: a sampler, an image or a storage block, as its shader declares it.
+#[derive(Clone)]
 pub struct Sampler {
+    /// That of an array's element ends in its index, as `layers[2]` does.
     pub name: String,
     /// `None` only after a fault.
     pub resource: Option<ResourceId>,
     /// The one after the last colour is depth.
     pub attachment: u32,
     pub sampling: Sampling,
+    /// If the pass writes it, it is zeroed first.
+    pub clears: bool,
+    pub span: Option<Span>,
+}
+
+impl Sampler {
+    pub fn new(name: &str, resource: ResourceId, sampling: Sampling) -> Self {
+        Self {
+            name: name.into(),
+            resource: Some(resource),
+            attachment: 0,
+            sampling,
+            clears: false,
+            span: None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -21,6 +21,10 @@ pub struct Resource {
 #[derive(Clone, PartialEq)]
 pub enum ResourceKind {
     Buffer(Buffer),
+    /// For storage blocks. It is a whole number of words.
+    Storage {
+        bytes: u64,
+    },
     Picture(Asset, PictureOptions),
     /// The faces in the order +X, -X, +Y, -Y, +Z, -Z.
     Cubemap(Box<[Asset; 6]>, PictureOptions),
@@ -50,13 +54,28 @@ impl ResourceKind {
             Self::Buffer(_) | Self::Picture(..) | Self::Keyboard | Self::Media(_) | Self::History(_) => {
                 Some(Dimension::Plane)
             }
-            Self::Model { .. } | Self::Uniform(_) | Self::Faulty => None,
+            Self::Storage { .. } | Self::Model { .. } | Self::Uniform(_) | Self::Faulty => None,
         }
     }
 
     /// It is the same in every frame.
     pub fn is_still(&self) -> bool {
-        !matches!(self, Self::Buffer(_) | Self::Keyboard | Self::Media(_) | Self::History(History::Touch))
+        !matches!(
+            self,
+            Self::Buffer(_)
+                | Self::Storage { .. }
+                | Self::Keyboard
+                | Self::Media(_)
+                | Self::History(History::Touch)
+        )
+    }
+
+    pub fn buffer(&self) -> Option<&Buffer> {
+        if let Self::Buffer(buffer) = self { Some(buffer) } else { None }
+    }
+
+    pub fn holds_integers(&self) -> bool {
+        self.buffer().is_some_and(|buffer| buffer.holds_integers)
     }
 
     pub fn sequence(&self) -> Option<&Sequence> {
@@ -73,7 +92,12 @@ impl ResourceKind {
             }
             Self::Cubemap(faces, _) => &faces[..],
             Self::Media(media) => media.source.file().map_or(&[], std::slice::from_ref),
-            Self::Buffer(_) | Self::Keyboard | Self::History(_) | Self::Uniform(_) | Self::Faulty => &[],
+            Self::Buffer(_)
+            | Self::Storage { .. }
+            | Self::Keyboard
+            | Self::History(_)
+            | Self::Uniform(_)
+            | Self::Faulty => &[],
         }
     }
 }
@@ -179,6 +203,8 @@ pub struct Buffer {
     pub scale: f32,
     pub depth: Option<DepthFormat>,
     pub is_cube: bool,
+    /// Each channel is a 32-bit integer. It can be an image, and cannot be drawn into.
+    pub holds_integers: bool,
 }
 
 impl Buffer {
@@ -194,7 +220,17 @@ impl Buffer {
             scale: 1.0,
             depth,
             is_cube: false,
+            holds_integers: false,
         }
+    }
+
+    pub fn of_integers() -> Self {
+        Self { components: 1, depth: None, holds_integers: true, ..Self::new(Precision::F32) }
+    }
+
+    /// How many channels a texel takes when the buffer is an image. No two texels may share a word.
+    pub fn channels_as_image(&self, precision: Precision) -> u8 {
+        self.components.next_power_of_two().max(4 / precision.bytes() as u8)
     }
 
     pub fn size(&self, screen: [u32; 2]) -> [u32; 2] {
@@ -202,6 +238,10 @@ impl Buffer {
             true => [self.width.or(self.height).unwrap_or(Self::CUBE_SIDE); 2],
             false => [self.width.unwrap_or(screen[0]), self.height.unwrap_or(screen[1])],
         };
+        // A float cannot hold every length of storage.
+        if self.scale == 1.0 {
+            return unscaled.map(|length| length.max(1));
+        }
         unscaled.map(|length| ((length as f32 * self.scale) as u32).max(1))
     }
 }

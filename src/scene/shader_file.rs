@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::{Code, Pass, Scene, toml};
+use super::{Code, Compute, Dispatch, Pass, Scene, toml};
 use crate::dialect::Dialect;
 use crate::interface::Stage;
 use crate::source::{Diagnostics, FileId, Sources, Span};
@@ -50,6 +50,11 @@ pub fn in_dialect(
     for pass in &mut scene.passes {
         (pass.span, pass.is_lone_stage) = (span, named.is_some());
     }
+    if named == Some(Stage::Compute) {
+        let compute = Compute { code: Code::file(file), dispatch: Dispatch::Workgroups([1; 3]), span };
+        scene.passes = vec![Pass { compute: Some(compute), is_lone_stage: true, ..Pass::new(0, span) }];
+        return Some(scene);
+    }
     if named.or(runtime.and_then(|runtime| runtime.stage)) != Some(Stage::Vertex) {
         return Some(with_stages(scene, file, text));
     }
@@ -64,6 +69,7 @@ fn stage_in_name(path: &Path) -> Option<Stage> {
     path.file_name()?.to_string_lossy().to_lowercase().split('.').skip(1).find_map(|part| match part {
         "vert" | "vertex" => Some(Stage::Vertex),
         "frag" | "fragment" => Some(Stage::Fragment),
+        "comp" | "compute" => Some(Stage::Compute),
         _ => None,
     })
 }
@@ -79,6 +85,12 @@ fn with_stages(mut scene: Scene, file: FileId, text: &str) -> Scene {
             ];
             Code { file, selectors: selectors.into() }
         };
+        if let Some(compute) = &mut pass.compute {
+            if compute.code.file == file {
+                compute.code = code("COMPUTE");
+            }
+            continue;
+        }
         pass.fragment.get_or_insert_with(|| code("FRAGMENT"));
         if has_vertex_stage {
             pass.vertex.get_or_insert_with(|| code("VERTEX"));

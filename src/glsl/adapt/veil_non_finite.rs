@@ -8,7 +8,7 @@ use crate::glsl::built_ins::BuiltIn;
 use crate::glsl::operator::BinaryOp;
 use crate::glsl::token::At;
 use crate::glsl::tree::{Expr, Module, Op, Role, Variable};
-use crate::glsl::types::Type;
+use crate::glsl::types::{Scalar, Type};
 use crate::interface::Stage;
 
 pub fn run(shader: &mut Shader) {
@@ -23,7 +23,7 @@ pub fn run(shader: &mut Shader) {
     });
 }
 
-/// No pixel lies left of the target, and no draw has two billion vertices, so the top bit of either is clear.
+/// No pixel lies left of the target, and no pass has two billion vertices or invocations in a row, so the top bit of each is clear.
 fn unforeseen_zero(module: &mut Module, stage: Stage) -> Expr {
     let at = At::default();
     let mut input = |name, ty| {
@@ -32,6 +32,7 @@ fn unforeseen_zero(module: &mut Module, stage: Stage) -> Expr {
     };
     let bits = match stage {
         Stage::Vertex => input("gl_VertexIndex", Type::UINT),
+        Stage::Compute => input("gl_GlobalInvocationID", Type::Vector(Scalar::Uint, 3)).leading(1),
         Stage::Fragment => {
             let x = input("gl_FragCoord", Type::vec(4)).leading(1);
             Expr::built_in(BuiltIn::FloatBitsToUint, vec![x], Type::UINT, at)

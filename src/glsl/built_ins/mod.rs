@@ -25,7 +25,7 @@ struct Entry {
     forms: Forms,
     folding: Folding,
     derivatives: Derivatives,
-    /// How many of its last arguments it writes. That is the only side effect that any has.
+    /// How many of its last arguments it writes.
     outputs: usize,
 }
 
@@ -38,6 +38,23 @@ enum Forms {
     /// They follow from the types of the arguments.
     OfMatrices(fn(&[&Type]) -> Option<Signature>),
     Texture(Lookup),
+    Memory(MemoryAccess),
+}
+
+/// What a function does to memory that other invocations see.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MemoryAccess {
+    /// On its first argument.
+    Atomic,
+    ImageLoad,
+    ImageStore,
+    ImageSize,
+    /// It does to a texel what this function does to a variable.
+    ImageAtomic(BuiltIn),
+    /// It waits for the rest of the workgroup, and then sees what they wrote.
+    Barrier,
+    /// It orders accesses, and waits for nobody.
+    Fence,
 }
 
 /// Whether a function compares a pixel with its neighbours.
@@ -79,7 +96,9 @@ impl BuiltIn {
         if let Some(&function) = BY_NAME.get(name) {
             return Some(function);
         }
-        let rest = ["texture2D", "texture3D", "textureCube"].iter().find_map(|old| name.strip_prefix(old))?;
+        let rest = ["texture1D", "texture2D", "texture3D", "textureCube"]
+            .iter()
+            .find_map(|old| name.strip_prefix(old))?;
         let modern = format!("texture{}", rest.trim_end_matches("EXT").trim_end_matches("ARB"));
         BY_NAME.get(modern.as_str()).copied()
     }
@@ -90,11 +109,14 @@ impl BuiltIn {
 
     /// The forms that come into question for these arguments.
     pub fn signatures(self, arguments: &[&Type]) -> Vec<Signature> {
-        signatures::of(self.entry(), arguments)
+        signatures::of(self, arguments)
     }
 
     pub fn exists_in(self, stage: Stage) -> bool {
-        stage == Stage::Fragment || self.entry().derivatives != Derivatives::Needed
+        match self.memory_access() {
+            Some(MemoryAccess::Barrier) => stage == Stage::Compute,
+            _ => stage == Stage::Fragment || self.entry().derivatives != Derivatives::Needed,
+        }
     }
 
     pub fn uses_derivatives(self) -> bool {
@@ -103,18 +125,30 @@ impl BuiltIn {
 
     pub fn has_side_effects(self) -> bool {
         self.entry().outputs > 0
+            || self.writes_memory()
+            || self.memory_access() == Some(MemoryAccess::Barrier)
+    }
+
+    /// That of its first argument.
+    pub fn writes_memory(self) -> bool {
+        use MemoryAccess::{Atomic, ImageAtomic, ImageStore};
+        matches!(self.memory_access(), Some(Atomic | ImageStore | ImageAtomic(_)))
+    }
+
+    pub fn memory_access(self) -> Option<MemoryAccess> {
+        if let Forms::Memory(access) = self.entry().forms { Some(access) } else { None }
     }
 
     /// `count` is how many arguments the call has.
     pub fn writes_argument(self, position: usize, count: usize) -> bool {
-        position + self.entry().outputs >= count
+        position + self.entry().outputs >= count || position == 0 && self.writes_memory()
     }
 
     /// `None` unless it reads a texture.
     pub fn lookup(self) -> Option<Lookup> {
         match self.entry().forms {
             Forms::Texture(lookup) => Some(lookup),
-            Forms::Listed(_) | Forms::OfMatrices(_) => None,
+            Forms::Listed(_) | Forms::OfMatrices(_) | Forms::Memory(_) => None,
         }
     }
 

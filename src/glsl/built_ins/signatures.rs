@@ -1,6 +1,6 @@
 //! From a function's entry in the table to the forms that a call can choose among.
 
-use super::{Access, Entry, Forms, Lookup};
+use super::{Access, BuiltIn, Forms, Lookup, MemoryAccess};
 use crate::glsl::tree::Direction;
 use crate::glsl::types::{Sampler, Scalar, Shape, Type};
 
@@ -16,15 +16,58 @@ impl Signature {
     }
 }
 
-pub(super) fn of(entry: &Entry, arguments: &[&Type]) -> Vec<Signature> {
+pub(super) fn of(function: BuiltIn, arguments: &[&Type]) -> Vec<Signature> {
+    let entry = function.entry();
     match (entry.forms, arguments) {
         (Forms::Listed(forms), _) => {
             forms.split(", ").map(|form| instantiate(form, entry.outputs, arguments)).collect()
         }
         (Forms::OfMatrices(signature), _) => signature(arguments).into_iter().collect(),
-        (Forms::Texture(lookup), [Type::Sampler(sampler), ..]) => of_texture(lookup, *sampler),
+        (Forms::Texture(lookup), [Type::Sampler(sampler), ..]) if !sampler.is_image => {
+            of_texture(lookup, *sampler)
+        }
         (Forms::Texture(lookup), _) => of_texture(lookup, Sampler::of(Shape::Plane)),
+        (Forms::Memory(access), [Type::Sampler(image), ..]) if image.is_image => {
+            of_memory(function, access, *image)
+        }
+        (Forms::Memory(access), _) => {
+            let scalar =
+                if matches!(access, MemoryAccess::ImageAtomic(_)) { Scalar::Uint } else { Scalar::Float };
+            of_memory(function, access, Sampler { scalar, is_image: true, ..Sampler::of(Shape::Plane) })
+        }
     }
+}
+
+/// What an atomic function takes after the place that it changes.
+fn atomic_operands(function: BuiltIn, ty: Type) -> Vec<Type> {
+    vec![ty; if function == BuiltIn::AtomicCompSwap { 2 } else { 1 }]
+}
+
+fn of_memory(function: BuiltIn, access: MemoryAccess, image: Sampler) -> Vec<Signature> {
+    let position = Type::Vector(Scalar::Int, (image.axes() + u8::from(image.is_array)).min(3));
+    let texel = Type::Vector(image.scalar, 4);
+    let at_position = |rest: Vec<Type>| [vec![Type::Sampler(image), position.clone()], rest].concat();
+    let on_variable = |ty: Type| {
+        let mut signature = Signature::new(ty.clone(), atomic_operands(function, ty.clone()));
+        signature.parameters.insert(0, (ty, Direction::InOut));
+        signature
+    };
+    vec![match access {
+        MemoryAccess::Atomic => return [Type::UINT, Type::INT].map(on_variable).into(),
+        MemoryAccess::Barrier | MemoryAccess::Fence => Signature::new(Type::Void, []),
+        MemoryAccess::ImageSize => Signature::new(position.clone(), [Type::Sampler(image)]),
+        MemoryAccess::ImageLoad => Signature::new(texel, at_position(Vec::new())),
+        MemoryAccess::ImageStore => Signature::new(Type::Void, at_position(vec![texel])),
+        MemoryAccess::ImageAtomic(plain)
+            if image.scalar == Scalar::Float && plain != BuiltIn::AtomicExchange =>
+        {
+            return of_memory(function, access, Sampler { scalar: Scalar::Uint, ..image });
+        }
+        MemoryAccess::ImageAtomic(plain) => {
+            let number = Type::Vector(image.scalar, 1);
+            Signature::new(number.clone(), at_position(atomic_operands(plain, number)))
+        }
+    }]
 }
 
 pub fn transpose(arguments: &[&Type]) -> Option<Signature> {

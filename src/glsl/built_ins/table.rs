@@ -3,7 +3,7 @@
 use super::Access::*;
 use super::folding::Folding::{AllFloats, AllValues, EachFloat, EachValue, Never};
 use super::folding::*;
-use super::{Access, Derivatives, Entry, Forms, Lookup, Signature, signatures};
+use super::{Access, Derivatives, Entry, Forms, Lookup, MemoryAccess, Signature, signatures};
 use crate::glsl::types::Type;
 use crate::glsl::value::Value::{Bool, Float, Uint};
 
@@ -36,6 +36,10 @@ const fn texture(name: &'static str, lookup: Lookup) -> Entry {
         _ => Derivatives::Unused,
     };
     Entry { forms: Forms::Texture(lookup), derivatives, ..pure(name, "", Never) }
+}
+
+const fn memory(name: &'static str, access: MemoryAccess) -> Entry {
+    Entry { forms: Forms::Memory(access), ..pure(name, "", Never) }
 }
 
 impl Lookup {
@@ -193,4 +197,32 @@ functions! {
     TextureSize = texture("textureSize", Lookup::of(Size));
     TextureQueryLevels = texture("textureQueryLevels", Lookup::of(CountLevels));
     TextureQueryLod = texture("textureQueryLod", Lookup::of(QueryLevel));
+
+    AtomicAdd = memory("atomicAdd", MemoryAccess::Atomic);
+    AtomicMin = memory("atomicMin", MemoryAccess::Atomic);
+    AtomicMax = memory("atomicMax", MemoryAccess::Atomic);
+    AtomicAnd = memory("atomicAnd", MemoryAccess::Atomic);
+    AtomicOr = memory("atomicOr", MemoryAccess::Atomic);
+    AtomicXor = memory("atomicXor", MemoryAccess::Atomic);
+    AtomicExchange = memory("atomicExchange", MemoryAccess::Atomic);
+    AtomicCompSwap = memory("atomicCompSwap", MemoryAccess::Atomic);
+
+    ImageLoad = memory("imageLoad", MemoryAccess::ImageLoad);
+    ImageStore = memory("imageStore", MemoryAccess::ImageStore);
+    ImageSize = memory("imageSize", MemoryAccess::ImageSize);
+    ImageAtomicAdd = memory("imageAtomicAdd", MemoryAccess::ImageAtomic(BuiltIn::AtomicAdd));
+    ImageAtomicMin = memory("imageAtomicMin", MemoryAccess::ImageAtomic(BuiltIn::AtomicMin));
+    ImageAtomicMax = memory("imageAtomicMax", MemoryAccess::ImageAtomic(BuiltIn::AtomicMax));
+    ImageAtomicAnd = memory("imageAtomicAnd", MemoryAccess::ImageAtomic(BuiltIn::AtomicAnd));
+    ImageAtomicOr = memory("imageAtomicOr", MemoryAccess::ImageAtomic(BuiltIn::AtomicOr));
+    ImageAtomicXor = memory("imageAtomicXor", MemoryAccess::ImageAtomic(BuiltIn::AtomicXor));
+    ImageAtomicExchange = memory("imageAtomicExchange", MemoryAccess::ImageAtomic(BuiltIn::AtomicExchange));
+    ImageAtomicCompSwap = memory("imageAtomicCompSwap", MemoryAccess::ImageAtomic(BuiltIn::AtomicCompSwap));
+
+    Barrier = memory("barrier", MemoryAccess::Barrier);
+    GroupMemoryBarrier = memory("groupMemoryBarrier", MemoryAccess::Fence);
+    MemoryBarrier = memory("memoryBarrier", MemoryAccess::Fence);
+    MemoryBarrierBuffer = memory("memoryBarrierBuffer", MemoryAccess::Fence);
+    MemoryBarrierImage = memory("memoryBarrierImage", MemoryAccess::Fence);
+    MemoryBarrierShared = memory("memoryBarrierShared", MemoryAccess::Fence);
 }

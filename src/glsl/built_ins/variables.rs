@@ -23,7 +23,7 @@ const fn entry(name: &'static str, ty: &'static str, stage: Stage, is_output: bo
     BuiltInVariable { name, ty, stage, is_output }
 }
 
-pub const VARIABLES: [BuiltInVariable; 11] = [
+pub const VARIABLES: [BuiltInVariable; 16] = [
     entry("gl_VertexID", "int", Stage::Vertex, false),
     entry("gl_InstanceID", "int", Stage::Vertex, false),
     entry("gl_Position", "vec4", Stage::Vertex, true),
@@ -35,6 +35,11 @@ pub const VARIABLES: [BuiltInVariable; 11] = [
     entry("gl_FragColor", "vec4", Stage::Fragment, true),
     entry("gl_FragData", "vec4", Stage::Fragment, true),
     entry("gl_FragDepth", "float", Stage::Fragment, true),
+    entry("gl_NumWorkGroups", "uvec3", Stage::Compute, false),
+    entry("gl_WorkGroupID", "uvec3", Stage::Compute, false),
+    entry("gl_LocalInvocationID", "uvec3", Stage::Compute, false),
+    entry("gl_GlobalInvocationID", "uvec3", Stage::Compute, false),
+    entry("gl_LocalInvocationIndex", "uint", Stage::Compute, false),
 ];
 
 pub fn variable(name: &str) -> Option<&'static BuiltInVariable> {
@@ -53,7 +58,8 @@ const UNAVAILABLE: &str = "gl_ClipDistance gl_CullDistance gl_HelperInvocation g
     interpolateAtCentroid interpolateAtSample interpolateAtOffset textureGatherOffsets textureSamples \
     anyInvocation allInvocations allInvocationsEqual packDouble2x32 unpackDouble2x32 noise1 noise2 noise3 noise4 \
     sampler2DRect sampler2DRectShadow sampler2DMS sampler2DMSArray samplerBuffer samplerExternalOES \
-    image1D image2D image3D imageCube iimage2D uimage2D imageLoad imageStore imageSize atomic_uint";
+    imageBuffer image2DRect image2DMS imageSamples atomic_uint atomicCounter atomicCounterIncrement \
+    atomicCounterDecrement memoryBarrierAtomicCounter";
 
 pub fn is_unavailable(name: &str) -> bool {
     UNAVAILABLE.split(' ').any(|known| known == name)

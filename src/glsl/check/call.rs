@@ -140,6 +140,9 @@ impl Checker<'_> {
         };
         let arguments: Vec<Expr> = arguments.into_iter().zip(&signature.parameters).map(pass).collect();
         let Op::BuiltIn(function) = op else { return Expr::new(op, arguments, signature.result, at) };
+        if function.writes_memory() && is_sound {
+            is_sound = self.require_changeable(function, &arguments[0]);
+        }
         let is_int = |argument: &&Expr| argument.ty.scalar() == Some(Scalar::Int);
         let is_sampling_offset = function.lookup().is_some_and(|lookup| {
             lookup.has_offset && !matches!(lookup.access, Access::Fetch | Access::Gather)

@@ -5,8 +5,8 @@ use super::scope::Meaning;
 use crate::glsl::built_ins;
 use crate::glsl::fault::Fault;
 use crate::glsl::syntax::{self, Block, Declaration, Declarator, ExprKind, Name, Qualifiers, Storage};
-use crate::glsl::tree::{Expr, Port, Role, Stmt, Variable};
-use crate::glsl::types::Type;
+use crate::glsl::tree::{Expr, Port, Role, Stmt, Variable, VariableId};
+use crate::glsl::types::{Shape, Type};
 use crate::interface::Stage;
 
 /// Fills the empty brackets of a declared type from the type of its initialiser.
@@ -34,6 +34,9 @@ impl Checker<'_> {
         // It only repeats outputs that every vertex stage has.
         if name == "gl_PerVertex" {
             return;
+        }
+        if let Some((Storage::Buffer, _)) = block.qualifiers.storage.filter(|_| self.function.is_none()) {
+            return self.storage_block(block);
         }
         let ty = self.struct_type(name, &block.members, block.name.at);
         if let Some(instance) = &block.instance {
@@ -121,6 +124,12 @@ impl Checker<'_> {
         }
         match storage {
             Storage::Uniform => Role::Uniform,
+            Storage::Shared => Role::Shared,
+            Storage::Buffer => {
+                let fault = Fault::new(at, "`buffer` is only for blocks");
+                self.report(fault.note("declare it as in `buffer Agents { vec4 agents[]; };`"));
+                Role::Global
+            }
             Storage::Out => Role::Output(port),
             Storage::Varying if self.stage == Stage::Vertex => Role::Output(port),
             _ => Role::Input(port),
@@ -144,6 +153,7 @@ impl Checker<'_> {
         let mut value = declarator.initialiser.as_ref().map(|syntax| self.initialiser(syntax, &ty, name));
         let ty = match &value {
             Some(value) if ty.is_unsized() => value.ty.clone(),
+            None if ty.lacks_only_its_length() => ty,
             _ => self.require_storable(ty, name.at),
         };
         let is_constant =
@@ -157,19 +167,31 @@ impl Checker<'_> {
             Role::Input(_) | Role::Output(_) if value.is_some() => {
                 Some("is an input or output, so it cannot have an initialiser")
             }
+            Role::Shared if value.is_some() => Some("is `shared`, so it cannot have an initialiser"),
             _ if qualifiers.is_const && value.is_none() => Some("is `const`, so it needs a value"),
             _ => None,
         };
         if let Some(mistake) = mistake {
             self.error(name.at, format!("`{text}` {mistake}"));
         }
-        if matches!(role, Role::Uniform) && self.redeclare_uniform(name, &ty, &mut value) {
+        if value.is_none() && self.redeclare_with_length(name, &ty) {
             return;
+        }
+        if matches!(role, Role::Uniform)
+            && let Some(id) = self.redeclare_uniform(name, &ty, &mut value)
+        {
+            return self.qualify_image(id, qualifiers);
         }
         let is_read_only = qualifiers.is_const || matches!(role, Role::Uniform | Role::Input(_));
         let variable = Variable::new(self.stream.symbols.shared(name.symbol), ty, role, name.at);
         let id = self.module.add_variable(Variable { is_read_only, ..variable });
         self.declare(name, Meaning::Variable(id));
+        if self.module[id].ty.has_sampler() {
+            self.qualify_image(id, qualifiers);
+        }
+        if self.module[id].ty.is_unsized() {
+            self.implicit_lengths.insert(id, 1);
+        }
         match (self.function, value) {
             (_, Some(value)) if qualifiers.is_const && is_constant => _ = self.constants.insert(id, value),
             (None, value) => self.module[id].initialiser = value,
@@ -182,12 +204,12 @@ impl Checker<'_> {
     }
 
     /// Merges a uniform into an earlier declaration of it, if there is one.
-    fn redeclare_uniform(&mut self, name: Name, ty: &Type, value: &mut Option<Expr>) -> bool {
-        let Some(&Meaning::Variable(id)) = self.scopes.meaning(name.symbol) else { return false };
+    fn redeclare_uniform(&mut self, name: Name, ty: &Type, value: &mut Option<Expr>) -> Option<VariableId> {
+        let Some(&Meaning::Variable(id)) = self.scopes.meaning(name.symbol) else { return None };
         let is_given = self.given.contains(&id);
         let earlier = &mut self.module[id];
         if !matches!(earlier.role, Role::Uniform) {
-            return false;
+            return None;
         }
         if is_given
             && earlier.ty.components() == ty.components()
@@ -197,7 +219,10 @@ impl Checker<'_> {
             // The scene has only floats, so the shader says whether they are ints, bools or a matrix.
             earlier.ty = ty.clone();
         }
-        if earlier.ty == *ty {
+        if is_given && earlier.ty.has_sampler() && replaces_given_sampler(ty, &earlier.ty) {
+            earlier.ty = sized_like(ty, &earlier.ty);
+            earlier.at = name.at;
+        } else if earlier.ty == *ty {
             earlier.initialiser = value.take().or(earlier.initialiser.take());
         } else if !(is_given && earlier.ty.has_sampler() || earlier.ty == Type::Error || *ty == Type::Error) {
             let message = format!(
@@ -209,6 +234,20 @@ impl Checker<'_> {
             let fault = Fault::new(name.at, message).label(earlier.at, "it is declared here");
             self.report(fault.note("give it the same type, or leave this declaration out"));
         }
-        true
+        Some(id)
+    }
+}
+
+/// The scene knows whether a resource is flat, a volume or a cube. The shader says how it is to be reached.
+fn replaces_given_sampler(declared: &Type, given: &Type) -> bool {
+    match (declared, given) {
+        (Type::Array(..), Type::Array(..)) => {
+            declared.has_sampler() && !sized_like(declared, given).is_unsized()
+        }
+        (Type::Sampler(declared), Type::Sampler(given)) => {
+            let are_integers = declared.scalar.is_integer() && given.scalar.is_integer();
+            declared.is_image || declared.shape == Shape::Line || are_integers
+        }
+        _ => false,
     }
 }

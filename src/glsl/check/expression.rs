@@ -7,7 +7,7 @@ use super::scope::{Meaning, Wanted};
 use crate::glsl::built_ins;
 use crate::glsl::fault::Fault;
 use crate::glsl::syntax::{self, ExprKind, Name};
-use crate::glsl::tree::{Expr, Role, Variable};
+use crate::glsl::tree::{Expr, Op, Role, Variable};
 use crate::glsl::types::{Field, Struct, Type};
 use crate::glsl::value::Value;
 use crate::source::{count_of, did_you_mean, list_of};
@@ -16,6 +16,12 @@ const SWIZZLE_SETS: [&str; 3] = ["xyzw", "rgba", "stpq"];
 
 impl Checker<'_> {
     pub(super) fn expression(&mut self, syntax: &syntax::Expr) -> Expr {
+        let value = self.base(syntax);
+        if value.ty.is_open() { self.needs_length(&value, "it cannot be used as a whole") } else { value }
+    }
+
+    /// An expression of which a part may be taken, and which so needs no length.
+    fn base(&mut self, syntax: &syntax::Expr) -> Expr {
         let at = syntax.at;
         let checked = match &syntax.kind {
             ExprKind::Literal(value) => Expr::literal(*value, at),
@@ -62,6 +68,9 @@ impl Checker<'_> {
 
     fn built_in_value(&mut self, Name { symbol, at }: Name) -> Option<Expr> {
         let text = self.text(symbol);
+        if text == "gl_WorkGroupSize" {
+            return Some(self.workgroup_size_value(at));
+        }
         if text == "gl_DepthRange" {
             let fields = ["near", "far", "diff"].map(|name| Field {
                 name: name.into(),
@@ -82,7 +91,7 @@ impl Checker<'_> {
     }
 
     fn member(&mut self, base: &syntax::Expr, name: Name) -> Expr {
-        let base = self.expression(base);
+        let base = self.base(base);
         let text = self.text(name.symbol);
         let subject = |this: &Self| format!("{} is {}", this.quote(base.at, "this"), base.ty.a());
         match &base.ty {
@@ -133,8 +142,11 @@ impl Checker<'_> {
     }
 
     fn length(&mut self, base: &syntax::Expr) -> Expr {
-        let base = self.expression(base);
+        let base = self.base(base);
+        let is_stored = base.root().is_some_and(|id| !self.implicit_lengths.contains_key(&id));
         match base.ty.element() {
+            Some((_, 0)) if is_stored => Expr::new(Op::Length, vec![base.clone()], Type::INT, base.at),
+            Some((_, 0)) => self.needs_length(&base, "it has no `.length()`"),
             Some((_, length)) => Expr::int(length as i32, base.at),
             None if base.is_error() => base,
             None => self.error(base.at, format!("{} has no `.length()`", base.ty.a())),
@@ -142,7 +154,7 @@ impl Checker<'_> {
     }
 
     fn index(&mut self, base: &syntax::Expr, index: &syntax::Expr) -> Expr {
-        let base = self.expression(base);
+        let base = self.base(base);
         let index = self.expression(index);
         let index = self.integer(index, "an index must be");
         if base.is_error() || index.is_error() {
@@ -153,14 +165,19 @@ impl Checker<'_> {
             return self
                 .error(base.at, format!("{} is {}, so it cannot be indexed", subject(self), base.ty.a()));
         };
+        if let (0, Op::Variable(id)) = (length, &base.op)
+            && self.implicit_lengths.contains_key(id)
+        {
+            return self.index_implicit(*id, base, index);
+        }
         match index.as_constant().map(|values| values[0].as_number()) {
+            Some(known) if length == 0 && known < 0.0 => {
+                self.error(index.at, format!("no array has an index {known}"))
+            }
+            _ if length == 0 => base.index(index),
             Some(known) if known < 0.0 || known >= length.into() => {
                 let size = count_of(length as usize, "element");
                 self.error(index.at, format!("{} has {size}, so it has no index {known}", subject(self)))
-            }
-
-            None if base.ty.has_sampler() => {
-                self.error(index.at, "samplers can only be indexed by a constant")
             }
             _ => base.index(index),
         }

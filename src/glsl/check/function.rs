@@ -15,6 +15,7 @@ impl Checker<'_> {
         for item in items.iter() {
             self.statement(item, &mut Vec::new());
         }
+        self.settle_implicit_lengths();
     }
 
     pub fn main(&self) -> Option<FunctionId> {

@@ -5,6 +5,8 @@ mod constructor;
 mod declaration;
 mod expression;
 mod function;
+mod implicit_length;
+mod memory;
 mod operator;
 mod reach;
 mod scope;
@@ -43,7 +45,14 @@ pub struct Checker<'a> {
     scopes: Scopes,
     /// Uniforms that the scene declares. A shader may declare them again, more freely than others.
     given: Vec<VariableId>,
+    /// What some names stand for: the value of a constant, or a member's place in its storage block.
     constants: HashMap<VariableId, Expr>,
+    /// The arrays that are declared with no length, and the one that their indices have called for so far.
+    implicit_lengths: HashMap<VariableId, u32>,
+    /// The images that are `readonly`.
+    read_only_images: Vec<VariableId>,
+    /// The members of a storage block are being read, which may be far larger than other variables.
+    is_in_storage: bool,
     built_in_variables: HashMap<&'static str, VariableId>,
     function: Option<FunctionId>,
     loop_depth: usize,
@@ -68,6 +77,9 @@ impl<'a> Checker<'a> {
             scopes: Scopes::default(),
             given: Vec::new(),
             constants: HashMap::default(),
+            implicit_lengths: HashMap::default(),
+            read_only_images: Vec::new(),
+            is_in_storage: false,
             built_in_variables: HashMap::default(),
             function: None,
             loop_depth: 0,
@@ -89,6 +101,10 @@ impl<'a> Checker<'a> {
 
     pub fn alias_type(&mut self, name: Symbol, ty: Type) {
         self.scopes.insert(name, Meaning::Type(ty), At::default());
+    }
+
+    pub fn alias_variable(&mut self, name: Symbol, id: VariableId) {
+        self.scopes.insert(name, Meaning::Variable(id), At::default());
     }
 
     pub fn fault_count(&self) -> usize {

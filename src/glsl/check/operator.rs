@@ -137,6 +137,7 @@ impl Checker<'_> {
                     _ if part.ty.has_sampler() => "a sampler",
                     Role::Uniform => "a uniform",
                     Role::Input(_) | Role::BuiltIn => "an input",
+                    Role::Storage(_) => "`readonly`",
                     _ => "`const`",
                 };
                 format!("`{}` is {what}, so it cannot be changed", self.module[id].name)

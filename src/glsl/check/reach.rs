@@ -3,8 +3,8 @@
 //! One file is often both stages, and libraries hold functions for either, so the rest is left in peace.
 
 use crate::glsl::fault::Fault;
-use crate::glsl::tree::{FunctionId, Module, Op, Role, Stmt};
-use crate::glsl::types::{Sampler, Shape, Type};
+use crate::glsl::tree::{Expr, FunctionId, Module, Op, Role, Stmt, Variable, VariableId};
+use crate::glsl::types::{Scalar, Shape, Type};
 use crate::glsl::walk::{visit_expressions, visit_statements};
 use crate::glsl::{MAX_NESTING, built_ins};
 use crate::interface::Stage;
@@ -40,29 +40,55 @@ fn check_stage(module: &Module, body: &[Stmt], stage: Stage, faults: &mut Vec<Fa
     let wrong_stage =
         |at, name: &str| Fault::new(at, format!("`{name}` cannot be used in the {} stage", stage.name()));
     visit_statements(body, &mut |statement| match statement {
-        Stmt::Discard(at) if stage == Stage::Vertex => faults.push(wrong_stage(*at, "discard")),
+        Stmt::Discard(at) if stage != Stage::Fragment => faults.push(wrong_stage(*at, "discard")),
         _ => {}
     });
-    visit_expressions(body, &mut |expr| match expr.op {
-        Op::Variable(id) if matches!(module[id].role, Role::BuiltIn) => {
-            let built_in = built_ins::variable(&module[id].name).filter(|built_in| built_in.stage != stage);
-            faults.extend(built_in.map(|built_in| wrong_stage(expr.at, built_in.name)));
-        }
-        Op::BuiltIn(function) if !function.exists_in(stage) => {
-            faults.push(wrong_stage(expr.at, function.name()))
-        }
-        Op::BuiltIn(_) => {
-            let Type::Sampler(sampler) = expr.operands[0].ty else { return };
-            if sampler != Sampler::of(sampler.shape) || sampler.shape == Shape::Line {
-                let fault = Fault::new(
-                    expr.operands[0].at,
-                    format!("no resource can feed {}", expr.operands[0].ty.a()),
-                );
-                faults.push(
-                    fault.note("a scene's resources are read through sampler2D, sampler3D and samplerCube"),
-                );
+    visit_expressions(body, &mut |expr| {
+        match expr.op {
+            Op::Variable(id) => {
+                faults.extend(misplaced(&module[id], stage).map(|name| wrong_stage(expr.at, &name)))
             }
+            Op::BuiltIn(function) if !function.exists_in(stage) => {
+                faults.push(wrong_stage(expr.at, function.name()))
+            }
+            Op::BuiltIn(_) => faults.extend(expr.operands.first().and_then(unfeedable)),
+            _ => {}
         }
-        _ => {}
+        let is_memory =
+            |id: VariableId| matches!(module[id].role, Role::Storage(_)) || module[id].ty.has_sampler();
+        if stage == Stage::Vertex && module.written_by(expr).any(is_memory) {
+            let fault = Fault::new(expr.at, "the vertex stage can only read storage and images");
+            faults.push(fault.note("write them in a compute pass before this one"));
+        }
     });
+}
+
+/// How to name a variable that a stage does not have.
+fn misplaced(variable: &Variable, stage: Stage) -> Option<String> {
+    let name = &variable.name;
+    match variable.role {
+        Role::BuiltIn => {
+            built_ins::variable(name).filter(|own| own.stage != stage).map(|own| own.name.into())
+        }
+        Role::Shared if stage != Stage::Compute => Some(format!("shared {name}")),
+        Role::Input(_) if stage == Stage::Compute => Some(format!("in {name}")),
+        Role::Output(_) if stage == Stage::Compute => Some(format!("out {name}")),
+        _ => None,
+    }
+}
+
+fn unfeedable(argument: &Expr) -> Option<Fault> {
+    let Type::Sampler(sampler) = argument.ty else { return None };
+    let is_fed = match sampler.shape {
+        _ if sampler.is_array || sampler.is_shadow => false,
+        Shape::Plane => true,
+        Shape::Volume => sampler.scalar == Scalar::Float,
+        Shape::Line | Shape::Cube => sampler.scalar == Scalar::Float && !sampler.is_image,
+    };
+    let note = if sampler.is_image {
+        "a buffer is an image2D, uimage2D or iimage2D, and a volume an image3D"
+    } else {
+        "a scene's resources are read through sampler1D, sampler2D, sampler3D, samplerCube and usampler2D"
+    };
+    (!is_fed).then(|| Fault::new(argument.at, format!("no resource can feed {}", argument.ty.a())).note(note))
 }

@@ -53,6 +53,7 @@ impl Checker<'_> {
             syntax::Stmt::Declaration(declaration) => self.declaration(declaration, out),
             syntax::Stmt::Function(function) => _ = self.function(function),
             syntax::Stmt::InterfaceBlock(block) => self.interface_block(block),
+            syntax::Stmt::Layout(qualifiers) => self.workgroup_size(qualifiers),
             syntax::Stmt::Compound(statements) => out.extend(self.scoped(|this| this.block(statements))),
             syntax::Stmt::If(condition, accept, reject) => {
                 let condition = self.condition(condition);

@@ -12,6 +12,8 @@ use crate::glsl::types::{Field, Scalar, Struct, Type};
 
 /// Far more than a GPU can hold for one variable, and little enough to fold as a constant.
 const MAX_COMPONENTS: usize = 1 << 20;
+/// Those of 2 GiB.
+const MAX_STORED_COMPONENTS: usize = 1 << 29;
 
 impl Checker<'_> {
     pub(super) fn resolve_type(&mut self, syntax: &TypeSyntax) -> Type {
@@ -31,7 +33,9 @@ impl Checker<'_> {
                 Type::Error
             }),
             BaseType::Struct { name, members, at } => {
+                let is_in_storage = std::mem::take(&mut self.is_in_storage);
                 let ty = self.struct_type(name.map_or("struct", |name| self.text(name.symbol)), members, *at);
+                self.is_in_storage = is_in_storage;
                 if let Some(name) = name {
                     self.declare(*name, Meaning::Type(ty.clone()));
                 }
@@ -44,11 +48,19 @@ impl Checker<'_> {
     pub(super) fn struct_type(&mut self, name: &str, members: &[Declaration], at: At) -> Type {
         let mut fields = Vec::new();
         let mut names = foldhash::HashSet::default();
+        let count: usize = members.iter().map(|member| member.declarators.len()).sum();
         for member in members {
             let base = self.resolve_type(&member.ty);
             for declarator in &member.declarators {
                 let ty = self.with_dimensions(base.clone(), &declarator.dimensions);
-                let ty = self.require_storable(ty, declarator.name.at);
+                let ty = if self.is_in_storage && ty.lacks_only_its_length() {
+                    if fields.len() + 1 < count {
+                        self.error(declarator.name.at, "only the last member of a block can lack a length");
+                    }
+                    ty
+                } else {
+                    self.require_storable(ty, declarator.name.at)
+                };
                 let name = self.stream.symbols.shared(declarator.name.symbol);
                 if let Some(initialiser) = &declarator.initialiser {
                     self.error(initialiser.at, "a field cannot have an initialiser");
@@ -85,8 +97,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn within_limits(&mut self, ty: Type, at: At) -> Type {
-        if ty.components() > MAX_COMPONENTS {
-            self.error(at, format!("this holds more than the limit of {MAX_COMPONENTS} numbers")).ty
+        let limit = if self.is_in_storage { MAX_STORED_COMPONENTS } else { MAX_COMPONENTS };
+        if ty.components() > limit {
+            self.error(at, format!("this holds more than the limit of {limit} numbers")).ty
         } else if ty.depth() > MAX_NESTING {
             self.error(at, format!("this type nests deeper than the limit of {MAX_NESTING}")).ty
         } else {

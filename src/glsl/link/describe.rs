@@ -11,13 +11,13 @@ use crate::glsl::print::Externals;
 use crate::glsl::tree::{Expr, VariableId};
 use crate::glsl::types::{Shape, Type};
 use crate::interface::{
-    BufferLayout, Constant, Dimension, Label, Provenance, Resource, ResourceKind, SystemValue, Texture,
-    ValueType, Varying,
+    BufferLayout, Constant, Dimension, Label, Place, Provenance, Resource, ResourceKind, SystemValue,
+    Texture, ValueType, Varying,
 };
 use crate::source::{Sources, Span};
 
 /// With whether each is an output.
-const SYSTEM_VALUES: [(&str, SystemValue, bool); 9] = [
+const SYSTEM_VALUES: [(&str, SystemValue, bool); 14] = [
     ("gl_VertexID", SystemValue::VertexIndex, false),
     ("gl_InstanceID", SystemValue::InstanceIndex, false),
     ("gl_Position", SystemValue::ClipPosition, true),
@@ -27,6 +27,11 @@ const SYSTEM_VALUES: [(&str, SystemValue, bool); 9] = [
     ("gl_PointCoord", SystemValue::PointCoord, false),
     ("gl_PrimitiveID", SystemValue::PrimitiveIndex, false),
     ("gl_FragDepth", SystemValue::Depth, true),
+    ("gl_NumWorkGroups", SystemValue::WorkgroupCount, false),
+    ("gl_WorkGroupID", SystemValue::WorkgroupId, false),
+    ("gl_LocalInvocationID", SystemValue::LocalId, false),
+    ("gl_GlobalInvocationID", SystemValue::GlobalId, false),
+    ("gl_LocalInvocationIndex", SystemValue::LocalIndex, false),
 ];
 
 fn label(name: &str) -> Label {
@@ -78,59 +83,67 @@ impl Edge<'_> {
     }
 }
 
-/// `block` has the offset of each member, and the size. Also returns where the user declares each name.
-pub fn resources(
-    shader: &Shader,
-    uniforms: &Uniforms,
-    externals: &Externals,
-    block: Option<(Vec<u32>, u32)>,
-    sources: &Sources,
-) -> (Vec<Resource>, HashMap<String, Span>) {
-    let module = &shader.module;
-    let mut declarations = HashMap::new();
-    let mut resources = Vec::new();
-    let mut declare = |name: &str, id: VariableId| {
-        let place = shader.stream.place(module[id].at, sources)?;
-        declarations.insert(name.to_owned(), shader.stream.locate(module[id].at, sources).0);
+/// A stage's resources, while they are being listed.
+pub struct Listing<'a> {
+    pub shader: &'a Shader,
+    sources: &'a Sources,
+    pub resources: Vec<Resource>,
+    /// Where the user declares each name.
+    pub declarations: HashMap<String, Span>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(shader: &'a Shader, sources: &'a Sources) -> Self {
+        Self { shader, sources, resources: Vec::new(), declarations: HashMap::new() }
+    }
+
+    /// `None` if the host declares it.
+    pub fn declare(&mut self, name: &str, id: VariableId) -> Option<Place> {
+        let Self { shader, sources, .. } = *self;
+        let at = shader.module[id].at;
+        let place = shader.stream.place(at, sources)?;
+        self.declarations.insert(name.to_owned(), shader.stream.locate(at, sources).0);
         Some(place)
-    };
-    let mut add = |kind, name: &str, declared, binding| {
-        resources.push(Resource {
-            id: resources.len(),
-            kind,
-            count: 1,
-            provenance: Provenance { name: name.into(), declared, binding },
-        });
-    };
-    if let Some((offsets, size_bytes)) = block {
-        let mut constants = Vec::new();
-        for ((inside, offset), &id) in
-            uniforms.constants(module).into_iter().zip(offsets).zip(uniforms.members.keys())
-        {
-            constants.extend(inside.into_iter().map(|constant| Constant {
-                offset_bytes: offset + constant.offset_bytes,
-                declared: declare(&constant.name, id),
-                ..constant
-            }));
+    }
+
+    pub fn add(&mut self, kind: ResourceKind, name: &str, declared: Option<Place>, binding: u32) {
+        let provenance = Provenance { name: name.into(), declared, binding };
+        self.resources.push(Resource { id: self.resources.len(), kind, count: 1, provenance });
+    }
+
+    /// `block` has the offset of each member, and the size.
+    pub fn add_uniforms(
+        &mut self,
+        uniforms: &Uniforms,
+        externals: &Externals,
+        block: Option<(Vec<u32>, u32)>,
+    ) {
+        let module = &self.shader.module;
+        if let Some((offsets, size_bytes)) = block {
+            let mut constants = Vec::new();
+            for ((inside, offset), &id) in
+                uniforms.constants(module).into_iter().zip(offsets).zip(uniforms.members.keys())
+            {
+                constants.extend(inside.into_iter().map(|constant| Constant {
+                    offset_bytes: offset + constant.offset_bytes,
+                    declared: self.declare(&constant.name, id),
+                    ..constant
+                }));
+            }
+            let kind = ResourceKind::ConstantBuffer { layout: BufferLayout { size_bytes, constants } };
+            self.add(kind, "uniforms", None, externals.block_binding);
         }
-        add(
-            ResourceKind::ConstantBuffer { layout: BufferLayout { size_bytes, constants } },
-            "uniforms",
-            None,
-            externals.block_binding,
-        );
+        let mipmap_reads = mipmap_reads::find(self.shader);
+        for ((name, &id), &(_, binding)) in uniforms.samplers.iter().zip(&externals.textures) {
+            let dimension = match module[id].ty {
+                Type::Sampler(sampler) if sampler.shape == Shape::Volume => Dimension::Volume,
+                Type::Sampler(sampler) if sampler.shape == Shape::Cube => Dimension::Cube,
+                _ => Dimension::Plane,
+            };
+            let texture = Texture { dimension, reads_mipmaps: mipmap_reads.contains(&id) };
+            let declared = self.declare(name, id);
+            self.add(ResourceKind::Texture(texture), name, declared.clone(), binding);
+            self.add(ResourceKind::Sampler, name, declared, binding + 1);
+        }
     }
-    let mipmap_reads = mipmap_reads::find(shader);
-    for ((name, &id), &(_, binding)) in uniforms.samplers.iter().zip(&externals.textures) {
-        let dimension = match module[id].ty {
-            Type::Sampler(sampler) if sampler.shape == Shape::Volume => Dimension::Volume,
-            Type::Sampler(sampler) if sampler.shape == Shape::Cube => Dimension::Cube,
-            _ => Dimension::Plane,
-        };
-        let texture = Texture { dimension, reads_mipmaps: mipmap_reads.contains(&id) };
-        let declared = declare(name, id);
-        add(ResourceKind::Texture(texture), name, declared.clone(), binding);
-        add(ResourceKind::Sampler, name, declared, binding + 1);
-    }
-    (resources, declarations)
 }

@@ -106,6 +106,7 @@ impl<'a> Edge<'a> {
             outputs: self.varyings(true),
             resources: Vec::new(),
             facts,
+            workgroup: None,
         };
         let failed = self.diagnostics.has_errors();
         diagnostics.extend(self.diagnostics);

@@ -1,11 +1,13 @@
-//! Joins a vertex and a fragment stage, and finishes each.
+//! Joins the stages of a pass, and finishes each.
 //!
 //! To the user's code, inputs and outputs are plain globals. The entry point copies them from and to the real ones.
 
 mod assembly;
+mod compute;
 mod describe;
 mod edge;
 mod fragment;
+mod memory;
 mod mipmap_reads;
 mod varyings;
 mod vertex;
@@ -19,7 +21,7 @@ pub use assembly::{Assembly, Primitive};
 use super::adapt::Lowered;
 use super::analyse::Shader;
 use super::fault::Fault;
-use super::lower::lower;
+use super::lower::{Bound, lower};
 use super::print::{Externals, print};
 use super::translate::Translation;
 use crate::interface::{Interface, ShaderFormat, Stage, Topology};
@@ -47,6 +49,7 @@ pub struct Setup {
     pub follows_view: bool,
     /// This stage is only being looked at, without its real partner.
     pub lone_stage: Option<Stage>,
+    pub memory: Vec<Bound>,
 }
 
 pub struct Compiled {
@@ -55,14 +58,15 @@ pub struct Compiled {
     pub lowered: Lowered,
     pub format: ShaderFormat,
     pub meta: Vec<Meta>,
-    /// Where the user's own uniforms and samplers are declared.
+    /// Where the user's own uniforms, samplers and storage blocks are declared.
     pub declarations: HashMap<String, Span>,
 }
 
 pub struct Linked {
-    pub vertex: Arc<Compiled>,
-    pub fragment: Arc<Compiled>,
-    pub assembly: Assembly,
+    /// A vertex and a fragment stage, or a compute stage.
+    pub stages: Vec<Arc<Compiled>>,
+    /// `None` for a compute stage.
+    pub assembly: Option<Assembly>,
     /// The other stage is made up.
     pub lone_stage: Option<Stage>,
 }
@@ -77,49 +81,69 @@ pub fn meta_property<'a>(
 }
 
 impl Linked {
-    pub fn stages(&self) -> [&Compiled; 2] {
-        [&self.vertex, &self.fragment]
+    pub fn stages(&self) -> impl Iterator<Item = &Compiled> + Clone {
+        self.stages.iter().map(Arc::as_ref)
+    }
+
+    pub fn stage(&self, stage: Stage) -> Option<&Compiled> {
+        self.stages().find(|compiled| compiled.interface.stage == stage)
     }
 }
 
+/// `shaders` are a vertex and a fragment stage, or a compute stage.
 pub fn link(
-    vertex: Shader,
-    fragment: Shader,
+    shaders: Vec<Shader>,
     setup: &Setup,
     sources: &Sources,
     diagnostics: &mut Diagnostics,
 ) -> Option<Linked> {
-    let mut vertex = Edge::new(vertex, sources);
-    let mut fragment = Edge::new(fragment, sources);
-    if let Some(stage) = setup.lone_stage {
-        varyings::leave_open(&mut vertex, &mut fragment, stage);
+    let mut edges: Vec<_> = shaders.into_iter().map(|shader| Edge::new(shader, sources)).collect();
+    let assembly = match &mut edges[..] {
+        [vertex, fragment] => Some(join(vertex, fragment, setup)),
+        alone => {
+            compute::wire(&mut alone[0]);
+            None
+        }
+    };
+    let mut next_binding = 0;
+    let mut stages = Vec::new();
+    for edge in edges.into_iter().rev() {
+        let finished =
+            edge.close(diagnostics).map(|closed| finish(closed, setup, &mut next_binding, sources));
+        stages.push(finished.and_then(|finished| diagnostics.keep_error(finished.map_err(|error| *error))));
     }
-    let has_flat = setup.lone_stage.is_none() && varyings::connect(&mut vertex, &mut fragment);
+    let stages = stages.into_iter().rev().map(|stage| stage.map(Arc::new)).collect::<Option<_>>()?;
+    Some(Linked { stages, assembly, lone_stage: setup.lone_stage })
+}
+
+fn join<'a>(vertex: &mut Edge<'a>, fragment: &mut Edge<'a>, setup: &Setup) -> Assembly {
+    if let Some(stage) = setup.lone_stage {
+        varyings::leave_open(vertex, fragment, stage);
+    }
+    let has_flat = setup.lone_stage.is_none() && varyings::connect(vertex, fragment);
     let counts_primitives = fragment.built_in("gl_PrimitiveID").is_some();
     let assembly =
         Assembly::new(setup.topology, has_flat || counts_primitives || !setup.attributes.is_empty());
-    vertex::wire(&mut vertex, &mut fragment, setup, assembly);
-    fragment::wire(&mut fragment, setup);
-    let mut next_binding = 0;
-    let [fragment, vertex] = [fragment, vertex].map(|edge| {
-        let finished = finish(edge.close(diagnostics)?, &mut next_binding, sources);
-        diagnostics.keep_error(finished.map_err(|error| *error)).map(Arc::new)
-    });
-    Some(Linked { vertex: vertex?, fragment: fragment?, assembly, lone_stage: setup.lone_stage })
+    vertex::wire(vertex, fragment, setup, assembly);
+    fragment::wire(fragment, setup);
+    assembly
 }
 
 fn finish(
     (mut shader, mut externals, interface): (Shader, Externals, Interface),
+    setup: &Setup,
     next_binding: &mut u32,
     sources: &Sources,
 ) -> Result<Compiled, Box<Diagnostic>> {
-    let uniforms = lower(&mut shader).map_err(|fault| shader.stream.diagnose(fault, sources))?;
+    let (uniforms, mut words) =
+        lower(&mut shader, &setup.memory).map_err(|fault| shader.stream.diagnose(fault, sources))?;
     let module = &shader.module;
     let stream = &shader.stream;
     let mut bindings = |count| std::mem::replace(next_binding, *next_binding + count);
     externals.block_binding = bindings(1);
     externals.block_members = uniforms.members.values().copied().collect();
     externals.textures = uniforms.samplers.values().map(|&id| (id, bindings(2))).collect();
+    memory::declare(&words, module, &mut externals, || bindings(1));
 
     let printed = print(&shader, &externals);
     let translation = Translation::new(shader.stage, &printed.text).map_err(|refusal| {
@@ -131,12 +155,15 @@ fn finish(
         )
     })?;
 
-    let (resources, declarations) =
-        describe::resources(&shader, &uniforms, &externals, translation.block_layout(), sources);
+    let mut listing = describe::Listing::new(&shader, sources);
+    listing.add_uniforms(&uniforms, &externals, translation.block_layout());
+    memory::list(&mut words, &externals, &mut listing);
+    let describe::Listing { resources, declarations, .. } = listing;
+    let workgroup = memory::workgroup(&shader, &externals);
     let format =
         if shader.version.is_es() { ShaderFormat::GlslEs } else { ShaderFormat::Glsl }(shader.version.number);
     Ok(Compiled {
-        interface: Interface { resources, ..interface },
+        interface: Interface { resources, workgroup, ..interface },
         translation,
         format,
         meta: std::mem::take(&mut shader.meta),

@@ -8,7 +8,7 @@ use crate::glsl::tree::{Expr, Op};
 pub fn rewrite(mut expr: Expr) -> Expr {
     if let (Op::Index, [base, index]) = (&expr.op, expr.operands.as_mut_slice())
         && index.as_constant().is_none()
-        && let Some((_, length)) = base.ty.element()
+        && let Some((_, length @ 1..)) = base.ty.element()
     {
         let ty = index.ty.clone();
         let at = index.at;

@@ -39,7 +39,11 @@ impl Hoister<'_> {
         visit_statements(body, &mut |statement| match statement {
             Stmt::Discard(_) => is_pure = false,
             Stmt::Eval(expr) => {
-                let is_quiet = |expr: &Expr| !matches!(expr.op, Op::Call(callee) if !self.is_pure[callee.0]);
+                let is_quiet = |expr: &Expr| match expr.op {
+                    Op::Call(callee) => self.is_pure[callee.0],
+                    Op::BuiltIn(function) => !function.has_side_effects(),
+                    _ => true,
+                };
                 is_pure &= matches!(&expr.operands[..], [target, value]
                     if expr.op == Op::Assign(None) && self.is_local(target) && is_quiet(value));
             }
@@ -68,6 +72,7 @@ impl Hoister<'_> {
             Op::Assign(op) => _ = self.assignment(op, expr, false, out),
             Op::AssignAfter(op) => _ = self.assignment(Some(op), expr, false, out),
             Op::Call(callee) if !self.is_pure[callee.0] => _ = self.call(callee, expr, out),
+            Op::BuiltIn(function) if function.has_side_effects() => _ = self.run_once(expr, out),
             Op::Select => {
                 let [condition, accept, reject] = expr.into_operands();
                 let condition = self.value(condition, out);
@@ -98,6 +103,7 @@ impl Hoister<'_> {
                 old
             }
             Op::Call(callee) if !self.is_pure[callee.0] => self.call(callee, expr, out),
+            Op::BuiltIn(function) if function.has_side_effects() => self.run_once(expr, out),
             Op::Sequence => {
                 let last = expr.operands.pop().expect("a sequence has items");
                 self.effects(expr, out);
@@ -143,7 +149,7 @@ impl Hoister<'_> {
     }
 
     fn keep(&mut self, value: Expr, out: &mut Vec<Stmt>) -> Expr {
-        if value.as_constant().is_some() || value.ty.has_sampler() {
+        if value.as_constant().is_some() || value.ty.has_sampler() || value.ty.is_open() {
             return value;
         }
         let kept = self.module.temporary(self.function, value.ty.clone(), value.at);
@@ -221,14 +227,18 @@ impl Hoister<'_> {
             });
         }
         expr.operands = self.in_order(prepared, |n| !is_output(&n), out);
-        let result = if expr.ty == Type::Void {
-            let nothing = Expr::error(expr.at);
-            out.push(Stmt::Eval(expr));
-            nothing
-        } else {
-            self.keep(expr, out)
-        };
+        let result = self.run_once(expr, out);
         out.extend(copies_back);
         result
+    }
+
+    /// For a call whose arguments have no side effects. Those of an atomic function are all variables by now.
+    fn run_once(&mut self, call: Expr, out: &mut Vec<Stmt>) -> Expr {
+        if call.ty != Type::Void {
+            return self.keep(call, out);
+        }
+        let nothing = Expr::error(call.at);
+        out.push(Stmt::Eval(call));
+        nothing
     }
 }

@@ -2,13 +2,17 @@
 //!
 //! Each file is one rewrite, headed by the reason for it.
 
+mod address_blocks;
+mod address_images;
 mod bound_loops;
+mod choose_samplers;
 mod clamp_indices;
 mod compare_aggregates;
 mod compare_with_nan;
 mod copy_array_arguments;
 mod copy_indexed_choices;
 mod find_tables;
+mod flatten_lines;
 mod hide_non_finite;
 mod hoist_side_effects;
 mod pack_uniforms;
@@ -22,18 +26,30 @@ mod specialise_samplers;
 mod split_column_stores;
 mod start_at_zero;
 mod widen_matrix_fields;
+mod words;
 
+pub use address_images::IMAGE_SIZE;
 pub use pack_uniforms::Uniforms;
 pub use specialise_samplers::path;
 pub use widen_matrix_fields::stored_type;
+pub use words::{Bound, Encoding, Texel, Words};
 
 use super::analyse::Shader;
 use super::fault::Fault;
-use super::tree::{Expr, FunctionId, Stmt};
+use super::tree::{Expr, FunctionId, Role, Stmt, Variable};
+use super::types::{Sampler, Type};
 use super::walk::rewrite_expressions;
 
-pub fn lower(shader: &mut Shader) -> Result<Uniforms, Fault> {
+/// `bound` is what the pass binds that can be reached as words.
+pub fn lower(shader: &mut Shader, bound: &[Bound]) -> Result<(Uniforms, Words), Fault> {
+    let mut words = Words::new(bound);
     find_tables::run(shader);
+    choose_samplers::run(shader)?;
+    specialise_samplers::run(shader)?;
+    // From here on the user's code names each sampler and image outright.
+    address_images::run(shader, &mut words)?;
+    address_blocks::atomics_and_lengths(shader, &mut words);
+    flatten_lines::run(shader);
     shader.rewrite(|shader, function, expr| {
         let expr = replace_built_ins::rewrite(shader, function, expr);
         short_circuit::rewrite(compare_aggregates::rewrite(shader, function, expr))
@@ -44,6 +60,7 @@ pub fn lower(shader: &mut Shader) -> Result<Uniforms, Fault> {
         copy_array_arguments::rewrite(&mut shader.module, function, expr)
     });
     hoist_side_effects::run(shader);
+    address_blocks::loads_and_stores(shader, &mut words)?;
     // From here on expressions have no side effects, so a rewrite may repeat or reorder them.
     shader.edit(|shader, function, body| {
         start_at_zero::run(shader, function, body);
@@ -60,7 +77,7 @@ pub fn lower(shader: &mut Shader) -> Result<Uniforms, Fault> {
     let uniforms = pack_uniforms::run(shader)?;
     shader.rewrite(|shader, _, expr| hide_non_finite::rewrite(shader, expr));
     widen_matrix_fields::run(shader);
-    Ok(uniforms)
+    Ok((uniforms, words))
 }
 
 impl Shader {
@@ -75,6 +92,19 @@ impl Shader {
             edit(self, id, &mut body);
             self.module[id].body = body;
         }
+    }
+
+    /// Whether any variable is of this kind, so that a rewrite for such variables has work to do.
+    fn declares(&self, is_wanted: impl Fn(&Variable) -> bool) -> bool {
+        self.module.variables.iter().any(is_wanted)
+    }
+
+    /// A uniform that stands for the same binding as `sampler`, with another type.
+    fn retyped(&mut self, sampler: &Expr, ty: Sampler) -> Expr {
+        let name = path(&self.module, sampler);
+        let declared = sampler.root().map_or(sampler.at, |id| self.module[id].at);
+        let id = self.module.add_variable(Variable::new(name, Type::Sampler(ty), Role::Uniform, declared));
+        self.module.read(id, sampler.at)
     }
 
     pub(super) fn rewrite(&mut self, mut rewrite: impl FnMut(&mut Self, FunctionId, Expr) -> Expr) {

@@ -41,7 +41,7 @@ fn rises(low: &Expr, high: &Expr) -> Option<bool> {
 
 pub fn rewrite(shader: &mut Shader, function: FunctionId, expr: Expr) -> Expr {
     let Op::BuiltIn(built_in) = expr.op else { return expr };
-    if shader.module[function].is_library {
+    if shader.module[function].is_library || built_in.memory_access().is_some() {
         return expr;
     }
     let Expr { operands: mut arguments, ty, at, .. } = expr;
@@ -56,7 +56,7 @@ pub fn rewrite(shader: &mut Shader, function: FunctionId, expr: Expr) -> Expr {
     if let Some(name) = library_name(built_in, &arguments) {
         return shader.library_call(name, arguments, ty, at);
     }
-    assert!(!built_in.has_side_effects(), "later rewrites find side effects only in calls of the library");
+    assert!(!built_in.has_side_effects(), "only calls of the library may write their arguments");
     let call = |built_in, arguments| Expr::built_in(built_in, arguments, ty.clone(), at);
     let first = arguments[0].ty.clone();
     match built_in {
@@ -101,8 +101,8 @@ pub fn rewrite(shader: &mut Shader, function: FunctionId, expr: Expr) -> Expr {
             arguments.resize(4, Expr::int(0, at));
             shader.library_call("gather", arguments, ty, at)
         }
-        // Vertices have no neighbours to derive a level from, so OpenGL reads the first.
-        _ if built_in.uses_derivatives() && shader.stage == Stage::Vertex => {
+        // Only pixels have neighbours to derive a level from. Elsewhere OpenGL reads the first.
+        _ if built_in.uses_derivatives() && shader.stage != Stage::Fragment => {
             let (explicit, kept_arguments) = at_explicit_level(built_in);
             arguments.truncate(kept_arguments);
             arguments.insert(2, Expr::filled(&Type::FLOAT, 0, at));

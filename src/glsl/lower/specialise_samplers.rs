@@ -18,7 +18,7 @@ pub fn path(module: &Module, expr: &Expr) -> String {
         (Op::Variable(id), _) => module[*id].name.to_string(),
         (Op::Field(n), [base]) => format!("{}.{}", path(module, base), base.ty.fields()[*n].name),
         (Op::Index, [base, index]) => {
-            let index = index.as_constant().expect("samplers are indexed by constants");
+            let index = index.as_constant().expect("a choice among samplers is made outside the call");
             format!("{}[{}]", path(module, base), index[0].as_int())
         }
         _ => unreachable!("no operator gives a sampler"),

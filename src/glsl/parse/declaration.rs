@@ -46,6 +46,25 @@ impl Parser<'_> {
                         || self.is_keyword(next.symbol)
                         || Type::named(self.text(next.symbol)).is_some())
             }
+            sym::BUFFER if self.token(1).symbol == sym::SEMICOLON => {
+                self.stream.tokens[self.position.saturating_sub(1)].symbol == sym::CLOSE_PAREN
+                    && self.depth == 0
+            }
+            // So are these, and each may stand before the name of a block.
+            sym::BUFFER
+            | sym::SHARED
+            | sym::COHERENT
+            | sym::VOLATILE
+            | sym::RESTRICT
+            | sym::READONLY
+            | sym::WRITEONLY => {
+                let next = self.token(1);
+                let after = self.after_brackets(self.position + 1 + usize::from(next.kind != TokenKind::End));
+                next.kind == TokenKind::Word
+                    && (after.kind == TokenKind::Word
+                        || after.symbol == sym::OPEN_BRACE
+                        || self.is_keyword(next.symbol))
+            }
             _ => false,
         }
     }
@@ -62,9 +81,12 @@ impl Parser<'_> {
                 sym::UNIFORM => Storage::Uniform,
                 sym::ATTRIBUTE => Storage::Attribute,
                 sym::VARYING => Storage::Varying,
+                sym::BUFFER => Storage::Buffer,
+                sym::SHARED => Storage::Shared,
                 _ => {
                     match symbol {
                         sym::CONST => qualifiers.is_const = true,
+                        sym::READONLY => qualifiers.is_readonly = true,
                         sym::FLAT => {
                             qualifiers.interpolation.get_or_insert_default().mode = InterpolationMode::Flat
                         }
@@ -193,12 +215,13 @@ impl Parser<'_> {
         let is_invariance =
             self.peek() == sym::INVARIANT && matches!(self.token(2).symbol, sym::SEMICOLON | sym::COMMA);
         let qualifiers = self.qualifiers()?;
-        if is_invariance || self.peek() == sym::SEMICOLON {
-            // Invariance of earlier variables and default layouts change nothing here.
-            if is_invariance {
-                self.declarators()?;
-            }
+        if is_invariance {
+            // That of earlier variables changes nothing here.
+            self.declarators()?;
             return self.end_statement().map(|()| Stmt::Empty);
+        }
+        if self.take(sym::SEMICOLON) {
+            return Ok(Stmt::Layout(qualifiers.into()));
         }
         if qualifiers.storage.is_some() && self.is_name(0) && self.token(1).symbol == sym::OPEN_BRACE {
             let name = self.name("a name")?;
@@ -207,7 +230,7 @@ impl Parser<'_> {
             self.end_statement()?;
             return Ok(Stmt::InterfaceBlock(Block { qualifiers, name, members, instance }.into()));
         }
-        self.refuse_missing_features(start)?;
+        self.refuse_subroutines(start)?;
         let ty = self.type_with(qualifiers)?;
         if self.token(1).symbol == sym::OPEN_PAREN && self.token(0).kind == TokenKind::Word {
             return self.function(ty);
@@ -221,21 +244,12 @@ impl Parser<'_> {
         Ok(Stmt::Declaration(Declaration { ty, declarators }.into()))
     }
 
-    fn refuse_missing_features(&mut self, start: At) -> Parsed<()> {
-        let second = self.token(1);
-        let third = self.token(2);
-        let feature = match self.peek() {
-            sym::BUFFER if third.symbol == sym::OPEN_BRACE => "storage buffers",
-            sym::SHARED if third.kind == TokenKind::Word => "shared variables",
-            sym::SUBROUTINE if third.kind == TokenKind::Word || second.symbol == sym::OPEN_PAREN => {
-                "subroutines"
-            }
-            _ => return Ok(()),
-        };
-        self.fail(Fault::new(
-            start.to(self.here()),
-            format!("{feature} are not available in a scene's shaders"),
-        ))
+    fn refuse_subroutines(&mut self, start: At) -> Parsed<()> {
+        let declares = self.token(2).kind == TokenKind::Word || self.token(1).symbol == sym::OPEN_PAREN;
+        if self.peek() != sym::SUBROUTINE || !declares {
+            return Ok(());
+        }
+        self.fail(Fault::new(start.to(self.here()), "subroutines are not available in a scene's shaders"))
     }
 
     fn function(&mut self, result: TypeSyntax) -> Parsed<Stmt> {

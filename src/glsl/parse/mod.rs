@@ -217,8 +217,9 @@ impl Parser<'_> {
     /// A name being declared. Types that only some versions have are ordinary names, which it may hide.
     fn new_name(&mut self) -> Parsed<Name> {
         let text = self.text(self.peek());
-        let is_in_every_version =
-            || !text.starts_with(['d', 'u']) && !text.contains('x') && !text.contains("sampler");
+        let is_in_every_version = || {
+            !text.starts_with(['d', 'u']) && !["x", "sampler", "image"].iter().any(|part| text.contains(part))
+        };
         if self.is_keyword(self.peek()) || Type::named(text).is_some() && is_in_every_version() {
             return self.fail(Fault::new(
                 self.here(),

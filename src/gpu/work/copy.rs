@@ -8,6 +8,10 @@ pub fn encode(step: &Step, store: &mut Store, commands: &mut Commands) {
     let Origin::Target { target, attachment } = step.reads[0].origin else {
         unreachable!("only a target can be drawn into after it is read")
     };
-    let original = store.targets[target].image(attachment).clone();
-    store.targets[step.target()].fill_from(&original, commands);
+    let [original, copy] = store
+        .targets
+        .raw
+        .get_disjoint_mut([target, step.target].map(usize::from))
+        .expect("a copy is another target");
+    copy.fill_from(original, attachment, commands);
 }

@@ -18,6 +18,7 @@ use crate::source::Diagnostic;
 #[derive(Clone)]
 pub struct Recipe {
     linked: Arc<Linked>,
+    primitive: Primitive,
     colours: Vec<Option<wgpu::ColorTargetState>>,
     depth: Option<wgpu::DepthStencilState>,
     samples: u32,
@@ -31,15 +32,16 @@ pub struct Pipeline {
 
 impl Recipe {
     pub fn new(step: &Step, draw: &Draw, plan: &Plan, layout: &Layout) -> Self {
-        let shapes = &layout.targets[step.target()];
-        let components = plan.targets[step.target()].buffer.components;
-        let fragment = &draw.linked.fragment.interface;
+        let shapes = &layout.targets[step.target];
+        let components = plan.targets[step.target].buffer.components;
+        let fragment = &draw.linked.stages[1].interface;
         let mut colours = Vec::new();
         for (location, shape) in (0..).zip(&shapes.colours) {
             colours.push(Some(colour_state(location, shape.format, components, fragment, draw.blend)));
         }
         Self {
             linked: draw.linked.clone(),
+            primitive: draw.assembly.primitive,
             colours,
             depth: shapes.depth.map(|shape| depth_state(shape.format, draw.depth_test)),
             samples: shapes.multisampled.map_or(1, |shape| shape.samples),
@@ -48,8 +50,8 @@ impl Recipe {
 
     /// It has the lowered code in place of the user's, which an edit may change to no effect on this step.
     fn identity(&self) -> impl Eq + Hash {
-        let code = self.linked.stages().map(|stage| &stage.translation.text);
-        (code, self.linked.assembly.primitive, &self.colours, &self.depth, self.samples)
+        let code: Vec<_> = self.linked.stages().map(|stage| &stage.translation.text).collect();
+        (code, self.primitive, &self.colours, &self.depth, self.samples)
     }
 
     pub fn build(
@@ -58,30 +60,30 @@ impl Recipe {
         layout: &wgpu::PipelineLayout,
         label: Option<&str>,
     ) -> Result<Pipeline, Diagnostic> {
-        let attributes = attributes(&self.linked.vertex.interface);
+        let attributes = attributes(&self.linked.stages[0].interface);
         let buffer = wgpu::VertexBufferLayout {
             array_stride: attributes.iter().map(|attribute| attribute.format.size()).sum(),
             step_mode: wgpu::VertexStepMode::Vertex,
             attributes: &attributes,
         };
         let buffers = if attributes.is_empty() { &[][..] } else { &[Some(buffer)] };
-        let make = |[vertex, fragment]: [&wgpu::ShaderModule; 2]| {
+        let make = |modules: &[wgpu::ShaderModule]| {
             gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label,
                 layout: Some(layout),
                 vertex: wgpu::VertexState {
-                    module: vertex,
+                    module: &modules[0],
                     entry_point: Some(ENTRY_POINT),
                     compilation_options: Default::default(),
                     buffers,
                 },
                 fragment: Some(wgpu::FragmentState {
-                    module: fragment,
+                    module: &modules[1],
                     entry_point: Some(ENTRY_POINT),
                     compilation_options: Default::default(),
                     targets: &self.colours,
                 }),
-                primitive: primitive_state(self.linked.assembly.primitive),
+                primitive: primitive_state(self.primitive),
                 depth_stencil: self.depth.clone(),
                 multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
                 multiview_mask: None,
@@ -115,7 +117,7 @@ impl Pipeline {
         let begins_turn = turn.tile.is_none_or(Tile::is_first);
         let colour = draw.colour.clear_on(turn.number).filter(|_| begins_turn);
         let depth = draw.depth.clear_on(turn.number).filter(|_| begins_turn);
-        let assembly = draw.linked.assembly;
+        let assembly = draw.assembly;
         let vertices = assembly.drawn_vertices(draw.geometry.vertices);
         let instances = draw.geometry.instances;
         if begins_turn {

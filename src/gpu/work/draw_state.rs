@@ -17,8 +17,10 @@ pub fn colour_state(
     let is_written = fragment.outputs.iter().any(|output| output.location == Some(location));
     let write_mask = match components {
         _ if !is_written => ColorWrites::empty(),
-        3 => ColorWrites::COLOR,
-        _ => ColorWrites::ALL,
+        _ if components == format.components() => ColorWrites::ALL,
+        1 => ColorWrites::RED,
+        2 => ColorWrites::RED | ColorWrites::GREEN,
+        _ => ColorWrites::COLOR,
     };
     wgpu::ColorTargetState { format, blend: blend.map(blend_state), write_mask }
 }

@@ -1,6 +1,7 @@
 //! All that depends on the kind of a step's work: its pipeline, and the commands that run it.
 
 mod copy;
+mod dispatch;
 mod draw;
 mod draw_state;
 
@@ -20,6 +21,7 @@ use crate::source::Diagnostic;
 #[derive(PartialEq, Eq, Hash, Clone)]
 pub enum Recipe {
     Draw(draw::Recipe),
+    Dispatch(dispatch::Recipe),
     Copy,
 }
 
@@ -32,6 +34,7 @@ pub struct Pipeline {
 #[derive(Clone)]
 enum PipelineKind {
     Draw(draw::Pipeline),
+    Dispatch(dispatch::Pipeline),
     Copy,
 }
 
@@ -50,6 +53,7 @@ impl Recipe {
     pub fn new(step: &Step, plan: &Plan, layout: &Layout) -> Self {
         match &step.work {
             Work::Draw(draw) => Self::Draw(draw::Recipe::new(step, draw, plan, layout)),
+            Work::Dispatch(dispatch) => Self::Dispatch(dispatch::Recipe::new(dispatch)),
             Work::Copy => Self::Copy,
         }
     }
@@ -67,6 +71,7 @@ impl Recipe {
         let pipeline_layout = gpu.device.create_pipeline_layout(&groups);
         let kind = match self {
             Self::Draw(recipe) => PipelineKind::Draw(recipe.build(gpu, &pipeline_layout, label)?),
+            Self::Dispatch(recipe) => PipelineKind::Dispatch(recipe.build(gpu, &pipeline_layout, label)?),
             Self::Copy => PipelineKind::Copy,
         };
         Ok(Pipeline { layout, kind })
@@ -77,6 +82,9 @@ impl Pipeline {
     pub fn encode(&self, turn: Turn, store: &mut Store, commands: &mut Commands) {
         match (&self.kind, &turn.step.work) {
             (PipelineKind::Draw(pipeline), Work::Draw(draw)) => pipeline.encode(draw, &turn, store, commands),
+            (PipelineKind::Dispatch(pipeline), Work::Dispatch(dispatch)) => {
+                pipeline.encode(dispatch, &turn, store, commands)
+            }
             (PipelineKind::Copy, Work::Copy) => copy::encode(turn.step, store, commands),
             _ => unreachable!("a pipeline is made for its step"),
         }
@@ -87,6 +95,7 @@ fn layout_entries(interface: &Interface) -> Vec<BindGroupLayoutEntry> {
     let visibility = match interface.stage {
         Stage::Vertex => wgpu::ShaderStages::VERTEX,
         Stage::Fragment => wgpu::ShaderStages::FRAGMENT,
+        Stage::Compute => wgpu::ShaderStages::COMPUTE,
     };
     let entry = |resource: &Resource| {
         let ty = match &resource.kind {
@@ -101,8 +110,18 @@ fn layout_entries(interface: &Interface) -> Vec<BindGroupLayoutEntry> {
                 multisampled: false,
             },
             ResourceKind::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            ResourceKind::Storage(_) | ResourceKind::Image(_) => BindingType::Buffer {
+                ty: wgpu::BufferBindingType::Storage {
+                    read_only: !interface.writes_binding(resource.provenance.binding),
+                },
+                has_dynamic_offset: false,
+                min_binding_size: None,
+            },
         };
         BindGroupLayoutEntry { binding: resource.provenance.binding, visibility, ty, count: None }
     };
-    interface.resources.iter().map(entry).collect()
+    let mut entries: Vec<_> = interface.resources.iter().map(entry).collect();
+    entries.sort_by_key(|entry| entry.binding);
+    entries.dedup();
+    entries
 }

@@ -27,9 +27,10 @@ struct Choice {
     layer: usize,
 }
 
+/// Integers and storage have no texture to show.
 fn choices(plan: &Plan) -> Vec<Choice> {
     let mut choices = Vec::new();
-    for (id, target) in plan.targets.iter_enumerated() {
+    for (id, target) in plan.targets.iter_enumerated().filter(|(_, target)| !target.buffer.holds_integers) {
         let name = match &target.identity {
             Identity::Buffer(name) => name.clone(),
             screen => screen.to_string(),

@@ -234,11 +234,6 @@ impl Builder<'_> {
                 self.resource(identity, kind, |this| this.media.resource(input, this.diagnostics))
             }
         };
-        Some(Sampler {
-            name: format!("iChannel{}", input.channel),
-            resource: Some(resource?),
-            attachment: 0,
-            sampling,
-        })
+        Some(Sampler::new(&format!("iChannel{}", input.channel), resource?, sampling))
     }
 }

@@ -1,5 +1,7 @@
 //! Reads `grim.toml`, or the same text from a shader's comment.
 
+mod binding;
+mod compute;
 mod media;
 mod pass;
 mod resource;

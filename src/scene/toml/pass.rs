@@ -1,12 +1,13 @@
 //! The `[[pass]]` tables.
 
+use super::compute::COMPUTE_KEYS;
 use super::value::{Entry, Table};
 use super::{Reader, state};
 use crate::glsl::{is_identifier, is_type_name};
 use crate::handle::ResourceId;
-use crate::interface::{Dimension, Topology};
-use crate::scene::{Code, Draw, Filter, Pass, ResourceKind, Sampler, Sampling, Wrap};
-use crate::source::{Diagnostic, FileId, count_of, nearest};
+use crate::interface::Topology;
+use crate::scene::{Code, Draw, Pass, ResourceKind, Sampler};
+use crate::source::{Diagnostic, FileId, nearest};
 
 const NAMING_RULE: &str = "a name in GLSL has only letters, digits and `_`, and does not start with a digit";
 
@@ -95,15 +96,32 @@ impl Reader<'_> {
                 _ => {}
             }
         }
-        for &entry in entries.iter().filter(|entry| !PASS_KEYS.contains(&entry.key)) {
-            match nearest(entry.key, PASS_KEYS).filter(|_| !self.mentions(&pass, entry.key)) {
+        let compute_key = self.compute_key(&entries);
+        let is_own = |key| PASS_KEYS.contains(&key) || compute_key.is_some() && COMPUTE_KEYS.contains(&key);
+        for &entry in entries.iter().filter(|entry| !is_own(entry.key)) {
+            let near = nearest(entry.key, PASS_KEYS.into_iter().chain(COMPUTE_KEYS));
+            match near.filter(|&meant| meant != entry.key && !self.mentions(&pass, entry.key)) {
                 Some(meant) => {
-                    names_fragment |= meant == "fragment";
-                    self.slip_of_key(entry, meant, &mut pass);
+                    names_fragment |= meant == "fragment" || meant == "compute";
+                    self.slip_of_key(entry, meant, &mut pass, compute_key.is_some());
                 }
-                None => pass.samplers.extend(self.sampler(entry)),
+                None if entry.key == "dispatch"
+                    && entry.items().iter().all(|item| item.as_number().is_some()) =>
+                {
+                    let error = Diagnostic::error("only a pass with a `compute` shader has a `dispatch`");
+                    entry.document.report(error.at(entry.key_span));
+                }
+                None => pass.samplers.extend(self.samplers(entry)),
             }
         }
+        if let Some(key) = compute_key {
+            pass.compute = self.compute(key, &entries, &mut pass);
+            if is_disabled || !stages_are_sound || pass.compute.is_none() {
+                pass.turns = 0;
+            }
+            return Some(pass);
+        }
+        self.refuse_integer_target(&mut pass, &entries);
         // Such a dialect may have a fragment stage of its own.
         let may_lack_fragment = pass.dialect.is_some() && entries.iter().any(|entry| entry.key == "vertex");
         stages_are_sound &= pass.fragment.is_some() || may_lack_fragment || self.is_embedded;
@@ -156,22 +174,33 @@ impl Reader<'_> {
     }
 
     /// A key that is nearly one of the pass's own. It is a sampler only if its value is a resource.
-    fn slip_of_key(&self, entry: Entry, meant: &str, pass: &mut Pass) {
+    fn slip_of_key(&self, entry: Entry, meant: &str, pass: &mut Pass, computes: bool) {
+        let first = entry.items().first().copied().unwrap_or(entry);
         let named =
-            entry.value.as_str().or(entry.value.get("resource").and_then(|name| name.get_ref().as_str()));
+            first.value.as_str().or(first.value.get("resource").and_then(|name| name.get_ref().as_str()));
         let hint = format!("did you mean `{meant}`?");
         if !named.is_some_and(|name| self.by_name.contains_key(name)) {
             let error = Diagnostic::error(format!("`{}` is not a key of a pass", entry.key));
             return entry.document.report(error.at(entry.key_span).note(hint));
         }
-        if meant == "buffer" && pass.target.is_none() {
+        if meant == "buffer" && pass.target.is_none() && !computes {
             let warning = Diagnostic::warning(format!(
                 "`{}` declares a sampler, so this pass draws to the screen",
                 entry.key
             ));
             entry.document.report(warning.at(entry.key_span).note(hint));
         }
-        pass.samplers.extend(self.sampler(entry));
+        pass.samplers.extend(self.samplers(entry));
+    }
+
+    fn refuse_integer_target(&self, pass: &mut Pass, entries: &[Entry]) {
+        let target = pass.target.take_if(|id| self.scene.resources[*id].kind.holds_integers());
+        if let Some(entry) = entries.iter().find(|entry| entry.key == "buffer").filter(|_| target.is_some()) {
+            let error = entry.error("a pass cannot draw into a buffer of integers");
+            entry.document.report(error.note(
+                "bind it to a uimage2D, and use `imageStore`; `clear = true` in that binding zeroes it",
+            ));
+        }
     }
 
     fn warn_of_missing_depth(&self, pass: &Pass, whole: Entry) {
@@ -187,7 +216,7 @@ impl Reader<'_> {
         }
     }
 
-    fn shader(&mut self, entry: Entry) -> Option<FileId> {
+    pub(super) fn shader(&mut self, entry: Entry) -> Option<FileId> {
         let path = self.asset(entry)?.path;
         let written = entry.text()?;
         self.sources.read(&path).map(Some).unwrap_or_else(|cause| {
@@ -235,53 +264,6 @@ impl Reader<'_> {
         table.finish(Diagnostic::error);
         draw
     }
-
-    fn sampler(&self, entry: Entry) -> Option<Sampler> {
-        if let Some(fault) = fault_of_name(entry.key) {
-            let error = Diagnostic::error(format!("`{}` cannot be the name of a sampler", entry.key));
-            return entry.refuse(error.at(entry.key_span).note(fault));
-        }
-        if !entry.value.is_str() && !entry.value.is_table() {
-            let error = entry.error(format!(
-                "`{}` is not a key of a pass, so it must name a resource to sample",
-                entry.key
-            ));
-            return entry.refuse(error.note(format!(
-                "a number for the shaders goes in a table `[{}]`, as `uniform = ...`",
-                entry.key
-            )));
-        }
-        let mut table = entry.value.is_table().then(|| entry.table()).flatten();
-        let named = table.as_mut().map_or(Some(entry), |table| table.require("resource"));
-        let resource = named
-            .and_then(|name| self.reference(name, "texture or buffer", |kind| kind.dimension().is_some()));
-        let kind = resource.map(|index| &self.scene.resources[index].kind);
-        let is_volume = kind.and_then(ResourceKind::dimension) == Some(Dimension::Volume);
-        let mut option = |key| table.as_mut()?.take(key);
-        let wrap = option("wrap").and_then(|wrap| wrap.choice(&state::WRAPS)).unwrap_or(Wrap::Repeat);
-        let filter = option("filter").and_then(|filter| filter.choice(&state::FILTERS));
-        let filter = filter.unwrap_or(if is_volume { Filter::Linear } else { Filter::Mipmap });
-        let attachment =
-            option("attachment").zip(kind).and_then(|(entry, kind)| attachment(entry, kind)).unwrap_or(0);
-        if let Some(table) = table {
-            table.finish(Diagnostic::warning);
-        }
-        Some(Sampler { name: entry.key.into(), resource, attachment, sampling: Sampling { wrap, filter } })
-    }
-}
-
-fn attachment(entry: Entry, kind: &ResourceKind) -> Option<u32> {
-    let (colours, has_depth) = match kind {
-        ResourceKind::Buffer(buffer) => (buffer.attachments.len(), buffer.depth.is_some() && !buffer.is_cube),
-        _ => (1, false),
-    };
-    let number = entry.whole(0..=u16::MAX.into())?;
-    if (number as usize) < colours + usize::from(has_depth) {
-        return Some(number);
-    }
-    let depth = if has_depth { format!(", and its depth is number {colours}") } else { String::new() };
-    let note = format!("it has {}, counted from 0{depth}", count_of(colours, "colour attachment"));
-    entry.refuse(entry.error(format!("the resource has no attachment {number}")).note(note))
 }
 
 fn defines(table: Table) -> Vec<(String, String)> {

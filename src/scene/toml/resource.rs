@@ -6,7 +6,7 @@ use super::uniform::uniform;
 use super::value::{Entry, Table, is_key};
 use crate::interface::Dimension;
 use crate::scene::{
-    Buffer, DepthFormat, MAX_ATTACHMENTS, PictureOptions, Precision, RawLayout, ResourceKind,
+    Buffer, DepthFormat, MAX_ATTACHMENTS, PictureOptions, Precision, RawLayout, ResourceKind, byte_count,
 };
 use crate::source::{Diagnostic, did_you_mean, list_of};
 
@@ -30,8 +30,15 @@ const KINDS: [&str; 13] = [
 ];
 const BUFFER_KEYS: [&str; 8] =
     ["width", "height", "scale", "format", "attachments", "components", "depth", "cube"];
-pub const PRECISIONS: [(&str, Precision); 3] =
+const PRECISIONS: [(&str, Precision); 3] =
     [("u8", Precision::U8), ("f16", Precision::F16), ("f32", Precision::F32)];
+/// `None` is integers.
+pub const BUFFER_FORMATS: [(&str, Option<Precision>); 4] = [
+    ("u8", Some(Precision::U8)),
+    ("f16", Some(Precision::F16)),
+    ("f32", Some(Precision::F32)),
+    ("u32", None),
+];
 pub const DEPTH_FORMATS: [(&str, DepthFormat); 4] = [
     ("u16", DepthFormat::U16),
     ("u24", DepthFormat::U24),
@@ -40,6 +47,8 @@ pub const DEPTH_FORMATS: [(&str, DepthFormat); 4] = [
 ];
 /// Adapters allow less. This only keeps sums of sizes within range.
 pub const MAX_SIDE: u32 = 1 << 20;
+/// Addresses in it are signed 32-bit numbers on some adapters.
+const MAX_STORAGE_BYTES: u64 = 2 << 30;
 
 fn kind_of(table: &Table) -> Option<&'static str> {
     let kind = |entry: &Entry| {
@@ -59,17 +68,28 @@ fn kind_of(table: &Table) -> Option<&'static str> {
     if table.has("history") {
         return Some("history");
     }
+    if table.has("storage") && !BUFFER_KEYS.iter().any(|key| table.has(key)) {
+        return Some("storage");
+    }
     if table.has("keys") || table.has("follow") {
         let error = Diagnostic::error(format!("`{name}` needs the key `uniform`")).at(table.whole.key_span);
         return table.whole.refuse(error.note("that gives it its type, as in `uniform = 0.0`"));
     }
     let strays = table.rest.iter().filter(|entry| !BUFFER_KEYS.iter().any(|key| is_key(entry.key, key)));
-    let slip = strays.clone().find_map(|entry| Some((entry.key_span, did_you_mean(entry.key, KINDS)?)));
+    let slip = strays.clone().find_map(|entry| {
+        Some((entry.key_span, did_you_mean(entry.key, KINDS.into_iter().chain(["storage"]))?))
+    });
     if slip.is_none() && (table.rest.is_empty() || strays.count() < table.rest.len()) {
         return Some("buffer");
     }
     let (place, hint) = slip.unwrap_or_else(|| {
-        (table.whole.key_span, format!("it needs {}, or the six faces of a cubemap", list_of(KINDS, "or")))
+        (
+            table.whole.key_span,
+            format!(
+                "it needs {}, or the six faces of a cubemap",
+                list_of(KINDS.into_iter().chain(["storage"]), "or")
+            ),
+        )
     });
     table.whole.refuse(
         Diagnostic::error(format!("`{name}` does not say what kind of resource it is")).at(place).note(hint),
@@ -107,6 +127,7 @@ impl Reader<'_> {
                 let layout = raw_layout(table, dimension);
                 ResourceKind::Raw(file?, layout?)
             }
+            "storage" => ResourceKind::Storage { bytes: storage_bytes(main)? },
             "volume" => ResourceKind::Volume(self.asset(main)?),
             "keyboard" => ResourceKind::Keyboard,
             "history" => ResourceKind::History(main.choice(&HISTORIES)?),
@@ -120,14 +141,24 @@ impl Reader<'_> {
     }
 }
 
-fn components(table: &mut Table) -> u8 {
-    table.take("components").and_then(|entry| entry.whole(1..=4)).unwrap_or(4) as u8
+fn storage_bytes(entry: Entry) -> Option<u64> {
+    let number = entry.as_number().filter(|bytes| bytes.fract() == 0.0).map(|bytes| bytes as u64);
+    match number.or_else(|| byte_count(entry.value.as_str()?)) {
+        Some(bytes @ 1..=MAX_STORAGE_BYTES) => Some(bytes.next_multiple_of(4)),
+        Some(1..) => entry
+            .refuse(entry.error(format!("this is more than the limit of {} GiB", MAX_STORAGE_BYTES >> 30))),
+        _ => entry.expected("a number of bytes, or a size in quotes such as \"16MiB\""),
+    }
+}
+
+fn components(table: &mut Table) -> Option<u8> {
+    Some(table.take("components")?.whole(1..=4)? as u8)
 }
 
 fn picture_options(table: &mut Table) -> PictureOptions {
     let flip_v = table.take("flipv").and_then(Entry::boolean).unwrap_or(true);
     let flip_h = table.take("fliph").and_then(Entry::boolean).unwrap_or(false);
-    PictureOptions { flip_v, flip_h, components: components(table) }
+    PictureOptions { flip_v, flip_h, components: components(table).unwrap_or(4) }
 }
 
 /// Each with the order of its channels.
@@ -170,10 +201,19 @@ fn buffer(table: &mut Table) -> Buffer {
             .report(format.error("the format is given twice").label(listed.span, "it is already given here"));
     }
     if let Some(entry) = listed.or(format) {
-        let formats =
-            entry.items().into_iter().map(|item| item.choice(&PRECISIONS).unwrap_or(Precision::F32));
+        let formats = entry
+            .items()
+            .into_iter()
+            .map(|item| item.choice(&BUFFER_FORMATS).unwrap_or(Some(Precision::F32)));
+        let formats: Vec<_> = formats.collect();
         match formats.len() as u32 {
-            1..=MAX_ATTACHMENTS => buffer.attachments = formats.collect(),
+            1 if formats[0].is_none() => buffer = Buffer::of_integers(),
+            1..=MAX_ATTACHMENTS if formats.contains(&None) => {
+                entry.document.report(
+                    entry.error("`u32` cannot be one of several formats; give it a buffer of its own"),
+                );
+            }
+            1..=MAX_ATTACHMENTS => buffer.attachments = formats.into_iter().flatten().collect(),
             _ => _ = entry.expected::<()>(&format!("a list of 1 to {MAX_ATTACHMENTS} formats")),
         }
     }
@@ -188,7 +228,7 @@ fn buffer(table: &mut Table) -> Buffer {
             }
         }
     }
-    buffer.components = components(table);
+    buffer.components = components(table).unwrap_or(buffer.components);
     [buffer.width, buffer.height] = ["width", "height"].map(|key| table.take(key)?.whole(1..=MAX_SIDE));
     if let Some(entry) = table.take("scale") {
         buffer.scale = entry
@@ -210,6 +250,11 @@ fn buffer(table: &mut Table) -> Buffer {
                 .document
                 .report(entry.error("the faces of a cube are square, but `width` and `height` differ"));
         }
+    }
+    if buffer.holds_integers && (buffer.is_cube || buffer.depth.is_some()) {
+        let error =
+            Diagnostic::error("a buffer of integers is flat, and has no depth").at(table.whole.key_span);
+        table.whole.document.report(error);
     }
     buffer
 }

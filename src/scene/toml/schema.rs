@@ -8,10 +8,10 @@ use serde_json::{Map, Value, json};
 
 use super::media::{FILE_SECONDS, HISTORIES, MAX_BANDS, SPEEDS, VOLUMES};
 use super::pass::{MAX_TURNS, MAX_VERTICES, OPTIONS, PASS_KEYS, TOPOLOGIES};
-use super::resource::{CUBE_FACES, DEPTH_FORMATS, MAX_SIDE, PRECISIONS, raw_formats};
+use super::resource::{BUFFER_FORMATS, CUBE_FACES, DEPTH_FORMATS, MAX_SIDE, raw_formats};
 use super::state::{COMPARISONS, FACTORS, FILTERS, WRAPS};
 use super::uniform::{EASES, MAX_RESPONSE_SECONDS};
-use crate::scene::{MAX_ATTACHMENTS, MAX_PASSES};
+use crate::scene::{Dispatch, MAX_ATTACHMENTS, MAX_PASSES};
 
 fn words<T>(choices: &[(impl AsRef<str>, T)]) -> Value {
     json!({ "enum": choices.iter().map(|(word, _)| word.as_ref()).collect::<Vec<_>>() })
@@ -84,13 +84,18 @@ fn resource() -> Value {
     let text = || of_type("string");
     let flag = || of_type("boolean");
     let side = || whole(1, MAX_SIDE);
-    let formats = || either([words(&PRECISIONS), list(words(&PRECISIONS), 1, MAX_ATTACHMENTS)]);
+    let formats = || either([words(&BUFFER_FORMATS), list(words(&BUFFER_FORMATS), 1, MAX_ATTACHMENTS)]);
     let faces = CUBE_FACES.map(|face| (face, text(), "A face of a cubemap: the path of a picture."));
     table(faces.into_iter().chain([
         (
             "buffer",
             either([flag(), formats()]),
             "Something to draw into, optionally with the format of each attachment.",
+        ),
+        (
+            "storage",
+            either([of_type("integer"), text()]),
+            "Memory for storage blocks: its bytes, or a size such as 16MiB.",
         ),
         ("image", text(), "The path of a picture."),
         ("texture2D", text(), "The path of raw texels. It needs width, height and format."),
@@ -209,10 +214,26 @@ pub fn schema() -> Value {
         ("wrap", words(&WRAPS), "What lies outside the texture."),
         ("filter", words(&FILTERS), "What lies between its texels."),
         ("attachment", whole(0, MAX_ATTACHMENTS), "Of a buffer. The one after the last colour is depth."),
+        ("clear", of_type("boolean"), "An image or storage that the pass writes is zeroed first."),
     ]);
     sampler["required"] = json!(["resource"]);
-    let mut pass = table(PASS_KEYS.map(pass_key));
-    pass["additionalProperties"] = either([of_type("string"), sampler]);
+    let binding = either([of_type("string"), sampler]);
+    let workgroups = || whole(0, Dispatch::MAX_WORKGROUPS);
+    let of_compute = [
+        (
+            "compute",
+            either([of_type("boolean"), binding.clone()]),
+            "The path of a compute shader, which runs in place of a draw.",
+        ),
+        (
+            "dispatch",
+            either([workgroups(), list(workgroups(), 1, 3), binding.clone()]),
+            "Its workgroups, or the name of a buffer to cover.",
+        ),
+    ];
+    let mut pass = table(PASS_KEYS.map(pass_key).into_iter().chain(of_compute));
+    pass["additionalProperties"] =
+        either([binding.clone(), json!({ "type": "array", "items": binding, "minItems": 1 })]);
     let mut scene = table([
         (
             "pass",
