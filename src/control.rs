@@ -5,7 +5,7 @@ use crate::interface::{ConstantType, ValueType};
 use crate::meta;
 use crate::plan::{Plan, Step};
 use crate::program::Feed;
-use crate::scene::{ResourceKind, Resources, Uniform};
+use crate::scene::{Parameter, ResourceKind, Resources, Uniform, Widget};
 
 #[derive(Clone, PartialEq)]
 pub struct Control {
@@ -18,6 +18,7 @@ pub struct Control {
     pub min: Option<Vec<f64>>,
     pub max: Option<Vec<f64>>,
     pub step: Option<f64>,
+    pub widget: Widget,
 }
 
 fn stated<'a>(name: &str, resources: &'a Resources) -> Option<&'a Uniform> {
@@ -28,19 +29,22 @@ fn stated<'a>(name: &str, resources: &'a Resources) -> Option<&'a Uniform> {
 }
 
 impl Control {
-    /// What the scene file states outranks the shader's metadata.
+    /// What the scene file states outranks the shader's metadata, which outranks its dialect's own description.
     fn new(name: &str, ty: ValueType, numbers: &[f64], step: &Step, stated: Option<&Uniform>) -> Self {
         let stages = || step.stages.iter().map(|stage| &*stage.code);
         let text = |property| meta_property(stages(), name, property).map(|(text, _)| text);
         let hinted = |property| meta::numbers(&text(property)?);
+        let described = step.parameters.iter().find(|parameter| parameter.name == name).cloned();
+        let described = described.unwrap_or(Parameter::new(name, None, Vec::new()));
         Self {
             name: name.into(),
-            label: text("label").unwrap_or(name.into()),
+            label: text("label").or(described.label).unwrap_or(name.into()),
             ty,
             value: numbers.iter().copied().chain([0.0; 4]).take(ty.width.into()).collect(),
-            min: stated.and_then(|uniform| uniform.min.clone()).or_else(|| hinted("min")),
-            max: stated.and_then(|uniform| uniform.max.clone()).or_else(|| hinted("max")),
-            step: hinted("precision").map(|numbers| numbers[0]).filter(|&step| step > 0.0),
+            min: stated.and_then(|uniform| uniform.min.clone()).or_else(|| hinted("min")).or(described.min),
+            max: stated.and_then(|uniform| uniform.max.clone()).or_else(|| hinted("max")).or(described.max),
+            step: hinted("precision").map(|numbers| numbers[0]).filter(|&step| step > 0.0).or(described.step),
+            widget: described.widget,
         }
     }
 }

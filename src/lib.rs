@@ -20,6 +20,7 @@ mod cli;
 mod control;
 mod dialect;
 mod encode;
+mod expand;
 #[cfg(feature = "cli")]
 mod export;
 mod glsl;

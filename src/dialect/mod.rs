@@ -1,14 +1,19 @@
 //! Dialect presets: what a host puts around a shader, and what its uniforms mean. All of it is data.
 
+mod claims;
 mod discover;
 mod presets;
+mod rules;
 mod runtime;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde::Deserialize;
 
+pub use claims::{Claims, Strength};
 pub use presets::{Presets, bundled, standard};
+pub use rules::*;
 pub use runtime::*;
 
 use crate::glsl::{PragmaRule, is_identifier};
@@ -108,6 +113,11 @@ pub struct Clues<'a> {
     pub folder: Option<&'a Path>,
     pub has_main: bool,
     pub uniforms: Vec<&'a str>,
+    pub words: &'a HashSet<String>,
+    /// The first block comment.
+    pub header: &'a str,
+    /// Those that GLSL does not have, each without its `#`.
+    pub directives: Vec<&'a str>,
 }
 
 impl Dialect {

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use super::{Clues, Dialect, MacroName, discover};
+use super::{Clues, Dialect, MacroName, Strength, discover};
 use crate::source::{Diagnostic, Sources, Span, did_you_mean, list_of, resolve_path};
 
 const PROJECT_FILE: &str = "glslint.toml";
 
 /// In the order of detection. The first is also the default.
-static BUNDLED: LazyLock<[Arc<Dialect>; 6]> = LazyLock::new(|| {
+static BUNDLED: LazyLock<[Arc<Dialect>; 11]> = LazyLock::new(|| {
     [
         include_str!("../../shaders/dialects/grimoire.toml"),
         include_str!("../../shaders/dialects/maplibre.toml"),
@@ -18,6 +18,11 @@ static BUNDLED: LazyLock<[Arc<Dialect>; 6]> = LazyLock::new(|| {
         include_str!("../../shaders/dialects/glslsandbox.toml"),
         include_str!("../../shaders/dialects/shadertoy.toml"),
         include_str!("../../shaders/dialects/vertexshaderart.toml"),
+        include_str!("../../shaders/dialects/vscode.toml"),
+        include_str!("../../shaders/dialects/isf.toml"),
+        include_str!("../../shaders/dialects/gl-transitions.toml"),
+        include_str!("../../shaders/dialects/bonzomatic.toml"),
+        include_str!("../../shaders/dialects/twigl.toml"),
     ]
     .map(|text| Arc::new(toml::from_str(text).expect("the bundled presets are valid")))
 });
@@ -111,5 +116,19 @@ impl Presets {
 
     pub fn detect_bundled(clues: &Clues) -> Arc<Dialect> {
         BUNDLED.iter().find(|dialect| dialect.is_detected(clues)).unwrap_or(standard()).clone()
+    }
+
+    /// The bundled dialects that may suit a shader better than the detected one, with the strongest claims first.
+    pub fn claimants(detected: &Dialect, clues: &Clues) -> Vec<(Arc<Dialect>, Strength)> {
+        let claim = |dialect: &Arc<Dialect>| {
+            let runtime = dialect.grimoire.as_ref()?;
+            Some((
+                dialect.clone(),
+                runtime.claims.as_ref()?.strength(&detected.name, &runtime.directives, clues)?,
+            ))
+        };
+        let mut claimants: Vec<_> = BUNDLED.iter().filter_map(claim).collect();
+        claimants.sort_by_key(|(_, strength)| *strength != Strength::Strong);
+        claimants
     }
 }

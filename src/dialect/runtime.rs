@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::{Claims, Flood, LastFrame, ModelRules, Postprocessing, Pyramid, Reader, SoundLayout};
 use crate::glsl::Version;
 use crate::interface::{Filter, Stage};
 
@@ -24,6 +25,8 @@ pub struct Runtime {
     pub uniforms: BTreeMap<String, Meaning>,
     /// Uniforms that never change.
     pub values: BTreeMap<String, Vec<f64>>,
+    /// The same, unless the shader gives them a value.
+    pub defaults: BTreeMap<String, Vec<f64>>,
     pub sampler_uniforms: BTreeMap<String, SamplerUniform>,
     /// What a uniform means whose name is a sampler's with this ending.
     pub sampler_suffixes: BTreeMap<String, SamplerMeaning>,
@@ -35,11 +38,37 @@ pub struct Runtime {
     /// A comment after an unbound sampler names its picture.
     pub pictures_in_comments: bool,
     pub(super) hosts: BTreeMap<HostKind, Host>,
+    pub claims: Option<Claims>,
+    /// What reads the part of a shader that is not GLSL.
+    pub reader: Option<Reader>,
+    /// How the names of the directives start that the reader takes.
+    pub directives: Vec<String>,
+    /// A fragment shader with no `main` is the body of one.
+    pub may_be_body: bool,
+    /// What shows where a shader discards.
+    pub clear: Option<[f64; 4]>,
+    pub last_frame: Option<LastFrame>,
+    /// Uniforms that hold the level of the scene's sound.
+    pub levels: Vec<String>,
+    /// What a sound that is given from outside becomes.
+    pub sound_layout: Option<SoundLayout>,
+    pub camera: BTreeMap<String, CameraMeaning>,
+    pub model: Option<ModelRules>,
+    pub postprocessing: Option<Postprocessing>,
 }
 
 impl Runtime {
-    pub fn implies_resources(&self) -> bool {
-        self.pictures_in_comments || !self.buffers.is_empty()
+    /// Whether its host makes more of a pass than one draw with what the scene binds.
+    pub fn expands_passes(&self) -> bool {
+        self.pictures_in_comments
+            || !self.buffers.is_empty()
+            || self.reader.is_some()
+            || self.clear.is_some()
+            || self.last_frame.is_some()
+            || !self.levels.is_empty()
+            || self.sound_layout.is_some()
+            || self.model.is_some()
+            || self.postprocessing.is_some()
     }
 }
 
@@ -48,7 +77,14 @@ impl Runtime {
 pub enum Meaning {
     Time,
     TimeDelta,
+    /// The same, except that it is 0 in the first frame.
+    #[serde(rename = "time-delta-from-0")]
+    TimeDeltaFrom0,
+    /// It rises from 0 to 1 in a second, and falls back in the next.
+    Sweep,
     Frame,
+    #[serde(rename = "frame-from-1")]
+    FrameFrom1,
     FrameRate,
     SampleRate,
     VertexCount,
@@ -64,6 +100,9 @@ pub enum Meaning {
     /// Width, height and 1.
     TargetSize,
     TargetSizeAndAspect,
+    TargetAspect,
+    /// 1 over the width and the height.
+    TexelSize,
     ScreenSizeAndAspect,
     /// The aspect ratio and 1.
     SurfaceSize,
@@ -76,12 +115,38 @@ pub enum Meaning {
     Pointer,
     #[serde(rename = "pointer-from-0-to-1")]
     PointerFrom0To1,
+    /// The same, except that it starts at 0 and not in the middle.
+    PointerShare,
+    /// 1 while the button is held.
+    MouseButton,
     #[serde(rename = "pointer-from-minus-1-to-1")]
     PointerFromMinus1To1,
     /// Year, month, day and seconds.
     Date,
     #[serde(rename = "date-from-month-0")]
     DateFromMonth0,
+}
+
+/// A fact about the camera that the mouse turns around a model, or about that which the keys fly.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CameraMeaning {
+    Position,
+    Target,
+    Distance,
+    NearClip,
+    FarClip,
+    /// How far the model's bounding box reaches from the origin.
+    ModelRadius,
+    View,
+    InverseView,
+    Projection,
+    InverseProjection,
+    ViewProjection,
+    /// From the world's directions to the camera's.
+    ViewRotation,
+    /// From the space of the flying camera to that of the world.
+    Flight,
 }
 
 /// A uniform with one element for each of some samplers.
@@ -115,6 +180,9 @@ pub struct ImpliedBuffer {
     #[serde(default)]
     pub is_float: bool,
     pub filter: Filter,
+    /// What is done to it once it is filled.
+    pub pyramid: Option<Pyramid>,
+    pub flood: Option<Flood>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -128,6 +196,8 @@ pub enum HostKind {
     Buffer,
     Cube,
     Sound,
+    /// The vertex stage of a pass that draws a model and names none.
+    Model,
 }
 
 /// The `main` of a stage that has none.

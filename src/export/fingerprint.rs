@@ -65,6 +65,8 @@ impl Fingerprint {
             stages,
             work,
             turns,
+            turn_limit,
+            parameters: _,
             layers,
             reads: _,
             number: _,
@@ -74,7 +76,7 @@ impl Fingerprint {
             is_needed: _,
             feeds_state: _,
         } = step;
-        self.add((writes, target, turns, layers));
+        self.add((writes, target, turns, turn_limit, layers));
         for stage in stages {
             self.0.update(stage.code.translation.text.as_bytes());
             self.add((&stage.bindings, &stage.memory));
@@ -112,16 +114,26 @@ impl Fingerprint {
                     self.0.update(bytemuck::cast_slice(&part.vertices));
                 }
             }
-            Data::Keyboard => self.add("keyboard"),
+            Data::Keyboard { has_releases } => self.add(("keyboard", has_releases)),
             Data::Touch => self.add("touch"),
             Data::Media(media) => self.add_media(media),
         }
     }
 
     fn add_media(&mut self, media: &Media) {
-        let Media { source, flip_v, bands, history, cut, band, is_muted: _, volume: _, is_optional: _ } =
-            media;
-        self.add((source.is_sound(), flip_v, bands, history, cut, band));
+        let Media {
+            source,
+            flip_v,
+            bands,
+            history,
+            layout,
+            cut,
+            band,
+            is_muted: _,
+            volume: _,
+            is_optional: _,
+        } = media;
+        self.add((source.is_sound(), flip_v, bands, history, layout, cut, band));
         match source {
             MediaSource::Video(Location::Uri(text))
             | MediaSource::Audio(Location::Uri(text))

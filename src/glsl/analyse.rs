@@ -1,16 +1,18 @@
 //! Puts one stage together from its parts, and takes it as far as the checked tree.
 
+use std::collections::HashSet;
+
 use super::check::{Checker, check_reachable_code};
 use super::fault::{Fault, Stream};
 use super::library::Library;
 use super::parse::{Items, parse};
 use super::preprocess::{IncludePaths, PragmaRule, Preprocessor, Stopped, declared_version};
 use super::syntax::Stmt;
-use super::token::{At, Token, sym};
-use super::tree::{Direction, Expr, Function, FunctionId, Module, Op, Role};
+use super::token::{At, Token, TokenKind, sym};
+use super::tree::{Direction, Expr, Function, FunctionId, Module, Op, Role, VariableId};
 use super::types::{Sampler, Scalar, Shape, Type};
 use super::version::Version;
-use crate::interface::{Dimension, Stage};
+use crate::interface::{Dimension, Stage, ValueType};
 use crate::meta::{self, Meta};
 use crate::source::{Diagnostics, FileId, Sources, Span};
 
@@ -24,12 +26,16 @@ pub struct Unit {
     pub host_defines: Vec<(String, String)>,
     pub defines: Vec<(String, String)>,
     pub pragma_rules: Vec<PragmaRule>,
+    /// How the names of the directives start that are for the host.
+    pub host_directives: Vec<String>,
     pub given: Vec<Given>,
     /// The host's declarations. The names of each may hide those of the one before, and the user's may hide all.
     pub preludes: Vec<FileId>,
     pub files: Vec<FileId>,
     /// A `;` is put before the last `}`.
     pub ends_last_statement: bool,
+    /// A text with no `main` is the body of one.
+    pub may_be_body: bool,
     /// The one that fits the user's function is used, or else the first.
     pub default_mains: Vec<DefaultMain>,
 }
@@ -54,8 +60,7 @@ pub struct Given {
 pub enum GivenType {
     /// More than four are a matrix.
     Floats(u8),
-    Int,
-    Bool,
+    Value(ValueType),
     /// With its length if it is an array.
     Sampler(Dimension, Option<u32>),
     /// A flat one.
@@ -113,6 +118,7 @@ pub(super) fn preprocess<'a>(unit: &'a Unit, preprocessor: &mut Preprocessor<'a>
         preprocessor.stream.symbols.intern(&given.name);
     }
     preprocessor.pragma_rules = &unit.pragma_rules;
+    preprocessor.host_directives = &unit.host_directives;
     for (name, value) in &unit.host_defines {
         preprocessor.define(name, value);
     }
@@ -134,8 +140,43 @@ pub(super) fn preprocess<'a>(unit: &'a Unit, preprocessor: &mut Preprocessor<'a>
     {
         tokens.insert(user + last, Token { symbol: sym::SEMICOLON, ..tokens[user + last] });
     }
+    if unit.may_be_body && !has_main(&tokens[user..]) {
+        wrap_in_main(tokens, user);
+    }
     default_mains.extend(mains(preprocessor, true)?);
     Ok(Parts { version, preludes, default_mains, user })
+}
+
+pub(super) fn has_main(tokens: &[Token]) -> bool {
+    tokens.windows(2).any(|pair| pair[0].symbol == sym::VOID && pair[1].symbol == sym::MAIN)
+}
+
+/// The part from `start` on is the last of the stream.
+fn wrap_in_main(tokens: &mut Vec<Token>, start: usize) {
+    let made = |beside: Token, symbol, kind| Token { symbol, kind, ..beside };
+    let end = tokens.len() - 1;
+    tokens.insert(end, made(tokens[end], sym::CLOSE_BRACE, TokenKind::Punctuation));
+    let first = tokens[start];
+    let words = [sym::VOID, sym::MAIN].map(|symbol| made(first, symbol, TokenKind::Word));
+    let signs = [sym::OPEN_PAREN, sym::CLOSE_PAREN, sym::OPEN_BRACE]
+        .map(|symbol| made(first, symbol, TokenKind::Punctuation));
+    tokens.splice(start..start, words.into_iter().chain(signs));
+}
+
+/// The uniforms, inputs and outputs that can be touched when a stage runs. It has none if it has a fault.
+pub fn names_in_use(unit: &Unit, include_paths: &IncludePaths, sources: &mut Sources) -> HashSet<String> {
+    let Some(Shader { module, entry, .. }) =
+        analyse(unit, include_paths, sources, &mut Diagnostics::default())
+    else {
+        return HashSet::new();
+    };
+    let is_shared_with_host = |id: &VariableId| !matches!(module[*id].role, Role::Global);
+    module
+        .variables_used(entry)
+        .into_iter()
+        .filter(is_shared_with_host)
+        .map(|id| module[id].name.to_string())
+        .collect()
 }
 
 /// In the order of reading, with that of an include in the include's place.
@@ -207,8 +248,7 @@ impl Trees {
                     let columns = count.isqrt();
                     Type::Matrix { columns, rows: count / columns }
                 }
-                GivenType::Int => Type::INT,
-                GivenType::Bool => Type::BOOL,
+                GivenType::Value(ValueType { scalar, width }) => Type::Vector(scalar, width),
                 GivenType::Sampler(Dimension::Plane, length) => samplers(Scalar::Float, Shape::Plane, length),
                 GivenType::Sampler(Dimension::Volume, length) => {
                     samplers(Scalar::Float, Shape::Volume, length)

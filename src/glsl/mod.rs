@@ -11,6 +11,7 @@ mod built_ins;
 mod check;
 mod fault;
 mod fold;
+mod formula;
 mod hlsl;
 mod lex;
 mod library;
@@ -36,7 +37,8 @@ mod version;
 mod walk;
 
 pub use adapt::Platform;
-pub use analyse::{DefaultMain, Given, GivenType, Unit, analyse};
+pub use analyse::{DefaultMain, Given, GivenType, Unit, analyse, names_in_use};
+pub use formula::{Formula, constant_numbers};
 pub use hlsl::hlsl;
 pub use lex::is_identifier;
 pub use link::{
@@ -48,9 +50,9 @@ pub use outline::{NameKind, Outline, add_to_outline};
 pub use preprocess::{IncludePaths, PragmaRule};
 #[cfg(any(test, fuzzing))]
 pub use survey::preprocessed;
-pub use survey::{Survey, survey};
+pub use survey::{Declared, Survey, survey};
 pub use translate::Language;
-pub use types::is_type_name;
+pub use types::{is_type_name, value_type};
 pub use veil_uniforms::veil_uniforms;
 pub use version::Version;
 

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::interface::Interpolation;
 pub use crate::interface::ScalarType as Scalar;
+use crate::interface::{Interpolation, ValueType};
 
 impl Scalar {
     pub(super) fn is_integer(self) -> bool {
@@ -328,6 +328,15 @@ impl fmt::Display for Type {
                 write!(out, "{inner}{lengths}")
             }
         }
+    }
+}
+
+/// `None` unless it names a scalar or a vector.
+pub fn value_type(name: &str) -> Option<ValueType> {
+    if let Type::Vector(scalar, width) = Type::named(name)? {
+        Some(ValueType { scalar, width })
+    } else {
+        None
     }
 }
 

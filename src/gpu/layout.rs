@@ -8,7 +8,7 @@ use super::{Gpu, RenderOptions, limits};
 use crate::handle::{List, ResourceId, TargetId};
 use crate::interface::Dimension;
 use crate::plan::{Contents, Identity, Plan, Resource, Target};
-use crate::scene::{DepthFormat, Precision};
+use crate::scene::{DepthFormat, Precision, Values};
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// Shaders work out addresses in signed 32-bit numbers.
@@ -45,11 +45,18 @@ pub struct Layout {
 struct Fitter<'a> {
     gpu: &'a Gpu,
     limits: wgpu::Limits,
+    values: &'a Values,
     diagnostics: &'a mut Diagnostics,
 }
 
-pub fn fit(gpu: &Gpu, plan: &Plan, options: &RenderOptions, diagnostics: &mut Diagnostics) -> Layout {
-    let mut fitter = Fitter { gpu, limits: gpu.device.limits(), diagnostics };
+pub fn fit(
+    gpu: &Gpu,
+    plan: &Plan,
+    options: &RenderOptions,
+    values: &Values,
+    diagnostics: &mut Diagnostics,
+) -> Layout {
+    let mut fitter = Fitter { gpu, limits: gpu.device.limits(), values, diagnostics };
     let mut layout = Layout { targets: List::new(), data: List::new() };
     for target in &plan.targets {
         layout.targets.push(fitter.target(target, options));
@@ -155,7 +162,11 @@ impl Fitter<'_> {
         let Target { identity, span, buffer, .. } = target;
         let name = &identity.to_string();
         let is_screen = *identity == Identity::Screen;
-        let [width, height] = options.part_size.filter(|_| is_screen).unwrap_or(buffer.size(options.size));
+        let [width, height] =
+            options.part_size.filter(|_| is_screen).unwrap_or(buffer.size(options.size, self.values));
+        for measure in buffer.measures.iter().flatten() {
+            self.diagnostics.keep_error(measure.check(options.size));
+        }
         let samples = if is_screen && options.samples > 1 { 4 } else { 1 };
         let mut needs = Ability::empty();
         needs.set(Ability::BLENDABLE, target.is_blended);

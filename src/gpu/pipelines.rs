@@ -7,6 +7,7 @@ use super::{Gpu, RenderOptions, layout};
 use crate::glsl::on_large_stack;
 use crate::handle::{List, StepId};
 use crate::plan::{Plan, Step};
+use crate::scene::Values;
 use crate::source::{Diagnostic, Diagnostics};
 
 #[derive(Clone, Default)]
@@ -28,7 +29,7 @@ impl Pipelines {
     /// Those of another plan, which shares the ones that are the same in both.
     pub fn follow(&self, gpu: &Gpu, plan: &Plan, options: &RenderOptions) -> Result<Self, Diagnostics> {
         let mut diagnostics = Diagnostics::default();
-        let layout = layout::fit(gpu, plan, options, &mut diagnostics);
+        let layout = layout::fit(gpu, plan, options, &Values::new(), &mut diagnostics);
         if diagnostics.has_errors() {
             return Err(diagnostics);
         }

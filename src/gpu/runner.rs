@@ -13,6 +13,7 @@ use super::uniforms::UniformBuffer;
 use super::{Averaging, Commands, Gpu, Mean, Pipelines, RenderOptions, layout};
 use crate::handle::{ResourceId, TargetId};
 use crate::plan::{Plan, Step, Supply};
+use crate::scene::Values;
 use crate::source::{Diagnostic, Diagnostics};
 use crate::view::{Moment, Scope};
 
@@ -35,6 +36,8 @@ pub struct Runner {
 struct Staged {
     plan: Arc<Plan>,
     options: RenderOptions,
+    /// Those that the sizes of its buffers follow.
+    values: Values,
     pipelines: Pipelines,
     warnings: Diagnostics,
     store: Store,
@@ -52,11 +55,12 @@ impl Staged {
         pipelines: &Pipelines,
         plan: &Arc<Plan>,
         options: RenderOptions,
+        values: &Values,
         earlier: Option<&Store>,
     ) -> Result<Self, Diagnostics> {
         let mut warnings = Diagnostics::default();
         warnings.extend(gpu.warnings().iter().cloned());
-        let layout = layout::fit(gpu, plan, &options, &mut warnings);
+        let layout = layout::fit(gpu, plan, &options, values, &mut warnings);
         if warnings.has_errors() {
             return Err(warnings);
         }
@@ -71,6 +75,7 @@ impl Staged {
             uniforms: gpu.attempt(|| UniformBuffer::new(gpu, plan))?,
             plan: plan.clone(),
             options,
+            values: values.clone(),
             pipelines: pipelines.clone(),
             warnings,
             passes,
@@ -101,7 +106,7 @@ impl Runner {
     ) -> Result<Self, Diagnostics> {
         Ok(Self {
             gpu: gpu.clone(),
-            staged: Staged::new(gpu, pipelines, plan, options, None)?,
+            staged: Staged::new(gpu, pipelines, plan, options, &Values::new(), None)?,
             timer: Timer::new(gpu),
             in_flight: None,
             runs_idle_passes: false,
@@ -116,7 +121,8 @@ impl Runner {
         plan: &Arc<Plan>,
         options: RenderOptions,
     ) -> Result<(), Diagnostics> {
-        self.staged = Staged::new(&self.gpu, pipelines, plan, options, Some(&self.staged.store))?;
+        self.staged =
+            Staged::new(&self.gpu, pipelines, plan, options, &self.staged.values, Some(&self.staged.store))?;
         Ok(())
     }
 
@@ -158,6 +164,7 @@ impl Runner {
 
     /// Encodes a frame. The caller may add to the commands, and must then [`Self::submit`] them.
     pub fn record(&mut self, supply: &Supply, watcher: Watcher) -> Result<Commands, Diagnostic> {
+        self.follow_values(supply.values)?;
         let mut commands = Commands::new(&self.gpu, "frame");
         if supply.moment == Moment::First {
             for target in &mut self.staged.store.targets {
@@ -182,6 +189,16 @@ impl Runner {
         Ok(commands)
     }
 
+    fn follow_values(&mut self, values: &Values) -> Result<(), Diagnostic> {
+        let Staged { plan, options, pipelines, store, .. } = &self.staged;
+        if plan.sizes_differ(options.size, [&self.staged.values, values]) {
+            let resized = Staged::new(&self.gpu, pipelines, plan, *options, values, Some(store));
+            let first_error = |faults: Diagnostics| faults.into_iter().find(Diagnostic::is_error);
+            self.staged = resized.map_err(|faults| first_error(faults).expect("a refusal has an error"))?;
+        }
+        Ok(())
+    }
+
     fn record_steps(
         &mut self,
         supply: &Supply,
@@ -203,7 +220,7 @@ impl Runner {
         let mut tile_count = 0;
         for step in plan.steps.iter().filter(|step| options.tile_side.is_some() && is_run(step)) {
             let each_turn = tiling(step, store).map_or(0, |(size, side)| Tile::count(size, side));
-            tile_count += u64::from(step.turns) * each_turn;
+            tile_count += u64::from(step.turns_on(options.size)) * each_turn;
         }
         let mut tiles_drawn = 0u64;
         for pass in passes {
@@ -212,7 +229,7 @@ impl Runner {
                 continue;
             }
             let started = Instant::now();
-            for turn in 0..step.turns {
+            for turn in 0..step.turns_on(options.size) {
                 pass.prepare(&self.gpu, step, turn, store, uniforms, commands);
                 let Some((size, side)) = tiling(step, store) else {
                     pass.encode(step, turn, None, store, commands);

@@ -48,8 +48,11 @@ fn may_read_black(binding: &Binding, plan: &Plan) -> bool {
 }
 
 fn sampler(gpu: &Gpu, Sampling { wrap, filter }: Sampling) -> wgpu::Sampler {
-    let address_mode =
-        if wrap == Wrap::Clamp { wgpu::AddressMode::ClampToEdge } else { wgpu::AddressMode::Repeat };
+    let address_mode = match wrap {
+        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+        Wrap::Repeat => wgpu::AddressMode::Repeat,
+        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+    };
     let filter_mode =
         if filter == Filter::Nearest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear };
     gpu.device.create_sampler(&wgpu::SamplerDescriptor {

@@ -27,6 +27,8 @@ pub struct Facts {
     /// A still has none.
     pub length: Option<Length>,
     pub has_sound: bool,
+    /// It then has none of the rest.
+    pub is_model: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +63,12 @@ fn facts_of(path: &Path) -> Played<Facts> {
     }
     if !path.metadata().map_err(|error| describe_io(&error))?.is_file() {
         return Err("it is not a plain file".into());
+    }
+    if path
+        .extension()
+        .is_some_and(|extension| ["obj", "ply"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
+    {
+        return Ok(Facts { is_model: true, ..Facts::default() });
     }
     if let Some(facts) = media::facts_of_animation(path)? {
         return Ok(facts);

@@ -1,13 +1,10 @@
 //! All that can differ from one frame to the next.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Frame, Keyboard, Mouse};
 
-/// The numbers of uniforms, by name.
-pub type Values = BTreeMap<String, Vec<f64>>;
+pub use crate::scene::Values;
 
 /// What one frame is drawn from. The same inputs in the same order give the same frames, so they can be saved and played again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

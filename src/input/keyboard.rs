@@ -46,6 +46,8 @@ pub struct Keyboard {
     /// Since the last frame. That frame sees them down even if they are up again by then.
     pressed: KeySet,
     toggled: KeySet,
+    /// Since the last frame.
+    released: KeySet,
 }
 
 impl Keyboard {
@@ -54,6 +56,9 @@ impl Keyboard {
         if is_down && !self.down.has(code) {
             self.pressed.set(code, true);
             self.toggled.set(code, !self.toggled.has(code));
+        }
+        if !is_down && self.down.has(code) {
+            self.released.set(code, true);
         }
         self.down.set(code, is_down);
     }
@@ -65,13 +70,23 @@ impl Keyboard {
 
     pub(crate) fn end_frame(&mut self) {
         self.pressed = KeySet::default();
+        self.released = KeySet::default();
     }
 
-    /// One column for each key, and the rows down, just pressed and toggled.
-    pub(crate) fn texels(&self) -> Texels {
+    pub(crate) fn is_down(&self, code: u8) -> bool {
+        self.down.has(code) || self.pressed.has(code)
+    }
+
+    /// One column for each key, and the rows down, just pressed and toggled, and perhaps just released.
+    pub(crate) fn texels(&self, has_releases: bool) -> Texels {
         let seen_down = KeySet([0, 1].map(|half| self.down.0[half] | self.pressed.0[half]));
         let row = |keys: KeySet| (0..=u8::MAX).map(move |code| u8::from(keys.has(code)) * u8::MAX);
-        let bytes = [seen_down, self.pressed, self.toggled].into_iter().flat_map(row).collect();
-        Texels::plane([KEYS as u32, 3], 1, Precision::U8, bytes)
+        let rows = 3 + usize::from(has_releases);
+        let bytes = [seen_down, self.pressed, self.toggled, self.released]
+            .into_iter()
+            .take(rows)
+            .flat_map(row)
+            .collect();
+        Texels::plane([KEYS as u32, rows as u32], 1, Precision::U8, bytes)
     }
 }

@@ -31,7 +31,9 @@ use crate::texels::Texels;
 pub enum Data {
     Texels(Arc<Texels>),
     Mesh(Arc<Mesh>),
-    Keyboard,
+    Keyboard {
+        has_releases: bool,
+    },
     Touch,
     /// Nothing is opened before a renderer plays it.
     Media(Media),
@@ -61,7 +63,8 @@ pub fn load(kind: &ResourceKind) -> Option<Result<Data, Vec<Diagnostic>>> {
         ResourceKind::Model { file, object } => {
             model::load(file, object.as_deref()).map(Arc::new).map(Data::Mesh)
         }
-        ResourceKind::Keyboard => Ok(Data::Keyboard),
+        &ResourceKind::Keyboard { has_releases } => Ok(Data::Keyboard { has_releases }),
+        &ResourceKind::Silence { layout, bands } => Ok(Data::still(media::silence(layout, bands))),
         ResourceKind::History(History::Touch) => Ok(Data::Touch),
         ResourceKind::History(kind) => Ok(Data::still(history::Rows::at_rest(*kind, Media::USUAL_BANDS).0)),
         ResourceKind::Media(media) => find_files(media).map(|()| Data::Media(media.clone())),

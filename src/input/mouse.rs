@@ -40,6 +40,13 @@ impl Mouse {
         self.is_down || self.is_new_press
     }
 
+    /// How far it was dragged after it was in an earlier state.
+    pub(crate) fn drag_since(&self, earlier: &Self) -> [f64; 2] {
+        let is_another_drag = self.pressed_at != earlier.pressed_at || self.is_held() && !earlier.is_held();
+        let start = if is_another_drag { self.pressed_at } else { earlier.dragged };
+        [0, 1].map(|axis| self.dragged[axis] - start[axis])
+    }
+
     pub(crate) fn end_frame(&mut self) {
         self.is_new_press = false;
     }

@@ -1,4 +1,4 @@
-//! Generated textures that take the place of Shadertoy's stock media. Every run gives the same texels.
+//! Generated textures that take the place of a host's stock media, or of a missing input. Every run gives the same texels.
 
 use std::f32::consts::TAU;
 
@@ -8,6 +8,7 @@ use super::raw::VOLUME_SIGNATURE;
 use crate::scene::StandIn;
 
 const VOLUME_SIDE: u32 = 32;
+const CARD_SIDE: u32 = 256;
 
 fn random_byte(coordinates: [u32; 3]) -> u8 {
     let stir = |state: u32, word: u32| {
@@ -33,10 +34,14 @@ fn tiling_noise(u: f32, v: f32, cells: u32) -> f32 {
     row(0) * (1.0 - down) + row(1) * down
 }
 
+/// Around zero. Each finer octave is `roughness` times as strong.
+fn fractal_noise(u: f32, v: f32, roughness: f32) -> f32 {
+    (0..6).map(|octave| (tiling_noise(u, v, 4 << octave) - 0.5) * roughness.powi(octave)).sum()
+}
+
 /// Mottled earth tones with detail at every scale, like the site's photographs of stone and wood.
 fn stone(u: f32, v: f32) -> Rgba<u8> {
-    let level: f32 =
-        (0..6).map(|octave| (tiling_noise(u, v, 4 << octave) - 0.5) * 0.75f32.powi(octave)).sum();
+    let level = fractal_noise(u, v, 0.75);
     opaque([(0.55, 0.45), (0.47, 0.42), (0.38, 0.36)].map(|(middle, range)| middle + range * level))
 }
 
@@ -49,6 +54,19 @@ fn sky(face: u8, s: f32, t: f32) -> Rgba<u8> {
     let far = if y > 0.0 { [0.2, 0.4, 0.8] } else { [0.18, 0.15, 0.1] };
     let haze = (if y > 0.0 { -3.0 * y } else { 12.0 * y }).exp();
     opaque(far.map(|part| part + (0.8 - part) * haze + patches + sun))
+}
+
+/// A wash of colour under a grid and a ring, with a notch in its upper left corner to show which way is up.
+fn card(number: u8, x: u32, y: u32) -> Rgba<u8> {
+    let [u, v] = [x, y].map(|pixel| (pixel as f32 + 0.5) / CARD_SIDE as f32);
+    let is_on_ring = (0.3..0.34).contains(&(u - 0.5).hypot(v - 0.5));
+    if is_on_ring || u + v < 0.2 {
+        return opaque([1.0; 3]);
+    }
+    let hue = 0.25 * u + 0.42 * f32::from(number);
+    let is_on_grid = [x, y].iter().any(|pixel| (pixel + 1) % 32 < 2);
+    let brightness = if is_on_grid { 0.15 } else { 0.95 - 0.55 * v };
+    opaque([0.0, 1.0, 2.0].map(|channel| brightness * (0.55 + 0.45 * (TAU * (hue - channel / 3.0)).cos())))
 }
 
 pub fn picture(stand_in: StandIn) -> RgbaImage {
@@ -67,6 +85,14 @@ pub fn picture(stand_in: StandIn) -> RgbaImage {
             let rank = (0..3).fold(0, |rank, bit| rank << 2 | ((x ^ y) >> bit & 1) << 1 | y >> bit & 1);
             grey(rank as u8 * 4)
         }),
+        StandIn::Nothing => RgbaImage::new(1, 1),
+        StandIn::Clouds => RgbaImage::from_fn(256, 256, |x, y| {
+            opaque([0.5 + 0.4 * fractal_noise(x as f32 / 256.0, y as f32 / 256.0, 0.55); 3])
+        }),
+        StandIn::Checkers => {
+            RgbaImage::from_fn(256, 256, |x, y| grey(if (x ^ y) & 32 == 0 { u8::MAX } else { 0 }))
+        }
+        StandIn::Card { number } => RgbaImage::from_fn(CARD_SIDE, CARD_SIDE, |x, y| card(number, x, y)),
         StandIn::Sky { face } => {
             let signed = |pixel: u32| (pixel as f32 + 0.5) / 32.0 - 1.0;
             RgbaImage::from_fn(64, 64, |x, y| sky(face, signed(x), signed(y)))

@@ -56,17 +56,19 @@ pub struct Sampling {
 }
 
 impl Sampling {
+    pub(crate) const PLAIN: Self = Self { wrap: Wrap::Clamp, filter: Filter::Linear };
     pub(crate) const UNBOUND: Self = Self { wrap: Wrap::Clamp, filter: Filter::Nearest };
 }
 
 /// What lies outside a texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[allow(missing_docs)]
 #[non_exhaustive]
 pub enum Wrap {
     Clamp,
     Repeat,
+    Mirror,
 }
 
 /// What lies between texels. `Mipmap` is trilinear.

@@ -28,6 +28,15 @@ pub struct ValueType {
     pub width: u8,
 }
 
+impl ValueType {
+    pub(crate) const BOOL: Self = Self { scalar: ScalarType::Bool, width: 1 };
+    pub(crate) const INT: Self = Self { scalar: ScalarType::Int, width: 1 };
+
+    pub(crate) const fn floats(width: u8) -> Self {
+        Self { scalar: ScalarType::Float, width }
+    }
+}
+
 /// How a value varies across a primitive.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]

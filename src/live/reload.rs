@@ -57,18 +57,18 @@ struct Builder {
 
 /// A dropped picture or clip replaces the first such file, and a sound the first sound. Those dropped with it replace the next.
 fn with_dropped(mut given: Vec<Given>, dropped: Vec<PathBuf>) -> Result<Vec<Given>, Diagnostic> {
-    let is_sound = |given: &Given| given.facts.size.is_none();
+    let kind_of = |given: &Given| (given.facts.size.is_some(), given.facts.is_model);
     let mut is_new = vec![false; given.len()];
     for path in dropped {
         let new = Given::examine(None, path)?;
         let replaced =
-            (0..given.len()).find(|&index| !is_new[index] && is_sound(&given[index]) == is_sound(&new));
+            (0..given.len()).find(|&index| !is_new[index] && kind_of(&given[index]) == kind_of(&new));
         if let Some(index) = replaced {
             given[index] = Given { name: given[index].name.take(), ..new };
             is_new[index] = true;
         } else {
             // Only the first file with sound is heard.
-            let index = if is_sound(&new) { 0 } else { given.len() };
+            let index = if new.facts.size.is_none() { 0 } else { given.len() };
             given.insert(index, new);
             is_new.insert(index, true);
         }

@@ -12,7 +12,7 @@ use crate::gpu::{Commands, RenderOptions};
 use crate::input::Inputs;
 use crate::input::media::{Audience, Pace, Speaker};
 use crate::render::Renderer;
-use crate::scene::{self, Format};
+use crate::scene::{self, Format, Widget};
 use crate::source::{Diagnostic, Report, describe_io};
 use crate::view::{Moment, View};
 
@@ -125,6 +125,9 @@ impl Show {
         let commands = renderer.record(&self.inputs, &View { moment, ..renderer.whole_view() });
         if moment != Moment::Same {
             self.inputs.end_frame();
+            for button in self.controls.iter().filter(|control| control.widget == Widget::Button) {
+                self.inputs.values.insert(button.name.clone(), button.value.clone());
+            }
         }
         Ok(Some((commands?, moment)))
     }
@@ -147,7 +150,9 @@ impl Show {
             .turned_controls()
             .map(|control| (&*control.name, control.ty.scalar, &self.inputs.values[&control.name][..]))
             .collect();
-        let first_step = self.renderer.as_ref().and_then(|renderer| renderer.scene().steps().next());
+        // The passes that a dialect adds may be in another.
+        let mut steps = self.renderer.iter().flat_map(|renderer| renderer.scene().steps());
+        let first_step = steps.find(|step| step.number == 0);
         // Renaming over a link would replace the link.
         let real_path = dunce::canonicalize(&path).map_err(|error| refuse(describe_io(&error)))?;
         let old = std::fs::read(&real_path).map_err(|error| refuse(describe_io(&error)))?;

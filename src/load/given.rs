@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use crate::handle::ResourceId;
 use crate::input::Given;
+use crate::interface::Topology;
 use crate::program::Program;
 use crate::scene::{
-    Cut, History, Location, Media, MediaSource, PictureOptions, Resource, ResourceKind, Sampler, Scene,
+    Cut, Draw, History, Location, Media, MediaSource, Pass, PictureOptions, Resource, ResourceKind, Scene,
 };
 use crate::source::{Diagnostic, Diagnostics, did_you_mean};
 
@@ -21,14 +22,37 @@ enum Place {
     Sampler(String),
     /// A sound that nothing reads is still heard.
     Soundtrack,
+    /// What the passes to the screen draw, if they have no vertex shader.
+    Geometry,
 }
 
 /// A sampler that a shader reads, and the scene's own file does not bind.
 struct Opening {
     name: String,
     pass_number: usize,
-    /// The dialect gives it something to read.
-    is_implied: bool,
+    filling: Filling,
+}
+
+/// What the dialect gives such a sampler to read.
+#[derive(Clone, Copy, PartialEq)]
+enum Filling {
+    Nothing,
+    StandIn,
+    Sound,
+    /// A file that the shader names, or the last frame.
+    Other,
+}
+
+impl Filling {
+    fn of(name: &str, kind: &ResourceKind) -> Self {
+        match kind {
+            ResourceKind::Picture(file, _) if file.stand_in.is_some() => Self::StandIn,
+            ResourceKind::Silence { .. } => Self::Sound,
+            ResourceKind::Keyboard { .. } if CHANNELS.contains(&name) => Self::Nothing,
+            _ if is_sound(kind) => Self::Sound,
+            _ => Self::Other,
+        }
+    }
 }
 
 /// What compiling a scene with no such files has shown.
@@ -40,7 +64,8 @@ pub struct Openings {
 
 /// For a trial, gives every pass the channels that it lacks.
 pub fn declare_channels(scene: &mut Scene) {
-    let resource = Resource { name: String::new(), span: None, kind: ResourceKind::Keyboard };
+    let resource =
+        Resource { name: String::new(), span: None, kind: ResourceKind::Keyboard { has_releases: false } };
     let id = scene.resources.push_and_get_key(resource);
     for pass in scene.passes.iter_mut().filter(|pass| !pass.is_sound) {
         for name in CHANNELS {
@@ -60,14 +85,19 @@ impl Openings {
             let origin = own.or_else(|| scene.passes.iter().find(|pass| pass.span == program.pass.span));
             let Some(pass_number) = origin.map(|pass| pass.number) else { continue };
             for name in program.feeds.iter().rev().flat_map(|stage| &stage.unbound) {
-                openings.push(Opening { name: name.clone(), pass_number, is_implied: false });
+                openings.push(Opening { name: name.clone(), pass_number, filling: Filling::Nothing });
             }
-            let read = program.feeds.iter().flat_map(|stage| stage.samplers.values());
-            for id in read.collect::<BTreeSet<_>>() {
-                let Sampler { name, resource, .. } = &program.pass.samplers[*id];
-                if resource.is_some_and(|id| usize::from(id) >= own_resources) {
-                    let is_implied = !CHANNELS.contains(&name.as_str());
-                    openings.push(Opening { name: name.clone(), pass_number, is_implied });
+            let read: BTreeSet<_> = program.feeds.iter().flat_map(|stage| stage.samplers.values()).collect();
+            for (id, sampler) in
+                program.pass.samplers.iter_enumerated().filter(|(_, sampler)| !sampler.is_internal)
+            {
+                let Some(resource) = sampler.resource.filter(|&id| usize::from(id) >= own_resources) else {
+                    continue;
+                };
+                let filling = Filling::of(&sampler.name, &scene.resources[resource].kind);
+                // An input that the shader only declares must still take its file, or the next would go astray.
+                if read.contains(&id) || filling == Filling::StandIn {
+                    openings.push(Opening { name: sampler.name.clone(), pass_number, filling });
                 }
             }
         }
@@ -96,12 +126,19 @@ fn is_still(kind: &ResourceKind) -> bool {
     matches!(kind, ResourceKind::Picture(..))
 }
 
+fn is_model(kind: &ResourceKind) -> bool {
+    matches!(kind, ResourceKind::Model { .. })
+}
+
 fn takes_a_file(kind: &ResourceKind) -> bool {
-    is_sound(kind) || is_clip(kind) || is_still(kind)
+    is_sound(kind) || is_clip(kind) || is_still(kind) || is_model(kind)
 }
 
 /// The new resource keeps what the scene has said of the one that it replaces.
 fn resource_for(given: &Given, is_heard: bool, replaced: Option<&ResourceKind>) -> ResourceKind {
+    if given.facts.is_model {
+        return ResourceKind::Model { file: given.asset(), object: None };
+    }
     let options = match replaced {
         Some(ResourceKind::Picture(_, options)) => *options,
         Some(ResourceKind::Media(media)) if media.gives_picture() => {
@@ -147,7 +184,7 @@ impl Placer<'_> {
         match place {
             Place::Resource(id) => Some(&self.scene.resources[*id].name),
             Place::Sampler(name) => Some(name),
-            Place::Soundtrack => None,
+            Place::Soundtrack | Place::Geometry => None,
         }
     }
 
@@ -159,7 +196,7 @@ impl Placer<'_> {
         let own = resources.position(|resource| resource.name == name);
         let behind_sampler = bound.filter(|_| !is_open).min_by_key(|id| !takes_a_file(&resources[*id].kind));
         let Some(id) = own.or(behind_sampler) else {
-            if is_open || self.openings.has_failed {
+            if (is_open || self.openings.has_failed) && !given.facts.is_model {
                 return Ok(Place::Sampler(name.into()));
             }
             let places = [self.resources(takes_a_file), self.openings.places(|_| true)].concat();
@@ -174,6 +211,8 @@ impl Placer<'_> {
         let resource = &resources[id];
         let mistake = if !takes_a_file(&resource.kind) {
             format!("`--input` cannot replace `{}`, which is no picture, video or sound", resource.name)
+        } else if is_model(&resource.kind) != given.facts.is_model {
+            format!("only one of `{}` and `{}` is a model", resource.name, given.path.display())
         } else if is_sound(&resource.kind) && !given.facts.has_sound {
             format!("`{}` is a sound, and `{}` has none", resource.name, given.path.display())
         } else {
@@ -183,15 +222,23 @@ impl Placer<'_> {
     }
 
     fn first_fitting(&self, given: &Given) -> Result<Place, Diagnostic> {
-        let unfed = self.openings.places(|opening| !opening.is_implied);
+        let unfed = self.openings.places(|opening| opening.filling == Filling::Nothing);
+        let awaiting =
+            [self.openings.places(|opening| opening.filling == Filling::StandIn), unfed.clone()].concat();
         // Some dialects take any sampler for the last frame. One whose name says so is left alone.
-        let implied = self.openings.places(|opening| !opening.name.to_lowercase().contains("buffer"));
+        let implied = self.openings.places(|opening| {
+            opening.filling == Filling::Other && !opening.name.to_lowercase().contains("buffer")
+        });
+        let listening = self
+            .openings
+            .places(|opening| opening.filling == Filling::Sound && CHANNELS.contains(&opening.name.as_str()));
         let [sounds, clips, stills] = [is_sound, is_clip, is_still].map(|kind| self.resources(kind));
         let ranks = match given.source() {
-            Some(MediaSource::Audio(_)) => vec![sounds, unfed, vec![Place::Soundtrack]],
-            Some(_) if given.facts.has_sound => vec![unfed, clips, stills, implied, sounds],
-            Some(_) => vec![unfed, clips, stills, implied],
-            None => vec![unfed, stills, clips, implied],
+            _ if given.facts.is_model => vec![self.resources(is_model), vec![Place::Geometry]],
+            Some(MediaSource::Audio(_)) => vec![sounds, listening, unfed, vec![Place::Soundtrack]],
+            Some(_) if given.facts.has_sound => vec![awaiting, clips, stills, implied, sounds],
+            Some(_) => vec![awaiting, clips, stills, implied],
+            None => vec![awaiting, stills, clips, implied],
         };
         ranks.into_iter().flatten().find(|place| !self.taken.contains(place)).ok_or_else(|| {
             let error = Diagnostic::error(format!(
@@ -216,6 +263,13 @@ impl Placer<'_> {
             span: None,
             kind: resource_for(given, is_heard, None),
         });
+        let is_canvas = |pass: &&mut Pass| {
+            pass.target.is_none() && pass.vertex.is_none() && pass.compute.is_none() && !pass.is_sound
+        };
+        if let Some(pass) = self.scene.passes.iter_mut().find(is_canvas).filter(|_| *place == Place::Geometry)
+        {
+            pass.draw = Draw::Model { resource: id, topology: Topology::Triangles, instances: 1 };
+        }
         let Place::Sampler(name) = place else { return id };
         for pass in &mut self.scene.passes {
             let is_here = |opening: &Opening| opening.name == *name && opening.pass_number == pass.number;

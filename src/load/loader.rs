@@ -11,7 +11,7 @@ use crate::glsl::{self, IncludePaths, Outline};
 use crate::handle::ResourceId;
 use crate::input::{self, Data, Given};
 use crate::plan::{Contents, Plan, Step};
-use crate::program::{Cache, Compiler, Overrides, Program, split_models};
+use crate::program::{Cache, Compiler, Overrides, Program};
 use crate::scene::{self, Drive, Media, Resource, ResourceKind, Resources};
 use crate::source::{Diagnostic, Diagnostics, Report, Sources, Stamp, did_you_mean};
 
@@ -171,10 +171,12 @@ impl Loader {
     /// Adds the resources that its dialects imply.
     fn compile(&mut self, read: &mut Read, data: &AllData, diagnostics: &mut Diagnostics) -> Vec<Program> {
         let Read { scene, dialect, presets } = read;
-        scene.passes = split_models(&scene.passes, |id| data[id].as_deref()?.mesh());
+        let mesh_of = |id: ResourceId| data.get(id)?.as_deref()?.mesh();
         let folder = scene.folder.clone();
         let presets = std::mem::take(presets);
-        self.with_compiler(&folder, dialect.clone(), diagnostics, |compiler| compiler.compile(scene, presets))
+        self.with_compiler(&folder, dialect.clone(), diagnostics, |compiler| {
+            compiler.compile(scene, presets, mesh_of)
+        })
     }
 
     /// Only compiling shows which samplers a shader reads. Its faults are left for the real load to report.
@@ -250,7 +252,7 @@ impl Loader {
             Some(Data::Texels(texels)) => Contents::Texels(texels.clone()),
             Some(Data::Mesh(mesh)) => Contents::Mesh(mesh.clone()),
             Some(Data::Media(media)) if media.band.is_some() => Contents::Nothing,
-            Some(Data::Keyboard | Data::Touch | Data::Media(_)) => Contents::Changing,
+            Some(Data::Keyboard { .. } | Data::Touch | Data::Media(_)) => Contents::Changing,
             None => Contents::Nothing,
         };
         Loaded {

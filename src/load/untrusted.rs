@@ -21,7 +21,8 @@ pub fn check(resource: &Resource, sources: &Sources) -> Result<(), Diagnostic> {
     match &resource.kind {
         ResourceKind::Buffer(_)
         | ResourceKind::Storage { .. }
-        | ResourceKind::Keyboard
+        | ResourceKind::Keyboard { .. }
+        | ResourceKind::Silence { .. }
         | ResourceKind::History(_)
         | ResourceKind::Uniform(_)
         | ResourceKind::Faulty => Ok(()),

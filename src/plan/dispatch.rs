@@ -58,6 +58,8 @@ impl Plan {
                 span: pass.compute.and_then(|compute| compute.span),
             }),
             turns: pass.turns,
+            turn_limit: pass.turn_limit,
+            parameters: pass.parameters,
             layers: 1,
             is_needed: true,
             feeds_state: false,

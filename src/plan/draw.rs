@@ -125,6 +125,8 @@ impl Plan {
             stages,
             work: Work::Draw(draw),
             turns: pass.turns,
+            turn_limit: pass.turn_limit,
+            parameters: pass.parameters,
             layers,
             is_needed: true,
             feeds_state: false,

@@ -20,7 +20,7 @@ pub use target::{Identity, Target};
 use crate::handle::{List, ResourceId, StepId, TargetId};
 use crate::mesh::Mesh;
 use crate::program::Program;
-use crate::scene::{self, Buffer, Precision, ResourceKind};
+use crate::scene::{self, Buffer, Precision, ResourceKind, Values};
 use crate::source::Span;
 use crate::texels::{Pixels, Texels};
 use crate::view::{Moment, Scope};
@@ -58,6 +58,8 @@ pub struct Supply<'a> {
     pub uniforms: &'a [u8],
     /// For each resource that changes. The allocation is the same for as long as the pixels are.
     pub pixels: Vec<(ResourceId, Option<&'a Arc<Pixels>>)>,
+    /// The uniforms that differ from the loaded ones, which the size of a buffer may follow.
+    pub values: &'a Values,
     pub moment: Moment,
     pub scope: Scope,
 }
@@ -169,6 +171,18 @@ impl Plan {
                 target.buffer.depth = None;
             }
         }
+    }
+
+    /// Whether a buffer has another size with the one set of values than with the other.
+    pub fn sizes_differ(&self, screen: [u32; 2], [one, other]: [&Values; 2]) -> bool {
+        let mut buffers = self.targets.iter().map(|target| &target.buffer);
+        one != other && buffers.any(|buffer| buffer.size(screen, one) != buffer.size(screen, other))
+    }
+
+    /// The first model that is drawn.
+    pub fn model(&self) -> Option<&Mesh> {
+        let id = self.steps.iter().find_map(|step| step.draw()?.geometry.model)?;
+        if let Contents::Mesh(mesh) = &self.resources[id].contents { Some(mesh) } else { None }
     }
 
     /// Whether multisampling can change the picture.

@@ -68,6 +68,8 @@ impl Plan {
             stages: Vec::new(),
             work: Work::Copy,
             turns: 1,
+            turn_limit: None,
+            parameters: Vec::new(),
             layers: 1,
             is_needed: true,
             feeds_state: false,

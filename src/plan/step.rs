@@ -3,6 +3,7 @@
 use super::{Binding, Dispatch, Draw, MemoryBinding, Stage};
 use crate::glsl::Linked;
 use crate::handle::{ResourceId, TargetId};
+use crate::scene::{Measure, Parameter, Values};
 use crate::source::Span;
 
 pub struct Step {
@@ -20,6 +21,10 @@ pub struct Step {
     pub work: Work,
     /// How often it runs in a frame.
     pub turns: u32,
+    /// It runs no more often than this.
+    pub turn_limit: Option<Measure>,
+    /// Those that its shader or its host describes.
+    pub parameters: Vec<Parameter>,
     /// Each turn runs once for each, with uniforms of its own. A cube has six.
     pub layers: u32,
     /// The screen depends on it, in this frame or a later one.
@@ -99,6 +104,10 @@ impl Write {
 }
 
 impl Step {
+    pub fn turns_on(&self, screen: [u32; 2]) -> u32 {
+        self.turn_limit.as_ref().map_or(self.turns, |limit| limit.at(screen, &Values::new()).min(self.turns))
+    }
+
     pub fn draws_screen(&self) -> bool {
         self.draw().is_some() && self.target == TargetId::SCREEN
     }

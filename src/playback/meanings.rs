@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::dialect::{Meaning, SamplerMeaning};
+use super::camera::Cameras;
+use crate::dialect::{CameraMeaning, Meaning, SamplerMeaning};
 use crate::handle::{List, ResourceId, TargetId};
 use crate::input::Inputs;
 use crate::input::media::{SAMPLE_RATE, Shown, sample_at};
@@ -16,6 +17,7 @@ pub struct Situation<'a> {
     pub inputs: &'a Inputs,
     pub view: &'a View,
     pub shown: &'a List<ResourceId, Option<Shown>>,
+    pub cameras: &'a Cameras,
     pub lent_sizes: &'a HashMap<ResourceId, [u32; 2]>,
     pub corner_turn: usize,
 }
@@ -58,7 +60,12 @@ impl Situation<'_> {
     }
 
     fn size_of(&self, target: TargetId) -> [u32; 2] {
-        self.plan.targets[target].buffer.size(self.view.size)
+        self.plan.targets[target].buffer.size(self.view.size, &self.inputs.values)
+    }
+
+    pub fn camera(&self, meaning: CameraMeaning) -> Vec<f64> {
+        let [width, height] = self.view.size.map(f64::from);
+        self.cameras.numbers(meaning, self.plan.model(), width / height)
     }
 
     pub fn built_in(&self, meaning: Meaning, step: &Step, layer: u32) -> [f64; 4] {
@@ -70,7 +77,10 @@ impl Situation<'_> {
         match meaning {
             Meaning::Time => one(time),
             Meaning::TimeDelta => one(frame.time_delta),
+            Meaning::TimeDeltaFrom0 => one(if frame.number == 0 { 0.0 } else { frame.time_delta }),
+            Meaning::Sweep => one(1.0 - (time.rem_euclid(2.0) - 1.0).abs()),
             Meaning::Frame => one(frame.number as f64),
+            Meaning::FrameFrom1 => one(frame.number as f64 + 1.0),
             Meaning::FrameRate => one(frame.rate),
             Meaning::SampleRate => one(SAMPLE_RATE.into()),
             Meaning::SampleOffset => one(sample_at(time) as f64),
@@ -81,10 +91,14 @@ impl Situation<'_> {
             Meaning::ViewMapping => self.view.clip_mapping(),
             Meaning::TargetSize => [width, height, 1.0, 0.0],
             Meaning::TargetSizeAndAspect => with_aspect([width, height]),
+            Meaning::TargetAspect => one(width / height),
+            Meaning::TexelSize => two([1.0 / width, 1.0 / height]),
             Meaning::ScreenSizeAndAspect => with_aspect(screen),
             Meaning::SurfaceSize => two([width / height, 1.0]),
             Meaning::Pointer => two(mouse.pointer.unwrap_or_default()),
             Meaning::PointerFrom0To1 => two(pointer_share.unwrap_or([0.5; 2])),
+            Meaning::PointerShare => two(pointer_share.unwrap_or_default()),
+            Meaning::MouseButton => one(mouse.is_held().into()),
             Meaning::PointerFromMinus1To1 => {
                 two(pointer_share.unwrap_or([0.5; 2]).map(|share| 2.0 * share - 1.0))
             }

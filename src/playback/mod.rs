@@ -1,5 +1,6 @@
 //! Turns each frame's inputs into the values of uniforms and the pixels to upload. It needs no device.
 
+mod camera;
 mod meanings;
 mod senses;
 mod uniforms;
@@ -13,6 +14,7 @@ use crate::load::Scene;
 use crate::plan::{Contents, Supply};
 use crate::source::Diagnostic;
 use crate::view::{Moment, View};
+use camera::Cameras;
 use meanings::Situation;
 use senses::Senses;
 use uniforms::Uniforms;
@@ -22,6 +24,7 @@ pub struct Playback {
     scene: Scene,
     streams: Streams,
     senses: Senses,
+    cameras: Cameras,
     uniforms: Uniforms,
     /// What each resource that changes holds now.
     shown: List<ResourceId, Option<Shown>>,
@@ -39,6 +42,7 @@ impl Playback {
             scene: scene.clone(),
             streams,
             senses: Senses::default(),
+            cameras: Cameras::default(),
             uniforms: Uniforms::new(scene.plan()),
             shown: List::new(),
             lent_sizes: HashMap::new(),
@@ -64,10 +68,13 @@ impl Playback {
             ..Cue::of(&inputs.frame)
         };
         self.streams.cue(cue, false);
+        self.cameras.follow(inputs, cue.advances);
         self.shown.clear();
         for (id, data) in self.scene.data().iter_enumerated() {
             let shown = match data.as_deref() {
-                Some(Data::Keyboard) => Some(self.senses.keyboard(inputs.keyboard)),
+                Some(&Data::Keyboard { has_releases }) => {
+                    Some(self.senses.keyboard(inputs.keyboard, has_releases))
+                }
                 Some(Data::Touch) => Some(self.senses.touch(inputs, view.size)),
                 Some(Data::Media(_)) => self.streams.shown(id),
                 Some(Data::Texels(_) | Data::Mesh(_)) | None => None,
@@ -80,17 +87,19 @@ impl Playback {
             inputs,
             view,
             shown: &self.shown,
+            cameras: &self.cameras,
             lent_sizes: &self.lent_sizes,
             corner_turn: self.corner_turn,
         };
-        let uniforms = self.uniforms.update(&situation);
+        self.uniforms.update(&situation);
         let mut pixels = Vec::new();
         for (id, resource) in plan.resources.iter_enumerated() {
             if let Contents::Changing = resource.contents {
                 pixels.push((id, self.shown[id].as_ref().map(|shown| &shown.pixels)));
             }
         }
-        Supply { uniforms, pixels, moment: view.moment, scope: view.scope }
+        let Uniforms { bytes, values } = &self.uniforms;
+        Supply { uniforms: bytes, values, pixels, moment: view.moment, scope: view.scope }
     }
 
     /// What a uniform that follows a sound was in the last frame.

@@ -10,7 +10,8 @@ use crate::texels::Texels;
 
 #[derive(Default)]
 pub struct Senses {
-    keyboard: Option<(Keyboard, Shown)>,
+    /// Without the row of releases, and with it.
+    keyboards: [Option<(Keyboard, Shown)>; 2],
     touch: Option<Touch>,
 }
 
@@ -30,9 +31,10 @@ fn shown(texels: Texels) -> Shown {
 }
 
 impl Senses {
-    pub fn keyboard(&mut self, keyboard: Keyboard) -> &Shown {
-        self.keyboard.take_if(|(known, _)| *known != keyboard);
-        let (_, texture) = self.keyboard.get_or_insert_with(|| (keyboard, shown(keyboard.texels())));
+    pub fn keyboard(&mut self, keyboard: Keyboard, has_releases: bool) -> &Shown {
+        let kept = &mut self.keyboards[usize::from(has_releases)];
+        kept.take_if(|(known, _)| *known != keyboard);
+        let (_, texture) = kept.get_or_insert_with(|| (keyboard, shown(keyboard.texels(has_releases))));
         texture
     }
 

@@ -8,9 +8,9 @@ use crate::program::Feed;
 
 pub struct Uniforms {
     /// Fixed values, which may be large tables, are put here once.
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
     /// Those of the inputs that the bytes hold.
-    values: Values,
+    pub values: Values,
 }
 
 /// One copy of one uniform in the buffer.
@@ -49,14 +49,14 @@ impl Uniforms {
     pub fn new(plan: &Plan) -> Self {
         let mut bytes = vec![0; plan.uniform_bytes];
         for_each_place(plan, &mut bytes, |place| {
-            if let Feed::Fixed(numbers) = place.feed {
+            if let Feed::Fixed(numbers) | Feed::Supplied(numbers) = place.feed {
                 place.constant.write(numbers, place.block);
             }
         });
         Self { bytes, values: Values::new() }
     }
 
-    pub fn update(&mut self, situation: &Situation) -> &[u8] {
+    pub fn update(&mut self, situation: &Situation) {
         let values = &situation.inputs.values;
         let have_changed = *values != self.values;
         for_each_place(situation.plan, &mut self.bytes, |place| match place.feed {
@@ -76,6 +76,9 @@ impl Uniforms {
             }
             // The device writes it before each turn.
             Feed::Turn => {}
+            Feed::Supplied(_) => {}
+            Feed::Measured(measure) => place.replace(&[measure.at(situation.view.size, values).into()]),
+            Feed::Camera(meaning) => place.replace(&situation.camera(*meaning)),
             Feed::BuiltIn(meaning) => {
                 place.constant.write(&situation.built_in(*meaning, place.step, place.layer), place.block);
             }
@@ -92,6 +95,5 @@ impl Uniforms {
         if have_changed {
             self.values.clone_from(values);
         }
-        &self.bytes
     }
 }

@@ -4,7 +4,7 @@ use super::{Overrides, PassInScene, feeds};
 use crate::dialect::{Dialect, Host, HostKind, standard};
 use crate::glsl::{DefaultMain, Given, GivenType, Unit, Version};
 use crate::handle::ResourceId;
-use crate::interface::Stage;
+use crate::interface::{Stage, ValueType};
 use crate::scene::{Code, Pass, ResourceKind, Sampler, folder_of};
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources, Span, resolve_path};
 
@@ -17,10 +17,12 @@ fn unit(stage: Stage, dialect: &Dialect, overrides: &Overrides, files: Vec<FileI
         host_defines: Vec::new(),
         defines: Vec::new(),
         pragma_rules: Vec::new(),
+        host_directives: Vec::new(),
         given: Vec::new(),
         preludes: Vec::new(),
         files,
         ends_last_statement: false,
+        may_be_body: false,
         default_mains: Vec::new(),
     }
 }
@@ -70,9 +72,10 @@ impl PassInScene<'_> {
     pub fn stage(&self, stage: Stage, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Unit {
         let Self { pass, dialect, overrides, .. } = *self;
         let Some(code) = pass.code(stage) else {
-            let (owner, host) =
-                host(dialect, if stage == Stage::Vertex { HostKind::Vertex } else { HostKind::Fragment });
-            let file = add_text(owner, &format!("{} stage", stage.name()), &host.main, sources);
+            let kind = if stage == Stage::Vertex { self.vertex_host() } else { HostKind::Fragment };
+            let (owner, host) = host(dialect, kind);
+            let what = if kind == HostKind::Model { "model" } else { stage.name() };
+            let file = add_text(owner, &format!("{what} stage"), &host.main, sources);
             return Unit {
                 preludes: preludes(owner, stage, sources),
                 ..unit(stage, owner, overrides, vec![file])
@@ -88,7 +91,9 @@ impl PassInScene<'_> {
             host_defines: defaults.chain(shared.cloned()).collect(),
             defines,
             pragma_rules: dialect.pragma_rules(stage),
+            host_directives: dialect.runtime().directives.clone(),
             given: self.given(),
+            may_be_body: dialect.runtime().may_be_body && stage == Stage::Fragment,
             ends_last_statement: dialect.runtime().ends_last_statement
                 && dialect.runtime().stage == Some(stage),
             preludes: preludes(dialect, stage, sources),
@@ -170,14 +175,21 @@ impl PassInScene<'_> {
         }
         given.extend(self.resources.iter().filter_map(|resource| {
             let ty = match &resource.kind {
-                ResourceKind::Uniform(uniform) if uniform.is_bool => GivenType::Bool,
+                ResourceKind::Uniform(uniform) if uniform.is_bool => GivenType::Value(ValueType::BOOL),
                 ResourceKind::Uniform(uniform) => GivenType::Floats(uniform.value.len() as u8),
                 ResourceKind::Faulty => GivenType::Unknown,
                 _ => return None,
             };
             Some(Given { name: resource.name.clone(), ty })
         }));
-        given.extend(self.pass.counter.clone().map(|name| Given { name, ty: GivenType::Int }));
+        for parameter in &self.pass.parameters {
+            given.extend(
+                parameter.ty.map(|ty| Given { name: parameter.name.clone(), ty: GivenType::Value(ty) }),
+            );
+        }
+        given.extend(
+            self.pass.counter.clone().map(|name| Given { name, ty: GivenType::Value(ValueType::INT) }),
+        );
         given.extend(textures.filter_map(|sampler| self.given_sampler(sampler)));
         given
     }

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use super::PassInScene;
-use crate::dialect::{Meaning, SamplerMeaning};
+use crate::dialect::{CameraMeaning, Meaning, SamplerMeaning};
 use crate::glsl::{self, Compiled, Linked};
 use crate::handle::{ResourceId, SamplerId};
 use crate::interface::{Constant, Dimension};
 use crate::meta;
-use crate::scene::{Drive, Keys, ResourceKind};
+use crate::scene::{Drive, Keys, Measure, ResourceKind, Supplied};
 use crate::source::{Diagnostic, Diagnostics, Span, count_of, did_you_mean};
 
 /// A uniform that comes with each sampler of a pass.
@@ -35,6 +35,10 @@ pub enum Feed {
     /// The number of the turn.
     Turn,
     BuiltIn(Meaning),
+    Camera(CameraMeaning),
+    /// It is the host's to set, and not the user's.
+    Supplied(Vec<f64>),
+    Measured(Measure),
     /// One line for each resource, and zeros where none is bound.
     Resources(SamplerMeaning, Vec<Option<ResourceId>>),
 }
@@ -48,6 +52,8 @@ pub struct StageFeeds {
     pub memory: HashMap<String, SamplerId>,
     /// The flat samplers that the pass binds nothing to, by the names that it would use.
     pub unbound: Vec<String>,
+    /// The user's own uniforms and samplers that nothing feeds.
+    pub unfed: Vec<String>,
 }
 
 impl PassInScene<'_> {
@@ -62,13 +68,18 @@ impl PassInScene<'_> {
             samplers: HashMap::new(),
             memory: self.memory_feeds(stage, linked, diagnostics),
             unbound: Vec::new(),
+            unfed: Vec::new(),
         };
         for constant in stage.interface.constants() {
-            feeds.constants.push(self.feed(constant, declared(&constant.name), linked, diagnostics));
+            let feed = self.feed(constant, declared(&constant.name), linked, diagnostics);
+            feeds.unfed.extend(feed.is_none().then(|| constant.name.clone()));
+            feeds.constants.push(feed.unwrap_or(Feed::Fixed(Vec::new())));
         }
         for (name, texture) in stage.interface.textures() {
             if let Some(sampler) = self.sampler_for(name, texture.dimension, declared(name), diagnostics) {
                 feeds.samplers.insert(name.into(), sampler);
+            } else if declared(name).is_some() {
+                feeds.unfed.push(name.into());
             }
             let name_in_pass = self.name_in_pass(name);
             if texture.dimension == Dimension::Plane && self.sampler_named(name_in_pass).is_none() {
@@ -138,13 +149,14 @@ impl PassInScene<'_> {
         declared: Option<Span>,
         linked: &Linked,
         diagnostics: &mut Diagnostics,
-    ) -> Feed {
+    ) -> Option<Feed> {
         let found = self
             .set_by_option(constant, declared, diagnostics)
             .or_else(|| self.set_by_scene(&constant.name))
             .or_else(|| self.provided(&constant.name))
             .or_else(|| set_by_metadata(constant, linked, diagnostics))
-            .or_else(|| set_by_initialiser(constant, linked));
+            .or_else(|| set_by_initialiser(constant, linked))
+            .or_else(|| self.set_by_default(constant));
         if found.is_none() && !self.is_fed_elsewhere() {
             diagnostics.push(self.unset_warning(&constant.name).at(declared));
         }
@@ -155,7 +167,20 @@ impl PassInScene<'_> {
             diagnostics
                 .push(warning.note("a smooth change must be worked out from the time that it is given"));
         }
-        found.unwrap_or(Feed::Fixed(Vec::new()))
+        found
+    }
+
+    /// What the host gives where the shader's code says nothing.
+    fn set_by_default(&self, constant: &Constant) -> Option<Feed> {
+        let name = &constant.name;
+        let runtime = self.dialect.runtime();
+        if let Some(parameter) = self.pass.parameters.iter().find(|parameter| parameter.name == *name) {
+            return Some(Feed::Fixed(
+                parameter.value.iter().copied().cycle().take(constant.ty.components()).collect(),
+            ));
+        }
+        let camera = runtime.camera.get(name).copied().map(Feed::Camera);
+        camera.or_else(|| runtime.defaults.get(name).cloned().map(Feed::Fixed))
     }
 
     fn unset_warning(&self, name: &str) -> Diagnostic {
@@ -199,6 +224,13 @@ impl PassInScene<'_> {
     /// The value that the dialect, the pass's samplers or the linker gives to a name.
     fn provided(&self, name: &str) -> Option<Feed> {
         let runtime = self.dialect.runtime();
+        if let Some((_, supplied)) = self.pass.supplied.iter().rfind(|(uniform, _)| uniform == name) {
+            return Some(match supplied.clone() {
+                Supplied::Numbers(numbers) => Feed::Supplied(numbers),
+                Supplied::Measure(measure) => Feed::Measured(measure),
+                Supplied::Level(uniform) => Feed::Level(uniform),
+            });
+        }
         if let Some(numbers) = runtime.values.get(name) {
             return Some(Feed::Fixed(numbers.clone()));
         }

@@ -1,30 +1,30 @@
 //! Each pass's stages: put together, compiled and linked. Passes that are alike share the result.
 
 mod assemble;
-mod bind_pictures;
 mod cache;
 mod choose;
+mod claims;
 mod feeds;
-mod imply;
 mod memory;
-mod split_models;
+mod models;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use cache::Cache;
 pub use feeds::{Feed, StageFeeds};
-pub use split_models::split_models;
 
 use crate::dialect::{Dialect, HostKind, Presets};
+use crate::expand::{Expander, Hosted};
 use crate::glsl::{self, IncludePaths, Linked, Outline, Setup, Version};
+use crate::handle::ResourceId;
 use crate::interface::Stage;
-use crate::mesh::Vertex;
+use crate::mesh::{Mesh, Vertex};
 use crate::scene::{Draw, Pass, Resources, Scene};
 use crate::source::{Diagnostics, Sources};
 
-use bind_pictures::bind_pictures;
 use choose::Chooser;
+use models::split_models;
 
 /// What the user can say about every pass from outside the scene.
 pub struct Overrides<'a> {
@@ -63,13 +63,32 @@ pub struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
-    /// The passes that are to run, with those that their dialects imply. The scene gains the buffers of those.
-    pub fn compile(mut self, scene: &mut Scene, presets: Presets) -> Vec<Program> {
-        let passes = self.passes(scene, presets);
+    /// The passes that are to run, with those that their dialects imply. The scene gains the resources of those.
+    pub fn compile<'m>(
+        mut self,
+        scene: &mut Scene,
+        presets: Presets,
+        mesh_of: impl Fn(ResourceId) -> Option<&'m Mesh>,
+    ) -> Vec<Program> {
+        let mut next_number = scene.passes.len();
+        let passes = self.passes(scene, presets, &mut next_number);
+        let passes = split_models(passes, &mut next_number, mesh_of);
         let names_passes = scene.passes.len() > 1 || passes.len() > 1;
         let mut programs = Vec::new();
         for (pass, dialect) in passes {
-            programs.extend(self.program(&scene.resources, pass, &dialect, names_passes));
+            let is_optional = pass.is_optional;
+            let label = pass.label.clone();
+            let mut found = Diagnostics::default();
+            programs.extend(self.program(&scene.resources, pass, &dialect, &mut found));
+            for mut diagnostic in found {
+                if names_passes {
+                    diagnostic = diagnostic.note(format!("in {label}"));
+                }
+                if is_optional && diagnostic.is_error() {
+                    diagnostic = diagnostic.into_warning().note("so the pass is left out");
+                }
+                self.diagnostics.push(diagnostic);
+            }
         }
         programs
     }
@@ -78,7 +97,7 @@ impl Compiler<'_> {
     pub fn outline(mut self, scene: &mut Scene, presets: Presets) -> Outline {
         let mut outline = Outline::new();
         let mut seen = HashSet::new();
-        for (pass, dialect) in &self.passes(scene, presets) {
+        for (pass, dialect) in &self.passes(scene, presets, &mut scene.passes.len()) {
             let placed =
                 PassInScene { resources: &scene.resources, pass, dialect, overrides: self.overrides };
             for &stage in pass.stages() {
@@ -91,33 +110,54 @@ impl Compiler<'_> {
         outline
     }
 
-    fn passes(&mut self, scene: &mut Scene, presets: Presets) -> Vec<(Pass, Arc<Dialect>)> {
-        let mut chooser = Chooser {
-            overrides: self.overrides,
-            include_paths: self.include_paths,
-            scene_folder: scene.folder.clone(),
-            presets,
-            surveys: Default::default(),
-        };
+    fn passes(&mut self, scene: &mut Scene, presets: Presets, next_number: &mut usize) -> Vec<Hosted> {
+        let mut chooser = Chooser::new(self.overrides, self.include_paths, scene.folder.clone(), presets);
         let resources = &mut scene.resources;
         let mut passes = Vec::new();
-        let mut next_number = scene.passes.len();
         for pass in scene.passes.iter().filter(|pass| pass.turns > 0) {
             let chosen = chooser.choose(pass, self.sources);
-            let Some(dialect) = self.diagnostics.keep_error(chosen.map_err(|error| *error)) else { continue };
-            let implies_resources = dialect.runtime().implies_resources() && !pass.is_sound;
-            let Some(code) = pass.fragment.as_ref().filter(|_| implies_resources) else {
-                passes.push((pass.clone(), dialect));
-                continue;
-            };
-            let survey = chooser.survey(pass, code, self.sources);
-            let mut pass = pass.clone();
-            if dialect.runtime().pictures_in_comments {
-                bind_pictures(&mut pass, &survey, resources, self.sources, self.diagnostics);
-            }
-            passes.extend(imply::imply(pass, &dialect, &survey, &mut next_number, resources, self.sources));
+            let Some(choice) = self.diagnostics.keep_error(chosen.map_err(|error| *error)) else { continue };
+            let dialect = self.settle_claims(choice, pass, resources, *next_number, &mut chooser);
+            let (expanded, faults) = self.expand(pass, &dialect, resources, next_number, &mut chooser);
+            passes.extend(expanded);
+            self.diagnostics.extend(faults);
         }
         passes
+    }
+
+    fn expand(
+        &mut self,
+        pass: &Pass,
+        dialect: &Arc<Dialect>,
+        resources: &mut Resources,
+        next_number: &mut usize,
+        chooser: &mut Chooser,
+    ) -> (Vec<Hosted>, Diagnostics) {
+        let mut diagnostics = Diagnostics::default();
+        let runtime = dialect.runtime();
+        let Some(code) = pass.fragment.as_ref().filter(|_| runtime.expands_passes() && !pass.is_sound) else {
+            return (vec![(pass.clone(), dialect.clone())], diagnostics);
+        };
+        let mut in_use = HashSet::new();
+        if runtime.last_frame.is_some() || !runtime.levels.is_empty() {
+            let placed = PassInScene { resources, pass, dialect, overrides: self.overrides };
+            let unit = placed.stage(Stage::Fragment, self.sources, &mut Diagnostics::default());
+            in_use = chooser.names_in_use(unit, self.sources);
+        }
+        let expander = Expander {
+            dialect,
+            resources,
+            sources: self.sources,
+            diagnostics: &mut diagnostics,
+            next_number,
+            survey: &mut |pass, sources| {
+                chooser.survey(pass, pass.fragment.as_ref().unwrap_or(code), sources)
+            },
+            in_use,
+            values: self.overrides.values,
+            is_only_looking: self.overrides.is_only_looking,
+        };
+        (expander.expand(pass.clone()), diagnostics)
     }
 
     fn program(
@@ -125,30 +165,21 @@ impl Compiler<'_> {
         resources: &Resources,
         mut pass: Pass,
         dialect: &Dialect,
-        names_pass: bool,
+        found: &mut Diagnostics,
     ) -> Option<Program> {
-        let mut found = Diagnostics::default();
         let placed = PassInScene { resources, pass: &pass, dialect, overrides: self.overrides };
-        let units =
-            pass.stages().iter().map(|&stage| placed.stage(stage, self.sources, &mut found)).collect();
+        found.extend(placed.fault_of_given_model());
+        let units = pass.stages().iter().map(|&stage| placed.stage(stage, self.sources, found)).collect();
         let (linked, faults) = self.cache.link(units, setup(&placed), self.include_paths, self.sources);
-        found.extend(faults);
-        let feeds = linked.as_ref().map(|linked| placed.feeds(linked, &mut found));
-        if let Some(dispatch) = linked.as_ref().and_then(|linked| placed.dispatch(linked, &mut found))
+        found.extend(faults.into_iter().map(|fault| placed.with_advice_on_models(fault)));
+        let linked = linked?;
+        let feeds = placed.feeds(&linked, found);
+        if let Some(dispatch) = placed.dispatch(&linked, found)
             && let Some(compute) = &mut pass.compute
         {
             compute.dispatch = dispatch;
         }
-        for mut diagnostic in found {
-            if names_pass {
-                diagnostic = diagnostic.note(format!("in {}", pass.label));
-            }
-            if pass.is_optional && diagnostic.is_error() {
-                diagnostic = diagnostic.into_warning().note("so the pass is left out");
-            }
-            self.diagnostics.push(diagnostic);
-        }
-        Some(Program { pass, linked: linked?, feeds: feeds?, dialect: dialect.name.clone() })
+        Some(Program { pass, linked, feeds, dialect: dialect.name.clone() })
     }
 }
 

@@ -86,7 +86,12 @@ impl Renderer {
                     Feed::Fixed(_) | Feed::Keyed(_) | Feed::Level(_) => {
                         settable.push((constant.name.as_str(), constant.ty.components()))
                     }
-                    Feed::BuiltIn(_) | Feed::Resources(..) | Feed::Turn => is_fed |= constant.name == name,
+                    Feed::BuiltIn(_)
+                    | Feed::Camera(_)
+                    | Feed::Supplied(_)
+                    | Feed::Measured(_)
+                    | Feed::Resources(..)
+                    | Feed::Turn => is_fed |= constant.name == name,
                 }
             }
         }

@@ -1,6 +1,11 @@
-//! What the readers of saved JSON have in common.
+//! What the readers of JSON have in common.
 
+use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Component, Path};
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use crate::source::{Diagnostic, FileId, Span};
 
@@ -23,4 +28,74 @@ pub fn file_name(path: &str) -> &str {
     let is_forbidden =
         |character: char| character.is_control() || cfg!(windows) && "<>:\"|?*".contains(character);
     if is_plain && !name.contains(is_forbidden) { name } else { "unnamed" }
+}
+
+/// JSON as people write it, with comments and trailing commas. Its values know their places in the file.
+pub struct Document {
+    file: FileId,
+    /// All but the JSON is blank, so positions in it are those of the file.
+    text: String,
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    document: &'a Document,
+    raw: &'a RawValue,
+}
+
+impl Document {
+    /// `bytes` are the part of the file's text that is JSON.
+    pub fn new(file: FileId, text: &str, bytes: Range<usize>) -> Self {
+        let blank = |byte: u8| if byte == b'\n' { '\n' } else { ' ' };
+        let mut json = text[bytes.clone()].to_owned();
+        // What it cannot make sense of, the parser reports with a place.
+        _ = json_strip_comments::strip(&mut json);
+        Self { file, text: text[..bytes.start].bytes().map(blank).chain(json.trim_end().chars()).collect() }
+    }
+
+    pub fn root(&self) -> Result<Node<'_>, Diagnostic> {
+        let raw = serde_json::from_str(&self.text)
+            .map_err(|error| explain(&error, self.file, &self.text, "JSON"))?;
+        Ok(Node { document: self, raw })
+    }
+}
+
+impl<'a> Node<'a> {
+    pub fn span(self) -> Span {
+        let start = self.raw.get().as_ptr().addr() - self.document.text.as_ptr().addr();
+        Span::new(self.document.file, start..start + self.raw.get().len())
+    }
+
+    pub fn error(self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.span())
+    }
+
+    /// `None` if it is of another type.
+    pub fn read<T: Deserialize<'a>>(self) -> Option<T> {
+        serde_json::from_str(self.raw.get()).ok()
+    }
+
+    pub fn items(self) -> Option<Vec<Self>> {
+        Some(self.read::<Vec<&RawValue>>()?.into_iter().map(|raw| Self { raw, ..self }).collect())
+    }
+
+    /// In the order of the text. Of two with one key the last counts, and `null` is as good as none.
+    pub fn members(self) -> Option<Vec<(String, Self)>> {
+        let members = self.read::<HashMap<String, Option<&RawValue>>>()?;
+        let mut members: Vec<_> =
+            members.into_iter().filter_map(|(key, raw)| Some((key, Self { raw: raw?, ..self }))).collect();
+        members.sort_by_key(|(_, value)| value.span().start);
+        Some(members)
+    }
+
+    pub fn get(self, key: &str) -> Option<Self> {
+        self.members()?.into_iter().find(|(name, _)| name == key).map(|(_, value)| value)
+    }
+
+    /// A bool is 0 or 1, and a number may be in quotes.
+    pub fn number(self) -> Option<f64> {
+        let quoted = || self.read::<String>()?.trim().parse().ok();
+        let number = self.read().or_else(|| self.read::<bool>().map(f64::from)).or_else(quoted);
+        number.filter(|number| (*number as f32).is_finite())
+    }
 }

@@ -1,6 +1,7 @@
 //! Resources that play.
 
 use super::{Asset, Sequence};
+use crate::dialect::SoundLayout;
 
 #[derive(Clone, PartialEq)]
 pub struct Media {
@@ -11,6 +12,8 @@ pub struct Media {
     pub bands: u32,
     /// A sound becomes rows of its past instead of a spectrum and a waveform.
     pub history: Option<History>,
+    /// Of a sound that has no history.
+    pub layout: SoundLayout,
     /// It is neither heard nor written to movies.
     pub is_muted: bool,
     /// If it cannot be played, a stand-in and a warning take the place of the error.
@@ -31,6 +34,7 @@ impl Media {
             flip_v: false,
             bands: Self::USUAL_BANDS,
             history: None,
+            layout: SoundLayout::Rows,
             is_muted: false,
             is_optional: false,
             cut: Cut::WHOLE,
@@ -83,6 +87,11 @@ pub struct Band {
     pub release: f64,
 }
 
+impl Band {
+    /// Sound is analysed at 44,100 samples a second, which holds nothing higher.
+    pub const WHOLE: Self = Self { hertz: [0.0, 22_050.0], attack: 0.0, release: 0.15 };
+}
+
 /// A texture with a row for each recent frame, and the newest at v = 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum History {
@@ -106,6 +115,18 @@ pub enum MediaSource {
 }
 
 impl MediaSource {
+    /// What a file plays as, by its extension. `None` if it is neither a clip nor a sound.
+    pub fn by_extension(file: &Asset) -> Option<Self> {
+        const CLIPS: [&str; 5] = ["mp4", "webm", "ogv", "mov", "mkv"];
+        const SOUNDS: [&str; 7] = ["mp3", "ogg", "opus", "flac", "wav", "m4a", "aac"];
+        let extension = file.path.extension()?.to_str()?.to_lowercase();
+        let location = Location::File(file.clone());
+        if CLIPS.contains(&extension.as_str()) {
+            return Some(Self::Video(location));
+        }
+        SOUNDS.contains(&extension.as_str()).then_some(Self::Audio(location))
+    }
+
     pub fn is_sound(&self) -> bool {
         matches!(self, Self::Audio(_) | Self::Microphone)
     }

@@ -1,9 +1,12 @@
 //! One checked model of a scene, and a reader for each kind of file that holds one.
 
 mod byte_count;
-mod json;
+pub mod isf;
+pub mod json;
 mod keys;
+mod measure;
 mod media;
+mod parameter;
 mod pass;
 mod resource;
 mod sequence;
@@ -17,11 +20,14 @@ use std::path::{Path, PathBuf};
 
 pub use byte_count::byte_count;
 pub use keys::{Ease, Key, Keys};
+pub use measure::{Measure, Values};
 pub use media::*;
+pub use parameter::{Parameter, Supplied, Widget};
 pub use pass::*;
 pub use resource::*;
 pub use sequence::Sequence;
-pub use toml::{CUBE_FACES, schema};
+pub use shader_file::first_block_comment;
+pub use toml::{CUBE_FACES, fault_of_name, schema};
 pub use write_values::with_values;
 
 use crate::dialect::Dialect;

@@ -1,5 +1,6 @@
 //! One draw call, or one dispatch.
 
+use super::{Measure, Parameter, Supplied};
 use crate::handle::{List, ResourceId, SamplerId};
 pub use crate::interface::{Blend, BlendFactor, Comparison, DepthTest, Filter, Sampling, Wrap};
 use crate::interface::{Stage, Topology};
@@ -26,12 +27,17 @@ pub struct Pass {
     pub is_embedded: bool,
     pub defines: Vec<(String, String)>,
     pub samplers: List<SamplerId, Sampler>,
+    pub parameters: Vec<Parameter>,
+    /// By the name of the uniform.
+    pub supplied: Vec<(String, Supplied)>,
     pub draw: Draw,
     pub blend: Option<Blend>,
     pub depth: Option<DepthTest>,
     pub clear: Clear,
     /// How often it runs in a frame; 0 when it is disabled.
     pub turns: u32,
+    /// It runs no more often than this.
+    pub turn_limit: Option<Measure>,
     /// The name of a uniform that holds the number of the turn.
     pub counter: Option<String>,
     /// It draws over what the target held two draws ago, as Shadertoy does.
@@ -47,10 +53,13 @@ pub struct Pass {
 impl Pass {
     /// As a file is read that no table describes. A sampler that is bound already stays as it is.
     pub fn bind_file(&mut self, sampler: &str, resource: ResourceId) {
-        if self.samplers.iter().all(|bound| bound.name != sampler) {
-            let sampling = Sampling { wrap: Wrap::Clamp, filter: Filter::Linear };
-            self.samplers.push(Sampler::new(sampler, resource, sampling));
+        if self.sampler(sampler).is_none() {
+            self.samplers.push(Sampler::new(sampler, resource, Sampling::PLAIN));
         }
+    }
+
+    pub fn sampler(&self, name: &str) -> Option<&Sampler> {
+        self.samplers.iter().find(|bound| bound.name == name)
     }
 
     pub fn stages(&self) -> &'static [Stage] {
@@ -80,11 +89,14 @@ impl Pass {
             is_embedded: false,
             defines: Vec::new(),
             samplers: List::new(),
+            parameters: Vec::new(),
+            supplied: Vec::new(),
             draw: Draw::TRIANGLE,
             blend: None,
             depth: None,
             clear: Clear::default(),
             turns: 1,
+            turn_limit: None,
             counter: None,
             alternates: false,
             is_sound: false,
@@ -139,6 +151,9 @@ pub struct Sampler {
     pub sampling: Sampling,
     /// If the pass writes it, it is zeroed first.
     pub clears: bool,
+    /// It joins the passes that a host makes of one shader, so no file from outside may take its place.
+    pub is_internal: bool,
+    /// `None` unless the scene's file binds it.
     pub span: Option<Span>,
 }
 
@@ -150,6 +165,7 @@ impl Sampler {
             attachment: 0,
             sampling,
             clears: false,
+            is_internal: false,
             span: None,
         }
     }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Band, History, Keys, Media, MediaSource, Sequence};
+use super::{Band, History, Keys, Measure, Media, MediaSource, Sequence, Values};
+use crate::dialect::SoundLayout;
 use crate::handle::{List, ResourceId};
 use crate::interface::Dimension;
 use crate::source::Span;
@@ -31,7 +32,15 @@ pub enum ResourceKind {
     Raw(Asset, RawLayout),
     /// A volume in Shadertoy's format, whose header gives its layout.
     Volume(Asset),
-    Keyboard,
+    Keyboard {
+        /// It has a fourth row, for the keys that were just let go.
+        has_releases: bool,
+    },
+    /// The texture of a sound, where there is none to hear.
+    Silence {
+        layout: SoundLayout,
+        bands: u32,
+    },
     Model {
         file: Asset,
         object: Option<String>,
@@ -51,9 +60,12 @@ impl ResourceKind {
             Self::Buffer(Buffer { is_cube: true, .. }) | Self::Cubemap(..) => Some(Dimension::Cube),
             Self::Raw(_, layout) => Some(layout.dimension),
             Self::Volume(_) => Some(Dimension::Volume),
-            Self::Buffer(_) | Self::Picture(..) | Self::Keyboard | Self::Media(_) | Self::History(_) => {
-                Some(Dimension::Plane)
-            }
+            Self::Buffer(_)
+            | Self::Picture(..)
+            | Self::Keyboard { .. }
+            | Self::Silence { .. }
+            | Self::Media(_)
+            | Self::History(_) => Some(Dimension::Plane),
             Self::Storage { .. } | Self::Model { .. } | Self::Uniform(_) | Self::Faulty => None,
         }
     }
@@ -64,7 +76,7 @@ impl ResourceKind {
             self,
             Self::Buffer(_)
                 | Self::Storage { .. }
-                | Self::Keyboard
+                | Self::Keyboard { .. }
                 | Self::Media(_)
                 | Self::History(History::Touch)
         )
@@ -94,7 +106,8 @@ impl ResourceKind {
             Self::Media(media) => media.source.file().map_or(&[], std::slice::from_ref),
             Self::Buffer(_)
             | Self::Storage { .. }
-            | Self::Keyboard
+            | Self::Keyboard { .. }
+            | Self::Silence { .. }
             | Self::History(_)
             | Self::Uniform(_)
             | Self::Faulty => &[],
@@ -138,10 +151,24 @@ impl PartialEq for Asset {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StandIn {
     Picture,
-    GreyNoise { side: u32 },
-    ColourNoise { side: u32 },
+    GreyNoise {
+        side: u32,
+    },
+    ColourNoise {
+        side: u32,
+    },
     Dither,
-    Sky { face: u8 },
+    /// One transparent texel.
+    Nothing,
+    Clouds,
+    Checkers,
+    /// A test card. Those of different numbers are easy to tell apart.
+    Card {
+        number: u8,
+    },
+    Sky {
+        face: u8,
+    },
     Silence,
     GreyVolume,
     ColourVolume,
@@ -154,10 +181,12 @@ pub struct PictureOptions {
     pub flip_h: bool,
     /// Only this many channels are kept. The rest read as 0, and alpha as 1.
     pub components: u8,
+    /// Colours of 8 bits are turned from sRGB into light.
+    pub is_srgb: bool,
 }
 
 impl PictureOptions {
-    pub const UPRIGHT: Self = Self { flip_v: true, flip_h: false, components: 4 };
+    pub const UPRIGHT: Self = Self { flip_v: true, flip_h: false, components: 4, is_srgb: false };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -200,6 +229,8 @@ pub struct Buffer {
     /// Each follows the screen unless it is given.
     pub width: Option<u32>,
     pub height: Option<u32>,
+    /// For a side that is not given as a number.
+    pub measures: [Option<Measure>; 2],
     pub scale: f32,
     pub depth: Option<DepthFormat>,
     pub is_cube: bool,
@@ -217,6 +248,7 @@ impl Buffer {
             components: 4,
             width: None,
             height: None,
+            measures: [None, None],
             scale: 1.0,
             depth,
             is_cube: false,
@@ -233,7 +265,11 @@ impl Buffer {
         self.components.next_power_of_two().max(4 / precision.bytes() as u8)
     }
 
-    pub fn size(&self, screen: [u32; 2]) -> [u32; 2] {
+    /// `values` are the uniforms that differ from the loaded ones.
+    pub fn size(&self, screen: [u32; 2], values: &Values) -> [u32; 2] {
+        let screen = [0, 1].map(|axis| {
+            self.measures[axis].as_ref().map_or(screen[axis], |measure| measure.at(screen, values))
+        });
         let unscaled = match self.is_cube {
             true => [self.width.or(self.height).unwrap_or(Self::CUBE_SIDE); 2],
             false => [self.width.unwrap_or(screen[0]), self.height.unwrap_or(screen[1])],

@@ -104,7 +104,8 @@ pub fn embedded_toml(text: &str) -> Option<Range<usize>> {
     first_block_comment(text).filter(|comment| text[comment.clone()].lines().any(opens_pass))
 }
 
-fn first_block_comment(text: &str) -> Option<Range<usize>> {
+/// The bytes inside it.
+pub fn first_block_comment(text: &str) -> Option<Range<usize>> {
     let mut position = 0;
     loop {
         position += text[position..].find('/')? + 1;

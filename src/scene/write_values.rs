@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use toml_edit::{Document, Item, Key, Value};
 
-use super::Format;
 use super::shader_file::embedded_toml;
 use super::toml::is_key;
+use super::{Format, isf, json};
 use crate::interface::ScalarType;
+use crate::source::Sources;
 
 type Edit = (Range<usize>, String);
 
@@ -30,10 +31,10 @@ fn replacements(old: &Value, numbers: &[f64], scalar: ScalarType) -> Option<Vec<
     (parts.len() == numbers.len()).then(|| parts.iter().zip(numbers).filter(differs).map(edit).collect())?
 }
 
-fn new_table(name: &str, numbers: &[f64], scalar: ScalarType) -> String {
+/// It is the same in TOML and in JSON.
+fn written(numbers: &[f64], scalar: ScalarType) -> String {
     let parts: Vec<_> = numbers.iter().map(|&number| literal(number, scalar, numbers.len() == 1)).collect();
-    let value = if let [single] = &parts[..] { single.clone() } else { format!("[{}]", parts.join(", ")) };
-    format!("\n[{}]\nuniform = {value}\n", Key::new(name))
+    if let [single] = &parts[..] { single.clone() } else { format!("[{}]", parts.join(", ")) }
 }
 
 /// A shader with no TOML gets a comment with one pass, which must state the `dialect` that was detected.
@@ -49,6 +50,9 @@ pub fn with_values(
     // Each byte that is not UTF-8 is read as one character of one byte, so that positions are those of the file.
     let text: String =
         file.utf8_chunks().flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]]).collect();
+    if let Some(header) = isf::header_bytes(&text).filter(|_| format == Format::Shader && dialect == "isf") {
+        return Ok(edited(file, 0, new_defaults(&text, header, values)?));
+    }
     let start = text.len() - text.trim_start_matches('\u{feff}').len();
     let toml = match format {
         Format::Json => return Err("it is an export; `grimoire import` makes a scene of it".into()),
@@ -61,7 +65,7 @@ pub fn with_values(
     let mut added = String::new();
     for &(name, scalar, numbers) in values {
         let Some(item) = document.get(name) else {
-            added += &new_table(name, numbers, scalar);
+            added += &format!("\n[{}]\nuniform = {}\n", Key::new(name), written(numbers, scalar));
             continue;
         };
         let old = item.as_table_like().and_then(|table| table.iter().find(|(key, _)| is_key(key, "uniform")));
@@ -79,12 +83,41 @@ pub fn with_values(
     }
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     edits.push((before_end.len()..before_end.len(), added.replace('\n', newline)));
+    Ok(edited(file, place.start, edits))
+}
+
+/// The places of the edits count from `start`.
+fn edited(file: &[u8], start: usize, mut edits: Vec<Edit>) -> Vec<u8> {
     edits.sort_by_key(|(bytes, _)| std::cmp::Reverse(bytes.start));
     let mut file = file.to_vec();
     for (bytes, new) in edits {
-        file.splice(place.start + bytes.start..place.start + bytes.end, new.into_bytes());
+        file.splice(start + bytes.start..start + bytes.end, new.into_bytes());
     }
-    Ok(file)
+    file
+}
+
+/// Other hosts read an ISF file too, so its values go where they look for them.
+fn new_defaults(
+    text: &str,
+    header: Range<usize>,
+    values: &[(&str, ScalarType, &[f64])],
+) -> Result<Vec<Edit>, String> {
+    let document = json::Document::new(Sources::default().add_host("header", ""), text, header);
+    let root = document.root().or(Err("its header is not valid JSON just now"))?;
+    let inputs = root.get("INPUTS").and_then(json::Node::items).unwrap_or_default();
+    let mut edits = Vec::new();
+    for &(name, scalar, numbers) in values {
+        let is_named = |stated: &json::Node| stated.read::<String>().is_some_and(|stated| stated == name);
+        let found = inputs.iter().find_map(|input| Some((input, input.get("NAME").filter(is_named)?)));
+        let (input, stated_name) = found.ok_or_else(|| format!("`{name}` is not one of its inputs"))?;
+        let value = written(numbers, scalar);
+        let after_name = stated_name.span().bytes().end;
+        edits.push(match input.get("DEFAULT") {
+            Some(default) => (default.span().bytes(), value),
+            None => (after_name..after_name, format!(", \"DEFAULT\": {value}")),
+        });
+    }
+    Ok(edits)
 }
 
 #[cfg(test)]

@@ -42,6 +42,16 @@ fn shadertoy_cases_are_green() {
 }
 
 #[test]
+fn compute_cases_are_green() {
+    assert_all_green("compute");
+}
+
+#[test]
+fn dialect_cases_are_green() {
+    assert_all_green("dialects");
+}
+
+#[test]
 fn examples_and_benchmark_scenes_draw_a_picture_without_warnings() {
     let is_scene = |path: &&std::path::PathBuf| {
         path.is_dir() || path.extension().is_some_and(|extension| extension == "glsl")

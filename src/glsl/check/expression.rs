@@ -15,7 +15,7 @@ use crate::source::{count_of, did_you_mean, list_of};
 const SWIZZLE_SETS: [&str; 3] = ["xyzw", "rgba", "stpq"];
 
 impl Checker<'_> {
-    pub(super) fn expression(&mut self, syntax: &syntax::Expr) -> Expr {
+    pub fn expression(&mut self, syntax: &syntax::Expr) -> Expr {
         let value = self.base(syntax);
         if value.ty.is_open() { self.needs_length(&value, "it cannot be used as a whole") } else { value }
     }

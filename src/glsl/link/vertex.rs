@@ -101,6 +101,12 @@ fn attributes(vertex: &mut Edge, setup: &Setup) {
             .iter()
             .position(|(known, _)| *known == port.link_name)
             .or(port.location.map(|n| n as usize))
+            .or_else(|| {
+                setup
+                    .attributes
+                    .iter()
+                    .position(|(known, _)| Some(*known) == port.link_name.strip_prefix("a_"))
+            })
     };
     let mut buffer = Vec::new();
     for (location, &(name, width)) in setup.attributes.iter().enumerate() {

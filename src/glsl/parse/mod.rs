@@ -9,7 +9,7 @@ pub use number::number_value;
 
 use super::MAX_NESTING;
 use super::fault::{Fault, Stream};
-use super::syntax::{Name, Stmt};
+use super::syntax::{Expr, Name, Stmt};
 use super::token::{At, Symbol, Token, TokenKind, sym};
 use super::types::Type;
 use super::version::Version;
@@ -23,23 +23,20 @@ pub struct Items {
 
 /// Parses the part of the stream that begins at `start`.
 pub fn parse(stream: &Stream, start: usize, version: Version, faults: &mut Vec<Fault>) -> Items {
-    let mut parser = Parser {
-        stream,
-        position: start,
-        version,
-        faults,
-        depth: 0,
-        chain: 0,
-        is_lost: false,
-        closes_braces: false,
-        gave_up: false,
-    };
+    let mut parser = Parser::new(stream, start, version, faults);
     let mut statements = Vec::new();
     while !parser.at_end() {
         parser.closes_braces = false;
         statements.push(parser.recovering(Parser::top_level));
     }
     Items { statements, is_guessed: parser.is_lost }
+}
+
+/// For a stream that is one expression and no more. `None` after a fault.
+pub fn parse_expression(stream: &Stream, version: Version, faults: &mut Vec<Fault>) -> Option<Expr> {
+    let mut parser = Parser::new(stream, 0, version, faults);
+    let expr = parser.expression().ok()?;
+    if parser.at_end() { Some(expr) } else { parser.expected("an operator").ok() }
 }
 
 /// A syntax error has been recorded.
@@ -62,7 +59,21 @@ struct Parser<'a> {
     gave_up: bool,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    fn new(stream: &'a Stream, position: usize, version: Version, faults: &'a mut Vec<Fault>) -> Self {
+        Self {
+            stream,
+            position,
+            version,
+            faults,
+            depth: 0,
+            chain: 0,
+            is_lost: false,
+            closes_braces: false,
+            gave_up: false,
+        }
+    }
+
     fn token(&self, ahead: usize) -> &Token {
         let tokens = &self.stream.tokens[self.position..];
         let end = tokens.iter().take(ahead).position(|token| token.kind == TokenKind::End);

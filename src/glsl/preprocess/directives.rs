@@ -96,6 +96,9 @@ impl Preprocessor<'_> {
                 let message = self.sources.snippet(whole).to_owned();
                 self.report(Diagnostic::error(message).at(whole));
             }
+            _ if self.host_directives.iter().any(|start| name.starts_with(start)) => {
+                self.directives_for_host.push(word.span.to(whole));
+            }
             _ => {
                 let error = Diagnostic::error(format!("`#{name}` is not a directive")).at(head);
                 return Err(self.stop(error.hint(did_you_mean(&name, DIRECTIVES))));

@@ -35,6 +35,10 @@ pub struct Preprocessor<'a> {
     pub sources: &'a mut Sources,
     include_paths: &'a IncludePaths,
     pub pragma_rules: &'a [PragmaRule],
+    /// How the names of the directives start that are for the host. The shader does not see them.
+    pub host_directives: &'a [String],
+    /// Each of those that was met, without its `#`.
+    pub directives_for_host: Vec<Span>,
     macros: HashMap<Symbol, Rc<Macro>>,
     /// Each file comes in once.
     files_seen: HashSet<FileId>,
@@ -83,6 +87,8 @@ impl<'a> Preprocessor<'a> {
             sources,
             include_paths,
             pragma_rules: &[],
+            host_directives: &[],
+            directives_for_host: Vec::new(),
             macros: HashMap::default(),
             user_files: Vec::new(),
             files_seen: HashSet::default(),

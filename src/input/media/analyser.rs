@@ -6,10 +6,9 @@ use std::sync::Arc;
 use realfft::num_complex::Complex;
 use realfft::{RealFftPlanner, RealToComplex};
 
-use super::Stereo;
 use crate::input::history::{Rows, SILENT_DECIBELS};
-use crate::scene::{History, Media, Precision};
-use crate::texels::{Pixels, Texels};
+use crate::scene::History;
+use crate::texels::Texels;
 
 const SMOOTHING: f32 = 0.8;
 const QUIETEST_DECIBELS: f32 = -100.0;
@@ -32,20 +31,19 @@ fn level_byte(magnitude: f32) -> u8 {
 
 impl Analyser {
     /// It takes four samples for each band, so the spectrum ends at a quarter of the rate however many there are.
-    pub fn new(media: &Media) -> Self {
-        let bands = media.bands as usize;
-        let length = 4 * media.bands as usize;
+    pub fn new(bands: u32, history: Option<History>) -> Self {
+        let length = 4 * bands as usize;
         let blackman = |turn: f64| (0.42 - 0.5 * turn.cos() + 0.08 * (2.0 * turn).cos()) as f32;
         let transform = RealFftPlanner::new().plan_fft_forward(length);
         Self {
-            bands,
+            bands: bands as usize,
             window: (0..length).map(|n| blackman(TAU * n as f64 / length as f64)).collect(),
             waveform: vec![0.0; length],
             weighted: vec![0.0; length],
             bins: transform.make_output_vec(),
             magnitudes: vec![0.0; length / 2],
             transform,
-            history: media.history.map(|kind| (kind, Rows::at_rest(kind, media.bands))),
+            history: history.map(|kind| (kind, Rows::at_rest(kind, bands))),
         }
     }
 
@@ -61,9 +59,9 @@ impl Analyser {
         }
     }
 
-    pub fn read(&mut self, samples: &[Stereo]) {
-        for (n, [left, right]) in samples.iter().enumerate() {
-            self.waveform[n] = Some(0.5 * (left + right)).filter(|mono| mono.is_finite()).unwrap_or(0.0);
+    pub fn read(&mut self, samples: impl Iterator<Item = f32>) {
+        for (n, sample) in samples.enumerate() {
+            self.waveform[n] = sample;
             self.weighted[n] = self.waveform[n] * self.window[n];
         }
         self.transform.process(&mut self.weighted, &mut self.bins).expect("the lengths are the plan's");
@@ -94,13 +92,17 @@ impl Analyser {
         }
     }
 
-    /// The history, or else the spectrum and then the waveform.
-    pub fn pixels(&self) -> Pixels {
-        if let Some((_, rows)) = &self.history {
-            return rows.0.clone().into();
-        }
-        let spectrum = self.magnitudes[..self.bands].iter().copied().map(level_byte);
-        let waveform = self.waveform[..self.bands].iter().map(|sample| (128.0 * (1.0 + sample)) as u8);
-        Texels::plane([self.bands as u32, 2], 1, Precision::U8, spectrum.chain(waveform).collect()).into()
+    pub fn history(&self) -> Option<&Texels> {
+        self.history.as_ref().map(|(_, rows)| &rows.0)
+    }
+
+    /// A byte for each band.
+    pub fn spectrum(&self) -> impl Iterator<Item = u8> {
+        self.magnitudes[..self.bands].iter().copied().map(level_byte)
+    }
+
+    /// As many samples as there are bands, with silence at 128.
+    pub fn waveform(&self) -> impl Iterator<Item = u8> {
+        self.waveform[..self.bands].iter().map(|sample| (128.0 * (1.0 + sample)) as u8)
     }
 }

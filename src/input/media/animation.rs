@@ -72,7 +72,7 @@ fn frames_of(path: &Path) -> Result<Option<Frames<'static>>, Undecodable> {
 }
 
 fn pixels(picture: DynamicImage, flips: bool) -> Arc<Pixels> {
-    let texels = picture::plane(picture, PictureOptions { flip_v: false, flip_h: false, components: 4 });
+    let texels = picture::plane(picture, PictureOptions { flip_v: false, ..PictureOptions::UPRIGHT });
     Arc::new(Pixels { is_flipped: flips, ..texels.into() })
 }
 
@@ -129,7 +129,7 @@ pub fn facts_of_animation(path: &Path) -> Played<Option<Facts>> {
     }
     let size = Some(animation.current.size);
     let rate = Some((1e3 / briefest).round() / 1e3);
-    let facts = Facts { size, rate, length: Some(Length::Seconds(animation.end)), has_sound: false };
+    let facts = Facts { size, rate, length: Some(Length::Seconds(animation.end)), ..Facts::default() };
     Ok(Some(facts).filter(|_| animation.start > 0.0))
 }
 

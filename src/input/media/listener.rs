@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::analyser::Analyser;
+use super::layout::Painter;
 use super::sound::{SharedSound, amplified};
 use super::{Cue, Played, Playhead, SAMPLE_RATE, Shown, Sound, Speaker, Stereo, Stream, sample_at};
 use crate::scene::{Cut, Media};
@@ -10,7 +10,7 @@ use crate::scene::{Cut, Media};
 pub struct Listener {
     sound: SharedSound,
     cut: Cut,
-    analyser: Analyser,
+    painter: Painter,
     samples: Vec<Stereo>,
     _speaker: Option<Speaker>,
 }
@@ -18,16 +18,10 @@ pub struct Listener {
 impl Listener {
     pub fn new(media: &Media, sound: Box<dyn Sound>, playhead: Option<Playhead>) -> Self {
         let sound = Arc::new(Mutex::new(sound));
-        let analyser = Analyser::new(media);
+        let painter = Painter::new(media.layout, media.bands, media.history);
         let speaker =
             playhead.map(|playhead| Speaker::new(amplified(Box::new(sound.clone()), media.volume), playhead));
-        Self {
-            sound,
-            cut: media.cut,
-            samples: vec![[0.0; 2]; analyser.length()],
-            analyser,
-            _speaker: speaker,
-        }
+        Self { sound, cut: media.cut, samples: vec![[0.0; 2]; painter.length()], painter, _speaker: speaker }
     }
 }
 
@@ -42,15 +36,12 @@ impl Stream for Listener {
             sound.read(end.max(0), &mut [[0.0; 2]])?;
         }
         if cue.restarts {
-            self.analyser.forget();
+            self.painter.forget();
         }
-        self.analyser.read(&self.samples);
-        if cue.advances {
-            self.analyser.remember();
-        }
+        self.painter.read(&self.samples, cue.advances);
         let seconds = |samples: f64| samples / f64::from(SAMPLE_RATE);
         let played = newest.map_or(cue.time, |end| seconds(end as f64));
         let length = sound.file_length().map(|length| seconds(length as f64));
-        Ok(Shown::new(Arc::new(self.analyser.pixels()), self.cut.position(played, length)))
+        Ok(Shown::new(Arc::new(self.painter.texels().into()), self.cut.position(played, length)))
     }
 }

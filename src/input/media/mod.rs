@@ -7,7 +7,9 @@ mod cut;
 mod follower;
 #[cfg_attr(not(feature = "media"), path = "without_gstreamer.rs")]
 mod gstreamer;
+mod layout;
 mod listener;
+mod magnitudes;
 mod player;
 mod playhead;
 mod sequence;
@@ -24,6 +26,7 @@ pub use gstreamer::{
 };
 #[cfg(feature = "media")]
 pub use gstreamer::{advice, describe_error, launch, make, stereo};
+pub use layout::silence;
 pub use playhead::Playhead;
 pub use sound::{SAMPLE_RATE, Sound, Stereo, sample_at, sample_at_rate};
 pub use streams::{Streams, unplayable};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 
-use super::analyser::Analyser;
+use super::layout::Painter;
 use super::{Cue, Pace, Played, Shown, Stream, open};
 use crate::input::stand_in;
 use crate::scene::{Media, Precision, StandIn};
@@ -70,7 +70,7 @@ impl Player {
 
 fn stand_in(media: &Media) -> Shown {
     let pixels = if !media.gives_picture() {
-        Analyser::new(media).pixels()
+        Painter::new(media.layout, media.bands, media.history).texels().into()
     } else {
         let picture = stand_in::picture(StandIn::Picture);
         Texels::plane(picture.dimensions().into(), 4, Precision::U8, picture.into_raw()).into()

@@ -37,8 +37,7 @@ impl Flipbook {
     fn read(&self, path: &Path) -> Played<Pixels> {
         let bytes = std::fs::read(path).map_err(|error| describe_io(&error))?;
         let picture = picture::decode(path, &bytes).map_err(|cause| cause.to_string())?;
-        Ok(picture::plane(picture, PictureOptions { flip_v: self.flips, flip_h: false, components: 4 })
-            .into())
+        Ok(picture::plane(picture, PictureOptions { flip_v: self.flips, ..PictureOptions::UPRIGHT }).into())
     }
 }
 

@@ -1,6 +1,7 @@
 //! Models, as lists of vertices.
 
 mod obj;
+mod ply;
 mod polygon;
 
 use file_format::{FileFormat, Kind};
@@ -18,9 +19,15 @@ const TOWARDS_THE_EYE: [f32; 3] = [0.0, 0.0, 1.0];
 /// Takes the object of this name, or else the first in the file that has faces.
 pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {
     let bytes = super::read(asset)?;
-    let obj = match Obj::parse(&encoding_rs::UTF_8.decode(&bytes).0) {
+    let is_ply = bytes.starts_with(b"ply");
+    let obj = match if is_ply { ply::parse(&bytes) } else { Obj::parse(&encoding_rs::UTF_8.decode(&bytes).0) }
+    {
         Ok(obj) if !obj.elements.is_empty() => obj,
+        Ok(_) if is_ply => return Err(unreadable(asset, "it has no vertices")),
         Ok(_) => return Err(not_a_model(asset, &bytes, "it has no vertices")),
+        Err(cause) if is_ply => {
+            return Err(unreadable(asset, format!("it is not a valid PLY model: {cause}")));
+        }
         Err(cause) => return Err(not_a_model(asset, &bytes, &cause)),
     };
     let first_face = obj.elements.iter().find(|element| element.topology == Topology::Triangles);
@@ -41,7 +48,7 @@ pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {
     if parts.is_empty() {
         return Err(no_such_object(asset, &obj, name));
     }
-    Ok(Mesh { parts })
+    Ok(Mesh::new(parts))
 }
 
 fn not_a_model(asset: &Asset, bytes: &[u8], fault: &str) -> Box<Diagnostic> {
@@ -50,7 +57,8 @@ fn not_a_model(asset: &Asset, bytes: &[u8], fault: &str) -> Box<Diagnostic> {
         Kind::Other => format!("it is not a valid OBJ model: {fault}"),
         _ => format!("its format is {}", super::picture::describe(&format)),
     };
-    let advice = "only Wavefront OBJ is read; Blender or `assimp export` makes it from glTF, FBX, STL or PLY";
+    let advice =
+        "only Wavefront OBJ and PLY are read; Blender or `assimp export` makes them from glTF, FBX or STL";
     Box::new(unreadable(asset, cause).note(advice))
 }
 

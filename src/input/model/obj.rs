@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::interface::Topology;
 
 /// What the elements before any `o` or `g` belong to.
-const UNNAMED: &str = "unnamed_object";
+pub const UNNAMED: &str = "unnamed_object";
 const WHITE: [f32; 4] = [1.0; 4];
 
 /// Positions in the file's lists.
@@ -22,7 +22,7 @@ pub struct Element {
     pub corners: Range<usize>,
     /// A position among the names.
     pub object: usize,
-    line: usize,
+    pub line: usize,
 }
 
 #[derive(Default)]

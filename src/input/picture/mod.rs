@@ -1,9 +1,10 @@
-//! Pictures and cubemaps. No colour is converted, and alpha is not premultiplied.
+//! Pictures and cubemaps. No colour is converted unless a dialect asks for it, and alpha is not premultiplied.
 
 mod decode;
 mod exr;
 mod tiff;
 
+use half::f16;
 use image::DynamicImage;
 
 pub use decode::{Undecodable, check_size, decode, describe, limits};
@@ -35,10 +36,23 @@ fn texels(mut picture: DynamicImage, options: PictureOptions, as_floats: bool) -
     }
     let size = [picture.width(), picture.height()];
     let (precision, bytes) = match as_floats {
+        false if options.is_srgb => (Precision::F16, as_light(&picture.into_rgba8())),
         true => (Precision::F32, bytemuck::cast_slice(&picture.into_rgba32f()).to_vec()),
         false => (Precision::U8, picture.into_rgba8().into_raw()),
     };
     Texels::plane(size, 4, precision, bytes).with_channels(options.components)
+}
+
+/// From sRGB to linear half floats. Alpha only changes its format.
+fn as_light(bytes: &[u8]) -> Vec<u8> {
+    let table = |decode: fn(f32) -> f32| {
+        (0..=u8::MAX).map(|level| f16::from_f32(decode(f32::from(level) / 255.0))).collect::<Vec<_>>()
+    };
+    let colour =
+        table(|level| if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) });
+    let alpha = table(|level| level);
+    let tables = [&colour, &colour, &colour, &alpha].into_iter().cycle();
+    bytes.iter().zip(tables).flat_map(|(&level, table)| table[usize::from(level)].to_le_bytes()).collect()
 }
 
 pub fn load(asset: &Asset, options: PictureOptions) -> Loaded<Texels> {

@@ -2,10 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{DragValue, Slider, SliderClamping, Ui};
+use egui::{ComboBox, DragValue, Slider, SliderClamping, Ui};
 
 use crate::control::Control;
 use crate::interface::ScalarType;
+use crate::scene::Widget;
 
 fn limit(limits: &Option<Vec<f64>>, component: usize) -> Option<f64> {
     limits.as_ref().and_then(|limits| limits.get(component).or(limits.first())).copied()
@@ -26,7 +27,7 @@ fn is_colour(control: &Control) -> bool {
     let is_unit = |component| range(control, component) == (0.0..=1.0);
     control.ty.scalar == ScalarType::Float
         && control.value.len() >= 3
-        && (0..control.value.len()).all(is_unit)
+        && (control.widget == Widget::Colour || (0..control.value.len()).all(is_unit))
 }
 
 /// The numbers are the colour as the screen shows it, so nothing is converted.
@@ -44,8 +45,33 @@ fn colour_picker(ui: &mut Ui, value: &mut [f64]) -> bool {
     has_changed
 }
 
+fn menu(ui: &mut Ui, label: &str, choices: &[(f64, String)], value: &mut f64) -> bool {
+    let before = *value;
+    let chosen = choices
+        .iter()
+        .find(|(number, _)| *number == before)
+        .map_or(before.to_string(), |(_, text)| text.clone());
+    ComboBox::from_label(label).selected_text(chosen).show_ui(ui, |ui| {
+        for (number, text) in choices {
+            ui.selectable_value(value, *number, text);
+        }
+    });
+    *value != before
+}
+
 /// Returns whether the value changed.
 pub fn control(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
+    match &control.widget {
+        Widget::Menu(choices) => return menu(ui, &control.label, choices, &mut value[0]),
+        Widget::Button => {
+            let is_clicked = ui.button(&control.label).clicked();
+            if is_clicked {
+                value.fill(1.0);
+            }
+            return is_clicked;
+        }
+        Widget::Usual | Widget::Colour => {}
+    }
     if is_colour(control) {
         let row = ui.horizontal(|ui| (colour_picker(ui, value), ui.label(&control.label)));
         return row.inner.0;

@@ -152,7 +152,7 @@ impl Panel {
 fn uniforms(ui: &mut Ui, show: &mut Show, notices: &mut Notices, scene_path: &Path) {
     for described in &show.controls {
         let value = show.inputs.values.get_mut(&described.name).expect("each control has a value");
-        if control(ui, described, value) {
+        if ui.push_id(&described.name, |ui| control(ui, described, value)).inner {
             show.timeline.redraw();
         }
     }

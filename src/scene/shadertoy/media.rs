@@ -58,6 +58,7 @@ impl MediaFolders<'_> {
         let kind = input.kind();
         let stock = STOCK.iter().find(|(start, ..)| name.starts_with(start));
         let options = PictureOptions {
+            is_srgb: false,
             flip_v: input.sampler.flips(),
             flip_h: false,
             components: stock.map_or(4, |stock| stock.2),

@@ -227,7 +227,9 @@ impl Builder<'_> {
             }
             "keyboard" => {
                 sampling = Sampling { filter: Filter::Nearest, wrap: Wrap::Clamp };
-                self.resource("keyboard".into(), "keyboard", |_| Some(ResourceKind::Keyboard))
+                self.resource("keyboard".into(), "keyboard", |_| {
+                    Some(ResourceKind::Keyboard { has_releases: false })
+                })
             }
             kind => {
                 let identity = format!("{kind} {} {}", input.sampler.flips(), input.path());

@@ -74,6 +74,7 @@ impl Reader<'_> {
             attachment,
             sampling: Sampling { wrap, filter },
             clears,
+            is_internal: false,
             span: Some(entry.span),
         }
     }

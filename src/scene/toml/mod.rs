@@ -16,6 +16,7 @@ use std::path::PathBuf;
 
 use toml::de::DeTable;
 
+pub use pass::fault_of_name;
 pub use resource::CUBE_FACES;
 pub use schema::schema;
 pub use state::{FILTERS, WRAPS};

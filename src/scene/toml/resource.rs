@@ -129,7 +129,7 @@ impl Reader<'_> {
             }
             "storage" => ResourceKind::Storage { bytes: storage_bytes(main)? },
             "volume" => ResourceKind::Volume(self.asset(main)?),
-            "keyboard" => ResourceKind::Keyboard,
+            "keyboard" => ResourceKind::Keyboard { has_releases: false },
             "history" => ResourceKind::History(main.choice(&HISTORIES)?),
             "model" => {
                 let object = table.take("object").and_then(Entry::text).map(str::to_owned);
@@ -158,7 +158,7 @@ fn components(table: &mut Table) -> Option<u8> {
 fn picture_options(table: &mut Table) -> PictureOptions {
     let flip_v = table.take("flipv").and_then(Entry::boolean).unwrap_or(true);
     let flip_h = table.take("fliph").and_then(Entry::boolean).unwrap_or(false);
-    PictureOptions { flip_v, flip_h, components: components(table).unwrap_or(4) }
+    PictureOptions { flip_v, flip_h, components: components(table).unwrap_or(4), is_srgb: false }
 }
 
 /// Each with the order of its channels.

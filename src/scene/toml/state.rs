@@ -4,7 +4,8 @@ use super::value::Entry;
 use crate::scene::{Blend, BlendFactor, Clear, Clearing, Comparison, DepthTest, Filter, Wrap};
 use crate::source::Diagnostic;
 
-pub const WRAPS: [(&str, Wrap); 2] = [("clamp", Wrap::Clamp), ("repeat", Wrap::Repeat)];
+pub const WRAPS: [(&str, Wrap); 3] =
+    [("clamp", Wrap::Clamp), ("repeat", Wrap::Repeat), ("mirror", Wrap::Mirror)];
 pub const FILTERS: [(&str, Filter); 3] =
     [("nearest", Filter::Nearest), ("linear", Filter::Linear), ("mipmap", Filter::Mipmap)];
 

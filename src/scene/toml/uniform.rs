@@ -22,9 +22,6 @@ pub const EASES: [(&str, Ease); 10] = [
     ("ease-in-out", Ease::InOut),
 ];
 pub const MAX_RESPONSE_SECONDS: f64 = 10.0;
-/// Sound is analysed at 44,100 samples a second, which holds nothing higher.
-const HIGHEST_HERTZ: f64 = 22_050.0;
-const USUAL_BAND: Band = Band { hertz: [0.0, HIGHEST_HERTZ], attack: 0.0, release: 0.15 };
 
 /// Its `follow` is left to [`Reader::follow`], since the sound may be declared further down.
 pub fn uniform(main: Entry, table: &mut Table) -> Option<Uniform> {
@@ -106,7 +103,7 @@ fn hertz(entry: Entry) -> Option<[f64; 2]> {
         let error = entry.error("nothing in this band can be heard");
         return entry.refuse(error.note("its ends are in Hz, and sound lies from 20 to 20000"));
     }
-    Some([low, high.min(HIGHEST_HERTZ)])
+    Some([low, high.min(Band::WHOLE.hertz[1])])
 }
 
 impl Reader<'_> {
@@ -129,9 +126,9 @@ impl Reader<'_> {
             |kind: &ResourceKind| matches!(kind, ResourceKind::Media(media) if media.source.may_have_sound());
         let source = table.require("audio").and_then(|name| self.reference(name, "sound", has_sound));
         let mut seconds = |key| table.take(key)?.within(0.0..=MAX_RESPONSE_SECONDS);
-        let attack = seconds("attack").unwrap_or(USUAL_BAND.attack);
-        let release = seconds("release").unwrap_or(USUAL_BAND.release);
-        let hertz = table.take("band").and_then(hertz).unwrap_or(USUAL_BAND.hertz);
+        let attack = seconds("attack").unwrap_or(Band::WHOLE.attack);
+        let release = seconds("release").unwrap_or(Band::WHOLE.release);
+        let hertz = table.take("band").and_then(hertz).unwrap_or(Band::WHOLE.hertz);
         table.finish(Diagnostic::error);
         Some(Drive::Follow(source?, Band { hertz, attack, release }))
     }

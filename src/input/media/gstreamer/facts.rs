@@ -42,5 +42,5 @@ pub fn facts_of_clip(location: &Location) -> Played<Facts> {
     let width = if first.pixel_aspect == 1.0 { stored_width } else { stretched };
     let rate = rate_of(clip.stated_rate(), &clip.next_starts(TIMED_FRAMES)?);
     let length = Some(Length::Seconds(clip.find_length()?));
-    Ok(Facts { size: Some([width, height]), rate, length, has_sound })
+    Ok(Facts { size: Some([width, height]), rate, length, has_sound, is_model: false })
 }

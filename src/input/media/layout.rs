@@ -1,0 +1,108 @@
+//! The latest samples of a sound as a texture, in the layout that a host has.
+
+use super::Stereo;
+use super::analyser::Analyser;
+use super::magnitudes::Meter;
+use crate::dialect::SoundLayout;
+use crate::scene::{History, Precision};
+use crate::texels::Texels;
+
+pub struct Painter {
+    layout: SoundLayout,
+    bands: u32,
+    ears: Ears,
+}
+
+enum Ears {
+    /// One for the mix, or one for each side.
+    Analysers(Vec<Analyser>),
+    Meter(Meter),
+}
+
+pub fn silence(layout: SoundLayout, bands: u32) -> Texels {
+    Painter::new(layout, bands, None).texels()
+}
+
+/// `None` is the mix of both.
+fn side(samples: &[Stereo], side: Option<usize>) -> impl Iterator<Item = f32> {
+    let levels =
+        samples.iter().map(move |sample| side.map_or(0.5 * (sample[0] + sample[1]), |side| sample[side]));
+    levels.map(|level| if level.is_finite() { level } else { 0.0 })
+}
+
+impl Painter {
+    pub fn new(layout: SoundLayout, bands: u32, history: Option<History>) -> Self {
+        let analysers = |count| Ears::Analysers((0..count).map(|_| Analyser::new(bands, history)).collect());
+        let ears = match layout {
+            SoundLayout::Rows | SoundLayout::Channels => analysers(1),
+            SoundLayout::StereoWaveform | SoundLayout::StereoSpectrum => analysers(2),
+            SoundLayout::Magnitudes(rule) => Ears::Meter(Meter::new(rule, bands)),
+        };
+        Self { layout, bands, ears }
+    }
+
+    /// How many samples one reading takes.
+    pub fn length(&self) -> usize {
+        match &self.ears {
+            Ears::Analysers(analysers) => analysers[0].length(),
+            Ears::Meter(meter) => meter.length(),
+        }
+    }
+
+    pub fn forget(&mut self) {
+        match &mut self.ears {
+            Ears::Analysers(analysers) => analysers.iter_mut().for_each(Analyser::forget),
+            Ears::Meter(meter) => meter.forget(),
+        }
+    }
+
+    pub fn read(&mut self, samples: &[Stereo], is_new_frame: bool) {
+        match &mut self.ears {
+            Ears::Analysers(analysers) => {
+                let is_stereo = analysers.len() == 2;
+                for (position, analyser) in analysers.iter_mut().enumerate() {
+                    analyser.read(side(samples, is_stereo.then_some(position)));
+                    if is_new_frame {
+                        analyser.remember();
+                    }
+                }
+            }
+            Ears::Meter(meter) if is_new_frame => meter.read(side(samples, None)),
+            Ears::Meter(_) => {}
+        }
+    }
+
+    pub fn texels(&self) -> Texels {
+        let analysers = match &self.ears {
+            Ears::Analysers(analysers) => analysers,
+            Ears::Meter(meter) => {
+                return Texels::plane(
+                    [self.bands, 1],
+                    1,
+                    Precision::F32,
+                    bytemuck::cast_slice(meter.values()).into(),
+                );
+            }
+        };
+        let first = &analysers[0];
+        if let Some(history) = first.history() {
+            return history.clone();
+        }
+        let grey = |level| [level, level, level, u8::MAX];
+        let (rows, channels, bytes) = match self.layout {
+            SoundLayout::StereoWaveform => {
+                (2, 4, analysers.iter().flat_map(Analyser::waveform).flat_map(grey).collect())
+            }
+            SoundLayout::StereoSpectrum => {
+                (2, 4, analysers.iter().flat_map(Analyser::spectrum).flat_map(grey).collect())
+            }
+            SoundLayout::Channels => {
+                (1, 2, first.spectrum().zip(first.waveform()).flat_map(<[u8; 2]>::from).collect())
+            }
+            SoundLayout::Rows | SoundLayout::Magnitudes(_) => {
+                (2, 1, first.spectrum().chain(first.waveform()).collect())
+            }
+        };
+        Texels::plane([self.bands, rows], channels, Precision::U8, bytes)
+    }
+}

@@ -1,0 +1,55 @@
+//! The uniforms that belong to one pass, as its shader or its host describes them.
+
+use super::Measure;
+use crate::handle::ResourceId;
+use crate::interface::ValueType;
+
+/// One that a user may turn. A uniform of the scene with its name outranks it.
+#[derive(Clone)]
+pub struct Parameter {
+    pub name: String,
+    /// `None` if the shader's code declares it.
+    pub ty: Option<ValueType>,
+    /// Each of these is one number for all components, or one for each.
+    pub value: Vec<f64>,
+    pub min: Option<Vec<f64>>,
+    pub max: Option<Vec<f64>>,
+    pub step: Option<f64>,
+    pub label: Option<String>,
+    pub widget: Widget,
+}
+
+impl Parameter {
+    pub fn new(name: &str, ty: Option<ValueType>, value: Vec<f64>) -> Self {
+        Self {
+            name: name.into(),
+            ty,
+            value,
+            min: None,
+            max: None,
+            step: None,
+            label: None,
+            widget: Widget::Usual,
+        }
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Widget {
+    /// That of its type and its limits.
+    Usual,
+    Colour,
+    /// Each value has a label.
+    Menu(Vec<(f64, String)>),
+    /// It is true for one frame.
+    Button,
+}
+
+/// The value of one that tells a pass about its place among others.
+#[derive(Clone)]
+pub enum Supplied {
+    Numbers(Vec<f64>),
+    Measure(Measure),
+    /// That of the sound which this uniform of the scene follows.
+    Level(ResourceId),
+}
