@@ -21,11 +21,10 @@ float random(inout uint seed) {
 
 vec2 direction(float angle) { return vec2(cos(angle), sin(angle)); }
 
-Agent hatch(uint number, vec2 size) {
+Agent hatch(uint number) {
     uint seed = number * 2654435761u + 1u;
-    float angle = TURN * random(seed);
-    float radius = 0.45 * size.y * sqrt(random(seed));
-    return Agent(0.5 + radius * direction(angle) / size, angle + TURN * random(seed), seed);
+    vec2 place = vec2(random(seed), random(seed));
+    return Agent(place, TURN * random(seed), seed);
 }
 
 // Agents shun the thickest of the crowd, or all would end in one knot.
@@ -39,7 +38,7 @@ void main() {
     vec2 size = vec2(imageSize(crowd));
     vec2 step = size.y / 720.0 / size;
     // Storage starts at zero.
-    Agent agent = agents[me].seed == 0u ? hatch(me, size) : agents[me];
+    Agent agent = agents[me].seed == 0u ? hatch(me) : agents[me];
 
     float left = scent(agent, 0.5, step), ahead = scent(agent, 0.0, step), right = scent(agent, -0.5, step);
     if (ahead < max(left, right)) agent.heading += turn * sign(left - right) * (0.5 + random(agent.seed));

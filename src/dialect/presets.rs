@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use super::{Clues, Dialect, MacroName, Strength, discover};
+use super::{Clues, Dialect, HostKind, MacroName, Strength, discover};
 use crate::source::{Diagnostic, Sources, Span, did_you_mean, list_of, resolve_path};
 
 const PROJECT_FILE: &str = "glslint.toml";
@@ -116,6 +116,15 @@ impl Presets {
 
     pub fn detect_bundled(clues: &Clues) -> Arc<Dialect> {
         BUNDLED.iter().find(|dialect| dialect.is_detected(clues)).unwrap_or(standard()).clone()
+    }
+
+    /// The bundled dialect that can draw a model with a fragment shader alone.
+    pub fn for_models() -> Arc<Dialect> {
+        BUNDLED
+            .iter()
+            .find(|dialect| dialect.own_host(HostKind::Model).is_some())
+            .unwrap_or(standard())
+            .clone()
     }
 
     /// The bundled dialects that may suit a shader better than the detected one, with the strongest claims first.

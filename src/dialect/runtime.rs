@@ -165,6 +165,12 @@ pub enum SamplerMeaning {
     /// Width, height, and the aspect ratio or a volume's depth.
     SizeAndAspect,
     Time,
+    /// This and the next three are zero unless it is a clip.
+    Duration,
+    FrameRate,
+    /// With the share of it that has passed.
+    Frame,
+    FrameCount,
     IsBound,
 }
 

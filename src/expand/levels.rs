@@ -65,7 +65,8 @@ impl Expander<'_> {
         for (level, is_rising) in falling.chain(rising) {
             let [finer, coarser] = [levels[level], levels[level + 1]];
             let mut step = self.step(pass, &rule.kernel, if is_rising { finer } else { coarser }, survey);
-            bind(&mut step, internal(&rule.finer, finer, NEAREST));
+            // The host filters only the picture that it starts from.
+            bind(&mut step, internal(&rule.finer, finer, if level == 0 { Sampling::PLAIN } else { NEAREST }));
             bind(&mut step, internal(&rule.coarser, if is_rising { coarser } else { finer }, NEAREST));
             step.turn_limit = Some(Measure::of_screen(&format!("{count} - {level}")));
             step.supplied.extend([

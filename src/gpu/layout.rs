@@ -236,9 +236,11 @@ impl Fitter<'_> {
         };
         if !buffer.holds_integers && colours.iter().zip(&buffer.attachments).any(is_halved) {
             let message = format!(
-                "{identity} is an image of 32-bit floats, for which this adapter lacks FLOAT32_FILTERABLE or FLOAT32_BLENDABLE"
+                "{identity} is an image of 32-bit floats, which this adapter cannot hold in such a buffer"
             );
-            self.diagnostics.push(Diagnostic::error(message).at(*span).note("give it `buffer = \"f16\"`"));
+            self.diagnostics.push(Diagnostic::error(message).at(*span).note(
+                "the features are FLOAT32_FILTERABLE and FLOAT32_BLENDABLE; `buffer = \"f16\"` needs neither",
+            ));
         }
         all
     }

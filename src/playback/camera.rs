@@ -65,7 +65,8 @@ impl Cameras {
         let matrix = match meaning {
             CameraMeaning::Position => return position.to_array().into(),
             CameraMeaning::Target => return target.to_array().into(),
-            CameraMeaning::Distance => return vec![2.0 * radius],
+            // glslViewer adds where it should subtract, and shaders are tuned to that too.
+            CameraMeaning::Distance => return vec![(position + target).length()],
             CameraMeaning::NearClip => return vec![NEAR_CLIP],
             CameraMeaning::FarClip => return vec![far_clip],
             CameraMeaning::ModelRadius => return vec![radius],

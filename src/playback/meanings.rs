@@ -28,12 +28,18 @@ struct Facts {
     size: [u32; 3],
     /// The position within a clip or a sound.
     time: f64,
+    duration: f64,
+    rate: f64,
     pixel_aspect: f64,
 }
 
 impl Facts {
     fn plane([width, height]: [u32; 2]) -> Self {
-        Self { dimension: Dimension::Plane, size: [width, height, 1], time: 0.0, pixel_aspect: 1.0 }
+        Self::still(Dimension::Plane, [width, height, 1])
+    }
+
+    fn still(dimension: Dimension, size: [u32; 3]) -> Self {
+        Self { dimension, size, time: 0.0, duration: 0.0, rate: 0.0, pixel_aspect: 1.0 }
     }
 }
 
@@ -120,13 +126,13 @@ impl Situation<'_> {
         }
         match &self.plan.resources[resource].contents {
             Contents::Drawn(target) => Some(Facts::plane(self.size_of(*target))),
-            Contents::Texels(texels) => {
-                Some(Facts { dimension: texels.dimension, size: texels.size, time: 0.0, pixel_aspect: 1.0 })
-            }
+            Contents::Texels(texels) => Some(Facts::still(texels.dimension, texels.size)),
             Contents::Changing => {
                 let shown = self.shown[resource].as_ref()?;
                 Some(Facts {
                     time: shown.time,
+                    duration: shown.duration,
+                    rate: shown.rate,
                     pixel_aspect: shown.pixel_aspect,
                     ..Facts::plane(shown.pixels.size)
                 })
@@ -140,6 +146,10 @@ impl Situation<'_> {
         let [width, height, depth] = facts.size.map(f64::from);
         match (meaning, facts.dimension) {
             (SamplerMeaning::Time, _) => [facts.time; 4],
+            (SamplerMeaning::Duration, _) => [facts.duration; 4],
+            (SamplerMeaning::FrameRate, _) => [facts.rate; 4],
+            (SamplerMeaning::Frame, _) => [facts.time * facts.rate; 4],
+            (SamplerMeaning::FrameCount, _) => [(facts.duration * facts.rate).round(); 4],
             (SamplerMeaning::Size, Dimension::Cube) => [0.0; 4],
             (SamplerMeaning::IsBound, _) => [1.0; 4],
             (_, Dimension::Volume) => [width, height, depth, 0.0],

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{Overrides, assemble};
 use crate::dialect::{Clues, Dialect, Presets, Strength, standard};
 use crate::glsl::{self, IncludePaths, Survey, Unit};
-use crate::scene::{Code, Pass, first_block_comment, folder_of};
+use crate::scene::{Code, Draw, Pass, Resources, first_block_comment, folder_of};
 use crate::source::{Diagnostic, Sources};
 
 /// It remembers what it has seen of each text, for the length of one load.
@@ -64,7 +64,12 @@ impl<'a> Chooser<'a> {
         entry.or_insert_with_key(|unit| glsl::names_in_use(unit, self.include_paths, sources)).clone()
     }
 
-    pub fn choose(&mut self, pass: &Pass, sources: &mut Sources) -> Result<Choice, Box<Diagnostic>> {
+    pub fn choose(
+        &mut self,
+        pass: &Pass,
+        resources: &Resources,
+        sources: &mut Sources,
+    ) -> Result<Choice, Box<Diagnostic>> {
         let Some(code) = pass.stages().iter().rev().find_map(|&stage| pass.code(stage)) else {
             return Ok(standard().clone().into());
         };
@@ -100,6 +105,11 @@ impl<'a> Chooser<'a> {
         let has_both_stages = survey.has_main && pass.vertex.is_some() && pass.fragment.is_some();
         let is_ours = pass.is_embedded || pass.compute.is_some() || has_both_stages;
         let dialect = if is_ours { standard().clone() } else { Presets::detect_bundled(&clues) };
+        let has_given_model =
+            matches!(pass.draw, Draw::Model { resource, .. } if resources[resource].span.is_none());
+        if has_given_model && !is_ours && Arc::ptr_eq(&dialect, standard()) {
+            return Ok(Presets::for_models().into());
+        }
         let can_be_claimed = pass.fragment.is_some() && !pass.is_sound;
         let claimants = if can_be_claimed { Presets::claimants(&dialect, &clues) } else { Vec::new() };
         Ok(Choice { dialect, claimants })

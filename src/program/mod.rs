@@ -115,7 +115,7 @@ impl Compiler<'_> {
         let resources = &mut scene.resources;
         let mut passes = Vec::new();
         for pass in scene.passes.iter().filter(|pass| pass.turns > 0) {
-            let chosen = chooser.choose(pass, self.sources);
+            let chosen = chooser.choose(pass, resources, self.sources);
             let Some(choice) = self.diagnostics.keep_error(chosen.map_err(|error| *error)) else { continue };
             let dialect = self.settle_claims(choice, pass, resources, *next_number, &mut chooser);
             let (expanded, faults) = self.expand(pass, &dialect, resources, next_number, &mut chooser);

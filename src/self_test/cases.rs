@@ -56,8 +56,10 @@ pub fn unpack(folder: &Path) -> io::Result<()> {
 }
 
 pub fn draw(gpu: &Gpu, folder: &Path, case: &str) -> Finding {
-    let (verdict, detail) =
-        judge(gpu, folder, case).unwrap_or_else(|report| (Verdict::Wrong, report.to_string()));
+    let (verdict, detail) = judge(gpu, folder, case).unwrap_or_else(|report| {
+        let excuse = excuse(case, gpu, &report).filter(|_| case.starts_with("compute/"));
+        excuse.map_or((Verdict::Wrong, report.to_string()), |excuse| (Verdict::Degraded, excuse))
+    });
     Finding { case: case.into(), verdict, detail: detail.trim().into() }
 }
 
@@ -83,7 +85,7 @@ fn judge(gpu: &Gpu, folder: &Path, case: &str) -> Result<(Verdict, String), Box<
 /// Only these cases may have a wrong picture, and each for its own reason alone.
 fn excuse(case: &str, gpu: &Gpu, warnings: &Report) -> Option<String> {
     match case {
-        "scenes/buffer-formats" => {
+        "scenes/buffer-formats" | "compute/image-formats.glsl" | "compute/shared-memory" => {
             let mut messages = warnings.diagnostics.iter().map(|warning| &warning.message);
             messages.find(|message| message.contains("32-bit floats")).cloned()
         }

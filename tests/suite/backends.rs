@@ -21,7 +21,9 @@ fn test_adapter(backend: &str, environment: &[(&str, &str)]) -> Value {
     let run = Run::of(command);
     let adapter = first_adapter(&run);
     assert_eq!(run.status, 0, "{adapter:#}");
-    let kinds = ["glsl", "scenes", "shadertoy"].into_iter().chain(cfg!(feature = "media").then_some("media"));
+    let kinds = ["glsl", "scenes", "shadertoy", "compute", "dialects"]
+        .into_iter()
+        .chain(cfg!(feature = "media").then_some("media"));
     let count: usize = kinds.map(|kind| entries(format!("tests/cases/{kind}")).len()).sum();
     assert_eq!(adapter["cases"], count);
     adapter
@@ -33,7 +35,12 @@ fn cases_not_right(adapter: &Value) -> Vec<&str> {
 
 #[test]
 fn on_opengl_only_the_listed_cases_degrade() {
-    let may_degrade = ["scenes/buffer-formats", "scenes/fetch-at-varying-levels.glsl"];
+    let may_degrade = [
+        "scenes/buffer-formats",
+        "scenes/fetch-at-varying-levels.glsl",
+        "compute/image-formats.glsl",
+        "compute/shared-memory",
+    ];
     let adapter = test_adapter("gl", &[]);
     assert!(cases_not_right(&adapter).iter().all(|case| may_degrade.contains(case)), "{adapter:#}");
 }
@@ -84,7 +91,10 @@ fn the_scene_cases_are_clean_under_the_validation_layers() {
     let mut command = project.command("adapters");
     command.envs([layers, ("VK_LOADER_DEBUG", "layer")]);
     assert!(Run::of(command).stderr.contains("VkLayer_khronos_validation"), "the layers are not installed");
-    for path in [entries("tests/cases/scenes"), entries("tests/cases/shadertoy")].concat() {
+    for path in ["scenes", "shadertoy", "compute", "dialects"]
+        .into_iter()
+        .flat_map(|kind| entries(format!("tests/cases/{kind}")))
+    {
         let mut command =
             project.command("render --size 64x36 --frames 4 -o a.png --backend vulkan --msaa 4");
         command.arg(path.canonicalize().unwrap()).envs([layers, ("GRIMOIRE_QUIRKS", "mark-passes")]);

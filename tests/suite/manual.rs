@@ -99,6 +99,7 @@ fn every_link_leads_to_a_file_and_a_heading() {
 fn the_schema_has_just_the_keys_that_resources_take() {
     let kinds = [
         "buffer",
+        "storage",
         "image",
         "right",
         "texture3D",

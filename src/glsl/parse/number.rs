@@ -11,6 +11,8 @@ pub fn number_value(text: &str) -> Option<Value> {
         return digits.parse().ok().map(Value::Float);
     }
     let body = hex.unwrap_or(text);
+    // Desktop drivers take `l` for 64 bits, which changes nothing for a value that fits in 32.
+    let body = body.strip_suffix(['l', 'L']).unwrap_or(body);
     let unsigned = body.strip_suffix(['u', 'U']);
     let radix = match hex {
         Some(_) => 16,

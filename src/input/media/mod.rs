@@ -71,6 +71,9 @@ pub struct Shown {
     pub pixels: Arc<Pixels>,
     /// The position within the file.
     pub time: f64,
+    /// What a clip states of its length in seconds and of its frames in each, or else zero.
+    pub duration: f64,
+    pub rate: f64,
     /// A pixel's width over its height, as a player would show it.
     pub pixel_aspect: f64,
     /// That of the band which it was opened for, if any.
@@ -79,7 +82,7 @@ pub struct Shown {
 
 impl Shown {
     pub fn new(pixels: Arc<Pixels>, time: f64) -> Self {
-        Self { pixels, time, pixel_aspect: 1.0, level: 0.0 }
+        Self { pixels, time, duration: 0.0, rate: 0.0, pixel_aspect: 1.0, level: 0.0 }
     }
 }
 

@@ -54,7 +54,8 @@ impl Stream for Flipbook {
             ),
         };
         self.current = Some((number, pixels.clone()));
-        Ok(Shown::new(pixels, (position - TOLERANCE).max(0.0) / rate))
+        let shown = Shown::new(pixels, (position - TOLERANCE).max(0.0) / rate);
+        Ok(Shown { duration: self.length as f64 / rate, rate, ..shown })
     }
 
     fn length(&self, rate: f64) -> Option<f64> {

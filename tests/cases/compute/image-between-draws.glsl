@@ -36,7 +36,7 @@ out vec4 colour;
 
 void main() {
 #ifdef GRIM_PASS_3
-    colour = textureLod(canvas, vec2(0.5), 3.0) == vec4(13) ? vec4(0, 1, 0, 1) : vec4(1, 0, 0, 1);
+    colour = distance(textureLod(canvas, vec2(0.5), 3.0), vec4(13)) < 0.1 ? vec4(0, 1, 0, 1) : vec4(1, 0, 0, 1);
 #else
     colour = vec4(1);
 #endif

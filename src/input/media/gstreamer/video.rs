@@ -312,7 +312,9 @@ impl Stream for Video {
         };
         let stored_aspect = fraction(&frame.sample, "pixel-aspect-ratio").unwrap_or(1.0);
         let pixel_aspect = if turn.swaps_axes { 1.0 / stored_aspect } else { stored_aspect };
-        Ok(Shown { pixel_aspect, ..Shown::new(pixels.clone(), time) })
+        let shown = Shown::new(pixels.clone(), time);
+        let duration = self.flow.duration().unwrap_or(0.0);
+        Ok(Shown { pixel_aspect, duration, rate: self.stated_rate().unwrap_or(0.0), ..shown })
     }
 
     fn length(&self, _: f64) -> Option<f64> {
