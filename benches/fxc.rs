@@ -14,14 +14,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use grimoire::interface::Stage;
 use grimoire::{Language, LoadOptions, Scene};
 use shadertoy::{copy_without_media, files_in};
 use tempfile::TempDir;
 use unroll::allow_unrolling;
 
 const USAGE: &str = "usage: cargo bench --bench fxc -- COMMAND [FOLDER [COUNT [SEED]]]";
-/// Those that wgpu asks for, of the vertex and of the fragment stage.
-const PROFILES: [&str; 2] = ["vs_5_1", "ps_5_1"];
 /// A stage that takes longer counts as refused.
 const PATIENCE: Duration = Duration::from_secs(300);
 const EMPTY_STAGE: &[u8] = b"float4 main() : SV_Target { return 0; }";
@@ -76,9 +75,10 @@ impl Fxc {
 
     fn compile_scene(&mut self, scene: &Scene) -> Outcome<Verdict> {
         let mut total = Duration::ZERO;
-        for (hlsl, profile) in scene.translate(Language::Hlsl)?.into_iter().zip(PROFILES.iter().cycle()) {
+        let stages = scene.interface().into_iter().flat_map(|pass| pass.stages);
+        for (hlsl, stage) in scene.translate(Language::Hlsl)?.into_iter().zip(stages) {
             if !self.verdicts.contains_key(&hlsl) {
-                let verdict = self.compile_stage(&hlsl, profile)?;
+                let verdict = self.compile_stage(&hlsl, profile(stage.stage))?;
                 self.verdicts.insert(hlsl.clone(), verdict);
             }
             match &self.verdicts[&hlsl] {
@@ -87,6 +87,15 @@ impl Fxc {
             }
         }
         Ok(Ok(total))
+    }
+}
+
+/// The one that wgpu asks for.
+fn profile(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Vertex => "vs_5_1",
+        Stage::Fragment => "ps_5_1",
+        _ => "cs_5_1",
     }
 }
 

@@ -51,7 +51,7 @@ pub struct PassResults {
     /// Of the frame's time, from 0 to 1.
     pub share: Option<f64>,
     pub gpu_ms: Option<Summary>,
-    /// For the mipmaps and depth copies that it reads.
+    /// For the mipmaps that it reads, and the copies of depth buffers and images.
     pub mipmaps_ms: Option<Summary>,
 }
 

@@ -57,10 +57,20 @@ type Read<T> = Result<T, Diagnostic>;
 /// `lines` have no `#`.
 pub fn read(lines: &[Span], sources: &Sources, diagnostics: &mut Diagnostics) -> Directives {
     let mut directives = Directives::default();
-    for &span in lines {
+    for span in lines.iter().map(|&line| with_end_of_quote(line, sources)) {
         diagnostics.keep_error(directives.add(sources.snippet(span), span).map_err(|error| error.at(span)));
     }
     directives
+}
+
+/// GLSL has no single quotes, so the `//` of an address between them was taken for a comment.
+fn with_end_of_quote(line: Span, sources: &Sources) -> Span {
+    let bytes = line.bytes();
+    let rest = sources[line.file].text[bytes.end..].lines().next().unwrap_or_default();
+    match rest.find('\'').filter(|_| sources.snippet(line).matches('\'').count() == 1) {
+        Some(place) => Span::new(line.file, bytes.start..bytes.end + place + 1),
+        None => line,
+    }
 }
 
 /// The first word, and what follows it.

@@ -85,10 +85,17 @@ impl Commands {
         self.make_room_for_pass();
         self.contents.passes += 1;
         self.contents.dispatched.push(step);
+        let idle_stamp = self.timer.as_ref().and_then(|timer| timer.idle_stamp.clone());
         let stamps = self.timer.as_mut().zip(self.work).and_then(|(timer, work)| timer.allot(work));
+        let pushed = stamps.zip(idle_stamp);
+        if let Some(((query_set, first), idle)) = &pushed {
+            stamp(&mut self.encoder, query_set, *first);
+            stamp(&mut self.encoder, idle, 0);
+            self.contents.passes += 2;
+        }
         let timestamp_writes = stamps.map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
             query_set,
-            beginning_of_pass_write_index: Some(first),
+            beginning_of_pass_write_index: pushed.is_none().then_some(first),
             end_of_pass_write_index: Some(first + 1),
         });
         let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes };
@@ -103,21 +110,23 @@ impl Commands {
     pub(super) fn copy(&mut self, copy: impl FnOnce(&mut wgpu::CommandEncoder)) {
         let stamps = self.timer.as_mut().zip(self.work).and_then(|(timer, work)| timer.allot(work));
         let Some((query_set, first)) = stamps else { return copy(&mut self.encoder) };
-        let stamp = |encoder: &mut wgpu::CommandEncoder, index| {
-            let writes = wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: None,
-                end_of_pass_write_index: Some(index),
-            };
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-                label: Some("stamp"),
-                timestamp_writes: Some(writes),
-            });
-        };
-        stamp(&mut self.encoder, first);
+        stamp(&mut self.encoder, query_set, first);
         copy(&mut self.encoder);
-        stamp(&mut self.encoder, first + 1);
+        stamp(&mut self.encoder, query_set, first + 1);
         // Nothing can be submitted here, since the copy's source may still be mapped.
         self.contents.passes += 3;
     }
+}
+
+/// An empty pass that writes one timestamp.
+fn stamp(encoder: &mut wgpu::CommandEncoder, query_set: &wgpu::QuerySet, index: u32) {
+    let writes = wgpu::ComputePassTimestampWrites {
+        query_set,
+        beginning_of_pass_write_index: None,
+        end_of_pass_write_index: Some(index),
+    };
+    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+        label: Some("stamp"),
+        timestamp_writes: Some(writes),
+    });
 }

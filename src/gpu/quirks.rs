@@ -20,11 +20,19 @@ pub enum Quirk {
     MarkPasses,
     /// OpenGL gives a texture one range of levels for all its bindings. If one in a pass sees mipmaps, all do.
     ShareLevels,
+    /// lavapipe takes a timestamp only when it meets the next. An idle one follows that of a dispatch's start.
+    PushStamps,
 }
 
 impl Quirk {
-    const ALL: [Self; 5] =
-        [Self::VeilUniforms, Self::MetalCode, Self::Direct3dCode, Self::MarkPasses, Self::ShareLevels];
+    const ALL: [Self; 6] = [
+        Self::VeilUniforms,
+        Self::MetalCode,
+        Self::Direct3dCode,
+        Self::MarkPasses,
+        Self::ShareLevels,
+        Self::PushStamps,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -33,6 +41,7 @@ impl Quirk {
             Self::Direct3dCode => "direct3d-code",
             Self::MarkPasses => "mark-passes",
             Self::ShareLevels => "share-levels",
+            Self::PushStamps => "push-stamps",
         }
     }
 
@@ -45,6 +54,7 @@ impl Quirk {
             Self::MetalCode | Self::MarkPasses => adapter.backend == Backend::Metal,
             Self::Direct3dCode => adapter.backend == Backend::Dx12,
             Self::ShareLevels => adapter.backend == Backend::Gl,
+            Self::PushStamps => adapter.driver == "llvmpipe",
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use wgpu::BufferUsages;
 
 use super::Gpu;
+use super::quirks::Quirk;
 use crate::handle::StepId;
 
 const STAMPS_PER_PAGE: u32 = wgpu::QUERY_SET_MAX_QUERIES;
@@ -17,7 +18,7 @@ const MAX_OVERLAP: f64 = 0.01;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Work {
     Uploads,
-    /// What had to be made before a step could read it: mipmaps, and the copy of a depth buffer.
+    /// What had to be made before a step could read it: mipmaps, and the copies of depth buffers and of images.
     Mipmaps(StepId),
     Step(StepId),
 }
@@ -58,6 +59,8 @@ pub struct Timer {
     pages_mapped: Arc<AtomicUsize>,
     /// The last stamp of the last frame that had all of them.
     latest_stamp: u64,
+    /// It is never read, and is there only for [`Quirk::PushStamps`].
+    pub(super) idle_stamp: Option<wgpu::QuerySet>,
 }
 
 impl Timer {
@@ -72,6 +75,7 @@ impl Timer {
             has_run_out: false,
             pages_mapped: Arc::default(),
             latest_stamp: 0,
+            idle_stamp: gpu.has_quirk(Quirk::PushStamps).then(|| stamps(gpu, 1)),
         })
     }
 
@@ -163,16 +167,17 @@ impl Timer {
     }
 }
 
+fn stamps(gpu: &Gpu, count: u32) -> wgpu::QuerySet {
+    let ty = wgpu::QueryType::Timestamp;
+    gpu.device.create_query_set(&wgpu::QuerySetDescriptor { label: Some("timestamps"), ty, count })
+}
+
 impl Page {
     fn new(gpu: &Gpu) -> Self {
         let label = "timestamps";
         let buffer = |usage| gpu.buffer(label, u64::from(STAMPS_PER_PAGE * wgpu::QUERY_SIZE), usage);
         Self {
-            queries: gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
-                label: Some(label),
-                ty: wgpu::QueryType::Timestamp,
-                count: STAMPS_PER_PAGE,
-            }),
+            queries: stamps(gpu, STAMPS_PER_PAGE),
             resolved: buffer(BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
             readable: buffer(BufferUsages::MAP_READ | BufferUsages::COPY_DST),
         }

@@ -228,7 +228,9 @@ impl Loader {
         let sound = (!sounds.is_empty()).then(|| self.sound_scene(&scene, &data, sounds));
         let loaded = Loaded { sound, given_cuts, ..self.planned(&scene, data, pictures) };
         let draws_screen = loaded.plan.steps.iter().any(Step::draws_screen);
-        if loaded.sound.is_none() && !draws_screen {
+        let is_lone_stage =
+            self.options.is_only_looking && scene.passes.iter().any(|pass| pass.is_lone_stage);
+        if loaded.sound.is_none() && !draws_screen && !is_lone_stage {
             let warning = Diagnostic::warning("no pass draws to the screen, so it stays black")
                 .at(scene.passes.last().and_then(|pass| pass.span))
                 .note("a pass without `buffer` does");

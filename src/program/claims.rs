@@ -28,7 +28,8 @@ impl Trial {
         let runs = self.errors == 0 && self.draws_colour;
         match strength {
             Strength::Strong => {
-                self.is_misread || (self.errors, self.unfed.len()) <= (usual.errors, usual.unfed.len())
+                self.is_misread && usual.errors > 0
+                    || (self.errors, self.unfed.len()) <= (usual.errors, usual.unfed.len())
             }
             Strength::Fair if usual.errors > 0 => self.errors <= usual.errors,
             // One error less may be chance, as where a mistyped name is one of the claimant's.

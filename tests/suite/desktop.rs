@@ -191,6 +191,10 @@ impl Window {
             .collect()
     }
 
+    pub fn click(&self, x: i16, y: i16) {
+        self.xdotool(&format!("mousemove {x} {y} sleep 0.2 mousedown 1 sleep 0.2 mouseup 1 sleep 0.5"));
+    }
+
     pub fn pixel(&self, place: [i16; 2]) -> [u8; 3] {
         self.area(place, [1, 1])[0]
     }

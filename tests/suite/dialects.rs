@@ -3,22 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::desktop::Window;
-use crate::support::{GREEN, Project, encoded, judging};
-
-/// A `main` that is green where the condition holds.
-fn main_judging(condition: &str) -> String {
-    format!("void main() {{ gl_FragColor = ({condition}) ? vec4(0, 1, 0, 1) : vec4(1, 0, 0, 1); }}")
-}
-
-#[track_caller]
-fn assert_green(project: &Project, arguments: &str) {
-    assert_eq!(project.run(&format!("render {arguments} --size 8x4 -o a.png")).succeeds().stderr, "");
-    assert!(project.png("a.png").pixels().all(|pixel| pixel.0[..3] == GREEN), "{arguments}");
-}
-
-fn dialect_of(project: &Project, arguments: &str) -> String {
-    project.json(&format!("inspect {arguments} --json"))[0]["dialect"].as_str().unwrap().into()
-}
+use crate::support::{GREEN, Project, assert_green, dialect_of, encoded, judging, main_judging};
 
 #[test]
 fn preludes_go_by_stage_and_the_epilogue_only_stands_in_for_a_main() {

@@ -8,6 +8,7 @@ mod cases;
 #[cfg(feature = "media")]
 mod clips;
 mod command_line;
+mod compute;
 mod desktop;
 mod dialects;
 mod driver;
@@ -23,7 +24,9 @@ mod filters;
 mod footage;
 mod generated;
 mod gifs;
+mod hosts;
 mod interface;
+mod isf;
 mod limits;
 mod manual;
 #[cfg(feature = "media")]
@@ -56,5 +59,6 @@ mod timing;
 mod untrusted;
 #[cfg(feature = "media")]
 mod video;
+mod viewer;
 mod views;
 mod window;

@@ -107,6 +107,12 @@ impl Project {
         self
     }
 
+    /// A PNG of one column, from the top down.
+    pub fn with_picture(self, name: &str, column: &[[u8; 3]]) -> Self {
+        let picture = image::RgbImage::from_raw(1, column.len() as u32, column.concat()).unwrap();
+        self.with(name, encoded(&picture.into(), image::ImageFormat::Png))
+    }
+
     pub fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
     }
@@ -164,6 +170,21 @@ pub fn painting(colour: &str) -> String {
 /// A `mainImage` that is green where the condition holds.
 pub fn judging(condition: &str) -> String {
     painting(&format!("({condition}) ? vec3(0, 1, 0) : vec3(1, 0, 0)"))
+}
+
+/// A `main` that is green where the condition holds.
+pub fn main_judging(condition: &str) -> String {
+    format!("void main() {{ gl_FragColor = ({condition}) ? vec4(0, 1, 0, 1) : vec4(1, 0, 0, 1); }}")
+}
+
+#[track_caller]
+pub fn assert_green(project: &Project, arguments: &str) {
+    assert_eq!(project.run(&format!("render {arguments} --size 8x4 -o a.png")).succeeds().stderr, "");
+    assert!(project.png("a.png").pixels().all(|pixel| pixel.0[..3] == GREEN), "{arguments}");
+}
+
+pub fn dialect_of(project: &Project, arguments: &str) -> String {
+    project.json(&format!("inspect {arguments} --json"))[0]["dialect"].as_str().unwrap().into()
 }
 
 pub fn encoded(picture: &image::DynamicImage, format: image::ImageFormat) -> Vec<u8> {

@@ -1,0 +1,161 @@
+//! The Interactive Shader Format.
+
+use crate::desktop::{Window, eventually};
+use crate::support::{Project, assert_green, dialect_of, main_judging};
+
+fn isf(header: &str, code: &str) -> Project {
+    Project::new().with("a.fs", format!("/*{{ {header} }}*/\n{code}"))
+}
+
+const INPUTS: &str = r#""INPUTS": [
+    { "NAME": "level", "TYPE": "float", "DEFAULT": 0.25, "MIN": 0, "MAX": 1 },
+    { "NAME": "mode", "TYPE": "long", "VALUES": [3, 7], "LABELS": ["Few", "Many"] },
+    { "NAME": "flash", "TYPE": "event" },
+    { "NAME": "lit", "TYPE": "bool", "DEFAULT": 1 },
+    { "NAME": "tint", "TYPE": "color", "DEFAULT": [0, 0.5, 1, 1] },
+    { "NAME": "centre", "TYPE": "point2D" }
+]"#;
+
+#[test]
+fn each_input_has_its_default_until_it_is_set() {
+    let defaults =
+        "level == .25 && mode == 3 && !flash && lit && tint == vec4(0, .5, 1, 1) && centre == vec2(0)";
+    assert_green(&isf(INPUTS, &main_judging(defaults)), "a.fs");
+    let set =
+        "level == 2. && mode == 7 && flash && !lit && tint == vec4(1, 0, 0, .5) && centre == vec2(3, 4)";
+    let options =
+        "--set level=2 --set mode=7 --set flash=true --set lit=0 --set tint=1,0,0,0.5 --set centre=3,4";
+    assert_green(&isf(INPUTS, &main_judging(set)), &format!("a.fs {options}"));
+}
+
+#[test]
+fn a_header_may_be_as_editors_leave_it() {
+    let code = main_judging("level == 2.");
+    for header in [
+        "\u{feff}/*{\r\n\t\"INPUTS\": [{\"NAME\": \"level\", \"TYPE\": \"float\", \"DEFAULT\": 2}]\r\n}*/\r\n",
+        "// Mine.\n/*\n{ \"ISFVSN\": 2, \"INPUTS\": [{\"NAME\": \"level\", \"TYPE\": \"float\", \"DEFAULT\": \"2\",},], }\n*/",
+    ] {
+        let project = Project::new().with("a.fs", format!("{header}{code}"));
+        assert_eq!(dialect_of(&project, "a.fs"), "isf");
+        assert_green(&project, "a.fs");
+    }
+}
+
+#[test]
+fn a_target_s_size_follows_the_screen_and_an_input() {
+    let header = r#""INPUTS": [{ "NAME": "blocks", "TYPE": "float", "DEFAULT": 2 }],
+        "PASSES": [{ "TARGET": "small", "WIDTH": "floor($WIDTH / $blocks)", "HEIGHT": 3 }, {}]"#;
+    let project = isf(header, &main_judging("IMG_SIZE(small) == vec2(floor(8. / blocks), 3)"));
+    assert_green(&project, "a.fs");
+    assert_green(&project, "a.fs --set blocks=3");
+    project.run("render a.fs --set blocks=0 -o a.png").fails_with(1, "divides by zero\n  ┌─ a.fs:2:");
+}
+
+#[test]
+fn only_a_persistent_target_remembers_and_only_a_float_one_passes_1() {
+    for (flags, last) in [
+        ("", 1),
+        (r#", "PERSISTENT": true"#, 1),
+        (r#", "FLOAT": 1"#, 2),
+        (r#", "PERSISTENT": 1, "FLOAT": true"#, 6),
+    ] {
+        let code = format!(
+            "void main() {{ float kept = IMG_THIS_PIXEL(sum).r;
+                gl_FragColor = PASSINDEX == 0 ? vec4(kept + 2.) : vec4(0, kept == {last}., 0, 1); }}"
+        );
+        assert_green(
+            &isf(&format!(r#""PASSES": [{{ "TARGET": "sum" {flags} }}, {{}}]"#), &code),
+            "a.fs --frames 3",
+        );
+    }
+}
+
+#[test]
+fn version_1_has_its_own_spellings() {
+    let header = r#""PERSISTENT_BUFFERS": ["sum"], "PASSES": [{ "TARGET": "sum" }]"#;
+    let code = "void main() { gl_FragColor = IMG_NORM_PIXEL(sum, vv_FragNormCoord) + vec4(0, .4, 0, 1); }";
+    assert_green(&isf(header, code), "a.fs --frames 3");
+}
+
+#[test]
+fn given_pictures_go_to_a_transition_s_own_inputs_first_and_imports_are_upright() {
+    let header = r#""IMPORTED": { "logo": { "PATH": "art/logo.png" } }, "INPUTS": [
+        { "NAME": "mask", "TYPE": "image" }, { "NAME": "endImage", "TYPE": "image" }, { "NAME": "startImage", "TYPE": "image" }]"#;
+    let condition = "IMG_THIS_PIXEL(startImage).r == 1. && IMG_THIS_PIXEL(endImage).g == 1. && IMG_THIS_PIXEL(mask).b == 1.
+        && IMG_PIXEL(logo, vec2(.5, 1.5)).r == 1. && IMG_SIZE(logo) == vec2(1, 2)";
+    let project = isf(header, &main_judging(condition))
+        .with_picture("red.png", &[[255, 0, 0]])
+        .with_picture("green.png", &[[0, 255, 0]])
+        .with_picture("blue.png", &[[0, 0, 255]])
+        .with_picture("art/logo.png", &[[255, 0, 0], [0, 0, 0]]);
+    assert_green(&project, "a.fs --input red.png --input green.png --input blue.png");
+    assert_green(&project, "a.fs --input mask=blue.png --input red.png --input green.png");
+    assert_eq!(project.run("check a.fs").succeeds().stderr, "");
+    assert!(project.run("render a.fs -o a.png").succeeds().stderr.contains("--input startImage=FILE"));
+}
+
+#[test]
+fn a_vertex_shader_beside_it_runs_with_the_inputs() {
+    let vertex =
+        "varying vec2 shifted; void main() { isf_vertShaderInit(); shifted = isf_FragNormCoord + level; }";
+    let code = main_judging("distance(shifted, gl_FragCoord.xy / RENDERSIZE + .25) < 1e-4");
+    assert_green(&isf(INPUTS, &format!("varying vec2 shifted; {code}")).with("a.vs", vertex), "a.fs");
+}
+
+#[test]
+fn a_power_drops_the_sign_of_its_base() {
+    let condition = "distance(pow(vec2(TIME - 2., 3), vec2(level * 8.)), vec2(4, 9)) < 1e-3";
+    assert_green(&isf(INPUTS, &main_judging(condition)), "a.fs");
+}
+
+#[test]
+#[cfg(feature = "media")]
+fn sound_inputs_have_the_given_sound_or_else_silence() {
+    let header = r#""INPUTS": [{ "NAME": "wave", "TYPE": "audio", "MAX": 64 }, { "NAME": "bands", "TYPE": "audioFFT", "MAX": 16 }]"#;
+    let hearing = |wave: f64, lowest_band: &str| {
+        let condition = format!(
+            "abs(IMG_THIS_PIXEL(wave).r - {wave:?}) < .01 && IMG_PIXEL(bands, vec2(.5)).r {lowest_band}
+                && IMG_SIZE(wave) == vec2(64, 2) && IMG_SIZE(bands) == vec2(16, 2)"
+        );
+        isf(header, &main_judging(&condition))
+    };
+    assert_green(&hearing(0.5, "== 0."), "a.fs");
+    let project = hearing(0.75, "> .5");
+    crate::clips::make_sound(&project, "steady.wav", 2.0, |_| 0.5);
+    assert_green(&project, "a.fs --input steady.wav --start 1 --frames 1");
+}
+
+#[test]
+fn a_scene_feeds_a_filter_its_buffer_and_its_uniforms() {
+    let header =
+        r#""INPUTS": [{ "NAME": "inputImage", "TYPE": "image" }, { "NAME": "level", "TYPE": "float" }]"#;
+    let scene = "level = { uniform = 0.5 }\nsource = { buffer = true }\n[[pass]]\nbuffer = 'source'\nfragment = 'b.frag'\n\
+                 [[pass]]\nfragment = 'a.fs'\ninputImage = 'source'";
+    let project = isf(header, &main_judging("IMG_THIS_PIXEL(inputImage).r == 3. && level == .5"))
+        .with("b.frag", crate::support::painting("vec3(3)"))
+        .with("grim.toml", scene);
+    assert_green(&project, ".");
+}
+
+#[test]
+fn the_panel_has_a_menu_and_a_button_and_saves_defaults() {
+    let header = format!(r#"{INPUTS}, "PASSES": [{{ "TARGET": "sum", "PERSISTENT": true }}]"#);
+    let code =
+        "void main() { gl_FragColor = vec4(IMG_THIS_PIXEL(sum).r + (flash ? .2 : 0.), mode == 7, 0, 1); }";
+    let project = isf(&header, code);
+    let before = String::from_utf8(project.read("a.fs")).unwrap();
+    let window = Window::open(project.command("a.fs --width 700 --height 400"));
+    window.prints("compiled");
+    window.xdotool("key F5");
+    window.until([690, 390], |pixel| pixel != [0; 3]);
+    window.click(430, 109);
+    window.shows([9, 9], [51, 0, 0]);
+    window.click(450, 88);
+    window.click(450, 135);
+    window.shows([9, 9], [51, 255, 0]);
+    window.click(450, 130);
+    let saved =
+        eventually(|| Some(String::from_utf8(project.read("a.fs")).unwrap()).filter(|text| *text != before));
+    assert_eq!(saved.unwrap().replace(r#""DEFAULT": 7, "#, ""), before);
+    window.quit();
+}
