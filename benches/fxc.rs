@@ -78,7 +78,7 @@ impl Fxc {
         let stages = scene.interface().into_iter().flat_map(|pass| pass.stages);
         for (hlsl, stage) in scene.translate(Language::Hlsl)?.into_iter().zip(stages) {
             if !self.verdicts.contains_key(&hlsl) {
-                let verdict = self.compile_stage(&hlsl, profile(stage.stage))?;
+                let verdict = self.compile_stage(&hlsl, profile(stage.interface.stage))?;
                 self.verdicts.insert(hlsl.clone(), verdict);
             }
             match &self.verdicts[&hlsl] {
