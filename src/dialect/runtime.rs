@@ -214,6 +214,8 @@ pub struct Host {
     /// The user's function that it calls, and how messages show that function.
     pub calls: Option<String>,
     pub declaration: Option<String>,
+    /// For a vertex stage: where a varying that it lacks would come from.
+    pub advice: Option<String>,
     /// For a user's function that has another number of parameters.
     otherwise: Option<Box<Host>>,
 }

@@ -42,8 +42,8 @@ pub use formula::{Formula, constant_numbers};
 pub use hlsl::hlsl;
 pub use lex::is_identifier;
 pub use link::{
-    Assembly, CORNER_TURN, Compiled, Linked, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT, VIEW_MAPPING,
-    VIEW_ORIGIN, link, meta_property,
+    Assembly, CORNER_TURN, Compiled, Linked, NO_SUCH_OUTPUT, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT,
+    VIEW_MAPPING, VIEW_ORIGIN, link, meta_property,
 };
 pub use lower::{Bound, Encoding, IMAGE_SIZE, Texel};
 pub use outline::{NameKind, Outline, add_to_outline};

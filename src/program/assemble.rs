@@ -2,7 +2,7 @@
 
 use super::{Overrides, PassInScene, feeds};
 use crate::dialect::{Dialect, Host, HostKind, standard};
-use crate::glsl::{DefaultMain, Given, GivenType, Unit, Version};
+use crate::glsl::{DefaultMain, Given, GivenType, NO_SUCH_OUTPUT, Unit, Version};
 use crate::handle::ResourceId;
 use crate::interface::{Stage, ValueType};
 use crate::scene::{Code, Pass, ResourceKind, Sampler, folder_of};
@@ -105,6 +105,12 @@ impl PassInScene<'_> {
                 [self.library(stage, code, sources, diagnostics), files].concat(),
             )
         }
+    }
+
+    pub fn with_advice_of_host(&self, fault: Diagnostic) -> Diagnostic {
+        let is_about_host = self.pass.vertex.is_none() && fault.message.starts_with(NO_SUCH_OUTPUT);
+        let host = self.dialect.own_host(self.vertex_host()).filter(|_| is_about_host);
+        fault.hint(host.and_then(|host| host.advice.clone()))
     }
 
     fn default_mains(&self, stage: Stage, code: &Code, sources: &mut Sources) -> Vec<DefaultMain> {

@@ -171,7 +171,7 @@ impl Compiler<'_> {
         found.extend(placed.fault_of_given_model());
         let units = pass.stages().iter().map(|&stage| placed.stage(stage, self.sources, found)).collect();
         let (linked, faults) = self.cache.link(units, setup(&placed), self.include_paths, self.sources);
-        found.extend(faults.into_iter().map(|fault| placed.with_advice_on_models(fault)));
+        found.extend(faults.into_iter().map(|fault| placed.with_advice_of_host(fault)));
         let linked = linked?;
         let feeds = placed.feeds(&linked, found);
         if let Some(dispatch) = placed.dispatch(&linked, found)

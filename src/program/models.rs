@@ -67,16 +67,4 @@ impl PassInScene<'_> {
             self.dialect.name
         )))
     }
-
-    /// For an error about a varying that only a model would bring.
-    pub fn with_advice_on_models(&self, fault: Diagnostic) -> Diagnostic {
-        let Some(rule) =
-            self.dialect.runtime().model.as_ref().filter(|_| self.vertex_host() != HostKind::Model)
-        else {
-            return fault;
-        };
-        let is_about_one =
-            rule.defines.values().any(|varying| fault.message.contains(&format!("`{varying}`")));
-        if is_about_one { fault.note("it comes with a model, as in `--input head.ply`") } else { fault }
-    }
 }

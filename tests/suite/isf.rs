@@ -104,7 +104,8 @@ fn a_vertex_shader_beside_it_runs_with_the_inputs() {
 
 #[test]
 fn the_power_of_a_negative_number_has_its_true_value_or_else_zero() {
-    let condition = "distance(pow(vec4(-2, -2, -2, 4), vec4(8, 12, 10, 2) * level), vec4(4, -8, 0, 2)) < 1e-3";
+    let condition =
+        "distance(pow(vec4(-2, -2, -2, 4), vec4(8, 12, 10, 2) * level), vec4(4, -8, 0, 2)) < 1e-3";
     assert_green(&isf(INPUTS, &main_judging(condition)), "a.fs");
 }
 

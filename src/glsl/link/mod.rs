@@ -17,6 +17,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use assembly::{Assembly, Primitive};
+pub use varyings::NO_SUCH_OUTPUT;
 
 use super::adapt::Lowered;
 use super::analyse::Shader;

@@ -7,6 +7,8 @@ use crate::glsl::types::Scalar;
 use crate::interface::{Interpolation, InterpolationMode, Stage};
 use crate::source::{Severity, did_you_mean};
 
+pub const NO_SUCH_OUTPUT: &str = "the vertex stage has no output named";
+
 /// No adapter passes more between the stages.
 pub const MAX_COMPONENTS: usize = 128;
 
@@ -129,7 +131,7 @@ fn partners(input: &Expr, port: &Port, outputs: &[(Expr, Port)]) -> Result<Vec<(
                     input.at,
                     format!("`{name}` is {} here, but {} in the vertex stage", here.a(), there.a()),
                 ),
-                None => Fault::new(input.at, format!("the vertex stage has no output named `{name}`"))
+                None => Fault::new(input.at, format!("{NO_SUCH_OUTPUT} `{name}`"))
                     .hint(did_you_mean(name, outputs.iter().map(|(_, other)| other.link_name.as_str()))),
             })
         }

@@ -67,15 +67,20 @@ impl Entry {
     }
 }
 
+/// The parser's further lines are its own state.
+fn cause(error: impl ToString) -> String {
+    error.to_string().lines().next().unwrap_or_default().into()
+}
+
 /// The error is the cause.
 pub fn parse(bytes: &[u8]) -> Result<Obj, String> {
     let parser = Parser::<Entry>::new();
     // An element with no properties takes no bytes, so nothing else would end a long run of them.
-    let header = parser.read_ply_header(&mut &*bytes).map_err(|error| error.to_string())?;
+    let header = parser.read_ply_header(&mut &*bytes).map_err(cause)?;
     if let Some(element) = header.elements.values().find(|element| element.count > bytes.len()) {
         return Err(format!("it is too short for {} of `{}`", element.count, element.name));
     }
-    let mut payload = parser.read_ply(&mut &*bytes).map_err(|error| error.to_string())?.payload;
+    let mut payload = parser.read_ply(&mut &*bytes).map_err(cause)?.payload;
     let [vertices, faces] = ["vertex", "face"].map(|name| payload.swap_remove(name).unwrap_or_default());
     if vertices.iter().any(|vertex| !vertex.position.iter().all(|number| number.is_finite())) {
         return Err("a vertex is not at a finite place".into());

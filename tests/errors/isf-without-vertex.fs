@@ -1,0 +1,3 @@
+/*{ "ISFVSN": "2" }*/
+varying vec2 left;
+void main() { gl_FragColor = vec4(left, RENDERSIZE); }
