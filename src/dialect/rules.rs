@@ -96,7 +96,7 @@ pub enum SoundLayout {
     /// The spectrum in one row, and the waveform in the next.
     #[default]
     Rows,
-    /// One row, with the spectrum in red and the waveform in green.
+    /// One row, with the spectrum in red, the waveform in green, and the peaks of the last frames in blue.
     Channels,
     /// A row for the left side and one for the right, with silence at 0.5.
     StereoWaveform,

@@ -5,7 +5,7 @@ use crate::glsl::Survey;
 use crate::handle::ResourceId;
 use crate::scene::{
     Blend, BlendFactor, Clear, Clearing, Comparison, DepthTest, Draw, Pass, Precision, ResourceKind, Sampler,
-    Sampling,
+    Sampling, Wrap,
 };
 
 const BY_ALPHA: Blend = Blend {
@@ -26,7 +26,7 @@ impl Expander<'_> {
         }
         let kind = ResourceKind::Buffer(self.buffer_like_target(pass, Precision::U8));
         let scene = self.add(&rule.colour, pass, pass.span, kind);
-        pass.samplers.push(internal(&rule.colour, scene, Sampling::PLAIN));
+        pass.samplers.push(internal(&rule.colour, scene, Sampling { wrap: Wrap::Repeat, ..Sampling::PLAIN }));
         if pass.sampler(&rule.depth).is_none() {
             pass.samplers.push(Sampler { attachment: 1, ..internal(&rule.depth, scene, Sampling::UNBOUND) });
         }

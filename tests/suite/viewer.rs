@@ -101,3 +101,16 @@ fn a_clip_tells_its_length_and_its_frame() {
     crate::ffmpeg::generate(&project, crate::ffmpeg::COUNTER, "-pix_fmt yuv420p clip.mp4");
     assert_green(&project, "a.frag --input clip.mp4 --start 0.5 --frames 1");
 }
+
+#[test]
+#[cfg(feature = "media")]
+fn a_sound_has_its_waveform_in_green_and_its_past_peaks_in_blue() {
+    let at = |x: u8| format!("texture2D(u_tex0, vec2({x}.5 / 256., .5))");
+    let condition = format!("distance(vec3({}.gb, {}.b), vec3(.75, .75, 0)) < .01", at(253), at(252));
+    let project = Project::new().with(
+        "a.frag",
+        format!("uniform sampler2D u_tex0; uniform float u_time; {}", main_judging(&condition)),
+    );
+    crate::clips::make_sound(&project, "steady.wav", 2.0, |_| 0.5);
+    assert_green(&project, "a.frag --input steady.wav --start 1 --frames 3");
+}

@@ -1,5 +1,7 @@
 //! The latest samples of a sound as a texture, in the layout that a host has.
 
+use std::collections::VecDeque;
+
 use super::Stereo;
 use super::analyser::Analyser;
 use super::magnitudes::Meter;
@@ -11,6 +13,8 @@ pub struct Painter {
     layout: SoundLayout,
     bands: u32,
     ears: Ears,
+    /// The top of the waveform in each of the last frames, with the newest last.
+    peaks: VecDeque<u8>,
 }
 
 enum Ears {
@@ -38,7 +42,7 @@ impl Painter {
             SoundLayout::StereoWaveform | SoundLayout::StereoSpectrum => analysers(2),
             SoundLayout::Magnitudes(rule) => Ears::Meter(Meter::new(rule, bands)),
         };
-        Self { layout, bands, ears }
+        Self { layout, bands, ears, peaks: vec![0; bands as usize].into() }
     }
 
     /// How many samples one reading takes.
@@ -50,6 +54,7 @@ impl Painter {
     }
 
     pub fn forget(&mut self) {
+        self.peaks.make_contiguous().fill(0);
         match &mut self.ears {
             Ears::Analysers(analysers) => analysers.iter_mut().for_each(Analyser::forget),
             Ears::Meter(meter) => meter.forget(),
@@ -65,6 +70,10 @@ impl Painter {
                     if is_new_frame {
                         analyser.remember();
                     }
+                }
+                if is_new_frame && self.layout == SoundLayout::Channels {
+                    self.peaks.pop_front();
+                    self.peaks.extend(analysers[0].waveform().max());
                 }
             }
             Ears::Meter(meter) if is_new_frame => meter.read(side(samples, None)),
@@ -97,7 +106,8 @@ impl Painter {
                 (2, 4, analysers.iter().flat_map(Analyser::spectrum).flat_map(grey).collect())
             }
             SoundLayout::Channels => {
-                (1, 2, first.spectrum().zip(first.waveform()).flat_map(<[u8; 2]>::from).collect())
+                let levels = first.spectrum().zip(first.waveform()).zip(&self.peaks);
+                (1, 4, levels.flat_map(|((band, wave), &peak)| [band, wave, peak, u8::MAX]).collect())
             }
             SoundLayout::Rows | SoundLayout::Magnitudes(_) => {
                 (2, 1, first.spectrum().chain(first.waveform()).collect())
