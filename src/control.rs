@@ -64,6 +64,15 @@ pub fn controls(resources: &Resources, plan: &Plan) -> Vec<Control> {
             }
         }
     }
+    // No code reads these, but the size of a buffer may follow them.
+    for step in &plan.steps {
+        for Parameter { name, ty, value, .. } in &step.parameters {
+            let is_driven = stated(name, resources).is_some_and(|uniform| uniform.drive.is_some());
+            if let Some(ty) = ty.filter(|_| !is_driven && controls.iter().all(|other| other.name != *name)) {
+                controls.push(Control::new(name, ty, value, step, stated(name, resources)));
+            }
+        }
+    }
     controls.sort_by_cached_key(|control| {
         let position = resources.position(|resource| resource.name == control.name);
         let position = position.filter(|_| stated(&control.name, resources).is_some());

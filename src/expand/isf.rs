@@ -50,6 +50,9 @@ impl Expander<'_> {
             self.find_vertex_shader(&mut pass);
         }
         pass.parameters = std::mem::take(&mut header.parameters);
+        for parameter in &mut pass.parameters {
+            parameter.value = self.loaded_value(parameter);
+        }
         self.isf_passes(pass, &header)
     }
 
@@ -96,21 +99,22 @@ impl Expander<'_> {
         }
     }
 
-    /// The number that a parameter starts with, whoever gives it.
-    fn loaded_value(&self, parameter: &Parameter) -> f64 {
+    /// What a parameter starts with, whoever gives it.
+    fn loaded_value(&self, parameter: &Parameter) -> Vec<f64> {
         let by_option =
             self.values.iter().rfind(|(name, _)| *name == parameter.name).map(|(_, numbers)| numbers);
         let by_scene = self.resources.iter().find_map(|resource| match &resource.kind {
             ResourceKind::Uniform(uniform) if resource.name == parameter.name => Some(&uniform.value),
             _ => None,
         });
-        by_option.or(by_scene).unwrap_or(&parameter.value).first().copied().unwrap_or(0.0)
+        by_option.or(by_scene).unwrap_or(&parameter.value).clone()
     }
 
     fn target_buffer(&mut self, pass: &Pass, target: &Target) -> ResourceId {
         let numbers = pass.parameters.iter().filter(|parameter| parameter.ty.is_some_and(|ty| ty.width == 1));
-        let uniforms: Vec<_> =
-            numbers.map(|parameter| (parameter.name.clone(), self.loaded_value(parameter))).collect();
+        let uniforms: Vec<_> = numbers
+            .map(|parameter| (parameter.name.clone(), parameter.value.first().copied().unwrap_or(0.0)))
+            .collect();
         let measures = target.size.each_ref().map(|side| {
             let (text, span) = side.as_ref()?;
             self.diagnostics.keep_error(Measure::new(text, &uniforms, Some(*span)))

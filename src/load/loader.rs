@@ -291,6 +291,8 @@ fn warn_of_idle_values(
     let in_scene = resources.iter().filter(|resource| matches!(resource.kind, ResourceKind::Uniform(_)));
     let names = stages.flat_map(|stage| stage.interface.constants()).map(|constant| constant.name.as_str());
     let names = names.chain(in_scene.map(|resource| resource.name.as_str()));
+    let parameters = programs.iter().flat_map(|program| &program.pass.parameters);
+    let names = names.chain(parameters.map(|parameter| parameter.name.as_str()));
     for (name, _) in options.values.iter().filter(|(name, _)| !names.clone().any(|known| known == name)) {
         let warning =
             Diagnostic::warning(format!("`--set` names `{name}`, but no pass reads such a uniform"));

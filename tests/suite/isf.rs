@@ -48,6 +48,7 @@ fn a_target_s_size_follows_the_screen_and_an_input() {
     let project = isf(header, &main_judging("IMG_SIZE(small) == vec2(floor(8. / blocks), 3)"));
     assert_green(&project, "a.fs");
     assert_green(&project, "a.fs --set blocks=3");
+    assert_green(&isf(header, &main_judging("IMG_SIZE(small).x == 2.")), "a.fs --set blocks=4");
     project.run("render a.fs --set blocks=0 -o a.png").fails_with(1, "divides by zero\n  ┌─ a.fs:2:");
 }
 
@@ -154,7 +155,7 @@ fn the_panel_has_a_menu_and_a_button_and_saves_defaults() {
     window.click(450, 88);
     window.click(450, 135);
     window.shows([9, 9], [51, 255, 0]);
-    window.click(450, 130);
+    window.click(450, 258);
     let saved =
         eventually(|| Some(String::from_utf8(project.read("a.fs")).unwrap()).filter(|text| *text != before));
     assert_eq!(saved.unwrap().replace(r#""DEFAULT": 7, "#, ""), before);
