@@ -77,6 +77,11 @@ fn as_shown(c: vec4f) -> vec4f {
     return select(saturate(c), vec4f(0), (bitcast<vec4u>(c) & vec4u(0x7fffffff)) > vec4u(0x7f800000));
 }
 
+@fragment
+fn copy_screen(at: Corner) -> @location(0) vec4f {
+    return as_shown(textureLoad(plane, vec2i(at.position.xy), 0));
+}
+
 // With this, a pixel that is wholly transparent keeps its colour.
 const LEAST_WEIGHT = 1e-7;
 

@@ -44,6 +44,8 @@ mod program;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod properties;
+#[cfg(feature = "window")]
+mod remote;
 mod render;
 mod scene;
 #[cfg(feature = "cli")]
@@ -53,6 +55,8 @@ mod sink;
 mod source;
 #[cfg(feature = "cli")]
 mod starter;
+#[cfg(feature = "cli")]
+mod take;
 mod texels;
 mod view;
 

@@ -1,7 +1,10 @@
 //! Which part of a frame one drawing shows. A tile, a sample within the pixel and an instant of a shutter are all views.
 
+use serde::{Deserialize, Serialize};
+
 /// How a drawing stands to the one before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Moment {
     /// A new frame, so feedback advances.

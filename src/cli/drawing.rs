@@ -19,6 +19,7 @@ pub fn play(_: Play) -> Outcome {
 
 #[cfg(feature = "window")]
 pub fn play(arguments: Play) -> Outcome {
+    use super::arguments::PerformingArguments;
     use super::console::on_interrupt;
     use crate::gpu::RenderOptions;
     use crate::input::Clock;
@@ -27,6 +28,10 @@ pub fn play(arguments: Play) -> Outcome {
     use crate::scene::main_file;
 
     let given = super::rendering::examine(&arguments.inputs.input)?;
+    let PerformingArguments { osc, midi, output, send, take, transition, fade } = arguments.performing;
+    if arguments.scenes.len() > live::MAX_SCENES {
+        return Err(Diagnostic::error(format!("a set can have at most {} scenes", live::MAX_SCENES)).into());
+    }
     let options = live::Options {
         load: LoadOptions { awaits_media: true, given, ..arguments.load.into() },
         render: RenderOptions {
@@ -34,7 +39,14 @@ pub fn play(arguments: Play) -> Outcome {
             ..arguments.device.options([arguments.width, arguments.height])
         },
         adapter: arguments.device.adapter.into(),
-        path: arguments.scene,
+        scenes: arguments.scenes,
+        fade_seconds: fade.unwrap_or(if transition.is_some() { 1.0 } else { 0.0 }),
+        transition,
+        osc,
+        midi,
+        output,
+        send,
+        take,
         scale: arguments.scale,
         fixed_rate: arguments.fps.flatten().or(arguments.record.then_some(Clock::default().rate)),
         records: arguments.record,
@@ -43,8 +55,8 @@ pub fn play(arguments: Play) -> Outcome {
         mention,
     };
     // A path that leads nowhere is a slip of the finger, not a scene that is about to be mended.
-    if !main_file(&options.path).exists() {
-        load(&options.path, &options.load)?;
+    for path in options.scenes.iter().chain(&options.transition).filter(|path| !main_file(path).exists()) {
+        load(path, &options.load)?;
     }
     live::play(options, on_interrupt)
 }

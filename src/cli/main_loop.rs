@@ -4,16 +4,13 @@
 
 use crate::input::media::beside_main_loop;
 use crate::load::Scene;
-use crate::scene::{MediaSource, ResourceKind};
+use crate::scene::MediaSource;
 
 /// Starting the loop takes a desktop session, which a render farm lacks, so it is done only for devices.
 fn needs_main_loop(scene: &Scene) -> bool {
-    scene.resources().iter().any(|resource| match &resource.kind {
-        ResourceKind::Media(media) => match media.source {
-            MediaSource::Webcam | MediaSource::Microphone | MediaSource::Pipeline(_) => true,
-            MediaSource::Video(_) | MediaSource::Sequence(_) | MediaSource::Audio(_) => false,
-        },
-        _ => false,
+    scene.all_media().into_iter().any(|(_, media)| match media.source {
+        MediaSource::Webcam | MediaSource::Microphone | MediaSource::Pipeline(_) => true,
+        MediaSource::Video(_) | MediaSource::Sequence(_) | MediaSource::Audio(_) => false,
     })
 }
 

@@ -7,16 +7,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::arguments::Render;
-use super::console::{FineBar, exit_for_wrong_usage, is_interrupted, mention, on_interrupt, say};
+use super::console::{FineBar, exit_for_wrong_usage, is_interrupted, mention, on_interrupt, say, tell};
 use super::main_loop::with_devices;
 use super::values::Input;
 use super::{Outcome, load};
 use crate::encode::Container;
-use crate::export::{Job, Kind, Leaf, Observer, Sampling, export, leaves};
-use crate::gpu::{AdapterChoice, Gpu, Pipelines, RenderOptions};
+use crate::export::{Job, Kind, Leaf, Observer, Sampling, export, export_take, leaves};
+use crate::gpu::{AdapterChoice, Gpu, RenderOptions};
 use crate::input::{Clock, Given};
 use crate::load::{LoadOptions, Scene};
+use crate::render::Prepared;
 use crate::source::{Diagnostic, Report, count_of};
+use crate::take::Take;
 
 /// What all exports of one command share.
 struct Studio {
@@ -28,10 +30,36 @@ struct Studio {
     size: Option<[u32; 2]>,
     rate: Option<f64>,
     gpu: OnceCell<Gpu>,
-    pipelines: Pipelines,
+    pipelines: Prepared,
+}
+
+fn open_once(gpu: &OnceCell<Gpu>, adapter: &AdapterChoice) -> Result<Gpu, Box<Report>> {
+    match gpu.get() {
+        Some(open) => Ok(open.clone()),
+        None => Gpu::open(adapter).map(|new| gpu.get_or_init(|| new).clone()),
+    }
 }
 
 impl Studio {
+    /// Completes the job with what a take says.
+    fn open_take(&self, job: &mut Job, path: &Path, scene: Option<&Path>) -> Result<Take, Diagnostic> {
+        let take = Take::open(path, scene, self.load.clone())?;
+        job.size = self.size.unwrap_or(take.size);
+        job.clock.rate = self.rate.unwrap_or(take.header.rate);
+        let count = ((take.seconds - job.clock.start) * job.clock.rate + 1.0 + 1e-6) as u64;
+        if job.clock.start < 0.0 || job.frames.as_ref().map_or(1, |frames| frames.end) > count {
+            let error = Diagnostic::error(format!(
+                "the take has {} from that start on",
+                count_of(count as usize, "frame")
+            ));
+            return Err(error.note(format!("it runs from 0 to {:.2} seconds", take.seconds)));
+        }
+        if !matches!(job.kind, Kind::Picture(_)) {
+            job.frames.get_or_insert(0..count);
+        }
+        Ok(take)
+    }
+
     /// Loads the scene with its inputs, and completes the job with what they say.
     fn load(&self, job: &mut Job, inputs: &[Input]) -> Result<Scene, Box<Report>> {
         let mut given = examine(inputs)?;
@@ -65,10 +93,7 @@ impl Studio {
     ) -> Result<u64, Box<Report>> {
         let Self { gpu, adapter, pipelines, render, .. } = self;
         with_devices([scene], move || {
-            let open = || match gpu.get() {
-                Some(open) => Ok(open.clone()),
-                None => Gpu::open(adapter).map(|new| gpu.get_or_init(|| new).clone()),
-            };
+            let open = || open_once(gpu, adapter);
             export(
                 job,
                 scene,
@@ -126,31 +151,48 @@ pub fn render(arguments: Render) -> Outcome {
     let mut job = job_of(&arguments).unwrap_or_else(|mistake| exit_for_wrong_usage(mistake));
     let inputs = arguments.inputs.input;
     let mut studio = Studio {
-        scene: arguments.scene,
+        scene: arguments.scene.clone().unwrap_or(".".into()),
         load: LoadOptions { keeps_alpha: arguments.alpha, ..arguments.load.into() },
         render: arguments.device.options(job.size),
         adapter: arguments.device.adapter.into(),
         size: arguments.size,
         rate: arguments.fps,
         gpu: OnceCell::new(),
-        pipelines: Pipelines::default(),
+        pipelines: Prepared::default(),
     };
     if let Some(index) = inputs.iter().position(|input| input.path.is_dir()) {
         let leaves = leaves(&inputs[index].path, &job, arguments.format)?;
         return filter_album(&mut studio, leaves, inputs, index, &job.path);
     }
-    let scene = studio.load(&mut job, &inputs)?;
-    on_interrupt(Box::new(|| {}));
-    let bar = FineBar::new("frames");
-    let written =
-        studio.export(&job, &scene, &|report| bar.tell(report), &|done, total| bar.set(done, total))?;
-    drop(bar);
+    let written = if let Some(path) = &arguments.take {
+        let take = studio.open_take(&mut job, path, arguments.scene.as_deref())?;
+        tell(&Report::default().with(take.warnings.clone()));
+        let open = || open_once(&studio.gpu, &studio.adapter);
+        with_bar(|tell, progress| {
+            export_take(
+                &job,
+                &take,
+                open,
+                studio.render,
+                &Observer { tell, progress, is_interrupted: &is_interrupted },
+            )
+        })?
+    } else {
+        let scene = studio.load(&mut job, &inputs)?;
+        with_bar(|tell, progress| studio.export(&job, &scene, tell, progress))?
+    };
     if job.kind == Kind::Movie(Container::Stream) {
         mention(&format!("wrote {} to standard output", job.describe(written)));
     } else {
         say(format_args!("wrote {} to {}", job.describe(written), job.path.display()));
     }
     Ok(())
+}
+
+fn with_bar<T>(work: impl FnOnce(&(dyn Fn(&Report) + Sync), &(dyn Fn(f64, u64) + Sync)) -> T) -> T {
+    on_interrupt(Box::new(|| {}));
+    let bar = FineBar::new("frames");
+    work(&|report| bar.tell(report), &|done, total| bar.set(done, total))
 }
 
 /// A picture that fails does not keep the others from their results. `index` is that of the folder among the inputs.

@@ -1,5 +1,6 @@
 //! Parsers for the values of options. What they return on failure completes clap's message.
 
+use std::net::{Ipv4Addr, SocketAddr};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -131,4 +132,17 @@ pub fn assignment(text: &str) -> Parsed<(String, Vec<f64>)> {
 /// A size such as 512MiB or 2G. The units are powers of 1024, with or without the `i`.
 pub fn bytes(text: &str) -> Parsed<u64> {
     crate::scene::byte_count(text).ok_or("expected a size such as 512MiB or 8GiB")
+}
+
+pub fn seconds(text: &str) -> Result<f64, String> {
+    finite(text).ok().filter(|seconds| *seconds >= 0.0).ok_or_else(|| "expected seconds, such as 1.5".into())
+}
+
+/// A port alone is one that only this machine can reach.
+pub fn socket(text: &str) -> Result<SocketAddr, String> {
+    let port = text.strip_prefix("localhost:").unwrap_or(text).parse();
+    let local = port.map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+    local
+        .or_else(|_| text.parse())
+        .map_err(|_| "expected a port, or an address and a port, as in 0.0.0.0:9000".into())
 }

@@ -5,6 +5,9 @@ mod animation;
 mod bands;
 #[cfg(feature = "cli")]
 mod claim;
+#[cfg(feature = "window")]
+#[cfg_attr(not(feature = "media"), path = "feed_without_gstreamer.rs")]
+mod feed;
 mod files;
 #[cfg(feature = "cli")]
 mod movie;
@@ -21,7 +24,11 @@ pub use animation::{Animation, Packed};
 pub use bands::{BAND_ROWS, Bands, side_by_side};
 #[cfg(feature = "cli")]
 pub use claim::Claim;
-pub use files::{create_folder, folder_of, require_empty, require_no_input, unfinished_in, write_whole};
+#[cfg(feature = "window")]
+pub use feed::Feed;
+pub use files::{
+    create_folder, folder_of, require_empty, require_no_input, unfinished_in, unwritable, write_whole,
+};
 #[cfg(feature = "cli")]
 pub use movie::{Container, Layout, MovieSettings, MovieWriter, start_movie};
 pub use picture::{PictureFormat, PictureSettings, Saved, examine, save};

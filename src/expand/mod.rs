@@ -41,8 +41,8 @@ pub struct Expander<'a> {
     pub in_use: HashSet<String>,
     /// Those that outrank every other source.
     pub values: &'a [(String, Vec<f64>)],
-    /// Nothing will be drawn, so no picture is missed.
-    pub is_only_looking: bool,
+    /// So many of the first samplers may have a stand-in with no warning.
+    pub unmissed_pictures: usize,
 }
 
 impl Expander<'_> {

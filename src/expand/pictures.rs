@@ -79,7 +79,7 @@ impl Expander<'_> {
         }
         let resource = self.add(name, pass, span, kind);
         pass.samplers.push(Sampler::new(name, resource, sampling));
-        if !self.is_only_looking {
+        if pass.samplers.len() > self.unmissed_pictures {
             let warning =
                 Diagnostic::warning(format!("`{name}` has no picture, so a stand-in takes its place"));
             self.diagnostics.push(

@@ -71,8 +71,7 @@ impl Expander<'_> {
                 pass.supplied.push((name.clone(), Supplied::Numbers(vec![0.0])));
                 continue;
             };
-            let drive = Some(Drive::Follow(sound, Band::WHOLE));
-            let uniform = Uniform { value: vec![0.0], is_bool: false, min: None, max: None, drive };
+            let uniform = Uniform::driven(Drive::Follow(sound, Band::WHOLE));
             let level = self.add("sound level", pass, pass.span, ResourceKind::Uniform(uniform));
             pass.supplied.push((name.clone(), Supplied::Level(level)));
         }

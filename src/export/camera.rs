@@ -1,13 +1,13 @@
-//! Draws one frame of an export, in as many samples and parts as that takes.
+//! Draws the frames of one scene, each in as many samples and parts as that takes.
 
-use super::Job;
 use super::parts::{Part, Parts};
 use super::samples::Sample;
-use crate::gpu::{Averaging, Capture, Commands, Mean, Readback, Watcher};
+use super::{Footage, Job, Observer, Outcome, Stop};
+use crate::gpu::{Capture, Commands, Mean, Readback, Watcher};
 use crate::handle::TargetId;
 use crate::input::Inputs;
 use crate::plan::Step;
-use crate::render::Renderer;
+use crate::render::{Mix, Renderer, Soundtrack};
 use crate::sink::{Outlet, Sink};
 use crate::source::{Diagnostic, Report};
 use crate::view::{Moment, Scope, View};
@@ -38,14 +38,7 @@ impl Progress<'_> {
 
 impl Camera {
     pub fn new(job: &Job, renderer: Renderer, parts: Parts) -> Result<Self, Diagnostic> {
-        let averaging = if job.keeps_range() {
-            Averaging::Unclamped
-        } else if job.keeps_alpha {
-            Averaging::ByAlpha
-        } else {
-            Averaging::Clamped
-        };
-        let mean = (job.sampling.count > 1).then(|| renderer.runner.mean(averaging)).transpose()?;
+        let mean = (job.sampling.count > 1).then(|| renderer.runner.mean(job.averaging())).transpose()?;
         let plan = renderer.scene().plan();
         let screen = &plan.targets[TargetId::SCREEN];
         let keeps_screen = screen.is_held;
@@ -83,7 +76,7 @@ impl Camera {
     }
 
     /// With no outlet, the frame is drawn only for the sake of later ones.
-    pub fn draw(
+    fn draw_frame(
         &mut self,
         number: u64,
         inputs: &Inputs,
@@ -149,5 +142,56 @@ impl Camera {
         let capture = self.readback.part(&mut commands, result, [0, part.first_row, 0], part.kept_size)?;
         self.renderer.runner.submit(commands)?;
         Ok(capture)
+    }
+}
+
+impl Footage<'static> for Camera {
+    fn sound(&self, job: &Job, takes_rate: &dyn Fn(u32) -> bool) -> Outcome<Box<dyn Soundtrack>> {
+        let scene = self.renderer.scene();
+        let gpu = || Ok(self.renderer.runner.gpu().clone());
+        Ok(Box::new(Mix::open(scene, job.clock.start, Mix::best_rate(scene, takes_rate), gpu)?))
+    }
+
+    /// Frames that are not wanted are drawn only if later ones depend on them.
+    fn draw(&mut self, job: &Job, outlet: &mut Outlet<impl Sink>, observer: &Observer) -> Result<(), Stop> {
+        let range = job.range();
+        let has_state = self.renderer.scene().has_state();
+        let Some(last) = range.clone().rev().find(|&number| job.wants(number)) else { return Ok(()) };
+        let first = if has_state || self.renderer.hears_skipped_frames() { 0 } else { range.start };
+        let first_counted = if has_state { 0 } else { range.start };
+        let mut told = Vec::new();
+        for number in first..=last {
+            if (observer.is_interrupted)() {
+                return Err(Stop::Interrupted);
+            }
+            let tell_share = |share: f64| {
+                let done = number as f64 + share - first_counted as f64;
+                (observer.progress)(done.max(0.0), last + 1 - first_counted);
+            };
+            let watcher = |share| {
+                tell_share(share);
+                observer.check()
+            };
+            let frame = job.clock.frame(number);
+            let is_wanted = job.wants(number);
+            if is_wanted || has_state {
+                let drawn =
+                    self.draw_frame(number, &frame.into(), is_wanted.then_some(&mut *outlet), &watcher);
+                drawn.map_err(
+                    |error| if (observer.is_interrupted)() { Stop::Interrupted } else { error.into() },
+                )?;
+                outlet.keep_up()?;
+            } else {
+                self.renderer.skip(&frame);
+            }
+            for warning in self.renderer.media_faults() {
+                if !warning.is_error() && !told.contains(&warning) {
+                    (observer.tell)(&self.renderer.scene().report([warning.clone()]));
+                    told.push(warning);
+                }
+            }
+            tell_share(1.0);
+        }
+        Ok(())
     }
 }

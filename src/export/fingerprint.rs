@@ -46,6 +46,16 @@ impl Fingerprint {
         for data in resources.into_iter().filter_map(|resource| scene.data()[resource].as_deref()) {
             fingerprint.add_data(data);
         }
+        for deck in scene.decks() {
+            fingerprint.add((Self::of(&deck.scene).number(), deck.size([1 << 16; 2])));
+        }
+        fingerprint
+    }
+
+    pub fn of_file(path: &Path) -> Self {
+        let mut fingerprint = Self(Xxh3::new());
+        // Its reader reports a file that cannot be read.
+        _ = fingerprint.add_sample(path, MEDIA_BLOCKS);
         fingerprint
     }
 
@@ -71,6 +81,7 @@ impl Fingerprint {
             reads: _,
             number: _,
             label: _,
+            file: _,
             span: _,
             dialect: _,
             is_needed: _,

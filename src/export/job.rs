@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::parts::Parts;
 use super::{Kind, Sampling};
 use crate::encode::{Animation, Compression, Container, Layout, PictureFormat, Saved, examine, folder_of};
+use crate::gpu::{Averaging, RenderOptions};
 use crate::input::Clock;
 use crate::source::{Diagnostic, count_of};
 
@@ -121,6 +122,20 @@ impl Job {
     /// Its files hold levels below 0 and above 1.
     pub fn keeps_range(&self) -> bool {
         self.kind.picture_format() == Some(PictureFormat::Exr)
+    }
+
+    pub fn averaging(&self) -> Averaging {
+        if self.keeps_range() {
+            Averaging::Unclamped
+        } else if self.keeps_alpha {
+            Averaging::ByAlpha
+        } else {
+            Averaging::Clamped
+        }
+    }
+
+    pub fn render_options(&self, of_device: RenderOptions) -> RenderOptions {
+        RenderOptions { size: self.size, tile_side: self.tile_side, is_float: self.is_float(), ..of_device }
     }
 
     /// The frames of all shards together.

@@ -8,24 +8,31 @@ mod kind;
 mod label;
 mod neighbours;
 mod parts;
+mod restage;
 mod samples;
+mod take_sound;
 
 pub use album::{Leaf, leaves};
 pub use job::{Job, Shard};
 pub use kind::Kind;
 pub use samples::Sampling;
 
+use std::path::PathBuf;
+
 use crate::encode::{Animation, Claim, MovieSettings, PictureSettings, Wave, create_folder};
-use crate::gpu::{Gpu, Pipelines, RenderOptions};
+use crate::gpu::{Gpu, RenderOptions};
 use crate::handle::TargetId;
 use crate::input::media::Pace;
 use crate::load::Scene;
-use crate::render::{Mix, Renderer, prepare};
+use crate::render::{Mix, Prepared, Renderer, Soundtrack, prepare};
 use crate::sink::{Gif, Movie, Outlet, Pictures, Sink};
 use crate::source::{Diagnostic, Report};
+use crate::take::Take;
 use camera::Camera;
 use label::Label;
 use parts::Parts;
+use restage::Restaging;
+use take_sound::TakeSound;
 
 type Outcome<T> = Result<T, Box<Report>>;
 
@@ -38,6 +45,10 @@ pub struct Observer<'a> {
 }
 
 impl Observer<'_> {
+    fn check(&self) -> Result<(), Diagnostic> {
+        if (self.is_interrupted)() { Err(Diagnostic::error("interrupted")) } else { Ok(()) }
+    }
+
     fn warn(&self, warning: Option<Diagnostic>) {
         (self.tell)(&Report::default().with(warning));
     }
@@ -61,29 +72,67 @@ impl From<Diagnostic> for Stop {
     }
 }
 
+/// Where the frames of an export come from.
+trait Footage<'a> {
+    fn sound(&self, job: &Job, takes_rate: &dyn Fn(u32) -> bool) -> Outcome<Box<dyn Soundtrack + 'a>>;
+
+    fn draw(&mut self, job: &Job, outlet: &mut Outlet<impl Sink>, observer: &Observer) -> Result<(), Stop>;
+}
+
+fn make_room(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
+    job.check_size()?;
+    create_folder(job.folder())?;
+    neighbours::protect_inputs(job, inputs)
+}
+
 /// Returns how many frames it wrote. To be interrupted is an error. The pipelines are kept for the next export.
 pub fn export(
     job: &Job,
     scene: &Scene,
-    open: impl FnOnce() -> Outcome<Gpu>,
+    open: impl Fn() -> Outcome<Gpu>,
     options: RenderOptions,
-    pipelines: &mut Pipelines,
+    pipelines: &mut Prepared,
     observer: &Observer,
 ) -> Outcome<u64> {
-    job.check_size()?;
-    create_folder(job.folder())?;
-    neighbours::protect_inputs(job, scene)?;
+    make_room(job, scene.input_files())?;
     if job.kind == Kind::Wave {
-        return export_sound(job, Mix::open(scene, &job.clock, Wave::takes_sample_rate, open)?, observer);
+        let mix = Mix::open(scene, job.clock.start, Mix::best_rate(scene, Wave::takes_sample_rate), open)?;
+        return export_sound(job, mix, observer);
     }
-    let label = Label::new(job, scene, &options);
+    let set_up = || {
+        let camera = set_up(job, scene, &open()?, options, pipelines)?;
+        (observer.tell)(camera.renderer.warnings());
+        Ok(camera)
+    };
+    write(job, &Label::new(job, scene, &options), set_up, observer)
+}
+
+/// The same for a performance.
+pub fn export_take(
+    job: &Job,
+    take: &Take,
+    open: impl Fn() -> Outcome<Gpu>,
+    options: RenderOptions,
+    observer: &Observer,
+) -> Outcome<u64> {
+    make_room(job, take.files.clone())?;
+    if job.kind == Kind::Wave {
+        return export_sound(job, TakeSound::new(take, Box::new(open))?, observer);
+    }
+    write(job, &Label::of_take(job, take), || Ok(Restaging::new(take, job, open()?, options)?), observer)
+}
+
+fn write<'a, F: Footage<'a>>(
+    job: &Job,
+    label: &Label,
+    set_up: impl FnOnce() -> Outcome<F>,
+    observer: &Observer,
+) -> Outcome<u64> {
     if job.skips_existing {
-        observer.warn(neighbours::check_existing(job, &label)?);
+        observer.warn(neighbours::check_existing(job, label)?);
     }
     let unfinished = neighbours::unfinished_pictures(job);
-    let gpu = open()?;
-    let mut camera = set_up(job, scene, &gpu, options, pipelines)?;
-    (observer.tell)(camera.renderer.warnings());
+    let mut footage = set_up()?;
     observer.warn(job.warning());
 
     let Job { size, compression, quality, dpi, .. } = *job;
@@ -93,12 +142,11 @@ pub fn export(
             let file_of = Box::new(|number| job.file_of(number));
             let settings =
                 PictureSettings { format, compression, quality, dpi, label: Some(label.text().into()) };
-            deliver(job, &mut camera, Pictures { file_of, settings }, observer)?
+            deliver(job, &mut footage, Pictures { file_of, settings }, observer)?
         }
         Kind::Movie(container) => {
-            let mix =
-                Mix::open(scene, &job.clock, |rate| container.takes_sample_rate(rate), || Ok(gpu.clone()))?;
-            let sample_rate = (!mix.is_silent()).then_some(mix.rate);
+            let sound = footage.sound(job, &|rate| container.takes_sample_rate(rate))?;
+            let sample_rate = sound.rate();
             let has_alpha = job.keeps_alpha;
             let settings = MovieSettings {
                 container,
@@ -110,15 +158,15 @@ pub fn export(
                 compression,
                 quality,
             };
-            deliver(job, &mut camera, Movie::create(&job.path, &settings, mix, job.clock)?, observer)?
+            deliver(job, &mut footage, Movie::create(&job.path, &settings, sound, job.clock)?, observer)?
         }
-        Kind::Gif => deliver(job, &mut camera, Gif(Animation::create(&job.path, size, rate)?), observer)?,
+        Kind::Gif => deliver(job, &mut footage, Gif(Animation::create(&job.path, size, rate)?), observer)?,
         Kind::Wave => unreachable!("sound alone has no frames"),
     };
     for hidden in unfinished {
         _ = std::fs::remove_file(hidden);
     }
-    observer.warn(neighbours::check_finished(job, &label)?);
+    observer.warn(neighbours::check_finished(job, label)?);
     Ok(written)
 }
 
@@ -127,28 +175,27 @@ fn set_up(
     scene: &Scene,
     gpu: &Gpu,
     options: RenderOptions,
-    pipelines: &mut Pipelines,
+    pipelines: &mut Prepared,
 ) -> Outcome<Camera> {
     let keeps_screen = scene.plan().targets[TargetId::SCREEN].is_held;
     let parts = if keeps_screen { Parts::whole(job.size) } else { Parts::within(job.size, gpu.max_side) };
-    let options = RenderOptions {
-        size: job.size,
-        part_size: parts.size(),
-        tile_side: job.tile_side,
-        is_float: job.is_float(),
-        ..options
-    };
+    let options = RenderOptions { part_size: parts.size(), ..job.render_options(options) };
     *pipelines = prepare(gpu, scene, &options, pipelines)?;
     let renderer = Renderer::with(gpu, scene, options, pipelines, Pace::default())?;
     Ok(Camera::new(job, renderer, parts)?)
 }
 
 /// Returns how many frames the sink took.
-fn deliver(job: &Job, camera: &mut Camera, sink: impl Sink, observer: &Observer) -> Outcome<u64> {
+fn deliver<'a>(
+    job: &Job,
+    footage: &mut impl Footage<'a>,
+    sink: impl Sink,
+    observer: &Observer,
+) -> Outcome<u64> {
     let [width, height] = job.size.map(u64::from);
     let bytes_per_pixel = if job.is_float() { 48 } else { 12 };
     let mut outlet = Outlet::new(sink, job.keeps_alpha, width * height * bytes_per_pixel);
-    let drawn = draw(job, camera, &mut outlet, observer);
+    let drawn = footage.draw(job, &mut outlet, observer);
     let drained = outlet.drain().map(drop).map_err(Stop::from);
     let written = outlet.written;
     let closed = outlet.close(&|done, total| (observer.progress)(done as f64, total));
@@ -179,61 +226,14 @@ fn conclude(
     })
 }
 
-/// Frames that are not wanted are drawn only if later ones depend on them.
-fn draw(
-    job: &Job,
-    camera: &mut Camera,
-    outlet: &mut Outlet<impl Sink>,
-    observer: &Observer,
-) -> Result<(), Stop> {
-    let range = job.range();
-    let has_state = camera.renderer.scene().plan().has_state;
-    let Some(last) = range.clone().rev().find(|&number| job.wants(number)) else { return Ok(()) };
-    let first = if has_state || camera.renderer.playback.hears_skipped_frames() { 0 } else { range.start };
-    let first_counted = if has_state { 0 } else { range.start };
-    let mut told = Vec::new();
-    for number in first..=last {
-        if (observer.is_interrupted)() {
-            return Err(Stop::Interrupted);
-        }
-        let tell_share = |share: f64| {
-            let done = number as f64 + share - first_counted as f64;
-            (observer.progress)(done.max(0.0), last + 1 - first_counted);
-        };
-        let watcher = |share| {
-            tell_share(share);
-            if (observer.is_interrupted)() { Err(Diagnostic::error("interrupted")) } else { Ok(()) }
-        };
-        let frame = job.clock.frame(number);
-        let is_wanted = job.wants(number);
-        if is_wanted || has_state {
-            let drawn = camera.draw(number, &frame.into(), is_wanted.then_some(&mut *outlet), &watcher);
-            drawn.map_err(
-                |error| if (observer.is_interrupted)() { Stop::Interrupted } else { error.into() },
-            )?;
-            outlet.keep_up()?;
-        } else {
-            camera.renderer.playback.skip(&frame);
-        }
-        for warning in camera.renderer.media_faults() {
-            if !warning.is_error() && !told.contains(&warning) {
-                (observer.tell)(&camera.renderer.scene().report([warning.clone()]));
-                told.push(warning);
-            }
-        }
-        tell_share(1.0);
-    }
-    Ok(())
-}
-
-fn export_sound(job: &Job, mut mix: Mix, observer: &Observer) -> Outcome<u64> {
-    if mix.is_silent() {
+fn export_sound(job: &Job, mut mix: impl Soundtrack, observer: &Observer) -> Outcome<u64> {
+    let Some(rate) = mix.rate() else {
         let error = Diagnostic::error("the scene makes no sound");
         return Err(error.note("that takes a sound pass, or an `audio` or `video` resource").into());
-    }
+    };
     let range = job.range();
     let count = range.end - range.start;
-    let mut wave = Wave::create(&job.path, job.seconds(), mix.rate)?;
+    let mut wave = Wave::create(&job.path, job.seconds(), rate)?;
     let mut written = 0;
     let run = range.into_iter().try_for_each(|number| {
         if (observer.is_interrupted)() {

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use super::label::{Kinship, Label};
 use super::{Job, Kind};
 use crate::encode::{Saved, examine, require_no_input, unfinished_in};
-use crate::load::Scene;
 use crate::source::{Diagnostic, count_of};
 
 /// The numbers of the frames that the folder holds, in no order.
@@ -49,8 +48,7 @@ impl Frames {
     }
 }
 
-pub fn protect_inputs(job: &Job, scene: &Scene) -> Result<(), Diagnostic> {
-    let inputs = scene.input_files();
+pub fn protect_inputs(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
     if !matches!(job.kind, Kind::Folder(_)) {
         return require_no_input(&job.path, inputs);
     }

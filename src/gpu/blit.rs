@@ -11,6 +11,7 @@ pub enum Filling {
     HalveCube,
     HalveVolume,
     CopyDepth,
+    CopyScreen,
     Present,
     /// These copy between a host's texture and ours, whose rows run the other way.
     Flip,
@@ -28,6 +29,7 @@ impl Filling {
             Self::HalveCube => "halve_cube",
             Self::HalveVolume => "halve_volume",
             Self::CopyDepth => "copy_depth",
+            Self::CopyScreen => "copy_screen",
             Self::Present => "present",
             Self::Flip => "flip",
             Self::FlipIntoSrgb => "flip_into_srgb",

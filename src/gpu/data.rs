@@ -1,4 +1,4 @@
-//! A resource that is not drawn into, on the device: a picture, a model, pixels that change, or a host's texture.
+//! A resource that is not drawn into, on the device: a picture, a model, pixels that change, or another's texture.
 
 use std::sync::Arc;
 
@@ -28,9 +28,19 @@ pub struct Data {
     loan: Option<Loan>,
 }
 
-/// A host's texture. Shaders read a copy, which has our order of rows and can have mipmaps.
+#[derive(Clone, Copy)]
+pub enum Lender {
+    Host,
+    /// The texture is its screen.
+    Scene,
+}
+
+pub type Lent<'a> = Option<(&'a wgpu::Texture, Lender)>;
+
+/// Another's texture. Shaders read a copy, which has our order of rows and can have mipmaps.
 #[derive(Clone)]
 struct Loan {
+    source: wgpu::Texture,
     copier: Blit,
     copy: Image,
 }
@@ -79,22 +89,31 @@ impl Data {
         self.pixels.as_ref().filter(|_| is_wanted).map(|pixels| pixels.size)
     }
 
-    pub fn lend(&mut self, gpu: &Gpu, texture: Option<&wgpu::Texture>) {
+    /// One that no pass samples has no need of any.
+    pub fn lacks_loan_of(&self, texture: &wgpu::Texture) -> bool {
+        self.shape.is_some() && self.loan.as_ref().is_none_or(|loan| loan.source != *texture)
+    }
+
+    pub fn lend(&mut self, gpu: &Gpu, lent: Lent) {
         let earlier = self.loan.take();
-        let Some((texture, planned)) = texture.zip(self.shape) else { return };
+        let Some(((texture, lender), planned)) = lent.zip(self.shape) else { return };
         let has_bytes = texture.format().target_component_alignment() == Some(1);
         let format = if has_bytes { TextureFormat::Rgba8Unorm } else { TextureFormat::Rgba16Float };
         let shape = Shape { size: [texture.width(), texture.height(), 1], format, ..planned };
-        let filling = if texture.format().is_srgb() { Filling::FlipFromSrgb } else { Filling::Flip };
+        let filling = match lender {
+            Lender::Scene => Filling::CopyScreen,
+            Lender::Host if texture.format().is_srgb() => Filling::FlipFromSrgb,
+            Lender::Host => Filling::Flip,
+        };
         let copier = gpu.blitter.prepare(filling, &texture.create_view(&Default::default()), format);
         let kept = earlier.map(|loan| loan.copy).filter(|copy| copy.shape == shape);
         let copy = kept.unwrap_or_else(|| Image::new(gpu, &self.name, shape));
-        self.loan = Some(Loan { copier, copy });
+        self.loan = Some(Loan { source: texture.clone(), copier, copy });
     }
 
-    /// The host may have drawn into its texture since the last frame.
+    /// The lender may have drawn into its texture since the last frame.
     pub fn copy_loan(&mut self, commands: &mut Commands) {
-        if let Some(Loan { copier, copy }) = &mut self.loan {
+        if let Some(Loan { copier, copy, .. }) = &mut self.loan {
             copier.draw(commands, &copy.layers[0], 0);
             copy.mipmaps_are_stale = true;
         }

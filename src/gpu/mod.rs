@@ -33,6 +33,7 @@ mod work;
 
 pub use adapter::{AdapterChoice, Backend, Listed};
 pub use commands::Commands;
+pub use data::Lender;
 pub use device::{Gpu, Remains};
 pub use mean::{Averaging, Mean};
 pub use pipelines::Pipelines;

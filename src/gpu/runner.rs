@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::blit::{Blit, Filling};
+use super::data::{Lender, Lent};
 use super::ledger::Ticket;
 use super::pass::Pass;
 use super::store::Store;
@@ -144,10 +145,18 @@ impl Runner {
         &self.staged.warnings
     }
 
-    /// A host's texture takes the place of a resource, until `None` is given.
-    pub fn lend(&mut self, resource: ResourceId, texture: Option<&wgpu::Texture>) -> Result<(), Diagnostic> {
-        self.gpu.attempt(|| self.staged.store.lend(&self.gpu, resource, texture))?;
+    /// Another's texture takes the place of a resource, until `None` is given.
+    pub fn lend(&mut self, resource: ResourceId, lent: Lent) -> Result<(), Diagnostic> {
+        self.gpu.attempt(|| self.staged.store.lend(&self.gpu, resource, lent))?;
         self.forget_bind_groups();
+        Ok(())
+    }
+
+    /// It costs nothing while the screen stays the same texture.
+    pub fn borrow_screen(&mut self, resource: ResourceId, screen: &wgpu::Texture) -> Result<(), Diagnostic> {
+        if self.staged.store.lacks_loan_of(resource, screen) {
+            self.lend(resource, Some((screen, Lender::Scene)))?;
+        }
         Ok(())
     }
 

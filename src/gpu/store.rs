@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use wgpu::util::StagingBelt;
 
-use super::data::Data;
+use super::data::{Data, Lent};
 use super::image::{Image, Shape, colour_format};
 use super::layout::Layout;
 use super::quads::Quads;
@@ -122,8 +122,12 @@ impl Store {
         store
     }
 
-    pub fn lend(&mut self, gpu: &Gpu, resource: ResourceId, texture: Option<&wgpu::Texture>) {
-        self.data[resource].lend(gpu, texture);
+    pub fn lend(&mut self, gpu: &Gpu, resource: ResourceId, lent: Lent) {
+        self.data[resource].lend(gpu, lent);
+    }
+
+    pub fn lacks_loan_of(&self, resource: ResourceId, texture: &wgpu::Texture) -> bool {
+        self.data[resource].lacks_loan_of(texture)
     }
 
     /// Uploads what has changed since the last frame. Returns whether a texture was replaced.

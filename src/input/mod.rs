@@ -70,6 +70,7 @@ pub fn load(kind: &ResourceKind) -> Option<Result<Data, Vec<Diagnostic>>> {
         ResourceKind::Media(media) => find_files(media).map(|()| Data::Media(media.clone())),
         ResourceKind::Buffer(_)
         | ResourceKind::Storage { .. }
+        | ResourceKind::Deck(..)
         | ResourceKind::Uniform(_)
         | ResourceKind::Faulty => return None,
     };

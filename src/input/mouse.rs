@@ -36,6 +36,19 @@ impl Mouse {
         }
     }
 
+    /// As it would be on a screen of another size.
+    pub(crate) fn scaled(self, from: [u32; 2], to: [u32; 2]) -> Self {
+        let scale = |place: [f64; 2]| {
+            [0, 1].map(|axis| (place[axis] * f64::from(to[axis]) / f64::from(from[axis])).floor())
+        };
+        Self {
+            pointer: self.pointer.map(scale),
+            dragged: scale(self.dragged),
+            pressed_at: scale(self.pressed_at),
+            ..self
+        }
+    }
+
     pub(crate) fn is_held(&self) -> bool {
         self.is_down || self.is_new_press
     }

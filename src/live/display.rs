@@ -1,19 +1,25 @@
-//! A device, and the window's surface on it.
+//! A device, and the windows' surfaces on it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
-use wgpu::{CurrentSurfaceTexture, TextureFormat};
+use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
 use winit::window::Window;
 
 use crate::gpu::{AdapterChoice, Gpu};
 use crate::source::{Diagnostic, Report};
 
 pub struct Display {
-    surface: wgpu::Surface<'static>,
+    pub desk: Surface,
+    pub output: Option<Surface>,
     instance: wgpu::Instance,
     pub gpu: Gpu,
-    pub config: wgpu::SurfaceConfiguration,
+}
+
+pub struct Surface {
+    raw: wgpu::Surface<'static>,
+    window: Arc<Window>,
+    config: wgpu::SurfaceConfiguration,
     is_configured: bool,
 }
 
@@ -52,6 +58,36 @@ impl Drop for Canvas {
 impl Display {
     pub fn open(choice: &AdapterChoice, window: &Arc<Window>) -> Result<Self, Box<Report>> {
         let (gpu, instance, surface) = Gpu::open_for(choice, window.clone())?;
+        Ok(Self { desk: Surface::new(surface, window, &gpu)?, output: None, instance, gpu })
+    }
+
+    /// Two windows that both waited for their monitors would halve the rate, so the desk then does not.
+    pub fn set_output(&mut self, window: Option<&Arc<Window>>) -> Result<(), Diagnostic> {
+        self.output = None;
+        if let Some(window) = window {
+            let surface = self.instance.create_surface(window.clone());
+            let surface =
+                surface.map_err(|cause| Diagnostic::error(format!("cannot draw to the output: {cause}")))?;
+            self.output = Some(Surface::new(surface, window, &self.gpu)?);
+        }
+        self.desk.config.present_mode =
+            if window.is_some() { PresentMode::AutoNoVsync } else { PresentMode::AutoVsync };
+        self.desk.is_configured = false;
+        Ok(())
+    }
+
+    /// `None` if there is nothing to draw to just now. An error is the end of the device.
+    pub fn acquire_desk(&mut self) -> Result<Option<Canvas>, Diagnostic> {
+        self.desk.acquire(&self.gpu, &self.instance)
+    }
+
+    pub fn acquire_output(&mut self) -> Result<Option<Canvas>, Diagnostic> {
+        self.output.as_mut().map_or(Ok(None), |output| output.acquire(&self.gpu, &self.instance))
+    }
+}
+
+impl Surface {
+    fn new(surface: wgpu::Surface<'static>, window: &Arc<Window>, gpu: &Gpu) -> Result<Self, Diagnostic> {
         // An sRGB format would apply gamma to colours that already have it.
         let formats = surface.get_capabilities(&gpu.adapter).formats;
         let plain = [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm, TextureFormat::Rgb10a2Unorm];
@@ -59,21 +95,19 @@ impl Display {
         let (format, usual) = format
             .zip(surface.get_default_config(&gpu.adapter, 1, 1))
             .ok_or_else(|| Diagnostic::error("the adapter cannot draw to this window"))?;
-        let config =
-            wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..usual };
-        Ok(Self { surface, instance, gpu, config, is_configured: false })
+        let config = wgpu::SurfaceConfiguration { format, present_mode: PresentMode::AutoVsync, ..usual };
+        Ok(Self { raw: surface, window: window.clone(), config, is_configured: false })
     }
 
-    /// `None` if there is nothing to draw to just now. An error is the end of the device.
-    pub fn acquire(&mut self, window: &Arc<Window>) -> Result<Option<Canvas>, Diagnostic> {
-        let size = <[u32; 2]>::from(window.inner_size()).map(|side| side.clamp(1, self.gpu.max_side));
+    fn acquire(&mut self, gpu: &Gpu, instance: &wgpu::Instance) -> Result<Option<Canvas>, Diagnostic> {
+        let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.clamp(1, gpu.max_side));
         if !self.is_configured || size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
-            self.is_configured = self.gpu.configure(&self.surface, &self.config).is_ok();
+            self.is_configured = gpu.configure(&self.raw, &self.config).is_ok();
         }
         let current = match self.is_configured {
-            true => self.gpu.unless_lost(|| self.surface.get_current_texture())?,
-            false => self.gpu.check().map(|()| CurrentSurfaceTexture::Lost)?,
+            true => gpu.unless_lost(|| self.raw.get_current_texture())?,
+            false => gpu.check().map(|()| CurrentSurfaceTexture::Lost)?,
         };
         match current {
             CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
@@ -81,8 +115,8 @@ impl Display {
             }
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => return Ok(None),
             CurrentSurfaceTexture::Lost => {
-                if let Ok(new) = self.instance.create_surface(window.clone()) {
-                    self.surface = new;
+                if let Ok(new) = instance.create_surface(self.window.clone()) {
+                    self.raw = new;
                 }
             }
             CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => {}

@@ -1,16 +1,23 @@
-//! Plays a scene in a window, and follows the edits to its files.
+//! Plays scenes in a window, and follows the edits to their files.
 
 mod display;
 mod keys;
+mod knobs;
+mod output;
 mod recorder;
 mod reload;
+mod remote;
 mod reopen;
+mod send;
 mod session;
+mod set;
 mod show;
+mod taping;
 mod timeline;
 mod ui;
 mod watch;
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use winit::application::ApplicationHandler;
@@ -23,9 +30,20 @@ use crate::load::LoadOptions;
 use crate::source::{Diagnostic, Report};
 use session::Session;
 
+pub use crate::take::MAX_SCENES;
+
 #[derive(Clone)]
 pub struct Options {
-    pub path: PathBuf,
+    /// There is at least one.
+    pub scenes: Vec<PathBuf>,
+    pub transition: Option<PathBuf>,
+    pub fade_seconds: f64,
+    pub osc: Option<SocketAddr>,
+    /// Parts of the names of the inputs.
+    pub midi: Vec<String>,
+    pub output: Option<String>,
+    pub send: Option<String>,
+    pub take: Option<PathBuf>,
     pub load: LoadOptions,
     pub adapter: AdapterChoice,
     /// Its size is that of the window, in points.
@@ -43,9 +61,12 @@ pub struct Options {
 
 /// What other threads tell the window.
 enum Event {
-    Built(Box<reload::Outcome>),
+    /// With the scene's number on the stage.
+    Built(usize, Box<reload::Outcome>),
     /// A video or a device has something new, or a file has been written.
     Wake,
+    /// A signal has come, or a controller. It only ends the wait.
+    Remote,
     Interrupted,
 }
 
@@ -91,22 +112,23 @@ impl ApplicationHandler<Event> for App {
     fn user_event(&mut self, event_loop: &ActiveEventLoop, event: Event) {
         let Some(session) = &mut self.session else { return };
         match event {
-            Event::Built(outcome) => session.adopt(*outcome),
+            Event::Built(number, outcome) => session.adopt(number, *outcome),
+            Event::Remote => {}
             Event::Wake => session.wake(),
             Event::Interrupted => event_loop.exit(),
         }
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
         if let Some(session) = self.session.as_mut().filter(|_| !event_loop.exiting()) {
-            session.handle(&event, event_loop);
+            session.handle(window, &event, event_loop);
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let reopened = self.session.as_mut().map_or(Ok(()), Session::reopen);
         self.stop_on_error(reopened, event_loop);
-        let next = self.session.as_mut().and_then(Session::schedule);
+        let next = self.session.as_mut().and_then(|session| session.schedule(event_loop));
         event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 

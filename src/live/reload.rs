@@ -1,4 +1,4 @@
-//! Builds the scene on a thread of its own, at the start and after each edit or dropped file.
+//! Builds a scene on a thread of its own, at the start and after each edit or dropped file.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -9,10 +9,10 @@ use winit::event_loop::EventLoopProxy;
 
 use super::watch::{Alarm, Watch};
 use super::{Event, Options};
-use crate::gpu::{Gpu, Pipelines, RenderOptions};
+use crate::gpu::{Gpu, RenderOptions};
 use crate::input::Given;
 use crate::load::{Loader, Scene};
-use crate::render::{Synth, prepare};
+use crate::render::{Prepared, Synth, prepare};
 use crate::source::{Diagnostic, Report};
 
 /// A file may be missing or half written for a moment, so a failure stands only if no further change comes in this time.
@@ -25,15 +25,16 @@ pub type Outcome = Result<Built, Box<Report>>;
 pub struct Built {
     pub gpu: Gpu,
     pub scene: Scene,
-    pub pipelines: Pipelines,
-    pub synth: Option<Synth>,
+    pub given: Vec<Given>,
+    pub prepared: Prepared,
+    pub synths: Vec<Synth>,
     pub took: Duration,
 }
 
 /// All that the thread keeps of a device between builds.
 struct OnDevice {
-    picture: Pipelines,
-    sound: Pipelines,
+    picture: Prepared,
+    sounds: Vec<Prepared>,
     gpu: Gpu,
 }
 
@@ -47,6 +48,8 @@ pub struct Reloader {
 }
 
 struct Builder {
+    /// The scene's, on the stage.
+    number: usize,
     loader: Loader,
     options: RenderOptions,
     slot: Weak<Slot>,
@@ -77,9 +80,12 @@ fn with_dropped(mut given: Vec<Given>, dropped: Vec<PathBuf>) -> Result<Vec<Give
 }
 
 impl Builder {
-    fn run(mut self, mut watch: Watch, proxy: &EventLoopProxy<Event>) {
+    /// `turn` is dropped after the first build.
+    fn run(mut self, mut watch: Watch, proxy: &EventLoopProxy<Event>, turn: Sender<()>) {
+        let mut turn = Some(turn);
+        let number = self.number;
         // It fails once the window is closed.
-        let send = |outcome| _ = proxy.send_event(Event::Built(Box::new(outcome)));
+        let send = |outcome| _ = proxy.send_event(Event::Built(number, Box::new(outcome)));
         while let Some(outcome) = self.build_when_possible() {
             if outcome.is_ok() {
                 send(outcome);
@@ -92,6 +98,7 @@ impl Builder {
                 }
                 send(outcome);
             }
+            drop(turn.take());
             watch.wait(None);
         }
     }
@@ -115,31 +122,62 @@ impl Builder {
         let scene = self.loader.load()?;
         self.given = given;
         device.picture = prepare(&device.gpu, &scene, &self.options, &device.picture)?;
-        let synth = match scene.sound() {
-            Some(sound) => Some(Synth::new(&device.gpu, sound, &mut device.sound)?),
-            None => None,
-        };
-        let pipelines = device.picture.clone();
-        Ok(Built { gpu: device.gpu.clone(), scene, pipelines, synth, took: started.elapsed() })
+        let sounds = scene.all_sounds();
+        device.sounds.resize_with(sounds.len(), Prepared::default);
+        let mut synths = Vec::new();
+        for (sound, prepared) in sounds.into_iter().zip(&mut device.sounds) {
+            synths.push(Synth::new(&device.gpu, sound, prepared)?);
+        }
+        let prepared = device.picture.clone();
+        Ok(Built {
+            gpu: device.gpu.clone(),
+            scene,
+            given: self.given.clone(),
+            prepared,
+            synths,
+            took: started.elapsed(),
+        })
     }
 }
 
 impl Reloader {
-    pub fn start(options: &Options, gpu: &Gpu, proxy: EventLoopProxy<Event>) -> Self {
-        let watch = Watch::new();
-        let (sender, dropped) = unbounded();
-        let reloader = Self { slot: Arc::default(), dropped: sender, alarm: watch.alarm() };
-        reloader.use_device(Some(gpu));
-        let builder = Builder {
-            loader: Loader::new(&options.path, &options.load),
+    /// One for each scene, and then one for the transition if there can be a fade.
+    ///
+    /// Their first builds take turns, so that the first scene is not held up.
+    pub fn for_all(options: &Options, gpu: &Gpu, proxy: &EventLoopProxy<Event>) -> Vec<Self> {
+        let mut loaders: Vec<_> = options
+            .scenes
+            .iter()
+            .map(|path| (Loader::new(path, &options.load), options.load.given.clone()))
+            .collect();
+        if options.fade_seconds > 0.0 && loaders.len() > 1 {
+            loaders.push((Loader::of_transition(options.transition.as_deref(), &options.load), Vec::new()));
+        }
+        let mut reloaders = Vec::new();
+        let (_, mut turn_before) = unbounded();
+        for (number, (loader, given)) in loaders.into_iter().enumerate() {
+            let watch = Watch::new();
+            let (sender, dropped) = unbounded();
+            let reloader = Self { slot: Arc::default(), dropped: sender, alarm: watch.alarm() };
+            reloader.use_device(Some(gpu));
             // Pipelines do not depend on the size, which is checked when they are taken into use.
-            options: RenderOptions { size: [1, 1], ..options.render },
-            slot: Arc::downgrade(&reloader.slot),
-            given: options.load.given.clone(),
-            dropped,
-        };
-        std::thread::spawn(move || builder.run(watch, &proxy));
-        reloader
+            let options = RenderOptions { size: [1, 1], ..options.render };
+            let builder =
+                Builder { number, loader, options, slot: Arc::downgrade(&reloader.slot), given, dropped };
+            let (turn, next) = unbounded();
+            let earlier = std::mem::replace(&mut turn_before, next);
+            let proxy = proxy.clone();
+            std::thread::spawn(move || {
+                _ = earlier.recv();
+                builder.run(watch, &proxy, turn);
+            });
+            reloaders.push(reloader);
+        }
+        reloaders
+    }
+
+    pub fn build_again(&self) {
+        self.alarm.ring();
     }
 
     pub fn take_dropped(&self, file: PathBuf) {
@@ -149,11 +187,8 @@ impl Reloader {
 
     /// It lets go of the earlier device at once, and builds on the new one at the next edit.
     pub fn use_device(&self, gpu: Option<&Gpu>) {
-        let fresh = |gpu: &Gpu| OnDevice {
-            picture: Pipelines::default(),
-            sound: Pipelines::default(),
-            gpu: gpu.clone(),
-        };
+        let fresh =
+            |gpu: &Gpu| OnDevice { picture: Prepared::default(), sounds: Vec::new(), gpu: gpu.clone() };
         *self.slot.lock().unwrap_or_else(PoisonError::into_inner) = gpu.map(fresh);
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::decks::{DeckLoaders, Lineage};
 use super::given::{Openings, declare_channels, is_given, place_all};
 use super::{AllData, LoadOptions, Loaded, Scene, untrusted};
 use crate::dialect::{Dialect, Presets};
@@ -22,6 +23,7 @@ pub struct Loader {
     programs: Cache,
     /// By the name of the resource.
     known_data: HashMap<String, KnownData>,
+    decks: DeckLoaders,
 }
 
 /// A resource's contents, and what they were loaded from.
@@ -50,11 +52,21 @@ impl Loader {
             sources,
             programs: Cache::default(),
             known_data: HashMap::new(),
+            decks: DeckLoaders::default(),
         }
     }
 
     pub(super) fn sources(&self) -> &Sources {
         &self.sources
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// From here on, a file has this text.
+    pub fn lay_over(&mut self, path: &Path, text: &str) {
+        self.sources.lay_over(path, text);
     }
 
     /// Sets the files that are given from outside.
@@ -69,19 +81,41 @@ impl Loader {
 
     pub fn load(&mut self) -> Result<Scene, Box<Report>> {
         let mut diagnostics = Diagnostics::default();
-        let loaded = glsl::on_large_stack(|| self.build(&mut diagnostics));
+        let loaded = glsl::on_large_stack(|| {
+            let openings = if self.options.given.is_empty() { None } else { self.openings() };
+            self.begin();
+            self.build(openings, &mut Lineage::default(), &mut diagnostics)
+        });
         self.programs.end_load(loaded.is_none());
         let report = Report { sources: self.sources.clone(), diagnostics };
-        match loaded {
-            Some(loaded) => Ok(Scene(Arc::new(Loaded { report, ..loaded }))),
-            None => Err(report.into()),
+        let Some(loaded) = loaded else { return Err(report.into()) };
+        let scene = Scene(Arc::new(Loaded { report, ..loaded }));
+        if self.options.is_transition {
+            scene.mixed_pictures()?;
         }
+        Ok(scene)
+    }
+
+    /// As a part of another scene's load, with that scene's texts.
+    pub(super) fn load_within(
+        &mut self,
+        lineage: &mut Lineage,
+        sources: &mut Sources,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Scene> {
+        std::mem::swap(&mut self.sources, sources);
+        let loaded = self.build(None, lineage, diagnostics);
+        std::mem::swap(&mut self.sources, sources);
+        self.programs.end_load(loaded.is_none());
+        let report = Report { sources: sources.clone(), ..Report::default() };
+        Some(Scene(Arc::new(Loaded { report, ..loaded? })))
     }
 
     /// It is empty if the scene's own file cannot be read.
     pub(super) fn outline(&mut self) -> Outline {
         glsl::on_large_stack(|| {
             let diagnostics = &mut Diagnostics::default();
+            self.begin();
             let Some(Read { mut scene, dialect, presets }) = self.read(diagnostics) else {
                 return Outline::new();
             };
@@ -92,10 +126,13 @@ impl Loader {
         })
     }
 
-    fn read(&mut self, diagnostics: &mut Diagnostics) -> Option<Read> {
+    fn begin(&mut self) {
         self.sources.begin_load();
         self.sources.allowed =
             self.options.is_untrusted.then(|| untrusted::allowed_paths(&self.path, &self.options));
+    }
+
+    fn read(&mut self, diagnostics: &mut Diagnostics) -> Option<Read> {
         let mut presets = Presets::default();
         let mut dialect = None;
         if let Some(name) = &self.options.dialect {
@@ -125,6 +162,7 @@ impl Loader {
             keeps_alpha: options.keeps_alpha,
             allows_views: options.allows_views,
             is_only_looking: options.is_only_looking,
+            is_transition: options.is_transition,
         };
         work(Compiler {
             overrides: &overrides,
@@ -186,6 +224,7 @@ impl Loader {
     }
 
     fn try_compiling(&mut self, change: fn(&mut scene::Scene)) -> Option<Openings> {
+        self.begin();
         let mut read = self.read(&mut Diagnostics::default())?;
         let mut models = AllData::new();
         for resource in &read.scene.resources {
@@ -199,8 +238,12 @@ impl Loader {
     }
 
     /// Its report is left empty.
-    fn build(&mut self, diagnostics: &mut Diagnostics) -> Option<Loaded> {
-        let openings = if self.options.given.is_empty() { None } else { self.openings() };
+    fn build(
+        &mut self,
+        openings: Option<Openings>,
+        lineage: &mut Lineage,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Loaded> {
         let mut read = self.read(diagnostics)?;
         let given_cuts = match &openings {
             Some(openings) => place_all(&mut read.scene, &self.options.given, openings, diagnostics),
@@ -213,6 +256,9 @@ impl Loader {
         for implied in &scene.resources[data.next_key()..] {
             data.push(self.data(implied, diagnostics));
         }
+        lineage.files.push(scene::main_file(&self.path));
+        let decks = self.decks.load(&scene.resources, &self.options, lineage, &mut self.sources, diagnostics);
+        lineage.files.pop();
         if diagnostics.has_errors() {
             return None;
         }
@@ -226,7 +272,7 @@ impl Loader {
         let (sounds, pictures): (Vec<_>, Vec<_>) =
             programs.into_iter().partition(|program| program.pass.is_sound);
         let sound = (!sounds.is_empty()).then(|| self.sound_scene(&scene, &data, sounds));
-        let loaded = Loaded { sound, given_cuts, ..self.planned(&scene, data, pictures) };
+        let loaded = Loaded { sound, decks, given_cuts, ..self.planned(&scene, data, pictures) };
         let draws_screen = loaded.plan.steps.iter().any(Step::draws_screen);
         let is_lone_stage =
             self.options.is_only_looking && scene.passes.iter().any(|pass| pass.is_lone_stage);
@@ -255,6 +301,7 @@ impl Loader {
             Some(Data::Mesh(mesh)) => Contents::Mesh(mesh.clone()),
             Some(Data::Media(media)) if media.band.is_some() => Contents::Nothing,
             Some(Data::Keyboard { .. } | Data::Touch | Data::Media(_)) => Contents::Changing,
+            None if matches!(scene.resources[id].kind, ResourceKind::Deck(..)) => Contents::Changing,
             None => Contents::Nothing,
         };
         Loaded {
@@ -265,6 +312,9 @@ impl Loader {
             data,
             report: Report::default(),
             sound: None,
+            decks: Vec::new(),
+            file: scene::main_file(&self.path),
+            snapshots: scene.snapshots.clone(),
             given_cuts: Vec::new(),
         }
     }
@@ -293,7 +343,12 @@ fn warn_of_idle_values(
     let names = names.chain(in_scene.map(|resource| resource.name.as_str()));
     let parameters = programs.iter().flat_map(|program| &program.pass.parameters);
     let names = names.chain(parameters.map(|parameter| parameter.name.as_str()));
-    for (name, _) in options.values.iter().filter(|(name, _)| !names.clone().any(|known| known == name)) {
+    let is_of_deck = |name: &str| {
+        let mut decks = resources.iter().filter(|resource| matches!(resource.kind, ResourceKind::Deck(..)));
+        decks.any(|deck| name.strip_prefix(&deck.name).is_some_and(|rest| rest.starts_with('.')))
+    };
+    let is_idle = |name: &str| !is_of_deck(name) && names.clone().all(|known| known != name);
+    for (name, _) in options.values.iter().filter(|(name, _)| is_idle(name)) {
         let warning =
             Diagnostic::warning(format!("`--set` names `{name}`, but no pass reads such a uniform"));
         diagnostics.push(warning.hint(did_you_mean(name, names.clone())));

@@ -1,23 +1,28 @@
 //! From a path to a scene that is ready to draw, or to all that is wrong with it. No GPU is involved.
 
+mod decks;
 mod describe;
 mod given;
 mod loader;
 mod outline;
+mod transition;
 mod untrusted;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use decks::{Deck, for_deck};
 pub(crate) use loader::Loader;
 pub use outline::Name;
+pub(crate) use transition::PROGRESS;
+pub(crate) use untrusted::allowed_paths;
 
 use crate::glsl::Version;
 use crate::handle::{List, ResourceId};
 use crate::input::media::files_of;
 use crate::input::{Data, Given};
 use crate::plan::{Plan, Step};
-use crate::scene::{Cut, Resources};
+use crate::scene::{Cut, Media, Resource, Resources, Snapshot};
 use crate::source::{Diagnostic, Report};
 
 /// What can be said about a scene from outside its files.
@@ -50,6 +55,10 @@ pub struct LoadOptions {
     pub(crate) awaits_media: bool,
     /// Files that take the place of resources, or feed samplers that have none.
     pub(crate) given: Vec<Given>,
+    /// It mixes the pictures of two other scenes.
+    pub(crate) is_transition: bool,
+    /// All that an untrusted scene may read, where its path and these options come from a stranger too.
+    pub(crate) allowed_paths: Option<Vec<PathBuf>>,
 }
 
 /// A scene whose files are read and whose shaders are compiled. Clones share all of that.
@@ -66,6 +75,10 @@ struct Loaded {
     report: Report,
     /// The sound pass, as a scene of its own whose screen holds samples.
     sound: Option<Scene>,
+    decks: Vec<Deck>,
+    /// The file that it was read from.
+    file: PathBuf,
+    snapshots: Vec<Snapshot>,
     restarts_on_save: bool,
     allows_views: bool,
     given_cuts: Vec<Cut>,
@@ -98,8 +111,30 @@ impl Scene {
         &self.0.data
     }
 
-    pub(crate) fn sound(&self) -> Option<&Self> {
-        self.0.sound.as_ref()
+    /// The sound pass, and those of its decks.
+    pub(crate) fn all_sounds(&self) -> Vec<&Self> {
+        self.family().into_iter().filter_map(|(_, scene)| scene.0.sound.as_ref()).collect()
+    }
+
+    pub(crate) fn file(&self) -> &Path {
+        &self.0.file
+    }
+
+    pub(crate) fn snapshots(&self) -> &[Snapshot] {
+        &self.0.snapshots
+    }
+
+    /// With those of its decks.
+    pub(crate) fn all_media(&self) -> Vec<(&Resource, &Media)> {
+        let mut all = Vec::new();
+        for (_, scene) in self.family() {
+            for (resource, data) in scene.resources().iter().zip(scene.data()) {
+                if let Some(Data::Media(media)) = data.as_deref() {
+                    all.push((resource, media));
+                }
+            }
+        }
+        all
     }
 
     pub(crate) fn restarts_on_save(&self) -> bool {
@@ -123,11 +158,7 @@ impl Scene {
     /// Every path that loading or playing it reads. Some may not exist.
     pub(crate) fn input_files(&self) -> Vec<PathBuf> {
         let mut files: Vec<_> = self.0.report.sources.stamps.keys().cloned().collect();
-        for data in self.0.data.iter().flatten() {
-            if let Data::Media(media) = &**data {
-                files.extend(files_of(media));
-            }
-        }
+        files.extend(self.all_media().into_iter().flat_map(|(_, media)| files_of(media)));
         files
     }
 

@@ -8,6 +8,9 @@ use crate::source::{Diagnostic, ReadError, Sources};
 
 /// The scene's folder, and what the user has named beside it.
 pub fn allowed_paths(scene: &Path, options: &LoadOptions) -> Vec<PathBuf> {
+    if let Some(allowed) = &options.allowed_paths {
+        return allowed.clone();
+    }
     let preset = options.dialect.iter().map(PathBuf::from).filter(|path| path.extension().is_some());
     let named = options.include_folders.iter().chain(&options.media_folders).cloned().chain(preset);
     named
@@ -29,6 +32,7 @@ pub fn check(resource: &Resource, sources: &Sources) -> Result<(), Diagnostic> {
         ResourceKind::Picture(file, _)
         | ResourceKind::Raw(file, _)
         | ResourceKind::Volume(file)
+        | ResourceKind::Deck(file, _)
         | ResourceKind::Model { file, object: _ } => check_file(file, sources),
         ResourceKind::Cubemap(faces, _) => faces.iter().try_for_each(|face| check_file(face, sources)),
         ResourceKind::Media(media) => check_media(&media.source, resource, sources),

@@ -116,6 +116,7 @@ impl Plan {
         };
         Step {
             number: pass.number,
+            file: pass.last_code().map(|code| code.file),
             label: pass.label,
             span: pass.span,
             dialect,

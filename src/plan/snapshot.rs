@@ -58,6 +58,7 @@ impl Plan {
 
     fn copying_step(&self, reader: &Step, origin: Origin, target: TargetId) -> Step {
         Step {
+            file: None,
             number: reader.number,
             label: format!("the copy of {} for {}", self.targets[target].identity, reader.label),
             span: reader.span,

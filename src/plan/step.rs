@@ -4,13 +4,15 @@ use super::{Binding, Dispatch, Draw, MemoryBinding, Stage};
 use crate::glsl::Linked;
 use crate::handle::{ResourceId, TargetId};
 use crate::scene::{Measure, Parameter, Values};
-use crate::source::Span;
+use crate::source::{FileId, Span};
 
 pub struct Step {
     /// What the user calls its pass, from 0.
     pub number: usize,
     pub label: String,
     pub span: Option<Span>,
+    /// That of its last stage.
+    pub file: Option<FileId>,
     pub dialect: String,
     pub reads: Vec<Read>,
     /// A draw's first is to its target.

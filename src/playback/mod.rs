@@ -54,8 +54,13 @@ impl Playback {
         &self.scene
     }
 
+    pub fn pace(&self) -> &Pace {
+        &self.streams.pace
+    }
+
     /// Carries on with an edited scene. Media that it still has play on.
     pub fn follow(&mut self, scene: &Scene) {
+        self.lent_sizes.clear();
         self.streams.follow(scene.data());
         self.uniforms = Uniforms::new(scene.plan());
         self.scene = scene.clone();

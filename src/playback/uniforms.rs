@@ -74,6 +74,11 @@ impl Uniforms {
                 let numbers = values.get(&place.constant.name).cloned();
                 place.replace(&numbers.unwrap_or_else(|| vec![situation.level(*uniform)]));
             }
+            Feed::Beats(tempo) => {
+                let given = values.get(&place.constant.name).and_then(|numbers| numbers.first().copied());
+                let at_frame = given.unwrap_or(situation.inputs.frame.time * tempo / 60.0);
+                place.replace(&[at_frame + situation.view.time_offset * tempo / 60.0]);
+            }
             // The device writes it before each turn.
             Feed::Turn => {}
             Feed::Supplied(_) => {}

@@ -70,7 +70,7 @@ impl<'a> Chooser<'a> {
         resources: &Resources,
         sources: &mut Sources,
     ) -> Result<Choice, Box<Diagnostic>> {
-        let Some(code) = pass.stages().iter().rev().find_map(|&stage| pass.code(stage)) else {
+        let Some(code) = pass.last_code() else {
             return Ok(standard().clone().into());
         };
         // Text from a saved export has no folder, and must not make us read the user's files.

@@ -32,6 +32,8 @@ pub enum Feed {
     Keyed(Keys),
     /// That of the sound which this uniform of the scene follows.
     Level(ResourceId),
+    /// The beats so far, of which there are so many in a minute.
+    Beats(f64),
     /// The number of the turn.
     Turn,
     BuiltIn(Meaning),
@@ -160,7 +162,7 @@ impl PassInScene<'_> {
         if found.is_none() && !self.is_fed_elsewhere() {
             diagnostics.push(self.unset_warning(&constant.name).at(declared));
         }
-        if self.pass.is_sound && matches!(found, Some(Feed::Keyed(_) | Feed::Level(_))) {
+        if self.pass.is_sound && matches!(found, Some(Feed::Keyed(_) | Feed::Level(_) | Feed::Beats(_))) {
             let message =
                 format!("a sound pass gets a new value of `{}` only three times a second", constant.name);
             let warning = Diagnostic::warning(message).at(declared.or(self.pass.span));
@@ -216,6 +218,7 @@ impl PassInScene<'_> {
                 None => Feed::Fixed(uniform.value.clone()),
                 Some(Drive::Keys(keys)) => Feed::Keyed(keys.clone()),
                 Some(Drive::Follow(..)) => Feed::Level(id),
+                Some(Drive::Tempo(tempo)) => Feed::Beats(*tempo),
             }),
             _ => None,
         })

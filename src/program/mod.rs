@@ -36,6 +36,8 @@ pub struct Overrides<'a> {
     pub allows_views: bool,
     /// Nothing will be drawn, so a lone stage needs no partner.
     pub is_only_looking: bool,
+    /// Its first two pictures will be those of other scenes.
+    pub is_transition: bool,
 }
 
 pub struct Program {
@@ -155,7 +157,11 @@ impl Compiler<'_> {
             },
             in_use,
             values: self.overrides.values,
-            is_only_looking: self.overrides.is_only_looking,
+            unmissed_pictures: match self.overrides {
+                Overrides { is_only_looking: true, .. } => usize::MAX,
+                Overrides { is_transition: true, .. } => 2,
+                _ => 0,
+            },
         };
         (expander.expand(pass.clone()), diagnostics)
     }

@@ -6,6 +6,7 @@ mod seeded;
 use crate::glsl::{self, Language};
 use crate::load::{LoadOptions, Scene};
 use crate::meta;
+use crate::scene::{Changes, Format, Setting, with_changes};
 use crate::source::{Diagnostics, Report, Sources};
 
 fn assert_in_place(report: &Report) {
@@ -86,7 +87,9 @@ pub fn scene(bytes: &[u8]) -> bool {
         _ = toml::from_str::<crate::dialect::Dialect>(text);
     }
     let values = [("written_value", crate::interface::ScalarType::Float, &[0.25, -3.0][..])];
-    let rewritten = crate::scene::with_values(bytes, crate::scene::Format::Toml, "", &values);
+    let settings =
+        values.map(|(name, scalar, numbers)| Setting { name, scalar, numbers, learnt: None }).into();
+    let rewritten = with_changes(bytes, Format::Toml, "", &Changes { settings, snapshots: &[] });
     let (Some(_), Ok(rewritten)) = (load("input.toml", bytes), rewritten) else { return false };
     let again = load("input.toml", &rewritten).expect("a scene stays valid");
     let written = again.resources().iter().find(|resource| resource.name == values[0].0);

@@ -3,6 +3,7 @@
 use wgpu::{TextureFormat, TextureSampleType, TextureUsages};
 
 use super::Renderer;
+use crate::gpu::Lender;
 use crate::handle::ResourceId;
 use crate::input::Inputs;
 use crate::interface::Dimension;
@@ -83,7 +84,7 @@ impl Renderer {
         for stage in self.scene().plan().steps.iter().flat_map(|step| &step.stages) {
             for (constant, feed) in stage.constants() {
                 match feed {
-                    Feed::Fixed(_) | Feed::Keyed(_) | Feed::Level(_) => {
+                    Feed::Fixed(_) | Feed::Keyed(_) | Feed::Level(_) | Feed::Beats(_) => {
                         settable.push((constant.name.as_str(), constant.ty.components()))
                     }
                     Feed::BuiltIn(_)
@@ -120,7 +121,7 @@ impl Renderer {
     pub fn bind_texture(&mut self, resource: &str, texture: &wgpu::Texture) -> Result<(), Box<Report>> {
         let id = self.replaceable(resource)?;
         check_texture(texture, TextureUsages::TEXTURE_BINDING)?;
-        self.runner.lend(id, Some(texture))?;
+        self.runner.lend(id, Some((texture, Lender::Host)))?;
         self.playback.lent_sizes.insert(id, [texture.width(), texture.height()]);
         Ok(())
     }
@@ -144,7 +145,9 @@ impl Renderer {
             return Err(error.hint(did_you_mean(name, names)));
         };
         let kind = &resources[id].kind;
-        if matches!(kind, ResourceKind::Buffer(_)) || kind.dimension() != Some(Dimension::Plane) {
+        if matches!(kind, ResourceKind::Buffer(_) | ResourceKind::Deck(..))
+            || kind.dimension() != Some(Dimension::Plane)
+        {
             let error = Diagnostic::error(format!("a texture cannot take the place of `{name}`"));
             return Err(error.note("it can take that of a picture, a video or a camera"));
         }

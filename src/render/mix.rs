@@ -2,83 +2,87 @@
 
 use std::collections::BTreeSet;
 
-use super::Synth;
-use crate::gpu::{Gpu, Pipelines};
+use super::{Prepared, Synth};
+use crate::gpu::Gpu;
+use crate::input::Clock;
 use crate::input::media::{
     SAMPLE_RATE, Sound, Stereo, sample_at_rate, soundtrack, soundtrack_rate, stretched, unplayable,
 };
-use crate::input::{Clock, Data};
 use crate::load::Scene;
-use crate::scene::{Media, Resource};
+use crate::scene::Resource;
 use crate::source::{Diagnostic, Report};
 
-/// That of video, which every encoder takes.
-const USUAL_RATE: u32 = 48_000;
+/// The sound of a movie.
+pub trait Soundtrack {
+    /// Samples in a second. `None` if there is nothing to hear.
+    fn rate(&self) -> Option<u32>;
 
-pub struct Mix<'a> {
-    scene: &'a Scene,
-    /// The sound pass has no resource.
-    parts: Vec<(Option<&'a Resource>, Box<dyn Sound>)>,
-    /// Samples in a second.
-    pub rate: u32,
+    /// Frames are asked for in order.
+    fn samples_of(&mut self, clock: &Clock, number: u64) -> Result<Vec<Stereo>, Box<Report>>;
 }
 
-fn media_of(scene: &Scene) -> impl Iterator<Item = (&Resource, &Media)> {
-    scene.resources().iter().zip(scene.data()).filter_map(|(resource, data)| match data.as_deref() {
-        Some(Data::Media(media)) => Some((resource, media)),
-        _ => None,
-    })
+pub struct Mix {
+    scene: Scene,
+    /// A sound pass has no resource.
+    parts: Vec<(Option<Resource>, Box<dyn Sound>)>,
+    rate: u32,
 }
 
-/// The one that all of the scene's sounds have, if there is such a rate.
-fn common_rate(scene: &Scene) -> Option<u32> {
-    let stored = media_of(scene).filter_map(|(_, media)| soundtrack_rate(media));
-    let rates: BTreeSet<_> = stored.chain(scene.sound().map(|_| SAMPLE_RATE)).collect();
-    rates.first().copied().filter(|_| rates.len() == 1)
-}
+impl Mix {
+    /// That of video, which every encoder takes.
+    pub const USUAL_RATE: u32 = 48_000;
 
-impl<'a> Mix<'a> {
-    /// It has the rate of its sources, if the output takes that. The device is only asked for if there is a sound pass.
+    /// The rate that all of the scene's sounds have, if there is one and the output takes it.
+    pub fn best_rate(scene: &Scene, takes_rate: impl Fn(u32) -> bool) -> u32 {
+        let stored = scene.all_media().into_iter().filter_map(|(_, media)| soundtrack_rate(media));
+        let rates: BTreeSet<_> = stored.chain(scene.all_sounds().first().map(|_| SAMPLE_RATE)).collect();
+        rates
+            .first()
+            .copied()
+            .filter(|rate| rates.len() == 1 && takes_rate(*rate))
+            .unwrap_or(Self::USUAL_RATE)
+    }
+
+    /// It will be read from `start` on. The device is only asked for if there is a sound pass.
     pub fn open(
-        scene: &'a Scene,
-        clock: &Clock,
-        takes_rate: impl Fn(u32) -> bool,
-        gpu: impl FnOnce() -> Result<Gpu, Box<Report>>,
+        scene: &Scene,
+        start: f64,
+        rate: u32,
+        gpu: impl Fn() -> Result<Gpu, Box<Report>>,
     ) -> Result<Self, Box<Report>> {
-        let rate = common_rate(scene).filter(|rate| takes_rate(*rate)).unwrap_or(USUAL_RATE);
-        let mut mix = Self { scene, parts: Vec::new(), rate };
-        for (resource, media) in media_of(scene) {
+        let mut mix = Self { scene: scene.clone(), parts: Vec::new(), rate };
+        for (resource, media) in scene.all_media() {
             match soundtrack(media, rate) {
-                Ok(sound) => mix.parts.extend(sound.map(|sound| (Some(resource), sound))),
+                Ok(sound) => mix.parts.extend(sound.map(|sound| (Some(resource.clone()), sound))),
                 Err(cause) => return Err(scene.report([unplayable(resource, &cause)])),
             }
         }
         // A track seeks to its first read, which must be the same for every range.
-        mix.read(sample_at_rate(clock.start, rate).max(0), 1)?;
-        if let Some(sound) = scene.sound() {
-            let synth = Synth::new(&gpu()?, sound, &mut Pipelines::default())?;
+        mix.read(sample_at_rate(start, rate).max(0), 1)?;
+        for sound in scene.all_sounds() {
+            let synth = Synth::new(&gpu()?, sound, &mut Prepared::default())?;
             mix.parts.push((None, stretched(Box::new(synth), f64::from(SAMPLE_RATE) / f64::from(rate))));
         }
         Ok(mix)
     }
 
-    pub fn is_silent(&self) -> bool {
-        self.parts.is_empty()
+    /// Whether it can go on for an edited scene.
+    pub fn serves(&self, scene: &Scene) -> bool {
+        let media =
+            |scene: &Scene| scene.all_media().into_iter().map(|(_, media)| media.clone()).collect::<Vec<_>>();
+        media(scene) == media(&self.scene)
+            && [scene, &self.scene].iter().all(|scene| scene.all_sounds().is_empty())
     }
 
-    pub fn samples_of(&mut self, clock: &Clock, number: u64) -> Result<Vec<Stereo>, Box<Report>> {
-        let [first, end] =
-            [number, number + 1].map(|number| sample_at_rate(clock.frame(number).time, self.rate));
-        self.read(first, (end - first) as usize)
-    }
-
-    fn read(&mut self, first: i64, count: usize) -> Result<Vec<Stereo>, Box<Report>> {
-        let mut sum = vec![[0.0; 2]; if self.is_silent() { 0 } else { count }];
+    /// It gives none if there is nothing to hear.
+    pub fn read(&mut self, first: i64, count: usize) -> Result<Vec<Stereo>, Box<Report>> {
+        let mut sum = vec![[0.0; 2]; if self.parts.is_empty() { 0 } else { count }];
         let mut part = sum.clone();
         for (resource, sound) in &mut self.parts {
             sound.read(first, &mut part).map_err(|cause| {
-                let error =
-                    resource.map_or(Diagnostic::error(&cause), |resource| unplayable(resource, &cause));
+                let error = resource
+                    .as_ref()
+                    .map_or(Diagnostic::error(&cause), |resource| unplayable(resource, &cause));
                 self.scene.report([error])
             })?;
             for (sum, level) in sum.as_flattened_mut().iter_mut().zip(part.as_flattened()) {
@@ -86,5 +90,17 @@ impl<'a> Mix<'a> {
             }
         }
         Ok(sum)
+    }
+}
+
+impl Soundtrack for Mix {
+    fn rate(&self) -> Option<u32> {
+        Some(self.rate).filter(|_| !self.parts.is_empty())
+    }
+
+    fn samples_of(&mut self, clock: &Clock, number: u64) -> Result<Vec<Stereo>, Box<Report>> {
+        let [first, end] =
+            [number, number + 1].map(|number| sample_at_rate(clock.frame(number).time, self.rate));
+        self.read(first, (end - first) as usize)
     }
 }

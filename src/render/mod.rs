@@ -1,17 +1,24 @@
 //! Joins a scene's playback to a device. The window, an export, a benchmark and a host all draw through this.
 
+mod decks;
 mod host;
 #[cfg(feature = "cli")]
 mod mix;
 mod picture;
 #[cfg(feature = "cli")]
+mod stage;
+#[cfg(feature = "cli")]
 mod synth;
 
 #[cfg(feature = "cli")]
-pub use mix::Mix;
+pub use mix::{Mix, Soundtrack};
 pub use picture::{Picture, RgbaPicture};
 #[cfg(feature = "cli")]
+pub use stage::{Drawing, Shot, Stage};
+#[cfg(feature = "cli")]
 pub use synth::Synth;
+
+use std::collections::BTreeMap;
 
 use crate::gpu::{Commands, Gpu, Pipelines, RenderOptions, Runner, Watcher};
 use crate::input::media::{Pace, unplayable};
@@ -25,19 +32,44 @@ use crate::view::View;
 pub struct Renderer {
     pub(crate) runner: Runner,
     pub(crate) playback: Playback,
+    decks: decks::Decks,
     warnings: Report,
     /// What the host has set, for every frame whose inputs do not say otherwise.
     standing_values: Values,
 }
 
-/// The pipelines of a scene, which shares with `earlier` those that are the same.
+/// The pipelines of a scene, and of its decks by their names.
+#[derive(Clone, Default)]
+pub struct Prepared {
+    own: Pipelines,
+    decks: BTreeMap<String, Self>,
+}
+
+impl Prepared {
+    /// How many pipelines were not there before.
+    pub fn new_count(&self) -> usize {
+        self.own.new_count + self.decks.values().map(Self::new_count).sum::<usize>()
+    }
+}
+
+/// It shares with `earlier` the pipelines that are the same.
 pub fn prepare(
     gpu: &Gpu,
     scene: &Scene,
     options: &RenderOptions,
-    earlier: &Pipelines,
-) -> Result<Pipelines, Box<Report>> {
-    earlier.follow(gpu, scene.plan(), options).map_err(|faults| scene.report(faults))
+    earlier: &Prepared,
+) -> Result<Prepared, Box<Report>> {
+    let own = earlier.own.follow(gpu, scene.plan(), options).map_err(|faults| scene.report(faults))?;
+    let mut prepared = Prepared { own, decks: BTreeMap::new() };
+    let nothing = Prepared::default();
+    for deck in scene.decks() {
+        let earlier = earlier.decks.get(&deck.name).unwrap_or(&nothing);
+        prepared.decks.insert(
+            deck.name.clone(),
+            prepare(gpu, &deck.scene, &decks::options_of(deck, options), earlier)?,
+        );
+    }
+    Ok(prepared)
 }
 
 impl Renderer {
@@ -47,8 +79,8 @@ impl Renderer {
     ///
     /// If the scene needs more than the adapter or the options allow, or the driver refuses a shader.
     pub fn new(gpu: &Gpu, scene: &Scene, options: RenderOptions) -> Result<Self, Box<Report>> {
-        let pipelines = prepare(gpu, scene, &options, &Pipelines::default())?;
-        Self::with(gpu, scene, options, &pipelines, Pace::default())
+        let prepared = prepare(gpu, scene, &options, &Prepared::default())?;
+        Self::with(gpu, scene, options, &prepared, Pace::default())
     }
 
     /// What the adapter could not do as the scene asks, such as blending 32-bit floats.
@@ -90,28 +122,33 @@ impl Renderer {
         gpu: &Gpu,
         scene: &Scene,
         options: RenderOptions,
-        pipelines: &Pipelines,
+        prepared: &Prepared,
         pace: Pace,
     ) -> Result<Self, Box<Report>> {
         let runner =
-            Runner::new(gpu, pipelines, scene.plan(), options).map_err(|faults| scene.report(faults))?;
-        Ok(Self {
+            Runner::new(gpu, &prepared.own, scene.plan(), options).map_err(|faults| scene.report(faults))?;
+        let mut renderer = Self {
+            decks: decks::Decks::new(),
             warnings: *scene.report(runner.warnings().clone()),
             runner,
             playback: Playback::new(scene, pace, gpu.corner_turn()),
             standing_values: Values::new(),
-        })
+        };
+        renderer.follow_decks(scene, prepared, &options, Some(0))?;
+        Ok(renderer)
     }
 
-    /// Carries on with an edited scene, whose buffers keep their texels. After an error nothing has changed.
+    /// Carries on with an edited scene, whose buffers keep their texels. After an error, only decks may have changed.
     pub(crate) fn replace(
         &mut self,
         scene: &Scene,
-        pipelines: &Pipelines,
+        prepared: &Prepared,
         size: [u32; 2],
     ) -> Result<(), Box<Report>> {
         let options = RenderOptions { size, ..self.runner.options() };
-        self.runner.replace(pipelines, scene.plan(), options).map_err(|faults| scene.report(faults))?;
+        self.follow_decks(scene, prepared, &options, None)?;
+        self.runner.replace(&prepared.own, scene.plan(), options).map_err(|faults| scene.report(faults))?;
+        self.decks.retain(|name, _| prepared.decks.contains_key(name));
         self.playback.follow(scene);
         self.warnings = *scene.report(self.runner.warnings().clone());
         Ok(())
@@ -131,6 +168,7 @@ impl Renderer {
         if earlier.size == view.size && earlier.part_size == part_size {
             return Ok(());
         }
+        self.fit_decks(view.size)?;
         let options = RenderOptions { size: view.size, part_size, ..earlier };
         self.runner.resize(options).map_err(|faults| self.scene().report(faults))
     }
@@ -160,13 +198,16 @@ impl Renderer {
             values.extend(inputs.values.clone());
             Inputs { values, ..*inputs }
         });
-        let supply = self.playback.advance(completed.as_ref().unwrap_or(inputs), view);
+        let inputs = completed.as_ref().unwrap_or(inputs);
+        self.draw_decks(inputs, view, watcher)?;
+        let supply = self.playback.advance(inputs, view);
         self.runner.record(&supply, watcher)
     }
 
     /// What keeps media from playing, as of the last frame. A warning is about one that has a stand-in.
     pub(crate) fn media_faults(&self) -> Vec<Diagnostic> {
         let mut faults = self.playback.faults();
+        faults.extend(self.decks.values().flat_map(|deck| deck.renderer.media_faults()));
         for (resource, [width, height]) in self.runner.oversized() {
             let cause = format!("it is {width}x{height}, which is more than this adapter allows");
             faults.push(unplayable(&self.scene().resources()[resource], &cause));

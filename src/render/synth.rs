@@ -1,7 +1,7 @@
 //! Runs a sound pass, a block of samples at a time.
 
-use super::{Renderer, prepare};
-use crate::gpu::{Gpu, Pipelines, Readback, RenderOptions};
+use super::{Prepared, Renderer, prepare};
+use crate::gpu::{Gpu, Readback, RenderOptions};
 use crate::input::Clock;
 use crate::input::media::{Pace, Played, SAMPLE_RATE, Sound, Stereo};
 use crate::load::Scene;
@@ -20,7 +20,7 @@ pub struct Synth {
 
 impl Synth {
     /// `sound` is the scene that holds the sound pass alone. `pipelines` becomes what it was built with.
-    pub fn new(gpu: &Gpu, sound: &Scene, pipelines: &mut Pipelines) -> Result<Self, Box<Report>> {
+    pub fn new(gpu: &Gpu, sound: &Scene, pipelines: &mut Prepared) -> Result<Self, Box<Report>> {
         let options = RenderOptions { size: BLOCK_SIZE, is_float: true, ..RenderOptions::default() };
         *pipelines = prepare(gpu, sound, &options, pipelines)?;
         let renderer = Renderer::with(gpu, sound, options, pipelines, Pace::default())?;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::json::{Document, Node};
-use super::{MAX_PASSES, Parameter, Widget, fault_of_name, first_block_comment};
+use super::{MAX_PASSES, Midi, MidiKind, Parameter, Widget, fault_of_name, first_block_comment};
 use crate::dialect::SoundLayout;
 use crate::interface::{ScalarType, ValueType};
 use crate::source::{Diagnostic, Diagnostics, FileId, Span, did_you_mean, list_of};
@@ -206,6 +206,13 @@ impl Reader<'_> {
             max,
             label,
             widget,
+            midi: entry
+                .get("MIDI")
+                .and_then(Node::items)
+                .unwrap_or_default()
+                .into_iter()
+                .filter_map(midi)
+                .collect(),
             ..Parameter::new(&name, Some(ty), value)
         });
         Some(())
@@ -255,6 +262,13 @@ impl Reader<'_> {
         }
         target
     }
+}
+
+/// The key is our own, and other hosts pass over it.
+fn midi(entry: Node) -> Option<Midi> {
+    let number_of = |key| entry.get(key)?.read::<u8>();
+    let (kind, number) = MidiKind::ALL.into_iter().find_map(|kind| Some((kind, number_of(kind.key())?)))?;
+    Some(Midi { kind, number, channel: number_of("channel") })
 }
 
 fn menu(entry: Node) -> Widget {

@@ -8,6 +8,7 @@ mod measure;
 mod media;
 mod parameter;
 mod pass;
+mod remote;
 mod resource;
 mod sequence;
 mod shader_file;
@@ -24,11 +25,12 @@ pub use measure::{Measure, Values};
 pub use media::*;
 pub use parameter::{Parameter, Supplied, Widget};
 pub use pass::*;
+pub use remote::{Midi, MidiKind, Remote, Snapshot};
 pub use resource::*;
 pub use sequence::Sequence;
 pub use shader_file::first_block_comment;
 pub use toml::{CUBE_FACES, fault_of_name, schema};
-pub use write_values::with_values;
+pub use write_values::{Changes, Setting, with_changes};
 
 use crate::dialect::Dialect;
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources};
@@ -42,6 +44,7 @@ pub struct Scene {
     pub folder: PathBuf,
     pub resources: Resources,
     pub passes: Vec<Pass>,
+    pub snapshots: Vec<Snapshot>,
     pub restarts_on_save: bool,
 }
 

@@ -1,6 +1,6 @@
 //! The uniforms that belong to one pass, as its shader or its host describes them.
 
-use super::Measure;
+use super::{Measure, Midi};
 use crate::handle::ResourceId;
 use crate::interface::ValueType;
 
@@ -17,6 +17,7 @@ pub struct Parameter {
     pub step: Option<f64>,
     pub label: Option<String>,
     pub widget: Widget,
+    pub midi: Vec<Midi>,
 }
 
 impl Parameter {
@@ -30,6 +31,7 @@ impl Parameter {
             step: None,
             label: None,
             widget: Widget::Usual,
+            midi: Vec::new(),
         }
     }
 }

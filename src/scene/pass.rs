@@ -62,6 +62,11 @@ impl Pass {
         self.samplers.iter().find(|bound| bound.name == name)
     }
 
+    /// That of the last stage that it names.
+    pub fn last_code(&self) -> Option<&Code> {
+        self.stages().iter().rev().find_map(|&stage| self.code(stage))
+    }
+
     pub fn stages(&self) -> &'static [Stage] {
         if self.compute.is_some() { &[Stage::Compute] } else { &[Stage::Vertex, Stage::Fragment] }
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Band, History, Keys, Measure, Media, MediaSource, Sequence, Values};
+use super::{Band, History, Keys, Measure, Media, MediaSource, Remote, Sequence, Values};
 use crate::dialect::SoundLayout;
 use crate::handle::{List, ResourceId};
 use crate::interface::Dimension;
@@ -45,6 +45,8 @@ pub enum ResourceKind {
         file: Asset,
         object: Option<String>,
     },
+    /// The screen of another scene. Of the buffer, only the size counts.
+    Deck(Asset, Buffer),
     Uniform(Uniform),
     Media(Media),
     /// Of the mouse, or of silence. That of a sound is among the media.
@@ -62,6 +64,7 @@ impl ResourceKind {
             Self::Volume(_) => Some(Dimension::Volume),
             Self::Buffer(_)
             | Self::Picture(..)
+            | Self::Deck(..)
             | Self::Keyboard { .. }
             | Self::Silence { .. }
             | Self::Media(_)
@@ -76,6 +79,7 @@ impl ResourceKind {
             self,
             Self::Buffer(_)
                 | Self::Storage { .. }
+                | Self::Deck(..)
                 | Self::Keyboard { .. }
                 | Self::Media(_)
                 | Self::History(History::Touch)
@@ -106,6 +110,7 @@ impl ResourceKind {
             Self::Media(media) => media.source.file().map_or(&[], std::slice::from_ref),
             Self::Buffer(_)
             | Self::Storage { .. }
+            | Self::Deck(..)
             | Self::Keyboard { .. }
             | Self::Silence { .. }
             | Self::History(_)
@@ -123,6 +128,21 @@ pub struct Uniform {
     pub min: Option<Vec<f64>>,
     pub max: Option<Vec<f64>>,
     pub drive: Option<Drive>,
+    pub remote: Remote,
+}
+
+impl Uniform {
+    /// One float.
+    pub fn driven(drive: Drive) -> Self {
+        Self {
+            value: vec![0.0],
+            is_bool: false,
+            min: None,
+            max: None,
+            drive: Some(drive),
+            remote: Remote::default(),
+        }
+    }
 }
 
 /// What moves a uniform as the scene plays.
@@ -131,6 +151,8 @@ pub enum Drive {
     Keys(Keys),
     /// The level of a band in the sound of a resource.
     Follow(ResourceId, Band),
+    /// It counts the beats, of which there are so many in a minute.
+    Tempo(f64),
 }
 
 #[derive(Clone)]

@@ -5,13 +5,13 @@ use std::path::Path;
 use super::{Outcome, Sink};
 use crate::encode::{Bands, Claim, Layout, MovieSettings, MovieWriter, start_movie};
 use crate::input::Clock;
-use crate::render::Mix;
+use crate::render::Soundtrack;
 use crate::source::Diagnostic;
 
 pub struct Movie<'a> {
     writer: Box<dyn MovieWriter>,
     layout: Layout,
-    mix: Mix<'a>,
+    sound: Box<dyn Soundtrack + 'a>,
     clock: Clock,
 }
 
@@ -19,10 +19,10 @@ impl<'a> Movie<'a> {
     pub fn create(
         path: &Path,
         settings: &MovieSettings,
-        mix: Mix<'a>,
+        sound: Box<dyn Soundtrack + 'a>,
         clock: Clock,
     ) -> Result<Self, Diagnostic> {
-        Ok(Self { writer: start_movie(path, settings)?, layout: settings.layout(), mix, clock })
+        Ok(Self { writer: start_movie(path, settings)?, layout: settings.layout(), sound, clock })
     }
 }
 
@@ -36,7 +36,7 @@ impl Sink for Movie<'_> {
     }
 
     fn write(&mut self, number: u64, planes: Vec<u8>) -> Outcome<()> {
-        let samples = self.mix.samples_of(&self.clock, number)?;
+        let samples = self.sound.samples_of(&self.clock, number)?;
         Ok(self.writer.push(planes, &samples)?)
     }
 

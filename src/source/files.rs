@@ -180,6 +180,11 @@ impl Sources {
         id
     }
 
+    /// The files that the present load has read, each with its text.
+    pub fn texts(&self) -> impl Iterator<Item = (&Path, &Arc<str>)> {
+        self.fresh.iter().filter_map(|&id| Some((self[id].path.as_deref()?, &self[id].text)))
+    }
+
     pub fn snippet(&self, span: Span) -> &str {
         &self[span.file].text[span.bytes()]
     }

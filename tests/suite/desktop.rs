@@ -9,6 +9,8 @@ use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
 use x11rb::rust_connection::RustConnection;
 
+use crate::support::Run;
+
 /// Ends with its owner, even after a failure.
 pub struct Process(pub Child);
 
@@ -109,9 +111,23 @@ impl Window {
         let found = eventually(|| {
             Some(window.xdotool("search --onlyvisible --name grimoire")).filter(|id| !id.is_empty())
         });
-        window.id = found.unwrap_or_else(|| panic!("no window opened:\n{}", window.log()));
+        let found = found.unwrap_or_else(|| panic!("no window opened:\n{}", window.log()));
+        window.id = found.lines().next().unwrap().into();
         window.xdotool("windowfocus --sync WINDOW");
         window
+    }
+
+    /// From here on it is the window with this in its title that is looked at and gets the keys.
+    pub fn turn_to(&mut self, title: &str) {
+        let search = format!("search --onlyvisible --name {title}");
+        self.id = eventually(|| Some(self.xdotool(&search)).filter(|id| !id.is_empty())).expect(title);
+        self.xdotool("windowraise WINDOW windowfocus --sync WINDOW");
+    }
+
+    pub fn xrandr(&self, arguments: &str) {
+        let mut command = Command::new("xrandr");
+        command.args(arguments.split(' ')).env("DISPLAY", &self.display.name);
+        Run::of(command).succeeds();
     }
 
     /// `WINDOW` stands for the window's id.
@@ -189,6 +205,12 @@ impl Window {
             .iter()
             .map(|&[blue, green, red, _]| [red, green, blue])
             .collect()
+    }
+
+    /// The window is 700 wide, and its scene is not grey.
+    pub fn open_panel(&self) {
+        self.xdotool("key F5");
+        self.until([696, 9], |[red, green, blue]| red > 0 && red == green && green == blue);
     }
 
     pub fn click(&self, x: i16, y: i16) {

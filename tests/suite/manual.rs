@@ -100,6 +100,8 @@ fn the_schema_has_just_the_keys_that_resources_take() {
     let kinds = [
         "buffer",
         "storage",
+        "scene",
+        "tempo",
         "image",
         "right",
         "texture3D",

@@ -1,5 +1,6 @@
 //! The arguments of the commands that need a device.
 
+use std::net::SocketAddr;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -23,10 +24,36 @@ pub struct InputArguments {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "Performing")]
+pub struct PerformingArguments {
+    /// Listen for OSC, on this machine alone unless an address such as 0.0.0.0 is given
+    #[arg(long, value_name = "[ADDRESS:]PORT", value_parser = values::socket)]
+    pub osc: Option<SocketAddr>,
+    /// Only the MIDI inputs with this in their names [default: all, once a scene wants any]
+    #[arg(long, value_name = "NAME")]
+    pub midi: Vec<String>,
+    /// Show the picture alone on this monitor: a part of its name, or its number from 0
+    #[arg(long, value_name = "MONITOR")]
+    pub output: Option<String>,
+    /// Hand the picture to the rest of a gst-launch description, such as `v4l2sink device=/dev/video9`
+    #[arg(long, value_name = "PIPELINE")]
+    pub send: Option<String>,
+    /// Record the performance, for `grimoire render --take`
+    #[arg(long, value_name = "FILE")]
+    pub take: Option<PathBuf>,
+    /// Switch scenes through this file of gl-transitions or ISF
+    #[arg(long, value_name = "FILE")]
+    pub transition: Option<PathBuf>,
+    /// How long a switch takes [default: 1 with --transition, else 0]
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
+    pub fade: Option<f64>,
+}
+
+#[derive(Args)]
 pub struct Play {
-    /// A folder with a grim.toml, a TOML file, a shader file, or a Shadertoy export
-    #[arg(default_value = ".")]
-    pub scene: PathBuf,
+    /// A folder with a grim.toml, a TOML file, a shader file, or a Shadertoy export; several make a set
+    #[arg(default_value = ".", value_name = "SCENE")]
+    pub scenes: Vec<PathBuf>,
     /// The width of the window
     #[arg(long, default_value_t = 768, value_parser = values::side)]
     pub width: u32,
@@ -48,6 +75,8 @@ pub struct Play {
     #[command(flatten)]
     pub inputs: InputArguments,
     #[command(flatten)]
+    pub performing: PerformingArguments,
+    #[command(flatten)]
     pub load: LoadArguments,
     #[command(flatten)]
     pub device: DeviceArguments,
@@ -55,9 +84,11 @@ pub struct Play {
 
 #[derive(Args)]
 pub struct Render {
-    /// A folder with a grim.toml, a TOML file, a shader file, or a Shadertoy export
-    #[arg(default_value = ".")]
-    pub scene: PathBuf,
+    /// A folder with a grim.toml, a TOML file, a shader file, or a Shadertoy export [default: the working folder]
+    pub scene: Option<PathBuf>,
+    /// Draw this performance again. SCENE then only says where its first scene lies now
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["input", "date"])]
+    pub take: Option<PathBuf>,
     /// A folder for 00000.png and so on; a .png, .jpg, .tif or .exr file for the last frame; a .mp4, .mov, .webm,
     /// .gif or .wav file; or - for a stream that ffmpeg reads
     #[arg(long, short, value_name = "DIR|FILE|-")]

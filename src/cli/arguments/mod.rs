@@ -8,13 +8,14 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-pub use drawing::{Adapters, Bench, Play, Render};
+pub use drawing::{Adapters, Bench, PerformingArguments, Play, Render};
 pub use looking::{Check, Emit, Import, Inspect};
 
 /// Live-code, render and benchmark GLSL shader art.
 ///
 /// With no command, it plays SCENE in a window and follows each save. There, F1 pauses, F2 and F3 step,
 /// F4 restarts, F5 opens the panel, F11 fills the screen, F12 saves a screenshot and Esc quits.
+/// With several scenes, 1 to 9, Page Up and Page Down switch between them.
 #[derive(Parser)]
 #[command(name = "grimoire", version, args_conflicts_with_subcommands = true)]
 pub struct Arguments {

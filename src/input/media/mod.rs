@@ -16,6 +16,7 @@ mod sequence;
 mod sound;
 mod streams;
 mod stretch;
+mod tap;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -31,6 +32,7 @@ pub use playhead::Playhead;
 pub use sound::{SAMPLE_RATE, Sound, Stereo, sample_at, sample_at_rate};
 pub use streams::{Streams, unplayable};
 pub use stretch::stretched;
+pub use tap::{Heard, Microphone, Tap};
 
 use super::Frame;
 use crate::scene::{Location, Media, MediaSource};
@@ -105,8 +107,11 @@ fn open(media: &Media, pace: &Pace) -> Played<Box<dyn Stream>> {
     let audience = pace.audience.as_ref().filter(|_| !media.is_muted);
     let playhead = audience.map(|audience| audience.playhead.clone());
     if !media.gives_picture() {
-        let sound =
-            sound_of(media, SAMPLE_RATE, pace.never_waits)?.ok_or("the clip that it follows has no sound")?;
+        let sound = match pace.microphone.clone().filter(|_| media.source == MediaSource::Microphone) {
+            Some(tap) => Box::new(tap),
+            None => sound_of(media, SAMPLE_RATE, pace.never_waits)?
+                .ok_or("the clip that it follows has no sound")?,
+        };
         return Ok(match media.band {
             Some(band) => Box::new(Follower::new(sound, band)),
             None => Box::new(Listener::new(
@@ -120,16 +125,16 @@ fn open(media: &Media, pace: &Pace) -> Played<Box<dyn Stream>> {
     let Some(playhead) = playhead else { return Ok(picture) };
     let sound = sound_of(media, SAMPLE_RATE, true)?;
     let speaker = sound.map(|sound| Speaker::new(amplified(sound, media.volume), playhead));
-    Ok(Box::new(Heard { picture, _speaker: speaker }))
+    Ok(Box::new(WithSound { picture, _speaker: speaker }))
 }
 
 /// A picture whose sound plays for as long as it is open.
-struct Heard {
+struct WithSound {
     picture: Box<dyn Stream>,
     _speaker: Option<Speaker>,
 }
 
-impl Stream for Heard {
+impl Stream for WithSound {
     fn show(&mut self, cue: Cue) -> Played<Shown> {
         self.picture.show(cue)
     }
@@ -170,9 +175,14 @@ fn sound_of(media: &Media, rate: u32, is_hurried: bool) -> Played<Option<Box<dyn
     Ok(whole.map(|sound| cut_sound(sound, media.cut, rate)))
 }
 
+/// Whether a resource could add to the sound of a movie.
+pub fn may_be_heard(media: &Media) -> bool {
+    !media.is_muted && sound_location(media).is_some()
+}
+
 /// What a resource adds to the sound of a movie, with so many samples in a second.
 pub fn soundtrack(media: &Media, rate: u32) -> Played<Option<Box<dyn Sound>>> {
-    if media.is_muted || sound_location(media).is_none() {
+    if !may_be_heard(media) {
         return Ok(None);
     }
     Ok(sound_of(media, rate, false)?.map(|sound| amplified(sound, media.volume)))
@@ -202,6 +212,8 @@ pub struct Pace {
     /// A frame takes what is ready, and devices give their newest.
     pub never_waits: bool,
     pub audience: Option<Audience>,
+    /// It takes the place of the device.
+    pub microphone: Option<Tap>,
 }
 
 /// A window that the media play to.

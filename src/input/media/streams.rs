@@ -16,7 +16,7 @@ const PATIENCE: Duration = Duration::from_millis(4);
 const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
 
 pub struct Streams {
-    pace: Pace,
+    pub pace: Pace,
     players: BTreeMap<ResourceId, (Arc<Data>, Player)>,
 }
 

@@ -1,68 +1,98 @@
-//! What one frame of the window is made of: the scene, the recorder's copy of it, and the panel over it.
+//! What one frame is made of: the scenes, each outlet's copy of the picture, and the desk.
 
 use std::time::Instant;
 
 use super::{IDLE_INTERVAL, Session};
 use crate::gpu::{Commands, colour_attachment};
-use crate::live::ui::Topic;
+use crate::live::display::Canvas;
+use crate::live::ui::{Desk, Topic};
+use crate::render::Renderer;
 use crate::source::Diagnostic;
-use crate::view::Moment;
+
+/// It is black if there is no picture.
+fn paint(canvas: &Canvas, picture: Option<&mut Renderer>, commands: &mut Commands) {
+    if let Some(renderer) = picture {
+        return renderer.runner.present(&canvas.view, commands);
+    }
+    let color_attachments = &[Some(colour_attachment(&canvas.view, Some([0.0, 0.0, 0.0, 1.0])))];
+    commands.begin(wgpu::RenderPassDescriptor {
+        label: Some("blank"),
+        color_attachments,
+        ..Default::default()
+    });
+}
 
 impl Session {
+    pub(super) fn draw_or_let_go(&mut self) {
+        if let Err(cause) = self.draw() {
+            self.let_go_of_device(cause);
+        }
+    }
+
     /// An error is the end of the device.
-    pub(super) fn draw(&mut self) -> Result<(), Diagnostic> {
+    fn draw(&mut self) -> Result<(), Diagnostic> {
         let size = self.scene_size();
-        let is_hidden = self.is_hidden();
         let Some(display) = &mut self.display else { return Ok(()) };
         self.ui.next_repaint = None;
-        let Some(canvas) = (if is_hidden { None } else { display.acquire(&self.window)? }) else {
+        let is_hidden = <[u32; 2]>::from(self.window.inner_size()).contains(&0);
+        let spares_desk = is_hidden || self.is_occluded && self.outlets.reach_others();
+        let output = display.acquire_output()?;
+        let desk = if spares_desk { None } else { display.acquire_desk()? };
+        let gpu = display.gpu.clone();
+        // Acquiring may have waited for a monitor, and what came meanwhile still belongs in this frame.
+        self.remote.deliver(&mut self.set);
+        if desk.is_none() && !self.outlets.reach_others() {
             self.next_frame_at = Instant::now() + IDLE_INTERVAL;
-            self.show.timeline.redraw();
+            self.set.show().timeline.redraw();
             return Ok(());
-        };
+        }
         // The panel may want a frame sooner than a slow `--fps` gives the scene one.
         let now = Instant::now();
-        let interval = self.frame_interval;
         let is_time_for_next = now >= self.next_frame_at;
         if is_time_for_next {
-            self.next_frame_at = (self.next_frame_at + interval).max(now);
+            self.next_frame_at = (self.next_frame_at + self.frame_interval).max(now);
         }
-        if std::mem::replace(&mut self.size, size) != size {
-            self.notices.set(Topic::Size, self.show.resize(size).err().map(|report| *report));
+        let is_resized = std::mem::replace(&mut self.size, size) != size;
+        if is_resized {
+            self.set.show().timeline.redraw();
         }
-        let gpu = &display.gpu;
-        let (mut commands, moment) = match self.show.record(is_time_for_next)? {
-            Some((commands, moment)) => (commands, moment),
-            None => (Commands::new(gpu, "window"), Moment::Same),
-        };
-        self.notices.set_media(
-            self.show.media_faults(),
-            self.show.renderer.as_ref().map(|renderer| renderer.scene()),
-        );
-        let view = &canvas.view;
-        if let Some(renderer) = &mut self.show.renderer {
-            self.recorder.capture(&renderer.runner, moment != Moment::Same, &mut commands)?;
-            renderer.runner.present(view, &mut commands);
-        } else {
-            let color_attachments = &[Some(colour_attachment(view, Some([0.0, 0.0, 0.0, 1.0])))];
-            commands.begin(wgpu::RenderPassDescriptor {
-                label: Some("blank"),
-                color_attachments,
-                ..Default::default()
-            });
+        let shot = self.set.next_shot(is_time_for_next, self.ui.runs_idle_passes());
+        self.announce();
+        if is_resized || !self.notices.has(Topic::Size) {
+            self.notices.set(Topic::Size, self.set.stage.fit(&shot, size).err().map(|report| *report));
         }
-        self.ui.draw(
-            &self.window,
-            gpu,
-            view,
-            &mut commands,
-            (&mut self.show, &mut self.notices, &self.options.path),
-        );
-        match &mut self.show.renderer {
-            Some(renderer) => renderer.runner.submit(commands)?,
-            None => _ = commands.submit()?,
+        if let Some(taping) = &mut self.outlets.taping {
+            taping.add(&shot, size, self.set.stage.renderers.contains_key(&shot.shown));
         }
-        self.window.pre_present_notify();
-        canvas.present(gpu)
+        let mut commands = self.set.stage.record(&gpu, &shot, |_, _, view| view, &|_| Ok(()))?;
+        self.notices.set_media(self.set.media_faults(), self.set.shows[self.set.current].scene.as_ref());
+
+        let mut picture = self.set.stage.renderers.get_mut(&shot.shown);
+        if let Some(renderer) = &picture {
+            self.outlets.recorder.capture(&renderer.runner, shot.advances(), &mut commands)?;
+            if let Some(sending) = self.outlets.sending.as_mut().filter(|_| is_time_for_next) {
+                sending.offer(&renderer.runner, &mut commands)?;
+            }
+        }
+        if let Some(canvas) = &output {
+            paint(canvas, picture.as_deref_mut(), &mut commands);
+        }
+        if let Some(canvas) = &desk {
+            paint(canvas, picture.filter(|_| self.outlets.output.is_none()), &mut commands);
+            let sending = self.outlets.sending.as_ref();
+            let desk = Desk {
+                set: &mut self.set,
+                shown: shot.shown,
+                notices: &mut self.notices,
+                remote: &self.remote,
+                sending,
+            };
+            self.ui.draw(&self.window, &gpu, &canvas.view, &mut commands, desk);
+        }
+        self.set.stage.submit(shot.shown, commands)?;
+        if desk.is_some() && !self.outlets.reach_others() {
+            self.window.pre_present_notify();
+        }
+        output.into_iter().chain(desk).try_for_each(|canvas| canvas.present(&gpu))
     }
 }

@@ -2,27 +2,28 @@
 
 mod events;
 mod frame;
+mod outlets;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use winit::dpi::LogicalSize;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
-use winit::keyboard::PhysicalKey;
+use winit::keyboard::{ModifiersState, PhysicalKey};
 use winit::window::{Fullscreen, Window};
 
 use super::display::Display;
-use super::recorder::{Recorder, Recording};
-use super::reload::{self, Reloader};
+use super::reload::{self, Built, Reloader};
+use super::remote::Remote;
 use super::reopen::{Reopened, Reopening};
-use super::show::Show;
+use super::set::Set;
 use super::ui::{Notices, Topic, Ui};
 use super::{Event, Options};
-use crate::input::media::{Audience, Playhead};
-use crate::scene::{folder_of, main_file};
+use crate::gpu::RenderOptions;
+use crate::input::media::{Audience, Pace, Playhead};
 use crate::source::{Diagnostic, Report, count_of};
+use outlets::Outlets;
 
 /// How soon to look again at what gives no sign of its own: a hidden surface, or a file being written.
 const IDLE_INTERVAL: Duration = Duration::from_millis(50);
@@ -31,21 +32,32 @@ type Outcome = Result<(), Box<Report>>;
 
 pub struct Session {
     options: Options,
-    show: Show,
+    set: Set,
+    pace: Pace,
+    remote: Remote,
     ui: Ui,
     notices: Notices,
-    recorder: Recorder,
-    reloader: Reloader,
+    /// By the scene's number on the stage.
+    reloaders: Vec<Reloader>,
     /// `None` only while it is being replaced.
     display: Option<Display>,
     reopening: Option<Reopening>,
+    outlets: Outlets,
     window: Arc<Window>,
-    /// The size that the scene was last asked to take.
+    /// The scene that the title names, and those that the desk has been told were skipped.
+    announced: Option<(usize, Vec<usize>)>,
+    /// The size that the scenes were last asked to take.
     size: [u32; 2],
     frame_interval: Duration,
     next_frame_at: Instant,
+    is_occluded: bool,
     /// The code that each key had when it went down. A modifier may have changed its meaning since.
     held_keys: HashMap<PhysicalKey, u8>,
+    modifiers: ModifiersState,
+}
+
+fn title(scene: &str) -> String {
+    format!("{scene} - grimoire")
 }
 
 impl Session {
@@ -54,120 +66,164 @@ impl Session {
         proxy: &EventLoopProxy<Event>,
         event_loop: &ActiveEventLoop,
     ) -> Result<Self, Box<Report>> {
+        let waker = |event: fn() -> Event| {
+            let proxy = proxy.clone();
+            Arc::new(move || _ = proxy.send_event(event()))
+        };
+        let remote = Remote::open(options, waker(|| Event::Remote))?;
+        let outlets = Outlets::open(options, event_loop)?;
+        let set = Set::new(options);
         let attributes = Window::default_attributes()
-            .with_title(format!("{} - grimoire", options.path.display()))
+            .with_title(title(&set.shows[0].name))
             .with_inner_size(LogicalSize::<u32>::from(options.render.size))
             .with_fullscreen(options.is_full_screen.then_some(Fullscreen::Borderless(None)));
         let window = event_loop.create_window(attributes);
         let window =
             Arc::new(window.map_err(|cause| Diagnostic::error(format!("cannot open a window: {cause}")))?);
-        let display = Display::open(&options.adapter, &window)?;
-        let waker = proxy.clone();
-        let audience = Audience {
-            playhead: Playhead::default(),
-            wake: Arc::new(move || _ = waker.send_event(Event::Wake)),
+        let mut display = Display::open(&options.adapter, &window)?;
+        display.set_output(outlets.output_window())?;
+        let pace = Pace {
+            never_waits: !options.records,
+            audience: Some(Audience { playhead: Playhead::default(), wake: waker(|| Event::Wake) }),
+            microphone: outlets.taping.as_ref().map(|taping| taping.tap.clone()),
         };
         // Vertical sync sets the pace where there is any, so this limit lies a little above the fastest monitor's rate.
         let millihertz =
             window.available_monitors().filter_map(|monitor| monitor.refresh_rate_millihertz()).max();
         let top_rate = 1.1e-3 * f64::from(millihertz.unwrap_or(0).max(60_000));
         Ok(Self {
-            show: Show::new(options, audience),
-            ui: Ui::default(),
+            set,
+            pace,
+            remote,
+            ui: Ui::new(options.output.is_some()),
             notices: Notices::new(options.tell),
-            recorder: Recorder::new(folder_of(&main_file(&options.path)), options.records)?,
-            reloader: Reloader::start(options, &display.gpu, proxy.clone()),
+            reloaders: Reloader::for_all(options, &display.gpu, proxy),
             options: options.clone(),
             display: Some(display),
             reopening: None,
+            outlets,
             window,
-            size: [0; 2],
+            announced: None,
+            size: [1; 2],
             frame_interval: Duration::from_secs_f64(1.0 / options.fixed_rate.unwrap_or(top_rate)),
             next_frame_at: Instant::now(),
+            is_occluded: false,
             held_keys: HashMap::new(),
+            modifiers: ModifiersState::default(),
         })
     }
 
     fn scene_size(&self) -> [u32; 2] {
-        <[u32; 2]>::from(self.window.inner_size())
-            .map(|side| ((f64::from(side) * self.options.scale).round() as u32).max(1))
+        let size =
+            self.outlets.output.as_ref().map_or(self.window.inner_size().into(), |output| output.size());
+        // A minimised window has no size, and its buffers must not shrink to that.
+        if size.contains(&0) {
+            return self.size;
+        }
+        size.map(|side| ((f64::from(side) * self.options.scale).round() as u32).max(1))
     }
 
-    pub fn adopt(&mut self, outcome: reload::Outcome) {
+    pub fn adopt(&mut self, number: usize, outcome: reload::Outcome) {
         if let Ok(built) = &outcome
             && !self.display.as_ref().is_some_and(|display| display.gpu.is(&built.gpu))
         {
             // It was built for a device that has been lost since.
             return;
         }
-        // A minimised window has no size, and its buffers must not shrink to that.
-        let size = if self.is_hidden() { self.size.map(|side| side.max(1)) } else { self.scene_size() };
-        let adopted = outcome.and_then(|built| {
-            let news = format!(
-                "compiled {} in {} ms",
-                count_of(built.pipelines.new_count, "pipeline"),
-                built.took.as_millis()
-            );
-            self.show.adopt(built, &self.options, size).map(|()| news)
-        });
-        self.notices.clear();
-        match (adopted, &self.show.renderer) {
-            (Ok(news), Some(renderer)) => {
-                self.size = size;
-                self.notices.warn([renderer.scene().warnings(), renderer.warnings()]);
-                (self.options.mention)(&news);
-            }
-            (adopted, _) => self.notices.set(Topic::Scene, adopted.err().map(|report| *report)),
+        self.notices.clear(number);
+        let fault = outcome.and_then(|built| self.take_into_use(number, built)).err();
+        if let Some(show) = self.set.shows.get_mut(number) {
+            show.is_broken = fault.is_some();
         }
+        self.notices.set(Topic::Scene(number), fault.map(|report| *report));
         self.next_frame_at = Instant::now();
         self.window.request_redraw();
     }
 
+    fn take_into_use(&mut self, number: usize, built: Built) -> Outcome {
+        let count = count_of(built.prepared.new_count(), "pipeline");
+        let name = self.set.shows.get(number).map_or("the transition", |show| &show.name);
+        let whose = if self.set.shows.len() > 1 { format!(" for {name}") } else { String::new() };
+        let news = format!("compiled {count}{whose} in {} ms", built.took.as_millis());
+        let scene = built.scene.clone();
+        let is_users = number < self.set.transition() || self.options.transition.is_some();
+        let given = is_users.then(|| built.given.clone());
+        let size = self.scene_size();
+        self.set.adopt(number, built, RenderOptions { size, ..self.options.render }, self.pace.clone())?;
+        self.size = size;
+        let mut untaped = Vec::new();
+        if let Some(taping) = &mut self.outlets.taping {
+            untaped = taping.prepare_for(&scene);
+            if let Some(writer) = &mut taping.writer {
+                writer.add_load(number, &scene, given.as_deref());
+            }
+        }
+        self.notices.warn(
+            number,
+            &[scene.warnings(), self.set.stage.renderers[&number].warnings(), &scene.report(untaped)],
+        );
+        (self.options.mention)(&news);
+        Ok(())
+    }
+
+    /// Keeps the title and the desk up with the switches.
+    fn announce(&mut self) {
+        let Set { shows, current, skipped, .. } = &self.set;
+        if self
+            .announced
+            .as_ref()
+            .is_some_and(|(told, told_skipped)| told == current && told_skipped == skipped)
+        {
+            return;
+        }
+        self.announced = Some((*current, skipped.clone()));
+        self.window.set_title(&title(&shows[*current].name));
+        let skip = |&number: &usize| {
+            Diagnostic::error(format!("`{}` is broken, so it was skipped", shows[number].name))
+        };
+        self.notices.set(Topic::Skipped, Some(Report::default().with(skipped.iter().map(skip))));
+    }
+
     pub fn wake(&mut self) {
-        if !self.show.timeline.is_playing {
-            self.show.timeline.redraw();
+        let timeline = &mut self.set.show().timeline;
+        if !timeline.is_playing {
+            timeline.redraw();
         }
     }
 
-    fn is_hidden(&self) -> bool {
-        <[u32; 2]>::from(self.window.inner_size()).contains(&0)
-    }
-
-    /// Asks for a frame if one is due, and says when to be woken otherwise.
-    pub fn schedule(&mut self) -> Option<Instant> {
-        let now = Instant::now();
-        for result in self.recorder.take_results(false) {
-            self.note_saved(result);
-        }
+    /// Draws or asks for a frame if one is due, and says when to be woken otherwise.
+    pub fn schedule(&mut self, event_loop: &ActiveEventLoop) -> Option<Instant> {
+        self.remote.look_after_midi(&self.set, &self.options);
+        let next_look = self.look_after_outlets(event_loop);
         if let Some(reopening) = &self.reopening {
             return Some(reopening.next_attempt_at);
         }
-        let due =
-            self.show.has_work().then_some(self.next_frame_at).into_iter().chain(self.ui.next_repaint).min();
-        if due.is_some_and(|due| due <= now) {
-            self.window.request_redraw();
+        let now = Instant::now();
+        let has_work = self.set.has_work() || !self.remote.inbox.is_empty() || self.outlets.sending.is_some();
+        let due = has_work.then_some(self.next_frame_at).into_iter().chain(self.ui.next_repaint).min();
+        if due.is_none_or(|due| due > now) {
+            return due.into_iter().chain(next_look).min();
         }
-        due.filter(|due| *due > now).or(self.recorder.is_busy().then(|| now + IDLE_INTERVAL))
-    }
-
-    fn note_saved(&mut self, result: Result<PathBuf, Box<Report>>) {
-        if let Ok(path) = &result {
-            (self.options.mention)(&format!("saved {}", path.display()));
+        // Some systems never redraw a window that is covered, and the show must not stop with the desk.
+        if self.outlets.reach_others() {
+            self.draw_or_let_go();
+            return Some(now);
         }
-        self.notices.set(Topic::Files, result.err().map(|report| *report));
         self.window.request_redraw();
+        next_look
     }
 
     /// The scene stays away from the next device until the next edit, since it may well be the cause.
     fn let_go_of_device(&mut self, cause: Diagnostic) {
-        self.notices.set(
-            Topic::Scene,
-            Some(cause.note("the scene runs again when one of its files is saved").into()),
-        );
-        self.show.stop();
+        let report = cause.note("the scene runs again when one of its files is saved").into();
+        self.notices.set(Topic::Scene(self.set.current), Some(report));
+        self.set.stop();
+        self.set.show().is_broken = true;
         self.ui.forget_device();
-        self.recorder.forget_device();
-        self.reloader.use_device(None);
+        self.outlets.forget_device();
+        for reloader in &self.reloaders {
+            reloader.use_device(None);
+        }
         self.reopening = self.display.take().map(|display| Reopening::after(&display.gpu));
     }
 
@@ -175,9 +231,16 @@ impl Session {
     pub fn reopen(&mut self) -> Outcome {
         let Some(reopening) = &mut self.reopening else { return Ok(()) };
         let Some(outcome) = reopening.attempt(&self.options.adapter, &self.window) else { return Ok(()) };
-        let Reopened { display, warning } = outcome?;
+        let Reopened { mut display, warning } = outcome?;
         self.notices.set_adapter_warning(warning.map(Report::from));
-        self.reloader.use_device(Some(&display.gpu));
+        self.notices
+            .set(Topic::Output, display.set_output(self.outlets.output_window()).err().map(Report::from));
+        for (number, reloader) in self.reloaders.iter().enumerate() {
+            reloader.use_device(Some(&display.gpu));
+            if number != self.set.current {
+                reloader.build_again();
+            }
+        }
         self.display = Some(display);
         self.reopening = None;
         self.window.request_redraw();
@@ -185,17 +248,7 @@ impl Session {
     }
 
     pub fn close(mut self) -> Outcome {
-        self.show.stop();
-        for result in self.recorder.take_results(true) {
-            self.note_saved(Ok(result?));
-        }
-        if let Some(Recording { folder, count, .. }) = &self.recorder.recording {
-            (self.options.mention)(&format!(
-                "recorded {} in {}",
-                count_of(*count as usize, "frame"),
-                folder.display()
-            ));
-        }
-        Ok(())
+        self.set.stop();
+        self.outlets.close(self.options.mention)
     }
 }

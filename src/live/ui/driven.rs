@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use egui::{Color32, Pos2, ProgressBar, Sense, Shape, Stroke, Ui, pos2, remap, vec2};
 
 use crate::handle::ResourceId;
+use crate::live::set::Set;
 use crate::live::show::Show;
 use crate::scene::{Drive, Keys, ResourceKind};
 
@@ -13,38 +14,37 @@ const KEY_RADIUS: f32 = 3.0;
 /// For x, y, z and w.
 const COLOURS: [Color32; 4] = [Color32::LIGHT_RED, Color32::LIGHT_GREEN, Color32::LIGHT_BLUE, Color32::GRAY];
 
-/// Those that `--set` has stopped are among the controls.
+/// Those that `--set` has stopped are among the controls, and a beat has a row of its own.
 fn drives(show: &Show) -> impl Iterator<Item = (ResourceId, &str, &Drive)> {
-    let resources = show.renderer.iter().flat_map(|renderer| renderer.scene().resources().iter_enumerated());
+    let resources = show.scene.iter().flat_map(|scene| scene.resources().iter_enumerated());
     resources.filter_map(|(id, resource)| {
         let ResourceKind::Uniform(uniform) = &resource.kind else { return None };
-        let is_stopped = show.inputs.values.contains_key(&resource.name);
-        Some((id, resource.name.as_str(), uniform.drive.as_ref().filter(|_| !is_stopped)?))
+        let has_value = show.inputs.values.contains_key(&resource.name);
+        Some((id, resource.name.as_str(), uniform.drive.as_ref().filter(|_| !has_value)?))
     })
 }
 
-pub fn has_driven(show: &Show) -> bool {
-    drives(show).next().is_some()
+pub fn has_driven(set: &Set) -> bool {
+    drives(&set.shows[set.current]).next().is_some()
 }
 
-pub fn driven(ui: &mut Ui, show: &mut Show) {
+pub fn driven(ui: &mut Ui, set: &mut Set) {
+    let show = &set.shows[set.current];
     let time = show.timeline.frame.time;
     let mut chosen_time = None;
     for (id, name, drive) in drives(show) {
-        match drive {
-            Drive::Keys(keys) => {
-                let numbers: Vec<_> = keys.at(time).iter().map(|number| format!("{number:.3}")).collect();
-                ui.label(format!("{name}   {}", numbers.join("  ")));
-                chosen_time = curve(ui, keys, time).or(chosen_time);
-            }
-            Drive::Follow(..) => {
-                let level = show.renderer.as_ref().map_or(0.0, |renderer| renderer.playback.level(id));
-                ui.add(ProgressBar::new(level as f32).corner_radius(2).text(format!("{name}   {level:.3}")));
-            }
+        if let Drive::Keys(keys) = drive {
+            let numbers: Vec<_> = keys.at(time).iter().map(|number| format!("{number:.3}")).collect();
+            ui.label(format!("{name}   {}", numbers.join("  ")));
+            chosen_time = curve(ui, keys, time).or(chosen_time);
+        } else {
+            let level =
+                set.stage.renderers.get(&set.current).map_or(0.0, |renderer| renderer.playback.level(id));
+            ui.add(ProgressBar::new(level as f32).corner_radius(2).text(format!("{name}   {level:.3}")));
         }
     }
     if let Some(time) = chosen_time {
-        show.timeline.scrub_to(time);
+        set.show().timeline.scrub_to(time);
     }
 }
 

@@ -1,8 +1,9 @@
 //! A view of one buffer, with the numbers under the pointer.
 
-use egui::{Color32, Rect, Sense, Ui, pos2};
+use egui::{Sense, Ui};
 
 use super::panel::LEAST_REPAINT_DELAY;
+use super::screen::Screen;
 use crate::gpu::{Capture, Commands, Gpu, Readback};
 use crate::handle::TargetId;
 use crate::plan::{Identity, Plan};
@@ -13,7 +14,7 @@ pub struct Inspector {
     readback: Readback,
     /// The name of the view that is shown. It is looked up anew in each frame, since an edit may move it.
     chosen: String,
-    texture: Option<egui::TextureId>,
+    screen: Screen,
     probe: Option<([u32; 2], Capture)>,
     /// The texel that was last read, and its components.
     reading: Option<([u32; 2], Vec<f32>)>,
@@ -55,7 +56,7 @@ impl Inspector {
         Self {
             readback: Readback::new(gpu),
             chosen: String::new(),
-            texture: None,
+            screen: Screen::default(),
             probe: None,
             reading: None,
         }
@@ -73,7 +74,7 @@ impl Inspector {
             choices.iter().find(|choice| choice.name == self.chosen).unwrap_or(&choices[0]);
         let (texture, layers) = renderer.runner.attachment(*target, *attachment);
         let size = egui::vec2(texture.width() as f32, texture.height() as f32);
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             egui::ComboBox::from_id_salt("buffer").selected_text(name).show_ui(ui, |ui| {
                 for choice in &choices {
                     ui.selectable_value(&mut self.chosen, choice.name.clone(), &choice.name);
@@ -82,16 +83,15 @@ impl Inspector {
             ui.weak(format!("{}x{} {:?}", size.x, size.y, texture.format()));
         });
 
-        let device = &renderer.runner.gpu().device;
-        let view = &layers[*layer];
-        let filter = wgpu::FilterMode::Nearest;
-        let id = *self.texture.get_or_insert_with(|| painter.register_native_texture(device, view, filter));
-        painter.update_egui_texture_from_wgpu_texture(device, view, filter, id);
         let fitted = size * (ui.available_width() / size.max_elem());
         let (place, response) = ui.allocate_exact_size(fitted.max(egui::Vec2::splat(16.0)), Sense::hover());
-        // Over black, the texture's alpha makes no difference.
-        ui.painter().rect_filled(place, 0.0, Color32::BLACK);
-        ui.painter().image(id, place, Rect::from_min_max(pos2(0.0, 1.0), pos2(1.0, 0.0)), Color32::WHITE);
+        self.screen.paint(
+            ui,
+            place,
+            (&layers[*layer], wgpu::FilterMode::Nearest),
+            renderer.runner.gpu(),
+            painter,
+        );
 
         let Some(pointer) = response.hover_pos() else {
             ui.weak("Point at it to read a texel.");

@@ -1,12 +1,14 @@
-//! What is drawn over the scene, with egui: the errors and the panel. None of it exists until it is first needed.
+//! What is drawn over the scene, with egui: the errors, the panel and the preview. None of it exists until it is first needed.
 
 mod controls;
 mod driven;
+mod excerpts;
 mod inspector;
+mod knobs;
 mod notices;
 mod panel;
+mod screen;
 
-use std::path::Path;
 use std::time::Instant;
 
 use winit::event::WindowEvent;
@@ -14,13 +16,30 @@ use winit::window::Window;
 
 pub use notices::{Notices, Topic};
 
-use super::show::Show;
+use super::remote::Remote;
+use super::send::Sending;
+use super::set::Set;
 use crate::gpu::{Commands, Gpu, colour_attachment};
+use crate::handle::TargetId;
 use panel::Panel;
+use screen::Screen;
 
-#[derive(Default)]
+/// All that the user sees and works.
+pub struct Desk<'a> {
+    pub set: &'a mut Set,
+    /// The number on the stage of what the audience sees.
+    pub shown: usize,
+    pub notices: &'a mut Notices,
+    pub remote: &'a Remote,
+    pub sending: Option<&'a Sending>,
+}
+
 pub struct Ui {
     is_panel_open: bool,
+    /// The picture is elsewhere, and this window has a preview of it.
+    has_preview: bool,
+    /// Its corner and its size.
+    pub preview_pixels: Option<[[f64; 2]; 2]>,
     egui: Option<Egui>,
     pub next_repaint: Option<Instant>,
 }
@@ -30,6 +49,7 @@ struct Egui {
     input: egui_winit::State,
     painter: egui_wgpu::Renderer,
     panel: Panel,
+    preview: Screen,
     /// The last frame drew with them, so they go only now.
     unused_textures: Vec<egui::TextureId>,
 }
@@ -55,6 +75,7 @@ impl Egui {
             ),
             painter: egui_wgpu::Renderer::new(&gpu.device, format, options),
             panel: Panel::new(gpu),
+            preview: Screen::default(),
             unused_textures: Vec::new(),
         }
     }
@@ -91,6 +112,20 @@ impl Egui {
 }
 
 impl Ui {
+    pub fn new(has_preview: bool) -> Self {
+        Self { is_panel_open: has_preview, has_preview, preview_pixels: None, egui: None, next_repaint: None }
+    }
+
+    /// Any buffer may be looked at. In a show, no time is spent on that.
+    pub fn runs_idle_passes(&self) -> bool {
+        self.is_panel_open && !self.has_preview
+    }
+
+    /// Esc closes it.
+    pub fn has_popup(&self) -> bool {
+        self.is_panel_open && self.egui.as_ref().is_some_and(|egui| egui.input.egui_ctx().any_popup_open())
+    }
+
     pub fn toggle_panel(&mut self) {
         self.is_panel_open ^= true;
     }
@@ -115,13 +150,15 @@ impl Ui {
         gpu: &Gpu,
         view: &wgpu::TextureView,
         commands: &mut Commands,
-        (show, notices, scene_path): (&mut Show, &mut Notices, &Path),
+        mut desk: Desk,
     ) {
-        if let Some(renderer) = &mut show.renderer {
+        if let Some(renderer) = desk.set.renderer() {
             renderer.runner.is_timed = self.is_panel_open;
-            renderer.runner.runs_idle_passes = self.is_panel_open;
         }
-        if !self.is_panel_open && !notices.has_errors() {
+        // With no desk of its own, what is wrong with an unseen scene would be in the audience's way.
+        let concerned = [desk.set.current, desk.set.transition()];
+        let errors = desk.notices.errors(|scene| self.has_preview || concerned.contains(&scene));
+        if !self.is_panel_open && !self.has_preview && errors.is_empty() {
             return;
         }
         let egui = self.egui.get_or_insert_with(|| Egui::new(window, gpu, view.texture().format()));
@@ -133,9 +170,20 @@ impl Ui {
             .native_pixels_per_point = Some(window.scale_factor() as f32);
         let mut output = egui.input.egui_ctx().clone().run_ui(egui.input.take_egui_input(window), |ui| {
             if self.is_panel_open {
-                egui.panel.show(ui, show, notices, scene_path, (&mut egui.painter, commands));
+                egui.panel.show(ui, &mut desk, (&mut egui.painter, commands));
             }
-            notices.show(ui);
+            if let Some(renderer) = desk.set.stage.renderers.get(&desk.shown).filter(|_| self.has_preview) {
+                let (texture, layers) = renderer.runner.attachment(TargetId::SCREEN, 0);
+                let size = egui::vec2(texture.width() as f32, texture.height() as f32);
+                let room = ui.available_rect_before_wrap();
+                let place =
+                    egui::Rect::from_center_size(room.center(), size * (room.size() / size).min_elem());
+                egui.preview.paint(ui, place, (&layers[0], wgpu::FilterMode::Linear), gpu, &mut egui.painter);
+                let pixels = place * ui.pixels_per_point();
+                self.preview_pixels =
+                    Some([pixels.min.to_vec2(), pixels.size()].map(|pair| [pair.x.into(), pair.y.into()]));
+            }
+            notices::show(ui, &errors);
         });
         egui.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
         let delay =

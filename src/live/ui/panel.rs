@@ -1,24 +1,26 @@
-//! The panel: time, the uniforms, the cost of each pass, and a look into the buffers.
+//! The panel: time, the scenes, the uniforms, the cost of each pass, and a look into the buffers.
 
 use std::collections::HashMap;
-use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use egui::{Button, CollapsingHeader, Slider, Ui};
+use egui::{Button, CollapsingHeader, Label, RichText, Slider, Ui, vec2};
 
-use super::controls::control;
+use super::Desk;
 use super::driven::{driven, has_driven};
 use super::inspector::Inspector;
-use super::notices::{Notices, Topic, coloured};
+use super::knobs::{snapshots, uniforms};
+use super::notices::coloured;
 use crate::gpu::{Commands, Gpu, Untimed, Work};
 use crate::handle::StepId;
-use crate::live::show::Show;
+use crate::live::set::Set;
 use crate::live::timeline::Timeline;
+use crate::load::Scene;
+use crate::plan::Step;
+use crate::remote::Choice;
 use crate::render::Renderer;
-use crate::source::Report;
 
 pub const LEAST_REPAINT_DELAY: Duration = Duration::from_millis(10);
-const WIDTH: f32 = 320.0;
+const WIDTH: f32 = 224.0;
 /// How much of a pass's time each new frame makes up.
 const TIME_WEIGHT: f64 = 0.1;
 
@@ -29,6 +31,7 @@ pub struct Panel {
     /// Why the last frame that was looked at has no times.
     untimed: Option<Untimed>,
     inspector: Inspector,
+    snapshot_name: String,
 }
 
 impl Panel {
@@ -38,40 +41,59 @@ impl Panel {
             milliseconds: HashMap::new(),
             untimed: None,
             inspector: Inspector::new(gpu),
+            snapshot_name: String::new(),
         }
     }
 
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        show: &mut Show,
-        notices: &mut Notices,
-        scene_path: &Path,
+        desk: &mut Desk,
+        painting: (&mut egui_wgpu::Renderer, &mut Commands),
+    ) {
+        egui::Panel::right("panel").default_size(WIDTH).min_size(WIDTH).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 4.0;
+            ui.spacing_mut().button_padding.x = 3.0;
+            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.sections(ui, desk, painting));
+        });
+    }
+
+    fn sections(
+        &mut self,
+        ui: &mut Ui,
+        desk: &mut Desk,
         (painter, commands): (&mut egui_wgpu::Renderer, &mut Commands),
     ) {
-        egui::Panel::right("panel").default_size(WIDTH).show(ui, |ui| {
-            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                let section = |title: &str| CollapsingHeader::new(title).default_open(true);
-                ui.add_space(6.0);
-                self.transport(ui, &mut show.timeline);
-                if !show.controls.is_empty() {
-                    section("Uniforms").show(ui, |ui| uniforms(ui, show, notices, scene_path));
-                }
-                if has_driven(show) {
-                    section("Keys and levels").show(ui, |ui| driven(ui, show));
-                }
-                if let Some(renderer) = &mut show.renderer {
-                    section("Passes").show(ui, |ui| self.passes(ui, renderer));
-                    section("Buffers").show(ui, |ui| self.inspector.show(ui, renderer, painter, commands));
-                }
-                if !notices.warnings.is_empty() {
-                    CollapsingHeader::new("Warnings")
-                        .show(ui, |ui| ui.label(coloured(&notices.warnings, ui.available_width())));
-                }
-                ui.separator();
-                ui.weak("F1 pause   F2, F3 step   F4 restart\nF5 panel   F11 full screen   F12 screenshot");
-            });
-        });
+        let section = |title: &str| CollapsingHeader::new(title).default_open(true);
+        ui.add_space(6.0);
+        self.transport(ui, &mut desk.set.show().timeline);
+        tempo(ui, desk.set);
+        if desk.set.shows.len() > 1 {
+            section("Scenes").show_unindented(ui, |ui| scenes(ui, desk.set));
+        }
+        let show = desk.set.show();
+        if !show.knobs.controls.is_empty() {
+            section("Uniforms").show_unindented(ui, |ui| uniforms(ui, show, desk.notices));
+            section("Snapshots").show_unindented(ui, |ui| snapshots(ui, show, &mut self.snapshot_name));
+        }
+        if has_driven(desk.set) {
+            section("Keys and levels").show_unindented(ui, |ui| driven(ui, desk.set));
+        }
+        let lines = connections(desk);
+        if !lines.is_empty() {
+            section("Connections").show_unindented(ui, |ui| ui.add(Label::new(lines.join("\n")).wrap()));
+        }
+        if let Some(renderer) = desk.set.renderer() {
+            section("Passes").show_unindented(ui, |ui| self.passes(ui, renderer));
+            section("Buffers").show_unindented(ui, |ui| self.inspector.show(ui, renderer, painter, commands));
+        }
+        let warnings = desk.notices.warnings(desk.set.current);
+        if !warnings.is_empty() {
+            CollapsingHeader::new("Warnings")
+                .show_unindented(ui, |ui| ui.label(coloured(ui, &warnings, ui.available_width())));
+        }
+        ui.separator();
+        ui.weak("F1 pause   F2, F3 step   F4 restart\nF5 panel   F6 tap   F11 full screen\nF12 screenshot");
     }
 
     fn transport(&mut self, ui: &mut Ui, timeline: &mut Timeline) {
@@ -79,7 +101,7 @@ impl Panel {
             if ui
                 .add(
                     Button::new(if timeline.is_playing { "Pause" } else { "Play" })
-                        .min_size([48.0, 0.0].into()),
+                        .min_size([44.0, 0.0].into()),
                 )
                 .clicked()
             {
@@ -95,11 +117,12 @@ impl Panel {
             if ui.button("Restart").clicked() {
                 timeline.restart();
             }
-            ui.label(format!("frame {}, {:.0} fps", timeline.frame.number, timeline.achieved_rate));
+            ui.label(format!("{:.0} fps", timeline.achieved_rate))
+                .on_hover_text(format!("frame {}", timeline.frame.number));
         });
         let mut time = timeline.frame.time;
         let scrubber = ui.scope(|ui| {
-            ui.spacing_mut().slider_width = ui.available_width() - 76.0;
+            ui.spacing_mut().slider_width = ui.available_width() - 66.0;
             let slider =
                 Slider::new(&mut time, 0.0..=self.scrubber_seconds).clamping(egui::SliderClamping::Never);
             ui.add(
@@ -139,7 +162,11 @@ impl Panel {
         for step in steps {
             let spent = self.milliseconds.get(&step.label);
             let time = spent.map_or("-".into(), |spent| format!("{spent:.2} ms"));
-            let text = format!("{time}   {}{}", step.label, if step.is_needed { "" } else { ", unused" });
+            let text = format!(
+                "{time}   {}{}",
+                pass_name(step, &scene),
+                if step.is_needed { "" } else { ", unused" }
+            );
             let share = spent.map_or(0.0, |spent| spent / total.max(f64::MIN_POSITIVE));
             ui.add(egui::ProgressBar::new(share as f32).corner_radius(2).text(text));
         }
@@ -149,22 +176,67 @@ impl Panel {
     }
 }
 
-fn uniforms(ui: &mut Ui, show: &mut Show, notices: &mut Notices, scene_path: &Path) {
-    for described in &show.controls {
-        let value = show.inputs.values.get_mut(&described.name).expect("each control has a value");
-        if ui.push_id(&described.name, |ui| control(ui, described, value)).inner {
-            show.timeline.redraw();
+/// Its file in place of its number, unless the scene names it.
+fn pass_name(step: &Step, scene: &Scene) -> String {
+    let named = step.label.split_once(" (").and_then(|(_, name)| name.strip_suffix(')'));
+    let file = step.file.and_then(|file| scene.warnings().sources[file].path.as_deref()?.file_name());
+    let is_shared = scene.steps().filter(|other| other.file == step.file).nth(1).is_some();
+    match (named, file) {
+        (Some(name), _) => name.into(),
+        (None, Some(file)) if is_shared => format!("{}, {}", file.display(), step.label),
+        (None, Some(file)) => file.display().to_string(),
+        (None, None) => step.label.clone(),
+    }
+}
+
+fn tempo(ui: &mut Ui, set: &mut Set) {
+    let show = &set.shows[set.current];
+    let Some((name, own)) = show.tempos.first() else { return };
+    let beats = show.inputs.values[name][0];
+    let text = format!(
+        "{:.1} BPM   beat {:.0}",
+        set.metronome.beats_per_minute().unwrap_or(*own),
+        beats.rem_euclid(4.0).floor() + 1.0
+    );
+    ui.horizontal(|ui| {
+        let tap = ui.add(Button::new("Tap").min_size(vec2(44.0, 0.0)));
+        // A click ends too late to be on the beat.
+        if tap.hovered() && ui.input(|input| input.pointer.primary_pressed()) {
+            set.metronome.tap(Instant::now());
+        }
+        ui.add(egui::ProgressBar::new(1.0 - beats.rem_euclid(1.0) as f32).corner_radius(2).text(text));
+    });
+}
+
+fn scenes(ui: &mut Ui, set: &mut Set) {
+    let mut chosen = None;
+    for (number, show) in set.shows.iter().enumerate() {
+        let text = match (show.is_broken, &show.scene) {
+            (true, _) => RichText::new(format!("{}, broken", show.name)).color(ui.visuals().error_fg_color),
+            (false, None) => RichText::new(format!("{}, compiling", show.name)).weak(),
+            (false, Some(_)) => RichText::new(&show.name),
+        };
+        let key = if number < 9 { (number + 1).to_string() } else { String::new() };
+        let button = Button::selectable(number == set.current, text).shortcut_text(key).truncate();
+        if ui.add(button.min_size(vec2(ui.available_width(), 0.0))).clicked() {
+            chosen = Some(number);
         }
     }
-    let is_any_turned = show.turned_controls().next().is_some();
-    ui.add_enabled_ui(is_any_turned, |ui| {
-        ui.horizontal(|ui| {
-            if ui.button("Save to scene").clicked() {
-                notices.set(Topic::Files, show.save_controls(scene_path).err().map(Report::from));
-            }
-            if ui.button("Revert").clicked() {
-                show.revert_controls();
-            }
-        });
+    if let Some(number) = chosen {
+        set.ask_for(&Choice::Number(number));
+    }
+}
+
+fn connections(Desk { remote, sending, .. }: &Desk) -> Vec<String> {
+    let osc = remote.osc.map(|address| format!("OSC on {address}"));
+    let midi = remote.ports.as_ref().map(|ports| match ports {
+        Ok(names) if !names.is_empty() => format!("MIDI from {}", names.join(", ")),
+        Ok(_) => "No MIDI controller is plugged in".into(),
+        Err(cause) => format!("No MIDI: {cause}"),
     });
+    let heard = remote.last_heard.as_ref().map(|heard| format!("Last: {heard}"));
+    let sent = sending.map(|sending| {
+        format!("Sent {} frames, dropped {}", sending.offered - sending.dropped(), sending.dropped())
+    });
+    [osc, midi, heard, sent].into_iter().flatten().collect()
 }

@@ -4,6 +4,7 @@ mod binding;
 mod compute;
 mod media;
 mod pass;
+mod remote;
 mod resource;
 mod schema;
 mod state;
@@ -75,11 +76,15 @@ pub fn read(
                 span: Some(entry.key_span),
                 kind,
             });
+        } else if entry.key == "snapshot" && entry.value.is_array() {
+            reader.scene.snapshots = entry.items().into_iter().filter_map(remote::snapshot).collect();
         } else if entry.items().iter().any(|item| item.value.is_table()) {
             has_stray_passes = true;
             let error =
                 Diagnostic::error(format!("`[[{}]]` is not part of a scene", entry.key)).at(entry.key_span);
-            document.report(error.note("did you mean `[[pass]]`? A resource has single brackets"));
+            document.report(
+                error.note("did you mean `[[pass]]` or `[[snapshot]]`? A resource has single brackets"),
+            );
         } else {
             let hint = did_you_mean(entry.key, TOP_LEVEL_KEYS)
                 .unwrap_or("it may be missing a `[name]` or `[[pass]]` above it".into());

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use super::media::HISTORIES;
-use super::uniform::uniform;
+use super::uniform::{tempo, uniform};
 use super::value::{Entry, Table, is_key};
 use crate::interface::Dimension;
 use crate::scene::{
@@ -28,6 +28,8 @@ const KINDS: [&str; 13] = [
     "microphone",
     "pipeline",
 ];
+/// These say it only if none of those does. Beside one, they are strays that stored scenes may have.
+const FURTHER_KINDS: [&str; 3] = ["storage", "scene", "tempo"];
 const BUFFER_KEYS: [&str; 8] =
     ["width", "height", "scale", "format", "attachments", "components", "depth", "cube"];
 const PRECISIONS: [(&str, Precision); 3] =
@@ -68,16 +70,19 @@ fn kind_of(table: &Table) -> Option<&'static str> {
     if table.has("history") {
         return Some("history");
     }
-    if table.has("storage") && !BUFFER_KEYS.iter().any(|key| table.has(key)) {
-        return Some("storage");
+    let is_sized = BUFFER_KEYS.iter().any(|key| table.has(key));
+    if let Some(kind) =
+        FURTHER_KINDS.into_iter().find(|&kind| table.has(kind) && (kind == "scene" || !is_sized))
+    {
+        return Some(kind);
     }
-    if table.has("keys") || table.has("follow") {
+    if !is_sized && (table.has("midi") || table.has("osc")) || table.has("keys") || table.has("follow") {
         let error = Diagnostic::error(format!("`{name}` needs the key `uniform`")).at(table.whole.key_span);
         return table.whole.refuse(error.note("that gives it its type, as in `uniform = 0.0`"));
     }
     let strays = table.rest.iter().filter(|entry| !BUFFER_KEYS.iter().any(|key| is_key(entry.key, key)));
     let slip = strays.clone().find_map(|entry| {
-        Some((entry.key_span, did_you_mean(entry.key, KINDS.into_iter().chain(["storage"]))?))
+        Some((entry.key_span, did_you_mean(entry.key, KINDS.into_iter().chain(FURTHER_KINDS))?))
     });
     if slip.is_none() && (table.rest.is_empty() || strays.count() < table.rest.len()) {
         return Some("buffer");
@@ -87,7 +92,7 @@ fn kind_of(table: &Table) -> Option<&'static str> {
             table.whole.key_span,
             format!(
                 "it needs {}, or the six faces of a cubemap",
-                list_of(KINDS.into_iter().chain(["storage"]), "or")
+                list_of(KINDS.into_iter().chain(FURTHER_KINDS), "or")
             ),
         )
     });
@@ -128,6 +133,12 @@ impl Reader<'_> {
                 ResourceKind::Raw(file?, layout?)
             }
             "storage" => ResourceKind::Storage { bytes: storage_bytes(main)? },
+            "scene" => {
+                let mut size = Buffer::new(Precision::U8);
+                read_size(table, &mut size);
+                ResourceKind::Deck(self.asset(main)?, size)
+            }
+            "tempo" => ResourceKind::Uniform(tempo(main, table)?),
             "volume" => ResourceKind::Volume(self.asset(main)?),
             "keyboard" => ResourceKind::Keyboard { has_releases: false },
             "history" => ResourceKind::History(main.choice(&HISTORIES)?),
@@ -191,6 +202,14 @@ fn raw_layout(table: &mut Table, dimension: Dimension) -> Option<RawLayout> {
     })
 }
 
+fn read_size(table: &mut Table, buffer: &mut Buffer) {
+    [buffer.width, buffer.height] = ["width", "height"].map(|key| table.take(key)?.whole(1..=MAX_SIDE));
+    if let Some(entry) = table.take("scale") {
+        let scale = entry.as_number().filter(|&scale| scale > 0.0);
+        buffer.scale = scale.or_else(|| entry.expected("a number above 0")).unwrap_or(1.0) as f32;
+    }
+}
+
 fn buffer(table: &mut Table) -> Buffer {
     let mut buffer = Buffer::new(Precision::F32);
     let listed = table.take("buffer").filter(|entry| entry.value.is_str() || entry.value.is_array());
@@ -229,14 +248,7 @@ fn buffer(table: &mut Table) -> Buffer {
         }
     }
     buffer.components = components(table).unwrap_or(buffer.components);
-    [buffer.width, buffer.height] = ["width", "height"].map(|key| table.take(key)?.whole(1..=MAX_SIDE));
-    if let Some(entry) = table.take("scale") {
-        buffer.scale = entry
-            .as_number()
-            .filter(|&scale| scale > 0.0)
-            .or_else(|| entry.expected("a number above 0"))
-            .unwrap_or(1.0) as f32;
-    }
+    read_size(table, &mut buffer);
     if let Some(entry) = table.take("depth") {
         buffer.depth = match entry.value.as_bool() {
             Some(wanted) => buffer.depth.filter(|_| wanted),

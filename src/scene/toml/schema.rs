@@ -10,8 +10,8 @@ use super::media::{FILE_SECONDS, HISTORIES, MAX_BANDS, SPEEDS, VOLUMES};
 use super::pass::{MAX_TURNS, MAX_VERTICES, OPTIONS, PASS_KEYS, TOPOLOGIES};
 use super::resource::{BUFFER_FORMATS, CUBE_FACES, DEPTH_FORMATS, MAX_SIDE, raw_formats};
 use super::state::{COMPARISONS, FACTORS, FILTERS, WRAPS};
-use super::uniform::{EASES, MAX_RESPONSE_SECONDS};
-use crate::scene::{Dispatch, MAX_ATTACHMENTS, MAX_PASSES};
+use super::uniform::{EASES, MAX_RESPONSE_SECONDS, TEMPOS};
+use crate::scene::{Dispatch, MAX_ATTACHMENTS, MAX_PASSES, Midi};
 
 fn words<T>(choices: &[(impl AsRef<str>, T)]) -> Value {
     json!({ "enum": choices.iter().map(|(word, _)| word.as_ref()).collect::<Vec<_>>() })
@@ -80,6 +80,24 @@ fn follow() -> Value {
     follow
 }
 
+fn midi() -> Value {
+    table([
+        ("cc", whole(0, Midi::MAX_NUMBER), "The number of a controller."),
+        ("note", whole(0, Midi::MAX_NUMBER), "The number of a note."),
+        ("channel", whole(1, Midi::CHANNELS), "Any channel will do without it."),
+    ])
+}
+
+fn snapshots() -> Value {
+    let mut snapshot = table([
+        ("name", of_type("string"), "For the panel and for OSC."),
+        ("values", of_type("object"), "The value of each control that it sets."),
+        ("midi", midi(), "What recalls it."),
+    ]);
+    snapshot["required"] = json!(["name", "values"]);
+    json!({ "type": "array", "items": snapshot })
+}
+
 fn resource() -> Value {
     let text = || of_type("string");
     let flag = || of_type("boolean");
@@ -106,7 +124,19 @@ fn resource() -> Value {
             "The path of a volume in Shadertoy's format, or a factor for a clip's loudness.",
         ),
         ("keyboard", flag(), "The keys, as 256x3 texels: down, just pressed and toggled."),
-        ("model", text(), "The path of an OBJ file."),
+        ("model", text(), "The path of an OBJ or PLY file."),
+        ("scene", text(), "The path of another scene, whose screen becomes this texture."),
+        (
+            "tempo",
+            number(TEMPOS),
+            "Beats in a minute. Every pass has the beats so far under this table's name.",
+        ),
+        (
+            "midi",
+            either([midi(), list(midi(), 1, 4)]),
+            "What turns a uniform from min to max, or each component.",
+        ),
+        ("osc", json!({ "type": "string", "pattern": "^/" }), "An address whose numbers a uniform takes."),
         ("uniform", either([flag(), numbers()]), "A value that every pass has under this table's name."),
         ("video", text(), "The path or the URI of a video."),
         ("audio", text(), "The path or the URI of a sound."),
@@ -240,6 +270,7 @@ pub fn schema() -> Value {
             list(pass, 1, MAX_PASSES as u32),
             "The draw calls, in order. Any other key of one declares a sampler.",
         ),
+        ("snapshot", snapshots(), "Values of the controls that can be recalled together."),
         ("restart-on-save", of_type("boolean"), "Each edit starts time and the buffers anew."),
     ]);
     scene["$schema"] = "http://json-schema.org/draft-07/schema#".into();

@@ -1,7 +1,10 @@
 //! The tables of uniforms, with their keyframes and the sounds that they follow.
 
+use std::ops::RangeInclusive;
+
 use super::Reader;
 use super::pass::fault_of_name;
+use super::remote::remote;
 use super::value::{Entry, Table};
 use crate::handle::ResourceId;
 use crate::scene::{Band, Drive, Ease, Key, Keys, ResourceKind, Uniform};
@@ -22,6 +25,7 @@ pub const EASES: [(&str, Ease); 10] = [
     ("ease-in-out", Ease::InOut),
 ];
 pub const MAX_RESPONSE_SECONDS: f64 = 10.0;
+pub const TEMPOS: RangeInclusive<f64> = 1.0..=1000.0;
 
 /// Its `follow` is left to [`Reader::follow`], since the sound may be declared further down.
 pub fn uniform(main: Entry, table: &mut Table) -> Option<Uniform> {
@@ -38,19 +42,33 @@ pub fn uniform(main: Entry, table: &mut Table) -> Option<Uniform> {
     });
     let name = table.whole.key;
     let listed_keys = table.take("keys");
-    if let Some((keys, follow)) = listed_keys.zip(table.take("follow")) {
-        let error = Diagnostic::error(format!("`{name}` cannot have both `keys` and `follow`"));
-        let error = error.at(follow.key_span).label(keys.key_span, "this already moves it");
+    let follow = table.take("follow");
+    let movers = [listed_keys, follow, table.find("midi").or(table.find("osc"))];
+    let remote = remote(table, value.as_ref().map_or(usize::MAX, Vec::len));
+    if let [first, second, ..] = movers.into_iter().flatten().collect::<Vec<_>>()[..] {
+        let error =
+            Diagnostic::error(format!("`{name}` cannot have both `{}` and `{}`", first.key, second.key));
+        let error = error.at(second.key_span).label(first.key_span, "this already moves it");
         return main.refuse(error.note("make them two uniforms, and combine them in the shader"));
     }
-    if let Some(fault) = fault_of_name(name) {
-        let error =
-            Diagnostic::error(format!("`{name}` cannot be the name of a uniform")).at(table.whole.key_span);
-        return main.refuse(error.note(fault));
-    }
+    check_name(table)?;
     let value = value?;
     let drive = listed_keys.and_then(|entry| keys(entry, value.len())).map(Drive::Keys);
-    Some(Uniform { value, is_bool: main.value.is_bool(), min, max, drive })
+    Some(Uniform { value, is_bool: main.value.is_bool(), min, max, drive, remote })
+}
+
+pub fn tempo(main: Entry, table: &Table) -> Option<Uniform> {
+    let tempo = main.within(TEMPOS);
+    check_name(table)?;
+    Some(Uniform::driven(Drive::Tempo(tempo?)))
+}
+
+fn check_name(table: &Table) -> Option<()> {
+    let name = table.whole.key;
+    let Some(fault) = fault_of_name(name) else { return Some(()) };
+    let error =
+        Diagnostic::error(format!("`{name}` cannot be the name of a uniform")).at(table.whole.key_span);
+    table.whole.refuse(error.note(fault))
 }
 
 fn keys(entry: Entry, components: usize) -> Option<Keys> {

@@ -1,0 +1,160 @@
+//! Scenes that are textures of another. They share its texts, so one report and one watch serve them all.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::{LoadOptions, Loader, Scene};
+use crate::handle::ResourceId;
+use crate::plan::{Origin, Plan};
+use crate::scene::{Asset, Buffer, Drive, ResourceKind, Resources, Uniform, Values, main_file};
+use crate::source::{Diagnostic, Diagnostics, Sources, describe_io, similar_file};
+
+const MAX_DECKS: usize = 64;
+
+pub struct Deck {
+    pub resource: ResourceId,
+    pub name: String,
+    pub scene: Scene,
+    size: Buffer,
+}
+
+impl Deck {
+    pub fn size(&self, screen: [u32; 2]) -> [u32; 2] {
+        self.size.size(screen, &Values::new())
+    }
+
+    pub fn is_needed_by(&self, plan: &Plan) -> bool {
+        let mut reads = plan.steps.iter().filter(|step| step.is_needed).flat_map(|step| &step.reads);
+        reads.any(|read| read.origin == Origin::Data(self.resource))
+    }
+}
+
+/// The values whose names start with that of a deck and a dot, under the rest of their names.
+pub fn for_deck<'a, T: FromIterator<(String, Vec<f64>)>>(
+    deck: &str,
+    values: impl IntoIterator<Item = (&'a String, &'a Vec<f64>)>,
+) -> T {
+    let own = |(name, numbers): (&String, &Vec<f64>)| {
+        Some((name.strip_prefix(deck)?.strip_prefix('.')?.to_owned(), numbers.clone()))
+    };
+    values.into_iter().filter_map(own).collect()
+}
+
+impl Scene {
+    pub(crate) fn decks(&self) -> &[Deck] {
+        &self.0.decks
+    }
+
+    /// Itself and all the scenes in it, each with how the names of its uniforms start.
+    pub(crate) fn family(&self) -> Vec<(String, &Self)> {
+        let mut family = vec![(String::new(), self)];
+        for deck in self.decks() {
+            let members = deck.scene.family().into_iter();
+            family.extend(members.map(|(prefix, scene)| (format!("{}.{prefix}", deck.name), scene)));
+        }
+        family
+    }
+
+    /// The name of each uniform that counts beats, with its beats in a minute.
+    pub(crate) fn tempos(&self) -> Vec<(String, f64)> {
+        let mut tempos = Vec::new();
+        for (prefix, scene) in self.family() {
+            for resource in scene.resources() {
+                if let ResourceKind::Uniform(Uniform { drive: Some(Drive::Tempo(tempo)), .. }) = resource.kind
+                {
+                    tempos.push((format!("{prefix}{}", resource.name), tempo));
+                }
+            }
+        }
+        tempos
+    }
+
+    /// The picture depends on earlier frames.
+    pub(crate) fn has_state(&self) -> bool {
+        self.family().iter().any(|(_, scene)| scene.plan().has_state)
+    }
+}
+
+/// The way from the outermost scene to the one that is being loaded.
+#[derive(Default)]
+pub struct Lineage {
+    pub files: Vec<PathBuf>,
+    /// Of all the decks so far.
+    count: usize,
+}
+
+/// One for each deck of a scene, by its name.
+#[derive(Default)]
+pub struct DeckLoaders(HashMap<String, Loader>);
+
+fn check(file: &Asset, lineage: &mut Lineage, sources: &mut Sources) -> Result<(), Diagnostic> {
+    let path = main_file(&file.path);
+    let shown = path.strip_prefix(".").unwrap_or(&path).display();
+    if let Err(cause) = sources.read(&path) {
+        let error = Diagnostic::error(format!("cannot read the scene `{shown}`: {cause}"));
+        return Err(error.hint(similar_file(&file.path).filter(|_| sources.allows(&path))));
+    }
+    let real = |path: &PathBuf| path.canonicalize().map_err(|error| describe_io(&error));
+    if lineage.files.iter().any(|outer| *outer == path || real(outer).is_ok() && real(outer) == real(&path)) {
+        return Err(Diagnostic::error(format!("`{shown}` contains itself"))
+            .note("a scene reads its own last frame from a buffer"));
+    }
+    lineage.count += 1;
+    if lineage.count > MAX_DECKS {
+        return Err(Diagnostic::error(format!("there are more than the limit of {MAX_DECKS} decks")));
+    }
+    Ok(())
+}
+
+impl DeckLoaders {
+    pub fn load(
+        &mut self,
+        resources: &Resources,
+        options: &LoadOptions,
+        lineage: &mut Lineage,
+        sources: &mut Sources,
+        diagnostics: &mut Diagnostics,
+    ) -> Vec<Deck> {
+        let mut earlier = std::mem::take(&mut self.0);
+        let mut decks = Vec::new();
+        for (id, resource) in resources.iter_enumerated() {
+            let ResourceKind::Deck(file, size) = &resource.kind else { continue };
+            if lineage.count > MAX_DECKS {
+                break;
+            }
+            if diagnostics
+                .keep_error(check(file, lineage, sources).map_err(|error| error.at(file.span)))
+                .is_none()
+            {
+                continue;
+            }
+            let name = resource.name.clone();
+            let known = earlier.remove(&name).filter(|loader| loader.path() == file.path);
+            let mut loader = known.unwrap_or_else(|| Loader::new(&file.path, &options_of(&name, options)));
+            let mut found = Diagnostics::default();
+            let scene = loader.load_within(lineage, sources, &mut found);
+            diagnostics.extend(found.into_iter().map(|fault| fault.note(format!("in the deck `{name}`"))));
+            decks.extend(scene.map(|scene| Deck {
+                resource: id,
+                name: name.clone(),
+                scene,
+                size: size.clone(),
+            }));
+            self.0.insert(name, loader);
+        }
+        decks
+    }
+}
+
+/// A deck is drawn whole, with its own dialect and inputs.
+fn options_of(deck: &str, outer: &LoadOptions) -> LoadOptions {
+    LoadOptions {
+        values: for_deck(deck, outer.values.iter().map(|(name, numbers)| (name, numbers))),
+        dialect: None,
+        given: Vec::new(),
+        keeps_alpha: false,
+        allows_views: false,
+        is_transition: false,
+        ..outer.clone()
+    }
+}

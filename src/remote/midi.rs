@@ -1,0 +1,190 @@
+//! MIDI inputs, which may be plugged in and pulled out at any time.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Duration;
+
+use midir::{Ignore, MidiInput, MidiInputConnection};
+
+use super::{Choice, Inbox, Signal};
+use crate::scene::{Midi, MidiKind};
+
+const CLIENT: &str = "grimoire";
+const LOOK_INTERVAL: Duration = Duration::from_millis(500);
+const TICKS_PER_SIXTEENTH: u64 = 6;
+
+/// `bytes` are one whole message.
+pub fn decode(bytes: &[u8]) -> Option<Signal> {
+    let (&status, data) = bytes.split_first().filter(|(_, data)| data.is_ascii())?;
+    let channel = Some((status & 0x0f) + 1);
+    let level =
+        |kind, number, value: u8| Signal::Midi(Midi { kind, number, channel }, f64::from(value) / 127.0);
+    Some(match (status, data) {
+        (0x80..=0x8f, &[note, _]) => level(MidiKind::Note, note, 0),
+        (0x90..=0x9f, &[note, velocity]) => level(MidiKind::Note, note, velocity),
+        (0xb0..=0xbf, &[controller, value]) => level(MidiKind::Controller, controller, value),
+        (0xc0..=0xcf, &[program, ..]) => Signal::Scene(Choice::Number(program.into())),
+        (0xf2, &[low, high]) => Signal::Locate(TICKS_PER_SIXTEENTH * (u64::from(high) << 7 | u64::from(low))),
+        (0xf8, _) => Signal::Tick,
+        (0xfa, _) => Signal::Locate(0),
+        _ => return None,
+    })
+}
+
+/// The names of the inputs that are open, or why there can be none.
+pub type Ports = Result<Vec<String>, String>;
+
+/// The inputs are let go of soon after it is dropped.
+pub struct Controllers(Arc<Mutex<Option<Ports>>>);
+
+/// The system's inputs.
+trait Sockets {
+    type Connection;
+
+    /// The identity and the name of each.
+    fn list(&self) -> Result<Vec<(String, String)>, String>;
+    fn connect(&self, id: &str, inbox: Inbox) -> Option<Self::Connection>;
+}
+
+struct System;
+
+fn client() -> Result<MidiInput, String> {
+    // ALSA would print its own complaint at every attempt.
+    if cfg!(target_os = "linux") && std::fs::File::open("/dev/snd/seq").is_err() {
+        return Err("ALSA's sequencer, /dev/snd/seq, is missing or closed to you".into());
+    }
+    MidiInput::new(CLIENT).map_err(|error| error.to_string())
+}
+
+impl Sockets for System {
+    type Connection = MidiInputConnection<()>;
+
+    fn list(&self) -> Result<Vec<(String, String)>, String> {
+        let client = client()?;
+        Ok(client.ports().iter().filter_map(|port| Some((port.id(), client.port_name(port).ok()?))).collect())
+    }
+
+    fn connect(&self, id: &str, inbox: Inbox) -> Option<Self::Connection> {
+        let mut client = client().ok()?;
+        client.ignore(Ignore::SysexAndActiveSense);
+        let port = client.find_port_by_id(id)?;
+        client.connect(&port, CLIENT, move |_, bytes, ()| inbox.post(decode(bytes)), ()).ok()
+    }
+}
+
+struct Patch<S: Sockets> {
+    sockets: S,
+    /// In lower case. With none, every input is wanted.
+    wanted: Vec<String>,
+    inbox: Inbox,
+    open: BTreeMap<(String, String), S::Connection>,
+}
+
+impl<S: Sockets> Patch<S> {
+    fn look(&mut self) -> Ports {
+        let mut present = self.sockets.list()?;
+        present.retain(|(_, name)| {
+            self.wanted.is_empty() || self.wanted.iter().any(|part| name.to_lowercase().contains(part))
+        });
+        self.open.retain(|port, _| present.contains(port));
+        for port in present {
+            if !self.open.contains_key(&port)
+                && let Some(connection) = self.sockets.connect(&port.0, self.inbox.clone())
+            {
+                self.open.insert(port, connection);
+            }
+        }
+        Ok(self.open.keys().map(|(_, name)| name.clone()).collect())
+    }
+}
+
+impl Controllers {
+    /// Opens those that have one of these in their names, or else all.
+    pub fn open(names: &[String], inbox: Inbox, wake: Arc<dyn Fn() + Send + Sync>) -> Self {
+        let controllers = Self(Arc::default());
+        let shared = Arc::downgrade(&controllers.0);
+        let wanted = names.iter().map(|name| name.to_lowercase()).collect();
+        std::thread::spawn(move || {
+            let mut patch = Patch { sockets: System, wanted, inbox, open: BTreeMap::new() };
+            while let Some(known) = Weak::upgrade(&shared) {
+                let ports = Some(patch.look());
+                if std::mem::replace(
+                    &mut *known.lock().unwrap_or_else(PoisonError::into_inner),
+                    ports.clone(),
+                ) != ports
+                {
+                    wake();
+                }
+                drop(known);
+                std::thread::sleep(LOOK_INTERVAL);
+            }
+        });
+        controllers
+    }
+
+    /// `None` until it has looked.
+    pub fn ports(&self) -> Option<Ports> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::rc::Rc;
+
+    use super::*;
+
+    #[test]
+    fn messages_are_read_from_their_bytes() {
+        let midi = |kind, number, channel, level| {
+            Some(Signal::Midi(Midi { kind, number, channel: Some(channel) }, level))
+        };
+        for (bytes, signal) in [
+            (&[0xb0, 21, 127][..], midi(MidiKind::Controller, 21, 1, 1.0)),
+            (&[0x9f, 60, 0], midi(MidiKind::Note, 60, 16, 0.0)),
+            (&[0x82, 60, 64], midi(MidiKind::Note, 60, 3, 0.0)),
+            (&[0xc5, 2], Some(Signal::Scene(Choice::Number(2)))),
+            (&[0xf2, 0, 1], Some(Signal::Locate(768))),
+            (&[0xf8], Some(Signal::Tick)),
+            (&[0xb0, 21], None),
+            (&[0xb0, 21, 200], None),
+            (&[0xe0, 0, 64], None),
+            (&[], None),
+        ] {
+            assert_eq!(decode(bytes), signal, "{bytes:?}");
+        }
+    }
+
+    /// Each connection holds a clone of the counter.
+    struct Desk(Vec<&'static str>, Rc<()>);
+
+    impl Sockets for Desk {
+        type Connection = Rc<()>;
+
+        fn list(&self) -> Result<Vec<(String, String)>, String> {
+            Ok(self.0.iter().map(|name| (name.to_string(), name.to_string())).collect())
+        }
+
+        fn connect(&self, _: &str, _: Inbox) -> Option<Rc<()>> {
+            Some(self.1.clone())
+        }
+    }
+
+    #[test]
+    fn a_controller_may_come_late_go_and_come_back() {
+        let inbox = Inbox::new(Arc::new(|| {}));
+        let sockets = Desk(Vec::new(), Rc::default());
+        let mut patch = Patch { sockets, wanted: vec!["nano".into()], inbox, open: BTreeMap::new() };
+        for (plugged, open) in [
+            (vec!["Piano"], 0),
+            (vec!["NanoPad", "Piano"], 1),
+            (vec!["NanoPad"], 1),
+            (vec![], 0),
+            (vec!["NanoPad"], 1),
+        ] {
+            patch.sockets.0 = plugged;
+            assert_eq!(patch.look().unwrap(), vec!["NanoPad"; open]);
+            assert_eq!(Rc::strong_count(&patch.sockets.1), 1 + open);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The keys `midi` and `osc`, and the tables `[[snapshot]]`.
+
+use super::value::{Entry, Table};
+use crate::scene::{Midi, MidiKind, Remote, Snapshot, Values};
+use crate::source::{Diagnostic, count_of};
+
+pub fn remote(table: &mut Table, components: usize) -> Remote {
+    let midi = table.take("midi").and_then(|entry| {
+        let items = entry.items();
+        if items.len() > components {
+            let wanted = format!("at most {}, one for each component", count_of(components, "table"));
+            return entry.expected(&wanted);
+        }
+        Some(items.into_iter().filter_map(midi).collect())
+    });
+    Remote { midi: midi.unwrap_or_default(), osc: table.take("osc").and_then(address) }
+}
+
+fn address(entry: Entry) -> Option<String> {
+    let text = entry.text()?;
+    if text.starts_with('/') { Some(text.into()) } else { entry.expected("an address such as \"/1/fader1\"") }
+}
+
+fn midi(entry: Entry) -> Option<Midi> {
+    const SHAPE: &str = "a table with either `cc` or `note`, such as `{ cc = 21, channel = 1 }`";
+    if !entry.value.is_table() {
+        return entry.expected(SHAPE);
+    }
+    let mut table = entry.table()?;
+    let numbers = MidiKind::ALL.map(|kind| Some((kind, table.take(kind.key())?)));
+    let channel = table.take("channel").and_then(|channel| channel.whole(1..=Midi::CHANNELS));
+    table.finish(Diagnostic::error);
+    let ([Some((kind, number)), None] | [None, Some((kind, number))]) = numbers else {
+        return entry.expected(SHAPE);
+    };
+    let number = number.whole(0..=Midi::MAX_NUMBER)? as u8;
+    Some(Midi { kind, number, channel: channel.map(|channel| channel as u8) })
+}
+
+pub fn snapshot(entry: Entry) -> Option<Snapshot> {
+    let mut table = entry.table()?;
+    let name = table.require("name").and_then(Entry::text);
+    let midi = table.take("midi").and_then(midi);
+    let mut values = Values::new();
+    if let Some(listed) = table.require("values") {
+        add_values(listed, "", &mut values);
+    }
+    table.finish(Diagnostic::error);
+    Some(Snapshot { name: name?.into(), values, midi })
+}
+
+/// A table within has the values of a deck.
+fn add_values(entry: Entry, prefix: &str, values: &mut Values) {
+    for entry in entry.table().map(|table| table.rest).unwrap_or_default() {
+        let name = format!("{prefix}{}", entry.key);
+        if entry.value.is_table() {
+            add_values(entry, &format!("{name}."), values);
+            continue;
+        }
+        let flag = entry.value.as_bool().map(|is_set| vec![f64::from(is_set)]);
+        let numbers = flag.or_else(|| entry.numbers(1..=4, "a number, a bool, or a list of up to 4 numbers"));
+        values.extend(numbers.map(|numbers| (name, numbers)));
+    }
+}

@@ -1,0 +1,95 @@
+//! A take is one line of JSON and then a gzip stream of records, each a kind, a length and that many bytes.
+//!
+//! Paths start from *home*, the folder of the first scene.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::input::{Frame, Keyboard, Mouse, Values};
+use crate::view::Moment;
+
+pub const VERSION: u32 = 1;
+/// A program change can choose among no more.
+pub const MAX_SCENES: usize = 128;
+/// How every take starts.
+pub const SIGNATURE: &str = "{\"grimoire\":\"take\"";
+/// Its bytes are the JSON of an [`Event`].
+pub const EVENT: u8 = b'J';
+/// Its bytes are a clock as an f64, and then pairs of i16 at 44.1 kHz, all little-endian.
+pub const SOUND: u8 = b'S';
+
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    pub grimoire: String,
+    pub format_version: u32,
+    /// From the take's own folder.
+    pub home: String,
+    pub scenes: Vec<String>,
+    pub transition: Option<String>,
+    /// Frames in a second.
+    pub rate: f64,
+    pub multisamples: u32,
+    pub glsl_version: Option<u32>,
+    pub dialect: Option<String>,
+    pub include_folders: Vec<String>,
+    pub media_folders: Vec<String>,
+    pub defines: Vec<(String, String)>,
+    pub values: Vec<(String, Vec<f64>)>,
+    pub is_untrusted: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Event {
+    /// A scene's next load reads this in place of a file.
+    Text {
+        scene: usize,
+        path: String,
+        text: String,
+    },
+    Load(Load),
+    Shot(Box<Shot>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Load {
+    pub scene: usize,
+    /// The files from outside, each with the name that it goes to.
+    pub given: Vec<(Option<String>, String)>,
+    /// Those of the files that the take does not hold.
+    pub lengths: BTreeMap<String, u64>,
+    pub may_be_heard: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Shot {
+    /// Seconds from the take's start.
+    pub clock: f64,
+    pub size: [u32; 2],
+    pub shown: usize,
+    pub mixed: Option<[usize; 2]>,
+    pub is_playing: bool,
+    pub runs_idle_passes: bool,
+    pub drawings: Vec<Drawing>,
+}
+
+/// It leaves out what is as it was in the last drawing since its scene was loaded.
+#[derive(Serialize, Deserialize)]
+pub struct Drawing {
+    pub scene: usize,
+    pub moment: Moment,
+    pub frame: Frame,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mouse: Option<Mouse>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub keyboard: Option<Keyboard>,
+    #[serde(default, skip_serializing_if = "Values::is_empty")]
+    pub values: Values,
+}
+
+/// Whether the name of a dialect is the path of a preset.
+pub fn is_preset_file(dialect: &str) -> bool {
+    Path::new(dialect).extension().is_some()
+}

@@ -1,0 +1,152 @@
+//! Reads a take's records one by one. It may come from a stranger, and may be cut off anywhere.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use flate2::bufread::GzDecoder;
+
+use super::format::{self, Event, Header, MAX_SCENES};
+use crate::input::media::Heard;
+use crate::source::{Diagnostic, describe_io, similar_file};
+
+const MAX_HEADER_BYTES: u64 = 1 << 20;
+/// A text of the largest size fits, even with some of it escaped.
+const MAX_RECORD_BYTES: u32 = 64 << 20;
+const MAX_HOURS: f64 = 100.0;
+
+pub enum Record {
+    Event(Event),
+    /// With the clock at their end.
+    Sound(f64, Vec<Heard>),
+}
+
+pub struct Reader {
+    path: PathBuf,
+    stream: BufReader<GzDecoder<BufReader<File>>>,
+    scene_count: usize,
+    clock: f64,
+    pub last_record_bytes: usize,
+    /// It has ended as after a crash.
+    pub is_cut_off: bool,
+}
+
+fn unreadable(path: &Path, cause: &str) -> Diagnostic {
+    Diagnostic::error(format!("cannot read the take `{}`: {cause}", path.display()))
+}
+
+fn header_of(line: &[u8]) -> Result<Header, String> {
+    if !line.starts_with(format::SIGNATURE.as_bytes()) {
+        return Err("it is not one that `grimoire --take` wrote".into());
+    }
+    let damaged = |error| format!("its first line is damaged: {error}");
+    let json: serde_json::Value = serde_json::from_slice(line).map_err(damaged)?;
+    let version = &json["format_version"];
+    if *version != format::VERSION {
+        return Err(format!(
+            "it has the format_version {version}, and this program reads {}",
+            format::VERSION
+        ));
+    }
+    let header: Header = serde_json::from_value(json).map_err(damaged)?;
+    let is_sound = (1..=MAX_SCENES).contains(&header.scenes.len())
+        && (1e-3..=1e6).contains(&header.rate)
+        && [1, 4].contains(&header.multisamples);
+    if is_sound { Ok(header) } else { Err("its first line has numbers that no window has".into()) }
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> Result<(Self, Header), Diagnostic> {
+        let mut line = Vec::new();
+        let mut start = || {
+            if !path.metadata()?.is_file() {
+                return Err(io::Error::other("it is not a file"));
+            }
+            let mut file = BufReader::new(File::open(path)?);
+            file.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', &mut line)?;
+            Ok(file)
+        };
+        let file =
+            start().map_err(|error| unreadable(path, &describe_io(&error)).hint(similar_file(path)))?;
+        let header = header_of(&line).map_err(|cause| unreadable(path, &cause))?;
+        let stream = BufReader::new(GzDecoder::new(file));
+        Ok((
+            Self {
+                path: path.into(),
+                stream,
+                scene_count: header.scenes.len(),
+                clock: 0.0,
+                last_record_bytes: 0,
+                is_cut_off: false,
+            },
+            header,
+        ))
+    }
+
+    pub fn refuse(&self, cause: &str) -> Diagnostic {
+        unreadable(&self.path, &format!("after {:.2} seconds, {cause}", self.clock))
+    }
+
+    /// `None` at its end.
+    pub fn next(&mut self) -> Result<Option<Record>, Diagnostic> {
+        // After a power cut, a file may end in anything.
+        let read = self.next_bytes().unwrap_or_else(|_| {
+            self.is_cut_off = true;
+            None
+        });
+        let Some((kind, bytes)) = read else { return Ok(None) };
+        self.last_record_bytes = bytes.len();
+        let record = match (kind, bytes.split_first_chunk()) {
+            (format::SOUND, Some((clock, levels))) => {
+                let pair = |&[a, b, c, d]: &[u8; 4]| [[a, b], [c, d]].map(i16::from_le_bytes);
+                Record::Sound(f64::from_le_bytes(*clock), levels.as_chunks().0.iter().map(pair).collect())
+            }
+            (format::EVENT, _) => Record::Event(
+                serde_json::from_slice(&bytes)
+                    .map_err(|error| self.refuse(&format!("it is damaged: {error}")))?,
+            ),
+            _ => return Err(self.refuse("it is damaged")),
+        };
+        self.check(&record).map_err(|cause| self.refuse(&cause))?;
+        Ok(Some(record))
+    }
+
+    fn next_bytes(&mut self) -> io::Result<Option<(u8, Vec<u8>)>> {
+        if self.is_cut_off || self.stream.fill_buf()?.is_empty() {
+            return Ok(None);
+        }
+        let mut head = [0; 5];
+        self.stream.read_exact(&mut head)?;
+        let [kind, length @ ..] = head;
+        let length = u32::from_le_bytes(length);
+        if length > MAX_RECORD_BYTES {
+            return Ok(Some((0, Vec::new())));
+        }
+        let mut bytes = vec![0; length as usize];
+        self.stream.read_exact(&mut bytes)?;
+        Ok(Some((kind, bytes)))
+    }
+
+    fn check(&mut self, record: &Record) -> Result<(), String> {
+        let (clock, scenes) = match record {
+            Record::Sound(clock, _) => (*clock, Vec::new()),
+            Record::Event(Event::Text { scene, .. }) => (self.clock, vec![*scene]),
+            Record::Event(Event::Load(load)) => (self.clock, vec![load.scene]),
+            Record::Event(Event::Shot(shot)) if shot.size.contains(&0) => {
+                return Err("a frame has no size".into());
+            }
+            Record::Event(Event::Shot(shot)) => {
+                let drawn = shot.drawings.iter().map(|drawing| drawing.scene);
+                (shot.clock, drawn.chain(shot.mixed.into_iter().flatten()).chain([shot.shown]).collect())
+            }
+        };
+        if scenes.iter().any(|&scene| scene > self.scene_count) {
+            return Err("it names a scene that it does not have".into());
+        }
+        if !(self.clock..=MAX_HOURS * 3600.0).contains(&clock) {
+            return Err(format!("its clock runs backwards, or past the limit of {MAX_HOURS} hours"));
+        }
+        self.clock = clock;
+        Ok(())
+    }
+}

@@ -1,0 +1,179 @@
+//! OSC and MIDI in the window, learning, snapshots, and switches between scenes.
+
+use rosc::{OscBundle, OscPacket, OscType};
+
+use crate::desktop::{Window, eventually};
+use crate::osc::{Osc, message};
+use crate::support::{GREEN, Project, painting};
+
+const SPOT: [i16; 2] = [9, 390];
+const RED: [u8; 3] = [255, 0, 0];
+const BLUE: [u8; 3] = [0, 0, 255];
+
+fn open(project: &Project, arguments: &str) -> (Window, Osc) {
+    let window = Window::open(project.command(&format!("{arguments} --osc 0 --width 700 --height 400")));
+    window.prints("compiled");
+    let osc = Osc::to(&window);
+    (window, osc)
+}
+
+fn bundle(content: Vec<OscPacket>) -> OscPacket {
+    OscPacket::Bundle(OscBundle { timetag: (0, 1).into(), content })
+}
+
+#[test]
+fn osc_sets_uniforms_and_the_time_whatever_else_comes() {
+    let toml = "level = { uniform = 0.0, osc = '/1/fader1' }\npair = { uniform = [0.0, 0.0] }\n[[pass]]";
+    let project = Project::single(toml, &painting("iTime > 1e3 ? vec3(1) : vec3(level, pair)"));
+    let (window, osc) = open(&project, "scene.glsl");
+    osc.send("/uniform/level", [0.2f32]);
+    window.shows(SPOT, [51, 0, 0]);
+    osc.send_packet(&bundle(vec![
+        message("/1/fader1", [1]),
+        bundle(vec![message("/uniform/pair", [0.4f64, 0.6])]),
+    ]));
+    window.shows(SPOT, [255, 102, 153]);
+
+    let mut nested = rosc::encoder::encode(&message("/uniform/level", [0.4f32])).unwrap();
+    for _ in 0..3000 {
+        nested =
+            [&b"#bundle\0\0\0\0\0\0\0\0\x01"[..], &(nested.len() as u32).to_be_bytes(), &nested].concat();
+    }
+    osc.send_bytes(&nested);
+    window.shows(SPOT, [102, 102, 153]);
+    let arrays = format!("/a\0\0,{}{}\0\0\0", "[".repeat(30_000), "]".repeat(30_000));
+    for bytes in
+        [&b""[..], b"/", b"#bundle\0", b"/a\0\0,b\0\0\xff\xff\xff\xff", arrays.as_bytes(), &nested[..999]]
+    {
+        osc.send_bytes(bytes);
+    }
+    osc.send("/uniform/level", [f32::NAN]);
+    osc.send("/scene", ["../../etc/passwd"]);
+    osc.send("/pause", [1]);
+    osc.send("/uniform/pair", [0.0f32]);
+    window.shows(SPOT, [102, 0, 0]);
+    osc.send("/time", [2000]);
+    window.shows(SPOT, [255; 3]);
+    window.quit();
+}
+
+#[test]
+fn midi_is_scaled_from_min_to_max_and_recalls_snapshots() {
+    let toml = "level = { uniform = 0.0, min = 0.2, max = 0.6, midi = { cc = 21, channel = 2 } }\n\
+                lit = { uniform = false, midi = { note = 60 } }\nblue = { uniform = 0.0 }\n\
+                [[snapshot]]\nname = 'sea'\nvalues = { level = 0, blue = 1 }\nmidi = { note = 36 }\n\
+                [[snapshot]]\nname = 'fire'\nvalues = { level = 1, blue = 0 }\n[[pass]]";
+    let project = Project::single(toml, &painting("vec3(level, lit, blue)"));
+    let (window, osc) = open(&project, "scene.glsl");
+    osc.midi([0xb1, 21, 0]);
+    osc.midi([0xb0, 21, 127]);
+    osc.midi([0x95, 60, 9]);
+    window.shows(SPOT, [51, 255, 0]);
+    osc.midi([0xb1, 21, 127]);
+    osc.midi([0x85, 60, 0]);
+    window.shows(SPOT, [153, 0, 0]);
+    osc.midi([0x90, 36, 100]);
+    window.shows(SPOT, BLUE);
+    window.xdotool("key shift+2");
+    window.shows(SPOT, RED);
+    osc.send("/snapshot", ["sea"]);
+    window.shows(SPOT, BLUE);
+    window.quit();
+}
+
+#[test]
+fn what_the_panel_learns_and_keeps_is_saved_among_the_comments() {
+    let toml = "# Mine.\n[level]\nuniform = 0.0 # dark\nmin = 0\nmax = 1\n\n[[pass]]\nfragment = 'a.frag'\n";
+    let project = Project::new().with("grim.toml", toml).with("a.frag", painting("vec3(level, 0, 0)"));
+    let (window, osc) = open(&project, ".");
+    window.open_panel();
+    window.click(683, 88);
+    osc.midi([0xb3, 7, 127]);
+    window.shows(SPOT, RED);
+    window.click(540, 154);
+    window.xdotool("type --delay 60 a*/1");
+    window.xdotool("sleep 0.3 key Return sleep 0.3");
+    window.click(520, 112);
+    let saved = eventually(|| {
+        Some(String::from_utf8(project.read("grim.toml")).unwrap()).filter(|text| text != toml)
+    });
+    let learnt = toml.replace("0.0 # dark", "1.0 # dark\nmidi = { cc = 7, channel = 4 }");
+    assert_eq!(saved.unwrap(), learnt + "\n[[snapshot]]\nname = \"a*\\u002F1\"\nvalues = { level = 1.0 }\n");
+    project.run("check").succeeds();
+    window.quit();
+}
+
+#[test]
+fn escape_closes_the_colour_picker_and_not_the_window() {
+    let project = Project::single("tint = { uniform = [1.0, 0.0, 0.0] }\n[[pass]]", &painting("tint"));
+    let (window, osc) = open(&project, "scene.glsl");
+    window.open_panel();
+    let picker = || window.area([490, 130], [100, 100]);
+    let closed = picker();
+    window.click(500, 88);
+    assert!(picker().iter().zip(&closed).filter(|(now, before)| now != before).count() > 5000);
+    window.xdotool("key Escape sleep 0.5");
+    osc.send("/uniform/tint", [0, 1, 0]);
+    window.shows(SPOT, GREEN);
+    window.quit();
+}
+
+fn set() -> Project {
+    Project::new()
+        .with("red/grim.toml", "[[pass]]\nfragment = 'a.frag'")
+        .with("red/a.frag", painting("vec3(1, 0, 0)"))
+        .with("broken.glsl", "oops")
+        .with("green.glsl", painting("vec3(0, 1, 0)"))
+        .with("blue.glsl", painting("vec3(0, 0, 1)"))
+}
+
+#[test]
+fn keys_osc_and_programs_switch_and_a_broken_scene_is_skipped() {
+    let project = set();
+    let (window, osc) = open(&project, "red broken.glsl green.glsl blue.glsl");
+    window.shows(SPOT, RED);
+    assert_eq!(window.xdotool("getwindowname WINDOW"), "red - grimoire");
+    window.xdotool("key Next");
+    window.shows(SPOT, GREEN);
+    window.prints("`broken.glsl` is broken, so it was skipped");
+    assert_eq!(window.xdotool("getwindowname WINDOW"), "green.glsl - grimoire");
+    window.xdotool("key Prior");
+    window.shows(SPOT, RED);
+    window.xdotool("key 4");
+    window.shows(SPOT, BLUE);
+    osc.send("/scene", ["green"]);
+    window.shows(SPOT, GREEN);
+    osc.midi([0xc0, 3, 0]);
+    window.shows(SPOT, BLUE);
+    project.save("broken.glsl", painting("vec3(1)"));
+    window.prints("for broken.glsl");
+    osc.send("/scene", [OscType::Int(1)]);
+    window.shows(SPOT, [255; 3]);
+    window.quit();
+}
+
+#[test]
+fn a_switch_goes_through_every_step_of_its_fade_or_its_transition() {
+    let isf = r#"/*{ "INPUTS": [{ "NAME": "startImage", "TYPE": "image" }, { "NAME": "endImage", "TYPE": "image" },
+        { "NAME": "progress", "TYPE": "float" }] }*/
+        void main() { gl_FragColor = vec4(IMG_THIS_PIXEL(startImage).r, progress, IMG_THIS_PIXEL(endImage).b, 1); }"#;
+    for (option, halfway) in [("", [153, 0, 102]), ("--transition t.fs", [255, 102, 255])] {
+        let project = set().with("t.fs", isf);
+        let arguments =
+            format!("red blue.glsl --fade 0.25 --fps 20 --record --width 64 --height 36 {option}");
+        let window = Window::open(project.command(&arguments));
+        window.prints("for the transition");
+        window.xdotool("key 2");
+        window.shows([9, 9], BLUE);
+        assert!(!window.log().contains("warning"), "{}", window.log());
+        window.quit();
+        let mut seen: Vec<_> =
+            crate::takes::recorded(&project, "red").iter().map(|frame| frame[(0, 0)].0).collect();
+        seen.dedup();
+        assert_eq!((seen.len(), &seen[2][..3]), (6, &halfway[..]), "{seen:?}");
+    }
+    let project = set();
+    let window = Window::open(project.command("red blue.glsl --transition green.glsl"));
+    window.prints("`green.glsl` is no transition");
+    window.quit();
+}
