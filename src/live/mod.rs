@@ -3,6 +3,7 @@
 mod display;
 mod keys;
 mod knobs;
+mod monitors;
 mod output;
 mod recorder;
 mod reload;

@@ -3,57 +3,51 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
-use winit::monitor::MonitorHandle;
-use winit::window::{Fullscreen, Window};
+use winit::window::{Fullscreen, Window, WindowLevel};
 
-use crate::source::{Diagnostic, list_of};
+use super::monitors::{Monitor, Monitors};
+use crate::source::Diagnostic;
 
-/// No system tells a program when a monitor comes or goes.
+/// winit has no event for a monitor that comes or goes.
 const LOOK_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Output {
-    /// The monitor's whole name. Its number may be another's after a cable has been pulled.
-    pub monitor: String,
+    /// As it last was, so that a pulled cable does not resize the buffers. It is found again by its name.
+    pub monitor: Monitor,
     /// `None` while the monitor is away, since the system would move it over the desk.
     pub window: Option<Arc<Window>>,
-    /// Its last, so that a pulled cable does not resize the buffers.
-    size: [u32; 2],
     pub next_look_at: Instant,
+    monitors: Monitors,
 }
 
-fn name_of(monitor: &MonitorHandle) -> String {
-    monitor.name().unwrap_or_default()
+fn choose(wish: &str, mut monitors: Vec<Monitor>) -> Result<Monitor, Diagnostic> {
+    let lower = wish.to_lowercase();
+    let names = || monitors.iter().map(|monitor| monitor.name.to_lowercase());
+    let named = || names().position(|name| name == lower).or(names().position(|name| name.contains(&lower)));
+    if let Some(number) = wish.parse().ok().or_else(named).filter(|number| *number < monitors.len()) {
+        return Ok(monitors.swap_remove(number));
+    }
+    let mut error = Diagnostic::error(format!("there is no monitor `{wish}`"));
+    for (number, Monitor { name, size: [width, height], .. }) in monitors.iter().enumerate() {
+        error = error.note(format!("{number} is `{name}`, of {width}x{height}"));
+    }
+    Err(error)
 }
 
-fn choose(wish: &str, monitors: &[MonitorHandle]) -> Result<MonitorHandle, Diagnostic> {
-    let numbered = wish.parse().ok().map(|number: usize| monitors.get(number));
-    let named = || {
-        let has_name = |monitor: &&MonitorHandle| name_of(monitor).eq_ignore_ascii_case(wish);
-        let has_part =
-            |monitor: &&MonitorHandle| name_of(monitor).to_lowercase().contains(&wish.to_lowercase());
-        monitors.iter().find(has_name).or(monitors.iter().find(has_part))
-    };
-    numbered.unwrap_or_else(named).cloned().ok_or_else(|| {
-        let names: Vec<_> = monitors
-            .iter()
-            .enumerate()
-            .map(|(number, monitor)| format!("{number}: {}", name_of(monitor)))
-            .collect();
-        let error = Diagnostic::error(format!("there is no monitor `{wish}`"));
-        error.note(format!("there are {}", list_of(names.iter().map(String::as_str), "and")))
-    })
-}
-
-fn fill(monitor: &MonitorHandle, event_loop: &ActiveEventLoop) -> Result<Arc<Window>, Diagnostic> {
-    // The place and the size count where no window manager makes it full screen.
+fn fill(monitor: &Monitor, event_loop: &ActiveEventLoop) -> Result<Arc<Window>, Diagnostic> {
+    // The place and the size count where nothing makes it full screen.
     let attributes = Window::default_attributes()
         .with_title("output - grimoire")
         .with_decorations(false)
         .with_active(false)
-        .with_position(monitor.position())
-        .with_inner_size(monitor.size())
-        .with_fullscreen(Some(Fullscreen::Borderless(Some(monitor.clone()))));
+        .with_position(monitor.position)
+        .with_inner_size(PhysicalSize::<u32>::from(monitor.size));
+    let attributes = match &monitor.handle {
+        Some(handle) => attributes.with_fullscreen(Some(Fullscreen::Borderless(Some(handle.clone())))),
+        None => attributes.with_window_level(WindowLevel::AlwaysOnTop),
+    };
     let window = event_loop.create_window(attributes);
     let window = window.map_err(|cause| Diagnostic::error(format!("cannot open the output: {cause}")))?;
     window.set_cursor_visible(false);
@@ -62,17 +56,10 @@ fn fill(monitor: &MonitorHandle, event_loop: &ActiveEventLoop) -> Result<Arc<Win
 
 impl Output {
     pub fn open(wish: &str, event_loop: &ActiveEventLoop) -> Result<Self, Diagnostic> {
-        let monitor = choose(wish, &event_loop.available_monitors().collect::<Vec<_>>())?;
-        Ok(Self {
-            monitor: name_of(&monitor),
-            window: Some(fill(&monitor, event_loop)?),
-            size: monitor.size().into(),
-            next_look_at: Instant::now() + LOOK_INTERVAL,
-        })
-    }
-
-    pub fn size(&self) -> [u32; 2] {
-        self.size
+        let monitors = Monitors::new(event_loop);
+        let monitor = choose(wish, monitors.list(event_loop))?;
+        let window = Some(fill(&monitor, event_loop)?);
+        Ok(Self { monitor, window, next_look_at: Instant::now() + LOOK_INTERVAL, monitors })
     }
 
     /// Returns whether its window is another than before.
@@ -81,13 +68,17 @@ impl Output {
             return false;
         }
         self.next_look_at = Instant::now() + LOOK_INTERVAL;
-        let monitor = event_loop.available_monitors().find(|monitor| name_of(monitor) == self.monitor);
-        let Some(monitor) = monitor else { return self.window.take().is_some() };
-        self.size = <[u32; 2]>::from(monitor.size()).map(|side| side.max(1));
-        if self.window.is_some() {
+        let mut namesakes = self.monitors.list(event_loop);
+        namesakes.retain(|monitor| monitor.name == self.monitor.name);
+        // Two monitors of one make may have one name.
+        let likeliest = namesakes.into_iter().max_by_key(|monitor| monitor.position == self.monitor.position);
+        let Some(monitor) = likeliest else { return self.window.take().is_some() };
+        let has_moved = (monitor.position, monitor.size) != (self.monitor.position, self.monitor.size);
+        self.monitor = monitor;
+        if self.window.is_some() && !has_moved {
             return false;
         }
-        self.window = fill(&monitor, event_loop).ok();
-        self.window.is_some()
+        self.window = fill(&self.monitor, event_loop).ok();
+        true
     }
 }

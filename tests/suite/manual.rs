@@ -62,7 +62,8 @@ fn follow(page: &Path) -> usize {
 fn the_commands_of_each_page_run_on_the_files_that_it_shows() {
     let counts = pages()
         .filter(|page| {
-            cfg!(feature = "media") || !(page.ends_with("media.md") || page.ends_with("delivering.md"))
+            cfg!(feature = "media")
+                || !(["media.md", "delivering.md", "hosts.md"].iter().any(|name| page.ends_with(name)))
         })
         .map(|page| follow(&page));
     assert!(counts.sum::<usize>() > 20);

@@ -87,10 +87,10 @@ fn what_the_panel_learns_and_keeps_is_saved_among_the_comments() {
     let project = Project::new().with("grim.toml", toml).with("a.frag", painting("vec3(level, 0, 0)"));
     let (window, osc) = open(&project, ".");
     window.open_panel();
-    window.click(683, 88);
+    window.click(675, 90);
     osc.midi([0xb3, 7, 127]);
     window.shows(SPOT, RED);
-    window.click(540, 154);
+    window.click(540, 162);
     window.xdotool("type --delay 60 a*/1");
     window.xdotool("sleep 0.3 key Return sleep 0.3");
     window.click(520, 112);

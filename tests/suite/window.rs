@@ -124,13 +124,13 @@ fn the_panel_turns_uniforms_and_writes_them_back() {
     let window = at_start(&project, ". --width 700 --height 400");
     window.xdotool("key F5");
     window.until([690, 390], |pixel| pixel != [0; 3]);
-    window.click(504, 88);
+    window.click(614, 90);
     window.shows([9, 9], [255, 0, 0]);
-    window.click(414, 109);
+    window.click(488, 114);
     window.shows([9, 9], [255, 255, 0]);
-    window.click(550, 42);
+    window.click(590, 42);
     window.shows([9, 9], [255; 3]);
-    window.click(450, 130);
+    window.click(520, 138);
     let saved = eventually(|| {
         Some(String::from_utf8(project.read("grim.toml")).unwrap()).filter(|text| text != toml)
     });

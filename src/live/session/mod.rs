@@ -114,8 +114,11 @@ impl Session {
     }
 
     fn scene_size(&self) -> [u32; 2] {
-        let size =
-            self.outlets.output.as_ref().map_or(self.window.inner_size().into(), |output| output.size());
+        let size = self
+            .outlets
+            .output
+            .as_ref()
+            .map_or(self.window.inner_size().into(), |output| output.monitor.size);
         // A minimised window has no size, and its buffers must not shrink to that.
         if size.contains(&0) {
             return self.size;

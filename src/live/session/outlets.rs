@@ -91,7 +91,7 @@ impl Session {
         if let Some(output) = output
             && output.look(event_loop)
         {
-            let absence = Diagnostic::error(format!("the monitor `{}` is gone", output.monitor));
+            let absence = Diagnostic::error(format!("the monitor `{}` is gone", output.monitor.name));
             let absence = output
                 .window
                 .is_none()

@@ -6,7 +6,7 @@ use crate::control::Control;
 use crate::interface::ScalarType;
 use crate::scene::Widget;
 
-const NUMBER_WIDTH: f32 = 44.0;
+const NUMBER_WIDTH: f32 = 42.0;
 
 fn is_colour(control: &Control) -> bool {
     let is_unit = |component| control.range(component) == (0.0..=1.0);

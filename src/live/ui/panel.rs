@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use egui::scroll_area::ScrollBarVisibility;
+use egui::style::ScrollStyle;
 use egui::{Button, CollapsingHeader, Label, RichText, Slider, Ui, vec2};
 
 use super::Desk;
@@ -20,7 +22,7 @@ use crate::remote::Choice;
 use crate::render::Renderer;
 
 pub const LEAST_REPAINT_DELAY: Duration = Duration::from_millis(10);
-const WIDTH: f32 = 224.0;
+const WIDTH: f32 = 228.0;
 /// How much of a pass's time each new frame makes up.
 const TIME_WEIGHT: f64 = 0.1;
 
@@ -54,7 +56,11 @@ impl Panel {
         egui::Panel::right("panel").default_size(WIDTH).min_size(WIDTH).show(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
             ui.spacing_mut().button_padding.x = 3.0;
-            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.sections(ui, desk, painting));
+            // A bar that floats would cover the buttons at the edge.
+            ui.spacing_mut().scroll =
+                ScrollStyle { bar_width: 6.0, bar_inner_margin: 2.0, ..ScrollStyle::solid() };
+            let area = egui::ScrollArea::vertical().scroll_bar_visibility(ScrollBarVisibility::AlwaysVisible);
+            area.auto_shrink(false).show(ui, |ui| self.sections(ui, desk, painting));
         });
     }
 
