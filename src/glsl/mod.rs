@@ -36,6 +36,8 @@ mod veil_uniforms;
 mod version;
 mod walk;
 
+use std::cell::Cell;
+
 pub use adapt::Platform;
 pub use analyse::{DefaultMain, Given, GivenType, Unit, analyse, names_in_use};
 pub use formula::{Formula, constant_numbers};
@@ -62,8 +64,18 @@ pub const ENTRY_POINT: &str = "main";
 const MAX_NESTING: usize = 512;
 
 /// Runs `work` where there is room for the deepest tree that the limits let through, in naga as well.
+///
+/// A call within a call stays on its thread.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     const STACK_BYTES: usize = 512 << 20;
+    thread_local!(static HAS_LARGE_STACK: Cell<bool> = const { Cell::new(false) });
+    if HAS_LARGE_STACK.get() {
+        return work();
+    }
+    let work = || {
+        HAS_LARGE_STACK.set(true);
+        work()
+    };
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().name("grimoire compiler".into()).stack_size(STACK_BYTES);
         let running = thread.spawn_scoped(scope, work).expect("the system can start a thread");

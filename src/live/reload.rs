@@ -9,6 +9,7 @@ use winit::event_loop::EventLoopProxy;
 
 use super::watch::{Alarm, Watch};
 use super::{Event, Options};
+use crate::glsl::on_large_stack;
 use crate::gpu::{Gpu, RenderOptions};
 use crate::input::Given;
 use crate::load::{Loader, Scene};
@@ -169,7 +170,8 @@ impl Reloader {
             let proxy = proxy.clone();
             std::thread::spawn(move || {
                 _ = earlier.recv();
-                builder.run(watch, &proxy, turn);
+                // wgpu keeps some memory for each thread that ever used a device, so all builds share one.
+                on_large_stack(move || builder.run(watch, &proxy, turn));
             });
             reloaders.push(reloader);
         }
