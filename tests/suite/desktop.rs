@@ -9,8 +9,6 @@ use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
 use x11rb::rust_connection::RustConnection;
 
-use crate::support::Run;
-
 /// Ends with its owner, even after a failure.
 pub struct Process(pub Child);
 
@@ -127,7 +125,7 @@ impl Window {
     pub fn xrandr(&self, arguments: &str) {
         let mut command = Command::new("xrandr");
         command.args(arguments.split(' ')).env("DISPLAY", &self.display.name);
-        Run::of(command).succeeds();
+        assert!(command.status().expect("xrandr is installed").success());
     }
 
     /// `WINDOW` stands for the window's id.
