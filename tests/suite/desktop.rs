@@ -136,6 +136,7 @@ impl Window {
     }
 
     /// Plays a file manager's part in XDND.
+    #[cfg(feature = "media")]
     pub fn drop_file(&self, file: &std::path::Path) {
         use x11rb::protocol::Event;
         use x11rb::protocol::xproto::{

@@ -63,7 +63,9 @@ fn the_commands_of_each_page_run_on_the_files_that_it_shows() {
     let counts = pages()
         .filter(|page| {
             cfg!(feature = "media")
-                || !(["media.md", "delivering.md", "hosts.md", "performing.md"].iter().any(|name| page.ends_with(name)))
+                || !(["media.md", "delivering.md", "hosts.md", "performing.md"]
+                    .iter()
+                    .any(|name| page.ends_with(name)))
         })
         .map(|page| follow(&page));
     assert!(counts.sum::<usize>() > 20);

@@ -3,7 +3,7 @@
 use image::RgbaImage;
 
 use crate::decks::COUNTER;
-use crate::desktop::{Window, eventually};
+use crate::desktop::Window;
 use crate::osc::Osc;
 use crate::support::{Project, entries, painting};
 
@@ -169,8 +169,10 @@ fn a_take_s_sound_follows_its_switches() {
         project.command("a.glsl b.glsl --record --fps 30 --take show.take --width 64 --height 36"),
     );
     assert!(
-        eventually(|| (window.pixel([9, 9])[0] > 20 && window.log().contains("for b.glsl")).then_some(()))
-            .is_some()
+        crate::desktop::eventually(
+            || (window.pixel([9, 9])[0] > 20 && window.log().contains("for b.glsl")).then_some(())
+        )
+        .is_some()
     );
     window.xdotool("key 2");
     window.until([9, 9], |pixel| pixel[1] > 35);
