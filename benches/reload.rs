@@ -66,7 +66,7 @@ fn main() {
     for number in 0..=1000 {
         save(1 + (number % 2) as u8, 1000 + number);
         if number % 250 == 0 {
-            println!("memory after {number} more saves: {:.1} MB", megabytes(process, "VmRSS").unwrap());
+            println!("memory after {number} more saves: {:.1} MB", megabytes(process, "RssAnon").unwrap());
         }
     }
     window.xdotool("key F1 sleep 1");

@@ -93,7 +93,8 @@ fn main() {
     let started = Instant::now();
     let osc = Osc::to(&window);
     let process = window.program.0.id();
-    let print_memory = |when: &str| println!("{when}: {:.1} MB", megabytes(process, "VmRSS").unwrap());
+    // Pages of libraries are left out, since the system may drop them at any time.
+    let print_memory = |when: &str| println!("{when}: {:.1} MB", megabytes(process, "RssAnon").unwrap());
     // The take's clock starts a moment before this one, so a second at each end of a phase is not judged.
     let phase = |work: &dyn Fn()| -> Range<f64> {
         let start = started.elapsed().as_secs_f64();

@@ -3,6 +3,7 @@
 use super::Gpu;
 use super::failure::Drawn;
 use super::ledger::{Contents, MAX_PASSES_PER_SUBMISSION, Proof, Ticket};
+use super::quirks::Quirk;
 use super::timer::{Timer, Work};
 use crate::source::Diagnostic;
 
@@ -44,6 +45,14 @@ impl Commands {
         self.contents.proof.clone()
     }
 
+    /// To be called before a copy or a dispatch reads a texture.
+    pub(super) fn await_draws(&mut self) {
+        if self.gpu.has_quirk(Quirk::AwaitDraws) {
+            // A failure is the device's, so the last submission reports it too.
+            _ = self.flush().and_then(|ticket| self.gpu.wait(&ticket));
+        }
+    }
+
     fn make_room_for_pass(&mut self) {
         if self.contents.passes >= MAX_PASSES_PER_SUBMISSION {
             // A failure is the device's, so the last submission reports it too.
@@ -82,6 +91,7 @@ impl Commands {
         step: Drawn,
         dispatch: impl FnOnce(&mut wgpu::ComputePass),
     ) {
+        self.await_draws();
         self.make_room_for_pass();
         self.contents.passes += 1;
         self.contents.dispatched.push(step);

@@ -191,6 +191,7 @@ impl Image {
         let [width, height, depth_or_array_layers] =
             [0, 1, 2].map(|axis| self.shape.size[axis].min(other.shape.size[axis]));
         let size = wgpu::Extent3d { width, height, depth_or_array_layers };
+        commands.await_draws();
         commands.copy(|encoder| {
             encoder.copy_texture_to_texture(other.texture.as_image_copy(), self.texture.as_image_copy(), size)
         });

@@ -95,6 +95,7 @@ impl Mean {
         let origin = wgpu::Origin3d { z: self.waiting, ..wgpu::Origin3d::ZERO };
         let layer = wgpu::TexelCopyTextureInfo { origin, ..self.batch.as_image_copy() };
         let screen = &self.screen.texture;
+        commands.await_draws();
         commands.encoder.copy_texture_to_texture(screen.as_image_copy(), layer, screen.size());
         self.waiting += 1;
         self.count += 1;

@@ -22,16 +22,19 @@ pub enum Quirk {
     ShareLevels,
     /// lavapipe takes a timestamp only when it meets the next. An idle one follows that of a dispatch's start.
     PushStamps,
+    /// llvmpipe's OpenGL can read a texture for a copy or a dispatch while a draw still writes it. They wait for the draws.
+    AwaitDraws,
 }
 
 impl Quirk {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::VeilUniforms,
         Self::MetalCode,
         Self::Direct3dCode,
         Self::MarkPasses,
         Self::ShareLevels,
         Self::PushStamps,
+        Self::AwaitDraws,
     ];
 
     pub fn name(self) -> &'static str {
@@ -42,6 +45,7 @@ impl Quirk {
             Self::MarkPasses => "mark-passes",
             Self::ShareLevels => "share-levels",
             Self::PushStamps => "push-stamps",
+            Self::AwaitDraws => "await-draws",
         }
     }
 
@@ -55,6 +59,7 @@ impl Quirk {
             Self::Direct3dCode => adapter.backend == Backend::Dx12,
             Self::ShareLevels => adapter.backend == Backend::Gl,
             Self::PushStamps => adapter.driver == "llvmpipe",
+            Self::AwaitDraws => adapter.backend == Backend::Gl && adapter.name.starts_with("llvmpipe"),
         }
     }
 

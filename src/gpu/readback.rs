@@ -63,6 +63,7 @@ impl Readback {
             bytes_per_row: Some(bytes_per_row),
             rows_per_image: None,
         };
+        commands.await_draws();
         commands.encoder.copy_texture_to_buffer(
             wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z }, ..texture.as_image_copy() },
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },

@@ -95,6 +95,7 @@ impl Words {
 
     pub fn update_from(&mut self, image: &Image, commands: &mut Commands) {
         if self.latest == Latest::Texture {
+            commands.await_draws();
             let texture = &image.texture;
             commands.copy(|encoder| {
                 encoder.copy_texture_to_buffer(texture.as_image_copy(), self.as_texels(), texture.size())

@@ -46,6 +46,19 @@ fn on_opengl_only_the_listed_cases_degrade() {
 }
 
 #[test]
+fn on_opengl_nothing_overtakes_a_draw() {
+    const RUNS: usize = 30;
+    let case = std::fs::read_to_string("tests/cases/compute/image-between-draws.glsl").unwrap();
+    let project = Project::new().with("case.glsl", &case);
+    let names = ["case.glsl"; RUNS].join(" ");
+    let mut command = project.command(&format!("adapters --backend gl --draw-cases . {names}"));
+    // With more threads than cores, the driver loses the race in about half of the runs.
+    command.env("LP_NUM_THREADS", "16");
+    let run = Run::of(command);
+    assert_eq!(run.stdout.matches(r#""verdict":"right""#).count(), RUNS, "{}", run.stdout);
+}
+
+#[test]
 fn the_cases_are_green_on_a_second_vulkan_driver() {
     let manifest = std::env::var("SWIFTSHADER_ICD").unwrap_or(SWIFTSHADER.into());
     assert!(std::path::Path::new(&manifest).exists(), "set SWIFTSHADER_ICD to a vk_swiftshader_icd.json");
