@@ -1,6 +1,7 @@
 //! A long show in the real window, under Xvfb: its memory, and from its take the gaps between its frames.
 //!
 //! The example set plays undisturbed, then under a flood of OSC, and then for so many minutes with faders, switches and saves.
+//! Each save is new to the driver, unless `known` is among the arguments.
 
 #[allow(dead_code)]
 #[path = "../tests/suite/desktop.rs"]
@@ -67,11 +68,11 @@ fn pace(seconds: u32, rate: u32, mut tick: impl FnMut(u32)) {
     }
 }
 
-/// Each save is new to the driver, and each seventh is broken.
-fn save(folder: &Path, number: u32) {
+/// Each seventh is broken. After `versions` saves, the same texts come again.
+fn save(folder: &Path, number: u32, versions: u32) {
     let name = EDITED[number as usize % EDITED.len()];
     let text = std::fs::read_to_string(Path::new("examples/set").join(name)).unwrap();
-    let edited = text.replace("exp(-light)", &format!("exp(-light * 1.{number:06})"));
+    let edited = text.replace("exp(-light)", &format!("exp(-light * 1.{:06})", number % versions));
     let mistake = if number % 7 == 6 { "oops" } else { "" };
     std::fs::write(folder.join("new"), edited + mistake).unwrap();
     std::fs::rename(folder.join("new"), folder.join(name)).unwrap();
@@ -79,6 +80,7 @@ fn save(folder: &Path, number: u32) {
 
 fn main() {
     let minutes: u32 = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(30);
+    let versions = if std::env::args().any(|argument| argument == "known") { 4 } else { u32::MAX };
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
     for entry in std::fs::read_dir("examples/set").unwrap().map(Result::unwrap) {
@@ -117,7 +119,7 @@ fn main() {
         pace(60 * minutes, 30, |number| {
             osc.send("/1/fader1", [fastrand::f32()]);
             if number % 30 == 0 {
-                save(folder, number / 30);
+                save(folder, number / 30, versions);
             }
             if number % 90 == 45 {
                 osc.send("/scene", [(number / 90 + 1) as i32 % 3]);

@@ -120,3 +120,27 @@ fn average(at: Corner) -> @location(0) vec4f {
 // It is drawn only to be counted.
 @fragment
 fn mark() {}
+
+// For the desk: a texture with its NaNs and infinities hatched. One pixel stands for a square of texels, and shows the worst.
+// The layer that is asked for is twice the side of that square, plus 1 if an alpha of 0 means that there is no value.
+@fragment
+fn hatch(at: Corner) -> @location(0) vec4f {
+    let side = at.layer / 2;
+    let pixel = vec2u(at.position.xy);
+    let last = textureDimensions(plane) - 1;
+    var worst = vec4u(0);
+    for (var n = 0u; n < side * side; n++) {
+        let texel = textureLoad(plane, min(pixel * side + vec2u(n % side, n / side), last), 0);
+        worst = max(worst, bitcast<vec4u>(texel) & vec4u(0x7fffffff));
+    }
+    let middle = textureLoad(plane, min(pixel * side + side / 2, last), 0);
+    let stripe = f32((pixel.x + pixel.y) / 3 % 2);
+    if any(worst > vec4u(0x7f800000)) {
+        return vec4f(1, 0.6 * stripe, 1, 1);
+    } else if any(worst == vec4u(0x7f800000)) {
+        return vec4f(0.6 * stripe, 1, 1, 1);
+    } else if at.layer % 2 == 1 && middle.a == 0 {
+        return vec4f(vec3f(0.1 + 0.08 * stripe), 1);
+    }
+    return vec4f(middle.rgb, 1);
+}

@@ -24,6 +24,8 @@ macro_rules! handles {
 }
 
 handles! {
+    /// One of an outline's declarations.
+    NameId;
     /// One of a scene's resources.
     ResourceId;
     /// One of the samplers that a pass binds.

@@ -36,10 +36,14 @@ mod iso_boxes;
 #[cfg(feature = "window")]
 mod live;
 mod load;
+#[cfg(feature = "cli")]
+mod lsp;
 mod mesh;
 mod meta;
 mod plan;
 mod playback;
+#[cfg(feature = "cli")]
+mod probe;
 mod program;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
@@ -63,10 +67,10 @@ mod view;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run as run_command_line;
-pub use glsl::{Language, NameKind, Version};
+pub use glsl::{Language, Version};
 pub use gpu::{AdapterChoice, Backend, Gpu, RenderOptions};
 pub use input::{Clock, Frame, Inputs, Keyboard, Mouse};
-pub use load::{LoadOptions, Name, Scene};
+pub use load::{LoadOptions, Name, NameKind, Scene};
 pub use meta::Meta;
 pub use render::{Picture, Renderer, RgbaPicture};
 pub use source::{Location, Message, Report, Severity};

@@ -89,31 +89,6 @@ impl Results {
         }
         Ok(baseline)
     }
-
-    /// A line of news, or the regression. `allowed` is a share of the baseline's time.
-    pub fn compare(&self, baseline: &Self, allowed: f64) -> Result<String, Diagnostic> {
-        let now = self.frame_ms.median;
-        let then = baseline.frame_ms.median;
-        let change = now / then - 1.0;
-        let news = format!(
-            "a frame takes {now:.3} ms, against {then:.3} ms in the baseline ({:+.1}%)",
-            100.0 * change
-        );
-        if change <= allowed {
-            return Ok(news);
-        }
-        let growth = |pass: &PassResults| {
-            let earlier =
-                baseline.passes.iter().find(|other| other.name == pass.name).and_then(PassResults::total_ms);
-            Some((pass.total_ms()? - earlier.unwrap_or(0.0), pass.name.clone()))
-        };
-        let culprit = self.passes.iter().filter_map(growth).max_by(|a, b| a.0.total_cmp(&b.0));
-        let error = Diagnostic::error(format!(
-            "{news}, which is more than the {}% allowed",
-            (1e4 * allowed).round() / 100.0
-        ));
-        Err(error.hint(culprit.map(|(growth, name)| format!("{name} grew most, by {growth:.3} ms"))))
-    }
 }
 
 impl fmt::Display for Results {
@@ -130,7 +105,7 @@ impl fmt::Display for Results {
         let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0).max(14);
         let heading = if self.has_timestamps { "GPU time, ms" } else { "Time, ms" };
         writeln!(out, "{heading:width$}  {:>9} {:>9} {:>9} {:>6}", "median", "95th", "spread", "share")?;
-        let columns = |Summary { median, p95, spread }| format!("{median:9.3} {p95:9.3} {spread:9.3}");
+        let columns = |Summary { median, p95, spread, .. }| format!("{median:9.3} {p95:9.3} {spread:9.3}");
         for (name, time) in rows {
             let share = |time: Summary| 100.0 * time.median / self.frame_ms.median;
             writeln!(

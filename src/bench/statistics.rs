@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Summary {
     pub median: f64,
+    /// Older baselines lack it.
+    #[serde(default)]
+    pub p5: Option<f64>,
     pub p95: f64,
     /// From the first quartile to the third.
     pub spread: f64,
@@ -34,8 +37,9 @@ fn quantile(sorted: &[f64], share: f64) -> f64 {
 impl Summary {
     pub fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
         let values = sorted(values)?;
-        let [low, median, high, p95] = [0.25, 0.5, 0.75, 0.95].map(|share| quantile(&values, share));
-        Some(Self { median, p95, spread: high - low })
+        let [p5, low, median, high, p95] =
+            [0.05, 0.25, 0.5, 0.75, 0.95].map(|share| quantile(&values, share));
+        Some(Self { median, p5: Some(p5), p95, spread: high - low })
     }
 }
 

@@ -13,7 +13,10 @@ static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static OUTPUT_FAULT: OnceLock<io::Error> = OnceLock::new();
 
 pub fn say_bytes(bytes: &[u8]) {
-    let mut stream = io::stdout().lock();
+    write_result(io::stdout().lock(), bytes);
+}
+
+fn write_result(mut stream: impl Write, bytes: &[u8]) {
     let fault = stream.write_all(bytes).and_then(|()| stream.flush()).err();
     if let Some(fault) = fault.filter(|fault| fault.kind() != io::ErrorKind::BrokenPipe) {
         _ = OUTPUT_FAULT.set(fault);
@@ -48,6 +51,11 @@ pub fn mention(line: &str) {
 pub fn tell(report: &Report) {
     // It takes the colours out where they are not wanted, and makes a Windows console show them.
     _ = anstream::stderr().write_all(report.render(true).as_bytes());
+}
+
+/// For a report that is itself the result.
+pub fn say_report(report: &Report) {
+    write_result(anstream::stdout().lock(), report.render(true).as_bytes());
 }
 
 pub fn progress_bar(unit: &str) -> ProgressBar {

@@ -6,10 +6,12 @@ use super::arguments::{Bench, Play};
 use super::console::{mention, say, say_json, tell};
 use super::main_loop::with_devices;
 use super::{Outcome, load};
-use crate::bench::{self, Results, Run, Settings, Subject};
+use crate::bench::{self, Results, Run, Settings, Subject, Verdict};
 use crate::encode::{require_no_input, write_whole};
 use crate::gpu::Gpu;
 use crate::source::Diagnostic;
+
+const USUAL_MAX_SLOWDOWN: f64 = 0.1;
 
 #[cfg(not(feature = "window"))]
 pub fn play(_: Play) -> Outcome {
@@ -100,6 +102,9 @@ pub fn bench(arguments: Bench) -> Outcome {
     if let Some(path) = arguments.trace {
         write_whole(&path, |file| Ok(serde_json::to_writer(file, &bench::trace(&runs))?))?;
     }
+    if let Some(verdict) = arguments.max_slowdown.and_then(|allowed| results.against_other(allowed)) {
+        pronounce(verdict)?;
+    }
     let Some(baseline) = baseline else { return Ok(()) };
     // Where the driver has no name, a stored baseline may end with the comma before it.
     let is_same_adapter = baseline.adapter.trim_end_matches([',', ' ']) == results.adapter;
@@ -108,6 +113,14 @@ pub fn bench(arguments: Bench) -> Outcome {
         let warning = Diagnostic::warning("the baseline was measured in another way");
         tell(&warning.note(format!("on {}, {how} timestamps", baseline.adapter)).into());
     }
-    mention(&results.compare(&baseline, arguments.max_slowdown)?);
+    pronounce(results.against_baseline(&baseline, arguments.max_slowdown.unwrap_or(USUAL_MAX_SLOWDOWN)))
+}
+
+fn pronounce(verdict: Verdict) -> Outcome {
+    match verdict {
+        Verdict::Passes(news) => mention(&news),
+        Verdict::TooNoisy(warning) => tell(&warning.into()),
+        Verdict::Fails(error) => return Err(error.into()),
+    }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The commands that look at a scene without drawing it.
 
+use std::cell::LazyCell;
 use std::io::Write;
 use std::path::Path;
 
@@ -12,19 +13,31 @@ use super::table::table;
 use super::{Outcome, load};
 use crate::encode::{create_folder, write_whole};
 use crate::glsl::{Language, on_large_stack};
-use crate::load::{LoadOptions, Scene};
+use crate::load::{LoadOptions, Scene, about_file, scene_of};
 use crate::meta;
 use crate::source::{Diagnostic, Message, Report, Severity};
+
+fn faults_of_scene(path: &Path, options: &LoadOptions) -> Report {
+    Scene::load(path, options)
+        .and_then(|scene| scene.translate(Language::SpirV).map(|_| scene.warnings().clone()))
+        .unwrap_or_else(|report| *report)
+}
+
+/// A shader that is a part of a scene is checked as that part.
+fn faults_of_file(path: &Path, options: &LoadOptions) -> Report {
+    let alone = LazyCell::new(|| faults_of_scene(path, options));
+    match scene_of(path, options, || !alone.has_errors()) {
+        Some(scene) => about_file(faults_of_scene(&scene, options), &scene, path, options),
+        None => alone.clone(),
+    }
+}
 
 pub fn check(arguments: Check) -> Outcome {
     let options = LoadOptions { is_only_looking: true, ..arguments.load.into() };
     let mut failures = 0;
     let mut found = Vec::new();
     for path in &arguments.scenes {
-        let loaded = Scene::load(path, &options);
-        let report = loaded
-            .and_then(|scene| scene.translate(Language::SpirV).map(|_| scene.warnings().clone()))
-            .unwrap_or_else(|report| *report);
+        let report = faults_of_file(path, &options);
         failures += usize::from(report.has_errors());
         if arguments.json {
             found.extend(report.diagnostics().map(|message| to_json(&message, path)));

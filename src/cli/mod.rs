@@ -7,19 +7,21 @@ mod drawing;
 mod graph;
 mod looking;
 mod main_loop;
+mod probing;
 mod rendering;
 mod table;
 mod values;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
 use crate::load::{LoadOptions, Scene};
-use crate::source::Report;
+use crate::source::{Diagnostic, Report, did_you_mean};
 use crate::{import, starter};
 use arguments::{Arguments, Command, Import};
-use console::{say, say_json, tell};
+use console::{exit_for_wrong_usage, say, say_json, tell};
 
 type Outcome = Result<(), Box<Report>>;
 
@@ -28,13 +30,19 @@ pub fn run() -> ExitCode {
     crate::guard::silence_guarded_panics();
     crate::input::media::silence_libraries();
     // Shells on Windows leave `*.glsl` to the program.
-    let arguments = Arguments::parse_from(wild::args_os());
+    let words: Vec<_> = wild::args_os().collect();
+    if let Some(mistake) = words.get(1).and_then(|first| mistyped_command(first.to_str()?)) {
+        exit_for_wrong_usage(mistake);
+    }
+    let arguments = Arguments::parse_from(words);
     let outcome = match arguments.command {
         None => drawing::play(arguments.play),
         Some(Command::Render(arguments)) => rendering::render(arguments),
         Some(Command::Bench(arguments)) => drawing::bench(arguments),
         Some(Command::New { folder }) => new(&folder),
         Some(Command::Check(arguments)) => looking::check(arguments),
+        Some(Command::Probe(arguments)) => probing::probe(arguments),
+        Some(Command::Lsp(arguments)) => crate::lsp::serve(arguments.load.into()).map_err(Into::into),
         Some(Command::Inspect(arguments)) => looking::inspect(arguments),
         Some(Command::Completions { shell }) => completions(shell),
         Some(Command::Schema) => {
@@ -53,13 +61,34 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn load(path: &std::path::Path, options: &LoadOptions) -> Result<Scene, Box<Report>> {
+/// A first word that is no command is a scene, so clap cannot tell.
+fn mistyped_command(word: &str) -> Option<Diagnostic> {
+    let program = Arguments::command();
+    let commands: Vec<_> = program.get_subcommands().map(clap::Command::get_name).chain(["help"]).collect();
+    let is_plain_word = word.chars().all(char::is_alphabetic);
+    if !is_plain_word || Path::new(word).exists() || commands.contains(&word) {
+        return None;
+    }
+    let hint = match word {
+        "play" | "run" | "open" | "watch" => {
+            "a scene is played with no command, as in `grimoire SCENE`".into()
+        }
+        "export" | "record" => "did you mean `render`?".into(),
+        "debug" => "did you mean `probe`?".into(),
+        "benchmark" => "did you mean `bench`?".into(),
+        "init" => "did you mean `new`?".into(),
+        _ => did_you_mean(word, commands)?,
+    };
+    Some(Diagnostic::error(format!("`{word}` is neither a command nor a scene")).note(hint))
+}
+
+fn load(path: &Path, options: &LoadOptions) -> Result<Scene, Box<Report>> {
     let scene = Scene::load(path, options)?;
     tell(scene.warnings());
     Ok(scene)
 }
 
-fn new(folder: &std::path::Path) -> Outcome {
+fn new(folder: &Path) -> Outcome {
     starter::create(folder)?;
     say(format_args!("wrote {0}; play it with `grimoire {0}`", folder.display()));
     Ok(())

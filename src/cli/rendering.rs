@@ -6,17 +6,20 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use super::Outcome;
 use super::arguments::Render;
 use super::console::{FineBar, exit_for_wrong_usage, is_interrupted, mention, on_interrupt, say, tell};
 use super::main_loop::with_devices;
 use super::values::Input;
-use super::{Outcome, load};
 use crate::encode::Container;
-use crate::export::{Job, Kind, Leaf, Observer, Sampling, export, export_take, leaves};
+use crate::export::{Job, Kind, Leaf, Observer, References, Sampling, export, export_take, leaves};
 use crate::gpu::{AdapterChoice, Gpu, RenderOptions};
 use crate::input::{Clock, Given};
+use crate::interface::Stage;
 use crate::load::{LoadOptions, Scene};
+use crate::program::Probe;
 use crate::render::Prepared;
+use crate::sink::Tolerance;
 use crate::source::{Diagnostic, Report, count_of};
 use crate::take::Take;
 
@@ -71,9 +74,17 @@ impl Studio {
         if let Some(index) = measure {
             given[index].plays_once = true;
         }
-        let options = LoadOptions { given, allows_views: job.needs_views(), ..self.load.clone() };
-        let scene =
-            if job.is_in_album { Scene::load(&self.scene, &options)? } else { load(&self.scene, &options)? };
+        let probe = (job.kind != Kind::Wave).then_some(Probe::Alarm);
+        let mut options = LoadOptions { given, allows_views: job.needs_views(), probe, ..self.load.clone() };
+        let mut scene = Scene::load(&self.scene, &options)?;
+        let is_unable =
+            || open_once(&self.gpu, &self.adapter).is_ok_and(|gpu| !gpu.can_probe(Stage::Fragment));
+        if options.probe.take().is_some() && is_unable() {
+            scene = Scene::load(&self.scene, &options)?;
+        }
+        if !job.is_in_album {
+            tell(scene.warnings());
+        }
         if let Some(index) = measure {
             let given = &options.given[index];
             let frames = given.frames(scene.given_cuts()[index], job.clock.start, job.clock.rate);
@@ -110,14 +121,37 @@ pub fn examine(inputs: &[Input]) -> Result<Vec<Given>, Diagnostic> {
     inputs.iter().map(|input| Given::examine(input.name.clone(), input.path.clone())).collect()
 }
 
-fn job_of(arguments: &Render) -> Result<Job, Diagnostic> {
+fn references_of(arguments: &Render) -> Result<Option<References>, Diagnostic> {
+    let comparing = &arguments.comparing;
+    let tolerance = Tolerance { levels: comparing.tolerance, outliers: comparing.outliers };
+    let open = |path: &PathBuf| References::open(path, tolerance, arguments.frames.is_none());
+    comparing.compare.as_ref().map(open).transpose()
+}
+
+fn output_of(arguments: &Render, references: Option<&References>) -> Result<(Kind, PathBuf), Diagnostic> {
+    let path = arguments.out.clone().or(references.map(References::usual_folder));
+    let path = path.expect("one of the two options is required");
+    let kind = Kind::of(&path, arguments.format)?;
+    let Some(references) = references else { return Ok((kind, path)) };
+    if !matches!(kind, Kind::Folder(_)) {
+        return Err(Diagnostic::error("with `--compare`, `--out` is a folder for the differences"));
+    }
+    let format = arguments.format.unwrap_or(references.format);
+    Ok((if references.range().is_some() { Kind::Folder(format) } else { Kind::Picture(format) }, path))
+}
+
+fn job_of(arguments: &Render, references: Option<References>) -> Result<Job, Diagnostic> {
     let albums = arguments.inputs.input.iter().filter(|input| input.path.is_dir()).count();
+    if albums > 0 && references.is_some() {
+        return Err(Diagnostic::error("`--compare` is for frames, so no `--input` can be a folder"));
+    }
+    let (kind, path) = output_of(arguments, references.as_ref())?;
     let job = Job {
-        kind: Kind::of(&arguments.out, arguments.format)?,
-        path: arguments.out.clone(),
+        kind,
+        path,
         size: RenderOptions::default().size,
         clock: Clock { start: arguments.start, date: arguments.date, ..Clock::default() },
-        frames: arguments.frames.clone(),
+        frames: arguments.frames.clone().or_else(|| references.as_ref()?.range()),
         shard: arguments.shard,
         skips_existing: arguments.skip_existing,
         keeps_alpha: arguments.alpha,
@@ -127,6 +161,7 @@ fn job_of(arguments: &Render) -> Result<Job, Diagnostic> {
         sampling: Sampling { count: arguments.samples, shutter: arguments.shutter },
         tile_side: arguments.tile,
         is_in_album: false,
+        references,
     };
     if albums > 1 {
         return Err(Diagnostic::error("only one `--input` can be a folder"));
@@ -148,14 +183,15 @@ fn job_of(arguments: &Render) -> Result<Job, Diagnostic> {
 }
 
 pub fn render(arguments: Render) -> Outcome {
-    let mut job = job_of(&arguments).unwrap_or_else(|mistake| exit_for_wrong_usage(mistake));
+    let references = references_of(&arguments)?;
+    let mut job = job_of(&arguments, references).unwrap_or_else(|mistake| exit_for_wrong_usage(mistake));
     let inputs = arguments.inputs.input;
     let mut studio = Studio {
         scene: arguments.scene.clone().unwrap_or(".".into()),
         load: LoadOptions { keeps_alpha: arguments.alpha, ..arguments.load.into() },
         render: arguments.device.options(job.size),
         adapter: arguments.device.adapter.into(),
-        size: arguments.size,
+        size: arguments.size.or(job.references.as_ref().map(|references| references.size)),
         rate: arguments.fps,
         gpu: OnceCell::new(),
         pipelines: Prepared::default(),
@@ -181,7 +217,9 @@ pub fn render(arguments: Render) -> Outcome {
         let scene = studio.load(&mut job, &inputs)?;
         with_bar(|tell, progress| studio.export(&job, &scene, tell, progress))?
     };
-    if job.kind == Kind::Movie(Container::Stream) {
+    if let Some(references) = &job.references {
+        say(format_args!("{} as in {}", job.describe(written), references.path().display()));
+    } else if job.kind == Kind::Movie(Container::Stream) {
         mention(&format!("wrote {} to standard output", job.describe(written)));
     } else {
         say(format_args!("wrote {} to {}", job.describe(written), job.path.display()));

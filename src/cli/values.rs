@@ -8,6 +8,7 @@ use jiff::civil::DateTime;
 
 use crate::export::Shard;
 use crate::glsl::is_identifier;
+use crate::probe::WrittenLine;
 
 type Parsed<T> = Result<T, &'static str>;
 
@@ -145,4 +146,38 @@ pub fn socket(text: &str) -> Result<SocketAddr, String> {
     local
         .or_else(|_| text.parse())
         .map_err(|_| "expected a port, or an address and a port, as in 0.0.0.0:9000".into())
+}
+
+pub fn levels(text: &str) -> Parsed<f32> {
+    let levels = percentage(text).map(|share| 255.0 * share).or(finite(text)).ok();
+    levels
+        .filter(|levels| *levels >= 0.0)
+        .map(|levels| levels as f32)
+        .ok_or("expected levels of 255, such as 2")
+}
+
+fn two_numbers(text: &str) -> Option<[u32; 2]> {
+    let (first, second) = text.trim().trim_matches(['(', ')']).split_once(',')?;
+    let number = |text: &str| text.trim().parse::<u32>().ok().filter(|&number| i32::try_from(number).is_ok());
+    Some([number(first)?, number(second)?])
+}
+
+pub fn pixel(text: &str) -> Parsed<[u32; 2]> {
+    two_numbers(text).ok_or("expected x and y in whole pixels from the lower left, as in 384,216")
+}
+
+pub fn vertex(text: &str) -> Parsed<[u32; 2]> {
+    two_numbers(text)
+        .or(two_numbers(&format!("{text},0")))
+        .ok_or("expected a vertex, or that and an instance, as in 7,2")
+}
+
+/// The column that messages print after the line may be left on.
+pub fn file_and_line(text: &str) -> Parsed<WrittenLine> {
+    let split = |text: &'_ str| {
+        let (file, number) = text.rsplit_once(':')?;
+        Some(WrittenLine { file: file.into(), number: number.trim().parse().ok().filter(|&line| line > 0)? })
+    };
+    let last = split(text).ok_or("expected a file and a line, as in image.frag:12")?;
+    Ok(split(&last.file).unwrap_or(last))
 }

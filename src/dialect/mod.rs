@@ -5,6 +5,7 @@ mod discover;
 mod presets;
 mod rules;
 mod runtime;
+mod summaries;
 
 use std::collections::HashSet;
 use std::path::Path;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::glsl::{constant_numbers, value_type};
 use crate::interface::ValueType;
-use crate::scene::{Filter, Parameter, Sampling, Widget, Wrap, fault_of_name};
+use crate::scene::{Filter, Parameter, Sampling, Widget, Wrap, fault_of_name, reversed_limits};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span, did_you_mean, list_of};
 
 const CHANNELS: u8 = 10;
@@ -115,7 +115,13 @@ impl Directives {
             return self.channels.entry(number).or_default().set(rest, span);
         }
         match word {
-            "iUniform" => self.parameters.push(uniform(rest).map_err(|error| error.note(UNIFORM_FORM))?),
+            "iUniform" => {
+                let parameter = uniform(rest).map_err(|error| error.note(UNIFORM_FORM))?;
+                let warning =
+                    reversed_limits(&parameter.name, parameter.min.as_deref(), parameter.max.as_deref());
+                self.parameters.push(parameter);
+                return warning.map_or(Ok(()), Err);
+            }
             "iVertex" => self.vertex = Some(named(rest, span)?),
             // The rest switch on what is always there.
             _ => {}

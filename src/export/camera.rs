@@ -1,5 +1,6 @@
 //! Draws the frames of one scene, each in as many samples and parts as that takes.
 
+use super::alarm::Alarm;
 use super::parts::{Part, Parts};
 use super::samples::Sample;
 use super::{Footage, Job, Observer, Outcome, Stop};
@@ -160,6 +161,7 @@ impl Footage<'static> for Camera {
         let first = if has_state || self.renderer.hears_skipped_frames() { 0 } else { range.start };
         let first_counted = if has_state { 0 } else { range.start };
         let mut told = Vec::new();
+        let mut alarm = Alarm::default();
         for number in first..=last {
             if (observer.is_interrupted)() {
                 return Err(Stop::Interrupted);
@@ -181,6 +183,9 @@ impl Footage<'static> for Camera {
                     |error| if (observer.is_interrupted)() { Stop::Interrupted } else { error.into() },
                 )?;
                 outlet.keep_up()?;
+                if let Some(warning) = alarm.listen(job, &self.renderer, number == last)? {
+                    observer.warn(Some(warning));
+                }
             } else {
                 self.renderer.skip(&frame);
             }

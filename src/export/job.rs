@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::parts::Parts;
-use super::{Kind, Sampling};
+use super::{Kind, References, Sampling};
 use crate::encode::{Animation, Compression, Container, Layout, PictureFormat, Saved, examine, folder_of};
 use crate::gpu::{Averaging, RenderOptions};
 use crate::input::Clock;
@@ -48,6 +48,8 @@ pub struct Job {
     pub tile_side: Option<u32>,
     /// It is one of the results for a folder of pictures.
     pub is_in_album: bool,
+    /// The frames are compared with these, and `path` is a folder for the differences.
+    pub references: Option<References>,
 }
 
 impl Job {
@@ -182,7 +184,8 @@ impl Job {
             let file = self.file_of(number);
             file.is_file() && !matches!(examine(&file), Saved::CutOff)
         };
-        self.range().contains(&number) && !(self.skips_existing && is_there())
+        let is_compared = self.references.as_ref().is_none_or(|references| references.wants(number));
+        self.range().contains(&number) && is_compared && !(self.skips_existing && is_there())
     }
 
     /// So many frames of it, in the user's terms.

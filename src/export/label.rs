@@ -10,6 +10,9 @@ use crate::load::Scene;
 use crate::program::Feed;
 use crate::take::Take;
 
+/// It rises when the same scene gets another fingerprint, so that older pictures are not taken for those of another.
+const FORMAT_VERSION: u32 = 2;
+
 #[derive(Serialize, Deserialize)]
 pub struct Label {
     format_version: u32,
@@ -61,7 +64,7 @@ impl Label {
 
     fn with(job: &Job, fingerprint: &Fingerprint) -> Self {
         Self {
-            format_version: 1,
+            format_version: FORMAT_VERSION,
             release: env!("CARGO_PKG_VERSION").into(),
             size: job.size,
             fps: job.clock.rate.to_string(),
@@ -87,7 +90,7 @@ impl Label {
             Kinship::Foreign(format!("at a rate of {} frames a second, not {}", other.fps, self.fps))
         } else if other.start != self.start {
             Kinship::Foreign(format!("from a start at {} seconds, not {}", other.start, self.start))
-        } else if other.release != self.release {
+        } else if other.release != self.release || other.format_version != self.format_version {
             Kinship::Unknown
         } else if other.fingerprint != self.fingerprint {
             Kinship::Foreign("from another scene, from this one before an edit, or with other options".into())

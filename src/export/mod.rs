@@ -1,5 +1,6 @@
 //! Drives the renderer offscreen.
 
+mod alarm;
 mod album;
 mod camera;
 mod fingerprint;
@@ -8,6 +9,7 @@ mod kind;
 mod label;
 mod neighbours;
 mod parts;
+mod references;
 mod restage;
 mod samples;
 mod take_sound;
@@ -15,6 +17,7 @@ mod take_sound;
 pub use album::{Leaf, leaves};
 pub use job::{Job, Shard};
 pub use kind::Kind;
+pub use references::References;
 pub use samples::Sampling;
 
 use std::path::PathBuf;
@@ -25,7 +28,7 @@ use crate::handle::TargetId;
 use crate::input::media::Pace;
 use crate::load::Scene;
 use crate::render::{Mix, Prepared, Renderer, Soundtrack, prepare};
-use crate::sink::{Gif, Movie, Outlet, Pictures, Sink};
+use crate::sink::{Comparison, Gif, Movie, Outlet, Pictures, Sink};
 use crate::source::{Diagnostic, Report};
 use crate::take::Take;
 use camera::Camera;
@@ -81,6 +84,9 @@ trait Footage<'a> {
 
 fn make_room(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
     job.check_size()?;
+    if job.references.is_some() {
+        return Ok(());
+    }
     create_folder(job.folder())?;
     neighbours::protect_inputs(job, inputs)
 }
@@ -128,6 +134,9 @@ fn write<'a, F: Footage<'a>>(
     set_up: impl FnOnce() -> Outcome<F>,
     observer: &Observer,
 ) -> Outcome<u64> {
+    if let Some(references) = &job.references {
+        return compare(job, references, &mut set_up()?, observer);
+    }
     if job.skips_existing {
         observer.warn(neighbours::check_existing(job, label)?);
     }
@@ -168,6 +177,31 @@ fn write<'a, F: Footage<'a>>(
     }
     observer.warn(neighbours::check_finished(job, label)?);
     Ok(written)
+}
+
+/// Returns how many frames it compared. If any strays, that is an error.
+fn compare<'a>(
+    job: &Job,
+    references: &References,
+    footage: &mut impl Footage<'a>,
+    observer: &Observer,
+) -> Outcome<u64> {
+    const MAX_STRAYS_NAMED: usize = 10;
+    let mut strays = Vec::new();
+    let sink = Comparison {
+        pair_of: Box::new(|number| references.pair_of(number, &job.path)),
+        tolerance: references.tolerance,
+        counts_alpha: job.keeps_alpha,
+        keeps_range: job.keeps_range(),
+        strays: &mut strays,
+    };
+    let compared = deliver(job, footage, sink, observer)?;
+    if strays.is_empty() {
+        return Ok(compared);
+    }
+    let summary = Diagnostic::error(format!("frames that stray: {} of {compared}", strays.len()));
+    strays.truncate(MAX_STRAYS_NAMED);
+    Err(Report::default().with(strays.into_iter().chain([summary])).into())
 }
 
 fn set_up(

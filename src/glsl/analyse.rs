@@ -2,14 +2,17 @@
 
 use std::collections::HashSet;
 
+use super::braces::misplaced_brace;
 use super::check::{Checker, check_reachable_code};
+use super::entry::{entry_point, missing_entry};
 use super::fault::{Fault, Stream};
 use super::library::Library;
 use super::parse::{Items, parse};
 use super::preprocess::{IncludePaths, PragmaRule, Preprocessor, Stopped, declared_version};
+use super::probe::{Instrument, Pending};
 use super::syntax::Stmt;
 use super::token::{At, Token, TokenKind, sym};
-use super::tree::{Direction, Expr, Function, FunctionId, Module, Op, Role, VariableId};
+use super::tree::{Direction, Function, FunctionId, Module, Role, VariableId};
 use super::types::{Sampler, Scalar, Shape, Type};
 use super::version::Version;
 use crate::interface::{Dimension, Stage, ValueType};
@@ -38,6 +41,7 @@ pub struct Unit {
     pub may_be_body: bool,
     /// The one that fits the user's function is used, or else the first.
     pub default_mains: Vec<DefaultMain>,
+    pub instrument: Option<Instrument>,
 }
 
 impl Unit {
@@ -99,6 +103,7 @@ pub struct Shader {
     pub(super) entry: FunctionId,
     pub(super) version: Version,
     pub(super) meta: Vec<Meta>,
+    pub(super) instrument: Option<Pending>,
 }
 
 /// Where each part begins in the token stream.
@@ -106,7 +111,7 @@ pub(super) struct Parts {
     pub version: Version,
     preludes: Vec<usize>,
     default_mains: Vec<usize>,
-    user: usize,
+    pub user: usize,
 }
 
 pub(super) fn preprocess<'a>(unit: &'a Unit, preprocessor: &mut Preprocessor<'a>) -> Result<Parts, Stopped> {
@@ -206,6 +211,7 @@ pub fn analyse(
 ) -> Option<Shader> {
     let mut preprocessor = Preprocessor::new(sources, include_paths);
     let library = Library::load(&mut preprocessor);
+    let instrument = unit.instrument.as_ref().map(|instrument| Pending::load(instrument, &mut preprocessor));
     let file_start = At::token(preprocessor.mark(Span::new(unit.files[unit.files.len() - 1], 0..0)));
     let parts = preprocess(unit, &mut preprocessor);
     let Preprocessor { stream, diagnostics: mut found, user_files, .. } = preprocessor;
@@ -215,12 +221,35 @@ pub fn analyse(
     let parts = parts.ok()?;
     let mut module = Module::default();
     let mut faults = Vec::new();
-    let entry = check(unit, &parts, &stream, file_start, &mut module, &mut faults);
+    let mut doubts = Vec::new();
+    let trees = Trees::parse(&parts, &stream, &mut faults);
+    let mut entry = None;
+    if !trees.is_guessed() {
+        let checked = Checked { module: &mut module, faults: &mut faults, doubts: &mut doubts };
+        entry = check(unit, &parts, &trees, &stream, file_start, checked);
+    } else if let Some(symptom) = faults.last_mut()
+        && let Some(cause) = misplaced_brace(&stream, parts.user, symptom.at, sources)
+    {
+        *symptom = cause;
+    }
     faults.sort_by_key(|fault| fault.at.first);
     let has_unknowns = unit.given.iter().any(|given| given.ty == GivenType::Unknown);
     let entry = entry.filter(|_| is_sound && faults.is_empty() && !has_unknowns);
     diagnostics.extend(faults.into_iter().map(|fault| stream.diagnose(fault, sources)));
-    Some(Shader { stage: unit.stage, module, stream, library, entry: entry?, version: parts.version, meta })
+    let is_users = |doubt: &Fault| stream.place(doubt.at, sources).is_some();
+    diagnostics.extend(
+        doubts.into_iter().filter(is_users).map(|doubt| stream.diagnose(doubt, sources).into_warning()),
+    );
+    Some(Shader {
+        stage: unit.stage,
+        module,
+        stream,
+        library,
+        entry: entry?,
+        version: parts.version,
+        meta,
+        instrument,
+    })
 }
 
 /// The host's declarations and the user's text, parsed.
@@ -273,18 +302,21 @@ fn samplers(scalar: Scalar, shape: Shape, length: Option<u32>) -> Type {
     length.map_or(one.clone(), |length| one.array(length))
 }
 
+/// What checking adds to.
+struct Checked<'a> {
+    module: &'a mut Module,
+    faults: &'a mut Vec<Fault>,
+    doubts: &'a mut Vec<Fault>,
+}
+
 fn check(
     unit: &Unit,
     parts: &Parts,
+    trees: &Trees,
     stream: &Stream,
     file_start: At,
-    module: &mut Module,
-    faults: &mut Vec<Fault>,
+    Checked { module, faults, doubts }: Checked,
 ) -> Option<FunctionId> {
-    let trees = Trees::parse(parts, stream, faults);
-    if trees.is_guessed() {
-        return None;
-    }
     let user = &trees.user.statements;
     let chosen = unit.default_mains.iter().position(|main| main.fits(user, stream)).unwrap_or(0);
     let default_main =
@@ -292,6 +324,7 @@ fn check(
     let default_main = default_main.filter(|items| !items.is_guessed).map(|items| items.statements);
     let mut checker = Checker::new(module, stream, faults, unit.stage, parts.version);
     trees.check(&mut checker, unit, stream);
+    doubts.append(&mut checker.doubts);
     let calls = unit.default_mains.get(chosen).and_then(|main| main.calls.as_ref());
     if checker.main().is_none()
         && (checker.is_doubtful("main") || calls.is_some_and(|(name, _)| checker.is_doubtful(name)))
@@ -332,44 +365,4 @@ fn check(
     let entry = entry_point(module, main);
     check_reachable_code(module, entry, unit.stage, faults);
     Some(entry)
-}
-
-fn missing_entry(
-    unit: &Unit,
-    calls: Option<&(String, String)>,
-    items: &[Stmt],
-    stream: &Stream,
-    file_start: At,
-) -> Fault {
-    let stage = unit.stage.name();
-    let Some((name, declaration)) = calls else {
-        return Fault::new(file_start, format!("this {stage} shader has no `void main()`"));
-    };
-    let functions = items
-        .iter()
-        .filter_map(|item| if let Stmt::Function(function) = item { Some(function.name) } else { None });
-    let is_near =
-        |text: &str| text == name || crate::source::nearest(text, [name.as_str(), "main"]).is_some();
-    match functions.into_iter().find(|function| is_near(&stream.symbols[function.symbol])) {
-        Some(near) => Fault::new(near.at, format!("this must be declared as `{declaration}` to be called")),
-        None => Fault::new(file_start, format!("this {stage} shader has neither `main` nor `{name}`"))
-            .note(format!("define `void main()`, or `{declaration}`")),
-    }
-}
-
-/// naga silently drops a global's initialiser unless it is a finite constant, so the others run here.
-fn entry_point(module: &mut Module, main: FunctionId) -> FunctionId {
-    let at = module[main].at;
-    let mut body = Vec::new();
-    for id in module.variable_ids() {
-        let is_global = matches!(module[id].role, Role::Global);
-        let is_plain = |value: &Expr| {
-            value.as_constant().is_some_and(|values| values.iter().all(|value| value.is_finite()))
-        };
-        if let Some(value) = module[id].initialiser.take_if(|value| is_global && !is_plain(value)) {
-            body.push(module.read(id, value.at).store(value));
-        }
-    }
-    body.push(super::tree::Stmt::Eval(Expr::new(Op::Call(main), Vec::new(), Type::Void, at)));
-    module.add_function(Function { locals: Vec::new(), body, ..module[main].clone() })
 }

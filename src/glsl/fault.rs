@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::token::{At, Symbols, Token};
+use super::token::{At, Symbols, Token, sym};
 use crate::interface::Place;
 use crate::source::{Diagnostic, FileId, Sources, Span};
 
@@ -49,6 +49,19 @@ pub struct Stream {
 impl Stream {
     fn expansion(&self, token: &Token) -> Option<Span> {
         token.expansion.map(|number| self.expansions[number.get() as usize - 1])
+    }
+
+    /// The fault of a token that is a `;` at the end of a macro. `None` for any other.
+    pub fn semicolon_of_macro(&self, index: usize) -> Option<Fault> {
+        let [token, next] = self.tokens.get(index..)?.first_chunk()?;
+        let ends_macro = token.expansion.is_some() && next.expansion != token.expansion;
+        (token.symbol == sym::SEMICOLON && ends_macro).then(|| {
+            Fault::new(
+                At::token(index),
+                "this `;` is a part of the macro, so it ends the statement at each use",
+            )
+            .note("take it away: a `#define` ends with its line")
+        })
     }
 
     /// Where a token shows up in plain text: itself, or the use of the macro that brought it.

@@ -94,7 +94,7 @@ fn checked(text: &str, variables: &[String], has_only_floats: bool) -> Result<Ex
     let stream = preprocessor.stream;
     let mut faults = Vec::new();
     let mut module = Module::default();
-    let tree = parse_expression(&stream, VERSION, &mut faults).map(|mut syntax| {
+    let tree = parse_expression(&stream, 0, VERSION, &mut faults).map(|mut syntax| {
         let mut checker = Checker::new(&mut module, &stream, &mut faults, Stage::Vertex, VERSION);
         if has_only_floats {
             make_floats(&mut syntax);

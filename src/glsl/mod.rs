@@ -6,11 +6,14 @@
 mod adapt;
 mod analyse;
 mod atomics;
+mod braces;
 mod build;
 mod built_ins;
 mod check;
+mod entry;
 mod fault;
 mod fold;
+mod foreign;
 mod formula;
 mod hlsl;
 mod lex;
@@ -20,11 +23,12 @@ mod lower;
 mod mend;
 mod observe;
 mod operator;
-mod outline;
+pub mod outline;
 mod packing;
 mod parse;
 mod preprocess;
 mod print;
+pub mod probe;
 mod survey;
 mod syntax;
 mod token;
@@ -40,6 +44,7 @@ use std::cell::Cell;
 
 pub use adapt::Platform;
 pub use analyse::{DefaultMain, Given, GivenType, Unit, analyse, names_in_use};
+pub use built_ins::{all_summaries, summaries};
 pub use formula::{Formula, constant_numbers};
 pub use hlsl::hlsl;
 pub use lex::is_identifier;
@@ -48,7 +53,6 @@ pub use link::{
     VIEW_MAPPING, VIEW_ORIGIN, link, meta_property,
 };
 pub use lower::{Bound, Encoding, IMAGE_SIZE, Texel};
-pub use outline::{NameKind, Outline, add_to_outline};
 pub use preprocess::{IncludePaths, PragmaRule};
 #[cfg(any(test, fuzzing))]
 pub use survey::preprocessed;

@@ -272,7 +272,7 @@ impl Printer<'_> {
                     self.block(reject, depth + 1);
                 }
             }
-            Stmt::Loop { body, step } => {
+            Stmt::Loop { body, step, .. } => {
                 self.line(depth, "for (;; ");
                 self.separated(step.iter().filter_map(Stmt::expr), Self::expr);
                 self.text += ") {\n";

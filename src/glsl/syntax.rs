@@ -143,8 +143,9 @@ pub enum Stmt {
         condition: Option<Box<Condition>>,
         step: Option<Expr>,
         body: Box<Stmt>,
+        head: At,
     },
-    DoWhile(Box<Stmt>, Expr),
+    DoWhile(At, Box<Stmt>, Expr),
     Switch(Expr, Vec<Stmt>),
     /// `case`, or `default` when it has no value.
     Label(Option<Expr>, At),

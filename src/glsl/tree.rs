@@ -70,6 +70,8 @@ pub enum Stmt {
     Loop {
         body: Vec<Stmt>,
         step: Vec<Stmt>,
+        /// Its keyword, with the brackets after a `for` or a `while`.
+        head: At,
     },
     Switch(Expr, Vec<Case>),
     Break,

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::token::At;
 pub use crate::interface::ScalarType as Scalar;
 use crate::interface::{Interpolation, ValueType};
 
@@ -60,6 +61,8 @@ pub struct Field {
     pub ty: Type,
     /// Stated on a member of an input or output block.
     pub interpolation: Option<Interpolation>,
+    /// Of its name.
+    pub at: At,
 }
 
 #[derive(Debug)]

@@ -49,7 +49,7 @@ macro_rules! parts_of_statement {
 
         pub fn $blocks(& $($mutable)? self) -> Vec<& $($mutable)? Vec<Stmt>> {
             match self {
-                Self::If(_, first, second) | Self::Loop { body: first, step: second } => vec![first, second],
+                Self::If(_, first, second) | Self::Loop { body: first, step: second, .. } => vec![first, second],
                 Self::Switch(_, cases) => IntoIterator::into_iter(cases).map(|case| & $($mutable)? case.body).collect(),
                 _ => Vec::new(),
             }
@@ -112,16 +112,22 @@ pub fn rewrite_expressions(block: &mut [Stmt], rewrite: &mut impl FnMut(Expr) ->
 }
 
 impl Module {
+    /// Whether an operand is a place that the expression may change.
+    pub fn writes_operand(&self, expr: &Expr, position: usize) -> bool {
+        match expr.op {
+            Op::Assign(_) | Op::AssignAfter(_) => position == 0,
+            Op::Call(callee) => self[callee].parameters[position].1 != Direction::In,
+            Op::BuiltIn(function) => function.writes_argument(position, expr.operands.len()),
+            _ => false,
+        }
+    }
+
     /// The variables that an expression itself may change, leaving aside its operands and the globals of callees.
     pub fn written_by<'a>(&'a self, expr: &'a Expr) -> impl Iterator<Item = VariableId> + 'a {
-        let is_written = |&(n, _): &(usize, &Expr)| match expr.op {
-            Op::Assign(_) | Op::AssignAfter(_) => n == 0,
-            Op::Call(callee) => self[callee].parameters[n].1 != Direction::In,
-            Op::BuiltIn(function) => function.writes_argument(n, expr.operands.len()),
-            _ => false,
-        };
-        expr.operands.iter().enumerate().filter(is_written).filter_map(|(_, operand)| operand.root())
+        let written = (0..expr.operands.len()).filter(|&position| self.writes_operand(expr, position));
+        written.filter_map(|position| expr.operands[position].root())
     }
+
     pub fn calls_in(&self, function: FunctionId) -> Vec<(FunctionId, &Expr)> {
         let mut calls = Vec::new();
         visit_expressions(&self[function].body, &mut |expr| {

@@ -20,6 +20,7 @@ pub enum Filling {
     /// These take the sum and the mean of samples. In the place of a layer, they are told how.
     Add,
     Average,
+    Hatch,
 }
 
 impl Filling {
@@ -36,6 +37,7 @@ impl Filling {
             Self::FlipFromSrgb => "flip_from_srgb",
             Self::Add => "add",
             Self::Average => "average",
+            Self::Hatch => "hatch",
         }
     }
 

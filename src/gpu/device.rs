@@ -10,6 +10,7 @@ use super::failure::{Failure, explain};
 use super::ledger::{Contents, Ledger, Ticket};
 use super::quirks::{self, Quirk};
 use crate::guard::guarded;
+use crate::interface::Stage;
 use crate::source::{Diagnostic, Report};
 
 /// A graphics device. Clones share it.
@@ -108,6 +109,7 @@ impl Gpu {
         let mut wanted = Features::FLOAT32_FILTERABLE
             | Features::FLOAT32_BLENDABLE
             | Features::TIMESTAMP_QUERY
+            | Features::VERTEX_WRITABLE_STORAGE
             | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
         if adapter.get_info().backend == wgpu::Backend::Dx12 {
             wanted |= Features::PASSTHROUGH_SHADERS;
@@ -180,6 +182,17 @@ impl Gpu {
     /// The API, the adapter's name, its kind and its driver, on one line.
     pub fn description(&self) -> String {
         adapter::Identity::of(&self.adapter).to_string()
+    }
+
+    /// Whether a stage of this kind can leave a trace.
+    pub(crate) fn can_probe(&self, stage: Stage) -> bool {
+        let flags = self.adapter.get_downlevel_capabilities().flags;
+        let is_able = match stage {
+            Stage::Vertex => self.has(Features::VERTEX_WRITABLE_STORAGE),
+            Stage::Fragment => flags.contains(wgpu::DownlevelFlags::FRAGMENT_WRITABLE_STORAGE),
+            Stage::Compute => flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS),
+        };
+        is_able && self.device.limits().max_storage_buffers_per_shader_stage > 0
     }
 
     pub(super) fn warnings(&self) -> &[Diagnostic] {

@@ -135,7 +135,7 @@ impl Fitter<'_> {
             Identity::Screen if target.is_held => error
                 .note("a screen with `clear = false` keeps its last frame, so it cannot be drawn in parts"),
             Identity::Screen => error.note("`grimoire render` draws a larger picture in parts"),
-            Identity::Buffer(_) | Identity::Storage(_) | Identity::Snapshot(..) => {
+            Identity::Buffer(_) | Identity::Storage(_) | Identity::Snapshot(..) | Identity::Probe(..) => {
                 let fitting_scale =
                     f64::from(target.buffer.scale) * f64::from(limit) / f64::from(width.max(height));
                 let scale = (fitting_scale * 1e3).floor() / 1e3;

@@ -6,6 +6,7 @@ mod commands;
 mod data;
 mod device;
 mod failure;
+mod hatching;
 mod image;
 mod layout;
 mod ledger;
@@ -35,10 +36,11 @@ pub use adapter::{AdapterChoice, Backend, Listed};
 pub use commands::Commands;
 pub use data::Lender;
 pub use device::{Gpu, Remains};
+pub use hatching::Hatching;
 pub use mean::{Averaging, Mean};
 pub use pipelines::Pipelines;
 pub use readback::{Capture, Readback};
-pub use runner::{Runner, Watcher};
+pub use runner::{Checkpoint, Runner, Watcher};
 pub use timer::{Interval, Untimed, Work};
 
 /// How a scene is drawn.

@@ -50,14 +50,10 @@ impl Readback {
         [x, y, z]: [u32; 3],
         size @ [width, height]: [u32; 2],
     ) -> Result<Capture, Diagnostic> {
-        let gpu = self.gpu.clone();
         let format = texture.format();
         let bytes_per_row = (format.block_copy_size(None).unwrap_or(4) * width)
             .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let bytes = u64::from(bytes_per_row) * u64::from(height);
-        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
-        let fitting = self.free.try_iter().find(|buffer| buffer.size() == bytes);
-        let buffer = fitting.map_or_else(|| gpu.attempt(|| gpu.buffer("readback", bytes, usage)), Ok)?;
+        let buffer = self.buffer(u64::from(bytes_per_row) * u64::from(height))?;
         let layout = wgpu::TexelCopyBufferLayout {
             offset: 0,
             bytes_per_row: Some(bytes_per_row),
@@ -69,21 +65,39 @@ impl Readback {
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
             wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         );
+        Ok(self.capture(commands, buffer, size, format, bytes_per_row as usize))
+    }
+
+    /// All of a buffer of the device, as one row of integers.
+    pub fn words(&self, commands: &mut Commands, words: &wgpu::Buffer) -> Result<Capture, Diagnostic> {
+        let bytes = words.size();
+        let buffer = self.buffer(bytes)?;
+        commands.await_draws();
+        commands.encoder.copy_buffer_to_buffer(words, 0, &buffer, 0, bytes);
+        Ok(self.capture(commands, buffer, [(bytes / 4) as u32, 1], TextureFormat::R32Uint, bytes as usize))
+    }
+
+    fn buffer(&self, bytes: u64) -> Result<wgpu::Buffer, Diagnostic> {
+        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
+        let fitting = self.free.try_iter().find(|buffer| buffer.size() == bytes);
+        fitting.map_or_else(|| self.gpu.attempt(|| self.gpu.buffer("readback", bytes, usage)), Ok)
+    }
+
+    fn capture(
+        &self,
+        commands: &mut Commands,
+        buffer: wgpu::Buffer,
+        size: [u32; 2],
+        format: TextureFormat,
+        bytes_per_row_padded: usize,
+    ) -> Capture {
         let (tell, is_mapped) = bounded(1);
         commands.encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |mapped| {
             _ = tell.send(mapped.is_ok())
         });
+        let gpu = self.gpu.clone();
         let home = self.home.clone();
-        Ok(Capture {
-            gpu,
-            buffer,
-            home,
-            is_mapped,
-            proof: commands.proof(),
-            size,
-            format,
-            bytes_per_row_padded: bytes_per_row as usize,
-        })
+        Capture { gpu, buffer, home, is_mapped, proof: commands.proof(), size, format, bytes_per_row_padded }
     }
 }
 
@@ -114,6 +128,23 @@ impl Capture {
         self.buffer.unmap();
         _ = self.home.send(self.buffer);
         Ok(())
+    }
+
+    pub fn words(self) -> Result<Vec<u32>, Diagnostic> {
+        let mut words = Vec::new();
+        self.read(|row| words = bytemuck::pod_collect_to_vec(row))?;
+        Ok(words)
+    }
+
+    /// Those of an image with one word for each texel, without the padding of its rows.
+    pub fn words_in_rows_of(self, width: u32) -> Result<Vec<u32>, Diagnostic> {
+        let words_per_row_padded = width.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / 4);
+        let words = self.words()?;
+        Ok(words
+            .chunks(words_per_row_padded as usize)
+            .flat_map(|row| &row[..width as usize])
+            .copied()
+            .collect())
     }
 
     /// Every component of every pixel, from the top row down.

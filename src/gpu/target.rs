@@ -144,6 +144,24 @@ impl Target {
         }
     }
 
+    pub fn clear_words(&mut self, commands: &mut Commands) {
+        for words in &mut self.words {
+            words.clear(commands);
+        }
+    }
+
+    /// Takes over all colours and words of a target with the same shapes.
+    pub fn imitate(&mut self, other: &Self, commands: &mut Commands) {
+        for (own, image) in self.sets.iter_mut().flatten().zip(other.sets.iter().flatten()) {
+            own.copy_from(image, commands);
+        }
+        for (own, words) in self.words.iter_mut().zip(&other.words) {
+            own.copy_from(words, commands);
+            own.latest = words.latest;
+        }
+        self.latest = other.latest;
+    }
+
     pub fn reset(&mut self, commands: &mut Commands) {
         for words in self.words.iter_mut().filter(|_| self.sets.is_empty()) {
             words.clear(commands);

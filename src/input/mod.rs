@@ -77,6 +77,11 @@ pub fn load(kind: &ResourceKind) -> Option<Result<Data, Vec<Diagnostic>>> {
     Some(single.map_err(|fault| vec![*fault]))
 }
 
+/// One that no scene names.
+pub fn read_picture(path: &Path) -> Result<image::DynamicImage, Diagnostic> {
+    picture::open(&Asset { path: path.into(), span: None, stand_in: None }).map_err(|error| *error)
+}
+
 fn find_files(media: &Media) -> Loaded<()> {
     match (&media.source, media.source.file()) {
         (MediaSource::Sequence(sequence), _) => {

@@ -17,6 +17,7 @@ mod taping;
 mod timeline;
 mod ui;
 mod watch;
+mod watching;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;

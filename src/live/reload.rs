@@ -13,6 +13,7 @@ use crate::glsl::on_large_stack;
 use crate::gpu::{Gpu, RenderOptions};
 use crate::input::Given;
 use crate::load::{Loader, Scene};
+use crate::program::Probe;
 use crate::render::{Prepared, Synth, prepare};
 use crate::source::{Diagnostic, Report};
 
@@ -30,6 +31,8 @@ pub struct Built {
     pub prepared: Prepared,
     pub synths: Vec<Synth>,
     pub took: Duration,
+    /// It was built for the probe, and not after an edit.
+    pub is_for_probe: bool,
 }
 
 /// All that the thread keeps of a device between builds.
@@ -45,6 +48,7 @@ type Slot = Mutex<Option<OnDevice>>;
 pub struct Reloader {
     slot: Arc<Slot>,
     dropped: Sender<PathBuf>,
+    probes: Sender<Option<Probe>>,
     alarm: Alarm,
 }
 
@@ -57,6 +61,7 @@ struct Builder {
     /// The files from outside that the scene is loaded with.
     given: Vec<Given>,
     dropped: Receiver<PathBuf>,
+    probes: Receiver<Option<Probe>>,
 }
 
 /// A dropped picture or clip replaces the first such file, and a sound the first sound. Those dropped with it replace the next.
@@ -117,6 +122,11 @@ impl Builder {
 
     fn build(&mut self, device: &mut OnDevice) -> Outcome {
         let started = Instant::now();
+        let new_probe = self.probes.try_iter().last();
+        let is_for_probe = new_probe.is_some();
+        if let Some(probe) = new_probe {
+            self.loader.set_probe(probe);
+        }
         // A file that the scene cannot take is forgotten, so that the next edit loads.
         let given = with_dropped(self.given.clone(), self.dropped.try_iter().collect())?;
         self.loader.give(given.clone());
@@ -137,6 +147,7 @@ impl Builder {
             prepared,
             synths,
             took: started.elapsed(),
+            is_for_probe,
         })
     }
 }
@@ -159,12 +170,21 @@ impl Reloader {
         for (number, (loader, given)) in loaders.into_iter().enumerate() {
             let watch = Watch::new();
             let (sender, dropped) = unbounded();
-            let reloader = Self { slot: Arc::default(), dropped: sender, alarm: watch.alarm() };
+            let (prober, probes) = unbounded();
+            let reloader =
+                Self { slot: Arc::default(), dropped: sender, probes: prober, alarm: watch.alarm() };
             reloader.use_device(Some(gpu));
             // Pipelines do not depend on the size, which is checked when they are taken into use.
             let options = RenderOptions { size: [1, 1], ..options.render };
-            let builder =
-                Builder { number, loader, options, slot: Arc::downgrade(&reloader.slot), given, dropped };
+            let builder = Builder {
+                number,
+                loader,
+                options,
+                slot: Arc::downgrade(&reloader.slot),
+                given,
+                dropped,
+                probes,
+            };
             let (turn, next) = unbounded();
             let earlier = std::mem::replace(&mut turn_before, next);
             let proxy = proxy.clone();
@@ -179,6 +199,11 @@ impl Reloader {
     }
 
     pub fn build_again(&self) {
+        self.alarm.ring();
+    }
+
+    pub fn instrument(&self, probe: Option<Probe>) {
+        _ = self.probes.send(probe);
         self.alarm.ring();
     }
 

@@ -78,7 +78,7 @@ impl Set {
         options: RenderOptions,
         mut pace: Pace,
     ) -> Result<(), Box<Report>> {
-        let Built { gpu, scene, prepared, synths, .. } = built;
+        let Built { gpu, scene, prepared, synths, is_for_probe, .. } = built;
         let show = self.shows.get_mut(number);
         pace.audience = pace
             .audience
@@ -86,7 +86,7 @@ impl Set {
             .map(|(audience, show)| Audience { playhead: show.playhead.clone(), ..audience });
         self.stage.adopt(number, &gpu, (&scene, &prepared), options, pace)?;
         match show {
-            Some(show) => show.adopt(&scene, synths),
+            Some(show) => show.adopt(&scene, synths, scene.restarts_on_save() && !is_for_probe),
             None => self.is_transition_cold = true,
         }
         Ok(())

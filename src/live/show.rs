@@ -63,8 +63,8 @@ impl Show {
         self.name == name || Path::new(&self.name).file_stem() == Some(name.as_ref())
     }
 
-    pub fn adopt(&mut self, scene: &Scene, synths: Vec<Synth>) {
-        if self.scene.replace(scene.clone()).is_none() || scene.restarts_on_save() {
+    pub fn adopt(&mut self, scene: &Scene, synths: Vec<Synth>, restarts: bool) {
+        if self.scene.replace(scene.clone()).is_none() || restarts {
             self.timeline.restart();
         }
         let mut working =

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::{LoadOptions, Loader, Scene};
 use crate::handle::ResourceId;
 use crate::plan::{Origin, Plan};
+use crate::program::Probe;
 use crate::scene::{Asset, Buffer, Drive, ResourceKind, Resources, Uniform, Values, main_file};
 use crate::source::{Diagnostic, Diagnostics, Sources, describe_io, similar_file};
 
@@ -149,6 +150,7 @@ impl DeckLoaders {
 /// A deck is drawn whole, with its own dialect and inputs.
 fn options_of(deck: &str, outer: &LoadOptions) -> LoadOptions {
     LoadOptions {
+        probe: outer.probe.clone().filter(|probe| *probe == Probe::Alarm),
         values: for_deck(deck, outer.values.iter().map(|(name, numbers)| (name, numbers))),
         dialect: None,
         given: Vec::new(),

@@ -8,11 +8,12 @@ use super::decks::{DeckLoaders, Lineage};
 use super::given::{Openings, declare_channels, is_given, place_all};
 use super::{AllData, LoadOptions, Loaded, Scene, untrusted};
 use crate::dialect::{Dialect, Presets};
-use crate::glsl::{self, IncludePaths, Outline};
+use crate::glsl::outline::Outline;
+use crate::glsl::{self, IncludePaths};
 use crate::handle::ResourceId;
 use crate::input::{self, Data, Given};
 use crate::plan::{Contents, Plan, Step};
-use crate::program::{Cache, Compiler, Overrides, Program};
+use crate::program::{Cache, Compiler, Overrides, Probe, Program};
 use crate::scene::{self, Drive, Media, Resource, ResourceKind, Resources};
 use crate::source::{Diagnostic, Diagnostics, Report, Sources, Stamp, did_you_mean};
 
@@ -56,7 +57,7 @@ impl Loader {
         }
     }
 
-    pub(super) fn sources(&self) -> &Sources {
+    pub fn sources(&self) -> &Sources {
         &self.sources
     }
 
@@ -72,6 +73,10 @@ impl Loader {
     /// Sets the files that are given from outside.
     pub fn give(&mut self, given: Vec<Given>) {
         self.options.given = given;
+    }
+
+    pub fn set_probe(&mut self, probe: Option<Probe>) {
+        self.options.probe = probe;
     }
 
     /// Every path that the last load depended on, whether or not it succeeded.
@@ -112,17 +117,19 @@ impl Loader {
     }
 
     /// It is empty if the scene's own file cannot be read.
-    pub(super) fn outline(&mut self) -> Outline {
+    pub fn outline(&mut self) -> Outline {
         glsl::on_large_stack(|| {
             let diagnostics = &mut Diagnostics::default();
             self.begin();
             let Some(Read { mut scene, dialect, presets }) = self.read(diagnostics) else {
-                return Outline::new();
+                return Outline::default();
             };
             let folder = scene.folder.clone();
-            self.with_compiler(&folder, dialect, diagnostics, |compiler| {
+            let outline = self.with_compiler(&folder, dialect, diagnostics, |compiler| {
                 compiler.outline(&mut scene, presets)
-            })
+            });
+            self.programs.end_load(false);
+            outline
         })
     }
 
@@ -163,6 +170,7 @@ impl Loader {
             allows_views: options.allows_views,
             is_only_looking: options.is_only_looking,
             is_transition: options.is_transition,
+            probe: options.probe.as_ref(),
         };
         work(Compiler {
             overrides: &overrides,

@@ -5,6 +5,7 @@ mod describe;
 mod given;
 mod loader;
 mod outline;
+mod owner;
 mod transition;
 mod untrusted;
 
@@ -13,7 +14,8 @@ use std::sync::Arc;
 
 pub(crate) use decks::{Deck, for_deck};
 pub(crate) use loader::Loader;
-pub use outline::Name;
+pub use outline::{Name, NameKind};
+pub(crate) use owner::{about_file, scene_of};
 pub(crate) use transition::PROGRESS;
 pub(crate) use untrusted::allowed_paths;
 
@@ -22,8 +24,9 @@ use crate::handle::{List, ResourceId};
 use crate::input::media::files_of;
 use crate::input::{Data, Given};
 use crate::plan::{Plan, Step};
+use crate::program::Probe;
 use crate::scene::{Cut, Media, Resource, Resources, Snapshot};
-use crate::source::{Diagnostic, Report};
+use crate::source::{Diagnostic, Report, Sources};
 
 /// What can be said about a scene from outside its files.
 #[derive(Clone, Debug, Default)]
@@ -59,6 +62,8 @@ pub struct LoadOptions {
     pub(crate) is_transition: bool,
     /// All that an untrusted scene may read, where its path and these options come from a stranger too.
     pub(crate) allowed_paths: Option<Vec<PathBuf>>,
+    /// What its shaders are instrumented for.
+    pub(crate) probe: Option<Probe>,
 }
 
 /// A scene whose files are read and whose shaders are compiled. Clones share all of that.
@@ -114,6 +119,15 @@ impl Scene {
     /// The sound pass, and those of its decks.
     pub(crate) fn all_sounds(&self) -> Vec<&Self> {
         self.family().into_iter().filter_map(|(_, scene)| scene.0.sound.as_ref()).collect()
+    }
+
+    /// Its own sound pass.
+    pub(crate) fn sound(&self) -> Option<&Self> {
+        self.0.sound.as_ref()
+    }
+
+    pub(crate) fn sources(&self) -> &Sources {
+        &self.0.report.sources
     }
 
     pub(crate) fn file(&self) -> &Path {

@@ -3,8 +3,20 @@
 use std::path::Path;
 
 use super::{LoadOptions, Loader, Scene};
-use crate::glsl::NameKind;
+use crate::glsl::outline::Kind;
 use crate::source::Location;
+
+/// What a name stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NameKind {
+    /// A local, a parameter, a global, a uniform or a varying.
+    Variable,
+    /// One overload.
+    Function,
+    /// A struct.
+    Type,
+}
 
 /// Something that a shader declares.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,12 +40,20 @@ impl Scene {
     /// A statement or a directive with a fault is passed over, and so is a branch that no pass takes.
     pub fn names(path: impl AsRef<Path>, options: &LoadOptions) -> Vec<Name> {
         let mut loader = Loader::new(path.as_ref(), options);
-        let outline = loader.outline();
+        let mut declarations = loader.outline().declarations.raw;
+        declarations.sort_by_key(|declaration| declaration.place);
         let mut names = Vec::new();
-        for (span, declaration) in outline {
+        for declaration in declarations {
+            let Some(span) = declaration.place else { continue };
+            let kind = match declaration.kind {
+                Kind::Variable | Kind::Constant | Kind::Interface => NameKind::Variable,
+                Kind::Function => NameKind::Function,
+                Kind::Struct => NameKind::Type,
+                Kind::Field | Kind::Macro | Kind::MacroParameter => continue,
+            };
             names.push(Name {
                 name: declaration.name,
-                kind: declaration.kind,
+                kind,
                 signature: declaration.signature,
                 declared: loader.sources().location(span),
                 uses: declaration.uses.into_iter().map(|span| loader.sources().location(span)).collect(),

@@ -7,6 +7,7 @@ mod snapshot;
 mod stage;
 mod step;
 mod target;
+mod traces;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -106,6 +107,7 @@ impl Plan {
             plan.add_snapshots();
         }
         plan.mark_needs_and_state();
+        plan.add_traces();
         plan
     }
 

@@ -15,6 +15,8 @@ pub enum Identity {
     Storage(String),
     /// A copy that is kept for the screen, with its place among the targets.
     Snapshot(Box<Identity>, usize),
+    /// What an instrument writes: its name, and its place among the targets.
+    Probe(String, usize),
 }
 
 impl fmt::Display for Identity {
@@ -23,6 +25,7 @@ impl fmt::Display for Identity {
             Self::Screen => write!(out, "the screen"),
             Self::Buffer(name) | Self::Storage(name) => write!(out, "`{name}`"),
             Self::Snapshot(original, _) => original.fmt(out),
+            Self::Probe(..) => write!(out, "the probe's trace"),
         }
     }
 }

@@ -24,6 +24,7 @@ fn unit(stage: Stage, dialect: &Dialect, overrides: &Overrides, files: Vec<FileI
         ends_last_statement: false,
         may_be_body: false,
         default_mains: Vec::new(),
+        instrument: None,
     }
 }
 

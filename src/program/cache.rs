@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::dialect::Dialect;
 use crate::glsl::{self, IncludePaths, Linked, Setup, Unit};
 use crate::source::{Diagnostics, FileId, Sources};
 
@@ -20,7 +21,11 @@ struct Entry {
 }
 
 #[derive(Default)]
-pub struct Cache(HashMap<(Vec<Unit>, Setup), Entry>);
+pub struct Cache {
+    entries: HashMap<(Vec<Unit>, Setup), Entry>,
+    /// For outlines: the dialect that won, by the number of a pass and the names of those that claimed it.
+    pub(super) winners: HashMap<(usize, Vec<String>), Arc<Dialect>>,
+}
 
 fn text_at(path: &Path, sources: &mut Sources) -> Option<Text> {
     sources.read(path).ok().map(|file| (file, sources[file].text.clone()))
@@ -69,16 +74,16 @@ impl Cache {
         sources: &mut Sources,
     ) -> (Option<Arc<Linked>>, Diagnostics) {
         let key = (units, setup);
-        let known = self.0.remove(&key).filter(|entry| entry.is_valid(sources));
+        let known = self.entries.remove(&key).filter(|entry| entry.is_valid(sources));
         let entry = known.unwrap_or_else(|| Entry::new(&key.0, &key.1, include_paths, sources));
         let outcome = (entry.linked.clone(), entry.diagnostics.clone());
-        self.0.insert(key, Entry { is_current: true, ..entry });
+        self.entries.insert(key, Entry { is_current: true, ..entry });
         outcome
     }
 
     /// A load that failed may have stopped early, so it does not show what is no longer needed.
     pub fn end_load(&mut self, has_failed: bool) {
-        self.0
+        self.entries
             .retain(|_, entry| std::mem::take(&mut entry.is_current) || has_failed && entry.linked.is_some());
     }
 }

@@ -8,7 +8,7 @@ use crate::glsl::{self, Compiled, Linked};
 use crate::handle::{ResourceId, SamplerId};
 use crate::interface::{Constant, Dimension};
 use crate::meta;
-use crate::scene::{Drive, Keys, Measure, ResourceKind, Supplied};
+use crate::scene::{Drive, Keys, Measure, ResourceKind, Supplied, reversed_limits};
 use crate::source::{Diagnostic, Diagnostics, Span, count_of, did_you_mean};
 
 /// A uniform that comes with each sampler of a pass.
@@ -16,7 +16,7 @@ pub struct Companion {
     /// What is added to the sampler's name.
     pub suffix: &'static str,
     pub width: u8,
-    meaning: SamplerMeaning,
+    pub meaning: SamplerMeaning,
 }
 
 pub const COMPANIONS: [Companion; 2] = [
@@ -73,6 +73,7 @@ impl PassInScene<'_> {
             unfed: Vec::new(),
         };
         for constant in stage.interface.constants() {
+            diagnostics.extend(reversed_in_metadata(&constant.name, linked));
             let feed = self.feed(constant, declared(&constant.name), linked, diagnostics);
             feeds.unfed.extend(feed.is_none().then(|| constant.name.clone()));
             feeds.constants.push(feed.unwrap_or(Feed::Fixed(Vec::new())));
@@ -250,6 +251,9 @@ impl PassInScene<'_> {
             };
             return Some(Feed::Resources(meaning, vec![self.resource_of(sampler)]));
         }
+        if let Some(feed) = super::probe::feed_of(name) {
+            return Some(feed);
+        }
         if let Some(image) = name.strip_prefix(glsl::IMAGE_SIZE) {
             return Some(Feed::Resources(SamplerMeaning::Size, vec![self.resource_of(image)]));
         }
@@ -279,6 +283,12 @@ impl PassInScene<'_> {
         }
         None
     }
+}
+
+fn reversed_in_metadata(name: &str, linked: &Linked) -> Option<Diagnostic> {
+    let (min, span) = glsl::meta_property(linked.stages(), name, "min")?;
+    let (max, _) = glsl::meta_property(linked.stages(), name, "max")?;
+    Some(reversed_limits(name, meta::numbers(&min).as_deref(), meta::numbers(&max).as_deref())?.at(span))
 }
 
 /// One number stands for all components.

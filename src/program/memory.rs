@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use indicatif::HumanBytes;
 
 use super::PassInScene;
-use crate::glsl::{Bound, Compiled, Encoding, Linked, Texel};
+use crate::glsl::{Bound, Compiled, Encoding, Linked, Texel, probe};
 use crate::handle::{ResourceId, SamplerId};
 use crate::interface::{self, Image, Stage, StorageBlock};
 use crate::scene::{Buffer, Dispatch, Precision, Resource, ResourceKind, Sampler, Wrap};
@@ -103,7 +103,7 @@ impl PassInScene<'_> {
             let repeats = is_integer && sampler.sampling.wrap == Wrap::Repeat;
             Some(Bound { name: sampler.name.clone(), first_name: first.name.clone(), texel, repeats })
         };
-        self.pass.samplers.iter().filter_map(bound).collect()
+        self.pass.samplers.iter().filter_map(bound).chain(self.bound_by_probe()).collect()
     }
 
     pub fn memory_feeds(
@@ -115,6 +115,9 @@ impl PassInScene<'_> {
         let mut feeds = HashMap::new();
         for (used, access) in stage.interface.memory() {
             let name = used.provenance.name.as_str();
+            if name.starts_with(probe::PREFIX) {
+                continue;
+            }
             let declared = stage.declarations.get(name).copied();
             let Some(id) = self.sampler_named(name) else {
                 if !(self.pass.is_lone_stage && self.overrides.is_only_looking) {

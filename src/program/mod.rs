@@ -7,23 +7,26 @@ mod claims;
 mod feeds;
 mod memory;
 mod models;
+mod outline;
+mod probe;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use cache::Cache;
 pub use feeds::{Feed, StageFeeds};
+pub use probe::Probe;
 
 use crate::dialect::{Dialect, HostKind, Presets};
 use crate::expand::{Expander, Hosted};
-use crate::glsl::{self, IncludePaths, Linked, Outline, Setup, Version};
+use crate::glsl::{IncludePaths, Linked, Setup, Unit, Version};
 use crate::handle::ResourceId;
 use crate::interface::Stage;
 use crate::mesh::{Mesh, Vertex};
 use crate::scene::{Draw, Pass, Resources, Scene};
 use crate::source::{Diagnostics, Sources};
 
-use choose::Chooser;
+use choose::{Choice, Chooser};
 use models::split_models;
 
 /// What the user can say about every pass from outside the scene.
@@ -38,6 +41,7 @@ pub struct Overrides<'a> {
     pub is_only_looking: bool,
     /// Its first two pictures will be those of other scenes.
     pub is_transition: bool,
+    pub probe: Option<&'a Probe>,
 }
 
 pub struct Program {
@@ -73,7 +77,7 @@ impl Compiler<'_> {
         mesh_of: impl Fn(ResourceId) -> Option<&'m Mesh>,
     ) -> Vec<Program> {
         let mut next_number = scene.passes.len();
-        let passes = self.passes(scene, presets, &mut next_number);
+        let passes = self.passes(scene, presets, &mut next_number, Self::settle_claims);
         let passes = split_models(passes, &mut next_number, mesh_of);
         let names_passes = scene.passes.len() > 1 || passes.len() > 1;
         let mut programs = Vec::new();
@@ -95,31 +99,21 @@ impl Compiler<'_> {
         programs
     }
 
-    /// The names in the same passes.
-    pub fn outline(mut self, scene: &mut Scene, presets: Presets) -> Outline {
-        let mut outline = Outline::new();
-        let mut seen = HashSet::new();
-        for (pass, dialect) in &self.passes(scene, presets, &mut scene.passes.len()) {
-            let placed =
-                PassInScene { resources: &scene.resources, pass, dialect, overrides: self.overrides };
-            for &stage in pass.stages() {
-                let unit = placed.stage(stage, self.sources, self.diagnostics);
-                if seen.insert(unit.clone()) {
-                    glsl::add_to_outline(&mut outline, &unit, self.include_paths, self.sources);
-                }
-            }
-        }
-        outline
-    }
-
-    fn passes(&mut self, scene: &mut Scene, presets: Presets, next_number: &mut usize) -> Vec<Hosted> {
+    /// `settle` picks among the dialects that claim a pass.
+    fn passes(
+        &mut self,
+        scene: &mut Scene,
+        presets: Presets,
+        next_number: &mut usize,
+        settle: fn(&mut Self, Choice, &Pass, &mut Resources, usize, &mut Chooser) -> Arc<Dialect>,
+    ) -> Vec<Hosted> {
         let mut chooser = Chooser::new(self.overrides, self.include_paths, scene.folder.clone(), presets);
         let resources = &mut scene.resources;
         let mut passes = Vec::new();
         for pass in scene.passes.iter().filter(|pass| pass.turns > 0) {
             let chosen = chooser.choose(pass, resources, self.sources);
             let Some(choice) = self.diagnostics.keep_error(chosen.map_err(|error| *error)) else { continue };
-            let dialect = self.settle_claims(choice, pass, resources, *next_number, &mut chooser);
+            let dialect = settle(self, choice, pass, resources, *next_number, &mut chooser);
             let (expanded, faults) = self.expand(pass, &dialect, resources, next_number, &mut chooser);
             passes.extend(expanded);
             self.diagnostics.extend(faults);
@@ -175,7 +169,13 @@ impl Compiler<'_> {
     ) -> Option<Program> {
         let placed = PassInScene { resources, pass: &pass, dialect, overrides: self.overrides };
         found.extend(placed.fault_of_given_model());
-        let units = pass.stages().iter().map(|&stage| placed.stage(stage, self.sources, found)).collect();
+        let mut units = Vec::new();
+        for &stage in pass.stages() {
+            units.push(Unit {
+                instrument: placed.instrument(stage),
+                ..placed.stage(stage, self.sources, found)
+            });
+        }
         let (linked, faults) = self.cache.link(units, setup(&placed), self.include_paths, self.sources);
         found.extend(faults.into_iter().map(|fault| placed.with_advice_of_host(fault)));
         let linked = linked?;

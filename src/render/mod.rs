@@ -9,6 +9,7 @@ mod picture;
 mod stage;
 #[cfg(feature = "cli")]
 mod synth;
+mod traces;
 
 #[cfg(feature = "cli")]
 pub use mix::{Mix, Soundtrack};
@@ -17,6 +18,7 @@ pub use picture::{Picture, RgbaPicture};
 pub use stage::{Drawing, Shot, Stage};
 #[cfg(feature = "cli")]
 pub use synth::Synth;
+pub use traces::Traced;
 
 use std::collections::BTreeMap;
 

@@ -19,16 +19,22 @@ pub struct Synth {
 }
 
 impl Synth {
+    /// How a sound pass is drawn. Each frame is a block of samples, row after row from the lower left.
+    pub fn screen_and_clock() -> (RenderOptions, Clock) {
+        let options = RenderOptions { size: BLOCK_SIZE, is_float: true, ..RenderOptions::default() };
+        (options, Clock { rate: f64::from(SAMPLE_RATE) / BLOCK_SAMPLES as f64, ..Clock::default() })
+    }
+
     /// `sound` is the scene that holds the sound pass alone. `pipelines` becomes what it was built with.
     pub fn new(gpu: &Gpu, sound: &Scene, pipelines: &mut Prepared) -> Result<Self, Box<Report>> {
-        let options = RenderOptions { size: BLOCK_SIZE, is_float: true, ..RenderOptions::default() };
+        let (options, _) = Self::screen_and_clock();
         *pipelines = prepare(gpu, sound, &options, pipelines)?;
         let renderer = Renderer::with(gpu, sound, options, pipelines, Pace::default())?;
         Ok(Self { renderer, readback: Readback::new(gpu), blocks: [None, None] })
     }
 
     fn draw(&mut self, block_number: u64) -> Result<Vec<Stereo>, Diagnostic> {
-        let clock = Clock { rate: f64::from(SAMPLE_RATE) / BLOCK_SAMPLES as f64, ..Clock::default() };
+        let (_, clock) = Self::screen_and_clock();
         let mut commands =
             self.renderer.record(&clock.frame(block_number).into(), &self.renderer.whole_view())?;
         let capture = self.readback.whole(&mut commands, self.renderer.runner.screen())?;

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::json::{Document, Node};
-use super::{MAX_PASSES, Midi, MidiKind, Parameter, Widget, fault_of_name, first_block_comment};
+use super::{
+    MAX_PASSES, Midi, MidiKind, Parameter, Widget, fault_of_name, first_block_comment, reversed_limits,
+};
 use crate::dialect::SoundLayout;
 use crate::interface::{ScalarType, ValueType};
 use crate::source::{Diagnostic, Diagnostics, FileId, Span, did_you_mean, list_of};
@@ -193,6 +195,11 @@ impl Reader<'_> {
 
     fn parameter(&mut self, name: String, ty: ValueType, widget: Widget, entry: Node) -> Option<()> {
         let [default, min, max] = ["DEFAULT", "MIN", "MAX"].map(|key| self.numbers(entry, key, ty));
+        if let Some((warning, node)) =
+            reversed_limits(&name, min.as_deref(), max.as_deref()).zip(entry.get("MIN"))
+        {
+            self.refuse::<()>(warning.at(node.span()));
+        }
         let value = match (&widget, default) {
             (Widget::Button, _) => vec![0.0],
             (_, Some(default)) if ty.scalar == ScalarType::Bool => vec![f64::from(default[0] != 0.0)],

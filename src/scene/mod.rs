@@ -23,7 +23,7 @@ pub use byte_count::byte_count;
 pub use keys::{Ease, Key, Keys};
 pub use measure::{Measure, Values};
 pub use media::*;
-pub use parameter::{Parameter, Supplied, Widget};
+pub use parameter::{Parameter, Supplied, Widget, reversed_limits};
 pub use pass::*;
 pub use remote::{Midi, MidiKind, Remote, Snapshot};
 pub use resource::*;

@@ -3,6 +3,7 @@
 use super::{Measure, Midi};
 use crate::handle::ResourceId;
 use crate::interface::ValueType;
+use crate::source::Diagnostic;
 
 /// One that a user may turn. A uniform of the scene with its name outranks it.
 #[derive(Clone)]
@@ -54,4 +55,13 @@ pub enum Supplied {
     Measure(Measure),
     /// That of the sound which this uniform of the scene follows.
     Level(ResourceId),
+}
+
+/// A warning if the least value of a control is above its greatest. Each is one number for all components, or one for each.
+pub fn reversed_limits(name: &str, min: Option<&[f64]>, max: Option<&[f64]>) -> Option<Diagnostic> {
+    let (min, max) = min.zip(max)?;
+    let mut pairs = min.iter().cycle().zip(max.iter().cycle()).take(min.len().max(max.len()));
+    let (low, high) = pairs.find(|(low, high)| low > high)?;
+    let message = format!("the `min` of `{name}` is {low}, which is above its `max` of {high}");
+    Some(Diagnostic::warning(message).note("so its control runs backwards"))
 }

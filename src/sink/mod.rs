@@ -1,11 +1,13 @@
 //! Where drawn frames go. Pictures, movies, a recording and a screenshot all take them in this one way.
 
+mod comparison;
 mod gif;
 mod movie;
 mod pictures;
 
 use crossbeam_channel::{Sender, bounded};
 
+pub use comparison::{Comparison, Pair, Tolerance};
 pub use gif::Gif;
 pub use movie::Movie;
 pub use pictures::Pictures;

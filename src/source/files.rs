@@ -185,6 +185,28 @@ impl Sources {
         self.fresh.iter().filter_map(|&id| Some((self[id].path.as_deref()?, &self[id].text)))
     }
 
+    /// The texts of the present load that are not the program's own, in the order in which they were first read.
+    pub fn users_files(&self) -> Vec<FileId> {
+        let mut files: Vec<_> = self.fresh.iter().copied().filter(|&id| !self[id].is_host).collect();
+        files.sort();
+        files
+    }
+
+    /// `None` unless the present load has read that file, by whatever path.
+    pub fn id_of(&self, path: &Path) -> Option<FileId> {
+        let id = self.ids.get(&Identity::RealPath(real_path(path).ok()?))?;
+        self.fresh.get(id).copied()
+    }
+
+    /// A line's text without the space around it. Lines count from 1, and one past the end is empty.
+    pub fn line_span(&self, file: FileId, line: usize) -> Span {
+        let text = &self[file].text;
+        let start = self[file].line_starts().get(line - 1).copied().unwrap_or(text.len());
+        let whole = text[start..].lines().next().unwrap_or_default();
+        let first = start + whole.len() - whole.trim_start().len();
+        Span::new(file, first..first + whole.trim().len())
+    }
+
     pub fn snippet(&self, span: Span) -> &str {
         &self[span.file].text[span.bytes()]
     }

@@ -38,6 +38,11 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
+    /// Whether another lies within it, or at one of its ends.
+    pub fn touches(self, other: Self) -> bool {
+        self.file == other.file && self.start <= other.start && other.end <= self.end
+    }
+
     /// Reaches to the end of `last` if that lies further on in the same file.
     pub fn to(self, last: Self) -> Self {
         if self.file == last.file && last.end > self.end { Self { end: last.end, ..self } } else { self }

@@ -83,3 +83,15 @@ fn a_stored_baseline_of_format_1_passes_or_fails_the_run() {
     project.write("own.json", json(&project, "scene.glsl").to_string());
     bench(&project, "quick.glsl --baseline own.json").succeeds();
 }
+
+#[test]
+fn the_other_scene_fails_the_run_only_if_it_is_slower_than_allowed() {
+    let project = scenes();
+    bench(&project, "scene.glsl --vs quick.glsl --max-slowdown 0%").succeeds();
+    bench(&project, "quick.glsl --vs scene.glsl").succeeds();
+    bench(&project, "quick.glsl --vs scene.glsl --max-slowdown 1000000%").succeeds();
+    project
+        .run("bench quick.glsl --vs scene.glsl --size 64x64 --frames 30 --max-slowdown 5%")
+        .fails_with(1, "(\"heavy\") grew most");
+    bench(&project, "scene.glsl --max-slowdown 5%").fails_with(2, "--vs");
+}

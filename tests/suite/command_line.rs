@@ -106,3 +106,16 @@ fn wrong_usage_exits_with_2_and_wrong_input_with_1() {
     project.run("check").fails_with(1, "there is no grim.toml");
     project.run("a.glsl").fails_with(1, "there is no display");
 }
+
+#[test]
+fn a_mistyped_command_and_a_missing_include_get_the_way_out() {
+    let project = Project::new()
+        .with("chek/grim.toml", "")
+        .with("lib/tint.glsl", "")
+        .with("art/a.glsl", "#include \"lib/tint.glsl\"");
+    project.run("rendr a.glsl --out a.png").fails_with(2, "did you mean `render`?");
+    project.run("play a.glsl").fails_with(2, "as in `grimoire SCENE`");
+    assert!(!project.run("chek").stderr.contains("did you mean"));
+    project.run("check art/a.glsl").fails_with(1, "`-I .` would find it");
+    project.run("check art/a.glsl --untrusted").fails_with(1, "`-I DIR` names another place");
+}

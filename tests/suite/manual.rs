@@ -6,8 +6,8 @@ use std::process::Command;
 use crate::desktop::Window;
 use crate::support::{Project, Run, entries};
 
-const COMMANDS: [&str; 9] =
-    ["render", "bench", "check", "inspect", "import", "new", "adapters", "completions", "schema"];
+const COMMANDS: [&str; 10] =
+    ["render", "bench", "check", "inspect", "probe", "import", "new", "adapters", "completions", "schema"];
 
 fn pages() -> impl Iterator<Item = PathBuf> {
     entries("docs")

@@ -4,8 +4,8 @@ use std::net::SocketAddr;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{ArgGroup, Args};
 use jiff::civil::DateTime;
 
 use super::common::{AdapterArguments, DeviceArguments, LoadArguments};
@@ -50,6 +50,20 @@ pub struct PerformingArguments {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "Comparing")]
+pub struct ComparingArguments {
+    /// Fail if the frames stray from these pictures. Only differences are written: into --out, or else DIR-differences
+    #[arg(long, value_name = "DIR|FILE", conflicts_with_all = ["skip_existing", "quality", "dpi"])]
+    pub compare: Option<PathBuf>,
+    /// How far a channel may stray, of 255
+    #[arg(long, value_name = "LEVELS", default_value = "2", value_parser = values::levels, requires = "compare")]
+    pub tolerance: f32,
+    /// How many of a frame's pixels may stray further
+    #[arg(long, value_name = "PERCENT", default_value = "0%", value_parser = values::percentage, requires = "compare")]
+    pub outliers: f64,
+}
+
+#[derive(Args)]
 pub struct Play {
     /// A folder with a grim.toml, a TOML file, a shader file, or a Shadertoy export; several make a set
     #[arg(default_value = ".", value_name = "SCENE")]
@@ -91,8 +105,8 @@ pub struct Render {
     pub take: Option<PathBuf>,
     /// A folder for 00000.png and so on; a .png, .jpg, .tif or .exr file for the last frame; a .mp4, .mov, .webm,
     /// .gif or .wav file; or - for a stream that ffmpeg reads
-    #[arg(long, short, value_name = "DIR|FILE|-")]
-    pub out: PathBuf,
+    #[arg(long, short, value_name = "DIR|FILE|-", required_unless_present = "compare")]
+    pub out: Option<PathBuf>,
     #[command(flatten)]
     pub inputs: InputArguments,
     /// The size of the frames [default: that of the input, else 768x432]
@@ -142,12 +156,15 @@ pub struct Render {
     #[arg(long)]
     pub skip_existing: bool,
     #[command(flatten)]
+    pub comparing: ComparingArguments,
+    #[command(flatten)]
     pub load: LoadArguments,
     #[command(flatten)]
     pub device: DeviceArguments,
 }
 
 #[derive(Args)]
+#[command(group(ArgGroup::new("yardstick").args(["vs", "baseline"]).multiple(true)))]
 pub struct Bench {
     /// A folder with a grim.toml, a TOML file, a shader file, or a Shadertoy export
     #[arg(default_value = ".")]
@@ -170,9 +187,9 @@ pub struct Bench {
     /// Fail if a frame is slower than in this output of --json
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
-    /// How much slower than the baseline a frame may be
-    #[arg(long, value_name = "PERCENT", default_value = "10%", value_parser = values::percentage, requires = "baseline")]
-    pub max_slowdown: f64,
+    /// Fail if a frame is slower by more than in the baseline [default: 10%], or if one of OTHER is than one of SCENE
+    #[arg(long, value_name = "PERCENT", value_parser = values::percentage, requires = "yardstick")]
+    pub max_slowdown: Option<f64>,
     /// Write a timeline for Perfetto
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,

@@ -72,3 +72,15 @@ pub struct Import {
     #[arg(long, value_name = "DIR", value_parser = values::folder)]
     pub media: Vec<PathBuf>,
 }
+
+#[derive(Args)]
+pub struct Lsp {
+    /// Talk over standard input and output, which is the only way
+    #[arg(long)]
+    pub stdio: bool,
+    /// VS Code adds it
+    #[arg(long = "clientProcessId", hide = true)]
+    pub client_process_id: Option<u32>,
+    #[command(flatten)]
+    pub load: LoadArguments,
+}

@@ -3,18 +3,20 @@
 mod common;
 mod drawing;
 mod looking;
+mod probing;
 
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
 pub use drawing::{Adapters, Bench, PerformingArguments, Play, Render};
-pub use looking::{Check, Emit, Import, Inspect};
+pub use looking::{Check, Emit, Import, Inspect, Lsp};
+pub use probing::Probe;
 
 /// Live-code, render and benchmark GLSL shader art.
 ///
 /// With no command, it plays SCENE in a window and follows each save. There, F1 pauses, F2 and F3 step,
-/// F4 restarts, F5 opens the panel, F11 fills the screen, F12 saves a screenshot and Esc quits.
+/// F4 restarts, F5 opens the panel and F7 the probe, F11 fills the screen, F12 saves a screenshot and Esc quits.
 /// With several scenes, 1 to 9, Page Up and Page Down switch between them.
 #[derive(Parser)]
 #[command(name = "grimoire", version, args_conflicts_with_subcommands = true)]
@@ -33,6 +35,10 @@ pub enum Command {
     Bench(Bench),
     /// Report the faults in scenes and shaders, with no GPU
     Check(Check),
+    /// See the values inside a shader, find a NaN, or count the turns of its loops
+    Probe(Probe),
+    /// Serve an editor, by the Language Server Protocol
+    Lsp(Lsp),
     /// Print a scene's interface, metadata, pass graph or translated code, with no GPU
     Inspect(Inspect),
     /// Turn a saved Shadertoy shader into a scene that can be edited

@@ -83,6 +83,7 @@ impl Lowered {
         let mut preprocessor = Preprocessor::new(&mut sources, &include_paths);
         let library = Library::load(&mut preprocessor);
         Shader {
+            instrument: None,
             stage: self.stage,
             module: self.module.clone(),
             stream: preprocessor.stream,

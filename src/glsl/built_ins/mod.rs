@@ -2,6 +2,7 @@
 
 mod folding;
 mod signatures;
+mod summaries;
 mod table;
 mod variables;
 
@@ -10,6 +11,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 
 pub use signatures::Signature;
+pub use summaries::{all_summaries, summaries};
 pub use table::BuiltIn;
 pub use variables::{MAX_COLOUR_OUTPUTS, VARIABLES, constant, is_unavailable, variable};
 

@@ -116,9 +116,10 @@ impl Checker<'_> {
             .map(|(winner, _)| winner);
         let winner = winners.next().expect("the best rank belongs to a candidate");
         self.mentions.truncate(earlier_mentions);
-        if let Op::Call(id) = winner.op {
-            self.mentions.push((name.at, Named::Function(id)));
-        }
+        self.note(name.at, || match winner.op {
+            Op::Call(id) => Named::Function(id),
+            _ => Named::BuiltIn(winner.signature.clone()),
+        });
         match winners.next() {
             Some(rival) if matches!(winner.op, Op::Call(_)) => {
                 let message =
@@ -132,7 +133,10 @@ impl Checker<'_> {
     fn apply(&mut self, Candidate { op, signature }: Candidate, arguments: Vec<Expr>, at: At) -> Expr {
         let mut is_sound = true;
         let pass = |(argument, (ty, direction)): (Expr, &(Type, Direction))| match direction {
-            Direction::In => argument.cast(ty),
+            Direction::In => {
+                self.doubt_conversion(&argument, ty);
+                argument.cast(ty)
+            }
             _ => {
                 is_sound &= self.require_writable(&argument);
                 argument

@@ -18,6 +18,9 @@ impl Checker<'_> {
         if arguments.is_empty() {
             return self.error(at, format!("`{ty}` needs at least one value"));
         }
+        for argument in &arguments {
+            self.doubt_conversion(argument, &ty);
+        }
         if ty.is_aggregate() {
             return self.construct_aggregate(ty, arguments, at);
         }

@@ -1,7 +1,7 @@
 //! Variables: local, global, and those of the interface.
 
-use super::Checker;
 use super::scope::Meaning;
+use super::{Checker, Named};
 use crate::glsl::built_ins;
 use crate::glsl::fault::Fault;
 use crate::glsl::syntax::{self, Block, Declaration, Declarator, ExprKind, Name, Qualifiers, Storage};
@@ -180,6 +180,7 @@ impl Checker<'_> {
         if matches!(role, Role::Uniform)
             && let Some(id) = self.redeclare_uniform(name, &ty, &mut value)
         {
+            self.note(name.at, || Named::Variable(id));
             return self.qualify_image(id, qualifiers);
         }
         let is_read_only = qualifiers.is_const || matches!(role, Role::Uniform | Role::Input(_));

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Checker;
 use super::scope::{Meaning, Wanted};
+use super::{Checker, Named};
 use crate::glsl::built_ins;
 use crate::glsl::fault::Fault;
 use crate::glsl::syntax::{self, ExprKind, Name};
@@ -76,6 +76,7 @@ impl Checker<'_> {
                 name: name.into(),
                 ty: Type::FLOAT,
                 interpolation: None,
+                at,
             });
             let ty = Type::Struct(Arc::new(Struct::new("DepthRange".into(), fields.into())));
             return Some(Expr::constant([0.0, 1.0, 1.0].map(Value::Float), ty, at));
@@ -98,7 +99,11 @@ impl Checker<'_> {
             Type::Error => base,
             Type::Struct(definition) => match definition.fields.iter().position(|field| *field.name == *text)
             {
-                Some(index) => base.field(index),
+                Some(index) => {
+                    let field = &definition.fields[index];
+                    self.note(name.at, || Named::Field(field.at, field.ty.clone()));
+                    base.field(index)
+                }
                 None => {
                     let names = definition.fields.iter().map(|field| &*field.name);
                     let hint = did_you_mean(text, names.clone())
@@ -124,7 +129,11 @@ impl Checker<'_> {
                             name.at,
                             format!("{}, so it has no `.{}`", subject(self), &text[n..=n]),
                         ),
-                        None => return base.swizzle(&lanes),
+                        None => {
+                            let picked = base.swizzle(&lanes);
+                            self.note(name.at, || Named::Swizzle(picked.ty.clone()));
+                            return picked;
+                        }
                     },
                 };
                 self.report(fault)

@@ -1,7 +1,7 @@
 //! Prototypes and definitions of functions, and the top level that holds them.
 
-use super::Checker;
 use super::scope::Meaning;
+use super::{Checker, Named};
 use crate::glsl::built_ins::Signature;
 use crate::glsl::fault::Fault;
 use crate::glsl::syntax::{self, Storage};
@@ -83,6 +83,7 @@ impl Checker<'_> {
             at: syntax.name.at,
         });
         let id = self.overload(syntax, fresh);
+        self.note(syntax.name.at, || Named::Function(id));
         if let Some(body) = &syntax.body {
             self.module[id] = Function { is_defined: true, ..self.module[fresh].clone() };
             self.function = Some(id);
@@ -122,9 +123,11 @@ impl Checker<'_> {
         let Some(&earlier) = overloads.iter().find(|&&other| is_sound && types(other).eq(types(fresh)))
         else {
             overloads.push(fresh);
+            let meaning = Meaning::Functions(overloads);
+            self.scopes.remember(name.symbol, &meaning, name.at);
             match self.scopes.in_innermost(name.symbol) {
-                Some(binding) => binding.meaning = Meaning::Functions(overloads),
-                None => self.scopes.insert(name.symbol, Meaning::Functions(overloads), name.at),
+                Some(binding) => binding.meaning = meaning,
+                None => self.scopes.insert(name.symbol, meaning, name.at),
             }
             return fresh;
         };

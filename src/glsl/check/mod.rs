@@ -3,17 +3,20 @@
 mod call;
 mod constructor;
 mod declaration;
+mod doubt;
 mod expression;
 mod function;
 mod implicit_length;
 mod memory;
 mod operator;
 mod reach;
+mod recall;
 mod scope;
 mod statement;
 mod type_syntax;
 
 pub use reach::check_reachable_code;
+pub use recall::{Bindings, Memory, Named};
 
 use foldhash::HashMap;
 
@@ -25,18 +28,13 @@ use super::version::Version;
 use crate::interface::Stage;
 use scope::{Meaning, Scopes};
 
-/// What a word of the text names.
-#[derive(Clone, Copy)]
-pub enum Named {
-    Variable(VariableId),
-    Function(FunctionId),
-    /// A struct, by the place of its name.
-    Type(At),
-}
-
 pub struct Checker<'a> {
-    /// Each use of a name, and each name of a struct. The tree loses those in constants and in faulty code.
-    pub mentions: Vec<(At, Named)>,
+    /// What is valid, but worth a warning.
+    pub doubts: Vec<Fault>,
+    /// Each use of a name, if an outline has asked for them. The tree loses those in constants and in faulty code.
+    mentions: Vec<(At, Named)>,
+    /// The two sides of each division of written ints that drops a remainder, by its first and last token.
+    rounded_divisions: HashMap<(u32, u32), [i32; 2]>,
     module: &'a mut Module,
     stream: &'a Stream,
     faults: &'a mut Vec<Fault>,
@@ -68,7 +66,9 @@ impl<'a> Checker<'a> {
         version: Version,
     ) -> Self {
         Self {
+            doubts: Vec::new(),
             mentions: Vec::new(),
+            rounded_divisions: HashMap::default(),
             module,
             stream,
             faults,
@@ -148,6 +148,7 @@ impl<'a> Checker<'a> {
             return Expr::error(value.at);
         }
         if value.ty.converts_to(ty) {
+            self.doubt_conversion(&value, ty);
             return value.cast(ty);
         }
         let message =

@@ -56,7 +56,7 @@ fn hint(op: BinaryOp, left: &Type, right: &Type) -> Option<String> {
 
 impl Checker<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: &syntax::Expr, at: At) -> Expr {
-        let operand = self.expression(operand);
+        let operand = if op == UnaryOp::Not { self.test(operand) } else { self.expression(operand) };
         let fits = match op {
             UnaryOp::Plus | UnaryOp::Negate => is_number(&operand.ty),
             UnaryOp::Not => operand.ty == Type::BOOL,
@@ -74,6 +74,8 @@ impl Checker<'_> {
         if left.is_error() || right.is_error() {
             return None;
         }
+        self.doubt_conversion(&left, &right.ty);
+        self.doubt_conversion(&right, &left.ty);
         let written = [(left.at, left.ty.clone()), (right.at, right.ty.clone())];
         if takes(op, &left.ty) && takes(op, &right.ty) {
             let (left, right) = if op.is_shift() { (left, right) } else { unify(left, right) };
@@ -90,8 +92,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: &syntax::Expr, right: &syntax::Expr, at: At) -> Expr {
-        let left = self.expression(left);
-        let right = self.expression(right);
+        if op == BinaryOp::Divide {
+            self.note_division(left, right, at);
+        }
+        let [left, right] =
+            [left, right].map(|side| if op.is_logical() { self.test(side) } else { self.expression(side) });
         self.operands(op, left, right, at)
             .map_or(Expr::error(at), |(left, right, _)| Expr::binary(op, left, right))
     }

@@ -2,9 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::{Checker, Named};
+use super::{Bindings, Checker, Named};
 use crate::glsl::built_ins::{self, BuiltIn};
 use crate::glsl::fault::Fault;
+use crate::glsl::foreign;
 use crate::glsl::syntax::Name;
 use crate::glsl::token::{At, Symbol};
 use crate::glsl::tree::{FunctionId, VariableId};
@@ -34,6 +35,8 @@ pub struct Scopes {
     open: Vec<Vec<Symbol>>,
     /// Words of statements that did not parse. They are not reported as undeclared.
     pub doubtful: foldhash::HashSet<Symbol>,
+    /// It is kept only for an outline.
+    pub history: Option<Bindings>,
 }
 
 impl Scopes {
@@ -47,7 +50,14 @@ impl Scopes {
         }
     }
 
+    pub fn remember(&mut self, name: Symbol, meaning: &Meaning, at: At) {
+        if let Some(history) = &mut self.history {
+            history.0.push((name, meaning.clone(), at));
+        }
+    }
+
     pub fn insert(&mut self, name: Symbol, meaning: Meaning, at: At) {
+        self.remember(name, &meaning, at);
         self.bindings.entry(name).or_default().push(Binding { meaning, at, depth: self.open.len() });
         if let Some(names) = self.open.last_mut() {
             names.push(name);
@@ -80,29 +90,6 @@ pub enum Wanted {
 
 const COMMON_TYPES: &str = "void bool int uint float vec2 vec3 vec4 ivec2 ivec3 ivec4 mat2 mat3 mat4 sampler2D sampler3D samplerCube";
 
-/// Names that people bring along from HLSL and C.
-fn name_in_glsl(foreign: &str) -> Option<&'static str> {
-    Some(match foreign {
-        "float2" | "half2" => "vec2",
-        "float3" | "half3" => "vec3",
-        "float4" | "half4" => "vec4",
-        "float2x2" => "mat2",
-        "float3x3" => "mat3",
-        "float4x4" => "mat4",
-        "half" => "float",
-        "lerp" => "mix",
-        "frac" => "fract",
-        "fmod" => "mod",
-        "atan2" => "atan",
-        "rsqrt" => "inversesqrt",
-        "ddx" => "dFdx",
-        "ddy" => "dFdy",
-        "tex2D" => "texture",
-        "saturate" => "clamp(x, 0.0, 1.0)",
-        _ => return None,
-    })
-}
-
 impl Checker<'_> {
     pub(super) fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         self.scopes.open();
@@ -121,8 +108,8 @@ impl Checker<'_> {
         } else if text.starts_with("gl_") {
             self.error(name.at, "names that start with `gl_` are reserved");
         }
-        if let Meaning::Type(_) = meaning {
-            self.mentions.push((name.at, Named::Type(name.at)));
+        if let Meaning::Type(ty) = &meaning {
+            self.note(name.at, || Named::Type(name.at, ty.clone()));
         }
         self.scopes.insert(name.symbol, meaning, name.at);
     }
@@ -133,9 +120,9 @@ impl Checker<'_> {
         let named = match &binding.meaning {
             Meaning::Variable(id) => Named::Variable(*id),
             Meaning::Functions(overloads) => Named::Function(overloads[0]),
-            Meaning::Type(_) => Named::Type(binding.at),
+            Meaning::Type(ty) => Named::Type(binding.at, ty.clone()),
         };
-        self.mentions.push((name.at, named));
+        self.note(name.at, || named);
     }
 
     pub(super) fn find_type(&self, name: Symbol) -> Option<Type> {
@@ -172,8 +159,8 @@ impl Checker<'_> {
                 "it is defined further down; move it up, or declare a prototype above this call".into(),
             );
         }
-        if let Some(native) = name_in_glsl(text).filter(|_| wanted != Wanted::Variable) {
-            return Some(format!("GLSL writes this as `{native}`"));
+        if let Some(advice) = foreign::advice(text).filter(|_| wanted != Wanted::Variable) {
+            return Some(advice);
         }
         let fits = |meaning: &Meaning| match meaning {
             Meaning::Variable(_) => wanted == Wanted::Variable,

@@ -36,7 +36,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn condition(&mut self, syntax: &syntax::Expr) -> Expr {
-        let value = self.expression(syntax);
+        let value = self.test(syntax);
         self.coerce(value, &Type::BOOL, |_| "a condition must be".into())
     }
 
@@ -45,6 +45,7 @@ impl Checker<'_> {
             syntax::Stmt::Empty => {}
             syntax::Stmt::Broken(words) => self.scopes.doubtful.extend(words),
             syntax::Stmt::Expr(expr) => {
+                self.doubt_statement(expr.at);
                 // `Ray;` declares nothing, and is allowed.
                 if !matches!(expr.kind, syntax::ExprKind::Name(name) if self.find_type(name).is_some()) {
                     out.push(Stmt::Eval(self.expression(expr)));
@@ -64,20 +65,21 @@ impl Checker<'_> {
                     reject.as_ref().map(|reject| self.branch(reject)).unwrap_or_default(),
                 ));
             }
-            syntax::Stmt::For { start, condition, step, body: inner } => self.scoped(|this| {
+            syntax::Stmt::For { start, condition, step, body: inner, head } => self.scoped(|this| {
                 this.statement(start, out);
                 let mut body = Vec::new();
                 let test = condition.as_ref().map(|condition| this.loop_condition(condition, &mut body));
                 body.extend(test.and_then(break_unless));
                 let step = step.iter().map(|step| Stmt::Eval(this.expression(step))).collect();
                 body.extend(this.loop_body(inner));
-                out.push(Stmt::Loop { body, step });
+                out.push(Stmt::Loop { body, step, head: *head });
             }),
-            syntax::Stmt::DoWhile(body, condition) => {
+            syntax::Stmt::DoWhile(head, body, condition) => {
                 let body = self.loop_body(body);
                 out.push(Stmt::Loop {
                     body,
                     step: break_unless(self.condition(condition)).into_iter().collect(),
+                    head: *head,
                 });
             }
             syntax::Stmt::Switch(selector, body) => out.push(self.scoped(|this| this.switch(selector, body))),

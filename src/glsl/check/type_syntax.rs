@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Checker;
 use super::scope::{Meaning, Wanted};
+use super::{Checker, Named};
 use crate::glsl::MAX_NESTING;
 use crate::glsl::fault::Fault;
 use crate::glsl::syntax::{self, BaseType, Declaration, Dimension, TypeSyntax};
@@ -68,7 +68,9 @@ impl Checker<'_> {
                 if !names.insert(declarator.name.symbol) {
                     self.error(declarator.name.at, format!("there is already a field named `{name}`"));
                 }
-                fields.push(Field { name, ty, interpolation: member.ty.qualifiers.interpolation });
+                let at = declarator.name.at;
+                self.note(at, || Named::Field(at, ty.clone()));
+                fields.push(Field { name, ty, interpolation: member.ty.qualifiers.interpolation, at });
             }
         }
         if fields.is_empty() {

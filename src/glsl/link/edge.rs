@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::{Assembly, instrument};
 use crate::glsl::analyse::Shader;
 use crate::glsl::fault::Fault;
 use crate::glsl::observe::observe;
 use crate::glsl::print::Externals;
+use crate::glsl::probe::Trace;
 use crate::glsl::token::At;
 use crate::glsl::tree::{Expr, Port, Role, Stmt, Variable, VariableId};
 use crate::glsl::types::Type;
@@ -24,6 +26,15 @@ pub struct Edge<'a> {
     pub colours: Vec<(u32, Expr)>,
     pub sources: &'a Sources,
     diagnostics: Diagnostics,
+}
+
+/// A stage with all its code.
+pub struct Closed {
+    pub shader: Shader,
+    pub externals: Externals,
+    /// It has no resources yet.
+    pub interface: Interface,
+    pub trace: Option<Trace>,
 }
 
 impl<'a> Edge<'a> {
@@ -62,6 +73,11 @@ impl<'a> Edge<'a> {
         module.variable_ids().filter_map(port).collect()
     }
 
+    /// Whether the user wrote it, and not the host.
+    pub fn is_users(&self, at: At) -> bool {
+        self.shader.stream.place(at, self.sources).is_some()
+    }
+
     pub fn is_used(&self, variable: &Expr) -> bool {
         variable.root().is_some_and(|id| self.used.contains(&id))
     }
@@ -96,8 +112,7 @@ impl<'a> Edge<'a> {
         self.shader.library_call(name, arguments, result, at)
     }
 
-    /// The interface has no resources yet.
-    pub fn close(mut self, diagnostics: &mut Diagnostics) -> Option<(Shader, Externals, Interface)> {
+    pub fn close(mut self, assembly: Option<Assembly>, diagnostics: &mut Diagnostics) -> Option<Closed> {
         let stage = self.shader.stage;
         let facts = observe(&self.shader, &self.colours, self.sources);
         let interface = Interface {
@@ -108,11 +123,12 @@ impl<'a> Edge<'a> {
             facts,
             workgroup: None,
         };
+        let trace = instrument::apply(&mut self, assembly);
         let failed = self.diagnostics.has_errors();
         diagnostics.extend(self.diagnostics);
         let body = &mut self.shader.module[self.shader.entry].body;
         body.splice(..0, self.before);
         body.extend(self.after);
-        (!failed).then_some((self.shader, self.externals, interface))
+        (!failed).then_some(Closed { shader: self.shader, externals: self.externals, interface, trace })
     }
 }

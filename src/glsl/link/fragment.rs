@@ -64,8 +64,7 @@ fn colours(fragment: &mut Edge) -> BTreeMap<u32, Expr> {
         fragment.ports(true).into_iter().map(|(output, port)| (output, port.location)).collect();
     let uses_one = outputs.iter().any(|(output, _)| fragment.is_used(output));
     // A host may offer several, under which a shader declares its own.
-    let is_the_users = |output: &Expr| fragment.shader.stream.place(output.at, fragment.sources).is_some();
-    outputs.retain(|(output, _)| fragment.is_used(output) || is_the_users(output));
+    outputs.retain(|(output, _)| fragment.is_used(output) || fragment.is_users(output.at));
     // An idle output must not take the first place from the only one that is written, as from a default `main`'s.
     if outputs.iter().filter(|(output, _)| fragment.is_used(output)).count() <= 1 {
         outputs.retain(|(output, _)| fragment.is_used(output));

@@ -7,8 +7,10 @@ mod compute;
 mod describe;
 mod edge;
 mod fragment;
+mod instrument;
 mod memory;
 mod mipmap_reads;
+mod unwritten;
 mod varyings;
 mod vertex;
 mod write;
@@ -23,12 +25,13 @@ use super::adapt::Lowered;
 use super::analyse::Shader;
 use super::fault::Fault;
 use super::lower::{Bound, lower};
-use super::print::{Externals, print};
+use super::print::print;
+use super::probe::Trace;
 use super::translate::Translation;
 use crate::interface::{Interface, ShaderFormat, Stage, Topology};
 use crate::meta::Meta;
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
-use edge::Edge;
+use edge::{Closed, Edge};
 
 /// Uniforms that linking adds. No identifier can be mistaken for them.
 pub const VERTEX_COUNT: &str = "grimoire.vertex_count";
@@ -61,6 +64,8 @@ pub struct Compiled {
     pub meta: Vec<Meta>,
     /// Where the user's own uniforms, samplers and storage blocks are declared.
     pub declarations: HashMap<String, Span>,
+    /// `None` unless it is instrumented.
+    pub trace: Option<Trace>,
 }
 
 pub struct Linked {
@@ -110,7 +115,7 @@ pub fn link(
     let mut stages = Vec::new();
     for edge in edges.into_iter().rev() {
         let finished =
-            edge.close(diagnostics).map(|closed| finish(closed, setup, &mut next_binding, sources));
+            edge.close(assembly, diagnostics).map(|closed| finish(closed, setup, &mut next_binding, sources));
         stages.push(finished.and_then(|finished| diagnostics.keep_error(finished.map_err(|error| *error))));
     }
     let stages = stages.into_iter().rev().map(|stage| stage.map(Arc::new)).collect::<Option<_>>()?;
@@ -127,11 +132,12 @@ fn join<'a>(vertex: &mut Edge<'a>, fragment: &mut Edge<'a>, setup: &Setup) -> As
         Assembly::new(setup.topology, has_flat || counts_primitives || !setup.attributes.is_empty());
     vertex::wire(vertex, fragment, setup, assembly);
     fragment::wire(fragment, setup);
+    unwritten::warn(fragment, setup);
     assembly
 }
 
 fn finish(
-    (mut shader, mut externals, interface): (Shader, Externals, Interface),
+    Closed { mut shader, mut externals, interface, trace }: Closed,
     setup: &Setup,
     next_binding: &mut u32,
     sources: &Sources,
@@ -170,5 +176,6 @@ fn finish(
         meta: std::mem::take(&mut shader.meta),
         lowered: Lowered::new(shader, externals),
         declarations,
+        trace,
     })
 }

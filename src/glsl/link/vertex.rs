@@ -14,6 +14,27 @@ use crate::glsl::value::Value;
 use crate::interface::{Stage, Topology};
 use crate::source::{Severity, list_of};
 
+fn drawn_number(vertex: &mut Edge) -> Expr {
+    vertex.variable("gl_VertexIndex", Type::UINT, Role::External).cast(&Type::INT)
+}
+
+/// That of the vertex, as the user counts them.
+pub fn number(vertex: &mut Edge, assembly: Assembly) -> Expr {
+    let mut corner = drawn_number(vertex);
+    let Some(order) = assembly.order else { return corner };
+    let count = vertex.variable(VERTEX_COUNT, Type::INT, Role::Uniform);
+    if assembly.has_leading_vertex {
+        let corners = Expr::int(assembly.vertices_per_primitive() as i32, vertex.at());
+        let turn = vertex.variable(CORNER_TURN, Type::INT, Role::Uniform);
+        corner = vertex.call("turn_corners", vec![corner, corners, turn], Type::INT);
+    }
+    vertex.call(order, vec![corner, count], Type::INT)
+}
+
+pub fn instance(vertex: &mut Edge) -> Expr {
+    vertex.variable("gl_InstanceIndex", Type::UINT, Role::External).cast(&Type::INT)
+}
+
 pub fn wire(vertex: &mut Edge, fragment: &mut Edge, setup: &Setup, assembly: Assembly) {
     let at = vertex.at();
     if setup.lone_stage == Some(Stage::Vertex) {
@@ -21,24 +42,14 @@ pub fn wire(vertex: &mut Edge, fragment: &mut Edge, setup: &Setup, assembly: Ass
     } else {
         attributes(vertex, setup)
     }
-    let drawn = vertex.variable("gl_VertexIndex", Type::UINT, Role::External).cast(&Type::INT);
+    let drawn = drawn_number(vertex);
     if let Some(id) = vertex.built_in("gl_VertexID") {
-        let number = assembly.order.map_or(drawn.clone(), |order| {
-            let count = vertex.variable(VERTEX_COUNT, Type::INT, Role::Uniform);
-            let mut corner = drawn.clone();
-            if assembly.has_leading_vertex {
-                let corners = assembly.vertices_per_primitive();
-                let turn = vertex.variable(CORNER_TURN, Type::INT, Role::Uniform);
-                corner =
-                    vertex.call("turn_corners", vec![corner, Expr::int(corners as i32, at), turn], Type::INT);
-            }
-            vertex.call(order, vec![corner, count], Type::INT)
-        });
+        let number = number(vertex, assembly);
         vertex.before.push(id.store(number));
     }
     if let Some(id) = vertex.built_in("gl_InstanceID") {
-        let instance = vertex.variable("gl_InstanceIndex", Type::UINT, Role::External);
-        vertex.before.push(id.store(instance.cast(&Type::INT)));
+        let instance = instance(vertex);
+        vertex.before.push(id.store(instance));
     }
     if let Some(id) = fragment.built_in("gl_PrimitiveID") {
         let each = Expr::int(assembly.vertices_per_primitive() as i32, at);

@@ -15,7 +15,7 @@ const MAX_HEADER_STATEMENTS: usize = 16;
 
 pub fn run(module: &mut Module, function: FunctionId, block: &mut Vec<Stmt>) {
     replace_statements(block, &mut |mut statement, before| {
-        if let Stmt::Loop { body, step } = &mut statement
+        if let Stmt::Loop { body, step, .. } = &mut statement
             && !ends(module, before, body, step)
         {
             let at = module[function].at;

@@ -32,7 +32,7 @@ pub use address_images::IMAGE_SIZE;
 pub use pack_uniforms::Uniforms;
 pub use specialise_samplers::path;
 pub use widen_matrix_fields::stored_type;
-pub use words::{Bound, Encoding, Texel, Words};
+pub use words::{Bound, Encoding, Texel, Words, plus, to_bits};
 
 use super::analyse::Shader;
 use super::fault::Fault;
@@ -40,13 +40,17 @@ use super::tree::{Expr, FunctionId, Role, Stmt, Variable};
 use super::types::{Sampler, Type};
 use super::walk::rewrite_expressions;
 
+/// After it, the user's code names each sampler and image outright.
+pub fn name_samplers(shader: &mut Shader) -> Result<(), Fault> {
+    choose_samplers::run(shader)?;
+    specialise_samplers::run(shader)
+}
+
 /// `bound` is what the pass binds that can be reached as words.
 pub fn lower(shader: &mut Shader, bound: &[Bound]) -> Result<(Uniforms, Words), Fault> {
     let mut words = Words::new(bound);
     find_tables::run(shader);
-    choose_samplers::run(shader)?;
-    specialise_samplers::run(shader)?;
-    // From here on the user's code names each sampler and image outright.
+    name_samplers(shader)?;
     address_images::run(shader, &mut words)?;
     address_blocks::atomics_and_lengths(shader, &mut words);
     flatten_lines::run(shader);

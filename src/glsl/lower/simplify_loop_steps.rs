@@ -19,7 +19,7 @@ pub fn run(module: &mut Module, function: FunctionId, block: &mut Vec<Stmt>) {
     let is_assignment =
         |statement: &Stmt| matches!(statement, Stmt::Eval(expr) if expr.op == Op::Assign(None));
     replace_statements(block, &mut |mut statement, out| {
-        if let Stmt::Loop { body, step } = &mut statement
+        if let Stmt::Loop { body, step, .. } = &mut statement
             && !step.iter().all(is_assignment)
         {
             if continues(body) {

@@ -71,9 +71,11 @@ impl Parser<'_> {
 
     fn qualifiers(&mut self) -> Parsed<Qualifiers> {
         let mut qualifiers = Qualifiers::default();
+        self.skip_foreign_qualifiers();
         while self.starts_qualifier() {
             let symbol = self.peek();
             let at = self.advance();
+            self.skip_foreign_qualifiers();
             let storage = match symbol {
                 sym::IN => Storage::In,
                 sym::OUT => Storage::Out,
@@ -179,6 +181,7 @@ impl Parser<'_> {
     fn declarator(&mut self) -> Parsed<Declarator> {
         let name = self.new_name()?;
         let dimensions = self.dimensions()?;
+        self.skip_semantic();
         self.chain = 0;
         let initialiser = if self.take(sym::ASSIGN) { Some(self.initialiser()?) } else { None };
         Ok(Declarator { name, dimensions, initialiser })
@@ -231,6 +234,10 @@ impl Parser<'_> {
             return Ok(Stmt::InterfaceBlock(Block { qualifiers, name, members, instance }.into()));
         }
         self.refuse_subroutines(start)?;
+        if self.text(self.peek()) == "cbuffer" && self.is_name(1) {
+            let fault = Fault::new(self.here(), "GLSL has no `cbuffer`");
+            return self.fail(fault.note("declare each member as in `uniform float speed;`"));
+        }
         let ty = self.type_with(qualifiers)?;
         if self.token(1).symbol == sym::OPEN_PAREN && self.token(0).kind == TokenKind::Word {
             return self.function(ty);
@@ -263,8 +270,10 @@ impl Parser<'_> {
             let ty = self.qualified_type()?;
             let name = if self.token(0).kind == TokenKind::Word { Some(self.new_name()?) } else { None };
             parameters.push(Parameter { ty, name, dimensions: self.dimensions()? });
+            self.skip_semantic();
         }
         self.close(sym::CLOSE_PAREN, opening)?;
+        self.skip_semantic();
         let body = match self.peek() {
             sym::OPEN_BRACE if self.depth > 0 => {
                 let fault = Fault::new(name.at, "a function cannot be defined inside another");

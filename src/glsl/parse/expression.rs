@@ -132,6 +132,8 @@ impl Parser<'_> {
                 if name.symbol == sym::LENGTH && self.take(sym::OPEN_PAREN) {
                     self.expect(sym::CLOSE_PAREN)?;
                     ExprKind::Length(base.into())
+                } else if self.peek() == sym::OPEN_PAREN && !self.token(0).starts_line {
+                    return self.fail(self.method_call(name.at));
                 } else {
                     ExprKind::Member(base.into(), name)
                 }

@@ -3,6 +3,7 @@
 mod declaration;
 mod expression;
 mod number;
+mod slips;
 mod statement;
 
 pub use number::number_value;
@@ -32,9 +33,14 @@ pub fn parse(stream: &Stream, start: usize, version: Version, faults: &mut Vec<F
     Items { statements, is_guessed: parser.is_lost }
 }
 
-/// For a stream that is one expression and no more. `None` after a fault.
-pub fn parse_expression(stream: &Stream, version: Version, faults: &mut Vec<Fault>) -> Option<Expr> {
-    let mut parser = Parser::new(stream, 0, version, faults);
+/// For a part of the stream that is one expression and no more. `None` after a fault.
+pub fn parse_expression(
+    stream: &Stream,
+    start: usize,
+    version: Version,
+    faults: &mut Vec<Fault>,
+) -> Option<Expr> {
+    let mut parser = Parser::new(stream, start, version, faults);
     let expr = parser.expression().ok()?;
     if parser.at_end() { Some(expr) } else { parser.expected("an operator").ok() }
 }
@@ -129,7 +135,7 @@ impl<'a> Parser<'a> {
     }
 
     fn fail<T>(&mut self, fault: Fault) -> Parsed<T> {
-        self.report(fault);
+        self.report(self.fault_of_macro().unwrap_or(fault));
         Err(Reported)
     }
 

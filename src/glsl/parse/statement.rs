@@ -7,6 +7,7 @@ use crate::glsl::token::{Symbol, sym};
 
 impl Parser<'_> {
     pub(super) fn top_level(&mut self) -> Parsed<Stmt> {
+        self.skip_attributes();
         if self.take(sym::SEMICOLON) {
             Ok(Stmt::Empty)
         } else if self.starts_declaration() || self.peek() == sym::SUBROUTINE {
@@ -17,8 +18,10 @@ impl Parser<'_> {
             Ok(Stmt::Empty)
         } else {
             // Most often a stray `}` has ended a function early, and every later line would be reported too.
-            let fault = self.unexpected("a declaration");
-            self.lose_track(fault.note("only variables, structs and functions can stand outside a function"));
+            let fault = self
+                .unexpected("a declaration")
+                .note("only variables, structs and functions can stand outside a function");
+            self.lose_track(self.fault_of_macro().unwrap_or(fault));
             Err(Reported)
         }
     }
@@ -70,6 +73,7 @@ impl Parser<'_> {
     }
 
     fn statement(&mut self) -> Parsed<Stmt> {
+        self.skip_attributes();
         let keyword = self.peek();
         if keyword == sym::OPEN_BRACE {
             return self.nested(Self::compound).map(Stmt::Compound);
@@ -94,7 +98,8 @@ impl Parser<'_> {
                     parser.expect(sym::SEMICOLON)?;
                     Ok((start, condition, parser.expression_before(sym::CLOSE_PAREN)?))
                 })?;
-                return Ok(Stmt::For { start, condition, step, body: self.inner_statement()? });
+                let head = self.since(at);
+                return Ok(Stmt::For { start, condition, step, head, body: self.inner_statement()? });
             }
             sym::WHILE => {
                 let condition = Some(self.bracketed(Self::condition)?);
@@ -102,6 +107,7 @@ impl Parser<'_> {
                     start: Stmt::Empty.into(),
                     condition,
                     step: None,
+                    head: self.since(at),
                     body: self.inner_statement()?,
                 });
             }
@@ -116,7 +122,7 @@ impl Parser<'_> {
             sym::DO => {
                 let body = self.inner_statement()?;
                 self.expect(sym::WHILE)?;
-                Stmt::DoWhile(body, self.bracketed(Self::expression)?)
+                Stmt::DoWhile(at, body, self.bracketed(Self::expression)?)
             }
             sym::BREAK => Stmt::Break(at),
             sym::CONTINUE => Stmt::Continue(at),

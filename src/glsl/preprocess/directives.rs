@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::expand::Macro;
-use super::{Preprocessor, Stopped};
+use super::{Definition, Preprocessor, Stopped};
 use crate::glsl::MAX_NESTING;
 use crate::glsl::token::{Symbol, Token, TokenKind, sym};
 use crate::glsl::version::Version;
@@ -71,6 +71,7 @@ impl Preprocessor<'_> {
             ("define", _) => self.define_directive(head, rest)?,
             ("undef", _) => {
                 let name = self.macro_name(head, rest)?;
+                self.note_use(&rest[0]);
                 self.macros.remove(&name);
             }
             ("include", _) => self.include(whole, rest)?,
@@ -166,6 +167,12 @@ impl Preprocessor<'_> {
             }
             body => (None, body),
         };
+        if let Some(notes) = &mut self.notes {
+            let listed =
+                rest[1..rest.len() - body.len()].iter().filter(|token| token.kind == TokenKind::Word);
+            let parameters = parameters.is_some().then(|| listed.copied().collect());
+            notes.definitions.push(Definition { name: rest[0], parameters, body: body.to_vec() });
+        }
         let definition = Rc::new(Macro { parameters, body: body.to_vec(), span: rest[0].span });
         if let Some(earlier) = self.macros.insert(name, definition.clone())
             && !earlier.means_the_same_as(&definition)

@@ -106,6 +106,7 @@ impl Preprocessor<'_> {
                 let message = format!("macros nest deeper than the limit of {MAX_NESTING}");
                 return Err(self.stop(Diagnostic::error(message).at(place)));
             }
+            self.note_use(&token);
             let (arguments, end) = self.arguments(&token, &definition, &mut input)?;
             let expansion = token.expansion.or_else(|| {
                 self.stream.expansions.push(token.span.to(end));

@@ -51,6 +51,20 @@ impl IncludePaths {
     }
 }
 
+/// Looks where libraries tend to lie: some folders further up, and in npm's folder there.
+fn folder_that_has(written: &str, including: &Path, sources: &Sources) -> Option<PathBuf> {
+    const MAX_LEVELS: usize = 4;
+    let above = std::iter::successors(including.parent().map(Path::to_owned), |folder| {
+        Some(if folder.file_name().is_some() { folder.parent()?.into() } else { folder.join("..") })
+    });
+    let folders = above.take(MAX_LEVELS).flat_map(|folder| [folder.join("node_modules"), folder]);
+    let has_it = |folder: &PathBuf| {
+        Some(resolve_path(folder, written)).is_some_and(|path| sources.allows(&path) && path.is_file())
+    };
+    let found = folders.into_iter().find(has_it)?;
+    Some(if found.as_os_str().is_empty() { ".".into() } else { found })
+}
+
 impl Preprocessor<'_> {
     pub(super) fn include(&mut self, directive: Span, operand: &[Token]) -> Result<(), Stopped> {
         let span = operand.iter().map(|token| token.span).reduce(Span::to).unwrap_or(directive);
@@ -70,14 +84,23 @@ impl Preprocessor<'_> {
         let Some(path) = self.include_paths.find(&written, &including, self.sources) else {
             let names =
                 self.include_paths.files_below_scene().iter().filter_map(|path| path.file_name()?.to_str());
-            let hint =
-                did_you_mean(written.rsplit('/').next().unwrap_or_default(), names).unwrap_or_else(|| {
-                    "it is not beside this file, below the scene's folder, or in a folder given with `-I`"
+            let near = did_you_mean(written.rsplit('/').next().unwrap_or_default(), names);
+            let advice = match folder_that_has(&written, &including, self.sources) {
+                Some(folder) => format!("`-I {}` would find it", folder.display()),
+                None => {
+                    "it is not beside this file or below the scene's folder; `-I DIR` names another place"
                         .into()
-                });
-            return Err(self.stop(Diagnostic::error(format!("cannot find `{written}`")).at(span).note(hint)));
+                }
+            };
+            return Err(self.stop(
+                Diagnostic::error(format!("cannot find `{written}`")).at(span).hint(near).note(advice),
+            ));
         };
-        let file = match self.sources.read(&path) {
+        let read = self.sources.read(&path);
+        if let Some((notes, &file)) = self.notes.as_mut().zip(read.as_ref().ok()) {
+            notes.includes.push((span, file));
+        }
+        let file = match read {
             Ok(file) if self.files_seen.contains(&file) => return Ok(()),
             Ok(file) => file,
             Err(cause) => {

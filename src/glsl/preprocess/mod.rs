@@ -29,6 +29,23 @@ const EXTENSIONS: [&str; 4] =
 /// A fault was reported after which the rest of the text would only mislead.
 pub struct Stopped;
 
+/// What an outline wants to know.
+#[derive(Default)]
+pub struct Notes {
+    pub definitions: Vec<Definition>,
+    /// Each mention of a macro, with the place of the name in its definition.
+    pub macro_uses: Vec<(Span, Span)>,
+    /// The name in each `#include`, with the file that it leads to.
+    pub includes: Vec<(Span, FileId)>,
+}
+
+pub struct Definition {
+    pub name: Token,
+    /// `None` for a macro that is not written like a call.
+    pub parameters: Option<Vec<Token>>,
+    pub body: Vec<Token>,
+}
+
 pub struct Preprocessor<'a> {
     pub stream: Stream,
     pub diagnostics: Diagnostics,
@@ -46,8 +63,8 @@ pub struct Preprocessor<'a> {
     pub user_files: Vec<FileId>,
     /// The names that conditionals ask about, in whatever branch they stand.
     pub tested_macros: HashSet<Symbol>,
-    /// A directive or a macro with a fault is passed over, so that the text after it still has a tree.
-    pub goes_on_after_faults: bool,
+    /// With these, a directive or a macro with a fault is passed over, so that the text after it still has a tree.
+    pub notes: Option<Notes>,
     include_depth: usize,
     /// Tokens handled by macro expansion so far, counting those that expand further.
     expansion_work: usize,
@@ -93,7 +110,7 @@ impl<'a> Preprocessor<'a> {
             user_files: Vec::new(),
             files_seen: HashSet::default(),
             tested_macros: HashSet::default(),
-            goes_on_after_faults: false,
+            notes: None,
             include_depth: 0,
             expansion_work: 0,
             line_counter: LineCounter::default(),
@@ -186,7 +203,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn forgive(&self, outcome: Result<(), Stopped>) -> Result<(), Stopped> {
-        if self.goes_on_after_faults { Ok(()) } else { outcome }
+        if self.notes.is_some() { Ok(()) } else { outcome }
     }
 
     fn require_closed(&mut self, comment: Option<Span>, groups: &directives::Groups) -> Result<(), Stopped> {
@@ -202,7 +219,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn flush(&mut self, pending: &mut Vec<Token>) -> Result<(), Stopped> {
-        let unexpanded = self.goes_on_after_faults.then(|| pending.clone());
+        let unexpanded = self.notes.is_some().then(|| pending.clone());
         let expanded =
             self.expand(std::mem::take(pending), false).or_else(|stopped| unexpanded.ok_or(stopped))?;
         self.stream.tokens.extend(expanded);
@@ -211,7 +228,18 @@ impl<'a> Preprocessor<'a> {
 
     fn note_tested(&mut self, tokens: &[Token]) {
         let words = tokens.iter().filter(|token| token.kind == TokenKind::Word);
-        self.tested_macros.extend(words.map(|token| token.symbol));
+        for word in words {
+            self.tested_macros.insert(word.symbol);
+            self.note_use(word);
+        }
+    }
+
+    fn note_use(&mut self, word: &Token) {
+        if let Some(notes) = &mut self.notes
+            && let Some(definition) = self.macros.get(&word.symbol)
+        {
+            notes.macro_uses.push((word.span, definition.span));
+        }
     }
 
     fn text(&self, token: &Token) -> &str {

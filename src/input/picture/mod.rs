@@ -15,7 +15,7 @@ use crate::scene::{Asset, PictureOptions, Precision};
 use crate::source::Diagnostic;
 use crate::texels::Texels;
 
-fn open(asset: &Asset) -> Loaded<DynamicImage> {
+pub(super) fn open(asset: &Asset) -> Loaded<DynamicImage> {
     if let Some(stand_in) = asset.stand_in {
         return Ok(stand_in::picture(stand_in).into());
     }

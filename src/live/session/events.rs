@@ -94,11 +94,14 @@ impl Session {
             NamedKey::F2 => timeline.step_back(),
             NamedKey::F3 => timeline.step_forward(),
             _ if event.repeat => return,
-            NamedKey::Escape if !is_for_panel && !self.ui.has_popup() => event_loop.exit(),
+            NamedKey::Escape if is_for_panel || self.ui.has_popup() => return,
+            NamedKey::Escape if self.ui.watching.is_open => self.ui.watching.is_open = false,
+            NamedKey::Escape => event_loop.exit(),
             NamedKey::F1 => timeline.set_playing(!timeline.is_playing),
             NamedKey::F4 => timeline.restart(),
             NamedKey::F5 => self.ui.toggle_panel(),
             NamedKey::F6 => self.set.metronome.tap(Instant::now()),
+            NamedKey::F7 => self.ui.watching.is_open ^= true,
             NamedKey::F11 => self
                 .window
                 .set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None))),

@@ -3,10 +3,12 @@
 use std::time::Instant;
 
 use super::{IDLE_INTERVAL, Session};
-use crate::gpu::{Commands, colour_attachment};
+use crate::gpu::{Commands, Gpu, colour_attachment};
+use crate::interface::Stage;
 use crate::live::display::Canvas;
 use crate::live::ui::{Desk, Topic};
-use crate::render::Renderer;
+use crate::live::watching::Watching;
+use crate::render::{Renderer, Shot};
 use crate::source::Diagnostic;
 
 /// It is black if there is no picture.
@@ -27,6 +29,40 @@ impl Session {
         if let Err(cause) = self.draw() {
             self.let_go_of_device(cause);
         }
+    }
+
+    /// It comes after a take has the shot, since the probe is no part of the show.
+    fn aim_probe(&self, shot: &mut Shot) {
+        for drawing in &mut shot.drawings {
+            if let Some(renderer) = self.set.stage.renderers.get(&drawing.scene) {
+                self.ui.watching.aim(
+                    renderer.scene(),
+                    renderer.runner.options().size,
+                    &mut drawing.inputs.values,
+                );
+            }
+        }
+    }
+
+    /// Has the scenes built and drawn again as the probe now needs them.
+    fn follow_probe(&mut self, gpu: &Gpu) {
+        let watching = &mut self.ui.watching;
+        if watching.scene != self.set.current {
+            *watching =
+                Watching { scene: self.set.current, is_open: watching.is_open, ..Watching::default() };
+        }
+        if *watching == self.watched {
+            return;
+        }
+        for (number, reloader) in self.reloaders.iter().enumerate().filter(|_| gpu.can_probe(Stage::Fragment))
+        {
+            let probe = watching.probe_for(number);
+            if probe != self.watched.probe_for(number) {
+                reloader.instrument(probe);
+            }
+        }
+        self.watched = watching.clone();
+        self.set.show().timeline.redraw();
     }
 
     /// An error is the end of the device.
@@ -56,7 +92,7 @@ impl Session {
         if is_resized {
             self.set.show().timeline.redraw();
         }
-        let shot = self.set.next_shot(is_time_for_next, self.ui.runs_idle_passes());
+        let mut shot = self.set.next_shot(is_time_for_next, self.ui.runs_idle_passes());
         self.announce();
         if is_resized || !self.notices.has(Topic::Size) {
             self.notices.set(Topic::Size, self.set.stage.fit(&shot, size).err().map(|report| *report));
@@ -64,6 +100,7 @@ impl Session {
         if let Some(taping) = &mut self.outlets.taping {
             taping.add(&shot, size, self.set.stage.renderers.contains_key(&shot.shown));
         }
+        self.aim_probe(&mut shot);
         let mut commands = self.set.stage.record(&gpu, &shot, |_, _, view| view, &|_| Ok(()))?;
         self.notices.set_media(self.set.media_faults(), self.set.shows[self.set.current].scene.as_ref());
 
@@ -90,6 +127,7 @@ impl Session {
             self.ui.draw(&self.window, &gpu, &canvas.view, &mut commands, desk);
         }
         self.set.stage.submit(shot.shown, commands)?;
+        self.follow_probe(&gpu);
         if desk.is_some() && !self.outlets.reach_others() {
             self.window.pre_present_notify();
         }

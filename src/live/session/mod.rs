@@ -19,6 +19,7 @@ use super::remote::Remote;
 use super::reopen::{Reopened, Reopening};
 use super::set::Set;
 use super::ui::{Notices, Topic, Ui};
+use super::watching::Watching;
 use super::{Event, Options};
 use crate::gpu::RenderOptions;
 use crate::input::media::{Audience, Pace, Playhead};
@@ -36,6 +37,8 @@ pub struct Session {
     pace: Pace,
     remote: Remote,
     ui: Ui,
+    /// What the scenes were last told of the probe.
+    watched: Watching,
     notices: Notices,
     /// By the scene's number on the stage.
     reloaders: Vec<Reloader>,
@@ -96,6 +99,7 @@ impl Session {
             pace,
             remote,
             ui: Ui::new(options.output.is_some()),
+            watched: Watching::default(),
             notices: Notices::new(options.tell),
             reloaders: Reloader::for_all(options, &display.gpu, proxy),
             options: options.clone(),

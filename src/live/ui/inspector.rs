@@ -2,19 +2,22 @@
 
 use egui::{Sense, Ui};
 
+use super::hatched::{Hatched, legend};
 use super::panel::LEAST_REPAINT_DELAY;
-use super::screen::Screen;
 use crate::gpu::{Capture, Commands, Gpu, Readback};
 use crate::handle::TargetId;
 use crate::plan::{Identity, Plan};
 use crate::render::Renderer;
-use crate::scene::CUBE_FACES;
+use crate::scene::{CUBE_FACES, Precision};
+
+/// It is less than the least width of the panel.
+const PICTURE_SIDE: u32 = 200;
 
 pub struct Inspector {
     readback: Readback,
     /// The name of the view that is shown. It is looked up anew in each frame, since an edit may move it.
     chosen: String,
-    screen: Screen,
+    picture: Hatched,
     probe: Option<([u32; 2], Capture)>,
     /// The texel that was last read, and its components.
     reading: Option<([u32; 2], Vec<f32>)>,
@@ -33,6 +36,7 @@ fn choices(plan: &Plan) -> Vec<Choice> {
     let mut choices = Vec::new();
     for (id, target) in plan.targets.iter_enumerated().filter(|(_, target)| !target.buffer.holds_integers) {
         let name = match &target.identity {
+            Identity::Probe(..) => continue,
             Identity::Buffer(name) => name.clone(),
             screen => screen.to_string(),
         };
@@ -56,7 +60,7 @@ impl Inspector {
         Self {
             readback: Readback::new(gpu),
             chosen: String::new(),
-            screen: Screen::default(),
+            picture: Hatched::new(PICTURE_SIDE, false),
             probe: None,
             reading: None,
         }
@@ -85,13 +89,10 @@ impl Inspector {
 
         let fitted = size * (ui.available_width() / size.max_elem());
         let (place, response) = ui.allocate_exact_size(fitted.max(egui::Vec2::splat(16.0)), Sense::hover());
-        self.screen.paint(
-            ui,
-            place,
-            (&layers[*layer], wgpu::FilterMode::Nearest),
-            renderer.runner.gpu(),
-            painter,
-        );
+        self.picture.paint(ui, place, &layers[*layer], renderer.runner.gpu(), (painter, commands));
+        if renderer.scene().plan().targets[*target].buffer.attachments[*attachment] != Precision::U8 {
+            legend(ui);
+        }
 
         let Some(pointer) = response.hover_pos() else {
             ui.weak("Point at it to read a texel.");

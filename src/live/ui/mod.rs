@@ -3,10 +3,13 @@
 mod controls;
 mod driven;
 mod excerpts;
+mod hatched;
 mod inspector;
 mod knobs;
+mod listing;
 mod notices;
 mod panel;
+mod probe;
 mod screen;
 
 use std::time::Instant;
@@ -19,9 +22,11 @@ pub use notices::{Notices, Topic};
 use super::remote::Remote;
 use super::send::Sending;
 use super::set::Set;
+use super::watching::Watching;
 use crate::gpu::{Commands, Gpu, colour_attachment};
 use crate::handle::TargetId;
 use panel::Panel;
+use probe::ProbeWindow;
 use screen::Screen;
 
 /// All that the user sees and works.
@@ -40,6 +45,7 @@ pub struct Ui {
     has_preview: bool,
     /// Its corner and its size.
     pub preview_pixels: Option<[[f64; 2]; 2]>,
+    pub watching: Watching,
     egui: Option<Egui>,
     pub next_repaint: Option<Instant>,
 }
@@ -49,6 +55,7 @@ struct Egui {
     input: egui_winit::State,
     painter: egui_wgpu::Renderer,
     panel: Panel,
+    probe: ProbeWindow,
     preview: Screen,
     /// The last frame drew with them, so they go only now.
     unused_textures: Vec<egui::TextureId>,
@@ -75,6 +82,7 @@ impl Egui {
             ),
             painter: egui_wgpu::Renderer::new(&gpu.device, format, options),
             panel: Panel::new(gpu),
+            probe: ProbeWindow::new(gpu),
             preview: Screen::default(),
             unused_textures: Vec::new(),
         }
@@ -113,17 +121,28 @@ impl Egui {
 
 impl Ui {
     pub fn new(has_preview: bool) -> Self {
-        Self { is_panel_open: has_preview, has_preview, preview_pixels: None, egui: None, next_repaint: None }
+        Self {
+            is_panel_open: has_preview,
+            has_preview,
+            preview_pixels: None,
+            watching: Watching::default(),
+            egui: None,
+            next_repaint: None,
+        }
     }
 
     /// Any buffer may be looked at. In a show, no time is spent on that.
     pub fn runs_idle_passes(&self) -> bool {
-        self.is_panel_open && !self.has_preview
+        self.takes_input() && !self.has_preview
+    }
+
+    fn takes_input(&self) -> bool {
+        self.is_panel_open || self.watching.is_open
     }
 
     /// Esc closes it.
     pub fn has_popup(&self) -> bool {
-        self.is_panel_open && self.egui.as_ref().is_some_and(|egui| egui.input.egui_ctx().any_popup_open())
+        self.takes_input() && self.egui.as_ref().is_some_and(|egui| egui.input.egui_ctx().any_popup_open())
     }
 
     pub fn toggle_panel(&mut self) {
@@ -136,12 +155,13 @@ impl Ui {
 
     /// Returns whether the event was meant for the panel.
     pub fn hear(&mut self, window: &Window, event: &WindowEvent) -> bool {
-        let Some(egui) = self.egui.as_mut().filter(|_| self.is_panel_open) else { return false };
+        let takes_input = self.takes_input();
+        let Some(egui) = self.egui.as_mut().filter(|_| takes_input) else { return false };
         let response = egui.input.on_window_event(window, event);
         if response.repaint && *event != WindowEvent::RedrawRequested {
             window.request_redraw();
         }
-        response.consumed
+        response.consumed || self.watching.is_open && matches!(event, WindowEvent::MouseInput { .. })
     }
 
     pub fn draw(
@@ -158,7 +178,7 @@ impl Ui {
         // With no desk of its own, what is wrong with an unseen scene would be in the audience's way.
         let concerned = [desk.set.current, desk.set.transition()];
         let errors = desk.notices.errors(|scene| self.has_preview || concerned.contains(&scene));
-        if !self.is_panel_open && !self.has_preview && errors.is_empty() {
+        if !self.takes_input() && !self.has_preview && errors.is_empty() {
             return;
         }
         let egui = self.egui.get_or_insert_with(|| Egui::new(window, gpu, view.texture().format()));
@@ -169,6 +189,7 @@ impl Ui {
             .or_default()
             .native_pixels_per_point = Some(window.scale_factor() as f32);
         let mut output = egui.input.egui_ctx().clone().run_ui(egui.input.take_egui_input(window), |ui| {
+            let mut picture = ui.max_rect();
             if self.is_panel_open {
                 egui.panel.show(ui, &mut desk, (&mut egui.painter, commands));
             }
@@ -179,9 +200,15 @@ impl Ui {
                 let place =
                     egui::Rect::from_center_size(room.center(), size * (room.size() / size).min_elem());
                 egui.preview.paint(ui, place, (&layers[0], wgpu::FilterMode::Linear), gpu, &mut egui.painter);
+                picture = place;
                 let pixels = place * ui.pixels_per_point();
                 self.preview_pixels =
                     Some([pixels.min.to_vec2(), pixels.size()].map(|pair| [pair.x.into(), pair.y.into()]));
+            }
+            let Set { shows, stage, current, .. } = &mut *desk.set;
+            if let Some(renderer) = stage.renderers.get_mut(current).filter(|_| self.watching.is_open) {
+                let scene = (&shows[*current], renderer);
+                egui.probe.show(ui, picture, scene, &mut self.watching, (&mut egui.painter, commands));
             }
             notices::show(ui, &errors);
         });

@@ -99,7 +99,7 @@ impl Panel {
                 .show_unindented(ui, |ui| ui.label(coloured(ui, &warnings, ui.available_width())));
         }
         ui.separator();
-        ui.weak("F1 pause   F2, F3 step   F4 restart\nF5 panel   F6 tap   F11 full screen\nF12 screenshot");
+        ui.weak("F1 pause   F2, F3 step   F4 restart\nF5 panel   F6 tap   F7 probe\nF11 full screen   F12 screenshot");
     }
 
     fn transport(&mut self, ui: &mut Ui, timeline: &mut Timeline) {
@@ -183,9 +183,9 @@ impl Panel {
 }
 
 /// Its file in place of its number, unless the scene names it.
-fn pass_name(step: &Step, scene: &Scene) -> String {
+pub fn pass_name(step: &Step, scene: &Scene) -> String {
     let named = step.label.split_once(" (").and_then(|(_, name)| name.strip_suffix(')'));
-    let file = step.file.and_then(|file| scene.warnings().sources[file].path.as_deref()?.file_name());
+    let file = step.file.and_then(|file| scene.sources()[file].path.as_deref()?.file_name());
     let is_shared = scene.steps().filter(|other| other.file == step.file).nth(1).is_some();
     match (named, file) {
         (Some(name), _) => name.into(),

@@ -137,6 +137,12 @@ fn syntax_errors(errors: &[toml::de::Error], text: &str, document: &Document) ->
             let line_start = text[..bytes.start].rfind('\n').map_or(0, |end| end + 1);
             let lookalike =
                 text[line_start..text.ceil_char_boundary(bytes.end + 1)].chars().find_map(lookalike);
+            if let Some((number, mended)) = number_with_bare_point(text, bytes.start).filter(|_| follows_key)
+            {
+                let error = Diagnostic::error("TOML needs a digit on each side of a number's point");
+                diagnostics.push(error.at(document.span(number)).note(format!("write `{mended}`")));
+                continue;
+            }
             let (message, hint) = match () {
                 () if message.contains("escape") => {
                     (message, Some("write a path with `/`, or put it in single quotes"))
@@ -156,6 +162,19 @@ fn syntax_errors(errors: &[toml::de::Error], text: &str, document: &Document) ->
         }
     }
     diagnostics
+}
+
+/// A number such as `.5` or `1.`, which GLSL takes, around a byte. Returns its place, and how TOML writes it.
+fn number_with_bare_point(text: &str, byte: usize) -> Option<(Range<usize>, String)> {
+    let is_part = |c: char| c.is_ascii_alphanumeric() || "+-./_".contains(c);
+    let start = text[..byte].trim_end_matches(is_part).len();
+    let end = text.len() - text[byte..].trim_start_matches(is_part).len();
+    let written = &text[start..end];
+    written.parse::<f64>().ok()?;
+    let (whole, fraction) = written.split_once('.')?;
+    let before = if whole.ends_with(|c: char| c.is_ascii_digit()) { "" } else { "0" };
+    let after = if fraction.starts_with(|c: char| c.is_ascii_digit()) { "" } else { "0" };
+    Some((start..end, format!("{whole}{before}.{after}{fraction}"))).filter(|(_, mended)| mended != written)
 }
 
 /// What word processors and web pages put in place of the characters that TOML needs.

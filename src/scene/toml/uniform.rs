@@ -7,7 +7,7 @@ use super::pass::fault_of_name;
 use super::remote::remote;
 use super::value::{Entry, Table};
 use crate::handle::ResourceId;
-use crate::scene::{Band, Drive, Ease, Key, Keys, ResourceKind, Uniform};
+use crate::scene::{Band, Drive, Ease, Key, Keys, ResourceKind, Uniform, reversed_limits};
 use crate::source::{Diagnostic, count_of};
 
 /// Those of a scalar, the vectors and the matrices.
@@ -34,6 +34,7 @@ pub fn uniform(main: Entry, table: &mut Table) -> Option<Uniform> {
     let has_a_shape = COMPONENT_COUNTS.contains(&main.items().len());
     let value =
         flag.or_else(|| if has_a_shape { main.numbers(1..=16, SHAPES) } else { main.expected(SHAPES) });
+    let min_entry = table.find("min");
     let [min, max] = ["min", "max"].map(|key| {
         let limit = table.take(key)?;
         let count = value.as_ref().map_or(limit.items().len(), Vec::len);
@@ -41,6 +42,9 @@ pub fn uniform(main: Entry, table: &mut Table) -> Option<Uniform> {
         limit.as_number().map(|number| vec![number]).or_else(listed)
     });
     let name = table.whole.key;
+    if let Some((warning, entry)) = reversed_limits(name, min.as_deref(), max.as_deref()).zip(min_entry) {
+        entry.document.report(warning.at(entry.span));
+    }
     let listed_keys = table.take("keys");
     let follow = table.take("follow");
     let movers = [listed_keys, follow, table.find("midi").or(table.find("osc"))];

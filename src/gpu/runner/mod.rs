@@ -1,7 +1,11 @@
 //! Runs a plan, frame after frame.
 
+mod checkpoint;
+
 use std::sync::Arc;
 use std::time::Instant;
+
+pub use checkpoint::Checkpoint;
 
 use super::blit::{Blit, Filling};
 use super::data::{Lender, Lent};
@@ -238,6 +242,9 @@ impl Runner {
                 continue;
             }
             let started = Instant::now();
+            for target in step.fresh_probe_targets() {
+                store.targets[target].clear_words(commands);
+            }
             for turn in 0..step.turns_on(options.size) {
                 pass.prepare(&self.gpu, step, turn, store, uniforms, commands);
                 let Some((size, side)) = tiling(step, store) else {
@@ -291,6 +298,16 @@ impl Runner {
     pub fn attachment(&self, target: TargetId, attachment: usize) -> (&wgpu::Texture, &[wgpu::TextureView]) {
         let image = self.staged.store.targets[target].image(attachment);
         (&image.texture, &image.layers)
+    }
+
+    /// Gives the texture of a target what has been written to it as an image.
+    pub fn update_texture(&mut self, target: TargetId, commands: &mut Commands) {
+        self.staged.store.targets[target].update_textures(commands);
+    }
+
+    /// Those of a target that has no texture.
+    pub fn words(&self, target: TargetId) -> &wgpu::Buffer {
+        self.staged.store.targets[target].words(0)
     }
 
     /// Stretches the screen over a window's surface, and makes it opaque.

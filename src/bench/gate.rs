@@ -1,0 +1,120 @@
+//! Whether a scene has become too slow. Only a slowdown that noise cannot explain fails.
+
+use super::results::{PassResults, Results};
+use super::statistics::Ratio;
+use crate::source::Diagnostic;
+
+pub enum Verdict {
+    /// With a line of news.
+    Passes(String),
+    /// With a warning.
+    TooNoisy(Diagnostic),
+    Fails(Diagnostic),
+}
+
+fn percent(share: f64) -> String {
+    format!("{}%", (1e4 * share).round() / 100.0)
+}
+
+fn grown_pass(slower: &Results, earlier: &Results) -> Option<String> {
+    let growth = |pass: &PassResults| {
+        let before =
+            earlier.passes.iter().find(|other| other.name == pass.name).and_then(PassResults::total_ms);
+        Some((pass.total_ms()? - before.unwrap_or(0.0), pass.name.clone()))
+    };
+    let (growth, name) = slower.passes.iter().filter_map(growth).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some(format!("{name} grew most, by {growth:.3} ms"))
+}
+
+impl Results {
+    /// `allowed` is a share of the baseline's time.
+    pub fn against_baseline(&self, baseline: &Self, allowed: f64) -> Verdict {
+        let now = self.frame_ms;
+        let then = baseline.frame_ms;
+        let change = 100.0 * (now.median / then.median - 1.0);
+        let news = format!(
+            "a frame takes {:.3} ms, against {:.3} ms in the baseline ({change:+.1}%)",
+            now.median, then.median
+        );
+        if now.median <= then.median * (1.0 + allowed) {
+            return Verdict::Passes(news);
+        }
+        // Other work on the machine only ever adds time, so the quickest frames tell most about the scene.
+        let at_best = now.p5.unwrap_or(now.median).min(now.median - now.spread);
+        if at_best <= (then.median + then.spread) * (1.0 + allowed) {
+            let warning = Diagnostic::warning(format!("{news}, but that figure is too noisy to judge"))
+                .note(format!(
+                    "frames spread over {:.3} ms, and over {:.3} ms in the baseline",
+                    now.spread, then.spread
+                ))
+                .note("try a quiet machine, or `--vs`, which draws two scenes in turns");
+            return Verdict::TooNoisy(warning);
+        }
+        let error = Diagnostic::error(format!("{news}, which is more than the {} allowed", percent(allowed)));
+        Verdict::Fails(error.hint(grown_pass(self, baseline)))
+    }
+
+    /// How the other scene of `--vs` stands to this one. `None` if there is none.
+    pub fn against_other(&self, allowed: f64) -> Option<Verdict> {
+        let versus = self.versus.as_deref()?;
+        let name = &versus.other.scene;
+        let limit = percent(allowed);
+        let Some(Ratio { low, high, .. }) = versus.ratio else {
+            let message = format!("`--max-slowdown` needs at least {} timed frames", Ratio::MIN_COUNT);
+            return Some(Verdict::Fails(Diagnostic::error(message)));
+        };
+        let [least, most] = [low, high].map(|ratio| format!("{:+.1}%", 100.0 * (ratio - 1.0)));
+        let news = format!("a frame of {name} takes from {least} to {most} against {}", self.scene);
+        Some(if low > 1.0 + allowed {
+            let error = Diagnostic::error(format!("{news}, all of which is more than the {limit} allowed"));
+            Verdict::Fails(error.hint(grown_pass(&versus.other, self)))
+        } else if high > 1.0 + allowed {
+            let warning =
+                Diagnostic::warning(format!("{news}, which is too noisy to judge by the {limit} allowed"));
+            Verdict::TooNoisy(warning.note("more `--frames` narrow the interval"))
+        } else {
+            Verdict::Passes(format!("{news}, which is within the {limit} allowed"))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::results::Versus;
+    use super::super::statistics::Summary;
+    use super::*;
+
+    fn results([p5, median, spread]: [f64; 3]) -> Results {
+        let stored: Results =
+            serde_json::from_str(include_str!("../../tests/cases/baseline-1.json")).unwrap();
+        Results { frame_ms: Summary { median, p5: Some(p5), p95: median, spread }, ..stored }
+    }
+
+    fn word(verdict: Verdict) -> &'static str {
+        match verdict {
+            Verdict::Passes(_) => "passes",
+            Verdict::TooNoisy(_) => "noisy",
+            Verdict::Fails(_) => "fails",
+        }
+    }
+
+    #[test]
+    fn a_baseline_fails_only_what_the_spread_cannot_explain() {
+        let baseline = results([9.9, 10.0, 0.2]);
+        let judge = |now| word(results(now).against_baseline(&baseline, 0.1));
+        let runs = [[10.7, 10.9, 0.2], [12.0, 12.2, 0.2], [11.8, 14.0, 5.0], [10.0, 20.0, 1.0]];
+        assert_eq!(runs.map(judge), ["passes", "fails", "noisy", "noisy"]);
+    }
+
+    #[test]
+    fn another_scene_fails_only_if_its_whole_interval_is_past_the_limit() {
+        let judge = |[low, high]: [f64; 2]| {
+            let versus = Versus {
+                ratio: Some(Ratio { median: low.midpoint(high), low, high }),
+                other: results([1.0; 3]),
+            };
+            word(Results { versus: Some(versus.into()), ..results([1.0; 3]) }.against_other(0.1).unwrap())
+        };
+        assert_eq!([[0.9, 1.09], [1.05, 1.4], [1.11, 1.2]].map(judge), ["passes", "noisy", "fails"]);
+    }
+}

@@ -1,0 +1,86 @@
+//! Which instrument each stage of a scene gets.
+
+use super::{Feed, PassInScene};
+use crate::dialect::Meaning;
+use crate::glsl::probe::{self, Instrument, Line, OutputCheck};
+use crate::glsl::{Bound, Encoding, IMAGE_SIZE, Texel};
+use crate::interface::Stage;
+use crate::scene::Precision;
+
+/// What a scene is instrumented for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Probe {
+    /// NaN on the screen.
+    Alarm,
+    /// Outputs that are not finite, and their cause in one stage of the pass with this number.
+    Outputs {
+        examined: Option<(usize, Stage)>,
+    },
+    Watch {
+        lines: Vec<Line>,
+        limit: u32,
+        paints: bool,
+        in_vertices: bool,
+    },
+    Counts {
+        in_vertices: bool,
+    },
+}
+
+/// Where a uniform that an instrument adds gets its value. The inputs of a frame set most.
+pub fn feed_of(uniform: &str) -> Option<Feed> {
+    match uniform {
+        probe::FRAME => Some(Feed::BuiltIn(Meaning::Frame)),
+        _ if uniform.starts_with(probe::PREFIX) => Some(Feed::Fixed(Vec::new())),
+        _ if uniform.strip_prefix(IMAGE_SIZE)?.starts_with(probe::PREFIX) => {
+            Some(Feed::BuiltIn(Meaning::TargetSize))
+        }
+        _ => None,
+    }
+}
+
+impl PassInScene<'_> {
+    fn output_check(&self, stage: Stage) -> OutputCheck {
+        let buffer = self.pass.target.and_then(|id| self.resources[id].kind.buffer());
+        let channels = match buffer {
+            _ if stage != Stage::Fragment || self.pass.blend.is_some() => 4,
+            Some(buffer) => buffer.components,
+            None => 3 + u8::from(self.overrides.keeps_alpha),
+        };
+        let is_half = |precision: &Precision| *precision == Precision::F16;
+        OutputCheck { channels, is_half: buffer.is_some_and(|buffer| buffer.attachments.iter().all(is_half)) }
+    }
+
+    pub(super) fn instrument(&self, stage: Stage) -> Option<Instrument> {
+        let pass = self.pass;
+        let is_vertex = stage == Stage::Vertex;
+        let check = self.output_check(stage);
+        match self.overrides.probe?.clone() {
+            Probe::Alarm => {
+                let draws_screen = stage == Stage::Fragment && pass.target.is_none() && !pass.is_sound;
+                draws_screen.then_some(Instrument::Alarm(check))
+            }
+            Probe::Outputs { examined } if examined == Some((pass.number, stage)) => {
+                Some(Instrument::Births(check))
+            }
+            Probe::Outputs { .. } => (!is_vertex).then_some(Instrument::Outputs(check)),
+            Probe::Watch { lines, limit, paints, in_vertices } => (in_vertices || !is_vertex)
+                .then_some(Instrument::Watch { lines, limit, paints: paints && !is_vertex }),
+            Probe::Counts { in_vertices } => (in_vertices || !is_vertex).then_some(Instrument::Counts),
+        }
+    }
+
+    /// The image that its instruments may write.
+    pub(super) fn bound_by_probe(&self) -> Option<Bound> {
+        let (name, texel) = match self.overrides.probe? {
+            Probe::Watch { .. } => {
+                (probe::CANVAS, Texel { encoding: Encoding::Half, components: 4, words: 2 })
+            }
+            Probe::Counts { .. } => {
+                (probe::HEAT, Texel { encoding: Encoding::Integer, components: 1, words: 1 })
+            }
+            Probe::Alarm | Probe::Outputs { .. } => return None,
+        };
+        Some(Bound { name: name.into(), first_name: name.into(), texel: Some(texel), repeats: false })
+    }
+}

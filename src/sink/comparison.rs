@@ -1,0 +1,138 @@
+//! Holds each frame against a stored picture, and writes nothing but the differences.
+
+use std::path::{Path, PathBuf};
+
+use image::{DynamicImage, Rgb, RgbImage, Rgba32FImage};
+
+use super::{Outcome, Sink};
+use crate::encode::{Bands, Claim, PictureSettings, create_folder, folder_of, save};
+use crate::input::read_picture;
+use crate::source::Diagnostic;
+
+/// What 16 bits cannot tell apart, in levels of 255.
+const ROUNDING: f32 = 255.0 / 65_535.0;
+
+#[derive(Clone, Copy)]
+pub struct Tolerance {
+    /// How far a channel may stray, of 255.
+    pub levels: f32,
+    /// The share of the pixels that may stray further.
+    pub outliers: f64,
+}
+
+/// The files that one frame has to do with.
+pub struct Pair {
+    pub reference: PathBuf,
+    pub difference: PathBuf,
+}
+
+pub struct Comparison<'a> {
+    pub pair_of: Box<dyn Fn(u64) -> Pair + 'a>,
+    pub tolerance: Tolerance,
+    pub counts_alpha: bool,
+    /// Levels below 0 and above 1 count.
+    pub keeps_range: bool,
+    /// It gains an error for each frame that strays.
+    pub strays: &'a mut Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy)]
+struct Judge {
+    tolerance: Tolerance,
+    channels: usize,
+    keeps_range: bool,
+}
+
+impl Judge {
+    /// In levels of 255.
+    fn distance(&self, drawn: f32, stored: f32) -> f32 {
+        let shown = |level: f32| if level.is_nan() { 0.0 } else { level.clamp(0.0, 1.0) };
+        let drawn = if self.keeps_range { drawn } else { shown(drawn) };
+        if drawn == stored || drawn.is_nan() && stored.is_nan() {
+            return 0.0;
+        }
+        (255.0 * (drawn - stored).abs()).min(f32::INFINITY)
+    }
+
+    fn distances(&self, drawn: &Rgba32FImage, stored: &Rgba32FImage) -> Vec<f32> {
+        let furthest = |(drawn, stored): (&image::Rgba<f32>, &image::Rgba<f32>)| {
+            (0..self.channels).map(|n| self.distance(drawn[n], stored[n])).fold(0.0, f32::max)
+        };
+        drawn.pixels().zip(stored.pixels()).map(furthest).collect()
+    }
+
+    fn is_too_far(&self, distance: f32) -> bool {
+        distance > self.tolerance.levels + ROUNDING
+    }
+
+    /// The stored picture in dim grey. Pixels that stray are red, and yellow where they stray most.
+    fn picture(&self, stored: &Rgba32FImage, distances: &[f32], furthest: f32) -> RgbImage {
+        let mut picture = RgbImage::new(stored.width(), stored.height());
+        for ((pixel, stored), &distance) in picture.pixels_mut().zip(stored.pixels()).zip(distances) {
+            let grey = (32.0 * (stored[0] + stored[1] + stored[2])).min(96.0) as u8;
+            let heat = (200.0 * (distance / furthest).min(1.0)) as u8;
+            *pixel = Rgb(if self.is_too_far(distance) { [255, heat, 0] } else { [grey; 3] });
+        }
+        picture
+    }
+
+    /// How the frame strays, if it does.
+    fn judge(&self, number: u64, drawn: DynamicImage, pair: &Pair) -> Result<Option<Diagnostic>, Diagnostic> {
+        let name = pair.reference.display();
+        if !pair.reference.exists() {
+            return Ok(Some(Diagnostic::error(format!(
+                "frame {number} has no `{name}` to be compared with"
+            ))));
+        }
+        let stored = read_picture(&pair.reference)?.into_rgba32f();
+        let (width, height) = stored.dimensions();
+        if (width, height) != (drawn.width(), drawn.height()) {
+            let sizes = format!("is {}x{}, but `{name}` is {width}x{height}", drawn.width(), drawn.height());
+            return Ok(Some(Diagnostic::error(format!("frame {number} {sizes}"))));
+        }
+        let distances = self.distances(&drawn.into_rgba32f(), &stored);
+        let count = distances.iter().filter(|&&distance| self.is_too_far(distance)).count();
+        let share = count as f64 / distances.len() as f64;
+        if share <= self.tolerance.outliers {
+            return Ok(None);
+        }
+        let worst = distances.iter().enumerate().rev().max_by(|a, b| a.1.total_cmp(b.1));
+        let (index, &furthest) = worst.expect("a picture has pixels");
+        write_difference(self.picture(&stored, &distances, furthest), &pair.difference)?;
+        let [x, y] = [index as u32 % width, height - 1 - index as u32 / width];
+        let pixels = format!("{count} of {} pixels ({:.2}%)", distances.len(), 100.0 * share);
+        let error = Diagnostic::error(format!("frame {number} strays from `{name}` in {pixels}"))
+            .note(format!("most at pixel {x},{y}, by {} of 255", (furthest * 100.0).round() / 100.0))
+            .note(format!("`{}` shows where", pair.difference.display()));
+        Ok(Some(error))
+    }
+}
+
+fn write_difference(picture: RgbImage, file: &Path) -> Result<(), Diagnostic> {
+    create_folder(folder_of(file))?;
+    save(DynamicImage::from(picture).into(), file, &PictureSettings::QUICK_PNG)
+}
+
+impl Sink for Comparison<'_> {
+    type Prepared = Option<Diagnostic>;
+
+    fn preparation(&self, number: u64) -> impl FnOnce(Bands) -> Result<Self::Prepared, Diagnostic> + 'static {
+        let pair = (self.pair_of)(number);
+        let channels = 3 + usize::from(self.counts_alpha);
+        let judge = Judge { tolerance: self.tolerance, channels, keeps_range: self.keeps_range };
+        move |bands| {
+            // That of an earlier run would mislead.
+            _ = std::fs::remove_file(&pair.difference);
+            judge.judge(number, bands.whole()?, &pair)
+        }
+    }
+
+    fn write(&mut self, _: u64, stray: Self::Prepared) -> Outcome<()> {
+        self.strays.extend(stray);
+        Ok(())
+    }
+
+    fn close(self, _: &dyn Fn(u64, u64)) -> Result<Option<Claim>, Diagnostic> {
+        Ok(None)
+    }
+}
