@@ -38,7 +38,7 @@ fn run(folder: &Path, arguments: &str) -> Option<Vec<u8>> {
 /// The name of the colour parameter, and the lines of `mainImage` that name it. `None` if a macro hides that.
 fn lines_with_colour(file: &Path, code: &str) -> Option<(String, Vec<usize>)> {
     let names = grimoire::Scene::names(file, &grimoire::LoadOptions::default());
-    let in_image = |location: &grimoire::Location| location.file.ends_with("#Image");
+    let in_image = |location: &grimoire::Location| location.file.ends_with("#image");
     let entry = names.iter().position(|name| name.name == "mainImage" && in_image(&name.declared))?;
     let colour = names.get(entry + 1).filter(|name| name.signature.starts_with("vec4 "))?;
     let is_code =
@@ -73,7 +73,7 @@ fn final_colour(watches: &[Value], parameter: &str) -> [f32; 4] {
 
 fn watched_colour(folder: &Path, parameter: &str, lines: &[usize], [x, y]: [u32; 2]) -> Option<[f32; 4]> {
     let probe = |lines: &[usize]| {
-        let watches: String = lines.iter().map(|line| format!(" --watch Image:{line}")).collect();
+        let watches: String = lines.iter().map(|line| format!(" --watch image:{line}")).collect();
         run(folder, &format!("probe shader.json --json --frame {FRAME} --pixel {x},{y}{watches}"))
     };
     // A line that only reads the colour may have no value of its own.

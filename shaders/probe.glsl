@@ -89,58 +89,39 @@ void finish_outputs(uint least_unfit) {
 // So many births are left as they are. Later ones are healed.
 uniform uint spared;
 uint births;
+// Of the last that is spared: twice the number of its site, plus 1 for a NaN; and the columns of its operands.
 uint last_site;
-vec4 last_result;
-mat4 last_operands;
-mat4 last_second_matrix;
+vec4 column_0, column_1, column_2, column_3, column_4, column_5, column_6, column_7;
+bool is_last_spared;
 
-// `tainted` has the magnitudes of the operands that bear on each lane. Returns whether this is the last birth to be spared.
-bool settle(uint site, inout vec4 result, uvec4 tainted) {
-    uvec4 made = magnitudes(result);
-    bvec4 is_born = bvec4(uvec4(greaterThanEqual(made, uvec4(INFINITE))) & uvec4(lessThan(tainted, uvec4(INFINITE))));
-    if (!is_watched || !any(is_born)) return false;
-    births++;
-    if (births > spared) {
-        vec4 large = uintBitsToFloat(floatBitsToUint(result) & 0x80000000u | floatBitsToUint(1e9));
-        result = mix(result, mix(large, vec4(0.5), greaterThan(made, uvec4(INFINITE))), is_born);
-    } else if (births == spared) {
-        last_site = site;
-        last_result = result;
-    }
-    return births == spared;
+// This runs after each operation. Each branch, call and variable in it would cost a driver seconds over a large shader.
+// `tainted` has the magnitudes of the operands that bear on each lane.
+vec4 settle(uint site, vec4 result, uvec4 tainted) {
+    uvec4 made = mix(uvec4(0), floatBitsToUint(result) & 0x7fffffffu, lessThan(tainted, uvec4(INFINITE)));
+    uint worst = uint(is_watched) * max(max(made.x, made.y), max(made.z, made.w));
+    births += uint(worst >= INFINITE);
+    is_last_spared = worst >= INFINITE && births == spared;
+    last_site = mix(last_site, 2u * site + uint(worst > INFINITE), is_last_spared);
+    // A NaN becomes a half, and an infinity a billion of its sign.
+    return mix(
+        result,
+        mix(uintBitsToFloat(floatBitsToUint(result) & 0x80000000u | floatBitsToUint(1e9)), vec4(0.5), greaterThan(made, uvec4(INFINITE))),
+        greaterThanEqual(made, uvec4(mix(~0u, INFINITE, births > spared)))
+    );
 }
 
-vec4 check_vectors(uint site, vec4 result, bool mixes_lanes, vec4 a, vec4 b, vec4 c) {
-    uvec4 tainted = max(magnitudes(a), max(magnitudes(b), magnitudes(c)));
-    if (settle(site, result, mixes_lanes ? uvec4(largest(tainted)) : tainted)) last_operands = mat4(a, b, c, vec4(0));
-    return result;
-}
-
-uvec4 matrix_magnitudes(mat4 m) {
-    return max(max(magnitudes(m[0]), magnitudes(m[1])), max(magnitudes(m[2]), magnitudes(m[3])));
-}
-
-vec4 check_matrices(uint site, vec4 result, mat4 a, mat4 b) {
-    if (settle(site, result, uvec4(largest(max(matrix_magnitudes(a), matrix_magnitudes(b)))))) {
-        last_operands = a;
-        last_second_matrix = b;
-    }
-    return result;
-}
-
-void store_matrix(uint at, mat4 m) {
-    store_floats(at, m[0]);
-    store_floats(at + 4u, m[1]);
-    store_floats(at + 8u, m[2]);
-    store_floats(at + 12u, m[3]);
+void store_columns(uint at, vec4 a, vec4 b, vec4 c, vec4 d) {
+    store_floats(at, a);
+    store_floats(at + 4u, b);
+    store_floats(at + 8u, c);
+    store_floats(at + 12u, d);
 }
 
 void finish_births() {
     if (is_watched && worst_output >= INFINITE && atomicExchange(words[0], 1u) == 0u) {
         store_bits(1u, uvec4(here, births, last_site), 4);
-        store_floats(5u, last_result);
-        store_matrix(9u, last_operands);
-        store_matrix(25u, last_second_matrix);
+        store_columns(5u, column_0, column_1, column_2, column_3);
+        store_columns(21u, column_4, column_5, column_6, column_7);
     }
 }
 

@@ -102,10 +102,10 @@ pub fn bench(arguments: Bench) -> Outcome {
     if let Some(path) = arguments.trace {
         write_whole(&path, |file| Ok(serde_json::to_writer(file, &bench::trace(&runs))?))?;
     }
-    if let Some(verdict) = arguments.max_slowdown.and_then(|allowed| results.against_other(allowed)) {
-        pronounce(verdict)?;
-    }
-    let Some(baseline) = baseline else { return Ok(()) };
+    let Some(baseline) = baseline else {
+        let verdict = arguments.max_slowdown.and_then(|allowed| results.against_other(allowed));
+        return verdict.map_or(Ok(()), pronounce);
+    };
     // Where the driver has no name, a stored baseline may end with the comma before it.
     let is_same_adapter = baseline.adapter.trim_end_matches([',', ' ']) == results.adapter;
     if !is_same_adapter || baseline.has_timestamps != results.has_timestamps {

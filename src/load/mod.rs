@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub(crate) use decks::{Deck, for_deck};
 pub(crate) use loader::Loader;
 pub use outline::{Name, NameKind};
-pub(crate) use owner::{about_file, scene_of};
+pub(crate) use owner::{about_file, scene_of, scene_of_unloaded};
 pub(crate) use transition::PROGRESS;
 pub(crate) use untrusted::allowed_paths;
 

@@ -8,8 +8,8 @@ use crate::source::{Diagnostic, Report, Sources, count_of};
 
 /// The file's own folder, and those above it.
 const FOLDERS_SEARCHED: usize = 4;
-/// In each of them. A folder with more is a collection, and not a project.
-const MAX_SHADERS_SEARCHED: usize = 500;
+/// In each of them. A folder with more is a collection and not a project, so only its `grim.toml` counts.
+const MAX_FILES_SEARCHED: usize = 1000;
 const MAX_INCLUDE_DEPTH: usize = 8;
 const SHADER_EXTENSIONS: [&str; 12] =
     ["glsl", "frag", "vert", "comp", "fs", "vs", "fsh", "vsh", "fp", "vp", "inc", "h"];
@@ -30,7 +30,11 @@ fn folders_around(file: &Path, options: &LoadOptions) -> impl Iterator<Item = Pa
 fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
     let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
     let mut files: Vec<_> =
-        entries.map(|entry| folder.join(entry.file_name())).filter(|file| is_wanted(file)).collect();
+        entries.take(MAX_FILES_SEARCHED + 1).map(|entry| folder.join(entry.file_name())).collect();
+    if files.len() > MAX_FILES_SEARCHED {
+        files = vec![folder.join(SCENE_FILE)];
+    }
+    files.retain(|file| is_wanted(file));
     files.sort_by_key(|file| (!file.ends_with(SCENE_FILE), file.clone()));
     files
 }
@@ -70,8 +74,7 @@ fn includer_of(file: &Path, options: &LoadOptions, known: &[PathBuf]) -> Option<
             .is_some_and(|own| SHADER_EXTENSIONS.iter().any(|usual| own.eq_ignore_ascii_case(usual)))
     };
     let name = name_of(file);
-    let by_folder = folders_around(file, options).map(|folder| files_in(&folder, is_shader));
-    let mut candidates = by_folder.filter(|files| files.len() <= MAX_SHADERS_SEARCHED).flatten();
+    let mut candidates = folders_around(file, options).flat_map(|folder| files_in(&folder, is_shader));
     candidates.find(|other| {
         let is_suspect = other.file_stem() == file.file_stem() || has_text(other, &name, options);
         let is_new = || known.iter().all(|path| path.canonicalize().ok() != other.canonicalize().ok());
@@ -101,6 +104,12 @@ pub fn scene_of(file: &Path, options: &LoadOptions, loads: impl FnOnce() -> bool
         }
     }
     chain.pop().filter(|_| !chain.is_empty())
+}
+
+/// The same, for a caller that has not loaded the file. That is slow, and so is done only if a shader includes it.
+pub fn scene_of_unloaded(file: &Path, options: &LoadOptions) -> Option<PathBuf> {
+    let scene = scene_of(file, options, || false)?;
+    (Format::of(&scene) == Format::Toml || Scene::load(file, options).is_err()).then_some(scene)
 }
 
 /// Of a scene's report, what concerns one of its files and those that it includes.

@@ -9,7 +9,7 @@ use url::Url;
 
 use super::protocol::{byte_at, range};
 use crate::glsl::outline::{Cursor, Outline};
-use crate::load::{LoadOptions, Loader, Scene, scene_of};
+use crate::load::{LoadOptions, Loader, scene_of_unloaded};
 use crate::source::{FileId, Sources, Span, Stamp};
 
 #[derive(Clone)]
@@ -103,7 +103,7 @@ impl Workspace {
         let unsaved =
             self.documents.0.values().map(|document| (document.path.clone(), document.text.to_string()));
         let options = LoadOptions { unsaved: unsaved.collect(), ..self.options.clone() };
-        scene_of(path, &options, || Scene::load(path, &options).is_ok()).unwrap_or(path.into())
+        scene_of_unloaded(path, &options).unwrap_or(path.into())
     }
 
     pub fn set_text(&mut self, uri: &str, text: &str, version: Option<i64>) {

@@ -12,9 +12,13 @@ use crate::scene::Precision;
 pub enum Probe {
     /// NaN on the screen.
     Alarm,
-    /// Outputs that are not finite, and their cause in one stage of the pass with this number.
-    Outputs {
-        examined: Option<(usize, Stage)>,
+    /// Outputs that are not finite.
+    Outputs,
+    /// The same, and their cause in one stage of the pass with this number.
+    Births {
+        pass: usize,
+        stage: Stage,
+        checks_overflow: bool,
     },
     Watch {
         lines: Vec<Line>,
@@ -60,10 +64,12 @@ impl PassInScene<'_> {
                 let draws_screen = stage == Stage::Fragment && pass.target.is_none() && !pass.is_sound;
                 draws_screen.then_some(Instrument::Alarm(check))
             }
-            Probe::Outputs { examined } if examined == Some((pass.number, stage)) => {
-                Some(Instrument::Births(check))
+            Probe::Births { pass: number, stage: examined, checks_overflow }
+                if (number, examined) == (pass.number, stage) =>
+            {
+                Some(Instrument::Births { check, checks_overflow })
             }
-            Probe::Outputs { .. } => (!is_vertex).then_some(Instrument::Outputs(check)),
+            Probe::Outputs | Probe::Births { .. } => (!is_vertex).then_some(Instrument::Outputs(check)),
             Probe::Watch { lines, limit, paints, in_vertices } => (in_vertices || !is_vertex)
                 .then_some(Instrument::Watch { lines, limit, paints: paints && !is_vertex }),
             Probe::Counts { in_vertices } => (in_vertices || !is_vertex).then_some(Instrument::Counts),
@@ -79,7 +85,7 @@ impl PassInScene<'_> {
             Probe::Counts { .. } => {
                 (probe::HEAT, Texel { encoding: Encoding::Integer, components: 1, words: 1 })
             }
-            Probe::Alarm | Probe::Outputs { .. } => return None,
+            Probe::Alarm | Probe::Outputs | Probe::Births { .. } => return None,
         };
         Some(Bound { name: name.into(), first_name: name.into(), texel: Some(texel), repeats: false })
     }

@@ -16,6 +16,32 @@ fn pages() -> impl Iterator<Item = PathBuf> {
         .chain(["README.md".into()])
 }
 
+fn apply(project: &Project, name: &str, diff: &str) {
+    let side =
+        |sign: char| diff.lines().filter_map(|line| line.strip_prefix(sign)).collect::<Vec<_>>().join("\n");
+    let text = String::from_utf8(project.read(name)).unwrap();
+    assert!(text.contains(&side('-')), "{diff}");
+    project.write(name, text.replace(&side('-'), &side('+')));
+}
+
+/// Numbers are left out of the comparison, since they are rounded otherwise on another processor.
+fn replay(project: &Project, session: &str) {
+    let words = |text: &str| -> Vec<String> {
+        let without_numbers =
+            text.split_whitespace().map(|word| word.replace(|c: char| c.is_ascii_digit(), ""));
+        without_numbers.collect()
+    };
+    for exchange in session.split("$ grimoire ").skip(1) {
+        let (arguments, shown) = exchange.split_once('\n').unwrap();
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", &format!("\"$0\" {arguments} 2>&1"), env!("CARGO_BIN_EXE_grimoire")])
+            .current_dir(project.path("."));
+        shell.env("XDG_RUNTIME_DIR", project.path("."));
+        assert_eq!(words(&Run::of(shell).succeeds().stdout), words(shown), "{arguments}");
+    }
+}
+
 /// Returns how many commands it ran. Those that build or install the program are left to the scripts' own use.
 fn follow(page: &Path) -> usize {
     let project = Project::new();
@@ -26,8 +52,11 @@ fn follow(page: &Path) -> usize {
     let program_folder = Path::new(env!("CARGO_BIN_EXE_grimoire")).parent().unwrap();
     for block in text.split("```").skip(1).step_by(2) {
         let (head, body) = block.split_once('\n').unwrap();
-        if let Some((_, name)) = head.split_once(' ') {
-            project.write(name, body);
+        match head.split_once(' ') {
+            Some(("diff", name)) => apply(&project, name, body),
+            Some((_, name)) => project.write(name, body),
+            None if head == "console" => replay(&project, body),
+            None => {}
         }
         for line in body
             .lines()

@@ -24,6 +24,7 @@ fn each_kind_of_operation_is_named_with_its_operands() {
         ("c.x = pow(2.0 - p.x, 1.5);", json!([2, "pow", [-0.5, 1.5]])),
         ("c.xy = normalize(floor(p));", json!([2, "normalize", [[0.0, 0.0]]])),
         ("c.x = 3.0;\nc.x /= floor(p.x);", json!([3, "/", [3.0, 0.0]])),
+        ("c.x = min(1.0 / floor(p.x), 4.0);\nc.x *= 1e38;", json!([3, "*", [4.0, 1e38]])),
         ("c.x = exp(p.x * 400.0);", json!([2, "exp", [200.0]])),
         ("c.xy = mod(p, floor(p.x));", json!([2, "mod", [[0.5, 0.5], 0.0]])),
         ("c.xy = inverse(mat2(p, p))[0];", json!([2, "inverse", [[[0.5, 0.5], [0.5, 0.5]]]])),

@@ -187,7 +187,7 @@ pub struct Bench {
     /// Fail if a frame is slower than in this output of --json
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
-    /// Fail if a frame is slower by more than in the baseline [default: 10%], or if one of OTHER is than one of SCENE
+    /// How much slower a frame may be than in the baseline [default: 10%], or else one of OTHER than one of SCENE
     #[arg(long, value_name = "PERCENT", value_parser = values::percentage, requires = "yardstick")]
     pub max_slowdown: Option<f64>,
     /// Write a timeline for Perfetto

@@ -47,12 +47,15 @@ impl Checker<'_> {
         }
     }
 
-    /// Remembers a division of two written ints that drops a remainder. With a macro for one of them, that may well be meant.
+    /// Remembers a division of two written ints that drops a remainder. Where a macro brings one of them, that may well be meant.
     pub(super) fn note_division(&mut self, left: &syntax::Expr, right: &syntax::Expr, at: At) {
-        let [first, last] = [at.first, at.last].map(|index| self.stream.tokens[index as usize].expansion);
+        let [before, after] =
+            [left.at.last, right.at.first].map(|index| self.stream.tokens[index as usize].span);
+        let is_written_together =
+            before.file == after.file && (1..=3).contains(&after.start.wrapping_sub(before.end));
         if let Some((left, right)) = self.written_integer(left).zip(self.written_integer(right))
             && left.checked_rem(right).is_some_and(|remainder| remainder != 0)
-            && first == last
+            && is_written_together
         {
             self.rounded_divisions.insert((at.first, at.last), [left, right]);
         }

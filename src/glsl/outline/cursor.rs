@@ -1,6 +1,6 @@
 //! What lies around one place in a file: the word there, the names in scope, the members after a dot, and the call that is open.
 
-use super::{Kind, Outline, Reading};
+use super::{Declaration, Kind, Outline, Reading};
 use crate::glsl::check::Checker;
 use crate::glsl::lex::Lexer;
 use crate::glsl::parse::parse_expression;
@@ -212,12 +212,13 @@ impl Outline {
                 _ => declaration.scope.is_none_or(|scope| scope.touches(place)),
             };
             if is_visible {
-                visible
-                    .push((declared.unwrap_or(if declaration.place.is_some() { u32::MAX } else { 0 }), id));
+                visible.push((declared.unwrap_or(u32::MAX), id));
             }
         }
+        // The user's latest come first, and then the host's in its own order, which starts with those that matter most.
         visible.sort_by_key(|&(declared, id)| {
-            std::cmp::Reverse((self.declarations[id].scope.is_some(), declared))
+            let Declaration { place, scope, .. } = &self.declarations[id];
+            (scope.is_none(), place.is_none(), if place.is_some() { u32::MAX - declared } else { declared })
         });
         let mut seen = foldhash::HashSet::default();
         let ids = visible.into_iter().map(|(_, id)| id);

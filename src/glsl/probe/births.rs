@@ -9,15 +9,16 @@ use super::operands::{Steps, is_traceable, value_operands};
 use super::outputs::{self, OutputCheck};
 use crate::glsl::analyse::Shader;
 use crate::glsl::built_ins::BuiltIn;
-use crate::glsl::lower::{name_samplers, path};
+use crate::glsl::lower::{name_samplers, path, to_bits};
+use crate::glsl::operator::BinaryOp;
 use crate::glsl::token::At;
 use crate::glsl::tree::{Expr, FunctionId, Op, Role, Stmt};
 use crate::glsl::types::{Scalar, Type};
-use crate::glsl::value::Value;
 use crate::glsl::walk::edit_statements;
 use crate::source::Span;
 
-const MAT4: Type = Type::Matrix { columns: 4, rows: 4 };
+/// Of all operands together.
+const COLUMNS_KEPT: usize = 8;
 
 /// Where an operation's value comes from, if it is only read.
 #[derive(Clone, PartialEq)]
@@ -56,16 +57,23 @@ struct Checks<'a> {
     shader: &'a mut Shader,
     kit: &'a Kit<'a>,
     function: FunctionId,
+    checks_overflow: bool,
     operations: &'a mut Vec<Operation>,
 }
 
 /// Whether its result is finite whenever its operands are.
 fn is_harmless(function: BuiltIn) -> bool {
     use BuiltIn::*;
-    matches!(
-        function,
-        Abs | Sign | Floor | Ceil | Trunc | Round | RoundEven | Fract | Step | Min | Max | Clamp | Transpose
-    )
+    let rounds = matches!(function, Floor | Ceil | Trunc | Round | RoundEven | Fract);
+    let picks = matches!(function, Abs | Sign | Step | Min | Max | Clamp | Transpose);
+    rounds || picks || matches!(function, Sin | Cos | Tanh | Radians)
+}
+
+/// Most operations are such, and they are seldom to blame.
+fn can_only_overflow(op: &Op) -> bool {
+    use BuiltIn::{Cross, Distance, Dot, Length, Mix, Reflect};
+    matches!(op, Op::Binary(BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply))
+        || matches!(op, Op::BuiltIn(Cross | Distance | Dot | Length | Mix | Reflect))
 }
 
 fn mixes_lanes(op: &Op) -> bool {
@@ -80,18 +88,44 @@ fn mixes_lanes(op: &Op) -> bool {
     }
 }
 
-fn as_vec4(value: Expr) -> Expr {
-    resized(value.with_scalar(Scalar::Float), 4)
+/// A scalar or a vector is one column.
+fn columns(value: Expr) -> Vec<Expr> {
+    if value.ty.is_matrix() { value.parts() } else { vec![value.with_scalar(Scalar::Float)] }
 }
 
-/// A vector becomes the first column.
-fn as_mat4(value: Expr) -> Expr {
-    let at = value.at;
-    if value.ty.is_matrix() {
-        return value.cast(&MAT4);
+fn greater(one: Expr, other: Expr) -> Expr {
+    let ty = one.ty.clone();
+    let at = one.at;
+    Expr::built_in(BuiltIn::Max, vec![one, other], ty, at)
+}
+
+/// For each lane of a result, the bits of the largest magnitude among the operands that bear on it.
+fn taint(columns: &[Expr], mixes_lanes: bool, kit: &Kit) -> Expr {
+    let magnitudes = |value: Expr| Expr::binary(BinaryOp::BitAnd, to_bits(value), kit.uint(0x7fff_ffff));
+    let mut parts = Vec::new();
+    for column in columns {
+        let lanes = if mixes_lanes && !column.ty.is_scalar() { column.parts() } else { vec![column.clone()] };
+        parts.extend(lanes.into_iter().map(magnitudes));
     }
-    let zero = Expr::filled(&Type::vec(4), 0, at);
-    Expr::construct(MAT4, vec![as_vec4(value), zero.clone(), zero.clone(), zero], at)
+    let width = parts.iter().map(|part| part.ty.width()).max().unwrap_or(1);
+    let greatest = parts.into_iter().map(|part| resized(part, width)).reduce(greater);
+    resized(greatest.unwrap_or(kit.uint(0)), 4)
+}
+
+/// The steps that settle each part of a result, and keep the operands if it is the last birth to be spared.
+fn settle(site: u32, result: &Expr, operands: &[Expr], mixes_lanes: bool, kit: &Kit, steps: &mut Steps) {
+    let all_columns: Vec<_> = operands.iter().cloned().flat_map(columns).collect();
+    for leaf in float_leaves(result.clone()) {
+        let arguments = vec![kit.uint(site), resized(leaf.clone(), 4), taint(&all_columns, mixes_lanes, kit)];
+        steps.push(leaf.clone().assign(kit.call("settle", arguments).leading(leaf.ty.width())));
+        for (number, column) in all_columns.iter().enumerate() {
+            let kept = kit.variable(&format!("column_{number}"));
+            let lanes = resized(kit.variable("is_last_spared"), column.ty.width());
+            let choice = vec![kept.clone().leading(column.ty.width()), column.clone(), lanes];
+            let chosen = Expr::built_in(BuiltIn::Mix, choice, column.ty.clone(), kit.at);
+            steps.push(kept.leading(column.ty.width()).assign(chosen));
+        }
+    }
 }
 
 impl Checks<'_> {
@@ -104,6 +138,7 @@ impl Checks<'_> {
         let text = || self.kit.text(self.shader, expr.at);
         let writes = (0..expr.operands.len()).any(|n| module.writes_operand(expr, n));
         match &expr.op {
+            op if !self.checks_overflow && can_only_overflow(op) => None,
             Op::Binary(op) => Some((op.text().into(), None)),
             Op::BuiltIn(function) if !writes && !is_harmless(*function) => {
                 let sampler = expr.operands.iter().find(|operand| operand.ty.has_sampler());
@@ -158,54 +193,61 @@ impl Checks<'_> {
             return;
         }
         let is_read = expr.root().is_some();
-        let shown: Vec<usize> = (0..expr.operands.len())
-            .filter(|&n| !is_read && expr.operands[n].ty.scalar().is_some())
-            .collect();
-        let has_matrix = shown.iter().any(|&n| expr.operands[n].ty.is_matrix());
-        let shown = &shown[..shown.len().min(if has_matrix { 2 } else { 3 })];
+        let mut shown = Vec::new();
+        let mut free_columns = COLUMNS_KEPT;
+        for (n, operand) in expr.operands.iter().enumerate().filter(|_| !is_read) {
+            let (needed, _) = shape(&operand.ty);
+            if operand.ty.scalar().is_some() && needed <= free_columns {
+                free_columns -= needed;
+                shown.push(n);
+            }
+        }
         let operands = shown.iter().map(|&n| &expr.operands[n]);
+        let mixes_lanes = mixes_lanes(&expr.op) || operands.clone().any(|operand| operand.ty.is_matrix());
         let operands = operands.map(|operand| (self.locate(operand.at).0, operand.ty.clone())).collect();
         self.operations.push(Operation { span, macro_use, name, source, operands });
-        let site = self.kit.uint(self.operations.len() as u32);
 
-        let mixes_lanes = Expr::literal(Value::Bool(mixes_lanes(&expr.op)), expr.at);
         let mut steps = Steps::new(&mut self.shader.module, self.function);
         for operand in expr.operands.iter_mut().filter(|_| !is_read) {
             *operand = steps.keep(operand.take());
         }
-        let zero = Expr::filled(&Type::FLOAT, 0, expr.at);
-        let values = shown.iter().map(|&n| expr.operands[n].clone()).chain(std::iter::repeat(zero));
-        let (checker, arguments): (_, Vec<_>) = if has_matrix {
-            ("check_matrices", values.take(2).map(as_mat4).collect())
-        } else {
-            ("check_vectors", std::iter::once(mixes_lanes).chain(values.take(3).map(as_vec4)).collect())
-        };
+        let operands: Vec<_> = shown.iter().map(|&n| expr.operands[n].clone()).collect();
         let result = steps.copy(expr.take());
-        for leaf in float_leaves(result.clone()) {
-            let all = [vec![site.clone(), as_vec4(leaf.clone())], arguments.clone()].concat();
-            let healed = self.kit.call(checker, all).leading(leaf.ty.width());
-            steps.push(leaf.assign(healed));
-        }
+        settle(self.operations.len() as u32, &result, &operands, mixes_lanes, self.kit, &mut steps);
         *expr = steps.give(result);
     }
 }
 
-/// From the floats that `as_vec4` or `as_mat4` made of it.
-fn read_operand(ty: &Type, floats: &[u32]) -> Datum {
-    let (columns, rows) =
-        if let Type::Matrix { columns, rows } = *ty { (columns, rows) } else { (1, ty.width()) };
-    let numbers = floats.chunks(4).take(columns.into()).flat_map(|column| &column[..rows.into()]);
+/// Its columns and its rows.
+fn shape(ty: &Type) -> (usize, usize) {
+    if let Type::Matrix { columns, rows } = *ty {
+        (columns.into(), rows.into())
+    } else {
+        (1, ty.width().into())
+    }
+}
+
+/// It takes as many columns as it has.
+fn read_operand<'a>(ty: &Type, kept: &mut impl Iterator<Item = &'a [u32]>) -> Datum {
+    let (columns, rows) = shape(ty);
+    let numbers: Vec<_> = kept.take(columns).flat_map(|column| &column[..rows]).collect();
     let bits = |&word: &u32| match ty.scalar() {
         Some(Scalar::Float) => word,
         _ => f32::from_bits(word) as i64 as u32,
     };
-    Datum::read(ty, &mut numbers.map(bits))
+    Datum::read(ty, &mut numbers.into_iter().map(bits))
 }
 
 impl Births {
-    pub(super) const WORDS: u32 = 41;
+    pub(super) const WORDS: u32 = 5 + 4 * COLUMNS_KEPT as u32;
 
-    pub(super) fn add(shader: &mut Shader, kit: &Kit, outputs: &[Expr], check: OutputCheck) -> Self {
+    pub(super) fn add(
+        shader: &mut Shader,
+        kit: &Kit,
+        outputs: &[Expr],
+        check: OutputCheck,
+        checks_overflow: bool,
+    ) -> Self {
         // Lowering meets the same fault again, and reports it.
         if name_samplers(shader).is_err() {
             return Self(Vec::new());
@@ -215,7 +257,7 @@ impl Births {
             if !kit.is_users(shader, function) {
                 return;
             }
-            let mut checks = Checks { shader, kit, function, operations: &mut operations };
+            let mut checks = Checks { shader, kit, function, checks_overflow, operations: &mut operations };
             edit_statements(body, &mut |statement: &mut Stmt| {
                 if let Some(expr) = statement.expr_mut() {
                     checks.expression(expr);
@@ -229,18 +271,14 @@ impl Births {
 
     /// `None` if every output was finite.
     pub fn read(&self, trace: &[u32]) -> Option<Birth> {
-        let &[1, x, y, count, site, ref rest @ ..] = trace else { return None };
-        let (result, floats) = rest.split_at(4);
-        let operation = site.checked_sub(1).and_then(|index| self.0.get(index as usize)).cloned();
+        let &[1, x, y, count, last_site, ref kept @ ..] = trace else { return None };
+        let operation = (last_site / 2).checked_sub(1).and_then(|index| self.0.get(index as usize)).cloned();
+        let mut kept = kept.chunks(4);
         let mut operands = Vec::new();
-        if let Some(operation) = &operation {
-            let has_matrix = operation.operands.iter().any(|(_, ty)| ty.is_matrix());
-            let slots = floats.chunks(if has_matrix { 16 } else { 4 });
-            for ((span, ty), slot) in operation.operands.iter().zip(slots) {
-                operands.push((*span, read_operand(ty, slot)));
-            }
+        for (span, ty) in operation.iter().flat_map(|operation| &operation.operands) {
+            operands.push((*span, read_operand(ty, &mut kept)));
         }
-        let is_nan = result.iter().any(|&bits| f32::from_bits(bits).is_nan());
+        let is_nan = last_site % 2 == 1;
         Some(Birth { spot: [x, y], count, operation, operands, is_nan })
     }
 }

@@ -43,8 +43,8 @@ pub enum Instrument {
     Alarm(OutputCheck),
     /// Notes where an output was not finite.
     Outputs(OutputCheck),
-    /// Finds the operation that is to blame for that.
-    Births(OutputCheck),
+    /// Finds the operation that is to blame for that. With sums and products too, a driver takes far longer to compile it.
+    Births { check: OutputCheck, checks_overflow: bool },
     /// Records up to `limit` values of each name on these lines, at one spot.
     Watch { lines: Vec<Line>, limit: u32, paints: bool },
     /// Counts the turns of loops and the calls of functions.
@@ -101,7 +101,9 @@ impl Pending {
         let trace = match self.instrument {
             Instrument::Alarm(check) => return Some(outputs::add_alarm(shader, &kit, outputs, check)),
             Instrument::Outputs(check) => outputs::add(shader, &kit, outputs, check),
-            Instrument::Births(check) => Trace::Births(Births::add(shader, &kit, outputs, check)),
+            Instrument::Births { check, checks_overflow } => {
+                Trace::Births(Births::add(shader, &kit, outputs, check, checks_overflow))
+            }
             Instrument::Watch { lines, limit, paints } => {
                 Trace::Watches(Watches::add(shader, &kit, &lines, limit, paints)?)
             }

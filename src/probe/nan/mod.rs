@@ -163,8 +163,15 @@ impl Session<'_> {
     }
 
     fn examine(&mut self, scene: &Scene, lead: &Lead) -> Outcome<Option<Birth>> {
-        let examined = Some((scene.plan().steps[lead.run.step].number, lead.stage));
-        let instrumented = self.load(Probe::Outputs { examined })?;
+        match self.examine_with(false, scene, lead)? {
+            Some(birth) if birth.operation.is_none() => self.examine_with(true, scene, lead),
+            found => Ok(found),
+        }
+    }
+
+    fn examine_with(&mut self, checks_overflow: bool, scene: &Scene, lead: &Lead) -> Outcome<Option<Birth>> {
+        let pass = scene.plan().steps[lead.run.step].number;
+        let instrumented = self.load(Probe::Births { pass, stage: lead.stage, checks_overflow })?;
         let mut renderer = self.renderer(scene, |_| false)?;
         self.run_up_to(&mut renderer, lead.run.frame)?;
         self.refit(&mut renderer, &instrumented)?;
@@ -215,7 +222,7 @@ impl Session<'_> {
 
     /// `None` if all outputs are finite.
     pub fn find_nan(&mut self) -> Outcome<Option<Nan>> {
-        let scene = self.load(Probe::Outputs { examined: None })?;
+        let scene = self.load(Probe::Outputs)?;
         let history = self.scan(&scene)?;
         let Some((run, pixel)) = self.sighting(&scene, &history) else { return Ok(None) };
         let stage = last_stage(&scene.plan().steps[run.step]);
