@@ -26,6 +26,12 @@ R is_nan(A x) { return greaterThan(floatBitsToUint(x) << 1, floatBitsToUint(A(0)
 bool is_inf(float x) { return (floatBitsToUint(x) << 1) == 0xff000000u; }
 R is_inf(A x) { return equal(floatBitsToUint(x) << 1, floatBitsToUint(A(0)) + 0xff000000u); }
 
+// For an export that drops alpha, and looks there for what a screen of bytes would turn into black.
+vec4 with_nan_in_alpha(vec4 colour) {
+    uvec3 bits = floatBitsToUint(colour.rgb) << 1;
+    return vec4(colour.rgb, max(bits.r, max(bits.g, bits.b)) > 0xff000000u);
+}
+
 // Most drivers make this from `exp`, and so divide two infinities. At 10 it is already 1, in floats.
 A bounded_tanh(A x) { return tanh(clamp(x, A(-10), A(10))); }
 // Far below zero, the usual formula cancels to the logarithm of nothing.

@@ -67,20 +67,15 @@ uint worst_output;
 
 void note_output(vec4 value) { worst_output = max(worst_output, largest(magnitudes(value))); }
 
-// The trace keeps the greatest rank. Most invocations are spared the atomic operation.
-void compete(uint rank) {
-    if (rank > words[0]) atomicMax(words[0], rank);
-}
-
 void finish_alarm() {
-    if (worst_output > INFINITE) compete(~frame);
+    if (worst_output > INFINITE) words[0] = frame + 1u;
 }
 
 // A NaN outranks an infinity, and then the pixel that comes first wins.
 void finish_outputs(uint least_unfit) {
     if (worst_output >= least_unfit) {
         uvec2 place = 0x7fffu - min(uvec2(here), 0x7fffu);
-        compete((worst_output > INFINITE ? 2u : 1u) << 30 | place.y << 15 | place.x);
+        atomicMax(words[0], (worst_output > INFINITE ? 2u : 1u) << 30 | place.y << 15 | place.x);
     }
 }
 

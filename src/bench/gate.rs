@@ -27,8 +27,13 @@ fn grown_pass(slower: &Results, earlier: &Results) -> Option<String> {
 }
 
 impl Results {
-    /// `allowed` is a share of the baseline's time.
-    pub fn against_baseline(&self, baseline: &Self, allowed: f64) -> Verdict {
+    /// `allowed` is a share of the baseline's time. `free_share` tells how much of the processor is to be had.
+    pub fn against_baseline(
+        &self,
+        baseline: &Self,
+        allowed: f64,
+        free_share: impl FnOnce() -> f64,
+    ) -> Verdict {
         let now = self.frame_ms;
         let then = baseline.frame_ms;
         let change = 100.0 * (now.median / then.median - 1.0);
@@ -41,12 +46,15 @@ impl Results {
         }
         // Other work on the machine only ever adds time, so the quickest frames tell most about the scene.
         let at_best = now.p5.unwrap_or(now.median).min(now.median - now.spread);
-        if at_best <= (then.median + then.spread) * (1.0 + allowed) {
+        // Those who share a core also share its caches, so the loss counts twice.
+        let free_share = free_share();
+        if at_best * free_share.powi(2) <= (then.median + then.spread) * (1.0 + allowed) {
             let warning = Diagnostic::warning(format!("{news}, but that figure is too noisy to judge"))
                 .note(format!(
                     "frames spread over {:.3} ms, and over {:.3} ms in the baseline",
                     now.spread, then.spread
                 ))
+                .note(format!("other work takes {:.0}% of the processor", 100.0 * (1.0 - free_share)))
                 .note("try a quiet machine, or `--vs`, which draws two scenes in turns");
             return Verdict::TooNoisy(warning);
         }
@@ -101,9 +109,11 @@ mod tests {
     #[test]
     fn a_baseline_fails_only_what_the_spread_cannot_explain() {
         let baseline = results([9.9, 10.0, 0.2]);
-        let judge = |now| word(results(now).against_baseline(&baseline, 0.1));
+        let judge = |now| word(results(now).against_baseline(&baseline, 0.1, || 1.0));
         let runs = [[10.7, 10.9, 0.2], [12.0, 12.2, 0.2], [11.8, 14.0, 5.0], [10.0, 20.0, 1.0]];
         assert_eq!(runs.map(judge), ["passes", "fails", "noisy", "noisy"]);
+        let under_load = |time| word(results([time, time, 0.2]).against_baseline(&baseline, 0.1, || 0.5));
+        assert_eq!([22.0, 60.0].map(under_load), ["noisy", "fails"]);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Drives the renderer to time it. Each frame is finished before the next begins, so none hides in another.
 
+mod contention;
 mod gate;
 mod results;
 mod statistics;
@@ -8,6 +9,7 @@ mod trace;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+pub use contention::free_share;
 pub use gate::Verdict;
 pub use results::Results;
 pub use trace::trace;

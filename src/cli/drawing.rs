@@ -113,7 +113,11 @@ pub fn bench(arguments: Bench) -> Outcome {
         let warning = Diagnostic::warning("the baseline was measured in another way");
         tell(&warning.note(format!("on {}, {how} timestamps", baseline.adapter)).into());
     }
-    pronounce(results.against_baseline(&baseline, arguments.max_slowdown.unwrap_or(USUAL_MAX_SLOWDOWN)))
+    pronounce(results.against_baseline(
+        &baseline,
+        arguments.max_slowdown.unwrap_or(USUAL_MAX_SLOWDOWN),
+        bench::free_share,
+    ))
 }
 
 fn pronounce(verdict: Verdict) -> Outcome {

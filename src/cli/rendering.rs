@@ -74,7 +74,7 @@ impl Studio {
         if let Some(index) = measure {
             given[index].plays_once = true;
         }
-        let probe = (job.kind != Kind::Wave).then_some(Probe::Alarm);
+        let probe = (job.kind != Kind::Wave).then_some(Probe::Alarm { is_alpha_dropped: !job.keeps_alpha });
         let mut options = LoadOptions { given, allows_views: job.needs_views(), probe, ..self.load.clone() };
         let mut scene = Scene::load(&self.scene, &options)?;
         let is_unable =

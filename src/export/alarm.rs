@@ -1,12 +1,12 @@
 //! Tells of NaN on the screen, which would otherwise be black without a word.
 
 use super::Job;
-use crate::glsl::probe::first_frame_with_nan;
+use crate::glsl::probe::frame_with_nan;
 use crate::input::Clock;
 use crate::render::Renderer;
 use crate::source::Diagnostic;
 
-/// A look waits for the device, so looks become rarer, and then come at this interval of frames.
+/// A look at a trace waits for the device, so looks become rarer, and then come at this interval of frames.
 const LONGEST_INTERVAL: u64 = 1024;
 
 #[derive(Default)]
@@ -31,27 +31,27 @@ fn warning(job: &Job, renderer: &Renderer, frame: u64) -> Diagnostic {
 }
 
 impl Alarm {
-    /// To be called after each frame that is drawn. It gives its warning once.
+    /// To be called after each frame that is drawn. It gives its warning once. `first_marked` is the outlet's.
     pub fn listen(
         &mut self,
         job: &Job,
         renderer: &Renderer,
+        first_marked: Option<u64>,
         is_last: bool,
     ) -> Result<Option<Diagnostic>, Diagnostic> {
         self.frames += 1;
-        let is_due =
-            is_last || [1, 16, 128].contains(&self.frames) || self.frames.is_multiple_of(LONGEST_INTERVAL);
-        if self.has_rung || !is_due {
+        if self.has_rung {
             return Ok(None);
         }
-        for member in renderer.family() {
-            let traces = member.read_traces()?;
-            if let Some(frame) = traces.iter().filter_map(|traced| first_frame_with_nan(&traced.words)).min()
-            {
-                self.has_rung = true;
-                return Ok(Some(warning(job, member, frame)));
-            }
+        let is_due =
+            is_last || [1, 16, 128].contains(&self.frames) || self.frames.is_multiple_of(LONGEST_INTERVAL);
+        let marked = first_marked.filter(|_| renderer.scene().plan().marks_nan());
+        let mut found = marked.map(|frame| (renderer, frame));
+        for member in renderer.family().into_iter().filter(|_| is_due) {
+            let traced = member.read_traces()?.iter().find_map(|traced| frame_with_nan(&traced.words));
+            found = found.or(traced.map(|frame| (member, frame)));
         }
-        Ok(None)
+        self.has_rung = found.is_some();
+        Ok(found.map(|(member, frame)| warning(job, member, frame)))
     }
 }

@@ -182,8 +182,14 @@ impl Footage<'static> for Camera {
                 drawn.map_err(
                     |error| if (observer.is_interrupted)() { Stop::Interrupted } else { error.into() },
                 )?;
-                outlet.keep_up()?;
-                if let Some(warning) = alarm.listen(job, &self.renderer, number == last)? {
+                if number == last {
+                    outlet.drain()?
+                } else {
+                    outlet.keep_up()?
+                };
+                if let Some(warning) =
+                    alarm.listen(job, &self.renderer, outlet.first_marked, number == last)?
+                {
                     observer.warn(Some(warning));
                 }
             } else {

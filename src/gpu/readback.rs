@@ -163,26 +163,41 @@ impl Capture {
 
     /// A screen as an upright picture, of bytes or of floats as the screen is.
     pub fn image(self, keeps_alpha: bool) -> Result<DynamicImage, Diagnostic> {
+        self.image_and_mark(keeps_alpha).map(|(image, _)| image)
+    }
+
+    /// The same, and whether an alpha that is dropped was above 0 anywhere.
+    pub fn image_and_mark(self, keeps_alpha: bool) -> Result<(DynamicImage, bool), Diagnostic> {
         const FITS: &str = "every pixel was read";
         let [width, height] = self.size;
         if self.format != TextureFormat::Rgba8Unorm {
-            let image =
-                DynamicImage::ImageRgba32F(ImageBuffer::from_raw(width, height, self.floats()?).expect(FITS));
-            return Ok(if keeps_alpha { image } else { image.into_rgb32f().into() });
+            let floats = self.floats()?;
+            let is_marked = !keeps_alpha && floats.as_chunks::<4>().0.iter().any(|pixel| pixel[3] > 0.0);
+            let image = DynamicImage::ImageRgba32F(ImageBuffer::from_raw(width, height, floats).expect(FITS));
+            return Ok((if keeps_alpha { image } else { image.into_rgb32f().into() }, is_marked));
         }
         let mut bytes = Vec::with_capacity(4 * width as usize * height as usize);
         if keeps_alpha {
             self.read(|row| bytes.extend_from_slice(row))?;
-            return Ok(DynamicImage::ImageRgba8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)));
+            return Ok((
+                DynamicImage::ImageRgba8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)),
+                false,
+            ));
         }
         let mut packed = vec![0; 3 * width as usize + 1];
+        let mut all_bits = 0;
         self.read(|row| {
+            let (pixels, _) = row.as_chunks::<4>();
+            all_bits |= pixels.iter().fold(0, |bits, pixel| bits | u32::from_le_bytes(*pixel));
             // Whole pixels move faster than three bytes do. Each alpha is overwritten by the next red.
-            for (x, pixel) in row.as_chunks::<4>().0.iter().enumerate() {
+            for (x, pixel) in pixels.iter().enumerate() {
                 packed[3 * x..][..4].copy_from_slice(pixel);
             }
             bytes.extend_from_slice(&packed[..3 * width as usize]);
         })?;
-        Ok(DynamicImage::ImageRgb8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)))
+        Ok((
+            DynamicImage::ImageRgb8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)),
+            all_bits >> 24 != 0,
+        ))
     }
 }

@@ -150,7 +150,8 @@ impl DeckLoaders {
 /// A deck is drawn whole, with its own dialect and inputs.
 fn options_of(deck: &str, outer: &LoadOptions) -> LoadOptions {
     LoadOptions {
-        probe: outer.probe.clone().filter(|probe| *probe == Probe::Alarm),
+        probe: matches!(outer.probe, Some(Probe::Alarm { .. }))
+            .then_some(Probe::Alarm { is_alpha_dropped: false }),
         values: for_deck(deck, outer.values.iter().map(|(name, numbers)| (name, numbers))),
         dialect: None,
         given: Vec::new(),

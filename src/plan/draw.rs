@@ -90,7 +90,7 @@ impl Plan {
             && pass.depth.is_none()
             && facts.outputs.len() == colours
             && facts.discards.is_empty();
-        let draw = Draw {
+        let mut draw = Draw {
             geometry,
             assembly: linked.assembly.expect("a draw has a vertex stage"),
             linked,
@@ -105,6 +105,11 @@ impl Plan {
             blend: pass.blend,
             depth_test: pass.depth,
         };
+        if let (Load::Clear([.., alpha]) | Load::ClearOnFirstTurn([.., alpha]), true) =
+            (&mut draw.colour, draw.linked.marks_nan)
+        {
+            *alpha = 0.0;
+        }
         let write = Write {
             target,
             handover: self.handover(&pass, &place, &reads, replaces_every_pixel),

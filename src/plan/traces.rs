@@ -58,6 +58,11 @@ impl Plan {
         }
     }
 
+    /// Whether the screen's alpha is above 0 just where its colour was NaN.
+    pub fn marks_nan(&self) -> bool {
+        self.steps.iter().filter_map(Step::linked).any(|linked| linked.marks_nan)
+    }
+
     /// Each instrumented stage, with its step.
     pub fn traced_stages(&self) -> impl Iterator<Item = (StepId, &Stage, &Trace)> {
         self.steps.iter_enumerated().flat_map(|(id, step)| {

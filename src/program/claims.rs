@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Compiler;
 use super::choose::{Choice, Chooser};
+use super::probe::blends_screen;
 use crate::dialect::{Dialect, Strength};
 use crate::scene::{Pass, Resources};
 
@@ -83,7 +84,10 @@ impl Compiler<'_> {
         let (passes, mut found) = self.expand(pass, dialect, resources, &mut next_number, chooser);
         let mut trial = Trial { is_misread: found.has_errors(), ..Trial::default() };
         for (pass, dialect) in passes {
-            let Some(program) = self.program(resources, pass, &dialect, &mut found) else { continue };
+            let is_blended = blends_screen(&pass);
+            let Some(program) = self.program(resources, pass, &dialect, is_blended, &mut found) else {
+                continue;
+            };
             trial.draws_colour |=
                 program.linked.stages().any(|stage| !stage.interface.facts.outputs.is_empty());
             trial.unfed.extend(program.feeds.into_iter().flat_map(|stage| stage.unfed));

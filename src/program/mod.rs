@@ -79,13 +79,14 @@ impl Compiler<'_> {
         let mut next_number = scene.passes.len();
         let passes = self.passes(scene, presets, &mut next_number, Self::settle_claims);
         let passes = split_models(passes, &mut next_number, mesh_of);
+        let is_screen_blended = passes.iter().any(|(pass, _)| probe::blends_screen(pass));
         let names_passes = scene.passes.len() > 1 || passes.len() > 1;
         let mut programs = Vec::new();
         for (pass, dialect) in passes {
             let is_optional = pass.is_optional;
             let label = pass.label.clone();
             let mut found = Diagnostics::default();
-            programs.extend(self.program(&scene.resources, pass, &dialect, &mut found));
+            programs.extend(self.program(&scene.resources, pass, &dialect, is_screen_blended, &mut found));
             for mut diagnostic in found {
                 if names_passes {
                     diagnostic = diagnostic.note(format!("in {label}"));
@@ -165,18 +166,21 @@ impl Compiler<'_> {
         resources: &Resources,
         mut pass: Pass,
         dialect: &Dialect,
+        is_screen_blended: bool,
         found: &mut Diagnostics,
     ) -> Option<Program> {
         let placed = PassInScene { resources, pass: &pass, dialect, overrides: self.overrides };
         found.extend(placed.fault_of_given_model());
+        let marks_nan = placed.marks_nan(is_screen_blended);
         let mut units = Vec::new();
         for &stage in pass.stages() {
             units.push(Unit {
-                instrument: placed.instrument(stage),
+                instrument: placed.instrument(stage, marks_nan),
                 ..placed.stage(stage, self.sources, found)
             });
         }
-        let (linked, faults) = self.cache.link(units, setup(&placed), self.include_paths, self.sources);
+        let (linked, faults) =
+            self.cache.link(units, setup(&placed, marks_nan), self.include_paths, self.sources);
         found.extend(faults.into_iter().map(|fault| placed.with_advice_of_host(fault)));
         let linked = linked?;
         let feeds = placed.feeds(&linked, found);
@@ -189,7 +193,7 @@ impl Compiler<'_> {
     }
 }
 
-fn setup(placed: &PassInScene) -> Setup {
+fn setup(placed: &PassInScene, marks_nan: bool) -> Setup {
     let PassInScene { resources, pass, dialect, overrides } = *placed;
     let attributes = if let Draw::Model { .. } = pass.draw { Vertex::ATTRIBUTES } else { &[] };
     let target = pass.target.and_then(|index| resources[index].kind.buffer());
@@ -214,5 +218,6 @@ fn setup(placed: &PassInScene) -> Setup {
         follows_view,
         lone_stage,
         memory: placed.bound_memory(),
+        marks_nan,
     }
 }

@@ -5,13 +5,15 @@ use crate::dialect::Meaning;
 use crate::glsl::probe::{self, Instrument, Line, OutputCheck};
 use crate::glsl::{Bound, Encoding, IMAGE_SIZE, Texel};
 use crate::interface::Stage;
-use crate::scene::Precision;
+use crate::scene::{Pass, Precision};
 
 /// What a scene is instrumented for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Probe {
-    /// NaN on the screen.
-    Alarm,
+    /// NaN on the screen. It is marked in alpha if nobody looks at that, and no pass blends.
+    Alarm {
+        is_alpha_dropped: bool,
+    },
     /// Outputs that are not finite.
     Outputs,
     /// The same, and their cause in one stage of the pass with this number.
@@ -43,7 +45,20 @@ pub fn feed_of(uniform: &str) -> Option<Feed> {
     }
 }
 
+fn draws_screen(pass: &Pass) -> bool {
+    pass.target.is_none() && pass.compute.is_none() && !pass.is_sound
+}
+
+pub fn blends_screen(pass: &Pass) -> bool {
+    draws_screen(pass) && pass.blend.is_some()
+}
+
 impl PassInScene<'_> {
+    pub(super) fn marks_nan(&self, is_screen_blended: bool) -> bool {
+        let has_free_alpha = self.overrides.probe == Some(&Probe::Alarm { is_alpha_dropped: true });
+        has_free_alpha && !is_screen_blended && draws_screen(self.pass)
+    }
+
     fn output_check(&self, stage: Stage) -> OutputCheck {
         let buffer = self.pass.target.and_then(|id| self.resources[id].kind.buffer());
         let channels = match buffer {
@@ -55,14 +70,14 @@ impl PassInScene<'_> {
         OutputCheck { channels, is_half: buffer.is_some_and(|buffer| buffer.attachments.iter().all(is_half)) }
     }
 
-    pub(super) fn instrument(&self, stage: Stage) -> Option<Instrument> {
+    pub(super) fn instrument(&self, stage: Stage, marks_nan: bool) -> Option<Instrument> {
         let pass = self.pass;
         let is_vertex = stage == Stage::Vertex;
         let check = self.output_check(stage);
         match self.overrides.probe?.clone() {
-            Probe::Alarm => {
-                let draws_screen = stage == Stage::Fragment && pass.target.is_none() && !pass.is_sound;
-                draws_screen.then_some(Instrument::Alarm(check))
+            Probe::Alarm { .. } => {
+                let is_needed = stage == Stage::Fragment && draws_screen(pass) && !marks_nan;
+                is_needed.then_some(Instrument::Alarm(check))
             }
             Probe::Births { pass: number, stage: examined, checks_overflow }
                 if (number, examined) == (pass.number, stage) =>
@@ -85,7 +100,7 @@ impl PassInScene<'_> {
             Probe::Counts { .. } => {
                 (probe::HEAT, Texel { encoding: Encoding::Integer, components: 1, words: 1 })
             }
-            Probe::Alarm | Probe::Outputs | Probe::Births { .. } => return None,
+            Probe::Alarm { .. } | Probe::Outputs | Probe::Births { .. } => return None,
         };
         Some(Bound { name: name.into(), first_name: name.into(), texel: Some(texel), repeats: false })
     }

@@ -5,6 +5,9 @@ mod gif;
 mod movie;
 mod pictures;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use crossbeam_channel::{Sender, bounded};
 
 pub use comparison::{Comparison, Pair, Tolerance};
@@ -35,22 +38,31 @@ pub trait Sink {
     fn close(self, progress: &dyn Fn(u64, u64)) -> Result<Option<Claim>, Diagnostic>;
 }
 
+/// A frame that a worker is through with.
+struct Finished<T> {
+    number: u64,
+    is_marked: bool,
+    prepared: Result<T, Diagnostic>,
+}
+
 /// Takes screens to a sink. Drawing, readback and encoding overlap, and memory stays bounded.
 pub struct Outlet<S: Sink> {
     sink: S,
     keeps_alpha: bool,
     readback: Option<Readback>,
-    pool: Pool<(u64, Result<S::Prepared, Diagnostic>)>,
+    pool: Pool<Finished<S::Prepared>>,
     /// The frames of a movie have no numbers, so none may follow one that is missing.
     has_failed: bool,
     pub written: u64,
+    /// The first frame that was written whose dropped alpha was above 0 anywhere.
+    pub first_marked: Option<u64>,
 }
 
 impl<S: Sink> Outlet<S> {
     /// `bytes_per_frame` is about what a frame takes while it is under way.
     pub fn new(sink: S, keeps_alpha: bool, bytes_per_frame: u64) -> Self {
         let pool = Pool::new(bytes_per_frame);
-        Self { sink, keeps_alpha, readback: None, pool, has_failed: false, written: 0 }
+        Self { sink, keeps_alpha, readback: None, pool, has_failed: false, written: 0, first_marked: None }
     }
 
     /// Adds the screen's readback to the commands. Once they are submitted, [`Self::keep_up`] must follow.
@@ -68,12 +80,21 @@ impl<S: Sink> Outlet<S> {
     pub fn open_frame(&mut self, number: u64, size: [u32; 2]) -> Sender<Vec<Capture>> {
         let (sender, captured) = bounded::<Vec<Capture>>(1);
         let keeps_alpha = self.keeps_alpha;
-        let images = captured.into_iter().map(move |pieces| {
-            let pieces = pieces.into_iter().map(|piece| piece.image(keeps_alpha));
-            pieces.collect::<Result<_, _>>().map(side_by_side)
-        });
+        let is_marked = Arc::new(AtomicBool::new(false));
+        let mark = is_marked.clone();
+        let read = move |piece: Capture| {
+            let (image, has_mark) = piece.image_and_mark(keeps_alpha)?;
+            mark.fetch_or(has_mark, Ordering::Relaxed);
+            Ok(image)
+        };
+        let images = captured
+            .into_iter()
+            .map(move |pieces| pieces.into_iter().map(&read).collect::<Result<_, _>>().map(side_by_side));
         let prepare = self.sink.preparation(number);
-        self.pool.push(move || (number, prepare(Bands::new(size, keeps_alpha, Box::new(images)))));
+        self.pool.push(move || {
+            let prepared = prepare(Bands::new(size, keeps_alpha, Box::new(images)));
+            Finished { number, is_marked: is_marked.load(Ordering::Relaxed), prepared }
+        });
         sender
     }
 
@@ -87,19 +108,17 @@ impl<S: Sink> Outlet<S> {
         self.write_while(|_| true)
     }
 
-    fn write_while(
-        &mut self,
-        goes_on: impl Fn(&Pool<(u64, Result<S::Prepared, Diagnostic>)>) -> bool,
-    ) -> Outcome<Vec<u64>> {
+    fn write_while(&mut self, goes_on: impl Fn(&Pool<Finished<S::Prepared>>) -> bool) -> Outcome<Vec<u64>> {
         let mut numbers = Vec::new();
         while !self.has_failed
             && goes_on(&self.pool)
-            && let Some((number, prepared)) = self.pool.pop()
+            && let Some(Finished { number, is_marked, prepared }) = self.pool.pop()
         {
             self.has_failed = true;
             self.sink.write(number, prepared?)?;
             self.has_failed = false;
             self.written += 1;
+            self.first_marked = self.first_marked.or(is_marked.then_some(number));
             numbers.push(number);
         }
         Ok(numbers)

@@ -27,7 +27,7 @@ fn each_kind_of_operation_is_named_with_its_operands() {
         ("c.x = min(1.0 / floor(p.x), 4.0);\nc.x *= 1e38;", json!([3, "*", [4.0, 1e38]])),
         ("c.x = exp(p.x * 400.0);", json!([2, "exp", [200.0]])),
         ("c.xy = mod(p, floor(p.x));", json!([2, "mod", [[0.5, 0.5], 0.0]])),
-        ("c.xy = inverse(mat2(p, p))[0];", json!([2, "inverse", [[[0.5, 0.5], [0.5, 0.5]]]])),
+        ("c.xy = inverse(mat2(p, 1, 1))[0];", json!([2, "inverse", [[[0.5, 0.5], [1.0, 1.0]]]])),
         ("c.x = p.x + 0.0 / 0.0;", json!([2, "0.0 / 0.0", []])),
     ] {
         assert_eq!(blamed(&in_body(body)), expected, "{body}");
@@ -108,13 +108,32 @@ fn an_export_warns_once_with_a_command_that_finds_the_cause() {
         .with("a.glsl", shader)
         .with("grim.toml", "[deck]\nscene = 'a.glsl'\n[[pass]]\nfragment = 'b.glsl'\ns = 'deck'");
     project.write("b.glsl", "void mainImage(out vec4 c, vec2 p) { c = texture(s, p); }");
-    for options in ["a.glsl -o out", "a.glsl -o a.gif", "a.glsl -o exr --format exr --samples 2", ". -o deck"]
-    {
+    project.write("blended.toml", "[[pass]]\nfragment = 'a.glsl'\nblend = { src = 'one', dst = 'one' }");
+    for (options, frame) in [
+        ("a.glsl -o out", 21),
+        ("a.glsl -o a.gif --samples 2", 21),
+        ("a.glsl -o exr --format exr", 21),
+        ("a.glsl -o alpha --alpha", 39),
+        ("blended.toml -o blended", 39),
+        (". -o deck", 39),
+    ] {
         let said =
             project.run(&format!("render {options} --size 8x4 --fps 20 --frames 40")).succeeds().stderr;
-        assert_eq!(said.matches("NaN reaches the screen in frame 21").count(), 1, "{said}");
+        assert_eq!(said.matches(&format!("NaN reaches the screen in frame {frame}")).count(), 1, "{said}");
         let command = said.split('`').nth(1).unwrap().strip_prefix("grimoire ").unwrap();
         assert!(project.run(command).succeeds().stdout.contains("`pow` makes a NaN"), "{command}");
     }
     assert_eq!(project.run("render a.glsl -o early --size 8x4 --frames 40").succeeds().stderr, "");
+}
+
+#[test]
+fn what_is_cleared_hidden_or_infinite_raises_no_alarm() {
+    let toml =
+        "[[pass]]\nclear = [0, 0, 1, 1]\ndefines.C = 'sqrt(-p.x)'\n[[pass]]\ndefines.C = '1.0 / floor(p.y)'";
+    let project = Project::single(
+        toml,
+        "out vec3 c; void main() { vec4 p = gl_FragCoord; if (p.x > 1.0) discard; c = vec3(C); }",
+    );
+    assert_eq!(project.run("render scene.glsl --size 2x1 -o a.png").succeeds().stderr, "");
+    assert_eq!(project.png("a.png").into_raw(), [255, 255, 255, 255, 0, 0, 255, 255]);
 }

@@ -51,7 +51,10 @@ pub fn wire(fragment: &mut Edge, setup: &Setup) {
         fragment.colours.push((location, colour.clone()));
         let padding = [0.0, 0.0, 0.0, 1.0].map(|number| Expr::literal(Value::Float(number), at));
         let parts = padding.into_iter().skip(colour.ty.components());
-        let padded = Expr::construct(Type::vec(4), std::iter::once(colour).chain(parts).collect(), at);
+        let mut padded = Expr::construct(Type::vec(4), std::iter::once(colour).chain(parts).collect(), at);
+        if setup.marks_nan {
+            padded = fragment.call("with_nan_in_alpha", vec![padded], Type::vec(4));
+        }
         let output =
             fragment.port(true, location, Varying { system: Some(SystemValue::Target(location)), ..varying });
         fragment.after.push(output.store(padded));

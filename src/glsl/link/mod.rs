@@ -54,6 +54,8 @@ pub struct Setup {
     /// This stage is only being looked at, without its real partner.
     pub lone_stage: Option<Stage>,
     pub memory: Vec<Bound>,
+    /// Alpha becomes 1 where the colour has a NaN, and 0 elsewhere. On lavapipe that costs a fraction of what an instrument does.
+    pub marks_nan: bool,
 }
 
 pub struct Compiled {
@@ -75,6 +77,7 @@ pub struct Linked {
     pub assembly: Option<Assembly>,
     /// The other stage is made up.
     pub lone_stage: Option<Stage>,
+    pub marks_nan: bool,
 }
 
 /// A property of a uniform, from the metadata of the last stage that has it.
@@ -119,7 +122,7 @@ pub fn link(
         stages.push(finished.and_then(|finished| diagnostics.keep_error(finished.map_err(|error| *error))));
     }
     let stages = stages.into_iter().rev().map(|stage| stage.map(Arc::new)).collect::<Option<_>>()?;
-    Some(Linked { stages, assembly, lone_stage: setup.lone_stage })
+    Some(Linked { stages, assembly, lone_stage: setup.lone_stage, marks_nan: setup.marks_nan })
 }
 
 fn join<'a>(vertex: &mut Edge<'a>, fragment: &mut Edge<'a>, setup: &Setup) -> Assembly {

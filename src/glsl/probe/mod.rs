@@ -14,7 +14,7 @@ mod watch;
 pub use births::{Birth, Births, Operation, Source};
 pub use counts::{Count, Counters};
 pub use datum::Datum;
-pub use outputs::{OutputCheck, Unfit, first_frame_with_nan};
+pub use outputs::{OutputCheck, Unfit, frame_with_nan};
 pub use sites::Line;
 pub use watch::{Series, Watches};
 
@@ -39,7 +39,7 @@ pub const PAINTED_RANGE: &str = "grimoire.probe.painted_range";
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Instrument {
-    /// Notes the first frame in which an output was NaN. It is cheap enough for every export.
+    /// Notes a frame in which an output was NaN.
     Alarm(OutputCheck),
     /// Notes where an output was not finite.
     Outputs(OutputCheck),

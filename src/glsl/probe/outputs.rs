@@ -36,9 +36,9 @@ impl Unfit {
     }
 }
 
-/// From the trace of an alarm.
-pub fn first_frame_with_nan(trace: &[u32]) -> Option<u64> {
-    (trace[0] != 0).then_some((!trace[0]).into())
+/// From the trace of an alarm: the latest so far.
+pub fn frame_with_nan(trace: &[u32]) -> Option<u64> {
+    trace[0].checked_sub(1).map(u64::from)
 }
 
 pub fn has_room_for_alarm(shader: &Shader) -> bool {
