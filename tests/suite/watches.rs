@@ -188,7 +188,7 @@ fn the_window_shows_a_line_as_the_picture_and_marks_its_nan() {
     window.xdotool("key F7");
     window.until([200, 20], |[red, _, blue]| red == blue);
     window.click(120, 88);
-    window.click(168, 188);
+    window.click(168, 193);
     window.shows([600, 200], [51; 3]);
     window.until([600, 350], |[red, _, blue]| red == 255 && blue == 255);
     window.xdotool("key Escape");

@@ -1,5 +1,6 @@
 //! The probe's window: a click chooses a line and a pixel, and it lists what the one gives at the other.
 
+use egui::style::ScrollStyle;
 use egui::{Color32, ComboBox, DragValue, Rect, RichText, ScrollArea, Sense, Stroke, TextStyle, Ui, vec2};
 
 use super::hatched::{Hatched, legend};
@@ -15,7 +16,7 @@ use crate::load::Scene;
 use crate::render::{Renderer, Traced};
 
 const WIDTH: f32 = 330.0;
-const VALUE_ROWS: usize = 7;
+const VALUE_ROWS: usize = 9;
 
 type Painting<'a> = (&'a mut egui_wgpu::Renderer, &'a mut Commands);
 
@@ -158,6 +159,9 @@ impl ProbeWindow {
     }
 
     fn contents(&mut self, ui: &mut Ui, show: &Show, renderer: &Renderer, watching: &mut Watching) {
+        // A bar that floats would cover the last row.
+        ui.spacing_mut().scroll =
+            ScrollStyle { bar_width: 5.0, bar_inner_margin: 1.0, ..ScrollStyle::solid() };
         let scene = renderer.scene();
         let earlier_line = watching.line;
         self.listing.show(ui, scene, &mut watching.line);
