@@ -119,6 +119,7 @@ fn main() -> Outcome<()> {
     let gl = open_gl()?;
     let mut options = RenderOptions::default();
     let mut ratios = Vec::new();
+    options.skips_unchanged = false;
     options.size = SIZE.map(i32::unsigned_abs);
     for part in files.chunks(files.len().div_ceil(count).max(1)) {
         let usable = |path| {

@@ -185,16 +185,43 @@ int order_triangle_fan(int n, int count) { return n % 3 == 1 ? 0 : n / 3 + 2 - n
 int order_triangle_strip(int n, int count) { return n / 3 + (n % 3 == 0 ? 2 : n % 3 - 1 ^ n / 3 & 1); }
 
 // A point is four corners, anticlockwise. The masks list those that are at the right and at the bottom.
-vec2 point_coordinate(int n) { return vec2(ivec2(0x6, 0x3) >> (n & 3) & 1); }
-
-vec4 point_corner(vec4 centre, float size, vec2 coordinate, vec2 target_size) {
-    vec2 offset = (coordinate - 0.5) * vec2(2, -2) * max(size, 1.0) / target_size;
-    return centre + vec4(offset * centre.w, 0, 0);
+vec4 quad_corner(int n, vec4 centre, float size, vec2 target_size, vec4 mapping) {
+    vec2 offset = (vec2(ivec2(0x6, 0x3) >> (n & 3) & 1) - 0.5) * vec2(2, -2) * max(size, 1.0) / target_size;
+    vec2 corner = centre.xy + offset * centre.w;
+    return vec4(corner * mapping.xy + mapping.zw * centre.w, centre.zw);
 }
+
+// `gl_PointCoord` is x and y, and grows by z with each pixel from the target's corner. A quad leaves that to interpolation.
+vec3 quad_coordinate(int n, vec4 centre, float size, vec2 target_size, vec4 mapping) {
+    return vec3(ivec2(0x6, 0x3) >> (n & 3) & 1, 0);
+}
+
+vec2 coordinate_in_point(vec3 plane, vec4 pixel) { return plane.xy + plane.z * vec2(pixel.x, -pixel.y); }
 
 int turn_corners(int drawn, int corners, int turn) { return drawn - drawn % corners + (drawn + turn) % corners; }
 
 // The rest is called after side effects are hoisted, and so is written in the plain subset.
+
+// A point of the device's own, whose `side` and place make it cover just the pixels that a quad would.
+// Rasterisers round corners to 1/256 of a pixel. Its edges stay a quarter of a pixel from any centre, so its own rounding cannot show.
+vec4 point_centre(vec4 centre, float size, vec2 target_size, vec4 mapping, float margin, inout float side) {
+    vec2 half_part = 0.5 * round(target_size / mapping.xy);
+    vec2 reach = vec2(max(size, 1.0)) / target_size * centre.w;
+    vec4 corners = vec4(centre.xy - reach, centre.xy + reach) * mapping.xyxy + mapping.zwzw * centre.w;
+    vec4 pixels = corners * (1.0 / centre.w) * half_part.xyxy + half_part.xyxy;
+    vec4 edges = ceil(round(pixels * 256.0) * 0.00390625 - vec4(0.5));
+    vec2 extent = edges.zw - edges.xy;
+    side = clamp(0.5 * (extent.x + extent.y), 1.0, 63.0);
+    vec2 middle = 0.5 * (edges.xy + edges.zw);
+    return vec4((middle - half_part) / (half_part + vec2(margin)) * centre.w, centre.zw);
+}
+
+vec3 point_coordinate(vec4 centre, float size, vec2 target_size, vec4 mapping) {
+    vec2 half_part = 0.5 * round(target_size / mapping.xy);
+    vec2 middle = (centre.xy / centre.w * mapping.xy + mapping.zw) * half_part + half_part;
+    float step_size = 1.0 / max(size, 1.0);
+    return vec3(0.5 - middle.x * step_size, 0.5 + middle.y * step_size, step_size);
+}
 
 void clear_share(uint first, uint invocations) {
     for (uint at = first; at < uint(words.length()); at = at + invocations) words[at] = 0u;

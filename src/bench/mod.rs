@@ -45,6 +45,8 @@ struct Sample {
     wait_ms: f64,
     /// Those of every pass, or none.
     intervals: Vec<Interval>,
+    /// The steps for which nothing had changed.
+    unchanged: Vec<StepId>,
 }
 
 /// One scene under measurement.
@@ -104,7 +106,9 @@ impl Run {
             }
             None => Vec::new(),
         };
-        Ok(Sample { started_ms, encode_ms, wait_ms, intervals })
+        let steps = self.renderer.scene().plan().steps.keys();
+        let unchanged = steps.filter(|&id| self.renderer.runner.was_unchanged(id)).collect();
+        Ok(Sample { started_ms, encode_ms, wait_ms, intervals, unchanged })
     }
 
     /// From here on, only the CPU's clock counts, for the frames so far too.
@@ -130,6 +134,11 @@ impl Run {
             number: step.number,
             name: step.label.clone(),
             is_run: step.is_needed || settings.runs_idle_passes,
+            unchanged_frames: self
+                .samples
+                .iter()
+                .filter(|sample| sample.unchanged.binary_search(&id).is_ok())
+                .count(),
             share: summary(Work::Step(id)).map(|time| time.median / frame_ms.median),
             gpu_ms: summary(Work::Step(id)),
             mipmaps_ms: summary(Work::Mipmaps(id)),
@@ -145,6 +154,7 @@ impl Run {
             adapter: self.renderer.runner.gpu().description(),
             size: settings.render.size,
             frames: self.samples.len(),
+            skips_unchanged: settings.render.skips_unchanged,
             has_timestamps: !times.is_empty(),
             timestamp_fault: self.untimed.map(|cause| cause.to_string()),
             compile_ms: self.compilation,

@@ -18,6 +18,9 @@ pub struct Results {
     pub adapter: String,
     pub size: [u32; 2],
     pub frames: usize,
+    /// A pass was left out of the frames in which it was unchanged.
+    #[serde(default)]
+    pub skips_unchanged: bool,
     /// Without them, passes have no times, and a frame is timed from its submission to its end.
     pub has_timestamps: bool,
     /// Why there are none, if they were wanted.
@@ -48,6 +51,9 @@ pub struct PassResults {
     pub number: usize,
     pub name: String,
     pub is_run: bool,
+    /// In so many of the timed frames, nothing that it reads had changed.
+    #[serde(default)]
+    pub unchanged_frames: usize,
     /// Of the frame's time, from 0 to 1.
     pub share: Option<f64>,
     pub gpu_ms: Option<Summary>,
@@ -69,7 +75,7 @@ impl PassResults {
 }
 
 impl Results {
-    pub fn read_baseline(path: &Path, size: [u32; 2]) -> Result<Self, Diagnostic> {
+    pub fn read_baseline(path: &Path, size: [u32; 2], skips_unchanged: bool) -> Result<Self, Diagnostic> {
         let refuse = |cause: String| {
             Diagnostic::error(format!("cannot use `{}` as a baseline: {cause}", path.display()))
         };
@@ -87,7 +93,27 @@ impl Results {
             return Err(refuse(format!("it was measured at {width}x{height}"))
                 .note(format!("give `--size {width}x{height}`")));
         }
+        if baseline.skips_unchanged != skips_unchanged {
+            let word = if baseline.skips_unchanged { "with" } else { "without" };
+            return Err(refuse(format!("it was measured {word} `--skip-unchanged`")));
+        }
         Ok(baseline)
+    }
+
+    fn write_unchanged(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut passes = self.passes.iter().filter(|pass| pass.unchanged_frames > 0).peekable();
+        if passes.peek().is_none() {
+            return Ok(());
+        }
+        let heading = match self.skips_unchanged {
+            true => "Left out, since nothing that they read had changed:",
+            false => "Drawn here, but left out by the window, an export and `--skip-unchanged`:",
+        };
+        writeln!(out, "{heading}")?;
+        for PassResults { name, unchanged_frames, .. } in passes {
+            writeln!(out, "  {name}, in {unchanged_frames} of {} frames", self.frames)?;
+        }
+        Ok(())
     }
 }
 
@@ -98,7 +124,8 @@ impl fmt::Display for Results {
         let mut rows: Vec<(&str, Result<Summary, &str>)> =
             self.uploads_ms.iter().map(|&time| ("uploads", Ok(time))).collect();
         for pass in self.passes.iter().filter(|_| self.has_timestamps) {
-            rows.push((&pass.name, pass.gpu_ms.ok_or("not run, since nothing reads it")));
+            let cause = if pass.is_run { "left out" } else { "not run, since nothing reads it" };
+            rows.push((&pass.name, pass.gpu_ms.ok_or(cause)));
             rows.extend(pass.mipmaps_ms.map(|time| ("  its mipmaps", Ok(time))));
         }
         rows.push(("frame", Ok(self.frame_ms)));
@@ -119,6 +146,7 @@ impl fmt::Display for Results {
             let cause = self.timestamp_fault.as_deref().unwrap_or("there are no timestamps");
             writeln!(out, "Since {cause}, only whole frames are timed, by the CPU's clock.")?;
         }
+        self.write_unchanged(out)?;
         self.heaviest_pass.iter().try_for_each(|name| writeln!(out, "Heaviest: {name}"))?;
         let Compilation { load, pipelines, first_frame } = compiled;
         writeln!(

@@ -8,7 +8,7 @@ use super::main_loop::with_devices;
 use super::{Outcome, load};
 use crate::bench::{self, Results, Run, Settings, Subject, Verdict};
 use crate::encode::{require_no_input, write_whole};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, RenderOptions};
 use crate::source::Diagnostic;
 
 const USUAL_MAX_SLOWDOWN: f64 = 0.1;
@@ -23,7 +23,6 @@ pub fn play(_: Play) -> Outcome {
 pub fn play(arguments: Play) -> Outcome {
     use super::arguments::PerformingArguments;
     use super::console::on_interrupt;
-    use crate::gpu::RenderOptions;
     use crate::input::Clock;
     use crate::live;
     use crate::load::LoadOptions;
@@ -64,10 +63,16 @@ pub fn play(arguments: Play) -> Outcome {
 }
 
 pub fn bench(arguments: Bench) -> Outcome {
-    let baseline =
-        arguments.baseline.as_ref().map(|path| Results::read_baseline(path, arguments.size)).transpose()?;
+    let baseline = arguments
+        .baseline
+        .as_ref()
+        .map(|path| Results::read_baseline(path, arguments.size, arguments.skip_unchanged))
+        .transpose()?;
     let settings = Settings {
-        render: arguments.device.options(arguments.size),
+        render: RenderOptions {
+            skips_unchanged: arguments.skip_unchanged,
+            ..arguments.device.options(arguments.size)
+        },
         warm_up_frames: arguments.warm_up,
         frames: arguments.frames,
         runs_idle_passes: arguments.all_passes,

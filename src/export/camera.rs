@@ -122,7 +122,7 @@ impl Camera {
         let gpu = self.renderer.runner.gpu().clone();
         for &Sample { pixel_offset, time_offset } in &self.samples {
             if let Some(mean) = self.mean.as_mut().filter(|_| self.keeps_screen) {
-                mean.put_on_screen(&gpu)?;
+                self.renderer.runner.put_on_screen(mean)?;
             }
             let are_buffers_right = progress.drawings > 0 && time_offset == 0.0;
             let scope = if are_buffers_right { Scope::Screen } else { Scope::Sample };

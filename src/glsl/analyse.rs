@@ -7,7 +7,7 @@ use super::check::{Checker, check_reachable_code};
 use super::entry::{entry_point, missing_entry};
 use super::fault::{Fault, Stream};
 use super::library::Library;
-use super::parse::{Items, parse};
+use super::parse::{Items, TOO_DEEP, parse};
 use super::preprocess::{IncludePaths, PragmaRule, Preprocessor, Stopped, declared_version};
 use super::probe::{Instrument, Pending};
 use super::syntax::Stmt;
@@ -228,6 +228,7 @@ pub fn analyse(
         let checked = Checked { module: &mut module, faults: &mut faults, doubts: &mut doubts };
         entry = check(unit, &parts, &trees, &stream, file_start, checked);
     } else if let Some(symptom) = faults.last_mut()
+        && !symptom.message.starts_with(TOO_DEEP)
         && let Some(cause) = misplaced_brace(&stream, parts.user, symptom.at, sources)
     {
         *symptom = cause;

@@ -26,6 +26,7 @@ mod operator;
 pub mod outline;
 mod packing;
 mod parse;
+mod points;
 mod preprocess;
 mod print;
 pub mod probe;
@@ -53,6 +54,7 @@ pub use link::{
     VIEW_MAPPING, VIEW_ORIGIN, link, meta_property,
 };
 pub use lower::{Bound, Encoding, IMAGE_SIZE, Texel};
+pub use points::OwnPoints;
 pub use preprocess::{IncludePaths, PragmaRule};
 #[cfg(any(test, fuzzing))]
 pub use survey::preprocessed;

@@ -14,7 +14,7 @@ use super::value::Value;
 use crate::interface::{Interpolation, InterpolationMode, InterpolationSampling, Stage};
 
 /// The variables that a stage shares with the pipeline.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Externals {
     /// Each with its location.
     pub inputs: Vec<(VariableId, u32, Option<Interpolation>)>,
@@ -28,6 +28,7 @@ pub struct Externals {
     pub shared: Vec<VariableId>,
 }
 
+#[derive(Clone)]
 pub struct StorageArray {
     pub id: VariableId,
     pub binding: u32,

@@ -12,6 +12,7 @@ pub struct Commands {
     label: &'static str,
     pub encoder: wgpu::CommandEncoder,
     contents: Contents,
+    has_copies: bool,
     pub(super) timer: Option<Timer>,
     /// What the passes that begin from now on are counted as. `None` is not counted.
     pub(super) work: Option<Work>,
@@ -25,6 +26,7 @@ impl Commands {
             label,
             encoder: gpu.device.create_command_encoder(&descriptor),
             contents: gpu.ledger().begin(),
+            has_copies: false,
             timer: None,
             work: None,
         }
@@ -32,6 +34,11 @@ impl Commands {
 
     pub fn submit(self) -> Result<Ticket, Diagnostic> {
         self.gpu.submit(self.encoder, self.contents)
+    }
+
+    /// Whether a scene has added any pass or copy. What a caller adds to the encoder itself is not counted.
+    pub fn has_work(&self) -> bool {
+        self.has_copies || self.contents.passes > 0
     }
 
     /// Submits what there is so far, and goes on.
@@ -118,6 +125,7 @@ impl Commands {
 
     /// Copies belong to no pass, so they are timed between two empty ones.
     pub(super) fn copy(&mut self, copy: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        self.has_copies = true;
         let stamps = self.timer.as_mut().zip(self.work).and_then(|(timer, work)| timer.allot(work));
         let Some((query_set, first)) = stamps else { return copy(&mut self.encoder) };
         stamp(&mut self.encoder, query_set, first);

@@ -8,7 +8,7 @@ use wgpu::util::StagingBelt;
 use super::blit::{Blit, Filling};
 use super::image::{Image, Shape, colour_format};
 use super::mesh::VertexBuffer;
-use super::{Commands, Gpu};
+use super::{Commands, Gpu, Version};
 use crate::interface::Topology;
 use crate::plan::{Contents, Resource};
 use crate::scene::Precision;
@@ -26,6 +26,14 @@ pub struct Data {
     /// The last that were supplied, if it changes.
     pixels: Option<Arc<Pixels>>,
     loan: Option<Loan>,
+    /// Of what its shaders read.
+    pub version: Version,
+}
+
+/// A scene's picture, as another scene borrows it.
+pub struct Screen {
+    pub texture: wgpu::Texture,
+    pub version: Version,
 }
 
 #[derive(Clone, Copy)]
@@ -43,6 +51,8 @@ struct Loan {
     source: wgpu::Texture,
     copier: Blit,
     copy: Image,
+    /// Of what the source holds. A host does not tell.
+    version: Option<Version>,
 }
 
 impl Data {
@@ -57,7 +67,8 @@ impl Data {
             }
             _ => {}
         }
-        Self { name, contents: resource.contents.clone(), shape, image, parts, pixels: None, loan: None }
+        let contents = resource.contents.clone();
+        Self { name, contents, shape, image, parts, pixels: None, loan: None, version: Version::fresh() }
     }
 
     /// Whether it can stand for a resource of another plan.
@@ -96,6 +107,7 @@ impl Data {
 
     pub fn lend(&mut self, gpu: &Gpu, lent: Lent) {
         let earlier = self.loan.take();
+        self.version = Version::fresh();
         let Some(((texture, lender), planned)) = lent.zip(self.shape) else { return };
         let has_bytes = texture.format().target_component_alignment() == Some(1);
         let format = if has_bytes { TextureFormat::Rgba8Unorm } else { TextureFormat::Rgba16Float };
@@ -108,12 +120,21 @@ impl Data {
         let copier = gpu.blitter.prepare(filling, &texture.create_view(&Default::default()), format);
         let kept = earlier.map(|loan| loan.copy).filter(|copy| copy.shape == shape);
         let copy = kept.unwrap_or_else(|| Image::new(gpu, &self.name, shape));
-        self.loan = Some(Loan { source: texture.clone(), copier, copy });
+        self.loan = Some(Loan { source: texture.clone(), copier, copy, version: None });
+    }
+
+    pub fn note_version_of_loan(&mut self, version: Version) {
+        if let Some(loan) = &mut self.loan {
+            loan.version = Some(version);
+        }
     }
 
     /// The lender may have drawn into its texture since the last frame.
     pub fn copy_loan(&mut self, commands: &mut Commands) {
-        if let Some(Loan { copier, copy, .. }) = &mut self.loan {
+        if let Some(Loan { copier, copy, version, .. }) = &mut self.loan
+            && *version != Some(self.version)
+        {
+            self.version = version.unwrap_or_else(Version::fresh);
             copier.draw(commands, &copy.layers[0], 0);
             copy.mipmaps_are_stale = true;
         }
@@ -128,11 +149,15 @@ impl Data {
         commands: &mut Commands,
     ) -> bool {
         let earlier = std::mem::replace(&mut self.pixels, pixels.cloned());
-        let fitting = pixels.filter(|pixels| pixels.size.iter().all(|&side| side <= gpu.max_side));
-        let Some((pixels, planned)) = fitting.zip(self.shape) else { return self.image.take().is_some() };
-        if earlier.is_some_and(|earlier| Arc::ptr_eq(&earlier, pixels)) {
+        let is_same = earlier.as_ref().map(Arc::as_ptr) == pixels.map(Arc::as_ptr);
+        if is_same {
             return false;
         }
+        if self.loan.is_none() {
+            self.version = Version::fresh();
+        }
+        let fitting = pixels.filter(|pixels| pixels.size.iter().all(|&side| side <= gpu.max_side));
+        let Some((pixels, planned)) = fitting.zip(self.shape) else { return self.image.take().is_some() };
         let is_too_deep = pixels.precision == Precision::F32 && !gpu.has(wgpu::Features::FLOAT32_FILTERABLE);
         let halved = is_too_deep.then(|| pixels.to_half_floats());
         let pixels = halved.as_ref().unwrap_or(pixels);

@@ -9,6 +9,7 @@ use super::blit::Blitter;
 use super::failure::{Failure, explain};
 use super::ledger::{Contents, Ledger, Ticket};
 use super::quirks::{self, Quirk};
+use crate::glsl::OwnPoints;
 use crate::guard::guarded;
 use crate::interface::Stage;
 use crate::source::{Diagnostic, Report};
@@ -37,6 +38,7 @@ struct Shared {
     /// One thread at a time submits, or configures a surface.
     turn: Mutex<()>,
     tally_pipeline: OnceLock<wgpu::ComputePipeline>,
+    own_points: OnceLock<OwnPoints>,
 }
 
 /// Tells when every clone of a [`Gpu`] is gone.
@@ -170,6 +172,7 @@ impl Gpu {
                 ledger,
                 turn: Mutex::default(),
                 tally_pipeline: OnceLock::new(),
+                own_points: OnceLock::new(),
             }),
         })
     }
@@ -205,6 +208,10 @@ impl Gpu {
 
     pub(super) fn tally_pipeline(&self) -> &wgpu::ComputePipeline {
         self.shared.tally_pipeline.get_or_init(|| super::tally::pipeline(&self.device))
+    }
+
+    pub(super) fn own_points(&self) -> OwnPoints {
+        *self.shared.own_points.get_or_init(|| super::points::of(self))
     }
 
     pub(super) fn has_quirk(&self, quirk: Quirk) -> bool {

@@ -109,8 +109,7 @@ impl Mean {
         &self.result.texture
     }
 
-    /// Gives the screen the last finished mean, for a scene that draws over its last frame.
-    pub fn put_on_screen(&mut self, gpu: &Gpu) -> Result<(), Diagnostic> {
+    pub(super) fn put_on_screen(&mut self, gpu: &Gpu) -> Result<(), Diagnostic> {
         let mut commands = Commands::new(gpu, "last frame");
         self.screen.copy_from(&self.result, &mut commands);
         commands.submit().map(drop)

@@ -6,7 +6,7 @@ use super::Gpu;
 use crate::interface::Topology;
 use crate::mesh::{Part, Vertex};
 
-const CORNERS_OF_A_POINT: usize = 4;
+pub const CORNERS_OF_A_POINT: usize = 4;
 
 #[derive(Clone)]
 pub struct VertexBuffer {

@@ -16,6 +16,7 @@ mod mean;
 mod mesh;
 mod pass;
 mod pipelines;
+mod points;
 mod quads;
 mod quirks;
 mod readback;
@@ -29,12 +30,13 @@ mod tile;
 mod timer;
 mod uniforms;
 mod unroll;
+mod version;
 mod words;
 mod work;
 
 pub use adapter::{AdapterChoice, Backend, Listed};
 pub use commands::Commands;
-pub use data::Lender;
+pub use data::{Lender, Screen};
 pub use device::{Gpu, Remains};
 pub use hatching::Hatching;
 pub use mean::{Averaging, Mean};
@@ -42,6 +44,7 @@ pub use pipelines::Pipelines;
 pub use readback::{Capture, Readback};
 pub use runner::{Checkpoint, Runner, Watcher};
 pub use timer::{Interval, Untimed, Work};
+pub use version::Version;
 
 /// How a scene is drawn.
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +58,8 @@ pub struct RenderOptions {
     pub samples: u32,
     /// The screen holds floats, which are not clamped, in place of bytes.
     pub is_float: bool,
+    /// A pass is left out of a frame if nothing that it reads has changed, as by default. The picture is the same either way.
+    pub skips_unchanged: bool,
     /// The screen's texture holds only a part of this size.
     pub(crate) part_size: Option<[u32; 2]>,
     /// Every pass is drawn in squares of this side, each of which is submitted by itself.
@@ -70,6 +75,7 @@ impl Default for RenderOptions {
             max_memory_bytes: 8 << 30,
             samples: 1,
             is_float: false,
+            skips_unchanged: true,
             part_size: None,
             tile_side: None,
             prepares_idle_passes: false,

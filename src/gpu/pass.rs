@@ -75,13 +75,14 @@ impl Pass {
         step: &Step,
         turn: u32,
         tile: Option<Tile>,
+        uniforms: &[u8],
         store: &mut Store,
         commands: &mut Commands,
     ) {
         commands.work = Some(Work::Step(self.step));
         let bind_groups = &self.bind_groups[&self.arrangement];
         self.pipeline.encode(
-            Turn { step, number: turn, tile, bind_groups, drawn: &self.drawn },
+            Turn { step, number: turn, tile, bind_groups, drawn: &self.drawn, uniforms },
             store,
             commands,
         );

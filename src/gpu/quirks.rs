@@ -24,10 +24,12 @@ pub enum Quirk {
     PushStamps,
     /// llvmpipe's OpenGL can read a texture for a copy or a dispatch while a draw still writes it. They wait for the draws.
     AwaitDraws,
+    /// Every point is drawn as a quad. No driver is known to need it.
+    QuadPoints,
 }
 
 impl Quirk {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 8] = [
         Self::VeilUniforms,
         Self::MetalCode,
         Self::Direct3dCode,
@@ -35,6 +37,7 @@ impl Quirk {
         Self::ShareLevels,
         Self::PushStamps,
         Self::AwaitDraws,
+        Self::QuadPoints,
     ];
 
     pub fn name(self) -> &'static str {
@@ -46,6 +49,7 @@ impl Quirk {
             Self::ShareLevels => "share-levels",
             Self::PushStamps => "push-stamps",
             Self::AwaitDraws => "await-draws",
+            Self::QuadPoints => "quad-points",
         }
     }
 
@@ -60,6 +64,7 @@ impl Quirk {
             Self::ShareLevels => adapter.backend == Backend::Gl,
             Self::PushStamps => adapter.driver == "llvmpipe",
             Self::AwaitDraws => adapter.backend == Backend::Gl && adapter.name.starts_with("llvmpipe"),
+            Self::QuadPoints => false,
         }
     }
 

@@ -72,7 +72,7 @@ fn from_hlsl(gpu: &Gpu, stage: &Compiled, text: &str, label: Option<&str>) -> wg
     unsafe { gpu.device.create_shader_module_passthrough(descriptor) }
 }
 
-fn untranslatable(detail: String) -> Diagnostic {
+pub fn untranslatable(detail: String) -> Diagnostic {
     Diagnostic::error("grimoire failed to translate this for the adapter, through no fault of the shader")
         .note(format!("please report this bug, with the detail: {detail}"))
 }

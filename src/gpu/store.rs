@@ -10,7 +10,7 @@ use super::layout::Layout;
 use super::quads::Quads;
 use super::quirks::Quirk;
 use super::target::Target;
-use super::{Commands, Gpu};
+use super::{Commands, Gpu, Version};
 use crate::handle::{List, ResourceId, TargetId};
 use crate::interface::Dimension;
 use crate::plan::{Binding, Contents, Draw, Geometry, MemoryBinding, Origin, Plan, Read, Step, Supply};
@@ -128,6 +128,14 @@ impl Store {
 
     pub fn lacks_loan_of(&self, resource: ResourceId, texture: &wgpu::Texture) -> bool {
         self.data[resource].lacks_loan_of(texture)
+    }
+
+    pub fn note_version_of_loan(&mut self, resource: ResourceId, version: Version) {
+        self.data[resource].note_version_of_loan(version);
+    }
+
+    pub fn version_of(&self, resource: ResourceId) -> Version {
+        self.data[resource].version
     }
 
     /// Uploads what has changed since the last frame. Returns whether a texture was replaced.

@@ -66,7 +66,7 @@ pub fn load(kind: &ResourceKind) -> Option<Result<Data, Vec<Diagnostic>>> {
         &ResourceKind::Keyboard { has_releases } => Ok(Data::Keyboard { has_releases }),
         &ResourceKind::Silence { layout, bands } => Ok(Data::still(media::silence(layout, bands))),
         ResourceKind::History(History::Touch) => Ok(Data::Touch),
-        ResourceKind::History(kind) => Ok(Data::still(history::Rows::at_rest(*kind, Media::USUAL_BANDS).0)),
+        ResourceKind::History(kind) => Ok(Data::still(history::at_rest(*kind, Media::USUAL_BANDS))),
         ResourceKind::Media(media) => find_files(media).map(|()| Data::Media(media.clone())),
         ResourceKind::Buffer(_)
         | ResourceKind::Storage { .. }

@@ -208,6 +208,18 @@ impl ConstantType {
 }
 
 impl Constant {
+    /// `None` unless it is a scalar or a vector.
+    pub(crate) fn read(&self, buffer: &[u8]) -> Option<Vec<f64>> {
+        let ConstantType::Value(value) = self.ty else { return None };
+        let number = |&bytes: &[u8; 4]| match value.scalar {
+            ScalarType::Int => f64::from(i32::from_ne_bytes(bytes)),
+            ScalarType::Bool | ScalarType::Uint => f64::from(u32::from_ne_bytes(bytes)),
+            ScalarType::Float => f64::from(f32::from_ne_bytes(bytes)),
+        };
+        let (words, _) = buffer[self.offset_bytes as usize..].as_chunks();
+        Some(words[..value.width.into()].iter().map(number).collect())
+    }
+
     pub(crate) fn write(&self, numbers: &[f64], buffer: &mut [u8]) {
         self.ty.write(numbers, &mut buffer[self.offset_bytes as usize..]);
     }

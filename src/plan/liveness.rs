@@ -1,6 +1,6 @@
 //! Which steps matter, and which targets carry something from one frame into the next.
 
-use super::{Handover, Plan, Write};
+use super::{Plan, Step, Write};
 use crate::handle::{List, StepId, TargetId};
 
 type Flags = List<TargetId, bool>;
@@ -12,18 +12,29 @@ struct Liveness {
 }
 
 impl Plan {
+    fn keeps_something(&self, write: &Write) -> bool {
+        let target = &self.targets[write.target];
+        write.keeps_colour || write.keeps_depth && target.buffer.depth.is_some() || target.alternates
+    }
+
+    /// The targets of a step whose earlier contents can outlast it.
+    pub fn grounds_of(&self, step: &Step) -> impl Iterator<Item = TargetId> {
+        step.writes.iter().filter(|write| self.keeps_something(write)).map(|write| write.target)
+    }
+
+    /// With the same reads, a second run over the result of the first changes nothing.
+    pub fn is_idempotent(&self, step: &Step) -> bool {
+        let heeds_ground =
+            |write: &Write| write.blends || write.tests_depth || self.targets[write.target].alternates;
+        !step.writes.iter().any(heeds_ground)
+    }
+
     /// `is_wanted` says of each target whether it is looked at after a frame.
     fn liveness(&self, is_wanted: &Flags) -> Liveness {
         let mut is_written = self.for_each_target(false);
-        let mut alternates = self.for_each_target(false);
         for write in self.steps.iter().flat_map(|step| &step.writes) {
             is_written[write.target] = true;
-            alternates[write.target] |= write.handover == Handover::Swap;
         }
-        let keeps_something = |write: &Write| {
-            let has_depth = self.targets[write.target].buffer.depth.is_some();
-            write.keeps_colour || write.keeps_depth && has_depth || alternates[write.target]
-        };
         let mut matters: List<StepId, bool> = vec![false; self.steps.len()].into();
         let mut is_state = self.for_each_target(false);
         // State is wanted by the next frame, and may make more steps matter.
@@ -35,7 +46,7 @@ impl Plan {
                     continue;
                 }
                 for write in &step.writes {
-                    is_live[write.target] &= keeps_something(write);
+                    is_live[write.target] &= self.keeps_something(write);
                 }
                 for target in step.targets_read() {
                     is_live[target] = true;

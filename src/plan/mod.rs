@@ -154,6 +154,7 @@ impl Plan {
         for step in &self.steps {
             for write in &step.writes {
                 self.targets[write.target].is_paired |= write.handover != Handover::InPlace;
+                self.targets[write.target].alternates |= write.handover == Handover::Swap;
                 self.targets[write.target].is_blended |= write.blends;
                 tests_depth[write.target] |= write.tests_depth;
             }

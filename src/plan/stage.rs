@@ -56,6 +56,13 @@ impl Stage {
         self.code.interface.constants().zip(&self.feeds)
     }
 
+    /// The components that a uniform has in the plan's buffer. `None` for a counter, which the device writes.
+    pub fn value_of(&self, name: &str, layer: u32, uniforms: &[u8]) -> Option<Vec<f64>> {
+        let (constant, _) =
+            self.constants().find(|(constant, feed)| constant.name == name && **feed != Feed::Turn)?;
+        constant.read(&uniforms[self.block_offset_bytes(layer)..])
+    }
+
     pub fn block_offset_bytes(&self, layer: u32) -> usize {
         self.block_start_bytes + layer as usize * self.block_stride_bytes
     }

@@ -110,6 +110,21 @@ impl Step {
         self.turn_limit.as_ref().map_or(self.turns, |limit| limit.at(screen, &Values::new()).min(self.turns))
     }
 
+    /// The bytes of the plan's uniform buffer that bear on what it makes.
+    pub fn own_uniforms(&self, uniforms: &[u8]) -> Vec<u8> {
+        let mut own = Vec::new();
+        for stage in &self.stages {
+            for layer in 0..self.layers {
+                let start = own.len();
+                own.extend(&uniforms[stage.block_offset_bytes(layer)..stage.block_offset_bytes(layer + 1)]);
+                if let Some(frame) = stage.frame_of_alarm() {
+                    frame.write(&[0.0], &mut own[start..]);
+                }
+            }
+        }
+        own
+    }
+
     pub fn draws_screen(&self) -> bool {
         self.draw().is_some() && self.target == TargetId::SCREEN
     }

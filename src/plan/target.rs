@@ -39,6 +39,8 @@ pub struct Target {
     pub buffer: Buffer,
     /// It has two sets of textures, to be read and drawn in one pass.
     pub is_paired: bool,
+    /// A step draws into the older of its two textures, so what that held two runs ago can show.
+    pub alternates: bool,
     pub is_blended: bool,
     /// Some stage has it as a storage block or an image.
     pub has_words: bool,
@@ -65,6 +67,7 @@ impl Target {
             resource,
             buffer,
             is_paired: false,
+            alternates: false,
             is_blended: false,
             has_words: false,
             is_held: false,

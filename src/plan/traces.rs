@@ -3,9 +3,16 @@
 use super::{Identity, Plan, Stage, Step, Target};
 use crate::glsl::probe::{self, Trace};
 use crate::handle::{StepId, TargetId};
+use crate::interface::Constant;
 use crate::scene::{Buffer, Precision};
 
 impl Stage {
+    /// The uniform that tells an alarm which frame it is. Only the first frame with a NaN is noted.
+    pub(super) fn frame_of_alarm(&self) -> Option<&Constant> {
+        let Some(Trace::Alarm) = self.code.trace else { return None };
+        self.code.interface.constants().find(|constant| constant.name == probe::FRAME)
+    }
+
     /// `name` is one of those in [`probe`].
     pub fn probe_target(&self, name: &str) -> Option<TargetId> {
         let (target, _) = self.memory.iter().find(|binding| binding.name == name)?.place?;
@@ -14,6 +21,11 @@ impl Stage {
 }
 
 impl Step {
+    /// It has an instrument whose trace tells of a single run.
+    pub fn is_probed(&self) -> bool {
+        self.fresh_probe_targets().next().is_some()
+    }
+
     /// Those that start from zero each time that it runs. An alarm lasts.
     pub fn fresh_probe_targets(&self) -> impl Iterator<Item = TargetId> {
         let stages =

@@ -52,7 +52,13 @@ impl Senses {
 impl Touch {
     fn new(frame_number: u64) -> Self {
         let rows = Rows::at_rest(History::Touch, 0);
-        Self { shown: shown(rows.0.clone()), rows, frame_number, press_time: 0.0, is_held: false }
+        Self {
+            shown: Shown::new(rows.pixels.clone(), 0.0),
+            rows,
+            frame_number,
+            press_time: 0.0,
+            is_held: false,
+        }
     }
 
     fn add_row(&mut self, [x, y]: [f64; 2], inputs: &Inputs) {
@@ -63,6 +69,6 @@ impl Touch {
         self.frame_number = inputs.frame.number;
         let texel = [x, y, self.is_held.into(), self.press_time];
         self.rows.push(texel.into_iter().flat_map(|number| (number as f32).to_le_bytes()));
-        self.shown = shown(self.rows.0.clone());
+        self.shown = Shown::new(self.rows.pixels.clone(), 0.0);
     }
 }

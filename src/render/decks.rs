@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Prepared, Renderer};
-use crate::gpu::{RenderOptions, Watcher};
+use crate::gpu::{RenderOptions, Screen, Watcher};
 use crate::handle::ResourceId;
 use crate::input::media::Pace;
 use crate::input::{Frame, Inputs};
@@ -82,21 +82,19 @@ impl Renderer {
                     values: for_deck(&deck.name, &inputs.values),
                 };
                 let commands = renderer.record_watched(&own_inputs, &own_view, &|_| watcher(0.0))?;
-                renderer.runner.submit(commands)?;
+                if commands.has_work() {
+                    renderer.runner.submit(commands)?;
+                }
             }
-            let screen = renderer.runner.screen().clone();
+            let screen = renderer.runner.screen_to_lend();
             self.borrow_screen(deck.resource, &screen)?;
         }
         Ok(())
     }
 
     /// Another scene's screen takes the place of a resource.
-    pub(crate) fn borrow_screen(
-        &mut self,
-        resource: ResourceId,
-        screen: &wgpu::Texture,
-    ) -> Result<(), Diagnostic> {
-        self.playback.lent_sizes.insert(resource, [screen.width(), screen.height()]);
+    pub(crate) fn borrow_screen(&mut self, resource: ResourceId, screen: &Screen) -> Result<(), Diagnostic> {
+        self.playback.lent_sizes.insert(resource, [screen.texture.width(), screen.texture.height()]);
         self.runner.borrow_screen(resource, screen)
     }
 

@@ -100,7 +100,7 @@ impl Stage {
     }
 
     pub fn lend_screens(&mut self, mixed: [usize; 2], transition: usize) -> Result<(), Diagnostic> {
-        let screens = mixed.map(|scene| Some(self.renderers.get(&scene)?.runner.screen().clone()));
+        let screens = mixed.map(|scene| Some(self.renderers.get(&scene)?.runner.screen_to_lend()));
         let Some(renderer) = self.renderers.get_mut(&transition) else { return Ok(()) };
         for (picture, screen) in renderer.scene().mixed_pictures()?.into_iter().zip(screens) {
             if let Some(screen) = screen {

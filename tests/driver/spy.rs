@@ -19,8 +19,8 @@ type Call = unsafe extern "C" fn(usize, usize, usize, usize, usize, usize, usize
 type Arguments = [usize; 8];
 
 /// The first ones are logged.
-const LOGGED: usize = 8;
-const WATCHED: [(&str, Call); 14] = [
+const LOGGED: usize = 9;
+const WATCHED: [(&str, Call); 15] = [
     ("vkQueueSubmit", watched::<0>),
     ("vkCreateBuffer", watched::<1>),
     ("vkCreateImage", watched::<2>),
@@ -29,12 +29,13 @@ const WATCHED: [(&str, Call); 14] = [
     ("vkCmdDraw", watched::<5>),
     ("vkCreateDevice", watched::<6>),
     ("vkDestroyDevice", watched::<7>),
-    ("vkWaitSemaphores", watched::<8>),
-    ("vkGetSemaphoreCounterValue", watched::<9>),
-    ("vkCmdCopyQueryPoolResults", watched::<10>),
-    ("vkCmdUpdateBuffer", watched::<11>),
-    ("vkEnumeratePhysicalDevices", watched::<12>),
-    ("vkCmdBeginRenderPass", watched::<13>),
+    ("vkCmdDrawIndexed", watched::<8>),
+    ("vkWaitSemaphores", watched::<9>),
+    ("vkGetSemaphoreCounterValue", watched::<10>),
+    ("vkCmdCopyQueryPoolResults", watched::<11>),
+    ("vkCmdUpdateBuffer", watched::<12>),
+    ("vkEnumeratePhysicalDevices", watched::<13>),
+    ("vkCmdBeginRenderPass", watched::<14>),
 ];
 
 static REAL: Mutex<BTreeMap<String, usize>> = Mutex::new(BTreeMap::new());

@@ -24,6 +24,8 @@ fn shader(glsl: &str) -> Project {
 fn sources_past_the_limits_are_refused() {
     let bomb: String = (0..40).map(|n| format!("#define M{} M{n} M{n}\n", n + 1)).collect();
     assert_refused(&shader(&(bomb + "M40")), "limit of 8 million tokens");
+    let doubling: String = (0..40).map(|n| format!("#define M{}(x) M{n}(M{n}(x))\n", n + 1)).collect();
+    assert_refused(&shader(&format!("#define M0(x) x x\n{doubling}M40(a)")), "limit of 8 million tokens");
     assert_refused(&shader(&" ".repeat((32 << 20) + 1)), "limit of 32 MiB");
     assert_refused(&shader(&painting(&"(".repeat(100_000))), "limit of 512");
     assert_refused(&shader(&format!("void main() {}", "{".repeat(100_000))), "limit of 512");
@@ -38,6 +40,13 @@ fn sources_past_the_limits_are_refused() {
         project.write(&format!("{n}.glsl"), format!("#include \"{}.glsl\"", n + 1));
     }
     assert_refused(&project, "limit of 64");
+}
+
+#[test]
+fn a_vast_macro_that_is_never_expanded_does_no_harm() {
+    let bomb: String = (0..40).map(|n| format!("#define M{} M{n} M{n}\n", n + 1)).collect();
+    let uses = "#define DROP(x)\n#define JOIN(x) x##_joined\n#if defined(M40) && defined M39\nDROP(M40) int JOIN(M40);\n#endif\n";
+    assert_eq!(shader(&format!("{bomb}{uses}{}", judging("M40_joined == 0"))).draw([1, 1]), [GREEN]);
 }
 
 #[test]

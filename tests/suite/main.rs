@@ -32,6 +32,7 @@ mod interface;
 mod isf;
 mod language_server;
 mod limits;
+mod long_functions;
 mod manual;
 #[cfg(feature = "media")]
 mod masters;
@@ -47,6 +48,7 @@ mod outlets;
 mod pass_state;
 mod performing;
 mod platforms;
+mod points;
 mod posters;
 #[allow(dead_code)]
 #[path = "../../benches/process.rs"]
@@ -65,6 +67,7 @@ mod support;
 mod takes;
 mod textures;
 mod timing;
+mod unchanged;
 mod untrusted;
 #[cfg(feature = "media")]
 mod video;

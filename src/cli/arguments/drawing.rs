@@ -196,6 +196,9 @@ pub struct Bench {
     /// Also run the passes whose results nothing reads
     #[arg(long)]
     pub all_passes: bool,
+    /// Leave a pass out of a frame if nothing that it reads has changed, as the window and an export do
+    #[arg(long)]
+    pub skip_unchanged: bool,
     /// Time whole frames only, as on an adapter without timestamps
     #[arg(long)]
     pub no_timestamps: bool,

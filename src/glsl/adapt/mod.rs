@@ -72,7 +72,19 @@ impl Lowered {
                 store_at_fixed_indices::run(&mut shader.module, function, body)
             });
         }
-        let printed = print(&shader, &self.externals);
+        self.translate(&shader)
+    }
+
+    /// The edit must leave the interface as it is, and write in the subset that lowering made.
+    pub(super) fn edited(&self, edit: impl FnOnce(&mut Shader)) -> Result<(Self, Translation), String> {
+        let mut shader = self.resume();
+        edit(&mut shader);
+        let translation = self.translate(&shader)?;
+        Ok((Self::new(shader, self.externals.clone()), translation))
+    }
+
+    fn translate(&self, shader: &Shader) -> Result<Translation, String> {
+        let printed = print(shader, &self.externals);
         Translation::new(self.stage, &printed.text).map_err(|refusal| refusal.detail)
     }
 

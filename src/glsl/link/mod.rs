@@ -25,6 +25,7 @@ use super::adapt::Lowered;
 use super::analyse::Shader;
 use super::fault::Fault;
 use super::lower::{Bound, lower};
+use super::points::PointSize;
 use super::print::print;
 use super::probe::Trace;
 use super::translate::Translation;
@@ -78,6 +79,8 @@ pub struct Linked {
     /// The other stage is made up.
     pub lone_stage: Option<Stage>,
     pub marks_nan: bool,
+    /// `None` unless it draws points that could be the device's own.
+    pub point_size: Option<PointSize>,
 }
 
 /// A property of a uniform, from the metadata of the last stage that has it.
@@ -107,6 +110,7 @@ pub fn link(
     diagnostics: &mut Diagnostics,
 ) -> Option<Linked> {
     let mut edges: Vec<_> = shaders.into_iter().map(|shader| Edge::new(shader, sources)).collect();
+    let point_size = point_size(&edges[0], setup);
     let assembly = match &mut edges[..] {
         [vertex, fragment] => Some(join(vertex, fragment, setup)),
         alone => {
@@ -122,7 +126,16 @@ pub fn link(
         stages.push(finished.and_then(|finished| diagnostics.keep_error(finished.map_err(|error| *error))));
     }
     let stages = stages.into_iter().rev().map(|stage| stage.map(Arc::new)).collect::<Option<_>>()?;
-    Some(Linked { stages, assembly, lone_stage: setup.lone_stage, marks_nan: setup.marks_nan })
+    Some(Linked { stages, assembly, lone_stage: setup.lone_stage, marks_nan: setup.marks_nan, point_size })
+}
+
+/// An instrumented stage is left to draw quads.
+fn point_size(first: &Edge, setup: &Setup) -> Option<PointSize> {
+    let Shader { stage, module, entry, instrument, .. } = &first.shader;
+    if *stage != Stage::Vertex || setup.topology != Topology::Points || instrument.is_some() {
+        return None;
+    }
+    PointSize::of(module, *entry, first.built_in("gl_PointSize").as_ref())
 }
 
 fn join<'a>(vertex: &mut Edge<'a>, fragment: &mut Edge<'a>, setup: &Setup) -> Assembly {

@@ -53,8 +53,11 @@ pub fn wire(vertex: &mut Edge, fragment: &mut Edge, setup: &Setup, assembly: Ass
     }
     if let Some(id) = fragment.built_in("gl_PrimitiveID") {
         let each = Expr::int(assembly.vertices_per_primitive() as i32, at);
-        let [from, to] = [Expr::binary(BinaryOp::Divide, drawn.clone(), each), id]
-            .map(|value| Leaf::new("gl_PrimitiveID", value));
+        let primitive = match setup.topology {
+            Topology::Points => number(vertex, assembly),
+            _ => Expr::binary(BinaryOp::Divide, drawn, each),
+        };
+        let [from, to] = [primitive, id].map(|value| Leaf::new("gl_PrimitiveID", value));
         varyings::pass(vertex, from, fragment, to);
     }
     let mut position = vertex.built_in("gl_Position").unwrap_or_else(|| {
@@ -64,23 +67,38 @@ pub fn wire(vertex: &mut Edge, fragment: &mut Edge, setup: &Setup, assembly: Ass
         );
         Expr::filled(&Type::vec(4), 0, at)
     });
+    let mapping = setup.follows_view.then(|| vertex.variable(VIEW_MAPPING, Type::vec(4), Role::Uniform));
     if setup.topology == Topology::Points {
-        let size = vertex.built_in("gl_PointSize").unwrap_or(Expr::filled(&Type::FLOAT, 1, at));
-        let coordinate = vertex.call("point_coordinate", vec![drawn], Type::vec(2));
-        if let Some(target) = fragment.built_in("gl_PointCoord") {
-            let [from, to] = [coordinate.clone(), target].map(|value| Leaf::new("gl_PointCoord", value));
-            varyings::pass(vertex, from, fragment, to);
-        }
-        let target_size = vertex.variable(TARGET_SIZE, Type::vec(2), Role::Uniform);
-        position = vertex.call("point_corner", vec![position, size, coordinate, target_size], Type::vec(4));
-    }
-    if setup.follows_view {
-        let mapping = vertex.variable(VIEW_MAPPING, Type::vec(4), Role::Uniform);
+        position = corner_of_point(vertex, fragment, position, mapping);
+    } else if let Some(mapping) = mapping {
         position = vertex.call("view_position", vec![position, mapping], Type::vec(4));
     }
     let clip_position = vertex.call("clip_position", vec![position], Type::vec(4));
     let output = vertex.variable("gl_Position", Type::vec(4), Role::External);
     vertex.after.push(output.store(clip_position));
+}
+
+/// It also gives the fragment stage its `gl_PointCoord`.
+fn corner_of_point(vertex: &mut Edge, fragment: &mut Edge, centre: Expr, mapping: Option<Expr>) -> Expr {
+    let at = vertex.at();
+    let whole_view = Expr::constant([1.0, 1.0, 0.0, 0.0].map(Value::Float), Type::vec(4), at);
+    let point = vec![
+        drawn_number(vertex),
+        centre,
+        vertex.built_in("gl_PointSize").unwrap_or(Expr::filled(&Type::FLOAT, 1, at)),
+        vertex.variable(TARGET_SIZE, Type::vec(2), Role::Uniform),
+        mapping.unwrap_or(whole_view),
+    ];
+    if let Some(coordinate) = fragment.built_in("gl_PointCoord") {
+        let given = vertex.call("quad_coordinate", point.clone(), Type::vec(3));
+        let plane = fragment.variable("point_plane", Type::vec(3), Role::Global).placed(coordinate.at);
+        let [from, to] = [given, plane.clone()].map(|value| Leaf::new("gl_PointCoord", value));
+        varyings::pass(vertex, from, fragment, to);
+        let pixel = fragment.variable("gl_FragCoord", Type::vec(4), Role::External);
+        let value = fragment.call("coordinate_in_point", vec![plane, pixel], Type::vec(2));
+        fragment.before.push(coordinate.store(value));
+    }
+    vertex.call("quad_corner", point, Type::vec(4))
 }
 
 /// Takes each attribute as it is declared, since nothing is known of what would feed it.

@@ -24,6 +24,8 @@ pub mod simplify_loop_steps;
 mod simplify_operators;
 mod specialise_samplers;
 mod split_column_stores;
+mod split_long_functions;
+mod split_long_switches;
 mod start_at_zero;
 mod widen_matrix_fields;
 mod words;
@@ -81,6 +83,7 @@ pub fn lower(shader: &mut Shader, bound: &[Bound]) -> Result<(Uniforms, Words), 
     let uniforms = pack_uniforms::run(shader)?;
     shader.rewrite(|shader, _, expr| hide_non_finite::rewrite(shader, expr));
     widen_matrix_fields::run(shader);
+    split_long_functions::run(shader);
     Ok((uniforms, words))
 }
 

@@ -15,6 +15,8 @@ use super::token::{At, Symbol, Token, TokenKind, sym};
 use super::types::Type;
 use super::version::Version;
 
+pub const TOO_DEEP: &str = "this nests deeper than the limit of";
+
 /// The tree of a text, whatever its faults.
 pub struct Items {
     pub statements: Vec<Stmt>,
@@ -248,10 +250,7 @@ impl<'a> Parser<'a> {
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth >= MAX_NESTING {
-            return self.give_up(Fault::new(
-                self.here(),
-                format!("this nests deeper than the limit of {MAX_NESTING}"),
-            ));
+            return self.give_up(Fault::new(self.here(), format!("{TOO_DEEP} {MAX_NESTING}")));
         }
         self.depth += 1;
         let parsed = parse(self);

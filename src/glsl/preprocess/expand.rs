@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 
 use foldhash::HashSet;
 
+use super::forecast::Cost;
 use super::{MAX_TOKENS, Preprocessor, Stopped};
 use crate::glsl::MAX_NESTING;
 use crate::glsl::lex::Lexer;
@@ -62,6 +63,13 @@ impl Preprocessor<'_> {
 
     /// In a condition, the operand of `defined` is left as it is.
     pub(super) fn expand(&mut self, tokens: Vec<Token>, in_condition: bool) -> Result<Vec<Token>, Stopped> {
+        let limit = Cost {
+            tokens: MAX_TOKENS.saturating_sub(self.stream.tokens.len()),
+            work: MAX_WORK.saturating_sub(self.expansion_work),
+        };
+        if let Some(token) = self.first_past(limit, &tokens) {
+            return Err(self.too_many_tokens(self.stream.visible_span(&token)));
+        }
         self.expand_within(tokens, &mut HashSet::default(), in_condition, 0)
     }
 

@@ -3,6 +3,7 @@
 mod condition;
 mod directives;
 mod expand;
+mod forecast;
 mod include;
 mod pragma;
 

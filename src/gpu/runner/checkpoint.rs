@@ -27,6 +27,7 @@ impl Runner {
         for (target, copy) in self.staged.store.targets.iter_mut().zip(&checkpoint.0) {
             target.imitate(copy, &mut commands);
         }
+        self.staged.changes.forget();
         self.submit(commands)
     }
 }

@@ -1,29 +1,27 @@
 //! Runs a plan, frame after frame.
 
+mod changes;
 mod checkpoint;
+mod frame;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 pub use checkpoint::Checkpoint;
+pub use frame::Watcher;
 
 use super::blit::{Blit, Filling};
-use super::data::{Lender, Lent};
+use super::data::{Lender, Lent, Screen};
 use super::ledger::Ticket;
 use super::pass::Pass;
 use super::store::Store;
-use super::tile::Tile;
-use super::timer::{Interval, Timer, Untimed, Work};
+use super::timer::{Interval, Timer, Untimed};
 use super::uniforms::UniformBuffer;
 use super::{Averaging, Commands, Gpu, Mean, Pipelines, RenderOptions, layout};
-use crate::handle::{ResourceId, TargetId};
-use crate::plan::{Plan, Step, Supply};
+use crate::handle::{ResourceId, StepId, TargetId};
+use crate::plan::Plan;
 use crate::scene::Values;
 use crate::source::{Diagnostic, Diagnostics};
-use crate::view::{Moment, Scope};
-
-/// Hears after each tile what share of a drawing is through. An error ends the drawing.
-pub type Watcher<'a> = &'a dyn Fn(f64) -> Result<(), Diagnostic>;
+use changes::Changes;
 
 /// A plan on a device, with the contents of its buffers.
 pub struct Runner {
@@ -48,6 +46,7 @@ struct Staged {
     store: Store,
     uniforms: UniformBuffer,
     passes: Vec<Pass>,
+    changes: Changes,
     /// The way from the screen to a window or a host's texture.
     presenter: Option<Blit>,
     /// No frame has been drawn with it yet.
@@ -84,20 +83,10 @@ impl Staged {
             pipelines: pipelines.clone(),
             warnings,
             passes,
+            changes: Changes::new(plan),
             presenter: None,
             is_untried: true,
         })
-    }
-}
-
-fn is_due(step: &Step, plan: &Plan, supply: &Supply) -> bool {
-    let is_held = step.writes.iter().any(|write| plan.targets[write.target].is_held);
-    let draws_screen = step.draws_screen();
-    match supply.scope {
-        Scope::All => supply.moment != Moment::Same || !is_held,
-        Scope::State => step.feeds_state,
-        Scope::Sample => draws_screen || !is_held,
-        Scope::Screen => draws_screen,
     }
 }
 
@@ -157,10 +146,11 @@ impl Runner {
     }
 
     /// It costs nothing while the screen stays the same texture.
-    pub fn borrow_screen(&mut self, resource: ResourceId, screen: &wgpu::Texture) -> Result<(), Diagnostic> {
-        if self.staged.store.lacks_loan_of(resource, screen) {
-            self.lend(resource, Some((screen, Lender::Scene)))?;
+    pub fn borrow_screen(&mut self, resource: ResourceId, screen: &Screen) -> Result<(), Diagnostic> {
+        if self.staged.store.lacks_loan_of(resource, &screen.texture) {
+            self.lend(resource, Some((&screen.texture, Lender::Scene)))?;
         }
+        self.staged.store.note_version_of_loan(resource, screen.version);
         Ok(())
     }
 
@@ -173,97 +163,6 @@ impl Runner {
     /// The resources whose last pixels the adapter cannot hold, each with their size.
     pub fn oversized(&self) -> impl Iterator<Item = (ResourceId, [u32; 2])> {
         self.staged.store.oversized()
-    }
-
-    /// Encodes a frame. The caller may add to the commands, and must then [`Self::submit`] them.
-    pub fn record(&mut self, supply: &Supply, watcher: Watcher) -> Result<Commands, Diagnostic> {
-        self.follow_values(supply.values)?;
-        let mut commands = Commands::new(&self.gpu, "frame");
-        if supply.moment == Moment::First {
-            for target in &mut self.staged.store.targets {
-                target.reset(&mut commands);
-            }
-        }
-        commands.timer = self.timer.take_if(|timer| self.is_timed && timer.is_free());
-        commands.work = Some(Work::Uploads);
-        if self.staged.store.refresh(&self.gpu, supply, &mut commands) {
-            self.forget_bind_groups();
-        }
-        self.staged.uniforms.write(supply.uniforms, &mut commands.encoder);
-        self.record_steps(supply, watcher, &mut commands)?;
-        // Any buffer may be looked at.
-        for target in self.staged.store.targets.iter_mut().filter(|_| self.runs_idle_passes) {
-            target.update_textures(&mut commands);
-        }
-        if let Some(timer) = commands.timer.take() {
-            timer.end_frame(&mut commands.encoder);
-            self.timer = Some(timer);
-        }
-        Ok(commands)
-    }
-
-    fn follow_values(&mut self, values: &Values) -> Result<(), Diagnostic> {
-        let Staged { plan, options, pipelines, store, .. } = &self.staged;
-        if plan.sizes_differ(options.size, [&self.staged.values, values]) {
-            let resized = Staged::new(&self.gpu, pipelines, plan, *options, values, Some(store));
-            let first_error = |faults: Diagnostics| faults.into_iter().find(Diagnostic::is_error);
-            self.staged = resized.map_err(|faults| first_error(faults).expect("a refusal has an error"))?;
-        }
-        Ok(())
-    }
-
-    fn record_steps(
-        &mut self,
-        supply: &Supply,
-        watcher: Watcher,
-        commands: &mut Commands,
-    ) -> Result<(), Diagnostic> {
-        let Staged { plan, options, store, uniforms, passes, is_untried, .. } = &mut self.staged;
-        // The first frame goes one pass at a time, so that a pass which costs the device can be named.
-        let goes_singly = *is_untried;
-        *is_untried &= supply.scope == Scope::State;
-        if goes_singly {
-            self.gpu.wait(&commands.flush()?)?;
-        }
-        let is_run = |step: &Step| (step.is_needed || self.runs_idle_passes) && is_due(step, plan, supply);
-        let tiling = |step: &Step, store: &Store| {
-            let [width, height, _] = store.targets[step.target].size();
-            step.draw().and(options.tile_side).map(|side| ([width, height], side))
-        };
-        let mut tile_count = 0;
-        for step in plan.steps.iter().filter(|step| options.tile_side.is_some() && is_run(step)) {
-            let each_turn = tiling(step, store).map_or(0, |(size, side)| Tile::count(size, side));
-            tile_count += u64::from(step.turns_on(options.size)) * each_turn;
-        }
-        let mut tiles_drawn = 0u64;
-        for pass in passes {
-            let step = &plan.steps[pass.step];
-            if !is_run(step) {
-                continue;
-            }
-            let started = Instant::now();
-            for target in step.fresh_probe_targets() {
-                store.targets[target].clear_words(commands);
-            }
-            for turn in 0..step.turns_on(options.size) {
-                pass.prepare(&self.gpu, step, turn, store, uniforms, commands);
-                let Some((size, side)) = tiling(step, store) else {
-                    pass.encode(step, turn, None, store, commands);
-                    continue;
-                };
-                for tile in Tile::covering(size, side) {
-                    pass.encode(step, turn, Some(tile), store, commands);
-                    self.gpu.wait(&commands.flush()?)?;
-                    tiles_drawn += 1;
-                    watcher(tiles_drawn as f64 / tile_count as f64)?;
-                }
-            }
-            if goes_singly {
-                self.gpu.wait(&commands.flush()?)?;
-                pass.drawn.first_time = started.elapsed();
-            }
-        }
-        Ok(())
     }
 
     pub fn submit(&mut self, commands: Commands) -> Result<(), Diagnostic> {
@@ -287,6 +186,21 @@ impl Runner {
 
     pub fn screen(&self) -> &wgpu::Texture {
         &self.staged.store.targets[TargetId::SCREEN].image(0).texture
+    }
+
+    pub fn screen_to_lend(&self) -> Screen {
+        Screen { texture: self.screen().clone(), version: self.staged.changes.version(TargetId::SCREEN) }
+    }
+
+    /// In the last drawing it was due, but nothing that it reads had changed.
+    pub fn was_unchanged(&self, step: StepId) -> bool {
+        self.staged.changes.is_needless(step)
+    }
+
+    /// Gives the screen the last finished mean, for a scene that draws over its last frame.
+    pub fn put_on_screen(&mut self, mean: &mut Mean) -> Result<(), Diagnostic> {
+        self.staged.changes.forget();
+        mean.put_on_screen(&self.gpu)
     }
 
     /// It serves until the screen gets another size.

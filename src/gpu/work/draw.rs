@@ -4,10 +4,12 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::Turn;
-use super::draw_state::{attributes, colour_state, depth_state, primitive_state};
-use crate::glsl::{ENTRY_POINT, Linked, Primitive};
+use super::draw_state::{attributes, colour_state, depth_state, primitive_state, topology};
+use crate::glsl::{ENTRY_POINT, Linked, OwnPoints, Primitive};
 use crate::gpu::layout::Layout;
 use crate::gpu::marker::Marker;
+use crate::gpu::mesh::CORNERS_OF_A_POINT;
+use crate::gpu::points::set_margin;
 use crate::gpu::quirks::Quirk;
 use crate::gpu::store::Store;
 use crate::gpu::tile::Tile;
@@ -27,7 +29,17 @@ pub struct Recipe {
 #[derive(Clone)]
 pub struct Pipeline {
     raw: wgpu::RenderPipeline,
+    points: Option<Points>,
     marker: Option<Marker>,
+}
+
+/// What draws in the place of quads, whenever the points are small enough for the device.
+#[derive(Clone)]
+struct Points {
+    raw: wgpu::RenderPipeline,
+    kind: OwnPoints,
+    /// Of a target that leaves room for the margins.
+    max_side: u32,
 }
 
 impl Recipe {
@@ -60,9 +72,34 @@ impl Recipe {
         layout: &wgpu::PipelineLayout,
         label: Option<&str>,
     ) -> Result<Pipeline, Diagnostic> {
+        let raw = self.build_raw(gpu, layout, label, &self.linked, topology(self.primitive))?;
+        let mut points = None;
+        // With several samples, the edges of a point show where they are within a pixel.
+        if self.linked.point_size.is_some() && self.samples == 1 && !gpu.has_quirk(Quirk::QuadPoints) {
+            let kind = gpu.own_points();
+            let linked = self.linked.with_own_points(kind).map_err(shader::untranslatable)?;
+            let raw = self.build_raw(gpu, layout, label, &linked, wgpu::PrimitiveTopology::PointList)?;
+            points = Some(Points { raw, kind, max_side: gpu.max_side - 2 * kind.margin() });
+        }
+        let is_marked = gpu.has_quirk(Quirk::MarkPasses);
+        let marker = is_marked.then(|| Marker::new(gpu, &self.colours, self.depth.as_ref(), self.samples));
+        Ok(Pipeline { raw, points, marker })
+    }
+
+    fn build_raw(
+        &self,
+        gpu: &Gpu,
+        layout: &wgpu::PipelineLayout,
+        label: Option<&str>,
+        linked: &Linked,
+        topology: wgpu::PrimitiveTopology,
+    ) -> Result<wgpu::RenderPipeline, Diagnostic> {
         let attributes = attributes(&self.linked.stages[0].interface);
+        let vertex_bytes: u64 = attributes.iter().map(|attribute| attribute.format.size()).sum();
+        // A model holds each of its points once for each corner of a quad.
+        let copies = if topology == wgpu::PrimitiveTopology::PointList { CORNERS_OF_A_POINT } else { 1 };
         let buffer = wgpu::VertexBufferLayout {
-            array_stride: attributes.iter().map(|attribute| attribute.format.size()).sum(),
+            array_stride: vertex_bytes * copies as u64,
             step_mode: wgpu::VertexStepMode::Vertex,
             attributes: &attributes,
         };
@@ -83,17 +120,14 @@ impl Recipe {
                     compilation_options: Default::default(),
                     targets: &self.colours,
                 }),
-                primitive: primitive_state(self.primitive),
+                primitive: primitive_state(topology),
                 depth_stencil: self.depth.clone(),
                 multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
                 multiview_mask: None,
                 cache: None,
             })
         };
-        let raw = shader::with_modules(gpu, &self.linked, label, make)?;
-        let is_marked = gpu.has_quirk(Quirk::MarkPasses);
-        let marker = is_marked.then(|| Marker::new(gpu, &self.colours, self.depth.as_ref(), self.samples));
-        Ok(Pipeline { raw, marker })
+        shader::with_modules(gpu, linked, label, make)
     }
 }
 
@@ -111,6 +145,15 @@ impl Hash for Recipe {
     }
 }
 
+impl Points {
+    fn can_draw(&self, draw: &Draw, turn: &Turn, layer: u32, size: [u32; 2]) -> bool {
+        let Some(point_size) = &draw.linked.point_size else { return false };
+        let uniform = |name: &str| turn.step.stages[0].value_of(name, layer, turn.uniforms);
+        size.iter().all(|side| *side <= self.max_side)
+            && point_size.largest(draw.geometry.vertices, uniform) <= self.kind.largest()
+    }
+}
+
 impl Pipeline {
     pub fn encode(&self, draw: &Draw, turn: &Turn, store: &mut Store, commands: &mut Commands) {
         let write = &turn.step.writes[0];
@@ -123,6 +166,7 @@ impl Pipeline {
         if begins_turn {
             store.targets[write.target].hand_over(write.handover, colour.is_none(), commands);
         }
+        let [width, height, _] = store.targets[write.target].size();
         for (layer, bind_group) in (0..).zip(turn.bind_groups) {
             let mark = commands.announce(turn.drawn.clone());
             let mut pass =
@@ -130,13 +174,19 @@ impl Pipeline {
             if let Some(tile) = turn.tile {
                 tile.confine(&mut pass);
             }
-            pass.set_pipeline(&self.raw);
+            let points =
+                self.points.as_ref().filter(|points| points.can_draw(draw, turn, layer, [width, height]));
+            pass.set_pipeline(points.map_or(&self.raw, |points| &points.raw));
             pass.set_bind_group(0, bind_group, &[]);
             if let Some(buffer) = store.vertex_buffer(draw.geometry) {
                 pass.set_vertex_buffer(0, buffer.slice(..));
             }
-            match &store.quads {
-                Some(quads) if assembly.primitive == Primitive::Quads => {
+            match (points, &store.quads) {
+                (Some(points), _) => {
+                    set_margin(&mut pass, [width, height], points.kind.margin());
+                    pass.draw(0..draw.geometry.vertices, 0..instances);
+                }
+                (None, Some(quads)) if assembly.primitive == Primitive::Quads => {
                     quads.draw(&mut pass, vertices, instances)
                 }
                 _ => pass.draw(0..vertices, 0..instances),

@@ -35,13 +35,16 @@ pub fn depth_state(format: TextureFormat, test: Option<DepthTest>) -> wgpu::Dept
     }
 }
 
-pub fn primitive_state(primitive: Primitive) -> wgpu::PrimitiveState {
-    let topology = match primitive {
+pub fn topology(primitive: Primitive) -> wgpu::PrimitiveTopology {
+    match primitive {
         Primitive::Lines => wgpu::PrimitiveTopology::LineList,
         Primitive::LineStrip => wgpu::PrimitiveTopology::LineStrip,
         Primitive::Triangles | Primitive::Quads => wgpu::PrimitiveTopology::TriangleList,
         Primitive::TriangleStrip => wgpu::PrimitiveTopology::TriangleStrip,
-    };
+    }
+}
+
+pub fn primitive_state(topology: wgpu::PrimitiveTopology) -> wgpu::PrimitiveState {
     // The vertex stage negates y, which turns anticlockwise into clockwise.
     wgpu::PrimitiveState { topology, front_face: wgpu::FrontFace::Cw, ..Default::default() }
 }

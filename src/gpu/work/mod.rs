@@ -47,6 +47,8 @@ pub struct Turn<'a> {
     /// One for each layer.
     pub bind_groups: &'a [wgpu::BindGroup],
     pub drawn: &'a Drawn,
+    /// The contents of the plan's buffer.
+    pub uniforms: &'a [u8],
 }
 
 impl Recipe {

@@ -8,7 +8,7 @@ use realfft::{RealFftPlanner, RealToComplex};
 
 use crate::input::history::{Rows, SILENT_DECIBELS};
 use crate::scene::History;
-use crate::texels::Texels;
+use crate::texels::Pixels;
 
 const SMOOTHING: f32 = 0.8;
 const QUIETEST_DECIBELS: f32 = -100.0;
@@ -92,8 +92,8 @@ impl Analyser {
         }
     }
 
-    pub fn history(&self) -> Option<&Texels> {
-        self.history.as_ref().map(|(_, rows)| &rows.0)
+    pub fn history(&self) -> Option<&Arc<Pixels>> {
+        self.history.as_ref().map(|(_, rows)| &rows.pixels)
     }
 
     /// A byte for each band.

@@ -1,13 +1,14 @@
 //! The latest samples of a sound as a texture, in the layout that a host has.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::Stereo;
 use super::analyser::Analyser;
 use super::magnitudes::Meter;
 use crate::dialect::SoundLayout;
 use crate::scene::{History, Precision};
-use crate::texels::Texels;
+use crate::texels::{Pixels, Texels};
 
 pub struct Painter {
     layout: SoundLayout,
@@ -15,6 +16,7 @@ pub struct Painter {
     ears: Ears,
     /// The top of the waveform in each of the last frames, with the newest last.
     peaks: VecDeque<u8>,
+    painted: Option<Arc<Pixels>>,
 }
 
 enum Ears {
@@ -42,7 +44,7 @@ impl Painter {
             SoundLayout::StereoWaveform | SoundLayout::StereoSpectrum => analysers(2),
             SoundLayout::Magnitudes(rule) => Ears::Meter(Meter::new(rule, bands)),
         };
-        Self { layout, bands, ears, peaks: vec![0; bands as usize].into() }
+        Self { layout, bands, ears, peaks: vec![0; bands as usize].into(), painted: None }
     }
 
     /// How many samples one reading takes.
@@ -81,7 +83,19 @@ impl Painter {
         }
     }
 
-    pub fn texels(&self) -> Texels {
+    /// They are the same allocation for as long as they stay the same, as in silence.
+    pub fn pixels(&mut self) -> Arc<Pixels> {
+        if let Ears::Analysers(analysers) = &self.ears
+            && let Some(history) = analysers[0].history()
+        {
+            return history.clone();
+        }
+        let texels = self.texels();
+        self.painted.take_if(|painted| (*painted.bytes).as_ref() != texels.bytes);
+        self.painted.get_or_insert_with(|| Arc::new(texels.into())).clone()
+    }
+
+    fn texels(&self) -> Texels {
         let analysers = match &self.ears {
             Ears::Analysers(analysers) => analysers,
             Ears::Meter(meter) => {
@@ -94,9 +108,6 @@ impl Painter {
             }
         };
         let first = &analysers[0];
-        if let Some(history) = first.history() {
-            return history.clone();
-        }
         let grey = |level| [level, level, level, u8::MAX];
         let (rows, channels, bytes) = match self.layout {
             SoundLayout::StereoWaveform => {

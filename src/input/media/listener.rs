@@ -42,6 +42,6 @@ impl Stream for Listener {
         let seconds = |samples: f64| samples / f64::from(SAMPLE_RATE);
         let played = newest.map_or(cue.time, |end| seconds(end as f64));
         let length = sound.file_length().map(|length| seconds(length as f64));
-        Ok(Shown::new(Arc::new(self.painter.texels().into()), self.cut.position(played, length)))
+        Ok(Shown::new(self.painter.pixels(), self.cut.position(played, length)))
     }
 }

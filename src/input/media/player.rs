@@ -69,13 +69,12 @@ impl Player {
 }
 
 fn stand_in(media: &Media) -> Shown {
-    let pixels = if !media.gives_picture() {
-        Painter::new(media.layout, media.bands, media.history).texels().into()
-    } else {
-        let picture = stand_in::picture(StandIn::Picture);
-        Texels::plane(picture.dimensions().into(), 4, Precision::U8, picture.into_raw()).into()
-    };
-    Shown::new(Arc::new(pixels), 0.0)
+    if !media.gives_picture() {
+        return Shown::new(Painter::new(media.layout, media.bands, media.history).pixels(), 0.0);
+    }
+    let picture = stand_in::picture(StandIn::Picture);
+    let texels = Texels::plane(picture.dimensions().into(), 4, Precision::U8, picture.into_raw());
+    Shown::new(Arc::new(texels.into()), 0.0)
 }
 
 /// Decoders of pictures have been known to panic on damaged files.

@@ -9,6 +9,7 @@ use winit::keyboard::{Key, NamedKey};
 use winit::window::{Fullscreen, WindowId};
 
 use super::Session;
+use super::frame::Occasion;
 use crate::live::keys;
 use crate::live::remote::obey;
 use crate::remote::{Choice, Signal};
@@ -26,7 +27,7 @@ impl Session {
             }
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => self.set.show().inputs.keyboard.release_all(),
-            WindowEvent::RedrawRequested => return self.draw_or_let_go(),
+            WindowEvent::RedrawRequested => return self.draw_or_let_go(Occasion::Demand),
             _ if !is_of_desk => {}
             WindowEvent::CloseRequested => event_loop.exit(),
             WindowEvent::DroppedFile(file) => self.reloaders[self.set.current].take_dropped(file.clone()),

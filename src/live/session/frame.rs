@@ -3,13 +3,22 @@
 use std::time::Instant;
 
 use super::{IDLE_INTERVAL, Session};
-use crate::gpu::{Commands, Gpu, colour_attachment};
+use crate::gpu::{Commands, Gpu, Version, colour_attachment};
 use crate::interface::Stage;
 use crate::live::display::Canvas;
 use crate::live::ui::{Desk, Topic};
 use crate::live::watching::Watching;
 use crate::render::{Renderer, Shot};
 use crate::source::Diagnostic;
+
+/// Why a frame is drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Occasion {
+    /// The system or an outlet wants it, whatever it shows.
+    Demand,
+    /// The scene's time has moved on. If the desk would look the same, it is left alone.
+    Tick,
+}
 
 /// It is black if there is no picture.
 fn paint(canvas: &Canvas, picture: Option<&mut Renderer>, commands: &mut Commands) {
@@ -25,8 +34,8 @@ fn paint(canvas: &Canvas, picture: Option<&mut Renderer>, commands: &mut Command
 }
 
 impl Session {
-    pub(super) fn draw_or_let_go(&mut self) {
-        if let Err(cause) = self.draw() {
+    pub(super) fn draw_or_let_go(&mut self, occasion: Occasion) {
+        if let Err(cause) = self.draw(occasion) {
             self.let_go_of_device(cause);
         }
     }
@@ -65,19 +74,28 @@ impl Session {
         self.set.show().timeline.redraw();
     }
 
+    /// `None` if the desk has more to show than a scene's picture.
+    fn bare_picture(&self, shot: &Shot) -> Option<Version> {
+        let renderer = self.set.stage.renderers.get(&shot.shown)?;
+        let is_bare = self.ui.is_idle(&self.set, &self.notices) && !self.outlets.want_every_frame();
+        is_bare.then(|| renderer.runner.screen_to_lend().version)
+    }
+
     /// An error is the end of the device.
-    fn draw(&mut self) -> Result<(), Diagnostic> {
+    fn draw(&mut self, occasion: Occasion) -> Result<(), Diagnostic> {
         let size = self.scene_size();
         let Some(display) = &mut self.display else { return Ok(()) };
         self.ui.next_repaint = None;
         let is_hidden = <[u32; 2]>::from(self.window.inner_size()).contains(&0);
         let spares_desk = is_hidden || self.is_occluded && self.outlets.reach_others();
         let output = display.acquire_output()?;
-        let desk = if spares_desk { None } else { display.acquire_desk()? };
+        let mut desk =
+            if spares_desk || occasion == Occasion::Tick { None } else { display.acquire_desk()? };
         let gpu = display.gpu.clone();
         // Acquiring may have waited for a monitor, and what came meanwhile still belongs in this frame.
         self.remote.deliver(&mut self.set);
-        if desk.is_none() && !self.outlets.reach_others() {
+        if desk.is_none() && occasion == Occasion::Demand && !self.outlets.reach_others() {
+            self.is_still = false;
             self.next_frame_at = Instant::now() + IDLE_INTERVAL;
             self.set.show().timeline.redraw();
             return Ok(());
@@ -103,6 +121,18 @@ impl Session {
         self.aim_probe(&mut shot);
         let mut commands = self.set.stage.record(&gpu, &shot, |_, _, view| view, &|_| Ok(()))?;
         self.notices.set_media(self.set.media_faults(), self.set.shows[self.set.current].scene.as_ref());
+
+        let bare_picture = self.bare_picture(&shot);
+        self.is_still = bare_picture.is_some() && bare_picture == self.presented;
+        if occasion == Occasion::Tick {
+            if self.is_still && !commands.has_work() {
+                return Ok(());
+            }
+            if let Some(display) = self.display.as_mut().filter(|_| !spares_desk) {
+                desk = display.acquire_desk()?;
+            }
+        }
+        self.presented = bare_picture.filter(|_| desk.is_some());
 
         let mut picture = self.set.stage.renderers.get_mut(&shot.shown);
         if let Some(renderer) = &picture {

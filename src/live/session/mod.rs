@@ -21,9 +21,10 @@ use super::set::Set;
 use super::ui::{Notices, Topic, Ui};
 use super::watching::Watching;
 use super::{Event, Options};
-use crate::gpu::RenderOptions;
+use crate::gpu::{RenderOptions, Version};
 use crate::input::media::{Audience, Pace, Playhead};
 use crate::source::{Diagnostic, Report, count_of};
+use frame::Occasion;
 use outlets::Outlets;
 
 /// How soon to look again at what gives no sign of its own: a hidden surface, or a file being written.
@@ -54,6 +55,10 @@ pub struct Session {
     frame_interval: Duration,
     next_frame_at: Instant,
     is_occluded: bool,
+    /// The picture that the desk has been given, unless anything else is on it.
+    presented: Option<Version>,
+    /// The last frame looked just like the one before.
+    is_still: bool,
     /// The code that each key had when it went down. A modifier may have changed its meaning since.
     held_keys: HashMap<PhysicalKey, u8>,
     modifiers: ModifiersState,
@@ -112,6 +117,8 @@ impl Session {
             frame_interval: Duration::from_secs_f64(1.0 / options.fixed_rate.unwrap_or(top_rate)),
             next_frame_at: Instant::now(),
             is_occluded: false,
+            presented: None,
+            is_still: false,
             held_keys: HashMap::new(),
             modifiers: ModifiersState::default(),
         })
@@ -213,7 +220,11 @@ impl Session {
         }
         // Some systems never redraw a window that is covered, and the show must not stop with the desk.
         if self.outlets.reach_others() {
-            self.draw_or_let_go();
+            self.draw_or_let_go(Occasion::Demand);
+            return Some(now);
+        }
+        if self.is_still {
+            self.draw_or_let_go(Occasion::Tick);
             return Some(now);
         }
         self.window.request_redraw();
@@ -225,6 +236,7 @@ impl Session {
         let report = cause.note("the scene runs again when one of its files is saved").into();
         self.notices.set(Topic::Scene(self.set.current), Some(report));
         self.set.stop();
+        self.is_still = false;
         self.set.show().is_broken = true;
         self.ui.forget_device();
         self.outlets.forget_device();

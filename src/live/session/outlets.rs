@@ -50,6 +50,10 @@ impl Outlets {
         self.output.is_some() || self.sending.is_some()
     }
 
+    pub fn want_every_frame(&self) -> bool {
+        self.reach_others() || self.recorder.recording.is_some() || self.recorder.wants_screenshot
+    }
+
     pub fn forget_device(&mut self) {
         self.recorder.forget_device();
         if let Some(sending) = &mut self.sending {

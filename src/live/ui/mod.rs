@@ -140,6 +140,18 @@ impl Ui {
         self.is_panel_open || self.watching.is_open
     }
 
+    /// Whether the faults of a scene are shown. With no desk of its own, those of an unseen one would be in the audience's way.
+    fn concerns(&self, set: &Set) -> impl Fn(usize) -> bool + use<> {
+        let has_preview = self.has_preview;
+        let seen = [set.current, set.transition()];
+        move |scene| has_preview || seen.contains(&scene)
+    }
+
+    /// It has nothing to draw.
+    pub fn is_idle(&self, set: &Set, notices: &Notices) -> bool {
+        !self.takes_input() && !self.has_preview && notices.errors(self.concerns(set)).is_empty()
+    }
+
     /// Esc closes it.
     pub fn has_popup(&self) -> bool {
         self.takes_input() && self.egui.as_ref().is_some_and(|egui| egui.input.egui_ctx().any_popup_open())
@@ -175,12 +187,10 @@ impl Ui {
         if let Some(renderer) = desk.set.renderer() {
             renderer.runner.is_timed = self.is_panel_open;
         }
-        // With no desk of its own, what is wrong with an unseen scene would be in the audience's way.
-        let concerned = [desk.set.current, desk.set.transition()];
-        let errors = desk.notices.errors(|scene| self.has_preview || concerned.contains(&scene));
-        if !self.takes_input() && !self.has_preview && errors.is_empty() {
+        if self.is_idle(desk.set, desk.notices) {
             return;
         }
+        let errors = desk.notices.errors(self.concerns(desk.set));
         let egui = self.egui.get_or_insert_with(|| Egui::new(window, gpu, view.texture().format()));
         egui.input
             .egui_input_mut()

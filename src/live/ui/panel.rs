@@ -164,10 +164,14 @@ impl Panel {
             let mean = self.milliseconds.entry(step.label.clone()).or_insert(new);
             *mean += TIME_WEIGHT * (new - *mean);
         }
-        let total: f64 = steps.iter().filter_map(|step| self.milliseconds.get(&step.label)).sum();
-        for step in steps {
-            let spent = self.milliseconds.get(&step.label);
-            let time = spent.map_or("-".into(), |spent| format!("{spent:.2} ms"));
+        let spent_on = |id: StepId| {
+            self.milliseconds.get(&steps[id].label).filter(|_| !renderer.runner.was_unchanged(id))
+        };
+        let total: f64 = steps.keys().filter_map(spent_on).sum();
+        for (id, step) in steps.iter_enumerated() {
+            let spent = spent_on(id);
+            let no_time = if renderer.runner.was_unchanged(id) { "unchanged" } else { "-" };
+            let time = spent.map_or(no_time.into(), |spent| format!("{spent:.2} ms"));
             let text = format!(
                 "{time}   {}{}",
                 pass_name(step, &scene),

@@ -1,0 +1,166 @@
+//! Passes are left out when nothing that they read has changed, and the picture never shows it.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use grimoire::{Clock, Inputs, Moment, RenderOptions, Renderer, View};
+
+use crate::desktop::{Window, eventually};
+use crate::spy::{noted, spied};
+use crate::support::{GPU, GREEN, Project, Run, painting};
+
+const BUFFERS: [&str; 3] = ["a", "b", "c"];
+
+fn count(project: &Project, call: &str) -> usize {
+    noted(project, "calls").iter().filter(|name| *name == call).count()
+}
+
+fn draws(project: &Project, arguments: &str) -> usize {
+    project.write("calls", "");
+    Run::of(spied(project, &format!("render {arguments} --size 4x4 -o out"))).succeeds();
+    count(project, "vkCmdDraw")
+}
+
+/// A buffer whose colour is `heavy`, under a screen that changes.
+fn with_buffer(heavy: &str) -> Project {
+    let toml = "[a]\n[keys]\nkeyboard = true\n[[pass]]\nbuffer = 'a'\nfragment = 'a.glsl'\nk = 'keys'
+        [[pass]]\nfragment = 'b.glsl'\ns = 'a'";
+    let screen = painting("texelFetch(s, ivec2(p), 0).rgb + iTime");
+    Project::new().with("grim.toml", toml).with("a.glsl", heavy).with("b.glsl", screen)
+}
+
+#[test]
+fn a_buffer_that_depends_on_nothing_that_changes_is_drawn_once() {
+    let uncalled = "float now() { return iTime; }";
+    let still = painting("p / iResolution.xy + iMouse.xy, texelFetch(k, ivec2(0), 0).r");
+    assert_eq!(draws(&with_buffer(&format!("{uncalled} {still}")), ". --frames 300"), 300 + 1);
+    assert_eq!(draws(&with_buffer(&painting("p, iTime")), ". --frames 300"), 300 + 300);
+}
+
+#[test]
+fn a_still_deck_is_drawn_and_copied_once() {
+    let toml = "[deck]\nscene = 'deck.glsl'\n[[pass]]\ns = 'deck'";
+    let project = Project::single(toml, &painting("texelFetch(s, ivec2(p), 0).rgb"));
+    project.write("deck.glsl", painting("0, 1, 0"));
+    assert_eq!(draws(&project, "scene.glsl --frames 20"), 3);
+    assert_eq!(project.png("out/00019.png")[(0, 0)].0[..3], GREEN);
+    project.write("deck.glsl", painting("iTime, 1, 0"));
+    assert_eq!(draws(&project, "scene.glsl --frames 20"), 3 * 20);
+}
+
+#[test]
+fn a_still_window_submits_nothing_until_its_picture_changes() {
+    let project = Project::new().with("a.glsl", painting("iMouse.z > 0., 1, 0"));
+    let window = Window::open(spied(&project, "a.glsl --width 64 --height 64"));
+    window.shows([9, 9], GREEN);
+    let rests = || {
+        project.write("calls", "");
+        std::thread::sleep(Duration::from_millis(300));
+        (count(&project, "vkQueueSubmit") == 0).then_some(())
+    };
+    eventually(rests).expect("it goes on submitting");
+    window.xdotool("mousemove 30 30 mousedown 1");
+    window.shows([9, 9], [255, 255, 0]);
+    eventually(rests).expect("it goes on submitting");
+    project.save("a.glsl", "broken");
+    eventually(|| window.area([0, 0], [64, 64]).iter().any(|pixel| *pixel != [255, 255, 0]).then_some(()))
+        .unwrap();
+    project.save("a.glsl", painting("0, 0, 1"));
+    window.shows([9, 9], [0, 0, 255]);
+    window.quit();
+}
+
+#[test]
+fn a_benchmark_draws_every_pass_unless_told_and_says_which_were_unchanged() {
+    let project = with_buffer(&painting("p, 0"));
+    let report = project.json("bench . --size 8x8 --frames 6 --json");
+    let [still, moving] = [0, 1].map(|pass| &report["passes"][pass]);
+    assert_eq!((&still["unchanged_frames"], &moving["unchanged_frames"]), (&6.into(), &0.into()));
+    assert!(still["gpu_ms"].is_object());
+    project.write("all.json", report.to_string());
+
+    let skipping = "bench . --size 8x8 --frames 6 --skip-unchanged";
+    assert!(project.json(&format!("{skipping} --json"))["passes"][0]["gpu_ms"].is_null());
+    assert!(project.run(skipping).succeeds().stdout.contains("had changed:\n  pass 0, in 6 of 6 frames"));
+    project
+        .run(&format!("{skipping} --baseline all.json"))
+        .fails_with(1, "measured without `--skip-unchanged`");
+}
+
+/// Passes that clear or keep, blend, discard, alternate and compute, and read any buffers and one of three uniforms.
+fn random_scene(random: &mut fastrand::Rng) -> Project {
+    let project = Project::new();
+    let mut toml = String::new();
+    for name in BUFFERS {
+        writeln!(toml, "[{name}]\nbuffer = 'f32'").unwrap();
+    }
+    let passes = random.usize(3..7);
+    for number in 0..passes {
+        let is_last = number + 1 == passes;
+        let target = random.choice(BUFFERS).filter(|_| !is_last);
+        writeln!(toml, "[[pass]]").unwrap();
+        let mut colour = format!("vec4(0.{number}1 + 0.1 * u{})", random.usize(..3));
+        for name in BUFFERS.into_iter().filter(|_| is_last || random.usize(..4) == 0) {
+            writeln!(toml, "in_{name} = '{name}'").unwrap();
+            write!(colour, " + 0.3 * texelFetch(in_{name}, at, 0)").unwrap();
+        }
+        let discard =
+            if random.bool() { format!("if (at.x == {}) return;", number % 4) } else { String::new() };
+        let code = match target.filter(|_| random.usize(..5) == 0) {
+            Some(target) => {
+                writeln!(toml, "compute = '{number}.glsl'\ndispatch = '{target}'\ncanvas = '{target}'")
+                    .unwrap();
+                format!(
+                    "layout(local_size_x = 1) in; layout(rgba32f) uniform writeonly image2D canvas;
+                    void main() {{ ivec2 at = ivec2(gl_GlobalInvocationID); {discard} imageStore(canvas, at, {colour}); }}"
+                )
+            }
+            None => {
+                writeln!(toml, "fragment = '{number}.glsl'").unwrap();
+                toml.extend(target.map(|target| format!("buffer = '{target}'\n")));
+                let states = [
+                    "clear = false\n",
+                    "blend = { src = 'one', dst = 'one' }\n",
+                    "options.alternate = true\n",
+                    "loop = 2\n",
+                ];
+                toml.extend(states.into_iter().filter(|_| random.usize(..4) == 0));
+                let discard = discard.replace("return", "discard");
+                format!(
+                    "out vec4 made; void main() {{ ivec2 at = ivec2(gl_FragCoord); {discard} made = {colour}; }}"
+                )
+            }
+        };
+        project.write(&format!("{number}.glsl"), format!("uniform float u0, u1, u2; {code}"));
+    }
+    project.with("grim.toml", toml)
+}
+
+#[test]
+fn random_scenes_look_the_same_as_when_every_pass_is_drawn() {
+    let count = std::env::var("SCENES").map_or(40, |count| count.parse().unwrap());
+    for seed in 0..count {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let project = random_scene(&mut random);
+        let scene = project.load(".").unwrap_or_else(|report| panic!("{report}"));
+        let mut renderers = [true, false].map(|skips_unchanged| {
+            let mut options = RenderOptions::default();
+            options.size = [4, 1];
+            options.skips_unchanged = skips_unchanged;
+            Renderer::new(&GPU, &scene, options).unwrap()
+        });
+        let mut inputs = Inputs::from(Clock::default().frame(0));
+        for frame in 0..24 {
+            if random.usize(..3) == 0 {
+                inputs.values.insert(format!("u{}", random.usize(..3)), vec![random.u8(..3).into()]);
+            }
+            let mut view = View::whole([4, 1]);
+            view.moment = *[Moment::First, Moment::Same].get(random.usize(..10)).unwrap_or(&Moment::Next);
+            let [skipping, drawing] = renderers.each_mut().map(|renderer| {
+                renderer.draw_view(&inputs, &view).unwrap();
+                renderer.picture().unwrap().rgb
+            });
+            assert_eq!(skipping, drawing, "seed {seed}, frame {frame}");
+        }
+    }
+}
