@@ -1,7 +1,8 @@
 //! What lowering costs at run time: saved Shadertoy shaders drawn by this library, and given as they are to OpenGL.
 //!
 //! Run it as `cargo bench --bench opengl -- FOLDER [COUNT]`. It takes shaders of one pass with no inputs, spread
-//! evenly over the folder. Both sides wait for each frame and read it back.
+//! evenly over the folder. Both sides wait for each frame and read it back. A shader whose two pictures differ is
+//! passed over: it reads a variable that it never sets, or the like, and so does other work on each side.
 
 #[allow(dead_code)]
 mod process;
@@ -16,7 +17,8 @@ use khronos_egl as egl;
 use process::median;
 
 const SIZE: [i32; 2] = [384, 216];
-const FRAMES: u64 = 31;
+const FIRST_FRAME: u64 = 120;
+const FRAMES: u64 = 21;
 const SURFACELESS_PLATFORM: egl::Enum = 0x31DD;
 const VERTEX: &str = "#version 300 es\nvoid main() { gl_Position = vec4((gl_VertexID & 1) * 4 - 1, (gl_VertexID & 2) * 2 - 1, 0, 1); }";
 const HEAD: &str = "#version 300 es\nprecision highp float; precision highp int;\n#define HW_PERFORMANCE 1
@@ -58,8 +60,8 @@ fn open_gl() -> Outcome<glow::Context> {
     }
 }
 
-/// What draws a frame, unless OpenGL refuses the shader.
-fn in_gl<'a>(gl: &'a glow::Context, code: &str) -> Option<impl FnMut(u64) + use<'a>> {
+/// What draws a frame and reads it back, unless OpenGL refuses the shader.
+fn in_gl<'a>(gl: &'a glow::Context, code: &str) -> Option<impl FnMut(u64, &mut [u8]) + use<'a>> {
     // SAFETY: the context is current, and the buffer is as large as the surface.
     unsafe {
         let program = gl.create_program().ok()?;
@@ -74,8 +76,7 @@ fn in_gl<'a>(gl: &'a glow::Context, code: &str) -> Option<impl FnMut(u64) + use<
         gl.link_program(program);
         gl.get_program_link_status(program).then(|| gl.use_program(Some(program)))?;
         let place = move |name| gl.get_uniform_location(program, name);
-        let mut pixels = vec![0; (4 * SIZE[0] * SIZE[1]) as usize];
-        Some(move |number| {
+        Some(move |number, pixels: &mut [u8]| {
             gl.uniform_3_f32(place("iResolution").as_ref(), SIZE[0] as f32, SIZE[1] as f32, 1.0);
             gl.uniform_1_f32(place("iTime").as_ref(), number as f32 / 60.0);
             gl.uniform_1_i32(place("iFrame").as_ref(), number as i32);
@@ -87,7 +88,7 @@ fn in_gl<'a>(gl: &'a glow::Context, code: &str) -> Option<impl FnMut(u64) + use<
                 SIZE[1],
                 glow::RGBA,
                 glow::UNSIGNED_BYTE,
-                glow::PixelPackData::Slice(Some(&mut pixels)),
+                glow::PixelPackData::Slice(Some(pixels)),
             );
         })
     }
@@ -105,38 +106,68 @@ fn seconds(work: impl FnOnce()) -> f64 {
     started.elapsed().as_secs_f64()
 }
 
+/// OpenGL's rows start at the bottom.
+fn agree(own: &[u8], from_gl: &[u8]) -> bool {
+    let row_bytes = 4 * SIZE[0] as usize;
+    let upright = from_gl.rchunks(row_bytes).flat_map(|row| row.chunks(4));
+    let differs =
+        |(own, other): &(&[u8], &[u8])| (0..3).any(|channel| own[channel].abs_diff(other[channel]) > 8);
+    let differing = own.chunks(4).zip(upright).filter(differs).count();
+    differing < own.len() / 4 / 10
+}
+
+struct Timing {
+    ratio: f64,
+    gl_seconds: f64,
+}
+
+/// `None` for a shader that does not suit.
+fn measure(path: &Path, gpu: &Gpu, gl: &glow::Context) -> Option<Timing> {
+    let mut draw_in_gl = in_gl(gl, &plain_code(path)?)?;
+    let mut options = RenderOptions::default();
+    options.size = SIZE.map(i32::unsigned_abs);
+    options.skips_unchanged = false;
+    let mut renderer = Renderer::new(gpu, &Scene::load(path, &LoadOptions::default()).ok()?, options).ok()?;
+    let mut draw = |number| {
+        renderer.draw(&Clock::default().frame(number)).and_then(|()| renderer.rgba_picture()).unwrap().rgba
+    };
+    // The first frame is the driver's time to compile.
+    let mut pixels = vec![0; (4 * SIZE[0] * SIZE[1]) as usize];
+    draw_in_gl(FIRST_FRAME, &mut pixels);
+    if !agree(&draw(FIRST_FRAME), &pixels) {
+        return None;
+    }
+    let mut ratios = Vec::new();
+    let mut gl_times = Vec::new();
+    for number in FIRST_FRAME + 1..=FIRST_FRAME + FRAMES {
+        let own_time = seconds(|| drop(draw(number)));
+        let gl_time = seconds(|| draw_in_gl(number, &mut pixels));
+        ratios.push(own_time / gl_time);
+        gl_times.push(gl_time);
+    }
+    Some(Timing { ratio: median(ratios), gl_seconds: median(gl_times) })
+}
+
 fn main() -> Outcome<()> {
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
     let Some(folder) = arguments.next() else {
         eprintln!("name a folder of saved shaders");
         return Ok(());
     };
-    let count: usize = arguments.next().map_or(Ok(50), |count| count.parse())?;
+    let count: usize = arguments.next().map_or(Ok(100), |count| count.parse())?;
     let mut files: Vec<PathBuf> =
         Path::new(&folder).read_dir()?.flatten().map(|entry| entry.path()).collect();
     files.sort();
     let gpu = Gpu::open(&AdapterChoice::default())?;
     let gl = open_gl()?;
-    let mut options = RenderOptions::default();
     let mut ratios = Vec::new();
-    options.skips_unchanged = false;
-    options.size = SIZE.map(i32::unsigned_abs);
     for part in files.chunks(files.len().div_ceil(count).max(1)) {
-        let usable = |path| {
-            Some((path, in_gl(&gl, &plain_code(path)?)?, Scene::load(path, &LoadOptions::default()).ok()?))
-        };
-        let Some((path, mut draw_in_gl, scene)) = part.iter().map(PathBuf::as_path).find_map(usable) else {
+        let Some((path, timing)) = part.iter().find_map(|path| Some((path, measure(path, &gpu, &gl)?)))
+        else {
             continue;
         };
-        let mut renderer = Renderer::new(&gpu, &scene, options)?;
-        let mut draw = |number| {
-            _ = renderer.draw(&Clock::default().frame(number)).and_then(|()| renderer.picture()).unwrap()
-        };
-        // The first frame is the driver's time to compile.
-        let pairs =
-            (120..=120 + FRAMES).map(|number| seconds(|| draw(number)) / seconds(|| draw_in_gl(number)));
-        ratios.push(median(pairs.collect::<Vec<_>>().split_off(1)));
-        eprintln!("{:.2}  {}", ratios[ratios.len() - 1], path.display());
+        eprintln!("{:.2} of {:7.2} ms  {}", timing.ratio, 1e3 * timing.gl_seconds, path.display());
+        ratios.push(timing.ratio);
     }
     let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
     println!(

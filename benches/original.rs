@@ -7,46 +7,15 @@
 #[path = "../tests/suite/desktop.rs"]
 mod desktop;
 mod process;
+mod race;
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
 
-use desktop::{Display, Process};
-use process::{median, megabytes};
+use desktop::Display;
+use race::{export, race, watch};
 
 const SCENES: [&str; 4] = ["plasma", "bloom", "reaction", "particles"];
-const ROUNDS: usize = 3;
-
-/// Seconds until the program ends or is done, and its peak memory in megabytes.
-fn watch(command: &mut Command, is_done: impl Fn() -> bool) -> (f64, f64) {
-    let started = Instant::now();
-    let mut peak = 0.0;
-    let mut running =
-        Process(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("the program starts"));
-    while running.0.try_wait().unwrap().is_none() && !is_done() {
-        peak = megabytes(running.0.id(), "VmHWM").unwrap_or(peak);
-        std::thread::sleep(Duration::from_millis(10));
-    }
-    (started.elapsed().as_secs_f64(), peak)
-}
-
-fn ours(scene: &str, frames: u32) -> (f64, f64) {
-    let out = tempfile::tempdir().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_grimoire"));
-    command.args([
-        "render",
-        &format!("benches/scenes/{scene}"),
-        "--size",
-        "1920x1080",
-        "--frames",
-        &frames.to_string(),
-        "--out",
-    ]);
-    let measured = watch(command.arg(out.path()), || false);
-    assert_eq!(out.path().read_dir().unwrap().count(), frames as usize);
-    measured
-}
 
 /// It writes into the scene's folder, so it gets a copy.
 fn theirs(program: &Path, scene: &str, display: &Display) -> f64 {
@@ -59,7 +28,7 @@ fn theirs(program: &Path, scene: &str, display: &Display) -> f64 {
         .current_dir(&folder)
         .env("DISPLAY", &display.name);
     let is_done = || folder.read_dir().unwrap().flatten().any(|entry| entry.path().join("60.png").exists());
-    let (seconds, _) = watch(&mut command, is_done);
+    let seconds = watch(&mut command, is_done).seconds;
     assert!(is_done(), "the original ended early");
     seconds
 }
@@ -70,19 +39,12 @@ fn main() {
     };
     let program = PathBuf::from(program).canonicalize().expect("the program is there");
     let display = Display::new("1920x1080");
-    let mut product = 1.0;
-    for scene in SCENES {
-        let (original, own): (Vec<_>, Vec<_>) =
-            (0..ROUNDS).map(|_| (theirs(&program, scene, &display), ours(scene, 60).0)).unzip();
-        let [original, own] = [original, own].map(median);
-        product *= original / own;
-        println!(
-            "{scene:10} original {original:5.2} s   this {own:5.2} s   {:.2} times as fast",
-            original / own
-        );
-    }
+    let product: f64 = SCENES.iter().map(|scene| race(scene, || theirs(&program, scene, &display))).product();
     println!("geometric mean: {:.2} times as fast", product.powf(1.0 / SCENES.len() as f64));
     for frames in [60, 600] {
-        println!("peak memory for {frames} frames of plasma: {:.0} MB", ours("plasma", frames).1);
+        println!(
+            "peak memory for {frames} frames of plasma: {:.0} MB",
+            export("plasma", frames).peak_megabytes
+        );
     }
 }

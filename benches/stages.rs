@@ -32,6 +32,20 @@ fn write_shader(folder: &Path, functions: usize) {
     std::fs::write(folder.join("grim.toml"), "[[pass]]\nfragment = 'a.frag'").unwrap();
 }
 
+/// They are all in one function.
+fn write_statements(folder: &Path, statements: usize) {
+    write_shader(folder, 0);
+    let statement = |number: usize| match number % 4 {
+        0 => format!("float a{number} = sin(v.x * {number}.5);\n"),
+        1 => format!("v += vec3(a{}, v.zx) * 0.5;\n", number - 1),
+        2 => format!("if (v.y > {number}.0) v = v.zxy;\n"),
+        _ => format!("v.z = max(v.z, dot(v, vec3({number}, 1, 2)));\n"),
+    };
+    let body: String = (0..statements).map(statement).collect();
+    let main = format!("void main() {{ vec3 v = gl_FragCoord.xyz; {body} gl_FragColor = v.xyzz; }}");
+    std::fs::write(folder.join("a.frag"), main).unwrap();
+}
+
 fn write_includes(folder: &Path, files: usize) {
     write_shader(folder, 0);
     let mut main = String::new();
@@ -72,18 +86,20 @@ fn load(folder: &Path) -> Scene {
 fn one_pixel_renderer(folder: &Path) -> Renderer {
     let mut options = RenderOptions::default();
     options.size = [1, 1];
+    options.skips_unchanged = false;
     Renderer::new(&Gpu::open(&AdapterChoice::default()).unwrap(), &load(folder), options).unwrap()
 }
 
 fn loading(criterion: &mut Criterion) {
     let kinds = [
-        ("compiler/functions", write_shader as fn(&Path, usize)),
-        ("compiler/includes", write_includes),
-        ("plan/passes", write_passes),
+        ("compiler/functions", write_shader as fn(&Path, usize), 1000),
+        ("compiler/statements", write_statements, 2000),
+        ("compiler/includes", write_includes, 100),
+        ("plan/passes", write_passes, 100),
     ];
-    for (name, write) in kinds {
+    for (name, write, fewest) in kinds {
         let mut group = criterion.benchmark_group(name);
-        for count in [100, 1000] {
+        for count in [fewest, 10 * fewest] {
             let folder = tempfile::tempdir().unwrap();
             write(folder.path(), count);
             group.throughput(Throughput::Elements(count as u64));
@@ -92,6 +108,18 @@ fn loading(criterion: &mut Criterion) {
             });
         }
     }
+}
+
+/// Each macro is two of the one before, for 2^40 tokens.
+fn macro_bomb(criterion: &mut Criterion) {
+    let folder = tempfile::tempdir().unwrap();
+    write_shader(folder.path(), 0);
+    let macros: String =
+        (0..40).map(|number| format!("#define M{} M{number} M{number}\n", number + 1)).collect();
+    std::fs::write(folder.path().join("a.frag"), macros + "M40").unwrap();
+    criterion.bench_function("compiler/macro bomb", |bencher| {
+        bencher.iter(|| assert!(Scene::load(folder.path(), &LoadOptions::default()).is_err()))
+    });
 }
 
 /// With one pixel to draw, a frame's time is all overhead: ours, wgpu's, and that of the driver and its threads.
@@ -146,6 +174,6 @@ fn upload(criterion: &mut Criterion) {
 criterion_group! {
     name = stages;
     config = Criterion::default().sample_size(20).warm_up_time(std::time::Duration::from_millis(500)).measurement_time(std::time::Duration::from_secs(2));
-    targets = loading, frame_loop, upload
+    targets = loading, macro_bomb, frame_loop, upload
 }
 criterion_main!(stages);

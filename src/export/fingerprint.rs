@@ -105,6 +105,7 @@ impl Fingerprint {
                 depth_test,
                 linked: _,
                 assembly: _,
+                replaces_every_pixel: _,
             }) => {
                 self.add((geometry, colour, clear_colour, depth, blend, depth_test));
             }

@@ -59,7 +59,7 @@ pub use preprocess::{IncludePaths, PragmaRule};
 #[cfg(any(test, fuzzing))]
 pub use survey::preprocessed;
 pub use survey::{Declared, Survey, survey};
-pub use translate::Language;
+pub use translate::{Language, Translation};
 pub use types::{is_type_name, value_type};
 pub use veil_uniforms::veil_uniforms;
 pub use version::Version;

@@ -8,6 +8,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use crate::interface::Stage;
 
 /// naga refused text that we wrote, which is our bug and not the user's.
+#[derive(Debug)]
 pub struct Refusal {
     pub detail: String,
     pub offset: Option<usize>,
@@ -46,7 +47,7 @@ fn guarded<T>(work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
 }
 
 impl Translation {
-    pub(super) fn new(stage: Stage, text: &str) -> Result<Self, Refusal> {
+    pub fn new(stage: Stage, text: &str) -> Result<Self, Refusal> {
         let stage = match stage {
             Stage::Vertex => naga::ShaderStage::Vertex,
             Stage::Fragment => naga::ShaderStage::Fragment,

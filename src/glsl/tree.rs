@@ -2,7 +2,8 @@
 //!
 //! Names are resolved to numbers, so it has no scopes: a function simply lists its locals.
 
-use std::sync::Arc;
+use std::ops::{Index, IndexMut};
+use std::sync::{Arc, OnceLock};
 
 use super::built_ins::BuiltIn;
 use super::operator::{BinaryOp, UnaryOp};
@@ -166,7 +167,9 @@ pub struct Function {
 #[derive(Clone, Default)]
 pub struct Module {
     pub variables: Vec<Variable>,
-    pub functions: Vec<Function>,
+    functions: Vec<Function>,
+    /// Whom each function calls, if that was asked since it last changed. Most of a walk's time goes to fetching the tree from memory.
+    callees: Vec<OnceLock<Vec<FunctionId>>>,
     /// Of a compute stage, once a `layout` has stated it.
     pub workgroup_size: Option<[u32; 3]>,
 }
@@ -179,7 +182,18 @@ impl Module {
 
     pub fn add_function(&mut self, function: Function) -> FunctionId {
         self.functions.push(function);
+        self.callees.push(OnceLock::new());
         FunctionId(self.functions.len() - 1)
+    }
+
+    pub fn function_count(&self) -> usize {
+        self.functions.len()
+    }
+
+    /// In the order of the calls.
+    pub fn callees(&self, function: FunctionId) -> &[FunctionId] {
+        self.callees[function.0]
+            .get_or_init(|| self.calls_in(function).into_iter().map(|(callee, _)| callee).collect())
     }
 
     pub fn variable_ids(&self) -> impl Iterator<Item = VariableId> + use<> {
@@ -198,23 +212,31 @@ impl Module {
     }
 }
 
-macro_rules! index_by {
-    ($id:ty, $list:ident, $item:ty) => {
-        impl std::ops::Index<$id> for Module {
-            type Output = $item;
+impl Index<VariableId> for Module {
+    type Output = Variable;
 
-            fn index(&self, id: $id) -> &$item {
-                &self.$list[id.0]
-            }
-        }
-
-        impl std::ops::IndexMut<$id> for Module {
-            fn index_mut(&mut self, id: $id) -> &mut $item {
-                &mut self.$list[id.0]
-            }
-        }
-    };
+    fn index(&self, id: VariableId) -> &Variable {
+        &self.variables[id.0]
+    }
 }
 
-index_by!(VariableId, variables, Variable);
-index_by!(FunctionId, functions, Function);
+impl IndexMut<VariableId> for Module {
+    fn index_mut(&mut self, id: VariableId) -> &mut Variable {
+        &mut self.variables[id.0]
+    }
+}
+
+impl Index<FunctionId> for Module {
+    type Output = Function;
+
+    fn index(&self, id: FunctionId) -> &Function {
+        &self.functions[id.0]
+    }
+}
+
+impl IndexMut<FunctionId> for Module {
+    fn index_mut(&mut self, id: FunctionId) -> &mut Function {
+        self.callees[id.0].take();
+        &mut self.functions[id.0]
+    }
+}

@@ -141,14 +141,14 @@ impl Module {
     /// The functions that `entry` can reach, and itself, each after those that it calls.
     pub fn callees_first(&self, entry: FunctionId) -> Vec<FunctionId> {
         let mut order = Vec::new();
-        let mut seen = vec![false; self.functions.len()];
+        let mut seen = vec![false; self.function_count()];
         let mut pending = vec![(entry, false)];
         while let Some((function, is_finished)) = pending.pop() {
             if is_finished {
                 order.push(function);
             } else if !std::mem::replace(&mut seen[function.0], true) {
                 pending.push((function, true));
-                pending.extend(self.calls_in(function).iter().rev().map(|(callee, _)| (*callee, false)));
+                pending.extend(self.callees(function).iter().rev().map(|callee| (*callee, false)));
             }
         }
         order

@@ -2,11 +2,13 @@
 //!
 //! wgpu has no feature for their size. It passes `gl_PointSize` on, but does not ask any driver to heed it.
 
+use std::borrow::Cow;
+
 use super::image::{Image, Shape};
 use super::quirks::Quirk;
 use super::{Commands, Gpu, Readback, colour_attachment};
-use crate::glsl::OwnPoints;
-use crate::interface::Dimension;
+use crate::glsl::{OwnPoints, Translation};
+use crate::interface::{Dimension, Stage};
 use crate::source::Diagnostic;
 
 const SIDE: u32 = 4;
@@ -32,9 +34,9 @@ pub fn set_margin(pass: &mut wgpu::RenderPass, size: [u32; 2], margin: u32) {
     pass.set_viewport(start, start, width, height, 0.0, 1.0);
 }
 
-fn module(gpu: &Gpu, stage: wgpu::naga::ShaderStage, text: &str) -> wgpu::ShaderModule {
-    let module = wgpu::naga::front::glsl::Frontend::default().parse(&stage.into(), text);
-    let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(module.expect("the trial's code parses")));
+fn module(gpu: &Gpu, stage: Stage, text: &str) -> wgpu::ShaderModule {
+    let translation = Translation::new(stage, text).expect("the trial's code is valid");
+    let source = wgpu::ShaderSource::Naga(Cow::Owned(translation.module));
     gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("trial point"), source })
 }
 
@@ -43,13 +45,13 @@ fn pipeline(gpu: &Gpu) -> wgpu::RenderPipeline {
         label: Some("trial point"),
         layout: None,
         vertex: wgpu::VertexState {
-            module: &module(gpu, wgpu::naga::ShaderStage::Vertex, VERTEX),
+            module: &module(gpu, Stage::Vertex, VERTEX),
             entry_point: None,
             compilation_options: Default::default(),
             buffers: &[],
         },
         fragment: Some(wgpu::FragmentState {
-            module: &module(gpu, wgpu::naga::ShaderStage::Fragment, FRAGMENT),
+            module: &module(gpu, Stage::Fragment, FRAGMENT),
             entry_point: None,
             compilation_options: Default::default(),
             targets: &[Some(FORMAT.into())],

@@ -26,10 +26,12 @@ pub enum Quirk {
     AwaitDraws,
     /// Every point is drawn as a quad. No driver is known to need it.
     QuadPoints,
+    /// llvmpipe sets up all of a pass's points before it draws any, and then waits for memory. They are drawn in several passes.
+    BatchPoints,
 }
 
 impl Quirk {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::VeilUniforms,
         Self::MetalCode,
         Self::Direct3dCode,
@@ -38,6 +40,7 @@ impl Quirk {
         Self::PushStamps,
         Self::AwaitDraws,
         Self::QuadPoints,
+        Self::BatchPoints,
     ];
 
     pub fn name(self) -> &'static str {
@@ -50,6 +53,7 @@ impl Quirk {
             Self::PushStamps => "push-stamps",
             Self::AwaitDraws => "await-draws",
             Self::QuadPoints => "quad-points",
+            Self::BatchPoints => "batch-points",
         }
     }
 
@@ -65,6 +69,7 @@ impl Quirk {
             Self::PushStamps => adapter.driver == "llvmpipe",
             Self::AwaitDraws => adapter.backend == Backend::Gl && adapter.name.starts_with("llvmpipe"),
             Self::QuadPoints => false,
+            Self::BatchPoints => adapter.name.starts_with("llvmpipe"),
         }
     }
 

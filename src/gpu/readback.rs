@@ -101,6 +101,22 @@ impl Readback {
     }
 }
 
+/// Returns whether any alpha was above 0. `rgb` needs two bytes to spare.
+fn drop_alpha(rgba: &[u8], rgb: &mut [u8]) -> bool {
+    const ALPHAS: u64 = 0xff00_0000_ff00_0000;
+    // Whole words move faster than three bytes do. The last two bytes of each are overwritten by the next.
+    let (pairs, last) = rgba.as_chunks::<8>();
+    let mut all_bits = 0;
+    for (number, pair) in pairs.iter().enumerate() {
+        let bits = u64::from_le_bytes(*pair);
+        let joined = bits & 0xff_ffff | bits >> 32 << 24;
+        rgb[6 * number..][..8].copy_from_slice(&joined.to_le_bytes());
+        all_bits |= bits;
+    }
+    rgb[6 * pairs.len()..][..last.len()].copy_from_slice(last);
+    all_bits & ALPHAS != 0 || last.last().is_some_and(|alpha| *alpha > 0)
+}
+
 impl Capture {
     pub fn is_ready(&self) -> bool {
         !self.is_mapped.is_empty() && self.proof.holds()
@@ -184,20 +200,12 @@ impl Capture {
                 false,
             ));
         }
-        let mut packed = vec![0; 3 * width as usize + 1];
-        let mut all_bits = 0;
+        let mut packed = vec![0; 3 * width as usize + 2];
+        let mut is_marked = false;
         self.read(|row| {
-            let (pixels, _) = row.as_chunks::<4>();
-            all_bits |= pixels.iter().fold(0, |bits, pixel| bits | u32::from_le_bytes(*pixel));
-            // Whole pixels move faster than three bytes do. Each alpha is overwritten by the next red.
-            for (x, pixel) in pixels.iter().enumerate() {
-                packed[3 * x..][..4].copy_from_slice(pixel);
-            }
+            is_marked |= drop_alpha(row, &mut packed);
             bytes.extend_from_slice(&packed[..3 * width as usize]);
         })?;
-        Ok((
-            DynamicImage::ImageRgb8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)),
-            all_bits >> 24 != 0,
-        ))
+        Ok((DynamicImage::ImageRgb8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)), is_marked))
     }
 }

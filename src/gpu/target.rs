@@ -8,6 +8,15 @@ use super::{Commands, Gpu, colour_attachment};
 use crate::plan::{self, Handover, Identity, MemoryBinding};
 use crate::scene::Clear;
 
+/// What a pass does about the colours that it finds.
+#[derive(Clone, Copy)]
+pub enum Start {
+    Keep,
+    Clear([f64; 4]),
+    /// It writes every pixel, and reads none.
+    Replace,
+}
+
 /// Clones share the textures.
 #[derive(Clone)]
 pub struct Target {
@@ -169,7 +178,7 @@ impl Target {
         for set in (0..self.sets.len()).rev() {
             self.latest = set;
             for layer in 0..self.size()[2] {
-                self.begin("reset", layer, Some([0.0; 4]), Some(Clear::FAR), commands);
+                self.begin("reset", layer, Start::Clear([0.0; 4]), Some(Clear::FAR), commands);
             }
         }
     }
@@ -220,12 +229,24 @@ impl Target {
         }
     }
 
-    /// Begins a pass into the latest set. What has no value to be cleared to is kept.
+    fn load_op(&self, start: Start) -> wgpu::LoadOp<wgpu::Color> {
+        match start {
+            Start::Keep => wgpu::LoadOp::Load,
+            Start::Clear([r, g, b, a]) => {
+                wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: if self.fixes_alpha { 1.0 } else { a } })
+            }
+            Start::Replace if self.fixes_alpha => wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+            // SAFETY: the pass writes every component of every pixel, and blends with none.
+            Start::Replace => wgpu::LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() }),
+        }
+    }
+
+    /// Begins a pass into the latest set. Depth is kept unless it has a value to be cleared to.
     pub fn begin<'a>(
         &mut self,
         label: &str,
         layer: u32,
-        colour: Option<[f64; 4]>,
+        start: Start,
         depth: Option<f32>,
         commands: &'a mut Commands,
     ) -> wgpu::RenderPass<'a> {
@@ -234,14 +255,15 @@ impl Target {
         for image in self.sets[self.latest].iter_mut() {
             image.mipmaps_are_stale = true;
         }
-        let colour = colour
-            .map(|[red, green, blue, alpha]| [red, green, blue, if self.fixes_alpha { 1.0 } else { alpha }]);
-        let attachment = |view| match &self.multisampled {
-            Some(samples) => wgpu::RenderPassColorAttachment {
-                resolve_target: Some(view),
-                ..colour_attachment(&samples.layers[0], colour)
-            },
-            None => colour_attachment(view, colour),
+        let ops = wgpu::Operations { load: self.load_op(start), store: wgpu::StoreOp::Store };
+        let attachment = |view| {
+            let samples = self.multisampled.as_ref().map(|samples| &samples.layers[0]);
+            wgpu::RenderPassColorAttachment {
+                view: samples.unwrap_or(view),
+                depth_slice: None,
+                resolve_target: samples.map(|_| view),
+                ops,
+            }
         };
         let colours: Vec<_> = self.sets[self.latest]
             .iter()

@@ -15,6 +15,8 @@ pub struct Draw {
     pub assembly: Assembly,
     pub geometry: Geometry,
     pub colour: Load<[f64; 4]>,
+    /// What its target held cannot show, so that need not even be cleared.
+    pub replaces_every_pixel: bool,
     /// As the pass states it, whether or not there is any need to clear.
     pub clear_colour: [f64; 4],
     pub depth: Load<f32>,
@@ -85,7 +87,8 @@ impl Plan {
 
         let has_edges = pass.vertex.is_some() || pass.draw != scene::Draw::TRIANGLE;
         let facts = &stages[1].code.interface.facts;
-        let replaces_every_pixel = !has_edges
+        let covers_target = linked.covers_target && geometry.vertices >= 3 && geometry.instances > 0;
+        let replaces_every_pixel = (!has_edges || covers_target)
             && pass.blend.is_none()
             && pass.depth.is_none()
             && facts.outputs.len() == colours
@@ -94,6 +97,7 @@ impl Plan {
             geometry,
             assembly: linked.assembly.expect("a draw has a vertex stage"),
             linked,
+            replaces_every_pixel,
             // Pixels that are all about to be replaced need not be copied or loaded.
             colour: if replaces_every_pixel {
                 Load::Clear(Clear::BLACK)

@@ -22,7 +22,7 @@ pub use traces::Traced;
 
 use std::collections::BTreeMap;
 
-use crate::gpu::{Commands, Gpu, Pipelines, RenderOptions, Runner, Watcher};
+use crate::gpu::{Commands, Gpu, Pipelines, Readback, RenderOptions, Runner, Watcher};
 use crate::input::media::{Pace, unplayable};
 use crate::input::{Frame, Inputs, Values};
 use crate::load::Scene;
@@ -35,6 +35,7 @@ pub struct Renderer {
     pub(crate) runner: Runner,
     pub(crate) playback: Playback,
     decks: decks::Decks,
+    readback: Readback,
     warnings: Report,
     /// What the host has set, for every frame whose inputs do not say otherwise.
     standing_values: Values,
@@ -132,6 +133,7 @@ impl Renderer {
         let mut renderer = Self {
             decks: decks::Decks::new(),
             warnings: *scene.report(runner.warnings().clone()),
+            readback: Readback::new(gpu),
             runner,
             playback: Playback::new(scene, pace, gpu.corner_turn()),
             standing_values: Values::new(),

@@ -6,7 +6,7 @@ use image::{DynamicImage, RgbImage};
 
 use super::Renderer;
 use crate::encode::{PictureSettings, save};
-use crate::gpu::{Commands, Readback};
+use crate::gpu::Commands;
 use crate::source::{Diagnostic, Report};
 
 /// An upright, opaque picture, with no colour conversion applied.
@@ -67,7 +67,7 @@ impl Renderer {
     fn read_screen(&self, keeps_alpha: bool) -> Result<DynamicImage, Diagnostic> {
         let gpu = self.runner.gpu();
         let mut commands = Commands::new(gpu, "picture");
-        let capture = Readback::new(gpu).whole(&mut commands, self.runner.screen())?;
+        let capture = self.readback.whole(&mut commands, self.runner.screen())?;
         gpu.wait(&commands.submit()?)?;
         capture.image(keeps_alpha)
     }

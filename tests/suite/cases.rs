@@ -54,7 +54,7 @@ fn dialect_cases_are_green() {
 #[test]
 fn examples_and_benchmark_scenes_draw_a_picture_without_warnings() {
     let is_scene = |path: &&std::path::PathBuf| {
-        path.is_dir() || path.extension().is_some_and(|extension| extension == "glsl")
+        path.is_dir() || path.extension().is_some_and(|extension| extension == "glsl" || extension == "frag")
     };
     for path in [entries("examples"), entries("benches/scenes")].concat().iter().filter(is_scene) {
         let scene = Scene::load(path, &LoadOptions::default()).unwrap_or_else(|report| panic!("{report}"));

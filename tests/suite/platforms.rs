@@ -25,12 +25,12 @@ fn pass_number(frame: u32, pass: u32) -> u32 {
     PASSES_THAT_CLEAR + 3 * frame + pass + 1
 }
 
-/// Each frame that was written is the one that its name says.
+/// Each frame that was written is the one that its name says. There may be gaps, since workers finish in any order.
 #[track_caller]
-fn assert_written_before(project: &Project, frame: usize) {
-    let names = project.names("out");
-    assert!(names.len() <= frame, "{names:?}");
-    for (name, number) in names.iter().zip(0..) {
+fn assert_written_before(project: &Project, frame: u8) {
+    for name in project.names("out") {
+        let number: u8 = name.trim_matches(|letter: char| !letter.is_ascii_digit()).parse().unwrap();
+        assert!(number < frame, "{name}");
         assert_eq!(project.png(&format!("out/{name}"))[(0, 0)][0], number);
     }
 }

@@ -51,6 +51,16 @@ fn own_points_cover_the_pixels_of_quads() {
 }
 
 #[test]
+fn batches_of_points_keep_their_order_and_their_depth() {
+    let project = scatter("2.", COLOUR);
+    let toml = "[[pass]]\ndraw = { mode = 'points', count = 20000 }\nvertex = 'a.vert'\nfragment = 'a.frag'";
+    for depth in ["", "depth = 'less'"] {
+        project.write("grim.toml", format!("{toml}\n{depth}"));
+        assert!(picture(&project, "batch-points", "") == picture(&project, "-batch-points", ""), "{depth}");
+    }
+}
+
+#[test]
 fn own_points_have_the_coordinates_and_numbers_of_quads() {
     let fragment = "out vec4 colour; void main() { colour = vec4(gl_PointCoord, gl_PrimitiveID % 7, 1) / vec4(2, 2, 255, 1); }";
     let (is_own, difference) = compare(&scatter("3. + 4. * r.z", fragment), "", "");

@@ -2,13 +2,15 @@
 
 use std::cell::OnceCell;
 use std::fs::File;
-use std::io::{self, BufReader, Write};
+use std::io::{self, BufReader, BufWriter, Write};
 
 use super::{LABEL_KEY, PictureSettings, Saved, ends_with, sixteen_bits};
 use crate::encode::{Bands, Compression};
 
 const LAST_CHUNK: [u8; 8] = *b"IEND\xae\x42\x60\x82";
 const CHUNK_BYTES: usize = 64 << 10;
+/// Each byte of a row is stored as its difference from the one above.
+const FILTER_UP: u8 = 2;
 const METRES_PER_INCH: f64 = 0.0254;
 
 /// Keeps a failure to itself, since the library's stream panics at some and drops others.
@@ -57,21 +59,58 @@ pub fn write(bands: &mut Bands, file: impl Write, settings: &PictureSettings) ->
         encoder.add_text_chunk(LABEL_KEY.into(), label.to_string())?;
     }
     let mut writer = encoder.write_header()?;
-    let mut stream = writer.stream_writer_with_size(CHUNK_BYTES)?;
-    while fault.get().is_none()
-        && let Some(band) = bands.next()
-    {
-        if settings.format.is_deep() {
-            let bytes: Vec<u8> = sixteen_bits(&band).into_iter().flat_map(u16::to_be_bytes).collect();
-            stream.write_all(&bytes)?;
-        } else {
-            stream.write_all(band.as_bytes())?;
-        }
+    let pixel_bytes = (3 + usize::from(bands.has_alpha)) * if settings.format.is_deep() { 2 } else { 1 };
+    let row_bytes = bands.size[0] as usize * pixel_bytes;
+    let mut bytes = bands.take_while(|_| fault.get().is_none()).map(|band| match settings.format.is_deep() {
+        true => sixteen_bits(&band).into_iter().flat_map(u16::to_be_bytes).collect(),
+        false => band.into_bytes(),
+    });
+    if settings.compression == Compression::Fast {
+        write_quickly(&mut writer, bytes, row_bytes)?;
+    } else {
+        let mut stream = writer.stream_writer_with_size(CHUNK_BYTES)?;
+        bytes.try_for_each(|band| stream.write_all(&band))?;
     }
-    // Each writes its end as it is dropped.
-    drop(stream);
+    // It writes its end as it is dropped.
     drop(writer);
     fault.into_inner().map_or(Ok(()), Err)
+}
+
+/// Takes each piece that it is given as a chunk of pixels.
+struct Chunks<'a, W: Write>(&'a mut png::Writer<W>);
+
+impl<W: Write> Write for Chunks<'_, W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write_chunk(png::chunk::IDAT, bytes)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The library's stream has the same compressor, but makes a call and a copy for every eight bytes that come out of it.
+fn write_quickly(
+    writer: &mut png::Writer<impl Write>,
+    bands: impl Iterator<Item = Vec<u8>>,
+    row_bytes: usize,
+) -> io::Result<()> {
+    let mut compressor = fdeflate::Compressor::new(BufWriter::with_capacity(CHUNK_BYTES, Chunks(writer)))?;
+    let mut filtered = vec![FILTER_UP; 1 + row_bytes];
+    let mut last_row = vec![0; row_bytes];
+    for band in bands {
+        let mut above = last_row.as_slice();
+        for row in band.chunks(row_bytes) {
+            for ((difference, own), above) in filtered[1..].iter_mut().zip(row).zip(above) {
+                *difference = own.wrapping_sub(*above);
+            }
+            compressor.write_data(&filtered)?;
+            above = row;
+        }
+        last_row = above.into();
+    }
+    compressor.finish()?.flush()
 }
 
 pub fn examine(mut file: BufReader<File>) -> Option<Saved> {

@@ -40,13 +40,13 @@ impl Lowered {
     pub(super) fn new(shader: Shader, externals: Externals) -> Self {
         let Shader { stage, version, mut module, entry, .. } = shader;
         // Code that cannot run was never lowered, so it may be too deep to drop on a thread with a small stack.
-        let mut is_reachable = vec![false; module.functions.len()];
+        let mut is_reachable = vec![false; module.function_count()];
         for id in module.callees_first(entry) {
             is_reachable[id.0] = true;
         }
-        for (function, is_reachable) in module.functions.iter_mut().zip(is_reachable) {
+        for (id, is_reachable) in (0..).map(FunctionId).zip(is_reachable) {
             if !is_reachable {
-                function.body.clear();
+                module[id].body.clear();
             }
         }
         Self { stage, version, module, entry, externals }

@@ -4,7 +4,7 @@ use super::Checker;
 use super::scope::Meaning;
 use crate::glsl::fault::Fault;
 use crate::glsl::syntax::Name;
-use crate::glsl::tree::{Expr, Op, VariableId};
+use crate::glsl::tree::{Expr, FunctionId, Op, VariableId};
 use crate::glsl::types::Type;
 use crate::glsl::walk::rewrite_expressions;
 
@@ -67,8 +67,8 @@ impl Checker<'_> {
             Op::Variable(id) if expr.ty.is_unsized() => Expr { ty: types[id.0].clone(), ..expr },
             _ => expr,
         };
-        for function in &mut self.module.functions {
-            rewrite_expressions(&mut function.body, &mut settle);
+        for id in (0..self.module.function_count()).map(FunctionId) {
+            rewrite_expressions(&mut self.module[id].body, &mut settle);
         }
         for value in self.module.variables.iter_mut().filter_map(|variable| variable.initialiser.as_mut()) {
             value.rewrite(&mut settle);

@@ -11,7 +11,7 @@ use crate::interface::Stage;
 
 pub fn check_reachable_code(module: &Module, entry: FunctionId, stage: Stage, faults: &mut Vec<Fault>) {
     // Callees come first, so one that has no height yet is waiting on its caller.
-    let mut heights = vec![None; module.functions.len()];
+    let mut heights = vec![None; module.function_count()];
     for id in module.callees_first(entry) {
         let mut height = 0;
         for (callee, call) in module.calls_in(id) {

@@ -4,6 +4,7 @@
 
 mod assembly;
 mod compute;
+mod coverage;
 mod describe;
 mod edge;
 mod fragment;
@@ -81,6 +82,8 @@ pub struct Linked {
     pub marks_nan: bool,
     /// `None` unless it draws points that could be the device's own.
     pub point_size: Option<PointSize>,
+    /// Its first three vertices make a triangle that covers every pixel.
+    pub covers_target: bool,
 }
 
 /// A property of a uniform, from the metadata of the last stage that has it.
@@ -111,6 +114,7 @@ pub fn link(
 ) -> Option<Linked> {
     let mut edges: Vec<_> = shaders.into_iter().map(|shader| Edge::new(shader, sources)).collect();
     let point_size = point_size(&edges[0], setup);
+    let covers_target = covers_target(&edges[0], setup);
     let assembly = match &mut edges[..] {
         [vertex, fragment] => Some(join(vertex, fragment, setup)),
         alone => {
@@ -126,7 +130,23 @@ pub fn link(
         stages.push(finished.and_then(|finished| diagnostics.keep_error(finished.map_err(|error| *error))));
     }
     let stages = stages.into_iter().rev().map(|stage| stage.map(Arc::new)).collect::<Option<_>>()?;
-    Some(Linked { stages, assembly, lone_stage: setup.lone_stage, marks_nan: setup.marks_nan, point_size })
+    Some(Linked {
+        stages,
+        assembly,
+        lone_stage: setup.lone_stage,
+        marks_nan: setup.marks_nan,
+        point_size,
+        covers_target,
+    })
+}
+
+/// A view moves the edges.
+fn covers_target(first: &Edge, setup: &Setup) -> bool {
+    let Shader { module, entry, .. } = &first.shader;
+    let draws_triangles =
+        matches!(setup.topology, Topology::Triangles | Topology::TriangleStrip | Topology::TriangleFan);
+    let position = first.built_in("gl_Position").filter(|_| draws_triangles && !setup.follows_view);
+    position.is_some_and(|position| coverage::covers_target(module, *entry, &position))
 }
 
 /// An instrumented stage is left to draw quads.

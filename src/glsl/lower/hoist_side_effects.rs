@@ -13,7 +13,7 @@ use crate::glsl::walk::{replace_statements, visit_statements};
 const MAX_DEPTH: usize = 100;
 
 pub fn run(shader: &mut Shader) {
-    let mut is_pure = vec![false; shader.module.functions.len()];
+    let mut is_pure = vec![false; shader.module.function_count()];
     shader.edit(|shader, function, body| {
         let mut hoister = Hoister { module: &mut shader.module, function, is_pure: &is_pure, depth: 0 };
         replace_statements(body, &mut |statement, out| hoister.statement(statement, out));

@@ -91,13 +91,15 @@ impl Shader {
     /// Edits the body of every function that can run, callees first, then of those that the edits add.
     pub(super) fn edit(&mut self, mut edit: impl FnMut(&mut Self, FunctionId, &mut Vec<Stmt>)) {
         let mut reachable = self.module.callees_first(self.entry).into_iter();
-        let mut added = (self.module.functions.len()..).map(FunctionId);
+        let mut added = (self.module.function_count()..).map(FunctionId);
         while let Some(id) =
-            reachable.next().or_else(|| added.next().filter(|id| id.0 < self.module.functions.len()))
+            reachable.next().or_else(|| added.next().filter(|id| id.0 < self.module.function_count()))
         {
             let mut body = std::mem::take(&mut self.module[id].body);
             edit(self, id, &mut body);
             self.module[id].body = body;
+            // This is cheap while the body is in the processor's cache.
+            self.module.callees(id);
         }
     }
 

@@ -27,7 +27,7 @@ pub struct Kit<'a> {
 impl<'a> Kit<'a> {
     pub fn check(shader: &mut Shader, start: usize, sources: &'a Sources) -> Self {
         let Shader { module, stream, stage, .. } = shader;
-        let first_function = module.functions.len();
+        let first_function = module.function_count();
         let first_variable = module.variables.len();
         let mut faults = Vec::new();
         let items = parse(stream, start, VERSION, &mut faults);
@@ -42,7 +42,7 @@ impl<'a> Kit<'a> {
             functions: HashMap::default(),
             variables: HashMap::default(),
         };
-        for id in (first_function..module.functions.len()).map(FunctionId) {
+        for id in (first_function..module.function_count()).map(FunctionId) {
             kit.functions.insert(module[id].name.to_string(), (id, module[id].result.clone()));
         }
         for id in (first_variable..module.variables.len()).map(VariableId) {

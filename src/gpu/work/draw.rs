@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use super::Turn;
 use super::draw_state::{attributes, colour_state, depth_state, primitive_state, topology};
-use crate::glsl::{ENTRY_POINT, Linked, OwnPoints, Primitive};
+use super::points::Points;
+use crate::glsl::{ENTRY_POINT, Linked, Primitive};
 use crate::gpu::layout::Layout;
 use crate::gpu::marker::Marker;
 use crate::gpu::mesh::CORNERS_OF_A_POINT;
-use crate::gpu::points::set_margin;
 use crate::gpu::quirks::Quirk;
 use crate::gpu::store::Store;
+use crate::gpu::target::Start;
 use crate::gpu::tile::Tile;
 use crate::gpu::{Commands, Gpu, shader};
 use crate::plan::{Draw, Plan, Step};
@@ -31,15 +32,6 @@ pub struct Pipeline {
     raw: wgpu::RenderPipeline,
     points: Option<Points>,
     marker: Option<Marker>,
-}
-
-/// What draws in the place of quads, whenever the points are small enough for the device.
-#[derive(Clone)]
-struct Points {
-    raw: wgpu::RenderPipeline,
-    kind: OwnPoints,
-    /// Of a target that leaves room for the margins.
-    max_side: u32,
 }
 
 impl Recipe {
@@ -76,10 +68,9 @@ impl Recipe {
         let mut points = None;
         // With several samples, the edges of a point show where they are within a pixel.
         if self.linked.point_size.is_some() && self.samples == 1 && !gpu.has_quirk(Quirk::QuadPoints) {
-            let kind = gpu.own_points();
-            let linked = self.linked.with_own_points(kind).map_err(shader::untranslatable)?;
+            let linked = self.linked.with_own_points(gpu.own_points()).map_err(shader::untranslatable)?;
             let raw = self.build_raw(gpu, layout, label, &linked, wgpu::PrimitiveTopology::PointList)?;
-            points = Some(Points { raw, kind, max_side: gpu.max_side - 2 * kind.margin() });
+            points = Some(Points::new(gpu, raw));
         }
         let is_marked = gpu.has_quirk(Quirk::MarkPasses);
         let marker = is_marked.then(|| Marker::new(gpu, &self.colours, self.depth.as_ref(), self.samples));
@@ -145,55 +136,58 @@ impl Hash for Recipe {
     }
 }
 
-impl Points {
-    fn can_draw(&self, draw: &Draw, turn: &Turn, layer: u32, size: [u32; 2]) -> bool {
-        let Some(point_size) = &draw.linked.point_size else { return false };
-        let uniform = |name: &str| turn.step.stages[0].value_of(name, layer, turn.uniforms);
-        size.iter().all(|side| *side <= self.max_side)
-            && point_size.largest(draw.geometry.vertices, uniform) <= self.kind.largest()
-    }
-}
-
 impl Pipeline {
     pub fn encode(&self, draw: &Draw, turn: &Turn, store: &mut Store, commands: &mut Commands) {
         let write = &turn.step.writes[0];
         let begins_turn = turn.tile.is_none_or(Tile::is_first);
         let colour = draw.colour.clear_on(turn.number).filter(|_| begins_turn);
         let depth = draw.depth.clear_on(turn.number).filter(|_| begins_turn);
-        let assembly = draw.assembly;
-        let vertices = assembly.drawn_vertices(draw.geometry.vertices);
-        let instances = draw.geometry.instances;
+        let start = match colour {
+            Some(_) if draw.replaces_every_pixel && turn.tile.is_none() => Start::Replace,
+            Some(colour) => Start::Clear(colour),
+            None => Start::Keep,
+        };
         if begins_turn {
             store.targets[write.target].hand_over(write.handover, colour.is_none(), commands);
         }
         let [width, height, _] = store.targets[write.target].size();
         for (layer, bind_group) in (0..).zip(turn.bind_groups) {
-            let mark = commands.announce(turn.drawn.clone());
-            let mut pass =
-                store.targets[write.target].begin(&turn.step.label, layer, colour, depth, commands);
-            if let Some(tile) = turn.tile {
-                tile.confine(&mut pass);
-            }
             let points =
                 self.points.as_ref().filter(|points| points.can_draw(draw, turn, layer, [width, height]));
-            pass.set_pipeline(points.map_or(&self.raw, |points| &points.raw));
-            pass.set_bind_group(0, bind_group, &[]);
-            if let Some(buffer) = store.vertex_buffer(draw.geometry) {
-                pass.set_vertex_buffer(0, buffer.slice(..));
-            }
-            match (points, &store.quads) {
-                (Some(points), _) => {
-                    set_margin(&mut pass, [width, height], points.kind.margin());
-                    pass.draw(0..draw.geometry.vertices, 0..instances);
+            let mut ground = (start, depth);
+            let whole = std::iter::once(0..draw.geometry.vertices);
+            for batch in points.map_or_else(|| whole.collect(), |points| points.batches(draw.geometry)) {
+                let (start, depth) = std::mem::replace(&mut ground, (Start::Keep, None));
+                let mark = commands.announce(turn.drawn.clone());
+                let mut pass =
+                    store.targets[write.target].begin(&turn.step.label, layer, start, depth, commands);
+                if let Some(tile) = turn.tile {
+                    tile.confine(&mut pass);
                 }
-                (None, Some(quads)) if assembly.primitive == Primitive::Quads => {
-                    quads.draw(&mut pass, vertices, instances)
+                pass.set_bind_group(0, bind_group, &[]);
+                if let Some(buffer) = store.vertex_buffer(draw.geometry) {
+                    pass.set_vertex_buffer(0, buffer.slice(..));
                 }
-                _ => pass.draw(0..vertices, 0..instances),
+                match points {
+                    Some(points) => points.draw(&mut pass, [width, height], batch, draw.geometry.instances),
+                    None => self.draw(&mut pass, draw, store),
+                }
+                if let Some((marker, number)) = self.marker.as_ref().zip(mark) {
+                    marker.draw(&mut pass, number);
+                }
             }
-            if let Some((marker, number)) = self.marker.as_ref().zip(mark) {
-                marker.draw(&mut pass, number);
+        }
+    }
+
+    fn draw(&self, pass: &mut wgpu::RenderPass, draw: &Draw, store: &Store) {
+        let vertices = draw.assembly.drawn_vertices(draw.geometry.vertices);
+        let instances = draw.geometry.instances;
+        pass.set_pipeline(&self.raw);
+        match &store.quads {
+            Some(quads) if draw.assembly.primitive == Primitive::Quads => {
+                quads.draw(pass, vertices, instances)
             }
+            _ => pass.draw(0..vertices, 0..instances),
         }
     }
 }

@@ -4,6 +4,7 @@ mod copy;
 mod dispatch;
 mod draw;
 mod draw_state;
+mod points;
 
 use wgpu::{BindGroupLayoutEntry, BindingType};
 

@@ -1,0 +1,56 @@
+//! What draws in the place of quads, whenever a step's points are small enough for the device.
+
+use std::ops::Range;
+
+use super::Turn;
+use crate::glsl::OwnPoints;
+use crate::gpu::Gpu;
+use crate::gpu::points::set_margin;
+use crate::gpu::quirks::Quirk;
+use crate::plan::{Draw, Geometry};
+
+/// What llvmpipe notes about so many fits the processor's cache.
+const POINTS_PER_BATCH: u32 = 6144;
+
+#[derive(Clone)]
+pub struct Points {
+    raw: wgpu::RenderPipeline,
+    kind: OwnPoints,
+    /// Of a target that leaves room for the margins.
+    max_side: u32,
+    is_batched: bool,
+}
+
+impl Points {
+    pub fn new(gpu: &Gpu, raw: wgpu::RenderPipeline) -> Self {
+        let kind = gpu.own_points();
+        Self {
+            raw,
+            kind,
+            max_side: gpu.max_side - 2 * kind.margin(),
+            is_batched: gpu.has_quirk(Quirk::BatchPoints),
+        }
+    }
+
+    /// `size` is that of the target.
+    pub fn can_draw(&self, draw: &Draw, turn: &Turn, layer: u32, size: [u32; 2]) -> bool {
+        let Some(point_size) = &draw.linked.point_size else { return false };
+        let uniform = |name: &str| turn.step.stages[0].value_of(name, layer, turn.uniforms);
+        size.iter().all(|side| *side <= self.max_side)
+            && point_size.largest(draw.geometry.vertices, uniform) <= self.kind.largest()
+    }
+
+    /// The vertices of each render pass. There is at least one.
+    pub fn batches(&self, Geometry { vertices, instances, .. }: Geometry) -> Vec<Range<u32>> {
+        // Each instance must be finished before the next, since blending can tell the order.
+        let length = if self.is_batched && instances == 1 { POINTS_PER_BATCH } else { u32::MAX };
+        let starts = (0..vertices.max(1)).step_by(length as usize);
+        starts.map(|start| start..vertices.min(start.saturating_add(length))).collect()
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, size: [u32; 2], vertices: Range<u32>, instances: u32) {
+        pass.set_pipeline(&self.raw);
+        set_margin(pass, size, self.kind.margin());
+        pass.draw(vertices, 0..instances);
+    }
+}
