@@ -10,6 +10,9 @@ use crate::glsl::types::Type;
 use crate::glsl::walk::{replace_statements, rewrite_expressions, visit_statements};
 
 pub fn run(shader: &mut Shader) {
+    if !shader.declares(|variable| matches!(variable.ty, Type::Array(..))) {
+        return;
+    }
     let module = &shader.module;
     let is_array = |id: VariableId| matches!(module[id].ty, Type::Array(..));
     // The one value that each array ever has, or `None` once it is seen to have another.
