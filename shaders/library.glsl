@@ -15,8 +15,14 @@ bool arrays_equal(A a, A b) {
 }
 
 // Unlike the native one, this is defined for falling edges, which shaders use all the time.
-C smooth_step(A low, A high, C x) {
-    C t = clamp((x - low) / (high - low), 0.0, 1.0);
+// Equal edges make a step. lavapipe would fold their division by zero to nonsense.
+C smooth_step(float low, float high, C x) {
+    C t = clamp((x - low) / (high == low ? 1e-37 : high - low), 0.0, 1.0);
+    return t * t * (3.0 - 2.0 * t);
+}
+
+A smooth_step(A low, A high, A x) {
+    A t = clamp((x - low) / mix(high - low, A(1e-37), equal(high, low)), 0.0, 1.0);
     return t * t * (3.0 - 2.0 * t);
 }
 
