@@ -9,11 +9,11 @@ mod desktop;
 mod process;
 mod race;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use desktop::Display;
-use race::{export, race, watch};
+use race::{export, other_program, race, watch};
 
 const SCENES: [&str; 4] = ["plasma", "bloom", "reaction", "particles"];
 
@@ -34,10 +34,9 @@ fn theirs(program: &Path, scene: &str, display: &Display) -> f64 {
 }
 
 fn main() {
-    let Some(program) = std::env::args().skip(1).find(|argument| argument != "--bench") else {
+    let Some(program) = other_program() else {
         return eprintln!("name the original's program: cargo bench --bench original -- PATH");
     };
-    let program = PathBuf::from(program).canonicalize().expect("the program is there");
     let display = Display::new("1920x1080");
     let product: f64 = SCENES.iter().map(|scene| race(scene, || theirs(&program, scene, &display))).product();
     println!("geometric mean: {:.2} times as fast", product.powf(1.0 / SCENES.len() as f64));

@@ -1,5 +1,6 @@
 //! Times exports of 60 frames at 1920x1080, by this program and by another, in turns.
 
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -11,6 +12,12 @@ const ROUNDS: usize = 5;
 pub struct Measured {
     pub seconds: f64,
     pub peak_megabytes: f64,
+}
+
+/// The one that the command line names.
+pub fn other_program() -> Option<PathBuf> {
+    let path = std::env::args().skip(1).find(|argument| argument != "--bench")?;
+    Some(PathBuf::from(path).canonicalize().expect("the program is there"))
 }
 
 /// Until the program ends or is done.

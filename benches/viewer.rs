@@ -9,11 +9,11 @@ mod process;
 #[allow(dead_code)]
 mod race;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use desktop::Display;
-use race::{race, watch};
+use race::{other_program, race, watch};
 
 const SCENES: [&str; 2] = ["plasma.frag", "ripples.frag"];
 
@@ -32,10 +32,9 @@ fn theirs(program: &Path, scene: &str, display: &Display) -> f64 {
 }
 
 fn main() {
-    let Some(program) = std::env::args().skip(1).find(|argument| argument != "--bench") else {
+    let Some(program) = other_program() else {
         return eprintln!("name glslViewer's program: cargo bench --bench viewer -- PATH");
     };
-    let program = PathBuf::from(program).canonicalize().expect("the program is there");
     let display = Display::new("1920x1080");
     for scene in SCENES {
         race(scene, || theirs(&program, scene, &display));

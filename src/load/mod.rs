@@ -6,6 +6,8 @@ mod given;
 mod loader;
 mod outline;
 mod owner;
+#[cfg(test)]
+pub mod test_scene;
 mod transition;
 mod untrusted;
 

@@ -7,7 +7,7 @@ use crate::interface::Constant;
 use crate::scene::{Buffer, Precision};
 
 impl Stage {
-    /// The uniform that tells an alarm which frame it is. Only the first frame with a NaN is noted.
+    /// The uniform that tells an alarm which frame it is. It has no bearing on the picture.
     pub(super) fn frame_of_alarm(&self) -> Option<&Constant> {
         let Some(Trace::Alarm) = self.code.trace else { return None };
         self.code.interface.constants().find(|constant| constant.name == probe::FRAME)

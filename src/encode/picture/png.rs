@@ -32,18 +32,24 @@ impl<W: Write> Write for Deferring<'_, W> {
     }
 }
 
+/// For the library's stream. `None` where [`write_quickly`] takes its place.
+fn stream_settings(compression: Compression) -> Option<(png::Compression, png::Filter)> {
+    match compression {
+        Compression::None => Some((png::Compression::NoCompression, png::Filter::NoFilter)),
+        Compression::Fast => None,
+        Compression::Balanced => Some((png::Compression::Balanced, png::Filter::Adaptive)),
+        Compression::Best => Some((png::Compression::High, png::Filter::Adaptive)),
+    }
+}
+
 fn encoder<W: Write>(file: W, bands: &Bands, settings: &PictureSettings) -> png::Encoder<'static, W> {
-    let (compression, filter) = match settings.compression {
-        Compression::None => (png::Compression::NoCompression, png::Filter::NoFilter),
-        Compression::Fast => (png::Compression::Fast, png::Filter::Up),
-        Compression::Balanced => (png::Compression::Balanced, png::Filter::Adaptive),
-        Compression::Best => (png::Compression::High, png::Filter::Adaptive),
-    };
     let mut encoder = png::Encoder::new(file, bands.size[0], bands.size[1]);
     encoder.set_color(if bands.has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
     encoder.set_depth(if settings.format.is_deep() { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
-    encoder.set_compression(compression);
-    encoder.set_filter(filter);
+    if let Some((compression, filter)) = stream_settings(settings.compression) {
+        encoder.set_compression(compression);
+        encoder.set_filter(filter);
+    }
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     encoder.set_pixel_dims(settings.dpi.map(|dpi| {
         let per_metre = (f64::from(dpi) / METRES_PER_INCH).round() as u32;
@@ -65,7 +71,7 @@ pub fn write(bands: &mut Bands, file: impl Write, settings: &PictureSettings) ->
         true => sixteen_bits(&band).into_iter().flat_map(u16::to_be_bytes).collect(),
         false => band.into_bytes(),
     });
-    if settings.compression == Compression::Fast {
+    if stream_settings(settings.compression).is_none() {
         write_quickly(&mut writer, bytes, row_bytes)?;
     } else {
         let mut stream = writer.stream_writer_with_size(CHUNK_BYTES)?;

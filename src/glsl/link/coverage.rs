@@ -97,23 +97,14 @@ impl Run<'_> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{LoadOptions, Scene};
+    use crate::load::test_scene::with_vertex;
 
     fn covers(code: &str) -> bool {
         let vertex = format!(
             "uniform float k; out vec2 uv; vec2 p; void shrink() {{ p *= .5; }} float spoil() {{ p.x = 0.; return 1.; }}
             void main() {{ p = vec2((gl_VertexID & 1) * 4 - 1, (gl_VertexID & 2) * 2 - 1); {code} }}"
         );
-        let files = [
-            ("grim.toml", "[[pass]]\nvertex = 'a.vert'\nfragment = 'a.frag'"),
-            ("a.vert", &vertex),
-            ("a.frag", "out vec4 c; void main() { c++; }"),
-        ];
-        let folder = tempfile::tempdir().unwrap();
-        for (name, text) in files {
-            std::fs::write(folder.path().join(name), text).unwrap();
-        }
-        let scene = Scene::load(folder.path(), &LoadOptions::default()).unwrap();
+        let scene = with_vertex(&vertex, "");
         scene.plan().steps.raw[0].linked().unwrap().covers_target
     }
 

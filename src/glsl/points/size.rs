@@ -243,25 +243,17 @@ fn term_of(expr: &Expr, mut operands: Vec<TermId>) -> Term {
 
 #[cfg(test)]
 mod tests {
-    use crate::{LoadOptions, Scene};
+    use crate::load::test_scene::with_vertex;
 
     /// Among 101 vertices, with `gain` at 3.
     fn largest(code: &str) -> f64 {
-        let folder = tempfile::tempdir().unwrap();
-        let scene =
-            "[[pass]]\ndraw = { mode = 'points', count = 101 }\nvertex = 'a.vert'\nfragment = 'a.frag'";
         let helpers = "uniform float gain, other; float kept = 2.; void grow() { kept *= 4.; }
             float pick(float x) { if (other > 0.) return 9.; return x; } void give(out float x) { x = 7.; }
             void late() { if (other > 0.) return; kept = 1.; }";
         let vertex = format!(
             "{helpers} void main() {{ gl_Position = vec4(0); float s = 1.; {code} gl_PointSize = s; }}"
         );
-        for (name, text) in
-            [("grim.toml", scene), ("a.vert", &vertex), ("a.frag", "out vec4 c; void main() { c++; }")]
-        {
-            std::fs::write(folder.path().join(name), text).unwrap();
-        }
-        let scene = Scene::load(folder.path(), &LoadOptions::default()).unwrap();
+        let scene = with_vertex(&vertex, "draw = { mode = 'points', count = 101 }");
         let size = scene.plan().steps.raw[0].linked().unwrap().point_size.as_ref().unwrap();
         size.largest(101, |name| (name == "gain").then(|| vec![3.0]))
     }

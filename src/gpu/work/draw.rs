@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Turn;
 use super::draw_state::{attributes, colour_state, depth_state, primitive_state, topology};
-use super::points::Points;
+use super::points::{Points, batches};
 use crate::glsl::{ENTRY_POINT, Linked, Primitive};
 use crate::gpu::layout::Layout;
 use crate::gpu::marker::Marker;
@@ -154,10 +154,8 @@ impl Pipeline {
         for (layer, bind_group) in (0..).zip(turn.bind_groups) {
             let points =
                 self.points.as_ref().filter(|points| points.can_draw(draw, turn, layer, [width, height]));
-            let mut ground = (start, depth);
-            let whole = std::iter::once(0..draw.geometry.vertices);
-            for batch in points.map_or_else(|| whole.collect(), |points| points.batches(draw.geometry)) {
-                let (start, depth) = std::mem::replace(&mut ground, (Start::Keep, None));
+            for batch in batches(points, draw.geometry) {
+                let (start, depth) = if batch.start == 0 { (start, depth) } else { (Start::Keep, None) };
                 let mark = commands.announce(turn.drawn.clone());
                 let mut pass =
                     store.targets[write.target].begin(&turn.step.label, layer, start, depth, commands);

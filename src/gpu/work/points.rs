@@ -40,17 +40,19 @@ impl Points {
             && point_size.largest(draw.geometry.vertices, uniform) <= self.kind.largest()
     }
 
-    /// The vertices of each render pass. There is at least one.
-    pub fn batches(&self, Geometry { vertices, instances, .. }: Geometry) -> Vec<Range<u32>> {
-        // Each instance must be finished before the next, since blending can tell the order.
-        let length = if self.is_batched && instances == 1 { POINTS_PER_BATCH } else { u32::MAX };
-        let starts = (0..vertices.max(1)).step_by(length as usize);
-        starts.map(|start| start..vertices.min(start.saturating_add(length))).collect()
-    }
-
     pub fn draw(&self, pass: &mut wgpu::RenderPass, size: [u32; 2], vertices: Range<u32>, instances: u32) {
         pass.set_pipeline(&self.raw);
         set_margin(pass, size, self.kind.margin());
         pass.draw(vertices, 0..instances);
     }
+}
+
+/// The vertices of each render pass of a draw. There is at least one, and just one without `points`.
+pub fn batches(points: Option<&Points>, geometry: Geometry) -> impl Iterator<Item = Range<u32>> {
+    let Geometry { vertices, instances, .. } = geometry;
+    // Each instance must be finished before the next, since blending can tell the order.
+    let is_batched = points.is_some_and(|points| points.is_batched) && instances == 1;
+    let length = if is_batched { POINTS_PER_BATCH } else { u32::MAX };
+    let starts = (0..vertices.max(1)).step_by(length as usize);
+    starts.map(move |start| start..vertices.min(start.saturating_add(length)))
 }
