@@ -6,7 +6,6 @@
 use std::sync::{Arc, OnceLock};
 
 use wgpu::BufferUsages;
-use wgpu::util::DeviceExt;
 
 use super::Gpu;
 use super::ledger::MAX_PASSES_PER_SUBMISSION;
@@ -49,6 +48,21 @@ pub enum Victim {
     Unknown,
 }
 
+/// wgpu's `create_buffer_init` would panic on a lost device.
+fn stamps(device: &wgpu::Device) -> wgpu::Buffer {
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some("stamps"),
+        size: size_of_val(&STAMPS) as u64,
+        usage: BufferUsages::COPY_SRC,
+        mapped_at_creation: true,
+    });
+    if let Ok(mut mapped) = buffer.get_mapped_range_mut(..) {
+        mapped.copy_from_slice(bytemuck::cast_slice(&STAMPS));
+    }
+    buffer.unmap();
+    buffer
+}
+
 impl Receipt {
     pub fn new(device: &wgpu::Device, has_marks: bool) -> Self {
         let label = Some("receipt");
@@ -66,11 +80,7 @@ impl Receipt {
             resolved: buffer(count, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
         });
         Self {
-            stamps: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label,
-                contents: bytemuck::cast_slice(&STAMPS),
-                usage: BufferUsages::COPY_SRC,
-            }),
+            stamps: stamps(device),
             stamp_number: 0,
             readable: buffer(2 + count, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
             marks,

@@ -1,6 +1,5 @@
 //! A device, and the windows' surfaces on it.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
@@ -21,37 +20,29 @@ pub struct Surface {
     window: Arc<Window>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
+    last_texture: Option<wgpu::Texture>,
+}
+
+impl Drop for Surface {
+    fn drop(&mut self) {
+        self.release_texture();
+    }
 }
 
 /// The part of the surface that one frame is drawn to.
 pub struct Canvas {
-    texture: Option<wgpu::SurfaceTexture>,
+    texture: wgpu::SurfaceTexture,
     pub view: wgpu::TextureView,
 }
 
 impl Canvas {
     fn new(texture: wgpu::SurfaceTexture) -> Self {
-        Self { view: texture.texture.create_view(&Default::default()), texture: Some(texture) }
+        Self { view: texture.texture.create_view(&Default::default()), texture }
     }
 
-    pub fn present(mut self, gpu: &Gpu) -> Result<(), Diagnostic> {
+    pub fn present(self, gpu: &Gpu) -> Result<(), Diagnostic> {
         gpu.check()?;
-        match self.texture.take() {
-            Some(texture) => gpu.unless_lost(|| gpu.queue.present(texture)),
-            None => Ok(()),
-        }
-    }
-}
-
-/// On a lost device, wgpu lets go of a texture only if it is dropped while unwinding. If it holds on, closing the surface panics.
-impl Drop for Canvas {
-    fn drop(&mut self) {
-        if let Some(texture) = self.texture.take() {
-            _ = catch_unwind(AssertUnwindSafe(|| {
-                let _unpresented = texture;
-                resume_unwind(Box::new(()))
-            }));
-        }
+        gpu.unless_lost(|| gpu.queue.present(self.texture))
     }
 }
 
@@ -96,12 +87,21 @@ impl Surface {
             .zip(surface.get_default_config(&gpu.adapter, 1, 1))
             .ok_or_else(|| Diagnostic::error("the adapter cannot draw to this window"))?;
         let config = wgpu::SurfaceConfiguration { format, present_mode: PresentMode::AutoVsync, ..usual };
-        Ok(Self { raw: surface, window: window.clone(), config, is_configured: false })
+        Ok(Self { raw: surface, window: window.clone(), config, is_configured: false, last_texture: None })
+    }
+
+    /// Comes before the surface is configured or closed. On a lost device, wgpu may hold on to a texture that was
+    /// never presented, and would panic over it.
+    fn release_texture(&mut self) {
+        if let Some(texture) = self.last_texture.take() {
+            texture.destroy();
+        }
     }
 
     fn acquire(&mut self, gpu: &Gpu, instance: &wgpu::Instance) -> Result<Option<Canvas>, Diagnostic> {
         let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.clamp(1, gpu.max_side));
         if !self.is_configured || size != [self.config.width, self.config.height] {
+            self.release_texture();
             [self.config.width, self.config.height] = size;
             self.is_configured = gpu.configure(&self.raw, &self.config).is_ok();
         }
@@ -111,11 +111,13 @@ impl Surface {
         };
         match current {
             CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
+                self.last_texture = Some(texture.texture.clone());
                 return Ok(Some(Canvas::new(texture)));
             }
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => return Ok(None),
             CurrentSurfaceTexture::Lost => {
                 if let Ok(new) = instance.create_surface(self.window.clone()) {
+                    self.release_texture();
                     self.raw = new;
                 }
             }

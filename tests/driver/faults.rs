@@ -2,7 +2,7 @@
 //!
 //! A file in the spy's folder brings on a fault when it appears:
 //!
-//! | `lose` | the next submission removes it, and reports the device as lost |
+//! | `lose` | the next submission removes it. The device is lost in that, or in the next call of the name that the file holds |
 //! | `gone` | there is no adapter |
 //! | `crash` | the next pipeline removes it, and ends the process |
 //!
@@ -66,10 +66,17 @@ struct State {
     told: u64,
     /// The position of the submission that loses the device.
     doomed: Option<usize>,
+    /// The name of the call that is to report a loss.
+    fatal_call: Option<String>,
 }
 
-static STATE: Mutex<State> =
-    Mutex::new(State { counts: BTreeMap::new(), submissions: Vec::new(), told: 0, doomed: None });
+static STATE: Mutex<State> = Mutex::new(State {
+    counts: BTreeMap::new(),
+    submissions: Vec::new(),
+    told: 0,
+    doomed: None,
+    fatal_call: None,
+});
 
 fn state() -> std::sync::MutexGuard<'static, State> {
     STATE.lock().unwrap()
@@ -87,8 +94,22 @@ fn is_due(fault: &str, call: &str) -> bool {
     is_asked_for(&format!("{fault} {}", count_of(call)))
 }
 
+fn is_fatal(call: &str) -> bool {
+    let mut state = state();
+    if call == "vkQueueSubmit"
+        && let Ok(named) = std::fs::read_to_string(file("lose"))
+    {
+        std::fs::remove_file(file("lose")).unwrap();
+        state.fatal_call = Some(if named.is_empty() { call.into() } else { named });
+    }
+    state.fatal_call.take_if(|fatal| fatal == call).is_some()
+}
+
 pub unsafe fn call(name: &'static str, arguments: Arguments) -> c_int {
     *state().counts.entry(name).or_default() += 1;
+    if is_fatal(name) {
+        return ERROR_DEVICE_LOST;
+    }
     unsafe {
         match name {
             "vkQueueSubmit" => submit(arguments),
@@ -116,9 +137,6 @@ pub unsafe fn call(name: &'static str, arguments: Arguments) -> c_int {
 }
 
 unsafe fn submit(mut arguments: Arguments) -> c_int {
-    if std::fs::remove_file(file("lose")).is_ok() {
-        return ERROR_DEVICE_LOST;
-    }
     let mut info = unsafe { *(arguments[2] as *const SubmitInfo) };
     // wgpu's own semaphore is the last.
     let timeline = unsafe { &*info.timeline };

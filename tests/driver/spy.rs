@@ -20,7 +20,7 @@ type Arguments = [usize; 8];
 
 /// The first ones are logged.
 const LOGGED: usize = 9;
-const WATCHED: [(&str, Call); 15] = [
+const WATCHED: [(&str, Call); 17] = [
     ("vkQueueSubmit", watched::<0>),
     ("vkCreateBuffer", watched::<1>),
     ("vkCreateImage", watched::<2>),
@@ -36,6 +36,8 @@ const WATCHED: [(&str, Call); 15] = [
     ("vkCmdUpdateBuffer", watched::<12>),
     ("vkEnumeratePhysicalDevices", watched::<13>),
     ("vkCmdBeginRenderPass", watched::<14>),
+    ("vkAcquireNextImageKHR", watched::<15>),
+    ("vkQueuePresentKHR", watched::<16>),
 ];
 
 static REAL: Mutex<BTreeMap<String, usize>> = Mutex::new(BTreeMap::new());

@@ -85,18 +85,27 @@ fn an_edit_compiles_only_the_passes_that_it_changes() {
 
 #[test]
 fn a_window_outlives_its_device_and_waits_for_an_edit() {
-    let project = Project::new().with("a.glsl", painting("vec3(0, 1, 0)"));
-    let window = Window::open(spied(&project, "a.glsl --width 600 --height 300"));
-    window.shows([300, 290], GREEN);
-    project.write("lose", "");
-    window.prints("the graphics device was lost");
-    window.shows([300, 290], [0; 3]);
-    assert!(
-        eventually(|| window.area([0, 0], [600, 40]).iter().find(|pixel| pixel[0] > 200).copied()).is_some()
-    );
-    project.save("a.glsl", painting("vec3(0, 0, 1)"));
-    window.shows([20, 20], [0, 0, 255]);
-    window.quit();
+    // The spy waits for a submission, and a still picture makes none.
+    let moving = painting("vec3(0, iTime >= 0., 0)");
+    for call in [
+        "vkQueueSubmit",
+        "vkGetSemaphoreCounterValue",
+        "vkQueuePresentKHR",
+        "vkWaitSemaphores",
+        "vkAcquireNextImageKHR",
+    ] {
+        let project = Project::new().with("a.glsl", &moving);
+        let window = Window::open(spied(&project, "a.glsl --width 600 --height 300"));
+        window.shows([300, 290], GREEN);
+        project.save("lose", call);
+        window.prints("the graphics device was lost");
+        window.shows([300, 290], [0; 3]);
+        let shows_error = || window.area([0, 0], [600, 40]).iter().any(|pixel| pixel[0] > 200);
+        assert!(eventually(|| shows_error().then_some(())).is_some(), "{call}\n{}", window.log());
+        project.save("a.glsl", painting("vec3(0, 0, 1)"));
+        window.shows([20, 20], [0, 0, 255]);
+        window.quit();
+    }
 }
 
 #[test]

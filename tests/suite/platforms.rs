@@ -1,6 +1,6 @@
 //! What Metal, Direct3D and real GPUs do to a program, with the spy driver in their part.
 
-use crate::desktop::Window;
+use crate::desktop::{Window, eventually};
 use crate::spy::{noted, run_with_fault, spied};
 use crate::support::{GREEN, Project, Run, painting};
 
@@ -144,6 +144,28 @@ fn a_lost_device_is_closed_before_another_is_opened() {
     assert_eq!(calls, ["vkCreateDevice", "vkDestroyDevice", "vkCreateDevice"]);
     assert!(!window.log().contains("adapter did not come back"), "{}", window.log());
     window.quit();
+}
+
+/// Another thread may notice a loss at any moment. A buffer that cannot be made stands for that.
+#[test]
+fn a_device_may_be_lost_while_the_panel_is_drawn() {
+    for is_panel_new in [false, true] {
+        let project = Project::new().with("a.glsl", painting("vec3(0, iTime >= 0., 0)"));
+        let window = Window::open(spied(&project, "a.glsl --width 700 --height 400"));
+        window.shows([9, 390], GREEN);
+        if !is_panel_new {
+            window.open_panel();
+        }
+        project.save("lose", "vkCreateBuffer");
+        if is_panel_new {
+            eventually(|| (!project.path("lose").exists()).then_some(())).unwrap();
+            window.xdotool("key F5");
+        }
+        window.prints("the graphics device was lost");
+        project.save("a.glsl", painting("vec3(0, 0, 1)"));
+        window.shows([9, 390], [0, 0, 255]);
+        window.quit();
+    }
 }
 
 #[test]

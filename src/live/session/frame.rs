@@ -154,7 +154,7 @@ impl Session {
                 remote: &self.remote,
                 sending,
             };
-            self.ui.draw(&self.window, &gpu, &canvas.view, &mut commands, desk);
+            self.ui.draw(&self.window, &gpu, &canvas.view, &mut commands, desk)?;
         }
         self.set.stage.submit(shot.shown, commands)?;
         self.follow_probe(&gpu);

@@ -25,6 +25,7 @@ use super::set::Set;
 use super::watching::Watching;
 use crate::gpu::{Commands, Gpu, colour_attachment};
 use crate::handle::TargetId;
+use crate::source::Diagnostic;
 use panel::Panel;
 use probe::ProbeWindow;
 use screen::Screen;
@@ -176,6 +177,7 @@ impl Ui {
         response.consumed || self.watching.is_open && matches!(event, WindowEvent::MouseInput { .. })
     }
 
+    /// An error is the end of the device.
     pub fn draw(
         &mut self,
         window: &Window,
@@ -183,15 +185,18 @@ impl Ui {
         view: &wgpu::TextureView,
         commands: &mut Commands,
         mut desk: Desk,
-    ) {
+    ) -> Result<(), Diagnostic> {
         if let Some(renderer) = desk.set.renderer() {
             renderer.runner.is_timed = self.is_panel_open;
         }
         if self.is_idle(desk.set, desk.notices) {
-            return;
+            return Ok(());
         }
         let errors = desk.notices.errors(self.concerns(desk.set));
-        let egui = self.egui.get_or_insert_with(|| Egui::new(window, gpu, view.texture().format()));
+        let egui = match &mut self.egui {
+            Some(egui) => egui,
+            none => none.insert(gpu.unless_lost(|| Egui::new(window, gpu, view.texture().format()))?),
+        };
         egui.input
             .egui_input_mut()
             .viewports
@@ -227,6 +232,6 @@ impl Ui {
             output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
         self.next_repaint =
             delay.and_then(|delay| Instant::now().checked_add(delay.max(panel::LEAST_REPAINT_DELAY)));
-        egui.paint(output, gpu, view, commands);
+        gpu.unless_lost(|| egui.paint(output, gpu, view, commands))
     }
 }
