@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
+use x11rb::protocol::Event;
+use x11rb::protocol::damage::{ConnectionExt as _, DamageWrapper, ReportLevel};
+use x11rb::protocol::xproto::{ConnectionExt, EXPOSE_EVENT, EventMask, ExposeEvent, ImageFormat};
 use x11rb::rust_connection::RustConnection;
 
 /// Ends with its owner, even after a failure.
@@ -138,10 +140,9 @@ impl Window {
     /// Plays a file manager's part in XDND.
     #[cfg(feature = "media")]
     pub fn drop_file(&self, file: &std::path::Path) {
-        use x11rb::protocol::Event;
         use x11rb::protocol::xproto::{
-            ClientMessageEvent, CreateWindowAux, EventMask, PropMode, SELECTION_NOTIFY_EVENT,
-            SelectionNotifyEvent, WindowClass,
+            ClientMessageEvent, CreateWindowAux, PropMode, SELECTION_NOTIFY_EVENT, SelectionNotifyEvent,
+            WindowClass,
         };
         use x11rb::wrapper::ConnectionExt as _;
 
@@ -212,8 +213,56 @@ impl Window {
         self.until([696, 9], |[red, green, blue]| red > 0 && red == green && green == blue);
     }
 
+    /// Waits until the window has shown so many further frames of its own accord.
+    #[track_caller]
+    pub fn plays(&self, frames: usize) {
+        for _ in 0..frames {
+            self.next_frame(|| ());
+        }
+    }
+
+    /// Waits until the input so far has had its effect. One frame may be under way, and egui needs up to three.
+    #[track_caller]
+    pub fn settle(&self) {
+        let window = self.id.parse().unwrap();
+        let expose = ExposeEvent { response_type: EXPOSE_EVENT, window, ..Default::default() };
+        let connection = &self.display.connection;
+        for _ in 0..4 {
+            self.next_frame(|| {
+                _ = connection.send_event(false, window, EventMask::EXPOSURE, expose).unwrap()
+            });
+        }
+    }
+
+    #[track_caller]
+    fn next_frame(&self, ask: impl FnOnce()) {
+        let connection = &self.display.connection;
+        connection.damage_query_version(1, 1).unwrap().reply().unwrap();
+        let window: u32 = self.id.parse().unwrap();
+        let watch = DamageWrapper::create(connection, window, ReportLevel::NON_EMPTY).unwrap();
+        // A new watch reports the whole window at once, and then nothing until it is emptied.
+        connection.get_input_focus().unwrap().reply().unwrap();
+        while connection.poll_for_event().unwrap().is_some() {}
+        connection.damage_subtract(watch.damage(), x11rb::NONE, x11rb::NONE).unwrap();
+        ask();
+        connection.flush().unwrap();
+        let is_drawn =
+            || matches!(connection.poll_for_event().unwrap()?, Event::DamageNotify(_)).then_some(());
+        assert!(eventually(is_drawn).is_some(), "no frame comes\n{}", self.log());
+    }
+
+    /// Each is drawn before the next, whatever the machine's speed.
+    #[track_caller]
+    pub fn act(&self, steps: &[&str]) {
+        for step in steps {
+            self.settle();
+            self.xdotool(step);
+        }
+    }
+
+    #[track_caller]
     pub fn click(&self, x: i16, y: i16) {
-        self.xdotool(&format!("mousemove {x} {y} sleep 0.2 mousedown 1 sleep 0.2 mouseup 1 sleep 0.5"));
+        self.act(&[&format!("mousemove {x} {y}"), "mousedown 1", "mouseup 1"]);
     }
 
     pub fn pixel(&self, place: [i16; 2]) -> [u8; 3] {

@@ -64,7 +64,7 @@ fn the_limits_and_the_precision_shape_a_slider() {
     window.xdotool("key F5");
     window.until([690, 390], |pixel| pixel[0] != 100);
     for (x, level) in [(556, 150), (608, 200)] {
-        window.xdotool(&format!("mousemove {x} 88 sleep 0.2 mousedown 1 sleep 0.2 mouseup 1 sleep 0.5"));
+        window.click(x, 88);
         window.shows([9, 9], [level, 0, 0]);
     }
 }

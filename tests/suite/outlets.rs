@@ -43,7 +43,10 @@ fn a_sent_file_is_whole_upright_and_free_of_the_panel() {
     let window =
         sending(&project, "video/x-raw,format=BGRx ! avenc_ffv1 ! matroskamux ! filesink location=a.mkv");
     window.shows([9, 9], GREEN);
-    window.xdotool("key F5 sleep 0.5 windowsize WINDOW 400 180 sleep 0.5");
+    for step in ["key F5", "windowsize WINDOW 400 180"] {
+        window.xdotool(step);
+        window.plays(30);
+    }
     window.quit();
     let pixels = crate::ffmpeg::decoded(&project, "a.mkv");
     assert!(pixels.len() > 5 * 320 * 180);

@@ -88,11 +88,11 @@ fn what_the_panel_learns_and_keeps_is_saved_among_the_comments() {
     let (window, osc) = open(&project, ".");
     window.open_panel();
     window.click(675, 90);
+    window.settle();
     osc.midi([0xb3, 7, 127]);
     window.shows(SPOT, RED);
     window.click(540, 162);
-    window.xdotool("type --delay 60 a*/1");
-    window.xdotool("sleep 0.3 key Return sleep 0.3");
+    window.act(&["type a*/1", "key Return"]);
     window.click(520, 112);
     let saved = eventually(|| {
         Some(String::from_utf8(project.read("grim.toml")).unwrap()).filter(|text| text != toml)
@@ -109,10 +109,13 @@ fn escape_closes_the_colour_picker_and_not_the_window() {
     let (window, osc) = open(&project, "scene.glsl");
     window.open_panel();
     let picker = || window.area([490, 130], [100, 100]);
+    window.settle();
     let closed = picker();
     window.click(500, 88);
-    assert!(picker().iter().zip(&closed).filter(|(now, before)| now != before).count() > 5000);
-    window.xdotool("key Escape sleep 0.5");
+    let is_open = || picker().iter().zip(&closed).filter(|(now, before)| now != before).count() > 5000;
+    assert!(eventually(|| is_open().then_some(())).is_some());
+    window.xdotool("key Escape");
+    assert!(eventually(|| (!is_open()).then_some(())).is_some());
     osc.send("/uniform/tint", [0, 1, 0]);
     window.shows(SPOT, GREEN);
     window.quit();

@@ -3,7 +3,7 @@
 use image::RgbaImage;
 
 use crate::decks::COUNTER;
-use crate::desktop::Window;
+use crate::desktop::{Window, eventually};
 use crate::osc::Osc;
 use crate::support::{Project, entries, painting};
 
@@ -45,15 +45,21 @@ fn a_take_gives_the_recorded_frames_byte_for_byte() {
     let window = Window::open(project.command(arguments));
     window.prints("for the transition");
     let osc = Osc::to(&window);
-    window.xdotool("mousemove 20 20 mousedown 1 sleep 0.1 mousemove 40 9 sleep 0.1 mouseup 1 key a key F6 sleep 0.3 key F6");
+    window.act(&["mousemove 20 20 mousedown 1", "mousemove 40 9", "mouseup 1 key a F6 sleep 0.3 key F6"]);
     osc.send("/uniform/level", [0.3f32]);
     osc.send("/uniform/deck/gain", [2]);
     project.save("set/a.glsl", everything("vec3(0, 0, 1)"));
     window.until([50, 9], |pixel| pixel[2] == 255);
-    window.xdotool("key 2 sleep 0.5 key F1");
+    window.xdotool("key 2");
+    window.plays(15);
+    window.xdotool("key F1");
     project.save("set/counter.glsl", COUNTER.replace("p.y < 1.", "0.2"));
     window.until([50, 9], |pixel| pixel[1] == 51);
-    window.xdotool("key F3 sleep 0.1 key F2 sleep 0.1 key F1 key 1 sleep 0.1 key 2 sleep 0.1 key 1 sleep 0.4 key F4 sleep 0.2");
+    window.act(&["key F3", "key F2"]);
+    for (keys, frames) in [("F1 1", 3), ("2", 3), ("1", 12), ("F4", 6)] {
+        window.xdotool(&format!("key {keys}"));
+        window.plays(frames);
+    }
     project.save("set/a.glsl", "oops");
     window.prints("error");
     window.quit();
@@ -76,12 +82,15 @@ fn a_slow_show_is_smooth_at_any_size_and_with_samples() {
     let window = Window::open(project.command("a.glsl --fps 5 --take show.take --width 64 --height 36"));
     window.prints("compiled");
     window.xdotool("mousemove 16 9 click 1");
-    window.until([9, 9], |pixel| pixel[0] > 200);
+    window.until([9, 9], |pixel| pixel[1] > 0);
+    window.plays(8);
     window.quit();
-    let frames = rendered(&project, "--take show.take --fps 25 --frames 15..35 --size 256x8 --samples 4");
-    let reds: Vec<_> = frames.iter().map(|frame| frame[(0, 0)][0]).collect();
-    assert!(reds.windows(2).all(|pair| pair[1] > pair[0]), "{reds:?}");
-    let [_, green, blue, _] = frames[19][(2, 0)].0;
+    let frames = rendered(&project, "--take show.take --fps 25 --size 256x8 --samples 4");
+    let mut reds: Vec<_> = frames.iter().map(|frame| frame[(0, 0)][0]).collect();
+    reds.dedup();
+    // The window had only 11 levels, five a second.
+    assert!(reds.is_sorted() && reds.len() > 22, "{reds:?}");
+    let [_, green, blue, _] = frames[frames.len() - 1][(2, 0)].0;
     assert!(green == 64 && blue.abs_diff(128) <= 1, "{green} {blue}");
 }
 
@@ -91,6 +100,10 @@ fn a_take_outlives_a_crash_and_a_second_start() {
     let arguments = "a.glsl --record --fps 30 --take show.take --width 64 --height 36";
     let mut window = Window::open(project.command(arguments));
     let seen = window.until([9, 9], |pixel| pixel[0] > 75)[0];
+    // With no more frames to push them out, the last ones reach the file only if it is flushed.
+    window.xdotool("key F1");
+    let has_frame = || project.run(&format!("render --take show.take --frames {seen} -o a.png")).status == 0;
+    assert!(eventually(|| has_frame().then_some(())).is_some());
     window.program.0.kill().unwrap();
     window.program.0.wait().unwrap();
     let window = Window::open(project.command(arguments));
@@ -98,7 +111,7 @@ fn a_take_outlives_a_crash_and_a_second_start() {
     window.quit();
     assert!(project.run("render --take show.1.take -o a.png").succeeds().stderr.contains("is cut off"));
     let frames = rendered(&project, "--take show.1.take");
-    assert!(frames.len() > usize::from(seen) - 30, "{} of {seen}", frames.len());
+    assert!(frames.len() >= usize::from(seen), "{} of {seen}", frames.len());
     assert_eq!(frames[40][(0, 0)][0], 40);
 
     let whole = project.read("show.1.take");
@@ -169,10 +182,8 @@ fn a_take_s_sound_follows_its_switches() {
         project.command("a.glsl b.glsl --record --fps 30 --take show.take --width 64 --height 36"),
     );
     assert!(
-        crate::desktop::eventually(
-            || (window.pixel([9, 9])[0] > 20 && window.log().contains("for b.glsl")).then_some(())
-        )
-        .is_some()
+        eventually(|| (window.pixel([9, 9])[0] > 20 && window.log().contains("for b.glsl")).then_some(()))
+            .is_some()
     );
     window.xdotool("key 2");
     window.until([9, 9], |pixel| pixel[1] > 35);

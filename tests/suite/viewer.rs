@@ -59,7 +59,7 @@ fn dragging_to_the_right_turns_the_camera_to_the_left() {
     let project = with_model(shader);
     let window = Window::open(project.command("a.frag --input square.ply --width 400 --height 300"));
     window.shows([9, 9], [0, 0, 255]);
-    window.xdotool("mousemove 100 100 sleep 0.2 mousedown 1 sleep 0.2 mousemove 200 180 sleep 0.2 mouseup 1");
+    window.act(&["mousemove 100 100", "mousedown 1", "mousemove 200 180", "mouseup 1"]);
     window.shows([9, 9], [255; 3]);
     window.quit();
 }

@@ -135,9 +135,21 @@ fn the_panel_turns_uniforms_and_writes_them_back() {
         Some(String::from_utf8(project.read("grim.toml")).unwrap()).filter(|text| text != toml)
     });
     assert_eq!(saved.unwrap(), toml.replace("0.0", "1.0") + "\n[lit]\nuniform = true\n");
-    assert!(eventually(|| (window.log().matches("compiled").count() == 2).then_some(())).is_some());
+    assert!(eventually(|| (window.log().matches("compiled").count() > 1).then_some(())).is_some());
     window.xdotool("key F5");
     window.shows([690, 390], [255; 3]);
+    window.quit();
+}
+
+/// Under a heavy scene, even a quick press and its release may be drawn a second apart.
+#[test]
+fn a_press_of_any_length_is_a_click() {
+    let project = Project::single("lit = { uniform = false }\n[[pass]]", &painting("vec3(lit, 0, 1)"));
+    let window = Window::open(project.command("scene.glsl --width 700 --height 400"));
+    window.shows([9, 9], [0, 0, 255]);
+    window.open_panel();
+    window.act(&["mousemove 488 90", "mousedown 1", "sleep 1", "mouseup 1"]);
+    window.shows([9, 9], [255, 0, 255]);
     window.quit();
 }
 

@@ -67,6 +67,8 @@ impl Egui {
         let context = egui::Context::default();
         let scale = Some(window.scale_factor() as f32);
         context.set_theme(egui::Theme::Dark);
+        // egui times a press by its frames, which a heavy scene puts far apart.
+        context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         context.all_styles_mut(|style| {
             style.interaction.tooltip_delay = 0.0;
             style.interaction.show_tooltips_only_when_still = false;
