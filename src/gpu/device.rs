@@ -1,6 +1,7 @@
 //! An open device, whose errors come back as values.
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::time::{Duration, Instant};
 
 use wgpu::{ErrorFilter, Features};
 
@@ -23,7 +24,7 @@ pub struct Gpu {
     pub(super) blitter: Arc<Blitter>,
     /// Of a flat texture.
     pub(crate) max_side: u32,
-    /// It is the last field, so the device is closed by the time that nothing holds this.
+    /// It is the last field, since it holds the witness.
     shared: Arc<Shared>,
 }
 
@@ -39,14 +40,23 @@ struct Shared {
     turn: Mutex<()>,
     tally_pipeline: OnceLock<wgpu::ComputePipeline>,
     own_points: OnceLock<OwnPoints>,
+    /// It is the last field, so the device is closed by the time that this is dropped.
+    witness: Arc<()>,
 }
 
 /// Tells when every clone of a [`Gpu`] is gone.
-pub struct Remains(Weak<Shared>);
+pub struct Remains(Weak<()>);
 
 impl Remains {
     pub fn are_gone(&self) -> bool {
         self.0.strong_count() == 0
+    }
+
+    pub fn wait(&self, longest: Duration) {
+        let deadline = Instant::now() + longest;
+        while !self.are_gone() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(5));
+        }
     }
 }
 
@@ -173,6 +183,7 @@ impl Gpu {
                 turn: Mutex::default(),
                 tally_pipeline: OnceLock::new(),
                 own_points: OnceLock::new(),
+                witness: Arc::default(),
             }),
         })
     }
@@ -231,7 +242,7 @@ impl Gpu {
     }
 
     pub(crate) fn remains(&self) -> Remains {
-        Remains(Arc::downgrade(&self.shared))
+        Remains(Arc::downgrade(&self.shared.witness))
     }
 
     pub(super) fn ledger(&self) -> MutexGuard<'_, Ledger> {

@@ -21,18 +21,22 @@ mod watching;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
-use crate::gpu::{AdapterChoice, RenderOptions};
+use crate::gpu::{AdapterChoice, Remains, RenderOptions};
 use crate::load::LoadOptions;
 use crate::source::{Diagnostic, Report};
 use session::Session;
 
 pub use crate::take::MAX_SCENES;
+
+/// A compiler that takes longer than this is left behind.
+const TIME_TO_CLOSE: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
 pub struct Options {
@@ -81,8 +85,12 @@ pub fn play(options: Options, on_interrupt: impl FnOnce(Box<dyn Fn() + Send>)) -
     let proxy = event_loop.create_proxy();
     let interrupter = event_loop.create_proxy();
     on_interrupt(Box::new(move || _ = interrupter.send_event(Event::Interrupted)));
-    let mut app = App { options, proxy, session: None, outcome: Ok(()) };
+    let mut app = App { options, proxy, session: None, remains: None, outcome: Ok(()) };
     event_loop.run_app(&mut app).map_err(|cause| Diagnostic::error(format!("the window failed: {cause}")))?;
+    // A build may still be under way, and a process that exits while a thread is in the driver can crash.
+    if let Some(remains) = app.remains {
+        remains.wait(TIME_TO_CLOSE);
+    }
     app.outcome
 }
 
@@ -90,6 +98,8 @@ struct App {
     options: Options,
     proxy: EventLoopProxy<Event>,
     session: Option<Session>,
+    /// Of the device that the closed session had.
+    remains: Option<Remains>,
     outcome: Result<(), Box<Report>>,
 }
 
@@ -136,6 +146,7 @@ impl ApplicationHandler<Event> for App {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let Some(session) = self.session.take() {
+            self.remains = session.remains();
             self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(session.close());
         }
     }

@@ -25,7 +25,6 @@ pub type Outcome = Result<Built, Box<Report>>;
 
 /// All of a scene that is slow to make.
 pub struct Built {
-    pub gpu: Gpu,
     pub scene: Scene,
     pub given: Vec<Given>,
     pub prepared: Prepared,
@@ -33,6 +32,8 @@ pub struct Built {
     pub took: Duration,
     /// It was built for the probe, and not after an edit.
     pub is_for_probe: bool,
+    /// It is the last field, so that it outlives the pipelines.
+    pub gpu: Gpu,
 }
 
 /// All that the thread keeps of a device between builds.

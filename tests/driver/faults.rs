@@ -4,6 +4,7 @@
 //!
 //! | `lose` | the next submission removes it. The device is lost in that, or in the next call of the name that the file holds |
 //! | `gone` | there is no adapter |
+//! | `linger` | the next pipeline removes it, and takes half a second |
 //! | `crash` | the next pipeline removes it, and ends the process |
 //!
 //! `SPY_FAULT` names one from the start. Calls are counted from 1.
@@ -126,6 +127,10 @@ pub unsafe fn call(name: &'static str, arguments: Arguments) -> c_int {
             }
             "vkCreateGraphicsPipelines" if std::fs::remove_file(file("crash")).is_ok() => {
                 std::process::abort()
+            }
+            "vkCreateGraphicsPipelines" if std::fs::remove_file(file("linger")).is_ok() => {
+                std::thread::sleep(Duration::from_millis(500));
+                call_real(name, arguments)
             }
             "vkEnumeratePhysicalDevices" if file("gone").exists() => {
                 *(arguments[1] as *mut u32) = 0;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::desktop::{Process, Window, eventually};
 use crate::process::megabytes;
-use crate::spy::spied;
+use crate::spy::{noted, spied};
 use crate::support::{GREEN, Project, Run, painting};
 
 /// The calls that 10 further frames add.
@@ -106,6 +106,19 @@ fn a_window_outlives_its_device_and_waits_for_an_edit() {
         window.shows([20, 20], [0, 0, 255]);
         window.quit();
     }
+}
+
+/// A thread that is still in the driver can crash a process that exits.
+#[test]
+fn a_window_that_quits_during_a_build_closes_its_device_first() {
+    let project = Project::new().with("a.glsl", painting("vec3(0, 1, 0)"));
+    let window = Window::open(spied(&project, "a.glsl --width 64 --height 64"));
+    window.shows([9, 9], GREEN);
+    project.write("linger", "");
+    project.save("a.glsl", painting("vec3(0, 0, 1)"));
+    eventually(|| (!project.path("linger").exists()).then_some(())).unwrap();
+    window.quit();
+    assert_eq!(noted(&project, "calls").last().unwrap(), "vkDestroyDevice");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod analyser;
 mod animation;
+mod awaited;
 mod band_pass;
 mod cut;
 mod follower;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::awaited::TIME_TO_CLOSE;
 use super::player::Player;
 use super::{Cue, Pace, Shown};
 use crate::handle::{List, ResourceId};
@@ -13,7 +14,6 @@ use crate::source::Diagnostic;
 
 /// How long a frame that never waits still gives its media. An answer in that time is not a frame late.
 const PATIENCE: Duration = Duration::from_millis(4);
-const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
 
 pub struct Streams {
     pub pace: Pace,

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, bounded};
 
+use super::awaited::AwaitedThread;
 use super::{Played, SAMPLE_RATE, Sound, Stereo, gstreamer};
 
 /// No listener looks further back.
@@ -69,6 +70,7 @@ impl Sound for Tap {
 pub struct Microphone {
     blocks: Receiver<Played<[Heard; BLOCK_SAMPLES]>>,
     tap: Tap,
+    _thread: AwaitedThread,
 }
 
 impl Microphone {
@@ -93,8 +95,7 @@ impl Microphone {
                 std::thread::sleep(RETRY_INTERVAL);
             }
         };
-        std::thread::spawn(listen);
-        Self { blocks, tap }
+        Self { blocks, tap, _thread: AwaitedThread::spawn(move || _ = listen()) }
     }
 
     /// Hands on all that has come, or else waits for so many samples. Returns them.

@@ -21,7 +21,7 @@ use super::set::Set;
 use super::ui::{Notices, Topic, Ui};
 use super::watching::Watching;
 use super::{Event, Options};
-use crate::gpu::{RenderOptions, Version};
+use crate::gpu::{Remains, RenderOptions, Version};
 use crate::input::media::{Audience, Pace, Playhead};
 use crate::source::{Diagnostic, Report, count_of};
 use frame::Occasion;
@@ -264,6 +264,10 @@ impl Session {
         self.reopening = None;
         self.window.request_redraw();
         Ok(())
+    }
+
+    pub fn remains(&self) -> Option<Remains> {
+        self.display.as_ref().map(|display| display.gpu.remains())
     }
 
     pub fn close(mut self) -> Outcome {

@@ -9,6 +9,7 @@ use gstreamer::{self as gst, ClockTime};
 use gstreamer_app::AppSrc;
 
 use super::elements::{describe_error, from_environment, make, stereo};
+use crate::input::media::awaited::AwaitedThread;
 use crate::input::media::{Played, Playhead, SAMPLE_RATE, Sound, sample_at};
 
 const TICK: Duration = Duration::from_millis(20);
@@ -21,6 +22,7 @@ const SLACK_SECONDS: f64 = 0.2;
 pub struct Speaker {
     sounds: Sender<Box<dyn Sound>>,
     fault: Arc<OnceLock<String>>,
+    _thread: AwaitedThread,
 }
 
 impl Speaker {
@@ -28,11 +30,11 @@ impl Speaker {
         let (sounds, changes) = unbounded();
         let fault = Arc::new(OnceLock::new());
         let told = fault.clone();
-        std::thread::spawn(move || {
+        let thread = AwaitedThread::spawn(move || {
             let played = Output::open().and_then(|mut output| output.play(sound, &changes, &playhead));
             _ = played.map_err(|cause| told.set(cause));
         });
-        Self { sounds, fault }
+        Self { sounds, fault, _thread: thread }
     }
 
     pub fn change_to(&self, sound: Box<dyn Sound>) {

@@ -1,0 +1,42 @@
+//! A thread that is waited for at its end, since a process that exits while GStreamer or a driver is at work can crash.
+
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, bounded};
+
+/// A device that hangs is left behind after this.
+pub const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
+
+/// Dropping it waits, so whatever tells the thread to end must be dropped first.
+pub struct AwaitedThread {
+    /// It is disconnected when the thread has dropped all that it held.
+    ended: Receiver<()>,
+}
+
+impl AwaitedThread {
+    pub fn spawn(work: impl FnOnce() + Send + 'static) -> Self {
+        let (ends, ended) = bounded(0);
+        std::thread::spawn(move || {
+            work();
+            drop(ends);
+        });
+        Self { ended }
+    }
+}
+
+impl Drop for AwaitedThread {
+    fn drop(&mut self) {
+        _ = self.ended.recv_timeout(TIME_TO_CLOSE);
+    }
+}
+
+#[test]
+fn dropping_it_waits_for_what_the_thread_holds() {
+    let held = std::sync::Arc::new(());
+    let theirs = held.clone();
+    drop(AwaitedThread::spawn(move || {
+        std::thread::sleep(Duration::from_millis(20));
+        drop(theirs);
+    }));
+    assert_eq!(std::sync::Arc::strong_count(&held), 1);
+}
