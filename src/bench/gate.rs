@@ -4,6 +4,9 @@ use super::results::{PassResults, Results};
 use super::statistics::Ratio;
 use crate::source::Diagnostic;
 
+/// A few stalls can make the spread as wide as the median, which would otherwise excuse any slowdown.
+const LEAST_SHARE_OF_QUICK_FRAMES: f64 = 0.1;
+
 pub enum Verdict {
     /// With a line of news.
     Passes(String),
@@ -45,7 +48,8 @@ impl Results {
             return Verdict::Passes(news);
         }
         // Other work on the machine only ever adds time, so the quickest frames tell most about the scene.
-        let at_best = now.p5.unwrap_or(now.median).min(now.median - now.spread);
+        let quick = now.p5.unwrap_or(now.median);
+        let at_best = quick.min(now.median - now.spread).max(quick * LEAST_SHARE_OF_QUICK_FRAMES);
         // Those who share a core also share its caches, so the loss counts twice.
         let free_share = free_share();
         if at_best * free_share.powi(2) <= (then.median + then.spread) * (1.0 + allowed) {
@@ -114,6 +118,13 @@ mod tests {
         assert_eq!(runs.map(judge), ["passes", "fails", "noisy", "noisy"]);
         let under_load = |time| word(results([time, time, 0.2]).against_baseline(&baseline, 0.1, || 0.5));
         assert_eq!([22.0, 60.0].map(under_load), ["noisy", "fails"]);
+    }
+
+    #[test]
+    fn a_spread_wider_than_the_median_does_not_excuse_every_slowdown() {
+        let baseline = results([9.9, 10.0, 0.2]);
+        let judge = |quick| word(results([quick, 500.0, 600.0]).against_baseline(&baseline, 0.1, || 1.0));
+        assert_eq!([50.0, 200.0].map(judge), ["noisy", "fails"]);
     }
 
     #[test]
