@@ -8,10 +8,12 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 
 use crate::encode::Feed;
 use crate::gpu::{Capture, Commands, Readback, Runner};
+use crate::input::media::AwaitedThread;
 use crate::source::Diagnostic;
 
 /// Servers and cameras come back.
 const RETRY_INTERVAL: Duration = Duration::from_secs(3);
+/// A sink that hangs is left behind after this.
 const TIME_TO_CLOSE: Duration = Duration::from_secs(4);
 /// A sink is slow if it drops more than one frame in so many, over this long. Any sink drops a few as it starts.
 const SLOW_SHARE: u64 = 5;
@@ -23,10 +25,10 @@ struct Shared {
     fault: Mutex<Option<String>>,
 }
 
+/// Dropping it lets the sink finish.
 pub struct Sending {
     captures: Sender<Capture>,
-    /// It is disconnected when the thread ends.
-    ended: Receiver<()>,
+    _thread: AwaitedThread,
     shared: Arc<Shared>,
     readback: Option<Readback>,
     pub offered: u64,
@@ -78,16 +80,12 @@ impl Sending {
         let open = move || Feed::new(&description, rate);
         let feed = open().map_err(|cause| failure(&cause))?;
         let (captures, received) = bounded(2);
-        let (ends, ended) = bounded(0);
         let shared = Arc::<Shared>::default();
         let theirs = shared.clone();
-        std::thread::spawn(move || {
-            run(feed, open, &received, &theirs);
-            drop(ends);
-        });
+        let thread = AwaitedThread::spawn(TIME_TO_CLOSE, move || run(feed, open, &received, &theirs));
         Ok(Self {
             captures,
-            ended,
+            _thread: thread,
             shared,
             readback: None,
             offered: 0,
@@ -126,11 +124,5 @@ impl Sending {
     /// To be called when the device has been replaced.
     pub fn forget_device(&mut self) {
         self.readback = None;
-    }
-
-    /// A sink that hangs is left behind.
-    pub fn close(self) {
-        drop(self.captures);
-        _ = self.ended.recv_timeout(TIME_TO_CLOSE);
     }
 }

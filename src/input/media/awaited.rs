@@ -11,22 +11,23 @@ pub const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
 pub struct AwaitedThread {
     /// It is disconnected when the thread has dropped all that it held.
     ended: Receiver<()>,
+    longest_wait: Duration,
 }
 
 impl AwaitedThread {
-    pub fn spawn(work: impl FnOnce() + Send + 'static) -> Self {
+    pub fn spawn(longest_wait: Duration, work: impl FnOnce() + Send + 'static) -> Self {
         let (ends, ended) = bounded(0);
         std::thread::spawn(move || {
             work();
             drop(ends);
         });
-        Self { ended }
+        Self { ended, longest_wait }
     }
 }
 
 impl Drop for AwaitedThread {
     fn drop(&mut self) {
-        _ = self.ended.recv_timeout(TIME_TO_CLOSE);
+        _ = self.ended.recv_timeout(self.longest_wait);
     }
 }
 
@@ -34,7 +35,7 @@ impl Drop for AwaitedThread {
 fn dropping_it_waits_for_what_the_thread_holds() {
     let held = std::sync::Arc::new(());
     let theirs = held.clone();
-    drop(AwaitedThread::spawn(move || {
+    drop(AwaitedThread::spawn(TIME_TO_CLOSE, move || {
         std::thread::sleep(Duration::from_millis(20));
         drop(theirs);
     }));

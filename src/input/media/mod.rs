@@ -23,6 +23,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use animation::facts_of_animation;
+pub use awaited::AwaitedThread;
 pub use gstreamer::{
     Speaker, beside_main_loop, decode_avif, facts_of_clip, facts_of_sound, installed, silence_libraries,
 };

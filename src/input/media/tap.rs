@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, bounded};
 
-use super::awaited::AwaitedThread;
+use super::awaited::{AwaitedThread, TIME_TO_CLOSE};
 use super::{Played, SAMPLE_RATE, Sound, Stereo, gstreamer};
 
 /// No listener looks further back.
@@ -95,7 +95,7 @@ impl Microphone {
                 std::thread::sleep(RETRY_INTERVAL);
             }
         };
-        Self { blocks, tap, _thread: AwaitedThread::spawn(move || _ = listen()) }
+        Self { blocks, tap, _thread: AwaitedThread::spawn(TIME_TO_CLOSE, move || _ = listen()) }
     }
 
     /// Hands on all that has come, or else waits for so many samples. Returns them.

@@ -71,7 +71,7 @@ impl Outlets {
         if let Some(sending) = self.sending {
             let offered = count_of(sending.offered as usize, "frame");
             mention(&format!("`--send` dropped {} of {offered}", sending.dropped()));
-            sending.close();
+            drop(sending);
         }
         for result in self.recorder.take_results(true) {
             mention(&saved(result?));

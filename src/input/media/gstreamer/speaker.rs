@@ -9,7 +9,7 @@ use gstreamer::{self as gst, ClockTime};
 use gstreamer_app::AppSrc;
 
 use super::elements::{describe_error, from_environment, make, stereo};
-use crate::input::media::awaited::AwaitedThread;
+use crate::input::media::awaited::{AwaitedThread, TIME_TO_CLOSE};
 use crate::input::media::{Played, Playhead, SAMPLE_RATE, Sound, sample_at};
 
 const TICK: Duration = Duration::from_millis(20);
@@ -30,7 +30,7 @@ impl Speaker {
         let (sounds, changes) = unbounded();
         let fault = Arc::new(OnceLock::new());
         let told = fault.clone();
-        let thread = AwaitedThread::spawn(move || {
+        let thread = AwaitedThread::spawn(TIME_TO_CLOSE, move || {
             let played = Output::open().and_then(|mut output| output.play(sound, &changes, &playhead));
             _ = played.map_err(|cause| told.set(cause));
         });
