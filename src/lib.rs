@@ -40,6 +40,8 @@ mod load;
 mod lsp;
 mod mesh;
 mod meta;
+#[cfg(feature = "cli")]
+mod permission_store;
 mod plan;
 mod playback;
 #[cfg(feature = "cli")]
@@ -70,7 +72,7 @@ pub use cli::run as run_command_line;
 pub use glsl::{Language, Version};
 pub use gpu::{AdapterChoice, Backend, Gpu, RenderOptions};
 pub use input::{Clock, Frame, Inputs, Keyboard, Mouse};
-pub use load::{LoadOptions, Name, NameKind, Scene};
+pub use load::{LoadOptions, Name, NameKind, Permission, Request, Scene};
 pub use meta::Meta;
 pub use render::{Picture, Renderer, RgbaPicture};
 pub use source::{Location, Message, Report, Severity};

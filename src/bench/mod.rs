@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 pub use contention::free_share;
 pub use gate::Verdict;
 pub use results::Results;
-pub use trace::trace;
+pub use trace::{is_trace, trace};
 
 use crate::gpu::{Gpu, Interval, RenderOptions, Untimed, Work};
 use crate::handle::StepId;

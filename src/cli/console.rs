@@ -64,11 +64,17 @@ pub fn progress_bar(unit: &str) -> ProgressBar {
     ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
+/// Ends the process although a driver may be at work. The usual exit would run that driver's destructors under it.
+pub fn exit_at_once(status: i32) -> ! {
+    // SAFETY: `_exit` takes any status, touches no memory and does not return.
+    unsafe { libc::_exit(status) }
+}
+
 /// The first Ctrl-C, or request to terminate, asks for an orderly end. The second does not wait for it.
 pub fn on_interrupt(wind_up: Box<dyn Fn() + Send>) {
     _ = ctrlc::set_handler(move || {
         if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
+            exit_at_once(1);
         }
         wind_up();
     });

@@ -5,10 +5,12 @@ use std::time::Instant;
 use super::arguments::{Bench, Play};
 use super::console::{mention, say, say_json, tell};
 use super::main_loop::with_devices;
+use super::permissions::{require, with_remembered};
 use super::{Outcome, load};
 use crate::bench::{self, Results, Run, Settings, Subject, Verdict};
-use crate::encode::{require_no_input, write_whole};
+use crate::encode::{Protection, write_whole};
 use crate::gpu::{Gpu, RenderOptions};
+use crate::load::LoadOptions;
 use crate::source::Diagnostic;
 
 const USUAL_MAX_SLOWDOWN: f64 = 0.1;
@@ -22,10 +24,9 @@ pub fn play(_: Play) -> Outcome {
 #[cfg(feature = "window")]
 pub fn play(arguments: Play) -> Outcome {
     use super::arguments::PerformingArguments;
-    use super::console::on_interrupt;
+    use super::console::{exit_at_once, on_interrupt};
     use crate::input::Clock;
     use crate::live;
-    use crate::load::LoadOptions;
     use crate::scene::main_file;
 
     let given = super::rendering::examine(&arguments.inputs.input)?;
@@ -54,6 +55,7 @@ pub fn play(arguments: Play) -> Outcome {
         is_full_screen: arguments.fullscreen,
         tell,
         mention,
+        exit_at_once,
     };
     // A path that leads nowhere is a slip of the finger, not a scene that is about to be mended.
     for path in options.scenes.iter().chain(&options.transition).filter(|path| !main_file(path).exists()) {
@@ -78,16 +80,19 @@ pub fn bench(arguments: Bench) -> Outcome {
         runs_idle_passes: arguments.all_passes,
         uses_timestamps: !arguments.no_timestamps,
     };
-    let options = arguments.load.into();
+    let options = LoadOptions::from(arguments.load);
     let mut subjects = Vec::new();
     for path in std::iter::once(&arguments.scene).chain(&arguments.vs) {
         let started = Instant::now();
-        let scene = load(path, &options)?;
+        let scene = load(path, &with_remembered(path, options.clone()))?;
+        tell(&require(&scene, path)?);
         subjects.push(Subject { name: path.display().to_string(), scene, load_time: started.elapsed() });
     }
     if let Some(trace) = &arguments.trace {
         let inputs = subjects.iter().flat_map(|subject| subject.scene.input_files());
-        require_no_input(trace, inputs.chain(arguments.baseline))?;
+        // `--trace a.frag` is easily typed in the belief that the option takes no file.
+        Protection::new(inputs.chain(arguments.baseline), arguments.overwrite)
+            .check_unnamed(trace, bench::is_trace)?;
     }
     let gpu = Gpu::open(&arguments.device.adapter.into())?;
     let mut runs = Vec::new();

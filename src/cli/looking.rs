@@ -9,43 +9,65 @@ use serde_json::json;
 use super::arguments::{Check, Emit, Inspect};
 use super::console::{exit_for_wrong_usage, say, say_bytes, say_json, tell};
 use super::graph::Graph;
+use super::permissions::{list, refusals, with_remembered};
 use super::table::table;
-use super::{Outcome, load};
-use crate::encode::{create_folder, write_whole};
+use super::{Outcome, emitted, load};
+use crate::encode::{Protection, create_folder, write_whole};
 use crate::glsl::{Language, on_large_stack};
+use crate::interface::Stage;
 use crate::load::{LoadOptions, Scene, about_file, scene_of};
 use crate::meta;
 use crate::source::{Diagnostic, Message, Report, Severity};
 
-fn faults_of_scene(path: &Path, options: &LoadOptions) -> Report {
-    Scene::load(path, options)
-        .and_then(|scene| scene.translate(Language::SpirV).map(|_| scene.warnings().clone()))
-        .unwrap_or_else(|report| *report)
+/// What `check` finds of one file.
+#[derive(Clone)]
+struct Findings {
+    report: Report,
+    /// `None` if the scene does not load.
+    scene: Option<Scene>,
 }
 
-/// A shader that is a part of a scene is checked as that part.
-fn faults_of_file(path: &Path, options: &LoadOptions) -> Report {
-    let alone = LazyCell::new(|| faults_of_scene(path, options));
-    match scene_of(path, options, || !alone.has_errors()) {
-        Some(scene) => about_file(faults_of_scene(&scene, options), &scene, path, options),
-        None => alone.clone(),
+fn findings_of_scene(path: &Path, options: &LoadOptions) -> Findings {
+    match Scene::load(path, &with_remembered(path, options.clone())) {
+        Ok(scene) => {
+            let report =
+                scene.translate(Language::SpirV).map_or_else(|report| *report, |_| scene.warnings().clone());
+            Findings { report, scene: Some(scene) }
+        }
+        Err(report) => Findings { report: *report, scene: None },
     }
 }
 
+/// A shader that is a part of a scene is checked as that part.
+fn findings_of_file(path: &Path, options: &LoadOptions) -> Findings {
+    let alone = LazyCell::new(|| findings_of_scene(path, options));
+    let Some(owner) = scene_of(path, options, || !alone.report.has_errors()) else { return alone.clone() };
+    let Findings { report, scene } = findings_of_scene(&owner, options);
+    Findings { report: about_file(report, &owner, path, options), scene }
+}
+
 pub fn check(arguments: Check) -> Outcome {
-    let options = LoadOptions { is_only_looking: true, ..arguments.load.into() };
+    let options = LoadOptions { is_only_looking: true, lists_needs: true, ..arguments.load.into() };
     let mut failures = 0;
     let mut found = Vec::new();
     for path in &arguments.scenes {
-        let report = faults_of_file(path, &options);
+        let Findings { report, scene } = findings_of_file(path, &options);
         failures += usize::from(report.has_errors());
         if arguments.json {
             found.extend(report.diagnostics().map(|message| to_json(&message, path)));
+            if let Some(scene) = &scene {
+                let requests = refusals(&scene.unanswered_needs(), scene.file());
+                let warnings = scene.report(requests.into_iter().map(Diagnostic::into_warning));
+                found.extend(warnings.diagnostics().map(|message| to_json(&message, path)));
+            }
             continue;
         }
         tell(&report);
         if !report.has_errors() {
             say(format_args!("{}: ok", path.display()));
+        }
+        if let Some(scene) = &scene {
+            list(&scene.needs(), path);
         }
     }
     if arguments.json {
@@ -74,7 +96,7 @@ fn to_json(message: &Message, scene: &Path) -> serde_json::Value {
 }
 
 pub fn inspect(arguments: Inspect) -> Outcome {
-    let Inspect { scene: path, emit, json, pass, stage, out, load: options } = arguments;
+    let Inspect { scene: path, emit, json, pass, stage, out, overwrite, load: options } = arguments;
     let scene = load(&path, &LoadOptions { is_only_looking: true, ..options.into() })?;
     let is_wanted = |number, own_stage| {
         pass.is_none_or(|wanted| wanted == number) && stage.is_none_or(|wanted| wanted == own_stage)
@@ -120,13 +142,26 @@ pub fn inspect(arguments: Inspect) -> Outcome {
             .note("choose it with `--pass` and `--stage`, or write them all with `--out DIR`")
             .into());
     }
+    let file_of = |folder: &Path, number: usize, stage: Stage| {
+        folder.join(format!("pass-{number}.{}.{extension}", stage.name()))
+    };
+    if let Some(folder) = &out {
+        create_folder(folder)?;
+        let protection = Protection::new(scene.input_files(), overwrite);
+        for (step, compiled) in &stages {
+            protection.check_unnamed(
+                &file_of(folder, step.number, compiled.interface.stage),
+                emitted::is_unedited,
+            )?;
+        }
+    }
     let mut listed = Vec::new();
     for &(step, compiled) in &stages {
         let bytes = on_large_stack(|| scene.translate_stage(step, compiled, language))?;
         let stage = compiled.interface.stage.name();
         if let Some(folder) = &out {
-            let file = folder.join(format!("pass-{}.{stage}.{extension}", step.number));
-            create_folder(folder).and_then(|()| write_whole(&file, |file| file.write_all(&bytes)))?;
+            let file = file_of(folder, step.number, compiled.interface.stage);
+            write_whole(&file, |file| file.write_all(&emitted::signed(bytes, language)))?;
             listed.push(json!({ "pass": step.number, "stage": stage, "file": file.to_string_lossy() }));
         } else if json {
             let code = if language == Language::SpirV {

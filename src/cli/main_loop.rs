@@ -10,7 +10,10 @@ use crate::scene::MediaSource;
 fn needs_main_loop(scene: &Scene) -> bool {
     scene.all_media().into_iter().any(|(_, media)| match media.source {
         MediaSource::Webcam | MediaSource::Microphone | MediaSource::Pipeline(_) => true,
-        MediaSource::Video(_) | MediaSource::Sequence(_) | MediaSource::Audio(_) => false,
+        MediaSource::Video(_)
+        | MediaSource::Sequence(_)
+        | MediaSource::Audio(_)
+        | MediaSource::Placeholder { .. } => false,
     })
 }
 
@@ -31,14 +34,18 @@ mod tests {
         let path = folder.path().join("scene.glsl");
         let shader = "void mainImage(out vec4 c, vec2 p) { c = texture(s, p); }";
         std::fs::write(&path, format!("/*\n[a]\n{resource}\n[[pass]]\ns = 'a'\n*/\n{shader}")).unwrap();
-        let options = LoadOptions { awaits_media: true, ..LoadOptions::default() };
+        let options = LoadOptions {
+            awaits_media: true,
+            allow: crate::Permission::ALL.into(),
+            ..LoadOptions::default()
+        };
         super::needs_main_loop(&Scene::load(path, &options).unwrap())
     }
 
     #[test]
     fn only_scenes_that_can_reach_a_device_get_a_main_loop() {
         for resource in
-            ["webcam = true", "microphone = true", "pipeline = 'avfvideosrc ! appsink name=appsink'"]
+            ["webcam = true", "microphone = true", "pipeline = 'videotestsrc ! appsink name=appsink'"]
         {
             assert!(needs_main_loop(resource), "{resource}");
         }

@@ -1,12 +1,15 @@
 //! The commands: arguments in, results to standard output, and diagnostics to standard error.
 
 mod adapters;
+mod album;
 mod arguments;
 mod console;
 mod drawing;
+mod emitted;
 mod graph;
 mod looking;
 mod main_loop;
+mod permissions;
 mod probing;
 mod rendering;
 mod table;
@@ -41,6 +44,7 @@ pub fn run() -> ExitCode {
         Some(Command::Bench(arguments)) => drawing::bench(arguments),
         Some(Command::New { folder }) => new(&folder),
         Some(Command::Check(arguments)) => looking::check(arguments),
+        Some(Command::Allow(arguments)) => permissions::allow(arguments),
         Some(Command::Probe(arguments)) => probing::probe(arguments),
         Some(Command::Lsp(arguments)) => crate::lsp::serve(arguments.load.into()).map_err(Into::into),
         Some(Command::Inspect(arguments)) => looking::inspect(arguments),

@@ -9,8 +9,9 @@ use super::Outcome;
 use super::arguments::Probe;
 use super::console::{exit_for_wrong_usage, mention, progress_bar, say, say_json, say_report, tell};
 use super::main_loop::with_devices;
+use super::permissions::{require, with_remembered};
 use super::rendering::examine;
-use crate::encode::{PictureSettings, create_folder, folder_of, require_no_input, save};
+use crate::encode::{PictureSettings, Protection, create_folder, folder_of, save};
 use crate::gpu::{Gpu, RenderOptions};
 use crate::input::Clock;
 use crate::load::LoadOptions;
@@ -99,8 +100,11 @@ pub fn probe(arguments: Probe) -> Outcome {
     let rate = arguments.fps.or(given.iter().find_map(|given| given.facts.rate));
     let sample = arguments.sample.map(|sample| Spot::Sample(sample.into()));
     let setting = Setting {
+        load: with_remembered(
+            &arguments.scene,
+            LoadOptions { given, keeps_alpha: arguments.alpha, ..arguments.load.into() },
+        ),
         path: arguments.scene,
-        load: LoadOptions { given, keeps_alpha: arguments.alpha, ..arguments.load.into() },
         render: arguments.device.options(size.unwrap_or(RenderOptions::default().size)),
         clock: Clock {
             start: arguments.start,
@@ -125,8 +129,9 @@ pub fn probe(arguments: Probe) -> Outcome {
     let mut session = Session::open(&setting, || Gpu::open(&arguments.device.adapter.into()), &progress)?;
     let scene = session.whole.clone();
     tell(scene.warnings());
+    tell(&require(&scene, &setting.path)?);
     if let Some(path) = &arguments.out {
-        require_no_input(path, scene.input_files())?;
+        Protection::new(scene.input_files(), arguments.overwrite).check_named(path)?;
     }
     let answers = with_devices([&scene], || answer(&mut session, &questions));
     bar.finish_and_clear();

@@ -1,30 +1,39 @@
 //! The `render` command.
 
-use std::cell::OnceCell;
-use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::Duration;
 
 use super::Outcome;
+use super::album::filter_album;
 use super::arguments::Render;
-use super::console::{FineBar, exit_for_wrong_usage, is_interrupted, mention, on_interrupt, say, tell};
+use super::console::{
+    FineBar, exit_at_once, exit_for_wrong_usage, is_interrupted, mention, on_interrupt, say, tell,
+};
 use super::main_loop::with_devices;
+use super::permissions::{require, require_for_take, with_remembered};
 use super::values::Input;
 use crate::encode::Container;
-use crate::export::{Job, Kind, Leaf, Observer, References, Sampling, export, export_take, leaves};
+use crate::export::{Job, Kind, Observer, Output, References, Sampling, export, export_take, leaves};
 use crate::gpu::{AdapterChoice, Gpu, RenderOptions};
 use crate::input::{Clock, Given};
 use crate::interface::Stage;
-use crate::load::{LoadOptions, Scene};
+use crate::load::{LoadOptions, Need, Scene};
 use crate::program::Probe;
 use crate::render::Prepared;
 use crate::sink::Tolerance;
 use crate::source::{Diagnostic, Report, count_of};
 use crate::take::Take;
 
+/// How long an interrupted run waits for the frames that the device is drawing.
+const TIME_FOR_FRAMES: Duration = Duration::from_secs(1);
+
+/// How long it then waits for a call into the driver to return.
+const TIME_FOR_DRIVER: Duration = Duration::from_secs(3);
+
 /// What all exports of one command share.
-struct Studio {
+pub struct Studio {
     scene: PathBuf,
     load: LoadOptions,
     render: RenderOptions,
@@ -32,15 +41,29 @@ struct Studio {
     /// Unless they are stated, these come from the inputs.
     size: Option<[u32; 2]>,
     rate: Option<f64>,
-    gpu: OnceCell<Gpu>,
+    gpu: Arc<OnceLock<Gpu>>,
     pipelines: Prepared,
 }
 
-fn open_once(gpu: &OnceCell<Gpu>, adapter: &AdapterChoice) -> Result<Gpu, Box<Report>> {
+fn open_once(gpu: &OnceLock<Gpu>, adapter: &AdapterChoice) -> Result<Gpu, Box<Report>> {
     match gpu.get() {
         Some(open) => Ok(open.clone()),
         None => Gpu::open(adapter).map(|new| gpu.get_or_init(|| new).clone()),
     }
+}
+
+/// Ends an interrupted run's waiting for the device, and the process if the driver does not let it go.
+fn give_up_on(gpu: &Weak<OnceLock<Gpu>>) -> Option<()> {
+    std::thread::sleep(TIME_FOR_FRAMES);
+    let gpu = gpu.upgrade()?.get()?.clone();
+    gpu.abandon();
+    std::thread::sleep(TIME_FOR_DRIVER);
+    if gpu.is_in_driver() {
+        let error = Diagnostic::error("interrupted, while the graphics driver was busy");
+        tell(&error.note("the pictures so far are whole, but a movie could not be finished").into());
+        exit_at_once(1);
+    }
+    Some(())
 }
 
 impl Studio {
@@ -63,9 +86,21 @@ impl Studio {
         Ok(take)
     }
 
-    /// Loads the scene with its inputs, and completes the job with what they say.
-    fn load(&self, job: &mut Job, inputs: &[Input]) -> Result<Scene, Box<Report>> {
-        let mut given = examine(inputs)?;
+    /// From here on, the first Ctrl-C or request to terminate ends the run in good order, however slow its frames are.
+    pub fn end_on_interrupt(&self) {
+        let gpu = Arc::downgrade(&self.gpu);
+        on_interrupt(Box::new(move || {
+            let gpu = gpu.clone();
+            std::thread::spawn(move || give_up_on(&gpu));
+        }));
+    }
+
+    pub fn open_device(&self) -> Result<Gpu, Box<Report>> {
+        open_once(&self.gpu, &self.adapter)
+    }
+
+    /// Loads the scene with its inputs, and completes the job with what they say. Returns its warnings too.
+    pub fn load(&self, job: &mut Job, mut given: Vec<Given>) -> Result<(Scene, Report), Box<Report>> {
         job.size = self.size.or(given.iter().find_map(|given| given.facts.size)).unwrap_or(job.size);
         job.clock.rate =
             self.rate.or(given.iter().find_map(|given| given.facts.rate)).unwrap_or(job.clock.rate);
@@ -77,13 +112,11 @@ impl Studio {
         let probe = (job.kind != Kind::Wave).then_some(Probe::Alarm { is_alpha_dropped: !job.keeps_alpha });
         let mut options = LoadOptions { given, allows_views: job.needs_views(), probe, ..self.load.clone() };
         let mut scene = Scene::load(&self.scene, &options)?;
-        let is_unable =
-            || open_once(&self.gpu, &self.adapter).is_ok_and(|gpu| !gpu.can_probe(Stage::Fragment));
+        let mut warnings = scene.warnings().clone();
+        warnings.diagnostics.extend(require(&scene, &self.scene)?.diagnostics);
+        let is_unable = || self.open_device().is_ok_and(|gpu| !gpu.can_probe(Stage::Fragment));
         if options.probe.take().is_some() && is_unable() {
             scene = Scene::load(&self.scene, &options)?;
-        }
-        if !job.is_in_album {
-            tell(scene.warnings());
         }
         if let Some(index) = measure {
             let given = &options.given[index];
@@ -92,10 +125,10 @@ impl Studio {
                 || Diagnostic::error(format!("`{}` has ended before the first frame", given.path.display()));
             job.frames = Some(0..frames.filter(|count| *count > 0).ok_or_else(too_late)?);
         }
-        Ok(scene)
+        Ok((scene, warnings))
     }
 
-    fn export(
+    pub fn export(
         &mut self,
         job: &Job,
         scene: &Scene,
@@ -128,16 +161,21 @@ fn references_of(arguments: &Render) -> Result<Option<References>, Diagnostic> {
     comparing.compare.as_ref().map(open).transpose()
 }
 
-fn output_of(arguments: &Render, references: Option<&References>) -> Result<(Kind, PathBuf), Diagnostic> {
-    let path = arguments.out.clone().or(references.map(References::usual_folder));
-    let path = path.expect("one of the two options is required");
-    let kind = Kind::of(&path, arguments.format)?;
-    let Some(references) = references else { return Ok((kind, path)) };
-    if !matches!(kind, Kind::Folder(_)) {
+fn output_of(arguments: &Render, references: Option<&References>) -> Result<Output, Diagnostic> {
+    let Some(references) = references else {
+        return Output::of(
+            arguments.out.as_ref().expect("one of the two options is required"),
+            arguments.format,
+        );
+    };
+    if let Some(path) = &arguments.out
+        && !matches!(Output::of(path, arguments.format)?, Output { kind: Kind::Folder(_), names: None, .. })
+    {
         return Err(Diagnostic::error("with `--compare`, `--out` is a folder for the differences"));
     }
     let format = arguments.format.unwrap_or(references.format);
-    Ok((if references.range().is_some() { Kind::Folder(format) } else { Kind::Picture(format) }, path))
+    let kind = if references.range().is_some() { Kind::Folder(format) } else { Kind::Picture(format) };
+    Ok(Output { kind, path: arguments.out.clone().unwrap_or_else(|| references.usual_folder()), names: None })
 }
 
 fn job_of(arguments: &Render, references: Option<References>) -> Result<Job, Diagnostic> {
@@ -145,15 +183,17 @@ fn job_of(arguments: &Render, references: Option<References>) -> Result<Job, Dia
     if albums > 0 && references.is_some() {
         return Err(Diagnostic::error("`--compare` is for frames, so no `--input` can be a folder"));
     }
-    let (kind, path) = output_of(arguments, references.as_ref())?;
+    let Output { kind, path, names } = output_of(arguments, references.as_ref())?;
     let job = Job {
         kind,
         path,
+        names,
         size: RenderOptions::default().size,
         clock: Clock { start: arguments.start, date: arguments.date, ..Clock::default() },
         frames: arguments.frames.clone().or_else(|| references.as_ref()?.range()),
         shard: arguments.shard,
         skips_existing: arguments.skip_existing,
+        overwrites: arguments.overwrite,
         keeps_alpha: arguments.alpha,
         compression: arguments.compression,
         quality: arguments.quality,
@@ -162,11 +202,12 @@ fn job_of(arguments: &Render, references: Option<References>) -> Result<Job, Dia
         tile_side: arguments.tile,
         is_in_album: false,
         references,
+        device_arguments: arguments.device.words(),
     };
     if albums > 1 {
         return Err(Diagnostic::error("only one `--input` can be a folder"));
     }
-    if albums == 1 && !matches!(job.kind, Kind::Folder(_)) {
+    if albums == 1 && (!matches!(job.kind, Kind::Folder(_)) || job.names.is_some()) {
         let error = Diagnostic::error("a folder of pictures needs a folder to write to");
         return Err(
             error.note("to play them as a clip, name them by a pattern, as in `--input frames/%04d.png`")
@@ -184,37 +225,49 @@ fn job_of(arguments: &Render, references: Option<References>) -> Result<Job, Dia
 
 pub fn render(arguments: Render) -> Outcome {
     let references = references_of(&arguments)?;
-    let mut job = job_of(&arguments, references).unwrap_or_else(|mistake| exit_for_wrong_usage(mistake));
-    let inputs = arguments.inputs.input;
+    let job = job_of(&arguments, references).unwrap_or_else(|mistake| exit_for_wrong_usage(mistake));
+    let scene = arguments.scene.clone().unwrap_or(".".into());
+    let load = LoadOptions { keeps_alpha: arguments.alpha, ..arguments.load.clone().into() };
     let mut studio = Studio {
-        scene: arguments.scene.clone().unwrap_or(".".into()),
-        load: LoadOptions { keeps_alpha: arguments.alpha, ..arguments.load.into() },
+        load: with_remembered(arguments.take.as_ref().unwrap_or(&scene), load),
+        scene,
         render: arguments.device.options(job.size),
-        adapter: arguments.device.adapter.into(),
+        adapter: arguments.device.adapter.clone().into(),
         size: arguments.size.or(job.references.as_ref().map(|references| references.size)),
         rate: arguments.fps,
-        gpu: OnceCell::new(),
+        gpu: Arc::default(),
         pipelines: Prepared::default(),
     };
+    let outcome = run(&mut studio, job, &arguments);
+    if let Err(report) = &outcome
+        && is_interrupted()
+    {
+        // Closing the device would wait for the frame that it is drawing.
+        tell(report);
+        exit_at_once(1);
+    }
+    outcome
+}
+
+fn run(studio: &mut Studio, mut job: Job, arguments: &Render) -> Outcome {
+    let inputs = &arguments.inputs.input;
     if let Some(index) = inputs.iter().position(|input| input.path.is_dir()) {
         let leaves = leaves(&inputs[index].path, &job, arguments.format)?;
-        return filter_album(&mut studio, leaves, inputs, index, &job.path);
+        return filter_album(studio, leaves, inputs, index, &job.path);
     }
     let written = if let Some(path) = &arguments.take {
         let take = studio.open_take(&mut job, path, arguments.scene.as_deref())?;
         tell(&Report::default().with(take.warnings.clone()));
-        let open = || open_once(&studio.gpu, &studio.adapter);
+        studio.end_on_interrupt();
         with_bar(|tell, progress| {
-            export_take(
-                &job,
-                &take,
-                open,
-                studio.render,
-                &Observer { tell, progress, is_interrupted: &is_interrupted },
-            )
+            let permit = |needs: &[Need]| require_for_take(&take, needs).map(|warnings| tell(&warnings));
+            let observer = Observer { tell, progress, is_interrupted: &is_interrupted };
+            export_take(&job, &take, || studio.open_device(), studio.render, permit, &observer)
         })?
     } else {
-        let scene = studio.load(&mut job, &inputs)?;
+        let (scene, warnings) = studio.load(&mut job, examine(inputs)?)?;
+        tell(&warnings);
+        studio.end_on_interrupt();
         with_bar(|tell, progress| studio.export(&job, &scene, tell, progress))?
     };
     if let Some(references) = &job.references {
@@ -228,57 +281,6 @@ pub fn render(arguments: Render) -> Outcome {
 }
 
 fn with_bar<T>(work: impl FnOnce(&(dyn Fn(&Report) + Sync), &(dyn Fn(f64, u64) + Sync)) -> T) -> T {
-    on_interrupt(Box::new(|| {}));
     let bar = FineBar::new("frames");
     work(&|report| bar.tell(report), &|done, total| bar.set(done, total))
-}
-
-/// A picture that fails does not keep the others from their results. `index` is that of the folder among the inputs.
-fn filter_album(
-    studio: &mut Studio,
-    leaves: Vec<Leaf>,
-    mut inputs: Vec<Input>,
-    index: usize,
-    out: &Path,
-) -> Outcome {
-    on_interrupt(Box::new(|| {}));
-    let bar = FineBar::new("pictures");
-    let total = leaves.len() as u64;
-    let told = Mutex::new(HashSet::new());
-    // What is wrong with the scene is wrong for every picture, and is said once.
-    let is_news = |report: &Report| told.lock().is_ok_and(|mut told| told.insert(report.render(false)));
-    let tell_once = |report: &Report| {
-        if is_news(report) {
-            bar.tell(report);
-        }
-    };
-    let mut written = 0;
-    let mut failures = 0;
-    for (number, Leaf { input, mut job }) in leaves.into_iter().enumerate() {
-        inputs[index].path = input;
-        let progress = |done: f64, frames: u64| bar.set(number as f64 + done / frames as f64, total);
-        let outcome = studio.load(&mut job, &inputs).and_then(|scene| {
-            tell_once(scene.warnings());
-            studio.export(&job, &scene, &tell_once, &progress)
-        });
-        if is_interrupted() {
-            let error =
-                Diagnostic::error(format!("interrupted, with {} written", count_of(written, "picture")));
-            return Err(error.note("`--skip-existing` carries on from there").into());
-        }
-        match outcome {
-            Ok(count) => written += count as usize,
-            Err(report) if is_news(&report) => {
-                bar.tell(&report);
-                failures += 1;
-            }
-            Err(_) => return Err(Diagnostic::error("that fault keeps every picture from its result").into()),
-        }
-    }
-    drop(bar);
-    say(format_args!("wrote {} to {}", count_of(written, "picture"), out.display()));
-    if failures > 0 {
-        return Err(Diagnostic::error(format!("{} got no result", count_of(failures, "picture"))).into());
-    }
-    Ok(())
 }

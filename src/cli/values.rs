@@ -8,6 +8,7 @@ use jiff::civil::DateTime;
 
 use crate::export::Shard;
 use crate::glsl::is_identifier;
+use crate::load::Permission;
 use crate::probe::WrittenLine;
 
 type Parsed<T> = Result<T, &'static str>;
@@ -113,6 +114,18 @@ pub fn date(text: &str) -> Parsed<DateTime> {
 
 pub fn folder(text: &str) -> Parsed<PathBuf> {
     Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
+}
+
+pub fn permissions(text: &str) -> Result<Vec<Permission>, String> {
+    let mut permissions = Vec::new();
+    for word in text.split([',', ' ']).filter(|word| !word.is_empty()) {
+        if word.eq_ignore_ascii_case("all") {
+            permissions.extend(Permission::ALL);
+        } else {
+            permissions.push(word.parse()?);
+        }
+    }
+    Ok(permissions)
 }
 
 pub fn define(text: &str) -> Parsed<(String, String)> {

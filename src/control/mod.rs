@@ -23,6 +23,8 @@ pub struct Control {
     pub ty: ValueType,
     /// As the scene was loaded, with one number for each component.
     pub value: Vec<f64>,
+    /// Some other pass has another value, or another type, under this name. Each keeps its own until the control is turned.
+    pub has_several_defaults: bool,
     /// One number for all components, or one for each.
     min: Option<Vec<f64>>,
     max: Option<Vec<f64>>,
@@ -56,6 +58,7 @@ impl Control {
             label: text("label").or(described.label).unwrap_or(name.into()),
             ty,
             value: numbers.iter().copied().chain([0.0; 4]).take(ty.width.into()).collect(),
+            has_several_defaults: false,
             min: stated.and_then(|uniform| uniform.min.clone()).or_else(|| hinted("min")).or(described.min),
             max: stated.and_then(|uniform| uniform.max.clone()).or_else(|| hinted("max")).or(described.max),
             step: hinted("precision").map(|numbers| numbers[0]).filter(|&step| step > 0.0).or(described.step),
@@ -123,8 +126,13 @@ fn own_controls(scene: &Scene) -> Vec<Control> {
     let steps = &scene.plan().steps;
     let mut controls = Vec::<Control>::new();
     let mut add = |name: &str, ty, numbers: &[f64], step| {
-        if is_identifier(name) && controls.iter().all(|other| other.name != name) {
-            controls.push(Control::new(name, ty, numbers, step, stated(name, resources)));
+        if !is_identifier(name) {
+            return;
+        }
+        let control = Control::new(name, ty, numbers, step, stated(name, resources));
+        match controls.iter_mut().find(|first| first.name == name) {
+            Some(first) => first.has_several_defaults |= first.value != control.value,
+            None => controls.push(control),
         }
     };
     for step in steps {

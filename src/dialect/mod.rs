@@ -8,7 +8,6 @@ mod runtime;
 mod summaries;
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use serde::Deserialize;
 
@@ -111,7 +110,8 @@ impl Expansion {
 /// What is known of a shader when its dialect is being chosen.
 pub struct Clues<'a> {
     pub texts: Vec<&'a str>,
-    pub folder: Option<&'a Path>,
+    /// The files beside it that some preset looks for.
+    pub siblings: Vec<String>,
     pub has_main: bool,
     pub uniforms: Vec<&'a str>,
     pub words: &'a HashSet<String>,
@@ -157,11 +157,7 @@ impl Dialect {
         let own = self.grimoire.as_ref();
         let is_hit =
             self.detect.source_contains.iter().any(|clue| clues.texts.iter().any(|text| text.contains(clue)))
-                || self
-                    .detect
-                    .sibling_files
-                    .iter()
-                    .any(|name| clues.folder.is_some_and(|folder| folder.join(name).is_file()))
+                || self.detect.sibling_files.iter().any(|name| clues.siblings.contains(name))
                 || own.is_some_and(|own| {
                     own.detect_uniforms.iter().any(|name| clues.uniforms.contains(&name.as_str()))
                 });

@@ -65,7 +65,9 @@ fn read(path: &Path, named_at: Option<Span>, sources: &mut Sources) -> Found<Arc
     dialect.file_name = Some(sources[file].name.clone());
     if dialect.discover_defines {
         let project = Path::new(".").join(path.parent().unwrap_or(path));
-        dialect.defines.extend(discover::injected_macros(&project).into_iter().map(MacroName));
+        let find = || Vec::from_iter(discover::injected_macros(&project)).join("\n");
+        let names = sources.remember(&path.with_added_extension("macros"), find);
+        dialect.defines.extend(names.lines().filter_map(|name| MacroName::try_from(name.to_owned()).ok()));
     }
     Ok(Arc::new(dialect))
 }
@@ -79,13 +81,12 @@ impl Presets {
     pub fn of_project(&mut self, folder: &Path, sources: &mut Sources) -> Found<Option<Arc<Dialect>>> {
         let find = || {
             let beside = folder.join(PROJECT_FILE);
-            // The path may be shown, so it must not get the `\\?\` of Windows.
-            let above = dunce::canonicalize(Path::new(".").join(folder)).ok()?;
+            let above = sources.real_folder(folder)?;
             let above = above.ancestors().skip(1).map(|folder| folder.join(PROJECT_FILE));
             if sources.exists(&beside) {
                 Some(beside)
             } else {
-                above.into_iter().find(|path| path.is_file() && sources.allows(path))
+                above.into_iter().find(|path| sources.allows(path) && sources.finds(path))
             }
         };
         let path = self.by_folder.entry(folder.into()).or_insert_with(find).clone();
@@ -112,6 +113,12 @@ impl Presets {
                 .unwrap_or_else(|| format!("there are {}, or give a preset's path", list_of(names, "and")));
             Diagnostic::error(format!("there is no dialect named `{name}`")).at(span).note(hint).into()
         })
+    }
+
+    /// The files beside a shader by which the project's preset or a bundled one is detected.
+    pub fn siblings(project: Option<&Arc<Dialect>>, folder: &Path, sources: &mut Sources) -> Vec<String> {
+        let names = project.into_iter().chain(&*BUNDLED).flat_map(|dialect| &dialect.detect.sibling_files);
+        names.filter(|name| sources.finds(&resolve_path(folder, name))).cloned().collect()
     }
 
     pub fn detect_bundled(clues: &Clues) -> Arc<Dialect> {

@@ -76,14 +76,16 @@ impl Animation {
         self.claim.partial.check(self.spool.write_all(&frame.png))
     }
 
-    /// `progress` hears how many frames are through, and how many there are.
-    pub fn close(mut self, progress: &dyn Fn(u64, u64)) -> Result<Claim, Diagnostic> {
-        let written = self.write(progress);
-        self.claim.partial.check(written)?;
+    /// `goes_on` hears how many frames are through and how many there are, and may end the file there.
+    pub fn close(mut self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Claim, Diagnostic> {
+        let written = self.write(goes_on);
+        let written = self.claim.partial.check(written)?;
+        self.claim.count("frames", self.frames, written);
         Ok(self.claim)
     }
 
-    fn write(&mut self, progress: &dyn Fn(u64, u64)) -> io::Result<()> {
+    /// Returns how many frames it wrote.
+    fn write(&mut self, goes_on: &dyn Fn(u64, u64) -> bool) -> io::Result<u64> {
         let [width, height] = self.size;
         let has_transparency = self.histogram.has_transparency;
         let palette = Arc::new(Palette::new(std::mem::take(&mut self.histogram)));
@@ -95,6 +97,7 @@ impl Animation {
         self.spool.rewind()?;
         let mut spool = BufReader::new(self.spool.get_ref());
         let mut unread = self.frames;
+        let mut written = 0;
         for number in 0..self.frames {
             while !pool.is_overfull() && unread > 0 {
                 let png = read_frame(&mut spool)?;
@@ -110,9 +113,13 @@ impl Animation {
             let [start, end] = [number, number + 1].map(|number| (100.0 * number as f64 / self.rate).round());
             let frame = gif::Frame { delay: (end - start) as u16, ..canvas.change_to(indices, number == 0) };
             plain(encoder.write_lzw_pre_encoded_frame(&frame))?;
-            progress(number + 1, self.frames);
+            written += 1;
+            if !goes_on(written, self.frames) {
+                break;
+            }
         }
-        plain(encoder.into_inner())?.flush()
+        plain(encoder.into_inner())?.flush()?;
+        Ok(written)
     }
 }
 

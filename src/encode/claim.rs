@@ -21,6 +21,8 @@ impl Drop for Lock {
 
 pub struct Claim {
     pub(super) partial: Partial,
+    /// Why the file is not whole, although nothing failed.
+    shortfall: Option<String>,
     _lock: Lock,
 }
 
@@ -45,20 +47,38 @@ impl Claim {
             // Some network drives have no locks. There, the run that ends last wins.
             Err(TryLockError::Error(_)) => {}
         }
-        Ok((Self { partial, _lock: Lock { path: lock_path, _file: lock_file } }, file))
+        Ok((Self { partial, shortfall: None, _lock: Lock { path: lock_path, _file: lock_file } }, file))
     }
 
-    pub fn finish(self) -> Result<(), Diagnostic> {
+    /// Notes how many frames or samples the writer was given, and how many the file holds.
+    pub fn count(&mut self, noun: &str, given: u64, written: u64) {
+        if given != written {
+            self.shortfall.get_or_insert(format!("it should have {given} {noun}, and has {written}"));
+        }
+    }
+
+    /// Gives the file its name, unless a count has shown that it is not whole.
+    pub fn finish(mut self) -> Result<(), Diagnostic> {
+        let Some(shortfall) = self.shortfall.take() else { return self.persist() };
+        let error = self.partial.refuse(&shortfall);
+        Err(error.hint(self.set_aside().ok()))
+    }
+
+    fn persist(self) -> Result<(), Diagnostic> {
         // Otherwise a power cut could leave neither the old contents nor the new.
         let file = File::options().append(true).open(&self.partial.hidden);
         self.partial.check(file.and_then(|file| file.sync_all()))?;
         self.partial.finish()
     }
 
-    /// Keeps a file that was cut short, under a name that says so. Returns that name.
-    pub fn set_aside(mut self) -> Result<PathBuf, Diagnostic> {
-        self.partial.destination.add_extension("partial");
-        let aside = self.partial.destination.clone();
-        self.finish().map(|()| aside)
+    /// Keeps a file that was cut short, under a free name that says so. Returns the note that tells the user.
+    pub fn set_aside(mut self) -> Result<String, Diagnostic> {
+        let endings =
+            std::iter::once("partial".into()).chain((2..).map(|number| format!("{number}.partial")));
+        let mut names = endings.map(|ending| self.partial.destination.with_added_extension(ending));
+        let aside = names.find(|name| name.symlink_metadata().is_err()).expect("the numbers have no end");
+        let note = format!("what there is so far plays from `{}`", aside.display());
+        self.partial.destination = aside;
+        self.persist().map(|()| note)
     }
 }

@@ -43,14 +43,6 @@ pub fn require_empty(folder: &Path) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-pub fn require_no_input(output: &Path, inputs: impl IntoIterator<Item = PathBuf>) -> Result<(), Diagnostic> {
-    let Ok(real) = output.canonicalize() else { return Ok(()) };
-    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
-        return Err(unwritable(output, "it is also an input, which would be lost\nwrite to another name"));
-    }
-    Ok(())
-}
-
 /// The file that writing to a path replaces. A link stays, and leads to the new contents.
 fn destination(path: &Path) -> Result<PathBuf, Diagnostic> {
     match path.metadata() {

@@ -17,6 +17,8 @@ mod picture;
 #[cfg(feature = "cli")]
 mod pool;
 #[cfg(feature = "cli")]
+mod replace;
+#[cfg(feature = "cli")]
 mod wave;
 
 #[cfg(feature = "cli")]
@@ -26,14 +28,14 @@ pub use bands::{BAND_ROWS, Bands, side_by_side};
 pub use claim::Claim;
 #[cfg(feature = "window")]
 pub use feed::Feed;
-pub use files::{
-    create_folder, folder_of, require_empty, require_no_input, unfinished_in, unwritable, write_whole,
-};
+pub use files::{create_folder, folder_of, require_empty, unfinished_in, unwritable, write_whole};
 #[cfg(feature = "cli")]
 pub use movie::{Container, Layout, MovieSettings, MovieWriter, start_movie};
-pub use picture::{PictureFormat, PictureSettings, Saved, examine, save};
+pub use picture::{Maker, PictureFormat, PictureSettings, Saved, examine, save};
 #[cfg(feature = "cli")]
 pub use pool::Pool;
+#[cfg(feature = "cli")]
+pub use replace::{Protection, is_read_only};
 #[cfg(feature = "cli")]
 pub use wave::Wave;
 

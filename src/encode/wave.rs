@@ -15,6 +15,7 @@ const MAX_SAMPLES: f64 = 6.0 * 3600.0 * 48_000.0;
 pub struct Wave {
     writer: hound::WavWriter<BufWriter<File>>,
     claim: Claim,
+    samples: u64,
 }
 
 fn plain<T>(outcome: hound::Result<T>) -> io::Result<T> {
@@ -40,16 +41,23 @@ impl Wave {
             bits_per_sample: 16,
             sample_format: hound::SampleFormat::Int,
         };
-        Ok(Self { writer: claim.partial.check(plain(hound::WavWriter::new(file, format)))?, claim })
+        Ok(Self {
+            writer: claim.partial.check(plain(hound::WavWriter::new(file, format)))?,
+            claim,
+            samples: 0,
+        })
     }
 
     pub fn push(&mut self, samples: &[Stereo]) -> Result<(), Diagnostic> {
+        self.samples += samples.len() as u64;
         let mut levels = samples.as_flattened().iter().map(|level| (level * 32_768.0).round() as i16);
         self.claim.partial.check(plain(levels.try_for_each(|level| self.writer.write_sample(level))))
     }
 
-    pub fn close(self) -> Result<Claim, Diagnostic> {
+    pub fn close(mut self) -> Result<Claim, Diagnostic> {
         self.claim.partial.check(plain(self.writer.finalize()))?;
+        let reader = self.claim.partial.check(plain(hound::WavReader::open(&self.claim.partial.hidden)))?;
+        self.claim.count("samples", self.samples, reader.duration().into());
         Ok(self.claim)
     }
 }

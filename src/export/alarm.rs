@@ -1,10 +1,13 @@
 //! Tells of NaN on the screen, which would otherwise be black without a word.
 
+use std::path::Path;
+
 use super::Job;
 use crate::glsl::probe::frame_with_nan;
-use crate::input::Clock;
+use crate::input::{Clock, Given};
+use crate::load::{LoadOptions, Scene, Status, flag_for};
 use crate::render::Renderer;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, shell_word};
 
 /// A look at a trace waits for the device, so looks become rarer, and then come at this interval of frames.
 const LONGEST_INTERVAL: u64 = 1024;
@@ -15,16 +18,79 @@ pub struct Alarm {
     has_rung: bool,
 }
 
+/// A path that starts with a dash would be taken for an option.
+fn path_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if text.starts_with('-') { format!("./{text}") } else { text.into() }
+}
+
+/// The options that load the scene again as it was loaded. For a deck, they are the deck's own.
+fn loading_words(scene: &Scene) -> Vec<String> {
+    let LoadOptions {
+        version,
+        dialect,
+        include_folders,
+        defines,
+        media_folders,
+        values,
+        is_untrusted,
+        keeps_alpha,
+        given,
+        // Only what this scene needs is asked for.
+        allow: _,
+        answers: _,
+        // No option of the command line sets these.
+        values_from_scene: _,
+        allows_views: _,
+        unsaved: _,
+        is_only_looking: _,
+        lists_needs: _,
+        awaits_media: _,
+        is_transition: _,
+        allowed_paths: _,
+        own_folders: _,
+        probe: _,
+    } = scene.options();
+    let mut options = Vec::new();
+    options.extend(version.map(|version| ("--gl", version.option_value())));
+    options.extend(dialect.iter().map(|dialect| ("--dialect", dialect.clone())));
+    options.extend(include_folders.iter().map(|folder| ("-I", path_word(folder))));
+    options.extend(media_folders.iter().map(|folder| ("--media", path_word(folder))));
+    options.extend(defines.iter().map(|(name, value)| ("-D", format!("{name}={value}"))));
+    for (name, numbers) in values {
+        let numbers: Vec<_> = numbers.iter().map(f64::to_string).collect();
+        options.push(("--set", format!("{name}={}", numbers.join(","))));
+    }
+    for Given { name, path, .. } in given {
+        let prefix = name.as_ref().map_or(String::new(), |name| format!("{name}="));
+        options.push(("--input", prefix + &path_word(path)));
+    }
+    let mut words: Vec<_> = options.into_iter().flat_map(|(flag, value)| [flag.into(), value]).collect();
+    let allowed: Vec<_> = scene.needs().into_iter().filter(|need| need.status == Status::Allowed).collect();
+    if !allowed.is_empty() {
+        words.extend(flag_for(allowed).split(' ').map(String::from));
+    }
+    words.extend(is_untrusted.then(|| "--untrusted".into()));
+    words.extend(keeps_alpha.then(|| "--alpha".into()));
+    words
+}
+
 fn warning(job: &Job, renderer: &Renderer, frame: u64) -> Diagnostic {
     let [width, height] = renderer.runner.options().size;
-    let file = renderer.scene().file().display().to_string();
-    let scene = if file.contains(' ') { format!("\"{file}\"") } else { file };
+    let scene = shell_word(&path_word(renderer.scene().file()));
     let mut command = format!("grimoire probe {scene} --nan --frame {frame} --size {width}x{height}");
-    if job.clock.rate != Clock::default().rate {
-        command += &format!(" --fps {}", job.clock.rate);
+    let Clock { start, rate, date } = job.clock;
+    if rate != Clock::default().rate {
+        command += &format!(" --fps {rate}");
     }
-    if job.clock.start != 0.0 {
-        command += &format!(" --start {}", job.clock.start);
+    if start != 0.0 {
+        command += &format!(" --start {start}");
+    }
+    if date != Clock::default().date {
+        command += &format!(" --date {date}");
+    }
+    for word in loading_words(renderer.scene()).iter().chain(&job.device_arguments) {
+        command += &format!(" {}", shell_word(word));
     }
     Diagnostic::warning(format!("NaN reaches the screen in frame {frame}, and most often shows as black"))
         .note(format!("`{command}` names the operation that made it"))

@@ -177,11 +177,7 @@ impl Footage<'static> for Camera {
             let frame = job.clock.frame(number);
             let is_wanted = job.wants(number);
             if is_wanted || has_state {
-                let drawn =
-                    self.draw_frame(number, &frame.into(), is_wanted.then_some(&mut *outlet), &watcher);
-                drawn.map_err(
-                    |error| if (observer.is_interrupted)() { Stop::Interrupted } else { error.into() },
-                )?;
+                self.draw_frame(number, &frame.into(), is_wanted.then_some(&mut *outlet), &watcher)?;
                 if number == last {
                     outlet.drain()?
                 } else {

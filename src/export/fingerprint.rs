@@ -1,17 +1,25 @@
-//! A number that changes with whatever in a scene can change its picture, and not with comments or the files' places.
+//! A number that changes with whatever can change a frame, and not with comments or the files' places.
+//!
+//! Each struct is taken apart field by field and each enum variant by variant, so that a new one does not compile until
+//! someone has decided whether it counts. A deck, and each edit in a take, goes through the same code as a lone scene.
 
 use std::collections::BTreeSet;
 use std::fmt::Debug;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::sync::{Arc, Weak};
 
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::input::Data;
+use super::Job;
+use crate::gpu::RenderOptions;
+use crate::handle::ResourceId;
 use crate::input::media::files_of;
-use crate::load::Scene;
-use crate::plan::{Dispatch, Draw, Origin, Stage, Step, Work};
+use crate::input::{Data, Inputs};
+use crate::load::{Deck, Scene};
+use crate::plan::{Contents, Dispatch, Draw, Origin, Plan, Step, Work};
+use crate::playback::built_in_value;
 use crate::program::Feed;
 use crate::scene::{Location, Media, MediaSource};
 use crate::texels::Texels;
@@ -20,55 +28,149 @@ use crate::texels::Texels;
 const MEDIA_BLOCKS: u64 = 256;
 const BLOCK_BYTES: u64 = 64 << 10;
 
-pub struct Fingerprint(Xxh3);
+pub struct Fingerprint {
+    hash: Hash,
+    size: [u32; 2],
+    /// Those of the first frame. They count only through the uniforms that they give.
+    inputs: Inputs,
+    multisamples: u32,
+    /// The edits in a take share their data, which is hashed once.
+    known_data: Vec<(Weak<Data>, u64)>,
+}
+
+#[derive(Default)]
+struct Hash(Xxh3);
 
 impl Fingerprint {
-    pub fn of(scene: &Scene) -> Self {
+    pub fn new(job: &Job, options: RenderOptions) -> Self {
+        let Job {
+            size,
+            clock,
+            keeps_alpha,
+            quality,
+            dpi,
+            sampling,
+            // The files of two kinds differ in their names, or else in their depth, which the options have.
+            kind: _,
+            // These choose the frames and their files, and change no pixel.
+            path: _,
+            names: _,
+            frames: _,
+            shard: _,
+            skips_existing: _,
+            overwrites: _,
+            is_in_album: _,
+            references: _,
+            compression: _,
+            tile_side: _,
+            // Shards may run on different machines.
+            device_arguments: _,
+        } = job;
+        let RenderOptions {
+            samples,
+            is_float,
+            size: _,
+            max_memory_bytes: _,
+            skips_unchanged: _,
+            part_size: _,
+            tile_side: _,
+            prepares_idle_passes: _,
+        } = job.render_options(options);
+        let mut hash = Hash::default();
+        hash.add((size, clock.rate, clock.start, is_float, keeps_alpha, quality, dpi, sampling));
+        Self {
+            hash,
+            size: *size,
+            inputs: clock.frame(0).into(),
+            multisamples: samples,
+            known_data: Vec::new(),
+        }
+    }
+
+    pub fn number(&self) -> u64 {
+        self.hash.0.digest()
+    }
+
+    /// For a take: all of its file, and the names whose recorded values give way to those of the command line.
+    pub fn add_take(&mut self, path: &Path, overridden: &[String]) {
+        // Its reader reports a file that cannot be read.
+        _ = self.hash.add_sample(path, u64::MAX);
+        self.hash.add(overridden);
+    }
+
+    pub fn add_scene(&mut self, scene: &Scene) {
         let plan = scene.plan();
-        let mut fingerprint = Self(Xxh3::new());
         let mut resources = BTreeSet::new();
         for target in plan.targets.iter().filter(|target| target.is_needed) {
-            fingerprint.add(&target.buffer);
+            self.hash.add(&target.buffer);
         }
         for step in plan.steps.iter().filter(|step| step.is_needed) {
-            fingerprint.add_step(step);
+            self.hash.add_step(step);
             for read in &step.reads {
                 if let Origin::Data(resource) = read.origin {
                     resources.insert(resource);
                 }
             }
-            for (_, feed) in step.stages.iter().flat_map(Stage::constants) {
-                if let Feed::Level(uniform) = feed {
-                    resources.insert(*uniform);
-                }
+            for (_, feed) in step.stages.iter().flat_map(|stage| stage.constants()) {
+                resources.extend(self.add_feed(feed, plan, step));
             }
         }
-        for data in resources.into_iter().filter_map(|resource| scene.data()[resource].as_deref()) {
-            fingerprint.add_data(data);
+        for resource in resources {
+            if let Contents::Drawn(target) = plan.resources[resource].contents {
+                self.hash.add(&plan.targets[target].buffer);
+            }
+            if let Some(data) = &scene.data()[resource] {
+                self.add_data(data);
+            }
         }
-        for deck in scene.decks() {
-            fingerprint.add((Self::of(&deck.scene).number(), deck.size([1 << 16; 2])));
+        if plan.has_edges_on_screen() {
+            self.hash.add(self.multisamples);
         }
-        fingerprint
+        for Deck { resource, scene, size, name: _, values: _ } in scene.decks() {
+            self.hash.add((resource, size));
+            self.add_scene(scene);
+        }
     }
 
-    pub fn of_file(path: &Path) -> Self {
-        let mut fingerprint = Self(Xxh3::new());
-        // Its reader reports a file that cannot be read.
-        _ = fingerprint.add_sample(path, MEDIA_BLOCKS);
-        fingerprint
+    /// Returns the resources that the uniform tells of.
+    fn add_feed(&mut self, feed: &Feed, plan: &Plan, step: &Step) -> Vec<ResourceId> {
+        self.hash.add(feed);
+        match feed {
+            Feed::BuiltIn(meaning) => {
+                self.hash.add(built_in_value(*meaning, plan, step, &self.inputs, self.size));
+                Vec::new()
+            }
+            Feed::Level(uniform) => vec![*uniform],
+            Feed::Resources(_, resources) => resources.iter().flatten().copied().collect(),
+            Feed::Camera(_) => plan.steps.iter().filter_map(|step| step.draw()?.geometry.model).collect(),
+            Feed::Fixed(_)
+            | Feed::Keyed(_)
+            | Feed::Beats(_)
+            | Feed::Turn
+            | Feed::Supplied(_)
+            | Feed::Measured(_) => Vec::new(),
+        }
     }
 
-    pub fn add(&mut self, value: impl Debug) {
+    fn add_data(&mut self, data: &Arc<Data>) {
+        self.known_data.retain(|(known, _)| known.strong_count() > 0);
+        let known = self.known_data.iter().find(|(known, _)| known.as_ptr() == Arc::as_ptr(data));
+        let number = known.map(|(_, number)| *number).unwrap_or_else(|| {
+            let mut hash = Hash::default();
+            hash.add_data(data);
+            self.known_data.push((Arc::downgrade(data), hash.0.digest()));
+            hash.0.digest()
+        });
+        self.hash.add(number);
+    }
+}
+
+impl Hash {
+    fn add(&mut self, value: impl Debug) {
         self.0.update(format!("{value:?}").as_bytes());
     }
 
-    pub fn number(&self) -> u64 {
-        self.0.digest()
-    }
-
     fn add_step(&mut self, step: &Step) {
-        // Every field is named, so that a new one cannot be forgotten.
         let Step {
             writes,
             target,
@@ -91,9 +193,6 @@ impl Fingerprint {
         for stage in stages {
             self.0.update(stage.code.translation.text.as_bytes());
             self.add((&stage.bindings, &stage.memory));
-            for (_, feed) in stage.constants() {
-                self.add(feed);
-            }
         }
         match work {
             Work::Draw(Draw {
@@ -123,6 +222,7 @@ impl Fingerprint {
             }
             Data::Mesh(mesh) => {
                 for part in &mesh.parts {
+                    self.add(part.topology);
                     self.0.update(bytemuck::cast_slice(&part.vertices));
                 }
             }
@@ -145,16 +245,22 @@ impl Fingerprint {
             volume: _,
             is_optional: _,
         } = media;
-        self.add((source.is_sound(), flip_v, bands, history, layout, cut, band));
+        self.add((std::mem::discriminant(source), flip_v, bands, history, layout, cut, band));
         match source {
             MediaSource::Video(Location::Uri(text))
             | MediaSource::Audio(Location::Uri(text))
             | MediaSource::Pipeline(text) => self.add(text),
             MediaSource::Sequence(sequence) => self.add(sequence.rate),
-            MediaSource::Video(_) | MediaSource::Audio(_) | MediaSource::Webcam | MediaSource::Microphone => {
-            }
+            MediaSource::Video(_)
+            | MediaSource::Audio(_)
+            | MediaSource::Webcam
+            | MediaSource::Microphone
+            | MediaSource::Placeholder { .. } => {}
         }
         let files = files_of(media);
+        if let MediaSource::Sequence(sequence) = source {
+            self.add(Vec::from_iter(sequence.files().unwrap_or_default().into_keys()));
+        }
         for file in &files {
             self.add(file.metadata().map(|metadata| metadata.len()).ok());
         }

@@ -9,6 +9,7 @@ use super::{Kind, References, Sampling};
 use crate::encode::{Animation, Compression, Container, Layout, PictureFormat, Saved, examine, folder_of};
 use crate::gpu::{Averaging, RenderOptions};
 use crate::input::Clock;
+use crate::scene::NumberedName;
 use crate::source::{Diagnostic, count_of};
 
 const DEFAULT_SECONDS: f64 = 5.0;
@@ -35,11 +36,15 @@ impl Shard {
 pub struct Job {
     pub path: PathBuf,
     pub kind: Kind,
+    /// How the frames in a folder are named, if not as `00000.png`.
+    pub names: Option<NumberedName>,
     pub size: [u32; 2],
     pub clock: Clock,
     pub frames: Option<Range<u64>>,
     pub shard: Option<Shard>,
     pub skips_existing: bool,
+    /// It may replace read-only files, and files that the user did not name and that no run wrote.
+    pub overwrites: bool,
     pub keeps_alpha: bool,
     pub compression: Compression,
     pub quality: Option<u8>,
@@ -50,6 +55,8 @@ pub struct Job {
     pub is_in_album: bool,
     /// The frames are compared with these, and `path` is a folder for the differences.
     pub references: Option<References>,
+    /// The words of the command line that chose the device, for a message that suggests another command.
+    pub device_arguments: Vec<String>,
 }
 
 impl Job {
@@ -165,24 +172,29 @@ impl Job {
         if let Kind::Folder(_) = self.kind { &self.path } else { folder_of(&self.path) }
     }
 
-    pub fn file_of(&self, number: u64) -> PathBuf {
-        match self.kind {
-            Kind::Folder(format) => self.path.join(format!("{number:05}.{}", format.extension())),
-            _ => self.path.clone(),
-        }
+    /// `None` unless it writes numbered frames.
+    fn frame_names(&self) -> Option<NumberedName> {
+        let Kind::Folder(format) = self.kind else { return None };
+        Some(
+            self.names
+                .clone()
+                .unwrap_or_else(|| NumberedName::new("", 5, &format!(".{}", format.extension()))),
+        )
     }
 
-    /// The frame of a folder that has this name.
+    pub fn file_of(&self, number: u64) -> PathBuf {
+        self.frame_names().map_or(self.path.clone(), |names| self.path.join(names.with(number)))
+    }
+
+    /// The frame of a folder that has this name, in any letter case, since macOS and Windows take those for one name.
     pub fn number_of(&self, name: &OsStr) -> Option<u64> {
-        let number = Path::new(name).file_stem()?.to_str()?.parse().ok()?;
-        let is_frame = matches!(self.kind, Kind::Folder(_)) && self.file_of(number).file_name() == Some(name);
-        is_frame.then_some(number)
+        self.frame_names()?.folded().number_in(&name.to_str()?.to_lowercase())
     }
 
     pub fn wants(&self, number: u64) -> bool {
         let is_there = || {
             let file = self.file_of(number);
-            file.is_file() && !matches!(examine(&file), Saved::CutOff)
+            file.is_file() && !matches!(examine(&file), Saved::CutOff(_))
         };
         let is_compared = self.references.as_ref().is_none_or(|references| references.wants(number));
         self.range().contains(&number) && is_compared && !(self.skips_existing && is_there())

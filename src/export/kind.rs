@@ -1,12 +1,11 @@
 //! What an output's name asks for.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::encode::{Container, PictureFormat};
+use crate::encode::{Container, PictureFormat, folder_of};
+use crate::scene::NumberedName;
 use crate::source::Diagnostic;
 
-/// A name with one of these is surely meant as a file, and must not silently become a folder.
-const OTHER_FORMATS: [&str; 8] = ["bmp", "webp", "tga", "mkv", "avi", "mp3", "ogg", "flac"];
 const ADVICE: &str = "`--out` takes a folder, or a `.png`, `.jpg`, `.tif`, `.exr`, `.mp4`, `.mov`, `.webm`, `.gif` or `.wav` file";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,10 +23,42 @@ pub fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-impl Kind {
+/// Whether a name with this ending is meant as a file. Endings such as those of `take.2` and `shot.v3` are not.
+fn is_extension_of_file(ending: &str) -> bool {
+    let is_number = ending.trim_start_matches('v').chars().all(|character| character.is_ascii_digit());
+    ending.len() <= 5 && ending.chars().all(|character| character.is_ascii_alphanumeric()) && !is_number
+}
+
+fn names_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
+}
+
+/// Where an export goes.
+pub struct Output {
+    pub kind: Kind,
+    /// The folder, if the frames are numbered.
+    pub path: PathBuf,
+    /// The pattern that the frames are named by, if the user gave one.
+    pub names: Option<NumberedName>,
+}
+
+impl Output {
     pub fn of(path: &Path, format: Option<PictureFormat>) -> Result<Self, Diagnostic> {
-        let names_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
-        let extension = if names_folder { String::new() } else { extension_of(path) };
+        let kind = Kind::of(path, format)?;
+        let Some(names) = NumberedName::of_output(path).filter(|_| !names_folder(path)) else {
+            return Ok(Self { kind, path: path.into(), names: None });
+        };
+        let Kind::Picture(format) = kind else {
+            let error = Diagnostic::error(format!("`{}` is a pattern for numbered pictures", path.display()));
+            return Err(error.note("end it with `.png`, `.jpg`, `.tif` or `.exr`, or leave out its number"));
+        };
+        Ok(Self { kind: Kind::Folder(format), path: folder_of(path).into(), names: Some(names) })
+    }
+}
+
+impl Kind {
+    fn of(path: &Path, format: Option<PictureFormat>) -> Result<Self, Diagnostic> {
+        let extension = if names_folder(path) { String::new() } else { extension_of(path) };
         let picture = PictureFormat::of_extension(&extension);
         let is_stream = path.as_os_str() == "-";
         let kind = match (picture, extension.as_str()) {
@@ -38,11 +69,11 @@ impl Kind {
             (_, "webm") => Self::Movie(Container::Webm),
             (_, "gif") => Self::Gif,
             (_, "wav") => Self::Wave,
-            (_, other) if OTHER_FORMATS.contains(&other) => {
+            (_, other) if is_extension_of_file(other) => {
                 let error = Diagnostic::error(format!("cannot write `.{extension}` files")).note(ADVICE);
-                return Err(
-                    error.note(format!("ffmpeg makes the rest: `--out - | ffmpeg -i - out.{extension}`"))
-                );
+                return Err(error
+                    .note(format!("ffmpeg makes the rest: `--out - | ffmpeg -i - out.{extension}`"))
+                    .note("for a folder of this name, end it with `/`"));
             }
             _ => return Ok(Self::Folder(format.unwrap_or(PictureFormat::Png))),
         };

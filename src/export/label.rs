@@ -2,16 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Job;
 use super::fingerprint::Fingerprint;
-use super::{Job, Sampling};
-use crate::dialect::Meaning;
-use crate::gpu::RenderOptions;
-use crate::load::Scene;
-use crate::program::Feed;
-use crate::take::Take;
 
 /// It rises when the same scene gets another fingerprint, so that older pictures are not taken for those of another.
-const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 pub struct Label {
@@ -34,35 +29,8 @@ pub enum Kinship {
     Unknown,
 }
 
-fn with_job(mut fingerprint: Fingerprint, job: &Job) -> Fingerprint {
-    let is_deep = job.is_float() && !job.keeps_range();
-    fingerprint.add((is_deep, job.keeps_alpha));
-    if (job.sampling, job.quality, job.dpi) != (Sampling::PLAIN, None, None) {
-        fingerprint.add((job.sampling, job.quality, job.dpi));
-    }
-    fingerprint
-}
-
 impl Label {
-    pub fn new(job: &Job, scene: &Scene, options: &RenderOptions) -> Self {
-        let mut fingerprint = with_job(Fingerprint::of(scene), job);
-        if scene.plan().has_edges_on_screen() {
-            fingerprint.add(options.samples);
-        }
-        let mut feeds = scene.steps().flat_map(|step| &step.stages).flat_map(|stage| stage.constants());
-        if feeds.any(|(_, feed)| matches!(feed, Feed::BuiltIn(Meaning::Date | Meaning::DateFromMonth0))) {
-            fingerprint.add(job.clock.date);
-        }
-        Self::with(job, &fingerprint)
-    }
-
-    pub fn of_take(job: &Job, take: &Take) -> Self {
-        let mut fingerprint = with_job(Fingerprint::of_file(&take.path), job);
-        fingerprint.add((&take.options.defines, &take.options.values));
-        Self::with(job, &fingerprint)
-    }
-
-    fn with(job: &Job, fingerprint: &Fingerprint) -> Self {
+    pub fn new(job: &Job, fingerprint: &Fingerprint) -> Self {
         Self {
             format_version: FORMAT_VERSION,
             release: env!("CARGO_PKG_VERSION").into(),

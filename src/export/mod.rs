@@ -16,26 +16,33 @@ mod take_sound;
 
 pub use album::{Leaf, leaves};
 pub use job::{Job, Shard};
-pub use kind::Kind;
+pub use kind::{Kind, Output};
 pub use references::References;
 pub use samples::Sampling;
 
+use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use crate::encode::{Animation, Claim, MovieSettings, PictureSettings, Wave, create_folder};
 use crate::gpu::{Gpu, RenderOptions};
 use crate::handle::TargetId;
 use crate::input::media::Pace;
-use crate::load::Scene;
+use crate::load::{Need, Scene};
 use crate::render::{Mix, Prepared, Renderer, Soundtrack, prepare};
 use crate::sink::{Comparison, Gif, Movie, Outlet, Pictures, Sink};
 use crate::source::{Diagnostic, Report};
 use crate::take::Take;
 use camera::Camera;
+use fingerprint::Fingerprint;
 use label::Label;
 use parts::Parts;
 use restage::Restaging;
 use take_sound::TakeSound;
+
+/// How long an interrupted run goes on encoding the frames that it has drawn.
+const TIME_TO_ENCODE: Duration = Duration::from_secs(1);
 
 type Outcome<T> = Result<T, Box<Report>>;
 
@@ -50,6 +57,11 @@ pub struct Observer<'a> {
 impl Observer<'_> {
     fn check(&self) -> Result<(), Diagnostic> {
         if (self.is_interrupted)() { Err(Diagnostic::error("interrupted")) } else { Ok(()) }
+    }
+
+    /// After an interruption, a fault is only its consequence.
+    fn stop_for(&self, fault: Box<Report>) -> Stop {
+        if (self.is_interrupted)() { Stop::Interrupted } else { Stop::Failed(fault) }
     }
 
     fn warn(&self, warning: Option<Diagnostic>) {
@@ -88,7 +100,7 @@ fn make_room(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
         return Ok(());
     }
     create_folder(job.folder())?;
-    neighbours::protect_inputs(job, inputs)
+    neighbours::protect(job, inputs)
 }
 
 /// Returns how many frames it wrote. To be interrupted is an error. The pipelines are kept for the next export.
@@ -110,22 +122,35 @@ pub fn export(
         (observer.tell)(camera.renderer.warnings());
         Ok(camera)
     };
-    write(job, &Label::new(job, scene, &options), set_up, observer)
+    let mut fingerprint = Fingerprint::new(job, options);
+    fingerprint.add_scene(scene);
+    write(job, &Label::new(job, &fingerprint), set_up, observer)
 }
 
-/// The same for a performance.
+/// The same for a performance. `permit` judges what its scenes need, before anything is written.
 pub fn export_take(
     job: &Job,
     take: &Take,
     open: impl Fn() -> Outcome<Gpu>,
     options: RenderOptions,
+    permit: impl FnOnce(&[Need]) -> Outcome<()>,
     observer: &Observer,
 ) -> Outcome<u64> {
-    make_room(job, take.files.clone())?;
+    let options = RenderOptions { samples: options.samples.max(take.header.multisamples), ..options };
+    let mut fingerprint = Fingerprint::new(job, options);
+    fingerprint.add_take(&take.path, &take.overridden);
+    let mut inputs = BTreeSet::from_iter(take.files.clone());
+    let needs = take.rehearse(job.clock.frame(job.whole_range().end - 1).time, |scene| {
+        fingerprint.add_scene(scene);
+        inputs.extend(scene.input_files());
+        Ok(observer.check()?)
+    })?;
+    permit(&needs)?;
+    make_room(job, Vec::from_iter(inputs))?;
     if job.kind == Kind::Wave {
         return export_sound(job, TakeSound::new(take, Box::new(open))?, observer);
     }
-    write(job, &Label::of_take(job, take), || Ok(Restaging::new(take, job, open()?, options)?), observer)
+    write(job, &Label::new(job, &fingerprint), || Ok(Restaging::new(take, job, open()?, options)?), observer)
 }
 
 fn write<'a, F: Footage<'a>>(
@@ -193,6 +218,7 @@ fn compare<'a>(
         tolerance: references.tolerance,
         counts_alpha: job.keeps_alpha,
         keeps_range: job.keeps_range(),
+        overwrites: job.overwrites,
         strays: &mut strays,
     };
     let compared = deliver(job, footage, sink, observer)?;
@@ -229,11 +255,24 @@ fn deliver<'a>(
     let [width, height] = job.size.map(u64::from);
     let bytes_per_pixel = if job.is_float() { 48 } else { 12 };
     let mut outlet = Outlet::new(sink, job.keeps_alpha, width * height * bytes_per_pixel);
-    let drawn = footage.draw(job, &mut outlet, observer);
-    let drained = outlet.drain().map(drop).map_err(Stop::from);
+    let drawn = footage.draw(job, &mut outlet, observer).map_err(|stop| match stop {
+        Stop::Failed(fault) => observer.stop_for(fault),
+        Stop::Interrupted => Stop::Interrupted,
+    });
+    let drained = outlet.drain().map(drop).map_err(|fault| observer.stop_for(fault));
     let written = outlet.written;
-    let closed = outlet.close(&|done, total| (observer.progress)(done as f64, total));
-    conclude(job, drawn.and(drained), closed, written)?;
+    // A GIF is encoded only now. One that was interrupted before gets a moment, so that some of it is kept.
+    let deadline = Instant::now() + if (observer.is_interrupted)() { TIME_TO_ENCODE } else { Duration::ZERO };
+    let cut_short_at = Cell::new(None);
+    let goes_on = |done, total| {
+        (observer.progress)(done as f64, total);
+        let stops = done < total && (observer.is_interrupted)() && Instant::now() >= deadline;
+        cut_short_at.set(stops.then_some(done));
+        !stops
+    };
+    let closed = outlet.close(&goes_on);
+    let encoded = if cut_short_at.get().is_some() { Err(Stop::Interrupted) } else { Ok(()) };
+    conclude(job, drawn.and(drained).and(encoded), closed, cut_short_at.get().unwrap_or(written))?;
     Ok(written)
 }
 
@@ -244,9 +283,12 @@ fn conclude(
     closed: Result<Option<Claim>, Diagnostic>,
     written: u64,
 ) -> Outcome<()> {
-    let Err(stop) = run else { return Ok(closed?.map_or(Ok(()), Claim::finish)?) };
-    let aside = closed.ok().flatten().and_then(|claim| claim.set_aside().ok());
-    let kept = aside.map(|path| format!("what there is so far plays from `{}`", path.display()));
+    let Err(stop) = run else {
+        let Some(mut claim) = closed? else { return Ok(()) };
+        claim.count("frames", job.range().end - job.range().start, written);
+        return Ok(claim.finish()?);
+    };
+    let kept = closed.ok().flatten().and_then(|claim| claim.set_aside().ok());
     Err(match stop {
         Stop::Interrupted => {
             let error = Diagnostic::error(format!("interrupted, with {} written", job.describe(written)));

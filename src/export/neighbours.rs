@@ -1,23 +1,25 @@
-//! The files that an export finds where it writes: its own inputs, and the frames of other runs.
+//! The files that an export finds where it writes: its own inputs, the user's files, and the frames of other runs.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use super::label::{Kinship, Label};
 use super::{Job, Kind};
-use crate::encode::{Saved, examine, require_no_input, unfinished_in};
+use crate::encode::{Maker, Protection, Saved, examine, unfinished_in};
 use crate::source::{Diagnostic, count_of};
 
-/// The numbers of the frames that the folder holds, in no order.
-fn frames_on_disk(job: &Job) -> impl Iterator<Item = u64> {
+/// The numbers of the frames that the folder holds.
+fn frames_on_disk(job: &Job) -> BTreeSet<u64> {
     let entries = job.path.read_dir().into_iter().flatten().flatten();
-    entries.filter_map(|entry| job.number_of(&entry.file_name()))
+    let numbers = entries.filter_map(|entry| job.number_of(&entry.file_name()));
+    numbers.filter(|&number| job.file_of(number).symlink_metadata().is_ok()).collect()
 }
 
 /// `None` for a frame that is cut off, which counts as missing.
 fn kinship(job: &Job, label: &Label, number: u64) -> Option<Kinship> {
     match examine(&job.file_of(number)) {
         Saved::Picture { size, label: text } => Some(label.kinship(size, text.as_deref())),
-        Saved::CutOff => None,
+        Saved::CutOff(_) => None,
         Saved::Unknown => Some(Kinship::Unknown),
     }
 }
@@ -48,18 +50,32 @@ impl Frames {
     }
 }
 
-pub fn protect_inputs(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
+/// Refuses a job that would replace one of its inputs, or a file that it has no right to.
+pub fn protect(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
+    let protection = Protection::new(inputs, job.overwrites);
+    let is_ours = |file: &Path| match examine(file).maker() {
+        Maker::Grimoire => true,
+        // No program can read what is left of such a file, and to draw it again is what the option is for.
+        Maker::Unknown => job.skips_existing,
+        Maker::Other => false,
+    };
     if !matches!(job.kind, Kind::Folder(_)) {
-        return require_no_input(&job.path, inputs);
+        return match job.wants(job.range().start) {
+            false => protection.check_is_no_input(&job.path),
+            true if job.is_in_album => protection.check_unnamed(&job.path, is_ours),
+            true => protection.check_named(&job.path),
+        };
     }
-    for input in inputs {
-        let real = input.canonicalize().ok();
-        let number = real.as_ref().and_then(|real| job.number_of(real.file_name()?));
-        if let Some(number) = number.filter(|number| job.whole_range().contains(number)) {
-            require_no_input(&job.file_of(number), real)?;
-        }
+    let frames = frames_on_disk(job);
+    for &number in frames.range(job.whole_range()) {
+        protection.check_is_no_input(&job.file_of(number))?;
     }
-    Ok(())
+    let replaced = frames.into_iter().filter(|&number| job.wants(number));
+    let mut refusals =
+        replaced.filter_map(|number| protection.check_unnamed(&job.file_of(number), is_ours).err());
+    let Some(first) = refusals.next() else { return Ok(()) };
+    let more = refusals.count();
+    Err(first.hint((more > 0).then(|| format!("the same holds for {}", count_of(more, "more file")))))
 }
 
 /// Before frames are kept and added to. What it returns is a warning.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::kind::extension_of;
 use crate::encode::PictureFormat;
 use crate::input::read_picture;
+use crate::scene::{Asset, NumberedName, Sequence};
 use crate::sink::{Pair, Tolerance};
 use crate::source::{Diagnostic, describe_io};
 
@@ -23,9 +24,12 @@ pub struct References {
     pub may_have_gaps: bool,
 }
 
+fn refusal(path: &Path, cause: &str) -> Diagnostic {
+    Diagnostic::error(format!("cannot compare with `{}`: {cause}", path.display()))
+}
+
 fn numbered_pictures(folder: &Path) -> Result<BTreeMap<u64, PathBuf>, Diagnostic> {
-    let refuse =
-        |cause: String| Diagnostic::error(format!("cannot compare with `{}`: {cause}", folder.display()));
+    let refuse = |cause: String| refusal(folder, &cause);
     let advice = format!("`grimoire render --out {}` stores the frames to compare with", folder.display());
     let entries = folder.read_dir().map_err(|error| refuse(describe_io(&error)).note(&advice))?;
     let mut frames = BTreeMap::new();
@@ -47,7 +51,15 @@ fn numbered_pictures(folder: &Path) -> Result<BTreeMap<u64, PathBuf>, Diagnostic
 
 impl References {
     pub fn open(path: &Path, tolerance: Tolerance, may_have_gaps: bool) -> Result<Self, Diagnostic> {
-        let frames = if path.is_file() { BTreeMap::new() } else { numbered_pictures(path)? };
+        let frames = if path.is_file() {
+            BTreeMap::new()
+        } else if Sequence::is_meant_by(path) {
+            let sequence =
+                Sequence { pattern: Asset { path: path.into(), span: None, stand_in: None }, rate: None };
+            sequence.files().map_err(|cause| refusal(path, &cause))?
+        } else {
+            numbered_pictures(path)?
+        };
         let first = frames.values().next().map_or(path, PathBuf::as_path);
         let picture = read_picture(first)?;
         let format = match picture.color().bytes_per_pixel() / picture.color().channel_count() {
@@ -74,6 +86,9 @@ impl References {
 
     /// Where differences go unless the user says: beside the pictures.
     pub fn usual_folder(&self) -> PathBuf {
+        if Sequence::is_meant_by(&self.path) {
+            return self.path.with_file_name("differences");
+        }
         let path = if self.path.file_name().is_some() {
             self.path.components().collect()
         } else {
@@ -89,7 +104,10 @@ impl References {
         let reference = match self.frames.get(&number) {
             Some(file) => file.clone(),
             None if self.frames.is_empty() => self.path.clone(),
-            None => self.path.join(format!("{number:05}.{}", self.format.extension())),
+            None => match NumberedName::of_output(&self.path).filter(|_| !self.path.is_dir()) {
+                Some(names) => self.path.with_file_name(names.with(number)),
+                None => self.path.join(format!("{number:05}.{}", self.format.extension())),
+            },
         };
         let mut name = reference.file_stem().unwrap_or_default().to_owned();
         name.push(".difference.png");

@@ -44,13 +44,12 @@ fn state_only(_: &Drawing, scene: &Scene, view: View) -> View {
 
 impl<'a> Restaging<'a> {
     pub fn new(take: &'a Take, job: &Job, gpu: Gpu, options: RenderOptions) -> Result<Self, Diagnostic> {
-        let samples = options.samples.max(take.header.multisamples);
         Ok(Self {
             take,
             replay: take.replay(job.sampling.count > 1)?,
             readback: Readback::new(&gpu),
             gpu,
-            options: RenderOptions { samples, prepares_idle_passes: true, ..job.render_options(options) },
+            options: RenderOptions { prepares_idle_passes: true, ..job.render_options(options) },
             stage: Stage::default(),
             prepared: BTreeMap::new(),
             last: None,
@@ -66,7 +65,8 @@ impl<'a> Restaging<'a> {
         *prepared = prepare(&self.gpu, scene, &self.options, prepared)?;
         let pace = Pace { microphone: Some(self.replay.microphone.clone()), ..Pace::default() };
         self.stage.adopt(number, &self.gpu, (scene, prepared), self.options, pace)?;
-        for report in [scene.warnings(), self.stage.renderers[&number].warnings()] {
+        let of_take = scene.report(self.replay.warning.take());
+        for report in [&of_take, scene.warnings(), self.stage.renderers[&number].warnings()] {
             let is_new = |warning: &&Diagnostic| !self.told.contains(&warning.message);
             let news: Vec<_> = report.diagnostics.iter().filter(is_new).cloned().collect();
             self.told.extend(news.iter().map(|warning| warning.message.clone()));

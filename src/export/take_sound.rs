@@ -28,19 +28,19 @@ struct Recording {
 
 impl Recording {
     /// Returns whether there was more.
-    fn hear_more(&mut self) -> Result<bool, Diagnostic> {
+    fn hear_more(&mut self) -> bool {
         if self.gap > 0 {
             let count = self.gap.min(SAMPLE_RATE.into());
             self.heard.push(&vec![[0; 2]; count as usize]);
             self.gap -= count;
-            return Ok(true);
+            return true;
         }
         if !self.waiting.is_empty() {
             self.heard.push(&self.waiting);
             self.waiting.clear();
-            return Ok(true);
+            return true;
         }
-        let Some(record) = self.reader.next()? else { return Ok(false) };
+        let Some(record) = self.reader.next() else { return false };
         if let Record::Sound(clock, samples) = record {
             let lead = sample_at(clock) - samples.len() as i64 - self.heard.end();
             let is_astray = lead.abs() > sample_at(MAX_STRAY_SECONDS) || self.heard.end() == 0;
@@ -48,14 +48,14 @@ impl Recording {
             let excess = if is_astray { (-lead).clamp(0, samples.len() as i64) } else { 0 };
             self.waiting = samples[excess as usize..].into();
         }
-        Ok(true)
+        true
     }
 }
 
 impl Sound for Recording {
     fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize> {
         let end = (first + samples.len() as u64) as i64;
-        while self.heard.end() < end && self.hear_more().map_err(|error| error.message)? {}
+        while self.heard.end() < end && self.hear_more() {}
         self.heard.read_some(first, samples)
     }
 }

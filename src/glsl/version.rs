@@ -19,6 +19,15 @@ impl Version {
         (ES.contains(&number) || DESKTOP.contains(&number)).then_some(Self { number })
     }
 
+    /// The text that parses as this version.
+    pub(crate) fn option_value(self) -> String {
+        match self.number {
+            100 => "es2".into(),
+            300 => "es3".into(),
+            number => number.to_string(),
+        }
+    }
+
     pub(crate) fn is_es(self) -> bool {
         ES.contains(&self.number)
     }

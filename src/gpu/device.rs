@@ -1,5 +1,6 @@
 //! An open device, whose errors come back as values.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,9 @@ use crate::glsl::OwnPoints;
 use crate::guard::guarded;
 use crate::interface::Stage;
 use crate::source::{Diagnostic, Report};
+
+/// A wait for the device looks this often whether it has been abandoned.
+const LONGEST_WAIT: Duration = Duration::from_millis(100);
 
 /// A graphics device. Clones share it.
 #[derive(Clone)]
@@ -38,6 +42,7 @@ struct Shared {
     ledger: Mutex<Ledger>,
     /// One thread at a time submits, or configures a surface.
     turn: Mutex<()>,
+    calls_in_driver: AtomicUsize,
     tally_pipeline: OnceLock<wgpu::ComputePipeline>,
     own_points: OnceLock<OwnPoints>,
     /// It is the last field, so the device is closed by the time that this is dropped.
@@ -181,6 +186,7 @@ impl Gpu {
                 failure: Arc::default(),
                 ledger,
                 turn: Mutex::default(),
+                calls_in_driver: AtomicUsize::new(0),
                 tally_pipeline: OnceLock::new(),
                 own_points: OnceLock::new(),
                 witness: Arc::default(),
@@ -256,16 +262,34 @@ impl Gpu {
         }
     }
 
+    /// Ends all waiting for the device, in every thread, with an error. The work that it has goes on, so dropping it may
+    /// still take as long as that does.
+    pub(crate) fn abandon(&self) {
+        self.fail(Failure::Other(Diagnostic::error("interrupted")));
+    }
+
     /// An earlier failure is the one that is told.
     fn fail(&self, failure: Failure) -> Diagnostic {
         self.shared.failure.get_or_init(|| failure).explain(&self.ledger().unfinished())
+    }
+
+    /// Whether any thread is in a call that may block in the driver.
+    pub(crate) fn is_in_driver(&self) -> bool {
+        self.shared.calls_in_driver.load(Ordering::Relaxed) > 0
+    }
+
+    fn in_driver<T>(&self, work: impl FnOnce() -> T) -> Result<T, String> {
+        self.shared.calls_in_driver.fetch_add(1, Ordering::Relaxed);
+        let outcome = guarded(work);
+        self.shared.calls_in_driver.fetch_sub(1, Ordering::Relaxed);
+        outcome
     }
 
     /// Runs calls that may fail without harm to the device. A scope catches one class of error, so there are three.
     pub(crate) fn attempt<T>(&self, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
         let scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory]
             .map(|class| self.device.push_error_scope(class));
-        let outcome = guarded(work);
+        let outcome = self.in_driver(work);
         let errors: Vec<_> =
             scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         self.check()?;
@@ -287,7 +311,7 @@ impl Gpu {
 
     /// Runs calls in which wgpu panics if the device was lost.
     pub(crate) fn unless_lost<T>(&self, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
-        let outcome = guarded(work);
+        let outcome = self.in_driver(work);
         self.check()?;
         outcome.map_err(|detail| self.fail(Failure::Lost).note(format!("wgpu says: {}", detail.trim())))
     }
@@ -305,8 +329,12 @@ impl Gpu {
         }
         contents.receipt.sign(&mut encoder, contents.drawn.len(), contents.dispatched.len());
         let proof = contents.proof.clone();
+        let commands = self.unless_lost(|| encoder.finish())?;
+        if self.has_quirk(Quirk::AwaitSubmissions) {
+            self.wait_for_all()?;
+        }
         self.ledger().enter(contents);
-        let index = self.unless_lost(|| self.queue.submit([encoder.finish()]))?;
+        let index = self.unless_lost(|| self.queue.submit([commands]))?;
         self.ledger().confirm(index.clone());
         Ok(Ticket { index, proof })
     }
@@ -321,7 +349,10 @@ impl Gpu {
     }
 
     pub(crate) fn poll(&self, how: wgpu::PollType) -> Result<(), Diagnostic> {
-        self.unless_lost(|| self.device.poll(how))?.map_err(|_| self.fail(Failure::Lost))?;
+        match self.unless_lost(|| self.device.poll(how))? {
+            Ok(_) | Err(wgpu::PollError::Timeout) => {}
+            Err(_) => return Err(self.fail(Failure::Lost)),
+        }
         let settled = self.ledger().settle();
         settled.map_err(|failure| self.fail(failure))
     }
@@ -330,7 +361,10 @@ impl Gpu {
     pub(crate) fn wait(&self, ticket: &Ticket) -> Result<(), Diagnostic> {
         // Its receipt may arrive a moment late, if another thread's poll is the one to deliver it.
         while !ticket.proof.holds() {
-            self.poll(wgpu::PollType::Wait { submission_index: Some(ticket.index.clone()), timeout: None })?;
+            self.poll(wgpu::PollType::Wait {
+                submission_index: Some(ticket.index.clone()),
+                timeout: Some(LONGEST_WAIT),
+            })?;
         }
         self.check()
     }

@@ -24,6 +24,8 @@ pub enum Quirk {
     PushStamps,
     /// llvmpipe's OpenGL can read a texture for a copy or a dispatch while a draw still writes it. They wait for the draws.
     AwaitDraws,
+    /// lavapipe holds a submission until the one before has run, and nothing can interrupt that. We wait for it ourselves.
+    AwaitSubmissions,
     /// Every point is drawn as a quad. No driver is known to need it.
     QuadPoints,
     /// llvmpipe sets up all of a pass's points before it draws any, and then waits for memory. They are drawn in several passes.
@@ -31,7 +33,7 @@ pub enum Quirk {
 }
 
 impl Quirk {
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 10] = [
         Self::VeilUniforms,
         Self::MetalCode,
         Self::Direct3dCode,
@@ -39,6 +41,7 @@ impl Quirk {
         Self::ShareLevels,
         Self::PushStamps,
         Self::AwaitDraws,
+        Self::AwaitSubmissions,
         Self::QuadPoints,
         Self::BatchPoints,
     ];
@@ -52,6 +55,7 @@ impl Quirk {
             Self::ShareLevels => "share-levels",
             Self::PushStamps => "push-stamps",
             Self::AwaitDraws => "await-draws",
+            Self::AwaitSubmissions => "await-submissions",
             Self::QuadPoints => "quad-points",
             Self::BatchPoints => "batch-points",
         }
@@ -66,7 +70,7 @@ impl Quirk {
             Self::MetalCode | Self::MarkPasses => adapter.backend == Backend::Metal,
             Self::Direct3dCode => adapter.backend == Backend::Dx12,
             Self::ShareLevels => adapter.backend == Backend::Gl,
-            Self::PushStamps => adapter.driver == "llvmpipe",
+            Self::PushStamps | Self::AwaitSubmissions => adapter.driver == "llvmpipe",
             Self::AwaitDraws => adapter.backend == Backend::Gl && adapter.name.starts_with("llvmpipe"),
             Self::QuadPoints => false,
             Self::BatchPoints => adapter.name.starts_with("llvmpipe"),

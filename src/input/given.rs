@@ -6,6 +6,7 @@ use file_format::{FileFormat, Kind};
 
 use super::media::{self, Played};
 use super::picture;
+use super::unread::other_kind_of_file;
 use crate::scene::{Asset, Cut, Location, MediaSource, Sequence};
 use crate::source::{Diagnostic, describe_io, similar_file};
 
@@ -79,7 +80,12 @@ fn facts_of(path: &Path) -> Played<Facts> {
         Kind::Image => facts_of_still(path),
         // Some pictures have no signature.
         kind if kind != Kind::Video && image::ImageFormat::from_path(path).is_ok() => facts_of_still(path),
-        _ => media::facts_of_clip(&location),
+        // GStreamer knows some formats that have no signature which we know, so it gets the first try.
+        kind => media::facts_of_clip(&location).map_err(|cause| {
+            let is_playlist = kind == Kind::Playlist;
+            let other = other_kind_of_file(path, "a picture, a clip, a sound or a model");
+            other.filter(|_| !is_playlist).unwrap_or(cause)
+        }),
     }
 }
 

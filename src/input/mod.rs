@@ -11,6 +11,7 @@ mod mouse;
 pub mod picture;
 mod raw;
 mod stand_in;
+mod unread;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -70,7 +71,7 @@ pub fn load(kind: &ResourceKind) -> Option<Result<Data, Vec<Diagnostic>>> {
         ResourceKind::Media(media) => find_files(media).map(|()| Data::Media(media.clone())),
         ResourceKind::Buffer(_)
         | ResourceKind::Storage { .. }
-        | ResourceKind::Deck(..)
+        | ResourceKind::Deck { .. }
         | ResourceKind::Uniform(_)
         | ResourceKind::Faulty => return None,
     };

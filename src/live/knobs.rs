@@ -1,14 +1,13 @@
-//! A scene's controls and snapshots: what turns them from outside, what is learnt for them, and saving that.
+//! A scene's controls and snapshots: what turns them from outside, and what is learnt for them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::save::{Change, Unsaved};
 use crate::control::{Control, controls};
-use crate::encode::write_whole;
 use crate::input::Values;
 use crate::interface::ScalarType;
 use crate::load::Scene;
-use crate::scene::{self, Changes, Format, Midi, MidiKind, Setting, Snapshot, Widget};
-use crate::source::{Diagnostic, describe_io};
+use crate::scene::{Midi, MidiKind, Snapshot, Widget};
 
 /// What the next thing that is touched on a controller will go to.
 #[derive(Clone, PartialEq)]
@@ -26,11 +25,16 @@ pub struct Knobs {
     /// These two are what the scene's files do not have yet.
     learnt: BTreeMap<String, Vec<Midi>>,
     unsaved_snapshots: Vec<Snapshot>,
+    /// The controls with several defaults that have been turned, and so give all their passes one value.
+    turned: BTreeSet<String>,
 }
 
 /// One number stands for all components, and those past the last number stay.
-fn set(control: &Control, numbers: &[f64], values: &mut Values) {
+fn set(control: &Control, numbers: &[f64], values: &mut Values, turned: &mut BTreeSet<String>) {
     let Some(value) = values.get_mut(&control.name) else { return };
+    if control.has_several_defaults {
+        turned.insert(control.name.clone());
+    }
     // A button stays down until a frame has seen it, and a bare message presses it.
     let numbers = match (&control.widget, numbers) {
         (Widget::Button, [0.0]) => &[],
@@ -52,6 +56,9 @@ impl Knobs {
             let is_unedited =
                 earlier_controls.iter().any(|old| old.name == control.name && old.value == control.value);
             let kept = earlier.get(&control.name).filter(|_| is_unedited);
+            if !is_unedited || !control.has_several_defaults {
+                self.turned.remove(&control.name);
+            }
             values.insert(control.name.clone(), kept.unwrap_or(&control.value).clone());
             if let Some(learnt) =
                 self.learnt.remove(&control.name).filter(|learnt| *learnt != control.remote.midi)
@@ -85,10 +92,27 @@ impl Knobs {
         self.keep(Snapshot { name, values, midi: None });
     }
 
-    pub fn recall(&self, number: usize, values: &mut Values) {
-        for (name, numbers) in self.snapshots.get(number).iter().flat_map(|snapshot| &snapshot.values) {
-            self.set_named(name, numbers, values);
+    pub fn recall(&mut self, number: usize, values: &mut Values) {
+        for (name, numbers) in
+            self.snapshots.get(number).map(|snapshot| snapshot.values.clone()).unwrap_or_default()
+        {
+            self.set_named(&name, &numbers, values);
+            // A snapshot has the first pass's default for a control that had not been turned.
+            self.turned.remove(&name);
         }
+    }
+
+    /// The values for a frame. A control with several defaults is left out until it is turned, as in an export.
+    pub fn values_to_draw(&mut self, values: &Values) -> Values {
+        let mut drawn = values.clone();
+        for control in self.controls.iter().filter(|control| control.has_several_defaults) {
+            if values[&control.name] != control.value {
+                self.turned.insert(control.name.clone());
+            } else if !self.turned.contains(&control.name) {
+                drawn.remove(&control.name);
+            }
+        }
+        drawn
     }
 
     pub fn release_buttons(&self, values: &mut Values) {
@@ -98,24 +122,24 @@ impl Knobs {
     }
 
     /// Returns whether there is such a control.
-    pub fn set_named(&self, name: &str, numbers: &[f64], values: &mut Values) -> bool {
+    pub fn set_named(&mut self, name: &str, numbers: &[f64], values: &mut Values) -> bool {
         let Some(control) = self.controls.iter().find(|control| control.name == name) else { return false };
-        set(control, numbers, values);
+        set(control, numbers, values, &mut self.turned);
         true
     }
 
     /// Returns whether any control has that address.
-    pub fn hear_address(&self, address: &str, numbers: &[f64], values: &mut Values) -> bool {
+    pub fn hear_address(&mut self, address: &str, numbers: &[f64], values: &mut Values) -> bool {
         let mut is_heard = false;
         for control in self.controls.iter().filter(|control| control.remote.osc.as_deref() == Some(address)) {
-            set(control, numbers, values);
+            set(control, numbers, values, &mut self.turned);
             is_heard = true;
         }
         is_heard
     }
 
     /// The same for MIDI.
-    pub fn hear_midi(&self, sender: Midi, level: f64, values: &mut Values) -> bool {
+    pub fn hear_midi(&mut self, sender: Midi, level: f64, values: &mut Values) -> bool {
         let mut is_heard = false;
         for control in &self.controls {
             let all = &control.remote.midi;
@@ -132,7 +156,7 @@ impl Knobs {
                         *number = control.at(component, share);
                     }
                 }
-                set(control, &numbers, values);
+                set(control, &numbers, values, &mut self.turned);
                 is_heard = true;
             }
         }
@@ -170,7 +194,8 @@ impl Knobs {
 
     fn changed_controls(&self, values: &Values) -> impl Iterator<Item = &Control> {
         self.controls.iter().filter(|control| {
-            values[&control.name] != control.value || self.learnt.contains_key(&control.name)
+            let name = &control.name;
+            values[name] != control.value || self.learnt.contains_key(name) || self.turned.contains(name)
         })
     }
 
@@ -179,42 +204,22 @@ impl Knobs {
     }
 
     /// Gives each control the value that its scene has.
-    pub fn revert(&self, values: &mut Values) {
+    pub fn revert(&mut self, values: &mut Values) {
+        self.turned.clear();
         values.extend(self.controls.iter().map(|control| (control.name.clone(), control.value.clone())));
     }
 
-    /// Writes what has changed into the scene's file, or into that of the deck that it belongs to.
-    pub fn save(&self, scene: &Scene, values: &Values) -> Result<(), Diagnostic> {
-        for (prefix, member) in scene.family() {
-            let mut changes = Changes {
-                settings: Vec::new(),
-                snapshots: if prefix.is_empty() { &self.unsaved_snapshots } else { &[] },
-            };
-            for control in self.changed_controls(values).filter(|control| control.prefix == prefix) {
-                changes.settings.push(Setting {
-                    name: &control.name[prefix.len()..],
-                    scalar: control.ty.scalar,
-                    numbers: &values[&control.name],
-                    learnt: self.learnt.get(&control.name).map(|midi| (&midi[..], control.ends())),
-                });
-            }
-            if !changes.settings.is_empty() || !changes.snapshots.is_empty() {
-                write(member, &changes)?;
-            }
+    /// All that the scene's files do not have yet.
+    pub fn unsaved(&self, scene: &Scene, values: &Values) -> Unsaved {
+        let change = |control: &Control| Change {
+            control: control.clone(),
+            numbers: values[&control.name].clone(),
+            learnt: self.learnt.get(&control.name).cloned(),
+        };
+        Unsaved {
+            scene: scene.clone(),
+            changes: self.changed_controls(values).map(change).collect(),
+            snapshots: self.unsaved_snapshots.clone(),
         }
-        Ok(())
     }
-}
-
-fn write(scene: &Scene, changes: &Changes) -> Result<(), Diagnostic> {
-    let path = scene.file();
-    let refuse =
-        |cause| Diagnostic::error(format!("cannot save the values in `{}`: {cause}", path.display()));
-    // The passes that a dialect adds may be in another.
-    let dialect = scene.steps().find(|step| step.number == 0).map_or("", |step| &step.dialect);
-    // Renaming over a link would replace the link.
-    let real_path = dunce::canonicalize(path).map_err(|error| refuse(describe_io(&error)))?;
-    let old = std::fs::read(&real_path).map_err(|error| refuse(describe_io(&error)))?;
-    let new = scene::with_changes(&old, Format::of(path), dialect, changes).map_err(refuse)?;
-    write_whole(&real_path, |file| std::io::Write::write_all(file, &new))
 }

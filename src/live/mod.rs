@@ -9,6 +9,7 @@ mod recorder;
 mod reload;
 mod remote;
 mod reopen;
+mod save;
 mod send;
 mod session;
 mod set;
@@ -21,6 +22,7 @@ mod watching;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use winit::application::ApplicationHandler;
@@ -35,7 +37,7 @@ use session::Session;
 
 pub use crate::take::MAX_SCENES;
 
-/// A compiler that takes longer than this is left behind.
+/// A compiler or a frame that takes longer than this is left behind.
 const TIME_TO_CLOSE: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
@@ -63,6 +65,8 @@ pub struct Options {
     pub tell: fn(&Report),
     /// Prints a line of news.
     pub mention: fn(&str),
+    /// Ends the process with a status, whatever its threads are doing.
+    pub exit_at_once: fn(i32) -> !,
 }
 
 /// What other threads tell the window.
@@ -84,8 +88,14 @@ pub fn play(options: Options, on_interrupt: impl FnOnce(Box<dyn Fn() + Send>)) -
     })?;
     let proxy = event_loop.create_proxy();
     let interrupter = event_loop.create_proxy();
-    on_interrupt(Box::new(move || _ = interrupter.send_event(Event::Interrupted)));
-    let mut app = App { options, proxy, session: None, remains: None, outcome: Ok(()) };
+    let has_closed_files = Arc::new(Mutex::new(false));
+    let (watched, for_watchdog) = (has_closed_files.clone(), options.clone());
+    on_interrupt(Box::new(move || {
+        _ = interrupter.send_event(Event::Interrupted);
+        let (watched, options) = (watched.clone(), for_watchdog.clone());
+        std::thread::spawn(move || leave_slow_frame_behind(&watched, &options));
+    }));
+    let mut app = App { options, proxy, has_closed_files, session: None, remains: None, outcome: Ok(()) };
     event_loop.run_app(&mut app).map_err(|cause| Diagnostic::error(format!("the window failed: {cause}")))?;
     // A build may still be under way, and a process that exits while a thread is in the driver can crash.
     if let Some(remains) = app.remains {
@@ -94,7 +104,20 @@ pub fn play(options: Options, on_interrupt: impl FnOnce(Box<dyn Fn() + Send>)) -
     app.outcome
 }
 
+/// Ends the process if an interrupted window has not closed in time, since it then waits for the device.
+fn leave_slow_frame_behind(has_closed_files: &Mutex<bool>, options: &Options) {
+    std::thread::sleep(TIME_TO_CLOSE);
+    let has_closed_files = has_closed_files.lock().unwrap_or_else(PoisonError::into_inner);
+    if !*has_closed_files {
+        let error = Diagnostic::error("interrupted, and the window did not close in good order");
+        (options.tell)(&error.note("a take or a recording has the frames so far").into());
+    }
+    (options.exit_at_once)(i32::from(!*has_closed_files));
+}
+
 struct App {
+    /// It is locked while the take and the recording are being closed, so that nothing cuts that short.
+    has_closed_files: Arc<Mutex<bool>>,
     options: Options,
     proxy: EventLoopProxy<Event>,
     session: Option<Session>,
@@ -145,9 +168,11 @@ impl ApplicationHandler<Event> for App {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        if let Some(session) = self.session.take() {
+        if let Some(mut session) = self.session.take() {
             self.remains = session.remains();
+            let mut has_closed_files = self.has_closed_files.lock().unwrap_or_else(PoisonError::into_inner);
             self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(session.close());
+            *has_closed_files = self.outcome.is_ok();
         }
     }
 }

@@ -12,7 +12,8 @@ use super::{Event, Options};
 use crate::glsl::on_large_stack;
 use crate::gpu::{Gpu, RenderOptions};
 use crate::input::Given;
-use crate::load::{Loader, Scene};
+use crate::load::{Answers, Loader, Request, Scene};
+use crate::permission_store;
 use crate::program::Probe;
 use crate::render::{Prepared, Synth, prepare};
 use crate::source::{Diagnostic, Report};
@@ -32,6 +33,8 @@ pub struct Built {
     pub took: Duration,
     /// It was built for the probe, and not after an edit.
     pub is_for_probe: bool,
+    /// Why the remembered permissions could not be read.
+    pub warning: Option<Diagnostic>,
     /// It is the last field, so that it outlives the pipelines.
     pub gpu: Gpu,
 }
@@ -50,6 +53,10 @@ pub struct Reloader {
     slot: Arc<Slot>,
     dropped: Sender<PathBuf>,
     probes: Sender<Option<Probe>>,
+    /// What the user has said in this window.
+    answers: Arc<Mutex<Answers>>,
+    /// The scene as the user named it.
+    pub path: PathBuf,
     alarm: Alarm,
 }
 
@@ -63,6 +70,7 @@ struct Builder {
     given: Vec<Given>,
     dropped: Receiver<PathBuf>,
     probes: Receiver<Option<Probe>>,
+    answers: Arc<Mutex<Answers>>,
 }
 
 /// A dropped picture or clip replaces the first such file, and a sound the first sound. Those dropped with it replace the next.
@@ -131,6 +139,7 @@ impl Builder {
         // A file that the scene cannot take is forgotten, so that the next edit loads.
         let given = with_dropped(self.given.clone(), self.dropped.try_iter().collect())?;
         self.loader.give(given.clone());
+        let warning = self.update_answers().err();
         let scene = self.loader.load()?;
         self.given = given;
         device.picture = prepare(&device.gpu, &scene, &self.options, &device.picture)?;
@@ -149,7 +158,18 @@ impl Builder {
             synths,
             took: started.elapsed(),
             is_for_probe,
+            warning,
         })
+    }
+
+    /// The store is read for each build, since `grimoire allow` may have changed it.
+    fn update_answers(&mut self) -> Result<(), Diagnostic> {
+        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let remembered = permission_store::remembered(self.loader.path(), self.loader.options());
+        answers.granted.extend(remembered.iter().flatten().cloned());
+        answers.denied.retain(|request| !answers.granted.contains(request));
+        self.loader.set_answers(answers);
+        remembered.map(drop)
     }
 }
 
@@ -172,8 +192,14 @@ impl Reloader {
             let watch = Watch::new();
             let (sender, dropped) = unbounded();
             let (prober, probes) = unbounded();
-            let reloader =
-                Self { slot: Arc::default(), dropped: sender, probes: prober, alarm: watch.alarm() };
+            let reloader = Self {
+                slot: Arc::default(),
+                dropped: sender,
+                probes: prober,
+                answers: Arc::default(),
+                path: loader.path().into(),
+                alarm: watch.alarm(),
+            };
             reloader.use_device(Some(gpu));
             // Pipelines do not depend on the size, which is checked when they are taken into use.
             let options = RenderOptions { size: [1, 1], ..options.render };
@@ -185,6 +211,7 @@ impl Reloader {
                 given,
                 dropped,
                 probes,
+                answers: reloader.answers.clone(),
             };
             let (turn, next) = unbounded();
             let earlier = std::mem::replace(&mut turn_before, next);
@@ -205,6 +232,17 @@ impl Reloader {
 
     pub fn instrument(&self, probe: Option<Probe>) {
         _ = self.probes.send(probe);
+        self.alarm.ring();
+    }
+
+    /// The answer holds until the window is closed.
+    pub fn answer(&self, requests: Vec<Request>, is_granted: bool) {
+        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        if is_granted {
+            answers.granted.extend(requests);
+        } else {
+            answers.denied.extend(requests);
+        }
         self.alarm.ring();
     }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::knobs::Knobs;
+use super::save::Unsaved;
 use super::timeline::Timeline;
 use crate::control::Metronome;
 use crate::input::Inputs;
@@ -24,6 +25,8 @@ pub struct Show {
     /// Those of the next frame. They have a value for each control and each count of beats.
     pub inputs: Inputs,
     pub knobs: Knobs,
+    /// What the user has just asked to save, for the session to take.
+    pub to_save: Option<Unsaved>,
     /// The counts of beats, each with its own tempo.
     pub tempos: Vec<(String, f64)>,
     pub playhead: Playhead,
@@ -52,6 +55,7 @@ impl Show {
             inputs: timeline.frame.into(),
             timeline,
             knobs: Knobs::default(),
+            to_save: None,
             tempos: Vec::new(),
             playhead: Playhead::default(),
             speakers: Vec::new(),
@@ -125,7 +129,7 @@ impl Show {
                 *beats = if moment == Moment::First { 0.0 } else { advanced };
             }
         }
-        let inputs = self.inputs.clone();
+        let inputs = Inputs { values: self.knobs.values_to_draw(&self.inputs.values), ..self.inputs };
         if moment != Moment::Same {
             self.inputs.end_frame();
             self.knobs.release_buttons(&mut self.inputs.values);

@@ -1,14 +1,14 @@
 //! Scenes that are textures of another. They share its texts, so one report and one watch serve them all.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{LoadOptions, Loader, Scene};
 use crate::handle::ResourceId;
 use crate::plan::{Origin, Plan};
 use crate::program::Probe;
-use crate::scene::{Asset, Buffer, Drive, ResourceKind, Resources, Uniform, Values, main_file};
-use crate::source::{Diagnostic, Diagnostics, Sources, describe_io, similar_file};
+use crate::scene::{Asset, Buffer, Drive, ResourceKind, Resources, SCENE_FILE, Uniform, Values, main_file};
+use crate::source::{Diagnostic, Diagnostics, Sources, similar_file};
 
 const MAX_DECKS: usize = 64;
 
@@ -16,7 +16,9 @@ pub struct Deck {
     pub resource: ResourceId,
     pub name: String,
     pub scene: Scene,
-    size: Buffer,
+    pub size: Buffer,
+    /// Those of its `set` in the outer scene.
+    pub values: Values,
 }
 
 impl Deck {
@@ -88,15 +90,22 @@ pub struct Lineage {
 #[derive(Default)]
 pub struct DeckLoaders(HashMap<String, Loader>);
 
-fn check(file: &Asset, lineage: &mut Lineage, sources: &mut Sources) -> Result<(), Diagnostic> {
-    let path = main_file(&file.path);
-    let shown = path.strip_prefix(".").unwrap_or(&path).display();
-    if let Err(cause) = sources.read(&path) {
-        let error = Diagnostic::error(format!("cannot read the scene `{shown}`: {cause}"));
-        return Err(error.hint(similar_file(&file.path).filter(|_| sources.allows(&path))));
+/// In a take, the deck's folder may be gone.
+fn scene_file(path: &Path, sources: &mut Sources) -> PathBuf {
+    if sources.recorded.is_none() {
+        return main_file(path);
     }
-    let real = |path: &PathBuf| path.canonicalize().map_err(|error| describe_io(&error));
-    if lineage.files.iter().any(|outer| *outer == path || real(outer).is_ok() && real(outer) == real(&path)) {
+    let in_folder = path.join(SCENE_FILE);
+    if sources.finds(&in_folder) { in_folder } else { path.into() }
+}
+
+fn check(file: &Asset, path: &Path, lineage: &mut Lineage, sources: &mut Sources) -> Result<(), Diagnostic> {
+    let shown = path.strip_prefix(".").unwrap_or(path).display();
+    if let Err(cause) = sources.read(path) {
+        let error = Diagnostic::error(format!("cannot read the scene `{shown}`: {cause}"));
+        return Err(error.hint(similar_file(&file.path).filter(|_| sources.allows(path))));
+    }
+    if lineage.files.iter().any(|outer| sources.id_of(outer) == sources.id_of(path)) {
         return Err(Diagnostic::error(format!("`{shown}` contains itself"))
             .note("a scene reads its own last frame from a buffer"));
     }
@@ -119,19 +128,22 @@ impl DeckLoaders {
         let mut earlier = std::mem::take(&mut self.0);
         let mut decks = Vec::new();
         for (id, resource) in resources.iter_enumerated() {
-            let ResourceKind::Deck(file, size) = &resource.kind else { continue };
+            let ResourceKind::Deck { file, size, values } = &resource.kind else { continue };
+            let path = scene_file(&file.path, sources);
             if lineage.count > MAX_DECKS {
                 break;
             }
             if diagnostics
-                .keep_error(check(file, lineage, sources).map_err(|error| error.at(file.span)))
+                .keep_error(check(file, &path, lineage, sources).map_err(|error| error.at(file.span)))
                 .is_none()
             {
                 continue;
             }
             let name = resource.name.clone();
-            let known = earlier.remove(&name).filter(|loader| loader.path() == file.path);
-            let mut loader = known.unwrap_or_else(|| Loader::new(&file.path, &options_of(&name, options)));
+            let known = earlier.remove(&name).filter(|loader| loader.path() == path);
+            let own_options = options_of(&name, values, options);
+            let mut loader = known.unwrap_or_else(|| Loader::new(&path, &own_options));
+            loader.set_options(own_options);
             let mut found = Diagnostics::default();
             let scene = loader.load_within(lineage, sources, &mut found);
             diagnostics.extend(found.into_iter().map(|fault| fault.note(format!("in the deck `{name}`"))));
@@ -140,6 +152,7 @@ impl DeckLoaders {
                 name: name.clone(),
                 scene,
                 size: size.clone(),
+                values: values.clone(),
             }));
             self.0.insert(name, loader);
         }
@@ -148,11 +161,21 @@ impl DeckLoaders {
 }
 
 /// A deck is drawn whole, with its own dialect and inputs.
-fn options_of(deck: &str, outer: &LoadOptions) -> LoadOptions {
+fn options_of(deck: &str, own_values: &Values, outer: &LoadOptions) -> LoadOptions {
+    // The last value of a name is the one that counts.
+    let mut values = Vec::from_iter(own_values.clone());
+    let own = |values: &[(String, Vec<f64>)]| -> Vec<_> {
+        for_deck(deck, values.iter().map(|(name, numbers)| (name, numbers)))
+    };
+    let (from_scene, from_user) = outer.values.split_at(outer.values_from_scene);
+    values.extend(own(from_scene));
+    let values_from_scene = values.len();
+    values.extend(own(from_user));
     LoadOptions {
         probe: matches!(outer.probe, Some(Probe::Alarm { .. }))
             .then_some(Probe::Alarm { is_alpha_dropped: false }),
-        values: for_deck(deck, outer.values.iter().map(|(name, numbers)| (name, numbers))),
+        values,
+        values_from_scene,
         dialect: None,
         given: Vec::new(),
         keeps_alpha: false,

@@ -6,16 +6,17 @@ use std::sync::Arc;
 
 use super::decks::{DeckLoaders, Lineage};
 use super::given::{Openings, declare_channels, is_given, place_all};
-use super::{AllData, LoadOptions, Loaded, Scene, untrusted};
+use super::permissions::Gate;
+use super::{AllData, Answers, LoadOptions, Loaded, Scene, untrusted};
 use crate::dialect::{Dialect, Presets};
 use crate::glsl::outline::Outline;
 use crate::glsl::{self, IncludePaths};
 use crate::handle::ResourceId;
 use crate::input::{self, Data, Given};
 use crate::plan::{Contents, Plan, Step};
-use crate::program::{Cache, Compiler, Overrides, Probe, Program};
+use crate::program::{Cache, Compiler, Overrides, Probe, Program, setter_name};
 use crate::scene::{self, Drive, Media, Resource, ResourceKind, Resources};
-use crate::source::{Diagnostic, Diagnostics, Report, Sources, Stamp, did_you_mean};
+use crate::source::{Diagnostic, Diagnostics, RecordedFiles, Report, Sources, Stamp, did_you_mean};
 
 pub struct Loader {
     path: PathBuf,
@@ -25,6 +26,7 @@ pub struct Loader {
     /// By the name of the resource.
     known_data: HashMap<String, KnownData>,
     decks: DeckLoaders,
+    gate: Gate,
 }
 
 /// A resource's contents, and what they were loaded from.
@@ -54,6 +56,7 @@ impl Loader {
             programs: Cache::default(),
             known_data: HashMap::new(),
             decks: DeckLoaders::default(),
+            gate: Gate::default(),
         }
     }
 
@@ -61,7 +64,11 @@ impl Loader {
         &self.sources
     }
 
-    pub(super) fn path(&self) -> &Path {
+    pub fn options(&self) -> &LoadOptions {
+        &self.options
+    }
+
+    pub fn path(&self) -> &Path {
         &self.path
     }
 
@@ -70,9 +77,22 @@ impl Loader {
         self.sources.lay_over(path, text);
     }
 
+    /// From here on, these take the place of the disk.
+    pub fn set_recorded(&mut self, files: Option<Arc<RecordedFiles>>) {
+        self.sources.recorded = files;
+    }
+
     /// Sets the files that are given from outside.
     pub fn give(&mut self, given: Vec<Given>) {
         self.options.given = given;
+    }
+
+    pub fn set_answers(&mut self, answers: Answers) {
+        self.options.answers = answers;
+    }
+
+    pub(super) fn set_options(&mut self, options: LoadOptions) {
+        self.options = options;
     }
 
     pub fn set_probe(&mut self, probe: Option<Probe>) {
@@ -166,6 +186,7 @@ impl Loader {
             dialect,
             defines: &options.defines,
             values: &options.values,
+            values_from_scene: options.values_from_scene,
             keeps_alpha: options.keeps_alpha,
             allows_views: options.allows_views,
             is_only_looking: options.is_only_looking,
@@ -181,11 +202,25 @@ impl Loader {
         })
     }
 
+    /// In a take, a file may still be there when the way to it, through the scene's folder or a link, is gone.
+    fn located(&self, mut resource: Resource) -> Resource {
+        let Some(recorded) = &self.sources.recorded else { return resource };
+        for asset in resource.kind.assets_mut().iter_mut().filter(|asset| asset.stand_in.is_none()) {
+            let real = recorded.real_path(&asset.path);
+            if !asset.path.exists() && real.parent().is_some_and(Path::exists) {
+                asset.path = real;
+            }
+        }
+        resource
+    }
+
     fn data(&mut self, resource: &Resource, diagnostics: &mut Diagnostics) -> Option<Arc<Data>> {
-        let Resource { name, kind, .. } = resource;
-        if self.options.is_untrusted && !is_given(kind, &self.options.given) {
+        let resource = &self.located(resource.clone());
+        if self.options.is_untrusted && !is_given(&resource.kind, &self.options.given) {
             diagnostics.keep_error(untrusted::check(resource, &self.sources))?;
         }
+        let name = &resource.name;
+        let kind = &self.gate.admit(resource, &self.options);
         let mut stamps: Vec<_> = kind.assets().iter().map(|asset| self.sources.stamp(&asset.path)).collect();
         if let Some(sequence) = kind.sequence() {
             stamps.push(self.sources.stamp(&sequence.folder()));
@@ -253,6 +288,9 @@ impl Loader {
         diagnostics: &mut Diagnostics,
     ) -> Option<Loaded> {
         let mut read = self.read(diagnostics)?;
+        let own_folders = self.options.own_folders.clone();
+        self.gate =
+            Gate::new(own_folders.unwrap_or_else(|| untrusted::allowed_paths(&self.path, &self.options)));
         let given_cuts = match &openings {
             Some(openings) => place_all(&mut read.scene, &self.options.given, openings, diagnostics),
             None => Vec::new(),
@@ -280,7 +318,16 @@ impl Loader {
         let (sounds, pictures): (Vec<_>, Vec<_>) =
             programs.into_iter().partition(|program| program.pass.is_sound);
         let sound = (!sounds.is_empty()).then(|| self.sound_scene(&scene, &data, sounds));
-        let loaded = Loaded { sound, decks, given_cuts, ..self.planned(&scene, data, pictures) };
+        let needs = std::mem::take(&mut self.gate.needs);
+        let scene_of_dialect = read.dialect.and_then(|dialect| dialect.runtime().scene.clone());
+        let loaded = Loaded {
+            sound,
+            decks,
+            needs,
+            scene_of_dialect,
+            given_cuts,
+            ..self.planned(&scene, data, pictures)
+        };
         let draws_screen = loaded.plan.steps.iter().any(Step::draws_screen);
         let is_lone_stage =
             self.options.is_only_looking && scene.passes.iter().any(|pass| pass.is_lone_stage);
@@ -309,14 +356,16 @@ impl Loader {
             Some(Data::Mesh(mesh)) => Contents::Mesh(mesh.clone()),
             Some(Data::Media(media)) if media.band.is_some() => Contents::Nothing,
             Some(Data::Keyboard { .. } | Data::Touch | Data::Media(_)) => Contents::Changing,
-            None if matches!(scene.resources[id].kind, ResourceKind::Deck(..)) => Contents::Changing,
+            None if matches!(scene.resources[id].kind, ResourceKind::Deck { .. }) => Contents::Changing,
             None => Contents::Nothing,
         };
         Loaded {
             plan: Arc::new(Plan::new(&scene.resources, contents_of, programs, self.options.allows_views)),
             resources: scene.resources.clone(),
             restarts_on_save: scene.restarts_on_save,
-            allows_views: self.options.allows_views,
+            options: self.options.clone(),
+            needs: Vec::new(),
+            scene_of_dialect: None,
             data,
             report: Report::default(),
             sound: None,
@@ -352,13 +401,15 @@ fn warn_of_idle_values(
     let parameters = programs.iter().flat_map(|program| &program.pass.parameters);
     let names = names.chain(parameters.map(|parameter| parameter.name.as_str()));
     let is_of_deck = |name: &str| {
-        let mut decks = resources.iter().filter(|resource| matches!(resource.kind, ResourceKind::Deck(..)));
+        let mut decks =
+            resources.iter().filter(|resource| matches!(resource.kind, ResourceKind::Deck { .. }));
         decks.any(|deck| name.strip_prefix(&deck.name).is_some_and(|rest| rest.starts_with('.')))
     };
     let is_idle = |name: &str| !is_of_deck(name) && names.clone().all(|known| known != name);
-    for (name, _) in options.values.iter().filter(|(name, _)| is_idle(name)) {
+    for (position, (name, _)) in options.values.iter().enumerate().filter(|(_, (name, _))| is_idle(name)) {
+        let setter = setter_name(position, options.values_from_scene);
         let warning =
-            Diagnostic::warning(format!("`--set` names `{name}`, but no pass reads such a uniform"));
+            Diagnostic::warning(format!("{setter} names `{name}`, but no pass reads such a uniform"));
         diagnostics.push(warning.hint(did_you_mean(name, names.clone())));
     }
 }

@@ -6,6 +6,7 @@ mod given;
 mod loader;
 mod outline;
 mod owner;
+mod permissions;
 #[cfg(test)]
 pub mod test_scene;
 mod transition;
@@ -18,6 +19,8 @@ pub(crate) use decks::{Deck, for_deck};
 pub(crate) use loader::Loader;
 pub use outline::{Name, NameKind};
 pub(crate) use owner::{about_file, scene_of, scene_of_unloaded};
+pub(crate) use permissions::{Answers, Need, Status, flag_for};
+pub use permissions::{Permission, Request};
 pub(crate) use transition::PROGRESS;
 pub(crate) use untrusted::allowed_paths;
 
@@ -46,6 +49,9 @@ pub struct LoadOptions {
     pub media_folders: Vec<PathBuf>,
     /// Uniforms, each with its components. They outrank every other source.
     pub values: Vec<(String, Vec<f64>)>,
+    /// What the scene and its decks may do. A resource that needs anything else is not opened, and drawing the scene is
+    /// an error unless that resource is optional or the host binds a texture in its place.
+    pub allow: Vec<Permission>,
     /// Refuses pipelines, addresses, cameras, microphones, and files outside the folders of the scene and of these options.
     pub is_untrusted: bool,
     /// The screen gets the shader's alpha, even in a dialect whose host makes it opaque.
@@ -56,6 +62,8 @@ pub struct LoadOptions {
     pub unsaved: Vec<(PathBuf, String)>,
     /// Nothing will be drawn, so a lone stage needs no partner.
     pub(crate) is_only_looking: bool,
+    /// A scene that is only looked at still has its pipelines parsed, which starts GStreamer, to find what they need.
+    pub(crate) lists_needs: bool,
     /// A missing media file is left for its player to report, so that a window shows the rest.
     pub(crate) awaits_media: bool,
     /// Files that take the place of resources, or feed samplers that have none.
@@ -64,6 +72,12 @@ pub struct LoadOptions {
     pub(crate) is_transition: bool,
     /// All that an untrusted scene may read, where its path and these options come from a stranger too.
     pub(crate) allowed_paths: Option<Vec<PathBuf>>,
+    /// Likewise, the folders whose raw bytes any scene may read without permission.
+    pub(crate) own_folders: Option<Vec<PathBuf>>,
+    /// What the user has said about single requests, besides `allow`.
+    pub(crate) answers: Answers,
+    /// How many of the first `values` come from the `set` of a deck.
+    pub(crate) values_from_scene: usize,
     /// What its shaders are instrumented for.
     pub(crate) probe: Option<Probe>,
 }
@@ -83,11 +97,15 @@ struct Loaded {
     /// The sound pass, as a scene of its own whose screen holds samples.
     sound: Option<Scene>,
     decks: Vec<Deck>,
+    needs: Vec<Need>,
+    /// The options that it was loaded with.
+    options: LoadOptions,
+    /// The TOML that the dialect of those options puts around a shader which has none of its own.
+    scene_of_dialect: Option<String>,
     /// The file that it was read from.
     file: PathBuf,
     snapshots: Vec<Snapshot>,
     restarts_on_save: bool,
-    allows_views: bool,
     given_cuts: Vec<Cut>,
 }
 
@@ -158,7 +176,15 @@ impl Scene {
     }
 
     pub(crate) fn allows_views(&self) -> bool {
-        self.0.allows_views
+        self.0.options.allows_views
+    }
+
+    pub(crate) fn scene_of_dialect(&self) -> Option<&str> {
+        self.0.scene_of_dialect.as_deref()
+    }
+
+    pub(crate) fn options(&self) -> &LoadOptions {
+        &self.0.options
     }
 
     /// The part that is played of each file that was given from outside.

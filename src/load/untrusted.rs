@@ -32,7 +32,7 @@ pub fn check(resource: &Resource, sources: &Sources) -> Result<(), Diagnostic> {
         ResourceKind::Picture(file, _)
         | ResourceKind::Raw(file, _)
         | ResourceKind::Volume(file)
-        | ResourceKind::Deck(file, _)
+        | ResourceKind::Deck { file, .. }
         | ResourceKind::Model { file, object: _ } => check_file(file, sources),
         ResourceKind::Cubemap(faces, _) => faces.iter().try_for_each(|face| check_file(face, sources)),
         ResourceKind::Media(media) => check_media(&media.source, resource, sources),
@@ -61,6 +61,7 @@ fn check_media(source: &MediaSource, resource: &Resource, sources: &Sources) -> 
             "a sequence outside the scene's folder"
         }
         MediaSource::Video(Location::Uri(_)) | MediaSource::Audio(Location::Uri(_)) => "an address",
+        MediaSource::Placeholder { .. } => return Ok(()),
         MediaSource::Webcam => "a camera",
         MediaSource::Microphone => "a microphone",
         MediaSource::Pipeline(_) => "a pipeline",

@@ -69,6 +69,8 @@ impl<T: Copy> Load<T> {
 pub struct Place {
     pub target: TargetId,
     pub is_first_writer: bool,
+    /// What wrote the target before it, if anything, did so as an image and left the depth alone.
+    pub is_first_draw: bool,
     pub is_only_writer: bool,
 }
 
@@ -105,7 +107,7 @@ impl Plan {
                 Load::new(pass.clear.colour, place.is_first_writer, Clear::BLACK)
             },
             clear_colour: if let Clearing::To(colour) = pass.clear.colour { colour } else { Clear::BLACK },
-            depth: Load::new(pass.clear.depth, place.is_first_writer, Clear::FAR),
+            depth: Load::new(pass.clear.depth, place.is_first_draw, Clear::FAR),
             blend: pass.blend,
             depth_test: pass.depth,
         };

@@ -80,11 +80,33 @@ impl Plan {
     }
 
     fn mark_held(&mut self) {
-        let mut is_held = self.liveness(&self.for_each_target(true)).is_state;
-        while self.hold_readers(&mut is_held) {}
+        let is_held = self.held_targets();
         for (id, target) in self.targets.iter_mut_enumerated() {
             target.is_held = is_held[id];
         }
+    }
+
+    /// The targets that drawing a frame again must leave alone, so that it gives the same picture.
+    pub(super) fn held_targets(&self) -> Flags {
+        let mut is_held = self.liveness(&self.for_each_target(true)).is_state;
+        while self.hold_readers(&mut is_held) || self.hold_companions(&mut is_held) {}
+        is_held
+    }
+
+    /// A step that writes a held target does not run again, so its other targets must keep what it gave them. Otherwise
+    /// a step before it could wipe them.
+    ///
+    /// Returns whether it found a new one.
+    fn hold_companions(&self, is_held: &mut Flags) -> bool {
+        let mut has_found = false;
+        for step in &self.steps {
+            if step.writes.iter().any(|write| is_held[write.target]) {
+                for write in &step.writes {
+                    has_found |= !std::mem::replace(&mut is_held[write.target], true);
+                }
+            }
+        }
+        has_found
     }
 
     /// A buffer that is made from a held one before that is replaced would get a frame ahead if it were drawn again.

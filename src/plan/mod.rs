@@ -103,9 +103,9 @@ impl Plan {
         }
         plan.add_steps(programs);
         plan.fit_targets_to_steps();
-        if redraws_screen {
-            plan.add_snapshots();
-        }
+        // A paused frame is drawn again with all but the held targets, and a part or a sample with none of them.
+        let outlasts_screen = if redraws_screen { plan.for_each_target(true) } else { plan.held_targets() };
+        plan.add_snapshots(&outlasts_screen);
         plan.mark_needs_and_state();
         plan.add_traces();
         plan
@@ -116,12 +116,14 @@ impl Plan {
         for program in &programs {
             *writer_counts.entry(program.pass.target).or_default() += 1;
         }
+        let mut is_written = self.for_each_target(false);
         let mut is_drawn = self.for_each_target(false);
         for program in programs {
             let target = self.target_of(program.pass.target);
             let place = draw::Place {
                 target,
-                is_first_writer: !is_drawn[target],
+                is_first_writer: !is_written[target],
+                is_first_draw: !is_drawn[target],
                 is_only_writer: writer_counts[&program.pass.target] == 1,
             };
             let step = match program.pass.compute.as_ref().map(|compute| compute.dispatch) {
@@ -129,8 +131,9 @@ impl Plan {
                 None => self.drawing_step(program, place),
             };
             for write in &step.writes {
-                is_drawn[write.target] = true;
+                is_written[write.target] = true;
             }
+            is_drawn[target] |= step.draw().is_some();
             self.steps.push(step);
         }
     }

@@ -1,13 +1,15 @@
 //! Keeps a copy of each buffer that is drawn into after the screen has read it.
 //!
-//! Every tile and sample of a frame then sees the same texels, though they are drawn after the buffers.
+//! Every part and sample of a frame, and the frame when it is paused, then sees the same texels, though it is drawn after
+//! the buffers.
 
 use super::{Identity, Origin, Plan, Read, Step, Target, Work, Write};
-use crate::handle::TargetId;
+use crate::handle::{List, TargetId};
 use crate::scene::{Buffer, Precision};
 
 impl Plan {
-    pub(super) fn add_snapshots(&mut self) {
+    /// `is_not_redrawn` says of each target whether the screen may be drawn again without it.
+    pub(super) fn add_snapshots(&mut self, is_not_redrawn: &List<TargetId, bool>) {
         let mut is_written_later = self.for_each_target(false);
         let mut last_first = Vec::new();
         for mut step in std::mem::take(&mut self.steps).into_iter().rev() {
@@ -15,7 +17,9 @@ impl Plan {
             let own: Vec<_> = step.writes.iter().map(|write| write.target).collect();
             let is_replaced = |read: &&Read| match read.origin {
                 Origin::Target { target, .. } => {
-                    is_written_later.get(target) == Some(&true) && !own.contains(&target)
+                    is_written_later.get(target) == Some(&true)
+                        && is_not_redrawn[target]
+                        && !own.contains(&target)
                 }
                 Origin::Data(_) => false,
             };
@@ -45,7 +49,9 @@ impl Plan {
             depth: None,
             ..original.buffer.clone()
         };
-        let identity = Identity::Snapshot(original.identity.clone().into(), self.targets.len());
+        let is_twin = |target: &&Target| matches!(&target.identity, Identity::Snapshot(of, _) if **of == original.identity);
+        let twins = self.targets.iter().filter(is_twin).count();
+        let identity = Identity::Snapshot(original.identity.clone().into(), twins);
         let snapshot = Target {
             // An adapter that cannot blend the original's format must choose the same other one for both.
             is_blended: original.is_blended && colour.is_some(),

@@ -97,7 +97,7 @@ impl Write {
             target,
             handover: Handover::InPlace,
             keeps_colour: keeps,
-            keeps_depth: keeps,
+            keeps_depth: true,
             blends: false,
             tests_depth: false,
             has_edges: false,

@@ -13,7 +13,7 @@ pub enum Identity {
     /// With its key in the scene, so that it may move or change its size.
     Buffer(String),
     Storage(String),
-    /// A copy that is kept for the screen, with its place among the targets.
+    /// A copy that is kept for the screen, with its place among the copies of that target.
     Snapshot(Box<Identity>, usize),
     /// What an instrument writes: its name, and its place among the targets.
     Probe(String, usize),

@@ -55,6 +55,26 @@ fn with_aspect([width, height]: [f64; 2]) -> [f64; 4] {
     [width, height, width / height, 0.0]
 }
 
+/// What a built-in uniform is in a whole frame of this size. No media are opened.
+pub fn built_in_value(
+    meaning: Meaning,
+    plan: &Plan,
+    step: &Step,
+    inputs: &Inputs,
+    size: [u32; 2],
+) -> [f64; 4] {
+    let situation = Situation {
+        plan,
+        inputs,
+        view: &View::whole(size),
+        shown: &List::new(),
+        cameras: &Cameras::default(),
+        lent_sizes: &HashMap::new(),
+        corner_turn: 0,
+    };
+    situation.built_in(meaning, step, 0)
+}
+
 impl Situation<'_> {
     pub fn time(&self) -> f64 {
         self.inputs.frame.time + self.view.time_offset

@@ -16,6 +16,7 @@ use crate::source::Diagnostic;
 use crate::view::{Moment, View};
 use camera::Cameras;
 use meanings::Situation;
+pub use meanings::built_in_value;
 use senses::Senses;
 use uniforms::Uniforms;
 

@@ -87,12 +87,13 @@ impl<'a> Chooser<'a> {
         let project =
             folder.as_deref().map_or(Ok(None), |folder: &Path| self.presets.of_project(folder, sources))?;
         let survey = self.survey(pass, code, sources);
+        let siblings = folder.map(|folder| Presets::siblings(project.as_ref(), &folder, sources));
         let files = survey.files.iter().copied().chain(pass.vertex.iter().map(|vertex| vertex.file));
         let own_text = &sources[code.file].text;
         let uniforms = survey.uniforms.iter().filter(|_| pass.fragment.is_some());
         let clues = Clues {
             texts: files.map(|file| &*sources[file].text).collect(),
-            folder: folder.as_deref(),
+            siblings: siblings.unwrap_or_default(),
             has_main: survey.has_main,
             uniforms: uniforms.map(|uniform| uniform.name.as_str()).collect(),
             words: &survey.words,

@@ -201,10 +201,12 @@ impl PassInScene<'_> {
         declared: Option<Span>,
         diagnostics: &mut Diagnostics,
     ) -> Option<Feed> {
-        let (name, numbers) = self.overrides.values.iter().rfind(|(name, _)| *name == constant.name)?;
+        let position = self.overrides.values.iter().rposition(|(name, _)| *name == constant.name)?;
+        let (name, numbers) = &self.overrides.values[position];
         if numbers.len() != constant.ty.components() {
             let wanted = count_of(constant.ty.components(), "number");
-            let message = format!("`{name}` takes {wanted}, but `--set` gives {}", numbers.len());
+            let setter = setter_name(position, self.overrides.values_from_scene);
+            let message = format!("`{name}` takes {wanted}, but {setter} gives {}", numbers.len());
             diagnostics.push(Diagnostic::error(message).at(declared));
         }
         Some(Feed::Fixed(numbers.clone()))
@@ -283,6 +285,11 @@ impl PassInScene<'_> {
         }
         None
     }
+}
+
+/// What gave the value at a position among those from outside the scene's file.
+pub fn setter_name(position: usize, values_from_scene: usize) -> &'static str {
+    if position < values_from_scene { "`set`" } else { "`--set`" }
 }
 
 fn reversed_in_metadata(name: &str, linked: &Linked) -> Option<Diagnostic> {

@@ -14,7 +14,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use cache::Cache;
-pub use feeds::{Feed, StageFeeds};
+pub use feeds::{Feed, StageFeeds, setter_name};
 pub use probe::Probe;
 
 use crate::dialect::{Dialect, HostKind, Presets};
@@ -35,6 +35,8 @@ pub struct Overrides<'a> {
     pub dialect: Option<Arc<Dialect>>,
     pub defines: &'a [(String, String)],
     pub values: &'a [(String, Vec<f64>)],
+    /// How many of the first values come from the `set` of a deck.
+    pub values_from_scene: usize,
     pub keeps_alpha: bool,
     pub allows_views: bool,
     /// Nothing will be drawn, so a lone stage needs no partner.

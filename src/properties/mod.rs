@@ -6,7 +6,7 @@ mod seeded;
 use crate::glsl::{self, Language};
 use crate::load::{LoadOptions, Scene};
 use crate::meta;
-use crate::scene::{Changes, Format, Setting, with_changes};
+use crate::scene::{BareShader, Changes, Format, Setting, with_changes};
 use crate::source::{Diagnostics, Report, Sources};
 
 fn assert_in_place(report: &Report) {
@@ -89,7 +89,12 @@ pub fn scene(bytes: &[u8]) -> bool {
     let values = [("written_value", crate::interface::ScalarType::Float, &[0.25, -3.0][..])];
     let settings =
         values.map(|(name, scalar, numbers)| Setting { name, scalar, numbers, learnt: None }).into();
-    let rewritten = with_changes(bytes, Format::Toml, "", &Changes { settings, snapshots: &[] });
+    let rewritten = with_changes(
+        bytes,
+        Format::Toml,
+        BareShader { dialect: "", scene: None },
+        &Changes { settings, ..Changes::default() },
+    );
     let (Some(_), Ok(rewritten)) = (load("input.toml", bytes), rewritten) else { return false };
     let again = load("input.toml", &rewritten).expect("a scene stays valid");
     let written = again.resources().iter().find(|resource| resource.name == values[0].0);

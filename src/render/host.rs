@@ -145,7 +145,7 @@ impl Renderer {
             return Err(error.hint(did_you_mean(name, names)));
         };
         let kind = &resources[id].kind;
-        if matches!(kind, ResourceKind::Buffer(_) | ResourceKind::Deck(..))
+        if matches!(kind, ResourceKind::Buffer(_) | ResourceKind::Deck { .. })
             || kind.dimension() != Some(Dimension::Plane)
         {
             let error = Diagnostic::error(format!("a texture cannot take the place of `{name}`"));

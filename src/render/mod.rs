@@ -25,7 +25,7 @@ use std::collections::BTreeMap;
 use crate::gpu::{Commands, Gpu, Pipelines, Readback, RenderOptions, Runner, Watcher};
 use crate::input::media::{Pace, unplayable};
 use crate::input::{Frame, Inputs, Values};
-use crate::load::Scene;
+use crate::load::{Scene, Status};
 use crate::playback::Playback;
 use crate::source::{Diagnostic, Report};
 use crate::view::View;
@@ -219,8 +219,27 @@ impl Renderer {
         faults
     }
 
+    /// The resources that lack a permission, unless the host's textures take their place.
+    fn refusals(&self) -> Vec<Diagnostic> {
+        let resources = self.scene().resources();
+        let is_lent = |name: &str| self.playback.lent_sizes.keys().any(|&id| resources[id].name == name);
+        let mut refusals = Vec::new();
+        for need in self.scene().own_needs() {
+            if need.status == Status::Unanswered && !is_lent(&need.resource_name) {
+                let permission = need.request.permission;
+                refusals.push(
+                    need.refusal().note(format!("`LoadOptions::allow` lacks `Permission::{permission:?}`")),
+                );
+            }
+        }
+        refusals.extend(self.decks.values().flat_map(|deck| deck.renderer.refusals()));
+        refusals.retain(Diagnostic::is_error);
+        refusals
+    }
+
     pub(crate) fn check_media(&self) -> Result<(), Box<Report>> {
-        let faults = self.media_faults();
+        let mut faults = self.media_faults();
+        faults.extend(self.refusals());
         if faults.iter().any(Diagnostic::is_error) { Err(self.scene().report(faults)) } else { Ok(()) }
     }
 }

@@ -112,6 +112,10 @@ pub enum MediaSource {
     Microphone,
     /// A gst-launch description.
     Pipeline(String),
+    /// A generated picture or silence, in the place of a source that lacks its permission.
+    Placeholder {
+        is_sound: bool,
+    },
 }
 
 impl MediaSource {
@@ -128,7 +132,7 @@ impl MediaSource {
     }
 
     pub fn is_sound(&self) -> bool {
-        matches!(self, Self::Audio(_) | Self::Microphone)
+        matches!(self, Self::Audio(_) | Self::Microphone | Self::Placeholder { is_sound: true })
     }
 
     pub fn may_have_sound(&self) -> bool {

@@ -15,6 +15,7 @@ mod shader_file;
 pub mod shadertoy;
 mod toml;
 mod vertex_art;
+mod write_deck_values;
 mod write_values;
 
 use std::path::{Path, PathBuf};
@@ -27,10 +28,10 @@ pub use parameter::{Parameter, Supplied, Widget, reversed_limits};
 pub use pass::*;
 pub use remote::{Midi, MidiKind, Remote, Snapshot};
 pub use resource::*;
-pub use sequence::Sequence;
+pub use sequence::{NumberedName, Sequence};
 pub use shader_file::first_block_comment;
 pub use toml::{CUBE_FACES, fault_of_name, schema};
-pub use write_values::{Changes, Setting, with_changes};
+pub use write_values::{BareShader, Changes, DeckSetting, Setting, with_changes};
 
 use crate::dialect::Dialect;
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Band, History, Keys, Measure, Media, MediaSource, Remote, Sequence, Values};
+use super::{Band, History, Keys, Location, Measure, Media, MediaSource, Remote, Sequence, Values};
 use crate::dialect::SoundLayout;
 use crate::handle::{List, ResourceId};
 use crate::interface::Dimension;
@@ -45,8 +45,14 @@ pub enum ResourceKind {
         file: Asset,
         object: Option<String>,
     },
-    /// The screen of another scene. Of the buffer, only the size counts.
-    Deck(Asset, Buffer),
+    /// The screen of another scene.
+    Deck {
+        file: Asset,
+        /// Only its size counts.
+        size: Buffer,
+        /// They outrank the values in the deck's own file.
+        values: Values,
+    },
     Uniform(Uniform),
     Media(Media),
     /// Of the mouse, or of silence. That of a sound is among the media.
@@ -64,7 +70,7 @@ impl ResourceKind {
             Self::Volume(_) => Some(Dimension::Volume),
             Self::Buffer(_)
             | Self::Picture(..)
-            | Self::Deck(..)
+            | Self::Deck { .. }
             | Self::Keyboard { .. }
             | Self::Silence { .. }
             | Self::Media(_)
@@ -79,7 +85,7 @@ impl ResourceKind {
             self,
             Self::Buffer(_)
                 | Self::Storage { .. }
-                | Self::Deck(..)
+                | Self::Deck { .. }
                 | Self::Keyboard { .. }
                 | Self::Media(_)
                 | Self::History(History::Touch)
@@ -101,6 +107,24 @@ impl ResourceKind {
         }
     }
 
+    /// The same files as [`Self::assets`], and the pattern of a sequence.
+    pub fn assets_mut(&mut self) -> &mut [Asset] {
+        match self {
+            Self::Picture(file, _) | Self::Raw(file, _) | Self::Volume(file) | Self::Model { file, .. } => {
+                std::slice::from_mut(file)
+            }
+            Self::Cubemap(faces, _) => &mut faces[..],
+            Self::Media(Media {
+                source:
+                    MediaSource::Video(Location::File(file))
+                    | MediaSource::Audio(Location::File(file))
+                    | MediaSource::Sequence(Sequence { pattern: file, .. }),
+                ..
+            }) => std::slice::from_mut(file),
+            _ => &mut [],
+        }
+    }
+
     pub fn assets(&self) -> &[Asset] {
         match self {
             Self::Picture(file, _) | Self::Raw(file, _) | Self::Volume(file) | Self::Model { file, .. } => {
@@ -110,7 +134,7 @@ impl ResourceKind {
             Self::Media(media) => media.source.file().map_or(&[], std::slice::from_ref),
             Self::Buffer(_)
             | Self::Storage { .. }
-            | Self::Deck(..)
+            | Self::Deck { .. }
             | Self::Keyboard { .. }
             | Self::Silence { .. }
             | Self::History(_)

@@ -14,14 +14,42 @@ pub struct Sequence {
 }
 
 /// A file's name around its number.
-struct Pattern {
+#[derive(Clone)]
+pub struct NumberedName {
     before: String,
     /// Shorter numbers are padded with zeros.
     digits: usize,
     after: String,
 }
 
-impl Pattern {
+impl NumberedName {
+    pub fn new(before: &str, digits: usize, after: &str) -> Self {
+        Self { before: before.into(), digits, after: after.into() }
+    }
+
+    /// For a file that is still to be written, and so cannot show by its existence that it is no pattern. The name must
+    /// have just one `%d` or `%04d` with no letter after it, and any other percent sign must be doubled.
+    pub fn of_output(path: &Path) -> Option<Self> {
+        let parts: Vec<_> = path.file_name()?.to_str()?.split("%%").collect();
+        let name = parts.join("\0");
+        let (before, rest) = name.split_once('%')?;
+        let (digits, after) = rest.split_once('d')?;
+        let digits = if digits.is_empty() { 1 } else { digits.parse::<u8>().ok()?.into() };
+        if after.contains('%') || after.starts_with(char::is_alphabetic) {
+            return None;
+        }
+        Some(Self::new(&before.replace('\0', "%"), digits, &after.replace('\0', "%")))
+    }
+
+    pub fn with(&self, number: u64) -> String {
+        format!("{}{number:0digits$}{}", self.before, self.after, digits = self.digits)
+    }
+
+    /// The same name in lower case.
+    pub fn folded(&self) -> Self {
+        Self::new(&self.before.to_lowercase(), self.digits, &self.after.to_lowercase())
+    }
+
     fn of(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_str()?;
         name.match_indices('%').find_map(|(start, _)| {
@@ -31,7 +59,7 @@ impl Pattern {
         })
     }
 
-    fn number_in(&self, name: &str) -> Option<u64> {
+    pub fn number_in(&self, name: &str) -> Option<u64> {
         let written = name.strip_prefix(&self.before)?.strip_suffix(&self.after)?;
         let number = written.parse().ok()?;
         (format!("{number:0width$}", width = self.digits) == written).then_some(number)
@@ -41,7 +69,7 @@ impl Pattern {
 impl Sequence {
     /// A file that really has such a name is that file.
     pub fn is_meant_by(path: &Path) -> bool {
-        Pattern::of(path).is_some() && !path.exists()
+        NumberedName::of(path).is_some() && !path.exists()
     }
 
     pub fn folder(&self) -> PathBuf {
@@ -50,7 +78,7 @@ impl Sequence {
 
     /// By their numbers. There is at least one, or else the error is the cause.
     pub fn files(&self) -> Result<BTreeMap<u64, PathBuf>, String> {
-        let pattern = Pattern::of(&self.pattern.path).ok_or("its name has no `%d`")?;
+        let pattern = NumberedName::of(&self.pattern.path).ok_or("its name has no `%d`")?;
         let mut files = BTreeMap::new();
         for entry in self.folder().read_dir().map_err(|error| describe_io(&error))?.flatten() {
             let number = entry.file_name().to_str().and_then(|name| pattern.number_in(name));
@@ -59,8 +87,7 @@ impl Sequence {
             }
         }
         if files.is_empty() {
-            let Pattern { before, digits, after } = pattern;
-            return Err(format!("there is no file with a name like `{before}{:0digits$}{after}`", 1));
+            return Err(format!("there is no file with a name like `{}`", pattern.with(1)));
         }
         Ok(files)
     }

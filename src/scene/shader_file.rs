@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::{Code, Compute, Dispatch, Pass, Scene, toml};
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, Presets};
 use crate::interface::Stage;
 use crate::source::{Diagnostics, FileId, Sources, Span};
 
@@ -19,8 +19,25 @@ pub fn read(
     let Some(comment) = embedded_toml(&text) else {
         return in_dialect(file, folder, dialect, sources, diagnostics);
     };
-    let scene = toml::read(file, comment, true, folder, sources, diagnostics)?;
-    Some(with_stages(scene, file, &text))
+    let mut scene = toml::read(file, comment, true, folder.clone(), sources, diagnostics)?;
+    // A shader that is a vertex stage by its name or its dialect stays one when "Save to scene" gives it a comment.
+    let named = sources[file].path.as_deref().and_then(stage_in_name);
+    let mut presets = Presets::default();
+    let mut is_vertex_stage = |pass: &Pass| {
+        let own = pass
+            .dialect
+            .as_ref()
+            .and_then(|(name, _)| presets.named(name, None, &folder, None, sources).ok());
+        let stage = named.or(own.as_deref().or(dialect).and_then(|dialect| dialect.runtime().stage));
+        stage == Some(Stage::Vertex) && pass.last_code().is_none() && !pass.is_sound
+    };
+    if text.contains("GRIM_VERTEX") || !scene.passes.iter().all(&mut is_vertex_stage) {
+        return Some(with_stages(scene, file, &text));
+    }
+    for pass in &mut scene.passes {
+        pass.vertex = Some(Code::file(file));
+    }
+    Some(scene)
 }
 
 /// A shader with no TOML of its own. Its dialect may say which stage it is, and what scene lies around it.
@@ -99,8 +116,11 @@ fn with_stages(mut scene: Scene, file: FileId, text: &str) -> Scene {
     scene
 }
 
+pub fn opens_pass(line: &str) -> bool {
+    line.chars().filter(|c| !c.is_whitespace()).take(8).eq("[[pass]]".chars())
+}
+
 pub fn embedded_toml(text: &str) -> Option<Range<usize>> {
-    let opens_pass = |line: &str| line.chars().filter(|c| !c.is_whitespace()).take(8).eq("[[pass]]".chars());
     first_block_comment(text).filter(|comment| text[comment.clone()].lines().any(opens_pass))
 }
 

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use toml_edit::{Document, Item, Key, Table, Value};
 
-use super::shader_file::embedded_toml;
+use super::shader_file::{embedded_toml, opens_pass};
 use super::toml::is_key;
+use super::write_deck_values::edits_of_decks;
 use super::{Format, Midi, Snapshot, isf, json};
 use crate::interface::ScalarType;
 use crate::source::Sources;
 
-type Edit = (Range<usize>, String);
+pub(super) type Edit = (Range<usize>, String);
 
 pub struct Setting<'a> {
     pub name: &'a str,
@@ -20,9 +21,43 @@ pub struct Setting<'a> {
     pub learnt: Option<(&'a [Midi], [Vec<f64>; 2])>,
 }
 
+/// A value for the `set` of one of the scene's decks.
+pub struct DeckSetting<'a> {
+    pub deck: &'a str,
+    pub setting: Setting<'a>,
+}
+
+/// How a shader with no TOML is read, which its new comment must then say.
+#[derive(Clone, Copy)]
+pub struct BareShader<'a> {
+    /// A name, or the path of a preset.
+    pub dialect: &'a str,
+    /// The TOML that the dialect puts around it, if that is more than one pass.
+    pub scene: Option<&'a str>,
+}
+
+impl BareShader<'_> {
+    fn toml(self) -> String {
+        let mut toml = String::new();
+        for line in self.scene.unwrap_or("[[pass]]").lines() {
+            toml += &format!("{line}\n");
+            if opens_pass(line) {
+                toml += &format!("dialect = {}\n", in_comment(self.dialect));
+            }
+        }
+        toml
+    }
+}
+
+/// Text in quotes. It may stand in a shader's comment, which it must not end.
+fn in_comment(text: &str) -> String {
+    serde_json::Value::from(text).to_string().replace("*/", "*\\u002F")
+}
+
 #[derive(Default)]
 pub struct Changes<'a> {
     pub settings: Vec<Setting<'a>>,
+    pub deck_settings: Vec<DeckSetting<'a>>,
     /// Of one that the file has, only the `midi` is written.
     pub snapshots: &'a [Snapshot],
 }
@@ -47,7 +82,7 @@ fn replacements(old: &Value, numbers: &[f64], scalar: ScalarType) -> Option<Vec<
 }
 
 /// It is the same in TOML and in JSON.
-fn written(numbers: &[f64], scalar: ScalarType) -> String {
+pub(super) fn written(numbers: &[f64], scalar: ScalarType) -> String {
     let parts: Vec<_> = numbers.iter().map(|&number| literal(number, scalar, numbers.len() == 1)).collect();
     if let [single] = &parts[..] { single.clone() } else { format!("[{}]", parts.join(", ")) }
 }
@@ -104,7 +139,7 @@ impl Setting<'_> {
     }
 }
 
-fn line_end(text: &str, place: usize) -> usize {
+pub(super) fn line_end(text: &str, place: usize) -> usize {
     text[place..].find(['\r', '\n']).map_or(text.len(), |length| place + length)
 }
 
@@ -123,16 +158,15 @@ fn snapshot_table(Snapshot { name, values, midi }: &Snapshot) -> String {
     };
     let values: Vec<_> = values.iter().map(pair).collect();
     let midi = midi.map(|midi| format!("midi = {}\n", toml_midi(&[midi]))).unwrap_or_default();
-    // The table may stand in a shader's comment, which the name must not end.
-    let name = serde_json::Value::from(name.as_str()).to_string().replace("*/", "*\\u002F");
+    let name = in_comment(name);
     format!("\n[[snapshot]]\nname = {name}\nvalues = {{ {} }}\n{midi}", values.join(", "))
 }
 
-/// A shader with no TOML gets a comment with one pass, which must state the `dialect` that was detected.
+/// A shader with no TOML gets a comment that holds some.
 pub fn with_changes(
     file: &[u8],
     format: Format,
-    dialect: &str,
+    bare: BareShader,
     changes: &Changes,
 ) -> Result<Vec<u8>, String> {
     if file.contains(&0) {
@@ -141,7 +175,9 @@ pub fn with_changes(
     // Each byte that is not UTF-8 is read as one character of one byte, so that positions are those of the file.
     let text: String =
         file.utf8_chunks().flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]]).collect();
-    if let Some(header) = isf::header_bytes(&text).filter(|_| format == Format::Shader && dialect == "isf") {
+    if let Some(header) =
+        isf::header_bytes(&text).filter(|_| format == Format::Shader && bare.dialect == "isf")
+    {
         return Ok(edited(file, 0, new_defaults(&text, header, changes)?));
     }
     let start = text.len() - text.trim_start_matches('\u{feff}').len();
@@ -157,6 +193,11 @@ pub fn with_changes(
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     for setting in &changes.settings {
         let name = setting.name;
+        if name == "pass" {
+            return Err(
+                "a uniform named `pass` can have no table beside `[[pass]]`\nrename that uniform".into()
+            );
+        }
         let Some(item) = document.get(name) else {
             added += &setting.as_table();
             continue;
@@ -164,6 +205,7 @@ pub fn with_changes(
         let found = setting.edits_of(item, &text[place.clone()], newline);
         edits.extend(found.ok_or_else(|| format!("it has another `{name}`, which is not this uniform"))?);
     }
+    edits.extend(edits_of_decks(document.as_table(), &changes.deck_settings, &text[place.clone()], newline)?);
     if !changes.snapshots.is_empty()
         && document.get("snapshot").is_some_and(|item| !item.is_array_of_tables())
     {
@@ -178,7 +220,7 @@ pub fn with_changes(
     }
     let before_end = text[place.clone()].trim_end_matches([' ', '\t']);
     if toml.is_none() {
-        added = format!("/*\n[[pass]]\ndialect = {}\n{added}*/\n", Value::from(dialect));
+        added = format!("/*\n{}{added}*/\n", bare.toml());
     } else if !added.is_empty() && !before_end.ends_with('\n') {
         added.insert(0, '\n');
     }
@@ -241,7 +283,12 @@ mod tests {
     ) -> Result<Vec<u8>, String> {
         let settings =
             values.iter().map(|&(name, scalar, numbers)| Setting { name, scalar, numbers, learnt: None });
-        with_changes(file, format, dialect, &Changes { settings: settings.collect(), snapshots: &[] })
+        with_changes(
+            file,
+            format,
+            BareShader { dialect, scene: None },
+            &Changes { settings: settings.collect(), ..Changes::default() },
+        )
     }
 
     #[test]
@@ -253,7 +300,7 @@ mod tests {
             numbers: &[1.0],
             learnt: Some((&midi, [vec![0.0], vec![5.0]])),
         };
-        let changes = Changes { settings: vec![setting], snapshots: &[] };
+        let changes = Changes { settings: vec![setting], ..Changes::default() };
         for (before, after) in [
             ("[a]\nuniform = 0 # one\nmax = 5", "[a]\nuniform = 1 # one\nmidi = NOTE\nmin = 0\nmax = 5"),
             ("a = { uniform = 1 } # one", "a = { uniform = 1, midi = NOTE, min = 0, max = 5 } # one"),
@@ -263,7 +310,13 @@ mod tests {
                 "a = { midi = NOTE, uniform = 1, min = 0, max = 5 }",
             ),
         ] {
-            let written = with_changes(before.as_bytes(), Format::Toml, "", &changes).unwrap();
+            let written = with_changes(
+                before.as_bytes(),
+                Format::Toml,
+                BareShader { dialect: "", scene: None },
+                &changes,
+            )
+            .unwrap();
             assert_eq!(
                 String::from_utf8(written).unwrap(),
                 after.replace("NOTE", "{ note = 9, channel = 2 }")

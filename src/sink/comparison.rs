@@ -5,10 +5,14 @@ use std::path::{Path, PathBuf};
 use image::{DynamicImage, Rgb, RgbImage, Rgba32FImage};
 
 use super::{Outcome, Sink};
-use crate::encode::{Bands, Claim, PictureSettings, create_folder, folder_of, save};
+use crate::encode::{
+    Bands, Claim, PictureSettings, Protection, Saved, create_folder, examine, folder_of, save,
+};
 use crate::input::read_picture;
 use crate::source::Diagnostic;
 
+/// Marks a picture of differences as one that a later run may replace.
+const LABEL: &str = r#"{"difference":true}"#;
 /// What 16 bits cannot tell apart, in levels of 255.
 const ROUNDING: f32 = 255.0 / 65_535.0;
 
@@ -32,6 +36,8 @@ pub struct Comparison<'a> {
     pub counts_alpha: bool,
     /// Levels below 0 and above 1 count.
     pub keeps_range: bool,
+    /// Differences replace files that no earlier run wrote.
+    pub overwrites: bool,
     /// It gains an error for each frame that strays.
     pub strays: &'a mut Vec<Diagnostic>,
 }
@@ -41,6 +47,7 @@ struct Judge {
     tolerance: Tolerance,
     channels: usize,
     keeps_range: bool,
+    overwrites: bool,
 }
 
 impl Judge {
@@ -76,6 +83,11 @@ impl Judge {
         picture
     }
 
+    fn check_place(&self, difference: &Path) -> Result<(), Diagnostic> {
+        let is_difference = |file: &Path| matches!(examine(file), Saved::Picture { label: Some(label), .. } if label == LABEL);
+        Protection::new([], self.overwrites).check_unnamed(difference, is_difference)
+    }
+
     /// How the frame strays, if it does.
     fn judge(&self, number: u64, drawn: DynamicImage, pair: &Pair) -> Result<Option<Diagnostic>, Diagnostic> {
         let name = pair.reference.display();
@@ -98,19 +110,29 @@ impl Judge {
         }
         let worst = distances.iter().enumerate().rev().max_by(|a, b| a.1.total_cmp(b.1));
         let (index, &furthest) = worst.expect("a picture has pixels");
-        write_difference(self.picture(&stored, &distances, furthest), &pair.difference)?;
+        let place_note = match self.check_place(&pair.difference) {
+            Ok(()) => {
+                write_difference(self.picture(&stored, &distances, furthest), &pair.difference)?;
+                format!("`{}` shows where", pair.difference.display())
+            }
+            Err(refusal) => refusal.message + "; `--overwrite` replaces it",
+        };
         let [x, y] = [index as u32 % width, height - 1 - index as u32 / width];
         let pixels = format!("{count} of {} pixels ({:.2}%)", distances.len(), 100.0 * share);
         let error = Diagnostic::error(format!("frame {number} strays from `{name}` in {pixels}"))
             .note(format!("most at pixel {x},{y}, by {} of 255", (furthest * 100.0).round() / 100.0))
-            .note(format!("`{}` shows where", pair.difference.display()));
+            .note(place_note);
         Ok(Some(error))
     }
 }
 
 fn write_difference(picture: RgbImage, file: &Path) -> Result<(), Diagnostic> {
     create_folder(folder_of(file))?;
-    save(DynamicImage::from(picture).into(), file, &PictureSettings::QUICK_PNG)
+    save(
+        DynamicImage::from(picture).into(),
+        file,
+        &PictureSettings { label: Some(LABEL.into()), ..PictureSettings::QUICK_PNG },
+    )
 }
 
 impl Sink for Comparison<'_> {
@@ -119,10 +141,17 @@ impl Sink for Comparison<'_> {
     fn preparation(&self, number: u64) -> impl FnOnce(Bands) -> Result<Self::Prepared, Diagnostic> + 'static {
         let pair = (self.pair_of)(number);
         let channels = 3 + usize::from(self.counts_alpha);
-        let judge = Judge { tolerance: self.tolerance, channels, keeps_range: self.keeps_range };
+        let judge = Judge {
+            tolerance: self.tolerance,
+            channels,
+            keeps_range: self.keeps_range,
+            overwrites: self.overwrites,
+        };
         move |bands| {
             // That of an earlier run would mislead.
-            _ = std::fs::remove_file(&pair.difference);
+            if judge.check_place(pair.difference.as_path()).is_ok() {
+                _ = std::fs::remove_file(&pair.difference);
+            }
             judge.judge(number, bands.whole()?, &pair)
         }
     }
@@ -132,7 +161,7 @@ impl Sink for Comparison<'_> {
         Ok(())
     }
 
-    fn close(self, _: &dyn Fn(u64, u64)) -> Result<Option<Claim>, Diagnostic> {
+    fn close(self, _: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic> {
         Ok(None)
     }
 }

@@ -17,7 +17,7 @@ impl Sink for Gif {
         Ok(self.0.push(&frame)?)
     }
 
-    fn close(self, progress: &dyn Fn(u64, u64)) -> Result<Option<Claim>, Diagnostic> {
-        self.0.close(progress).map(Some)
+    fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic> {
+        self.0.close(goes_on).map(Some)
     }
 }

@@ -35,7 +35,9 @@ pub trait Sink {
     fn write(&mut self, number: u64, prepared: Self::Prepared) -> Outcome<()>;
 
     /// Makes what was written into a file that plays, which does not have its name yet. `None` if there is no such file.
-    fn close(self, progress: &dyn Fn(u64, u64)) -> Result<Option<Claim>, Diagnostic>;
+    ///
+    /// A sink that encodes only now tells `goes_on` how many frames are through and how many there are, and stops if told to.
+    fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic>;
 }
 
 /// A frame that a worker is through with.
@@ -134,7 +136,7 @@ impl<S: Sink> Outlet<S> {
     }
 
     /// `None` if there is no file to be given its name.
-    pub fn close(self, progress: &dyn Fn(u64, u64)) -> Result<Option<Claim>, Diagnostic> {
-        if self.written > 0 { self.sink.close(progress) } else { Ok(None) }
+    pub fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic> {
+        if self.written > 0 { self.sink.close(goes_on) } else { Ok(None) }
     }
 }

@@ -40,7 +40,7 @@ impl Sink for Movie<'_> {
         Ok(self.writer.push(planes, &samples)?)
     }
 
-    fn close(self, _: &dyn Fn(u64, u64)) -> Result<Option<Claim>, Diagnostic> {
+    fn close(self, _: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic> {
         self.writer.close()
     }
 }

@@ -24,7 +24,7 @@ impl Sink for Pictures<'_> {
         Ok(())
     }
 
-    fn close(self, _: &dyn Fn(u64, u64)) -> Result<Option<Claim>, Diagnostic> {
+    fn close(self, _: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic> {
         Ok(None)
     }
 }

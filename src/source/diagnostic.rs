@@ -1,6 +1,6 @@
 //! One diagnostic type for scene files, shaders and data.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::Span;
 
@@ -67,19 +67,25 @@ impl Diagnostic {
     }
 }
 
-/// Diagnostics in the order found. A file that several passes share has each fault told once.
+/// Diagnostics in the order found. A file that several passes share has each fault told once, as an error if it is
+/// one for any of them.
 #[derive(Clone, Debug, Default)]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
-    seen: HashSet<(Option<Span>, String)>,
+    /// The position in the list of each place and message.
+    seen: HashMap<(Option<Span>, String), usize>,
     failed: bool,
 }
 
 impl Diagnostics {
     pub fn push(&mut self, diagnostic: Diagnostic) {
         self.failed |= diagnostic.is_error();
-        if self.seen.insert((diagnostic.span, diagnostic.message.clone())) {
-            self.list.push(diagnostic);
+        let position =
+            *self.seen.entry((diagnostic.span, diagnostic.message.clone())).or_insert(self.list.len());
+        match self.list.get_mut(position) {
+            None => self.list.push(diagnostic),
+            Some(earlier) if diagnostic.is_error() && !earlier.is_error() => *earlier = diagnostic,
+            Some(_) => {}
         }
     }
 

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::{FileId, Span, Stamp, describe_io};
+use super::{FileId, RecordedFiles, Span, Stamp, describe_io};
 
 const MAX_SOURCE_BYTES: u64 = 32 << 20;
 
@@ -21,6 +21,8 @@ pub enum ReadError {
     NotText,
     #[error("it is not a file")]
     NotAFile,
+    #[error("the take does not hold it")]
+    NotRecorded,
     #[error("it lies outside the scene's folder, which `--untrusted` forbids")]
     Outside,
 }
@@ -58,6 +60,10 @@ pub struct Sources {
     pub allowed: Option<Vec<PathBuf>>,
     /// Texts that take the place of files, by their real paths.
     unsaved: HashMap<PathBuf, Arc<str>>,
+    /// If it is set, it takes the place of the disk: no other file exists, and no text is read from anywhere else.
+    pub recorded: Option<Arc<RecordedFiles>>,
+    /// The results of [`Self::remember`] in the present load.
+    remembered: BTreeMap<PathBuf, Arc<str>>,
 }
 
 /// With links followed. The file itself need not exist.
@@ -99,6 +105,7 @@ impl Sources {
         self.fresh.clear();
         self.added_by_name.clear();
         self.stamps.clear();
+        self.remembered.clear();
         self.tracked.clear();
     }
 
@@ -116,10 +123,45 @@ impl Sources {
         })
     }
 
+    fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        match &self.recorded {
+            Some(recorded) => Ok(recorded.real_path(path)),
+            None => real_path(path),
+        }
+    }
+
+    /// With links followed. The path may be shown, so it does not get the `\\?\` of Windows.
+    pub fn real_folder(&self, folder: &Path) -> Option<PathBuf> {
+        match &self.recorded {
+            Some(recorded) => Some(recorded.real_path(folder)),
+            None => dunce::canonicalize(Path::new(".").join(folder)).ok(),
+        }
+    }
+
+    /// Whether there is such a file. The load then depends on the path, whatever the answer.
     pub fn exists(&mut self, path: &Path) -> bool {
         self.stamp(path);
+        self.is_file(path)
+    }
+
+    /// The same, for a place that is not worth watching while it is empty.
+    pub fn finds(&mut self, path: &Path) -> bool {
+        self.is_file(path) && self.exists(path)
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        let is_stored = self.recorded.as_ref().map_or_else(|| path.is_file(), |recorded| recorded.has(path));
         let is_unsaved = || real_path(path).is_ok_and(|real| self.unsaved.contains_key(&real));
-        path.is_file() || !self.unsaved.is_empty() && is_unsaved()
+        is_stored || !self.unsaved.is_empty() && is_unsaved()
+    }
+
+    /// A text that `work_out` makes from the contents of a folder. A take holds it as it holds a file of that path.
+    pub fn remember(&mut self, path: &Path, work_out: impl FnOnce() -> String) -> Arc<str> {
+        let recorded =
+            self.recorded.as_ref().and_then(|files| files.texts.get(&files.real_path(path)).cloned());
+        let text = recorded.unwrap_or_else(|| work_out().into());
+        self.remembered.insert(path.into(), text.clone());
+        text
     }
 
     /// Also returns the paths that `work` looked at.
@@ -134,14 +176,16 @@ impl Sources {
         if !self.allows(path) {
             return Err(ReadError::Outside);
         }
-        let real = real_path(path)?;
+        let real = self.real_path(path)?;
         let identity = Identity::RealPath(real.clone());
         if let Some(&known) = self.ids.get(&identity).filter(|id| self.fresh.contains(id)) {
             return Ok(known);
         }
-        let text = match self.unsaved.get(&real) {
+        let recorded = self.recorded.as_ref().and_then(|recorded| recorded.texts.get(&real));
+        let text = match self.unsaved.get(&real).or(recorded) {
             Some(text) if text.len() as u64 > MAX_SOURCE_BYTES => return Err(ReadError::TooLarge),
             Some(text) => text.clone(),
+            None if self.recorded.is_some() => return Err(ReadError::NotRecorded),
             None => read_text(path)?,
         };
         let shown: PathBuf = path.strip_prefix(".").unwrap_or(path).components().collect();
@@ -182,7 +226,8 @@ impl Sources {
 
     /// The files that the present load has read, each with its text.
     pub fn texts(&self) -> impl Iterator<Item = (&Path, &Arc<str>)> {
-        self.fresh.iter().filter_map(|&id| Some((self[id].path.as_deref()?, &self[id].text)))
+        let files = self.fresh.iter().filter_map(|&id| Some((self[id].path.as_deref()?, &self[id].text)));
+        files.chain(self.remembered.iter().map(|(path, text)| (path.as_path(), text)))
     }
 
     /// The texts of the present load that are not the program's own, in the order in which they were first read.
@@ -194,7 +239,7 @@ impl Sources {
 
     /// `None` unless the present load has read that file, by whatever path.
     pub fn id_of(&self, path: &Path) -> Option<FileId> {
-        let id = self.ids.get(&Identity::RealPath(real_path(path).ok()?))?;
+        let id = self.ids.get(&Identity::RealPath(self.real_path(path).ok()?))?;
         self.fresh.get(id).copied()
     }
 

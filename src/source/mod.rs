@@ -3,6 +3,7 @@
 mod diagnostic;
 mod files;
 mod message;
+mod recorded;
 mod render;
 mod stamp;
 mod suggest;
@@ -14,8 +15,11 @@ use std::path::{Path, PathBuf};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use files::{ReadError, Sources};
 pub use message::{Location, Message};
+pub use recorded::{RecordedFiles, follow_links};
 pub use render::Report;
 pub use stamp::Stamp;
+#[cfg(feature = "cli")]
+pub use suggest::shell_word;
 pub use suggest::{count_of, did_you_mean, list_of, nearest, similar_file};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -62,6 +66,15 @@ pub fn describe_io(error: &io::Error) -> String {
 }
 
 /// A path as written in a scene or a shader, which may come from a system that uses backslashes.
+///
+/// No such path names another machine. Windows connects, and sends the user's credentials, as soon as it looks at
+/// `\\server\share` or `\??\UNC\server\share`, so those are taken as folders of the present drive.
 pub fn resolve_path(folder: &Path, written: &str) -> PathBuf {
-    folder.join(written.replace('\\', "/")).components().collect()
+    let written = written.replace('\\', "/");
+    let Some(below_root) = written.strip_prefix('/') else {
+        return folder.join(written).components().collect();
+    };
+    let below_root = below_root.trim_start_matches('/');
+    let below_root = if cfg!(windows) { below_root.replace('?', "_") } else { below_root.into() };
+    folder.join(format!("/{below_root}")).components().collect()
 }

@@ -41,3 +41,16 @@ pub fn similar_file(missing: &std::path::Path) -> Option<String> {
         entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
     did_you_mean(missing.file_name()?.to_str()?, names.iter().map(String::as_str))
 }
+
+/// A word as it must be typed in a command that a message suggests.
+#[cfg(feature = "cli")]
+pub fn shell_word(word: &str) -> String {
+    let is_plain = |character: char| character.is_alphanumeric() || "+,-./:=@_".contains(character);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.into()
+    } else if cfg!(windows) {
+        format!("\"{word}\"")
+    } else {
+        shlex::try_quote(word).unwrap_or_default().into()
+    }
+}

@@ -2,12 +2,13 @@
 //!
 //! Paths start from *home*, the folder of the first scene.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use crate::input::{Frame, Keyboard, Mouse, Values};
+use crate::load::Request;
 use crate::view::Moment;
 
 pub const VERSION: u32 = 1;
@@ -61,6 +62,15 @@ pub struct Load {
     /// Those of the files that the take does not hold.
     pub lengths: BTreeMap<String, u64>,
     pub may_be_heard: bool,
+    /// The paths of the texts that this load read. With none stated, they are all of the scene's texts so far.
+    #[serde(default)]
+    pub texts: Option<BTreeSet<String>>,
+    /// From each link on the way to its files, or other spelling of a path, to the real path.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub links: BTreeMap<String, String>,
+    /// What the scene asked for and did not get, so that the show had placeholders.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub denied: BTreeSet<Request>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,6 +97,9 @@ pub struct Drawing {
     pub keyboard: Option<Keyboard>,
     #[serde(default, skip_serializing_if = "Values::is_empty")]
     pub values: Values,
+    /// The names whose values are again those that each pass was loaded with.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unset: Vec<String>,
 }
 
 /// Whether the name of a dialect is the path of a preset.

@@ -3,11 +3,16 @@
 mod format;
 mod reader;
 mod replay;
+mod survey;
 #[cfg(feature = "window")]
 mod writer;
 
 pub use format::MAX_SCENES;
-pub use reader::{Reader, Record};
-pub use replay::{Replay, Step, Take};
+pub use reader::{Reader, Record, is_take};
+pub use replay::{Replay, Step};
+pub use survey::Take;
 #[cfg(feature = "window")]
 pub use writer::Writer;
+
+/// For all the different texts of a take together, and for all that lies between two of its frames.
+const MAX_HELD_BYTES: usize = 256 << 20;

@@ -1,7 +1,7 @@
-//! Reads a take's records one by one. It may come from a stranger, and may be cut off anywhere.
+//! Reads a take's records one by one. It may come from a stranger, and may be cut off or damaged anywhere.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use flate2::bufread::GzDecoder;
@@ -14,6 +14,12 @@ const MAX_HEADER_BYTES: u64 = 1 << 20;
 /// A text of the largest size fits, even with some of it escaped.
 const MAX_RECORD_BYTES: u32 = 64 << 20;
 const MAX_HOURS: f64 = 100.0;
+/// The decoder drops all that it has made of the piece in which it meets damage, so it gets small pieces.
+const PIECE_BYTES: usize = 128;
+/// A whole gzip stream ends with its length in four bytes, which may be zeros.
+const MAX_OWN_ZEROS: u64 = 4;
+
+type Compressed = BufReader<io::Take<BufReader<File>>>;
 
 pub enum Record {
     Event(Event),
@@ -23,12 +29,12 @@ pub enum Record {
 
 pub struct Reader {
     path: PathBuf,
-    stream: BufReader<GzDecoder<BufReader<File>>>,
+    stream: BufReader<GzDecoder<Compressed>>,
     scene_count: usize,
     clock: f64,
     pub last_record_bytes: usize,
-    /// It has ended as after a crash.
-    pub is_cut_off: bool,
+    /// Why the records ended before their time, if they did.
+    pub damage: Option<String>,
 }
 
 fn unreadable(path: &Path, cause: &str) -> Diagnostic {
@@ -55,6 +61,34 @@ fn header_of(line: &[u8]) -> Result<Header, String> {
     if is_sound { Ok(header) } else { Err("its first line has numbers that no window has".into()) }
 }
 
+/// The length of a file without the zeros that a power cut leaves at its end, which would decode as nonsense.
+fn length_before_zeros(file: &mut File) -> io::Result<u64> {
+    const BLOCK_BYTES: u64 = 64 << 10;
+    let length = file.metadata()?.len();
+    let mut end = length;
+    while end > 0 {
+        let start = end.saturating_sub(BLOCK_BYTES);
+        let mut block = vec![0; (end - start) as usize];
+        file.seek(SeekFrom::Start(start))?;
+        file.read_exact(&mut block)?;
+        end = start;
+        if let Some(last) = block.iter().rposition(|byte| *byte != 0) {
+            end += last as u64 + 1;
+            break;
+        }
+    }
+    file.rewind()?;
+    Ok(if length - end > MAX_OWN_ZEROS { end } else { length })
+}
+
+/// Whether a file starts as a take does.
+pub fn is_take(path: &Path) -> bool {
+    let mut start = [0; format::SIGNATURE.len()];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == format::SIGNATURE.as_bytes()
+}
+
 impl Reader {
     pub fn open(path: &Path) -> Result<(Self, Header), Diagnostic> {
         let mut line = Vec::new();
@@ -62,7 +96,9 @@ impl Reader {
             if !path.metadata()?.is_file() {
                 return Err(io::Error::other("it is not a file"));
             }
-            let mut file = BufReader::new(File::open(path)?);
+            let mut file = File::open(path)?;
+            let length = length_before_zeros(&mut file)?;
+            let mut file = BufReader::with_capacity(PIECE_BYTES, BufReader::new(file).take(length));
             file.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', &mut line)?;
             Ok(file)
         };
@@ -77,7 +113,7 @@ impl Reader {
                 scene_count: header.scenes.len(),
                 clock: 0.0,
                 last_record_bytes: 0,
-                is_cut_off: false,
+                damage: None,
             },
             header,
         ))
@@ -87,13 +123,22 @@ impl Reader {
         unreadable(&self.path, &format!("after {:.2} seconds, {cause}", self.clock))
     }
 
-    /// `None` at its end.
-    pub fn next(&mut self) -> Result<Option<Record>, Diagnostic> {
-        // After a power cut, a file may end in anything.
-        let read = self.next_bytes().unwrap_or_else(|_| {
-            self.is_cut_off = true;
+    /// `None` at the end of the take, or where its damage starts.
+    pub fn next(&mut self) -> Option<Record> {
+        if self.damage.is_some() {
+            return None;
+        }
+        self.next_record().unwrap_or_else(|cause| {
+            self.damage = Some(cause);
             None
-        });
+        })
+    }
+
+    fn next_record(&mut self) -> Result<Option<Record>, String> {
+        let read = self.next_bytes().map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => "it ends there, as after a crash or a power cut".into(),
+            _ => format!("it is damaged: {}", describe_io(&error)),
+        })?;
         let Some((kind, bytes)) = read else { return Ok(None) };
         self.last_record_bytes = bytes.len();
         let record = match (kind, bytes.split_first_chunk()) {
@@ -102,17 +147,16 @@ impl Reader {
                 Record::Sound(f64::from_le_bytes(*clock), levels.as_chunks().0.iter().map(pair).collect())
             }
             (format::EVENT, _) => Record::Event(
-                serde_json::from_slice(&bytes)
-                    .map_err(|error| self.refuse(&format!("it is damaged: {error}")))?,
+                serde_json::from_slice(&bytes).map_err(|error| format!("it is damaged: {error}"))?,
             ),
-            _ => return Err(self.refuse("it is damaged")),
+            _ => return Err("it is damaged".into()),
         };
-        self.check(&record).map_err(|cause| self.refuse(&cause))?;
+        self.check(&record)?;
         Ok(Some(record))
     }
 
     fn next_bytes(&mut self) -> io::Result<Option<(u8, Vec<u8>)>> {
-        if self.is_cut_off || self.stream.fill_buf()?.is_empty() {
+        if self.stream.fill_buf()?.is_empty() {
             return Ok(None);
         }
         let mut head = [0; 5];

@@ -1,8 +1,8 @@
 //! Writes a take as it goes, on a thread of its own.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -13,13 +13,14 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::format::{self, Event, Header};
+use super::reader::is_take;
 use crate::encode::{create_folder, folder_of, unwritable};
 use crate::input::media::{Heard, may_be_heard};
 use crate::input::{Given, Inputs};
-use crate::load::{LoadOptions, Scene};
+use crate::load::{LoadOptions, Scene, Status};
 use crate::render::{Drawing, Shot};
 use crate::scene::main_file;
-use crate::source::{Diagnostic, describe_io};
+use crate::source::{Diagnostic, describe_io, follow_links};
 
 /// A crash loses no more than this.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(250);
@@ -43,9 +44,45 @@ fn real(path: &Path) -> PathBuf {
     in_folder.or_else(|| dunce::canonicalize(path).ok()).unwrap_or(path.into())
 }
 
+fn spelt(path: &Path) -> String {
+    path.to_string_lossy().replace('\\', "/")
+}
+
+fn spelt_from(start: &Path, real: &Path) -> String {
+    spelt(pathdiff::diff_paths(real, start).as_deref().unwrap_or(real))
+}
+
 fn relative(path: &Path, start: &Path) -> String {
-    let path = real(path);
-    pathdiff::diff_paths(&path, start).unwrap_or(path).to_string_lossy().replace('\\', "/")
+    spelt_from(start, &real(path))
+}
+
+/// Finds the real paths of one load's files, and notes the links that a replay must follow to come to them.
+struct RealPaths<'a> {
+    home: &'a Path,
+    known: HashMap<PathBuf, Option<PathBuf>>,
+    links: BTreeMap<String, String>,
+}
+
+impl RealPaths<'_> {
+    /// The real path, from home. A name in other letter case counts as a link, as it is one on macOS and Windows.
+    fn of(&mut self, path: &Path) -> String {
+        let real = follow_links(path, |part| {
+            let target = self.known.entry(part.into()).or_insert_with(|| dunce::canonicalize(part).ok());
+            let target = target.clone().filter(|target| target != part)?;
+            let from_home = spelt_from(self.home, &target);
+            if path.is_absolute() {
+                self.links.insert(spelt(part), from_home.clone());
+            }
+            self.links.insert(spelt_from(self.home, part), from_home);
+            Some(target)
+        });
+        let from_home = spelt_from(self.home, &real);
+        // An absolute path in a scene stays as it is when home moves.
+        if path.is_absolute() {
+            self.links.insert(spelt(&real), from_home.clone());
+        }
+        from_home
+    }
 }
 
 /// To start again after a crash must not cost the show so far.
@@ -53,9 +90,7 @@ fn make_room(path: &Path) -> io::Result<Option<PathBuf>> {
     if !path.metadata().is_ok_and(|metadata| metadata.len() > 0 && metadata.is_file()) {
         return Ok(None);
     }
-    let mut start = Vec::new();
-    File::open(path)?.take(format::SIGNATURE.len() as u64).read_to_end(&mut start)?;
-    if start != format::SIGNATURE.as_bytes() {
+    if !is_take(path) {
         return Err(io::Error::other("it is there already, and is no take"));
     }
     let extension = path.extension().unwrap_or("take".as_ref()).to_string_lossy();
@@ -140,26 +175,34 @@ impl Writer {
 
     /// With no `given`, the scene is one of the program's own, whose text every release has.
     pub fn add_load(&mut self, number: usize, scene: &Scene, given: Option<&[Given]>) {
+        let mut paths = RealPaths { home: &self.home, known: HashMap::new(), links: BTreeMap::new() };
         let mut lengths = BTreeMap::new();
         for file in scene.input_files() {
             if let Some(metadata) = file.metadata().ok().filter(|metadata| metadata.is_file()) {
-                lengths.insert(relative(&file, &self.home), metadata.len());
+                lengths.insert(paths.of(&file), metadata.len());
             }
         }
+        let mut texts = BTreeSet::new();
         for (path, text) in scene.warnings().sources.texts().filter(|_| given.is_some()) {
-            let path = relative(path, &self.home);
+            let path = paths.of(path);
             lengths.remove(&path);
+            texts.insert(path.clone());
             if self.texts.insert((number, path.clone()), text.clone()).as_ref() != Some(text) {
                 self.add(&Event::Text { scene: number, path, text: text.to_string() });
             }
         }
-        let given = given
-            .unwrap_or_default()
-            .iter()
-            .map(|given| (given.name.clone(), relative(&given.path, &self.home)));
-        let may_be_heard = !scene.all_sounds().is_empty()
-            || scene.all_media().into_iter().any(|(_, media)| may_be_heard(media));
-        self.add(&Event::Load(format::Load { scene: number, given: given.collect(), lengths, may_be_heard }));
+        let given = given.unwrap_or_default().iter();
+        let withheld = scene.needs().into_iter().filter(|need| need.status != Status::Allowed);
+        self.add(&Event::Load(format::Load {
+            scene: number,
+            given: given.map(|given| (given.name.clone(), relative(&given.path, &self.home))).collect(),
+            lengths,
+            may_be_heard: !scene.all_sounds().is_empty()
+                || scene.all_media().into_iter().any(|(_, media)| may_be_heard(media)),
+            texts: Some(texts),
+            links: paths.links,
+            denied: withheld.map(|need| need.request.clone()).collect(),
+        }));
         self.inputs.remove(&number);
     }
 
@@ -174,6 +217,7 @@ impl Writer {
             mouse: Some(inputs.mouse).filter(|mouse| *mouse != before.mouse),
             keyboard: Some(inputs.keyboard).filter(|keyboard| *keyboard != before.keyboard),
             values,
+            unset: before.values.into_keys().filter(|name| !inputs.values.contains_key(name)).collect(),
         }
     }
 

@@ -58,7 +58,8 @@ fn time_and_date_follow_the_frame_number_by_each_dialect() {
 #[test]
 fn a_destination_that_cannot_be_written_is_an_error() {
     let project = Project::new().with("a.glsl", painting("vec3(0)"));
-    project.run("render a.glsl --out a.glsl").fails_with(1, "it is a file, not a folder");
+    project.write("notes", "mine");
+    project.run("render a.glsl --out notes").fails_with(1, "it is a file, not a folder");
     project.run("render a.glsl --out a.glsl/below").fails_with(1, "cannot write");
     project.run("render a.glsl --out a.bmp").fails_with(2, "cannot write `.bmp` files");
 }

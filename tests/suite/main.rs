@@ -16,7 +16,10 @@ mod dialects;
 mod driver;
 mod editor;
 mod embedding;
+mod endings;
 mod errors;
+#[cfg(feature = "media")]
+mod every_frame;
 mod export;
 mod faults;
 #[cfg_attr(not(feature = "media"), allow(dead_code))]
@@ -47,22 +50,29 @@ mod osc;
 mod outlets;
 mod pass_state;
 mod performing;
+#[cfg(feature = "media")]
+mod permissions;
 mod platforms;
 mod points;
 mod posters;
 #[allow(dead_code)]
 #[path = "../../benches/process.rs"]
 mod process;
+mod random_graph;
 mod released;
 mod reload;
+mod replacing;
+mod routes;
 mod safety;
 mod samples;
 mod saved_files;
+mod saving;
 mod shadertoy;
 #[cfg(feature = "media")]
 mod sound;
 mod spy;
 mod stills;
+mod stored_takes;
 mod support;
 mod takes;
 mod textures;
@@ -75,3 +85,4 @@ mod viewer;
 mod views;
 mod watches;
 mod window;
+mod written_take;

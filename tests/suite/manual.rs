@@ -6,8 +6,19 @@ use std::process::Command;
 use crate::desktop::Window;
 use crate::support::{Project, Run, entries};
 
-const COMMANDS: [&str; 10] =
-    ["render", "bench", "check", "inspect", "probe", "import", "new", "adapters", "completions", "schema"];
+const COMMANDS: [&str; 11] = [
+    "render",
+    "allow",
+    "bench",
+    "check",
+    "inspect",
+    "probe",
+    "import",
+    "new",
+    "adapters",
+    "completions",
+    "schema",
+];
 
 fn pages() -> impl Iterator<Item = PathBuf> {
     entries("docs")
@@ -37,7 +48,7 @@ fn replay(project: &Project, session: &str) {
         shell
             .args(["-c", &format!("\"$0\" {arguments} 2>&1"), env!("CARGO_BIN_EXE_grimoire")])
             .current_dir(project.path("."));
-        shell.env("XDG_RUNTIME_DIR", project.path("."));
+        shell.env("XDG_RUNTIME_DIR", project.path(".")).env("XDG_CONFIG_HOME", project.configuration());
         assert_eq!(words(&Run::of(shell).succeeds().stdout), words(shown), "{arguments}");
     }
 }
@@ -75,6 +86,7 @@ fn follow(page: &Path) -> usize {
             let mut shell = Command::new("sh");
             shell.args(["-c", line]).current_dir(project.path("."));
             shell.env("PATH", format!("{}:{}", program_folder.display(), std::env::var("PATH").unwrap()));
+            shell.env("XDG_CONFIG_HOME", project.configuration());
             let run = Run::of(shell);
             assert!(
                 run.status == 0 && !run.stderr.contains("warning"),

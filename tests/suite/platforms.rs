@@ -48,7 +48,10 @@ fn command_buffers_in_flight_stay_far_below_the_limit_of_metal() {
     ] {
         let project =
             Project::single(toml, &painting(&format!("texture(s, {place}).rgb"))).with("v.raw", [0; 2048]);
-        run_with_fault(&project, "stall", &format!("{command} scene.glsl --size 8x8")).succeeds();
+        let mut stalled = crate::spy::spied(&project, &format!("{command} scene.glsl --size 8x8"));
+        // On Metal, submissions do not wait for one another.
+        stalled.env("SPY_FAULT", "stall").env("GRIMOIRE_QUIRKS", "-await-submissions");
+        crate::support::Run::of(stalled).succeeds();
         let in_flight = noted(&project, "in-flight");
         let most = in_flight.iter().map(|count| count.parse::<u32>().unwrap()).max().unwrap();
         assert!((1024..=2048).contains(&most), "{command}: {most}");

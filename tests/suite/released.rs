@@ -1,10 +1,11 @@
-//! What users made with the release still works: a program, a scene, a preset and a benchmark baseline.
+//! What users made with the release still works: a program, scenes, a preset, a benchmark baseline, takes and a frame.
 
 #[path = "../released/program.rs"]
 mod program;
 
 use std::path::Path;
 
+use crate::ffmpeg::assert_near;
 use crate::support::{Project, pixels};
 
 #[test]
@@ -36,4 +37,59 @@ fn a_released_baseline_is_compared_with_and_its_keys_are_still_written() {
         }
     }
     assert_eq!(new["format_version"], old["format_version"]);
+}
+
+/// A copy of what commit 4b20419 stored.
+fn stored() -> Project {
+    let project = Project::new();
+    let folder = Path::new("tests/released/4b20419");
+    for file in walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.path().is_file()) {
+        let name = file.path().strip_prefix(folder).unwrap();
+        project.write(&name.to_string_lossy(), std::fs::read(file.path()).unwrap());
+    }
+    project
+}
+
+#[track_caller]
+fn assert_alike(project: &Project, drawn: &str, stored: &str) {
+    assert_near(project.png(drawn).as_raw(), project.png(stored).as_raw(), 1, stored);
+}
+
+#[test]
+#[cfg(feature = "media")]
+fn a_released_take_with_an_edit_a_deck_and_a_microphone_gives_its_frames_and_sound() {
+    let project = stored();
+    let run = project.run("render --take show.take -o out").succeeds();
+    assert_eq!([run.stdout, run.stderr], ["wrote 32 frames to out\n", ""]);
+    assert_alike(&project, "out/00008.png", "show-8.png");
+    assert_alike(&project, "out/00028.png", "show-28.png");
+    project.run("render --take show.take -o a.wav").succeeds();
+    let samples = crate::ffmpeg::samples(&project, "a.wav");
+    let level = samples[22_050..44_100].iter().map(|[left, _]| left.abs()).sum::<f32>() / 22_050.0;
+    assert!((level - 0.4).abs() < 0.02, "{level}");
+}
+
+#[test]
+fn a_released_take_finds_its_texts_through_today_s_links_with_a_warning() {
+    let project = stored().with("library/level.glsl", "edited since").with("linked/a.glsl", "edited since");
+    std::os::unix::fs::symlink("../library", project.path("linked/lib")).unwrap();
+    let said = project.run("render --take linked.take -o a.png").succeeds().stderr;
+    assert!(said.contains("today's links are followed"), "{said}");
+    assert_eq!(project.png("a.png")[(0, 0)][0], 51);
+}
+
+#[test]
+fn a_released_scene_draws_its_released_frame_which_still_counts_as_ours() {
+    let project = stored();
+    let render = |rest: &str| project.run(&format!("render scene --size 6x2 {rest}"));
+    assert_eq!(render("--fps 4 --frames 3 -o a.png").succeeds().stderr, "");
+    assert_alike(&project, "a.png", "frames/00002.png");
+    let before = project.read("frames/00002.png");
+    render("--fps 5 --frames 4 -o frames --skip-existing").fails_with(1, "at a rate of 4 frames a second");
+    assert_eq!(
+        render("--fps 4 --frames 4 -o frames --skip-existing").succeeds().stdout,
+        "wrote 3 frames to frames\n"
+    );
+    assert_eq!(project.read("frames/00002.png"), before);
+    render("--fps 4 --frames 4 -o frames").succeeds();
 }

@@ -115,9 +115,13 @@ fn an_output_that_is_an_input_is_refused_under_any_name() {
         let project = reading(resource);
         let before = project.contents("in");
         for output in ["in/00001.png", "new/../in/00001.png", "link.png", "in", "./in/"] {
-            project.run(&format!("render scene.glsl -o {output}")).fails_with(1, "it is also an input");
+            project
+                .run(&format!("render scene.glsl --allow pipeline --overwrite -o {output}"))
+                .fails_with(1, "it is also an input");
         }
-        project.run("bench scene.glsl --trace scene.glsl").fails_with(1, "it is also an input");
+        project
+            .run("bench scene.glsl --allow pipeline --trace scene.glsl")
+            .fails_with(1, "it is also an input");
         assert!(project.contents("in") == before, "{resource}");
     }
 }

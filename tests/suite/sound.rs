@@ -77,7 +77,7 @@ fn the_microphone_runs_with_a_test_source_in_place_of_the_device() {
     let project = listening("microphone = true");
     let with_source = |arguments, source: &str| {
         let mut command = project.command(arguments);
-        command.env("GRIMOIRE_MICROPHONE", source);
+        command.env("GRIMOIRE_MICROPHONE", source).args(["--allow", "microphone"]);
         command
     };
     let sine = format!("audiotestsrc is-live=true freq={BIN_64_HERTZ} volume=0.01");

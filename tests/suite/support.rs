@@ -60,12 +60,12 @@ impl Run {
     }
 }
 
-/// A folder that is removed afterwards.
-pub struct Project(tempfile::TempDir);
+/// A folder that is removed afterwards, and a second one for the user's configuration.
+pub struct Project(tempfile::TempDir, tempfile::TempDir);
 
 impl Project {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap())
     }
 
     /// A whole scene in `scene.glsl`.
@@ -75,6 +75,10 @@ impl Project {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
+    }
+
+    pub fn configuration(&self) -> &Path {
+        self.1.path()
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
@@ -141,7 +145,9 @@ impl Project {
             .args(arguments.split_whitespace())
             .current_dir(self.0.path())
             .env_remove("DISPLAY")
-            .env_remove("WAYLAND_DISPLAY");
+            .env_remove("WAYLAND_DISPLAY")
+            .env_remove("GRIMOIRE_ALLOW")
+            .env("XDG_CONFIG_HOME", self.configuration());
         command
     }
 

@@ -154,6 +154,7 @@ fn what_the_microphone_gave_is_seen_and_heard_again() {
     let project =
         Project::single(toml, &painting("vec3(texture(mic, p / iResolution.xy).r, loud, iFrame / 255.)"));
     let mut command = project.command("scene.glsl --record --fps 30 --take show.take --width 64 --height 36");
+    command.args(["--allow", "microphone"]);
     command.env("GRIMOIRE_MICROPHONE", "audiotestsrc is-live=true wave=white-noise volume=0.5");
     let window = Window::open(command);
     window.until([9, 9], |pixel| pixel[2] > 40);

@@ -1,15 +1,13 @@
 //! Passes are left out when nothing that they read has changed, and the picture never shows it.
 
-use std::fmt::Write;
 use std::time::Duration;
 
 use grimoire::{Clock, Inputs, Moment, RenderOptions, Renderer, View};
 
 use crate::desktop::{Window, eventually};
+use crate::random_graph::{random_graph, seeds};
 use crate::spy::{noted, spied};
 use crate::support::{GPU, GREEN, Project, Run, painting};
-
-const BUFFERS: [&str; 3] = ["a", "b", "c"];
 
 fn count(project: &Project, call: &str) -> usize {
     noted(project, "calls").iter().filter(|name| *name == call).count()
@@ -87,61 +85,11 @@ fn a_benchmark_draws_every_pass_unless_told_and_says_which_were_unchanged() {
         .fails_with(1, "measured without `--skip-unchanged`");
 }
 
-/// Passes that clear or keep, blend, discard, alternate and compute, and read any buffers and one of three uniforms.
-fn random_scene(random: &mut fastrand::Rng) -> Project {
-    let project = Project::new();
-    let mut toml = String::new();
-    for name in BUFFERS {
-        writeln!(toml, "[{name}]\nbuffer = 'f32'").unwrap();
-    }
-    let passes = random.usize(3..7);
-    for number in 0..passes {
-        let is_last = number + 1 == passes;
-        let target = random.choice(BUFFERS).filter(|_| !is_last);
-        writeln!(toml, "[[pass]]").unwrap();
-        let mut colour = format!("vec4(0.{number}1 + 0.1 * u{})", random.usize(..3));
-        for name in BUFFERS.into_iter().filter(|_| is_last || random.usize(..4) == 0) {
-            writeln!(toml, "in_{name} = '{name}'").unwrap();
-            write!(colour, " + 0.3 * texelFetch(in_{name}, at, 0)").unwrap();
-        }
-        let discard =
-            if random.bool() { format!("if (at.x == {}) return;", number % 4) } else { String::new() };
-        let code = match target.filter(|_| random.usize(..5) == 0) {
-            Some(target) => {
-                writeln!(toml, "compute = '{number}.glsl'\ndispatch = '{target}'\ncanvas = '{target}'")
-                    .unwrap();
-                format!(
-                    "layout(local_size_x = 1) in; layout(rgba32f) uniform writeonly image2D canvas;
-                    void main() {{ ivec2 at = ivec2(gl_GlobalInvocationID); {discard} imageStore(canvas, at, {colour}); }}"
-                )
-            }
-            None => {
-                writeln!(toml, "fragment = '{number}.glsl'").unwrap();
-                toml.extend(target.map(|target| format!("buffer = '{target}'\n")));
-                let states = [
-                    "clear = false\n",
-                    "blend = { src = 'one', dst = 'one' }\n",
-                    "options.alternate = true\n",
-                    "loop = 2\n",
-                ];
-                toml.extend(states.into_iter().filter(|_| random.usize(..4) == 0));
-                let discard = discard.replace("return", "discard");
-                format!(
-                    "out vec4 made; void main() {{ ivec2 at = ivec2(gl_FragCoord); {discard} made = {colour}; }}"
-                )
-            }
-        };
-        project.write(&format!("{number}.glsl"), format!("uniform float u0, u1, u2; {code}"));
-    }
-    project.with("grim.toml", toml)
-}
-
 #[test]
 fn random_scenes_look_the_same_as_when_every_pass_is_drawn() {
-    let count = std::env::var("SCENES").map_or(40, |count| count.parse().unwrap());
-    for seed in 0..count {
+    for seed in seeds(40) {
         let mut random = fastrand::Rng::with_seed(seed);
-        let project = random_scene(&mut random);
+        let project = random_graph(&mut random).project;
         let scene = project.load(".").unwrap_or_else(|report| panic!("{report}"));
         let mut renderers = [true, false].map(|skips_unchanged| {
             let mut options = RenderOptions::default();

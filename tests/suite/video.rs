@@ -99,7 +99,7 @@ fn sixteen_bit_grey_is_unscaled() {
         );
         let project =
             playing(&source, "vec3(texture(v, vec2(0.9)).r == 4000.)").with("depth", bytes.repeat(4));
-        assert_eq!(project.reds("--frames 9"), [255; 9]);
+        assert_eq!(project.reds("--frames 9 --allow pipeline"), [255; 9]);
     }
 }
 
@@ -136,7 +136,7 @@ fn a_uri_on_loopback_plays() {
             _ = client.write_all(&[head.as_bytes(), &body].concat());
         }
     });
-    assert_eq!(project.reds("--fps 30 --frames 8"), [0, 1, 2, 3, 4, 0, 1, 2]);
+    assert_eq!(project.reds("--fps 30 --frames 8 --allow network"), [0, 1, 2, 3, 4, 0, 1, 2]);
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn the_webcam_runs_with_a_test_source_in_place_of_the_device() {
     let project = showing("webcam = true");
     let with_camera = |arguments| {
         let mut command = project.command(arguments);
-        command.env(
+        command.args(["--allow", "camera"]).env(
             "GRIMOIRE_WEBCAM",
             "videotestsrc is-live=true pattern=green ! video/x-raw,format=RGB ! jpegenc",
         );
@@ -196,7 +196,7 @@ fn what_cannot_be_played_is_named_with_its_cause() {
     ] {
         project.write("scene.glsl", showing(resource).read("scene.glsl"));
         project.run("check scene.glsl").succeeds();
-        let mut command = project.command("render scene.glsl --size 1x1 --frames 200 -o a.png");
+        let mut command = project.command("render scene.glsl --size 1x1 --frames 200 --allow all -o a.png");
         command.env("GRIMOIRE_WEBCAM", "v4l2src device=/nowhere");
         let run = Run::of(command);
         assert!(
@@ -214,7 +214,7 @@ fn gstreamer_starts_only_for_media_that_are_played() {
     let project =
         showing("pipeline = 'videotestsrc ! appsink name=appsink'").with("plain.glsl", painting("vec3(0)"));
     for (arguments, starts) in [
-        ("check scene.glsl", false),
+        ("check plain.glsl", false),
         ("inspect scene.glsl --emit glsl", false),
         ("render plain.glsl -o a.png", false),
         ("render scene.glsl -o a.png", true),

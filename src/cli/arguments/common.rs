@@ -2,14 +2,19 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
+use crate::cli::console::exit_for_wrong_usage;
 use crate::cli::values;
 use crate::glsl::Version;
 use crate::gpu::{AdapterChoice, Backend, RenderOptions};
-use crate::load::LoadOptions;
+use crate::load::{LoadOptions, Permission};
+use crate::source::Diagnostic;
 
-#[derive(Args)]
+/// Under its own name, clap takes the list for one value.
+type Permissions = Vec<Permission>;
+
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Loading")]
 pub struct LoadArguments {
     /// The GLSL version of files with no #version: 330, 400 to 460, es2 or es3
@@ -30,14 +35,28 @@ pub struct LoadArguments {
     /// Give a uniform its value, as in speed=2 or tint=1,0.5,0
     #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment)]
     set: Vec<(String, Vec<f64>)>,
+    /// Let the scene use these, with commas between them: camera, microphone, network, pipeline, read; or all
+    /// [also: GRIMOIRE_ALLOW]
+    #[arg(long, value_name = "PERMISSIONS", value_parser = values::permissions)]
+    allow: Vec<Permissions>,
     /// For a stranger's scene: refuse pipelines, addresses, devices, and files outside its folder
     #[arg(long)]
     untrusted: bool,
 }
 
+fn allowed_by_environment() -> Permissions {
+    let text = std::env::var_os("GRIMOIRE_ALLOW").unwrap_or_default();
+    values::permissions(&text.to_string_lossy()).unwrap_or_else(|cause| {
+        exit_for_wrong_usage(Diagnostic::error(format!("in GRIMOIRE_ALLOW, {cause}")))
+    })
+}
+
 impl From<LoadArguments> for LoadOptions {
-    fn from(LoadArguments { gl, dialect, include, define, media, set, untrusted }: LoadArguments) -> Self {
+    fn from(
+        LoadArguments { gl, dialect, include, define, media, set, allow, untrusted }: LoadArguments,
+    ) -> Self {
         Self {
+            allow: [allow.concat(), allowed_by_environment()].concat(),
             version: gl,
             dialect,
             include_folders: include,
@@ -50,7 +69,7 @@ impl From<LoadArguments> for LoadOptions {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Device")]
 pub struct AdapterArguments {
     /// The adapter: a part of its name, or its number in `grimoire adapters`
@@ -80,6 +99,17 @@ pub struct DeviceArguments {
 }
 
 impl DeviceArguments {
+    /// Those that bear on what is drawn, as they would be typed again.
+    pub fn words(&self) -> Vec<String> {
+        let AdapterArguments { adapter, backend } = &self.adapter;
+        let backend = backend.and_then(|backend| backend.to_possible_value());
+        let mut options = Vec::new();
+        options.extend(backend.map(|backend| ["--backend".into(), backend.get_name().into()]));
+        options.extend(adapter.clone().map(|adapter| ["--adapter".into(), adapter]));
+        options.extend((self.msaa > 1).then(|| ["--msaa".into(), self.msaa.to_string()]));
+        options.into_flattened()
+    }
+
     pub fn options(&self, size: [u32; 2]) -> RenderOptions {
         RenderOptions {
             size,

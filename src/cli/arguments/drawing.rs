@@ -103,8 +103,8 @@ pub struct Render {
     /// Draw this performance again. SCENE then only says where its first scene lies now
     #[arg(long, value_name = "FILE", conflicts_with_all = ["input", "date"])]
     pub take: Option<PathBuf>,
-    /// A folder for 00000.png and so on; a .png, .jpg, .tif or .exr file for the last frame; a .mp4, .mov, .webm,
-    /// .gif or .wav file; or - for a stream that ffmpeg reads
+    /// A folder for 00000.png and so on; a pattern such as name.%04d.exr; a .png, .jpg, .tif or .exr file for the last
+    /// frame; a .mp4, .mov, .webm, .gif or .wav file; or - for a stream that ffmpeg reads
     #[arg(long, short, value_name = "DIR|FILE|-", required_unless_present = "compare")]
     pub out: Option<PathBuf>,
     #[command(flatten)]
@@ -155,6 +155,9 @@ pub struct Render {
     /// Leave the pictures that are there already
     #[arg(long)]
     pub skip_existing: bool,
+    /// Replace files that are read-only, or that you did not name and grimoire did not write
+    #[arg(long)]
+    pub overwrite: bool,
     #[command(flatten)]
     pub comparing: ComparingArguments,
     #[command(flatten)]
@@ -193,6 +196,9 @@ pub struct Bench {
     /// Write a timeline for Perfetto
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
+    /// Let the timeline replace a file that is read-only, or that is no timeline
+    #[arg(long, requires = "trace")]
+    pub overwrite: bool,
     /// Also run the passes whose results nothing reads
     #[arg(long)]
     pub all_passes: bool,

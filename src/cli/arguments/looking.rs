@@ -37,6 +37,18 @@ pub struct Check {
 }
 
 #[derive(Args)]
+pub struct Allow {
+    /// A folder with a grim.toml, a TOML file, a shader file, a Shadertoy export, or a take
+    #[arg(default_value = ".")]
+    pub scene: PathBuf,
+    /// Take back all that the scene has been allowed
+    #[arg(long)]
+    pub forget: bool,
+    #[command(flatten)]
+    pub load: LoadArguments,
+}
+
+#[derive(Args)]
 pub struct Inspect {
     /// A folder with a grim.toml, a TOML file, a shader file, or a Shadertoy export
     #[arg(default_value = ".")]
@@ -50,6 +62,9 @@ pub struct Inspect {
     /// Write code to this folder, with one file for each stage
     #[arg(long, short, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// Replace files that are read-only, or that you did not name and grimoire did not write
+    #[arg(long, requires = "out")]
+    pub overwrite: bool,
     /// Only this pass, counted from 0
     #[arg(long, value_name = "N")]
     pub pass: Option<usize>,

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 pub use drawing::{Adapters, Bench, PerformingArguments, Play, Render};
-pub use looking::{Check, Emit, Import, Inspect, Lsp};
+pub use looking::{Allow, Check, Emit, Import, Inspect, Lsp};
 pub use probing::Probe;
 
 /// Live-code, render and benchmark GLSL shader art.
@@ -35,6 +35,8 @@ pub enum Command {
     Bench(Bench),
     /// Report the faults in scenes and shaders, with no GPU
     Check(Check),
+    /// Allow a scene for good all that it now asks for, such as the camera
+    Allow(Allow),
     /// See the values inside a shader, find a NaN, or count the turns of its loops
     Probe(Probe),
     /// Serve an editor, by the Language Server Protocol

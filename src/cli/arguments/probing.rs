@@ -41,6 +41,9 @@ pub struct Probe {
     /// Write a heat map of the turns at each pixel
     #[arg(long, short, value_name = "HEAT.png", requires = "cost")]
     pub out: Option<PathBuf>,
+    /// Let the heat map replace a read-only file
+    #[arg(long, requires = "out")]
+    pub overwrite: bool,
     /// The frame, counted from 0 [default: 0, or for --nan the first of 120 that has one]
     #[arg(long, value_name = "N")]
     pub frame: Option<u32>,

@@ -24,7 +24,8 @@ pub struct Encoders {
     sound: Option<SoundSource>,
     has_muxer: bool,
     info: VideoInfo,
-    frames: u64,
+    /// How many of each it has been given.
+    pub frames: u64,
     pub samples: u64,
 }
 

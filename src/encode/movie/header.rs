@@ -1,4 +1,4 @@
-//! Changes to the header of an MP4 or MOV file that GStreamer's muxer has no way to be asked for.
+//! The header of an MP4 or MOV file: what it says the file holds, and changes that GStreamer's muxer cannot be asked for.
 
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
@@ -62,6 +62,35 @@ impl Header {
             }
         }
         Err(io::Error::other("GStreamer's muxer left out a track"))
+    }
+
+    /// How many frames or packets the track of a kind has. For plain sound, each sample counts.
+    pub fn entries(&mut self, kind: &[u8; 4]) -> io::Result<u64> {
+        let track = self.track(kind)?;
+        let count = self.field(&track, &[b"mdia", b"minf", b"stbl", b"stsz"], [8, 8])?;
+        self.get(&count)
+    }
+
+    /// The muxer takes ProRes of 720x480, 720x486 or 720x576 for television, and has readers crop or stretch it.
+    pub fn show_every_pixel(&mut self, size: [u32; 2]) -> io::Result<()> {
+        /// The version and the count of a `stsd` box, and the fixed fields of its first entry.
+        const BEFORE_EXTENSIONS: u64 = 8 + 86;
+        let track = self.track(b"vide")?;
+        // Each is where a width starts, with the bytes from there to the height, and the bits after the point.
+        let mut sizes = vec![(self.field(&track, &[b"tkhd"], [76, 88])?.position, 4, 16)];
+        for aperture in [b"clef", b"prof", b"enof"] {
+            let found = self.boxes.find(track.clone(), &[b"tapt", aperture])?;
+            sizes.extend(found.into_iter().map(|contents| (contents.start + 4, 4, 16)));
+        }
+        let descriptions = self.first(&track, &[b"mdia", b"minf", b"stbl", b"stsd"])?;
+        let found = self.boxes.find(descriptions.start + BEFORE_EXTENSIONS..descriptions.end, &[b"clap"])?;
+        sizes.extend(found.into_iter().map(|contents| (contents.start, 8, 0)));
+        for (start, stride, fraction_bits) in sizes {
+            for (position, side) in [start, start + stride].into_iter().zip(size) {
+                self.set(&Field { position, length: 4 }, u64::from(side) << fraction_bits)?;
+            }
+        }
+        Ok(())
     }
 
     /// With the time of its making in it, no movie would equal the same one made again.

@@ -152,6 +152,10 @@ impl<W: Write> Matroska<W> {
         Ok(Self { out, contents, position, cluster: None, index: is_file.then(Vec::new), frames: 0 })
     }
 
+    pub fn frames(&self) -> u64 {
+        self.frames
+    }
+
     /// When the next frame is shown.
     pub fn seconds(&self) -> f64 {
         self.frames as f64 / self.contents.picture.rate

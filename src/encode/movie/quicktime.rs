@@ -9,12 +9,13 @@ use super::encoders::Encoders;
 use super::header::Header;
 use super::{Container, Layout, MovieSettings, MovieWriter, h264};
 use crate::encode::Claim;
-use crate::encode::files::unwritable;
+use crate::encode::files::{Partial, unwritable};
 use crate::input::media::{Played, Stereo};
 use crate::source::Diagnostic;
 
 /// The AAC encoder puts this much silence first and does not tell the muxer, which would leave the sound late.
 const AAC_DELAY_SAMPLES: u32 = 1024;
+const AAC_PACKET_SAMPLES: u64 = 1024;
 /// The bytes of a ProRes frame that name its primaries, its transfer and its matrix.
 const PRORES_COLOUR_AT: usize = 22;
 const BT_709: u8 = 1;
@@ -24,6 +25,9 @@ pub struct QuickTime {
     claim: Claim,
     /// `None` unless it has such sound.
     aac_rate: Option<u32>,
+    size: [u32; 2],
+    /// Where the frames of an MP4 wait, so that its index can come first and a browser can play it while it loads.
+    _spool: Option<Partial>,
 }
 
 fn prores(settings: &MovieSettings) -> String {
@@ -42,7 +46,7 @@ fn prores(settings: &MovieSettings) -> String {
 fn description(settings: &MovieSettings) -> Played<String> {
     let (video, audio, muxer) = match settings.container {
         Container::Mov => (prores(settings), "audio/x-raw,format=S24LE", "qtmux"),
-        _ => (h264::encoder(settings)?, "avenc_aac bitrate=256000", "mp4mux"),
+        _ => (h264::encoder(settings)?, "avenc_aac bitrate=256000", "mp4mux faststart=true"),
     };
     let mut text =
         format!("appsrc name=picture format=time ! {video} ! {muxer} name=muxer ! filesink name=file");
@@ -71,11 +75,20 @@ impl QuickTime {
             tag_colours(&prores);
         }
         let (claim, _) = Claim::new(path)?;
-        let location = claim.partial.hidden.to_str();
-        let location = location.ok_or_else(|| unwritable(path, "its folder's name is not valid Unicode"))?;
-        encoders.element("file").expect("it is in the description").set_property("location", location);
-        let aac_rate = settings.sample_rate.filter(|_| settings.container == Container::Mp4);
-        let movie = Self { encoders, claim, aac_rate };
+        let point_at = |element, property, file: &Partial| {
+            let name =
+                file.hidden.to_str().ok_or_else(|| file.refuse("its folder's name is not valid Unicode"))?;
+            encoders.element(element).expect("it is in the description").set_property(property, name);
+            Ok::<_, Diagnostic>(())
+        };
+        point_at("file", "location", &claim.partial)?;
+        let is_mp4 = settings.container == Container::Mp4;
+        let spool = if is_mp4 { Some(Partial::create(path)?.0) } else { None };
+        if let Some(spool) = &spool {
+            point_at("muxer", "faststart-file", spool)?;
+        }
+        let aac_rate = settings.sample_rate.filter(|_| is_mp4);
+        let movie = Self { encoders, claim, aac_rate, size: settings.size, _spool: spool };
         movie.encoders.start().map_err(|cause| unwritable(path, &cause))?;
         Ok(movie)
     }
@@ -87,20 +100,31 @@ impl MovieWriter for QuickTime {
     }
 
     fn close(mut self: Box<Self>) -> Result<Option<Claim>, Diagnostic> {
-        let aac_rate = self.aac_rate.filter(|_| self.encoders.samples > 0);
+        let Encoders { frames, samples, .. } = self.encoders;
+        let aac_rate = self.aac_rate.filter(|_| samples > 0);
         if aac_rate.is_some() {
             // The encoder gives out no more than it is given, so this pushes the last samples through its delay.
             self.encoders.push_sound(&[[0.0; 2]; AAC_DELAY_SAMPLES as usize]);
         }
         self.encoders.finish().map_err(|cause| self.claim.partial.refuse(&cause))?;
-        let Self { encoders, claim, .. } = *self;
+        let Self { encoders, mut claim, size, .. } = *self;
         drop(encoders);
-        let partial = &claim.partial;
-        let mut header = partial.check(Header::open(&partial.hidden))?;
-        partial.check(header.forget_dates())?;
-        if let Some(rate) = aac_rate {
-            partial.check(header.hide_start_of_sound(AAC_DELAY_SAMPLES, rate))?;
-        }
+        let finish_header = || {
+            let mut header = Header::open(&claim.partial.hidden)?;
+            header.forget_dates()?;
+            header.show_every_pixel(size)?;
+            let mut written_samples = if samples > 0 { header.entries(b"soun")? } else { 0 };
+            if let Some(rate) = aac_rate {
+                header.hide_start_of_sound(AAC_DELAY_SAMPLES, rate)?;
+                // The edit list hides what the last packet has beyond the end.
+                let decoded = (written_samples * AAC_PACKET_SAMPLES).saturating_sub(AAC_DELAY_SAMPLES.into());
+                written_samples = decoded.min(samples);
+            }
+            Ok((header.entries(b"vide")?, written_samples))
+        };
+        let (written_frames, written_samples) = claim.partial.check(finish_header())?;
+        claim.count("frames", frames, written_frames);
+        claim.count("samples", samples, written_samples);
         Ok(Some(claim))
     }
 }

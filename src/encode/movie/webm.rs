@@ -64,10 +64,11 @@ fn description(settings: &MovieSettings) -> String {
     let deadline = if cpu_used < 5 { 1_000_000 } else { 1 };
     let coarsest = (63.0 - 0.57 * settings.quality()).round();
     let finest = (0.4 * coarsest).round();
-    // Left to choose, the two encoders would put their key frames in different places.
+    // Left to choose, the two encoders would put their key frames in different places. With any lag, the encoder holds
+    // frames back, and GStreamer asks it for only one of them at the end.
     let vp9 = format!(
         "vp9enc min-quantizer={finest} max-quantizer={coarsest} target-bitrate=200000000 deadline={deadline} \
-         cpu-used={cpu_used} keyframe-mode=disabled keyframe-max-dist=120"
+         cpu-used={cpu_used} keyframe-mode=disabled keyframe-max-dist=120 lag-in-frames=0"
     );
     let branch = |name: &str, encoder: &str| {
         format!(
@@ -115,8 +116,12 @@ fn opus_seconds(samples: u64) -> f64 {
 
 impl Webm {
     pub fn create(path: &Path, settings: &MovieSettings) -> Result<Self, Diagnostic> {
+        Self::with_encoders(&description(settings), path, settings)
+    }
+
+    fn with_encoders(description: &str, path: &Path, settings: &MovieSettings) -> Result<Self, Diagnostic> {
         let refuse = |cause: String| unwritable(path, &cause);
-        let encoders = Encoders::new(&description(settings), settings).map_err(refuse)?;
+        let encoders = Encoders::new(description, settings).map_err(refuse)?;
         encoders.start().map_err(refuse)?;
         let (claim, file) = Claim::new(path)?;
         Ok(Self {
@@ -189,8 +194,48 @@ impl MovieWriter for Webm {
     fn close(mut self: Box<Self>) -> Result<Option<Claim>, Diagnostic> {
         self.encoders.finish().map_err(|cause| self.claim.partial.refuse(&cause))?;
         let written = self.write_packets(true);
-        let Self { matroska, claim, .. } = *self;
+        let Self { matroska, mut claim, encoders, sound_packets, .. } = *self;
+        claim.count("frames", encoders.frames, matroska.frames());
+        // What the last packet has beyond the end is marked as padding.
+        let decoded = (sound_packets * OPUS_PACKET_SAMPLES).saturating_sub(OPUS_DELAY_SAMPLES.into());
+        claim.count("samples", encoders.samples, decoded.min(encoders.samples));
         claim.partial.check(written.and_then(|()| matroska.close()))?;
         Ok(Some(claim))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::encode::Container;
+
+    #[test]
+    fn an_encoder_that_loses_frames_or_samples_is_an_error_and_keeps_the_earlier_file() {
+        let settings = MovieSettings {
+            container: Container::Webm,
+            size: [16, 16],
+            rate: 25.0,
+            seconds: 0.4,
+            has_alpha: false,
+            sample_rate: Some(OPUS_RATE),
+            compression: Compression::Fast,
+            quality: None,
+        };
+        for (encoder, fault) in [("vp9enc", "10 frames, and has 0"), ("opusenc", "19200 samples, and has 0")]
+        {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("a.webm");
+            std::fs::write(&path, "earlier").unwrap();
+            let lossy =
+                description(&settings).replace(encoder, &format!("identity drop-probability=1 ! {encoder}"));
+            let mut movie = Box::new(Webm::with_encoders(&lossy, &path, &settings).unwrap());
+            for _ in 0..10 {
+                movie.push(vec![128; 384], &[[0.0; 2]; 1920]).unwrap();
+            }
+            let error = movie.close().unwrap().unwrap().finish().unwrap_err();
+            assert!(error.message.ends_with(fault), "{}", error.message);
+            assert_eq!(std::fs::read(&path).unwrap(), b"earlier");
+            assert!(path.with_added_extension("partial").exists());
+        }
     }
 }

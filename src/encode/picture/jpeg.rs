@@ -7,7 +7,7 @@ use std::io::{self, BufReader, Write};
 use image::codecs::jpeg::{JpegDecoder, JpegEncoder, PixelDensity};
 use image::{GenericImageView, ImageDecoder, ImageEncoder, ImageError, Rgb, RgbImage};
 
-use super::{PictureSettings, SRGB_PROFILE, Saved, ends_with, label_in, tiff};
+use super::{PictureSettings, SRGB_PROFILE, Saved, ends_with, judge, label_in, tiff};
 use crate::encode::Bands;
 
 const USUAL_QUALITY: u8 = 92;
@@ -58,13 +58,17 @@ pub fn write(bands: &mut Bands, file: impl Write, settings: &PictureSettings) ->
     })
 }
 
-pub fn examine(mut file: BufReader<File>) -> Option<Saved> {
-    let mut decoder = JpegDecoder::new(&mut file).ok()?;
+fn read_head(file: &mut BufReader<File>) -> Option<Saved> {
+    let mut decoder = JpegDecoder::new(file).ok()?;
     let exif = decoder.exif_metadata().ok()?.unwrap_or_default();
     let label = String::from_utf8_lossy(&exif).split('\0').find_map(label_in);
-    let saved = Saved::Picture { size: decoder.dimensions().into(), label };
-    drop(decoder);
-    // Cameras put more after the last marker.
-    let is_foreign = matches!(saved, Saved::Picture { label: None, .. });
-    (is_foreign || ends_with(&mut file, LAST_MARKER)).then_some(saved)
+    Some(Saved::Picture { size: decoder.dimensions().into(), label })
+}
+
+pub fn examine(mut file: BufReader<File>) -> Saved {
+    match read_head(&mut file) {
+        // Cameras put more after the last marker.
+        Some(foreign @ Saved::Picture { label: None, .. }) => foreign,
+        head => judge(head, ends_with(&mut file, LAST_MARKER)),
+    }
 }

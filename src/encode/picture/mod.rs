@@ -104,7 +104,8 @@ impl PictureSettings {
 }
 
 fn label_in(software: &str) -> Option<String> {
-    software.split_once(LABEL_KEY).map(|(_, label)| label.trim().into())
+    let (_, label) = software.split_once(LABEL_KEY)?;
+    label.trim().starts_with('{').then(|| label.trim().into())
 }
 
 fn sixteen_bits(band: &DynamicImage) -> Vec<u16> {
@@ -134,8 +135,27 @@ pub enum Saved {
         label: Option<String>,
     },
     /// As a power cut or a broken copy leaves it.
-    CutOff,
+    CutOff(Maker),
     Unknown,
+}
+
+/// Who wrote a picture, going by its label.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Maker {
+    Grimoire,
+    Other,
+    /// The file is cut off before the place of the label.
+    Unknown,
+}
+
+impl Saved {
+    pub fn maker(&self) -> Maker {
+        match self {
+            Self::Picture { label: Some(_), .. } => Maker::Grimoire,
+            Self::Picture { label: None, .. } | Self::Unknown => Maker::Other,
+            Self::CutOff(maker) => *maker,
+        }
+    }
 }
 
 pub fn examine(path: &Path) -> Saved {
@@ -143,11 +163,23 @@ pub fn examine(path: &Path) -> Saved {
     let Some(file) = path.is_file().then(|| File::open(path).ok()).flatten() else { return Saved::Unknown };
     let mut file = BufReader::new(file);
     match file.fill_buf() {
-        Ok([]) => Saved::CutOff,
-        Ok([0x89, b'P', b'N', b'G', ..]) => png::examine(file).unwrap_or(Saved::CutOff),
-        Ok([0xff, 0xd8, ..]) => jpeg::examine(file).unwrap_or(Saved::CutOff),
-        Ok([b'I', b'I', ..] | [b'M', b'M', ..]) => tiff::examine(file).unwrap_or(Saved::CutOff),
+        Ok([] | [0, ..]) => {
+            let is_blank = file.bytes().all(|byte| byte.is_ok_and(|byte| byte == 0));
+            if is_blank { Saved::CutOff(Maker::Unknown) } else { Saved::Unknown }
+        }
+        Ok([0x89, b'P', b'N', b'G', ..]) => png::examine(file),
+        Ok([0xff, 0xd8, ..]) => jpeg::examine(file),
+        Ok([b'I', b'I', ..] | [b'M', b'M', ..]) => tiff::examine(file),
         _ => exr::examine(file).unwrap_or(Saved::Unknown),
+    }
+}
+
+/// `head` is what the start of a file says, if that can be read.
+fn judge(head: Option<Saved>, has_its_end: bool) -> Saved {
+    match head {
+        _ if has_its_end => head.unwrap_or(Saved::Unknown),
+        Some(head) => Saved::CutOff(head.maker()),
+        None => Saved::CutOff(Maker::Unknown),
     }
 }
 

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Write};
 
-use super::{LABEL_KEY, PictureSettings, Saved, ends_with, sixteen_bits};
+use super::{LABEL_KEY, PictureSettings, Saved, ends_with, judge, sixteen_bits};
 use crate::encode::{Bands, Compression};
 
 const LAST_CHUNK: [u8; 8] = *b"IEND\xae\x42\x60\x82";
@@ -119,11 +119,13 @@ fn write_quickly(
     compressor.finish()?.flush()
 }
 
-pub fn examine(mut file: BufReader<File>) -> Option<Saved> {
-    let reader = png::Decoder::new(&mut file).read_info().ok()?;
+fn read_head(file: &mut BufReader<File>) -> Option<Saved> {
+    let reader = png::Decoder::new(file).read_info().ok()?;
     let info = reader.info();
     let chunk = info.uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == LABEL_KEY);
-    let saved = Saved::Picture { size: info.size().into(), label: chunk.map(|chunk| chunk.text.clone()) };
-    drop(reader);
-    ends_with(&mut file, LAST_CHUNK).then_some(saved)
+    Some(Saved::Picture { size: info.size().into(), label: chunk.map(|chunk| chunk.text.clone()) })
+}
+
+pub fn examine(mut file: BufReader<File>) -> Saved {
+    judge(read_head(&mut file), ends_with(&mut file, LAST_CHUNK))
 }

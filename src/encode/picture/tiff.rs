@@ -9,7 +9,7 @@ use tiff::encoder::{DirectoryEncoder, Rational, TiffEncoder, TiffKind, TiffKindB
 use tiff::tags::{CompressionMethod, ExtraSamples, PhotometricInterpretation, ResolutionUnit, Tag, Type};
 use tiff::{Directory, TiffError, TiffResult};
 
-use super::{PictureSettings, SRGB_PROFILE, Saved, label_in, sixteen_bits};
+use super::{Maker, PictureSettings, SRGB_PROFILE, Saved, label_in, sixteen_bits};
 use crate::encode::bands::BAND_ROWS;
 use crate::encode::{Bands, Compression};
 
@@ -134,8 +134,18 @@ pub fn exif(settings: &PictureSettings) -> io::Result<Vec<u8>> {
 }
 
 /// Ours have their directory last, so one that is cut off does not open.
-pub fn examine(file: BufReader<File>) -> Option<Saved> {
-    let mut decoder = tiff::decoder::Decoder::new(file).ok()?;
+fn read_directory(file: BufReader<File>) -> TiffResult<Saved> {
+    let mut decoder = tiff::decoder::Decoder::new(file)?;
     let label = decoder.get_tag_ascii_string(Tag::Software).ok().as_deref().and_then(label_in);
-    Some(Saved::Picture { size: decoder.dimensions().ok()?.into(), label })
+    Ok(Saved::Picture { size: decoder.dimensions()?.into(), label })
+}
+
+/// The directory comes last, so a file that is cut off has no label.
+pub fn examine(file: BufReader<File>) -> Saved {
+    match read_directory(file) {
+        Err(TiffError::IoError(error)) if error.kind() == io::ErrorKind::UnexpectedEof => {
+            Saved::CutOff(Maker::Unknown)
+        }
+        other => other.unwrap_or(Saved::Unknown),
+    }
 }

@@ -21,22 +21,29 @@ pub struct IncludePaths {
     files_below_scene: OnceCell<Vec<PathBuf>>,
 }
 
+fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let is_hidden = |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+    let entries = walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)).flatten();
+    let files = entries.take(MAX_FILES_SEARCHED).filter(|entry| entry.file_type().is_file());
+    files.map(walkdir::DirEntry::into_path).collect()
+}
+
 impl IncludePaths {
     pub fn new(scene_folder: &Path, further: &[PathBuf]) -> Self {
         let folders = std::iter::once(scene_folder.into()).chain(further.iter().cloned()).collect();
         Self { folders, files_below_scene: OnceCell::new() }
     }
 
-    fn files_below_scene(&self) -> &[PathBuf] {
+    /// The nearest come first.
+    fn files_below_scene(&self, sources: &Sources) -> &[PathBuf] {
         self.files_below_scene.get_or_init(|| {
             let Some(folder) = self.folders.first() else { return Vec::new() };
-            let walk =
-                WalkDir::new(Path::new(".").join(folder)).follow_links(true).sort_by_file_name().into_iter();
-            let is_hidden =
-                |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
-            let entries = walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)).flatten();
-            let files = entries.take(MAX_FILES_SEARCHED).filter(|entry| entry.file_type().is_file());
-            let mut paths: Vec<PathBuf> = files.map(walkdir::DirEntry::into_path).collect();
+            let folder = Path::new(".").join(folder);
+            let mut paths = match &sources.recorded {
+                Some(recorded) => recorded.texts_below(&folder),
+                None => files_below(&folder),
+            };
             paths.sort_by_key(|path| path.components().count());
             paths
         })
@@ -46,7 +53,7 @@ impl IncludePaths {
         let folders = including.parent().into_iter().chain(self.folders.iter().map(PathBuf::as_path));
         folders.map(|folder| resolve_path(folder, written)).find(|path| sources.exists(path)).or_else(|| {
             let tail = resolve_path(Path::new(""), written);
-            self.files_below_scene().iter().find(|path| path.ends_with(&tail)).cloned()
+            self.files_below_scene(sources).iter().find(|path| path.ends_with(&tail)).cloned()
         })
     }
 }
@@ -82,8 +89,11 @@ impl Preprocessor<'_> {
             return Err(self.stop(error.note("`grimoire import` turns an export into such files")));
         };
         let Some(path) = self.include_paths.find(&written, &including, self.sources) else {
-            let names =
-                self.include_paths.files_below_scene().iter().filter_map(|path| path.file_name()?.to_str());
+            let names = self
+                .include_paths
+                .files_below_scene(self.sources)
+                .iter()
+                .filter_map(|path| path.file_name()?.to_str());
             let near = did_you_mean(written.rsplit('/').next().unwrap_or_default(), names);
             let advice = match folder_that_has(&written, &including, self.sources) {
                 Some(folder) => format!("`-I {}` would find it", folder.display()),

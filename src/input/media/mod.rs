@@ -25,7 +25,8 @@ use std::sync::Arc;
 pub use animation::facts_of_animation;
 pub use awaited::AwaitedThread;
 pub use gstreamer::{
-    Speaker, beside_main_loop, decode_avif, facts_of_clip, facts_of_sound, installed, silence_libraries,
+    Speaker, beside_main_loop, decode_avif, facts_of_clip, facts_of_sound, file_at, installed,
+    silence_libraries, unlisted_elements,
 };
 #[cfg(feature = "media")]
 pub use gstreamer::{advice, describe_error, launch, make, stereo};
@@ -105,7 +106,19 @@ trait Stream {
     }
 }
 
+/// A stream that shows the same at any time.
+struct Still(Shown);
+
+impl Stream for Still {
+    fn show(&mut self, _: Cue) -> Played<Shown> {
+        Ok(self.0.clone())
+    }
+}
+
 fn open(media: &Media, pace: &Pace) -> Played<Box<dyn Stream>> {
+    if let MediaSource::Placeholder { .. } = media.source {
+        return Ok(Box::new(Still(player::stand_in(media))));
+    }
     let audience = pace.audience.as_ref().filter(|_| !media.is_muted);
     let playhead = audience.map(|audience| audience.playhead.clone());
     if !media.gives_picture() {
@@ -204,7 +217,7 @@ pub fn files_of(media: &Media) -> Vec<PathBuf> {
         },
         MediaSource::Sequence(sequence) => sequence.files().unwrap_or_default().into_values().collect(),
         MediaSource::Pipeline(description) => gstreamer::files_read_by(description),
-        MediaSource::Webcam | MediaSource::Microphone => Vec::new(),
+        MediaSource::Webcam | MediaSource::Microphone | MediaSource::Placeholder { .. } => Vec::new(),
     }
 }
 

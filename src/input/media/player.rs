@@ -68,7 +68,7 @@ impl Player {
     }
 }
 
-fn stand_in(media: &Media) -> Shown {
+pub fn stand_in(media: &Media) -> Shown {
     if !media.gives_picture() {
         return Shown::new(Painter::new(media.layout, media.bands, media.history).pixels(), 0.0);
     }

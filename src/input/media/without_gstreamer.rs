@@ -70,3 +70,8 @@ pub fn file_at(_: &str) -> Option<std::path::PathBuf> {
 pub fn files_read_by(_: &str) -> Vec<std::path::PathBuf> {
     Vec::new()
 }
+
+/// No pipeline can be built, so none needs permission.
+pub fn unlisted_elements(_: &str) -> Option<std::collections::BTreeSet<String>> {
+    None
+}

@@ -6,6 +6,7 @@ mod polygon;
 
 use file_format::{FileFormat, Kind};
 
+use super::unread::{MODEL_ADVICE, describe};
 use super::{Loaded, unreadable};
 use crate::interface::Topology;
 use crate::mesh::{Mesh, Part, Vertex};
@@ -16,7 +17,7 @@ use obj::{Corner, Obj};
 /// The normal of a line or a point that states none.
 const TOWARDS_THE_EYE: [f32; 3] = [0.0, 0.0, 1.0];
 
-/// Takes the object of this name, or else the first in the file that has faces.
+/// Takes the object of this name, or else all of them.
 pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {
     let bytes = super::read(asset)?;
     let is_ply = bytes.starts_with(b"ply");
@@ -30,13 +31,11 @@ pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {
         }
         Err(cause) => return Err(not_a_model(asset, &bytes, &cause)),
     };
-    let first_face = obj.elements.iter().find(|element| element.topology == Topology::Triangles);
-    let name = object.unwrap_or(&obj.names[first_face.unwrap_or(&obj.elements[0]).object]);
     let mut parts = Vec::new();
     for topology in [Topology::Triangles, Topology::Lines, Topology::Points] {
         let mut part = Part { topology, vertices: Vec::new() };
         for element in &obj.elements {
-            if element.topology == topology && obj.names[element.object] == name {
+            if element.topology == topology && object.is_none_or(|name| obj.names[element.object] == name) {
                 part.add(&obj, &obj.corners[element.corners.clone()]);
             }
         }
@@ -45,21 +44,20 @@ pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {
             parts.push(part);
         }
     }
-    if parts.is_empty() {
-        return Err(no_such_object(asset, &obj, name));
+    match object {
+        _ if !parts.is_empty() => Ok(Mesh::new(parts)),
+        Some(name) => Err(no_such_object(asset, &obj, name)),
+        None => Err(unreadable(asset, "it has nothing to draw")),
     }
-    Ok(Mesh::new(parts))
 }
 
 fn not_a_model(asset: &Asset, bytes: &[u8], fault: &str) -> Box<Diagnostic> {
     let format = FileFormat::from_bytes(bytes);
     let cause = match format.kind() {
         Kind::Other => format!("it is not a valid OBJ model: {fault}"),
-        _ => format!("its format is {}", super::picture::describe(&format)),
+        _ => format!("its format is {}", describe(&format)),
     };
-    let advice =
-        "only Wavefront OBJ and PLY are read; Blender or `assimp export` makes them from glTF, FBX or STL";
-    Box::new(unreadable(asset, cause).note(advice))
+    Box::new(unreadable(asset, cause).note(MODEL_ADVICE))
 }
 
 fn no_such_object(asset: &Asset, obj: &Obj, name: &str) -> Box<Diagnostic> {

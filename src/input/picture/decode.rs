@@ -8,6 +8,7 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::{exr, tiff};
 use crate::input::media::decode_avif;
+use crate::input::unread::{describe, other_kind};
 
 /// No adapter holds a wider texture.
 const MAX_SIDE: u32 = 32_768;
@@ -33,13 +34,6 @@ pub enum Undecodable {
     NotAPicture(FileFormat),
     #[error("{0}")]
     Other(String),
-}
-
-pub fn describe(format: &FileFormat) -> String {
-    match format.short_name() {
-        Some(short) => format!("{short} ({})", format.name()),
-        None => format.name().into(),
-    }
 }
 
 /// MP4 and Matroska can hold anything, and mostly hold video.
@@ -97,7 +91,7 @@ pub fn decode(path: &Path, bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
             decoded => decoded,
         },
         Some(format) if format.reading_enabled() => decode_usual(format, bytes),
-        _ => Err(identify(bytes)),
+        _ => Err(identify(path, bytes)),
     }
 }
 
@@ -113,7 +107,7 @@ fn decode_usual(format: ImageFormat, bytes: &[u8]) -> Result<DynamicImage, Undec
     Ok(picture)
 }
 
-fn identify(bytes: &[u8]) -> Undecodable {
+fn identify(path: &Path, bytes: &[u8]) -> Undecodable {
     // The library knows SVG only by an XML declaration, which icons and optimised files leave out.
     let is_svg = bytes.trim_ascii_start().starts_with(b"<svg");
     let format = if is_svg { FileFormat::ScalableVectorGraphics } else { FileFormat::from_bytes(bytes) };
@@ -121,6 +115,7 @@ fn identify(bytes: &[u8]) -> Undecodable {
         (FileFormat::PortableDocumentFormat, _) | (_, Kind::Image) => Undecodable::OtherFormat(format),
         (FileFormat::HypertextMarkupLanguage, _)
         | (_, Kind::Video | Kind::Audio | Kind::Model | Kind::Archive) => Undecodable::NotAPicture(format),
-        _ => Undecodable::Unknown,
+        _ => other_kind(path, bytes, "a picture")
+            .map_or(Undecodable::Unknown, |cause| Undecodable::Other(format!("{cause}\n{FORMATS}"))),
     }
 }

@@ -7,7 +7,7 @@ mod tiff;
 use half::f16;
 use image::DynamicImage;
 
-pub use decode::{Undecodable, check_size, decode, describe, limits};
+pub use decode::{Undecodable, check_size, decode, limits};
 
 use super::{Loaded, stand_in, unreadable};
 use crate::interface::Dimension;

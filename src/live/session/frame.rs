@@ -158,6 +158,7 @@ impl Session {
         }
         self.set.stage.submit(shot.shown, commands)?;
         self.follow_probe(&gpu);
+        self.follow_answer();
         if desk.is_some() && !self.outlets.reach_others() {
             self.window.pre_present_notify();
         }

@@ -6,6 +6,7 @@ mod outlets;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use winit::dpi::LogicalSize;
@@ -18,11 +19,13 @@ use super::reload::{self, Built, Reloader};
 use super::remote::Remote;
 use super::reopen::{Reopened, Reopening};
 use super::set::Set;
-use super::ui::{Notices, Topic, Ui};
+use super::ui::{Answer, Choice, Notices, Topic, Ui};
 use super::watching::Watching;
 use super::{Event, Options};
 use crate::gpu::{Remains, RenderOptions, Version};
 use crate::input::media::{Audience, Pace, Playhead};
+use crate::load::flag_for;
+use crate::permission_store;
 use crate::source::{Diagnostic, Report, count_of};
 use frame::Occasion;
 use outlets::Outlets;
@@ -47,6 +50,8 @@ pub struct Session {
     display: Option<Display>,
     reopening: Option<Reopening>,
     outlets: Outlets,
+    /// The thread of "Save to scene", which loads the scene and so must not hold up a frame.
+    saving: Option<JoinHandle<Outcome>>,
     window: Arc<Window>,
     /// The scene that the title names, and those that the desk has been told were skipped.
     announced: Option<(usize, Vec<usize>)>,
@@ -62,6 +67,10 @@ pub struct Session {
     /// The code that each key had when it went down. A modifier may have changed its meaning since.
     held_keys: HashMap<PhysicalKey, u8>,
     modifiers: ModifiersState,
+}
+
+fn finish_saving(saving: JoinHandle<Outcome>) -> Outcome {
+    saving.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 fn title(scene: &str) -> String {
@@ -111,6 +120,7 @@ impl Session {
             display: Some(display),
             reopening: None,
             outlets,
+            saving: None,
             window,
             announced: None,
             size: [1; 2],
@@ -156,28 +166,61 @@ impl Session {
 
     fn take_into_use(&mut self, number: usize, built: Built) -> Outcome {
         let count = count_of(built.prepared.new_count(), "pipeline");
-        let name = self.set.shows.get(number).map_or("the transition", |show| &show.name);
+        let name = self.set.shows.get(number).map_or("the transition", |show| &show.name).to_owned();
         let whose = if self.set.shows.len() > 1 { format!(" for {name}") } else { String::new() };
         let news = format!("compiled {count}{whose} in {} ms", built.took.as_millis());
         let scene = built.scene.clone();
+        let mut warnings = Vec::from_iter(built.warning.clone());
         let is_users = number < self.set.transition() || self.options.transition.is_some();
         let given = is_users.then(|| built.given.clone());
         let size = self.scene_size();
         self.set.adopt(number, built, RenderOptions { size, ..self.options.render }, self.pace.clone())?;
         self.size = size;
-        let mut untaped = Vec::new();
+        self.ui.questions.follow(number, &name, &scene);
+        let needs = scene.unanswered_needs();
+        let advice =
+            format!("the window asks for it; `{}` answers beforehand", flag_for(needs.iter().copied()));
+        warnings.extend(needs.iter().map(|need| need.refusal().into_warning().note(&advice)));
         if let Some(taping) = &mut self.outlets.taping {
-            untaped = taping.prepare_for(&scene);
+            warnings.extend(taping.prepare_for(&scene));
             if let Some(writer) = &mut taping.writer {
                 writer.add_load(number, &scene, given.as_deref());
             }
         }
         self.notices.warn(
             number,
-            &[scene.warnings(), self.set.stage.renderers[&number].warnings(), &scene.report(untaped)],
+            &[scene.warnings(), self.set.stage.renderers[&number].warnings(), &scene.report(warnings)],
         );
         (self.options.mention)(&news);
         Ok(())
+    }
+
+    /// Has a scene built again with what the user has just said to its question.
+    fn follow_answer(&mut self) {
+        let Some(Answer { scene, requests, choice }) = self.ui.questions.answer.take() else { return };
+        let reloader = &self.reloaders[scene];
+        if choice == Choice::Always {
+            let fault = permission_store::remember(&reloader.path, requests.clone()).err();
+            let warning =
+                fault.map(|fault| fault.into_warning().note("so the answer holds only for this window"));
+            self.notices.set(Topic::Permissions, warning.map(Report::from));
+        }
+        reloader.answer(requests, choice != Choice::No);
+        self.window.request_redraw();
+    }
+
+    /// Starts what the user has asked to save, and shows how that went. Returns when it should be called again.
+    fn look_after_saving(&mut self) -> Option<Instant> {
+        if let Some(saving) = self.saving.take_if(|saving| saving.is_finished()) {
+            self.notices.set(Topic::Files, finish_saving(saving).err().map(|report| *report));
+            self.window.request_redraw();
+        }
+        if self.saving.is_none()
+            && let Some(unsaved) = self.set.shows.iter_mut().find_map(|show| show.to_save.take())
+        {
+            self.saving = Some(std::thread::spawn(move || unsaved.save()));
+        }
+        self.saving.as_ref().map(|_| Instant::now() + IDLE_INTERVAL)
     }
 
     /// Keeps the title and the desk up with the switches.
@@ -208,7 +251,7 @@ impl Session {
     /// Draws or asks for a frame if one is due, and says when to be woken otherwise.
     pub fn schedule(&mut self, event_loop: &ActiveEventLoop) -> Option<Instant> {
         self.remote.look_after_midi(&self.set, &self.options);
-        let next_look = self.look_after_outlets(event_loop);
+        let next_look = self.look_after_outlets(event_loop).into_iter().chain(self.look_after_saving()).min();
         if let Some(reopening) = &self.reopening {
             return Some(reopening.next_attempt_at);
         }
@@ -270,8 +313,10 @@ impl Session {
         self.display.as_ref().map(|display| display.gpu.remains())
     }
 
-    pub fn close(mut self) -> Outcome {
+    /// Finishes every file. The device is closed only when the session is dropped.
+    pub fn close(&mut self) -> Outcome {
         self.set.stop();
-        self.outlets.close(self.options.mention)
+        let saved = self.saving.take().map_or(Ok(()), finish_saving);
+        self.outlets.close(self.options.mention).and(saved)
     }
 }

@@ -61,14 +61,15 @@ impl Outlets {
         }
     }
 
-    pub fn close(mut self, mention: fn(&str)) -> Outcome {
+    pub fn close(&mut self, mention: fn(&str)) -> Outcome {
         let mut taped = Ok(());
-        if let Some((seconds, writer)) = self.taping.and_then(|taping| Some((taping.clock(), taping.writer?)))
+        if let Some((seconds, writer)) =
+            self.taping.take().and_then(|taping| Some((taping.clock(), taping.writer?)))
         {
             let news = format!("wrote a take of {seconds:.1} seconds to {}", writer.path.display());
             taped = writer.close().map(|()| mention(&news));
         }
-        if let Some(sending) = self.sending {
+        if let Some(sending) = self.sending.take() {
             let offered = count_of(sending.offered as usize, "frame");
             mention(&format!("`--send` dropped {} of {offered}", sending.dropped()));
             drop(sending);

@@ -3,11 +3,9 @@
 use egui::{Button, TextEdit, Ui, vec2};
 
 use super::controls::control;
-use super::notices::{Notices, Topic};
 use crate::live::knobs::{Knobs, Pupil};
 use crate::live::show::Show;
 use crate::scene::Midi;
-use crate::source::Report;
 
 const LEARN_WIDTH: f32 = 18.0;
 const KEYED_SNAPSHOTS: usize = 9;
@@ -49,7 +47,7 @@ fn with_learning(
     row.inner
 }
 
-pub fn uniforms(ui: &mut Ui, show: &mut Show, notices: &mut Notices) {
+pub fn uniforms(ui: &mut Ui, show: &mut Show) {
     let Knobs { controls, pupil, .. } = &mut show.knobs;
     let mut prefix = "";
     for described in &*controls {
@@ -70,8 +68,7 @@ pub fn uniforms(ui: &mut Ui, show: &mut Show, notices: &mut Notices) {
             if ui.button("Save to scene").clicked()
                 && let Some(scene) = &show.scene
             {
-                notices
-                    .set(Topic::Files, show.knobs.save(scene, &show.inputs.values).err().map(Report::from));
+                show.to_save = Some(show.knobs.unsaved(scene, &show.inputs.values));
             }
             if ui.button("Revert").clicked() {
                 show.knobs.revert(&mut show.inputs.values);

@@ -10,6 +10,7 @@ mod listing;
 mod notices;
 mod panel;
 mod probe;
+mod question;
 mod screen;
 
 use std::time::Instant;
@@ -18,6 +19,7 @@ use winit::event::WindowEvent;
 use winit::window::Window;
 
 pub use notices::{Notices, Topic};
+pub use question::{Answer, Choice};
 
 use super::remote::Remote;
 use super::send::Sending;
@@ -28,6 +30,7 @@ use crate::handle::TargetId;
 use crate::source::Diagnostic;
 use panel::Panel;
 use probe::ProbeWindow;
+use question::Questions;
 use screen::Screen;
 
 /// All that the user sees and works.
@@ -47,6 +50,7 @@ pub struct Ui {
     /// Its corner and its size.
     pub preview_pixels: Option<[[f64; 2]; 2]>,
     pub watching: Watching,
+    pub questions: Questions,
     egui: Option<Egui>,
     pub next_repaint: Option<Instant>,
 }
@@ -129,6 +133,7 @@ impl Ui {
             has_preview,
             preview_pixels: None,
             watching: Watching::default(),
+            questions: Questions::default(),
             egui: None,
             next_repaint: None,
         }
@@ -136,11 +141,11 @@ impl Ui {
 
     /// Any buffer may be looked at. In a show, no time is spent on that.
     pub fn runs_idle_passes(&self) -> bool {
-        self.takes_input() && !self.has_preview
+        (self.is_panel_open || self.watching.is_open) && !self.has_preview
     }
 
     fn takes_input(&self) -> bool {
-        self.is_panel_open || self.watching.is_open
+        self.is_panel_open || self.watching.is_open || self.questions.is_open()
     }
 
     /// Whether the faults of a scene are shown. With no desk of its own, those of an unseen one would be in the audience's way.
@@ -228,6 +233,7 @@ impl Ui {
                 egui.probe.show(ui, picture, scene, &mut self.watching, (&mut egui.painter, commands));
             }
             notices::show(ui, &errors);
+            self.questions.show(ui);
         });
         egui.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
         let delay =

@@ -17,6 +17,7 @@ pub enum Topic {
     Output,
     Send,
     Take,
+    Permissions,
     Skipped,
     /// With its number on the stage.
     Scene(usize),

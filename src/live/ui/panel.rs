@@ -79,7 +79,7 @@ impl Panel {
         }
         let show = desk.set.show();
         if !show.knobs.controls.is_empty() {
-            section("Uniforms").show_unindented(ui, |ui| uniforms(ui, show, desk.notices));
+            section("Uniforms").show_unindented(ui, |ui| uniforms(ui, show));
             section("Snapshots").show_unindented(ui, |ui| snapshots(ui, show, &mut self.snapshot_name));
         }
         if has_driven(desk.set) {

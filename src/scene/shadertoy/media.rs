@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::document::Input;
 use crate::scene::json::file_name;
 use crate::scene::{Asset, Location, Media, MediaSource, PictureOptions, ResourceKind, StandIn};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Sources};
 
 /// The site's stock files that shaders rely on in particular ways: how each name starts, what stands in
 /// for it, and how many channels the site uploads.
@@ -25,18 +25,22 @@ pub struct MediaFolders<'a> {
 }
 
 impl MediaFolders<'_> {
-    fn find(&self, name: &str) -> Option<PathBuf> {
-        self.folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file())
+    fn find(&self, name: &str, sources: &mut Sources) -> Option<PathBuf> {
+        self.folders.iter().map(|folder| folder.join(name)).find(|path| sources.finds(path))
     }
 
     /// Uses stand-ins for all of the files unless all are there.
     fn assets<const N: usize>(
         &self,
         files: [(String, StandIn); N],
+        sources: &mut Sources,
         diagnostics: &mut Diagnostics,
     ) -> [Asset; N] {
-        let missing: Vec<&str> =
-            files.iter().map(|(name, _)| name.as_str()).filter(|name| self.find(name).is_none()).collect();
+        let missing: Vec<&str> = files
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .filter(|name| self.find(name, sources).is_none())
+            .collect();
         let is_whole = missing.is_empty();
         if let Some(first) = missing.first() {
             let mut warning =
@@ -46,14 +50,19 @@ impl MediaFolders<'_> {
             }
             diagnostics.push(warning.note("put it beside the export, or in a folder given with `--media`"));
         }
-        files.map(|(name, stand_in)| match self.find(&name).filter(|_| is_whole) {
+        files.map(|(name, stand_in)| match self.find(&name, sources).filter(|_| is_whole) {
             Some(path) => Asset { path, span: None, stand_in: None },
             None => Asset { path: name.into(), span: None, stand_in: Some(stand_in) },
         })
     }
 
     /// The resource for an input that is neither a buffer nor the keyboard.
-    pub fn resource(&self, input: &Input, diagnostics: &mut Diagnostics) -> Option<ResourceKind> {
+    pub fn resource(
+        &self,
+        input: &Input,
+        sources: &mut Sources,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<ResourceKind> {
         let name = file_name(input.path());
         let kind = input.kind();
         let stock = STOCK.iter().find(|(start, ..)| name.starts_with(start));
@@ -67,7 +76,7 @@ impl MediaFolders<'_> {
             let stand_in = stock
                 .map(|stock| stock.1)
                 .filter(|stock| (*stock == StandIn::GreyVolume) == (kind == "volume"));
-            let [asset] = self.assets([(name.to_owned(), stand_in.unwrap_or(usual))], diagnostics);
+            let [asset] = self.assets([(name.to_owned(), stand_in.unwrap_or(usual))], sources, diagnostics);
             asset
         };
         // The site plays videos without their sound, and carries on when a device is missing.
@@ -96,7 +105,7 @@ impl MediaFolders<'_> {
                         StandIn::Sky { face },
                     )
                 };
-                ResourceKind::Cubemap(self.assets(order.map(file), diagnostics).into(), options)
+                ResourceKind::Cubemap(self.assets(order.map(file), sources, diagnostics).into(), options)
             }
             "video" => match single(StandIn::Picture) {
                 file @ Asset { stand_in: None, .. } => played(MediaSource::Video(Location::File(file))),
@@ -105,7 +114,7 @@ impl MediaFolders<'_> {
             "music" | "musicstream" => {
                 // The address of a page on SoundCloud ends in the track's name, with no extension.
                 let name = if name.contains('.') { name.to_owned() } else { format!("{name}.mp3") };
-                match self.assets([(name, StandIn::Silence)], diagnostics) {
+                match self.assets([(name, StandIn::Silence)], sources, diagnostics) {
                     [file @ Asset { stand_in: None, .. }] => played(MediaSource::Audio(Location::File(file))),
                     [silence] => ResourceKind::Picture(
                         silence,

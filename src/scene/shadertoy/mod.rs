@@ -233,7 +233,9 @@ impl Builder<'_> {
             }
             kind => {
                 let identity = format!("{kind} {} {}", input.sampler.flips(), input.path());
-                self.resource(identity, kind, |this| this.media.resource(input, this.diagnostics))
+                self.resource(identity, kind, |this| {
+                    this.media.resource(input, this.sources, this.diagnostics)
+                })
             }
         };
         Some(Sampler::new(&format!("iChannel{}", input.channel), resource?, sampling))

@@ -50,7 +50,7 @@ pub fn snapshot(entry: Entry) -> Option<Snapshot> {
 }
 
 /// A table within has the values of a deck.
-fn add_values(entry: Entry, prefix: &str, values: &mut Values) {
+pub fn add_values(entry: Entry, prefix: &str, values: &mut Values) {
     for entry in entry.table().map(|table| table.rest).unwrap_or_default() {
         let name = format!("{prefix}{}", entry.key);
         if entry.value.is_table() {

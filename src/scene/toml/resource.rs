@@ -2,11 +2,13 @@
 
 use super::Reader;
 use super::media::HISTORIES;
+use super::remote::add_values;
 use super::uniform::{tempo, uniform};
 use super::value::{Entry, Table, is_key};
 use crate::interface::Dimension;
 use crate::scene::{
-    Buffer, DepthFormat, MAX_ATTACHMENTS, PictureOptions, Precision, RawLayout, ResourceKind, byte_count,
+    Buffer, DepthFormat, MAX_ATTACHMENTS, PictureOptions, Precision, RawLayout, ResourceKind, Values,
+    byte_count,
 };
 use crate::source::{Diagnostic, did_you_mean, list_of};
 
@@ -136,7 +138,11 @@ impl Reader<'_> {
             "scene" => {
                 let mut size = Buffer::new(Precision::U8);
                 read_size(table, &mut size);
-                ResourceKind::Deck(self.asset(main)?, size)
+                let mut values = Values::new();
+                if let Some(listed) = table.take("set") {
+                    add_values(listed, "", &mut values);
+                }
+                ResourceKind::Deck { file: self.asset(main)?, size, values }
             }
             "tempo" => ResourceKind::Uniform(tempo(main, table)?),
             "volume" => ResourceKind::Volume(self.asset(main)?),

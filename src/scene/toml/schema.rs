@@ -126,6 +126,7 @@ fn resource() -> Value {
         ("keyboard", flag(), "The keys, as 256x3 texels: down, just pressed and toggled."),
         ("model", text(), "The path of an OBJ or PLY file."),
         ("scene", text(), "The path of another scene, whose screen becomes this texture."),
+        ("set", of_type("object"), "A deck's own values for its uniforms, which outrank those in its file."),
         (
             "tempo",
             number(TEMPOS),
@@ -158,7 +159,7 @@ fn resource() -> Value {
         ("cube", flag(), "The buffer has six square faces."),
         ("flipv", flag(), "Puts the bottom row at v = 0."),
         ("fliph", flag(), "Mirrors a picture."),
-        ("object", text(), "Only this object of the model."),
+        ("object", text(), "Only this object of the model, and not all of them."),
         ("min", numbers(), "The low end of a uniform's slider."),
         ("max", numbers(), "The high end of a uniform's slider."),
         ("keys", keys(), "The values that a uniform has at some times."),

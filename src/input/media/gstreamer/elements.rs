@@ -13,7 +13,7 @@ use crate::input::media::Played;
 use crate::scene::Location;
 use crate::source::describe_io;
 
-fn initialise() -> Played<()> {
+pub fn initialise() -> Played<()> {
     gst::init().map_err(|error| format!("GStreamer does not start: {error}"))?;
     // Every pipeline ends or starts in this plugin, and the bindings panic without it.
     gst::ElementFactory::find("appsink").map(drop).ok_or_else(|| missing("appsink"))?;
@@ -136,15 +136,17 @@ pub fn point_at(player: &gst::Element, location: &Location) -> Played<()> {
         if factory.name().starts_with("avdec_") && element.find_property("direct-rendering").is_some() {
             element.set_property("direct-rendering", false);
         }
-        // A file must not lead on to the network, as a playlist would.
-        if factory.klass().contains("Adaptive") || factory.name() == "sdpdemux" {
+        // A file must not lead on to the network, as a playlist, a stream's description or an editor's project would.
+        if ["Adaptive", "Editing"].iter().any(|class| factory.klass().contains(class))
+            || factory.name() == "sdpdemux"
+        {
             let starve = gst::PadProbeType::DATA_DOWNSTREAM;
             element.static_pad("sink").map(|pad| pad.add_probe(starve, |_, _| gst::PadProbeReturn::Drop));
             let player = arguments[0].get::<gst::Element>().ok()?;
             gst::element_error!(
                 player,
                 gst::LibraryError::Settings,
-                ("it is a playlist, which plays only from a URI")
+                ("it is a playlist, which plays only from a URI and with the permission `network`")
             );
         }
         None

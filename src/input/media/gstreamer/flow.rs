@@ -8,6 +8,7 @@ use gstreamer_app::AppSink;
 
 use super::describe_error;
 use crate::input::media::Played;
+use crate::input::unread::other_kind_of_file;
 use crate::scene::Location;
 
 pub const TIMEOUT: Duration = Duration::from_secs(6);
@@ -83,7 +84,11 @@ impl Flow {
                     let is_stored = matches!(self.origin, Origin::Stored(_));
                     let mentions =
                         |word| is_stored && error.debug().is_some_and(|detail| detail.contains(word));
-                    return Err(if lacks_plugin || mentions("not-linked") {
+                    let is_unknown = error.error().matches(gst::StreamError::TypeNotFound)
+                        || error.error().matches(gst::StreamError::WrongType);
+                    return Err(if is_unknown && let Some(cause) = self.other_kind() {
+                        cause
+                    } else if lacks_plugin || mentions("not-linked") {
                         self.nothing_came()
                     } else if mentions("not-negotiated") {
                         format!("GStreamer cannot decode this kind of {}\n{CONVERSION}", self.noun)
@@ -97,6 +102,12 @@ impl Flow {
             }
         }
         Ok(())
+    }
+
+    /// What the file is, if it is plainly no clip or sound.
+    fn other_kind(&self) -> Option<String> {
+        let Origin::Stored(Location::File(file)) = &self.origin else { return None };
+        other_kind_of_file(&file.path, "a clip or a sound")
     }
 
     pub fn nothing_came(&self) -> String {

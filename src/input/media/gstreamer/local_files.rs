@@ -8,11 +8,14 @@ use gstreamer::{self as gst, glib};
 use super::launch;
 use crate::scene::{Asset, Sequence};
 
+/// `None` unless the address is that of a file on this machine.
 pub fn file_at(uri: &str) -> Option<PathBuf> {
     if uri.contains('\0') {
         return None;
     }
-    glib::filename_from_uri(uri).ok().map(|(path, _)| path)
+    let (path, host) = glib::filename_from_uri(uri).ok()?;
+    let is_share = path.to_string_lossy().replace('\\', "/").starts_with("//");
+    (host.is_none_or(|host| host == "localhost") && !is_share).then_some(path)
 }
 
 fn text_property(element: &gst::Element, name: &str) -> Option<String> {

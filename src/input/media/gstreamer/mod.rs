@@ -11,6 +11,7 @@ mod first_frame;
 mod flow;
 mod hap;
 mod hap_frame;
+mod harmless;
 mod local_files;
 mod movie_length;
 mod speaker;
@@ -26,6 +27,7 @@ pub use avif::decode_avif;
 pub use catalogue::{advice, installed};
 pub use elements::{describe_error, launch, make, silence_libraries, stereo};
 pub use facts::{facts_of_clip, facts_of_sound};
+pub use harmless::unlisted_elements;
 pub use local_files::{file_at, files_read_by};
 pub use speaker::Speaker;
 
@@ -41,7 +43,10 @@ pub(super) fn picture(media: &Media, is_hurried: bool) -> Played<Box<dyn Stream>
         MediaSource::Video(location) => video(location)?,
         MediaSource::Webcam => webcam()?,
         MediaSource::Pipeline(description) => pipeline(description)?,
-        MediaSource::Sequence(_) | MediaSource::Audio(_) | MediaSource::Microphone => {
+        MediaSource::Sequence(_)
+        | MediaSource::Audio(_)
+        | MediaSource::Microphone
+        | MediaSource::Placeholder { .. } => {
             return Err("it is no picture that GStreamer plays".into());
         }
     };

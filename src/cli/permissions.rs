@@ -1,0 +1,85 @@
+//! The command line's part in permissions: what is remembered, the flag that a refusal prints, and `grimoire allow`.
+
+use std::path::Path;
+
+use super::Outcome;
+use super::arguments::Allow;
+use super::console::{say, tell};
+use crate::load::{LoadOptions, Need, Scene, Status, flag_for};
+use crate::permission_store;
+use crate::source::{Diagnostic, Report, shell_word};
+use crate::take::{Take, is_take};
+
+/// Adds what the user has allowed this scene or take for good.
+pub fn with_remembered(path: &Path, mut options: LoadOptions) -> LoadOptions {
+    match permission_store::remembered(path, &options) {
+        Ok(requests) => options.answers.granted.extend(requests),
+        Err(warning) => tell(&warning.into()),
+    }
+    options
+}
+
+/// What the scene lacks, with how to allow it. `path` is the scene or the take as the user named it.
+pub fn refusals(needs: &[&Need], path: &Path) -> Vec<Diagnostic> {
+    let advice = format!(
+        "if you trust the scene, add `{}`; `grimoire allow {}` allows it for good",
+        flag_for(needs.iter().copied()),
+        shell_word(&path.to_string_lossy()),
+    );
+    needs.iter().map(|need| need.refusal().note(&advice)).collect()
+}
+
+/// For commands that cannot ask. What it returns are the warnings about optional resources.
+pub fn require(scene: &Scene, path: &Path) -> Result<Report, Box<Report>> {
+    let report = scene.report(refusals(&scene.unanswered_needs(), path));
+    if report.has_errors() { Err(report) } else { Ok(*report) }
+}
+
+/// The same for every scene of a take, at each of its edits.
+pub fn require_for_take(take: &Take, needs: &[Need]) -> Result<Report, Box<Report>> {
+    let unanswered: Vec<_> = needs.iter().filter(|need| need.status == Status::Unanswered).collect();
+    let report = Report::default().with(refusals(&unanswered, &take.path));
+    if report.has_errors() { Err(report.into()) } else { Ok(report) }
+}
+
+/// One line for each thing that a scene asks for.
+pub fn list(needs: &[&Need], path: &Path) {
+    for need in needs {
+        let remark = match need.status {
+            Status::Allowed => "allowed".into(),
+            Status::Denied | Status::Unanswered => format!("needs `{}`", flag_for([*need])),
+        };
+        say(format_args!("{}: asks to {} ({remark})", path.display(), need.request));
+    }
+}
+
+pub fn allow(arguments: Allow) -> Outcome {
+    let path = &arguments.scene;
+    if arguments.forget {
+        let forgotten = permission_store::forget(path)?;
+        if forgotten.is_empty() {
+            say(format_args!("{}: nothing was remembered", path.display()));
+        }
+        for request in forgotten {
+            say(format_args!("{}: must ask again to {request}", path.display()));
+        }
+        return Ok(());
+    }
+    let options = LoadOptions { is_only_looking: true, lists_needs: true, ..arguments.load.into() };
+    let requests = if is_take(path) {
+        let take = Take::open(path, None, options)?;
+        let needs = take.rehearse(take.seconds, |_| Ok(()))?;
+        needs.into_iter().filter(|need| need.status != Status::Denied).map(|need| need.request).collect()
+    } else {
+        Scene::load(path, &options)?.requests()
+    };
+    if requests.is_empty() {
+        say(format_args!("{}: asks for nothing", path.display()));
+        return Ok(());
+    }
+    permission_store::remember(path, requests.clone())?;
+    for request in requests {
+        say(format_args!("{}: may now {request}", path.display()));
+    }
+    Ok(())
+}
