@@ -45,6 +45,9 @@ impl Animation {
         let [Ok(width), Ok(height)] = size.map(u16::try_from) else {
             return Err(unwritable(path, "a GIF has at most 65535 pixels a side"));
         };
+        if 100.0 / rate >= f64::from(u16::MAX) {
+            return Err(unwritable(path, "a GIF cannot show a frame for more than 655 seconds"));
+        }
         let (claim, file) = Claim::new(path)?;
         // The system's folder for such files is often in memory.
         let spool = claim.partial.check(tempfile::tempfile_in(folder_of(&claim.partial.hidden)))?;

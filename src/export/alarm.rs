@@ -76,7 +76,9 @@ fn loading_words(scene: &Scene) -> Vec<String> {
 }
 
 fn warning(job: &Job, renderer: &Renderer, frame: u64) -> Diagnostic {
-    let [width, height] = renderer.runner.options().size;
+    let size = renderer.runner.options().size;
+    let divisor = size[0].max(size[1]).div_ceil(renderer.runner.gpu().max_side);
+    let [width, height] = size.map(|side| (side / divisor).max(1));
     let scene = shell_word(&path_word(renderer.scene().file()));
     let mut command = format!("grimoire probe {scene} --nan --frame {frame} --size {width}x{height}");
     let Clock { start, rate, date } = job.clock;
@@ -94,6 +96,10 @@ fn warning(job: &Job, renderer: &Renderer, frame: u64) -> Diagnostic {
     }
     Diagnostic::warning(format!("NaN reaches the screen in frame {frame}, and most often shows as black"))
         .note(format!("`{command}` names the operation that made it"))
+        .hint((divisor > 1).then(|| "the probe cannot draw in parts, so that size is smaller, and may miss the NaN".into()))
+        .hint((job.sampling.count > 1).then(|| {
+            "the probe looks at the centres of pixels at the frame's own time, and so misses a NaN that only other samples meet".into()
+        }))
 }
 
 impl Alarm {

@@ -6,22 +6,19 @@ use std::path::{Path, PathBuf};
 use super::kind::extension_of;
 use super::{Job, Kind};
 use crate::encode::PictureFormat;
+use crate::input::is_named_as_picture;
 use crate::source::{Diagnostic, describe_io};
-
-/// Those that the `image` library does not know. They are taken so that each gets its message, and none goes missing.
-const OTHER_PICTURES: [&str; 6] = ["heic", "heif", "jxl", "psd", "dng", "svg"];
 
 pub struct Leaf {
     pub input: PathBuf,
     pub job: Job,
 }
 
+/// Formats that are not read count too, so that each such picture gets its message and none goes missing.
 fn is_picture(path: &Path) -> bool {
     // macOS leaves a hidden `._` file beside each picture on other systems' disks.
     let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    let extension = extension_of(path);
-    let is_known = image::ImageFormat::from_extension(&extension).is_some();
-    path.is_file() && !is_hidden && (is_known || OTHER_PICTURES.contains(&extension.as_str()))
+    path.is_file() && !is_hidden && is_named_as_picture(path)
 }
 
 fn leaf(input: PathBuf, job: &Job, stated: Option<PictureFormat>) -> Leaf {

@@ -242,7 +242,7 @@ fn set_up(
     let options = RenderOptions { part_size: parts.size(), ..job.render_options(options) };
     *pipelines = prepare(gpu, scene, &options, pipelines)?;
     let renderer = Renderer::with(gpu, scene, options, pipelines, Pace::default())?;
-    Ok(Camera::new(job, renderer, parts)?)
+    Camera::new(job, renderer, parts).map_err(|fault| scene.report([fault]))
 }
 
 /// Returns how many frames the sink took.

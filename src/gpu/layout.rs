@@ -133,7 +133,7 @@ impl Fitter<'_> {
             Diagnostic::error(format!("{excess}, but this adapter allows at most {limit} pixels a side"));
         let error = match target.identity {
             Identity::Screen if target.is_held => error
-                .note("a screen with `clear = false` keeps its last frame, so it cannot be drawn in parts"),
+                .note("a screen that has `clear = false`, or whose pass writes storage or an image, cannot be drawn in parts"),
             Identity::Screen => error.note("`grimoire render` draws a larger picture in parts"),
             Identity::Buffer(_) | Identity::Storage(_) | Identity::Snapshot(..) | Identity::Probe(..) => {
                 let fitting_scale =

@@ -6,7 +6,7 @@ use file_format::{FileFormat, Kind};
 
 use super::media::{self, Played};
 use super::picture;
-use super::unread::other_kind_of_file;
+use super::unread::{is_named_as_picture, other_kind_of_file};
 use crate::scene::{Asset, Cut, Location, MediaSource, Sequence};
 use crate::source::{Diagnostic, describe_io, similar_file};
 
@@ -79,7 +79,7 @@ fn facts_of(path: &Path) -> Played<Facts> {
         Kind::Audio => media::facts_of_sound(&location),
         Kind::Image => facts_of_still(path),
         // Some pictures have no signature.
-        kind if kind != Kind::Video && image::ImageFormat::from_path(path).is_ok() => facts_of_still(path),
+        kind if kind != Kind::Video && is_named_as_picture(path) => facts_of_still(path),
         // GStreamer knows some formats that have no signature which we know, so it gets the first try.
         kind => media::facts_of_clip(&location).map_err(|cause| {
             let is_playlist = kind == Kind::Playlist;

@@ -22,6 +22,7 @@ pub use inputs::{Inputs, Values};
 pub use keyboard::Keyboard;
 pub use mouse::Mouse;
 pub use stand_in::file_bytes as stand_in_bytes;
+pub use unread::is_named_as_picture;
 
 use crate::mesh::Mesh;
 use crate::scene::{Asset, History, Media, MediaSource, ResourceKind};

@@ -11,10 +11,28 @@ const MEDIA_EXTENSIONS: [&str; 20] = [
     "aac", "aif", "aiff", "avi", "flac", "flv", "m4a", "m4v", "mkv", "mov", "mp3", "mp4", "mpg", "oga",
     "ogg", "ogv", "opus", "ts", "wav", "webm",
 ];
+/// Pictures that the `image` library has no name for. GStreamer would take some of them for clips, and misread them.
+const OTHER_PICTURES: [&str; 22] = [
+    "arw", "cr2", "cr3", "dng", "dpx", "heic", "heif", "j2k", "jls", "jp2", "jxl", "jxr", "nef", "pcx",
+    "psd", "ras", "sgi", "sun", "svg", "xbm", "xcf", "xpm",
+];
 const MODEL_EXTENSIONS: [&str; 9] = ["3ds", "blend", "dae", "fbx", "glb", "gltf", "stl", "usd", "usdz"];
 const SCENE_EXTENSIONS: [&str; 7] = ["frag", "fs", "glsl", "isf", "toml", "vert", "vs"];
 pub const MODEL_ADVICE: &str =
     "only Wavefront OBJ and PLY are read; Blender or `assimp export` makes them from glTF, FBX or STL";
+
+fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub fn is_named_as_other_picture(path: &Path) -> bool {
+    OTHER_PICTURES.contains(&extension_of(path).as_str())
+}
+
+/// Whether its extension is that of a still picture, of a format that is read or not.
+pub fn is_named_as_picture(path: &Path) -> bool {
+    image::ImageFormat::from_path(path).is_ok() || is_named_as_other_picture(path)
+}
 
 pub fn describe(format: &FileFormat) -> String {
     match format.short_name() {
@@ -32,7 +50,7 @@ fn is_text(head: &[u8]) -> bool {
 ///
 /// `None` if it is empty, or its name or its start promise a picture, a clip or a sound. Such a file may well be damaged.
 pub fn other_kind(path: &Path, head: &[u8], wanted: &str) -> Option<String> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let extension = extension_of(path);
     let format = FileFormat::from_bytes(head);
     let has_signature = format.kind() != Kind::Other;
     let promises_media = MEDIA_EXTENSIONS.contains(&extension.as_str())

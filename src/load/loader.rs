@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::decks::{DeckLoaders, Lineage};
+use super::gate::Gate;
 use super::given::{Openings, declare_channels, is_given, place_all};
-use super::permissions::Gate;
+use super::idle_values::warn_of_idle_values;
 use super::{AllData, Answers, LoadOptions, Loaded, Scene, untrusted};
 use crate::dialect::{Dialect, Presets};
 use crate::glsl::outline::Outline;
@@ -14,9 +15,9 @@ use crate::glsl::{self, IncludePaths};
 use crate::handle::ResourceId;
 use crate::input::{self, Data, Given};
 use crate::plan::{Contents, Plan, Step};
-use crate::program::{Cache, Compiler, Overrides, Probe, Program, setter_name};
+use crate::program::{Cache, Compiler, Overrides, Probe, Program};
 use crate::scene::{self, Drive, Media, Resource, ResourceKind, Resources};
-use crate::source::{Diagnostic, Diagnostics, RecordedFiles, Report, Sources, Stamp, did_you_mean};
+use crate::source::{Diagnostic, Diagnostics, RecordedFiles, Report, Sources, Stamp};
 
 pub struct Loader {
     path: PathBuf,
@@ -386,30 +387,4 @@ fn followers(resources: &Resources) -> impl Iterator<Item = (ResourceId, Resourc
         let kind = ResourceKind::Media(Media { band: Some(band), is_muted: true, ..media.clone() });
         Some((id, Resource { kind, ..resource.clone() }))
     })
-}
-
-fn warn_of_idle_values(
-    options: &LoadOptions,
-    resources: &Resources,
-    programs: &[Program],
-    diagnostics: &mut Diagnostics,
-) {
-    let stages = programs.iter().flat_map(|program| program.linked.stages());
-    let in_scene = resources.iter().filter(|resource| matches!(resource.kind, ResourceKind::Uniform(_)));
-    let names = stages.flat_map(|stage| stage.interface.constants()).map(|constant| constant.name.as_str());
-    let names = names.chain(in_scene.map(|resource| resource.name.as_str()));
-    let parameters = programs.iter().flat_map(|program| &program.pass.parameters);
-    let names = names.chain(parameters.map(|parameter| parameter.name.as_str()));
-    let is_of_deck = |name: &str| {
-        let mut decks =
-            resources.iter().filter(|resource| matches!(resource.kind, ResourceKind::Deck { .. }));
-        decks.any(|deck| name.strip_prefix(&deck.name).is_some_and(|rest| rest.starts_with('.')))
-    };
-    let is_idle = |name: &str| !is_of_deck(name) && names.clone().all(|known| known != name);
-    for (position, (name, _)) in options.values.iter().enumerate().filter(|(_, (name, _))| is_idle(name)) {
-        let setter = setter_name(position, options.values_from_scene);
-        let warning =
-            Diagnostic::warning(format!("{setter} names `{name}`, but no pass reads such a uniform"));
-        diagnostics.push(warning.hint(did_you_mean(name, names.clone())));
-    }
 }

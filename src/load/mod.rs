@@ -2,7 +2,9 @@
 
 mod decks;
 mod describe;
+mod gate;
 mod given;
+mod idle_values;
 mod loader;
 mod outline;
 mod owner;

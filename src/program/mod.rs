@@ -88,7 +88,10 @@ impl Compiler<'_> {
             let is_optional = pass.is_optional;
             let label = pass.label.clone();
             let mut found = Diagnostics::default();
-            programs.extend(self.program(&scene.resources, pass, &dialect, is_screen_blended, &mut found));
+            let program = self.program(&scene.resources, pass, &dialect, is_screen_blended, &mut found);
+            if !(is_optional && found.has_errors()) {
+                programs.extend(program);
+            }
             for mut diagnostic in found {
                 if names_passes {
                     diagnostic = diagnostic.note(format!("in {label}"));

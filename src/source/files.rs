@@ -151,8 +151,11 @@ impl Sources {
 
     fn is_file(&self, path: &Path) -> bool {
         let is_stored = self.recorded.as_ref().map_or_else(|| path.is_file(), |recorded| recorded.has(path));
-        let is_unsaved = || real_path(path).is_ok_and(|real| self.unsaved.contains_key(&real));
-        is_stored || !self.unsaved.is_empty() && is_unsaved()
+        is_stored || self.unsaved_text(path).is_some()
+    }
+
+    fn unsaved_text(&self, path: &Path) -> Option<&Arc<str>> {
+        if self.unsaved.is_empty() { None } else { self.unsaved.get(&real_path(path).ok()?) }
     }
 
     /// A text that `work_out` makes from the contents of a folder. A take holds it as it holds a file of that path.
@@ -182,7 +185,7 @@ impl Sources {
             return Ok(known);
         }
         let recorded = self.recorded.as_ref().and_then(|recorded| recorded.texts.get(&real));
-        let text = match self.unsaved.get(&real).or(recorded) {
+        let text = match self.unsaved_text(path).or(recorded) {
             Some(text) if text.len() as u64 > MAX_SOURCE_BYTES => return Err(ReadError::TooLarge),
             Some(text) => text.clone(),
             None if self.recorded.is_some() => return Err(ReadError::NotRecorded),

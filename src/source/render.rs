@@ -60,8 +60,9 @@ impl Report {
 }
 
 impl From<Diagnostic> for Report {
+    /// With no texts to point into, the diagnostic loses its places.
     fn from(diagnostic: Diagnostic) -> Self {
-        Self::default().with([diagnostic])
+        Self::default().with([Diagnostic { span: None, labels: Vec::new(), ..diagnostic }])
     }
 }
 

@@ -3,6 +3,7 @@
 mod format;
 mod reader;
 mod replay;
+mod schedule;
 mod survey;
 #[cfg(feature = "window")]
 mod writer;

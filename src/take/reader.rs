@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use flate2::bufread::GzDecoder;
 
 use super::format::{self, Event, Header, MAX_SCENES};
+use super::schedule::Schedule;
 use crate::input::media::Heard;
 use crate::source::{Diagnostic, describe_io, similar_file};
 
@@ -31,7 +32,9 @@ pub struct Reader {
     path: PathBuf,
     stream: BufReader<GzDecoder<Compressed>>,
     scene_count: usize,
+    /// That of the last record, as it is stored.
     clock: f64,
+    schedule: Schedule,
     pub last_record_bytes: usize,
     /// Why the records ended before their time, if they did.
     pub damage: Option<String>,
@@ -112,6 +115,7 @@ impl Reader {
                 stream,
                 scene_count: header.scenes.len(),
                 clock: 0.0,
+                schedule: Schedule::new(header.rate),
                 last_record_bytes: 0,
                 damage: None,
             },
@@ -141,7 +145,7 @@ impl Reader {
         })?;
         let Some((kind, bytes)) = read else { return Ok(None) };
         self.last_record_bytes = bytes.len();
-        let record = match (kind, bytes.split_first_chunk()) {
+        let mut record = match (kind, bytes.split_first_chunk()) {
             (format::SOUND, Some((clock, levels))) => {
                 let pair = |&[a, b, c, d]: &[u8; 4]| [[a, b], [c, d]].map(i16::from_le_bytes);
                 Record::Sound(f64::from_le_bytes(*clock), levels.as_chunks().0.iter().map(pair).collect())
@@ -152,6 +156,9 @@ impl Reader {
             _ => return Err("it is damaged".into()),
         };
         self.check(&record)?;
+        if let Record::Event(Event::Shot(shot)) = &mut record {
+            shot.clock = self.schedule.clock_of(shot);
+        }
         Ok(Some(record))
     }
 

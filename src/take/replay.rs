@@ -60,7 +60,13 @@ impl Take {
                         );
                     }
                 }
-                Err(report) if is_drawn => return Err(report),
+                Err(report) if is_drawn => {
+                    let advice = "if the take or its scenes have moved, name the first scene as it lies now: \
+                        `grimoire render SCENE --take FILE`";
+                    let notes =
+                        |fault: &Diagnostic| fault.clone().hint(fault.is_error().then(|| advice.into()));
+                    return Err(report.with(report.diagnostics.iter().map(notes)).into());
+                }
                 Ok(_) | Err(_) => {}
             }
         }

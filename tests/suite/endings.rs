@@ -154,3 +154,66 @@ fn a_valid_file_of_another_kind_is_not_called_damaged() {
         }
     }
 }
+
+#[test]
+fn an_optional_pass_with_a_fault_in_its_bindings_is_really_left_out() {
+    let toml = "[[pass]]\nfragment = 'a.frag'\n[[pass]]\nfragment = 'b.frag'\noptions.optional = true";
+    let project = Project::new()
+        .with("grim.toml", toml)
+        .with("a.frag", painting("vec3(1)"))
+        .with("b.frag", format!("buffer Unbound {{ float x[]; }};{}", painting("vec3(x[0])")));
+    assert!(project.run("render --size 1x1 -o a.png").succeeds().stderr.contains("so the pass is left out"));
+    assert_eq!(project.png("a.png")[(0, 0)].0, [255; 4]);
+}
+
+#[test]
+fn a_pass_to_the_screen_that_writes_storage_is_refused_samples_and_parts_for_that_reason() {
+    let shader = "buffer Count { float n; }; void mainImage(out vec4 c, vec2 p) { c = vec4(n++); }";
+    let project = Project::single("count.storage = 4\n[[pass]]\nCount = 'count'", shader);
+    for options in ["--size 4x4 --samples 3", "--size 16400x2"] {
+        project
+            .run(&format!("render scene.glsl {options} -o a.png"))
+            .fails_with(1, "writes storage or an image");
+    }
+}
+
+#[test]
+#[cfg(feature = "media")]
+fn each_picture_of_a_folder_gets_its_right_result_or_its_message() {
+    use crate::ffmpeg::{assert_near, generate};
+    let project = Project::new().with("a.glsl", painting("texture(iChannel0, p / iResolution.xy).rgb"));
+    std::fs::create_dir(project.path("in")).unwrap();
+    let noise = "color=gray:s=64x48,noise=alls=60:allf=u";
+    generate(
+        &project,
+        "color=0x964632:s=64x48",
+        "-frames:v 1 -vf scale=out_color_matrix=bt709 -colorspace bt709 in/a.avif",
+    );
+    generate(&project, noise, "-frames:v 1 -pix_fmt rgb24 -c:v png -f image2 icon.png");
+    let png = project.read("icon.png");
+    let entry =
+        [&[64, 48, 0, 0, 1, 0, 24, 0][..], &(png.len() as u32).to_le_bytes(), &22u32.to_le_bytes()].concat();
+    project.write("in/b.ico", [&[0, 0, 1, 0, 1, 0][..], &entry, &png].concat());
+    for name in ["c.jpg", "d.sun", "e.jls", "f.jp2", "g.pcx"] {
+        generate(&project, noise, &format!("-frames:v 1 in/{name}"));
+    }
+    let jpeg = project.read("in/c.jpg");
+    project.write("in/cut.jpg", &jpeg[..jpeg.len() * 3 / 4]);
+    project.write("in/endless.jpg", &jpeg[..jpeg.len() - 2]);
+    project.write("in/motion.jpg", [&jpeg[..], b"a phone's clip"].concat());
+    let run = project.run("render a.glsl --input in -o out --format png");
+    assert!(
+        run.stderr.contains("cut.jpg`: it is cut off") && !run.stderr.contains("damaged"),
+        "{}",
+        run.stderr
+    );
+    run.fails_with(1, "5 pictures got no result");
+    assert_eq!(project.names("out"), ["a.png", "b.png", "c.png", "endless.png", "motion.png"]);
+    assert_near(&project.png("out/a.png")[(9, 9)].0, &[150, 70, 50, 255], 3, "AVIF");
+    assert!(project.png("out/b.png") == project.png("icon.png"));
+    assert!(
+        ["endless", "motion"]
+            .iter()
+            .all(|name| project.png(&format!("out/{name}.png")) == project.png("out/c.png"))
+    );
+}

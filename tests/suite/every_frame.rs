@@ -2,7 +2,7 @@
 //! may keep up with plain ones.
 
 use crate::ffmpeg::{decoded, ffmpeg};
-use crate::support::Project;
+use crate::support::{Project, painting};
 
 const SIZE: usize = 96;
 
@@ -23,6 +23,7 @@ fn every_frame_of_noise_arrives_in_its_place_with_all_its_sound() {
         ("a.webm", "--frames 31 --alpha"),
         ("a.webm", "--frames 9 --compression balanced --quality 100"),
         ("a.webm", "--frames 1"),
+        ("a.webm", "--frames 3"),
         ("a.webm", "--frames 30 --samples 2"),
         ("a.mp4", "--frames 31"),
         ("a.mp4", "--frames 31 --compression best"),
@@ -82,4 +83,17 @@ fn a_mov_of_television_s_size_is_shown_whole() {
         }
         assert_eq!(decoded(&project, "a.mov").len() as u32, width * height);
     }
+}
+
+#[test]
+fn movies_of_one_short_frame_or_of_very_long_ones_are_whole() {
+    let project = grainy();
+    project.run("render scene.glsl --size 16x16 --frames 1 -o a.webm").succeeds();
+    assert_eq!(ffmpeg(&project, "-i a.webm -ac 1 -f s8 -").len(), 800);
+    project.write("mute.glsl", painting("fract(sin(p.xyx * p.yxx + iTime) * 999.)"));
+    for name in ["a.mp4", "a.mov", "a.webm", "a.gif"] {
+        project.run(&format!("render mute.glsl --size 16x16 --frames 3 --fps 1/500 -o {name}")).succeeds();
+        assert_eq!(decoded(&project, name).len(), 3 * 16 * 16, "{name}");
+    }
+    project.run("render mute.glsl --fps 0.001 -o a.gif").fails_with(1, "more than 655 seconds");
 }

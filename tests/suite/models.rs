@@ -74,10 +74,10 @@ fn a_file_that_is_no_model_is_told_which_format_is_read() {
 
 #[test]
 fn every_object_of_a_file_is_drawn_unless_one_is_named() {
-    let obj = "o left\nv -1 -3 0\nv 0 0 0\nv -1 3 0\nf 1 2 3\ng right\nv 1 -3 0\nv 0 0 0\nv 1 3 0\nf 4 5 6\n";
+    let obj = "o left\nv -1 -3 0\nv 0 0 0\nv -1 3 0\nf 1 2 3\no right\ng part\nv 1 -3 0\nv 0 0 0\nv 1 3 0\nf 4 5 6\n";
     let glsl = "#ifdef GRIM_VERTEX\nin vec4 position; void main() { gl_Position = position; }
         #else\nvoid main() { gl_FragColor = vec4(1); }\n#endif";
-    for (key, left) in [("", 255), ("object = 'right'", 0)] {
+    for (key, left) in [("", 255), ("object = 'right'", 0), ("object = 'part'", 0)] {
         let project =
             Project::single(&format!("[m]\nmodel = 'm.obj'\n{key}\n[[pass]]\ndraw.model = 'm'"), glsl);
         assert_eq!(project.with("m.obj", obj).draw([2, 1]), [[left; 3], [255; 3]]);

@@ -208,3 +208,18 @@ fn skip_existing_sees_into_decks_and_takes_and_past_samplers() {
         });
     }
 }
+
+#[test]
+fn skip_existing_draws_a_frame_of_any_format_again_if_it_is_cut_off() {
+    for format in ["png", "jpg", "tiff", "exr"] {
+        let project = noisy();
+        let render =
+            format!("render a.glsl --size 32x32 --frames 3 --format {format} -o out --skip-existing");
+        project.run(&render).succeeds();
+        let whole = project.contents("out");
+        let (name, bytes) = &whole[1];
+        project.write(&format!("out/{name}"), &bytes[..bytes.len() * 3 / 4]);
+        assert_eq!(project.run(&render).succeeds().stdout, "wrote 1 frame to out\n", "{format}");
+        assert!(project.contents("out") == whole, "{format}");
+    }
+}

@@ -126,3 +126,16 @@ fn a_master_keeps_the_placeholder_that_the_show_had_for_a_missing_picture() {
     project.run("render --take a.take -o b.png").succeeds();
     assert_eq!(project.png("b.png")[(0, 0)].0, [0, 0, 0, 255]);
 }
+
+#[test]
+fn a_master_at_the_show_s_fixed_rate_has_each_frame_once() {
+    let mut take = WrittenTake::new(".", "a.glsl").load([("a.glsl", painting("vec3(iFrame / 255.)"))]);
+    // After the stall, the frames fall halfway between two of the master's.
+    take.lateness = |number| 0.003 * (2.4 * number as f64).sin() + if number < 20 { 0.0 } else { 3.5 / 60.0 };
+    let project = Project::new().with("a.take", take.play(0..60, [1, 1]).bytes());
+    project.run("render --take a.take -o out").succeeds();
+    let mut reds: Vec<_> =
+        project.names("out").iter().map(|name| project.png(&format!("out/{name}"))[(0, 0)][0]).collect();
+    reds.retain(|red| *red != 19);
+    assert_eq!(reds, Vec::from_iter((0..19).chain(20..60)));
+}

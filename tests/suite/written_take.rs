@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 pub struct WrittenTake {
     pub header: Value,
     events: Vec<Value>,
+    /// The seconds by which the window drew a frame of this number late.
+    pub lateness: fn(u64) -> f64,
 }
 
 impl WrittenTake {
@@ -20,7 +22,7 @@ impl WrittenTake {
             "glsl_version": null, "dialect": null, "include_folders": [], "media_folders": [],
             "defines": [], "values": [], "is_untrusted": false,
         });
-        Self { header, events: Vec::new() }
+        Self { header, events: Vec::new(), lateness: |_| 0.0 }
     }
 
     /// Each text has its path from home.
@@ -39,7 +41,7 @@ impl WrittenTake {
             let drawing =
                 json!({ "scene": 0, "moment": if number == 0 { "first" } else { "next" }, "frame": frame });
             self.events.push(json!({ "shot": {
-                "clock": frame.time, "size": size, "shown": 0, "mixed": null,
+                "clock": frame.time + (self.lateness)(number), "size": size, "shown": 0, "mixed": null,
                 "is_playing": true, "runs_idle_passes": false, "drawings": [drawing],
             } }));
         }

@@ -24,7 +24,7 @@ pub struct Encoders {
     sound: Option<SoundSource>,
     has_muxer: bool,
     info: VideoInfo,
-    /// How many of each it has been given.
+    /// How many frames and samples it has been given.
     pub frames: u64,
     pub samples: u64,
 }

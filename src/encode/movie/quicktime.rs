@@ -15,6 +15,7 @@ use crate::source::Diagnostic;
 
 /// The AAC encoder puts this much silence first and does not tell the muxer, which would leave the sound late.
 const AAC_DELAY_SAMPLES: u32 = 1024;
+const SLOW_TICKS_PER_SECOND: u32 = 1000;
 const AAC_PACKET_SAMPLES: u64 = 1024;
 /// The bytes of a ProRes frame that name its primaries, its transfer and its matrix.
 const PRORES_COLOUR_AT: usize = 22;
@@ -73,6 +74,12 @@ impl QuickTime {
         let encoders = encoders.map_err(|cause| unwritable(path, &cause))?;
         if let Some(prores) = encoders.element("prores") {
             tag_colours(&prores);
+        }
+        if settings.rate < 1.0 {
+            // The muxer's own clock would have a hundred ticks to a frame, which rounds to none in a second.
+            let pad = encoders.element("muxer").and_then(|muxer| muxer.static_pad("video_0"));
+            pad.expect("the picture is linked to the muxer")
+                .set_property("trak-timescale", SLOW_TICKS_PER_SECOND);
         }
         let (claim, _) = Claim::new(path)?;
         let point_at = |element, property, file: &Partial| {

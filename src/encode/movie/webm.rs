@@ -52,6 +52,8 @@ pub struct Webm {
     alpha: Option<Packets>,
     sound: Option<Packets>,
     sound_packets: u64,
+    /// Those of the movie. The encoder gets some silence after them.
+    samples: u64,
 }
 
 fn description(settings: &MovieSettings) -> String {
@@ -136,6 +138,7 @@ impl Webm {
             alpha: Packets::of(&encoders, "alpha_out"),
             sound: Packets::of(&encoders, "sound_out"),
             sound_packets: 0,
+            samples: 0,
             encoders,
         })
     }
@@ -158,8 +161,11 @@ impl Webm {
             return Ok(false);
         };
         let start = self.sound_packets * OPUS_PACKET_SAMPLES;
+        let end_of_sound = self.samples + u64::from(OPUS_DELAY_SAMPLES);
+        if start >= end_of_sound {
+            return Ok(true);
+        }
         self.sound_packets += 1;
-        let end_of_sound = self.encoders.samples + u64::from(OPUS_DELAY_SAMPLES);
         let padding = (start + OPUS_PACKET_SAMPLES).saturating_sub(end_of_sound);
         self.matroska.push_sound(&packet, opus_seconds(start), opus_seconds(padding)).map(|()| true)
     }
@@ -186,19 +192,24 @@ impl Webm {
 
 impl MovieWriter for Webm {
     fn push(&mut self, planes: Vec<u8>, samples: &[Stereo]) -> Result<(), Diagnostic> {
+        self.samples += samples.len() as u64;
         self.encoders.push(planes, samples).map_err(|cause| self.claim.partial.refuse(&cause))?;
         let written = self.write_packets(false);
         self.claim.partial.check(written)
     }
 
     fn close(mut self: Box<Self>) -> Result<Option<Claim>, Diagnostic> {
+        if self.samples > 0 {
+            // The encoder does not always give out the samples that are still in its delay.
+            self.encoders.push_sound(&[[0.0; 2]; OPUS_DELAY_SAMPLES as usize]);
+        }
         self.encoders.finish().map_err(|cause| self.claim.partial.refuse(&cause))?;
         let written = self.write_packets(true);
-        let Self { matroska, mut claim, encoders, sound_packets, .. } = *self;
+        let Self { matroska, mut claim, encoders, sound_packets, samples, .. } = *self;
         claim.count("frames", encoders.frames, matroska.frames());
         // What the last packet has beyond the end is marked as padding.
         let decoded = (sound_packets * OPUS_PACKET_SAMPLES).saturating_sub(OPUS_DELAY_SAMPLES.into());
-        claim.count("samples", encoders.samples, decoded.min(encoders.samples));
+        claim.count("samples", samples, decoded.min(samples));
         claim.partial.check(written.and_then(|()| matroska.close()))?;
         Ok(Some(claim))
     }

@@ -3,13 +3,13 @@
 use std::fs::File;
 use std::io::{self, BufReader, Seek, Write};
 
-use exr::block::UncompressedBlock;
 use exr::block::writer::ChunksWriter;
+use exr::block::{BlockIndex, UncompressedBlock};
 use exr::meta::attribute::{AttributeValue, ChannelDescription, LineOrder, SampleType, Text};
 use exr::meta::header::Header;
 use exr::meta::{BlockDescription, MetaData};
 
-use super::{LABEL_KEY, PictureSettings, Saved};
+use super::{LABEL_KEY, PictureSettings, Saved, judge};
 use crate::encode::{Bands, Compression};
 
 fn header(bands: &Bands, settings: &PictureSettings) -> Header {
@@ -60,12 +60,21 @@ pub fn write(bands: &mut Bands, file: impl Write + Seek, settings: &PictureSetti
     }
 }
 
-pub fn examine(file: BufReader<File>) -> Option<Saved> {
-    let headers = MetaData::read_from_buffered(file, false).ok()?.headers;
+pub fn examine(mut file: BufReader<File>) -> Option<Saved> {
+    let headers = MetaData::read_from_buffered(&mut file, false).ok()?.headers;
     let header = headers.first()?;
-    let label = match header.own_attributes.other.get(&Text::from(LABEL_KEY)) {
-        Some(AttributeValue::Text(text)) => Some(text.to_string()),
-        _ => None,
+    let size = [header.layer_size.0 as u32, header.layer_size.1 as u32];
+    let Some(AttributeValue::Text(label)) = header.own_attributes.other.get(&Text::from(LABEL_KEY)) else {
+        return Some(Saved::Picture { size, label: None });
     };
-    Some(Saved::Picture { size: [header.layer_size.0 as u32, header.layer_size.1 as u32], label })
+    let saved = Saved::Picture { size, label: Some(label.to_string()) };
+    Some(judge(Some(saved), has_last_row(file).unwrap_or(false)))
+}
+
+fn has_last_row(mut file: BufReader<File>) -> exr::error::Result<bool> {
+    file.rewind()?;
+    let is_last = |meta: &MetaData, _, block: BlockIndex| {
+        block.pixel_position.1 + block.pixel_size.1 == meta.headers[block.layer].layer_size.1
+    };
+    Ok(exr::block::read(file, false)?.filter_chunks(false, is_last)?.all(|chunk| chunk.is_ok()))
 }

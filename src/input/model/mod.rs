@@ -4,6 +4,8 @@ mod obj;
 mod ply;
 mod polygon;
 
+use std::collections::BTreeSet;
+
 use file_format::{FileFormat, Kind};
 
 use super::unread::{MODEL_ADVICE, describe};
@@ -17,7 +19,7 @@ use obj::{Corner, Obj};
 /// The normal of a line or a point that states none.
 const TOWARDS_THE_EYE: [f32; 3] = [0.0, 0.0, 1.0];
 
-/// Takes the object of this name, or else all of them.
+/// Takes the object or the group of this name, or else all of them.
 pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {
     let bytes = super::read(asset)?;
     let is_ply = bytes.starts_with(b"ply");
@@ -35,7 +37,9 @@ pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {
     for topology in [Topology::Triangles, Topology::Lines, Topology::Points] {
         let mut part = Part { topology, vertices: Vec::new() };
         for element in &obj.elements {
-            if element.topology == topology && object.is_none_or(|name| obj.names[element.object] == name) {
+            if element.topology == topology
+                && object.is_none_or(|name| element.names.iter().any(|&own| obj.names[own] == name))
+            {
                 part.add(&obj, &obj.corners[element.corners.clone()]);
             }
         }
@@ -61,8 +65,8 @@ fn not_a_model(asset: &Asset, bytes: &[u8], fault: &str) -> Box<Diagnostic> {
 }
 
 fn no_such_object(asset: &Asset, obj: &Obj, name: &str) -> Box<Diagnostic> {
-    let mut names: Vec<_> = obj.elements.iter().map(|element| obj.names[element.object].as_str()).collect();
-    names.dedup();
+    let names: BTreeSet<_> =
+        obj.elements.iter().flat_map(|element| element.names).map(|own| obj.names[own].as_str()).collect();
     let hint = did_you_mean(name, names.iter().copied())
         .unwrap_or_else(|| format!("it has {}", list_of(names.into_iter().take(20), "and")));
     Box::new(unreadable(asset, format!("it has no object named `{name}`")).note(hint))

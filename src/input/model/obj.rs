@@ -20,8 +20,8 @@ pub struct Corner {
 pub struct Element {
     pub topology: Topology,
     pub corners: Range<usize>,
-    /// A position among the names.
-    pub object: usize,
+    /// The positions among the names of its object, and of its group within that. With no group, both are the object's.
+    pub names: [usize; 2],
     pub line: usize,
 }
 
@@ -35,6 +35,8 @@ pub struct Obj {
     pub corners: Vec<Corner>,
     pub elements: Vec<Element>,
     pub names: Vec<String>,
+    /// The position among the names of the latest object.
+    pub object: usize,
 }
 
 type Words<'a> = std::str::SplitWhitespace<'a>;
@@ -87,10 +89,20 @@ impl Obj {
             "f" => self.read_element(Topology::Triangles, words, line)?,
             "l" => self.read_element(Topology::Lines, words, line)?,
             "p" => self.read_element(Topology::Points, words, line)?,
-            "o" | "g" => self.names.push(if rest.is_empty() { UNNAMED } else { rest.trim() }.into()),
+            "o" | "g" => {
+                if keyword == "o" {
+                    self.object = self.names.len();
+                }
+                self.names.push(if rest.is_empty() { UNNAMED } else { rest.trim() }.into());
+            }
             _ => {}
         }
         Ok(())
+    }
+
+    fn present_names(&self) -> [usize; 2] {
+        let group = self.names.len() - 1;
+        [if self.object == 0 { group } else { self.object }, group]
     }
 
     fn read_element(&mut self, stated: Topology, words: Words, line: usize) -> Result<(), String> {
@@ -112,7 +124,7 @@ impl Obj {
             2 if stated == Topology::Triangles => Topology::Lines,
             _ => stated,
         };
-        self.elements.push(Element { topology, corners, object: self.names.len() - 1, line });
+        self.elements.push(Element { topology, corners, names: self.present_names(), line });
         Ok(())
     }
 
@@ -164,8 +176,12 @@ impl Obj {
         }
         if !self.corners.is_empty() {
             let corners = 0..self.corners.len();
-            let object = self.names.len() - 1;
-            self.elements.push(Element { topology: Topology::Points, corners, object, line: 1 });
+            self.elements.push(Element {
+                topology: Topology::Points,
+                corners,
+                names: self.present_names(),
+                line: 1,
+            });
         }
     }
 }

@@ -105,7 +105,7 @@ pub fn parse(bytes: &[u8]) -> Result<Obj, String> {
                 position.ok_or_else(|| format!("a face has vertex {index}, of {}", vertices.len()))?;
             obj.corners.push(Corner { position, texcoord: Some(position), normal: Some(position) });
         }
-        obj.elements.push(Element { topology, corners: start..obj.corners.len(), object: 0, line: 0 });
+        obj.elements.push(Element { topology, corners: start..obj.corners.len(), names: [0; 2], line: 0 });
     }
     Ok(obj)
 }

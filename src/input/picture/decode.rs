@@ -8,7 +8,7 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::{exr, tiff};
 use crate::input::media::decode_avif;
-use crate::input::unread::{describe, other_kind};
+use crate::input::unread::{describe, is_named_as_other_picture, other_kind};
 
 /// No adapter holds a wider texture.
 const MAX_SIDE: u32 = 32_768;
@@ -82,6 +82,16 @@ pub fn check_size([width, height]: [u64; 2], bytes_per_pixel: u64) -> Result<[u3
 
 /// The contents decide the format, where they have a signature. TGA has none.
 pub fn decode(path: &Path, bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
+    match decode_by_contents(path, bytes) {
+        // JPEG-LS starts as a JPEG does, and a camera's raw file as a TIFF.
+        Err(Undecodable::Damaged(_)) if is_named_as_other_picture(path) => {
+            Err(Undecodable::Other(format!("its format is not one that is read as a picture\n{CONVERSION}")))
+        }
+        decoded => decoded,
+    }
+}
+
+fn decode_by_contents(path: &Path, bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
     let by_name = ImageFormat::from_path(path).ok().filter(|format| *format == ImageFormat::Tga);
     match image::guess_format(bytes).ok().or(by_name) {
         Some(ImageFormat::OpenExr) => exr::decode(bytes),
@@ -90,6 +100,10 @@ pub fn decode(path: &Path, bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
             Err(Undecodable::UnsupportedKind(_)) => tiff::decode(bytes),
             decoded => decoded,
         },
+        Some(ImageFormat::Jpeg) => decode_jpeg(bytes),
+        Some(ImageFormat::Ico) => decode_usual(ImageFormat::Ico, bytes).or_else(|fault| {
+            largest_icon(bytes).and_then(|png| decode_usual(ImageFormat::Png, png).ok()).ok_or(fault)
+        }),
         Some(format) if format.reading_enabled() => decode_usual(format, bytes),
         _ => Err(identify(path, bytes)),
     }
@@ -105,6 +119,31 @@ fn decode_usual(format: ImageFormat, bytes: &[u8]) -> Result<DynamicImage, Undec
     let mut picture = DynamicImage::from_decoder(decoder)?;
     picture.apply_orientation(orientation);
     Ok(picture)
+}
+
+/// The decoder paints what is missing grey, and says nothing. Some whole files lack the last marker too, so a file counts
+/// as cut off only if the picture depends on what would follow it.
+fn decode_jpeg(bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
+    const LAST_MARKER: [u8; 2] = [0xff, 0xd9];
+    if bytes.ends_with(&LAST_MARKER) {
+        return decode_usual(ImageFormat::Jpeg, bytes);
+    }
+    let continued = |byte: u8| decode_usual(ImageFormat::Jpeg, &[bytes, &[byte; 64], &LAST_MARKER].concat());
+    let picture = continued(0x55)?;
+    if continued(0xc3).is_ok_and(|other| other == picture) {
+        Ok(picture)
+    } else {
+        Err(Undecodable::Other("it is cut off".into()))
+    }
+}
+
+/// The bytes from the largest picture of an ICO file on. The library refuses such a PNG unless it has alpha.
+fn largest_icon(bytes: &[u8]) -> Option<&[u8]> {
+    let count = u16::from_le_bytes(*bytes.get(4..)?.first_chunk()?);
+    let entries = bytes.get(6..)?.as_chunks::<16>().0.iter().take(count.into());
+    // A width of 0 stands for 256.
+    let largest = entries.max_by_key(|entry| entry[0].wrapping_sub(1))?;
+    bytes.get(u32::from_le_bytes(*largest.last_chunk()?) as usize..)
 }
 
 fn identify(path: &Path, bytes: &[u8]) -> Undecodable {

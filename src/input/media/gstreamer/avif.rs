@@ -11,6 +11,7 @@ use image::{DynamicImage, Rgba32FImage};
 
 use super::colours::Coding;
 use super::convert::Converter;
+use super::elements::initialise;
 use super::elements::launch;
 use super::flow::{Flow, Origin};
 use crate::input::media::Played;
@@ -78,6 +79,7 @@ fn refusal(error: avif_parse::Error) -> Undecodable {
 }
 
 pub fn decode_avif(bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
+    initialise().map_err(Undecodable::Other)?;
     let file = avif_parse::read_avif(&mut Cursor::new(bytes)).map_err(refusal)?;
     let header = file.primary_item_metadata().map_err(refusal)?;
     check_size([header.max_frame_width.get().into(), header.max_frame_height.get().into()], 16)?;

@@ -9,7 +9,7 @@ use super::elements::initialise;
 
 /// No property of these elements reads or writes a file, prints, or reaches a device or the network. That rules out some
 /// that look harmless: `queue2` can spill to a file, and `identity` and `fakesink` can print what they get.
-const HARMLESS: [&str; 22] = [
+const HARMLESS: [&str; 23] = [
     "alpha",
     "appsink",
     "audiotestsrc",
@@ -22,6 +22,7 @@ const HARMLESS: [&str; 22] = [
     "pipeline",
     "queue",
     "smpte",
+    "square",
     "tee",
     "videobalance",
     "videobox",
@@ -61,7 +62,8 @@ fn masked(description: &str) -> String {
 
 /// The elements of a description that are not known to be harmless, as far as they can be named. None of them starts.
 ///
-/// `None` if there are no such elements, or if the pipeline has a mistake that keeps it from being built at all.
+/// `None` if there are no such elements, or if a mistake keeps the pipeline from being built at all. An element that is
+/// not installed counts, so that the answer is the same on every machine.
 pub fn unlisted_elements(description: &str) -> Option<BTreeSet<String>> {
     if initialise().is_err() || description.contains('\0') {
         return None;
@@ -71,7 +73,8 @@ pub fn unlisted_elements(description: &str) -> Option<BTreeSet<String>> {
     let Ok(pipeline) = gst::parse::launch_full(&text, Some(&mut context), gst::ParseFlags::FATAL_ERRORS)
     else {
         let missing = context.missing_elements().into_iter().map(|name| name.replace(MASK, ""));
-        return (text != description).then(|| missing.collect());
+        let unlisted: BTreeSet<_> = missing.filter(|name| !is_harmless(name)).collect();
+        return (text != description || !unlisted.is_empty()).then_some(unlisted);
     };
     let mut elements = vec![pipeline.clone()];
     if let Some(bin) = pipeline.downcast_ref::<gst::Bin>() {
@@ -95,7 +98,7 @@ mod tests {
             "videotestsrc pattern=smpte ! videoconvert ! video/x-raw,format=RGBA ! appsink name=appsink",
             "videotestsrc name=filesink ! queue name=\"udpsink http://a\" ! appsink name=appsink",
             "( videotestsrc ! videobox alpha=0.5 ) ! tee name=t ! appsink name=appsink",
-            "videotestsrc ! nosuchelement ! appsink name=appsink",
+            "videotestsrc ! ! appsink name=appsink",
         ] {
             assert_eq!(unlisted_elements(description), None, "{description}");
         }
@@ -109,9 +112,10 @@ mod tests {
             ("videotestsrc name=a= udpsink", &["udpsink"]),
             ("videotestsrc ! queue2 temp-template=a ! appsink", &["queue2"]),
             ("v4l2src", &["v4l2src"]),
+            ("nosuchsrc ! appsink", &["nosuchsrc"]),
             ("videotestsrc ! file:///tmp/a", &[]),
             ("http://127.0.0.1/a ! appsink", &[]),
-            ("decodebin.( videotestsrc ! appsink )", &[]),
+            ("decodebin.( videotestsrc ! appsink )", &["decodebin"]),
         ] {
             let unlisted = unlisted_elements(description).unwrap_or_else(|| panic!("{description}"));
             assert_eq!(Vec::from_iter(unlisted), found, "{description}");
