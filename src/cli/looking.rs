@@ -9,41 +9,43 @@ use serde_json::json;
 use super::arguments::{Check, Emit, Inspect};
 use super::console::{exit_for_wrong_usage, say, say_bytes, say_json, tell};
 use super::graph::Graph;
-use super::permissions::{list, refusals, with_remembered};
+use super::permissions::{list, needs_of_take, refusals, with_remembered};
 use super::table::table;
 use super::{Outcome, emitted, load};
 use crate::encode::{Protection, create_folder, write_whole};
 use crate::glsl::{Language, on_large_stack};
 use crate::interface::Stage;
-use crate::load::{LoadOptions, Scene, about_file, scene_of};
+use crate::load::{LoadOptions, Need, Scene, Status, about_file, scene_of};
 use crate::meta;
 use crate::source::{Diagnostic, Message, Report, Severity};
+use crate::take::is_take;
 
 /// What `check` finds of one file.
 #[derive(Clone)]
 struct Findings {
     report: Report,
-    /// `None` if the scene does not load.
-    scene: Option<Scene>,
+    needs: Vec<Need>,
 }
 
 fn findings_of_scene(path: &Path, options: &LoadOptions) -> Findings {
-    match Scene::load(path, &with_remembered(path, options.clone())) {
-        Ok(scene) => {
-            let report =
-                scene.translate(Language::SpirV).map_or_else(|report| *report, |_| scene.warnings().clone());
-            Findings { report, scene: Some(scene) }
+    let options = with_remembered(path, options.clone());
+    let load = || {
+        if is_take(path) {
+            return Ok(Findings { report: Report::default(), needs: needs_of_take(path, options)? });
         }
-        Err(report) => Findings { report: *report, scene: None },
-    }
+        let scene = Scene::load(path, &options)?;
+        scene.translate(Language::SpirV)?;
+        Ok(Findings { report: scene.warnings().clone(), needs: scene.needs().into_iter().cloned().collect() })
+    };
+    load().unwrap_or_else(|report: Box<Report>| Findings { report: *report, needs: Vec::new() })
 }
 
 /// A shader that is a part of a scene is checked as that part.
 fn findings_of_file(path: &Path, options: &LoadOptions) -> Findings {
     let alone = LazyCell::new(|| findings_of_scene(path, options));
     let Some(owner) = scene_of(path, options, || !alone.report.has_errors()) else { return alone.clone() };
-    let Findings { report, scene } = findings_of_scene(&owner, options);
-    Findings { report: about_file(report, &owner, path, options), scene }
+    let Findings { report, needs } = findings_of_scene(&owner, options);
+    Findings { report: about_file(report, &owner, path, options), needs }
 }
 
 pub fn check(arguments: Check) -> Outcome {
@@ -51,24 +53,20 @@ pub fn check(arguments: Check) -> Outcome {
     let mut failures = 0;
     let mut found = Vec::new();
     for path in &arguments.scenes {
-        let Findings { report, scene } = findings_of_file(path, &options);
+        let Findings { report, needs } = findings_of_file(path, &options);
         failures += usize::from(report.has_errors());
         if arguments.json {
             found.extend(report.diagnostics().map(|message| to_json(&message, path)));
-            if let Some(scene) = &scene {
-                let requests = refusals(&scene.unanswered_needs(), scene.file());
-                let warnings = scene.report(requests.into_iter().map(Diagnostic::into_warning));
-                found.extend(warnings.diagnostics().map(|message| to_json(&message, path)));
-            }
+            let unanswered: Vec<_> = needs.iter().filter(|need| need.status == Status::Unanswered).collect();
+            let warnings = report.with(refusals(&unanswered, path).into_iter().map(Diagnostic::into_warning));
+            found.extend(warnings.diagnostics().map(|message| to_json(&message, path)));
             continue;
         }
         tell(&report);
         if !report.has_errors() {
             say(format_args!("{}: ok", path.display()));
         }
-        if let Some(scene) = &scene {
-            list(&scene.needs(), path);
-        }
+        list(&needs, path);
     }
     if arguments.json {
         say_json(&found);

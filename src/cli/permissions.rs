@@ -42,12 +42,20 @@ pub fn require_for_take(take: &Take, needs: &[Need]) -> Result<Report, Box<Repor
     if report.has_errors() { Err(report.into()) } else { Ok(report) }
 }
 
+/// Loads every scene of a take at each of its edits. What the show itself was denied is not asked for.
+pub fn needs_of_take(path: &Path, options: LoadOptions) -> Result<Vec<Need>, Box<Report>> {
+    let take = Take::open(path, None, options)?;
+    let mut needs = take.rehearse(take.seconds, |_| Ok(()))?;
+    needs.retain(|need| need.status != Status::Denied);
+    Ok(needs)
+}
+
 /// One line for each thing that a scene asks for.
-pub fn list(needs: &[&Need], path: &Path) {
+pub fn list(needs: &[Need], path: &Path) {
     for need in needs {
         let remark = match need.status {
             Status::Allowed => "allowed".into(),
-            Status::Denied | Status::Unanswered => format!("needs `{}`", flag_for([*need])),
+            Status::Denied | Status::Unanswered => format!("needs `{}`", flag_for([need])),
         };
         say(format_args!("{}: asks to {} ({remark})", path.display(), need.request));
     }
@@ -67,9 +75,7 @@ pub fn allow(arguments: Allow) -> Outcome {
     }
     let options = LoadOptions { is_only_looking: true, lists_needs: true, ..arguments.load.into() };
     let requests = if is_take(path) {
-        let take = Take::open(path, None, options)?;
-        let needs = take.rehearse(take.seconds, |_| Ok(()))?;
-        needs.into_iter().filter(|need| need.status != Status::Denied).map(|need| need.request).collect()
+        needs_of_take(path, options)?.into_iter().map(|need| need.request).collect()
     } else {
         Scene::load(path, &options)?.requests()
     };

@@ -54,8 +54,11 @@ impl Protection {
             Err(_) => output.is_symlink(),
         };
         if is_users && !self.overwrites {
-            return Err(unwritable(output, "it is there already, and nothing shows that grimoire wrote it")
-                .note(ADVICE));
+            return Err(unwritable(
+                output,
+                "it is there already, and nothing shows that grimoire wrote it as it is",
+            )
+            .note(ADVICE));
         }
         Ok(())
     }

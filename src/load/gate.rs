@@ -32,7 +32,7 @@ impl Gate {
             {
                 return placeholder(kind);
             }
-            resolve_file_address(media, resource.span, options.allow.contains(&Permission::Network));
+            resolve_file_address(media, resource.span);
         }
         let (requests, reason) = self.requests_of(&kind);
         let mut is_allowed = true;
@@ -56,9 +56,7 @@ impl Gate {
                 reason: reason.clone(),
             });
         }
-        // A scene that is only looked at draws nothing from its data, and a fault in the data should still be found.
-        let is_unused_data = options.is_only_looking && !matches!(kind, ResourceKind::Media(_));
-        if is_allowed || is_unused_data { kind } else { placeholder(kind) }
+        if is_allowed { kind } else { placeholder(kind) }
     }
 
     /// Every kind is named, so that a new kind does not compile until someone has decided what it needs.
@@ -109,9 +107,7 @@ fn requests_of_media(source: &MediaSource) -> (Vec<Request>, Option<String>) {
         MediaSource::Webcam => requests.push(request(Permission::Camera, "")),
         MediaSource::Microphone => requests.push(request(Permission::Microphone, "")),
         MediaSource::Video(Location::Uri(uri)) | MediaSource::Audio(Location::Uri(uri)) => {
-            if file_at(uri).is_none() {
-                requests.push(request(Permission::Network, uri));
-            }
+            requests.push(request(Permission::Network, uri));
             if uri.to_lowercase().starts_with("v4l2:") {
                 requests.push(request(Permission::Camera, ""));
             }
@@ -132,12 +128,17 @@ fn requests_of_media(source: &MediaSource) -> (Vec<Request>, Option<String>) {
     (requests, reason)
 }
 
-/// Turns a `file:` address into a path. Only an address may be a playlist, whose entries can lie on the network.
-fn resolve_file_address(media: &mut Media, span: Option<Span>, may_reach_network: bool) {
+/// Turns a `file:` address into a path, which never leads to the network. A playlist stays an address, and so needs
+/// permission, since its entries can lie anywhere.
+fn resolve_file_address(media: &mut Media, span: Option<Span>) {
+    let is_playlist = |path: &Path| {
+        let extension = path.extension().unwrap_or_default();
+        ["m3u", "m3u8", "mpd", "sdp"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    };
     if let MediaSource::Video(location) | MediaSource::Audio(location) = &mut media.source
         && let Location::Uri(uri) = location
-        && !may_reach_network
         && let Some(path) = file_at(uri)
+        && !is_playlist(&path)
     {
         *location = Location::File(Asset { path, span, stand_in: None });
     }

@@ -37,6 +37,8 @@ use crate::dialect::Dialect;
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources};
 
 pub const SCENE_FILE: &str = "grim.toml";
+/// How every take starts.
+pub const TAKE_SIGNATURE: &str = "{\"grimoire\":\"take\"";
 pub const MAX_PASSES: usize = 4096;
 
 /// A reader goes on after a fault, so that one run reports them all. Such a scene is never drawn.
@@ -88,6 +90,11 @@ pub fn read(
         return None;
     }
     let file = open(&main_file, sources, diagnostics)?;
+    if sources[file].text.starts_with(TAKE_SIGNATURE) {
+        let error = Diagnostic::error(format!("`{}` is a take, not a scene", main_file.display()));
+        diagnostics.push(error.note("`grimoire render --take` draws it"));
+        return None;
+    }
     let folder = folder_of(&main_file);
     match Format::of(&main_file) {
         Format::Toml => toml::read(file, 0..sources[file].text.len(), false, folder, sources, diagnostics),

@@ -14,8 +14,6 @@ use crate::view::Moment;
 pub const VERSION: u32 = 1;
 /// A program change can choose among no more.
 pub const MAX_SCENES: usize = 128;
-/// How every take starts.
-pub const SIGNATURE: &str = "{\"grimoire\":\"take\"";
 /// Its bytes are the JSON of an [`Event`].
 pub const EVENT: u8 = b'J';
 /// Its bytes are a clock as an f64, and then pairs of i16 at 44.1 kHz, all little-endian.

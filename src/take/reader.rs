@@ -9,6 +9,7 @@ use flate2::bufread::GzDecoder;
 use super::format::{self, Event, Header, MAX_SCENES};
 use super::schedule::Schedule;
 use crate::input::media::Heard;
+use crate::scene::TAKE_SIGNATURE;
 use crate::source::{Diagnostic, describe_io, similar_file};
 
 const MAX_HEADER_BYTES: u64 = 1 << 20;
@@ -45,7 +46,7 @@ fn unreadable(path: &Path, cause: &str) -> Diagnostic {
 }
 
 fn header_of(line: &[u8]) -> Result<Header, String> {
-    if !line.starts_with(format::SIGNATURE.as_bytes()) {
+    if !line.starts_with(TAKE_SIGNATURE.as_bytes()) {
         return Err("it is not one that `grimoire --take` wrote".into());
     }
     let damaged = |error| format!("its first line is damaged: {error}");
@@ -86,10 +87,10 @@ fn length_before_zeros(file: &mut File) -> io::Result<u64> {
 
 /// Whether a file starts as a take does.
 pub fn is_take(path: &Path) -> bool {
-    let mut start = [0; format::SIGNATURE.len()];
+    let mut start = [0; TAKE_SIGNATURE.len()];
     path.is_file()
         && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == format::SIGNATURE.as_bytes()
+        && start == TAKE_SIGNATURE.as_bytes()
 }
 
 impl Reader {

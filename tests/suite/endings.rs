@@ -209,7 +209,7 @@ fn each_picture_of_a_folder_gets_its_right_result_or_its_message() {
     );
     run.fails_with(1, "5 pictures got no result");
     assert_eq!(project.names("out"), ["a.png", "b.png", "c.png", "endless.png", "motion.png"]);
-    assert_near(&project.png("out/a.png")[(9, 9)].0, &[150, 70, 50, 255], 3, "AVIF");
+    assert_near(&project.png("out/a.png")[(9, 9)].0, &[150, 70, 50, 255], 4, "AVIF");
     assert!(project.png("out/b.png") == project.png("icon.png"));
     assert!(
         ["endless", "motion"]

@@ -80,6 +80,7 @@ fn no_connection_is_opened_without_permission() {
     let project = Project::new()
         .with("a.m3u8", format!("#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{address}\n#EXT-X-ENDLIST\n"));
     let playlist = project.path("a.m3u8").display().to_string();
+    project.write("a.m3u8.mp4", project.read("a.m3u8"));
     for (resource, refusal) in [
         (format!("video = '{address}'"), "`--allow network`"),
         (format!("audio = '{}'", address.replace("http", "HTTP")), "`--allow network`"),
@@ -91,7 +92,8 @@ fn no_connection_is_opened_without_permission() {
             "`--allow pipeline`",
         ),
         ("video = 'a.m3u8'".into(), "it is a playlist"),
-        (format!("video = 'file://{playlist}'"), "it is a playlist"),
+        (format!("video = 'file://{playlist}'"), "`--allow network`"),
+        (format!("video = 'file://{playlist}.mp4'"), "it is a playlist"),
     ] {
         project.write("scene.glsl", scene(&resource));
         project.run("check scene.glsl").succeeds();
@@ -124,6 +126,8 @@ fn permissions_hold_for_decks_takes_and_every_command() {
     }
     assert!(!project.path("out").exists());
     project.run("render --take a.take --frames 3 -o out").succeeds();
+    assert!(project.run("check a.take").succeeds().stdout.contains("a.take: asks to run the pipeline"));
+    project.run("inspect a.take").fails_with(1, "is a take, not a scene");
     project.run("inspect outer.glsl --emit glsl --out code").succeeds();
     let listed = project.run("check outer.glsl").succeeds().stdout;
     assert!(
@@ -151,6 +155,9 @@ fn a_take_cannot_claim_another_folder_as_its_own() {
         project.write("theirs/a.take", take.play(0..1, [4, 4]).bytes());
         assert_refused(&project, "render --take theirs/a.take -o a.png", "read");
     }
+    // The file is not looked into, so its wrong length is not found either.
+    project.write("theirs/a.glsl", raw("../mine/secret").replace("width = 2", "width = 3"));
+    assert!(project.run("check theirs/a.glsl").succeeds().stdout.contains("asks to read the file"));
     project.run("allow theirs/a.take").succeeds();
     project.run("render --take theirs/a.take -o a.png").succeeds();
 }
@@ -261,6 +268,8 @@ fn the_window_plays_a_placeholder_until_it_is_answered() {
     let window = open(&project, "scene.glsl --take no.take");
     window.prints("needs permission to run the pipeline `videotestsrc");
     window.until(SPOT, is_placeholder);
+    // The buttons take no input at all in their first half second.
+    window.act(&["sleep 0.6", "key Tab", "key space", "key Tab", "key Right", "key Return"]);
     answer(&window, NO);
     project.save("scene.glsl", scene(WRITER).replace(".rgb", ".bgr"));
     window.until(SPOT, |[red, _, blue]| blue > red);
@@ -323,5 +332,21 @@ fn the_question_is_on_the_desk_and_never_in_what_the_audience_sees() {
     window.turn_to("scene.glsl");
     // The desk's preview is green up to the question, which covers its lower part.
     window.until([240, 290], |[red, green, _]| red == green && red > 0);
+    window.quit();
+}
+
+#[test]
+fn a_request_that_does_not_fit_can_be_allowed_only_at_its_end() {
+    let project =
+        with_resource(&WRITER.replace("! appsink", &format!("{}! appsink", "! videoconvert ".repeat(150))));
+    let window = open(&project, "scene.glsl");
+    eventually(|| asks(&window).then_some(())).unwrap();
+    window.xdotool("sleep 0.6");
+    window.click(ONCE[0], ONCE[1]);
+    window.settle();
+    assert!(asks(&window) && !project.path("written").exists());
+    window.act(&["mousemove 350 200", "click --repeat 40 --delay 5 5"]);
+    answer(&window, ONCE);
+    assert!(eventually(|| project.path("written").exists().then_some(())).is_some());
     window.quit();
 }

@@ -10,7 +10,7 @@ use crate::source::{Diagnostic, Report};
 
 const MAX_LINES: usize = 120;
 const ERROR: Color32 = Color32::from_rgb(255, 110, 100);
-const WARNING: Color32 = Color32::from_rgb(240, 200, 90);
+pub const WARNING: Color32 = Color32::from_rgb(240, 200, 90);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Topic {

@@ -146,7 +146,7 @@ pub fn point_at(player: &gst::Element, location: &Location) -> Played<()> {
             gst::element_error!(
                 player,
                 gst::LibraryError::Settings,
-                ("it is a playlist, which plays only from a URI and with the permission `network`")
+                ("it is a playlist, which plays only from an address such as `file:///music/list.m3u8`")
             );
         }
         None

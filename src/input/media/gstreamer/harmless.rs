@@ -9,10 +9,9 @@ use super::elements::initialise;
 
 /// No property of these elements reads or writes a file, prints, or reaches a device or the network. That rules out some
 /// that look harmless: `queue2` can spill to a file, and `identity` and `fakesink` can print what they get.
-const HARMLESS: [&str; 23] = [
+const HARMLESS: [&str; 21] = [
     "alpha",
     "appsink",
-    "audiotestsrc",
     "bin",
     "capsfilter",
     "compositor",
@@ -22,7 +21,6 @@ const HARMLESS: [&str; 23] = [
     "pipeline",
     "queue",
     "smpte",
-    "square",
     "tee",
     "videobalance",
     "videobox",
@@ -34,6 +32,8 @@ const HARMLESS: [&str; 23] = [
     "videoscale",
     "videotestsrc",
 ];
+/// Elements whose names are also properties or values of the harmless ones. Making one does nothing, so they need no mask.
+const NAMESAKES: [&str; 2] = ["identity", "typefind"];
 /// No element's name and no address's scheme has this in it.
 const MASK: &str = "grimoiremasked";
 
@@ -52,7 +52,7 @@ fn masked(description: &str) -> String {
         let word = piece.trim_end_matches(is_separator);
         let name = word.trim_start_matches('-');
         text += word;
-        if !is_harmless(name) && gst::ElementFactory::find(name).is_some() {
+        if !is_harmless(name) && !NAMESAKES.contains(&name) && gst::ElementFactory::find(name).is_some() {
             text += MASK;
         }
         text += &piece[word.len()..];
@@ -112,6 +112,7 @@ mod tests {
             ("videotestsrc name=a= udpsink", &["udpsink"]),
             ("videotestsrc ! queue2 temp-template=a ! appsink", &["queue2"]),
             ("v4l2src", &["v4l2src"]),
+            ("videotestsrc ! videoflip video-direction=identity ! identity dump=true", &["identity"]),
             ("nosuchsrc ! appsink", &["nosuchsrc"]),
             ("videotestsrc ! file:///tmp/a", &[]),
             ("http://127.0.0.1/a ! appsink", &[]),
@@ -128,9 +129,6 @@ mod tests {
         initialise().unwrap();
         let elements = HARMLESS.iter().filter_map(|name| gst::ElementFactory::make(name).build().ok());
         for property in elements.flat_map(|element| element.list_properties().to_vec()) {
-            if property.flags().contains(gst::glib::ParamFlags::DEPRECATED) {
-                continue;
-            }
             assert_eq!(masked(property.name()), property.name());
             for value in
                 gst::glib::EnumClass::with_type(property.value_type()).iter().flat_map(|all| all.values())
