@@ -46,7 +46,9 @@ fn read(file: &Path) -> Result<Store, Diagnostic> {
         }
         Err(error) => return Err(refuse(describe_io(&error))),
     };
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let mut text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+    // Deleting an entry by hand easily leaves a comma behind. The parser reports whatever else is wrong.
+    _ = json_strip_comments::strip(&mut text);
     let store: Store = serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))?;
     if store.format_version != FORMAT_VERSION {
         let version = store.format_version;

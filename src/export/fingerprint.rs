@@ -31,7 +31,7 @@ const BLOCK_BYTES: u64 = 64 << 10;
 pub struct Fingerprint {
     hash: Hash,
     size: [u32; 2],
-    /// Those of the first frame. They count only through the uniforms that they give.
+    /// The first frame's inputs, which count only through the uniforms that they give.
     inputs: Inputs,
     multisamples: u32,
     /// The edits in a take share their data, which is hashed once.
@@ -93,7 +93,7 @@ impl Fingerprint {
 
     /// For a take: all of its file, and the names whose recorded values give way to those of the command line.
     pub fn add_take(&mut self, path: &Path, overridden: &[String]) {
-        // Its reader reports a file that cannot be read.
+        // The take's reader reports a file that cannot be read.
         _ = self.hash.add_sample(path, u64::MAX);
         self.hash.add(overridden);
     }

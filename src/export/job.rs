@@ -43,7 +43,7 @@ pub struct Job {
     pub frames: Option<Range<u64>>,
     pub shard: Option<Shard>,
     pub skips_existing: bool,
-    /// It may replace read-only files, and files that the user did not name and that no run wrote.
+    /// The job may replace read-only files, and files that the user did not name and that no run wrote.
     pub overwrites: bool,
     pub keeps_alpha: bool,
     pub compression: Compression,

@@ -116,7 +116,7 @@ fn leave_slow_frame_behind(has_closed_files: &Mutex<bool>, options: &Options) {
 }
 
 struct App {
-    /// It is locked while the take and the recording are being closed, so that nothing cuts that short.
+    /// Locked while the take and the recording are being closed, so that nothing cuts that short.
     has_closed_files: Arc<Mutex<bool>>,
     options: Options,
     proxy: EventLoopProxy<Event>,

@@ -17,7 +17,7 @@ pub struct Deck {
     pub name: String,
     pub scene: Scene,
     pub size: Buffer,
-    /// Those of its `set` in the outer scene.
+    /// The values of the deck's `set` in the outer scene.
     pub values: Values,
 }
 

@@ -100,7 +100,7 @@ struct Loaded {
     sound: Option<Scene>,
     decks: Vec<Deck>,
     needs: Vec<Need>,
-    /// The options that it was loaded with.
+    /// The options that the scene was loaded with.
     options: LoadOptions,
     /// The TOML that the dialect of those options puts around a shader which has none of its own.
     scene_of_dialect: Option<String>,

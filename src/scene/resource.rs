@@ -50,7 +50,7 @@ pub enum ResourceKind {
         file: Asset,
         /// Only its size counts.
         size: Buffer,
-        /// They outrank the values in the deck's own file.
+        /// The values of `set`, which outrank those in the deck's own file.
         values: Values,
     },
     Uniform(Uniform),

@@ -12,7 +12,7 @@ struct Place<'a> {
     table: &'a dyn TableLike,
     /// What comes before the key, if the table is written with dots.
     prefix: String,
-    /// Its keys stand between braces.
+    /// The table's keys stand between braces.
     is_inline: bool,
 }
 

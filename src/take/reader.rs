@@ -33,7 +33,7 @@ pub struct Reader {
     path: PathBuf,
     stream: BufReader<GzDecoder<Compressed>>,
     scene_count: usize,
-    /// That of the last record, as it is stored.
+    /// The clock of the last record, as it is stored.
     clock: f64,
     schedule: Schedule,
     pub last_record_bytes: usize,

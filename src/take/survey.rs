@@ -16,11 +16,11 @@ pub struct Take {
     pub path: PathBuf,
     pub header: Header,
     pub(super) home: PathBuf,
-    /// Those of the take, with the command line's on top.
+    /// The take's options, with the command line's on top.
     pub options: LoadOptions,
     /// The names that the command line sets, which keep its values.
     pub overridden: Vec<String>,
-    /// That of most of its frames.
+    /// The size of most of the take's frames.
     pub size: [u32; 2],
     /// The clock of its last frame.
     pub seconds: f64,

@@ -88,6 +88,24 @@ fn a_bound_texture_has_its_size_and_mipmaps_until_it_is_unbound() {
 }
 
 #[test]
+fn a_bound_texture_takes_the_place_of_a_camera_with_no_permission() {
+    let toml = "camera.webcam = true\n[[pass]]\nt = 'camera'";
+    let scene = Project::single(toml, &painting("texture(t, p).rgb")).load("scene.glsl").unwrap();
+    let mut options = RenderOptions::default();
+    options.size = [1, 1];
+    let mut renderer = Renderer::new(&GPU, &scene, options).unwrap();
+    let inputs = Inputs::from(Clock::default().frame(0));
+    let said = renderer.draw_inputs(&inputs).unwrap_err().to_string();
+    assert!(said.contains("camera"), "{said}");
+    let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
+    let fed = texture(GPU.device(), [1, 1], TextureFormat::Rgba8Unorm, usage);
+    let layout = wgpu::TexelCopyBufferLayout::default();
+    GPU.queue().write_texture(fed.as_image_copy(), &[10, 200, 30, 255], layout, fed.size());
+    renderer.bind_texture("camera", &fed).unwrap();
+    assert_eq!(pixel(&mut renderer, &inputs), [10, 200, 30]);
+}
+
+#[test]
 fn a_texture_that_does_not_fit_is_refused_and_the_scene_plays_on() {
     let mut renderer = renderer("gain, texture(t, p).x, 0");
     let inputs = Inputs::from(Clock::default().frame(0));

@@ -10,7 +10,7 @@ use crate::desktop::{Window, eventually};
 use crate::support::{GREEN, Project, Run, draw, painting, pixels};
 use crate::written_take::WrittenTake;
 
-/// Its picture is green, and it writes a file as soon as it starts.
+/// A pipeline that shows green, and writes a file as soon as it starts.
 const WRITER: &str = "pipeline = 'videotestsrc pattern=green ! video/x-raw,format=RGBA ! appsink name=appsink \
     audiotestsrc num-buffers=1 ! filesink location=written'";
 const SPOT: [i16; 2] = [9, 9];
@@ -203,6 +203,10 @@ fn a_remembered_permission_is_for_that_path_and_those_requests() {
     assert_refused(&project, "render scene.glsl -o a.png", "pipeline");
     project.write("scene.glsl", scene(WRITER).replace(".rgb", ".bgr"));
     project.run("render ./scene.glsl --size 4x4 -o b.png").succeeds();
+    assert!(project.run("check scene.glsl").succeeds().stdout.contains("(allowed)"));
+    let remembered = std::fs::read_to_string(&store).unwrap();
+    let edited = format!("\u{feff}// Mine\r\n{},}}", remembered.trim_end().strip_suffix('}').unwrap());
+    std::fs::write(&store, edited).unwrap();
     assert!(project.run("check scene.glsl").succeeds().stdout.contains("(allowed)"));
     std::fs::remove_file(project.path("written")).unwrap();
     project.run("allow scene.glsl --forget").succeeds();

@@ -8,7 +8,7 @@ use crate::support::Project;
 
 const BUFFERS: [&str; 3] = ["a", "b", "c"];
 const STORAGE: [&str; 2] = ["s", "t"];
-/// It is the same for every sample within a pixel.
+/// A place that is the same for every sample within a pixel.
 const PIXEL: &str = "ivec2 at = ivec2(int(gl_FragCoord.x) % 4, 0);";
 
 pub struct RandomGraph {
@@ -63,8 +63,8 @@ impl Pass {
     }
 }
 
-/// Its passes clear or keep, blend, discard, alternate and compute, and any of them may draw to the screen. They read and
-/// write any buffers and storage, and read one of the uniforms `u0`, `u1`, `u2` and `iFrame`.
+/// A graph whose passes clear or keep, blend, discard, alternate and compute. Any of them may draw to the screen. They read
+/// and write any buffers and storage, and read one of the uniforms `u0`, `u1`, `u2` and `iFrame`.
 pub fn random_graph(random: &mut Rng) -> RandomGraph {
     let mut graph =
         RandomGraph { project: Project::new(), may_keep_screen: false, screen_writes_storage: false };

@@ -99,7 +99,7 @@ pub struct DeviceArguments {
 }
 
 impl DeviceArguments {
-    /// Those that bear on what is drawn, as they would be typed again.
+    /// The options that bear on what is drawn, as they would be typed again.
     pub fn words(&self) -> Vec<String> {
         let AdapterArguments { adapter, backend } = &self.adapter;
         let backend = backend.and_then(|backend| backend.to_possible_value());

@@ -52,7 +52,7 @@ pub struct Webm {
     alpha: Option<Packets>,
     sound: Option<Packets>,
     sound_packets: u64,
-    /// Those of the movie. The encoder gets some silence after them.
+    /// The samples that belong to the movie. The encoder gets some silence after them.
     samples: u64,
 }
 
