@@ -1,19 +1,16 @@
 //! A timeline in the Trace Event format, which Perfetto and Chrome open.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::Run;
 use crate::gpu::Work;
+use crate::source::file_starts_with;
 
 /// Whether a file starts as [`trace`] does when it is written.
 pub fn is_trace(path: &Path) -> bool {
-    const START: &str = r#"{"displayTimeUnit":"ms","traceEvents":["#;
-    let mut start = [0; START.len()];
-    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == START.as_bytes()
+    file_starts_with(path, r#"{"displayTimeUnit":"ms","traceEvents":["#)
 }
 
 pub fn trace(runs: &[Run]) -> Value {

@@ -15,7 +15,7 @@ use super::{Outcome, emitted, load};
 use crate::encode::{Protection, create_folder, write_whole};
 use crate::glsl::{Language, on_large_stack};
 use crate::interface::Stage;
-use crate::load::{LoadOptions, Need, Scene, Status, about_file, scene_of};
+use crate::load::{LoadOptions, Need, Scene, about_file, scene_of};
 use crate::meta;
 use crate::source::{Diagnostic, Message, Report, Severity};
 use crate::take::is_take;
@@ -57,8 +57,7 @@ pub fn check(arguments: Check) -> Outcome {
         failures += usize::from(report.has_errors());
         if arguments.json {
             found.extend(report.diagnostics().map(|message| to_json(&message, path)));
-            let unanswered: Vec<_> = needs.iter().filter(|need| need.status == Status::Unanswered).collect();
-            let warnings = report.with(refusals(&unanswered, path).into_iter().map(Diagnostic::into_warning));
+            let warnings = report.with(refusals(&needs, path).into_iter().map(Diagnostic::into_warning));
             found.extend(warnings.diagnostics().map(|message| to_json(&message, path)));
             continue;
         }

@@ -19,27 +19,29 @@ pub fn with_remembered(path: &Path, mut options: LoadOptions) -> LoadOptions {
     options
 }
 
-/// What the scene lacks, with how to allow it. `path` is the scene or the take as the user named it.
-pub fn refusals(needs: &[&Need], path: &Path) -> Vec<Diagnostic> {
+/// A message for each need that has no answer, with how to allow it. `path` is the scene or the take as the user named it.
+pub fn refusals<'a>(needs: impl IntoIterator<Item = &'a Need>, path: &Path) -> Vec<Diagnostic> {
+    let unanswered: Vec<_> = needs.into_iter().filter(|need| need.status == Status::Unanswered).collect();
     let advice = format!(
         "if you trust the scene, add `{}`; `grimoire allow {}` allows it for good",
-        flag_for(needs.iter().copied()),
+        flag_for(unanswered.iter().copied()),
         shell_word(&path.to_string_lossy()),
     );
-    needs.iter().map(|need| need.refusal().note(&advice)).collect()
+    unanswered.iter().map(|need| need.refusal().note(&advice)).collect()
 }
 
-/// For commands that cannot ask. What it returns are the warnings about optional resources.
+fn warnings_or_errors(report: Report) -> Result<Report, Box<Report>> {
+    if report.has_errors() { Err(report.into()) } else { Ok(report) }
+}
+
+/// Fails if the scene lacks a permission, for commands that cannot ask. Returns the warnings about optional resources.
 pub fn require(scene: &Scene, path: &Path) -> Result<Report, Box<Report>> {
-    let report = scene.report(refusals(&scene.unanswered_needs(), path));
-    if report.has_errors() { Err(report) } else { Ok(*report) }
+    warnings_or_errors(*scene.report(refusals(scene.needs(), path)))
 }
 
 /// The same for every scene of a take, at each of its edits.
 pub fn require_for_take(take: &Take, needs: &[Need]) -> Result<Report, Box<Report>> {
-    let unanswered: Vec<_> = needs.iter().filter(|need| need.status == Status::Unanswered).collect();
-    let report = Report::default().with(refusals(&unanswered, &take.path));
-    if report.has_errors() { Err(report.into()) } else { Ok(report) }
+    warnings_or_errors(Report::default().with(refusals(needs, &take.path)))
 }
 
 /// Loads every scene of a take at each of its edits. What the show itself was denied is not asked for.
@@ -50,7 +52,7 @@ pub fn needs_of_take(path: &Path, options: LoadOptions) -> Result<Vec<Need>, Box
     Ok(needs)
 }
 
-/// One line for each thing that a scene asks for.
+/// Prints each request of a scene on a line, with whether it is allowed.
 pub fn list(needs: &[Need], path: &Path) {
     for need in needs {
         let remark = match need.status {

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::kind::extension_of;
 use super::{Job, Kind};
 use crate::encode::PictureFormat;
 use crate::input::is_named_as_picture;
-use crate::source::{Diagnostic, describe_io};
+use crate::source::{Diagnostic, describe_io, extension_of};
 
 pub struct Leaf {
     pub input: PathBuf,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::encode::{Container, PictureFormat, folder_of};
 use crate::scene::NumberedName;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, extension_of};
 
 const ADVICE: &str = "`--out` takes a folder, or a `.png`, `.jpg`, `.tif`, `.exr`, `.mp4`, `.mov`, `.webm`, `.gif` or `.wav` file";
 
@@ -17,10 +17,6 @@ pub enum Kind {
     Movie(Container),
     Gif,
     Wave,
-}
-
-pub fn extension_of(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// Whether a name with this ending is meant as a file. Endings such as those of `take.2` and `shot.v3` are not.

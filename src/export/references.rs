@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::kind::extension_of;
 use crate::encode::PictureFormat;
 use crate::input::read_picture;
-use crate::scene::{Asset, NumberedName, Sequence};
+use crate::scene::{NumberedName, Sequence};
 use crate::sink::{Pair, Tolerance};
-use crate::source::{Diagnostic, describe_io};
+use crate::source::{Diagnostic, describe_io, extension_of};
 
 #[derive(Clone)]
 pub struct References {
@@ -53,9 +52,7 @@ impl References {
     pub fn open(path: &Path, tolerance: Tolerance, may_have_gaps: bool) -> Result<Self, Diagnostic> {
         let frames = if path.is_file() {
             BTreeMap::new()
-        } else if Sequence::is_meant_by(path) {
-            let sequence =
-                Sequence { pattern: Asset { path: path.into(), span: None, stand_in: None }, rate: None };
+        } else if let Some(sequence) = Sequence::at(path) {
             sequence.files().map_err(|cause| refusal(path, &cause))?
         } else {
             numbered_pictures(path)?

@@ -43,10 +43,6 @@ fn asset(path: &Path) -> Asset {
     Asset { path: path.into(), span: None, stand_in: None }
 }
 
-fn sequence(path: &Path) -> Option<Sequence> {
-    Sequence::is_meant_by(path).then(|| Sequence { pattern: asset(path), rate: None })
-}
-
 fn facts_of_still(path: &Path) -> Played<Facts> {
     let bytes = std::fs::read(path).map_err(|error| describe_io(&error))?;
     let still = picture::decode(path, &bytes).map_err(|cause| cause.to_string())?;
@@ -54,7 +50,7 @@ fn facts_of_still(path: &Path) -> Played<Facts> {
 }
 
 fn facts_of(path: &Path) -> Played<Facts> {
-    if let Some(sequence) = sequence(path) {
+    if let Some(sequence) = Sequence::at(path) {
         let files = sequence.files()?;
         let (first, last) = files.first_key_value().zip(files.last_key_value()).expect("it has a file");
         return Ok(Facts {
@@ -107,7 +103,7 @@ impl Given {
     pub fn source(&self) -> Option<MediaSource> {
         let file = Location::File(self.asset());
         Some(match self.facts.length? {
-            Length::Pictures(_) => MediaSource::Sequence(sequence(&self.path)?),
+            Length::Pictures(_) => MediaSource::Sequence(Sequence::at(&self.path)?),
             Length::Seconds(_) if self.facts.size.is_some() => MediaSource::Video(file),
             Length::Seconds(_) => MediaSource::Audio(file),
         })

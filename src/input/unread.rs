@@ -6,6 +6,8 @@ use std::path::Path;
 
 use file_format::{FileFormat, Kind};
 
+use crate::source::extension_of;
+
 const HEAD_BYTES: u64 = 64 << 10;
 const MEDIA_EXTENSIONS: [&str; 20] = [
     "aac", "aif", "aiff", "avi", "flac", "flv", "m4a", "m4v", "mkv", "mov", "mp3", "mp4", "mpg", "oga",
@@ -20,10 +22,6 @@ const MODEL_EXTENSIONS: [&str; 9] = ["3ds", "blend", "dae", "fbx", "glb", "gltf"
 const SCENE_EXTENSIONS: [&str; 7] = ["frag", "fs", "glsl", "isf", "toml", "vert", "vs"];
 pub const MODEL_ADVICE: &str =
     "only Wavefront OBJ and PLY are read; Blender or `assimp export` makes them from glTF, FBX or STL";
-
-fn extension_of(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
 
 pub fn is_named_as_other_picture(path: &Path) -> bool {
     OTHER_PICTURES.contains(&extension_of(path).as_str())

@@ -32,7 +32,7 @@ struct Rewrite {
     new: Vec<u8>,
 }
 
-/// One deck on the way from the outermost scene to a control.
+/// A deck that holds a control, directly or in a deck of its own, with the scene that holds that deck.
 struct Level<'a> {
     outer: &'a Scene,
     deck: &'a Deck,

@@ -7,7 +7,9 @@ use super::{LoadOptions, Need, Permission, Request, Status};
 use crate::input::media::{file_at, unlisted_elements};
 use crate::interface::Dimension;
 use crate::scene::{Asset, Location, Media, MediaSource, PictureOptions, Resource, ResourceKind, StandIn};
-use crate::source::{Span, list_of};
+use crate::source::{Span, extension_of, list_of};
+
+const PLAYLIST_EXTENSIONS: [&str; 4] = ["m3u", "m3u8", "mpd", "sdp"];
 
 /// Decides for each resource of one scene whether it is loaded as it is written.
 #[derive(Default)]
@@ -131,14 +133,10 @@ fn requests_of_media(source: &MediaSource) -> (Vec<Request>, Option<String>) {
 /// Turns a `file:` address into a path, which never leads to the network. A playlist stays an address, and so needs
 /// permission, since its entries can lie anywhere.
 fn resolve_file_address(media: &mut Media, span: Option<Span>) {
-    let is_playlist = |path: &Path| {
-        let extension = path.extension().unwrap_or_default();
-        ["m3u", "m3u8", "mpd", "sdp"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-    };
     if let MediaSource::Video(location) | MediaSource::Audio(location) = &mut media.source
         && let Location::Uri(uri) = location
         && let Some(path) = file_at(uri)
-        && !is_playlist(&path)
+        && !PLAYLIST_EXTENSIONS.contains(&extension_of(&path).as_str())
     {
         *location = Location::File(Asset { path, span, stand_in: None });
     }

@@ -56,7 +56,7 @@ impl FromStr for Permission {
     }
 }
 
-/// One exact thing that a scene asks for. It displays as words that can follow "it asks to".
+/// A scene's request for a device, an address, a pipeline or a file. `Display` gives words such as "use the camera".
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Request {

@@ -219,13 +219,13 @@ impl Renderer {
         faults
     }
 
-    /// The resources that lack a permission, unless the host's textures take their place.
+    /// An error for each resource that lacks a permission, unless it is optional or a host's texture takes its place.
     fn refusals(&self) -> Vec<Diagnostic> {
         let resources = self.scene().resources();
         let is_lent = |name: &str| self.playback.lent_sizes.keys().any(|&id| resources[id].name == name);
         let mut refusals = Vec::new();
         for need in self.scene().own_needs() {
-            if need.status == Status::Unanswered && !is_lent(&need.resource_name) {
+            if need.status == Status::Unanswered && !need.is_optional && !is_lent(&need.resource_name) {
                 let permission = need.request.permission;
                 refusals.push(
                     need.refusal().note(format!("`LoadOptions::allow` lacks `Permission::{permission:?}`")),
@@ -233,7 +233,6 @@ impl Renderer {
             }
         }
         refusals.extend(self.decks.values().flat_map(|deck| deck.renderer.refusals()));
-        refusals.retain(Diagnostic::is_error);
         refusals
     }
 

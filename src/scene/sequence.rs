@@ -72,6 +72,12 @@ impl Sequence {
         NumberedName::of(path).is_some() && !path.exists()
     }
 
+    /// The sequence that a path means, for a path that no scene states.
+    pub fn at(path: &Path) -> Option<Self> {
+        let pattern = Asset { path: path.into(), span: None, stand_in: None };
+        Self::is_meant_by(path).then_some(Self { pattern, rate: None })
+    }
+
     pub fn folder(&self) -> PathBuf {
         Path::new(".").join(self.pattern.path.parent().unwrap_or(Path::new("")))
     }

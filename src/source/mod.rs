@@ -65,6 +65,20 @@ pub fn describe_io(error: &io::Error) -> String {
     }
 }
 
+/// In lower case, and empty if the name has none.
+pub fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Whether a path leads to a plain file whose first bytes are this text.
+#[cfg(feature = "cli")]
+pub fn file_starts_with(path: &Path, text: &str) -> bool {
+    let mut start = vec![0; text.len()];
+    path.is_file()
+        && std::fs::File::open(path).and_then(|mut file| io::Read::read_exact(&mut file, &mut start)).is_ok()
+        && start == text.as_bytes()
+}
+
 /// A path as written in a scene or a shader, which may come from a system that uses backslashes.
 ///
 /// No such path names another machine. Windows connects, and sends the user's credentials, as soon as it looks at

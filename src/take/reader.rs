@@ -10,7 +10,7 @@ use super::format::{self, Event, Header, MAX_SCENES};
 use super::schedule::Schedule;
 use crate::input::media::Heard;
 use crate::scene::TAKE_SIGNATURE;
-use crate::source::{Diagnostic, describe_io, similar_file};
+use crate::source::{Diagnostic, describe_io, file_starts_with, similar_file};
 
 const MAX_HEADER_BYTES: u64 = 1 << 20;
 /// A text of the largest size fits, even with some of it escaped.
@@ -87,10 +87,7 @@ fn length_before_zeros(file: &mut File) -> io::Result<u64> {
 
 /// Whether a file starts as a take does.
 pub fn is_take(path: &Path) -> bool {
-    let mut start = [0; TAKE_SIGNATURE.len()];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == TAKE_SIGNATURE.as_bytes()
+    file_starts_with(path, TAKE_SIGNATURE)
 }
 
 impl Reader {

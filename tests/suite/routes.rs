@@ -1,4 +1,4 @@
-//! One scene gives one picture: plain, in samples, in parts, in shards, paused, as a deck and from a take.
+//! A scene gives the same picture by every route: plain, in samples, in parts, in shards, paused, as a deck and from a take.
 
 use grimoire::{Clock, Inputs, Moment, RenderOptions, Renderer, View};
 

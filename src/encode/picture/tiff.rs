@@ -133,14 +133,13 @@ pub fn exif(settings: &PictureSettings) -> io::Result<Vec<u8>> {
     Ok(bytes.into_inner())
 }
 
-/// Ours have their directory last, so one that is cut off does not open.
 fn read_directory(file: BufReader<File>) -> TiffResult<Saved> {
     let mut decoder = tiff::decoder::Decoder::new(file)?;
     let label = decoder.get_tag_ascii_string(Tag::Software).ok().as_deref().and_then(label_in);
     Ok(Saved::Picture { size: decoder.dimensions()?.into(), label })
 }
 
-/// The directory comes last, so a file that is cut off has no label.
+/// Our files have their directory last, so one that is cut off does not open and shows no label.
 pub fn examine(file: BufReader<File>) -> Saved {
     match read_directory(file) {
         Err(TiffError::IoError(error)) if error.kind() == io::ErrorKind::UnexpectedEof => {

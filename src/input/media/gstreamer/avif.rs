@@ -11,8 +11,7 @@ use image::{DynamicImage, Rgba32FImage};
 
 use super::colours::Coding;
 use super::convert::Converter;
-use super::elements::initialise;
-use super::elements::launch;
+use super::elements::{initialise, launch};
 use super::flow::{Flow, Origin};
 use crate::input::media::Played;
 use crate::input::picture::{Undecodable, check_size};

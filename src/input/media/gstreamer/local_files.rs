@@ -6,7 +6,7 @@ use gstreamer::prelude::*;
 use gstreamer::{self as gst, glib};
 
 use super::launch;
-use crate::scene::{Asset, Sequence};
+use crate::scene::Sequence;
 
 /// `None` unless the address is that of a file on this machine.
 pub fn file_at(uri: &str) -> Option<PathBuf> {
@@ -31,12 +31,10 @@ pub fn files_read_by(description: &str) -> Vec<PathBuf> {
             continue;
         }
         files.extend(text_property(&element, "uri").and_then(|uri| file_at(&uri)));
-        match text_property(&element, "location").map(PathBuf::from) {
-            Some(path) if Sequence::is_meant_by(&path) => {
-                let sequence = Sequence { pattern: Asset { path, span: None, stand_in: None }, rate: None };
-                files.extend(sequence.files().unwrap_or_default().into_values());
-            }
-            path => files.extend(path),
+        let location = text_property(&element, "location").map(PathBuf::from);
+        match location.as_deref().and_then(Sequence::at) {
+            Some(sequence) => files.extend(sequence.files().unwrap_or_default().into_values()),
+            None => files.extend(location),
         }
     }
     files
