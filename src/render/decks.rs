@@ -67,8 +67,13 @@ impl Renderer {
         watcher: Watcher,
     ) -> Result<(), Diagnostic> {
         let scene = self.scene().clone();
-        for deck in scene.decks().iter().filter(|deck| deck.is_needed_by(scene.plan())) {
+        for deck in scene.decks() {
             let Some(Playing { renderer, first_frame }) = self.decks.get_mut(&deck.name) else { continue };
+            if !deck.is_needed_by(scene.plan()) {
+                // A pass may still read its size.
+                self.playback.lent_sizes.insert(deck.resource, renderer.whole_view().size);
+                continue;
+            }
             if view.scope != Scope::Screen {
                 let moment = if first_frame.is_none() { Moment::First } else { view.moment };
                 first_frame.take_if(|_| moment == Moment::First);

@@ -81,3 +81,12 @@ fn a_tempo_counts_the_beats_of_the_time() {
     let project = Project::single("beat = { tempo = 90 }\n[[pass]]", &painting("vec3(beat / 255.)"));
     assert_eq!(project.reds("--start 10 --fps 0.5 --frames 3"), [15, 18, 21]);
 }
+
+#[test]
+fn a_deck_that_is_never_sampled_still_has_its_size() {
+    let project = mixer(TWO, &judging("a_Resolution.xy == iResolution.xy && b_Resolution.xy == vec2(2, 3)"));
+    for options in ["--size 8x6", "--size 8x6 --samples 2", "--size 8x6 --tile 4"] {
+        project.run(&format!("render scene.glsl {options} -o a.png")).succeeds();
+        assert!(project.png("a.png").pixels().all(|pixel| pixel.0[..3] == GREEN), "{options}");
+    }
+}
