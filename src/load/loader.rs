@@ -16,7 +16,7 @@ use crate::handle::ResourceId;
 use crate::input::{self, Data, Given};
 use crate::plan::{Contents, Plan, Step};
 use crate::program::{Cache, Compiler, Overrides, Probe, Program};
-use crate::scene::{self, Drive, Media, Resource, ResourceKind, Resources};
+use crate::scene::{self, Drive, Media, MediaSource, Resource, ResourceKind, Resources};
 use crate::source::{Diagnostic, Diagnostics, RecordedFiles, Report, Sources, Stamp};
 
 pub struct Loader {
@@ -203,7 +203,8 @@ impl Loader {
         })
     }
 
-    /// In a take, a file may still be there when the way to it, through the scene's folder or a link, is gone.
+    /// Points a take's resource at the files that it had in the show. A file may still be there when the way to it,
+    /// through the scene's folder or a link, is gone.
     fn located(&self, mut resource: Resource) -> Resource {
         let Some(recorded) = &self.sources.recorded else { return resource };
         for asset in resource.kind.assets_mut().iter_mut().filter(|asset| asset.stand_in.is_none()) {
@@ -211,6 +212,10 @@ impl Loader {
             if !asset.path.exists() && real.parent().is_some_and(Path::exists) {
                 asset.path = real;
             }
+        }
+        if let ResourceKind::Media(Media { source: MediaSource::Sequence(sequence), .. }) = &mut resource.kind
+        {
+            sequence.recorded_names = Some(recorded.names_in(&sequence.folder()));
         }
         resource
     }

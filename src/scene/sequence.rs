@@ -1,6 +1,7 @@
 //! Numbered pictures, named as ffmpeg names them: `frames/%04d.png`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::Asset;
@@ -11,6 +12,8 @@ pub struct Sequence {
     pub pattern: Asset,
     /// Pictures in a second. With none, each frame of the scene takes the next.
     pub rate: Option<f64>,
+    /// In a take, the names that its folder had in the show. Otherwise the folder is listed.
+    pub recorded_names: Option<BTreeSet<OsString>>,
 }
 
 /// A file's name around its number.
@@ -75,7 +78,7 @@ impl Sequence {
     /// The sequence that a path means, for a path that no scene states.
     pub fn at(path: &Path) -> Option<Self> {
         let pattern = Asset { path: path.into(), span: None, stand_in: None };
-        Self::is_meant_by(path).then_some(Self { pattern, rate: None })
+        Self::is_meant_by(path).then_some(Self { pattern, rate: None, recorded_names: None })
     }
 
     pub fn folder(&self) -> PathBuf {
@@ -85,11 +88,21 @@ impl Sequence {
     /// By their numbers. There is at least one, or else the error is the cause.
     pub fn files(&self) -> Result<BTreeMap<u64, PathBuf>, String> {
         let pattern = NumberedName::of(&self.pattern.path).ok_or("its name has no `%d`")?;
+        let names = match &self.recorded_names {
+            Some(names) => names.clone(),
+            None => {
+                let entries = self.folder().read_dir().map_err(|error| describe_io(&error))?;
+                entries.flatten().map(|entry| entry.file_name()).collect()
+            }
+        };
         let mut files = BTreeMap::new();
-        for entry in self.folder().read_dir().map_err(|error| describe_io(&error))?.flatten() {
-            let number = entry.file_name().to_str().and_then(|name| pattern.number_in(name));
-            if let Some(number) = number.filter(|_| entry.path().is_file()) {
-                files.insert(number, self.pattern.path.with_file_name(entry.file_name()));
+        for name in names {
+            let Some(number) = name.to_str().and_then(|name| pattern.number_in(name)) else { continue };
+            let file = self.pattern.path.with_file_name(&name);
+            if file.is_file() {
+                files.insert(number, file);
+            } else if self.recorded_names.is_some() {
+                return Err(format!("`{}` was part of it in the show, and is gone", name.display()));
             }
         }
         if files.is_empty() {

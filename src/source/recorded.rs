@@ -2,6 +2,7 @@
 //! today's folders.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -40,6 +41,13 @@ impl RecordedFiles {
     pub fn has(&self, path: &Path) -> bool {
         let real = self.real_path(path);
         self.texts.contains_key(&real) || self.others.contains(&real)
+    }
+
+    /// The names of the pictures, models, media and links that a folder had.
+    pub fn names_in(&self, folder: &Path) -> BTreeSet<OsString> {
+        let folder = self.real_path(folder);
+        let paths = self.others.iter().chain(self.links.keys()).filter(|path| path.parent() == Some(&folder));
+        paths.filter_map(|path| Some(path.file_name()?.into())).collect()
     }
 
     /// The paths by which a walk through a folder, following its links, would come to the texts.

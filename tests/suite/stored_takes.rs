@@ -139,3 +139,15 @@ fn a_master_at_the_show_s_fixed_rate_has_each_frame_once() {
     reds.retain(|red| *red != 19);
     assert_eq!(reds, Vec::from_iter((0..19).chain(20..60)));
 }
+
+#[test]
+fn a_master_plays_just_the_pictures_that_a_sequence_had_in_the_show() {
+    let project = Project::single("s.video = 'in/%d.png'\n[[pass]]\ns = 's'", &painting("texture(s, p).rgb"))
+        .with_picture("in/1.png", &[[9; 3]])
+        .with_picture("in/2.png", &[[9; 3]]);
+    record(&project, "scene.glsl", &[(&|| (), [9; 3])]);
+    let project = project.with_picture("in/0.png", &[[99; 3]]).with_picture("in/3.png", &[[99; 3]]);
+    assert_eq!(colours(&project, "--take takes/a.take"), [[9; 3]]);
+    std::fs::remove_file(project.path("in/2.png")).unwrap();
+    project.run("render --take takes/a.take -o out").fails_with(1, "`2.png` was part of it in the show");
+}

@@ -80,7 +80,7 @@ fn video(location: Location, table: &mut Table) -> MediaSource {
                 let rate = entry.as_number().filter(|rate| *rate > 0.0 && rate.is_finite());
                 rate.or_else(|| entry.expected("a number above 0"))
             });
-            MediaSource::Sequence(Sequence { pattern, rate })
+            MediaSource::Sequence(Sequence { pattern, rate, recorded_names: None })
         }
         other => MediaSource::Video(other),
     }
