@@ -31,7 +31,7 @@ pub use feed::Feed;
 pub use files::{create_folder, folder_of, require_empty, unfinished_in, unwritable, write_whole};
 #[cfg(feature = "cli")]
 pub use movie::{Container, Layout, MovieSettings, MovieWriter, start_movie};
-pub use picture::{Maker, PictureFormat, PictureSettings, Saved, examine, save};
+pub use picture::{Maker, PictureFormat, PictureSettings, Saved, examine, is_unedited, save};
 #[cfg(feature = "cli")]
 pub use pool::Pool;
 #[cfg(feature = "cli")]

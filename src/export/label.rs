@@ -1,4 +1,5 @@
-//! What an exported picture says of the run that drew it. It is the same in every frame, range and shard.
+//! What an exported picture says of the run that drew it. But for the checksum that is added when the
+//! picture is saved, it is the same in every frame, range and shard.
 
 use serde::{Deserialize, Serialize};
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::label::{Kinship, Label};
 use super::{Job, Kind};
-use crate::encode::{Maker, Protection, Saved, examine, unfinished_in};
+use crate::encode::{Maker, Protection, Saved, examine, is_unedited, unfinished_in};
 use crate::source::{Diagnostic, count_of};
 
 /// The numbers of the frames that the folder holds.
@@ -53,11 +53,12 @@ impl Frames {
 /// Refuses a job that would replace one of its inputs, or a file that it has no right to.
 pub fn protect(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
     let protection = Protection::new(inputs, job.overwrites);
-    let is_ours = |file: &Path| match examine(file).maker() {
-        Maker::Grimoire => true,
+    let is_ours = |file: &Path| match examine(file) {
+        Saved::Picture { label: Some(label), .. } => is_unedited(file, &label),
+        Saved::CutOff(Maker::Grimoire) => true,
         // No program can read what is left of such a file, and to draw it again is what the option is for.
-        Maker::Unknown => job.skips_existing,
-        Maker::Other => false,
+        Saved::CutOff(Maker::Unknown) => job.skips_existing,
+        Saved::CutOff(Maker::Other) | Saved::Picture { label: None, .. } | Saved::Unknown => false,
     };
     if !matches!(job.kind, Kind::Folder(_)) {
         return match job.wants(job.range().start) {

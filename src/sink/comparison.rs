@@ -6,7 +6,7 @@ use image::{DynamicImage, Rgb, RgbImage, Rgba32FImage};
 
 use super::{Outcome, Sink};
 use crate::encode::{
-    Bands, Claim, PictureSettings, Protection, Saved, create_folder, examine, folder_of, save,
+    Bands, Claim, PictureSettings, Protection, Saved, create_folder, examine, folder_of, is_unedited, save,
 };
 use crate::input::read_picture;
 use crate::source::Diagnostic;
@@ -84,7 +84,12 @@ impl Judge {
     }
 
     fn check_place(&self, difference: &Path) -> Result<(), Diagnostic> {
-        let is_difference = |file: &Path| matches!(examine(file), Saved::Picture { label: Some(label), .. } if label == LABEL);
+        let is_difference = |file: &Path| match examine(file) {
+            Saved::Picture { label: Some(label), .. } => {
+                label.starts_with(LABEL.trim_end_matches('}')) && is_unedited(file, &label)
+            }
+            _ => false,
+        };
         Protection::new([], self.overwrites).check_unnamed(difference, is_difference)
     }
 

@@ -39,6 +39,25 @@ fn a_frame_replaces_no_picture_of_the_user_s() {
 }
 
 #[test]
+fn a_frame_that_was_edited_and_kept_its_label_is_the_user_s() {
+    for format in ["png", "png16", "jpg", "tiff", "exr"] {
+        let project = noisy();
+        let render = format!("render a.glsl --size 400x300 --frames 2 --format {format} -o out");
+        project.run(&render).succeeds();
+        project.run(&render).succeeds();
+        let (name, mut bytes) = project.contents("out").remove(1);
+        let middle = bytes.len() / 2;
+        bytes[middle] ^= 1;
+        let file = format!("out/{name}");
+        project.write(&file, &bytes);
+        project.run(&render).fails_with(1, FOREIGN);
+        project.run(&format!("{render} --skip-existing")).succeeds();
+        assert!(project.read(&file) == bytes, "{format}");
+        project.run(&format!("{render} --overwrite")).succeeds();
+    }
+}
+
+#[test]
 fn what_is_no_whole_picture_is_not_replaced_either() {
     let half = &photo(ImageFormat::Png)[..200];
     for contents in [half, b"notes", b"II am a text", b"\0\0\0\x18ftyp"] {

@@ -1,5 +1,6 @@
 //! One frame as a file.
 
+mod checksum;
 mod exr;
 mod jpeg;
 mod png;
@@ -12,6 +13,7 @@ use std::sync::{Arc, LazyLock};
 
 use image::DynamicImage;
 
+pub use self::checksum::is_unedited;
 pub use self::png::write as write_png;
 use super::files::Partial;
 use super::{Bands, Compression};
@@ -84,7 +86,7 @@ pub struct PictureSettings {
     pub compression: Compression,
     pub quality: Option<u8>,
     pub dpi: Option<u16>,
-    /// What the file says of the run that drew it.
+    /// What the file says of the run that drew it, as a JSON object. [`save`] adds a checksum to it.
     pub label: Option<Arc<str>>,
 }
 
@@ -115,6 +117,9 @@ fn sixteen_bits(band: &DynamicImage) -> Vec<u16> {
 /// The bands must hold floats if the format is deep, and otherwise bytes.
 pub fn save(mut bands: Bands, path: &Path, settings: &PictureSettings) -> Result<(), Diagnostic> {
     let (partial, mut file) = Partial::create(path)?;
+    let label = settings.label.as_deref();
+    let settings =
+        &PictureSettings { label: label.map(|label| checksum::with_blank(label).into()), ..settings.clone() };
     let written = match settings.format {
         PictureFormat::Png | PictureFormat::Png16 => png::write(&mut bands, &mut file, settings),
         PictureFormat::Exr => exr::write(&mut bands, &mut file, settings),
@@ -124,7 +129,11 @@ pub fn save(mut bands: Bands, path: &Path, settings: &PictureSettings) -> Result
     // Each writer stops without an error of its own where the bands do.
     partial.check(written)?;
     bands.check()?;
-    partial.check(file.into_inner().map_err(|failure| failure.into_error()))?;
+    let file = partial.check(file.into_inner().map_err(|failure| failure.into_error()))?;
+    if let Some(label) = label {
+        partial.check(checksum::fill_in(&file, label, settings.format))?;
+    }
+    drop(file);
     partial.finish()
 }
 
@@ -149,7 +158,7 @@ pub enum Maker {
 }
 
 impl Saved {
-    pub fn maker(&self) -> Maker {
+    fn maker(&self) -> Maker {
         match self {
             Self::Picture { label: Some(_), .. } => Maker::Grimoire,
             Self::Picture { label: None, .. } | Self::Unknown => Maker::Other,
