@@ -97,7 +97,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
         let export: Value = serde_json::from_slice(&std::fs::read(&copy)?)?;
         let watchable = image_code(&export).and_then(|code| lines_with_colour(&copy, code));
-        let render = format!("render shader.json --frames {} --format exr --out frame.exr", FRAME + 1);
+        let render = format!("render shader.json --frames {} --colorspace raw --out frame.exr", FRAME + 1);
         let Some((parameter, lines)) = watchable.filter(|_| run(scratch.path(), &render).is_some()) else {
             passed_over += 1;
             continue;

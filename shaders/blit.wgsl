@@ -85,13 +85,11 @@ fn copy_screen(at: Corner) -> @location(0) vec4f {
 // With this, a pixel that is wholly transparent keeps its colour.
 const LEAST_WEIGHT = 1e-7;
 
-// The layer that is asked for holds three numbers, as `gpu/mean.rs` packs them.
-struct Order { averaging: u32, waiting: u32, count: u32 }
-const CLAMPED = 1u;
-const BY_ALPHA = 2u;
+// The layer that is asked for holds all of these, as `gpu/mean.rs` packs them.
+struct Order { clamps: bool, weighs_by_alpha: bool, waiting: u32, count: u32 }
 
 fn order_of(at: Corner) -> Order {
-    return Order(at.layer & 3, (at.layer >> 2) & 15, at.layer >> 6);
+    return Order((at.layer & 1) != 0, (at.layer & 2) != 0, (at.layer >> 2) & 15, at.layer >> 6);
 }
 
 // The plane holds the sum of the samples before those of the batch, if there were any.
@@ -104,8 +102,9 @@ fn sum_of_all(texel: vec2i, order: Order) -> vec4f {
     var sum = select(textureLoad(plane, texel, 0), vec4f(0), order.count == order.waiting);
     for (var layer = 0u; layer < order.waiting; layer++) {
         let drawn = textureLoad(batch, texel, layer, 0);
-        let c = select(drawn, as_shown(drawn), order.averaging >= CLAMPED);
-        sum += vec4f(c.rgb * select(1, c.a + LEAST_WEIGHT, order.averaging == BY_ALPHA), c.a);
+        let shown = as_shown(drawn);
+        let c = select(drawn, shown, order.clamps);
+        sum += select(c, vec4f(c.rgb * (shown.a + LEAST_WEIGHT), shown.a), order.weighs_by_alpha);
     }
     return sum;
 }
@@ -114,7 +113,7 @@ fn sum_of_all(texel: vec2i, order: Order) -> vec4f {
 fn average(at: Corner) -> @location(0) vec4f {
     let order = order_of(at);
     let mean = sum_of_all(vec2i(at.position.xy), order) / f32(order.count);
-    return vec4f(mean.rgb / select(1, mean.a + LEAST_WEIGHT, order.averaging == BY_ALPHA), mean.a);
+    return vec4f(mean.rgb / select(1, mean.a + LEAST_WEIGHT, order.weighs_by_alpha), mean.a);
 }
 
 // It is drawn only to be counted.

@@ -16,6 +16,7 @@
 mod bench;
 #[cfg(feature = "cli")]
 mod cli;
+mod colour;
 #[cfg(feature = "window")]
 mod control;
 mod dialect;

@@ -38,6 +38,22 @@ impl Pixels {
         &(*self.bytes).as_ref()[stored as usize * self.bytes_per_row_padded..][..self.bytes_per_row()]
     }
 
+    /// Reads a row as floats, in which a byte goes from 0 to 1. `floats` has a place for each component.
+    #[cfg(feature = "media")]
+    pub fn read_row(&self, number: u32, floats: &mut [f32]) {
+        use half::slice::HalfFloatSliceExt;
+        let row = self.row(number);
+        match self.precision {
+            Precision::U8 => {
+                for (float, &byte) in floats.iter_mut().zip(row) {
+                    *float = f32::from(byte) / 255.0;
+                }
+            }
+            Precision::F16 => bytemuck::pod_collect_to_vec::<_, f16>(row).convert_to_f32_slice(floats),
+            Precision::F32 => bytemuck::cast_slice_mut(floats).copy_from_slice(row),
+        }
+    }
+
     pub fn to_half_floats(&self) -> Self {
         let bytes = (0..self.size[1]).flat_map(|number| self.row(number)).copied().collect();
         Texels::plane(self.size, self.channels, self.precision, bytes).to_half_floats().into()

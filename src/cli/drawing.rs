@@ -34,8 +34,9 @@ pub fn play(arguments: Play) -> Outcome {
     if arguments.scenes.len() > live::MAX_SCENES {
         return Err(Diagnostic::error(format!("a set can have at most {} scenes", live::MAX_SCENES)).into());
     }
+    let input_colorspace = arguments.inputs.colorspace.unwrap_or_default();
     let options = live::Options {
-        load: LoadOptions { awaits_media: true, given, ..arguments.load.into() },
+        load: LoadOptions { awaits_media: true, given, input_colorspace, ..arguments.load.into() },
         render: RenderOptions {
             prepares_idle_passes: true,
             ..arguments.device.options([arguments.width, arguments.height])

@@ -102,7 +102,12 @@ pub fn probe(arguments: Probe) -> Outcome {
     let setting = Setting {
         load: with_remembered(
             &arguments.scene,
-            LoadOptions { given, keeps_alpha: arguments.alpha, ..arguments.load.into() },
+            LoadOptions {
+                given,
+                input_colorspace: arguments.inputs.colorspace.unwrap_or_default(),
+                keeps_alpha: arguments.alpha,
+                ..arguments.load.into()
+            },
         ),
         path: arguments.scene,
         render: arguments.device.options(size.unwrap_or(RenderOptions::default().size)),

@@ -14,8 +14,11 @@ use super::console::{
 use super::main_loop::with_devices;
 use super::permissions::{require, require_for_take, with_remembered};
 use super::values::Input;
-use crate::encode::Container;
-use crate::export::{Job, Kind, Observer, Output, References, Sampling, export, export_take, leaves};
+use crate::colour::Colorspace;
+use crate::encode::{Metadata, PictureFormat};
+use crate::export::{
+    Job, Kind, Observer, Output, References, Sampling, export, export_take, filtered_input, leaves,
+};
 use crate::gpu::{AdapterChoice, Gpu, RenderOptions};
 use crate::input::{Clock, Given};
 use crate::interface::Stage;
@@ -41,6 +44,8 @@ pub struct Studio {
     /// Unless they are stated, these come from the inputs.
     size: Option<[u32; 2]>,
     rate: Option<f64>,
+    keeps_alpha: Option<bool>,
+    format: Option<PictureFormat>,
     gpu: Arc<OnceLock<Gpu>>,
     pipelines: Prepared,
 }
@@ -71,7 +76,7 @@ impl Studio {
     fn open_take(&self, job: &mut Job, path: &Path, scene: Option<&Path>) -> Result<Take, Diagnostic> {
         let take = Take::open(path, scene, self.load.clone())?;
         job.size = self.size.unwrap_or(take.size);
-        job.clock.rate = self.rate.unwrap_or(take.header.rate);
+        job.clock.rate = self.rate.unwrap_or(job.kind.usual_rate(Some(take.header.rate)));
         let count = ((take.seconds - job.clock.start) * job.clock.rate + 1.0 + 1e-6) as u64;
         if job.clock.start < 0.0 || job.frames.as_ref().map_or(1, |frames| frames.end) > count {
             let error = Diagnostic::error(format!(
@@ -103,20 +108,38 @@ impl Studio {
     pub fn load(&self, job: &mut Job, mut given: Vec<Given>) -> Result<(Scene, Report), Box<Report>> {
         job.size = self.size.or(given.iter().find_map(|given| given.facts.size)).unwrap_or(job.size);
         job.clock.rate =
-            self.rate.or(given.iter().find_map(|given| given.facts.rate)).unwrap_or(job.clock.rate);
+            self.rate.unwrap_or(job.kind.usual_rate(given.iter().find_map(|given| given.facts.rate)));
+        let filtered = filtered_input(&given);
+        if let Some(input) = filtered.map(|index| &given[index]) {
+            if self.format.is_none() {
+                job.keep_depth_of(input);
+            }
+            if self.keeps_alpha.is_none() {
+                job.keep_alpha_of(input)?;
+            }
+        }
         let lacks_length = job.frames.is_none() && !matches!(job.kind, Kind::Picture(_));
         let measure = given.iter().position(|given| given.facts.length.is_some()).filter(|_| lacks_length);
         if let Some(index) = measure {
             given[index].plays_once = true;
         }
         let probe = (job.kind != Kind::Wave).then_some(Probe::Alarm { is_alpha_dropped: !job.keeps_alpha });
-        let mut options = LoadOptions { given, allows_views: job.needs_views(), probe, ..self.load.clone() };
+        let mut options = LoadOptions {
+            given,
+            keeps_alpha: job.keeps_alpha,
+            allows_views: job.needs_views(),
+            probe,
+            ..self.load.clone()
+        };
         let mut scene = Scene::load(&self.scene, &options)?;
         let mut warnings = scene.warnings().clone();
         warnings.diagnostics.extend(require(&scene, &self.scene)?.diagnostics);
         let is_unable = || self.open_device().is_ok_and(|gpu| !gpu.can_probe(Stage::Fragment));
         if options.probe.take().is_some() && is_unable() {
             scene = Scene::load(&self.scene, &options)?;
+        }
+        if let Some(index) = filtered {
+            job.keep_metadata_of(&options.given[index], scene.given_cuts()[index]);
         }
         if let Some(index) = measure {
             let given = &options.given[index];
@@ -178,12 +201,27 @@ fn output_of(arguments: &Render, references: Option<&References>) -> Result<Outp
     Ok(Output { kind, path: arguments.out.clone().unwrap_or_else(|| references.usual_folder()), names: None })
 }
 
+/// `None` leaves it to the input.
+fn keeps_alpha(arguments: &Render, references: Option<&References>, colorspace: Colorspace) -> Option<bool> {
+    match references {
+        _ if arguments.alpha || arguments.no_alpha => Some(arguments.alpha),
+        Some(references) if !references.has_alpha => Some(false),
+        // Premultiplied colours cannot be compared without their alpha.
+        Some(references) if references.format == PictureFormat::Exr && colorspace != Colorspace::Raw => {
+            Some(true)
+        }
+        _ => None,
+    }
+}
+
 fn job_of(arguments: &Render, references: Option<References>) -> Result<Job, Diagnostic> {
     let albums = arguments.inputs.input.iter().filter(|input| input.path.is_dir()).count();
     if albums > 0 && references.is_some() {
         return Err(Diagnostic::error("`--compare` is for frames, so no `--input` can be a folder"));
     }
     let Output { kind, path, names } = output_of(arguments, references.as_ref())?;
+    let of_references = references.as_ref().and_then(|references| references.colorspace);
+    let colorspace = arguments.inputs.colorspace.or(of_references).unwrap_or_default();
     let job = Job {
         kind,
         path,
@@ -194,7 +232,10 @@ fn job_of(arguments: &Render, references: Option<References>) -> Result<Job, Dia
         shard: arguments.shard,
         skips_existing: arguments.skip_existing,
         overwrites: arguments.overwrite,
-        keeps_alpha: arguments.alpha,
+        keeps_alpha: keeps_alpha(arguments, references.as_ref(), colorspace).unwrap_or(false),
+        colorspace,
+        metadata: Metadata::NONE,
+        may_pad: arguments.size.is_none(),
         compression: arguments.compression,
         quality: arguments.quality,
         dpi: arguments.dpi,
@@ -213,7 +254,7 @@ fn job_of(arguments: &Render, references: Option<References>) -> Result<Job, Dia
             error.note("to play them as a clip, name them by a pattern, as in `--input frames/%04d.png`")
         );
     }
-    if job.kind == Kind::Movie(Container::Stream) && std::io::stdout().is_terminal() {
+    if job.kind.is_stream() && std::io::stdout().is_terminal() {
         let error = Diagnostic::error("`--out -` writes a movie, and standard output is a terminal");
         return Err(error.note("send it to a program, as in `--out - | ffmpeg -i - out.mkv`"));
     }
@@ -227,7 +268,11 @@ pub fn render(arguments: Render) -> Outcome {
     let references = references_of(&arguments)?;
     let job = job_of(&arguments, references).unwrap_or_else(|mistake| exit_for_wrong_usage(mistake));
     let scene = arguments.scene.clone().unwrap_or(".".into());
-    let load = LoadOptions { keeps_alpha: arguments.alpha, ..arguments.load.clone().into() };
+    let load = LoadOptions {
+        keeps_alpha: job.keeps_alpha,
+        input_colorspace: job.colorspace,
+        ..arguments.load.clone().into()
+    };
     let mut studio = Studio {
         load: with_remembered(arguments.take.as_ref().unwrap_or(&scene), load),
         scene,
@@ -235,6 +280,8 @@ pub fn render(arguments: Render) -> Outcome {
         adapter: arguments.device.adapter.clone().into(),
         size: arguments.size.or(job.references.as_ref().map(|references| references.size)),
         rate: arguments.fps,
+        keeps_alpha: keeps_alpha(&arguments, job.references.as_ref(), job.colorspace),
+        format: arguments.format.or(job.references.as_ref().map(|references| references.format)),
         gpu: Arc::default(),
         pipelines: Prepared::default(),
     };
@@ -272,7 +319,7 @@ fn run(studio: &mut Studio, mut job: Job, arguments: &Render) -> Outcome {
     };
     if let Some(references) = &job.references {
         say(format_args!("{} as in {}", job.describe(written), references.path().display()));
-    } else if job.kind == Kind::Movie(Container::Stream) {
+    } else if job.kind.is_stream() {
         mention(&format!("wrote {} to standard output", job.describe(written)));
     } else {
         say(format_args!("wrote {} to {}", job.describe(written), job.path.display()));

@@ -9,6 +9,7 @@ mod claim;
 #[cfg_attr(not(feature = "media"), path = "feed_without_gstreamer.rs")]
 mod feed;
 mod files;
+mod metadata;
 #[cfg(feature = "cli")]
 mod movie;
 #[cfg(feature = "cli")]
@@ -29,6 +30,7 @@ pub use claim::Claim;
 #[cfg(feature = "window")]
 pub use feed::Feed;
 pub use files::{create_folder, folder_of, require_empty, unfinished_in, unwritable, write_whole};
+pub use metadata::Metadata;
 #[cfg(feature = "cli")]
 pub use movie::{Container, Layout, MovieSettings, MovieWriter, start_movie};
 pub use picture::{Maker, PictureFormat, PictureSettings, Saved, examine, is_unedited, save};

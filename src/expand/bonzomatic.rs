@@ -131,7 +131,9 @@ impl Expander<'_> {
             // One that is given from outside is loaded as the program's own are.
             (Some(&Sampler { span: None, resource: Some(given), .. }), _) => {
                 match &self.resources[given].kind {
-                    ResourceKind::Picture(file, _) => Some(ResourceKind::Picture(file.clone(), AS_LOADED)),
+                    &ResourceKind::Picture(ref file, PictureOptions { colorspace, .. }) => {
+                        Some(ResourceKind::Picture(file.clone(), PictureOptions { colorspace, ..AS_LOADED }))
+                    }
                     ResourceKind::Media(media) => {
                         Some(ResourceKind::Media(Media { flip_v: false, is_muted: true, ..media.clone() }))
                     }

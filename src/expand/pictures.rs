@@ -7,7 +7,7 @@ use crate::glsl::Survey;
 use crate::scene::{
     Asset, Media, MediaSource, Pass, PictureOptions, ResourceKind, Sampler, Sampling, StandIn,
 };
-use crate::source::{Diagnostic, Span, resolve_path, similar_file};
+use crate::source::{Diagnostic, Span, extension_of, resolve_path, similar_file};
 
 /// `None` if the name is not that of a picture or a clip.
 pub fn picture_or_clip(asset: Asset, options: PictureOptions) -> Option<ResourceKind> {
@@ -18,8 +18,9 @@ pub fn picture_or_clip(asset: Asset, options: PictureOptions) -> Option<Resource
             ..Media::new(source)
         }));
     }
-    image::ImageFormat::from_extension(asset.path.extension()?)?;
-    Some(ResourceKind::Picture(asset, options))
+    let is_heif = matches!(extension_of(&asset.path).as_str(), "heic" | "heif" | "hif");
+    let is_picture = is_heif || image::ImageFormat::from_path(&asset.path).is_ok();
+    is_picture.then_some(ResourceKind::Picture(asset, options))
 }
 
 pub fn generated(stand_in: StandIn, span: Option<Span>) -> Asset {

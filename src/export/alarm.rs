@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Job;
+use crate::colour::Colorspace;
 use crate::glsl::probe::frame_with_nan;
 use crate::input::{Clock, Given};
 use crate::load::{LoadOptions, Scene, Status, flag_for};
@@ -36,6 +37,7 @@ fn loading_words(scene: &Scene) -> Vec<String> {
         is_untrusted,
         keeps_alpha,
         given,
+        input_colorspace,
         // Only what this scene needs is asked for.
         allow: _,
         answers: _,
@@ -64,6 +66,9 @@ fn loading_words(scene: &Scene) -> Vec<String> {
     for Given { name, path, .. } in given {
         let prefix = name.as_ref().map_or(String::new(), |name| format!("{name}="));
         options.push(("--input", prefix + &path_word(path)));
+    }
+    if *input_colorspace == Colorspace::Raw && !given.is_empty() {
+        options.push(("--colorspace", "raw".into()));
     }
     let mut words: Vec<_> = options.into_iter().flat_map(|(flag, value)| [flag.into(), value]).collect();
     let allowed: Vec<_> = scene.needs().into_iter().filter(|need| need.status == Status::Allowed).collect();

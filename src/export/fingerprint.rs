@@ -47,6 +47,8 @@ impl Fingerprint {
             size,
             clock,
             keeps_alpha,
+            colorspace,
+            metadata,
             quality,
             dpi,
             sampling,
@@ -63,6 +65,7 @@ impl Fingerprint {
             references: _,
             compression: _,
             tile_side: _,
+            may_pad: _,
             // Shards may run on different machines.
             device_arguments: _,
         } = job;
@@ -78,6 +81,7 @@ impl Fingerprint {
         } = job.render_options(options);
         let mut hash = Hash::default();
         hash.add((size, clock.rate, clock.start, is_float, keeps_alpha, quality, dpi, sampling));
+        hash.add((colorspace, metadata));
         Self {
             hash,
             size: *size,
@@ -236,6 +240,7 @@ impl Hash {
         let Media {
             source,
             flip_v,
+            colorspace,
             bands,
             history,
             layout,
@@ -245,7 +250,7 @@ impl Hash {
             volume: _,
             is_optional: _,
         } = media;
-        self.add((std::mem::discriminant(source), flip_v, bands, history, layout, cut, band));
+        self.add((std::mem::discriminant(source), flip_v, colorspace, bands, history, layout, cut, band));
         match source {
             MediaSource::Video(Location::Uri(text))
             | MediaSource::Audio(Location::Uri(text))

@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 
 use super::parts::Parts;
 use super::{Kind, References, Sampling};
-use crate::encode::{Animation, Compression, Container, Layout, PictureFormat, Saved, examine, folder_of};
+use crate::colour::Colorspace;
+use crate::encode::{
+    Animation, Compression, Container, Layout, Metadata, PictureFormat, Saved, examine, folder_of,
+};
 use crate::gpu::{Averaging, RenderOptions};
 use crate::input::Clock;
 use crate::scene::NumberedName;
@@ -46,6 +49,11 @@ pub struct Job {
     /// The job may replace read-only files, and files that the user did not name and that no run wrote.
     pub overwrites: bool,
     pub keeps_alpha: bool,
+    pub colorspace: Colorspace,
+    /// That of frame 0.
+    pub metadata: Metadata,
+    /// The user has not asked for this very size, so an MP4 may have a row or a column more.
+    pub may_pad: bool,
     pub compression: Compression,
     pub quality: Option<u8>,
     pub dpi: Option<u16>,
@@ -111,10 +119,14 @@ impl Job {
                 "browsers play a GIF of more than 50 frames a second too slowly",
                 "try `--fps 50` or `--fps 25`",
             ),
-            Kind::Movie(Container::Mp4) if Container::Mp4.layout(self.size, false) == Layout::Yuv444 => (
-                "an MP4 with an odd width or height has full-size colour, which some players refuse",
-                "make both even",
-            ),
+            Kind::Movie(Container::Mp4)
+                if Container::Mp4.layout(self.movie_size(), false) == Layout::Yuv444 =>
+            {
+                (
+                    "an MP4 with an odd width or height has full-size colour, which some players refuse",
+                    "make both even",
+                )
+            }
             _ => return None,
         };
         Some(Diagnostic::warning(message).note(advice))
@@ -133,14 +145,21 @@ impl Job {
         self.kind.picture_format() == Some(PictureFormat::Exr)
     }
 
+    /// Its files hold linear light, and not the screen's levels.
+    pub fn is_linear(&self) -> bool {
+        self.keeps_range() && self.colorspace != Colorspace::Raw
+    }
+
     pub fn averaging(&self) -> Averaging {
-        if self.keeps_range() {
-            Averaging::Unclamped
-        } else if self.keeps_alpha {
-            Averaging::ByAlpha
-        } else {
-            Averaging::Clamped
-        }
+        // In raw floats, the fourth number need not be an opacity.
+        let is_data = self.keeps_range() && !self.is_linear();
+        Averaging { clamps: !self.keeps_range(), weighs_by_alpha: self.keeps_alpha && !is_data }
+    }
+
+    /// That of a movie's frames. Most players take H.264 only with even sides.
+    pub fn movie_size(&self) -> [u32; 2] {
+        let is_padded = self.may_pad && self.kind == Kind::Movie(Container::Mp4);
+        self.size.map(|side| if is_padded { side.next_multiple_of(2) } else { side })
     }
 
     pub fn render_options(&self, of_device: RenderOptions) -> RenderOptions {

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::encode::{Container, PictureFormat, folder_of};
+use crate::encode::{Animation, Container, PictureFormat, folder_of};
+use crate::input::Clock;
 use crate::scene::NumberedName;
 use crate::source::{Diagnostic, extension_of};
 
@@ -58,7 +59,7 @@ impl Kind {
         let picture = PictureFormat::of_extension(&extension);
         let is_stream = path.as_os_str() == "-";
         let kind = match (picture, extension.as_str()) {
-            _ if is_stream => Self::Movie(Container::Stream),
+            _ if is_stream => Self::Movie(Container::Stream { is_deep: false }),
             (Some(usual), _) => Self::Picture(format.unwrap_or(usual)),
             (_, "mp4") => Self::Movie(Container::Mp4),
             (_, "mov") => Self::Movie(Container::Mov),
@@ -90,13 +91,28 @@ impl Kind {
         }
     }
 
+    pub fn is_stream(self) -> bool {
+        matches!(self, Self::Movie(Container::Stream { .. }))
+    }
+
+    /// The rate that it gets unless one is stated, for a source that may have its own.
+    pub fn usual_rate(self, of_source: Option<f64>) -> f64 {
+        let rate = of_source.unwrap_or(Clock::default().rate);
+        match (self, of_source) {
+            // Leaving out every second frame, or more, keeps the motion even.
+            (Self::Gif, Some(_)) => rate / (rate / Animation::MAX_RATE).ceil(),
+            (Self::Gif, None) => rate.min(Animation::MAX_RATE),
+            _ => rate,
+        }
+    }
+
     pub fn takes_alpha(self) -> bool {
         !matches!(self, Self::Movie(Container::Mp4) | Self::Wave)
             && self.picture_format() != Some(PictureFormat::Jpg)
     }
 
     pub fn takes_quality(self) -> bool {
-        matches!(self, Self::Movie(container) if container != Container::Stream)
+        matches!(self, Self::Movie(_) if !self.is_stream())
             || self.picture_format() == Some(PictureFormat::Jpg)
     }
 

@@ -1,13 +1,17 @@
 //! What an exported picture says of the run that drew it. But for the checksum that is added when the
 //! picture is saved, it is the same in every frame, range and shard.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use super::Job;
 use super::fingerprint::Fingerprint;
+use crate::colour::Colorspace;
+use crate::encode::{Saved, examine};
 
 /// It rises when the same scene gets another fingerprint, so that older pictures are not taken for those of another.
-const FORMAT_VERSION: u32 = 3;
+const FORMAT_VERSION: u32 = 4;
 
 #[derive(Serialize, Deserialize)]
 pub struct Label {
@@ -18,6 +22,8 @@ pub struct Label {
     /// The times are text, since JSON need not give back the very same float.
     fps: String,
     start: String,
+    /// Labels before version 4 have none, and are of runs that converted no colours.
+    colorspace: Option<Colorspace>,
     fingerprint: String,
 }
 
@@ -38,8 +44,15 @@ impl Label {
             size: job.size,
             fps: job.clock.rate.to_string(),
             start: job.clock.start.to_string(),
+            colorspace: Some(job.colorspace),
             fingerprint: format!("{:016x}", fingerprint.number()),
         }
+    }
+
+    /// The `--colorspace` of the run that wrote a picture. `None` if it has no label.
+    pub fn colorspace_of(picture: &Path) -> Option<Colorspace> {
+        let Saved::Picture { label: Some(text), .. } = examine(picture) else { return None };
+        Some(serde_json::from_str::<Self>(&text).ok()?.colorspace.unwrap_or(Colorspace::Raw))
     }
 
     pub fn text(&self) -> String {

@@ -3,6 +3,7 @@
 mod alarm;
 mod album;
 mod camera;
+mod filter;
 mod fingerprint;
 mod job;
 mod kind;
@@ -15,6 +16,7 @@ mod samples;
 mod take_sound;
 
 pub use album::{Leaf, leaves};
+pub use filter::filtered_input;
 pub use job::{Job, Shard};
 pub use kind::{Kind, Output};
 pub use references::References;
@@ -169,13 +171,14 @@ fn write<'a, F: Footage<'a>>(
     let mut footage = set_up()?;
     observer.warn(job.warning());
 
-    let Job { size, compression, quality, dpi, .. } = *job;
+    let Job { size, compression, quality, dpi, colorspace, .. } = *job;
     let rate = job.clock.rate;
     let written = match job.kind {
         Kind::Folder(format) | Kind::Picture(format) => {
             let file_of = Box::new(|number| job.file_of(number));
-            let settings =
-                PictureSettings { format, compression, quality, dpi, label: Some(label.text().into()) };
+            let metadata = job.metadata.clone();
+            let label = Some(label.text().into());
+            let settings = PictureSettings { format, compression, quality, dpi, colorspace, metadata, label };
             deliver(job, &mut footage, Pictures { file_of, settings }, observer)?
         }
         Kind::Movie(container) => {
@@ -184,13 +187,14 @@ fn write<'a, F: Footage<'a>>(
             let has_alpha = job.keeps_alpha;
             let settings = MovieSettings {
                 container,
-                size,
+                size: job.movie_size(),
                 rate,
                 seconds: job.seconds(),
                 has_alpha,
                 sample_rate,
                 compression,
                 quality,
+                metadata: job.metadata.after(job.range().start),
             };
             deliver(job, &mut footage, Movie::create(&job.path, &settings, sound, job.clock)?, observer)?
         }
@@ -218,6 +222,7 @@ fn compare<'a>(
         tolerance: references.tolerance,
         counts_alpha: job.keeps_alpha,
         keeps_range: job.keeps_range(),
+        is_linear: job.is_linear(),
         overwrites: job.overwrites,
         strays: &mut strays,
     };

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::label::Label;
+use crate::colour::{Colorspace, Transfer};
 use crate::encode::PictureFormat;
 use crate::input::read_picture;
 use crate::scene::{NumberedName, Sequence};
@@ -15,9 +17,12 @@ pub struct References {
     path: PathBuf,
     /// By the number of the frame. It is empty if `path` is one picture, which stands for the last frame.
     frames: BTreeMap<u64, PathBuf>,
-    /// These two are those of the first picture.
+    /// These four are those of the first picture.
     pub size: [u32; 2],
     pub format: PictureFormat,
+    pub has_alpha: bool,
+    /// What its label says. `None` if it has none.
+    pub colorspace: Option<Colorspace>,
     pub tolerance: Tolerance,
     /// Frames that have no picture are passed over, and are no fault.
     pub may_have_gaps: bool,
@@ -59,13 +64,21 @@ impl References {
         };
         let first = frames.values().next().map_or(path, PathBuf::as_path);
         let picture = read_picture(first)?;
-        let format = match picture.color().bytes_per_pixel() / picture.color().channel_count() {
-            1 => PictureFormat::Png,
-            2 => PictureFormat::Png16,
-            _ => PictureFormat::Exr,
+        let format = match picture.colour.transfer {
+            Transfer::SceneLinear => PictureFormat::Exr,
+            _ if picture.is_deep() => PictureFormat::Png16,
+            _ => PictureFormat::Png,
         };
-        let size = [picture.width(), picture.height()];
-        Ok(Self { path: path.into(), frames, size, format, tolerance, may_have_gaps })
+        Ok(Self {
+            path: path.into(),
+            size: [picture.pixels.width(), picture.pixels.height()],
+            format,
+            has_alpha: picture.pixels.has_alpha(),
+            colorspace: Label::colorspace_of(first),
+            frames,
+            tolerance,
+            may_have_gaps,
+        })
     }
 
     pub fn path(&self) -> &Path {

@@ -11,12 +11,11 @@ const SUM_FORMAT: TextureFormat = TextureFormat::Rgba32Float;
 const BATCH_BUDGET_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Copy)]
-pub enum Averaging {
-    Unclamped,
+pub struct Averaging {
     /// Each sample counts as it would be shown, so that a very bright edge is smoothed too.
-    Clamped,
-    /// Clamped, and a colour counts as much as it is opaque. Otherwise the edges would get dark fringes.
-    ByAlpha,
+    pub clamps: bool,
+    /// A colour counts as much as it is opaque. Otherwise the edges would get dark fringes.
+    pub weighs_by_alpha: bool,
 }
 
 /// Not every adapter can blend floats, so the sum goes back and forth between two textures.
@@ -81,7 +80,8 @@ impl Mean {
 
     /// As the shader unpacks it.
     fn order(&self) -> u32 {
-        self.count << 6 | self.waiting << 2 | self.averaging as u32
+        let Averaging { clamps, weighs_by_alpha } = self.averaging;
+        self.count << 6 | self.waiting << 2 | u32::from(weighs_by_alpha) << 1 | u32::from(clamps)
     }
 
     /// Adds what the screen holds.

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use file_format::{FileFormat, Kind};
 
+use super::Timecode;
 use super::media::{self, Played};
-use super::picture;
+use super::picture::{self, Credits};
 use super::unread::{is_named_as_picture, other_kind_of_file};
+use crate::colour::Transfer;
 use crate::scene::{Asset, Cut, Location, MediaSource, Sequence};
 use crate::source::{Diagnostic, describe_io, similar_file};
 
@@ -20,7 +22,7 @@ pub struct Given {
     pub plays_once: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Facts {
     /// Upright, and in square pixels. A sound has none.
     pub size: Option<[u32; 2]>,
@@ -30,6 +32,23 @@ pub struct Facts {
     pub has_sound: bool,
     /// It then has none of the rest.
     pub is_model: bool,
+    /// It has more than 8 bits a channel.
+    pub is_deep: bool,
+    pub transparency: Transparency,
+    /// The curve that a clip states, if its levels still have that curve on the screen.
+    pub transfer: Option<Transfer>,
+    /// That of its first frame.
+    pub timecode: Option<Timecode>,
+    pub credits: Credits,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Transparency {
+    #[default]
+    None,
+    Some,
+    /// A clip or a sequence has an alpha channel, and [`Given::has_transparency`] must look at its frames.
+    Possible,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -43,10 +62,20 @@ fn asset(path: &Path) -> Asset {
     Asset { path: path.into(), span: None, stand_in: None }
 }
 
-fn facts_of_still(path: &Path) -> Played<Facts> {
+fn facts_of_still(path: &Path, is_first_of_many: bool) -> Played<Facts> {
     let bytes = std::fs::read(path).map_err(|error| describe_io(&error))?;
     let still = picture::decode(path, &bytes).map_err(|cause| cause.to_string())?;
-    Ok(Facts { size: Some([still.width(), still.height()]), ..Facts::default() })
+    Ok(Facts {
+        size: Some([still.pixels.width(), still.pixels.height()]),
+        is_deep: still.is_deep(),
+        transparency: match still.has_transparency() {
+            true => Transparency::Some,
+            false if is_first_of_many && still.pixels.has_alpha() => Transparency::Possible,
+            false => Transparency::None,
+        },
+        credits: Credits::of(&bytes),
+        ..Facts::default()
+    })
 }
 
 fn facts_of(path: &Path) -> Played<Facts> {
@@ -55,7 +84,7 @@ fn facts_of(path: &Path) -> Played<Facts> {
         let (first, last) = files.first_key_value().zip(files.last_key_value()).expect("it has a file");
         return Ok(Facts {
             length: Some(Length::Pictures(last.0 - first.0 + 1)),
-            ..facts_of_still(first.1)?
+            ..facts_of_still(first.1, true)?
         });
     }
     if !path.metadata().map_err(|error| describe_io(&error))?.is_file() {
@@ -73,9 +102,9 @@ fn facts_of(path: &Path) -> Played<Facts> {
     let location = Location::File(asset(path));
     match FileFormat::from_file(path).map_err(|error| describe_io(&error))?.kind() {
         Kind::Audio => media::facts_of_sound(&location),
-        Kind::Image => facts_of_still(path),
+        Kind::Image => facts_of_still(path, false),
         // Some pictures have no signature.
-        kind if kind != Kind::Video && is_named_as_picture(path) => facts_of_still(path),
+        kind if kind != Kind::Video && is_named_as_picture(path) => facts_of_still(path, false),
         // GStreamer knows some formats that have no signature which we know, so it gets the first try.
         kind => media::facts_of_clip(&location).map_err(|cause| {
             let is_playlist = kind == Kind::Playlist;
@@ -85,13 +114,14 @@ fn facts_of(path: &Path) -> Played<Facts> {
     }
 }
 
+fn unreadable(path: &Path, cause: &str) -> Diagnostic {
+    let error = Diagnostic::error_with_notes(&format!("cannot read the input `{}`: {cause}", path.display()));
+    error.hint(if path.exists() { None } else { similar_file(path) })
+}
+
 impl Given {
     pub fn examine(name: Option<String>, path: PathBuf) -> Result<Self, Diagnostic> {
-        let facts = facts_of(&path).map_err(|cause| {
-            let error =
-                Diagnostic::error_with_notes(&format!("cannot read the input `{}`: {cause}", path.display()));
-            error.hint(if path.exists() { None } else { similar_file(&path) })
-        })?;
+        let facts = facts_of(&path).map_err(|cause| unreadable(&path, &cause))?;
         Ok(Self { name, path, facts, plays_once: false })
     }
 
@@ -107,6 +137,25 @@ impl Given {
             Length::Seconds(_) if self.facts.size.is_some() => MediaSource::Video(file),
             Length::Seconds(_) => MediaSource::Audio(file),
         })
+    }
+
+    /// Whether any pixel of any frame is less than opaque. It may have to decode all of a clip.
+    pub fn has_transparency(&self) -> Result<bool, Diagnostic> {
+        let found = match (self.facts.transparency, self.source()) {
+            (Transparency::Possible, Some(MediaSource::Sequence(sequence))) => {
+                sequence.files().map(|files| {
+                    // Its player reports a picture that cannot be read, if that is ever shown.
+                    files
+                        .values()
+                        .any(|file| picture::read_file(file).is_ok_and(|picture| picture.has_transparency()))
+                })
+            }
+            (Transparency::Possible, Some(MediaSource::Video(location))) => {
+                media::clip_has_transparency(&location)
+            }
+            (transparency, _) => Ok(transparency == Transparency::Some),
+        };
+        found.map_err(|cause| unreadable(&self.path, &cause))
     }
 
     /// How many frames of this rate it fills, from a time of the scene on. `None` for a still.

@@ -11,17 +11,19 @@ mod mouse;
 pub mod picture;
 mod raw;
 mod stand_in;
+mod timecode;
 mod unread;
 
 use std::path::Path;
 use std::sync::Arc;
 
 pub use clock::{Clock, Frame};
-pub use given::{Facts, Given, Length};
+pub use given::{Facts, Given, Length, Transparency};
 pub use inputs::{Inputs, Values};
 pub use keyboard::Keyboard;
 pub use mouse::Mouse;
 pub use stand_in::file_bytes as stand_in_bytes;
+pub use timecode::Timecode;
 pub use unread::is_named_as_picture;
 
 use crate::mesh::Mesh;
@@ -80,7 +82,7 @@ pub fn load(kind: &ResourceKind) -> Option<Result<Data, Vec<Diagnostic>>> {
 }
 
 /// One that no scene names.
-pub fn read_picture(path: &Path) -> Result<image::DynamicImage, Diagnostic> {
+pub fn read_picture(path: &Path) -> Result<picture::Decoded, Diagnostic> {
     picture::open(&Asset { path: path.into(), span: None, stand_in: None }).map_err(|error| *error)
 }
 

@@ -14,9 +14,9 @@ const MEDIA_EXTENSIONS: [&str; 20] = [
     "ogg", "ogv", "opus", "ts", "wav", "webm",
 ];
 /// Pictures that the `image` library has no name for. GStreamer would take some of them for clips, and misread them.
-const OTHER_PICTURES: [&str; 22] = [
-    "arw", "cr2", "cr3", "dng", "dpx", "heic", "heif", "j2k", "jls", "jp2", "jxl", "jxr", "nef", "pcx",
-    "psd", "ras", "sgi", "sun", "svg", "xbm", "xcf", "xpm",
+const OTHER_PICTURES: [&str; 23] = [
+    "arw", "cr2", "cr3", "dng", "dpx", "heic", "heif", "hif", "j2k", "jls", "jp2", "jxl", "jxr", "nef",
+    "pcx", "psd", "ras", "sgi", "sun", "svg", "xbm", "xcf", "xpm",
 ];
 const MODEL_EXTENSIONS: [&str; 9] = ["3ds", "blend", "dae", "fbx", "glb", "gltf", "stl", "usd", "usdz"];
 const SCENE_EXTENSIONS: [&str; 7] = ["frag", "fs", "glsl", "isf", "toml", "vert", "vs"];

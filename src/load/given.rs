@@ -2,14 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use super::LoadOptions;
+use crate::colour::Colorspace;
 use crate::handle::ResourceId;
 use crate::input::Given;
 use crate::interface::Topology;
 use crate::program::Program;
 use crate::scene::{
-    Cut, Draw, History, Location, Media, MediaSource, Pass, PictureOptions, Resource, ResourceKind, Scene,
+    Asset, Cut, Draw, History, Location, Media, MediaSource, Pass, PictureOptions, Resource, ResourceKind,
+    Scene,
 };
-use crate::source::{Diagnostic, Diagnostics, did_you_mean};
+use crate::source::{Diagnostic, Diagnostics, did_you_mean, extension_of};
 
 /// A shader may read these without declaring them, as on Shadertoy, in any dialect that declares what is bound.
 const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
@@ -134,18 +137,48 @@ fn takes_a_file(kind: &ResourceKind) -> bool {
     is_sound(kind) || is_clip(kind) || is_still(kind) || is_model(kind)
 }
 
+/// Whether a resource is an EXR or a Radiance file, or a sequence of those.
+fn holds_linear_light(kind: &ResourceKind) -> bool {
+    file_of(kind).is_some_and(|file| matches!(extension_of(&file.path).as_str(), "exr" | "hdr"))
+}
+
+fn file_of(kind: &ResourceKind) -> Option<&Asset> {
+    kind.sequence().map(|sequence| &sequence.pattern).or(kind.assets().first())
+}
+
+/// How an input is read, from `--colorspace` and from the resource that it replaces.
+fn picture_options(stated: Colorspace, replaced: Option<&Resource>) -> PictureOptions {
+    let options = match replaced.map(|resource| &resource.kind) {
+        Some(ResourceKind::Picture(_, options)) => *options,
+        Some(ResourceKind::Media(media)) if media.gives_picture() => media.picture_options(),
+        _ => PictureOptions::UPRIGHT,
+    };
+    // A saved Shadertoy shader, whose resources have no span, means `raw` for the site's own media alone.
+    let has_raw_key =
+        options.colorspace == Colorspace::Raw && replaced.is_some_and(|resource| resource.span.is_some());
+    let colorspace = if stated == Colorspace::Raw || has_raw_key {
+        Colorspace::Raw
+    } else if replaced.is_some_and(|resource| holds_linear_light(&resource.kind)) {
+        // The shader expects light, as from an environment map.
+        Colorspace::Auto
+    } else {
+        Colorspace::AutoForInput
+    };
+    PictureOptions { colorspace, ..options }
+}
+
 /// The new resource keeps what the scene has said of the one that it replaces.
-fn resource_for(given: &Given, is_heard: bool, replaced: Option<&ResourceKind>) -> ResourceKind {
+fn resource_for(
+    given: &Given,
+    is_heard: bool,
+    colorspace: Colorspace,
+    replaced: Option<&Resource>,
+) -> ResourceKind {
     if given.facts.is_model {
         return ResourceKind::Model { file: given.asset(), object: None };
     }
-    let options = match replaced {
-        Some(ResourceKind::Picture(_, options)) => *options,
-        Some(ResourceKind::Media(media)) if media.gives_picture() => {
-            PictureOptions { flip_v: media.flip_v, ..PictureOptions::UPRIGHT }
-        }
-        _ => PictureOptions::UPRIGHT,
-    };
+    let options = picture_options(colorspace, replaced);
+    let replaced = replaced.map(|resource| &resource.kind);
     let Some(mut source) = given.source() else { return ResourceKind::Picture(given.asset(), options) };
     if replaced.is_some_and(is_sound) {
         source = MediaSource::Audio(Location::File(given.asset()));
@@ -157,6 +190,7 @@ fn resource_for(given: &Given, is_heard: bool, replaced: Option<&ResourceKind>) 
         _ => Media::new(source),
     };
     media.flip_v = flip_v;
+    media.colorspace = options.colorspace;
     media.is_muted = !is_heard;
     media.cut.loops &= !given.plays_once;
     ResourceKind::Media(media)
@@ -164,13 +198,13 @@ fn resource_for(given: &Given, is_heard: bool, replaced: Option<&ResourceKind>) 
 
 /// Whether a resource reads nothing but a file that the user has named.
 pub fn is_given(kind: &ResourceKind, given: &[Given]) -> bool {
-    let file = kind.sequence().map(|sequence| &sequence.pattern).or(kind.assets().first());
-    takes_a_file(kind) && file.is_some_and(|file| given.iter().any(|given| given.path == file.path))
+    takes_a_file(kind) && file_of(kind).is_some_and(|file| given.iter().any(|given| given.path == file.path))
 }
 
 struct Placer<'a> {
     scene: &'a mut Scene,
     openings: &'a Openings,
+    colorspace: Colorspace,
     taken: Vec<Place>,
 }
 
@@ -254,14 +288,14 @@ impl Placer<'_> {
     fn put(&mut self, given: &Given, is_heard: bool, place: &Place) -> ResourceId {
         let resources = &mut self.scene.resources;
         if let Place::Resource(id) = *place {
-            resources[id].kind = resource_for(given, is_heard, Some(&resources[id].kind));
+            resources[id].kind = resource_for(given, is_heard, self.colorspace, Some(&resources[id]));
             return id;
         }
         let name = given.path.display().to_string();
         let id = resources.push_and_get_key(Resource {
             name,
             span: None,
-            kind: resource_for(given, is_heard, None),
+            kind: resource_for(given, is_heard, self.colorspace, None),
         });
         let is_canvas = |pass: &&mut Pass| {
             pass.target.is_none() && pass.vertex.is_none() && pass.compute.is_none() && !pass.is_sound
@@ -284,12 +318,13 @@ impl Placer<'_> {
 /// Returns the part of each file that is played. Only the first one with sound is heard.
 pub fn place_all(
     scene: &mut Scene,
-    all: &[Given],
+    options: &LoadOptions,
     openings: &Openings,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Cut> {
+    let all = &options.given;
     let heard = all.iter().position(|given| given.facts.has_sound);
-    let mut placer = Placer { scene, openings, taken: Vec::new() };
+    let mut placer = Placer { scene, openings, colorspace: options.input_colorspace, taken: Vec::new() };
     let mut cuts = vec![Cut::WHOLE; all.len()];
     let mut named_first: Vec<_> = all.iter().enumerate().collect();
     named_first.sort_by_key(|(_, given)| given.name.is_none());

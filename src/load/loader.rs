@@ -298,7 +298,7 @@ impl Loader {
         self.gate =
             Gate::new(own_folders.unwrap_or_else(|| untrusted::allowed_paths(&self.path, &self.options)));
         let given_cuts = match &openings {
-            Some(openings) => place_all(&mut read.scene, &self.options.given, openings, diagnostics),
+            Some(openings) => place_all(&mut read.scene, &self.options, openings, diagnostics),
             None => Vec::new(),
         };
         let mut data: AllData =

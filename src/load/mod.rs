@@ -26,6 +26,7 @@ pub use permissions::{Permission, Request};
 pub(crate) use transition::PROGRESS;
 pub(crate) use untrusted::allowed_paths;
 
+use crate::colour::Colorspace;
 use crate::glsl::Version;
 use crate::handle::{List, ResourceId};
 use crate::input::media::files_of;
@@ -70,6 +71,8 @@ pub struct LoadOptions {
     pub(crate) awaits_media: bool,
     /// Files that take the place of resources, or feed samplers that have none.
     pub(crate) given: Vec<Given>,
+    /// How the colours of those files are read.
+    pub(crate) input_colorspace: Colorspace,
     /// It mixes the pictures of two other scenes.
     pub(crate) is_transition: bool,
     /// All that an untrusted scene may read, where its path and these options come from a stranger too.

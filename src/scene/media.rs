@@ -1,6 +1,7 @@
 //! Resources that play.
 
-use super::{Asset, Sequence};
+use super::{Asset, PictureOptions, Sequence};
+use crate::colour::Colorspace;
 use crate::dialect::SoundLayout;
 
 #[derive(Clone, PartialEq)]
@@ -8,6 +9,7 @@ pub struct Media {
     pub source: MediaSource,
     /// Puts a frame's bottom row at v = 0.
     pub flip_v: bool,
+    pub colorspace: Colorspace,
     /// The width of the texture that a sound becomes.
     pub bands: u32,
     /// A sound becomes rows of its past instead of a spectrum and a waveform.
@@ -32,6 +34,7 @@ impl Media {
         Self {
             source,
             flip_v: false,
+            colorspace: Colorspace::Auto,
             bands: Self::USUAL_BANDS,
             history: None,
             layout: SoundLayout::Rows,
@@ -41,6 +44,11 @@ impl Media {
             volume: 1.0,
             band: None,
         }
+    }
+
+    /// How each of its frames becomes a texture.
+    pub fn picture_options(&self) -> PictureOptions {
+        PictureOptions { flip_v: self.flip_v, colorspace: self.colorspace, ..PictureOptions::UPRIGHT }
     }
 
     pub fn gives_picture(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Band, History, Keys, Location, Measure, Media, MediaSource, Remote, Sequence, Values};
+use crate::colour::Colorspace;
 use crate::dialect::SoundLayout;
 use crate::handle::{List, ResourceId};
 use crate::interface::Dimension;
@@ -227,12 +228,14 @@ pub struct PictureOptions {
     pub flip_h: bool,
     /// Only this many channels are kept. The rest read as 0, and alpha as 1.
     pub components: u8,
-    /// Colours of 8 bits are turned from sRGB into light.
+    pub colorspace: Colorspace,
+    /// The shader gets linear light, as from an sRGB texture.
     pub is_srgb: bool,
 }
 
 impl PictureOptions {
-    pub const UPRIGHT: Self = Self { flip_v: true, flip_h: false, components: 4, is_srgb: false };
+    pub const UPRIGHT: Self =
+        Self { flip_v: true, flip_h: false, components: 4, colorspace: Colorspace::Auto, is_srgb: false };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use image::{DynamicImage, Rgb, RgbImage, Rgba32FImage};
+use image::{DynamicImage, Pixel, Rgb, RgbImage, Rgba32FImage};
 
 use super::{Outcome, Sink};
+use crate::colour::{Colorspace, light_to_srgb, to_linear};
 use crate::encode::{
     Bands, Claim, PictureSettings, Protection, Saved, create_folder, examine, folder_of, is_unedited, save,
 };
@@ -36,6 +37,8 @@ pub struct Comparison<'a> {
     pub counts_alpha: bool,
     /// Levels below 0 and above 1 count.
     pub keeps_range: bool,
+    /// The stored pictures hold linear light.
+    pub is_linear: bool,
     /// Differences replace files that no earlier run wrote.
     pub overwrites: bool,
     /// It gains an error for each frame that strays.
@@ -47,6 +50,7 @@ struct Judge {
     tolerance: Tolerance,
     channels: usize,
     keeps_range: bool,
+    is_linear: bool,
     overwrites: bool,
 }
 
@@ -101,13 +105,21 @@ impl Judge {
                 "frame {number} has no `{name}` to be compared with"
             ))));
         }
-        let stored = read_picture(&pair.reference)?.into_rgba32f();
+        let mut stored = read_picture(&pair.reference)?.converted(Colorspace::Auto).into_rgba32f();
         let (width, height) = stored.dimensions();
         if (width, height) != (drawn.width(), drawn.height()) {
             let sizes = format!("is {}x{}, but `{name}` is {width}x{height}", drawn.width(), drawn.height());
             return Ok(Some(Diagnostic::error(format!("frame {number} {sizes}"))));
         }
-        let distances = self.distances(&drawn.into_rgba32f(), &stored);
+        let mut drawn = drawn.into_rgba32f();
+        if self.is_linear {
+            // The tolerance is in levels. Alpha stays multiplied in, since the file has lost the colours that it hides.
+            to_linear(&mut drawn, 4);
+            for pixel in drawn.pixels_mut().chain(stored.pixels_mut()) {
+                pixel.apply_without_alpha(light_to_srgb);
+            }
+        }
+        let distances = self.distances(&drawn, &stored);
         let count = distances.iter().filter(|&&distance| self.is_too_far(distance)).count();
         let share = count as f64 / distances.len() as f64;
         if share <= self.tolerance.outliers {
@@ -150,6 +162,7 @@ impl Sink for Comparison<'_> {
             tolerance: self.tolerance,
             channels,
             keeps_range: self.keeps_range,
+            is_linear: self.is_linear,
             overwrites: self.overwrites,
         };
         move |bands| {

@@ -16,7 +16,8 @@ impl Sink for Pictures<'_> {
 
     fn preparation(&self, number: u64) -> impl FnOnce(Bands) -> Result<(), Diagnostic> + 'static {
         let file = (self.file_of)(number);
-        let settings = self.settings.clone();
+        let settings =
+            PictureSettings { metadata: self.settings.metadata.after(number), ..self.settings.clone() };
         move |bands| save(bands, &file, &settings)
     }
 

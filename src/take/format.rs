@@ -7,6 +7,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::colour::Colorspace;
 use crate::input::{Frame, Keyboard, Mouse, Values};
 use crate::load::Request;
 use crate::view::Moment;
@@ -37,6 +38,8 @@ pub struct Header {
     pub defines: Vec<(String, String)>,
     pub values: Vec<(String, Vec<f64>)>,
     pub is_untrusted: bool,
+    /// For the files from outside. A take that states none is of a show that converted no colours.
+    pub colorspace: Option<Colorspace>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::MAX_HELD_BYTES;
 use super::format::{self, Event, Header};
 use super::reader::{Reader, Record};
+use crate::colour::Colorspace;
 use crate::glsl::Version;
 use crate::load::{LoadOptions, Permission, allowed_paths};
 use crate::scene::{folder_of, main_file};
@@ -156,6 +157,7 @@ fn combined(header: &Header, home: &Path, stated: LoadOptions) -> LoadOptions {
         defines: [defines, stated.defines].concat(),
         values: [header.values.clone(), stated.values].concat(),
         is_untrusted: stated.is_untrusted || header.is_untrusted,
+        input_colorspace: header.colorspace.unwrap_or(Colorspace::Raw),
         ..stated
     }
 }

@@ -148,6 +148,7 @@ impl Writer {
             defines: load.defines.clone(),
             values: load.values.clone(),
             is_untrusted: load.is_untrusted,
+            colorspace: Some(load.input_colorspace),
         };
         let start = || {
             let set_aside = make_room(path)?;

@@ -71,7 +71,7 @@ fn alpha_and_deep_formats_keep_what_the_shader_wrote() {
     for arguments in [
         "-o a.png --alpha",
         "-o deep.png --format png16",
-        "-o a.exr --alpha",
+        "-o a.exr --alpha --colorspace raw",
         "-o many --format exr --frames 1",
     ] {
         project.run(&format!("render a.glsl --size 1x2 {arguments}")).succeeds();

@@ -10,14 +10,23 @@ pub const PATCHES: &str = "color=s=80x48:r=10:d=0.5,format=gbrap,\
 /// Twenty grey frames, each 12 levels lighter than the last.
 pub const COUNTER: &str = "color=s=32x32:r=10:d=2,format=gbrp,geq=r='12*N':g='12*N':b='12*N'";
 
-/// The arguments are separated by spaces. Returns the standard output.
+/// Shades and fine noise in every channel, as a photo has them, at 256x128.
+pub const SHADES: &str = "color=s=256x128:r=25:d=0.2,format=gbrp,\
+    geq=r='20+0.8*X+20*random(0)':g='30+1.4*Y+20*random(0)':b='120+90*sin(X/17+Y/11)+20*random(0)'";
+
+/// Runs another program in the project. The arguments are separated by spaces. Returns the standard output.
 #[track_caller]
-pub fn ffmpeg(project: &Project, arguments: &str) -> Vec<u8> {
-    let mut command = Command::new("ffmpeg");
-    command.args(["-v", "error", "-nostdin", "-y"]).args(arguments.split_whitespace());
-    let output = command.current_dir(project.path(".")).output().expect("ffmpeg is installed");
+pub fn tool(project: &Project, program: &str, arguments: &str) -> Vec<u8> {
+    let mut command = Command::new(program);
+    command.args(arguments.split_whitespace()).current_dir(project.path("."));
+    let output = command.output().unwrap_or_else(|error| panic!("{program} is not installed: {error}"));
     assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
     output.stdout
+}
+
+#[track_caller]
+pub fn ffmpeg(project: &Project, arguments: &str) -> Vec<u8> {
+    tool(project, "ffmpeg", &format!("-v error -nostdin -y {arguments}"))
 }
 
 /// `output` is options and then a name.
@@ -48,4 +57,18 @@ pub fn samples(project: &Project, name: &str) -> Vec<[f32; 2]> {
 pub fn assert_near(got: &[u8], right: &[u8], tolerance: u8, subject: &str) {
     let is_near = got.iter().zip(right).all(|(got, right)| got.abs_diff(*right) <= tolerance);
     assert!(is_near && got.len() == right.len(), "{subject}: got {got:?}, and {right:?} is right");
+}
+
+/// For pictures that are too large to print. `most` bounds the mean difference, and that of any channel.
+#[track_caller]
+pub fn assert_alike(got: &[[u8; 4]], right: &[[u8; 4]], most: (f64, u8), subject: &str) {
+    assert_eq!(got.len(), right.len(), "{subject}");
+    let differences =
+        || got.as_flattened().iter().zip(right.as_flattened()).map(|(got, right)| got.abs_diff(*right));
+    let mean = differences().map(f64::from).sum::<f64>() / (4 * got.len()) as f64;
+    let largest = differences().max().unwrap();
+    assert!(
+        mean <= most.0 && largest <= most.1,
+        "{subject}: off by {mean:.2} in the mean, and by up to {largest}"
+    );
 }

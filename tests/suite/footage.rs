@@ -52,6 +52,8 @@ fn each_range_and_matrix_gives_the_colours_that_ffmpeg_sees() {
         "-vf scale=out_color_matrix=smpte240m -colorspace smpte240m -pix_fmt yuv422p a.mov",
         "-c:v libx264rgb rgb.mp4",
         "-c:v libvpx-vp9 -pix_fmt gbrp rgb.webm",
+        "-c:v ffv1 -pix_fmt gray grey.mkv",
+        "-c:v libx265 -x265-params log-level=none -pix_fmt gray grey.mp4",
     ]);
 }
 
@@ -105,21 +107,6 @@ fn a_turned_clip_is_upright_and_keeps_its_alpha() {
         show(&project, "a.mov", TEXEL, &format!("--size {size} --frames 1"));
         let right = decoded(&project, "a.mov");
         assert!(project.png("out/00000.png").as_chunks().0 == &right[..80 * 48], "{degrees}");
-    }
-}
-
-#[test]
-fn hdr_and_interlacing_are_named_once() {
-    let project = Project::new();
-    let hdr = "-pix_fmt yuv420p10le -colorspace bt2020nc -color_primaries bt2020 -color_trc";
-    for (output, words) in [
-        (format!("{hdr} smpte2084 a.mp4"), "is HDR, and shaders get its PQ"),
-        (format!("{hdr} arib-std-b67 a.mkv"), "is HDR, and shaders get its HLG"),
-        ("-vf setfield=tff -flags +ilme+ildct -pix_fmt yuv420p a.mp4".into(), "is interlaced"),
-    ] {
-        generate(&project, PATCHES, &output);
-        let said = show(&project, &output, TEXEL, "--size 1x1 --frames 3").stderr;
-        assert_eq!(said.matches(words).count(), 1, "{output}: {said}");
     }
 }
 

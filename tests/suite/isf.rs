@@ -128,6 +128,32 @@ fn sound_inputs_have_the_given_sound_or_else_silence() {
 }
 
 #[test]
+#[cfg(feature = "media")]
+fn max_is_a_number_of_columns_over_the_usual_analysis() {
+    let header = r#""INPUTS": [{ "NAME": "volume", "TYPE": "audio", "MAX": 1 }, { "NAME": "bands", "TYPE": "audioFFT", "MAX": 4 }]"#;
+    // The four columns end at 2.8, 5.5, 8.3 and 11 kHz.
+    for (hertz, loudest) in [(60.0, 0), (2_500.0, 0), (3_000.0, 1), (10_000.0, 3)] {
+        let band = |column: u32| {
+            format!(
+                "IMG_PIXEL(bands, vec2({column}.5, .5)).r {}",
+                if column == loudest { "> .5" } else { "< .1" }
+            )
+        };
+        let condition =
+            format!("abs(IMG_THIS_PIXEL(volume).r - .75) < .01 && {}", [0, 1, 2, 3].map(band).join(" && "));
+        let project = isf(header, &main_judging(&condition));
+        crate::ffmpeg::generate(
+            &project,
+            &format!("aevalsrc=0.5*sin(2*PI*{hertz}*t):d=2"),
+            "-c:a pcm_f32le tone.wav",
+        );
+        for frames in [10, 11, 12] {
+            assert_green(&project, &format!("a.fs --input tone.wav --start 1 --frames {frames}"));
+        }
+    }
+}
+
+#[test]
 fn a_scene_feeds_a_filter_its_buffer_and_its_uniforms() {
     let header =
         r#""INPUTS": [{ "NAME": "inputImage", "TYPE": "image" }, { "NAME": "level", "TYPE": "float" }]"#;

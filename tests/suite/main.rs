@@ -7,6 +7,10 @@ mod bench;
 mod cases;
 #[cfg(feature = "media")]
 mod clips;
+#[cfg(feature = "media")]
+mod colour_in;
+#[cfg(feature = "media")]
+mod colour_out;
 mod command_line;
 mod comparing;
 mod compute;
@@ -28,11 +32,19 @@ mod ffmpeg;
 mod filters;
 #[cfg(feature = "media")]
 mod footage;
+#[cfg(feature = "media")]
+mod frame_times;
+#[cfg(feature = "media")]
+mod gapless;
 mod generated;
 mod gifs;
+#[cfg(feature = "media")]
+mod heif;
 mod hosts;
 mod interface;
 mod isf;
+#[cfg(feature = "media")]
+mod kept;
 mod language_server;
 mod limits;
 mod long_functions;

@@ -46,7 +46,11 @@ fn each_master_has_its_codec_its_tags_and_the_pixels_of_the_pngs() {
         render(&project, &options, "frames");
         let picture = &streams(&project, name)[0];
         let stated = ["pix_fmt", "color_primaries", "color_transfer", "r_frame_rate", "nb_read_frames"];
-        assert_eq!(stated.map(|key| &picture[key]), [pixels, "bt709", "bt709", "30000/1001", "6"], "{name}");
+        assert_eq!(
+            stated.map(|key| &picture[key]),
+            [pixels, "bt709", "iec61966-2-1", "30000/1001", "6"],
+            "{name}"
+        );
         let coding = if tolerance == 0 { ["gbr", "pc"] } else { ["bt709", "tv"] };
         assert_eq!([&picture["color_space"], &picture["color_range"]], coding, "{name}");
         let [got, right] = [name, "frames/%05d.png"].map(|name| decoded(&project, name));

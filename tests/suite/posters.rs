@@ -35,7 +35,9 @@ fn a_picture_past_the_adapters_limit_has_the_coordinates_and_derivatives_of_the_
     let step =
         |place: u32, period: u32| if (place - place % 2) % period == period - 1 { period - 1 } else { 1 };
     for [width, height] in [[40_001, 5], [5, 40_001]] {
-        for output in ["a.png", "a.tif", "a.png --format png16", "a.tif --format tiff16", "a.exr"] {
+        for output in
+            ["a.png", "a.tif", "a.png --format png16", "a.tif --format tiff16", "a.exr --colorspace raw"]
+        {
             project.run(&format!("render scene.glsl --size {width}x{height} -o {output}")).succeeds();
             let picture = image::open(project.path(&output[..5])).unwrap().into_rgb8();
             assert_eq!(picture.dimensions(), (width, height));

@@ -93,3 +93,13 @@ fn a_released_scene_draws_its_released_frame_which_still_counts_as_ours() {
     assert_eq!(project.read("frames/00002.png"), before);
     render("--fps 4 --frames 4 -o frames").succeeds();
 }
+
+#[test]
+fn a_released_exr_holds_levels_and_still_passes_a_comparison() {
+    let project = stored();
+    let compare = |rest: &str| {
+        project.run(&format!("render plate.glsl --samples 4 --alpha --compare plate.exr {rest}"))
+    };
+    compare("").succeeds();
+    compare("--colorspace auto").fails_with(1, "strays");
+}

@@ -40,7 +40,11 @@ fn tiff_and_avif_have_the_pixels_that_ffmpeg_sees() {
 #[test]
 fn an_avif_of_full_range_has_the_colours_that_it_was_made_from() {
     let project = showing("a.avif");
-    generate(&project, PATCHES, "-frames:v 1 -pix_fmt yuv444p10le -color_range pc a.avif");
+    generate(
+        &project,
+        PATCHES,
+        "-frames:v 1 -vf scale=out_range=pc -pix_fmt yuv444p10le -color_range pc a.avif",
+    );
     project.run("render scene.glsl --size 80x48 -o out.png").succeeds();
     assert_near(&project.png("out.png")[(20, 12)].0, &[230, 25, 120, 255], 2, "a.avif");
 }
@@ -78,9 +82,8 @@ fn the_channels_of_an_exr_become_colours_by_their_names() {
 
 #[test]
 fn a_format_that_is_not_read_is_named_with_a_way_out() {
-    let files: [(&[u8], &str, &str); 5] = [
+    let files: [(&[u8], &str, &str); 4] = [
         (b"8BPS\0\x01\0\0\0\0\0\0\0\x03", "PSD", "magick"),
-        (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "HEIC", "magick"),
         (b"\xff\x0a\0\0\0\0\0\0", "JXL", "magick"),
         (b"<svg xmlns='http://www.w3.org/2000/svg'/>", "SVG", "magick"),
         (b"\0\0\0\x18ftypisom\0\0\0\0isomiso2", "MP4", "`video = ...`"),

@@ -198,3 +198,21 @@ pub fn encoded(picture: &image::DynamicImage, format: image::ImageFormat) -> Vec
     picture.write_to(&mut bytes, format).unwrap();
     bytes.into_inner()
 }
+
+/// A project whose `scene.glsl` copies its input, alpha and all.
+pub fn copying() -> Project {
+    let shader = "void mainImage(out vec4 c, in vec2 p) { c = texture(iChannel0, p / iResolution.xy); }";
+    Project::new().with("scene.glsl", shader)
+}
+
+impl Project {
+    /// Puts a file through `scene.glsl`, which must go without a warning. `output` is a name and then options.
+    #[track_caller]
+    pub fn filter(&self, input: &str, output: &str) {
+        assert_eq!(
+            self.run(&format!("render scene.glsl -i {input} -o {output}")).succeeds().stderr,
+            "",
+            "{input}"
+        );
+    }
+}

@@ -10,6 +10,7 @@ use jiff::civil::DateTime;
 
 use super::common::{AdapterArguments, DeviceArguments, LoadArguments};
 use crate::cli::values;
+use crate::colour::Colorspace;
 use crate::encode::{Compression, PictureFormat};
 use crate::export::Shard;
 
@@ -21,6 +22,9 @@ pub struct InputArguments {
     /// A picture, a video or a sound for the resource or sampler NAME, or else for the first that fits
     #[arg(long, short, value_name = "[NAME=]FILE", value_parser = PathBufValueParser::new().map(values::input))]
     pub input: Vec<values::Input>,
+    /// Whether the colours of inputs, and of EXR files that are written, are converted [default: auto]
+    #[arg(long, ignore_case = true)]
+    pub colorspace: Option<Colorspace>,
 }
 
 #[derive(Args)]
@@ -116,7 +120,7 @@ pub struct Render {
     /// input, else 5 seconds]
     #[arg(long, value_name = "N|A..B", value_parser = values::frames)]
     pub frames: Option<Range<u64>>,
-    /// Frames in each second of the scene's time [default: those of the input, else 60]
+    /// Frames in each second of the scene's time [default: those of the input, else 60; at most 50 for a GIF]
     #[arg(long, value_name = "N", value_parser = values::rate)]
     pub fps: Option<f64>,
     /// The time of frame 0
@@ -134,12 +138,15 @@ pub struct Render {
     /// Draw in squares of this side, one after the other, for a shader that is too slow for the GPU's watchdog
     #[arg(long, value_name = "PIXELS", value_parser = values::side)]
     pub tile: Option<u32>,
-    /// The kind of picture
+    /// The kind of picture [default: by the name, and with 16 bits if the input has more than 8]
     #[arg(long, ignore_case = true)]
     pub format: Option<PictureFormat>,
-    /// Keep the alpha that the shaders write
-    #[arg(long)]
+    /// Keep the alpha that the shaders write [default: if any of the input is transparent]
+    #[arg(long, overrides_with = "no_alpha")]
     pub alpha: bool,
+    /// Write opaque frames, even if the input is transparent
+    #[arg(long, overrides_with = "alpha")]
+    pub no_alpha: bool,
     /// Of a JPEG or a movie [default: 92 for JPEG, else 75]
     #[arg(long, value_name = "0..100", value_parser = clap::value_parser!(u8).range(0..=100))]
     pub quality: Option<u8>,

@@ -5,9 +5,12 @@ use std::ops::Range;
 use gstreamer::prelude::*;
 use gstreamer::{self as gst, ClockTime, MessageType};
 use gstreamer_app::AppSrc;
-use gstreamer_video::{VideoFormat, VideoInfo};
+use gstreamer_video::{
+    VideoColorMatrix, VideoColorPrimaries, VideoColorRange, VideoColorimetry, VideoFormat, VideoInfo,
+    VideoTransferFunction,
+};
 
-use super::{Layout, MovieSettings};
+use super::{Container, Layout, MovieSettings};
 use crate::input::media::{Played, Stereo, describe_error, launch, stereo};
 
 const QUEUED_FRAMES: u64 = 3;
@@ -42,10 +45,20 @@ fn video_info(settings: &MovieSettings) -> Played<VideoInfo> {
         Layout::DeepYuv422 => VideoFormat::I42210le,
         Layout::DeepYuv444 => VideoFormat::Y44410le,
         Layout::DeepYuva444 => VideoFormat::A44410le,
-        Layout::Packed => unreachable!("plain pixels need no encoder"),
+        Layout::Packed | Layout::DeepPacked => unreachable!("plain pixels need no encoder"),
     };
     let rate = gst::Fraction::approximate_f64(settings.rate).unwrap_or(gst::Fraction::new(60, 1));
-    let colorimetry = "bt709".parse().expect("GStreamer knows it");
+    let transfer = match settings.container {
+        // VP9 has a place for the matrix alone, which `vp9enc` fills only if all is BT.709. The container gets the true transfer.
+        Container::Webm => VideoTransferFunction::Bt709,
+        _ => VideoTransferFunction::from_iso(settings.metadata.transfer_code().into()),
+    };
+    let colorimetry = VideoColorimetry::new(
+        VideoColorRange::Range16_235,
+        VideoColorMatrix::Bt709,
+        transfer,
+        VideoColorPrimaries::Bt709,
+    );
     let [width, height] = settings.size;
     let info = VideoInfo::builder(format, width, height).fps(rate).colorimetry(&colorimetry).build();
     info.map_err(|_| "its frames are too large".into())
@@ -78,6 +91,10 @@ impl Encoders {
         }
         let has_muxer = pipeline.by_name("muxer").is_some();
         Ok(Self { pipeline, pictures, sound, has_muxer, info, frames: 0, samples: 0 })
+    }
+
+    pub fn rate(&self) -> gst::Fraction {
+        self.info.fps()
     }
 
     pub fn element(&self, name: &str) -> Option<gst::Element> {

@@ -28,7 +28,7 @@ impl Header {
     }
 
     fn first(&mut self, within: &Range<u64>, path: &[&[u8; 4]]) -> io::Result<Range<u64>> {
-        let found = self.boxes.find(within.clone(), path)?.into_iter().next();
+        let found = self.boxes.first(within.clone(), path)?;
         found.ok_or_else(|| io::Error::other("GStreamer's muxer left out a part of the header"))
     }
 
@@ -55,13 +55,8 @@ impl Header {
     }
 
     fn track(&mut self, kind: &[u8; 4]) -> io::Result<Range<u64>> {
-        for track in self.boxes.find(self.movie.clone(), &[b"trak"])? {
-            let handler = self.first(&track, &[b"mdia", b"hdlr"])?;
-            if self.boxes.read(handler.start + 8)? == *kind {
-                return Ok(track);
-            }
-        }
-        Err(io::Error::other("GStreamer's muxer left out a track"))
+        let found = self.boxes.track(0..self.movie.end, kind)?;
+        found.ok_or_else(|| io::Error::other("GStreamer's muxer left out a track"))
     }
 
     /// How many frames or packets the track of a kind has. For plain sound, each sample counts.
@@ -73,8 +68,6 @@ impl Header {
 
     /// The muxer takes ProRes of 720x480, 720x486 or 720x576 for television, and has readers crop or stretch it.
     pub fn show_every_pixel(&mut self, size: [u32; 2]) -> io::Result<()> {
-        /// The version and the count of a `stsd` box, and the fixed fields of its first entry.
-        const BEFORE_EXTENSIONS: u64 = 8 + 86;
         let track = self.track(b"vide")?;
         // Each is where a width starts, with the bytes from there to the height, and the bits after the point.
         let mut sizes = vec![(self.field(&track, &[b"tkhd"], [76, 88])?.position, 4, 16)];
@@ -82,8 +75,7 @@ impl Header {
             let found = self.boxes.find(track.clone(), &[b"tapt", aperture])?;
             sizes.extend(found.into_iter().map(|contents| (contents.start + 4, 4, 16)));
         }
-        let descriptions = self.first(&track, &[b"mdia", b"minf", b"stbl", b"stsd"])?;
-        let found = self.boxes.find(descriptions.start + BEFORE_EXTENSIONS..descriptions.end, &[b"clap"])?;
+        let found = self.boxes.of_picture_format(track, b"clap")?;
         sizes.extend(found.into_iter().map(|contents| (contents.start, 8, 0)));
         for (start, stride, fraction_bits) in sizes {
             for (position, side) in [start, start + stride].into_iter().zip(size) {

@@ -7,6 +7,8 @@ use std::io::{self, Seek, Write};
 use webm_iterable::matroska_spec::{Block, Master, MatroskaSpec as Tag, SimpleBlock};
 use webm_iterable::{WebmWriter, WriteOptions};
 
+use crate::input::Timecode;
+
 const PICTURE_TRACK: u64 = 1;
 const SOUND_TRACK: u64 = 2;
 const CUES_ID: [u8; 4] = [0x1c, 0x53, 0xbb, 0x6b];
@@ -38,6 +40,7 @@ pub struct Contents {
     pub tick: u64,
     pub picture: PictureTrack,
     pub sound: Option<SoundTrack>,
+    pub timecode: Option<Timecode>,
 }
 
 pub struct Matroska<W> {
@@ -76,13 +79,13 @@ fn encode(child: Tag) -> io::Result<Vec<u8>> {
     Ok(segment(&[child])?.split_off(SEGMENT_HEAD_BYTES))
 }
 
-/// BT.709, as planes in the limited range or as RGB in the full one.
-pub fn colour(is_rgb: bool) -> Tag {
+/// BT.709's primaries, as planes in the limited range or as RGB in the full one. `transfer` is a code point of H.273.
+pub fn colour(is_rgb: bool, transfer: u8) -> Tag {
     let (matrix, range) = if is_rgb { (0, 2) } else { (1, 1) };
     Tag::Colour(full([
         Tag::MatrixCoefficients(matrix),
         Tag::Range(range),
-        Tag::TransferCharacteristics(1),
+        Tag::TransferCharacteristics(transfer.into()),
         Tag::Primaries(1),
     ]))
 }
@@ -138,6 +141,11 @@ impl Contents {
         info.extend([Tag::MuxingApp("grimoire".into()), Tag::WritingApp("grimoire".into())]);
         info.push(Tag::Duration(self.ticks(seconds)));
         tags.extend([Tag::Info(full(info)), self.tracks()]);
+        if let Some(timecode) = self.timecode {
+            let text =
+                Tag::SimpleTag(full([Tag::TagName("TIMECODE".into()), Tag::TagString(timecode.to_string())]));
+            tags.push(Tag::Tags(full([Tag::Tag(full([Tag::Targets(full([])), text]))])));
+        }
         segment(&tags)
     }
 }

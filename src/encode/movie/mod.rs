@@ -19,7 +19,7 @@ use std::path::Path;
 
 pub use planes::Layout;
 
-use super::{Claim, Compression};
+use super::{Claim, Compression, Metadata};
 use crate::input::media::Stereo;
 use crate::source::Diagnostic;
 
@@ -32,7 +32,10 @@ pub enum Container {
     /// ProRes and plain samples.
     Mov,
     /// Plain pixels and samples, on standard output.
-    Stream,
+    Stream {
+        /// Its pixels have 16 bits a channel, and not 8.
+        is_deep: bool,
+    },
 }
 
 impl Container {
@@ -46,7 +49,8 @@ impl Container {
             // In 4:2:2, the encoder would turn the last column green.
             Self::Mov if size[0] % 2 == 1 => Layout::DeepYuv444,
             Self::Mov => Layout::DeepYuv422,
-            Self::Stream => Layout::Packed,
+            Self::Stream { is_deep: false } => Layout::Packed,
+            Self::Stream { is_deep: true } => Layout::DeepPacked,
         }
     }
 
@@ -56,7 +60,7 @@ impl Container {
             Self::Webm => rate == 48_000,
             // The muxer stores the rate in 16 bits.
             Self::Mov => (8_000..=48_000).contains(&rate),
-            Self::Stream => super::Wave::takes_sample_rate(rate),
+            Self::Stream { .. } => super::Wave::takes_sample_rate(rate),
         }
     }
 }
@@ -74,6 +78,7 @@ pub struct MovieSettings {
     pub sample_rate: Option<u32>,
     pub compression: Compression,
     pub quality: Option<u8>,
+    pub metadata: Metadata,
 }
 
 impl MovieSettings {
@@ -98,7 +103,7 @@ pub trait MovieWriter {
 
 pub fn start_movie(path: &Path, settings: &MovieSettings) -> Result<Box<dyn MovieWriter>, Diagnostic> {
     Ok(match settings.container {
-        Container::Stream => Box::new(stream::Stream::start(settings)?),
+        Container::Stream { .. } => Box::new(stream::Stream::start(settings)?),
         #[cfg(feature = "media")]
         Container::Mp4 | Container::Mov => Box::new(quicktime::QuickTime::create(path, settings)?),
         #[cfg(feature = "media")]

@@ -1,8 +1,9 @@
 //! From RGB to the planes of a movie: BT.709, in the limited range.
-//!
-//! GStreamer's converter would do, but its rounding makes every frame a level or two too dark.
 
 use image::{DynamicImage, RgbImage, RgbaImage};
+
+use crate::colour::ycbcr::{encode_byte, encode_ten_bits};
+use crate::encode::picture::sixteen_bits;
 
 /// How an encoder wants a frame. Planes are as GStreamer lays them out, with rows padded to four bytes.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,12 +18,14 @@ pub enum Layout {
     DeepYuva444,
     /// RGB or RGBA, as it was drawn.
     Packed,
+    /// The same with 16 bits a channel, little-endian.
+    DeepPacked,
 }
 
 impl Layout {
     /// It is made from floats.
     pub fn is_deep(self) -> bool {
-        matches!(self, Self::DeepYuv422 | Self::DeepYuv444 | Self::DeepYuva444)
+        matches!(self, Self::DeepYuv422 | Self::DeepYuv444 | Self::DeepYuva444 | Self::DeepPacked)
     }
 
     pub fn arrange(self, image: DynamicImage) -> Vec<u8> {
@@ -37,22 +40,14 @@ impl Layout {
             Self::DeepYuv422 => deep_planes(&image, false),
             Self::DeepYuv444 | Self::DeepYuva444 => deep_planes(&image, true),
             Self::Packed => image.into_bytes(),
+            Self::DeepPacked => sixteen_bits(&image).into_iter().flat_map(u16::to_le_bytes).collect(),
         }
     }
 }
 
-/// For Y, U and V: the level of black, and the weights of red, green and blue in 16-bit fixed point.
-const WEIGHTS: [(i32, [i32; 3]); 3] =
-    [(16, [11_966, 40_254, 4_064]), (128, [-6_596, -22_188, 28_784]), (128, [28_784, -26_145, -2_639])];
-
-/// `sum` is that of four pixels.
-fn level(plane: usize, sum: [i32; 3]) -> u8 {
-    let (black, [red, green, blue]) = WEIGHTS[plane];
-    (black + ((red * sum[0] + green * sum[1] + blue * sum[2] + (1 << 17)) >> 18)) as u8
-}
-
+/// Ends a row. Since the padding repeats the edge, 4:2:0 of an odd size is also a frame of the next even size.
 fn pad(bytes: &mut Vec<u8>) {
-    bytes.resize(bytes.len().next_multiple_of(4), 0);
+    bytes.resize(bytes.len().next_multiple_of(4), bytes.last().copied().unwrap_or(0));
 }
 
 fn planes(image: &RgbImage, has_full_colour: bool) -> Vec<u8> {
@@ -60,7 +55,9 @@ fn planes(image: &RgbImage, has_full_colour: bool) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(image.len());
     for plane in 0..if has_full_colour { 3 } else { 1 } {
         for row in &rows {
-            bytes.extend(row.iter().map(|pixel| level(plane, pixel.map(|channel| 4 * i32::from(channel)))));
+            bytes.extend(
+                row.iter().map(|pixel| encode_byte(plane, pixel.map(|channel| 4 * i32::from(channel)))),
+            );
             pad(&mut bytes);
         }
     }
@@ -68,13 +65,13 @@ fn planes(image: &RgbImage, has_full_colour: bool) -> Vec<u8> {
         return bytes;
     }
     if rows.len() % 2 == 1 {
-        bytes.resize(bytes.len() + rows[0].len().next_multiple_of(4), 0);
+        bytes.extend_from_within(bytes.len() - rows[0].len().next_multiple_of(4)..);
     }
     for plane in 1..3 {
         for pair in rows.chunks(2) {
             for (upper, lower) in pair[0].chunks(2).zip(pair[pair.len() - 1].chunks(2)) {
                 let block = [upper[0], upper[upper.len() - 1], lower[0], lower[lower.len() - 1]];
-                bytes.push(level(
+                bytes.push(encode_byte(
                     plane,
                     [0, 1, 2].map(|channel| block.iter().map(|pixel| i32::from(pixel[channel])).sum()),
                 ));
@@ -95,18 +92,6 @@ fn append_alpha(image: &RgbaImage, bytes: &mut Vec<u8>) {
     bytes.resize(length, 128);
 }
 
-/// Luma, the two colours and alpha of one pixel, in ten bits.
-fn deep_levels(pixel: &[f32]) -> [f32; 4] {
-    // This also makes a NaN black, as it is in a picture of bytes.
-    let shown = |channel: usize| {
-        pixel.get(channel).map_or(1.0, |&level| if level > 0.0 { level.min(1.0) } else { 0.0 })
-    };
-    let [red, green, blue, alpha] = [0, 1, 2, 3].map(shown);
-    let luma = 0.2126 * red + 0.7152 * green + 0.0722 * blue;
-    let colour = |difference: f32| 512.0 + 896.0 * difference;
-    [64.0 + 876.0 * luma, colour((blue - luma) / 1.8556), colour((red - luma) / 1.5748), 1023.0 * alpha]
-}
-
 fn deep_planes(image: &DynamicImage, has_full_colour: bool) -> Vec<u8> {
     let channels = if image.has_alpha() { 4 } else { 3 };
     let width = image.width() as usize;
@@ -116,7 +101,7 @@ fn deep_planes(image: &DynamicImage, has_full_colour: bool) -> Vec<u8> {
     let mut levels = Vec::new();
     for row in floats.chunks(channels * width) {
         levels.clear();
-        levels.extend(row.chunks(channels).map(deep_levels));
+        levels.extend(row.chunks(channels).map(encode_ten_bits));
         for (plane, bytes) in planes.iter_mut().enumerate() {
             let level = |x: usize| levels[x.min(width - 1)][plane];
             let stored = |level: f32| ((level + 0.5) as u16).to_le_bytes();

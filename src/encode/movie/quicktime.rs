@@ -4,12 +4,14 @@ use std::path::Path;
 
 use gstreamer::prelude::*;
 use gstreamer::{self as gst, PadProbeReturn, PadProbeType};
+use gstreamer_video::{ValidVideoTimeCode, VideoTimeCodeFlags, VideoTimeCodeMeta};
 
 use super::encoders::Encoders;
 use super::header::Header;
 use super::{Container, Layout, MovieSettings, MovieWriter, h264};
 use crate::encode::Claim;
 use crate::encode::files::{Partial, unwritable};
+use crate::input::Timecode;
 use crate::input::media::{Played, Stereo};
 use crate::source::Diagnostic;
 
@@ -58,13 +60,32 @@ fn description(settings: &MovieSettings) -> Played<String> {
 }
 
 /// The encoder calls each frame's colours unknown, and decoders believe that over the file's header.
-fn tag_colours(prores: &gst::Element) {
+fn tag_colours(prores: &gst::Element, transfer: u8) {
     let pad = prores.static_pad("src").expect("an encoder has one");
-    pad.add_probe(PadProbeType::BUFFER, |_, info| {
+    pad.add_probe(PadProbeType::BUFFER, move |_, info| {
         if let Some(frame) = info.buffer_mut() {
-            _ = frame.make_mut().copy_from_slice(PRORES_COLOUR_AT, &[BT_709; 3]);
+            _ = frame.make_mut().copy_from_slice(PRORES_COLOUR_AT, &[BT_709, transfer, BT_709]);
         }
         PadProbeReturn::Ok
+    });
+}
+
+/// The muxer makes a timecode track of what the first frame carries.
+fn add_timecode(picture_pad: &gst::Pad, timecode: Timecode, rate: gst::Fraction) {
+    let [hours, minutes, seconds, frames] = timecode.fields();
+    let mut flags = VideoTimeCodeFlags::empty();
+    flags.set(VideoTimeCodeFlags::DROP_FRAME, timecode.is_drop_frame);
+    // GStreamer has no timecode for a rate that is neither whole nor one of NTSC's, so that gets the nearest whole one's.
+    let with_rate = |rate| ValidVideoTimeCode::new(rate, None, flags, hours, minutes, seconds, frames, 0);
+    let nominal = timecode.rate as i32;
+    let usual =
+        if timecode.is_drop_frame { gst::Fraction::new(1000 * nominal, 1001) } else { nominal.into() };
+    let Ok(timecode) = with_rate(rate).or_else(|_| with_rate(usual)) else { return };
+    picture_pad.add_probe(PadProbeType::BUFFER, move |_, info| {
+        if let Some(frame) = info.buffer_mut() {
+            VideoTimeCodeMeta::add(frame.make_mut(), &timecode);
+        }
+        PadProbeReturn::Remove
     });
 }
 
@@ -73,13 +94,17 @@ impl QuickTime {
         let encoders = description(settings).and_then(|text| Encoders::new(&text, settings));
         let encoders = encoders.map_err(|cause| unwritable(path, &cause))?;
         if let Some(prores) = encoders.element("prores") {
-            tag_colours(&prores);
+            tag_colours(&prores, settings.metadata.transfer_code());
+        }
+        let muxer = encoders.element("muxer").expect("it is in the description");
+        let picture_pad = muxer.static_pad("video_0").expect("the picture is linked to the muxer");
+        if let Some(timecode) = settings.metadata.timecode {
+            muxer.set_property("force-create-timecode-trak", true);
+            add_timecode(&picture_pad, timecode, encoders.rate());
         }
         if settings.rate < 1.0 {
             // The muxer's own clock would have a hundred ticks to a frame, which rounds to none in a second.
-            let pad = encoders.element("muxer").and_then(|muxer| muxer.static_pad("video_0"));
-            pad.expect("the picture is linked to the muxer")
-                .set_property("trak-timescale", SLOW_TICKS_PER_SECOND);
+            picture_pad.set_property("trak-timescale", SLOW_TICKS_PER_SECOND);
         }
         let (claim, _) = Claim::new(path)?;
         let point_at = |element, property, file: &Partial| {

@@ -29,13 +29,25 @@ fn refuse(error: io::Error) -> Diagnostic {
 impl Stream {
     pub fn start(settings: &MovieSettings) -> Result<Self, Diagnostic> {
         let MovieSettings { size, rate, sample_rate, .. } = *settings;
-        let pixel = if settings.has_alpha { b"RGBA" } else { b"RGB\x18" };
-        let details = vec![Tag::UncompressedFourCC(pixel.into()), colour(true)];
+        // These are ffmpeg's names. The last byte of each but `RGBA` is the bits of a pixel.
+        let pixel = match (settings.layout().is_deep(), settings.has_alpha) {
+            (false, false) => b"RGB\x18",
+            (false, true) => b"RGBA",
+            (true, false) => b"RGB\x30",
+            (true, true) => b"RBA\x40",
+        };
+        let details =
+            vec![Tag::UncompressedFourCC(pixel.into()), colour(true, settings.metadata.transfer_code())];
         let picture = PictureTrack { codec: "V_UNCOMPRESSED", size, rate, details };
         let floats =
             |rate| SoundTrack { codec: "A_PCM/FLOAT/IEEE", rate, bits: Some(32), details: Vec::new() };
-        let contents =
-            Contents { doc_type: "matroska", tick: MICROSECOND, picture, sound: sample_rate.map(floats) };
+        let contents = Contents {
+            doc_type: "matroska",
+            tick: MICROSECOND,
+            picture,
+            sound: sample_rate.map(floats),
+            timecode: settings.metadata.timecode,
+        };
         let matroska = Matroska::start(io::stdout(), contents, settings.seconds, false).map_err(refuse)?;
         Ok(Self { matroska, sample_rate, samples: 0 })
     }

@@ -101,7 +101,7 @@ fn opus_track() -> SoundTrack {
 }
 
 fn contents(settings: &MovieSettings) -> Contents {
-    let mut details = vec![colour(false)];
+    let mut details = vec![colour(false, settings.metadata.transfer_code())];
     details.extend(settings.has_alpha.then_some(Tag::AlphaMode(1)));
     let picture = PictureTrack { codec: "V_VP9", size: settings.size, rate: settings.rate, details };
     Contents {
@@ -109,6 +109,7 @@ fn contents(settings: &MovieSettings) -> Contents {
         tick: MILLISECOND,
         picture,
         sound: settings.sample_rate.map(|_| opus_track()),
+        timecode: settings.metadata.timecode,
     }
 }
 
@@ -218,7 +219,7 @@ impl MovieWriter for Webm {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::encode::Container;
+    use crate::encode::{Container, Metadata};
 
     #[test]
     fn an_encoder_that_loses_frames_or_samples_is_an_error_and_keeps_the_earlier_file() {
@@ -231,6 +232,7 @@ mod tests {
             sample_rate: Some(OPUS_RATE),
             compression: Compression::Fast,
             quality: None,
+            metadata: Metadata::NONE,
         };
         for (encoder, fault) in [("vp9enc", "10 frames, and has 0"), ("opusenc", "19200 samples, and has 0")]
         {

@@ -14,7 +14,7 @@ const DIGITS: usize = 8;
 const LABEL_END: &str = r#""}"#;
 const PNG_CRC_BYTES: usize = 4;
 /// A label is this near the start of its file, or else, as in a TIFF, that near the end.
-const HEAD_BYTES: u64 = 16 << 10;
+const HEAD_BYTES: u64 = 64 << 10;
 const TAIL_BYTES: u64 = 4 << 20;
 
 fn label_with(label: &str, checksum: u32) -> String {

@@ -1,16 +1,17 @@
-//! OpenEXR, of 32-bit floats.
+//! OpenEXR, of 32-bit floats. Its viewers expect linear light with premultiplied alpha.
 
 use std::fs::File;
 use std::io::{self, BufReader, Seek, Write};
 
 use exr::block::writer::ChunksWriter;
 use exr::block::{BlockIndex, UncompressedBlock};
-use exr::meta::attribute::{AttributeValue, ChannelDescription, LineOrder, SampleType, Text};
+use exr::meta::attribute::{AttributeValue, ChannelDescription, LineOrder, SampleType, Text, TimeCode};
 use exr::meta::header::Header;
 use exr::meta::{BlockDescription, MetaData};
 
 use super::{LABEL_KEY, PictureSettings, Saved, judge};
-use crate::encode::{Bands, Compression};
+use crate::colour::{Colorspace, to_linear};
+use crate::encode::{Bands, Compression, Metadata};
 
 fn header(bands: &Bands, settings: &PictureSettings) -> Header {
     // The format has its channels in the order of the alphabet.
@@ -29,7 +30,25 @@ fn header(bands: &Bands, settings: &PictureSettings) -> Header {
     if let Some(label) = settings.label.as_deref() {
         header.own_attributes.other.insert(LABEL_KEY.into(), AttributeValue::Text(label.into()));
     }
+    add_metadata(&mut header, &settings.metadata);
     header
+}
+
+fn add_metadata(header: &mut Header, Metadata { credits, timecode, transfer: _ }: &Metadata) {
+    let text_of = |tags: &[exif::Tag]| {
+        credits
+            .first_of(tags)?
+            .split(|byte| *byte == 0)
+            .find(|part| !part.is_empty())
+            .map(Text::from_slice_unchecked)
+    };
+    header.own_attributes.owner = text_of(&[exif::Tag::Copyright, exif::Tag::Artist]);
+    header.own_attributes.capture_date = text_of(&[exif::Tag::DateTimeOriginal]);
+    // The attribute has no room for more frames in a second.
+    header.shared_attributes.time_code = timecode.filter(|timecode| timecode.rate <= 30).map(|timecode| {
+        let [hours, minutes, seconds, frame] = timecode.fields().map(|field| field as u8);
+        TimeCode { hours, minutes, seconds, frame, drop_frame: timecode.is_drop_frame, ..TimeCode::default() }
+    });
 }
 
 pub fn write(bands: &mut Bands, file: impl Write + Seek, settings: &PictureSettings) -> io::Result<()> {
@@ -41,7 +60,14 @@ pub fn write(bands: &mut Bands, file: impl Write + Seek, settings: &PictureSetti
         let mut compressor = chunks.sequential_blocks_compressor(&meta);
         let mut blocks = meta.enumerate_ordered_header_block_indices();
         for band in bands {
-            let floats: &[f32] = bytemuck::cast_slice(band.as_bytes());
+            let mut floats = if channel_count == 4 {
+                band.into_rgba32f().into_raw()
+            } else {
+                band.into_rgb32f().into_raw()
+            };
+            if settings.colorspace != Colorspace::Raw {
+                to_linear(&mut floats, channel_count);
+            }
             for (row, (number, index)) in floats.chunks(row_length).zip(&mut blocks) {
                 let block = UncompressedBlock::from_lines(channels, index, |line| {
                     let component = channel_count - 1 - line.location.channel;

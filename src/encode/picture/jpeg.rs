@@ -61,7 +61,13 @@ pub fn write(bands: &mut Bands, file: impl Write, settings: &PictureSettings) ->
 fn read_head(file: &mut BufReader<File>) -> Option<Saved> {
     let mut decoder = JpegDecoder::new(file).ok()?;
     let exif = decoder.exif_metadata().ok()?.unwrap_or_default();
-    let label = String::from_utf8_lossy(&exif).split('\0').find_map(label_in);
+    let fields = exif::parse_exif(&exif).map(|(fields, _)| fields).unwrap_or_default();
+    let label = fields.iter().find_map(|field| match &field.value {
+        exif::Value::Ascii(parts) if field.tag == exif::Tag::Software => {
+            label_in(&String::from_utf8_lossy(parts.first()?))
+        }
+        _ => None,
+    });
     Some(Saved::Picture { size: decoder.dimensions().into(), label })
 }
 

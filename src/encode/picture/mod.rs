@@ -16,7 +16,8 @@ use image::DynamicImage;
 pub use self::checksum::is_unedited;
 pub use self::png::write as write_png;
 use super::files::Partial;
-use super::{Bands, Compression};
+use super::{Bands, Compression, Metadata};
+use crate::colour::Colorspace;
 use crate::source::Diagnostic;
 
 /// The key of the text that says what a frame is of.
@@ -40,7 +41,7 @@ pub enum PictureFormat {
     Png,
     /// 16 bits a channel
     Png16,
-    /// 32-bit floats, not clamped
+    /// Linear light in 32-bit floats, not clamped
     Exr,
     /// Lossy, by --quality
     #[cfg_attr(feature = "cli", value(alias = "jpeg"))]
@@ -74,6 +75,16 @@ impl PictureFormat {
         }
     }
 
+    /// The format of the same files that holds 16 bits a channel, if there is one.
+    #[cfg(feature = "cli")]
+    pub fn deepened(self) -> Self {
+        match self {
+            Self::Png => Self::Png16,
+            Self::Tiff => Self::Tiff16,
+            Self::Png16 | Self::Tiff16 | Self::Exr | Self::Jpg => self,
+        }
+    }
+
     /// It holds more than 8 bits a channel, and so is made from floats.
     pub fn is_deep(self) -> bool {
         matches!(self, Self::Png16 | Self::Exr | Self::Tiff16)
@@ -86,6 +97,9 @@ pub struct PictureSettings {
     pub compression: Compression,
     pub quality: Option<u8>,
     pub dpi: Option<u16>,
+    /// Only EXR is ever converted.
+    pub colorspace: Colorspace,
+    pub metadata: Metadata,
     /// What the file says of the run that drew it, as a JSON object. [`save`] adds a checksum to it.
     pub label: Option<Arc<str>>,
 }
@@ -96,6 +110,8 @@ impl PictureSettings {
         compression: Compression::Fast,
         quality: None,
         dpi: None,
+        colorspace: Colorspace::Auto,
+        metadata: Metadata::NONE,
         label: None,
     };
 
@@ -110,7 +126,7 @@ fn label_in(software: &str) -> Option<String> {
     label.trim().starts_with('{').then(|| label.trim().into())
 }
 
-fn sixteen_bits(band: &DynamicImage) -> Vec<u16> {
+pub(super) fn sixteen_bits(band: &DynamicImage) -> Vec<u16> {
     if band.has_alpha() { band.to_rgba16().into_raw() } else { band.to_rgb16().into_raw() }
 }
 

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Write};
 
-use super::{LABEL_KEY, PictureSettings, Saved, ends_with, judge, sixteen_bits};
+use super::{LABEL_KEY, PictureSettings, Saved, ends_with, judge, sixteen_bits, tiff};
 use crate::encode::{Bands, Compression};
 
 const LAST_CHUNK: [u8; 8] = *b"IEND\xae\x42\x60\x82";
@@ -65,6 +65,12 @@ pub fn write(bands: &mut Bands, file: impl Write, settings: &PictureSettings) ->
         encoder.add_text_chunk(LABEL_KEY.into(), label.to_string())?;
     }
     let mut writer = encoder.write_header()?;
+    if !settings.metadata.credits.is_empty() {
+        writer.write_chunk(
+            png::chunk::eXIf,
+            &tiff::exif(&PictureSettings { label: None, ..settings.clone() })?,
+        )?;
+    }
     let pixel_bytes = (3 + usize::from(bands.has_alpha)) * if settings.format.is_deep() { 2 } else { 1 };
     let row_bytes = bands.size[0] as usize * pixel_bytes;
     let mut bytes = bands.take_while(|_| fault.get().is_none()).map(|band| match settings.format.is_deep() {

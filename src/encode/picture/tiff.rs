@@ -17,6 +17,7 @@ use crate::encode::{Bands, Compression};
 const MAX_PLAIN_BYTES: u64 = 4_000_000_000;
 /// The tag cannot be left out, and this is what programs assume.
 const USUAL_DPI: u16 = 72;
+const EXIF_SRGB: u16 = 1;
 const CHROMA_POSITION_TAG: u16 = 0x0213;
 
 fn plain(error: TiffError) -> io::Error {
@@ -54,7 +55,7 @@ fn write_as<K: TiffKind>(
         Compression::Best => Some(DeflateLevel::Best),
     };
     let mut encoder = TiffEncoder::<_, K>::new_generic(file)?;
-    let mut directory = encoder.image_directory()?;
+    let mut directory = main_directory(&mut encoder, settings)?;
     let strip_bytes = bytes_per_row(bands, settings) * BAND_ROWS as usize;
     let mut offsets = Vec::new();
     let mut lengths = Vec::new();
@@ -106,9 +107,50 @@ fn describe_pixels(
     if bands.has_alpha {
         directory.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
     }
-    let profile = directory.write_entry_bytes(Type::UNDEFINED, &SRGB_PROFILE)?;
-    directory.extend_from(&Directory::from_iter([(Tag::IccProfile, profile)]));
+    write_bytes(directory, Tag::IccProfile.to_u16(), Type::UNDEFINED, &SRGB_PROFILE)
+}
+
+/// The library's own way to write a text refuses UTF-8, and it has none for bytes of no stated type.
+fn write_bytes(
+    directory: &mut DirectoryEncoder<impl Write + Seek, impl TiffKind>,
+    tag: u16,
+    kind: Type,
+    bytes: &[u8],
+) -> TiffResult<()> {
+    let entry = directory.write_entry_bytes(kind, bytes)?;
+    directory.extend_from(&Directory::from_iter([(Tag::from_u16_exhaustive(tag), entry)]));
     Ok(())
+}
+
+fn write_credits(
+    directory: &mut DirectoryEncoder<impl Write + Seek, impl TiffKind>,
+    settings: &PictureSettings,
+    context: exif::Context,
+) -> TiffResult<()> {
+    for (tag, text) in settings.metadata.credits.fields_in(context) {
+        // A null ends the text, and a second keeps the next value at an even offset.
+        let nulls = &[0; 2][text.len() % 2..];
+        write_bytes(directory, tag, Type::ASCII, &[text, nulls].concat())?;
+    }
+    Ok(())
+}
+
+/// Starts the picture's directory, after that for Exif's own tags if there are any.
+fn main_directory<'a, W: Write + Seek, K: TiffKind>(
+    encoder: &'a mut TiffEncoder<W, K>,
+    settings: &PictureSettings,
+) -> TiffResult<DirectoryEncoder<'a, W, K>> {
+    if settings.metadata.credits.fields_in(exif::Context::Exif).next().is_none() {
+        return encoder.image_directory();
+    }
+    let mut of_exif = encoder.extra_directory()?;
+    write_bytes(&mut of_exif, exif::Tag::ExifVersion.number(), Type::UNDEFINED, b"0232")?;
+    of_exif.write_tag(Tag::from_u16_exhaustive(exif::Tag::ColorSpace.number()), EXIF_SRGB)?;
+    write_credits(&mut of_exif, settings, exif::Context::Exif)?;
+    let place = of_exif.finish_with_offsets()?;
+    let mut directory = encoder.image_directory()?;
+    directory.write_tag(Tag::ExifDirectory, K::convert_slice(&[place.offset]))?;
+    Ok(directory)
 }
 
 fn describe_origin(
@@ -119,6 +161,7 @@ fn describe_origin(
         directory.write_tag(tag, Rational { n: settings.dpi.unwrap_or(USUAL_DPI).into(), d: 1 })?;
     }
     directory.write_tag(Tag::ResolutionUnit, ResolutionUnit::Inch.to_u16())?;
+    write_credits(directory, settings, exif::Context::Tiff)?;
     settings.software().map_or(Ok(()), |software| directory.write_tag(Tag::Software, software.as_str()))
 }
 
@@ -126,7 +169,7 @@ fn describe_origin(
 pub fn exif(settings: &PictureSettings) -> io::Result<Vec<u8>> {
     let mut bytes = Cursor::new(Vec::new());
     let mut encoder = TiffEncoder::new(&mut bytes).map_err(plain)?;
-    let mut directory = encoder.image_directory().map_err(plain)?;
+    let mut directory = main_directory(&mut encoder, settings).map_err(plain)?;
     // Exif must say that colour samples lie between those of luma.
     directory.write_tag(Tag::from_u16_exhaustive(CHROMA_POSITION_TAG), 1u16).map_err(plain)?;
     describe_origin(&mut directory, settings).and_then(|()| directory.finish()).map_err(plain)?;

@@ -9,11 +9,12 @@ use std::time::Duration;
 use image::codecs::gif::GifDecoder;
 use image::codecs::png::PngDecoder;
 use image::codecs::webp::WebPDecoder;
-use image::{AnimationDecoder, DynamicImage, Frames, ImageDecoder, ImageFormat};
+use image::{AnimationDecoder, Frames, ImageDecoder, ImageFormat};
 
 use super::{Cue, Played, Shown, Stream};
-use crate::input::picture::{self, Undecodable};
-use crate::input::{Facts, Length};
+use crate::colour::Colour;
+use crate::input::picture::{self, Decoded, Undecodable};
+use crate::input::{Facts, Length, Transparency};
 use crate::scene::PictureOptions;
 use crate::source::describe_io;
 use crate::texels::Pixels;
@@ -27,9 +28,9 @@ const DEEP_APNG: &str = "an animated PNG can have only 8 bits a channel\n\
 
 pub struct Animation {
     path: PathBuf,
-    flips: bool,
+    options: PictureOptions,
     /// Those after the current one. A still picture has none.
-    frames: Option<Frames<'static>>,
+    frames: Option<Decoder>,
     current: Arc<Pixels>,
     /// The seconds of the file in which the current frame is shown.
     start: f64,
@@ -51,41 +52,60 @@ fn within_limits<T: ImageDecoder>(mut decoder: T) -> Result<T, Undecodable> {
     Ok(decoder)
 }
 
-/// `None` for a still picture.
-fn frames_of(path: &Path) -> Result<Option<Frames<'static>>, Undecodable> {
-    let file = BufReader::new(File::open(path).map_err(|error| Undecodable::Other(describe_io(&error)))?);
-    Ok(match format_of(path) {
-        Some(ImageFormat::Gif) => Some(within_limits(GifDecoder::new(file)?)?.into_frames()),
-        Some(ImageFormat::Png) => {
-            let decoder = within_limits(PngDecoder::new(file)?)?;
-            let is_deep = decoder.color_type().bytes_per_pixel() > decoder.color_type().channel_count();
-            if decoder.is_apng()? && is_deep {
-                return Err(Undecodable::Other(DEEP_APNG.into()));
+/// The frames that are still to be decoded.
+struct Decoder {
+    frames: Frames<'static>,
+    colour: Colour,
+}
+
+impl Decoder {
+    /// `None` for a still picture.
+    fn open(path: &Path) -> Result<Option<Self>, Undecodable> {
+        let unreadable = |error| Undecodable::Other(describe_io(&error));
+        let file = BufReader::new(File::open(path).map_err(unreadable)?);
+        let (frames, colour) = match format_of(path) {
+            Some(ImageFormat::Gif) => {
+                (within_limits(GifDecoder::new(file)?)?.into_frames(), Colour::UNTAGGED)
             }
-            if decoder.is_apng()? { Some(decoder.apng()?.into_frames()) } else { None }
-        }
-        _ => {
-            let decoder = within_limits(WebPDecoder::new(file)?)?;
-            decoder.has_animation().then(|| decoder.into_frames())
-        }
-    })
+            Some(ImageFormat::Png) => {
+                let decoder = within_limits(PngDecoder::new(file)?)?;
+                if !decoder.is_apng()? {
+                    return Ok(None);
+                }
+                if decoder.color_type().bytes_per_pixel() > decoder.color_type().channel_count() {
+                    return Err(Undecodable::Other(DEEP_APNG.into()));
+                }
+                let colour = picture::colour_of_png(BufReader::new(File::open(path).map_err(unreadable)?));
+                (decoder.apng()?.into_frames(), colour)
+            }
+            _ => {
+                let mut decoder = within_limits(WebPDecoder::new(file)?)?;
+                if !decoder.has_animation() {
+                    return Ok(None);
+                }
+                let colour = decoder.icc_profile()?.and_then(|profile| Colour::from_profile(&profile));
+                (decoder.into_frames(), colour.unwrap_or(Colour::UNTAGGED))
+            }
+        };
+        Ok(Some(Self { frames, colour }))
+    }
+
+    /// The next frame, and its seconds.
+    fn next(&mut self) -> Played<Option<(Decoded, f64)>> {
+        let Some(frame) = self.frames.next() else { return Ok(None) };
+        let frame = frame.map_err(|error| Undecodable::from(error).to_string())?;
+        // A `Duration` would round a thirtieth of a second.
+        let (milliseconds, divisor) = frame.delay().numer_denom_ms();
+        let stated = f64::from(milliseconds) / f64::from(divisor) / 1e3;
+        let is_unstated = stated == 0.0 || stated == SHORTEST_DELAY.as_secs_f64();
+        let seconds = if is_unstated { USUAL_DELAY.as_secs_f64() } else { stated };
+        Ok(Some((Decoded { pixels: frame.into_buffer().into(), colour: self.colour.clone() }, seconds)))
+    }
 }
 
-fn pixels(picture: DynamicImage, flips: bool) -> Arc<Pixels> {
-    let texels = picture::plane(picture, PictureOptions { flip_v: false, ..PictureOptions::UPRIGHT });
-    Arc::new(Pixels { is_flipped: flips, ..texels.into() })
-}
-
-/// The next frame, and its seconds.
-fn next(frames: &mut Frames, flips: bool) -> Played<Option<(Arc<Pixels>, f64)>> {
-    let Some(frame) = frames.next() else { return Ok(None) };
-    let frame = frame.map_err(|error| Undecodable::from(error).to_string())?;
-    // A `Duration` would round a thirtieth of a second.
-    let (milliseconds, divisor) = frame.delay().numer_denom_ms();
-    let stated = f64::from(milliseconds) / f64::from(divisor) / 1e3;
-    let is_unstated = stated == 0.0 || stated == SHORTEST_DELAY.as_secs_f64();
-    let seconds = if is_unstated { USUAL_DELAY.as_secs_f64() } else { stated };
-    Ok(Some((pixels(frame.into_buffer().into(), flips), seconds)))
+fn pixels(picture: Decoded, options: PictureOptions) -> Arc<Pixels> {
+    let texels = picture::plane(picture, PictureOptions { flip_v: false, ..options });
+    Arc::new(Pixels { is_flipped: options.flip_v, ..texels.into() })
 }
 
 impl Animation {
@@ -93,24 +113,28 @@ impl Animation {
         matches!(format_of(path), Some(ImageFormat::Gif | ImageFormat::Png | ImageFormat::WebP))
     }
 
-    pub fn open(path: &Path, flips: bool) -> Played<Self> {
-        let mut frames = frames_of(path).map_err(|cause| cause.to_string())?;
-        let (current, end) = match &mut frames {
-            Some(frames) => next(frames, flips)?.ok_or("it holds no picture")?,
-            None => {
-                let bytes = std::fs::read(path).map_err(|error| describe_io(&error))?;
-                let still = picture::decode(path, &bytes).map_err(|cause| cause.to_string())?;
-                (pixels(still, flips), f64::INFINITY)
-            }
+    pub fn open(path: &Path, options: PictureOptions) -> Played<Self> {
+        let mut frames = Decoder::open(path).map_err(|cause| cause.to_string())?;
+        let (first, end) = match &mut frames {
+            Some(frames) => frames.next()?.ok_or("it holds no picture")?,
+            None => (picture::read_file(path)?, f64::INFINITY),
         };
-        Ok(Self { path: path.into(), flips, frames, current, start: 0.0, end, length: None })
+        Ok(Self {
+            path: path.into(),
+            options,
+            frames,
+            current: pixels(first, options),
+            start: 0.0,
+            end,
+            length: None,
+        })
     }
 
     /// Returns false at the end.
     fn advance(&mut self) -> Played<bool> {
         let Some(frames) = &mut self.frames else { return Ok(false) };
-        let Some((pixels, seconds)) = next(frames, self.flips)? else { return Ok(false) };
-        self.current = pixels;
+        let Some((picture, seconds)) = frames.next()? else { return Ok(false) };
+        self.current = pixels(picture, self.options);
         self.start = self.end;
         self.end += seconds;
         Ok(true)
@@ -119,18 +143,23 @@ impl Animation {
 
 /// `None` unless it is one of these with more than one picture. Its rate is that of the briefest.
 pub fn facts_of_animation(path: &Path) -> Played<Option<Facts>> {
-    if !Animation::reads(path) || frames_of(path).map_err(|cause| cause.to_string())?.is_none() {
+    if !Animation::reads(path) {
         return Ok(None);
     }
-    let mut animation = Animation::open(path, false)?;
-    let mut briefest = animation.end;
-    while animation.advance()? {
-        briefest = briefest.min(animation.end - animation.start);
+    let Some(mut decoder) = Decoder::open(path).map_err(|cause| cause.to_string())? else { return Ok(None) };
+    let mut facts = Facts::default();
+    let mut durations = Vec::new();
+    while let Some((picture, seconds)) = decoder.next()? {
+        facts.size = Some([picture.pixels.width(), picture.pixels.height()]);
+        if picture.has_transparency() {
+            facts.transparency = Transparency::Some;
+        }
+        durations.push(seconds);
     }
-    let size = Some(animation.current.size);
-    let rate = Some((1e3 / briefest).round() / 1e3);
-    let facts = Facts { size, rate, length: Some(Length::Seconds(animation.end)), ..Facts::default() };
-    Ok(Some(facts).filter(|_| animation.start > 0.0))
+    let briefest = durations.iter().copied().fold(f64::INFINITY, f64::min);
+    facts.rate = Some((1e3 / briefest).round() / 1e3);
+    facts.length = Some(Length::Seconds(durations.iter().sum()));
+    Ok((durations.len() > 1).then_some(facts))
 }
 
 impl Stream for Animation {
@@ -138,7 +167,7 @@ impl Stream for Animation {
         let time = cue.time.max(0.0) + TOLERANCE_SECONDS;
         let position = self.length.map_or(time, |length| time % length);
         if position < self.start {
-            *self = Self { length: self.length, ..Self::open(&self.path, self.flips)? };
+            *self = Self { length: self.length, ..Self::open(&self.path, self.options)? };
         }
         while position >= self.end {
             if !self.advance()? {

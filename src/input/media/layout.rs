@@ -7,7 +7,7 @@ use super::Stereo;
 use super::analyser::Analyser;
 use super::magnitudes::Meter;
 use crate::dialect::SoundLayout;
-use crate::scene::{History, Precision};
+use crate::scene::{History, Media, Precision};
 use crate::texels::{Pixels, Texels};
 
 pub struct Painter {
@@ -38,10 +38,14 @@ fn side(samples: &[Stereo], side: Option<usize>) -> impl Iterator<Item = f32> {
 
 impl Painter {
     pub fn new(layout: SoundLayout, bands: u32, history: Option<History>) -> Self {
-        let analysers = |count| Ears::Analysers((0..count).map(|_| Analyser::new(bands, history)).collect());
+        let analysers =
+            |count, bands| Ears::Analysers((0..count).map(|_| Analyser::new(bands, history)).collect());
         let ears = match layout {
-            SoundLayout::Rows | SoundLayout::Channels => analysers(1),
-            SoundLayout::StereoWaveform | SoundLayout::StereoSpectrum => analysers(2),
+            SoundLayout::Rows | SoundLayout::Channels => analysers(1, bands),
+            // Fewer columns sum up the usual analysis. A shorter one would hear too little of the sound.
+            SoundLayout::StereoWaveform | SoundLayout::StereoSpectrum => {
+                analysers(2, bands.max(Media::USUAL_BANDS))
+            }
             SoundLayout::Magnitudes(rule) => Ears::Meter(Meter::new(rule, bands)),
         };
         Self { layout, bands, ears, peaks: vec![0; bands as usize].into(), painted: None }
@@ -75,7 +79,7 @@ impl Painter {
                 }
                 if is_new_frame && self.layout == SoundLayout::Channels {
                     self.peaks.pop_front();
-                    self.peaks.extend(analysers[0].waveform().max());
+                    self.peaks.extend(analysers[0].waveform(self.bands as usize).max());
                 }
             }
             Ears::Meter(meter) if is_new_frame => meter.read(side(samples, None)),
@@ -108,20 +112,21 @@ impl Painter {
             }
         };
         let first = &analysers[0];
+        let columns = self.bands as usize;
         let grey = |level| [level, level, level, u8::MAX];
         let (rows, channels, bytes) = match self.layout {
             SoundLayout::StereoWaveform => {
-                (2, 4, analysers.iter().flat_map(Analyser::waveform).flat_map(grey).collect())
+                (2, 4, analysers.iter().flat_map(|side| side.waveform(columns)).flat_map(grey).collect())
             }
             SoundLayout::StereoSpectrum => {
-                (2, 4, analysers.iter().flat_map(Analyser::spectrum).flat_map(grey).collect())
+                (2, 4, analysers.iter().flat_map(|side| side.spectrum(columns)).flat_map(grey).collect())
             }
             SoundLayout::Channels => {
-                let levels = first.spectrum().zip(first.waveform()).zip(&self.peaks);
+                let levels = first.spectrum(columns).zip(first.waveform(columns)).zip(&self.peaks);
                 (1, 4, levels.flat_map(|((band, wave), &peak)| [band, wave, peak, u8::MAX]).collect())
             }
             SoundLayout::Rows | SoundLayout::Magnitudes(_) => {
-                (2, 1, first.spectrum().chain(first.waveform()).collect())
+                (2, 1, first.spectrum(columns).chain(first.waveform(columns)).collect())
             }
         };
         Texels::plane([self.bands, rows], channels, Precision::U8, bytes)

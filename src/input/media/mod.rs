@@ -25,8 +25,8 @@ use std::sync::Arc;
 pub use animation::facts_of_animation;
 pub use awaited::AwaitedThread;
 pub use gstreamer::{
-    Speaker, beside_main_loop, decode_avif, facts_of_clip, facts_of_sound, file_at, installed,
-    silence_libraries, unlisted_elements,
+    Speaker, beside_main_loop, clip_has_transparency, decode_heif, facts_of_clip, facts_of_sound, file_at,
+    installed, silence_libraries, unlisted_elements,
 };
 #[cfg(feature = "media")]
 pub use gstreamer::{advice, describe_error, launch, make, stereo};
@@ -162,9 +162,9 @@ impl Stream for WithSound {
 /// All of the file, whatever its cut.
 fn picture_of(media: &Media, is_hurried: bool) -> Played<Box<dyn Stream>> {
     match &media.source {
-        MediaSource::Sequence(sequence) => Ok(Box::new(Flipbook::open(sequence, media.flip_v)?)),
+        MediaSource::Sequence(sequence) => Ok(Box::new(Flipbook::open(sequence, media.picture_options())?)),
         MediaSource::Video(Location::File(file)) if Animation::reads(&file.path) => {
-            Ok(Box::new(Animation::open(&file.path, media.flip_v)?))
+            Ok(Box::new(Animation::open(&file.path, media.picture_options())?))
         }
         _ => gstreamer::picture(media, is_hurried),
     }

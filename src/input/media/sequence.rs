@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Cue, Played, Shown, Stream};
 use crate::input::picture;
 use crate::scene::{PictureOptions, Sequence};
-use crate::source::{count_of, describe_io};
+use crate::source::count_of;
 use crate::texels::Pixels;
 
 /// Of a picture. It keeps a time that was rounded down from falling on the one before.
@@ -20,24 +20,22 @@ pub struct Flipbook {
     /// Missing numbers count too.
     length: u64,
     rate: Option<f64>,
-    flips: bool,
+    options: PictureOptions,
     current: Option<(u64, Arc<Pixels>)>,
 }
 
 impl Flipbook {
-    pub fn open(sequence: &Sequence, flips: bool) -> Played<Self> {
+    pub fn open(sequence: &Sequence, options: PictureOptions) -> Played<Self> {
         let numbered = sequence.files()?;
         let first_number = numbered.keys().next().copied().unwrap_or(0);
         let files: BTreeMap<_, _> =
             numbered.into_iter().map(|(number, path)| (number - first_number, path)).collect();
         let length = files.keys().next_back().map_or(1, |last| last.saturating_add(1));
-        Ok(Self { files, first_number, length, rate: sequence.rate, flips, current: None })
+        Ok(Self { files, first_number, length, rate: sequence.rate, options, current: None })
     }
 
     fn read(&self, path: &Path) -> Played<Pixels> {
-        let bytes = std::fs::read(path).map_err(|error| describe_io(&error))?;
-        let picture = picture::decode(path, &bytes).map_err(|cause| cause.to_string())?;
-        Ok(picture::plane(picture, PictureOptions { flip_v: self.flips, ..PictureOptions::UPRIGHT }).into())
+        Ok(picture::plane(picture::read_file(path)?, self.options).into())
     }
 }
 

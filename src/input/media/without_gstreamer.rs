@@ -2,7 +2,7 @@
 
 use super::{Installed, Played, Playhead, Sound, Stream};
 use crate::input::Facts;
-use crate::input::picture::Undecodable;
+use crate::input::picture::{Decoded, Undecodable};
 use crate::scene::{Location, Media};
 
 const CAUSE: &str = "this grimoire was built without GStreamer; build it with the `media` feature";
@@ -35,8 +35,12 @@ pub fn stored_rate(_: &Location) -> Option<u32> {
     None
 }
 
-pub fn decode_avif(_: &[u8]) -> Result<image::DynamicImage, Undecodable> {
-    Err(Undecodable::UnsupportedKind("AVIF, in a build without the `media` feature".into()))
+pub fn clip_has_transparency(_: &Location) -> Played<bool> {
+    Err(CAUSE.into())
+}
+
+pub fn decode_heif(_: &[u8]) -> Result<Decoded, Undecodable> {
+    Err(Undecodable::UnsupportedKind("AVIF or HEIC, in a build without the `media` feature".into()))
 }
 
 pub fn silence_libraries() {}

@@ -6,16 +6,49 @@ use std::path::Path;
 use file_format::{FileFormat, Kind};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use super::{exr, tiff};
-use crate::input::media::decode_avif;
+use super::{cmyk, exr, tags, tiff};
+use crate::colour::{Colorspace, Colour, Conversion};
+use crate::input::media::decode_heif;
 use crate::input::unread::{describe, is_named_as_other_picture, other_kind};
 
 /// No adapter holds a wider texture.
 const MAX_SIDE: u32 = 32_768;
 const MAX_DECODED_BYTES: u64 = 2 << 30;
 const FORMATS: &str =
-    "pictures can be PNG, JPEG, GIF, BMP, ICO, TIFF, WebP, AVIF, PNM, HDR, EXR, or TGA named `.tga`";
-const CONVERSION: &str = "export it as PNG, or convert it with ImageMagick: `magick FILE out.png`";
+    "pictures can be PNG, JPEG, GIF, BMP, ICO, TIFF, WebP, AVIF, HEIC, PNM, HDR, EXR, or TGA named `.tga`";
+pub const CONVERSION: &str = "export it as PNG, or convert it with ImageMagick: `magick FILE out.png`";
+
+/// The brands of a HEIF file that holds a still in HEVC or AV1. AVIF and HEIC are both HEIF.
+const HEIF_BRANDS: [&[u8; 4]; 7] = [b"avif", b"avis", b"heic", b"heix", b"heim", b"heis", b"mif1"];
+
+/// An upright picture, with the numbers that its file has.
+pub struct Decoded {
+    pub pixels: DynamicImage,
+    pub colour: Colour,
+}
+
+impl Decoded {
+    pub fn converted(self, colorspace: Colorspace) -> DynamicImage {
+        match Conversion::to_screen(&self.colour, colorspace) {
+            Some(conversion) => conversion.apply_to_picture(self.pixels),
+            None => self.pixels,
+        }
+    }
+
+    /// Whether it has more than 8 bits a channel.
+    pub fn is_deep(&self) -> bool {
+        super::is_deep(&self.pixels)
+    }
+
+    pub fn has_transparency(&self) -> bool {
+        match &self.pixels {
+            pixels if !pixels.has_alpha() => false,
+            DynamicImage::ImageRgba8(bytes) => bytes.pixels().any(|pixel| pixel[3] < u8::MAX),
+            DynamicImage::ImageRgba32F(floats) => floats.pixels().any(|pixel| pixel[3] < 1.0),
+            other => other.to_luma_alpha16().pixels().any(|pixel| pixel[1] < u16::MAX),
+        }
+    }
+}
 
 /// Each is shown as a cause that can follow "cannot read it: ", with advice on further lines.
 #[derive(Debug, thiserror::Error)]
@@ -81,21 +114,27 @@ pub fn check_size([width, height]: [u64; 2], bytes_per_pixel: u64) -> Result<[u3
 }
 
 /// The contents decide the format, where they have a signature. TGA has none.
-pub fn decode(path: &Path, bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<Decoded, Undecodable> {
     match decode_by_contents(path, bytes) {
         // JPEG-LS starts as a JPEG does, and a camera's raw file as a TIFF.
-        Err(Undecodable::Damaged(_)) if is_named_as_other_picture(path) => {
+        Err(Undecodable::Damaged(_)) if is_named_as_other_picture(path) && !is_heif(bytes) => {
             Err(Undecodable::Other(format!("its format is not one that is read as a picture\n{CONVERSION}")))
         }
         decoded => decoded,
     }
 }
 
-fn decode_by_contents(path: &Path, bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
+fn is_heif(bytes: &[u8]) -> bool {
+    matches!(bytes.as_chunks().0, [_, kind, brand, ..] if kind == b"ftyp" && HEIF_BRANDS.contains(&brand))
+}
+
+fn decode_by_contents(path: &Path, bytes: &[u8]) -> Result<Decoded, Undecodable> {
+    if is_heif(bytes) {
+        return decode_heif(bytes);
+    }
     let by_name = ImageFormat::from_path(path).ok().filter(|format| *format == ImageFormat::Tga);
     match image::guess_format(bytes).ok().or(by_name) {
         Some(ImageFormat::OpenExr) => exr::decode(bytes),
-        Some(ImageFormat::Avif) => decode_avif(bytes),
         Some(ImageFormat::Tiff) => match decode_usual(ImageFormat::Tiff, bytes) {
             Err(Undecodable::UnsupportedKind(_)) => tiff::decode(bytes),
             decoded => decoded,
@@ -109,28 +148,33 @@ fn decode_by_contents(path: &Path, bytes: &[u8]) -> Result<DynamicImage, Undecod
     }
 }
 
-fn decode_usual(format: ImageFormat, bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
+fn decode_usual(format: ImageFormat, bytes: &[u8]) -> Result<Decoded, Undecodable> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.limits(limits());
     let mut decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
     check_size([width.into(), height.into()], decoder.color_type().bytes_per_pixel().into())?;
     let orientation = decoder.orientation()?;
-    let mut picture = DynamicImage::from_decoder(decoder)?;
-    picture.apply_orientation(orientation);
-    Ok(picture)
+    // The pixels of a picture whose profile cannot be read are still of use.
+    let profile = decoder.icc_profile().ok().flatten();
+    let mut pixels = match cmyk::decode(format, bytes, [width, height], profile.as_deref()) {
+        Some(in_srgb) => in_srgb.into(),
+        None => DynamicImage::from_decoder(decoder)?,
+    };
+    pixels.apply_orientation(orientation);
+    Ok(Decoded { pixels, colour: tags::colour_of(format, bytes, profile) })
 }
 
 /// The decoder paints what is missing grey, and says nothing. Some whole files lack the last marker too, so a file counts
 /// as cut off only if the picture depends on what would follow it.
-fn decode_jpeg(bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
+fn decode_jpeg(bytes: &[u8]) -> Result<Decoded, Undecodable> {
     const LAST_MARKER: [u8; 2] = [0xff, 0xd9];
     if bytes.ends_with(&LAST_MARKER) {
         return decode_usual(ImageFormat::Jpeg, bytes);
     }
     let continued = |byte: u8| decode_usual(ImageFormat::Jpeg, &[bytes, &[byte; 64], &LAST_MARKER].concat());
     let picture = continued(0x55)?;
-    if continued(0xc3).is_ok_and(|other| other == picture) {
+    if continued(0xc3).is_ok_and(|other| other.pixels == picture.pixels) {
         Ok(picture)
     } else {
         Err(Undecodable::Other("it is cut off".into()))

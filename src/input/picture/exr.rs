@@ -6,7 +6,8 @@ use exr::meta::header::Header;
 use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel, Text, Vec2};
 use image::{DynamicImage, Rgba32FImage};
 
-use super::decode::{Undecodable, check_size};
+use super::decode::{Decoded, Undecodable, check_size};
+use crate::colour::{Alpha, Colour, Primaries, Transfer};
 
 /// What renderers call the finished picture, among their layers.
 const MAIN_LAYERS: [&str; 4] = ["combined", "beauty", "rgba", "image"];
@@ -72,7 +73,16 @@ fn layers(header: &Header) -> Vec<Layer<'_>> {
         .collect()
 }
 
-pub fn decode(bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
+fn colour_of(header: &Header) -> Colour {
+    let primaries = header.shared_attributes.chromaticities.map_or(Primaries::BT709, |stated| {
+        Primaries::from_chromaticities(
+            [stated.red, stated.green, stated.blue, stated.white].map(|Vec2(x, y)| [x, y]),
+        )
+    });
+    Colour { primaries, transfer: Transfer::SceneLinear, alpha: Alpha::Premultiplied, ..Colour::UNTAGGED }
+}
+
+pub fn decode(bytes: &[u8]) -> Result<Decoded, Undecodable> {
     let headers = exr::meta::MetaData::read_from_buffered(bytes, false)?.headers;
     let layer = headers.iter().filter(|header| !header.deep).flat_map(layers).min_by_key(Layer::rank);
     let layer = layer.ok_or_else(|| Undecodable::UnsupportedKind("deep data".into()))?;
@@ -105,5 +115,7 @@ pub fn decode(bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
     // The required channel picks the part of the file.
     let channels = flat.required(red).optional(green, 0.0).optional(blue, 0.0).optional(alpha, 1.0);
     let reader = channels.collect_pixels(blank, put).first_valid_layer().all_attributes();
-    Ok(reader.from_buffered(Cursor::new(bytes))?.layer_data.channel_data.pixels.into())
+    let pixels = DynamicImage::from(reader.from_buffered(Cursor::new(bytes))?.layer_data.channel_data.pixels);
+    let pixels = if has_alpha { pixels } else { pixels.into_rgb32f().into() };
+    Ok(Decoded { pixels, colour: colour_of(layer.header) })
 }

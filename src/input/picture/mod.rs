@@ -1,33 +1,52 @@
-//! Pictures and cubemaps. No colour is converted unless a dialect asks for it, and alpha is not premultiplied.
+//! Pictures and cubemaps, as textures.
 
+mod cmyk;
+mod credits;
 mod decode;
 mod exr;
+mod tags;
 mod tiff;
+
+use std::path::Path;
 
 use half::f16;
 use image::DynamicImage;
 
-pub use decode::{Undecodable, check_size, decode, limits};
+pub use credits::Credits;
+#[cfg(feature = "media")]
+pub use decode::CONVERSION;
+pub use decode::{Decoded, Undecodable, check_size, decode, limits};
+pub use tags::colour_of_png;
 
 use super::{Loaded, stand_in, unreadable};
+use crate::colour::{Colorspace, Colour, Transfer, srgb_to_light};
 use crate::interface::Dimension;
 use crate::scene::{Asset, PictureOptions, Precision};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, describe_io};
 use crate::texels::Texels;
 
-pub(super) fn open(asset: &Asset) -> Loaded<DynamicImage> {
+pub(super) fn open(asset: &Asset) -> Loaded<Decoded> {
     if let Some(stand_in) = asset.stand_in {
-        return Ok(stand_in::picture(stand_in).into());
+        return Ok(Decoded { pixels: stand_in::picture(stand_in).into(), colour: Colour::UNTAGGED });
     }
     decode(&asset.path, &super::read(asset)?).map_err(|cause| unreadable(asset, cause))
+}
+
+/// The error is the cause, in words that can follow "cannot read it: ".
+pub fn read_file(path: &Path) -> Result<Decoded, String> {
+    let bytes = std::fs::read(path).map_err(|error| describe_io(&error))?;
+    decode(path, &bytes).map_err(|cause| cause.to_string())
 }
 
 fn is_deep(picture: &DynamicImage) -> bool {
     picture.color().bytes_per_pixel() > picture.color().channel_count()
 }
 
-fn texels(mut picture: DynamicImage, options: PictureOptions, as_floats: bool) -> Texels {
+fn texels(decoded: Decoded, options: PictureOptions, as_floats: bool) -> Texels {
     use image::metadata::Orientation::{FlipHorizontal, FlipVertical};
+    let is_linear = decoded.colour.transfer == Transfer::SceneLinear;
+    let mut picture =
+        decoded.converted(if options.is_srgb && is_linear { Colorspace::Raw } else { options.colorspace });
     let flips = [(options.flip_v, FlipVertical), (options.flip_h, FlipHorizontal)];
     for (is_wanted, flip) in flips {
         if is_wanted {
@@ -37,7 +56,15 @@ fn texels(mut picture: DynamicImage, options: PictureOptions, as_floats: bool) -
     let size = [picture.width(), picture.height()];
     let (precision, bytes) = match as_floats {
         false if options.is_srgb => (Precision::F16, as_light(&picture.into_rgba8())),
-        true => (Precision::F32, bytemuck::cast_slice(&picture.into_rgba32f()).to_vec()),
+        true => {
+            let mut floats = picture.into_rgba32f();
+            if options.is_srgb && !is_linear {
+                for channel in floats.pixels_mut().flat_map(|pixel| &mut pixel.0[..3]) {
+                    *channel = srgb_to_light(*channel);
+                }
+            }
+            (Precision::F32, bytemuck::cast_slice(&floats).to_vec())
+        }
         false => (Precision::U8, picture.into_rgba8().into_raw()),
     };
     Texels::plane(size, 4, precision, bytes).with_channels(options.components)
@@ -48,8 +75,7 @@ fn as_light(bytes: &[u8]) -> Vec<u8> {
     let table = |decode: fn(f32) -> f32| {
         (0..=u8::MAX).map(|level| f16::from_f32(decode(f32::from(level) / 255.0))).collect::<Vec<_>>()
     };
-    let colour =
-        table(|level| if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) });
+    let colour = table(srgb_to_light);
     let alpha = table(|level| level);
     let tables = [&colour, &colour, &colour, &alpha].into_iter().cycle();
     bytes.iter().zip(tables).flat_map(|(&level, table)| table[usize::from(level)].to_le_bytes()).collect()
@@ -59,19 +85,19 @@ pub fn load(asset: &Asset, options: PictureOptions) -> Loaded<Texels> {
     Ok(plane(open(asset)?, options))
 }
 
-pub fn plane(picture: DynamicImage, options: PictureOptions) -> Texels {
-    let as_floats = is_deep(&picture);
+pub fn plane(picture: Decoded, options: PictureOptions) -> Texels {
+    let as_floats = picture.is_deep();
     texels(picture, options, as_floats)
 }
 
 pub fn cubemap(faces: &[Asset; 6], options: PictureOptions) -> Result<Texels, Vec<Diagnostic>> {
-    let mut pictures = Vec::<DynamicImage>::new();
+    let mut pictures = Vec::<Decoded>::new();
     let mut faults = Vec::new();
     for face in faces {
         let fitting = open(face).and_then(|picture| {
-            let width = picture.width();
-            let height = picture.height();
-            match pictures.first().map(DynamicImage::width) {
+            let width = picture.pixels.width();
+            let height = picture.pixels.height();
+            match pictures.first().map(|first| first.pixels.width()) {
                 _ if width != height => {
                     Err(unreadable(face, format!("it is {width}x{height}, but a cube's faces are square")))
                 }
@@ -87,7 +113,7 @@ pub fn cubemap(faces: &[Asset; 6], options: PictureOptions) -> Result<Texels, Ve
             Err(fault) => faults.push(*fault),
         }
     }
-    let as_floats = pictures.iter().any(is_deep);
+    let as_floats = pictures.iter().any(Decoded::is_deep);
     let layers = pictures.into_iter().map(|picture| texels(picture, options, as_floats));
     let cube = layers.reduce(|mut cube, face| {
         cube.bytes.extend(face.bytes);

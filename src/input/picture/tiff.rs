@@ -9,7 +9,8 @@ use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
-use super::decode::{Undecodable, check_size};
+use super::decode::{Decoded, Undecodable, check_size};
+use super::tags::colour_of_tiff;
 
 const PHOTOMETRIC_TAG: u16 = 262;
 const BLACK_IS_ZERO: u16 = 1;
@@ -87,7 +88,7 @@ fn read_samples(decoder: &mut Decoder<Cursor<&[u8]>>, kind: ColorType) -> Result
     Ok(Samples { values, bits, row_stride: in_samples(layout.row_stride), pixel_stride, channel_stride })
 }
 
-pub fn decode(bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
+pub fn decode(bytes: &[u8]) -> Result<Decoded, Undecodable> {
     let mut original = Decoder::new(Cursor::new(bytes))?;
     let mut bytes = Cow::Borrowed(bytes);
     let mut palette = None;
@@ -128,7 +129,7 @@ pub fn decode(bytes: &[u8]) -> Result<DynamicImage, Undecodable> {
     if let Some(orientation) = decoder.find_tag_unsigned(Tag::Orientation)?.and_then(Orientation::from_exif) {
         picture.apply_orientation(orientation);
     }
-    Ok(picture)
+    Ok(Decoded { pixels: picture, colour: colour_of_tiff(&bytes) })
 }
 
 /// A palette has all the reds, then the greens, then the blues. Only the high byte is sure to be filled.

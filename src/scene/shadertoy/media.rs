@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::document::Input;
+use crate::colour::Colorspace;
 use crate::scene::json::file_name;
 use crate::scene::{Asset, Location, Media, MediaSource, PictureOptions, ResourceKind, StandIn};
 use crate::source::{Diagnostic, Diagnostics, Sources};
@@ -67,6 +68,8 @@ impl MediaFolders<'_> {
         let kind = input.kind();
         let stock = STOCK.iter().find(|(start, ..)| name.starts_with(start));
         let options = PictureOptions {
+            // The site asks the browser not to convert colours.
+            colorspace: Colorspace::Raw,
             is_srgb: false,
             flip_v: input.sampler.flips(),
             flip_h: false,
@@ -87,6 +90,7 @@ impl MediaFolders<'_> {
             let usual = Media::new(source);
             ResourceKind::Media(Media {
                 flip_v: flip_v && !usual.source.is_sound(),
+                colorspace: if usual.source.is_sound() { usual.colorspace } else { options.colorspace },
                 is_muted,
                 is_optional,
                 ..usual

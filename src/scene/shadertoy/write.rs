@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use toml::{Table, Value};
 
 use super::Export;
+use crate::colour::Colorspace;
 use crate::handle::ResourceId;
 use crate::scene::toml::{CUBE_FACES, FILTERS, WRAPS};
 use crate::scene::{Asset, Clear, Pass, PictureOptions, ResourceKind, SCENE_FILE, StandIn};
@@ -81,7 +82,13 @@ impl Export {
                         [("flipv", media.flip_v), ("mute", media.is_muted), ("optional", media.is_optional)];
                     let flags =
                         flags.into_iter().filter(|(_, is_set)| *is_set).map(|(key, _)| (key, true.into()));
-                    (std::iter::once(source).chain(flags).collect(), None)
+                    (
+                        std::iter::once(source)
+                            .chain(flags)
+                            .chain(colorspace_key(media.colorspace))
+                            .collect(),
+                        None,
+                    )
                 }
                 _ => (vec![("keyboard", true.into())], None),
             };
@@ -153,7 +160,14 @@ impl Export {
 
 fn picture_keys(options: &PictureOptions) -> Vec<(&'static str, Value)> {
     let components = (options.components < 4).then(|| ("components", options.components.into()));
-    std::iter::once(("flipv", options.flip_v.into())).chain(components).collect()
+    std::iter::once(("flipv", options.flip_v.into()))
+        .chain(components)
+        .chain(colorspace_key(options.colorspace))
+        .collect()
+}
+
+fn colorspace_key(colorspace: Colorspace) -> Option<(&'static str, Value)> {
+    (colorspace == Colorspace::Raw).then(|| ("colorspace", "raw".into()))
 }
 
 fn comment(text: &str) -> String {

@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::Reader;
+use super::resource::colorspace;
 use super::value::{Entry, Table};
+use crate::colour::Colorspace;
 use crate::scene::{Cut, History, Location, Media, MediaSource, Sequence};
 
 pub const HISTORIES: [(&str, History); 4] = [
@@ -26,6 +28,7 @@ impl Reader<'_> {
         let flip_v = !is_sound && flag("flipv");
         let is_muted = is_clip && flag("mute");
         let is_optional = flag("optional");
+        let colorspace = if is_sound { Colorspace::Auto } else { colorspace(table) };
         let bands = is_sound.then(|| table.take("bands")?.whole(1..=MAX_BANDS)).flatten();
         let history = is_sound.then(|| table.take("history")?.choice(&HISTORIES[..3])).flatten();
         let cut = if is_clip { cut(table) } else { Cut::WHOLE };
@@ -43,6 +46,7 @@ impl Reader<'_> {
         });
         Some(Media {
             flip_v,
+            colorspace,
             history,
             is_muted,
             is_optional,

@@ -5,6 +5,7 @@ use super::media::HISTORIES;
 use super::remote::add_values;
 use super::uniform::{tempo, uniform};
 use super::value::{Entry, Table, is_key};
+use crate::colour::Colorspace;
 use crate::interface::Dimension;
 use crate::scene::{
     Buffer, DepthFormat, MAX_ATTACHMENTS, PictureOptions, Precision, RawLayout, ResourceKind, Values,
@@ -49,6 +50,7 @@ pub const DEPTH_FORMATS: [(&str, DepthFormat); 4] = [
     ("u32", DepthFormat::F32),
     ("f32", DepthFormat::F32),
 ];
+pub const COLORSPACES: [(&str, Colorspace); 2] = [("auto", Colorspace::Auto), ("raw", Colorspace::Raw)];
 /// Adapters allow less. This only keeps sums of sizes within range.
 pub const MAX_SIDE: u32 = 1 << 20;
 /// Addresses in it are signed 32-bit numbers on some adapters.
@@ -175,7 +177,12 @@ fn components(table: &mut Table) -> Option<u8> {
 fn picture_options(table: &mut Table) -> PictureOptions {
     let flip_v = table.take("flipv").and_then(Entry::boolean).unwrap_or(true);
     let flip_h = table.take("fliph").and_then(Entry::boolean).unwrap_or(false);
-    PictureOptions { flip_v, flip_h, components: components(table).unwrap_or(4), is_srgb: false }
+    let components = components(table).unwrap_or(4);
+    PictureOptions { flip_v, flip_h, components, colorspace: colorspace(table), is_srgb: false }
+}
+
+pub(super) fn colorspace(table: &mut Table) -> Colorspace {
+    table.take("colorspace").and_then(|entry| entry.choice(&COLORSPACES)).unwrap_or_default()
 }
 
 /// Each with the order of its channels.

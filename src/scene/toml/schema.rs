@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::media::{FILE_SECONDS, HISTORIES, MAX_BANDS, SPEEDS, VOLUMES};
 use super::pass::{MAX_TURNS, MAX_VERTICES, OPTIONS, PASS_KEYS, TOPOLOGIES};
-use super::resource::{BUFFER_FORMATS, CUBE_FACES, DEPTH_FORMATS, MAX_SIDE, raw_formats};
+use super::resource::{BUFFER_FORMATS, COLORSPACES, CUBE_FACES, DEPTH_FORMATS, MAX_SIDE, raw_formats};
 use super::state::{COMPARISONS, FACTORS, FILTERS, WRAPS};
 use super::uniform::{EASES, MAX_RESPONSE_SECONDS, TEMPOS};
 use crate::scene::{Dispatch, MAX_ATTACHMENTS, MAX_PASSES, Midi};
@@ -159,6 +159,11 @@ fn resource() -> Value {
         ("cube", flag(), "The buffer has six square faces."),
         ("flipv", flag(), "Puts the bottom row at v = 0."),
         ("fliph", flag(), "Mirrors a picture."),
+        (
+            "colorspace",
+            words(&COLORSPACES),
+            "With \"raw\", a picture or a clip keeps its numbers, whatever colour space it states.",
+        ),
         ("object", text(), "Only this object of the model, and not all of them."),
         ("min", numbers(), "The low end of a uniform's slider."),
         ("max", numbers(), "The high end of a uniform's slider."),

@@ -33,6 +33,8 @@ const UGLY: Package = Package {
 };
 const LIBAV: Package =
     Package { upstream: "gst-libav", debian: "`gstreamer1.0-libav`", fedora: "`gstreamer1-plugin-libav`" };
+const FULL_LIBAV: Package =
+    Package { fedora: "`gstreamer1-plugin-libav`, with `libavcodec-freeworld` from RPM Fusion", ..LIBAV };
 
 struct Element {
     name: &'static str,
@@ -44,7 +46,7 @@ const fn element(name: &'static str, purpose: &'static str, package: Package) ->
     Element { name, purpose, package }
 }
 
-const ELEMENTS: [Element; 27] = [
+const ELEMENTS: [Element; 31] = [
     element("appsink", "playing anything", BASE),
     element("appsrc", "writing movies and playing sound", BASE),
     element("playbin", "playing video", BASE),
@@ -67,6 +69,10 @@ const ELEMENTS: [Element; 27] = [
     element("qtmux", "writing MOV", GOOD),
     element("vp9enc", "writing WebM", GOOD),
     element("av1parse", "reading AVIF", BAD),
+    element("av1dec", "reading AVIF and AV1", BAD),
+    element("h265parse", "reading HEIC", BAD),
+    element("avdec_h265", "reading HEIC and HEVC", FULL_LIBAV),
+    element("avdec_dnxhd", "reading DNxHR", LIBAV),
     element("h264parse", "writing MP4 without x264", BAD),
     element("openh264enc", "writing MP4 without x264", OPENH264),
     element("x264enc", "writing MP4 at its best", UGLY),
@@ -82,6 +88,18 @@ pub fn advice(name: &str) -> String {
         }
         None => "`gst-inspect-1.0` lists those that are installed".into(),
     }
+}
+
+/// The usual decoder of a media type, and how to come by it. `None` if the catalogue has none.
+pub fn missing_decoder(media_type: &str) -> Option<String> {
+    let decoder = match media_type {
+        "video/x-av1" => "av1dec",
+        "video/x-h265" => "avdec_h265",
+        "video/x-dnxhd" => "avdec_dnxhd",
+        "video/x-vp9" => "vp9dec",
+        _ => return None,
+    };
+    Some(format!("for `{decoder}`, {}", advice(decoder)))
 }
 
 pub fn installed() -> Played<Installed> {

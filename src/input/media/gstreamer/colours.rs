@@ -1,102 +1,127 @@
-//! From the numbers of a decoded frame to RGBA. GStreamer's own arithmetic comes out up to four levels too dark.
+//! What the caps of a decoded frame, and the header of its file, state of its colour.
 
 use gstreamer as gst;
 use gstreamer_video::{
-    VideoColorMatrix, VideoColorRange, VideoColorimetry, VideoInfo, VideoTransferFunction,
+    VideoColorRange, VideoColorimetry, VideoContentLightLevel, VideoInfo, VideoMasteringDisplayInfo,
 };
 
-/// How much red and blue count towards luma in BT.601.
-const BT601: (f64, f64) = (0.299, 0.114);
+use crate::colour::Colour;
+use crate::colour::ycbcr::{Matrix, Range};
 
-/// What the numbers of a frame mean.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Coding {
-    /// `None` for RGB.
-    pub luma_weights: Option<(f64, f64)>,
-    pub is_full_range: bool,
+const UNSPECIFIED: u8 = 2;
+/// The matrix of RGB, which may be stored in the places of Y, U and V.
+const IDENTITY: u8 = 0;
+
+/// Code points of ITU-T H.273.
+#[derive(Clone, Copy)]
+pub struct Codes {
+    pub primaries: u8,
+    pub transfer: u8,
+    pub matrix: u8,
+    pub range: Option<Range>,
 }
 
-/// `VideoInfo` throws all of it away when a part is unknown, as one is in most files.
-fn stated(caps: &gst::CapsRef) -> Option<VideoColorimetry> {
-    caps.structure(0)?.get::<&str>("colorimetry").ok()?.parse().ok()
-}
+impl Codes {
+    pub const UNSTATED: Self =
+        Self { primaries: UNSPECIFIED, transfer: UNSPECIFIED, matrix: UNSPECIFIED, range: None };
 
-/// The name of its curve, if it is one of HDR.
-pub fn high_dynamic_range(caps: &gst::CapsRef) -> Option<&'static str> {
-    // The bindings name these only from GStreamer 1.18 on.
-    const PQ: i32 = 14;
-    const HLG: i32 = 15;
-    let transfer: VideoTransferFunction = stated(caps)?.transfer();
-    match gst::glib::translate::IntoGlib::into_glib(transfer) {
-        PQ => Some("PQ"),
-        HLG => Some("HLG"),
-        _ => None,
-    }
-}
-
-impl Coding {
-    /// A file that names no matrix has BT.601, as ffmpeg both writes and reads it. A pipeline has GStreamer's guess.
-    pub fn of(caps: &gst::CapsRef, info: &VideoInfo, is_stored: bool) -> Self {
-        let colorimetry = stated(caps).or((!is_stored).then(|| info.colorimetry()));
-        let matrix = colorimetry.map_or(VideoColorMatrix::Unknown, |colorimetry| colorimetry.matrix());
-        let is_full_range =
-            colorimetry.is_some_and(|colorimetry| colorimetry.range() == VideoColorRange::Range0_255);
-        Self {
-            luma_weights: info.is_yuv().then(|| matrix.kr_kb().unwrap_or(BT601)),
-            is_full_range: is_full_range || !info.is_yuv(),
-        }
-    }
-}
-
-/// For each of red, green and blue: the weights of a pixel's three numbers, and what is added. They give 0 to 1.
-pub struct Matrix([[f64; 4]; 3]);
-
-impl Matrix {
-    /// The numbers have `bits`, which are repeated to fill up to `top`.
-    pub fn new(coding: Coding, bits: u32, top: f64) -> Self {
-        let Some((red, blue)) = coding.luma_weights else {
-            let one = 1.0 / top;
-            return Self([[one, 0.0, 0.0, 0.0], [0.0, one, 0.0, 0.0], [0.0, 0.0, one, 0.0]]);
+    /// From the contents of a `colr` box of MOV, MP4 or HEIF. `None` if it holds a profile.
+    pub fn of_box(contents: &[u8]) -> Option<Self> {
+        let (kind, &[_, primaries, _, transfer, _, matrix, ref rest @ ..]) = contents.split_first_chunk()?
+        else {
+            return None;
         };
-        // One level of an 8-bit number, in the numbers that arrive.
-        let level = f64::from(1 << bits) / 256.0 * top / f64::from((1 << bits) - 1);
-        let (black, luma_span, chroma_span) =
-            if coding.is_full_range { (0.0, top, top) } else { (16.0 * level, 219.0 * level, 224.0 * level) };
-        let green = 1.0 - red - blue;
-        let v_red = 2.0 * (1.0 - red);
-        let u_blue = 2.0 * (1.0 - blue);
-        let chroma = [[0.0, v_red], [-u_blue * blue / green, -v_red * red / green], [u_blue, 0.0]];
-        Self(chroma.map(|weights| {
-            let [by_u, by_v] = weights.map(|weight| weight / chroma_span);
-            [1.0 / luma_span, by_u, by_v, -black / luma_span - 128.0 * level * (by_u + by_v)]
-        }))
+        let range = match (kind, rest) {
+            (b"nclx", [0x80..=0xff, ..]) => Some(Range::Full),
+            (b"nclx", _) => Some(Range::Limited),
+            (b"nclc", _) => None,
+            _ => return None,
+        };
+        Some(Self { primaries, transfer, matrix, range })
     }
 
-    /// For 16-bit grey, in the place of luma.
-    pub fn grey() -> Self {
-        Self([[1.0 / 65_535.0, 0.0, 0.0, 0.0]; 3])
-    }
-
-    /// Turns pixels with alpha first into RGBA, where they are.
-    pub fn apply_to_bytes(&self, pixels: &mut [[u8; 4]]) {
-        let rows = self.0.map(|row| row.map(|weight| (weight * 255.0 * 65_536.0).round() as i32));
-        for pixel in pixels {
-            let [alpha, y, u, v] = pixel.map(i32::from);
-            let [red, green, blue] = rows.map(|[by_y, by_u, by_v, added]| {
-                ((by_y * y + by_u * u + by_v * v + added + (1 << 15)) >> 16).clamp(0, 255)
-            });
-            *pixel = (red | green << 8 | blue << 16 | alpha << 24).to_le_bytes();
+    fn of_colorimetry(colorimetry: VideoColorimetry) -> Self {
+        Self {
+            primaries: colorimetry.primaries().to_iso() as u8,
+            transfer: colorimetry.transfer().to_iso() as u8,
+            matrix: colorimetry.matrix().to_iso() as u8,
+            range: match colorimetry.range() {
+                VideoColorRange::Range0_255 => Some(Range::Full),
+                VideoColorRange::Range16_235 => Some(Range::Limited),
+                _ => None,
+            },
         }
     }
 
-    /// The same, from 16 bits to floats.
-    pub fn apply_to_words(&self, pixels: &[[u8; 8]], colours: &mut [[f32; 4]]) {
-        let rows = self.0.map(|row| row.map(|weight| weight as f32));
-        for (pixel, colour) in pixels.iter().zip(colours) {
-            let [alpha, y, u, v] = bytemuck::cast::<_, [u16; 4]>(*pixel).map(f32::from);
-            let [red, green, blue] = rows
-                .map(|[by_y, by_u, by_v, added]| (by_y * y + by_u * u + by_v * v + added).clamp(0.0, 1.0));
-            *colour = [red, green, blue, alpha / 65_535.0];
+    /// Takes from `other` whatever it leaves open. Primaries and transfers have no code 0.
+    fn or(self, other: Self) -> Self {
+        let either = |own, other| if own == UNSPECIFIED || own == 0 { other } else { own };
+        Self {
+            primaries: either(self.primaries, other.primaries),
+            transfer: either(self.transfer, other.transfer),
+            matrix: if self.matrix == UNSPECIFIED { other.matrix } else { self.matrix },
+            // Muxers write the flag for the limited range when they do not know.
+            range: if other.range == Some(Range::Full) { other.range } else { self.range.or(other.range) },
         }
     }
+}
+
+/// What is known of the colour of frames, besides their caps.
+#[derive(Clone, Copy)]
+pub struct Tags {
+    /// What the file's header states, which outranks the caps. GStreamer's demuxers pass it on for only some codecs.
+    pub in_header: Codes,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    Clip,
+    /// A clip whose frames have no place for primaries or fields, such as uncompressed ones. GStreamer fills in `bt601` for
+    /// it, primaries and all.
+    BareClip,
+    /// A device or a pipeline. That fills in `bt601` too, and where it states nothing, it means GStreamer's default.
+    Pipeline,
+    /// A HEIF picture. With no matrix stated, that has BT.601 at any size.
+    Still,
+}
+
+fn codes_in(caps: &gst::CapsRef, info: &VideoInfo, source: Source) -> Codes {
+    // `VideoInfo` throws all of it away when a part is unknown, as one is in most files.
+    let stated = caps.structure(0).and_then(|fields| fields.get::<&str>("colorimetry").ok()?.parse().ok());
+    let default = (source == Source::Pipeline).then(|| info.colorimetry());
+    let Some(colorimetry) = stated.or(default) else { return Codes::UNSTATED };
+    let codes = Codes::of_colorimetry(colorimetry);
+    let may_be_filled_in = matches!(source, Source::BareClip | Source::Pipeline);
+    if may_be_filled_in && "bt601".parse().is_ok_and(|usual: VideoColorimetry| usual == colorimetry) {
+        return Codes { primaries: UNSPECIFIED, transfer: UNSPECIFIED, ..codes };
+    }
+    codes
+}
+
+pub fn colour_of(caps: &gst::CapsRef, info: &VideoInfo, tags: Tags) -> Colour {
+    let codes = tags.in_header.or(codes_in(caps, info, tags.source));
+    let mut colour = Colour::from_codes(codes.primaries, codes.transfer);
+    if info.is_yuv() {
+        let usual = if tags.source == Source::Still {
+            Matrix::BT601
+        } else {
+            Matrix::usual_for([info.width(), info.height()])
+        };
+        let has_full_chroma = info.format_info().w_sub().iter().all(|shift| *shift == 0);
+        let is_rgb = codes.matrix == IDENTITY && has_full_chroma;
+        colour.matrix = (!is_rgb).then(|| Matrix::from_code(codes.matrix).unwrap_or(usual));
+        colour.range = codes.range.unwrap_or(Range::Limited);
+    } else if info.is_gray() {
+        // It is unpacked as luma with neutral chroma, for which any matrix does.
+        colour.matrix = Some(Matrix::BT709);
+        colour.range = codes.range.unwrap_or(Range::Full);
+    }
+    let content =
+        VideoContentLightLevel::from_caps(caps).ok().map(|level| level.max_content_light_level().into());
+    let display = VideoMasteringDisplayInfo::from_caps(caps)
+        .ok()
+        .map(|display| display.max_display_mastering_luminance());
+    colour.transfer = colour.transfer.with_peak(content, display);
+    colour
 }

@@ -8,13 +8,17 @@ use gstreamer_video::{VideoConverter, VideoFormat, VideoFrame, VideoFrameRef, Vi
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
-use super::colours::{Coding, Matrix};
+use super::colours::{Tags, colour_of};
+use crate::colour::ycbcr::Decoder;
+use crate::colour::{Colorspace, Colour, Conversion};
 use crate::input::media::Played;
 use crate::scene::Precision;
 use crate::texels::Pixels;
 
 /// Half floats tell apart all levels of so many bits.
 const BITS_IN_HALF_FLOATS: u32 = 10;
+const NO_FORMAT: &str = "it gives data of no stated format";
+const FEWEST_ROWS_FOR_THREAD: usize = 64;
 
 struct Rows(VideoFrame<Readable>);
 
@@ -26,23 +30,28 @@ impl AsRef<[u8]> for Rows {
 
 /// How the frames of one format are converted.
 struct Route {
+    caps: gst::Caps,
     from: VideoInfo,
-    coding: Coding,
     /// Four numbers to a pixel, with their meaning unchanged.
     unpacked: VideoInfo,
     unpacker: VideoConverter,
     unpacked_pool: gst::BufferPool,
-    matrix: Matrix,
-    precision: Precision,
     float_pool: gst::BufferPool,
+    arithmetic: Arithmetic,
+}
+
+/// What is done to the unpacked numbers.
+struct Arithmetic {
+    decoder: Decoder,
+    conversion: Option<Conversion>,
     /// 16-bit grey is a measurement, such as a depth camera's, and keeps its value.
     is_unscaled: bool,
+    precision: Precision,
 }
 
 pub struct Converter {
-    is_stored: bool,
-    /// It takes the place of what the frames say of themselves.
-    pub coding: Option<Coding>,
+    tags: Tags,
+    colorspace: Colorspace,
     /// Whether 16-bit grey is scaled like any other picture.
     pub scales_grey: bool,
     route: Option<Route>,
@@ -60,7 +69,7 @@ fn pool(bytes: usize) -> Played<gst::BufferPool> {
     Ok(pool)
 }
 
-pub fn info_of(caps: &gst::CapsRef) -> Played<VideoInfo> {
+fn info_of(caps: &gst::CapsRef) -> Played<VideoInfo> {
     let kind = caps.structure(0).map_or("nothing", |fields| fields.name());
     let raw = (kind == "video/x-raw").then(|| VideoInfo::from_caps(caps).ok()).flatten();
     raw.ok_or_else(|| {
@@ -68,72 +77,45 @@ pub fn info_of(caps: &gst::CapsRef) -> Played<VideoInfo> {
     })
 }
 
-impl Route {
-    fn new(from: VideoInfo, coding: Coding, scales_grey: bool) -> Played<Self> {
-        let bits = from.format_info().depth().iter().copied().max().unwrap_or(8).max(8);
+pub fn format_of(sample: &gst::Sample) -> Played<(&gst::CapsRef, VideoInfo)> {
+    let caps = sample.caps().ok_or(NO_FORMAT)?;
+    Ok((caps, info_of(caps)?))
+}
+
+pub fn bits_of(info: &VideoInfo) -> u32 {
+    info.format_info().depth().iter().copied().max().unwrap_or(8).max(8)
+}
+
+impl Arithmetic {
+    fn new(from: &VideoInfo, colour: &Colour, colorspace: Colorspace, scales_grey: bool) -> Self {
+        let bits = bits_of(from);
         let is_unscaled =
             !scales_grey && matches!(from.format(), VideoFormat::Gray16Le | VideoFormat::Gray16Be);
-        let (format, precision) = match bits {
-            8 if from.is_yuv() => (VideoFormat::Ayuv, Precision::U8),
-            8 => (VideoFormat::Rgba, Precision::U8),
-            _ => (
-                if from.is_rgb() { VideoFormat::Argb64 } else { VideoFormat::Ayuv64 },
-                if bits <= BITS_IN_HALF_FLOATS { Precision::F16 } else { Precision::F32 },
-            ),
+        let conversion = Conversion::to_screen(colour, colorspace).filter(|_| !is_unscaled);
+        let (precision, top) = match bits {
+            8 if conversion.is_none() => (Precision::U8, 255.0),
+            ..=BITS_IN_HALF_FLOATS => (Precision::F16, 65_535.0),
+            _ => (Precision::F32, 65_535.0),
         };
-        // With the same colorimetry on both sides, GStreamer leaves the numbers alone.
-        let colorimetry = from.colorimetry();
-        let unpacked = VideoInfo::builder(format, from.width(), from.height())
-            .colorimetry_if(&colorimetry, format != VideoFormat::Rgba)
-            .fps(from.fps())
-            .interlace_mode(from.interlace_mode())
-            .build()
-            .map_err(failed)?;
-        let is_deep_grey = from.is_gray() && bits > 8;
-        let matrix = match precision {
-            Precision::U8 => Matrix::new(coding, bits, 255.0),
-            _ if is_deep_grey => Matrix::grey(),
-            _ => Matrix::new(coding, bits, 65_535.0),
+        let decoder = if is_unscaled {
+            Decoder::first_alone(top)
+        } else if from.is_yuv() && colour.matrix.is_none() {
+            Decoder::green_first(top)
+        } else {
+            Decoder::new(colour, bits, top)
         };
-        let pixel_count = from.width() as usize * from.height() as usize;
-        Ok(Self {
-            unpacker: VideoConverter::new(&from, &unpacked, None).map_err(failed)?,
-            unpacked_pool: pool(unpacked.size())?,
-            float_pool: pool(pixel_count * 4 * precision.bytes())?,
-            from,
-            coding,
-            unpacked,
-            matrix,
-            precision,
-            is_unscaled,
-        })
+        Self { decoder, conversion, is_unscaled, precision }
     }
 
-    /// The result has no padding.
-    fn convert(&self, frame: &gst::BufferRef) -> Played<gst::Buffer> {
-        let from = VideoFrameRef::from_buffer_ref_readable(frame, &self.from).map_err(failed)?;
-        let mut buffer = self.unpacked_pool.acquire_buffer(None).map_err(failed)?;
-        let mut to =
-            VideoFrameRef::from_buffer_ref_writable(buffer.make_mut(), &self.unpacked).map_err(failed)?;
-        self.unpacker.frame_ref(&from, &mut to);
-        let bytes = to.plane_data_mut(0).map_err(failed)?;
-        match self.unpacked.format() {
-            VideoFormat::Rgba => {}
-            VideoFormat::Ayuv => self.matrix.apply_to_bytes(bytes.as_chunks_mut().0),
-            _ => return self.to_floats(bytes.as_chunks().0),
-        }
-        drop(to);
-        Ok(buffer)
-    }
-
-    fn to_floats(&self, pixels: &[[u8; 8]]) -> Played<gst::Buffer> {
-        let width = self.from.width() as usize;
-        let mut buffer = self.float_pool.acquire_buffer(None).map_err(failed)?;
-        let mut bytes = buffer.make_mut().map_writable().map_err(failed)?;
+    /// From whole rows of 16-bit numbers to floats of its precision.
+    fn apply_to_rows(&self, from: &[[u8; 8]], to: &mut [u8], width: usize) {
         let mut colours = vec![[0.0; 4]; width];
         let mut halves = vec![f16::ZERO; 4 * width];
-        for (from, to) in pixels.chunks(width).zip(bytes.chunks_mut(width * 4 * self.precision.bytes())) {
-            self.matrix.apply_to_words(from, &mut colours);
+        for (from, to) in from.chunks(width).zip(to.chunks_mut(width * 4 * self.precision.bytes())) {
+            self.decoder.apply_to_words(from, &mut colours);
+            if let Some(conversion) = &self.conversion {
+                conversion.apply(&mut colours);
+            }
             if self.is_unscaled {
                 for colour in &mut colours {
                     let grey = (colour[0] * 65_535.0).round();
@@ -147,20 +129,83 @@ impl Route {
                 to.copy_from_slice(bytemuck::cast_slice(&colours));
             }
         }
+    }
+}
+
+impl Route {
+    fn new(caps: &gst::CapsRef, from: VideoInfo, arithmetic: Arithmetic) -> Played<Self> {
+        let format = match arithmetic.precision {
+            Precision::U8 if from.is_rgb() => VideoFormat::Rgba,
+            Precision::U8 => VideoFormat::Ayuv,
+            _ if from.is_rgb() => VideoFormat::Argb64,
+            _ => VideoFormat::Ayuv64,
+        };
+        // With the same colorimetry on both sides, GStreamer leaves the numbers alone.
+        let colorimetry = from.colorimetry();
+        let unpacked = VideoInfo::builder(format, from.width(), from.height())
+            .colorimetry_if(&colorimetry, format != VideoFormat::Rgba)
+            .fps(from.fps())
+            .interlace_mode(from.interlace_mode())
+            .build()
+            .map_err(failed)?;
+        let pixel_count = from.width() as usize * from.height() as usize;
+        Ok(Self {
+            unpacker: VideoConverter::new(&from, &unpacked, None).map_err(failed)?,
+            unpacked_pool: pool(unpacked.size())?,
+            float_pool: pool(pixel_count * 4 * arithmetic.precision.bytes())?,
+            caps: caps.to_owned(),
+            from,
+            unpacked,
+            arithmetic,
+        })
+    }
+
+    /// The result has no padding.
+    fn convert(&self, frame: &gst::BufferRef) -> Played<gst::Buffer> {
+        let from = VideoFrameRef::from_buffer_ref_readable(frame, &self.from).map_err(failed)?;
+        let mut buffer = self.unpacked_pool.acquire_buffer(None).map_err(failed)?;
+        let mut to =
+            VideoFrameRef::from_buffer_ref_writable(buffer.make_mut(), &self.unpacked).map_err(failed)?;
+        self.unpacker.frame_ref(&from, &mut to);
+        let bytes = to.plane_data_mut(0).map_err(failed)?;
+        match self.unpacked.format() {
+            VideoFormat::Rgba => {}
+            VideoFormat::Ayuv => self.arithmetic.decoder.apply_to_bytes(bytes.as_chunks_mut().0),
+            _ => return self.to_floats(bytes.as_chunks().0),
+        }
+        drop(to);
+        Ok(buffer)
+    }
+
+    fn to_floats(&self, pixels: &[[u8; 8]]) -> Played<gst::Buffer> {
+        let width = self.from.width() as usize;
+        let mut buffer = self.float_pool.acquire_buffer(None).map_err(failed)?;
+        let mut bytes = buffer.make_mut().map_writable().map_err(failed)?;
+        let arithmetic = &self.arithmetic;
+        if arithmetic.conversion.is_some() {
+            // On one thread, 4K would fall far short of its frame rate.
+            let threads = std::thread::available_parallelism().map_or(1, usize::from);
+            let share = width * (self.from.height() as usize).div_ceil(threads).max(FEWEST_ROWS_FOR_THREAD);
+            let shares = pixels.chunks(share).zip(bytes.chunks_mut(share * 4 * arithmetic.precision.bytes()));
+            std::thread::scope(|scope| {
+                for (from, to) in shares {
+                    scope.spawn(move || arithmetic.apply_to_rows(from, to, width));
+                }
+            });
+        } else {
+            arithmetic.apply_to_rows(pixels, &mut bytes, width);
+        }
         drop(bytes);
         Ok(buffer)
     }
 }
 
 impl Converter {
-    pub fn new(is_stored: bool) -> Self {
-        Self { is_stored, coding: None, scales_grey: false, route: None }
+    pub fn new(tags: Tags, colorspace: Colorspace) -> Self {
+        Self { tags, colorspace, scales_grey: false, route: None }
     }
 
-    /// The top row comes first.
-    pub fn pixels(&mut self, sample: &gst::Sample) -> Played<Pixels> {
-        let (caps, buffer) =
-            sample.caps().zip(sample.buffer_owned()).ok_or("it gives data of no stated format")?;
+    fn route_for(&self, caps: &gst::CapsRef) -> Played<Route> {
         let info = info_of(caps)?;
         if caps.structure(0).is_some_and(|fields| fields.get("interlace-mode") == Ok("alternate")) {
             return Err(
@@ -168,8 +213,22 @@ impl Converter {
                     .into(),
             );
         }
-        let size = [info.width(), info.height()];
-        let pixels = |precision, bytes_per_row_padded, bytes| Pixels {
+        let colour = colour_of(caps, &info, self.tags);
+        let arithmetic = Arithmetic::new(&info, &colour, self.colorspace, self.scales_grey);
+        Route::new(caps, info, arithmetic)
+    }
+
+    /// The top row comes first.
+    pub fn pixels(&mut self, sample: &gst::Sample) -> Played<Pixels> {
+        let (caps, buffer) = sample.caps().zip(sample.buffer_owned()).ok_or(NO_FORMAT)?;
+        let route = match self.route.take() {
+            Some(route) if route.caps.is_strictly_equal(caps) => route,
+            _ => self.route_for(caps)?,
+        };
+        let route = self.route.insert(route);
+        let size = [route.from.width(), route.from.height()];
+        let precision = route.arithmetic.precision;
+        let pixels = |bytes_per_row_padded, bytes| Pixels {
             size,
             channels: 4,
             precision,
@@ -177,19 +236,13 @@ impl Converter {
             is_flipped: false,
             bytes,
         };
-        if info.format() == VideoFormat::Rgba {
-            let frame = VideoFrame::from_buffer_readable(buffer, &info)
+        if route.from.format() == VideoFormat::Rgba && precision == Precision::U8 {
+            let frame = VideoFrame::from_buffer_readable(buffer, &route.from)
                 .or(Err("a frame is shorter than its format says"))?;
-            return Ok(pixels(Precision::U8, frame.plane_stride()[0] as usize, Box::new(Rows(frame))));
+            return Ok(pixels(frame.plane_stride()[0] as usize, Box::new(Rows(frame))));
         }
-        let coding = self.coding.filter(|_| info.is_yuv()).unwrap_or(Coding::of(caps, &info, self.is_stored));
-        let route = match self.route.take() {
-            Some(route) if route.from == info && route.coding == coding => route,
-            _ => Route::new(info, coding, self.scales_grey)?,
-        };
-        let route = self.route.insert(route);
         let bytes =
             route.convert(&buffer)?.into_mapped_buffer_readable().or(Err(failed("it cannot be read")))?;
-        Ok(pixels(route.precision, size[0] as usize * 4 * route.precision.bytes(), Box::new(bytes)))
+        Ok(pixels(size[0] as usize * 4 * precision.bytes(), Box::new(bytes)))
     }
 }

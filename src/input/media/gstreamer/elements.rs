@@ -24,10 +24,20 @@ pub fn initialise() -> Played<()> {
 
 fn adjust_registry() {
     _ = super::hap::register();
+    _ = super::dnxhr::register();
     // OpenAL is tried when there is no sound device, and then prints ALSA's complaints and its own.
     for factory in ["openalsink", "openalsrc"].into_iter().filter_map(gst::ElementFactory::find) {
         factory.set_rank(gst::Rank::NONE);
     }
+}
+
+/// For an element of ours that takes one kind of data and gives another.
+pub fn pad_templates(taken: &gst::Caps, given: &gst::Caps) -> [gst::PadTemplate; 2] {
+    [("sink", gst::PadDirection::Sink, taken), ("src", gst::PadDirection::Src, given)].map(
+        |(name, direction, caps)| {
+            gst::PadTemplate::new(name, direction, gst::PadPresence::Always, caps).expect("it is valid")
+        },
+    )
 }
 
 /// Plugins log complaints that a user can do nothing about. What matters comes as an error of the pipeline.
@@ -131,6 +141,9 @@ pub fn point_at(player: &gst::Element, location: &Location) -> Played<()> {
         if factory.name() == "qtdemux" {
             super::movie_length::hide_from(&element);
             super::first_frame::drop_if_cut(&element);
+        }
+        if factory.name() == "matroskademux" {
+            super::last_frame::keep_after_seek(&element);
         }
         // With it, libav's decoders crash on a pixel format that GStreamer has no name for.
         if factory.name().starts_with("avdec_") && element.find_property("direct-rendering").is_some() {

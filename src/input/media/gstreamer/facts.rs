@@ -1,13 +1,20 @@
 //! Measures a clip or a sound by its start and its end, as it would play.
 
+use gstreamer as gst;
+use gstreamer_video::prelude::*;
+use gstreamer_video::{VideoFormatFlags, VideoFrameRef};
+
+use super::colours::colour_of;
+use super::convert::{bits_of, format_of};
+use super::upright::Turn;
 use super::video::Video;
-use super::{stored_rate, track, video};
-use crate::input::media::{Cue, Played, SAMPLE_RATE, Stream};
-use crate::input::{Facts, Length};
+use super::{headers, stored_rate, track, video};
+use crate::input::media::{Played, SAMPLE_RATE};
+use crate::input::{Facts, Length, Transparency};
 use crate::scene::Location;
 
-const TIMED_FRAMES: usize = 60;
-const USUAL_RATES: [f64; 9] = [10.0, 12.0, 15.0, 24.0, 25.0, 30.0, 50.0, 60.0, 120.0];
+/// The component of a video format that is its alpha.
+const ALPHA: u32 = 3;
 
 pub fn facts_of_sound(location: &Location) -> Played<Facts> {
     let rate = stored_rate(location).unwrap_or(SAMPLE_RATE);
@@ -15,32 +22,78 @@ pub fn facts_of_sound(location: &Location) -> Played<Facts> {
     Ok(Facts { length: Some(Length::Seconds(seconds)), has_sound: true, ..Facts::default() })
 }
 
-/// The stated rate counts only if the middle interval bears it out. Some parsers get it wrong, and a phone or a screen
-/// recorder states a mean that its frames never have.
-fn rate_of(stated: Option<f64>, starts: &[f64]) -> Option<f64> {
-    let mut intervals: Vec<_> = starts.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    intervals.sort_by(f64::total_cmp);
-    let Some(&interval) = intervals.get(intervals.len() / 2).filter(|interval| **interval > 0.0) else {
-        return stated;
-    };
-    // Matroska rounds times to milliseconds.
-    let fits = |rate: &f64| (interval - rate.recip()).abs() < (0.03 * interval).max(0.001);
-    Some(stated.into_iter().chain(USUAL_RATES).find(fits).unwrap_or(interval.recip()))
+/// The size of the current frame, upright and in square pixels.
+fn size_of(clip: &Video) -> Played<[u32; 2]> {
+    let frame = clip.current()?;
+    let (_, info) = format_of(&frame.sample)?;
+    let (width, height, pixel_aspect) =
+        match clip.flow().orientation().is_some_and(|tag| Turn::of(&tag).swaps_axes) {
+            true => (info.height(), info.width(), frame.pixel_aspect().recip()),
+            false => (info.width(), info.height(), frame.pixel_aspect()),
+        };
+    // An odd width is refused by most players, so stretching does not make one.
+    let stretched = 2 * (f64::from(width) * pixel_aspect / 2.0).round().max(1.0) as u32;
+    Ok([if pixel_aspect == 1.0 { width } else { stretched }, height])
 }
 
 /// A file with no picture in it is taken for a sound.
 pub fn facts_of_clip(location: &Location) -> Played<Facts> {
     let has_sound = stored_rate(location).is_some();
-    let mut clip = Video::new(video(location)?, false, false);
-    let first = match clip.show(Cue { time: 0.0, rate: 1.0, advances: true, restarts: false }) {
-        Err(_) if has_sound && clip.lacks_picture() => return facts_of_sound(location),
-        shown => shown?,
+    let mut clip = Video::new(video(location)?, false);
+    match clip.begin() {
+        Err(_) if has_sound && clip.flow().lacks_stream() => return facts_of_sound(location),
+        begun => begun?,
+    }
+    let (caps, info) = format_of(&clip.current()?.sample)?;
+    let transfer = colour_of(caps, &info, clip.flow().tags()).transfer_on_screen();
+    let size = Some(size_of(&clip)?);
+    let rate = clip.measure_rate()?;
+    Ok(Facts {
+        size,
+        rate,
+        length: Some(Length::Seconds(clip.find_length()?)),
+        has_sound,
+        is_deep: bits_of(&info) > 8,
+        transparency: if info.has_alpha() { Transparency::Possible } else { Transparency::None },
+        transfer,
+        timecode: rate.and_then(|rate| headers::timecode(location, rate)),
+        ..Facts::default()
+    })
+}
+
+/// An alpha that would round to 255 is opaque, since a lossy codec need not give back its very top.
+fn is_transparent(sample: &gst::Sample) -> Played<bool> {
+    let (_, info) = format_of(sample)?;
+    let Some(buffer) = sample.buffer() else { return Ok(false) };
+    let format = info.format_info();
+    // A palette or an alpha of two bits would have to be unpacked. Keeping an alpha that is opaque loses nothing.
+    if !info.has_alpha() || format.has_palette() || format.depth()[ALPHA as usize] < 8 {
+        return Ok(info.has_alpha());
+    }
+    let frame = VideoFrameRef::from_buffer_ref_readable(buffer, &info).map_err(|error| error.to_string())?;
+    let bytes = frame.comp_data(ALPHA).map_err(|error| error.to_string())?;
+    let bits = frame.comp_depth(ALPHA) + format.shift()[ALPHA as usize];
+    let is_little_endian = format.flags().contains(VideoFormatFlags::LE);
+    let is_below_top = |alpha: &[u8]| match *alpha {
+        [low, high, ..] if bits > 8 && is_little_endian => {
+            u16::from_le_bytes([low, high]) >> (bits - 8) < 255
+        }
+        [high, low, ..] if bits > 8 => u16::from_be_bytes([high, low]) >> (bits - 8) < 255,
+        _ => alpha[0] < 255,
     };
-    let [stored_width, height] = first.pixels.size;
-    // An odd width is refused by most players, so stretching does not make one.
-    let stretched = 2 * (f64::from(stored_width) * first.pixel_aspect / 2.0).round().max(1.0) as u32;
-    let width = if first.pixel_aspect == 1.0 { stored_width } else { stretched };
-    let rate = rate_of(clip.stated_rate(), &clip.next_starts(TIMED_FRAMES)?);
-    let length = Some(Length::Seconds(clip.find_length()?));
-    Ok(Facts { size: Some([width, height]), rate, length, has_sound, is_model: false })
+    let mut rows = bytes.chunks(frame.comp_stride(ALPHA) as usize).take(info.height() as usize);
+    Ok(rows.any(|row| {
+        row.chunks(frame.comp_pstride(ALPHA) as usize).take(info.width() as usize).any(is_below_top)
+    }))
+}
+
+/// It decodes frames until one has a pixel that is not opaque.
+pub fn clip_has_transparency(location: &Location) -> Played<bool> {
+    let mut flow = video(location)?;
+    while let Some(sample) = flow.pull()? {
+        if is_transparent(&sample)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

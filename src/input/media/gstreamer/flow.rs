@@ -6,7 +6,10 @@ use gstreamer::prelude::*;
 use gstreamer::{self as gst, ClockTime, MessageView};
 use gstreamer_app::AppSink;
 
-use super::describe_error;
+use super::catalogue::missing_decoder;
+use super::colours::{Codes, Source, Tags};
+use super::frame::FieldOrder;
+use super::{describe_error, headers};
 use crate::input::media::Played;
 use crate::input::unread::other_kind_of_file;
 use crate::scene::Location;
@@ -31,7 +34,22 @@ pub struct Flow {
     pub is_live: bool,
     has_flowed: bool,
     has_ended: bool,
-    missing_plugin: Option<String>,
+    missing_plugin: Option<MissingPlugin>,
+}
+
+struct MissingPlugin {
+    /// In words, such as "H.265 decoder".
+    name: String,
+    /// The media type that it would take, such as `video/x-h265`.
+    media_type: Option<String>,
+}
+
+impl MissingPlugin {
+    fn of(message: &gst::StructureRef) -> Option<Self> {
+        let caps = message.get::<gst::Caps>("detail").ok();
+        let media_type = caps.and_then(|caps| Some(caps.structure(0)?.name().to_string()));
+        Some(Self { name: message.get("name").ok()?, media_type })
+    }
 }
 
 impl Flow {
@@ -76,7 +94,7 @@ impl Flow {
             match message.view() {
                 MessageView::Eos(_) => self.has_ended = true,
                 MessageView::Element(_) if message.has_name("missing-plugin") => {
-                    self.missing_plugin = message.structure().and_then(|fields| fields.get("name").ok());
+                    self.missing_plugin = message.structure().and_then(MissingPlugin::of);
                 }
                 MessageView::Error(error) => {
                     let lacks_plugin = error.error().matches(gst::CoreError::MissingPlugin)
@@ -111,16 +129,23 @@ impl Flow {
     }
 
     pub fn nothing_came(&self) -> String {
-        match &self.missing_plugin {
-            Some(plugin) if plugin.starts_with("text/") => "it is text, not media".into(),
-            Some(plugin) if ["unknown", "fourcc"].iter().any(|word| plugin.contains(word)) => {
-                format!("GStreamer does not know its codec\n{CONVERSION}")
-            }
-            Some(plugin) => format!(
-                "GStreamer lacks a plugin: {plugin}\nmost are in `gstreamer1.0-libav` or `gstreamer1.0-plugins-good`, `-bad` or `-ugly`"
-            ),
-            None => format!("it holds no {}", self.noun),
+        let Some(MissingPlugin { name, media_type }) = &self.missing_plugin else {
+            return format!("it holds no {}", self.noun);
+        };
+        if name.starts_with("text/") {
+            return "it is text, not media".into();
         }
+        if ["unknown", "fourcc"].iter().any(|word| name.contains(word)) {
+            return format!("GStreamer does not know its codec\n{CONVERSION}");
+        }
+        let advice = media_type.as_deref().and_then(missing_decoder).unwrap_or_else(|| {
+            "most are in `gstreamer1.0-libav` or `gstreamer1.0-plugins-good`, `-bad` or `-ugly`".into()
+        });
+        format!("GStreamer lacks a plugin: {name}\n{advice}")
+    }
+
+    pub fn lacks_plugin(&self) -> bool {
+        self.missing_plugin.is_some()
     }
 
     /// Nothing has come, and not for lack of a decoder.
@@ -214,8 +239,38 @@ impl Flow {
         }
     }
 
-    /// The value of the tag `image-orientation`.
+    fn source(&self) -> Source {
+        let (Origin::Stored(_), Some(bin)) = (&self.origin, self.pipeline.downcast_ref::<gst::Bin>()) else {
+            return Source::Pipeline;
+        };
+        let factories: Vec<_> =
+            bin.iterate_recurse().into_iter().flatten().filter_map(|element| element.factory()).collect();
+        let is_uncompressed = !factories.iter().any(|factory| factory.klass().contains("Decoder/Video"));
+        let says_little =
+            factories.iter().any(|factory| ["y4mdec", "vp9parse"].contains(&factory.name().as_str()));
+        if is_uncompressed || says_little { Source::BareClip } else { Source::Clip }
+    }
+
+    pub fn location(&self) -> Option<&Location> {
+        if let Origin::Stored(location) = &self.origin { Some(location) } else { None }
+    }
+
+    /// To be asked once a frame has come.
+    pub fn tags(&self) -> Tags {
+        Tags {
+            in_header: self.location().and_then(headers::colour).unwrap_or(Codes::UNSTATED),
+            source: self.source(),
+        }
+    }
+
+    /// What the header says of interlaced frames that cannot say so themselves. To be asked once a frame has come.
+    pub fn unflagged_field_order(&self) -> Option<FieldOrder> {
+        if self.source() == Source::BareClip { headers::field_order(self.location()?) } else { None }
+    }
+
+    /// The value of a file's tag `image-orientation`.
     pub fn orientation(&self) -> Option<String> {
+        self.location()?;
         let pad = self.sink.static_pad("sink")?;
         let mut events = (0..).map_while(|index| pad.sticky_event::<gst::event::Tag>(index));
         events.find_map(|event| Some(event.tag().get::<gst::tags::ImageOrientation>()?.get().to_owned()))

@@ -9,6 +9,7 @@ use gstreamer_video::subclass::prelude::*;
 use gstreamer_video::video_codec_state::Readable;
 use gstreamer_video::{VideoCodecFrame, VideoCodecState, VideoFormat};
 
+use super::elements::pad_templates;
 use super::hap_frame;
 
 const FOURCCS: [&str; 6] = ["Hap1", "Hap5", "HapY", "HapM", "HapA", "Hap7"];
@@ -62,13 +63,7 @@ impl ElementImpl for Decoder {
     fn pad_templates() -> &'static [gst::PadTemplate] {
         static TEMPLATES: LazyLock<[gst::PadTemplate; 2]> = LazyLock::new(|| {
             let raw = gstreamer_video::VideoCapsBuilder::new().format(VideoFormat::Rgba).build();
-            let template = |name, direction, caps| {
-                gst::PadTemplate::new(name, direction, gst::PadPresence::Always, caps).expect("it is valid")
-            };
-            [
-                template("sink", gst::PadDirection::Sink, &coded_caps()),
-                template("src", gst::PadDirection::Src, &raw),
-            ]
+            pad_templates(&coded_caps(), &raw)
         });
         &*TEMPLATES
     }

@@ -1,17 +1,24 @@
 //! Opens each kind of resource with GStreamer, which is initialised by the first of them.
 
-mod avif;
+mod cadence;
 mod catalogue;
+mod clip;
 mod colours;
 mod convert;
+mod deinterlace;
+mod dnxhr;
 mod downmix;
 mod elements;
 mod facts;
 mod first_frame;
 mod flow;
+mod frame;
 mod hap;
 mod hap_frame;
 mod harmless;
+mod headers;
+mod heif;
+mod last_frame;
 mod local_files;
 mod movie_length;
 mod speaker;
@@ -23,16 +30,17 @@ use gstreamer::prelude::*;
 use gstreamer::{self as gst};
 use gstreamer_app::AppSink;
 
-pub use avif::decode_avif;
 pub use catalogue::{advice, installed};
 pub use elements::{describe_error, launch, make, silence_libraries, stereo};
-pub use facts::{facts_of_clip, facts_of_sound};
+pub use facts::{clip_has_transparency, facts_of_clip, facts_of_sound};
 pub use harmless::unlisted_elements;
+pub use heif::decode_heif;
 pub use local_files::{file_at, files_read_by};
 pub use speaker::Speaker;
 
 use super::{Played, SAMPLE_RATE, Sound, Stream, sample_at_rate};
 use crate::scene::{Location, Media, MediaSource};
+use clip::Clip;
 use elements::{device, float_samples, point_at};
 use flow::{Flow, Origin};
 use track::Track;
@@ -50,7 +58,7 @@ pub(super) fn picture(media: &Media, is_hurried: bool) -> Played<Box<dyn Stream>
             return Err("it is no picture that GStreamer plays".into());
         }
     };
-    Ok(Box::new(Video::new(flow, media.flip_v, is_hurried)))
+    Ok(Box::new(Clip::new(Video::new(flow, is_hurried), media.colorspace, media.flip_v)))
 }
 
 pub fn microphone(is_hurried: bool) -> Played<Box<dyn Sound>> {
@@ -72,7 +80,7 @@ pub fn sound_of_clip(location: &Location, rate: u32, is_hurried: bool) -> Played
     if stored_rate(location).is_none() {
         return Ok(None);
     }
-    let (origin, seconds) = Video::new(video(location)?, false, false).find_timing();
+    let (origin, seconds) = Video::new(video(location)?, is_hurried).find_timing();
     let mut track = track(location, rate, is_hurried)?;
     track.origin = origin;
     track.length = seconds.map(|seconds| sample_at_rate(seconds, rate).max(1) as u64);
@@ -87,7 +95,7 @@ pub fn stored_rate(location: &Location) -> Option<u32> {
 }
 
 fn picture_reaches_the_end(location: &Location) -> bool {
-    video(location).is_ok_and(|flow| Video::new(flow, false, false).reaches_the_end())
+    video(location).is_ok_and(|flow| Video::new(flow, false).reaches_the_end())
 }
 
 fn raw_video() -> gst::Caps {

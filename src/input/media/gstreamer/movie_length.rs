@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 use gstreamer::prelude::*;
 use gstreamer::{self as gst, ClockTime, PadProbeReturn, PadProbeType};
 
+use super::headers::ITUNES_GAPLESS_KEY;
 use crate::iso_boxes::Boxes;
 
 struct StatedLength {
@@ -42,7 +43,12 @@ fn find_length(bytes: &[u8]) -> io::Result<Option<StatedLength>> {
 
 fn take_length(buffer: &mut gst::Buffer) -> Option<ClockTime> {
     let length = find_length(&buffer.map_readable().ok()?).ok()??;
-    buffer.make_mut().map_writable().ok()?[length.place].fill(0);
+    let mut bytes = buffer.make_mut().map_writable().ok()?;
+    bytes[length.place].fill(0);
+    // Only some versions of the demuxer trim the sound by this tag. `Track` does so with all.
+    if let Some(start) = memchr::memmem::find(&bytes, ITUNES_GAPLESS_KEY) {
+        bytes[start] = b'_';
+    }
     Some(length.time)
 }
 

@@ -4,11 +4,13 @@
 //! first read is. Every range and shard of it begins with the same read, and so they all get the same samples.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use gstreamer::{self as gst};
 
 use super::downmix::downmix;
 use super::flow::{Flow, Origin, stream_time};
+use super::headers::{self, End, Gapless};
 use crate::input::media::{Played, Sound, Stereo, sample_at_rate};
 
 /// Kept for good, so that a reader who has looped does not take the decoder from one who has not yet.
@@ -17,7 +19,11 @@ const WINDOW_SECONDS: f64 = 20.0;
 /// A seek lands this much early, for the decoder to settle and for the analyser to look back.
 const RUN_UP_SECONDS: u64 = 2;
 /// A jump in the times of this length is filled with silence. A shorter one is rounding, and a longer one damage.
-const GAP_SECONDS: std::ops::Range<f64> = 0.1..60.0;
+const GAP_SECONDS: Range<f64> = 0.1..60.0;
+/// The seconds past an exact end that are an encoder's padding. A file that goes on for longer was joined to another.
+const PADDING_SECONDS: Range<f64> = 0.0..0.25;
+/// The same past a container's duration, which is rounded, and which ends within the last packet.
+const LAST_PACKET_SECONDS: Range<f64> = 0.002..0.04;
 
 pub struct Track {
     flow: Flow,
@@ -27,6 +33,10 @@ pub struct Track {
     is_hurried: bool,
     /// The stream's own time of sample 0. Unless it is set, that is the time of the first that arrives.
     pub origin: Option<f64>,
+    /// What the encoder has added, which is left out. `None` until the first samples have come.
+    gapless: Option<Gapless>,
+    /// What the container stated at that time.
+    duration: Option<f64>,
     opening: Vec<Stereo>,
     /// What was decoded last, and the number of its first sample.
     window: VecDeque<Stereo>,
@@ -49,6 +59,8 @@ impl Track {
             rate,
             is_hurried,
             origin: None,
+            gapless: None,
+            duration: None,
             opening: Vec::new(),
             window: VecDeque::new(),
             window_start: 0,
@@ -79,16 +91,64 @@ impl Track {
         position > self.window_end() + self.samples_in(WINDOW_SECONDS)
     }
 
+    fn read_gapless(&self) -> Gapless {
+        let Some(location) = self.flow.location() else { return Gapless::default() };
+        let gapless = headers::gapless(location);
+        // From GStreamer 1.24 on, the MP3 parser trims a file of LAME's by itself, and states the trimmed length.
+        let is_trimmed = matches!(
+            (gapless.end, self.flow.duration()),
+            (End::After(seconds), Some(stated)) if (stated - seconds).abs() < 0.5 * gapless.delay
+        );
+        if is_trimmed { Gapless { delay: 0.0, ..gapless } } else { gapless }
+    }
+
+    fn delay(&self) -> f64 {
+        self.gapless.map_or(0.0, |gapless| gapless.delay)
+    }
+
+    /// The number after the last sample by the file's header, and the counts of samples after that which pass for padding.
+    fn stated_end(&self) -> Option<(u64, Range<u64>)> {
+        let (seconds, padding) = match self.gapless?.end {
+            End::Unknown => return None,
+            End::After(seconds) => (seconds, PADDING_SECONDS),
+            End::AtDuration => (self.duration? - self.delay() - self.origin?, LAST_PACKET_SECONDS),
+        };
+        let end = self.samples_in(seconds.max(0.0));
+        (end > 0).then(|| (end, self.samples_in(padding.start)..self.samples_in(padding.end)))
+    }
+
+    /// Once the stated end is passed, decodes on at once to see whether the rest is padding. No reader then gets any of that.
+    fn drop_padding(&mut self) -> Played<()> {
+        let Some((end, padding)) = self.stated_end() else { return Ok(()) };
+        while self.window_end().checked_sub(end).is_some_and(|excess| excess > 0 && excess < padding.end) {
+            let Some(sample) = self.flow.pull()? else {
+                if padding.contains(&(self.window_end() - end)) {
+                    self.window.truncate(end.saturating_sub(self.window_start) as usize);
+                    self.window_start = self.window_start.min(end);
+                    self.opening.truncate(end as usize);
+                }
+                break;
+            };
+            self.append(&sample);
+        }
+        Ok(())
+    }
+
     /// Takes note of where a buffer belongs. Returns the samples of silence before it, or minus those before the origin.
     fn place(&mut self, sample: &gst::Sample) -> i64 {
         let Some(time) = stream_time(sample).filter(|_| self.is_stored()) else { return 0 };
-        let position = sample_at_rate(time - *self.origin.get_or_insert(time), self.rate);
+        if self.gapless.is_none() {
+            self.gapless = Some(self.read_gapless());
+            self.duration = self.flow.duration();
+        }
+        let position = sample_at_rate(time - self.delay() - *self.origin.get_or_insert(time), self.rate);
         if self.has_sought {
             self.window_start = position.max(0) as u64;
         }
         let gap = position - self.window_end() as i64;
         let gap_seconds = gap as f64 / f64::from(self.rate);
-        let is_at_start = self.window_end() == 0 && gap_seconds < GAP_SECONDS.end;
+        // An edit that starts between two nanoseconds can leave one sample of the packet before it.
+        let is_at_start = self.window_end() <= 1 && gap_seconds < GAP_SECONDS.end;
         if is_at_start || GAP_SECONDS.contains(&gap_seconds) { gap } else { 0 }
     }
 
@@ -110,7 +170,7 @@ impl Track {
     fn decode(&mut self) -> Played<bool> {
         if let Some(sample) = self.flow.pull()? {
             self.append(&sample);
-            return Ok(true);
+            return self.drop_padding().map(|()| true);
         }
         if self.length.is_none() {
             if self.window_end() == 0 {
@@ -175,7 +235,10 @@ impl Track {
             self.window_start = seconds * u64::from(self.rate);
             self.has_sought = true;
             match self.flow.pull()? {
-                Some(sample) => self.append(&sample),
+                Some(sample) => {
+                    self.append(&sample);
+                    self.drop_padding()?;
+                }
                 // The sound of a clip has ended there, and is silent.
                 None if self.length.is_some() => {}
                 None => return self.restart(),

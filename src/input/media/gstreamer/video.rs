@@ -1,21 +1,15 @@
 //! Finds the frame that is current at a time.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use gstreamer::{self as gst, ClockTime, SeekFlags};
-use gstreamer_video::VideoInterlaceMode;
 
 use super::Track;
-use super::colours::high_dynamic_range;
-use super::convert::{Converter, info_of};
+use super::cadence::{Cadence, distance_from_slot, rate_of};
 use super::flow::{Flow, Origin, TIMEOUT};
-use super::upright::Turn;
-use crate::input::media::{Cue, Played, SAMPLE_RATE, Shown, Stream};
-use crate::texels::Pixels;
+use super::frame::{FieldOrder, Frame, TOLERANCE_SECONDS};
+use crate::input::media::{Played, SAMPLE_RATE};
 
-/// Matroska rounds times to milliseconds.
-const TOLERANCE_SECONDS: f64 = 0.000_6;
 /// Further than this, seeking is quicker than decoding all that lies between.
 const FAR_SECONDS: f64 = 4.0;
 /// Encoders pad a sound by up to this much, which must not put a pause into a loop.
@@ -23,18 +17,32 @@ const PADDING_SECONDS: f64 = 0.2;
 /// A sound that starts no more than this before its picture starts with its encoder's delay, which is left out.
 const ENCODER_DELAY_SECONDS: f64 = 0.03;
 
-struct Frame {
-    sample: gst::Sample,
-    /// From the origin on.
-    start: f64,
-    pixels: Option<Arc<Pixels>>,
+/// How far a seek first goes back for the frames that lead up to the one which is wanted.
+const RUN_UP_SECONDS: f64 = 0.1;
+/// The rate is measured over so many frames.
+const TIMED_FRAMES: usize = 60;
+/// A clip whose first frames all keep its stated rate has that rate, and needs no measurement.
+const TRUSTED_FRAMES: usize = 8;
+
+/// When the frames are shown. The first frames alone decide it, so it is the same after any seek.
+#[derive(Clone, Copy)]
+enum Timing {
+    /// So many frames after the first have kept the stated rate, and none has strayed.
+    Undecided {
+        steady_frames: usize,
+    },
+    /// Frames are moved to their slots, from the one with this timestamp on.
+    Evened {
+        cadence: Cadence,
+        from: f64,
+    },
+    ByTimestamps,
 }
 
 pub struct Video {
     flow: Flow,
-    converter: Converter,
-    flips: bool,
     is_hurried: bool,
+    timing: Timing,
     /// The stream's own time at which the clip begins, with its picture or its sound.
     origin: Option<f64>,
     /// The starts of the first and, once it has been seen, the last frame. Those are also shown before and after.
@@ -44,8 +52,13 @@ pub struct Video {
     waits_for_sound: bool,
     /// The stream's own time at the last start or seek. Running time goes on from there, even through joined clips.
     base: Option<f64>,
+    /// It is kept only while frames are interlaced.
+    previous: Option<Frame>,
     current: Option<Frame>,
     next: Option<Frame>,
+    decoded_frames: u64,
+    /// That of the file's header, where its frames do not say.
+    field_order: Option<FieldOrder>,
     /// The time from the frame before to the current one.
     last_interval: f64,
     /// Known once the end has been seen. What a container states is often that of its sound, or a guess.
@@ -53,22 +66,26 @@ pub struct Video {
 }
 
 impl Video {
-    pub fn new(flow: Flow, flips: bool, is_hurried: bool) -> Self {
+    pub fn new(flow: Flow, is_hurried: bool) -> Self {
         if is_hurried && flow.is_live {
             flow.keep_only_newest(1);
         }
+        // A window follows the wall clock, whose own steps stray more, and should not wait for a measurement.
+        let evens_out = !is_hurried && !flow.is_live && matches!(flow.origin, Origin::Stored(_));
         Self {
-            converter: Converter::new(matches!(flow.origin, Origin::Stored(_))),
             flow,
-            flips,
             is_hurried,
+            timing: if evens_out { Timing::Undecided { steady_frames: 0 } } else { Timing::ByTimestamps },
             origin: None,
             first_start: 0.0,
             last_start: f64::INFINITY,
             waits_for_sound: true,
             base: None,
+            previous: None,
             current: None,
             next: None,
+            decoded_frames: 0,
+            field_order: None,
             last_interval: 0.0,
             length: None,
         }
@@ -93,25 +110,45 @@ impl Video {
         self.length.filter(|length| length.is_finite()).ok_or_else(|| "it lasts no time".into())
     }
 
-    pub fn stated_rate(&self) -> Option<f64> {
-        fraction(&self.current.as_ref()?.sample, "framerate")
+    pub fn flow(&self) -> &Flow {
+        &self.flow
     }
 
-    /// Goes through at most so many frames.
-    pub fn next_starts(&mut self, count: usize) -> Played<Vec<f64>> {
-        let mut starts = Vec::new();
-        while starts.len() < count
-            && let Some(next) = self.next.as_ref().map(|next| next.start)
+    pub fn length(&self) -> Option<f64> {
+        self.length
+    }
+
+    pub fn previous(&self) -> Option<&Frame> {
+        self.previous.as_ref()
+    }
+
+    pub fn current(&self) -> Played<&Frame> {
+        self.current.as_ref().ok_or_else(|| self.flow.nothing_came())
+    }
+
+    pub fn next(&self) -> Option<&Frame> {
+        self.next.as_ref()
+    }
+
+    /// Makes the frame for a time of the scene the current one. Returns the position within the file.
+    pub fn follow(&mut self, time: f64) -> Played<f64> {
+        if self.is_hurried && self.flow.is_live { self.take_newest() } else { self.go_to(time) }
+    }
+
+    /// The rate that most of its frames have. It decodes the first of them in a second pipeline.
+    pub fn measure_rate(&self) -> Played<Option<f64>> {
+        let Some(location) = self.flow.location() else { return Ok(None) };
+        let mut other = Self { timing: Timing::ByTimestamps, ..Self::new(super::video(location)?, false) };
+        other.begin()?;
+        let stated = other.current()?.stated_rate();
+        let mut starts = vec![other.first_start];
+        while starts.len() < TIMED_FRAMES
+            && let Some(frame) = other.pull()?
         {
-            starts.push(next);
-            self.go_to(next)?;
+            starts.push(frame.start);
+            other.current = Some(frame);
         }
-        Ok(starts)
-    }
-
-    /// After a failure: whether that is since the file holds no picture at all.
-    pub fn lacks_picture(&self) -> bool {
-        self.flow.lacks_stream()
+        Ok(rate_of(stated, &starts, other.flow.duration().unwrap_or(0.0)))
     }
 
     pub fn reaches_the_end(mut self) -> bool {
@@ -120,28 +157,37 @@ impl Video {
     }
 
     fn sound(&self) -> Option<Track> {
-        let Origin::Stored(location) = &self.flow.origin else { return None };
-        super::track(location, SAMPLE_RATE, false).ok()
+        super::track(self.flow.location()?, SAMPLE_RATE, false).ok()
     }
 
-    fn begin(&mut self) -> Played<()> {
-        self.origin = None;
+    fn forget_frames(&mut self) {
         self.base = None;
+        self.previous = None;
         self.current = None;
         self.next = None;
-        let mut first = self.pull()?.ok_or_else(|| self.flow.nothing_came())?;
+    }
+
+    /// Makes the first frame the current one. The pipeline is at its start.
+    pub fn begin(&mut self) -> Played<()> {
+        self.origin = None;
+        self.forget_frames();
+
+        let first = self.pull()?.ok_or_else(|| self.flow.nothing_came())?;
+        let mut start = first.start;
         if let Some(origin) = self.origin.filter(|origin| *origin > TOLERANCE_SECONDS) {
             let sound_origin = self.sound().and_then(|mut sound| sound.begin().ok());
             let lead = origin - sound_origin.unwrap_or(origin);
-            first.start = if lead > ENCODER_DELAY_SECONDS { lead } else { 0.0 };
-            self.origin = Some(origin - first.start);
+            start = if lead > ENCODER_DELAY_SECONDS { lead } else { 0.0 };
+            self.origin = Some(origin - start);
         }
-        self.first_start = first.start;
-        self.current = Some(first);
+        self.first_start = start;
+        self.current = Some(Frame { timestamp: start, start, is_sure: true, ..first });
         Ok(())
     }
 
-    fn frame(&mut self, sample: gst::Sample) -> Frame {
+    /// Gives the frame that follows the current one its own time.
+    fn timed(&mut self, frame: Frame) -> Frame {
+        let sample = &frame.sample;
         let mut stated = || {
             let segment = sample.segment()?.downcast_ref::<ClockTime>()?;
             let time = sample.buffer()?.pts()?.max(segment.start()?);
@@ -149,33 +195,95 @@ impl Video {
             let running = segment.to_running_time(time)?.seconds_f64();
             Some(running + *self.base.get_or_insert(own - running))
         };
+        let stated = stated();
         // A pipeline with no frame rate can give every frame the same time, and so can a decoder that repeats one.
-        let may_repeat = period(&sample).is_none() || matches!(self.flow.origin, Origin::Stored(_));
-        let is_repeated = |last: &Frame| {
-            let time = |sample: &gst::Sample| sample.buffer().and_then(gst::BufferRef::pts);
-            may_repeat && time(&last.sample) == time(&sample)
+        let may_repeat = frame.stated_rate().is_none() || matches!(self.flow.origin, Origin::Stored(_));
+        let is_repeated = may_repeat && self.current.as_ref().is_some_and(|last| last.pts() == frame.pts());
+        let timestamp = match (stated, &self.current) {
+            (Some(time), _) if !is_repeated => time - *self.origin.get_or_insert(time),
+            (_, Some(last)) => last.timestamp + last.duration().unwrap_or(1.0 / 30.0),
+            (_, None) => 0.0,
         };
-        let start = match stated().filter(|_| !self.current.as_ref().is_some_and(is_repeated)) {
-            Some(time) => time - *self.origin.get_or_insert(time),
-            None => self
-                .current
-                .as_ref()
-                .map_or(0.0, |last| last.start + duration(&last.sample).unwrap_or(1.0 / 30.0)),
+        Frame { timestamp, start: timestamp, ..frame }
+    }
+
+    /// `frame` follows `steady_frames` others that have kept the stated rate.
+    fn timing_after(&self, frame: &Frame, steady_frames: usize) -> Timing {
+        let keeps = |rate: &f64| {
+            distance_from_slot(frame.timestamp - self.first_start, rate.recip()) < TOLERANCE_SECONDS
         };
-        Frame { sample, start, pixels: None }
+        let rate = match frame.stated_rate().filter(keeps) {
+            Some(_) if steady_frames < TRUSTED_FRAMES => {
+                return Timing::Undecided { steady_frames: steady_frames + 1 };
+            }
+            Some(stated) => Some(stated),
+            // Frames that cannot be decoded are reported when they are to be shown.
+            None => self.measure_rate().ok().flatten(),
+        };
+        rate.map_or(Timing::ByTimestamps, |rate| Timing::Evened {
+            cadence: Cadence { period: rate.recip() },
+            from: frame.timestamp,
+        })
+    }
+
+    /// Moves the frame that follows the current one to its slot, if its timestamp strays.
+    fn even_out(&mut self, frame: Frame) -> Frame {
+        if let (Timing::Undecided { steady_frames }, Some(_)) = (self.timing, &self.current) {
+            self.timing = self.timing_after(&frame, steady_frames);
+        }
+        let Timing::Evened { cadence, from } = self.timing else { return frame };
+        if frame.timestamp < from - TOLERANCE_SECONDS {
+            return frame;
+        }
+        let Some(last) = &self.current else { return Frame { is_sure: false, ..frame } };
+        let [timestamp, last_timestamp, last_start] =
+            [frame.timestamp, last.timestamp, last.start].map(|time| time - self.first_start);
+        let is_sure = last.is_sure || cadence.is_sure_of(timestamp, last_timestamp);
+        let start = self.first_start + cadence.place(timestamp, last_start);
+        Frame { start, is_sure, ..frame }
+    }
+
+    fn frame_of(&mut self, sample: gst::Sample) -> Frame {
+        if self.decoded_frames == 0 {
+            self.field_order = self.flow.unflagged_field_order();
+        }
+        self.decoded_frames += 1;
+        Frame::new(sample, self.decoded_frames, self.field_order)
     }
 
     fn pull(&mut self) -> Played<Option<Frame>> {
-        loop {
-            match self.flow.pull()? {
-                Some(sample) if is_edited_out(&sample) => {}
-                sample => return Ok(sample.map(|sample| self.frame(sample))),
+        while let Some(sample) = self.flow.pull()? {
+            let frame = self.frame_of(sample);
+            if !frame.is_edited_out() {
+                let frame = self.timed(frame);
+                return Ok(Some(self.even_out(frame)));
             }
         }
+        Ok(None)
+    }
+
+    fn make_current(&mut self, frame: Frame) {
+        let is_interlaced = frame.field_order.is_some();
+        self.previous = self.current.replace(frame).filter(|_| is_interlaced);
+    }
+
+    /// Decodes the first frames, since a seek must not pass over them.
+    fn decide_timing(&mut self) -> Played<()> {
+        while let Timing::Undecided { .. } = self.timing {
+            if let Some(next) = self.next.take() {
+                self.make_current(next);
+            }
+            self.next = self.pull()?;
+            if self.next.is_none() {
+                self.timing = Timing::ByTimestamps;
+            }
+        }
+        Ok(())
     }
 
     /// Makes some frame at or before `position` the current one.
     fn jump(&mut self, position: f64) -> Played<()> {
+        self.decide_timing()?;
         let is_behind = self.current.as_ref().is_some_and(|current| current.start > position);
         // A user's pipeline may give other frames after a seek than in a straight run.
         let may_seek = self.is_hurried || matches!(self.flow.origin, Origin::Stored(_));
@@ -184,9 +292,7 @@ impl Video {
         let is_worth_it =
             is_behind || self.current.as_ref().is_some_and(|current| target > current.start + 1.0);
         if may_seek && is_worth_it && self.flow.seek(target, SeekFlags::KEY_UNIT | SeekFlags::SNAP_BEFORE) {
-            self.current = None;
-            self.next = None;
-            self.base = None;
+            self.forget_frames();
             self.current = self.pull()?.filter(|frame| frame.start <= position);
         } else if is_behind {
             self.current = None;
@@ -211,43 +317,64 @@ impl Video {
         if position < start || position > start + FAR_SECONDS && !is_still_current {
             self.jump(position)?;
         }
+        self.advance_to(position)?;
+        let mut run_up = RUN_UP_SECONDS;
+        while !self.is_hurried && self.lacks_earlier_frames() {
+            self.jump(self.current()?.start - run_up)?;
+            self.advance_to(position)?;
+            run_up *= 4.0;
+        }
+        if self.next.is_none() && self.length.is_none() {
+            self.length = Some(self.measure_length()?);
+            self.last_start = self.current()?.start;
+            return self.go_to(time - TOLERANCE_SECONDS);
+        }
+        Ok((in_file - TOLERANCE_SECONDS).max(0.0))
+    }
+
+    /// Whether a seek has skipped frames that the current one depends on, so that a shard could differ from a whole run.
+    fn lacks_earlier_frames(&self) -> bool {
+        self.current.as_ref().is_some_and(|current| {
+            let is_first = current.timestamp < self.first_start + TOLERANCE_SECONDS;
+            let needs_previous = current.field_order.is_some() && !is_first;
+            !current.is_sure || needs_previous && self.previous.is_none()
+        })
+    }
+
+    /// Decodes until the next frame starts after `position`, or there is none.
+    fn advance_to(&mut self, position: f64) -> Played<()> {
         let mut checked = (Instant::now(), f64::MIN);
         loop {
-            let next = match self.next.take() {
-                Some(next) => next,
-                None => match self.pull()? {
-                    Some(next) => next,
-                    None if self.length.is_some() => break,
-                    None => {
-                        self.length = Some(self.measure()?);
-                        self.last_start = self.current.as_ref().map_or(0.0, |last| last.start);
-                        return self.go_to(time - TOLERANCE_SECONDS);
-                    }
-                },
-            };
-            if next.start > position {
-                self.next = Some(next);
-                break;
+            if self.next.is_none() {
+                self.next = self.pull()?;
             }
+            let Some(next) = self.next.take_if(|next| next.start <= position) else { return Ok(()) };
             if next.start > checked.1 + TOLERANCE_SECONDS {
                 checked = (Instant::now(), next.start);
             } else if checked.0.elapsed() > TIMEOUT {
                 return Err("the times of its frames do not advance".into());
             }
             self.last_interval = next.start - self.current.as_ref().map_or(0.0, |current| current.start);
-            self.current = Some(next);
+            self.make_current(next);
         }
-        Ok((in_file - TOLERANCE_SECONDS).max(0.0))
     }
 
-    /// The length, when the current frame is the last.
-    fn measure(&self) -> Played<f64> {
-        let Some(last) = &self.current else { return Err(self.flow.nothing_came()) };
-        let end = last.start + duration(&last.sample).unwrap_or(self.last_interval);
-        // Rounded times would put each turn of the loop a little further off.
-        let whole_frames = period(&last.sample).map(|period| (end / period).round() * period);
-        let picture =
-            whole_frames.filter(|whole| (whole - end).abs() < 4.0 * TOLERANCE_SECONDS).unwrap_or(end);
+    /// The current frame is the last.
+    fn measure_length(&self) -> Played<f64> {
+        let last = self.current()?;
+        // A clip of one frame may state its length only as that of the file.
+        let interval =
+            if self.last_interval > 0.0 { self.last_interval } else { self.flow.duration().unwrap_or(0.0) };
+        let seconds = last.duration().unwrap_or(interval);
+        let picture = match self.timing {
+            Timing::Evened { cadence, .. } => last.start + cadence.nearest_slot(seconds).max(cadence.period),
+            Timing::Undecided { .. } | Timing::ByTimestamps => {
+                // Rounded times would put each turn of the loop a little further off.
+                let end = last.start + seconds;
+                let whole_frames = last.stated_rate().map(|rate| (end * rate).round() / rate);
+                whole_frames.filter(|whole| (whole - end).abs() < 4.0 * TOLERANCE_SECONDS).unwrap_or(end)
+            }
+        };
         let length = self.end_of_sound_after(picture + PADDING_SECONDS).unwrap_or(picture);
         self.flow.require_length(length + self.origin.unwrap_or(0.0))?;
         Ok(if length > TOLERANCE_SECONDS { length } else { f64::INFINITY })
@@ -263,75 +390,10 @@ impl Video {
     fn take_newest(&mut self) -> Played<f64> {
         let sample = if self.current.is_some() { self.flow.try_pull()? } else { self.flow.pull()? };
         if let Some(sample) = sample {
-            self.current = Some(self.frame(sample));
+            let frame = self.frame_of(sample);
+            let frame = self.timed(frame);
+            self.make_current(frame);
         }
         Ok(self.current.as_ref().map_or(0.0, |current| current.start))
-    }
-}
-
-/// Times are rounded, so a sliver of the frame before an edit or a seek may get through.
-fn is_edited_out(sample: &gst::Sample) -> bool {
-    let times = || {
-        let segment = sample.segment()?.downcast_ref::<ClockTime>()?;
-        let buffer = sample.buffer()?;
-        Some((buffer.pts()? + buffer.duration()?).saturating_sub(segment.start()?).seconds_f64())
-    };
-    times().is_some_and(|left| left < TOLERANCE_SECONDS)
-}
-
-fn duration(sample: &gst::Sample) -> Option<f64> {
-    let stated = sample.buffer().and_then(gst::BufferRef::duration).map(ClockTime::seconds_f64);
-    stated.filter(|&seconds| seconds > 0.0).or(period(sample))
-}
-
-/// The time between frames, if the stream has a fixed rate.
-fn period(sample: &gst::Sample) -> Option<f64> {
-    fraction(sample, "framerate").map(f64::recip)
-}
-
-/// A field of its caps, unless that is zero.
-fn fraction(sample: &gst::Sample, field: &str) -> Option<f64> {
-    let fraction: gst::Fraction = sample.caps()?.structure(0)?.get(field).ok()?;
-    (fraction.numer() > 0).then(|| f64::from(fraction.numer()) / f64::from(fraction.denom()))
-}
-
-impl Stream for Video {
-    fn show(&mut self, cue: Cue) -> Played<Shown> {
-        let time =
-            if self.is_hurried && self.flow.is_live { self.take_newest()? } else { self.go_to(cue.time)? };
-        let frame = self.current.as_mut().ok_or_else(|| self.flow.nothing_came())?;
-        let is_stored = matches!(self.flow.origin, Origin::Stored(_));
-        let turn =
-            self.flow.orientation().filter(|_| is_stored).map_or(Turn::default(), |tag| Turn::of(&tag));
-        let pixels = match &frame.pixels {
-            Some(pixels) => pixels,
-            None => {
-                let upright = turn.apply(self.converter.pixels(&frame.sample)?);
-                frame.pixels.insert(Arc::new(Pixels { is_flipped: self.flips, ..upright }))
-            }
-        };
-        let stored_aspect = fraction(&frame.sample, "pixel-aspect-ratio").unwrap_or(1.0);
-        let pixel_aspect = if turn.swaps_axes { 1.0 / stored_aspect } else { stored_aspect };
-        let shown = Shown::new(pixels.clone(), time);
-        let duration = self.flow.duration().unwrap_or(0.0);
-        Ok(Shown { pixel_aspect, duration, rate: self.stated_rate().unwrap_or(0.0), ..shown })
-    }
-
-    fn length(&self, _: f64) -> Option<f64> {
-        self.length
-    }
-
-    fn caution(&self) -> Option<String> {
-        let caps = self.current.as_ref()?.sample.caps()?;
-        if let Some(curve) = high_dynamic_range(caps) {
-            return Some(format!(
-                "is HDR, and shaders get its {curve} signal as it is, which looks pale\n\
-                an editor can export it as SDR, and so can ffmpeg's `zscale` and `tonemap`"
-            ));
-        }
-        let is_woven = info_of(caps).ok()?.interlace_mode() == VideoInterlaceMode::Interleaved;
-        (is_woven && matches!(self.flow.origin, Origin::Stored(_))).then(|| {
-            "is interlaced, so what moves in it has combed edges\n`ffmpeg -i FILE -vf bwdif out.mp4` removes them".into()
-        })
     }
 }

@@ -1,0 +1,151 @@
+//! From the RGBA of a file to the screen's sRGB levels with straight alpha, and from those to linear light.
+
+use std::sync::Arc;
+
+use image::DynamicImage;
+use moxcms::TransformF32Executor;
+
+use super::table::Table;
+use super::tone_map::ToneMap;
+use super::transfer::{VIDEO_GAMMA, light_to_srgb, srgb_to_light};
+use super::{Alpha, Colorspace, Colour, Primaries, Profile, Transfer};
+
+/// How many pixels of bytes are converted at a time, as floats.
+const CHUNK_PIXELS: usize = 4096;
+
+pub struct Conversion {
+    alpha: Alpha,
+    method: Method,
+}
+
+enum Method {
+    /// The levels are right already.
+    Unchanged,
+    /// Colours outside sRGB are clipped.
+    Curves {
+        to_light: Arc<[Table; 3]>,
+        primaries: Primaries,
+        tone_map: Option<ToneMap>,
+        to_level: Table,
+    },
+    Lookup(Arc<TransformF32Executor>),
+    /// Nothing is clipped, so that [`to_linear`] gives the same light back.
+    FromLinear(Primaries),
+}
+
+impl Method {
+    fn of(colour: &Colour) -> Self {
+        let transfer = colour.transfer;
+        let (to_light, primaries) = match &colour.profile {
+            Some(Profile::Lookup(transform)) => return Self::Lookup(transform.clone()),
+            Some(Profile::Curves(curves, primaries)) => (curves.clone(), *primaries),
+            None if transfer == Transfer::SceneLinear => return Self::FromLinear(colour.primaries),
+            None if !colour.is_foreign() => return Self::Unchanged,
+            None => {
+                (Arc::new([(); 3].map(|()| Table::new(|level| transfer.to_light(level)))), colour.primaries)
+            }
+        };
+        // A BT.709 clip keeps its levels, as in browsers. The same footage in other primaries must get the same levels.
+        let to_level = match transfer {
+            Transfer::Video { .. } => Table::new(|light| light.powf(1.0 / VIDEO_GAMMA)),
+            _ => Table::new(light_to_srgb),
+        };
+        Self::Curves { to_light, primaries, tone_map: ToneMap::new(transfer), to_level }
+    }
+}
+
+fn change_colours(pixels: &mut [[f32; 4]], change: impl Fn([f32; 3], f32) -> [f32; 3]) {
+    for pixel in pixels {
+        let [red, green, blue, alpha] = *pixel;
+        let [red, green, blue] = change([red, green, blue], alpha);
+        *pixel = [red, green, blue, alpha];
+    }
+}
+
+impl Conversion {
+    /// `None` if the numbers stay as they are.
+    pub fn to_screen(colour: &Colour, colorspace: Colorspace) -> Option<Self> {
+        let keeps_numbers = match colorspace {
+            Colorspace::Raw => true,
+            Colorspace::Auto => colour.transfer == Transfer::SceneLinear,
+            Colorspace::AutoForInput => false,
+        };
+        if keeps_numbers {
+            return None;
+        }
+        match (Method::of(colour), colour.alpha) {
+            (Method::Unchanged, Alpha::Straight) => None,
+            (method, alpha) => Some(Self { alpha, method }),
+        }
+    }
+
+    pub fn apply(&self, pixels: &mut [[f32; 4]]) {
+        if self.alpha == Alpha::Premultiplied {
+            change_colours(
+                pixels,
+                |colour, alpha| if alpha > 0.0 { colour.map(|channel| channel / alpha) } else { colour },
+            );
+        }
+        match &self.method {
+            Method::Unchanged => {}
+            Method::Curves { to_light, primaries, tone_map, to_level } => {
+                change_colours(pixels, |levels, _| {
+                    let light = [0, 1, 2].map(|channel| to_light[channel].at(levels[channel]));
+                    let in_bt709 = match tone_map {
+                        Some(tone_map) => tone_map.apply(light, *primaries),
+                        None => primaries.to_bt709(light),
+                    };
+                    in_bt709.map(|channel| to_level.at(channel))
+                })
+            }
+            Method::Lookup(transform) => {
+                let pixels = pixels.as_flattened_mut();
+                let stored: Vec<f32> = pixels.iter().map(|level| level.clamp(0.0, 1.0)).collect();
+                transform.transform(&stored, pixels).expect("both hold as many whole pixels");
+            }
+            // A matrix would spread an infinity in one channel to the others, as NaN.
+            Method::FromLinear(primaries) if primaries.is_bt709() => {
+                change_colours(pixels, |light, _| light.map(light_to_srgb))
+            }
+            Method::FromLinear(primaries) => {
+                change_colours(pixels, |light, _| primaries.to_bt709(light).map(light_to_srgb))
+            }
+        }
+    }
+
+    /// A picture of bytes gives bytes, and a deeper one floats.
+    pub fn apply_to_picture(&self, picture: DynamicImage) -> DynamicImage {
+        if picture.color().bytes_per_pixel() > picture.color().channel_count() {
+            let mut floats = picture.into_rgba32f();
+            self.apply(floats.as_chunks_mut().0);
+            return floats.into();
+        }
+        let mut bytes = picture.into_rgba8();
+        let mut floats = Vec::new();
+        for chunk in bytes.chunks_mut(4 * CHUNK_PIXELS) {
+            floats.clear();
+            floats.extend(chunk.iter().map(|&byte| f32::from(byte) / 255.0));
+            self.apply(floats.as_chunks_mut().0);
+            for (byte, level) in chunk.iter_mut().zip(&floats) {
+                *byte = (255.0 * level + 0.5) as u8;
+            }
+        }
+        bytes.into()
+    }
+}
+
+/// From the screen's levels to what EXR holds: linear light, premultiplied by an alpha that goes from 0 to 1.
+///
+/// `channels` is 3, or 4 with alpha.
+pub fn to_linear(floats: &mut [f32], channels: usize) {
+    for pixel in floats.chunks_exact_mut(channels) {
+        let mut opacity = 1.0;
+        if let Some(alpha) = pixel.get_mut(3) {
+            opacity = if *alpha > 0.0 { alpha.min(1.0) } else { 0.0 };
+            *alpha = opacity;
+        }
+        for channel in &mut pixel[..3] {
+            *channel = if opacity > 0.0 { opacity * srgb_to_light(*channel) } else { 0.0 };
+        }
+    }
+}

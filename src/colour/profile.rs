@@ -1,0 +1,93 @@
+//! ICC profiles, which moxcms reads.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use image::RgbImage;
+use moxcms::{ColorProfile, DataColorSpace, Layout, TransformF32Executor, TransformOptions};
+
+use super::table::Table;
+use super::{Colour, Primaries};
+
+/// The light at level 0.5 of the curves that pass for sRGB's: from a gamma of 2.4 to BT.709's camera curve.
+const USUAL_MIDDLE_LIGHT: RangeInclusive<f32> = 0.18..=0.27;
+
+#[derive(Clone)]
+pub enum Profile {
+    /// A curve to light for each channel, as nearly all RGB profiles have.
+    Curves(Arc<[Table; 3]>, Primaries),
+    /// Lookup tables, as a scanner's profile has. This goes all the way to sRGB, from RGBA to RGBA.
+    Lookup(Arc<TransformF32Executor>),
+}
+
+fn curves_of(profile: &ColorProfile) -> Option<[Table; 3]> {
+    let [red, green, blue] = [&profile.red_trc, &profile.green_trc, &profile.blue_trc].map(|curve| {
+        let evaluator = curve.as_ref()?.make_linear_evaluator().ok()?;
+        Some(Table::new(|level| evaluator.evaluate_value(level)))
+    });
+    Some([red?, green?, blue?])
+}
+
+/// From four numbers to RGBA. They are RGBA too, or CMYK.
+fn transform_to_srgb(profile: &ColorProfile) -> Option<Arc<TransformF32Executor>> {
+    let options = TransformOptions { prefer_fixed_point: false, ..TransformOptions::default() };
+    profile.create_transform_f32(Layout::Rgba, &ColorProfile::new_srgb(), Layout::Rgba, options).ok()
+}
+
+/// The profile of a press.
+pub struct CmykProfile(Arc<TransformF32Executor>);
+
+impl CmykProfile {
+    /// `None` for a profile that is damaged or not of CMYK.
+    pub fn new(bytes: &[u8]) -> Option<Self> {
+        let profile = ColorProfile::new_from_slice(bytes)
+            .ok()
+            .filter(|profile| profile.color_space == DataColorSpace::Cmyk)?;
+        transform_to_srgb(&profile).map(Self)
+    }
+
+    /// `inks` gives the four of a pixel, each from 0 to 1.
+    pub fn picture(&self, [width, height]: [u32; 2], inks: impl Fn(u32, u32) -> [f32; 4]) -> RgbImage {
+        let mut picture = RgbImage::new(width, height);
+        let mut levels = vec![[0.0; 4]; width as usize];
+        for (y, row) in (0..).zip(picture.rows_mut()) {
+            let stored: Vec<_> = (0..width).map(|x| inks(x, y)).collect();
+            self.0
+                .transform(stored.as_flattened(), levels.as_flattened_mut())
+                .expect("both hold as many whole pixels");
+            for (pixel, levels) in row.zip(&levels) {
+                pixel.0 = [0, 1, 2].map(|channel| (255.0 * levels[channel] + 0.5) as u8);
+            }
+        }
+        picture
+    }
+}
+
+impl Colour {
+    /// `None` for a profile that is damaged or not of RGB. Browsers pass over such a profile too.
+    pub fn from_profile(bytes: &[u8]) -> Option<Self> {
+        let profile = ColorProfile::new_from_slice(bytes).ok()?;
+        if profile.color_space != DataColorSpace::Rgb {
+            return None;
+        }
+        // The curves of an HDR profile are only a fallback for programs that do not know this tag.
+        let coded = profile
+            .cicp
+            .map(|codes| Self::from_codes(codes.color_primaries as u8, codes.transfer_characteristics as u8));
+        if let Some(hdr) = coded.filter(|coded| coded.transfer.is_hdr()) {
+            return Some(hdr);
+        }
+        let profile = if profile.is_matrix_shaper() {
+            let curves = curves_of(&profile)?;
+            let primaries = Primaries::from_colorants(profile.colorant_matrix());
+            if primaries.is_bt709() && curves.iter().all(|curve| USUAL_MIDDLE_LIGHT.contains(&curve.at(0.5)))
+            {
+                return Some(Self::UNTAGGED);
+            }
+            Profile::Curves(Arc::new(curves), primaries)
+        } else {
+            Profile::Lookup(transform_to_srgb(&profile)?)
+        };
+        Some(Self { profile: Some(profile), ..Self::UNTAGGED })
+    }
+}

@@ -1,0 +1,68 @@
+//! From the light of HDR to that of sRGB, in which 1 is white.
+//!
+//! The curve is the Möbius operator of FFmpeg and libplacebo, on the largest channel so that hues stay. Below its knee it
+//! changes nothing, whatever the peak. BT.2390's knee falls as the peak rises, and would darken mid-tones by up to 16
+//! levels in a PQ file that states no peak.
+
+use super::Primaries;
+use super::table::Table;
+use super::transfer::{HLG_PEAK_NITS, HLG_SYSTEM_GAMMA, PQ_PEAK_NITS, REFERENCE_WHITE_NITS, Transfer};
+use super::ycbcr::Matrix;
+
+/// It is level 195 of 255. With a peak of 1,000 nits, reference white then comes to 230, as it does by BT.2390.
+const KNEE: f32 = 0.55;
+
+pub struct ToneMap {
+    /// For HLG: the factor from the scene's light to the display's, by the scene's luminance. It is BT.2100's OOTF.
+    display_gain: Option<Table>,
+    /// How quickly the slope falls above the knee, so that the peak comes to 1.
+    compression: f32,
+}
+
+impl ToneMap {
+    /// `None` for SDR.
+    pub fn new(transfer: Transfer) -> Option<Self> {
+        let peak_nits = match transfer {
+            Transfer::Pq { peak_nits } => peak_nits.unwrap_or(PQ_PEAK_NITS),
+            Transfer::Hlg => HLG_PEAK_NITS,
+            _ => return None,
+        };
+        let peak = (peak_nits / REFERENCE_WHITE_NITS).max(1.0);
+        let gain = |luminance: f32| peak * luminance.powf(HLG_SYSTEM_GAMMA - 1.0);
+        Some(Self {
+            display_gain: (transfer == Transfer::Hlg).then(|| Table::new(gain)),
+            compression: 1.0 / (1.0 - KNEE) - 1.0 / (peak - KNEE),
+        })
+    }
+
+    /// From the light that the transfer function gives, in these primaries, to light in BT.709's.
+    #[inline]
+    pub fn apply(&self, mut light: [f32; 3], primaries: Primaries) -> [f32; 3] {
+        if let Some(table) = &self.display_gain {
+            let gain = table.at(Matrix::BT2020.luma(light));
+            light = light.map(|channel| gain * channel);
+        }
+        let largest = light[0].max(light[1]).max(light[2]);
+        if largest > KNEE {
+            let excess = largest - KNEE;
+            let rolled_off = KNEE + excess / (1.0 + self.compression * excess);
+            light = light.map(|channel| channel * (rolled_off / largest));
+        }
+        fit_by_desaturating(primaries.to_bt709(light))
+    }
+}
+
+/// A saturated highlight can still pass 1 in narrower primaries. Clipping would flatten it, so it moves towards its own grey.
+#[inline]
+fn fit_by_desaturating(light: [f32; 3]) -> [f32; 3] {
+    let largest = light[0].max(light[1]).max(light[2]);
+    if largest <= 1.0 {
+        return light;
+    }
+    let grey = Matrix::BT709.luma(light);
+    if grey >= 1.0 {
+        return [1.0; 3];
+    }
+    let share = (1.0 - grey) / (largest - grey);
+    light.map(|channel| grey + share * (channel - grey))
+}

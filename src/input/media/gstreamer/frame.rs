@@ -1,0 +1,95 @@
+//! A decoded frame of a clip, and what its caps and flags say.
+
+use gstreamer::{self as gst, ClockTime};
+use gstreamer_video::VideoBufferFlags;
+use gstreamer_video::prelude::*;
+
+/// Matroska rounds times to milliseconds.
+pub const TOLERANCE_SECONDS: f64 = 0.000_6;
+/// A parser may take the tick of a clock for the rate, and give each frame that length. Cameras stay below this rate.
+const CLOCK_RATE: f64 = 1_000.0;
+
+pub struct Frame {
+    pub sample: gst::Sample,
+    /// No two frames that one `Video` has decoded have the same.
+    pub serial: u64,
+    /// Its own time, from the clip's origin on.
+    pub timestamp: f64,
+    /// When it is shown, which is its timestamp unless the clip's times stray.
+    pub start: f64,
+    /// Its start is the one that a run from the first frame gives it. After a seek, that may not be known.
+    pub is_sure: bool,
+    /// `None` unless it is interlaced.
+    pub field_order: Option<FieldOrder>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum FieldOrder {
+    TopFirst,
+    BottomFirst,
+}
+
+impl Frame {
+    /// Its times are still to be filled in. `field_order` outranks what the sample says.
+    pub fn new(sample: gst::Sample, serial: u64, field_order: Option<FieldOrder>) -> Self {
+        let frame = Self { sample, serial, timestamp: 0.0, start: 0.0, is_sure: true, field_order };
+        Self { field_order: field_order.or(frame.flagged_field_order()), ..frame }
+    }
+
+    fn field<'a, T: gst::glib::value::FromValue<'a>>(&'a self, name: &str) -> Option<T> {
+        self.sample.caps()?.structure(0)?.get(name).ok()
+    }
+
+    /// A field of its caps, unless that is zero.
+    fn fraction(&self, name: &str) -> Option<f64> {
+        let fraction: gst::Fraction = self.field(name)?;
+        (fraction.numer() > 0).then(|| f64::from(fraction.numer()) / f64::from(fraction.denom()))
+    }
+
+    fn has_clock_for_rate(&self) -> bool {
+        self.fraction("framerate").is_some_and(|rate| rate >= CLOCK_RATE)
+    }
+
+    /// `None` unless the stream states a fixed rate.
+    pub fn stated_rate(&self) -> Option<f64> {
+        if self.has_clock_for_rate() { None } else { self.fraction("framerate") }
+    }
+
+    pub fn pixel_aspect(&self) -> f64 {
+        self.fraction("pixel-aspect-ratio").unwrap_or(1.0)
+    }
+
+    pub fn pts(&self) -> Option<ClockTime> {
+        self.sample.buffer()?.pts()
+    }
+
+    fn stated_duration(&self) -> Option<ClockTime> {
+        if self.has_clock_for_rate() { None } else { self.sample.buffer()?.duration() }
+    }
+
+    pub fn duration(&self) -> Option<f64> {
+        let stated = self.stated_duration().map(ClockTime::seconds_f64);
+        stated.filter(|&seconds| seconds > 0.0).or(self.stated_rate().map(f64::recip))
+    }
+
+    /// Times are rounded, so a sliver of the frame before an edit or a seek may get through.
+    pub fn is_edited_out(&self) -> bool {
+        let seconds_left = || {
+            let segment = self.sample.segment()?.downcast_ref::<ClockTime>()?;
+            Some((self.pts()? + self.stated_duration()?).saturating_sub(segment.start()?).seconds_f64())
+        };
+        seconds_left().is_some_and(|left| left < TOLERANCE_SECONDS)
+    }
+
+    fn flagged_field_order(&self) -> Option<FieldOrder> {
+        let flags = self.sample.buffer()?.video_flags();
+        let is_interlaced = match self.field("interlace-mode")? {
+            "interleaved" => true,
+            "mixed" => flags.contains(VideoBufferFlags::INTERLACED),
+            _ => false,
+        };
+        let is_top_first =
+            flags.contains(VideoBufferFlags::TFF) || self.field("field-order") == Some("top-field-first");
+        is_interlaced.then_some(if is_top_first { FieldOrder::TopFirst } else { FieldOrder::BottomFirst })
+    }
+}

@@ -1,0 +1,39 @@
+//! The tracks and the tags of a Matroska or WebM file.
+
+use std::io::Read;
+
+use webm_iterable::WebmIterator;
+use webm_iterable::iterator::AllowableErrors;
+use webm_iterable::matroska_spec::{Master, MatroskaSpec as Tag};
+
+const SOUND_TRACK: u64 = 2;
+
+/// The children of each element of one kind that comes before the first frame.
+fn children_of_each(file: impl Read, kind: Tag) -> impl Iterator<Item = Vec<Tag>> {
+    let mut elements = WebmIterator::new(file, &[kind]);
+    elements.allow_errors(&[AllowableErrors::InvalidTagIds, AllowableErrors::HierarchyProblems]);
+    let header = elements.map_while(Result::ok).take_while(|tag| !matches!(tag, Tag::Cluster(_)));
+    header.filter_map(|tag| match tag {
+        Tag::TrackEntry(Master::Full(children)) | Tag::SimpleTag(Master::Full(children)) => Some(children),
+        _ => None,
+    })
+}
+
+/// The seconds that the encoder has put before the first sound track. `None` for Opus, which `matroskademux` trims itself.
+pub fn codec_delay(file: impl Read) -> Option<f64> {
+    let mut tracks = children_of_each(file, Tag::TrackEntry(Master::Start));
+    let track = tracks.find(|track| track.contains(&Tag::TrackType(SOUND_TRACK)))?;
+    if track.contains(&Tag::CodecID("A_OPUS".into())) {
+        return None;
+    }
+    let nanoseconds =
+        track.iter().find_map(|tag| if let Tag::CodecDelay(delay) = tag { Some(*delay) } else { None });
+    Some(nanoseconds.unwrap_or(0) as f64 / 1e9)
+}
+
+/// The text of the tag `TIMECODE`, as ffmpeg and Resolve write it.
+pub fn timecode(file: impl Read) -> Option<String> {
+    let is_name = |tag: &Tag| matches!(tag, Tag::TagName(name) if name.eq_ignore_ascii_case("timecode"));
+    let tag = children_of_each(file, Tag::SimpleTag(Master::Start)).find(|tag| tag.iter().any(is_name))?;
+    tag.into_iter().find_map(|part| if let Tag::TagString(text) = part { Some(text) } else { None })
+}
