@@ -7,6 +7,8 @@ use image::RgbImage;
 use moxcms::{ColorProfile, DataColorSpace, Layout, TransformF32Executor, TransformOptions};
 
 use super::table::Table;
+use super::transfer::{light_to_srgb, srgb_to_light};
+use super::ycbcr::Matrix;
 use super::{Colour, Primaries};
 
 /// The light at level 0.5 of the curves that pass for sRGB's: from a gamma of 2.4 to BT.709's camera curve.
@@ -46,17 +48,26 @@ impl CmykProfile {
         transform_to_srgb(&profile).map(Self)
     }
 
+    fn levels_of(&self, inks: &[[f32; 4]]) -> Vec<[f32; 4]> {
+        let mut levels = vec![[0.0; 4]; inks.len()];
+        self.0
+            .transform(inks.as_flattened(), levels.as_flattened_mut())
+            .expect("both hold as many whole pixels");
+        levels
+    }
+
     /// `inks` gives the four of a pixel, each from 0 to 1.
+    ///
+    /// The darkest that the press can print becomes black, as with the black point compensation of Photoshop and LittleCMS.
     pub fn picture(&self, [width, height]: [u32; 2], inks: impl Fn(u32, u32) -> [f32; 4]) -> RgbImage {
+        let [red, green, blue, _] = self.levels_of(&[[1.0; 4]])[0].map(srgb_to_light);
+        let black = Matrix::BT709.luma([red, green, blue]).min(0.5);
+        let compensated = Table::new(|level| light_to_srgb((srgb_to_light(level) - black) / (1.0 - black)));
         let mut picture = RgbImage::new(width, height);
-        let mut levels = vec![[0.0; 4]; width as usize];
         for (y, row) in (0..).zip(picture.rows_mut()) {
             let stored: Vec<_> = (0..width).map(|x| inks(x, y)).collect();
-            self.0
-                .transform(stored.as_flattened(), levels.as_flattened_mut())
-                .expect("both hold as many whole pixels");
-            for (pixel, levels) in row.zip(&levels) {
-                pixel.0 = [0, 1, 2].map(|channel| (255.0 * levels[channel] + 0.5) as u8);
+            for (pixel, levels) in row.zip(self.levels_of(&stored)) {
+                pixel.0 = [0, 1, 2].map(|channel| (255.0 * compensated.at(levels[channel]) + 0.5) as u8);
             }
         }
         picture

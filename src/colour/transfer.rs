@@ -29,6 +29,7 @@ pub enum Transfer {
 }
 
 impl Transfer {
+    #[cfg(feature = "media")]
     pub const BT709: Self = Self::Video { code: 1 };
 
     /// A code point of H.273.

@@ -20,6 +20,8 @@ impl Matrix {
     pub const BT601: Self = Self { red: 0.299, blue: 0.114 };
     pub const BT709: Self = Self { red: 0.2126, blue: 0.0722 };
     pub const BT2020: Self = Self { red: 0.2627, blue: 0.0593 };
+    /// Its chroma is green and orange, and so does not follow from these weights.
+    const YCGCO: Self = Self { red: 0.25, blue: 0.25 };
 
     /// A code point of H.273. `None` if it is unspecified, or names no such matrix.
     pub fn from_code(code: u8) -> Option<Self> {
@@ -28,6 +30,7 @@ impl Matrix {
             4 => Some(Self { red: 0.30, blue: 0.11 }),
             5 | 6 => Some(Self::BT601),
             7 => Some(Self { red: 0.212, blue: 0.087 }),
+            8 => Some(Self::YCGCO),
             9 | 10 => Some(Self::BT2020),
             _ => None,
         }
@@ -63,7 +66,11 @@ impl Decoder {
         let green = 1.0 - red - blue;
         let v_red = 2.0 * (1.0 - red);
         let u_blue = 2.0 * (1.0 - blue);
-        let chroma = [[0.0, v_red], [-u_blue * blue / green, -v_red * red / green], [u_blue, 0.0]];
+        let chroma = if colour.matrix == Some(Matrix::YCGCO) {
+            [[-1.0, 1.0], [1.0, 0.0], [-1.0, -1.0]]
+        } else {
+            [[0.0, v_red], [-u_blue * blue / green, -v_red * red / green], [u_blue, 0.0]]
+        };
         Self(chroma.map(|weights| {
             let [by_u, by_v] = weights.map(|weight| weight / chroma_span);
             [1.0 / luma_span, by_u, by_v, -black / luma_span - 128.0 * level * (by_u + by_v)]

@@ -25,6 +25,9 @@ pub struct Label {
     /// Labels before version 4 have none, and are of runs that converted no colours.
     colorspace: Option<Colorspace>,
     fingerprint: String,
+    /// The frames of this run hold linear light.
+    #[serde(skip)]
+    is_linear: bool,
 }
 
 /// How a picture on the disk stands to the frames of this run.
@@ -46,6 +49,7 @@ impl Label {
             start: job.clock.start.to_string(),
             colorspace: Some(job.colorspace),
             fingerprint: format!("{:016x}", fingerprint.number()),
+            is_linear: job.is_linear(),
         }
     }
 
@@ -72,6 +76,8 @@ impl Label {
             Kinship::Foreign(format!("at a rate of {} frames a second, not {}", other.fps, self.fps))
         } else if other.start != self.start {
             Kinship::Foreign(format!("from a start at {} seconds, not {}", other.start, self.start))
+        } else if self.is_linear && other.colorspace != self.colorspace {
+            Kinship::Foreign("as with `--colorspace raw`, and not as linear light".into())
         } else if other.release != self.release || other.format_version != self.format_version {
             Kinship::Unknown
         } else if other.fingerprint != self.fingerprint {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use file_format::{FileFormat, Kind};
+use image::{ImageDecoder, ImageReader};
 
 use super::Timecode;
 use super::media::{self, Played};
@@ -47,7 +48,7 @@ pub enum Transparency {
     #[default]
     None,
     Some,
-    /// A clip or a sequence has an alpha channel, and [`Given::has_transparency`] must look at its frames.
+    /// It is a sequence, or a clip with an alpha channel. [`Given::has_transparency`] must look at its frames.
     Possible,
 }
 
@@ -62,17 +63,13 @@ fn asset(path: &Path) -> Asset {
     Asset { path: path.into(), span: None, stand_in: None }
 }
 
-fn facts_of_still(path: &Path, is_first_of_many: bool) -> Played<Facts> {
+fn facts_of_still(path: &Path) -> Played<Facts> {
     let bytes = std::fs::read(path).map_err(|error| describe_io(&error))?;
     let still = picture::decode(path, &bytes).map_err(|cause| cause.to_string())?;
     Ok(Facts {
         size: Some([still.pixels.width(), still.pixels.height()]),
         is_deep: still.is_deep(),
-        transparency: match still.has_transparency() {
-            true => Transparency::Some,
-            false if is_first_of_many && still.pixels.has_alpha() => Transparency::Possible,
-            false => Transparency::None,
-        },
+        transparency: if still.has_transparency() { Transparency::Some } else { Transparency::None },
         credits: Credits::of(&bytes),
         ..Facts::default()
     })
@@ -84,7 +81,8 @@ fn facts_of(path: &Path) -> Played<Facts> {
         let (first, last) = files.first_key_value().zip(files.last_key_value()).expect("it has a file");
         return Ok(Facts {
             length: Some(Length::Pictures(last.0 - first.0 + 1)),
-            ..facts_of_still(first.1, true)?
+            transparency: Transparency::Possible,
+            ..facts_of_still(first.1)?
         });
     }
     if !path.metadata().map_err(|error| describe_io(&error))?.is_file() {
@@ -102,9 +100,9 @@ fn facts_of(path: &Path) -> Played<Facts> {
     let location = Location::File(asset(path));
     match FileFormat::from_file(path).map_err(|error| describe_io(&error))?.kind() {
         Kind::Audio => media::facts_of_sound(&location),
-        Kind::Image => facts_of_still(path, false),
+        Kind::Image => facts_of_still(path),
         // Some pictures have no signature.
-        kind if kind != Kind::Video && is_named_as_picture(path) => facts_of_still(path, false),
+        kind if kind != Kind::Video && is_named_as_picture(path) => facts_of_still(path),
         // GStreamer knows some formats that have no signature which we know, so it gets the first try.
         kind => media::facts_of_clip(&location).map_err(|cause| {
             let is_playlist = kind == Kind::Playlist;
@@ -112,6 +110,16 @@ fn facts_of(path: &Path) -> Played<Facts> {
             other.filter(|_| !is_playlist).unwrap_or(cause)
         }),
     }
+}
+
+/// Its player reports a picture that cannot be read, if that is ever shown.
+fn is_transparent(path: &Path) -> bool {
+    let header = ImageReader::open(path)
+        .and_then(ImageReader::with_guessed_format)
+        .ok()
+        .and_then(|file| file.into_decoder().ok());
+    let lacks_alpha = header.is_some_and(|header| !header.color_type().has_alpha());
+    !lacks_alpha && picture::read_file(path).is_ok_and(|picture| picture.has_transparency())
 }
 
 fn unreadable(path: &Path, cause: &str) -> Diagnostic {
@@ -143,12 +151,7 @@ impl Given {
     pub fn has_transparency(&self) -> Result<bool, Diagnostic> {
         let found = match (self.facts.transparency, self.source()) {
             (Transparency::Possible, Some(MediaSource::Sequence(sequence))) => {
-                sequence.files().map(|files| {
-                    // Its player reports a picture that cannot be read, if that is ever shown.
-                    files
-                        .values()
-                        .any(|file| picture::read_file(file).is_ok_and(|picture| picture.has_transparency()))
-                })
+                sequence.files().map(|files| files.values().any(|file| is_transparent(file)))
             }
             (Transparency::Possible, Some(MediaSource::Video(location))) => {
                 media::clip_has_transparency(&location)

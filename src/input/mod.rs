@@ -11,6 +11,7 @@ mod mouse;
 pub mod picture;
 mod raw;
 mod stand_in;
+#[cfg_attr(not(feature = "media"), allow(dead_code))]
 mod timecode;
 mod unread;
 

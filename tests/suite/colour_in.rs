@@ -57,7 +57,7 @@ fn save_tagged(project: &Project, name: &str, picture: &RgbImage, profile: &Colo
 
 /// What LittleCMS makes of a TIFF file by its profile.
 fn by_little_cms(project: &Project, name: &str) -> Vec<[u8; 4]> {
-    tool(project, "tificc", &format!("-c0 -t1 {name} right.tif"));
+    tool(project, "tificc", &format!("-c0 {name} right.tif"));
     decoded(project, "right.tif")
 }
 
@@ -95,7 +95,7 @@ fn a_picture_for_print_has_the_colours_of_its_press() {
     assert_alike(&copied(&project, "cmyk.tif", ""), &by_little_cms(&project, "cmyk.tif"), (1.0, 30), "TIFF");
     generate(&project, FLAT_BRICK, "-frames:v 1 -q:v 1 a.jpg");
     tool(&project, "jpgicc", &format!("-e -q100 -o {PRESS_PROFILE} a.jpg cmyk.jpg"));
-    tool(&project, "jpgicc", "-t1 -q100 cmyk.jpg right.jpg");
+    tool(&project, "jpgicc", "-q100 cmyk.jpg right.jpg");
     assert_alike(&copied(&project, "cmyk.jpg", ""), &decoded(&project, "right.jpg"), (2.0, 3), "JPEG");
 }
 

@@ -90,6 +90,7 @@ fn each_field_of_an_interlaced_clip_is_a_whole_picture() {
         ("bff", "-c:v prores_ks -q:v 1 -pix_fmt yuv422p10le a.mov"),
         ("bff", "-c:v mpeg2video -q:v 1 -top 0 -pix_fmt yuv420p a.ts"),
         ("tff", "-c:v ffv1 -pix_fmt yuv444p12le a.mkv"),
+        ("tff", "-c:v ffv1 -field_order tt -pix_fmt yuv444p a.mkv"),
         ("bff", "-c:v v210 -pix_fmt yuv422p10le a.mov"),
         ("tff", "-pix_fmt yuv420p a.y4m"),
     ] {

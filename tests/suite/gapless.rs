@@ -51,6 +51,15 @@ fn a_sound_starts_on_time_and_is_still_on_time_in_its_fifth_turn() {
 }
 
 #[test]
+fn the_sound_of_a_clip_starts_and_loops_with_its_picture() {
+    let project = crate::support::copying();
+    for output in ["a.mp4", "-c:a libmp3lame b.mp4", "a.webm"] {
+        make_blip(&project, 2, &format!("-f lavfi -i color=s=16x16:r=10:d=2 {output}"));
+        assert_in_time(&project, output.rsplit(' ').next().unwrap(), 3);
+    }
+}
+
+#[test]
 fn an_mp3_sets_the_length_of_a_movie_to_the_sample_and_keeps_time_after_a_seek() {
     let project = listening();
     make_blip(&project, 40, "a.mp3");

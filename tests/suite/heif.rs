@@ -144,6 +144,47 @@ fn an_hdr_avif_is_tone_mapped() {
 }
 
 #[test]
+fn deep_alpha_has_the_full_range_and_a_rare_matrix_its_colours() {
+    let project = copying();
+    generate(
+        &project,
+        &format!("{SHADES},format=gbrap,geq=r='r(X,Y)':g='g(X,Y)':b='b(X,Y)':a=X"),
+        "-frames:v 1 a.png",
+    );
+    for options in ["-d 10", "-d 12", "--cicp 1/13/8", "--lossless", "--grid 2x1"] {
+        tool(&project, "avifenc", &format!("-s 10 --min 0 --max 0 {options} a.png a.avif"));
+        project.filter("a.avif", "out.png");
+        assert_alike(
+            project.png("out.png").as_chunks().0,
+            project.png("a.png").as_chunks().0,
+            (0.5, 2),
+            options,
+        );
+    }
+}
+
+/// Whether GStreamer has a name for such pixels depends on its version.
+#[test]
+fn ten_bits_of_grey_in_hevc_are_read_or_refused_with_a_way_out() {
+    let project = copying();
+    generate(&project, SHADES, "-frames:v 1 -pix_fmt gray16be a.png");
+    tool(&project, "heif-enc", "-b 10 -o a.heic a.png");
+    generate(
+        &project,
+        SHADES,
+        "-f lavfi -i sine=d=0.2 -pix_fmt gray10le -c:v libx265 -x265-params log-level=none a.mp4",
+    );
+    for name in ["a.heic", "a.mp4"] {
+        let run = project.run(&format!("render scene.glsl -i {name} -o out.png"));
+        if run.status == 0 {
+            assert_alike(&decoded(&project, "out.png"), &decoded(&project, "a.png"), (8.0, 40), name);
+        } else {
+            run.fails_with(1, "convert it");
+        }
+    }
+}
+
+#[test]
 fn a_damaged_heic_gets_an_error_and_never_a_panic() {
     let project = copying();
     let whole = grid(&project, &[boxed(b"irot", &[&[1]])]);

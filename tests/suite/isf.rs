@@ -154,6 +154,16 @@ fn max_is_a_number_of_columns_over_the_usual_analysis() {
 }
 
 #[test]
+#[cfg(feature = "media")]
+fn a_large_max_makes_a_sound_no_later() {
+    let header = r#""INPUTS": [{ "NAME": "wave", "TYPE": "audio", "MAX": 8192 }, { "NAME": "bands", "TYPE": "audioFFT", "MAX": 8192 }]"#;
+    let project =
+        isf(header, &main_judging("IMG_THIS_PIXEL(wave).r > .7 && IMG_PIXEL(bands, vec2(.5)).r > .9"));
+    crate::ffmpeg::generate(&project, "aevalsrc=0.5*gt(t\\,1):d=2", "step.wav");
+    assert_green(&project, "a.fs --input step.wav --start 1.05");
+}
+
+#[test]
 fn a_scene_feeds_a_filter_its_buffer_and_its_uniforms() {
     let header =
         r#""INPUTS": [{ "NAME": "inputImage", "TYPE": "image" }, { "NAME": "level", "TYPE": "float" }]"#;

@@ -83,6 +83,15 @@ fn alpha_is_kept_if_any_frame_has_some_and_the_output_can_hold_it() {
 }
 
 #[test]
+fn a_sequence_may_gain_its_alpha_channel_in_a_later_picture() {
+    let project = copying();
+    generate(&project, "color=red:s=8x8,format=rgb24", "-frames:v 1 1.png");
+    generate(&project, "color=red@0.2:s=8x8,format=rgba", "-frames:v 1 2.png");
+    project.filter("%d.png", "out");
+    assert_eq!(project.png("out/00001.png")[(0, 0)].0, [255, 0, 0, 51]);
+}
+
+#[test]
 fn a_reference_without_alpha_is_compared_without_it() {
     let project = copying();
     generate(&project, "color=red@0.5:s=8x8,format=rgba", "-frames:v 1 a.png");

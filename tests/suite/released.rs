@@ -102,4 +102,9 @@ fn a_released_exr_holds_levels_and_still_passes_a_comparison() {
     };
     compare("").succeeds();
     compare("--colorspace auto").fails_with(1, "strays");
+    project.write("plates/0.exr", project.read("plate.exr"));
+    let resume =
+        "render plate.glsl --size 4x4 --samples 4 --alpha --frames 2 -o plates/%d.exr --skip-existing";
+    project.run(resume).fails_with(1, "`--colorspace raw`");
+    project.run(&format!("{resume} --colorspace raw")).succeeds();
 }

@@ -96,20 +96,21 @@ impl Analyser {
         self.history.as_ref().map(|(_, rows)| &rows.pixels)
     }
 
-    /// A byte for each column, from the mean magnitude of the bands that it covers. There are no more columns than bands.
+    /// A byte for each column, from the mean magnitude of the bands that it covers.
     pub fn spectrum(&self, columns: usize) -> impl Iterator<Item = u8> {
         let mean = |magnitudes: &[f32]| magnitudes.iter().sum::<f32>() / magnitudes.len() as f32;
         share_out(&self.magnitudes[..self.bands], columns).map(mean).map(level_byte)
     }
 
-    /// A byte for each column, with silence at 128. The columns cover as many samples as there are bands.
+    /// A byte for each column, with silence at 128. The columns cover as many samples as there are bands, or one each.
     ///
     /// A column has the sample that lies furthest from silence, since a mean would cancel out. A single one is the volume: the
     /// peak of the whole reading, upwards.
     pub fn waveform(&self, columns: usize) -> impl Iterator<Item = u8> {
         let is_volume = columns == 1 && self.bands > 1;
-        let samples = if is_volume { &self.waveform[..] } else { &self.waveform[..self.bands] };
-        share_out(samples, columns).map(move |samples| {
+        let count =
+            if is_volume { self.waveform.len() } else { columns.clamp(self.bands, self.waveform.len()) };
+        share_out(&self.waveform[..count], columns).map(move |samples| {
             let furthest =
                 samples.iter().copied().max_by(|one, other| one.abs().total_cmp(&other.abs())).unwrap_or(0.0);
             (128.0 * (1.0 + if is_volume { furthest.abs() } else { furthest })) as u8
@@ -117,7 +118,10 @@ impl Analyser {
     }
 }
 
-/// Consecutive parts of nearly equal length.
+/// Consecutive parts of nearly equal length. With more parts than values, each value is repeated.
 fn share_out(values: &[f32], parts: usize) -> impl Iterator<Item = &[f32]> {
-    (0..parts).map(move |part| &values[part * values.len() / parts..(part + 1) * values.len() / parts])
+    (0..parts).map(move |part| {
+        let start = part * values.len() / parts;
+        &values[start..((part + 1) * values.len() / parts).max(start + 1)]
+    })
 }

@@ -42,10 +42,8 @@ impl Painter {
             |count, bands| Ears::Analysers((0..count).map(|_| Analyser::new(bands, history)).collect());
         let ears = match layout {
             SoundLayout::Rows | SoundLayout::Channels => analysers(1, bands),
-            // Fewer columns sum up the usual analysis. A shorter one would hear too little of the sound.
-            SoundLayout::StereoWaveform | SoundLayout::StereoSpectrum => {
-                analysers(2, bands.max(Media::USUAL_BANDS))
-            }
+            // Their width is a number of columns, which changes nothing of the analysis.
+            SoundLayout::StereoWaveform | SoundLayout::StereoSpectrum => analysers(2, Media::USUAL_BANDS),
             SoundLayout::Magnitudes(rule) => Ears::Meter(Meter::new(rule, bands)),
         };
         Self { layout, bands, ears, peaks: vec![0; bands as usize].into(), painted: None }

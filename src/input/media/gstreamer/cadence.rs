@@ -9,6 +9,8 @@ const WHOLE_RATES: [f64; 10] = [10.0, 12.0, 15.0, 24.0, 25.0, 30.0, 48.0, 50.0, 
 const NTSC_RATES: [f64; 3] = [24_000.0 / 1001.0, 30_000.0 / 1001.0, 60_000.0 / 1001.0];
 /// Matroska rounds times to milliseconds, that of the first frame too.
 const ROUNDING_SECONDS: f64 = 0.001_1;
+/// How much stray times at its two ends can change the length of a clip.
+const STRAY_SECONDS: f64 = 0.009;
 /// A rate is tried only if the middle interval is within this share of its period.
 const NEAR_SHARE: f64 = 0.3;
 /// Below this coherence, no rate fits the times.
@@ -49,7 +51,7 @@ pub fn rate_of(stated: Option<f64>, starts: &[f64], seconds: f64) -> Option<f64>
         return Some(exact);
     }
     // A container states the mean of all frames. That says more than the first few do, unless stray times alone explain it.
-    let drifts_from = |rate: f64, whole: f64| (rate - whole).abs() * seconds > 0.5;
+    let drifts_from = |rate: f64, whole: f64| (rate / whole - 1.0).abs() * seconds > STRAY_SECONDS;
     let of_all_frames = stated.filter(|rate| WHOLE_RATES.into_iter().all(|whole| drifts_from(*rate, whole)));
     let by_preference =
         of_all_frames.into_iter().chain(usual()).chain(stated).chain([mean_rate, middle.recip()]);

@@ -122,6 +122,14 @@ fn require_whole(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// With direct rendering, libav's decoders crash on a pixel format that GStreamer has no name for.
+pub fn keep_from_crashing(element: &gst::Element) {
+    let is_of_libav = element.factory().is_some_and(|factory| factory.name().starts_with("avdec_"));
+    if is_of_libav && element.find_property("direct-rendering").is_some() {
+        element.set_property("direct-rendering", false);
+    }
+}
+
 /// Gives a player its address, as a property, so that no character in it can mean anything else.
 pub fn point_at(player: &gst::Element, location: &Location) -> Played<()> {
     let file = match location {
@@ -145,10 +153,7 @@ pub fn point_at(player: &gst::Element, location: &Location) -> Played<()> {
         if factory.name() == "matroskademux" {
             super::last_frame::keep_after_seek(&element);
         }
-        // With it, libav's decoders crash on a pixel format that GStreamer has no name for.
-        if factory.name().starts_with("avdec_") && element.find_property("direct-rendering").is_some() {
-            element.set_property("direct-rendering", false);
-        }
+        keep_from_crashing(&element);
         // A file must not lead on to the network, as a playlist, a stream's description or an editor's project would.
         if ["Adaptive", "Editing"].iter().any(|class| factory.klass().contains(class))
             || factory.name() == "sdpdemux"

@@ -8,14 +8,15 @@ use gstreamer_app::AppSink;
 
 use super::catalogue::missing_decoder;
 use super::colours::{Codes, Source, Tags};
-use super::frame::FieldOrder;
+use super::frame::StatedFields;
 use super::{describe_error, headers};
 use crate::input::media::Played;
 use crate::input::unread::other_kind_of_file;
 use crate::scene::Location;
 
 pub const TIMEOUT: Duration = Duration::from_secs(6);
-const CONVERSION: &str = "ffmpeg can convert it: `ffmpeg -i FILE -c:v prores_ks out.mov`";
+const CONVERSION: &str = "ffmpeg can convert it: \
+    `ffmpeg -i FILE -vf scale=out_color_matrix=bt709 -colorspace bt709 -c:v prores_ks out.mov`";
 
 pub enum Origin {
     Stored(Location),
@@ -130,6 +131,12 @@ impl Flow {
 
     pub fn nothing_came(&self) -> String {
         let Some(MissingPlugin { name, media_type }) = &self.missing_plugin else {
+            if self.location().is_some() && self.has_video_decoder() {
+                return format!(
+                    "GStreamer cannot decode this kind of {}, or it is damaged\n{CONVERSION}",
+                    self.noun
+                );
+            }
             return format!("it holds no {}", self.noun);
         };
         if name.starts_with("text/") {
@@ -148,9 +155,9 @@ impl Flow {
         self.missing_plugin.is_some()
     }
 
-    /// Nothing has come, and not for lack of a decoder.
+    /// Nothing has come, and not for lack of a decoder or through its fault.
     pub fn lacks_stream(&self) -> bool {
-        !self.has_flowed && self.missing_plugin.is_none()
+        !self.has_flowed && self.missing_plugin.is_none() && !self.has_video_decoder()
     }
 
     pub fn try_pull(&mut self) -> Played<Option<gst::Sample>> {
@@ -239,16 +246,24 @@ impl Flow {
         }
     }
 
+    fn has_element(&self, is_wanted: impl Fn(&gst::ElementFactory) -> bool) -> bool {
+        let elements =
+            self.pipeline.downcast_ref::<gst::Bin>().into_iter().flat_map(|bin| bin.iterate_recurse());
+        elements.flatten().filter_map(|element| element.factory()).any(|factory| is_wanted(&factory))
+    }
+
+    fn has_video_decoder(&self) -> bool {
+        self.has_element(|factory| factory.klass().contains("Decoder/Video"))
+    }
+
     fn source(&self) -> Source {
-        let (Origin::Stored(_), Some(bin)) = (&self.origin, self.pipeline.downcast_ref::<gst::Bin>()) else {
-            return Source::Pipeline;
-        };
-        let factories: Vec<_> =
-            bin.iterate_recurse().into_iter().flatten().filter_map(|element| element.factory()).collect();
-        let is_uncompressed = !factories.iter().any(|factory| factory.klass().contains("Decoder/Video"));
         let says_little =
-            factories.iter().any(|factory| ["y4mdec", "vp9parse"].contains(&factory.name().as_str()));
-        if is_uncompressed || says_little { Source::BareClip } else { Source::Clip }
+            |factory: &gst::ElementFactory| ["y4mdec", "vp9parse"].contains(&factory.name().as_str());
+        match self.origin {
+            Origin::Stored(_) if self.has_video_decoder() && !self.has_element(says_little) => Source::Clip,
+            Origin::Stored(_) => Source::BareClip,
+            Origin::Device | Origin::Described(_) => Source::Pipeline,
+        }
     }
 
     pub fn location(&self) -> Option<&Location> {
@@ -263,9 +278,10 @@ impl Flow {
         }
     }
 
-    /// What the header says of interlaced frames that cannot say so themselves. To be asked once a frame has come.
-    pub fn unflagged_field_order(&self) -> Option<FieldOrder> {
-        if self.source() == Source::BareClip { headers::field_order(self.location()?) } else { None }
+    /// `None` unless the file's header says that it is interlaced. To be asked once a frame has come.
+    pub fn stated_fields(&self) -> Option<StatedFields> {
+        let order = headers::field_order(self.location()?)?;
+        Some(StatedFields { order, is_of_every_frame: self.source() == Source::BareClip })
     }
 
     /// The value of a file's tag `image-orientation`.

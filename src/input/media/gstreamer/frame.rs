@@ -29,11 +29,25 @@ pub enum FieldOrder {
     BottomFirst,
 }
 
+/// What the header of an interlaced file says.
+#[derive(Clone, Copy)]
+pub struct StatedFields {
+    pub order: FieldOrder,
+    /// Its frames cannot say themselves whether they are interlaced.
+    pub is_of_every_frame: bool,
+}
+
 impl Frame {
-    /// Its times are still to be filled in. `field_order` outranks what the sample says.
-    pub fn new(sample: gst::Sample, serial: u64, field_order: Option<FieldOrder>) -> Self {
-        let frame = Self { sample, serial, timestamp: 0.0, start: 0.0, is_sure: true, field_order };
-        Self { field_order: field_order.or(frame.flagged_field_order()), ..frame }
+    /// Its times are still to be filled in.
+    pub fn new(sample: gst::Sample, serial: u64, in_header: Option<StatedFields>) -> Self {
+        let frame = Self { sample, serial, timestamp: 0.0, start: 0.0, is_sure: true, field_order: None };
+        let field_order = match (frame.flagged_field_order(), in_header) {
+            // The flags of a frame cannot tell bottom first from an order that was lost.
+            (Some(FieldOrder::BottomFirst), Some(stated)) => Some(stated.order),
+            (None, Some(stated)) if stated.is_of_every_frame => Some(stated.order),
+            (flagged, _) => flagged,
+        };
+        Self { field_order, ..frame }
     }
 
     fn field<'a, T: gst::glib::value::FromValue<'a>>(&'a self, name: &str) -> Option<T> {

@@ -1,5 +1,6 @@
 //! Opens each kind of resource with GStreamer, which is initialised by the first of them.
 
+mod allocation;
 mod cadence;
 mod catalogue;
 mod clip;
@@ -22,6 +23,7 @@ mod last_frame;
 mod local_files;
 mod movie_length;
 mod speaker;
+mod timing;
 mod track;
 mod upright;
 mod video;
@@ -40,6 +42,7 @@ pub use speaker::Speaker;
 
 use super::{Played, SAMPLE_RATE, Sound, Stream, sample_at_rate};
 use crate::scene::{Location, Media, MediaSource};
+use allocation::accept_any_layout;
 use clip::Clip;
 use elements::{device, float_samples, point_at};
 use flow::{Flow, Origin};
@@ -100,19 +103,6 @@ fn picture_reaches_the_end(location: &Location) -> bool {
 
 fn raw_video() -> gst::Caps {
     gst::Caps::new_empty_simple("video/x-raw")
-}
-
-/// Lets decoders hand over frames as they lie in memory. When `vp9dec` has to copy RGB, it swaps the planes.
-fn accept_any_layout(sink: &AppSink) {
-    let Some(pad) = sink.static_pad("sink") else { return };
-    pad.add_probe(gst::PadProbeType::QUERY_DOWNSTREAM, |_, probed| {
-        let Some(gst::QueryViewMut::Allocation(query)) = probed.query_mut().map(|query| query.view_mut())
-        else {
-            return gst::PadProbeReturn::Ok;
-        };
-        query.add_allocation_meta::<gstreamer_video::VideoMeta>(None);
-        gst::PadProbeReturn::Handled
-    });
 }
 
 fn video(location: &Location) -> Played<Flow> {

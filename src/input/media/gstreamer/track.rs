@@ -138,7 +138,11 @@ impl Track {
     fn place(&mut self, sample: &gst::Sample) -> i64 {
         let Some(time) = stream_time(sample).filter(|_| self.is_stored()) else { return 0 };
         if self.gapless.is_none() {
-            self.gapless = Some(self.read_gapless());
+            let gapless = *self.gapless.insert(self.read_gapless());
+            // Before version 6, ffmpeg starts the picture later by Opus's delay. The two were meant to start together.
+            self.origin.take_if(|origin| {
+                (*origin - time - gapless.trimmed_delay).abs() < 0.001 && gapless.trimmed_delay > 0.0
+            });
             self.duration = self.flow.duration();
         }
         let position = sample_at_rate(time - self.delay() - *self.origin.get_or_insert(time), self.rate);

@@ -5,9 +5,10 @@ use std::time::Instant;
 use gstreamer::{self as gst, ClockTime, SeekFlags};
 
 use super::Track;
-use super::cadence::{Cadence, distance_from_slot, rate_of};
+use super::cadence::rate_of;
 use super::flow::{Flow, Origin, TIMEOUT};
-use super::frame::{FieldOrder, Frame, TOLERANCE_SECONDS};
+use super::frame::{Frame, StatedFields, TOLERANCE_SECONDS};
+use super::timing::Timing;
 use crate::input::media::{Played, SAMPLE_RATE};
 
 /// Further than this, seeking is quicker than decoding all that lies between.
@@ -16,28 +17,10 @@ const FAR_SECONDS: f64 = 4.0;
 const PADDING_SECONDS: f64 = 0.2;
 /// A sound that starts no more than this before its picture starts with its encoder's delay, which is left out.
 const ENCODER_DELAY_SECONDS: f64 = 0.03;
-
 /// How far a seek first goes back for the frames that lead up to the one which is wanted.
 const RUN_UP_SECONDS: f64 = 0.1;
 /// The rate is measured over so many frames.
 const TIMED_FRAMES: usize = 60;
-/// A clip whose first frames all keep its stated rate has that rate, and needs no measurement.
-const TRUSTED_FRAMES: usize = 8;
-
-/// When the frames are shown. The first frames alone decide it, so it is the same after any seek.
-#[derive(Clone, Copy)]
-enum Timing {
-    /// So many frames after the first have kept the stated rate, and none has strayed.
-    Undecided {
-        steady_frames: usize,
-    },
-    /// Frames are moved to their slots, from the one with this timestamp on.
-    Evened {
-        cadence: Cadence,
-        from: f64,
-    },
-    ByTimestamps,
-}
 
 pub struct Video {
     flow: Flow,
@@ -57,8 +40,7 @@ pub struct Video {
     current: Option<Frame>,
     next: Option<Frame>,
     decoded_frames: u64,
-    /// That of the file's header, where its frames do not say.
-    field_order: Option<FieldOrder>,
+    stated_fields: Option<StatedFields>,
     /// The time from the frame before to the current one.
     last_interval: f64,
     /// Known once the end has been seen. What a container states is often that of its sound, or a guess.
@@ -85,7 +67,7 @@ impl Video {
             current: None,
             next: None,
             decoded_frames: 0,
-            field_order: None,
+            stated_fields: None,
             last_interval: 0.0,
             length: None,
         }
@@ -207,48 +189,12 @@ impl Video {
         Frame { timestamp, start: timestamp, ..frame }
     }
 
-    /// `frame` follows `steady_frames` others that have kept the stated rate.
-    fn timing_after(&self, frame: &Frame, steady_frames: usize) -> Timing {
-        let keeps = |rate: &f64| {
-            distance_from_slot(frame.timestamp - self.first_start, rate.recip()) < TOLERANCE_SECONDS
-        };
-        let rate = match frame.stated_rate().filter(keeps) {
-            Some(_) if steady_frames < TRUSTED_FRAMES => {
-                return Timing::Undecided { steady_frames: steady_frames + 1 };
-            }
-            Some(stated) => Some(stated),
-            // Frames that cannot be decoded are reported when they are to be shown.
-            None => self.measure_rate().ok().flatten(),
-        };
-        rate.map_or(Timing::ByTimestamps, |rate| Timing::Evened {
-            cadence: Cadence { period: rate.recip() },
-            from: frame.timestamp,
-        })
-    }
-
-    /// Moves the frame that follows the current one to its slot, if its timestamp strays.
-    fn even_out(&mut self, frame: Frame) -> Frame {
-        if let (Timing::Undecided { steady_frames }, Some(_)) = (self.timing, &self.current) {
-            self.timing = self.timing_after(&frame, steady_frames);
-        }
-        let Timing::Evened { cadence, from } = self.timing else { return frame };
-        if frame.timestamp < from - TOLERANCE_SECONDS {
-            return frame;
-        }
-        let Some(last) = &self.current else { return Frame { is_sure: false, ..frame } };
-        let [timestamp, last_timestamp, last_start] =
-            [frame.timestamp, last.timestamp, last.start].map(|time| time - self.first_start);
-        let is_sure = last.is_sure || cadence.is_sure_of(timestamp, last_timestamp);
-        let start = self.first_start + cadence.place(timestamp, last_start);
-        Frame { start, is_sure, ..frame }
-    }
-
     fn frame_of(&mut self, sample: gst::Sample) -> Frame {
         if self.decoded_frames == 0 {
-            self.field_order = self.flow.unflagged_field_order();
+            self.stated_fields = self.flow.stated_fields();
         }
         self.decoded_frames += 1;
-        Frame::new(sample, self.decoded_frames, self.field_order)
+        Frame::new(sample, self.decoded_frames, self.stated_fields)
     }
 
     fn pull(&mut self) -> Played<Option<Frame>> {
@@ -256,7 +202,11 @@ impl Video {
             let frame = self.frame_of(sample);
             if !frame.is_edited_out() {
                 let frame = self.timed(frame);
-                return Ok(Some(self.even_out(frame)));
+                if self.current.is_some() {
+                    // Frames that cannot be decoded are reported when they are to be shown.
+                    self.timing = self.timing.after(&frame, self.first_start, || self.measure_rate().ok()?);
+                }
+                return Ok(Some(self.timing.place(frame, self.current.as_ref(), self.first_start)));
             }
         }
         Ok(None)
@@ -365,16 +315,7 @@ impl Video {
         // A clip of one frame may state its length only as that of the file.
         let interval =
             if self.last_interval > 0.0 { self.last_interval } else { self.flow.duration().unwrap_or(0.0) };
-        let seconds = last.duration().unwrap_or(interval);
-        let picture = match self.timing {
-            Timing::Evened { cadence, .. } => last.start + cadence.nearest_slot(seconds).max(cadence.period),
-            Timing::Undecided { .. } | Timing::ByTimestamps => {
-                // Rounded times would put each turn of the loop a little further off.
-                let end = last.start + seconds;
-                let whole_frames = last.stated_rate().map(|rate| (end * rate).round() / rate);
-                whole_frames.filter(|whole| (whole - end).abs() < 4.0 * TOLERANCE_SECONDS).unwrap_or(end)
-            }
-        };
+        let picture = self.timing.end_of(last, last.duration().unwrap_or(interval));
         let length = self.end_of_sound_after(picture + PADDING_SECONDS).unwrap_or(picture);
         self.flow.require_length(length + self.origin.unwrap_or(0.0))?;
         Ok(if length > TOLERANCE_SECONDS { length } else { f64::INFINITY })

@@ -14,21 +14,35 @@ fn children_of_each(file: impl Read, kind: Tag) -> impl Iterator<Item = Vec<Tag>
     elements.allow_errors(&[AllowableErrors::InvalidTagIds, AllowableErrors::HierarchyProblems]);
     let header = elements.map_while(Result::ok).take_while(|tag| !matches!(tag, Tag::Cluster(_)));
     header.filter_map(|tag| match tag {
-        Tag::TrackEntry(Master::Full(children)) | Tag::SimpleTag(Master::Full(children)) => Some(children),
+        Tag::TrackEntry(Master::Full(children))
+        | Tag::Video(Master::Full(children))
+        | Tag::SimpleTag(Master::Full(children)) => Some(children),
         _ => None,
     })
 }
 
-/// The seconds that the encoder has put before the first sound track. `None` for Opus, which `matroskademux` trims itself.
-pub fn codec_delay(file: impl Read) -> Option<f64> {
+pub struct SoundTrack {
+    /// The seconds that the encoder has put before it.
+    pub delay: f64,
+    /// `matroskademux` trims Opus itself, and no other codec.
+    pub is_opus: bool,
+}
+
+/// The first one.
+pub fn sound_track(file: impl Read) -> Option<SoundTrack> {
     let mut tracks = children_of_each(file, Tag::TrackEntry(Master::Start));
     let track = tracks.find(|track| track.contains(&Tag::TrackType(SOUND_TRACK)))?;
-    if track.contains(&Tag::CodecID("A_OPUS".into())) {
-        return None;
-    }
     let nanoseconds =
         track.iter().find_map(|tag| if let Tag::CodecDelay(delay) = tag { Some(*delay) } else { None });
-    Some(nanoseconds.unwrap_or(0) as f64 / 1e9)
+    Some(SoundTrack {
+        delay: nanoseconds.unwrap_or(0) as f64 / 1e9,
+        is_opus: track.contains(&Tag::CodecID("A_OPUS".into())),
+    })
+}
+
+pub fn field_order(file: impl Read) -> Option<u64> {
+    let picture = children_of_each(file, Tag::Video(Master::Start)).next()?;
+    picture.into_iter().find_map(|tag| if let Tag::FieldOrder(code) = tag { Some(code) } else { None })
 }
 
 /// The text of the tag `TIMECODE`, as ffmpeg and Resolve write it.

@@ -16,6 +16,7 @@ use super::frame::FieldOrder;
 use crate::input::Timecode;
 use crate::scene::Location;
 
+use matroska::SoundTrack;
 pub use quicktime::ITUNES_GAPLESS_KEY;
 
 /// The part of a decoded sound that was given to its encoder.
@@ -23,6 +24,8 @@ pub use quicktime::ITUNES_GAPLESS_KEY;
 pub struct Gapless {
     /// The seconds that the encoder has put before it.
     pub delay: f64,
+    /// A further delay, which the demuxer has left out already.
+    pub trimmed_delay: f64,
     pub end: End,
 }
 
@@ -75,10 +78,20 @@ pub fn colour(location: &Location) -> Option<Codes> {
     }
 }
 
+/// Matroska has taken over QuickTime's codes.
+fn field_order_of(code: u64) -> Option<FieldOrder> {
+    match code {
+        1 | 9 => Some(FieldOrder::TopFirst),
+        6 | 14 => Some(FieldOrder::BottomFirst),
+        _ => None,
+    }
+}
+
 /// `None` unless the frames are interlaced.
 pub fn field_order(location: &Location) -> Option<FieldOrder> {
     match open(location)? {
-        (file, Container::QuickTime) => quicktime::field_order(file).ok()?,
+        (file, Container::Matroska) => field_order_of(matroska::field_order(file)?),
+        (file, Container::QuickTime) => field_order_of(quicktime::field_order(file).ok()??.into()),
         (mut file, Container::Y4m) => {
             let first_line = file.fill_buf().ok()?.split(|byte| *byte == b'\n').next()?;
             first_line.split(|byte| *byte == b' ').find_map(|parameter| match parameter {
@@ -102,9 +115,15 @@ pub fn timecode(location: &Location, rate: f64) -> Option<Timecode> {
 }
 
 pub fn gapless(location: &Location) -> Gapless {
-    let by_duration = |delay| Gapless { delay, end: End::AtDuration };
+    let by_duration = |delay| Gapless { delay, trimmed_delay: 0.0, end: End::AtDuration };
     match open(location) {
-        Some((file, Container::Matroska)) => matroska::codec_delay(file).map(by_duration).unwrap_or_default(),
+        Some((file, Container::Matroska)) => match matroska::sound_track(file) {
+            Some(SoundTrack { delay, is_opus: true }) => {
+                Gapless { trimmed_delay: delay, ..Gapless::default() }
+            }
+            Some(SoundTrack { delay, is_opus: false }) => by_duration(delay),
+            None => Gapless::default(),
+        },
         Some((file, Container::QuickTime)) => {
             quicktime::gapless(file).ok().flatten().unwrap_or(by_duration(0.0))
         }

@@ -66,5 +66,5 @@ pub fn gapless(mut file: impl Read + Seek) -> Option<Gapless> {
     let frames = if flags & HAS_FRAME_COUNT != 0 { u32::from_be_bytes(*word(8)?) } else { 0 };
     let samples = f64::from(frames) * if is_mpeg_1 { 1152.0 } else { 576.0 } - f64::from(delay + padding);
     let end = if samples > 0.0 { End::After(samples / rate) } else { End::Unknown };
-    Some(Gapless { delay: f64::from(delay + DECODER_DELAY) / rate, end })
+    Some(Gapless { delay: f64::from(delay + DECODER_DELAY) / rate, trimmed_delay: 0.0, end })
 }

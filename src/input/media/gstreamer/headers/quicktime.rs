@@ -5,7 +5,6 @@ use std::io::{self, Read, Seek, SeekFrom};
 use super::{End, Gapless};
 use crate::input::Timecode;
 use crate::input::media::gstreamer::colours::Codes;
-use crate::input::media::gstreamer::frame::FieldOrder;
 use crate::iso_boxes::Boxes;
 
 pub const ITUNES_GAPLESS_KEY: &[u8; 8] = b"iTunSMPB";
@@ -26,13 +25,9 @@ pub fn colour(file: impl Read + Seek) -> io::Result<Option<Codes>> {
     Ok(picture_boxes::<11>(file, b"colr")?.iter().find_map(|contents| Codes::of_box(contents)))
 }
 
-pub fn field_order(file: impl Read + Seek) -> io::Result<Option<FieldOrder>> {
+pub fn field_order(file: impl Read + Seek) -> io::Result<Option<u8>> {
     // The box has the number of fields, and a code for their order.
-    Ok(match picture_boxes(file, b"fiel")?.first() {
-        Some([2, 1 | 9]) => Some(FieldOrder::TopFirst),
-        Some([2, 6 | 14]) => Some(FieldOrder::BottomFirst),
-        _ => None,
-    })
+    Ok(picture_boxes(file, b"fiel")?.first().and_then(|&[fields, order]| (fields == 2).then_some(order)))
 }
 
 pub fn timecode(mut file: impl Read + Seek) -> io::Result<Option<Timecode>> {
@@ -85,7 +80,7 @@ pub fn gapless(mut file: impl Read + Seek) -> io::Result<Option<Gapless>> {
             None => 0,
         };
         let delay = delay.saturating_sub(edit_start) as f64 / rate;
-        return Ok(Some(Gapless { delay, end: End::After(samples as f64 / rate) }));
+        return Ok(Some(Gapless { delay, trimmed_delay: 0.0, end: End::After(samples as f64 / rate) }));
     }
     Ok(None)
 }

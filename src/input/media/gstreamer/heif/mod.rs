@@ -8,6 +8,7 @@ use image::{DynamicImage, ImageBuffer, Rgba};
 
 use super::colours::{Codes, Source, Tags, colour_of};
 use super::convert::{Converter, bits_of, format_of};
+use crate::colour::ycbcr::Range;
 use crate::colour::{Alpha, Colorspace, Colour};
 use crate::input::picture::{Decoded, Undecodable, check_size};
 use items::{Fields, Item, Items, Kind};
@@ -84,7 +85,8 @@ fn completed(mut colour: Colour, owners: [&Item; 2]) -> Colour {
     }
 }
 
-fn decode_layer(items: &Items, whole: &Item) -> Result<Layer, Undecodable> {
+/// `range` outranks what the item states.
+fn decode_layer(items: &Items, whole: &Item, range: Option<Range>) -> Result<Layer, Undecodable> {
     let [width, height] = size_of(whole)?;
     let (tiles, columns) = tiles_of(items, whole)?;
     let [tile_width, tile_height] = size_of(tiles[0])?;
@@ -93,7 +95,8 @@ fn decode_layer(items: &Items, whole: &Item) -> Result<Layer, Undecodable> {
     let mut frame = decoder.pull()?;
     let owners = [whole, tiles[0]];
     let in_header = properties(owners, b"colr").find_map(Codes::of_box).unwrap_or(Codes::UNSTATED);
-    let tags = Tags { in_header, source: Source::Still };
+    let tags =
+        Tags { in_header: Codes { range: range.or(in_header.range), ..in_header }, source: Source::Still };
     let (caps, info) = format_of(&frame).map_err(Undecodable::Other)?;
     let colour = completed(colour_of(caps, &info, tags), owners);
     let is_deep = bits_of(&info) > 8;
@@ -168,7 +171,7 @@ fn crop_and_turn(mut picture: DynamicImage, item: &Item) -> DynamicImage {
 pub fn decode_heif(bytes: &[u8]) -> Result<Decoded, Undecodable> {
     let items = Items::read(bytes).ok_or_else(|| damaged("its list of items cannot be read"))?;
     let primary = item(&items, items.primary)?;
-    let Layer { mut canvas, mut colour, is_deep } = decode_layer(&items, primary)?;
+    let Layer { mut canvas, mut colour, is_deep } = decode_layer(&items, primary, None)?;
     let is_alpha = |item: &Item| {
         let name = item
             .properties_of(b"auxC")
@@ -178,7 +181,7 @@ pub fn decode_heif(bytes: &[u8]) -> Result<Decoded, Undecodable> {
     };
     let alpha = items.by_id.iter().find(|(_, item)| is_alpha(item));
     if let Some((&id, item)) = alpha {
-        let mut alpha = decode_layer(&items, item)?.canvas;
+        let mut alpha = decode_layer(&items, item, Some(Range::Full))?.canvas;
         if alpha.dimensions() != canvas.dimensions() {
             alpha =
                 image::imageops::resize(&alpha, canvas.width(), canvas.height(), image::imageops::Triangle);

@@ -6,7 +6,8 @@ use gstreamer_app::{AppSink, AppSrc};
 
 use super::items::Item;
 use super::{damaged, size_of};
-use crate::input::media::gstreamer::elements::launch;
+use crate::input::media::gstreamer::allocation::accept_any_layout;
+use crate::input::media::gstreamer::elements::{keep_from_crashing, launch};
 use crate::input::media::gstreamer::flow::{Flow, Origin};
 use crate::input::picture::{CONVERSION, Undecodable};
 
@@ -40,8 +41,10 @@ impl TileDecoder {
         );
         let pipeline = launch(&description).map_err(Undecodable::Other)?;
         let bin: &gst::Bin = pipeline.downcast_ref().expect("several elements make a bin");
+        bin.connect_deep_element_added(|_, _, element| keep_from_crashing(element));
         let source: AppSrc = bin.by_name("source").and_downcast().expect("it is in the description");
         let sink: AppSink = bin.by_name("sink").and_downcast().expect("it is in the description");
+        accept_any_layout(&sink);
         let flow = Flow::start(pipeline, sink, Origin::Device, "picture").map_err(Undecodable::Other)?;
         Ok(Self { source, flow })
     }
