@@ -5,6 +5,7 @@ use std::sync::Arc;
 use image::DynamicImage;
 use moxcms::TransformF32Executor;
 
+use super::batch::{Batch, LANES};
 use super::table::Table;
 use super::tone_map::ToneMap;
 use super::transfer::{VIDEO_GAMMA, light_to_srgb, srgb_to_light};
@@ -89,14 +90,20 @@ impl Conversion {
         match &self.method {
             Method::Unchanged => {}
             Method::Curves { to_light, primaries, tone_map, to_level } => {
-                change_colours(pixels, |levels, _| {
-                    let light = [0, 1, 2].map(|channel| to_light[channel].at(levels[channel]));
-                    let in_bt709 = match tone_map {
-                        Some(tone_map) => tone_map.apply(light, *primaries),
-                        None => primaries.to_bt709(light),
-                    };
-                    in_bt709.map(|channel| to_level.at(channel))
-                })
+                for pixels in pixels.chunks_mut(LANES) {
+                    let mut batch = Batch::of(pixels);
+                    for (table, lanes) in to_light.iter().zip(&mut batch.0) {
+                        table.apply(lanes);
+                    }
+                    match tone_map {
+                        Some(tone_map) => tone_map.apply(&mut batch, *primaries),
+                        None => batch.change(|_, light| primaries.to_bt709(light)),
+                    }
+                    for lanes in &mut batch.0 {
+                        to_level.apply(lanes);
+                    }
+                    batch.write_to(pixels);
+                }
             }
             Method::Lookup(transform) => {
                 let pixels = pixels.as_flattened_mut();

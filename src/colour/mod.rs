@@ -3,6 +3,7 @@
 //! Each reader of stills or clips fills in a [`Colour`]. [`Conversion`] takes that to the screen, and [`to_linear`] and
 //! [`ycbcr`] take the screen to files.
 
+mod batch;
 mod conversion;
 mod primaries;
 mod profile;
@@ -14,6 +15,8 @@ pub mod ycbcr;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "media")]
+pub use batch::{greater, lesser};
 pub use conversion::{Conversion, to_linear};
 pub use primaries::Primaries;
 pub use profile::{CmykProfile, Profile};

@@ -1,22 +1,51 @@
 //! A curve as a lookup table, since a power for each channel of each pixel would be too slow for video.
 
-const STEPS: usize = 4096;
+use super::batch::{LANES, Lanes, greater, lesser};
+
+const STEPS: usize = 4095;
+/// A float of this size has no fraction, so its low bits are those of an integer that is added to it.
+const INTEGER_SHIFT: f32 = 8_388_608.0;
 
 /// A function from 0 to 1. Its entries lie closer together towards 0, where transfer functions are steep.
-pub struct Table(Box<[f32; STEPS + 2]>);
+///
+/// Each entry is a value, and the rise from there to the next.
+pub struct Table(Box<[[f32; 2]; STEPS + 1]>);
+
+/// The entry for an argument, which is clamped, and how far past that entry it lies. A NaN counts as 0.
+///
+/// It has no branch and no cast, so that a loop over it is vectorised.
+#[inline]
+fn locate(argument: f32) -> (u32, f32) {
+    let position = lesser(greater(argument, 0.0), 1.0).sqrt() * STEPS as f32;
+    let shifted = greater(position - 0.5, 0.0) + INTEGER_SHIFT;
+    (shifted.to_bits(), position - (shifted - INTEGER_SHIFT))
+}
 
 impl Table {
     pub fn new(function: impl Fn(f32) -> f32) -> Self {
-        let entry = |index: usize| function((index.min(STEPS) as f32 / STEPS as f32).powi(2));
-        Self(Box::new(std::array::from_fn(entry)))
+        let values: Vec<_> =
+            (0..=STEPS + 1).map(|step| function((step.min(STEPS) as f32 / STEPS as f32).powi(2))).collect();
+        Self(Box::new(std::array::from_fn(|step| [values[step], values[step + 1] - values[step]])))
     }
 
-    /// The argument is clamped, and a NaN counts as 0.
     #[inline]
+    fn interpolate(&self, bits: u32, share: f32) -> f32 {
+        let [value, rise] = self.0[bits as usize % (STEPS + 1)];
+        value + rise * share
+    }
+
     pub fn at(&self, argument: f32) -> f32 {
-        let position = if argument > 0.0 { argument.min(1.0).sqrt() * STEPS as f32 } else { 0.0 };
-        let index = (position as u16 as usize).min(STEPS);
-        let (below, above) = (self.0[index], self.0[index + 1]);
-        below + (above - below) * (position - index as u16 as f32)
+        let (bits, share) = locate(argument);
+        self.interpolate(bits, share)
+    }
+
+    pub fn apply(&self, lanes: &mut Lanes) {
+        let mut entries = [0; LANES];
+        for (lane, entry) in lanes.iter_mut().zip(&mut entries) {
+            (*entry, *lane) = locate(*lane);
+        }
+        for (lane, entry) in lanes.iter_mut().zip(entries) {
+            *lane = self.interpolate(entry, *lane);
+        }
     }
 }

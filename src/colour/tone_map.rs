@@ -5,6 +5,7 @@
 //! levels in a PQ file that states no peak.
 
 use super::Primaries;
+use super::batch::{Batch, greater, lesser};
 use super::table::Table;
 use super::transfer::{HLG_PEAK_NITS, HLG_SYSTEM_GAMMA, PQ_PEAK_NITS, REFERENCE_WHITE_NITS, Transfer};
 use super::ycbcr::Matrix;
@@ -36,33 +37,36 @@ impl ToneMap {
     }
 
     /// From the light that the transfer function gives, in these primaries, to light in BT.709's.
-    #[inline]
-    pub fn apply(&self, mut light: [f32; 3], primaries: Primaries) -> [f32; 3] {
+    pub fn apply(&self, batch: &mut Batch, primaries: Primaries) {
         if let Some(table) = &self.display_gain {
-            let gain = table.at(Matrix::BT2020.luma(light));
-            light = light.map(|channel| gain * channel);
+            let [reds, greens, blues] = &batch.0;
+            let mut gains =
+                std::array::from_fn(|lane| Matrix::BT2020.luma([reds[lane], greens[lane], blues[lane]]));
+            table.apply(&mut gains);
+            batch.change(|lane, light| light.map(|channel| gains[lane] * channel));
         }
-        let largest = light[0].max(light[1]).max(light[2]);
-        if largest > KNEE {
-            let excess = largest - KNEE;
-            let rolled_off = KNEE + excess / (1.0 + self.compression * excess);
-            light = light.map(|channel| channel * (rolled_off / largest));
-        }
-        fit_by_desaturating(primaries.to_bt709(light))
+        batch.change(|_, light| fit_by_desaturating(primaries.to_bt709(self.rolled_off(light))));
     }
+
+    #[inline]
+    fn rolled_off(&self, light: [f32; 3]) -> [f32; 3] {
+        let largest = greater(largest_of(light), KNEE);
+        let excess = largest - KNEE;
+        let factor = (KNEE + excess / (1.0 + self.compression * excess)) / largest;
+        light.map(|channel| channel * factor)
+    }
+}
+
+#[inline]
+fn largest_of([red, green, blue]: [f32; 3]) -> f32 {
+    greater(red, greater(green, blue))
 }
 
 /// A saturated highlight can still pass 1 in narrower primaries. Clipping would flatten it, so it moves towards its own grey.
 #[inline]
 fn fit_by_desaturating(light: [f32; 3]) -> [f32; 3] {
-    let largest = light[0].max(light[1]).max(light[2]);
-    if largest <= 1.0 {
-        return light;
-    }
-    let grey = Matrix::BT709.luma(light);
-    if grey >= 1.0 {
-        return [1.0; 3];
-    }
-    let share = (1.0 - grey) / (largest - grey);
-    light.map(|channel| grey + share * (channel - grey))
+    let grey = lesser(Matrix::BT709.luma(light), 1.0);
+    let room = greater(1.0 - grey, f32::EPSILON);
+    let given_up = 1.0 - room / greater(largest_of(light) - grey, room);
+    light.map(|channel| channel + given_up * (grey - channel))
 }

@@ -27,7 +27,7 @@ fn coherence(starts: &[f64], rate: f64) -> f64 {
 }
 
 /// How far a time is from the nearest multiple of a period.
-pub fn distance_from_slot(time: f64, period: f64) -> f64 {
+fn distance_from_slot(time: f64, period: f64) -> f64 {
     (time - (time / period).round() * period).abs()
 }
 
@@ -68,23 +68,27 @@ pub fn rate_of(stated: Option<f64>, starts: &[f64], seconds: f64) -> Option<f64>
 /// Its times count from the first frame.
 #[derive(Clone, Copy)]
 pub struct Cadence {
-    pub period: f64,
+    pub rate: f64,
 }
 
 impl Cadence {
+    pub fn period(self) -> f64 {
+        self.rate.recip()
+    }
+
     fn reach(self) -> f64 {
-        (REACH * self.period).min(MAX_REACH_SECONDS)
+        (REACH * self.period()).min(MAX_REACH_SECONDS)
     }
 
     /// The nearest slot, if that is within reach, and else the time itself.
     pub fn nearest_slot(self, time: f64) -> f64 {
-        let slot = (time / self.period).round() * self.period;
+        let slot = (time / self.period()).round() * self.period();
         if (time - slot).abs() <= self.reach() { slot } else { time }
     }
 
     /// When a frame with this timestamp is shown, after one that is shown at `last`.
     pub fn place(self, timestamp: f64, last: f64) -> f64 {
-        let following = ((last / self.period + 1e-6).floor() + 1.0) * self.period;
+        let following = ((last / self.period() + 1e-6).floor() + 1.0) * self.period();
         if (timestamp - following).abs() <= self.reach() {
             following
         } else if timestamp > following {
@@ -93,14 +97,14 @@ impl Cadence {
             timestamp
         } else {
             // The clip has sped up. A scene of a higher rate still finds this frame between two slots.
-            (last + 0.5 * self.period).min(timestamp + self.reach())
+            (last + 0.5 * self.period()).min(timestamp + self.reach())
         }
     }
 
     /// Whether [`Self::place`] gives the same time wherever the frame before, which has `last_timestamp`, was put.
     pub fn is_sure_of(self, timestamp: f64, last_timestamp: f64) -> bool {
-        let slot = (timestamp / self.period).round() * self.period;
-        (timestamp - slot).abs() < self.period - self.reach()
+        let slot = (timestamp / self.period()).round() * self.period();
+        (timestamp - slot).abs() < self.period() - self.reach()
             && last_timestamp + self.reach() < slot.min(timestamp)
     }
 }
@@ -131,7 +135,7 @@ mod tests {
 
     #[test]
     fn a_drifting_clock_costs_one_frame_for_each_period_of_drift() {
-        let cadence = Cadence { period: 1.0 / 30.0 };
+        let cadence = Cadence { rate: 30.0 };
         for (rate, slots) in [(29.97, 3_002), (30.03, 2_996)] {
             let mut shown = vec![0.0];
             for &timestamp in &timestamps(3_000, rate, 0.004, 7)[1..] {
@@ -148,7 +152,7 @@ mod tests {
     fn a_sure_place_does_not_depend_on_earlier_frames() {
         let mut random = fastrand::Rng::with_seed(3);
         for period in [1.0 / 60.0, 1.0 / 24.0, 0.1, 1.0] {
-            let cadence = Cadence { period };
+            let cadence = Cadence { rate: 1.0 / period };
             let (mut timestamp, mut straight, mut sure_count) = (0.0, 0.0, 0);
             for _ in 0..5_000 {
                 let last_timestamp = timestamp;

@@ -6,6 +6,7 @@
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
+use crate::colour::{greater, lesser};
 use crate::scene::Precision;
 use crate::texels::{Pixels, Texels};
 
@@ -67,15 +68,6 @@ struct Neighbourhood {
     later: [f32; 3],
 }
 
-// `f32::min` and `f32::max` look for NaN, which keeps a loop from being vectorised well.
-fn least(one: f32, other: f32) -> f32 {
-    if one < other { one } else { other }
-}
-
-fn most(one: f32, other: f32) -> f32 {
-    if one > other { one } else { other }
-}
-
 impl Neighbourhood {
     #[inline]
     fn missing_level(&self) -> f32 {
@@ -83,13 +75,13 @@ impl Neighbourhood {
         let [higher, still, lower] = [0, 1, 2].map(|row| 0.5 * (self.earlier[row] + self.later[row]));
         let change_from = |[up, down]: [f32; 2]| 0.5 * ((up - above).abs() + (down - below).abs());
         let own_change = 0.5 * (self.earlier[1] - self.later[1]).abs();
-        let motion = most(own_change, most(change_from(self.in_previous), change_from(self.in_next)));
+        let motion = greater(own_change, greater(change_from(self.in_previous), change_from(self.in_next)));
         // Rows that go up and down by turns are a comb, however small the motion that was measured.
-        let tooth = least(least(still - above, still - below), most(higher - above, lower - below));
-        let gap = least(least(above - still, below - still), most(above - higher, below - lower));
-        let freedom = if motion > 0.0 { most(motion, most(tooth, gap)) } else { 0.0 };
+        let tooth = lesser(lesser(still - above, still - below), greater(higher - above, lower - below));
+        let gap = lesser(lesser(above - still, below - still), greater(above - higher, below - lower));
+        let freedom = if motion > 0.0 { greater(motion, greater(tooth, gap)) } else { 0.0 };
         let cubic = (9.0 * (above + below) - far_above - far_below) / 16.0;
-        least(most(most(cubic, 0.0), still - freedom), still + freedom)
+        lesser(greater(greater(cubic, 0.0), still - freedom), still + freedom)
     }
 }
 

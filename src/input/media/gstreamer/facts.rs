@@ -47,7 +47,7 @@ pub fn facts_of_clip(location: &Location) -> Played<Facts> {
     let (caps, info) = format_of(&clip.current()?.sample)?;
     let transfer = colour_of(caps, &info, clip.flow().tags()).transfer_on_screen();
     let size = Some(size_of(&clip)?);
-    let rate = clip.measure_rate()?;
+    let rate = clip.find_rate()?;
     Ok(Facts {
         size,
         rate,

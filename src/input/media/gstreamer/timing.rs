@@ -1,6 +1,6 @@
 //! Decides whether the frames of a clip are shown at their timestamps or on a steady cadence, and then gives each its start.
 
-use super::cadence::{Cadence, distance_from_slot};
+use super::cadence::Cadence;
 use super::frame::{Frame, TOLERANCE_SECONDS};
 
 /// A clip whose first frames all keep its stated rate has that rate, and needs no measurement.
@@ -25,8 +25,9 @@ impl Timing {
     /// The timing once a further frame is known. `first_start` is that of the clip's first frame.
     pub fn after(self, frame: &Frame, first_start: f64, measure_rate: impl FnOnce() -> Option<f64>) -> Self {
         let Self::Undecided { steady_frames } = self else { return self };
+        let expected_after = |rate: &f64| (steady_frames + 1) as f64 / rate;
         let is_kept =
-            |rate: &f64| distance_from_slot(frame.timestamp - first_start, rate.recip()) < TOLERANCE_SECONDS;
+            |rate: &f64| (frame.timestamp - first_start - expected_after(rate)).abs() < TOLERANCE_SECONDS;
         let rate = match frame.stated_rate().filter(is_kept) {
             Some(_) if steady_frames < TRUSTED_FRAMES => {
                 return Self::Undecided { steady_frames: steady_frames + 1 };
@@ -35,7 +36,7 @@ impl Timing {
             None => measure_rate(),
         };
         rate.map_or(Self::ByTimestamps, |rate| Self::Evened {
-            cadence: Cadence { period: rate.recip() },
+            cadence: Cadence { rate },
             from: frame.timestamp,
         })
     }
@@ -58,7 +59,7 @@ impl Timing {
     /// When the last frame of a clip ends, if that lasts for about so many seconds.
     pub fn end_of(self, last: &Frame, seconds: f64) -> f64 {
         if let Self::Evened { cadence, .. } = self {
-            return last.start + cadence.nearest_slot(seconds).max(cadence.period);
+            return last.start + cadence.nearest_slot(seconds).max(cadence.period());
         }
         // Rounded times would put each turn of the loop a little further off.
         let end = last.start + seconds;

@@ -117,8 +117,18 @@ impl Video {
         if self.is_hurried && self.flow.is_live { self.take_newest() } else { self.go_to(time) }
     }
 
-    /// The rate that most of its frames have. It decodes the first of them in a second pipeline.
-    pub fn measure_rate(&self) -> Played<Option<f64>> {
+    /// The rate that most of its frames have. The first frame is the current one.
+    pub fn find_rate(&mut self) -> Played<Option<f64>> {
+        self.decide_timing()?;
+        if let Timing::Evened { cadence, .. } = self.timing {
+            Ok(Some(cadence.rate))
+        } else {
+            self.measure_rate()
+        }
+    }
+
+    /// Decodes the first frames in a second pipeline.
+    fn measure_rate(&self) -> Played<Option<f64>> {
         let Some(location) = self.flow.location() else { return Ok(None) };
         let mut other = Self { timing: Timing::ByTimestamps, ..Self::new(super::video(location)?, false) };
         other.begin()?;

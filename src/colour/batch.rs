@@ -1,0 +1,51 @@
+//! A run of pixels with each channel in an array of its own. The compiler vectorises loops over those, and not over RGBA.
+
+pub const LANES: usize = 128;
+
+/// One channel of a batch.
+pub type Lanes = [f32; LANES];
+
+/// Red, green and blue.
+pub struct Batch(pub [Lanes; 3]);
+
+impl Batch {
+    /// Takes at most [`LANES`] pixels.
+    pub fn of(pixels: &[[f32; 4]]) -> Self {
+        let mut batch = Self([[0.0; LANES]; 3]);
+        for (lane, pixel) in pixels.iter().take(LANES).enumerate() {
+            for (lanes, level) in batch.0.iter_mut().zip(pixel) {
+                lanes[lane] = *level;
+            }
+        }
+        batch
+    }
+
+    /// Alpha stays as it is.
+    pub fn write_to(&self, pixels: &mut [[f32; 4]]) {
+        for (lane, pixel) in pixels.iter_mut().take(LANES).enumerate() {
+            for (lanes, level) in self.0.iter().zip(pixel) {
+                *level = lanes[lane];
+            }
+        }
+    }
+
+    /// `change` gets each colour with the number of its lane. It should have no branches.
+    #[inline]
+    pub fn change(&mut self, mut change: impl FnMut(usize, [f32; 3]) -> [f32; 3]) {
+        let [reds, greens, blues] = &mut self.0;
+        for lane in 0..LANES {
+            [reds[lane], greens[lane], blues[lane]] = change(lane, [reds[lane], greens[lane], blues[lane]]);
+        }
+    }
+}
+
+/// Unlike `f32::max`, it is one instruction. If either is NaN, it gives `other`.
+#[inline]
+pub fn greater(one: f32, other: f32) -> f32 {
+    if one > other { one } else { other }
+}
+
+#[inline]
+pub fn lesser(one: f32, other: f32) -> f32 {
+    if one < other { one } else { other }
+}
