@@ -1,6 +1,7 @@
 //! The tracks and the tags of a Matroska or WebM file.
 
-use std::io::Read;
+use std::fs::File;
+use std::io::BufReader;
 
 use webm_iterable::WebmIterator;
 use webm_iterable::iterator::AllowableErrors;
@@ -9,8 +10,11 @@ use webm_iterable::matroska_spec::{Master, MatroskaSpec as Tag};
 const SOUND_TRACK: u64 = 2;
 
 /// The children of each element of one kind that comes before the first frame.
-fn children_of_each(file: impl Read, kind: Tag) -> impl Iterator<Item = Vec<Tag>> {
+fn children_of_each(file: BufReader<File>, kind: Tag) -> impl Iterator<Item = Vec<Tag>> {
+    let file_bytes = file.get_ref().metadata().map_or(0, |metadata| metadata.len());
     let mut elements = WebmIterator::new(file, &[kind]);
+    // The library's own limit would refuse a segment of over 4 GB.
+    elements.set_max_allowable_tag_size(Some(file_bytes as usize));
     elements.allow_errors(&[AllowableErrors::InvalidTagIds, AllowableErrors::HierarchyProblems]);
     let header = elements.map_while(Result::ok).take_while(|tag| !matches!(tag, Tag::Cluster(_)));
     header.filter_map(|tag| match tag {
@@ -29,7 +33,7 @@ pub struct SoundTrack {
 }
 
 /// The first one.
-pub fn sound_track(file: impl Read) -> Option<SoundTrack> {
+pub fn sound_track(file: BufReader<File>) -> Option<SoundTrack> {
     let mut tracks = children_of_each(file, Tag::TrackEntry(Master::Start));
     let track = tracks.find(|track| track.contains(&Tag::TrackType(SOUND_TRACK)))?;
     let nanoseconds =
@@ -40,13 +44,13 @@ pub fn sound_track(file: impl Read) -> Option<SoundTrack> {
     })
 }
 
-pub fn field_order(file: impl Read) -> Option<u64> {
+pub fn field_order(file: BufReader<File>) -> Option<u64> {
     let picture = children_of_each(file, Tag::Video(Master::Start)).next()?;
     picture.into_iter().find_map(|tag| if let Tag::FieldOrder(code) = tag { Some(code) } else { None })
 }
 
 /// The text of the tag `TIMECODE`, as ffmpeg and Resolve write it.
-pub fn timecode(file: impl Read) -> Option<String> {
+pub fn timecode(file: BufReader<File>) -> Option<String> {
     let is_name = |tag: &Tag| matches!(tag, Tag::TagName(name) if name.eq_ignore_ascii_case("timecode"));
     let tag = children_of_each(file, Tag::SimpleTag(Master::Start)).find(|tag| tag.iter().any(is_name))?;
     tag.into_iter().find_map(|part| if let Tag::TagString(text) = part { Some(text) } else { None })

@@ -15,6 +15,8 @@ use crate::input::picture::{CONVERSION, Undecodable};
 const TEMPORAL_DELIMITER: [u8; 2] = [0x12, 0];
 /// An encoder pads a picture to whole blocks. A frame that is larger still is not decoded, since no limit was checked for it.
 const MAX_PADDING: u32 = 128;
+/// Tiles may share their bytes, so a small file could name far more.
+const MAX_CODED_BYTES: u64 = 2 << 30;
 
 pub struct TileDecoder {
     source: AppSrc,
@@ -51,6 +53,10 @@ impl TileDecoder {
 
     /// To be called once, with all the tiles.
     pub fn push(&self, tiles: &[&Item]) -> Result<(), Undecodable> {
+        let extents = tiles.iter().flat_map(|tile| tile.extents.iter().flatten());
+        if extents.map(|extent| extent.len() as u64).sum::<u64>() > MAX_CODED_BYTES {
+            return Err(Undecodable::TooLarge);
+        }
         for (number, tile) in tiles.iter().enumerate() {
             let data = tile.extents.as_ref().ok_or_else(|| damaged("it is cut off"))?.concat();
             let (caps, data) = match tile.properties_of(b"hvcC").next() {
