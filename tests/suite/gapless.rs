@@ -60,6 +60,17 @@ fn the_sound_of_a_clip_starts_and_loops_with_its_picture() {
 }
 
 #[test]
+fn opus_from_gstreamer_s_muxer_is_trimmed_once() {
+    let project = listening().with("a.webm", std::fs::read("examples/pulse/tune.webm").unwrap());
+    project.write("grim.toml", "[tune]\naudio = 'a.webm'\n[[pass]]\nfragment = 'scene.glsl'");
+    project.run("render . --frames 60 -o out.wav").succeeds();
+    let [got, right] = ["out.wav", "a.webm"].map(|name| samples(&project, name));
+    let error =
+        got.iter().zip(&right).map(|(got, right)| (got[0] - right[0]).abs()).sum::<f32>() / RATE as f32;
+    assert!(error < 0.001, "{error}");
+}
+
+#[test]
 fn an_mp3_sets_the_length_of_a_movie_to_the_sample_and_keeps_time_after_a_seek() {
     let project = listening();
     make_blip(&project, 40, "a.mp3");
@@ -116,20 +127,24 @@ fn itunes_states_the_delay_in_a_tag_with_or_without_an_edit() {
 fn matroska_states_the_delay_of_any_codec() {
     use webm_iterable::matroska_spec::{Master, MatroskaSpec as Tag};
     let project = listening();
-    make_blip(&project, 2, "-c:a aac -live 0 -write_crc32 0 plain.mka");
-    // Older versions of ffmpeg write no `CodecDelay` but for Opus.
-    let mut writer = webm_iterable::WebmWriter::new(Vec::new());
-    let plain = project.read("plain.mka");
-    let stale = [Tag::SeekHead(Master::Start), Tag::Cues(Master::Start)];
-    for tag in webm_iterable::WebmIterator::new(&plain[..], &stale).map(Result::unwrap) {
-        match tag {
-            Tag::SeekHead(_) | Tag::Cues(_) | Tag::CodecDelay(_) => continue,
-            Tag::CodecID(_) => writer.write(&Tag::CodecDelay(1024 * 1_000_000_000 / RATE as u64)).unwrap(),
-            _ => {}
+    for (codec, delay) in [("aac", 1024), ("libmp3lame", 1105), ("libvorbis", 128)] {
+        make_blip(&project, 2, &format!("-c:a {codec} -write_crc32 0 plain.mka"));
+        // Older versions of ffmpeg write no `CodecDelay` but for Opus.
+        let mut writer = webm_iterable::WebmWriter::new(Vec::new());
+        let plain = project.read("plain.mka");
+        let stale = [Tag::SeekHead(Master::Start), Tag::Cues(Master::Start)];
+        for tag in webm_iterable::WebmIterator::new(&plain[..], &stale).map(Result::unwrap) {
+            match tag {
+                Tag::SeekHead(_) | Tag::Cues(_) | Tag::CodecDelay(_) => continue,
+                Tag::CodecID(_) => {
+                    writer.write(&Tag::CodecDelay(delay * 1_000_000_000 / RATE as u64)).unwrap()
+                }
+                _ => {}
+            }
+            writer.write(&tag).unwrap();
         }
-        writer.write(&tag).unwrap();
+        project.write(&format!("{codec}.mka"), writer.into_inner().unwrap());
+        // Its times are rounded to milliseconds.
+        assert_in_time(&project, &format!("{codec}.mka"), 60);
     }
-    project.write("a.mka", writer.into_inner().unwrap());
-    // Its times are rounded to milliseconds.
-    assert_in_time(&project, "a.mka", 60);
 }

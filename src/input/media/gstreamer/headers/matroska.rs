@@ -9,6 +9,11 @@ use webm_iterable::matroska_spec::{Master, MatroskaSpec as Tag};
 
 const SOUND_TRACK: u64 = 2;
 
+/// A text may end in nulls, as GStreamer's muxer writes it.
+fn unpadded(text: &str) -> &str {
+    text.trim_end_matches('\0')
+}
+
 /// The children of each element of one kind that comes before the first frame.
 fn children_of_each(file: BufReader<File>, kind: Tag) -> impl Iterator<Item = Vec<Tag>> {
     let file_bytes = file.get_ref().metadata().map_or(0, |metadata| metadata.len());
@@ -28,8 +33,8 @@ fn children_of_each(file: BufReader<File>, kind: Tag) -> impl Iterator<Item = Ve
 pub struct SoundTrack {
     /// The seconds that the encoder has put before it.
     pub delay: f64,
-    /// `matroskademux` trims Opus itself, and no other codec.
-    pub is_opus: bool,
+    /// Such as `A_OPUS`.
+    pub codec: String,
 }
 
 /// The first one.
@@ -38,10 +43,10 @@ pub fn sound_track(file: BufReader<File>) -> Option<SoundTrack> {
     let track = tracks.find(|track| track.contains(&Tag::TrackType(SOUND_TRACK)))?;
     let nanoseconds =
         track.iter().find_map(|tag| if let Tag::CodecDelay(delay) = tag { Some(*delay) } else { None });
-    Some(SoundTrack {
-        delay: nanoseconds.unwrap_or(0) as f64 / 1e9,
-        is_opus: track.contains(&Tag::CodecID("A_OPUS".into())),
-    })
+    let codec = track
+        .iter()
+        .find_map(|tag| if let Tag::CodecID(codec) = tag { Some(unpadded(codec)) } else { None })?;
+    Some(SoundTrack { delay: nanoseconds.unwrap_or(0) as f64 / 1e9, codec: codec.into() })
 }
 
 pub fn field_order(file: BufReader<File>) -> Option<u64> {
@@ -51,7 +56,9 @@ pub fn field_order(file: BufReader<File>) -> Option<u64> {
 
 /// The text of the tag `TIMECODE`, as ffmpeg and Resolve write it.
 pub fn timecode(file: BufReader<File>) -> Option<String> {
-    let is_name = |tag: &Tag| matches!(tag, Tag::TagName(name) if name.eq_ignore_ascii_case("timecode"));
+    let is_name =
+        |tag: &Tag| matches!(tag, Tag::TagName(name) if unpadded(name).eq_ignore_ascii_case("timecode"));
     let tag = children_of_each(file, Tag::SimpleTag(Master::Start)).find(|tag| tag.iter().any(is_name))?;
-    tag.into_iter().find_map(|part| if let Tag::TagString(text) = part { Some(text) } else { None })
+    tag.into_iter()
+        .find_map(|part| if let Tag::TagString(text) = part { Some(unpadded(&text).into()) } else { None })
 }

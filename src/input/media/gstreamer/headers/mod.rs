@@ -117,13 +117,22 @@ pub fn timecode(location: &Location, rate: f64) -> Option<Timecode> {
 pub fn gapless(location: &Location) -> Gapless {
     let by_duration = |delay| Gapless { delay, trimmed_delay: 0.0, end: End::AtDuration };
     match open(location) {
-        Some((file, Container::Matroska)) => match matroska::sound_track(file) {
-            Some(SoundTrack { delay, is_opus: true }) => {
-                Gapless { trimmed_delay: delay, ..Gapless::default() }
+        Some((file, Container::Matroska)) => {
+            let Some(SoundTrack { delay, codec }) = matroska::sound_track(file) else {
+                return Gapless::default();
+            };
+            match codec.as_str() {
+                // `matroskademux` trims both ends of Opus, and of no other codec.
+                "A_OPUS" => Gapless { trimmed_delay: delay, ..Gapless::default() },
+                // The delay of Vorbis is its first packet, which decodes to nothing.
+                "A_VORBIS" => by_duration(0.0),
+                // A lossless codec has no padding, so all that it holds is sound.
+                other if ["A_PCM", "A_FLAC", "A_ALAC"].iter().any(|name| other.starts_with(name)) => {
+                    Gapless::default()
+                }
+                _ => by_duration(delay),
             }
-            Some(SoundTrack { delay, is_opus: false }) => by_duration(delay),
-            None => Gapless::default(),
-        },
+        }
         Some((file, Container::QuickTime)) => {
             quicktime::gapless(file).ok().flatten().unwrap_or(by_duration(0.0))
         }
