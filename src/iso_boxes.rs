@@ -3,6 +3,12 @@
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 
+/// Reads a number whose width in bytes varies, with the highest byte first.
+#[cfg(feature = "media")]
+pub fn big_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
+}
+
 pub struct Boxes<F>(pub F);
 
 impl<F: Read + Seek> Boxes<F> {
@@ -31,7 +37,7 @@ impl<F: Read + Seek> Boxes<F> {
                 return Err(io::Error::other("a box has the wrong length"));
             }
             let kind = self.read(start + 4)?;
-            // This one has a version before the boxes in it.
+            // A `meta` box has a version before the boxes in it.
             let version_length = if kind == *b"meta" { 4.min(length - head_length) } else { 0 };
             children.push((kind, start + head_length + version_length..start + length));
             start += length;

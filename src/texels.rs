@@ -60,6 +60,30 @@ impl Pixels {
     }
 }
 
+/// Stores floats in a row of this precision. It is the reverse of [`Pixels::read_row`].
+#[cfg(feature = "media")]
+pub fn write_row(floats: &[f32], precision: Precision, row: &mut [u8]) {
+    use half::slice::HalfFloatSliceExt;
+    /// `row` may not be aligned for half floats, so they pass through the stack, this many at a time.
+    const HALVES: usize = 1024;
+    match precision {
+        Precision::U8 => {
+            for (byte, float) in row.iter_mut().zip(floats) {
+                *byte = (255.0 * float + 0.5) as u8;
+            }
+        }
+        Precision::F16 => {
+            let mut halves = [f16::ZERO; HALVES];
+            for (floats, bytes) in floats.chunks(HALVES).zip(row.chunks_mut(2 * HALVES)) {
+                let halves = &mut halves[..floats.len()];
+                halves.convert_from_f32_slice(floats);
+                bytes.copy_from_slice(bytemuck::cast_slice(halves));
+            }
+        }
+        Precision::F32 => row.copy_from_slice(bytemuck::cast_slice(floats)),
+    }
+}
+
 impl From<Texels> for Pixels {
     fn from(texels: Texels) -> Self {
         let Texels { size: [width, height, _], channels, precision, .. } = texels;

@@ -2,7 +2,7 @@
 
 pub const LANES: usize = 128;
 
-/// One channel of a batch.
+/// The values of one colour channel, for each pixel of a [`Batch`].
 pub type Lanes = [f32; LANES];
 
 /// Red, green and blue.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use image::DynamicImage;
+use image::{ColorType, DynamicImage};
 use moxcms::TransformF32Executor;
 
 use super::batch::{Batch, LANES};
@@ -43,7 +43,8 @@ impl Method {
             None if transfer == Transfer::SceneLinear => return Self::FromLinear(colour.primaries),
             None if !colour.is_foreign() => return Self::Unchanged,
             None => {
-                (Arc::new([(); 3].map(|()| Table::new(|level| transfer.to_light(level)))), colour.primaries)
+                let table = Table::new(|level| transfer.to_light(level));
+                (Arc::new([table.clone(), table.clone(), table]), colour.primaries)
             }
         };
         // A BT.709 clip keeps its levels, as in browsers. The same footage in other primaries must get the same levels.
@@ -53,6 +54,11 @@ impl Method {
         };
         Self::Curves { to_light, primaries, tone_map: ToneMap::new(transfer), to_level }
     }
+}
+
+/// Whether a channel has more than 8 bits.
+pub fn is_deep(pixel: ColorType) -> bool {
+    pixel.bytes_per_pixel() > pixel.channel_count()
 }
 
 fn change_colours(pixels: &mut [[f32; 4]], change: impl Fn([f32; 3], f32) -> [f32; 3]) {
@@ -122,7 +128,7 @@ impl Conversion {
 
     /// A picture of bytes gives bytes, and a deeper one floats.
     pub fn apply_to_picture(&self, picture: DynamicImage) -> DynamicImage {
-        if picture.color().bytes_per_pixel() > picture.color().channel_count() {
+        if is_deep(picture.color()) {
             let mut floats = picture.into_rgba32f();
             self.apply(floats.as_chunks_mut().0);
             return floats.into();

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "media")]
 pub use batch::{greater, lesser};
-pub use conversion::{Conversion, to_linear};
+pub use conversion::{Conversion, is_deep, to_linear};
 pub use primaries::Primaries;
 pub use profile::{CmykProfile, Profile};
 #[cfg(feature = "cli")]

@@ -9,11 +9,12 @@ const INTEGER_SHIFT: f32 = 8_388_608.0;
 /// A function from 0 to 1. Its entries lie closer together towards 0, where transfer functions are steep.
 ///
 /// Each entry is a value, and the rise from there to the next.
+#[derive(Clone)]
 pub struct Table(Box<[[f32; 2]; STEPS + 1]>);
 
 /// The entry for an argument, which is clamped, and how far past that entry it lies. A NaN counts as 0.
 ///
-/// It has no branch and no cast, so that a loop over it is vectorised.
+/// The lookup has no branch and no cast, so that the compiler vectorises a loop of lookups.
 #[inline]
 fn locate(argument: f32) -> (u32, f32) {
     let position = lesser(greater(argument, 0.0), 1.0).sqrt() * STEPS as f32;

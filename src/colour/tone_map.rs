@@ -10,11 +10,11 @@ use super::table::Table;
 use super::transfer::{HLG_PEAK_NITS, HLG_SYSTEM_GAMMA, PQ_PEAK_NITS, REFERENCE_WHITE_NITS, Transfer};
 use super::ycbcr::Matrix;
 
-/// It is level 195 of 255. With a peak of 1,000 nits, reference white then comes to 230, as it does by BT.2390.
+/// The knee is at level 195 of 255. With a peak of 1,000 nits, reference white then comes to 230, as it does by BT.2390.
 const KNEE: f32 = 0.55;
 
 pub struct ToneMap {
-    /// For HLG: the factor from the scene's light to the display's, by the scene's luminance. It is BT.2100's OOTF.
+    /// For HLG: the factor from the scene's light to the display's, by the scene's luminance. BT.2100 calls this the OOTF.
     display_gain: Option<Table>,
     /// How quickly the slope falls above the knee, so that the peak comes to 1.
     compression: f32,

@@ -6,7 +6,7 @@ pub(super) const PQ_PEAK_NITS: f32 = 10_000.0;
 /// The display that BT.2100 defines HLG for, and the system gamma of that display.
 pub(super) const HLG_PEAK_NITS: f32 = 1_000.0;
 pub(super) const HLG_SYSTEM_GAMMA: f32 = 1.2;
-/// That of a display for SDR video, from BT.1886.
+/// The gamma of a display for SDR video, from BT.1886.
 pub(super) const VIDEO_GAMMA: f32 = 2.4;
 const GAMMA_CODES: [(u8, f32); 3] = [(4, 2.2), (5, 2.8), (8, 1.0)];
 
@@ -46,7 +46,7 @@ impl Transfer {
         }
     }
 
-    /// Its code point in H.273, if it is an SDR curve that has one.
+    /// The curve's code point in H.273. `None` for an HDR curve, and for one that H.273 lacks.
     #[cfg(feature = "cli")]
     pub fn code(self) -> Option<u8> {
         match self {

@@ -20,7 +20,7 @@ impl Matrix {
     pub const BT601: Self = Self { red: 0.299, blue: 0.114 };
     pub const BT709: Self = Self { red: 0.2126, blue: 0.0722 };
     pub const BT2020: Self = Self { red: 0.2627, blue: 0.0593 };
-    /// Its chroma is green and orange, and so does not follow from these weights.
+    /// YCgCo's chroma axes are green and orange, so they do not follow from the luma weights.
     const YCGCO: Self = Self { red: 0.25, blue: 0.25 };
 
     /// A code point of H.273. `None` if it is unspecified, or names no such matrix.
@@ -100,7 +100,7 @@ impl Decoder {
         }
     }
 
-    /// The same, from 16 bits to floats.
+    /// Decodes pixels of 16 bits a channel to RGBA floats.
     pub fn apply_to_words(&self, pixels: &[[u8; 8]], colours: &mut [[f32; 4]]) {
         let rows = self.0.map(|row| row.map(|weight| weight as f32));
         for (pixel, colour) in pixels.iter().zip(colours) {

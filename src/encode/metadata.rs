@@ -15,7 +15,7 @@ pub struct Metadata {
 impl Metadata {
     pub const NONE: Self = Self { transfer: None, timecode: None, credits: Credits::NONE };
 
-    /// The same for a later frame.
+    /// The metadata of the frame that comes `frames` later.
     #[cfg(feature = "cli")]
     pub fn after(&self, frames: u64) -> Self {
         Self { timecode: self.timecode.map(|timecode| timecode.after(frames)), ..self.clone() }
@@ -23,7 +23,7 @@ impl Metadata {
 
     /// A movie's transfer function as a code point of H.273.
     ///
-    /// The screen's is sRGB. The Academy Software Foundation's encoding guidelines find that the one tag under which all browsers
+    /// The default is sRGB. By the Academy Software Foundation's encoding guidelines, that is the one tag under which all browsers
     /// show the same levels; under BT.709's, Apple's players show them paler.
     #[cfg(feature = "cli")]
     pub fn transfer_code(&self) -> u8 {

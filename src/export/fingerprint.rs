@@ -272,7 +272,7 @@ impl Hash {
         let blocks_each = (MEDIA_BLOCKS / files.len().max(1) as u64).max(1);
         let stride = files.len().div_ceil(MEDIA_BLOCKS as usize).max(1);
         for file in files.iter().step_by(stride).filter(|file| file.is_file()) {
-            // Its player reports a file that cannot be read.
+            // A file that cannot be read is reported when it is played.
             _ = self.add_sample(file, blocks_each);
         }
     }

@@ -50,7 +50,7 @@ pub struct Job {
     pub overwrites: bool,
     pub keeps_alpha: bool,
     pub colorspace: Colorspace,
-    /// That of frame 0.
+    /// The metadata of frame 0.
     pub metadata: Metadata,
     /// The user has not asked for this very size, so an MP4 may have a row or a column more.
     pub may_pad: bool,
@@ -140,12 +140,12 @@ impl Job {
         }
     }
 
-    /// Its files hold levels below 0 and above 1.
+    /// Whether the exported files hold levels below 0 and above 1.
     pub fn keeps_range(&self) -> bool {
         self.kind.picture_format() == Some(PictureFormat::Exr)
     }
 
-    /// Its files hold linear light, and not the screen's levels.
+    /// Whether the exported files hold linear light, and not the screen's levels.
     pub fn is_linear(&self) -> bool {
         self.keeps_range() && self.colorspace != Colorspace::Raw
     }
@@ -156,7 +156,7 @@ impl Job {
         Averaging { clamps: !self.keeps_range(), weighs_by_alpha: self.keeps_alpha && !is_data }
     }
 
-    /// That of a movie's frames. Most players take H.264 only with even sides.
+    /// The size of a movie's frames. Most players take H.264 only with even sides.
     pub fn movie_size(&self) -> [u32; 2] {
         let is_padded = self.may_pad && self.kind == Kind::Movie(Container::Mp4);
         self.size.map(|side| if is_padded { side.next_multiple_of(2) } else { side })

@@ -17,7 +17,7 @@ pub struct References {
     path: PathBuf,
     /// By the number of the frame. It is empty if `path` is one picture, which stands for the last frame.
     frames: BTreeMap<u64, PathBuf>,
-    /// These four are those of the first picture.
+    /// This field and the next three describe the first picture.
     pub size: [u32; 2],
     pub format: PictureFormat,
     pub has_alpha: bool,

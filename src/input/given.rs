@@ -33,12 +33,12 @@ pub struct Facts {
     pub has_sound: bool,
     /// It then has none of the rest.
     pub is_model: bool,
-    /// It has more than 8 bits a channel.
+    /// The file has more than 8 bits a channel.
     pub is_deep: bool,
     pub transparency: Transparency,
     /// The curve that a clip states, if its levels still have that curve on the screen.
     pub transfer: Option<Transfer>,
-    /// That of its first frame.
+    /// The timecode of the file's first frame.
     pub timecode: Option<Timecode>,
     pub credits: Credits,
 }
@@ -48,7 +48,7 @@ pub enum Transparency {
     #[default]
     None,
     Some,
-    /// It is a sequence, or a clip with an alpha channel. [`Given::has_transparency`] must look at its frames.
+    /// The input is a sequence, or a clip with an alpha channel. [`Given::has_transparency`] must look at its frames.
     Possible,
 }
 
@@ -112,7 +112,7 @@ fn facts_of(path: &Path) -> Played<Facts> {
     }
 }
 
-/// Its player reports a picture that cannot be read, if that is ever shown.
+/// A picture that cannot be read is not reported here, but when it is shown.
 fn is_transparent(path: &Path) -> bool {
     let header = ImageReader::open(path)
         .and_then(ImageReader::with_guessed_format)

@@ -64,7 +64,7 @@ impl Timecode {
         Self { count: (self.count + frames % self.frames_in(24 * 60)) % self.frames_in(24 * 60), ..self }
     }
 
-    /// The same time of day for a movie of another rate. `None` below one frame a second.
+    /// Gives this time of day in the frames of a movie of another rate. `None` below one frame a second.
     pub fn at_rate(self, frames_per_second: f64) -> Option<Self> {
         let rate = frames_per_second.round() as u32;
         let [hours, minutes, seconds, frames] = self.fields();

@@ -33,7 +33,7 @@ pub enum Container {
     Mov,
     /// Plain pixels and samples, on standard output.
     Stream {
-        /// Its pixels have 16 bits a channel, and not 8.
+        /// The frames have 16 bits a channel, and not 8.
         is_deep: bool,
     },
 }

@@ -18,7 +18,7 @@ pub enum Layout {
     DeepYuva444,
     /// RGB or RGBA, as it was drawn.
     Packed,
-    /// The same with 16 bits a channel, little-endian.
+    /// Packed pixels with 16 bits a channel, little-endian.
     DeepPacked,
 }
 

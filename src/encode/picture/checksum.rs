@@ -1,7 +1,7 @@
 //! The checksum at the end of a picture's label. An editor may keep the label, and the checksum then shows the edit.
 //!
-//! It is the CRC-32 of the file, without its own digits and the six bytes after them. Those end the label and, in a PNG,
-//! hold the CRC of the label's chunk.
+//! The checksum is the CRC-32 of the file, without the checksum's digits and the six bytes after them. These bytes end the
+//! label and, in a PNG, hold the CRC of the label's chunk.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};

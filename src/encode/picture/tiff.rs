@@ -78,7 +78,7 @@ fn write_as<K: TiffKind>(
     directory.finish()
 }
 
-/// Its length is even, as the format wants of all that comes after it.
+/// The result is padded to an even length, because TIFF wants even offsets.
 fn compressed(strip: &[u8], level: Option<DeflateLevel>) -> io::Result<Cow<'_, [u8]>> {
     let mut stored = Cow::Borrowed(strip);
     if let Some(level) = level {

@@ -72,7 +72,7 @@ impl Decoder {
                 if !decoder.is_apng()? {
                     return Ok(None);
                 }
-                if decoder.color_type().bytes_per_pixel() > decoder.color_type().channel_count() {
+                if crate::colour::is_deep(decoder.color_type()) {
                     return Err(Undecodable::Other(DEEP_APNG.into()));
                 }
                 let colour = picture::colour_of_png(BufReader::new(File::open(path).map_err(unreadable)?));

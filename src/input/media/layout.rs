@@ -42,7 +42,7 @@ impl Painter {
             |count, bands| Ears::Analysers((0..count).map(|_| Analyser::new(bands, history)).collect());
         let ears = match layout {
             SoundLayout::Rows | SoundLayout::Channels => analysers(1, bands),
-            // Their width is a number of columns, which changes nothing of the analysis.
+            // The width of these layouts is a number of columns, which changes nothing of the analysis.
             SoundLayout::StereoWaveform | SoundLayout::StereoSpectrum => analysers(2, Media::USUAL_BANDS),
             SoundLayout::Magnitudes(rule) => Ears::Meter(Meter::new(rule, bands)),
         };

@@ -37,7 +37,7 @@ impl Decoded {
 
     /// Whether it has more than 8 bits a channel.
     pub fn is_deep(&self) -> bool {
-        super::is_deep(&self.pixels)
+        crate::colour::is_deep(self.pixels.color())
     }
 
     pub fn has_transparency(&self) -> bool {

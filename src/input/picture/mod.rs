@@ -10,7 +10,6 @@ mod tiff;
 use std::path::Path;
 
 use half::f16;
-use image::DynamicImage;
 
 pub use credits::Credits;
 #[cfg(feature = "media")]
@@ -36,10 +35,6 @@ pub(super) fn open(asset: &Asset) -> Loaded<Decoded> {
 pub fn read_file(path: &Path) -> Result<Decoded, String> {
     let bytes = std::fs::read(path).map_err(|error| describe_io(&error))?;
     decode(path, &bytes).map_err(|cause| cause.to_string())
-}
-
-fn is_deep(picture: &DynamicImage) -> bool {
-    picture.color().bytes_per_pixel() > picture.color().channel_count()
 }
 
 fn texels(decoded: Decoded, options: PictureOptions, as_floats: bool) -> Texels {

@@ -65,7 +65,7 @@ pub fn rate_of(stated: Option<f64>, starts: &[f64], seconds: f64) -> Option<f64>
     of_all_frames.into_iter().chain(WHOLE_RATES).find(is_close).or(Some(measured))
 }
 
-/// Its times count from the first frame.
+/// A cadence's times count from the first frame.
 #[derive(Clone, Copy)]
 pub struct Cadence {
     pub rate: f64,

@@ -6,7 +6,6 @@ use super::convert::Converter;
 use super::deinterlace::{Field, Frames, deinterlace};
 use super::flow::Origin;
 use super::frame::{FieldOrder, Frame, TOLERANCE_SECONDS};
-use super::upright::Turn;
 use super::video::Video;
 use crate::colour::Colorspace;
 use crate::input::media::{Cue, Played, Shown, Stream};
@@ -16,7 +15,7 @@ pub struct Clip {
     video: Video,
     colorspace: Colorspace,
     flips: bool,
-    /// It is made at the first frame, when the pipeline has its decoder.
+    /// The converter is made at the first frame, when the pipeline has its decoder.
     converter: Option<Converter>,
     /// The interlaced frames that have been converted, by their serial numbers.
     woven: Vec<(u64, Pixels)>,
@@ -81,13 +80,13 @@ impl Stream for Clip {
         let frame = self.video.current()?;
         let (serial, field) = (frame.serial, self.field_at(time, frame));
         let (stored_aspect, rate) = (frame.pixel_aspect(), frame.stated_rate().unwrap_or(0.0));
-        let turn = self.video.flow().orientation().map_or(Turn::default(), |tag| Turn::of(&tag));
+        let turn = self.video.flow().turn();
         let pixels = match &self.shown {
             Some(shown) if (shown.serial, shown.field) == (serial, field) => shown.pixels.clone(),
             _ => Arc::new(Pixels { is_flipped: self.flips, ..turn.apply(self.convert(field)?) }),
         };
         self.shown = Some(Picture { serial, field, pixels: pixels.clone() });
-        let pixel_aspect = if turn.swaps_axes { 1.0 / stored_aspect } else { stored_aspect };
+        let pixel_aspect = turn.pixel_aspect(stored_aspect);
         let duration = self.video.flow().duration().unwrap_or(0.0);
         Ok(Shown { pixel_aspect, duration, rate, ..Shown::new(pixels, time) })
     }

@@ -113,7 +113,7 @@ pub fn colour_of(caps: &gst::CapsRef, info: &VideoInfo, tags: Tags) -> Colour {
         colour.matrix = (!is_rgb).then(|| Matrix::from_code(codes.matrix).unwrap_or(usual));
         colour.range = codes.range.unwrap_or(Range::Limited);
     } else if info.is_gray() {
-        // It is unpacked as luma with neutral chroma, for which any matrix does.
+        // Grey is unpacked as luma with neutral chroma, for which any matrix does.
         colour.matrix = Some(Matrix::BT709);
         colour.range = codes.range.unwrap_or(Range::Full);
     }

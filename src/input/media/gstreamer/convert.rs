@@ -5,15 +5,13 @@ use gstreamer::{self as gst};
 use gstreamer_video::prelude::*;
 use gstreamer_video::video_frame::Readable;
 use gstreamer_video::{VideoConverter, VideoFormat, VideoFrame, VideoFrameRef, VideoInfo};
-use half::f16;
-use half::slice::HalfFloatSliceExt;
 
 use super::colours::{Tags, colour_of};
 use crate::colour::ycbcr::Decoder;
 use crate::colour::{Colorspace, Colour, Conversion};
 use crate::input::media::Played;
 use crate::scene::Precision;
-use crate::texels::Pixels;
+use crate::texels::{Pixels, write_row};
 
 /// Half floats tell apart all levels of so many bits.
 const BITS_IN_HALF_FLOATS: u32 = 10;
@@ -38,6 +36,7 @@ struct Route {
     unpacked_pool: gst::BufferPool,
     float_pool: gst::BufferPool,
     arithmetic: Arithmetic,
+    threads: usize,
 }
 
 /// What is done to the unpacked numbers.
@@ -110,7 +109,6 @@ impl Arithmetic {
     /// From whole rows of 16-bit numbers to floats of its precision.
     fn apply_to_rows(&self, from: &[[u8; 8]], to: &mut [u8], width: usize) {
         let mut colours = vec![[0.0; 4]; width];
-        let mut halves = vec![f16::ZERO; 4 * width];
         for (from, to) in from.chunks(width).zip(to.chunks_mut(width * 4 * self.precision.bytes())) {
             self.decoder.apply_to_words(from, &mut colours);
             if let Some(conversion) = &self.conversion {
@@ -122,12 +120,7 @@ impl Arithmetic {
                     *colour = [grey, grey, grey, 1.0];
                 }
             }
-            if self.precision == Precision::F16 {
-                halves.convert_from_f32_slice(colours.as_flattened());
-                to.copy_from_slice(bytemuck::cast_slice(&halves));
-            } else {
-                to.copy_from_slice(bytemuck::cast_slice(&colours));
-            }
+            write_row(colours.as_flattened(), self.precision, to);
         }
     }
 }
@@ -157,6 +150,7 @@ impl Route {
             from,
             unpacked,
             arithmetic,
+            threads: std::thread::available_parallelism().map_or(1, usize::from),
         })
     }
 
@@ -184,8 +178,8 @@ impl Route {
         let arithmetic = &self.arithmetic;
         if arithmetic.conversion.is_some() {
             // On one thread, 4K would fall far short of its frame rate.
-            let threads = std::thread::available_parallelism().map_or(1, usize::from);
-            let share = width * (self.from.height() as usize).div_ceil(threads).max(FEWEST_ROWS_FOR_THREAD);
+            let share =
+                width * (self.from.height() as usize).div_ceil(self.threads).max(FEWEST_ROWS_FOR_THREAD);
             let shares = pixels.chunks(share).zip(bytes.chunks_mut(share * 4 * arithmetic.precision.bytes()));
             std::thread::scope(|scope| {
                 for (from, to) in shares {

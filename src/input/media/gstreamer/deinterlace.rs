@@ -3,12 +3,8 @@
 //! The method is that of the yadif family. A missing row is interpolated from the rows around it, and then held as near to the
 //! fields before and after as the motion there allows. What stands still keeps all its detail, and what moves has no comb.
 
-use half::f16;
-use half::slice::HalfFloatSliceExt;
-
 use crate::colour::{greater, lesser};
-use crate::scene::Precision;
-use crate::texels::{Pixels, Texels};
+use crate::texels::{Pixels, Texels, write_row};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Field {
@@ -82,22 +78,6 @@ impl Neighbourhood {
         let freedom = if motion > 0.0 { greater(motion, greater(tooth, gap)) } else { 0.0 };
         let cubic = (9.0 * (above + below) - far_above - far_below) / 16.0;
         lesser(greater(greater(cubic, 0.0), still - freedom), still + freedom)
-    }
-}
-
-fn write_row(levels: &[f32], precision: Precision, row: &mut [u8]) {
-    match precision {
-        Precision::U8 => {
-            for (byte, level) in row.iter_mut().zip(levels) {
-                *byte = (255.0 * level + 0.5) as u8;
-            }
-        }
-        Precision::F16 => {
-            let mut halves = vec![f16::ZERO; levels.len()];
-            halves.convert_from_f32_slice(levels);
-            row.copy_from_slice(bytemuck::cast_slice(&halves));
-        }
-        Precision::F32 => row.copy_from_slice(bytemuck::cast_slice(levels)),
     }
 }
 

@@ -188,3 +188,19 @@ pub fn describe_error(message: &gst::message::Error) -> String {
         None => words.into(),
     }
 }
+
+/// Lets `change` alter the data of one kind that leaves a demuxer by its video pads.
+pub fn alter_video(
+    demuxer: &gst::Element,
+    kind: gst::PadProbeType,
+    change: fn(&gst::Pad, &mut gst::PadProbeInfo),
+) {
+    demuxer.connect_pad_added(move |_, pad| {
+        if pad.name().starts_with("video") {
+            pad.add_probe(kind, move |pad, probed| {
+                change(pad, probed);
+                gst::PadProbeReturn::Ok
+            });
+        }
+    });
+}

@@ -6,7 +6,6 @@ use gstreamer_video::{VideoFormatFlags, VideoFrameRef};
 
 use super::colours::colour_of;
 use super::convert::{bits_of, format_of};
-use super::upright::Turn;
 use super::video::Video;
 use super::{headers, stored_rate, track, video};
 use crate::input::media::{Played, SAMPLE_RATE};
@@ -26,11 +25,9 @@ pub fn facts_of_sound(location: &Location) -> Played<Facts> {
 fn size_of(clip: &Video) -> Played<[u32; 2]> {
     let frame = clip.current()?;
     let (_, info) = format_of(&frame.sample)?;
-    let (width, height, pixel_aspect) =
-        match clip.flow().orientation().is_some_and(|tag| Turn::of(&tag).swaps_axes) {
-            true => (info.height(), info.width(), frame.pixel_aspect().recip()),
-            false => (info.width(), info.height(), frame.pixel_aspect()),
-        };
+    let turn = clip.flow().turn();
+    let [width, height] = turn.size([info.width(), info.height()]);
+    let pixel_aspect = turn.pixel_aspect(frame.pixel_aspect());
     // An odd width is refused by most players, so stretching does not make one.
     let stretched = 2 * (f64::from(width) * pixel_aspect / 2.0).round().max(1.0) as u32;
     Ok([if pixel_aspect == 1.0 { width } else { stretched }, height])
@@ -87,7 +84,7 @@ fn is_transparent(sample: &gst::Sample) -> Played<bool> {
     }))
 }
 
-/// It decodes frames until one has a pixel that is not opaque.
+/// Decodes frames until one has a pixel that is not opaque.
 pub fn clip_has_transparency(location: &Location) -> Played<bool> {
     let mut flow = video(location)?;
     while let Some(sample) = flow.pull()? {

@@ -1,7 +1,9 @@
 //! An edit list may start between two frames. `qtdemux` shows what is left of the earlier one, and ffmpeg does not.
 
 use gstreamer::prelude::*;
-use gstreamer::{self as gst, ClockTime, PadProbeReturn, PadProbeType};
+use gstreamer::{self as gst, ClockTime, PadProbeType};
+
+use super::elements::alter_video;
 
 /// An edit that starts no later than this is rounded, and means that very frame.
 const ROUNDING: ClockTime = ClockTime::MSECOND;
@@ -23,17 +25,11 @@ fn earlier_time(frame: &gst::BufferRef, start: ClockTime) -> Option<ClockTime> {
 }
 
 pub fn drop_if_cut(demuxer: &gst::Element) {
-    demuxer.connect_pad_added(|_, pad| {
-        if !pad.name().starts_with("video") {
-            return;
+    alter_video(demuxer, PadProbeType::BUFFER, |pad, probed| {
+        if let Some((frame, start)) = probed.buffer_mut().zip(start_of_edit(pad))
+            && let Some(time) = earlier_time(frame, start)
+        {
+            frame.make_mut().set_pts(time);
         }
-        pad.add_probe(PadProbeType::BUFFER, |pad, probed| {
-            if let Some((frame, start)) = probed.buffer_mut().zip(start_of_edit(pad))
-                && let Some(time) = earlier_time(frame, start)
-            {
-                frame.make_mut().set_pts(time);
-            }
-            PadProbeReturn::Ok
-        });
     });
 }

@@ -9,6 +9,7 @@ use gstreamer_app::AppSink;
 use super::catalogue::missing_decoder;
 use super::colours::{Codes, Source, Tags};
 use super::frame::StatedFields;
+use super::upright::Turn;
 use super::{describe_error, headers};
 use crate::input::media::Played;
 use crate::input::unread::other_kind_of_file;
@@ -284,12 +285,15 @@ impl Flow {
         Some(StatedFields { order, is_of_every_frame: self.source() == Source::BareClip })
     }
 
-    /// The value of a file's tag `image-orientation`.
-    pub fn orientation(&self) -> Option<String> {
-        self.location()?;
-        let pad = self.sink.static_pad("sink")?;
-        let mut events = (0..).map_while(|index| pad.sticky_event::<gst::event::Tag>(index));
-        events.find_map(|event| Some(event.tag().get::<gst::tags::ImageOrientation>()?.get().to_owned()))
+    /// How a file's frames are turned upright, by its tag `image-orientation`.
+    pub fn turn(&self) -> Turn {
+        let Some(pad) = self.location().and_then(|_| self.sink.static_pad("sink")) else {
+            return Turn::default();
+        };
+        (0..)
+            .map_while(|index| pad.sticky_event::<gst::event::Tag>(index))
+            .find_map(|event| Some(Turn::of(event.tag().get::<gst::tags::ImageOrientation>()?.get())))
+            .unwrap_or_default()
     }
 }
 

@@ -13,11 +13,11 @@ pub struct Frame {
     pub sample: gst::Sample,
     /// No two frames that one `Video` has decoded have the same.
     pub serial: u64,
-    /// Its own time, from the clip's origin on.
+    /// The time that the file gives the frame, from the clip's origin on.
     pub timestamp: f64,
     /// When it is shown, which is its timestamp unless the clip's times stray.
     pub start: f64,
-    /// Its start is the one that a run from the first frame gives it. After a seek, that may not be known.
+    /// Whether `start` is what a run from the first frame would give. After a seek, that may not be known.
     pub is_sure: bool,
     /// `None` unless it is interlaced.
     pub field_order: Option<FieldOrder>,
@@ -33,12 +33,12 @@ pub enum FieldOrder {
 #[derive(Clone, Copy)]
 pub struct StatedFields {
     pub order: FieldOrder,
-    /// Its frames cannot say themselves whether they are interlaced.
+    /// The clip's frames cannot say themselves whether they are interlaced.
     pub is_of_every_frame: bool,
 }
 
 impl Frame {
-    /// Its times are still to be filled in.
+    /// The caller fills in `timestamp` and `start`.
     pub fn new(sample: gst::Sample, serial: u64, in_header: Option<StatedFields>) -> Self {
         let frame = Self { sample, serial, timestamp: 0.0, start: 0.0, is_sure: true, field_order: None };
         let field_order = match (frame.flagged_field_order(), in_header) {

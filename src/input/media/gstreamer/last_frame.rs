@@ -1,8 +1,9 @@
 //! After a seek, `matroskademux` ends its segment at the file's duration. Where frames state no length, as in a browser's
 //! recording, that is when the last frame starts, and the decoder would drop it.
 
-use gstreamer::prelude::*;
-use gstreamer::{self as gst, ClockTime, EventView, PadProbeData, PadProbeReturn, PadProbeType};
+use gstreamer::{self as gst, ClockTime, EventView, PadProbeData, PadProbeType};
+
+use super::elements::alter_video;
 
 fn without_end(event: &gst::Event) -> Option<gst::Event> {
     let EventView::Segment(stated) = event.view() else { return None };
@@ -12,17 +13,11 @@ fn without_end(event: &gst::Event) -> Option<gst::Event> {
 }
 
 pub fn keep_after_seek(demuxer: &gst::Element) {
-    demuxer.connect_pad_added(|_, pad| {
-        if !pad.name().starts_with("video") {
-            return;
+    alter_video(demuxer, PadProbeType::EVENT_DOWNSTREAM, |_, probed| {
+        if let Some(PadProbeData::Event(event)) = &mut probed.data
+            && let Some(open) = without_end(event)
+        {
+            *event = open;
         }
-        pad.add_probe(PadProbeType::EVENT_DOWNSTREAM, |_, probed| {
-            if let Some(PadProbeData::Event(event)) = &mut probed.data
-                && let Some(open) = without_end(event)
-            {
-                *event = open;
-            }
-            PadProbeReturn::Ok
-        });
     });
 }

@@ -22,7 +22,7 @@ const RUN_UP_SECONDS: u64 = 2;
 const GAP_SECONDS: Range<f64> = 0.1..60.0;
 /// The seconds past an exact end that are an encoder's padding. A file that goes on for longer was joined to another.
 const PADDING_SECONDS: Range<f64> = 0.0..0.25;
-/// The same past a container's duration, which is rounded, and which ends within the last packet.
+/// Padding past a container's duration lasts this long. The duration is rounded, and ends within the last packet.
 const LAST_PACKET_SECONDS: Range<f64> = 0.002..0.04;
 
 pub struct Track {

@@ -5,7 +5,7 @@ use crate::texels::{Pixels, Texels};
 /// Where a shown pixel is stored: its coordinates are swapped first, and then counted from the other side.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Turn {
-    pub swaps_axes: bool,
+    swaps_axes: bool,
     reverses_x: bool,
     reverses_y: bool,
 }
@@ -26,13 +26,22 @@ impl Turn {
         Self { swaps_axes, reverses_x, reverses_y }
     }
 
+    /// The size of a frame once it is upright.
+    pub fn size(self, [width, height]: [u32; 2]) -> [u32; 2] {
+        if self.swaps_axes { [height, width] } else { [width, height] }
+    }
+
+    /// A pixel's width over its height, once the frame is upright.
+    pub fn pixel_aspect(self, stored: f64) -> f64 {
+        if self.swaps_axes { stored.recip() } else { stored }
+    }
+
     pub fn apply(self, stored: Pixels) -> Pixels {
         if self == Self::default() {
             return stored;
         }
-        let [width, height] = stored.size;
-        let size = if self.swaps_axes { [height, width] } else { [width, height] };
-        let bytes = match stored.bytes_per_row() / width as usize {
+        let size = self.size(stored.size);
+        let bytes = match stored.bytes_per_row() / stored.size[0] as usize {
             4 => self.gather::<4>(&stored, size),
             8 => self.gather::<8>(&stored, size),
             _ => self.gather::<16>(&stored, size),

@@ -35,7 +35,7 @@ pub struct Video {
     waits_for_sound: bool,
     /// The stream's own time at the last start or seek. Running time goes on from there, even through joined clips.
     base: Option<f64>,
-    /// It is kept only while frames are interlaced.
+    /// The frame before `current`, kept only while frames are interlaced.
     previous: Option<Frame>,
     current: Option<Frame>,
     next: Option<Frame>,

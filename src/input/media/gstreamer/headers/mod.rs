@@ -104,7 +104,7 @@ pub fn field_order(location: &Location) -> Option<FieldOrder> {
     }
 }
 
-/// That of a clip's first frame. `rate` is the clip's.
+/// The timecode of a clip's first frame. `rate` is the clip's.
 pub fn timecode(location: &Location, rate: f64) -> Option<Timecode> {
     match open(location)? {
         (file, Container::Matroska) => Timecode::parse(&matroska::timecode(file)?, rate.round() as u32),

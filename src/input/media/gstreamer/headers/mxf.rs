@@ -4,12 +4,13 @@ use std::io::Read;
 
 use crate::input::Timecode;
 use crate::input::media::gstreamer::colours::Codes;
+use crate::iso_boxes::big_endian;
 
 const SEARCHED_BYTES: u64 = 1 << 20;
 /// The key of a set is this, a byte for its kind, and a zero.
 const KEY_START: [u8; 14] = [6, 0x0e, 0x2b, 0x34, 2, 0x53, 1, 1, 0x0d, 1, 1, 1, 1, 1];
 const TIMECODE_COMPONENT: u8 = 0x14;
-/// Those for YCbCr, for RGB and for MPEG.
+/// The kinds of set that describe a picture: for YCbCr, for RGB and for MPEG.
 const PICTURE_DESCRIPTORS: [u8; 3] = [0x28, 0x29, 0x51];
 const START: u16 = 0x1501;
 const RATE: u16 = 0x1502;
@@ -20,10 +21,6 @@ struct Labelled(u16, &'static [u8]);
 const PRIMARIES: Labelled = Labelled(0x3219, &[6, 5, 1, 9, 10, 12]);
 const TRANSFER: Labelled = Labelled(0x3210, &[4, 1, 7, 1, 12, 8, 17, 11, 14, 16, 18]);
 const MATRIX: Labelled = Labelled(0x321a, &[5, 1, 7, 8, 0, 9]);
-
-fn big_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
-}
 
 /// The fields of the first set that is of one of these kinds.
 fn first_set(file: impl Read, kinds: &[u8]) -> Option<Vec<u8>> {

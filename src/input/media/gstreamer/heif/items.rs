@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::ops::Range;
 
-use crate::iso_boxes::Boxes;
+use crate::iso_boxes::{Boxes, big_endian};
 
 pub type Kind = [u8; 4];
 
@@ -17,7 +17,7 @@ impl<'a> Fields<'a> {
     }
 
     pub fn number(&mut self, bytes: u64) -> Option<u64> {
-        Some(self.bytes(bytes as usize)?.iter().fold(0, |number, &byte| number << 8 | u64::from(byte)))
+        self.bytes(bytes as usize).map(big_endian)
     }
 
     /// Many boxes start with these two.
