@@ -142,6 +142,17 @@ fn a_codec_that_cannot_be_played_gets_a_way_out() {
 }
 
 #[test]
+fn a_clip_in_ictcp_is_refused_with_a_way_out() {
+    let project = Project::new();
+    for name in ["a.mp4", "a.mkv"] {
+        let tags = "-colorspace ictcp -color_primaries bt2020 -color_trc smpte2084";
+        generate(&project, PATCHES, &format!("-pix_fmt yuv420p10le {tags} {name}"));
+        set_scene(&project, &format!("video = '{name}'"), TEXEL);
+        project.run("render scene.glsl --size 1x1 -o a.png").fails_with(1, "zscale=matrix=2020_ncl");
+    }
+}
+
+#[test]
 fn a_frame_of_a_variable_rate_stays_until_the_next() {
     let project = Project::new();
     for name in ["a.mp4", "a.mkv", "a.gif"] {

@@ -11,6 +11,8 @@ use crate::colour::ycbcr::{Matrix, Range};
 const UNSPECIFIED: u8 = 2;
 /// The matrix of RGB, which may be stored in the places of Y, U and V.
 const IDENTITY: u8 = 0;
+/// The channels of ICtCp come from the responses of the eye's cones, so no matrix alone makes RGB of them.
+pub const ICTCP: u8 = 14;
 
 /// Code points of ITU-T H.273.
 #[derive(Clone, Copy)]

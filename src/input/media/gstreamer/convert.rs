@@ -6,7 +6,7 @@ use gstreamer_video::prelude::*;
 use gstreamer_video::video_frame::Readable;
 use gstreamer_video::{VideoConverter, VideoFormat, VideoFrame, VideoFrameRef, VideoInfo};
 
-use super::colours::{Tags, colour_of};
+use super::colours::{ICTCP, Tags, colour_of};
 use crate::colour::ycbcr::Decoder;
 use crate::colour::{Colorspace, Colour, Conversion};
 use crate::input::media::Played;
@@ -16,6 +16,8 @@ use crate::texels::{Pixels, write_row};
 /// Half floats tell apart all levels of so many bits.
 const BITS_IN_HALF_FLOATS: u32 = 10;
 const NO_FORMAT: &str = "it gives data of no stated format";
+const IN_ICTCP: &str = "its colours are stored as ICtCp, which is not read\n\
+    `ffmpeg -i FILE -vf zscale=matrix=2020_ncl -c:v prores_ks out.mov` converts them";
 const FEWEST_ROWS_FOR_THREAD: usize = 64;
 
 struct Rows(VideoFrame<Readable>);
@@ -206,6 +208,9 @@ impl Converter {
                 "its fields come one by one\n`ffmpeg -i FILE -vf weave,bwdif out.mp4` makes frames of them"
                     .into(),
             );
+        }
+        if self.tags.in_header.matrix == ICTCP {
+            return Err(IN_ICTCP.into());
         }
         let colour = colour_of(caps, &info, self.tags);
         let arithmetic = Arithmetic::new(&info, &colour, self.colorspace, self.scales_grey);

@@ -25,6 +25,7 @@ fn children_of_each(file: BufReader<File>, kind: Tag) -> impl Iterator<Item = Ve
     header.filter_map(|tag| match tag {
         Tag::TrackEntry(Master::Full(children))
         | Tag::Video(Master::Full(children))
+        | Tag::Colour(Master::Full(children))
         | Tag::SimpleTag(Master::Full(children)) => Some(children),
         _ => None,
     })
@@ -52,6 +53,14 @@ pub fn sound_track(file: BufReader<File>) -> Option<SoundTrack> {
 pub fn field_order(file: BufReader<File>) -> Option<u64> {
     let picture = children_of_each(file, Tag::Video(Master::Start)).next()?;
     picture.into_iter().find_map(|tag| if let Tag::FieldOrder(code) = tag { Some(code) } else { None })
+}
+
+/// The code point in H.273 of the first picture track's matrix.
+pub fn matrix(file: BufReader<File>) -> Option<u8> {
+    let colour = children_of_each(file, Tag::Colour(Master::Start)).next()?;
+    colour
+        .into_iter()
+        .find_map(|tag| if let Tag::MatrixCoefficients(code) = tag { code.try_into().ok() } else { None })
 }
 
 /// The text of the tag `TIMECODE`, as ffmpeg and Resolve write it.

@@ -10,7 +10,7 @@ mod quicktime;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 
-use super::colours::Codes;
+use super::colours::{Codes, ICTCP};
 use super::file_at;
 use super::frame::FieldOrder;
 use crate::input::Timecode;
@@ -72,6 +72,10 @@ fn open(location: &Location) -> Option<(BufReader<File>, Container)> {
 
 pub fn colour(location: &Location) -> Option<Codes> {
     match open(location)? {
+        // The demuxer passes on the matrices that GStreamer has a name for, and it has none for ICtCp.
+        (file, Container::Matroska) => {
+            (matroska::matrix(file)? == ICTCP).then_some(Codes { matrix: ICTCP, ..Codes::UNSTATED })
+        }
         (file, Container::Mxf) => mxf::colour(file),
         (file, Container::QuickTime) => quicktime::colour(file).ok()?,
         _ => None,
