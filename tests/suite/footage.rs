@@ -142,6 +142,18 @@ fn a_codec_that_cannot_be_played_gets_a_way_out() {
 }
 
 #[test]
+fn deep_jpeg_2000_is_transparent_only_if_it_has_alpha() {
+    let project = Project::new();
+    for (format, alpha) in [("yuv444p12le", 255), ("yuva444p16le", 128)] {
+        let source = "color=c=gray@0.5:s=64x64:r=25:d=0.2,format=rgba";
+        generate(&project, source, &format!("-c:v libopenjpeg -format j2k -pix_fmt {format} {format}.mxf"));
+        show(&project, &format!("{format}.mxf"), TEXEL, "--size 1x1 --frames 1");
+        let pixel = project.png(&format!("out/{}", project.names("out")[0]))[(0, 0)];
+        assert_near(&pixel.0, &[128, 128, 128, alpha], 3, format);
+    }
+}
+
+#[test]
 fn a_clip_in_ictcp_is_refused_with_a_way_out() {
     let project = Project::new();
     for name in ["a.mp4", "a.mkv"] {

@@ -74,6 +74,8 @@ pub struct Tags {
     /// What the file's header states, which outranks the caps. GStreamer's demuxers pass it on for only some codecs.
     pub in_header: Codes,
     pub source: Source,
+    /// The clip is opaque, whatever the alpha channel of its decoded frames holds.
+    pub is_opaque: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -47,6 +47,7 @@ struct Arithmetic {
     conversion: Option<Conversion>,
     /// 16-bit grey is a measurement, such as a depth camera's, and keeps its value.
     is_unscaled: bool,
+    is_opaque: bool,
     precision: Precision,
 }
 
@@ -88,7 +89,8 @@ pub fn bits_of(info: &VideoInfo) -> u32 {
 }
 
 impl Arithmetic {
-    fn new(from: &VideoInfo, colour: &Colour, colorspace: Colorspace, scales_grey: bool) -> Self {
+    fn new(from: &VideoInfo, colour: &Colour, converter: &Converter) -> Self {
+        let Converter { colorspace, scales_grey, tags, .. } = *converter;
         let bits = bits_of(from);
         let is_unscaled =
             !scales_grey && matches!(from.format(), VideoFormat::Gray16Le | VideoFormat::Gray16Be);
@@ -105,7 +107,7 @@ impl Arithmetic {
         } else {
             Decoder::new(colour, bits, top)
         };
-        Self { decoder, conversion, is_unscaled, precision }
+        Self { decoder, conversion, is_unscaled, is_opaque: tags.is_opaque, precision }
     }
 
     /// From whole rows of 16-bit numbers to floats of its precision.
@@ -113,6 +115,11 @@ impl Arithmetic {
         let mut colours = vec![[0.0; 4]; width];
         for (from, to) in from.chunks(width).zip(to.chunks_mut(width * 4 * self.precision.bytes())) {
             self.decoder.apply_to_words(from, &mut colours);
+            if self.is_opaque {
+                for colour in &mut colours {
+                    colour[3] = 1.0;
+                }
+            }
             if let Some(conversion) = &self.conversion {
                 conversion.apply(&mut colours);
             }
@@ -213,7 +220,7 @@ impl Converter {
             return Err(IN_ICTCP.into());
         }
         let colour = colour_of(caps, &info, self.tags);
-        let arithmetic = Arithmetic::new(&info, &colour, self.colorspace, self.scales_grey);
+        let arithmetic = Arithmetic::new(&info, &colour, self);
         Route::new(caps, info, arithmetic)
     }
 

@@ -42,7 +42,9 @@ pub fn facts_of_clip(location: &Location) -> Played<Facts> {
         begun => begun?,
     }
     let (caps, info) = format_of(&clip.current()?.sample)?;
-    let transfer = colour_of(caps, &info, clip.flow().tags()).transfer_on_screen();
+    let tags = clip.flow().tags();
+    let has_alpha = info.has_alpha() && !tags.is_opaque;
+    let transfer = colour_of(caps, &info, tags).transfer_on_screen();
     let size = Some(size_of(&clip)?);
     let rate = clip.find_rate()?;
     Ok(Facts {
@@ -51,7 +53,7 @@ pub fn facts_of_clip(location: &Location) -> Played<Facts> {
         length: Some(Length::Seconds(clip.find_length()?)),
         has_sound,
         is_deep: bits_of(&info) > 8,
-        transparency: if info.has_alpha() { Transparency::Possible } else { Transparency::None },
+        transparency: if has_alpha { Transparency::Possible } else { Transparency::None },
         transfer,
         timecode: rate.and_then(|rate| headers::timecode(location, rate)),
         ..Facts::default()

@@ -247,10 +247,24 @@ impl Flow {
         }
     }
 
+    fn elements(&self) -> impl Iterator<Item = gst::Element> {
+        self.pipeline.downcast_ref::<gst::Bin>().into_iter().flat_map(|bin| bin.iterate_recurse()).flatten()
+    }
+
     fn has_element(&self, is_wanted: impl Fn(&gst::ElementFactory) -> bool) -> bool {
-        let elements =
-            self.pipeline.downcast_ref::<gst::Bin>().into_iter().flat_map(|bin| bin.iterate_recurse());
-        elements.flatten().filter_map(|element| element.factory()).any(|factory| is_wanted(&factory))
+        self.elements().filter_map(|element| element.factory()).any(|factory| is_wanted(&factory))
+    }
+
+    /// `openjpegdec` gives deep frames with no alpha an alpha of 255 in 65,535, which is nearly transparent.
+    fn is_opaque_jpeg_2000(&self) -> bool {
+        self.elements()
+            .filter(|element| element.factory().is_some_and(|factory| factory.name() == "openjpegdec"))
+            .filter_map(|decoder| {
+                decoder.static_pad("sink")?.current_caps()?.structure(0)?.get::<String>("sampling").ok()
+            })
+            .any(|sampling| {
+                !["RGBA", "BGRA", "YCbCrA"].iter().any(|with_alpha| sampling.starts_with(with_alpha))
+            })
     }
 
     fn has_video_decoder(&self) -> bool {
@@ -276,6 +290,7 @@ impl Flow {
         Tags {
             in_header: self.location().and_then(headers::colour).unwrap_or(Codes::UNSTATED),
             source: self.source(),
+            is_opaque: self.is_opaque_jpeg_2000(),
         }
     }
 

@@ -95,8 +95,11 @@ fn decode_layer(items: &Items, whole: &Item, range: Option<Range>) -> Result<Lay
     let mut frame = decoder.pull()?;
     let owners = [whole, tiles[0]];
     let in_header = properties(owners, b"colr").find_map(Codes::of_box).unwrap_or(Codes::UNSTATED);
-    let tags =
-        Tags { in_header: Codes { range: range.or(in_header.range), ..in_header }, source: Source::Still };
+    let tags = Tags {
+        in_header: Codes { range: range.or(in_header.range), ..in_header },
+        source: Source::Still,
+        is_opaque: false,
+    };
     let (caps, info) = format_of(&frame).map_err(Undecodable::Other)?;
     let colour = completed(colour_of(caps, &info, tags), owners);
     let is_deep = bits_of(&info) > 8;
