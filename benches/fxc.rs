@@ -4,7 +4,7 @@
 //! takes its arguments. It gets every case, every example, and a random sample of a folder of saved Shadertoy shaders.
 
 mod shadertoy;
-#[path = "../src/gpu/unroll.rs"]
+#[path = "../src/render/gpu/device/unroll.rs"]
 mod unroll;
 
 use std::collections::HashMap;

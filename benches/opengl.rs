@@ -129,7 +129,12 @@ fn measure(path: &Path, gpu: &Gpu, gl: &glow::Context) -> Option<Timing> {
     options.skips_unchanged = false;
     let mut renderer = Renderer::new(gpu, &Scene::load(path, &LoadOptions::default()).ok()?, options).ok()?;
     let mut draw = |number| {
-        renderer.draw(&Clock::default().frame(number)).and_then(|()| renderer.rgba_picture()).unwrap().rgba
+        renderer
+            .draw(&Clock::default().frame(number))
+            .and_then(|()| renderer.rgba_picture())
+            .unwrap()
+            .pixels
+            .into_flattened()
     };
     // The first frame is the driver's time to compile.
     let mut pixels = vec![0; (4 * SIZE[0] * SIZE[1]) as usize];

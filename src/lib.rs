@@ -13,70 +13,27 @@
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]
-mod bench;
-#[cfg(feature = "cli")]
-mod cli;
-mod colour;
-#[cfg(feature = "window")]
-mod control;
-mod dialect;
-mod encode;
-mod expand;
-#[cfg(feature = "cli")]
-mod export;
-mod glsl;
-mod gpu;
-mod guard;
-mod handle;
-#[cfg(feature = "cli")]
-mod import;
-mod input;
-pub mod interface;
-#[cfg(feature = "media")]
-mod iso_boxes;
-#[cfg(feature = "window")]
-mod live;
-mod load;
-#[cfg(feature = "cli")]
-mod lsp;
-mod mesh;
-mod meta;
-#[cfg(feature = "cli")]
-mod permission_store;
-mod plan;
-mod playback;
-#[cfg(feature = "cli")]
-mod probe;
-mod program;
-#[cfg(any(test, fuzzing))]
-#[doc(hidden)]
-pub mod properties;
-#[cfg(feature = "window")]
-mod remote;
+mod app;
+mod build;
 mod render;
 mod scene;
-#[cfg(feature = "cli")]
-mod self_test;
-#[cfg(feature = "cli")]
-mod sink;
-mod source;
-#[cfg(feature = "cli")]
-mod starter;
-#[cfg(feature = "cli")]
-mod take;
-mod texels;
-mod view;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::run as run_command_line;
-pub use glsl::{Language, Version};
-pub use gpu::{AdapterChoice, Backend, Gpu, RenderOptions};
-pub use input::{Clock, Frame, Inputs, Keyboard, Mouse};
-pub use load::{LoadOptions, Name, NameKind, Permission, Request, Scene};
-pub use meta::Meta;
-pub use render::{Picture, Renderer, RgbaPicture};
-pub use source::{Location, Message, Report, Severity};
-pub use view::{Moment, View};
+pub use app::run as run_command_line;
+pub use build::plan::Moment;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub use build::properties;
+pub use build::{LoadOptions, Name, NameKind, Permission, Request, Scene};
+pub use grimoire_diagnostics::{Location, Message, Report, Severity};
+pub use grimoire_glsl::{Language, Meta, Version, interface};
+pub use render::gpu::{AdapterChoice, Backend, Gpu, RenderOptions};
+pub use render::{Clock, Frame, Inputs, Keyboard, Mouse, Picture, Renderer, View};
 /// The version that a host's device and textures must be of.
 pub use wgpu;
+
+/// The errors that kept something from being done. A report holds the texts that it points into, so it is boxed.
+pub type Error = Box<Report>;
+/// The result of a call that can fail with an [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;

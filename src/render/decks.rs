@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::{Prepared, Renderer};
-use crate::gpu::{RenderOptions, Screen, Watcher};
-use crate::handle::ResourceId;
-use crate::input::media::Pace;
-use crate::input::{Frame, Inputs};
-use crate::load::{Deck, Scene, for_deck};
-use crate::source::{Diagnostic, Report};
-use crate::view::{Moment, Scope, View};
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::decode::stream::Pace;
+
+use super::gpu::{RenderOptions, Screen, Watcher};
+use super::{Frame, Inputs, Prepared, Renderer, View};
+use crate::Result;
+use crate::build::plan::{Moment, Scope};
+use crate::build::{Deck, Scene, for_deck};
+use crate::scene::handle::ResourceId;
 
 pub struct Playing {
     pub renderer: Renderer,
@@ -32,7 +33,7 @@ impl Renderer {
         prepared: &Prepared,
         options: &RenderOptions,
         first_frame: Option<u64>,
-    ) -> Result<(), Box<Report>> {
+    ) -> Result<()> {
         for deck in scene.decks() {
             let options = options_of(deck, options);
             let prepared = &prepared.decks[&deck.name];
@@ -50,7 +51,7 @@ impl Renderer {
         Ok(())
     }
 
-    pub(super) fn fit_decks(&mut self, screen: [u32; 2]) -> Result<(), Box<Report>> {
+    pub(super) fn fit_decks(&mut self, screen: [u32; 2]) -> Result<()> {
         for deck in self.playback.scene().decks() {
             if let Some(playing) = self.decks.get_mut(&deck.name) {
                 playing.renderer.fit(&View::whole(deck.size(screen)))?;

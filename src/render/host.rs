@@ -1,16 +1,15 @@
 //! What a program that embeds a scene can do to it: set its uniforms, feed it textures, and take its picture as one.
 
+use grimoire_diagnostics::{Diagnostic, count_of, did_you_mean};
+use grimoire_glsl::interface::Dimension;
 use wgpu::{TextureFormat, TextureSampleType, TextureUsages};
 
-use super::Renderer;
-use crate::gpu::Lender;
-use crate::handle::ResourceId;
-use crate::input::Inputs;
-use crate::interface::Dimension;
-use crate::program::Feed;
+use super::gpu::Lender;
+use super::{Inputs, Renderer, View};
+use crate::Result;
+use crate::build::compile::Feed;
 use crate::scene::ResourceKind;
-use crate::source::{Diagnostic, Report, count_of, did_you_mean};
-use crate::view::View;
+use crate::scene::handle::ResourceId;
 
 /// Those that every device can draw to.
 const DRAWN_FORMATS: [TextureFormat; 7] = [
@@ -52,7 +51,7 @@ impl Renderer {
     /// # Errors
     ///
     /// As for [`Self::draw`], and if the texture is not a flat one of colours with the usage `RENDER_ATTACHMENT`.
-    pub fn draw_into(&mut self, inputs: &Inputs, texture: &wgpu::Texture) -> Result<(), Box<Report>> {
+    pub fn draw_into(&mut self, inputs: &Inputs, texture: &wgpu::Texture) -> Result<()> {
         check_texture(texture, TextureUsages::RENDER_ATTACHMENT)?;
         let view = View::whole([texture.width(), texture.height()]);
         self.fit(&view)?;
@@ -68,7 +67,7 @@ impl Renderer {
     /// # Errors
     ///
     /// If the scene has no such uniform, feeds it by itself as it does the time, or needs another count of numbers.
-    pub fn set_uniform(&mut self, name: &str, numbers: &[f64]) -> Result<(), Box<Report>> {
+    pub fn set_uniform(&mut self, name: &str, numbers: &[f64]) -> Result<()> {
         let components = self.components_of(name)?;
         if components != numbers.len() {
             let wanted = count_of(components, "number");
@@ -118,7 +117,7 @@ impl Renderer {
     /// # Errors
     ///
     /// If there is no such resource, or the texture is not a flat one of colours with the usage `TEXTURE_BINDING`.
-    pub fn bind_texture(&mut self, resource: &str, texture: &wgpu::Texture) -> Result<(), Box<Report>> {
+    pub fn bind_texture(&mut self, resource: &str, texture: &wgpu::Texture) -> Result<()> {
         let id = self.replaceable(resource)?;
         check_texture(texture, TextureUsages::TEXTURE_BINDING)?;
         self.runner.lend(id, Some((texture, Lender::Host)))?;
@@ -131,7 +130,7 @@ impl Renderer {
     /// # Errors
     ///
     /// If there is no such resource.
-    pub fn unbind_texture(&mut self, resource: &str) -> Result<(), Box<Report>> {
+    pub fn unbind_texture(&mut self, resource: &str) -> Result<()> {
         let id = self.replaceable(resource)?;
         self.playback.lent_sizes.remove(&id);
         Ok(self.runner.lend(id, None)?)

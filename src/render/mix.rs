@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::{Prepared, Synth};
-use crate::gpu::Gpu;
-use crate::input::Clock;
-use crate::input::media::{
-    SAMPLE_RATE, Sound, Stereo, sample_at_rate, soundtrack, soundtrack_rate, stretched, unplayable,
-};
-use crate::load::Scene;
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::decode::audio::{SAMPLE_RATE, Sound, Stereo, sample_at_rate, stretched};
+use grimoire_media::decode::stream::{soundtrack, soundtrack_rate};
+
+use super::gpu::Gpu;
+use super::playback::unplayable;
+use super::{Clock, Prepared, Synth};
+use crate::Result;
+use crate::build::Scene;
 use crate::scene::Resource;
-use crate::source::{Diagnostic, Report};
 
 /// The sound of a movie.
 pub trait Soundtrack {
@@ -18,7 +19,7 @@ pub trait Soundtrack {
     fn rate(&self) -> Option<u32>;
 
     /// Frames are asked for in order.
-    fn samples_of(&mut self, clock: &Clock, number: u64) -> Result<Vec<Stereo>, Box<Report>>;
+    fn samples_of(&mut self, clock: &Clock, number: u64) -> Result<Vec<Stereo>>;
 }
 
 pub struct Mix {
@@ -44,12 +45,7 @@ impl Mix {
     }
 
     /// It will be read from `start` on. The device is only asked for if there is a sound pass.
-    pub fn open(
-        scene: &Scene,
-        start: f64,
-        rate: u32,
-        gpu: impl Fn() -> Result<Gpu, Box<Report>>,
-    ) -> Result<Self, Box<Report>> {
+    pub fn open(scene: &Scene, start: f64, rate: u32, gpu: impl Fn() -> Result<Gpu>) -> Result<Self> {
         let mut mix = Self { scene: scene.clone(), parts: Vec::new(), rate };
         for (resource, media) in scene.all_media() {
             match soundtrack(media, rate) {
@@ -75,7 +71,7 @@ impl Mix {
     }
 
     /// It gives none if there is nothing to hear.
-    pub fn read(&mut self, first: i64, count: usize) -> Result<Vec<Stereo>, Box<Report>> {
+    pub fn read(&mut self, first: i64, count: usize) -> Result<Vec<Stereo>> {
         let mut sum = vec![[0.0; 2]; if self.parts.is_empty() { 0 } else { count }];
         let mut part = sum.clone();
         for (resource, sound) in &mut self.parts {
@@ -98,7 +94,7 @@ impl Soundtrack for Mix {
         Some(self.rate).filter(|_| !self.parts.is_empty())
     }
 
-    fn samples_of(&mut self, clock: &Clock, number: u64) -> Result<Vec<Stereo>, Box<Report>> {
+    fn samples_of(&mut self, clock: &Clock, number: u64) -> Result<Vec<Stereo>> {
         let [first, end] =
             [number, number + 1].map(|number| sample_at_rate(clock.frame(number).time, self.rate));
         self.read(first, (end - first) as usize)

@@ -1,34 +1,41 @@
 //! Joins a scene's playback to a device. The window, an export, a benchmark and a host all draw through this.
 
 mod decks;
+pub mod gpu;
 mod host;
+mod inputs;
 #[cfg(feature = "cli")]
 mod mix;
 mod picture;
+pub mod playback;
 #[cfg(feature = "cli")]
 mod stage;
 #[cfg(feature = "cli")]
 mod synth;
 mod traces;
+mod view;
 
+pub use inputs::{Clock, Frame, Inputs, Keyboard, Mouse};
 #[cfg(feature = "cli")]
 pub use mix::{Mix, Soundtrack};
-pub use picture::{Picture, RgbaPicture};
+pub use picture::Picture;
 #[cfg(feature = "cli")]
 pub use stage::{Drawing, Shot, Stage};
 #[cfg(feature = "cli")]
 pub use synth::Synth;
 pub use traces::Traced;
+pub use view::View;
 
 use std::collections::BTreeMap;
 
-use crate::gpu::{Commands, Gpu, Pipelines, Readback, RenderOptions, Runner, Watcher};
-use crate::input::media::{Pace, unplayable};
-use crate::input::{Frame, Inputs, Values};
-use crate::load::{Scene, Status};
-use crate::playback::Playback;
-use crate::source::{Diagnostic, Report};
-use crate::view::View;
+use grimoire_diagnostics::{Diagnostic, Report};
+use grimoire_media::decode::stream::Pace;
+
+use crate::Result;
+use crate::build::{Scene, Status};
+use crate::scene::Values;
+use gpu::{Commands, Gpu, Pipelines, Readback, RenderOptions, Runner, Watcher};
+use playback::{Playback, unplayable};
 
 /// A scene on a device, with the contents of its buffers and the media that it plays.
 pub struct Renderer {
@@ -56,12 +63,7 @@ impl Prepared {
 }
 
 /// It shares with `earlier` the pipelines that are the same.
-pub fn prepare(
-    gpu: &Gpu,
-    scene: &Scene,
-    options: &RenderOptions,
-    earlier: &Prepared,
-) -> Result<Prepared, Box<Report>> {
+pub fn prepare(gpu: &Gpu, scene: &Scene, options: &RenderOptions, earlier: &Prepared) -> Result<Prepared> {
     let own = earlier.own.follow(gpu, scene.plan(), options).map_err(|faults| scene.report(faults))?;
     let mut prepared = Prepared { own, decks: BTreeMap::new() };
     let nothing = Prepared::default();
@@ -81,7 +83,7 @@ impl Renderer {
     /// # Errors
     ///
     /// If the scene needs more than the adapter or the options allow, or the driver refuses a shader.
-    pub fn new(gpu: &Gpu, scene: &Scene, options: RenderOptions) -> Result<Self, Box<Report>> {
+    pub fn new(gpu: &Gpu, scene: &Scene, options: RenderOptions) -> Result<Self> {
         let prepared = prepare(gpu, scene, &options, &Prepared::default())?;
         Self::with(gpu, scene, options, &prepared, Pace::default())
     }
@@ -96,7 +98,7 @@ impl Renderer {
     /// # Errors
     ///
     /// If a video or a sound cannot be played, or the device was lost or ran out of memory.
-    pub fn draw(&mut self, frame: &Frame) -> Result<(), Box<Report>> {
+    pub fn draw(&mut self, frame: &Frame) -> Result<()> {
         self.draw_inputs(&Inputs::from(*frame))
     }
 
@@ -105,7 +107,7 @@ impl Renderer {
     /// # Errors
     ///
     /// As for [`Self::draw`].
-    pub fn draw_inputs(&mut self, inputs: &Inputs) -> Result<(), Box<Report>> {
+    pub fn draw_inputs(&mut self, inputs: &Inputs) -> Result<()> {
         self.draw_view(inputs, &self.whole_view())
     }
 
@@ -114,7 +116,7 @@ impl Renderer {
     /// # Errors
     ///
     /// As for [`Self::draw`], and if the adapter cannot hold those sizes or the scene was not loaded for such a view.
-    pub fn draw_view(&mut self, inputs: &Inputs, view: &View) -> Result<(), Box<Report>> {
+    pub fn draw_view(&mut self, inputs: &Inputs, view: &View) -> Result<()> {
         self.fit(view)?;
         let commands = self.record(inputs, view)?;
         self.runner.submit(commands)?;
@@ -127,7 +129,7 @@ impl Renderer {
         options: RenderOptions,
         prepared: &Prepared,
         pace: Pace,
-    ) -> Result<Self, Box<Report>> {
+    ) -> Result<Self> {
         let runner =
             Runner::new(gpu, &prepared.own, scene.plan(), options).map_err(|faults| scene.report(faults))?;
         let mut renderer = Self {
@@ -143,12 +145,7 @@ impl Renderer {
     }
 
     /// Carries on with an edited scene, whose buffers keep their texels. After an error, only decks may have changed.
-    pub(crate) fn replace(
-        &mut self,
-        scene: &Scene,
-        prepared: &Prepared,
-        size: [u32; 2],
-    ) -> Result<(), Box<Report>> {
+    pub(crate) fn replace(&mut self, scene: &Scene, prepared: &Prepared, size: [u32; 2]) -> Result<()> {
         let options = RenderOptions { size, ..self.runner.options() };
         self.follow_decks(scene, prepared, &options, None)?;
         self.runner.replace(&prepared.own, scene.plan(), options).map_err(|faults| scene.report(faults))?;
@@ -159,7 +156,7 @@ impl Renderer {
     }
 
     /// Gives the textures the sizes of a view.
-    pub(crate) fn fit(&mut self, view: &View) -> Result<(), Box<Report>> {
+    pub(crate) fn fit(&mut self, view: &View) -> Result<()> {
         if view.size.contains(&0) || view.part_size.contains(&0) {
             return Err(Diagnostic::error("a view must be at least one pixel wide and high").into());
         }
@@ -236,7 +233,7 @@ impl Renderer {
         refusals
     }
 
-    pub(crate) fn check_media(&self) -> Result<(), Box<Report>> {
+    pub(crate) fn check_media(&self) -> Result<()> {
         let mut faults = self.media_faults();
         faults.extend(self.refusals());
         if faults.iter().any(Diagnostic::is_error) { Err(self.scene().report(faults)) } else { Ok(()) }

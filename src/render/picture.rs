@@ -2,66 +2,60 @@
 
 use std::path::Path;
 
-use image::{DynamicImage, RgbImage};
+use bytemuck::Pod;
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::encode::{PictureSettings, save};
+use image::{DynamicImage, RgbImage, RgbaImage};
 
 use super::Renderer;
-use crate::encode::{PictureSettings, save};
-use crate::gpu::Commands;
-use crate::source::{Diagnostic, Report};
+use super::gpu::Commands;
+use crate::Result;
 
-/// An upright, opaque picture, with no colour conversion applied.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Picture {
+/// An upright picture, with no colour conversion applied. A pixel is RGB or RGBA, in bytes or floats.
+///
+/// Most dialects give a picture their alpha only with [`LoadOptions::keeps_alpha`](crate::LoadOptions::keeps_alpha).
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture<Pixel = [u8; 3]> {
     /// Width and height in pixels.
     pub size: [u32; 2],
-    /// Red, green and blue for each pixel, from the top row down.
-    pub rgb: Vec<u8>,
+    /// The pixels, row by row from the top down.
+    pub pixels: Vec<Pixel>,
 }
 
-/// An upright picture of bytes or floats. Most dialects give it their alpha only with [`LoadOptions::keeps_alpha`].
-///
-/// [`LoadOptions::keeps_alpha`]: crate::LoadOptions::keeps_alpha
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct RgbaPicture<T> {
-    /// Width and height in pixels.
-    pub size: [u32; 2],
-    /// Red, green, blue and alpha for each pixel, from the top row down.
-    pub rgba: Vec<T>,
+impl<Pixel: Pod> Picture<Pixel> {
+    fn new(image: &DynamicImage) -> Self {
+        Self { size: [image.width(), image.height()], pixels: bytemuck::pod_collect_to_vec(image.as_bytes()) }
+    }
 }
 
 impl Renderer {
-    /// Waits for the last frame, and returns what it drew to the screen.
+    /// Waits for the last frame, and returns what it drew to the screen, with no alpha.
     ///
     /// # Errors
     ///
     /// If the device was lost or ran out of memory.
-    pub fn picture(&self) -> Result<Picture, Box<Report>> {
-        let image = self.read_screen(false)?.into_rgb8();
-        Ok(Picture { size: image.dimensions().into(), rgb: image.into_raw() })
+    pub fn picture(&self) -> Result<Picture> {
+        Ok(Picture::new(&self.read_screen(false)?.into_rgb8().into()))
     }
 
-    /// The same, with alpha.
+    /// Like [`Self::picture`], with alpha.
     ///
     /// # Errors
     ///
     /// As for [`Self::picture`].
-    pub fn rgba_picture(&self) -> Result<RgbaPicture<u8>, Box<Report>> {
-        let image = self.read_screen(true)?.into_rgba8();
-        Ok(RgbaPicture { size: image.dimensions().into(), rgba: image.into_raw() })
+    pub fn rgba_picture(&self) -> Result<Picture<[u8; 4]>> {
+        Ok(Picture::new(&self.read_screen(true)?.into_rgba8().into()))
     }
 
-    /// The same, as floats. They are neither rounded nor clamped if [`RenderOptions::is_float`] is set.
+    /// Like [`Self::rgba_picture`], as floats. They are neither rounded nor clamped if [`RenderOptions::is_float`] is set.
     ///
     /// # Errors
     ///
     /// As for [`Self::picture`].
     ///
     /// [`RenderOptions::is_float`]: crate::RenderOptions::is_float
-    pub fn float_picture(&self) -> Result<RgbaPicture<f32>, Box<Report>> {
-        let image = self.read_screen(true)?.into_rgba32f();
-        Ok(RgbaPicture { size: image.dimensions().into(), rgba: image.into_raw() })
+    pub fn float_picture(&self) -> Result<Picture<[f32; 4]>> {
+        Ok(Picture::new(&self.read_screen(true)?.into_rgba32f().into()))
     }
 
     fn read_screen(&self, keeps_alpha: bool) -> Result<DynamicImage, Diagnostic> {
@@ -73,16 +67,22 @@ impl Renderer {
     }
 }
 
-impl Picture {
-    /// Writes a PNG file, which appears under its name only once it is whole.
+impl<const CHANNELS: usize> Picture<[u8; CHANNELS]> {
+    /// Writes a PNG file, with alpha if the pixels have it. The file appears under its name only once it is whole.
     ///
     /// # Errors
     ///
     /// If the folder is missing or cannot be written to, or the disk is full.
-    pub fn save_png(&self, path: impl AsRef<Path>) -> Result<(), Box<Report>> {
-        let image = RgbImage::from_raw(self.size[0], self.size[1], self.rgb.clone());
+    pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
+        const { assert!(CHANNELS == 3 || CHANNELS == 4, "a pixel is RGB or RGBA") };
+        let [width, height] = self.size;
+        let bytes = self.pixels.as_flattened().to_vec();
+        let image = match CHANNELS {
+            3 => RgbImage::from_raw(width, height, bytes).map(DynamicImage::from),
+            _ => RgbaImage::from_raw(width, height, bytes).map(DynamicImage::from),
+        };
         let image =
             image.ok_or_else(|| Diagnostic::error("the picture has fewer pixels than its size says"))?;
-        Ok(save(DynamicImage::from(image).into(), path.as_ref(), &PictureSettings::QUICK_PNG)?)
+        Ok(save(image.into(), path.as_ref(), &PictureSettings::QUICK_PNG)?)
     }
 }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Prepared, Renderer};
-use crate::gpu::{Commands, Gpu, RenderOptions, Watcher};
-use crate::input::Inputs;
-use crate::input::media::Pace;
-use crate::load::Scene;
-use crate::source::{Diagnostic, Report};
-use crate::view::{Moment, View};
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::decode::stream::Pace;
+
+use super::gpu::{Commands, Gpu, RenderOptions, Watcher};
+use super::{Inputs, Prepared, Renderer, View};
+use crate::Result;
+use crate::build::Scene;
+use crate::build::plan::Moment;
 
 /// All that is drawn for one picture of a show. Scenes are counted from 0, and the transition comes after them.
 #[derive(Clone, Default)]
@@ -56,7 +57,7 @@ impl Stage {
         (scene, prepared): (&Scene, &Prepared),
         options: RenderOptions,
         pace: Pace,
-    ) -> Result<(), Box<Report>> {
+    ) -> Result<()> {
         match self.renderers.get_mut(&number) {
             Some(renderer) => renderer.replace(scene, prepared, options.size)?,
             None => _ = self.renderers.insert(number, Renderer::with(gpu, scene, options, prepared, pace)?),
@@ -65,7 +66,7 @@ impl Stage {
     }
 
     /// Gives the scenes that a shot draws a size. Others take it when their turn comes.
-    pub fn fit(&mut self, shot: &Shot, size: [u32; 2]) -> Result<(), Box<Report>> {
+    pub fn fit(&mut self, shot: &Shot, size: [u32; 2]) -> Result<()> {
         for drawing in &shot.drawings {
             if let Some(renderer) = self.renderers.get_mut(&drawing.scene) {
                 renderer.fit(&View::whole(size))?;

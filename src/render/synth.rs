@@ -1,11 +1,13 @@
 //! Runs a sound pass, a block of samples at a time.
 
-use super::{Prepared, Renderer, prepare};
-use crate::gpu::{Gpu, Readback, RenderOptions};
-use crate::input::Clock;
-use crate::input::media::{Pace, Played, SAMPLE_RATE, Sound, Stereo};
-use crate::load::Scene;
-use crate::source::{Diagnostic, Report};
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::decode::audio::{SAMPLE_RATE, Sound, Stereo};
+use grimoire_media::decode::stream::{Pace, Played};
+
+use super::gpu::{Gpu, Readback, RenderOptions};
+use super::{Clock, Prepared, Renderer, prepare};
+use crate::Result;
+use crate::build::Scene;
 
 /// Small enough not to hold up the window's frames, which share the GPU.
 const BLOCK_SIZE: [u32; 2] = [128, 128];
@@ -26,7 +28,7 @@ impl Synth {
     }
 
     /// `sound` is the scene that holds the sound pass alone. `pipelines` becomes what it was built with.
-    pub fn new(gpu: &Gpu, sound: &Scene, pipelines: &mut Prepared) -> Result<Self, Box<Report>> {
+    pub fn new(gpu: &Gpu, sound: &Scene, pipelines: &mut Prepared) -> Result<Self> {
         let (options, _) = Self::screen_and_clock();
         *pipelines = prepare(gpu, sound, &options, pipelines)?;
         let renderer = Renderer::with(gpu, sound, options, pipelines, Pace::default())?;

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use grimoire_diagnostics::Diagnostic;
+use grimoire_glsl::Compiled;
+use grimoire_glsl::instrument::{self, Trace};
+
 use super::Renderer;
-use crate::glsl::Compiled;
-use crate::glsl::probe::{self, Trace};
-use crate::gpu::{Capture, Commands, Readback};
-use crate::handle::StepId;
-use crate::source::Diagnostic;
+use super::gpu::{Capture, Commands, Readback};
+use crate::scene::handle::StepId;
 
 /// One stage's trace: on its way as a [`Capture`], or else as words.
 pub struct Traced<T = Vec<u32>> {
@@ -39,7 +40,7 @@ impl Renderer {
         let mut all = Vec::new();
         for (step, stage, _) in plan.traced_stages() {
             let is_run = plan.steps[step].is_needed || self.runner.runs_idle_passes;
-            if let Some(target) = stage.probe_target(probe::TRACE).filter(|_| is_run) {
+            if let Some(target) = stage.probe_target(instrument::TRACE).filter(|_| is_run) {
                 let words = readback.words(commands, self.runner.words(target))?;
                 all.push(Traced { step, code: stage.code.clone(), words });
             }

@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Component, Path};
 
+use grimoire_diagnostics::{Diagnostic, FileId, Span};
 use serde::Deserialize;
 use serde_json::value::RawValue;
-
-use crate::source::{Diagnostic, FileId, Span};
 
 /// `what` is what the file would be if its shape were right.
 pub fn explain(error: &serde_json::Error, file: FileId, text: &str, what: &str) -> Diagnostic {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::glsl::Formula;
-use crate::source::{Diagnostic, Span};
+use grimoire_diagnostics::{Diagnostic, Span};
+use grimoire_glsl::Formula;
 
 /// The numbers of uniforms, by name.
 pub type Values = BTreeMap<String, Vec<f64>>;

@@ -1,40 +1,34 @@
 //! One checked model of a scene, and a reader for each kind of file that holds one.
 
 mod byte_count;
-pub mod isf;
+pub mod dialect;
+pub mod handle;
 pub mod json;
 mod keys;
 mod measure;
-mod media;
 mod parameter;
 mod pass;
 mod remote;
 mod resource;
-mod sequence;
+mod save;
 mod shader_file;
-pub mod shadertoy;
 mod toml;
-mod vertex_art;
-mod write_deck_values;
-mod write_values;
 
 use std::path::{Path, PathBuf};
+
+use dialect::Dialect;
+use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources};
 
 pub use byte_count::byte_count;
 pub use keys::{Ease, Key, Keys};
 pub use measure::{Measure, Values};
-pub use media::*;
 pub use parameter::{Parameter, Supplied, Widget, reversed_limits};
 pub use pass::*;
 pub use remote::{Midi, MidiKind, Remote, Snapshot};
 pub use resource::*;
-pub use sequence::{NumberedName, Sequence};
+pub use save::{BareShader, Changes, DeckSetting, Setting, with_changes};
 pub use shader_file::first_block_comment;
 pub use toml::{CUBE_FACES, fault_of_name, schema};
-pub use write_values::{BareShader, Changes, DeckSetting, Setting, with_changes};
-
-use crate::dialect::Dialect;
-use crate::source::{Diagnostic, Diagnostics, FileId, Sources};
 
 pub const SCENE_FILE: &str = "grim.toml";
 /// How every take starts.
@@ -98,10 +92,12 @@ pub fn read(
     let folder = folder_of(&main_file);
     match Format::of(&main_file) {
         Format::Toml => toml::read(file, 0..sources[file].text.len(), false, folder, sources, diagnostics),
-        Format::Json if vertex_art::is_piece(&sources[file].text) => {
-            vertex_art::read(file, folder, media_folders, sources, diagnostics)
+        Format::Json if dialect::vertexshaderart::is_piece(&sources[file].text) => {
+            dialect::vertexshaderart::read(file, folder, media_folders, sources, diagnostics)
         }
-        Format::Json => Some(shadertoy::read(file, folder, media_folders, sources, diagnostics)?.scene),
+        Format::Json => {
+            Some(dialect::shadertoy::read(file, folder, media_folders, sources, diagnostics)?.scene)
+        }
         Format::Shader => shader_file::read(file, folder, dialect, sources, diagnostics),
     }
 }

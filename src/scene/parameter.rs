@@ -1,9 +1,10 @@
 //! The uniforms that belong to one pass, as its shader or its host describes them.
 
+use grimoire_diagnostics::Diagnostic;
+use grimoire_glsl::interface::ValueType;
+
+use super::handle::ResourceId;
 use super::{Measure, Midi};
-use crate::handle::ResourceId;
-use crate::interface::ValueType;
-use crate::source::Diagnostic;
 
 /// One that a user may turn. A uniform of the scene with its name outranks it.
 #[derive(Clone)]

@@ -1,10 +1,12 @@
 //! One draw call, or one dispatch.
 
+use grimoire_diagnostics::{FileId, Span};
+use grimoire_glsl::interface::{Stage, Topology};
+
+use super::handle::{List, ResourceId, SamplerId};
 use super::{Measure, Parameter, Supplied};
-use crate::handle::{List, ResourceId, SamplerId};
-pub use crate::interface::{Blend, BlendFactor, Comparison, DepthTest, Filter, Sampling, Wrap};
-use crate::interface::{Stage, Topology};
-use crate::source::{FileId, Span};
+
+pub use grimoire_glsl::interface::{Blend, BlendFactor, Comparison, DepthTest, Filter, Sampling, Wrap};
 
 #[derive(Clone)]
 pub struct Pass {

@@ -1,13 +1,17 @@
 //! What passes draw into and read from.
 
-use std::path::PathBuf;
+use grimoire_diagnostics::Span;
+use grimoire_glsl::interface::Dimension;
+use grimoire_glsl::interface::Topology;
+use grimoire_media::decode::Asset;
+use grimoire_media::decode::picture::Sequence;
+use grimoire_media::decode::picture::{PictureOptions, RawLayout};
+use grimoire_media::decode::{Band, History, Location, Media, MediaSource, SoundLayout};
+use grimoire_media::mesh::Primitive;
+use grimoire_media::texels::{self, Precision};
 
-use super::{Band, History, Keys, Location, Measure, Media, MediaSource, Remote, Sequence, Values};
-use crate::colour::Colorspace;
-use crate::dialect::SoundLayout;
-use crate::handle::{List, ResourceId};
-use crate::interface::Dimension;
-use crate::source::Span;
+use super::handle::{List, ResourceId};
+use super::{Keys, Measure, Remote, Values};
 
 pub const MAX_ATTACHMENTS: u32 = 8;
 
@@ -67,7 +71,7 @@ impl ResourceKind {
     pub fn dimension(&self) -> Option<Dimension> {
         match self {
             Self::Buffer(Buffer { is_cube: true, .. }) | Self::Cubemap(..) => Some(Dimension::Cube),
-            Self::Raw(_, layout) => Some(layout.dimension),
+            Self::Raw(_, layout) => Some(sampler_dimension(layout.dimension)),
             Self::Volume(_) => Some(Dimension::Volume),
             Self::Buffer(_)
             | Self::Picture(..)
@@ -180,90 +184,6 @@ pub enum Drive {
     Tempo(f64),
 }
 
-#[derive(Clone)]
-pub struct Asset {
-    pub path: PathBuf,
-    pub span: Option<Span>,
-    /// Generated in place of a file that is not there.
-    pub stand_in: Option<StandIn>,
-}
-
-/// An edit that only moves a path within the scene file does not make it another asset.
-impl PartialEq for Asset {
-    fn eq(&self, other: &Self) -> bool {
-        self.path == other.path && self.stand_in == other.stand_in
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum StandIn {
-    Picture,
-    GreyNoise {
-        side: u32,
-    },
-    ColourNoise {
-        side: u32,
-    },
-    Dither,
-    /// One transparent texel.
-    Nothing,
-    Clouds,
-    Checkers,
-    /// A test card. Those of different numbers are easy to tell apart.
-    Card {
-        number: u8,
-    },
-    Sky {
-        face: u8,
-    },
-    Silence,
-    GreyVolume,
-    ColourVolume,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct PictureOptions {
-    /// Puts the bottom row at v = 0.
-    pub flip_v: bool,
-    pub flip_h: bool,
-    /// Only this many channels are kept. The rest read as 0, and alpha as 1.
-    pub components: u8,
-    pub colorspace: Colorspace,
-    /// The shader gets linear light, as from an sRGB texture.
-    pub is_srgb: bool,
-}
-
-impl PictureOptions {
-    pub const UPRIGHT: Self =
-        Self { flip_v: true, flip_h: false, components: 4, colorspace: Colorspace::Auto, is_srgb: false };
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Precision {
-    U8,
-    F16,
-    F32,
-}
-
-impl Precision {
-    pub fn bytes(self) -> usize {
-        match self {
-            Self::U8 => 1,
-            Self::F16 => 2,
-            Self::F32 => 4,
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct RawLayout {
-    pub dimension: Dimension,
-    pub size: [u32; 3],
-    pub channels: u8,
-    pub is_blue_first: bool,
-    pub precision: Precision,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DepthFormat {
     U16,
@@ -328,5 +248,23 @@ impl Buffer {
             return unscaled.map(|length| length.max(1));
         }
         unscaled.map(|length| ((length as f32 * self.scale) as u32).max(1))
+    }
+}
+
+/// The kind of sampler that reads decoded texels of this dimension.
+pub fn sampler_dimension(dimension: texels::Dimension) -> Dimension {
+    match dimension {
+        texels::Dimension::Plane => Dimension::Plane,
+        texels::Dimension::Volume => Dimension::Volume,
+        texels::Dimension::Cube => Dimension::Cube,
+    }
+}
+
+/// The topology that draws a part of a model.
+pub fn topology_of(primitive: Primitive) -> Topology {
+    match primitive {
+        Primitive::Triangles => Topology::Triangles,
+        Primitive::Lines => Topology::Lines,
+        Primitive::Points => Topology::Points,
     }
 }

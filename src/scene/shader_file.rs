@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use grimoire_diagnostics::{Diagnostics, FileId, Sources, Span};
+use grimoire_glsl::interface::Stage;
+
+use super::dialect::{Dialect, Presets};
 use super::{Code, Compute, Dispatch, Pass, Scene, toml};
-use crate::dialect::{Dialect, Presets};
-use crate::interface::Stage;
-use crate::source::{Diagnostics, FileId, Sources, Span};
 
 pub fn read(
     file: FileId,

@@ -1,7 +1,6 @@
 //! The integration tests, in one binary because linking is slow. Those that draw fail if there is no adapter.
 
 mod adapted;
-mod architecture;
 mod backends;
 mod bench;
 mod cases;

@@ -1,19 +1,30 @@
 //! What users made with the release still works: a program, scenes, a preset, a benchmark baseline, takes and a frame.
 
-#[path = "../released/program.rs"]
-mod program;
-
 use std::path::Path;
 
+use grimoire::{LoadOptions, Scene};
+
 use crate::ffmpeg::assert_near;
-use crate::support::{Project, pixels};
+use crate::support::{Project, draw, pixels};
+
+/// The program that the release's manual shows, unedited.
+#[allow(dead_code, clippy::field_reassign_with_default)]
+mod program {
+    include!("../released/4b20419/thumbnail.rs");
+
+    #[test]
+    fn the_released_program_saves_a_picture() {
+        let project = crate::support::Project::new();
+        thumbnail("tests/released/scene", project.path("a.png").to_str().unwrap()).unwrap();
+        assert_eq!(project.png("a.png").dimensions(), (320, 180));
+    }
+}
 
 #[test]
-fn the_released_program_draws_the_released_scene_with_its_preset() {
-    let project = Project::new();
-    let picture = program::run(Path::new("tests/released/scene"), &project.path("a.png")).unwrap();
-    assert_eq!(pixels(&picture), [[153, 153, 0], [153, 153, 204]]);
-    assert_eq!(project.png("a.png")[(1, 0)].0, [153, 153, 204, 255]);
+fn the_released_scene_draws_with_its_preset() {
+    let scene = Scene::load("tests/released/scene", &LoadOptions::default()).unwrap();
+    assert!(scene.warnings().is_empty(), "{}", scene.warnings());
+    assert_eq!(pixels(&draw(&scene, [2, 1], 3).unwrap()), [[153, 153, 0], [153, 153, 204]]);
 }
 
 #[test]

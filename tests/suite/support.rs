@@ -23,7 +23,7 @@ pub fn draw(scene: &Scene, size: [u32; 2], frames: u64) -> Result<Picture, Box<R
 
 /// From the top row down.
 pub fn pixels(picture: &Picture) -> &[[u8; 3]] {
-    picture.rgb.as_chunks().0
+    &picture.pixels
 }
 
 pub fn entries(folder: impl AsRef<Path>) -> Vec<PathBuf> {

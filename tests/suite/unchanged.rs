@@ -106,7 +106,7 @@ fn random_scenes_look_the_same_as_when_every_pass_is_drawn() {
             view.moment = *[Moment::First, Moment::Same].get(random.usize(..10)).unwrap_or(&Moment::Next);
             let [skipping, drawing] = renderers.each_mut().map(|renderer| {
                 renderer.draw_view(&inputs, &view).unwrap();
-                renderer.picture().unwrap().rgb
+                renderer.picture().unwrap().pixels.into_flattened()
             });
             assert_eq!(skipping, drawing, "seed {seed}, frame {frame}");
         }

@@ -62,8 +62,11 @@ fn offsets_move_the_sample_and_the_time_and_floats_come_back_whole() {
     view.pixel_offset = [0.25, -0.125];
     view.time_offset = 0.5;
     renderer.draw_view(&inputs(60), &view).unwrap();
-    assert_eq!(renderer.float_picture().unwrap().rgba, [0.75, 0.375, -1.5, 2.0, 1.75, 0.375, -1.5, 2.0]);
-    assert_eq!(renderer.rgba_picture().unwrap().rgba[..4], [191, 96, 0, 255]);
+    assert_eq!(
+        renderer.float_picture().unwrap().pixels.into_flattened(),
+        [0.75, 0.375, -1.5, 2.0, 1.75, 0.375, -1.5, 2.0]
+    );
+    assert_eq!(renderer.rgba_picture().unwrap().pixels.into_flattened()[..4], [191, 96, 0, 255]);
 
     let plain = project.load("scene.glsl").unwrap();
     let refusal = Renderer::new(&GPU, &plain, RenderOptions::default()).unwrap().draw_view(&inputs(0), &view);
@@ -84,8 +87,8 @@ fn saved_inputs_come_back_the_same_and_draw_the_same() {
     let mut restored: Inputs = serde_json::from_str(&serde_json::to_string(&inputs).unwrap()).unwrap();
     assert_eq!(restored, inputs);
     renderer.draw_inputs(&restored).unwrap();
-    assert_eq!(renderer.float_picture().unwrap().rgba[..3], [3.0 + 7.0 / 60.0, 1.0, 0.3]);
+    assert_eq!(renderer.float_picture().unwrap().pixels.into_flattened()[..3], [3.0 + 7.0 / 60.0, 1.0, 0.3]);
     restored.end_frame();
     renderer.draw_inputs(&restored).unwrap();
-    assert_eq!(renderer.float_picture().unwrap().rgba[1], 0.0);
+    assert_eq!(renderer.float_picture().unwrap().pixels.into_flattened()[1], 0.0);
 }

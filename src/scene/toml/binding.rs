@@ -1,11 +1,12 @@
 //! The keys of a pass that bind a resource to a name in its shaders.
 
+use grimoire_diagnostics::{Diagnostic, count_of};
+use grimoire_glsl::interface::Dimension;
+
 use super::pass::fault_of_name;
 use super::value::Entry;
 use super::{Reader, state};
-use crate::interface::Dimension;
 use crate::scene::{Filter, ResourceKind, Sampler, Sampling, Wrap};
-use crate::source::{Diagnostic, count_of};
 
 fn names_a_resource(entry: &Entry) -> bool {
     entry.value.is_str() || entry.value.is_table()

@@ -1,9 +1,10 @@
 //! The keys of a compute pass.
 
+use grimoire_diagnostics::Diagnostic;
+
 use super::Reader;
 use super::value::Entry;
 use crate::scene::{Code, Compute, Dispatch, Pass, ResourceKind};
-use crate::source::Diagnostic;
 
 /// In any other pass they are samplers.
 pub const COMPUTE_KEYS: [&str; 2] = ["compute", "dispatch"];

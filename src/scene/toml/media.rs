@@ -2,11 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use grimoire_media::colour::Colorspace;
+use grimoire_media::decode::picture::Sequence;
+use grimoire_media::decode::{Cut, History, Location, Media, MediaSource};
+
 use super::Reader;
 use super::resource::colorspace;
 use super::value::{Entry, Table};
-use crate::colour::Colorspace;
-use crate::scene::{Cut, History, Location, Media, MediaSource, Sequence};
 
 pub const HISTORIES: [(&str, History); 4] = [
     ("spectrum", History::Spectrum),

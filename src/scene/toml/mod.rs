@@ -15,18 +15,19 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources, did_you_mean, list_of, resolve_path};
+use grimoire_media::decode::Asset;
 use toml::de::DeTable;
+
+use super::handle::ResourceId;
+use super::{MAX_PASSES, Resource, ResourceKind, Scene};
+use value::{Document, Entry};
 
 pub use pass::fault_of_name;
 pub use resource::CUBE_FACES;
 pub use schema::schema;
 pub use state::{FILTERS, WRAPS};
 pub use value::is_key;
-
-use super::{Asset, MAX_PASSES, Resource, ResourceKind, Scene};
-use crate::handle::ResourceId;
-use crate::source::{Diagnostic, Diagnostics, FileId, Sources, did_you_mean, list_of, resolve_path};
-use value::{Document, Entry};
 
 const TOP_LEVEL_KEYS: [&str; 2] = ["pass", "restart-on-save"];
 const MAX_NAMES_LISTED: usize = 12;

@@ -1,13 +1,14 @@
 //! The `[[pass]]` tables.
 
+use grimoire_diagnostics::{Diagnostic, FileId, nearest};
+use grimoire_glsl::interface::Topology;
+use grimoire_glsl::{is_identifier, is_type_name};
+
 use super::compute::COMPUTE_KEYS;
 use super::value::{Entry, Table};
 use super::{Reader, state};
-use crate::glsl::{is_identifier, is_type_name};
-use crate::handle::ResourceId;
-use crate::interface::Topology;
+use crate::scene::handle::ResourceId;
 use crate::scene::{Code, Draw, Pass, ResourceKind, Sampler};
-use crate::source::{Diagnostic, FileId, nearest};
 
 const NAMING_RULE: &str = "a name in GLSL has only letters, digits and `_`, and does not start with a digit";
 
@@ -223,7 +224,7 @@ impl Reader<'_> {
             entry.refuse(
                 entry
                     .error(format!("cannot read `{written}`: {cause}"))
-                    .hint(crate::source::similar_file(&path)),
+                    .hint(grimoire_diagnostics::similar_file(&path)),
             )
         })
     }

@@ -1,8 +1,9 @@
 //! The keys `midi` and `osc`, and the tables `[[snapshot]]`.
 
+use grimoire_diagnostics::{Diagnostic, count_of};
+
 use super::value::{Entry, Table};
 use crate::scene::{Midi, MidiKind, Remote, Snapshot, Values};
-use crate::source::{Diagnostic, count_of};
 
 pub fn remote(table: &mut Table, components: usize) -> Remote {
     let midi = table.take("midi").and_then(|entry| {

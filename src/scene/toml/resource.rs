@@ -1,17 +1,16 @@
 //! The tables that declare resources.
 
+use grimoire_diagnostics::{Diagnostic, did_you_mean, list_of};
+use grimoire_media::colour::Colorspace;
+use grimoire_media::decode::picture::{PictureOptions, RawLayout};
+use grimoire_media::texels::{Dimension, Precision};
+
 use super::Reader;
 use super::media::HISTORIES;
 use super::remote::add_values;
 use super::uniform::{tempo, uniform};
 use super::value::{Entry, Table, is_key};
-use crate::colour::Colorspace;
-use crate::interface::Dimension;
-use crate::scene::{
-    Buffer, DepthFormat, MAX_ATTACHMENTS, PictureOptions, Precision, RawLayout, ResourceKind, Values,
-    byte_count,
-};
-use crate::source::{Diagnostic, did_you_mean, list_of};
+use crate::scene::{Buffer, DepthFormat, MAX_ATTACHMENTS, ResourceKind, Values, byte_count};
 
 pub const CUBE_FACES: [&str; 6] = ["right", "left", "top", "bottom", "front", "back"];
 

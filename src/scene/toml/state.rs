@@ -1,8 +1,9 @@
 //! A pass's fixed state: blending, depth, clearing and sampling.
 
+use grimoire_diagnostics::Diagnostic;
+
 use super::value::Entry;
 use crate::scene::{Blend, BlendFactor, Clear, Clearing, Comparison, DepthTest, Filter, Wrap};
-use crate::source::Diagnostic;
 
 pub const WRAPS: [(&str, Wrap); 3] =
     [("clamp", Wrap::Clamp), ("repeat", Wrap::Repeat), ("mirror", Wrap::Mirror)];

@@ -2,13 +2,15 @@
 
 use std::ops::RangeInclusive;
 
+use grimoire_diagnostics::{Diagnostic, count_of};
+use grimoire_media::decode::Band;
+
 use super::Reader;
 use super::pass::fault_of_name;
 use super::remote::remote;
 use super::value::{Entry, Table};
-use crate::handle::ResourceId;
-use crate::scene::{Band, Drive, Ease, Key, Keys, ResourceKind, Uniform, reversed_limits};
-use crate::source::{Diagnostic, count_of};
+use crate::scene::handle::ResourceId;
+use crate::scene::{Drive, Ease, Key, Keys, ResourceKind, Uniform, reversed_limits};
 
 /// Those of a scalar, the vectors and the matrices.
 pub const COMPONENT_COUNTS: [usize; 9] = [1, 2, 3, 4, 6, 8, 9, 12, 16];

@@ -3,10 +3,9 @@
 use std::cell::RefCell;
 use std::ops::{Range, RangeInclusive};
 
+use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Span, did_you_mean, list_of};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-
-use crate::source::{Diagnostic, Diagnostics, FileId, Span, did_you_mean, list_of};
 
 /// The TOML text's place in its file, and where its faults go.
 pub struct Document {
@@ -180,7 +179,8 @@ impl<'a> Table<'a> {
         self.take_any(names).or_else(|| {
             let mut error = Diagnostic::error(format!("`{}` needs the key `{}`", self.whole.key, names[0]))
                 .at(self.whole.key_span);
-            let is_slip = |entry: &Entry| crate::source::nearest(entry.key, names.iter().copied()).is_some();
+            let is_slip =
+                |entry: &Entry| grimoire_diagnostics::nearest(entry.key, names.iter().copied()).is_some();
             if let Some(slip) = self.rest.iter().position(is_slip).map(|n| self.rest.remove(n)) {
                 error = error.at(slip.key_span).note(format!("did you mean `{}`?", names[0]));
             }

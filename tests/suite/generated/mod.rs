@@ -27,7 +27,7 @@ fn programs_give_on_the_device_what_they_give_on_the_cpu() {
         project.write("a.glsl", &text);
         let drawn = project.load("a.glsl").and_then(|scene| draw(&scene, [2, 1], 1));
         match drawn {
-            Ok(picture) if picture.rgb[..4] == hash.to_le_bytes() => {}
+            Ok(picture) if picture.pixels.as_flattened()[..4] == hash.to_le_bytes() => {}
             Ok(_) => wrong.push((seed, text)),
             Err(report) => wrong.push((seed, format!("{text}\n{report}"))),
         }

@@ -1,0 +1,40 @@
+//! Calls into libraries that are known to panic, with the panic as a value.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+thread_local! {
+    static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The error is the panic's message.
+pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    let was_guarded = IS_GUARDED.replace(true);
+    let outcome = catch_unwind(AssertUnwindSafe(work));
+    IS_GUARDED.set(was_guarded);
+    outcome.map_err(|panic| match panic.downcast::<String>() {
+        Ok(message) => *message,
+        Err(panic) => panic.downcast_ref::<&str>().copied().unwrap_or("it gave no reason").into(),
+    })
+}
+
+/// From here on, a panic is printed only if no caller of [`guarded`] will hear of it.
+pub fn silence_guarded_panics() {
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !IS_GUARDED.get() {
+            usual_hook(panic);
+        }
+    }));
+}
+
+#[test]
+fn only_the_thread_and_the_time_of_the_call_are_guarded() {
+    let outcome = guarded(|| {
+        assert_eq!(guarded(|| panic!("inner {}", 1)), Err::<(), _>("inner 1".into()));
+        let elsewhere = std::thread::spawn(|| IS_GUARDED.get()).join().unwrap();
+        [IS_GUARDED.get(), elsewhere]
+    });
+    assert_eq!(outcome, Ok([true, false]));
+    assert!(!IS_GUARDED.get());
+}

@@ -1,0 +1,17 @@
+//! Passes the `sign` of a float through a function that returns a float.
+//!
+//! HLSL's `sign` returns an int and naga does not convert it, so its bits, or a quotient of two, would be an int's.
+
+use crate::check::analyse::Shader;
+use crate::ir::built_ins::BuiltIn;
+use crate::ir::tree::{Expr, Op};
+use crate::ir::types::Scalar;
+
+pub fn rewrite(shader: &mut Shader, expr: Expr) -> Expr {
+    if expr.op != Op::BuiltIn(BuiltIn::Sign) || expr.ty.scalar() != Some(Scalar::Float) {
+        return expr;
+    }
+    let ty = expr.ty.clone();
+    let at = expr.at;
+    shader.library_call("opaque", vec![expr], ty, at)
+}

@@ -1,0 +1,100 @@
+//! The integer expressions of `#if` and `#elif`.
+
+use grimoire_diagnostics::{Diagnostic, Span};
+
+use super::{Preprocessor, Stopped};
+use crate::MAX_NESTING;
+use crate::front::parse::number_value;
+use crate::front::token::{Symbol, Token, TokenKind, sym};
+use crate::ir::operator::BinaryOp;
+use crate::ir::value::Value;
+
+impl Preprocessor<'_> {
+    pub(super) fn condition(&mut self, head: Span, tokens: &[Token]) -> Result<bool, Stopped> {
+        let tokens = self.expand(tokens.to_vec(), true)?;
+        self.note_tested(&tokens);
+        let mut condition = Condition { preprocessor: self, rest: &tokens, place: head, depth: 0 };
+        let outcome = condition.binary(0, true).and_then(|value| match condition.next() {
+            None => Ok(value != 0),
+            Some(_) => Err("expected an operator or the end of the condition"),
+        });
+        let place = condition.place;
+        outcome.map_err(|message| self.stop(Diagnostic::error(message).at(place)))
+    }
+}
+
+struct Condition<'a> {
+    preprocessor: &'a Preprocessor<'a>,
+    rest: &'a [Token],
+    /// The last token read.
+    place: Span,
+    depth: usize,
+}
+
+type Outcome = Result<i32, &'static str>;
+
+impl Condition<'_> {
+    fn next(&mut self) -> Option<Token> {
+        let token = *self.rest.split_off_first()?;
+        self.place = self.preprocessor.stream.visible_span(&token);
+        Some(token)
+    }
+
+    fn take(&mut self, symbol: Symbol) -> bool {
+        self.rest.first().is_some_and(|token| token.symbol == symbol) && self.next().is_some()
+    }
+
+    fn close(&mut self, value: i32) -> Outcome {
+        if self.take(sym::CLOSE_PAREN) { Ok(value) } else { Err("expected `)` after this") }
+    }
+
+    /// `matters` is false on the side of `&&` or `||` that is not evaluated.
+    fn binary(&mut self, lowest: u8, matters: bool) -> Outcome {
+        let mut left = self.unary(matters)?;
+        while let Some(op) = self.rest.first().and_then(|token| BinaryOp::from_symbol(token.symbol))
+            && op.precedence() >= lowest
+        {
+            self.next();
+            let is_decided = op == BinaryOp::And && left == 0 || op == BinaryOp::Or && left != 0;
+            let right = self.binary(op.precedence() + 1, matters && !is_decided)?;
+            if matters && right == 0 && matches!(op, BinaryOp::Divide | BinaryOp::Remainder) {
+                return Err("this condition divides by zero");
+            }
+            let operand = |value| if op.is_logical() { Value::Bool(value != 0) } else { Value::Int(value) };
+            left = Value::binary(op, operand(left), operand(right)).as_int();
+        }
+        Ok(left)
+    }
+
+    fn unary(&mut self, matters: bool) -> Outcome {
+        let token = self.next().ok_or("the condition stops short here")?;
+        self.depth += 1;
+        if self.depth > MAX_NESTING {
+            return Err("this condition nests too deeply");
+        }
+        let value = match (token.symbol, token.kind) {
+            (sym::PLUS, _) => self.unary(matters)?,
+            (sym::MINUS, _) => self.unary(matters)?.wrapping_neg(),
+            (sym::TILDE, _) => !self.unary(matters)?,
+            (sym::BANG, _) => i32::from(self.unary(matters)? == 0),
+            (sym::OPEN_PAREN, _) => {
+                let value = self.binary(0, matters)?;
+                self.close(value)?
+            }
+            (sym::DEFINED, _) => {
+                let bracketed = self.take(sym::OPEN_PAREN);
+                let name = self.next().filter(|name| name.kind == TokenKind::Word);
+                let name = name.ok_or("`defined` needs the name of a macro")?;
+                let value = i32::from(self.preprocessor.is_defined(name.symbol));
+                if bracketed { self.close(value)? } else { value }
+            }
+            (symbol, TokenKind::Word) => i32::from(symbol == sym::TRUE),
+            _ => match number_value(self.preprocessor.text(&token)) {
+                Some(value @ (Value::Int(_) | Value::Uint(_))) => value.as_int(),
+                _ => return Err("a condition can only use whole numbers"),
+            },
+        };
+        self.depth -= 1;
+        Ok(value)
+    }
+}

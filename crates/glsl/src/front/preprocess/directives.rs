@@ -1,0 +1,221 @@
+//! Lines that start with `#`.
+
+use std::rc::Rc;
+
+use grimoire_diagnostics::{Diagnostic, Span, did_you_mean};
+
+use super::expand::Macro;
+use super::{Definition, Preprocessor, Stopped};
+use crate::MAX_NESTING;
+use crate::front::token::{Symbol, Token, TokenKind, sym};
+use crate::front::version::Version;
+
+const DIRECTIVES: [&str; 14] = [
+    "define",
+    "undef",
+    "if",
+    "ifdef",
+    "ifndef",
+    "elif",
+    "else",
+    "endif",
+    "include",
+    "pragma",
+    "version",
+    "extension",
+    "line",
+    "error",
+];
+
+struct Group {
+    opening: Span,
+    is_active: bool,
+    /// No later branch may run: one was taken, or the whole group is being skipped.
+    is_settled: bool,
+    has_else: bool,
+}
+
+/// The conditionals that are open in one file.
+#[derive(Default)]
+pub struct Groups(Vec<Group>);
+
+impl Groups {
+    pub fn is_active(&self) -> bool {
+        self.0.last().is_none_or(|group| group.is_active)
+    }
+
+    pub fn innermost(&self) -> Option<Span> {
+        self.0.last().map(|group| group.opening)
+    }
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn directive(
+        &mut self,
+        line: &[Token],
+        groups: &mut Groups,
+        pending: &mut Vec<Token>,
+    ) -> Result<(), Stopped> {
+        let [hash, word, rest @ ..] = line else { return Ok(()) };
+        let head = hash.span.to(word.span);
+        let whole = hash.span.to(line[line.len() - 1].span);
+        let name = self.stream.symbols.shared(word.symbol);
+        if matches!(&*name, "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif") {
+            self.note_tested(rest);
+            return self.conditional(&name, head, rest, groups);
+        }
+        if !groups.is_active() {
+            return Ok(());
+        }
+        self.flush(pending)?;
+        match (&*name, rest) {
+            ("define", _) => self.define_directive(head, rest)?,
+            ("undef", _) => {
+                let name = self.macro_name(head, rest)?;
+                self.note_use(&rest[0]);
+                self.macros.remove(&name);
+            }
+            ("include", _) => self.include(whole, rest)?,
+            ("pragma", [verb, target @ ..]) if self.text(verb) == "include" => self.include(whole, target)?,
+            ("pragma", _) => self.pragma(whole, rest)?,
+            ("extension", _) => {}
+            ("version", _) => {
+                let number = rest.first().and_then(|number| self.text(number).parse().ok());
+                if number.and_then(Version::from_number).is_none() {
+                    let error = Diagnostic::error("this is not a version of GLSL").at(whole);
+                    self.report(error.note("the usual ones are `100`, `300 es`, `330`, and `400` to `460`"));
+                }
+            }
+            ("line", _) => {
+                let operands = self.expand(rest.to_vec(), false)?;
+                if let Some(number) =
+                    operands.first().and_then(|number| self.text(number).parse::<i32>().ok())
+                {
+                    self.line_counter.0.insert(whole.file, (whole.end, i64::from(number) - 1));
+                }
+            }
+            ("error", _) => {
+                let message = self.sources.snippet(whole).to_owned();
+                self.report(Diagnostic::error(message).at(whole));
+            }
+            _ if self.host_directives.iter().any(|start| name.starts_with(start)) => {
+                self.directives_for_host.push(word.span.to(whole));
+            }
+            _ => {
+                let error = Diagnostic::error(format!("`#{name}` is not a directive")).at(head);
+                return Err(self.stop(error.hint(did_you_mean(&name, DIRECTIVES))));
+            }
+        }
+        Ok(())
+    }
+
+    fn conditional(
+        &mut self,
+        name: &str,
+        head: Span,
+        rest: &[Token],
+        groups: &mut Groups,
+    ) -> Result<(), Stopped> {
+        if name.starts_with("if") {
+            if groups.0.len() >= MAX_NESTING {
+                let message = format!("conditionals nest deeper than the limit of {MAX_NESTING}");
+                return Err(self.stop(Diagnostic::error(message).at(head)));
+            }
+            let is_settled = !groups.is_active();
+            groups.0.push(Group { opening: head, is_active: false, is_settled, has_else: false });
+        }
+        let Some(group) = groups.0.last_mut() else {
+            return Err(self.stop(Diagnostic::error(format!("this `#{name}` has no `#if`")).at(head)));
+        };
+        if name == "endif" {
+            groups.0.pop();
+            return Ok(());
+        }
+        if group.has_else {
+            let error = Diagnostic::error(format!("`#{name}` cannot follow `#else`")).at(head);
+            return Err(self.stop(error.label(group.opening, "in this conditional")));
+        }
+        group.has_else = name == "else";
+        group.is_active = !group.is_settled
+            && match name {
+                "else" => true,
+                "if" | "elif" => self.condition(head, rest)?,
+                _ => {
+                    let asked = self.macro_name(head, rest)?;
+                    self.is_defined(asked) == (name == "ifdef")
+                }
+            };
+        group.is_settled |= group.is_active;
+        Ok(())
+    }
+
+    fn macro_name(&mut self, head: Span, rest: &[Token]) -> Result<Symbol, Stopped> {
+        match rest.first() {
+            Some(name) if name.kind == TokenKind::Word => Ok(name.symbol),
+            other => {
+                let place = other.map_or(head, |token| token.span);
+                Err(self.stop(Diagnostic::error("expected the name of a macro").at(place)))
+            }
+        }
+    }
+
+    fn define_directive(&mut self, head: Span, rest: &[Token]) -> Result<(), Stopped> {
+        let name = self.macro_name(head, rest)?;
+        let (parameters, body) = match &rest[1..] {
+            [open, after @ ..] if open.symbol == sym::OPEN_PAREN && !open.follows_space => {
+                let (parameters, body) = self.parameters(open.span, after)?;
+                (Some(parameters), body)
+            }
+            body => (None, body),
+        };
+        if let Some(notes) = &mut self.notes {
+            let listed =
+                rest[1..rest.len() - body.len()].iter().filter(|token| token.kind == TokenKind::Word);
+            let parameters = parameters.is_some().then(|| listed.copied().collect());
+            notes.definitions.push(Definition { name: rest[0], parameters, body: body.to_vec() });
+        }
+        let definition = Rc::new(Macro { parameters, body: body.to_vec(), span: rest[0].span });
+        if let Some(earlier) = self.macros.insert(name, definition.clone())
+            && !earlier.means_the_same_as(&definition)
+            && !self.sources[earlier.span.file].is_host
+        {
+            let message = format!("`{}` is defined again, differently", self.text(&rest[0]));
+            self.report(
+                Diagnostic::warning(message).at(definition.span).label(earlier.span, "it was defined here"),
+            );
+        }
+        Ok(())
+    }
+
+    fn parameters<'t>(
+        &mut self,
+        open: Span,
+        tokens: &'t [Token],
+    ) -> Result<(Vec<Symbol>, &'t [Token]), Stopped> {
+        let mut names = Vec::new();
+        let mut rest = tokens;
+        loop {
+            let (place, message) = match rest {
+                [close, body @ ..] if close.symbol == sym::CLOSE_PAREN => {
+                    return Ok((names, body));
+                }
+                [name, ..] if name.kind != TokenKind::Word => (name.span, "expected the name of a parameter"),
+                [name, ..] if names.contains(&name.symbol) => {
+                    (name.span, "the macro already has this parameter")
+                }
+                [name, ..] if names.len() >= MAX_NESTING => (name.span, "the macro has too many parameters"),
+                [name, separator, after @ ..] => {
+                    names.push(name.symbol);
+                    rest = after;
+                    match separator.symbol {
+                        sym::CLOSE_PAREN => return Ok((names, rest)),
+                        sym::COMMA => continue,
+                        _ => (separator.span, "expected `,` or `)`"),
+                    }
+                }
+                _ => (open, "this list of parameters is never closed"),
+            };
+            return Err(self.stop(Diagnostic::error(message).at(place)));
+        }
+    }
+}

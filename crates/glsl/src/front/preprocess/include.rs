@@ -1,0 +1,137 @@
+//! `#include`: finding the file and reading it once.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use grimoire_diagnostics::{Diagnostic, FileId, Sources, Span, did_you_mean, resolve_path};
+use walkdir::WalkDir;
+
+use super::{Preprocessor, Stopped};
+use crate::front::token::Token;
+
+const MAX_INCLUDE_DEPTH: usize = 64;
+/// A lone shader may sit at the top of a huge tree, such as a home folder.
+const MAX_FILES_SEARCHED: usize = 100_000;
+
+/// Where includes are looked for, after the folder of the including file.
+#[derive(Default)]
+pub struct IncludePaths {
+    /// The scene's folder, then the further ones.
+    folders: Vec<PathBuf>,
+    files_below_scene: OnceCell<Vec<PathBuf>>,
+}
+
+fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let is_hidden = |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+    let entries = walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)).flatten();
+    let files = entries.take(MAX_FILES_SEARCHED).filter(|entry| entry.file_type().is_file());
+    files.map(walkdir::DirEntry::into_path).collect()
+}
+
+impl IncludePaths {
+    pub fn new(scene_folder: &Path, further: &[PathBuf]) -> Self {
+        let folders = std::iter::once(scene_folder.into()).chain(further.iter().cloned()).collect();
+        Self { folders, files_below_scene: OnceCell::new() }
+    }
+
+    /// The nearest come first.
+    fn files_below_scene(&self, sources: &Sources) -> &[PathBuf] {
+        self.files_below_scene.get_or_init(|| {
+            let Some(folder) = self.folders.first() else { return Vec::new() };
+            let folder = Path::new(".").join(folder);
+            let mut paths = match &sources.recorded {
+                Some(recorded) => recorded.texts_below(&folder),
+                None => files_below(&folder),
+            };
+            paths.sort_by_key(|path| path.components().count());
+            paths
+        })
+    }
+
+    fn find(&self, written: &str, including: &Path, sources: &mut Sources) -> Option<PathBuf> {
+        let folders = including.parent().into_iter().chain(self.folders.iter().map(PathBuf::as_path));
+        folders.map(|folder| resolve_path(folder, written)).find(|path| sources.exists(path)).or_else(|| {
+            let tail = resolve_path(Path::new(""), written);
+            self.files_below_scene(sources).iter().find(|path| path.ends_with(&tail)).cloned()
+        })
+    }
+}
+
+/// Looks where libraries tend to lie: some folders further up, and in npm's folder there.
+fn folder_that_has(written: &str, including: &Path, sources: &Sources) -> Option<PathBuf> {
+    const MAX_LEVELS: usize = 4;
+    let above = std::iter::successors(including.parent().map(Path::to_owned), |folder| {
+        Some(if folder.file_name().is_some() { folder.parent()?.into() } else { folder.join("..") })
+    });
+    let folders = above.take(MAX_LEVELS).flat_map(|folder| [folder.join("node_modules"), folder]);
+    let has_it = |folder: &PathBuf| {
+        Some(resolve_path(folder, written)).is_some_and(|path| sources.allows(&path) && path.is_file())
+    };
+    let found = folders.into_iter().find(has_it)?;
+    Some(if found.as_os_str().is_empty() { ".".into() } else { found })
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn include(&mut self, directive: Span, operand: &[Token]) -> Result<(), Stopped> {
+        let span = operand.iter().map(|token| token.span).reduce(Span::to).unwrap_or(directive);
+        let text = self.sources.snippet(span).trim_end_matches(';');
+        let between =
+            |open, close| text.strip_prefix(open)?.strip_suffix(close).filter(|name| !name.is_empty());
+        let Some(written) = between('"', '"').or(between('<', '>')).map(str::to_owned) else {
+            return Err(
+                self.stop(Diagnostic::error("expected a file name in quotes or angle brackets").at(span))
+            );
+        };
+        // Text from a saved export has no folder of its own, and must not make us read the user's files.
+        let Some(including) = self.sources[directive.file].path.clone() else {
+            let error = Diagnostic::error("`#include` works only in shader files").at(directive);
+            return Err(self.stop(error.note("`grimoire import` turns an export into such files")));
+        };
+        let Some(path) = self.include_paths.find(&written, &including, self.sources) else {
+            let names = self
+                .include_paths
+                .files_below_scene(self.sources)
+                .iter()
+                .filter_map(|path| path.file_name()?.to_str());
+            let near = did_you_mean(written.rsplit('/').next().unwrap_or_default(), names);
+            let advice = match folder_that_has(&written, &including, self.sources) {
+                Some(folder) => format!("`-I {}` would find it", folder.display()),
+                None => {
+                    "it is not beside this file or below the scene's folder; `-I DIR` names another place"
+                        .into()
+                }
+            };
+            return Err(self.stop(
+                Diagnostic::error(format!("cannot find `{written}`")).at(span).hint(near).note(advice),
+            ));
+        };
+        let read = self.sources.read(&path);
+        if let Some((notes, &file)) = self.notes.as_mut().zip(read.as_ref().ok()) {
+            notes.includes.push((span, file));
+        }
+        let file = match read {
+            Ok(file) if self.files_seen.contains(&file) => return Ok(()),
+            Ok(file) => file,
+            Err(cause) => {
+                return Err(
+                    self.stop(Diagnostic::error(format!("cannot read `{written}`: {cause}")).at(span))
+                );
+            }
+        };
+        self.stream.included_from.insert(file, directive);
+        self.nested_file(file, directive)
+    }
+
+    pub(super) fn nested_file(&mut self, file: FileId, span: Span) -> Result<(), Stopped> {
+        if self.include_depth >= MAX_INCLUDE_DEPTH {
+            let message = format!("includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}");
+            self.diagnostics.push(self.stream.at_pragma(Diagnostic::error(message).at(span)));
+            return Err(Stopped);
+        }
+        self.include_depth += 1;
+        let outcome = self.file(file);
+        self.include_depth -= 1;
+        outcome
+    }
+}

@@ -1,0 +1,267 @@
+//! The preprocessor: macros, conditionals and includes, on tokens that remember where they were written.
+
+mod condition;
+mod directives;
+mod expand;
+mod forecast;
+mod include;
+mod pragma;
+
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources, Span};
+
+use super::lex::Lexer;
+use super::token::{Symbol, Symbols, Token, TokenKind, sym};
+use super::version::Version;
+use crate::check::fault::Stream;
+use expand::Macro;
+
+pub use include::IncludePaths;
+pub use pragma::PragmaRule;
+
+const MAX_TOKENS: usize = 8_000_000;
+
+/// Extensions of ES 1.00 whose functions the language here always has.
+const EXTENSIONS: [&str; 4] =
+    ["GL_OES_standard_derivatives", "GL_EXT_shader_texture_lod", "GL_EXT_frag_depth", "GL_EXT_draw_buffers"];
+
+/// A fault was reported after which the rest of the text would only mislead.
+pub struct Stopped;
+
+/// What an outline wants to know.
+#[derive(Default)]
+pub struct Notes {
+    pub definitions: Vec<Definition>,
+    /// Each mention of a macro, with the place of the name in its definition.
+    pub macro_uses: Vec<(Span, Span)>,
+    /// The name in each `#include`, with the file that it leads to.
+    pub includes: Vec<(Span, FileId)>,
+}
+
+pub struct Definition {
+    pub name: Token,
+    /// `None` for a macro that is not written like a call.
+    pub parameters: Option<Vec<Token>>,
+    pub body: Vec<Token>,
+}
+
+pub struct Preprocessor<'a> {
+    pub stream: Stream,
+    pub diagnostics: Diagnostics,
+    pub sources: &'a mut Sources,
+    include_paths: &'a IncludePaths,
+    pub pragma_rules: &'a [PragmaRule],
+    /// How the names of the directives start that are for the host. The shader does not see them.
+    pub host_directives: &'a [String],
+    /// Each of those that was met, without its `#`.
+    pub directives_for_host: Vec<Span>,
+    macros: HashMap<Symbol, Rc<Macro>>,
+    /// Each file comes in once.
+    files_seen: HashSet<FileId>,
+    /// The user's files, in the order in which they begin.
+    pub user_files: Vec<FileId>,
+    /// The names that conditionals ask about, in whatever branch they stand.
+    pub tested_macros: HashSet<Symbol>,
+    /// With these, a directive or a macro with a fault is passed over, so that the text after it still has a tree.
+    pub notes: Option<Notes>,
+    include_depth: usize,
+    /// Tokens handled by macro expansion so far, counting those that expand further.
+    expansion_work: usize,
+    line_counter: LineCounter,
+}
+
+/// Gives `__LINE__` its value, counting on from the last place asked about.
+#[derive(Default)]
+struct LineCounter(HashMap<FileId, (u32, i64)>);
+
+impl LineCounter {
+    fn line(&mut self, place: Span, sources: &Sources) -> i64 {
+        let (counted_to, line) = self.0.entry(place.file).or_insert((0, 1));
+        if place.start > *counted_to {
+            *line +=
+                sources.snippet(Span { start: *counted_to, end: place.start, ..place }).matches('\n').count()
+                    as i64;
+            *counted_to = place.start;
+        }
+        *line
+    }
+}
+
+/// The version that a file asks for in its first directive.
+pub fn declared_version(file: FileId, sources: &Sources, symbols: &mut Symbols) -> Option<Version> {
+    let mut lexer = Lexer::new(file, &sources[file].text);
+    let [hash, word, number] = [lexer.next(symbols)?, lexer.next(symbols)?, lexer.next(symbols)?];
+    (hash.symbol == sym::HASH && &symbols[word.symbol] == "version").then_some(())?;
+    Version::from_number(symbols[number.symbol].parse().ok()?)
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn new(sources: &'a mut Sources, include_paths: &'a IncludePaths) -> Self {
+        Self {
+            stream: Stream::default(),
+            diagnostics: Diagnostics::default(),
+            sources,
+            include_paths,
+            pragma_rules: &[],
+            host_directives: &[],
+            directives_for_host: Vec::new(),
+            macros: HashMap::default(),
+            user_files: Vec::new(),
+            files_seen: HashSet::default(),
+            tested_macros: HashSet::default(),
+            notes: None,
+            include_depth: 0,
+            expansion_work: 0,
+            line_counter: LineCounter::default(),
+        }
+    }
+
+    pub fn define_version(&mut self, version: Version) {
+        self.define("__VERSION__", &version.number.to_string());
+        self.define("__FILE__", "0");
+        self.define("GL_FRAGMENT_PRECISION_HIGH", "1");
+        self.define(if version.is_es() { "GL_ES" } else { "GL_core_profile" }, "1");
+        if version.number == 100 {
+            for extension in EXTENSIONS.iter() {
+                self.define(extension, "1");
+            }
+        }
+    }
+
+    /// Defines a macro from outside the shader's text. The value can hold tokens, never directives.
+    pub fn define(&mut self, name: &str, value: &str) {
+        let file = self.sources.add_host(&format!("definition `{value}`"), value);
+        let mut lexer = Lexer::new(file, value);
+        let body = std::iter::from_fn(|| lexer.next(&mut self.stream.symbols)).collect();
+        let definition = Macro { parameters: None, body, span: Span::new(file, 0..0) };
+        self.macros.insert(self.stream.symbols.intern(name), Rc::new(definition));
+    }
+
+    /// Preprocesses files as one text that an end token closes, and returns the index of its first token.
+    pub fn part(&mut self, files: &[FileId]) -> Result<usize, Stopped> {
+        let start = self.stream.tokens.len();
+        for &file in files {
+            self.file(file)?;
+        }
+        let last = self.stream.tokens[start..].last().map(|token| self.stream.visible_span(token));
+        let span = last.unwrap_or(Span::new(files[files.len() - 1], 0..0));
+        self.mark(Span { start: span.end, ..span });
+        Ok(start)
+    }
+
+    /// Adds an end token, through which something that is not GLSL text can have a place in the stream.
+    pub fn mark(&mut self, span: Span) -> usize {
+        self.stream.tokens.push(Token {
+            kind: TokenKind::End,
+            symbol: sym::END,
+            span,
+            expansion: None,
+            starts_line: true,
+            follows_space: true,
+            is_inert: false,
+        });
+        self.stream.tokens.len() - 1
+    }
+
+    fn file(&mut self, file: FileId) -> Result<(), Stopped> {
+        if self.files_seen.insert(file) && !self.sources[file].is_host {
+            self.user_files.push(file);
+        }
+        let text = self.sources[file].text.clone();
+        let mut lexer = Lexer::new(file, &text);
+        let mut groups = directives::Groups::default();
+        // Text waits here across conditionals, since the arguments of a macro may span them.
+        let mut pending = Vec::new();
+        let mut next = lexer.next(&mut self.stream.symbols);
+        while let Some(first) = next {
+            let is_directive = first.starts_line && first.symbol == sym::HASH;
+            let mut directive = Vec::new();
+            loop {
+                let token = next.take().expect("a line starts with a token");
+                if is_directive {
+                    directive.push(token);
+                } else if groups.is_active() {
+                    pending.push(token);
+                }
+                if self.stream.tokens.len() + pending.len() + directive.len() > MAX_TOKENS {
+                    return Err(self.too_many_tokens(token.span));
+                }
+                next = lexer.next(&mut self.stream.symbols);
+                if next.is_none_or(|token| token.starts_line) {
+                    break;
+                }
+            }
+            if is_directive {
+                let outcome = self.directive(&directive, &mut groups, &mut pending);
+                self.forgive(outcome)?;
+            }
+        }
+        self.flush(&mut pending)?;
+        let outcome = self.require_closed(lexer.unclosed_comment, &groups);
+        self.forgive(outcome)
+    }
+
+    fn forgive(&self, outcome: Result<(), Stopped>) -> Result<(), Stopped> {
+        if self.notes.is_some() { Ok(()) } else { outcome }
+    }
+
+    fn require_closed(&mut self, comment: Option<Span>, groups: &directives::Groups) -> Result<(), Stopped> {
+        if let Some(opening) = comment {
+            return Err(self.stop(Diagnostic::error("this comment is never closed with `*/`").at(opening)));
+        }
+        match groups.innermost() {
+            Some(opening) => {
+                Err(self.stop(Diagnostic::error("this conditional has no `#endif`").at(opening)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn flush(&mut self, pending: &mut Vec<Token>) -> Result<(), Stopped> {
+        let unexpanded = self.notes.is_some().then(|| pending.clone());
+        let expanded =
+            self.expand(std::mem::take(pending), false).or_else(|stopped| unexpanded.ok_or(stopped))?;
+        self.stream.tokens.extend(expanded);
+        Ok(())
+    }
+
+    fn note_tested(&mut self, tokens: &[Token]) {
+        let words = tokens.iter().filter(|token| token.kind == TokenKind::Word);
+        for word in words {
+            self.tested_macros.insert(word.symbol);
+            self.note_use(word);
+        }
+    }
+
+    fn note_use(&mut self, word: &Token) {
+        if let Some(notes) = &mut self.notes
+            && let Some(definition) = self.macros.get(&word.symbol)
+        {
+            notes.macro_uses.push((word.span, definition.span));
+        }
+    }
+
+    fn text(&self, token: &Token) -> &str {
+        &self.stream.symbols[token.symbol]
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics
+            .push(self.stream.with_include_chain(self.stream.at_pragma(diagnostic), self.sources));
+    }
+
+    fn stop(&mut self, diagnostic: Diagnostic) -> Stopped {
+        self.report(diagnostic);
+        Stopped
+    }
+
+    fn too_many_tokens(&mut self, place: Span) -> Stopped {
+        let millions = MAX_TOKENS / 1_000_000;
+        self.stop(
+            Diagnostic::error(format!("the shader grows past the limit of {millions} million tokens here"))
+                .at(place),
+        )
+    }
+}

@@ -1,0 +1,267 @@
+//! Adds what one stage declares and uses to an outline.
+
+use std::collections::{BTreeSet, HashMap};
+
+use grimoire_diagnostics::{Sources, Span};
+
+use super::extents::Extents;
+use super::{Declaration, Kind, NameId, Outline};
+use crate::check::analyse::Unit;
+use crate::check::fault::Stream;
+use crate::check::{Memory, Named};
+use crate::front::preprocess::{Definition, Notes};
+use crate::front::token::At;
+use crate::instrument::Datum;
+use crate::ir::built_ins::{Signature, summaries};
+use crate::ir::tree::{Expr, Function, Module, Role, Variable};
+use crate::ir::types::Type;
+
+/// A longer value or body of a macro is left out of a detail.
+const MAX_SHOWN_BYTES: usize = 400;
+
+pub struct Collector<'a> {
+    pub outline: &'a mut Outline,
+    pub stream: &'a Stream,
+    pub extents: &'a Extents,
+    pub sources: &'a Sources,
+    pub names: Vec<(NameId, Option<u32>)>,
+}
+
+impl Declaration {
+    fn new(name: &str, kind: Kind, signature: String) -> Self {
+        Self {
+            name: name.into(),
+            kind,
+            detail: signature.clone(),
+            signature,
+            parameters: None,
+            place: None,
+            whole: None,
+            scope: None,
+            uses: BTreeSet::new(),
+            is_known_outside: false,
+            ty: None,
+        }
+    }
+
+    fn of_variable(variable: &Variable, value: Option<&Expr>) -> Self {
+        let (kind, qualifier) = match variable.role {
+            Role::Uniform => (Kind::Interface, "uniform "),
+            Role::Input(_) => (Kind::Interface, "in "),
+            Role::Output(_) => (Kind::Interface, "out "),
+            Role::Storage(_) => (Kind::Interface, "buffer "),
+            Role::Shared => (Kind::Variable, "shared "),
+            _ if variable.is_read_only => (Kind::Constant, "const "),
+            _ => (Kind::Variable, ""),
+        };
+        let plain = Self::new(&variable.name, kind, format!("{} {}", variable.ty, variable.name));
+        let shown = value.and_then(Datum::of_constant).map(|value| format!(" = {value}"));
+        let shown = shown.filter(|text| text.len() <= MAX_SHOWN_BYTES).unwrap_or_default();
+        Self {
+            detail: format!("{qualifier}{}{shown}", plain.signature),
+            ty: Some(variable.ty.clone()),
+            ..plain
+        }
+    }
+
+    fn of_function(module: &Module, function: &Function) -> Self {
+        let mut types = Vec::new();
+        let mut parameters = Vec::new();
+        for &(id, direction) in &function.parameters {
+            let ty = format!("{}{}", direction.prefix(), module[id].ty);
+            parameters.push(format!("{ty} {}", module[id].name));
+            types.push(ty);
+        }
+        let head = |list: &[String]| format!("{} {}({})", function.result, function.name, list.join(", "));
+        let plain = Self::new(&function.name, Kind::Function, head(&types));
+        Self { detail: head(&parameters), parameters: Some(parameters), ..plain }
+    }
+
+    fn of_struct(name: &str, ty: &Type) -> Self {
+        let fields: Vec<_> = ty.fields().iter().map(|field| format!("{} {}", field.ty, field.name)).collect();
+        let body: String = fields.iter().map(|field| format!(" {field};")).collect();
+        let plain = Self::new(name, Kind::Struct, format!("struct {name}"));
+        Self { detail: format!("struct {name} {{{body} }}"), parameters: Some(fields), ..plain }
+    }
+}
+
+/// As in `vec3 mix(vec3 x, vec3 y, float a)`.
+fn typed_call(name: &str, signature: &Signature) -> String {
+    let count = signature.parameters.len();
+    let names =
+        summaries(name).find(|summary| summary.parameters.len() == count).map(|summary| &summary.parameters);
+    let mut parameters = Vec::new();
+    for (position, (ty, direction)) in signature.parameters.iter().enumerate() {
+        let name = names.map_or("", |names| names[position]);
+        parameters.push(format!("{}{ty} {name}", direction.prefix()).trim_end().to_owned());
+    }
+    format!("{} {name}({})", signature.result, parameters.join(", "))
+}
+
+impl Collector<'_> {
+    fn word_at(&self, at: At) -> &str {
+        &self.stream.symbols[self.stream.tokens[at.first as usize].symbol]
+    }
+
+    fn written(&self, at: At) -> Span {
+        self.stream.tokens[at.first as usize].span
+    }
+
+    fn span_of(&self, first: u32, last: u32) -> Span {
+        let [first, last] =
+            [first, last].map(|token| self.stream.visible_span(&self.stream.tokens[token as usize]));
+        first.to(last)
+    }
+
+    /// `written` is the place of its name, which may be in the host's text.
+    fn declare(&mut self, written: Span, declaration: impl FnOnce(&Self) -> Declaration) -> NameId {
+        if let Some(&known) = self.outline.by_place.get(&written) {
+            return known;
+        }
+        let place = Some(written).filter(|span| !self.sources[span.file].is_host);
+        let id = self.outline.declarations.push_and_get_key(Declaration { place, ..declaration(self) });
+        self.outline.by_place.insert(written, id);
+        self.outline.meanings.entry(written).or_default().insert(id);
+        id
+    }
+
+    /// One in the code, with its scope.
+    fn declare_at(&mut self, at: At, declaration: impl FnOnce() -> Declaration) -> NameId {
+        let is_in_macro = self.stream.tokens[at.first as usize].expansion.is_some();
+        let id = self.declare(self.written(at), |this| {
+            let declaration = declaration();
+            let end = this.extents.end_of_scope(at.first).filter(|_| declaration.kind != Kind::Field);
+            let has_body = matches!(declaration.kind, Kind::Function | Kind::Struct) && !is_in_macro;
+            let whole = has_body.then(|| this.span_of(at.first, this.extents.end_of_statement(at.first)));
+            Declaration { scope: end.map(|end| this.span_of(at.first, end)), whole, ..declaration }
+        });
+        if self.outline.declarations[id].kind != Kind::Field {
+            self.names.push((id, Some(at.first)));
+        }
+        id
+    }
+
+    fn add_use(&mut self, id: NameId, written: Span) {
+        let declaration = &mut self.outline.declarations[id];
+        if self.sources[written.file].is_host {
+            declaration.is_known_outside = true;
+        } else if declaration.place != Some(written) {
+            declaration.uses.insert(written);
+            self.outline.meanings.entry(written).or_default().insert(id);
+        }
+    }
+
+    fn add_macro(&mut self, Definition { name, parameters, body }: &Definition) {
+        let symbols = &self.stream.symbols;
+        let last = body.last().or(parameters.iter().flatten().last()).unwrap_or(name);
+        let whole = name.span.to(last.span);
+        let id = self.declare(name.span, |this| {
+            let names = parameters
+                .as_ref()
+                .map(|all| all.iter().map(|token| symbols[token.symbol].to_owned()).collect());
+            let text = &symbols[name.symbol];
+            let shown =
+                Some(this.sources.snippet(whole)).filter(|all| all.len() <= MAX_SHOWN_BYTES).unwrap_or(text);
+            let plain = Declaration::new(text, Kind::Macro, format!("#define {shown}"));
+            Declaration { parameters: names, whole: Some(whole), ..plain }
+        });
+        self.names.push((id, None));
+        for parameter in parameters.iter().flatten() {
+            let text = &symbols[parameter.symbol];
+            let plain = || {
+                Declaration::new(
+                    text,
+                    Kind::MacroParameter,
+                    format!("{text}, a parameter of {}", &symbols[name.symbol]),
+                )
+            };
+            let id = self.declare(parameter.span, |_| Declaration { scope: Some(whole), ..plain() });
+            self.names.push((id, None));
+            for token in body.iter().filter(|token| token.symbol == parameter.symbol) {
+                self.add_use(id, token.span);
+            }
+        }
+    }
+
+    pub fn add_macros(&mut self, notes: &Notes) {
+        for definition in &notes.definitions {
+            self.add_macro(definition);
+        }
+        for (used, defined) in &notes.macro_uses {
+            if let Some(&id) = self.outline.by_place.get(defined) {
+                self.add_use(id, *used);
+            }
+        }
+    }
+
+    fn add_variables(&mut self, module: &Module, memory: &Memory) -> Vec<Option<NameId>> {
+        let values: HashMap<_, _> = memory.constants.iter().map(|(id, value)| (*id, value)).collect();
+        let mut ids = Vec::new();
+        for (id, variable) in module.variable_ids().zip(&module.variables) {
+            let declaration = || Declaration::of_variable(variable, values.get(&id).copied());
+            let is_given = memory.given.contains(&id);
+            // The instance of a storage block goes by the block's name.
+            let is_written =
+                !matches!(variable.role, Role::BuiltIn) && self.word_at(variable.at) == &*variable.name;
+            let name = if is_written {
+                Some(self.declare_at(variable.at, declaration))
+            } else if is_given {
+                let declaration = declaration();
+                let Outline { given, declarations, .. } = &mut *self.outline;
+                let name = *given
+                    .entry(declaration.detail.clone())
+                    .or_insert_with(|| declarations.push_and_get_key(declaration));
+                self.names.push((name, Some(0)));
+                Some(name)
+            } else {
+                None
+            };
+            if let Some(name) = name.filter(|_| is_given) {
+                self.outline.declarations[name].is_known_outside = true;
+            }
+            ids.push(name);
+        }
+        ids
+    }
+
+    pub fn add_code(&mut self, unit: &Unit, module: &Module, memory: &Memory) {
+        let variables = self.add_variables(module, memory);
+        let mut functions = HashMap::new();
+        let called_by_host = unit.default_mains.iter().filter_map(|main| main.calls.as_ref());
+        let entry_points: Vec<&str> = called_by_host.map(|(name, _)| name.as_str()).chain(["main"]).collect();
+        for (at, named) in &memory.mentions {
+            let word = self.word_at(*at).to_owned();
+            let id = match named {
+                Named::Variable(id) => variables[id.0].filter(|_| word == *module[*id].name),
+                &Named::Function(id) => Some(*functions.entry(id).or_insert_with(|| {
+                    let is_known_outside = entry_points.contains(&word.as_str());
+                    self.declare_at(module[id].at, || Declaration {
+                        is_known_outside,
+                        ..Declaration::of_function(module, &module[id])
+                    })
+                })),
+                Named::Type(declared, ty) if at == declared => {
+                    Some(self.declare_at(*at, || Declaration::of_struct(&word, ty)))
+                }
+                Named::Field(declared, ty) if at == declared => {
+                    let plain = || Declaration::new(&word, Kind::Field, format!("{ty} {word}"));
+                    Some(self.declare_at(*at, || Declaration { ty: Some(ty.clone()), ..plain() }))
+                }
+                Named::Type(declared, _) | Named::Field(declared, _) => {
+                    self.outline.by_place.get(&self.written(*declared)).copied()
+                }
+                Named::BuiltIn(signature) => {
+                    self.outline.typings.insert(self.written(*at), typed_call(&word, signature));
+                    None
+                }
+                Named::Swizzle(ty) => {
+                    self.outline.typings.insert(self.written(*at), format!("{ty} {word}"));
+                    None
+                }
+            };
+            if let Some(id) = id {
+                self.add_use(id, self.written(*at));
+            }
+        }
+    }
+}

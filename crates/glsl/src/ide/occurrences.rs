@@ -1,0 +1,177 @@
+//! Every place at which one name is written, and whether it can be given another.
+
+use std::collections::BTreeSet;
+
+use grimoire_diagnostics::{Sources, Span};
+
+use super::{Cursor, Declaration, Kind, NameId, Outline};
+use crate::front::lex::{Lexer, is_identifier};
+use crate::front::token::{Symbols, TokenKind, sym};
+use crate::ir::built_ins::BuiltIn;
+use crate::ir::types::Type;
+
+fn describe(place: Span, sources: &Sources) -> String {
+    format!("{}:{}", sources[place.file].name, sources.line(place))
+}
+
+fn is_reserved(name: &str) -> bool {
+    Symbols::default().find(name).is_some() || Type::named(name).is_some() || name.starts_with("gl_")
+}
+
+impl Outline {
+    /// What the word at a cursor names. Where no checked code has that word, it is what is in scope there by that name.
+    pub fn named_at(&self, cursor: &Cursor, sources: &Sources) -> Vec<NameId> {
+        let Some(word) = cursor.word else { return Vec::new() };
+        if let Some(ids) = self.meanings.get(&word) {
+            return ids.iter().copied().collect();
+        }
+        if self.typings.contains_key(&word) {
+            return Vec::new();
+        }
+        let is_so_called = |id: &NameId| self.declarations[*id].name == sources.snippet(word);
+        if cursor.follows_dot() {
+            return self
+                .declarations
+                .keys()
+                .filter(is_so_called)
+                .filter(|&id| self.declarations[id].kind == Kind::Field)
+                .collect();
+        }
+        let in_scope: Vec<_> = self.names_in_scope(cursor).into_iter().filter(is_so_called).collect();
+        if !in_scope.is_empty() {
+            return in_scope;
+        }
+        // A macro may use what is declared further down.
+        let is_global =
+            |&id: &NameId| self.declarations[id].scope.is_none() && self.declarations[id].kind != Kind::Field;
+        self.declarations.keys().filter(is_so_called).filter(is_global).collect()
+    }
+
+    /// Itself, and the declarations that must keep the same name: a varying's in the other stage, or a macro's further ones.
+    fn family(&self, id: NameId) -> impl Iterator<Item = NameId> {
+        let own = &self.declarations[id];
+        let is_joined_by_name = matches!(own.kind, Kind::Interface | Kind::Macro);
+        self.declarations.iter_enumerated().filter_map(move |(other, declaration)| {
+            (other == id || is_joined_by_name && declaration.kind == own.kind && declaration.name == own.name)
+                .then_some(other)
+        })
+    }
+
+    /// The words with its name that no checked code accounts for: in a statement with a fault, a macro that is never used, or a
+    /// branch that no pass takes.
+    fn unchecked_words(&self, declaration: &Declaration, sources: &Sources) -> Vec<Span> {
+        let files: BTreeSet<_> = self.readings.iter().flat_map(|reading| &reading.files).copied().collect();
+        let is_hidden = |word: Span| {
+            let hides = |other: &Declaration| {
+                other.name == declaration.name
+                    && other.scope.is_some_and(|scope| {
+                        scope.touches(word)
+                            && declaration.scope.is_none_or(|own| own != scope && own.touches(scope))
+                    })
+            };
+            declaration.kind != Kind::Field && self.declarations.iter().any(hides)
+        };
+        let mut symbols = Symbols::default();
+        let name = symbols.intern(&declaration.name);
+        let mut words = Vec::new();
+        for file in files.into_iter().filter(|&file| declaration.scope.is_none_or(|scope| scope.file == file))
+        {
+            let mut lexer = Lexer::new(file, &sources[file].text);
+            let mut previous = sym::END;
+            while let Some(token) = lexer.next(&mut symbols) {
+                let follows_dot = std::mem::replace(&mut previous, token.symbol) == sym::DOT;
+                let word = token.span;
+                if token.symbol == name
+                    && token.kind == TokenKind::Word
+                    && follows_dot == (declaration.kind == Kind::Field)
+                    && declaration.scope.is_none_or(|scope| scope.touches(word))
+                    && !self.meanings.contains_key(&word)
+                    && !self.typings.contains_key(&word)
+                    && !self.includes.keys().any(|include| include.touches(word))
+                    && !is_hidden(word)
+                {
+                    words.push(word);
+                }
+            }
+        }
+        words
+    }
+
+    /// With its declarations.
+    pub fn occurrences(&self, id: NameId, sources: &Sources) -> BTreeSet<Span> {
+        let mut places = BTreeSet::new();
+        for declaration in self.family(id).map(|member| &self.declarations[member]) {
+            places.extend(declaration.place.iter().chain(&declaration.uses));
+        }
+        places.extend(self.unchecked_words(&self.declarations[id], sources));
+        places
+    }
+
+    /// The places to write another name at, or why it must keep its own.
+    pub fn renamable(&self, id: NameId, sources: &Sources) -> Result<BTreeSet<Span>, String> {
+        let name = &self.declarations[id].name;
+        let family: Vec<_> = self.family(id).collect();
+        let is_outside = |member: &NameId| {
+            self.declarations[*member].place.is_none() || self.declarations[*member].is_known_outside
+        };
+        if family.iter().any(is_outside)
+            || self.declarations[id].kind == Kind::Interface && self.suppliers.contains_key(name)
+        {
+            return Err(format!("the scene or its dialect knows `{name}` by that name"));
+        }
+        let places = self.occurrences(id, sources);
+        for &place in &places {
+            if sources.snippet(place) != name {
+                return Err(format!("`{name}` is put together by a macro at {}", describe(place, sources)));
+            }
+            if self.meanings.get(&place).is_some_and(|ids| ids.iter().any(|other| !family.contains(other))) {
+                return Err(format!(
+                    "the `{name}` at {} names other things too, where it is used elsewhere",
+                    describe(place, sources)
+                ));
+            }
+        }
+        Ok(places)
+    }
+
+    /// The same, unless the new name would change what some word means.
+    pub fn rename(&self, id: NameId, new_name: &str, sources: &Sources) -> Result<BTreeSet<Span>, String> {
+        let places = self.renamable(id, sources)?;
+        let own = &self.declarations[id];
+        if !is_identifier(new_name) {
+            return Err(format!("`{new_name}` is not a name"));
+        }
+        if is_reserved(new_name) || own.kind != Kind::Field && BuiltIn::named(new_name).is_some() {
+            return Err(format!("`{new_name}` belongs to GLSL"));
+        }
+        let struct_of = |field: &Declaration| {
+            let has_it = |other: &Declaration| {
+                other.kind == Kind::Struct
+                    && other.whole.zip(field.place).is_some_and(|(whole, place)| whole.touches(place))
+            };
+            self.declarations.position(has_it)
+        };
+        let clashes = |other: &&Declaration| match (own.kind, other.kind) {
+            _ if other.name != new_name || other.name == own.name => false,
+            (Kind::Macro, _) | (_, Kind::Macro) => true,
+            (Kind::Field, Kind::Field) => struct_of(own) == struct_of(other),
+            (Kind::Field, _) | (_, Kind::Field) => false,
+            _ => {
+                let hides_ours =
+                    other.scope.is_none_or(|scope| places.iter().any(|&place| scope.touches(place)));
+                let shares_scope = own
+                    .scope
+                    .zip(other.scope)
+                    .is_some_and(|(own, other)| own.file == other.file && own.end == other.end);
+                hides_ours || shares_scope
+            }
+        };
+        match self.declarations.iter().find(clashes) {
+            Some(Declaration { place: Some(place), .. }) => {
+                Err(format!("`{new_name}` is already declared at {}", describe(*place, sources)))
+            }
+            Some(_) => Err(format!("the scene or its dialect already has a `{new_name}`")),
+            None => Ok(places),
+        }
+    }
+}

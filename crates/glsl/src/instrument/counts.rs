@@ -1,0 +1,101 @@
+//! Counts the turns of each loop and the calls of each function. An invocation adds its counts to the trace as it ends.
+
+use grimoire_diagnostics::Span;
+
+use super::kit::Kit;
+use crate::check::analyse::Shader;
+use crate::front::token::At;
+use crate::interface::Stage;
+use crate::ir::operator::BinaryOp;
+use crate::ir::tree::{Expr, Function, Op, Role, Stmt, Variable};
+use crate::ir::types::Type;
+use crate::ir::walk::edit_statements;
+
+#[derive(Clone, Copy)]
+pub struct Count {
+    /// The head of a loop, or the name of a function.
+    pub span: Span,
+    pub is_loop: bool,
+    pub times: u64,
+}
+
+pub struct Counters(Vec<Count>);
+
+struct Counter {
+    count: Count,
+    variable: Expr,
+}
+
+/// Gives the statement that counts. `None` in the host's text.
+fn add_counter(
+    shader: &mut Shader,
+    kit: &Kit,
+    at: At,
+    is_loop: bool,
+    all: &mut Vec<Counter>,
+) -> Option<Stmt> {
+    let span = kit.span(shader, at)?;
+    let id = shader.module.add_variable(Variable::new("count", Type::UINT, Role::Global, kit.at));
+    let variable = shader.module.read(id, kit.at);
+    all.push(Counter { count: Count { span, is_loop, times: 0 }, variable: variable.clone() });
+    Some(variable.clone().store(Expr::binary(BinaryOp::Add, variable, kit.uint(1))))
+}
+
+/// The function that adds an invocation's counts to the trace, and its turns to its pixel.
+fn add_summary(shader: &mut Shader, kit: &Kit, counters: &[Counter]) -> Expr {
+    let mut body = Vec::new();
+    let mut turns = kit.uint(0);
+    for (slot, counter) in (0..).zip(counters) {
+        body.push(Stmt::Eval(kit.call("add_count", vec![kit.uint(2 * slot), counter.variable.clone()])));
+        if counter.count.is_loop {
+            turns = Expr::binary(BinaryOp::Add, turns, counter.variable.clone());
+        }
+    }
+    if shader.stage != Stage::Vertex {
+        body.push(Stmt::Eval(kit.call("add_heat", vec![turns])));
+    }
+    let summary = shader.module.add_function(Function {
+        name: "add_counts".into(),
+        result: Type::Void,
+        parameters: Vec::new(),
+        locals: Vec::new(),
+        body,
+        is_defined: true,
+        is_library: true,
+        at: kit.at,
+    });
+    Expr::new(Op::Call(summary), Vec::new(), Type::Void, kit.at)
+}
+
+impl Counters {
+    /// `None` for a stage that is all the host's.
+    pub(super) fn add(shader: &mut Shader, kit: &Kit) -> Option<Self> {
+        let mut counters = Vec::new();
+        shader.edit(|shader, function, body| {
+            edit_statements(body, &mut |statement| {
+                let Stmt::Loop { body, head, .. } = statement else { return };
+                let is_test = |inner: &Stmt| matches!(inner, Stmt::If(test, ..) if test.at.last <= head.last);
+                let after_test = body.iter().position(is_test).map_or(0, |test| test + 1);
+                body.splice(after_test..after_test, add_counter(shader, kit, *head, true, &mut counters));
+            });
+            if function != shader.entry {
+                body.splice(..0, add_counter(shader, kit, shader.module[function].at, false, &mut counters));
+            }
+        });
+        if counters.is_empty() {
+            return None;
+        }
+        let summary = add_summary(shader, kit, &counters);
+        kit.run_at_every_exit(shader, summary);
+        Some(Self(counters.into_iter().map(|counter| counter.count).collect()))
+    }
+
+    pub(super) fn words(&self) -> u32 {
+        2 * self.0.len() as u32
+    }
+
+    pub fn read(&self, trace: &[u32]) -> Vec<Count> {
+        let sums = trace.as_chunks().0.iter().map(|&[low, high]| u64::from(high) << 32 | u64::from(low));
+        self.0.iter().zip(sums).map(|(count, times)| Count { times, ..*count }).collect()
+    }
+}

@@ -1,0 +1,104 @@
+//! A value that was read from a trace. It displays as GLSL, and is JSON's nearest kind.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use super::operands::is_traceable;
+use crate::ir::tree::Expr;
+use crate::ir::types::{Scalar, Type};
+use crate::ir::value::Value;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Datum {
+    ty: Type,
+    contents: Contents,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Contents {
+    Number(Value),
+    Parts(Vec<Datum>),
+}
+
+impl Datum {
+    /// It takes one word for each component.
+    pub(super) fn read(ty: &Type, words: &mut impl Iterator<Item = u32>) -> Self {
+        let contents = if let Type::Vector(scalar, 1) = ty {
+            let bits = words.next().unwrap_or(0);
+            Contents::Number(match scalar {
+                Scalar::Bool => Value::Bool(bits != 0),
+                Scalar::Int => Value::Int(bits as i32),
+                Scalar::Uint => Value::Uint(bits),
+                Scalar::Float => Value::Float(f32::from_bits(bits)),
+            })
+        } else {
+            Contents::Parts(ty.parts().iter().map(|(_, part)| Self::read(part, words)).collect())
+        };
+        Self { ty: ty.clone(), contents }
+    }
+
+    /// `None` unless the expression is a constant of a size that can be read.
+    pub(crate) fn of_constant(constant: &Expr) -> Option<Self> {
+        let values = constant.as_constant().filter(|_| is_traceable(&constant.ty))?;
+        let bits =
+            |value: &Value| if let Value::Float(number) = value { number.to_bits() } else { value.as_uint() };
+        Some(Self::read(&constant.ty, &mut values.iter().map(bits)))
+    }
+
+    /// A scalar or a vector.
+    pub fn of_floats(floats: &[f32]) -> Self {
+        Self::read(&Type::vec(floats.len() as u8), &mut floats.iter().map(|number| number.to_bits()))
+    }
+
+    pub fn numbers(&self) -> Vec<f64> {
+        match &self.contents {
+            Contents::Number(value) => vec![value.as_number()],
+            Contents::Parts(parts) => parts.iter().flat_map(Self::numbers).collect(),
+        }
+    }
+
+    pub fn is_integer(&self) -> bool {
+        self.ty.scalar().is_some_and(Scalar::is_integer)
+    }
+}
+
+/// A precision is the number of significant digits of each float.
+impl fmt::Display for Datum {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match &self.contents {
+            Contents::Number(Value::Bool(flag)) => write!(out, "{flag}"),
+            Contents::Number(Value::Int(number)) => write!(out, "{number}"),
+            Contents::Number(Value::Uint(number)) => write!(out, "{number}u"),
+            Contents::Number(Value::Float(number)) => {
+                let rounded = |digits: usize| format!("{number:.*e}", digits.max(1) - 1).parse::<f32>().ok();
+                write!(out, "{:?}", out.precision().and_then(rounded).unwrap_or(*number))
+            }
+            Contents::Parts(parts) => {
+                write!(out, "{}(", self.ty)?;
+                for (position, part) in parts.iter().enumerate() {
+                    out.write_str(if position == 0 { "" } else { ", " })?;
+                    part.fmt(out)?;
+                }
+                out.write_str(")")
+            }
+        }
+    }
+}
+
+/// JSON has no number for NaN or an infinity, so those are the texts "NaN", "inf" and "-inf".
+impl Serialize for Datum {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match &self.contents {
+            Contents::Number(Value::Bool(flag)) => out.serialize_bool(*flag),
+            Contents::Number(Value::Int(number)) => out.serialize_i32(*number),
+            Contents::Number(Value::Uint(number)) => out.serialize_u32(*number),
+            Contents::Number(Value::Float(number)) if number.is_finite() => out.serialize_f32(*number),
+            Contents::Number(Value::Float(number)) => out.collect_str(number),
+            Contents::Parts(parts) if self.ty.fields().is_empty() => out.collect_seq(parts),
+            Contents::Parts(parts) => {
+                out.collect_map(self.ty.fields().iter().map(|field| &*field.name).zip(parts))
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! The variables and constants that GLSL provides.
+
+use crate::interface::Stage;
+use crate::ir::types::Type;
+
+pub const MAX_COLOUR_OUTPUTS: u32 = 8;
+
+pub struct BuiltInVariable {
+    pub name: &'static str,
+    ty: &'static str,
+    pub stage: Stage,
+    pub is_output: bool,
+}
+
+impl BuiltInVariable {
+    pub fn ty(&self) -> Type {
+        let ty = Type::named(self.ty).expect("the table names real types");
+        if self.name == "gl_FragData" { ty.array(MAX_COLOUR_OUTPUTS) } else { ty }
+    }
+}
+
+const fn entry(name: &'static str, ty: &'static str, stage: Stage, is_output: bool) -> BuiltInVariable {
+    BuiltInVariable { name, ty, stage, is_output }
+}
+
+pub const VARIABLES: [BuiltInVariable; 16] = [
+    entry("gl_VertexID", "int", Stage::Vertex, false),
+    entry("gl_InstanceID", "int", Stage::Vertex, false),
+    entry("gl_Position", "vec4", Stage::Vertex, true),
+    entry("gl_PointSize", "float", Stage::Vertex, true),
+    entry("gl_FragCoord", "vec4", Stage::Fragment, false),
+    entry("gl_FrontFacing", "bool", Stage::Fragment, false),
+    entry("gl_PointCoord", "vec2", Stage::Fragment, false),
+    entry("gl_PrimitiveID", "int", Stage::Fragment, false),
+    entry("gl_FragColor", "vec4", Stage::Fragment, true),
+    entry("gl_FragData", "vec4", Stage::Fragment, true),
+    entry("gl_FragDepth", "float", Stage::Fragment, true),
+    entry("gl_NumWorkGroups", "uvec3", Stage::Compute, false),
+    entry("gl_WorkGroupID", "uvec3", Stage::Compute, false),
+    entry("gl_LocalInvocationID", "uvec3", Stage::Compute, false),
+    entry("gl_GlobalInvocationID", "uvec3", Stage::Compute, false),
+    entry("gl_LocalInvocationIndex", "uint", Stage::Compute, false),
+];
+
+pub fn variable(name: &str) -> Option<&'static BuiltInVariable> {
+    let name = match name {
+        "gl_FragDepthEXT" => "gl_FragDepth",
+        "gl_VertexIndex" => "gl_VertexID",
+        "gl_InstanceIndex" => "gl_InstanceID",
+        other => other,
+    };
+    VARIABLES.iter().find(|variable| variable.name == name)
+}
+
+/// Names of desktop GLSL for what no scene can set up, or what wgpu lacks.
+const UNAVAILABLE: &str = "gl_ClipDistance gl_CullDistance gl_HelperInvocation gl_Layer gl_ViewportIndex \
+    gl_NumSamples gl_SampleID gl_SamplePosition gl_SampleMask gl_SampleMaskIn \
+    interpolateAtCentroid interpolateAtSample interpolateAtOffset textureGatherOffsets textureSamples \
+    anyInvocation allInvocations allInvocationsEqual packDouble2x32 unpackDouble2x32 noise1 noise2 noise3 noise4 \
+    sampler2DRect sampler2DRectShadow sampler2DMS sampler2DMSArray samplerBuffer samplerExternalOES \
+    imageBuffer image2DRect image2DMS imageSamples atomic_uint atomicCounter atomicCounterIncrement \
+    atomicCounterDecrement memoryBarrierAtomicCounter";
+
+pub fn is_unavailable(name: &str) -> bool {
+    UNAVAILABLE.split(' ').any(|known| known == name)
+}
+
+/// The limits are values that every adapter reaches.
+pub fn constant(name: &str) -> Option<i32> {
+    Some(match name {
+        "gl_BaseVertex" | "gl_BaseInstance" | "gl_DrawID" => 0,
+        "gl_MaxDrawBuffers" => MAX_COLOUR_OUTPUTS as i32,
+        "gl_MaxVertexAttribs" | "gl_MaxVertexOutputVectors" => 16,
+        "gl_MaxTextureImageUnits" | "gl_MaxVertexTextureImageUnits" => 16,
+        "gl_MaxCombinedTextureImageUnits" => 32,
+        "gl_MaxVaryingVectors" | "gl_MaxFragmentInputVectors" => 15,
+        "gl_MaxVertexUniformVectors" | "gl_MaxFragmentUniformVectors" => 1024,
+        "gl_MinProgramTexelOffset" => -8,
+        "gl_MaxProgramTexelOffset" => 7,
+        _ => return None,
+    })
+}

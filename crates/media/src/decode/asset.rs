@@ -1,0 +1,71 @@
+//! A file that a scene names, and reading its bytes.
+
+use std::path::{Path, PathBuf};
+
+use grimoire_diagnostics::{Diagnostic, Span, describe_io, similar_file};
+
+pub type Loaded<T> = Result<T, Box<Diagnostic>>;
+
+#[derive(Clone)]
+pub struct Asset {
+    pub path: PathBuf,
+    pub span: Option<Span>,
+    /// Generated in place of a file that is not there.
+    pub stand_in: Option<StandIn>,
+}
+
+/// An edit that only moves a path within the scene file does not make it another asset.
+impl PartialEq for Asset {
+    fn eq(&self, other: &Self) -> bool {
+        self.path == other.path && self.stand_in == other.stand_in
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum StandIn {
+    Picture,
+    GreyNoise {
+        side: u32,
+    },
+    ColourNoise {
+        side: u32,
+    },
+    Dither,
+    /// One transparent texel.
+    Nothing,
+    Clouds,
+    Checkers,
+    /// A test card. Those of different numbers are easy to tell apart.
+    Card {
+        number: u8,
+    },
+    Sky {
+        face: u8,
+    },
+    Silence,
+    GreyVolume,
+    ColourVolume,
+}
+
+pub(super) fn unreadable(asset: &Asset, cause: impl std::fmt::Display) -> Box<Diagnostic> {
+    let shown = asset.path.strip_prefix(".").unwrap_or(Path::new(&asset.path)).display();
+    Box::new(
+        Diagnostic::error_with_notes(&format!("cannot read `{shown}`: {cause}"))
+            .at(asset.span)
+            .hint(similar_file(&asset.path)),
+    )
+}
+
+/// The length of an asset's file. Devices and pipes have none, and reading one might never end.
+pub(super) fn file_length(asset: &Asset) -> Loaded<u64> {
+    let metadata = asset.path.metadata().map_err(|error| unreadable(asset, describe_io(&error)))?;
+    if metadata.is_file() { Ok(metadata.len()) } else { Err(unreadable(asset, "it is not a file")) }
+}
+
+pub(super) fn read(asset: &Asset) -> Loaded<Vec<u8>> {
+    const MAX_BYTES: u64 = 4 << 30;
+    if file_length(asset)? > MAX_BYTES {
+        return Err(unreadable(asset, format!("it is larger than the limit of {} GiB", MAX_BYTES >> 30)));
+    }
+    std::fs::read(&asset.path).map_err(|error| unreadable(asset, describe_io(&error)))
+}

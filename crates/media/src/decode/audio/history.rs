@@ -1,0 +1,66 @@
+//! A texture with one row for each recent frame, and the newest at v = 0.
+
+use std::sync::Arc;
+
+use crate::decode::History;
+use crate::texels::{Pixels, Precision, Texels};
+
+const ROWS: u32 = 240;
+/// Below what the analyser can tell from silence. Browsers give minus infinity, which filters to nonsense.
+pub const SILENT_DECIBELS: f32 = -200.0;
+
+pub struct Rows {
+    pub pixels: Arc<Pixels>,
+    /// Every allocation that has held the rows. One is used again once nothing else refers to it.
+    slabs: Vec<Arc<[u8]>>,
+}
+
+pub fn at_rest(kind: History, bands: u32) -> Texels {
+    let (width, precision, texel) = match kind {
+        History::Spectrum => (2 * bands, Precision::U8, vec![0; 4]),
+        History::Decibels => (2 * bands, Precision::F32, SILENT_DECIBELS.to_le_bytes().repeat(4)),
+        History::Levels => (4, Precision::U8, vec![0; 4]),
+        History::Touch => (32, Precision::F32, vec![0; 16]),
+    };
+    Texels::plane([width, ROWS], 4, precision, texel.repeat((width * ROWS) as usize))
+}
+
+impl Rows {
+    pub fn at_rest(kind: History, bands: u32) -> Self {
+        Self { pixels: Arc::new(at_rest(kind, bands).into()), slabs: Vec::new() }
+    }
+
+    /// The new row starts with these bytes, and is otherwise like the one before.
+    pub fn push(&mut self, start: impl Iterator<Item = u8>) {
+        let old = (*self.pixels.bytes).as_ref();
+        let length = self.pixels.bytes_per_row();
+        let spare = self.slabs.iter().position(|slab| Arc::strong_count(slab) == 1);
+        let mut slab = spare.map_or_else(|| old.into(), |spare| self.slabs.swap_remove(spare));
+        let (newest, older) = Arc::make_mut(&mut slab).split_at_mut(length);
+        older.copy_from_slice(&old[..older.len()]);
+        newest.copy_from_slice(&old[..length]);
+        for (to, byte) in newest.iter_mut().zip(start) {
+            *to = byte;
+        }
+        self.pixels = Arc::new(Pixels { bytes: Box::new(slab.clone()), ..*self.pixels });
+        self.slabs.push(slab);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_move_up_in_a_few_allocations_and_what_was_handed_out_stays() {
+        let mut rows = Rows::at_rest(History::Levels, 0);
+        rows.push([7].into_iter());
+        let kept = rows.pixels.clone();
+        for level in 1..=100 {
+            rows.push([level].into_iter());
+        }
+        assert_eq!([0, 1, 100, 101].map(|row| rows.pixels.row(row)[0]), [100, 99, 7, 0]);
+        assert_eq!([0, 1].map(|row| kept.row(row)[0]), [7, 0]);
+        assert_eq!(rows.slabs.len(), 3);
+    }
+}

@@ -1,0 +1,176 @@
+//! A file that is given to a scene from outside, and what it turns out to be.
+
+use std::path::{Path, PathBuf};
+
+use file_format::{FileFormat, Kind};
+use grimoire_diagnostics::{Diagnostic, describe_io, similar_file};
+use image::{ImageDecoder, ImageReader};
+
+use super::picture::{self, Credits, Sequence};
+use super::stream::Played;
+use super::unread::{is_named_as_picture, other_kind_of_file};
+use super::video::animation::facts_of_animation;
+use super::{Asset, Cut, Location, MediaSource, Timecode};
+use crate::colour::Transfer;
+use crate::gstreamer;
+
+#[derive(Clone, Debug)]
+pub struct Given {
+    /// That of a resource or a sampler. With none, it goes to the first that fits.
+    pub name: Option<String>,
+    pub path: PathBuf,
+    pub facts: Facts,
+    /// It sets the length of an export, whose last frame must not get its start again.
+    pub plays_once: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    /// Upright, and in square pixels. A sound has none.
+    pub size: Option<[u32; 2]>,
+    pub rate: Option<f64>,
+    /// A still has none.
+    pub length: Option<Length>,
+    pub has_sound: bool,
+    /// It then has none of the rest.
+    pub is_model: bool,
+    /// The file has more than 8 bits a channel.
+    pub is_deep: bool,
+    pub transparency: Transparency,
+    /// The curve that a clip states, if its levels still have that curve on the screen.
+    pub transfer: Option<Transfer>,
+    /// The timecode of the file's first frame.
+    pub timecode: Option<Timecode>,
+    pub credits: Credits,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Transparency {
+    #[default]
+    None,
+    Some,
+    /// The input is a sequence, or a clip with an alpha channel. [`Given::has_transparency`] must look at its frames.
+    Possible,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Length {
+    Seconds(f64),
+    /// Of a sequence, each of whose pictures lasts for one frame.
+    Pictures(u64),
+}
+
+fn asset(path: &Path) -> Asset {
+    Asset { path: path.into(), span: None, stand_in: None }
+}
+
+fn facts_of_still(path: &Path) -> Played<Facts> {
+    let bytes = std::fs::read(path).map_err(|error| describe_io(&error))?;
+    let still = picture::decode(path, &bytes).map_err(|cause| cause.to_string())?;
+    Ok(Facts {
+        size: Some([still.pixels.width(), still.pixels.height()]),
+        is_deep: still.is_deep(),
+        transparency: if still.has_transparency() { Transparency::Some } else { Transparency::None },
+        credits: Credits::of(&bytes),
+        ..Facts::default()
+    })
+}
+
+fn facts_of(path: &Path) -> Played<Facts> {
+    if let Some(sequence) = Sequence::at(path) {
+        let files = sequence.files()?;
+        let (first, last) = files.first_key_value().zip(files.last_key_value()).expect("it has a file");
+        return Ok(Facts {
+            length: Some(Length::Pictures(last.0 - first.0 + 1)),
+            transparency: Transparency::Possible,
+            ..facts_of_still(first.1)?
+        });
+    }
+    if !path.metadata().map_err(|error| describe_io(&error))?.is_file() {
+        return Err("it is not a plain file".into());
+    }
+    if path
+        .extension()
+        .is_some_and(|extension| ["obj", "ply"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
+    {
+        return Ok(Facts { is_model: true, ..Facts::default() });
+    }
+    if let Some(facts) = facts_of_animation(path)? {
+        return Ok(facts);
+    }
+    let location = Location::File(asset(path));
+    match FileFormat::from_file(path).map_err(|error| describe_io(&error))?.kind() {
+        Kind::Audio => gstreamer::facts_of_sound(&location),
+        Kind::Image => facts_of_still(path),
+        // Some pictures have no signature.
+        kind if kind != Kind::Video && is_named_as_picture(path) => facts_of_still(path),
+        // GStreamer knows some formats that have no signature which we know, so it gets the first try.
+        kind => gstreamer::facts_of_clip(&location).map_err(|cause| {
+            let is_playlist = kind == Kind::Playlist;
+            let other = other_kind_of_file(path, "a picture, a clip, a sound or a model");
+            other.filter(|_| !is_playlist).unwrap_or(cause)
+        }),
+    }
+}
+
+/// A picture that cannot be read is not reported here, but when it is shown.
+fn is_transparent(path: &Path) -> bool {
+    let header = ImageReader::open(path)
+        .and_then(ImageReader::with_guessed_format)
+        .ok()
+        .and_then(|file| file.into_decoder().ok());
+    let lacks_alpha = header.is_some_and(|header| !header.color_type().has_alpha());
+    !lacks_alpha && picture::read_file(path).is_ok_and(|picture| picture.has_transparency())
+}
+
+fn unreadable(path: &Path, cause: &str) -> Diagnostic {
+    let error = Diagnostic::error_with_notes(&format!("cannot read the input `{}`: {cause}", path.display()));
+    error.hint(if path.exists() { None } else { similar_file(path) })
+}
+
+impl Given {
+    pub fn examine(name: Option<String>, path: PathBuf) -> Result<Self, Diagnostic> {
+        let facts = facts_of(&path).map_err(|cause| unreadable(&path, &cause))?;
+        Ok(Self { name, path, facts, plays_once: false })
+    }
+
+    pub fn asset(&self) -> Asset {
+        asset(&self.path)
+    }
+
+    /// How it plays. `None` for a still.
+    pub fn source(&self) -> Option<MediaSource> {
+        let file = Location::File(self.asset());
+        Some(match self.facts.length? {
+            Length::Pictures(_) => MediaSource::Sequence(Sequence::at(&self.path)?),
+            Length::Seconds(_) if self.facts.size.is_some() => MediaSource::Video(file),
+            Length::Seconds(_) => MediaSource::Audio(file),
+        })
+    }
+
+    /// Whether any pixel of any frame is less than opaque. It may have to decode all of a clip.
+    pub fn has_transparency(&self) -> Result<bool, Diagnostic> {
+        let found = match (self.facts.transparency, self.source()) {
+            (Transparency::Possible, Some(MediaSource::Sequence(sequence))) => {
+                sequence.files().map(|files| files.values().any(|file| is_transparent(file)))
+            }
+            (Transparency::Possible, Some(MediaSource::Video(location))) => {
+                gstreamer::clip_has_transparency(&location)
+            }
+            (transparency, _) => Ok(transparency == Transparency::Some),
+        };
+        found.map_err(|cause| unreadable(&self.path, &cause))
+    }
+
+    /// How many frames of this rate it fills, from a time of the scene on. `None` for a still.
+    pub fn frames(&self, cut: Cut, start: f64, rate: f64) -> Option<u64> {
+        let whole = match self.facts.length? {
+            Length::Seconds(seconds) => seconds,
+            Length::Pictures(count) => count as f64 / rate,
+        };
+        let seconds = (cut.end_within(Some(whole)) - cut.start) / cut.speed - start;
+        // A clip's times are rounded, but a sound may end anywhere, and all of it must be there.
+        let ignored_share = if self.facts.size.is_some() { 0.1 } else { 0.001 };
+        Some((seconds * rate - ignored_share).ceil() as u64)
+    }
+}

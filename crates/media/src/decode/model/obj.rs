@@ -1,0 +1,217 @@
+//! The text of a Wavefront OBJ file. Materials, smoothing groups and curves are passed over.
+
+use std::ops::Range;
+
+use crate::mesh::Primitive;
+
+/// What the elements before any `o` or `g` belong to.
+pub const UNNAMED: &str = "unnamed_object";
+const WHITE: [f32; 4] = [1.0; 4];
+
+/// Positions in the file's lists.
+#[derive(Clone, Copy)]
+pub struct Corner {
+    pub position: u32,
+    pub texcoord: Option<u32>,
+    pub normal: Option<u32>,
+}
+
+/// A polygon, a chain of lines, or some points.
+pub struct Element {
+    pub primitive: Primitive,
+    pub corners: Range<usize>,
+    /// The positions among the names of its object, and of its group within that. With no group, both are the object's.
+    pub names: [usize; 2],
+    pub line: usize,
+}
+
+#[derive(Default)]
+pub struct Obj {
+    pub positions: Vec<[f32; 3]>,
+    /// One for each position.
+    pub colours: Vec<[f32; 4]>,
+    pub texcoords: Vec<[f32; 2]>,
+    pub normals: Vec<[f32; 3]>,
+    pub corners: Vec<Corner>,
+    pub elements: Vec<Element>,
+    pub names: Vec<String>,
+    /// The position among the names of the latest object.
+    pub object: usize,
+}
+
+type Words<'a> = std::str::SplitWhitespace<'a>;
+
+impl Obj {
+    /// The error has the line and the cause.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let mut obj = Self { names: vec![UNNAMED.into()], ..Self::default() };
+        let mut statement = String::new();
+        let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
+        for (line, number) in lines.zip(1..) {
+            statement += line.trim_end();
+            if statement.ends_with('\\') {
+                statement.pop();
+                statement.push(' ');
+                continue;
+            }
+            obj.read(statement.trim_start(), number).map_err(|cause| format!("in line {number}, {cause}"))?;
+            statement.clear();
+        }
+        obj.check_corners()?;
+        obj.scale_byte_colours();
+        if obj.elements.is_empty() {
+            obj.make_point_cloud();
+        }
+        Ok(obj)
+    }
+
+    fn read(&mut self, statement: &str, line: usize) -> Result<(), String> {
+        let (keyword, rest) = statement.split_once(char::is_whitespace).unwrap_or((statement, ""));
+        let words = rest.split('#').next().unwrap_or_default().split_whitespace();
+        match keyword {
+            "v" => {
+                let numbers = numbers(words, 3)?;
+                self.positions.push([numbers[0], numbers[1], numbers[2]]);
+                self.colours.push(match numbers[3..] {
+                    [red, green, blue] => [red, green, blue, 1.0],
+                    [red, green, blue, alpha] => [red, green, blue, alpha],
+                    _ => WHITE,
+                });
+            }
+            "vt" => {
+                let numbers = numbers(words, 1)?;
+                self.texcoords.push([numbers[0], numbers.get(1).copied().unwrap_or(0.0)]);
+            }
+            "vn" => {
+                let numbers = numbers(words, 3)?;
+                self.normals.push([numbers[0], numbers[1], numbers[2]]);
+            }
+            "f" => self.read_element(Primitive::Triangles, words, line)?,
+            "l" => self.read_element(Primitive::Lines, words, line)?,
+            "p" => self.read_element(Primitive::Points, words, line)?,
+            "o" | "g" => {
+                if keyword == "o" {
+                    self.object = self.names.len();
+                }
+                self.names.push(if rest.is_empty() { UNNAMED } else { rest.trim() }.into());
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn present_names(&self) -> [usize; 2] {
+        let group = self.names.len() - 1;
+        [if self.object == 0 { group } else { self.object }, group]
+    }
+
+    fn read_element(&mut self, stated: Primitive, words: Words, line: usize) -> Result<(), String> {
+        let first = self.corners.len();
+        for word in words {
+            let mut parts = word.split('/');
+            let position = index(parts.next(), self.positions.len())?;
+            self.corners.push(Corner {
+                position: position.ok_or_else(|| format!("`{word}` names no vertex"))?,
+                texcoord: index(parts.next(), self.texcoords.len())?,
+                normal: index(parts.next(), self.normals.len())?,
+            });
+        }
+        let corners = first..self.corners.len();
+        // Some programs write loose edges and points as faces.
+        let primitive = match corners.len() {
+            0 => return Ok(()),
+            1 => Primitive::Points,
+            2 if stated == Primitive::Triangles => Primitive::Lines,
+            _ => stated,
+        };
+        self.elements.push(Element { primitive, corners, names: self.present_names(), line });
+        Ok(())
+    }
+
+    /// It waits for the end, since a face may come before its vertices.
+    fn check_corners(&self) -> Result<(), String> {
+        for Element { corners, line, .. } in &self.elements {
+            for corner in &self.corners[corners.clone()] {
+                // Programs that drop a whole list often leave the references to it.
+                let lists = [
+                    ("vertex", Some(corner.position), self.positions.len()),
+                    ("normal", corner.normal.filter(|_| !self.normals.is_empty()), self.normals.len()),
+                    (
+                        "texture coordinate",
+                        corner.texcoord.filter(|_| !self.texcoords.is_empty()),
+                        self.texcoords.len(),
+                    ),
+                ];
+                for (noun, index, count) in lists {
+                    if let Some(index) = index.filter(|&index| index as usize >= count) {
+                        return Err(format!(
+                            "line {line} uses {noun} {}, but the file has {count}",
+                            index + 1
+                        ));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Some scanners write colours from 0 to 255.
+    fn scale_byte_colours(&mut self) {
+        let levels = self.colours.as_flattened();
+        let are_bytes =
+            levels.iter().all(|level| level.fract() == 0.0) && levels.iter().any(|level| *level > 1.0);
+        if !are_bytes {
+            return;
+        }
+        for colour in self.colours.iter_mut().filter(|colour| **colour != WHITE) {
+            let [red, green, blue, alpha] = colour.map(|level| level / 255.0);
+            *colour = [red, green, blue, if colour[3] > 1.0 { alpha } else { colour[3] }];
+        }
+    }
+
+    /// A file of nothing but vertices is a cloud of points, and its other lists run beside them.
+    fn make_point_cloud(&mut self) {
+        for number in 0..self.positions.len() as u32 {
+            self.corners.push(Corner { position: number, texcoord: Some(number), normal: Some(number) });
+        }
+        if !self.corners.is_empty() {
+            let corners = 0..self.corners.len();
+            self.elements.push(Element {
+                primitive: Primitive::Points,
+                corners,
+                names: self.present_names(),
+                line: 1,
+            });
+        }
+    }
+}
+
+fn numbers(words: Words, least: usize) -> Result<Vec<f32>, String> {
+    let mut numbers = Vec::new();
+    for word in words {
+        match word.parse() {
+            Ok(number) => numbers.push(number),
+            Err(_) if numbers.len() >= least => break,
+            Err(_) if word.contains(',') => {
+                return Err(format!("`{word}` has a comma, where OBJ needs a point"));
+            }
+            Err(_) => return Err(format!("`{word}` is not a number")),
+        }
+    }
+    if numbers.len() < least {
+        return Err(format!("there are {} numbers, and not {least}", numbers.len()));
+    }
+    Ok(numbers)
+}
+
+/// The file counts from 1, or back from the end of the `count` entries so far.
+fn index(word: Option<&str>, count: usize) -> Result<Option<u32>, String> {
+    let Some(word) = word.filter(|word| !word.is_empty()) else { return Ok(None) };
+    let stated: i32 = word.parse().map_err(|_| format!("`{word}` is not a whole number"))?;
+    let index = match stated {
+        0 => return Ok(None),
+        ..0 => count as i64 + i64::from(stated),
+        _ => i64::from(stated) - 1,
+    };
+    u32::try_from(index).map(Some).map_err(|_| format!("`{word}` counts back past the start of the file"))
+}

@@ -1,0 +1,91 @@
+//! Plays a part of a clip, at any speed, once or in a loop.
+
+use super::{Cue, Played, Shown, Stream};
+use crate::decode::Cut;
+use crate::decode::audio::stretched;
+use crate::decode::audio::{Sound, Stereo, sample_at_rate};
+
+/// Players round times up a little. This much before the end, they still show the last picture and not the next.
+const LAST_MOMENT_SECONDS: f64 = 0.001;
+/// Kept for good, so that a reader who has looped does not take the decoder from one who has not yet.
+const OPENING_SECONDS: u32 = 5;
+
+fn starts_too_late(start: f64, length: f64) -> String {
+    format!("its `start` is at {start} seconds, but it is only {length:.2} seconds long")
+}
+
+pub(super) fn cut_picture(stream: Box<dyn Stream>, cut: Cut) -> Box<dyn Stream> {
+    if cut == Cut::WHOLE { stream } else { Box::new(CutPicture { stream, cut }) }
+}
+
+pub fn cut_sound(sound: Box<dyn Sound>, cut: Cut, rate: u32) -> Box<dyn Sound> {
+    let is_whole = Cut { speed: 1.0, ..cut } == Cut::WHOLE;
+    let part = if is_whole { sound } else { Box::new(CutSound { sound, cut, rate, opening: Vec::new() }) };
+    stretched(part, cut.speed)
+}
+
+struct CutPicture {
+    stream: Box<dyn Stream>,
+    cut: Cut,
+}
+
+impl Stream for CutPicture {
+    fn show(&mut self, cue: Cue) -> Played<Shown> {
+        let length = self.stream.length(cue.rate);
+        if let Some(length) = length.filter(|length| *length <= self.cut.start) {
+            return Err(starts_too_late(self.cut.start, length));
+        }
+        let last_moment = self.cut.end_within(length) - LAST_MOMENT_SECONDS;
+        let time = self.cut.position(cue.time, length).min(last_moment);
+        let shown = self.stream.show(Cue { time, ..cue })?;
+        let has_met_the_end = length.is_none() && self.stream.length(cue.rate).is_some();
+        if has_met_the_end { self.show(cue) } else { Ok(shown) }
+    }
+
+    fn caution(&self) -> Option<String> {
+        self.stream.caution()
+    }
+}
+
+struct CutSound {
+    sound: Box<dyn Sound>,
+    cut: Cut,
+    rate: u32,
+    opening: Vec<Stereo>,
+}
+
+impl Sound for CutSound {
+    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize> {
+        let length = self.sound.file_length();
+        let start = sample_at_rate(self.cut.start, self.rate) as u64;
+        if let Some(length) = length.filter(|length| *length <= start) {
+            return Err(starts_too_late(self.cut.start, length as f64 / f64::from(self.rate)));
+        }
+        let end = (sample_at_rate(self.cut.end, self.rate) as u64).min(length.unwrap_or(u64::MAX));
+        let span = end - start;
+        if first >= span && !self.cut.loops {
+            samples.fill([0.0; 2]);
+            return Ok(samples.len());
+        }
+        let position = first % span;
+        let room = (span - position).min(samples.len() as u64) as usize;
+        if let Some(kept) = self.opening.get(position as usize..).filter(|kept| !kept.is_empty()) {
+            let count = room.min(kept.len());
+            samples[..count].copy_from_slice(&kept[..count]);
+            return Ok(count);
+        }
+        let count = self.sound.read_some(start + position, &mut samples[..room])?;
+        if self.sound.file_length() != length {
+            // The file has ended before the cut does, and may have started again by itself.
+            return Ok(0);
+        }
+        if position == self.opening.len() as u64 && position < u64::from(OPENING_SECONDS * self.rate) {
+            self.opening.extend(&samples[..count]);
+        }
+        Ok(count)
+    }
+
+    fn file_length(&self) -> Option<u64> {
+        self.sound.file_length()
+    }
+}

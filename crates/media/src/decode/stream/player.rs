@@ -1,0 +1,124 @@
+//! One resource on its own thread, so that no frame of a window has to wait for a decoder or a device.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender, unbounded};
+
+use super::{Cue, Pace, Played, Shown, Stream, open};
+use crate::decode::audio::Painter;
+use crate::decode::picture::stand_in;
+use crate::decode::{Media, StandIn};
+use crate::texels::{Precision, Texels};
+
+/// A window tries a failed resource again this often, since cameras get plugged in and servers come back.
+const RETRY_INTERVAL: Duration = Duration::from_secs(3);
+
+/// With a fault, what is shown is a stand-in.
+#[derive(Default)]
+pub struct Answer {
+    pub shown: Option<Shown>,
+    pub fault: Option<String>,
+    pub caution: Option<String>,
+}
+
+pub struct Player {
+    cues: Sender<(u64, Cue)>,
+    answers: Receiver<(u64, Answer)>,
+    sent: u64,
+    answered: u64,
+    last_time: Option<f64>,
+    pub latest: Answer,
+    /// What it shows depends on the frames before.
+    pub remembers: bool,
+}
+
+impl Player {
+    pub fn start(media: Media, pace: Pace) -> Self {
+        let (cues, incoming) = unbounded();
+        let (outgoing, answers) = unbounded();
+        let remembers = !media.gives_picture();
+        std::thread::spawn(move || play(&media, &pace, &incoming, &outgoing));
+        Self { cues, answers, sent: 0, answered: 0, last_time: None, latest: Answer::default(), remembers }
+    }
+
+    pub fn send(&mut self, cue: Cue) {
+        if self.last_time.replace(cue.time) != Some(cue.time) || cue.advances {
+            self.sent += 1;
+            _ = self.cues.send((self.sent, cue));
+        }
+    }
+
+    /// With no deadline it waits for the last cue. With one, it spares the wait if the thread is behind anyway.
+    pub fn receive(&mut self, deadline: Option<Instant>) {
+        while self.answered < self.sent {
+            let answer = match deadline {
+                None => self.answers.recv().ok(),
+                Some(deadline) if self.answered + 1 == self.sent => self.answers.recv_deadline(deadline).ok(),
+                Some(_) => self.answers.try_recv().ok(),
+            };
+            let Some(answer) = answer else { return };
+            (self.answered, self.latest) = answer;
+        }
+    }
+
+    pub fn close(self, deadline: Instant) {
+        drop(self.cues);
+        while self.answers.recv_deadline(deadline).is_ok() {}
+    }
+}
+
+pub fn stand_in(media: &Media) -> Shown {
+    if !media.gives_picture() {
+        return Shown::new(Painter::new(media.layout, media.bands, media.history).pixels(), 0.0);
+    }
+    let picture = stand_in::picture(StandIn::Picture);
+    let texels = Texels::plane(picture.dimensions().into(), 4, Precision::U8, picture.into_raw());
+    Shown::new(Arc::new(texels.into()), 0.0)
+}
+
+/// Decoders of pictures have been known to panic on damaged files.
+fn guarded<T>(work: impl FnOnce() -> Played<T>) -> Played<T> {
+    grimoire_diagnostics::guard::guarded(work)
+        .unwrap_or(Err("its decoder failed, so it may be damaged".into()))
+}
+
+fn answer(stream: &mut Played<Box<dyn Stream>>, cue: Cue) -> Played<Answer> {
+    let stream = stream.as_mut().map_err(|cause| cause.clone())?;
+    let shown = guarded(|| stream.show(cue))?;
+    Ok(Answer { shown: Some(shown), fault: None, caution: stream.caution() })
+}
+
+fn play(media: &Media, pace: &Pace, cues: &Receiver<(u64, Cue)>, answers: &Sender<(u64, Answer)>) {
+    let mut stream = guarded(|| open(media, pace));
+    let mut last_tried = Instant::now();
+    let mut substitute = None;
+    while let Ok((mut number, mut cue)) = cues.recv() {
+        for (later_number, later) in cues.try_iter() {
+            number = later_number;
+            cue = Cue {
+                advances: cue.advances || later.advances,
+                restarts: cue.restarts || later.restarts,
+                ..later
+            };
+        }
+        let is_retried = stream.is_err() && pace.never_waits && last_tried.elapsed() > RETRY_INTERVAL;
+        if is_retried {
+            stream = guarded(|| open(media, pace));
+        }
+        let was_open = stream.is_ok();
+        let answer = answer(&mut stream, cue).unwrap_or_else(|cause| {
+            stream = Err(cause.clone());
+            if was_open || is_retried {
+                last_tried = Instant::now();
+            }
+            let shown = media.is_optional.then(|| substitute.get_or_insert_with(|| stand_in(media)).clone());
+            let remark = if media.is_optional { "\na stand-in takes its place" } else { "" };
+            Answer { shown, fault: Some(cause + remark), caution: None }
+        });
+        _ = answers.send((number, answer));
+        if let Some(audience) = &pace.audience {
+            (audience.wake)();
+        }
+    }
+}

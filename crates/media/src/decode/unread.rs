@@ -1,0 +1,82 @@
+//! Says what a file is when no reader takes it, so that a valid file of another format is not called damaged.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use file_format::{FileFormat, Kind};
+use grimoire_diagnostics::extension_of;
+
+const HEAD_BYTES: u64 = 64 << 10;
+const MEDIA_EXTENSIONS: [&str; 20] = [
+    "aac", "aif", "aiff", "avi", "flac", "flv", "m4a", "m4v", "mkv", "mov", "mp3", "mp4", "mpg", "oga",
+    "ogg", "ogv", "opus", "ts", "wav", "webm",
+];
+/// Pictures that the `image` library has no name for. GStreamer would take some of them for clips, and misread them.
+const OTHER_PICTURES: [&str; 23] = [
+    "arw", "cr2", "cr3", "dng", "dpx", "heic", "heif", "hif", "j2k", "jls", "jp2", "jxl", "jxr", "nef",
+    "pcx", "psd", "ras", "sgi", "sun", "svg", "xbm", "xcf", "xpm",
+];
+const MODEL_EXTENSIONS: [&str; 9] = ["3ds", "blend", "dae", "fbx", "glb", "gltf", "stl", "usd", "usdz"];
+const SCENE_EXTENSIONS: [&str; 7] = ["frag", "fs", "glsl", "isf", "toml", "vert", "vs"];
+pub const MODEL_ADVICE: &str =
+    "only Wavefront OBJ and PLY are read; Blender or `assimp export` makes them from glTF, FBX or STL";
+
+pub fn is_named_as_other_picture(path: &Path) -> bool {
+    OTHER_PICTURES.contains(&extension_of(path).as_str())
+}
+
+/// Whether its extension is that of a still picture, of a format that is read or not.
+pub fn is_named_as_picture(path: &Path) -> bool {
+    image::ImageFormat::from_path(path).is_ok() || is_named_as_other_picture(path)
+}
+
+pub fn describe(format: &FileFormat) -> String {
+    match format.short_name() {
+        Some(short) => format!("{short} ({})", format.name()),
+        None => format.name().into(),
+    }
+}
+
+fn is_text(head: &[u8]) -> bool {
+    let (text, ..) = encoding_rs::UTF_8.decode(head);
+    text.chars().all(|character| !character.is_control() || character.is_whitespace())
+}
+
+/// Why a file is no `wanted`, with advice on a further line. `head` is its start.
+///
+/// `None` if it is empty, or its name or its start promise a picture, a clip or a sound. Such a file may well be damaged.
+pub fn other_kind(path: &Path, head: &[u8], wanted: &str) -> Option<String> {
+    let extension = extension_of(path);
+    let format = FileFormat::from_bytes(head);
+    let has_signature = format.kind() != Kind::Other;
+    let promises_media = MEDIA_EXTENSIONS.contains(&extension.as_str())
+        || image::ImageFormat::from_extension(&extension).is_some();
+    if head.is_empty()
+        || matches!(format.kind(), Kind::Audio | Kind::Video)
+        || promises_media && !has_signature
+    {
+        return None;
+    }
+    let cause = if has_signature {
+        format!("its format is {}, which is not read as {wanted}", describe(&format))
+    } else if is_text(head) {
+        format!("it is text, not {wanted}")
+    } else {
+        format!("its format is not one that is read as {wanted}")
+    };
+    Some(if format.kind() == Kind::Model || MODEL_EXTENSIONS.contains(&extension.as_str()) {
+        format!("{cause}\nof models, {MODEL_ADVICE}")
+    } else if SCENE_EXTENSIONS.contains(&extension.as_str()) {
+        format!("{cause}\na shader or a scene is played by itself, or as a deck with `scene = ...`")
+    } else {
+        cause
+    })
+}
+
+/// The same for a file that has not been read yet.
+pub fn other_kind_of_file(path: &Path, wanted: &str) -> Option<String> {
+    let mut head = Vec::new();
+    File::open(path).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
+    other_kind(path, &head, wanted)
+}

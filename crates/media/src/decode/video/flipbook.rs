@@ -1,0 +1,69 @@
+//! Plays numbered pictures, of which it reads only the one that is shown.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use grimoire_diagnostics::count_of;
+
+use crate::decode::picture::{self, PictureOptions, Sequence};
+use crate::decode::stream::{Cue, Played, Shown, Stream};
+use crate::texels::Pixels;
+
+/// Of a picture. It keeps a time that was rounded down from falling on the one before.
+const TOLERANCE: f64 = 1e-4;
+
+pub struct Flipbook {
+    /// By their numbers, counted from that of the first.
+    files: BTreeMap<u64, PathBuf>,
+    first_number: u64,
+    /// Missing numbers count too.
+    length: u64,
+    rate: Option<f64>,
+    options: PictureOptions,
+    current: Option<(u64, Arc<Pixels>)>,
+}
+
+impl Flipbook {
+    pub fn open(sequence: &Sequence, options: PictureOptions) -> Played<Self> {
+        let numbered = sequence.files()?;
+        let first_number = numbered.keys().next().copied().unwrap_or(0);
+        let files: BTreeMap<_, _> =
+            numbered.into_iter().map(|(number, path)| (number - first_number, path)).collect();
+        let length = files.keys().next_back().map_or(1, |last| last.saturating_add(1));
+        Ok(Self { files, first_number, length, rate: sequence.rate, options, current: None })
+    }
+
+    fn read(&self, path: &Path) -> Played<Pixels> {
+        Ok(picture::plane(picture::read_file(path)?, self.options).into())
+    }
+}
+
+impl Stream for Flipbook {
+    fn show(&mut self, cue: Cue) -> Played<Shown> {
+        let rate = self.rate.unwrap_or(cue.rate);
+        let position = (cue.time.max(0.0) * rate + TOLERANCE) % self.length as f64;
+        let (&number, path) =
+            self.files.range(..=position as u64).next_back().expect("the first is number 0");
+        let pixels = match self.current.take() {
+            Some((shown, pixels)) if shown == number => pixels,
+            _ => Arc::new(
+                self.read(path).map_err(|cause| format!("cannot read `{}`: {cause}", path.display()))?,
+            ),
+        };
+        self.current = Some((number, pixels.clone()));
+        let shown = Shown::new(pixels, (position - TOLERANCE).max(0.0) / rate);
+        Ok(Shown { duration: self.length as f64 / rate, rate, ..shown })
+    }
+
+    fn length(&self, rate: f64) -> Option<f64> {
+        Some(self.length as f64 / self.rate.unwrap_or(rate))
+    }
+
+    fn caution(&self) -> Option<String> {
+        let missing = Some(self.length - self.files.len() as u64).filter(|missing| *missing > 0)?;
+        let first_gap = (0..).find(|number| !self.files.contains_key(number))? + self.first_number;
+        let count = count_of(missing as usize, "picture");
+        Some(format!("lacks {count}, the first at number {first_gap}\nthe picture before a gap stays on"))
+    }
+}

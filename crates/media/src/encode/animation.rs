@@ -1,0 +1,198 @@
+//! A looping GIF. Its palette is known only after the last frame, so until then the frames wait on the disk.
+
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use grimoire_diagnostics::Diagnostic;
+use image::{DynamicImage, ImageFormat, RgbaImage};
+
+use super::palette::{Histogram, Palette, TRANSPARENT};
+use super::picture::write_png;
+use super::{Bands, PictureSettings, Pool};
+use crate::files::{Claim, folder_of, unwritable};
+
+pub struct Animation {
+    file: BufWriter<File>,
+    /// Each frame as a PNG after its length. It has no name, and so goes with the process.
+    spool: BufWriter<File>,
+    claim: Claim,
+    histogram: Histogram,
+    size: [u16; 2],
+    rate: f64,
+    frames: u64,
+}
+
+/// A frame that is ready to wait.
+pub struct Packed {
+    png: Vec<u8>,
+    histogram: Histogram,
+}
+
+fn plain<T>(outcome: Result<T, gif::EncodingError>) -> io::Result<T> {
+    outcome.map_err(
+        |error| if let gif::EncodingError::Io(error) = error { error } else { io::Error::other(error) },
+    )
+}
+
+impl Animation {
+    /// Browsers show a frame that lasts under a fiftieth of a second for a tenth.
+    pub const MAX_RATE: f64 = 50.0;
+
+    pub fn create(path: &Path, size: [u32; 2], rate: f64) -> Result<Self, Diagnostic> {
+        let [Ok(width), Ok(height)] = size.map(u16::try_from) else {
+            return Err(unwritable(path, "a GIF has at most 65535 pixels a side"));
+        };
+        if 100.0 / rate >= f64::from(u16::MAX) {
+            return Err(unwritable(path, "a GIF cannot show a frame for more than 655 seconds"));
+        }
+        let (claim, file) = Claim::new(path)?;
+        // The system's folder for such files is often in memory.
+        let spool = claim.partial.check(tempfile::tempfile_in(folder_of(&claim.partial.hidden)))?;
+        let histogram = Histogram::default();
+        Ok(Self {
+            file,
+            spool: BufWriter::new(spool),
+            claim,
+            histogram,
+            size: [width, height],
+            rate,
+            frames: 0,
+        })
+    }
+
+    /// The slow part, which needs no other frame.
+    pub fn prepare(image: RgbaImage) -> Packed {
+        let histogram = Histogram::of(&image);
+        let mut png = Vec::new();
+        let mut bands = Bands::from(DynamicImage::from(image));
+        write_png(&mut bands, &mut png, &PictureSettings::QUICK_PNG).expect("memory takes any picture");
+        Packed { png, histogram }
+    }
+
+    pub fn push(&mut self, frame: &Packed) -> Result<(), Diagnostic> {
+        self.histogram.merge(&frame.histogram);
+        self.frames += 1;
+        self.claim.partial.check(self.spool.write_all(&frame.png.len().to_ne_bytes()))?;
+        self.claim.partial.check(self.spool.write_all(&frame.png))
+    }
+
+    /// `goes_on` hears how many frames are through and how many there are, and may end the file there.
+    pub fn close(mut self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Claim, Diagnostic> {
+        let written = self.write(goes_on);
+        let written = self.claim.partial.check(written)?;
+        self.claim.count("frames", self.frames, written);
+        Ok(self.claim)
+    }
+
+    /// Returns how many frames it wrote.
+    fn write(&mut self, goes_on: &dyn Fn(u64, u64) -> bool) -> io::Result<u64> {
+        let [width, height] = self.size;
+        let has_transparency = self.histogram.has_transparency;
+        let palette = Arc::new(Palette::new(std::mem::take(&mut self.histogram)));
+        let mut encoder = plain(gif::Encoder::new(&mut self.file, width, height, &palette.bytes()))?;
+        plain(encoder.set_repeat(gif::Repeat::Infinite))?;
+        let shown = vec![TRANSPARENT; usize::from(width) * usize::from(height)];
+        let mut pool = Pool::new(10 * shown.len() as u64);
+        let mut canvas = Canvas { width: width.into(), shown, has_transparency };
+        self.spool.rewind()?;
+        let mut spool = BufReader::new(self.spool.get_ref());
+        let mut unread = self.frames;
+        let mut written = 0;
+        for number in 0..self.frames {
+            while !pool.is_overfull() && unread > 0 {
+                let png = read_frame(&mut spool)?;
+                let palette = palette.clone();
+                pool.push(move || {
+                    let frame = image::load_from_memory_with_format(&png, ImageFormat::Png);
+                    frame.map(|frame| palette.indices(&frame.into_rgba8())).map_err(io::Error::other)
+                });
+                unread -= 1;
+            }
+            let indices = pool.pop().expect("each frame has a job")?;
+            // Delays are whole hundredths of a second, so they vary to keep the sum right.
+            let [start, end] = [number, number + 1].map(|number| (100.0 * number as f64 / self.rate).round());
+            let frame = gif::Frame { delay: (end - start) as u16, ..canvas.change_to(indices, number == 0) };
+            plain(encoder.write_lzw_pre_encoded_frame(&frame))?;
+            written += 1;
+            if !goes_on(written, self.frames) {
+                break;
+            }
+        }
+        plain(encoder.into_inner())?.flush()?;
+        Ok(written)
+    }
+}
+
+fn read_frame(spool: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut length = [0; size_of::<usize>()];
+    spool.read_exact(&mut length)?;
+    let mut png = vec![0; usize::from_ne_bytes(length)];
+    spool.read_exact(&mut png)?;
+    Ok(png)
+}
+
+/// What a player shows before the next frame is laid over it.
+struct Canvas {
+    width: usize,
+    shown: Vec<u8>,
+    /// No frame can make a pixel transparent again, so then each is wiped after its time.
+    has_transparency: bool,
+}
+
+impl Canvas {
+    /// The columns and the rows that hold every change. A frame has at least one pixel.
+    fn changed_area(&self, indices: &[u8]) -> [Range<usize>; 2] {
+        let mut area: Option<[Range<usize>; 2]> = None;
+        for (y, (new, old)) in indices.chunks(self.width).zip(self.shown.chunks(self.width)).enumerate() {
+            let differs = |x: &usize| new[*x] != old[*x];
+            let Some(first) = (0..self.width).find(differs) else { continue };
+            let end = (first..self.width).rfind(differs).unwrap_or(first) + 1;
+            let [columns, rows] = area.unwrap_or([first..end, y..y]);
+            area = Some([columns.start.min(first)..columns.end.max(end), rows.start..y + 1]);
+        }
+        area.unwrap_or([0..1, 0..1])
+    }
+
+    fn change_to(&mut self, indices: Vec<u8>, is_first: bool) -> gif::Frame<'static> {
+        let [columns, rows] = if is_first {
+            [0..self.width, 0..indices.len() / self.width]
+        } else {
+            self.changed_area(&indices)
+        };
+        let cut = |whole: &[u8]| {
+            let parts: Vec<_> = rows.clone().map(|y| &whole[y * self.width..][columns.clone()]).collect();
+            parts.concat()
+        };
+        let encode = |pixels: Vec<u8>| {
+            let mut frame = gif::Frame {
+                left: columns.start as u16,
+                top: rows.start as u16,
+                width: columns.len() as u16,
+                height: rows.len() as u16,
+                transparent: (self.has_transparency || !is_first).then_some(TRANSPARENT),
+                dispose: match self.has_transparency {
+                    true => gif::DisposalMethod::Background,
+                    false => gif::DisposalMethod::Keep,
+                },
+                buffer: pixels.into(),
+                ..Default::default()
+            };
+            frame.make_lzw_pre_encoded();
+            frame
+        };
+        let new = cut(&indices);
+        if self.has_transparency {
+            return encode(new);
+        }
+        let changes =
+            new.iter().zip(cut(&self.shown)).map(|(&new, old)| if new == old { TRANSPARENT } else { new });
+        // Scattered holes can cost more than they save.
+        let with_holes = encode(changes.collect());
+        let solid = encode(new);
+        self.shown = indices;
+        if with_holes.buffer.len() < solid.buffer.len() { with_holes } else { solid }
+    }
+}

@@ -1,0 +1,98 @@
+//! A frame as strips of whole rows, from the top down, so that a poster need never be in memory at once.
+
+use grimoire_diagnostics::Diagnostic;
+use image::{DynamicImage, GenericImage};
+
+/// The height of every band but the last is a multiple of this, which is the side of a JPEG block.
+pub const BAND_ROWS: u32 = 8;
+
+type Source = Box<dyn Iterator<Item = Result<DynamicImage, Diagnostic>> + Send>;
+
+pub struct Bands {
+    pub size: [u32; 2],
+    pub has_alpha: bool,
+    source: Source,
+    rows_given: u32,
+    fault: Option<Diagnostic>,
+}
+
+impl Bands {
+    pub fn new(size: [u32; 2], has_alpha: bool, source: Source) -> Self {
+        Self { size, has_alpha, source, rows_given: 0, fault: None }
+    }
+
+    /// Fails unless all rows have been given out.
+    pub fn check(&mut self) -> Result<(), Diagnostic> {
+        match self.fault.take() {
+            Some(fault) => Err(fault),
+            None if self.rows_given < self.size[1] => Err(Diagnostic::error("a frame was left unfinished")),
+            None => Ok(()),
+        }
+    }
+
+    pub fn whole(mut self) -> Result<DynamicImage, Diagnostic> {
+        let [width, height] = self.size;
+        let mut whole: Option<DynamicImage> = None;
+        let mut top = 0;
+        for band in self.by_ref() {
+            let rows = band.height();
+            if rows == height {
+                whole = Some(band);
+            } else {
+                let whole = whole.get_or_insert_with(|| DynamicImage::new(width, height, band.color()));
+                paste(whole, &band, [0, top]);
+            }
+            top += rows;
+        }
+        self.check()?;
+        Ok(whole.expect("a frame has rows"))
+    }
+}
+
+impl From<DynamicImage> for Bands {
+    fn from(image: DynamicImage) -> Self {
+        Self::new([image.width(), image.height()], image.has_alpha(), Box::new(std::iter::once(Ok(image))))
+    }
+}
+
+/// It ends early after a fault, which [`Bands::check`] then gives.
+impl Iterator for Bands {
+    type Item = DynamicImage;
+
+    fn next(&mut self) -> Option<DynamicImage> {
+        if self.fault.is_some() {
+            return None;
+        }
+        let band = self.source.next()?.map_err(|fault| self.fault = Some(fault)).ok()?;
+        self.rows_given += band.height();
+        Some(band)
+    }
+}
+
+/// Pieces of one height and one kind of pixel, from left to right.
+pub fn side_by_side(mut pieces: Vec<DynamicImage>) -> DynamicImage {
+    if pieces.len() == 1 {
+        return pieces.remove(0);
+    }
+    let width = pieces.iter().map(DynamicImage::width).sum();
+    let mut band = DynamicImage::new(width, pieces[0].height(), pieces[0].color());
+    let mut left = 0;
+    for piece in pieces {
+        paste(&mut band, &piece, [left, 0]);
+        left += piece.width();
+    }
+    band
+}
+
+/// The method of `DynamicImage` itself would round floats to bytes.
+fn paste(whole: &mut DynamicImage, piece: &DynamicImage, [x, y]: [u32; 2]) {
+    use DynamicImage::{ImageRgb8, ImageRgb32F, ImageRgba8, ImageRgba32F};
+    let pasted = match (whole, piece) {
+        (ImageRgb8(whole), ImageRgb8(piece)) => whole.copy_from(piece, x, y),
+        (ImageRgba8(whole), ImageRgba8(piece)) => whole.copy_from(piece, x, y),
+        (ImageRgb32F(whole), ImageRgb32F(piece)) => whole.copy_from(piece, x, y),
+        (ImageRgba32F(whole), ImageRgba32F(piece)) => whole.copy_from(piece, x, y),
+        _ => unreachable!("the pieces of a screen have the same kind of pixel"),
+    };
+    pasted.expect("a piece lies within the whole");
+}

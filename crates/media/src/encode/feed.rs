@@ -1,0 +1,103 @@
+//! Live pictures for the rest of a pipeline that the user has described.
+
+use gstreamer::prelude::*;
+use gstreamer::{self as gst, ClockTime, MessageType, MessageView};
+use gstreamer_app::AppSrc;
+use image::RgbaImage;
+
+use crate::decode::stream::Played;
+use crate::gstreamer::{describe_error, launch};
+
+const SOURCE: &str = "grimoire_picture";
+/// Encoders and muxers cannot follow a change of size, so later pictures are scaled to that of the first.
+const FIRST_SIZE: &str = "grimoire_size";
+const WAITING_PICTURES: u64 = 2;
+const TIME_TO_FINISH: ClockTime = ClockTime::from_seconds(3);
+
+pub struct Feed {
+    pipeline: gst::Pipeline,
+    source: AppSrc,
+    rate: gst::Fraction,
+    size: Option<[u32; 2]>,
+}
+
+impl Feed {
+    /// Nothing is opened before the first picture.
+    pub fn new(description: &str, rate: f64) -> Played<Self> {
+        let rest = description.trim().trim_start_matches('!');
+        let whole = format!(
+            "appsrc name={SOURCE} is-live=true do-timestamp=true format=time \
+             ! videoscale ! capsfilter name={FIRST_SIZE} ! videoconvert ! videoscale ! {rest}"
+        );
+        let pipeline: gst::Pipeline = launch(&whole)?.downcast().or(Err("it is no pipeline"))?;
+        let source = pipeline.by_name(SOURCE).and_downcast().ok_or("it is no pipeline")?;
+        if pipeline.iterate_sinks().into_iter().next().is_none() {
+            return Err(
+                "it must end in a sink, such as `autovideosink` or `filesink location=show.mkv`".into()
+            );
+        }
+        let rate = gst::Fraction::approximate_f64(rate).unwrap_or(gst::Fraction::new(60, 1));
+        Ok(Self { pipeline, source, rate, size: None })
+    }
+
+    /// To start it again would write over them.
+    pub fn writes_files(&self) -> bool {
+        let mut factories =
+            self.pipeline.iterate_recurse().into_iter().flatten().filter_map(|element| element.factory());
+        factories.any(|factory| factory.klass().contains("File") || factory.name() == "splitmuxsink")
+    }
+
+    fn fault(&self) -> Played<()> {
+        let message =
+            self.pipeline.bus().and_then(|bus| bus.pop_filtered(&[MessageType::Error, MessageType::Eos]));
+        match message.as_ref().map(|message| message.view()) {
+            Some(MessageView::Error(error)) => Err(describe_error(error)),
+            Some(_) => Err("it has ended".into()),
+            None => Ok(()),
+        }
+    }
+
+    /// Returns whether there was room for it.
+    pub fn push(&mut self, picture: RgbaImage) -> Played<bool> {
+        let size = <[u32; 2]>::from(picture.dimensions());
+        let earlier = self.size.replace(size);
+        if earlier != Some(size) {
+            let caps = gst::Caps::builder("video/x-raw")
+                .field("format", "RGBx")
+                .field("width", size[0] as i32)
+                .field("height", size[1] as i32)
+                .field("pixel-aspect-ratio", gst::Fraction::new(1, 1))
+                .field("framerate", self.rate)
+                .build();
+            self.source.set_caps(Some(&caps));
+            if let Some(filter) = self.pipeline.by_name(FIRST_SIZE).filter(|_| earlier.is_none()) {
+                filter.set_property("caps", &caps);
+                if self.pipeline.set_state(gst::State::Playing).is_err() {
+                    return self.fault().and(Err("it does not start".into()));
+                }
+            }
+        }
+        self.fault()?;
+        let has_room = self.source.current_level_bytes() < WAITING_PICTURES * picture.len() as u64;
+        if has_room {
+            // The bus says why it failed.
+            _ = self.source.push_buffer(gst::Buffer::from_mut_slice(picture.into_raw()));
+        }
+        Ok(has_room)
+    }
+
+    /// Lets a muxer end its file.
+    pub fn finish(self) {
+        if let Some(bus) =
+            self.pipeline.bus().filter(|_| self.size.is_some() && self.source.end_of_stream().is_ok())
+        {
+            bus.timed_pop_filtered(TIME_TO_FINISH, &[MessageType::Error, MessageType::Eos]);
+        }
+    }
+}
+
+impl Drop for Feed {
+    fn drop(&mut self) {
+        _ = self.pipeline.set_state(gst::State::Null);
+    }
+}

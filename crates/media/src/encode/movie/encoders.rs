@@ -1,0 +1,171 @@
+//! Feeds frames and samples to a pipeline of GStreamer's encoders.
+
+use std::ops::Range;
+
+use gstreamer::prelude::*;
+use gstreamer::{self as gst, ClockTime, MessageType};
+use gstreamer_app::AppSrc;
+use gstreamer_video::{
+    VideoColorMatrix, VideoColorPrimaries, VideoColorRange, VideoColorimetry, VideoFormat, VideoInfo,
+    VideoTransferFunction,
+};
+
+use super::{Container, Layout, MovieSettings};
+use crate::decode::audio::Stereo;
+use crate::decode::stream::Played;
+use crate::gstreamer::{describe_error, launch, stereo};
+
+const QUEUED_FRAMES: u64 = 3;
+
+struct SoundSource {
+    source: AppSrc,
+    rate: u32,
+}
+
+pub struct Encoders {
+    pipeline: gst::Bin,
+    /// That of colour, and that of alpha if it is encoded apart.
+    pictures: Vec<AppSrc>,
+    sound: Option<SoundSource>,
+    has_muxer: bool,
+    info: VideoInfo,
+    /// How many frames and samples it has been given.
+    pub frames: u64,
+    pub samples: u64,
+}
+
+impl Drop for Encoders {
+    fn drop(&mut self) {
+        _ = self.pipeline.set_state(gst::State::Null);
+    }
+}
+
+fn video_info(settings: &MovieSettings) -> Played<VideoInfo> {
+    let format = match settings.layout() {
+        Layout::Yuv420 | Layout::Yuv420AndAlpha => VideoFormat::I420,
+        Layout::Yuv444 => VideoFormat::Y444,
+        Layout::DeepYuv422 => VideoFormat::I42210le,
+        Layout::DeepYuv444 => VideoFormat::Y44410le,
+        Layout::DeepYuva444 => VideoFormat::A44410le,
+        Layout::Packed | Layout::DeepPacked => unreachable!("plain pixels need no encoder"),
+    };
+    let rate = gst::Fraction::approximate_f64(settings.rate).unwrap_or(gst::Fraction::new(60, 1));
+    let transfer = match settings.container {
+        // VP9 has a place for the matrix alone, which `vp9enc` fills only if all is BT.709. The container gets the true transfer.
+        Container::Webm => VideoTransferFunction::Bt709,
+        _ => VideoTransferFunction::from_iso(settings.metadata.transfer_code().into()),
+    };
+    let colorimetry = VideoColorimetry::new(
+        VideoColorRange::Range16_235,
+        VideoColorMatrix::Bt709,
+        transfer,
+        VideoColorPrimaries::Bt709,
+    );
+    let [width, height] = settings.size;
+    let info = VideoInfo::builder(format, width, height).fps(rate).colorimetry(&colorimetry).build();
+    info.map_err(|_| "its frames are too large".into())
+}
+
+impl Encoders {
+    /// The description has an `appsrc` named `picture`, and may have `alpha` and `sound`. Nothing of the user's is in it.
+    pub fn new(description: &str, settings: &MovieSettings) -> Played<Self> {
+        let pipeline: gst::Bin = launch(description)?.downcast().expect("several elements make a bin");
+        let source = |name| pipeline.by_name(name).and_downcast::<AppSrc>();
+        let pictures: Vec<_> = ["picture", "alpha"].into_iter().filter_map(source).collect();
+        let sound = source("sound").zip(settings.sample_rate);
+        let sound = sound.map(|(source, rate)| SoundSource { source, rate });
+        let info = video_info(settings)?;
+        for picture in &pictures {
+            // A muxer that refuses the frames still writes a file, with no picture in it.
+            let is_taken = |caps: &gst::Caps| {
+                picture.static_pad("src").is_some_and(|pad| pad.peer_query_caps(None).can_intersect(caps))
+            };
+            let Some(caps) = info.to_caps().ok().filter(is_taken) else {
+                let [width, height] = settings.size;
+                return Err(format!(
+                    "this kind of movie takes no frames of {width}x{height}\nmake each side at least 16"
+                ));
+            };
+            picture.set_caps(Some(&caps));
+        }
+        if let Some(sound) = &sound {
+            sound.source.set_caps(Some(&stereo(sound.rate)));
+        }
+        let has_muxer = pipeline.by_name("muxer").is_some();
+        Ok(Self { pipeline, pictures, sound, has_muxer, info, frames: 0, samples: 0 })
+    }
+
+    pub fn rate(&self) -> gst::Fraction {
+        self.info.fps()
+    }
+
+    pub fn element(&self, name: &str) -> Option<gst::Element> {
+        self.pipeline.by_name(name)
+    }
+
+    pub fn start(&self) -> Played<()> {
+        _ = self.pipeline.set_state(gst::State::Playing);
+        self.has_ended(ClockTime::ZERO).map(drop)
+    }
+
+    fn has_ended(&self, wait: ClockTime) -> Played<bool> {
+        let bus = self.pipeline.bus().expect("a pipeline has a bus");
+        let message = bus.timed_pop_filtered(wait, &[MessageType::Eos, MessageType::Error]);
+        match message.as_ref().map(|message| message.view()) {
+            Some(gst::MessageView::Error(error)) => Err(describe_error(error)),
+            message => Ok(message.is_some()),
+        }
+    }
+
+    pub fn push_sound(&mut self, samples: &[Stereo]) {
+        let Some(sound) = self.sound.as_ref().filter(|_| !samples.is_empty()) else { return };
+        let end = self.samples + samples.len() as u64;
+        let rate = gst::Fraction::new(sound.rate as i32, 1);
+        send(&sound.source, bytemuck::cast_slice(samples).into(), self.samples..end, rate);
+        self.samples = end;
+    }
+
+    /// Waits while the encoders are behind.
+    pub fn push(&mut self, mut planes: Vec<u8>, samples: &[Stereo]) -> Played<()> {
+        let frame = self.frames..self.frames + 1;
+        if let [_, alpha] = &self.pictures[..] {
+            send(alpha, planes.split_off(self.info.size()), frame.clone(), self.info.fps());
+        }
+        send(&self.pictures[0], planes, frame, self.info.fps());
+        self.frames += 1;
+        self.push_sound(samples);
+        self.has_ended(ClockTime::ZERO)?;
+        while self.is_behind() {
+            self.has_ended(ClockTime::from_mseconds(2))?;
+        }
+        Ok(())
+    }
+
+    fn is_behind(&self) -> bool {
+        let is_full =
+            |source: &AppSrc| source.current_level_bytes() > QUEUED_FRAMES * self.info.size() as u64;
+        // With no sound in the queue, a muxer may be holding the pictures back until more comes.
+        let may_lack_sound = self.sound.as_ref().is_some_and(|sound| sound.source.current_level_bytes() == 0);
+        self.pictures.iter().any(is_full) && !(self.has_muxer && may_lack_sound)
+    }
+
+    /// Waits until all has gone through the pipeline.
+    pub fn finish(&self) -> Played<()> {
+        for source in self.sound.iter().map(|sound| &sound.source).chain(&self.pictures) {
+            _ = source.end_of_stream();
+        }
+        while !self.has_ended(ClockTime::SECOND)? {}
+        Ok(())
+    }
+}
+
+/// `counts` are the numbers of the frames or the samples that the bytes hold.
+fn send(source: &AppSrc, bytes: Vec<u8>, counts: Range<u64>, rate: gst::Fraction) {
+    let time = |count: u64| ClockTime::SECOND.mul_div_round(count * rate.denom() as u64, rate.numer() as u64);
+    let start = time(counts.start);
+    let mut buffer = gst::Buffer::from_mut_slice(bytes);
+    buffer.make_mut().set_pts(start);
+    buffer.make_mut().set_duration(time(counts.end).opt_sub(start));
+    // A failure is told on the bus, with its cause.
+    _ = source.push_buffer(buffer);
+}

@@ -1,0 +1,162 @@
+//! An MP4 or MOV file, through GStreamer's muxer.
+
+use std::path::Path;
+
+use grimoire_diagnostics::Diagnostic;
+use gstreamer::prelude::*;
+use gstreamer::{self as gst, PadProbeReturn, PadProbeType};
+use gstreamer_video::{ValidVideoTimeCode, VideoTimeCodeFlags, VideoTimeCodeMeta};
+
+use super::encoders::Encoders;
+use super::header::Header;
+use super::{Container, Layout, MovieSettings, MovieWriter, h264};
+use crate::decode::Timecode;
+use crate::decode::audio::Stereo;
+use crate::decode::stream::Played;
+use crate::files::{Claim, Partial, unwritable};
+
+/// The AAC encoder puts this much silence first and does not tell the muxer, which would leave the sound late.
+const AAC_DELAY_SAMPLES: u32 = 1024;
+const SLOW_TICKS_PER_SECOND: u32 = 1000;
+const AAC_PACKET_SAMPLES: u64 = 1024;
+/// The bytes of a ProRes frame that name its primaries, its transfer and its matrix.
+const PRORES_COLOUR_AT: usize = 22;
+const BT_709: u8 = 1;
+
+pub struct QuickTime {
+    encoders: Encoders,
+    claim: Claim,
+    /// `None` unless it has such sound.
+    aac_rate: Option<u32>,
+    size: [u32; 2],
+    /// Where the frames of an MP4 wait, so that its index can come first and a browser can play it while it loads.
+    _spool: Option<Partial>,
+}
+
+fn prores(settings: &MovieSettings) -> String {
+    let has_full_colour = settings.layout() != Layout::DeepYuv422;
+    let profile = match (has_full_colour, settings.quality() as u8) {
+        (true, 90..) => "4444xq",
+        (true, _) => "4444",
+        (false, 75..) => "hq",
+        (false, 50..) => "standard",
+        (false, 25..) => "lt",
+        (false, _) => "proxy",
+    };
+    format!("avenc_prores_ks name=prores profile={profile} threads=0")
+}
+
+fn description(settings: &MovieSettings) -> Played<String> {
+    let (video, audio, muxer) = match settings.container {
+        Container::Mov => (prores(settings), "audio/x-raw,format=S24LE", "qtmux"),
+        _ => (h264::encoder(settings)?, "avenc_aac bitrate=256000", "mp4mux faststart=true"),
+    };
+    let mut text =
+        format!("appsrc name=picture format=time ! {video} ! {muxer} name=muxer ! filesink name=file");
+    if settings.sample_rate.is_some() {
+        text += &format!(" appsrc name=sound format=time ! audioconvert dithering=none ! {audio} ! muxer.");
+    }
+    Ok(text)
+}
+
+/// The encoder calls each frame's colours unknown, and decoders believe that over the file's header.
+fn tag_colours(prores: &gst::Element, transfer: u8) {
+    let pad = prores.static_pad("src").expect("an encoder has one");
+    pad.add_probe(PadProbeType::BUFFER, move |_, info| {
+        if let Some(frame) = info.buffer_mut() {
+            _ = frame.make_mut().copy_from_slice(PRORES_COLOUR_AT, &[BT_709, transfer, BT_709]);
+        }
+        PadProbeReturn::Ok
+    });
+}
+
+/// The muxer makes a timecode track of what the first frame carries.
+fn add_timecode(picture_pad: &gst::Pad, timecode: Timecode, rate: gst::Fraction) {
+    let [hours, minutes, seconds, frames] = timecode.fields();
+    let mut flags = VideoTimeCodeFlags::empty();
+    flags.set(VideoTimeCodeFlags::DROP_FRAME, timecode.is_drop_frame);
+    // GStreamer has no timecode for a rate that is neither whole nor one of NTSC's, so that gets the nearest whole one's.
+    let with_rate = |rate| ValidVideoTimeCode::new(rate, None, flags, hours, minutes, seconds, frames, 0);
+    let nominal = timecode.rate as i32;
+    let usual =
+        if timecode.is_drop_frame { gst::Fraction::new(1000 * nominal, 1001) } else { nominal.into() };
+    let Ok(timecode) = with_rate(rate).or_else(|_| with_rate(usual)) else { return };
+    picture_pad.add_probe(PadProbeType::BUFFER, move |_, info| {
+        if let Some(frame) = info.buffer_mut() {
+            VideoTimeCodeMeta::add(frame.make_mut(), &timecode);
+        }
+        PadProbeReturn::Remove
+    });
+}
+
+impl QuickTime {
+    pub fn create(path: &Path, settings: &MovieSettings) -> Result<Self, Diagnostic> {
+        let encoders = description(settings).and_then(|text| Encoders::new(&text, settings));
+        let encoders = encoders.map_err(|cause| unwritable(path, &cause))?;
+        if let Some(prores) = encoders.element("prores") {
+            tag_colours(&prores, settings.metadata.transfer_code());
+        }
+        let muxer = encoders.element("muxer").expect("it is in the description");
+        let picture_pad = muxer.static_pad("video_0").expect("the picture is linked to the muxer");
+        if let Some(timecode) = settings.metadata.timecode {
+            muxer.set_property("force-create-timecode-trak", true);
+            add_timecode(&picture_pad, timecode, encoders.rate());
+        }
+        if settings.rate < 1.0 {
+            // The muxer's own clock would have a hundred ticks to a frame, which rounds to none in a second.
+            picture_pad.set_property("trak-timescale", SLOW_TICKS_PER_SECOND);
+        }
+        let (claim, _) = Claim::new(path)?;
+        let point_at = |element, property, file: &Partial| {
+            let name =
+                file.hidden.to_str().ok_or_else(|| file.refuse("its folder's name is not valid Unicode"))?;
+            encoders.element(element).expect("it is in the description").set_property(property, name);
+            Ok::<_, Diagnostic>(())
+        };
+        point_at("file", "location", &claim.partial)?;
+        let is_mp4 = settings.container == Container::Mp4;
+        let spool = if is_mp4 { Some(Partial::create(path)?.0) } else { None };
+        if let Some(spool) = &spool {
+            point_at("muxer", "faststart-file", spool)?;
+        }
+        let aac_rate = settings.sample_rate.filter(|_| is_mp4);
+        let movie = Self { encoders, claim, aac_rate, size: settings.size, _spool: spool };
+        movie.encoders.start().map_err(|cause| unwritable(path, &cause))?;
+        Ok(movie)
+    }
+}
+
+impl MovieWriter for QuickTime {
+    fn push(&mut self, planes: Vec<u8>, samples: &[Stereo]) -> Result<(), Diagnostic> {
+        self.encoders.push(planes, samples).map_err(|cause| self.claim.partial.refuse(&cause))
+    }
+
+    fn close(mut self: Box<Self>) -> Result<Option<Claim>, Diagnostic> {
+        let Encoders { frames, samples, .. } = self.encoders;
+        let aac_rate = self.aac_rate.filter(|_| samples > 0);
+        if aac_rate.is_some() {
+            // The encoder gives out no more than it is given, so this pushes the last samples through its delay.
+            self.encoders.push_sound(&[[0.0; 2]; AAC_DELAY_SAMPLES as usize]);
+        }
+        self.encoders.finish().map_err(|cause| self.claim.partial.refuse(&cause))?;
+        let Self { encoders, mut claim, size, .. } = *self;
+        drop(encoders);
+        let finish_header = || {
+            let mut header = Header::open(&claim.partial.hidden)?;
+            header.forget_dates()?;
+            header.show_every_pixel(size)?;
+            let mut written_samples = if samples > 0 { header.entries(b"soun")? } else { 0 };
+            if let Some(rate) = aac_rate {
+                header.hide_start_of_sound(AAC_DELAY_SAMPLES, rate)?;
+                // The edit list hides what the last packet has beyond the end.
+                let decoded = (written_samples * AAC_PACKET_SAMPLES).saturating_sub(AAC_DELAY_SAMPLES.into());
+                written_samples = decoded.min(samples);
+            }
+            Ok((header.entries(b"vide")?, written_samples))
+        };
+        let (written_frames, written_samples) = claim.partial.check(finish_header())?;
+        claim.count("frames", frames, written_frames);
+        claim.count("samples", samples, written_samples);
+        Ok(Some(claim))
+    }
+}

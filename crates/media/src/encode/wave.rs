@@ -1,0 +1,63 @@
+//! A WAV file of 16-bit stereo.
+
+use std::fs::File;
+use std::io::{self, BufWriter};
+use std::path::Path;
+
+use grimoire_diagnostics::Diagnostic;
+
+use crate::decode::audio::Stereo;
+use crate::files::{Claim, unwritable};
+
+/// The format counts its bytes in 32 bits. It is six hours at 48 kHz.
+const MAX_SAMPLES: f64 = 6.0 * 3600.0 * 48_000.0;
+
+pub struct Wave {
+    writer: hound::WavWriter<BufWriter<File>>,
+    claim: Claim,
+    samples: u64,
+}
+
+fn plain<T>(outcome: hound::Result<T>) -> io::Result<T> {
+    outcome.map_err(
+        |error| if let hound::Error::IoError(error) = error { error } else { io::Error::other(error) },
+    )
+}
+
+impl Wave {
+    pub fn takes_sample_rate(rate: u32) -> bool {
+        (8_000..=192_000).contains(&rate)
+    }
+
+    pub fn create(path: &Path, seconds: f64, sample_rate: u32) -> Result<Self, Diagnostic> {
+        let hours = MAX_SAMPLES / f64::from(sample_rate) / 3600.0;
+        if seconds > hours * 3600.0 {
+            return Err(unwritable(path, &format!("a WAV file of this rate holds at most {hours:.1} hours")));
+        }
+        let (claim, file) = Claim::new(path)?;
+        let format = hound::WavSpec {
+            channels: 2,
+            sample_rate,
+            bits_per_sample: 16,
+            sample_format: hound::SampleFormat::Int,
+        };
+        Ok(Self {
+            writer: claim.partial.check(plain(hound::WavWriter::new(file, format)))?,
+            claim,
+            samples: 0,
+        })
+    }
+
+    pub fn push(&mut self, samples: &[Stereo]) -> Result<(), Diagnostic> {
+        self.samples += samples.len() as u64;
+        let mut levels = samples.as_flattened().iter().map(|level| (level * 32_768.0).round() as i16);
+        self.claim.partial.check(plain(levels.try_for_each(|level| self.writer.write_sample(level))))
+    }
+
+    pub fn close(mut self) -> Result<Claim, Diagnostic> {
+        self.claim.partial.check(plain(self.writer.finalize()))?;
+        let reader = self.claim.partial.check(plain(hound::WavReader::open(&self.claim.partial.hidden)))?;
+        self.claim.count("samples", self.samples, reader.duration().into());
+        Ok(self.claim)
+    }
+}

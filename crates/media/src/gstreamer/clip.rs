@@ -1,0 +1,97 @@
+//! The picture of a clip, a camera or a pipeline as a texture: in the screen's colours, deinterlaced and upright.
+
+use std::sync::Arc;
+
+use super::convert::Converter;
+use super::deinterlace::{Field, Frames, deinterlace};
+use super::flow::Origin;
+use super::frame::{FieldOrder, Frame, TOLERANCE_SECONDS};
+use super::video::Video;
+use crate::colour::Colorspace;
+use crate::decode::stream::{Cue, Played, Shown, Stream};
+use crate::texels::Pixels;
+
+pub struct Clip {
+    video: Video,
+    colorspace: Colorspace,
+    flips: bool,
+    /// The converter is made at the first frame, when the pipeline has its decoder.
+    converter: Option<Converter>,
+    /// The interlaced frames that have been converted, by their serial numbers.
+    woven: Vec<(u64, Pixels)>,
+    shown: Option<Picture>,
+}
+
+struct Picture {
+    serial: u64,
+    field: Option<Field>,
+    pixels: Arc<Pixels>,
+}
+
+impl Clip {
+    pub fn new(video: Video, colorspace: Colorspace, flips: bool) -> Self {
+        Self { video, colorspace, flips, converter: None, woven: Vec::new(), shown: None }
+    }
+
+    /// Each field is shown for half of its frame's time. A user's pipeline gets its frames as it makes them.
+    fn field_at(&self, time: f64, frame: &Frame) -> Option<Field> {
+        if matches!(self.video.flow().origin, Origin::Described(_)) {
+            return None;
+        }
+        let is_top_first = frame.field_order? == FieldOrder::TopFirst;
+        let seconds = self.video.next().map(|next| next.start - frame.start).or(frame.duration());
+        let is_first = seconds.is_none_or(|seconds| time + TOLERANCE_SECONDS < frame.start + 0.5 * seconds);
+        Some(Field { is_top: is_top_first == is_first, is_first })
+    }
+
+    fn convert(&mut self, field: Option<Field>) -> Played<Pixels> {
+        let current = self.video.current()?;
+        let converter = self.converter.get_or_insert_with(|| {
+            let mut converter = Converter::new(self.video.flow().tags(), self.colorspace);
+            converter.scales_grey = self.colorspace == Colorspace::AutoForInput;
+            converter
+        });
+        let Some(field) = field else { return converter.pixels(&current.sample) };
+        let frames =
+            [self.video.previous(), Some(current), self.video.next()].map(|frame| frame.unwrap_or(current));
+        self.woven.retain(|(serial, _)| frames.iter().any(|frame| frame.serial == *serial));
+        for frame in frames {
+            if self.woven.iter().all(|(serial, _)| *serial != frame.serial) {
+                self.woven.push((frame.serial, converter.pixels(&frame.sample)?));
+            }
+        }
+        let [previous, woven, next] = frames.map(|frame| {
+            &self.woven.iter().find(|(serial, _)| *serial == frame.serial).expect("it has been converted").1
+        });
+        if woven.size[1] < 2 {
+            return converter.pixels(&current.sample);
+        }
+        // A stream may change its format from one frame to the next.
+        let [previous, next] = [previous, next].map(|other| {
+            if (other.size, other.precision) == (woven.size, woven.precision) { other } else { woven }
+        });
+        Ok(deinterlace(Frames { previous, current: woven, next }, field))
+    }
+}
+
+impl Stream for Clip {
+    fn show(&mut self, cue: Cue) -> Played<Shown> {
+        let time = self.video.follow(cue.time)?;
+        let frame = self.video.current()?;
+        let (serial, field) = (frame.serial, self.field_at(time, frame));
+        let (stored_aspect, rate) = (frame.pixel_aspect(), frame.stated_rate().unwrap_or(0.0));
+        let turn = self.video.flow().turn();
+        let pixels = match &self.shown {
+            Some(shown) if (shown.serial, shown.field) == (serial, field) => shown.pixels.clone(),
+            _ => Arc::new(Pixels { is_flipped: self.flips, ..turn.apply(self.convert(field)?) }),
+        };
+        self.shown = Some(Picture { serial, field, pixels: pixels.clone() });
+        let pixel_aspect = turn.pixel_aspect(stored_aspect);
+        let duration = self.video.flow().duration().unwrap_or(0.0);
+        Ok(Shown { pixel_aspect, duration, rate, ..Shown::new(pixels, time) })
+    }
+
+    fn length(&self, _: f64) -> Option<f64> {
+        self.video.length()
+    }
+}

@@ -1,0 +1,253 @@
+//! From a frame in any raw format to one that a texture can hold, in buffers that are used again and again.
+
+use gstreamer as gst;
+use gstreamer::prelude::*;
+use gstreamer_video::prelude::*;
+use gstreamer_video::video_frame::Readable;
+use gstreamer_video::{VideoConverter, VideoFormat, VideoFrame, VideoFrameRef, VideoInfo};
+
+use super::colours::{ICTCP, Tags, colour_of};
+use crate::colour::ycbcr::Decoder;
+use crate::colour::{Colorspace, Colour, Conversion};
+use crate::decode::stream::Played;
+use crate::texels::{Pixels, Precision, write_row};
+
+/// Half floats tell apart all levels of so many bits.
+const BITS_IN_HALF_FLOATS: u32 = 10;
+const NO_FORMAT: &str = "it gives data of no stated format";
+const IN_ICTCP: &str = "its colours are stored as ICtCp, which is not read\n\
+    `ffmpeg -i FILE -vf zscale=matrix=2020_ncl -c:v prores_ks out.mov` converts them";
+const FEWEST_ROWS_FOR_THREAD: usize = 64;
+
+struct Rows(VideoFrame<Readable>);
+
+impl AsRef<[u8]> for Rows {
+    fn as_ref(&self) -> &[u8] {
+        self.0.plane_data(0).unwrap_or_default()
+    }
+}
+
+/// How the frames of one format are converted.
+struct Route {
+    caps: gst::Caps,
+    from: VideoInfo,
+    /// Four numbers to a pixel, with their meaning unchanged.
+    unpacked: VideoInfo,
+    unpacker: VideoConverter,
+    unpacked_pool: gst::BufferPool,
+    float_pool: gst::BufferPool,
+    arithmetic: Arithmetic,
+    threads: usize,
+}
+
+/// What is done to the unpacked numbers.
+struct Arithmetic {
+    decoder: Decoder,
+    conversion: Option<Conversion>,
+    /// 16-bit grey is a measurement, such as a depth camera's, and keeps its value.
+    is_unscaled: bool,
+    is_opaque: bool,
+    precision: Precision,
+}
+
+pub struct Converter {
+    tags: Tags,
+    colorspace: Colorspace,
+    /// Whether 16-bit grey is scaled like any other picture.
+    pub scales_grey: bool,
+    route: Option<Route>,
+}
+
+fn failed(error: impl std::fmt::Display) -> String {
+    format!("a frame cannot be converted: {error}")
+}
+
+fn pool(bytes: usize) -> Played<gst::BufferPool> {
+    let pool = gst::BufferPool::new();
+    let mut config = pool.config();
+    config.set_params(None, u32::try_from(bytes).map_err(failed)?, 0, 0);
+    pool.set_config(config).and_then(|()| pool.set_active(true)).map_err(failed)?;
+    Ok(pool)
+}
+
+fn info_of(caps: &gst::CapsRef) -> Played<VideoInfo> {
+    let kind = caps.structure(0).map_or("nothing", |fields| fields.name());
+    let raw = (kind == "video/x-raw").then(|| VideoInfo::from_caps(caps).ok()).flatten();
+    raw.ok_or_else(|| {
+        format!("it gives {kind}, not raw video\na `decodebin` before the appsink decodes video")
+    })
+}
+
+pub fn format_of(sample: &gst::Sample) -> Played<(&gst::CapsRef, VideoInfo)> {
+    let caps = sample.caps().ok_or(NO_FORMAT)?;
+    Ok((caps, info_of(caps)?))
+}
+
+pub fn bits_of(info: &VideoInfo) -> u32 {
+    info.format_info().depth().iter().copied().max().unwrap_or(8).max(8)
+}
+
+impl Arithmetic {
+    fn new(from: &VideoInfo, colour: &Colour, converter: &Converter) -> Self {
+        let Converter { colorspace, scales_grey, tags, .. } = *converter;
+        let bits = bits_of(from);
+        let is_unscaled =
+            !scales_grey && matches!(from.format(), VideoFormat::Gray16Le | VideoFormat::Gray16Be);
+        let conversion = Conversion::to_screen(colour, colorspace).filter(|_| !is_unscaled);
+        let (precision, top) = match bits {
+            8 if conversion.is_none() => (Precision::U8, 255.0),
+            ..=BITS_IN_HALF_FLOATS => (Precision::F16, 65_535.0),
+            _ => (Precision::F32, 65_535.0),
+        };
+        let decoder = if is_unscaled {
+            Decoder::first_alone(top)
+        } else if from.is_yuv() && colour.matrix.is_none() {
+            Decoder::green_first(top)
+        } else {
+            Decoder::new(colour, bits, top)
+        };
+        Self { decoder, conversion, is_unscaled, is_opaque: tags.is_opaque, precision }
+    }
+
+    /// From whole rows of 16-bit numbers to floats of its precision.
+    fn apply_to_rows(&self, from: &[[u8; 8]], to: &mut [u8], width: usize) {
+        let mut colours = vec![[0.0; 4]; width];
+        for (from, to) in from.chunks(width).zip(to.chunks_mut(width * 4 * self.precision.bytes())) {
+            self.decoder.apply_to_words(from, &mut colours);
+            if self.is_opaque {
+                for colour in &mut colours {
+                    colour[3] = 1.0;
+                }
+            }
+            if let Some(conversion) = &self.conversion {
+                conversion.apply(&mut colours);
+            }
+            if self.is_unscaled {
+                for colour in &mut colours {
+                    let grey = (colour[0] * 65_535.0).round();
+                    *colour = [grey, grey, grey, 1.0];
+                }
+            }
+            write_row(colours.as_flattened(), self.precision, to);
+        }
+    }
+}
+
+impl Route {
+    fn new(caps: &gst::CapsRef, from: VideoInfo, arithmetic: Arithmetic) -> Played<Self> {
+        let format = match arithmetic.precision {
+            Precision::U8 if from.is_rgb() => VideoFormat::Rgba,
+            Precision::U8 => VideoFormat::Ayuv,
+            _ if from.is_rgb() => VideoFormat::Argb64,
+            _ => VideoFormat::Ayuv64,
+        };
+        // With the same colorimetry on both sides, GStreamer leaves the numbers alone.
+        let colorimetry = from.colorimetry();
+        let unpacked = VideoInfo::builder(format, from.width(), from.height())
+            .colorimetry_if(&colorimetry, format != VideoFormat::Rgba)
+            .fps(from.fps())
+            .interlace_mode(from.interlace_mode())
+            .build()
+            .map_err(failed)?;
+        let pixel_count = from.width() as usize * from.height() as usize;
+        Ok(Self {
+            unpacker: VideoConverter::new(&from, &unpacked, None).map_err(failed)?,
+            unpacked_pool: pool(unpacked.size())?,
+            float_pool: pool(pixel_count * 4 * arithmetic.precision.bytes())?,
+            caps: caps.to_owned(),
+            from,
+            unpacked,
+            arithmetic,
+            threads: std::thread::available_parallelism().map_or(1, usize::from),
+        })
+    }
+
+    /// The result has no padding.
+    fn convert(&self, frame: &gst::BufferRef) -> Played<gst::Buffer> {
+        let from = VideoFrameRef::from_buffer_ref_readable(frame, &self.from).map_err(failed)?;
+        let mut buffer = self.unpacked_pool.acquire_buffer(None).map_err(failed)?;
+        let mut to =
+            VideoFrameRef::from_buffer_ref_writable(buffer.make_mut(), &self.unpacked).map_err(failed)?;
+        self.unpacker.frame_ref(&from, &mut to);
+        let bytes = to.plane_data_mut(0).map_err(failed)?;
+        match self.unpacked.format() {
+            VideoFormat::Rgba => {}
+            VideoFormat::Ayuv => self.arithmetic.decoder.apply_to_bytes(bytes.as_chunks_mut().0),
+            _ => return self.to_floats(bytes.as_chunks().0),
+        }
+        drop(to);
+        Ok(buffer)
+    }
+
+    fn to_floats(&self, pixels: &[[u8; 8]]) -> Played<gst::Buffer> {
+        let width = self.from.width() as usize;
+        let mut buffer = self.float_pool.acquire_buffer(None).map_err(failed)?;
+        let mut bytes = buffer.make_mut().map_writable().map_err(failed)?;
+        let arithmetic = &self.arithmetic;
+        if arithmetic.conversion.is_some() {
+            // On one thread, 4K would fall far short of its frame rate.
+            let share =
+                width * (self.from.height() as usize).div_ceil(self.threads).max(FEWEST_ROWS_FOR_THREAD);
+            let shares = pixels.chunks(share).zip(bytes.chunks_mut(share * 4 * arithmetic.precision.bytes()));
+            std::thread::scope(|scope| {
+                for (from, to) in shares {
+                    scope.spawn(move || arithmetic.apply_to_rows(from, to, width));
+                }
+            });
+        } else {
+            arithmetic.apply_to_rows(pixels, &mut bytes, width);
+        }
+        drop(bytes);
+        Ok(buffer)
+    }
+}
+
+impl Converter {
+    pub fn new(tags: Tags, colorspace: Colorspace) -> Self {
+        Self { tags, colorspace, scales_grey: false, route: None }
+    }
+
+    fn route_for(&self, caps: &gst::CapsRef) -> Played<Route> {
+        let info = info_of(caps)?;
+        if caps.structure(0).is_some_and(|fields| fields.get("interlace-mode") == Ok("alternate")) {
+            return Err(
+                "its fields come one by one\n`ffmpeg -i FILE -vf weave,bwdif out.mp4` makes frames of them"
+                    .into(),
+            );
+        }
+        if self.tags.in_header.matrix == ICTCP {
+            return Err(IN_ICTCP.into());
+        }
+        let colour = colour_of(caps, &info, self.tags);
+        let arithmetic = Arithmetic::new(&info, &colour, self);
+        Route::new(caps, info, arithmetic)
+    }
+
+    /// The top row comes first.
+    pub fn pixels(&mut self, sample: &gst::Sample) -> Played<Pixels> {
+        let (caps, buffer) = sample.caps().zip(sample.buffer_owned()).ok_or(NO_FORMAT)?;
+        let route = match self.route.take() {
+            Some(route) if route.caps.is_strictly_equal(caps) => route,
+            _ => self.route_for(caps)?,
+        };
+        let route = self.route.insert(route);
+        let size = [route.from.width(), route.from.height()];
+        let precision = route.arithmetic.precision;
+        let pixels = |bytes_per_row_padded, bytes| Pixels {
+            size,
+            channels: 4,
+            precision,
+            bytes_per_row_padded,
+            is_flipped: false,
+            bytes,
+        };
+        if route.from.format() == VideoFormat::Rgba && precision == Precision::U8 {
+            let frame = VideoFrame::from_buffer_readable(buffer, &route.from)
+                .or(Err("a frame is shorter than its format says"))?;
+            return Ok(pixels(frame.plane_stride()[0] as usize, Box::new(Rows(frame))));
+        }
+        let bytes =
+            route.convert(&buffer)?.into_mapped_buffer_readable().or(Err(failed("it cannot be read")))?;
+        Ok(pixels(size[0] as usize * 4 * precision.bytes(), Box::new(bytes)))
+    }
+}

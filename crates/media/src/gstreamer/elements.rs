@@ -1,0 +1,206 @@
+//! Makes GStreamer's elements, and puts its errors into words.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Once;
+
+use grimoire_diagnostics::describe_io;
+use gstreamer::prelude::*;
+use gstreamer::{self as gst, glib};
+
+use super::catalogue::advice;
+use crate::decode::Location;
+use crate::decode::stream::Played;
+
+pub fn initialise() -> Played<()> {
+    gst::init().map_err(|error| format!("GStreamer does not start: {error}"))?;
+    // Every pipeline ends or starts in this plugin, and the bindings panic without it.
+    gst::ElementFactory::find("appsink").map(drop).ok_or_else(|| missing("appsink"))?;
+    static ADJUSTED: Once = Once::new();
+    ADJUSTED.call_once(adjust_registry);
+    Ok(())
+}
+
+fn adjust_registry() {
+    _ = super::hap::register();
+    _ = super::dnxhr::register();
+    // OpenAL is tried when there is no sound device, and then prints ALSA's complaints and its own.
+    for factory in ["openalsink", "openalsrc"].into_iter().filter_map(gst::ElementFactory::find) {
+        factory.set_rank(gst::Rank::NONE);
+    }
+}
+
+/// For an element of ours that takes one kind of data and gives another.
+pub fn pad_templates(taken: &gst::Caps, given: &gst::Caps) -> [gst::PadTemplate; 2] {
+    [("sink", gst::PadDirection::Sink, taken), ("src", gst::PadDirection::Src, given)].map(
+        |(name, direction, caps)| {
+            gst::PadTemplate::new(name, direction, gst::PadPresence::Always, caps).expect("it is valid")
+        },
+    )
+}
+
+/// Plugins log complaints that a user can do nothing about. What matters comes as an error of the pipeline.
+pub fn silence_libraries() {
+    if ["GST_DEBUG", "G_DEBUG", "G_MESSAGES_DEBUG"].iter().all(|name| std::env::var_os(name).is_none()) {
+        glib::log_set_default_handler(|_, _, _| {});
+    }
+}
+
+fn missing(element: &str) -> String {
+    format!("GStreamer has no element `{element}`\n{}", advice(element))
+}
+
+pub fn make(element: &str) -> Played<gst::Element> {
+    initialise()?;
+    gst::ElementFactory::make(element).build().map_err(|_| missing(element))
+}
+
+fn parse<T>(parser: impl FnOnce(&mut gst::ParseContext) -> Result<T, glib::Error>) -> Played<T> {
+    initialise()?;
+    let mut context = gst::ParseContext::new();
+    parser(&mut context).map_err(|error| match context.missing_elements().first() {
+        Some(element) => missing(element),
+        None => format!("the pipeline does not parse: {error}"),
+    })
+}
+
+/// Builds a pipeline from a gst-launch description.
+pub fn launch(description: &str) -> Played<gst::Element> {
+    if description.contains('\0') {
+        return Err("the pipeline does not parse: it holds a null character".into());
+    }
+    parse(|context| gst::parse::launch_full(description, Some(context), gst::ParseFlags::FATAL_ERRORS))
+}
+
+/// The part of a pipeline that an environment variable describes, if that is set.
+pub fn from_environment(variable: &str) -> Option<Played<gst::Element>> {
+    let description = std::env::var(variable).ok().filter(|text| !text.trim().is_empty())?;
+    let flags = gst::ParseFlags::FATAL_ERRORS;
+    let bin =
+        parse(|context| gst::parse::bin_from_description_full(&description, true, Some(context), flags));
+    Some(bin.map_err(|cause| format!("{cause}\nthis comes from {variable}")))
+}
+
+/// The default device, unless an environment variable describes another source.
+pub fn device(variable: &str, automatic: &str, noun: &str) -> Played<gst::Element> {
+    from_environment(variable).unwrap_or_else(|| {
+        let source = make(automatic)?;
+        // Where it finds no device, it quietly plays a test signal.
+        let is_fake = |child: &glib::Object| child.property::<String>("name").contains("fake");
+        let is_open = source.set_state(gst::State::Ready).is_ok();
+        if !is_open || source.dynamic_cast_ref::<gst::ChildProxy>().and_then(|bin| bin.child_by_index(0)).is_some_and(|child| is_fake(&child)) {
+            _ = source.set_state(gst::State::Null);
+            return Err(format!("there is no {noun}, or it cannot be opened\n{variable} can name another source, as in gst-launch"));
+        }
+        Ok(source)
+    })
+}
+
+pub fn float_samples() -> gst::caps::Builder<gst::caps::NoFeature> {
+    gst::Caps::builder("audio/x-raw")
+        .field("format", if cfg!(target_endian = "little") { "F32LE" } else { "F32BE" })
+        .field("layout", "interleaved")
+}
+
+pub fn stereo(rate: u32) -> gst::Caps {
+    float_samples().field("channels", 2).field("rate", rate as i32).build()
+}
+
+/// GStreamer takes the length of a WAV or AVI file from its size, and so would never notice that one is cut off.
+fn require_whole(path: &Path) -> io::Result<()> {
+    /// Programs that write to a pipe state this or more, since they cannot know.
+    const UNKNOWN_BYTES: u32 = 0x7fff_0000;
+    let mut file = File::open(path)?;
+    let mut head = [[0; 4]; 2];
+    let is_riff = file.read_exact(head.as_flattened_mut()).is_ok() && head[0] == *b"RIFF";
+    let stated = u32::from_le_bytes(head[1]);
+    let length = file.metadata()?.len();
+    if is_riff && stated < UNKNOWN_BYTES && length < u64::from(stated) * 9 / 10 {
+        return Err(io::Error::other(format!("it is cut off: it has {length} of its {} bytes", stated + 8)));
+    }
+    Ok(())
+}
+
+/// With direct rendering, libav's decoders crash on a pixel format that GStreamer has no name for.
+pub fn keep_from_crashing(element: &gst::Element) {
+    let is_of_libav = element.factory().is_some_and(|factory| factory.name().starts_with("avdec_"));
+    if is_of_libav && element.find_property("direct-rendering").is_some() {
+        element.set_property("direct-rendering", false);
+    }
+}
+
+/// Gives a player its address, as a property, so that no character in it can mean anything else.
+pub fn point_at(player: &gst::Element, location: &Location) -> Played<()> {
+    let file = match location {
+        Location::Uri(uri) if uri.contains('\0') => return Err("its address holds a null character".into()),
+        Location::Uri(uri) => {
+            player.set_property("uri", uri);
+            return Ok(());
+        }
+        Location::File(file) => require_whole(&file.path)
+            .and_then(|()| std::path::absolute(&file.path))
+            .map_err(|error| format!("cannot read `{}`: {}", file.path.display(), describe_io(&error)))?,
+    };
+    player.set_property("uri", glib::filename_to_uri(file, None).map_err(|error| error.to_string())?);
+    player.connect("deep-element-added", false, |arguments| {
+        let element = arguments[2].get::<gst::Element>().ok()?;
+        let factory = element.factory()?;
+        if factory.name() == "qtdemux" {
+            super::movie_length::hide_from(&element);
+            super::first_frame::drop_if_cut(&element);
+        }
+        if factory.name() == "matroskademux" {
+            super::last_frame::keep_after_seek(&element);
+        }
+        keep_from_crashing(&element);
+        // A file must not lead on to the network, as a playlist, a stream's description or an editor's project would.
+        if ["Adaptive", "Editing"].iter().any(|class| factory.klass().contains(class))
+            || factory.name() == "sdpdemux"
+        {
+            let starve = gst::PadProbeType::DATA_DOWNSTREAM;
+            element.static_pad("sink").map(|pad| pad.add_probe(starve, |_, _| gst::PadProbeReturn::Drop));
+            let player = arguments[0].get::<gst::Element>().ok()?;
+            gst::element_error!(
+                player,
+                gst::LibraryError::Settings,
+                ("it is a playlist, which plays only from an address such as `file:///music/list.m3u8`")
+            );
+        }
+        None
+    });
+    Ok(())
+}
+
+pub fn describe_error(message: &gst::message::Error) -> String {
+    let error = message.error();
+    if error.matches(gst::StreamError::TypeNotFound) || error.matches(gst::StreamError::WrongType) {
+        return "it is empty, damaged, or not a kind of media that GStreamer knows".into();
+    }
+    let words = error.message().trim_end_matches('.');
+    // After a line with a place in GStreamer's source, the detail often has the real cause.
+    let detail = message.debug().and_then(|detail| Some(detail.lines().nth(1)?.trim().to_owned()));
+    match detail.filter(|detail| !detail.is_empty() && detail != words) {
+        Some(detail) if detail.contains("not-negotiated") => {
+            "two elements of the pipeline cannot agree on a format".into()
+        }
+        Some(detail) => format!("{words}\nGStreamer adds: {detail}"),
+        None => words.into(),
+    }
+}
+
+/// Lets `change` alter the data of one kind that leaves a demuxer by its video pads.
+pub fn alter_video(
+    demuxer: &gst::Element,
+    kind: gst::PadProbeType,
+    change: fn(&gst::Pad, &mut gst::PadProbeInfo),
+) {
+    demuxer.connect_pad_added(move |_, pad| {
+        if pad.name().starts_with("video") {
+            pad.add_probe(kind, move |pad, probed| {
+                change(pad, probed);
+                gst::PadProbeReturn::Ok
+            });
+        }
+    });
+}

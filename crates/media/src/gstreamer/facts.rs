@@ -1,0 +1,98 @@
+//! Measures a clip or a sound by its start and its end, as it would play.
+
+use gstreamer as gst;
+use gstreamer_video::prelude::*;
+use gstreamer_video::{VideoFormatFlags, VideoFrameRef};
+
+use super::colours::colour_of;
+use super::convert::{bits_of, format_of};
+use super::video::Video;
+use super::{headers, stored_rate, track, video};
+use crate::decode::audio::SAMPLE_RATE;
+use crate::decode::stream::Played;
+use crate::decode::{Facts, Length, Location, Transparency};
+
+/// The component of a video format that is its alpha.
+const ALPHA: u32 = 3;
+
+pub fn facts_of_sound(location: &Location) -> Played<Facts> {
+    let rate = stored_rate(location).unwrap_or(SAMPLE_RATE);
+    let seconds = track(location, rate, false)?.find_end()? as f64 / f64::from(rate);
+    Ok(Facts { length: Some(Length::Seconds(seconds)), has_sound: true, ..Facts::default() })
+}
+
+/// The size of the current frame, upright and in square pixels.
+fn size_of(clip: &Video) -> Played<[u32; 2]> {
+    let frame = clip.current()?;
+    let (_, info) = format_of(&frame.sample)?;
+    let turn = clip.flow().turn();
+    let [width, height] = turn.size([info.width(), info.height()]);
+    let pixel_aspect = turn.pixel_aspect(frame.pixel_aspect());
+    // An odd width is refused by most players, so stretching does not make one.
+    let stretched = 2 * (f64::from(width) * pixel_aspect / 2.0).round().max(1.0) as u32;
+    Ok([if pixel_aspect == 1.0 { width } else { stretched }, height])
+}
+
+/// A file with no picture in it is taken for a sound.
+pub fn facts_of_clip(location: &Location) -> Played<Facts> {
+    let has_sound = stored_rate(location).is_some();
+    let mut clip = Video::new(video(location)?, false);
+    match clip.begin() {
+        Err(_) if has_sound && clip.flow().lacks_stream() => return facts_of_sound(location),
+        begun => begun?,
+    }
+    let (caps, info) = format_of(&clip.current()?.sample)?;
+    let tags = clip.flow().tags();
+    let has_alpha = info.has_alpha() && !tags.is_opaque;
+    let transfer = colour_of(caps, &info, tags).transfer_on_screen();
+    let size = Some(size_of(&clip)?);
+    let rate = clip.find_rate()?;
+    Ok(Facts {
+        size,
+        rate,
+        length: Some(Length::Seconds(clip.find_length()?)),
+        has_sound,
+        is_deep: bits_of(&info) > 8,
+        transparency: if has_alpha { Transparency::Possible } else { Transparency::None },
+        transfer,
+        timecode: rate.and_then(|rate| headers::timecode(location, rate)),
+        ..Facts::default()
+    })
+}
+
+/// An alpha that would round to 255 is opaque, since a lossy codec need not give back its very top.
+fn is_transparent(sample: &gst::Sample) -> Played<bool> {
+    let (_, info) = format_of(sample)?;
+    let Some(buffer) = sample.buffer() else { return Ok(false) };
+    let format = info.format_info();
+    // A palette or an alpha of two bits would have to be unpacked. Keeping an alpha that is opaque loses nothing.
+    if !info.has_alpha() || format.has_palette() || format.depth()[ALPHA as usize] < 8 {
+        return Ok(info.has_alpha());
+    }
+    let frame = VideoFrameRef::from_buffer_ref_readable(buffer, &info).map_err(|error| error.to_string())?;
+    let bytes = frame.comp_data(ALPHA).map_err(|error| error.to_string())?;
+    let bits = frame.comp_depth(ALPHA) + format.shift()[ALPHA as usize];
+    let is_little_endian = format.flags().contains(VideoFormatFlags::LE);
+    let is_below_top = |alpha: &[u8]| match *alpha {
+        [low, high, ..] if bits > 8 && is_little_endian => {
+            u16::from_le_bytes([low, high]) >> (bits - 8) < 255
+        }
+        [high, low, ..] if bits > 8 => u16::from_be_bytes([high, low]) >> (bits - 8) < 255,
+        _ => alpha[0] < 255,
+    };
+    let mut rows = bytes.chunks(frame.comp_stride(ALPHA) as usize).take(info.height() as usize);
+    Ok(rows.any(|row| {
+        row.chunks(frame.comp_pstride(ALPHA) as usize).take(info.width() as usize).any(is_below_top)
+    }))
+}
+
+/// Decodes frames until one has a pixel that is not opaque.
+pub fn clip_has_transparency(location: &Location) -> Played<bool> {
+    let mut flow = video(location)?;
+    while let Some(sample) = flow.pull()? {
+        if is_transparent(&sample)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

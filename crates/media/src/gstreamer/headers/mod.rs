@@ -1,0 +1,145 @@
+//! What the header of a file states and GStreamer does not pass on: its colour, its fields, its timecode, and what an encoder added to its sound.
+//!
+//! A header that cannot be read states nothing. GStreamer reports a file that is damaged.
+
+mod matroska;
+mod mp3;
+mod mxf;
+mod quicktime;
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+
+use super::colours::{Codes, ICTCP};
+use super::file_at;
+use super::frame::FieldOrder;
+use crate::decode::{Location, Timecode};
+use matroska::SoundTrack;
+
+pub use quicktime::ITUNES_GAPLESS_KEY;
+
+/// The part of a decoded sound that was given to its encoder.
+#[derive(Clone, Copy, Default)]
+pub struct Gapless {
+    /// The seconds that the encoder has put before it.
+    pub delay: f64,
+    /// A further delay, which the demuxer has left out already.
+    pub trimmed_delay: f64,
+    pub end: End,
+}
+
+/// Where the sound ends, and the encoder's padding starts.
+#[derive(Clone, Copy, Default)]
+pub enum End {
+    #[default]
+    Unknown,
+    /// So many seconds after the delay, to the sample.
+    After(f64),
+    /// At the container's duration, which is rounded and may be that of another track.
+    AtDuration,
+}
+
+enum Container {
+    Matroska,
+    Mxf,
+    QuickTime,
+    Y4m,
+    Other,
+}
+
+fn open(location: &Location) -> Option<(BufReader<File>, Container)> {
+    let path = match location {
+        Location::File(file) => file.path.clone(),
+        Location::Uri(uri) => file_at(uri)?,
+    };
+    // Opening a named pipe would wait for ever.
+    if !path.is_file() {
+        return None;
+    }
+    let mut file = BufReader::new(File::open(path).ok()?);
+    let container = match file.fill_buf().ok()?.as_chunks::<4>().0 {
+        [[0x1a, 0x45, 0xdf, 0xa3], ..] => Container::Matroska,
+        [[0x06, 0x0e, 0x2b, 0x34], ..] => Container::Mxf,
+        [_, kind, ..] if [b"ftyp", b"moov", b"mdat", b"wide", b"free"].contains(&kind) => {
+            Container::QuickTime
+        }
+        [[b'Y', b'U', b'V', b'4'], ..] => Container::Y4m,
+        _ => Container::Other,
+    };
+    Some((file, container))
+}
+
+pub fn colour(location: &Location) -> Option<Codes> {
+    match open(location)? {
+        // The demuxer passes on the matrices that GStreamer has a name for, and it has none for ICtCp.
+        (file, Container::Matroska) => {
+            (matroska::matrix(file)? == ICTCP).then_some(Codes { matrix: ICTCP, ..Codes::UNSTATED })
+        }
+        (file, Container::Mxf) => mxf::colour(file),
+        (file, Container::QuickTime) => quicktime::colour(file).ok()?,
+        _ => None,
+    }
+}
+
+/// Matroska has taken over QuickTime's codes.
+fn field_order_of(code: u64) -> Option<FieldOrder> {
+    match code {
+        1 | 9 => Some(FieldOrder::TopFirst),
+        6 | 14 => Some(FieldOrder::BottomFirst),
+        _ => None,
+    }
+}
+
+/// `None` unless the frames are interlaced.
+pub fn field_order(location: &Location) -> Option<FieldOrder> {
+    match open(location)? {
+        (file, Container::Matroska) => field_order_of(matroska::field_order(file)?),
+        (file, Container::QuickTime) => field_order_of(quicktime::field_order(file).ok()??.into()),
+        (mut file, Container::Y4m) => {
+            let first_line = file.fill_buf().ok()?.split(|byte| *byte == b'\n').next()?;
+            first_line.split(|byte| *byte == b' ').find_map(|parameter| match parameter {
+                b"It" => Some(FieldOrder::TopFirst),
+                b"Ib" => Some(FieldOrder::BottomFirst),
+                _ => None,
+            })
+        }
+        _ => None,
+    }
+}
+
+/// The timecode of a clip's first frame. `rate` is the clip's.
+pub fn timecode(location: &Location, rate: f64) -> Option<Timecode> {
+    match open(location)? {
+        (file, Container::Matroska) => Timecode::parse(&matroska::timecode(file)?, rate.round() as u32),
+        (file, Container::Mxf) => mxf::timecode(file),
+        (file, Container::QuickTime) => quicktime::timecode(file).ok()?,
+        _ => None,
+    }
+}
+
+pub fn gapless(location: &Location) -> Gapless {
+    let by_duration = |delay| Gapless { delay, trimmed_delay: 0.0, end: End::AtDuration };
+    match open(location) {
+        Some((file, Container::Matroska)) => {
+            let Some(SoundTrack { delay, codec }) = matroska::sound_track(file) else {
+                return Gapless::default();
+            };
+            match codec.as_str() {
+                // `matroskademux` trims both ends of Opus, and of no other codec.
+                "A_OPUS" => Gapless { trimmed_delay: delay, ..Gapless::default() },
+                // The delay of Vorbis is its first packet, which decodes to nothing.
+                "A_VORBIS" => by_duration(0.0),
+                // A lossless codec has no padding, so all that it holds is sound.
+                other if ["A_PCM", "A_FLAC", "A_ALAC"].iter().any(|name| other.starts_with(name)) => {
+                    Gapless::default()
+                }
+                _ => by_duration(delay),
+            }
+        }
+        Some((file, Container::QuickTime)) => {
+            quicktime::gapless(file).ok().flatten().unwrap_or(by_duration(0.0))
+        }
+        Some((file, Container::Other)) => mp3::gapless(file).unwrap_or_default(),
+        _ => Gapless::default(),
+    }
+}

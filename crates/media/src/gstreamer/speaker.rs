@@ -1,0 +1,136 @@
+//! Plays a sound in step with the scene's time, from a thread of its own.
+
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
+use gstreamer::prelude::*;
+use gstreamer::{self as gst, ClockTime};
+use gstreamer_app::AppSrc;
+
+use super::elements::{describe_error, from_environment, make, stereo};
+use crate::decode::audio::{SAMPLE_RATE, Sound, sample_at};
+use crate::decode::stream::{AwaitedThread, TIME_TO_CLOSE};
+use crate::decode::stream::{Played, Playhead};
+
+const TICK: Duration = Duration::from_millis(20);
+/// How far ahead of the device samples are handed over.
+const LEAD_SECONDS: f64 = 0.3;
+/// Further from the scene's time than this, the sound jumps to it.
+const SLACK_SECONDS: f64 = 0.2;
+
+/// It falls silent when it is dropped.
+pub struct Speaker {
+    sounds: Sender<Box<dyn Sound>>,
+    fault: Arc<OnceLock<String>>,
+    _thread: AwaitedThread,
+}
+
+impl Speaker {
+    pub fn new(sound: Box<dyn Sound>, playhead: Playhead) -> Self {
+        let (sounds, changes) = unbounded();
+        let fault = Arc::new(OnceLock::new());
+        let told = fault.clone();
+        let thread = AwaitedThread::spawn(TIME_TO_CLOSE, move || {
+            let played = Output::open().and_then(|mut output| output.play(sound, &changes, &playhead));
+            _ = played.map_err(|cause| told.set(cause));
+        });
+        Self { sounds, fault, _thread: thread }
+    }
+
+    pub fn change_to(&self, sound: Box<dyn Sound>) {
+        _ = self.sounds.send(sound);
+    }
+
+    /// Why nothing is heard.
+    pub fn fault(&self) -> Option<&str> {
+        self.fault.get().map(String::as_str)
+    }
+}
+
+struct Output {
+    pipeline: gst::Pipeline,
+    source: AppSrc,
+    run: Option<Run>,
+}
+
+/// A stretch of playing with no jump in it.
+struct Run {
+    start_time: f64,
+    started: Instant,
+    samples_sent: i64,
+}
+
+impl Output {
+    fn open() -> Played<Self> {
+        // With no device, `autoaudiosink` plays to nothing at the right speed.
+        let sink = from_environment("GRIMOIRE_SPEAKER").unwrap_or_else(|| make("autoaudiosink"))?;
+        let pipeline = gst::Pipeline::new();
+        let source = AppSrc::builder().caps(&stereo(SAMPLE_RATE)).format(gst::Format::Time).build();
+        let chain = [source.upcast_ref(), &make("audioconvert")?, &make("audioresample")?, &sink];
+        pipeline
+            .add_many(chain)
+            .and_then(|()| gst::Element::link_many(chain))
+            .map_err(|error| error.to_string())?;
+        Ok(Self { pipeline, source, run: None })
+    }
+
+    fn play(
+        &mut self,
+        mut sound: Box<dyn Sound>,
+        changes: &Receiver<Box<dyn Sound>>,
+        playhead: &Playhead,
+    ) -> Played<()> {
+        loop {
+            self.follow(playhead.time(), &mut *sound)?;
+            for message in self.pipeline.bus().iter().flat_map(gst::Bus::iter) {
+                if let gst::MessageView::Error(error) = message.view() {
+                    return Err(describe_error(error));
+                }
+            }
+            match changes.recv_timeout(TICK) {
+                Ok(new) => sound = new,
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            }
+        }
+    }
+
+    fn follow(&mut self, time: Option<f64>, sound: &mut dyn Sound) -> Played<()> {
+        // The device's clock is the one to go by, where it has one.
+        let has_clock = self.pipeline.clock().is_some_and(|clock| clock.type_().name() != "GstSystemClock");
+        let by_device =
+            self.pipeline.query_position::<ClockTime>().filter(|_| has_clock).map(ClockTime::seconds_f64);
+        let played = |run: &Run| by_device.unwrap_or(run.started.elapsed().as_secs_f64());
+        let is_astray = |run: &mut Run| {
+            time.is_none_or(|time| (run.start_time + played(run) - time).abs() > SLACK_SECONDS)
+        };
+        if self.run.take_if(is_astray).is_some() {
+            _ = self.pipeline.set_state(gst::State::Ready);
+        }
+        let Some(time) = time else { return Ok(()) };
+        let heard = self.run.as_ref().map_or(0.0, played);
+        let run = self.run.get_or_insert_with(|| {
+            _ = self.pipeline.set_state(gst::State::Playing);
+            Run { start_time: time, started: Instant::now(), samples_sent: 0 }
+        });
+        let mut samples =
+            vec![[0.0; 2]; (sample_at(heard + LEAD_SECONDS) - run.samples_sent).max(0) as usize];
+        if !samples.is_empty() {
+            sound.read(sample_at(run.start_time) + run.samples_sent, &mut samples)?;
+            let mut buffer = gst::Buffer::from_mut_slice(bytemuck::cast_slice(&samples).to_vec());
+            buffer
+                .make_mut()
+                .set_pts(ClockTime::SECOND.mul_div_round(run.samples_sent as u64, SAMPLE_RATE.into()));
+            run.samples_sent += samples.len() as i64;
+            _ = self.source.push_buffer(buffer);
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        _ = self.pipeline.set_state(gst::State::Null);
+    }
+}

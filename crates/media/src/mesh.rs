@@ -1,0 +1,49 @@
+//! A model's vertices, as a vertex buffer holds them.
+
+use bytemuck::{Pod, Zeroable};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Primitive {
+    Triangles,
+    Lines,
+    Points,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Vertex {
+    pub position: [f32; 3],
+    pub normal: [f32; 3],
+    pub texcoord: [f32; 2],
+    pub colour: [f32; 4],
+}
+
+impl Vertex {
+    /// What shaders call the fields, and how many floats each has.
+    pub const ATTRIBUTES: &[(&str, u8)] = &[("position", 3), ("normal", 3), ("texcoord", 2), ("color", 4)];
+}
+
+pub struct Mesh {
+    /// Triangles, lines and points, of which it has at least one kind.
+    pub parts: Vec<Part>,
+    /// The lowest and the highest corner of the box around it.
+    pub bounds: [[f32; 3]; 2],
+}
+
+impl Mesh {
+    pub fn new(parts: Vec<Part>) -> Self {
+        let positions = parts.iter().flat_map(|part| &part.vertices).map(|vertex| vertex.position);
+        let extreme = |pick: fn(f32, f32) -> f32| {
+            let each_axis =
+                |so_far: [f32; 3], next: [f32; 3]| [0, 1, 2].map(|axis| pick(so_far[axis], next[axis]));
+            positions.clone().reduce(each_axis).unwrap_or_default()
+        };
+        Self { bounds: [extreme(f32::min), extreme(f32::max)], parts }
+    }
+}
+
+/// Each primitive has its last vertex first, since that is where wgpu takes flat varyings from.
+pub struct Part {
+    pub primitive: Primitive,
+    pub vertices: Vec<Vertex>,
+}

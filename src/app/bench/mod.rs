@@ -1,0 +1,201 @@
+//! Drives the renderer to time it. Each frame is finished before the next begins, so none hides in another.
+
+mod contention;
+mod gate;
+mod results;
+mod statistics;
+mod trace;
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use crate::Result;
+use crate::build::Scene;
+use crate::build::plan::Step;
+use crate::render::gpu::{Gpu, Interval, RenderOptions, Untimed, Work};
+use crate::render::{Clock, Renderer};
+use crate::scene::handle::StepId;
+use results::{Compilation, FORMAT_VERSION, PassResults, Versus};
+use statistics::{Ratio, Summary};
+
+pub use contention::free_share;
+pub use gate::Verdict;
+pub use results::Results;
+pub use trace::{is_trace, trace};
+
+pub struct Settings {
+    pub render: RenderOptions,
+    pub warm_up_frames: u32,
+    pub frames: u32,
+    pub runs_idle_passes: bool,
+    pub uses_timestamps: bool,
+}
+
+/// A scene that is to be measured.
+pub struct Subject {
+    pub name: String,
+    pub scene: Scene,
+    pub load_time: Duration,
+}
+
+struct Sample {
+    started_ms: f64,
+    encode_ms: f64,
+    wait_ms: f64,
+    /// Those of every pass, or none.
+    intervals: Vec<Interval>,
+    /// The steps for which nothing had changed.
+    unchanged: Vec<StepId>,
+}
+
+/// One scene under measurement.
+pub struct Run {
+    name: String,
+    pub renderer: Renderer,
+    compilation: Compilation,
+    samples: Vec<Sample>,
+    /// What kept a frame from being timed on the GPU.
+    untimed: Option<Untimed>,
+}
+
+fn milliseconds(duration: Duration) -> f64 {
+    1e3 * duration.as_secs_f64()
+}
+
+impl Sample {
+    fn frame_ms(&self) -> f64 {
+        let start = self.intervals.iter().map(|interval| interval.start).reduce(f64::min);
+        let end = self.intervals.iter().map(|interval| interval.end).reduce(f64::max);
+        // Some drivers draw within the call that submits, so without timestamps that must count too.
+        end.zip(start).map_or(self.encode_ms + self.wait_ms, |(end, start)| end - start)
+    }
+}
+
+impl Run {
+    pub fn new(gpu: &Gpu, subject: &Subject, settings: &Settings) -> Result<Self> {
+        let started = Instant::now();
+        let options = RenderOptions { prepares_idle_passes: settings.runs_idle_passes, ..settings.render };
+        let mut renderer = Renderer::new(gpu, &subject.scene, options)?;
+        renderer.runner.runs_idle_passes = settings.runs_idle_passes;
+        renderer.runner.is_timed = settings.uses_timestamps;
+        let compilation = Compilation {
+            load: milliseconds(subject.load_time),
+            pipelines: milliseconds(started.elapsed()),
+            first_frame: 0.0,
+        };
+        Ok(Self { name: subject.name.clone(), renderer, compilation, samples: Vec::new(), untimed: None })
+    }
+
+    fn sample(&mut self, number: u32, epoch: Instant) -> Result<Sample> {
+        let started = Instant::now();
+        let commands = self
+            .renderer
+            .record(&Clock::default().frame(number.into()).into(), &self.renderer.whole_view())?;
+        self.renderer.runner.submit(commands)?;
+        let submitted = Instant::now();
+        self.renderer.runner.gpu().wait_for_all()?;
+        let [started_ms, encode_ms, wait_ms] =
+            [started - epoch, submitted - started, submitted.elapsed()].map(milliseconds);
+        self.renderer.check_media()?;
+        let intervals = match self.renderer.runner.take_times().filter(|_| self.renderer.runner.is_timed) {
+            Some(Ok(intervals)) => intervals,
+            Some(Err(cause)) => {
+                self.untimed = Some(cause);
+                Vec::new()
+            }
+            None => Vec::new(),
+        };
+        let steps = self.renderer.scene().plan().steps.keys();
+        let unchanged = steps.filter(|&id| self.renderer.runner.was_unchanged(id)).collect();
+        Ok(Sample { started_ms, encode_ms, wait_ms, intervals, unchanged })
+    }
+
+    /// From here on, only the CPU's clock counts, for the frames so far too.
+    fn give_up_timestamps(&mut self, cause: Untimed) {
+        self.untimed = Some(cause);
+        self.renderer.runner.is_timed = false;
+        for sample in &mut self.samples {
+            sample.intervals.clear();
+        }
+    }
+
+    fn results(&self, settings: &Settings) -> Results {
+        let mut times = HashMap::<Work, Vec<f64>>::new();
+        for (number, sample) in self.samples.iter().enumerate() {
+            for interval in &sample.intervals {
+                times.entry(interval.work).or_insert_with(|| vec![0.0; self.samples.len()])[number] +=
+                    interval.end - interval.start;
+            }
+        }
+        let summary = |work| Summary::of(times.get(&work)?.iter().copied());
+        let frame_ms = Summary::of(self.samples.iter().map(Sample::frame_ms)).unwrap_or_default();
+        let pass = |(id, step): (StepId, &Step)| PassResults {
+            number: step.number,
+            name: step.label.clone(),
+            is_run: step.is_needed || settings.runs_idle_passes,
+            unchanged_frames: self
+                .samples
+                .iter()
+                .filter(|sample| sample.unchanged.binary_search(&id).is_ok())
+                .count(),
+            share: summary(Work::Step(id)).map(|time| time.median / frame_ms.median),
+            gpu_ms: summary(Work::Step(id)),
+            mipmaps_ms: summary(Work::Mipmaps(id)),
+        };
+        let passes: Vec<_> = self.renderer.scene().plan().steps.iter_enumerated().map(pass).collect();
+        let heaviest = passes
+            .iter()
+            .filter_map(|pass| Some((pass.total_ms()?, pass)))
+            .max_by(|a, b| a.0.total_cmp(&b.0));
+        Results {
+            format_version: FORMAT_VERSION,
+            scene: self.name.clone(),
+            adapter: self.renderer.runner.gpu().description(),
+            size: settings.render.size,
+            frames: self.samples.len(),
+            skips_unchanged: settings.render.skips_unchanged,
+            has_timestamps: !times.is_empty(),
+            timestamp_fault: self.untimed.map(|cause| cause.to_string()),
+            compile_ms: self.compilation,
+            target_bytes: self.renderer.runner.target_bytes(),
+            frame_ms,
+            cpu_encode_ms: Summary::of(self.samples.iter().map(|sample| sample.encode_ms))
+                .unwrap_or_default(),
+            uploads_ms: summary(Work::Uploads),
+            heaviest_pass: heaviest.map(|(_, pass)| pass.name.clone()),
+            passes,
+            versus: None,
+        }
+    }
+}
+
+/// Takes one run or two. Two take turns, and turns at going first, so that drift in the machine's speed hits both alike.
+pub fn measure(runs: &mut [Run], settings: &Settings) -> Result<Results> {
+    let epoch = Instant::now();
+    for number in 0..settings.warm_up_frames + settings.frames {
+        for turn in 0..runs.len() {
+            let run = &mut runs[(turn + number as usize) % runs.len()];
+            let sample = run.sample(number, epoch)?;
+            if number == 0 {
+                run.compilation.first_frame = sample.encode_ms + sample.wait_ms;
+            }
+            if number >= settings.warm_up_frames {
+                run.samples.push(sample);
+            } else {
+                run.untimed = None;
+            }
+        }
+        // Times from two clocks cannot be compared.
+        if let Some(cause) = runs.iter().find_map(|run| run.untimed) {
+            for run in runs.iter_mut().filter(|run| run.renderer.runner.is_timed) {
+                run.give_up_timestamps(cause);
+            }
+        }
+    }
+    let versus = runs.get(1).map(|other| {
+        let ratios =
+            other.samples.iter().zip(&runs[0].samples).map(|(other, own)| other.frame_ms() / own.frame_ms());
+        Box::new(Versus { ratio: Ratio::of(ratios), other: other.results(settings) })
+    });
+    Ok(Results { versus, ..runs[0].results(settings) })
+}

@@ -1,0 +1,168 @@
+//! What a benchmark found: as JSON, which is also the format of a baseline, and as a table.
+
+use std::fmt;
+use std::path::Path;
+
+use grimoire_diagnostics::{Diagnostic, Sources};
+use serde::{Deserialize, Serialize};
+
+use super::statistics::{Ratio, Summary};
+
+/// Later releases must still read every earlier one.
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct Results {
+    pub format_version: u32,
+    pub scene: String,
+    pub adapter: String,
+    pub size: [u32; 2],
+    pub frames: usize,
+    /// A pass was left out of the frames in which it was unchanged.
+    #[serde(default)]
+    pub skips_unchanged: bool,
+    /// Without them, passes have no times, and a frame is timed from its submission to its end.
+    pub has_timestamps: bool,
+    /// Why there are none, if they were wanted.
+    #[serde(default)]
+    pub timestamp_fault: Option<String>,
+    pub compile_ms: Compilation,
+    pub target_bytes: u64,
+    pub frame_ms: Summary,
+    pub cpu_encode_ms: Summary,
+    pub uploads_ms: Option<Summary>,
+    pub passes: Vec<PassResults>,
+    /// The name of the pass that takes longest, with its mipmaps.
+    pub heaviest_pass: Option<String>,
+    pub versus: Option<Box<Versus>>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Compilation {
+    /// Reading the files, and compiling to validated modules.
+    pub load: f64,
+    pub pipelines: f64,
+    /// Some drivers put off their compiling until then.
+    pub first_frame: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PassResults {
+    pub number: usize,
+    pub name: String,
+    pub is_run: bool,
+    /// In so many of the timed frames, nothing that it reads had changed.
+    #[serde(default)]
+    pub unchanged_frames: usize,
+    /// Of the frame's time, from 0 to 1.
+    pub share: Option<f64>,
+    pub gpu_ms: Option<Summary>,
+    /// For the mipmaps that it reads, and the copies of depth buffers and images.
+    pub mipmaps_ms: Option<Summary>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Versus {
+    /// The other scene's frame time over this one's.
+    pub ratio: Option<Ratio>,
+    pub other: Results,
+}
+
+impl PassResults {
+    pub fn total_ms(&self) -> Option<f64> {
+        Some(self.gpu_ms?.median + self.mipmaps_ms.map_or(0.0, |mipmaps| mipmaps.median))
+    }
+}
+
+impl Results {
+    pub fn read_baseline(path: &Path, size: [u32; 2], skips_unchanged: bool) -> Result<Self, Diagnostic> {
+        let refuse = |cause: String| {
+            Diagnostic::error(format!("cannot use `{}` as a baseline: {cause}", path.display()))
+        };
+        let foreign =
+            |error: serde_json::Error| refuse(error.to_string()).note("`grimoire bench --json` prints one");
+        let mut sources = Sources::default();
+        let file = sources.read(path).map_err(|cause| refuse(cause.to_string()))?;
+        let document: serde_json::Value = serde_json::from_str(&sources[file].text).map_err(foreign)?;
+        if document["format_version"].as_u64().is_some_and(|version| version > u64::from(FORMAT_VERSION)) {
+            return Err(refuse("a later release of grimoire wrote it".into()));
+        }
+        let baseline: Self = serde_json::from_value(document).map_err(foreign)?;
+        let [width, height] = baseline.size;
+        if baseline.size != size {
+            return Err(refuse(format!("it was measured at {width}x{height}"))
+                .note(format!("give `--size {width}x{height}`")));
+        }
+        if baseline.skips_unchanged != skips_unchanged {
+            let word = if baseline.skips_unchanged { "with" } else { "without" };
+            return Err(refuse(format!("it was measured {word} `--skip-unchanged`")));
+        }
+        Ok(baseline)
+    }
+
+    fn write_unchanged(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut passes = self.passes.iter().filter(|pass| pass.unchanged_frames > 0).peekable();
+        if passes.peek().is_none() {
+            return Ok(());
+        }
+        let heading = match self.skips_unchanged {
+            true => "Left out, since nothing that they read had changed:",
+            false => "Drawn here, but left out by the window, an export and `--skip-unchanged`:",
+        };
+        writeln!(out, "{heading}")?;
+        for PassResults { name, unchanged_frames, .. } in passes {
+            writeln!(out, "  {name}, in {unchanged_frames} of {} frames", self.frames)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Results {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { scene, adapter, size: [width, height], frames, compile_ms: compiled, .. } = self;
+        writeln!(out, "{scene} at {width}x{height}, {frames} frames\n{adapter}\n")?;
+        let mut rows: Vec<(&str, Result<Summary, &str>)> =
+            self.uploads_ms.iter().map(|&time| ("uploads", Ok(time))).collect();
+        for pass in self.passes.iter().filter(|_| self.has_timestamps) {
+            let cause = if pass.is_run { "left out" } else { "not run, since nothing reads it" };
+            rows.push((&pass.name, pass.gpu_ms.ok_or(cause)));
+            rows.extend(pass.mipmaps_ms.map(|time| ("  its mipmaps", Ok(time))));
+        }
+        rows.push(("frame", Ok(self.frame_ms)));
+        let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0).max(14);
+        let heading = if self.has_timestamps { "GPU time, ms" } else { "Time, ms" };
+        writeln!(out, "{heading:width$}  {:>9} {:>9} {:>9} {:>6}", "median", "95th", "spread", "share")?;
+        let columns = |Summary { median, p95, spread, .. }| format!("{median:9.3} {p95:9.3} {spread:9.3}");
+        for (name, time) in rows {
+            let share = |time: Summary| 100.0 * time.median / self.frame_ms.median;
+            writeln!(
+                out,
+                "{name:width$}  {}",
+                time.map_or_else(str::to_owned, |time| format!("{} {:5.0}%", columns(time), share(time)))
+            )?;
+        }
+        writeln!(out, "{:width$}  {}\n", "CPU to encode", columns(self.cpu_encode_ms))?;
+        if !self.has_timestamps {
+            let cause = self.timestamp_fault.as_deref().unwrap_or("there are no timestamps");
+            writeln!(out, "Since {cause}, only whole frames are timed, by the CPU's clock.")?;
+        }
+        self.write_unchanged(out)?;
+        self.heaviest_pass.iter().try_for_each(|name| writeln!(out, "Heaviest: {name}"))?;
+        let Compilation { load, pipelines, first_frame } = compiled;
+        writeln!(
+            out,
+            "Compiling: {load:.1} ms to load, {pipelines:.1} ms for pipelines, {first_frame:.1} ms for the first frame"
+        )?;
+        write!(out, "Targets: {}", indicatif::HumanBytes(self.target_bytes))?;
+        let Some(Versus { ratio, other }) = self.versus.as_deref() else { return Ok(()) };
+        write!(out, "\n\n{other}")?;
+        let Some(Ratio { median, low, high }) = ratio else {
+            return write!(out, "\n\nA ratio takes at least {} timed frames.", Ratio::MIN_COUNT);
+        };
+        let name = &other.scene;
+        write!(
+            out,
+            "\n\n{name} takes {median:.3} times as long as {scene} (95% interval: {low:.3} to {high:.3})"
+        )
+    }
+}

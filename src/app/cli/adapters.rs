@@ -1,0 +1,55 @@
+//! The command that lists the adapters, and tests them.
+
+use grimoire_diagnostics::Diagnostic;
+
+use super::Outcome;
+use super::arguments::Adapters;
+use super::console::{progress_bar, say, say_json};
+use crate::app::self_test;
+use crate::render::gpu::AdapterChoice;
+
+pub fn adapters(arguments: Adapters) -> Outcome {
+    let choice = arguments.choice.into();
+    if let [folder, names @ ..] = arguments.draw_cases.as_slice() {
+        let tell = |news: &_| say(serde_json::to_string(news).expect("all keys are text"));
+        self_test::work(&choice, folder, names, tell)
+    } else if arguments.test {
+        test(&choice, arguments.json)
+    } else {
+        list(&choice, arguments.json)
+    }
+}
+
+fn list(choice: &AdapterChoice, as_json: bool) -> Outcome {
+    let adapters = choice.list();
+    if adapters.is_empty() {
+        return Err(choice.none_found().into());
+    }
+    if as_json {
+        say_json(&adapters);
+    } else {
+        for adapter in adapters {
+            say(adapter);
+        }
+    }
+    Ok(())
+}
+
+fn test(choice: &AdapterChoice, as_json: bool) -> Outcome {
+    let bar = progress_bar("cases");
+    let progress = |done, total| {
+        bar.set_length(total);
+        bar.set_position(done);
+    };
+    let results = self_test::run(choice, &progress)?;
+    drop(bar);
+    if as_json {
+        say_json(&results);
+    } else {
+        say(results.to_string().trim_end());
+    }
+    if results.passed {
+        return Ok(());
+    }
+    Err(Diagnostic::error("some cases are wrong").note("please report this, with all of the output").into())
+}

@@ -1,0 +1,79 @@
+//! `render` with a folder of pictures as an input.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Mutex;
+
+use grimoire_diagnostics::{Diagnostic, Report, count_of};
+use grimoire_media::decode::Given;
+
+use super::Outcome;
+use super::console::{FineBar, is_interrupted, say};
+use super::rendering::{Studio, examine};
+use super::values::Input;
+use crate::app::export::Leaf;
+
+/// Whether a load failed for a fault in the scene's own text, which no other picture would mend.
+fn is_fault_of_scene(report: &Report) -> bool {
+    report.diagnostics.iter().any(|fault| fault.is_error() && fault.span.is_some())
+}
+
+/// A picture that fails does not keep the others from their results. `index` is that of the folder among the inputs.
+pub fn filter_album(
+    studio: &mut Studio,
+    leaves: Vec<Leaf>,
+    inputs: &[Input],
+    index: usize,
+    out: &Path,
+) -> Outcome {
+    let others = examine(&[&inputs[..index], &inputs[index + 1..]].concat())?;
+    studio.open_device()?;
+    studio.end_on_interrupt();
+    let bar = FineBar::new("pictures");
+    let total = leaves.len() as u64;
+    let told = Mutex::new(HashSet::new());
+    // Each picture's load gives the same warnings about the scene.
+    let tell_once = |report: &Report| {
+        if told.lock().is_ok_and(|mut told| told.insert(report.render(false))) {
+            bar.tell(report);
+        }
+    };
+    let mut written = 0;
+    let mut failures = 0;
+    for (number, Leaf { input, mut job }) in leaves.into_iter().enumerate() {
+        let progress = |done: f64, frames: u64| bar.set(number as f64 + done / frames as f64, total);
+        let outcome = match Given::examine(inputs[index].name.clone(), input.clone()) {
+            Err(fault) => Err(fault.into()),
+            Ok(picture) => {
+                let mut given = others.clone();
+                given.insert(index, picture);
+                match studio.load(&mut job, given) {
+                    Err(report) if is_fault_of_scene(&report) => return Err(report),
+                    Err(report) => Err(report),
+                    Ok((scene, warnings)) => {
+                        tell_once(&warnings);
+                        studio.export(&job, &scene, &tell_once, &progress)
+                    }
+                }
+            }
+        };
+        written += outcome.as_ref().map_or(0, |count| *count as usize);
+        if is_interrupted() {
+            let error =
+                Diagnostic::error(format!("interrupted, with {} written", count_of(written, "picture")));
+            return Err(error.note("`--skip-existing` carries on from there").into());
+        }
+        if let Err(report) = outcome {
+            let consequence = format!("so `{}` gets no result", input.display());
+            let errors = report.diagnostics.iter().filter(|fault| fault.is_error());
+            bar.tell(&report.with(errors.map(|error| error.clone().note(&consequence))));
+            failures += 1;
+        }
+    }
+    drop(bar);
+    say(format_args!("wrote {} to {}", count_of(written, "picture"), out.display()));
+    if failures > 0 {
+        return Err(Diagnostic::error(format!("{} got no result", count_of(failures, "picture"))).into());
+    }
+    Ok(())
+}

@@ -1,0 +1,122 @@
+//! The arguments that several commands share, and the library's options that they become.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use grimoire_diagnostics::Diagnostic;
+use grimoire_glsl::Version;
+
+use crate::app::cli::choices::{self, one_of};
+use crate::app::cli::console::exit_for_wrong_usage;
+use crate::app::cli::values;
+use crate::build::{LoadOptions, Permission};
+use crate::render::gpu::{AdapterChoice, Backend, RenderOptions};
+
+/// Under its own name, clap takes the list for one value.
+type Permissions = Vec<Permission>;
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Loading")]
+pub struct LoadArguments {
+    /// The GLSL version of files with no #version: 330, 400 to 460, es2 or es3
+    #[arg(long, value_name = "VERSION")]
+    gl: Option<Version>,
+    /// The dialect of passes that name none, in place of the detected one
+    #[arg(long, value_name = "NAME|FILE")]
+    dialect: Option<String>,
+    /// Also look here for #include files
+    #[arg(short = 'I', value_name = "DIR", value_parser = values::folder)]
+    include: Vec<PathBuf>,
+    /// Define a macro in every shader
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = values::define)]
+    define: Vec<(String, String)>,
+    /// Look here for the pictures, videos and sounds of a Shadertoy export
+    #[arg(long, value_name = "DIR", value_parser = values::folder)]
+    media: Vec<PathBuf>,
+    /// Give a uniform its value, as in speed=2 or tint=1,0.5,0
+    #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment)]
+    set: Vec<(String, Vec<f64>)>,
+    /// Let the scene use these, with commas between them: camera, microphone, network, pipeline, read; or all
+    /// [also: GRIMOIRE_ALLOW]
+    #[arg(long, value_name = "PERMISSIONS", value_parser = values::permissions)]
+    allow: Vec<Permissions>,
+    /// For a stranger's scene: refuse pipelines, addresses, devices, and files outside its folder
+    #[arg(long)]
+    untrusted: bool,
+}
+
+fn allowed_by_environment() -> Permissions {
+    let text = std::env::var_os("GRIMOIRE_ALLOW").unwrap_or_default();
+    values::permissions(&text.to_string_lossy()).unwrap_or_else(|cause| {
+        exit_for_wrong_usage(Diagnostic::error(format!("in GRIMOIRE_ALLOW, {cause}")))
+    })
+}
+
+impl From<LoadArguments> for LoadOptions {
+    fn from(
+        LoadArguments { gl, dialect, include, define, media, set, allow, untrusted }: LoadArguments,
+    ) -> Self {
+        Self {
+            allow: [allow.concat(), allowed_by_environment()].concat(),
+            version: gl,
+            dialect,
+            include_folders: include,
+            defines: define,
+            media_folders: media,
+            values: set,
+            is_untrusted: untrusted,
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Device")]
+pub struct AdapterArguments {
+    /// The adapter: a part of its name, or its number in `grimoire adapters`
+    #[arg(long, value_name = "NAME|N")]
+    adapter: Option<String>,
+    /// The graphics API
+    #[arg(long, ignore_case = true, value_parser = one_of(choices::BACKENDS))]
+    backend: Option<Backend>,
+}
+
+impl From<AdapterArguments> for AdapterChoice {
+    fn from(AdapterArguments { adapter, backend }: AdapterArguments) -> Self {
+        Self { backend, adapter }
+    }
+}
+
+#[derive(Args)]
+pub struct DeviceArguments {
+    #[command(flatten)]
+    pub adapter: AdapterArguments,
+    /// Refuse a scene whose targets take more than this
+    #[arg(long, value_name = "SIZE", default_value = "8GiB", value_parser = values::bytes, help_heading = "Device")]
+    max_memory: u64,
+    /// Samples in each pixel of the screen: 4 smooths the edges of triangles, lines and points
+    #[arg(long, value_name = "1|4", default_value = "1", value_parser = values::multisamples, help_heading = "Device")]
+    msaa: u32,
+}
+
+impl DeviceArguments {
+    /// The options that bear on what is drawn, as they would be typed again.
+    pub fn words(&self) -> Vec<String> {
+        let AdapterArguments { adapter, backend } = &self.adapter;
+        let backend = backend.map(|backend| choices::word_for(choices::BACKENDS, backend));
+        let mut options = Vec::new();
+        options.extend(backend.map(|backend| ["--backend".into(), backend.into()]));
+        options.extend(adapter.clone().map(|adapter| ["--adapter".into(), adapter]));
+        options.extend((self.msaa > 1).then(|| ["--msaa".into(), self.msaa.to_string()]));
+        options.into_flattened()
+    }
+
+    pub fn options(&self, size: [u32; 2]) -> RenderOptions {
+        RenderOptions {
+            size,
+            max_memory_bytes: self.max_memory,
+            samples: self.msaa,
+            ..RenderOptions::default()
+        }
+    }
+}

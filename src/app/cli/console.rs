@@ -1,0 +1,113 @@
+//! Results go to standard output, and all else to standard error. A reader that has gone away is no fault of the run.
+
+use std::io::{self, Write};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use grimoire_diagnostics::{Diagnostic, Report, describe_io};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::Result;
+
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+static OUTPUT_FAULT: OnceLock<io::Error> = OnceLock::new();
+
+pub fn say_bytes(bytes: &[u8]) {
+    write_result(io::stdout().lock(), bytes);
+}
+
+fn write_result(mut stream: impl Write, bytes: &[u8]) {
+    let fault = stream.write_all(bytes).and_then(|()| stream.flush()).err();
+    if let Some(fault) = fault.filter(|fault| fault.kind() != io::ErrorKind::BrokenPipe) {
+        _ = OUTPUT_FAULT.set(fault);
+    }
+}
+
+pub fn say(line: impl std::fmt::Display) {
+    say_bytes(format!("{line}\n").as_bytes());
+}
+
+/// Whether all that was said arrived.
+pub fn check_output() -> Result<()> {
+    let refuse =
+        |fault| Diagnostic::error(format!("cannot write to standard output: {}", describe_io(fault)));
+    OUTPUT_FAULT.get().map_or(Ok(()), |fault| Err(refuse(fault).into()))
+}
+
+/// For options that are each valid, but do not go together.
+pub fn exit_for_wrong_usage(mistake: Diagnostic) -> ! {
+    tell(&mistake.into());
+    std::process::exit(2)
+}
+
+pub fn say_json(value: &impl serde::Serialize) {
+    say(serde_json::to_string_pretty(value).expect("all keys are text"));
+}
+
+pub fn mention(line: &str) {
+    _ = writeln!(std::io::stderr(), "{line}");
+}
+
+pub fn tell(report: &Report) {
+    // It takes the colours out where they are not wanted, and makes a Windows console show them.
+    _ = anstream::stderr().write_all(report.render(true).as_bytes());
+}
+
+/// For a report that is itself the result.
+pub fn say_report(report: &Report) {
+    write_result(anstream::stdout().lock(), report.render(true).as_bytes());
+}
+
+pub fn progress_bar(unit: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{eta}} left"))
+        .expect("the template is valid");
+    ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// Ends the process although a driver may be at work. The usual exit would run that driver's destructors under it.
+pub fn exit_at_once(status: i32) -> ! {
+    // SAFETY: `_exit` takes any status, touches no memory and does not return.
+    unsafe { libc::_exit(status) }
+}
+
+/// The first Ctrl-C, or request to terminate, asks for an orderly end. The second does not wait for it.
+pub fn on_interrupt(wind_up: Box<dyn Fn() + Send>) {
+    _ = ctrlc::set_handler(move || {
+        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+            exit_at_once(1);
+        }
+        wind_up();
+    });
+}
+
+pub fn is_interrupted() -> bool {
+    IS_INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// For work whose single steps can take minutes, so that it moves within each.
+pub struct FineBar {
+    bar: ProgressBar,
+    unit: &'static str,
+}
+
+impl FineBar {
+    const TICKS_PER_STEP: f64 = 1e6;
+
+    pub fn new(unit: &'static str) -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {percent}%, {msg}, {eta} left");
+        Self { bar: progress_bar(unit).with_style(style.expect("the template is valid")), unit }
+    }
+
+    pub fn set(&self, done: f64, total: u64) {
+        self.bar.update(|state| {
+            state.set_len((total as f64 * Self::TICKS_PER_STEP) as u64);
+            state.set_pos((done * Self::TICKS_PER_STEP) as u64);
+        });
+        self.bar.set_message(format!("{}/{total} {}", done.floor(), self.unit));
+    }
+
+    pub fn tell(&self, report: &Report) {
+        self.bar.suspend(|| tell(report));
+    }
+}

@@ -1,0 +1,117 @@
+//! The commands: arguments in, results to standard output, and diagnostics to standard error.
+
+mod adapters;
+mod album;
+mod arguments;
+pub(super) mod choices;
+mod console;
+mod drawing;
+mod emitted;
+mod graph;
+mod looking;
+mod main_loop;
+mod permissions;
+mod probing;
+mod rendering;
+mod table;
+mod values;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use grimoire_diagnostics::{Diagnostic, did_you_mean};
+
+use super::{import, starter};
+use crate::Result;
+use crate::build::{LoadOptions, Scene};
+use arguments::{Arguments, Command, Import};
+use console::{exit_for_wrong_usage, say, say_json, tell};
+
+type Outcome = Result<()>;
+
+/// Runs the `grimoire` program with the process's arguments.
+pub fn run() -> ExitCode {
+    grimoire_diagnostics::guard::silence_guarded_panics();
+    grimoire_media::gstreamer::silence_libraries();
+    // Shells on Windows leave `*.glsl` to the program.
+    let words: Vec<_> = wild::args_os().collect();
+    if let Some(mistake) = words.get(1).and_then(|first| mistyped_command(first.to_str()?)) {
+        exit_for_wrong_usage(mistake);
+    }
+    let arguments = Arguments::parse_from(words);
+    let outcome = match arguments.command {
+        None => drawing::play(arguments.play),
+        Some(Command::Render(arguments)) => rendering::render(arguments),
+        Some(Command::Bench(arguments)) => drawing::bench(arguments),
+        Some(Command::New { folder }) => new(&folder),
+        Some(Command::Check(arguments)) => looking::check(arguments),
+        Some(Command::Allow(arguments)) => permissions::allow(arguments),
+        Some(Command::Probe(arguments)) => probing::probe(arguments),
+        Some(Command::Lsp(arguments)) => super::lsp::serve(arguments.load.into()).map_err(Into::into),
+        Some(Command::Inspect(arguments)) => looking::inspect(arguments),
+        Some(Command::Completions { shell }) => completions(shell),
+        Some(Command::Schema) => {
+            say_json(&crate::scene::schema());
+            Ok(())
+        }
+        Some(Command::Import(arguments)) => import(&arguments),
+        Some(Command::Adapters(arguments)) => adapters::adapters(arguments),
+    };
+    match outcome.and(console::check_output()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(report) => {
+            tell(&report);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// A first word that is no command is a scene, so clap cannot tell.
+fn mistyped_command(word: &str) -> Option<Diagnostic> {
+    let program = Arguments::command();
+    let commands: Vec<_> = program.get_subcommands().map(clap::Command::get_name).chain(["help"]).collect();
+    let is_plain_word = word.chars().all(char::is_alphabetic);
+    if !is_plain_word || Path::new(word).exists() || commands.contains(&word) {
+        return None;
+    }
+    let hint = match word {
+        "play" | "run" | "open" | "watch" => {
+            "a scene is played with no command, as in `grimoire SCENE`".into()
+        }
+        "export" | "record" => "did you mean `render`?".into(),
+        "debug" => "did you mean `probe`?".into(),
+        "benchmark" => "did you mean `bench`?".into(),
+        "init" => "did you mean `new`?".into(),
+        _ => did_you_mean(word, commands)?,
+    };
+    Some(Diagnostic::error(format!("`{word}` is neither a command nor a scene")).note(hint))
+}
+
+fn load(path: &Path, options: &LoadOptions) -> Result<Scene> {
+    let scene = Scene::load(path, options)?;
+    tell(scene.warnings());
+    Ok(scene)
+}
+
+fn new(folder: &Path) -> Outcome {
+    starter::create(folder)?;
+    say(format_args!("wrote {0}; play it with `grimoire {0}`", folder.display()));
+    Ok(())
+}
+
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "grimoire", &mut script);
+    say(String::from_utf8_lossy(&script).trim_end());
+    Ok(())
+}
+
+fn import(arguments: &Import) -> Outcome {
+    let (folders, warnings) = import::import(&arguments.export, &arguments.folder, &arguments.media)?;
+    tell(&warnings);
+    for folder in folders.iter() {
+        say(format_args!("wrote {}", folder.display()));
+    }
+    Ok(())
+}

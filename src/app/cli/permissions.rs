@@ -1,0 +1,95 @@
+//! The command line's part in permissions: what is remembered, the flag that a refusal prints, and `grimoire allow`.
+
+use std::path::Path;
+
+use grimoire_diagnostics::{Diagnostic, Report, shell_word};
+
+use super::Outcome;
+use super::arguments::Allow;
+use super::console::{say, tell};
+use crate::Result;
+use crate::app::permission_store;
+use crate::app::take::{Take, is_take};
+use crate::build::{LoadOptions, Need, Scene, Status, flag_for};
+
+/// Adds what the user has allowed this scene or take for good.
+pub fn with_remembered(path: &Path, mut options: LoadOptions) -> LoadOptions {
+    match permission_store::remembered(path, &options) {
+        Ok(requests) => options.answers.granted.extend(requests),
+        Err(warning) => tell(&warning.into()),
+    }
+    options
+}
+
+/// A message for each need that has no answer, with how to allow it. `path` is the scene or the take as the user named it.
+pub fn refusals<'a>(needs: impl IntoIterator<Item = &'a Need>, path: &Path) -> Vec<Diagnostic> {
+    let unanswered: Vec<_> = needs.into_iter().filter(|need| need.status == Status::Unanswered).collect();
+    let advice = format!(
+        "if you trust the scene, add `{}`; `grimoire allow {}` allows it for good",
+        flag_for(unanswered.iter().copied()),
+        shell_word(&path.to_string_lossy()),
+    );
+    unanswered.iter().map(|need| need.refusal().note(&advice)).collect()
+}
+
+fn warnings_or_errors(report: Report) -> Result<Report> {
+    if report.has_errors() { Err(report.into()) } else { Ok(report) }
+}
+
+/// Fails if the scene lacks a permission, for commands that cannot ask. Returns the warnings about optional resources.
+pub fn require(scene: &Scene, path: &Path) -> Result<Report> {
+    warnings_or_errors(*scene.report(refusals(scene.needs(), path)))
+}
+
+/// The same for every scene of a take, at each of its edits.
+pub fn require_for_take(take: &Take, needs: &[Need]) -> Result<Report> {
+    warnings_or_errors(Report::default().with(refusals(needs, &take.path)))
+}
+
+/// Loads every scene of a take at each of its edits. What the show itself was denied is not asked for.
+pub fn needs_of_take(path: &Path, options: LoadOptions) -> Result<Vec<Need>> {
+    let take = Take::open(path, None, options)?;
+    let mut needs = take.rehearse(take.seconds, |_| Ok(()))?;
+    needs.retain(|need| need.status != Status::Denied);
+    Ok(needs)
+}
+
+/// Prints each request of a scene on a line, with whether it is allowed.
+pub fn list(needs: &[Need], path: &Path) {
+    for need in needs {
+        let remark = match need.status {
+            Status::Allowed => "allowed".into(),
+            Status::Denied | Status::Unanswered => format!("needs `{}`", flag_for([need])),
+        };
+        say(format_args!("{}: asks to {} ({remark})", path.display(), need.request));
+    }
+}
+
+pub fn allow(arguments: Allow) -> Outcome {
+    let path = &arguments.scene;
+    if arguments.forget {
+        let forgotten = permission_store::forget(path)?;
+        if forgotten.is_empty() {
+            say(format_args!("{}: nothing was remembered", path.display()));
+        }
+        for request in forgotten {
+            say(format_args!("{}: must ask again to {request}", path.display()));
+        }
+        return Ok(());
+    }
+    let options = LoadOptions { is_only_looking: true, lists_needs: true, ..arguments.load.into() };
+    let requests = if is_take(path) {
+        needs_of_take(path, options)?.into_iter().map(|need| need.request).collect()
+    } else {
+        Scene::load(path, &options)?.requests()
+    };
+    if requests.is_empty() {
+        say(format_args!("{}: asks for nothing", path.display()));
+        return Ok(());
+    }
+    permission_store::remember(path, requests.clone())?;
+    for request in requests {
+        say(format_args!("{}: may now {request}", path.display()));
+    }
+    Ok(())
+}

@@ -1,0 +1,335 @@
+//! The `render` command.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::Duration;
+
+use grimoire_diagnostics::{Diagnostic, Report, count_of};
+use grimoire_glsl::interface::Stage;
+use grimoire_media::colour::Colorspace;
+use grimoire_media::decode::Given;
+use grimoire_media::encode::{Metadata, PictureFormat};
+
+use super::Outcome;
+use super::album::filter_album;
+use super::arguments::Render;
+use super::console::{
+    FineBar, exit_at_once, exit_for_wrong_usage, is_interrupted, mention, on_interrupt, say, tell,
+};
+use super::main_loop::with_devices;
+use super::permissions::{require, require_for_take, with_remembered};
+use super::values::Input;
+use crate::Result;
+use crate::app::export::sink::Tolerance;
+use crate::app::export::{
+    Job, Kind, Observer, Output, References, Sampling, export, export_take, filtered_input, leaves,
+};
+use crate::app::take::Take;
+use crate::build::compile::Probe;
+use crate::build::{LoadOptions, Need, Scene};
+use crate::render::gpu::{AdapterChoice, Gpu, RenderOptions};
+use crate::render::{Clock, Prepared};
+
+/// How long an interrupted run waits for the frames that the device is drawing.
+const TIME_FOR_FRAMES: Duration = Duration::from_secs(1);
+
+/// How long it then waits for a call into the driver to return.
+const TIME_FOR_DRIVER: Duration = Duration::from_secs(3);
+
+/// What all exports of one command share.
+pub struct Studio {
+    scene: PathBuf,
+    load: LoadOptions,
+    render: RenderOptions,
+    adapter: AdapterChoice,
+    /// Unless they are stated, these come from the inputs.
+    size: Option<[u32; 2]>,
+    rate: Option<f64>,
+    keeps_alpha: Option<bool>,
+    format: Option<PictureFormat>,
+    gpu: Arc<OnceLock<Gpu>>,
+    pipelines: Prepared,
+}
+
+fn open_once(gpu: &OnceLock<Gpu>, adapter: &AdapterChoice) -> Result<Gpu> {
+    match gpu.get() {
+        Some(open) => Ok(open.clone()),
+        None => Gpu::open(adapter).map(|new| gpu.get_or_init(|| new).clone()),
+    }
+}
+
+/// Ends an interrupted run's waiting for the device, and the process if the driver does not let it go.
+fn give_up_on(gpu: &Weak<OnceLock<Gpu>>) -> Option<()> {
+    std::thread::sleep(TIME_FOR_FRAMES);
+    let gpu = gpu.upgrade()?.get()?.clone();
+    gpu.abandon();
+    std::thread::sleep(TIME_FOR_DRIVER);
+    if gpu.is_in_driver() {
+        let error = Diagnostic::error("interrupted, while the graphics driver was busy");
+        tell(&error.note("the pictures so far are whole, but a movie could not be finished").into());
+        exit_at_once(1);
+    }
+    Some(())
+}
+
+impl Studio {
+    /// Completes the job with what a take says.
+    fn open_take(&self, job: &mut Job, path: &Path, scene: Option<&Path>) -> Result<Take, Diagnostic> {
+        let take = Take::open(path, scene, self.load.clone())?;
+        job.size = self.size.unwrap_or(take.size);
+        job.clock.rate = self.rate.unwrap_or(job.kind.usual_rate(Some(take.header.rate)));
+        let count = ((take.seconds - job.clock.start) * job.clock.rate + 1.0 + 1e-6) as u64;
+        if job.clock.start < 0.0 || job.frames.as_ref().map_or(1, |frames| frames.end) > count {
+            let error = Diagnostic::error(format!(
+                "the take has {} from that start on",
+                count_of(count as usize, "frame")
+            ));
+            return Err(error.note(format!("it runs from 0 to {:.2} seconds", take.seconds)));
+        }
+        if !matches!(job.kind, Kind::Picture(_)) {
+            job.frames.get_or_insert(0..count);
+        }
+        Ok(take)
+    }
+
+    /// From here on, the first Ctrl-C or request to terminate ends the run in good order, however slow its frames are.
+    pub fn end_on_interrupt(&self) {
+        let gpu = Arc::downgrade(&self.gpu);
+        on_interrupt(Box::new(move || {
+            let gpu = gpu.clone();
+            std::thread::spawn(move || give_up_on(&gpu));
+        }));
+    }
+
+    pub fn open_device(&self) -> Result<Gpu> {
+        open_once(&self.gpu, &self.adapter)
+    }
+
+    /// Loads the scene with its inputs, and completes the job with what they say. Returns its warnings too.
+    pub fn load(&self, job: &mut Job, mut given: Vec<Given>) -> Result<(Scene, Report)> {
+        job.size = self.size.or(given.iter().find_map(|given| given.facts.size)).unwrap_or(job.size);
+        job.clock.rate =
+            self.rate.unwrap_or(job.kind.usual_rate(given.iter().find_map(|given| given.facts.rate)));
+        let filtered = filtered_input(&given);
+        if let Some(input) = filtered.map(|index| &given[index]) {
+            if self.format.is_none() {
+                job.keep_depth_of(input);
+            }
+            if self.keeps_alpha.is_none() {
+                job.keep_alpha_of(input)?;
+            }
+        }
+        let lacks_length = job.frames.is_none() && !matches!(job.kind, Kind::Picture(_));
+        let measure = given.iter().position(|given| given.facts.length.is_some()).filter(|_| lacks_length);
+        if let Some(index) = measure {
+            given[index].plays_once = true;
+        }
+        let probe = (job.kind != Kind::Wave).then_some(Probe::Alarm { is_alpha_dropped: !job.keeps_alpha });
+        let mut options = LoadOptions {
+            given,
+            keeps_alpha: job.keeps_alpha,
+            allows_views: job.needs_views(),
+            probe,
+            ..self.load.clone()
+        };
+        let mut scene = Scene::load(&self.scene, &options)?;
+        let mut warnings = scene.warnings().clone();
+        warnings.diagnostics.extend(require(&scene, &self.scene)?.diagnostics);
+        let is_unable = || self.open_device().is_ok_and(|gpu| !gpu.can_probe(Stage::Fragment));
+        if options.probe.take().is_some() && is_unable() {
+            scene = Scene::load(&self.scene, &options)?;
+        }
+        if let Some(index) = filtered {
+            job.keep_metadata_of(&options.given[index], scene.given_cuts()[index]);
+        }
+        if let Some(index) = measure {
+            let given = &options.given[index];
+            let frames = given.frames(scene.given_cuts()[index], job.clock.start, job.clock.rate);
+            let too_late =
+                || Diagnostic::error(format!("`{}` has ended before the first frame", given.path.display()));
+            job.frames = Some(0..frames.filter(|count| *count > 0).ok_or_else(too_late)?);
+        }
+        Ok((scene, warnings))
+    }
+
+    pub fn export(
+        &mut self,
+        job: &Job,
+        scene: &Scene,
+        tell: &(dyn Fn(&Report) + Sync),
+        progress: &(dyn Fn(f64, u64) + Sync),
+    ) -> Result<u64> {
+        let Self { gpu, adapter, pipelines, render, .. } = self;
+        with_devices([scene], move || {
+            let open = || open_once(gpu, adapter);
+            export(
+                job,
+                scene,
+                open,
+                *render,
+                pipelines,
+                &Observer { tell, progress, is_interrupted: &is_interrupted },
+            )
+        })
+    }
+}
+
+pub fn examine(inputs: &[Input]) -> Result<Vec<Given>, Diagnostic> {
+    inputs.iter().map(|input| Given::examine(input.name.clone(), input.path.clone())).collect()
+}
+
+fn references_of(arguments: &Render) -> Result<Option<References>, Diagnostic> {
+    let comparing = &arguments.comparing;
+    let tolerance = Tolerance { levels: comparing.tolerance, outliers: comparing.outliers };
+    let open = |path: &PathBuf| References::open(path, tolerance, arguments.frames.is_none());
+    comparing.compare.as_ref().map(open).transpose()
+}
+
+fn output_of(arguments: &Render, references: Option<&References>) -> Result<Output, Diagnostic> {
+    let Some(references) = references else {
+        return Output::of(
+            arguments.out.as_ref().expect("one of the two options is required"),
+            arguments.format,
+        );
+    };
+    if let Some(path) = &arguments.out
+        && !matches!(Output::of(path, arguments.format)?, Output { kind: Kind::Folder(_), names: None, .. })
+    {
+        return Err(Diagnostic::error("with `--compare`, `--out` is a folder for the differences"));
+    }
+    let format = arguments.format.unwrap_or(references.format);
+    let kind = if references.range().is_some() { Kind::Folder(format) } else { Kind::Picture(format) };
+    Ok(Output { kind, path: arguments.out.clone().unwrap_or_else(|| references.usual_folder()), names: None })
+}
+
+/// `None` leaves it to the input.
+fn keeps_alpha(arguments: &Render, references: Option<&References>, colorspace: Colorspace) -> Option<bool> {
+    match references {
+        _ if arguments.alpha || arguments.no_alpha => Some(arguments.alpha),
+        Some(references) if !references.has_alpha => Some(false),
+        // Premultiplied colours cannot be compared without their alpha.
+        Some(references) if references.format == PictureFormat::Exr && colorspace != Colorspace::Raw => {
+            Some(true)
+        }
+        _ => None,
+    }
+}
+
+fn job_of(arguments: &Render, references: Option<References>) -> Result<Job, Diagnostic> {
+    let albums = arguments.inputs.input.iter().filter(|input| input.path.is_dir()).count();
+    if albums > 0 && references.is_some() {
+        return Err(Diagnostic::error("`--compare` is for frames, so no `--input` can be a folder"));
+    }
+    let Output { kind, path, names } = output_of(arguments, references.as_ref())?;
+    let of_references = references.as_ref().and_then(|references| references.colorspace);
+    let colorspace = arguments.inputs.colorspace.or(of_references).unwrap_or_default();
+    let job = Job {
+        kind,
+        path,
+        names,
+        size: RenderOptions::default().size,
+        clock: Clock { start: arguments.start, date: arguments.date, ..Clock::default() },
+        frames: arguments.frames.clone().or_else(|| references.as_ref()?.range()),
+        shard: arguments.shard,
+        skips_existing: arguments.skip_existing,
+        overwrites: arguments.overwrite,
+        keeps_alpha: keeps_alpha(arguments, references.as_ref(), colorspace).unwrap_or(false),
+        colorspace,
+        metadata: Metadata::NONE,
+        may_pad: arguments.size.is_none(),
+        compression: arguments.compression,
+        quality: arguments.quality,
+        dpi: arguments.dpi,
+        sampling: Sampling { count: arguments.samples, shutter: arguments.shutter },
+        tile_side: arguments.tile,
+        is_in_album: false,
+        references,
+        device_arguments: arguments.device.words(),
+    };
+    if albums > 1 {
+        return Err(Diagnostic::error("only one `--input` can be a folder"));
+    }
+    if albums == 1 && (!matches!(job.kind, Kind::Folder(_)) || job.names.is_some()) {
+        let error = Diagnostic::error("a folder of pictures needs a folder to write to");
+        return Err(
+            error.note("to play them as a clip, name them by a pattern, as in `--input frames/%04d.png`")
+        );
+    }
+    if job.kind.is_stream() && std::io::stdout().is_terminal() {
+        let error = Diagnostic::error("`--out -` writes a movie, and standard output is a terminal");
+        return Err(error.note("send it to a program, as in `--out - | ffmpeg -i - out.mkv`"));
+    }
+    // Where each picture keeps its own format, the quality is for the JPEGs among them.
+    let has_mixed_formats = albums == 1 && arguments.format.is_none();
+    Job { quality: job.quality.filter(|_| !has_mixed_formats), ..job.clone() }.check()?;
+    Ok(job)
+}
+
+pub fn render(arguments: Render) -> Outcome {
+    let references = references_of(&arguments)?;
+    let job = job_of(&arguments, references).unwrap_or_else(|mistake| exit_for_wrong_usage(mistake));
+    let scene = arguments.scene.clone().unwrap_or(".".into());
+    let load = LoadOptions {
+        keeps_alpha: job.keeps_alpha,
+        input_colorspace: job.colorspace,
+        ..arguments.load.clone().into()
+    };
+    let mut studio = Studio {
+        load: with_remembered(arguments.take.as_ref().unwrap_or(&scene), load),
+        scene,
+        render: arguments.device.options(job.size),
+        adapter: arguments.device.adapter.clone().into(),
+        size: arguments.size.or(job.references.as_ref().map(|references| references.size)),
+        rate: arguments.fps,
+        keeps_alpha: keeps_alpha(&arguments, job.references.as_ref(), job.colorspace),
+        format: arguments.format.or(job.references.as_ref().map(|references| references.format)),
+        gpu: Arc::default(),
+        pipelines: Prepared::default(),
+    };
+    let outcome = run(&mut studio, job, &arguments);
+    if let Err(report) = &outcome
+        && is_interrupted()
+    {
+        // Closing the device would wait for the frame that it is drawing.
+        tell(report);
+        exit_at_once(1);
+    }
+    outcome
+}
+
+fn run(studio: &mut Studio, mut job: Job, arguments: &Render) -> Outcome {
+    let inputs = &arguments.inputs.input;
+    if let Some(index) = inputs.iter().position(|input| input.path.is_dir()) {
+        let leaves = leaves(&inputs[index].path, &job, arguments.format)?;
+        return filter_album(studio, leaves, inputs, index, &job.path);
+    }
+    let written = if let Some(path) = &arguments.take {
+        let take = studio.open_take(&mut job, path, arguments.scene.as_deref())?;
+        tell(&Report::default().with(take.warnings.clone()));
+        studio.end_on_interrupt();
+        with_bar(|tell, progress| {
+            let permit = |needs: &[Need]| require_for_take(&take, needs).map(|warnings| tell(&warnings));
+            let observer = Observer { tell, progress, is_interrupted: &is_interrupted };
+            export_take(&job, &take, || studio.open_device(), studio.render, permit, &observer)
+        })?
+    } else {
+        let (scene, warnings) = studio.load(&mut job, examine(inputs)?)?;
+        tell(&warnings);
+        studio.end_on_interrupt();
+        with_bar(|tell, progress| studio.export(&job, &scene, tell, progress))?
+    };
+    if let Some(references) = &job.references {
+        say(format_args!("{} as in {}", job.describe(written), references.path().display()));
+    } else if job.kind.is_stream() {
+        mention(&format!("wrote {} to standard output", job.describe(written)));
+    } else {
+        say(format_args!("wrote {} to {}", job.describe(written), job.path.display()));
+    }
+    Ok(())
+}
+
+fn with_bar<T>(work: impl FnOnce(&(dyn Fn(&Report) + Sync), &(dyn Fn(f64, u64) + Sync)) -> T) -> T {
+    let bar = FineBar::new("frames");
+    work(&|report| bar.tell(report), &|done, total| bar.set(done, total))
+}

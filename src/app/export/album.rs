@@ -1,0 +1,62 @@
+//! A folder of pictures, each of which gives one result under its own name.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use grimoire_diagnostics::{Diagnostic, describe_io, extension_of};
+use grimoire_media::decode::is_named_as_picture;
+use grimoire_media::encode::PictureFormat;
+
+use super::{Job, Kind};
+
+pub struct Leaf {
+    pub input: PathBuf,
+    pub job: Job,
+}
+
+/// Formats that are not read count too, so that each such picture gets its message and none goes missing.
+fn is_picture(path: &Path) -> bool {
+    // macOS leaves a hidden `._` file beside each picture on other systems' disks.
+    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    path.is_file() && !is_hidden && is_named_as_picture(path)
+}
+
+fn leaf(input: PathBuf, job: &Job, stated: Option<PictureFormat>) -> Leaf {
+    let own = PictureFormat::of_extension(&extension_of(&input));
+    let kept = own.filter(|own| !job.keeps_alpha || Kind::Picture(*own).takes_alpha());
+    let format = stated.or(kept).unwrap_or(PictureFormat::Png);
+    let mut path = job.path.join(input.file_name().unwrap_or_default());
+    if own.map(PictureFormat::extension) != Some(format.extension()) {
+        path.set_extension(format.extension());
+    }
+    Leaf {
+        input,
+        job: Job { path, kind: Kind::Picture(format), shard: None, is_in_album: true, ..job.clone() },
+    }
+}
+
+/// Those of the job's shard, in the order of their names. Each keeps its format unless one is `stated`.
+pub fn leaves(folder: &Path, job: &Job, stated: Option<PictureFormat>) -> Result<Vec<Leaf>, Diagnostic> {
+    let refuse = |cause: &str| Diagnostic::error(format!("cannot filter `{}`: {cause}", folder.display()));
+    if job.path.canonicalize().is_ok_and(|out| folder.canonicalize().is_ok_and(|input| input == out)) {
+        return Err(refuse("the results would replace its pictures").note("write to another folder"));
+    }
+    let entries = folder.read_dir().map_err(|error| refuse(&describe_io(&error)))?;
+    // Most Macs and Windows machines take names that differ only in case for one.
+    let mut by_output = BTreeMap::<String, Leaf>::new();
+    for input in entries.flatten().map(|entry| entry.path()).filter(|path| is_picture(path)) {
+        let new = leaf(input, job, stated);
+        let key = new.job.path.to_string_lossy().to_lowercase();
+        if let Some(old) = by_output.get(&key) {
+            let [one, other, output] = [&old.input, &new.input, &new.job.path].map(|path| path.display());
+            return Err(refuse(&format!("`{one}` and `{other}` would both give `{output}`")));
+        }
+        by_output.insert(key, new);
+    }
+    if by_output.is_empty() {
+        return Err(refuse("it holds no pictures"));
+    }
+    let all = 0..by_output.len() as u64;
+    let own = job.shard.map_or(all.clone(), |shard| shard.of(&all));
+    Ok(by_output.into_values().take(own.end as usize).skip(own.start as usize).collect())
+}

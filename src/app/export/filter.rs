@@ -1,0 +1,51 @@
+//! What a filter's result keeps of its input: its depth, its alpha, its timecode and its credits.
+
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::decode::{Cut, Given, Timecode};
+use grimoire_media::encode::{Container, Metadata};
+
+use super::{Job, Kind};
+
+/// The position of the input that is filtered, among all. It is the one that sets the size.
+pub fn filtered_input(inputs: &[Given]) -> Option<usize> {
+    inputs.iter().position(|input| input.facts.size.is_some())
+}
+
+impl Job {
+    /// Writes 16 bits a channel if the input has more than 8, and the output has a form for them.
+    pub fn keep_depth_of(&mut self, input: &Given) {
+        if input.facts.is_deep {
+            self.kind = match self.kind {
+                Kind::Folder(format) => Kind::Folder(format.deepened()),
+                Kind::Picture(format) => Kind::Picture(format.deepened()),
+                Kind::Movie(Container::Stream { .. }) => Kind::Movie(Container::Stream { is_deep: true }),
+                Kind::Movie(_) | Kind::Gif | Kind::Wave => self.kind,
+            };
+        }
+    }
+
+    /// Writes alpha if any of the input is transparent, and the output can hold that.
+    pub fn keep_alpha_of(&mut self, input: &Given) -> Result<(), Diagnostic> {
+        self.keeps_alpha = self.kind.takes_alpha() && input.has_transparency()?;
+        Ok(())
+    }
+
+    /// `cut` is the part of the input that the scene plays.
+    pub fn keep_metadata_of(&mut self, input: &Given, cut: Cut) {
+        self.metadata = Metadata {
+            transfer: input.facts.transfer,
+            timecode: self.timecode_of_first_frame(input, cut),
+            credits: input.facts.credits.clone(),
+        };
+    }
+
+    /// `None` if the input plays at another speed, or the output starts before it. Its timecode would then name other frames.
+    fn timecode_of_first_frame(&self, input: &Given, cut: Cut) -> Option<Timecode> {
+        if cut.speed != 1.0 || self.clock.start < 0.0 {
+            return None;
+        }
+        // A clip's times are rounded.
+        let skipped_frames = ((cut.start + self.clock.start) * input.facts.rate? + 0.02) as u64;
+        input.facts.timecode?.after(skipped_frames).at_rate(self.clock.rate)
+    }
+}

@@ -1,0 +1,293 @@
+//! A number that changes with whatever can change a frame, and not with comments or the files' places.
+//!
+//! Each struct is taken apart field by field and each enum variant by variant, so that a new one does not compile until
+//! someone has decided whether it counts. A deck, and each edit in a take, goes through the same code as a lone scene.
+
+use std::collections::BTreeSet;
+use std::fmt::Debug;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::{Arc, Weak};
+
+use grimoire_media::decode::stream::files_of;
+use grimoire_media::decode::{Location, Media, MediaSource};
+use grimoire_media::texels::Texels;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::Job;
+use crate::build::compile::Feed;
+use crate::build::data::Data;
+use crate::build::plan::{Contents, Dispatch, Draw, Origin, Plan, Step, Work};
+use crate::build::{Deck, Scene};
+use crate::render::Inputs;
+use crate::render::gpu::RenderOptions;
+use crate::render::playback::built_in_value;
+use crate::scene::handle::ResourceId;
+use crate::scene::topology_of;
+
+/// Of more media than so many blocks, a sample is taken, since reading all could take longer than drawing.
+const MEDIA_BLOCKS: u64 = 256;
+const BLOCK_BYTES: u64 = 64 << 10;
+
+pub struct Fingerprint {
+    hash: Hash,
+    size: [u32; 2],
+    /// The first frame's inputs, which count only through the uniforms that they give.
+    inputs: Inputs,
+    multisamples: u32,
+    /// The edits in a take share their data, which is hashed once.
+    known_data: Vec<(Weak<Data>, u64)>,
+}
+
+#[derive(Default)]
+struct Hash(Xxh3);
+
+impl Fingerprint {
+    pub fn new(job: &Job, options: RenderOptions) -> Self {
+        let Job {
+            size,
+            clock,
+            keeps_alpha,
+            colorspace,
+            metadata,
+            quality,
+            dpi,
+            sampling,
+            // The files of two kinds differ in their names, or else in their depth, which the options have.
+            kind: _,
+            // These choose the frames and their files, and change no pixel.
+            path: _,
+            names: _,
+            frames: _,
+            shard: _,
+            skips_existing: _,
+            overwrites: _,
+            is_in_album: _,
+            references: _,
+            compression: _,
+            tile_side: _,
+            may_pad: _,
+            // Shards may run on different machines.
+            device_arguments: _,
+        } = job;
+        let RenderOptions {
+            samples,
+            is_float,
+            size: _,
+            max_memory_bytes: _,
+            skips_unchanged: _,
+            part_size: _,
+            tile_side: _,
+            prepares_idle_passes: _,
+        } = job.render_options(options);
+        let mut hash = Hash::default();
+        hash.add((size, clock.rate, clock.start, is_float, keeps_alpha, quality, dpi, sampling));
+        hash.add((colorspace, metadata));
+        Self {
+            hash,
+            size: *size,
+            inputs: clock.frame(0).into(),
+            multisamples: samples,
+            known_data: Vec::new(),
+        }
+    }
+
+    pub fn number(&self) -> u64 {
+        self.hash.0.digest()
+    }
+
+    /// For a take: all of its file, and the names whose recorded values give way to those of the command line.
+    pub fn add_take(&mut self, path: &Path, overridden: &[String]) {
+        // The take's reader reports a file that cannot be read.
+        _ = self.hash.add_sample(path, u64::MAX);
+        self.hash.add(overridden);
+    }
+
+    pub fn add_scene(&mut self, scene: &Scene) {
+        let plan = scene.plan();
+        let mut resources = BTreeSet::new();
+        for target in plan.targets.iter().filter(|target| target.is_needed) {
+            self.hash.add(&target.buffer);
+        }
+        for step in plan.steps.iter().filter(|step| step.is_needed) {
+            self.hash.add_step(step);
+            for read in &step.reads {
+                if let Origin::Data(resource) = read.origin {
+                    resources.insert(resource);
+                }
+            }
+            for (_, feed) in step.stages.iter().flat_map(|stage| stage.constants()) {
+                resources.extend(self.add_feed(feed, plan, step));
+            }
+        }
+        for resource in resources {
+            if let Contents::Drawn(target) = plan.resources[resource].contents {
+                self.hash.add(&plan.targets[target].buffer);
+            }
+            if let Some(data) = &scene.data()[resource] {
+                self.add_data(data);
+            }
+        }
+        if plan.has_edges_on_screen() {
+            self.hash.add(self.multisamples);
+        }
+        for Deck { resource, scene, size, name: _, values: _ } in scene.decks() {
+            self.hash.add((resource, size));
+            self.add_scene(scene);
+        }
+    }
+
+    /// Returns the resources that the uniform tells of.
+    fn add_feed(&mut self, feed: &Feed, plan: &Plan, step: &Step) -> Vec<ResourceId> {
+        self.hash.add(feed);
+        match feed {
+            Feed::BuiltIn(meaning) => {
+                self.hash.add(built_in_value(*meaning, plan, step, &self.inputs, self.size));
+                Vec::new()
+            }
+            Feed::Level(uniform) => vec![*uniform],
+            Feed::Resources(_, resources) => resources.iter().flatten().copied().collect(),
+            Feed::Camera(_) => plan.steps.iter().filter_map(|step| step.draw()?.geometry.model).collect(),
+            Feed::Fixed(_)
+            | Feed::Keyed(_)
+            | Feed::Beats(_)
+            | Feed::Turn
+            | Feed::Supplied(_)
+            | Feed::Measured(_) => Vec::new(),
+        }
+    }
+
+    fn add_data(&mut self, data: &Arc<Data>) {
+        self.known_data.retain(|(known, _)| known.strong_count() > 0);
+        let known = self.known_data.iter().find(|(known, _)| known.as_ptr() == Arc::as_ptr(data));
+        let number = known.map(|(_, number)| *number).unwrap_or_else(|| {
+            let mut hash = Hash::default();
+            hash.add_data(data);
+            self.known_data.push((Arc::downgrade(data), hash.0.digest()));
+            hash.0.digest()
+        });
+        self.hash.add(number);
+    }
+}
+
+impl Hash {
+    fn add(&mut self, value: impl Debug) {
+        self.0.update(format!("{value:?}").as_bytes());
+    }
+
+    fn add_step(&mut self, step: &Step) {
+        let Step {
+            writes,
+            target,
+            stages,
+            work,
+            turns,
+            turn_limit,
+            parameters: _,
+            layers,
+            reads: _,
+            number: _,
+            label: _,
+            file: _,
+            span: _,
+            dialect: _,
+            is_needed: _,
+            feeds_state: _,
+        } = step;
+        self.add((writes, target, turns, turn_limit, layers));
+        for stage in stages {
+            self.0.update(stage.code.translation.text.as_bytes());
+            self.add((&stage.bindings, &stage.memory));
+        }
+        match work {
+            Work::Draw(Draw {
+                geometry,
+                colour,
+                clear_colour,
+                depth,
+                blend,
+                depth_test,
+                linked: _,
+                assembly: _,
+                replaces_every_pixel: _,
+            }) => {
+                self.add((geometry, colour, clear_colour, depth, blend, depth_test));
+            }
+            Work::Dispatch(Dispatch { extent, linked: _, span: _ }) => self.add(extent),
+            Work::Copy => {}
+        }
+    }
+
+    fn add_data(&mut self, data: &Data) {
+        match data {
+            Data::Texels(texels) => {
+                let Texels { dimension, size, channels, precision, bytes } = &**texels;
+                self.add((dimension, size, channels, precision));
+                self.0.update(bytes);
+            }
+            Data::Mesh(mesh) => {
+                for part in &mesh.parts {
+                    self.add(topology_of(part.primitive));
+                    self.0.update(bytemuck::cast_slice(&part.vertices));
+                }
+            }
+            Data::Keyboard { has_releases } => self.add(("keyboard", has_releases)),
+            Data::Touch => self.add("touch"),
+            Data::Media(media) => self.add_media(media),
+        }
+    }
+
+    fn add_media(&mut self, media: &Media) {
+        let Media {
+            source,
+            flip_v,
+            colorspace,
+            bands,
+            history,
+            layout,
+            cut,
+            band,
+            is_muted: _,
+            volume: _,
+            is_optional: _,
+        } = media;
+        self.add((std::mem::discriminant(source), flip_v, colorspace, bands, history, layout, cut, band));
+        match source {
+            MediaSource::Video(Location::Uri(text))
+            | MediaSource::Audio(Location::Uri(text))
+            | MediaSource::Pipeline(text) => self.add(text),
+            MediaSource::Sequence(sequence) => self.add(sequence.rate),
+            MediaSource::Video(_)
+            | MediaSource::Audio(_)
+            | MediaSource::Webcam
+            | MediaSource::Microphone
+            | MediaSource::Placeholder { .. } => {}
+        }
+        let files = files_of(media);
+        if let MediaSource::Sequence(sequence) = source {
+            self.add(Vec::from_iter(sequence.files().unwrap_or_default().into_keys()));
+        }
+        for file in &files {
+            self.add(file.metadata().map(|metadata| metadata.len()).ok());
+        }
+        let blocks_each = (MEDIA_BLOCKS / files.len().max(1) as u64).max(1);
+        let stride = files.len().div_ceil(MEDIA_BLOCKS as usize).max(1);
+        for file in files.iter().step_by(stride).filter(|file| file.is_file()) {
+            // A file that cannot be read is reported when it is played.
+            _ = self.add_sample(file, blocks_each);
+        }
+    }
+
+    fn add_sample(&mut self, path: &Path, blocks: u64) -> io::Result<()> {
+        let mut file = File::open(path)?;
+        let length = file.metadata()?.len();
+        for start in (0..length).step_by(length.div_ceil(blocks).max(BLOCK_BYTES) as usize) {
+            let mut block = Vec::new();
+            file.seek(SeekFrom::Start(start))?;
+            file.by_ref().take(BLOCK_BYTES).read_to_end(&mut block)?;
+            self.0.update(&block);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,232 @@
+//! What an export is asked for, and which frames that comes to.
+
+use std::ffi::OsStr;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use grimoire_diagnostics::{Diagnostic, count_of};
+use grimoire_media::colour::Colorspace;
+use grimoire_media::decode::picture::NumberedName;
+use grimoire_media::encode::{
+    Animation, Compression, Container, Layout, Metadata, PictureFormat, Saved, examine,
+};
+use grimoire_media::files::folder_of;
+
+use super::parts::Parts;
+use super::{Kind, References, Sampling};
+use crate::render::Clock;
+use crate::render::gpu::{Averaging, RenderOptions};
+
+const DEFAULT_SECONDS: f64 = 5.0;
+const MAX_PIXELS: u64 = 1 << 32;
+
+/// One of `count` parts of a range. They are numbered from 1, and 0 is the last, so either way of counting covers all.
+#[derive(Clone, Copy)]
+pub struct Shard {
+    pub number: u32,
+    pub count: u32,
+}
+
+impl Shard {
+    pub(super) fn of(self, frames: &Range<u64>) -> Range<u64> {
+        let number = if self.number == 0 { self.count } else { self.number };
+        let bound = |number: u32| {
+            frames.start + (frames.end - frames.start) * u64::from(number) / u64::from(self.count)
+        };
+        bound(number - 1)..bound(number)
+    }
+}
+
+#[derive(Clone)]
+pub struct Job {
+    pub path: PathBuf,
+    pub kind: Kind,
+    /// How the frames in a folder are named, if not as `00000.png`.
+    pub names: Option<NumberedName>,
+    pub size: [u32; 2],
+    pub clock: Clock,
+    pub frames: Option<Range<u64>>,
+    pub shard: Option<Shard>,
+    pub skips_existing: bool,
+    /// The job may replace read-only files, and files that the user did not name and that no run wrote.
+    pub overwrites: bool,
+    pub keeps_alpha: bool,
+    pub colorspace: Colorspace,
+    /// The metadata of frame 0.
+    pub metadata: Metadata,
+    /// The user has not asked for this very size, so an MP4 may have a row or a column more.
+    pub may_pad: bool,
+    pub compression: Compression,
+    pub quality: Option<u8>,
+    pub dpi: Option<u16>,
+    pub sampling: Sampling,
+    pub tile_side: Option<u32>,
+    /// It is one of the results for a folder of pictures.
+    pub is_in_album: bool,
+    /// The frames are compared with these, and `path` is a folder for the differences.
+    pub references: Option<References>,
+    /// The words of the command line that chose the device, for a message that suggests another command.
+    pub device_arguments: Vec<String>,
+}
+
+impl Job {
+    /// Refuses options that do not go together.
+    pub fn check(&self) -> Result<(), Diagnostic> {
+        let mistake = match self.kind {
+            kind if self.keeps_alpha && !kind.takes_alpha() => {
+                "`--alpha` needs PNG, TIFF, EXR, GIF, MOV or WebM files, or a stream"
+            }
+            kind if self.quality.is_some() && !kind.takes_quality() => {
+                "`--quality` needs JPEG, MP4, MOV or WebM files"
+            }
+            kind if self.dpi.is_some() && !kind.takes_dpi() => "`--dpi` needs PNG, TIFF or JPEG files",
+            Kind::Wave if self.sampling != Sampling::PLAIN || self.tile_side.is_some() => {
+                "`--samples`, `--shutter` and `--tile` are for pictures, and a WAV file has none"
+            }
+            _ if self.sampling.shutter > 0.0 && self.sampling.count == 1 => {
+                "`--shutter` spreads samples over time, so it needs more than one, as with `--samples 16`"
+            }
+            Kind::Folder(_) => return Ok(()),
+            _ if self.shard.is_some() => "`--shard` needs a folder to write to",
+            Kind::Picture(_) => return Ok(()),
+            _ if self.skips_existing => {
+                "`--skip-existing` needs pictures to write, since a movie cannot be continued"
+            }
+            _ => return Ok(()),
+        };
+        Err(Diagnostic::error(mistake))
+    }
+
+    pub fn check_size(&self) -> Result<(), Diagnostic> {
+        let [width, height] = self.size;
+        let (max_side, what) = self.kind.max_side();
+        let limit = if width.max(height) > max_side {
+            format!("{max_side} pixels a side")
+        } else if u64::from(width) * u64::from(height) > MAX_PIXELS {
+            format!("{MAX_PIXELS} pixels")
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::error(format!("the size is {width}x{height}, but {what} can have at most {limit}")))
+    }
+
+    /// Whether its scene must be loaded for parts and for offsets within the pixel.
+    pub fn needs_views(&self) -> bool {
+        self.sampling.count > 1 || Parts::may_be_needed(self.size)
+    }
+
+    pub fn warning(&self) -> Option<Diagnostic> {
+        let (message, advice) = match self.kind {
+            Kind::Gif if self.clock.rate > Animation::MAX_RATE => (
+                "browsers play a GIF of more than 50 frames a second too slowly",
+                "try `--fps 50` or `--fps 25`",
+            ),
+            Kind::Movie(Container::Mp4)
+                if Container::Mp4.layout(self.movie_size(), false) == Layout::Yuv444 =>
+            {
+                (
+                    "an MP4 with an odd width or height has full-size colour, which some players refuse",
+                    "make both even",
+                )
+            }
+            _ => return None,
+        };
+        Some(Diagnostic::warning(message).note(advice))
+    }
+
+    pub fn is_float(&self) -> bool {
+        match self.kind {
+            Kind::Folder(format) | Kind::Picture(format) => format.is_deep(),
+            Kind::Movie(container) => container.layout(self.size, self.keeps_alpha).is_deep(),
+            Kind::Gif | Kind::Wave => false,
+        }
+    }
+
+    /// Whether the exported files hold levels below 0 and above 1.
+    pub fn keeps_range(&self) -> bool {
+        self.kind.picture_format() == Some(PictureFormat::Exr)
+    }
+
+    /// Whether the exported files hold linear light, and not the screen's levels.
+    pub fn is_linear(&self) -> bool {
+        self.keeps_range() && self.colorspace != Colorspace::Raw
+    }
+
+    pub fn averaging(&self) -> Averaging {
+        // In raw floats, the fourth number need not be an opacity.
+        let is_data = self.keeps_range() && !self.is_linear();
+        Averaging { clamps: !self.keeps_range(), weighs_by_alpha: self.keeps_alpha && !is_data }
+    }
+
+    /// The size of a movie's frames. Most players take H.264 only with even sides.
+    pub fn movie_size(&self) -> [u32; 2] {
+        let is_padded = self.may_pad && self.kind == Kind::Movie(Container::Mp4);
+        self.size.map(|side| if is_padded { side.next_multiple_of(2) } else { side })
+    }
+
+    pub fn render_options(&self, of_device: RenderOptions) -> RenderOptions {
+        RenderOptions { size: self.size, tile_side: self.tile_side, is_float: self.is_float(), ..of_device }
+    }
+
+    /// The frames of all shards together.
+    pub fn whole_range(&self) -> Range<u64> {
+        let usual = 0..((DEFAULT_SECONDS * self.clock.rate).round() as u64).max(1);
+        match (self.kind, self.frames.clone()) {
+            (Kind::Picture(_), frames) => frames.map_or(0..1, |frames| frames.end - 1..frames.end),
+            (_, frames) => frames.unwrap_or(usual),
+        }
+    }
+
+    /// The frames that end up in the output.
+    pub fn range(&self) -> Range<u64> {
+        let whole = self.whole_range();
+        self.shard.map_or(whole.clone(), |shard| shard.of(&whole))
+    }
+
+    pub fn seconds(&self) -> f64 {
+        let range = self.range();
+        (range.end - range.start) as f64 / self.clock.rate
+    }
+
+    /// The one that is written into.
+    pub fn folder(&self) -> &Path {
+        if let Kind::Folder(_) = self.kind { &self.path } else { folder_of(&self.path) }
+    }
+
+    /// `None` unless it writes numbered frames.
+    fn frame_names(&self) -> Option<NumberedName> {
+        let Kind::Folder(format) = self.kind else { return None };
+        Some(
+            self.names
+                .clone()
+                .unwrap_or_else(|| NumberedName::new("", 5, &format!(".{}", format.extension()))),
+        )
+    }
+
+    pub fn file_of(&self, number: u64) -> PathBuf {
+        self.frame_names().map_or(self.path.clone(), |names| self.path.join(names.with(number)))
+    }
+
+    /// The frame of a folder that has this name, in any letter case, since macOS and Windows take those for one name.
+    pub fn number_of(&self, name: &OsStr) -> Option<u64> {
+        self.frame_names()?.folded().number_in(&name.to_str()?.to_lowercase())
+    }
+
+    pub fn wants(&self, number: u64) -> bool {
+        let is_there = || {
+            let file = self.file_of(number);
+            file.is_file() && !matches!(examine(&file), Saved::CutOff(_))
+        };
+        let is_compared = self.references.as_ref().is_none_or(|references| references.wants(number));
+        self.range().contains(&number) && is_compared && !(self.skips_existing && is_there())
+    }
+
+    /// So many frames of it, in the user's terms.
+    pub fn describe(&self, count: u64) -> String {
+        match self.kind {
+            Kind::Picture(_) if count > 0 => format!("frame {}", self.range().start),
+            Kind::Wave => format!("{:.2} seconds", count as f64 / self.clock.rate),
+            _ => count_of(count as usize, "frame"),
+        }
+    }
+}

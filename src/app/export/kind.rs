@@ -1,0 +1,133 @@
+//! What an output's name asks for.
+
+use std::path::{Path, PathBuf};
+
+use grimoire_diagnostics::{Diagnostic, extension_of};
+use grimoire_media::decode::picture::NumberedName;
+use grimoire_media::encode::{Animation, Container, PictureFormat};
+use grimoire_media::files::folder_of;
+
+use crate::render::Clock;
+
+const ADVICE: &str = "`--out` takes a folder, or a `.png`, `.jpg`, `.tif`, `.exr`, `.mp4`, `.mov`, `.webm`, `.gif` or `.wav` file";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// Gets every frame, named by its number.
+    Folder(PictureFormat),
+    /// Gets the last frame.
+    Picture(PictureFormat),
+    Movie(Container),
+    Gif,
+    Wave,
+}
+
+/// Whether a name with this ending is meant as a file. Endings such as those of `take.2` and `shot.v3` are not.
+fn is_extension_of_file(ending: &str) -> bool {
+    let is_number = ending.trim_start_matches('v').chars().all(|character| character.is_ascii_digit());
+    ending.len() <= 5 && ending.chars().all(|character| character.is_ascii_alphanumeric()) && !is_number
+}
+
+fn names_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
+}
+
+/// Where an export goes.
+pub struct Output {
+    pub kind: Kind,
+    /// The folder, if the frames are numbered.
+    pub path: PathBuf,
+    /// The pattern that the frames are named by, if the user gave one.
+    pub names: Option<NumberedName>,
+}
+
+impl Output {
+    pub fn of(path: &Path, format: Option<PictureFormat>) -> Result<Self, Diagnostic> {
+        let kind = Kind::of(path, format)?;
+        let Some(names) = NumberedName::of_output(path).filter(|_| !names_folder(path)) else {
+            return Ok(Self { kind, path: path.into(), names: None });
+        };
+        let Kind::Picture(format) = kind else {
+            let error = Diagnostic::error(format!("`{}` is a pattern for numbered pictures", path.display()));
+            return Err(error.note("end it with `.png`, `.jpg`, `.tif` or `.exr`, or leave out its number"));
+        };
+        Ok(Self { kind: Kind::Folder(format), path: folder_of(path).into(), names: Some(names) })
+    }
+}
+
+impl Kind {
+    fn of(path: &Path, format: Option<PictureFormat>) -> Result<Self, Diagnostic> {
+        let extension = if names_folder(path) { String::new() } else { extension_of(path) };
+        let picture = PictureFormat::of_extension(&extension);
+        let is_stream = path.as_os_str() == "-";
+        let kind = match (picture, extension.as_str()) {
+            _ if is_stream => Self::Movie(Container::Stream { is_deep: false }),
+            (Some(usual), _) => Self::Picture(format.unwrap_or(usual)),
+            (_, "mp4") => Self::Movie(Container::Mp4),
+            (_, "mov") => Self::Movie(Container::Mov),
+            (_, "webm") => Self::Movie(Container::Webm),
+            (_, "gif") => Self::Gif,
+            (_, "wav") => Self::Wave,
+            (_, other) if is_extension_of_file(other) => {
+                let error = Diagnostic::error(format!("cannot write `.{extension}` files")).note(ADVICE);
+                return Err(error
+                    .note(format!("ffmpeg makes the rest: `--out - | ffmpeg -i - out.{extension}`"))
+                    .note("for a folder of this name, end it with `/`"));
+            }
+            _ => return Ok(Self::Folder(format.unwrap_or(PictureFormat::Png))),
+        };
+        let Some(wanted) = format.map(PictureFormat::extension) else { return Ok(kind) };
+        if picture.map(PictureFormat::extension) == Some(wanted) {
+            return Ok(kind);
+        }
+        let output = if is_stream { "a stream".into() } else { format!("a `.{extension}` file") };
+        Err(Diagnostic::error(format!(
+            "this `--format` is written to a folder or a `.{wanted}` file, not to {output}"
+        )))
+    }
+
+    pub fn picture_format(self) -> Option<PictureFormat> {
+        match self {
+            Self::Folder(format) | Self::Picture(format) => Some(format),
+            Self::Movie(_) | Self::Gif | Self::Wave => None,
+        }
+    }
+
+    pub fn is_stream(self) -> bool {
+        matches!(self, Self::Movie(Container::Stream { .. }))
+    }
+
+    /// The rate that it gets unless one is stated, for a source that may have its own.
+    pub fn usual_rate(self, of_source: Option<f64>) -> f64 {
+        let rate = of_source.unwrap_or(Clock::default().rate);
+        match (self, of_source) {
+            // Leaving out every second frame, or more, keeps the motion even.
+            (Self::Gif, Some(_)) => rate / (rate / Animation::MAX_RATE).ceil(),
+            (Self::Gif, None) => rate.min(Animation::MAX_RATE),
+            _ => rate,
+        }
+    }
+
+    pub fn takes_alpha(self) -> bool {
+        !matches!(self, Self::Movie(Container::Mp4) | Self::Wave)
+            && self.picture_format() != Some(PictureFormat::Jpg)
+    }
+
+    pub fn takes_quality(self) -> bool {
+        matches!(self, Self::Movie(_) if !self.is_stream())
+            || self.picture_format() == Some(PictureFormat::Jpg)
+    }
+
+    pub fn takes_dpi(self) -> bool {
+        self.picture_format().is_some_and(|format| format != PictureFormat::Exr)
+    }
+
+    /// The most pixels a side, and what has that limit.
+    pub fn max_side(self) -> (u32, &'static str) {
+        match self.picture_format() {
+            Some(PictureFormat::Jpg) => (65_500, "a JPEG"),
+            Some(_) => (1 << 18, "a picture"),
+            None => (16_384, "a movie"),
+        }
+    }
+}

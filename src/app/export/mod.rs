@@ -1,0 +1,334 @@
+//! Drives the renderer offscreen.
+
+mod alarm;
+mod album;
+mod camera;
+mod filter;
+mod fingerprint;
+mod job;
+mod kind;
+mod label;
+mod neighbours;
+mod parts;
+mod references;
+mod restage;
+mod samples;
+pub mod sink;
+mod take_sound;
+
+pub use album::{Leaf, leaves};
+pub use filter::filtered_input;
+pub use job::{Job, Shard};
+pub use kind::{Kind, Output};
+pub use references::References;
+pub use samples::Sampling;
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use grimoire_diagnostics::{Diagnostic, Report};
+use grimoire_media::decode::stream::Pace;
+use grimoire_media::encode::{Animation, MovieSettings, PictureSettings, Wave};
+use grimoire_media::files::{Claim, create_folder};
+
+use super::take::Take;
+use crate::Result;
+use crate::build::{Need, Scene};
+use crate::render::gpu::{Gpu, RenderOptions};
+use crate::render::{Mix, Prepared, Renderer, Soundtrack, prepare};
+use crate::scene::handle::TargetId;
+use camera::Camera;
+use fingerprint::Fingerprint;
+use label::Label;
+use parts::Parts;
+use restage::Restaging;
+use sink::{Comparison, Gif, Movie, Outlet, Pictures, Sink};
+use take_sound::TakeSound;
+
+/// How long an interrupted run goes on encoding the frames that it has drawn.
+const TIME_TO_ENCODE: Duration = Duration::from_secs(1);
+
+type Outcome<T> = Result<T>;
+
+/// Whoever watches an export.
+pub struct Observer<'a> {
+    pub tell: &'a dyn Fn(&Report),
+    /// Hears how many frames are through, and how many there are.
+    pub progress: &'a dyn Fn(f64, u64),
+    pub is_interrupted: &'a dyn Fn() -> bool,
+}
+
+impl Observer<'_> {
+    fn check(&self) -> Result<(), Diagnostic> {
+        if (self.is_interrupted)() { Err(Diagnostic::error("interrupted")) } else { Ok(()) }
+    }
+
+    /// After an interruption, a fault is only its consequence.
+    fn stop_for(&self, fault: crate::Error) -> Stop {
+        if (self.is_interrupted)() { Stop::Interrupted } else { Stop::Failed(fault) }
+    }
+
+    fn warn(&self, warning: Option<Diagnostic>) {
+        (self.tell)(&Report::default().with(warning));
+    }
+}
+
+/// Why an export ends before its last frame.
+enum Stop {
+    Interrupted,
+    Failed(crate::Error),
+}
+
+impl From<crate::Error> for Stop {
+    fn from(report: crate::Error) -> Self {
+        Self::Failed(report)
+    }
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(error: Diagnostic) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+/// Where the frames of an export come from.
+trait Footage<'a> {
+    fn sound(&self, job: &Job, takes_rate: &dyn Fn(u32) -> bool) -> Outcome<Box<dyn Soundtrack + 'a>>;
+
+    fn draw(&mut self, job: &Job, outlet: &mut Outlet<impl Sink>, observer: &Observer) -> Result<(), Stop>;
+}
+
+fn make_room(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
+    job.check_size()?;
+    if job.references.is_some() {
+        return Ok(());
+    }
+    create_folder(job.folder())?;
+    neighbours::protect(job, inputs)
+}
+
+/// Returns how many frames it wrote. To be interrupted is an error. The pipelines are kept for the next export.
+pub fn export(
+    job: &Job,
+    scene: &Scene,
+    open: impl Fn() -> Outcome<Gpu>,
+    options: RenderOptions,
+    pipelines: &mut Prepared,
+    observer: &Observer,
+) -> Outcome<u64> {
+    make_room(job, scene.input_files())?;
+    if job.kind == Kind::Wave {
+        let mix = Mix::open(scene, job.clock.start, Mix::best_rate(scene, Wave::takes_sample_rate), open)?;
+        return export_sound(job, mix, observer);
+    }
+    let set_up = || {
+        let camera = set_up(job, scene, &open()?, options, pipelines)?;
+        (observer.tell)(camera.renderer.warnings());
+        Ok(camera)
+    };
+    let mut fingerprint = Fingerprint::new(job, options);
+    fingerprint.add_scene(scene);
+    write(job, &Label::new(job, &fingerprint), set_up, observer)
+}
+
+/// The same for a performance. `permit` judges what its scenes need, before anything is written.
+pub fn export_take(
+    job: &Job,
+    take: &Take,
+    open: impl Fn() -> Outcome<Gpu>,
+    options: RenderOptions,
+    permit: impl FnOnce(&[Need]) -> Outcome<()>,
+    observer: &Observer,
+) -> Outcome<u64> {
+    let options = RenderOptions { samples: options.samples.max(take.header.multisamples), ..options };
+    let mut fingerprint = Fingerprint::new(job, options);
+    fingerprint.add_take(&take.path, &take.overridden);
+    let mut inputs = BTreeSet::from_iter(take.files.clone());
+    let needs = take.rehearse(job.clock.frame(job.whole_range().end - 1).time, |scene| {
+        fingerprint.add_scene(scene);
+        inputs.extend(scene.input_files());
+        Ok(observer.check()?)
+    })?;
+    permit(&needs)?;
+    make_room(job, Vec::from_iter(inputs))?;
+    if job.kind == Kind::Wave {
+        return export_sound(job, TakeSound::new(take, Box::new(open))?, observer);
+    }
+    write(job, &Label::new(job, &fingerprint), || Ok(Restaging::new(take, job, open()?, options)?), observer)
+}
+
+fn write<'a, F: Footage<'a>>(
+    job: &Job,
+    label: &Label,
+    set_up: impl FnOnce() -> Outcome<F>,
+    observer: &Observer,
+) -> Outcome<u64> {
+    if let Some(references) = &job.references {
+        return compare(job, references, &mut set_up()?, observer);
+    }
+    if job.skips_existing {
+        observer.warn(neighbours::check_existing(job, label)?);
+    }
+    let unfinished = neighbours::unfinished_pictures(job);
+    let mut footage = set_up()?;
+    observer.warn(job.warning());
+
+    let Job { size, compression, quality, dpi, colorspace, .. } = *job;
+    let rate = job.clock.rate;
+    let written = match job.kind {
+        Kind::Folder(format) | Kind::Picture(format) => {
+            let file_of = Box::new(|number| job.file_of(number));
+            let metadata = job.metadata.clone();
+            let label = Some(label.text().into());
+            let settings = PictureSettings { format, compression, quality, dpi, colorspace, metadata, label };
+            deliver(job, &mut footage, Pictures { file_of, settings }, observer)?
+        }
+        Kind::Movie(container) => {
+            let sound = footage.sound(job, &|rate| container.takes_sample_rate(rate))?;
+            let sample_rate = sound.rate();
+            let has_alpha = job.keeps_alpha;
+            let settings = MovieSettings {
+                container,
+                size: job.movie_size(),
+                rate,
+                seconds: job.seconds(),
+                has_alpha,
+                sample_rate,
+                compression,
+                quality,
+                metadata: job.metadata.after(job.range().start),
+            };
+            deliver(job, &mut footage, Movie::create(&job.path, &settings, sound, job.clock)?, observer)?
+        }
+        Kind::Gif => deliver(job, &mut footage, Gif(Animation::create(&job.path, size, rate)?), observer)?,
+        Kind::Wave => unreachable!("sound alone has no frames"),
+    };
+    for hidden in unfinished {
+        _ = std::fs::remove_file(hidden);
+    }
+    observer.warn(neighbours::check_finished(job, label)?);
+    Ok(written)
+}
+
+/// Returns how many frames it compared. If any strays, that is an error.
+fn compare<'a>(
+    job: &Job,
+    references: &References,
+    footage: &mut impl Footage<'a>,
+    observer: &Observer,
+) -> Outcome<u64> {
+    const MAX_STRAYS_NAMED: usize = 10;
+    let mut strays = Vec::new();
+    let sink = Comparison {
+        pair_of: Box::new(|number| references.pair_of(number, &job.path)),
+        tolerance: references.tolerance,
+        counts_alpha: job.keeps_alpha,
+        keeps_range: job.keeps_range(),
+        is_linear: job.is_linear(),
+        overwrites: job.overwrites,
+        strays: &mut strays,
+    };
+    let compared = deliver(job, footage, sink, observer)?;
+    if strays.is_empty() {
+        return Ok(compared);
+    }
+    let summary = Diagnostic::error(format!("frames that stray: {} of {compared}", strays.len()));
+    strays.truncate(MAX_STRAYS_NAMED);
+    Err(Report::default().with(strays.into_iter().chain([summary])).into())
+}
+
+fn set_up(
+    job: &Job,
+    scene: &Scene,
+    gpu: &Gpu,
+    options: RenderOptions,
+    pipelines: &mut Prepared,
+) -> Outcome<Camera> {
+    let keeps_screen = scene.plan().targets[TargetId::SCREEN].is_held;
+    let parts = if keeps_screen { Parts::whole(job.size) } else { Parts::within(job.size, gpu.max_side) };
+    let options = RenderOptions { part_size: parts.size(), ..job.render_options(options) };
+    *pipelines = prepare(gpu, scene, &options, pipelines)?;
+    let renderer = Renderer::with(gpu, scene, options, pipelines, Pace::default())?;
+    Camera::new(job, renderer, parts).map_err(|fault| scene.report([fault]))
+}
+
+/// Returns how many frames the sink took.
+fn deliver<'a>(
+    job: &Job,
+    footage: &mut impl Footage<'a>,
+    sink: impl Sink,
+    observer: &Observer,
+) -> Outcome<u64> {
+    let [width, height] = job.size.map(u64::from);
+    let bytes_per_pixel = if job.is_float() { 48 } else { 12 };
+    let mut outlet = Outlet::new(sink, job.keeps_alpha, width * height * bytes_per_pixel);
+    let drawn = footage.draw(job, &mut outlet, observer).map_err(|stop| match stop {
+        Stop::Failed(fault) => observer.stop_for(fault),
+        Stop::Interrupted => Stop::Interrupted,
+    });
+    let drained = outlet.drain().map(drop).map_err(|fault| observer.stop_for(fault));
+    let written = outlet.written;
+    // A GIF is encoded only now. One that was interrupted before gets a moment, so that some of it is kept.
+    let deadline = Instant::now() + if (observer.is_interrupted)() { TIME_TO_ENCODE } else { Duration::ZERO };
+    let cut_short_at = Cell::new(None);
+    let goes_on = |done, total| {
+        (observer.progress)(done as f64, total);
+        let stops = done < total && (observer.is_interrupted)() && Instant::now() >= deadline;
+        cut_short_at.set(stops.then_some(done));
+        !stops
+    };
+    let closed = outlet.close(&goes_on);
+    let encoded = if cut_short_at.get().is_some() { Err(Stop::Interrupted) } else { Ok(()) };
+    conclude(job, drawn.and(drained).and(encoded), closed, cut_short_at.get().unwrap_or(written))?;
+    Ok(written)
+}
+
+/// Gives a movie or a sound its name if it is whole, and otherwise sets it aside.
+fn conclude(
+    job: &Job,
+    run: Result<(), Stop>,
+    closed: Result<Option<Claim>, Diagnostic>,
+    written: u64,
+) -> Outcome<()> {
+    let Err(stop) = run else {
+        let Some(mut claim) = closed? else { return Ok(()) };
+        claim.count("frames", job.range().end - job.range().start, written);
+        return Ok(claim.finish()?);
+    };
+    let kept = closed.ok().flatten().and_then(|claim| claim.set_aside().ok());
+    Err(match stop {
+        Stop::Interrupted => {
+            let error = Diagnostic::error(format!("interrupted, with {} written", job.describe(written)));
+            let is_folder = matches!(job.kind, Kind::Folder(_));
+            error.hint(is_folder.then(|| "`--skip-existing` carries on from there".into())).hint(kept).into()
+        }
+        Stop::Failed(mut report) => {
+            report.diagnostics.extend(kept.map(Diagnostic::warning));
+            report
+        }
+    })
+}
+
+fn export_sound(job: &Job, mut mix: impl Soundtrack, observer: &Observer) -> Outcome<u64> {
+    let Some(rate) = mix.rate() else {
+        let error = Diagnostic::error("the scene makes no sound");
+        return Err(error.note("that takes a sound pass, or an `audio` or `video` resource").into());
+    };
+    let range = job.range();
+    let count = range.end - range.start;
+    let mut wave = Wave::create(&job.path, job.seconds(), rate)?;
+    let mut written = 0;
+    let run = range.into_iter().try_for_each(|number| {
+        if (observer.is_interrupted)() {
+            return Err(Stop::Interrupted);
+        }
+        wave.push(&mix.samples_of(&job.clock, number)?)?;
+        written += 1;
+        (observer.progress)(written as f64, count);
+        Ok(())
+    });
+    let closed = wave.close().map(|claim| Some(claim).filter(|_| written > 0));
+    conclude(job, run, closed, written).map(|()| written)
+}

@@ -1,0 +1,147 @@
+//! The files that an export finds where it writes: its own inputs, the user's files, and the frames of other runs.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use grimoire_diagnostics::{Diagnostic, count_of};
+use grimoire_media::encode::{Maker, Saved, examine, is_unedited};
+use grimoire_media::files::{Protection, unfinished_in};
+
+use super::label::{Kinship, Label};
+use super::{Job, Kind};
+
+/// The numbers of the frames that the folder holds.
+fn frames_on_disk(job: &Job) -> BTreeSet<u64> {
+    let entries = job.path.read_dir().into_iter().flatten().flatten();
+    let numbers = entries.filter_map(|entry| job.number_of(&entry.file_name()));
+    numbers.filter(|&number| job.file_of(number).symlink_metadata().is_ok()).collect()
+}
+
+/// `None` for a frame that is cut off, which counts as missing.
+fn kinship(job: &Job, label: &Label, number: u64) -> Option<Kinship> {
+    match examine(&job.file_of(number)) {
+        Saved::Picture { size, label: text } => Some(label.kinship(size, text.as_deref())),
+        Saved::CutOff(_) => None,
+        Saved::Unknown => Some(Kinship::Unknown),
+    }
+}
+
+/// Some frames that have something in common.
+#[derive(Default)]
+struct Frames {
+    count: usize,
+    /// The lowest number, with how that frame was drawn.
+    first: Option<(u64, String)>,
+}
+
+impl Frames {
+    fn add(&mut self, number: u64, how: String) {
+        self.count += 1;
+        if self.first.as_ref().is_none_or(|(first, _)| number < *first) {
+            self.first = Some((number, how));
+        }
+    }
+
+    /// Says that the folder holds them, unless there are none.
+    fn report(&self, job: &Job, kind: &str) -> Option<Diagnostic> {
+        let (first, how) = self.first.as_ref()?;
+        let count = count_of(self.count, "frame");
+        let error = Diagnostic::error(format!("`{}` holds {count} {kind}", job.path.display()));
+        let remark = if how.is_empty() { String::new() } else { format!(", drawn {how}") };
+        Some(error.note(format!("the first is `{}`{remark}", job.file_of(*first).display())))
+    }
+}
+
+/// Refuses a job that would replace one of its inputs, or a file that it has no right to.
+pub fn protect(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
+    let protection = Protection::new(inputs, job.overwrites);
+    let is_ours = |file: &Path| match examine(file) {
+        Saved::Picture { label: Some(label), .. } => is_unedited(file, &label),
+        Saved::CutOff(Maker::Grimoire) => true,
+        // No program can read what is left of such a file, and to draw it again is what the option is for.
+        Saved::CutOff(Maker::Unknown) => job.skips_existing,
+        Saved::CutOff(Maker::Other) | Saved::Picture { label: None, .. } | Saved::Unknown => false,
+    };
+    if !matches!(job.kind, Kind::Folder(_)) {
+        return match job.wants(job.range().start) {
+            false => protection.check_is_no_input(&job.path),
+            true if job.is_in_album => protection.check_unnamed(&job.path, is_ours),
+            true => protection.check_named(&job.path),
+        };
+    }
+    let frames = frames_on_disk(job);
+    for &number in frames.range(job.whole_range()) {
+        protection.check_is_no_input(&job.file_of(number))?;
+    }
+    let replaced = frames.into_iter().filter(|&number| job.wants(number));
+    let mut refusals =
+        replaced.filter_map(|number| protection.check_unnamed(&job.file_of(number), is_ours).err());
+    let Some(first) = refusals.next() else { return Ok(()) };
+    let more = refusals.count();
+    Err(first.hint((more > 0).then(|| format!("the same holds for {}", count_of(more, "more file")))))
+}
+
+/// Before frames are kept and added to. What it returns is a warning.
+pub fn check_existing(job: &Job, label: &Label) -> Result<Option<Diagnostic>, Diagnostic> {
+    if job.is_in_album
+        && let Some(Kinship::Foreign(how)) = kinship(job, label, 0)
+    {
+        let error = Diagnostic::error(format!("`{}` was drawn {how}", job.path.display()));
+        return Err(error.note("write to another folder, or leave out `--skip-existing` to draw it again"));
+    }
+    let mut foreign = Frames::default();
+    let mut unknown = Frames::default();
+    for number in frames_on_disk(job) {
+        match kinship(job, label, number) {
+            Some(Kinship::Foreign(how)) => foreign.add(number, how),
+            Some(Kinship::Unknown) if job.range().contains(&number) => unknown.add(number, String::new()),
+            _ => {}
+        }
+    }
+    if let Some(error) =
+        foreign.report(job, "of another run, which `--skip-existing` would mix with this one")
+    {
+        return Err(error.note("write to another folder, or leave out `--skip-existing` to draw them again"));
+    }
+    let doubt = unknown.report(job, "of unknown origin, which `--skip-existing` keeps");
+    Ok(doubt.map(Diagnostic::into_warning))
+}
+
+/// After the last frame is written. What it returns is a warning.
+pub fn check_finished(job: &Job, label: &Label) -> Result<Option<Diagnostic>, Diagnostic> {
+    let whole = job.whole_range();
+    let mut replaced = Frames::default();
+    let mut left = Frames::default();
+    for number in frames_on_disk(job) {
+        let is_own = job.range().contains(&number);
+        // Other shards may not have got to theirs yet.
+        if !is_own && whole.contains(&number) {
+            continue;
+        }
+        match kinship(job, label, number) {
+            Some(Kinship::Foreign(how)) if is_own => replaced.add(number, how),
+            Some(Kinship::Foreign(how)) => left.add(number, how),
+            // A range that starts later is plainly meant as a part of more.
+            _ if !is_own && whole.start == 0 => left.add(number, String::new()),
+            _ => {}
+        }
+    }
+    if let Some(error) = replaced.report(job, "that another run wrote over ours") {
+        return Err(error.note("give each run a folder of its own"));
+    }
+    let leftovers = left.report(job, "left by an earlier or longer run");
+    Ok(leftovers.map(|error| error.into_warning().note("a program that reads the folder takes them too")))
+}
+
+/// The hidden halves of this job's pictures. Those that are there both before and after it are a killed run's.
+pub fn unfinished_pictures(job: &Job) -> Vec<PathBuf> {
+    let is_own = |name: &str| match job.kind {
+        Kind::Picture(_) => job.path.file_name() == Some(name.as_ref()),
+        _ => job.number_of(name.as_ref()).is_some_and(|number| job.range().contains(&number)),
+    };
+    unfinished_in(job.folder())
+        .into_iter()
+        .filter(|(_, name)| is_own(name))
+        .map(|(hidden, _)| hidden)
+        .collect()
+}

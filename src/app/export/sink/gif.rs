@@ -1,0 +1,25 @@
+//! All frames in one GIF.
+
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::encode::{Animation, Bands, Packed};
+use grimoire_media::files::Claim;
+
+use super::{Outcome, Sink};
+
+pub struct Gif(pub Animation);
+
+impl Sink for Gif {
+    type Prepared = Packed;
+
+    fn preparation(&self, _: u64) -> impl FnOnce(Bands) -> Result<Packed, Diagnostic> + 'static {
+        |bands| Ok(Animation::prepare(bands.whole()?.into_rgba8()))
+    }
+
+    fn write(&mut self, _: u64, frame: Packed) -> Outcome<()> {
+        Ok(self.0.push(&frame)?)
+    }
+
+    fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic> {
+        self.0.close(goes_on).map(Some)
+    }
+}

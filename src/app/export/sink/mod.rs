@@ -1,0 +1,144 @@
+//! Where drawn frames go. Pictures, movies, a recording and a screenshot all take them in this one way.
+
+mod comparison;
+mod gif;
+mod movie;
+mod pictures;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crossbeam_channel::{Sender, bounded};
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::encode::{Bands, Pool, side_by_side};
+use grimoire_media::files::Claim;
+
+use crate::Result;
+use crate::render::gpu::{Capture, Commands, Readback, Runner};
+
+pub use comparison::{Comparison, Pair, Tolerance};
+pub use gif::Gif;
+pub use movie::Movie;
+pub use pictures::Pictures;
+
+type Outcome<T> = Result<T>;
+
+pub trait Sink {
+    /// What a worker makes of one frame.
+    type Prepared: Send + 'static;
+
+    /// The work that needs no other frame. It runs on any thread, and in any order.
+    fn preparation(
+        &self,
+        number: u64,
+    ) -> impl FnOnce(Bands) -> Result<Self::Prepared, Diagnostic> + Send + 'static;
+
+    /// Gets the frames in order.
+    fn write(&mut self, number: u64, prepared: Self::Prepared) -> Outcome<()>;
+
+    /// Makes what was written into a file that plays, which does not have its name yet. `None` if there is no such file.
+    ///
+    /// A sink that encodes only now tells `goes_on` how many frames are through and how many there are, and stops if told to.
+    fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic>;
+}
+
+/// A frame that a worker is through with.
+struct Finished<T> {
+    number: u64,
+    is_marked: bool,
+    prepared: Result<T, Diagnostic>,
+}
+
+/// Takes screens to a sink. Drawing, readback and encoding overlap, and memory stays bounded.
+pub struct Outlet<S: Sink> {
+    sink: S,
+    keeps_alpha: bool,
+    readback: Option<Readback>,
+    pool: Pool<Finished<S::Prepared>>,
+    /// The frames of a movie have no numbers, so none may follow one that is missing.
+    has_failed: bool,
+    pub written: u64,
+    /// The first frame that was written whose dropped alpha was above 0 anywhere.
+    pub first_marked: Option<u64>,
+}
+
+impl<S: Sink> Outlet<S> {
+    /// `bytes_per_frame` is about what a frame takes while it is under way.
+    pub fn new(sink: S, keeps_alpha: bool, bytes_per_frame: u64) -> Self {
+        let pool = Pool::new(bytes_per_frame);
+        Self { sink, keeps_alpha, readback: None, pool, has_failed: false, written: 0, first_marked: None }
+    }
+
+    /// Adds the screen's readback to the commands. Once they are submitted, [`Self::keep_up`] must follow.
+    pub fn take(&mut self, number: u64, runner: &Runner, commands: &mut Commands) -> Result<(), Diagnostic> {
+        let readback = self.readback.get_or_insert_with(|| Readback::new(runner.gpu()));
+        let screen = runner.screen();
+        let capture = readback.whole(commands, screen)?;
+        _ = self.open_frame(number, [screen.width(), screen.height()]).send(vec![capture]);
+        Ok(())
+    }
+
+    /// For a frame that comes in bands, from the top down, each as pieces from left to right.
+    ///
+    /// Sending waits for the encoder, and fails once that has. [`Self::drain`] then says why.
+    pub fn open_frame(&mut self, number: u64, size: [u32; 2]) -> Sender<Vec<Capture>> {
+        let (sender, captured) = bounded::<Vec<Capture>>(1);
+        let keeps_alpha = self.keeps_alpha;
+        let is_marked = Arc::new(AtomicBool::new(false));
+        let mark = is_marked.clone();
+        let read = move |piece: Capture| {
+            let (image, has_mark) = piece.image_and_mark(keeps_alpha)?;
+            mark.fetch_or(has_mark, Ordering::Relaxed);
+            Ok(image)
+        };
+        let images = captured
+            .into_iter()
+            .map(move |pieces| pieces.into_iter().map(&read).collect::<Result<_, _>>().map(side_by_side));
+        let prepare = self.sink.preparation(number);
+        self.pool.push(move || {
+            let prepared = prepare(Bands::new(size, keeps_alpha, Box::new(images)));
+            Finished { number, is_marked: is_marked.load(Ordering::Relaxed), prepared }
+        });
+        sender
+    }
+
+    /// Writes the frames that are ready, and waits while too many are under way. Returns the numbers of those written.
+    pub fn keep_up(&mut self) -> Outcome<Vec<u64>> {
+        self.write_while(|pool| pool.is_overfull() || pool.has_result())
+    }
+
+    /// Waits for all that are under way, and writes them.
+    pub fn drain(&mut self) -> Outcome<Vec<u64>> {
+        self.write_while(|_| true)
+    }
+
+    fn write_while(&mut self, goes_on: impl Fn(&Pool<Finished<S::Prepared>>) -> bool) -> Outcome<Vec<u64>> {
+        let mut numbers = Vec::new();
+        while !self.has_failed
+            && goes_on(&self.pool)
+            && let Some(Finished { number, is_marked, prepared }) = self.pool.pop()
+        {
+            self.has_failed = true;
+            self.sink.write(number, prepared?)?;
+            self.has_failed = false;
+            self.written += 1;
+            self.first_marked = self.first_marked.or(is_marked.then_some(number));
+            numbers.push(number);
+        }
+        Ok(numbers)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.pool.is_busy()
+    }
+
+    /// To be called when the device is gone.
+    pub fn forget_device(&mut self) {
+        self.readback = None;
+    }
+
+    /// `None` if there is no file to be given its name.
+    pub fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic> {
+        if self.written > 0 { self.sink.close(goes_on) } else { Ok(None) }
+    }
+}

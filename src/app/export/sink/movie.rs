@@ -1,0 +1,47 @@
+//! All frames in one movie, with the scene's sound.
+
+use std::path::Path;
+
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::encode::{Bands, Layout, MovieSettings, MovieWriter, start_movie};
+use grimoire_media::files::Claim;
+
+use super::{Outcome, Sink};
+use crate::render::{Clock, Soundtrack};
+
+pub struct Movie<'a> {
+    writer: Box<dyn MovieWriter>,
+    layout: Layout,
+    sound: Box<dyn Soundtrack + 'a>,
+    clock: Clock,
+}
+
+impl<'a> Movie<'a> {
+    pub fn create(
+        path: &Path,
+        settings: &MovieSettings,
+        sound: Box<dyn Soundtrack + 'a>,
+        clock: Clock,
+    ) -> Result<Self, Diagnostic> {
+        Ok(Self { writer: start_movie(path, settings)?, layout: settings.layout(), sound, clock })
+    }
+}
+
+impl Sink for Movie<'_> {
+    /// The frame in the movie's layout.
+    type Prepared = Vec<u8>;
+
+    fn preparation(&self, _: u64) -> impl FnOnce(Bands) -> Result<Vec<u8>, Diagnostic> + 'static {
+        let layout = self.layout;
+        move |bands| Ok(layout.arrange(bands.whole()?))
+    }
+
+    fn write(&mut self, number: u64, planes: Vec<u8>) -> Outcome<()> {
+        let samples = self.sound.samples_of(&self.clock, number)?;
+        Ok(self.writer.push(planes, &samples)?)
+    }
+
+    fn close(self, _: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic> {
+        self.writer.close()
+    }
+}

@@ -1,0 +1,33 @@
+//! A file for each frame.
+
+use std::path::PathBuf;
+
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::encode::{Bands, PictureSettings, save};
+use grimoire_media::files::Claim;
+
+use super::{Outcome, Sink};
+
+pub struct Pictures<'a> {
+    pub file_of: Box<dyn Fn(u64) -> PathBuf + 'a>,
+    pub settings: PictureSettings,
+}
+
+impl Sink for Pictures<'_> {
+    type Prepared = ();
+
+    fn preparation(&self, number: u64) -> impl FnOnce(Bands) -> Result<(), Diagnostic> + 'static {
+        let file = (self.file_of)(number);
+        let settings =
+            PictureSettings { metadata: self.settings.metadata.after(number), ..self.settings.clone() };
+        move |bands| save(bands, &file, &settings)
+    }
+
+    fn write(&mut self, _: u64, (): ()) -> Outcome<()> {
+        Ok(())
+    }
+
+    fn close(self, _: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic> {
+        Ok(None)
+    }
+}

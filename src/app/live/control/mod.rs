@@ -1,0 +1,162 @@
+//! The uniforms that a user may turn while a scene plays, and the beat that follows the user.
+
+mod metronome;
+
+use std::ops::RangeInclusive;
+
+use grimoire_glsl::interface::{ConstantType, ScalarType, ValueType};
+use grimoire_glsl::{is_identifier, meta, meta_property};
+
+use crate::build::Scene;
+use crate::build::compile::Feed;
+use crate::build::plan::Step;
+use crate::scene::{Parameter, Remote, ResourceKind, Resources, Uniform, Widget};
+
+pub use metronome::Metronome;
+
+#[derive(Clone, PartialEq)]
+pub struct Control {
+    /// That of a deck's control starts with its `prefix`.
+    pub name: String,
+    pub prefix: String,
+    pub label: String,
+    pub ty: ValueType,
+    /// As the scene was loaded, with one number for each component.
+    pub value: Vec<f64>,
+    /// Some other pass has another value, or another type, under this name. Each keeps its own until the control is turned.
+    pub has_several_defaults: bool,
+    /// One number for all components, or one for each.
+    min: Option<Vec<f64>>,
+    max: Option<Vec<f64>>,
+    pub step: Option<f64>,
+    pub widget: Widget,
+    pub remote: Remote,
+}
+
+fn stated<'a>(name: &str, resources: &'a Resources) -> Option<&'a Uniform> {
+    resources.iter().find_map(|resource| match &resource.kind {
+        ResourceKind::Uniform(uniform) if resource.name == name => Some(uniform),
+        _ => None,
+    })
+}
+
+fn limit(limits: &Option<Vec<f64>>, component: usize) -> Option<f64> {
+    limits.as_ref().and_then(|limits| limits.get(component).or(limits.first())).copied()
+}
+
+impl Control {
+    /// What the scene file states outranks the shader's metadata, which outranks its dialect's own description.
+    fn new(name: &str, ty: ValueType, numbers: &[f64], step: &Step, stated: Option<&Uniform>) -> Self {
+        let stages = || step.stages.iter().map(|stage| &*stage.code);
+        let text = |property| meta_property(stages(), name, property).map(|(text, _)| text);
+        let hinted = |property| meta::numbers(&text(property)?);
+        let described = step.parameters.iter().find(|parameter| parameter.name == name).cloned();
+        let described = described.unwrap_or(Parameter::new(name, None, Vec::new()));
+        Self {
+            name: name.into(),
+            prefix: String::new(),
+            label: text("label").or(described.label).unwrap_or(name.into()),
+            ty,
+            value: numbers.iter().copied().chain([0.0; 4]).take(ty.width.into()).collect(),
+            has_several_defaults: false,
+            min: stated.and_then(|uniform| uniform.min.clone()).or_else(|| hinted("min")).or(described.min),
+            max: stated.and_then(|uniform| uniform.max.clone()).or_else(|| hinted("max")).or(described.max),
+            step: hinted("precision").map(|numbers| numbers[0]).filter(|&step| step > 0.0).or(described.step),
+            widget: described.widget,
+            remote: stated
+                .map_or(Remote { midi: described.midi, osc: None }, |uniform| uniform.remote.clone()),
+        }
+    }
+
+    /// Where the scene states no limit, it leaves room around the value that was loaded.
+    pub fn range(&self, component: usize) -> RangeInclusive<f64> {
+        let value = self.value[component];
+        let least = if matches!(self.ty.scalar, ScalarType::Int | ScalarType::Uint) { 10.0 } else { 1.0 };
+        let reach = if value.abs() <= least { least } else { 2.0 * value.abs() };
+        let min = limit(&self.min, component);
+        let max = limit(&self.max, component);
+        let low =
+            min.unwrap_or(if value < 0.0 { -reach } else { 0.0 }.min(max.map_or(0.0, |max| max - least)));
+        low..=max.unwrap_or(reach.max(low + least))
+    }
+
+    /// The lows and the highs of its components, or just one of each if they are all alike.
+    pub fn ends(&self) -> [Vec<f64>; 2] {
+        let ends: (Vec<_>, Vec<_>) =
+            (0..self.value.len()).map(|component| self.range(component).into_inner()).unzip();
+        <[_; 2]>::from(ends).map(|all| if all.iter().all(|end| *end == all[0]) { vec![all[0]] } else { all })
+    }
+
+    /// The number that lies a share of the way from one end to the other.
+    pub fn at(&self, component: usize, share: f64) -> f64 {
+        if let Widget::Menu(choices) = &self.widget {
+            return choices[((share * choices.len() as f64) as usize).min(choices.len() - 1)].0;
+        }
+        let (low, high) = self.range(component).into_inner();
+        let offset = share * (high - low);
+        self.fitted(low + self.step.map_or(offset, |step| (offset / step).round() * step))
+    }
+
+    /// The nearest number that its type has.
+    pub fn fitted(&self, number: f64) -> f64 {
+        match self.ty.scalar {
+            ScalarType::Bool => f64::from(number >= 0.5),
+            ScalarType::Int | ScalarType::Uint => number.round(),
+            _ => number,
+        }
+    }
+}
+
+/// The scene's own come first, and then those of each deck. Arrays, matrices and structs get none.
+pub fn controls(scene: &Scene) -> Vec<Control> {
+    let mut all = Vec::new();
+    for (prefix, member) in scene.family() {
+        all.extend(own_controls(member).into_iter().map(|control| Control {
+            name: format!("{prefix}{}", control.name),
+            prefix: prefix.clone(),
+            ..control
+        }));
+    }
+    all
+}
+
+/// Those of the scene file first, in its order, and then those that a header lists, in its own.
+fn own_controls(scene: &Scene) -> Vec<Control> {
+    let resources = scene.resources();
+    let steps = &scene.plan().steps;
+    let mut controls = Vec::<Control>::new();
+    let mut add = |name: &str, ty, numbers: &[f64], step| {
+        if !is_identifier(name) {
+            return;
+        }
+        let control = Control::new(name, ty, numbers, step, stated(name, resources));
+        match controls.iter_mut().find(|first| first.name == name) {
+            Some(first) => first.has_several_defaults |= first.value != control.value,
+            None => controls.push(control),
+        }
+    };
+    for step in steps {
+        for (constant, feed) in step.stages.iter().flat_map(|stage| stage.constants()) {
+            if let (Feed::Fixed(numbers), &ConstantType::Value(ty)) = (feed, &constant.ty) {
+                add(&constant.name, ty, numbers, step);
+            }
+        }
+    }
+    // No code reads these, but the size of a buffer may follow them.
+    for step in steps {
+        for Parameter { name, ty, value, .. } in &step.parameters {
+            let is_driven = stated(name, resources).is_some_and(|uniform| uniform.drive.is_some());
+            if let Some(ty) = ty.filter(|_| !is_driven) {
+                add(name, ty, value, step);
+            }
+        }
+    }
+    controls.sort_by_cached_key(|control| {
+        let in_scene = resources.position(|resource| resource.name == control.name);
+        let in_scene = in_scene.filter(|_| stated(&control.name, resources).is_some());
+        let in_header =
+            steps.iter().flat_map(|step| &step.parameters).position(|listed| listed.name == control.name);
+        (in_scene.is_none(), in_scene, in_header.is_none(), in_header)
+    });
+    controls
+}

@@ -1,0 +1,225 @@
+//! A scene's controls and snapshots: what turns them from outside, and what is learnt for them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use grimoire_glsl::interface::ScalarType;
+
+use super::control::{Control, controls};
+use super::save::{Change, Unsaved};
+use crate::build::Scene;
+use crate::scene::{Midi, MidiKind, Snapshot, Values, Widget};
+
+/// What the next thing that is touched on a controller will go to.
+#[derive(Clone, PartialEq)]
+pub enum Pupil {
+    /// With what it has for its first components so far.
+    Control(String, Vec<Midi>),
+    Snapshot(String),
+}
+
+#[derive(Default)]
+pub struct Knobs {
+    pub controls: Vec<Control>,
+    pub snapshots: Vec<Snapshot>,
+    pub pupil: Option<Pupil>,
+    /// These two are what the scene's files do not have yet.
+    learnt: BTreeMap<String, Vec<Midi>>,
+    unsaved_snapshots: Vec<Snapshot>,
+    /// The controls with several defaults that have been turned, and so give all their passes one value.
+    turned: BTreeSet<String>,
+}
+
+/// One number stands for all components, and those past the last number stay.
+fn set(control: &Control, numbers: &[f64], values: &mut Values, turned: &mut BTreeSet<String>) {
+    let Some(value) = values.get_mut(&control.name) else { return };
+    if control.has_several_defaults {
+        turned.insert(control.name.clone());
+    }
+    // A button stays down until a frame has seen it, and a bare message presses it.
+    let numbers = match (&control.widget, numbers) {
+        (Widget::Button, [0.0]) => &[],
+        (Widget::Button, _) => &[1.0][..],
+        _ => numbers,
+    };
+    let count = if numbers.len() == 1 { value.len() } else { numbers.len() };
+    for (component, number) in value.iter_mut().zip(numbers.iter().cycle().take(count)) {
+        *component = control.fitted(*number);
+    }
+}
+
+impl Knobs {
+    /// Returns the values for an edited scene. A control stays where it was left, unless the edit was to its value.
+    pub fn follow(&mut self, scene: &Scene, earlier: &Values) -> Values {
+        let earlier_controls = std::mem::replace(&mut self.controls, controls(scene));
+        let mut values = Values::new();
+        for control in &mut self.controls {
+            let is_unedited =
+                earlier_controls.iter().any(|old| old.name == control.name && old.value == control.value);
+            let kept = earlier.get(&control.name).filter(|_| is_unedited);
+            if !is_unedited || !control.has_several_defaults {
+                self.turned.remove(&control.name);
+            }
+            values.insert(control.name.clone(), kept.unwrap_or(&control.value).clone());
+            if let Some(learnt) =
+                self.learnt.remove(&control.name).filter(|learnt| *learnt != control.remote.midi)
+            {
+                control.remote.midi.clone_from(&learnt);
+                self.learnt.insert(control.name.clone(), learnt);
+            }
+        }
+        self.snapshots = scene.snapshots().into();
+        for unsaved in std::mem::take(&mut self.unsaved_snapshots) {
+            if self.snapshots.iter().all(|saved| saved.name != unsaved.name || saved.midi != unsaved.midi) {
+                self.keep(unsaved);
+            }
+        }
+        values
+    }
+
+    fn keep(&mut self, snapshot: Snapshot) {
+        for list in [&mut self.snapshots, &mut self.unsaved_snapshots] {
+            match list.iter_mut().find(|other| other.name == snapshot.name) {
+                Some(place) => *place = snapshot.clone(),
+                None => list.push(snapshot.clone()),
+            }
+        }
+    }
+
+    /// The name must be a new one.
+    pub fn take_snapshot(&mut self, name: String, values: &Values) {
+        let kept = self.controls.iter().filter(|control| control.widget != Widget::Button);
+        let values = kept.map(|control| (control.name.clone(), values[&control.name].clone())).collect();
+        self.keep(Snapshot { name, values, midi: None });
+    }
+
+    pub fn recall(&mut self, number: usize, values: &mut Values) {
+        for (name, numbers) in
+            self.snapshots.get(number).map(|snapshot| snapshot.values.clone()).unwrap_or_default()
+        {
+            self.set_named(&name, &numbers, values);
+            // A snapshot has the first pass's default for a control that had not been turned.
+            self.turned.remove(&name);
+        }
+    }
+
+    /// The values for a frame. A control with several defaults is left out until it is turned, as in an export.
+    pub fn values_to_draw(&mut self, values: &Values) -> Values {
+        let mut drawn = values.clone();
+        for control in self.controls.iter().filter(|control| control.has_several_defaults) {
+            if values[&control.name] != control.value {
+                self.turned.insert(control.name.clone());
+            } else if !self.turned.contains(&control.name) {
+                drawn.remove(&control.name);
+            }
+        }
+        drawn
+    }
+
+    pub fn release_buttons(&self, values: &mut Values) {
+        for button in self.controls.iter().filter(|control| control.widget == Widget::Button) {
+            values.insert(button.name.clone(), button.value.clone());
+        }
+    }
+
+    /// Returns whether there is such a control.
+    pub fn set_named(&mut self, name: &str, numbers: &[f64], values: &mut Values) -> bool {
+        let Some(control) = self.controls.iter().find(|control| control.name == name) else { return false };
+        set(control, numbers, values, &mut self.turned);
+        true
+    }
+
+    /// Returns whether any control has that address.
+    pub fn hear_address(&mut self, address: &str, numbers: &[f64], values: &mut Values) -> bool {
+        let mut is_heard = false;
+        for control in self.controls.iter().filter(|control| control.remote.osc.as_deref() == Some(address)) {
+            set(control, numbers, values, &mut self.turned);
+            is_heard = true;
+        }
+        is_heard
+    }
+
+    /// The same for MIDI.
+    pub fn hear_midi(&mut self, sender: Midi, level: f64, values: &mut Values) -> bool {
+        let mut is_heard = false;
+        for control in &self.controls {
+            let all = &control.remote.midi;
+            if all.iter().any(|midi| midi.hears(sender)) {
+                // However softly a pad is hit, it switches on.
+                let is_switch = control.ty.scalar == ScalarType::Bool && sender.kind == MidiKind::Note;
+                let share = if is_switch { level.ceil() } else { level };
+                let mut numbers = values[&control.name].clone();
+                for (component, number) in numbers.iter_mut().enumerate() {
+                    if all
+                        .get(if all.len() == 1 { 0 } else { component })
+                        .is_some_and(|midi| midi.hears(sender))
+                    {
+                        *number = control.at(component, share);
+                    }
+                }
+                set(control, &numbers, values, &mut self.turned);
+                is_heard = true;
+            }
+        }
+        is_heard
+    }
+
+    /// A vector learns one sender for each of its components in turn.
+    pub fn learn(&mut self, sender: Midi) {
+        match self.pupil.take() {
+            Some(Pupil::Control(name, mut all)) => {
+                let Some(control) = self.controls.iter_mut().find(|control| control.name == name) else {
+                    return;
+                };
+                if !all.contains(&sender) {
+                    all.push(sender);
+                }
+                control.remote.midi.clone_from(&all);
+                self.learnt.insert(name.clone(), all.clone());
+                self.pupil = (all.len() < control.value.len()).then_some(Pupil::Control(name, all));
+            }
+            Some(Pupil::Snapshot(name)) => {
+                if let Some(snapshot) = self.snapshots.iter().find(|snapshot| snapshot.name == name) {
+                    self.keep(Snapshot { midi: Some(sender), ..snapshot.clone() });
+                }
+            }
+            None => {}
+        }
+    }
+
+    pub fn wants_midi(&self) -> bool {
+        self.pupil.is_some()
+            || self.controls.iter().any(|control| !control.remote.midi.is_empty())
+            || self.snapshots.iter().any(|snapshot| snapshot.midi.is_some())
+    }
+
+    fn changed_controls(&self, values: &Values) -> impl Iterator<Item = &Control> {
+        self.controls.iter().filter(|control| {
+            let name = &control.name;
+            values[name] != control.value || self.learnt.contains_key(name) || self.turned.contains(name)
+        })
+    }
+
+    pub fn has_changes(&self, values: &Values) -> bool {
+        self.changed_controls(values).next().is_some() || !self.unsaved_snapshots.is_empty()
+    }
+
+    /// Gives each control the value that its scene has.
+    pub fn revert(&mut self, values: &mut Values) {
+        self.turned.clear();
+        values.extend(self.controls.iter().map(|control| (control.name.clone(), control.value.clone())));
+    }
+
+    /// All that the scene's files do not have yet.
+    pub fn unsaved(&self, scene: &Scene, values: &Values) -> Unsaved {
+        let change = |control: &Control| Change {
+            control: control.clone(),
+            numbers: values[&control.name].clone(),
+            learnt: self.learnt.get(&control.name).cloned(),
+        };
+        Unsaved {
+            scene: scene.clone(),
+            changes: self.changed_controls(values).map(change).collect(),
+            snapshots: self.unsaved_snapshots.clone(),
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Plays scenes in a window, and follows the edits to their files.
+
+mod control;
+mod display;
+mod keys;
+mod knobs;
+mod monitors;
+mod output;
+mod recorder;
+mod reload;
+mod remote;
+mod reopen;
+mod save;
+mod send;
+mod session;
+mod set;
+mod show;
+mod signals;
+mod taping;
+mod timeline;
+mod ui;
+mod watch;
+mod watching;
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use grimoire_diagnostics::{Diagnostic, Report};
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::window::WindowId;
+
+use crate::Result;
+use crate::build::LoadOptions;
+use crate::render::gpu::{AdapterChoice, Remains, RenderOptions};
+use session::Session;
+
+pub use super::take::MAX_SCENES;
+
+/// A compiler or a frame that takes longer than this is left behind.
+const TIME_TO_CLOSE: Duration = Duration::from_secs(3);
+
+#[derive(Clone)]
+pub struct Options {
+    /// There is at least one.
+    pub scenes: Vec<PathBuf>,
+    pub transition: Option<PathBuf>,
+    pub fade_seconds: f64,
+    pub osc: Option<SocketAddr>,
+    /// Parts of the names of the inputs.
+    pub midi: Vec<String>,
+    pub output: Option<String>,
+    pub send: Option<String>,
+    pub take: Option<PathBuf>,
+    pub load: LoadOptions,
+    pub adapter: AdapterChoice,
+    /// Its size is that of the window, in points.
+    pub render: RenderOptions,
+    /// The scene's pixels for each of the window's, along one side.
+    pub scale: f64,
+    /// Time moves in steps of this rate, instead of with the wall clock.
+    pub fixed_rate: Option<f64>,
+    pub records: bool,
+    pub is_full_screen: bool,
+    pub tell: fn(&Report),
+    /// Prints a line of news.
+    pub mention: fn(&str),
+    /// Ends the process with a status, whatever its threads are doing.
+    pub exit_at_once: fn(i32) -> !,
+}
+
+/// What other threads tell the window.
+enum Event {
+    /// With the scene's number on the stage.
+    Built(usize, Box<reload::Outcome>),
+    /// A video or a device has something new, or a file has been written.
+    Wake,
+    /// A signal has come, or a controller. It only ends the wait.
+    Remote,
+    Interrupted,
+}
+
+/// `on_interrupt` is given what closes the window in good order.
+pub fn play(options: Options, on_interrupt: impl FnOnce(Box<dyn Fn() + Send>)) -> Result<()> {
+    let event_loop = EventLoop::with_user_event().build().map_err(|_| {
+        Diagnostic::error("cannot open a window, since there is no display")
+            .note("`grimoire render` needs none")
+    })?;
+    let proxy = event_loop.create_proxy();
+    let interrupter = event_loop.create_proxy();
+    let has_closed_files = Arc::new(Mutex::new(false));
+    let (watched, for_watchdog) = (has_closed_files.clone(), options.clone());
+    on_interrupt(Box::new(move || {
+        _ = interrupter.send_event(Event::Interrupted);
+        let (watched, options) = (watched.clone(), for_watchdog.clone());
+        std::thread::spawn(move || leave_slow_frame_behind(&watched, &options));
+    }));
+    let mut app = App { options, proxy, has_closed_files, session: None, remains: None, outcome: Ok(()) };
+    event_loop.run_app(&mut app).map_err(|cause| Diagnostic::error(format!("the window failed: {cause}")))?;
+    // A build may still be under way, and a process that exits while a thread is in the driver can crash.
+    if let Some(remains) = app.remains {
+        remains.wait(TIME_TO_CLOSE);
+    }
+    app.outcome
+}
+
+/// Ends the process if an interrupted window has not closed in time, since it then waits for the device.
+fn leave_slow_frame_behind(has_closed_files: &Mutex<bool>, options: &Options) {
+    std::thread::sleep(TIME_TO_CLOSE);
+    let has_closed_files = has_closed_files.lock().unwrap_or_else(PoisonError::into_inner);
+    if !*has_closed_files {
+        let error = Diagnostic::error("interrupted, and the window did not close in good order");
+        (options.tell)(&error.note("a take or a recording has the frames so far").into());
+    }
+    (options.exit_at_once)(i32::from(!*has_closed_files));
+}
+
+struct App {
+    /// Locked while the take and the recording are being closed, so that nothing cuts that short.
+    has_closed_files: Arc<Mutex<bool>>,
+    options: Options,
+    proxy: EventLoopProxy<Event>,
+    session: Option<Session>,
+    /// Of the device that the closed session had.
+    remains: Option<Remains>,
+    outcome: Result<()>,
+}
+
+impl App {
+    fn stop_on_error(&mut self, outcome: Result<()>, event_loop: &ActiveEventLoop) {
+        if outcome.is_err() {
+            self.outcome = outcome;
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler<Event> for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.session.is_none() {
+            let opened = Session::open(&self.options, &self.proxy, event_loop)
+                .map(|session| self.session = Some(session));
+            self.stop_on_error(opened, event_loop);
+        }
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, event: Event) {
+        let Some(session) = &mut self.session else { return };
+        match event {
+            Event::Built(number, outcome) => session.adopt(number, *outcome),
+            Event::Remote => {}
+            Event::Wake => session.wake(),
+            Event::Interrupted => event_loop.exit(),
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
+        if let Some(session) = self.session.as_mut().filter(|_| !event_loop.exiting()) {
+            session.handle(window, &event, event_loop);
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let reopened = self.session.as_mut().map_or(Ok(()), Session::reopen);
+        self.stop_on_error(reopened, event_loop);
+        let next = self.session.as_mut().and_then(|session| session.schedule(event_loop));
+        event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        if let Some(mut session) = self.session.take() {
+            self.remains = session.remains();
+            let mut has_closed_files = self.has_closed_files.lock().unwrap_or_else(PoisonError::into_inner);
+            self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(session.close());
+            *has_closed_files = self.outcome.is_ok();
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Screenshots and `--record`. The files are written on other threads.
+
+use std::path::{Path, PathBuf};
+
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::encode::PictureSettings;
+use grimoire_media::files::create_folder;
+
+use crate::Result;
+use crate::app::export::sink::{Outlet, Pictures};
+use crate::render::gpu::{Commands, Runner};
+
+const BYTES_PER_FRAME: u64 = 100 << 20;
+
+type Files = Outlet<Pictures<'static>>;
+
+pub struct Recorder {
+    scene_folder: PathBuf,
+    pub recording: Option<Recording>,
+    pub wants_screenshot: bool,
+    /// Each is numbered by the time at which it was taken.
+    screenshots: Option<Files>,
+}
+
+/// Where every new frame goes.
+pub struct Recording {
+    pub folder: PathBuf,
+    pub count: u64,
+    files: Files,
+}
+
+fn unix_milliseconds() -> u64 {
+    jiff::Timestamp::now().as_millisecond().unsigned_abs()
+}
+
+fn screenshot_file(folder: &Path, number: u64) -> PathBuf {
+    folder.join(format!("screenshot-{number}.png"))
+}
+
+fn files(file_of: impl Fn(u64) -> PathBuf + 'static) -> Files {
+    let pictures = Pictures { file_of: Box::new(file_of), settings: PictureSettings::QUICK_PNG };
+    Outlet::new(pictures, false, BYTES_PER_FRAME)
+}
+
+impl Recording {
+    fn start(scene_folder: &Path) -> Result<Self, Diagnostic> {
+        let folder = scene_folder.join(unix_milliseconds().to_string());
+        create_folder(&folder)?;
+        let destination = folder.clone();
+        Ok(Self { folder, count: 0, files: files(move |number| destination.join(format!("{number}.png"))) })
+    }
+}
+
+impl Recorder {
+    pub fn new(scene_folder: PathBuf, records: bool) -> Result<Self, Diagnostic> {
+        let recording = records.then(|| Recording::start(&scene_folder)).transpose()?;
+        Ok(Self { scene_folder, recording, wants_screenshot: false, screenshots: None })
+    }
+
+    /// To be called when the device has been replaced.
+    pub fn forget_device(&mut self) {
+        if let Some(recording) = &mut self.recording {
+            recording.files.forget_device();
+        }
+        if let Some(screenshots) = &mut self.screenshots {
+            screenshots.forget_device();
+        }
+    }
+
+    pub fn capture(
+        &mut self,
+        runner: &Runner,
+        is_new_frame: bool,
+        commands: &mut Commands,
+    ) -> Result<(), Diagnostic> {
+        if is_new_frame && let Some(recording) = &mut self.recording {
+            recording.files.take(recording.count, runner, commands)?;
+            recording.count += 1;
+        }
+        if std::mem::take(&mut self.wants_screenshot) {
+            let folder = self.scene_folder.clone();
+            let screenshots =
+                self.screenshots.get_or_insert_with(|| files(move |number| screenshot_file(&folder, number)));
+            screenshots.take(unix_milliseconds(), runner, commands)?;
+        }
+        Ok(())
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.recording.as_ref().is_some_and(|recording| recording.files.is_busy())
+            || self.screenshots.as_ref().is_some_and(Files::is_busy)
+    }
+
+    /// The screenshots that have been saved since the last call, and the failures. A recording ends at its first.
+    pub fn take_results(&mut self, waits: bool) -> Vec<Result<PathBuf>> {
+        let write = |files: &mut Files| if waits { files.drain() } else { files.keep_up() };
+        let mut results = Vec::new();
+        if let Some(recording) = &mut self.recording
+            && let Err(failure) = write(&mut recording.files)
+        {
+            self.recording = None;
+            results.push(Err(failure));
+        }
+        match self.screenshots.as_mut().map(write) {
+            Some(Ok(numbers)) => {
+                results.extend(
+                    numbers.into_iter().map(|number| Ok(screenshot_file(&self.scene_folder, number))),
+                );
+            }
+            Some(Err(failure)) => {
+                self.screenshots = None;
+                results.push(Err(failure));
+            }
+            None => {}
+        }
+        results
+    }
+}

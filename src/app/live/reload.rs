@@ -1,0 +1,261 @@
+//! Builds a scene on a thread of its own, at the start and after each edit or dropped file.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender, unbounded};
+use grimoire_diagnostics::Diagnostic;
+use grimoire_glsl::on_large_stack;
+use grimoire_media::decode::Given;
+use winit::event_loop::EventLoopProxy;
+
+use super::watch::{Alarm, Watch};
+use super::{Event, Options};
+use crate::Result;
+use crate::app::permission_store;
+use crate::build::compile::Probe;
+use crate::build::{Answers, Loader, Request, Scene};
+use crate::render::gpu::{Gpu, RenderOptions};
+use crate::render::{Prepared, Synth, prepare};
+
+/// A file may be missing or half written for a moment, so a failure stands only if no further change comes in this time.
+const GRACE: Duration = Duration::from_millis(120);
+const PAUSE_FOR_DEVICE: Duration = Duration::from_millis(20);
+
+pub type Outcome = Result<Built>;
+
+/// All of a scene that is slow to make.
+pub struct Built {
+    pub scene: Scene,
+    pub given: Vec<Given>,
+    pub prepared: Prepared,
+    pub synths: Vec<Synth>,
+    pub took: Duration,
+    /// It was built for the probe, and not after an edit.
+    pub is_for_probe: bool,
+    /// Why the remembered permissions could not be read.
+    pub warning: Option<Diagnostic>,
+    /// It is the last field, so that it outlives the pipelines.
+    pub gpu: Gpu,
+}
+
+/// All that the thread keeps of a device between builds.
+struct OnDevice {
+    picture: Prepared,
+    sounds: Vec<Prepared>,
+    gpu: Gpu,
+}
+
+/// It is empty while the window has no device.
+type Slot = Mutex<Option<OnDevice>>;
+
+pub struct Reloader {
+    slot: Arc<Slot>,
+    dropped: Sender<PathBuf>,
+    probes: Sender<Option<Probe>>,
+    /// What the user has said in this window.
+    answers: Arc<Mutex<Answers>>,
+    /// The scene as the user named it.
+    pub path: PathBuf,
+    alarm: Alarm,
+}
+
+struct Builder {
+    /// The scene's, on the stage.
+    number: usize,
+    loader: Loader,
+    options: RenderOptions,
+    slot: Weak<Slot>,
+    /// The files from outside that the scene is loaded with.
+    given: Vec<Given>,
+    dropped: Receiver<PathBuf>,
+    probes: Receiver<Option<Probe>>,
+    answers: Arc<Mutex<Answers>>,
+}
+
+/// A dropped picture or clip replaces the first such file, and a sound the first sound. Those dropped with it replace the next.
+fn with_dropped(mut given: Vec<Given>, dropped: Vec<PathBuf>) -> Result<Vec<Given>, Diagnostic> {
+    let kind_of = |given: &Given| (given.facts.size.is_some(), given.facts.is_model);
+    let mut is_new = vec![false; given.len()];
+    for path in dropped {
+        let new = Given::examine(None, path)?;
+        let replaced =
+            (0..given.len()).find(|&index| !is_new[index] && kind_of(&given[index]) == kind_of(&new));
+        if let Some(index) = replaced {
+            given[index] = Given { name: given[index].name.take(), ..new };
+            is_new[index] = true;
+        } else {
+            // Only the first file with sound is heard.
+            let index = if new.facts.size.is_none() { 0 } else { given.len() };
+            given.insert(index, new);
+            is_new.insert(index, true);
+        }
+    }
+    Ok(given)
+}
+
+impl Builder {
+    /// `turn` is dropped after the first build.
+    fn run(mut self, mut watch: Watch, proxy: &EventLoopProxy<Event>, turn: Sender<()>) {
+        let mut turn = Some(turn);
+        let number = self.number;
+        // It fails once the window is closed.
+        let send = |outcome| _ = proxy.send_event(Event::Built(number, Box::new(outcome)));
+        while let Some(outcome) = self.build_when_possible() {
+            if outcome.is_ok() {
+                send(outcome);
+                watch.follow(self.loader.stamps(), false);
+            } else {
+                watch.follow(self.loader.stamps(), true);
+                let has_changed_again = watch.wait(Some(Instant::now() + GRACE));
+                if has_changed_again {
+                    continue;
+                }
+                send(outcome);
+            }
+            drop(turn.take());
+            watch.wait(None);
+        }
+    }
+
+    /// `None` once the window is closed.
+    fn build_when_possible(&mut self) -> Option<Outcome> {
+        loop {
+            let slot = self.slot.upgrade()?;
+            if let Some(device) = &mut *slot.lock().unwrap_or_else(PoisonError::into_inner) {
+                return Some(self.build(device));
+            }
+            std::thread::sleep(PAUSE_FOR_DEVICE);
+        }
+    }
+
+    fn build(&mut self, device: &mut OnDevice) -> Outcome {
+        let started = Instant::now();
+        let new_probe = self.probes.try_iter().last();
+        let is_for_probe = new_probe.is_some();
+        if let Some(probe) = new_probe {
+            self.loader.set_probe(probe);
+        }
+        // A file that the scene cannot take is forgotten, so that the next edit loads.
+        let given = with_dropped(self.given.clone(), self.dropped.try_iter().collect())?;
+        self.loader.give(given.clone());
+        let warning = self.update_answers().err();
+        let scene = self.loader.load()?;
+        self.given = given;
+        device.picture = prepare(&device.gpu, &scene, &self.options, &device.picture)?;
+        let sounds = scene.all_sounds();
+        device.sounds.resize_with(sounds.len(), Prepared::default);
+        let mut synths = Vec::new();
+        for (sound, prepared) in sounds.into_iter().zip(&mut device.sounds) {
+            synths.push(Synth::new(&device.gpu, sound, prepared)?);
+        }
+        let prepared = device.picture.clone();
+        Ok(Built {
+            gpu: device.gpu.clone(),
+            scene,
+            given: self.given.clone(),
+            prepared,
+            synths,
+            took: started.elapsed(),
+            is_for_probe,
+            warning,
+        })
+    }
+
+    /// The store is read for each build, since `grimoire allow` may have changed it.
+    fn update_answers(&mut self) -> Result<(), Diagnostic> {
+        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let remembered = permission_store::remembered(self.loader.path(), self.loader.options());
+        answers.granted.extend(remembered.iter().flatten().cloned());
+        answers.denied.retain(|request| !answers.granted.contains(request));
+        self.loader.set_answers(answers);
+        remembered.map(drop)
+    }
+}
+
+impl Reloader {
+    /// One for each scene, and then one for the transition if there can be a fade.
+    ///
+    /// Their first builds take turns, so that the first scene is not held up.
+    pub fn for_all(options: &Options, gpu: &Gpu, proxy: &EventLoopProxy<Event>) -> Vec<Self> {
+        let mut loaders: Vec<_> = options
+            .scenes
+            .iter()
+            .map(|path| (Loader::new(path, &options.load), options.load.given.clone()))
+            .collect();
+        if options.fade_seconds > 0.0 && loaders.len() > 1 {
+            loaders.push((Loader::of_transition(options.transition.as_deref(), &options.load), Vec::new()));
+        }
+        let mut reloaders = Vec::new();
+        let (_, mut turn_before) = unbounded();
+        for (number, (loader, given)) in loaders.into_iter().enumerate() {
+            let watch = Watch::new();
+            let (sender, dropped) = unbounded();
+            let (prober, probes) = unbounded();
+            let reloader = Self {
+                slot: Arc::default(),
+                dropped: sender,
+                probes: prober,
+                answers: Arc::default(),
+                path: loader.path().into(),
+                alarm: watch.alarm(),
+            };
+            reloader.use_device(Some(gpu));
+            // Pipelines do not depend on the size, which is checked when they are taken into use.
+            let options = RenderOptions { size: [1, 1], ..options.render };
+            let builder = Builder {
+                number,
+                loader,
+                options,
+                slot: Arc::downgrade(&reloader.slot),
+                given,
+                dropped,
+                probes,
+                answers: reloader.answers.clone(),
+            };
+            let (turn, next) = unbounded();
+            let earlier = std::mem::replace(&mut turn_before, next);
+            let proxy = proxy.clone();
+            std::thread::spawn(move || {
+                _ = earlier.recv();
+                // wgpu keeps some memory for each thread that ever used a device, so all builds share one.
+                on_large_stack(move || builder.run(watch, &proxy, turn));
+            });
+            reloaders.push(reloader);
+        }
+        reloaders
+    }
+
+    pub fn build_again(&self) {
+        self.alarm.ring();
+    }
+
+    pub fn instrument(&self, probe: Option<Probe>) {
+        _ = self.probes.send(probe);
+        self.alarm.ring();
+    }
+
+    /// The answer holds until the window is closed.
+    pub fn answer(&self, requests: Vec<Request>, is_granted: bool) {
+        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        if is_granted {
+            answers.granted.extend(requests);
+        } else {
+            answers.denied.extend(requests);
+        }
+        self.alarm.ring();
+    }
+
+    pub fn take_dropped(&self, file: PathBuf) {
+        _ = self.dropped.send(file);
+        self.alarm.ring();
+    }
+
+    /// It lets go of the earlier device at once, and builds on the new one at the next edit.
+    pub fn use_device(&self, gpu: Option<&Gpu>) {
+        let fresh =
+            |gpu: &Gpu| OnDevice { picture: Prepared::default(), sounds: Vec::new(), gpu: gpu.clone() };
+        *self.slot.lock().unwrap_or_else(PoisonError::into_inner) = gpu.map(fresh);
+    }
+}

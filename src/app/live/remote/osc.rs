@@ -1,0 +1,116 @@
+//! OSC over UDP. Anyone who can reach the port can send anything, so nothing in a packet is trusted, and none is answered.
+
+use std::io;
+use std::net::{SocketAddr, UdpSocket};
+use std::time::Duration;
+
+use grimoire_diagnostics::guard::guarded;
+use grimoire_diagnostics::{Diagnostic, describe_io};
+use rosc::{OscMessage, OscPacket, OscType};
+
+use super::{Choice, Inbox, Signal, midi};
+
+const MAX_PACKET_BYTES: usize = 65_536;
+const MAX_NAME_BYTES: usize = 256;
+const MAX_NUMBERS: usize = 16;
+const MAX_SIGNALS_IN_A_PACKET: usize = 1024;
+/// The decoder recurses, and one packet can nest 3,000 bundles or 30,000 arrays.
+const STACK_BYTES: usize = 64 << 20;
+const PAUSE_AFTER_FAULT: Duration = Duration::from_millis(10);
+
+/// Returns the address that it got.
+pub fn listen(address: SocketAddr, inbox: Inbox) -> Result<SocketAddr, Diagnostic> {
+    let start = || {
+        let socket = UdpSocket::bind(address)?;
+        let bound = socket.local_addr()?;
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || receive(&socket, &inbox))?;
+        io::Result::Ok(bound)
+    };
+    start().map_err(|error| {
+        Diagnostic::error(format!("cannot listen for OSC on {address}: {}", describe_io(&error)))
+    })
+}
+
+fn receive(socket: &UdpSocket, inbox: &Inbox) {
+    let mut bytes = vec![0; MAX_PACKET_BYTES];
+    loop {
+        match socket.recv(&mut bytes) {
+            Ok(length) => inbox.post(decode(&bytes[..length])),
+            Err(_) => std::thread::sleep(PAUSE_AFTER_FAULT),
+        }
+    }
+}
+
+/// A bundle's time is not waited for.
+fn decode(bytes: &[u8]) -> Vec<Signal> {
+    let decoded = guarded(|| rosc::decoder::decode_udp(bytes).ok()).unwrap_or(None);
+    let mut unread: Vec<_> = decoded.map(|(_, packet)| packet).into_iter().collect();
+    let mut signals = Vec::new();
+    while let Some(packet) = unread.pop().filter(|_| signals.len() < MAX_SIGNALS_IN_A_PACKET) {
+        match packet {
+            OscPacket::Bundle(bundle) => unread.extend(bundle.content.into_iter().rev()),
+            OscPacket::Message(message) => signals.extend(signal_of(message)),
+        }
+    }
+    signals
+}
+
+/// `None` if any argument is not made of numbers that a float can hold.
+fn numbers_of(arguments: &[OscType]) -> Option<Vec<f64>> {
+    let mut numbers = Vec::new();
+    for argument in arguments {
+        match argument {
+            &OscType::Int(number) => numbers.push(number.into()),
+            &OscType::Long(number) => numbers.push(number as f64),
+            &OscType::Float(number) => numbers.push(number.into()),
+            &OscType::Double(number) => numbers.push(number),
+            &OscType::Bool(flag) => numbers.push(flag.into()),
+            OscType::Color(colour) => {
+                numbers.extend(
+                    [colour.red, colour.green, colour.blue, colour.alpha].map(|byte| f64::from(byte) / 255.0),
+                );
+            }
+            OscType::Array(array) => numbers.extend(numbers_of(&array.content)?),
+            OscType::Nil | OscType::Inf => {}
+            _ => return None,
+        }
+    }
+    Some(numbers).filter(|numbers| {
+        numbers.len() <= MAX_NUMBERS && numbers.iter().all(|&number| (number as f32).is_finite())
+    })
+}
+
+fn choice_of(arguments: &[OscType]) -> Option<Choice> {
+    if let [OscType::String(name), ..] = arguments {
+        return (name.len() <= MAX_NAME_BYTES).then(|| Choice::Name(name.clone()));
+    }
+    match numbers_of(arguments)?.first() {
+        Some(&number) => (number >= 0.0).then(|| Choice::Number(number.round() as usize)),
+        None => Some(Choice::Next),
+    }
+}
+
+fn signal_of(OscMessage { addr: address, args: arguments }: OscMessage) -> Option<Signal> {
+    match (address.as_str(), &arguments[..]) {
+        _ if address.len() > MAX_NAME_BYTES => return None,
+        (_, [OscType::Midi(message)]) => {
+            return midi::decode(&[message.status, message.data1, message.data2]);
+        }
+        ("/scene", _) => return choice_of(&arguments).map(Signal::Scene),
+        ("/snapshot", _) => return choice_of(&arguments).map(Signal::Snapshot),
+        _ => {}
+    }
+    let numbers = numbers_of(&arguments)?;
+    // A button sends 1 when it is pressed, and 0 when it is let go.
+    let is_press = numbers.first() != Some(&0.0);
+    match address.as_str() {
+        "/play" => is_press.then_some(Signal::Play),
+        "/pause" => is_press.then_some(Signal::Pause),
+        "/tap" => is_press.then_some(Signal::Tap),
+        "/time" => numbers.first().copied().map(Signal::Time),
+        _ => Some(match address.strip_prefix("/uniform/") {
+            Some(name) => Signal::Uniform(name.replace('/', "."), numbers),
+            None => Signal::Address(address, numbers),
+        }),
+    }
+}

@@ -1,0 +1,71 @@
+//! Gets a window a device again, after it has lost one.
+//!
+//! Direct3D hands out the lost device for as long as anything holds it, and so seems to have only its software
+//! adapter. The system also takes a while to reset a GPU.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use grimoire_diagnostics::Diagnostic;
+use winit::window::Window;
+
+use super::display::Display;
+use crate::Result;
+use crate::render::gpu::{AdapterChoice, Gpu, Remains};
+
+/// After this, another adapter will do.
+const PATIENCE: Duration = Duration::from_secs(5);
+const PAUSE_FOR_THREADS: Duration = Duration::from_millis(20);
+const PAUSE_FOR_RESET: Duration = Duration::from_millis(500);
+
+pub struct Reopening {
+    remains: Remains,
+    earlier_adapter: String,
+    deadline: Instant,
+    pub next_attempt_at: Instant,
+}
+
+pub struct Reopened {
+    pub display: Display,
+    /// That it is on another adapter.
+    pub warning: Option<Diagnostic>,
+}
+
+impl Reopening {
+    pub fn after(lost: &Gpu) -> Self {
+        let now = Instant::now();
+        Self {
+            remains: lost.remains(),
+            earlier_adapter: lost.description(),
+            deadline: now + PATIENCE,
+            next_attempt_at: now + PAUSE_FOR_THREADS,
+        }
+    }
+
+    /// `None` if it is to be called again.
+    pub fn attempt(&mut self, choice: &AdapterChoice, window: &Arc<Window>) -> Option<Result<Reopened>> {
+        let now = Instant::now();
+        let is_last_attempt = now >= self.deadline;
+        if now < self.next_attempt_at {
+            return None;
+        }
+        if !self.remains.are_gone() && !is_last_attempt {
+            self.next_attempt_at = now + PAUSE_FOR_THREADS;
+            return None;
+        }
+        let opened = Display::open(choice, window).map(|display| self.compare(display));
+        let is_as_before = opened.as_ref().is_ok_and(|reopened| reopened.warning.is_none());
+        self.next_attempt_at = Instant::now() + PAUSE_FOR_RESET;
+        (is_as_before || is_last_attempt).then_some(opened)
+    }
+
+    fn compare(&self, display: Display) -> Reopened {
+        let adapter = display.gpu.description();
+        let warning = (adapter != self.earlier_adapter).then(|| {
+            Diagnostic::warning("the adapter did not come back, so another one draws")
+                .note(format!("it was {}", self.earlier_adapter))
+                .note(format!("it is now {adapter}"))
+        });
+        Reopened { display, warning }
+    }
+}

@@ -1,0 +1,128 @@
+//! `--send`: hands the picture to a pipeline on another thread. Whatever that does, no frame waits for it.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender, bounded};
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::decode::stream::AwaitedThread;
+use grimoire_media::encode::Feed;
+
+use crate::render::gpu::{Capture, Commands, Readback, Runner};
+
+/// Servers and cameras come back.
+const RETRY_INTERVAL: Duration = Duration::from_secs(3);
+/// A sink that hangs is left behind after this.
+const TIME_TO_CLOSE: Duration = Duration::from_secs(4);
+/// A sink is slow if it drops more than one frame in so many, over this long. Any sink drops a few as it starts.
+const SLOW_SHARE: u64 = 5;
+const JUDGED_TIME: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+struct Shared {
+    dropped: AtomicU64,
+    fault: Mutex<Option<String>>,
+}
+
+/// Dropping it lets the sink finish.
+pub struct Sending {
+    captures: Sender<Capture>,
+    _thread: AwaitedThread,
+    shared: Arc<Shared>,
+    readback: Option<Readback>,
+    pub offered: u64,
+    /// When the sink was last judged, with the frames offered and dropped by then.
+    judged: (Instant, u64, u64),
+    is_slow: bool,
+}
+
+fn failure(cause: &str) -> Diagnostic {
+    Diagnostic::error_with_notes(&format!("`--send` cannot send: {cause}"))
+}
+
+fn run(
+    first: Feed,
+    reopen: impl Fn() -> Result<Feed, String>,
+    captures: &Receiver<Capture>,
+    shared: &Shared,
+) {
+    let may_retry = !first.writes_files();
+    let mut feed = Ok(first);
+    let mut opened_at = Instant::now();
+    for capture in captures {
+        // The device's faults are the window's to report.
+        let Ok(picture) = capture.image(true) else { continue };
+        if feed.is_err() && may_retry && opened_at.elapsed() > RETRY_INTERVAL {
+            feed = reopen();
+            opened_at = Instant::now();
+        }
+        let pushed =
+            feed.as_mut().map_err(|cause| cause.clone()).and_then(|feed| feed.push(picture.into_rgba8()));
+        if pushed != Ok(true) {
+            shared.dropped.fetch_add(1, Ordering::Relaxed);
+        }
+        // A new attempt may fail only after a while, so the old fault stands until then.
+        if pushed.is_err() || opened_at.elapsed() > RETRY_INTERVAL {
+            *shared.fault.lock().unwrap_or_else(PoisonError::into_inner) = pushed.clone().err();
+        }
+        if let Err(cause) = pushed {
+            feed = Err(cause);
+        }
+    }
+    if let Ok(feed) = feed {
+        feed.finish();
+    }
+}
+
+impl Sending {
+    pub fn start(description: String, rate: f64) -> Result<Self, Diagnostic> {
+        let open = move || Feed::new(&description, rate);
+        let feed = open().map_err(|cause| failure(&cause))?;
+        let (captures, received) = bounded(2);
+        let shared = Arc::<Shared>::default();
+        let theirs = shared.clone();
+        let thread = AwaitedThread::spawn(TIME_TO_CLOSE, move || run(feed, open, &received, &theirs));
+        Ok(Self {
+            captures,
+            _thread: thread,
+            shared,
+            readback: None,
+            offered: 0,
+            judged: (Instant::now(), 0, 0),
+            is_slow: false,
+        })
+    }
+
+    pub fn offer(&mut self, runner: &Runner, commands: &mut Commands) -> Result<(), Diagnostic> {
+        self.offered += 1;
+        if self.captures.is_full() {
+            self.shared.dropped.fetch_add(1, Ordering::Relaxed);
+            return Ok(());
+        }
+        let readback = self.readback.get_or_insert_with(|| Readback::new(runner.gpu()));
+        _ = self.captures.try_send(readback.whole(commands, runner.screen())?);
+        Ok(())
+    }
+
+    pub fn dropped(&self) -> u64 {
+        self.shared.dropped.load(Ordering::Relaxed)
+    }
+
+    /// What is wrong just now.
+    pub fn trouble(&mut self) -> Option<Diagnostic> {
+        let (at, offered, dropped) = self.judged;
+        if at.elapsed() > JUDGED_TIME {
+            self.is_slow = SLOW_SHARE * (self.dropped() - dropped) > self.offered - offered;
+            self.judged = (Instant::now(), self.offered, self.dropped());
+        }
+        let fault = self.shared.fault.lock().unwrap_or_else(PoisonError::into_inner).as_deref().map(failure);
+        let slowness = || Diagnostic::warning("the sink of `--send` cannot keep up, so frames are dropped");
+        fault.or_else(|| self.is_slow.then(slowness))
+    }
+
+    /// To be called when the device has been replaced.
+    pub fn forget_device(&mut self) {
+        self.readback = None;
+    }
+}

@@ -1,0 +1,168 @@
+//! What one frame is made of: the scenes, each outlet's copy of the picture, and the desk.
+
+use std::time::Instant;
+
+use grimoire_diagnostics::Diagnostic;
+use grimoire_glsl::interface::Stage;
+
+use super::{IDLE_INTERVAL, Session};
+use crate::app::live::display::Canvas;
+use crate::app::live::ui::{Desk, Topic};
+use crate::app::live::watching::Watching;
+use crate::render::gpu::{Commands, Gpu, Version, colour_attachment};
+use crate::render::{Renderer, Shot};
+
+/// Why a frame is drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Occasion {
+    /// The system or an outlet wants it, whatever it shows.
+    Demand,
+    /// The scene's time has moved on. If the desk would look the same, it is left alone.
+    Tick,
+}
+
+/// It is black if there is no picture.
+fn paint(canvas: &Canvas, picture: Option<&mut Renderer>, commands: &mut Commands) {
+    if let Some(renderer) = picture {
+        return renderer.runner.present(&canvas.view, commands);
+    }
+    let color_attachments = &[Some(colour_attachment(&canvas.view, Some([0.0, 0.0, 0.0, 1.0])))];
+    commands.begin(wgpu::RenderPassDescriptor {
+        label: Some("blank"),
+        color_attachments,
+        ..Default::default()
+    });
+}
+
+impl Session {
+    pub(super) fn draw_or_let_go(&mut self, occasion: Occasion) {
+        if let Err(cause) = self.draw(occasion) {
+            self.let_go_of_device(cause);
+        }
+    }
+
+    /// It comes after a take has the shot, since the probe is no part of the show.
+    fn aim_probe(&self, shot: &mut Shot) {
+        for drawing in &mut shot.drawings {
+            if let Some(renderer) = self.set.stage.renderers.get(&drawing.scene) {
+                self.ui.watching.aim(
+                    renderer.scene(),
+                    renderer.runner.options().size,
+                    &mut drawing.inputs.values,
+                );
+            }
+        }
+    }
+
+    /// Has the scenes built and drawn again as the probe now needs them.
+    fn follow_probe(&mut self, gpu: &Gpu) {
+        let watching = &mut self.ui.watching;
+        if watching.scene != self.set.current {
+            *watching =
+                Watching { scene: self.set.current, is_open: watching.is_open, ..Watching::default() };
+        }
+        if *watching == self.watched {
+            return;
+        }
+        for (number, reloader) in self.reloaders.iter().enumerate().filter(|_| gpu.can_probe(Stage::Fragment))
+        {
+            let probe = watching.probe_for(number);
+            if probe != self.watched.probe_for(number) {
+                reloader.instrument(probe);
+            }
+        }
+        self.watched = watching.clone();
+        self.set.show().timeline.redraw();
+    }
+
+    /// `None` if the desk has more to show than a scene's picture.
+    fn bare_picture(&self, shot: &Shot) -> Option<Version> {
+        let renderer = self.set.stage.renderers.get(&shot.shown)?;
+        let is_bare = self.ui.is_idle(&self.set, &self.notices) && !self.outlets.want_every_frame();
+        is_bare.then(|| renderer.runner.screen_to_lend().version)
+    }
+
+    /// An error is the end of the device.
+    fn draw(&mut self, occasion: Occasion) -> Result<(), Diagnostic> {
+        let size = self.scene_size();
+        let Some(display) = &mut self.display else { return Ok(()) };
+        self.ui.next_repaint = None;
+        let is_hidden = <[u32; 2]>::from(self.window.inner_size()).contains(&0);
+        let spares_desk = is_hidden || self.is_occluded && self.outlets.reach_others();
+        let output = display.acquire_output()?;
+        let mut desk =
+            if spares_desk || occasion == Occasion::Tick { None } else { display.acquire_desk()? };
+        let gpu = display.gpu.clone();
+        // Acquiring may have waited for a monitor, and what came meanwhile still belongs in this frame.
+        self.remote.deliver(&mut self.set);
+        if desk.is_none() && occasion == Occasion::Demand && !self.outlets.reach_others() {
+            self.is_still = false;
+            self.next_frame_at = Instant::now() + IDLE_INTERVAL;
+            self.set.show().timeline.redraw();
+            return Ok(());
+        }
+        // The panel may want a frame sooner than a slow `--fps` gives the scene one.
+        let now = Instant::now();
+        let is_time_for_next = now >= self.next_frame_at;
+        if is_time_for_next {
+            self.next_frame_at = (self.next_frame_at + self.frame_interval).max(now);
+        }
+        let is_resized = std::mem::replace(&mut self.size, size) != size;
+        if is_resized {
+            self.set.show().timeline.redraw();
+        }
+        let mut shot = self.set.next_shot(is_time_for_next, self.ui.runs_idle_passes());
+        self.announce();
+        if is_resized || !self.notices.has(Topic::Size) {
+            self.notices.set(Topic::Size, self.set.stage.fit(&shot, size).err().map(|report| *report));
+        }
+        if let Some(taping) = &mut self.outlets.taping {
+            taping.add(&shot, size, self.set.stage.renderers.contains_key(&shot.shown));
+        }
+        self.aim_probe(&mut shot);
+        let mut commands = self.set.stage.record(&gpu, &shot, |_, _, view| view, &|_| Ok(()))?;
+        self.notices.set_media(self.set.media_faults(), self.set.shows[self.set.current].scene.as_ref());
+
+        let bare_picture = self.bare_picture(&shot);
+        self.is_still = bare_picture.is_some() && bare_picture == self.presented;
+        if occasion == Occasion::Tick {
+            if self.is_still && !commands.has_work() {
+                return Ok(());
+            }
+            if let Some(display) = self.display.as_mut().filter(|_| !spares_desk) {
+                desk = display.acquire_desk()?;
+            }
+        }
+        self.presented = bare_picture.filter(|_| desk.is_some());
+
+        let mut picture = self.set.stage.renderers.get_mut(&shot.shown);
+        if let Some(renderer) = &picture {
+            self.outlets.recorder.capture(&renderer.runner, shot.advances(), &mut commands)?;
+            if let Some(sending) = self.outlets.sending.as_mut().filter(|_| is_time_for_next) {
+                sending.offer(&renderer.runner, &mut commands)?;
+            }
+        }
+        if let Some(canvas) = &output {
+            paint(canvas, picture.as_deref_mut(), &mut commands);
+        }
+        if let Some(canvas) = &desk {
+            paint(canvas, picture.filter(|_| self.outlets.output.is_none()), &mut commands);
+            let sending = self.outlets.sending.as_ref();
+            let desk = Desk {
+                set: &mut self.set,
+                shown: shot.shown,
+                notices: &mut self.notices,
+                remote: &self.remote,
+                sending,
+            };
+            self.ui.draw(&self.window, &gpu, &canvas.view, &mut commands, desk)?;
+        }
+        self.set.stage.submit(shot.shown, commands)?;
+        self.follow_probe(&gpu);
+        self.follow_answer();
+        if desk.is_some() && !self.outlets.reach_others() {
+            self.window.pre_present_notify();
+        }
+        output.into_iter().chain(desk).try_for_each(|canvas| canvas.present(&gpu))
+    }
+}

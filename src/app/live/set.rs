@@ -1,0 +1,247 @@
+//! The scenes of the command line, and the switches between them. One that is not seen stands still.
+
+use std::time::Instant;
+
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::decode::stream::{Audience, Pace};
+
+use super::Options;
+use super::control::Metronome;
+use super::reload::Built;
+use super::remote::Choice;
+use super::show::Show;
+use crate::Result;
+use crate::build::PROGRESS;
+use crate::build::plan::Moment;
+use crate::render::gpu::RenderOptions;
+use crate::render::{Drawing, Frame, Inputs, Renderer, Shot, Stage};
+
+struct Fade {
+    from: usize,
+    frames: u64,
+    progress: f64,
+}
+
+pub struct Set {
+    pub shows: Vec<Show>,
+    pub stage: Stage,
+    /// It gets the mouse and the keys, and its timeline says whether the set plays.
+    pub current: usize,
+    pub metronome: Metronome,
+    /// A scene that has been asked for, and whether a broken one gives way to the one before it.
+    wanted: Option<(usize, bool)>,
+    fade: Option<Fade>,
+    fade_seconds: f64,
+    /// The transition is new, and is drawn once unseen, so that the driver is through with it before a switch.
+    is_transition_cold: bool,
+    /// The broken scenes that the last switch went past.
+    pub skipped: Vec<usize>,
+}
+
+impl Set {
+    pub fn new(options: &Options) -> Self {
+        let mut shows: Vec<_> =
+            options.scenes.iter().map(|path| Show::new(path, options.fixed_rate)).collect();
+        for hidden in &mut shows[1..] {
+            hidden.timeline.set_playing(false);
+        }
+        Self {
+            shows,
+            stage: Stage::default(),
+            current: 0,
+            metronome: Metronome::default(),
+            wanted: Some((0, false)),
+            fade: None,
+            fade_seconds: options.fade_seconds,
+            is_transition_cold: false,
+            skipped: Vec::new(),
+        }
+    }
+
+    pub fn show(&mut self) -> &mut Show {
+        &mut self.shows[self.current]
+    }
+
+    /// Its number on the stage.
+    pub fn transition(&self) -> usize {
+        self.shows.len()
+    }
+
+    pub fn renderer(&mut self) -> Option<&mut Renderer> {
+        self.stage.renderers.get_mut(&self.current)
+    }
+
+    /// After an error, the scene goes on as it was. `pace` is that of a scene, apart from its playhead.
+    pub fn adopt(
+        &mut self,
+        number: usize,
+        built: Built,
+        options: RenderOptions,
+        mut pace: Pace,
+    ) -> Result<()> {
+        let Built { gpu, scene, prepared, synths, is_for_probe, .. } = built;
+        let show = self.shows.get_mut(number);
+        pace.audience = pace
+            .audience
+            .zip(show.as_ref())
+            .map(|(audience, show)| Audience { playhead: show.playhead.clone(), ..audience });
+        self.stage.adopt(number, &gpu, (&scene, &prepared), options, pace)?;
+        match show {
+            Some(show) => show.adopt(&scene, synths, scene.restarts_on_save() && !is_for_probe),
+            None => self.is_transition_cold = true,
+        }
+        Ok(())
+    }
+
+    /// Drops all that belongs to the device.
+    pub fn stop(&mut self) {
+        self.end_fade();
+        self.stage = Stage::default();
+        for show in &mut self.shows {
+            show.stop();
+        }
+    }
+
+    /// Returns whether the set has such a scene.
+    pub fn ask_for(&mut self, choice: &Choice) -> bool {
+        let count = self.shows.len();
+        let from = self.wanted.map_or(self.current, |(number, _)| number);
+        let number = match choice {
+            Choice::Number(number) => Some(*number).filter(|number| *number < count),
+            Choice::Name(name) => self.shows.iter().position(|show| show.is_called(name)),
+            Choice::Next => Some((from + 1) % count),
+            Choice::Previous => Some((from + count - 1) % count),
+        };
+        let Some(number) = number else { return false };
+        self.wanted = Some((number, *choice == Choice::Previous));
+        self.skipped.clear();
+        true
+    }
+
+    /// Goes to the scene that is wanted, once that has been built.
+    fn switch(&mut self) {
+        let count = self.shows.len();
+        while let Some((number, goes_back)) = self.wanted {
+            let show = &self.shows[number];
+            if show.scene.is_some() {
+                self.wanted = None;
+                self.go_to(number);
+            } else if !show.is_broken {
+                return;
+            } else if count == 1 || self.skipped.contains(&number) {
+                self.wanted = None;
+                self.skipped.clear();
+            } else {
+                self.skipped.push(number);
+                self.wanted = Some(((number + if goes_back { count - 1 } else { 1 }) % count, goes_back));
+            }
+        }
+    }
+
+    fn go_to(&mut self, number: usize) {
+        if number == self.current {
+            return;
+        }
+        let left = std::mem::replace(&mut self.current, number);
+        let Inputs { mouse, keyboard, .. } = self.shows[left].inputs;
+        let is_playing = self.shows[left].timeline.is_playing;
+        // A fade that is cut short goes on from the scene that is seen most. To turn back, it runs the other way.
+        let (from, progress) = match self.fade.take() {
+            Some(fade) if fade.from == number => (left, 1.0 - fade.progress),
+            Some(fade) if fade.progress < 0.5 => (fade.from, fade.progress),
+            _ => (left, 0.0),
+        };
+        let can_fade = is_playing
+            && [from, self.transition()].iter().all(|part| self.stage.renderers.contains_key(part));
+        self.fade = can_fade.then_some(Fade { from, frames: 0, progress });
+        self.hide_the_rest();
+        let show = self.show();
+        show.inputs.mouse = mouse;
+        show.inputs.keyboard = keyboard;
+        show.timeline.set_playing(is_playing);
+        show.timeline.redraw();
+    }
+
+    fn end_fade(&mut self) {
+        if self.fade.take().is_some() {
+            self.hide_the_rest();
+        }
+    }
+
+    fn hide_the_rest(&mut self) {
+        let from = self.fade.as_ref().map(|fade| fade.from);
+        for (_, show) in self
+            .shows
+            .iter_mut()
+            .enumerate()
+            .filter(|(number, _)| *number != self.current && Some(*number) != from)
+        {
+            show.timeline.set_playing(false);
+            show.playhead.set(None);
+        }
+    }
+
+    pub fn has_work(&self) -> bool {
+        let can_switch =
+            |&(number, _): &(usize, bool)| self.shows[number].scene.is_some() || self.shows[number].is_broken;
+        self.shows.iter().any(Show::has_work)
+            || self.fade.is_some()
+            || self.wanted.as_ref().is_some_and(can_switch)
+    }
+
+    fn drawing_of(&mut self, scene: usize, now: Instant, is_time_for_next: bool) -> Option<Drawing> {
+        let (moment, inputs) = self.shows[scene].tick(now, is_time_for_next, &self.metronome)?;
+        Some(Drawing { scene, moment, inputs })
+    }
+
+    fn drawing_of_transition(&self, moment: Moment, number: u64, progress: f64) -> Drawing {
+        let mut inputs = Inputs::from(Frame { number, ..self.shows[self.current].timeline.frame });
+        inputs.values.insert(PROGRESS.into(), vec![progress]);
+        Drawing { scene: self.transition(), moment, inputs }
+    }
+
+    /// Moves on to what is to be drawn now.
+    pub fn next_shot(&mut self, is_time_for_next: bool, runs_idle_passes: bool) -> Shot {
+        self.switch();
+        let now = Instant::now();
+        let current = self.current;
+        let own = self.drawing_of(current, now, is_time_for_next);
+        let is_playing = self.show().timeline.is_playing;
+        let step =
+            own.as_ref().filter(|own| own.moment != Moment::Same).map(|own| own.inputs.frame.time_delta);
+        if let Some((fade, step)) = self.fade.as_mut().zip(step) {
+            fade.progress += step / self.fade_seconds;
+            fade.frames += 1;
+        }
+        if !is_playing || self.fade.as_ref().is_some_and(|fade| fade.progress >= 1.0 - 1e-9) {
+            self.end_fade();
+        }
+        let mut shot = Shot { shown: current, is_playing, runs_idle_passes, ..Shot::default() };
+        // An unseen scene is drawn after each build, for the same reason as the transition.
+        for other in (0..self.shows.len()).filter(|&other| other != current) {
+            shot.drawings.extend(self.drawing_of(other, now, is_time_for_next));
+        }
+        shot.drawings.extend(own);
+        if let Some(&Fade { from, frames, progress }) = self.fade.as_ref() {
+            let moment = match step {
+                None => Moment::Same,
+                Some(_) if frames == 1 => Moment::First,
+                Some(_) => Moment::Next,
+            };
+            shot.drawings.push(self.drawing_of_transition(moment, frames.saturating_sub(1), progress));
+            shot.shown = self.transition();
+            shot.mixed = Some([from, current]);
+        } else if std::mem::take(&mut self.is_transition_cold) {
+            // A fault would come again at the switch.
+            _ = self.stage.lend_screens([current; 2], self.transition());
+            shot.drawings.insert(0, self.drawing_of_transition(Moment::First, 0, 0.0));
+        }
+        shot
+    }
+
+    /// What keeps the current scene's media from being seen or heard.
+    pub fn media_faults(&self) -> Vec<Diagnostic> {
+        let unseen = self.stage.renderers.get(&self.current).into_iter().flat_map(Renderer::media_faults);
+        unseen.chain(self.shows[self.current].sound_faults()).collect()
+    }
+}

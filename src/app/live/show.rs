@@ -1,0 +1,147 @@
+//! One scene of a set, and all that outlives an edit of it: time, input and the values of the controls.
+
+use std::path::Path;
+use std::time::Instant;
+
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::decode::stream::Playhead;
+use grimoire_media::gstreamer::Speaker;
+
+use super::control::Metronome;
+use super::knobs::Knobs;
+use super::save::Unsaved;
+use super::timeline::Timeline;
+use crate::build::Scene;
+use crate::build::plan::Moment;
+use crate::render::{Inputs, Synth};
+use crate::scene::{SCENE_FILE, folder_of, main_file};
+
+pub struct Show {
+    pub name: String,
+    /// `None` until it has been built without a fault.
+    pub scene: Option<Scene>,
+    /// Its last build has failed.
+    pub is_broken: bool,
+    pub timeline: Timeline,
+    /// Those of the next frame. They have a value for each control and each count of beats.
+    pub inputs: Inputs,
+    pub knobs: Knobs,
+    /// What the user has just asked to save, for the session to take.
+    pub to_save: Option<Unsaved>,
+    /// The counts of beats, each with its own tempo.
+    pub tempos: Vec<(String, f64)>,
+    pub playhead: Playhead,
+    /// They play the sound passes.
+    speakers: Vec<Speaker>,
+}
+
+/// That of its folder, or else of its file.
+fn name_of(path: &Path) -> String {
+    let file = main_file(path);
+    let named = if file.ends_with(SCENE_FILE) {
+        Path::new(".").join(folder_of(&file)).canonicalize().unwrap_or(file)
+    } else {
+        file
+    };
+    named.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
+}
+
+impl Show {
+    pub fn new(path: &Path, fixed_rate: Option<f64>) -> Self {
+        let timeline = Timeline::new(fixed_rate);
+        Self {
+            name: name_of(path),
+            scene: None,
+            is_broken: false,
+            inputs: timeline.frame.into(),
+            timeline,
+            knobs: Knobs::default(),
+            to_save: None,
+            tempos: Vec::new(),
+            playhead: Playhead::default(),
+            speakers: Vec::new(),
+        }
+    }
+
+    /// With or without the extension.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name || Path::new(&self.name).file_stem() == Some(name.as_ref())
+    }
+
+    pub fn adopt(&mut self, scene: &Scene, synths: Vec<Synth>, restarts: bool) {
+        if self.scene.replace(scene.clone()).is_none() || restarts {
+            self.timeline.restart();
+        }
+        let mut working =
+            std::mem::take(&mut self.speakers).into_iter().filter(|speaker| speaker.fault().is_none());
+        for synth in synths {
+            self.speakers.push(match working.next() {
+                Some(speaker) => {
+                    speaker.change_to(Box::new(synth));
+                    speaker
+                }
+                None => Speaker::new(Box::new(synth), self.playhead.clone()),
+            });
+        }
+        let earlier = std::mem::take(&mut self.inputs.values);
+        self.inputs.values = self.knobs.follow(scene, &earlier);
+        let earlier_tempos = std::mem::replace(&mut self.tempos, scene.tempos());
+        // One that `--set` has stopped is a control.
+        self.tempos.retain(|(name, _)| !self.inputs.values.contains_key(name));
+        for (name, tempo) in &self.tempos {
+            let kept = earlier.get(name).filter(|_| earlier_tempos.iter().any(|(other, _)| other == name));
+            let beats = kept.cloned().unwrap_or(vec![self.inputs.frame.time * tempo / 60.0]);
+            self.inputs.values.insert(name.clone(), beats);
+        }
+        self.timeline.redraw();
+    }
+
+    /// Drops all that belongs to the device.
+    pub fn stop(&mut self) {
+        self.scene = None;
+        self.speakers.clear();
+        self.playhead.set(None);
+    }
+
+    pub fn has_work(&self) -> bool {
+        self.scene.is_some() && self.timeline.has_work()
+    }
+
+    /// Moves on to what is to be drawn now, if anything is.
+    pub fn tick(
+        &mut self,
+        now: Instant,
+        is_time_for_next: bool,
+        metronome: &Metronome,
+    ) -> Option<(Moment, Inputs)> {
+        self.scene.as_ref()?;
+        let moment = self.timeline.tick(now, is_time_for_next);
+        let frame = self.timeline.frame;
+        let is_playing = self.timeline.is_playing;
+        if !is_playing || moment.is_some_and(|moment| moment != Moment::Same) {
+            self.playhead.set(is_playing.then_some(frame.time));
+        }
+        let moment = moment?;
+        let seconds = frame.time - std::mem::replace(&mut self.inputs.frame, frame).time;
+        let is_running = is_playing && moment == Moment::Next && (seconds - frame.time_delta).abs() < 1e-6;
+        for (name, tempo) in &self.tempos {
+            for beats in self.inputs.values.get_mut(name).into_iter().flatten() {
+                let advanced = metronome.advance(*beats, *tempo, seconds, is_running.then_some(now));
+                *beats = if moment == Moment::First { 0.0 } else { advanced };
+            }
+        }
+        let inputs = Inputs { values: self.knobs.values_to_draw(&self.inputs.values), ..self.inputs };
+        if moment != Moment::Same {
+            self.inputs.end_frame();
+            self.knobs.release_buttons(&mut self.inputs.values);
+        }
+        Some((moment, inputs))
+    }
+
+    pub fn sound_faults(&self) -> impl Iterator<Item = Diagnostic> {
+        let unheard = |cause| {
+            Diagnostic::error_with_notes(&format!("the sound pass is not heard: {cause}")).into_warning()
+        };
+        self.speakers.iter().find_map(Speaker::fault).map(unheard).into_iter()
+    }
+}

@@ -1,0 +1,106 @@
+//! `--take`: the clock of a performance, its microphone, and what is written of each frame.
+
+use std::path::Path;
+use std::time::Instant;
+
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::decode::MediaSource;
+use grimoire_media::decode::audio::{Microphone, Tap, sample_at};
+
+use super::Options;
+use crate::app::take::Writer;
+use crate::build::Scene;
+use crate::render::{Clock, Shot};
+
+pub struct Taping {
+    /// `None` once writing has failed. The show goes on.
+    pub writer: Option<Writer>,
+    pub tap: Tap,
+    /// With the sample of the clock at which it was opened.
+    microphone: Option<(Microphone, i64)>,
+    /// With `--record`, the clock counts frames at this rate, as the pictures do.
+    counted_rate: Option<f64>,
+    frames: u64,
+    started: Option<Instant>,
+    was_playing: bool,
+}
+
+impl Taping {
+    pub fn start(path: &Path, options: &Options) -> Result<Self, Diagnostic> {
+        let rate = options.fixed_rate.unwrap_or(Clock::default().rate);
+        let files = (&options.scenes[..], options.transition.as_deref());
+        let writer = Writer::create(path, files, &options.load, rate, options.render.samples)?;
+        if let Some(earlier) = &writer.set_aside {
+            (options.mention)(&format!("the earlier take is now {}", earlier.display()));
+        }
+        Ok(Self {
+            writer: Some(writer),
+            tap: Tap::default(),
+            microphone: None,
+            counted_rate: options.records.then_some(rate),
+            frames: 0,
+            started: None,
+            was_playing: false,
+        })
+    }
+
+    /// Seconds from the first frame, in whole microseconds, which take less room.
+    pub fn clock(&self) -> f64 {
+        match self.counted_rate {
+            Some(rate) => self.frames as f64 / rate,
+            None => self.started.map_or(0.0, |started| started.elapsed().as_micros() as f64 / 1e6),
+        }
+    }
+
+    /// Opens the microphone if a scene has one. Returns warnings about what no take can hold.
+    pub fn prepare_for(&mut self, scene: &Scene) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        for (resource, media) in scene.all_media() {
+            match media.source {
+                MediaSource::Microphone if self.microphone.is_none() => {
+                    self.microphone = Some((Microphone::open(self.tap.clone()), sample_at(self.clock())));
+                }
+                MediaSource::Webcam | MediaSource::Pipeline(_) => {
+                    let warning = Diagnostic::warning(format!(
+                        "the take does not hold the pictures of `{}`",
+                        resource.name
+                    ));
+                    warnings
+                        .push(warning.at(resource.span).note("its render shows what that source gives then"));
+                }
+                _ => {}
+            }
+        }
+        warnings
+    }
+
+    pub fn is_listening(&self) -> bool {
+        self.microphone.is_some()
+    }
+
+    pub fn listen(&mut self) {
+        let Some((microphone, opened_at)) = &self.microphone else { return };
+        let behind = sample_at(self.clock()) - opened_at - self.tap.end();
+        let samples = microphone.pass_on(self.counted_rate.map(|_| behind.max(0) as usize));
+        if let Some(writer) = self.writer.as_ref().filter(|_| !samples.is_empty()) {
+            writer.add_sound(self.clock(), &samples);
+        }
+    }
+
+    /// Before the shot is drawn. `is_seen` says whether the scene that it shows has been built.
+    pub fn add(&mut self, shot: &Shot, size: [u32; 2], is_seen: bool) {
+        let has_news = std::mem::replace(&mut self.was_playing, shot.is_playing) != shot.is_playing;
+        if shot.drawings.is_empty() && !(has_news && is_seen) {
+            return;
+        }
+        self.listen();
+        let clock = self.clock();
+        if let Some(writer) = &mut self.writer {
+            writer.add_shot(clock, size, shot);
+        }
+        if is_seen {
+            self.started.get_or_insert_with(Instant::now);
+        }
+        self.frames += u64::from(shot.advances());
+    }
+}

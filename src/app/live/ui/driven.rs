@@ -1,0 +1,90 @@
+//! The uniforms that move by themselves: a curve for each that has keys, and a meter for each that follows a sound.
+
+use std::ops::RangeInclusive;
+
+use egui::{Color32, Pos2, ProgressBar, Sense, Shape, Stroke, Ui, pos2, remap, vec2};
+
+use crate::app::live::set::Set;
+use crate::app::live::show::Show;
+use crate::scene::handle::ResourceId;
+use crate::scene::{Drive, Keys, ResourceKind};
+
+const HEIGHT: f32 = 44.0;
+const KEY_RADIUS: f32 = 3.0;
+/// For x, y, z and w.
+const COLOURS: [Color32; 4] = [Color32::LIGHT_RED, Color32::LIGHT_GREEN, Color32::LIGHT_BLUE, Color32::GRAY];
+
+/// Those that `--set` has stopped are among the controls, and a beat has a row of its own.
+fn drives(show: &Show) -> impl Iterator<Item = (ResourceId, &str, &Drive)> {
+    let resources = show.scene.iter().flat_map(|scene| scene.resources().iter_enumerated());
+    resources.filter_map(|(id, resource)| {
+        let ResourceKind::Uniform(uniform) = &resource.kind else { return None };
+        let has_value = show.inputs.values.contains_key(&resource.name);
+        Some((id, resource.name.as_str(), uniform.drive.as_ref().filter(|_| !has_value)?))
+    })
+}
+
+pub fn has_driven(set: &Set) -> bool {
+    drives(&set.shows[set.current]).next().is_some()
+}
+
+pub fn driven(ui: &mut Ui, set: &mut Set) {
+    let show = &set.shows[set.current];
+    let time = show.timeline.frame.time;
+    let mut chosen_time = None;
+    for (id, name, drive) in drives(show) {
+        if let Drive::Keys(keys) = drive {
+            let numbers: Vec<_> = keys.at(time).iter().map(|number| format!("{number:.3}")).collect();
+            ui.label(format!("{name}   {}", numbers.join("  ")));
+            chosen_time = curve(ui, keys, time).or(chosen_time);
+        } else {
+            let level =
+                set.stage.renderers.get(&set.current).map_or(0.0, |renderer| renderer.playback.level(id));
+            ui.add(ProgressBar::new(level as f32).corner_radius(2).text(format!("{name}   {level:.3}")));
+        }
+    }
+    if let Some(time) = chosen_time {
+        set.show().timeline.scrub_to(time);
+    }
+}
+
+/// The least and the greatest of some numbers, which are never the same.
+fn extent(numbers: impl Iterator<Item = f64> + Clone) -> RangeInclusive<f64> {
+    let least = numbers.clone().fold(f64::MAX, f64::min);
+    let greatest = numbers.fold(f64::MIN, f64::max);
+    if greatest > least { least..=greatest } else { least..=least + least.abs().max(1.0) }
+}
+
+/// Returns the time that the user points at, while the button is held.
+fn curve(ui: &mut Ui, keys: &Keys, now: f64) -> Option<f64> {
+    let (response, painter) =
+        ui.allocate_painter(vec2(ui.available_width(), HEIGHT), Sense::click_and_drag());
+    painter.rect_filled(response.rect, 2.0, ui.visuals().extreme_bg_color);
+    let area = response.rect.shrink(2.0 * KEY_RADIUS);
+    let across = f64::from(area.left())..=f64::from(area.right());
+    let up = f64::from(area.bottom())..=f64::from(area.top());
+    let times = extent(keys.all().iter().map(|key| key.time).chain([0.0]));
+    let time_at = |x: f32| remap(x.into(), across.clone(), times.clone());
+    let columns = (area.left() as i32..=area.right() as i32).map(|x| time_at(x as f32));
+    let samples: Vec<_> = columns.map(|time| (time, keys.at(time))).collect();
+    let all_values = samples.iter().map(|(_, value)| value).chain(keys.all().iter().map(|key| &key.value));
+    let values = extent(all_values.flatten().copied());
+    let place = |time: f64, value: f64| -> Pos2 {
+        pos2(
+            remap(time, times.clone(), across.clone()) as f32,
+            remap(value, values.clone(), up.clone()) as f32,
+        )
+    };
+    let components = keys.all()[0].value.len();
+    for (component, colour) in (0..components).zip(COLOURS.into_iter().cycle()) {
+        let colour = if components == 1 { ui.visuals().text_color() } else { colour };
+        let points = samples.iter().map(|(time, value)| place(*time, value[component])).collect();
+        painter.add(Shape::line(points, Stroke::new(1.5, colour)));
+        for key in keys.all() {
+            painter.circle_filled(place(key.time, key.value[component]), KEY_RADIUS, colour);
+        }
+    }
+    let playhead = place(now.clamp(*times.start(), *times.end()), *values.start()).x;
+    painter.vline(playhead, response.rect.y_range(), ui.visuals().selection.stroke);
+    response.interact_pointer_pos().map(|pointer| time_at(pointer.x).clamp(*times.start(), *times.end()))
+}

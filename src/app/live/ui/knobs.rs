@@ -1,0 +1,112 @@
+//! The panel's controls and snapshots, each with a button that learns what turns it.
+
+use egui::{Button, TextEdit, Ui, vec2};
+
+use super::controls::control;
+use crate::app::live::knobs::{Knobs, Pupil};
+use crate::app::live::show::Show;
+use crate::scene::Midi;
+
+const LEARN_WIDTH: f32 = 18.0;
+const KEYED_SNAPSHOTS: usize = 9;
+
+/// Returns what `widget` does.
+fn with_learning(
+    ui: &mut Ui,
+    pupil: &mut Option<Pupil>,
+    own: Pupil,
+    midi: &[Midi],
+    widget: impl FnOnce(&mut Ui) -> bool,
+) -> bool {
+    let is_learning = match (&*pupil, &own) {
+        (Some(Pupil::Control(name, _)), Pupil::Control(own, _))
+        | (Some(Pupil::Snapshot(name)), Pupil::Snapshot(own)) => name == own,
+        _ => false,
+    };
+    let row = ui.horizontal_top(|ui| {
+        let room = vec2(ui.available_width() - LEARN_WIDTH - ui.spacing().item_spacing.x, 0.0);
+        let column = ui.allocate_ui_with_layout(room, egui::Layout::top_down(egui::Align::Min), |ui| {
+            ui.set_width(room.x);
+            widget(ui)
+        });
+        let senders: Vec<_> = midi.iter().map(Midi::to_string).collect();
+        let button = Button::new("M")
+            .small()
+            .selected(is_learning)
+            .frame_when_inactive(is_learning || !midi.is_empty());
+        let advice = if midi.is_empty() {
+            "Click, and then touch a MIDI controller.".into()
+        } else {
+            senders.join("\n")
+        };
+        if ui.add_sized([LEARN_WIDTH, ui.spacing().interact_size.y], button).on_hover_text(advice).clicked() {
+            *pupil = (!is_learning).then_some(own);
+        }
+        column.inner
+    });
+    row.inner
+}
+
+pub fn uniforms(ui: &mut Ui, show: &mut Show) {
+    let Knobs { controls, pupil, .. } = &mut show.knobs;
+    let mut prefix = "";
+    for described in &*controls {
+        if std::mem::replace(&mut prefix, &described.prefix) != described.prefix {
+            ui.weak(prefix.trim_end_matches('.'));
+        }
+        let value = show.inputs.values.get_mut(&described.name).expect("each control has a value");
+        let own = Pupil::Control(described.name.clone(), Vec::new());
+        let row = |ui: &mut Ui| {
+            with_learning(ui, pupil, own, &described.remote.midi, |ui| control(ui, described, value))
+        };
+        if ui.push_id(&described.name, row).inner {
+            show.timeline.redraw();
+        }
+    }
+    ui.add_enabled_ui(show.knobs.has_changes(&show.inputs.values), |ui| {
+        ui.horizontal(|ui| {
+            if ui.button("Save to scene").clicked()
+                && let Some(scene) = &show.scene
+            {
+                show.to_save = Some(show.knobs.unsaved(scene, &show.inputs.values));
+            }
+            if ui.button("Revert").clicked() {
+                show.knobs.revert(&mut show.inputs.values);
+                show.timeline.redraw();
+            }
+        });
+    });
+}
+
+/// `name` is what has been typed for the next one.
+pub fn snapshots(ui: &mut Ui, show: &mut Show, name: &mut String) {
+    let Knobs { snapshots, pupil, .. } = &mut show.knobs;
+    let mut recalled = None;
+    for (number, snapshot) in snapshots.iter().enumerate() {
+        let key = if number < KEYED_SNAPSHOTS { format!("Shift {}", number + 1) } else { String::new() };
+        let button = |ui: &mut Ui| {
+            let button = Button::new(&snapshot.name).shortcut_text(key).truncate();
+            ui.add(button.min_size(vec2(ui.available_width(), 0.0))).clicked()
+        };
+        if with_learning(ui, pupil, Pupil::Snapshot(snapshot.name.clone()), snapshot.midi.as_slice(), button)
+        {
+            recalled = Some(number);
+        }
+    }
+    if let Some(number) = recalled {
+        show.knobs.recall(number, &mut show.inputs.values);
+        show.timeline.redraw();
+    }
+    ui.horizontal(|ui| {
+        let field =
+            ui.add(TextEdit::singleline(name).hint_text("name").desired_width(ui.available_width() - 56.0));
+        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        let wished = name.trim().to_owned();
+        let is_new =
+            !wished.is_empty() && show.knobs.snapshots.iter().all(|snapshot| snapshot.name != wished);
+        if (ui.add_enabled(is_new, Button::new("Keep")).clicked() || is_entered) && is_new {
+            show.knobs.take_snapshot(wished, &show.inputs.values);
+            name.clear();
+        }
+    });
+}

@@ -1,0 +1,245 @@
+//! What is drawn over the scene, with egui: the errors, the panel and the preview. None of it exists until it is first needed.
+
+mod controls;
+mod driven;
+mod excerpts;
+mod hatched;
+mod inspector;
+mod knobs;
+mod listing;
+mod notices;
+mod panel;
+mod probe;
+mod question;
+mod screen;
+
+use std::time::Instant;
+
+use grimoire_diagnostics::Diagnostic;
+use winit::event::WindowEvent;
+use winit::window::Window;
+
+use super::send::Sending;
+use super::set::Set;
+use super::signals::Remote;
+use super::watching::Watching;
+use crate::render::gpu::{Commands, Gpu, colour_attachment};
+use crate::scene::handle::TargetId;
+use panel::Panel;
+use probe::ProbeWindow;
+use question::Questions;
+use screen::Screen;
+
+pub use notices::{Notices, Topic};
+pub use question::{Answer, Choice};
+
+/// All that the user sees and works.
+pub struct Desk<'a> {
+    pub set: &'a mut Set,
+    /// The number on the stage of what the audience sees.
+    pub shown: usize,
+    pub notices: &'a mut Notices,
+    pub remote: &'a Remote,
+    pub sending: Option<&'a Sending>,
+}
+
+pub struct Ui {
+    is_panel_open: bool,
+    /// The picture is elsewhere, and this window has a preview of it.
+    has_preview: bool,
+    /// Its corner and its size.
+    pub preview_pixels: Option<[[f64; 2]; 2]>,
+    pub watching: Watching,
+    pub questions: Questions,
+    egui: Option<Egui>,
+    pub next_repaint: Option<Instant>,
+}
+
+/// All that belongs to one device.
+struct Egui {
+    input: egui_winit::State,
+    painter: egui_wgpu::Renderer,
+    panel: Panel,
+    probe: ProbeWindow,
+    preview: Screen,
+    /// The last frame drew with them, so they go only now.
+    unused_textures: Vec<egui::TextureId>,
+}
+
+impl Egui {
+    fn new(window: &Window, gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        let context = egui::Context::default();
+        let scale = Some(window.scale_factor() as f32);
+        context.set_theme(egui::Theme::Dark);
+        // egui times a press by its frames, which a heavy scene puts far apart.
+        context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
+        context.all_styles_mut(|style| {
+            style.interaction.tooltip_delay = 0.0;
+            style.interaction.show_tooltips_only_when_still = false;
+        });
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        Self {
+            input: egui_winit::State::new(
+                context,
+                egui::ViewportId::ROOT,
+                window,
+                scale,
+                None,
+                Some(gpu.max_side as usize),
+            ),
+            painter: egui_wgpu::Renderer::new(&gpu.device, format, options),
+            panel: Panel::new(gpu),
+            probe: ProbeWindow::new(gpu),
+            preview: Screen::default(),
+            unused_textures: Vec::new(),
+        }
+    }
+
+    fn paint(
+        &mut self,
+        mut output: egui::FullOutput,
+        gpu: &Gpu,
+        view: &wgpu::TextureView,
+        commands: &mut Commands,
+    ) {
+        for id in self.unused_textures.drain(..) {
+            self.painter.free_texture(&id);
+        }
+        self.unused_textures.extend(output.textures_delta.free.drain());
+        for (id, changes) in output.textures_delta.set.drain() {
+            for change in changes.iter() {
+                self.painter.update_texture(&gpu.device, &gpu.queue, id, change);
+            }
+        }
+        let pixels_per_point = output.pixels_per_point;
+        let size_in_pixels = [view.texture().width(), view.texture().height()];
+        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
+        let meshes = self.input.egui_ctx().tessellate(output.shapes, pixels_per_point);
+        self.painter.update_buffers(&gpu.device, &gpu.queue, &mut commands.encoder, &meshes, &screen);
+        let color_attachments = &[Some(colour_attachment(view, None))];
+        let pass = commands.begin(wgpu::RenderPassDescriptor {
+            label: Some("panel"),
+            color_attachments,
+            ..Default::default()
+        });
+        self.painter.render(&mut pass.forget_lifetime(), &meshes, &screen);
+    }
+}
+
+impl Ui {
+    pub fn new(has_preview: bool) -> Self {
+        Self {
+            is_panel_open: has_preview,
+            has_preview,
+            preview_pixels: None,
+            watching: Watching::default(),
+            questions: Questions::default(),
+            egui: None,
+            next_repaint: None,
+        }
+    }
+
+    /// Any buffer may be looked at. In a show, no time is spent on that.
+    pub fn runs_idle_passes(&self) -> bool {
+        (self.is_panel_open || self.watching.is_open) && !self.has_preview
+    }
+
+    fn takes_input(&self) -> bool {
+        self.is_panel_open || self.watching.is_open || self.questions.is_open()
+    }
+
+    /// Whether the faults of a scene are shown. With no desk of its own, those of an unseen one would be in the audience's way.
+    fn concerns(&self, set: &Set) -> impl Fn(usize) -> bool + use<> {
+        let has_preview = self.has_preview;
+        let seen = [set.current, set.transition()];
+        move |scene| has_preview || seen.contains(&scene)
+    }
+
+    /// It has nothing to draw.
+    pub fn is_idle(&self, set: &Set, notices: &Notices) -> bool {
+        !self.takes_input() && !self.has_preview && notices.errors(self.concerns(set)).is_empty()
+    }
+
+    /// Esc closes it.
+    pub fn has_popup(&self) -> bool {
+        self.takes_input() && self.egui.as_ref().is_some_and(|egui| egui.input.egui_ctx().any_popup_open())
+    }
+
+    pub fn toggle_panel(&mut self) {
+        self.is_panel_open ^= true;
+    }
+
+    pub fn forget_device(&mut self) {
+        self.egui = None;
+    }
+
+    /// Returns whether the event was meant for the panel.
+    pub fn hear(&mut self, window: &Window, event: &WindowEvent) -> bool {
+        let takes_input = self.takes_input();
+        let Some(egui) = self.egui.as_mut().filter(|_| takes_input) else { return false };
+        let response = egui.input.on_window_event(window, event);
+        if response.repaint && *event != WindowEvent::RedrawRequested {
+            window.request_redraw();
+        }
+        response.consumed || self.watching.is_open && matches!(event, WindowEvent::MouseInput { .. })
+    }
+
+    /// An error is the end of the device.
+    pub fn draw(
+        &mut self,
+        window: &Window,
+        gpu: &Gpu,
+        view: &wgpu::TextureView,
+        commands: &mut Commands,
+        mut desk: Desk,
+    ) -> Result<(), Diagnostic> {
+        if let Some(renderer) = desk.set.renderer() {
+            renderer.runner.is_timed = self.is_panel_open;
+        }
+        if self.is_idle(desk.set, desk.notices) {
+            return Ok(());
+        }
+        let errors = desk.notices.errors(self.concerns(desk.set));
+        let egui = match &mut self.egui {
+            Some(egui) => egui,
+            none => none.insert(gpu.unless_lost(|| Egui::new(window, gpu, view.texture().format()))?),
+        };
+        egui.input
+            .egui_input_mut()
+            .viewports
+            .entry(egui::ViewportId::ROOT)
+            .or_default()
+            .native_pixels_per_point = Some(window.scale_factor() as f32);
+        let mut output = egui.input.egui_ctx().clone().run_ui(egui.input.take_egui_input(window), |ui| {
+            let mut picture = ui.max_rect();
+            if self.is_panel_open {
+                egui.panel.show(ui, &mut desk, (&mut egui.painter, commands));
+            }
+            if let Some(renderer) = desk.set.stage.renderers.get(&desk.shown).filter(|_| self.has_preview) {
+                let (texture, layers) = renderer.runner.attachment(TargetId::SCREEN, 0);
+                let size = egui::vec2(texture.width() as f32, texture.height() as f32);
+                let room = ui.available_rect_before_wrap();
+                let place =
+                    egui::Rect::from_center_size(room.center(), size * (room.size() / size).min_elem());
+                egui.preview.paint(ui, place, (&layers[0], wgpu::FilterMode::Linear), gpu, &mut egui.painter);
+                picture = place;
+                let pixels = place * ui.pixels_per_point();
+                self.preview_pixels =
+                    Some([pixels.min.to_vec2(), pixels.size()].map(|pair| [pair.x.into(), pair.y.into()]));
+            }
+            let Set { shows, stage, current, .. } = &mut *desk.set;
+            if let Some(renderer) = stage.renderers.get_mut(current).filter(|_| self.watching.is_open) {
+                let scene = (&shows[*current], renderer);
+                egui.probe.show(ui, picture, scene, &mut self.watching, (&mut egui.painter, commands));
+            }
+            notices::show(ui, &errors);
+            self.questions.show(ui);
+        });
+        egui.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
+        let delay =
+            output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
+        self.next_repaint =
+            delay.and_then(|delay| Instant::now().checked_add(delay.max(panel::LEAST_REPAINT_DELAY)));
+        gpu.unless_lost(|| egui.paint(output, gpu, view, commands))
+    }
+}

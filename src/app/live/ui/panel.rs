@@ -1,0 +1,252 @@
+//! The panel: time, the scenes, the uniforms, the cost of each pass, and a look into the buffers.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use egui::scroll_area::ScrollBarVisibility;
+use egui::style::ScrollStyle;
+use egui::{Button, CollapsingHeader, Label, RichText, Slider, Ui, vec2};
+
+use super::Desk;
+use super::driven::{driven, has_driven};
+use super::inspector::Inspector;
+use super::knobs::{snapshots, uniforms};
+use super::notices::coloured;
+use crate::app::live::remote::Choice;
+use crate::app::live::set::Set;
+use crate::app::live::timeline::Timeline;
+use crate::build::Scene;
+use crate::build::plan::Step;
+use crate::render::Renderer;
+use crate::render::gpu::{Commands, Gpu, Untimed, Work};
+use crate::scene::handle::StepId;
+
+pub const LEAST_REPAINT_DELAY: Duration = Duration::from_millis(10);
+const WIDTH: f32 = 228.0;
+/// How much of a pass's time each new frame makes up.
+const TIME_WEIGHT: f64 = 0.1;
+
+pub struct Panel {
+    scrubber_seconds: f64,
+    /// By the label of the step.
+    milliseconds: HashMap<String, f64>,
+    /// Why the last frame that was looked at has no times.
+    untimed: Option<Untimed>,
+    inspector: Inspector,
+    snapshot_name: String,
+}
+
+impl Panel {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            scrubber_seconds: 30.0,
+            milliseconds: HashMap::new(),
+            untimed: None,
+            inspector: Inspector::new(gpu),
+            snapshot_name: String::new(),
+        }
+    }
+
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        desk: &mut Desk,
+        painting: (&mut egui_wgpu::Renderer, &mut Commands),
+    ) {
+        egui::Panel::right("panel").default_size(WIDTH).min_size(WIDTH).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 4.0;
+            ui.spacing_mut().button_padding.x = 3.0;
+            // A bar that floats would cover the buttons at the edge.
+            ui.spacing_mut().scroll =
+                ScrollStyle { bar_width: 6.0, bar_inner_margin: 2.0, ..ScrollStyle::solid() };
+            let area = egui::ScrollArea::vertical().scroll_bar_visibility(ScrollBarVisibility::AlwaysVisible);
+            area.auto_shrink(false).show(ui, |ui| self.sections(ui, desk, painting));
+        });
+    }
+
+    fn sections(
+        &mut self,
+        ui: &mut Ui,
+        desk: &mut Desk,
+        (painter, commands): (&mut egui_wgpu::Renderer, &mut Commands),
+    ) {
+        let section = |title: &str| CollapsingHeader::new(title).default_open(true);
+        ui.add_space(6.0);
+        self.transport(ui, &mut desk.set.show().timeline);
+        tempo(ui, desk.set);
+        if desk.set.shows.len() > 1 {
+            section("Scenes").show_unindented(ui, |ui| scenes(ui, desk.set));
+        }
+        let show = desk.set.show();
+        if !show.knobs.controls.is_empty() {
+            section("Uniforms").show_unindented(ui, |ui| uniforms(ui, show));
+            section("Snapshots").show_unindented(ui, |ui| snapshots(ui, show, &mut self.snapshot_name));
+        }
+        if has_driven(desk.set) {
+            section("Keys and levels").show_unindented(ui, |ui| driven(ui, desk.set));
+        }
+        let lines = connections(desk);
+        if !lines.is_empty() {
+            section("Connections").show_unindented(ui, |ui| ui.add(Label::new(lines.join("\n")).wrap()));
+        }
+        if let Some(renderer) = desk.set.renderer() {
+            section("Passes").show_unindented(ui, |ui| self.passes(ui, renderer));
+            section("Buffers").show_unindented(ui, |ui| self.inspector.show(ui, renderer, painter, commands));
+        }
+        let warnings = desk.notices.warnings(desk.set.current);
+        if !warnings.is_empty() {
+            CollapsingHeader::new("Warnings")
+                .show_unindented(ui, |ui| ui.label(coloured(ui, &warnings, ui.available_width())));
+        }
+        ui.separator();
+        ui.weak("F1 pause   F2, F3 step   F4 restart\nF5 panel   F6 tap   F7 probe\nF11 full screen   F12 screenshot");
+    }
+
+    fn transport(&mut self, ui: &mut Ui, timeline: &mut Timeline) {
+        ui.horizontal(|ui| {
+            if ui
+                .add(
+                    Button::new(if timeline.is_playing { "Pause" } else { "Play" })
+                        .min_size([44.0, 0.0].into()),
+                )
+                .clicked()
+            {
+                timeline.set_playing(!timeline.is_playing);
+                timeline.redraw();
+            }
+            if ui.button("<").clicked() {
+                timeline.step_back();
+            }
+            if ui.button(">").clicked() {
+                timeline.step_forward();
+            }
+            if ui.button("Restart").clicked() {
+                timeline.restart();
+            }
+            ui.label(format!("{:.0} fps", timeline.achieved_rate))
+                .on_hover_text(format!("frame {}", timeline.frame.number));
+        });
+        let mut time = timeline.frame.time;
+        let scrubber = ui.scope(|ui| {
+            ui.spacing_mut().slider_width = ui.available_width() - 66.0;
+            let slider =
+                Slider::new(&mut time, 0.0..=self.scrubber_seconds).clamping(egui::SliderClamping::Never);
+            ui.add(
+                slider.smart_aim(false).custom_formatter(|seconds, _| format!("{seconds:.2}")).suffix(" s"),
+            )
+        });
+        if scrubber.inner.changed() && time.is_finite() {
+            timeline.scrub_to(time);
+        }
+        // It must not grow under the pointer.
+        if time > self.scrubber_seconds && !scrubber.inner.is_pointer_button_down_on() {
+            self.scrubber_seconds = 2.0 * time.min(1e9).floor();
+        }
+    }
+
+    fn passes(&mut self, ui: &mut Ui, renderer: &mut Renderer) {
+        let scene = renderer.scene().clone();
+        let steps = &scene.plan().steps;
+        let mut spent = HashMap::<StepId, f64>::new();
+        let times = renderer.runner.take_times();
+        if let Some(times) = &times {
+            self.untimed = times.as_ref().err().copied();
+        }
+        if self.untimed.is_some() {
+            self.milliseconds.clear();
+        }
+        for interval in times.and_then(Result::ok).unwrap_or_default() {
+            if let Work::Step(index) | Work::Mipmaps(index) = interval.work {
+                *spent.entry(index).or_default() += interval.end - interval.start;
+            }
+        }
+        for (step, new) in spent.into_iter().filter_map(|(index, new)| Some((steps.get(index)?, new))) {
+            let mean = self.milliseconds.entry(step.label.clone()).or_insert(new);
+            *mean += TIME_WEIGHT * (new - *mean);
+        }
+        let spent_on = |id: StepId| {
+            self.milliseconds.get(&steps[id].label).filter(|_| !renderer.runner.was_unchanged(id))
+        };
+        let total: f64 = steps.keys().filter_map(spent_on).sum();
+        for (id, step) in steps.iter_enumerated() {
+            let spent = spent_on(id);
+            let no_time = if renderer.runner.was_unchanged(id) { "unchanged" } else { "-" };
+            let time = spent.map_or(no_time.into(), |spent| format!("{spent:.2} ms"));
+            let text = format!(
+                "{time}   {}{}",
+                pass_name(step, &scene),
+                if step.is_needed { "" } else { ", unused" }
+            );
+            let share = spent.map_or(0.0, |spent| spent / total.max(f64::MIN_POSITIVE));
+            ui.add(egui::ProgressBar::new(share as f32).corner_radius(2).text(text));
+        }
+        if let Some(cause) = self.untimed {
+            ui.weak(format!("Passes are not timed, since {cause}."));
+        }
+    }
+}
+
+/// Its file in place of its number, unless the scene names it.
+pub fn pass_name(step: &Step, scene: &Scene) -> String {
+    let named = step.label.split_once(" (").and_then(|(_, name)| name.strip_suffix(')'));
+    let file = step.file.and_then(|file| scene.sources()[file].path.as_deref()?.file_name());
+    let is_shared = scene.steps().filter(|other| other.file == step.file).nth(1).is_some();
+    match (named, file) {
+        (Some(name), _) => name.into(),
+        (None, Some(file)) if is_shared => format!("{}, {}", file.display(), step.label),
+        (None, Some(file)) => file.display().to_string(),
+        (None, None) => step.label.clone(),
+    }
+}
+
+fn tempo(ui: &mut Ui, set: &mut Set) {
+    let show = &set.shows[set.current];
+    let Some((name, own)) = show.tempos.first() else { return };
+    let beats = show.inputs.values[name][0];
+    let text = format!(
+        "{:.1} BPM   beat {:.0}",
+        set.metronome.beats_per_minute().unwrap_or(*own),
+        beats.rem_euclid(4.0).floor() + 1.0
+    );
+    ui.horizontal(|ui| {
+        let tap = ui.add(Button::new("Tap").min_size(vec2(44.0, 0.0)));
+        // A click ends too late to be on the beat.
+        if tap.hovered() && ui.input(|input| input.pointer.primary_pressed()) {
+            set.metronome.tap(Instant::now());
+        }
+        ui.add(egui::ProgressBar::new(1.0 - beats.rem_euclid(1.0) as f32).corner_radius(2).text(text));
+    });
+}
+
+fn scenes(ui: &mut Ui, set: &mut Set) {
+    let mut chosen = None;
+    for (number, show) in set.shows.iter().enumerate() {
+        let text = match (show.is_broken, &show.scene) {
+            (true, _) => RichText::new(format!("{}, broken", show.name)).color(ui.visuals().error_fg_color),
+            (false, None) => RichText::new(format!("{}, compiling", show.name)).weak(),
+            (false, Some(_)) => RichText::new(&show.name),
+        };
+        let key = if number < 9 { (number + 1).to_string() } else { String::new() };
+        let button = Button::selectable(number == set.current, text).shortcut_text(key).truncate();
+        if ui.add(button.min_size(vec2(ui.available_width(), 0.0))).clicked() {
+            chosen = Some(number);
+        }
+    }
+    if let Some(number) = chosen {
+        set.ask_for(&Choice::Number(number));
+    }
+}
+
+fn connections(Desk { remote, sending, .. }: &Desk) -> Vec<String> {
+    let osc = remote.osc.map(|address| format!("OSC on {address}"));
+    let midi = remote.ports.as_ref().map(|ports| match ports {
+        Ok(names) if !names.is_empty() => format!("MIDI from {}", names.join(", ")),
+        Ok(_) => "No MIDI controller is plugged in".into(),
+        Err(cause) => format!("No MIDI: {cause}"),
+    });
+    let heard = remote.last_heard.as_ref().map(|heard| format!("Last: {heard}"));
+    let sent = sending.map(|sending| {
+        format!("Sent {} frames, dropped {}", sending.offered - sending.dropped(), sending.dropped())
+    });
+    [osc, midi, heard, sent].into_iter().flatten().collect()
+}

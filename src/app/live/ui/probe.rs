@@ -1,0 +1,230 @@
+//! The probe's window: a click chooses a line and a pixel, and it lists what the one gives at the other.
+
+use egui::style::ScrollStyle;
+use egui::{Color32, ComboBox, DragValue, Rect, RichText, ScrollArea, Sense, Stroke, TextStyle, Ui, vec2};
+use grimoire_glsl::instrument::{self, Series, Trace};
+use grimoire_glsl::interface::Stage;
+
+use super::hatched::{Hatched, legend};
+use super::listing::Listing;
+use super::panel::{LEAST_REPAINT_DELAY, pass_name};
+use crate::app::live::show::Show;
+use crate::app::live::watching::{Watching, watched_steps};
+use crate::build::Scene;
+use crate::render::gpu::{Capture, Commands, Gpu, Readback};
+use crate::render::{Renderer, Traced};
+use crate::scene::handle::StepId;
+
+const WIDTH: f32 = 330.0;
+const VALUE_ROWS: usize = 9;
+
+type Painting<'a> = (&'a mut egui_wgpu::Renderer, &'a mut Commands);
+
+pub struct ProbeWindow {
+    listing: Listing,
+    readback: Readback,
+    pending: Option<Traced<Capture>>,
+    series: Vec<Series>,
+    canvas: Hatched,
+}
+
+/// A click or a drag on the picture moves the cross.
+fn pick(ui: &mut Ui, picture: Rect, watching: &mut Watching) {
+    let free = picture.intersect(ui.available_rect_before_wrap());
+    let response = ui
+        .interact(free, ui.scope_id().with("pick"), Sense::drag())
+        .on_hover_cursor(egui::CursorIcon::Crosshair);
+    if let Some(pointer) = response.interact_pointer_pos() {
+        let middle = pointer + egui::Vec2::splat(0.5 / ui.pixels_per_point());
+        let share = vec2(middle.x - picture.left(), picture.bottom() - middle.y) / picture.size();
+        watching.share = share.clamp(egui::Vec2::ZERO, egui::Vec2::splat(1.0)).into();
+    }
+    let centre = picture.left_bottom() + vec2(watching.share[0], -watching.share[1]) * picture.size();
+    let painter = ui.painter().with_clip_rect(free);
+    for stroke in [Stroke::new(3.0, Color32::BLACK), Stroke::new(1.0, Color32::WHITE)] {
+        for direction in [vec2(1.0, 0.0), vec2(-1.0, 0.0), vec2(0.0, 1.0), vec2(0.0, -1.0)] {
+            painter.line_segment([centre + 3.0 * direction, centre + 10.0 * direction], stroke);
+        }
+    }
+}
+
+/// A heading, or one value.
+fn rows(all: &[Series]) -> Vec<String> {
+    let mut rows = Vec::new();
+    for Series { name, values, count, last, .. } in all {
+        match &values[..] {
+            [] => rows.push(format!("{name}: not run at this pixel")),
+            [(_, value)] if *count == 1 => rows.push(format!("{name} = {value:.4}")),
+            _ => {
+                rows.push(format!("{name}, {count} times"));
+                rows.extend(
+                    values.iter().zip(1..).map(|((_, value), number)| format!("{number:4}  {value:.4}")),
+                );
+                rows.extend(last.iter().map(|value| format!("{count:4}  {value:.4}")));
+            }
+        }
+    }
+    rows
+}
+
+fn choose_pass(ui: &mut Ui, scene: &Scene, step: StepId, watching: &mut Watching) {
+    let steps = &scene.plan().steps;
+    if watched_steps(scene).nth(1).is_none() {
+        return;
+    }
+    ComboBox::from_id_salt("pass").selected_text(pass_name(&steps[step], scene)).show_ui(ui, |ui| {
+        for other in watched_steps(scene).map(|id| &steps[id]) {
+            ui.selectable_value(&mut watching.pass, Some(other.number), pass_name(other, scene));
+        }
+    });
+}
+
+impl ProbeWindow {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            listing: Listing::default(),
+            readback: Readback::new(gpu),
+            pending: None,
+            series: Vec::new(),
+            canvas: Hatched::new(gpu.max_side, true),
+        }
+    }
+
+    /// No frame waits for it.
+    fn read(&mut self, renderer: &Renderer, step: StepId, commands: &mut Commands) {
+        if let Some(Ok(traced)) = self.pending.take_if(|pending| pending.words.is_ready()).map(Traced::read)
+            && let Trace::Watches(watches) = traced.trace()
+        {
+            self.series = watches.read(&traced.words);
+        }
+        if self.pending.is_none() {
+            let captures = renderer.capture_traces(&self.readback, commands).unwrap_or_default();
+            self.pending = captures.into_iter().find(|traced| traced.step == step);
+        }
+    }
+
+    fn paint_canvas(
+        &mut self,
+        ui: &Ui,
+        picture: Rect,
+        renderer: &mut Renderer,
+        step: StepId,
+        (painter, commands): Painting,
+    ) {
+        let scene = renderer.scene().clone();
+        let stages = &scene.plan().steps[step].stages;
+        let Some(target) = stages.iter().find_map(|stage| stage.probe_target(instrument::CANVAS)) else {
+            return;
+        };
+        renderer.runner.update_texture(target, commands);
+        let (_, layers) = renderer.runner.attachment(target, 0);
+        self.canvas.paint(ui, picture, &layers[0], renderer.runner.gpu(), (painter, commands));
+    }
+
+    fn painting_controls(&self, ui: &mut Ui, watching: &mut Watching) {
+        ui.horizontal_wrapped(|ui| {
+            ui.label("Show");
+            ui.selectable_value(&mut watching.painted, None, "the picture");
+            for (entry, series) in self.series.iter().enumerate() {
+                ui.selectable_value(
+                    &mut watching.painted,
+                    Some(entry),
+                    RichText::new(&series.name).monospace(),
+                );
+            }
+        });
+        if watching.painted.is_some() {
+            ui.horizontal(|ui| {
+                let speed = 0.01 * (watching.range[1] - watching.range[0]).abs().max(1e-3);
+                for (label, value) in ["black", "white"].into_iter().zip(&mut watching.range) {
+                    ui.weak(label);
+                    ui.add(DragValue::new(value).speed(speed));
+                }
+                legend(ui);
+            });
+        }
+    }
+
+    fn values(&self, ui: &mut Ui) {
+        let rows = rows(&self.series);
+        let row_height = ui.text_style_height(&TextStyle::Monospace);
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let area = ScrollArea::both()
+            .id_salt("values")
+            .max_height(VALUE_ROWS as f32 * row_height)
+            .auto_shrink([false, true]);
+        area.show_rows(ui, row_height, rows.len(), |ui, shown| {
+            for row in &rows[shown] {
+                ui.add(egui::Label::new(RichText::new(row).monospace().strong()).extend());
+            }
+        });
+    }
+
+    fn contents(&mut self, ui: &mut Ui, show: &Show, renderer: &Renderer, watching: &mut Watching) {
+        // A bar that floats would cover the last row.
+        ui.spacing_mut().scroll =
+            ScrollStyle { bar_width: 5.0, bar_inner_margin: 1.0, ..ScrollStyle::solid() };
+        let scene = renderer.scene();
+        let earlier_line = watching.line;
+        self.listing.show(ui, scene, &mut watching.line);
+        if watching.line != earlier_line {
+            watching.painted = watching.painted.and(Some(0));
+        }
+        ui.separator();
+        let [x, y] = watching.pixel(scene, renderer.runner.options().size, &show.inputs.values);
+        let step = watching.step(scene);
+        ui.horizontal(|ui| {
+            ui.label(format!("Pixel {x},{y} of frame {}", show.timeline.frame.number));
+            if let Some(step) = step {
+                choose_pass(ui, scene, step, watching);
+            }
+        });
+        let Some(step) = step.map(|id| &scene.plan().steps[id]) else {
+            ui.weak(match watching.line {
+                _ if !renderer.runner.gpu().can_probe(Stage::Fragment) => "This adapter cannot be probed.",
+                None => "Click a line above, and a pixel of the picture.",
+                Some(_) if show.is_broken => "The scene must be mended first.",
+                Some(_) => "No pixel works out a value on that line.",
+            });
+            return;
+        };
+        self.painting_controls(ui, watching);
+        if !show.timeline.is_playing && scene.plan().targets[step.target].is_held {
+            ui.weak("This pass has feedback, so it runs only for a new frame: F3.");
+        }
+        self.values(ui);
+    }
+
+    /// `picture` is where the scene is seen.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        picture: Rect,
+        (show, renderer): (&Show, &mut Renderer),
+        watching: &mut Watching,
+        (painter, commands): Painting,
+    ) {
+        let is_run =
+            |&id: &StepId| renderer.scene().plan().steps[id].is_needed || renderer.runner.runs_idle_passes;
+        match watching.step(renderer.scene()).filter(is_run) {
+            Some(step) => {
+                self.read(renderer, step, commands);
+                let room = ui.available_rect_before_wrap();
+                let mut beside_panel = ui.new_child(egui::UiBuilder::new().max_rect(room));
+                beside_panel.set_clip_rect(room);
+                self.paint_canvas(&beside_panel, picture, renderer, step, (painter, commands));
+                ui.ctx().request_repaint_after(10 * LEAST_REPAINT_DELAY);
+            }
+            None => self.series.clear(),
+        }
+        pick(ui, picture, watching);
+        let mut is_open = true;
+        let window =
+            egui::Window::new(RichText::new("Probe").size(13.0)).open(&mut is_open).default_pos([8.0, 8.0]);
+        window
+            .default_width(WIDTH)
+            .resizable([true, false])
+            .show(ui.ctx(), |ui| self.contents(ui, show, renderer, watching));
+        watching.is_open = is_open;
+    }
+}

@@ -1,0 +1,147 @@
+//! Asks the user on the desk whether a scene may have what it asks for.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use egui::{Align2, Area, Button, Color32, Frame, Label, PointerButton, RichText, ScrollArea, Sense, vec2};
+
+use super::notices::WARNING;
+use crate::build::{Need, Request, Scene};
+
+/// The buttons that allow wait this long after a question has changed, so that a click that was meant for something else grants nothing.
+const BUTTON_DELAY: Duration = Duration::from_millis(500);
+const MAX_WIDTH: f32 = 560.0;
+/// With less room beside the panel, the question covers the panel.
+const MIN_WIDTH: f32 = 400.0;
+const MIN_LIST_HEIGHT: f32 = 30.0;
+const MARGIN: f32 = 12.0;
+/// What the heading, the buttons and the margins take of the window's height.
+const FIXED_HEIGHT: f32 = 130.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Choice {
+    /// Until the window is closed.
+    Once,
+    Always,
+    No,
+}
+
+pub struct Answer {
+    /// The scene's number on the stage.
+    pub scene: usize,
+    /// Exactly those that the user was shown.
+    pub requests: Vec<Request>,
+    pub choice: Choice,
+}
+
+struct Question {
+    scene_name: String,
+    needs: Vec<Need>,
+}
+
+/// The question that is on the desk.
+struct Shown {
+    scene: usize,
+    requests: Vec<Request>,
+    since: Instant,
+    /// The end of its list has been in view.
+    is_read: bool,
+}
+
+/// The questions of all scenes, shown or not, so that a show gets them over with before it starts.
+#[derive(Default)]
+pub struct Questions {
+    /// By the scene's number on the stage.
+    open: BTreeMap<usize, Question>,
+    shown: Option<Shown>,
+    pub answer: Option<Answer>,
+}
+
+impl Questions {
+    /// Takes the place of any earlier question of that scene.
+    pub fn follow(&mut self, number: usize, scene_name: &str, scene: &Scene) {
+        let needs: Vec<_> = scene.unanswered_needs().into_iter().cloned().collect();
+        if needs.is_empty() {
+            self.open.remove(&number);
+        } else {
+            self.open.insert(number, Question { scene_name: scene_name.escape_debug().to_string(), needs });
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.open.is_empty()
+    }
+
+    /// Draws the first question at the bottom of the room that is left.
+    pub fn show(&mut self, ui: &egui::Ui) {
+        let Some((&scene, question)) = self.open.first_key_value() else { return };
+        let requests: Vec<_> = question.needs.iter().map(|need| need.request.clone()).collect();
+        self.shown.take_if(|shown| shown.scene != scene || shown.requests != requests);
+        let fresh = || Shown { scene, requests: requests.clone(), since: Instant::now(), is_read: false };
+        let shown = self.shown.get_or_insert_with(fresh);
+        let delay_left = BUTTON_DELAY.saturating_sub(shown.since.elapsed());
+        if !delay_left.is_zero() {
+            ui.request_repaint_after(delay_left);
+        }
+        let beside_panel = ui.available_rect_before_wrap();
+        let room = if beside_panel.width() < MIN_WIDTH { ui.content_rect() } else { beside_panel };
+        // Each question has an id of its own, so that none starts where another was scrolled to.
+        let area = Area::new(ui.make_persistent_id(("question", scene, format!("{requests:?}"))))
+            .order(egui::Order::Foreground)
+            .pivot(Align2::CENTER_BOTTOM)
+            .fixed_pos(room.center_bottom() - vec2(0.0, MARGIN));
+        let contents = |ui: &mut egui::Ui| {
+            ui.set_width(MAX_WIDTH.min(room.width() - 4.0 * MARGIN).max(0.0));
+            shown.is_read |= describe(ui, question, room.height() - FIXED_HEIGHT);
+            if shown.is_read {
+                ui.label("Placeholders play until you allow it.");
+            } else {
+                ui.label(RichText::new("There is more. Scroll to the end first.").color(WARNING));
+            }
+            buttons(ui, shown.is_read && delay_left.is_zero())
+        };
+        let chosen =
+            area.show(ui, |ui| Frame::popup(ui.style()).inner_margin(MARGIN).show(ui, contents).inner);
+        if let Some(choice) = chosen.inner {
+            self.open.remove(&scene);
+            self.shown = None;
+            self.answer = Some(Answer { scene, requests, choice });
+        }
+    }
+}
+
+/// Returns whether the end of the list is in view.
+fn describe(ui: &mut egui::Ui, question: &Question, max_height: f32) -> bool {
+    let heading = RichText::new(format!("{} asks to", question.scene_name)).size(16.0).color(Color32::WHITE);
+    ui.add(Label::new(heading).truncate());
+    let max_height = max_height.max(MIN_LIST_HEIGHT);
+    ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
+    let list = ScrollArea::vertical().max_height(max_height).min_scrolled_height(max_height).show(ui, |ui| {
+        for need in &question.needs {
+            ui.label(RichText::new(format!("• {}", need.request)).monospace().color(Color32::WHITE));
+            if let Some(reason) = &need.reason {
+                ui.label(RichText::new(reason).color(WARNING));
+            }
+        }
+    });
+    !ui.is_sizing_pass()
+        && list.state.clamped_offset().y + list.inner_rect.height() + 1.0 >= list.content_size.y
+}
+
+/// No key works them, since a scene that plays behind the question could ask for just the keys that would.
+fn buttons(ui: &mut egui::Ui, may_allow: bool) -> Option<Choice> {
+    let choices = [("Allow once", Choice::Once), ("Always allow", Choice::Always), ("No", Choice::No)];
+    let mut chosen = None;
+    ui.columns(choices.len(), |columns| {
+        for (column, (label, choice)) in columns.iter_mut().zip(choices) {
+            if !may_allow && choice != Choice::No {
+                column.disable();
+            }
+            let button = Button::new(label).truncate().sense(Sense::CLICK);
+            if column.add_sized([column.available_width(), 26.0], button).clicked_by(PointerButton::Primary) {
+                chosen = Some(choice);
+            }
+        }
+    });
+    chosen
+}

@@ -1,0 +1,116 @@
+//! Waits for a scene's files to change.
+//!
+//! It watches folders, since an editor that saves by renaming puts a new file in the place of the old.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender, unbounded};
+use grimoire_diagnostics::Stamp;
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+
+/// A save is several events, and is taken to be over after this long without one.
+const QUIET: Duration = Duration::from_millis(5);
+const LONGEST_SAVE: Duration = Duration::from_millis(200);
+/// Network drives and some containers send no events.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+const ALARM: &str = "alarm";
+
+/// Ends a wait from another thread, as a change would.
+pub struct Alarm(Sender<notify::Result<notify::Event>>);
+
+impl Alarm {
+    pub fn ring(&self) {
+        _ = self.0.send(Ok(notify::Event::new(notify::EventKind::Other).set_info(ALARM)));
+    }
+}
+
+pub struct Watch {
+    watcher: Option<RecommendedWatcher>,
+    /// The sender keeps the channel open if the system gives us no watcher.
+    events: (Sender<notify::Result<notify::Event>>, Receiver<notify::Result<notify::Event>>),
+    stamps: BTreeMap<PathBuf, Stamp>,
+    names: BTreeSet<OsString>,
+    folders: BTreeSet<PathBuf>,
+}
+
+/// A path as it is written, and where its links lead.
+fn aliases(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    std::iter::successors(std::path::absolute(path).ok(), follow).take(16)
+}
+
+impl Watch {
+    pub fn new() -> Self {
+        let events = unbounded();
+        let sender = events.0.clone();
+        let watcher = notify::recommended_watcher(move |event| _ = sender.send(event)).ok();
+        Self { watcher, events, stamps: BTreeMap::new(), names: BTreeSet::new(), folders: BTreeSet::new() }
+    }
+
+    pub fn alarm(&self) -> Alarm {
+        Alarm(self.events.0.clone())
+    }
+
+    /// After a failure it also keeps the earlier files, since the load may have stopped before it came to them.
+    pub fn follow(&mut self, stamps: &BTreeMap<PathBuf, Stamp>, has_failed: bool) {
+        self.stamps.retain(|_, _| has_failed);
+        for (path, stamp) in &mut self.stamps {
+            *stamp = Stamp::of(path);
+        }
+        self.stamps.extend(stamps.clone());
+        let paths: Vec<_> = self.stamps.keys().flat_map(|path| aliases(path)).collect();
+        self.names = paths.iter().filter_map(|path| Some(path.file_name()?.to_owned())).collect();
+        let nearest_folder =
+            |path: &PathBuf| path.ancestors().skip(1).find_map(|folder| folder.canonicalize().ok());
+        let folders: BTreeSet<_> = paths.iter().filter_map(nearest_folder).collect();
+        if let Some(watcher) = &mut self.watcher {
+            for folder in self.folders.difference(&folders) {
+                _ = watcher.unwatch(folder);
+            }
+            // A folder of the same name may be a new one. Where watching fails, polling is left.
+            for folder in folders.iter() {
+                _ = watcher.watch(folder, RecursiveMode::NonRecursive);
+            }
+        }
+        self.folders = folders;
+    }
+
+    fn is_stale(&self) -> bool {
+        self.stamps.iter().any(|(path, stamp)| Stamp::of(path) != *stamp)
+    }
+
+    /// Some file systems count time in whole seconds, so a write to one of our names counts whatever the stamp says.
+    fn is_ours(&self, event: notify::Result<notify::Event>) -> bool {
+        event.is_ok_and(|event| {
+            let names = event.paths.iter().filter_map(|path| path.file_name());
+            let is_written =
+                !event.kind.is_access() && names.into_iter().any(|name| self.names.contains(name));
+            is_written || event.info() == Some(ALARM)
+        })
+    }
+
+    /// Returns whether anything changed before the deadline.
+    pub fn wait(&self, deadline: Option<Instant>) -> bool {
+        let mut has_changed = self.is_stale();
+        while !has_changed {
+            let next_poll = Instant::now() + POLL_INTERVAL;
+            has_changed = match self.events.1.recv_deadline(deadline.unwrap_or(next_poll)) {
+                Ok(Ok(event)) if event.kind.is_access() => false,
+                Ok(event) => self.is_ours(event) || self.is_stale(),
+                Err(_) if deadline.is_some() => return false,
+                Err(_) => self.is_stale(),
+            };
+        }
+        let latest = Instant::now() + LONGEST_SAVE;
+        let mut quiet_at = Instant::now() + QUIET;
+        while let Ok(event) = self.events.1.recv_deadline(quiet_at.min(latest)) {
+            if self.is_ours(event) {
+                quiet_at = Instant::now() + QUIET;
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,83 @@
+//! What the window's probe looks at: a line, a pass that runs it, and a pixel.
+
+use grimoire_glsl::instrument::{self, Line};
+
+use crate::build::Scene;
+use crate::build::compile::Probe;
+use crate::scene::Values;
+use crate::scene::handle::StepId;
+
+const VALUES_KEPT: u32 = 500;
+
+#[derive(Clone, PartialEq)]
+pub struct Watching {
+    pub is_open: bool,
+    /// The number of the scene that the line is of.
+    pub scene: usize,
+    pub line: Option<Line>,
+    /// `None` is the last that runs the line.
+    pub pass: Option<usize>,
+    /// Of the picture's width and height, from the lower left, so that it stays put in a target of any size.
+    pub share: [f32; 2],
+    /// Which of the line's names is shown in place of the picture.
+    pub painted: Option<usize>,
+    /// The values that are black and white there.
+    pub range: [f64; 2],
+}
+
+impl Default for Watching {
+    fn default() -> Self {
+        Self {
+            is_open: false,
+            scene: 0,
+            line: None,
+            pass: None,
+            share: [0.5; 2],
+            painted: None,
+            range: [0.0, 1.0],
+        }
+    }
+}
+
+/// Those that are instrumented, which are those that run the line.
+pub fn watched_steps(scene: &Scene) -> impl Iterator<Item = StepId> {
+    scene.plan().traced_stages().map(|(step, ..)| step)
+}
+
+impl Watching {
+    /// What the scene with this number is to be built with.
+    pub fn probe_for(&self, scene: usize) -> Option<Probe> {
+        let line = self.line.filter(|_| self.is_open && scene == self.scene)?;
+        Some(Probe::Watch {
+            lines: vec![line],
+            limit: VALUES_KEPT,
+            paints: self.painted.is_some(),
+            in_vertices: false,
+        })
+    }
+
+    pub fn step(&self, scene: &Scene) -> Option<StepId> {
+        let steps = &scene.plan().steps;
+        watched_steps(scene).max_by_key(|&id| (Some(steps[id].number) == self.pass, steps[id].is_needed))
+    }
+
+    /// In the target of the step, or else in the screen.
+    pub fn pixel(&self, scene: &Scene, screen: [u32; 2], values: &Values) -> [u32; 2] {
+        let plan = scene.plan();
+        let size = self
+            .step(scene)
+            .map_or(screen, |id| plan.targets[plan.steps[id].target].buffer.size(screen, values));
+        [0, 1].map(|axis| ((self.share[axis] * size[axis] as f32) as u32).min(size[axis] - 1))
+    }
+
+    /// Adds the uniforms of the instruments to those of a frame.
+    pub fn aim(&self, scene: &Scene, screen: [u32; 2], values: &mut Values) {
+        if self.step(scene).is_none() {
+            return;
+        }
+        let pixel = self.pixel(scene, screen, values);
+        values.insert(instrument::SPOT.into(), pixel.map(f64::from).into());
+        values.insert(instrument::PAINTED_ENTRY.into(), vec![self.painted.unwrap_or(0) as f64]);
+        values.insert(instrument::PAINTED_RANGE.into(), self.range.into());
+    }
+}

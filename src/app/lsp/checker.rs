@@ -1,0 +1,126 @@
+//! Loads the scenes of the open files on a thread of its own, and publishes what is wrong with them.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use crossbeam_channel::{Sender, unbounded};
+use grimoire_diagnostics::guard::guarded;
+use grimoire_diagnostics::{Diagnostic, Sources};
+use grimoire_glsl::on_large_stack;
+use lsp_server::{Message, Notification};
+use serde_json::{Value, json};
+
+use super::protocol::range;
+use super::workspace::Documents;
+use crate::build::{LoadOptions, Loader};
+
+/// Of one scene. An editor is of no use with more.
+const MAX_PUBLISHED: usize = 200;
+
+pub struct Checker(Sender<Documents>);
+
+struct Worker {
+    editor: Sender<Message>,
+    options: LoadOptions,
+    /// By the path of the scene.
+    loaders: HashMap<PathBuf, Loader>,
+    /// The files that were open, and those that had faults, at the last check.
+    open: BTreeSet<String>,
+    faulty: BTreeSet<String>,
+}
+
+/// Returns the URI of its file too, if it has one.
+fn convert(diagnostic: &Diagnostic, sources: &Sources, documents: &Documents) -> (Option<String>, Value) {
+    let placed =
+        diagnostic.span.and_then(|span| Some((documents.uri_of(span.file, sources)?, range(span, sources))));
+    let start = json!({ "line": 0, "character": 0 });
+    let (uri, range) = placed.unzip();
+    let others = diagnostic.labels.iter().filter(|(span, _)| Some(*span) != diagnostic.span);
+    let related: Vec<_> = others
+        .filter_map(|(span, text)| {
+            Some(json!({ "location": documents.location(*span, sources)?, "message": text }))
+        })
+        .collect();
+    let lines: Vec<&str> =
+        std::iter::once(&diagnostic.message).chain(&diagnostic.notes).map(String::as_str).collect();
+    let converted = json!({
+        "range": range.unwrap_or(json!({ "start": start, "end": start })),
+        "severity": if diagnostic.is_error() { 1 } else { 2 },
+        "source": "grimoire",
+        "message": lines.join("\n"),
+        "relatedInformation": related,
+    });
+    (uri, converted)
+}
+
+impl Worker {
+    fn check_scene(&mut self, scene: &Path, documents: &Documents, found: &mut BTreeMap<String, Vec<Value>>) {
+        let mut loader = self.loaders.remove(scene).unwrap_or_else(|| Loader::new(scene, &self.options));
+        documents.lay_over(&mut loader);
+        let Ok(loaded) = guarded(|| loader.load()) else { return };
+        self.loaders.insert(scene.into(), loader);
+        let report = loaded.map_or_else(|report| *report, |scene| scene.warnings().clone());
+        let first_open = documents.0.iter().find(|(_, document)| document.scene == scene).map(|(uri, _)| uri);
+        for diagnostic in report.diagnostics.iter().take(MAX_PUBLISHED) {
+            let (uri, converted) = convert(diagnostic, &report.sources, documents);
+            let Some(uri) = uri.or(first_open.cloned()) else { continue };
+            let of_file = found.entry(uri).or_default();
+            if !of_file.contains(&converted) {
+                of_file.push(converted);
+            }
+        }
+    }
+
+    fn check(&mut self, documents: &Documents) {
+        let open: BTreeSet<_> = documents.0.keys().cloned().collect();
+        // The text of a file that was closed must not linger.
+        if !open.is_superset(&self.open) {
+            self.loaders.clear();
+        }
+        self.open = open;
+        let scenes: BTreeSet<_> = documents.0.values().map(|document| &document.scene).collect();
+        self.loaders.retain(|scene, _| scenes.contains(scene));
+        let mut found: BTreeMap<_, _> =
+            self.faulty.union(&self.open).map(|uri| (uri.clone(), Vec::new())).collect();
+        for scene in scenes {
+            self.check_scene(scene, documents, &mut found);
+        }
+        self.faulty =
+            found.iter().filter(|(_, faults)| !faults.is_empty()).map(|(uri, _)| uri.clone()).collect();
+        for (uri, diagnostics) in found {
+            let mut parameters = json!({ "uri": uri, "diagnostics": diagnostics });
+            if let Some(version) = documents.0.get(&uri).and_then(|document| document.version) {
+                parameters["version"] = version.into();
+            }
+            _ = self
+                .editor
+                .send(Notification::new("textDocument/publishDiagnostics".into(), parameters).into());
+        }
+    }
+}
+
+impl Checker {
+    pub fn start(editor: Sender<Message>, options: LoadOptions) -> Self {
+        let (sender, edits) = unbounded::<Documents>();
+        std::thread::spawn(move || {
+            on_large_stack(|| {
+                let mut worker = Worker {
+                    editor,
+                    options,
+                    loaders: HashMap::new(),
+                    open: BTreeSet::new(),
+                    faulty: BTreeSet::new(),
+                };
+                while let Ok(documents) = edits.recv() {
+                    worker.check(&edits.try_iter().last().unwrap_or(documents));
+                }
+            });
+        });
+        Self(sender)
+    }
+
+    /// Of the edits that come during a check, only the last is checked.
+    pub fn check(&self, documents: Documents) {
+        _ = self.0.send(documents);
+    }
+}

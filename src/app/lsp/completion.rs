@@ -1,0 +1,151 @@
+//! What can be written next: names, members after a dot, and the arguments of the call that is open.
+
+use std::collections::HashSet;
+
+use grimoire_glsl::ide::{Call, Declaration, Kind};
+use grimoire_glsl::{all_summaries, summaries};
+use serde_json::{Value, json};
+
+use super::hover::explanation;
+use super::protocol::markdown;
+use super::{Answer, Question};
+
+const TYPES: &str = "void bool int uint float vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 bvec2 bvec3 bvec4 mat2 mat3 mat4 \
+    sampler2D sampler3D samplerCube usampler2D image2D iimage2D uimage2D";
+const KEYWORDS: &str = "if else for while do switch case default break continue return discard struct const in out inout uniform layout flat buffer shared true false";
+const DIRECTIVES: &str = "define undef if ifdef ifndef elif else endif include pragma version error";
+
+/// As the protocol numbers them.
+#[derive(Clone, Copy)]
+enum ItemKind {
+    Function = 3,
+    Field = 5,
+    Variable = 6,
+    Keyword = 14,
+    Constant = 21,
+    Struct = 22,
+}
+
+/// The first that is added under a name stays, and the editor keeps their order.
+#[derive(Default)]
+struct Items {
+    names: HashSet<String>,
+    list: Vec<Value>,
+}
+
+impl Items {
+    fn add(&mut self, name: &str, kind: ItemKind, detail: &str, documentation: String) {
+        if !self.names.insert(name.into()) {
+            return;
+        }
+        let mut item = json!({ "label": name, "kind": kind as u8, "detail": detail, "sortText": format!("{:05}", self.list.len()) });
+        if !documentation.is_empty() {
+            item["documentation"] = markdown(documentation);
+        }
+        self.list.push(item);
+    }
+
+    fn add_words(&mut self, words: &str, kind: ItemKind) {
+        for word in words.split_whitespace() {
+            self.add(word, kind, "", String::new());
+        }
+    }
+}
+
+fn kind_of(declaration: &Declaration) -> ItemKind {
+    match declaration.kind {
+        Kind::Macro if declaration.parameters.is_some() => ItemKind::Function,
+        Kind::Function => ItemKind::Function,
+        Kind::Field => ItemKind::Field,
+        Kind::Variable | Kind::Interface | Kind::MacroParameter => ItemKind::Variable,
+        Kind::Constant | Kind::Macro => ItemKind::Constant,
+        Kind::Struct => ItemKind::Struct,
+    }
+}
+
+pub fn completions(Question { cursor, outline, sources, .. }: Question) -> Answer {
+    let mut items = Items::default();
+    if cursor.is_in_comment || cursor.is_in_number() {
+        return Ok(items.list.into());
+    }
+    if cursor.follows_hash() {
+        items.add_words(DIRECTIVES, ItemKind::Keyword);
+    } else if cursor.follows_dot() {
+        for member in outline.members_at(&cursor, sources) {
+            items.add(&member.name, ItemKind::Field, &member.detail, String::new());
+        }
+    } else {
+        for declaration in outline.names_in_scope(&cursor).into_iter().map(|id| &outline.declarations[id]) {
+            items.add(
+                &declaration.name,
+                kind_of(declaration),
+                &declaration.detail,
+                explanation(declaration, outline, sources),
+            );
+        }
+        let stage = outline.stage_at(&cursor);
+        for summary in
+            all_summaries().iter().filter(|summary| stage.is_none_or(|stage| summary.exists_in(stage)))
+        {
+            let kind = if summary.is_function() { ItemKind::Function } else { ItemKind::Variable };
+            items.add(summary.name, kind, &summary.detail, summary.text.into());
+        }
+        items.add_words(TYPES, ItemKind::Struct);
+        items.add_words(KEYWORDS, ItemKind::Keyword);
+    }
+    Ok(items.list.into())
+}
+
+/// One way to call something.
+struct Form {
+    head: String,
+    parameters: Vec<String>,
+    documentation: String,
+}
+
+impl Form {
+    /// A parameter is given by its place in the label, since its text may also be a part of another's.
+    fn to_json(&self) -> Value {
+        let mut label = format!("{}(", self.head);
+        let mut parameters = Vec::new();
+        for (position, parameter) in self.parameters.iter().enumerate() {
+            label += if position == 0 { "" } else { ", " };
+            parameters.push(json!({ "label": [label.len(), label.len() + parameter.len()] }));
+            label += parameter;
+        }
+        json!({ "label": label + ")", "parameters": parameters, "documentation": markdown(self.documentation.clone()) })
+    }
+}
+
+/// `None` unless the name is that of a vector.
+fn vector_constructor(name: &str) -> Option<Form> {
+    let width: usize = name.trim_start_matches(['i', 'u', 'b']).strip_prefix("vec")?.parse().ok()?;
+    let parameters = ["x", "y", "z", "w"].get(..width)?.iter().map(|&lane| lane.into()).collect();
+    let documentation = "One number fills every component, and a vector gives as many as it has.".into();
+    Some(Form { head: name.into(), parameters, documentation })
+}
+
+pub fn signature_help(Question { cursor, outline, sources, .. }: Question) -> Answer {
+    let Some(Call { name, argument }) = cursor.open_call() else { return Ok(Value::Null) };
+    let name = sources.snippet(name);
+    let mut forms = Vec::new();
+    for declaration in outline.names_in_scope(&cursor).into_iter().rev().map(|id| &outline.declarations[id]) {
+        let Some(parameters) = declaration.parameters.clone().filter(|_| declaration.name == name) else {
+            continue;
+        };
+        let with_result = declaration.detail.split('(').next().filter(|_| declaration.kind == Kind::Function);
+        let documentation = explanation(declaration, outline, sources);
+        forms.push(Form { head: with_result.unwrap_or(name).into(), parameters, documentation });
+    }
+    for summary in summaries(name).filter(|summary| summary.is_function()) {
+        let parameters = summary.parameters.iter().map(|&parameter| parameter.into()).collect();
+        forms.push(Form { head: name.into(), parameters, documentation: summary.text.into() });
+    }
+    forms.extend(vector_constructor(name));
+    if forms.is_empty() {
+        return Ok(Value::Null);
+    }
+    let active = forms.iter().position(|form| form.parameters.len() > argument).unwrap_or(0);
+    let signatures: Vec<_> = forms.iter().map(Form::to_json).collect();
+    Ok(json!({ "signatures": signatures, "activeSignature": active, "activeParameter": argument }))
+}

@@ -1,0 +1,80 @@
+//! What a word is: its declaration, and what its author, the scene or we have to say of it.
+
+use grimoire_diagnostics::{Sources, Span};
+use grimoire_glsl::ide::{Declaration, Kind, Outline};
+use grimoire_glsl::summaries;
+use serde_json::{Value, json};
+
+use super::protocol::{markdown, range};
+use super::{Answer, Question};
+
+const MAX_COMMENT_LINES: usize = 20;
+
+/// The comment after a declaration on its line, or else the lines of comment right above it.
+fn comment_of(place: Span, sources: &Sources) -> Option<String> {
+    let line = sources.line(place);
+    let text_of = |line: usize| sources.snippet(sources.line_span(place.file, line));
+    let clean = |text: &str| text.trim_end_matches("*/").trim_start_matches(['/', '*']).trim().to_owned();
+    if let Some((_, after)) = text_of(line).split_once("//") {
+        return Some(clean(after));
+    }
+    let mut lines = Vec::new();
+    let mut is_in_block = false;
+    for text in (1..line).rev().take(MAX_COMMENT_LINES).map(text_of) {
+        is_in_block |= text.ends_with("*/") && (text.starts_with("/*") || !text.contains("/*"));
+        if !is_in_block && !text.starts_with("//") {
+            break;
+        }
+        lines.push(clean(text));
+        is_in_block &= !text.starts_with("/*");
+    }
+    lines.reverse();
+    Some(lines.join("\n").trim().to_owned()).filter(|comment| !comment.is_empty() && !is_in_block)
+}
+
+pub fn explanation(declaration: &Declaration, outline: &Outline, sources: &Sources) -> String {
+    // The comment above a function is not about its parameters.
+    let is_global = declaration.scope.is_none() || declaration.kind == Kind::Constant;
+    let comment = declaration.place.filter(|_| is_global).and_then(|place| comment_of(place, sources));
+    let supplier = outline.suppliers.get(&declaration.name).filter(|_| declaration.kind == Kind::Interface);
+    comment
+        .into_iter()
+        .chain(supplier.map(|supplier| supplier.summary.clone()))
+        .collect::<Vec<_>>()
+        .join("\n\n")
+}
+
+/// A fence that no text inside can close.
+fn code_block(code: &str) -> String {
+    let fence = "`".repeat(3 + code.matches('`').count());
+    format!("{fence}glsl\n{code}\n{fence}")
+}
+
+pub fn hover(Question { cursor, outline, sources, .. }: Question) -> Answer {
+    let Some(word) = cursor.word else { return Ok(Value::Null) };
+    let mut sections = Vec::new();
+    for declaration in outline.named_at(&cursor, sources).into_iter().map(|id| &outline.declarations[id]) {
+        let section =
+            format!("{}\n{}", code_block(&declaration.detail), explanation(declaration, outline, sources));
+        if !sections.contains(&section) {
+            sections.push(section);
+        }
+    }
+    let typing = outline.typings.get(&word);
+    if sections.is_empty() && cursor.follows_dot() {
+        sections.extend(typing.map(|typing| code_block(typing)));
+    } else if sections.is_empty() {
+        let argument_count =
+            |typing: &String| typing.matches(',').count() + usize::from(!typing.ends_with("()"));
+        for summary in summaries(sources.snippet(word)) {
+            if typing.is_none_or(|typing| argument_count(typing) == summary.parameters.len()) {
+                sections.push(format!("{}\n{}", code_block(typing.unwrap_or(&summary.detail)), summary.text));
+            }
+        }
+    }
+    if sections.is_empty() {
+        return Ok(Value::Null);
+    }
+    let text = sections.iter().map(|section| section.trim_end()).collect::<Vec<_>>().join("\n\n");
+    Ok(json!({ "contents": markdown(text), "range": range(word, sources) }))
+}

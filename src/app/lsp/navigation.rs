@@ -1,0 +1,164 @@
+//! Where names are declared and used, and renaming them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use grimoire_diagnostics::{Sources, Span};
+use grimoire_glsl::ide::{Declaration, Kind, NameId, Outline};
+use serde_json::{Value, json};
+
+use super::protocol::range;
+use super::workspace::{Documents, Workspace};
+use super::{Answer, Question};
+
+/// Each file's address is worked out once.
+fn by_uri(
+    places: impl IntoIterator<Item = Span>,
+    documents: &Documents,
+    sources: &Sources,
+) -> BTreeMap<String, Vec<Value>> {
+    let mut by_file = BTreeMap::<_, Vec<_>>::new();
+    for place in places {
+        by_file.entry(place.file).or_default().push(range(place, sources));
+    }
+    by_file
+        .into_iter()
+        .filter_map(|(file, ranges)| Some((documents.uri_of(file, sources)?, ranges)))
+        .collect()
+}
+
+fn locations(places: impl IntoIterator<Item = Span>, documents: &Documents, sources: &Sources) -> Value {
+    let mut all = Vec::new();
+    for (uri, ranges) in by_uri(places, documents, sources) {
+        all.extend(ranges.into_iter().map(|range| json!({ "uri": uri, "range": range })));
+    }
+    all.into()
+}
+
+/// What the scene supplies is declared in the scene's file.
+fn place_of(declaration: &Declaration, outline: &Outline) -> Option<Span> {
+    declaration.place.or_else(|| outline.suppliers.get(&declaration.name)?.place)
+}
+
+pub fn definition(Question { cursor, outline, sources, documents, .. }: Question) -> Answer {
+    let is_on_line =
+        |name: &Span| name.file == cursor.place.file && sources.line(*name) == sources.line(cursor.place);
+    let places: BTreeSet<_> = match outline.includes.iter().find(|(name, _)| is_on_line(name)) {
+        Some((_, &file)) => [Span::new(file, 0..0)].into(),
+        None => outline
+            .named_at(&cursor, sources)
+            .into_iter()
+            .filter_map(|id| place_of(&outline.declarations[id], outline))
+            .collect(),
+    };
+    Ok(locations(places, documents, sources))
+}
+
+fn occurrences(question: &Question) -> BTreeSet<Span> {
+    let Question { cursor, outline, sources, .. } = question;
+    outline.named_at(cursor, sources).into_iter().flat_map(|id| outline.occurrences(id, sources)).collect()
+}
+
+pub fn references(question: Question) -> Answer {
+    let mut places = occurrences(&question);
+    if question.parameters["context"]["includeDeclaration"] == false {
+        for declared in question.outline.declarations.iter().filter_map(|declaration| declaration.place) {
+            places.remove(&declared);
+        }
+    }
+    Ok(locations(places, question.documents, question.sources))
+}
+
+pub fn highlights(question: Question) -> Answer {
+    let in_file = occurrences(&question).into_iter().filter(|place| place.file == question.cursor.place.file);
+    Ok(in_file.map(|place| json!({ "range": range(place, question.sources) })).collect())
+}
+
+fn only_name(Question { cursor, outline, sources, .. }: &Question) -> Result<NameId, String> {
+    match outline.named_at(cursor, sources)[..] {
+        [id] => Ok(id),
+        [] => Err("nothing that the shader declares is named here".into()),
+        _ => Err("this word names several things; rename one at its declaration".into()),
+    }
+}
+
+pub fn prepare_rename(question: Question) -> Answer {
+    question.outline.renamable(only_name(&question)?, question.sources)?;
+    Ok(question.cursor.word.map_or(Value::Null, |word| range(word, question.sources)))
+}
+
+pub fn rename(question: Question) -> Answer {
+    let new_name = question.parameters["newName"].as_str().unwrap_or_default().trim();
+    let places = question.outline.rename(only_name(&question)?, new_name, question.sources)?;
+    let mut changes = serde_json::Map::new();
+    for (uri, ranges) in by_uri(places, question.documents, question.sources) {
+        changes.insert(
+            uri,
+            ranges.into_iter().map(|range| json!({ "range": range, "newText": new_name })).collect(),
+        );
+    }
+    Ok(json!({ "changes": changes }))
+}
+
+/// As the protocol numbers them. `None` for what is not listed.
+fn symbol_kind(declaration: &Declaration) -> Option<u8> {
+    match declaration.kind {
+        _ if declaration.scope.is_some() => None,
+        Kind::Field => Some(8),
+        Kind::Function => Some(12),
+        Kind::Variable | Kind::Interface => Some(13),
+        Kind::Constant | Kind::Macro => Some(14),
+        Kind::Struct => Some(23),
+        Kind::MacroParameter => None,
+    }
+}
+
+pub fn symbols(Question { cursor, outline, sources, .. }: Question) -> Answer {
+    let mut listed: Vec<_> = outline
+        .declarations
+        .iter()
+        .filter_map(|declaration| Some((declaration.place?, symbol_kind(declaration)?, declaration)))
+        .filter(|(place, ..)| place.file == cursor.place.file)
+        .collect();
+    listed.sort_by_key(|(place, ..)| *place);
+    let mut symbols = Vec::<(Span, Value)>::new();
+    for (place, kind, declaration) in listed {
+        let whole = declaration.whole.filter(|whole| whole.touches(place)).unwrap_or(place);
+        let symbol = json!({
+            "name": declaration.name,
+            "detail": declaration.signature,
+            "kind": kind,
+            "range": range(whole, sources),
+            "selectionRange": range(place, sources),
+            "children": [],
+        });
+        let parent =
+            symbols.last_mut().filter(|(outer, _)| declaration.kind == Kind::Field && outer.touches(place));
+        match parent.and_then(|(_, parent)| parent["children"].as_array_mut()) {
+            Some(children) => children.push(symbol),
+            None => symbols.push((whole, symbol)),
+        }
+    }
+    Ok(symbols.into_iter().map(|(_, symbol)| symbol).collect())
+}
+
+/// Those of the scenes of all open files.
+pub fn all_symbols(workspace: &mut Workspace, parameters: &Value) -> Value {
+    let query = parameters["query"].as_str().unwrap_or_default().to_lowercase();
+    let by_scene: BTreeMap<_, _> =
+        workspace.documents().0.iter().map(|(uri, document)| (document.scene.clone(), uri.clone())).collect();
+    let mut symbols = Vec::new();
+    for uri in by_scene.into_values() {
+        let Some((_, outline, sources, documents)) = workspace.outline_of(&uri) else { continue };
+        for declaration in
+            outline.declarations.iter().filter(|declaration| declaration.name.to_lowercase().contains(&query))
+        {
+            let Some((kind, place)) = symbol_kind(declaration).zip(declaration.place) else { continue };
+            let location = documents.location(place, sources);
+            symbols.extend(
+                location
+                    .map(|location| json!({ "name": declaration.name, "kind": kind, "location": location })),
+            );
+        }
+    }
+    symbols.into()
+}

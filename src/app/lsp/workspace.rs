@@ -1,0 +1,154 @@
+//! The texts that the editor has open, and the scene that each belongs to.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use grimoire_diagnostics::{FileId, Sources, Span, Stamp};
+use grimoire_glsl::ide::{Cursor, Outline};
+use serde_json::{Value, json};
+use url::Url;
+
+use super::protocol::{byte_at, range};
+use crate::build::{LoadOptions, Loader, scene_of_unloaded};
+
+#[derive(Clone)]
+pub struct Document {
+    pub path: PathBuf,
+    pub text: Arc<str>,
+    pub version: Option<i64>,
+    /// Its own path, unless it is a part of something.
+    pub scene: PathBuf,
+}
+
+/// By their URIs, as the editor spells them.
+#[derive(Clone, Default)]
+pub struct Documents(pub BTreeMap<String, Document>);
+
+impl Documents {
+    /// `None` for a text that has no file of its own.
+    pub fn uri_of(&self, file: FileId, sources: &Sources) -> Option<String> {
+        let path = sources[file].path.as_deref()?;
+        let mut open = self.0.iter();
+        match open.find(|(_, document)| document.path == path || sources.id_of(&document.path) == Some(file))
+        {
+            Some((uri, _)) => Some(uri.clone()),
+            None => Url::from_file_path(dunce::canonicalize(path).ok()?).ok().map(String::from),
+        }
+    }
+
+    pub fn location(&self, span: Span, sources: &Sources) -> Option<Value> {
+        Some(json!({ "uri": self.uri_of(span.file, sources)?, "range": range(span, sources) }))
+    }
+
+    pub fn lay_over(&self, loader: &mut Loader) {
+        for document in self.0.values() {
+            loader.lay_over(&document.path, &document.text);
+        }
+    }
+}
+
+struct Project {
+    loader: Loader,
+    /// `None` after an edit.
+    outline: Option<Outline>,
+}
+
+impl Project {
+    fn refresh(&mut self, documents: &Documents) -> (&mut Outline, &Sources) {
+        if self.loader.stamps().iter().any(|(path, stamp)| Stamp::of(path) != *stamp) {
+            self.outline = None;
+        }
+        let outline = self.outline.get_or_insert_with(|| {
+            documents.lay_over(&mut self.loader);
+            self.loader.outline()
+        });
+        (outline, self.loader.sources())
+    }
+}
+
+pub struct Workspace {
+    options: LoadOptions,
+    documents: Documents,
+    /// By the path of the scene.
+    projects: HashMap<PathBuf, Project>,
+}
+
+/// A request about a place in an open file.
+pub struct Question<'a> {
+    pub parameters: &'a Value,
+    pub cursor: Cursor,
+    pub outline: &'a mut Outline,
+    pub sources: &'a Sources,
+    pub documents: &'a Documents,
+}
+
+/// A text that was never saved is taken to lie in the working folder.
+fn path_of(uri: &str) -> PathBuf {
+    let path =
+        Url::parse(uri).ok().filter(|url| url.scheme() == "file").and_then(|url| url.to_file_path().ok());
+    path.unwrap_or_else(|| format!("{}.glsl", uri.replace(|c: char| !c.is_alphanumeric(), "-")).into())
+}
+
+impl Workspace {
+    pub fn new(options: LoadOptions) -> Self {
+        Self { options, documents: Documents::default(), projects: HashMap::new() }
+    }
+
+    pub fn documents(&self) -> &Documents {
+        &self.documents
+    }
+
+    fn find_scene(&self, path: &Path) -> PathBuf {
+        let unsaved =
+            self.documents.0.values().map(|document| (document.path.clone(), document.text.to_string()));
+        let options = LoadOptions { unsaved: unsaved.collect(), ..self.options.clone() };
+        scene_of_unloaded(path, &options).unwrap_or(path.into())
+    }
+
+    pub fn set_text(&mut self, uri: &str, text: &str, version: Option<i64>) {
+        for project in self.projects.values_mut() {
+            project.outline = None;
+        }
+        if let Some(document) = self.documents.0.get_mut(uri) {
+            document.text = text.into();
+            document.version = version;
+            return;
+        }
+        let path = path_of(uri);
+        let alone = Document { scene: path.clone(), path, text: text.into(), version };
+        self.documents.0.insert(uri.into(), alone.clone());
+        self.documents.0.insert(uri.into(), Document { scene: self.find_scene(&alone.path), ..alone });
+    }
+
+    pub fn close(&mut self, uri: &str) {
+        self.documents.0.remove(uri);
+        self.projects.clear();
+    }
+
+    /// A save may have moved files into or out of a scene.
+    pub fn look_at_disk(&mut self) {
+        self.projects.clear();
+        let scenes: Vec<_> =
+            self.documents.0.values().map(|document| self.find_scene(&document.path)).collect();
+        for (document, scene) in self.documents.0.values_mut().zip(scenes) {
+            document.scene = scene;
+        }
+    }
+
+    /// That of the scene of an open file, with the file's place in it.
+    pub fn outline_of(&mut self, uri: &str) -> Option<(FileId, &mut Outline, &Sources, &Documents)> {
+        let document = self.documents.0.get(uri)?;
+        let new = || Project { loader: Loader::new(&document.scene, &self.options), outline: None };
+        let project = self.projects.entry(document.scene.clone()).or_insert_with(new);
+        let (outline, sources) = project.refresh(&self.documents);
+        Some((sources.id_of(&document.path)?, outline, sources, &self.documents))
+    }
+
+    pub fn question<'a>(&'a mut self, parameters: &'a Value) -> Option<Question<'a>> {
+        let (file, outline, sources, documents) =
+            self.outline_of(parameters["textDocument"]["uri"].as_str()?)?;
+        let cursor = Cursor::new(file, byte_at(&parameters["position"], file, sources), sources);
+        Some(Question { parameters, cursor, outline, sources, documents })
+    }
+}

@@ -1,0 +1,96 @@
+//! The permissions that the user has given for good. They are kept in the user's configuration, where no scene can
+//! bring its own.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use grimoire_diagnostics::{Diagnostic, describe_io};
+use grimoire_media::files::{create_folder, folder_of, unwritable, write_whole};
+use serde::{Deserialize, Serialize};
+
+use crate::build::{LoadOptions, Request};
+use crate::scene::{SCENE_FILE, main_file};
+
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Store {
+    format_version: u32,
+    /// By the real path of the file that the user opens. What a deck asks for counts as asked by that file.
+    scenes: BTreeMap<String, BTreeSet<Request>>,
+}
+
+fn store_file() -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("grimoire").join("permissions.json"))
+}
+
+/// The file itself may be a link, which is not followed: a link in another folder is another scene, with other shaders
+/// beside it. The scene need not exist any more.
+fn key_of(scene: &Path) -> PathBuf {
+    let file = std::path::absolute(main_file(scene)).unwrap_or(scene.into());
+    let real_folder = dunce::canonicalize(folder_of(&file)).ok();
+    real_folder.zip(file.file_name()).map_or(file.clone(), |(folder, name)| folder.join(name))
+}
+
+fn read(file: &Path) -> Result<Store, Diagnostic> {
+    let refuse = |cause: String| {
+        Diagnostic::error(format!("cannot read the remembered permissions in `{}`: {cause}", file.display()))
+            .note("mend that file, or delete it to be asked again")
+    };
+    let bytes = match std::fs::read(file) {
+        Ok(bytes) => bytes,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            return Ok(Store { format_version: FORMAT_VERSION, scenes: BTreeMap::new() });
+        }
+        Err(error) => return Err(refuse(describe_io(&error))),
+    };
+    let mut text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+    // Deleting an entry by hand easily leaves a comma behind. The parser reports whatever else is wrong.
+    _ = json_strip_comments::strip(&mut text);
+    let store: Store = serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))?;
+    if store.format_version != FORMAT_VERSION {
+        let version = store.format_version;
+        return Err(refuse(format!(
+            "it has the format_version {version}, and this program reads {FORMAT_VERSION}"
+        )));
+    }
+    Ok(store)
+}
+
+/// Changes the store under a lock, so that two windows do not lose each other's answers.
+fn change<T>(edit: impl FnOnce(&mut Store) -> T) -> Result<T, Diagnostic> {
+    let file = store_file().ok_or(Diagnostic::error("this user has no folder for configuration"))?;
+    create_folder(folder_of(&file))?;
+    let lock_path = file.with_extension("lock");
+    let lock = File::create(&lock_path).map_err(|error| unwritable(&lock_path, &describe_io(&error)))?;
+    // Some network drives have no locks.
+    _ = lock.lock();
+    let mut store = read(&file)?;
+    let result = edit(&mut store);
+    write_whole(&file, |out| Ok(serde_json::to_writer_pretty(out, &store)?))?;
+    Ok(result)
+}
+
+/// The requests that are allowed for good for a scene or a take. There are none for an untrusted one.
+///
+/// The error is a warning, since without the store the user is only asked again.
+pub fn remembered(scene: &Path, options: &LoadOptions) -> Result<BTreeSet<Request>, Diagnostic> {
+    let Some(file) = store_file().filter(|_| !options.is_untrusted) else { return Ok(BTreeSet::new()) };
+    let mut store = read(&file).map_err(Diagnostic::into_warning)?;
+    Ok(store.scenes.remove(&*key_of(scene).to_string_lossy()).unwrap_or_default())
+}
+
+pub fn remember(scene: &Path, requests: impl IntoIterator<Item = Request>) -> Result<(), Diagnostic> {
+    change(|store| store.scenes.entry(key_of(scene).to_string_lossy().into()).or_default().extend(requests))
+}
+
+/// Returns the requests that were remembered.
+pub fn forget(scene: &Path) -> Result<BTreeSet<Request>, Diagnostic> {
+    // The path of a scene that has been deleted does not show whether it was a folder.
+    let keys = [key_of(scene), key_of(&scene.join(SCENE_FILE))];
+    change(|store| {
+        keys.iter().filter_map(|key| store.scenes.remove(&*key.to_string_lossy())).flatten().collect()
+    })
+}

@@ -1,0 +1,175 @@
+//! Where a frame's work goes: the turns of loops at each pixel, and the lines that run most.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use grimoire_diagnostics::{Diagnostic, Sources};
+use grimoire_glsl::instrument::{self, Count, Trace};
+use image::{Rgb, RgbImage};
+use indicatif::HumanCount;
+use serde::Serialize;
+
+use super::session::values_for;
+use super::{Outcome, Session};
+use crate::build::compile::Probe;
+use crate::build::plan::{Identity, Step};
+use crate::render::Renderer;
+use crate::render::gpu::{Commands, Readback};
+
+const LINES_SHOWN: usize = 10;
+const TEXT_CHARACTERS: usize = 60;
+/// From no turns to the most. Each is lighter than the one before.
+const RAMP: [[f32; 3]; 5] =
+    [[0.0, 0.0, 8.0], [80.0, 18.0, 120.0], [190.0, 50.0, 90.0], [250.0, 145.0, 20.0], [255.0, 255.0, 200.0]];
+
+#[derive(Serialize)]
+pub struct Cost {
+    /// Of all loops in all passes.
+    turns: u64,
+    /// Both have the hottest first.
+    loops: Vec<HotLine>,
+    functions: Vec<HotLine>,
+    /// Of the pass with the most turns. `None` if no pass has pixels of its own.
+    pub heat: Option<Heat>,
+}
+
+#[derive(Serialize)]
+struct HotLine {
+    file: String,
+    line: usize,
+    text: String,
+    /// Turns of the loops that start there, or calls of the function.
+    times: u64,
+}
+
+#[derive(Serialize)]
+pub struct Heat {
+    pass: usize,
+    #[serde(skip)]
+    label: String,
+    size: [u32; 2],
+    least: u32,
+    mean: f64,
+    pub most: u32,
+    /// A pixel that has the most.
+    pixel: [u32; 2],
+    /// From the bottom row up.
+    #[serde(skip)]
+    turns: Vec<u32>,
+}
+
+impl Heat {
+    fn read(
+        renderer: &Renderer,
+        step: &Step,
+        size @ [width, _]: [u32; 2],
+    ) -> Result<Option<Self>, Diagnostic> {
+        let Some(target) = step.stages.iter().find_map(|stage| stage.probe_target(instrument::HEAT)) else {
+            return Ok(None);
+        };
+        let gpu = renderer.runner.gpu();
+        let mut commands = Commands::new(gpu, "heat");
+        let capture = Readback::new(gpu).words(&mut commands, renderer.runner.words(target))?;
+        gpu.wait(&commands.submit()?)?;
+        let turns = capture.words_in_rows_of(width)?;
+        let most = turns.iter().copied().max().unwrap_or(0);
+        let hottest = turns.iter().position(|&count| count == most).unwrap_or(0) as u32;
+        Ok(Some(Self {
+            pass: step.number,
+            label: step.label.clone(),
+            size,
+            least: turns.iter().copied().min().unwrap_or(0),
+            mean: turns.iter().copied().map(f64::from).sum::<f64>() / turns.len() as f64,
+            most,
+            pixel: [hottest % width, hottest / width],
+            turns,
+        }))
+    }
+
+    pub fn picture(&self) -> RgbImage {
+        let [width, height] = self.size;
+        RgbImage::from_fn(width, height, |x, row| {
+            let turns = self.turns[((height - 1 - row) * width + x) as usize];
+            let place = (RAMP.len() - 1) as f32 * turns as f32 / self.most.max(1) as f32;
+            let [below, above] = [place.floor(), place.ceil()].map(|stop| RAMP[stop as usize]);
+            Rgb([0, 1, 2].map(|n| (below[n] + (above[n] - below[n]) * place.fract()).round() as u8))
+        })
+    }
+}
+
+fn hot_lines<'a>(counts: impl Iterator<Item = &'a Count>, sources: &Sources) -> Vec<HotLine> {
+    let mut by_line = BTreeMap::<_, u64>::new();
+    for count in counts.filter(|count| count.times > 0) {
+        *by_line.entry((count.span.file, sources.line(count.span))).or_default() += count.times;
+    }
+    let mut lines = Vec::new();
+    for ((file, line), times) in by_line {
+        let text = sources.snippet(sources.line_span(file, line)).chars().take(TEXT_CHARACTERS).collect();
+        lines.push(HotLine { file: sources[file].name.clone(), line, text, times });
+    }
+    lines.sort_by_key(|line| std::cmp::Reverse(line.times));
+    lines
+}
+
+impl Session<'_> {
+    pub fn cost(&mut self) -> Outcome<Cost> {
+        let scene = self.load(Probe::Counts { in_vertices: self.can_probe_vertices() })?;
+        let steps = &scene.plan().steps;
+        let frame = self.frame.unwrap_or(0);
+        let mut renderer = self.renderer(&scene, |_| false)?;
+        self.run_up_to(&mut renderer, frame)?;
+        let mut counts = Vec::new();
+        let mut turns_by_step = BTreeMap::<_, u64>::new();
+        for traced in self.draw(&mut renderer, frame, values_for(None))? {
+            let Trace::Counters(counters) = traced.trace() else { continue };
+            for count in
+                counters.read(&traced.words).into_iter().filter(|_| self.concerns(&steps[traced.step]))
+            {
+                *turns_by_step.entry(traced.step).or_default() += if count.is_loop { count.times } else { 0 };
+                counts.push(count);
+            }
+        }
+        let has_pixels =
+            |step: &Step| !matches!(scene.plan().targets[step.target].identity, Identity::Storage(_));
+        let with_pixels = turns_by_step.iter().filter(|(id, _)| has_pixels(&steps[**id]));
+        let heat = match with_pixels.max_by_key(|(_, turns)| **turns) {
+            Some((&id, _)) => Heat::read(&renderer, &steps[id], self.target_size(&scene, &steps[id]))?,
+            None => None,
+        };
+        Ok(Cost {
+            turns: turns_by_step.values().sum(),
+            loops: hot_lines(counts.iter().filter(|count| count.is_loop), scene.sources()),
+            functions: hot_lines(counts.iter().filter(|count| !count.is_loop), scene.sources()),
+            heat,
+        })
+    }
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(Heat { label, least, mean, most, pixel: [x, y], .. }) = &self.heat {
+            writeln!(
+                out,
+                "A pixel of {label} takes {least} to {most} turns, and {mean:.1} on average. Pixel {x},{y} takes the most."
+            )?;
+        }
+        if self.loops.is_empty() {
+            writeln!(out, "No loop makes a turn.")?;
+        }
+        let place = |line: &HotLine| format!("{}:{}", line.file, line.line);
+        let shown = [&self.loops, &self.functions].map(|lines| &lines[..lines.len().min(LINES_SHOWN)]);
+        let width =
+            shown.iter().copied().flatten().map(|line| place(line).chars().count()).max().unwrap_or(0);
+        for (lines, are_loops) in shown.into_iter().zip([true, false]).filter(|(lines, _)| !lines.is_empty())
+        {
+            writeln!(out, "\n{:>15}", if are_loops { "turns" } else { "calls" })?;
+            for line in lines {
+                let share = 100.0 * line.times as f64 / self.turns as f64;
+                let share = if are_loops { format!("{share:.0}%") } else { String::new() };
+                let times = HumanCount(line.times).to_string();
+                writeln!(out, "{times:>15} {share:>4}  {:width$}  {}", place(line), line.text)?;
+            }
+        }
+        Ok(())
+    }
+}

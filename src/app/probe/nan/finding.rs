@@ -1,0 +1,160 @@
+//! The operation that is to blame for a NaN or an infinity: as data, and as a message with an excerpt.
+
+use grimoire_diagnostics::{Diagnostic, Span, list_of};
+use grimoire_glsl::instrument::{Birth, Datum, Operation, Source};
+use grimoire_glsl::interface::Stage;
+use serde::Serialize;
+
+use super::Trail;
+use crate::app::probe::Session;
+use crate::app::probe::advice::advice;
+use crate::build::Scene;
+use crate::build::plan::Step;
+use crate::scene::handle::TargetId;
+
+#[derive(Serialize)]
+pub struct Nan {
+    file: String,
+    line: usize,
+    column: usize,
+    /// `None` if no operation made it.
+    operation: Option<String>,
+    operands: Vec<Datum>,
+    /// "NaN" or "infinity".
+    made: &'static str,
+    /// Where it was seen: a pixel of the pass's target, or an invocation.
+    pixel: [u32; 2],
+    frame: u64,
+    pass: usize,
+    reaches_screen: bool,
+    /// Where it was made.
+    origin: Origin,
+    #[serde(skip)]
+    pub report: crate::Error,
+}
+
+#[derive(Serialize)]
+struct Origin {
+    frame: u64,
+    pass: usize,
+    stage: &'static str,
+    /// A pixel, an invocation, or a vertex and its instance.
+    spot: Option<[u32; 2]>,
+}
+
+fn blame(birth: &Birth, operation: &Operation) -> Diagnostic {
+    let Operation { name, span, macro_use, source, .. } = operation;
+    let made = if birth.is_nan { "a NaN" } else { "an infinity" };
+    let message = match source {
+        Some(Source::Resource(resource)) => format!("this reads {made} from `{resource}`"),
+        Some(Source::VertexStage) => format!("`{name}` arrives from the vertex stage as {made}"),
+        None if birth.operands.is_empty() => format!("`{name}` is {made}"),
+        None => format!("`{name}` makes {made}"),
+    };
+    let mut warning = Diagnostic::warning(message).at(*span);
+    for (span, value) in &birth.operands {
+        let is_free = Some(*span) != warning.span && warning.labels.iter().all(|(other, _)| other != span);
+        if is_free {
+            warning = warning.label(*span, value.to_string());
+        }
+    }
+    if warning.labels.len() < birth.operands.len() {
+        let values: Vec<_> = birth.operands.iter().map(|(_, value)| value.to_string()).collect();
+        warning = warning.note(format!("its operands are {}", values.join(" and ")));
+    }
+    if let Some(site) = macro_use {
+        warning = warning.label(*site, "in this use of the macro");
+    }
+    warning
+}
+
+fn without_operation(scene: &Scene, step: &Step, birth: Option<&Birth>) -> Diagnostic {
+    let target = &scene.plan().targets[step.target].identity;
+    let warning = match birth {
+        Some(_) => Diagnostic::warning(format!("{} is given a number that is not finite", step.label))
+            .note("no operation of its own makes it, so look at its uniforms and their initialisers"),
+        None => Diagnostic::warning(format!("{} gives {target} a number past 65504", step.label))
+            .note("16-bit floats hold that as an infinity; clamp it, or give the buffer `\"f32\"`"),
+    };
+    warning.at(step.file.map(|file| Span::new(file, 0..0)).or(step.span))
+}
+
+fn describe_spot(session: &Session, stage: Stage, frame: u64, [x, y]: [u32; 2]) -> String {
+    match stage {
+        Stage::Vertex => format!("vertex {x} of instance {y} in frame {frame}"),
+        Stage::Compute => format!("invocation {x},{y} of frame {frame}"),
+        Stage::Fragment => session.describe(frame, [x, y]),
+    }
+}
+
+/// Where it was made, and where it went.
+fn route(session: &Session, scene: &Scene, trail: &Trail) -> Vec<String> {
+    let plan = scene.plan();
+    let (run, pixel) = trail.seen;
+    let step = &plan.steps[run.step];
+    let seen = describe_spot(session, super::last_stage(step), run.frame, pixel);
+    let mut notes = Vec::new();
+    if trail.origin != run || trail.stage != super::last_stage(step) || !trail.carriers.is_empty() {
+        let frame = trail.origin.frame;
+        let spot = trail.birth.as_ref().map(|birth| describe_spot(session, trail.stage, frame, birth.spot));
+        let label = &plan.steps[trail.origin.step].label;
+        notes.push(format!("in {label}, at {}", spot.unwrap_or(format!("frame {frame}"))));
+    }
+    let name_of =
+        |&target: &TargetId| plan.targets[target].resource.map(|id| plan.resources[id].name.as_str());
+    let mut carriers: Vec<_> = trail.carriers.iter().rev().filter_map(name_of).collect();
+    carriers.dedup();
+    let through =
+        if carriers.is_empty() { String::new() } else { format!("through {}, ", list_of(carriers, "and")) };
+    let goal = match step.writes.first() {
+        _ if session.is_of_sound => "the sound".into(),
+        Some(write) => plan.targets[write.target].identity.to_string(),
+        None => step.label.clone(),
+    };
+    notes.push(format!("{through}it reaches {goal} at {seen}"));
+    if !step.draws_screen() && session.pass.is_none() {
+        notes.push("the screen stays finite, but what is made of such a number differs among GPUs".into());
+    }
+    notes
+}
+
+impl Nan {
+    pub(super) fn new(session: &Session, scene: &Scene, trail: Trail) -> Self {
+        let steps = &scene.plan().steps;
+        let birth = trail.birth.as_ref();
+        let operation = birth.and_then(|birth| birth.operation.as_ref());
+        let is_nan = birth.is_some_and(|birth| birth.is_nan);
+        let mut warning = match birth.zip(operation) {
+            Some((birth, operation)) => blame(birth, operation),
+            None => without_operation(scene, &steps[trail.origin.step], birth),
+        };
+        warning.notes.extend(route(session, scene, &trail));
+        warning.notes.extend(operation.and_then(|operation| advice(&operation.name, is_nan)).map(Into::into));
+        let location = warning.span.map(|span| scene.sources().location(span));
+        let [line, column] = location.as_ref().map_or([1, 1], |location| location.start);
+        let (run, pixel) = trail.seen;
+        Self {
+            file: location.map_or(scene.file().display().to_string(), |location| location.file),
+            line,
+            column,
+            operation: operation.map(|operation| operation.name.clone()),
+            operands: birth
+                .iter()
+                .flat_map(|birth| &birth.operands)
+                .map(|(_, value)| value.clone())
+                .collect(),
+            made: if is_nan { "NaN" } else { "infinity" },
+            pixel,
+            frame: run.frame,
+            pass: steps[run.step].number,
+            reaches_screen: steps[run.step].draws_screen() && !session.is_of_sound,
+            origin: Origin {
+                frame: trail.origin.frame,
+                pass: steps[trail.origin.step].number,
+                stage: trail.stage.name(),
+                spot: birth.map(|birth| birth.spot),
+            },
+            report: scene.report([warning]),
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! Finds an output that is not finite, and follows it back to the operation that made it: through buffers, into earlier
+//! frames, and into the vertex stage.
+
+mod finding;
+
+use std::collections::BTreeMap;
+
+use grimoire_glsl::instrument::{self, Birth, Source, Trace, Unfit};
+use grimoire_glsl::interface::Stage;
+
+use super::session::values_for;
+use super::{Outcome, Session};
+use crate::build::Scene;
+use crate::build::compile::Probe;
+use crate::build::plan::{Origin, Step};
+use crate::render::Renderer;
+use crate::render::gpu::Checkpoint;
+use crate::scene::handle::{StepId, TargetId};
+
+pub use finding::Nan;
+
+/// Unless one frame is asked for.
+pub const FRAMES_SEARCHED: u64 = 120;
+
+/// One run of a step. They are ordered by time.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Run {
+    frame: u64,
+    step: StepId,
+}
+
+/// The runs that gave out what is not finite.
+type History = BTreeMap<Run, Unfit>;
+
+/// Where to look for a birth.
+struct Lead {
+    run: Run,
+    stage: Stage,
+    /// They are tried in order. `None` is everywhere.
+    spots: Vec<Option<[u32; 2]>>,
+}
+
+/// How far a search has come.
+struct Trail {
+    /// Where it was seen.
+    seen: (Run, [u32; 2]),
+    /// The buffers and the storage that it came through, the latest first.
+    carriers: Vec<TargetId>,
+    origin: Run,
+    stage: Stage,
+    /// `None` if the outputs were finite, and too large for their target.
+    birth: Option<Birth>,
+}
+
+/// One stage, ready to be run again and again from the same state.
+struct Examination<'a> {
+    session: &'a Session<'a>,
+    renderer: Renderer,
+    checkpoint: Checkpoint,
+    run: Run,
+}
+
+impl Examination<'_> {
+    /// `None` if the outputs are finite when only so many births are spared.
+    fn sparing(&mut self, spared: u32, spot: Option<[u32; 2]>) -> Outcome<Option<Birth>> {
+        let mut values = values_for(spot);
+        values.insert(instrument::SPARED.into(), vec![spared.into()]);
+        self.renderer.runner.return_to(&self.checkpoint)?;
+        let traces = self.session.draw(&mut self.renderer, self.run.frame, values)?;
+        Ok(traces.iter().find_map(|traced| match traced.trace() {
+            Trace::Births(births) => births.read(&traced.words),
+            _ => None,
+        }))
+    }
+
+    /// The first birth with which an output is no longer finite, by bisection.
+    fn blame(&mut self, spot: Option<[u32; 2]>) -> Outcome<Option<Birth>> {
+        let Some(mut found) = self.sparing(u32::MAX, spot)? else { return Ok(None) };
+        let mut low = 0;
+        let mut high = found.count.saturating_add(1);
+        while low < high {
+            let middle = low.midpoint(high);
+            match self.sparing(middle, spot)? {
+                Some(birth) => {
+                    found = birth;
+                    high = middle;
+                }
+                None => low = middle + 1,
+            }
+        }
+        Ok(Some(found))
+    }
+}
+
+fn last_stage(step: &Step) -> Stage {
+    if step.draw().is_some() { Stage::Fragment } else { Stage::Compute }
+}
+
+/// The run before `reader` that spoilt a target. Of a row of frames that each did, it is in the first, since feedback passes it on.
+fn spoiler(scene: &Scene, history: &History, target: TargetId, reader: Run) -> Option<Run> {
+    let writes_it =
+        |run: &Run| scene.plan().steps[run.step].writes.iter().any(|write| write.target == target);
+    let mut earlier = history.range(..reader).map(|(run, _)| *run).filter(writes_it).rev();
+    let mut found = earlier.next()?;
+    if found.frame == reader.frame {
+        return Some(found);
+    }
+    for run in earlier {
+        if run.frame + 1 < found.frame {
+            break;
+        }
+        found = run;
+    }
+    Some(found)
+}
+
+/// The texel that a read was aimed at, if its first operand tells.
+fn texel_read(birth: &Birth, size: [u32; 2]) -> Option<[u32; 2]> {
+    let (_, place) = birth.operands.first()?;
+    let &[x, y] = &place.numbers()[..] else { return None };
+    let texel = |number: f64, side: u32| {
+        let scaled = if place.is_integer() { number } else { number * f64::from(side) };
+        (scaled as u32).min(side - 1)
+    };
+    Some([texel(x, size[0]), texel(y, size[1])])
+}
+
+impl Session<'_> {
+    fn is_goal(&self, step: &Step) -> bool {
+        self.pass.map_or(step.draws_screen(), |number| number == step.number)
+    }
+
+    /// Draws until the screen, or the pass that is asked about, gets what is not finite.
+    fn scan(&mut self, scene: &Scene) -> Outcome<History> {
+        let mut renderer = self.renderer(scene, |_| false)?;
+        let judged = self.frame.unwrap_or(0);
+        let end = self.frame.map_or(FRAMES_SEARCHED, |frame| frame + 1);
+        let first = if Self::has_state(&renderer) { 0 } else { judged };
+        self.run_up_to(&mut renderer, first)?;
+        let mut history = History::new();
+        for frame in first..end {
+            (self.progress)(frame, end);
+            let mut has_arrived = false;
+            for traced in self.draw(&mut renderer, frame, values_for(None))? {
+                if let Some(unfit) = Unfit::read(&traced.words) {
+                    history.insert(Run { frame, step: traced.step }, unfit);
+                    has_arrived |= frame >= judged && self.is_goal(&scene.plan().steps[traced.step]);
+                }
+            }
+            if has_arrived {
+                break;
+            }
+        }
+        Ok(history)
+    }
+
+    /// If nothing reaches the screen, a buffer's NaN still counts, since a later `clamp` only hides it.
+    fn sighting(&self, scene: &Scene, history: &History) -> Option<(Run, [u32; 2])> {
+        let judged = history.iter().filter(|(run, _)| run.frame >= self.frame.unwrap_or(0));
+        let at_goal = judged.clone().filter(|(run, _)| self.is_goal(&scene.plan().steps[run.step]));
+        let elsewhere = || judged.clone().find(|_| self.pass.is_none() && self.spot.is_none());
+        let (run, unfit) = at_goal.min_by_key(|(_, unfit)| !unfit.is_nan).or_else(elsewhere)?;
+        Some((*run, self.spot.unwrap_or(unfit.pixel)))
+    }
+
+    fn examine(&mut self, scene: &Scene, lead: &Lead) -> Outcome<Option<Birth>> {
+        match self.examine_with(false, scene, lead)? {
+            Some(birth) if birth.operation.is_none() => self.examine_with(true, scene, lead),
+            found => Ok(found),
+        }
+    }
+
+    fn examine_with(&mut self, checks_overflow: bool, scene: &Scene, lead: &Lead) -> Outcome<Option<Birth>> {
+        let pass = scene.plan().steps[lead.run.step].number;
+        let instrumented = self.load(Probe::Births { pass, stage: lead.stage, checks_overflow })?;
+        let mut renderer = self.renderer(scene, |_| false)?;
+        self.run_up_to(&mut renderer, lead.run.frame)?;
+        self.refit(&mut renderer, &instrumented)?;
+        let checkpoint = renderer.runner.checkpoint()?;
+        let mut examination = Examination { session: self, renderer, checkpoint, run: lead.run };
+        for &spot in &lead.spots {
+            if let Some(birth) = examination.blame(spot)? {
+                return Ok(Some(birth));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Where a birth that was only a read came from, with the target that carried it.
+    fn follow(
+        &self,
+        scene: &Scene,
+        history: &History,
+        lead: &Lead,
+        birth: &Birth,
+    ) -> Option<(Lead, Option<TargetId>)> {
+        let steps = &scene.plan().steps;
+        let step = &steps[lead.run.step];
+        let name = match birth.operation.as_ref()?.source.as_ref()? {
+            Source::Resource(name) => name,
+            Source::VertexStage if lead.stage == Stage::Fragment && self.can_probe_vertices() => {
+                return Some((Lead { run: lead.run, stage: Stage::Vertex, spots: vec![None] }, None));
+            }
+            Source::VertexStage => return None,
+        };
+        let read = step.reads.iter().find(|read| read.name == *name)?;
+        let Origin::Target { target, .. } = read.origin else { return None };
+        let Some(run) = spoiler(scene, history, target, lead.run) else {
+            // An earlier turn of the same step has made it, at another pixel.
+            let is_untried = lead.spots != [None];
+            return is_untried
+                .then(|| (Lead { run: lead.run, stage: lead.stage, spots: vec![None] }, Some(target)));
+        };
+        let writer = &steps[run.step];
+        let stage = last_stage(writer);
+        let mut spots = vec![None];
+        if stage == Stage::Fragment && writer.target == target {
+            let aimed_at = texel_read(birth, self.target_size(scene, writer));
+            spots = aimed_at.into_iter().chain([history[&run].pixel]).map(Some).collect();
+        }
+        Some((Lead { run, stage, spots }, Some(target)))
+    }
+
+    /// `None` if all outputs are finite.
+    pub fn find_nan(&mut self) -> Outcome<Option<Nan>> {
+        let scene = self.load(Probe::Outputs)?;
+        let history = self.scan(&scene)?;
+        let Some((run, pixel)) = self.sighting(&scene, &history) else { return Ok(None) };
+        let stage = last_stage(&scene.plan().steps[run.step]);
+        let is_placed = stage == Stage::Fragment || self.spot.is_some();
+        let mut lead = Lead { run, stage, spots: vec![is_placed.then_some(pixel)] };
+        let birth = self.examine(&scene, &lead)?;
+        if birth.is_none() && self.spot.is_some_and(|spot| spot != history[&run].pixel) {
+            return Ok(None);
+        }
+        let seen = (run, birth.as_ref().map_or(pixel, |birth| birth.spot));
+        let mut trail = Trail { seen, carriers: Vec::new(), origin: run, stage, birth };
+        while let Some((next, carrier)) =
+            trail.birth.as_ref().and_then(|birth| self.follow(&scene, &history, &lead, birth))
+        {
+            let birth = self.examine(&scene, &next)?;
+            if birth.is_none() && next.run == lead.run {
+                break;
+            }
+            trail.carriers.extend(carrier);
+            trail = Trail { origin: next.run, stage: next.stage, birth, ..trail };
+            lead = next;
+        }
+        Ok(Some(Nan::new(self, &scene, trail)))
+    }
+}

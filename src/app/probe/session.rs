@@ -1,0 +1,236 @@
+//! One scene on a device, to be loaded with any instrument and drawn up to any frame.
+
+use std::path::PathBuf;
+
+use grimoire_diagnostics::{Diagnostic, count_of};
+use grimoire_glsl::instrument;
+use grimoire_glsl::interface::Stage;
+use grimoire_media::decode::stream::Pace;
+
+use super::Outcome;
+use crate::build::compile::Probe;
+use crate::build::plan::Step;
+use crate::build::{LoadOptions, Loader, Scene};
+use crate::render::gpu::{Gpu, RenderOptions};
+use crate::render::{Clock, Inputs, Prepared, Renderer, Synth, Traced, prepare};
+use crate::scene::Values;
+
+/// What is looked at in a pass.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spot {
+    /// From the lower left of the pass's target. In a compute pass, it is an invocation.
+    Pixel([u32; 2]),
+    /// With its instance.
+    Vertex([u32; 2]),
+    Sample(u64),
+}
+
+pub struct Setting {
+    pub path: PathBuf,
+    pub load: LoadOptions,
+    pub render: RenderOptions,
+    pub clock: Clock,
+    pub frame: Option<u64>,
+    pub pass: Option<usize>,
+    pub spot: Option<Spot>,
+}
+
+pub struct Session<'a> {
+    loader: Loader,
+    /// With no instrument.
+    pub whole: Scene,
+    gpu: Gpu,
+    prepared: Prepared,
+    options: RenderOptions,
+    clock: Clock,
+    pub frame: Option<u64>,
+    pub pass: Option<usize>,
+    /// A sample has become its pixel.
+    pub spot: Option<[u32; 2]>,
+    pub is_of_vertex: bool,
+    /// It is the sound pass that is drawn.
+    pub is_of_sound: bool,
+    /// Hears how many frames are drawn, and how many are to be.
+    pub(super) progress: &'a (dyn Fn(u64, u64) + Sync),
+}
+
+/// `None` is every spot.
+pub fn values_for(spot: Option<[u32; 2]>) -> Values {
+    Values::from([(instrument::SPOT.into(), spot.map_or([-1.0; 2], |spot| spot.map(f64::from)).into())])
+}
+
+fn require_pass(scene: &Scene, number: usize) -> Result<(), Diagnostic> {
+    if scene.steps().any(|step| step.number == number) {
+        return Ok(());
+    }
+    let labels: Vec<_> = scene.steps().map(|step| step.label.as_str()).collect();
+    let error = Diagnostic::error(format!("the scene runs no pass {number}"));
+    Err(error.note(format!("it runs {}", labels.join(", "))))
+}
+
+impl<'a> Session<'a> {
+    pub fn open(
+        setting: &Setting,
+        open_gpu: impl FnOnce() -> Outcome<Gpu>,
+        progress: &'a (dyn Fn(u64, u64) + Sync),
+    ) -> Outcome<Self> {
+        let mut loader = Loader::new(&setting.path, &setting.load);
+        let whole = loader.load()?;
+        if let Some(number) = setting.pass {
+            require_pass(&whole, number)?;
+        }
+        let is_chosen = |sound: &Scene| sound.steps().any(|step| Some(step.number) == setting.pass);
+        let is_of_sound = matches!(setting.spot, Some(Spot::Sample(_)))
+            || whole.sound().is_some_and(|sound| is_chosen(sound) || whole.plan().steps.is_empty());
+        if is_of_sound && whole.sound().is_none() {
+            return Err(Diagnostic::error("the scene has no sound pass, so it has no samples").into());
+        }
+        let of_picture = (RenderOptions { is_float: true, ..setting.render }, setting.clock);
+        let (options, clock) = if is_of_sound { Synth::screen_and_clock() } else { of_picture };
+        let [width, height] = options.size.map(u64::from);
+        let (frame, spot) = match setting.spot {
+            Some(Spot::Sample(sample)) => {
+                let pixel = [sample % width, sample / width % height].map(|number| number as u32);
+                (Some(sample / (width * height)), Some(pixel))
+            }
+            Some(Spot::Pixel(spot) | Spot::Vertex(spot)) => (setting.frame, Some(spot)),
+            None => (setting.frame, None),
+        };
+        let gpu = open_gpu()?;
+        let is_of_vertex = matches!(setting.spot, Some(Spot::Vertex(_)));
+        let stage = if is_of_vertex { Stage::Vertex } else { Stage::Fragment };
+        if !gpu.can_probe(stage) {
+            let message =
+                format!("this adapter's {} stage cannot write storage, which a probe needs", stage.name());
+            return Err(Diagnostic::error(message).note("`grimoire adapters` lists the others").into());
+        }
+        Ok(Self {
+            loader,
+            whole,
+            gpu,
+            prepared: Prepared::default(),
+            options,
+            clock,
+            frame,
+            pass: setting.pass,
+            spot,
+            is_of_vertex,
+            is_of_sound,
+            progress,
+        })
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.options.size
+    }
+
+    pub(super) fn can_probe_vertices(&self) -> bool {
+        self.gpu.can_probe(Stage::Vertex)
+    }
+
+    /// Whether `--pass` leaves it in question.
+    pub(super) fn concerns(&self, step: &Step) -> bool {
+        self.pass.is_none_or(|number| number == step.number)
+    }
+
+    pub(super) fn target_size(&self, scene: &Scene, step: &Step) -> [u32; 2] {
+        scene.plan().targets[step.target].buffer.size(self.size(), &Values::new())
+    }
+
+    pub(super) fn require_inside(
+        &self,
+        scene: &Scene,
+        step: &Step,
+        [x, y]: [u32; 2],
+    ) -> Result<(), Diagnostic> {
+        let Some(draw) = step.draw() else { return Ok(()) };
+        let label = &step.label;
+        let [width, height] = self.target_size(scene, step);
+        if self.is_of_vertex && (x >= draw.geometry.vertices || y >= draw.geometry.instances) {
+            let instances = count_of(draw.geometry.instances as usize, "instance");
+            let message =
+                format!("{label} draws {instances} of {} vertices, counted from 0", draw.geometry.vertices);
+            return Err(Diagnostic::error(message));
+        }
+        if !self.is_of_vertex && (x >= width || y >= height) {
+            let error =
+                Diagnostic::error(format!("{label} draws {width}x{height} pixels, so it has no {x},{y}"));
+            return Err(error.note("pixels count from 0, and `--size` sets the size of the screen"));
+        }
+        Ok(())
+    }
+
+    /// With its sound pass as a part.
+    pub(super) fn load_whole(&mut self, probe: Probe) -> Outcome<Scene> {
+        self.loader.set_probe(Some(probe));
+        self.loader.load()
+    }
+
+    /// The picture or the sound, whichever is looked at.
+    pub(super) fn load(&mut self, probe: Probe) -> Outcome<Scene> {
+        let whole = self.load_whole(probe)?;
+        Ok(whole.sound().filter(|_| self.is_of_sound).unwrap_or(&whole).clone())
+    }
+
+    /// Passes that nothing reads are run only if one of them is asked about.
+    pub(super) fn renderer(
+        &mut self,
+        scene: &Scene,
+        is_asked_about: impl Fn(&Step) -> bool,
+    ) -> Outcome<Renderer> {
+        let is_idle =
+            |step: &Step| !step.is_needed && (self.pass == Some(step.number) || is_asked_about(step));
+        let options =
+            RenderOptions { prepares_idle_passes: scene.plan().steps.iter().any(is_idle), ..self.options };
+        self.prepared = prepare(&self.gpu, scene, &options, &self.prepared)?;
+        let mut renderer = Renderer::with(&self.gpu, scene, options, &self.prepared, Pace::default())?;
+        renderer.runner.runs_idle_passes = options.prepares_idle_passes;
+        Ok(renderer)
+    }
+
+    /// Carries on with other instruments, and the same state.
+    pub(super) fn refit(&self, renderer: &mut Renderer, scene: &Scene) -> Outcome<()> {
+        let prepared = prepare(&self.gpu, scene, &renderer.runner.options(), &self.prepared)?;
+        renderer.replace(scene, &prepared, self.size())
+    }
+
+    pub(super) fn has_state(renderer: &Renderer) -> bool {
+        let scene = renderer.scene();
+        scene.has_state()
+            || renderer.runner.runs_idle_passes && scene.plan().targets.iter().any(|target| target.is_held)
+    }
+
+    /// Goes through the frames before one, as far as it depends on them.
+    pub(super) fn run_up_to(&self, renderer: &mut Renderer, frame: u64) -> Outcome<()> {
+        let has_state = Self::has_state(renderer);
+        if !has_state && !renderer.hears_skipped_frames() {
+            return Ok(());
+        }
+        for number in 0..frame {
+            (self.progress)(number, frame + 1);
+            if has_state {
+                renderer.draw(&self.clock.frame(number))?;
+            } else {
+                renderer.skip(&self.clock.frame(number));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn draw(&self, renderer: &mut Renderer, frame: u64, values: Values) -> Outcome<Vec<Traced>> {
+        renderer.draw_inputs(&Inputs { values, ..self.clock.frame(frame).into() })?;
+        Ok(renderer.read_traces()?)
+    }
+
+    /// As the user names it.
+    pub fn describe(&self, frame: u64, [x, y]: [u32; 2]) -> String {
+        let [width, height] = self.size().map(u64::from);
+        match () {
+            () if self.is_of_sound => {
+                format!("sample {}", (frame * height + u64::from(y)) * width + u64::from(x))
+            }
+            () if self.is_of_vertex => format!("vertex {x} of instance {y} in frame {frame}"),
+            () => format!("pixel {x},{y} of frame {frame}"),
+        }
+    }
+}

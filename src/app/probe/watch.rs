@@ -1,0 +1,207 @@
+//! What some lines gave at one spot, and the colour that it got.
+
+use std::fmt;
+
+use grimoire_diagnostics::Diagnostic;
+use grimoire_glsl::instrument::{Datum, Line, Series, Trace};
+use grimoire_glsl::interface::Stage;
+use serde::Serialize;
+
+use super::session::values_for;
+use super::{Outcome, Session, WrittenLine};
+use crate::build::Scene;
+use crate::build::compile::Probe;
+use crate::build::plan::Step;
+use crate::render::Renderer;
+use crate::render::gpu::{Commands, Readback};
+use crate::scene::handle::StepId;
+
+/// All that one name took on one line.
+#[derive(Serialize)]
+pub struct Watch {
+    file: String,
+    line: usize,
+    name: String,
+    #[serde(rename = "type")]
+    type_name: String,
+    pass: usize,
+    /// How many values there were. It is more than the length of `values` if they were cut off.
+    count: u32,
+    values: Vec<Datum>,
+    /// For each value, which of the pass's visits to the spot gave it.
+    visits: Vec<u32>,
+    /// That of all, if they were cut off.
+    last: Option<Datum>,
+    /// Which pass, if others run the line too.
+    #[serde(skip)]
+    remark: Option<String>,
+    #[serde(skip)]
+    is_visited: bool,
+}
+
+#[derive(Default, Serialize)]
+pub struct Look {
+    /// What the target holds at the pixel after the frame.
+    pub colour: Option<Datum>,
+    pub watches: Vec<Watch>,
+}
+
+/// The steps that run a line in a vertex stage, or in another.
+fn steps_with(scene: &Scene, line: Line, in_vertex_stage: bool) -> Vec<StepId> {
+    let mut steps = Vec::new();
+    for (step, stage, trace) in scene.plan().traced_stages() {
+        let is_vertex = stage.code.interface.stage == Stage::Vertex;
+        if is_vertex == in_vertex_stage && matches!(trace, Trace::Watches(watches) if watches.has(line)) {
+            steps.push(step);
+        }
+    }
+    steps
+}
+
+fn labels(scene: &Scene, steps: &[StepId]) -> String {
+    steps.iter().map(|&id| scene.plan().steps[id].label.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+fn read_texel(renderer: &Renderer, step: &Step, [x, y]: [u32; 2]) -> Result<Datum, Diagnostic> {
+    let gpu = renderer.runner.gpu();
+    let mut commands = Commands::new(gpu, "texel");
+    let (texture, _) = renderer.runner.attachment(step.target, 0);
+    let capture = Readback::new(gpu).part(&mut commands, texture, [x, y, 0], [1, 1])?;
+    gpu.wait(&commands.submit()?)?;
+    Ok(Datum::of_floats(&capture.floats()?))
+}
+
+impl Session<'_> {
+    /// Says where else the line is run, if anywhere.
+    fn unwatchable(&mut self, line: Line) -> Outcome<Diagnostic> {
+        let whole =
+            self.load_whole(Probe::Watch { lines: vec![line], limit: 1, paints: false, in_vertices: true })?;
+        let of_pixels = steps_with(&whole, line, false);
+        let of_vertices = steps_with(&whole, line, true);
+        let of_own_kind = if self.is_of_vertex { &of_vertices } else { &of_pixels };
+        let message = if !self.is_of_sound && !of_own_kind.is_empty() {
+            format!("that pass does not run this line, but {} does", labels(&whole, of_own_kind))
+        } else if !of_pixels.is_empty() {
+            "this line runs for each pixel, so it takes `--pixel X,Y`".into()
+        } else if !of_vertices.is_empty() {
+            "this line runs for each vertex, so it takes `--vertex N`".into()
+        } else if whole.sound().is_some_and(|sound| !steps_with(sound, line, false).is_empty()) {
+            "this line makes sound, so it takes `--sample N`".into()
+        } else {
+            let error = Diagnostic::error("no pass works out a value on this line");
+            return Ok(error
+                .note("a constant is worked out beforehand, and a function that is never called is left out")
+                .hint((!whole.decks().is_empty()).then(|| "a deck is probed as a scene by itself".into())));
+        };
+        Ok(Diagnostic::error(message))
+    }
+
+    /// Of several, it is the last that the screen depends on. Also returns the others.
+    fn step_for(&mut self, scene: &Scene, line: Line) -> Outcome<(StepId, Vec<StepId>)> {
+        let steps = &scene.plan().steps;
+        let mut all = steps_with(scene, line, self.is_of_vertex);
+        let candidates = all.iter().copied().filter(|&id| self.concerns(&steps[id]));
+        let Some(chosen) = candidates.max_by_key(|&id| steps[id].is_needed) else {
+            let error = self.unwatchable(line)?.at(scene.sources().line_span(line.file, line.number));
+            return Err(self.whole.report([error]));
+        };
+        all.retain(|&id| id != chosen);
+        Ok((chosen, all))
+    }
+
+    /// Up to `limit` values are kept of each name.
+    pub fn look(&mut self, spot: [u32; 2], written: &[WrittenLine], limit: u32) -> Outcome<Look> {
+        let mut lines = Vec::new();
+        for line in written {
+            let line = line.find(self.whole.sources())?;
+            if !lines.contains(&line) {
+                lines.push(line);
+            }
+        }
+        let probe =
+            Probe::Watch { lines: lines.clone(), limit, paints: false, in_vertices: self.is_of_vertex };
+        let scene = self.load(probe)?;
+        let steps = &scene.plan().steps;
+        let chosen = lines.iter().map(|&line| self.step_for(&scene, line)).collect::<Outcome<Vec<_>>>()?;
+        let mut drawing = steps.iter().filter(|step| self.concerns(step) && step.draw().is_some());
+        let coloured = drawing.rfind(|step| self.pass.is_some() || step.draws_screen());
+        let coloured = chosen.iter().map(|(id, _)| &steps[*id]).max_by_key(|step| step.number).or(coloured);
+        for step in chosen.iter().map(|(id, _)| &steps[*id]).chain(coloured) {
+            self.require_inside(&scene, step, spot)?;
+        }
+
+        let frame = self.frame.unwrap_or(0);
+        let mut renderer =
+            self.renderer(&scene, |step| chosen.iter().any(|(id, _)| steps[*id].number == step.number))?;
+        self.run_up_to(&mut renderer, frame)?;
+        let traces = self.draw(&mut renderer, frame, values_for(Some(spot)))?;
+        let mut look = Look::default();
+        if let Some(step) = coloured.filter(|step| step.draw().is_some() && !self.is_of_vertex) {
+            look.colour = Some(read_texel(&renderer, step, spot)?);
+        }
+        for (line, (step, others)) in lines.into_iter().zip(chosen) {
+            let is_wanted_stage = |stage: Stage| (stage == Stage::Vertex) == self.is_of_vertex;
+            let traced = traces
+                .iter()
+                .find(|traced| traced.step == step && is_wanted_stage(traced.code.interface.stage));
+            let traced = traced.expect("the chosen step was run");
+            let Trace::Watches(watches) = traced.trace() else { continue };
+            let remark = (!others.is_empty() && self.pass.is_none())
+                .then(|| format!("in {}; `--pass` chooses {}", steps[step].label, labels(&scene, &others)));
+            for series in watches.read(&traced.words).into_iter().filter(|series| series.line == line) {
+                let Series { name, type_name, values, count, last, .. } = series;
+                let (visits, values) = values.into_iter().unzip();
+                look.watches.push(Watch {
+                    file: scene.sources()[line.file].name.clone(),
+                    line: line.number,
+                    name,
+                    type_name,
+                    pass: steps[step].number,
+                    count,
+                    values,
+                    visits,
+                    last,
+                    remark: remark.clone(),
+                    is_visited: watches.visits(&traced.words) > 0,
+                });
+            }
+        }
+        Ok(look)
+    }
+}
+
+impl fmt::Display for Watch {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { file, line, name, count, values, visits, .. } = self;
+        let remark = self.remark.as_ref().map_or(String::new(), |remark| format!("  ({remark})"));
+        write!(out, "{file}:{line}  {name}")?;
+        match &values[..] {
+            [] if self.is_visited => return writeln!(out, ": the line did not run there{remark}"),
+            [] => return writeln!(out, ": pass {} did not run there{remark}", self.pass),
+            [value] if *count == 1 => return writeln!(out, " = {value}{remark}"),
+            _ => writeln!(out, ", {count} times{remark}")?,
+        }
+        let has_several_visits = visits.first() != visits.last();
+        for (position, value) in values.iter().enumerate() {
+            if has_several_visits && (position == 0 || visits[position - 1] != visits[position]) {
+                writeln!(out, "  visit {}", visits[position] + 1)?;
+            }
+            writeln!(out, "{:6}  {value}", position + 1)?;
+        }
+        let Some(last) = &self.last else { return Ok(()) };
+        let left_out = *count as usize - values.len() - 1;
+        if left_out > 0 {
+            writeln!(out, "        and {left_out} more, past `--limit`")?;
+        }
+        writeln!(out, "{count:6}  {last}")
+    }
+}
+
+impl fmt::Display for Look {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        for watch in &self.watches {
+            write!(out, "{watch}")?;
+        }
+        self.colour.iter().try_for_each(|colour| writeln!(out, "colour = {colour}"))
+    }
+}

@@ -1,0 +1,97 @@
+//! Draws cases in a process of its own, so that a driver which crashes or hangs costs one case and not the report.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, unbounded};
+use serde::{Deserialize, Serialize};
+
+use super::cases::{self, Finding};
+use crate::Result;
+use crate::app::cli::choices::{BACKENDS, word_for};
+use crate::render::gpu::{AdapterChoice, Gpu};
+
+const PATIENCE: Duration = Duration::from_secs(60);
+const LOG_NAME: &str = "worker.log";
+const LOG_LINES_SHOWN: usize = 6;
+
+/// A line of the worker's output.
+#[derive(Serialize, Deserialize)]
+pub enum News {
+    Opened,
+    Drew(Finding),
+}
+
+/// What the worker's own process does.
+pub fn work(choice: &AdapterChoice, folder: &Path, names: &[PathBuf], tell: impl Fn(&News)) -> Result<()> {
+    let mut gpu = Gpu::open(choice)?;
+    tell(&News::Opened);
+    for name in names {
+        if gpu.check().is_err() {
+            drop(gpu);
+            gpu = Gpu::open(choice)?;
+        }
+        tell(&News::Drew(cases::draw(&gpu, folder, &name.to_string_lossy())));
+    }
+    Ok(())
+}
+
+pub struct Worker<'a> {
+    process: Child,
+    news: Receiver<News>,
+    folder: &'a Path,
+}
+
+impl<'a> Worker<'a> {
+    /// The cases have been unpacked in `folder`.
+    pub fn start(choice: &AdapterChoice, folder: &'a Path, names: &[String]) -> io::Result<Self> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.arg("adapters");
+        if let Some(backend) = choice.backend {
+            command.args(["--backend", word_for(BACKENDS, backend)]);
+        }
+        if let Some(adapter) = &choice.adapter {
+            command.args(["--adapter", adapter]);
+        }
+        command.arg("--draw-cases").arg(folder).args(names);
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(File::create(folder.join(LOG_NAME))?);
+        let mut process = command.spawn()?;
+        let output = BufReader::new(process.stdout.take().expect("it is piped"));
+        let (sender, news) = unbounded();
+        std::thread::spawn(move || {
+            // Drivers print lines of their own.
+            for line in output.split(b'\n').map_while(Result::ok) {
+                if let Ok(news) = serde_json::from_slice(&line) {
+                    _ = sender.send(news);
+                }
+            }
+        });
+        Ok(Self { process, news, folder })
+    }
+
+    /// The error says how the worker ended.
+    pub fn next(&mut self) -> Result<News, String> {
+        match self.news.recv_timeout(PATIENCE) {
+            Ok(news) => Ok(news),
+            Err(RecvTimeoutError::Timeout) => Err(format!("it hung for {} seconds", PATIENCE.as_secs())),
+            Err(RecvTimeoutError::Disconnected) => {
+                let status = self.process.wait().map_err(|error| error.to_string())?;
+                let log = std::fs::read(self.folder.join(LOG_NAME)).unwrap_or_default();
+                let log = String::from_utf8_lossy(&log);
+                let lines: Vec<_> = log.trim().lines().collect();
+                let last_lines = lines[lines.len().saturating_sub(LOG_LINES_SHOWN)..].join("\n");
+                Err(format!("the process ended, with {status}\n{last_lines}").trim().into())
+            }
+        }
+    }
+}
+
+impl Drop for Worker<'_> {
+    fn drop(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+}

@@ -1,0 +1,231 @@
+//! Turns a take back into loaded scenes and shots. It needs no device.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use grimoire_diagnostics::{Diagnostic, ReadError, RecordedFiles, follow_links, resolve_path};
+use grimoire_media::decode::Given;
+use grimoire_media::decode::audio::Tap;
+
+use super::format::{self, Event};
+use super::reader::{Reader, Record};
+use super::{MAX_HELD_BYTES, Take};
+use crate::Result;
+use crate::build::{Answers, LoadOptions, Loader, Need, Scene};
+use crate::render::{Drawing, Inputs, Shot};
+
+/// Clocks that are a rounding apart are the same.
+const TOLERANCE_SECONDS: f64 = 1e-7;
+
+impl Take {
+    /// With `allows_views`, its scenes can be drawn in samples.
+    pub fn replay(&self, allows_views: bool) -> Result<Replay<'_>, Diagnostic> {
+        let options = LoadOptions { allows_views, ..self.options.clone() };
+        let mut loaders: Vec<_> =
+            self.header.scenes.iter().map(|path| Loader::new(&self.place_of(path), &options)).collect();
+        let transition = self.header.transition.as_ref().map(|path| self.place_of(path));
+        loaders.push(Loader::of_transition(transition.as_deref(), &options));
+        Ok(Replay {
+            take: self,
+            reader: Reader::open(&self.path)?.0,
+            texts: vec![BTreeMap::new(); loaders.len()],
+            loaders,
+            ahead: VecDeque::new(),
+            inputs: BTreeMap::new(),
+            given: BTreeMap::new(),
+            microphone: Tap::default(),
+            warning: None,
+        })
+    }
+
+    /// Loads each scene at each of its edits and shows it to `visit`, so that no fault waits for hours of drawing.
+    ///
+    /// Returns what the scenes need up to `last_clock`. A fault after that clock is of no concern.
+    pub fn rehearse(
+        &self,
+        last_clock: f64,
+        mut visit: impl FnMut(&Scene) -> Result<()>,
+    ) -> Result<Vec<Need>> {
+        let mut replay = self.replay(false)?;
+        let mut needs = BTreeMap::new();
+        while let Some(clock) = replay.upcoming()?.map(|shot| shot.clock) {
+            let is_drawn = clock <= last_clock + TOLERANCE_SECONDS;
+            match replay.next_by(clock, self.size) {
+                Ok(Some(Step::Loaded(_, scene))) => {
+                    visit(&scene)?;
+                    for need in scene.needs().into_iter().filter(|_| is_drawn) {
+                        // A span is of one load's texts.
+                        needs.insert(
+                            (need.request.clone(), need.is_optional),
+                            Need { span: None, ..need.clone() },
+                        );
+                    }
+                }
+                Err(report) if is_drawn => {
+                    let advice = "if the take or its scenes have moved, name the first scene as it lies now: \
+                        `grimoire render SCENE --take FILE`";
+                    let notes =
+                        |fault: &Diagnostic| fault.clone().hint(fault.is_error().then(|| advice.into()));
+                    return Err(report.with(report.diagnostics.iter().map(notes)).into());
+                }
+                Ok(_) | Err(_) => {}
+            }
+        }
+        Ok(needs.into_values().collect())
+    }
+}
+
+pub enum Step {
+    Loaded(usize, Scene),
+    /// With its clock. Its mouse is that of a screen of the size which was asked for.
+    Shot(f64, Shot),
+}
+
+pub struct Replay<'a> {
+    take: &'a Take,
+    reader: Reader,
+    loaders: Vec<Loader>,
+    /// For each scene, the latest text of each stored path.
+    texts: Vec<BTreeMap<String, Arc<str>>>,
+    /// The records up to the next shot.
+    ahead: VecDeque<Record>,
+    /// Each scene's last, as the window had them.
+    inputs: BTreeMap<usize, Inputs>,
+    /// What the files from outside turned out to be.
+    given: BTreeMap<String, Given>,
+    /// It has what had been heard by the last shot.
+    pub microphone: Tap,
+    /// About the last load, for the caller to take.
+    pub warning: Option<Diagnostic>,
+}
+
+impl Replay<'_> {
+    /// The next shot as the take has it.
+    pub fn upcoming(&mut self) -> Result<Option<&format::Shot>, Diagnostic> {
+        let mut held_bytes = 0;
+        while !matches!(self.ahead.back(), Some(Record::Event(Event::Shot(_)))) && held_bytes < MAX_HELD_BYTES
+        {
+            match self.reader.next() {
+                None => return Ok(None),
+                // A long pause has more sound than could wait, and no picture depends on it.
+                Some(Record::Sound(_, samples)) if held_bytes > MAX_HELD_BYTES / 2 => {
+                    self.microphone.push(&samples)
+                }
+                Some(record) => {
+                    held_bytes += self.reader.last_record_bytes + size_of::<Record>();
+                    self.ahead.push_back(record);
+                }
+            }
+        }
+        match self.ahead.back() {
+            Some(Record::Event(Event::Shot(shot))) => Ok(Some(shot)),
+            _ => Err(self
+                .reader
+                .refuse(&format!("more than {} MiB lie between two frames", MAX_HELD_BYTES >> 20))),
+        }
+    }
+
+    /// Whether there is a shot that is due by this clock.
+    pub fn has_more_by(&mut self, clock: f64) -> Result<bool, Diagnostic> {
+        Ok(self.upcoming()?.is_some_and(|shot| shot.clock <= clock + TOLERANCE_SECONDS))
+    }
+
+    /// `None` if nothing more is due by this clock.
+    pub fn next_by(&mut self, clock: f64, size: [u32; 2]) -> Result<Option<Step>> {
+        while self.has_more_by(clock)? {
+            match self.ahead.pop_front().expect("a shot is ahead") {
+                Record::Sound(_, samples) => self.microphone.push(&samples),
+                Record::Event(Event::Text { scene, path, text }) => {
+                    self.texts[scene].insert(path, text.into());
+                }
+                Record::Event(Event::Load(load)) => {
+                    return Ok(Some(Step::Loaded(load.scene, self.load(load)?)));
+                }
+                Record::Event(Event::Shot(shot)) => {
+                    return Ok(Some(Step::Shot(shot.clock, self.completed(*shot, size))));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn load(&mut self, load: format::Load) -> Result<Scene> {
+        let mut all = Vec::new();
+        for (name, path) in load.given.clone() {
+            let file = self.take.place_of(&path);
+            if !self.take.allows(&file) {
+                return Err(Diagnostic::error(format!(
+                    "cannot read `{}`: {}",
+                    file.display(),
+                    ReadError::Outside
+                ))
+                .into());
+            }
+            let known = self.given.get(&path).cloned().map_or_else(|| Given::examine(None, file), Ok)?;
+            self.given.insert(path, known.clone());
+            all.push(Given { name, ..known });
+        }
+        self.inputs.remove(&load.scene);
+        let files = Arc::new(self.recorded_files(&load));
+        let loader = &mut self.loaders[load.scene];
+        loader.give(all);
+        loader
+            .set_answers(Answers { denied: load.denied, granted: self.take.options.answers.granted.clone() });
+        loader.set_recorded(Some(files.clone()));
+        let loaded = loader.load();
+        if loaded.is_ok() || load.texts.is_some() {
+            return loaded;
+        }
+        // A take that does not list each load's texts has not recorded its links either. Only today's folders have those.
+        loader.set_recorded(None);
+        for (path, text) in &files.texts {
+            loader.lay_over(path, text);
+        }
+        let warning = Diagnostic::warning("this take does not say how its scenes found their files");
+        self.warning =
+            Some(warning.note("so today's links are followed, and a file that the take lacks is read"));
+        loader.load().or(loaded)
+    }
+
+    fn recorded_files(&self, load: &format::Load) -> RecordedFiles {
+        let home = follow_links(&self.take.home, |_| None);
+        let place = |stored: &String| -> PathBuf { follow_links(&resolve_path(&home, stored), |_| None) };
+        let mut files =
+            RecordedFiles { others: load.lengths.keys().map(place).collect(), ..RecordedFiles::default() };
+        for (path, text) in &self.texts[load.scene] {
+            if load.texts.as_ref().is_none_or(|read| read.contains(path)) {
+                files.texts.insert(place(path), text.clone());
+            }
+        }
+        for (link, target) in &load.links {
+            // Home's own path is real, wherever home lies now.
+            if !home.starts_with(place(link)) {
+                files.links.insert(place(link), place(target));
+            }
+        }
+        files
+    }
+
+    fn completed(&mut self, shot: format::Shot, size: [u32; 2]) -> Shot {
+        let mut drawings = Vec::new();
+        for format::Drawing { scene, moment, frame, mouse, keyboard, mut values, unset } in shot.drawings {
+            let last = self.inputs.entry(scene).or_insert(frame.into());
+            values.retain(|name, _| {
+                scene == self.take.header.scenes.len() || !self.take.overridden.contains(name)
+            });
+            last.frame = frame;
+            last.mouse = mouse.unwrap_or(last.mouse);
+            last.keyboard = keyboard.unwrap_or(last.keyboard);
+            last.values.retain(|name, _| !unset.contains(name));
+            last.values.extend(values);
+            drawings.push(Drawing {
+                scene,
+                moment,
+                inputs: Inputs { mouse: last.mouse.scaled(shot.size, size), ..last.clone() },
+            });
+        }
+        let format::Shot { shown, mixed, is_playing, runs_idle_passes, .. } = shot;
+        Shot { drawings, shown, mixed, is_playing, runs_idle_passes }
+    }
+}

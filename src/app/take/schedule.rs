@@ -1,0 +1,42 @@
+//! Puts the frames of a show with `--fps` back on their schedule.
+//!
+//! The window draws each a few milliseconds early or late. A master at the same rate would then show some frames twice and
+//! leave others out.
+
+use super::format::Shot;
+use crate::build::plan::Moment;
+
+/// A frame that is no further than this share of a step from its place follows the one before it without a gap.
+const MAX_STRAY: f64 = 0.75;
+
+pub struct Schedule {
+    rate: f64,
+    /// The place of the last frame that was put on the schedule, in steps from the take's start.
+    last_step: Option<f64>,
+    last_clock: f64,
+}
+
+impl Schedule {
+    pub fn new(rate: f64) -> Self {
+        Self { rate, last_step: None, last_clock: 0.0 }
+    }
+
+    /// Shots must come in order. A shot of a show that followed the wall clock keeps its clock.
+    pub fn clock_of(&mut self, shot: &Shot) -> f64 {
+        let shown = shot.drawings.iter().find(|drawing| drawing.scene == shot.shown);
+        let is_fixed_step = shown.is_some_and(|shown| {
+            shown.moment != Moment::Same && (shown.frame.time_delta * self.rate - 1.0).abs() < 1e-9
+        });
+        let mut clock = shot.clock;
+        if is_fixed_step {
+            let steps = clock * self.rate;
+            let following =
+                self.last_step.map(|last| last + 1.0).filter(|next| (steps - next).abs() <= MAX_STRAY);
+            let step = following.unwrap_or(steps.round());
+            self.last_step = Some(step);
+            clock = step / self.rate;
+        }
+        self.last_clock = self.last_clock.max(clock);
+        self.last_clock
+    }
+}

@@ -1,0 +1,164 @@
+//! Reads a take through once, for its size, its length and the files that it needs.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use grimoire_diagnostics::{Diagnostic, Sources, follow_links, resolve_path};
+use grimoire_glsl::Version;
+use grimoire_media::colour::Colorspace;
+
+use super::MAX_HELD_BYTES;
+use super::format::{self, Event, Header};
+use super::reader::{Reader, Record};
+use crate::build::{LoadOptions, Permission, allowed_paths};
+use crate::scene::{folder_of, main_file};
+
+/// A take that has been read through once.
+pub struct Take {
+    pub path: PathBuf,
+    pub header: Header,
+    pub(super) home: PathBuf,
+    /// The take's options, with the command line's on top.
+    pub options: LoadOptions,
+    /// The names that the command line sets, which keep its values.
+    pub overridden: Vec<String>,
+    /// The size of most of the take's frames.
+    pub size: [u32; 2],
+    /// The clock of its last frame.
+    pub seconds: f64,
+    pub has_scene_sound: bool,
+    pub has_microphone: bool,
+    /// Every file that it needs, its own too.
+    pub files: Vec<PathBuf>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Where a stored path leads from a folder, whether or not the folders on its way still exist. It is relative if it lies
+/// below the working folder, as messages show it.
+fn place_from(folder: &Path, stored: &str) -> PathBuf {
+    let real_folder = follow_links(folder, |part| dunce::canonicalize(part).ok());
+    let place = follow_links(&resolve_path(&real_folder, stored), |_| None);
+    let working = dunce::canonicalize(".").unwrap_or_default();
+    place.strip_prefix(working).unwrap_or(&place).into()
+}
+
+impl Take {
+    /// `scene` is where the first scene lies now, if it has moved.
+    pub fn open(path: &Path, scene: Option<&Path>, stated: LoadOptions) -> Result<Self, Diagnostic> {
+        let (mut reader, header) = Reader::open(path)?;
+        let home = match scene {
+            Some(scene) => place_from(&folder_of(&main_file(scene)), ""),
+            None => place_from(&folder_of(path), &header.home),
+        };
+        let overridden = stated.values.iter().map(|(name, _)| name.clone()).collect();
+        // A stranger's take could name any folder as its home, and any other with `-I`.
+        let own_folders = allowed_paths(scene.unwrap_or(path), &stated);
+        let allowed_paths = stated.is_untrusted.then(|| own_folders.clone());
+        let mut options =
+            LoadOptions { allowed_paths, own_folders: Some(own_folders), ..combined(&header, &home, stated) };
+        // The recording takes the place of the device.
+        options.allow.push(Permission::Microphone);
+        let mut take = Self {
+            path: path.into(),
+            header,
+            home,
+            options,
+            overridden,
+            size: [0; 2],
+            seconds: 0.0,
+            has_scene_sound: false,
+            has_microphone: false,
+            files: vec![path.into()],
+            warnings: Vec::new(),
+        };
+        take.survey(&mut reader)?;
+        Ok(take)
+    }
+
+    fn survey(&mut self, reader: &mut Reader) -> Result<(), Diagnostic> {
+        let mut sizes = BTreeMap::<_, u64>::new();
+        let mut texts = BTreeMap::new();
+        let mut lengths = BTreeMap::<_, Vec<u64>>::new();
+        let mut held_bytes = 0;
+        while let Some(record) = reader.next() {
+            match record {
+                Record::Sound(..) => self.has_microphone = true,
+                Record::Event(Event::Text { scene, path, text }) => {
+                    held_bytes += text.len() + path.len();
+                    held_bytes -= texts.insert((scene, path.clone()), text.len() + path.len()).unwrap_or(0);
+                }
+                Record::Event(Event::Load(load)) => {
+                    self.has_scene_sound |= load.may_be_heard;
+                    for (path, length) in load.lengths {
+                        let known = lengths.entry(path).or_default();
+                        known.push(length);
+                        known.dedup();
+                    }
+                }
+                Record::Event(Event::Shot(shot)) => {
+                    *sizes.entry(shot.size).or_default() += 1;
+                    self.seconds = shot.clock;
+                }
+            }
+            if held_bytes > MAX_HELD_BYTES {
+                return Err(
+                    reader.refuse(&format!("its texts pass the limit of {} MiB", MAX_HELD_BYTES >> 20))
+                );
+            }
+        }
+        let usual = sizes.into_iter().max_by_key(|(_, count)| *count);
+        let no_frame = || reader.refuse("it ends, and has no frame").hint(reader.damage.clone());
+        self.size = usual.ok_or_else(no_frame)?.0;
+        if let Some(cause) = &reader.damage {
+            let message = format!("the take is cut off, and plays up to {:.2} seconds", self.seconds);
+            self.warnings.push(Diagnostic::warning(message).note(cause));
+        }
+        self.files.extend(texts.keys().map(|(_, path)| place_from(&self.home, path)));
+        for (path, lengths) in lengths {
+            let file = self.place_of(&path);
+            let now = file.metadata().ok().filter(|_| self.allows(&file)).map(|metadata| metadata.len());
+            if now.is_some_and(|now| lengths != [now]) {
+                let warning =
+                    Diagnostic::warning(format!("`{}` is not as it was throughout the show", file.display()));
+                self.warnings.push(
+                    warning.note("a take holds the texts of its scenes, but no pictures, models or media"),
+                );
+            }
+            self.files.push(file);
+        }
+        Ok(())
+    }
+
+    /// Where a file of the show lies now, if it is still there.
+    pub(super) fn place_of(&self, path: &str) -> PathBuf {
+        place_from(&self.home, path)
+    }
+
+    pub(super) fn allows(&self, path: &Path) -> bool {
+        let mut sources = Sources::default();
+        sources.allowed = self.options.allowed_paths.clone();
+        sources.allows(path)
+    }
+}
+
+fn combined(header: &Header, home: &Path, stated: LoadOptions) -> LoadOptions {
+    let folders = |stated: Vec<PathBuf>, paths: &[String]| {
+        stated.into_iter().chain(paths.iter().map(|path| resolve_path(home, path))).collect()
+    };
+    let dialect = header.dialect.clone().map(|name| {
+        if format::is_preset_file(&name) { resolve_path(home, &name).to_string_lossy().into() } else { name }
+    });
+    let mut defines = header.defines.clone();
+    defines.retain(|(name, _)| stated.defines.iter().all(|(other, _)| other != name));
+    LoadOptions {
+        version: stated.version.or(header.glsl_version.and_then(Version::from_number)),
+        dialect: stated.dialect.or(dialect),
+        include_folders: folders(stated.include_folders, &header.include_folders),
+        media_folders: folders(stated.media_folders, &header.media_folders),
+        defines: [defines, stated.defines].concat(),
+        values: [header.values.clone(), stated.values].concat(),
+        is_untrusted: stated.is_untrusted || header.is_untrusted,
+        input_colorspace: header.colorspace.unwrap_or(Colorspace::Raw),
+        ..stated
+    }
+}

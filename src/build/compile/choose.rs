@@ -1,0 +1,121 @@
+//! Chooses each pass's dialect.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use grimoire_diagnostics::{Diagnostic, Sources};
+use grimoire_glsl::{IncludePaths, Survey, Unit};
+
+use super::{Overrides, assemble};
+use crate::scene::dialect::{Clues, Dialect, Presets, Strength, standard};
+use crate::scene::{Code, Draw, Pass, Resources, first_block_comment, folder_of};
+
+/// It remembers what it has seen of each text, for the length of one load.
+pub struct Chooser<'a> {
+    overrides: &'a Overrides<'a>,
+    include_paths: &'a IncludePaths,
+    scene_folder: PathBuf,
+    presets: Presets,
+    surveys: HashMap<Unit, Rc<Survey>>,
+    names_in_use: HashMap<Unit, HashSet<String>>,
+}
+
+pub struct Choice {
+    pub dialect: Arc<Dialect>,
+    /// Those that may suit the shader better. There are none if the user has chosen.
+    pub claimants: Vec<(Arc<Dialect>, Strength)>,
+}
+
+impl From<Arc<Dialect>> for Choice {
+    fn from(dialect: Arc<Dialect>) -> Self {
+        Self { dialect, claimants: Vec::new() }
+    }
+}
+
+impl<'a> Chooser<'a> {
+    pub fn new(
+        overrides: &'a Overrides<'a>,
+        include_paths: &'a IncludePaths,
+        scene_folder: PathBuf,
+        presets: Presets,
+    ) -> Self {
+        Self {
+            overrides,
+            include_paths,
+            scene_folder,
+            presets,
+            surveys: HashMap::new(),
+            names_in_use: HashMap::new(),
+        }
+    }
+
+    pub fn survey(&mut self, pass: &Pass, code: &Code, sources: &mut Sources) -> Rc<Survey> {
+        let any_directive = vec![String::new()];
+        let unit = Unit { host_directives: any_directive, ..assemble::bare(pass, code, self.overrides) };
+        self.surveys
+            .entry(unit)
+            .or_insert_with_key(|unit| Rc::new(grimoire_glsl::survey(unit, self.include_paths, sources)))
+            .clone()
+    }
+
+    pub fn names_in_use(&mut self, unit: Unit, sources: &mut Sources) -> HashSet<String> {
+        let entry = self.names_in_use.entry(unit);
+        entry
+            .or_insert_with_key(|unit| grimoire_glsl::names_in_use(unit, self.include_paths, sources))
+            .clone()
+    }
+
+    pub fn choose(
+        &mut self,
+        pass: &Pass,
+        resources: &Resources,
+        sources: &mut Sources,
+    ) -> Result<Choice, Box<Diagnostic>> {
+        let Some(code) = pass.last_code() else {
+            return Ok(standard().clone().into());
+        };
+        // Text from a saved export has no folder, and must not make us read the user's files.
+        let folder = sources[code.file].path.as_deref().map(folder_of);
+        if let Some((name, span)) = &pass.dialect {
+            return Ok(self
+                .presets
+                .named(name, *span, &self.scene_folder, folder.as_deref(), sources)?
+                .into());
+        }
+        if let Some(stated) = &self.overrides.dialect {
+            return Ok(stated.clone().into());
+        }
+        let project =
+            folder.as_deref().map_or(Ok(None), |folder: &Path| self.presets.of_project(folder, sources))?;
+        let survey = self.survey(pass, code, sources);
+        let siblings = folder.map(|folder| Presets::siblings(project.as_ref(), &folder, sources));
+        let files = survey.files.iter().copied().chain(pass.vertex.iter().map(|vertex| vertex.file));
+        let own_text = &sources[code.file].text;
+        let uniforms = survey.uniforms.iter().filter(|_| pass.fragment.is_some());
+        let clues = Clues {
+            texts: files.map(|file| &*sources[file].text).collect(),
+            siblings: siblings.unwrap_or_default(),
+            has_main: survey.has_main,
+            uniforms: uniforms.map(|uniform| uniform.name.as_str()).collect(),
+            words: &survey.words,
+            header: first_block_comment(own_text).map_or("", |bytes| &own_text[bytes]),
+            directives: survey.host_directives.iter().map(|&line| sources.snippet(line)).collect(),
+        };
+        if let Some(project) = project.filter(|project| project.is_detected(&clues)) {
+            return Ok(project.into());
+        }
+        let has_both_stages = survey.has_main && pass.vertex.is_some() && pass.fragment.is_some();
+        let is_ours = pass.is_embedded || pass.compute.is_some() || has_both_stages;
+        let dialect = if is_ours { standard().clone() } else { Presets::detect_bundled(&clues) };
+        let has_given_model =
+            matches!(pass.draw, Draw::Model { resource, .. } if resources[resource].span.is_none());
+        if has_given_model && !is_ours && Arc::ptr_eq(&dialect, standard()) {
+            return Ok(Presets::for_models().into());
+        }
+        let can_be_claimed = pass.fragment.is_some() && !pass.is_sound;
+        let claimants = if can_be_claimed { Presets::claimants(&dialect, &clues) } else { Vec::new() };
+        Ok(Choice { dialect, claimants })
+    }
+}

@@ -1,0 +1,218 @@
+//! Matches a pass's storage blocks and images to the resources that it binds, and works out its dispatch.
+
+use std::collections::HashMap;
+
+use grimoire_diagnostics::{Diagnostic, Diagnostics, Span, did_you_mean};
+use grimoire_glsl::interface::{self, Image, Stage, StorageBlock};
+use grimoire_glsl::{Bound, Compiled, Encoding, Linked, Texel, instrument};
+use grimoire_media::texels::Precision;
+use indicatif::HumanBytes;
+
+use super::PassInScene;
+use crate::scene::handle::{ResourceId, SamplerId};
+use crate::scene::{Buffer, Dispatch, Resource, ResourceKind, Sampler, Wrap};
+
+/// `None` for an attachment that cannot be an image.
+fn texel_of(buffer: &Buffer, attachment: u32) -> Option<Texel> {
+    let precision = *buffer.attachments.get(attachment as usize).filter(|_| !buffer.is_cube)?;
+    let encoding = match precision {
+        _ if buffer.holds_integers => Encoding::Integer,
+        Precision::U8 => Encoding::Byte,
+        Precision::F16 => Encoding::Half,
+        Precision::F32 => Encoding::Float,
+    };
+    let words = buffer.channels_as_image(precision) * precision.bytes() as u8 / 4;
+    Some(Texel { encoding, components: buffer.components, words })
+}
+
+/// As GLSL spells it. It has no format with three channels.
+fn format_of(texel: Texel, image: &Image) -> String {
+    let channels = &"rgba"[..texel.components.next_power_of_two().into()];
+    let suffix = match texel.encoding {
+        Encoding::Byte => "8",
+        Encoding::Half => "16f",
+        Encoding::Float => "32f",
+        Encoding::Integer if image.scalar == interface::ScalarType::Int => "32i",
+        Encoding::Integer => "32ui",
+    };
+    format!("{channels}{suffix}")
+}
+
+/// A storage block or an image, and what the pass binds to it.
+struct Pairing<'a> {
+    name: &'a str,
+    declared: Option<Span>,
+    sampler: &'a Sampler,
+    resource: &'a Resource,
+}
+
+impl Pairing<'_> {
+    fn error(&self, message: String) -> Diagnostic {
+        let error = Diagnostic::error(message).at(self.declared.or(self.sampler.span));
+        match self.sampler.span.filter(|_| self.declared.is_some()) {
+            Some(span) => error.label(span, "it is bound here"),
+            None => error,
+        }
+    }
+
+    fn fault_of_block(&self, block: &StorageBlock) -> Option<Diagnostic> {
+        let Self { name, resource, .. } = self;
+        let ResourceKind::Storage { bytes } = resource.kind else {
+            let error =
+                self.error(format!("`{name}` is a storage block, but `{}` is not storage", resource.name));
+            return Some(error.note("a table with a size, as in `storage = \"16MiB\"`, is"));
+        };
+        let needed = block.least_bytes();
+        let message = format!("`{name}` takes {needed} bytes, but `{}` has only {bytes}", resource.name);
+        (bytes < needed).then(|| {
+            self.error(message).note(format!("give it `storage = {needed}`, which is {}", HumanBytes(needed)))
+        })
+    }
+
+    fn fault_of_image(&self, image: &Image) -> Option<Diagnostic> {
+        let Self { name, resource, .. } = self;
+        let Some(texel) = resource.kind.buffer().and_then(|buffer| texel_of(buffer, self.sampler.attachment))
+        else {
+            let need = if image.access.writes { "is written" } else { "holds integers" };
+            return Some(self.error(format!(
+                "`{name}` {need}, so it needs the colours of a flat buffer, which `{}` is not",
+                resource.name
+            )));
+        };
+        let held = format_of(texel, image);
+        let stated = image.format.as_ref().filter(|stated| **stated != held)?;
+        let message = format!("`{name}` is declared as {stated}, but `{}` holds {held}", resource.name);
+        Some(
+            self.error(message)
+                .into_warning()
+                .note("the buffer's format counts; its `buffer` and `components` give that"),
+        )
+    }
+}
+
+impl PassInScene<'_> {
+    /// What the compiler must know of the names that can be storage blocks or images.
+    pub fn bound_memory(&self) -> Vec<Bound> {
+        let bound = |sampler: &Sampler| {
+            let texel = match &self.resources[sampler.resource?].kind {
+                ResourceKind::Buffer(buffer) => Some(texel_of(buffer, sampler.attachment)?),
+                ResourceKind::Storage { .. } => None,
+                _ => return None,
+            };
+            let first = self.pass.samplers.iter().find(|other| is_same_memory(other, sampler))?;
+            let is_integer = texel.is_some_and(|texel| texel.encoding == Encoding::Integer);
+            let repeats = is_integer && sampler.sampling.wrap == Wrap::Repeat;
+            Some(Bound { name: sampler.name.clone(), first_name: first.name.clone(), texel, repeats })
+        };
+        self.pass.samplers.iter().filter_map(bound).chain(self.bound_by_probe()).collect()
+    }
+
+    pub fn memory_feeds(
+        &self,
+        stage: &Compiled,
+        linked: &Linked,
+        diagnostics: &mut Diagnostics,
+    ) -> HashMap<String, SamplerId> {
+        let mut feeds = HashMap::new();
+        for (used, access) in stage.interface.memory() {
+            let name = used.provenance.name.as_str();
+            if name.starts_with(instrument::PREFIX) {
+                continue;
+            }
+            let declared = stage.declarations.get(name).copied();
+            let Some(id) = self.sampler_named(name) else {
+                if !(self.pass.is_lone_stage && self.overrides.is_only_looking) {
+                    diagnostics.push(self.unbound(used).at(declared.or(self.pass.span)));
+                }
+                continue;
+            };
+            let sampler = &self.pass.samplers[id];
+            let Some(resource) = sampler.resource else { continue };
+            let pairing = Pairing { name, declared, sampler, resource: &self.resources[resource] };
+            diagnostics.extend(match &used.kind {
+                interface::ResourceKind::Storage(block) => pairing.fault_of_block(block),
+                interface::ResourceKind::Image(image) => pairing.fault_of_image(image),
+                _ => None,
+            });
+            if access.writes {
+                diagnostics.extend(self.conflict(&pairing, linked));
+            }
+            feeds.insert(name.into(), id);
+        }
+        feeds
+    }
+
+    fn unbound(&self, used: &interface::Resource) -> Diagnostic {
+        let name = &used.provenance.name;
+        let (what, table) = match used.kind {
+            interface::ResourceKind::Storage(_) => ("storage block", "storage = \"1MiB\""),
+            _ => ("image", "buffer"),
+        };
+        let near = did_you_mean(name, self.pass.samplers.iter().map(|sampler| sampler.name.as_str()));
+        let key = name.split('[').next().unwrap_or(name);
+        let advice =
+            format!("give the scene a table with `{table}`, and name that in the pass: `{key} = ...`");
+        Diagnostic::error(format!("the pass binds nothing to the {what} `{name}`")).note(advice).hint(near)
+    }
+
+    /// What keeps a pass from writing something that it binds.
+    fn conflict(&self, written: &Pairing, linked: &Linked) -> Option<Diagnostic> {
+        let name = &written.resource.name;
+        if self.pass.target == written.sampler.resource {
+            return Some(
+                written.error(format!("the pass draws into `{name}`, so it cannot write it as an image too")),
+            );
+        }
+        let mut of_vertex = linked.stage(Stage::Vertex)?.interface.memory();
+        let is_same = |id: SamplerId| is_same_memory(&self.pass.samplers[id], written.sampler);
+        let is_read =
+            of_vertex.any(|(used, _)| self.sampler_named(&used.provenance.name).is_some_and(is_same));
+        let message = format!("the vertex stage reads `{name}`, so the fragment stage cannot write it");
+        is_read.then(|| written.error(message).note("write it in a pass of its own"))
+    }
+
+    /// The workgroups of a compute pass that covers storage, which only its shader can tell.
+    pub fn dispatch(&self, linked: &Linked, diagnostics: &mut Diagnostics) -> Option<Dispatch> {
+        let compute = self.pass.compute.as_ref()?;
+        let stage = linked.stage(Stage::Compute)?;
+        if !stage.interface.memory().any(|(_, access)| access.writes) && !self.pass.is_lone_stage {
+            let warning =
+                Diagnostic::warning("this compute shader writes no storage and no image, so it is not run");
+            diagnostics.push(warning.at(self.pass.span));
+        }
+        let Dispatch::Covering(covered) = compute.dispatch else { return None };
+        let ResourceKind::Storage { bytes } = self.resources[covered].kind else { return None };
+        let name = &self.resources[covered].name;
+        let Some(elements) = self.elements_in(covered, bytes, stage) else {
+            let error =
+                Diagnostic::error(format!("no block of this shader has an array that fills `{name}`"));
+            diagnostics.push(
+                error.at(compute.span).note(
+                    "storage is covered with an invocation for each element of an array with no length",
+                ),
+            );
+            return None;
+        };
+        let count = elements.div_ceil(stage.interface.workgroup?.size[0].into());
+        let limit = Dispatch::MAX_WORKGROUPS;
+        if count > u64::from(limit) {
+            let message =
+                format!("covering `{name}` takes {count} workgroups, which is past the limit of {limit}");
+            diagnostics.push(Diagnostic::error(message).at(compute.span).note("make `local_size_x` larger"));
+        }
+        Some(Dispatch::Workgroups([count as u32, 1, 1]))
+    }
+
+    fn elements_in(&self, storage: ResourceId, bytes: u64, stage: &Compiled) -> Option<u64> {
+        stage.interface.resources.iter().find_map(|used| {
+            let interface::ResourceKind::Storage(block) = &used.kind else { return None };
+            let sampler = &self.pass.samplers[self.sampler_named(&used.provenance.name)?];
+            let stride = block.stride_bytes.filter(|_| sampler.resource == Some(storage))?;
+            Some(bytes.saturating_sub(block.fixed_bytes) / stride)
+        })
+    }
+}
+
+fn is_same_memory(one: &Sampler, other: &Sampler) -> bool {
+    one.resource == other.resource && one.attachment == other.attachment
+}

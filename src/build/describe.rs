@@ -1,0 +1,133 @@
+//! What a loaded scene can tell about itself: its interface, its metadata, and its code in other languages.
+
+use std::collections::HashSet;
+
+use grimoire_diagnostics::Diagnostic;
+use grimoire_glsl::interface::{
+    self, BlendFactor, Dispatch, InstructionCount, MemoryState, RenderState, SamplerState, Topology,
+};
+use grimoire_glsl::{Compiled, Language, Linked, Meta, on_large_stack};
+
+use super::Scene;
+use super::plan::{Binding, Extent, MemoryBinding, Origin, Step, Work};
+use crate::Result;
+use crate::scene::handle::ResourceId;
+
+impl Scene {
+    /// Each pass's inputs, outputs, resources and state, in the order of drawing.
+    pub fn interface(&self) -> Vec<interface::Pass> {
+        on_large_stack(|| self.steps().map(|step| self.describe(step)).collect())
+    }
+
+    /// Every `<meta>` entry of the shaders and their includes, in order.
+    pub fn metadata(&self) -> impl Iterator<Item = &Meta> {
+        let mut seen = HashSet::new();
+        self.stages().flat_map(|(_, stage)| &stage.meta).filter(move |entry| seen.insert(entry.span))
+    }
+
+    /// The data of the first `<meta>` entry with this id.
+    pub fn meta(&self, id: &str) -> Option<&str> {
+        self.metadata().find(|entry| entry.id == id).map(|entry| entry.data.as_str())
+    }
+
+    /// Writes every stage of every pass in a language: for each pass, its vertex and then its fragment stage, or its
+    /// compute stage.
+    ///
+    /// # Errors
+    ///
+    /// The report names the first stage that the language cannot express.
+    pub fn translate(&self, language: Language) -> Result<Vec<Vec<u8>>> {
+        on_large_stack(|| {
+            self.stages().map(|(step, stage)| self.translate_stage(step, stage, language)).collect()
+        })
+    }
+
+    /// The partner that is made up for a lone stage is left out.
+    pub(crate) fn stages(&self) -> impl Iterator<Item = (&Step, &Compiled)> {
+        self.steps().flat_map(|step| real_stages(step).map(move |stage| (step, stage)))
+    }
+
+    pub(crate) fn translate_stage(
+        &self,
+        step: &Step,
+        stage: &Compiled,
+        language: Language,
+    ) -> Result<Vec<u8>> {
+        linked_of(step).write(stage, language).map_err(|detail| {
+            let message = format!(
+                "the {} stage of {} cannot be written as {language:?}",
+                stage.interface.stage.name(),
+                step.label
+            );
+            Box::new(self.0.report.with([
+                Diagnostic::error(message).at(step.span).note(format!("the translator says: {detail}")),
+            ]))
+        })
+    }
+
+    fn describe(&self, step: &Step) -> interface::Pass {
+        let draw = step.draw();
+        let blend = draw.and_then(|draw| draw.blend);
+        let name_of = |resource: Option<ResourceId>| resource.map(|id| self.resources()[id].name.clone());
+        let sampler = |binding: &Binding| SamplerState {
+            name: binding.name.clone(),
+            resource: name_of(binding.origin.and_then(|origin| self.plan().resource_of(origin))),
+            attachment: match binding.origin {
+                Some(Origin::Target { attachment, .. }) => attachment,
+                Some(Origin::Data(_)) | None => 0,
+            },
+            sampling: binding.sampling,
+        };
+        let is_alpha = |factor: &BlendFactor| {
+            matches!(factor, BlendFactor::SourceAlpha | BlendFactor::OneMinusSourceAlpha)
+        };
+        let program = |stage: &Compiled| {
+            let mut interface = stage.interface.clone();
+            let weighs = blend.is_some_and(|blend| blend.colour.iter().any(is_alpha));
+            for output in &mut interface.facts.outputs {
+                output.blend_weighs_by_alpha = weighs;
+            }
+            interface::Program {
+                interface,
+                format: stage.format,
+                instruction_count: stage.translation.instruction_count().map(InstructionCount::Spirv),
+            }
+        };
+        let memory = |binding: &MemoryBinding| MemoryState {
+            name: binding.name.clone(),
+            resource: name_of(binding.place.and_then(|(target, _)| self.plan().targets[target].resource)),
+        };
+        let target = name_of(self.plan().targets[step.target].resource);
+        let dispatch = match &step.work {
+            Work::Dispatch(dispatch) => Some(match dispatch.extent {
+                Extent::Workgroups(counts) => Dispatch::Workgroups(counts),
+                Extent::Target => Dispatch::Covering(target.clone().unwrap_or_default()),
+            }),
+            Work::Draw(_) | Work::Copy => None,
+        };
+        interface::Pass {
+            number: step.number,
+            name: step.label.clone(),
+            dialect: step.dialect.clone(),
+            target: target.clone().filter(|_| draw.is_some()),
+            state: RenderState {
+                topology: draw.map_or(Topology::Points, |draw| draw.geometry.topology),
+                blend,
+                depth: draw.and_then(|draw| draw.depth_test),
+                samplers: step.bindings().map(sampler).collect(),
+            },
+            dispatch,
+            memory: step.memory().map(memory).collect(),
+            stages: real_stages(step).map(program).collect(),
+        }
+    }
+}
+
+fn real_stages(step: &Step) -> impl Iterator<Item = &Compiled> {
+    let linked = linked_of(step);
+    linked.stages().filter(|stage| linked.lone_stage.is_none_or(|lone| lone == stage.interface.stage))
+}
+
+fn linked_of(step: &Step) -> &Linked {
+    step.linked().expect("a step with stages has a program")
+}

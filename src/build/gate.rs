@@ -1,0 +1,160 @@
+//! Puts a placeholder in the place of each resource that lacks its permission. No later stage sees the real resource,
+//! so none can open it by mistake.
+
+use std::path::{Path, PathBuf};
+
+use grimoire_diagnostics::{Span, extension_of, list_of};
+use grimoire_glsl::interface::Dimension;
+use grimoire_media::decode::picture::PictureOptions;
+use grimoire_media::decode::{Asset, Location, Media, MediaSource, StandIn};
+use grimoire_media::gstreamer::{file_at, unlisted_elements};
+
+use super::{LoadOptions, Need, Permission, Request, Status};
+use crate::scene::{Resource, ResourceKind};
+
+const PLAYLIST_EXTENSIONS: [&str; 4] = ["m3u", "m3u8", "mpd", "sdp"];
+
+/// Decides for each resource of one scene whether it is loaded as it is written.
+#[derive(Default)]
+pub struct Gate {
+    /// The real paths of the folders whose raw bytes the scene may read.
+    own_folders: Vec<PathBuf>,
+    pub needs: Vec<Need>,
+}
+
+impl Gate {
+    pub fn new(own_folders: Vec<PathBuf>) -> Self {
+        Self { own_folders, needs: Vec::new() }
+    }
+
+    /// Notes what the resource needs. Returns what is to be loaded for it, which may be a placeholder.
+    pub fn admit(&mut self, resource: &Resource, options: &LoadOptions) -> ResourceKind {
+        let mut kind = resource.kind.clone();
+        if let ResourceKind::Media(media) = &mut kind {
+            if matches!(media.source, MediaSource::Pipeline(_))
+                && options.is_only_looking
+                && !options.lists_needs
+            {
+                return placeholder(kind);
+            }
+            resolve_file_address(media, resource.span);
+        }
+        let (requests, reason) = self.requests_of(&kind);
+        let mut is_allowed = true;
+        for request in requests {
+            let status = if options.answers.denied.contains(&request) {
+                Status::Denied
+            } else if options.allow.contains(&request.permission)
+                || options.answers.granted.contains(&request)
+            {
+                Status::Allowed
+            } else {
+                Status::Unanswered
+            };
+            is_allowed &= status == Status::Allowed;
+            self.needs.push(Need {
+                request,
+                status,
+                resource_name: resource.name.clone(),
+                span: resource.span,
+                is_optional: matches!(&kind, ResourceKind::Media(media) if media.is_optional),
+                reason: reason.clone(),
+            });
+        }
+        if is_allowed { kind } else { placeholder(kind) }
+    }
+
+    /// Every kind is named, so that a new kind does not compile until someone has decided what it needs.
+    fn requests_of(&self, kind: &ResourceKind) -> (Vec<Request>, Option<String>) {
+        match kind {
+            ResourceKind::Raw(file, _) | ResourceKind::Volume(file) => {
+                (self.request_to_read(file).into_iter().collect(), None)
+            }
+            ResourceKind::Media(media) => requests_of_media(&media.source),
+            // A decoder refuses any file that is not of its format, and a deck asks for itself.
+            ResourceKind::Picture(..)
+            | ResourceKind::Cubemap(..)
+            | ResourceKind::Model { .. }
+            | ResourceKind::Deck { .. }
+            | ResourceKind::Buffer(_)
+            | ResourceKind::Storage { .. }
+            | ResourceKind::Keyboard { .. }
+            | ResourceKind::Silence { .. }
+            | ResourceKind::History(_)
+            | ResourceKind::Uniform(_)
+            | ResourceKind::Faulty => (Vec::new(), None),
+        }
+    }
+
+    /// Hidden files count as outside, since a lone shader may have been saved in the home folder, beside `.ssh`.
+    fn request_to_read(&self, file: &Asset) -> Option<Request> {
+        if file.stand_in.is_some() {
+            return None;
+        }
+        // A path that leads nowhere cannot be read, and gets the usual error.
+        let real = file.path.canonicalize().ok()?;
+        let is_visible = |below: &Path| below.iter().all(|name| !name.as_encoded_bytes().starts_with(b"."));
+        if self.own_folders.iter().any(|folder| real.strip_prefix(folder).is_ok_and(is_visible)) {
+            return None;
+        }
+        Some(Request {
+            permission: Permission::Read,
+            subject: dunce::simplified(&real).display().to_string(),
+        })
+    }
+}
+
+fn requests_of_media(source: &MediaSource) -> (Vec<Request>, Option<String>) {
+    let request = |permission, subject: &str| Request { permission, subject: subject.into() };
+    let mut requests = Vec::new();
+    let mut reason = None;
+    match source {
+        MediaSource::Webcam => requests.push(request(Permission::Camera, "")),
+        MediaSource::Microphone => requests.push(request(Permission::Microphone, "")),
+        MediaSource::Video(Location::Uri(uri)) | MediaSource::Audio(Location::Uri(uri)) => {
+            requests.push(request(Permission::Network, uri));
+            if uri.to_lowercase().starts_with("v4l2:") {
+                requests.push(request(Permission::Camera, ""));
+            }
+        }
+        MediaSource::Pipeline(description) => {
+            if let Some(elements) = unlisted_elements(description) {
+                requests.push(request(Permission::Pipeline, description));
+                let names = list_of(elements.iter().map(String::as_str), "and");
+                let which = if names.is_empty() { names } else { format!("; this one has {names}") };
+                reason = Some(format!("a pipeline can write files, open connections and use devices{which}"));
+            }
+        }
+        MediaSource::Video(Location::File(_))
+        | MediaSource::Audio(Location::File(_))
+        | MediaSource::Sequence(_)
+        | MediaSource::Placeholder { .. } => {}
+    }
+    (requests, reason)
+}
+
+/// Turns a `file:` address into a path, which never leads to the network. A playlist stays an address, and so needs
+/// permission, since its entries can lie anywhere.
+fn resolve_file_address(media: &mut Media, span: Option<Span>) {
+    if let MediaSource::Video(location) | MediaSource::Audio(location) = &mut media.source
+        && let Location::Uri(uri) = location
+        && let Some(path) = file_at(uri)
+        && !PLAYLIST_EXTENSIONS.contains(&extension_of(&path).as_str())
+    {
+        *location = Location::File(Asset { path, span, stand_in: None });
+    }
+}
+
+fn placeholder(kind: ResourceKind) -> ResourceKind {
+    let generated = |stand_in| Asset { path: PathBuf::new(), span: None, stand_in: Some(stand_in) };
+    match kind {
+        ResourceKind::Media(media) => {
+            let source = MediaSource::Placeholder { is_sound: media.source.is_sound() };
+            ResourceKind::Media(Media { source, ..media })
+        }
+        _ if kind.dimension() == Some(Dimension::Volume) => {
+            ResourceKind::Volume(generated(StandIn::GreyVolume))
+        }
+        _ => ResourceKind::Picture(generated(StandIn::Picture), PictureOptions::UPRIGHT),
+    }
+}

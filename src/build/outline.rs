@@ -1,0 +1,63 @@
+//! The names in a scene's shaders, for editors. They are found even where the text is broken.
+
+use std::path::Path;
+
+use grimoire_diagnostics::Location;
+use grimoire_glsl::ide::Kind;
+
+use super::{LoadOptions, Loader, Scene};
+
+/// What a name stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NameKind {
+    /// A local, a parameter, a global, a uniform or a varying.
+    Variable,
+    /// One overload.
+    Function,
+    /// A struct.
+    Type,
+}
+
+/// Something that a shader declares.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Name {
+    /// As it is written.
+    pub name: String,
+    /// What it stands for.
+    pub kind: NameKind,
+    /// As GLSL would declare it, such as `float box(vec3, vec3)`.
+    pub signature: String,
+    /// Where it is declared.
+    pub declared: Location,
+    /// Where it is used, in the order of the text.
+    pub uses: Vec<Location>,
+}
+
+impl Scene {
+    /// The variables, functions and structs of a scene's shaders, whether or not the scene would load.
+    ///
+    /// A statement or a directive with a fault is passed over, and so is a branch that no pass takes.
+    pub fn names(path: impl AsRef<Path>, options: &LoadOptions) -> Vec<Name> {
+        let mut loader = Loader::new(path.as_ref(), options);
+        let mut declarations = loader.outline().declarations.raw;
+        declarations.sort_by_key(|declaration| declaration.place);
+        let mut names = Vec::new();
+        for declaration in declarations {
+            let Some(span) = declaration.place else { continue };
+            let kind = match declaration.kind {
+                Kind::Variable | Kind::Constant | Kind::Interface => NameKind::Variable,
+                Kind::Function => NameKind::Function,
+                Kind::Struct => NameKind::Type,
+                Kind::Field | Kind::Macro | Kind::MacroParameter => continue,
+            };
+            names.push(Name {
+                name: declaration.name,
+                kind,
+                signature: declaration.signature,
+                declared: loader.sources().location(span),
+                uses: declaration.uses.into_iter().map(|span| loader.sources().location(span)).collect(),
+            });
+        }
+        names
+    }
+}

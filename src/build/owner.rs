@@ -1,0 +1,135 @@
+//! Finds the scene that a shader file is a part of. By itself, such a file lacks its samplers, its uniforms and its common code.
+
+use std::path::{Path, PathBuf};
+
+use grimoire_diagnostics::{Diagnostic, Report, Sources, count_of};
+
+use super::{LoadOptions, Loader, Scene};
+use crate::scene::{Format, SCENE_FILE, folder_of};
+
+/// The file's own folder, and those above it.
+const FOLDERS_SEARCHED: usize = 4;
+/// In each of them. A folder with more is a collection and not a project, so only its `grim.toml` counts.
+const MAX_FILES_SEARCHED: usize = 1000;
+const MAX_INCLUDE_DEPTH: usize = 8;
+const SHADER_EXTENSIONS: [&str; 12] =
+    ["glsl", "frag", "vert", "comp", "fs", "vs", "fsh", "vsh", "fp", "vp", "inc", "h"];
+
+/// Nothing above a stranger's file is read.
+fn folders_around(file: &Path, options: &LoadOptions) -> impl Iterator<Item = PathBuf> + use<> {
+    let above = |folder: &PathBuf| match folder.file_name() {
+        Some(_) => folder.parent().map(PathBuf::from),
+        None => (!folder.has_root()).then(|| folder.join("..")),
+    };
+    std::iter::successors(Some(folder_of(file)), above).take(if options.is_untrusted {
+        1
+    } else {
+        FOLDERS_SEARCHED
+    })
+}
+
+fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
+    let mut files: Vec<_> =
+        entries.take(MAX_FILES_SEARCHED + 1).map(|entry| folder.join(entry.file_name())).collect();
+    if files.len() > MAX_FILES_SEARCHED {
+        files = vec![folder.join(SCENE_FILE)];
+    }
+    files.retain(|file| is_wanted(file));
+    files.sort_by_key(|file| (!file.ends_with(SCENE_FILE), file.clone()));
+    files
+}
+
+fn has_text(file: &Path, wanted: &str, options: &LoadOptions) -> bool {
+    let mut sources = Sources::default();
+    for (path, text) in &options.unsaved {
+        sources.lay_over(path, text);
+    }
+    sources.read(file).is_ok_and(|id| sources[id].text.contains(wanted))
+}
+
+fn name_of(file: &Path) -> String {
+    file.file_name().unwrap_or_default().to_string_lossy().into()
+}
+
+fn reads(scene: &Path, file: &Path, options: &LoadOptions) -> bool {
+    let mut loader = Loader::new(scene, options);
+    let is_broken = loader.outline().declarations.is_empty() && loader.sources().users_files().len() == 1;
+    // A scene whose own file has a fault reads nothing, and that fault is the one to hear of.
+    let names_it =
+        || folder_of(scene) == folder_of(file) && has_text(scene, &format!("\"{}\"", name_of(file)), options);
+    loader.sources().id_of(file).is_some() || is_broken && scene.ends_with(SCENE_FILE) && names_it()
+}
+
+fn scene_file_of(file: &Path, options: &LoadOptions) -> Option<PathBuf> {
+    let mut candidates = folders_around(file, options)
+        .flat_map(|folder| files_in(&folder, |other| Format::of(other) == Format::Toml));
+    candidates.find(|scene| has_text(scene, "pass", options) && reads(scene, file, options))
+}
+
+/// Another shader that includes it or takes it as a stage.
+fn includer_of(file: &Path, options: &LoadOptions, known: &[PathBuf]) -> Option<PathBuf> {
+    let is_shader = |other: &Path| {
+        other
+            .extension()
+            .is_some_and(|own| SHADER_EXTENSIONS.iter().any(|usual| own.eq_ignore_ascii_case(usual)))
+    };
+    let name = name_of(file);
+    let mut candidates = folders_around(file, options).flat_map(|folder| files_in(&folder, is_shader));
+    candidates.find(|other| {
+        let is_suspect = other.file_stem() == file.file_stem() || has_text(other, &name, options);
+        let is_new = || known.iter().all(|path| path.canonicalize().ok() != other.canonicalize().ok());
+        is_suspect && is_new() && reads(other, file, options)
+    })
+}
+
+/// `None` if the file is a scene by itself. `loads` says whether it does so without an error.
+pub fn scene_of(file: &Path, options: &LoadOptions, loads: impl FnOnce() -> bool) -> Option<PathBuf> {
+    if file.is_dir() || Format::of(file) != Format::Shader {
+        return None;
+    }
+    if let Some(scene) = scene_file_of(file, options) {
+        return Some(scene);
+    }
+    if loads() {
+        return None;
+    }
+    let mut chain = vec![file.to_owned()];
+    while chain.len() <= MAX_INCLUDE_DEPTH
+        && let Some(includer) = includer_of(&chain[chain.len() - 1], options, &chain)
+    {
+        let is_whole = Scene::load(&includer, options).is_ok();
+        chain.push(includer);
+        if is_whole {
+            break;
+        }
+    }
+    chain.pop().filter(|_| !chain.is_empty())
+}
+
+/// The same, for a caller that has not loaded the file. That is slow, and so is done only if a shader includes it.
+pub fn scene_of_unloaded(file: &Path, options: &LoadOptions) -> Option<PathBuf> {
+    let scene = scene_of(file, options, || false)?;
+    (Format::of(&scene) == Format::Toml || Scene::load(file, options).is_err()).then_some(scene)
+}
+
+/// Of a scene's report, what concerns one of its files and those that it includes.
+pub fn about_file(report: Report, scene: &Path, file: &Path, options: &LoadOptions) -> Report {
+    let mut loader = Loader::new(scene, options);
+    let outline = loader.outline();
+    let Some(own) = loader.sources().id_of(file) else { return report };
+    let names: Vec<_> = outline.with_includes(own).into_iter().map(|id| &loader.sources()[id].name).collect();
+    let concerns_it = |diagnostic: &Diagnostic| {
+        let mut places = diagnostic.span.iter().chain(diagnostic.labels.iter().map(|(span, _)| span));
+        places.any(|span| names.contains(&&report.sources[span.file].name))
+    };
+    let (mut kept, others): (Vec<_>, Vec<_>) = report.diagnostics.iter().cloned().partition(concerns_it);
+    let errors = others.iter().filter(|diagnostic| diagnostic.is_error()).count();
+    if errors > 0 {
+        let scene = scene.display();
+        let warning =
+            Diagnostic::warning(format!("its scene has {} in other files", count_of(errors, "error")));
+        kept.push(warning.note(format!("`grimoire check {scene}` shows all")));
+    }
+    report.with(kept)
+}

@@ -1,0 +1,70 @@
+//! The work of a compute pass.
+
+use std::sync::Arc;
+
+use grimoire_diagnostics::Span;
+use grimoire_glsl::Linked;
+
+use super::stage::reads_of;
+use super::{Plan, Step, Work};
+use crate::build::compile::Program;
+use crate::scene;
+use crate::scene::handle::TargetId;
+
+pub struct Dispatch {
+    pub linked: Arc<Linked>,
+    pub extent: Extent,
+    /// Where the scene gives that.
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Extent {
+    Workgroups([u32; 3]),
+    /// An invocation for each texel of the step's target.
+    Target,
+}
+
+impl Dispatch {
+    /// `target_size` is that of its step's target.
+    pub fn workgroups(&self, target_size: [u32; 3]) -> [u32; 3] {
+        let size = self.linked.stages[0].interface.workgroup.map_or([1; 3], |workgroup| workgroup.size);
+        match self.extent {
+            Extent::Workgroups(counts) => counts,
+            Extent::Target => [0, 1, 2].map(|axis| target_size[axis].div_ceil(size[axis])),
+        }
+    }
+}
+
+impl Plan {
+    pub(super) fn dispatching_step(&mut self, program: Program, dispatch: scene::Dispatch) -> Step {
+        let Program { pass, linked, feeds, dialect } = program;
+        let stages = self.add_stages(&linked, feeds, &pass, 1);
+        let (target, extent) = match dispatch {
+            scene::Dispatch::Workgroups(counts) => (TargetId::SCREEN, Extent::Workgroups(counts)),
+            scene::Dispatch::Covering(buffer) => (self.target_of(Some(buffer)), Extent::Target),
+        };
+        Step {
+            number: pass.number,
+            file: pass.last_code().map(|code| code.file),
+            label: pass.label,
+            span: pass.span,
+            dialect,
+            reads: reads_of(&stages),
+            writes: self.writes_of(&stages),
+            target,
+            stages,
+            work: Work::Dispatch(Dispatch {
+                linked,
+                extent,
+                span: pass.compute.and_then(|compute| compute.span),
+            }),
+            turns: pass.turns,
+            turn_limit: pass.turn_limit,
+            parameters: pass.parameters,
+            layers: 1,
+            is_needed: true,
+            feeds_state: false,
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! The work of a pass that draws, and what that reads and writes.
+
+use std::sync::Arc;
+
+use grimoire_glsl::interface::Topology;
+use grimoire_glsl::{Assembly, Linked, Primitive};
+
+use super::stage::reads_of;
+use super::{Contents, Handover, Origin, Plan, Read, Step, Work, Write};
+use crate::build::compile::Program;
+use crate::scene::handle::{ResourceId, TargetId};
+use crate::scene::{self, Blend, Clear, Clearing, DepthTest, Pass, topology_of};
+
+pub struct Draw {
+    pub linked: Arc<Linked>,
+    pub assembly: Assembly,
+    pub geometry: Geometry,
+    pub colour: Load<[f64; 4]>,
+    /// What its target held cannot show, so that need not even be cleared.
+    pub replaces_every_pixel: bool,
+    /// As the pass states it, whether or not there is any need to clear.
+    pub clear_colour: [f64; 4],
+    pub depth: Load<f32>,
+    pub blend: Option<Blend>,
+    pub depth_test: Option<DepthTest>,
+}
+
+impl Draw {
+    /// How many vertices it draws as the corners of quads.
+    pub fn quad_corners(&self) -> u32 {
+        if self.assembly.primitive == Primitive::Quads { 4 * self.geometry.vertices } else { 0 }
+    }
+}
+
+/// As the user counts it.
+#[derive(Clone, Copy, Debug)]
+pub struct Geometry {
+    pub topology: Topology,
+    pub vertices: u32,
+    pub instances: u32,
+    pub model: Option<ResourceId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Load<T> {
+    Keep,
+    ClearOnFirstTurn(T),
+    Clear(T),
+}
+
+impl<T: Copy> Load<T> {
+    fn new(clearing: Clearing<T>, is_first: bool, default: T) -> Self {
+        match clearing {
+            Clearing::IfFirst if is_first => Self::ClearOnFirstTurn(default),
+            Clearing::IfFirst | Clearing::Never => Self::Keep,
+            Clearing::To(value) => Self::Clear(value),
+        }
+    }
+
+    pub fn clear_on(self, turn: u32) -> Option<T> {
+        match self {
+            Self::ClearOnFirstTurn(value) if turn == 0 => Some(value),
+            Self::Clear(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+/// A pass's place among those that draw into its target.
+pub struct Place {
+    pub target: TargetId,
+    pub is_first_writer: bool,
+    /// What wrote the target before it, if anything, did so as an image and left the depth alone.
+    pub is_first_draw: bool,
+    pub is_only_writer: bool,
+}
+
+impl Plan {
+    pub(super) fn drawing_step(&mut self, program: Program, place: Place) -> Step {
+        let Program { pass, linked, feeds, dialect } = program;
+        let target = place.target;
+        let layers = self.targets[target].layers();
+        let colours = self.targets[target].buffer.attachments.len();
+        let stages = self.add_stages(&linked, feeds, &pass, layers);
+        let geometry = self.geometry(pass.draw);
+        let mut reads = reads_of(&stages);
+        if let Some(model) = geometry.model {
+            reads.push(Read::new("vertices", Origin::Data(model)));
+        }
+
+        let has_edges = pass.vertex.is_some() || pass.draw != scene::Draw::TRIANGLE;
+        let facts = &stages[1].code.interface.facts;
+        let covers_target = linked.covers_target && geometry.vertices >= 3 && geometry.instances > 0;
+        let replaces_every_pixel = (!has_edges || covers_target)
+            && pass.blend.is_none()
+            && pass.depth.is_none()
+            && facts.outputs.len() == colours
+            && facts.discards.is_empty();
+        let mut draw = Draw {
+            geometry,
+            assembly: linked.assembly.expect("a draw has a vertex stage"),
+            linked,
+            replaces_every_pixel,
+            // Pixels that are all about to be replaced need not be copied or loaded.
+            colour: if replaces_every_pixel {
+                Load::Clear(Clear::BLACK)
+            } else {
+                Load::new(pass.clear.colour, place.is_first_writer, Clear::BLACK)
+            },
+            clear_colour: if let Clearing::To(colour) = pass.clear.colour { colour } else { Clear::BLACK },
+            depth: Load::new(pass.clear.depth, place.is_first_draw, Clear::FAR),
+            blend: pass.blend,
+            depth_test: pass.depth,
+        };
+        if let (Load::Clear([.., alpha]) | Load::ClearOnFirstTurn([.., alpha]), true) =
+            (&mut draw.colour, draw.linked.marks_nan)
+        {
+            *alpha = 0.0;
+        }
+        let write = Write {
+            target,
+            handover: self.handover(&pass, &place, &reads, replaces_every_pixel),
+            keeps_colour: draw.colour == Load::Keep,
+            keeps_depth: draw.depth == Load::Keep,
+            blends: draw.blend.is_some(),
+            tests_depth: draw.depth_test.is_some(),
+            has_edges,
+        };
+        Step {
+            number: pass.number,
+            file: pass.last_code().map(|code| code.file),
+            label: pass.label,
+            span: pass.span,
+            dialect,
+            reads,
+            writes: std::iter::once(write).chain(self.writes_of(&stages)).collect(),
+            target,
+            stages,
+            work: Work::Draw(draw),
+            turns: pass.turns,
+            turn_limit: pass.turn_limit,
+            parameters: pass.parameters,
+            layers,
+            is_needed: true,
+            feeds_state: false,
+        }
+    }
+
+    fn handover(&self, pass: &Pass, place: &Place, reads: &[Read], replaces_every_pixel: bool) -> Handover {
+        // Which of the two textures a pass draws into shows only where it leaves a pixel alone.
+        let shows_alternation = !(replaces_every_pixel && place.is_only_writer);
+        // Depth and images are read from copies, so only sampled colours can be in the way.
+        let colours = self.targets[place.target].buffer.attachments.len();
+        let is_own_colour = |read: &Read| match read.origin {
+            Origin::Target { target, attachment } => {
+                target == place.target && attachment < colours && !read.is_of_words
+            }
+            Origin::Data(_) => false,
+        };
+        if pass.alternates && place.target != TargetId::SCREEN && shows_alternation {
+            Handover::Swap
+        } else if reads.iter().any(is_own_colour) {
+            Handover::SwapAndCopy
+        } else {
+            Handover::InPlace
+        }
+    }
+
+    fn geometry(&self, draw: scene::Draw) -> Geometry {
+        match draw {
+            scene::Draw::Vertices { topology, vertices, instances } => {
+                Geometry { topology, vertices, instances, model: None }
+            }
+            scene::Draw::Model { resource, topology, instances } => {
+                let part = match &self.resources[resource].contents {
+                    Contents::Mesh(mesh) => {
+                        mesh.parts.iter().find(|part| topology_of(part.primitive) == topology)
+                    }
+                    _ => None,
+                };
+                let vertices = part.map_or(0, |part| part.vertices.len() as u32);
+                Geometry { topology, vertices, instances, model: Some(resource) }
+            }
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! From a scene and its programs to what a device must hold and do in each frame.
+
+mod dispatch;
+mod draw;
+mod liveness;
+mod moment;
+mod snapshot;
+mod stage;
+mod step;
+mod target;
+mod traces;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use grimoire_diagnostics::Span;
+use grimoire_media::mesh::Mesh;
+use grimoire_media::texels::{Pixels, Precision, Texels};
+
+use super::compile::Program;
+use crate::scene::handle::{List, ResourceId, StepId, TargetId};
+use crate::scene::{self, Buffer, ResourceKind, Values};
+
+pub use dispatch::{Dispatch, Extent};
+pub use draw::{Draw, Geometry};
+pub use moment::{Moment, Scope};
+pub use stage::{Binding, MemoryBinding, Stage};
+pub use step::{Handover, Origin, Read, Step, Work, Write};
+pub use target::{Identity, Target};
+
+pub struct Plan {
+    pub resources: List<ResourceId, Resource>,
+    pub targets: List<TargetId, Target>,
+    pub steps: List<StepId, Step>,
+    /// The size of the one buffer that holds the uniforms of all steps.
+    pub uniform_bytes: usize,
+    /// The picture depends on earlier frames.
+    pub has_state: bool,
+}
+
+pub struct Resource {
+    pub name: String,
+    pub span: Option<Span>,
+    pub contents: Contents,
+}
+
+#[derive(Clone)]
+pub enum Contents {
+    /// A uniform has no texture.
+    Nothing,
+    Texels(Arc<Texels>),
+    Mesh(Arc<Mesh>),
+    /// Its pixels come with each frame's [`Supply`].
+    Changing,
+    Drawn(TargetId),
+}
+
+/// All that one drawing of a plan needs from outside the device.
+pub struct Supply<'a> {
+    /// The contents of the uniform buffer.
+    pub uniforms: &'a [u8],
+    /// For each resource that changes. The allocation is the same for as long as the pixels are.
+    pub pixels: Vec<(ResourceId, Option<&'a Arc<Pixels>>)>,
+    /// The uniforms that differ from the loaded ones, which the size of a buffer may follow.
+    pub values: &'a Values,
+    pub moment: Moment,
+    pub scope: Scope,
+}
+
+impl Plan {
+    /// `contents_of` is asked about each resource that is not a buffer. With `redraws_screen`, the screen's steps can be run
+    /// again after the rest.
+    pub fn new(
+        resources: &scene::Resources,
+        contents_of: impl Fn(ResourceId) -> Contents,
+        programs: Vec<Program>,
+        redraws_screen: bool,
+    ) -> Self {
+        let mut plan = Self {
+            resources: List::new(),
+            targets: List::new(),
+            steps: List::new(),
+            uniform_bytes: 0,
+            has_state: false,
+        };
+        plan.targets.push(Target::new(Identity::Screen, None, None, Buffer::new(Precision::U8)));
+        for (id, resource) in resources.iter_enumerated() {
+            let name = resource.name.clone();
+            let contents = match &resource.kind {
+                ResourceKind::Buffer(buffer) => {
+                    let target =
+                        Target::new(Identity::Buffer(name.clone()), resource.span, Some(id), buffer.clone());
+                    Contents::Drawn(plan.targets.push_and_get_key(target))
+                }
+                // It is held as one row of integers.
+                ResourceKind::Storage { bytes } => {
+                    let row =
+                        Buffer { width: Some((bytes / 4) as u32), height: Some(1), ..Buffer::of_integers() };
+                    let target = Target::new(Identity::Storage(name.clone()), resource.span, Some(id), row);
+                    Contents::Drawn(plan.targets.push_and_get_key(target))
+                }
+                _ => contents_of(id),
+            };
+            plan.resources.push(Resource { name, span: resource.span, contents });
+        }
+        plan.add_steps(programs);
+        plan.fit_targets_to_steps();
+        // A paused frame is drawn again with all but the held targets, and a part or a sample with none of them.
+        let outlasts_screen = if redraws_screen { plan.for_each_target(true) } else { plan.held_targets() };
+        plan.add_snapshots(&outlasts_screen);
+        plan.mark_needs_and_state();
+        plan.add_traces();
+        plan
+    }
+
+    fn add_steps(&mut self, programs: Vec<Program>) {
+        let mut writer_counts = HashMap::<_, usize>::new();
+        for program in &programs {
+            *writer_counts.entry(program.pass.target).or_default() += 1;
+        }
+        let mut is_written = self.for_each_target(false);
+        let mut is_drawn = self.for_each_target(false);
+        for program in programs {
+            let target = self.target_of(program.pass.target);
+            let place = draw::Place {
+                target,
+                is_first_writer: !is_written[target],
+                is_first_draw: !is_drawn[target],
+                is_only_writer: writer_counts[&program.pass.target] == 1,
+            };
+            let step = match program.pass.compute.as_ref().map(|compute| compute.dispatch) {
+                Some(dispatch) => self.dispatching_step(program, dispatch),
+                None => self.drawing_step(program, place),
+            };
+            for write in &step.writes {
+                is_written[write.target] = true;
+            }
+            is_drawn[target] |= step.draw().is_some();
+            self.steps.push(step);
+        }
+    }
+
+    /// `None` is the screen.
+    fn target_of(&self, buffer: Option<ResourceId>) -> TargetId {
+        match buffer.map(|id| &self.resources[id].contents) {
+            None => TargetId::SCREEN,
+            Some(&Contents::Drawn(target)) => target,
+            Some(_) => unreachable!("a reader lets a pass draw only into a buffer"),
+        }
+    }
+
+    fn for_each_target<T: Clone>(&self, value: T) -> List<TargetId, T> {
+        vec![value; self.targets.len()].into()
+    }
+
+    /// Gives each target just the textures that its readers and writers need.
+    fn fit_targets_to_steps(&mut self) {
+        let mut tests_depth = self.for_each_target(false);
+        for step in &self.steps {
+            for write in &step.writes {
+                self.targets[write.target].is_paired |= write.handover != Handover::InPlace;
+                self.targets[write.target].alternates |= write.handover == Handover::Swap;
+                self.targets[write.target].is_blended |= write.blends;
+                tests_depth[write.target] |= write.tests_depth;
+            }
+            for binding in step.memory() {
+                if let Some((target, _)) = binding.place {
+                    self.targets[target].has_words = true;
+                }
+            }
+            for read in &step.reads {
+                if let Origin::Target { target, attachment } = read.origin {
+                    self.targets[target].note_read(attachment, read.needs_mipmaps);
+                }
+            }
+        }
+        for (id, target) in self.targets.iter_mut_enumerated() {
+            if !tests_depth[id] && !target.depth_is_read() {
+                target.buffer.depth = None;
+            }
+        }
+    }
+
+    /// Whether a buffer has another size with the one set of values than with the other.
+    pub fn sizes_differ(&self, screen: [u32; 2], [one, other]: [&Values; 2]) -> bool {
+        let mut buffers = self.targets.iter().map(|target| &target.buffer);
+        one != other && buffers.any(|buffer| buffer.size(screen, one) != buffer.size(screen, other))
+    }
+
+    /// The first model that is drawn.
+    pub fn model(&self) -> Option<&Mesh> {
+        let id = self.steps.iter().find_map(|step| step.draw()?.geometry.model)?;
+        if let Contents::Mesh(mesh) = &self.resources[id].contents { Some(mesh) } else { None }
+    }
+
+    /// Whether multisampling can change the picture.
+    pub fn has_edges_on_screen(&self) -> bool {
+        let mut writes = self.steps.iter().flat_map(|step| &step.writes);
+        writes.any(|write| write.target == TargetId::SCREEN && write.has_edges)
+    }
+
+    /// The resources that are read but not drawn into, and whether each needs mipmaps.
+    pub fn data_reads(&self) -> HashMap<ResourceId, bool> {
+        let mut needs = HashMap::new();
+        for read in self.steps.iter().flat_map(|step| &step.reads) {
+            if let Origin::Data(resource) = read.origin {
+                *needs.entry(resource).or_default() |= read.needs_mipmaps;
+            }
+        }
+        needs
+    }
+
+    /// `None` for the screen.
+    pub fn resource_of(&self, origin: Origin) -> Option<ResourceId> {
+        match origin {
+            Origin::Target { target, .. } => self.targets[target].resource,
+            Origin::Data(resource) => Some(resource),
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! A compiled stage, with where each of its uniforms and samplers gets its value.
+
+use std::sync::Arc;
+
+use grimoire_glsl::interface::{Access, Constant, Dimension, ResourceKind, Texture};
+use grimoire_glsl::{Compiled, Linked};
+
+use super::{Contents, Origin, Plan, Read, Write};
+use crate::build::compile::{Feed, StageFeeds};
+use crate::scene::handle::TargetId;
+use crate::scene::{Filter, Pass, Sampler, Sampling};
+
+/// The most that any device may ask of the offset of a uniform block.
+const BLOCK_ALIGNMENT_BYTES: usize = 256;
+
+pub struct Stage {
+    pub code: Arc<Compiled>,
+    /// In the order of the interface's constants.
+    feeds: Vec<Feed>,
+    pub bindings: Vec<Binding>,
+    pub memory: Vec<MemoryBinding>,
+    /// The uniform that is to hold the number of the turn.
+    pub counter: Option<Constant>,
+    /// Where its uniforms lie in the plan's buffer, for the first layer.
+    block_start_bytes: usize,
+    block_stride_bytes: usize,
+}
+
+/// One GLSL sampler.
+#[derive(Debug)]
+pub struct Binding {
+    pub name: String,
+    pub dimension: Dimension,
+    /// Its two places in the bind group.
+    pub texture_slot: u32,
+    pub sampler_slot: u32,
+    /// `None` reads as black.
+    pub origin: Option<Origin>,
+    pub sampling: Sampling,
+}
+
+/// One storage block or image.
+#[derive(Debug)]
+pub struct MemoryBinding {
+    pub name: String,
+    /// Its place in the bind group, which other names of the same memory share.
+    pub slot: u32,
+    /// A target and its attachment. `None` only in a lone stage, which is never run.
+    pub place: Option<(TargetId, usize)>,
+    pub access: Access,
+    /// It is zeroed before each turn.
+    pub clears: bool,
+}
+
+impl Stage {
+    pub fn constants(&self) -> impl Iterator<Item = (&Constant, &Feed)> {
+        self.code.interface.constants().zip(&self.feeds)
+    }
+
+    /// The components that a uniform has in the plan's buffer. `None` for a counter, which the device writes.
+    pub fn value_of(&self, name: &str, layer: u32, uniforms: &[u8]) -> Option<Vec<f64>> {
+        let (constant, _) =
+            self.constants().find(|(constant, feed)| constant.name == name && **feed != Feed::Turn)?;
+        constant.read(&uniforms[self.block_offset_bytes(layer)..])
+    }
+
+    pub fn block_offset_bytes(&self, layer: u32) -> usize {
+        self.block_start_bytes + layer as usize * self.block_stride_bytes
+    }
+}
+
+impl Binding {
+    pub fn reads_mipmaps(&self) -> bool {
+        self.sampling.filter == Filter::Mipmap
+    }
+
+    fn read(&self) -> Option<Read> {
+        Some(Read { needs_mipmaps: self.reads_mipmaps(), ..Read::new(&self.name, self.origin?) })
+    }
+}
+
+impl MemoryBinding {
+    fn read(&self) -> Option<Read> {
+        let (target, attachment) = self.place.filter(|_| self.access.reads && !self.clears)?;
+        Some(Read { is_of_words: true, ..Read::new(&self.name, Origin::Target { target, attachment }) })
+    }
+}
+
+pub(super) fn reads_of(stages: &[Stage]) -> Vec<Read> {
+    let sampled = stages.iter().flat_map(|stage| &stage.bindings).filter_map(Binding::read);
+    sampled.chain(stages.iter().flat_map(|stage| &stage.memory).filter_map(MemoryBinding::read)).collect()
+}
+
+impl Plan {
+    /// They take room in the uniform buffer for each layer.
+    pub(super) fn add_stages(
+        &mut self,
+        linked: &Linked,
+        feeds: Vec<StageFeeds>,
+        pass: &Pass,
+        layers: u32,
+    ) -> Vec<Stage> {
+        linked
+            .stages
+            .iter()
+            .zip(feeds)
+            .map(|(code, feeds)| self.add_stage(code, feeds, pass, layers))
+            .collect()
+    }
+
+    /// Those through storage blocks and images.
+    pub(super) fn writes_of(&self, stages: &[Stage]) -> Vec<Write> {
+        let mut writes = Vec::<Write>::new();
+        for binding in stages.iter().flat_map(|stage| &stage.memory).filter(|binding| binding.access.writes) {
+            let Some((target, _)) = binding.place else { continue };
+            let replaces_all = binding.clears && self.targets[target].buffer.attachments.len() == 1;
+            if writes.iter().all(|known| known.target != target) {
+                writes.push(Write::without_drawing(target, !replaces_all));
+            }
+        }
+        writes
+    }
+
+    fn memory_of(&self, code: &Compiled, feeds: &StageFeeds, pass: &Pass) -> Vec<MemoryBinding> {
+        let mut memory = Vec::new();
+        for (resource, access) in code.interface.memory() {
+            let name = resource.provenance.name.clone();
+            let sampler = feeds.memory.get(&name).map(|&id| &pass.samplers[id]);
+            memory.push(MemoryBinding {
+                name,
+                slot: resource.provenance.binding,
+                place: sampler.map(|sampler| (self.target_of(sampler.resource), sampler.attachment as usize)),
+                access,
+                clears: access.writes && sampler.is_some_and(|sampler| sampler.clears),
+            });
+        }
+        memory
+    }
+
+    fn add_stage(&mut self, code: &Arc<Compiled>, feeds: StageFeeds, pass: &Pass, layers: u32) -> Stage {
+        let mut bindings = Vec::new();
+        for [first, second] in code.interface.resources.array_windows() {
+            let ResourceKind::Texture(texture) = first.kind else { continue };
+            let sampler = feeds.samplers.get(&first.provenance.name).map(|&id| &pass.samplers[id]);
+            let source = sampler.and_then(|sampler| self.source_of(sampler, texture));
+            bindings.push(Binding {
+                name: first.provenance.name.clone(),
+                dimension: texture.dimension,
+                texture_slot: first.provenance.binding,
+                sampler_slot: second.provenance.binding,
+                origin: source.map(|(origin, _)| origin),
+                sampling: source.map_or(Sampling::UNBOUND, |(_, sampling)| sampling),
+            });
+        }
+        let block_bytes = code.interface.constant_buffer().map_or(0, |block| block.size_bytes as usize);
+        let block_stride_bytes = block_bytes.next_multiple_of(BLOCK_ALIGNMENT_BYTES);
+        let block_start_bytes = self.uniform_bytes;
+        self.uniform_bytes += layers as usize * block_stride_bytes;
+        let mut constants = code.interface.constants().zip(&feeds.constants);
+        let counter = constants.find(|(_, feed)| **feed == Feed::Turn).map(|(constant, _)| constant.clone());
+        Stage {
+            code: code.clone(),
+            counter,
+            memory: self.memory_of(code, &feeds, pass),
+            feeds: feeds.constants,
+            bindings,
+            block_start_bytes,
+            block_stride_bytes,
+        }
+    }
+
+    fn source_of(&self, sampler: &Sampler, texture: Texture) -> Option<(Origin, Sampling)> {
+        let resource = sampler.resource?;
+        let origin = match self.resources[resource].contents {
+            Contents::Drawn(target) => Origin::Target { target, attachment: sampler.attachment as usize },
+            _ => Origin::Data(resource),
+        };
+        let mut sampling = sampler.sampling;
+        if sampling.filter == Filter::Mipmap && !texture.reads_mipmaps {
+            sampling.filter = Filter::Linear;
+        }
+        Some((origin, sampling))
+    }
+}

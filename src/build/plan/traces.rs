@@ -1,0 +1,86 @@
+//! The targets that instruments write. They are no step's reads or writes, so a probe changes nothing of what is run.
+
+use grimoire_glsl::instrument::{self, Trace};
+use grimoire_glsl::interface::Constant;
+use grimoire_media::texels::Precision;
+
+use super::{Identity, Plan, Stage, Step, Target};
+use crate::scene::Buffer;
+use crate::scene::handle::{StepId, TargetId};
+
+impl Stage {
+    /// The uniform that tells an alarm which frame it is. It has no bearing on the picture.
+    pub(super) fn frame_of_alarm(&self) -> Option<&Constant> {
+        let Some(Trace::Alarm) = self.code.trace else { return None };
+        self.code.interface.constants().find(|constant| constant.name == instrument::FRAME)
+    }
+
+    /// `name` is one of those in [`probe`].
+    pub fn probe_target(&self, name: &str) -> Option<TargetId> {
+        let (target, _) = self.memory.iter().find(|binding| binding.name == name)?.place?;
+        Some(target)
+    }
+}
+
+impl Step {
+    /// It has an instrument whose trace tells of a single run.
+    pub fn is_probed(&self) -> bool {
+        self.fresh_probe_targets().next().is_some()
+    }
+
+    /// Those that start from zero each time that it runs. An alarm lasts.
+    pub fn fresh_probe_targets(&self) -> impl Iterator<Item = TargetId> {
+        let stages =
+            self.stages.iter().filter(|stage| !matches!(stage.code.trace, None | Some(Trace::Alarm)));
+        let bindings = stages.flat_map(|stage| &stage.memory);
+        bindings
+            .filter(|binding| binding.name.starts_with(instrument::PREFIX))
+            .filter_map(|binding| Some(binding.place?.0))
+    }
+}
+
+/// `drawn` is the step's own target, whose size an image has.
+fn buffer_for(name: &str, trace: &Trace, drawn: &Buffer) -> Buffer {
+    let like_drawn = |kind: Buffer| {
+        let side = drawn.is_cube.then(|| drawn.width.or(drawn.height).unwrap_or(Buffer::CUBE_SIDE));
+        let [width, height] = [drawn.width, drawn.height].map(|length| side.or(length));
+        Buffer { width, height, measures: drawn.measures.clone(), scale: drawn.scale, depth: None, ..kind }
+    };
+    match name {
+        instrument::CANVAS => like_drawn(Buffer::new(Precision::F16)),
+        instrument::HEAT => like_drawn(Buffer::of_integers()),
+        _ => Buffer { width: Some(trace.words()), height: Some(1), ..Buffer::of_integers() },
+    }
+}
+
+impl Plan {
+    /// It comes last, when all is known of what steps read and write.
+    pub(super) fn add_traces(&mut self) {
+        for step in &mut self.steps {
+            for stage in &mut step.stages {
+                let Some(trace) = &stage.code.trace else { continue };
+                for binding in
+                    stage.memory.iter_mut().filter(|binding| binding.name.starts_with(instrument::PREFIX))
+                {
+                    let buffer = buffer_for(&binding.name, trace, &self.targets[step.target].buffer);
+                    let identity = Identity::Probe(binding.name.clone(), self.targets.len());
+                    let target = Target::new(identity, step.span, None, buffer);
+                    let target = Target { has_words: true, is_needed: step.is_needed, ..target };
+                    binding.place = Some((self.targets.push_and_get_key(target), 0));
+                }
+            }
+        }
+    }
+
+    /// Whether the screen's alpha is above 0 just where its colour was NaN.
+    pub fn marks_nan(&self) -> bool {
+        self.steps.iter().filter_map(Step::linked).any(|linked| linked.marks_nan)
+    }
+
+    /// Each instrumented stage, with its step.
+    pub fn traced_stages(&self) -> impl Iterator<Item = (StepId, &Stage, &Trace)> {
+        self.steps.iter_enumerated().flat_map(|(id, step)| {
+            step.stages.iter().filter_map(move |stage| Some((id, stage, stage.code.trace.as_ref()?)))
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! A scene that takes a show from one scene to the next.
+
+use std::path::Path;
+
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::decode::StandIn;
+
+use super::{LoadOptions, Loader, Scene};
+use crate::scene::ResourceKind;
+use crate::scene::handle::ResourceId;
+
+/// The uniform that goes from 0 to 1.
+pub const PROGRESS: &str = "progress";
+
+impl Loader {
+    /// With no path, it is a plain fade. `of_scenes` are the options of the scenes that it mixes.
+    pub fn of_transition(path: Option<&Path>, of_scenes: &LoadOptions) -> Self {
+        let mut options = LoadOptions {
+            values: vec![(PROGRESS.into(), vec![0.0])],
+            dialect: None,
+            version: None,
+            given: Vec::new(),
+            allows_views: false,
+            is_transition: true,
+            ..of_scenes.clone()
+        };
+        if let Some(path) = path {
+            return Self::new(path, &options);
+        }
+        let path = std::env::temp_dir().join("grimoire-fade.glsl");
+        options.unsaved = vec![(path.clone(), include_str!("fade.glsl").into())];
+        options.dialect = Some("gl-transitions".into());
+        options.is_untrusted = false;
+        Self::new(&path, &options)
+    }
+}
+
+impl Scene {
+    /// The two pictures of a transition, in the order that it goes through them.
+    pub(crate) fn mixed_pictures(&self) -> Result<[ResourceId; 2], Diagnostic> {
+        let mut awaited =
+            self.resources().iter_enumerated().filter_map(|(id, resource)| match &resource.kind {
+                ResourceKind::Picture(file, _) if matches!(file.stand_in, Some(StandIn::Card { .. })) => {
+                    Some(id)
+                }
+                _ => None,
+            });
+        let mut constants = self.steps().flat_map(|step| &step.stages).flat_map(|stage| stage.constants());
+        let has_progress = constants.any(|(constant, _)| constant.name == PROGRESS);
+        match (awaited.next(), awaited.next()) {
+            (Some(from), Some(to)) if has_progress => Ok([from, to]),
+            _ => Err(Diagnostic::error(format!("`{}` is no transition", self.file().display())).note(
+                "it must be a file of gl-transitions, or of ISF with `startImage`, `endImage` and `progress`",
+            )),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! What a stranger's scene may not do.
+
+use std::path::{Path, PathBuf};
+
+use grimoire_diagnostics::{Diagnostic, ReadError, Sources};
+use grimoire_media::decode::{Asset, Location, MediaSource};
+
+use super::LoadOptions;
+use crate::scene::{Resource, ResourceKind, folder_of, main_file};
+
+/// The scene's folder, and what the user has named beside it.
+pub fn allowed_paths(scene: &Path, options: &LoadOptions) -> Vec<PathBuf> {
+    if let Some(allowed) = &options.allowed_paths {
+        return allowed.clone();
+    }
+    let preset = options.dialect.iter().map(PathBuf::from).filter(|path| path.extension().is_some());
+    let named = options.include_folders.iter().chain(&options.media_folders).cloned().chain(preset);
+    named
+        .chain([Path::new(".").join(folder_of(&main_file(scene)))])
+        .filter_map(|path| path.canonicalize().ok())
+        .collect()
+}
+
+/// No kind is passed over, so that a new one does not compile until someone has decided.
+pub fn check(resource: &Resource, sources: &Sources) -> Result<(), Diagnostic> {
+    match &resource.kind {
+        ResourceKind::Buffer(_)
+        | ResourceKind::Storage { .. }
+        | ResourceKind::Keyboard { .. }
+        | ResourceKind::Silence { .. }
+        | ResourceKind::History(_)
+        | ResourceKind::Uniform(_)
+        | ResourceKind::Faulty => Ok(()),
+        ResourceKind::Picture(file, _)
+        | ResourceKind::Raw(file, _)
+        | ResourceKind::Volume(file)
+        | ResourceKind::Deck { file, .. }
+        | ResourceKind::Model { file, object: _ } => check_file(file, sources),
+        ResourceKind::Cubemap(faces, _) => faces.iter().try_for_each(|face| check_file(face, sources)),
+        ResourceKind::Media(media) => check_media(&media.source, resource, sources),
+    }
+}
+
+fn check_file(file: &Asset, sources: &Sources) -> Result<(), Diagnostic> {
+    if file.stand_in.is_some() || sources.allows(&file.path) {
+        return Ok(());
+    }
+    let message = format!("cannot read `{}`: {}", file.path.display(), ReadError::Outside);
+    Err(Diagnostic::error(message).at(file.span))
+}
+
+fn check_media(source: &MediaSource, resource: &Resource, sources: &Sources) -> Result<(), Diagnostic> {
+    let what = match source {
+        MediaSource::Video(Location::File(file)) | MediaSource::Audio(Location::File(file)) => {
+            return check_file(file, sources);
+        }
+        MediaSource::Sequence(sequence) => {
+            let stays_inside = sources.allows(&sequence.pattern.path)
+                && sequence.files().unwrap_or_default().values().all(|file| sources.allows(file));
+            if stays_inside {
+                return Ok(());
+            }
+            "a sequence outside the scene's folder"
+        }
+        MediaSource::Video(Location::Uri(_)) | MediaSource::Audio(Location::Uri(_)) => "an address",
+        MediaSource::Placeholder { .. } => return Ok(()),
+        MediaSource::Webcam => "a camera",
+        MediaSource::Microphone => "a microphone",
+        MediaSource::Pipeline(_) => "a pipeline",
+    };
+    let message = format!("`{}` is {what}, which `--untrusted` forbids", resource.name);
+    Err(Diagnostic::error(message).at(resource.span))
+}

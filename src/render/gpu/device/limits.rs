@@ -1,0 +1,114 @@
+//! What an adapter must have, and allow, to run a step's stages.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+use grimoire_diagnostics::{Diagnostic, Diagnostics};
+use grimoire_glsl::interface::{self, Workgroup};
+use wgpu::DownlevelFlags;
+
+use crate::build::plan::{Stage, Step, Work};
+use crate::render::gpu::Gpu;
+
+pub fn excess(what: &str, limit: impl Display) -> Diagnostic {
+    Diagnostic::error(format!("{what}, but this adapter allows at most {limit}"))
+}
+
+/// `target_size` is that of the step's target.
+pub fn check_step(gpu: &Gpu, step: &Step, target_size: [u32; 3], diagnostics: &mut Diagnostics) {
+    let limits = gpu.device.limits();
+    for stage in &step.stages {
+        let name = format!("the {} stage of {}", stage.code.interface.stage.name(), step.label);
+        let faults = match lacking_feature(gpu, stage, &limits) {
+            Some((feature, need)) => {
+                let adapter = gpu.adapter.get_info().name;
+                let error =
+                    Diagnostic::error(format!("{name} {need}, but `{adapter}` lacks the feature {feature}"));
+                vec![
+                    error.note(
+                        "`grimoire adapters` lists the others, and `--backend` or `--adapter` chooses one",
+                    ),
+                ]
+            }
+            None => excesses(step, stage, &name, &limits),
+        };
+        diagnostics.extend(faults.into_iter().map(|fault| fault.at(step.span)));
+    }
+    if let Work::Dispatch(dispatch) = &step.work {
+        let limit = limits.max_compute_workgroups_per_dimension;
+        if let Some(count) =
+            dispatch.workgroups(target_size).into_iter().find(|&count| count > limit && limit > 0)
+        {
+            let what = format!("{} has {count} workgroups along one axis", step.label);
+            diagnostics.push(excess(&what, limit).at(dispatch.span.or(step.span)));
+        }
+    }
+}
+
+/// Its name in wgpu, and what the stage does that needs it. A device may be opened with a limit of zero in its place.
+fn lacking_feature(gpu: &Gpu, stage: &Stage, limits: &wgpu::Limits) -> Option<(&'static str, &'static str)> {
+    let (feature, name, need) = match stage.code.interface.stage {
+        interface::Stage::Compute => {
+            (DownlevelFlags::COMPUTE_SHADERS, "COMPUTE_SHADERS", "is a compute shader")
+        }
+        _ if stage.memory.is_empty() => return None,
+        interface::Stage::Vertex => (DownlevelFlags::VERTEX_STORAGE, "VERTEX_STORAGE", "reads storage"),
+        _ if stage.memory.iter().any(|binding| binding.access.writes) => (
+            DownlevelFlags::FRAGMENT_WRITABLE_STORAGE,
+            "FRAGMENT_WRITABLE_STORAGE",
+            "writes storage or an image",
+        ),
+        interface::Stage::Fragment => {
+            (DownlevelFlags::FRAGMENT_STORAGE, "FRAGMENT_STORAGE", "reads storage or an image")
+        }
+    };
+    let has_it = gpu.adapter.get_downlevel_capabilities().flags.contains(feature);
+    (!has_it || limits.max_storage_buffers_per_shader_stage == 0).then_some((name, need))
+}
+
+fn excesses(step: &Step, stage: &Stage, name: &str, limits: &wgpu::Limits) -> Vec<Diagnostic> {
+    let interface = &stage.code.interface;
+    let mut faults = Vec::new();
+    let mut require = |count: u64, limit: u64, what: String| {
+        if count > limit {
+            faults.push(excess(&what, limit));
+        }
+    };
+    let samplers = stage.bindings.len() as u64;
+    let max_samplers = limits.max_samplers_per_shader_stage.min(limits.max_sampled_textures_per_shader_stage);
+    require(samplers, max_samplers.into(), format!("{name} reads {samplers} samplers"));
+
+    let bytes = interface.constant_buffer().map_or(0, |buffer| buffer.size_bytes.into());
+    require(bytes, limits.max_uniform_buffer_binding_size, format!("{name} has {bytes} bytes of uniforms"));
+
+    let slots = stage.memory.iter().map(|binding| binding.slot).collect::<BTreeSet<_>>().len() as u64;
+    let max_slots = limits.max_storage_buffers_per_shader_stage.into();
+    require(slots, max_slots, format!("{name} has {slots} storage blocks and images"));
+
+    if interface.stage == interface::Stage::Fragment {
+        let varyings = interface.inputs.iter().filter(|input| input.location.is_some()).count() as u64;
+        // `gl_FrontFacing` and the like take a place too.
+        let max_varyings = (limits.max_inter_stage_shader_variables - 2).into();
+        require(
+            varyings,
+            max_varyings,
+            format!("{} passes {varyings} vectors between its stages", step.label),
+        );
+    }
+    if let Some(Workgroup { size, shared_bytes }) = interface.workgroup {
+        let max_sides = [
+            limits.max_compute_workgroup_size_x,
+            limits.max_compute_workgroup_size_y,
+            limits.max_compute_workgroup_size_z,
+        ];
+        for ((side, limit), axis) in size.into_iter().zip(max_sides).zip(["x", "y", "z"]) {
+            require(side.into(), limit.into(), format!("{name} has a `local_size_{axis}` of {side}"));
+        }
+        let invocations = size.iter().product::<u32>().into();
+        let max_invocations = limits.max_compute_invocations_per_workgroup.into();
+        require(invocations, max_invocations, format!("{name} has {invocations} invocations in a workgroup"));
+        let max_shared = limits.max_compute_workgroup_storage_size.into();
+        require(shared_bytes, max_shared, format!("{name} has {shared_bytes} bytes of shared variables"));
+    }
+    faults
+}

@@ -1,0 +1,83 @@
+//! Finds out what a device's own points can do, by drawing one.
+//!
+//! wgpu has no feature for their size. It passes `gl_PointSize` on, but does not ask any driver to heed it.
+
+use std::borrow::Cow;
+
+use grimoire_diagnostics::Diagnostic;
+use grimoire_glsl::interface::{Dimension, Stage};
+use grimoire_glsl::{OwnPoints, Translation};
+
+use super::quirks::Quirk;
+use crate::render::gpu::resources::image::{Image, Shape};
+use crate::render::gpu::{Commands, Gpu, Readback, colour_attachment};
+
+const SIDE: u32 = 4;
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
+/// In a viewport of 68 pixels, its centre is 29 to the left of the target and 28.5 before its first row.
+const VERTEX: &str = "#version 450
+    void main() { gl_Position = vec4(-31.0 / 34.0, 30.5 / 34.0, 0.5, 1.0); gl_PointSize = 62.5; }";
+const FRAGMENT: &str = "#version 450
+    layout(location = 0) out vec4 colour; void main() { colour = vec4(1.0); }";
+/// With the last row first.
+const COVERED: [[f32; 4]; 4] = [[0.0; 4], [1.0, 1.0, 0.0, 0.0], [1.0, 1.0, 0.0, 0.0], [1.0, 1.0, 0.0, 0.0]];
+
+pub fn of(gpu: &Gpu) -> OwnPoints {
+    let heeds_size = !gpu.has_quirk(Quirk::Direct3dCode)
+        && gpu.attempt(|| trial(gpu)).flatten().is_ok_and(|pixels| pixels == COVERED.as_flattened());
+    if heeds_size { OwnPoints::Sized } else { OwnPoints::OnePixel }
+}
+
+/// Widens the viewport on every side of a target.
+pub fn set_margin(pass: &mut wgpu::RenderPass, size: [u32; 2], margin: u32) {
+    let [width, height] = size.map(|side| (side + 2 * margin) as f32);
+    let start = -(margin as f32);
+    pass.set_viewport(start, start, width, height, 0.0, 1.0);
+}
+
+fn module(gpu: &Gpu, stage: Stage, text: &str) -> wgpu::ShaderModule {
+    let translation = Translation::new(stage, text).expect("the trial's code is valid");
+    let source = wgpu::ShaderSource::Naga(Cow::Owned(translation.module));
+    gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("trial point"), source })
+}
+
+fn pipeline(gpu: &Gpu) -> wgpu::RenderPipeline {
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some("trial point"),
+        layout: None,
+        vertex: wgpu::VertexState {
+            module: &module(gpu, Stage::Vertex, VERTEX),
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module: &module(gpu, Stage::Fragment, FRAGMENT),
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets: &[Some(FORMAT.into())],
+        }),
+        primitive: wgpu::PrimitiveState {
+            topology: wgpu::PrimitiveTopology::PointList,
+            ..Default::default()
+        },
+        depth_stencil: None,
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
+fn trial(gpu: &Gpu) -> Result<Vec<f32>, Diagnostic> {
+    let target = Image::new(gpu, "trial point", Shape::new(Dimension::Plane, [SIDE, SIDE, 1], FORMAT, false));
+    let mut commands = Commands::new(gpu, "trial point");
+    let color_attachments = &[Some(colour_attachment(&target.layers[0], Some([0.0; 4])))];
+    let mut pass = commands.begin(wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+    pass.set_pipeline(&pipeline(gpu));
+    set_margin(&mut pass, [SIDE; 2], OwnPoints::Sized.margin());
+    pass.draw(0..1, 0..1);
+    drop(pass);
+    let capture = Readback::new(gpu).whole(&mut commands, &target.texture)?;
+    gpu.wait(&commands.submit()?)?;
+    capture.floats()
+}

@@ -1,0 +1,59 @@
+//! The pipelines of one plan. Making them is the slow part of a reload, and any thread can do it.
+
+use std::collections::HashMap;
+
+use grimoire_diagnostics::{Diagnostic, Diagnostics};
+use grimoire_glsl::on_large_stack;
+
+use super::work::{Pipeline, Recipe};
+use crate::build::plan::{Plan, Step};
+use crate::render::gpu::resources::layout;
+use crate::render::gpu::{Gpu, RenderOptions};
+use crate::scene::Values;
+use crate::scene::handle::{List, StepId};
+
+#[derive(Clone, Default)]
+pub struct Pipelines {
+    /// `None` for one that the driver refused.
+    by_recipe: HashMap<Recipe, Option<Pipeline>>,
+    /// `None` for a step that is never run.
+    pub(in crate::render::gpu) by_step: List<StepId, Option<Pipeline>>,
+    /// How many were not there before.
+    pub new_count: usize,
+}
+
+fn build(gpu: &Gpu, recipe: &Recipe, step: &Step) -> Result<Pipeline, Diagnostic> {
+    let built = gpu.attempt(|| recipe.build(gpu, step)).flatten();
+    built.map_err(|error| error.at(step.span).note(format!("in {}", step.label)))
+}
+
+impl Pipelines {
+    /// Those of another plan, which shares the ones that are the same in both.
+    pub fn follow(&self, gpu: &Gpu, plan: &Plan, options: &RenderOptions) -> Result<Self, Diagnostics> {
+        let mut diagnostics = Diagnostics::default();
+        let layout = layout::fit(gpu, plan, options, &Values::new(), &mut diagnostics);
+        if diagnostics.has_errors() {
+            return Err(diagnostics);
+        }
+        let mut next = Self::default();
+        on_large_stack(|| {
+            for step in &plan.steps {
+                if !step.is_needed && !options.prepares_idle_passes {
+                    next.by_step.push(None);
+                    continue;
+                }
+                let recipe = Recipe::new(step, plan, &layout);
+                let pipeline = match next.by_recipe.get(&recipe).or(self.by_recipe.get(&recipe)) {
+                    Some(known) => known.clone(),
+                    None => {
+                        next.new_count += 1;
+                        diagnostics.keep_error(build(gpu, &recipe, step))
+                    }
+                };
+                next.by_recipe.insert(recipe, pipeline.clone());
+                next.by_step.push(pipeline);
+            }
+        });
+        if diagnostics.has_errors() { Err(diagnostics) } else { Ok(next) }
+    }
+}

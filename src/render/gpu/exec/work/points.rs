@@ -1,0 +1,59 @@
+//! What draws in the place of quads, whenever a step's points are small enough for the device.
+
+use std::ops::Range;
+
+use grimoire_glsl::OwnPoints;
+
+use super::Turn;
+use crate::build::plan::{Draw, Geometry};
+use crate::render::gpu::Gpu;
+use crate::render::gpu::device::points::set_margin;
+use crate::render::gpu::device::quirks::Quirk;
+
+/// What llvmpipe notes about so many fits the processor's cache.
+const POINTS_PER_BATCH: u32 = 6144;
+
+#[derive(Clone)]
+pub struct Points {
+    raw: wgpu::RenderPipeline,
+    kind: OwnPoints,
+    /// Of a target that leaves room for the margins.
+    max_side: u32,
+    is_batched: bool,
+}
+
+impl Points {
+    pub fn new(gpu: &Gpu, raw: wgpu::RenderPipeline) -> Self {
+        let kind = gpu.own_points();
+        Self {
+            raw,
+            kind,
+            max_side: gpu.max_side - 2 * kind.margin(),
+            is_batched: gpu.has_quirk(Quirk::BatchPoints),
+        }
+    }
+
+    /// `size` is that of the target.
+    pub fn can_draw(&self, draw: &Draw, turn: &Turn, layer: u32, size: [u32; 2]) -> bool {
+        let Some(point_size) = &draw.linked.point_size else { return false };
+        let uniform = |name: &str| turn.step.stages[0].value_of(name, layer, turn.uniforms);
+        size.iter().all(|side| *side <= self.max_side)
+            && point_size.largest(draw.geometry.vertices, uniform) <= self.kind.largest()
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, size: [u32; 2], vertices: Range<u32>, instances: u32) {
+        pass.set_pipeline(&self.raw);
+        set_margin(pass, size, self.kind.margin());
+        pass.draw(vertices, 0..instances);
+    }
+}
+
+/// The vertices of each render pass of a draw. There is at least one, and just one without `points`.
+pub fn batches(points: Option<&Points>, geometry: Geometry) -> impl Iterator<Item = Range<u32>> {
+    let Geometry { vertices, instances, .. } = geometry;
+    // Each instance must be finished before the next, since blending can tell the order.
+    let is_batched = points.is_some_and(|points| points.is_batched) && instances == 1;
+    let length = if is_batched { POINTS_PER_BATCH } else { u32::MAX };
+    let starts = (0..vertices.max(1)).step_by(length as usize);
+    starts.map(move |start| start..vertices.min(start.saturating_add(length)))
+}

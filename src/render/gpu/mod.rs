@@ -1,0 +1,70 @@
+//! Runs a plan on a device. It reads no file, and knows nothing of media or of what a uniform means.
+
+mod device;
+mod exec;
+mod post;
+mod resources;
+mod submit;
+
+pub use device::adapter::{AdapterChoice, Backend, Listed};
+pub use device::{Gpu, Remains};
+pub use exec::pipelines::Pipelines;
+pub use exec::runner::{Checkpoint, Runner, Watcher};
+pub use post::hatching::Hatching;
+pub use post::mean::{Averaging, Mean};
+pub use post::readback::{Capture, Readback};
+pub use resources::data::{Lender, Screen};
+pub use resources::version::Version;
+pub use submit::commands::Commands;
+pub use submit::timer::{Interval, Untimed, Work};
+
+/// How a scene is drawn.
+#[derive(Clone, Copy, Debug)]
+pub struct RenderOptions {
+    /// The width and height of the screen. The default is 768x432.
+    pub size: [u32; 2],
+    /// A scene whose targets add up to more is refused. The default is 8 GiB.
+    pub max_memory_bytes: u64,
+    /// Samples in each pixel of the screen: 1, the default, or 4.
+    pub samples: u32,
+    /// The screen holds floats, which are not clamped, in place of bytes.
+    pub is_float: bool,
+    /// A pass is left out of a frame if nothing that it reads has changed, as by default. The picture is the same either way.
+    pub skips_unchanged: bool,
+    /// The screen's texture holds only a part of this size.
+    pub(crate) part_size: Option<[u32; 2]>,
+    /// Every pass is drawn in squares of this side, each of which is submitted by itself.
+    pub(crate) tile_side: Option<u32>,
+    /// Passes that the screen does not depend on are made ready too, so that they can be run on request.
+    pub(crate) prepares_idle_passes: bool,
+}
+
+impl Default for RenderOptions {
+    fn default() -> Self {
+        Self {
+            size: [768, 432],
+            max_memory_bytes: 8 << 30,
+            samples: 1,
+            is_float: false,
+            skips_unchanged: true,
+            part_size: None,
+            tile_side: None,
+            prepares_idle_passes: false,
+        }
+    }
+}
+
+/// Keeps what the view holds, unless there is a colour to clear it to.
+pub fn colour_attachment(
+    view: &wgpu::TextureView,
+    clear: Option<[f64; 4]>,
+) -> wgpu::RenderPassColorAttachment<'_> {
+    let load =
+        clear.map_or(wgpu::LoadOp::Load, |[r, g, b, a]| wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }));
+    wgpu::RenderPassColorAttachment {
+        view,
+        depth_slice: None,
+        resolve_target: None,
+        ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
+    }
+}

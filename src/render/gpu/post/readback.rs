@@ -1,0 +1,211 @@
+//! Brings pixels back from the GPU, through buffers that are used again and again. No frame waits for it.
+
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
+use grimoire_diagnostics::Diagnostic;
+use half::f16;
+use image::{DynamicImage, ImageBuffer};
+use wgpu::TextureFormat;
+
+use crate::render::gpu::submit::ledger::Proof;
+use crate::render::gpu::{Commands, Gpu};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(1);
+
+pub struct Readback {
+    gpu: Gpu,
+    /// Captures send their buffers back here.
+    home: Sender<wgpu::Buffer>,
+    free: Receiver<wgpu::Buffer>,
+}
+
+/// Pixels on their way. Any thread may wait for them, once their commands have been submitted.
+pub struct Capture {
+    gpu: Gpu,
+    buffer: wgpu::Buffer,
+    home: Sender<wgpu::Buffer>,
+    is_mapped: Receiver<bool>,
+    /// Without it, the buffer may still hold an earlier frame.
+    proof: Proof,
+    size: [u32; 2],
+    format: TextureFormat,
+    bytes_per_row_padded: usize,
+}
+
+impl Readback {
+    pub fn new(gpu: &Gpu) -> Self {
+        let (home, free) = unbounded();
+        Self { gpu: gpu.clone(), home, free }
+    }
+
+    pub fn whole(&self, commands: &mut Commands, texture: &wgpu::Texture) -> Result<Capture, Diagnostic> {
+        self.part(commands, texture, [0; 3], [texture.width(), texture.height()])
+    }
+
+    pub fn part(
+        &self,
+        commands: &mut Commands,
+        texture: &wgpu::Texture,
+        [x, y, z]: [u32; 3],
+        size @ [width, height]: [u32; 2],
+    ) -> Result<Capture, Diagnostic> {
+        let format = texture.format();
+        let bytes_per_row = (format.block_copy_size(None).unwrap_or(4) * width)
+            .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let buffer = self.buffer(u64::from(bytes_per_row) * u64::from(height))?;
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(bytes_per_row),
+            rows_per_image: None,
+        };
+        commands.await_draws();
+        commands.encoder.copy_texture_to_buffer(
+            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z }, ..texture.as_image_copy() },
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        );
+        Ok(self.capture(commands, buffer, size, format, bytes_per_row as usize))
+    }
+
+    /// All of a buffer of the device, as one row of integers.
+    pub fn words(&self, commands: &mut Commands, words: &wgpu::Buffer) -> Result<Capture, Diagnostic> {
+        let bytes = words.size();
+        let buffer = self.buffer(bytes)?;
+        commands.await_draws();
+        commands.encoder.copy_buffer_to_buffer(words, 0, &buffer, 0, bytes);
+        Ok(self.capture(commands, buffer, [(bytes / 4) as u32, 1], TextureFormat::R32Uint, bytes as usize))
+    }
+
+    fn buffer(&self, bytes: u64) -> Result<wgpu::Buffer, Diagnostic> {
+        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
+        let fitting = self.free.try_iter().find(|buffer| buffer.size() == bytes);
+        fitting.map_or_else(|| self.gpu.attempt(|| self.gpu.buffer("readback", bytes, usage)), Ok)
+    }
+
+    fn capture(
+        &self,
+        commands: &mut Commands,
+        buffer: wgpu::Buffer,
+        size: [u32; 2],
+        format: TextureFormat,
+        bytes_per_row_padded: usize,
+    ) -> Capture {
+        let (tell, is_mapped) = bounded(1);
+        commands.encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |mapped| {
+            _ = tell.send(mapped.is_ok())
+        });
+        let gpu = self.gpu.clone();
+        let home = self.home.clone();
+        Capture { gpu, buffer, home, is_mapped, proof: commands.proof(), size, format, bytes_per_row_padded }
+    }
+}
+
+/// Returns whether any alpha was above 0. `rgb` needs two bytes to spare.
+fn drop_alpha(rgba: &[u8], rgb: &mut [u8]) -> bool {
+    const ALPHAS: u64 = 0xff00_0000_ff00_0000;
+    // Whole words move faster than three bytes do. The last two bytes of each are overwritten by the next.
+    let (pairs, last) = rgba.as_chunks::<8>();
+    let mut all_bits = 0;
+    for (number, pair) in pairs.iter().enumerate() {
+        let bits = u64::from_le_bytes(*pair);
+        let joined = bits & 0xff_ffff | bits >> 32 << 24;
+        rgb[6 * number..][..8].copy_from_slice(&joined.to_le_bytes());
+        all_bits |= bits;
+    }
+    rgb[6 * pairs.len()..][..last.len()].copy_from_slice(last);
+    all_bits & ALPHAS != 0 || last.last().is_some_and(|alpha| *alpha > 0)
+}
+
+impl Capture {
+    pub fn is_ready(&self) -> bool {
+        !self.is_mapped.is_empty() && self.proof.holds()
+    }
+
+    /// Hands each row to `take`, from the top down.
+    fn read(self, mut take: impl FnMut(&[u8])) -> Result<(), Diagnostic> {
+        let is_mapped = loop {
+            match self.is_mapped.recv_timeout(POLL_INTERVAL) {
+                Err(error) if error.is_timeout() => self.gpu.poll(wgpu::PollType::Poll)?,
+                answer => break answer == Ok(true),
+            }
+        };
+        while is_mapped && !self.proof.holds() {
+            self.gpu.poll(wgpu::PollType::Poll)?;
+        }
+        self.gpu.check()?;
+        let unreadable = |_| Diagnostic::error("the frame could not be read back from the adapter");
+        let mapped = self.buffer.get_mapped_range(..).map_err(unreadable)?;
+        let bytes_per_row = (self.size[0] * self.format.block_copy_size(None).unwrap_or(4)) as usize;
+        for row in mapped.chunks_exact(self.bytes_per_row_padded).rev() {
+            take(&row[..bytes_per_row]);
+        }
+        drop(mapped);
+        self.buffer.unmap();
+        _ = self.home.send(self.buffer);
+        Ok(())
+    }
+
+    pub fn words(self) -> Result<Vec<u32>, Diagnostic> {
+        let mut words = Vec::new();
+        self.read(|row| words = bytemuck::pod_collect_to_vec(row))?;
+        Ok(words)
+    }
+
+    /// Those of an image with one word for each texel, without the padding of its rows.
+    pub fn words_in_rows_of(self, width: u32) -> Result<Vec<u32>, Diagnostic> {
+        let words_per_row_padded = width.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / 4);
+        let words = self.words()?;
+        Ok(words
+            .chunks(words_per_row_padded as usize)
+            .flat_map(|row| &row[..width as usize])
+            .copied()
+            .collect())
+    }
+
+    /// Every component of every pixel, from the top row down.
+    pub fn floats(self) -> Result<Vec<f32>, Diagnostic> {
+        let component_bytes =
+            self.format.block_copy_size(None).unwrap_or(4) / u32::from(self.format.components());
+        let float = |bytes: &[u8]| match *bytes {
+            [a, b, c, d] => f32::from_ne_bytes([a, b, c, d]),
+            [a, b] => f16::from_ne_bytes([a, b]).to_f32(),
+            _ => f32::from(bytes[0]) / 255.0,
+        };
+        let mut floats = Vec::with_capacity(4 * self.size[0] as usize * self.size[1] as usize);
+        self.read(|row| floats.extend(row.chunks_exact(component_bytes as usize).map(float)))?;
+        Ok(floats)
+    }
+
+    /// A screen as an upright picture, of bytes or of floats as the screen is.
+    pub fn image(self, keeps_alpha: bool) -> Result<DynamicImage, Diagnostic> {
+        self.image_and_mark(keeps_alpha).map(|(image, _)| image)
+    }
+
+    /// The same, and whether an alpha that is dropped was above 0 anywhere.
+    pub fn image_and_mark(self, keeps_alpha: bool) -> Result<(DynamicImage, bool), Diagnostic> {
+        const FITS: &str = "every pixel was read";
+        let [width, height] = self.size;
+        if self.format != TextureFormat::Rgba8Unorm {
+            let floats = self.floats()?;
+            let is_marked = !keeps_alpha && floats.as_chunks::<4>().0.iter().any(|pixel| pixel[3] > 0.0);
+            let image = DynamicImage::ImageRgba32F(ImageBuffer::from_raw(width, height, floats).expect(FITS));
+            return Ok((if keeps_alpha { image } else { image.into_rgb32f().into() }, is_marked));
+        }
+        let mut bytes = Vec::with_capacity(4 * width as usize * height as usize);
+        if keeps_alpha {
+            self.read(|row| bytes.extend_from_slice(row))?;
+            return Ok((
+                DynamicImage::ImageRgba8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)),
+                false,
+            ));
+        }
+        let mut packed = vec![0; 3 * width as usize + 2];
+        let mut is_marked = false;
+        self.read(|row| {
+            is_marked |= drop_alpha(row, &mut packed);
+            bytes.extend_from_slice(&packed[..3 * width as usize]);
+        })?;
+        Ok((DynamicImage::ImageRgb8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)), is_marked))
+    }
+}

@@ -1,0 +1,302 @@
+//! Fits a plan to an adapter: the shape of every texture, or why the adapter cannot hold it.
+
+use grimoire_diagnostics::{Diagnostic, Diagnostics, Span};
+use grimoire_glsl::interface::Dimension;
+use grimoire_media::texels::Precision;
+use wgpu::{TextureFormat, TextureFormatFeatureFlags as Ability};
+
+use super::image::{Shape, colour_format};
+use super::words::Rows;
+use crate::build::plan::{Contents, Identity, Plan, Resource, Target};
+use crate::render::gpu::device::limits;
+use crate::render::gpu::{Gpu, RenderOptions};
+use crate::scene::handle::{List, ResourceId, TargetId};
+use crate::scene::{DepthFormat, Values, sampler_dimension};
+
+/// Shaders work out addresses in signed 32-bit numbers.
+const MAX_WORDS_BYTES: u64 = 2 << 30;
+
+#[derive(Clone, PartialEq)]
+pub struct TargetShapes {
+    pub colours: Vec<Shape>,
+    /// How many textures each of the colours has.
+    pub sets: usize,
+    pub multisampled: Option<Shape>,
+    pub depth: Option<Shape>,
+    /// Depth formats cannot be filtered or mipmapped, so shaders read a copy.
+    pub depth_copy: Option<Shape>,
+    /// One for each of the colours, or none.
+    pub words: Vec<Rows>,
+}
+
+impl TargetShapes {
+    pub fn bytes(&self) -> u64 {
+        let colours = self.colours.iter().flat_map(|shape| std::iter::repeat_n(shape, self.sets));
+        let others = [&self.multisampled, &self.depth, &self.depth_copy].into_iter().flatten();
+        let words = self.words.iter().map(|rows| rows.bytes());
+        colours.chain(others).map(Shape::bytes).chain(words).fold(0, u64::saturating_add)
+    }
+}
+
+pub struct Layout {
+    pub targets: List<TargetId, TargetShapes>,
+    /// `None` unless some step samples it.
+    pub data: List<ResourceId, Option<Shape>>,
+}
+
+struct Fitter<'a> {
+    gpu: &'a Gpu,
+    limits: wgpu::Limits,
+    values: &'a Values,
+    diagnostics: &'a mut Diagnostics,
+}
+
+pub fn fit(
+    gpu: &Gpu,
+    plan: &Plan,
+    options: &RenderOptions,
+    values: &Values,
+    diagnostics: &mut Diagnostics,
+) -> Layout {
+    let mut fitter = Fitter { gpu, limits: gpu.device.limits(), values, diagnostics };
+    let mut layout = Layout { targets: List::new(), data: List::new() };
+    for target in &plan.targets {
+        layout.targets.push(fitter.target(target, options));
+    }
+    let reads = plan.data_reads();
+    for (id, resource) in plan.resources.iter_enumerated() {
+        layout.data.push(fitter.data(resource, reads.get(&id).copied()));
+    }
+    for step in &plan.steps {
+        limits::check_step(gpu, step, layout.targets[step.target].colours[0].size, fitter.diagnostics);
+    }
+    if options.samples > 1 && !plan.has_edges_on_screen() {
+        let warning = Diagnostic::warning("`--msaa` changes nothing in this scene")
+            .note(
+                "it smooths the edges of what a vertex stage draws to the screen, and no pass has such edges",
+            )
+            .note("a fragment shader still runs once for each pixel");
+        diagnostics.push(warning);
+    }
+    if !diagnostics.has_errors() {
+        diagnostics.keep_error(check_memory(plan, &layout, options.max_memory_bytes));
+    }
+    layout
+}
+
+fn check_memory(plan: &Plan, layout: &Layout, limit_bytes: u64) -> Result<(), Diagnostic> {
+    let total_bytes = layout.targets.iter().map(TargetShapes::bytes).fold(0, u64::saturating_add);
+    if total_bytes <= limit_bytes {
+        return Ok(());
+    }
+    let largest = layout.targets.keys().max_by_key(|&id| layout.targets[id].bytes());
+    let [total, limit] = [total_bytes, limit_bytes].map(indicatif::HumanBytes);
+    Err(Diagnostic::error(format!("the targets take {total}, more than the limit of {limit}"))
+        .at(largest.and_then(|id| plan.targets[id].span))
+        .hint(largest.map(|id| format!("the largest is {}", plan.targets[id].identity)))
+        .note("make them smaller, or raise `--max-memory`"))
+}
+
+impl Fitter<'_> {
+    fn refuse(&mut self, span: Option<Span>, excess: String, limit: impl std::fmt::Display) {
+        self.diagnostics.push(limits::excess(&excess, limit).at(span));
+    }
+
+    /// `needs` is what is done with the texture besides filtering it.
+    fn format(
+        &mut self,
+        channels: u8,
+        wanted: Precision,
+        needs: Ability,
+        name: &str,
+        span: Option<Span>,
+    ) -> TextureFormat {
+        let abilities = self.gpu.abilities(colour_format(channels, wanted));
+        let lacking = match (needs | Ability::FILTERABLE) - abilities.flags {
+            _ if wanted != Precision::F32 => return colour_format(channels, wanted),
+            _ if !abilities.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT) => "draw",
+            lacking if lacking.contains(Ability::FILTERABLE) => "filter",
+            lacking if lacking.contains(Ability::BLENDABLE) => "blend",
+            lacking if !lacking.is_empty() => "multisample",
+            _ => return colour_format(channels, wanted),
+        };
+        let message = format!("this adapter cannot {lacking} 32-bit floats, so {name} holds 16-bit ones");
+        self.diagnostics.push(Diagnostic::warning(message).at(span));
+        colour_format(channels, Precision::F16)
+    }
+
+    fn check_target_size(&mut self, target: &Target, [width, height]: [u32; 2]) {
+        let limit = self.limits.max_texture_dimension_2d;
+        if width.max(height) <= limit {
+            return;
+        }
+        let excess = format!("{} is {width}x{height}", target.identity);
+        let error =
+            Diagnostic::error(format!("{excess}, but this adapter allows at most {limit} pixels a side"));
+        let error = match target.identity {
+            Identity::Screen if target.is_held => error
+                .note("a screen that has `clear = false`, or whose pass writes storage or an image, cannot be drawn in parts"),
+            Identity::Screen => error.note("`grimoire render` draws a larger picture in parts"),
+            Identity::Buffer(_) | Identity::Storage(_) | Identity::Snapshot(..) | Identity::Probe(..) => {
+                let fitting_scale =
+                    f64::from(target.buffer.scale) * f64::from(limit) / f64::from(width.max(height));
+                let scale = (fitting_scale * 1e3).floor() / 1e3;
+                error
+                    .note("a shader may read any texel of a buffer, so only the screen can be held in parts")
+                    .note(format!("give it `scale = {scale}`, or a smaller `width` and `height`; or choose a smaller `--size`"))
+            }
+        };
+        self.diagnostics.push(error.at(target.span));
+    }
+
+    fn check_size(&mut self, dimension: Dimension, size: [u32; 3], name: &str, span: Option<Span>) {
+        let (sides, limit) = match dimension {
+            Dimension::Volume => (&size[..], self.limits.max_texture_dimension_3d),
+            Dimension::Plane | Dimension::Cube => (&size[..2], self.limits.max_texture_dimension_2d),
+        };
+        if sides.iter().any(|&side| side > limit) {
+            let shape = sides.iter().map(u32::to_string).collect::<Vec<_>>().join("x");
+            self.refuse(span, format!("{name} is {shape}"), format!("{limit} pixels a side"));
+        }
+    }
+
+    fn target(&mut self, target: &Target, options: &RenderOptions) -> TargetShapes {
+        let Target { identity, span, buffer, .. } = target;
+        let name = &identity.to_string();
+        let is_screen = *identity == Identity::Screen;
+        let [width, height] =
+            options.part_size.filter(|_| is_screen).unwrap_or(buffer.size(options.size, self.values));
+        for measure in buffer.measures.iter().flatten() {
+            self.diagnostics.keep_error(measure.check(options.size));
+        }
+        let samples = if is_screen && options.samples > 1 { 4 } else { 1 };
+        let mut needs = Ability::empty();
+        needs.set(Ability::BLENDABLE, target.is_blended);
+        needs.set(Ability::MULTISAMPLE_X4 | Ability::MULTISAMPLE_RESOLVE, samples > 1);
+        let dimension = if buffer.is_cube { Dimension::Cube } else { Dimension::Plane };
+        let size = [width, height, target.layers()];
+        let is_used = target.is_needed || options.prepares_idle_passes;
+        if buffer.holds_integers {
+            let format = [TextureFormat::R32Uint, TextureFormat::Rg32Uint, TextureFormat::Rgba32Uint];
+            let format = format[buffer.components.next_power_of_two().ilog2() as usize];
+            let colours = vec![Shape::new(dimension, size, format, false); buffer.attachments.len()];
+            let words = self.words(target, &colours, is_used);
+            return TargetShapes {
+                colours,
+                sets: 0,
+                multisampled: None,
+                depth: None,
+                depth_copy: None,
+                words,
+            };
+        }
+        if is_used {
+            self.check_target_size(target, [width, height]);
+        }
+        let channels = |precision| {
+            if target.has_words { buffer.channels_as_image(precision) } else { buffer.components }
+        };
+        let mut colour = |channels, precision, needs, has_mipmaps| {
+            let precision = if is_screen && options.is_float { Precision::F32 } else { precision };
+            Shape::new(dimension, size, self.format(channels, precision, needs, name, *span), has_mipmaps)
+        };
+        let colours = buffer.attachments.iter().zip(&target.mipmaps);
+        let colours: Vec<_> = colours
+            .map(|(&precision, &mipmaps)| colour(channels(precision), precision, needs, mipmaps))
+            .collect();
+        let depth_copy = target.mipmaps.get(colours.len()).filter(|_| is_used);
+        let depth_copy = depth_copy.map(|&mipmaps| colour(1, Precision::F32, Ability::empty(), mipmaps));
+        let depth = buffer.depth.filter(|_| is_used).map(|format| {
+            let format = match format {
+                DepthFormat::U16 => TextureFormat::Depth16Unorm,
+                DepthFormat::U24 => TextureFormat::Depth24Plus,
+                DepthFormat::F32 => TextureFormat::Depth32Float,
+            };
+            Shape { samples, ..Shape::new(dimension, size, format, false) }
+        });
+        self.check_attachments(&colours, name, *span);
+        let multisampled = (samples > 1).then(|| Shape { samples, ..colours[0] });
+        let sets = usize::from(is_used) * (1 + usize::from(target.is_paired));
+        let words = self.words(target, &colours, is_used);
+        TargetShapes { colours, sets, multisampled, depth, depth_copy, words }
+    }
+
+    fn words(&mut self, target: &Target, colours: &[Shape], is_used: bool) -> Vec<Rows> {
+        if !target.has_words || !is_used {
+            return Vec::new();
+        }
+        let Target { identity, span, buffer, .. } = target;
+        let limit =
+            self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size).min(MAX_WORDS_BYTES);
+        let all: Vec<_> = colours.iter().map(Rows::of).collect();
+        if let Some(rows) = all.iter().find(|rows| rows.bytes() > limit) {
+            let excess = format!("{identity} takes {} bytes of storage", rows.bytes());
+            self.refuse(*span, excess, format!("{limit} (max_storage_buffer_binding_size)"));
+        }
+        let is_halved = |(shape, &precision): (&Shape, &Precision)| {
+            shape.format != colour_format(buffer.channels_as_image(precision), precision)
+        };
+        if !buffer.holds_integers && colours.iter().zip(&buffer.attachments).any(is_halved) {
+            let message = format!(
+                "{identity} is an image of 32-bit floats, which this adapter cannot hold in such a buffer"
+            );
+            self.diagnostics.push(Diagnostic::error(message).at(*span).note(
+                "the features are FLOAT32_FILTERABLE and FLOAT32_BLENDABLE; `buffer = \"f16\"` needs neither",
+            ));
+        }
+        all
+    }
+
+    fn check_attachments(&mut self, colours: &[Shape], name: &str, span: Option<Span>) {
+        let add = |sum: u32, format: TextureFormat| {
+            sum.next_multiple_of(format.target_component_alignment().unwrap_or(1))
+                + format.target_pixel_byte_cost().unwrap_or(0)
+        };
+        let pixel_bytes = colours.iter().map(|shape| shape.format).fold(0, add);
+        if colours.len() as u32 > self.limits.max_color_attachments {
+            self.refuse(
+                span,
+                format!("{name} has {} attachments", colours.len()),
+                self.limits.max_color_attachments,
+            );
+        } else if pixel_bytes > self.limits.max_color_attachment_bytes_per_sample {
+            self.refuse(
+                span,
+                format!("{name} takes {pixel_bytes} bytes for each pixel"),
+                self.limits.max_color_attachment_bytes_per_sample,
+            );
+        }
+    }
+
+    /// `has_mipmaps` is `None` if no pass reads the resource.
+    fn data(&mut self, resource: &Resource, has_mipmaps: Option<bool>) -> Option<Shape> {
+        let name = format!("`{}`", resource.name);
+        let span = resource.span;
+        match &resource.contents {
+            Contents::Nothing | Contents::Drawn(_) => None,
+            Contents::Texels(texels) => {
+                let has_mipmaps = has_mipmaps?;
+                self.check_size(sampler_dimension(texels.dimension), texels.size, &name, span);
+                self.check_bytes(texels.bytes.len(), &name, span);
+                let format = self.format(texels.channels, texels.precision, Ability::empty(), &name, span);
+                Some(Shape::new(sampler_dimension(texels.dimension), texels.size, format, has_mipmaps))
+            }
+            Contents::Mesh(mesh) => {
+                for part in &mesh.parts {
+                    self.check_bytes(super::mesh::bytes_of(part), &name, span);
+                }
+                None
+            }
+            // Each frame that arrives decides the rest.
+            Contents::Changing => {
+                Some(Shape::new(Dimension::Plane, [1; 3], TextureFormat::Rgba8Unorm, has_mipmaps?))
+            }
+        }
+    }
+
+    fn check_bytes(&mut self, bytes: usize, name: &str, span: Option<Span>) {
+        if bytes as u64 > self.limits.max_buffer_size {
+            self.refuse(span, format!("{name} takes {bytes} bytes"), self.limits.max_buffer_size);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Every texture, mesh and sampler that a plan's steps use.
+
+use std::collections::HashMap;
+
+use grimoire_glsl::interface::Dimension;
+use grimoire_media::texels::{Precision, Texels};
+use wgpu::util::StagingBelt;
+
+use super::data::{Data, Lent};
+use super::image::{Image, Shape, colour_format};
+use super::layout::Layout;
+use super::quads::Quads;
+use super::target::Target;
+use crate::build::plan::{
+    Binding, Contents, Draw, Geometry, MemoryBinding, Origin, Plan, Read, Step, Supply,
+};
+use crate::render::gpu::device::quirks::Quirk;
+use crate::render::gpu::{Commands, Gpu, Version};
+use crate::scene::handle::{List, ResourceId, TargetId};
+use crate::scene::{Filter, Sampling, Wrap};
+
+pub struct Store {
+    pub targets: List<TargetId, Target>,
+    pub quads: Option<Quads>,
+    data: List<ResourceId, Data>,
+    /// What a sampler reads if it is unbound, or its media have no frame.
+    black: HashMap<Dimension, Image>,
+    samplers: HashMap<Sampling, wgpu::Sampler>,
+    belt: StagingBelt,
+}
+
+fn black(gpu: &Gpu, dimension: Dimension) -> Image {
+    let size = [1, 1, if dimension == Dimension::Cube { 6 } else { 1 }];
+    let bytes = [0, 0, 0, u8::MAX].repeat(size[2] as usize);
+    let texels = Texels { size, ..Texels::plane([1, 1], 4, Precision::U8, bytes) };
+    Image::filled(
+        gpu,
+        "unbound",
+        Shape::new(dimension, size, colour_format(4, Precision::U8), false),
+        &texels,
+    )
+}
+
+fn may_read_black(binding: &Binding, plan: &Plan) -> bool {
+    match binding.origin {
+        Some(Origin::Target { .. }) => false,
+        Some(Origin::Data(resource)) => !matches!(plan.resources[resource].contents, Contents::Texels(_)),
+        None => true,
+    }
+}
+
+fn sampler(gpu: &Gpu, Sampling { wrap, filter }: Sampling) -> wgpu::Sampler {
+    let address_mode = match wrap {
+        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+        Wrap::Repeat => wgpu::AddressMode::Repeat,
+        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+    };
+    let filter_mode =
+        if filter == Filter::Nearest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear };
+    gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+        label: Some(&format!("{filter:?} {wrap:?}")),
+        address_mode_u: address_mode,
+        address_mode_v: address_mode,
+        address_mode_w: address_mode,
+        mag_filter: filter_mode,
+        min_filter: filter_mode,
+        mipmap_filter: if filter == Filter::Mipmap {
+            wgpu::MipmapFilterMode::Linear
+        } else {
+            wgpu::MipmapFilterMode::Nearest
+        },
+        lod_max_clamp: if filter != Filter::Mipmap && gpu.has_quirk(Quirk::ShareLevels) { 0.0 } else { 32.0 },
+        ..Default::default()
+    })
+}
+
+fn new_belt(gpu: &Gpu) -> StagingBelt {
+    StagingBelt::new(gpu.device.clone(), 4096)
+}
+
+fn new_targets(gpu: &Gpu, plan: &Plan, layout: &Layout, earlier: &[Target]) -> List<TargetId, Target> {
+    let mut commands = Commands::new(gpu, "new targets");
+    let mut targets = List::new();
+    for (id, planned) in plan.targets.iter_enumerated() {
+        targets.push(Target::new(gpu, planned, &layout.targets[id], earlier, &mut commands));
+    }
+    // A failure is the device's, which whoever draws next hears of.
+    _ = commands.submit();
+    targets
+}
+
+fn new_data(gpu: &Gpu, plan: &Plan, layout: &Layout, earlier: &[Data]) -> List<ResourceId, Data> {
+    let mut data = List::new();
+    for (id, resource) in plan.resources.iter_enumerated() {
+        let shape = layout.data[id];
+        let known = earlier.iter().find(|data| data.is_for(resource, shape)).cloned();
+        data.push(known.unwrap_or_else(|| Data::new(gpu, resource, shape)));
+    }
+    data
+}
+
+fn quad_corners(step: &Step) -> u32 {
+    step.draw().map_or(0, Draw::quad_corners)
+}
+
+impl Store {
+    /// It shares with `earlier` whatever is the same in both.
+    pub fn new(gpu: &Gpu, plan: &Plan, layout: &Layout, earlier: Option<&Self>) -> Self {
+        let corners = plan.steps.iter().map(quad_corners).max().unwrap_or(0);
+        let mut store = Self {
+            targets: new_targets(gpu, plan, layout, earlier.map_or(&[], |store| &store.targets.raw)),
+            data: new_data(gpu, plan, layout, earlier.map_or(&[], |store| &store.data.raw)),
+            quads: Quads::for_vertices(gpu, corners, earlier.and_then(|store| store.quads.as_ref())),
+            black: HashMap::new(),
+            samplers: HashMap::new(),
+            belt: new_belt(gpu),
+        };
+        for binding in plan.steps.iter().flat_map(Step::bindings) {
+            store.samplers.entry(binding.sampling).or_insert_with(|| sampler(gpu, binding.sampling));
+            if may_read_black(binding, plan) {
+                store.black.entry(binding.dimension).or_insert_with(|| black(gpu, binding.dimension));
+            }
+        }
+        store
+    }
+
+    pub fn lend(&mut self, gpu: &Gpu, resource: ResourceId, lent: Lent) {
+        self.data[resource].lend(gpu, lent);
+    }
+
+    pub fn lacks_loan_of(&self, resource: ResourceId, texture: &wgpu::Texture) -> bool {
+        self.data[resource].lacks_loan_of(texture)
+    }
+
+    pub fn note_version_of_loan(&mut self, resource: ResourceId, version: Version) {
+        self.data[resource].note_version_of_loan(version);
+    }
+
+    pub fn version_of(&self, resource: ResourceId) -> Version {
+        self.data[resource].version
+    }
+
+    /// Uploads what has changed since the last frame. Returns whether a texture was replaced.
+    pub fn refresh(&mut self, gpu: &Gpu, supply: &Supply, commands: &mut Commands) -> bool {
+        // These passes may cause a submission, which must not come while the belt is mapped.
+        for data in &mut self.data {
+            data.copy_loan(commands);
+        }
+        let mut is_replaced = false;
+        for &(resource, pixels) in &supply.pixels {
+            is_replaced |= self.data[resource].show(gpu, pixels, &mut self.belt, commands);
+        }
+        self.belt.finish_and_recall_on_submit(&commands.encoder);
+        if is_replaced {
+            // Buffers of the old size would stay in it for ever.
+            self.belt = new_belt(gpu);
+        }
+        is_replaced
+    }
+
+    pub fn oversized(&self) -> impl Iterator<Item = (ResourceId, [u32; 2])> {
+        self.data.iter_enumerated().filter_map(|(id, data)| Some((id, data.excess()?)))
+    }
+
+    pub fn prepare_to_read(&mut self, read: &Read, commands: &mut Commands) {
+        let image = match read.origin {
+            Origin::Target { target, attachment } => {
+                self.targets[target].prepare_to_read(attachment, commands)
+            }
+            Origin::Data(resource) => self.data[resource].image_mut(),
+        };
+        if let Some(image) = image.filter(|_| read.needs_mipmaps) {
+            image.refresh_mipmaps(commands);
+        }
+    }
+
+    pub fn prepare_words(&mut self, binding: &MemoryBinding, commands: &mut Commands) {
+        if let Some((target, attachment)) = binding.place {
+            self.targets[target].prepare_words(attachment, binding, commands);
+        }
+    }
+
+    pub fn image(&self, binding: &Binding) -> &Image {
+        let image = match binding.origin {
+            Some(Origin::Target { target, attachment }) => Some(self.targets[target].image(attachment)),
+            Some(Origin::Data(resource)) => self.data[resource].image(),
+            None => None,
+        };
+        image.unwrap_or_else(|| &self.black[&binding.dimension])
+    }
+
+    pub fn sampler(&self, binding: &Binding) -> &wgpu::Sampler {
+        &self.samplers[&binding.sampling]
+    }
+
+    pub fn vertex_buffer(&self, geometry: Geometry) -> Option<&wgpu::Buffer> {
+        self.data[geometry.model?].vertex_buffer(geometry.topology)
+    }
+}

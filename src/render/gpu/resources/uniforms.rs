@@ -1,0 +1,67 @@
+//! The one buffer that holds the uniforms of all steps. It is written once a frame, and a counter before each turn.
+
+use grimoire_glsl::interface::ScalarType;
+use wgpu::util::{BufferInitDescriptor, DeviceExt, StagingBelt};
+use wgpu::{BufferSize, BufferUsages};
+
+use crate::build::plan::{Plan, Step};
+use crate::render::gpu::{Commands, Gpu};
+
+const NUMBER_BYTES: u64 = 4;
+
+pub struct UniformBuffer {
+    pub buffer: wgpu::Buffer,
+    belt: StagingBelt,
+    /// The number of each turn, as an integer and then as a float. A shader may declare its counter as either.
+    turn_numbers: Option<wgpu::Buffer>,
+}
+
+fn turn_numbers(gpu: &Gpu, plan: &Plan) -> Option<wgpu::Buffer> {
+    let counting = plan.steps.iter().filter(|step| step.stages.iter().any(|stage| stage.counter.is_some()));
+    let turns = counting.map(|step| step.turns).max()?;
+    let numbers: Vec<_> = (0..turns).map(|turn| [turn, (turn as f32).to_bits()]).collect();
+    Some(gpu.device.create_buffer_init(&BufferInitDescriptor {
+        label: Some("turn numbers"),
+        contents: bytemuck::cast_slice(&numbers),
+        usage: BufferUsages::COPY_SRC,
+    }))
+}
+
+impl UniformBuffer {
+    pub fn new(gpu: &Gpu, plan: &Plan) -> Self {
+        Self {
+            buffer: gpu.buffer(
+                "uniforms",
+                plan.uniform_bytes as u64,
+                BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+            ),
+            belt: StagingBelt::new(gpu.device.clone(), 0),
+            turn_numbers: turn_numbers(gpu, plan),
+        }
+    }
+
+    /// Gives a step's counters the number of the turn that comes next.
+    pub fn count(&self, step: &Step, turn: u32, commands: &mut Commands) {
+        let Some(numbers) = &self.turn_numbers else { return };
+        for stage in &step.stages {
+            let Some(counter) = &stage.counter else { continue };
+            let is_float = counter.ty.line().scalar == ScalarType::Float;
+            let from = NUMBER_BYTES * u64::from(2 * turn + u32::from(is_float));
+            for layer in 0..step.layers {
+                let to = stage.block_offset_bytes(layer) as u64 + u64::from(counter.offset_bytes);
+                commands.encoder.copy_buffer_to_buffer(numbers, from, &self.buffer, to, NUMBER_BYTES);
+            }
+        }
+    }
+
+    pub fn write(&mut self, bytes: &[u8], encoder: &mut wgpu::CommandEncoder) {
+        let Some(size) = BufferSize::new(bytes.len() as u64) else { return };
+        let slice = self.belt.allocate(size, BufferSize::MIN);
+        // It cannot be mapped on a lost device, which the submission reports.
+        if let Ok(mut mapped) = slice.get_mapped_range_mut() {
+            mapped.copy_from_slice(bytes);
+        }
+        encoder.copy_buffer_to_buffer(slice.buffer(), slice.offset(), &self.buffer, 0, size.get());
+        self.belt.finish_and_recall_on_submit(encoder);
+    }
+}

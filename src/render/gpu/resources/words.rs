@@ -1,0 +1,106 @@
+//! Storage, or a buffer's texels as an image has them: row after row, in a buffer of the device.
+
+use wgpu::BufferUsages;
+
+use super::image::{Image, Shape};
+use crate::render::gpu::{Commands, Gpu};
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Rows {
+    bytes_per_row: u64,
+    count: u64,
+}
+
+impl Rows {
+    pub fn of(shape: &Shape) -> Self {
+        let texel_bytes = shape.format.block_copy_size(None).unwrap_or(4);
+        Self { bytes_per_row: u64::from(shape.size[0]) * u64::from(texel_bytes), count: shape.size[1].into() }
+    }
+
+    /// Shaders reckon with the same.
+    fn bytes_per_row_padded(self) -> u64 {
+        self.bytes_per_row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT.into())
+    }
+
+    /// The last row has no padding, so that storage is just as long as the scene says.
+    pub fn bytes(self) -> u64 {
+        self.bytes_per_row_padded() * (self.count - 1) + self.bytes_per_row
+    }
+}
+
+/// Which has the latest texels of a buffer that is both a texture and an image. They are copied only when needed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Latest {
+    Both,
+    Texture,
+    Words,
+}
+
+/// Clones share the buffer.
+#[derive(Clone)]
+pub struct Words {
+    pub buffer: wgpu::Buffer,
+    rows: Rows,
+    pub latest: Latest,
+}
+
+impl Words {
+    pub fn new(gpu: &Gpu, label: &str, rows: Rows) -> Self {
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        Self { buffer: gpu.buffer(label, rows.bytes(), usage), rows, latest: Latest::Words }
+    }
+
+    pub fn clear(&mut self, commands: &mut Commands) {
+        commands.copy(|encoder| encoder.clear_buffer(&self.buffer, 0, None));
+        self.latest = Latest::Words;
+    }
+
+    /// Takes over as much of each row as fits.
+    pub fn copy_from(&mut self, other: &Self, commands: &mut Commands) {
+        let [from_step, to_step] = [other.rows, self.rows].map(Rows::bytes_per_row_padded);
+        let (bytes, count) = if other.rows == self.rows {
+            (self.rows.bytes(), 1)
+        } else {
+            (self.rows.bytes_per_row.min(other.rows.bytes_per_row), self.rows.count.min(other.rows.count))
+        };
+        commands.copy(|encoder| {
+            for row in 0..count {
+                encoder.copy_buffer_to_buffer(
+                    &other.buffer,
+                    row * from_step,
+                    &self.buffer,
+                    row * to_step,
+                    bytes,
+                );
+            }
+        });
+    }
+
+    fn as_texels(&self) -> wgpu::TexelCopyBufferInfo<'_> {
+        let bytes_per_row = Some(self.rows.bytes_per_row_padded() as u32);
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None };
+        wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout }
+    }
+
+    pub fn update_texture(&mut self, image: &mut Image, commands: &mut Commands) {
+        if self.latest == Latest::Words {
+            let texture = &image.texture;
+            commands.copy(|encoder| {
+                encoder.copy_buffer_to_texture(self.as_texels(), texture.as_image_copy(), texture.size())
+            });
+            image.mipmaps_are_stale = true;
+            self.latest = Latest::Both;
+        }
+    }
+
+    pub fn update_from(&mut self, image: &Image, commands: &mut Commands) {
+        if self.latest == Latest::Texture {
+            commands.await_draws();
+            let texture = &image.texture;
+            commands.copy(|encoder| {
+                encoder.copy_texture_to_buffer(texture.as_image_copy(), self.as_texels(), texture.size())
+            });
+            self.latest = Latest::Both;
+        }
+    }
+}

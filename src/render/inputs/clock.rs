@@ -1,0 +1,64 @@
+//! The moment that a frame shows.
+
+use jiff::SignedDuration;
+use jiff::civil::{self, DateTime};
+use serde::{Deserialize, Serialize};
+
+/// The time of one frame. A [`Clock`] makes them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    /// `iFrame`.
+    pub number: u64,
+    /// `iTime`, in seconds.
+    pub time: f64,
+    /// `iTimeDelta`, in seconds.
+    pub time_delta: f64,
+    /// `iFrameRate`.
+    pub rate: f64,
+    /// That of its clock, which a window may not reach.
+    pub(crate) nominal_rate: f64,
+    pub(crate) date: DateTime,
+}
+
+impl Frame {
+    /// Year, month from 1, day, and seconds since midnight.
+    pub(crate) fn date_parts(&self) -> [f64; 4] {
+        let seconds = self.date.time().duration_since(civil::Time::midnight()).as_secs_f64();
+        [self.date.year().into(), self.date.month().into(), self.date.day().into(), seconds]
+    }
+}
+
+/// Time in fixed steps, so that a frame depends on its number alone.
+#[derive(Clone, Copy, Debug)]
+pub struct Clock {
+    /// The time of frame 0, in seconds.
+    pub start: f64,
+    /// Frames in each second.
+    pub rate: f64,
+    pub(crate) date: DateTime,
+}
+
+impl Default for Clock {
+    /// 60 frames a second from time 0, at the start of the year 2020.
+    fn default() -> Self {
+        Self { start: 0.0, rate: 60.0, date: civil::datetime(2020, 1, 1, 0, 0, 0, 0) }
+    }
+}
+
+impl Clock {
+    /// The frame with this number.
+    pub fn frame(&self, number: u64) -> Frame {
+        let elapsed = number as f64 / self.rate;
+        let date = self
+            .date
+            .saturating_add(SignedDuration::try_from_secs_f64(elapsed).unwrap_or(SignedDuration::MAX));
+        Frame {
+            number,
+            time: self.start + elapsed,
+            time_delta: 1.0 / self.rate,
+            rate: self.rate,
+            nominal_rate: self.rate,
+            date,
+        }
+    }
+}

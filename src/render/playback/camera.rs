@@ -1,0 +1,86 @@
+//! Two cameras that a shader may ask for: one that the mouse turns around a model, and one that the keys fly.
+
+use std::f64::consts::PI;
+
+use glam::dcamera::rh::proj::opengl;
+use glam::dcamera::rh::view;
+use glam::{DMat3, DMat4, DQuat, DVec3};
+use grimoire_media::mesh::Mesh;
+
+use crate::render::{Inputs, Mouse};
+use crate::scene::dialect::CameraMeaning;
+
+const DEGREES_PER_PIXEL: f64 = 0.5;
+/// At a pole, up would have no direction.
+const MAX_ELEVATION_DEGREES: f64 = 89.0;
+/// glslViewer gives 45 as radians, which comes to about 58 degrees. Shaders are tuned to what that shows.
+const FIELD_OF_VIEW: f64 = 45.0 - 14.0 * PI;
+const NEAR_CLIP: f64 = 0.01;
+const FAR_CLIP: f64 = 1000.0;
+const TURN_RADIANS_PER_SECOND: f64 = PI / 12.0;
+/// The keys that go along x, y and z and turn around them, each with the one that does the opposite.
+const MOVING_KEYS: [[u8; 2]; 3] = [*b"DA", *b"RF", *b"SW"];
+const TURNING_KEYS: [[u8; 2]; 3] = [[38, 40], [37, 39], *b"QE"];
+
+/// It follows from the inputs so far, so the same inputs give the same views.
+#[derive(Default)]
+pub struct Cameras {
+    /// Around y, and then upwards, in degrees.
+    orbit: [f64; 2],
+    mouse: Mouse,
+    flight_position: DVec3,
+    flight_rotation: DQuat,
+}
+
+impl Cameras {
+    pub fn follow(&mut self, inputs: &Inputs, is_new_frame: bool) {
+        let [across, up] = inputs.mouse.drag_since(&self.mouse).map(|pixels| pixels * DEGREES_PER_PIXEL);
+        self.mouse = inputs.mouse;
+        self.orbit[0] -= across;
+        self.orbit[1] = (self.orbit[1] - up).clamp(-MAX_ELEVATION_DEGREES, MAX_ELEVATION_DEGREES);
+        if is_new_frame {
+            let axis = |keys: [u8; 2]| {
+                f64::from(inputs.keyboard.is_down(keys[0])) - f64::from(inputs.keyboard.is_down(keys[1]))
+            };
+            let [moving, turning] =
+                [MOVING_KEYS, TURNING_KEYS].map(|keys| DVec3::from(keys.map(axis)) * inputs.frame.time_delta);
+            self.flight_position += self.flight_rotation * moving;
+            self.flight_rotation = (self.flight_rotation
+                * DQuat::from_scaled_axis(turning * TURN_RADIANS_PER_SECOND))
+            .normalize();
+        }
+    }
+
+    /// A matrix is given column by column. With no model, the camera looks at the origin from 2 away.
+    pub fn numbers(&self, meaning: CameraMeaning, model: Option<&Mesh>, aspect: f64) -> Vec<f64> {
+        let corners = model.map(|mesh| mesh.bounds.map(|corner| DVec3::from(corner.map(f64::from))));
+        let target = corners.map_or(DVec3::ZERO, |[low, high]| low.midpoint(high));
+        let radius = corners.map_or(1.0, |[low, high]| low.length().max(high.length()).max(0.5));
+        let [azimuth, elevation] = self.orbit.map(f64::to_radians);
+        let position = target
+            + DQuat::from_rotation_y(azimuth) * DQuat::from_rotation_x(-elevation) * DVec3::Z * 2.0 * radius;
+        let view = view::look_at_mat4(position, target, DVec3::Y);
+        // A large model must not be cut off.
+        let far_clip = FAR_CLIP.max(4.0 * radius);
+        let projection = opengl::perspective(FIELD_OF_VIEW, aspect, NEAR_CLIP, far_clip);
+        let matrix = match meaning {
+            CameraMeaning::Position => return position.to_array().into(),
+            CameraMeaning::Target => return target.to_array().into(),
+            // glslViewer adds where it should subtract, and shaders are tuned to that too.
+            CameraMeaning::Distance => return vec![(position + target).length()],
+            CameraMeaning::NearClip => return vec![NEAR_CLIP],
+            CameraMeaning::FarClip => return vec![far_clip],
+            CameraMeaning::ModelRadius => return vec![radius],
+            CameraMeaning::ViewRotation => return DMat3::from_mat4(view).to_cols_array().into(),
+            CameraMeaning::View => view,
+            CameraMeaning::InverseView => view.inverse(),
+            CameraMeaning::Projection => projection,
+            CameraMeaning::InverseProjection => projection.inverse(),
+            CameraMeaning::ViewProjection => projection * view,
+            CameraMeaning::Flight => {
+                DMat4::from_rotation_translation(self.flight_rotation, self.flight_position)
+            }
+        };
+        matrix.to_cols_array().into()
+    }
+}

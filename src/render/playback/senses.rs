@@ -1,0 +1,75 @@
+//! The keyboard and the mouse as textures. Each is the same allocation for as long as it does not change.
+
+use std::sync::Arc;
+
+use grimoire_media::decode::History;
+use grimoire_media::decode::audio::history::Rows;
+use grimoire_media::decode::stream::Shown;
+use grimoire_media::texels::Texels;
+
+use crate::render::{Inputs, Keyboard};
+
+#[derive(Default)]
+pub struct Senses {
+    /// Without the row of releases, and with it.
+    keyboards: [Option<(Keyboard, Shown)>; 2],
+    touch: Option<Touch>,
+}
+
+/// The history of the pointer.
+struct Touch {
+    rows: Rows,
+    shown: Shown,
+    /// The frame that its newest row is of.
+    frame_number: u64,
+    /// When the button last went down.
+    press_time: f64,
+    is_held: bool,
+}
+
+fn shown(texels: Texels) -> Shown {
+    Shown::new(Arc::new(texels.into()), 0.0)
+}
+
+impl Senses {
+    pub fn keyboard(&mut self, keyboard: Keyboard, has_releases: bool) -> &Shown {
+        let kept = &mut self.keyboards[usize::from(has_releases)];
+        kept.take_if(|(known, _)| *known != keyboard);
+        let (_, texture) = kept.get_or_insert_with(|| (keyboard, shown(keyboard.texels(has_releases))));
+        texture
+    }
+
+    pub fn touch(&mut self, inputs: &Inputs, screen: [u32; 2]) -> &Shown {
+        let touch = self.touch.get_or_insert_with(|| Touch::new(inputs.frame.number));
+        if let Some(pointer) = inputs.mouse.pointer
+            && touch.frame_number != inputs.frame.number
+        {
+            touch.add_row([0, 1].map(|axis| 2.0 * pointer[axis] / f64::from(screen[axis]) - 1.0), inputs);
+        }
+        &touch.shown
+    }
+}
+
+impl Touch {
+    fn new(frame_number: u64) -> Self {
+        let rows = Rows::at_rest(History::Touch, 0);
+        Self {
+            shown: Shown::new(rows.pixels.clone(), 0.0),
+            rows,
+            frame_number,
+            press_time: 0.0,
+            is_held: false,
+        }
+    }
+
+    fn add_row(&mut self, [x, y]: [f64; 2], inputs: &Inputs) {
+        if inputs.mouse.is_held() && !self.is_held {
+            self.press_time = inputs.frame.time;
+        }
+        self.is_held = inputs.mouse.is_held();
+        self.frame_number = inputs.frame.number;
+        let texel = [x, y, self.is_held.into(), self.press_time];
+        self.rows.push(texel.into_iter().flat_map(|number| (number as f32).to_le_bytes()));
+        self.shown = Shown::new(self.rows.pixels.clone(), 0.0);
+    }
+}

@@ -1,0 +1,58 @@
+//! Which part of a frame one drawing shows. A tile, a sample within the pixel and an instant of a shutter are all views.
+
+use crate::build::plan::{Moment, Scope};
+
+/// What one drawing of a frame shows. Pixels count from the lower left.
+///
+/// A part or an offset moves only what is drawn to the screen, and needs [`LoadOptions::allows_views`].
+///
+/// [`LoadOptions::allows_views`]: crate::LoadOptions::allows_views
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    /// The size of the screen, as shaders see it and as buffers follow it.
+    pub size: [u32; 2],
+    /// Where the part that is drawn starts.
+    pub part_origin: [u32; 2],
+    /// How many pixels are drawn. They are the whole picture that comes back.
+    pub part_size: [u32; 2],
+    /// From each pixel's centre to where it is sampled, by less than half a pixel.
+    pub pixel_offset: [f64; 2],
+    /// Seconds that are added to the frame's time. Videos and sounds stay at the frame's own.
+    pub time_offset: f64,
+    /// Whether the scene's state advances.
+    pub moment: Moment,
+    pub(crate) scope: Scope,
+}
+
+impl View {
+    /// All of the next frame.
+    pub fn whole(size: [u32; 2]) -> Self {
+        Self {
+            size,
+            part_origin: [0; 2],
+            part_size: size,
+            pixel_offset: [0.0; 2],
+            time_offset: 0.0,
+            moment: Moment::Next,
+            scope: Scope::All,
+        }
+    }
+
+    pub(crate) fn moves_pixels(&self) -> bool {
+        self.part_size != self.size || self.origin() != [0.0; 2]
+    }
+
+    /// What is added to `gl_FragCoord`.
+    pub(crate) fn origin(&self) -> [f64; 2] {
+        [0, 1].map(|axis| f64::from(self.part_origin[axis]) + self.pixel_offset[axis])
+    }
+
+    /// From the clip space of the whole to that of the part: a scale of x and y, and then a shift.
+    pub(crate) fn clip_mapping(&self) -> [f64; 4] {
+        let whole = self.size.map(f64::from);
+        let part = self.part_size.map(f64::from);
+        let scale = |axis: usize| whole[axis] / part[axis];
+        let shift = |axis: usize| (whole[axis] - 2.0 * self.origin()[axis]) / part[axis] - 1.0;
+        [scale(0), scale(1), shift(0), shift(1)]
+    }
+}

@@ -1,0 +1,151 @@
+//! Finds presets: those that are bundled, a project's own, and one that is named by its path.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use grimoire_diagnostics::{Diagnostic, Sources, Span, did_you_mean, list_of, resolve_path};
+
+use super::{Clues, Dialect, HostKind, MacroName, Strength, discover};
+
+const PROJECT_FILE: &str = "glslint.toml";
+
+/// In the order of detection. The first is also the default.
+static BUNDLED: LazyLock<[Arc<Dialect>; 11]> = LazyLock::new(|| {
+    [
+        include_str!("grimoire/preset.toml"),
+        include_str!("maplibre/preset.toml"),
+        include_str!("bookofshaders/preset.toml"),
+        include_str!("glslsandbox/preset.toml"),
+        include_str!("shadertoy/preset.toml"),
+        include_str!("vertexshaderart/preset.toml"),
+        include_str!("vscode/preset.toml"),
+        include_str!("isf/preset.toml"),
+        include_str!("gl-transitions/preset.toml"),
+        include_str!("bonzomatic/preset.toml"),
+        include_str!("twigl/preset.toml"),
+    ]
+    .map(|text| Arc::new(toml::from_str(text).expect("the bundled presets are valid")))
+});
+
+type Found<T> = Result<T, Box<Diagnostic>>;
+
+pub fn standard() -> &'static Arc<Dialect> {
+    &BUNDLED[0]
+}
+
+pub fn bundled(name: &str) -> Option<&'static Arc<Dialect>> {
+    BUNDLED.iter().find(|dialect| dialect.name.eq_ignore_ascii_case(name))
+}
+
+/// What one load has read.
+#[derive(Default)]
+pub struct Presets {
+    by_path: HashMap<PathBuf, Found<Arc<Dialect>>>,
+    by_folder: HashMap<PathBuf, Option<PathBuf>>,
+}
+
+fn read(path: &Path, named_at: Option<Span>, sources: &mut Sources) -> Found<Arc<Dialect>> {
+    let unreadable =
+        |cause| Diagnostic::error(format!("cannot read `{}`: {cause}", path.display())).at(named_at);
+    let file = sources.read(path).map_err(unreadable)?;
+    let text = &sources[file].text;
+    let mut dialect: Dialect = toml::from_str(text).map_err(|error| {
+        let bytes = error.span().unwrap_or(0..0);
+        let span = Span::new(file, text.floor_char_boundary(bytes.start)..text.ceil_char_boundary(bytes.end));
+        // serde lists the unknown name and then the known ones, each between backticks.
+        let mut names = error.message().split('`').skip(1).step_by(2);
+        let hint = names
+            .next()
+            .and_then(|unknown| did_you_mean(unknown, names))
+            .filter(|_| error.message().starts_with("unknown"));
+        Diagnostic::error(format!("this preset is not valid: {}", error.message().replace("field", "key")))
+            .at(span)
+            .hint(hint)
+    })?;
+    dialect.file_name = Some(sources[file].name.clone());
+    if dialect.discover_defines {
+        let project = Path::new(".").join(path.parent().unwrap_or(path));
+        let find = || Vec::from_iter(discover::injected_macros(&project)).join("\n");
+        let names = sources.remember(&path.with_added_extension("macros"), find);
+        dialect.defines.extend(names.lines().filter_map(|name| MacroName::try_from(name.to_owned()).ok()));
+    }
+    Ok(Arc::new(dialect))
+}
+
+impl Presets {
+    fn at(&mut self, path: &Path, named_at: Option<Span>, sources: &mut Sources) -> Found<Arc<Dialect>> {
+        self.by_path.entry(path.into()).or_insert_with(|| read(path, named_at, sources)).clone()
+    }
+
+    /// The nearest in a folder or above it.
+    pub fn of_project(&mut self, folder: &Path, sources: &mut Sources) -> Found<Option<Arc<Dialect>>> {
+        let find = || {
+            let beside = folder.join(PROJECT_FILE);
+            let above = sources.real_folder(folder)?;
+            let above = above.ancestors().skip(1).map(|folder| folder.join(PROJECT_FILE));
+            if sources.exists(&beside) {
+                Some(beside)
+            } else {
+                above.into_iter().find(|path| sources.allows(path) && sources.finds(path))
+            }
+        };
+        let path = self.by_folder.entry(folder.into()).or_insert_with(find).clone();
+        path.map(|path| self.at(&path, None, sources)).transpose()
+    }
+
+    /// A name, of the preset of the project around `shaders` or of a bundled one, or else a path from `base`.
+    pub fn named(
+        &mut self,
+        name: &str,
+        span: Option<Span>,
+        base: &Path,
+        shaders: Option<&Path>,
+        sources: &mut Sources,
+    ) -> Found<Arc<Dialect>> {
+        if name.contains(['/', '\\']) || name.to_lowercase().ends_with(".toml") {
+            return self.at(&resolve_path(base, name), span, sources);
+        }
+        let project = shaders.map_or(Ok(None), |folder| self.of_project(folder, sources))?;
+        let known = project.iter().chain(&*BUNDLED);
+        known.clone().find(|dialect| dialect.name.eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
+            let names = known.map(|dialect| dialect.name.as_str());
+            let hint = did_you_mean(name, names.clone())
+                .unwrap_or_else(|| format!("there are {}, or give a preset's path", list_of(names, "and")));
+            Diagnostic::error(format!("there is no dialect named `{name}`")).at(span).note(hint).into()
+        })
+    }
+
+    /// The files beside a shader by which the project's preset or a bundled one is detected.
+    pub fn siblings(project: Option<&Arc<Dialect>>, folder: &Path, sources: &mut Sources) -> Vec<String> {
+        let names = project.into_iter().chain(&*BUNDLED).flat_map(|dialect| &dialect.detect.sibling_files);
+        names.filter(|name| sources.finds(&resolve_path(folder, name))).cloned().collect()
+    }
+
+    pub fn detect_bundled(clues: &Clues) -> Arc<Dialect> {
+        BUNDLED.iter().find(|dialect| dialect.is_detected(clues)).unwrap_or(standard()).clone()
+    }
+
+    /// The bundled dialect that can draw a model with a fragment shader alone.
+    pub fn for_models() -> Arc<Dialect> {
+        BUNDLED
+            .iter()
+            .find(|dialect| dialect.own_host(HostKind::Model).is_some())
+            .unwrap_or(standard())
+            .clone()
+    }
+
+    /// The bundled dialects that may suit a shader better than the detected one, with the strongest claims first.
+    pub fn claimants(detected: &Dialect, clues: &Clues) -> Vec<(Arc<Dialect>, Strength)> {
+        let claim = |dialect: &Arc<Dialect>| {
+            let runtime = dialect.grimoire.as_ref()?;
+            Some((
+                dialect.clone(),
+                runtime.claims.as_ref()?.strength(&detected.name, &runtime.directives, clues)?,
+            ))
+        };
+        let mut claimants: Vec<_> = BUNDLED.iter().filter_map(claim).collect();
+        claimants.sort_by_key(|(_, strength)| *strength != Strength::Strong);
+        claimants
+    }
+}
