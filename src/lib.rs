@@ -26,7 +26,7 @@ pub use build::plan::Moment;
 #[doc(hidden)]
 pub use build::properties;
 pub use build::{LoadOptions, Name, NameKind, Permission, Request, Scene};
-pub use grimoire_diagnostics::{Location, Message, Report, Severity};
+pub use grimoire_diagnostics::{Code, Location, Message, Report, Severity};
 pub use grimoire_glsl::{Language, Meta, Version, interface};
 pub use render::gpu::{AdapterChoice, Backend, Gpu, RenderOptions};
 pub use render::{Clock, Frame, Inputs, Keyboard, Mouse, Picture, Renderer, View};

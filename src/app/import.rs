@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use grimoire_diagnostics::Report;
-use grimoire_media::decode::stand_in_bytes;
+use grimoire_media::decode::placeholder_bytes;
 use grimoire_media::files::{create_folder, require_empty, write_whole};
 
 use crate::Result;
@@ -29,7 +29,7 @@ pub fn import(export: &Path, folder: &Path, media_folders: &[PathBuf]) -> Result
             create_folder(path.parent().unwrap_or(&scene_folder))?;
             write_whole(&path, |file| match content {
                 Content::Text(text) => file.write_all(text.as_bytes()),
-                Content::StandIn(stand_in) => file.write_all(&stand_in_bytes(stand_in)),
+                Content::Placeholder(placeholder) => file.write_all(&placeholder_bytes(placeholder)),
                 Content::Copy(original) => std::io::copy(&mut std::fs::File::open(original)?, file).map(drop),
             })?;
         }

@@ -6,8 +6,8 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use grimoire_diagnostics::{Diagnostic, describe_io};
-use grimoire_media::files::{create_folder, folder_of, unwritable, write_whole};
+use grimoire_diagnostics::{Diagnostic, decode_text, describe_io, folder_of};
+use grimoire_media::files::{create_folder, unwritable, write_whole};
 use serde::{Deserialize, Serialize};
 
 use crate::build::{LoadOptions, Request};
@@ -36,8 +36,11 @@ fn key_of(scene: &Path) -> PathBuf {
 
 fn read(file: &Path) -> Result<Store, Diagnostic> {
     let refuse = |cause: String| {
-        Diagnostic::error(format!("cannot read the remembered permissions in `{}`: {cause}", file.display()))
-            .note("mend that file, or delete it to be asked again")
+        Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("cannot read the remembered permissions in `{}`: {cause}", file.display()),
+        )
+        .note("mend that file, or delete it to be asked again")
     };
     let bytes = match std::fs::read(file) {
         Ok(bytes) => bytes,
@@ -46,7 +49,7 @@ fn read(file: &Path) -> Result<Store, Diagnostic> {
         }
         Err(error) => return Err(refuse(describe_io(&error))),
     };
-    let mut text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+    let mut text = decode_text(&bytes).into_owned();
     // Deleting an entry by hand easily leaves a comma behind. The parser reports whatever else is wrong.
     _ = json_strip_comments::strip(&mut text);
     let store: Store = serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))?;
@@ -61,7 +64,10 @@ fn read(file: &Path) -> Result<Store, Diagnostic> {
 
 /// Changes the store under a lock, so that two windows do not lose each other's answers.
 fn change<T>(edit: impl FnOnce(&mut Store) -> T) -> Result<T, Diagnostic> {
-    let file = store_file().ok_or(Diagnostic::error("this user has no folder for configuration"))?;
+    let file = store_file().ok_or(Diagnostic::error(
+        grimoire_diagnostics::code::TODO,
+        "this user has no folder for configuration",
+    ))?;
     create_folder(folder_of(&file))?;
     let lock_path = file.with_extension("lock");
     let lock = File::create(&lock_path).map_err(|error| unwritable(&lock_path, &describe_io(&error)))?;

@@ -29,7 +29,7 @@ impl Deck {
     }
 
     pub fn is_needed_by(&self, plan: &Plan) -> bool {
-        let mut reads = plan.steps.iter().filter(|step| step.is_needed).flat_map(|step| &step.reads);
+        let mut reads = plan.nodes.iter().filter(|node| node.is_needed).flat_map(|node| &node.reads);
         reads.any(|read| read.origin == Origin::Data(self.resource))
     }
 }
@@ -104,16 +104,25 @@ fn scene_file(path: &Path, sources: &mut Sources) -> PathBuf {
 fn check(file: &Asset, path: &Path, lineage: &mut Lineage, sources: &mut Sources) -> Result<(), Diagnostic> {
     let shown = path.strip_prefix(".").unwrap_or(path).display();
     if let Err(cause) = sources.read(path) {
-        let error = Diagnostic::error(format!("cannot read the scene `{shown}`: {cause}"));
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("cannot read the scene `{shown}`: {cause}"),
+        );
         return Err(error.hint(similar_file(&file.path).filter(|_| sources.allows(path))));
     }
     if lineage.files.iter().any(|outer| sources.id_of(outer) == sources.id_of(path)) {
-        return Err(Diagnostic::error(format!("`{shown}` contains itself"))
-            .note("a scene reads its own last frame from a buffer"));
+        return Err(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("`{shown}` contains itself"),
+        )
+        .note("a scene reads its own last frame from a buffer"));
     }
     lineage.count += 1;
     if lineage.count > MAX_DECKS {
-        return Err(Diagnostic::error(format!("there are more than the limit of {MAX_DECKS} decks")));
+        return Err(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("there are more than the limit of {MAX_DECKS} decks"),
+        ));
     }
     Ok(())
 }
@@ -179,7 +188,7 @@ fn options_of(deck: &str, own_values: &Values, outer: &LoadOptions) -> LoadOptio
         values,
         values_from_scene,
         dialect: None,
-        given: Vec::new(),
+        input_files: Vec::new(),
         keeps_alpha: false,
         allows_views: false,
         is_transition: false,

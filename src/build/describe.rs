@@ -9,14 +9,14 @@ use grimoire_glsl::interface::{
 use grimoire_glsl::{Compiled, Language, Linked, Meta, on_large_stack};
 
 use super::Scene;
-use super::plan::{Binding, Extent, MemoryBinding, Origin, Step, Work};
+use super::plan::{Binding, Extent, MemoryBinding, Origin, PassNode, Work};
 use crate::Result;
 use crate::scene::handle::ResourceId;
 
 impl Scene {
     /// Each pass's inputs, outputs, resources and state, in the order of drawing.
     pub fn interface(&self) -> Vec<interface::Pass> {
-        on_large_stack(|| self.steps().map(|step| self.describe(step)).collect())
+        on_large_stack(|| self.nodes().map(|node| self.describe(node)).collect())
     }
 
     /// Every `<meta>` entry of the shaders and their includes, in order.
@@ -38,35 +38,37 @@ impl Scene {
     /// The report names the first stage that the language cannot express.
     pub fn translate(&self, language: Language) -> Result<Vec<Vec<u8>>> {
         on_large_stack(|| {
-            self.stages().map(|(step, stage)| self.translate_stage(step, stage, language)).collect()
+            self.stages().map(|(node, stage)| self.translate_stage(node, stage, language)).collect()
         })
     }
 
     /// The partner that is made up for a lone stage is left out.
-    pub(crate) fn stages(&self) -> impl Iterator<Item = (&Step, &Compiled)> {
-        self.steps().flat_map(|step| real_stages(step).map(move |stage| (step, stage)))
+    pub(crate) fn stages(&self) -> impl Iterator<Item = (&PassNode, &Compiled)> {
+        self.nodes().flat_map(|node| real_stages(node).map(move |stage| (node, stage)))
     }
 
     pub(crate) fn translate_stage(
         &self,
-        step: &Step,
+        node: &PassNode,
         stage: &Compiled,
         language: Language,
     ) -> Result<Vec<u8>> {
-        linked_of(step).write(stage, language).map_err(|detail| {
+        linked_of(node).write(stage, language).map_err(|detail| {
             let message = format!(
                 "the {} stage of {} cannot be written as {language:?}",
                 stage.interface.stage.name(),
-                step.label
+                node.label
             );
-            Box::new(self.0.report.with([
-                Diagnostic::error(message).at(step.span).note(format!("the translator says: {detail}")),
-            ]))
+            Box::new(
+                self.0.report.with([Diagnostic::error(grimoire_diagnostics::code::TODO, message)
+                    .at(node.span)
+                    .note(format!("the translator says: {detail}"))]),
+            )
         })
     }
 
-    fn describe(&self, step: &Step) -> interface::Pass {
-        let draw = step.draw();
+    fn describe(&self, node: &PassNode) -> interface::Pass {
+        let draw = node.draw();
         let blend = draw.and_then(|draw| draw.blend);
         let name_of = |resource: Option<ResourceId>| resource.map(|id| self.resources()[id].name.clone());
         let sampler = |binding: &Binding| SamplerState {
@@ -97,8 +99,8 @@ impl Scene {
             name: binding.name.clone(),
             resource: name_of(binding.place.and_then(|(target, _)| self.plan().targets[target].resource)),
         };
-        let target = name_of(self.plan().targets[step.target].resource);
-        let dispatch = match &step.work {
+        let target = name_of(self.plan().targets[node.target].resource);
+        let dispatch = match &node.work {
             Work::Dispatch(dispatch) => Some(match dispatch.extent {
                 Extent::Workgroups(counts) => Dispatch::Workgroups(counts),
                 Extent::Target => Dispatch::Covering(target.clone().unwrap_or_default()),
@@ -106,28 +108,28 @@ impl Scene {
             Work::Draw(_) | Work::Copy => None,
         };
         interface::Pass {
-            number: step.number,
-            name: step.label.clone(),
-            dialect: step.dialect.clone(),
+            number: node.number,
+            name: node.label.clone(),
+            dialect: node.dialect.clone(),
             target: target.clone().filter(|_| draw.is_some()),
             state: RenderState {
                 topology: draw.map_or(Topology::Points, |draw| draw.geometry.topology),
                 blend,
                 depth: draw.and_then(|draw| draw.depth_test),
-                samplers: step.bindings().map(sampler).collect(),
+                samplers: node.bindings().map(sampler).collect(),
             },
             dispatch,
-            memory: step.memory().map(memory).collect(),
-            stages: real_stages(step).map(program).collect(),
+            memory: node.memory().map(memory).collect(),
+            stages: real_stages(node).map(program).collect(),
         }
     }
 }
 
-fn real_stages(step: &Step) -> impl Iterator<Item = &Compiled> {
-    let linked = linked_of(step);
+fn real_stages(node: &PassNode) -> impl Iterator<Item = &Compiled> {
+    let linked = linked_of(node);
     linked.stages().filter(|stage| linked.lone_stage.is_none_or(|lone| lone == stage.interface.stage))
 }
 
-fn linked_of(step: &Step) -> &Linked {
-    step.linked().expect("a step with stages has a program")
+fn linked_of(node: &PassNode) -> &Linked {
+    node.linked().expect("a step with stages has a program")
 }

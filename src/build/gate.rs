@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use grimoire_diagnostics::{Span, extension_of, list_of};
 use grimoire_glsl::interface::Dimension;
 use grimoire_media::decode::picture::PictureOptions;
-use grimoire_media::decode::{Asset, Location, Media, MediaSource, StandIn};
+use grimoire_media::decode::{Asset, Location, Media, MediaSource, Placeholder};
 use grimoire_media::gstreamer::{file_at, unlisted_elements};
 
 use super::{LoadOptions, Need, Permission, Request, Status};
@@ -88,7 +88,7 @@ impl Gate {
 
     /// Hidden files count as outside, since a lone shader may have been saved in the home folder, beside `.ssh`.
     fn request_to_read(&self, file: &Asset) -> Option<Request> {
-        if file.stand_in.is_some() {
+        if file.placeholder.is_some() {
             return None;
         }
         // A path that leads nowhere cannot be read, and gets the usual error.
@@ -141,20 +141,20 @@ fn resolve_file_address(media: &mut Media, span: Option<Span>) {
         && let Some(path) = file_at(uri)
         && !PLAYLIST_EXTENSIONS.contains(&extension_of(&path).as_str())
     {
-        *location = Location::File(Asset { path, span, stand_in: None });
+        *location = Location::File(Asset { path, span, placeholder: None });
     }
 }
 
 fn placeholder(kind: ResourceKind) -> ResourceKind {
-    let generated = |stand_in| Asset { path: PathBuf::new(), span: None, stand_in: Some(stand_in) };
+    let generated = |placeholder| Asset { path: PathBuf::new(), span: None, placeholder: Some(placeholder) };
     match kind {
         ResourceKind::Media(media) => {
             let source = MediaSource::Placeholder { is_sound: media.source.is_sound() };
             ResourceKind::Media(Media { source, ..media })
         }
         _ if kind.dimension() == Some(Dimension::Volume) => {
-            ResourceKind::Volume(generated(StandIn::GreyVolume))
+            ResourceKind::Volume(generated(Placeholder::GreyVolume))
         }
-        _ => ResourceKind::Picture(generated(StandIn::Picture), PictureOptions::UPRIGHT),
+        _ => ResourceKind::Picture(generated(Placeholder::Picture), PictureOptions::UPRIGHT),
     }
 }

@@ -4,18 +4,18 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use grimoire_diagnostics::{Diagnostic, Diagnostics, RecordedFiles, Report, Sources, Stamp};
+use grimoire_diagnostics::{Diagnostic, Diagnostics, RecordedFiles, Report, Sources, Stamp, folder_of};
 use grimoire_glsl::IncludePaths;
-use grimoire_glsl::ide::Outline;
-use grimoire_media::decode::{Given, Media, MediaSource};
+use grimoire_glsl::ide::SymbolIndex;
+use grimoire_media::decode::{InputFile, Media, MediaSource};
 
 use super::compile::{Cache, Compiler, Overrides, Probe, Program};
 use super::data::Data;
 use super::decks::{DeckLoaders, Lineage};
 use super::gate::Gate;
-use super::given::{Openings, declare_channels, is_given, place_all};
-use super::idle_values::warn_of_idle_values;
-use super::plan::{Contents, Plan, Step};
+use super::input_files::{UnboundSamplers, declare_channels, is_given, place_all};
+use super::plan::{Contents, PassNode, Plan};
+use super::unused_values::warn_of_unused_values;
 use super::{AllData, Answers, LoadOptions, Loaded, Scene, untrusted};
 use crate::Result;
 use crate::scene::dialect::{Dialect, Presets};
@@ -87,8 +87,8 @@ impl Loader {
     }
 
     /// Sets the files that are given from outside.
-    pub fn give(&mut self, given: Vec<Given>) {
-        self.options.given = given;
+    pub fn give(&mut self, input_files: Vec<InputFile>) {
+        self.options.input_files = input_files;
     }
 
     pub fn set_answers(&mut self, answers: Answers) {
@@ -111,9 +111,9 @@ impl Loader {
     pub fn load(&mut self) -> Result<Scene> {
         let mut diagnostics = Diagnostics::default();
         let loaded = grimoire_glsl::on_large_stack(|| {
-            let openings = if self.options.given.is_empty() { None } else { self.openings() };
+            let unbound = if self.options.input_files.is_empty() { None } else { self.unbound() };
             self.begin();
-            self.build(openings, &mut Lineage::default(), &mut diagnostics)
+            self.build(unbound, &mut Lineage::default(), &mut diagnostics)
         });
         self.programs.end_load(loaded.is_none());
         let report = Report { sources: self.sources.clone(), diagnostics };
@@ -141,19 +141,19 @@ impl Loader {
     }
 
     /// It is empty if the scene's own file cannot be read.
-    pub fn outline(&mut self) -> Outline {
+    pub fn symbol_index(&mut self) -> SymbolIndex {
         grimoire_glsl::on_large_stack(|| {
             let diagnostics = &mut Diagnostics::default();
             self.begin();
             let Some(Read { mut scene, dialect, presets }) = self.read(diagnostics) else {
-                return Outline::default();
+                return SymbolIndex::default();
             };
             let folder = scene.folder.clone();
-            let outline = self.with_compiler(&folder, dialect, diagnostics, |compiler| {
-                compiler.outline(&mut scene, presets)
+            let symbol_index = self.with_compiler(&folder, dialect, diagnostics, |compiler| {
+                compiler.symbol_index(&mut scene, presets)
             });
             self.programs.end_load(false);
-            outline
+            symbol_index
         })
     }
 
@@ -167,7 +167,7 @@ impl Loader {
         let mut presets = Presets::default();
         let mut dialect = None;
         if let Some(name) = &self.options.dialect {
-            let folder = scene::folder_of(&scene::main_file(&self.path));
+            let folder = folder_of(&scene::main_file(&self.path)).to_owned();
             let named = presets.named(name, None, Path::new(""), Some(&folder), &mut self.sources);
             dialect = Some(diagnostics.keep_error(named.map_err(|error| *error))?);
         }
@@ -210,7 +210,7 @@ impl Loader {
     /// through the scene's folder or a link, is gone.
     fn located(&self, mut resource: Resource) -> Resource {
         let Some(recorded) = &self.sources.recorded else { return resource };
-        for asset in resource.kind.assets_mut().iter_mut().filter(|asset| asset.stand_in.is_none()) {
+        for asset in resource.kind.assets_mut().iter_mut().filter(|asset| asset.placeholder.is_none()) {
             let real = recorded.real_path(&asset.path);
             if !asset.path.exists() && real.parent().is_some_and(Path::exists) {
                 asset.path = real;
@@ -225,7 +225,7 @@ impl Loader {
 
     fn data(&mut self, resource: &Resource, diagnostics: &mut Diagnostics) -> Option<Arc<Data>> {
         let resource = &self.located(resource.clone());
-        if self.options.is_untrusted && !is_given(&resource.kind, &self.options.given) {
+        if self.options.is_untrusted && !is_given(&resource.kind, &self.options.input_files) {
             diagnostics.keep_error(untrusted::check(resource, &self.sources))?;
         }
         let name = &resource.name;
@@ -270,12 +270,12 @@ impl Loader {
     }
 
     /// Only compiling shows which samplers a shader reads. Its faults are left for the real load to report.
-    fn openings(&mut self) -> Option<Openings> {
+    fn unbound(&mut self) -> Option<UnboundSamplers> {
         let as_it_is = self.try_compiling(|_| {})?;
         if as_it_is.has_failed { self.try_compiling(declare_channels) } else { Some(as_it_is) }
     }
 
-    fn try_compiling(&mut self, change: fn(&mut scene::Scene)) -> Option<Openings> {
+    fn try_compiling(&mut self, change: fn(&mut scene::Scene)) -> Option<UnboundSamplers> {
         self.begin();
         let mut read = self.read(&mut Diagnostics::default())?;
         let mut models = AllData::new();
@@ -286,13 +286,13 @@ impl Loader {
         change(&mut read.scene);
         let mut faults = Diagnostics::default();
         let programs = self.compile(&mut read, &models, &mut faults);
-        Some(Openings::new(&read.scene, models.len(), &programs, faults.has_errors()))
+        Some(UnboundSamplers::new(&read.scene, models.len(), &programs, faults.has_errors()))
     }
 
     /// Its report is left empty.
     fn build(
         &mut self,
-        openings: Option<Openings>,
+        unbound: Option<UnboundSamplers>,
         lineage: &mut Lineage,
         diagnostics: &mut Diagnostics,
     ) -> Option<Loaded> {
@@ -300,8 +300,8 @@ impl Loader {
         let own_folders = self.options.own_folders.clone();
         self.gate =
             Gate::new(own_folders.unwrap_or_else(|| untrusted::allowed_paths(&self.path, &self.options)));
-        let given_cuts = match &openings {
-            Some(openings) => place_all(&mut read.scene, &self.options, openings, diagnostics),
+        let input_cuts = match &unbound {
+            Some(unbound) => place_all(&mut read.scene, &self.options, unbound, diagnostics),
             None => Vec::new(),
         };
         let mut data: AllData =
@@ -322,7 +322,7 @@ impl Loader {
         }
         let names: HashSet<_> = scene.resources.iter().map(|resource| &resource.name).collect();
         self.known_data.retain(|name, _| names.contains(name));
-        warn_of_idle_values(&self.options, &scene.resources, &programs, diagnostics);
+        warn_of_unused_values(&self.options, &scene.resources, &programs, diagnostics);
 
         let (sounds, pictures): (Vec<_>, Vec<_>) =
             programs.into_iter().partition(|program| program.pass.is_sound);
@@ -334,16 +334,19 @@ impl Loader {
             decks,
             needs,
             scene_of_dialect,
-            given_cuts,
+            input_cuts,
             ..self.planned(&scene, data, pictures)
         };
-        let draws_screen = loaded.plan.steps.iter().any(Step::draws_screen);
+        let draws_screen = loaded.plan.nodes.iter().any(PassNode::draws_screen);
         let is_lone_stage =
             self.options.is_only_looking && scene.passes.iter().any(|pass| pass.is_lone_stage);
         if loaded.sound.is_none() && !draws_screen && !is_lone_stage {
-            let warning = Diagnostic::warning("no pass draws to the screen, so it stays black")
-                .at(scene.passes.last().and_then(|pass| pass.span))
-                .note("a pass without `buffer` does");
+            let warning = Diagnostic::warning(
+                grimoire_diagnostics::code::TODO,
+                "no pass draws to the screen, so it stays black",
+            )
+            .at(scene.passes.last().and_then(|pass| pass.span))
+            .note("a pass without `buffer` does");
             diagnostics.push(warning);
         }
         Some(loaded)
@@ -381,7 +384,7 @@ impl Loader {
             decks: Vec::new(),
             file: scene::main_file(&self.path),
             snapshots: scene.snapshots.clone(),
-            given_cuts: Vec::new(),
+            input_cuts: Vec::new(),
         }
     }
 }

@@ -6,17 +6,17 @@ mod decks;
 mod describe;
 mod expand;
 mod gate;
-mod given;
-mod idle_values;
+mod input_files;
 mod loader;
-mod outline;
 mod owner;
 mod permissions;
 pub mod plan;
 #[cfg(any(test, fuzzing))]
 pub mod properties;
+mod symbol_index;
 mod transition;
 mod untrusted;
+mod unused_values;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,21 +25,21 @@ use grimoire_diagnostics::{Diagnostic, Report, Sources};
 use grimoire_glsl::Version;
 use grimoire_media::colour::Colorspace;
 use grimoire_media::decode::stream::files_of;
-use grimoire_media::decode::{Cut, Given, Media};
+use grimoire_media::decode::{Cut, InputFile, Media};
 
 use crate::Result;
 use crate::scene::handle::{List, ResourceId};
 use crate::scene::{Resource, Resources, Snapshot};
 use compile::Probe;
 use data::Data;
-use plan::{Plan, Step};
+use plan::{PassNode, Plan};
 
 pub(crate) use decks::{Deck, for_deck};
 pub(crate) use loader::Loader;
-pub use outline::{Name, NameKind};
 pub(crate) use owner::{about_file, scene_of, scene_of_unloaded};
 pub(crate) use permissions::{Answers, Need, Status, flag_for};
 pub use permissions::{Permission, Request};
+pub use symbol_index::{Name, NameKind};
 pub(crate) use transition::PROGRESS;
 pub(crate) use untrusted::allowed_paths;
 
@@ -76,7 +76,7 @@ pub struct LoadOptions {
     /// A missing media file is left for its player to report, so that a window shows the rest.
     pub(crate) awaits_media: bool,
     /// Files that take the place of resources, or feed samplers that have none.
-    pub(crate) given: Vec<Given>,
+    pub(crate) input_files: Vec<InputFile>,
     /// How the colours of those files are read.
     pub(crate) input_colorspace: Colorspace,
     /// It mixes the pictures of two other scenes.
@@ -117,7 +117,7 @@ struct Loaded {
     file: PathBuf,
     snapshots: Vec<Snapshot>,
     restarts_on_save: bool,
-    given_cuts: Vec<Cut>,
+    input_cuts: Vec<Cut>,
 }
 
 impl Scene {
@@ -199,8 +199,8 @@ impl Scene {
     }
 
     /// The part that is played of each file that was given from outside.
-    pub(crate) fn given_cuts(&self) -> &[Cut] {
-        &self.0.given_cuts
+    pub(crate) fn input_cuts(&self) -> &[Cut] {
+        &self.0.input_cuts
     }
 
     /// Further diagnostics about its files.
@@ -216,8 +216,8 @@ impl Scene {
     }
 
     /// Those of the passes that draw, and then the one that makes sound.
-    pub(crate) fn steps(&self) -> impl Iterator<Item = &Step> {
-        let of_sound = self.0.sound.iter().flat_map(|sound| &sound.0.plan.steps);
-        self.0.plan.steps.iter().chain(of_sound).filter(|step| !step.stages.is_empty())
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &PassNode> {
+        let of_sound = self.0.sound.iter().flat_map(|sound| &sound.0.plan.nodes);
+        self.0.plan.nodes.iter().chain(of_sound).filter(|node| !node.stages.is_empty())
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use grimoire_diagnostics::{Diagnostic, Report, Sources, count_of};
+use grimoire_diagnostics::{Diagnostic, Report, Sources, count_of, folder_of};
 
 use super::{LoadOptions, Loader, Scene};
-use crate::scene::{Format, SCENE_FILE, folder_of};
+use crate::scene::{Format, SCENE_FILE};
 
 /// The file's own folder, and those above it.
 const FOLDERS_SEARCHED: usize = 4;
@@ -21,11 +21,9 @@ fn folders_around(file: &Path, options: &LoadOptions) -> impl Iterator<Item = Pa
         Some(_) => folder.parent().map(PathBuf::from),
         None => (!folder.has_root()).then(|| folder.join("..")),
     };
-    std::iter::successors(Some(folder_of(file)), above).take(if options.is_untrusted {
-        1
-    } else {
-        FOLDERS_SEARCHED
-    })
+    let folder = folder_of(file);
+    let nearest = folder.strip_prefix(".").unwrap_or(folder).to_owned();
+    std::iter::successors(Some(nearest), above).take(if options.is_untrusted { 1 } else { FOLDERS_SEARCHED })
 }
 
 fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
@@ -54,7 +52,8 @@ fn name_of(file: &Path) -> String {
 
 fn reads(scene: &Path, file: &Path, options: &LoadOptions) -> bool {
     let mut loader = Loader::new(scene, options);
-    let is_broken = loader.outline().declarations.is_empty() && loader.sources().users_files().len() == 1;
+    let is_broken =
+        loader.symbol_index().declarations.is_empty() && loader.sources().users_files().len() == 1;
     // A scene whose own file has a fault reads nothing, and that fault is the one to hear of.
     let names_it =
         || folder_of(scene) == folder_of(file) && has_text(scene, &format!("\"{}\"", name_of(file)), options);
@@ -116,9 +115,10 @@ pub fn scene_of_unloaded(file: &Path, options: &LoadOptions) -> Option<PathBuf> 
 /// Of a scene's report, what concerns one of its files and those that it includes.
 pub fn about_file(report: Report, scene: &Path, file: &Path, options: &LoadOptions) -> Report {
     let mut loader = Loader::new(scene, options);
-    let outline = loader.outline();
+    let symbol_index = loader.symbol_index();
     let Some(own) = loader.sources().id_of(file) else { return report };
-    let names: Vec<_> = outline.with_includes(own).into_iter().map(|id| &loader.sources()[id].name).collect();
+    let names: Vec<_> =
+        symbol_index.with_includes(own).into_iter().map(|id| &loader.sources()[id].name).collect();
     let concerns_it = |diagnostic: &Diagnostic| {
         let mut places = diagnostic.span.iter().chain(diagnostic.labels.iter().map(|(span, _)| span));
         places.any(|span| names.contains(&&report.sources[span.file].name))
@@ -127,8 +127,10 @@ pub fn about_file(report: Report, scene: &Path, file: &Path, options: &LoadOptio
     let errors = others.iter().filter(|diagnostic| diagnostic.is_error()).count();
     if errors > 0 {
         let scene = scene.display();
-        let warning =
-            Diagnostic::warning(format!("its scene has {} in other files", count_of(errors, "error")));
+        let warning = Diagnostic::warning(
+            grimoire_diagnostics::code::TODO,
+            format!("its scene has {} in other files", count_of(errors, "error")),
+        );
         kept.push(warning.note(format!("`grimoire check {scene}` shows all")));
     }
     report.with(kept)

@@ -123,7 +123,9 @@ impl Need {
     /// An error, or for an optional resource a warning, that the permission is lacking.
     pub fn refusal(&self) -> Diagnostic {
         let message = format!("`{}` needs permission to {}", visible(&self.resource_name), self.request);
-        let error = Diagnostic::error(message).at(self.span).hint(self.reason.clone());
+        let error = Diagnostic::error(grimoire_diagnostics::code::TODO, message)
+            .at(self.span)
+            .hint(self.reason.clone());
         if self.is_optional { error.into_warning().note("a placeholder takes its place") } else { error }
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::decode::StandIn;
+use grimoire_media::decode::Placeholder;
 
 use super::{LoadOptions, Loader, Scene};
 use crate::scene::ResourceKind;
@@ -19,7 +19,7 @@ impl Loader {
             values: vec![(PROGRESS.into(), vec![0.0])],
             dialect: None,
             version: None,
-            given: Vec::new(),
+            input_files: Vec::new(),
             allows_views: false,
             is_transition: true,
             ..of_scenes.clone()
@@ -40,16 +40,22 @@ impl Scene {
     pub(crate) fn mixed_pictures(&self) -> Result<[ResourceId; 2], Diagnostic> {
         let mut awaited =
             self.resources().iter_enumerated().filter_map(|(id, resource)| match &resource.kind {
-                ResourceKind::Picture(file, _) if matches!(file.stand_in, Some(StandIn::Card { .. })) => {
+                ResourceKind::Picture(file, _)
+                    if matches!(file.placeholder, Some(Placeholder::Card { .. })) =>
+                {
                     Some(id)
                 }
                 _ => None,
             });
-        let mut constants = self.steps().flat_map(|step| &step.stages).flat_map(|stage| stage.constants());
+        let mut constants = self.nodes().flat_map(|node| &node.stages).flat_map(|stage| stage.constants());
         let has_progress = constants.any(|(constant, _)| constant.name == PROGRESS);
         match (awaited.next(), awaited.next()) {
             (Some(from), Some(to)) if has_progress => Ok([from, to]),
-            _ => Err(Diagnostic::error(format!("`{}` is no transition", self.file().display())).note(
+            _ => Err(Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("`{}` is no transition", self.file().display()),
+            )
+            .note(
                 "it must be a file of gl-transitions, or of ISF with `startImage`, `endImage` and `progress`",
             )),
         }

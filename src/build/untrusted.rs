@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use grimoire_diagnostics::{Diagnostic, ReadError, Sources};
+use grimoire_diagnostics::{Diagnostic, ReadError, Sources, folder_of};
 use grimoire_media::decode::{Asset, Location, MediaSource};
 
 use super::LoadOptions;
-use crate::scene::{Resource, ResourceKind, folder_of, main_file};
+use crate::scene::{Resource, ResourceKind, main_file};
 
 /// The scene's folder, and what the user has named beside it.
 pub fn allowed_paths(scene: &Path, options: &LoadOptions) -> Vec<PathBuf> {
@@ -16,7 +16,7 @@ pub fn allowed_paths(scene: &Path, options: &LoadOptions) -> Vec<PathBuf> {
     let preset = options.dialect.iter().map(PathBuf::from).filter(|path| path.extension().is_some());
     let named = options.include_folders.iter().chain(&options.media_folders).cloned().chain(preset);
     named
-        .chain([Path::new(".").join(folder_of(&main_file(scene)))])
+        .chain([folder_of(&main_file(scene)).to_owned()])
         .filter_map(|path| path.canonicalize().ok())
         .collect()
 }
@@ -42,11 +42,11 @@ pub fn check(resource: &Resource, sources: &Sources) -> Result<(), Diagnostic> {
 }
 
 fn check_file(file: &Asset, sources: &Sources) -> Result<(), Diagnostic> {
-    if file.stand_in.is_some() || sources.allows(&file.path) {
+    if file.placeholder.is_some() || sources.allows(&file.path) {
         return Ok(());
     }
     let message = format!("cannot read `{}`: {}", file.path.display(), ReadError::Outside);
-    Err(Diagnostic::error(message).at(file.span))
+    Err(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(file.span))
 }
 
 fn check_media(source: &MediaSource, resource: &Resource, sources: &Sources) -> Result<(), Diagnostic> {
@@ -69,5 +69,5 @@ fn check_media(source: &MediaSource, resource: &Resource, sources: &Sources) -> 
         MediaSource::Pipeline(_) => "a pipeline",
     };
     let message = format!("`{}` is {what}, which `--untrusted` forbids", resource.name);
-    Err(Diagnostic::error(message).at(resource.span))
+    Err(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(resource.span))
 }

@@ -22,7 +22,7 @@ pub struct Playing {
 pub type Decks = BTreeMap<String, Playing>;
 
 pub fn options_of(deck: &Deck, outer: &RenderOptions) -> RenderOptions {
-    RenderOptions { size: deck.size(outer.size), part_size: None, prepares_idle_passes: false, ..*outer }
+    RenderOptions { size: deck.size(outer.size), part_size: None, prepares_culled_passes: false, ..*outer }
 }
 
 impl Renderer {

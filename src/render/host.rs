@@ -7,7 +7,7 @@ use wgpu::{TextureFormat, TextureSampleType, TextureUsages};
 use super::gpu::Lender;
 use super::{Inputs, Renderer, View};
 use crate::Result;
-use crate::build::compile::Feed;
+use crate::build::compile::UniformSource;
 use crate::scene::ResourceKind;
 use crate::scene::handle::ResourceId;
 
@@ -39,7 +39,7 @@ fn check_texture(texture: &wgpu::Texture, usage: TextureUsages) -> Result<(), Di
     } else {
         return Ok(());
     };
-    Err(Diagnostic::error(format!("the texture {fault}")))
+    Err(Diagnostic::error(grimoire_diagnostics::code::TODO, format!("the texture {fault}")))
 }
 
 impl Renderer {
@@ -71,7 +71,11 @@ impl Renderer {
         let components = self.components_of(name)?;
         if components != numbers.len() {
             let wanted = count_of(components, "number");
-            return Err(Diagnostic::error(format!("`{name}` takes {wanted}, not {}", numbers.len())).into());
+            return Err(Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("`{name}` takes {wanted}, not {}", numbers.len()),
+            )
+            .into());
         }
         self.standing_values.insert(name.into(), numbers.into());
         Ok(())
@@ -80,18 +84,21 @@ impl Renderer {
     fn components_of(&self, name: &str) -> Result<usize, Diagnostic> {
         let mut settable = Vec::new();
         let mut is_fed = false;
-        for stage in self.scene().plan().steps.iter().flat_map(|step| &step.stages) {
-            for (constant, feed) in stage.constants() {
-                match feed {
-                    Feed::Fixed(_) | Feed::Keyed(_) | Feed::Level(_) | Feed::Beats(_) => {
+        for stage in self.scene().plan().nodes.iter().flat_map(|node| &node.stages) {
+            for (constant, source) in stage.constants() {
+                match source {
+                    UniformSource::Fixed(_)
+                    | UniformSource::Keyed(_)
+                    | UniformSource::Level(_)
+                    | UniformSource::Beats(_) => {
                         settable.push((constant.name.as_str(), constant.ty.components()))
                     }
-                    Feed::BuiltIn(_)
-                    | Feed::Camera(_)
-                    | Feed::Supplied(_)
-                    | Feed::Measured(_)
-                    | Feed::Resources(..)
-                    | Feed::Turn => is_fed |= constant.name == name,
+                    UniformSource::BuiltIn(_)
+                    | UniformSource::Camera(_)
+                    | UniformSource::Supplied(_)
+                    | UniformSource::Size(_)
+                    | UniformSource::Resources(..)
+                    | UniformSource::Iteration => is_fed |= constant.name == name,
                 }
             }
         }
@@ -103,9 +110,15 @@ impl Renderer {
         }
         match settable.iter().find(|(other, _)| *other == name) {
             Some(&(_, components)) => Ok(components),
-            None if is_fed => Err(Diagnostic::error(format!("`{name}` follows from each frame's inputs"))),
-            None => Err(Diagnostic::error(format!("no pass reads a uniform named `{name}`"))
-                .hint(did_you_mean(name, settable.iter().map(|(other, _)| *other)))),
+            None if is_fed => Err(Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("`{name}` follows from each frame's inputs"),
+            )),
+            None => Err(Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("no pass reads a uniform named `{name}`"),
+            )
+            .hint(did_you_mean(name, settable.iter().map(|(other, _)| *other)))),
         }
     }
 
@@ -140,14 +153,20 @@ impl Renderer {
         let resources = self.scene().resources();
         let Some(id) = resources.position(|resource| resource.name == name) else {
             let names = resources.iter().map(|resource| resource.name.as_str());
-            let error = Diagnostic::error(format!("the scene has no resource named `{name}`"));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("the scene has no resource named `{name}`"),
+            );
             return Err(error.hint(did_you_mean(name, names)));
         };
         let kind = &resources[id].kind;
         if matches!(kind, ResourceKind::Buffer(_) | ResourceKind::Deck { .. })
             || kind.dimension() != Some(Dimension::Plane)
         {
-            let error = Diagnostic::error(format!("a texture cannot take the place of `{name}`"));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("a texture cannot take the place of `{name}`"),
+            );
             return Err(error.note("it can take that of a picture, a video or a camera"));
         }
         Ok(id)

@@ -78,7 +78,9 @@ impl Mix {
             sound.read(first, &mut part).map_err(|cause| {
                 let error = resource
                     .as_ref()
-                    .map_or(Diagnostic::error(&cause), |resource| unplayable(resource, &cause));
+                    .map_or(Diagnostic::error(grimoire_diagnostics::code::TODO, &cause), |resource| {
+                        unplayable(resource, &cause)
+                    });
                 self.scene.report([error])
             })?;
             for (sum, level) in sum.as_flattened_mut().iter_mut().zip(part.as_flattened()) {

@@ -1,5 +1,7 @@
 //! Joins a scene's playback to a device. The window, an export, a benchmark and a host all draw through this.
 
+#[cfg(feature = "cli")]
+mod compositor;
 mod decks;
 pub mod gpu;
 mod host;
@@ -9,18 +11,16 @@ mod mix;
 mod picture;
 pub mod playback;
 #[cfg(feature = "cli")]
-mod stage;
-#[cfg(feature = "cli")]
 mod synth;
 mod traces;
 mod view;
 
+#[cfg(feature = "cli")]
+pub use compositor::{Compositor, Drawing, ShowFrame};
 pub use inputs::{Clock, Frame, Inputs, Keyboard, Mouse};
 #[cfg(feature = "cli")]
 pub use mix::{Mix, Soundtrack};
 pub use picture::Picture;
-#[cfg(feature = "cli")]
-pub use stage::{Drawing, Shot, Stage};
 #[cfg(feature = "cli")]
 pub use synth::Synth;
 pub use traces::Traced;
@@ -137,7 +137,7 @@ impl Renderer {
             warnings: *scene.report(runner.warnings().clone()),
             readback: Readback::new(gpu),
             runner,
-            playback: Playback::new(scene, pace, gpu.corner_turn()),
+            playback: Playback::new(scene, pace, gpu.provoking_shift()),
             standing_values: Values::new(),
         };
         renderer.follow_decks(scene, prepared, &options, Some(0))?;
@@ -158,10 +158,17 @@ impl Renderer {
     /// Gives the textures the sizes of a view.
     pub(crate) fn fit(&mut self, view: &View) -> Result<()> {
         if view.size.contains(&0) || view.part_size.contains(&0) {
-            return Err(Diagnostic::error("a view must be at least one pixel wide and high").into());
+            return Err(Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                "a view must be at least one pixel wide and high",
+            )
+            .into());
         }
         if view.moves_pixels() && !self.scene().allows_views() {
-            let error = Diagnostic::error("this view moves pixels, and the scene was not loaded for that");
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                "this view moves pixels, and the scene was not loaded for that",
+            );
             return Err(error.note("set `allows_views` in its `LoadOptions`").into());
         }
         let earlier = self.runner.options();
@@ -201,8 +208,8 @@ impl Renderer {
         });
         let inputs = completed.as_ref().unwrap_or(inputs);
         self.draw_decks(inputs, view, watcher)?;
-        let supply = self.playback.advance(inputs, view);
-        self.runner.record(&supply, watcher)
+        let frame_data = self.playback.advance(inputs, view);
+        self.runner.record(&frame_data, watcher)
     }
 
     /// What keeps media from playing, as of the last frame. A warning is about one that has a stand-in.

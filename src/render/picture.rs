@@ -81,8 +81,12 @@ impl<const CHANNELS: usize> Picture<[u8; CHANNELS]> {
             3 => RgbImage::from_raw(width, height, bytes).map(DynamicImage::from),
             _ => RgbaImage::from_raw(width, height, bytes).map(DynamicImage::from),
         };
-        let image =
-            image.ok_or_else(|| Diagnostic::error("the picture has fewer pixels than its size says"))?;
+        let image = image.ok_or_else(|| {
+            Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                "the picture has fewer pixels than its size says",
+            )
+        })?;
         Ok(save(image.into(), path.as_ref(), &PictureSettings::QUICK_PNG)?)
     }
 }

@@ -8,11 +8,11 @@ use grimoire_glsl::instrument::{self, Trace};
 
 use super::Renderer;
 use super::gpu::{Capture, Commands, Readback};
-use crate::scene::handle::StepId;
+use crate::scene::handle::NodeId;
 
 /// One stage's trace: on its way as a [`Capture`], or else as words.
 pub struct Traced<T = Vec<u32>> {
-    pub step: StepId,
+    pub node: NodeId,
     pub code: Arc<Compiled>,
     pub words: T,
 }
@@ -25,7 +25,7 @@ impl<T> Traced<T> {
 
 impl Traced<Capture> {
     pub fn read(self) -> Result<Traced, Diagnostic> {
-        Ok(Traced { step: self.step, code: self.code, words: self.words.words()? })
+        Ok(Traced { node: self.node, code: self.code, words: self.words.words()? })
     }
 }
 
@@ -38,11 +38,11 @@ impl Renderer {
     ) -> Result<Vec<Traced<Capture>>, Diagnostic> {
         let plan = self.scene().plan();
         let mut all = Vec::new();
-        for (step, stage, _) in plan.traced_stages() {
-            let is_run = plan.steps[step].is_needed || self.runner.runs_idle_passes;
+        for (node, stage, _) in plan.traced_stages() {
+            let is_run = plan.nodes[node].is_needed || self.runner.runs_culled_passes;
             if let Some(target) = stage.probe_target(instrument::TRACE).filter(|_| is_run) {
                 let words = readback.words(commands, self.runner.words(target))?;
-                all.push(Traced { step, code: stage.code.clone(), words });
+                all.push(Traced { node, code: stage.code.clone(), words });
             }
         }
         Ok(all)

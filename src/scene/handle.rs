@@ -29,7 +29,7 @@ handles! {
     /// One of the samplers that a pass binds.
     SamplerId;
     /// One of a plan's steps.
-    StepId;
+    NodeId;
     /// One of a plan's targets.
     TargetId;
 }

@@ -16,7 +16,8 @@ pub fn explain(error: &serde_json::Error, file: FileId, text: &str, what: &str) 
     let cause = error.to_string();
     let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
     let what = if error.is_data() { what } else { "valid JSON" };
-    Diagnostic::error(format!("this is not {what}: {cause}")).at(Span::new(file, place..place))
+    Diagnostic::error(grimoire_diagnostics::code::TODO, format!("this is not {what}: {cause}"))
+        .at(Span::new(file, place..place))
 }
 
 /// The last part of a path or an address. It can never lead out of a folder.
@@ -66,7 +67,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn error(self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(message).at(self.span())
+        Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(self.span())
     }
 
     /// `None` if it is of another type.

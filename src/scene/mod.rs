@@ -5,29 +5,30 @@ pub mod dialect;
 pub mod handle;
 pub mod json;
 mod keys;
-mod measure;
 mod parameter;
 mod pass;
 mod remote;
 mod resource;
 mod save;
 mod shader_file;
+mod size_expression;
 mod toml;
 
 use std::path::{Path, PathBuf};
 
+use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources, folder_of};
+
 use dialect::Dialect;
-use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources};
 
 pub use byte_count::byte_count;
 pub use keys::{Ease, Key, Keys};
-pub use measure::{Measure, Values};
 pub use parameter::{Parameter, Supplied, Widget, reversed_limits};
 pub use pass::*;
 pub use remote::{Midi, MidiKind, Remote, Snapshot};
 pub use resource::*;
 pub use save::{BareShader, Changes, DeckSetting, Setting, with_changes};
 pub use shader_file::first_block_comment;
+pub use size_expression::{SizeExpression, Values};
 pub use toml::{CUBE_FACES, fault_of_name, schema};
 
 pub const SCENE_FILE: &str = "grim.toml";
@@ -77,7 +78,10 @@ pub fn read(
 ) -> Option<Scene> {
     let main_file = main_file(path);
     if !sources.exists(&main_file) && path.is_dir() {
-        let error = Diagnostic::error(format!("there is no {SCENE_FILE} in `{}`", path.display()));
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("there is no {SCENE_FILE} in `{}`", path.display()),
+        );
         diagnostics.push(
             error.note("name a folder that has one, a TOML file, a shader file, or a Shadertoy export"),
         );
@@ -85,11 +89,14 @@ pub fn read(
     }
     let file = open(&main_file, sources, diagnostics)?;
     if sources[file].text.starts_with(TAKE_SIGNATURE) {
-        let error = Diagnostic::error(format!("`{}` is a take, not a scene", main_file.display()));
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("`{}` is a take, not a scene", main_file.display()),
+        );
         diagnostics.push(error.note("`grimoire render --take` draws it"));
         return None;
     }
-    let folder = folder_of(&main_file);
+    let folder = folder_of(&main_file).to_owned();
     match Format::of(&main_file) {
         Format::Toml => toml::read(file, 0..sources[file].text.len(), false, folder, sources, diagnostics),
         Format::Json if dialect::vertexshaderart::is_piece(&sources[file].text) => {
@@ -102,11 +109,12 @@ pub fn read(
     }
 }
 
-pub fn folder_of(path: &Path) -> PathBuf {
-    path.parent().map(Path::to_owned).unwrap_or_default()
-}
-
 fn open(path: &Path, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Option<FileId> {
-    let failure = |cause| Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()));
+    let failure = |cause| {
+        Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("cannot read `{}`: {cause}", path.display()),
+        )
+    };
     diagnostics.keep_error(sources.read(path).map_err(failure))
 }

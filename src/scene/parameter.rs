@@ -4,7 +4,7 @@ use grimoire_diagnostics::Diagnostic;
 use grimoire_glsl::interface::ValueType;
 
 use super::handle::ResourceId;
-use super::{Measure, Midi};
+use super::{Midi, SizeExpression};
 
 /// One that a user may turn. A uniform of the scene with its name outranks it.
 #[derive(Clone)]
@@ -53,7 +53,7 @@ pub enum Widget {
 #[derive(Clone)]
 pub enum Supplied {
     Numbers(Vec<f64>),
-    Measure(Measure),
+    SizeExpression(SizeExpression),
     /// That of the sound which this uniform of the scene follows.
     Level(ResourceId),
 }
@@ -64,5 +64,5 @@ pub fn reversed_limits(name: &str, min: Option<&[f64]>, max: Option<&[f64]>) -> 
     let mut pairs = min.iter().cycle().zip(max.iter().cycle()).take(min.len().max(max.len()));
     let (low, high) = pairs.find(|(low, high)| low > high)?;
     let message = format!("the `min` of `{name}` is {low}, which is above its `max` of {high}");
-    Some(Diagnostic::warning(message).note("so its control runs backwards"))
+    Some(Diagnostic::warning(grimoire_diagnostics::code::TODO, message).note("so its control runs backwards"))
 }

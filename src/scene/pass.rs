@@ -4,7 +4,7 @@ use grimoire_diagnostics::{FileId, Span};
 use grimoire_glsl::interface::{Stage, Topology};
 
 use super::handle::{List, ResourceId, SamplerId};
-use super::{Measure, Parameter, Supplied};
+use super::{Parameter, SizeExpression, Supplied};
 
 pub use grimoire_glsl::interface::{Blend, BlendFactor, Comparison, DepthTest, Filter, Sampling, Wrap};
 
@@ -37,9 +37,9 @@ pub struct Pass {
     pub depth: Option<DepthTest>,
     pub clear: Clear,
     /// How often it runs in a frame; 0 when it is disabled.
-    pub turns: u32,
+    pub iterations: u32,
     /// It runs no more often than this.
-    pub turn_limit: Option<Measure>,
+    pub iteration_limit: Option<SizeExpression>,
     /// The name of a uniform that holds the number of the turn.
     pub counter: Option<String>,
     /// It draws over what the target held two draws ago, as Shadertoy does.
@@ -102,8 +102,8 @@ impl Pass {
             blend: None,
             depth: None,
             clear: Clear::default(),
-            turns: 1,
-            turn_limit: None,
+            iterations: 1,
+            iteration_limit: None,
             counter: None,
             alternates: false,
             is_sound: false,

@@ -11,7 +11,7 @@ use grimoire_media::mesh::Primitive;
 use grimoire_media::texels::{self, Precision};
 
 use super::handle::{List, ResourceId};
-use super::{Keys, Measure, Remote, Values};
+use super::{Keys, Remote, SizeExpression, Values};
 
 pub const MAX_ATTACHMENTS: u32 = 8;
 
@@ -199,7 +199,7 @@ pub struct Buffer {
     pub width: Option<u32>,
     pub height: Option<u32>,
     /// For a side that is not given as a number.
-    pub measures: [Option<Measure>; 2],
+    pub size_expressions: [Option<SizeExpression>; 2],
     pub scale: f32,
     pub depth: Option<DepthFormat>,
     pub is_cube: bool,
@@ -217,7 +217,7 @@ impl Buffer {
             components: 4,
             width: None,
             height: None,
-            measures: [None, None],
+            size_expressions: [None, None],
             scale: 1.0,
             depth,
             is_cube: false,
@@ -237,7 +237,9 @@ impl Buffer {
     /// `values` are the uniforms that differ from the loaded ones.
     pub fn size(&self, screen: [u32; 2], values: &Values) -> [u32; 2] {
         let screen = [0, 1].map(|axis| {
-            self.measures[axis].as_ref().map_or(screen[axis], |measure| measure.at(screen, values))
+            self.size_expressions[axis]
+                .as_ref()
+                .map_or(screen[axis], |expression| expression.at(screen, values))
         });
         let unscaled = match self.is_cube {
             true => [self.width.or(self.height).unwrap_or(Self::CUBE_SIDE); 2],

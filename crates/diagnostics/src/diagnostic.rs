@@ -2,72 +2,102 @@
 
 use std::collections::HashMap;
 
-use crate::Span;
+use crate::{Code, Span};
 
 /// How much a diagnostic matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
     /// What was asked for cannot be done.
     Error,
-    /// It is done, but perhaps not as it was meant.
+    /// The work is done, but perhaps not as the user meant.
     Warning,
 }
 
+/// An error or a warning. Its text names no flag of the command line, since other programs show it too.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
+    /// Whether this is an error or a warning.
     pub severity: Severity,
+    /// The kind of problem.
+    pub code: Code,
+    /// What is wrong, on one line.
     pub message: String,
+    /// The place of the problem.
     pub span: Option<Span>,
+    /// Other places that bear on the problem, each with an explanation.
     pub labels: Vec<(Span, String)>,
+    /// Causes and advice.
     pub notes: Vec<String>,
+    /// The name or path that a program needs to add advice of its own, such as the folder that has a missing include.
+    pub subject: Option<Box<str>>,
 }
 
 impl Diagnostic {
-    pub fn error(message: impl Into<String>) -> Self {
-        let message = message.into();
-        Self { severity: Severity::Error, message, span: None, labels: Vec::new(), notes: Vec::new() }
+    /// An error with no place and no notes.
+    pub fn error(code: Code, message: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Error,
+            code,
+            message: message.into(),
+            span: None,
+            labels: Vec::new(),
+            notes: Vec::new(),
+            subject: None,
+        }
     }
 
-    /// The first line is the message.
-    pub fn error_with_notes(lines: &str) -> Self {
+    /// An error whose message is the first of `lines`, and whose notes are the rest.
+    pub fn error_with_notes(code: Code, lines: &str) -> Self {
         let mut lines = lines.lines();
-        let error = Self::error(lines.next().unwrap_or_default());
+        let error = Self::error(code, lines.next().unwrap_or_default());
         lines.fold(error, Self::note)
     }
 
-    pub fn warning(message: impl Into<String>) -> Self {
-        Self::error(message).into_warning()
+    /// A warning with no place and no notes.
+    pub fn warning(code: Code, message: impl Into<String>) -> Self {
+        Self::error(code, message).into_warning()
     }
 
+    /// Lowers the severity to a warning.
     pub fn into_warning(self) -> Self {
         Self { severity: Severity::Warning, ..self }
     }
 
+    /// Whether the severity is [`Severity::Error`].
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
 
+    /// Sets the place of the problem.
     pub fn at(self, span: impl Into<Option<Span>>) -> Self {
         Self { span: span.into(), ..self }
     }
 
+    /// Sets the [`subject`](Self::subject).
+    pub fn about(self, subject: impl Into<String>) -> Self {
+        Self { subject: Some(subject.into().into()), ..self }
+    }
+
+    /// Adds a place that bears on the problem.
     pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {
         self.labels.push((span, text.into()));
         self
     }
 
+    /// Adds a note.
     pub fn note(self, text: impl Into<String>) -> Self {
         self.hint(Some(text.into()))
     }
 
+    /// Adds a note, if there is one.
     pub fn hint(mut self, text: Option<String>) -> Self {
         self.notes.extend(text);
         self
     }
 }
 
-/// Diagnostics in the order found. A file that several passes share has each fault told once, as an error if it is
-/// one for any of them.
+/// Diagnostics in the order found, without repeats. A problem in a file that several passes share is kept once, and is an
+/// error if it is an error for any of those passes.
 #[derive(Clone, Debug, Default)]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::{FileId, RecordedFiles, Span, Stamp, describe_io};
+use crate::{Code, FileId, RecordedFiles, Span, Stamp, code, describe_io};
 
 const MAX_SOURCE_BYTES: u64 = 32 << 20;
 
@@ -23,8 +23,19 @@ pub enum ReadError {
     NotAFile,
     #[error("the take does not hold it")]
     NotRecorded,
-    #[error("it lies outside the scene's folder, which `--untrusted` forbids")]
+    #[error("it lies outside the scene's folder, and the scene is untrusted")]
     Outside,
+}
+
+impl ReadError {
+    /// The code of a diagnostic that has this error as its cause.
+    pub fn code(&self) -> Code {
+        match self {
+            Self::Outside => code::UNTRUSTED,
+            Self::TooLarge => code::LIMIT_EXCEEDED,
+            Self::Io(_) | Self::NotText | Self::NotAFile | Self::NotRecorded => code::UNREADABLE_FILE,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -74,6 +85,12 @@ fn real_path(path: &Path) -> io::Result<PathBuf> {
     })
 }
 
+/// Turns the bytes of a text file into text: UTF-8, unless a byte-order mark says UTF-16. The mark is dropped, and invalid
+/// bytes become U+FFFD. Every reader of a user's text file calls this function.
+pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
 fn read_text(path: &Path) -> Result<Arc<str>, ReadError> {
     let metadata = path.metadata()?;
     // Opening a named pipe would wait for ever.
@@ -85,7 +102,7 @@ fn read_text(path: &Path) -> Result<Arc<str>, ReadError> {
     if bytes.len() as u64 > MAX_SOURCE_BYTES {
         return Err(ReadError::TooLarge);
     }
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let text = decode_text(&bytes);
     if text.bytes().take(2).any(|byte| byte == 0) {
         return Err(ReadError::NotText);
     }
@@ -96,7 +113,7 @@ impl Sources {
     /// From here on, the path has this text, whether or not there is such a file. Its folder must exist.
     pub fn lay_over(&mut self, path: &Path, text: &str) {
         if let Ok(real) = real_path(path) {
-            self.unsaved.insert(real, text.strip_prefix('\u{feff}').unwrap_or(text).into());
+            self.unsaved.insert(real, decode_text(text.as_bytes()).into());
         }
     }
 

@@ -1,5 +1,6 @@
 //! Source files, places in them, and what we have to say about those places.
 
+pub mod code;
 mod diagnostic;
 mod files;
 pub mod guard;
@@ -13,8 +14,9 @@ use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+pub use code::Code;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
-pub use files::{ReadError, Sources};
+pub use files::{ReadError, SourceFile, Sources, decode_text};
 pub use message::{Location, Message};
 pub use recorded::{RecordedFiles, follow_links};
 pub use render::Report;
@@ -65,6 +67,11 @@ pub fn describe_io(error: &io::Error) -> String {
     }
 }
 
+/// The folder that a file is in. For a bare name that is `.`, which the system can open, and not the empty path.
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}
+
 /// In lower case, and empty if the name has none.
 pub fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
@@ -85,7 +92,7 @@ pub fn file_starts_with(path: &Path, text: &str) -> bool {
 pub fn resolve_path(folder: &Path, written: &str) -> PathBuf {
     let written = written.replace('\\', "/");
     let Some(below_root) = written.strip_prefix('/') else {
-        return folder.join(written).components().collect();
+        return folder.strip_prefix(".").unwrap_or(folder).join(written).components().collect();
     };
     let below_root = below_root.trim_start_matches('/');
     let below_root = if cfg!(windows) { below_root.replace('?', "_") } else { below_root.into() };

@@ -1,6 +1,6 @@
 //! A diagnostic as data, for programs that show it in their own way.
 
-use crate::{Diagnostic, Severity, Sources, Span};
+use crate::{Code, Diagnostic, Severity, Sources, Span};
 
 /// A run of text in a file. Lines and columns count from 1, and columns count characters.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub struct Location {
 pub struct Message {
     /// Whether it keeps the scene from being drawn.
     pub severity: Severity,
+    /// The kind of problem, as a name that stays the same between releases.
+    pub code: Code,
     /// What is wrong, on one line.
     pub text: String,
     /// `None` if it is about no place in a file.
@@ -40,6 +42,7 @@ impl Sources {
     pub(super) fn message(&self, diagnostic: &Diagnostic) -> Message {
         Message {
             severity: diagnostic.severity,
+            code: diagnostic.code,
             text: diagnostic.message.clone(),
             location: diagnostic.span.map(|span| self.location(span)),
             related: diagnostic

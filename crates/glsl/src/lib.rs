@@ -19,11 +19,11 @@ mod testing;
 
 use std::cell::Cell;
 
-pub use analysis::points::OwnPoints;
+pub use analysis::points::NativePoints;
 pub use back::adapt::Platform;
 pub use back::hlsl::hlsl;
 pub use back::translate::{Language, Translation};
-pub use check::analyse::{DefaultMain, Given, GivenType, Unit, analyse, names_in_use};
+pub use check::analyse::{DefaultMain, HostUniform, HostUniformType, Unit, analyse, names_in_use};
 pub use check::formula::{Formula, constant_numbers};
 pub use front::lex::is_identifier;
 pub use front::preprocess::{IncludePaths, PragmaRule};
@@ -33,7 +33,7 @@ pub use front::version::Version;
 pub use ir::built_ins::{all_summaries, summaries};
 pub use ir::types::{is_type_name, value_type};
 pub use link::{
-    Assembly, CORNER_TURN, Compiled, Linked, NO_SUCH_OUTPUT, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT,
+    Assembly, Compiled, Linked, NO_SUCH_OUTPUT, PROVOKING_SHIFT, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT,
     VIEW_MAPPING, VIEW_ORIGIN, link, meta_property,
 };
 pub use lower::veil_uniforms::veil_uniforms;

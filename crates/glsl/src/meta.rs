@@ -58,8 +58,10 @@ pub fn scan(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Vec<Meta
         let inside = &text[comment.clone()];
         let starts = inside.match_indices("<meta").map(|(start, _)| start);
         for start in starts.clone().filter(|&start| is_malformed(&inside[start..])) {
-            let warning =
-                Diagnostic::warning("this tag is left out, since it is not written as `<meta id=\"name\">`");
+            let warning = Diagnostic::warning(
+                grimoire_diagnostics::code::TODO,
+                "this tag is left out, since it is not written as `<meta id=\"name\">`",
+            );
             let start = comment.start + start;
             diagnostics.push(warning.at(Span::new(file, start..start + "<meta".len())));
         }
@@ -69,8 +71,11 @@ pub fn scan(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Vec<Meta
             let span = Span::new(file, comment.start + start..comment.start + data_start);
             let before_next = &inside[data_start..tags.peek().map_or(inside.len(), |(next, _)| *next)];
             let Some(length) = (if is_empty { Some(0) } else { before_next.find("</meta>") }) else {
-                let error =
-                    Diagnostic::error(format!("the metadata `{id}` is never closed with `</meta>`")).at(span);
+                let error = Diagnostic::error(
+                    grimoire_diagnostics::code::TODO,
+                    format!("the metadata `{id}` is never closed with `</meta>`"),
+                )
+                .at(span);
                 let is_line_comment = text[..comment.start].ends_with('/');
                 diagnostics.push(
                     error.hint(is_line_comment.then(|| "only in a block comment can it span lines".into())),

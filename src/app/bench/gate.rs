@@ -54,16 +54,22 @@ impl Results {
         // Those who share a core also share its caches, so the loss counts twice.
         let free_share = free_share();
         if at_best * free_share.powi(2) <= (then.median + then.spread) * (1.0 + allowed) {
-            let warning = Diagnostic::warning(format!("{news}, but that figure is too noisy to judge"))
-                .note(format!(
-                    "frames spread over {:.3} ms, and over {:.3} ms in the baseline",
-                    now.spread, then.spread
-                ))
-                .note(format!("other work takes {:.0}% of the processor", 100.0 * (1.0 - free_share)))
-                .note("try a quiet machine, or `--vs`, which draws two scenes in turns");
+            let warning = Diagnostic::warning(
+                grimoire_diagnostics::code::TODO,
+                format!("{news}, but that figure is too noisy to judge"),
+            )
+            .note(format!(
+                "frames spread over {:.3} ms, and over {:.3} ms in the baseline",
+                now.spread, then.spread
+            ))
+            .note(format!("other work takes {:.0}% of the processor", 100.0 * (1.0 - free_share)))
+            .note("try a quiet machine, or `--vs`, which draws two scenes in turns");
             return Verdict::TooNoisy(warning);
         }
-        let error = Diagnostic::error(format!("{news}, which is more than the {} allowed", percent(allowed)));
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("{news}, which is more than the {} allowed", percent(allowed)),
+        );
         Verdict::Fails(error.hint(grown_pass(self, baseline)))
     }
 
@@ -74,16 +80,21 @@ impl Results {
         let limit = percent(allowed);
         let Some(Ratio { low, high, .. }) = versus.ratio else {
             let message = format!("`--max-slowdown` needs at least {} timed frames", Ratio::MIN_COUNT);
-            return Some(Verdict::Fails(Diagnostic::error(message)));
+            return Some(Verdict::Fails(Diagnostic::error(grimoire_diagnostics::code::TODO, message)));
         };
         let [least, most] = [low, high].map(|ratio| format!("{:+.1}%", 100.0 * (ratio - 1.0)));
         let news = format!("a frame of {name} takes from {least} to {most} against {}", self.scene);
         Some(if low > 1.0 + allowed {
-            let error = Diagnostic::error(format!("{news}, all of which is more than the {limit} allowed"));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("{news}, all of which is more than the {limit} allowed"),
+            );
             Verdict::Fails(error.hint(grown_pass(&versus.other, self)))
         } else if high > 1.0 + allowed {
-            let warning =
-                Diagnostic::warning(format!("{news}, which is too noisy to judge by the {limit} allowed"));
+            let warning = Diagnostic::warning(
+                grimoire_diagnostics::code::TODO,
+                format!("{news}, which is too noisy to judge by the {limit} allowed"),
+            );
             Verdict::TooNoisy(warning.note("more `--frames` narrow the interval"))
         } else {
             Verdict::Passes(format!("{news}, which is within the {limit} allowed"))

@@ -11,10 +11,10 @@ use std::time::{Duration, Instant};
 
 use crate::Result;
 use crate::build::Scene;
-use crate::build::plan::Step;
+use crate::build::plan::PassNode;
 use crate::render::gpu::{Gpu, Interval, RenderOptions, Untimed, Work};
 use crate::render::{Clock, Renderer};
-use crate::scene::handle::StepId;
+use crate::scene::handle::NodeId;
 use results::{Compilation, FORMAT_VERSION, PassResults, Versus};
 use statistics::{Ratio, Summary};
 
@@ -27,7 +27,7 @@ pub struct Settings {
     pub render: RenderOptions,
     pub warm_up_frames: u32,
     pub frames: u32,
-    pub runs_idle_passes: bool,
+    pub runs_culled_passes: bool,
     pub uses_timestamps: bool,
 }
 
@@ -45,7 +45,7 @@ struct Sample {
     /// Those of every pass, or none.
     intervals: Vec<Interval>,
     /// The steps for which nothing had changed.
-    unchanged: Vec<StepId>,
+    unchanged: Vec<NodeId>,
 }
 
 /// One scene under measurement.
@@ -74,9 +74,10 @@ impl Sample {
 impl Run {
     pub fn new(gpu: &Gpu, subject: &Subject, settings: &Settings) -> Result<Self> {
         let started = Instant::now();
-        let options = RenderOptions { prepares_idle_passes: settings.runs_idle_passes, ..settings.render };
+        let options =
+            RenderOptions { prepares_culled_passes: settings.runs_culled_passes, ..settings.render };
         let mut renderer = Renderer::new(gpu, &subject.scene, options)?;
-        renderer.runner.runs_idle_passes = settings.runs_idle_passes;
+        renderer.runner.runs_culled_passes = settings.runs_culled_passes;
         renderer.runner.is_timed = settings.uses_timestamps;
         let compilation = Compilation {
             load: milliseconds(subject.load_time),
@@ -105,8 +106,8 @@ impl Run {
             }
             None => Vec::new(),
         };
-        let steps = self.renderer.scene().plan().steps.keys();
-        let unchanged = steps.filter(|&id| self.renderer.runner.was_unchanged(id)).collect();
+        let nodes = self.renderer.scene().plan().nodes.keys();
+        let unchanged = nodes.filter(|&id| self.renderer.runner.was_unchanged(id)).collect();
         Ok(Sample { started_ms, encode_ms, wait_ms, intervals, unchanged })
     }
 
@@ -129,20 +130,20 @@ impl Run {
         }
         let summary = |work| Summary::of(times.get(&work)?.iter().copied());
         let frame_ms = Summary::of(self.samples.iter().map(Sample::frame_ms)).unwrap_or_default();
-        let pass = |(id, step): (StepId, &Step)| PassResults {
-            number: step.number,
-            name: step.label.clone(),
-            is_run: step.is_needed || settings.runs_idle_passes,
+        let pass = |(id, node): (NodeId, &PassNode)| PassResults {
+            number: node.number,
+            name: node.label.clone(),
+            is_run: node.is_needed || settings.runs_culled_passes,
             unchanged_frames: self
                 .samples
                 .iter()
                 .filter(|sample| sample.unchanged.binary_search(&id).is_ok())
                 .count(),
-            share: summary(Work::Step(id)).map(|time| time.median / frame_ms.median),
-            gpu_ms: summary(Work::Step(id)),
+            share: summary(Work::PassNode(id)).map(|time| time.median / frame_ms.median),
+            gpu_ms: summary(Work::PassNode(id)),
             mipmaps_ms: summary(Work::Mipmaps(id)),
         };
-        let passes: Vec<_> = self.renderer.scene().plan().steps.iter_enumerated().map(pass).collect();
+        let passes: Vec<_> = self.renderer.scene().plan().nodes.iter_enumerated().map(pass).collect();
         let heaviest = passes
             .iter()
             .filter_map(|pass| Some((pass.total_ms()?, pass)))
@@ -173,8 +174,8 @@ impl Run {
 pub fn measure(runs: &mut [Run], settings: &Settings) -> Result<Results> {
     let epoch = Instant::now();
     for number in 0..settings.warm_up_frames + settings.frames {
-        for turn in 0..runs.len() {
-            let run = &mut runs[(turn + number as usize) % runs.len()];
+        for iteration in 0..runs.len() {
+            let run = &mut runs[(iteration + number as usize) % runs.len()];
             let sample = run.sample(number, epoch)?;
             if number == 0 {
                 run.compilation.first_frame = sample.encode_ms + sample.wait_ms;

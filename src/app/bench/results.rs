@@ -77,7 +77,10 @@ impl PassResults {
 impl Results {
     pub fn read_baseline(path: &Path, size: [u32; 2], skips_unchanged: bool) -> Result<Self, Diagnostic> {
         let refuse = |cause: String| {
-            Diagnostic::error(format!("cannot use `{}` as a baseline: {cause}", path.display()))
+            Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("cannot use `{}` as a baseline: {cause}", path.display()),
+            )
         };
         let foreign =
             |error: serde_json::Error| refuse(error.to_string()).note("`grimoire bench --json` prints one");

@@ -22,7 +22,7 @@ pub fn trace(runs: &[Run]) -> Value {
             name("thread_name", 1, "CPU"),
             name("thread_name", 2, "GPU"),
         ]);
-        let steps = &run.renderer.scene().plan().steps;
+        let nodes = &run.renderer.scene().plan().nodes;
         for (number, sample) in run.samples.iter().enumerate() {
             let slice = |thread: u32, name: &str, start_ms: f64, length_ms: f64| {
                 let start = 1e3 * start_ms;
@@ -41,8 +41,8 @@ pub fn trace(runs: &[Run]) -> Value {
             for interval in &sample.intervals {
                 let name = match interval.work {
                     Work::Uploads => "uploads".into(),
-                    Work::Mipmaps(index) => format!("mipmaps for {}", steps[index].label),
-                    Work::Step(index) => steps[index].label.clone(),
+                    Work::Mipmaps(index) => format!("mipmaps for {}", nodes[index].label),
+                    Work::PassNode(index) => nodes[index].label.clone(),
                 };
                 // Passes may overlap on a GPU, but slices on one track may not.
                 let start = interval.start.max(free_from);

@@ -51,5 +51,7 @@ fn test(choice: &AdapterChoice, as_json: bool) -> Outcome {
     if results.passed {
         return Ok(());
     }
-    Err(Diagnostic::error("some cases are wrong").note("please report this, with all of the output").into())
+    Err(Diagnostic::error(grimoire_diagnostics::code::TODO, "some cases are wrong")
+        .note("please report this, with all of the output")
+        .into())
 }

@@ -30,8 +30,12 @@ pub fn say(line: impl std::fmt::Display) {
 
 /// Whether all that was said arrived.
 pub fn check_output() -> Result<()> {
-    let refuse =
-        |fault| Diagnostic::error(format!("cannot write to standard output: {}", describe_io(fault)));
+    let refuse = |fault| {
+        Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("cannot write to standard output: {}", describe_io(fault)),
+        )
+    };
     OUTPUT_FAULT.get().map_or(Ok(()), |fault| Err(refuse(fault).into()))
 }
 

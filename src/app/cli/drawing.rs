@@ -18,7 +18,10 @@ const USUAL_MAX_SLOWDOWN: f64 = 0.1;
 
 #[cfg(not(feature = "window"))]
 pub fn play(_: Play) -> Outcome {
-    let error = Diagnostic::error("this grimoire was built without the `window` feature");
+    let error = Diagnostic::error(
+        grimoire_diagnostics::code::TODO,
+        "this grimoire was built without the `window` feature",
+    );
     Err(error.note("`grimoire render` needs no window").into())
 }
 
@@ -30,16 +33,20 @@ pub fn play(arguments: Play) -> Outcome {
     use crate::render::Clock;
     use crate::scene::main_file;
 
-    let given = super::rendering::examine(&arguments.inputs.input)?;
+    let input_files = super::rendering::examine(&arguments.inputs.input)?;
     let PerformingArguments { osc, midi, output, send, take, transition, fade } = arguments.performing;
     if arguments.scenes.len() > live::MAX_SCENES {
-        return Err(Diagnostic::error(format!("a set can have at most {} scenes", live::MAX_SCENES)).into());
+        return Err(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("a set can have at most {} scenes", live::MAX_SCENES),
+        )
+        .into());
     }
     let input_colorspace = arguments.inputs.colorspace.unwrap_or_default();
     let options = live::Options {
-        load: LoadOptions { awaits_media: true, given, input_colorspace, ..arguments.load.into() },
+        load: LoadOptions { awaits_media: true, input_files, input_colorspace, ..arguments.load.into() },
         render: RenderOptions {
-            prepares_idle_passes: true,
+            prepares_culled_passes: true,
             ..arguments.device.options([arguments.width, arguments.height])
         },
         adapter: arguments.device.adapter.into(),
@@ -79,7 +86,7 @@ pub fn bench(arguments: Bench) -> Outcome {
         },
         warm_up_frames: arguments.warm_up,
         frames: arguments.frames,
-        runs_idle_passes: arguments.all_passes,
+        runs_culled_passes: arguments.all_passes,
         uses_timestamps: !arguments.no_timestamps,
     };
     let options = LoadOptions::from(arguments.load);
@@ -122,7 +129,8 @@ pub fn bench(arguments: Bench) -> Outcome {
     let is_same_adapter = baseline.adapter.trim_end_matches([',', ' ']) == results.adapter;
     if !is_same_adapter || baseline.has_timestamps != results.has_timestamps {
         let how = if baseline.has_timestamps { "with" } else { "without" };
-        let warning = Diagnostic::warning("the baseline was measured in another way");
+        let warning =
+            Diagnostic::warning(grimoire_diagnostics::code::TODO, "the baseline was measured in another way");
         tell(&warning.note(format!("on {}, {how} timestamps", baseline.adapter)).into());
     }
     pronounce(results.against_baseline(

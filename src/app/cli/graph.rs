@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use crate::build::Scene;
-use crate::build::plan::{Origin, Step};
+use crate::build::plan::{Origin, PassNode};
 use crate::scene::handle::{ResourceId, TargetId};
 
 #[derive(Default, Serialize)]
@@ -48,9 +48,9 @@ impl Graph {
         let plan = scene.plan();
         let mut graph = Self::default();
         let mut written = BTreeSet::new();
-        for step in &plan.steps {
-            let pass = graph.add_pass(step);
-            for read in &step.reads {
+        for node in &plan.nodes {
+            let pass = graph.add_pass(node);
+            for read in &node.reads {
                 let is_feedback = match read.origin {
                     Origin::Target { target, .. } => target != TargetId::SCREEN && !written.contains(&target),
                     Origin::Data(_) => false,
@@ -58,7 +58,7 @@ impl Graph {
                 let from = graph.add_resource(plan.resource_of(read.origin), scene);
                 graph.edges.push(Edge { from, to: pass.clone(), label: read.name.clone(), is_feedback });
             }
-            for write in &step.writes {
+            for write in &node.writes {
                 let to = graph.add_resource(plan.targets[write.target].resource, scene);
                 graph.edges.push(Edge { from: pass.clone(), to, label: String::new(), is_feedback: false });
                 written.insert(write.target);
@@ -68,11 +68,12 @@ impl Graph {
     }
 
     /// Returns the id of its node.
-    fn add_pass(&mut self, step: &Step) -> String {
-        let id = format!("pass{}", step.number);
-        let turns = if step.turns > 1 { format!(", {} times", step.turns) } else { String::new() };
-        let label = format!("{}{turns}", step.label);
-        self.nodes.push(Node { id: id.clone(), label, is_pass: true, is_idle: !step.is_needed });
+    fn add_pass(&mut self, node: &PassNode) -> String {
+        let id = format!("pass{}", node.number);
+        let iterations =
+            if node.iterations > 1 { format!(", {} times", node.iterations) } else { String::new() };
+        let label = format!("{}{iterations}", node.label);
+        self.nodes.push(Node { id: id.clone(), label, is_pass: true, is_idle: !node.is_needed });
         id
     }
 

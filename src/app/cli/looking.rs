@@ -72,7 +72,11 @@ pub fn check(arguments: Check) -> Outcome {
     match failures {
         0 => Ok(()),
         _ if arguments.json || arguments.scenes.len() == 1 => Err(Report::default().into()),
-        _ => Err(Diagnostic::error(format!("{failures} of {} failed", arguments.scenes.len())).into()),
+        _ => Err(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("{failures} of {} failed", arguments.scenes.len()),
+        )
+        .into()),
     }
 }
 
@@ -98,9 +102,13 @@ pub fn inspect(arguments: Inspect) -> Outcome {
         pass.is_none_or(|wanted| wanted == number) && stage.is_none_or(|wanted| wanted == own_stage)
     };
     let stages: Vec<_> =
-        scene.stages().filter(|(step, compiled)| is_wanted(step.number, compiled.interface.stage)).collect();
+        scene.stages().filter(|(node, compiled)| is_wanted(node.number, compiled.interface.stage)).collect();
     if stages.is_empty() {
-        return Err(Diagnostic::error("the scene runs no such pass or stage").into());
+        return Err(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            "the scene runs no such pass or stage",
+        )
+        .into());
     }
     let (language, extension) = match emit {
         Emit::Glsl => (Language::Glsl, "glsl"),
@@ -108,9 +116,10 @@ pub fn inspect(arguments: Inspect) -> Outcome {
         Emit::Spirv => (Language::SpirV, "spv"),
         Emit::Msl => (Language::Msl, "metal"),
         Emit::Hlsl => (Language::Hlsl, "hlsl"),
-        _ if out.is_some() => {
-            exit_for_wrong_usage(Diagnostic::error("`--out` is for code, with one file for each stage"))
-        }
+        _ if out.is_some() => exit_for_wrong_usage(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            "`--out` is for code, with one file for each stage",
+        )),
         Emit::Interface => {
             let mut passes = scene.interface();
             for pass in passes.iter_mut() {
@@ -133,7 +142,7 @@ pub fn inspect(arguments: Inspect) -> Outcome {
         Emit::Graph => return print(json, &Graph::new(&scene), || Graph::new(&scene).to_dot()),
     };
     if stages.len() > 1 && language == Language::SpirV && !json && out.is_none() {
-        let error = Diagnostic::error("a SPIR-V file holds one stage");
+        let error = Diagnostic::error(grimoire_diagnostics::code::TODO, "a SPIR-V file holds one stage");
         return Err(error
             .note("choose it with `--pass` and `--stage`, or write them all with `--out DIR`")
             .into());
@@ -144,31 +153,31 @@ pub fn inspect(arguments: Inspect) -> Outcome {
     if let Some(folder) = &out {
         create_folder(folder)?;
         let protection = Protection::new(scene.input_files(), overwrite);
-        for (step, compiled) in &stages {
+        for (node, compiled) in &stages {
             protection.check_unnamed(
-                &file_of(folder, step.number, compiled.interface.stage),
+                &file_of(folder, node.number, compiled.interface.stage),
                 emitted::is_unedited,
             )?;
         }
     }
     let mut listed = Vec::new();
-    for &(step, compiled) in &stages {
-        let bytes = on_large_stack(|| scene.translate_stage(step, compiled, language))?;
+    for &(node, compiled) in &stages {
+        let bytes = on_large_stack(|| scene.translate_stage(node, compiled, language))?;
         let stage = compiled.interface.stage.name();
         if let Some(folder) = &out {
-            let file = file_of(folder, step.number, compiled.interface.stage);
+            let file = file_of(folder, node.number, compiled.interface.stage);
             write_whole(&file, |file| file.write_all(&emitted::signed(bytes, language)))?;
-            listed.push(json!({ "pass": step.number, "stage": stage, "file": file.to_string_lossy() }));
+            listed.push(json!({ "pass": node.number, "stage": stage, "file": file.to_string_lossy() }));
         } else if json {
             let code = if language == Language::SpirV {
                 json!(bytemuck::pod_collect_to_vec::<u8, u32>(&bytes))
             } else {
                 json!(String::from_utf8_lossy(&bytes))
             };
-            listed.push(json!({ "pass": step.number, "stage": stage, "code": code }));
+            listed.push(json!({ "pass": node.number, "stage": stage, "code": code }));
         } else {
             if stages.len() > 1 {
-                say(format_args!("// {}, {stage} stage", step.label.escape_debug()));
+                say(format_args!("// {}, {stage} stage", node.label.escape_debug()));
             }
             say_bytes(&bytes);
         }

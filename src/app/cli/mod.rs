@@ -1,8 +1,8 @@
 //! The commands: arguments in, results to standard output, and diagnostics to standard error.
 
 mod adapters;
-mod album;
 mod arguments;
+mod batch;
 pub(super) mod choices;
 mod console;
 mod drawing;
@@ -85,7 +85,13 @@ fn mistyped_command(word: &str) -> Option<Diagnostic> {
         "init" => "did you mean `new`?".into(),
         _ => did_you_mean(word, commands)?,
     };
-    Some(Diagnostic::error(format!("`{word}` is neither a command nor a scene")).note(hint))
+    Some(
+        Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("`{word}` is neither a command nor a scene"),
+        )
+        .note(hint),
+    )
 }
 
 fn load(path: &Path, options: &LoadOptions) -> Result<Scene> {

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use grimoire_diagnostics::Diagnostic;
+use grimoire_diagnostics::{Diagnostic, folder_of};
 use grimoire_media::encode::{PictureSettings, save};
-use grimoire_media::files::{Protection, create_folder, folder_of};
+use grimoire_media::files::{Protection, create_folder};
 use image::DynamicImage;
 use serde::Serialize;
 
@@ -15,7 +15,7 @@ use super::main_loop::with_devices;
 use super::permissions::{require, with_remembered};
 use super::rendering::examine;
 use crate::Result;
-use crate::app::probe::{Cost, FRAMES_SEARCHED, Look, Nan, Session, Setting, Spot, WrittenLine};
+use crate::app::probe::{Cost, FRAMES_SEARCHED, Look, Nan, ProbeLocation, Session, Setting, WrittenLine};
 use crate::build::LoadOptions;
 use crate::render::Clock;
 use crate::render::gpu::{Gpu, RenderOptions};
@@ -82,6 +82,7 @@ fn print(session: &Session, questions: &Questions, answers: &Answers) {
 fn write_heat_map(cost: &Cost, path: &Path) -> Result<(), Diagnostic> {
     let Some(heat) = &cost.heat else {
         return Err(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
             "there is no heat map, since no pass that was counted has pixels of its own",
         ));
     };
@@ -95,17 +96,20 @@ pub fn probe(arguments: Probe) -> Outcome {
     let is_png =
         |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
     if arguments.out.as_deref().is_some_and(|path| !is_png(path)) {
-        exit_for_wrong_usage(Diagnostic::error("a heat map is a `.png` file"));
+        exit_for_wrong_usage(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            "a heat map is a `.png` file",
+        ));
     }
-    let given = examine(&arguments.inputs.input)?;
-    let size = arguments.size.or(given.iter().find_map(|given| given.facts.size));
-    let rate = arguments.fps.or(given.iter().find_map(|given| given.facts.rate));
-    let sample = arguments.sample.map(|sample| Spot::Sample(sample.into()));
+    let input_files = examine(&arguments.inputs.input)?;
+    let size = arguments.size.or(input_files.iter().find_map(|input_files| input_files.facts.size));
+    let rate = arguments.fps.or(input_files.iter().find_map(|input_files| input_files.facts.rate));
+    let sample = arguments.sample.map(|sample| ProbeLocation::Sample(sample.into()));
     let setting = Setting {
         load: with_remembered(
             &arguments.scene,
             LoadOptions {
-                given,
+                input_files,
                 input_colorspace: arguments.inputs.colorspace.unwrap_or_default(),
                 keeps_alpha: arguments.alpha,
                 ..arguments.load.into()
@@ -120,7 +124,11 @@ pub fn probe(arguments: Probe) -> Outcome {
         },
         frame: arguments.frame.map(u64::from),
         pass: arguments.pass,
-        spot: arguments.pixel.map(Spot::Pixel).or(arguments.vertex.map(Spot::Vertex)).or(sample),
+        spot: arguments
+            .pixel
+            .map(ProbeLocation::Pixel)
+            .or(arguments.vertex.map(ProbeLocation::Vertex))
+            .or(sample),
     };
     let questions = Questions {
         lines: arguments.watch,

@@ -8,12 +8,12 @@ use std::time::Duration;
 use grimoire_diagnostics::{Diagnostic, Report, count_of};
 use grimoire_glsl::interface::Stage;
 use grimoire_media::colour::Colorspace;
-use grimoire_media::decode::Given;
+use grimoire_media::decode::InputFile;
 use grimoire_media::encode::{Metadata, PictureFormat};
 
 use super::Outcome;
-use super::album::filter_album;
 use super::arguments::Render;
+use super::batch::filter_batch;
 use super::console::{
     FineBar, exit_at_once, exit_for_wrong_usage, is_interrupted, mention, on_interrupt, say, tell,
 };
@@ -66,7 +66,10 @@ fn give_up_on(gpu: &Weak<OnceLock<Gpu>>) -> Option<()> {
     gpu.abandon();
     std::thread::sleep(TIME_FOR_DRIVER);
     if gpu.is_in_driver() {
-        let error = Diagnostic::error("interrupted, while the graphics driver was busy");
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            "interrupted, while the graphics driver was busy",
+        );
         tell(&error.note("the pictures so far are whole, but a movie could not be finished").into());
         exit_at_once(1);
     }
@@ -81,10 +84,10 @@ impl Studio {
         job.clock.rate = self.rate.unwrap_or(job.kind.usual_rate(Some(take.header.rate)));
         let count = ((take.seconds - job.clock.start) * job.clock.rate + 1.0 + 1e-6) as u64;
         if job.clock.start < 0.0 || job.frames.as_ref().map_or(1, |frames| frames.end) > count {
-            let error = Diagnostic::error(format!(
-                "the take has {} from that start on",
-                count_of(count as usize, "frame")
-            ));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("the take has {} from that start on", count_of(count as usize, "frame")),
+            );
             return Err(error.note(format!("it runs from 0 to {:.2} seconds", take.seconds)));
         }
         if !matches!(job.kind, Kind::Picture(_)) {
@@ -107,12 +110,16 @@ impl Studio {
     }
 
     /// Loads the scene with its inputs, and completes the job with what they say. Returns its warnings too.
-    pub fn load(&self, job: &mut Job, mut given: Vec<Given>) -> Result<(Scene, Report)> {
-        job.size = self.size.or(given.iter().find_map(|given| given.facts.size)).unwrap_or(job.size);
-        job.clock.rate =
-            self.rate.unwrap_or(job.kind.usual_rate(given.iter().find_map(|given| given.facts.rate)));
-        let filtered = filtered_input(&given);
-        if let Some(input) = filtered.map(|index| &given[index]) {
+    pub fn load(&self, job: &mut Job, mut input_files: Vec<InputFile>) -> Result<(Scene, Report)> {
+        job.size = self
+            .size
+            .or(input_files.iter().find_map(|input_files| input_files.facts.size))
+            .unwrap_or(job.size);
+        job.clock.rate = self.rate.unwrap_or(
+            job.kind.usual_rate(input_files.iter().find_map(|input_files| input_files.facts.rate)),
+        );
+        let filtered = filtered_input(&input_files);
+        if let Some(input) = filtered.map(|index| &input_files[index]) {
             if self.format.is_none() {
                 job.keep_depth_of(input);
             }
@@ -121,13 +128,16 @@ impl Studio {
             }
         }
         let lacks_length = job.frames.is_none() && !matches!(job.kind, Kind::Picture(_));
-        let measure = given.iter().position(|given| given.facts.length.is_some()).filter(|_| lacks_length);
+        let measure = input_files
+            .iter()
+            .position(|input_files| input_files.facts.length.is_some())
+            .filter(|_| lacks_length);
         if let Some(index) = measure {
-            given[index].plays_once = true;
+            input_files[index].plays_once = true;
         }
         let probe = (job.kind != Kind::Wave).then_some(Probe::Alarm { is_alpha_dropped: !job.keeps_alpha });
         let mut options = LoadOptions {
-            given,
+            input_files,
             keeps_alpha: job.keeps_alpha,
             allows_views: job.needs_views(),
             probe,
@@ -141,13 +151,17 @@ impl Studio {
             scene = Scene::load(&self.scene, &options)?;
         }
         if let Some(index) = filtered {
-            job.keep_metadata_of(&options.given[index], scene.given_cuts()[index]);
+            job.keep_metadata_of(&options.input_files[index], scene.input_cuts()[index]);
         }
         if let Some(index) = measure {
-            let given = &options.given[index];
-            let frames = given.frames(scene.given_cuts()[index], job.clock.start, job.clock.rate);
-            let too_late =
-                || Diagnostic::error(format!("`{}` has ended before the first frame", given.path.display()));
+            let input_files = &options.input_files[index];
+            let frames = input_files.frames(scene.input_cuts()[index], job.clock.start, job.clock.rate);
+            let too_late = || {
+                Diagnostic::error(
+                    grimoire_diagnostics::code::TODO,
+                    format!("`{}` has ended before the first frame", input_files.path.display()),
+                )
+            };
             job.frames = Some(0..frames.filter(|count| *count > 0).ok_or_else(too_late)?);
         }
         Ok((scene, warnings))
@@ -175,8 +189,8 @@ impl Studio {
     }
 }
 
-pub fn examine(inputs: &[Input]) -> Result<Vec<Given>, Diagnostic> {
-    inputs.iter().map(|input| Given::examine(input.name.clone(), input.path.clone())).collect()
+pub fn examine(inputs: &[Input]) -> Result<Vec<InputFile>, Diagnostic> {
+    inputs.iter().map(|input| InputFile::examine(input.name.clone(), input.path.clone())).collect()
 }
 
 fn references_of(arguments: &Render) -> Result<Option<References>, Diagnostic> {
@@ -196,7 +210,10 @@ fn output_of(arguments: &Render, references: Option<&References>) -> Result<Outp
     if let Some(path) = &arguments.out
         && !matches!(Output::of(path, arguments.format)?, Output { kind: Kind::Folder(_), names: None, .. })
     {
-        return Err(Diagnostic::error("with `--compare`, `--out` is a folder for the differences"));
+        return Err(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            "with `--compare`, `--out` is a folder for the differences",
+        ));
     }
     let format = arguments.format.unwrap_or(references.format);
     let kind = if references.range().is_some() { Kind::Folder(format) } else { Kind::Picture(format) };
@@ -217,9 +234,12 @@ fn keeps_alpha(arguments: &Render, references: Option<&References>, colorspace: 
 }
 
 fn job_of(arguments: &Render, references: Option<References>) -> Result<Job, Diagnostic> {
-    let albums = arguments.inputs.input.iter().filter(|input| input.path.is_dir()).count();
-    if albums > 0 && references.is_some() {
-        return Err(Diagnostic::error("`--compare` is for frames, so no `--input` can be a folder"));
+    let batches = arguments.inputs.input.iter().filter(|input| input.path.is_dir()).count();
+    if batches > 0 && references.is_some() {
+        return Err(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            "`--compare` is for frames, so no `--input` can be a folder",
+        ));
     }
     let Output { kind, path, names } = output_of(arguments, references.as_ref())?;
     let of_references = references.as_ref().and_then(|references| references.colorspace);
@@ -243,25 +263,34 @@ fn job_of(arguments: &Render, references: Option<References>) -> Result<Job, Dia
         dpi: arguments.dpi,
         sampling: Sampling { count: arguments.samples, shutter: arguments.shutter },
         tile_side: arguments.tile,
-        is_in_album: false,
+        is_in_batch: false,
         references,
         device_arguments: arguments.device.words(),
     };
-    if albums > 1 {
-        return Err(Diagnostic::error("only one `--input` can be a folder"));
+    if batches > 1 {
+        return Err(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            "only one `--input` can be a folder",
+        ));
     }
-    if albums == 1 && (!matches!(job.kind, Kind::Folder(_)) || job.names.is_some()) {
-        let error = Diagnostic::error("a folder of pictures needs a folder to write to");
+    if batches == 1 && (!matches!(job.kind, Kind::Folder(_)) || job.names.is_some()) {
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            "a folder of pictures needs a folder to write to",
+        );
         return Err(
             error.note("to play them as a clip, name them by a pattern, as in `--input frames/%04d.png`")
         );
     }
     if job.kind.is_stream() && std::io::stdout().is_terminal() {
-        let error = Diagnostic::error("`--out -` writes a movie, and standard output is a terminal");
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            "`--out -` writes a movie, and standard output is a terminal",
+        );
         return Err(error.note("send it to a program, as in `--out - | ffmpeg -i - out.mkv`"));
     }
     // Where each picture keeps its own format, the quality is for the JPEGs among them.
-    let has_mixed_formats = albums == 1 && arguments.format.is_none();
+    let has_mixed_formats = batches == 1 && arguments.format.is_none();
     Job { quality: job.quality.filter(|_| !has_mixed_formats), ..job.clone() }.check()?;
     Ok(job)
 }
@@ -302,7 +331,7 @@ fn run(studio: &mut Studio, mut job: Job, arguments: &Render) -> Outcome {
     let inputs = &arguments.inputs.input;
     if let Some(index) = inputs.iter().position(|input| input.path.is_dir()) {
         let leaves = leaves(&inputs[index].path, &job, arguments.format)?;
-        return filter_album(studio, leaves, inputs, index, &job.path);
+        return filter_batch(studio, leaves, inputs, index, &job.path);
     }
     let written = if let Some(path) = &arguments.take {
         let take = studio.open_take(&mut job, path, arguments.scene.as_deref())?;

@@ -5,7 +5,7 @@ use std::path::Path;
 use grimoire_diagnostics::{Diagnostic, shell_word};
 use grimoire_glsl::instrument::frame_with_nan;
 use grimoire_media::colour::Colorspace;
-use grimoire_media::decode::Given;
+use grimoire_media::decode::InputFile;
 
 use super::Job;
 use crate::build::{LoadOptions, Scene, Status, flag_for};
@@ -37,7 +37,7 @@ fn loading_words(scene: &Scene) -> Vec<String> {
         values,
         is_untrusted,
         keeps_alpha,
-        given,
+        input_files,
         input_colorspace,
         // Only what this scene needs is asked for.
         allow: _,
@@ -64,11 +64,11 @@ fn loading_words(scene: &Scene) -> Vec<String> {
         let numbers: Vec<_> = numbers.iter().map(f64::to_string).collect();
         options.push(("--set", format!("{name}={}", numbers.join(","))));
     }
-    for Given { name, path, .. } in given {
+    for InputFile { name, path, .. } in input_files {
         let prefix = name.as_ref().map_or(String::new(), |name| format!("{name}="));
         options.push(("--input", prefix + &path_word(path)));
     }
-    if *input_colorspace == Colorspace::Raw && !given.is_empty() {
+    if *input_colorspace == Colorspace::Raw && !input_files.is_empty() {
         options.push(("--colorspace", "raw".into()));
     }
     let mut words: Vec<_> = options.into_iter().flat_map(|(flag, value)| [flag.into(), value]).collect();
@@ -100,7 +100,7 @@ fn warning(job: &Job, renderer: &Renderer, frame: u64) -> Diagnostic {
     for word in loading_words(renderer.scene()).iter().chain(&job.device_arguments) {
         command += &format!(" {}", shell_word(word));
     }
-    Diagnostic::warning(format!("NaN reaches the screen in frame {frame}, and most often shows as black"))
+    Diagnostic::warning(grimoire_diagnostics::code::TODO, format!("NaN reaches the screen in frame {frame}, and most often shows as black"))
         .note(format!("`{command}` names the operation that made it"))
         .hint((divisor > 1).then(|| "the probe cannot draw in parts, so that size is smaller, and may miss the NaN".into()))
         .hint((job.sampling.count > 1).then(|| {

@@ -5,11 +5,11 @@ use grimoire_diagnostics::Diagnostic;
 use super::alarm::Alarm;
 use super::parts::{Part, Parts};
 use super::samples::Sample;
-use super::sink::{Outlet, Sink};
+use super::sink::{ReadbackQueue, Sink};
 use super::{Footage, Job, Observer, Outcome, Stop};
 use crate::Result;
-use crate::build::plan::{Moment, Scope, Step};
-use crate::render::gpu::{Capture, Commands, Mean, Readback, Watcher};
+use crate::build::plan::{Moment, PassNode, Scope};
+use crate::render::gpu::{Accumulator, Capture, Commands, Readback, Watcher};
 use crate::render::{Inputs, Mix, Renderer, Soundtrack, View};
 use crate::scene::handle::TargetId;
 
@@ -18,7 +18,7 @@ pub struct Camera {
     parts: Parts,
     samples: Vec<Sample>,
     /// `None` for a single sample.
-    mean: Option<Mean>,
+    accumulator: Option<Accumulator>,
     readback: Readback,
     /// Each frame is drawn over the one before.
     keeps_screen: bool,
@@ -39,30 +39,32 @@ impl Progress<'_> {
 
 impl Camera {
     pub fn new(job: &Job, renderer: Renderer, parts: Parts) -> Result<Self, Diagnostic> {
-        let mean = (job.sampling.count > 1).then(|| renderer.runner.mean(job.averaging())).transpose()?;
+        let accumulator =
+            (job.sampling.count > 1).then(|| renderer.runner.accumulator(job.averaging())).transpose()?;
         let plan = renderer.scene().plan();
         let screen = &plan.targets[TargetId::SCREEN];
-        let keeps_screen = screen.is_held;
+        let keeps_screen = screen.is_persistent;
         let has_more_than_colour = screen.buffer.depth.is_some()
             || (renderer.runner.options().samples > 1 && plan.has_edges_on_screen());
-        if mean.is_some() && keeps_screen && has_more_than_colour {
+        if accumulator.is_some() && keeps_screen && has_more_than_colour {
             let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
                 "`--samples` cannot carry the screen's depth or `--msaa` from frame to frame",
             );
             return Err(
                 error.note("draw into a buffer in place of a screen with `clear = false`, and copy that")
             );
         }
-        let writes_memory = |step: &&Step| step.draws_screen() && step.writes.len() > 1;
-        if let Some(step) =
-            plan.steps.iter().find(writes_memory).filter(|_| mean.is_some() || !parts.is_whole())
+        let writes_memory = |node: &&PassNode| node.draws_screen() && node.writes.len() > 1;
+        if let Some(node) =
+            plan.nodes.iter().find(writes_memory).filter(|_| accumulator.is_some() || !parts.is_whole())
         {
             let message = format!(
                 "{} writes storage or an image, so it cannot be drawn again for each sample or part",
-                step.label
+                node.label
             );
-            return Err(Diagnostic::error(message)
-                .at(step.span)
+            return Err(Diagnostic::error(grimoire_diagnostics::code::TODO, message)
+                .at(node.span)
                 .note("let it draw into a buffer, and show that in another pass"));
         }
         let readback = Readback::new(renderer.runner.gpu());
@@ -70,7 +72,7 @@ impl Camera {
             samples: job.sampling.samples(job.clock.rate),
             renderer,
             parts,
-            mean,
+            accumulator,
             readback,
             keeps_screen,
         })
@@ -81,15 +83,15 @@ impl Camera {
         &mut self,
         number: u64,
         inputs: &Inputs,
-        outlet: Option<&mut Outlet<impl Sink>>,
+        queue: Option<&mut ReadbackQueue<impl Sink>>,
         watcher: Watcher,
     ) -> Result<()> {
         let whole = self.renderer.whole_view();
-        if self.mean.is_none() && self.parts.is_whole() {
+        if self.accumulator.is_none() && self.parts.is_whole() {
             let mut commands = self.renderer.record_watched(inputs, &whole, watcher)?;
             self.renderer.check_media()?;
-            if let Some(outlet) = outlet {
-                outlet.take(number, &self.renderer.runner, &mut commands)?;
+            if let Some(queue) = queue {
+                queue.take(number, &self.renderer.runner, &mut commands)?;
             }
             return Ok(self.renderer.runner.submit(commands)?);
         }
@@ -97,16 +99,16 @@ impl Camera {
         let commands = self.renderer.record_watched(inputs, &state, &|_| watcher(0.0))?;
         self.renderer.runner.submit(commands)?;
         self.renderer.check_media()?;
-        if outlet.is_none() && !self.keeps_screen {
+        if queue.is_none() && !self.keeps_screen {
             return Ok(());
         }
-        let bands = outlet.map(|outlet| outlet.open_frame(number, whole.size));
+        let strips = queue.map(|queue| queue.open_frame(number, whole.size));
         let total = u64::from(self.parts.count()) * self.samples.len() as u64;
         let mut progress = Progress { watcher, drawings: 0, total };
-        for band in self.parts.bands() {
-            let pieces = band.iter().map(|part| self.draw_part(inputs, part, &mut progress));
+        for strip in self.parts.strips() {
+            let pieces = strip.iter().map(|part| self.draw_part(inputs, part, &mut progress));
             let pieces = pieces.collect::<Result<_, _>>()?;
-            if bands.as_ref().is_some_and(|bands| bands.send(pieces).is_err()) {
+            if strips.as_ref().is_some_and(|strips| strips.send(pieces).is_err()) {
                 break;
             }
         }
@@ -121,23 +123,23 @@ impl Camera {
     ) -> Result<Capture, Diagnostic> {
         let gpu = self.renderer.runner.gpu().clone();
         for &Sample { pixel_offset, time_offset } in &self.samples {
-            if let Some(mean) = self.mean.as_mut().filter(|_| self.keeps_screen) {
-                self.renderer.runner.put_on_screen(mean)?;
+            if let Some(accumulator) = self.accumulator.as_mut().filter(|_| self.keeps_screen) {
+                self.renderer.runner.put_on_screen(accumulator)?;
             }
             let are_buffers_right = progress.drawings > 0 && time_offset == 0.0;
             let scope = if are_buffers_right { Scope::Screen } else { Scope::Sample };
             let view = View { pixel_offset, time_offset, scope, moment: Moment::Same, ..part.view };
             let mut commands = self.renderer.record_watched(inputs, &view, &|share| progress.tell(share))?;
-            if let Some(mean) = &mut self.mean {
-                mean.add(&mut commands);
+            if let Some(accumulator) = &mut self.accumulator {
+                accumulator.add(&mut commands);
             }
             self.renderer.runner.submit(commands)?;
             progress.drawings += 1;
             progress.tell(0.0)?;
         }
         let mut commands = Commands::new(&gpu, "part");
-        let result = match &mut self.mean {
-            Some(mean) => mean.finish(&mut commands),
+        let result = match &mut self.accumulator {
+            Some(accumulator) => accumulator.finish(&mut commands),
             None => self.renderer.runner.screen(),
         };
         let capture = self.readback.part(&mut commands, result, [0, part.first_row, 0], part.kept_size)?;
@@ -154,7 +156,12 @@ impl Footage<'static> for Camera {
     }
 
     /// Frames that are not wanted are drawn only if later ones depend on them.
-    fn draw(&mut self, job: &Job, outlet: &mut Outlet<impl Sink>, observer: &Observer) -> Result<(), Stop> {
+    fn draw(
+        &mut self,
+        job: &Job,
+        queue: &mut ReadbackQueue<impl Sink>,
+        observer: &Observer,
+    ) -> Result<(), Stop> {
         let range = job.range();
         let has_state = self.renderer.scene().has_state();
         let Some(last) = range.clone().rev().find(|&number| job.wants(number)) else { return Ok(()) };
@@ -177,14 +184,14 @@ impl Footage<'static> for Camera {
             let frame = job.clock.frame(number);
             let is_wanted = job.wants(number);
             if is_wanted || has_state {
-                self.draw_frame(number, &frame.into(), is_wanted.then_some(&mut *outlet), &watcher)?;
+                self.draw_frame(number, &frame.into(), is_wanted.then_some(&mut *queue), &watcher)?;
                 if number == last {
-                    outlet.drain()?
+                    queue.drain()?
                 } else {
-                    outlet.keep_up()?
+                    queue.keep_up()?
                 };
                 if let Some(warning) =
-                    alarm.listen(job, &self.renderer, outlet.first_marked, number == last)?
+                    alarm.listen(job, &self.renderer, queue.first_marked, number == last)?
                 {
                     observer.warn(Some(warning));
                 }

@@ -1,19 +1,19 @@
 //! What a filter's result keeps of its input: its depth, its alpha, its timecode and its credits.
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::decode::{Cut, Given, Timecode};
+use grimoire_media::decode::{Cut, InputFile, Timecode};
 use grimoire_media::encode::{Container, Metadata};
 
 use super::{Job, Kind};
 
 /// The position of the input that is filtered, among all. It is the one that sets the size.
-pub fn filtered_input(inputs: &[Given]) -> Option<usize> {
+pub fn filtered_input(inputs: &[InputFile]) -> Option<usize> {
     inputs.iter().position(|input| input.facts.size.is_some())
 }
 
 impl Job {
     /// Writes 16 bits a channel if the input has more than 8, and the output has a form for them.
-    pub fn keep_depth_of(&mut self, input: &Given) {
+    pub fn keep_depth_of(&mut self, input: &InputFile) {
         if input.facts.is_deep {
             self.kind = match self.kind {
                 Kind::Folder(format) => Kind::Folder(format.deepened()),
@@ -25,13 +25,13 @@ impl Job {
     }
 
     /// Writes alpha if any of the input is transparent, and the output can hold that.
-    pub fn keep_alpha_of(&mut self, input: &Given) -> Result<(), Diagnostic> {
+    pub fn keep_alpha_of(&mut self, input: &InputFile) -> Result<(), Diagnostic> {
         self.keeps_alpha = self.kind.takes_alpha() && input.has_transparency()?;
         Ok(())
     }
 
     /// `cut` is the part of the input that the scene plays.
-    pub fn keep_metadata_of(&mut self, input: &Given, cut: Cut) {
+    pub fn keep_metadata_of(&mut self, input: &InputFile, cut: Cut) {
         self.metadata = Metadata {
             transfer: input.facts.transfer,
             timecode: self.timecode_of_first_frame(input, cut),
@@ -40,7 +40,7 @@ impl Job {
     }
 
     /// `None` if the input plays at another speed, or the output starts before it. Its timecode would then name other frames.
-    fn timecode_of_first_frame(&self, input: &Given, cut: Cut) -> Option<Timecode> {
+    fn timecode_of_first_frame(&self, input: &InputFile, cut: Cut) -> Option<Timecode> {
         if cut.speed != 1.0 || self.clock.start < 0.0 {
             return None;
         }

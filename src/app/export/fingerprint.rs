@@ -16,9 +16,9 @@ use grimoire_media::texels::Texels;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Job;
-use crate::build::compile::Feed;
+use crate::build::compile::UniformSource;
 use crate::build::data::Data;
-use crate::build::plan::{Contents, Dispatch, Draw, Origin, Plan, Step, Work};
+use crate::build::plan::{Contents, Dispatch, Draw, Origin, PassNode, Plan, Work};
 use crate::build::{Deck, Scene};
 use crate::render::Inputs;
 use crate::render::gpu::RenderOptions;
@@ -63,7 +63,7 @@ impl Fingerprint {
             shard: _,
             skips_existing: _,
             overwrites: _,
-            is_in_album: _,
+            is_in_batch: _,
             references: _,
             compression: _,
             tile_side: _,
@@ -79,7 +79,7 @@ impl Fingerprint {
             skips_unchanged: _,
             part_size: _,
             tile_side: _,
-            prepares_idle_passes: _,
+            prepares_culled_passes: _,
         } = job.render_options(options);
         let mut hash = Hash::default();
         hash.add((size, clock.rate, clock.start, is_float, keeps_alpha, quality, dpi, sampling));
@@ -110,15 +110,15 @@ impl Fingerprint {
         for target in plan.targets.iter().filter(|target| target.is_needed) {
             self.hash.add(&target.buffer);
         }
-        for step in plan.steps.iter().filter(|step| step.is_needed) {
-            self.hash.add_step(step);
-            for read in &step.reads {
+        for node in plan.nodes.iter().filter(|node| node.is_needed) {
+            self.hash.add_node(node);
+            for read in &node.reads {
                 if let Origin::Data(resource) = read.origin {
                     resources.insert(resource);
                 }
             }
-            for (_, feed) in step.stages.iter().flat_map(|stage| stage.constants()) {
-                resources.extend(self.add_feed(feed, plan, step));
+            for (_, source) in node.stages.iter().flat_map(|stage| stage.constants()) {
+                resources.extend(self.add_feed(source, plan, node));
             }
         }
         for resource in resources {
@@ -139,22 +139,24 @@ impl Fingerprint {
     }
 
     /// Returns the resources that the uniform tells of.
-    fn add_feed(&mut self, feed: &Feed, plan: &Plan, step: &Step) -> Vec<ResourceId> {
-        self.hash.add(feed);
-        match feed {
-            Feed::BuiltIn(meaning) => {
-                self.hash.add(built_in_value(*meaning, plan, step, &self.inputs, self.size));
+    fn add_feed(&mut self, source: &UniformSource, plan: &Plan, node: &PassNode) -> Vec<ResourceId> {
+        self.hash.add(source);
+        match source {
+            UniformSource::BuiltIn(semantic) => {
+                self.hash.add(built_in_value(*semantic, plan, node, &self.inputs, self.size));
                 Vec::new()
             }
-            Feed::Level(uniform) => vec![*uniform],
-            Feed::Resources(_, resources) => resources.iter().flatten().copied().collect(),
-            Feed::Camera(_) => plan.steps.iter().filter_map(|step| step.draw()?.geometry.model).collect(),
-            Feed::Fixed(_)
-            | Feed::Keyed(_)
-            | Feed::Beats(_)
-            | Feed::Turn
-            | Feed::Supplied(_)
-            | Feed::Measured(_) => Vec::new(),
+            UniformSource::Level(uniform) => vec![*uniform],
+            UniformSource::Resources(_, resources) => resources.iter().flatten().copied().collect(),
+            UniformSource::Camera(_) => {
+                plan.nodes.iter().filter_map(|node| node.draw()?.geometry.model).collect()
+            }
+            UniformSource::Fixed(_)
+            | UniformSource::Keyed(_)
+            | UniformSource::Beats(_)
+            | UniformSource::Iteration
+            | UniformSource::Supplied(_)
+            | UniformSource::Size(_) => Vec::new(),
         }
     }
 
@@ -176,14 +178,14 @@ impl Hash {
         self.0.update(format!("{value:?}").as_bytes());
     }
 
-    fn add_step(&mut self, step: &Step) {
-        let Step {
+    fn add_node(&mut self, node: &PassNode) {
+        let PassNode {
             writes,
             target,
             stages,
             work,
-            turns,
-            turn_limit,
+            iterations,
+            iteration_limit,
             parameters: _,
             layers,
             reads: _,
@@ -194,8 +196,8 @@ impl Hash {
             dialect: _,
             is_needed: _,
             feeds_state: _,
-        } = step;
-        self.add((writes, target, turns, turn_limit, layers));
+        } = node;
+        self.add((writes, target, iterations, iteration_limit, layers));
         for stage in stages {
             self.0.update(stage.code.translation.text.as_bytes());
             self.add((&stage.bindings, &stage.memory));

@@ -4,13 +4,12 @@ use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use grimoire_diagnostics::{Diagnostic, count_of};
+use grimoire_diagnostics::{Diagnostic, count_of, folder_of};
 use grimoire_media::colour::Colorspace;
 use grimoire_media::decode::picture::NumberedName;
 use grimoire_media::encode::{
     Animation, Compression, Container, Layout, Metadata, PictureFormat, Saved, examine,
 };
-use grimoire_media::files::folder_of;
 
 use super::parts::Parts;
 use super::{Kind, References, Sampling};
@@ -62,7 +61,7 @@ pub struct Job {
     pub sampling: Sampling,
     pub tile_side: Option<u32>,
     /// It is one of the results for a folder of pictures.
-    pub is_in_album: bool,
+    pub is_in_batch: bool,
     /// The frames are compared with these, and `path` is a folder for the differences.
     pub references: Option<References>,
     /// The words of the command line that chose the device, for a message that suggests another command.
@@ -94,7 +93,7 @@ impl Job {
             }
             _ => return Ok(()),
         };
-        Err(Diagnostic::error(mistake))
+        Err(Diagnostic::error(grimoire_diagnostics::code::TODO, mistake))
     }
 
     pub fn check_size(&self) -> Result<(), Diagnostic> {
@@ -107,7 +106,10 @@ impl Job {
         } else {
             return Ok(());
         };
-        Err(Diagnostic::error(format!("the size is {width}x{height}, but {what} can have at most {limit}")))
+        Err(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("the size is {width}x{height}, but {what} can have at most {limit}"),
+        ))
     }
 
     /// Whether its scene must be loaded for parts and for offsets within the pixel.
@@ -131,7 +133,7 @@ impl Job {
             }
             _ => return None,
         };
-        Some(Diagnostic::warning(message).note(advice))
+        Some(Diagnostic::warning(grimoire_diagnostics::code::TODO, message).note(advice))
     }
 
     pub fn is_float(&self) -> bool {

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use grimoire_diagnostics::{Diagnostic, extension_of};
+use grimoire_diagnostics::{Diagnostic, extension_of, folder_of};
 use grimoire_media::decode::picture::NumberedName;
 use grimoire_media::encode::{Animation, Container, PictureFormat};
-use grimoire_media::files::folder_of;
 
 use crate::render::Clock;
 
@@ -48,7 +47,10 @@ impl Output {
             return Ok(Self { kind, path: path.into(), names: None });
         };
         let Kind::Picture(format) = kind else {
-            let error = Diagnostic::error(format!("`{}` is a pattern for numbered pictures", path.display()));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("`{}` is a pattern for numbered pictures", path.display()),
+            );
             return Err(error.note("end it with `.png`, `.jpg`, `.tif` or `.exr`, or leave out its number"));
         };
         Ok(Self { kind: Kind::Folder(format), path: folder_of(path).into(), names: Some(names) })
@@ -69,7 +71,11 @@ impl Kind {
             (_, "gif") => Self::Gif,
             (_, "wav") => Self::Wave,
             (_, other) if is_extension_of_file(other) => {
-                let error = Diagnostic::error(format!("cannot write `.{extension}` files")).note(ADVICE);
+                let error = Diagnostic::error(
+                    grimoire_diagnostics::code::TODO,
+                    format!("cannot write `.{extension}` files"),
+                )
+                .note(ADVICE);
                 return Err(error
                     .note(format!("ffmpeg makes the rest: `--out - | ffmpeg -i - out.{extension}`"))
                     .note("for a folder of this name, end it with `/`"));
@@ -81,9 +87,10 @@ impl Kind {
             return Ok(kind);
         }
         let output = if is_stream { "a stream".into() } else { format!("a `.{extension}` file") };
-        Err(Diagnostic::error(format!(
-            "this `--format` is written to a folder or a `.{wanted}` file, not to {output}"
-        )))
+        Err(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("this `--format` is written to a folder or a `.{wanted}` file, not to {output}"),
+        ))
     }
 
     pub fn picture_format(self) -> Option<PictureFormat> {

@@ -1,7 +1,7 @@
 //! Drives the renderer offscreen.
 
 mod alarm;
-mod album;
+mod batch;
 mod camera;
 mod filter;
 mod fingerprint;
@@ -16,7 +16,7 @@ mod samples;
 pub mod sink;
 mod take_sound;
 
-pub use album::{Leaf, leaves};
+pub use batch::{Leaf, leaves};
 pub use filter::filtered_input;
 pub use job::{Job, Shard};
 pub use kind::{Kind, Output};
@@ -31,7 +31,7 @@ use std::time::{Duration, Instant};
 use grimoire_diagnostics::{Diagnostic, Report};
 use grimoire_media::decode::stream::Pace;
 use grimoire_media::encode::{Animation, MovieSettings, PictureSettings, Wave};
-use grimoire_media::files::{Claim, create_folder};
+use grimoire_media::files::{PendingFile, create_folder};
 
 use super::take::Take;
 use crate::Result;
@@ -44,7 +44,7 @@ use fingerprint::Fingerprint;
 use label::Label;
 use parts::Parts;
 use restage::Restaging;
-use sink::{Comparison, Gif, Movie, Outlet, Pictures, Sink};
+use sink::{Comparison, Gif, Movie, Pictures, ReadbackQueue, Sink};
 use take_sound::TakeSound;
 
 /// How long an interrupted run goes on encoding the frames that it has drawn.
@@ -62,7 +62,11 @@ pub struct Observer<'a> {
 
 impl Observer<'_> {
     fn check(&self) -> Result<(), Diagnostic> {
-        if (self.is_interrupted)() { Err(Diagnostic::error("interrupted")) } else { Ok(()) }
+        if (self.is_interrupted)() {
+            Err(Diagnostic::error(grimoire_diagnostics::code::TODO, "interrupted"))
+        } else {
+            Ok(())
+        }
     }
 
     /// After an interruption, a fault is only its consequence.
@@ -97,7 +101,12 @@ impl From<Diagnostic> for Stop {
 trait Footage<'a> {
     fn sound(&self, job: &Job, takes_rate: &dyn Fn(u32) -> bool) -> Outcome<Box<dyn Soundtrack + 'a>>;
 
-    fn draw(&mut self, job: &Job, outlet: &mut Outlet<impl Sink>, observer: &Observer) -> Result<(), Stop>;
+    fn draw(
+        &mut self,
+        job: &Job,
+        queue: &mut ReadbackQueue<impl Sink>,
+        observer: &Observer,
+    ) -> Result<(), Stop>;
 }
 
 fn make_room(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
@@ -234,7 +243,10 @@ fn compare<'a>(
     if strays.is_empty() {
         return Ok(compared);
     }
-    let summary = Diagnostic::error(format!("frames that stray: {} of {compared}", strays.len()));
+    let summary = Diagnostic::error(
+        grimoire_diagnostics::code::TODO,
+        format!("frames that stray: {} of {compared}", strays.len()),
+    );
     strays.truncate(MAX_STRAYS_NAMED);
     Err(Report::default().with(strays.into_iter().chain([summary])).into())
 }
@@ -246,7 +258,7 @@ fn set_up(
     options: RenderOptions,
     pipelines: &mut Prepared,
 ) -> Outcome<Camera> {
-    let keeps_screen = scene.plan().targets[TargetId::SCREEN].is_held;
+    let keeps_screen = scene.plan().targets[TargetId::SCREEN].is_persistent;
     let parts = if keeps_screen { Parts::whole(job.size) } else { Parts::within(job.size, gpu.max_side) };
     let options = RenderOptions { part_size: parts.size(), ..job.render_options(options) };
     *pipelines = prepare(gpu, scene, &options, pipelines)?;
@@ -263,13 +275,13 @@ fn deliver<'a>(
 ) -> Outcome<u64> {
     let [width, height] = job.size.map(u64::from);
     let bytes_per_pixel = if job.is_float() { 48 } else { 12 };
-    let mut outlet = Outlet::new(sink, job.keeps_alpha, width * height * bytes_per_pixel);
-    let drawn = footage.draw(job, &mut outlet, observer).map_err(|stop| match stop {
+    let mut queue = ReadbackQueue::new(sink, job.keeps_alpha, width * height * bytes_per_pixel);
+    let drawn = footage.draw(job, &mut queue, observer).map_err(|stop| match stop {
         Stop::Failed(fault) => observer.stop_for(fault),
         Stop::Interrupted => Stop::Interrupted,
     });
-    let drained = outlet.drain().map(drop).map_err(|fault| observer.stop_for(fault));
-    let written = outlet.written;
+    let drained = queue.drain().map(drop).map_err(|fault| observer.stop_for(fault));
+    let written = queue.written;
     // A GIF is encoded only now. One that was interrupted before gets a moment, so that some of it is kept.
     let deadline = Instant::now() + if (observer.is_interrupted)() { TIME_TO_ENCODE } else { Duration::ZERO };
     let cut_short_at = Cell::new(None);
@@ -279,7 +291,7 @@ fn deliver<'a>(
         cut_short_at.set(stops.then_some(done));
         !stops
     };
-    let closed = outlet.close(&goes_on);
+    let closed = queue.close(&goes_on);
     let encoded = if cut_short_at.get().is_some() { Err(Stop::Interrupted) } else { Ok(()) };
     conclude(job, drawn.and(drained).and(encoded), closed, cut_short_at.get().unwrap_or(written))?;
     Ok(written)
@@ -289,23 +301,28 @@ fn deliver<'a>(
 fn conclude(
     job: &Job,
     run: Result<(), Stop>,
-    closed: Result<Option<Claim>, Diagnostic>,
+    closed: Result<Option<PendingFile>, Diagnostic>,
     written: u64,
 ) -> Outcome<()> {
     let Err(stop) = run else {
-        let Some(mut claim) = closed? else { return Ok(()) };
-        claim.count("frames", job.range().end - job.range().start, written);
-        return Ok(claim.finish()?);
+        let Some(mut pending_file) = closed? else { return Ok(()) };
+        pending_file.count("frames", job.range().end - job.range().start, written);
+        return Ok(pending_file.finish()?);
     };
-    let kept = closed.ok().flatten().and_then(|claim| claim.set_aside().ok());
+    let kept = closed.ok().flatten().and_then(|pending_file| pending_file.set_aside().ok());
     Err(match stop {
         Stop::Interrupted => {
-            let error = Diagnostic::error(format!("interrupted, with {} written", job.describe(written)));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("interrupted, with {} written", job.describe(written)),
+            );
             let is_folder = matches!(job.kind, Kind::Folder(_));
             error.hint(is_folder.then(|| "`--skip-existing` carries on from there".into())).hint(kept).into()
         }
         Stop::Failed(mut report) => {
-            report.diagnostics.extend(kept.map(Diagnostic::warning));
+            report
+                .diagnostics
+                .extend(kept.map(|text| Diagnostic::warning(grimoire_diagnostics::code::TODO, text)));
             report
         }
     })
@@ -313,7 +330,7 @@ fn conclude(
 
 fn export_sound(job: &Job, mut mix: impl Soundtrack, observer: &Observer) -> Outcome<u64> {
     let Some(rate) = mix.rate() else {
-        let error = Diagnostic::error("the scene makes no sound");
+        let error = Diagnostic::error(grimoire_diagnostics::code::TODO, "the scene makes no sound");
         return Err(error.note("that takes a sound pass, or an `audio` or `video` resource").into());
     };
     let range = job.range();
@@ -329,6 +346,6 @@ fn export_sound(job: &Job, mut mix: impl Soundtrack, observer: &Observer) -> Out
         (observer.progress)(written as f64, count);
         Ok(())
     });
-    let closed = wave.close().map(|claim| Some(claim).filter(|_| written > 0));
+    let closed = wave.close().map(|pending_file| Some(pending_file).filter(|_| written > 0));
     conclude(job, run, closed, written).map(|()| written)
 }

@@ -46,7 +46,10 @@ impl Frames {
     fn report(&self, job: &Job, kind: &str) -> Option<Diagnostic> {
         let (first, how) = self.first.as_ref()?;
         let count = count_of(self.count, "frame");
-        let error = Diagnostic::error(format!("`{}` holds {count} {kind}", job.path.display()));
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("`{}` holds {count} {kind}", job.path.display()),
+        );
         let remark = if how.is_empty() { String::new() } else { format!(", drawn {how}") };
         Some(error.note(format!("the first is `{}`{remark}", job.file_of(*first).display())))
     }
@@ -65,7 +68,7 @@ pub fn protect(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
     if !matches!(job.kind, Kind::Folder(_)) {
         return match job.wants(job.range().start) {
             false => protection.check_is_no_input(&job.path),
-            true if job.is_in_album => protection.check_unnamed(&job.path, is_ours),
+            true if job.is_in_batch => protection.check_unnamed(&job.path, is_ours),
             true => protection.check_named(&job.path),
         };
     }
@@ -83,10 +86,13 @@ pub fn protect(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
 
 /// Before frames are kept and added to. What it returns is a warning.
 pub fn check_existing(job: &Job, label: &Label) -> Result<Option<Diagnostic>, Diagnostic> {
-    if job.is_in_album
+    if job.is_in_batch
         && let Some(Kinship::Foreign(how)) = kinship(job, label, 0)
     {
-        let error = Diagnostic::error(format!("`{}` was drawn {how}", job.path.display()));
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("`{}` was drawn {how}", job.path.display()),
+        );
         return Err(error.note("write to another folder, or leave out `--skip-existing` to draw it again"));
     }
     let mut foreign = Frames::default();

@@ -1,12 +1,12 @@
 //! Divides a screen that is too large for one texture, or for memory, into parts.
 
-use grimoire_media::encode::BAND_ROWS;
+use grimoire_media::encode::STRIP_ROWS;
 
 use crate::render::View;
 
 /// Up to 8K, a screen is held whole.
 const MAX_WHOLE_PIXELS: u64 = 1 << 25;
-const BAND_PIXELS: u32 = 1 << 22;
+const STRIP_PIXELS: u32 = 1 << 22;
 /// Every adapter takes a texture of this side.
 const SMALLEST_LIMIT: u32 = 2048;
 
@@ -14,7 +14,7 @@ const SMALLEST_LIMIT: u32 = 2048;
 pub struct Parts {
     whole: [u32; 2],
     /// What each adds to the picture, unless it lies at the right or at the bottom.
-    step: [u32; 2],
+    node: [u32; 2],
 }
 
 pub struct Part {
@@ -31,7 +31,7 @@ impl Parts {
     }
 
     pub fn whole(size: [u32; 2]) -> Self {
-        Self { whole: size, step: size }
+        Self { whole: size, node: size }
     }
 
     pub fn within(size @ [width, height]: [u32; 2], max_side: u32) -> Self {
@@ -39,40 +39,40 @@ impl Parts {
             return Self::whole(size);
         }
         let columns = width.div_ceil(max_side);
-        let rows = (BAND_PIXELS / width).next_multiple_of(BAND_ROWS).min(max_side / 2).min(height);
-        Self { whole: size, step: [width.div_ceil(columns).next_multiple_of(2), rows] }
+        let rows = (STRIP_PIXELS / width).next_multiple_of(STRIP_ROWS).min(max_side / 2).min(height);
+        Self { whole: size, node: [width.div_ceil(columns).next_multiple_of(2), rows] }
     }
 
     pub fn is_whole(self) -> bool {
-        self.step == self.whole
+        self.node == self.whole
     }
 
     /// That of the texture which each is drawn to. `None` if there is only the whole.
     pub fn size(self) -> Option<[u32; 2]> {
-        let [width, height] = self.step;
+        let [width, height] = self.node;
         (!self.is_whole()).then_some([width, (height + 1).next_multiple_of(2)])
     }
 
     pub fn count(self) -> u32 {
-        self.whole[0].div_ceil(self.step[0]) * self.whole[1].div_ceil(self.step[1])
+        self.whole[0].div_ceil(self.node[0]) * self.whole[1].div_ceil(self.node[1])
     }
 
     /// From the top down, and each from left to right.
-    pub fn bands(self) -> impl Iterator<Item = Vec<Part>> {
-        let tops = (1..=self.whole[1]).rev().step_by(self.step[1] as usize);
-        let lefts = (0..self.whole[0]).step_by(self.step[0] as usize);
+    pub fn strips(self) -> impl Iterator<Item = Vec<Part>> {
+        let tops = (1..=self.whole[1]).rev().step_by(self.node[1] as usize);
+        let lefts = (0..self.whole[0]).step_by(self.node[0] as usize);
         tops.map(move |top| lefts.clone().map(|left| self.part(left, top)).collect())
     }
 
     fn part(self, left: u32, top: u32) -> Part {
-        let bottom = top.saturating_sub(self.step[1]);
+        let bottom = top.saturating_sub(self.node[1]);
         // Derivatives come from squares of four pixels, which must be those of the whole.
         let first_row = bottom % 2;
         let part_size = self.size().unwrap_or(self.whole);
         Part {
             view: View { part_origin: [left, bottom - first_row], part_size, ..View::whole(self.whole) },
             first_row,
-            kept_size: [self.step[0].min(self.whole[0] - left), top - bottom],
+            kept_size: [self.node[0].min(self.whole[0] - left), top - bottom],
         }
     }
 }
@@ -86,9 +86,9 @@ mod tests {
         for size in [[20_000, 14_000], [4_097, 3], [5, 9_999], [6_001, 6_001], [262_144, 33]] {
             let parts = Parts::within(size, 4_096);
             let mut top = size[1];
-            for band in parts.bands() {
+            for strip in parts.strips() {
                 let mut left = 0;
-                for part in &band {
+                for part in &strip {
                     let [x, y] = part.view.part_origin;
                     assert_eq!([x, x % 2, y % 2], [left, 0, 0], "{size:?}");
                     assert_eq!(y + part.first_row + part.kept_size[1], top, "{size:?}");
@@ -97,7 +97,7 @@ mod tests {
                     left += part.kept_size[0];
                 }
                 assert_eq!(left, size[0]);
-                top -= band[0].kept_size[1];
+                top -= strip[0].kept_size[1];
             }
             assert_eq!(top, 0);
         }

@@ -30,7 +30,10 @@ pub struct References {
 }
 
 fn refusal(path: &Path, cause: &str) -> Diagnostic {
-    Diagnostic::error(format!("cannot compare with `{}`: {cause}", path.display()))
+    Diagnostic::error(
+        grimoire_diagnostics::code::TODO,
+        format!("cannot compare with `{}`: {cause}", path.display()),
+    )
 }
 
 fn numbered_pictures(folder: &Path) -> Result<BTreeMap<u64, PathBuf>, Diagnostic> {

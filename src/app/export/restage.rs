@@ -6,14 +6,14 @@ use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::stream::Pace;
 
 use super::samples::Sample;
-use super::sink::{Outlet, Sink};
+use super::sink::{ReadbackQueue, Sink};
 use super::take_sound::TakeSound;
 use super::{Footage, Job, Observer, Outcome, Stop};
-use crate::app::take::{Replay, Step, Take};
+use crate::app::take::{Replay, ReplayEvent, Take};
 use crate::build::plan::{Moment, Scope};
 use crate::build::{PROGRESS, Scene};
-use crate::render::gpu::{Commands, Gpu, Mean, Readback, RenderOptions, Watcher};
-use crate::render::{Drawing, Inputs, Prepared, Renderer, Shot, Soundtrack, Stage, View, prepare};
+use crate::render::gpu::{Accumulator, Commands, Gpu, Readback, RenderOptions, Watcher};
+use crate::render::{Compositor, Drawing, Inputs, Prepared, Renderer, ShowFrame, Soundtrack, View, prepare};
 use crate::scene::handle::TargetId;
 
 /// A frame that is no further than this from a shot's clock is that shot.
@@ -24,21 +24,21 @@ pub struct Restaging<'a> {
     replay: Replay<'a>,
     gpu: Gpu,
     options: RenderOptions,
-    stage: Stage,
+    compositor: Compositor,
     prepared: BTreeMap<usize, Prepared>,
     /// The last shot, with its clock.
-    last: Option<(f64, Shot)>,
+    last: Option<(f64, ShowFrame)>,
     /// Those that each scene was last drawn with.
     inputs: BTreeMap<usize, Inputs>,
     /// With the scene whose screen it is of.
-    mean: Option<(usize, Mean)>,
+    accumulator: Option<(usize, Accumulator)>,
     readback: Readback,
     told: Vec<String>,
 }
 
 /// A shot that no frame shows needs only what later ones depend on.
 fn state_only(_: &Drawing, scene: &Scene, view: View) -> View {
-    let keeps_screen = scene.plan().targets[TargetId::SCREEN].is_held;
+    let keeps_screen = scene.plan().targets[TargetId::SCREEN].is_persistent;
     if keeps_screen || view.moment == Moment::Same { view } else { View { scope: Scope::State, ..view } }
 }
 
@@ -49,24 +49,24 @@ impl<'a> Restaging<'a> {
             replay: take.replay(job.sampling.count > 1)?,
             readback: Readback::new(&gpu),
             gpu,
-            options: RenderOptions { prepares_idle_passes: true, ..job.render_options(options) },
-            stage: Stage::default(),
+            options: RenderOptions { prepares_culled_passes: true, ..job.render_options(options) },
+            compositor: Compositor::default(),
             prepared: BTreeMap::new(),
             last: None,
             inputs: BTreeMap::new(),
-            mean: None,
+            accumulator: None,
             told: Vec::new(),
         })
     }
 
     fn adopt(&mut self, number: usize, scene: &Scene, observer: &Observer) -> Outcome<()> {
-        self.mean = None;
+        self.accumulator = None;
         let prepared = self.prepared.entry(number).or_default();
         *prepared = prepare(&self.gpu, scene, &self.options, prepared)?;
         let pace = Pace { microphone: Some(self.replay.microphone.clone()), ..Pace::default() };
-        self.stage.adopt(number, &self.gpu, (scene, prepared), self.options, pace)?;
+        self.compositor.adopt(number, &self.gpu, (scene, prepared), self.options, pace)?;
         let of_take = scene.report(self.replay.warning.take());
-        for report in [&of_take, scene.warnings(), self.stage.renderers[&number].warnings()] {
+        for report in [&of_take, scene.warnings(), self.compositor.renderers[&number].warnings()] {
             let is_new = |warning: &&Diagnostic| !self.told.contains(&warning.message);
             let news: Vec<_> = report.diagnostics.iter().filter(is_new).cloned().collect();
             self.told.extend(news.iter().map(|warning| warning.message.clone()));
@@ -75,21 +75,20 @@ impl<'a> Restaging<'a> {
         Ok(())
     }
 
-    fn shown(&self, shot: &Shot) -> Result<&Renderer, Diagnostic> {
-        self.stage
-            .renderers
-            .get(&shot.shown)
-            .ok_or_else(|| Diagnostic::error("the take shows a scene before it loads it"))
+    fn shown(&self, show_frame: &ShowFrame) -> Result<&Renderer, Diagnostic> {
+        self.compositor.renderers.get(&show_frame.shown).ok_or_else(|| {
+            Diagnostic::error(grimoire_diagnostics::code::TODO, "the take shows a scene before it loads it")
+        })
     }
 
     fn record(
         &mut self,
-        shot: &Shot,
+        show_frame: &ShowFrame,
         adjust: impl Fn(&Drawing, &Scene, View) -> View,
         watcher: Watcher,
     ) -> Outcome<Commands> {
-        let commands = self.stage.record(&self.gpu, shot, adjust, watcher)?;
-        for renderer in shot.visible().filter_map(|scene| self.stage.renderers.get(&scene)) {
+        let commands = self.compositor.record(&self.gpu, show_frame, adjust, watcher)?;
+        for renderer in show_frame.visible().filter_map(|scene| self.compositor.renderers.get(&scene)) {
             renderer.check_media()?;
         }
         Ok(commands)
@@ -104,26 +103,27 @@ impl<'a> Restaging<'a> {
         watcher: Watcher,
     ) -> Outcome<bool> {
         let mut is_shown = false;
-        while let Some(step) = self.replay.next_by(clock, self.options.size)? {
+        while let Some(event) = self.replay.next_by(clock, self.options.size)? {
             watcher(0.0)?;
-            match step {
-                Step::Loaded(number, scene) => self.adopt(number, &scene, observer)?,
-                Step::Shot(at, shot) => {
-                    let is_whole = shot
+            match event {
+                ReplayEvent::Loaded(number, scene) => self.adopt(number, &scene, observer)?,
+                ReplayEvent::ShowFrame(at, show_frame) => {
+                    let is_whole = show_frame
                         .visible()
-                        .all(|scene| shot.drawings.iter().any(|drawing| drawing.scene == scene));
+                        .all(|scene| show_frame.drawings.iter().any(|drawing| drawing.scene == scene));
                     is_shown = may_show
                         && is_whole
                         && clock - at < TOLERANCE_SECONDS
                         && !self.replay.has_more_by(clock)?;
                     let commands = match is_shown {
-                        true => self.record(&shot, |_, _, view| view, watcher)?,
-                        false => self.record(&shot, state_only, watcher)?,
+                        true => self.record(&show_frame, |_, _, view| view, watcher)?,
+                        false => self.record(&show_frame, state_only, watcher)?,
                     };
-                    self.stage.submit(shot.shown, commands)?;
-                    self.inputs
-                        .extend(shot.drawings.iter().map(|drawing| (drawing.scene, drawing.inputs.clone())));
-                    self.last = Some((at, shot));
+                    self.compositor.submit(show_frame.shown, commands)?;
+                    self.inputs.extend(
+                        show_frame.drawings.iter().map(|drawing| (drawing.scene, drawing.inputs.clone())),
+                    );
+                    self.last = Some((at, show_frame));
                 }
             }
         }
@@ -131,14 +131,14 @@ impl<'a> Restaging<'a> {
     }
 
     /// The last shot once more, with its time, its beats and its fade on their way to those of the next.
-    fn in_between(&mut self, clock: f64) -> Result<Shot, Diagnostic> {
-        let Some((last_clock, last)) = &self.last else { return Ok(Shot::default()) };
+    fn in_between(&mut self, clock: f64) -> Result<ShowFrame, Diagnostic> {
+        let Some((last_clock, last)) = &self.last else { return Ok(ShowFrame::default()) };
         let next =
             self.replay.upcoming()?.filter(|_| last.is_playing && clock - last_clock >= TOLERANCE_SECONDS);
         let mut drawings = Vec::new();
         for scene in last.visible() {
             let Some((mut inputs, renderer)) =
-                self.inputs.get(&scene).cloned().zip(self.stage.renderers.get(&scene))
+                self.inputs.get(&scene).cloned().zip(self.compositor.renderers.get(&scene))
             else {
                 continue;
             };
@@ -159,7 +159,7 @@ impl<'a> Restaging<'a> {
             }
             drawings.push(Drawing { scene, moment: Moment::Same, inputs });
         }
-        Ok(Shot { drawings, runs_idle_passes: false, ..last.clone() })
+        Ok(ShowFrame { drawings, runs_culled_passes: false, ..last.clone() })
     }
 
     fn deliver(
@@ -167,41 +167,41 @@ impl<'a> Restaging<'a> {
         job: &Job,
         number: u64,
         is_shown: bool,
-        outlet: &mut Outlet<impl Sink>,
+        queue: &mut ReadbackQueue<impl Sink>,
         watcher: Watcher,
     ) -> Outcome<()> {
-        let shot = self.in_between(job.clock.frame(number).time)?;
+        let show_frame = self.in_between(job.clock.frame(number).time)?;
         if job.sampling.count == 1 {
             let mut commands = if is_shown {
                 Commands::new(&self.gpu, "frame")
             } else {
-                self.record(&shot, |_, _, view| view, watcher)?
+                self.record(&show_frame, |_, _, view| view, watcher)?
             };
-            outlet.take(number, &self.shown(&shot)?.runner, &mut commands)?;
-            return Ok(self.stage.submit(shot.shown, commands)?);
+            queue.take(number, &self.shown(&show_frame)?.runner, &mut commands)?;
+            return Ok(self.compositor.submit(show_frame.shown, commands)?);
         }
-        let mut mean = match self.mean.take().filter(|(known, _)| *known == shot.shown) {
-            Some((_, mean)) => mean,
-            None => self.shown(&shot)?.runner.mean(job.averaging())?,
+        let mut accumulator = match self.accumulator.take().filter(|(known, _)| *known == show_frame.shown) {
+            Some((_, accumulator)) => accumulator,
+            None => self.shown(&show_frame)?.runner.accumulator(job.averaging())?,
         };
         for Sample { pixel_offset, time_offset } in job.sampling.samples(job.clock.rate) {
-            let time_offset = if shot.is_playing { time_offset } else { 0.0 };
+            let time_offset = if show_frame.is_playing { time_offset } else { 0.0 };
             // A transition reads screens that have been moved already.
             let moved = |_: &Drawing, scene: &Scene, view| match scene.allows_views() {
                 true => View { pixel_offset, time_offset, ..view },
                 false => View { time_offset, ..view },
             };
             watcher(0.0)?;
-            let mut commands = self.record(&shot, moved, watcher)?;
-            mean.add(&mut commands);
-            self.stage.submit(shot.shown, commands)?;
+            let mut commands = self.record(&show_frame, moved, watcher)?;
+            accumulator.add(&mut commands);
+            self.compositor.submit(show_frame.shown, commands)?;
         }
         let mut commands = Commands::new(&self.gpu, "mean");
-        let result = mean.finish(&mut commands);
+        let result = accumulator.finish(&mut commands);
         let capture = self.readback.whole(&mut commands, result)?;
-        self.stage.submit(shot.shown, commands)?;
-        _ = outlet.open_frame(number, job.size).send(vec![capture]);
-        self.mean = Some((shot.shown, mean));
+        self.compositor.submit(show_frame.shown, commands)?;
+        _ = queue.open_frame(number, job.size).send(vec![capture]);
+        self.accumulator = Some((show_frame.shown, accumulator));
         Ok(())
     }
 }
@@ -212,7 +212,12 @@ impl<'a> Footage<'a> for Restaging<'a> {
         Ok(Box::new(TakeSound::new(self.take, Box::new(move || Ok(gpu.clone())))?))
     }
 
-    fn draw(&mut self, job: &Job, outlet: &mut Outlet<impl Sink>, observer: &Observer) -> Result<(), Stop> {
+    fn draw(
+        &mut self,
+        job: &Job,
+        queue: &mut ReadbackQueue<impl Sink>,
+        observer: &Observer,
+    ) -> Result<(), Stop> {
         let Some(last) = job.range().rev().find(|&number| job.wants(number)) else { return Ok(()) };
         let watcher = |_| observer.check();
         for number in 0..=last {
@@ -220,14 +225,14 @@ impl<'a> Footage<'a> for Restaging<'a> {
             let may_show = is_wanted && job.sampling.count == 1;
             let drawn = self.catch_up(job.clock.frame(number).time, may_show, observer, &watcher).and_then(
                 |is_shown| {
-                    if is_wanted { self.deliver(job, number, is_shown, outlet, &watcher) } else { Ok(()) }
+                    if is_wanted { self.deliver(job, number, is_shown, queue, &watcher) } else { Ok(()) }
                 },
             );
             if (observer.is_interrupted)() {
                 return Err(Stop::Interrupted);
             }
             drawn?;
-            outlet.keep_up()?;
+            queue.keep_up()?;
             (observer.progress)((number + 1) as f64, last + 1);
         }
         Ok(())

@@ -9,10 +9,10 @@ use grimoire_media::decode::audio::{
 use grimoire_media::decode::stream::Played;
 
 use super::Outcome;
-use crate::app::take::{Reader, Record, Replay, Step, Take};
+use crate::app::take::{Reader, Record, Replay, ReplayEvent, Take};
 use crate::build::{PROGRESS, Scene};
 use crate::render::gpu::Gpu;
-use crate::render::{Clock, Mix, Shot, Soundtrack};
+use crate::render::{Clock, Mix, ShowFrame, Soundtrack};
 
 const RATE: u32 = Mix::USUAL_RATE;
 /// A sound runs on without a break, unless it is further than this from where it should be.
@@ -98,31 +98,31 @@ impl<'a> TakeSound<'a> {
         Ok(Self { replay, microphone, gpu, voices: BTreeMap::new(), gains: BTreeMap::new() })
     }
 
-    fn follow(&mut self, clock: f64, shot: &Shot) {
+    fn follow(&mut self, clock: f64, show_frame: &ShowFrame) {
         let mut progress = 0.0;
-        for drawing in &shot.drawings {
+        for drawing in &show_frame.drawings {
             if let Some(voice) = self.voices.get_mut(&drawing.scene) {
                 voice.offset_seconds = drawing.inputs.frame.time - clock;
             }
             let stated = drawing.inputs.values.get(PROGRESS).and_then(|numbers| numbers.first());
             progress = stated
-                .filter(|_| drawing.scene == shot.shown)
+                .filter(|_| drawing.scene == show_frame.shown)
                 .map_or(progress, |share| share.clamp(0.0, 1.0) as f32);
         }
-        self.gains = match shot.mixed {
-            _ if !shot.is_playing => BTreeMap::new(),
+        self.gains = match show_frame.mixed {
+            _ if !show_frame.is_playing => BTreeMap::new(),
             Some([from, to]) => [(from, 1.0 - progress), (to, progress)].into(),
-            None => [(shot.shown, 1.0)].into(),
+            None => [(show_frame.shown, 1.0)].into(),
         };
     }
 
     fn catch_up(&mut self, clock: f64) -> Outcome<()> {
         while let Some(replay) = &mut self.replay
-            && let Some(step) = replay.next_by(clock, [1, 1])?
+            && let Some(event) = replay.next_by(clock, [1, 1])?
         {
-            match step {
-                Step::Shot(at, shot) => self.follow(at, &shot),
-                Step::Loaded(number, scene) => {
+            match event {
+                ReplayEvent::ShowFrame(at, show_frame) => self.follow(at, &show_frame),
+                ReplayEvent::Loaded(number, scene) => {
                     let fresh = || Voice {
                         scene: scene.clone(),
                         mix: None,
@@ -151,7 +151,9 @@ impl Soundtrack for TakeSound<'_> {
         let count = self.rate().map_or(0, |_| (end - first) as usize);
         let mut sum = vec![[0.0; 2]; count];
         if let Some(microphone) = &mut self.microphone {
-            microphone.read(first, &mut sum).map_err(Diagnostic::error)?;
+            microphone
+                .read(first, &mut sum)
+                .map_err(|text| Diagnostic::error(grimoire_diagnostics::code::TODO, text))?;
         }
         self.catch_up(now)?;
         for (scene, voice) in &mut self.voices {

@@ -58,8 +58,12 @@ impl Display {
         self.output = None;
         if let Some(window) = window {
             let surface = self.instance.create_surface(window.clone());
-            let surface =
-                surface.map_err(|cause| Diagnostic::error(format!("cannot draw to the output: {cause}")))?;
+            let surface = surface.map_err(|cause| {
+                Diagnostic::error(
+                    grimoire_diagnostics::code::TODO,
+                    format!("cannot draw to the output: {cause}"),
+                )
+            })?;
             self.output = Some(Surface::new(surface, window, &self.gpu)?);
         }
         self.desk.config.present_mode =
@@ -84,9 +88,10 @@ impl Surface {
         let formats = surface.get_capabilities(&gpu.adapter).formats;
         let plain = [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm, TextureFormat::Rgb10a2Unorm];
         let format = plain.into_iter().find(|format| formats.contains(format));
-        let (format, usual) = format
-            .zip(surface.get_default_config(&gpu.adapter, 1, 1))
-            .ok_or_else(|| Diagnostic::error("the adapter cannot draw to this window"))?;
+        let (format, usual) =
+            format.zip(surface.get_default_config(&gpu.adapter, 1, 1)).ok_or_else(|| {
+                Diagnostic::error(grimoire_diagnostics::code::TODO, "the adapter cannot draw to this window")
+            })?;
         let config = wgpu::SurfaceConfiguration { format, present_mode: PresentMode::AutoVsync, ..usual };
         Ok(Self { raw: surface, window: window.clone(), config, is_configured: false, last_texture: None })
     }

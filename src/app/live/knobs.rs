@@ -11,7 +11,7 @@ use crate::scene::{Midi, MidiKind, Snapshot, Values, Widget};
 
 /// What the next thing that is touched on a controller will go to.
 #[derive(Clone, PartialEq)]
-pub enum Pupil {
+pub enum LearnTarget {
     /// With what it has for its first components so far.
     Control(String, Vec<Midi>),
     Snapshot(String),
@@ -21,7 +21,7 @@ pub enum Pupil {
 pub struct Knobs {
     pub controls: Vec<Control>,
     pub snapshots: Vec<Snapshot>,
-    pub pupil: Option<Pupil>,
+    pub learn_target: Option<LearnTarget>,
     /// These two are what the scene's files do not have yet.
     learnt: BTreeMap<String, Vec<Midi>>,
     unsaved_snapshots: Vec<Snapshot>,
@@ -165,8 +165,8 @@ impl Knobs {
 
     /// A vector learns one sender for each of its components in turn.
     pub fn learn(&mut self, sender: Midi) {
-        match self.pupil.take() {
-            Some(Pupil::Control(name, mut all)) => {
+        match self.learn_target.take() {
+            Some(LearnTarget::Control(name, mut all)) => {
                 let Some(control) = self.controls.iter_mut().find(|control| control.name == name) else {
                     return;
                 };
@@ -175,9 +175,10 @@ impl Knobs {
                 }
                 control.remote.midi.clone_from(&all);
                 self.learnt.insert(name.clone(), all.clone());
-                self.pupil = (all.len() < control.value.len()).then_some(Pupil::Control(name, all));
+                self.learn_target =
+                    (all.len() < control.value.len()).then_some(LearnTarget::Control(name, all));
             }
-            Some(Pupil::Snapshot(name)) => {
+            Some(LearnTarget::Snapshot(name)) => {
                 if let Some(snapshot) = self.snapshots.iter().find(|snapshot| snapshot.name == name) {
                     self.keep(Snapshot { midi: Some(sender), ..snapshot.clone() });
                 }
@@ -187,7 +188,7 @@ impl Knobs {
     }
 
     pub fn wants_midi(&self) -> bool {
-        self.pupil.is_some()
+        self.learn_target.is_some()
             || self.controls.iter().any(|control| !control.remote.midi.is_empty())
             || self.snapshots.iter().any(|snapshot| snapshot.midi.is_some())
     }

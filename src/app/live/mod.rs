@@ -16,7 +16,7 @@ mod session;
 mod set;
 mod show;
 mod signals;
-mod taping;
+mod take_recorder;
 mod timeline;
 mod ui;
 mod watch;
@@ -86,7 +86,7 @@ enum Event {
 /// `on_interrupt` is given what closes the window in good order.
 pub fn play(options: Options, on_interrupt: impl FnOnce(Box<dyn Fn() + Send>)) -> Result<()> {
     let event_loop = EventLoop::with_user_event().build().map_err(|_| {
-        Diagnostic::error("cannot open a window, since there is no display")
+        Diagnostic::error(grimoire_diagnostics::code::TODO, "cannot open a window, since there is no display")
             .note("`grimoire render` needs none")
     })?;
     let proxy = event_loop.create_proxy();
@@ -99,7 +99,9 @@ pub fn play(options: Options, on_interrupt: impl FnOnce(Box<dyn Fn() + Send>)) -
         std::thread::spawn(move || leave_slow_frame_behind(&watched, &options));
     }));
     let mut app = App { options, proxy, has_closed_files, session: None, remains: None, outcome: Ok(()) };
-    event_loop.run_app(&mut app).map_err(|cause| Diagnostic::error(format!("the window failed: {cause}")))?;
+    event_loop.run_app(&mut app).map_err(|cause| {
+        Diagnostic::error(grimoire_diagnostics::code::TODO, format!("the window failed: {cause}"))
+    })?;
     // A build may still be under way, and a process that exits while a thread is in the driver can crash.
     if let Some(remains) = app.remains {
         remains.wait(TIME_TO_CLOSE);
@@ -112,7 +114,10 @@ fn leave_slow_frame_behind(has_closed_files: &Mutex<bool>, options: &Options) {
     std::thread::sleep(TIME_TO_CLOSE);
     let has_closed_files = has_closed_files.lock().unwrap_or_else(PoisonError::into_inner);
     if !*has_closed_files {
-        let error = Diagnostic::error("interrupted, and the window did not close in good order");
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            "interrupted, and the window did not close in good order",
+        );
         (options.tell)(&error.note("a take or a recording has the frames so far").into());
     }
     (options.exit_at_once)(i32::from(!*has_closed_files));

@@ -29,7 +29,8 @@ fn choose(wish: &str, mut monitors: Vec<Monitor>) -> Result<Monitor, Diagnostic>
     if let Some(number) = wish.parse().ok().or_else(named).filter(|number| *number < monitors.len()) {
         return Ok(monitors.swap_remove(number));
     }
-    let mut error = Diagnostic::error(format!("there is no monitor `{wish}`"));
+    let mut error =
+        Diagnostic::error(grimoire_diagnostics::code::TODO, format!("there is no monitor `{wish}`"));
     for (number, Monitor { name, size: [width, height], .. }) in monitors.iter().enumerate() {
         error = error.note(format!("{number} is `{name}`, of {width}x{height}"));
     }
@@ -49,7 +50,9 @@ fn fill(monitor: &Monitor, event_loop: &ActiveEventLoop) -> Result<Arc<Window>, 
         None => attributes.with_window_level(WindowLevel::AlwaysOnTop),
     };
     let window = event_loop.create_window(attributes);
-    let window = window.map_err(|cause| Diagnostic::error(format!("cannot open the output: {cause}")))?;
+    let window = window.map_err(|cause| {
+        Diagnostic::error(grimoire_diagnostics::code::TODO, format!("cannot open the output: {cause}"))
+    })?;
     window.set_cursor_visible(false);
     Ok(Arc::new(window))
 }

@@ -7,12 +7,12 @@ use grimoire_media::encode::PictureSettings;
 use grimoire_media::files::create_folder;
 
 use crate::Result;
-use crate::app::export::sink::{Outlet, Pictures};
+use crate::app::export::sink::{Pictures, ReadbackQueue};
 use crate::render::gpu::{Commands, Runner};
 
 const BYTES_PER_FRAME: u64 = 100 << 20;
 
-type Files = Outlet<Pictures<'static>>;
+type Files = ReadbackQueue<Pictures<'static>>;
 
 pub struct Recorder {
     scene_folder: PathBuf,
@@ -39,7 +39,7 @@ fn screenshot_file(folder: &Path, number: u64) -> PathBuf {
 
 fn files(file_of: impl Fn(u64) -> PathBuf + 'static) -> Files {
     let pictures = Pictures { file_of: Box::new(file_of), settings: PictureSettings::QUICK_PNG };
-    Outlet::new(pictures, false, BYTES_PER_FRAME)
+    ReadbackQueue::new(pictures, false, BYTES_PER_FRAME)
 }
 
 impl Recording {

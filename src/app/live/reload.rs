@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use grimoire_diagnostics::Diagnostic;
 use grimoire_glsl::on_large_stack;
-use grimoire_media::decode::Given;
+use grimoire_media::decode::InputFile;
 use winit::event_loop::EventLoopProxy;
 
 use super::watch::{Alarm, Watch};
@@ -28,7 +28,7 @@ pub type Outcome = Result<Built>;
 /// All of a scene that is slow to make.
 pub struct Built {
     pub scene: Scene,
-    pub given: Vec<Given>,
+    pub given: Vec<InputFile>,
     pub prepared: Prepared,
     pub synths: Vec<Synth>,
     pub took: Duration,
@@ -68,22 +68,22 @@ struct Builder {
     options: RenderOptions,
     slot: Weak<Slot>,
     /// The files from outside that the scene is loaded with.
-    given: Vec<Given>,
+    given: Vec<InputFile>,
     dropped: Receiver<PathBuf>,
     probes: Receiver<Option<Probe>>,
     answers: Arc<Mutex<Answers>>,
 }
 
 /// A dropped picture or clip replaces the first such file, and a sound the first sound. Those dropped with it replace the next.
-fn with_dropped(mut given: Vec<Given>, dropped: Vec<PathBuf>) -> Result<Vec<Given>, Diagnostic> {
-    let kind_of = |given: &Given| (given.facts.size.is_some(), given.facts.is_model);
+fn with_dropped(mut given: Vec<InputFile>, dropped: Vec<PathBuf>) -> Result<Vec<InputFile>, Diagnostic> {
+    let kind_of = |given: &InputFile| (given.facts.size.is_some(), given.facts.is_model);
     let mut is_new = vec![false; given.len()];
     for path in dropped {
-        let new = Given::examine(None, path)?;
+        let new = InputFile::examine(None, path)?;
         let replaced =
             (0..given.len()).find(|&index| !is_new[index] && kind_of(&given[index]) == kind_of(&new));
         if let Some(index) = replaced {
-            given[index] = Given { name: given[index].name.take(), ..new };
+            given[index] = InputFile { name: given[index].name.take(), ..new };
             is_new[index] = true;
         } else {
             // Only the first file with sound is heard.
@@ -182,7 +182,7 @@ impl Reloader {
         let mut loaders: Vec<_> = options
             .scenes
             .iter()
-            .map(|path| (Loader::new(path, &options.load), options.load.given.clone()))
+            .map(|path| (Loader::new(path, &options.load), options.load.input_files.clone()))
             .collect();
         if options.fade_seconds > 0.0 && loaders.len() > 1 {
             loaders.push((Loader::of_transition(options.transition.as_deref(), &options.load), Vec::new()));

@@ -62,9 +62,12 @@ impl Reopening {
     fn compare(&self, display: Display) -> Reopened {
         let adapter = display.gpu.description();
         let warning = (adapter != self.earlier_adapter).then(|| {
-            Diagnostic::warning("the adapter did not come back, so another one draws")
-                .note(format!("it was {}", self.earlier_adapter))
-                .note(format!("it is now {adapter}"))
+            Diagnostic::warning(
+                grimoire_diagnostics::code::TODO,
+                "the adapter did not come back, so another one draws",
+            )
+            .note(format!("it was {}", self.earlier_adapter))
+            .note(format!("it is now {adapter}"))
         });
         Reopened { display, warning }
     }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use grimoire_diagnostics::{Diagnostic, describe_io};
-use grimoire_media::files::{folder_of, is_read_only, write_whole};
+use grimoire_diagnostics::{Diagnostic, describe_io, folder_of};
+use grimoire_media::files::{is_read_only, write_whole};
 
 use super::control::{Control, controls};
 use crate::Result;
@@ -43,7 +43,10 @@ struct Level<'a> {
 }
 
 fn refusal(file: &Path, cause: &str) -> Diagnostic {
-    Diagnostic::error_with_notes(&format!("cannot save the values in `{}`: {cause}", file.display()))
+    Diagnostic::error_with_notes(
+        grimoire_diagnostics::code::TODO,
+        &format!("cannot save the values in `{}`: {cause}", file.display()),
+    )
 }
 
 /// `prefix` is the part of the name that says which deck the control is of.
@@ -159,13 +162,13 @@ impl Unsaved {
 fn passes_of(scene: &Scene) -> Vec<String> {
     let mut passes = Vec::new();
     for (prefix, member) in scene.family() {
-        for step in member.steps() {
-            let draw = step
+        for node in member.nodes() {
+            let draw = node
                 .draw()
                 .map(|draw| (draw.geometry.topology, draw.geometry.vertices, draw.blend, draw.depth_test));
             let samplers: Vec<_> =
-                step.bindings().map(|binding| (&binding.name, binding.origin.is_some())).collect();
-            passes.push(format!("{:?}", (&prefix, &step.dialect, draw, samplers)));
+                node.bindings().map(|binding| (&binding.name, binding.origin.is_some())).collect();
+            passes.push(format!("{:?}", (&prefix, &node.dialect, draw, samplers)));
         }
     }
     passes
@@ -183,7 +186,7 @@ fn dialect_to_state(scene: &Scene) -> String {
         Some(path) => Path::new(".").join(path).to_string_lossy().replace('\\', "/"),
         // The passes that a dialect adds may be in another.
         None => {
-            scene.steps().find(|step| step.number == 0).map(|step| step.dialect.clone()).unwrap_or_default()
+            scene.nodes().find(|node| node.number == 0).map(|node| node.dialect.clone()).unwrap_or_default()
         }
     }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender, bounded};
 use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::stream::AwaitedThread;
-use grimoire_media::encode::Feed;
+use grimoire_media::encode::LivePipeline;
 
 use crate::render::gpu::{Capture, Commands, Readback, Runner};
 
@@ -38,27 +38,29 @@ pub struct Sending {
 }
 
 fn failure(cause: &str) -> Diagnostic {
-    Diagnostic::error_with_notes(&format!("`--send` cannot send: {cause}"))
+    Diagnostic::error_with_notes(grimoire_diagnostics::code::TODO, &format!("`--send` cannot send: {cause}"))
 }
 
 fn run(
-    first: Feed,
-    reopen: impl Fn() -> Result<Feed, String>,
+    first: LivePipeline,
+    reopen: impl Fn() -> Result<LivePipeline, String>,
     captures: &Receiver<Capture>,
     shared: &Shared,
 ) {
     let may_retry = !first.writes_files();
-    let mut feed = Ok(first);
+    let mut live_pipeline = Ok(first);
     let mut opened_at = Instant::now();
     for capture in captures {
         // The device's faults are the window's to report.
         let Ok(picture) = capture.image(true) else { continue };
-        if feed.is_err() && may_retry && opened_at.elapsed() > RETRY_INTERVAL {
-            feed = reopen();
+        if live_pipeline.is_err() && may_retry && opened_at.elapsed() > RETRY_INTERVAL {
+            live_pipeline = reopen();
             opened_at = Instant::now();
         }
-        let pushed =
-            feed.as_mut().map_err(|cause| cause.clone()).and_then(|feed| feed.push(picture.into_rgba8()));
+        let pushed = live_pipeline
+            .as_mut()
+            .map_err(|cause| cause.clone())
+            .and_then(|live_pipeline| live_pipeline.push(picture.into_rgba8()));
         if pushed != Ok(true) {
             shared.dropped.fetch_add(1, Ordering::Relaxed);
         }
@@ -67,22 +69,23 @@ fn run(
             *shared.fault.lock().unwrap_or_else(PoisonError::into_inner) = pushed.clone().err();
         }
         if let Err(cause) = pushed {
-            feed = Err(cause);
+            live_pipeline = Err(cause);
         }
     }
-    if let Ok(feed) = feed {
-        feed.finish();
+    if let Ok(live_pipeline) = live_pipeline {
+        live_pipeline.finish();
     }
 }
 
 impl Sending {
     pub fn start(description: String, rate: f64) -> Result<Self, Diagnostic> {
-        let open = move || Feed::new(&description, rate);
-        let feed = open().map_err(|cause| failure(&cause))?;
+        let open = move || LivePipeline::new(&description, rate);
+        let live_pipeline = open().map_err(|cause| failure(&cause))?;
         let (captures, received) = bounded(2);
         let shared = Arc::<Shared>::default();
         let theirs = shared.clone();
-        let thread = AwaitedThread::spawn(TIME_TO_CLOSE, move || run(feed, open, &received, &theirs));
+        let thread =
+            AwaitedThread::spawn(TIME_TO_CLOSE, move || run(live_pipeline, open, &received, &theirs));
         Ok(Self {
             captures,
             _thread: thread,
@@ -117,7 +120,12 @@ impl Sending {
             self.judged = (Instant::now(), self.offered, self.dropped());
         }
         let fault = self.shared.fault.lock().unwrap_or_else(PoisonError::into_inner).as_deref().map(failure);
-        let slowness = || Diagnostic::warning("the sink of `--send` cannot keep up, so frames are dropped");
+        let slowness = || {
+            Diagnostic::warning(
+                grimoire_diagnostics::code::TODO,
+                "the sink of `--send` cannot keep up, so frames are dropped",
+            )
+        };
         fault.or_else(|| self.is_slow.then(slowness))
     }
 

@@ -14,7 +14,7 @@ use crate::Result;
 use crate::build::PROGRESS;
 use crate::build::plan::Moment;
 use crate::render::gpu::RenderOptions;
-use crate::render::{Drawing, Frame, Inputs, Renderer, Shot, Stage};
+use crate::render::{Compositor, Drawing, Frame, Inputs, Renderer, ShowFrame};
 
 struct Fade {
     from: usize,
@@ -24,7 +24,7 @@ struct Fade {
 
 pub struct Set {
     pub shows: Vec<Show>,
-    pub stage: Stage,
+    pub compositor: Compositor,
     /// It gets the mouse and the keys, and its timeline says whether the set plays.
     pub current: usize,
     pub metronome: Metronome,
@@ -47,7 +47,7 @@ impl Set {
         }
         Self {
             shows,
-            stage: Stage::default(),
+            compositor: Compositor::default(),
             current: 0,
             metronome: Metronome::default(),
             wanted: Some((0, false)),
@@ -68,7 +68,7 @@ impl Set {
     }
 
     pub fn renderer(&mut self) -> Option<&mut Renderer> {
-        self.stage.renderers.get_mut(&self.current)
+        self.compositor.renderers.get_mut(&self.current)
     }
 
     /// After an error, the scene goes on as it was. `pace` is that of a scene, apart from its playhead.
@@ -85,7 +85,7 @@ impl Set {
             .audience
             .zip(show.as_ref())
             .map(|(audience, show)| Audience { playhead: show.playhead.clone(), ..audience });
-        self.stage.adopt(number, &gpu, (&scene, &prepared), options, pace)?;
+        self.compositor.adopt(number, &gpu, (&scene, &prepared), options, pace)?;
         match show {
             Some(show) => show.adopt(&scene, synths, scene.restarts_on_save() && !is_for_probe),
             None => self.is_transition_cold = true,
@@ -96,7 +96,7 @@ impl Set {
     /// Drops all that belongs to the device.
     pub fn stop(&mut self) {
         self.end_fade();
-        self.stage = Stage::default();
+        self.compositor = Compositor::default();
         for show in &mut self.shows {
             show.stop();
         }
@@ -152,7 +152,7 @@ impl Set {
             _ => (left, 0.0),
         };
         let can_fade = is_playing
-            && [from, self.transition()].iter().all(|part| self.stage.renderers.contains_key(part));
+            && [from, self.transition()].iter().all(|part| self.compositor.renderers.contains_key(part));
         self.fade = can_fade.then_some(Fade { from, frames: 0, progress });
         self.hide_the_rest();
         let show = self.show();
@@ -201,7 +201,7 @@ impl Set {
     }
 
     /// Moves on to what is to be drawn now.
-    pub fn next_shot(&mut self, is_time_for_next: bool, runs_idle_passes: bool) -> Shot {
+    pub fn next_show_frame(&mut self, is_time_for_next: bool, runs_culled_passes: bool) -> ShowFrame {
         self.switch();
         let now = Instant::now();
         let current = self.current;
@@ -216,32 +216,34 @@ impl Set {
         if !is_playing || self.fade.as_ref().is_some_and(|fade| fade.progress >= 1.0 - 1e-9) {
             self.end_fade();
         }
-        let mut shot = Shot { shown: current, is_playing, runs_idle_passes, ..Shot::default() };
+        let mut show_frame =
+            ShowFrame { shown: current, is_playing, runs_culled_passes, ..ShowFrame::default() };
         // An unseen scene is drawn after each build, for the same reason as the transition.
         for other in (0..self.shows.len()).filter(|&other| other != current) {
-            shot.drawings.extend(self.drawing_of(other, now, is_time_for_next));
+            show_frame.drawings.extend(self.drawing_of(other, now, is_time_for_next));
         }
-        shot.drawings.extend(own);
+        show_frame.drawings.extend(own);
         if let Some(&Fade { from, frames, progress }) = self.fade.as_ref() {
             let moment = match step {
                 None => Moment::Same,
                 Some(_) if frames == 1 => Moment::First,
                 Some(_) => Moment::Next,
             };
-            shot.drawings.push(self.drawing_of_transition(moment, frames.saturating_sub(1), progress));
-            shot.shown = self.transition();
-            shot.mixed = Some([from, current]);
+            show_frame.drawings.push(self.drawing_of_transition(moment, frames.saturating_sub(1), progress));
+            show_frame.shown = self.transition();
+            show_frame.mixed = Some([from, current]);
         } else if std::mem::take(&mut self.is_transition_cold) {
             // A fault would come again at the switch.
-            _ = self.stage.lend_screens([current; 2], self.transition());
-            shot.drawings.insert(0, self.drawing_of_transition(Moment::First, 0, 0.0));
+            _ = self.compositor.lend_screens([current; 2], self.transition());
+            show_frame.drawings.insert(0, self.drawing_of_transition(Moment::First, 0, 0.0));
         }
-        shot
+        show_frame
     }
 
     /// What keeps the current scene's media from being seen or heard.
     pub fn media_faults(&self) -> Vec<Diagnostic> {
-        let unseen = self.stage.renderers.get(&self.current).into_iter().flat_map(Renderer::media_faults);
+        let unseen =
+            self.compositor.renderers.get(&self.current).into_iter().flat_map(Renderer::media_faults);
         unseen.chain(self.shows[self.current].sound_faults()).collect()
     }
 }

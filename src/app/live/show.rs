@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use grimoire_diagnostics::Diagnostic;
+use grimoire_diagnostics::{Diagnostic, folder_of};
 use grimoire_media::decode::stream::Playhead;
 use grimoire_media::gstreamer::Speaker;
 
@@ -14,7 +14,7 @@ use super::timeline::Timeline;
 use crate::build::Scene;
 use crate::build::plan::Moment;
 use crate::render::{Inputs, Synth};
-use crate::scene::{SCENE_FILE, folder_of, main_file};
+use crate::scene::{SCENE_FILE, main_file};
 
 pub struct Show {
     pub name: String,
@@ -38,11 +38,8 @@ pub struct Show {
 /// That of its folder, or else of its file.
 fn name_of(path: &Path) -> String {
     let file = main_file(path);
-    let named = if file.ends_with(SCENE_FILE) {
-        Path::new(".").join(folder_of(&file)).canonicalize().unwrap_or(file)
-    } else {
-        file
-    };
+    let named =
+        if file.ends_with(SCENE_FILE) { folder_of(&file).canonicalize().unwrap_or(file) } else { file };
     named.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
 }
 
@@ -140,7 +137,11 @@ impl Show {
 
     pub fn sound_faults(&self) -> impl Iterator<Item = Diagnostic> {
         let unheard = |cause| {
-            Diagnostic::error_with_notes(&format!("the sound pass is not heard: {cause}")).into_warning()
+            Diagnostic::error_with_notes(
+                grimoire_diagnostics::code::TODO,
+                &format!("the sound pass is not heard: {cause}"),
+            )
+            .into_warning()
         };
         self.speakers.iter().find_map(Speaker::fault).map(unheard).into_iter()
     }

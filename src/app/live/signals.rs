@@ -7,7 +7,7 @@ use std::time::Instant;
 use grimoire_diagnostics::{Diagnostic, list_of};
 
 use super::Options;
-use super::knobs::Pupil;
+use super::knobs::LearnTarget;
 use super::remote::{Choice, Controllers, Inbox, Ports, Signal, listen};
 use super::set::Set;
 use crate::scene::Midi;
@@ -36,7 +36,7 @@ impl Remote {
     /// Opens MIDI once there is a use for it, and tells of what is plugged in.
     pub fn look_after_midi(&mut self, set: &Set, options: &Options) {
         if self.controllers.is_none() {
-            let is_learning = set.shows.iter().any(|show| show.knobs.pupil.is_some());
+            let is_learning = set.shows.iter().any(|show| show.knobs.learn_target.is_some());
             let has_use = set.shows.len() > 1
                 || set.shows.iter().any(|show| show.knobs.wants_midi() || !show.tempos.is_empty());
             if !options.midi.is_empty() || is_learning || has_use && !options.load.is_untrusted {
@@ -58,9 +58,10 @@ impl Remote {
                 ));
             }
             Some(Ok(_)) if is_expected => (options.mention)("waiting for a MIDI controller to be plugged in"),
-            Some(Err(cause)) if is_expected => {
-                (options.tell)(&Diagnostic::warning(format!("there is no MIDI: {cause}")).into())
-            }
+            Some(Err(cause)) if is_expected => (options.tell)(
+                &Diagnostic::warning(grimoire_diagnostics::code::TODO, format!("there is no MIDI: {cause}"))
+                    .into(),
+            ),
             _ => {}
         }
     }
@@ -151,7 +152,7 @@ fn obey_midi(set: &mut Set, sender: Midi, level: f64) -> bool {
     let show = set.show();
     let mut is_heard = false;
     if level > 0.0 {
-        let is_for_snapshot = matches!(show.knobs.pupil, Some(Pupil::Snapshot(_)));
+        let is_for_snapshot = matches!(show.knobs.learn_target, Some(LearnTarget::Snapshot(_)));
         show.knobs.learn(sender);
         let recalled = show
             .knobs

@@ -5,7 +5,7 @@ use grimoire_glsl::instrument::{self, Line};
 use crate::build::Scene;
 use crate::build::compile::Probe;
 use crate::scene::Values;
-use crate::scene::handle::StepId;
+use crate::scene::handle::NodeId;
 
 const VALUES_KEPT: u32 = 500;
 
@@ -40,8 +40,8 @@ impl Default for Watching {
 }
 
 /// Those that are instrumented, which are those that run the line.
-pub fn watched_steps(scene: &Scene) -> impl Iterator<Item = StepId> {
-    scene.plan().traced_stages().map(|(step, ..)| step)
+pub fn watched_nodes(scene: &Scene) -> impl Iterator<Item = NodeId> {
+    scene.plan().traced_stages().map(|(node, ..)| node)
 }
 
 impl Watching {
@@ -56,27 +56,27 @@ impl Watching {
         })
     }
 
-    pub fn step(&self, scene: &Scene) -> Option<StepId> {
-        let steps = &scene.plan().steps;
-        watched_steps(scene).max_by_key(|&id| (Some(steps[id].number) == self.pass, steps[id].is_needed))
+    pub fn node(&self, scene: &Scene) -> Option<NodeId> {
+        let nodes = &scene.plan().nodes;
+        watched_nodes(scene).max_by_key(|&id| (Some(nodes[id].number) == self.pass, nodes[id].is_needed))
     }
 
     /// In the target of the step, or else in the screen.
     pub fn pixel(&self, scene: &Scene, screen: [u32; 2], values: &Values) -> [u32; 2] {
         let plan = scene.plan();
         let size = self
-            .step(scene)
-            .map_or(screen, |id| plan.targets[plan.steps[id].target].buffer.size(screen, values));
+            .node(scene)
+            .map_or(screen, |id| plan.targets[plan.nodes[id].target].buffer.size(screen, values));
         [0, 1].map(|axis| ((self.share[axis] * size[axis] as f32) as u32).min(size[axis] - 1))
     }
 
     /// Adds the uniforms of the instruments to those of a frame.
     pub fn aim(&self, scene: &Scene, screen: [u32; 2], values: &mut Values) {
-        if self.step(scene).is_none() {
+        if self.node(scene).is_none() {
             return;
         }
         let pixel = self.pixel(scene, screen, values);
-        values.insert(instrument::SPOT.into(), pixel.map(f64::from).into());
+        values.insert(instrument::LOCATION.into(), pixel.map(f64::from).into());
         values.insert(instrument::PAINTED_ENTRY.into(), vec![self.painted.unwrap_or(0) as f64]);
         values.insert(instrument::PAINTED_RANGE.into(), self.range.into());
     }

@@ -63,7 +63,7 @@ fn kind_of(declaration: &Declaration) -> ItemKind {
     }
 }
 
-pub fn completions(Question { cursor, outline, sources, .. }: Question) -> Answer {
+pub fn completions(Question { cursor, symbol_index, sources, .. }: Question) -> Answer {
     let mut items = Items::default();
     if cursor.is_in_comment || cursor.is_in_number() {
         return Ok(items.list.into());
@@ -71,19 +71,21 @@ pub fn completions(Question { cursor, outline, sources, .. }: Question) -> Answe
     if cursor.follows_hash() {
         items.add_words(DIRECTIVES, ItemKind::Keyword);
     } else if cursor.follows_dot() {
-        for member in outline.members_at(&cursor, sources) {
+        for member in symbol_index.members_at(&cursor, sources) {
             items.add(&member.name, ItemKind::Field, &member.detail, String::new());
         }
     } else {
-        for declaration in outline.names_in_scope(&cursor).into_iter().map(|id| &outline.declarations[id]) {
+        for declaration in
+            symbol_index.names_in_scope(&cursor).into_iter().map(|id| &symbol_index.declarations[id])
+        {
             items.add(
                 &declaration.name,
                 kind_of(declaration),
                 &declaration.detail,
-                explanation(declaration, outline, sources),
+                explanation(declaration, symbol_index, sources),
             );
         }
-        let stage = outline.stage_at(&cursor);
+        let stage = symbol_index.stage_at(&cursor);
         for summary in
             all_summaries().iter().filter(|summary| stage.is_none_or(|stage| summary.exists_in(stage)))
         {
@@ -125,16 +127,18 @@ fn vector_constructor(name: &str) -> Option<Form> {
     Some(Form { head: name.into(), parameters, documentation })
 }
 
-pub fn signature_help(Question { cursor, outline, sources, .. }: Question) -> Answer {
+pub fn signature_help(Question { cursor, symbol_index, sources, .. }: Question) -> Answer {
     let Some(Call { name, argument }) = cursor.open_call() else { return Ok(Value::Null) };
     let name = sources.snippet(name);
     let mut forms = Vec::new();
-    for declaration in outline.names_in_scope(&cursor).into_iter().rev().map(|id| &outline.declarations[id]) {
+    for declaration in
+        symbol_index.names_in_scope(&cursor).into_iter().rev().map(|id| &symbol_index.declarations[id])
+    {
         let Some(parameters) = declaration.parameters.clone().filter(|_| declaration.name == name) else {
             continue;
         };
         let with_result = declaration.detail.split('(').next().filter(|_| declaration.kind == Kind::Function);
-        let documentation = explanation(declaration, outline, sources);
+        let documentation = explanation(declaration, symbol_index, sources);
         forms.push(Form { head: with_result.unwrap_or(name).into(), parameters, documentation });
     }
     for summary in summaries(name).filter(|summary| summary.is_function()) {

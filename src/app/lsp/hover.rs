@@ -1,7 +1,7 @@
 //! What a word is: its declaration, and what its author, the scene or we have to say of it.
 
 use grimoire_diagnostics::{Sources, Span};
-use grimoire_glsl::ide::{Declaration, Kind, Outline};
+use grimoire_glsl::ide::{Declaration, Kind, SymbolIndex};
 use grimoire_glsl::summaries;
 use serde_json::{Value, json};
 
@@ -32,11 +32,12 @@ fn comment_of(place: Span, sources: &Sources) -> Option<String> {
     Some(lines.join("\n").trim().to_owned()).filter(|comment| !comment.is_empty() && !is_in_block)
 }
 
-pub fn explanation(declaration: &Declaration, outline: &Outline, sources: &Sources) -> String {
+pub fn explanation(declaration: &Declaration, symbol_index: &SymbolIndex, sources: &Sources) -> String {
     // The comment above a function is not about its parameters.
     let is_global = declaration.scope.is_none() || declaration.kind == Kind::Constant;
     let comment = declaration.place.filter(|_| is_global).and_then(|place| comment_of(place, sources));
-    let supplier = outline.suppliers.get(&declaration.name).filter(|_| declaration.kind == Kind::Interface);
+    let supplier =
+        symbol_index.suppliers.get(&declaration.name).filter(|_| declaration.kind == Kind::Interface);
     comment
         .into_iter()
         .chain(supplier.map(|supplier| supplier.summary.clone()))
@@ -50,17 +51,22 @@ fn code_block(code: &str) -> String {
     format!("{fence}glsl\n{code}\n{fence}")
 }
 
-pub fn hover(Question { cursor, outline, sources, .. }: Question) -> Answer {
+pub fn hover(Question { cursor, symbol_index, sources, .. }: Question) -> Answer {
     let Some(word) = cursor.word else { return Ok(Value::Null) };
     let mut sections = Vec::new();
-    for declaration in outline.named_at(&cursor, sources).into_iter().map(|id| &outline.declarations[id]) {
-        let section =
-            format!("{}\n{}", code_block(&declaration.detail), explanation(declaration, outline, sources));
+    for declaration in
+        symbol_index.named_at(&cursor, sources).into_iter().map(|id| &symbol_index.declarations[id])
+    {
+        let section = format!(
+            "{}\n{}",
+            code_block(&declaration.detail),
+            explanation(declaration, symbol_index, sources)
+        );
         if !sections.contains(&section) {
             sections.push(section);
         }
     }
-    let typing = outline.typings.get(&word);
+    let typing = symbol_index.typings.get(&word);
     if sections.is_empty() && cursor.follows_dot() {
         sections.extend(typing.map(|typing| code_block(typing)));
     } else if sections.is_empty() {

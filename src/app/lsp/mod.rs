@@ -110,7 +110,7 @@ pub fn serve(options: LoadOptions) -> Result<(), Diagnostic> {
     let (connection, _threads) = Connection::stdio();
     let options = LoadOptions { is_only_looking: true, ..options };
     on_large_stack(|| run(&connection, options)).map_err(|error| {
-        Diagnostic::error(format!("the editor broke off: {error}"))
+        Diagnostic::error(grimoire_diagnostics::code::TODO, format!("the editor broke off: {error}"))
             .note("an editor starts this command; it is of no use in a terminal")
     })
 }

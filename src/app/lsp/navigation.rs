@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use grimoire_diagnostics::{Sources, Span};
-use grimoire_glsl::ide::{Declaration, Kind, NameId, Outline};
+use grimoire_glsl::ide::{Declaration, Kind, NameId, SymbolIndex};
 use serde_json::{Value, json};
 
 use super::protocol::range;
@@ -35,33 +35,38 @@ fn locations(places: impl IntoIterator<Item = Span>, documents: &Documents, sour
 }
 
 /// What the scene supplies is declared in the scene's file.
-fn place_of(declaration: &Declaration, outline: &Outline) -> Option<Span> {
-    declaration.place.or_else(|| outline.suppliers.get(&declaration.name)?.place)
+fn place_of(declaration: &Declaration, symbol_index: &SymbolIndex) -> Option<Span> {
+    declaration.place.or_else(|| symbol_index.suppliers.get(&declaration.name)?.place)
 }
 
-pub fn definition(Question { cursor, outline, sources, documents, .. }: Question) -> Answer {
+pub fn definition(Question { cursor, symbol_index, sources, documents, .. }: Question) -> Answer {
     let is_on_line =
         |name: &Span| name.file == cursor.place.file && sources.line(*name) == sources.line(cursor.place);
-    let places: BTreeSet<_> = match outline.includes.iter().find(|(name, _)| is_on_line(name)) {
+    let places: BTreeSet<_> = match symbol_index.includes.iter().find(|(name, _)| is_on_line(name)) {
         Some((_, &file)) => [Span::new(file, 0..0)].into(),
-        None => outline
+        None => symbol_index
             .named_at(&cursor, sources)
             .into_iter()
-            .filter_map(|id| place_of(&outline.declarations[id], outline))
+            .filter_map(|id| place_of(&symbol_index.declarations[id], symbol_index))
             .collect(),
     };
     Ok(locations(places, documents, sources))
 }
 
 fn occurrences(question: &Question) -> BTreeSet<Span> {
-    let Question { cursor, outline, sources, .. } = question;
-    outline.named_at(cursor, sources).into_iter().flat_map(|id| outline.occurrences(id, sources)).collect()
+    let Question { cursor, symbol_index, sources, .. } = question;
+    symbol_index
+        .named_at(cursor, sources)
+        .into_iter()
+        .flat_map(|id| symbol_index.occurrences(id, sources))
+        .collect()
 }
 
 pub fn references(question: Question) -> Answer {
     let mut places = occurrences(&question);
     if question.parameters["context"]["includeDeclaration"] == false {
-        for declared in question.outline.declarations.iter().filter_map(|declaration| declaration.place) {
+        for declared in question.symbol_index.declarations.iter().filter_map(|declaration| declaration.place)
+        {
             places.remove(&declared);
         }
     }
@@ -73,8 +78,8 @@ pub fn highlights(question: Question) -> Answer {
     Ok(in_file.map(|place| json!({ "range": range(place, question.sources) })).collect())
 }
 
-fn only_name(Question { cursor, outline, sources, .. }: &Question) -> Result<NameId, String> {
-    match outline.named_at(cursor, sources)[..] {
+fn only_name(Question { cursor, symbol_index, sources, .. }: &Question) -> Result<NameId, String> {
+    match symbol_index.named_at(cursor, sources)[..] {
         [id] => Ok(id),
         [] => Err("nothing that the shader declares is named here".into()),
         _ => Err("this word names several things; rename one at its declaration".into()),
@@ -82,13 +87,13 @@ fn only_name(Question { cursor, outline, sources, .. }: &Question) -> Result<Nam
 }
 
 pub fn prepare_rename(question: Question) -> Answer {
-    question.outline.renamable(only_name(&question)?, question.sources)?;
+    question.symbol_index.renamable(only_name(&question)?, question.sources)?;
     Ok(question.cursor.word.map_or(Value::Null, |word| range(word, question.sources)))
 }
 
 pub fn rename(question: Question) -> Answer {
     let new_name = question.parameters["newName"].as_str().unwrap_or_default().trim();
-    let places = question.outline.rename(only_name(&question)?, new_name, question.sources)?;
+    let places = question.symbol_index.rename(only_name(&question)?, new_name, question.sources)?;
     let mut changes = serde_json::Map::new();
     for (uri, ranges) in by_uri(places, question.documents, question.sources) {
         changes.insert(
@@ -112,8 +117,8 @@ fn symbol_kind(declaration: &Declaration) -> Option<u8> {
     }
 }
 
-pub fn symbols(Question { cursor, outline, sources, .. }: Question) -> Answer {
-    let mut listed: Vec<_> = outline
+pub fn symbols(Question { cursor, symbol_index, sources, .. }: Question) -> Answer {
+    let mut listed: Vec<_> = symbol_index
         .declarations
         .iter()
         .filter_map(|declaration| Some((declaration.place?, symbol_kind(declaration)?, declaration)))
@@ -148,9 +153,11 @@ pub fn all_symbols(workspace: &mut Workspace, parameters: &Value) -> Value {
         workspace.documents().0.iter().map(|(uri, document)| (document.scene.clone(), uri.clone())).collect();
     let mut symbols = Vec::new();
     for uri in by_scene.into_values() {
-        let Some((_, outline, sources, documents)) = workspace.outline_of(&uri) else { continue };
-        for declaration in
-            outline.declarations.iter().filter(|declaration| declaration.name.to_lowercase().contains(&query))
+        let Some((_, symbol_index, sources, documents)) = workspace.symbol_index_of(&uri) else { continue };
+        for declaration in symbol_index
+            .declarations
+            .iter()
+            .filter(|declaration| declaration.name.to_lowercase().contains(&query))
         {
             let Some((kind, place)) = symbol_kind(declaration).zip(declaration.place) else { continue };
             let location = documents.location(place, sources);

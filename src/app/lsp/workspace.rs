@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use grimoire_diagnostics::{FileId, Sources, Span, Stamp};
-use grimoire_glsl::ide::{Cursor, Outline};
+use grimoire_glsl::ide::{Cursor, SymbolIndex};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -51,19 +51,19 @@ impl Documents {
 struct Project {
     loader: Loader,
     /// `None` after an edit.
-    outline: Option<Outline>,
+    symbol_index: Option<SymbolIndex>,
 }
 
 impl Project {
-    fn refresh(&mut self, documents: &Documents) -> (&mut Outline, &Sources) {
+    fn refresh(&mut self, documents: &Documents) -> (&mut SymbolIndex, &Sources) {
         if self.loader.stamps().iter().any(|(path, stamp)| Stamp::of(path) != *stamp) {
-            self.outline = None;
+            self.symbol_index = None;
         }
-        let outline = self.outline.get_or_insert_with(|| {
+        let symbol_index = self.symbol_index.get_or_insert_with(|| {
             documents.lay_over(&mut self.loader);
-            self.loader.outline()
+            self.loader.symbol_index()
         });
-        (outline, self.loader.sources())
+        (symbol_index, self.loader.sources())
     }
 }
 
@@ -78,7 +78,7 @@ pub struct Workspace {
 pub struct Question<'a> {
     pub parameters: &'a Value,
     pub cursor: Cursor,
-    pub outline: &'a mut Outline,
+    pub symbol_index: &'a mut SymbolIndex,
     pub sources: &'a Sources,
     pub documents: &'a Documents,
 }
@@ -108,7 +108,7 @@ impl Workspace {
 
     pub fn set_text(&mut self, uri: &str, text: &str, version: Option<i64>) {
         for project in self.projects.values_mut() {
-            project.outline = None;
+            project.symbol_index = None;
         }
         if let Some(document) = self.documents.0.get_mut(uri) {
             document.text = text.into();
@@ -137,18 +137,18 @@ impl Workspace {
     }
 
     /// That of the scene of an open file, with the file's place in it.
-    pub fn outline_of(&mut self, uri: &str) -> Option<(FileId, &mut Outline, &Sources, &Documents)> {
+    pub fn symbol_index_of(&mut self, uri: &str) -> Option<(FileId, &mut SymbolIndex, &Sources, &Documents)> {
         let document = self.documents.0.get(uri)?;
-        let new = || Project { loader: Loader::new(&document.scene, &self.options), outline: None };
+        let new = || Project { loader: Loader::new(&document.scene, &self.options), symbol_index: None };
         let project = self.projects.entry(document.scene.clone()).or_insert_with(new);
-        let (outline, sources) = project.refresh(&self.documents);
-        Some((sources.id_of(&document.path)?, outline, sources, &self.documents))
+        let (symbol_index, sources) = project.refresh(&self.documents);
+        Some((sources.id_of(&document.path)?, symbol_index, sources, &self.documents))
     }
 
     pub fn question<'a>(&'a mut self, parameters: &'a Value) -> Option<Question<'a>> {
-        let (file, outline, sources, documents) =
-            self.outline_of(parameters["textDocument"]["uri"].as_str()?)?;
+        let (file, symbol_index, sources, documents) =
+            self.symbol_index_of(parameters["textDocument"]["uri"].as_str()?)?;
         let cursor = Cursor::new(file, byte_at(&parameters["position"], file, sources), sources);
-        Some(Question { parameters, cursor, outline, sources, documents })
+        Some(Question { parameters, cursor, symbol_index, sources, documents })
     }
 }

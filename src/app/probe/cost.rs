@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::session::values_for;
 use super::{Outcome, Session};
 use crate::build::compile::Probe;
-use crate::build::plan::{Identity, Step};
+use crate::build::plan::{Identity, PassNode};
 use crate::render::Renderer;
 use crate::render::gpu::{Commands, Readback};
 
@@ -25,7 +25,8 @@ const RAMP: [[f32; 3]; 5] =
 #[derive(Serialize)]
 pub struct Cost {
     /// Of all loops in all passes.
-    turns: u64,
+    #[serde(rename = "turns")]
+    iterations: u64,
     /// Both have the hottest first.
     loops: Vec<HotLine>,
     functions: Vec<HotLine>,
@@ -55,42 +56,43 @@ pub struct Heat {
     pixel: [u32; 2],
     /// From the bottom row up.
     #[serde(skip)]
-    turns: Vec<u32>,
+    #[serde(rename = "turns")]
+    iterations: Vec<u32>,
 }
 
 impl Heat {
     fn read(
         renderer: &Renderer,
-        step: &Step,
+        node: &PassNode,
         size @ [width, _]: [u32; 2],
     ) -> Result<Option<Self>, Diagnostic> {
-        let Some(target) = step.stages.iter().find_map(|stage| stage.probe_target(instrument::HEAT)) else {
+        let Some(target) = node.stages.iter().find_map(|stage| stage.probe_target(instrument::HEAT)) else {
             return Ok(None);
         };
         let gpu = renderer.runner.gpu();
         let mut commands = Commands::new(gpu, "heat");
         let capture = Readback::new(gpu).words(&mut commands, renderer.runner.words(target))?;
         gpu.wait(&commands.submit()?)?;
-        let turns = capture.words_in_rows_of(width)?;
-        let most = turns.iter().copied().max().unwrap_or(0);
-        let hottest = turns.iter().position(|&count| count == most).unwrap_or(0) as u32;
+        let iterations = capture.words_in_rows_of(width)?;
+        let most = iterations.iter().copied().max().unwrap_or(0);
+        let hottest = iterations.iter().position(|&count| count == most).unwrap_or(0) as u32;
         Ok(Some(Self {
-            pass: step.number,
-            label: step.label.clone(),
+            pass: node.number,
+            label: node.label.clone(),
             size,
-            least: turns.iter().copied().min().unwrap_or(0),
-            mean: turns.iter().copied().map(f64::from).sum::<f64>() / turns.len() as f64,
+            least: iterations.iter().copied().min().unwrap_or(0),
+            mean: iterations.iter().copied().map(f64::from).sum::<f64>() / iterations.len() as f64,
             most,
             pixel: [hottest % width, hottest / width],
-            turns,
+            iterations,
         }))
     }
 
     pub fn picture(&self) -> RgbImage {
         let [width, height] = self.size;
         RgbImage::from_fn(width, height, |x, row| {
-            let turns = self.turns[((height - 1 - row) * width + x) as usize];
-            let place = (RAMP.len() - 1) as f32 * turns as f32 / self.most.max(1) as f32;
+            let iterations = self.iterations[((height - 1 - row) * width + x) as usize];
+            let place = (RAMP.len() - 1) as f32 * iterations as f32 / self.most.max(1) as f32;
             let [below, above] = [place.floor(), place.ceil()].map(|stop| RAMP[stop as usize]);
             Rgb([0, 1, 2].map(|n| (below[n] + (above[n] - below[n]) * place.fract()).round() as u8))
         })
@@ -114,30 +116,31 @@ fn hot_lines<'a>(counts: impl Iterator<Item = &'a Count>, sources: &Sources) -> 
 impl Session<'_> {
     pub fn cost(&mut self) -> Outcome<Cost> {
         let scene = self.load(Probe::Counts { in_vertices: self.can_probe_vertices() })?;
-        let steps = &scene.plan().steps;
+        let nodes = &scene.plan().nodes;
         let frame = self.frame.unwrap_or(0);
         let mut renderer = self.renderer(&scene, |_| false)?;
         self.run_up_to(&mut renderer, frame)?;
         let mut counts = Vec::new();
-        let mut turns_by_step = BTreeMap::<_, u64>::new();
+        let mut iterations_by_node = BTreeMap::<_, u64>::new();
         for traced in self.draw(&mut renderer, frame, values_for(None))? {
             let Trace::Counters(counters) = traced.trace() else { continue };
             for count in
-                counters.read(&traced.words).into_iter().filter(|_| self.concerns(&steps[traced.step]))
+                counters.read(&traced.words).into_iter().filter(|_| self.concerns(&nodes[traced.node]))
             {
-                *turns_by_step.entry(traced.step).or_default() += if count.is_loop { count.times } else { 0 };
+                *iterations_by_node.entry(traced.node).or_default() +=
+                    if count.is_loop { count.times } else { 0 };
                 counts.push(count);
             }
         }
         let has_pixels =
-            |step: &Step| !matches!(scene.plan().targets[step.target].identity, Identity::Storage(_));
-        let with_pixels = turns_by_step.iter().filter(|(id, _)| has_pixels(&steps[**id]));
-        let heat = match with_pixels.max_by_key(|(_, turns)| **turns) {
-            Some((&id, _)) => Heat::read(&renderer, &steps[id], self.target_size(&scene, &steps[id]))?,
+            |node: &PassNode| !matches!(scene.plan().targets[node.target].identity, Identity::Storage(_));
+        let with_pixels = iterations_by_node.iter().filter(|(id, _)| has_pixels(&nodes[**id]));
+        let heat = match with_pixels.max_by_key(|(_, iterations)| **iterations) {
+            Some((&id, _)) => Heat::read(&renderer, &nodes[id], self.target_size(&scene, &nodes[id]))?,
             None => None,
         };
         Ok(Cost {
-            turns: turns_by_step.values().sum(),
+            iterations: iterations_by_node.values().sum(),
             loops: hot_lines(counts.iter().filter(|count| count.is_loop), scene.sources()),
             functions: hot_lines(counts.iter().filter(|count| !count.is_loop), scene.sources()),
             heat,
@@ -164,7 +167,7 @@ impl fmt::Display for Cost {
         {
             writeln!(out, "\n{:>15}", if are_loops { "turns" } else { "calls" })?;
             for line in lines {
-                let share = 100.0 * line.times as f64 / self.turns as f64;
+                let share = 100.0 * line.times as f64 / self.iterations as f64;
                 let share = if are_loops { format!("{share:.0}%") } else { String::new() };
                 let times = HumanCount(line.times).to_string();
                 writeln!(out, "{times:>15} {share:>4}  {:width$}  {}", place(line), line.text)?;

@@ -46,9 +46,16 @@ impl WrittenLine {
                 let all = names(&files);
                 let ends = all.iter().filter_map(|name| name.rsplit(['/', '\\', '#']).next());
                 let hint = did_you_mean(written, ends).unwrap_or(format!("it reads {}", list_of(all, "and")));
-                Err(Diagnostic::error(format!("the scene has no shader named `{written}`")).note(hint))
+                Err(Diagnostic::error(
+                    grimoire_diagnostics::code::TODO,
+                    format!("the scene has no shader named `{written}`"),
+                )
+                .note(hint))
             }
-            _ => Err(Diagnostic::error(format!("`{written}` can be {}", list_of(names(&found), "or")))),
+            _ => Err(Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("`{written}` can be {}", list_of(names(&found), "or")),
+            )),
         }
     }
 
@@ -59,7 +66,7 @@ impl WrittenLine {
             let name = &sources[file].name;
             let message =
                 format!("`{name}` has {}, so it has no line {}", count_of(count, "line"), self.number);
-            return Err(Diagnostic::error(message));
+            return Err(Diagnostic::error(grimoire_diagnostics::code::TODO, message));
         }
         Ok(Line { file, number: self.number })
     }

@@ -10,7 +10,7 @@ mod watch;
 pub use cost::Cost;
 pub use lines::WrittenLine;
 pub use nan::{FRAMES_SEARCHED, Nan};
-pub use session::{Session, Setting, Spot};
+pub use session::{ProbeLocation, Session, Setting};
 pub use watch::Look;
 
 use crate::Result;

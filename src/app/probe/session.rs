@@ -9,7 +9,7 @@ use grimoire_media::decode::stream::Pace;
 
 use super::Outcome;
 use crate::build::compile::Probe;
-use crate::build::plan::Step;
+use crate::build::plan::PassNode;
 use crate::build::{LoadOptions, Loader, Scene};
 use crate::render::gpu::{Gpu, RenderOptions};
 use crate::render::{Clock, Inputs, Prepared, Renderer, Synth, Traced, prepare};
@@ -17,7 +17,7 @@ use crate::scene::Values;
 
 /// What is looked at in a pass.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Spot {
+pub enum ProbeLocation {
     /// From the lower left of the pass's target. In a compute pass, it is an invocation.
     Pixel([u32; 2]),
     /// With its instance.
@@ -32,7 +32,7 @@ pub struct Setting {
     pub clock: Clock,
     pub frame: Option<u64>,
     pub pass: Option<usize>,
-    pub spot: Option<Spot>,
+    pub spot: Option<ProbeLocation>,
 }
 
 pub struct Session<'a> {
@@ -56,15 +56,16 @@ pub struct Session<'a> {
 
 /// `None` is every spot.
 pub fn values_for(spot: Option<[u32; 2]>) -> Values {
-    Values::from([(instrument::SPOT.into(), spot.map_or([-1.0; 2], |spot| spot.map(f64::from)).into())])
+    Values::from([(instrument::LOCATION.into(), spot.map_or([-1.0; 2], |spot| spot.map(f64::from)).into())])
 }
 
 fn require_pass(scene: &Scene, number: usize) -> Result<(), Diagnostic> {
-    if scene.steps().any(|step| step.number == number) {
+    if scene.nodes().any(|node| node.number == number) {
         return Ok(());
     }
-    let labels: Vec<_> = scene.steps().map(|step| step.label.as_str()).collect();
-    let error = Diagnostic::error(format!("the scene runs no pass {number}"));
+    let labels: Vec<_> = scene.nodes().map(|node| node.label.as_str()).collect();
+    let error =
+        Diagnostic::error(grimoire_diagnostics::code::TODO, format!("the scene runs no pass {number}"));
     Err(error.note(format!("it runs {}", labels.join(", "))))
 }
 
@@ -79,30 +80,36 @@ impl<'a> Session<'a> {
         if let Some(number) = setting.pass {
             require_pass(&whole, number)?;
         }
-        let is_chosen = |sound: &Scene| sound.steps().any(|step| Some(step.number) == setting.pass);
-        let is_of_sound = matches!(setting.spot, Some(Spot::Sample(_)))
-            || whole.sound().is_some_and(|sound| is_chosen(sound) || whole.plan().steps.is_empty());
+        let is_chosen = |sound: &Scene| sound.nodes().any(|node| Some(node.number) == setting.pass);
+        let is_of_sound = matches!(setting.spot, Some(ProbeLocation::Sample(_)))
+            || whole.sound().is_some_and(|sound| is_chosen(sound) || whole.plan().nodes.is_empty());
         if is_of_sound && whole.sound().is_none() {
-            return Err(Diagnostic::error("the scene has no sound pass, so it has no samples").into());
+            return Err(Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                "the scene has no sound pass, so it has no samples",
+            )
+            .into());
         }
         let of_picture = (RenderOptions { is_float: true, ..setting.render }, setting.clock);
         let (options, clock) = if is_of_sound { Synth::screen_and_clock() } else { of_picture };
         let [width, height] = options.size.map(u64::from);
         let (frame, spot) = match setting.spot {
-            Some(Spot::Sample(sample)) => {
+            Some(ProbeLocation::Sample(sample)) => {
                 let pixel = [sample % width, sample / width % height].map(|number| number as u32);
                 (Some(sample / (width * height)), Some(pixel))
             }
-            Some(Spot::Pixel(spot) | Spot::Vertex(spot)) => (setting.frame, Some(spot)),
+            Some(ProbeLocation::Pixel(spot) | ProbeLocation::Vertex(spot)) => (setting.frame, Some(spot)),
             None => (setting.frame, None),
         };
         let gpu = open_gpu()?;
-        let is_of_vertex = matches!(setting.spot, Some(Spot::Vertex(_)));
+        let is_of_vertex = matches!(setting.spot, Some(ProbeLocation::Vertex(_)));
         let stage = if is_of_vertex { Stage::Vertex } else { Stage::Fragment };
         if !gpu.can_probe(stage) {
             let message =
                 format!("this adapter's {} stage cannot write storage, which a probe needs", stage.name());
-            return Err(Diagnostic::error(message).note("`grimoire adapters` lists the others").into());
+            return Err(Diagnostic::error(grimoire_diagnostics::code::TODO, message)
+                .note("`grimoire adapters` lists the others")
+                .into());
         }
         Ok(Self {
             loader,
@@ -129,32 +136,34 @@ impl<'a> Session<'a> {
     }
 
     /// Whether `--pass` leaves it in question.
-    pub(super) fn concerns(&self, step: &Step) -> bool {
-        self.pass.is_none_or(|number| number == step.number)
+    pub(super) fn concerns(&self, node: &PassNode) -> bool {
+        self.pass.is_none_or(|number| number == node.number)
     }
 
-    pub(super) fn target_size(&self, scene: &Scene, step: &Step) -> [u32; 2] {
-        scene.plan().targets[step.target].buffer.size(self.size(), &Values::new())
+    pub(super) fn target_size(&self, scene: &Scene, node: &PassNode) -> [u32; 2] {
+        scene.plan().targets[node.target].buffer.size(self.size(), &Values::new())
     }
 
     pub(super) fn require_inside(
         &self,
         scene: &Scene,
-        step: &Step,
+        node: &PassNode,
         [x, y]: [u32; 2],
     ) -> Result<(), Diagnostic> {
-        let Some(draw) = step.draw() else { return Ok(()) };
-        let label = &step.label;
-        let [width, height] = self.target_size(scene, step);
+        let Some(draw) = node.draw() else { return Ok(()) };
+        let label = &node.label;
+        let [width, height] = self.target_size(scene, node);
         if self.is_of_vertex && (x >= draw.geometry.vertices || y >= draw.geometry.instances) {
             let instances = count_of(draw.geometry.instances as usize, "instance");
             let message =
                 format!("{label} draws {instances} of {} vertices, counted from 0", draw.geometry.vertices);
-            return Err(Diagnostic::error(message));
+            return Err(Diagnostic::error(grimoire_diagnostics::code::TODO, message));
         }
         if !self.is_of_vertex && (x >= width || y >= height) {
-            let error =
-                Diagnostic::error(format!("{label} draws {width}x{height} pixels, so it has no {x},{y}"));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("{label} draws {width}x{height} pixels, so it has no {x},{y}"),
+            );
             return Err(error.note("pixels count from 0, and `--size` sets the size of the screen"));
         }
         Ok(())
@@ -176,15 +185,15 @@ impl<'a> Session<'a> {
     pub(super) fn renderer(
         &mut self,
         scene: &Scene,
-        is_asked_about: impl Fn(&Step) -> bool,
+        is_asked_about: impl Fn(&PassNode) -> bool,
     ) -> Outcome<Renderer> {
         let is_idle =
-            |step: &Step| !step.is_needed && (self.pass == Some(step.number) || is_asked_about(step));
+            |node: &PassNode| !node.is_needed && (self.pass == Some(node.number) || is_asked_about(node));
         let options =
-            RenderOptions { prepares_idle_passes: scene.plan().steps.iter().any(is_idle), ..self.options };
+            RenderOptions { prepares_culled_passes: scene.plan().nodes.iter().any(is_idle), ..self.options };
         self.prepared = prepare(&self.gpu, scene, &options, &self.prepared)?;
         let mut renderer = Renderer::with(&self.gpu, scene, options, &self.prepared, Pace::default())?;
-        renderer.runner.runs_idle_passes = options.prepares_idle_passes;
+        renderer.runner.runs_culled_passes = options.prepares_culled_passes;
         Ok(renderer)
     }
 
@@ -197,7 +206,8 @@ impl<'a> Session<'a> {
     pub(super) fn has_state(renderer: &Renderer) -> bool {
         let scene = renderer.scene();
         scene.has_state()
-            || renderer.runner.runs_idle_passes && scene.plan().targets.iter().any(|target| target.is_held)
+            || renderer.runner.runs_culled_passes
+                && scene.plan().targets.iter().any(|target| target.is_persistent)
     }
 
     /// Goes through the frames before one, as far as it depends on them.

@@ -11,10 +11,10 @@ use super::session::values_for;
 use super::{Outcome, Session, WrittenLine};
 use crate::build::Scene;
 use crate::build::compile::Probe;
-use crate::build::plan::Step;
+use crate::build::plan::PassNode;
 use crate::render::Renderer;
 use crate::render::gpu::{Commands, Readback};
-use crate::scene::handle::StepId;
+use crate::scene::handle::NodeId;
 
 /// All that one name took on one line.
 #[derive(Serialize)]
@@ -47,25 +47,25 @@ pub struct Look {
 }
 
 /// The steps that run a line in a vertex stage, or in another.
-fn steps_with(scene: &Scene, line: Line, in_vertex_stage: bool) -> Vec<StepId> {
-    let mut steps = Vec::new();
-    for (step, stage, trace) in scene.plan().traced_stages() {
+fn nodes_with(scene: &Scene, line: Line, in_vertex_stage: bool) -> Vec<NodeId> {
+    let mut nodes = Vec::new();
+    for (node, stage, trace) in scene.plan().traced_stages() {
         let is_vertex = stage.code.interface.stage == Stage::Vertex;
         if is_vertex == in_vertex_stage && matches!(trace, Trace::Watches(watches) if watches.has(line)) {
-            steps.push(step);
+            nodes.push(node);
         }
     }
-    steps
+    nodes
 }
 
-fn labels(scene: &Scene, steps: &[StepId]) -> String {
-    steps.iter().map(|&id| scene.plan().steps[id].label.as_str()).collect::<Vec<_>>().join(", ")
+fn labels(scene: &Scene, nodes: &[NodeId]) -> String {
+    nodes.iter().map(|&id| scene.plan().nodes[id].label.as_str()).collect::<Vec<_>>().join(", ")
 }
 
-fn read_texel(renderer: &Renderer, step: &Step, [x, y]: [u32; 2]) -> Result<Datum, Diagnostic> {
+fn read_texel(renderer: &Renderer, node: &PassNode, [x, y]: [u32; 2]) -> Result<Datum, Diagnostic> {
     let gpu = renderer.runner.gpu();
     let mut commands = Commands::new(gpu, "texel");
-    let (texture, _) = renderer.runner.attachment(step.target, 0);
+    let (texture, _) = renderer.runner.attachment(node.target, 0);
     let capture = Readback::new(gpu).part(&mut commands, texture, [x, y, 0], [1, 1])?;
     gpu.wait(&commands.submit()?)?;
     Ok(Datum::of_floats(&capture.floats()?))
@@ -76,8 +76,8 @@ impl Session<'_> {
     fn unwatchable(&mut self, line: Line) -> Outcome<Diagnostic> {
         let whole =
             self.load_whole(Probe::Watch { lines: vec![line], limit: 1, paints: false, in_vertices: true })?;
-        let of_pixels = steps_with(&whole, line, false);
-        let of_vertices = steps_with(&whole, line, true);
+        let of_pixels = nodes_with(&whole, line, false);
+        let of_vertices = nodes_with(&whole, line, true);
         let of_own_kind = if self.is_of_vertex { &of_vertices } else { &of_pixels };
         let message = if !self.is_of_sound && !of_own_kind.is_empty() {
             format!("that pass does not run this line, but {} does", labels(&whole, of_own_kind))
@@ -85,23 +85,24 @@ impl Session<'_> {
             "this line runs for each pixel, so it takes `--pixel X,Y`".into()
         } else if !of_vertices.is_empty() {
             "this line runs for each vertex, so it takes `--vertex N`".into()
-        } else if whole.sound().is_some_and(|sound| !steps_with(sound, line, false).is_empty()) {
+        } else if whole.sound().is_some_and(|sound| !nodes_with(sound, line, false).is_empty()) {
             "this line makes sound, so it takes `--sample N`".into()
         } else {
-            let error = Diagnostic::error("no pass works out a value on this line");
+            let error =
+                Diagnostic::error(grimoire_diagnostics::code::TODO, "no pass works out a value on this line");
             return Ok(error
                 .note("a constant is worked out beforehand, and a function that is never called is left out")
                 .hint((!whole.decks().is_empty()).then(|| "a deck is probed as a scene by itself".into())));
         };
-        Ok(Diagnostic::error(message))
+        Ok(Diagnostic::error(grimoire_diagnostics::code::TODO, message))
     }
 
     /// Of several, it is the last that the screen depends on. Also returns the others.
-    fn step_for(&mut self, scene: &Scene, line: Line) -> Outcome<(StepId, Vec<StepId>)> {
-        let steps = &scene.plan().steps;
-        let mut all = steps_with(scene, line, self.is_of_vertex);
-        let candidates = all.iter().copied().filter(|&id| self.concerns(&steps[id]));
-        let Some(chosen) = candidates.max_by_key(|&id| steps[id].is_needed) else {
+    fn node_for(&mut self, scene: &Scene, line: Line) -> Outcome<(NodeId, Vec<NodeId>)> {
+        let nodes = &scene.plan().nodes;
+        let mut all = nodes_with(scene, line, self.is_of_vertex);
+        let candidates = all.iter().copied().filter(|&id| self.concerns(&nodes[id]));
+        let Some(chosen) = candidates.max_by_key(|&id| nodes[id].is_needed) else {
             let error = self.unwatchable(line)?.at(scene.sources().line_span(line.file, line.number));
             return Err(self.whole.report([error]));
         };
@@ -121,33 +122,33 @@ impl Session<'_> {
         let probe =
             Probe::Watch { lines: lines.clone(), limit, paints: false, in_vertices: self.is_of_vertex };
         let scene = self.load(probe)?;
-        let steps = &scene.plan().steps;
-        let chosen = lines.iter().map(|&line| self.step_for(&scene, line)).collect::<Outcome<Vec<_>>>()?;
-        let mut drawing = steps.iter().filter(|step| self.concerns(step) && step.draw().is_some());
-        let coloured = drawing.rfind(|step| self.pass.is_some() || step.draws_screen());
-        let coloured = chosen.iter().map(|(id, _)| &steps[*id]).max_by_key(|step| step.number).or(coloured);
-        for step in chosen.iter().map(|(id, _)| &steps[*id]).chain(coloured) {
-            self.require_inside(&scene, step, spot)?;
+        let nodes = &scene.plan().nodes;
+        let chosen = lines.iter().map(|&line| self.node_for(&scene, line)).collect::<Outcome<Vec<_>>>()?;
+        let mut drawing = nodes.iter().filter(|node| self.concerns(node) && node.draw().is_some());
+        let coloured = drawing.rfind(|node| self.pass.is_some() || node.draws_screen());
+        let coloured = chosen.iter().map(|(id, _)| &nodes[*id]).max_by_key(|node| node.number).or(coloured);
+        for node in chosen.iter().map(|(id, _)| &nodes[*id]).chain(coloured) {
+            self.require_inside(&scene, node, spot)?;
         }
 
         let frame = self.frame.unwrap_or(0);
         let mut renderer =
-            self.renderer(&scene, |step| chosen.iter().any(|(id, _)| steps[*id].number == step.number))?;
+            self.renderer(&scene, |node| chosen.iter().any(|(id, _)| nodes[*id].number == node.number))?;
         self.run_up_to(&mut renderer, frame)?;
         let traces = self.draw(&mut renderer, frame, values_for(Some(spot)))?;
         let mut look = Look::default();
-        if let Some(step) = coloured.filter(|step| step.draw().is_some() && !self.is_of_vertex) {
-            look.colour = Some(read_texel(&renderer, step, spot)?);
+        if let Some(node) = coloured.filter(|node| node.draw().is_some() && !self.is_of_vertex) {
+            look.colour = Some(read_texel(&renderer, node, spot)?);
         }
-        for (line, (step, others)) in lines.into_iter().zip(chosen) {
+        for (line, (node, others)) in lines.into_iter().zip(chosen) {
             let is_wanted_stage = |stage: Stage| (stage == Stage::Vertex) == self.is_of_vertex;
             let traced = traces
                 .iter()
-                .find(|traced| traced.step == step && is_wanted_stage(traced.code.interface.stage));
+                .find(|traced| traced.node == node && is_wanted_stage(traced.code.interface.stage));
             let traced = traced.expect("the chosen step was run");
             let Trace::Watches(watches) = traced.trace() else { continue };
             let remark = (!others.is_empty() && self.pass.is_none())
-                .then(|| format!("in {}; `--pass` chooses {}", steps[step].label, labels(&scene, &others)));
+                .then(|| format!("in {}; `--pass` chooses {}", nodes[node].label, labels(&scene, &others)));
             for series in watches.read(&traced.words).into_iter().filter(|series| series.line == line) {
                 let Series { name, type_name, values, count, last, .. } = series;
                 let (visits, values) = values.into_iter().unzip();
@@ -156,7 +157,7 @@ impl Session<'_> {
                     line: line.number,
                     name,
                     type_name,
-                    pass: steps[step].number,
+                    pass: nodes[node].number,
                     count,
                     values,
                     visits,

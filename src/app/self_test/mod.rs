@@ -23,7 +23,12 @@ pub use worker::work;
 pub type Progress<'a> = &'a dyn Fn(u64, u64);
 
 pub fn run(choice: &AdapterChoice, progress: Progress) -> Result<Results, Diagnostic> {
-    let refuse = |error| Diagnostic::error(format!("cannot run the test: {}", describe_io(&error)));
+    let refuse = |error| {
+        Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("cannot run the test: {}", describe_io(&error)),
+        )
+    };
     let adapters = choice.list();
     if adapters.is_empty() {
         return Err(choice.none_found());

@@ -53,7 +53,8 @@ pub enum Event {
         text: String,
     },
     Load(Load),
-    Shot(Box<Shot>),
+    #[serde(rename = "shot")]
+    ShowFrame(Box<ShowFrame>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,14 +77,15 @@ pub struct Load {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Shot {
+pub struct ShowFrame {
     /// Seconds from the take's start.
     pub clock: f64,
     pub size: [u32; 2],
     pub shown: usize,
     pub mixed: Option<[usize; 2]>,
     pub is_playing: bool,
-    pub runs_idle_passes: bool,
+    #[serde(rename = "runs_idle_passes")]
+    pub runs_culled_passes: bool,
     pub drawings: Vec<Drawing>,
 }
 

@@ -10,7 +10,7 @@ mod writer;
 
 pub use format::MAX_SCENES;
 pub use reader::{Reader, Record, is_take};
-pub use replay::{Replay, Step};
+pub use replay::{Replay, ReplayEvent};
 pub use survey::Take;
 #[cfg(feature = "window")]
 pub use writer::Writer;

@@ -42,7 +42,10 @@ pub struct Reader {
 }
 
 fn unreadable(path: &Path, cause: &str) -> Diagnostic {
-    Diagnostic::error(format!("cannot read the take `{}`: {cause}", path.display()))
+    Diagnostic::error(
+        grimoire_diagnostics::code::TODO,
+        format!("cannot read the take `{}`: {cause}", path.display()),
+    )
 }
 
 fn header_of(line: &[u8]) -> Result<Header, String> {
@@ -154,8 +157,8 @@ impl Reader {
             _ => return Err("it is damaged".into()),
         };
         self.check(&record)?;
-        if let Record::Event(Event::Shot(shot)) = &mut record {
-            shot.clock = self.schedule.clock_of(shot);
+        if let Record::Event(Event::ShowFrame(show_frame)) = &mut record {
+            show_frame.clock = self.schedule.clock_of(show_frame);
         }
         Ok(Some(record))
     }
@@ -181,12 +184,15 @@ impl Reader {
             Record::Sound(clock, _) => (*clock, Vec::new()),
             Record::Event(Event::Text { scene, .. }) => (self.clock, vec![*scene]),
             Record::Event(Event::Load(load)) => (self.clock, vec![load.scene]),
-            Record::Event(Event::Shot(shot)) if shot.size.contains(&0) => {
+            Record::Event(Event::ShowFrame(show_frame)) if show_frame.size.contains(&0) => {
                 return Err("a frame has no size".into());
             }
-            Record::Event(Event::Shot(shot)) => {
-                let drawn = shot.drawings.iter().map(|drawing| drawing.scene);
-                (shot.clock, drawn.chain(shot.mixed.into_iter().flatten()).chain([shot.shown]).collect())
+            Record::Event(Event::ShowFrame(show_frame)) => {
+                let drawn = show_frame.drawings.iter().map(|drawing| drawing.scene);
+                (
+                    show_frame.clock,
+                    drawn.chain(show_frame.mixed.into_iter().flatten()).chain([show_frame.shown]).collect(),
+                )
             }
         };
         if scenes.iter().any(|&scene| scene > self.scene_count) {

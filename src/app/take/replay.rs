@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use grimoire_diagnostics::{Diagnostic, ReadError, RecordedFiles, follow_links, resolve_path};
-use grimoire_media::decode::Given;
+use grimoire_media::decode::InputFile;
 use grimoire_media::decode::audio::Tap;
 
 use super::format::{self, Event};
@@ -13,7 +13,7 @@ use super::reader::{Reader, Record};
 use super::{MAX_HELD_BYTES, Take};
 use crate::Result;
 use crate::build::{Answers, LoadOptions, Loader, Need, Scene};
-use crate::render::{Drawing, Inputs, Shot};
+use crate::render::{Drawing, Inputs, ShowFrame};
 
 /// Clocks that are a rounding apart are the same.
 const TOLERANCE_SECONDS: f64 = 1e-7;
@@ -49,10 +49,10 @@ impl Take {
     ) -> Result<Vec<Need>> {
         let mut replay = self.replay(false)?;
         let mut needs = BTreeMap::new();
-        while let Some(clock) = replay.upcoming()?.map(|shot| shot.clock) {
+        while let Some(clock) = replay.upcoming()?.map(|show_frame| show_frame.clock) {
             let is_drawn = clock <= last_clock + TOLERANCE_SECONDS;
             match replay.next_by(clock, self.size) {
-                Ok(Some(Step::Loaded(_, scene))) => {
+                Ok(Some(ReplayEvent::Loaded(_, scene))) => {
                     visit(&scene)?;
                     for need in scene.needs().into_iter().filter(|_| is_drawn) {
                         // A span is of one load's texts.
@@ -76,10 +76,10 @@ impl Take {
     }
 }
 
-pub enum Step {
+pub enum ReplayEvent {
     Loaded(usize, Scene),
     /// With its clock. Its mouse is that of a screen of the size which was asked for.
-    Shot(f64, Shot),
+    ShowFrame(f64, ShowFrame),
 }
 
 pub struct Replay<'a> {
@@ -93,7 +93,7 @@ pub struct Replay<'a> {
     /// Each scene's last, as the window had them.
     inputs: BTreeMap<usize, Inputs>,
     /// What the files from outside turned out to be.
-    given: BTreeMap<String, Given>,
+    given: BTreeMap<String, InputFile>,
     /// It has what had been heard by the last shot.
     pub microphone: Tap,
     /// About the last load, for the caller to take.
@@ -102,9 +102,10 @@ pub struct Replay<'a> {
 
 impl Replay<'_> {
     /// The next shot as the take has it.
-    pub fn upcoming(&mut self) -> Result<Option<&format::Shot>, Diagnostic> {
+    pub fn upcoming(&mut self) -> Result<Option<&format::ShowFrame>, Diagnostic> {
         let mut held_bytes = 0;
-        while !matches!(self.ahead.back(), Some(Record::Event(Event::Shot(_)))) && held_bytes < MAX_HELD_BYTES
+        while !matches!(self.ahead.back(), Some(Record::Event(Event::ShowFrame(_))))
+            && held_bytes < MAX_HELD_BYTES
         {
             match self.reader.next() {
                 None => return Ok(None),
@@ -119,7 +120,7 @@ impl Replay<'_> {
             }
         }
         match self.ahead.back() {
-            Some(Record::Event(Event::Shot(shot))) => Ok(Some(shot)),
+            Some(Record::Event(Event::ShowFrame(show_frame))) => Ok(Some(show_frame)),
             _ => Err(self
                 .reader
                 .refuse(&format!("more than {} MiB lie between two frames", MAX_HELD_BYTES >> 20))),
@@ -128,11 +129,11 @@ impl Replay<'_> {
 
     /// Whether there is a shot that is due by this clock.
     pub fn has_more_by(&mut self, clock: f64) -> Result<bool, Diagnostic> {
-        Ok(self.upcoming()?.is_some_and(|shot| shot.clock <= clock + TOLERANCE_SECONDS))
+        Ok(self.upcoming()?.is_some_and(|show_frame| show_frame.clock <= clock + TOLERANCE_SECONDS))
     }
 
     /// `None` if nothing more is due by this clock.
-    pub fn next_by(&mut self, clock: f64, size: [u32; 2]) -> Result<Option<Step>> {
+    pub fn next_by(&mut self, clock: f64, size: [u32; 2]) -> Result<Option<ReplayEvent>> {
         while self.has_more_by(clock)? {
             match self.ahead.pop_front().expect("a shot is ahead") {
                 Record::Sound(_, samples) => self.microphone.push(&samples),
@@ -140,10 +141,13 @@ impl Replay<'_> {
                     self.texts[scene].insert(path, text.into());
                 }
                 Record::Event(Event::Load(load)) => {
-                    return Ok(Some(Step::Loaded(load.scene, self.load(load)?)));
+                    return Ok(Some(ReplayEvent::Loaded(load.scene, self.load(load)?)));
                 }
-                Record::Event(Event::Shot(shot)) => {
-                    return Ok(Some(Step::Shot(shot.clock, self.completed(*shot, size))));
+                Record::Event(Event::ShowFrame(show_frame)) => {
+                    return Ok(Some(ReplayEvent::ShowFrame(
+                        show_frame.clock,
+                        self.completed(*show_frame, size),
+                    )));
                 }
             }
         }
@@ -155,16 +159,15 @@ impl Replay<'_> {
         for (name, path) in load.given.clone() {
             let file = self.take.place_of(&path);
             if !self.take.allows(&file) {
-                return Err(Diagnostic::error(format!(
-                    "cannot read `{}`: {}",
-                    file.display(),
-                    ReadError::Outside
-                ))
+                return Err(Diagnostic::error(
+                    grimoire_diagnostics::code::TODO,
+                    format!("cannot read `{}`: {}", file.display(), ReadError::Outside),
+                )
                 .into());
             }
-            let known = self.given.get(&path).cloned().map_or_else(|| Given::examine(None, file), Ok)?;
+            let known = self.given.get(&path).cloned().map_or_else(|| InputFile::examine(None, file), Ok)?;
             self.given.insert(path, known.clone());
-            all.push(Given { name, ..known });
+            all.push(InputFile { name, ..known });
         }
         self.inputs.remove(&load.scene);
         let files = Arc::new(self.recorded_files(&load));
@@ -182,7 +185,10 @@ impl Replay<'_> {
         for (path, text) in &files.texts {
             loader.lay_over(path, text);
         }
-        let warning = Diagnostic::warning("this take does not say how its scenes found their files");
+        let warning = Diagnostic::warning(
+            grimoire_diagnostics::code::TODO,
+            "this take does not say how its scenes found their files",
+        );
         self.warning =
             Some(warning.note("so today's links are followed, and a file that the take lacks is read"));
         loader.load().or(loaded)
@@ -207,9 +213,11 @@ impl Replay<'_> {
         files
     }
 
-    fn completed(&mut self, shot: format::Shot, size: [u32; 2]) -> Shot {
+    fn completed(&mut self, show_frame: format::ShowFrame, size: [u32; 2]) -> ShowFrame {
         let mut drawings = Vec::new();
-        for format::Drawing { scene, moment, frame, mouse, keyboard, mut values, unset } in shot.drawings {
+        for format::Drawing { scene, moment, frame, mouse, keyboard, mut values, unset } in
+            show_frame.drawings
+        {
             let last = self.inputs.entry(scene).or_insert(frame.into());
             values.retain(|name, _| {
                 scene == self.take.header.scenes.len() || !self.take.overridden.contains(name)
@@ -222,10 +230,10 @@ impl Replay<'_> {
             drawings.push(Drawing {
                 scene,
                 moment,
-                inputs: Inputs { mouse: last.mouse.scaled(shot.size, size), ..last.clone() },
+                inputs: Inputs { mouse: last.mouse.scaled(show_frame.size, size), ..last.clone() },
             });
         }
-        let format::Shot { shown, mixed, is_playing, runs_idle_passes, .. } = shot;
-        Shot { drawings, shown, mixed, is_playing, runs_idle_passes }
+        let format::ShowFrame { shown, mixed, is_playing, runs_culled_passes, .. } = show_frame;
+        ShowFrame { drawings, shown, mixed, is_playing, runs_culled_passes }
     }
 }

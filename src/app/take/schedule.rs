@@ -3,7 +3,7 @@
 //! The window draws each a few milliseconds early or late. A master at the same rate would then show some frames twice and
 //! leave others out.
 
-use super::format::Shot;
+use super::format::ShowFrame;
 use crate::build::plan::Moment;
 
 /// A frame that is no further than this share of a step from its place follows the one before it without a gap.
@@ -22,12 +22,12 @@ impl Schedule {
     }
 
     /// Shots must come in order. A shot of a show that followed the wall clock keeps its clock.
-    pub fn clock_of(&mut self, shot: &Shot) -> f64 {
-        let shown = shot.drawings.iter().find(|drawing| drawing.scene == shot.shown);
+    pub fn clock_of(&mut self, show_frame: &ShowFrame) -> f64 {
+        let shown = show_frame.drawings.iter().find(|drawing| drawing.scene == show_frame.shown);
         let is_fixed_step = shown.is_some_and(|shown| {
             shown.moment != Moment::Same && (shown.frame.time_delta * self.rate - 1.0).abs() < 1e-9
         });
-        let mut clock = shot.clock;
+        let mut clock = show_frame.clock;
         if is_fixed_step {
             let steps = clock * self.rate;
             let following =

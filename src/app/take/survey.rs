@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use grimoire_diagnostics::{Diagnostic, Sources, follow_links, resolve_path};
+use grimoire_diagnostics::{Diagnostic, Sources, folder_of, follow_links, resolve_path};
 use grimoire_glsl::Version;
 use grimoire_media::colour::Colorspace;
 
@@ -11,7 +11,7 @@ use super::MAX_HELD_BYTES;
 use super::format::{self, Event, Header};
 use super::reader::{Reader, Record};
 use crate::build::{LoadOptions, Permission, allowed_paths};
-use crate::scene::{folder_of, main_file};
+use crate::scene::main_file;
 
 /// A take that has been read through once.
 pub struct Take {
@@ -47,8 +47,8 @@ impl Take {
     pub fn open(path: &Path, scene: Option<&Path>, stated: LoadOptions) -> Result<Self, Diagnostic> {
         let (mut reader, header) = Reader::open(path)?;
         let home = match scene {
-            Some(scene) => place_from(&folder_of(&main_file(scene)), ""),
-            None => place_from(&folder_of(path), &header.home),
+            Some(scene) => place_from(folder_of(&main_file(scene)), ""),
+            None => place_from(folder_of(path), &header.home),
         };
         let overridden = stated.values.iter().map(|(name, _)| name.clone()).collect();
         // A stranger's take could name any folder as its home, and any other with `-I`.
@@ -95,9 +95,9 @@ impl Take {
                         known.dedup();
                     }
                 }
-                Record::Event(Event::Shot(shot)) => {
-                    *sizes.entry(shot.size).or_default() += 1;
-                    self.seconds = shot.clock;
+                Record::Event(Event::ShowFrame(show_frame)) => {
+                    *sizes.entry(show_frame.size).or_default() += 1;
+                    self.seconds = show_frame.clock;
                 }
             }
             if held_bytes > MAX_HELD_BYTES {
@@ -111,15 +111,17 @@ impl Take {
         self.size = usual.ok_or_else(no_frame)?.0;
         if let Some(cause) = &reader.damage {
             let message = format!("the take is cut off, and plays up to {:.2} seconds", self.seconds);
-            self.warnings.push(Diagnostic::warning(message).note(cause));
+            self.warnings.push(Diagnostic::warning(grimoire_diagnostics::code::TODO, message).note(cause));
         }
         self.files.extend(texts.keys().map(|(_, path)| place_from(&self.home, path)));
         for (path, lengths) in lengths {
             let file = self.place_of(&path);
             let now = file.metadata().ok().filter(|_| self.allows(&file)).map(|metadata| metadata.len());
             if now.is_some_and(|now| lengths != [now]) {
-                let warning =
-                    Diagnostic::warning(format!("`{}` is not as it was throughout the show", file.display()));
+                let warning = Diagnostic::warning(
+                    grimoire_diagnostics::code::TODO,
+                    format!("`{}` is not as it was throughout the show", file.display()),
+                );
                 self.warnings.push(
                     warning.note("a take holds the texts of its scenes, but no pictures, models or media"),
                 );

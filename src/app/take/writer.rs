@@ -11,16 +11,16 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use grimoire_diagnostics::{Diagnostic, describe_io, follow_links};
-use grimoire_media::decode::Given;
+use grimoire_diagnostics::{Diagnostic, describe_io, folder_of, follow_links};
+use grimoire_media::decode::InputFile;
 use grimoire_media::decode::audio::Heard;
 use grimoire_media::decode::stream::may_be_heard;
-use grimoire_media::files::{create_folder, folder_of, unwritable};
+use grimoire_media::files::{create_folder, unwritable};
 
 use super::format::{self, Event, Header};
 use super::reader::is_take;
 use crate::build::{LoadOptions, Scene, Status};
-use crate::render::{Drawing, Inputs, Shot};
+use crate::render::{Drawing, Inputs, ShowFrame};
 use crate::scene::main_file;
 
 /// A crash loses no more than this.
@@ -176,7 +176,7 @@ impl Writer {
     }
 
     /// With no `given`, the scene is one of the program's own, whose text every release has.
-    pub fn add_load(&mut self, number: usize, scene: &Scene, given: Option<&[Given]>) {
+    pub fn add_load(&mut self, number: usize, scene: &Scene, given: Option<&[InputFile]>) {
         let mut paths = RealPaths { home: &self.home, known: HashMap::new(), links: BTreeMap::new() };
         let mut lengths = BTreeMap::new();
         for file in scene.input_files() {
@@ -223,11 +223,11 @@ impl Writer {
         }
     }
 
-    pub fn add_shot(&mut self, clock: f64, size: [u32; 2], shot: &Shot) {
-        let &Shot { shown, mixed, is_playing, runs_idle_passes, ref drawings } = shot;
+    pub fn add_show_frame(&mut self, clock: f64, size: [u32; 2], show_frame: &ShowFrame) {
+        let &ShowFrame { shown, mixed, is_playing, runs_culled_passes, ref drawings } = show_frame;
         let drawings = drawings.iter().map(|drawing| self.changes_in(drawing)).collect();
-        self.add(&Event::Shot(
-            format::Shot { clock, size, shown, mixed, is_playing, runs_idle_passes, drawings }.into(),
+        self.add(&Event::ShowFrame(
+            format::ShowFrame { clock, size, shown, mixed, is_playing, runs_culled_passes, drawings }.into(),
         ));
     }
 

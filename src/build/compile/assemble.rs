@@ -1,13 +1,13 @@
 //! The parts of one stage: the dialect's text, what the scene declares, and the user's files.
 
-use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources, Span, resolve_path};
+use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources, Span, folder_of, resolve_path};
 use grimoire_glsl::interface::{Stage, ValueType};
-use grimoire_glsl::{DefaultMain, Given, GivenType, NO_SUCH_OUTPUT, Unit, Version};
+use grimoire_glsl::{DefaultMain, HostUniform, HostUniformType, NO_SUCH_OUTPUT, Unit, Version};
 
-use super::{Overrides, PassInScene, feeds};
+use super::{Overrides, PassInScene, uniform_sources};
 use crate::scene::dialect::{Dialect, Host, HostKind, standard};
 use crate::scene::handle::ResourceId;
-use crate::scene::{Code, Pass, ResourceKind, Sampler, folder_of};
+use crate::scene::{Code, Pass, ResourceKind, Sampler};
 
 fn unit(stage: Stage, dialect: &Dialect, overrides: &Overrides, files: Vec<FileId>) -> Unit {
     let usual = if stage == Stage::Compute { Version { number: 430 } } else { dialect.version() };
@@ -156,14 +156,19 @@ impl PassInScene<'_> {
         sources: &mut Sources,
         diagnostics: &mut Diagnostics,
     ) -> Vec<FileId> {
-        let Some(folder) = sources[code.file].path.as_deref().map(folder_of) else { return Vec::new() };
+        let Some(folder) = sources[code.file].path.as_deref().map(|path| folder_of(path).to_owned()) else {
+            return Vec::new();
+        };
         let read = |name: &String| {
             let missing = |cause| {
                 let message = format!(
                     "the dialect `{}` puts `{name}` before this shader, but {cause}",
                     self.dialect.name
                 );
-                diagnostics.push(Diagnostic::warning(message).at(Span::new(code.file, 0..0)));
+                diagnostics.push(
+                    Diagnostic::warning(grimoire_diagnostics::code::TODO, message)
+                        .at(Span::new(code.file, 0..0)),
+                );
             };
             sources.read(&resolve_path(&folder, name)).map_err(missing).ok()
         };
@@ -171,39 +176,44 @@ impl PassInScene<'_> {
     }
 
     /// What the scene declares for a pass: its uniforms, its counter, and each sampler with its size and time.
-    fn given(&self) -> Vec<Given> {
+    fn given(&self) -> Vec<HostUniform> {
         let mut given = Vec::new();
         let is_storage = |id: ResourceId| matches!(self.resources[id].kind, ResourceKind::Storage { .. });
         let textures = self.pass.samplers.iter().filter(|sampler| !sampler.resource.is_some_and(is_storage));
         for sampler in textures.clone().filter(|sampler| !sampler.name.ends_with(']')) {
-            for companion in feeds::COMPANIONS {
+            for companion in uniform_sources::COMPANIONS {
                 let name = format!("{}{}", sampler.name, companion.suffix);
-                given.push(Given { name, ty: GivenType::Floats(companion.width) });
+                given.push(HostUniform { name, ty: HostUniformType::Floats(companion.width) });
             }
         }
         given.extend(self.resources.iter().filter_map(|resource| {
             let ty = match &resource.kind {
-                ResourceKind::Uniform(uniform) if uniform.is_bool => GivenType::Value(ValueType::BOOL),
-                ResourceKind::Uniform(uniform) => GivenType::Floats(uniform.value.len() as u8),
-                ResourceKind::Faulty => GivenType::Unknown,
+                ResourceKind::Uniform(uniform) if uniform.is_bool => HostUniformType::Value(ValueType::BOOL),
+                ResourceKind::Uniform(uniform) => HostUniformType::Floats(uniform.value.len() as u8),
+                ResourceKind::Faulty => HostUniformType::Unknown,
                 _ => return None,
             };
-            Some(Given { name: resource.name.clone(), ty })
+            Some(HostUniform { name: resource.name.clone(), ty })
         }));
         for parameter in &self.pass.parameters {
             given.extend(
-                parameter.ty.map(|ty| Given { name: parameter.name.clone(), ty: GivenType::Value(ty) }),
+                parameter
+                    .ty
+                    .map(|ty| HostUniform { name: parameter.name.clone(), ty: HostUniformType::Value(ty) }),
             );
         }
         given.extend(
-            self.pass.counter.clone().map(|name| Given { name, ty: GivenType::Value(ValueType::INT) }),
+            self.pass
+                .counter
+                .clone()
+                .map(|name| HostUniform { name, ty: HostUniformType::Value(ValueType::INT) }),
         );
-        given.extend(textures.filter_map(|sampler| self.given_sampler(sampler)));
+        given.extend(textures.filter_map(|sampler| self.host_sampler(sampler)));
         given
     }
 
     /// The first element of an array stands for all.
-    fn given_sampler(&self, sampler: &Sampler) -> Option<Given> {
+    fn host_sampler(&self, sampler: &Sampler) -> Option<HostUniform> {
         let (name, length) = match sampler.name.split_once('[') {
             Some((name, "0]")) => {
                 let is_element =
@@ -215,10 +225,12 @@ impl PassInScene<'_> {
         };
         let kind = sampler.resource.map(|id| &self.resources[id].kind);
         let ty = match kind.and_then(ResourceKind::dimension) {
-            Some(_) if kind.is_some_and(ResourceKind::holds_integers) => GivenType::IntegerSampler(length),
-            Some(dimension) => GivenType::Sampler(dimension, length),
-            None => GivenType::Unknown,
+            Some(_) if kind.is_some_and(ResourceKind::holds_integers) => {
+                HostUniformType::IntegerSampler(length)
+            }
+            Some(dimension) => HostUniformType::Sampler(dimension, length),
+            None => HostUniformType::Unknown,
         };
-        Some(Given { name: name.into(), ty })
+        Some(HostUniform { name: name.into(), ty })
     }
 }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use grimoire_diagnostics::{Diagnostic, Sources};
+use grimoire_diagnostics::{Diagnostic, Sources, folder_of};
 use grimoire_glsl::{IncludePaths, Survey, Unit};
 
 use super::{Overrides, assemble};
 use crate::scene::dialect::{Clues, Dialect, Presets, Strength, standard};
-use crate::scene::{Code, Draw, Pass, Resources, first_block_comment, folder_of};
+use crate::scene::{Code, Draw, Pass, Resources, first_block_comment};
 
 /// It remembers what it has seen of each text, for the length of one load.
 pub struct Chooser<'a> {
@@ -77,7 +77,7 @@ impl<'a> Chooser<'a> {
             return Ok(standard().clone().into());
         };
         // Text from a saved export has no folder, and must not make us read the user's files.
-        let folder = sources[code.file].path.as_deref().map(folder_of);
+        let folder = sources[code.file].path.as_deref().map(|path| folder_of(path).to_owned());
         if let Some((name, span)) = &pass.dialect {
             return Ok(self
                 .presets

@@ -90,7 +90,7 @@ impl Compiler<'_> {
             };
             trial.draws_colour |=
                 program.linked.stages().any(|stage| !stage.interface.facts.outputs.is_empty());
-            trial.unfed.extend(program.feeds.into_iter().flat_map(|stage| stage.unfed));
+            trial.unfed.extend(program.uniform_sources.into_iter().flat_map(|stage| stage.unfed));
         }
         resources.truncate(own_resources);
         trial.errors = found.iter().filter(|fault| fault.is_error()).count();

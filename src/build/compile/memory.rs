@@ -48,7 +48,8 @@ struct Pairing<'a> {
 
 impl Pairing<'_> {
     fn error(&self, message: String) -> Diagnostic {
-        let error = Diagnostic::error(message).at(self.declared.or(self.sampler.span));
+        let error = Diagnostic::error(grimoire_diagnostics::code::TODO, message)
+            .at(self.declared.or(self.sampler.span));
         match self.sampler.span.filter(|_| self.declared.is_some()) {
             Some(span) => error.label(span, "it is bound here"),
             None => error,
@@ -107,13 +108,13 @@ impl PassInScene<'_> {
         self.pass.samplers.iter().filter_map(bound).chain(self.bound_by_probe()).collect()
     }
 
-    pub fn memory_feeds(
+    pub fn memory_sources(
         &self,
         stage: &Compiled,
         linked: &Linked,
         diagnostics: &mut Diagnostics,
     ) -> HashMap<String, SamplerId> {
-        let mut feeds = HashMap::new();
+        let mut uniform_sources = HashMap::new();
         for (used, access) in stage.interface.memory() {
             let name = used.provenance.name.as_str();
             if name.starts_with(instrument::PREFIX) {
@@ -137,9 +138,9 @@ impl PassInScene<'_> {
             if access.writes {
                 diagnostics.extend(self.conflict(&pairing, linked));
             }
-            feeds.insert(name.into(), id);
+            uniform_sources.insert(name.into(), id);
         }
-        feeds
+        uniform_sources
     }
 
     fn unbound(&self, used: &interface::Resource) -> Diagnostic {
@@ -152,7 +153,12 @@ impl PassInScene<'_> {
         let key = name.split('[').next().unwrap_or(name);
         let advice =
             format!("give the scene a table with `{table}`, and name that in the pass: `{key} = ...`");
-        Diagnostic::error(format!("the pass binds nothing to the {what} `{name}`")).note(advice).hint(near)
+        Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("the pass binds nothing to the {what} `{name}`"),
+        )
+        .note(advice)
+        .hint(near)
     }
 
     /// What keeps a pass from writing something that it binds.
@@ -176,16 +182,20 @@ impl PassInScene<'_> {
         let compute = self.pass.compute.as_ref()?;
         let stage = linked.stage(Stage::Compute)?;
         if !stage.interface.memory().any(|(_, access)| access.writes) && !self.pass.is_lone_stage {
-            let warning =
-                Diagnostic::warning("this compute shader writes no storage and no image, so it is not run");
+            let warning = Diagnostic::warning(
+                grimoire_diagnostics::code::TODO,
+                "this compute shader writes no storage and no image, so it is not run",
+            );
             diagnostics.push(warning.at(self.pass.span));
         }
         let Dispatch::Covering(covered) = compute.dispatch else { return None };
         let ResourceKind::Storage { bytes } = self.resources[covered].kind else { return None };
         let name = &self.resources[covered].name;
         let Some(elements) = self.elements_in(covered, bytes, stage) else {
-            let error =
-                Diagnostic::error(format!("no block of this shader has an array that fills `{name}`"));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("no block of this shader has an array that fills `{name}`"),
+            );
             diagnostics.push(
                 error.at(compute.span).note(
                     "storage is covered with an invocation for each element of an array with no length",
@@ -198,7 +208,11 @@ impl PassInScene<'_> {
         if count > u64::from(limit) {
             let message =
                 format!("covering `{name}` takes {count} workgroups, which is past the limit of {limit}");
-            diagnostics.push(Diagnostic::error(message).at(compute.span).note("make `local_size_x` larger"));
+            diagnostics.push(
+                Diagnostic::error(grimoire_diagnostics::code::TODO, message)
+                    .at(compute.span)
+                    .note("make `local_size_x` larger"),
+            );
         }
         Some(Dispatch::Workgroups([count as u32, 1, 1]))
     }

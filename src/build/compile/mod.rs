@@ -4,11 +4,11 @@ mod assemble;
 mod cache;
 mod choose;
 mod claims;
-mod feeds;
 mod memory;
 mod models;
-mod outline;
 mod probe;
+mod symbol_index;
+mod uniform_sources;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -26,8 +26,8 @@ use choose::{Choice, Chooser};
 use models::split_models;
 
 pub use cache::Cache;
-pub use feeds::{Feed, StageFeeds, setter_name};
 pub use probe::Probe;
+pub use uniform_sources::{StageSources, UniformSource, setter_name};
 
 /// What the user can say about every pass from outside the scene.
 pub struct Overrides<'a> {
@@ -50,7 +50,7 @@ pub struct Program {
     pub pass: Pass,
     pub linked: Arc<Linked>,
     /// One for each stage.
-    pub feeds: Vec<StageFeeds>,
+    pub uniform_sources: Vec<StageSources>,
     pub dialect: String,
 }
 
@@ -116,7 +116,7 @@ impl Compiler<'_> {
         let mut chooser = Chooser::new(self.overrides, self.include_paths, scene.folder.clone(), presets);
         let resources = &mut scene.resources;
         let mut passes = Vec::new();
-        for pass in scene.passes.iter().filter(|pass| pass.turns > 0) {
+        for pass in scene.passes.iter().filter(|pass| pass.iterations > 0) {
             let chosen = chooser.choose(pass, resources, self.sources);
             let Some(choice) = self.diagnostics.keep_error(chosen.map_err(|error| *error)) else { continue };
             let dialect = settle(self, choice, pass, resources, *next_number, &mut chooser);
@@ -188,13 +188,13 @@ impl Compiler<'_> {
             self.cache.link(units, setup(&placed, marks_nan), self.include_paths, self.sources);
         found.extend(faults.into_iter().map(|fault| placed.with_advice_of_host(fault)));
         let linked = linked?;
-        let feeds = placed.feeds(&linked, found);
+        let uniform_sources = placed.uniform_sources(&linked, found);
         if let Some(dispatch) = placed.dispatch(&linked, found)
             && let Some(compute) = &mut pass.compute
         {
             compute.dispatch = dispatch;
         }
-        Some(Program { pass, linked, feeds, dialect: dialect.name.clone() })
+        Some(Program { pass, linked, uniform_sources, dialect: dialect.name.clone() })
     }
 }
 

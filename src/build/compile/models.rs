@@ -65,7 +65,10 @@ impl PassInScene<'_> {
         if model.span.is_some() || self.pass.vertex.is_some() || self.vertex_host() == HostKind::Model {
             return None;
         }
-        let error = Diagnostic::error(format!("nothing in the scene can take the model `{}`", model.name));
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("nothing in the scene can take the model `{}`", model.name),
+        );
         Some(error.note(format!(
             "the dialect `{}` has no vertex stage for one; a scene with `model` and `vertex` does",
             self.dialect.name

@@ -5,9 +5,9 @@ use grimoire_glsl::interface::Stage;
 use grimoire_glsl::{Bound, Encoding, IMAGE_SIZE, Texel};
 use grimoire_media::texels::Precision;
 
-use super::{Feed, PassInScene};
+use super::{PassInScene, UniformSource};
 use crate::scene::Pass;
-use crate::scene::dialect::Meaning;
+use crate::scene::dialect::Semantic;
 
 /// What a scene is instrumented for.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +19,7 @@ pub enum Probe {
     /// Outputs that are not finite.
     Outputs,
     /// The same, and their cause in one stage of the pass with this number.
-    Births {
+    NanOrigins {
         pass: usize,
         stage: Stage,
         checks_overflow: bool,
@@ -36,12 +36,12 @@ pub enum Probe {
 }
 
 /// Where a uniform that an instrument adds gets its value. The inputs of a frame set most.
-pub fn feed_of(uniform: &str) -> Option<Feed> {
+pub fn source_of_uniform(uniform: &str) -> Option<UniformSource> {
     match uniform {
-        instrument::FRAME => Some(Feed::BuiltIn(Meaning::Frame)),
-        _ if uniform.starts_with(instrument::PREFIX) => Some(Feed::Fixed(Vec::new())),
+        instrument::FRAME => Some(UniformSource::BuiltIn(Semantic::Frame)),
+        _ if uniform.starts_with(instrument::PREFIX) => Some(UniformSource::Fixed(Vec::new())),
         _ if uniform.strip_prefix(IMAGE_SIZE)?.starts_with(instrument::PREFIX) => {
-            Some(Feed::BuiltIn(Meaning::TargetSize))
+            Some(UniformSource::BuiltIn(Semantic::TargetSize))
         }
         _ => None,
     }
@@ -81,12 +81,12 @@ impl PassInScene<'_> {
                 let is_needed = stage == Stage::Fragment && draws_screen(pass) && !marks_nan;
                 is_needed.then_some(Instrument::Alarm(check))
             }
-            Probe::Births { pass: number, stage: examined, checks_overflow }
+            Probe::NanOrigins { pass: number, stage: examined, checks_overflow }
                 if (number, examined) == (pass.number, stage) =>
             {
-                Some(Instrument::Births { check, checks_overflow })
+                Some(Instrument::NanOrigins { check, checks_overflow })
             }
-            Probe::Outputs | Probe::Births { .. } => (!is_vertex).then_some(Instrument::Outputs(check)),
+            Probe::Outputs | Probe::NanOrigins { .. } => (!is_vertex).then_some(Instrument::Outputs(check)),
             Probe::Watch { lines, limit, paints, in_vertices } => (in_vertices || !is_vertex)
                 .then_some(Instrument::Watch { lines, limit, paints: paints && !is_vertex }),
             Probe::Counts { in_vertices } => (in_vertices || !is_vertex).then_some(Instrument::Counts),
@@ -102,7 +102,7 @@ impl PassInScene<'_> {
             Probe::Counts { .. } => {
                 (instrument::HEAT, Texel { encoding: Encoding::Integer, components: 1, words: 1 })
             }
-            Probe::Alarm { .. } | Probe::Outputs | Probe::Births { .. } => return None,
+            Probe::Alarm { .. } | Probe::Outputs | Probe::NanOrigins { .. } => return None,
         };
         Some(Bound { name: name.into(), first_name: name.into(), texel: Some(texel), repeats: false })
     }

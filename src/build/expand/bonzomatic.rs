@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use grimoire_diagnostics::{Diagnostic, resolve_path};
 use grimoire_glsl::{Declared, Survey};
 use grimoire_media::decode::picture::PictureOptions;
-use grimoire_media::decode::{Asset, Magnitudes, Media, SoundLayout, StandIn};
+use grimoire_media::decode::{Asset, Magnitudes, Media, Placeholder, SoundLayout};
 use grimoire_media::texels::Precision;
 
 use super::pictures::{generated, picture_or_clip};
@@ -52,12 +52,12 @@ impl Config {
 }
 
 /// The program comes with the first three kinds. Any other is some party's logo.
-fn stand_in_for(sampler: &str) -> StandIn {
+fn placeholder_for(sampler: &str) -> Placeholder {
     match sampler {
-        "texNoise" => StandIn::Clouds,
-        "texChecker" => StandIn::Checkers,
-        _ if sampler.starts_with("texTex") => StandIn::Picture,
-        _ => StandIn::Card { number: 0 },
+        "texNoise" => Placeholder::Clouds,
+        "texChecker" => Placeholder::Checkers,
+        _ if sampler.starts_with("texTex") => Placeholder::Picture,
+        _ => Placeholder::Card { number: 0 },
     }
 }
 
@@ -118,7 +118,7 @@ impl Expander<'_> {
             let Some(written) = path.read::<String>() else { continue };
             config.pictures.insert(
                 name,
-                Asset { path: resolve_path(&folder, &written), span: Some(path.span()), stand_in: None },
+                Asset { path: resolve_path(&folder, &written), span: Some(path.span()), placeholder: None },
             );
         }
         let setting = |key| Some(root.get("rendering")?.get(key)?.number()? as f32);
@@ -149,16 +149,19 @@ impl Expander<'_> {
                     .unwrap_or(ResourceKind::Picture(file.clone(), AS_LOADED)),
             ),
             (None, Some(file)) => {
-                let warning =
-                    Diagnostic::warning(format!("`{}` is missing", file.path.display())).at(file.span);
+                let warning = Diagnostic::warning(
+                    grimoire_diagnostics::code::TODO,
+                    format!("`{}` is missing", file.path.display()),
+                )
+                .at(file.span);
                 self.diagnostics.push(warning.hint(self.where_to_find("", &file.path)));
                 None
             }
             (None, None) => None,
         };
         let Some(kind) = kind else {
-            let stand_in = ResourceKind::Picture(generated(stand_in_for(name), Some(*span)), AS_LOADED);
-            return self.await_picture(pass, name, Some(*span), stand_in, SAMPLING);
+            let placeholder = ResourceKind::Picture(generated(placeholder_for(name), Some(*span)), AS_LOADED);
+            return self.await_picture(pass, name, Some(*span), placeholder, SAMPLING);
         };
         let resource = self.add(name, pass, Some(*span), kind);
         bind(pass, Sampler::new(name, resource, SAMPLING));

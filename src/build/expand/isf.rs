@@ -3,7 +3,7 @@
 use grimoire_diagnostics::{Span, resolve_path};
 use grimoire_glsl::interface::Topology;
 use grimoire_media::decode::picture::PictureOptions;
-use grimoire_media::decode::{Asset, StandIn};
+use grimoire_media::decode::{Asset, Placeholder};
 use grimoire_media::texels::Precision;
 
 use super::last_frame::STRETCH;
@@ -12,7 +12,7 @@ use super::sounds::Listening;
 use super::{Expander, Hosted, internal, shader_of};
 use crate::scene::dialect::isf::{self, Content, Header, Target, Texture};
 use crate::scene::handle::ResourceId;
-use crate::scene::{Buffer, Code, Draw, Measure, Parameter, Pass, ResourceKind, Sampling, Supplied};
+use crate::scene::{Buffer, Code, Draw, Parameter, Pass, ResourceKind, Sampling, SizeExpression, Supplied};
 
 const USUAL_BANDS: u32 = 512;
 const CORNERS: Draw = Draw::Vertices { topology: Topology::TriangleStrip, vertices: 4, instances: 1 };
@@ -88,8 +88,8 @@ impl Expander<'_> {
     fn imported(&self, pass: &Pass, paths: &[(String, Span)]) -> ResourceKind {
         let folder = self.folder_of(shader_of(pass));
         let asset = |(path, span): &(String, Span)| match &folder {
-            Some(folder) => Asset { path: resolve_path(folder, path), span: Some(*span), stand_in: None },
-            None => generated(StandIn::Picture, Some(*span)),
+            Some(folder) => Asset { path: resolve_path(folder, path), span: Some(*span), placeholder: None },
+            None => generated(Placeholder::Picture, Some(*span)),
         };
         match <&[_; 6]>::try_from(paths) {
             Ok(faces) => ResourceKind::Cubemap(
@@ -116,14 +116,14 @@ impl Expander<'_> {
         let uniforms: Vec<_> = numbers
             .map(|parameter| (parameter.name.clone(), parameter.value.first().copied().unwrap_or(0.0)))
             .collect();
-        let measures = target.size.each_ref().map(|side| {
+        let size_expressions = target.size.each_ref().map(|side| {
             let (text, span) = side.as_ref()?;
-            self.diagnostics.keep_error(Measure::new(text, &uniforms, Some(*span)))
+            self.diagnostics.keep_error(SizeExpression::new(text, &uniforms, Some(*span)))
         });
         let precision = if target.is_float { Precision::F32 } else { Precision::U8 };
-        let buffer = match measures {
+        let buffer = match size_expressions {
             [None, None] => self.buffer_like_target(pass, precision),
-            _ => Buffer { measures, ..Buffer::new(precision) },
+            _ => Buffer { size_expressions, ..Buffer::new(precision) },
         };
         self.add(&target.name, pass, Some(target.span), ResourceKind::Buffer(buffer))
     }
@@ -178,7 +178,7 @@ impl Expander<'_> {
     }
 
     fn transparency(&mut self, pass: &Pass) -> ResourceId {
-        let kind = ResourceKind::Picture(generated(StandIn::Nothing, None), PictureOptions::UPRIGHT);
+        let kind = ResourceKind::Picture(generated(Placeholder::Nothing, None), PictureOptions::UPRIGHT);
         self.add("nothing yet", pass, None, kind)
     }
 }

@@ -5,12 +5,12 @@ use grimoire_glsl::Survey;
 use super::{Expander, bind, internal};
 use crate::scene::dialect::{Flood, Kernel, Pyramid};
 use crate::scene::handle::ResourceId;
-use crate::scene::{Buffer, Code, Filter, Measure, Pass, ResourceKind, Sampling, Supplied, Wrap};
+use crate::scene::{Buffer, Code, Filter, Pass, ResourceKind, Sampling, SizeExpression, Supplied, Wrap};
 
 /// The host has no more.
 const MAX_LEVELS: usize = 12;
 /// Enough for any side that an adapter allows.
-const MAX_FLOOD_TURNS: u32 = 17;
+const MAX_FLOOD_ITERATIONS: u32 = 17;
 const NEAREST: Sampling = Sampling { wrap: Wrap::Clamp, filter: Filter::Nearest };
 
 /// Its width and its height as formulas, with a comma between them.
@@ -33,7 +33,7 @@ impl Expander<'_> {
     /// One step, which draws into a buffer.
     fn step(&mut self, pass: &Pass, kernel: &Kernel, target: ResourceId, survey: &Survey) -> Pass {
         if survey.tested_macros.contains(&kernel.macro_name) {
-            return Pass { turns: 1, ..self.variant(pass, &kernel.macro_name, Some(target)) };
+            return Pass { iterations: 1, ..self.variant(pass, &kernel.macro_name, Some(target)) };
         }
         let file =
             self.sources.add_host(&format!("{} {}", self.dialect.name, kernel.macro_name), &kernel.shader);
@@ -69,11 +69,11 @@ impl Expander<'_> {
             // The host filters only the picture that it starts from.
             bind(&mut step, internal(&rule.finer, finer, if level == 0 { Sampling::PLAIN } else { NEAREST }));
             bind(&mut step, internal(&rule.coarser, if is_rising { coarser } else { finer }, NEAREST));
-            step.turn_limit = Some(Measure::of_screen(&format!("{count} - {level}")));
+            step.iteration_limit = Some(SizeExpression::of_screen(&format!("{count} - {level}")));
             step.supplied.extend([
                 (rule.is_rising.clone(), Supplied::Numbers(vec![is_rising.into()])),
                 (rule.level.clone(), Supplied::Numbers(vec![level as f64])),
-                (rule.levels.clone(), Supplied::Measure(Measure::of_screen(&count))),
+                (rule.levels.clone(), Supplied::SizeExpression(SizeExpression::of_screen(&count))),
             ]);
             passes.push(step);
         }
@@ -81,13 +81,19 @@ impl Expander<'_> {
     }
 
     pub(super) fn flood(&mut self, pass: &Pass, buffer: ResourceId, rule: &Flood, survey: &Survey) -> Pass {
-        let turns = Measure::of_screen(&format!("ceil(log2(max({}))) + 1", sides(&self.buffer(buffer))));
+        let iterations =
+            SizeExpression::of_screen(&format!("ceil(log2(max({}))) + 1", sides(&self.buffer(buffer))));
         let mut step = self.step(pass, &rule.kernel, buffer, survey);
         bind(
             &mut step,
             internal(&rule.source, buffer, Sampling { wrap: Wrap::Repeat, filter: Filter::Linear }),
         );
-        step.supplied.push((rule.turns.clone(), Supplied::Measure(turns.clone())));
-        Pass { turns: MAX_FLOOD_TURNS, turn_limit: Some(turns), counter: Some(rule.turn.clone()), ..step }
+        step.supplied.push((rule.turns.clone(), Supplied::SizeExpression(iterations.clone())));
+        Pass {
+            iterations: MAX_FLOOD_ITERATIONS,
+            iteration_limit: Some(iterations),
+            counter: Some(rule.turn.clone()),
+            ..step
+        }
     }
 }

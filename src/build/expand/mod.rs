@@ -16,15 +16,13 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use grimoire_diagnostics::{Diagnostics, FileId, Sources, Span};
+use grimoire_diagnostics::{Diagnostics, FileId, Sources, Span, folder_of};
 use grimoire_glsl::Survey;
 use grimoire_media::texels::Precision;
 
 use crate::scene::dialect::{Dialect, Reader};
 use crate::scene::handle::ResourceId;
-use crate::scene::{
-    Buffer, Clear, Draw, Pass, Resource, ResourceKind, Resources, Sampler, Sampling, folder_of,
-};
+use crate::scene::{Buffer, Clear, Draw, Pass, Resource, ResourceKind, Resources, Sampler, Sampling};
 
 pub type Hosted = (Pass, Arc<Dialect>);
 
@@ -124,7 +122,7 @@ impl Expander<'_> {
 
     /// `None` for a text from a saved export, which must not make us read the user's files.
     fn folder_of(&self, file: FileId) -> Option<PathBuf> {
-        self.sources[file].path.as_deref().map(folder_of)
+        self.sources[file].path.as_deref().map(|path| folder_of(path).to_owned())
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use grimoire_diagnostics::{Diagnostic, Span, extension_of, resolve_path, similar_file};
 use grimoire_glsl::Survey;
 use grimoire_media::decode::picture::PictureOptions;
-use grimoire_media::decode::{Asset, Media, MediaSource, StandIn};
+use grimoire_media::decode::{Asset, Media, MediaSource, Placeholder};
 
 use super::Expander;
 use crate::scene::{Pass, ResourceKind, Sampler, Sampling};
@@ -24,12 +24,12 @@ pub fn picture_or_clip(asset: Asset, options: PictureOptions) -> Option<Resource
     is_picture.then_some(ResourceKind::Picture(asset, options))
 }
 
-pub fn generated(stand_in: StandIn, span: Option<Span>) -> Asset {
-    Asset { path: Default::default(), span, stand_in: Some(stand_in) }
+pub fn generated(placeholder: Placeholder, span: Option<Span>) -> Asset {
+    Asset { path: Default::default(), span, placeholder: Some(placeholder) }
 }
 
 pub fn generated_cube(span: Option<Span>) -> ResourceKind {
-    let faces = [0, 1, 2, 3, 4, 5].map(|face| generated(StandIn::Sky { face }, span));
+    let faces = [0, 1, 2, 3, 4, 5].map(|face| generated(Placeholder::Sky { face }, span));
     ResourceKind::Cubemap(faces.into(), PictureOptions { flip_v: false, ..PictureOptions::UPRIGHT })
 }
 
@@ -46,7 +46,7 @@ impl Expander<'_> {
             let Some(folder) = self.folder_of(uniform.span.file).filter(|_| is_unbound) else { continue };
             let path = resolve_path(&folder, &written);
             let span = Some(uniform.span);
-            let asset = Asset { path: path.clone(), span, stand_in: None };
+            let asset = Asset { path: path.clone(), span, placeholder: None };
             let Some(kind) = picture_or_clip(asset, PictureOptions::UPRIGHT) else { continue };
             if self.can_read(&path) {
                 let resource = self.add(&uniform.name, pass, span, kind);
@@ -54,8 +54,11 @@ impl Expander<'_> {
             } else {
                 // Only a warning, since a comment may be meant for the reader alone.
                 let message = format!("the comment names `{written}`, which is not in the shader's folder");
-                self.diagnostics
-                    .push(Diagnostic::warning(message).at(span).hint(self.where_to_find(&written, &path)));
+                self.diagnostics.push(
+                    Diagnostic::warning(grimoire_diagnostics::code::TODO, message)
+                        .at(span)
+                        .hint(self.where_to_find(&written, &path)),
+                );
             }
         }
     }
@@ -82,8 +85,10 @@ impl Expander<'_> {
         let resource = self.add(name, pass, span, kind);
         pass.samplers.push(Sampler::new(name, resource, sampling));
         if pass.samplers.len() > self.unmissed_pictures {
-            let warning =
-                Diagnostic::warning(format!("`{name}` has no picture, so a stand-in takes its place"));
+            let warning = Diagnostic::warning(
+                grimoire_diagnostics::code::TODO,
+                format!("`{name}` has no picture, so a stand-in takes its place"),
+            );
             self.diagnostics.push(
                 warning.at(span).note(format!("give it a picture or a video with `--input {name}=FILE`")),
             );
@@ -92,7 +97,7 @@ impl Expander<'_> {
 
     /// The same with a test card, which differs from those of the samplers before it.
     pub(super) fn await_input(&mut self, pass: &mut Pass, name: &str, span: Option<Span>) {
-        let card = generated(StandIn::Card { number: pass.samplers.len() as u8 }, span);
+        let card = generated(Placeholder::Card { number: pass.samplers.len() as u8 }, span);
         self.await_picture(
             pass,
             name,

@@ -46,8 +46,10 @@ impl Expander<'_> {
             Err(cause) => cause,
         };
         let start = written.as_ptr().addr() - text.as_ptr().addr();
-        let warning =
-            Diagnostic::error_with_notes(&format!("the default of `{}` is ignored: {cause}", uniform.name));
+        let warning = Diagnostic::error_with_notes(
+            grimoire_diagnostics::code::TODO,
+            &format!("the default of `{}` is ignored: {cause}", uniform.name),
+        );
         self.diagnostics
             .push(warning.into_warning().at(Span::new(uniform.span.file, start..start + written.len())));
         None

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use grimoire_diagnostics::{Diagnostic, FileId, resolve_path, similar_file};
 use grimoire_media::decode::picture::PictureOptions;
-use grimoire_media::decode::{Asset, Media, MediaSource, StandIn};
+use grimoire_media::decode::{Asset, Media, MediaSource, Placeholder};
 use grimoire_media::texels::Precision;
 
 use super::last_frame::COPY;
@@ -80,9 +80,12 @@ impl Expander<'_> {
     fn shader(&mut self, named: &Named) -> Option<FileId> {
         let path = resolve_path(&self.folder_of(named.span.file)?, &named.path);
         let refuse = |cause| {
-            Diagnostic::error(format!("cannot read the shader `{}`: {cause}", named.path))
-                .at(named.span)
-                .hint(similar_file(&path))
+            Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("cannot read the shader `{}`: {cause}", named.path),
+            )
+            .at(named.span)
+            .hint(similar_file(&path))
         };
         self.diagnostics.keep_error(self.sources.read(&path).map_err(refuse))
     }
@@ -98,9 +101,10 @@ impl Expander<'_> {
             return Some(known);
         }
         if graph.buffers.len() >= MAX_SHADERS {
-            let error = Diagnostic::error(format!(
-                "the channels lead to more than the limit of {MAX_SHADERS} shaders"
-            ));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("the channels lead to more than the limit of {MAX_SHADERS} shaders"),
+            );
             return self.diagnostics.keep_error(Err(error.at(named.span)));
         }
         let name = json::file_name(&self.sources[file].name).to_owned();
@@ -132,15 +136,18 @@ impl Expander<'_> {
                 folder.and_then(|_| self.cube(&path, named)).unwrap_or_else(|| generated_cube(span)),
             );
         }
-        let asset = Asset { path, span, stand_in: None };
+        let asset = Asset { path, span, placeholder: None };
         let sound = MediaSource::by_extension(&asset).filter(MediaSource::is_sound);
-        let stand_in = if sound.is_some() { StandIn::Silence } else { StandIn::Picture };
+        let placeholder = if sound.is_some() { Placeholder::Silence } else { Placeholder::Picture };
         if folder.is_none() && named.path != "self" || is_remote && !self.can_read(&asset.path) {
-            let warning =
-                Diagnostic::warning("nothing is downloaded, so a stand-in takes the place of this").at(span);
+            let warning = Diagnostic::warning(
+                grimoire_diagnostics::code::TODO,
+                "nothing is downloaded, so a stand-in takes the place of this",
+            )
+            .at(span);
             self.diagnostics.push(warning.note(format!("save it beside the shader as `{written}`")));
             let options = PictureOptions { flip_v: sound.is_none(), ..PictureOptions::UPRIGHT };
-            return Some(ResourceKind::Picture(generated(stand_in, span), options));
+            return Some(ResourceKind::Picture(generated(placeholder, span), options));
         }
         sound
             .map(|sound| ResourceKind::Media(Media::new(sound)))
@@ -151,14 +158,17 @@ impl Expander<'_> {
         let face = |name: &str| Asset {
             path: pattern.to_string_lossy().replace("{}", name).into(),
             span: Some(named.span),
-            stand_in: None,
+            placeholder: None,
         };
         let mut sets = FACE_NAMES.into_iter().map(|names| names.map(face));
         let Some(faces) = sets
             .find(|faces| named.path.contains("{}") && faces.iter().all(|face| self.can_read(&face.path)))
         else {
-            let error =
-                Diagnostic::error(format!("there are no six faces for `{}`", named.path)).at(named.span);
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("there are no six faces for `{}`", named.path),
+            )
+            .at(named.span);
             let note = "`{}` in the path stands for `px`, `nx`, `py`, `ny`, `pz` and `nz`, or for `posx`, `east` or `e` and their like";
             return self.diagnostics.keep_error(Err(error.note(note)));
         };

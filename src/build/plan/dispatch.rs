@@ -6,7 +6,7 @@ use grimoire_diagnostics::Span;
 use grimoire_glsl::Linked;
 
 use super::stage::reads_of;
-use super::{Plan, Step, Work};
+use super::{PassNode, Plan, Work};
 use crate::build::compile::Program;
 use crate::scene;
 use crate::scene::handle::TargetId;
@@ -37,14 +37,14 @@ impl Dispatch {
 }
 
 impl Plan {
-    pub(super) fn dispatching_step(&mut self, program: Program, dispatch: scene::Dispatch) -> Step {
-        let Program { pass, linked, feeds, dialect } = program;
-        let stages = self.add_stages(&linked, feeds, &pass, 1);
+    pub(super) fn dispatching_node(&mut self, program: Program, dispatch: scene::Dispatch) -> PassNode {
+        let Program { pass, linked, uniform_sources, dialect } = program;
+        let stages = self.add_stages(&linked, uniform_sources, &pass, 1);
         let (target, extent) = match dispatch {
             scene::Dispatch::Workgroups(counts) => (TargetId::SCREEN, Extent::Workgroups(counts)),
             scene::Dispatch::Covering(buffer) => (self.target_of(Some(buffer)), Extent::Target),
         };
-        Step {
+        PassNode {
             number: pass.number,
             file: pass.last_code().map(|code| code.file),
             label: pass.label,
@@ -59,8 +59,8 @@ impl Plan {
                 extent,
                 span: pass.compute.and_then(|compute| compute.span),
             }),
-            turns: pass.turns,
-            turn_limit: pass.turn_limit,
+            iterations: pass.iterations,
+            iteration_limit: pass.iteration_limit,
             parameters: pass.parameters,
             layers: 1,
             is_needed: true,

@@ -6,7 +6,7 @@ use grimoire_glsl::interface::Topology;
 use grimoire_glsl::{Assembly, Linked, Primitive};
 
 use super::stage::reads_of;
-use super::{Contents, Handover, Origin, Plan, Read, Step, Work, Write};
+use super::{Contents, Origin, PassNode, PingPong, Plan, Read, Work, Write};
 use crate::build::compile::Program;
 use crate::scene::handle::{ResourceId, TargetId};
 use crate::scene::{self, Blend, Clear, Clearing, DepthTest, Pass, topology_of};
@@ -44,22 +44,22 @@ pub struct Geometry {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Load<T> {
     Keep,
-    ClearOnFirstTurn(T),
+    ClearOnFirstIteration(T),
     Clear(T),
 }
 
 impl<T: Copy> Load<T> {
     fn new(clearing: Clearing<T>, is_first: bool, default: T) -> Self {
         match clearing {
-            Clearing::IfFirst if is_first => Self::ClearOnFirstTurn(default),
+            Clearing::IfFirst if is_first => Self::ClearOnFirstIteration(default),
             Clearing::IfFirst | Clearing::Never => Self::Keep,
             Clearing::To(value) => Self::Clear(value),
         }
     }
 
-    pub fn clear_on(self, turn: u32) -> Option<T> {
+    pub fn clear_on(self, iteration: u32) -> Option<T> {
         match self {
-            Self::ClearOnFirstTurn(value) if turn == 0 => Some(value),
+            Self::ClearOnFirstIteration(value) if iteration == 0 => Some(value),
             Self::Clear(value) => Some(value),
             _ => None,
         }
@@ -76,12 +76,12 @@ pub struct Place {
 }
 
 impl Plan {
-    pub(super) fn drawing_step(&mut self, program: Program, place: Place) -> Step {
-        let Program { pass, linked, feeds, dialect } = program;
+    pub(super) fn drawing_node(&mut self, program: Program, place: Place) -> PassNode {
+        let Program { pass, linked, uniform_sources, dialect } = program;
         let target = place.target;
         let layers = self.targets[target].layers();
         let colours = self.targets[target].buffer.attachments.len();
-        let stages = self.add_stages(&linked, feeds, &pass, layers);
+        let stages = self.add_stages(&linked, uniform_sources, &pass, layers);
         let geometry = self.geometry(pass.draw);
         let mut reads = reads_of(&stages);
         if let Some(model) = geometry.model {
@@ -112,21 +112,21 @@ impl Plan {
             blend: pass.blend,
             depth_test: pass.depth,
         };
-        if let (Load::Clear([.., alpha]) | Load::ClearOnFirstTurn([.., alpha]), true) =
+        if let (Load::Clear([.., alpha]) | Load::ClearOnFirstIteration([.., alpha]), true) =
             (&mut draw.colour, draw.linked.marks_nan)
         {
             *alpha = 0.0;
         }
         let write = Write {
             target,
-            handover: self.handover(&pass, &place, &reads, replaces_every_pixel),
+            ping_pong: self.ping_pong(&pass, &place, &reads, replaces_every_pixel),
             keeps_colour: draw.colour == Load::Keep,
             keeps_depth: draw.depth == Load::Keep,
             blends: draw.blend.is_some(),
             tests_depth: draw.depth_test.is_some(),
             has_edges,
         };
-        Step {
+        PassNode {
             number: pass.number,
             file: pass.last_code().map(|code| code.file),
             label: pass.label,
@@ -137,8 +137,8 @@ impl Plan {
             target,
             stages,
             work: Work::Draw(draw),
-            turns: pass.turns,
-            turn_limit: pass.turn_limit,
+            iterations: pass.iterations,
+            iteration_limit: pass.iteration_limit,
             parameters: pass.parameters,
             layers,
             is_needed: true,
@@ -146,23 +146,23 @@ impl Plan {
         }
     }
 
-    fn handover(&self, pass: &Pass, place: &Place, reads: &[Read], replaces_every_pixel: bool) -> Handover {
+    fn ping_pong(&self, pass: &Pass, place: &Place, reads: &[Read], replaces_every_pixel: bool) -> PingPong {
         // Which of the two textures a pass draws into shows only where it leaves a pixel alone.
         let shows_alternation = !(replaces_every_pixel && place.is_only_writer);
         // Depth and images are read from copies, so only sampled colours can be in the way.
         let colours = self.targets[place.target].buffer.attachments.len();
         let is_own_colour = |read: &Read| match read.origin {
             Origin::Target { target, attachment } => {
-                target == place.target && attachment < colours && !read.is_of_words
+                target == place.target && attachment < colours && !read.is_through_storage
             }
             Origin::Data(_) => false,
         };
         if pass.alternates && place.target != TargetId::SCREEN && shows_alternation {
-            Handover::Swap
+            PingPong::Swap
         } else if reads.iter().any(is_own_colour) {
-            Handover::SwapAndCopy
+            PingPong::SwapAndCopy
         } else {
-            Handover::InPlace
+            PingPong::InPlace
         }
     }
 

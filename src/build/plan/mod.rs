@@ -4,9 +4,9 @@ mod dispatch;
 mod draw;
 mod liveness;
 mod moment;
+mod node;
 mod snapshot;
 mod stage;
-mod step;
 mod target;
 mod traces;
 
@@ -18,20 +18,20 @@ use grimoire_media::mesh::Mesh;
 use grimoire_media::texels::{Pixels, Precision, Texels};
 
 use super::compile::Program;
-use crate::scene::handle::{List, ResourceId, StepId, TargetId};
+use crate::scene::handle::{List, NodeId, ResourceId, TargetId};
 use crate::scene::{self, Buffer, ResourceKind, Values};
 
 pub use dispatch::{Dispatch, Extent};
 pub use draw::{Draw, Geometry};
 pub use moment::{Moment, Scope};
+pub use node::{Origin, PassNode, PingPong, Read, Work, Write};
 pub use stage::{Binding, MemoryBinding, Stage};
-pub use step::{Handover, Origin, Read, Step, Work, Write};
 pub use target::{Identity, Target};
 
 pub struct Plan {
     pub resources: List<ResourceId, Resource>,
     pub targets: List<TargetId, Target>,
-    pub steps: List<StepId, Step>,
+    pub nodes: List<NodeId, PassNode>,
     /// The size of the one buffer that holds the uniforms of all steps.
     pub uniform_bytes: usize,
     /// The picture depends on earlier frames.
@@ -50,13 +50,13 @@ pub enum Contents {
     Nothing,
     Texels(Arc<Texels>),
     Mesh(Arc<Mesh>),
-    /// Its pixels come with each frame's [`Supply`].
+    /// Its pixels come with each frame's [`FrameData`].
     Changing,
     Drawn(TargetId),
 }
 
 /// All that one drawing of a plan needs from outside the device.
-pub struct Supply<'a> {
+pub struct FrameData<'a> {
     /// The contents of the uniform buffer.
     pub uniforms: &'a [u8],
     /// For each resource that changes. The allocation is the same for as long as the pixels are.
@@ -79,7 +79,7 @@ impl Plan {
         let mut plan = Self {
             resources: List::new(),
             targets: List::new(),
-            steps: List::new(),
+            nodes: List::new(),
             uniform_bytes: 0,
             has_state: false,
         };
@@ -103,17 +103,18 @@ impl Plan {
             };
             plan.resources.push(Resource { name, span: resource.span, contents });
         }
-        plan.add_steps(programs);
-        plan.fit_targets_to_steps();
+        plan.add_nodes(programs);
+        plan.fit_targets_to_nodes();
         // A paused frame is drawn again with all but the held targets, and a part or a sample with none of them.
-        let outlasts_screen = if redraws_screen { plan.for_each_target(true) } else { plan.held_targets() };
+        let outlasts_screen =
+            if redraws_screen { plan.for_each_target(true) } else { plan.persistent_targets() };
         plan.add_snapshots(&outlasts_screen);
         plan.mark_needs_and_state();
         plan.add_traces();
         plan
     }
 
-    fn add_steps(&mut self, programs: Vec<Program>) {
+    fn add_nodes(&mut self, programs: Vec<Program>) {
         let mut writer_counts = HashMap::<_, usize>::new();
         for program in &programs {
             *writer_counts.entry(program.pass.target).or_default() += 1;
@@ -128,15 +129,15 @@ impl Plan {
                 is_first_draw: !is_drawn[target],
                 is_only_writer: writer_counts[&program.pass.target] == 1,
             };
-            let step = match program.pass.compute.as_ref().map(|compute| compute.dispatch) {
-                Some(dispatch) => self.dispatching_step(program, dispatch),
-                None => self.drawing_step(program, place),
+            let node = match program.pass.compute.as_ref().map(|compute| compute.dispatch) {
+                Some(dispatch) => self.dispatching_node(program, dispatch),
+                None => self.drawing_node(program, place),
             };
-            for write in &step.writes {
+            for write in &node.writes {
                 is_written[write.target] = true;
             }
-            is_drawn[target] |= step.draw().is_some();
-            self.steps.push(step);
+            is_drawn[target] |= node.draw().is_some();
+            self.nodes.push(node);
         }
     }
 
@@ -154,21 +155,21 @@ impl Plan {
     }
 
     /// Gives each target just the textures that its readers and writers need.
-    fn fit_targets_to_steps(&mut self) {
+    fn fit_targets_to_nodes(&mut self) {
         let mut tests_depth = self.for_each_target(false);
-        for step in &self.steps {
-            for write in &step.writes {
-                self.targets[write.target].is_paired |= write.handover != Handover::InPlace;
-                self.targets[write.target].alternates |= write.handover == Handover::Swap;
+        for node in &self.nodes {
+            for write in &node.writes {
+                self.targets[write.target].is_paired |= write.ping_pong != PingPong::InPlace;
+                self.targets[write.target].alternates |= write.ping_pong == PingPong::Swap;
                 self.targets[write.target].is_blended |= write.blends;
                 tests_depth[write.target] |= write.tests_depth;
             }
-            for binding in step.memory() {
+            for binding in node.memory() {
                 if let Some((target, _)) = binding.place {
-                    self.targets[target].has_words = true;
+                    self.targets[target].has_storage_buffer = true;
                 }
             }
-            for read in &step.reads {
+            for read in &node.reads {
                 if let Origin::Target { target, attachment } = read.origin {
                     self.targets[target].note_read(attachment, read.needs_mipmaps);
                 }
@@ -189,20 +190,20 @@ impl Plan {
 
     /// The first model that is drawn.
     pub fn model(&self) -> Option<&Mesh> {
-        let id = self.steps.iter().find_map(|step| step.draw()?.geometry.model)?;
+        let id = self.nodes.iter().find_map(|node| node.draw()?.geometry.model)?;
         if let Contents::Mesh(mesh) = &self.resources[id].contents { Some(mesh) } else { None }
     }
 
     /// Whether multisampling can change the picture.
     pub fn has_edges_on_screen(&self) -> bool {
-        let mut writes = self.steps.iter().flat_map(|step| &step.writes);
+        let mut writes = self.nodes.iter().flat_map(|node| &node.writes);
         writes.any(|write| write.target == TargetId::SCREEN && write.has_edges)
     }
 
     /// The resources that are read but not drawn into, and whether each needs mipmaps.
     pub fn data_reads(&self) -> HashMap<ResourceId, bool> {
         let mut needs = HashMap::new();
-        for read in self.steps.iter().flat_map(|step| &step.reads) {
+        for read in self.nodes.iter().flat_map(|node| &node.reads) {
             if let Origin::Data(resource) = read.origin {
                 *needs.entry(resource).or_default() |= read.needs_mipmaps;
             }

@@ -5,7 +5,7 @@
 
 use grimoire_media::texels::Precision;
 
-use super::{Identity, Origin, Plan, Read, Step, Target, Work, Write};
+use super::{Identity, Origin, PassNode, Plan, Read, Target, Work, Write};
 use crate::scene::Buffer;
 use crate::scene::handle::{List, TargetId};
 
@@ -14,9 +14,9 @@ impl Plan {
     pub(super) fn add_snapshots(&mut self, is_not_redrawn: &List<TargetId, bool>) {
         let mut is_written_later = self.for_each_target(false);
         let mut last_first = Vec::new();
-        for mut step in std::mem::take(&mut self.steps).into_iter().rev() {
+        for mut node in std::mem::take(&mut self.nodes).into_iter().rev() {
             let mut copies = Vec::new();
-            let own: Vec<_> = step.writes.iter().map(|write| write.target).collect();
+            let own: Vec<_> = node.writes.iter().map(|write| write.target).collect();
             let is_replaced = |read: &&Read| match read.origin {
                 Origin::Target { target, .. } => {
                     is_written_later.get(target) == Some(&true)
@@ -25,21 +25,21 @@ impl Plan {
                 }
                 Origin::Data(_) => false,
             };
-            while step.draws_screen()
-                && let Some(origin) = step.reads.iter().find(is_replaced).map(|read| read.origin)
+            while node.draws_screen()
+                && let Some(origin) = node.reads.iter().find(is_replaced).map(|read| read.origin)
                 && let Origin::Target { target, attachment } = origin
             {
                 let snapshot = self.add_snapshot(target, attachment);
-                copies.push(self.copying_step(&step, origin, snapshot));
-                redirect(&mut step, origin, Origin::Target { target: snapshot, attachment: 0 });
+                copies.push(self.copying_node(&node, origin, snapshot));
+                redirect(&mut node, origin, Origin::Target { target: snapshot, attachment: 0 });
             }
-            for write in &step.writes {
+            for write in &node.writes {
                 is_written_later[write.target] = true;
             }
-            last_first.push(step);
+            last_first.push(node);
             last_first.extend(copies);
         }
-        self.steps = last_first.into_iter().rev().collect();
+        self.nodes = last_first.into_iter().rev().collect();
     }
 
     fn add_snapshot(&mut self, target: TargetId, attachment: usize) -> TargetId {
@@ -57,15 +57,15 @@ impl Plan {
         let snapshot = Target {
             // An adapter that cannot blend the original's format must choose the same other one for both.
             is_blended: original.is_blended && colour.is_some(),
-            has_words: original.has_words && colour.is_some(),
+            has_storage_buffer: original.has_storage_buffer && colour.is_some(),
             mipmaps: vec![original.mipmaps[attachment]],
             ..Target::new(identity, original.span, original.resource, buffer)
         };
         self.targets.push_and_get_key(snapshot)
     }
 
-    fn copying_step(&self, reader: &Step, origin: Origin, target: TargetId) -> Step {
-        Step {
+    fn copying_node(&self, reader: &PassNode, origin: Origin, target: TargetId) -> PassNode {
+        PassNode {
             file: None,
             number: reader.number,
             label: format!("the copy of {} for {}", self.targets[target].identity, reader.label),
@@ -76,8 +76,8 @@ impl Plan {
             target,
             stages: Vec::new(),
             work: Work::Copy,
-            turns: 1,
-            turn_limit: None,
+            iterations: 1,
+            iteration_limit: None,
             parameters: Vec::new(),
             layers: 1,
             is_needed: true,
@@ -86,18 +86,18 @@ impl Plan {
     }
 }
 
-fn redirect(step: &mut Step, from: Origin, to: Origin) {
-    for read in step.reads.iter_mut().filter(|read| read.origin == from) {
+fn redirect(node: &mut PassNode, from: Origin, to: Origin) {
+    for read in node.reads.iter_mut().filter(|read| read.origin == from) {
         read.origin = to;
     }
-    let bindings = step.stages.iter_mut().flat_map(|stage| &mut stage.bindings);
+    let bindings = node.stages.iter_mut().flat_map(|stage| &mut stage.bindings);
     for binding in bindings.filter(|binding| binding.origin == Some(from)) {
         binding.origin = Some(to);
     }
     let place = |origin| {
         if let Origin::Target { target, attachment } = origin { Some((target, attachment)) } else { None }
     };
-    let memory = step.stages.iter_mut().flat_map(|stage| &mut stage.memory);
+    let memory = node.stages.iter_mut().flat_map(|stage| &mut stage.memory);
     for binding in memory.filter(|binding| binding.place == place(from)) {
         binding.place = place(to);
     }

@@ -6,7 +6,7 @@ use grimoire_glsl::interface::{Access, Constant, Dimension, ResourceKind, Textur
 use grimoire_glsl::{Compiled, Linked};
 
 use super::{Contents, Origin, Plan, Read, Write};
-use crate::build::compile::{Feed, StageFeeds};
+use crate::build::compile::{StageSources, UniformSource};
 use crate::scene::handle::TargetId;
 use crate::scene::{Filter, Pass, Sampler, Sampling};
 
@@ -16,7 +16,7 @@ const BLOCK_ALIGNMENT_BYTES: usize = 256;
 pub struct Stage {
     pub code: Arc<Compiled>,
     /// In the order of the interface's constants.
-    feeds: Vec<Feed>,
+    uniform_sources: Vec<UniformSource>,
     pub bindings: Vec<Binding>,
     pub memory: Vec<MemoryBinding>,
     /// The uniform that is to hold the number of the turn.
@@ -53,14 +53,15 @@ pub struct MemoryBinding {
 }
 
 impl Stage {
-    pub fn constants(&self) -> impl Iterator<Item = (&Constant, &Feed)> {
-        self.code.interface.constants().zip(&self.feeds)
+    pub fn constants(&self) -> impl Iterator<Item = (&Constant, &UniformSource)> {
+        self.code.interface.constants().zip(&self.uniform_sources)
     }
 
     /// The components that a uniform has in the plan's buffer. `None` for a counter, which the device writes.
     pub fn value_of(&self, name: &str, layer: u32, uniforms: &[u8]) -> Option<Vec<f64>> {
-        let (constant, _) =
-            self.constants().find(|(constant, feed)| constant.name == name && **feed != Feed::Turn)?;
+        let (constant, _) = self
+            .constants()
+            .find(|(constant, source)| constant.name == name && **source != UniformSource::Iteration)?;
         constant.read(&uniforms[self.block_offset_bytes(layer)..])
     }
 
@@ -82,7 +83,10 @@ impl Binding {
 impl MemoryBinding {
     fn read(&self) -> Option<Read> {
         let (target, attachment) = self.place.filter(|_| self.access.reads && !self.clears)?;
-        Some(Read { is_of_words: true, ..Read::new(&self.name, Origin::Target { target, attachment }) })
+        Some(Read {
+            is_through_storage: true,
+            ..Read::new(&self.name, Origin::Target { target, attachment })
+        })
     }
 }
 
@@ -96,15 +100,15 @@ impl Plan {
     pub(super) fn add_stages(
         &mut self,
         linked: &Linked,
-        feeds: Vec<StageFeeds>,
+        uniform_sources: Vec<StageSources>,
         pass: &Pass,
         layers: u32,
     ) -> Vec<Stage> {
         linked
             .stages
             .iter()
-            .zip(feeds)
-            .map(|(code, feeds)| self.add_stage(code, feeds, pass, layers))
+            .zip(uniform_sources)
+            .map(|(code, uniform_sources)| self.add_stage(code, uniform_sources, pass, layers))
             .collect()
     }
 
@@ -121,11 +125,11 @@ impl Plan {
         writes
     }
 
-    fn memory_of(&self, code: &Compiled, feeds: &StageFeeds, pass: &Pass) -> Vec<MemoryBinding> {
+    fn memory_of(&self, code: &Compiled, uniform_sources: &StageSources, pass: &Pass) -> Vec<MemoryBinding> {
         let mut memory = Vec::new();
         for (resource, access) in code.interface.memory() {
             let name = resource.provenance.name.clone();
-            let sampler = feeds.memory.get(&name).map(|&id| &pass.samplers[id]);
+            let sampler = uniform_sources.memory.get(&name).map(|&id| &pass.samplers[id]);
             memory.push(MemoryBinding {
                 name,
                 slot: resource.provenance.binding,
@@ -137,11 +141,17 @@ impl Plan {
         memory
     }
 
-    fn add_stage(&mut self, code: &Arc<Compiled>, feeds: StageFeeds, pass: &Pass, layers: u32) -> Stage {
+    fn add_stage(
+        &mut self,
+        code: &Arc<Compiled>,
+        uniform_sources: StageSources,
+        pass: &Pass,
+        layers: u32,
+    ) -> Stage {
         let mut bindings = Vec::new();
         for [first, second] in code.interface.resources.array_windows() {
             let ResourceKind::Texture(texture) = first.kind else { continue };
-            let sampler = feeds.samplers.get(&first.provenance.name).map(|&id| &pass.samplers[id]);
+            let sampler = uniform_sources.samplers.get(&first.provenance.name).map(|&id| &pass.samplers[id]);
             let source = sampler.and_then(|sampler| self.source_of(sampler, texture));
             bindings.push(Binding {
                 name: first.provenance.name.clone(),
@@ -156,13 +166,15 @@ impl Plan {
         let block_stride_bytes = block_bytes.next_multiple_of(BLOCK_ALIGNMENT_BYTES);
         let block_start_bytes = self.uniform_bytes;
         self.uniform_bytes += layers as usize * block_stride_bytes;
-        let mut constants = code.interface.constants().zip(&feeds.constants);
-        let counter = constants.find(|(_, feed)| **feed == Feed::Turn).map(|(constant, _)| constant.clone());
+        let mut constants = code.interface.constants().zip(&uniform_sources.constants);
+        let counter = constants
+            .find(|(_, source)| **source == UniformSource::Iteration)
+            .map(|(constant, _)| constant.clone());
         Stage {
             code: code.clone(),
             counter,
-            memory: self.memory_of(code, &feeds, pass),
-            feeds: feeds.constants,
+            memory: self.memory_of(code, &uniform_sources, pass),
+            uniform_sources: uniform_sources.constants,
             bindings,
             block_start_bytes,
             block_stride_bytes,

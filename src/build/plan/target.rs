@@ -44,11 +44,11 @@ pub struct Target {
     pub alternates: bool,
     pub is_blended: bool,
     /// Some stage has it as a storage block or an image.
-    pub has_words: bool,
+    pub has_storage_buffer: bool,
     /// A step that the screen depends on writes it or reads it.
     pub is_needed: bool,
     /// It is part of a feedback loop, so drawing the same frame again leaves it alone.
-    pub is_held: bool,
+    pub is_persistent: bool,
     /// Whether each colour attachment needs mipmaps, and then the same for depth if that is read at all.
     pub mipmaps: Vec<bool>,
 }
@@ -70,8 +70,8 @@ impl Target {
             is_paired: false,
             alternates: false,
             is_blended: false,
-            has_words: false,
-            is_held: false,
+            has_storage_buffer: false,
+            is_persistent: false,
         }
     }
 

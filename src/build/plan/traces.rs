@@ -4,9 +4,9 @@ use grimoire_glsl::instrument::{self, Trace};
 use grimoire_glsl::interface::Constant;
 use grimoire_media::texels::Precision;
 
-use super::{Identity, Plan, Stage, Step, Target};
+use super::{Identity, PassNode, Plan, Stage, Target};
 use crate::scene::Buffer;
-use crate::scene::handle::{StepId, TargetId};
+use crate::scene::handle::{NodeId, TargetId};
 
 impl Stage {
     /// The uniform that tells an alarm which frame it is. It has no bearing on the picture.
@@ -22,7 +22,7 @@ impl Stage {
     }
 }
 
-impl Step {
+impl PassNode {
     /// It has an instrument whose trace tells of a single run.
     pub fn is_probed(&self) -> bool {
         self.fresh_probe_targets().next().is_some()
@@ -44,7 +44,14 @@ fn buffer_for(name: &str, trace: &Trace, drawn: &Buffer) -> Buffer {
     let like_drawn = |kind: Buffer| {
         let side = drawn.is_cube.then(|| drawn.width.or(drawn.height).unwrap_or(Buffer::CUBE_SIDE));
         let [width, height] = [drawn.width, drawn.height].map(|length| side.or(length));
-        Buffer { width, height, measures: drawn.measures.clone(), scale: drawn.scale, depth: None, ..kind }
+        Buffer {
+            width,
+            height,
+            size_expressions: drawn.size_expressions.clone(),
+            scale: drawn.scale,
+            depth: None,
+            ..kind
+        }
     };
     match name {
         instrument::CANVAS => like_drawn(Buffer::new(Precision::F16)),
@@ -56,16 +63,16 @@ fn buffer_for(name: &str, trace: &Trace, drawn: &Buffer) -> Buffer {
 impl Plan {
     /// It comes last, when all is known of what steps read and write.
     pub(super) fn add_traces(&mut self) {
-        for step in &mut self.steps {
-            for stage in &mut step.stages {
+        for node in &mut self.nodes {
+            for stage in &mut node.stages {
                 let Some(trace) = &stage.code.trace else { continue };
                 for binding in
                     stage.memory.iter_mut().filter(|binding| binding.name.starts_with(instrument::PREFIX))
                 {
-                    let buffer = buffer_for(&binding.name, trace, &self.targets[step.target].buffer);
+                    let buffer = buffer_for(&binding.name, trace, &self.targets[node.target].buffer);
                     let identity = Identity::Probe(binding.name.clone(), self.targets.len());
-                    let target = Target::new(identity, step.span, None, buffer);
-                    let target = Target { has_words: true, is_needed: step.is_needed, ..target };
+                    let target = Target::new(identity, node.span, None, buffer);
+                    let target = Target { has_storage_buffer: true, is_needed: node.is_needed, ..target };
                     binding.place = Some((self.targets.push_and_get_key(target), 0));
                 }
             }
@@ -74,13 +81,13 @@ impl Plan {
 
     /// Whether the screen's alpha is above 0 just where its colour was NaN.
     pub fn marks_nan(&self) -> bool {
-        self.steps.iter().filter_map(Step::linked).any(|linked| linked.marks_nan)
+        self.nodes.iter().filter_map(PassNode::linked).any(|linked| linked.marks_nan)
     }
 
     /// Each instrumented stage, with its step.
-    pub fn traced_stages(&self) -> impl Iterator<Item = (StepId, &Stage, &Trace)> {
-        self.steps.iter_enumerated().flat_map(|(id, step)| {
-            step.stages.iter().filter_map(move |stage| Some((id, stage, stage.code.trace.as_ref()?)))
+    pub fn traced_stages(&self) -> impl Iterator<Item = (NodeId, &Stage, &Trace)> {
+        self.nodes.iter_enumerated().flat_map(|(id, node)| {
+            node.stages.iter().filter_map(move |stage| Some((id, stage, stage.code.trace.as_ref()?)))
         })
     }
 }

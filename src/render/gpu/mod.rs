@@ -10,11 +10,11 @@ pub use device::adapter::{AdapterChoice, Backend, Listed};
 pub use device::{Gpu, Remains};
 pub use exec::pipelines::Pipelines;
 pub use exec::runner::{Checkpoint, Runner, Watcher};
-pub use post::hatching::Hatching;
-pub use post::mean::{Averaging, Mean};
+pub use post::accumulator::{Accumulator, Averaging};
+pub use post::nan_overlay::NanOverlay;
 pub use post::readback::{Capture, Readback};
 pub use resources::data::{Lender, Screen};
-pub use resources::version::Version;
+pub use resources::generation::Generation;
 pub use submit::commands::Commands;
 pub use submit::timer::{Interval, Untimed, Work};
 
@@ -36,7 +36,7 @@ pub struct RenderOptions {
     /// Every pass is drawn in squares of this side, each of which is submitted by itself.
     pub(crate) tile_side: Option<u32>,
     /// Passes that the screen does not depend on are made ready too, so that they can be run on request.
-    pub(crate) prepares_idle_passes: bool,
+    pub(crate) prepares_culled_passes: bool,
 }
 
 impl Default for RenderOptions {
@@ -49,7 +49,7 @@ impl Default for RenderOptions {
             skips_unchanged: true,
             part_size: None,
             tile_side: None,
-            prepares_idle_passes: false,
+            prepares_culled_passes: false,
         }
     }
 }

@@ -8,7 +8,7 @@ use glam::{DMat3, DMat4, DQuat, DVec3};
 use grimoire_media::mesh::Mesh;
 
 use crate::render::{Inputs, Mouse};
-use crate::scene::dialect::CameraMeaning;
+use crate::scene::dialect::CameraSemantic;
 
 const DEGREES_PER_PIXEL: f64 = 0.5;
 /// At a pole, up would have no direction.
@@ -52,7 +52,7 @@ impl Cameras {
     }
 
     /// A matrix is given column by column. With no model, the camera looks at the origin from 2 away.
-    pub fn numbers(&self, meaning: CameraMeaning, model: Option<&Mesh>, aspect: f64) -> Vec<f64> {
+    pub fn numbers(&self, semantic: CameraSemantic, model: Option<&Mesh>, aspect: f64) -> Vec<f64> {
         let corners = model.map(|mesh| mesh.bounds.map(|corner| DVec3::from(corner.map(f64::from))));
         let target = corners.map_or(DVec3::ZERO, |[low, high]| low.midpoint(high));
         let radius = corners.map_or(1.0, |[low, high]| low.length().max(high.length()).max(0.5));
@@ -63,21 +63,21 @@ impl Cameras {
         // A large model must not be cut off.
         let far_clip = FAR_CLIP.max(4.0 * radius);
         let projection = opengl::perspective(FIELD_OF_VIEW, aspect, NEAR_CLIP, far_clip);
-        let matrix = match meaning {
-            CameraMeaning::Position => return position.to_array().into(),
-            CameraMeaning::Target => return target.to_array().into(),
+        let matrix = match semantic {
+            CameraSemantic::Position => return position.to_array().into(),
+            CameraSemantic::Target => return target.to_array().into(),
             // glslViewer adds where it should subtract, and shaders are tuned to that too.
-            CameraMeaning::Distance => return vec![(position + target).length()],
-            CameraMeaning::NearClip => return vec![NEAR_CLIP],
-            CameraMeaning::FarClip => return vec![far_clip],
-            CameraMeaning::ModelRadius => return vec![radius],
-            CameraMeaning::ViewRotation => return DMat3::from_mat4(view).to_cols_array().into(),
-            CameraMeaning::View => view,
-            CameraMeaning::InverseView => view.inverse(),
-            CameraMeaning::Projection => projection,
-            CameraMeaning::InverseProjection => projection.inverse(),
-            CameraMeaning::ViewProjection => projection * view,
-            CameraMeaning::Flight => {
+            CameraSemantic::Distance => return vec![(position + target).length()],
+            CameraSemantic::NearClip => return vec![NEAR_CLIP],
+            CameraSemantic::FarClip => return vec![far_clip],
+            CameraSemantic::ModelRadius => return vec![radius],
+            CameraSemantic::ViewRotation => return DMat3::from_mat4(view).to_cols_array().into(),
+            CameraSemantic::View => view,
+            CameraSemantic::InverseView => view.inverse(),
+            CameraSemantic::Projection => projection,
+            CameraSemantic::InverseProjection => projection.inverse(),
+            CameraSemantic::ViewProjection => projection * view,
+            CameraSemantic::Flight => {
                 DMat4::from_rotation_translation(self.flight_rotation, self.flight_position)
             }
         };

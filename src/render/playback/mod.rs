@@ -1,7 +1,7 @@
 //! Turns each frame's inputs into the values of uniforms and the pixels to upload. It needs no device.
 
 mod camera;
-mod meanings;
+mod semantics;
 mod senses;
 mod streams;
 mod uniforms;
@@ -14,14 +14,14 @@ use grimoire_media::decode::stream::{Cue, Pace, Shown};
 use super::{Frame, Inputs, View};
 use crate::build::Scene;
 use crate::build::data::Data;
-use crate::build::plan::{Contents, Moment, Supply};
+use crate::build::plan::{Contents, FrameData, Moment};
 use crate::scene::handle::{List, ResourceId};
 use camera::Cameras;
-use meanings::Situation;
+use semantics::Situation;
 use senses::Senses;
 use uniforms::Uniforms;
 
-pub use meanings::built_in_value;
+pub use semantics::built_in_value;
 pub use streams::{Streams, unplayable};
 
 /// A scene as it plays: its media, and what it remembers of earlier inputs.
@@ -35,7 +35,7 @@ pub struct Playback {
     shown: List<ResourceId, Option<Shown>>,
     /// The sizes of a host's textures that take the place of resources.
     pub lent_sizes: HashMap<ResourceId, [u32; 2]>,
-    corner_turn: usize,
+    provoking_shift: usize,
 }
 
 /// The cue of a new frame that follows the last.
@@ -45,7 +45,7 @@ fn cue_of(frame: &Frame) -> Cue {
 
 impl Playback {
     /// Starts the media. `corner_turn` is the device's, which stages with flat values are told.
-    pub fn new(scene: &Scene, pace: Pace, corner_turn: usize) -> Self {
+    pub fn new(scene: &Scene, pace: Pace, provoking_shift: usize) -> Self {
         let mut streams = Streams::new(pace);
         streams.follow(scene.data());
         Self {
@@ -56,7 +56,7 @@ impl Playback {
             uniforms: Uniforms::new(scene.plan()),
             shown: List::new(),
             lent_sizes: HashMap::new(),
-            corner_turn,
+            provoking_shift,
         }
     }
 
@@ -76,7 +76,7 @@ impl Playback {
         self.scene = scene.clone();
     }
 
-    pub fn advance(&mut self, inputs: &Inputs, view: &View) -> Supply<'_> {
+    pub fn advance(&mut self, inputs: &Inputs, view: &View) -> FrameData<'_> {
         let cue = Cue {
             advances: view.moment != Moment::Same,
             restarts: view.moment == Moment::First,
@@ -104,7 +104,7 @@ impl Playback {
             shown: &self.shown,
             cameras: &self.cameras,
             lent_sizes: &self.lent_sizes,
-            corner_turn: self.corner_turn,
+            provoking_shift: self.provoking_shift,
         };
         self.uniforms.update(&situation);
         let mut pixels = Vec::new();
@@ -114,7 +114,7 @@ impl Playback {
             }
         }
         let Uniforms { bytes, values } = &self.uniforms;
-        Supply { uniforms: bytes, values, pixels, moment: view.moment, scope: view.scope }
+        FrameData { uniforms: bytes, values, pixels, moment: view.moment, scope: view.scope }
     }
 
     /// What a uniform that follows a sound was in the last frame.
@@ -145,12 +145,12 @@ mod tests {
     /// The floats that the fragment stage gets for `iTime`, `iMouse.x` and `gain`.
     fn floats(playback: &mut Playback, inputs: &Inputs) -> [f32; 3] {
         let scene = playback.scene().clone();
-        let stage = &scene.plan().steps.raw[0].stages[1];
-        let supply = playback.advance(inputs, &View::whole([8, 8]));
+        let stage = &scene.plan().nodes.raw[0].stages[1];
+        let frame_data = playback.advance(inputs, &View::whole([8, 8]));
         ["iTime", "iMouse", "gain"].map(|name| {
             let (constant, _) = stage.constants().find(|(constant, _)| constant.name == name).unwrap();
             let start = stage.block_offset_bytes(0) + constant.offset_bytes as usize;
-            bytemuck::pod_read_unaligned(&supply.uniforms[start..start + 4])
+            bytemuck::pod_read_unaligned(&frame_data.uniforms[start..start + 4])
         })
     }
 

@@ -22,7 +22,11 @@ pub struct Streams {
 }
 
 pub fn unplayable(resource: &Resource, cause: &str) -> Diagnostic {
-    Diagnostic::error_with_notes(&format!("cannot play `{}`: {cause}", resource.name)).at(resource.span)
+    Diagnostic::error_with_notes(
+        grimoire_diagnostics::code::TODO,
+        &format!("cannot play `{}`: {cause}", resource.name),
+    )
+    .at(resource.span)
 }
 
 impl Streams {
@@ -84,7 +88,11 @@ impl Streams {
             }
             if let Some(caution) = &player.latest.caution {
                 let text = format!("`{}` {caution}", resource.name);
-                faults.push(Diagnostic::error_with_notes(&text).at(resource.span).into_warning());
+                faults.push(
+                    Diagnostic::error_with_notes(grimoire_diagnostics::code::TODO, &text)
+                        .at(resource.span)
+                        .into_warning(),
+                );
             }
         }
         faults

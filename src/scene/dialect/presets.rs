@@ -46,8 +46,13 @@ pub struct Presets {
 }
 
 fn read(path: &Path, named_at: Option<Span>, sources: &mut Sources) -> Found<Arc<Dialect>> {
-    let unreadable =
-        |cause| Diagnostic::error(format!("cannot read `{}`: {cause}", path.display())).at(named_at);
+    let unreadable = |cause| {
+        Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("cannot read `{}`: {cause}", path.display()),
+        )
+        .at(named_at)
+    };
     let file = sources.read(path).map_err(unreadable)?;
     let text = &sources[file].text;
     let mut dialect: Dialect = toml::from_str(text).map_err(|error| {
@@ -59,9 +64,12 @@ fn read(path: &Path, named_at: Option<Span>, sources: &mut Sources) -> Found<Arc
             .next()
             .and_then(|unknown| did_you_mean(unknown, names))
             .filter(|_| error.message().starts_with("unknown"));
-        Diagnostic::error(format!("this preset is not valid: {}", error.message().replace("field", "key")))
-            .at(span)
-            .hint(hint)
+        Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("this preset is not valid: {}", error.message().replace("field", "key")),
+        )
+        .at(span)
+        .hint(hint)
     })?;
     dialect.file_name = Some(sources[file].name.clone());
     if dialect.discover_defines {
@@ -112,7 +120,10 @@ impl Presets {
             let names = known.map(|dialect| dialect.name.as_str());
             let hint = did_you_mean(name, names.clone())
                 .unwrap_or_else(|| format!("there are {}, or give a preset's path", list_of(names, "and")));
-            Diagnostic::error(format!("there is no dialect named `{name}`")).at(span).note(hint).into()
+            Diagnostic::error(grimoire_diagnostics::code::TODO, format!("there is no dialect named `{name}`"))
+                .at(span)
+                .note(hint)
+                .into()
         })
     }
 

@@ -23,14 +23,14 @@ pub struct Runtime {
     pub ends_last_statement: bool,
     /// The scene that a shader file by itself is, in TOML.
     pub scene: Option<String>,
-    pub uniforms: BTreeMap<String, Meaning>,
+    pub uniforms: BTreeMap<String, Semantic>,
     /// Uniforms that never change.
     pub values: BTreeMap<String, Vec<f64>>,
     /// The same, unless the shader gives them a value.
     pub defaults: BTreeMap<String, Vec<f64>>,
     pub sampler_uniforms: BTreeMap<String, SamplerUniform>,
     /// What a uniform means whose name is a sampler's with this ending.
-    pub sampler_suffixes: BTreeMap<String, SamplerMeaning>,
+    pub sampler_suffixes: BTreeMap<String, SamplerSemantic>,
     /// Structs with the fields `sampler`, `size`, `time` and `loaded`, and the sampler that each describes.
     pub sampler_structs: BTreeMap<String, String>,
     /// The host's samplers, by texture unit. OpenGL leaves every other on the first unit.
@@ -53,7 +53,7 @@ pub struct Runtime {
     pub levels: Vec<String>,
     /// What a sound that is given from outside becomes.
     pub sound_layout: Option<SoundLayout>,
-    pub camera: BTreeMap<String, CameraMeaning>,
+    pub camera: BTreeMap<String, CameraSemantic>,
     pub model: Option<ModelRules>,
     pub postprocessing: Option<Postprocessing>,
 }
@@ -75,7 +75,7 @@ impl Runtime {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Meaning {
+pub enum Semantic {
     Time,
     TimeDelta,
     /// The same, except that it is 0 in the first frame.
@@ -91,7 +91,7 @@ pub enum Meaning {
     VertexCount,
     CubeFace,
     #[serde(skip)]
-    CornerTurn,
+    ProvokingShift,
     #[serde(skip)]
     ViewOrigin,
     #[serde(skip)]
@@ -131,7 +131,7 @@ pub enum Meaning {
 /// A fact about the camera that the mouse turns around a model, or about that which the keys fly.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum CameraMeaning {
+pub enum CameraSemantic {
     Position,
     Target,
     Distance,
@@ -154,13 +154,14 @@ pub enum CameraMeaning {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SamplerUniform {
-    pub meaning: SamplerMeaning,
+    #[serde(rename = "meaning")]
+    pub semantic: SamplerSemantic,
     pub of: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum SamplerMeaning {
+pub enum SamplerSemantic {
     /// Width, height and depth; zero for a cubemap made from files.
     Size,
     /// Width, height, and the aspect ratio or a volume's depth.

@@ -1,8 +1,8 @@
 //! What an editor shows of the uniforms that a dialect supplies.
 
-use super::{Meaning, SamplerMeaning};
+use super::{SamplerSemantic, Semantic};
 
-impl Meaning {
+impl Semantic {
     pub fn summary(self) -> &'static str {
         match self {
             Self::Time => "Seconds since the scene started.",
@@ -39,12 +39,12 @@ impl Meaning {
             Self::MouseButton => "1 while the button is held.",
             Self::Date => "The year, the month from 1, the day, and the seconds since midnight.",
             Self::DateFromMonth0 => "The year, the month from 0, the day, and the seconds since midnight.",
-            Self::CornerTurn | Self::ViewOrigin | Self::ViewMapping => "The program's own.",
+            Self::ProvokingShift | Self::ViewOrigin | Self::ViewMapping => "The program's own.",
         }
     }
 }
 
-impl SamplerMeaning {
+impl SamplerSemantic {
     pub fn summary(self) -> &'static str {
         match self {
             Self::Size => "its width, height and depth in texels.",

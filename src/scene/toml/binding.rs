@@ -17,7 +17,10 @@ impl Reader<'_> {
     pub(super) fn samplers(&self, entry: Entry) -> Vec<Sampler> {
         let key = entry.key;
         if let Some(fault) = fault_of_name(key) {
-            let error = Diagnostic::error(format!("`{key}` cannot be the name of a sampler"));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("`{key}` cannot be the name of a sampler"),
+            );
             entry.document.report(error.at(entry.key_span).note(fault));
             return Vec::new();
         }
@@ -45,8 +48,11 @@ impl Reader<'_> {
         });
         let Some((_, first)) = kinds.clone().next() else { return };
         if let Some((span, _)) = kinds.find(|(_, kind)| *kind != first || kind.0.is_none()) {
-            let error =
-                Diagnostic::error(format!("the elements of `{key}` must be textures of one kind")).at(span);
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("the elements of `{key}` must be textures of one kind"),
+            )
+            .at(span);
             entry.document.report(error.note("all flat, all volumes, all cubes, or all buffers of integers"));
         }
     }
@@ -67,7 +73,7 @@ impl Reader<'_> {
             option("attachment").zip(kind).and_then(|(entry, kind)| attachment(entry, kind)).unwrap_or(0);
         let clears = option("clear").and_then(|entry| entry.value.as_bool()).unwrap_or(false);
         if let Some(table) = table {
-            table.finish(Diagnostic::warning);
+            table.finish(|text| Diagnostic::warning(grimoire_diagnostics::code::TODO, text));
         }
         Sampler {
             name,

@@ -33,7 +33,9 @@ impl Reader<'_> {
         let is_own_file = self.is_embedded && key.value.as_bool() == Some(true);
         let file = if is_own_file { Some(key.document.file) } else { self.shader(key) };
         let Some(&stated) = entries.iter().find(|entry| entry.key == "dispatch") else {
-            let error = Diagnostic::error("this compute pass needs `dispatch`").at(key.key_span);
+            let error =
+                Diagnostic::error(grimoire_diagnostics::code::TODO, "this compute pass needs `dispatch`")
+                    .at(key.key_span);
             return key.refuse(
                 error.note("give its workgroups, as in `[64, 1, 1]`, or the name of a buffer to cover"),
             );
@@ -73,8 +75,11 @@ impl Reader<'_> {
 
 fn refuse_drawing(entry: &Entry, pass: &Pass) {
     let key = entry.key;
-    let error =
-        Diagnostic::error(format!("a compute pass draws nothing, so it has no `{key}`")).at(entry.key_span);
+    let error = Diagnostic::error(
+        grimoire_diagnostics::code::TODO,
+        format!("a compute pass draws nothing, so it has no `{key}`"),
+    )
+    .at(entry.key_span);
     entry.document.report(match key {
         "buffer" => error.note("bind the buffer to the name of an image in the shader, and use `imageStore`"),
         _ if DRAWING_KEYS.contains(&key) => error,

@@ -81,8 +81,11 @@ pub fn read(
             reader.scene.snapshots = entry.items().into_iter().filter_map(remote::snapshot).collect();
         } else if entry.items().iter().any(|item| item.value.is_table()) {
             has_stray_passes = true;
-            let error =
-                Diagnostic::error(format!("`[[{}]]` is not part of a scene", entry.key)).at(entry.key_span);
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("`[[{}]]` is not part of a scene", entry.key),
+            )
+            .at(entry.key_span);
             document.report(
                 error.note("did you mean `[[pass]]` or `[[snapshot]]`? A resource has single brackets"),
             );
@@ -90,9 +93,12 @@ pub fn read(
             let hint = did_you_mean(entry.key, TOP_LEVEL_KEYS)
                 .unwrap_or("it may be missing a `[name]` or `[[pass]]` above it".into());
             document.report(
-                Diagnostic::warning(format!("`{}` is not a key of a scene", entry.key))
-                    .at(entry.key_span)
-                    .note(hint),
+                Diagnostic::warning(
+                    grimoire_diagnostics::code::TODO,
+                    format!("`{}` is not a key of a scene", entry.key),
+                )
+                .at(entry.key_span)
+                .note(hint),
             );
         }
     }
@@ -104,13 +110,17 @@ pub fn read(
         passes.clear();
     } else if passes.is_empty() && !has_stray_passes {
         document.report(
-            Diagnostic::error("the scene has no `[[pass]]`, so it draws nothing").at(document.span(0..0)),
+            Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                "the scene has no `[[pass]]`, so it draws nothing",
+            )
+            .at(document.span(0..0)),
         );
     }
     for (number, entry) in passes.into_iter().enumerate() {
         let pass = reader.pass(number, entry);
         let mut sounds =
-            reader.scene.passes.iter().chain(&pass).filter(|pass| pass.is_sound && pass.turns > 0);
+            reader.scene.passes.iter().chain(&pass).filter(|pass| pass.is_sound && pass.iterations > 0);
         if pass.as_ref().is_some_and(|pass| pass.is_sound) && sounds.nth(1).is_some() {
             document.report(entry.error("a scene can have only one sound pass"));
         }
@@ -140,7 +150,10 @@ fn syntax_errors(errors: &[toml::de::Error], text: &str, document: &Document) ->
                 text[line_start..text.ceil_char_boundary(bytes.end + 1)].chars().find_map(lookalike);
             if let Some((number, mended)) = number_with_bare_point(text, bytes.start).filter(|_| follows_key)
             {
-                let error = Diagnostic::error("TOML needs a digit on each side of a number's point");
+                let error = Diagnostic::error(
+                    grimoire_diagnostics::code::TODO,
+                    "TOML needs a digit on each side of a number's point",
+                );
                 diagnostics.push(error.at(document.span(number)).note(format!("write `{mended}`")));
                 continue;
             }
@@ -156,9 +169,12 @@ fn syntax_errors(errors: &[toml::de::Error], text: &str, document: &Document) ->
                 () => (message, None),
             };
             diagnostics.push(
-                Diagnostic::error(format!("this is not valid TOML: {message}"))
-                    .at(document.span(bytes))
-                    .hint(hint.map(str::to_owned)),
+                Diagnostic::error(
+                    grimoire_diagnostics::code::TODO,
+                    format!("this is not valid TOML: {message}"),
+                )
+                .at(document.span(bytes))
+                .hint(hint.map(str::to_owned)),
             );
         }
     }
@@ -200,7 +216,7 @@ impl Reader<'_> {
         Some(Asset {
             path: resolve_path(&self.scene.folder, written),
             span: Some(entry.span),
-            stand_in: None,
+            placeholder: None,
         })
     }
 

@@ -30,7 +30,7 @@ pub const OPTIONS: [(&str, &str); 3] = [
     ("sound", "It makes the scene's sound, with mainSound."),
     ("optional", "If it does not compile, the scene runs without it."),
 ];
-pub const MAX_TURNS: u32 = 65_536;
+pub const MAX_ITERATIONS: u32 = 65_536;
 /// A point is drawn as four vertices, whose numbers must fit an int.
 pub const MAX_VERTICES: u32 = 1 << 28;
 
@@ -69,6 +69,7 @@ impl Reader<'_> {
                 }
                 "geometry" => {
                     let error = Diagnostic::error(
+                        grimoire_diagnostics::code::TODO,
                         "a pass cannot have a geometry shader, since wgpu has no such stage",
                     );
                     entry.document.report(
@@ -80,7 +81,7 @@ impl Reader<'_> {
                 "depth" if entry.value.as_bool() != Some(false) => pass.depth = state::depth_test(entry),
                 "blend" | "depth" => {}
                 "clear" => pass.clear = state::clear(entry).unwrap_or_default(),
-                "loop" => pass.turns = entry.whole(0..=MAX_TURNS).unwrap_or(1),
+                "loop" => pass.iterations = entry.whole(0..=MAX_ITERATIONS).unwrap_or(1),
                 "disable" => is_disabled = entry.boolean().unwrap_or(false),
                 "name" => {
                     pass.label = entry.text().map_or(pass.label, |name| format!("pass {number} ({name})"))
@@ -92,7 +93,7 @@ impl Reader<'_> {
                     [pass.alternates, pass.is_sound, pass.is_optional] =
                         OPTIONS.map(|(key, _)| options.take(key).and_then(Entry::boolean).unwrap_or(false));
                     pass.counter = options.take("counter").and_then(|name| self.counter(name, &entries));
-                    options.finish(Diagnostic::warning);
+                    options.finish(|text| Diagnostic::warning(grimoire_diagnostics::code::TODO, text));
                 }
                 _ => {}
             }
@@ -109,7 +110,10 @@ impl Reader<'_> {
                 None if entry.key == "dispatch"
                     && entry.items().iter().all(|item| item.as_number().is_some()) =>
                 {
-                    let error = Diagnostic::error("only a pass with a `compute` shader has a `dispatch`");
+                    let error = Diagnostic::error(
+                        grimoire_diagnostics::code::TODO,
+                        "only a pass with a `compute` shader has a `dispatch`",
+                    );
                     entry.document.report(error.at(entry.key_span));
                 }
                 None => pass.samplers.extend(self.samplers(entry)),
@@ -118,7 +122,7 @@ impl Reader<'_> {
         if let Some(key) = compute_key {
             pass.compute = self.compute(key, &entries, &mut pass);
             if is_disabled || !stages_are_sound || pass.compute.is_none() {
-                pass.turns = 0;
+                pass.iterations = 0;
             }
             return Some(pass);
         }
@@ -140,7 +144,7 @@ impl Reader<'_> {
                 .report(error.note("sound is made ahead of the frames, so it cannot depend on them"));
         }
         if is_disabled || !stages_are_sound {
-            pass.turns = 0;
+            pass.iterations = 0;
         }
         Some(pass)
     }
@@ -181,14 +185,17 @@ impl Reader<'_> {
             first.value.as_str().or(first.value.get("resource").and_then(|name| name.get_ref().as_str()));
         let hint = format!("did you mean `{meant}`?");
         if !named.is_some_and(|name| self.by_name.contains_key(name)) {
-            let error = Diagnostic::error(format!("`{}` is not a key of a pass", entry.key));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("`{}` is not a key of a pass", entry.key),
+            );
             return entry.document.report(error.at(entry.key_span).note(hint));
         }
         if meant == "buffer" && pass.target.is_none() && !computes {
-            let warning = Diagnostic::warning(format!(
-                "`{}` declares a sampler, so this pass draws to the screen",
-                entry.key
-            ));
+            let warning = Diagnostic::warning(
+                grimoire_diagnostics::code::TODO,
+                format!("`{}` declares a sampler, so this pass draws to the screen", entry.key),
+            );
             entry.document.report(warning.at(entry.key_span).note(hint));
         }
         pass.samplers.extend(self.samplers(entry));
@@ -213,7 +220,9 @@ impl Reader<'_> {
                 "this pass tests depth, but `{}` has `depth = false`, so every fragment passes",
                 target.name
             );
-            whole.document.report(Diagnostic::warning(message).at(whole.span));
+            whole
+                .document
+                .report(Diagnostic::warning(grimoire_diagnostics::code::TODO, message).at(whole.span));
         }
     }
 
@@ -262,7 +271,7 @@ impl Reader<'_> {
             }
             Some(Draw::Vertices { topology, vertices, instances })
         };
-        table.finish(Diagnostic::error);
+        table.finish(|text| Diagnostic::error(grimoire_diagnostics::code::TODO, text));
         draw
     }
 }
@@ -270,7 +279,10 @@ impl Reader<'_> {
 fn defines(table: Table) -> Vec<(String, String)> {
     let define = |entry: Entry| {
         if !is_identifier(entry.key) {
-            let error = Diagnostic::error(format!("`{}` cannot be the name of a macro", entry.key));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("`{}` cannot be the name of a macro", entry.key),
+            );
             return entry.refuse(error.at(entry.key_span).note(NAMING_RULE));
         }
         let value = match (entry.value.as_bool(), entry.as_number()) {

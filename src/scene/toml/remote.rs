@@ -30,7 +30,7 @@ fn midi(entry: Entry) -> Option<Midi> {
     let mut table = entry.table()?;
     let numbers = MidiKind::ALL.map(|kind| Some((kind, table.take(kind.key())?)));
     let channel = table.take("channel").and_then(|channel| channel.whole(1..=Midi::CHANNELS));
-    table.finish(Diagnostic::error);
+    table.finish(|text| Diagnostic::error(grimoire_diagnostics::code::TODO, text));
     let ([Some((kind, number)), None] | [None, Some((kind, number))]) = numbers else {
         return entry.expected(SHAPE);
     };
@@ -46,7 +46,7 @@ pub fn snapshot(entry: Entry) -> Option<Snapshot> {
     if let Some(listed) = table.require("values") {
         add_values(listed, "", &mut values);
     }
-    table.finish(Diagnostic::error);
+    table.finish(|text| Diagnostic::error(grimoire_diagnostics::code::TODO, text));
     Some(Snapshot { name: name?.into(), values, midi })
 }
 

@@ -66,8 +66,10 @@ fn kind_of(table: &Table) -> Option<&'static str> {
     let mut stated = stated.filter(|(kind, entry)| *kind != "volume" || entry.value.is_str());
     if let Some((first, entry)) = stated.next() {
         let Some((_, other)) = stated.find(|(kind, _)| *kind != first) else { return Some(first) };
-        let error =
-            Diagnostic::error(format!("`{name}` cannot have both `{}` and `{}`", entry.key, other.key));
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("`{name}` cannot have both `{}` and `{}`", entry.key, other.key),
+        );
         return entry.refuse(error.at(other.key_span).label(entry.key_span, "this already says what it is"));
     }
     if table.has("history") {
@@ -80,7 +82,9 @@ fn kind_of(table: &Table) -> Option<&'static str> {
         return Some(kind);
     }
     if !is_sized && (table.has("midi") || table.has("osc")) || table.has("keys") || table.has("follow") {
-        let error = Diagnostic::error(format!("`{name}` needs the key `uniform`")).at(table.whole.key_span);
+        let error =
+            Diagnostic::error(grimoire_diagnostics::code::TODO, format!("`{name}` needs the key `uniform`"))
+                .at(table.whole.key_span);
         return table.whole.refuse(error.note("that gives it its type, as in `uniform = 0.0`"));
     }
     let strays = table.rest.iter().filter(|entry| !BUFFER_KEYS.iter().any(|key| is_key(entry.key, key)));
@@ -100,7 +104,12 @@ fn kind_of(table: &Table) -> Option<&'static str> {
         )
     });
     table.whole.refuse(
-        Diagnostic::error(format!("`{name}` does not say what kind of resource it is")).at(place).note(hint),
+        Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("`{name}` does not say what kind of resource it is"),
+        )
+        .at(place)
+        .note(hint),
     )
 }
 
@@ -108,7 +117,7 @@ impl Reader<'_> {
     pub(super) fn resource(&self, mut table: Table) -> Option<ResourceKind> {
         let kind = kind_of(&table)?;
         let resource = self.resource_of_kind(kind, &mut table);
-        table.finish(Diagnostic::warning);
+        table.finish(|text| Diagnostic::warning(grimoire_diagnostics::code::TODO, text));
         resource
     }
 
@@ -276,8 +285,11 @@ fn buffer(table: &mut Table) -> Buffer {
         }
     }
     if buffer.holds_integers && (buffer.is_cube || buffer.depth.is_some()) {
-        let error =
-            Diagnostic::error("a buffer of integers is flat, and has no depth").at(table.whole.key_span);
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            "a buffer of integers is flat, and has no depth",
+        )
+        .at(table.whole.key_span);
         table.whole.document.report(error);
     }
     buffer

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use serde_json::{Map, Value, json};
 
 use super::media::{FILE_SECONDS, HISTORIES, MAX_BANDS, SPEEDS, VOLUMES};
-use super::pass::{MAX_TURNS, MAX_VERTICES, OPTIONS, PASS_KEYS, TOPOLOGIES};
+use super::pass::{MAX_ITERATIONS, MAX_VERTICES, OPTIONS, PASS_KEYS, TOPOLOGIES};
 use super::resource::{BUFFER_FORMATS, COLORSPACES, CUBE_FACES, DEPTH_FORMATS, MAX_SIDE, raw_formats};
 use super::state::{COMPARISONS, FACTORS, FILTERS, WRAPS};
 use super::uniform::{EASES, MAX_RESPONSE_SECONDS, TEMPOS};
@@ -221,7 +221,7 @@ fn pass_key(key: &str) -> (&str, Value, &str) {
                 "What the target is cleared to. false keeps the last frame.",
             )
         }
-        "loop" => (whole(0, MAX_TURNS), "How often it runs in a frame."),
+        "loop" => (whole(0, MAX_ITERATIONS), "How often it runs in a frame."),
         "disable" => (flag(), "It does not run."),
         "name" => (text(), "For messages, the panel and benchmarks."),
         "dialect" => (text(), "The name of a dialect, or the path of a preset."),

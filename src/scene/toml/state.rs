@@ -50,7 +50,7 @@ pub fn blend(entry: Entry) -> Option<Blend> {
         let both = pair([&["src"], &["dst", "dest"]]);
         (both, both)
     };
-    table.finish(Diagnostic::error);
+    table.finish(|text| Diagnostic::error(grimoire_diagnostics::code::TODO, text));
     Some(Blend { colour: colour?, alpha: alpha? })
 }
 
@@ -61,7 +61,7 @@ pub fn depth_test(entry: Entry) -> Option<DepthTest> {
     let mut table = entry.table()?;
     let comparison = table.require("func").and_then(|func| func.choice(&COMPARISONS));
     let writes = table.take("write").and_then(Entry::boolean).unwrap_or(true);
-    table.finish(Diagnostic::error);
+    table.finish(|text| Diagnostic::error(grimoire_diagnostics::code::TODO, text));
     Some(DepthTest { comparison: comparison?, writes })
 }
 
@@ -88,7 +88,7 @@ pub fn clear(entry: Entry) -> Option<Clear> {
         .take_any(&["color", "colour"])
         .and_then(|entry| entry.numbers(4..=4, "red, green, blue and alpha"));
     let far = table.take("depth").and_then(Entry::number);
-    table.finish(Diagnostic::error);
+    table.finish(|text| Diagnostic::error(grimoire_diagnostics::code::TODO, text));
     Some(Clear {
         colour: numbers.map_or(Clearing::Never, |numbers| colour(&numbers)),
         depth: far.map_or(Clearing::IfFirst, depth),

@@ -52,8 +52,10 @@ pub fn uniform(main: Entry, table: &mut Table) -> Option<Uniform> {
     let movers = [listed_keys, follow, table.find("midi").or(table.find("osc"))];
     let remote = remote(table, value.as_ref().map_or(usize::MAX, Vec::len));
     if let [first, second, ..] = movers.into_iter().flatten().collect::<Vec<_>>()[..] {
-        let error =
-            Diagnostic::error(format!("`{name}` cannot have both `{}` and `{}`", first.key, second.key));
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("`{name}` cannot have both `{}` and `{}`", first.key, second.key),
+        );
         let error = error.at(second.key_span).label(first.key_span, "this already moves it");
         return main.refuse(error.note("make them two uniforms, and combine them in the shader"));
     }
@@ -72,8 +74,11 @@ pub fn tempo(main: Entry, table: &Table) -> Option<Uniform> {
 fn check_name(table: &Table) -> Option<()> {
     let name = table.whole.key;
     let Some(fault) = fault_of_name(name) else { return Some(()) };
-    let error =
-        Diagnostic::error(format!("`{name}` cannot be the name of a uniform")).at(table.whole.key_span);
+    let error = Diagnostic::error(
+        grimoire_diagnostics::code::TODO,
+        format!("`{name}` cannot be the name of a uniform"),
+    )
+    .at(table.whole.key_span);
     table.whole.refuse(error.note(fault))
 }
 
@@ -91,7 +96,7 @@ fn key(entry: Entry, components: usize) -> Option<Key> {
     let time = table.require("time").and_then(Entry::number);
     let value = table.require("value").and_then(|value| key_value(value, components));
     let ease = table.take("ease").map_or(Some(Ease::Linear), ease);
-    table.finish(Diagnostic::error);
+    table.finish(|text| Diagnostic::error(grimoire_diagnostics::code::TODO, text));
     Some(Key { time: time?, value: value?, ease: ease? })
 }
 
@@ -135,7 +140,10 @@ impl Reader<'_> {
         let drive = self.followed(entry);
         let ResourceKind::Uniform(uniform) = &mut self.scene.resources[uniform].kind else { return };
         if uniform.value.len() > 1 || uniform.is_bool {
-            let error = Diagnostic::error("a level is one number, so `follow` needs `uniform = 0.0`");
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                "a level is one number, so `follow` needs `uniform = 0.0`",
+            );
             entry.document.report(error.at(entry.key_span));
         }
         uniform.drive = drive;
@@ -153,7 +161,7 @@ impl Reader<'_> {
         let attack = seconds("attack").unwrap_or(Band::WHOLE.attack);
         let release = seconds("release").unwrap_or(Band::WHOLE.release);
         let hertz = table.take("band").and_then(hertz).unwrap_or(Band::WHOLE.hertz);
-        table.finish(Diagnostic::error);
+        table.finish(|text| Diagnostic::error(grimoire_diagnostics::code::TODO, text));
         Some(Drive::Follow(source?, Band { hertz, attack, release }))
     }
 }

@@ -47,7 +47,7 @@ pub struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(message).at(self.span)
+        Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(self.span)
     }
 
     pub fn refuse<T>(&self, diagnostic: Diagnostic) -> Option<T> {
@@ -163,7 +163,10 @@ impl<'a> Table<'a> {
         let found: Vec<Entry> =
             self.rest.extract_if(.., |entry| names.iter().any(|name| is_key(entry.key, name))).collect();
         if let [first, second, ..] = found[..] {
-            let error = Diagnostic::error(format!("`{}` and `{}` are the same key", first.key, second.key));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("`{}` and `{}` are the same key", first.key, second.key),
+            );
             first
                 .document
                 .report(error.at(second.key_span).label(first.key_span, "it is already given here"));
@@ -177,8 +180,11 @@ impl<'a> Table<'a> {
 
     pub fn require_any(&mut self, names: &[&'static str]) -> Option<Entry<'a>> {
         self.take_any(names).or_else(|| {
-            let mut error = Diagnostic::error(format!("`{}` needs the key `{}`", self.whole.key, names[0]))
-                .at(self.whole.key_span);
+            let mut error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("`{}` needs the key `{}`", self.whole.key, names[0]),
+            )
+            .at(self.whole.key_span);
             let is_slip =
                 |entry: &Entry| grimoire_diagnostics::nearest(entry.key, names.iter().copied()).is_some();
             if let Some(slip) = self.rest.iter().position(is_slip).map(|n| self.rest.remove(n)) {

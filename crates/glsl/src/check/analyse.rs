@@ -32,7 +32,7 @@ pub struct Unit {
     pub pragma_rules: Vec<PragmaRule>,
     /// How the names of the directives start that are for the host.
     pub host_directives: Vec<String>,
-    pub given: Vec<Given>,
+    pub given: Vec<HostUniform>,
     /// The host's declarations. The names of each may hide those of the one before, and the user's may hide all.
     pub preludes: Vec<FileId>,
     pub files: Vec<FileId>,
@@ -56,13 +56,13 @@ impl Unit {
 
 /// A uniform that the scene declares. It is data, not text, so no name can smuggle code in.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Given {
+pub struct HostUniform {
     pub name: String,
-    pub ty: GivenType,
+    pub ty: HostUniformType,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum GivenType {
+pub enum HostUniformType {
     /// More than four are a matrix.
     Floats(u8),
     Value(ValueType),
@@ -235,7 +235,7 @@ pub fn analyse(
         *symptom = cause;
     }
     faults.sort_by_key(|fault| fault.at.first);
-    let has_unknowns = unit.given.iter().any(|given| given.ty == GivenType::Unknown);
+    let has_unknowns = unit.given.iter().any(|given| given.ty == HostUniformType::Unknown);
     let entry = entry.filter(|_| is_sound && faults.is_empty() && !has_unknowns);
     diagnostics.extend(faults.into_iter().map(|fault| stream.diagnose(fault, sources)));
     let is_users = |doubt: &Fault| stream.place(doubt.at, sources).is_some();
@@ -274,22 +274,26 @@ impl Trees {
     pub fn check(&self, checker: &mut Checker, unit: &Unit, stream: &Stream) {
         for given in &unit.given {
             let ty = match given.ty {
-                GivenType::Floats(width @ ..=4) => Type::vec(width),
-                GivenType::Floats(count) => {
+                HostUniformType::Floats(width @ ..=4) => Type::vec(width),
+                HostUniformType::Floats(count) => {
                     let columns = count.isqrt();
                     Type::Matrix { columns, rows: count / columns }
                 }
-                GivenType::Value(ValueType { scalar, width }) => Type::Vector(scalar, width),
-                GivenType::Sampler(Dimension::Plane, length) => samplers(Scalar::Float, Shape::Plane, length),
-                GivenType::Sampler(Dimension::Volume, length) => {
+                HostUniformType::Value(ValueType { scalar, width }) => Type::Vector(scalar, width),
+                HostUniformType::Sampler(Dimension::Plane, length) => {
+                    samplers(Scalar::Float, Shape::Plane, length)
+                }
+                HostUniformType::Sampler(Dimension::Volume, length) => {
                     samplers(Scalar::Float, Shape::Volume, length)
                 }
-                GivenType::Sampler(Dimension::Cube, length) => samplers(Scalar::Float, Shape::Cube, length),
-                GivenType::IntegerSampler(length) => samplers(Scalar::Uint, Shape::Plane, length),
-                GivenType::Unknown => Type::Error,
+                HostUniformType::Sampler(Dimension::Cube, length) => {
+                    samplers(Scalar::Float, Shape::Cube, length)
+                }
+                HostUniformType::IntegerSampler(length) => samplers(Scalar::Uint, Shape::Plane, length),
+                HostUniformType::Unknown => Type::Error,
             };
             let name = stream.symbols.find(&given.name).expect("preprocessing has noted it");
-            checker.declare_given(name, ty, At::default());
+            checker.declare_host_uniform(name, ty, At::default());
         }
         for prelude in &self.preludes {
             checker.items(&prelude.statements);

@@ -220,7 +220,7 @@ impl Checker<'_> {
             // The scene has only floats, so the shader says whether they are ints, bools or a matrix.
             earlier.ty = ty.clone();
         }
-        if is_given && earlier.ty.has_sampler() && replaces_given_sampler(ty, &earlier.ty) {
+        if is_given && earlier.ty.has_sampler() && replaces_host_sampler(ty, &earlier.ty) {
             earlier.ty = sized_like(ty, &earlier.ty);
             earlier.at = name.at;
         } else if earlier.ty == *ty {
@@ -240,7 +240,7 @@ impl Checker<'_> {
 }
 
 /// The scene knows whether a resource is flat, a volume or a cube. The shader says how it is to be reached.
-fn replaces_given_sampler(declared: &Type, given: &Type) -> bool {
+fn replaces_host_sampler(declared: &Type, given: &Type) -> bool {
     match (declared, given) {
         (Type::Array(..), Type::Array(..)) => {
             declared.has_sampler() && !sized_like(declared, given).is_unsized()

@@ -93,7 +93,7 @@ impl Stream {
 
     pub fn diagnose(&self, fault: Fault, sources: &Sources) -> Diagnostic {
         let (span, macro_use) = self.locate(fault.at, sources);
-        let mut diagnostic = Diagnostic::error(fault.message).at(span);
+        let mut diagnostic = Diagnostic::error(grimoire_diagnostics::code::TODO, fault.message).at(span);
         for (at, text) in fault.labels {
             let (place, _) = self.locate(at, sources);
             let is_taken = diagnostic.labels.iter().any(|(other, _)| *other == place);

@@ -101,7 +101,7 @@ fn checked(text: &str, variables: &[String], has_only_floats: bool) -> Result<Ex
             make_floats(&mut syntax);
         }
         for name in names {
-            checker.declare_given(name, Type::FLOAT, At::default());
+            checker.declare_host_uniform(name, Type::FLOAT, At::default());
         }
         checker.expression(&syntax)
     });

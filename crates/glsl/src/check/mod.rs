@@ -91,7 +91,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn declare_given(&mut self, name: Symbol, ty: Type, at: At) {
+    pub fn declare_host_uniform(&mut self, name: Symbol, ty: Type, at: At) {
         let variable = Variable::new(self.stream.symbols.shared(name), ty, Role::Uniform, at);
         let id = self.module.add_variable(Variable { is_read_only: true, ..variable });
         self.given.push(id);

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use grimoire_diagnostics::{Sources, Span};
 
 use super::extents::Extents;
-use super::{Declaration, Kind, NameId, Outline};
+use super::{Declaration, Kind, NameId, SymbolIndex};
 use crate::check::analyse::Unit;
 use crate::check::fault::Stream;
 use crate::check::{Memory, Named};
@@ -20,7 +20,7 @@ use crate::ir::types::Type;
 const MAX_SHOWN_BYTES: usize = 400;
 
 pub struct Collector<'a> {
-    pub outline: &'a mut Outline,
+    pub symbol_index: &'a mut SymbolIndex,
     pub stream: &'a Stream,
     pub extents: &'a Extents,
     pub sources: &'a Sources,
@@ -115,13 +115,13 @@ impl Collector<'_> {
 
     /// `written` is the place of its name, which may be in the host's text.
     fn declare(&mut self, written: Span, declaration: impl FnOnce(&Self) -> Declaration) -> NameId {
-        if let Some(&known) = self.outline.by_place.get(&written) {
+        if let Some(&known) = self.symbol_index.by_place.get(&written) {
             return known;
         }
         let place = Some(written).filter(|span| !self.sources[span.file].is_host);
-        let id = self.outline.declarations.push_and_get_key(Declaration { place, ..declaration(self) });
-        self.outline.by_place.insert(written, id);
-        self.outline.meanings.entry(written).or_default().insert(id);
+        let id = self.symbol_index.declarations.push_and_get_key(Declaration { place, ..declaration(self) });
+        self.symbol_index.by_place.insert(written, id);
+        self.symbol_index.meanings.entry(written).or_default().insert(id);
         id
     }
 
@@ -135,19 +135,19 @@ impl Collector<'_> {
             let whole = has_body.then(|| this.span_of(at.first, this.extents.end_of_statement(at.first)));
             Declaration { scope: end.map(|end| this.span_of(at.first, end)), whole, ..declaration }
         });
-        if self.outline.declarations[id].kind != Kind::Field {
+        if self.symbol_index.declarations[id].kind != Kind::Field {
             self.names.push((id, Some(at.first)));
         }
         id
     }
 
     fn add_use(&mut self, id: NameId, written: Span) {
-        let declaration = &mut self.outline.declarations[id];
+        let declaration = &mut self.symbol_index.declarations[id];
         if self.sources[written.file].is_host {
             declaration.is_known_outside = true;
         } else if declaration.place != Some(written) {
             declaration.uses.insert(written);
-            self.outline.meanings.entry(written).or_default().insert(id);
+            self.symbol_index.meanings.entry(written).or_default().insert(id);
         }
     }
 
@@ -188,7 +188,7 @@ impl Collector<'_> {
             self.add_macro(definition);
         }
         for (used, defined) in &notes.macro_uses {
-            if let Some(&id) = self.outline.by_place.get(defined) {
+            if let Some(&id) = self.symbol_index.by_place.get(defined) {
                 self.add_use(id, *used);
             }
         }
@@ -207,7 +207,7 @@ impl Collector<'_> {
                 Some(self.declare_at(variable.at, declaration))
             } else if is_given {
                 let declaration = declaration();
-                let Outline { given, declarations, .. } = &mut *self.outline;
+                let SymbolIndex { given, declarations, .. } = &mut *self.symbol_index;
                 let name = *given
                     .entry(declaration.detail.clone())
                     .or_insert_with(|| declarations.push_and_get_key(declaration));
@@ -217,7 +217,7 @@ impl Collector<'_> {
                 None
             };
             if let Some(name) = name.filter(|_| is_given) {
-                self.outline.declarations[name].is_known_outside = true;
+                self.symbol_index.declarations[name].is_known_outside = true;
             }
             ids.push(name);
         }
@@ -248,14 +248,14 @@ impl Collector<'_> {
                     Some(self.declare_at(*at, || Declaration { ty: Some(ty.clone()), ..plain() }))
                 }
                 Named::Type(declared, _) | Named::Field(declared, _) => {
-                    self.outline.by_place.get(&self.written(*declared)).copied()
+                    self.symbol_index.by_place.get(&self.written(*declared)).copied()
                 }
                 Named::BuiltIn(signature) => {
-                    self.outline.typings.insert(self.written(*at), typed_call(&word, signature));
+                    self.symbol_index.typings.insert(self.written(*at), typed_call(&word, signature));
                     None
                 }
                 Named::Swizzle(ty) => {
-                    self.outline.typings.insert(self.written(*at), format!("{ty} {word}"));
+                    self.symbol_index.typings.insert(self.written(*at), format!("{ty} {word}"));
                     None
                 }
             };

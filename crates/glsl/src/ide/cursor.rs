@@ -2,7 +2,7 @@
 
 use grimoire_diagnostics::{FileId, Sources, Span};
 
-use super::{Declaration, Kind, NameId, Outline, Reading};
+use super::{Declaration, Kind, NameId, Reading, SymbolIndex};
 use crate::check::Checker;
 use crate::front::lex::Lexer;
 use crate::front::parse::parse_expression;
@@ -181,7 +181,7 @@ impl Reading {
     }
 }
 
-impl Outline {
+impl SymbolIndex {
     /// Of the stages that read the file, the one whose code comes nearest to the place.
     fn reading_at(&self, place: Span) -> Option<(&Reading, Option<u32>)> {
         let readings = self.readings.iter().filter(|reading| reading.files.contains(&place.file));

@@ -80,7 +80,7 @@ struct Reading {
 
 /// Stages that share a file add to the same declarations.
 #[derive(Default)]
-pub struct Outline {
+pub struct SymbolIndex {
     pub declarations: TiVec<NameId, Declaration>,
     /// The name in each `#include`, with the file that it leads to.
     pub includes: BTreeMap<Span, FileId>,
@@ -95,7 +95,7 @@ pub struct Outline {
     readings: Vec<Reading>,
 }
 
-impl Outline {
+impl SymbolIndex {
     pub fn add(&mut self, unit: &Unit, include_paths: &IncludePaths, sources: &mut Sources) {
         let mut preprocessor = Preprocessor::new(sources, include_paths);
         preprocessor.notes = Some(Notes::default());
@@ -113,7 +113,7 @@ impl Outline {
         let memory = checker.into_memory();
         let extents = Extents::new(&stream.tokens);
         let mut collector =
-            Collector { outline: self, stream: &stream, extents: &extents, sources, names: Vec::new() };
+            Collector { symbol_index: self, stream: &stream, extents: &extents, sources, names: Vec::new() };
         collector.add_macros(&notes);
         collector.add_code(unit, &module, &memory);
         let names = collector.names;
@@ -147,7 +147,7 @@ impl Outline {
     }
 }
 
-/// The position of a declaration in an [`Outline`].
+/// The position of a declaration in an [`SymbolIndex`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NameId(usize);
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use grimoire_diagnostics::{Sources, Span};
 
-use super::{Cursor, Declaration, Kind, NameId, Outline};
+use super::{Cursor, Declaration, Kind, NameId, SymbolIndex};
 use crate::front::lex::{Lexer, is_identifier};
 use crate::front::token::{Symbols, TokenKind, sym};
 use crate::ir::built_ins::BuiltIn;
@@ -18,7 +18,7 @@ fn is_reserved(name: &str) -> bool {
     Symbols::default().find(name).is_some() || Type::named(name).is_some() || name.starts_with("gl_")
 }
 
-impl Outline {
+impl SymbolIndex {
     /// What the word at a cursor names. Where no checked code has that word, it is what is in scope there by that name.
     pub fn named_at(&self, cursor: &Cursor, sources: &Sources) -> Vec<NameId> {
         let Some(word) = cursor.word else { return Vec::new() };

@@ -44,15 +44,15 @@ fn add_counter(
 /// The function that adds an invocation's counts to the trace, and its turns to its pixel.
 fn add_summary(shader: &mut Shader, kit: &Kit, counters: &[Counter]) -> Expr {
     let mut body = Vec::new();
-    let mut turns = kit.uint(0);
+    let mut iterations = kit.uint(0);
     for (slot, counter) in (0..).zip(counters) {
         body.push(Stmt::Eval(kit.call("add_count", vec![kit.uint(2 * slot), counter.variable.clone()])));
         if counter.count.is_loop {
-            turns = Expr::binary(BinaryOp::Add, turns, counter.variable.clone());
+            iterations = Expr::binary(BinaryOp::Add, iterations, counter.variable.clone());
         }
     }
     if shader.stage != Stage::Vertex {
-        body.push(Stmt::Eval(kit.call("add_heat", vec![turns])));
+        body.push(Stmt::Eval(kit.call("add_heat", vec![iterations])));
     }
     let summary = shader.module.add_function(Function {
         name: "add_counts".into(),

@@ -2,18 +2,18 @@
 //!
 //! Each file has one instrument: the code that it adds, and the reader of its trace. The added code calls `probe.glsl`.
 
-mod births;
 mod counts;
 mod datum;
 mod kit;
+mod nan_origins;
 mod operands;
 mod outputs;
 mod sites;
 mod watch;
 
-pub use births::{Birth, Births, Operation, Source};
 pub use counts::{Count, Counters};
 pub use datum::Datum;
+pub use nan_origins::{NanOrigin, NanOrigins, Operation, Source};
 pub use outputs::{OutputCheck, Unfit, frame_with_nan};
 pub use sites::Line;
 pub use watch::{Series, Watches};
@@ -32,7 +32,7 @@ pub const TRACE: &str = "grimoire.probe.trace";
 pub const CANVAS: &str = "grimoire.probe.canvas";
 /// An image of integers, with the turns of loops at each pixel.
 pub const HEAT: &str = "grimoire.probe.heat";
-pub const SPOT: &str = "grimoire.probe.spot";
+pub const LOCATION: &str = "grimoire.probe.spot";
 pub const FRAME: &str = "grimoire.probe.frame";
 pub const SPARED: &str = "grimoire.probe.spared";
 pub const PAINTED_ENTRY: &str = "grimoire.probe.painted_entry";
@@ -45,7 +45,7 @@ pub enum Instrument {
     /// Notes where an output was not finite.
     Outputs(OutputCheck),
     /// Finds the operation that is to blame for that. With sums and products too, a driver takes far longer to compile it.
-    Births { check: OutputCheck, checks_overflow: bool },
+    NanOrigins { check: OutputCheck, checks_overflow: bool },
     /// Records up to `limit` values of each name on these lines, at one spot.
     Watch { lines: Vec<Line>, limit: u32, paints: bool },
     /// Counts the turns of loops and the calls of functions.
@@ -56,7 +56,7 @@ pub enum Instrument {
 pub enum Trace {
     Alarm,
     Outputs,
-    Births(Births),
+    NanOrigins(NanOrigins),
     Watches(Watches),
     Counters(Counters),
 }
@@ -65,7 +65,7 @@ impl Trace {
     pub fn words(&self) -> u32 {
         match self {
             Self::Alarm | Self::Outputs => 1,
-            Self::Births(_) => Births::WORDS,
+            Self::NanOrigins(_) => NanOrigins::WORDS,
             Self::Watches(watches) => watches.words,
             Self::Counters(counters) => counters.words(),
         }
@@ -102,8 +102,8 @@ impl Pending {
         let trace = match self.instrument {
             Instrument::Alarm(check) => return Some(outputs::add_alarm(shader, &kit, outputs, check)),
             Instrument::Outputs(check) => outputs::add(shader, &kit, outputs, check),
-            Instrument::Births { check, checks_overflow } => {
-                Trace::Births(Births::add(shader, &kit, outputs, check, checks_overflow))
+            Instrument::NanOrigins { check, checks_overflow } => {
+                Trace::NanOrigins(NanOrigins::add(shader, &kit, outputs, check, checks_overflow))
             }
             Instrument::Watch { lines, limit, paints } => {
                 Trace::Watches(Watches::add(shader, &kit, &lines, limit, paints)?)

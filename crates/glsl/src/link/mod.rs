@@ -39,7 +39,7 @@ pub use varyings::NO_SUCH_OUTPUT;
 /// Uniforms that linking adds. No identifier can be mistaken for them.
 pub const VERTEX_COUNT: &str = "grimoire.vertex_count";
 /// 1 on wgpu's OpenGL back end, which alone takes flat values from the last vertex that is drawn.
-pub const CORNER_TURN: &str = "grimoire.corner_turn";
+pub const PROVOKING_SHIFT: &str = "grimoire.corner_turn";
 pub const TARGET_SIZE: &str = "grimoire.target_size";
 pub const VIEW_ORIGIN: &str = "grimoire.view_origin";
 pub const VIEW_MAPPING: &str = "grimoire.view_mapping";

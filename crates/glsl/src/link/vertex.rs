@@ -6,7 +6,7 @@ use grimoire_diagnostics::{Severity, list_of};
 
 use super::edge::Edge;
 use super::varyings::{self, Leaf, MAX_COMPONENTS, leaves};
-use super::{Assembly, CORNER_TURN, Setup, TARGET_SIZE, VERTEX_COUNT, VIEW_MAPPING};
+use super::{Assembly, PROVOKING_SHIFT, Setup, TARGET_SIZE, VERTEX_COUNT, VIEW_MAPPING};
 use crate::check::fault::Fault;
 use crate::front::token::At;
 use crate::interface::{Stage, Topology};
@@ -26,7 +26,7 @@ pub fn number(vertex: &mut Edge, assembly: Assembly) -> Expr {
     let count = vertex.variable(VERTEX_COUNT, Type::INT, Role::Uniform);
     if assembly.has_leading_vertex {
         let corners = Expr::int(assembly.vertices_per_primitive() as i32, vertex.at());
-        let turn = vertex.variable(CORNER_TURN, Type::INT, Role::Uniform);
+        let turn = vertex.variable(PROVOKING_SHIFT, Type::INT, Role::Uniform);
         corner = vertex.call("turn_corners", vec![corner, corners, turn], Type::INT);
     }
     vertex.call(order, vec![corner, count], Type::INT)

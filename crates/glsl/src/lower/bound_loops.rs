@@ -19,10 +19,10 @@ pub fn run(module: &mut Module, function: FunctionId, block: &mut Vec<Stmt>) {
             && !ends(module, before, body, step)
         {
             let at = module[function].at;
-            let turns = module.temporary(function, Type::INT, at);
-            before.push(turns.clone().store(Expr::int(0, at)));
-            let is_spent = Expr::binary(BinaryOp::GreaterEqual, turns.clone(), Expr::int(i32::MAX, at));
-            let count = turns.clone().store(Expr::binary(BinaryOp::Add, turns, Expr::int(1, at)));
+            let iterations = module.temporary(function, Type::INT, at);
+            before.push(iterations.clone().store(Expr::int(0, at)));
+            let is_spent = Expr::binary(BinaryOp::GreaterEqual, iterations.clone(), Expr::int(i32::MAX, at));
+            let count = iterations.clone().store(Expr::binary(BinaryOp::Add, iterations, Expr::int(1, at)));
             body.splice(..0, [Stmt::If(is_spent, vec![Stmt::Break], Vec::new()), count]);
         }
         before.push(statement);

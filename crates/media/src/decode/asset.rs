@@ -11,18 +11,18 @@ pub struct Asset {
     pub path: PathBuf,
     pub span: Option<Span>,
     /// Generated in place of a file that is not there.
-    pub stand_in: Option<StandIn>,
+    pub placeholder: Option<Placeholder>,
 }
 
 /// An edit that only moves a path within the scene file does not make it another asset.
 impl PartialEq for Asset {
     fn eq(&self, other: &Self) -> bool {
-        self.path == other.path && self.stand_in == other.stand_in
+        self.path == other.path && self.placeholder == other.placeholder
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum StandIn {
+pub enum Placeholder {
     Picture,
     GreyNoise {
         side: u32,
@@ -50,9 +50,12 @@ pub enum StandIn {
 pub(super) fn unreadable(asset: &Asset, cause: impl std::fmt::Display) -> Box<Diagnostic> {
     let shown = asset.path.strip_prefix(".").unwrap_or(Path::new(&asset.path)).display();
     Box::new(
-        Diagnostic::error_with_notes(&format!("cannot read `{shown}`: {cause}"))
-            .at(asset.span)
-            .hint(similar_file(&asset.path)),
+        Diagnostic::error_with_notes(
+            grimoire_diagnostics::code::TODO,
+            &format!("cannot read `{shown}`: {cause}"),
+        )
+        .at(asset.span)
+        .hint(similar_file(&asset.path)),
     )
 }
 

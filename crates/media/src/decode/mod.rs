@@ -2,7 +2,7 @@
 
 mod asset;
 pub mod audio;
-mod given;
+mod input_file;
 pub mod model;
 pub mod picture;
 mod source;
@@ -18,16 +18,16 @@ use grimoire_diagnostics::Diagnostic;
 
 use asset::{file_length, read, unreadable};
 
-pub use asset::{Asset, Loaded, StandIn};
-pub use given::{Facts, Given, Length, Transparency};
-pub use picture::stand_in::file_bytes as stand_in_bytes;
+pub use asset::{Asset, Loaded, Placeholder};
+pub use input_file::{Facts, InputFile, Length, Transparency};
+pub use picture::placeholder::file_bytes as placeholder_bytes;
 pub use source::{Band, Cut, History, Location, Magnitudes, Media, MediaSource, SoundLayout};
 pub use timecode::Timecode;
 pub use unread::is_named_as_picture;
 
 /// One that no scene names.
 pub fn read_picture(path: &Path) -> Result<picture::Decoded, Diagnostic> {
-    picture::open(&Asset { path: path.into(), span: None, stand_in: None }).map_err(|error| *error)
+    picture::open(&Asset { path: path.into(), span: None, placeholder: None }).map_err(|error| *error)
 }
 
 pub fn find_files(media: &Media) -> Loaded<()> {

@@ -6,19 +6,19 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use grimoire_diagnostics::Diagnostic;
+use grimoire_diagnostics::{Diagnostic, folder_of};
 use image::{DynamicImage, ImageFormat, RgbaImage};
 
 use super::palette::{Histogram, Palette, TRANSPARENT};
 use super::picture::write_png;
-use super::{Bands, PictureSettings, Pool};
-use crate::files::{Claim, folder_of, unwritable};
+use super::{PictureSettings, Pool, Strips};
+use crate::files::{PendingFile, unwritable};
 
 pub struct Animation {
     file: BufWriter<File>,
     /// Each frame as a PNG after its length. It has no name, and so goes with the process.
     spool: BufWriter<File>,
-    claim: Claim,
+    pending_file: PendingFile,
     histogram: Histogram,
     size: [u16; 2],
     rate: f64,
@@ -48,14 +48,15 @@ impl Animation {
         if 100.0 / rate >= f64::from(u16::MAX) {
             return Err(unwritable(path, "a GIF cannot show a frame for more than 655 seconds"));
         }
-        let (claim, file) = Claim::new(path)?;
+        let (pending_file, file) = PendingFile::new(path)?;
         // The system's folder for such files is often in memory.
-        let spool = claim.partial.check(tempfile::tempfile_in(folder_of(&claim.partial.hidden)))?;
+        let spool =
+            pending_file.partial.check(tempfile::tempfile_in(folder_of(&pending_file.partial.hidden)))?;
         let histogram = Histogram::default();
         Ok(Self {
             file,
             spool: BufWriter::new(spool),
-            claim,
+            pending_file,
             histogram,
             size: [width, height],
             rate,
@@ -67,24 +68,24 @@ impl Animation {
     pub fn prepare(image: RgbaImage) -> Packed {
         let histogram = Histogram::of(&image);
         let mut png = Vec::new();
-        let mut bands = Bands::from(DynamicImage::from(image));
-        write_png(&mut bands, &mut png, &PictureSettings::QUICK_PNG).expect("memory takes any picture");
+        let mut strips = Strips::from(DynamicImage::from(image));
+        write_png(&mut strips, &mut png, &PictureSettings::QUICK_PNG).expect("memory takes any picture");
         Packed { png, histogram }
     }
 
     pub fn push(&mut self, frame: &Packed) -> Result<(), Diagnostic> {
         self.histogram.merge(&frame.histogram);
         self.frames += 1;
-        self.claim.partial.check(self.spool.write_all(&frame.png.len().to_ne_bytes()))?;
-        self.claim.partial.check(self.spool.write_all(&frame.png))
+        self.pending_file.partial.check(self.spool.write_all(&frame.png.len().to_ne_bytes()))?;
+        self.pending_file.partial.check(self.spool.write_all(&frame.png))
     }
 
     /// `goes_on` hears how many frames are through and how many there are, and may end the file there.
-    pub fn close(mut self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Claim, Diagnostic> {
+    pub fn close(mut self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<PendingFile, Diagnostic> {
         let written = self.write(goes_on);
-        let written = self.claim.partial.check(written)?;
-        self.claim.count("frames", self.frames, written);
-        Ok(self.claim)
+        let written = self.pending_file.partial.check(written)?;
+        self.pending_file.count("frames", self.frames, written);
+        Ok(self.pending_file)
     }
 
     /// Returns how many frames it wrote.

@@ -2,10 +2,9 @@
 
 #[cfg(feature = "encoders")]
 mod animation;
-mod bands;
 #[cfg(feature = "encoders")]
-#[cfg_attr(not(feature = "gstreamer"), path = "feed_without_gstreamer.rs")]
-mod feed;
+#[cfg_attr(not(feature = "gstreamer"), path = "live_pipeline_without_gstreamer.rs")]
+mod live_pipeline;
 mod metadata;
 #[cfg(feature = "encoders")]
 mod movie;
@@ -14,20 +13,21 @@ mod palette;
 mod picture;
 #[cfg(feature = "encoders")]
 mod pool;
+mod strips;
 #[cfg(feature = "encoders")]
 mod wave;
 
 #[cfg(feature = "encoders")]
 pub use animation::{Animation, Packed};
-pub use bands::{BAND_ROWS, Bands, side_by_side};
 #[cfg(feature = "encoders")]
-pub use feed::Feed;
+pub use live_pipeline::LivePipeline;
 pub use metadata::Metadata;
 #[cfg(feature = "encoders")]
 pub use movie::{Container, Layout, MovieSettings, MovieWriter, start_movie};
 pub use picture::{Maker, PictureFormat, PictureSettings, Saved, examine, is_unedited, save};
 #[cfg(feature = "encoders")]
 pub use pool::Pool;
+pub use strips::{STRIP_ROWS, Strips, side_by_side};
 #[cfg(feature = "encoders")]
 pub use wave::Wave;
 

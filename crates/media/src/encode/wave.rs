@@ -7,14 +7,14 @@ use std::path::Path;
 use grimoire_diagnostics::Diagnostic;
 
 use crate::decode::audio::Stereo;
-use crate::files::{Claim, unwritable};
+use crate::files::{PendingFile, unwritable};
 
 /// The format counts its bytes in 32 bits. It is six hours at 48 kHz.
 const MAX_SAMPLES: f64 = 6.0 * 3600.0 * 48_000.0;
 
 pub struct Wave {
     writer: hound::WavWriter<BufWriter<File>>,
-    claim: Claim,
+    pending_file: PendingFile,
     samples: u64,
 }
 
@@ -34,7 +34,7 @@ impl Wave {
         if seconds > hours * 3600.0 {
             return Err(unwritable(path, &format!("a WAV file of this rate holds at most {hours:.1} hours")));
         }
-        let (claim, file) = Claim::new(path)?;
+        let (pending_file, file) = PendingFile::new(path)?;
         let format = hound::WavSpec {
             channels: 2,
             sample_rate,
@@ -42,8 +42,8 @@ impl Wave {
             sample_format: hound::SampleFormat::Int,
         };
         Ok(Self {
-            writer: claim.partial.check(plain(hound::WavWriter::new(file, format)))?,
-            claim,
+            writer: pending_file.partial.check(plain(hound::WavWriter::new(file, format)))?,
+            pending_file,
             samples: 0,
         })
     }
@@ -51,13 +51,16 @@ impl Wave {
     pub fn push(&mut self, samples: &[Stereo]) -> Result<(), Diagnostic> {
         self.samples += samples.len() as u64;
         let mut levels = samples.as_flattened().iter().map(|level| (level * 32_768.0).round() as i16);
-        self.claim.partial.check(plain(levels.try_for_each(|level| self.writer.write_sample(level))))
+        self.pending_file.partial.check(plain(levels.try_for_each(|level| self.writer.write_sample(level))))
     }
 
-    pub fn close(mut self) -> Result<Claim, Diagnostic> {
-        self.claim.partial.check(plain(self.writer.finalize()))?;
-        let reader = self.claim.partial.check(plain(hound::WavReader::open(&self.claim.partial.hidden)))?;
-        self.claim.count("samples", self.samples, reader.duration().into());
-        Ok(self.claim)
+    pub fn close(mut self) -> Result<PendingFile, Diagnostic> {
+        self.pending_file.partial.check(plain(self.writer.finalize()))?;
+        let reader = self
+            .pending_file
+            .partial
+            .check(plain(hound::WavReader::open(&self.pending_file.partial.hidden)))?;
+        self.pending_file.count("samples", self.samples, reader.duration().into());
+        Ok(self.pending_file)
     }
 }

@@ -1,16 +1,16 @@
 //! Writes files so that no reader ever sees half of one.
 
-mod claim;
+mod pending_file;
 mod replace;
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 
-use grimoire_diagnostics::{Diagnostic, describe_io};
+use grimoire_diagnostics::{Diagnostic, describe_io, folder_of};
 use tempfile::TempPath;
 
-pub use claim::Claim;
+pub use pending_file::PendingFile;
 pub use replace::{Protection, is_read_only};
 
 const HIDDEN_MARK: &str = ".partial-";
@@ -18,15 +18,18 @@ const RANDOM_LETTERS: usize = 6;
 
 /// Further lines of the cause become notes.
 pub fn unwritable(path: &Path, cause: &str) -> Diagnostic {
-    Diagnostic::error_with_notes(&format!("cannot write `{}`: {cause}", path.display()))
+    Diagnostic::error_with_notes(
+        grimoire_diagnostics::code::TODO,
+        &format!("cannot write `{}`: {cause}", path.display()),
+    )
 }
 
 pub fn create_folder(path: &Path) -> Result<(), Diagnostic> {
     if path.is_file() {
-        return Err(Diagnostic::error(format!(
-            "cannot write into `{}`: it is a file, not a folder",
-            path.display()
-        )));
+        return Err(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("cannot write into `{}`: it is a file, not a folder", path.display()),
+        ));
     }
     std::fs::create_dir_all(path).map_err(|error| unwritable(path, &describe_io(&error)))
 }
@@ -42,8 +45,11 @@ pub fn require_empty(folder: &Path) -> Result<(), Diagnostic> {
         }
     }
     if real.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-        return Err(Diagnostic::error(format!("`{}` is not empty", folder.display()))
-            .note("name a new or empty folder, so that nothing is overwritten"));
+        return Err(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("`{}` is not empty", folder.display()),
+        )
+        .note("name a new or empty folder, so that nothing is overwritten"));
     }
     Ok(())
 }
@@ -57,10 +63,6 @@ fn destination(path: &Path) -> Result<PathBuf, Diagnostic> {
         }
         _ => Ok(path.into()),
     }
-}
-
-pub fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// How the hidden names of a file start. A long name is cut, to leave room for the rest.

@@ -48,7 +48,10 @@ pub struct LoadArguments {
 fn allowed_by_environment() -> Permissions {
     let text = std::env::var_os("GRIMOIRE_ALLOW").unwrap_or_default();
     values::permissions(&text.to_string_lossy()).unwrap_or_else(|cause| {
-        exit_for_wrong_usage(Diagnostic::error(format!("in GRIMOIRE_ALLOW, {cause}")))
+        exit_for_wrong_usage(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("in GRIMOIRE_ALLOW, {cause}"),
+        ))
     })
 }
 

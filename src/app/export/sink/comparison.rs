@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use grimoire_diagnostics::Diagnostic;
+use grimoire_diagnostics::{Diagnostic, folder_of};
 use grimoire_media::colour::{Colorspace, light_to_srgb, to_linear};
 use grimoire_media::decode::read_picture;
-use grimoire_media::encode::{Bands, PictureSettings, Saved, examine, is_unedited, save};
-use grimoire_media::files::{Claim, Protection, create_folder, folder_of};
+use grimoire_media::encode::{PictureSettings, Saved, Strips, examine, is_unedited, save};
+use grimoire_media::files::{PendingFile, Protection, create_folder};
 use image::{DynamicImage, Pixel, Rgb, RgbImage, Rgba32FImage};
 
 use super::{Outcome, Sink};
@@ -100,15 +100,19 @@ impl Judge {
     fn judge(&self, number: u64, drawn: DynamicImage, pair: &Pair) -> Result<Option<Diagnostic>, Diagnostic> {
         let name = pair.reference.display();
         if !pair.reference.exists() {
-            return Ok(Some(Diagnostic::error(format!(
-                "frame {number} has no `{name}` to be compared with"
-            ))));
+            return Ok(Some(Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("frame {number} has no `{name}` to be compared with"),
+            )));
         }
         let mut stored = read_picture(&pair.reference)?.converted(Colorspace::Auto).into_rgba32f();
         let (width, height) = stored.dimensions();
         if (width, height) != (drawn.width(), drawn.height()) {
             let sizes = format!("is {}x{}, but `{name}` is {width}x{height}", drawn.width(), drawn.height());
-            return Ok(Some(Diagnostic::error(format!("frame {number} {sizes}"))));
+            return Ok(Some(Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("frame {number} {sizes}"),
+            )));
         }
         let mut drawn = drawn.into_rgba32f();
         if self.is_linear {
@@ -135,9 +139,12 @@ impl Judge {
         };
         let [x, y] = [index as u32 % width, height - 1 - index as u32 / width];
         let pixels = format!("{count} of {} pixels ({:.2}%)", distances.len(), 100.0 * share);
-        let error = Diagnostic::error(format!("frame {number} strays from `{name}` in {pixels}"))
-            .note(format!("most at pixel {x},{y}, by {} of 255", (furthest * 100.0).round() / 100.0))
-            .note(place_note);
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("frame {number} strays from `{name}` in {pixels}"),
+        )
+        .note(format!("most at pixel {x},{y}, by {} of 255", (furthest * 100.0).round() / 100.0))
+        .note(place_note);
         Ok(Some(error))
     }
 }
@@ -154,7 +161,10 @@ fn write_difference(picture: RgbImage, file: &Path) -> Result<(), Diagnostic> {
 impl Sink for Comparison<'_> {
     type Prepared = Option<Diagnostic>;
 
-    fn preparation(&self, number: u64) -> impl FnOnce(Bands) -> Result<Self::Prepared, Diagnostic> + 'static {
+    fn preparation(
+        &self,
+        number: u64,
+    ) -> impl FnOnce(Strips) -> Result<Self::Prepared, Diagnostic> + 'static {
         let pair = (self.pair_of)(number);
         let channels = 3 + usize::from(self.counts_alpha);
         let judge = Judge {
@@ -164,12 +174,12 @@ impl Sink for Comparison<'_> {
             is_linear: self.is_linear,
             overwrites: self.overwrites,
         };
-        move |bands| {
+        move |strips| {
             // That of an earlier run would mislead.
             if judge.check_place(pair.difference.as_path()).is_ok() {
                 _ = std::fs::remove_file(&pair.difference);
             }
-            judge.judge(number, bands.whole()?, &pair)
+            judge.judge(number, strips.whole()?, &pair)
         }
     }
 
@@ -178,7 +188,7 @@ impl Sink for Comparison<'_> {
         Ok(())
     }
 
-    fn close(self, _: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic> {
+    fn close(self, _: &dyn Fn(u64, u64) -> bool) -> Result<Option<PendingFile>, Diagnostic> {
         Ok(None)
     }
 }

@@ -1,8 +1,8 @@
 //! All frames in one GIF.
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::encode::{Animation, Bands, Packed};
-use grimoire_media::files::Claim;
+use grimoire_media::encode::{Animation, Packed, Strips};
+use grimoire_media::files::PendingFile;
 
 use super::{Outcome, Sink};
 
@@ -11,15 +11,15 @@ pub struct Gif(pub Animation);
 impl Sink for Gif {
     type Prepared = Packed;
 
-    fn preparation(&self, _: u64) -> impl FnOnce(Bands) -> Result<Packed, Diagnostic> + 'static {
-        |bands| Ok(Animation::prepare(bands.whole()?.into_rgba8()))
+    fn preparation(&self, _: u64) -> impl FnOnce(Strips) -> Result<Packed, Diagnostic> + 'static {
+        |strips| Ok(Animation::prepare(strips.whole()?.into_rgba8()))
     }
 
     fn write(&mut self, _: u64, frame: Packed) -> Outcome<()> {
         Ok(self.0.push(&frame)?)
     }
 
-    fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic> {
+    fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<PendingFile>, Diagnostic> {
         self.0.close(goes_on).map(Some)
     }
 }

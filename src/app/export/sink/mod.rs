@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crossbeam_channel::{Sender, bounded};
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::encode::{Bands, Pool, side_by_side};
-use grimoire_media::files::Claim;
+use grimoire_media::encode::{Pool, Strips, side_by_side};
+use grimoire_media::files::PendingFile;
 
 use crate::Result;
 use crate::render::gpu::{Capture, Commands, Readback, Runner};
@@ -31,7 +31,7 @@ pub trait Sink {
     fn preparation(
         &self,
         number: u64,
-    ) -> impl FnOnce(Bands) -> Result<Self::Prepared, Diagnostic> + Send + 'static;
+    ) -> impl FnOnce(Strips) -> Result<Self::Prepared, Diagnostic> + Send + 'static;
 
     /// Gets the frames in order.
     fn write(&mut self, number: u64, prepared: Self::Prepared) -> Outcome<()>;
@@ -39,7 +39,7 @@ pub trait Sink {
     /// Makes what was written into a file that plays, which does not have its name yet. `None` if there is no such file.
     ///
     /// A sink that encodes only now tells `goes_on` how many frames are through and how many there are, and stops if told to.
-    fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic>;
+    fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<PendingFile>, Diagnostic>;
 }
 
 /// A frame that a worker is through with.
@@ -50,7 +50,7 @@ struct Finished<T> {
 }
 
 /// Takes screens to a sink. Drawing, readback and encoding overlap, and memory stays bounded.
-pub struct Outlet<S: Sink> {
+pub struct ReadbackQueue<S: Sink> {
     sink: S,
     keeps_alpha: bool,
     readback: Option<Readback>,
@@ -62,7 +62,7 @@ pub struct Outlet<S: Sink> {
     pub first_marked: Option<u64>,
 }
 
-impl<S: Sink> Outlet<S> {
+impl<S: Sink> ReadbackQueue<S> {
     /// `bytes_per_frame` is about what a frame takes while it is under way.
     pub fn new(sink: S, keeps_alpha: bool, bytes_per_frame: u64) -> Self {
         let pool = Pool::new(bytes_per_frame);
@@ -96,7 +96,7 @@ impl<S: Sink> Outlet<S> {
             .map(move |pieces| pieces.into_iter().map(&read).collect::<Result<_, _>>().map(side_by_side));
         let prepare = self.sink.preparation(number);
         self.pool.push(move || {
-            let prepared = prepare(Bands::new(size, keeps_alpha, Box::new(images)));
+            let prepared = prepare(Strips::new(size, keeps_alpha, Box::new(images)));
             Finished { number, is_marked: is_marked.load(Ordering::Relaxed), prepared }
         });
         sender
@@ -138,7 +138,7 @@ impl<S: Sink> Outlet<S> {
     }
 
     /// `None` if there is no file to be given its name.
-    pub fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic> {
+    pub fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<PendingFile>, Diagnostic> {
         if self.written > 0 { self.sink.close(goes_on) } else { Ok(None) }
     }
 }

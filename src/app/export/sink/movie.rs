@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::encode::{Bands, Layout, MovieSettings, MovieWriter, start_movie};
-use grimoire_media::files::Claim;
+use grimoire_media::encode::{Layout, MovieSettings, MovieWriter, Strips, start_movie};
+use grimoire_media::files::PendingFile;
 
 use super::{Outcome, Sink};
 use crate::render::{Clock, Soundtrack};
@@ -31,9 +31,9 @@ impl Sink for Movie<'_> {
     /// The frame in the movie's layout.
     type Prepared = Vec<u8>;
 
-    fn preparation(&self, _: u64) -> impl FnOnce(Bands) -> Result<Vec<u8>, Diagnostic> + 'static {
+    fn preparation(&self, _: u64) -> impl FnOnce(Strips) -> Result<Vec<u8>, Diagnostic> + 'static {
         let layout = self.layout;
-        move |bands| Ok(layout.arrange(bands.whole()?))
+        move |strips| Ok(layout.arrange(strips.whole()?))
     }
 
     fn write(&mut self, number: u64, planes: Vec<u8>) -> Outcome<()> {
@@ -41,7 +41,7 @@ impl Sink for Movie<'_> {
         Ok(self.writer.push(planes, &samples)?)
     }
 
-    fn close(self, _: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic> {
+    fn close(self, _: &dyn Fn(u64, u64) -> bool) -> Result<Option<PendingFile>, Diagnostic> {
         self.writer.close()
     }
 }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::encode::{Bands, PictureSettings, save};
-use grimoire_media::files::Claim;
+use grimoire_media::encode::{PictureSettings, Strips, save};
+use grimoire_media::files::PendingFile;
 
 use super::{Outcome, Sink};
 
@@ -16,18 +16,18 @@ pub struct Pictures<'a> {
 impl Sink for Pictures<'_> {
     type Prepared = ();
 
-    fn preparation(&self, number: u64) -> impl FnOnce(Bands) -> Result<(), Diagnostic> + 'static {
+    fn preparation(&self, number: u64) -> impl FnOnce(Strips) -> Result<(), Diagnostic> + 'static {
         let file = (self.file_of)(number);
         let settings =
             PictureSettings { metadata: self.settings.metadata.after(number), ..self.settings.clone() };
-        move |bands| save(bands, &file, &settings)
+        move |strips| save(strips, &file, &settings)
     }
 
     fn write(&mut self, _: u64, (): ()) -> Outcome<()> {
         Ok(())
     }
 
-    fn close(self, _: &dyn Fn(u64, u64) -> bool) -> Result<Option<Claim>, Diagnostic> {
+    fn close(self, _: &dyn Fn(u64, u64) -> bool) -> Result<Option<PendingFile>, Diagnostic> {
         Ok(None)
     }
 }

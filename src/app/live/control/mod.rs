@@ -8,8 +8,8 @@ use grimoire_glsl::interface::{ConstantType, ScalarType, ValueType};
 use grimoire_glsl::{is_identifier, meta, meta_property};
 
 use crate::build::Scene;
-use crate::build::compile::Feed;
-use crate::build::plan::Step;
+use crate::build::compile::UniformSource;
+use crate::build::plan::PassNode;
 use crate::scene::{Parameter, Remote, ResourceKind, Resources, Uniform, Widget};
 
 pub use metronome::Metronome;
@@ -46,11 +46,11 @@ fn limit(limits: &Option<Vec<f64>>, component: usize) -> Option<f64> {
 
 impl Control {
     /// What the scene file states outranks the shader's metadata, which outranks its dialect's own description.
-    fn new(name: &str, ty: ValueType, numbers: &[f64], step: &Step, stated: Option<&Uniform>) -> Self {
-        let stages = || step.stages.iter().map(|stage| &*stage.code);
+    fn new(name: &str, ty: ValueType, numbers: &[f64], node: &PassNode, stated: Option<&Uniform>) -> Self {
+        let stages = || node.stages.iter().map(|stage| &*stage.code);
         let text = |property| meta_property(stages(), name, property).map(|(text, _)| text);
         let hinted = |property| meta::numbers(&text(property)?);
-        let described = step.parameters.iter().find(|parameter| parameter.name == name).cloned();
+        let described = node.parameters.iter().find(|parameter| parameter.name == name).cloned();
         let described = described.unwrap_or(Parameter::new(name, None, Vec::new()));
         Self {
             name: name.into(),
@@ -123,31 +123,31 @@ pub fn controls(scene: &Scene) -> Vec<Control> {
 /// Those of the scene file first, in its order, and then those that a header lists, in its own.
 fn own_controls(scene: &Scene) -> Vec<Control> {
     let resources = scene.resources();
-    let steps = &scene.plan().steps;
+    let nodes = &scene.plan().nodes;
     let mut controls = Vec::<Control>::new();
-    let mut add = |name: &str, ty, numbers: &[f64], step| {
+    let mut add = |name: &str, ty, numbers: &[f64], node| {
         if !is_identifier(name) {
             return;
         }
-        let control = Control::new(name, ty, numbers, step, stated(name, resources));
+        let control = Control::new(name, ty, numbers, node, stated(name, resources));
         match controls.iter_mut().find(|first| first.name == name) {
             Some(first) => first.has_several_defaults |= first.value != control.value,
             None => controls.push(control),
         }
     };
-    for step in steps {
-        for (constant, feed) in step.stages.iter().flat_map(|stage| stage.constants()) {
-            if let (Feed::Fixed(numbers), &ConstantType::Value(ty)) = (feed, &constant.ty) {
-                add(&constant.name, ty, numbers, step);
+    for node in nodes {
+        for (constant, source) in node.stages.iter().flat_map(|stage| stage.constants()) {
+            if let (UniformSource::Fixed(numbers), &ConstantType::Value(ty)) = (source, &constant.ty) {
+                add(&constant.name, ty, numbers, node);
             }
         }
     }
     // No code reads these, but the size of a buffer may follow them.
-    for step in steps {
-        for Parameter { name, ty, value, .. } in &step.parameters {
+    for node in nodes {
+        for Parameter { name, ty, value, .. } in &node.parameters {
             let is_driven = stated(name, resources).is_some_and(|uniform| uniform.drive.is_some());
             if let Some(ty) = ty.filter(|_| !is_driven) {
-                add(name, ty, value, step);
+                add(name, ty, value, node);
             }
         }
     }
@@ -155,7 +155,7 @@ fn own_controls(scene: &Scene) -> Vec<Control> {
         let in_scene = resources.position(|resource| resource.name == control.name);
         let in_scene = in_scene.filter(|_| stated(&control.name, resources).is_some());
         let in_header =
-            steps.iter().flat_map(|step| &step.parameters).position(|listed| listed.name == control.name);
+            nodes.iter().flat_map(|node| &node.parameters).position(|listed| listed.name == control.name);
         (in_scene.is_none(), in_scene, in_header.is_none(), in_header)
     });
     controls

@@ -27,7 +27,10 @@ pub fn listen(address: SocketAddr, inbox: Inbox) -> Result<SocketAddr, Diagnosti
         io::Result::Ok(bound)
     };
     start().map_err(|error| {
-        Diagnostic::error(format!("cannot listen for OSC on {address}: {}", describe_io(&error)))
+        Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("cannot listen for OSC on {address}: {}", describe_io(&error)),
+        )
     })
 }
 

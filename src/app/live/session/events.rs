@@ -106,7 +106,7 @@ impl Session {
             NamedKey::F11 => self
                 .window
                 .set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None))),
-            NamedKey::F12 => self.outlets.recorder.wants_screenshot = true,
+            NamedKey::F12 => self.outputs.recorder.wants_screenshot = true,
             _ => return,
         }
         self.window.request_redraw();

@@ -9,8 +9,8 @@ use super::{IDLE_INTERVAL, Session};
 use crate::app::live::display::Canvas;
 use crate::app::live::ui::{Desk, Topic};
 use crate::app::live::watching::Watching;
-use crate::render::gpu::{Commands, Gpu, Version, colour_attachment};
-use crate::render::{Renderer, Shot};
+use crate::render::gpu::{Commands, Generation, Gpu, colour_attachment};
+use crate::render::{Renderer, ShowFrame};
 
 /// Why a frame is drawn.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,9 +42,9 @@ impl Session {
     }
 
     /// It comes after a take has the shot, since the probe is no part of the show.
-    fn aim_probe(&self, shot: &mut Shot) {
-        for drawing in &mut shot.drawings {
-            if let Some(renderer) = self.set.stage.renderers.get(&drawing.scene) {
+    fn aim_probe(&self, show_frame: &mut ShowFrame) {
+        for drawing in &mut show_frame.drawings {
+            if let Some(renderer) = self.set.compositor.renderers.get(&drawing.scene) {
                 self.ui.watching.aim(
                     renderer.scene(),
                     renderer.runner.options().size,
@@ -76,10 +76,10 @@ impl Session {
     }
 
     /// `None` if the desk has more to show than a scene's picture.
-    fn bare_picture(&self, shot: &Shot) -> Option<Version> {
-        let renderer = self.set.stage.renderers.get(&shot.shown)?;
-        let is_bare = self.ui.is_idle(&self.set, &self.notices) && !self.outlets.want_every_frame();
-        is_bare.then(|| renderer.runner.screen_to_lend().version)
+    fn bare_picture(&self, show_frame: &ShowFrame) -> Option<Generation> {
+        let renderer = self.set.compositor.renderers.get(&show_frame.shown)?;
+        let is_bare = self.ui.is_idle(&self.set, &self.notices) && !self.outputs.want_every_frame();
+        is_bare.then(|| renderer.runner.screen_to_lend().generation)
     }
 
     /// An error is the end of the device.
@@ -88,14 +88,14 @@ impl Session {
         let Some(display) = &mut self.display else { return Ok(()) };
         self.ui.next_repaint = None;
         let is_hidden = <[u32; 2]>::from(self.window.inner_size()).contains(&0);
-        let spares_desk = is_hidden || self.is_occluded && self.outlets.reach_others();
+        let spares_desk = is_hidden || self.is_occluded && self.outputs.reach_others();
         let output = display.acquire_output()?;
         let mut desk =
             if spares_desk || occasion == Occasion::Tick { None } else { display.acquire_desk()? };
         let gpu = display.gpu.clone();
         // Acquiring may have waited for a monitor, and what came meanwhile still belongs in this frame.
         self.remote.deliver(&mut self.set);
-        if desk.is_none() && occasion == Occasion::Demand && !self.outlets.reach_others() {
+        if desk.is_none() && occasion == Occasion::Demand && !self.outputs.reach_others() {
             self.is_still = false;
             self.next_frame_at = Instant::now() + IDLE_INTERVAL;
             self.set.show().timeline.redraw();
@@ -111,19 +111,24 @@ impl Session {
         if is_resized {
             self.set.show().timeline.redraw();
         }
-        let mut shot = self.set.next_shot(is_time_for_next, self.ui.runs_idle_passes());
+        let mut show_frame = self.set.next_show_frame(is_time_for_next, self.ui.runs_culled_passes());
         self.announce();
         if is_resized || !self.notices.has(Topic::Size) {
-            self.notices.set(Topic::Size, self.set.stage.fit(&shot, size).err().map(|report| *report));
+            self.notices
+                .set(Topic::Size, self.set.compositor.fit(&show_frame, size).err().map(|report| *report));
         }
-        if let Some(taping) = &mut self.outlets.taping {
-            taping.add(&shot, size, self.set.stage.renderers.contains_key(&shot.shown));
+        if let Some(take_recorder) = &mut self.outputs.take_recorder {
+            take_recorder.add(
+                &show_frame,
+                size,
+                self.set.compositor.renderers.contains_key(&show_frame.shown),
+            );
         }
-        self.aim_probe(&mut shot);
-        let mut commands = self.set.stage.record(&gpu, &shot, |_, _, view| view, &|_| Ok(()))?;
+        self.aim_probe(&mut show_frame);
+        let mut commands = self.set.compositor.record(&gpu, &show_frame, |_, _, view| view, &|_| Ok(()))?;
         self.notices.set_media(self.set.media_faults(), self.set.shows[self.set.current].scene.as_ref());
 
-        let bare_picture = self.bare_picture(&shot);
+        let bare_picture = self.bare_picture(&show_frame);
         self.is_still = bare_picture.is_some() && bare_picture == self.presented;
         if occasion == Occasion::Tick {
             if self.is_still && !commands.has_work() {
@@ -135,10 +140,10 @@ impl Session {
         }
         self.presented = bare_picture.filter(|_| desk.is_some());
 
-        let mut picture = self.set.stage.renderers.get_mut(&shot.shown);
+        let mut picture = self.set.compositor.renderers.get_mut(&show_frame.shown);
         if let Some(renderer) = &picture {
-            self.outlets.recorder.capture(&renderer.runner, shot.advances(), &mut commands)?;
-            if let Some(sending) = self.outlets.sending.as_mut().filter(|_| is_time_for_next) {
+            self.outputs.recorder.capture(&renderer.runner, show_frame.advances(), &mut commands)?;
+            if let Some(sending) = self.outputs.sending.as_mut().filter(|_| is_time_for_next) {
                 sending.offer(&renderer.runner, &mut commands)?;
             }
         }
@@ -146,21 +151,21 @@ impl Session {
             paint(canvas, picture.as_deref_mut(), &mut commands);
         }
         if let Some(canvas) = &desk {
-            paint(canvas, picture.filter(|_| self.outlets.output.is_none()), &mut commands);
-            let sending = self.outlets.sending.as_ref();
+            paint(canvas, picture.filter(|_| self.outputs.output.is_none()), &mut commands);
+            let sending = self.outputs.sending.as_ref();
             let desk = Desk {
                 set: &mut self.set,
-                shown: shot.shown,
+                shown: show_frame.shown,
                 notices: &mut self.notices,
                 remote: &self.remote,
                 sending,
             };
             self.ui.draw(&self.window, &gpu, &canvas.view, &mut commands, desk)?;
         }
-        self.set.stage.submit(shot.shown, commands)?;
+        self.set.compositor.submit(show_frame.shown, commands)?;
         self.follow_probe(&gpu);
         self.follow_answer();
-        if desk.is_some() && !self.outlets.reach_others() {
+        if desk.is_some() && !self.outputs.reach_others() {
             self.window.pre_present_notify();
         }
         output.into_iter().chain(desk).try_for_each(|canvas| canvas.present(&gpu))

@@ -2,7 +2,7 @@
 
 mod events;
 mod frame;
-mod outlets;
+mod outputs;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -27,9 +27,9 @@ use super::{Event, Options};
 use crate::Result;
 use crate::app::permission_store;
 use crate::build::flag_for;
-use crate::render::gpu::{Remains, RenderOptions, Version};
+use crate::render::gpu::{Generation, Remains, RenderOptions};
 use frame::Occasion;
-use outlets::Outlets;
+use outputs::Outputs;
 
 /// How soon to look again at what gives no sign of its own: a hidden surface, or a file being written.
 const IDLE_INTERVAL: Duration = Duration::from_millis(50);
@@ -50,7 +50,7 @@ pub struct Session {
     /// `None` only while it is being replaced.
     display: Option<Display>,
     reopening: Option<Reopening>,
-    outlets: Outlets,
+    outputs: Outputs,
     /// The thread of "Save to scene", which loads the scene and so must not hold up a frame.
     saving: Option<JoinHandle<Outcome>>,
     window: Arc<Window>,
@@ -62,7 +62,7 @@ pub struct Session {
     next_frame_at: Instant,
     is_occluded: bool,
     /// The picture that the desk has been given, unless anything else is on it.
-    presented: Option<Version>,
+    presented: Option<Generation>,
     /// The last frame looked just like the one before.
     is_still: bool,
     /// The code that each key had when it went down. A modifier may have changed its meaning since.
@@ -89,21 +89,22 @@ impl Session {
             Arc::new(move || _ = proxy.send_event(event()))
         };
         let remote = Remote::open(options, waker(|| Event::Remote))?;
-        let outlets = Outlets::open(options, event_loop)?;
+        let outputs = Outputs::open(options, event_loop)?;
         let set = Set::new(options);
         let attributes = Window::default_attributes()
             .with_title(title(&set.shows[0].name))
             .with_inner_size(LogicalSize::<u32>::from(options.render.size))
             .with_fullscreen(options.is_full_screen.then_some(Fullscreen::Borderless(None)));
         let window = event_loop.create_window(attributes);
-        let window =
-            Arc::new(window.map_err(|cause| Diagnostic::error(format!("cannot open a window: {cause}")))?);
+        let window = Arc::new(window.map_err(|cause| {
+            Diagnostic::error(grimoire_diagnostics::code::TODO, format!("cannot open a window: {cause}"))
+        })?);
         let mut display = Display::open(&options.adapter, &window)?;
-        display.set_output(outlets.output_window())?;
+        display.set_output(outputs.output_window())?;
         let pace = Pace {
             never_waits: !options.records,
             audience: Some(Audience { playhead: Playhead::default(), wake: waker(|| Event::Wake) }),
-            microphone: outlets.taping.as_ref().map(|taping| taping.tap.clone()),
+            microphone: outputs.take_recorder.as_ref().map(|take_recorder| take_recorder.tap.clone()),
         };
         // Vertical sync sets the pace where there is any, so this limit lies a little above the fastest monitor's rate.
         let millihertz =
@@ -120,7 +121,7 @@ impl Session {
             options: options.clone(),
             display: Some(display),
             reopening: None,
-            outlets,
+            outputs,
             saving: None,
             window,
             announced: None,
@@ -137,7 +138,7 @@ impl Session {
 
     fn scene_size(&self) -> [u32; 2] {
         let size = self
-            .outlets
+            .outputs
             .output
             .as_ref()
             .map_or(self.window.inner_size().into(), |output| output.monitor.size);
@@ -182,15 +183,15 @@ impl Session {
         let advice =
             format!("the window asks for it; `{}` answers beforehand", flag_for(needs.iter().copied()));
         warnings.extend(needs.iter().map(|need| need.refusal().into_warning().note(&advice)));
-        if let Some(taping) = &mut self.outlets.taping {
-            warnings.extend(taping.prepare_for(&scene));
-            if let Some(writer) = &mut taping.writer {
+        if let Some(take_recorder) = &mut self.outputs.take_recorder {
+            warnings.extend(take_recorder.prepare_for(&scene));
+            if let Some(writer) = &mut take_recorder.writer {
                 writer.add_load(number, &scene, given.as_deref());
             }
         }
         self.notices.warn(
             number,
-            &[scene.warnings(), self.set.stage.renderers[&number].warnings(), &scene.report(warnings)],
+            &[scene.warnings(), self.set.compositor.renderers[&number].warnings(), &scene.report(warnings)],
         );
         (self.options.mention)(&news);
         Ok(())
@@ -237,7 +238,10 @@ impl Session {
         self.announced = Some((*current, skipped.clone()));
         self.window.set_title(&title(&shows[*current].name));
         let skip = |&number: &usize| {
-            Diagnostic::error(format!("`{}` is broken, so it was skipped", shows[number].name))
+            Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("`{}` is broken, so it was skipped", shows[number].name),
+            )
         };
         self.notices.set(Topic::Skipped, Some(Report::default().with(skipped.iter().map(skip))));
     }
@@ -252,18 +256,18 @@ impl Session {
     /// Draws or asks for a frame if one is due, and says when to be woken otherwise.
     pub fn schedule(&mut self, event_loop: &ActiveEventLoop) -> Option<Instant> {
         self.remote.look_after_midi(&self.set, &self.options);
-        let next_look = self.look_after_outlets(event_loop).into_iter().chain(self.look_after_saving()).min();
+        let next_look = self.look_after_outputs(event_loop).into_iter().chain(self.look_after_saving()).min();
         if let Some(reopening) = &self.reopening {
             return Some(reopening.next_attempt_at);
         }
         let now = Instant::now();
-        let has_work = self.set.has_work() || !self.remote.inbox.is_empty() || self.outlets.sending.is_some();
+        let has_work = self.set.has_work() || !self.remote.inbox.is_empty() || self.outputs.sending.is_some();
         let due = has_work.then_some(self.next_frame_at).into_iter().chain(self.ui.next_repaint).min();
         if due.is_none_or(|due| due > now) {
             return due.into_iter().chain(next_look).min();
         }
         // Some systems never redraw a window that is covered, and the show must not stop with the desk.
-        if self.outlets.reach_others() {
+        if self.outputs.reach_others() {
             self.draw_or_let_go(Occasion::Demand);
             return Some(now);
         }
@@ -283,7 +287,7 @@ impl Session {
         self.is_still = false;
         self.set.show().is_broken = true;
         self.ui.forget_device();
-        self.outlets.forget_device();
+        self.outputs.forget_device();
         for reloader in &self.reloaders {
             reloader.use_device(None);
         }
@@ -297,7 +301,7 @@ impl Session {
         let Reopened { mut display, warning } = outcome?;
         self.notices.set_adapter_warning(warning.map(Report::from));
         self.notices
-            .set(Topic::Output, display.set_output(self.outlets.output_window()).err().map(Report::from));
+            .set(Topic::Output, display.set_output(self.outputs.output_window()).err().map(Report::from));
         for (number, reloader) in self.reloaders.iter().enumerate() {
             reloader.use_device(Some(&display.gpu));
             if number != self.set.current {
@@ -318,6 +322,6 @@ impl Session {
     pub fn close(&mut self) -> Outcome {
         self.set.stop();
         let saved = self.saving.take().map_or(Ok(()), finish_saving);
-        self.outlets.close(self.options.mention).and(saved)
+        self.outputs.close(self.options.mention).and(saved)
     }
 }

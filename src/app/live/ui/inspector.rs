@@ -3,7 +3,7 @@
 use egui::{Sense, Ui};
 use grimoire_media::texels::Precision;
 
-use super::hatched::{Hatched, legend};
+use super::nan_overlay::{NanOverlayView, legend};
 use super::panel::LEAST_REPAINT_DELAY;
 use crate::build::plan::{Identity, Plan};
 use crate::render::Renderer;
@@ -18,7 +18,7 @@ pub struct Inspector {
     readback: Readback,
     /// The name of the view that is shown. It is looked up anew in each frame, since an edit may move it.
     chosen: String,
-    picture: Hatched,
+    picture: NanOverlayView,
     probe: Option<([u32; 2], Capture)>,
     /// The texel that was last read, and its components.
     reading: Option<([u32; 2], Vec<f32>)>,
@@ -61,7 +61,7 @@ impl Inspector {
         Self {
             readback: Readback::new(gpu),
             chosen: String::new(),
-            picture: Hatched::new(PICTURE_SIDE, false),
+            picture: NanOverlayView::new(PICTURE_SIDE, false),
             probe: None,
             reading: None,
         }

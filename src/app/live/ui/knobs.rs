@@ -3,7 +3,7 @@
 use egui::{Button, TextEdit, Ui, vec2};
 
 use super::controls::control;
-use crate::app::live::knobs::{Knobs, Pupil};
+use crate::app::live::knobs::{Knobs, LearnTarget};
 use crate::app::live::show::Show;
 use crate::scene::Midi;
 
@@ -13,14 +13,14 @@ const KEYED_SNAPSHOTS: usize = 9;
 /// Returns what `widget` does.
 fn with_learning(
     ui: &mut Ui,
-    pupil: &mut Option<Pupil>,
-    own: Pupil,
+    learn_target: &mut Option<LearnTarget>,
+    own: LearnTarget,
     midi: &[Midi],
     widget: impl FnOnce(&mut Ui) -> bool,
 ) -> bool {
-    let is_learning = match (&*pupil, &own) {
-        (Some(Pupil::Control(name, _)), Pupil::Control(own, _))
-        | (Some(Pupil::Snapshot(name)), Pupil::Snapshot(own)) => name == own,
+    let is_learning = match (&*learn_target, &own) {
+        (Some(LearnTarget::Control(name, _)), LearnTarget::Control(own, _))
+        | (Some(LearnTarget::Snapshot(name)), LearnTarget::Snapshot(own)) => name == own,
         _ => false,
     };
     let row = ui.horizontal_top(|ui| {
@@ -40,7 +40,7 @@ fn with_learning(
             senders.join("\n")
         };
         if ui.add_sized([LEARN_WIDTH, ui.spacing().interact_size.y], button).on_hover_text(advice).clicked() {
-            *pupil = (!is_learning).then_some(own);
+            *learn_target = (!is_learning).then_some(own);
         }
         column.inner
     });
@@ -48,16 +48,16 @@ fn with_learning(
 }
 
 pub fn uniforms(ui: &mut Ui, show: &mut Show) {
-    let Knobs { controls, pupil, .. } = &mut show.knobs;
+    let Knobs { controls, learn_target, .. } = &mut show.knobs;
     let mut prefix = "";
     for described in &*controls {
         if std::mem::replace(&mut prefix, &described.prefix) != described.prefix {
             ui.weak(prefix.trim_end_matches('.'));
         }
         let value = show.inputs.values.get_mut(&described.name).expect("each control has a value");
-        let own = Pupil::Control(described.name.clone(), Vec::new());
+        let own = LearnTarget::Control(described.name.clone(), Vec::new());
         let row = |ui: &mut Ui| {
-            with_learning(ui, pupil, own, &described.remote.midi, |ui| control(ui, described, value))
+            with_learning(ui, learn_target, own, &described.remote.midi, |ui| control(ui, described, value))
         };
         if ui.push_id(&described.name, row).inner {
             show.timeline.redraw();
@@ -80,7 +80,7 @@ pub fn uniforms(ui: &mut Ui, show: &mut Show) {
 
 /// `name` is what has been typed for the next one.
 pub fn snapshots(ui: &mut Ui, show: &mut Show, name: &mut String) {
-    let Knobs { snapshots, pupil, .. } = &mut show.knobs;
+    let Knobs { snapshots, learn_target, .. } = &mut show.knobs;
     let mut recalled = None;
     for (number, snapshot) in snapshots.iter().enumerate() {
         let key = if number < KEYED_SNAPSHOTS { format!("Shift {}", number + 1) } else { String::new() };
@@ -88,8 +88,13 @@ pub fn snapshots(ui: &mut Ui, show: &mut Show, name: &mut String) {
             let button = Button::new(&snapshot.name).shortcut_text(key).truncate();
             ui.add(button.min_size(vec2(ui.available_width(), 0.0))).clicked()
         };
-        if with_learning(ui, pupil, Pupil::Snapshot(snapshot.name.clone()), snapshot.midi.as_slice(), button)
-        {
+        if with_learning(
+            ui,
+            learn_target,
+            LearnTarget::Snapshot(snapshot.name.clone()),
+            snapshot.midi.as_slice(),
+            button,
+        ) {
             recalled = Some(number);
         }
     }

@@ -26,7 +26,7 @@ impl Listing {
             |file: &FileId| ![".toml", ".json"].iter().any(|ending| sources[*file].name.ends_with(ending));
         let files: Vec<_> = sources.users_files().into_iter().filter(is_shader).collect();
         let usual =
-            scene.plan().steps.iter().rev().filter_map(|step| step.file).chain(files.first().copied());
+            scene.plan().nodes.iter().rev().filter_map(|node| node.file).chain(files.first().copied());
         let Some(mut file) = self.file.into_iter().chain(usual).find(|file| files.contains(file)) else {
             return;
         };

@@ -3,10 +3,10 @@
 mod controls;
 mod driven;
 mod excerpts;
-mod hatched;
 mod inspector;
 mod knobs;
 mod listing;
+mod nan_overlay;
 mod notices;
 mod panel;
 mod probe;
@@ -36,7 +36,7 @@ pub use question::{Answer, Choice};
 /// All that the user sees and works.
 pub struct Desk<'a> {
     pub set: &'a mut Set,
-    /// The number on the stage of what the audience sees.
+    /// The number on the compositor of what the audience sees.
     pub shown: usize,
     pub notices: &'a mut Notices,
     pub remote: &'a Remote,
@@ -140,7 +140,7 @@ impl Ui {
     }
 
     /// Any buffer may be looked at. In a show, no time is spent on that.
-    pub fn runs_idle_passes(&self) -> bool {
+    pub fn runs_culled_passes(&self) -> bool {
         (self.is_panel_open || self.watching.is_open) && !self.has_preview
     }
 
@@ -215,7 +215,9 @@ impl Ui {
             if self.is_panel_open {
                 egui.panel.show(ui, &mut desk, (&mut egui.painter, commands));
             }
-            if let Some(renderer) = desk.set.stage.renderers.get(&desk.shown).filter(|_| self.has_preview) {
+            if let Some(renderer) =
+                desk.set.compositor.renderers.get(&desk.shown).filter(|_| self.has_preview)
+            {
                 let (texture, layers) = renderer.runner.attachment(TargetId::SCREEN, 0);
                 let size = egui::vec2(texture.width() as f32, texture.height() as f32);
                 let room = ui.available_rect_before_wrap();
@@ -227,8 +229,8 @@ impl Ui {
                 self.preview_pixels =
                     Some([pixels.min.to_vec2(), pixels.size()].map(|pair| [pair.x.into(), pair.y.into()]));
             }
-            let Set { shows, stage, current, .. } = &mut *desk.set;
-            if let Some(renderer) = stage.renderers.get_mut(current).filter(|_| self.watching.is_open) {
+            let Set { shows, compositor, current, .. } = &mut *desk.set;
+            if let Some(renderer) = compositor.renderers.get_mut(current).filter(|_| self.watching.is_open) {
                 let scene = (&shows[*current], renderer);
                 egui.probe.show(ui, picture, scene, &mut self.watching, (&mut egui.painter, commands));
             }

@@ -16,10 +16,10 @@ use crate::app::live::remote::Choice;
 use crate::app::live::set::Set;
 use crate::app::live::timeline::Timeline;
 use crate::build::Scene;
-use crate::build::plan::Step;
+use crate::build::plan::PassNode;
 use crate::render::Renderer;
 use crate::render::gpu::{Commands, Gpu, Untimed, Work};
-use crate::scene::handle::StepId;
+use crate::scene::handle::NodeId;
 
 pub const LEAST_REPAINT_DELAY: Duration = Duration::from_millis(10);
 const WIDTH: f32 = 228.0;
@@ -146,8 +146,8 @@ impl Panel {
 
     fn passes(&mut self, ui: &mut Ui, renderer: &mut Renderer) {
         let scene = renderer.scene().clone();
-        let steps = &scene.plan().steps;
-        let mut spent = HashMap::<StepId, f64>::new();
+        let nodes = &scene.plan().nodes;
+        let mut spent = HashMap::<NodeId, f64>::new();
         let times = renderer.runner.take_times();
         if let Some(times) = &times {
             self.untimed = times.as_ref().err().copied();
@@ -156,26 +156,26 @@ impl Panel {
             self.milliseconds.clear();
         }
         for interval in times.and_then(Result::ok).unwrap_or_default() {
-            if let Work::Step(index) | Work::Mipmaps(index) = interval.work {
+            if let Work::PassNode(index) | Work::Mipmaps(index) = interval.work {
                 *spent.entry(index).or_default() += interval.end - interval.start;
             }
         }
-        for (step, new) in spent.into_iter().filter_map(|(index, new)| Some((steps.get(index)?, new))) {
-            let mean = self.milliseconds.entry(step.label.clone()).or_insert(new);
+        for (node, new) in spent.into_iter().filter_map(|(index, new)| Some((nodes.get(index)?, new))) {
+            let mean = self.milliseconds.entry(node.label.clone()).or_insert(new);
             *mean += TIME_WEIGHT * (new - *mean);
         }
-        let spent_on = |id: StepId| {
-            self.milliseconds.get(&steps[id].label).filter(|_| !renderer.runner.was_unchanged(id))
+        let spent_on = |id: NodeId| {
+            self.milliseconds.get(&nodes[id].label).filter(|_| !renderer.runner.was_unchanged(id))
         };
-        let total: f64 = steps.keys().filter_map(spent_on).sum();
-        for (id, step) in steps.iter_enumerated() {
+        let total: f64 = nodes.keys().filter_map(spent_on).sum();
+        for (id, node) in nodes.iter_enumerated() {
             let spent = spent_on(id);
             let no_time = if renderer.runner.was_unchanged(id) { "unchanged" } else { "-" };
             let time = spent.map_or(no_time.into(), |spent| format!("{spent:.2} ms"));
             let text = format!(
                 "{time}   {}{}",
-                pass_name(step, &scene),
-                if step.is_needed { "" } else { ", unused" }
+                pass_name(node, &scene),
+                if node.is_needed { "" } else { ", unused" }
             );
             let share = spent.map_or(0.0, |spent| spent / total.max(f64::MIN_POSITIVE));
             ui.add(egui::ProgressBar::new(share as f32).corner_radius(2).text(text));
@@ -187,15 +187,15 @@ impl Panel {
 }
 
 /// Its file in place of its number, unless the scene names it.
-pub fn pass_name(step: &Step, scene: &Scene) -> String {
-    let named = step.label.split_once(" (").and_then(|(_, name)| name.strip_suffix(')'));
-    let file = step.file.and_then(|file| scene.sources()[file].path.as_deref()?.file_name());
-    let is_shared = scene.steps().filter(|other| other.file == step.file).nth(1).is_some();
+pub fn pass_name(node: &PassNode, scene: &Scene) -> String {
+    let named = node.label.split_once(" (").and_then(|(_, name)| name.strip_suffix(')'));
+    let file = node.file.and_then(|file| scene.sources()[file].path.as_deref()?.file_name());
+    let is_shared = scene.nodes().filter(|other| other.file == node.file).nth(1).is_some();
     match (named, file) {
         (Some(name), _) => name.into(),
-        (None, Some(file)) if is_shared => format!("{}, {}", file.display(), step.label),
+        (None, Some(file)) if is_shared => format!("{}, {}", file.display(), node.label),
         (None, Some(file)) => file.display().to_string(),
-        (None, None) => step.label.clone(),
+        (None, None) => node.label.clone(),
     }
 }
 

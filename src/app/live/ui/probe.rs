@@ -5,15 +5,15 @@ use egui::{Color32, ComboBox, DragValue, Rect, RichText, ScrollArea, Sense, Stro
 use grimoire_glsl::instrument::{self, Series, Trace};
 use grimoire_glsl::interface::Stage;
 
-use super::hatched::{Hatched, legend};
 use super::listing::Listing;
+use super::nan_overlay::{NanOverlayView, legend};
 use super::panel::{LEAST_REPAINT_DELAY, pass_name};
 use crate::app::live::show::Show;
-use crate::app::live::watching::{Watching, watched_steps};
+use crate::app::live::watching::{Watching, watched_nodes};
 use crate::build::Scene;
 use crate::render::gpu::{Capture, Commands, Gpu, Readback};
 use crate::render::{Renderer, Traced};
-use crate::scene::handle::StepId;
+use crate::scene::handle::NodeId;
 
 const WIDTH: f32 = 330.0;
 const VALUE_ROWS: usize = 9;
@@ -25,7 +25,7 @@ pub struct ProbeWindow {
     readback: Readback,
     pending: Option<Traced<Capture>>,
     series: Vec<Series>,
-    canvas: Hatched,
+    canvas: NanOverlayView,
 }
 
 /// A click or a drag on the picture moves the cross.
@@ -67,13 +67,13 @@ fn rows(all: &[Series]) -> Vec<String> {
     rows
 }
 
-fn choose_pass(ui: &mut Ui, scene: &Scene, step: StepId, watching: &mut Watching) {
-    let steps = &scene.plan().steps;
-    if watched_steps(scene).nth(1).is_none() {
+fn choose_pass(ui: &mut Ui, scene: &Scene, node: NodeId, watching: &mut Watching) {
+    let nodes = &scene.plan().nodes;
+    if watched_nodes(scene).nth(1).is_none() {
         return;
     }
-    ComboBox::from_id_salt("pass").selected_text(pass_name(&steps[step], scene)).show_ui(ui, |ui| {
-        for other in watched_steps(scene).map(|id| &steps[id]) {
+    ComboBox::from_id_salt("pass").selected_text(pass_name(&nodes[node], scene)).show_ui(ui, |ui| {
+        for other in watched_nodes(scene).map(|id| &nodes[id]) {
             ui.selectable_value(&mut watching.pass, Some(other.number), pass_name(other, scene));
         }
     });
@@ -86,12 +86,12 @@ impl ProbeWindow {
             readback: Readback::new(gpu),
             pending: None,
             series: Vec::new(),
-            canvas: Hatched::new(gpu.max_side, true),
+            canvas: NanOverlayView::new(gpu.max_side, true),
         }
     }
 
     /// No frame waits for it.
-    fn read(&mut self, renderer: &Renderer, step: StepId, commands: &mut Commands) {
+    fn read(&mut self, renderer: &Renderer, node: NodeId, commands: &mut Commands) {
         if let Some(Ok(traced)) = self.pending.take_if(|pending| pending.words.is_ready()).map(Traced::read)
             && let Trace::Watches(watches) = traced.trace()
         {
@@ -99,7 +99,7 @@ impl ProbeWindow {
         }
         if self.pending.is_none() {
             let captures = renderer.capture_traces(&self.readback, commands).unwrap_or_default();
-            self.pending = captures.into_iter().find(|traced| traced.step == step);
+            self.pending = captures.into_iter().find(|traced| traced.node == node);
         }
     }
 
@@ -108,11 +108,11 @@ impl ProbeWindow {
         ui: &Ui,
         picture: Rect,
         renderer: &mut Renderer,
-        step: StepId,
+        node: NodeId,
         (painter, commands): Painting,
     ) {
         let scene = renderer.scene().clone();
-        let stages = &scene.plan().steps[step].stages;
+        let stages = &scene.plan().nodes[node].stages;
         let Some(target) = stages.iter().find_map(|stage| stage.probe_target(instrument::CANVAS)) else {
             return;
         };
@@ -172,14 +172,14 @@ impl ProbeWindow {
         }
         ui.separator();
         let [x, y] = watching.pixel(scene, renderer.runner.options().size, &show.inputs.values);
-        let step = watching.step(scene);
+        let node = watching.node(scene);
         ui.horizontal(|ui| {
             ui.label(format!("Pixel {x},{y} of frame {}", show.timeline.frame.number));
-            if let Some(step) = step {
-                choose_pass(ui, scene, step, watching);
+            if let Some(node) = node {
+                choose_pass(ui, scene, node, watching);
             }
         });
-        let Some(step) = step.map(|id| &scene.plan().steps[id]) else {
+        let Some(node) = node.map(|id| &scene.plan().nodes[id]) else {
             ui.weak(match watching.line {
                 _ if !renderer.runner.gpu().can_probe(Stage::Fragment) => "This adapter cannot be probed.",
                 None => "Click a line above, and a pixel of the picture.",
@@ -189,7 +189,7 @@ impl ProbeWindow {
             return;
         };
         self.painting_controls(ui, watching);
-        if !show.timeline.is_playing && scene.plan().targets[step.target].is_held {
+        if !show.timeline.is_playing && scene.plan().targets[node.target].is_persistent {
             ui.weak("This pass has feedback, so it runs only for a new frame: F3.");
         }
         self.values(ui);
@@ -205,14 +205,14 @@ impl ProbeWindow {
         (painter, commands): Painting,
     ) {
         let is_run =
-            |&id: &StepId| renderer.scene().plan().steps[id].is_needed || renderer.runner.runs_idle_passes;
-        match watching.step(renderer.scene()).filter(is_run) {
-            Some(step) => {
-                self.read(renderer, step, commands);
+            |&id: &NodeId| renderer.scene().plan().nodes[id].is_needed || renderer.runner.runs_culled_passes;
+        match watching.node(renderer.scene()).filter(is_run) {
+            Some(node) => {
+                self.read(renderer, node, commands);
                 let room = ui.available_rect_before_wrap();
                 let mut beside_panel = ui.new_child(egui::UiBuilder::new().max_rect(room));
                 beside_panel.set_clip_rect(room);
-                self.paint_canvas(&beside_panel, picture, renderer, step, (painter, commands));
+                self.paint_canvas(&beside_panel, picture, renderer, node, (painter, commands));
                 ui.ctx().request_repaint_after(10 * LEAST_REPAINT_DELAY);
             }
             None => self.series.clear(),

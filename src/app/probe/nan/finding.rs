@@ -1,7 +1,7 @@
 //! The operation that is to blame for a NaN or an infinity: as data, and as a message with an excerpt.
 
 use grimoire_diagnostics::{Diagnostic, Span, list_of};
-use grimoire_glsl::instrument::{Birth, Datum, Operation, Source};
+use grimoire_glsl::instrument::{Datum, NanOrigin, Operation, Source};
 use grimoire_glsl::interface::Stage;
 use serde::Serialize;
 
@@ -9,7 +9,7 @@ use super::Trail;
 use crate::app::probe::Session;
 use crate::app::probe::advice::advice;
 use crate::build::Scene;
-use crate::build::plan::Step;
+use crate::build::plan::PassNode;
 use crate::scene::handle::TargetId;
 
 #[derive(Serialize)]
@@ -42,24 +42,24 @@ struct Origin {
     spot: Option<[u32; 2]>,
 }
 
-fn blame(birth: &Birth, operation: &Operation) -> Diagnostic {
+fn blame(nan_origin: &NanOrigin, operation: &Operation) -> Diagnostic {
     let Operation { name, span, macro_use, source, .. } = operation;
-    let made = if birth.is_nan { "a NaN" } else { "an infinity" };
+    let made = if nan_origin.is_nan { "a NaN" } else { "an infinity" };
     let message = match source {
         Some(Source::Resource(resource)) => format!("this reads {made} from `{resource}`"),
         Some(Source::VertexStage) => format!("`{name}` arrives from the vertex stage as {made}"),
-        None if birth.operands.is_empty() => format!("`{name}` is {made}"),
+        None if nan_origin.operands.is_empty() => format!("`{name}` is {made}"),
         None => format!("`{name}` makes {made}"),
     };
-    let mut warning = Diagnostic::warning(message).at(*span);
-    for (span, value) in &birth.operands {
+    let mut warning = Diagnostic::warning(grimoire_diagnostics::code::TODO, message).at(*span);
+    for (span, value) in &nan_origin.operands {
         let is_free = Some(*span) != warning.span && warning.labels.iter().all(|(other, _)| other != span);
         if is_free {
             warning = warning.label(*span, value.to_string());
         }
     }
-    if warning.labels.len() < birth.operands.len() {
-        let values: Vec<_> = birth.operands.iter().map(|(_, value)| value.to_string()).collect();
+    if warning.labels.len() < nan_origin.operands.len() {
+        let values: Vec<_> = nan_origin.operands.iter().map(|(_, value)| value.to_string()).collect();
         warning = warning.note(format!("its operands are {}", values.join(" and ")));
     }
     if let Some(site) = macro_use {
@@ -68,15 +68,21 @@ fn blame(birth: &Birth, operation: &Operation) -> Diagnostic {
     warning
 }
 
-fn without_operation(scene: &Scene, step: &Step, birth: Option<&Birth>) -> Diagnostic {
-    let target = &scene.plan().targets[step.target].identity;
-    let warning = match birth {
-        Some(_) => Diagnostic::warning(format!("{} is given a number that is not finite", step.label))
-            .note("no operation of its own makes it, so look at its uniforms and their initialisers"),
-        None => Diagnostic::warning(format!("{} gives {target} a number past 65504", step.label))
-            .note("16-bit floats hold that as an infinity; clamp it, or give the buffer `\"f32\"`"),
+fn without_operation(scene: &Scene, node: &PassNode, nan_origin: Option<&NanOrigin>) -> Diagnostic {
+    let target = &scene.plan().targets[node.target].identity;
+    let warning = match nan_origin {
+        Some(_) => Diagnostic::warning(
+            grimoire_diagnostics::code::TODO,
+            format!("{} is given a number that is not finite", node.label),
+        )
+        .note("no operation of its own makes it, so look at its uniforms and their initialisers"),
+        None => Diagnostic::warning(
+            grimoire_diagnostics::code::TODO,
+            format!("{} gives {target} a number past 65504", node.label),
+        )
+        .note("16-bit floats hold that as an infinity; clamp it, or give the buffer `\"f32\"`"),
     };
-    warning.at(step.file.map(|file| Span::new(file, 0..0)).or(step.span))
+    warning.at(node.file.map(|file| Span::new(file, 0..0)).or(node.span))
 }
 
 fn describe_spot(session: &Session, stage: Stage, frame: u64, [x, y]: [u32; 2]) -> String {
@@ -91,13 +97,16 @@ fn describe_spot(session: &Session, stage: Stage, frame: u64, [x, y]: [u32; 2]) 
 fn route(session: &Session, scene: &Scene, trail: &Trail) -> Vec<String> {
     let plan = scene.plan();
     let (run, pixel) = trail.seen;
-    let step = &plan.steps[run.step];
-    let seen = describe_spot(session, super::last_stage(step), run.frame, pixel);
+    let node = &plan.nodes[run.node];
+    let seen = describe_spot(session, super::last_stage(node), run.frame, pixel);
     let mut notes = Vec::new();
-    if trail.origin != run || trail.stage != super::last_stage(step) || !trail.carriers.is_empty() {
+    if trail.origin != run || trail.stage != super::last_stage(node) || !trail.carriers.is_empty() {
         let frame = trail.origin.frame;
-        let spot = trail.birth.as_ref().map(|birth| describe_spot(session, trail.stage, frame, birth.spot));
-        let label = &plan.steps[trail.origin.step].label;
+        let spot = trail
+            .nan_origin
+            .as_ref()
+            .map(|nan_origin| describe_spot(session, trail.stage, frame, nan_origin.spot));
+        let label = &plan.nodes[trail.origin.node].label;
         notes.push(format!("in {label}, at {}", spot.unwrap_or(format!("frame {frame}"))));
     }
     let name_of =
@@ -106,13 +115,13 @@ fn route(session: &Session, scene: &Scene, trail: &Trail) -> Vec<String> {
     carriers.dedup();
     let through =
         if carriers.is_empty() { String::new() } else { format!("through {}, ", list_of(carriers, "and")) };
-    let goal = match step.writes.first() {
+    let goal = match node.writes.first() {
         _ if session.is_of_sound => "the sound".into(),
         Some(write) => plan.targets[write.target].identity.to_string(),
-        None => step.label.clone(),
+        None => node.label.clone(),
     };
     notes.push(format!("{through}it reaches {goal} at {seen}"));
-    if !step.draws_screen() && session.pass.is_none() {
+    if !node.draws_screen() && session.pass.is_none() {
         notes.push("the screen stays finite, but what is made of such a number differs among GPUs".into());
     }
     notes
@@ -120,13 +129,13 @@ fn route(session: &Session, scene: &Scene, trail: &Trail) -> Vec<String> {
 
 impl Nan {
     pub(super) fn new(session: &Session, scene: &Scene, trail: Trail) -> Self {
-        let steps = &scene.plan().steps;
-        let birth = trail.birth.as_ref();
-        let operation = birth.and_then(|birth| birth.operation.as_ref());
-        let is_nan = birth.is_some_and(|birth| birth.is_nan);
-        let mut warning = match birth.zip(operation) {
-            Some((birth, operation)) => blame(birth, operation),
-            None => without_operation(scene, &steps[trail.origin.step], birth),
+        let nodes = &scene.plan().nodes;
+        let nan_origin = trail.nan_origin.as_ref();
+        let operation = nan_origin.and_then(|nan_origin| nan_origin.operation.as_ref());
+        let is_nan = nan_origin.is_some_and(|nan_origin| nan_origin.is_nan);
+        let mut warning = match nan_origin.zip(operation) {
+            Some((nan_origin, operation)) => blame(nan_origin, operation),
+            None => without_operation(scene, &nodes[trail.origin.node], nan_origin),
         };
         warning.notes.extend(route(session, scene, &trail));
         warning.notes.extend(operation.and_then(|operation| advice(&operation.name, is_nan)).map(Into::into));
@@ -138,21 +147,21 @@ impl Nan {
             line,
             column,
             operation: operation.map(|operation| operation.name.clone()),
-            operands: birth
+            operands: nan_origin
                 .iter()
-                .flat_map(|birth| &birth.operands)
+                .flat_map(|nan_origin| &nan_origin.operands)
                 .map(|(_, value)| value.clone())
                 .collect(),
             made: if is_nan { "NaN" } else { "infinity" },
             pixel,
             frame: run.frame,
-            pass: steps[run.step].number,
-            reaches_screen: steps[run.step].draws_screen() && !session.is_of_sound,
+            pass: nodes[run.node].number,
+            reaches_screen: nodes[run.node].draws_screen() && !session.is_of_sound,
             origin: Origin {
                 frame: trail.origin.frame,
-                pass: steps[trail.origin.step].number,
+                pass: nodes[trail.origin.node].number,
                 stage: trail.stage.name(),
-                spot: birth.map(|birth| birth.spot),
+                spot: nan_origin.map(|nan_origin| nan_origin.spot),
             },
             report: scene.report([warning]),
         }

@@ -5,17 +5,17 @@ mod finding;
 
 use std::collections::BTreeMap;
 
-use grimoire_glsl::instrument::{self, Birth, Source, Trace, Unfit};
+use grimoire_glsl::instrument::{self, NanOrigin, Source, Trace, Unfit};
 use grimoire_glsl::interface::Stage;
 
 use super::session::values_for;
 use super::{Outcome, Session};
 use crate::build::Scene;
 use crate::build::compile::Probe;
-use crate::build::plan::{Origin, Step};
+use crate::build::plan::{Origin, PassNode};
 use crate::render::Renderer;
 use crate::render::gpu::Checkpoint;
-use crate::scene::handle::{StepId, TargetId};
+use crate::scene::handle::{NodeId, TargetId};
 
 pub use finding::Nan;
 
@@ -26,7 +26,7 @@ pub const FRAMES_SEARCHED: u64 = 120;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Run {
     frame: u64,
-    step: StepId,
+    node: NodeId,
 }
 
 /// The runs that gave out what is not finite.
@@ -49,7 +49,7 @@ struct Trail {
     origin: Run,
     stage: Stage,
     /// `None` if the outputs were finite, and too large for their target.
-    birth: Option<Birth>,
+    nan_origin: Option<NanOrigin>,
 }
 
 /// One stage, ready to be run again and again from the same state.
@@ -62,27 +62,27 @@ struct Examination<'a> {
 
 impl Examination<'_> {
     /// `None` if the outputs are finite when only so many births are spared.
-    fn sparing(&mut self, spared: u32, spot: Option<[u32; 2]>) -> Outcome<Option<Birth>> {
+    fn sparing(&mut self, spared: u32, spot: Option<[u32; 2]>) -> Outcome<Option<NanOrigin>> {
         let mut values = values_for(spot);
         values.insert(instrument::SPARED.into(), vec![spared.into()]);
         self.renderer.runner.return_to(&self.checkpoint)?;
         let traces = self.session.draw(&mut self.renderer, self.run.frame, values)?;
         Ok(traces.iter().find_map(|traced| match traced.trace() {
-            Trace::Births(births) => births.read(&traced.words),
+            Trace::NanOrigins(nan_origins) => nan_origins.read(&traced.words),
             _ => None,
         }))
     }
 
     /// The first birth with which an output is no longer finite, by bisection.
-    fn blame(&mut self, spot: Option<[u32; 2]>) -> Outcome<Option<Birth>> {
+    fn blame(&mut self, spot: Option<[u32; 2]>) -> Outcome<Option<NanOrigin>> {
         let Some(mut found) = self.sparing(u32::MAX, spot)? else { return Ok(None) };
         let mut low = 0;
         let mut high = found.count.saturating_add(1);
         while low < high {
             let middle = low.midpoint(high);
             match self.sparing(middle, spot)? {
-                Some(birth) => {
-                    found = birth;
+                Some(nan_origin) => {
+                    found = nan_origin;
                     high = middle;
                 }
                 None => low = middle + 1,
@@ -92,14 +92,14 @@ impl Examination<'_> {
     }
 }
 
-fn last_stage(step: &Step) -> Stage {
-    if step.draw().is_some() { Stage::Fragment } else { Stage::Compute }
+fn last_stage(node: &PassNode) -> Stage {
+    if node.draw().is_some() { Stage::Fragment } else { Stage::Compute }
 }
 
 /// The run before `reader` that spoilt a target. Of a row of frames that each did, it is in the first, since feedback passes it on.
 fn spoiler(scene: &Scene, history: &History, target: TargetId, reader: Run) -> Option<Run> {
     let writes_it =
-        |run: &Run| scene.plan().steps[run.step].writes.iter().any(|write| write.target == target);
+        |run: &Run| scene.plan().nodes[run.node].writes.iter().any(|write| write.target == target);
     let mut earlier = history.range(..reader).map(|(run, _)| *run).filter(writes_it).rev();
     let mut found = earlier.next()?;
     if found.frame == reader.frame {
@@ -115,8 +115,8 @@ fn spoiler(scene: &Scene, history: &History, target: TargetId, reader: Run) -> O
 }
 
 /// The texel that a read was aimed at, if its first operand tells.
-fn texel_read(birth: &Birth, size: [u32; 2]) -> Option<[u32; 2]> {
-    let (_, place) = birth.operands.first()?;
+fn texel_read(nan_origin: &NanOrigin, size: [u32; 2]) -> Option<[u32; 2]> {
+    let (_, place) = nan_origin.operands.first()?;
     let &[x, y] = &place.numbers()[..] else { return None };
     let texel = |number: f64, side: u32| {
         let scaled = if place.is_integer() { number } else { number * f64::from(side) };
@@ -126,8 +126,8 @@ fn texel_read(birth: &Birth, size: [u32; 2]) -> Option<[u32; 2]> {
 }
 
 impl Session<'_> {
-    fn is_goal(&self, step: &Step) -> bool {
-        self.pass.map_or(step.draws_screen(), |number| number == step.number)
+    fn is_goal(&self, node: &PassNode) -> bool {
+        self.pass.map_or(node.draws_screen(), |number| number == node.number)
     }
 
     /// Draws until the screen, or the pass that is asked about, gets what is not finite.
@@ -143,8 +143,8 @@ impl Session<'_> {
             let mut has_arrived = false;
             for traced in self.draw(&mut renderer, frame, values_for(None))? {
                 if let Some(unfit) = Unfit::read(&traced.words) {
-                    history.insert(Run { frame, step: traced.step }, unfit);
-                    has_arrived |= frame >= judged && self.is_goal(&scene.plan().steps[traced.step]);
+                    history.insert(Run { frame, node: traced.node }, unfit);
+                    has_arrived |= frame >= judged && self.is_goal(&scene.plan().nodes[traced.node]);
                 }
             }
             if has_arrived {
@@ -157,30 +157,35 @@ impl Session<'_> {
     /// If nothing reaches the screen, a buffer's NaN still counts, since a later `clamp` only hides it.
     fn sighting(&self, scene: &Scene, history: &History) -> Option<(Run, [u32; 2])> {
         let judged = history.iter().filter(|(run, _)| run.frame >= self.frame.unwrap_or(0));
-        let at_goal = judged.clone().filter(|(run, _)| self.is_goal(&scene.plan().steps[run.step]));
+        let at_goal = judged.clone().filter(|(run, _)| self.is_goal(&scene.plan().nodes[run.node]));
         let elsewhere = || judged.clone().find(|_| self.pass.is_none() && self.spot.is_none());
         let (run, unfit) = at_goal.min_by_key(|(_, unfit)| !unfit.is_nan).or_else(elsewhere)?;
         Some((*run, self.spot.unwrap_or(unfit.pixel)))
     }
 
-    fn examine(&mut self, scene: &Scene, lead: &Lead) -> Outcome<Option<Birth>> {
+    fn examine(&mut self, scene: &Scene, lead: &Lead) -> Outcome<Option<NanOrigin>> {
         match self.examine_with(false, scene, lead)? {
-            Some(birth) if birth.operation.is_none() => self.examine_with(true, scene, lead),
+            Some(nan_origin) if nan_origin.operation.is_none() => self.examine_with(true, scene, lead),
             found => Ok(found),
         }
     }
 
-    fn examine_with(&mut self, checks_overflow: bool, scene: &Scene, lead: &Lead) -> Outcome<Option<Birth>> {
-        let pass = scene.plan().steps[lead.run.step].number;
-        let instrumented = self.load(Probe::Births { pass, stage: lead.stage, checks_overflow })?;
+    fn examine_with(
+        &mut self,
+        checks_overflow: bool,
+        scene: &Scene,
+        lead: &Lead,
+    ) -> Outcome<Option<NanOrigin>> {
+        let pass = scene.plan().nodes[lead.run.node].number;
+        let instrumented = self.load(Probe::NanOrigins { pass, stage: lead.stage, checks_overflow })?;
         let mut renderer = self.renderer(scene, |_| false)?;
         self.run_up_to(&mut renderer, lead.run.frame)?;
         self.refit(&mut renderer, &instrumented)?;
         let checkpoint = renderer.runner.checkpoint()?;
         let mut examination = Examination { session: self, renderer, checkpoint, run: lead.run };
         for &spot in &lead.spots {
-            if let Some(birth) = examination.blame(spot)? {
-                return Ok(Some(birth));
+            if let Some(nan_origin) = examination.blame(spot)? {
+                return Ok(Some(nan_origin));
             }
         }
         Ok(None)
@@ -192,18 +197,18 @@ impl Session<'_> {
         scene: &Scene,
         history: &History,
         lead: &Lead,
-        birth: &Birth,
+        nan_origin: &NanOrigin,
     ) -> Option<(Lead, Option<TargetId>)> {
-        let steps = &scene.plan().steps;
-        let step = &steps[lead.run.step];
-        let name = match birth.operation.as_ref()?.source.as_ref()? {
+        let nodes = &scene.plan().nodes;
+        let node = &nodes[lead.run.node];
+        let name = match nan_origin.operation.as_ref()?.source.as_ref()? {
             Source::Resource(name) => name,
             Source::VertexStage if lead.stage == Stage::Fragment && self.can_probe_vertices() => {
                 return Some((Lead { run: lead.run, stage: Stage::Vertex, spots: vec![None] }, None));
             }
             Source::VertexStage => return None,
         };
-        let read = step.reads.iter().find(|read| read.name == *name)?;
+        let read = node.reads.iter().find(|read| read.name == *name)?;
         let Origin::Target { target, .. } = read.origin else { return None };
         let Some(run) = spoiler(scene, history, target, lead.run) else {
             // An earlier turn of the same step has made it, at another pixel.
@@ -211,11 +216,11 @@ impl Session<'_> {
             return is_untried
                 .then(|| (Lead { run: lead.run, stage: lead.stage, spots: vec![None] }, Some(target)));
         };
-        let writer = &steps[run.step];
+        let writer = &nodes[run.node];
         let stage = last_stage(writer);
         let mut spots = vec![None];
         if stage == Stage::Fragment && writer.target == target {
-            let aimed_at = texel_read(birth, self.target_size(scene, writer));
+            let aimed_at = texel_read(nan_origin, self.target_size(scene, writer));
             spots = aimed_at.into_iter().chain([history[&run].pixel]).map(Some).collect();
         }
         Some((Lead { run, stage, spots }, Some(target)))
@@ -226,24 +231,24 @@ impl Session<'_> {
         let scene = self.load(Probe::Outputs)?;
         let history = self.scan(&scene)?;
         let Some((run, pixel)) = self.sighting(&scene, &history) else { return Ok(None) };
-        let stage = last_stage(&scene.plan().steps[run.step]);
+        let stage = last_stage(&scene.plan().nodes[run.node]);
         let is_placed = stage == Stage::Fragment || self.spot.is_some();
         let mut lead = Lead { run, stage, spots: vec![is_placed.then_some(pixel)] };
-        let birth = self.examine(&scene, &lead)?;
-        if birth.is_none() && self.spot.is_some_and(|spot| spot != history[&run].pixel) {
+        let nan_origin = self.examine(&scene, &lead)?;
+        if nan_origin.is_none() && self.spot.is_some_and(|spot| spot != history[&run].pixel) {
             return Ok(None);
         }
-        let seen = (run, birth.as_ref().map_or(pixel, |birth| birth.spot));
-        let mut trail = Trail { seen, carriers: Vec::new(), origin: run, stage, birth };
+        let seen = (run, nan_origin.as_ref().map_or(pixel, |nan_origin| nan_origin.spot));
+        let mut trail = Trail { seen, carriers: Vec::new(), origin: run, stage, nan_origin };
         while let Some((next, carrier)) =
-            trail.birth.as_ref().and_then(|birth| self.follow(&scene, &history, &lead, birth))
+            trail.nan_origin.as_ref().and_then(|nan_origin| self.follow(&scene, &history, &lead, nan_origin))
         {
-            let birth = self.examine(&scene, &next)?;
-            if birth.is_none() && next.run == lead.run {
+            let nan_origin = self.examine(&scene, &next)?;
+            if nan_origin.is_none() && next.run == lead.run {
                 break;
             }
             trail.carriers.extend(carrier);
-            trail = Trail { origin: next.run, stage: next.stage, birth, ..trail };
+            trail = Trail { origin: next.run, stage: next.stage, nan_origin, ..trail };
             lead = next;
         }
         Ok(Some(Nan::new(self, &scene, trail)))

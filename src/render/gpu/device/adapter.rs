@@ -83,7 +83,10 @@ impl Kind {
 /// The shader compiler that the environment asks for. An error is a warning that it cannot be had.
 pub fn dx12_compiler() -> Result<Dx12Compiler, Diagnostic> {
     let Ok(name) = std::env::var(DX12_COMPILER_VARIABLE) else { return Ok(Dx12Compiler::Auto) };
-    let ignored = Diagnostic::warning(format!("{DX12_COMPILER_VARIABLE} is `{name}`, which is ignored"));
+    let ignored = Diagnostic::warning(
+        grimoire_diagnostics::code::TODO,
+        format!("{DX12_COMPILER_VARIABLE} is `{name}`, which is ignored"),
+    );
     match name.parse() {
         // wgpu would panic.
         Ok(Dx12Compiler::StaticDxc) if !cfg!(feature = "static-dxc") => {
@@ -164,9 +167,12 @@ impl AdapterChoice {
         } else {
             format!("this machine has:\n{}", others.join("\n"))
         };
-        Diagnostic::error(format!("there is no graphics adapter{backend}{name}"))
-            .hint(needs_dxc.then_some(about_dxc))
-            .note(advice)
+        Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("there is no graphics adapter{backend}{name}"),
+        )
+        .hint(needs_dxc.then_some(about_dxc))
+        .note(advice)
     }
 }
 

@@ -30,13 +30,17 @@ impl Failure {
             Self::Dropped => "the graphics device dropped its work",
             Self::Other(diagnostic) => return diagnostic.clone(),
         };
-        let Some(slowest) = unfinished.iter().max_by_key(|step| step.first_time) else {
-            return Diagnostic::error(event).note("no pass was running, so the driver may have been reset");
+        let Some(slowest) = unfinished.iter().max_by_key(|node| node.first_time) else {
+            return Diagnostic::error(grimoire_diagnostics::code::TODO, event)
+                .note("no pass was running, so the driver may have been reset");
         };
-        let error = if unfinished.iter().all(|step| step.label == slowest.label) {
-            Diagnostic::error(format!("{event} while it drew {}", slowest.label))
+        let error = if unfinished.iter().all(|node| node.label == slowest.label) {
+            Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("{event} while it drew {}", slowest.label),
+            )
         } else {
-            Diagnostic::error(format!("{event} while it drew a frame"))
+            Diagnostic::error(grimoire_diagnostics::code::TODO, format!("{event} while it drew a frame"))
                 .note(format!("it was most likely in {}, the slowest of the first frame", slowest.label))
         };
         error
@@ -49,7 +53,9 @@ impl Failure {
 
 pub fn explain(error: &wgpu::Error) -> Diagnostic {
     match error {
-        wgpu::Error::OutOfMemory { .. } => Diagnostic::error("the graphics adapter is out of memory"),
+        wgpu::Error::OutOfMemory { .. } => {
+            Diagnostic::error(grimoire_diagnostics::code::TODO, "the graphics adapter is out of memory")
+        }
         wgpu::Error::Validation { description, .. } | wgpu::Error::Internal { description, .. } => {
             explain_description(description)
         }
@@ -63,7 +69,7 @@ fn explain_description(description: &str) -> Diagnostic {
     // A compiler's log has warnings and excerpts around its error.
     let last_line = description.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
     let detail = description.lines().find_map(|line| Some(line.split_once(": error: ")?.1));
-    Diagnostic::error("the graphics driver cannot run this")
+    Diagnostic::error(grimoire_diagnostics::code::TODO, "the graphics driver cannot run this")
         .note(format!("it says: {}", detail.unwrap_or(last_line).trim()))
 }
 
@@ -77,12 +83,13 @@ fn explain_fxc(log: &str) -> Diagnostic {
         "X4029" | "X3696" => Some("it has a loop that never ends"),
         _ => None,
     };
-    Diagnostic::error("FXC, the shader compiler that comes with Windows, refuses this")
-        .hint(cause.map(String::from))
-        .note(format!("it says: {}", detail.trim_matches(['\0', ' '])))
-        .note(
-            "try `--backend vulkan`, or put `dxcompiler.dll`, of Microsoft's newer DXC, beside grimoire.exe",
-        )
+    Diagnostic::error(
+        grimoire_diagnostics::code::TODO,
+        "FXC, the shader compiler that comes with Windows, refuses this",
+    )
+    .hint(cause.map(String::from))
+    .note(format!("it says: {}", detail.trim_matches(['\0', ' '])))
+    .note("try `--backend vulkan`, or put `dxcompiler.dll`, of Microsoft's newer DXC, beside grimoire.exe")
 }
 
 #[cfg(test)]

@@ -7,40 +7,44 @@ use grimoire_diagnostics::{Diagnostic, Diagnostics};
 use grimoire_glsl::interface::{self, Workgroup};
 use wgpu::DownlevelFlags;
 
-use crate::build::plan::{Stage, Step, Work};
+use crate::build::plan::{PassNode, Stage, Work};
 use crate::render::gpu::Gpu;
 
 pub fn excess(what: &str, limit: impl Display) -> Diagnostic {
-    Diagnostic::error(format!("{what}, but this adapter allows at most {limit}"))
+    Diagnostic::error(
+        grimoire_diagnostics::code::TODO,
+        format!("{what}, but this adapter allows at most {limit}"),
+    )
 }
 
 /// `target_size` is that of the step's target.
-pub fn check_step(gpu: &Gpu, step: &Step, target_size: [u32; 3], diagnostics: &mut Diagnostics) {
+pub fn check_node(gpu: &Gpu, node: &PassNode, target_size: [u32; 3], diagnostics: &mut Diagnostics) {
     let limits = gpu.device.limits();
-    for stage in &step.stages {
-        let name = format!("the {} stage of {}", stage.code.interface.stage.name(), step.label);
-        let faults = match lacking_feature(gpu, stage, &limits) {
-            Some((feature, need)) => {
-                let adapter = gpu.adapter.get_info().name;
-                let error =
-                    Diagnostic::error(format!("{name} {need}, but `{adapter}` lacks the feature {feature}"));
-                vec![
-                    error.note(
+    for stage in &node.stages {
+        let name = format!("the {} stage of {}", stage.code.interface.stage.name(), node.label);
+        let faults =
+            match lacking_feature(gpu, stage, &limits) {
+                Some((feature, need)) => {
+                    let adapter = gpu.adapter.get_info().name;
+                    let error = Diagnostic::error(
+                        grimoire_diagnostics::code::TODO,
+                        format!("{name} {need}, but `{adapter}` lacks the feature {feature}"),
+                    );
+                    vec![error.note(
                         "`grimoire adapters` lists the others, and `--backend` or `--adapter` chooses one",
-                    ),
-                ]
-            }
-            None => excesses(step, stage, &name, &limits),
-        };
-        diagnostics.extend(faults.into_iter().map(|fault| fault.at(step.span)));
+                    )]
+                }
+                None => excesses(node, stage, &name, &limits),
+            };
+        diagnostics.extend(faults.into_iter().map(|fault| fault.at(node.span)));
     }
-    if let Work::Dispatch(dispatch) = &step.work {
+    if let Work::Dispatch(dispatch) = &node.work {
         let limit = limits.max_compute_workgroups_per_dimension;
         if let Some(count) =
             dispatch.workgroups(target_size).into_iter().find(|&count| count > limit && limit > 0)
         {
-            let what = format!("{} has {count} workgroups along one axis", step.label);
-            diagnostics.push(excess(&what, limit).at(dispatch.span.or(step.span)));
+            let what = format!("{} has {count} workgroups along one axis", node.label);
+            diagnostics.push(excess(&what, limit).at(dispatch.span.or(node.span)));
         }
     }
 }
@@ -66,7 +70,7 @@ fn lacking_feature(gpu: &Gpu, stage: &Stage, limits: &wgpu::Limits) -> Option<(&
     (!has_it || limits.max_storage_buffers_per_shader_stage == 0).then_some((name, need))
 }
 
-fn excesses(step: &Step, stage: &Stage, name: &str, limits: &wgpu::Limits) -> Vec<Diagnostic> {
+fn excesses(node: &PassNode, stage: &Stage, name: &str, limits: &wgpu::Limits) -> Vec<Diagnostic> {
     let interface = &stage.code.interface;
     let mut faults = Vec::new();
     let mut require = |count: u64, limit: u64, what: String| {
@@ -92,7 +96,7 @@ fn excesses(step: &Step, stage: &Stage, name: &str, limits: &wgpu::Limits) -> Ve
         require(
             varyings,
             max_varyings,
-            format!("{} passes {varyings} vectors between its stages", step.label),
+            format!("{} passes {varyings} vectors between its stages", node.label),
         );
     }
     if let Some(Workgroup { size, shared_bytes }) = interface.workgroup {

@@ -14,12 +14,12 @@ use std::time::{Duration, Instant};
 
 use grimoire_diagnostics::Diagnostic;
 use grimoire_diagnostics::guard::guarded;
-use grimoire_glsl::OwnPoints;
+use grimoire_glsl::NativePoints;
 use grimoire_glsl::interface::Stage;
 use wgpu::{ErrorFilter, Features};
 
 use super::post::blit::Blitter;
-use super::submit::ledger::{Contents, Ledger, Ticket};
+use super::submit::tracker::{Contents, SubmissionTracker, Ticket};
 use crate::Result;
 use adapter::AdapterChoice;
 use failure::{Failure, explain};
@@ -48,12 +48,12 @@ struct Shared {
     /// The first thing that went wrong outside an error scope. Nothing drawn after it can be trusted.
     failure: Arc<OnceLock<Failure>>,
     /// It is never held while the device is waited for.
-    ledger: Mutex<Ledger>,
+    tracker: Mutex<SubmissionTracker>,
     /// One thread at a time submits, or configures a surface.
-    turn: Mutex<()>,
+    iteration: Mutex<()>,
     calls_in_driver: AtomicUsize,
     tally_pipeline: OnceLock<wgpu::ComputePipeline>,
-    own_points: OnceLock<OwnPoints>,
+    native_points: OnceLock<NativePoints>,
     /// It is the last field, so the device is closed by the time that this is dropped.
     witness: Arc<()>,
 }
@@ -108,7 +108,7 @@ impl Gpu {
             let mut warnings = Vec::new();
             if name != *best_name {
                 let message = format!("`{best_name}` cannot draw to this window, so `{name}` does");
-                warnings.push(Diagnostic::warning(message));
+                warnings.push(Diagnostic::warning(grimoire_diagnostics::code::TODO, message));
             }
             return Ok((Self::on(candidate.adapter, warnings)?, candidate.instance, surface));
         }
@@ -160,8 +160,12 @@ impl Gpu {
             required_limits: adapter.limits(),
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|cause| Diagnostic::error(format!("cannot open `{}`: {cause}", info.name)))?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|cause| {
+            Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("cannot open `{}`: {cause}", info.name),
+            )
+        })?;
         let gpu = Self::assemble(adapter, device, queue, warnings)?;
         let on_error = gpu.shared.failure.clone();
         gpu.device
@@ -178,7 +182,7 @@ impl Gpu {
         warnings: Vec<Diagnostic>,
     ) -> Result<Self> {
         let quirks = quirks::of(&adapter.get_info())?;
-        let ledger = Mutex::new(Ledger::new(&device, quirks.contains(&Quirk::MarkPasses)));
+        let tracker = Mutex::new(SubmissionTracker::new(&device, quirks.contains(&Quirk::MarkPasses)));
         Ok(Self {
             max_side: device.limits().max_texture_dimension_2d,
             blitter: Arc::new(Blitter::new(&device)),
@@ -189,18 +193,18 @@ impl Gpu {
                 quirks,
                 warnings,
                 failure: Arc::default(),
-                ledger,
-                turn: Mutex::default(),
+                tracker,
+                iteration: Mutex::default(),
                 calls_in_driver: AtomicUsize::new(0),
                 tally_pipeline: OnceLock::new(),
-                own_points: OnceLock::new(),
+                native_points: OnceLock::new(),
                 witness: Arc::default(),
             }),
         })
     }
 
     /// How far a primitive's vertices must be rotated to put the user's last where flat values are taken from.
-    pub(crate) fn corner_turn(&self) -> usize {
+    pub(crate) fn provoking_shift(&self) -> usize {
         usize::from(self.adapter.get_info().backend == wgpu::Backend::Gl)
     }
 
@@ -232,8 +236,8 @@ impl Gpu {
         self.shared.tally_pipeline.get_or_init(|| super::submit::tally::pipeline(&self.device))
     }
 
-    pub(in crate::render::gpu) fn own_points(&self) -> OwnPoints {
-        *self.shared.own_points.get_or_init(|| points::of(self))
+    pub(in crate::render::gpu) fn native_points(&self) -> NativePoints {
+        *self.shared.native_points.get_or_init(|| points::of(self))
     }
 
     pub(in crate::render::gpu) fn has_quirk(&self, quirk: Quirk) -> bool {
@@ -259,8 +263,8 @@ impl Gpu {
         Remains(Arc::downgrade(&self.shared.witness))
     }
 
-    pub(in crate::render::gpu) fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.shared.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(in crate::render::gpu) fn tracker(&self) -> MutexGuard<'_, SubmissionTracker> {
+        self.shared.tracker.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn check(&self) -> Result<(), Diagnostic> {
@@ -273,12 +277,12 @@ impl Gpu {
     /// Ends all waiting for the device, in every thread, with an error. The work that it has goes on, so dropping it may
     /// still take as long as that does.
     pub(crate) fn abandon(&self) {
-        self.fail(Failure::Other(Diagnostic::error("interrupted")));
+        self.fail(Failure::Other(Diagnostic::error(grimoire_diagnostics::code::TODO, "interrupted")));
     }
 
     /// An earlier failure is the one that is told.
     fn fail(&self, failure: Failure) -> Diagnostic {
-        self.shared.failure.get_or_init(|| failure).explain(&self.ledger().unfinished())
+        self.shared.failure.get_or_init(|| failure).explain(&self.tracker().unfinished())
     }
 
     /// Whether any thread is in a call that may block in the driver.
@@ -303,8 +307,11 @@ impl Gpu {
         self.check()?;
         errors.first().map_or(Ok(()), |error| Err(explain(error)))?;
         outcome.map_err(|detail| {
-            Diagnostic::error("the translation of a shader for this adapter failed")
-                .note(format!("please report this bug, with the detail: {detail}"))
+            Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                "the translation of a shader for this adapter failed",
+            )
+            .note(format!("please report this bug, with the detail: {detail}"))
         })
     }
 
@@ -335,20 +342,20 @@ impl Gpu {
         mut contents: Contents,
     ) -> Result<Ticket, Diagnostic> {
         self.check()?;
-        let _turn = self.shared.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        let _iteration = self.shared.iteration.lock().unwrap_or_else(PoisonError::into_inner);
         loop {
-            let Some(obstacle) = self.ledger().obstacle_to(&contents) else { break };
+            let Some(obstacle) = self.tracker().obstacle_to(&contents) else { break };
             self.wait(&obstacle)?;
         }
-        contents.receipt.sign(&mut encoder, contents.drawn.len(), contents.dispatched.len());
+        contents.completion_marker.sign(&mut encoder, contents.drawn.len(), contents.dispatched.len());
         let proof = contents.proof.clone();
         let commands = self.unless_lost(|| encoder.finish())?;
         if self.has_quirk(Quirk::AwaitSubmissions) {
             self.wait_for_all()?;
         }
-        self.ledger().enter(contents);
+        self.tracker().enter(contents);
         let index = self.unless_lost(|| self.queue.submit([commands]))?;
-        self.ledger().confirm(index.clone());
+        self.tracker().confirm(index.clone());
         Ok(Ticket { index, proof })
     }
 
@@ -357,7 +364,7 @@ impl Gpu {
         surface: &wgpu::Surface,
         config: &wgpu::SurfaceConfiguration,
     ) -> Result<(), Diagnostic> {
-        let _turn = self.shared.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        let _iteration = self.shared.iteration.lock().unwrap_or_else(PoisonError::into_inner);
         self.attempt(|| surface.configure(&self.device, config))
     }
 
@@ -366,7 +373,7 @@ impl Gpu {
             Ok(_) | Err(wgpu::PollError::Timeout) => {}
             Err(_) => return Err(self.fail(Failure::Lost)),
         }
-        let settled = self.ledger().settle();
+        let settled = self.tracker().settle();
         settled.map_err(|failure| self.fail(failure))
     }
 
@@ -383,7 +390,7 @@ impl Gpu {
     }
 
     pub(crate) fn wait_for_all(&self) -> Result<(), Diagnostic> {
-        let newest = self.ledger().newest();
+        let newest = self.tracker().newest();
         newest.map_or(Ok(()), |ticket| self.wait(&ticket))
     }
 }

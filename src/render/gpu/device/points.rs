@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use grimoire_diagnostics::Diagnostic;
 use grimoire_glsl::interface::{Dimension, Stage};
-use grimoire_glsl::{OwnPoints, Translation};
+use grimoire_glsl::{NativePoints, Translation};
 
 use super::quirks::Quirk;
 use crate::render::gpu::resources::image::{Image, Shape};
@@ -22,10 +22,10 @@ const FRAGMENT: &str = "#version 450
 /// With the last row first.
 const COVERED: [[f32; 4]; 4] = [[0.0; 4], [1.0, 1.0, 0.0, 0.0], [1.0, 1.0, 0.0, 0.0], [1.0, 1.0, 0.0, 0.0]];
 
-pub fn of(gpu: &Gpu) -> OwnPoints {
+pub fn of(gpu: &Gpu) -> NativePoints {
     let heeds_size = !gpu.has_quirk(Quirk::Direct3dCode)
         && gpu.attempt(|| trial(gpu)).flatten().is_ok_and(|pixels| pixels == COVERED.as_flattened());
-    if heeds_size { OwnPoints::Sized } else { OwnPoints::OnePixel }
+    if heeds_size { NativePoints::Sized } else { NativePoints::OnePixel }
 }
 
 /// Widens the viewport on every side of a target.
@@ -74,7 +74,7 @@ fn trial(gpu: &Gpu) -> Result<Vec<f32>, Diagnostic> {
     let color_attachments = &[Some(colour_attachment(&target.layers[0], Some([0.0; 4])))];
     let mut pass = commands.begin(wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
     pass.set_pipeline(&pipeline(gpu));
-    set_margin(&mut pass, [SIDE; 2], OwnPoints::Sized.margin());
+    set_margin(&mut pass, [SIDE; 2], NativePoints::Sized.margin());
     pass.draw(0..1, 0..1);
     drop(pass);
     let capture = Readback::new(gpu).whole(&mut commands, &target.texture)?;

@@ -78,8 +78,11 @@ impl Quirk {
 
     fn named(name: &str) -> Result<Self, Diagnostic> {
         Self::ALL.into_iter().find(|quirk| quirk.name() == name).ok_or_else(|| {
-            Diagnostic::error(format!("{VARIABLE} names `{name}`, which is not a quirk"))
-                .note(format!("there are {}", list_of(Self::ALL.map(Self::name), "and")))
+            Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("{VARIABLE} names `{name}`, which is not a quirk"),
+            )
+            .note(format!("there are {}", list_of(Self::ALL.map(Self::name), "and")))
         })
     }
 }

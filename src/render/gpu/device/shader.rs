@@ -74,6 +74,9 @@ fn from_hlsl(gpu: &Gpu, stage: &Compiled, text: &str, label: Option<&str>) -> wg
 }
 
 pub fn untranslatable(detail: String) -> Diagnostic {
-    Diagnostic::error("grimoire failed to translate this for the adapter, through no fault of the shader")
-        .note(format!("please report this bug, with the detail: {detail}"))
+    Diagnostic::error(
+        grimoire_diagnostics::code::TODO,
+        "grimoire failed to translate this for the adapter, through no fault of the shader",
+    )
+    .note(format!("please report this bug, with the detail: {detail}"))
 }

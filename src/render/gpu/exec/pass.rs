@@ -7,20 +7,20 @@ use grimoire_glsl::interface::ResourceKind;
 use wgpu::{BindGroupEntry, BindingResource};
 
 use super::tile::Tile;
-use super::work::{Pipeline, Turn};
-use crate::build::plan::{Binding, Origin, Stage, Step};
+use super::work::{Iteration, Pipeline};
+use crate::build::plan::{Binding, Origin, PassNode, Stage};
 use crate::render::gpu::device::failure::Drawn;
 use crate::render::gpu::device::quirks::Quirk;
 use crate::render::gpu::resources::store::Store;
 use crate::render::gpu::resources::uniforms::UniformBuffer;
 use crate::render::gpu::{Commands, Gpu, Work};
-use crate::scene::handle::StepId;
+use crate::scene::handle::NodeId;
 
 /// For each read of a step, which of a target's two sets of textures is the latest.
 type Arrangement = Vec<usize>;
 
 pub struct Pass {
-    pub step: StepId,
+    pub node: NodeId,
     pub drawn: Drawn,
     pipeline: Pipeline,
     /// One for each layer.
@@ -30,9 +30,9 @@ pub struct Pass {
 }
 
 impl Pass {
-    pub fn new(id: StepId, step: &Step, pipeline: Pipeline) -> Self {
-        let drawn = Drawn { label: step.label.as_str().into(), first_time: Duration::ZERO };
-        Self { step: id, drawn, pipeline, bind_groups: HashMap::new(), arrangement: Vec::new() }
+    pub fn new(id: NodeId, node: &PassNode, pipeline: Pipeline) -> Self {
+        let drawn = Drawn { label: node.label.as_str().into(), first_time: Duration::ZERO };
+        Self { node: id, drawn, pipeline, bind_groups: HashMap::new(), arrangement: Vec::new() }
     }
 
     /// To be called when a texture has been replaced.
@@ -44,45 +44,45 @@ impl Pass {
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
-        step: &Step,
-        turn: u32,
+        node: &PassNode,
+        iteration: u32,
         store: &mut Store,
         uniforms: &UniformBuffer,
         commands: &mut Commands,
     ) {
-        commands.work = Some(Work::Mipmaps(self.step));
+        commands.work = Some(Work::Mipmaps(self.node));
         self.arrangement.clear();
-        for read in step.reads.iter().filter(|read| !read.is_of_words) {
+        for read in node.reads.iter().filter(|read| !read.is_through_storage) {
             store.prepare_to_read(read, commands);
             if let Origin::Target { target, .. } = read.origin {
                 self.arrangement.push(store.targets[target].latest);
             }
         }
         // After the textures, so that a sampler sees an image as it was before the turn.
-        for binding in step.memory() {
-            store.prepare_words(binding, commands);
+        for binding in node.memory() {
+            store.prepare_storage(binding, commands);
         }
         if !self.bind_groups.contains_key(&self.arrangement) {
-            let groups = (0..step.layers).map(|layer| self.bind_group(gpu, step, store, uniforms, layer));
+            let groups = (0..node.layers).map(|layer| self.bind_group(gpu, node, store, uniforms, layer));
             self.bind_groups.insert(self.arrangement.clone(), groups.collect());
         }
-        uniforms.count(step, turn, commands);
+        uniforms.count(node, iteration, commands);
     }
 
     /// After [`Self::prepare`], for the whole turn or for each of its tiles.
     pub fn encode(
         &self,
-        step: &Step,
-        turn: u32,
+        node: &PassNode,
+        iteration: u32,
         tile: Option<Tile>,
         uniforms: &[u8],
         store: &mut Store,
         commands: &mut Commands,
     ) {
-        commands.work = Some(Work::Step(self.step));
+        commands.work = Some(Work::PassNode(self.node));
         let bind_groups = &self.bind_groups[&self.arrangement];
         self.pipeline.encode(
-            Turn { step, number: turn, tile, bind_groups, drawn: &self.drawn, uniforms },
+            Iteration { node, number: iteration, tile, bind_groups, drawn: &self.drawn, uniforms },
             store,
             commands,
         );
@@ -91,21 +91,21 @@ impl Pass {
     fn bind_group(
         &self,
         gpu: &Gpu,
-        step: &Step,
+        node: &PassNode,
         store: &Store,
         uniforms: &UniformBuffer,
         layer: u32,
     ) -> wgpu::BindGroup {
         let mut entries: Vec<_> =
-            step.stages.iter().filter_map(|stage| block_entry(stage, uniforms, layer)).collect();
-        for binding in step.bindings() {
-            let view = store.image(binding).view(sees_mipmaps(gpu, step, binding));
+            node.stages.iter().filter_map(|stage| block_entry(stage, uniforms, layer)).collect();
+        for binding in node.bindings() {
+            let view = store.image(binding).view(sees_mipmaps(gpu, node, binding));
             let texture = BindingResource::TextureView(view);
             let sampler = BindingResource::Sampler(store.sampler(binding));
             entries.push(BindGroupEntry { binding: binding.texture_slot, resource: texture });
             entries.push(BindGroupEntry { binding: binding.sampler_slot, resource: sampler });
         }
-        for binding in step.memory() {
+        for binding in node.memory() {
             let is_new = entries.iter().all(|entry| entry.binding != binding.slot);
             if let Some((target, attachment)) = binding.place.filter(|_| is_new) {
                 let resource = store.targets[target].words(attachment).as_entire_binding();
@@ -113,7 +113,7 @@ impl Pass {
             }
         }
         gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some(&step.label),
+            label: Some(&node.label),
             layout: &self.pipeline.layout,
             entries: &entries,
         })
@@ -136,8 +136,8 @@ fn block_entry<'a>(stage: &Stage, uniforms: &'a UniformBuffer, layer: u32) -> Op
     })
 }
 
-fn sees_mipmaps(gpu: &Gpu, step: &Step, binding: &Binding) -> bool {
-    let mut of_same_texture = step.bindings().filter(|other| other.origin == binding.origin);
+fn sees_mipmaps(gpu: &Gpu, node: &PassNode, binding: &Binding) -> bool {
+    let mut of_same_texture = node.bindings().filter(|other| other.origin == binding.origin);
     binding.reads_mipmaps()
         || gpu.has_quirk(Quirk::ShareLevels) && of_same_texture.any(Binding::reads_mipmaps)
 }

@@ -6,25 +6,25 @@ use grimoire_diagnostics::{Diagnostic, Diagnostics};
 use grimoire_glsl::on_large_stack;
 
 use super::work::{Pipeline, Recipe};
-use crate::build::plan::{Plan, Step};
+use crate::build::plan::{PassNode, Plan};
 use crate::render::gpu::resources::layout;
 use crate::render::gpu::{Gpu, RenderOptions};
 use crate::scene::Values;
-use crate::scene::handle::{List, StepId};
+use crate::scene::handle::{List, NodeId};
 
 #[derive(Clone, Default)]
 pub struct Pipelines {
     /// `None` for one that the driver refused.
     by_recipe: HashMap<Recipe, Option<Pipeline>>,
     /// `None` for a step that is never run.
-    pub(in crate::render::gpu) by_step: List<StepId, Option<Pipeline>>,
+    pub(in crate::render::gpu) by_node: List<NodeId, Option<Pipeline>>,
     /// How many were not there before.
     pub new_count: usize,
 }
 
-fn build(gpu: &Gpu, recipe: &Recipe, step: &Step) -> Result<Pipeline, Diagnostic> {
-    let built = gpu.attempt(|| recipe.build(gpu, step)).flatten();
-    built.map_err(|error| error.at(step.span).note(format!("in {}", step.label)))
+fn build(gpu: &Gpu, recipe: &Recipe, node: &PassNode) -> Result<Pipeline, Diagnostic> {
+    let built = gpu.attempt(|| recipe.build(gpu, node)).flatten();
+    built.map_err(|error| error.at(node.span).note(format!("in {}", node.label)))
 }
 
 impl Pipelines {
@@ -37,21 +37,21 @@ impl Pipelines {
         }
         let mut next = Self::default();
         on_large_stack(|| {
-            for step in &plan.steps {
-                if !step.is_needed && !options.prepares_idle_passes {
-                    next.by_step.push(None);
+            for node in &plan.nodes {
+                if !node.is_needed && !options.prepares_culled_passes {
+                    next.by_node.push(None);
                     continue;
                 }
-                let recipe = Recipe::new(step, plan, &layout);
+                let recipe = Recipe::new(node, plan, &layout);
                 let pipeline = match next.by_recipe.get(&recipe).or(self.by_recipe.get(&recipe)) {
                     Some(known) => known.clone(),
                     None => {
                         next.new_count += 1;
-                        diagnostics.keep_error(build(gpu, &recipe, step))
+                        diagnostics.keep_error(build(gpu, &recipe, node))
                     }
                 };
                 next.by_recipe.insert(recipe, pipeline.clone());
-                next.by_step.push(pipeline);
+                next.by_node.push(pipeline);
             }
         });
         if diagnostics.has_errors() { Err(diagnostics) } else { Ok(next) }

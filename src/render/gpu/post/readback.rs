@@ -8,7 +8,7 @@ use half::f16;
 use image::{DynamicImage, ImageBuffer};
 use wgpu::TextureFormat;
 
-use crate::render::gpu::submit::ledger::Proof;
+use crate::render::gpu::submit::tracker::Proof;
 use crate::render::gpu::{Commands, Gpu};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
@@ -134,7 +134,12 @@ impl Capture {
             self.gpu.poll(wgpu::PollType::Poll)?;
         }
         self.gpu.check()?;
-        let unreadable = |_| Diagnostic::error("the frame could not be read back from the adapter");
+        let unreadable = |_| {
+            Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                "the frame could not be read back from the adapter",
+            )
+        };
         let mapped = self.buffer.get_mapped_range(..).map_err(unreadable)?;
         let bytes_per_row = (self.size[0] * self.format.block_copy_size(None).unwrap_or(4)) as usize;
         for row in mapped.chunks_exact(self.bytes_per_row_padded).rev() {

@@ -11,7 +11,7 @@ use super::image::{Image, Shape, colour_format};
 use super::mesh::VertexBuffer;
 use crate::build::plan::{Contents, Resource};
 use crate::render::gpu::post::blit::{Blit, Filling};
-use crate::render::gpu::{Commands, Gpu, Version};
+use crate::render::gpu::{Commands, Generation, Gpu};
 
 /// Clones share the textures and buffers.
 #[derive(Clone)]
@@ -26,13 +26,13 @@ pub struct Data {
     pixels: Option<Arc<Pixels>>,
     loan: Option<Loan>,
     /// Of what its shaders read.
-    pub version: Version,
+    pub generation: Generation,
 }
 
 /// A scene's picture, as another scene borrows it.
 pub struct Screen {
     pub texture: wgpu::Texture,
-    pub version: Version,
+    pub generation: Generation,
 }
 
 #[derive(Clone, Copy)]
@@ -51,7 +51,7 @@ struct Loan {
     copier: Blit,
     copy: Image,
     /// Of what the source holds. A host does not tell.
-    version: Option<Version>,
+    generation: Option<Generation>,
 }
 
 impl Data {
@@ -67,7 +67,16 @@ impl Data {
             _ => {}
         }
         let contents = resource.contents.clone();
-        Self { name, contents, shape, image, parts, pixels: None, loan: None, version: Version::fresh() }
+        Self {
+            name,
+            contents,
+            shape,
+            image,
+            parts,
+            pixels: None,
+            loan: None,
+            generation: Generation::fresh(),
+        }
     }
 
     /// Whether it can stand for a resource of another plan.
@@ -106,7 +115,7 @@ impl Data {
 
     pub fn lend(&mut self, gpu: &Gpu, lent: Lent) {
         let earlier = self.loan.take();
-        self.version = Version::fresh();
+        self.generation = Generation::fresh();
         let Some(((texture, lender), planned)) = lent.zip(self.shape) else { return };
         let has_bytes = texture.format().target_component_alignment() == Some(1);
         let format = if has_bytes { TextureFormat::Rgba8Unorm } else { TextureFormat::Rgba16Float };
@@ -119,21 +128,21 @@ impl Data {
         let copier = gpu.blitter.prepare(filling, &texture.create_view(&Default::default()), format);
         let kept = earlier.map(|loan| loan.copy).filter(|copy| copy.shape == shape);
         let copy = kept.unwrap_or_else(|| Image::new(gpu, &self.name, shape));
-        self.loan = Some(Loan { source: texture.clone(), copier, copy, version: None });
+        self.loan = Some(Loan { source: texture.clone(), copier, copy, generation: None });
     }
 
-    pub fn note_version_of_loan(&mut self, version: Version) {
+    pub fn note_generation_of_loan(&mut self, generation: Generation) {
         if let Some(loan) = &mut self.loan {
-            loan.version = Some(version);
+            loan.generation = Some(generation);
         }
     }
 
     /// The lender may have drawn into its texture since the last frame.
     pub fn copy_loan(&mut self, commands: &mut Commands) {
-        if let Some(Loan { copier, copy, version, .. }) = &mut self.loan
-            && *version != Some(self.version)
+        if let Some(Loan { copier, copy, generation, .. }) = &mut self.loan
+            && *generation != Some(self.generation)
         {
-            self.version = version.unwrap_or_else(Version::fresh);
+            self.generation = generation.unwrap_or_else(Generation::fresh);
             copier.draw(commands, &copy.layers[0], 0);
             copy.mipmaps_are_stale = true;
         }
@@ -153,7 +162,7 @@ impl Data {
             return false;
         }
         if self.loan.is_none() {
-            self.version = Version::fresh();
+            self.generation = Generation::fresh();
         }
         let fitting = pixels.filter(|pixels| pixels.size.iter().all(|&side| side <= gpu.max_side));
         let Some((pixels, planned)) = fitting.zip(self.shape) else { return self.image.take().is_some() };

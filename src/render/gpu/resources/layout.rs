@@ -6,7 +6,7 @@ use grimoire_media::texels::Precision;
 use wgpu::{TextureFormat, TextureFormatFeatureFlags as Ability};
 
 use super::image::{Shape, colour_format};
-use super::words::Rows;
+use super::storage_buffer::Rows;
 use crate::build::plan::{Contents, Identity, Plan, Resource, Target};
 use crate::render::gpu::device::limits;
 use crate::render::gpu::{Gpu, RenderOptions};
@@ -14,7 +14,7 @@ use crate::scene::handle::{List, ResourceId, TargetId};
 use crate::scene::{DepthFormat, Values, sampler_dimension};
 
 /// Shaders work out addresses in signed 32-bit numbers.
-const MAX_WORDS_BYTES: u64 = 2 << 30;
+const MAX_STORAGE_BYTES: u64 = 2 << 30;
 
 #[derive(Clone, PartialEq)]
 pub struct TargetShapes {
@@ -67,15 +67,16 @@ pub fn fit(
     for (id, resource) in plan.resources.iter_enumerated() {
         layout.data.push(fitter.data(resource, reads.get(&id).copied()));
     }
-    for step in &plan.steps {
-        limits::check_step(gpu, step, layout.targets[step.target].colours[0].size, fitter.diagnostics);
+    for node in &plan.nodes {
+        limits::check_node(gpu, node, layout.targets[node.target].colours[0].size, fitter.diagnostics);
     }
     if options.samples > 1 && !plan.has_edges_on_screen() {
-        let warning = Diagnostic::warning("`--msaa` changes nothing in this scene")
-            .note(
-                "it smooths the edges of what a vertex stage draws to the screen, and no pass has such edges",
-            )
-            .note("a fragment shader still runs once for each pixel");
+        let warning = Diagnostic::warning(
+            grimoire_diagnostics::code::TODO,
+            "`--msaa` changes nothing in this scene",
+        )
+        .note("it smooths the edges of what a vertex stage draws to the screen, and no pass has such edges")
+        .note("a fragment shader still runs once for each pixel");
         diagnostics.push(warning);
     }
     if !diagnostics.has_errors() {
@@ -91,10 +92,13 @@ fn check_memory(plan: &Plan, layout: &Layout, limit_bytes: u64) -> Result<(), Di
     }
     let largest = layout.targets.keys().max_by_key(|&id| layout.targets[id].bytes());
     let [total, limit] = [total_bytes, limit_bytes].map(indicatif::HumanBytes);
-    Err(Diagnostic::error(format!("the targets take {total}, more than the limit of {limit}"))
-        .at(largest.and_then(|id| plan.targets[id].span))
-        .hint(largest.map(|id| format!("the largest is {}", plan.targets[id].identity)))
-        .note("make them smaller, or raise `--max-memory`"))
+    Err(Diagnostic::error(
+        grimoire_diagnostics::code::TODO,
+        format!("the targets take {total}, more than the limit of {limit}"),
+    )
+    .at(largest.and_then(|id| plan.targets[id].span))
+    .hint(largest.map(|id| format!("the largest is {}", plan.targets[id].identity)))
+    .note("make them smaller, or raise `--max-memory`"))
 }
 
 impl Fitter<'_> {
@@ -121,7 +125,7 @@ impl Fitter<'_> {
             _ => return colour_format(channels, wanted),
         };
         let message = format!("this adapter cannot {lacking} 32-bit floats, so {name} holds 16-bit ones");
-        self.diagnostics.push(Diagnostic::warning(message).at(span));
+        self.diagnostics.push(Diagnostic::warning(grimoire_diagnostics::code::TODO, message).at(span));
         colour_format(channels, Precision::F16)
     }
 
@@ -131,10 +135,12 @@ impl Fitter<'_> {
             return;
         }
         let excess = format!("{} is {width}x{height}", target.identity);
-        let error =
-            Diagnostic::error(format!("{excess}, but this adapter allows at most {limit} pixels a side"));
+        let error = Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("{excess}, but this adapter allows at most {limit} pixels a side"),
+        );
         let error = match target.identity {
-            Identity::Screen if target.is_held => error
+            Identity::Screen if target.is_persistent => error
                 .note("a screen that has `clear = false`, or whose pass writes storage or an image, cannot be drawn in parts"),
             Identity::Screen => error.note("`grimoire render` draws a larger picture in parts"),
             Identity::Buffer(_) | Identity::Storage(_) | Identity::Snapshot(..) | Identity::Probe(..) => {
@@ -166,8 +172,8 @@ impl Fitter<'_> {
         let is_screen = *identity == Identity::Screen;
         let [width, height] =
             options.part_size.filter(|_| is_screen).unwrap_or(buffer.size(options.size, self.values));
-        for measure in buffer.measures.iter().flatten() {
-            self.diagnostics.keep_error(measure.check(options.size));
+        for expression in buffer.size_expressions.iter().flatten() {
+            self.diagnostics.keep_error(expression.check(options.size));
         }
         let samples = if is_screen && options.samples > 1 { 4 } else { 1 };
         let mut needs = Ability::empty();
@@ -175,7 +181,7 @@ impl Fitter<'_> {
         needs.set(Ability::MULTISAMPLE_X4 | Ability::MULTISAMPLE_RESOLVE, samples > 1);
         let dimension = if buffer.is_cube { Dimension::Cube } else { Dimension::Plane };
         let size = [width, height, target.layers()];
-        let is_used = target.is_needed || options.prepares_idle_passes;
+        let is_used = target.is_needed || options.prepares_culled_passes;
         if buffer.holds_integers {
             let format = [TextureFormat::R32Uint, TextureFormat::Rg32Uint, TextureFormat::Rgba32Uint];
             let format = format[buffer.components.next_power_of_two().ilog2() as usize];
@@ -194,7 +200,7 @@ impl Fitter<'_> {
             self.check_target_size(target, [width, height]);
         }
         let channels = |precision| {
-            if target.has_words { buffer.channels_as_image(precision) } else { buffer.components }
+            if target.has_storage_buffer { buffer.channels_as_image(precision) } else { buffer.components }
         };
         let mut colour = |channels, precision, needs, has_mipmaps| {
             let precision = if is_screen && options.is_float { Precision::F32 } else { precision };
@@ -222,12 +228,15 @@ impl Fitter<'_> {
     }
 
     fn words(&mut self, target: &Target, colours: &[Shape], is_used: bool) -> Vec<Rows> {
-        if !target.has_words || !is_used {
+        if !target.has_storage_buffer || !is_used {
             return Vec::new();
         }
         let Target { identity, span, buffer, .. } = target;
-        let limit =
-            self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size).min(MAX_WORDS_BYTES);
+        let limit = self
+            .limits
+            .max_storage_buffer_binding_size
+            .min(self.limits.max_buffer_size)
+            .min(MAX_STORAGE_BYTES);
         let all: Vec<_> = colours.iter().map(Rows::of).collect();
         if let Some(rows) = all.iter().find(|rows| rows.bytes() > limit) {
             let excess = format!("{identity} takes {} bytes of storage", rows.bytes());
@@ -240,7 +249,8 @@ impl Fitter<'_> {
             let message = format!(
                 "{identity} is an image of 32-bit floats, which this adapter cannot hold in such a buffer"
             );
-            self.diagnostics.push(Diagnostic::error(message).at(*span).note(
+            self.diagnostics
+                .push(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(*span).note(
                 "the features are FLOAT32_FILTERABLE and FLOAT32_BLENDABLE; `buffer = \"f16\"` needs neither",
             ));
         }

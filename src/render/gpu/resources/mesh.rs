@@ -22,17 +22,17 @@ pub fn bytes_of(part: &Part) -> usize {
 
 impl VertexBuffer {
     pub fn new(gpu: &Gpu, label: &str, part: &Part) -> Self {
-        let corner_turn = gpu.corner_turn();
+        let provoking_shift = gpu.provoking_shift();
         let rearranged: Vec<Vertex>;
         let vertices = match topology_of(part.primitive) {
             Topology::Points => {
                 rearranged = part.vertices.iter().flat_map(|vertex| [*vertex; CORNERS_OF_A_POINT]).collect();
                 &rearranged
             }
-            _ if corner_turn == 0 => &part.vertices,
+            _ if provoking_shift == 0 => &part.vertices,
             topology => {
                 rearranged =
-                    turned(&part.vertices, if topology == Topology::Lines { 2 } else { 3 }, corner_turn);
+                    turned(&part.vertices, if topology == Topology::Lines { 2 } else { 3 }, provoking_shift);
                 &rearranged
             }
         };
@@ -45,10 +45,10 @@ impl VertexBuffer {
     }
 }
 
-fn turned(vertices: &[Vertex], corners: usize, turn: usize) -> Vec<Vertex> {
+fn turned(vertices: &[Vertex], corners: usize, iteration: usize) -> Vec<Vertex> {
     let mut turned = vertices.to_vec();
     for primitive in turned.chunks_exact_mut(corners) {
-        primitive.rotate_left(turn);
+        primitive.rotate_left(iteration);
     }
     turned
 }

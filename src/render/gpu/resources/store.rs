@@ -12,10 +12,10 @@ use super::layout::Layout;
 use super::quads::Quads;
 use super::target::Target;
 use crate::build::plan::{
-    Binding, Contents, Draw, Geometry, MemoryBinding, Origin, Plan, Read, Step, Supply,
+    Binding, Contents, Draw, FrameData, Geometry, MemoryBinding, Origin, PassNode, Plan, Read,
 };
 use crate::render::gpu::device::quirks::Quirk;
-use crate::render::gpu::{Commands, Gpu, Version};
+use crate::render::gpu::{Commands, Generation, Gpu};
 use crate::scene::handle::{List, ResourceId, TargetId};
 use crate::scene::{Filter, Sampling, Wrap};
 
@@ -99,14 +99,14 @@ fn new_data(gpu: &Gpu, plan: &Plan, layout: &Layout, earlier: &[Data]) -> List<R
     data
 }
 
-fn quad_corners(step: &Step) -> u32 {
-    step.draw().map_or(0, Draw::quad_corners)
+fn quad_corners(node: &PassNode) -> u32 {
+    node.draw().map_or(0, Draw::quad_corners)
 }
 
 impl Store {
     /// It shares with `earlier` whatever is the same in both.
     pub fn new(gpu: &Gpu, plan: &Plan, layout: &Layout, earlier: Option<&Self>) -> Self {
-        let corners = plan.steps.iter().map(quad_corners).max().unwrap_or(0);
+        let corners = plan.nodes.iter().map(quad_corners).max().unwrap_or(0);
         let mut store = Self {
             targets: new_targets(gpu, plan, layout, earlier.map_or(&[], |store| &store.targets.raw)),
             data: new_data(gpu, plan, layout, earlier.map_or(&[], |store| &store.data.raw)),
@@ -115,7 +115,7 @@ impl Store {
             samplers: HashMap::new(),
             belt: new_belt(gpu),
         };
-        for binding in plan.steps.iter().flat_map(Step::bindings) {
+        for binding in plan.nodes.iter().flat_map(PassNode::bindings) {
             store.samplers.entry(binding.sampling).or_insert_with(|| sampler(gpu, binding.sampling));
             if may_read_black(binding, plan) {
                 store.black.entry(binding.dimension).or_insert_with(|| black(gpu, binding.dimension));
@@ -132,22 +132,22 @@ impl Store {
         self.data[resource].lacks_loan_of(texture)
     }
 
-    pub fn note_version_of_loan(&mut self, resource: ResourceId, version: Version) {
-        self.data[resource].note_version_of_loan(version);
+    pub fn note_generation_of_loan(&mut self, resource: ResourceId, generation: Generation) {
+        self.data[resource].note_generation_of_loan(generation);
     }
 
-    pub fn version_of(&self, resource: ResourceId) -> Version {
-        self.data[resource].version
+    pub fn generation_of(&self, resource: ResourceId) -> Generation {
+        self.data[resource].generation
     }
 
     /// Uploads what has changed since the last frame. Returns whether a texture was replaced.
-    pub fn refresh(&mut self, gpu: &Gpu, supply: &Supply, commands: &mut Commands) -> bool {
+    pub fn refresh(&mut self, gpu: &Gpu, frame_data: &FrameData, commands: &mut Commands) -> bool {
         // These passes may cause a submission, which must not come while the belt is mapped.
         for data in &mut self.data {
             data.copy_loan(commands);
         }
         let mut is_replaced = false;
-        for &(resource, pixels) in &supply.pixels {
+        for &(resource, pixels) in &frame_data.pixels {
             is_replaced |= self.data[resource].show(gpu, pixels, &mut self.belt, commands);
         }
         self.belt.finish_and_recall_on_submit(&commands.encoder);
@@ -174,9 +174,9 @@ impl Store {
         }
     }
 
-    pub fn prepare_words(&mut self, binding: &MemoryBinding, commands: &mut Commands) {
+    pub fn prepare_storage(&mut self, binding: &MemoryBinding, commands: &mut Commands) {
         if let Some((target, attachment)) = binding.place {
-            self.targets[target].prepare_words(attachment, binding, commands);
+            self.targets[target].prepare_storage(attachment, binding, commands);
         }
     }
 

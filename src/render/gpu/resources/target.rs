@@ -2,8 +2,8 @@
 
 use super::image::Image;
 use super::layout::TargetShapes;
-use super::words::{Latest, Words};
-use crate::build::plan::{self, Handover, Identity, MemoryBinding};
+use super::storage_buffer::{Latest, StorageBuffer};
+use crate::build::plan::{self, Identity, MemoryBinding, PingPong};
 use crate::render::gpu::post::blit::{Blit, Filling};
 use crate::render::gpu::{Commands, Gpu, colour_attachment};
 use crate::scene::Clear;
@@ -32,7 +32,7 @@ pub struct Target {
     depth_copy: Option<(Image, Blit)>,
     depth_copy_is_stale: bool,
     /// One for each colour attachment, if any is an image. Integers have nothing else.
-    words: Vec<Words>,
+    words: Vec<StorageBuffer>,
     /// Fewer components are stored as four, whose alpha must stay 1.
     fixes_alpha: bool,
 }
@@ -68,7 +68,7 @@ impl Target {
                 (image(shape), gpu.blitter.prepare(Filling::CopyDepth, &depth.layers[0], shape.format))
             }),
             depth,
-            words: shapes.words.iter().map(|&rows| Words::new(gpu, &label, rows)).collect(),
+            words: shapes.words.iter().map(|&rows| StorageBuffer::new(gpu, &label, rows)).collect(),
             depth_copy_is_stale: true,
             fixes_alpha,
         };
@@ -107,10 +107,10 @@ impl Target {
             return self.words[0].copy_from(&other.words[attachment], commands);
         }
         self.sets[self.latest][0].copy_from(other.image(attachment), commands);
-        self.outdate_words();
+        self.outdate_storage();
     }
 
-    fn outdate_words(&mut self) {
+    fn outdate_storage(&mut self) {
         for words in &mut self.words {
             words.latest = Latest::Texture;
         }
@@ -129,7 +129,7 @@ impl Target {
     }
 
     /// Makes an attachment ready for a turn that has it as a storage block or an image.
-    pub fn prepare_words(&mut self, attachment: usize, binding: &MemoryBinding, commands: &mut Commands) {
+    pub fn prepare_storage(&mut self, attachment: usize, binding: &MemoryBinding, commands: &mut Commands) {
         let words = &mut self.words[attachment];
         let image = self.sets.get(self.latest).map(|set| &set[attachment]);
         match image.filter(|_| self.fixes_alpha) {
@@ -149,11 +149,11 @@ impl Target {
             words.update_from(image, commands);
         }
         if binding.access.writes {
-            words.latest = Latest::Words;
+            words.latest = Latest::StorageBuffer;
         }
     }
 
-    pub fn clear_words(&mut self, commands: &mut Commands) {
+    pub fn clear_storage(&mut self, commands: &mut Commands) {
         for words in &mut self.words {
             words.clear(commands);
         }
@@ -212,13 +212,13 @@ impl Target {
     }
 
     /// Makes the set that is about to be drawn into the latest one.
-    pub fn hand_over(&mut self, handover: Handover, keeps_pixels: bool, commands: &mut Commands) {
+    pub fn ping_pong(&mut self, ping_pong: PingPong, keeps_pixels: bool, commands: &mut Commands) {
         self.update_textures(commands);
-        if handover == Handover::InPlace {
+        if ping_pong == PingPong::InPlace {
             return;
         }
         self.latest ^= 1;
-        if handover == Handover::SwapAndCopy && keeps_pixels {
+        if ping_pong == PingPong::SwapAndCopy && keeps_pixels {
             let [from, to] = self
                 .sets
                 .get_disjoint_mut([self.latest ^ 1, self.latest])
@@ -251,7 +251,7 @@ impl Target {
         commands: &'a mut Commands,
     ) -> wgpu::RenderPass<'a> {
         self.depth_copy_is_stale = true;
-        self.outdate_words();
+        self.outdate_storage();
         for image in self.sets[self.latest].iter_mut() {
             image.mipmaps_are_stale = true;
         }

@@ -4,7 +4,7 @@ use grimoire_glsl::interface::ScalarType;
 use wgpu::util::{BufferInitDescriptor, DeviceExt, StagingBelt};
 use wgpu::{BufferSize, BufferUsages};
 
-use crate::build::plan::{Plan, Step};
+use crate::build::plan::{PassNode, Plan};
 use crate::render::gpu::{Commands, Gpu};
 
 const NUMBER_BYTES: u64 = 4;
@@ -13,13 +13,14 @@ pub struct UniformBuffer {
     pub buffer: wgpu::Buffer,
     belt: StagingBelt,
     /// The number of each turn, as an integer and then as a float. A shader may declare its counter as either.
-    turn_numbers: Option<wgpu::Buffer>,
+    iteration_numbers: Option<wgpu::Buffer>,
 }
 
-fn turn_numbers(gpu: &Gpu, plan: &Plan) -> Option<wgpu::Buffer> {
-    let counting = plan.steps.iter().filter(|step| step.stages.iter().any(|stage| stage.counter.is_some()));
-    let turns = counting.map(|step| step.turns).max()?;
-    let numbers: Vec<_> = (0..turns).map(|turn| [turn, (turn as f32).to_bits()]).collect();
+fn iteration_numbers(gpu: &Gpu, plan: &Plan) -> Option<wgpu::Buffer> {
+    let counting = plan.nodes.iter().filter(|node| node.stages.iter().any(|stage| stage.counter.is_some()));
+    let iterations = counting.map(|node| node.iterations).max()?;
+    let numbers: Vec<_> =
+        (0..iterations).map(|iteration| [iteration, (iteration as f32).to_bits()]).collect();
     Some(gpu.device.create_buffer_init(&BufferInitDescriptor {
         label: Some("turn numbers"),
         contents: bytemuck::cast_slice(&numbers),
@@ -36,18 +37,18 @@ impl UniformBuffer {
                 BufferUsages::UNIFORM | BufferUsages::COPY_DST,
             ),
             belt: StagingBelt::new(gpu.device.clone(), 0),
-            turn_numbers: turn_numbers(gpu, plan),
+            iteration_numbers: iteration_numbers(gpu, plan),
         }
     }
 
     /// Gives a step's counters the number of the turn that comes next.
-    pub fn count(&self, step: &Step, turn: u32, commands: &mut Commands) {
-        let Some(numbers) = &self.turn_numbers else { return };
-        for stage in &step.stages {
+    pub fn count(&self, node: &PassNode, iteration: u32, commands: &mut Commands) {
+        let Some(numbers) = &self.iteration_numbers else { return };
+        for stage in &node.stages {
             let Some(counter) = &stage.counter else { continue };
             let is_float = counter.ty.line().scalar == ScalarType::Float;
-            let from = NUMBER_BYTES * u64::from(2 * turn + u32::from(is_float));
-            for layer in 0..step.layers {
+            let from = NUMBER_BYTES * u64::from(2 * iteration + u32::from(is_float));
+            for layer in 0..node.layers {
                 let to = stage.block_offset_bytes(layer) as u64 + u64::from(counter.offset_bytes);
                 commands.encoder.copy_buffer_to_buffer(numbers, from, &self.buffer, to, NUMBER_BYTES);
             }

@@ -2,8 +2,8 @@
 
 use grimoire_diagnostics::Diagnostic;
 
-use super::ledger::{Contents, MAX_PASSES_PER_SUBMISSION, Proof, Ticket};
 use super::timer::{Timer, Work};
+use super::tracker::{Contents, MAX_PASSES_PER_SUBMISSION, Proof, Ticket};
 use crate::render::gpu::Gpu;
 use crate::render::gpu::device::failure::Drawn;
 use crate::render::gpu::device::quirks::Quirk;
@@ -26,7 +26,7 @@ impl Commands {
             gpu: gpu.clone(),
             label,
             encoder: gpu.device.create_command_encoder(&descriptor),
-            contents: gpu.ledger().begin(),
+            contents: gpu.tracker().begin(),
             has_copies: false,
             timer: None,
             work: None,
@@ -69,11 +69,11 @@ impl Commands {
     }
 
     /// Notes that the next pass draws a step. Returns the number of its mark, if passes are marked.
-    pub(in crate::render::gpu) fn announce(&mut self, step: Drawn) -> Option<u32> {
+    pub(in crate::render::gpu) fn announce(&mut self, node: Drawn) -> Option<u32> {
         self.make_room_for_pass();
         let number = self.contents.drawn.len() as u32;
-        self.contents.drawn.push(step);
-        self.contents.receipt.marks().map(|_| number)
+        self.contents.drawn.push(node);
+        self.contents.completion_marker.marks().map(|_| number)
     }
 
     pub fn begin(&mut self, descriptor: wgpu::RenderPassDescriptor) -> wgpu::RenderPass<'_> {
@@ -87,7 +87,7 @@ impl Commands {
         });
         self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             timestamp_writes,
-            occlusion_query_set: self.contents.receipt.marks(),
+            occlusion_query_set: self.contents.completion_marker.marks(),
             ..descriptor
         })
     }
@@ -96,13 +96,13 @@ impl Commands {
     pub(in crate::render::gpu) fn compute(
         &mut self,
         label: &str,
-        step: Drawn,
+        node: Drawn,
         dispatch: impl FnOnce(&mut wgpu::ComputePass),
     ) {
         self.await_draws();
         self.make_room_for_pass();
         self.contents.passes += 1;
-        self.contents.dispatched.push(step);
+        self.contents.dispatched.push(node);
         let idle_stamp = self.timer.as_ref().and_then(|timer| timer.idle_stamp.clone());
         let stamps = self.timer.as_mut().zip(self.work).and_then(|(timer, work)| timer.allot(work));
         let pushed = stamps.zip(idle_stamp);
@@ -119,7 +119,7 @@ impl Commands {
         let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes };
         let mut pass = self.encoder.begin_compute_pass(&descriptor);
         dispatch(&mut pass);
-        if let Some(tally) = self.contents.receipt.tally(&self.gpu) {
+        if let Some(tally) = self.contents.completion_marker.tally(&self.gpu) {
             tally.count(&mut pass);
         }
     }

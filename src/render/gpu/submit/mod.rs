@@ -1,8 +1,8 @@
 //! Submits commands, times them, and proves that the device ran them.
 
 pub mod commands;
-pub mod ledger;
+pub mod completion_marker;
 pub mod marker;
-pub mod receipt;
 pub mod tally;
 pub mod timer;
+pub mod tracker;

@@ -7,7 +7,7 @@ use wgpu::BufferUsages;
 
 use crate::render::gpu::Gpu;
 use crate::render::gpu::device::quirks::Quirk;
-use crate::scene::handle::StepId;
+use crate::scene::handle::NodeId;
 
 const STAMPS_PER_PAGE: u32 = wgpu::QUERY_SET_MAX_QUERIES;
 /// Metal gives a process 32 sets of counters, and loses the device when it is asked for one more.
@@ -19,8 +19,8 @@ const MAX_OVERLAP: f64 = 0.01;
 pub enum Work {
     Uploads,
     /// What had to be made before a step could read it: mipmaps, and the copies of depth buffers and of images.
-    Mipmaps(StepId),
-    Step(StepId),
+    Mipmaps(NodeId),
+    PassNode(NodeId),
 }
 
 /// Times are in milliseconds on the GPU's clock.

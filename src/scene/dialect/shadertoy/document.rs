@@ -106,7 +106,9 @@ fn unwrap_all(items: Vec<Wrapped>) -> Vec<Shader> {
 /// Every shader in a file; there is at least one.
 pub fn parse(file: FileId, text: &str) -> Result<Vec<Shader>, Box<Diagnostic>> {
     let invalid = |error| Box::new(crate::scene::json::explain(&error, file, text, "a Shadertoy export"));
-    let refusal = |message: String| Box::new(Diagnostic::error(message).at(Span::new(file, 0..0)));
+    let refusal = |message: String| {
+        Box::new(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(Span::new(file, 0..0)))
+    };
     let shaders = if text.trim_start().starts_with('[') {
         unwrap_all(serde_json::from_str(text).map_err(invalid)?)
     } else {

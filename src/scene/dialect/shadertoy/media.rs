@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use grimoire_diagnostics::{Diagnostic, Diagnostics, Sources};
 use grimoire_media::colour::Colorspace;
 use grimoire_media::decode::picture::PictureOptions;
-use grimoire_media::decode::{Asset, Location, Media, MediaSource, StandIn};
+use grimoire_media::decode::{Asset, Location, Media, MediaSource, Placeholder};
 
 use super::document::Input;
 use crate::scene::ResourceKind;
@@ -13,15 +13,15 @@ use crate::scene::json::file_name;
 
 /// The site's stock files that shaders rely on in particular ways: how each name starts, what stands in
 /// for it, and how many channels the site uploads.
-const STOCK: [(&str, StandIn, u8); 8] = [
-    ("0a40562379b63", StandIn::GreyNoise { side: 64 }, 1),
-    ("0c7bf5fe9462d", StandIn::GreyNoise { side: 256 }, 1),
-    ("3083c722c0c73", StandIn::ColourNoise { side: 64 }, 4),
-    ("f735bee5b64ef", StandIn::ColourNoise { side: 256 }, 4),
-    ("cb49c003b4543", StandIn::ColourNoise { side: 1024 }, 4),
-    ("85a6d68622b36", StandIn::Dither, 1),
-    ("ad56fba948dfb", StandIn::Picture, 1),
-    ("27012b4eadd0c", StandIn::GreyVolume, 4),
+const STOCK: [(&str, Placeholder, u8); 8] = [
+    ("0a40562379b63", Placeholder::GreyNoise { side: 64 }, 1),
+    ("0c7bf5fe9462d", Placeholder::GreyNoise { side: 256 }, 1),
+    ("3083c722c0c73", Placeholder::ColourNoise { side: 64 }, 4),
+    ("f735bee5b64ef", Placeholder::ColourNoise { side: 256 }, 4),
+    ("cb49c003b4543", Placeholder::ColourNoise { side: 1024 }, 4),
+    ("85a6d68622b36", Placeholder::Dither, 1),
+    ("ad56fba948dfb", Placeholder::Picture, 1),
+    ("27012b4eadd0c", Placeholder::GreyVolume, 4),
 ];
 
 pub struct MediaFolders<'a> {
@@ -36,7 +36,7 @@ impl MediaFolders<'_> {
     /// Uses stand-ins for all of the files unless all are there.
     fn assets<const N: usize>(
         &self,
-        files: [(String, StandIn); N],
+        files: [(String, Placeholder); N],
         sources: &mut Sources,
         diagnostics: &mut Diagnostics,
     ) -> [Asset; N] {
@@ -47,16 +47,18 @@ impl MediaFolders<'_> {
             .collect();
         let is_whole = missing.is_empty();
         if let Some(first) = missing.first() {
-            let mut warning =
-                Diagnostic::warning(format!("`{first}` is missing, so a generated stand-in takes its place"));
+            let mut warning = Diagnostic::warning(
+                grimoire_diagnostics::code::TODO,
+                format!("`{first}` is missing, so a generated stand-in takes its place"),
+            );
             if N > 1 {
                 warning = warning.note("a cubemap is six files: the first, and the same name with `_1` to `_5` before the extension");
             }
             diagnostics.push(warning.note("put it beside the export, or in a folder given with `--media`"));
         }
-        files.map(|(name, stand_in)| match self.find(&name, sources).filter(|_| is_whole) {
-            Some(path) => Asset { path, span: None, stand_in: None },
-            None => Asset { path: name.into(), span: None, stand_in: Some(stand_in) },
+        files.map(|(name, placeholder)| match self.find(&name, sources).filter(|_| is_whole) {
+            Some(path) => Asset { path, span: None, placeholder: None },
+            None => Asset { path: name.into(), span: None, placeholder: Some(placeholder) },
         })
     }
 
@@ -79,10 +81,11 @@ impl MediaFolders<'_> {
             components: stock.map_or(4, |stock| stock.2),
         };
         let mut single = |usual| {
-            let stand_in = stock
+            let placeholder = stock
                 .map(|stock| stock.1)
-                .filter(|stock| (*stock == StandIn::GreyVolume) == (kind == "volume"));
-            let [asset] = self.assets([(name.to_owned(), stand_in.unwrap_or(usual))], sources, diagnostics);
+                .filter(|stock| (*stock == Placeholder::GreyVolume) == (kind == "volume"));
+            let [asset] =
+                self.assets([(name.to_owned(), placeholder.unwrap_or(usual))], sources, diagnostics);
             asset
         };
         // The site plays videos without their sound, and carries on when a device is missing.
@@ -100,8 +103,8 @@ impl MediaFolders<'_> {
             })
         };
         Some(match kind {
-            "texture" => ResourceKind::Picture(single(StandIn::Picture), options),
-            "volume" => ResourceKind::Volume(single(StandIn::ColourVolume)),
+            "texture" => ResourceKind::Picture(single(Placeholder::Picture), options),
+            "volume" => ResourceKind::Volume(single(Placeholder::ColourVolume)),
             "cubemap" => {
                 let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
                 // Flipping every face turns the sky over, so the site swaps the top and the bottom too.
@@ -109,20 +112,22 @@ impl MediaFolders<'_> {
                 let file = |face| {
                     (
                         if face == 0 { name.to_owned() } else { format!("{stem}_{face}{extension}") },
-                        StandIn::Sky { face },
+                        Placeholder::Sky { face },
                     )
                 };
                 ResourceKind::Cubemap(self.assets(order.map(file), sources, diagnostics).into(), options)
             }
-            "video" => match single(StandIn::Picture) {
-                file @ Asset { stand_in: None, .. } => played(MediaSource::Video(Location::File(file))),
+            "video" => match single(Placeholder::Picture) {
+                file @ Asset { placeholder: None, .. } => played(MediaSource::Video(Location::File(file))),
                 still => ResourceKind::Picture(still, options),
             },
             "music" | "musicstream" => {
                 // The address of a page on SoundCloud ends in the track's name, with no extension.
                 let name = if name.contains('.') { name.to_owned() } else { format!("{name}.mp3") };
-                match self.assets([(name, StandIn::Silence)], sources, diagnostics) {
-                    [file @ Asset { stand_in: None, .. }] => played(MediaSource::Audio(Location::File(file))),
+                match self.assets([(name, Placeholder::Silence)], sources, diagnostics) {
+                    [file @ Asset { placeholder: None, .. }] => {
+                        played(MediaSource::Audio(Location::File(file)))
+                    }
                     [silence] => ResourceKind::Picture(
                         silence,
                         PictureOptions { flip_v: false, components: 1, ..options },
@@ -132,9 +137,10 @@ impl MediaFolders<'_> {
             "webcam" => played(MediaSource::Webcam),
             "mic" => played(MediaSource::Microphone),
             _ => {
-                diagnostics.push(Diagnostic::warning(format!(
-                    "{kind:?} is not a kind of input, so its channel is left unbound"
-                )));
+                diagnostics.push(Diagnostic::warning(
+                    grimoire_diagnostics::code::TODO,
+                    format!("{kind:?} is not a kind of input, so its channel is left unbound"),
+                ));
                 return None;
             }
         })

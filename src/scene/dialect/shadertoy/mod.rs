@@ -7,7 +7,7 @@ mod write;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources, Span};
+use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources, Span, folder_of};
 use grimoire_media::texels::Precision;
 use serde_json::Value;
 
@@ -52,7 +52,7 @@ pub fn read_all(
         diagnostics.keep_error(document::parse(file, &sources[file].text).map_err(|error| *error))?;
     shaders
         .into_iter()
-        .map(|shader| build(shader, file, crate::scene::folder_of(path), media_folders, sources, diagnostics))
+        .map(|shader| build(shader, file, folder_of(path).into(), media_folders, sources, diagnostics))
         .collect()
 }
 
@@ -85,11 +85,10 @@ pub fn read(
     let mut shaders =
         diagnostics.keep_error(document::parse(file, &sources[file].text).map_err(|error| *error))?;
     if shaders.len() > 1 {
-        let warning = Diagnostic::warning(format!(
-            "`{}` holds {} shaders, and the first is used",
-            sources[file].name,
-            shaders.len()
-        ));
+        let warning = Diagnostic::warning(
+            grimoire_diagnostics::code::TODO,
+            format!("`{}` holds {} shaders, and the first is used", sources[file].name, shaders.len()),
+        );
         diagnostics.push(warning.note("`grimoire import` makes a scene of each"));
     }
     build(shaders.swap_remove(0), file, folder, media_folders, sources, diagnostics)
@@ -112,7 +111,10 @@ fn build(
         () => None,
     };
     if let Some(mistake) = mistake {
-        diagnostics.push(Diagnostic::error(format!("this shader {mistake}")).at(Span::new(file, 0..0)));
+        diagnostics.push(
+            Diagnostic::error(grimoire_diagnostics::code::TODO, format!("this shader {mistake}"))
+                .at(Span::new(file, 0..0)),
+        );
         return None;
     }
     let media =
@@ -130,9 +132,10 @@ fn build(
     let is_known = |kind: &str| ["common", "buffer", "cubemap", "image", "sound"].contains(&kind);
     for pass in shader.passes.iter().filter(|pass| !is_known(&pass.kind)).chain(of_kind("sound").skip(1)) {
         builder.tab("other", &pass.code);
-        builder
-            .diagnostics
-            .push(Diagnostic::warning(format!("a further pass of type {:?} is left out", pass.kind)));
+        builder.diagnostics.push(Diagnostic::warning(
+            grimoire_diagnostics::code::TODO,
+            format!("a further pass of type {:?} is left out", pass.kind),
+        ));
     }
     Some(builder.export)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use grimoire_diagnostics::{FileId, Sources};
 use grimoire_media::colour::Colorspace;
 use grimoire_media::decode::picture::PictureOptions;
-use grimoire_media::decode::{Asset, StandIn};
+use grimoire_media::decode::{Asset, Placeholder};
 use toml::{Table, Value};
 
 use super::Export;
@@ -16,7 +16,7 @@ use crate::scene::{Clear, Pass, ResourceKind, SCENE_FILE};
 pub enum Content {
     Text(String),
     Copy(PathBuf),
-    StandIn(StandIn),
+    Placeholder(Placeholder),
 }
 
 fn word_for<T: PartialEq>(choices: &[(&str, T)], value: T) -> Value {
@@ -44,11 +44,11 @@ impl Export {
         let mut text = self.credit();
         for resource in &self.scene.resources {
             let mut file = |asset: &Asset, suffix: &str| {
-                let (extension, content) = match asset.stand_in {
-                    Some(volume @ (StandIn::GreyVolume | StandIn::ColourVolume)) => {
-                        ("bin".into(), Content::StandIn(volume))
+                let (extension, content) = match asset.placeholder {
+                    Some(volume @ (Placeholder::GreyVolume | Placeholder::ColourVolume)) => {
+                        ("bin".into(), Content::Placeholder(volume))
                     }
-                    Some(picture) => ("png".into(), Content::StandIn(picture)),
+                    Some(picture) => ("png".into(), Content::Placeholder(picture)),
                     None => (
                         asset.path.extension().unwrap_or_default().to_string_lossy(),
                         Content::Copy(asset.path.clone()),
@@ -97,7 +97,7 @@ impl Export {
             text += &section(&format!("[{}]", resource.name), entries);
             text.extend(
                 first
-                    .filter(|asset| asset.stand_in.is_some())
+                    .filter(|asset| asset.placeholder.is_some())
                     .map(|asset| comment(&format!("A stand-in for {}", asset.path.display()))),
             );
         }

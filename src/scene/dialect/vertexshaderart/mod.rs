@@ -100,13 +100,15 @@ pub fn read(
         *history == History::Spectrum || settings.shader.contains(&resource.name)
     }) {
         let Some(path) = found.clone() else { continue };
-        let source = MediaSource::Audio(Location::File(Asset { path, span: None, stand_in: None }));
+        let source = MediaSource::Audio(Location::File(Asset { path, span: None, placeholder: None }));
         let is_muted = std::mem::replace(&mut is_heard, true);
         resource.kind = ResourceKind::Media(Media { history: Some(history), is_muted, ..Media::new(source) });
     }
     if track.is_some() && found.is_none() {
-        let warning =
-            Diagnostic::warning(format!("`{}` is missing, so the piece plays to silence", names[0]));
+        let warning = Diagnostic::warning(
+            grimoire_diagnostics::code::TODO,
+            format!("`{}` is missing, so the piece plays to silence", names[0]),
+        );
         diagnostics.push(
             warning.note("put it, or any `sound.mp3`, beside the piece or in a folder given with `--media`"),
         );

@@ -86,7 +86,9 @@ fn quoted(text: &str) -> Read<&str> {
     let inside = ['"', '\'']
         .into_iter()
         .find_map(|quote| text.trim_end_matches(';').strip_prefix(quote)?.strip_suffix(quote));
-    inside.ok_or_else(|| Diagnostic::error("this directive must end in text between quotes"))
+    inside.ok_or_else(|| {
+        Diagnostic::error(grimoire_diagnostics::code::TODO, "this directive must end in text between quotes")
+    })
 }
 
 fn named(text: &str, span: Span) -> Read<Named> {
@@ -98,8 +100,8 @@ fn choice<T: Copy>(word: &str, choices: &[(&str, T)]) -> Read<T> {
     let names = choices.iter().map(|(name, _)| *name);
     let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, value)| *value);
     found.ok_or_else(|| {
-        let error =
-            Diagnostic::error(format!("this cannot be `{word}`")).hint(did_you_mean(word, names.clone()));
+        let error = Diagnostic::error(grimoire_diagnostics::code::TODO, format!("this cannot be `{word}`"))
+            .hint(did_you_mean(word, names.clone()));
         error.note(format!("it can be {}", list_of(names, "or")))
     })
 }
@@ -110,7 +112,7 @@ impl Directives {
         if let Some(number) = word.strip_prefix("iChannel") {
             let number = number.parse().ok().filter(|number| *number < CHANNELS);
             let number = number.ok_or_else(|| {
-                Diagnostic::error(format!("there is no `{word}`"))
+                Diagnostic::error(grimoire_diagnostics::code::TODO, format!("there is no `{word}`"))
                     .note("the channels are `iChannel0` to `iChannel9`")
             })?;
             return self.channels.entry(number).or_default().set(rest, span);
@@ -162,7 +164,10 @@ fn split_at_word<'a>(text: &'a str, word: &str) -> (&'a str, Option<&'a str>) {
 /// One number, or one for each component.
 fn numbers(text: &str, ty: ValueType) -> Read<Vec<f64>> {
     let refuse = |cause| {
-        Diagnostic::error_with_notes(&format!("`{}` is no value for this uniform: {cause}", text.trim()))
+        Diagnostic::error_with_notes(
+            grimoire_diagnostics::code::TODO,
+            &format!("`{}` is no value for this uniform: {cause}", text.trim()),
+        )
     };
     let numbers = constant_numbers(&text.replace("color3", "vec3")).map_err(refuse)?;
     let fits = numbers.len() == 1 || numbers.len() == usize::from(ty.width);
@@ -175,7 +180,9 @@ fn limits(text: &str, ty: ValueType) -> Read<[Vec<f64>; 2]> {
         inside[..place].matches('(').count() == inside[..place].matches(')').count()
     };
     let comma = inside.match_indices(',').take(8).find(is_outermost);
-    let (place, _) = comma.ok_or_else(|| Diagnostic::error("`in` needs two limits between braces"))?;
+    let (place, _) = comma.ok_or_else(|| {
+        Diagnostic::error(grimoire_diagnostics::code::TODO, "`in` needs two limits between braces")
+    })?;
     Ok([numbers(&inside[..place], ty)?, numbers(&inside[place + 1..], ty)?])
 }
 
@@ -184,10 +191,18 @@ fn uniform(text: &str) -> Read<Parameter> {
     let (name, rest) = split_word(rest);
     let is_colour = type_name == "color3";
     let ty = if is_colour { Some(ValueType::floats(3)) } else { value_type(type_name) };
-    let ty =
-        ty.ok_or_else(|| Diagnostic::error(format!("`{type_name}` is not a number, a vector or `color3`")))?;
+    let ty = ty.ok_or_else(|| {
+        Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("`{type_name}` is not a number, a vector or `color3`"),
+        )
+    })?;
     if let Some(fault) = fault_of_name(name) {
-        return Err(Diagnostic::error(format!("`{name}` cannot be the name of a uniform")).note(fault));
+        return Err(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("`{name}` cannot be the name of a uniform"),
+        )
+        .note(fault));
     }
     let (rest, step) = split_at_word(rest, "step");
     let (rest, range) = split_at_word(rest, "in");
@@ -195,9 +210,9 @@ fn uniform(text: &str) -> Read<Parameter> {
     let value = match rest.trim() {
         "" => min.clone().unwrap_or(vec![0.0]),
         given => numbers(
-            given
-                .strip_prefix('=')
-                .ok_or_else(|| Diagnostic::error(format!("expected `=` after `{name}`")))?,
+            given.strip_prefix('=').ok_or_else(|| {
+                Diagnostic::error(grimoire_diagnostics::code::TODO, format!("expected `=` after `{name}`"))
+            })?,
             ty,
         )?,
     };

@@ -15,12 +15,12 @@ pub use size::PointSize;
 
 /// What a device's own points can be.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum OwnPoints {
+pub enum NativePoints {
     OnePixel,
     Sized,
 }
 
-impl OwnPoints {
+impl NativePoints {
     /// Vulkan promises sizes to just under 64, and fitting a point to its pixels can add one.
     pub fn largest(self) -> f64 {
         match self {
@@ -40,7 +40,7 @@ impl OwnPoints {
 
 impl Linked {
     /// The same stages, with one vertex for each point. An error is naga's, and our bug.
-    pub fn with_own_points(&self, kind: OwnPoints) -> Result<Self, String> {
+    pub fn with_native_points(&self, kind: NativePoints) -> Result<Self, String> {
         let vertex = &self.stages[0];
         let (lowered, translation) = vertex.lowered.edited(|shader| replace_quads(shader, kind))?;
         let vertex = Compiled {
@@ -56,8 +56,8 @@ impl Linked {
     }
 }
 
-fn replace_quads(shader: &mut Shader, kind: OwnPoints) {
-    let role = if kind == OwnPoints::Sized { Role::External } else { Role::Global };
+fn replace_quads(shader: &mut Shader, kind: NativePoints) {
+    let role = if kind == NativePoints::Sized { Role::External } else { Role::Global };
     let side = shader.module.add_variable(Variable::new("gl_PointSize", Type::FLOAT, role, At::default()));
     shader.rewrite(|shader, _, mut expr| {
         let Op::Call(callee) = expr.op else { return expr };

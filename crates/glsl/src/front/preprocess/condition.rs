@@ -19,7 +19,9 @@ impl Preprocessor<'_> {
             Some(_) => Err("expected an operator or the end of the condition"),
         });
         let place = condition.place;
-        outcome.map_err(|message| self.stop(Diagnostic::error(message).at(place)))
+        outcome.map_err(|message| {
+            self.stop(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(place))
+        })
     }
 }
 

@@ -82,7 +82,9 @@ impl Preprocessor<'_> {
             ("version", _) => {
                 let number = rest.first().and_then(|number| self.text(number).parse().ok());
                 if number.and_then(Version::from_number).is_none() {
-                    let error = Diagnostic::error("this is not a version of GLSL").at(whole);
+                    let error =
+                        Diagnostic::error(grimoire_diagnostics::code::TODO, "this is not a version of GLSL")
+                            .at(whole);
                     self.report(error.note("the usual ones are `100`, `300 es`, `330`, and `400` to `460`"));
                 }
             }
@@ -96,13 +98,17 @@ impl Preprocessor<'_> {
             }
             ("error", _) => {
                 let message = self.sources.snippet(whole).to_owned();
-                self.report(Diagnostic::error(message).at(whole));
+                self.report(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(whole));
             }
             _ if self.host_directives.iter().any(|start| name.starts_with(start)) => {
                 self.directives_for_host.push(word.span.to(whole));
             }
             _ => {
-                let error = Diagnostic::error(format!("`#{name}` is not a directive")).at(head);
+                let error = Diagnostic::error(
+                    grimoire_diagnostics::code::TODO,
+                    format!("`#{name}` is not a directive"),
+                )
+                .at(head);
                 return Err(self.stop(error.hint(did_you_mean(&name, DIRECTIVES))));
             }
         }
@@ -119,20 +125,27 @@ impl Preprocessor<'_> {
         if name.starts_with("if") {
             if groups.0.len() >= MAX_NESTING {
                 let message = format!("conditionals nest deeper than the limit of {MAX_NESTING}");
-                return Err(self.stop(Diagnostic::error(message).at(head)));
+                return Err(self.stop(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(head)));
             }
             let is_settled = !groups.is_active();
             groups.0.push(Group { opening: head, is_active: false, is_settled, has_else: false });
         }
         let Some(group) = groups.0.last_mut() else {
-            return Err(self.stop(Diagnostic::error(format!("this `#{name}` has no `#if`")).at(head)));
+            return Err(self.stop(
+                Diagnostic::error(grimoire_diagnostics::code::TODO, format!("this `#{name}` has no `#if`"))
+                    .at(head),
+            ));
         };
         if name == "endif" {
             groups.0.pop();
             return Ok(());
         }
         if group.has_else {
-            let error = Diagnostic::error(format!("`#{name}` cannot follow `#else`")).at(head);
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("`#{name}` cannot follow `#else`"),
+            )
+            .at(head);
             return Err(self.stop(error.label(group.opening, "in this conditional")));
         }
         group.has_else = name == "else";
@@ -154,7 +167,10 @@ impl Preprocessor<'_> {
             Some(name) if name.kind == TokenKind::Word => Ok(name.symbol),
             other => {
                 let place = other.map_or(head, |token| token.span);
-                Err(self.stop(Diagnostic::error("expected the name of a macro").at(place)))
+                Err(self.stop(
+                    Diagnostic::error(grimoire_diagnostics::code::TODO, "expected the name of a macro")
+                        .at(place),
+                ))
             }
         }
     }
@@ -181,7 +197,9 @@ impl Preprocessor<'_> {
         {
             let message = format!("`{}` is defined again, differently", self.text(&rest[0]));
             self.report(
-                Diagnostic::warning(message).at(definition.span).label(earlier.span, "it was defined here"),
+                Diagnostic::warning(grimoire_diagnostics::code::TODO, message)
+                    .at(definition.span)
+                    .label(earlier.span, "it was defined here"),
             );
         }
         Ok(())
@@ -215,7 +233,7 @@ impl Preprocessor<'_> {
                 }
                 _ => (open, "this list of parameters is never closed"),
             };
-            return Err(self.stop(Diagnostic::error(message).at(place)));
+            return Err(self.stop(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(place)));
         }
     }
 }

@@ -112,7 +112,7 @@ impl Preprocessor<'_> {
             };
             if depth + input.layers.len() > MAX_NESTING {
                 let message = format!("macros nest deeper than the limit of {MAX_NESTING}");
-                return Err(self.stop(Diagnostic::error(message).at(place)));
+                return Err(self.stop(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(place)));
             }
             self.note_use(&token);
             let (arguments, end) = self.arguments(&token, &definition, &mut input)?;
@@ -157,7 +157,7 @@ impl Preprocessor<'_> {
             self.spend(1, place)?;
             let Some(token) = input.next() else {
                 let message = format!("this use of the macro `{}` has no closing `)`", self.text(name));
-                return Err(self.stop(Diagnostic::error(message).at(place)));
+                return Err(self.stop(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(place)));
             };
             match token.symbol {
                 sym::CLOSE_PAREN if depth == 0 => break self.stream.visible_span(&token),
@@ -175,7 +175,7 @@ impl Preprocessor<'_> {
             let wanted = grimoire_diagnostics::count_of(parameters.len(), "argument");
             let given = arguments.len();
             let message = format!("the macro `{}` takes {wanted}, but is given {given}", self.text(name));
-            let error = Diagnostic::error(message).at(place.to(end));
+            let error = Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(place.to(end));
             return Err(self.stop(error.label(definition.span, "it is defined here")));
         }
         Ok((arguments, end))
@@ -229,8 +229,13 @@ impl Preprocessor<'_> {
         let mut lexer = Lexer::new(left.span.file, &text);
         match (lexer.next(&mut self.stream.symbols), lexer.next(&mut self.stream.symbols)) {
             (Some(Token { kind, symbol, .. }), None) => Ok(Token { kind, symbol, is_inert: false, ..*left }),
-            _ => Err(self
-                .stop(Diagnostic::error(format!("`##` makes `{text}`, which is not one token")).at(place))),
+            _ => Err(self.stop(
+                Diagnostic::error(
+                    grimoire_diagnostics::code::TODO,
+                    format!("`##` makes `{text}`, which is not one token"),
+                )
+                .at(place),
+            )),
         }
     }
 }

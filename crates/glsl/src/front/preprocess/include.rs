@@ -79,13 +79,19 @@ impl Preprocessor<'_> {
         let between =
             |open, close| text.strip_prefix(open)?.strip_suffix(close).filter(|name| !name.is_empty());
         let Some(written) = between('"', '"').or(between('<', '>')).map(str::to_owned) else {
-            return Err(
-                self.stop(Diagnostic::error("expected a file name in quotes or angle brackets").at(span))
-            );
+            return Err(self.stop(
+                Diagnostic::error(
+                    grimoire_diagnostics::code::TODO,
+                    "expected a file name in quotes or angle brackets",
+                )
+                .at(span),
+            ));
         };
         // Text from a saved export has no folder of its own, and must not make us read the user's files.
         let Some(including) = self.sources[directive.file].path.clone() else {
-            let error = Diagnostic::error("`#include` works only in shader files").at(directive);
+            let error =
+                Diagnostic::error(grimoire_diagnostics::code::TODO, "`#include` works only in shader files")
+                    .at(directive);
             return Err(self.stop(error.note("`grimoire import` turns an export into such files")));
         };
         let Some(path) = self.include_paths.find(&written, &including, self.sources) else {
@@ -103,7 +109,10 @@ impl Preprocessor<'_> {
                 }
             };
             return Err(self.stop(
-                Diagnostic::error(format!("cannot find `{written}`")).at(span).hint(near).note(advice),
+                Diagnostic::error(grimoire_diagnostics::code::TODO, format!("cannot find `{written}`"))
+                    .at(span)
+                    .hint(near)
+                    .note(advice),
             ));
         };
         let read = self.sources.read(&path);
@@ -114,9 +123,13 @@ impl Preprocessor<'_> {
             Ok(file) if self.files_seen.contains(&file) => return Ok(()),
             Ok(file) => file,
             Err(cause) => {
-                return Err(
-                    self.stop(Diagnostic::error(format!("cannot read `{written}`: {cause}")).at(span))
-                );
+                return Err(self.stop(
+                    Diagnostic::error(
+                        grimoire_diagnostics::code::TODO,
+                        format!("cannot read `{written}`: {cause}"),
+                    )
+                    .at(span),
+                ));
             }
         };
         self.stream.included_from.insert(file, directive);
@@ -126,7 +139,9 @@ impl Preprocessor<'_> {
     pub(super) fn nested_file(&mut self, file: FileId, span: Span) -> Result<(), Stopped> {
         if self.include_depth >= MAX_INCLUDE_DEPTH {
             let message = format!("includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}");
-            self.diagnostics.push(self.stream.at_pragma(Diagnostic::error(message).at(span)));
+            self.diagnostics.push(
+                self.stream.at_pragma(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(span)),
+            );
             return Err(Stopped);
         }
         self.include_depth += 1;

@@ -209,12 +209,16 @@ impl<'a> Preprocessor<'a> {
 
     fn require_closed(&mut self, comment: Option<Span>, groups: &directives::Groups) -> Result<(), Stopped> {
         if let Some(opening) = comment {
-            return Err(self.stop(Diagnostic::error("this comment is never closed with `*/`").at(opening)));
+            return Err(self.stop(
+                Diagnostic::error(grimoire_diagnostics::code::TODO, "this comment is never closed with `*/`")
+                    .at(opening),
+            ));
         }
         match groups.innermost() {
-            Some(opening) => {
-                Err(self.stop(Diagnostic::error("this conditional has no `#endif`").at(opening)))
-            }
+            Some(opening) => Err(self.stop(
+                Diagnostic::error(grimoire_diagnostics::code::TODO, "this conditional has no `#endif`")
+                    .at(opening),
+            )),
             None => Ok(()),
         }
     }
@@ -260,8 +264,11 @@ impl<'a> Preprocessor<'a> {
     fn too_many_tokens(&mut self, place: Span) -> Stopped {
         let millions = MAX_TOKENS / 1_000_000;
         self.stop(
-            Diagnostic::error(format!("the shader grows past the limit of {millions} million tokens here"))
-                .at(place),
+            Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("the shader grows past the limit of {millions} million tokens here"),
+            )
+            .at(place),
         )
     }
 }

@@ -54,9 +54,12 @@ impl Preprocessor<'_> {
                 let hint = did_you_mean(verb, verbs.clone())
                     .unwrap_or_else(|| format!("it has {}", list_of(verbs, "and")));
                 self.report(
-                    Diagnostic::warning(format!("`{namespace}` has no pragma `{verb}`, so this is ignored"))
-                        .at(directive)
-                        .note(hint),
+                    Diagnostic::warning(
+                        grimoire_diagnostics::code::TODO,
+                        format!("`{namespace}` has no pragma `{verb}`, so this is ignored"),
+                    )
+                    .at(directive)
+                    .note(hint),
                 );
             }
             return Ok(());
@@ -64,7 +67,10 @@ impl Preprocessor<'_> {
         let arguments = &words[usize::from(rule.verb.is_some())..];
         if arguments.len() < rule.parameters.len() {
             let wanted = list_of(rule.parameters.iter().map(String::as_str), "and");
-            return Err(self.stop(Diagnostic::error(format!("this pragma needs {wanted}")).at(directive)));
+            return Err(self.stop(
+                Diagnostic::error(grimoire_diagnostics::code::TODO, format!("this pragma needs {wanted}"))
+                    .at(directive),
+            ));
         }
         let text = rule.fill(arguments);
         self.spend(text.len() + 16, directive)?;

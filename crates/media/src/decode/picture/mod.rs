@@ -4,9 +4,9 @@ mod cmyk;
 mod credits;
 mod decode;
 mod exr;
+pub mod placeholder;
 pub mod raw;
 mod sequence;
-pub mod stand_in;
 mod tags;
 mod tiff;
 
@@ -45,8 +45,8 @@ impl PictureOptions {
 }
 
 pub(super) fn open(asset: &Asset) -> Loaded<Decoded> {
-    if let Some(stand_in) = asset.stand_in {
-        return Ok(Decoded { pixels: stand_in::picture(stand_in).into(), colour: Colour::UNTAGGED });
+    if let Some(placeholder) = asset.placeholder {
+        return Ok(Decoded { pixels: placeholder::picture(placeholder).into(), colour: Colour::UNTAGGED });
     }
     decode(&asset.path, &super::read(asset)?).map_err(|cause| unreadable(asset, cause))
 }

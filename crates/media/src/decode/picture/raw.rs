@@ -1,6 +1,6 @@
 //! Files of bare texels, and Shadertoy's volumes, which are the same behind a header.
 
-use super::stand_in;
+use super::placeholder;
 use crate::decode::{Asset, Loaded, file_length, unreadable};
 use crate::texels::{Dimension, Precision, Texels};
 
@@ -55,8 +55,8 @@ pub fn load(asset: &Asset, layout: &RawLayout) -> Loaded<Texels> {
 
 pub fn load_volume(asset: &Asset) -> Loaded<Texels> {
     let mut bytes = asset
-        .stand_in
-        .map_or_else(|| crate::decode::read(asset), |stand_in| Ok(stand_in::file_bytes(stand_in)))?;
+        .placeholder
+        .map_or_else(|| crate::decode::read(asset), |placeholder| Ok(placeholder::file_bytes(placeholder)))?;
     let layout = bytes
         .first_chunk::<VOLUME_HEADER_BYTES>()
         .filter(|header| header.starts_with(VOLUME_SIGNATURE))

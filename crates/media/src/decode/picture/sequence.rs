@@ -78,7 +78,7 @@ impl Sequence {
 
     /// The sequence that a path means, for a path that no scene states.
     pub fn at(path: &Path) -> Option<Self> {
-        let pattern = Asset { path: path.into(), span: None, stand_in: None };
+        let pattern = Asset { path: path.into(), span: None, placeholder: None };
         Self::is_meant_by(path).then_some(Self { pattern, rate: None, recorded_names: None })
     }
 

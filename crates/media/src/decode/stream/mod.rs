@@ -84,7 +84,7 @@ impl Stream for Still {
 
 fn open(media: &Media, pace: &Pace) -> Played<Box<dyn Stream>> {
     if let MediaSource::Placeholder { .. } = media.source {
-        return Ok(Box::new(Still(player::stand_in(media))));
+        return Ok(Box::new(Still(player::placeholder(media))));
     }
     let audience = pace.audience.as_ref().filter(|_| !media.is_muted);
     let playhead = audience.map(|audience| audience.playhead.clone());

@@ -7,8 +7,8 @@ use crossbeam_channel::{Receiver, Sender, unbounded};
 
 use super::{Cue, Pace, Played, Shown, Stream, open};
 use crate::decode::audio::Painter;
-use crate::decode::picture::stand_in;
-use crate::decode::{Media, StandIn};
+use crate::decode::picture::placeholder;
+use crate::decode::{Media, Placeholder};
 use crate::texels::{Precision, Texels};
 
 /// A window tries a failed resource again this often, since cameras get plugged in and servers come back.
@@ -68,11 +68,11 @@ impl Player {
     }
 }
 
-pub fn stand_in(media: &Media) -> Shown {
+pub fn placeholder(media: &Media) -> Shown {
     if !media.gives_picture() {
         return Shown::new(Painter::new(media.layout, media.bands, media.history).pixels(), 0.0);
     }
-    let picture = stand_in::picture(StandIn::Picture);
+    let picture = placeholder::picture(Placeholder::Picture);
     let texels = Texels::plane(picture.dimensions().into(), 4, Precision::U8, picture.into_raw());
     Shown::new(Arc::new(texels.into()), 0.0)
 }
@@ -112,7 +112,8 @@ fn play(media: &Media, pace: &Pace, cues: &Receiver<(u64, Cue)>, answers: &Sende
             if was_open || is_retried {
                 last_tried = Instant::now();
             }
-            let shown = media.is_optional.then(|| substitute.get_or_insert_with(|| stand_in(media)).clone());
+            let shown =
+                media.is_optional.then(|| substitute.get_or_insert_with(|| placeholder(media)).clone());
             let remark = if media.is_optional { "\na stand-in takes its place" } else { "" };
             Answer { shown, fault: Some(cause + remark), caution: None }
         });

@@ -21,7 +21,7 @@ use grimoire_diagnostics::Diagnostic;
 
 use super::{Compression, Metadata};
 use crate::decode::audio::Stereo;
-use crate::files::Claim;
+use crate::files::PendingFile;
 
 pub use planes::Layout;
 
@@ -100,7 +100,7 @@ pub trait MovieWriter {
     fn push(&mut self, planes: Vec<u8>, samples: &[Stereo]) -> Result<(), Diagnostic>;
 
     /// `None` if there is no file to be given its name.
-    fn close(self: Box<Self>) -> Result<Option<Claim>, Diagnostic>;
+    fn close(self: Box<Self>) -> Result<Option<PendingFile>, Diagnostic>;
 }
 
 pub fn start_movie(path: &Path, settings: &MovieSettings) -> Result<Box<dyn MovieWriter>, Diagnostic> {

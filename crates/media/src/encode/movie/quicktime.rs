@@ -13,7 +13,7 @@ use super::{Container, Layout, MovieSettings, MovieWriter, h264};
 use crate::decode::Timecode;
 use crate::decode::audio::Stereo;
 use crate::decode::stream::Played;
-use crate::files::{Claim, Partial, unwritable};
+use crate::files::{Partial, PendingFile, unwritable};
 
 /// The AAC encoder puts this much silence first and does not tell the muxer, which would leave the sound late.
 const AAC_DELAY_SAMPLES: u32 = 1024;
@@ -25,7 +25,7 @@ const BT_709: u8 = 1;
 
 pub struct QuickTime {
     encoders: Encoders,
-    claim: Claim,
+    pending_file: PendingFile,
     /// `None` unless it has such sound.
     aac_rate: Option<u32>,
     size: [u32; 2],
@@ -106,21 +106,21 @@ impl QuickTime {
             // The muxer's own clock would have a hundred ticks to a frame, which rounds to none in a second.
             picture_pad.set_property("trak-timescale", SLOW_TICKS_PER_SECOND);
         }
-        let (claim, _) = Claim::new(path)?;
+        let (pending_file, _) = PendingFile::new(path)?;
         let point_at = |element, property, file: &Partial| {
             let name =
                 file.hidden.to_str().ok_or_else(|| file.refuse("its folder's name is not valid Unicode"))?;
             encoders.element(element).expect("it is in the description").set_property(property, name);
             Ok::<_, Diagnostic>(())
         };
-        point_at("file", "location", &claim.partial)?;
+        point_at("file", "location", &pending_file.partial)?;
         let is_mp4 = settings.container == Container::Mp4;
         let spool = if is_mp4 { Some(Partial::create(path)?.0) } else { None };
         if let Some(spool) = &spool {
             point_at("muxer", "faststart-file", spool)?;
         }
         let aac_rate = settings.sample_rate.filter(|_| is_mp4);
-        let movie = Self { encoders, claim, aac_rate, size: settings.size, _spool: spool };
+        let movie = Self { encoders, pending_file, aac_rate, size: settings.size, _spool: spool };
         movie.encoders.start().map_err(|cause| unwritable(path, &cause))?;
         Ok(movie)
     }
@@ -128,21 +128,21 @@ impl QuickTime {
 
 impl MovieWriter for QuickTime {
     fn push(&mut self, planes: Vec<u8>, samples: &[Stereo]) -> Result<(), Diagnostic> {
-        self.encoders.push(planes, samples).map_err(|cause| self.claim.partial.refuse(&cause))
+        self.encoders.push(planes, samples).map_err(|cause| self.pending_file.partial.refuse(&cause))
     }
 
-    fn close(mut self: Box<Self>) -> Result<Option<Claim>, Diagnostic> {
+    fn close(mut self: Box<Self>) -> Result<Option<PendingFile>, Diagnostic> {
         let Encoders { frames, samples, .. } = self.encoders;
         let aac_rate = self.aac_rate.filter(|_| samples > 0);
         if aac_rate.is_some() {
             // The encoder gives out no more than it is given, so this pushes the last samples through its delay.
             self.encoders.push_sound(&[[0.0; 2]; AAC_DELAY_SAMPLES as usize]);
         }
-        self.encoders.finish().map_err(|cause| self.claim.partial.refuse(&cause))?;
-        let Self { encoders, mut claim, size, .. } = *self;
+        self.encoders.finish().map_err(|cause| self.pending_file.partial.refuse(&cause))?;
+        let Self { encoders, mut pending_file, size, .. } = *self;
         drop(encoders);
         let finish_header = || {
-            let mut header = Header::open(&claim.partial.hidden)?;
+            let mut header = Header::open(&pending_file.partial.hidden)?;
             header.forget_dates()?;
             header.show_every_pixel(size)?;
             let mut written_samples = if samples > 0 { header.entries(b"soun")? } else { 0 };
@@ -154,9 +154,9 @@ impl MovieWriter for QuickTime {
             }
             Ok((header.entries(b"vide")?, written_samples))
         };
-        let (written_frames, written_samples) = claim.partial.check(finish_header())?;
-        claim.count("frames", frames, written_frames);
-        claim.count("samples", samples, written_samples);
-        Ok(Some(claim))
+        let (written_frames, written_samples) = pending_file.partial.check(finish_header())?;
+        pending_file.count("frames", frames, written_frames);
+        pending_file.count("samples", samples, written_samples);
+        Ok(Some(pending_file))
     }
 }

@@ -8,7 +8,7 @@ use webm_iterable::matroska_spec::MatroskaSpec as Tag;
 use super::matroska::{Contents, Matroska, PictureTrack, SoundTrack, colour};
 use super::{MovieSettings, MovieWriter};
 use crate::decode::audio::Stereo;
-use crate::files::Claim;
+use crate::files::PendingFile;
 
 /// With the usual millisecond, a reader would find the frames of most rates unevenly spaced.
 const MICROSECOND: u64 = 1_000;
@@ -21,9 +21,15 @@ pub struct Stream {
 
 fn refuse(error: io::Error) -> Diagnostic {
     if error.kind() == io::ErrorKind::BrokenPipe {
-        return Diagnostic::error("the program that reads standard output stopped before the last frame");
+        return Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            "the program that reads standard output stopped before the last frame",
+        );
     }
-    Diagnostic::error(format!("cannot write to standard output: {}", describe_io(&error)))
+    Diagnostic::error(
+        grimoire_diagnostics::code::TODO,
+        format!("cannot write to standard output: {}", describe_io(&error)),
+    )
 }
 
 impl Stream {
@@ -65,7 +71,7 @@ impl MovieWriter for Stream {
         self.matroska.flush().map_err(refuse)
     }
 
-    fn close(self: Box<Self>) -> Result<Option<Claim>, Diagnostic> {
+    fn close(self: Box<Self>) -> Result<Option<PendingFile>, Diagnostic> {
         Ok(None)
     }
 }

@@ -16,7 +16,7 @@ use super::matroska::{Contents, Matroska, PictureTrack, SoundTrack, colour};
 use super::{MovieSettings, MovieWriter};
 use crate::decode::audio::Stereo;
 use crate::encode::Compression;
-use crate::files::{Claim, unwritable};
+use crate::files::{PendingFile, unwritable};
 
 const MILLISECOND: u64 = 1_000_000;
 const OPUS_RATE: u32 = 48_000;
@@ -47,7 +47,7 @@ impl Packets {
 pub struct Webm {
     encoders: Encoders,
     matroska: Matroska<BufWriter<File>>,
-    claim: Claim,
+    pending_file: PendingFile,
     colour: Packets,
     alpha: Option<Packets>,
     sound: Option<Packets>,
@@ -126,15 +126,15 @@ impl Webm {
         let refuse = |cause: String| unwritable(path, &cause);
         let encoders = Encoders::new(description, settings).map_err(refuse)?;
         encoders.start().map_err(refuse)?;
-        let (claim, file) = Claim::new(path)?;
+        let (pending_file, file) = PendingFile::new(path)?;
         Ok(Self {
-            matroska: claim.partial.check(Matroska::start(
+            matroska: pending_file.partial.check(Matroska::start(
                 file,
                 contents(settings),
                 settings.seconds,
                 true,
             ))?,
-            claim,
+            pending_file,
             colour: Packets::of(&encoders, "picture_out").expect("it is in the description"),
             alpha: Packets::of(&encoders, "alpha_out"),
             sound: Packets::of(&encoders, "sound_out"),
@@ -194,25 +194,25 @@ impl Webm {
 impl MovieWriter for Webm {
     fn push(&mut self, planes: Vec<u8>, samples: &[Stereo]) -> Result<(), Diagnostic> {
         self.samples += samples.len() as u64;
-        self.encoders.push(planes, samples).map_err(|cause| self.claim.partial.refuse(&cause))?;
+        self.encoders.push(planes, samples).map_err(|cause| self.pending_file.partial.refuse(&cause))?;
         let written = self.write_packets(false);
-        self.claim.partial.check(written)
+        self.pending_file.partial.check(written)
     }
 
-    fn close(mut self: Box<Self>) -> Result<Option<Claim>, Diagnostic> {
+    fn close(mut self: Box<Self>) -> Result<Option<PendingFile>, Diagnostic> {
         if self.samples > 0 {
             // The encoder does not always give out the samples that are still in its delay.
             self.encoders.push_sound(&[[0.0; 2]; OPUS_DELAY_SAMPLES as usize]);
         }
-        self.encoders.finish().map_err(|cause| self.claim.partial.refuse(&cause))?;
+        self.encoders.finish().map_err(|cause| self.pending_file.partial.refuse(&cause))?;
         let written = self.write_packets(true);
-        let Self { matroska, mut claim, encoders, sound_packets, samples, .. } = *self;
-        claim.count("frames", encoders.frames, matroska.frames());
+        let Self { matroska, mut pending_file, encoders, sound_packets, samples, .. } = *self;
+        pending_file.count("frames", encoders.frames, matroska.frames());
         // What the last packet has beyond the end is marked as padding.
         let decoded = (sound_packets * OPUS_PACKET_SAMPLES).saturating_sub(OPUS_DELAY_SAMPLES.into());
-        claim.count("samples", samples, decoded.min(samples));
-        claim.partial.check(written.and_then(|()| matroska.close()))?;
-        Ok(Some(claim))
+        pending_file.count("samples", samples, decoded.min(samples));
+        pending_file.partial.check(written.and_then(|()| matroska.close()))?;
+        Ok(Some(pending_file))
     }
 }
 

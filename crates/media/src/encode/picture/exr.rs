@@ -11,11 +11,11 @@ use exr::meta::{BlockDescription, MetaData};
 
 use super::{LABEL_KEY, PictureSettings, Saved, judge};
 use crate::colour::{Colorspace, to_linear};
-use crate::encode::{Bands, Compression, Metadata};
+use crate::encode::{Compression, Metadata, Strips};
 
-fn header(bands: &Bands, settings: &PictureSettings) -> Header {
+fn header(strips: &Strips, settings: &PictureSettings) -> Header {
     // The format has its channels in the order of the alphabet.
-    let names = &["A", "B", "G", "R"][usize::from(!bands.has_alpha)..];
+    let names = &["A", "B", "G", "R"][usize::from(!strips.has_alpha)..];
     let channels = names.iter().map(|name| ChannelDescription::named(*name, SampleType::F32)).collect();
     // Each of these has blocks of one row.
     let compression = match settings.compression {
@@ -23,7 +23,7 @@ fn header(bands: &Bands, settings: &PictureSettings) -> Header {
         Compression::Fast => exr::compression::Compression::RLE,
         Compression::Balanced | Compression::Best => exr::compression::Compression::ZIP1,
     };
-    let [width, height] = bands.size.map(|side| side as usize);
+    let [width, height] = strips.size.map(|side| side as usize);
     let header = Header::new(Text::default(), (width, height), channels);
     let mut header = header.with_encoding(compression, BlockDescription::ScanLines, LineOrder::Increasing);
     header.own_attributes.layer_name = None;
@@ -51,19 +51,19 @@ fn add_metadata(header: &mut Header, Metadata { credits, timecode, transfer: _ }
     });
 }
 
-pub fn write(bands: &mut Bands, file: impl Write + Seek, settings: &PictureSettings) -> io::Result<()> {
-    let channel_count = if bands.has_alpha { 4 } else { 3 };
-    let row_length = channel_count * bands.size[0] as usize;
-    let headers = std::iter::once(header(bands, settings)).collect();
+pub fn write(strips: &mut Strips, file: impl Write + Seek, settings: &PictureSettings) -> io::Result<()> {
+    let channel_count = if strips.has_alpha { 4 } else { 3 };
+    let row_length = channel_count * strips.size[0] as usize;
+    let headers = std::iter::once(header(strips, settings)).collect();
     let written = exr::block::write(file, headers, true, |meta, chunks| {
         let channels = &meta.headers[0].channels;
         let mut compressor = chunks.sequential_blocks_compressor(&meta);
         let mut blocks = meta.enumerate_ordered_header_block_indices();
-        for band in bands {
+        for strip in strips {
             let mut floats = if channel_count == 4 {
-                band.into_rgba32f().into_raw()
+                strip.into_rgba32f().into_raw()
             } else {
-                band.into_rgb32f().into_raw()
+                strip.into_rgb32f().into_raw()
             };
             if settings.colorspace != Colorspace::Raw {
                 to_linear(&mut floats, channel_count);

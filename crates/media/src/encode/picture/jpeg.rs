@@ -8,7 +8,7 @@ use image::codecs::jpeg::{JpegDecoder, JpegEncoder, PixelDensity};
 use image::{GenericImageView, ImageDecoder, ImageEncoder, ImageError, Rgb, RgbImage};
 
 use super::{PictureSettings, SRGB_PROFILE, Saved, ends_with, judge, label_in, tiff};
-use crate::encode::Bands;
+use crate::encode::Strips;
 
 const USUAL_QUALITY: u8 = 92;
 const LAST_MARKER: [u8; 2] = [0xff, 0xd9];
@@ -20,8 +20,8 @@ struct Scroll<'a> {
 }
 
 struct Window<'a> {
-    bands: &'a mut Bands,
-    band: RgbImage,
+    strips: &'a mut Strips,
+    strip: RgbImage,
     top: u32,
 }
 
@@ -34,24 +34,24 @@ impl GenericImageView for Scroll<'_> {
 
     fn get_pixel(&self, x: u32, y: u32) -> Rgb<u8> {
         let window = &mut *self.window.borrow_mut();
-        while y >= window.top + window.band.height() {
-            let Some(next) = window.bands.next() else { return Rgb([0; 3]) };
-            window.top += window.band.height();
-            window.band = next.into_rgb8();
+        while y >= window.top + window.strip.height() {
+            let Some(next) = window.strips.next() else { return Rgb([0; 3]) };
+            window.top += window.strip.height();
+            window.strip = next.into_rgb8();
         }
-        window.band[(x, y - window.top)]
+        window.strip[(x, y - window.top)]
     }
 }
 
-pub fn write(bands: &mut Bands, file: impl Write, settings: &PictureSettings) -> io::Result<()> {
+pub fn write(strips: &mut Strips, file: impl Write, settings: &PictureSettings) -> io::Result<()> {
     let mut encoder = JpegEncoder::new_with_quality(file, settings.quality.unwrap_or(USUAL_QUALITY));
     encoder.set_icc_profile(SRGB_PROFILE.clone()).map_err(io::Error::other)?;
     if let Some(dpi) = settings.dpi {
         encoder.set_pixel_density(PixelDensity::dpi(dpi));
     }
     encoder.set_exif_metadata(tiff::exif(settings)?).map_err(io::Error::other)?;
-    let size = bands.size;
-    let window = RefCell::new(Window { bands, band: RgbImage::default(), top: 0 });
+    let size = strips.size;
+    let window = RefCell::new(Window { strips, strip: RgbImage::default(), top: 0 });
     encoder.encode_image(&Scroll { size, window }).map_err(|error| match error {
         ImageError::IoError(error) => error,
         other => io::Error::other(other),

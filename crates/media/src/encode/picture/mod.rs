@@ -14,7 +14,7 @@ use std::sync::{Arc, LazyLock};
 use grimoire_diagnostics::Diagnostic;
 use image::DynamicImage;
 
-use super::{Bands, Compression, Metadata};
+use super::{Compression, Metadata, Strips};
 use crate::colour::Colorspace;
 use crate::files::Partial;
 
@@ -123,25 +123,25 @@ fn label_in(software: &str) -> Option<String> {
     label.trim().starts_with('{').then(|| label.trim().into())
 }
 
-pub(super) fn sixteen_bits(band: &DynamicImage) -> Vec<u16> {
-    if band.has_alpha() { band.to_rgba16().into_raw() } else { band.to_rgb16().into_raw() }
+pub(super) fn sixteen_bits(strip: &DynamicImage) -> Vec<u16> {
+    if strip.has_alpha() { strip.to_rgba16().into_raw() } else { strip.to_rgb16().into_raw() }
 }
 
 /// The bands must hold floats if the format is deep, and otherwise bytes.
-pub fn save(mut bands: Bands, path: &Path, settings: &PictureSettings) -> Result<(), Diagnostic> {
+pub fn save(mut strips: Strips, path: &Path, settings: &PictureSettings) -> Result<(), Diagnostic> {
     let (partial, mut file) = Partial::create(path)?;
     let label = settings.label.as_deref();
     let settings =
         &PictureSettings { label: label.map(|label| checksum::with_blank(label).into()), ..settings.clone() };
     let written = match settings.format {
-        PictureFormat::Png | PictureFormat::Png16 => png::write(&mut bands, &mut file, settings),
-        PictureFormat::Exr => exr::write(&mut bands, &mut file, settings),
-        PictureFormat::Jpg => jpeg::write(&mut bands, &mut file, settings),
-        PictureFormat::Tiff | PictureFormat::Tiff16 => tiff::write(&mut bands, &mut file, settings),
+        PictureFormat::Png | PictureFormat::Png16 => png::write(&mut strips, &mut file, settings),
+        PictureFormat::Exr => exr::write(&mut strips, &mut file, settings),
+        PictureFormat::Jpg => jpeg::write(&mut strips, &mut file, settings),
+        PictureFormat::Tiff | PictureFormat::Tiff16 => tiff::write(&mut strips, &mut file, settings),
     };
     // Each writer stops without an error of its own where the bands do.
     partial.check(written)?;
-    bands.check()?;
+    strips.check()?;
     let file = partial.check(file.into_inner().map_err(|failure| failure.into_error()))?;
     if let Some(label) = label {
         partial.check(checksum::fill_in(&file, label, settings.format))?;

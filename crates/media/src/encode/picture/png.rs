@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Write};
 
 use super::{LABEL_KEY, PictureSettings, Saved, ends_with, judge, sixteen_bits, tiff};
-use crate::encode::{Bands, Compression};
+use crate::encode::{Compression, Strips};
 
 const LAST_CHUNK: [u8; 8] = *b"IEND\xae\x42\x60\x82";
 const CHUNK_BYTES: usize = 64 << 10;
@@ -42,9 +42,9 @@ fn stream_settings(compression: Compression) -> Option<(png::Compression, png::F
     }
 }
 
-fn encoder<W: Write>(file: W, bands: &Bands, settings: &PictureSettings) -> png::Encoder<'static, W> {
-    let mut encoder = png::Encoder::new(file, bands.size[0], bands.size[1]);
-    encoder.set_color(if bands.has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
+fn encoder<W: Write>(file: W, strips: &Strips, settings: &PictureSettings) -> png::Encoder<'static, W> {
+    let mut encoder = png::Encoder::new(file, strips.size[0], strips.size[1]);
+    encoder.set_color(if strips.has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
     encoder.set_depth(if settings.format.is_deep() { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
     if let Some((compression, filter)) = stream_settings(settings.compression) {
         encoder.set_compression(compression);
@@ -58,9 +58,9 @@ fn encoder<W: Write>(file: W, bands: &Bands, settings: &PictureSettings) -> png:
     encoder
 }
 
-pub fn write(bands: &mut Bands, file: impl Write, settings: &PictureSettings) -> io::Result<()> {
+pub fn write(strips: &mut Strips, file: impl Write, settings: &PictureSettings) -> io::Result<()> {
     let fault = OnceCell::new();
-    let mut encoder = encoder(Deferring { file, fault: &fault }, bands, settings);
+    let mut encoder = encoder(Deferring { file, fault: &fault }, strips, settings);
     if let Some(label) = &settings.label {
         encoder.add_text_chunk(LABEL_KEY.into(), label.to_string())?;
     }
@@ -71,17 +71,18 @@ pub fn write(bands: &mut Bands, file: impl Write, settings: &PictureSettings) ->
             &tiff::exif(&PictureSettings { label: None, ..settings.clone() })?,
         )?;
     }
-    let pixel_bytes = (3 + usize::from(bands.has_alpha)) * if settings.format.is_deep() { 2 } else { 1 };
-    let row_bytes = bands.size[0] as usize * pixel_bytes;
-    let mut bytes = bands.take_while(|_| fault.get().is_none()).map(|band| match settings.format.is_deep() {
-        true => sixteen_bits(&band).into_iter().flat_map(u16::to_be_bytes).collect(),
-        false => band.into_bytes(),
-    });
+    let pixel_bytes = (3 + usize::from(strips.has_alpha)) * if settings.format.is_deep() { 2 } else { 1 };
+    let row_bytes = strips.size[0] as usize * pixel_bytes;
+    let mut bytes =
+        strips.take_while(|_| fault.get().is_none()).map(|strip| match settings.format.is_deep() {
+            true => sixteen_bits(&strip).into_iter().flat_map(u16::to_be_bytes).collect(),
+            false => strip.into_bytes(),
+        });
     if stream_settings(settings.compression).is_none() {
         write_quickly(&mut writer, bytes, row_bytes)?;
     } else {
         let mut stream = writer.stream_writer_with_size(CHUNK_BYTES)?;
-        bytes.try_for_each(|band| stream.write_all(&band))?;
+        bytes.try_for_each(|strip| stream.write_all(&strip))?;
     }
     // It writes its end as it is dropped.
     drop(writer);
@@ -105,15 +106,15 @@ impl<W: Write> Write for Chunks<'_, W> {
 /// The library's stream has the same compressor, but makes a call and a copy for every eight bytes that come out of it.
 fn write_quickly(
     writer: &mut png::Writer<impl Write>,
-    bands: impl Iterator<Item = Vec<u8>>,
+    strips: impl Iterator<Item = Vec<u8>>,
     row_bytes: usize,
 ) -> io::Result<()> {
     let mut compressor = fdeflate::Compressor::new(BufWriter::with_capacity(CHUNK_BYTES, Chunks(writer)))?;
     let mut filtered = vec![FILTER_UP; 1 + row_bytes];
     let mut last_row = vec![0; row_bytes];
-    for band in bands {
+    for strip in strips {
         let mut above = last_row.as_slice();
-        for row in band.chunks(row_bytes) {
+        for row in strip.chunks(row_bytes) {
             for ((difference, own), above) in filtered[1..].iter_mut().zip(row).zip(above) {
                 *difference = own.wrapping_sub(*above);
             }

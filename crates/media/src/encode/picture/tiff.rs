@@ -10,8 +10,8 @@ use tiff::tags::{CompressionMethod, ExtraSamples, PhotometricInterpretation, Res
 use tiff::{Directory, TiffError, TiffResult};
 
 use super::{Maker, PictureSettings, SRGB_PROFILE, Saved, label_in, sixteen_bits};
-use crate::encode::bands::BAND_ROWS;
-use crate::encode::{Bands, Compression};
+use crate::encode::strips::STRIP_ROWS;
+use crate::encode::{Compression, Strips};
 
 /// A plain TIFF counts bytes in 32 bits. More pixels than this make a BigTIFF, which fewer programs read.
 const MAX_PLAIN_BYTES: u64 = 4_000_000_000;
@@ -27,24 +27,24 @@ fn plain(error: TiffError) -> io::Error {
     }
 }
 
-fn bytes_per_row(bands: &Bands, settings: &PictureSettings) -> usize {
-    let channels = if bands.has_alpha { 4 } else { 3 };
-    bands.size[0] as usize * channels * if settings.format.is_deep() { 2 } else { 1 }
+fn bytes_per_row(strips: &Strips, settings: &PictureSettings) -> usize {
+    let channels = if strips.has_alpha { 4 } else { 3 };
+    strips.size[0] as usize * channels * if settings.format.is_deep() { 2 } else { 1 }
 }
 
-pub fn write(bands: &mut Bands, file: impl Write + Seek, settings: &PictureSettings) -> io::Result<()> {
-    let bytes = bytes_per_row(bands, settings) as u64 * u64::from(bands.size[1]);
+pub fn write(strips: &mut Strips, file: impl Write + Seek, settings: &PictureSettings) -> io::Result<()> {
+    let bytes = bytes_per_row(strips, settings) as u64 * u64::from(strips.size[1]);
     let written = if bytes > MAX_PLAIN_BYTES {
-        write_as::<TiffKindBig>(bands, file, settings)
+        write_as::<TiffKindBig>(strips, file, settings)
     } else {
-        write_as::<TiffKindStandard>(bands, file, settings)
+        write_as::<TiffKindStandard>(strips, file, settings)
     };
     written.map_err(plain)
 }
 
 /// The library's own way to write strips compresses them only if it is given the whole picture.
 fn write_as<K: TiffKind>(
-    bands: &mut Bands,
+    strips: &mut Strips,
     file: impl Write + Seek,
     settings: &PictureSettings,
 ) -> TiffResult<()> {
@@ -56,12 +56,12 @@ fn write_as<K: TiffKind>(
     };
     let mut encoder = TiffEncoder::<_, K>::new_generic(file)?;
     let mut directory = main_directory(&mut encoder, settings)?;
-    let strip_bytes = bytes_per_row(bands, settings) * BAND_ROWS as usize;
+    let strip_bytes = bytes_per_row(strips, settings) * STRIP_ROWS as usize;
     let mut offsets = Vec::new();
     let mut lengths = Vec::new();
-    for band in bands.by_ref() {
-        let levels = settings.format.is_deep().then(|| sixteen_bits(&band));
-        let bytes = levels.as_deref().map_or(band.as_bytes(), bytemuck::cast_slice);
+    for strip in strips.by_ref() {
+        let levels = settings.format.is_deep().then(|| sixteen_bits(&strip));
+        let bytes = levels.as_deref().map_or(strip.as_bytes(), bytemuck::cast_slice);
         for strip in bytes.chunks(strip_bytes) {
             let stored = compressed(strip, level)?;
             offsets.push(K::convert_offset(directory.write_data(&*stored)?)?);
@@ -70,10 +70,10 @@ fn write_as<K: TiffKind>(
     }
     let method = if level.is_some() { CompressionMethod::Deflate } else { CompressionMethod::None };
     directory.write_tag(Tag::Compression, method.to_u16())?;
-    directory.write_tag(Tag::RowsPerStrip, BAND_ROWS)?;
+    directory.write_tag(Tag::RowsPerStrip, STRIP_ROWS)?;
     directory.write_tag(Tag::StripOffsets, K::convert_slice(&offsets))?;
     directory.write_tag(Tag::StripByteCounts, K::convert_slice(&lengths))?;
-    describe_pixels(&mut directory, bands, settings)?;
+    describe_pixels(&mut directory, strips, settings)?;
     describe_origin(&mut directory, settings)?;
     directory.finish()
 }
@@ -94,17 +94,17 @@ fn compressed(strip: &[u8], level: Option<DeflateLevel>) -> io::Result<Cow<'_, [
 
 fn describe_pixels(
     directory: &mut DirectoryEncoder<impl Write + Seek, impl TiffKind>,
-    bands: &Bands,
+    strips: &Strips,
     settings: &PictureSettings,
 ) -> TiffResult<()> {
-    let channels: u16 = if bands.has_alpha { 4 } else { 3 };
+    let channels: u16 = if strips.has_alpha { 4 } else { 3 };
     let bits: u16 = if settings.format.is_deep() { 16 } else { 8 };
-    directory.write_tag(Tag::ImageWidth, bands.size[0])?;
-    directory.write_tag(Tag::ImageLength, bands.size[1])?;
+    directory.write_tag(Tag::ImageWidth, strips.size[0])?;
+    directory.write_tag(Tag::ImageLength, strips.size[1])?;
     directory.write_tag(Tag::SamplesPerPixel, channels)?;
     directory.write_tag(Tag::BitsPerSample, &[bits; 4][..channels.into()])?;
     directory.write_tag(Tag::PhotometricInterpretation, PhotometricInterpretation::RGB.to_u16())?;
-    if bands.has_alpha {
+    if strips.has_alpha {
         directory.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
     }
     write_bytes(directory, Tag::IccProfile.to_u16(), Type::UNDEFINED, &SRGB_PROFILE)

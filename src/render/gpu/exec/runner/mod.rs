@@ -15,11 +15,11 @@ use crate::render::gpu::resources::data::{Lender, Lent, Screen};
 use crate::render::gpu::resources::layout;
 use crate::render::gpu::resources::store::Store;
 use crate::render::gpu::resources::uniforms::UniformBuffer;
-use crate::render::gpu::submit::ledger::Ticket;
 use crate::render::gpu::submit::timer::{Interval, Timer, Untimed};
-use crate::render::gpu::{Averaging, Commands, Gpu, Mean, Pipelines, RenderOptions};
+use crate::render::gpu::submit::tracker::Ticket;
+use crate::render::gpu::{Accumulator, Averaging, Commands, Gpu, Pipelines, RenderOptions};
 use crate::scene::Values;
-use crate::scene::handle::{ResourceId, StepId, TargetId};
+use crate::scene::handle::{NodeId, ResourceId, TargetId};
 use changes::Changes;
 
 pub use checkpoint::Checkpoint;
@@ -33,7 +33,7 @@ pub struct Runner {
     /// The last submission. Waiting for it before the next keeps the CPU from running far ahead.
     in_flight: Option<Ticket>,
     /// Also runs the passes that the screen does not depend on, if the options prepared them.
-    pub runs_idle_passes: bool,
+    pub runs_culled_passes: bool,
     pub is_timed: bool,
 }
 
@@ -71,9 +71,9 @@ impl Staged {
             return Err(warnings);
         }
         let mut passes = Vec::new();
-        for (id, pipeline) in pipelines.by_step.iter_enumerated() {
+        for (id, pipeline) in pipelines.by_node.iter_enumerated() {
             if let Some(pipeline) = pipeline {
-                passes.push(Pass::new(id, &plan.steps[id], pipeline.clone()));
+                passes.push(Pass::new(id, &plan.nodes[id], pipeline.clone()));
             }
         }
         Ok(Self {
@@ -105,7 +105,7 @@ impl Runner {
             staged: Staged::new(gpu, pipelines, plan, options, &Values::new(), None)?,
             timer: Timer::new(gpu),
             in_flight: None,
-            runs_idle_passes: false,
+            runs_culled_passes: false,
             is_timed: false,
         })
     }
@@ -152,7 +152,7 @@ impl Runner {
         if self.staged.store.lacks_loan_of(resource, &screen.texture) {
             self.lend(resource, Some((&screen.texture, Lender::Scene)))?;
         }
-        self.staged.store.note_version_of_loan(resource, screen.version);
+        self.staged.store.note_generation_of_loan(resource, screen.generation);
         Ok(())
     }
 
@@ -191,23 +191,26 @@ impl Runner {
     }
 
     pub fn screen_to_lend(&self) -> Screen {
-        Screen { texture: self.screen().clone(), version: self.staged.changes.version(TargetId::SCREEN) }
+        Screen {
+            texture: self.screen().clone(),
+            generation: self.staged.changes.generation(TargetId::SCREEN),
+        }
     }
 
     /// In the last drawing it was due, but nothing that it reads had changed.
-    pub fn was_unchanged(&self, step: StepId) -> bool {
-        self.staged.changes.is_needless(step)
+    pub fn was_unchanged(&self, node: NodeId) -> bool {
+        self.staged.changes.is_up_to_date(node)
     }
 
     /// Gives the screen the last finished mean, for a scene that draws over its last frame.
-    pub fn put_on_screen(&mut self, mean: &mut Mean) -> Result<(), Diagnostic> {
+    pub fn put_on_screen(&mut self, accumulator: &mut Accumulator) -> Result<(), Diagnostic> {
         self.staged.changes.forget();
-        mean.put_on_screen(&self.gpu)
+        accumulator.put_on_screen(&self.gpu)
     }
 
     /// It serves until the screen gets another size.
-    pub fn mean(&self, averaging: Averaging) -> Result<Mean, Diagnostic> {
-        Mean::new(&self.gpu, self.staged.store.targets[TargetId::SCREEN].image(0), averaging)
+    pub fn accumulator(&self, averaging: Averaging) -> Result<Accumulator, Diagnostic> {
+        Accumulator::new(&self.gpu, self.staged.store.targets[TargetId::SCREEN].image(0), averaging)
     }
 
     /// The latest contents of a colour attachment, and a view of each of its layers.

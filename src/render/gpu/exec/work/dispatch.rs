@@ -6,7 +6,7 @@ use std::sync::Arc;
 use grimoire_diagnostics::Diagnostic;
 use grimoire_glsl::{ENTRY_POINT, Linked};
 
-use super::Turn;
+use super::Iteration;
 use crate::build::plan::Dispatch;
 use crate::render::gpu::device::shader;
 use crate::render::gpu::resources::store::Store;
@@ -66,11 +66,11 @@ impl Hash for Recipe {
 }
 
 impl Pipeline {
-    pub fn encode(&self, dispatch: &Dispatch, turn: &Turn, store: &Store, commands: &mut Commands) {
-        let [x, y, z] = dispatch.workgroups(store.targets[turn.step.target].size());
-        commands.compute(&turn.step.label, turn.drawn.clone(), |pass| {
+    pub fn encode(&self, dispatch: &Dispatch, iteration: &Iteration, store: &Store, commands: &mut Commands) {
+        let [x, y, z] = dispatch.workgroups(store.targets[iteration.node.target].size());
+        commands.compute(&iteration.node.label, iteration.drawn.clone(), |pass| {
             pass.set_pipeline(&self.0);
-            pass.set_bind_group(0, &turn.bind_groups[0], &[]);
+            pass.set_bind_group(0, &iteration.bind_groups[0], &[]);
             pass.dispatch_workgroups(x, y, z);
         });
     }

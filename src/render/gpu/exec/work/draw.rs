@@ -6,10 +6,10 @@ use std::sync::Arc;
 use grimoire_diagnostics::Diagnostic;
 use grimoire_glsl::{ENTRY_POINT, Linked, Primitive};
 
-use super::Turn;
+use super::Iteration;
 use super::draw_state::{attributes, colour_state, depth_state, primitive_state, topology};
 use super::points::{Points, batches};
-use crate::build::plan::{Draw, Plan, Step};
+use crate::build::plan::{Draw, PassNode, Plan};
 use crate::render::gpu::device::quirks::Quirk;
 use crate::render::gpu::device::shader;
 use crate::render::gpu::exec::tile::Tile;
@@ -37,9 +37,9 @@ pub struct Pipeline {
 }
 
 impl Recipe {
-    pub fn new(step: &Step, draw: &Draw, plan: &Plan, layout: &Layout) -> Self {
-        let shapes = &layout.targets[step.target];
-        let components = plan.targets[step.target].buffer.components;
+    pub fn new(node: &PassNode, draw: &Draw, plan: &Plan, layout: &Layout) -> Self {
+        let shapes = &layout.targets[node.target];
+        let components = plan.targets[node.target].buffer.components;
         let fragment = &draw.linked.stages[1].interface;
         let mut colours = Vec::new();
         for (location, shape) in (0..).zip(&shapes.colours) {
@@ -70,7 +70,8 @@ impl Recipe {
         let mut points = None;
         // With several samples, the edges of a point show where they are within a pixel.
         if self.linked.point_size.is_some() && self.samples == 1 && !gpu.has_quirk(Quirk::QuadPoints) {
-            let linked = self.linked.with_own_points(gpu.own_points()).map_err(shader::untranslatable)?;
+            let linked =
+                self.linked.with_native_points(gpu.native_points()).map_err(shader::untranslatable)?;
             let raw = self.build_raw(gpu, layout, label, &linked, wgpu::PrimitiveTopology::PointList)?;
             points = Some(Points::new(gpu, raw));
         }
@@ -139,29 +140,31 @@ impl Hash for Recipe {
 }
 
 impl Pipeline {
-    pub fn encode(&self, draw: &Draw, turn: &Turn, store: &mut Store, commands: &mut Commands) {
-        let write = &turn.step.writes[0];
-        let begins_turn = turn.tile.is_none_or(Tile::is_first);
-        let colour = draw.colour.clear_on(turn.number).filter(|_| begins_turn);
-        let depth = draw.depth.clear_on(turn.number).filter(|_| begins_turn);
+    pub fn encode(&self, draw: &Draw, iteration: &Iteration, store: &mut Store, commands: &mut Commands) {
+        let write = &iteration.node.writes[0];
+        let begins_iteration = iteration.tile.is_none_or(Tile::is_first);
+        let colour = draw.colour.clear_on(iteration.number).filter(|_| begins_iteration);
+        let depth = draw.depth.clear_on(iteration.number).filter(|_| begins_iteration);
         let start = match colour {
-            Some(_) if draw.replaces_every_pixel && turn.tile.is_none() => Start::Replace,
+            Some(_) if draw.replaces_every_pixel && iteration.tile.is_none() => Start::Replace,
             Some(colour) => Start::Clear(colour),
             None => Start::Keep,
         };
-        if begins_turn {
-            store.targets[write.target].hand_over(write.handover, colour.is_none(), commands);
+        if begins_iteration {
+            store.targets[write.target].ping_pong(write.ping_pong, colour.is_none(), commands);
         }
         let [width, height, _] = store.targets[write.target].size();
-        for (layer, bind_group) in (0..).zip(turn.bind_groups) {
-            let points =
-                self.points.as_ref().filter(|points| points.can_draw(draw, turn, layer, [width, height]));
+        for (layer, bind_group) in (0..).zip(iteration.bind_groups) {
+            let points = self
+                .points
+                .as_ref()
+                .filter(|points| points.can_draw(draw, iteration, layer, [width, height]));
             for batch in batches(points, draw.geometry) {
                 let (start, depth) = if batch.start == 0 { (start, depth) } else { (Start::Keep, None) };
-                let mark = commands.announce(turn.drawn.clone());
+                let mark = commands.announce(iteration.drawn.clone());
                 let mut pass =
-                    store.targets[write.target].begin(&turn.step.label, layer, start, depth, commands);
-                if let Some(tile) = turn.tile {
+                    store.targets[write.target].begin(&iteration.node.label, layer, start, depth, commands);
+                if let Some(tile) = iteration.tile {
                     tile.confine(&mut pass);
                 }
                 pass.set_bind_group(0, bind_group, &[]);

@@ -11,7 +11,7 @@ use grimoire_glsl::interface::{Interface, Resource, ResourceKind, Stage};
 use wgpu::{BindGroupLayoutEntry, BindingType};
 
 use super::tile::Tile;
-use crate::build::plan::{Plan, Step, Work};
+use crate::build::plan::{PassNode, Plan, Work};
 use crate::render::gpu::device::failure::Drawn;
 use crate::render::gpu::resources::image::view_dimension;
 use crate::render::gpu::resources::layout::Layout;
@@ -40,8 +40,8 @@ enum PipelineKind {
 }
 
 /// One run of a step.
-pub struct Turn<'a> {
-    pub step: &'a Step,
+pub struct Iteration<'a> {
+    pub node: &'a PassNode,
     pub number: u32,
     /// `None` is the whole target.
     pub tile: Option<Tile>,
@@ -53,19 +53,19 @@ pub struct Turn<'a> {
 }
 
 impl Recipe {
-    pub fn new(step: &Step, plan: &Plan, layout: &Layout) -> Self {
-        match &step.work {
-            Work::Draw(draw) => Self::Draw(draw::Recipe::new(step, draw, plan, layout)),
+    pub fn new(node: &PassNode, plan: &Plan, layout: &Layout) -> Self {
+        match &node.work {
+            Work::Draw(draw) => Self::Draw(draw::Recipe::new(node, draw, plan, layout)),
             Work::Dispatch(dispatch) => Self::Dispatch(dispatch::Recipe::new(dispatch)),
             Work::Copy => Self::Copy,
         }
     }
 
     /// The layout of its bindings comes from the stages' interfaces.
-    pub fn build(&self, gpu: &Gpu, step: &Step) -> Result<Pipeline, Diagnostic> {
-        let label = Some(step.label.as_str());
+    pub fn build(&self, gpu: &Gpu, node: &PassNode) -> Result<Pipeline, Diagnostic> {
+        let label = Some(node.label.as_str());
         let entries: Vec<_> =
-            step.stages.iter().flat_map(|stage| layout_entries(&stage.code.interface)).collect();
+            node.stages.iter().flat_map(|stage| layout_entries(&stage.code.interface)).collect();
         let layout = gpu
             .device
             .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
@@ -82,13 +82,15 @@ impl Recipe {
 }
 
 impl Pipeline {
-    pub fn encode(&self, turn: Turn, store: &mut Store, commands: &mut Commands) {
-        match (&self.kind, &turn.step.work) {
-            (PipelineKind::Draw(pipeline), Work::Draw(draw)) => pipeline.encode(draw, &turn, store, commands),
-            (PipelineKind::Dispatch(pipeline), Work::Dispatch(dispatch)) => {
-                pipeline.encode(dispatch, &turn, store, commands)
+    pub fn encode(&self, iteration: Iteration, store: &mut Store, commands: &mut Commands) {
+        match (&self.kind, &iteration.node.work) {
+            (PipelineKind::Draw(pipeline), Work::Draw(draw)) => {
+                pipeline.encode(draw, &iteration, store, commands)
             }
-            (PipelineKind::Copy, Work::Copy) => copy::encode(turn.step, store, commands),
+            (PipelineKind::Dispatch(pipeline), Work::Dispatch(dispatch)) => {
+                pipeline.encode(dispatch, &iteration, store, commands)
+            }
+            (PipelineKind::Copy, Work::Copy) => copy::encode(iteration.node, store, commands),
             _ => unreachable!("a pipeline is made for its step"),
         }
     }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use grimoire_glsl::OwnPoints;
+use grimoire_glsl::NativePoints;
 
-use super::Turn;
+use super::Iteration;
 use crate::build::plan::{Draw, Geometry};
 use crate::render::gpu::Gpu;
 use crate::render::gpu::device::points::set_margin;
@@ -16,7 +16,7 @@ const POINTS_PER_BATCH: u32 = 6144;
 #[derive(Clone)]
 pub struct Points {
     raw: wgpu::RenderPipeline,
-    kind: OwnPoints,
+    kind: NativePoints,
     /// Of a target that leaves room for the margins.
     max_side: u32,
     is_batched: bool,
@@ -24,7 +24,7 @@ pub struct Points {
 
 impl Points {
     pub fn new(gpu: &Gpu, raw: wgpu::RenderPipeline) -> Self {
-        let kind = gpu.own_points();
+        let kind = gpu.native_points();
         Self {
             raw,
             kind,
@@ -34,9 +34,9 @@ impl Points {
     }
 
     /// `size` is that of the target.
-    pub fn can_draw(&self, draw: &Draw, turn: &Turn, layer: u32, size: [u32; 2]) -> bool {
+    pub fn can_draw(&self, draw: &Draw, iteration: &Iteration, layer: u32, size: [u32; 2]) -> bool {
         let Some(point_size) = &draw.linked.point_size else { return false };
-        let uniform = |name: &str| turn.step.stages[0].value_of(name, layer, turn.uniforms);
+        let uniform = |name: &str| iteration.node.stages[0].value_of(name, layer, iteration.uniforms);
         size.iter().all(|side| *side <= self.max_side)
             && point_size.largest(draw.geometry.vertices, uniform) <= self.kind.largest()
     }

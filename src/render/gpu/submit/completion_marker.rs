@@ -7,8 +7,8 @@ use std::sync::{Arc, OnceLock};
 
 use wgpu::BufferUsages;
 
-use super::ledger::MAX_PASSES_PER_SUBMISSION;
 use super::tally::Tally;
+use super::tracker::MAX_PASSES_PER_SUBMISSION;
 use crate::render::gpu::Gpu;
 
 /// Any two that fresh memory is unlikely to hold.
@@ -16,7 +16,7 @@ const STAMPS: [u64; 2] = [0x6772_696d_6f69_7265, 0x7265_6365_6970_7473];
 const ENTRY_BYTES: u64 = wgpu::QUERY_SIZE as u64;
 
 /// It is used again and again.
-pub struct Receipt {
+pub struct CompletionMarker {
     stamps: wgpu::Buffer,
     stamp_number: usize,
     /// The stamp, the marks, and then the tally.
@@ -63,7 +63,7 @@ fn stamps(device: &wgpu::Device) -> wgpu::Buffer {
     buffer
 }
 
-impl Receipt {
+impl CompletionMarker {
     pub fn new(device: &wgpu::Device, has_marks: bool) -> Self {
         let label = Some("receipt");
         let buffer = |entries: u32, usage| {
@@ -102,22 +102,22 @@ impl Receipt {
     }
 
     /// Adds the last commands of a submission that has drawn and dispatched so many steps.
-    pub fn sign(&mut self, encoder: &mut wgpu::CommandEncoder, steps: usize, dispatches: usize) {
+    pub fn sign(&mut self, encoder: &mut wgpu::CommandEncoder, nodes: usize, dispatches: usize) {
         self.dispatch_count = 0;
         if let Some(tally) = self.tally.as_ref().filter(|_| dispatches > 0) {
             self.dispatch_count = dispatches;
             tally.hand_in(encoder, &self.readable, self.readable.size() - ENTRY_BYTES);
         }
         self.mark_count = 0;
-        if let Some(Marks { queries, resolved }) = self.marks.as_ref().filter(|_| steps > 0) {
-            self.mark_count = steps;
-            encoder.resolve_query_set(queries, 0..steps as u32, resolved, 0);
+        if let Some(Marks { queries, resolved }) = self.marks.as_ref().filter(|_| nodes > 0) {
+            self.mark_count = nodes;
+            encoder.resolve_query_set(queries, 0..nodes as u32, resolved, 0);
             encoder.copy_buffer_to_buffer(
                 resolved,
                 0,
                 &self.readable,
                 ENTRY_BYTES,
-                steps as u64 * ENTRY_BYTES,
+                nodes as u64 * ENTRY_BYTES,
             );
         }
         self.stamp_number ^= 1;

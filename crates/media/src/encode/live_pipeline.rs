@@ -14,14 +14,14 @@ const FIRST_SIZE: &str = "grimoire_size";
 const WAITING_PICTURES: u64 = 2;
 const TIME_TO_FINISH: ClockTime = ClockTime::from_seconds(3);
 
-pub struct Feed {
+pub struct LivePipeline {
     pipeline: gst::Pipeline,
     source: AppSrc,
     rate: gst::Fraction,
     size: Option<[u32; 2]>,
 }
 
-impl Feed {
+impl LivePipeline {
     /// Nothing is opened before the first picture.
     pub fn new(description: &str, rate: f64) -> Played<Self> {
         let rest = description.trim().trim_start_matches('!');
@@ -96,7 +96,7 @@ impl Feed {
     }
 }
 
-impl Drop for Feed {
+impl Drop for LivePipeline {
     fn drop(&mut self) {
         _ = self.pipeline.set_state(gst::State::Null);
     }

@@ -15,7 +15,7 @@ use crate::colour::Transfer;
 use crate::gstreamer;
 
 #[derive(Clone, Debug)]
-pub struct Given {
+pub struct InputFile {
     /// That of a resource or a sampler. With none, it goes to the first that fits.
     pub name: Option<String>,
     pub path: PathBuf,
@@ -49,7 +49,7 @@ pub enum Transparency {
     #[default]
     None,
     Some,
-    /// The input is a sequence, or a clip with an alpha channel. [`Given::has_transparency`] must look at its frames.
+    /// The input is a sequence, or a clip with an alpha channel. [`InputFile::has_transparency`] must look at its frames.
     Possible,
 }
 
@@ -61,7 +61,7 @@ pub enum Length {
 }
 
 fn asset(path: &Path) -> Asset {
-    Asset { path: path.into(), span: None, stand_in: None }
+    Asset { path: path.into(), span: None, placeholder: None }
 }
 
 fn facts_of_still(path: &Path) -> Played<Facts> {
@@ -124,11 +124,14 @@ fn is_transparent(path: &Path) -> bool {
 }
 
 fn unreadable(path: &Path, cause: &str) -> Diagnostic {
-    let error = Diagnostic::error_with_notes(&format!("cannot read the input `{}`: {cause}", path.display()));
+    let error = Diagnostic::error_with_notes(
+        grimoire_diagnostics::code::TODO,
+        &format!("cannot read the input `{}`: {cause}", path.display()),
+    );
     error.hint(if path.exists() { None } else { similar_file(path) })
 }
 
-impl Given {
+impl InputFile {
     pub fn examine(name: Option<String>, path: PathBuf) -> Result<Self, Diagnostic> {
         let facts = facts_of(&path).map_err(|cause| unreadable(&path, &cause))?;
         Ok(Self { name, path, facts, plays_once: false })

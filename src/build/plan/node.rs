@@ -5,9 +5,9 @@ use grimoire_glsl::Linked;
 
 use super::{Binding, Dispatch, Draw, MemoryBinding, Stage};
 use crate::scene::handle::{ResourceId, TargetId};
-use crate::scene::{Measure, Parameter, Values};
+use crate::scene::{Parameter, SizeExpression, Values};
 
-pub struct Step {
+pub struct PassNode {
     /// What the user calls its pass, from 0.
     pub number: usize,
     pub label: String,
@@ -23,9 +23,9 @@ pub struct Step {
     pub stages: Vec<Stage>,
     pub work: Work,
     /// How often it runs in a frame.
-    pub turns: u32,
+    pub iterations: u32,
     /// It runs no more often than this.
-    pub turn_limit: Option<Measure>,
+    pub iteration_limit: Option<SizeExpression>,
     /// Those that its shader or its host describes.
     pub parameters: Vec<Parameter>,
     /// Each turn runs once for each, with uniforms of its own. A cube has six.
@@ -59,18 +59,18 @@ pub struct Read {
     pub origin: Origin,
     pub needs_mipmaps: bool,
     /// Through a storage block or an image, and not as a texture.
-    pub is_of_words: bool,
+    pub is_through_storage: bool,
 }
 
 impl Read {
     pub(super) fn new(name: &str, origin: Origin) -> Self {
-        Self { name: name.into(), origin, needs_mipmaps: false, is_of_words: false }
+        Self { name: name.into(), origin, needs_mipmaps: false, is_through_storage: false }
     }
 }
 
 /// Which of a target's textures a step writes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Handover {
+pub enum PingPong {
     InPlace,
     /// The other one, since it reads the latest. Pixels that it keeps are copied across first.
     SwapAndCopy,
@@ -81,7 +81,7 @@ pub enum Handover {
 #[derive(Debug)]
 pub struct Write {
     pub target: TargetId,
-    pub handover: Handover,
+    pub ping_pong: PingPong,
     /// What the target held before can outlast the step.
     pub keeps_colour: bool,
     pub keeps_depth: bool,
@@ -96,7 +96,7 @@ impl Write {
     pub(super) fn without_drawing(target: TargetId, keeps: bool) -> Self {
         Self {
             target,
-            handover: Handover::InPlace,
+            ping_pong: PingPong::InPlace,
             keeps_colour: keeps,
             keeps_depth: true,
             blends: false,
@@ -106,9 +106,11 @@ impl Write {
     }
 }
 
-impl Step {
-    pub fn turns_on(&self, screen: [u32; 2]) -> u32 {
-        self.turn_limit.as_ref().map_or(self.turns, |limit| limit.at(screen, &Values::new()).min(self.turns))
+impl PassNode {
+    pub fn iterations_on(&self, screen: [u32; 2]) -> u32 {
+        self.iteration_limit
+            .as_ref()
+            .map_or(self.iterations, |limit| limit.at(screen, &Values::new()).min(self.iterations))
     }
 
     /// The bytes of the plan's uniform buffer that bear on what it makes.

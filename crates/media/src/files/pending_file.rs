@@ -4,9 +4,9 @@ use std::fs::{File, TryLockError};
 use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
-use grimoire_diagnostics::Diagnostic;
+use grimoire_diagnostics::{Diagnostic, folder_of};
 
-use super::{Partial, folder_of, hidden_prefix, unfinished_in};
+use super::{Partial, hidden_prefix, unfinished_in};
 
 /// It is a file of its own, since Windows would keep GStreamer from writing to a locked one.
 struct Lock {
@@ -20,14 +20,14 @@ impl Drop for Lock {
     }
 }
 
-pub struct Claim {
+pub struct PendingFile {
     pub(crate) partial: Partial,
     /// Why the file is not whole, although nothing failed.
     shortfall: Option<String>,
     _lock: Lock,
 }
 
-impl Claim {
+impl PendingFile {
     pub(crate) fn new(path: &Path) -> Result<(Self, BufWriter<File>), Diagnostic> {
         let (partial, file) = Partial::create(path)?;
         let prefix = hidden_prefix(&partial.destination);

@@ -7,9 +7,9 @@ use grimoire_media::decode::audio::{SAMPLE_RATE, sample_at};
 use grimoire_media::decode::stream::Shown;
 
 use super::camera::Cameras;
-use crate::build::plan::{Contents, Plan, Step};
+use crate::build::plan::{Contents, PassNode, Plan};
 use crate::render::{Inputs, View};
-use crate::scene::dialect::{CameraMeaning, Meaning, SamplerMeaning};
+use crate::scene::dialect::{CameraSemantic, SamplerSemantic, Semantic};
 use crate::scene::handle::{List, ResourceId, TargetId};
 use crate::scene::sampler_dimension;
 
@@ -21,7 +21,7 @@ pub struct Situation<'a> {
     pub shown: &'a List<ResourceId, Option<Shown>>,
     pub cameras: &'a Cameras,
     pub lent_sizes: &'a HashMap<ResourceId, [u32; 2]>,
-    pub corner_turn: usize,
+    pub provoking_shift: usize,
 }
 
 /// What a shader can be told about a texture.
@@ -59,9 +59,9 @@ fn with_aspect([width, height]: [f64; 2]) -> [f64; 4] {
 
 /// What a built-in uniform is in a whole frame of this size. No media are opened.
 pub fn built_in_value(
-    meaning: Meaning,
+    semantic: Semantic,
     plan: &Plan,
-    step: &Step,
+    node: &PassNode,
     inputs: &Inputs,
     size: [u32; 2],
 ) -> [f64; 4] {
@@ -72,9 +72,9 @@ pub fn built_in_value(
         shown: &List::new(),
         cameras: &Cameras::default(),
         lent_sizes: &HashMap::new(),
-        corner_turn: 0,
+        provoking_shift: 0,
     };
-    situation.built_in(meaning, step, 0)
+    situation.built_in(semantic, node, 0)
 }
 
 impl Situation<'_> {
@@ -91,50 +91,50 @@ impl Situation<'_> {
         self.plan.targets[target].buffer.size(self.view.size, &self.inputs.values)
     }
 
-    pub fn camera(&self, meaning: CameraMeaning) -> Vec<f64> {
+    pub fn camera(&self, semantic: CameraSemantic) -> Vec<f64> {
         let [width, height] = self.view.size.map(f64::from);
-        self.cameras.numbers(meaning, self.plan.model(), width / height)
+        self.cameras.numbers(semantic, self.plan.model(), width / height)
     }
 
-    pub fn built_in(&self, meaning: Meaning, step: &Step, layer: u32) -> [f64; 4] {
+    pub fn built_in(&self, semantic: Semantic, node: &PassNode, layer: u32) -> [f64; 4] {
         let Inputs { frame, mouse, .. } = self.inputs;
         let time = self.time();
         let screen = self.view.size.map(f64::from);
-        let [width, height] = self.size_of(step.target).map(f64::from);
+        let [width, height] = self.size_of(node.target).map(f64::from);
         let pointer_share = mouse.pointer.map(|[x, y]| [x / screen[0], y / screen[1]]);
-        match meaning {
-            Meaning::Time => one(time),
-            Meaning::TimeDelta => one(frame.time_delta),
-            Meaning::TimeDeltaFrom0 => one(if frame.number == 0 { 0.0 } else { frame.time_delta }),
-            Meaning::Sweep => one(1.0 - (time.rem_euclid(2.0) - 1.0).abs()),
-            Meaning::Frame => one(frame.number as f64),
-            Meaning::FrameFrom1 => one(frame.number as f64 + 1.0),
-            Meaning::FrameRate => one(frame.rate),
-            Meaning::SampleRate => one(SAMPLE_RATE.into()),
-            Meaning::SampleOffset => one(sample_at(time) as f64),
-            Meaning::VertexCount => one(step.draw().map_or(0, |draw| draw.geometry.vertices).into()),
-            Meaning::CornerTurn => one(self.corner_turn as f64),
-            Meaning::CubeFace => one(layer.into()),
-            Meaning::ViewOrigin => two(self.view.origin()),
-            Meaning::ViewMapping => self.view.clip_mapping(),
-            Meaning::TargetSize => [width, height, 1.0, 0.0],
-            Meaning::TargetSizeAndAspect => with_aspect([width, height]),
-            Meaning::TargetAspect => one(width / height),
-            Meaning::TexelSize => two([1.0 / width, 1.0 / height]),
-            Meaning::ScreenSizeAndAspect => with_aspect(screen),
-            Meaning::SurfaceSize => two([width / height, 1.0]),
-            Meaning::Pointer => two(mouse.pointer.unwrap_or_default()),
-            Meaning::PointerFrom0To1 => two(pointer_share.unwrap_or([0.5; 2])),
-            Meaning::PointerShare => two(pointer_share.unwrap_or_default()),
-            Meaning::MouseButton => one(mouse.is_held().into()),
-            Meaning::PointerFromMinus1To1 => {
+        match semantic {
+            Semantic::Time => one(time),
+            Semantic::TimeDelta => one(frame.time_delta),
+            Semantic::TimeDeltaFrom0 => one(if frame.number == 0 { 0.0 } else { frame.time_delta }),
+            Semantic::Sweep => one(1.0 - (time.rem_euclid(2.0) - 1.0).abs()),
+            Semantic::Frame => one(frame.number as f64),
+            Semantic::FrameFrom1 => one(frame.number as f64 + 1.0),
+            Semantic::FrameRate => one(frame.rate),
+            Semantic::SampleRate => one(SAMPLE_RATE.into()),
+            Semantic::SampleOffset => one(sample_at(time) as f64),
+            Semantic::VertexCount => one(node.draw().map_or(0, |draw| draw.geometry.vertices).into()),
+            Semantic::ProvokingShift => one(self.provoking_shift as f64),
+            Semantic::CubeFace => one(layer.into()),
+            Semantic::ViewOrigin => two(self.view.origin()),
+            Semantic::ViewMapping => self.view.clip_mapping(),
+            Semantic::TargetSize => [width, height, 1.0, 0.0],
+            Semantic::TargetSizeAndAspect => with_aspect([width, height]),
+            Semantic::TargetAspect => one(width / height),
+            Semantic::TexelSize => two([1.0 / width, 1.0 / height]),
+            Semantic::ScreenSizeAndAspect => with_aspect(screen),
+            Semantic::SurfaceSize => two([width / height, 1.0]),
+            Semantic::Pointer => two(mouse.pointer.unwrap_or_default()),
+            Semantic::PointerFrom0To1 => two(pointer_share.unwrap_or([0.5; 2])),
+            Semantic::PointerShare => two(pointer_share.unwrap_or_default()),
+            Semantic::MouseButton => one(mouse.is_held().into()),
+            Semantic::PointerFromMinus1To1 => {
                 two(pointer_share.unwrap_or([0.5; 2]).map(|share| 2.0 * share - 1.0))
             }
-            Meaning::ClearColour => step.draw().map_or([0.0; 4], |draw| draw.clear_colour),
-            Meaning::MousePress => mouse.uniform(false),
-            Meaning::MouseClick => mouse.uniform(true),
-            Meaning::Date => frame.date_parts(),
-            Meaning::DateFromMonth0 => {
+            Semantic::ClearColour => node.draw().map_or([0.0; 4], |draw| draw.clear_colour),
+            Semantic::MousePress => mouse.uniform(false),
+            Semantic::MouseClick => mouse.uniform(true),
+            Semantic::Date => frame.date_parts(),
+            Semantic::DateFromMonth0 => {
                 let [year, month, day, seconds] = frame.date_parts();
                 [year, month - 1.0, day, seconds]
             }
@@ -163,20 +163,20 @@ impl Situation<'_> {
         }
     }
 
-    pub fn about(&self, resource: ResourceId, meaning: SamplerMeaning) -> [f64; 4] {
+    pub fn about(&self, resource: ResourceId, semantic: SamplerSemantic) -> [f64; 4] {
         let Some(facts) = self.facts(resource) else { return [0.0; 4] };
         let [width, height, depth] = facts.size.map(f64::from);
-        match (meaning, facts.dimension) {
-            (SamplerMeaning::Time, _) => [facts.time; 4],
-            (SamplerMeaning::Duration, _) => [facts.duration; 4],
-            (SamplerMeaning::FrameRate, _) => [facts.rate; 4],
-            (SamplerMeaning::Frame, _) => [facts.time * facts.rate; 4],
-            (SamplerMeaning::FrameCount, _) => [(facts.duration * facts.rate).round(); 4],
-            (SamplerMeaning::Size, Dimension::Cube) => [0.0; 4],
-            (SamplerMeaning::IsBound, _) => [1.0; 4],
+        match (semantic, facts.dimension) {
+            (SamplerSemantic::Time, _) => [facts.time; 4],
+            (SamplerSemantic::Duration, _) => [facts.duration; 4],
+            (SamplerSemantic::FrameRate, _) => [facts.rate; 4],
+            (SamplerSemantic::Frame, _) => [facts.time * facts.rate; 4],
+            (SamplerSemantic::FrameCount, _) => [(facts.duration * facts.rate).round(); 4],
+            (SamplerSemantic::Size, Dimension::Cube) => [0.0; 4],
+            (SamplerSemantic::IsBound, _) => [1.0; 4],
             (_, Dimension::Volume) => [width, height, depth, 0.0],
-            (SamplerMeaning::Size, _) => [width, height, 1.0, 0.0],
-            (SamplerMeaning::SizeAndAspect, _) => [width, height, facts.pixel_aspect * width / height, 0.0],
+            (SamplerSemantic::Size, _) => [width, height, 1.0, 0.0],
+            (SamplerSemantic::SizeAndAspect, _) => [width, height, facts.pixel_aspect * width / height, 0.0],
         }
     }
 }

@@ -15,34 +15,39 @@ const USUAL_SCREEN: [u32; 2] = [768, 432];
 const MAX_TURNED_LENGTH: f64 = 8192.0;
 
 #[derive(Clone)]
-pub struct Measure {
+pub struct SizeExpression {
     formula: Formula,
     span: Option<Span>,
 }
 
 /// An edit that only moves it does not make it another.
-impl PartialEq for Measure {
+impl PartialEq for SizeExpression {
     fn eq(&self, other: &Self) -> bool {
         self.formula == other.formula
     }
 }
 
-impl std::fmt::Debug for Measure {
+impl std::fmt::Debug for SizeExpression {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         self.formula.fmt(out)
     }
 }
 
-impl Measure {
+impl SizeExpression {
     /// The text has `$WIDTH` and `$HEIGHT`, and `$` before the name of any of the `uniforms`.
     pub fn new(text: &str, uniforms: &[(String, f64)], span: Option<Span>) -> Result<Self, Diagnostic> {
         let mut variables: Vec<_> = SIDES.iter().map(|side| (side.to_string(), 0.0)).collect();
         variables.extend(uniforms.iter().filter(|(name, _)| !SIDES.contains(&name.as_str())).cloned());
-        let refuse =
-            |cause| Diagnostic::error_with_notes(&format!("this size is not valid: {cause}")).at(span);
-        let measure = Self { formula: Formula::new(text, &variables).map_err(refuse)?, span };
-        measure.check(USUAL_SCREEN)?;
-        Ok(measure)
+        let refuse = |cause| {
+            Diagnostic::error_with_notes(
+                grimoire_diagnostics::code::TODO,
+                &format!("this size is not valid: {cause}"),
+            )
+            .at(span)
+        };
+        let expression = Self { formula: Formula::new(text, &variables).map_err(refuse)?, span };
+        expression.check(USUAL_SCREEN)?;
+        Ok(expression)
     }
 
     /// For a text of our own.
@@ -60,7 +65,11 @@ impl Measure {
     /// With the uniforms as they were loaded.
     pub fn check(&self, screen: [u32; 2]) -> Result<(), Diagnostic> {
         let refuse = |cause| {
-            Diagnostic::error(format!("`{}` is no size, since {cause}", self.formula.text())).at(self.span)
+            Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("`{}` is no size, since {cause}", self.formula.text()),
+            )
+            .at(self.span)
         };
         self.value(screen, &Values::new()).map(drop).map_err(refuse)
     }

@@ -1,12 +1,12 @@
-//! Takes the place of the `feed` module in a build without the `media` feature.
+//! Takes the place of the `live_pipeline` module in a build without the `media` feature.
 
 use image::RgbaImage;
 
 use crate::decode::stream::Played;
 
-pub enum Feed {}
+pub enum LivePipeline {}
 
-impl Feed {
+impl LivePipeline {
     pub fn new(_: &str, _: f64) -> Played<Self> {
         Err("this grimoire was built without GStreamer; build it with the `media` feature".into())
     }

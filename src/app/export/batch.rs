@@ -31,13 +31,18 @@ fn leaf(input: PathBuf, job: &Job, stated: Option<PictureFormat>) -> Leaf {
     }
     Leaf {
         input,
-        job: Job { path, kind: Kind::Picture(format), shard: None, is_in_album: true, ..job.clone() },
+        job: Job { path, kind: Kind::Picture(format), shard: None, is_in_batch: true, ..job.clone() },
     }
 }
 
 /// Those of the job's shard, in the order of their names. Each keeps its format unless one is `stated`.
 pub fn leaves(folder: &Path, job: &Job, stated: Option<PictureFormat>) -> Result<Vec<Leaf>, Diagnostic> {
-    let refuse = |cause: &str| Diagnostic::error(format!("cannot filter `{}`: {cause}", folder.display()));
+    let refuse = |cause: &str| {
+        Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("cannot filter `{}`: {cause}", folder.display()),
+        )
+    };
     if job.path.canonicalize().is_ok_and(|out| folder.canonicalize().is_ok_and(|input| input == out)) {
         return Err(refuse("the results would replace its pictures").note("write to another folder"));
     }

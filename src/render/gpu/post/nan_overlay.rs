@@ -9,7 +9,7 @@ use crate::render::gpu::{Commands, Gpu};
 
 const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 
-pub struct Hatching {
+pub struct NanOverlay {
     source: TextureView,
     blit: Blit,
     picture: Image,
@@ -17,7 +17,7 @@ pub struct Hatching {
     texels_per_pixel: u32,
 }
 
-impl Hatching {
+impl NanOverlay {
     /// The picture is no larger than `max_side`, so that drawing it smaller cannot lose a single bad texel.
     pub fn new(gpu: &Gpu, source: &TextureView, max_side: u32) -> Self {
         let [width, height] = [source.texture().width(), source.texture().height()];

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::receipt::{Receipt, Verdict, Victim};
+use super::completion_marker::{CompletionMarker, Verdict, Victim};
 use crate::render::gpu::device::failure::{Drawn, Failure};
 
 /// A longer frame goes to the GPU in parts.
@@ -16,7 +16,7 @@ const MAX_COMMAND_BUFFERS: u32 = 2048;
 const BUFFERS_PER_PASS: u32 = 2;
 const BUFFERS_PER_SUBMISSION: u32 = 8;
 /// As many as steady drawing has in use at once.
-const FIRST_RECEIPTS: usize = 4;
+const FIRST_COMPLETION_MARKERS: usize = 4;
 
 /// It becomes true when a submission, and all before it, are known to have run.
 #[derive(Clone, Default)]
@@ -40,7 +40,7 @@ pub struct Contents {
     pub passes: u32,
     pub drawn: Vec<Drawn>,
     pub dispatched: Vec<Drawn>,
-    pub receipt: Receipt,
+    pub completion_marker: CompletionMarker,
     pub proof: Proof,
 }
 
@@ -62,31 +62,41 @@ impl Entry {
     }
 }
 
-pub struct Ledger {
+pub struct SubmissionTracker {
     device: wgpu::Device,
     marks_passes: bool,
     /// The oldest is first.
     entries: VecDeque<Entry>,
-    spare_receipts: Vec<Receipt>,
+    spare_completion_markers: Vec<CompletionMarker>,
     /// The oldest entry has failed, and stays as evidence.
     failure: Option<Failure>,
 }
 
-impl Ledger {
+impl SubmissionTracker {
     pub fn new(device: &wgpu::Device, marks_passes: bool) -> Self {
         Self {
             device: device.clone(),
             marks_passes,
             entries: VecDeque::new(),
-            spare_receipts: (0..FIRST_RECEIPTS).map(|_| Receipt::new(device, marks_passes)).collect(),
+            spare_completion_markers: (0..FIRST_COMPLETION_MARKERS)
+                .map(|_| CompletionMarker::new(device, marks_passes))
+                .collect(),
             failure: None,
         }
     }
 
     pub fn begin(&mut self) -> Contents {
-        let receipt =
-            self.spare_receipts.pop().unwrap_or_else(|| Receipt::new(&self.device, self.marks_passes));
-        Contents { passes: 0, drawn: Vec::new(), dispatched: Vec::new(), receipt, proof: Proof::default() }
+        let completion_marker = self
+            .spare_completion_markers
+            .pop()
+            .unwrap_or_else(|| CompletionMarker::new(&self.device, self.marks_passes));
+        Contents {
+            passes: 0,
+            drawn: Vec::new(),
+            dispatched: Vec::new(),
+            completion_marker,
+            proof: Proof::default(),
+        }
     }
 
     /// A submission that must end before there is room for this one.
@@ -117,12 +127,13 @@ impl Ledger {
     pub fn settle(&mut self) -> Result<(), Failure> {
         while self.failure.is_none()
             && let Some(Entry { index: Some(_), contents }) = self.entries.front_mut()
-            && let Some(verdict) = contents.receipt.verdict()
+            && let Some(verdict) = contents.completion_marker.verdict()
         {
             match verdict {
                 Verdict::Ran => {
                     contents.proof.0.store(true, Ordering::Release);
-                    self.spare_receipts.extend(self.entries.pop_front().map(|entry| entry.contents.receipt));
+                    self.spare_completion_markers
+                        .extend(self.entries.pop_front().map(|entry| entry.contents.completion_marker));
                 }
                 Verdict::Dropped(victim) => {
                     match victim {

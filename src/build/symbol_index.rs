@@ -39,7 +39,7 @@ impl Scene {
     /// A statement or a directive with a fault is passed over, and so is a branch that no pass takes.
     pub fn names(path: impl AsRef<Path>, options: &LoadOptions) -> Vec<Name> {
         let mut loader = Loader::new(path.as_ref(), options);
-        let mut declarations = loader.outline().declarations.raw;
+        let mut declarations = loader.symbol_index().declarations.raw;
         declarations.sort_by_key(|declaration| declaration.place);
         let mut names = Vec::new();
         for declaration in declarations {

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use image::{Rgba, RgbaImage};
 
 use super::raw::VOLUME_SIGNATURE;
-use crate::decode::StandIn;
+use crate::decode::Placeholder;
 
 const VOLUME_SIDE: u32 = 32;
 const CARD_SIDE: u32 = 256;
@@ -69,50 +69,52 @@ fn card(number: u8, x: u32, y: u32) -> Rgba<u8> {
     opaque([0.0, 1.0, 2.0].map(|channel| brightness * (0.55 + 0.45 * (TAU * (hue - channel / 3.0)).cos())))
 }
 
-pub fn picture(stand_in: StandIn) -> RgbaImage {
+pub fn picture(placeholder: Placeholder) -> RgbaImage {
     let grey = |level| Rgba([level, level, level, u8::MAX]);
-    match stand_in {
-        StandIn::GreyNoise { side } => RgbaImage::from_fn(side, side, |x, y| grey(random_byte([x, y, 0]))),
+    match placeholder {
+        Placeholder::GreyNoise { side } => {
+            RgbaImage::from_fn(side, side, |x, y| grey(random_byte([x, y, 0])))
+        }
         // Shaders make 3D noise of it, relying on green and alpha being red and blue moved by (37, 17).
-        StandIn::ColourNoise { side } => RgbaImage::from_fn(side, side, |x, y| {
+        Placeholder::ColourNoise { side } => RgbaImage::from_fn(side, side, |x, y| {
             let moved = ((x + side - 37) % side, (y + side - 17) % side);
             Rgba(
                 [((x, y), 1), (moved, 1), ((x, y), 2), (moved, 2)]
                     .map(|((x, y), layer)| random_byte([x, y, layer])),
             )
         }),
-        StandIn::Dither => RgbaImage::from_fn(8, 8, |x, y| {
+        Placeholder::Dither => RgbaImage::from_fn(8, 8, |x, y| {
             let rank = (0..3).fold(0, |rank, bit| rank << 2 | ((x ^ y) >> bit & 1) << 1 | y >> bit & 1);
             grey(rank as u8 * 4)
         }),
-        StandIn::Nothing => RgbaImage::new(1, 1),
-        StandIn::Clouds => RgbaImage::from_fn(256, 256, |x, y| {
+        Placeholder::Nothing => RgbaImage::new(1, 1),
+        Placeholder::Clouds => RgbaImage::from_fn(256, 256, |x, y| {
             opaque([0.5 + 0.4 * fractal_noise(x as f32 / 256.0, y as f32 / 256.0, 0.55); 3])
         }),
-        StandIn::Checkers => {
+        Placeholder::Checkers => {
             RgbaImage::from_fn(256, 256, |x, y| grey(if (x ^ y) & 32 == 0 { u8::MAX } else { 0 }))
         }
-        StandIn::Card { number } => RgbaImage::from_fn(CARD_SIDE, CARD_SIDE, |x, y| card(number, x, y)),
-        StandIn::Sky { face } => {
+        Placeholder::Card { number } => RgbaImage::from_fn(CARD_SIDE, CARD_SIDE, |x, y| card(number, x, y)),
+        Placeholder::Sky { face } => {
             let signed = |pixel: u32| (pixel as f32 + 0.5) / 32.0 - 1.0;
             RgbaImage::from_fn(64, 64, |x, y| sky(face, signed(x), signed(y)))
         }
         // An empty spectrum above a flat waveform.
-        StandIn::Silence => RgbaImage::from_fn(512, 2, |_, row| grey(if row == 0 { 0 } else { 128 })),
-        StandIn::Picture | StandIn::GreyVolume | StandIn::ColourVolume => {
+        Placeholder::Silence => RgbaImage::from_fn(512, 2, |_, row| grey(if row == 0 { 0 } else { 128 })),
+        Placeholder::Picture | Placeholder::GreyVolume | Placeholder::ColourVolume => {
             RgbaImage::from_fn(256, 256, |x, y| stone(x as f32 / 256.0, y as f32 / 256.0))
         }
     }
 }
 
 /// The stand-in as a file: a Shadertoy volume, or a PNG.
-pub fn file_bytes(stand_in: StandIn) -> Vec<u8> {
-    let channels = match stand_in {
-        StandIn::GreyVolume => 1,
-        StandIn::ColourVolume => 4,
+pub fn file_bytes(placeholder: Placeholder) -> Vec<u8> {
+    let channels = match placeholder {
+        Placeholder::GreyVolume => 1,
+        Placeholder::ColourVolume => 4,
         _ => {
             let mut png = std::io::Cursor::new(Vec::new());
-            picture(stand_in).write_to(&mut png, image::ImageFormat::Png).expect("memory takes any PNG");
+            picture(placeholder).write_to(&mut png, image::ImageFormat::Png).expect("memory takes any PNG");
             return png.into_inner();
         }
     };

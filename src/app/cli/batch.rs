@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use grimoire_diagnostics::{Diagnostic, Report, count_of};
-use grimoire_media::decode::Given;
+use grimoire_media::decode::InputFile;
 
 use super::Outcome;
 use super::console::{FineBar, is_interrupted, say};
@@ -19,7 +19,7 @@ fn is_fault_of_scene(report: &Report) -> bool {
 }
 
 /// A picture that fails does not keep the others from their results. `index` is that of the folder among the inputs.
-pub fn filter_album(
+pub fn filter_batch(
     studio: &mut Studio,
     leaves: Vec<Leaf>,
     inputs: &[Input],
@@ -42,7 +42,7 @@ pub fn filter_album(
     let mut failures = 0;
     for (number, Leaf { input, mut job }) in leaves.into_iter().enumerate() {
         let progress = |done: f64, frames: u64| bar.set(number as f64 + done / frames as f64, total);
-        let outcome = match Given::examine(inputs[index].name.clone(), input.clone()) {
+        let outcome = match InputFile::examine(inputs[index].name.clone(), input.clone()) {
             Err(fault) => Err(fault.into()),
             Ok(picture) => {
                 let mut given = others.clone();
@@ -59,8 +59,10 @@ pub fn filter_album(
         };
         written += outcome.as_ref().map_or(0, |count| *count as usize);
         if is_interrupted() {
-            let error =
-                Diagnostic::error(format!("interrupted, with {} written", count_of(written, "picture")));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("interrupted, with {} written", count_of(written, "picture")),
+            );
             return Err(error.note("`--skip-existing` carries on from there").into());
         }
         if let Err(report) = outcome {
@@ -73,7 +75,11 @@ pub fn filter_album(
     drop(bar);
     say(format_args!("wrote {} to {}", count_of(written, "picture"), out.display()));
     if failures > 0 {
-        return Err(Diagnostic::error(format!("{} got no result", count_of(failures, "picture"))).into());
+        return Err(Diagnostic::error(
+            grimoire_diagnostics::code::TODO,
+            format!("{} got no result", count_of(failures, "picture")),
+        )
+        .into());
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use grimoire_diagnostics::{Diagnostic, Report, count_of};
+use grimoire_diagnostics::{Diagnostic, Report, count_of, folder_of};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
@@ -13,31 +13,35 @@ use crate::app::live::Options;
 use crate::app::live::output::Output;
 use crate::app::live::recorder::{Recorder, Recording};
 use crate::app::live::send::Sending;
-use crate::app::live::taping::Taping;
+use crate::app::live::take_recorder::TakeRecorder;
 use crate::app::live::ui::Topic;
 use crate::render::Clock;
-use crate::scene::{folder_of, main_file};
+use crate::scene::main_file;
 
-pub struct Outlets {
+pub struct Outputs {
     pub recorder: Recorder,
     pub output: Option<Output>,
     pub sending: Option<Sending>,
-    pub taping: Option<Taping>,
+    pub take_recorder: Option<TakeRecorder>,
 }
 
 fn saved(path: PathBuf) -> String {
     format!("saved {}", path.display())
 }
 
-impl Outlets {
+impl Outputs {
     /// Those that leave files come last, so that a mistake in another leaves none.
     pub fn open(options: &Options, event_loop: &ActiveEventLoop) -> Result<Self, Diagnostic> {
         let rate = options.fixed_rate.unwrap_or(Clock::default().rate);
         Ok(Self {
             sending: options.send.clone().map(|description| Sending::start(description, rate)).transpose()?,
             output: options.output.as_ref().map(|monitor| Output::open(monitor, event_loop)).transpose()?,
-            taping: options.take.as_ref().map(|path| Taping::start(path, options)).transpose()?,
-            recorder: Recorder::new(folder_of(&main_file(&options.scenes[0])), options.records)?,
+            take_recorder: options
+                .take
+                .as_ref()
+                .map(|path| TakeRecorder::start(path, options))
+                .transpose()?,
+            recorder: Recorder::new(folder_of(&main_file(&options.scenes[0])).into(), options.records)?,
         })
     }
 
@@ -63,8 +67,10 @@ impl Outlets {
 
     pub fn close(&mut self, mention: fn(&str)) -> Outcome {
         let mut taped = Ok(());
-        if let Some((seconds, writer)) =
-            self.taping.take().and_then(|taping| Some((taping.clock(), taping.writer?)))
+        if let Some((seconds, writer)) = self
+            .take_recorder
+            .take()
+            .and_then(|take_recorder| Some((take_recorder.clock(), take_recorder.writer?)))
         {
             let news = format!("wrote a take of {seconds:.1} seconds to {}", writer.path.display());
             taped = writer.close().map(|()| mention(&news));
@@ -86,8 +92,8 @@ impl Outlets {
 
 impl Session {
     /// Returns when it should be called again.
-    pub(super) fn look_after_outlets(&mut self, event_loop: &ActiveEventLoop) -> Option<Instant> {
-        let Outlets { recorder, output, sending, taping } = &mut self.outlets;
+    pub(super) fn look_after_outputs(&mut self, event_loop: &ActiveEventLoop) -> Option<Instant> {
+        let Outputs { recorder, output, sending, take_recorder } = &mut self.outputs;
         for result in recorder.take_results(false) {
             let fault = result.map(|path| (self.options.mention)(&saved(path))).err();
             self.notices.set(Topic::Files, fault.map(|report| *report));
@@ -96,7 +102,10 @@ impl Session {
         if let Some(output) = output
             && output.look(event_loop)
         {
-            let absence = Diagnostic::error(format!("the monitor `{}` is gone", output.monitor.name));
+            let absence = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("the monitor `{}` is gone", output.monitor.name),
+            );
             let absence = output
                 .window
                 .is_none()
@@ -109,15 +118,15 @@ impl Session {
         if let Some(sending) = sending {
             self.notices.set(Topic::Send, sending.trouble().map(Report::from));
         }
-        if let Some(taping) = taping {
+        if let Some(take_recorder) = take_recorder {
             if !self.set.show().timeline.is_playing {
-                taping.listen();
+                take_recorder.listen();
             }
-            if let Some(writer) = taping.writer.take_if(|writer| writer.has_failed()) {
+            if let Some(writer) = take_recorder.writer.take_if(|writer| writer.has_failed()) {
                 self.notices.set(Topic::Take, writer.close().err().map(Report::from));
             }
         }
-        let is_busy = recorder.is_busy() || taping.as_ref().is_some_and(Taping::is_listening);
+        let is_busy = recorder.is_busy() || take_recorder.as_ref().is_some_and(TakeRecorder::is_listening);
         let soon = is_busy.then(|| Instant::now() + IDLE_INTERVAL);
         soon.into_iter().chain(output.as_ref().map(|output| output.next_look_at)).min()
     }

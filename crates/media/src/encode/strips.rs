@@ -4,11 +4,11 @@ use grimoire_diagnostics::Diagnostic;
 use image::{DynamicImage, GenericImage};
 
 /// The height of every band but the last is a multiple of this, which is the side of a JPEG block.
-pub const BAND_ROWS: u32 = 8;
+pub const STRIP_ROWS: u32 = 8;
 
 type Source = Box<dyn Iterator<Item = Result<DynamicImage, Diagnostic>> + Send>;
 
-pub struct Bands {
+pub struct Strips {
     pub size: [u32; 2],
     pub has_alpha: bool,
     source: Source,
@@ -16,7 +16,7 @@ pub struct Bands {
     fault: Option<Diagnostic>,
 }
 
-impl Bands {
+impl Strips {
     pub fn new(size: [u32; 2], has_alpha: bool, source: Source) -> Self {
         Self { size, has_alpha, source, rows_given: 0, fault: None }
     }
@@ -25,7 +25,9 @@ impl Bands {
     pub fn check(&mut self) -> Result<(), Diagnostic> {
         match self.fault.take() {
             Some(fault) => Err(fault),
-            None if self.rows_given < self.size[1] => Err(Diagnostic::error("a frame was left unfinished")),
+            None if self.rows_given < self.size[1] => {
+                Err(Diagnostic::error(grimoire_diagnostics::code::TODO, "a frame was left unfinished"))
+            }
             None => Ok(()),
         }
     }
@@ -34,13 +36,13 @@ impl Bands {
         let [width, height] = self.size;
         let mut whole: Option<DynamicImage> = None;
         let mut top = 0;
-        for band in self.by_ref() {
-            let rows = band.height();
+        for strip in self.by_ref() {
+            let rows = strip.height();
             if rows == height {
-                whole = Some(band);
+                whole = Some(strip);
             } else {
-                let whole = whole.get_or_insert_with(|| DynamicImage::new(width, height, band.color()));
-                paste(whole, &band, [0, top]);
+                let whole = whole.get_or_insert_with(|| DynamicImage::new(width, height, strip.color()));
+                paste(whole, &strip, [0, top]);
             }
             top += rows;
         }
@@ -49,23 +51,23 @@ impl Bands {
     }
 }
 
-impl From<DynamicImage> for Bands {
+impl From<DynamicImage> for Strips {
     fn from(image: DynamicImage) -> Self {
         Self::new([image.width(), image.height()], image.has_alpha(), Box::new(std::iter::once(Ok(image))))
     }
 }
 
-/// It ends early after a fault, which [`Bands::check`] then gives.
-impl Iterator for Bands {
+/// It ends early after a fault, which [`Strips::check`] then gives.
+impl Iterator for Strips {
     type Item = DynamicImage;
 
     fn next(&mut self) -> Option<DynamicImage> {
         if self.fault.is_some() {
             return None;
         }
-        let band = self.source.next()?.map_err(|fault| self.fault = Some(fault)).ok()?;
-        self.rows_given += band.height();
-        Some(band)
+        let strip = self.source.next()?.map_err(|fault| self.fault = Some(fault)).ok()?;
+        self.rows_given += strip.height();
+        Some(strip)
     }
 }
 
@@ -75,13 +77,13 @@ pub fn side_by_side(mut pieces: Vec<DynamicImage>) -> DynamicImage {
         return pieces.remove(0);
     }
     let width = pieces.iter().map(DynamicImage::width).sum();
-    let mut band = DynamicImage::new(width, pieces[0].height(), pieces[0].color());
+    let mut strip = DynamicImage::new(width, pieces[0].height(), pieces[0].color());
     let mut left = 0;
     for piece in pieces {
-        paste(&mut band, &piece, [left, 0]);
+        paste(&mut strip, &piece, [left, 0]);
         left += piece.width();
     }
-    band
+    strip
 }
 
 /// The method of `DynamicImage` itself would round floats to bytes.

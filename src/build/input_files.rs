@@ -6,7 +6,7 @@ use grimoire_diagnostics::{Diagnostic, Diagnostics, did_you_mean, extension_of};
 use grimoire_glsl::interface::Topology;
 use grimoire_media::colour::Colorspace;
 use grimoire_media::decode::picture::PictureOptions;
-use grimoire_media::decode::{Asset, Cut, Given, History, Location, Media, MediaSource};
+use grimoire_media::decode::{Asset, Cut, History, InputFile, Location, Media, MediaSource};
 
 use super::LoadOptions;
 use super::compile::Program;
@@ -29,7 +29,7 @@ enum Place {
 }
 
 /// A sampler that a shader reads, and the scene's own file does not bind.
-struct Opening {
+struct UnboundSampler {
     name: String,
     pass_number: usize,
     filling: Filling,
@@ -39,7 +39,7 @@ struct Opening {
 #[derive(Clone, Copy, PartialEq)]
 enum Filling {
     Nothing,
-    StandIn,
+    Placeholder,
     Sound,
     /// A file that the shader names, or the last frame.
     Other,
@@ -48,7 +48,7 @@ enum Filling {
 impl Filling {
     fn of(name: &str, kind: &ResourceKind) -> Self {
         match kind {
-            ResourceKind::Picture(file, _) if file.stand_in.is_some() => Self::StandIn,
+            ResourceKind::Picture(file, _) if file.placeholder.is_some() => Self::Placeholder,
             ResourceKind::Silence { .. } => Self::Sound,
             ResourceKind::Keyboard { .. } if CHANNELS.contains(&name) => Self::Nothing,
             _ if is_sound(kind) => Self::Sound,
@@ -58,8 +58,8 @@ impl Filling {
 }
 
 /// What compiling a scene with no such files has shown.
-pub struct Openings {
-    openings: Vec<Opening>,
+pub struct UnboundSamplers {
+    unbound: Vec<UnboundSampler>,
     /// It may have failed for lack of a sampler, which binding one would declare.
     pub has_failed: bool,
 }
@@ -76,20 +76,21 @@ pub fn declare_channels(scene: &mut Scene) {
     }
 }
 
-impl Openings {
+impl UnboundSamplers {
     /// `own_resources` is how many the scene had before it was compiled.
     pub fn new(scene: &Scene, own_resources: usize, programs: &[Program], has_failed: bool) -> Self {
-        let mut openings = Vec::new();
+        let mut unbound = Vec::new();
         for program in programs.iter().filter(|program| !program.pass.is_sound) {
             let is_own = |number| number == program.pass.number;
             let own = scene.passes.iter().find(|pass| is_own(pass.number));
             // A pass that the dialect has added has the place of the one that it was made from.
             let origin = own.or_else(|| scene.passes.iter().find(|pass| pass.span == program.pass.span));
             let Some(pass_number) = origin.map(|pass| pass.number) else { continue };
-            for name in program.feeds.iter().rev().flat_map(|stage| &stage.unbound) {
-                openings.push(Opening { name: name.clone(), pass_number, filling: Filling::Nothing });
+            for name in program.uniform_sources.iter().rev().flat_map(|stage| &stage.unbound) {
+                unbound.push(UnboundSampler { name: name.clone(), pass_number, filling: Filling::Nothing });
             }
-            let read: BTreeSet<_> = program.feeds.iter().flat_map(|stage| stage.samplers.values()).collect();
+            let read: BTreeSet<_> =
+                program.uniform_sources.iter().flat_map(|stage| stage.samplers.values()).collect();
             for (id, sampler) in
                 program.pass.samplers.iter_enumerated().filter(|(_, sampler)| !sampler.is_internal)
             {
@@ -98,17 +99,17 @@ impl Openings {
                 };
                 let filling = Filling::of(&sampler.name, &scene.resources[resource].kind);
                 // An input that the shader only declares must still take its file, or the next would go astray.
-                if read.contains(&id) || filling == Filling::StandIn {
-                    openings.push(Opening { name: sampler.name.clone(), pass_number, filling });
+                if read.contains(&id) || filling == Filling::Placeholder {
+                    unbound.push(UnboundSampler { name: sampler.name.clone(), pass_number, filling });
                 }
             }
         }
-        Self { openings, has_failed }
+        Self { unbound, has_failed }
     }
 
-    fn places(&self, is_wanted: impl Fn(&Opening) -> bool) -> Vec<Place> {
-        let wanted = self.openings.iter().filter(|opening| is_wanted(opening));
-        wanted.map(|opening| Place::Sampler(opening.name.clone())).collect()
+    fn places(&self, is_wanted: impl Fn(&UnboundSampler) -> bool) -> Vec<Place> {
+        let wanted = self.unbound.iter().filter(|unbound_sampler| is_wanted(unbound_sampler));
+        wanted.map(|unbound_sampler| Place::Sampler(unbound_sampler.name.clone())).collect()
     }
 }
 
@@ -168,7 +169,7 @@ fn picture_options(stated: Colorspace, replaced: Option<&Resource>) -> PictureOp
 
 /// The new resource keeps what the scene has said of the one that it replaces.
 fn resource_for(
-    given: &Given,
+    given: &InputFile,
     is_heard: bool,
     colorspace: Colorspace,
     replaced: Option<&Resource>,
@@ -196,13 +197,13 @@ fn resource_for(
 }
 
 /// Whether a resource reads nothing but a file that the user has named.
-pub fn is_given(kind: &ResourceKind, given: &[Given]) -> bool {
+pub fn is_given(kind: &ResourceKind, given: &[InputFile]) -> bool {
     takes_a_file(kind) && file_of(kind).is_some_and(|file| given.iter().any(|given| given.path == file.path))
 }
 
 struct Placer<'a> {
     scene: &'a mut Scene,
-    openings: &'a Openings,
+    unbound: &'a UnboundSamplers,
     colorspace: Colorspace,
     taken: Vec<Place>,
 }
@@ -221,23 +222,24 @@ impl Placer<'_> {
         }
     }
 
-    fn named(&self, name: &str, given: &Given) -> Result<Place, Diagnostic> {
+    fn named(&self, name: &str, given: &InputFile) -> Result<Place, Diagnostic> {
         let resources = &self.scene.resources;
         let samplers = self.scene.passes.iter().flat_map(|pass| &pass.samplers);
         let bound = samplers.filter(|sampler| sampler.name == name).filter_map(|sampler| sampler.resource);
-        let is_open = self.openings.openings.iter().any(|opening| opening.name == name);
+        let is_open = self.unbound.unbound.iter().any(|unbound_sampler| unbound_sampler.name == name);
         let own = resources.position(|resource| resource.name == name);
         let behind_sampler = bound.filter(|_| !is_open).min_by_key(|id| !takes_a_file(&resources[*id].kind));
         let Some(id) = own.or(behind_sampler) else {
-            if (is_open || self.openings.has_failed) && !given.facts.is_model {
+            if (is_open || self.unbound.has_failed) && !given.facts.is_model {
                 return Ok(Place::Sampler(name.into()));
             }
-            let places = [self.resources(takes_a_file), self.openings.places(|_| true)].concat();
+            let places = [self.resources(takes_a_file), self.unbound.places(|_| true)].concat();
             let mut names: Vec<_> = places.iter().filter_map(|place| self.name_of(place)).collect();
             names.dedup();
-            let error = Diagnostic::error(format!(
-                "`--input` names `{name}`, but no resource or sampler has that name"
-            ));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("`--input` names `{name}`, but no resource or sampler has that name"),
+            );
             let all = (!names.is_empty()).then(|| format!("it can go to `{}`", names.join("`, `")));
             return Err(error.hint(did_you_mean(name, names).or(all)));
         };
@@ -251,20 +253,24 @@ impl Placer<'_> {
         } else {
             return Ok(Place::Resource(id));
         };
-        Err(Diagnostic::error(mistake).at(resource.span))
+        Err(Diagnostic::error(grimoire_diagnostics::code::TODO, mistake).at(resource.span))
     }
 
-    fn first_fitting(&self, given: &Given) -> Result<Place, Diagnostic> {
-        let unfed = self.openings.places(|opening| opening.filling == Filling::Nothing);
-        let awaiting =
-            [self.openings.places(|opening| opening.filling == Filling::StandIn), unfed.clone()].concat();
+    fn first_fitting(&self, given: &InputFile) -> Result<Place, Diagnostic> {
+        let unfed = self.unbound.places(|unbound_sampler| unbound_sampler.filling == Filling::Nothing);
+        let awaiting = [
+            self.unbound.places(|unbound_sampler| unbound_sampler.filling == Filling::Placeholder),
+            unfed.clone(),
+        ]
+        .concat();
         // Some dialects take any sampler for the last frame. One whose name says so is left alone.
-        let implied = self.openings.places(|opening| {
-            opening.filling == Filling::Other && !opening.name.to_lowercase().contains("buffer")
+        let implied = self.unbound.places(|unbound_sampler| {
+            unbound_sampler.filling == Filling::Other
+                && !unbound_sampler.name.to_lowercase().contains("buffer")
         });
-        let listening = self
-            .openings
-            .places(|opening| opening.filling == Filling::Sound && CHANNELS.contains(&opening.name.as_str()));
+        let listening = self.unbound.places(|unbound_sampler| {
+            unbound_sampler.filling == Filling::Sound && CHANNELS.contains(&unbound_sampler.name.as_str())
+        });
         let [sounds, clips, stills] = [is_sound, is_clip, is_still].map(|kind| self.resources(kind));
         let ranks = match given.source() {
             _ if given.facts.is_model => vec![self.resources(is_model), vec![Place::Geometry]],
@@ -274,17 +280,17 @@ impl Placer<'_> {
             None => vec![awaiting, stills, clips, implied],
         };
         ranks.into_iter().flatten().find(|place| !self.taken.contains(place)).ok_or_else(|| {
-            let error = Diagnostic::error(format!(
-                "nothing in the scene can take the input `{}`",
-                given.path.display()
-            ));
+            let error = Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                format!("nothing in the scene can take the input `{}`", given.path.display()),
+            );
             error.note(
                 "a shader reads it through a sampler that has nothing else, as in `texture(iChannel0, uv)`",
             )
         })
     }
 
-    fn put(&mut self, given: &Given, is_heard: bool, place: &Place) -> ResourceId {
+    fn put(&mut self, given: &InputFile, is_heard: bool, place: &Place) -> ResourceId {
         let resources = &mut self.scene.resources;
         if let Place::Resource(id) = *place {
             resources[id].kind = resource_for(given, is_heard, self.colorspace, Some(&resources[id]));
@@ -305,8 +311,10 @@ impl Placer<'_> {
         }
         let Place::Sampler(name) = place else { return id };
         for pass in &mut self.scene.passes {
-            let is_here = |opening: &Opening| opening.name == *name && opening.pass_number == pass.number;
-            if self.openings.has_failed || self.openings.openings.iter().any(is_here) {
+            let is_here = |unbound_sampler: &UnboundSampler| {
+                unbound_sampler.name == *name && unbound_sampler.pass_number == pass.number
+            };
+            if self.unbound.has_failed || self.unbound.unbound.iter().any(is_here) {
                 pass.bind_file(name, id);
             }
         }
@@ -318,12 +326,12 @@ impl Placer<'_> {
 pub fn place_all(
     scene: &mut Scene,
     options: &LoadOptions,
-    openings: &Openings,
+    unbound: &UnboundSamplers,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Cut> {
-    let all = &options.given;
+    let all = &options.input_files;
     let heard = all.iter().position(|given| given.facts.has_sound);
-    let mut placer = Placer { scene, openings, colorspace: options.input_colorspace, taken: Vec::new() };
+    let mut placer = Placer { scene, unbound, colorspace: options.input_colorspace, taken: Vec::new() };
     let mut cuts = vec![Cut::WHOLE; all.len()];
     let mut named_first: Vec<_> = all.iter().enumerate().collect();
     named_first.sort_by_key(|(_, given)| given.name.is_none());
@@ -333,7 +341,7 @@ pub fn place_all(
             None => placer.first_fitting(given),
         };
         // The shader's own error says more.
-        if place.is_err() && openings.has_failed {
+        if place.is_err() && unbound.has_failed {
             continue;
         }
         let Some(place) = diagnostics.keep_error(place) else { continue };

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use grimoire_glsl::ide::{Outline, Supplier};
+use grimoire_glsl::ide::{Supplier, SymbolIndex};
 
 use super::choose::{Choice, Chooser};
-use super::feeds::COMPANIONS;
+use super::uniform_sources::COMPANIONS;
 use super::{Compiler, PassInScene};
 use crate::scene::dialect::{Dialect, Presets};
 use crate::scene::{Pass, ResourceKind, Resources, Scene};
@@ -18,11 +18,11 @@ impl PassInScene<'_> {
         let mut all = Vec::new();
         let mut add =
             |name: &str, summary: String, place| all.push((name.to_owned(), Supplier { summary, place }));
-        for (name, meaning) in &runtime.uniforms {
-            add(name, meaning.summary().into(), None);
+        for (name, semantic) in &runtime.uniforms {
+            add(name, semantic.summary().into(), None);
         }
         for (name, uniform) in &runtime.sampler_uniforms {
-            add(name, format!("For each channel: {}", uniform.meaning.summary()), None);
+            add(name, format!("For each channel: {}", uniform.semantic.summary()), None);
         }
         for name in runtime.camera.keys() {
             add(name, "It follows the camera, which the mouse and the keys move.".into(), None);
@@ -38,7 +38,7 @@ impl PassInScene<'_> {
             let place = resource.span.or(sampler.span);
             add(&sampler.name, format!("The scene binds `{}` to it.", resource.name), place);
             for companion in COMPANIONS {
-                let summary = format!("Of `{}`: {}", resource.name, companion.meaning.summary());
+                let summary = format!("Of `{}`: {}", resource.name, companion.semantic.summary());
                 add(&format!("{}{}", sampler.name, companion.suffix), summary, place);
             }
         }
@@ -76,26 +76,27 @@ impl Compiler<'_> {
         winner
     }
 
-    pub fn outline(mut self, scene: &mut Scene, presets: Presets) -> Outline {
-        let mut outline = Outline::default();
+    pub fn symbol_index(mut self, scene: &mut Scene, presets: Presets) -> SymbolIndex {
+        let mut symbol_index = SymbolIndex::default();
         let mut seen = HashSet::new();
         for (pass, dialect) in &self.passes(scene, presets, &mut scene.passes.len(), Self::settle_claims_once)
         {
             let placed =
                 PassInScene { resources: &scene.resources, pass, dialect, overrides: self.overrides };
             for (name, supplier) in placed.suppliers() {
-                let is_better_known = outline.suppliers.get(&name).is_some_and(|known| known.place.is_some());
+                let is_better_known =
+                    symbol_index.suppliers.get(&name).is_some_and(|known| known.place.is_some());
                 if supplier.place.is_some() || !is_better_known {
-                    outline.suppliers.insert(name, supplier);
+                    symbol_index.suppliers.insert(name, supplier);
                 }
             }
             for &stage in pass.stages().iter().filter(|&&stage| pass.code(stage).is_some()) {
                 let unit = placed.stage(stage, self.sources, self.diagnostics);
                 if seen.insert(unit.clone()) {
-                    outline.add(&unit, self.include_paths, self.sources);
+                    symbol_index.add(&unit, self.include_paths, self.sources);
                 }
             }
         }
-        outline
+        symbol_index
     }
 }

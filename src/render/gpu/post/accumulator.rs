@@ -27,7 +27,7 @@ struct Sum {
     averager: Blit,
 }
 
-pub struct Mean {
+pub struct Accumulator {
     screen: Image,
     averaging: Averaging,
     /// Samples wait in its layers, since rewriting the sum for each takes longer than a simple shader does.
@@ -55,14 +55,17 @@ fn batch_for(gpu: &Gpu, screen: Shape) -> wgpu::Texture {
     })
 }
 
-impl Mean {
+impl Accumulator {
     pub(in crate::render::gpu) fn new(
         gpu: &Gpu,
         screen: &Image,
         averaging: Averaging,
     ) -> Result<Self, Diagnostic> {
         if !gpu.abilities(SUM_FORMAT).allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT) {
-            return Err(Diagnostic::error("this adapter cannot draw 32-bit floats, which `--samples` needs"));
+            return Err(Diagnostic::error(
+                grimoire_diagnostics::code::TODO,
+                "this adapter cannot draw 32-bit floats, which `--samples` needs",
+            ));
         }
         gpu.attempt(|| {
             let batch = batch_for(gpu, screen.shape);

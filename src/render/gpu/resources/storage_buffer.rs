@@ -33,26 +33,26 @@ impl Rows {
 pub enum Latest {
     Both,
     Texture,
-    Words,
+    StorageBuffer,
 }
 
 /// Clones share the buffer.
 #[derive(Clone)]
-pub struct Words {
+pub struct StorageBuffer {
     pub buffer: wgpu::Buffer,
     rows: Rows,
     pub latest: Latest,
 }
 
-impl Words {
+impl StorageBuffer {
     pub fn new(gpu: &Gpu, label: &str, rows: Rows) -> Self {
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        Self { buffer: gpu.buffer(label, rows.bytes(), usage), rows, latest: Latest::Words }
+        Self { buffer: gpu.buffer(label, rows.bytes(), usage), rows, latest: Latest::StorageBuffer }
     }
 
     pub fn clear(&mut self, commands: &mut Commands) {
         commands.copy(|encoder| encoder.clear_buffer(&self.buffer, 0, None));
-        self.latest = Latest::Words;
+        self.latest = Latest::StorageBuffer;
     }
 
     /// Takes over as much of each row as fits.
@@ -83,7 +83,7 @@ impl Words {
     }
 
     pub fn update_texture(&mut self, image: &mut Image, commands: &mut Commands) {
-        if self.latest == Latest::Words {
+        if self.latest == Latest::StorageBuffer {
             let texture = &image.texture;
             commands.copy(|encoder| {
                 encoder.copy_buffer_to_texture(self.as_texels(), texture.as_image_copy(), texture.size())

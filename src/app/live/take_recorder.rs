@@ -10,9 +10,9 @@ use grimoire_media::decode::audio::{Microphone, Tap, sample_at};
 use super::Options;
 use crate::app::take::Writer;
 use crate::build::Scene;
-use crate::render::{Clock, Shot};
+use crate::render::{Clock, ShowFrame};
 
-pub struct Taping {
+pub struct TakeRecorder {
     /// `None` once writing has failed. The show goes on.
     pub writer: Option<Writer>,
     pub tap: Tap,
@@ -25,7 +25,7 @@ pub struct Taping {
     was_playing: bool,
 }
 
-impl Taping {
+impl TakeRecorder {
     pub fn start(path: &Path, options: &Options) -> Result<Self, Diagnostic> {
         let rate = options.fixed_rate.unwrap_or(Clock::default().rate);
         let files = (&options.scenes[..], options.transition.as_deref());
@@ -61,10 +61,10 @@ impl Taping {
                     self.microphone = Some((Microphone::open(self.tap.clone()), sample_at(self.clock())));
                 }
                 MediaSource::Webcam | MediaSource::Pipeline(_) => {
-                    let warning = Diagnostic::warning(format!(
-                        "the take does not hold the pictures of `{}`",
-                        resource.name
-                    ));
+                    let warning = Diagnostic::warning(
+                        grimoire_diagnostics::code::TODO,
+                        format!("the take does not hold the pictures of `{}`", resource.name),
+                    );
                     warnings
                         .push(warning.at(resource.span).note("its render shows what that source gives then"));
                 }
@@ -88,19 +88,20 @@ impl Taping {
     }
 
     /// Before the shot is drawn. `is_seen` says whether the scene that it shows has been built.
-    pub fn add(&mut self, shot: &Shot, size: [u32; 2], is_seen: bool) {
-        let has_news = std::mem::replace(&mut self.was_playing, shot.is_playing) != shot.is_playing;
-        if shot.drawings.is_empty() && !(has_news && is_seen) {
+    pub fn add(&mut self, show_frame: &ShowFrame, size: [u32; 2], is_seen: bool) {
+        let has_news =
+            std::mem::replace(&mut self.was_playing, show_frame.is_playing) != show_frame.is_playing;
+        if show_frame.drawings.is_empty() && !(has_news && is_seen) {
             return;
         }
         self.listen();
         let clock = self.clock();
         if let Some(writer) = &mut self.writer {
-            writer.add_shot(clock, size, shot);
+            writer.add_show_frame(clock, size, show_frame);
         }
         if is_seen {
             self.started.get_or_insert_with(Instant::now);
         }
-        self.frames += u64::from(shot.advances());
+        self.frames += u64::from(show_frame.advances());
     }
 }

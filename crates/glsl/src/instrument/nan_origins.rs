@@ -41,10 +41,10 @@ pub struct Operation {
     operands: Vec<(Span, Type)>,
 }
 
-pub struct Births(Vec<Operation>);
+pub struct NanOrigins(Vec<Operation>);
 
 /// What an invocation with an output that is not finite has to say.
-pub struct Birth {
+pub struct NanOrigin {
     pub spot: [u32; 2],
     /// How many births it had.
     pub count: u32,
@@ -239,7 +239,7 @@ fn read_operand<'a>(ty: &Type, kept: &mut impl Iterator<Item = &'a [u32]>) -> Da
     Datum::read(ty, &mut numbers.into_iter().map(bits))
 }
 
-impl Births {
+impl NanOrigins {
     pub(super) const WORDS: u32 = 5 + 4 * COLUMNS_KEPT as u32;
 
     pub(super) fn add(
@@ -271,7 +271,7 @@ impl Births {
     }
 
     /// `None` if every output was finite.
-    pub fn read(&self, trace: &[u32]) -> Option<Birth> {
+    pub fn read(&self, trace: &[u32]) -> Option<NanOrigin> {
         let &[1, x, y, count, last_site, ref kept @ ..] = trace else { return None };
         let operation = (last_site / 2).checked_sub(1).and_then(|index| self.0.get(index as usize)).cloned();
         let mut kept = kept.chunks(4);
@@ -280,6 +280,6 @@ impl Births {
             operands.push((*span, read_operand(ty, &mut kept)));
         }
         let is_nan = last_site % 2 == 1;
-        Some(Birth { spot: [x, y], count, operation, operands, is_nan })
+        Some(NanOrigin { spot: [x, y], count, operation, operands, is_nan })
     }
 }

@@ -13,14 +13,14 @@ use crate::build::plan::Moment;
 
 /// All that is drawn for one picture of a show. Scenes are counted from 0, and the transition comes after them.
 #[derive(Clone, Default)]
-pub struct Shot {
+pub struct ShowFrame {
     /// In order. A scene that is not among them keeps its last picture.
     pub drawings: Vec<Drawing>,
     pub shown: usize,
     /// If the transition is shown, the scene that it leaves and the one that it goes to.
     pub mixed: Option<[usize; 2]>,
     pub is_playing: bool,
-    pub runs_idle_passes: bool,
+    pub runs_culled_passes: bool,
 }
 
 #[derive(Clone)]
@@ -30,7 +30,7 @@ pub struct Drawing {
     pub inputs: Inputs,
 }
 
-impl Shot {
+impl ShowFrame {
     /// The scenes that make up the picture, in the order that they must be drawn.
     pub fn visible(&self) -> impl Iterator<Item = usize> + use<> {
         self.mixed.into_iter().flatten().chain([self.shown])
@@ -43,12 +43,12 @@ impl Shot {
 }
 
 #[derive(Default)]
-pub struct Stage {
+pub struct Compositor {
     /// Those of the scenes that have been built without a fault.
     pub renderers: BTreeMap<usize, Renderer>,
 }
 
-impl Stage {
+impl Compositor {
     /// After an error, the scene goes on as it was.
     pub fn adopt(
         &mut self,
@@ -66,8 +66,8 @@ impl Stage {
     }
 
     /// Gives the scenes that a shot draws a size. Others take it when their turn comes.
-    pub fn fit(&mut self, shot: &Shot, size: [u32; 2]) -> Result<()> {
-        for drawing in &shot.drawings {
+    pub fn fit(&mut self, show_frame: &ShowFrame, size: [u32; 2]) -> Result<()> {
+        for drawing in &show_frame.drawings {
             if let Some(renderer) = self.renderers.get_mut(&drawing.scene) {
                 renderer.fit(&View::whole(size))?;
             }
@@ -79,20 +79,20 @@ impl Stage {
     pub fn record(
         &mut self,
         gpu: &Gpu,
-        shot: &Shot,
+        show_frame: &ShowFrame,
         adjust: impl Fn(&Drawing, &Scene, View) -> View,
         watcher: Watcher,
     ) -> Result<Commands, Diagnostic> {
         let mut unsent = None;
-        for drawing in &shot.drawings {
+        for drawing in &show_frame.drawings {
             if let Some((scene, commands)) = unsent.take() {
                 self.submit(scene, commands)?;
             }
-            if let Some(mixed) = shot.mixed.filter(|_| drawing.scene == shot.shown) {
+            if let Some(mixed) = show_frame.mixed.filter(|_| drawing.scene == show_frame.shown) {
                 self.lend_screens(mixed, drawing.scene)?;
             }
             let Some(renderer) = self.renderers.get_mut(&drawing.scene) else { continue };
-            renderer.runner.runs_idle_passes = shot.runs_idle_passes;
+            renderer.runner.runs_culled_passes = show_frame.runs_culled_passes;
             let view =
                 adjust(drawing, renderer.scene(), View { moment: drawing.moment, ..renderer.whole_view() });
             unsent = Some((drawing.scene, renderer.record_watched(&drawing.inputs, &view, watcher)?));

@@ -3,20 +3,20 @@
 use egui::{Color32, Rect, RichText, Ui};
 
 use super::screen::Screen;
-use crate::render::gpu::{Commands, Gpu, Hatching};
+use crate::render::gpu::{Commands, Gpu, NanOverlay};
 
 /// A buffer with feedback alternates between two textures.
 const TEXTURES_KEPT: usize = 2;
 
-pub struct Hatched {
+pub struct NanOverlayView {
     max_side: u32,
     /// An alpha of 0 means that there is no value.
     has_gaps: bool,
-    recent: Vec<Hatching>,
+    recent: Vec<NanOverlay>,
     screen: Screen,
 }
 
-impl Hatched {
+impl NanOverlayView {
     pub fn new(max_side: u32, has_gaps: bool) -> Self {
         Self { max_side, has_gaps, recent: Vec::new(), screen: Screen::default() }
     }
@@ -29,11 +29,12 @@ impl Hatched {
         gpu: &Gpu,
         (painter, commands): (&mut egui_wgpu::Renderer, &mut Commands),
     ) {
-        let position = self.recent.iter().position(|hatching| hatching.is_of(source)).unwrap_or_else(|| {
-            self.recent.insert(0, Hatching::new(gpu, source, self.max_side));
-            self.recent.truncate(TEXTURES_KEPT);
-            0
-        });
+        let position =
+            self.recent.iter().position(|nan_overlay| nan_overlay.is_of(source)).unwrap_or_else(|| {
+                self.recent.insert(0, NanOverlay::new(gpu, source, self.max_side));
+                self.recent.truncate(TEXTURES_KEPT);
+                0
+            });
         let view = self.recent[position].draw(self.has_gaps, commands);
         self.screen.paint(ui, place, (view, wgpu::FilterMode::Nearest), gpu, painter);
     }

@@ -6,7 +6,7 @@ use super::LoadOptions;
 use super::compile::{Program, setter_name};
 use crate::scene::{ResourceKind, Resources};
 
-pub fn warn_of_idle_values(
+pub fn warn_of_unused_values(
     options: &LoadOptions,
     resources: &Resources,
     programs: &[Program],
@@ -26,8 +26,10 @@ pub fn warn_of_idle_values(
     let is_idle = |name: &str| !is_of_deck(name) && names.clone().all(|known| known != name);
     for (position, (name, _)) in options.values.iter().enumerate().filter(|(_, (name, _))| is_idle(name)) {
         let setter = setter_name(position, options.values_from_scene);
-        let warning =
-            Diagnostic::warning(format!("{setter} names `{name}`, but no pass reads such a uniform"));
+        let warning = Diagnostic::warning(
+            grimoire_diagnostics::code::TODO,
+            format!("{setter} names `{name}`, but no pass reads such a uniform"),
+        );
         diagnostics.push(warning.hint(did_you_mean(name, names.clone())));
     }
 }
