@@ -1,7 +1,9 @@
 //! The `grimoire` program. Each module is one of its commands, and `cli` reads the arguments and prints the results.
 
+mod advice;
 mod bench;
 mod cli;
+mod code;
 mod export;
 mod import;
 #[cfg(feature = "window")]

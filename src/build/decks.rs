@@ -1,20 +1,23 @@
-//! Scenes that are textures of another. They share its texts, so one report and one watch serve them all.
+//! Loads the decks of a scene: other scenes that it reads as textures. A deck shares the outer scene's [`Sources`], so one
+//! report and one file watch serve them all.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics, Sources, similar_file};
 use grimoire_media::decode::Asset;
 
-use super::compile::Probe;
-use super::plan::{Origin, Plan};
-use super::{LoadOptions, Loader, Scene};
-use crate::scene::handle::ResourceId;
+use super::plan::{Placement, qualified, unqualified};
+use super::{LoadOptions, Loaded, Loader, Scene};
+use crate::scene::handle::{DeckId, ResourceId};
 use crate::scene::{Buffer, Drive, ResourceKind, Resources, SCENE_FILE, Uniform, Values, main_file};
 
 const MAX_DECKS: usize = 64;
 
-pub struct Deck {
+/// A deck as it was loaded by itself, before its plan is joined to the outer scene's.
+#[derive(Clone)]
+pub struct LoadedDeck {
     pub resource: ResourceId,
     pub name: String,
     pub scene: Scene,
@@ -23,39 +26,54 @@ pub struct Deck {
     pub values: Values,
 }
 
-impl Deck {
-    pub fn size(&self, screen: [u32; 2]) -> [u32; 2] {
-        self.size.size(screen, &Values::new())
+impl Loaded {
+    /// Adds the resources, the data and the passes of all decks, at any depth, to the scene's own.
+    pub(super) fn join_decks(&mut self) {
+        if self.decks.is_empty() {
+            return;
+        }
+        self.join(&self.decks.clone(), DeckId::ROOT, 0);
+        Arc::make_mut(&mut self.plan).mark_needs_and_state();
     }
 
-    pub fn is_needed_by(&self, plan: &Plan) -> bool {
-        let mut reads = plan.nodes.iter().filter(|node| node.is_needed).flat_map(|node| &node.reads);
-        reads.any(|read| read.origin == Origin::Data(self.resource))
+    /// `parent_start` is the position of the parent's first resource among those joined so far.
+    fn join(&mut self, decks: &[LoadedDeck], parent: DeckId, parent_start: usize) {
+        for deck in decks {
+            let start = self.resources.len();
+            let resource = ResourceId::from(parent_start + usize::from(deck.resource));
+            let deck_name = self.resources[resource].name.clone();
+            for mut own in deck.scene.resources().iter().cloned() {
+                own.name = qualified(&deck_name, &own.name);
+                if let ResourceKind::Uniform(Uniform { drive: Some(Drive::Follow(sound, _)), .. }) =
+                    &mut own.kind
+                {
+                    *sound = (start + usize::from(*sound)).into();
+                }
+                self.resources.push(own);
+            }
+            self.data.extend(deck.scene.data().iter().cloned());
+            let placement = Placement { parent, resource, size: deck.size.clone() };
+            let id = Arc::make_mut(&mut self.plan).add_deck(
+                deck.scene.plan(),
+                deck.scene.file().into(),
+                placement,
+            );
+            self.join(deck.scene.decks(), id, start);
+        }
     }
-}
-
-/// The values whose names start with that of a deck and a dot, under the rest of their names.
-pub fn for_deck<'a, T: FromIterator<(String, Vec<f64>)>>(
-    deck: &str,
-    values: impl IntoIterator<Item = (&'a String, &'a Vec<f64>)>,
-) -> T {
-    let own = |(name, numbers): (&String, &Vec<f64>)| {
-        Some((name.strip_prefix(deck)?.strip_prefix('.')?.to_owned(), numbers.clone()))
-    };
-    values.into_iter().filter_map(own).collect()
 }
 
 impl Scene {
-    pub(crate) fn decks(&self) -> &[Deck] {
+    pub(crate) fn decks(&self) -> &[LoadedDeck] {
         &self.0.decks
     }
 
-    /// Itself and all the scenes in it, each with how the names of its uniforms start.
+    /// The scene and its decks at any depth, each with the prefix of its uniforms' names, such as `left.`.
     pub(crate) fn family(&self) -> Vec<(String, &Self)> {
         let mut family = vec![(String::new(), self)];
         for deck in self.decks() {
             let members = deck.scene.family().into_iter();
-            family.extend(members.map(|(prefix, scene)| (format!("{}.{prefix}", deck.name), scene)));
+            family.extend(members.map(|(prefix, scene)| (qualified(&deck.name, &prefix), scene)));
         }
         family
     }
@@ -63,20 +81,12 @@ impl Scene {
     /// The name of each uniform that counts beats, with its beats in a minute.
     pub(crate) fn tempos(&self) -> Vec<(String, f64)> {
         let mut tempos = Vec::new();
-        for (prefix, scene) in self.family() {
-            for resource in scene.resources() {
-                if let ResourceKind::Uniform(Uniform { drive: Some(Drive::Tempo(tempo)), .. }) = resource.kind
-                {
-                    tempos.push((format!("{prefix}{}", resource.name), tempo));
-                }
+        for resource in self.resources() {
+            if let ResourceKind::Uniform(Uniform { drive: Some(Drive::Tempo(tempo)), .. }) = resource.kind {
+                tempos.push((resource.name.clone(), tempo));
             }
         }
         tempos
-    }
-
-    /// The picture depends on earlier frames.
-    pub(crate) fn has_state(&self) -> bool {
-        self.family().iter().any(|(_, scene)| scene.plan().has_state)
     }
 }
 
@@ -135,7 +145,7 @@ impl DeckLoaders {
         lineage: &mut Lineage,
         sources: &mut Sources,
         diagnostics: &mut Diagnostics,
-    ) -> Vec<Deck> {
+    ) -> Vec<LoadedDeck> {
         let mut earlier = std::mem::take(&mut self.0);
         let mut decks = Vec::new();
         for (id, resource) in resources.iter_enumerated() {
@@ -158,7 +168,7 @@ impl DeckLoaders {
             let mut found = Diagnostics::default();
             let scene = loader.load_within(lineage, sources, &mut found);
             diagnostics.extend(found.into_iter().map(|fault| fault.note(format!("in the deck `{name}`"))));
-            decks.extend(scene.map(|scene| Deck {
+            decks.extend(scene.map(|scene| LoadedDeck {
                 resource: id,
                 name: name.clone(),
                 scene,
@@ -171,26 +181,27 @@ impl DeckLoaders {
     }
 }
 
-/// A deck is drawn whole, with its own dialect and inputs.
+/// A deck has its own dialect, and gets none of the input files.
 fn options_of(deck: &str, own_values: &Values, outer: &LoadOptions) -> LoadOptions {
     // The last value of a name is the one that counts.
     let mut values = Vec::from_iter(own_values.clone());
     let own = |values: &[(String, Vec<f64>)]| -> Vec<_> {
-        for_deck(deck, values.iter().map(|(name, numbers)| (name, numbers)))
+        let own_value = |(name, numbers): &(String, Vec<f64>)| {
+            Some((unqualified(deck, name)?.to_owned(), numbers.clone()))
+        };
+        values.iter().filter_map(own_value).collect()
     };
     let (from_scene, from_user) = outer.values.split_at(outer.values_from_scene);
     values.extend(own(from_scene));
     let values_from_scene = values.len();
     values.extend(own(from_user));
     LoadOptions {
-        probe: matches!(outer.probe, Some(Probe::Alarm { .. }))
-            .then_some(Probe::Alarm { is_alpha_dropped: false }),
+        probe: outer.probe.as_ref().map(|probe| probe.for_deck(deck)),
         values,
         values_from_scene,
         dialect: None,
         input_files: Vec::new(),
         keeps_alpha: false,
-        allows_views: false,
         is_transition: false,
         ..outer.clone()
     }

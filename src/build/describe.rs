@@ -105,7 +105,7 @@ impl Scene {
                 Extent::Workgroups(counts) => Dispatch::Workgroups(counts),
                 Extent::Target => Dispatch::Covering(target.clone().unwrap_or_default()),
             }),
-            Work::Draw(_) | Work::Copy => None,
+            Work::Draw(_) | Work::Copy | Work::CopyScreen => None,
         };
         interface::Pass {
             number: node.number,

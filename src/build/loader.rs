@@ -117,7 +117,8 @@ impl Loader {
         });
         self.programs.end_load(loaded.is_none());
         let report = Report { sources: self.sources.clone(), diagnostics };
-        let Some(loaded) = loaded else { return Err(report.into()) };
+        let Some(mut loaded) = loaded else { return Err(report.into()) };
+        loaded.join_decks();
         let scene = Scene(Arc::new(Loaded { report, ..loaded }));
         if self.options.is_transition {
             scene.mixed_pictures()?;

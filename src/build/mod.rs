@@ -28,13 +28,13 @@ use grimoire_media::decode::stream::files_of;
 use grimoire_media::decode::{Cut, InputFile, Media};
 
 use crate::Result;
-use crate::scene::handle::{List, ResourceId};
+use crate::scene::handle::{DeckId, List, ResourceId};
 use crate::scene::{Resource, Resources, Snapshot};
 use compile::Probe;
 use data::Data;
 use plan::{PassNode, Plan};
 
-pub(crate) use decks::{Deck, for_deck};
+pub(crate) use decks::LoadedDeck;
 pub(crate) use loader::Loader;
 pub(crate) use owner::{about_file, scene_of, scene_of_unloaded};
 pub(crate) use permissions::{Answers, Need, Status, flag_for};
@@ -107,7 +107,7 @@ struct Loaded {
     report: Report,
     /// The sound pass, as a scene of its own whose screen holds samples.
     sound: Option<Scene>,
-    decks: Vec<Deck>,
+    decks: Vec<LoadedDeck>,
     needs: Vec<Need>,
     /// The options that the scene was loaded with.
     options: LoadOptions,
@@ -172,11 +172,9 @@ impl Scene {
     /// With those of its decks.
     pub(crate) fn all_media(&self) -> Vec<(&Resource, &Media)> {
         let mut all = Vec::new();
-        for (_, scene) in self.family() {
-            for (resource, data) in scene.resources().iter().zip(scene.data()) {
-                if let Some(Data::Media(media)) = data.as_deref() {
-                    all.push((resource, media));
-                }
+        for (resource, data) in self.resources().iter().zip(self.data()) {
+            if let Some(Data::Media(media)) = data.as_deref() {
+                all.push((resource, media));
             }
         }
         all
@@ -215,9 +213,14 @@ impl Scene {
         files
     }
 
-    /// Those of the passes that draw, and then the one that makes sound.
+    /// The nodes of the scene's own passes, and then that of its sound pass. Decks and copies are left out.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = &PassNode> {
         let of_sound = self.0.sound.iter().flat_map(|sound| &sound.0.plan.nodes);
-        self.0.plan.nodes.iter().chain(of_sound).filter(|node| !node.stages.is_empty())
+        self.0
+            .plan
+            .nodes
+            .iter()
+            .chain(of_sound)
+            .filter(|node| node.deck == DeckId::ROOT && !node.stages.is_empty())
     }
 }

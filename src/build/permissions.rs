@@ -11,17 +11,21 @@ use super::Scene;
 
 /// A kind of access that a scene gets only if it is allowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
 pub enum Permission {
     /// The camera.
+    #[serde(rename = "camera")]
     Camera,
     /// The microphone.
+    #[serde(rename = "microphone")]
     Microphone,
     /// Any address that is not a file on this machine.
+    #[serde(rename = "network")]
     Network,
     /// A GStreamer pipeline with an element that can do more than make or change pictures.
+    #[serde(rename = "pipeline")]
     Pipeline,
     /// Raw bytes from outside the scene's folder, or from a hidden file.
+    #[serde(rename = "read")]
     Read,
 }
 
@@ -59,9 +63,10 @@ impl FromStr for Permission {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Request {
     /// The permission that covers the request.
+    #[serde(rename = "permission")]
     pub permission: Permission,
     /// The address, the pipeline's description or the file's real path. It is empty for a camera or a microphone.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[serde(rename = "subject", default, skip_serializing_if = "String::is_empty")]
     pub subject: String,
 }
 

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::stream::Pace;
 
-use super::gpu::{Commands, Gpu, RenderOptions, Watcher};
-use super::{Inputs, Prepared, Renderer, View};
+use super::gpu::{Commands, Gpu, Pipelines, RunOptions, Watcher};
+use super::{Inputs, Renderer, View};
 use crate::Result;
 use crate::build::Scene;
-use crate::build::plan::Moment;
+use crate::build::plan::{Moment, Scope};
 
 /// All that is drawn for one picture of a show. Scenes are counted from 0, and the transition comes after them.
 #[derive(Clone, Default)]
@@ -42,32 +42,33 @@ impl ShowFrame {
     }
 }
 
+/// Draws the scenes of a show. It has a renderer for each, and hands the screens of two scenes to the transition between them.
 #[derive(Default)]
 pub struct Compositor {
-    /// Those of the scenes that have been built without a fault.
+    /// By the number of the scene. A scene that has never been built without an error has none.
     pub renderers: BTreeMap<usize, Renderer>,
 }
 
 impl Compositor {
-    /// After an error, the scene goes on as it was.
+    /// Starts a scene, or carries on with an edit of it. After an error, the scene goes on as it was.
     pub fn adopt(
         &mut self,
         number: usize,
         gpu: &Gpu,
-        (scene, prepared): (&Scene, &Prepared),
-        options: RenderOptions,
+        (scene, pipelines): (&Scene, &Pipelines),
+        options: RunOptions,
         pace: Pace,
     ) -> Result<()> {
         match self.renderers.get_mut(&number) {
-            Some(renderer) => renderer.replace(scene, prepared, options.size)?,
-            None => _ = self.renderers.insert(number, Renderer::with(gpu, scene, options, prepared, pace)?),
+            Some(renderer) => renderer.replace(scene, pipelines, options.render.size)?,
+            None => _ = self.renderers.insert(number, Renderer::with(gpu, scene, options, pipelines, pace)?),
         }
         Ok(())
     }
 
-    /// Gives the scenes that a shot draws a size. Others take it when their turn comes.
-    pub fn fit(&mut self, show_frame: &ShowFrame, size: [u32; 2]) -> Result<()> {
-        for drawing in &show_frame.drawings {
+    /// Resizes the scenes that a show frame draws. The other scenes are resized when they are next drawn.
+    pub fn fit(&mut self, frame: &ShowFrame, size: [u32; 2]) -> Result<()> {
+        for drawing in &frame.drawings {
             if let Some(renderer) = self.renderers.get_mut(&drawing.scene) {
                 renderer.fit(&View::whole(size))?;
             }
@@ -75,31 +76,38 @@ impl Compositor {
         Ok(())
     }
 
-    /// `adjust` may change the view of each drawing. The caller may add to the commands, and must [`Self::submit`] them.
+    /// Records each drawing with the view and the scope that `choose` makes of the scene's number, the scene and its whole view. The caller may add to the
+    /// commands, and must then [`Self::submit`] them.
     pub fn record(
         &mut self,
         gpu: &Gpu,
-        show_frame: &ShowFrame,
-        adjust: impl Fn(&Drawing, &Scene, View) -> View,
+        frame: &ShowFrame,
+        choose: impl Fn(usize, &Scene, View) -> (View, Scope),
         watcher: Watcher,
     ) -> Result<Commands, Diagnostic> {
         let mut unsent = None;
-        for drawing in &show_frame.drawings {
+        for drawing in &frame.drawings {
             if let Some((scene, commands)) = unsent.take() {
                 self.submit(scene, commands)?;
             }
-            if let Some(mixed) = show_frame.mixed.filter(|_| drawing.scene == show_frame.shown) {
+            if drawing.scene == frame.shown
+                && let Some(mixed) = frame.mixed
+            {
                 self.lend_screens(mixed, drawing.scene)?;
             }
             let Some(renderer) = self.renderers.get_mut(&drawing.scene) else { continue };
-            renderer.runner.runs_culled_passes = show_frame.runs_culled_passes;
-            let view =
-                adjust(drawing, renderer.scene(), View { moment: drawing.moment, ..renderer.whole_view() });
-            unsent = Some((drawing.scene, renderer.record_watched(&drawing.inputs, &view, watcher)?));
+            renderer.run_culled_passes(frame.runs_culled_passes);
+            let (view, scope) = choose(
+                drawing.scene,
+                renderer.scene(),
+                View { moment: drawing.moment, ..renderer.whole_view() },
+            );
+            unsent = Some((drawing.scene, renderer.record(&drawing.inputs, &view, scope, watcher)?));
         }
-        Ok(unsent.map_or_else(|| Commands::new(gpu, "shot"), |(_, commands)| commands))
+        Ok(unsent.map_or_else(|| Commands::new(gpu, "show frame"), |(_, commands)| commands))
     }
 
+    /// Makes the screens of two scenes the pictures of the transition.
     pub fn lend_screens(&mut self, mixed: [usize; 2], transition: usize) -> Result<(), Diagnostic> {
         let screens = mixed.map(|scene| Some(self.renderers.get(&scene)?.runner.screen_to_lend()));
         let Some(renderer) = self.renderers.get_mut(&transition) else { return Ok(()) };
@@ -111,10 +119,10 @@ impl Compositor {
         Ok(())
     }
 
-    /// It waits for what that scene submitted before.
+    /// Submits the commands, and then waits for what that scene submitted before.
     pub fn submit(&mut self, scene: usize, commands: Commands) -> Result<(), Diagnostic> {
         match self.renderers.get_mut(&scene) {
-            Some(renderer) => renderer.runner.submit(commands),
+            Some(renderer) => renderer.submit(commands),
             None => commands.submit().map(drop),
         }
     }

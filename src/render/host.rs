@@ -5,9 +5,11 @@ use grimoire_glsl::interface::Dimension;
 use wgpu::{TextureFormat, TextureSampleType, TextureUsages};
 
 use super::gpu::Lender;
-use super::{Inputs, Renderer, View};
+use super::{Inputs, Renderer, UNWATCHED, View};
 use crate::Result;
 use crate::build::compile::UniformSource;
+use crate::build::plan::{Scope, qualified};
+use crate::render::code;
 use crate::scene::ResourceKind;
 use crate::scene::handle::ResourceId;
 
@@ -39,7 +41,7 @@ fn check_texture(texture: &wgpu::Texture, usage: TextureUsages) -> Result<(), Di
     } else {
         return Ok(());
     };
-    Err(Diagnostic::error(grimoire_diagnostics::code::TODO, format!("the texture {fault}")))
+    Err(Diagnostic::error(code::INVALID_CALL, format!("the texture {fault}")))
 }
 
 impl Renderer {
@@ -55,14 +57,15 @@ impl Renderer {
         check_texture(texture, TextureUsages::RENDER_ATTACHMENT)?;
         let view = View::whole([texture.width(), texture.height()]);
         self.fit(&view)?;
-        let mut commands = self.record(inputs, &view)?;
+        let mut commands = self.record(inputs, &view, Scope::All, UNWATCHED)?;
         let handed = self.runner.hand_out(texture, &mut commands);
-        self.runner.submit(commands)?;
+        self.submit(commands)?;
         handed?;
         self.check_media()
     }
 
-    /// Gives a uniform a value for all later frames, with one number for each component.
+    /// Gives a uniform a value for all later frames, with one number for each component. A deck's uniform is named as
+    /// `deck.uniform`.
     ///
     /// # Errors
     ///
@@ -72,7 +75,7 @@ impl Renderer {
         if components != numbers.len() {
             let wanted = count_of(components, "number");
             return Err(Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                code::INVALID_CALL,
                 format!("`{name}` takes {wanted}, not {}", numbers.len()),
             )
             .into());
@@ -84,41 +87,40 @@ impl Renderer {
     fn components_of(&self, name: &str) -> Result<usize, Diagnostic> {
         let mut settable = Vec::new();
         let mut is_fed = false;
-        for stage in self.scene().plan().nodes.iter().flat_map(|node| &node.stages) {
-            for (constant, source) in stage.constants() {
+        let plan = self.scene().plan();
+        for node in &plan.nodes {
+            for (constant, source) in node.stages.iter().flat_map(|stage| stage.constants()) {
+                let full_name = qualified(&plan.decks[node.deck].name, &constant.name);
                 match source {
                     UniformSource::Fixed(_)
                     | UniformSource::Keyed(_)
                     | UniformSource::Level(_)
-                    | UniformSource::Beats(_) => {
-                        settable.push((constant.name.as_str(), constant.ty.components()))
-                    }
+                    | UniformSource::Beats(_) => settable.push((full_name, constant.ty.components())),
                     UniformSource::BuiltIn(_)
                     | UniformSource::Camera(_)
                     | UniformSource::Supplied(_)
                     | UniformSource::Size(_)
                     | UniformSource::Resources(..)
-                    | UniformSource::Iteration => is_fed |= constant.name == name,
+                    | UniformSource::Iteration => is_fed |= full_name == name,
                 }
             }
         }
         // An edit that stops reading one of these must not break its host.
         for resource in self.scene().resources() {
             if let ResourceKind::Uniform(uniform) = &resource.kind {
-                settable.push((&resource.name, uniform.value.len()));
+                settable.push((resource.name.clone(), uniform.value.len()));
             }
         }
         match settable.iter().find(|(other, _)| *other == name) {
             Some(&(_, components)) => Ok(components),
             None if is_fed => Err(Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                code::INVALID_CALL,
                 format!("`{name}` follows from each frame's inputs"),
             )),
-            None => Err(Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
-                format!("no pass reads a uniform named `{name}`"),
-            )
-            .hint(did_you_mean(name, settable.iter().map(|(other, _)| *other)))),
+            None => {
+                Err(Diagnostic::error(code::INVALID_CALL, format!("no pass reads a uniform named `{name}`"))
+                    .hint(did_you_mean(name, settable.iter().map(|(other, _)| other.as_str()))))
+            }
         }
     }
 
@@ -153,20 +155,16 @@ impl Renderer {
         let resources = self.scene().resources();
         let Some(id) = resources.position(|resource| resource.name == name) else {
             let names = resources.iter().map(|resource| resource.name.as_str());
-            let error = Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
-                format!("the scene has no resource named `{name}`"),
-            );
+            let error =
+                Diagnostic::error(code::INVALID_CALL, format!("the scene has no resource named `{name}`"));
             return Err(error.hint(did_you_mean(name, names)));
         };
         let kind = &resources[id].kind;
         if matches!(kind, ResourceKind::Buffer(_) | ResourceKind::Deck { .. })
             || kind.dimension() != Some(Dimension::Plane)
         {
-            let error = Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
-                format!("a texture cannot take the place of `{name}`"),
-            );
+            let error =
+                Diagnostic::error(code::INVALID_CALL, format!("a texture cannot take the place of `{name}`"));
             return Err(error.note("it can take that of a picture, a video or a camera"));
         }
         Ok(id)

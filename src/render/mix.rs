@@ -8,9 +8,10 @@ use grimoire_media::decode::stream::{soundtrack, soundtrack_rate};
 
 use super::gpu::Gpu;
 use super::playback::unplayable;
-use super::{Clock, Prepared, Synth};
+use super::{Clock, Synth};
 use crate::Result;
 use crate::build::Scene;
+use crate::render::gpu::Pipelines;
 use crate::scene::Resource;
 
 /// The sound of a movie.
@@ -56,7 +57,7 @@ impl Mix {
         // A track seeks to its first read, which must be the same for every range.
         mix.read(sample_at_rate(start, rate).max(0), 1)?;
         for sound in scene.all_sounds() {
-            let synth = Synth::new(&gpu()?, sound, &mut Prepared::default())?;
+            let synth = Synth::new(&gpu()?, sound, &mut Pipelines::default())?;
             mix.parts.push((None, stretched(Box::new(synth), f64::from(SAMPLE_RATE) / f64::from(rate))));
         }
         Ok(mix)

@@ -8,8 +8,8 @@ use grimoire_media::encode::{PictureSettings, save};
 use image::{DynamicImage, RgbImage, RgbaImage};
 
 use super::Renderer;
-use super::gpu::Commands;
 use crate::Result;
+use crate::render::code;
 
 /// An upright picture, with no colour conversion applied. A pixel is RGB or RGBA, in bytes or floats.
 ///
@@ -59,11 +59,7 @@ impl Renderer {
     }
 
     fn read_screen(&self, keeps_alpha: bool) -> Result<DynamicImage, Diagnostic> {
-        let gpu = self.runner.gpu();
-        let mut commands = Commands::new(gpu, "picture");
-        let capture = self.readback.whole(&mut commands, self.runner.screen())?;
-        gpu.wait(&commands.submit()?)?;
-        capture.image(keeps_alpha)
+        self.read_now(|readback, commands| self.capture(readback, commands))?.image(keeps_alpha)
     }
 }
 
@@ -82,10 +78,7 @@ impl<const CHANNELS: usize> Picture<[u8; CHANNELS]> {
             _ => RgbaImage::from_raw(width, height, bytes).map(DynamicImage::from),
         };
         let image = image.ok_or_else(|| {
-            Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
-                "the picture has fewer pixels than its size says",
-            )
+            Diagnostic::error(code::INVALID_CALL, "the picture has fewer pixels than its size says")
         })?;
         Ok(save(image.into(), path.as_ref(), &PictureSettings::QUICK_PNG)?)
     }

@@ -2,12 +2,14 @@
 
 use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::audio::{SAMPLE_RATE, Sound, Stereo};
-use grimoire_media::decode::stream::{Pace, Played};
+use grimoire_media::decode::stream::Played;
 
 use super::gpu::{Gpu, Readback, RenderOptions};
-use super::{Clock, Prepared, Renderer, prepare};
+use super::{Clock, Renderer, UNWATCHED};
 use crate::Result;
 use crate::build::Scene;
+use crate::build::plan::Scope;
+use crate::render::gpu::Pipelines;
 
 /// Small enough not to hold up the window's frames, which share the GPU.
 const BLOCK_SIZE: [u32; 2] = [128, 128];
@@ -28,19 +30,19 @@ impl Synth {
     }
 
     /// `sound` is the scene that holds the sound pass alone. `pipelines` becomes what it was built with.
-    pub fn new(gpu: &Gpu, sound: &Scene, pipelines: &mut Prepared) -> Result<Self> {
+    pub fn new(gpu: &Gpu, sound: &Scene, pipelines: &mut Pipelines) -> Result<Self> {
         let (options, _) = Self::screen_and_clock();
-        *pipelines = prepare(gpu, sound, &options, pipelines)?;
-        let renderer = Renderer::with(gpu, sound, options, pipelines, Pace::default())?;
+        let renderer = Renderer::with_new_pipelines(gpu, sound, options.into(), pipelines)?;
         Ok(Self { renderer, readback: Readback::new(gpu), blocks: [None, None] })
     }
 
     fn draw(&mut self, block_number: u64) -> Result<Vec<Stereo>, Diagnostic> {
         let (_, clock) = Self::screen_and_clock();
+        let inputs = clock.frame(block_number).into();
         let mut commands =
-            self.renderer.record(&clock.frame(block_number).into(), &self.renderer.whole_view())?;
-        let capture = self.readback.whole(&mut commands, self.renderer.runner.screen())?;
-        self.renderer.runner.submit(commands)?;
+            self.renderer.record(&inputs, &self.renderer.whole_view(), Scope::All, UNWATCHED)?;
+        let capture = self.renderer.capture(&self.readback, &mut commands)?;
+        self.renderer.submit(commands)?;
         let audible = |level: f32| if level.is_nan() { 0.0 } else { level.clamp(-1.0, 1.0) };
         let floats = capture.floats()?;
         let pixels = floats.as_chunks::<4>().0.chunks(BLOCK_SIZE[0] as usize).rev().flatten();

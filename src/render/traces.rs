@@ -39,8 +39,9 @@ impl Renderer {
         let plan = self.scene().plan();
         let mut all = Vec::new();
         for (node, stage, _) in plan.traced_stages() {
-            let is_run = plan.nodes[node].is_needed || self.runner.runs_culled_passes;
-            if let Some(target) = stage.probe_target(instrument::TRACE).filter(|_| is_run) {
+            if self.runs(node)
+                && let Some(target) = stage.probe_target(instrument::TRACE)
+            {
                 let words = readback.words(commands, self.runner.words(target))?;
                 all.push(Traced { node, code: stage.code.clone(), words });
             }
@@ -50,18 +51,10 @@ impl Renderer {
 
     /// Waits for all that has been submitted.
     pub(crate) fn read_traces(&self) -> Result<Vec<Traced>, Diagnostic> {
-        let gpu = self.runner.gpu();
-        let mut commands = Commands::new(gpu, "traces");
-        let captures = self.capture_traces(&Readback::new(gpu), &mut commands)?;
-        if !captures.is_empty() {
-            gpu.wait(&commands.submit()?)?;
+        if self.scene().plan().traced_stages().next().is_none() {
+            return Ok(Vec::new());
         }
+        let captures = self.read_now(|readback, commands| self.capture_traces(readback, commands))?;
         captures.into_iter().map(Traced::read).collect()
-    }
-
-    /// Itself, and the renderers of its decks at any depth.
-    pub(crate) fn family(&self) -> Vec<&Self> {
-        let decks = self.decks.values().flat_map(|deck| deck.renderer.family());
-        std::iter::once(self).chain(decks).collect()
     }
 }

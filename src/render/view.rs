@@ -1,6 +1,6 @@
 //! Which part of a frame one drawing shows. A tile, a sample within the pixel and an instant of a shutter are all views.
 
-use crate::build::plan::{Moment, Scope};
+use crate::build::plan::Moment;
 
 /// What one drawing of a frame shows. Pixels count from the lower left.
 ///
@@ -21,7 +21,6 @@ pub struct View {
     pub time_offset: f64,
     /// Whether the scene's state advances.
     pub moment: Moment,
-    pub(crate) scope: Scope,
 }
 
 impl View {
@@ -34,7 +33,6 @@ impl View {
             pixel_offset: [0.0; 2],
             time_offset: 0.0,
             moment: Moment::Next,
-            scope: Scope::All,
         }
     }
 

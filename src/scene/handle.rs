@@ -24,6 +24,8 @@ macro_rules! handles {
 }
 
 handles! {
+    /// One of the scenes in a plan: the scene that was loaded, or a deck within it.
+    DeckId;
     /// One of a scene's resources.
     ResourceId;
     /// One of the samplers that a pass binds.
@@ -32,6 +34,11 @@ handles! {
     NodeId;
     /// One of a plan's targets.
     TargetId;
+}
+
+impl DeckId {
+    /// The scene that was loaded, which holds all the decks.
+    pub const ROOT: Self = Self(0);
 }
 
 impl TargetId {

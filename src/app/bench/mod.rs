@@ -11,9 +11,9 @@ use std::time::{Duration, Instant};
 
 use crate::Result;
 use crate::build::Scene;
-use crate::build::plan::PassNode;
-use crate::render::gpu::{Gpu, Interval, RenderOptions, Untimed, Work};
-use crate::render::{Clock, Renderer};
+use crate::build::plan::{PassNode, Scope};
+use crate::render::gpu::{Gpu, Interval, Pipelines, RenderOptions, RunOptions, Untimed, Work};
+use crate::render::{Clock, Renderer, UNWATCHED};
 use crate::scene::handle::NodeId;
 use results::{Compilation, FORMAT_VERSION, PassResults, Versus};
 use statistics::{Ratio, Summary};
@@ -56,6 +56,7 @@ pub struct Run {
     samples: Vec<Sample>,
     /// What kept a frame from being timed on the GPU.
     untimed: Option<Untimed>,
+    is_timed: bool,
 }
 
 fn milliseconds(duration: Duration) -> f64 {
@@ -75,30 +76,37 @@ impl Run {
     pub fn new(gpu: &Gpu, subject: &Subject, settings: &Settings) -> Result<Self> {
         let started = Instant::now();
         let options =
-            RenderOptions { prepares_culled_passes: settings.runs_culled_passes, ..settings.render };
-        let mut renderer = Renderer::new(gpu, &subject.scene, options)?;
-        renderer.runner.runs_culled_passes = settings.runs_culled_passes;
-        renderer.runner.is_timed = settings.uses_timestamps;
+            RunOptions { prepares_culled_passes: settings.runs_culled_passes, ..settings.render.into() };
+        let mut renderer =
+            Renderer::with_new_pipelines(gpu, &subject.scene, options, &mut Pipelines::default())?;
+        renderer.run_culled_passes(settings.runs_culled_passes);
+        renderer.time_passes(settings.uses_timestamps);
         let compilation = Compilation {
             load: milliseconds(subject.load_time),
             pipelines: milliseconds(started.elapsed()),
             first_frame: 0.0,
         };
-        Ok(Self { name: subject.name.clone(), renderer, compilation, samples: Vec::new(), untimed: None })
+        Ok(Self {
+            name: subject.name.clone(),
+            renderer,
+            compilation,
+            samples: Vec::new(),
+            untimed: None,
+            is_timed: settings.uses_timestamps,
+        })
     }
 
     fn sample(&mut self, number: u32, epoch: Instant) -> Result<Sample> {
         let started = Instant::now();
-        let commands = self
-            .renderer
-            .record(&Clock::default().frame(number.into()).into(), &self.renderer.whole_view())?;
-        self.renderer.runner.submit(commands)?;
+        let inputs = Clock::default().frame(number.into()).into();
+        let commands = self.renderer.record(&inputs, &self.renderer.whole_view(), Scope::All, UNWATCHED)?;
+        self.renderer.submit(commands)?;
         let submitted = Instant::now();
-        self.renderer.runner.gpu().wait_for_all()?;
+        self.renderer.gpu().wait_for_all()?;
         let [started_ms, encode_ms, wait_ms] =
             [started - epoch, submitted - started, submitted.elapsed()].map(milliseconds);
         self.renderer.check_media()?;
-        let intervals = match self.renderer.runner.take_times().filter(|_| self.renderer.runner.is_timed) {
+        let intervals = match if self.is_timed { self.renderer.take_times() } else { None } {
             Some(Ok(intervals)) => intervals,
             Some(Err(cause)) => {
                 self.untimed = Some(cause);
@@ -107,14 +115,15 @@ impl Run {
             None => Vec::new(),
         };
         let nodes = self.renderer.scene().plan().nodes.keys();
-        let unchanged = nodes.filter(|&id| self.renderer.runner.was_unchanged(id)).collect();
+        let unchanged = nodes.filter(|&id| self.renderer.was_up_to_date(id)).collect();
         Ok(Sample { started_ms, encode_ms, wait_ms, intervals, unchanged })
     }
 
     /// From here on, only the CPU's clock counts, for the frames so far too.
     fn give_up_timestamps(&mut self, cause: Untimed) {
         self.untimed = Some(cause);
-        self.renderer.runner.is_timed = false;
+        self.is_timed = false;
+        self.renderer.time_passes(false);
         for sample in &mut self.samples {
             sample.intervals.clear();
         }
@@ -130,7 +139,9 @@ impl Run {
         }
         let summary = |work| Summary::of(times.get(&work)?.iter().copied());
         let frame_ms = Summary::of(self.samples.iter().map(Sample::frame_ms)).unwrap_or_default();
+        let plan = self.renderer.scene().plan();
         let pass = |(id, node): (NodeId, &PassNode)| PassResults {
+            deck: plan.decks[node.deck].name.clone(),
             number: node.number,
             name: node.label.clone(),
             is_run: node.is_needed || settings.runs_culled_passes,
@@ -143,7 +154,7 @@ impl Run {
             gpu_ms: summary(Work::PassNode(id)),
             mipmaps_ms: summary(Work::Mipmaps(id)),
         };
-        let passes: Vec<_> = self.renderer.scene().plan().nodes.iter_enumerated().map(pass).collect();
+        let passes: Vec<_> = plan.nodes.iter_enumerated().map(pass).collect();
         let heaviest = passes
             .iter()
             .filter_map(|pass| Some((pass.total_ms()?, pass)))
@@ -151,14 +162,14 @@ impl Run {
         Results {
             format_version: FORMAT_VERSION,
             scene: self.name.clone(),
-            adapter: self.renderer.runner.gpu().description(),
+            adapter: self.renderer.gpu().description(),
             size: settings.render.size,
             frames: self.samples.len(),
             skips_unchanged: settings.render.skips_unchanged,
             has_timestamps: !times.is_empty(),
             timestamp_fault: self.untimed.map(|cause| cause.to_string()),
             compile_ms: self.compilation,
-            target_bytes: self.renderer.runner.target_bytes(),
+            target_bytes: self.renderer.target_bytes(),
             frame_ms,
             cpu_encode_ms: Summary::of(self.samples.iter().map(|sample| sample.encode_ms))
                 .unwrap_or_default(),
@@ -174,8 +185,8 @@ impl Run {
 pub fn measure(runs: &mut [Run], settings: &Settings) -> Result<Results> {
     let epoch = Instant::now();
     for number in 0..settings.warm_up_frames + settings.frames {
-        for iteration in 0..runs.len() {
-            let run = &mut runs[(iteration + number as usize) % runs.len()];
+        for place in 0..runs.len() {
+            let run = &mut runs[(place + number as usize) % runs.len()];
             let sample = run.sample(number, epoch)?;
             if number == 0 {
                 run.compilation.first_frame = sample.encode_ms + sample.wait_ms;
@@ -188,7 +199,7 @@ pub fn measure(runs: &mut [Run], settings: &Settings) -> Result<Results> {
         }
         // Times from two clocks cannot be compared.
         if let Some(cause) = runs.iter().find_map(|run| run.untimed) {
-            for run in runs.iter_mut().filter(|run| run.renderer.runner.is_timed) {
+            for run in runs.iter_mut().filter(|run| run.is_timed) {
                 run.give_up_timestamps(cause);
             }
         }

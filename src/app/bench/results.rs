@@ -48,6 +48,9 @@ pub struct Compilation {
 
 #[derive(Serialize, Deserialize)]
 pub struct PassResults {
+    /// The name of the deck that has the pass. It is left out for the scene's own passes.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub deck: String,
     pub number: usize,
     pub name: String,
     pub is_run: bool,

@@ -8,6 +8,7 @@ use grimoire_diagnostics::{Diagnostic, Report, describe_io};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::Result;
+use crate::app::advice::with_advice;
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -55,12 +56,12 @@ pub fn mention(line: &str) {
 
 pub fn tell(report: &Report) {
     // It takes the colours out where they are not wanted, and makes a Windows console show them.
-    _ = anstream::stderr().write_all(report.render(true).as_bytes());
+    _ = anstream::stderr().write_all(with_advice(report).render(true).as_bytes());
 }
 
 /// For a report that is itself the result.
 pub fn say_report(report: &Report) {
-    write_result(anstream::stdout().lock(), report.render(true).as_bytes());
+    write_result(anstream::stdout().lock(), with_advice(report).render(true).as_bytes());
 }
 
 pub fn progress_bar(unit: &str) -> ProgressBar {

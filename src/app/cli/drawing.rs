@@ -12,7 +12,7 @@ use super::permissions::{require, with_remembered};
 use super::{Outcome, load};
 use crate::app::bench::{self, Results, Run, Settings, Subject, Verdict};
 use crate::build::LoadOptions;
-use crate::render::gpu::{Gpu, RenderOptions};
+use crate::render::gpu::{Gpu, RenderOptions, RunOptions};
 
 const USUAL_MAX_SLOWDOWN: f64 = 0.1;
 
@@ -45,9 +45,9 @@ pub fn play(arguments: Play) -> Outcome {
     let input_colorspace = arguments.inputs.colorspace.unwrap_or_default();
     let options = live::Options {
         load: LoadOptions { awaits_media: true, input_files, input_colorspace, ..arguments.load.into() },
-        render: RenderOptions {
+        run: RunOptions {
             prepares_culled_passes: true,
-            ..arguments.device.options([arguments.width, arguments.height])
+            ..arguments.device.options([arguments.width, arguments.height]).into()
         },
         adapter: arguments.device.adapter.into(),
         scenes: arguments.scenes,

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use crate::build::Scene;
-use crate::build::plan::{Origin, PassNode};
-use crate::scene::handle::{ResourceId, TargetId};
+use crate::build::plan::{Origin, PassNode, Plan, Work};
+use crate::scene::handle::{DeckId, ResourceId};
 
 #[derive(Default, Serialize)]
 pub struct Graph {
     nodes: Vec<Node>,
     edges: Vec<Edge>,
-    /// Those that have a node.
+    /// The resources that have a node.
     #[serde(skip)]
     resources: BTreeSet<Option<ResourceId>>,
 }
@@ -49,17 +49,22 @@ impl Graph {
         let mut graph = Self::default();
         let mut written = BTreeSet::new();
         for node in &plan.nodes {
+            // The graph shows a deck's screen as the resource that the outer scene reads, with no copy in between.
+            if matches!(node.work, Work::CopyScreen) {
+                written.insert(node.target);
+                continue;
+            }
             let pass = graph.add_pass(node);
             for read in &node.reads {
-                let is_feedback = match read.origin {
-                    Origin::Target { target, .. } => target != TargetId::SCREEN && !written.contains(&target),
-                    Origin::Data(_) => false,
-                };
-                let from = graph.add_resource(plan.resource_of(read.origin), scene);
+                let is_feedback =
+                    matches!(read.origin, Origin::Target { target, .. } if !written.contains(&target));
+                let from = graph.add_resource(plan.resource_of(read.origin), plan);
                 graph.edges.push(Edge { from, to: pass.clone(), label: read.name.clone(), is_feedback });
             }
             for write in &node.writes {
-                let to = graph.add_resource(plan.targets[write.target].resource, scene);
+                let deck_resource =
+                    plan.decks[node.deck].placement.as_ref().map(|placement| placement.resource);
+                let to = graph.add_resource(plan.targets[write.target].resource.or(deck_resource), plan);
                 graph.edges.push(Edge { from: pass.clone(), to, label: String::new(), is_feedback: false });
                 written.insert(write.target);
             }
@@ -67,9 +72,14 @@ impl Graph {
         graph
     }
 
-    /// Returns the id of its node.
+    /// Returns the id of the pass in the graph.
     fn add_pass(&mut self, node: &PassNode) -> String {
-        let id = format!("pass{}", node.number);
+        let deck = if node.deck == DeckId::ROOT {
+            String::new()
+        } else {
+            format!("deck{}_", usize::from(node.deck))
+        };
+        let id = format!("{deck}pass{}", node.number);
         let iterations =
             if node.iterations > 1 { format!(", {} times", node.iterations) } else { String::new() };
         let label = format!("{}{iterations}", node.label);
@@ -77,11 +87,11 @@ impl Graph {
         id
     }
 
-    /// `None` is the screen. Returns the id of its node, which it may have already.
-    fn add_resource(&mut self, resource: Option<ResourceId>, scene: &Scene) -> String {
+    /// `None` is the screen. Returns the id of the resource in the graph, which may have it already.
+    fn add_resource(&mut self, resource: Option<ResourceId>, plan: &Plan) -> String {
         let id = resource.map_or("screen".into(), |id| format!("resource{}", usize::from(id)));
         if self.resources.insert(resource) {
-            let label = resource.map_or("screen", |id| &scene.resources()[id].name).into();
+            let label = resource.map_or("screen", |id| &plan.resources[id].name).into();
             self.nodes.push(Node { id: id.clone(), label, is_pass: false, is_idle: false });
         }
         id

@@ -16,6 +16,7 @@ use super::graph::Graph;
 use super::permissions::{list, needs_of_take, refusals, with_remembered};
 use super::table::table;
 use super::{Outcome, emitted, load};
+use crate::app::advice::with_advice;
 use crate::app::take::is_take;
 use crate::build::{LoadOptions, Need, Scene, about_file, scene_of};
 
@@ -55,7 +56,7 @@ pub fn check(arguments: Check) -> Outcome {
         let Findings { report, needs } = findings_of_file(path, &options);
         failures += usize::from(report.has_errors());
         if arguments.json {
-            found.extend(report.diagnostics().map(|message| to_json(&message, path)));
+            found.extend(with_advice(&report).diagnostics().map(|message| to_json(&message, path)));
             let warnings = report.with(refusals(&needs, path).into_iter().map(Diagnostic::into_warning));
             found.extend(warnings.diagnostics().map(|message| to_json(&message, path)));
             continue;
@@ -85,6 +86,7 @@ fn to_json(message: &Message, scene: &Path) -> serde_json::Value {
     let location = message.location.as_ref();
     json!({
         "severity": if message.severity == Severity::Error { "error" } else { "warning" },
+        "code": message.code.name(),
         "file": location.map_or(scene.display().to_string(), |location| location.file.clone()),
         "line": location.map(|location| location.start[0]),
         "column": location.map(|location| location.start[1]),

@@ -102,8 +102,8 @@ pub fn probe(arguments: Probe) -> Outcome {
         ));
     }
     let input_files = examine(&arguments.inputs.input)?;
-    let size = arguments.size.or(input_files.iter().find_map(|input_files| input_files.facts.size));
-    let rate = arguments.fps.or(input_files.iter().find_map(|input_files| input_files.facts.rate));
+    let size = arguments.size.or(input_files.iter().find_map(|input| input.facts.size));
+    let rate = arguments.fps.or(input_files.iter().find_map(|input| input.facts.rate));
     let sample = arguments.sample.map(|sample| ProbeLocation::Sample(sample.into()));
     let setting = Setting {
         load: with_remembered(

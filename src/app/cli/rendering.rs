@@ -6,7 +6,6 @@ use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use grimoire_diagnostics::{Diagnostic, Report, count_of};
-use grimoire_glsl::interface::Stage;
 use grimoire_media::colour::Colorspace;
 use grimoire_media::decode::InputFile;
 use grimoire_media::encode::{Metadata, PictureFormat};
@@ -23,13 +22,13 @@ use super::values::Input;
 use crate::Result;
 use crate::app::export::sink::Tolerance;
 use crate::app::export::{
-    Job, Kind, Observer, Output, References, Sampling, export, export_take, filtered_input, leaves,
+    Context, Job, Kind, NanCheck, Observer, Output, PipelineCache, References, Sampling, export_scene,
+    export_take, filtered_input, leaves,
 };
 use crate::app::take::Take;
-use crate::build::compile::Probe;
 use crate::build::{LoadOptions, Need, Scene};
+use crate::render::Clock;
 use crate::render::gpu::{AdapterChoice, Gpu, RenderOptions};
-use crate::render::{Clock, Prepared};
 
 /// How long an interrupted run waits for the frames that the device is drawing.
 const TIME_FOR_FRAMES: Duration = Duration::from_secs(1);
@@ -49,7 +48,7 @@ pub struct Studio {
     keeps_alpha: Option<bool>,
     format: Option<PictureFormat>,
     gpu: Arc<OnceLock<Gpu>>,
-    pipelines: Prepared,
+    pipelines: PipelineCache,
 }
 
 fn open_once(gpu: &OnceLock<Gpu>, adapter: &AdapterChoice) -> Result<Gpu> {
@@ -111,13 +110,9 @@ impl Studio {
 
     /// Loads the scene with its inputs, and completes the job with what they say. Returns its warnings too.
     pub fn load(&self, job: &mut Job, mut input_files: Vec<InputFile>) -> Result<(Scene, Report)> {
-        job.size = self
-            .size
-            .or(input_files.iter().find_map(|input_files| input_files.facts.size))
-            .unwrap_or(job.size);
-        job.clock.rate = self.rate.unwrap_or(
-            job.kind.usual_rate(input_files.iter().find_map(|input_files| input_files.facts.rate)),
-        );
+        job.size = self.size.or(input_files.iter().find_map(|input| input.facts.size)).unwrap_or(job.size);
+        job.clock.rate =
+            self.rate.unwrap_or(job.kind.usual_rate(input_files.iter().find_map(|input| input.facts.rate)));
         let filtered = filtered_input(&input_files);
         if let Some(input) = filtered.map(|index| &input_files[index]) {
             if self.format.is_none() {
@@ -128,14 +123,12 @@ impl Studio {
             }
         }
         let lacks_length = job.frames.is_none() && !matches!(job.kind, Kind::Picture(_));
-        let measure = input_files
-            .iter()
-            .position(|input_files| input_files.facts.length.is_some())
-            .filter(|_| lacks_length);
+        let measure =
+            input_files.iter().position(|input| input.facts.length.is_some()).filter(|_| lacks_length);
         if let Some(index) = measure {
             input_files[index].plays_once = true;
         }
-        let probe = (job.kind != Kind::Wave).then_some(Probe::Alarm { is_alpha_dropped: !job.keeps_alpha });
+        let probe = (job.kind != Kind::Wave).then(|| NanCheck::probe(job, false));
         let mut options = LoadOptions {
             input_files,
             keeps_alpha: job.keeps_alpha,
@@ -146,7 +139,7 @@ impl Studio {
         let mut scene = Scene::load(&self.scene, &options)?;
         let mut warnings = scene.warnings().clone();
         warnings.diagnostics.extend(require(&scene, &self.scene)?.diagnostics);
-        let is_unable = || self.open_device().is_ok_and(|gpu| !gpu.can_probe(Stage::Fragment));
+        let is_unable = || self.open_device().is_ok_and(|gpu| !NanCheck::works_on(&gpu));
         if options.probe.take().is_some() && is_unable() {
             scene = Scene::load(&self.scene, &options)?;
         }
@@ -154,12 +147,12 @@ impl Studio {
             job.keep_metadata_of(&options.input_files[index], scene.input_cuts()[index]);
         }
         if let Some(index) = measure {
-            let input_files = &options.input_files[index];
-            let frames = input_files.frames(scene.input_cuts()[index], job.clock.start, job.clock.rate);
+            let input = &options.input_files[index];
+            let frames = input.frames(scene.input_cuts()[index], job.clock.start, job.clock.rate);
             let too_late = || {
                 Diagnostic::error(
                     grimoire_diagnostics::code::TODO,
-                    format!("`{}` has ended before the first frame", input_files.path.display()),
+                    format!("`{}` has ended before the first frame", input.path.display()),
                 )
             };
             job.frames = Some(0..frames.filter(|count| *count > 0).ok_or_else(too_late)?);
@@ -176,15 +169,9 @@ impl Studio {
     ) -> Result<u64> {
         let Self { gpu, adapter, pipelines, render, .. } = self;
         with_devices([scene], move || {
-            let open = || open_once(gpu, adapter);
-            export(
-                job,
-                scene,
-                open,
-                *render,
-                pipelines,
-                &Observer { tell, progress, is_interrupted: &is_interrupted },
-            )
+            let observer = &Observer { tell, progress, is_interrupted: &is_interrupted };
+            let open_gpu = &|| open_once(gpu, adapter);
+            export_scene(job, scene, Context { open_gpu, options: *render, pipelines, observer })
         })
     }
 }
@@ -314,7 +301,7 @@ pub fn render(arguments: Render) -> Outcome {
         keeps_alpha: keeps_alpha(&arguments, job.references.as_ref(), job.colorspace),
         format: arguments.format.or(job.references.as_ref().map(|references| references.format)),
         gpu: Arc::default(),
-        pipelines: Prepared::default(),
+        pipelines: PipelineCache::default(),
     };
     let outcome = run(&mut studio, job, &arguments);
     if let Err(report) = &outcome
@@ -339,8 +326,13 @@ fn run(studio: &mut Studio, mut job: Job, arguments: &Render) -> Outcome {
         studio.end_on_interrupt();
         with_bar(|tell, progress| {
             let permit = |needs: &[Need]| require_for_take(&take, needs).map(|warnings| tell(&warnings));
-            let observer = Observer { tell, progress, is_interrupted: &is_interrupted };
-            export_take(&job, &take, || studio.open_device(), studio.render, permit, &observer)
+            let context = Context {
+                open_gpu: &|| studio.open_device(),
+                options: studio.render,
+                pipelines: &mut PipelineCache::new(),
+                observer: &Observer { tell, progress, is_interrupted: &is_interrupted },
+            };
+            export_take(&job, &take, permit, context)
         })?
     } else {
         let (scene, warnings) = studio.load(&mut job, examine(inputs)?)?;

@@ -16,13 +16,13 @@ use grimoire_media::texels::Texels;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Job;
+use crate::build::Scene;
 use crate::build::compile::UniformSource;
 use crate::build::data::Data;
 use crate::build::plan::{Contents, Dispatch, Draw, Origin, PassNode, Plan, Work};
-use crate::build::{Deck, Scene};
 use crate::render::Inputs;
+use crate::render::built_in_value;
 use crate::render::gpu::RenderOptions;
-use crate::render::playback::built_in_value;
 use crate::scene::handle::ResourceId;
 use crate::scene::topology_of;
 
@@ -71,16 +71,8 @@ impl Fingerprint {
             // Shards may run on different machines.
             device_arguments: _,
         } = job;
-        let RenderOptions {
-            samples,
-            is_float,
-            size: _,
-            max_memory_bytes: _,
-            skips_unchanged: _,
-            part_size: _,
-            tile_side: _,
-            prepares_culled_passes: _,
-        } = job.render_options(options);
+        let RenderOptions { samples, is_float, size: _, max_memory_bytes: _, skips_unchanged: _ } =
+            job.render_options(options);
         let mut hash = Hash::default();
         hash.add((size, clock.rate, clock.start, is_float, keeps_alpha, quality, dpi, sampling));
         hash.add((colorspace, metadata));
@@ -129,12 +121,11 @@ impl Fingerprint {
                 self.add_data(data);
             }
         }
+        for deck in &plan.decks {
+            self.hash.add(deck.placement.as_ref().map(|placement| (placement.parent, &placement.size)));
+        }
         if plan.has_edges_on_screen() {
             self.hash.add(self.multisamples);
-        }
-        for Deck { resource, scene, size, name: _, values: _ } in scene.decks() {
-            self.hash.add((resource, size));
-            self.add_scene(scene);
         }
     }
 
@@ -180,6 +171,7 @@ impl Hash {
 
     fn add_node(&mut self, node: &PassNode) {
         let PassNode {
+            deck,
             writes,
             target,
             stages,
@@ -197,7 +189,7 @@ impl Hash {
             is_needed: _,
             feeds_state: _,
         } = node;
-        self.add((writes, target, iterations, iteration_limit, layers));
+        self.add((deck, writes, target, iterations, iteration_limit, layers));
         for stage in stages {
             self.0.update(stage.code.translation.text.as_bytes());
             self.add((&stage.bindings, &stage.memory));
@@ -217,7 +209,7 @@ impl Hash {
                 self.add((geometry, colour, clear_colour, depth, blend, depth_test));
             }
             Work::Dispatch(Dispatch { extent, linked: _, span: _ }) => self.add(extent),
-            Work::Copy => {}
+            Work::Copy | Work::CopyScreen => {}
         }
     }
 

@@ -167,7 +167,7 @@ impl Job {
     }
 
     pub fn render_options(&self, of_device: RenderOptions) -> RenderOptions {
-        RenderOptions { size: self.size, tile_side: self.tile_side, is_float: self.is_float(), ..of_device }
+        RenderOptions { size: self.size, is_float: self.is_float(), ..of_device }
     }
 
     /// The frames of all shards together.

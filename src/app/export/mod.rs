@@ -1,25 +1,32 @@
-//! Drives the renderer offscreen.
+//! Renders frames offscreen, to files.
+//!
+//! A `source` says what to draw: a scene or a take. The `exporter` draws it, in samples and parts if need be, and a `sink`
+//! writes the frames. A new kind of output is a new sink, a `Kind` that names it, and an arm in [`write`].
 
-mod alarm;
 mod batch;
-mod camera;
+mod exporter;
 mod filter;
 mod fingerprint;
 mod job;
 mod kind;
 mod label;
+mod nan_check;
 mod neighbours;
 mod parts;
+mod probe_command;
+mod redraw;
 mod references;
-mod restage;
+mod sampler;
 mod samples;
 pub mod sink;
-mod take_sound;
+mod source;
 
 pub use batch::{Leaf, leaves};
+pub use exporter::PipelineCache;
 pub use filter::filtered_input;
 pub use job::{Job, Shard};
 pub use kind::{Kind, Output};
+pub use nan_check::NanCheck;
 pub use references::References;
 pub use samples::Sampling;
 
@@ -29,28 +36,22 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use grimoire_diagnostics::{Diagnostic, Report};
-use grimoire_media::decode::stream::Pace;
 use grimoire_media::encode::{Animation, MovieSettings, PictureSettings, Wave};
 use grimoire_media::files::{PendingFile, create_folder};
 
 use super::take::Take;
 use crate::Result;
 use crate::build::{Need, Scene};
-use crate::render::gpu::{Gpu, RenderOptions};
-use crate::render::{Mix, Prepared, Renderer, Soundtrack, prepare};
-use crate::scene::handle::TargetId;
-use camera::Camera;
+use crate::render::Soundtrack;
+use crate::render::gpu::RenderOptions;
+use exporter::Exporter;
 use fingerprint::Fingerprint;
 use label::Label;
-use parts::Parts;
-use restage::Restaging;
 use sink::{Comparison, Gif, Movie, Pictures, ReadbackQueue, Sink};
-use take_sound::TakeSound;
+use source::{FrameSource, OpenGpu, SceneSource, TakeSource};
 
 /// How long an interrupted run goes on encoding the frames that it has drawn.
 const TIME_TO_ENCODE: Duration = Duration::from_secs(1);
-
-type Outcome<T> = Result<T>;
 
 /// Whoever watches an export.
 pub struct Observer<'a> {
@@ -97,18 +98,6 @@ impl From<Diagnostic> for Stop {
     }
 }
 
-/// Where the frames of an export come from.
-trait Footage<'a> {
-    fn sound(&self, job: &Job, takes_rate: &dyn Fn(u32) -> bool) -> Outcome<Box<dyn Soundtrack + 'a>>;
-
-    fn draw(
-        &mut self,
-        job: &Job,
-        queue: &mut ReadbackQueue<impl Sink>,
-        observer: &Observer,
-    ) -> Result<(), Stop>;
-}
-
 fn make_room(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
     job.check_size()?;
     if job.references.is_some() {
@@ -118,84 +107,92 @@ fn make_room(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
     neighbours::protect(job, inputs)
 }
 
-/// Returns how many frames it wrote. To be interrupted is an error. The pipelines are kept for the next export.
-pub fn export(
-    job: &Job,
-    scene: &Scene,
-    open: impl Fn() -> Outcome<Gpu>,
-    options: RenderOptions,
-    pipelines: &mut Prepared,
-    observer: &Observer,
-) -> Outcome<u64> {
-    make_room(job, scene.input_files())?;
-    if job.kind == Kind::Wave {
-        let mix = Mix::open(scene, job.clock.start, Mix::best_rate(scene, Wave::takes_sample_rate), open)?;
-        return export_sound(job, mix, observer);
-    }
-    let set_up = || {
-        let camera = set_up(job, scene, &open()?, options, pipelines)?;
-        (observer.tell)(camera.renderer.warnings());
-        Ok(camera)
-    };
-    let mut fingerprint = Fingerprint::new(job, options);
-    fingerprint.add_scene(scene);
-    write(job, &Label::new(job, &fingerprint), set_up, observer)
+/// What every export needs besides its job and its source.
+pub struct Context<'a> {
+    pub open_gpu: OpenGpu<'a>,
+    pub options: RenderOptions,
+    pub pipelines: &'a mut PipelineCache,
+    pub observer: &'a Observer<'a>,
 }
 
-/// The same for a performance. `permit` judges what its scenes need, before anything is written.
+/// Returns how many frames were written. To be interrupted is an error.
+pub fn export_scene(job: &Job, scene: &Scene, context: Context) -> Result<u64> {
+    make_room(job, scene.input_files())?;
+    let mut fingerprint = Fingerprint::new(job, context.options);
+    fingerprint.add_scene(scene);
+    export(job, SceneSource::new(scene), &fingerprint, context)
+}
+
+/// Like [`export_scene`], for a performance. `permit` judges what its scenes need, before anything is written.
 pub fn export_take(
     job: &Job,
     take: &Take,
-    open: impl Fn() -> Outcome<Gpu>,
-    options: RenderOptions,
-    permit: impl FnOnce(&[Need]) -> Outcome<()>,
-    observer: &Observer,
-) -> Outcome<u64> {
-    let options = RenderOptions { samples: options.samples.max(take.header.multisamples), ..options };
-    let mut fingerprint = Fingerprint::new(job, options);
+    permit: impl FnOnce(&[Need]) -> Result<()>,
+    mut context: Context,
+) -> Result<u64> {
+    context.options.samples = context.options.samples.max(take.header.multisamples);
+    let mut fingerprint = Fingerprint::new(job, context.options);
     fingerprint.add_take(&take.path, &take.overridden);
     let mut inputs = BTreeSet::from_iter(take.files.clone());
+    let mut needs_whole_screen = None;
     let needs = take.rehearse(job.clock.frame(job.whole_range().end - 1).time, |scene| {
         fingerprint.add_scene(scene);
         inputs.extend(scene.input_files());
-        Ok(observer.check()?)
+        if needs_whole_screen.is_none() {
+            needs_whole_screen = redraw::refuse_parts(scene).map(|error| scene.report([error]));
+        }
+        Ok(context.observer.check()?)
     })?;
     permit(&needs)?;
     make_room(job, Vec::from_iter(inputs))?;
-    if job.kind == Kind::Wave {
-        return export_sound(job, TakeSound::new(take, Box::new(open))?, observer);
-    }
-    write(job, &Label::new(job, &fingerprint), || Ok(Restaging::new(take, job, open()?, options)?), observer)
+    let checks_nan = job.kind != Kind::Wave && NanCheck::works_on(&(context.open_gpu)()?);
+    let probe = checks_nan.then(|| NanCheck::probe(job, take.has_fades));
+    export(job, TakeSource::new(take, job, probe, needs_whole_screen)?, &fingerprint, context)
 }
 
-fn write<'a, F: Footage<'a>>(
-    job: &Job,
-    label: &Label,
-    set_up: impl FnOnce() -> Outcome<F>,
-    observer: &Observer,
-) -> Outcome<u64> {
-    if let Some(references) = &job.references {
-        return compare(job, references, &mut set_up()?, observer);
+fn export(job: &Job, source: impl FrameSource, fingerprint: &Fingerprint, context: Context) -> Result<u64> {
+    let Context { open_gpu, options, pipelines, observer } = context;
+    if job.kind == Kind::Wave {
+        return export_sound(job, source.sound(job, &Wave::takes_sample_rate, open_gpu)?, observer);
     }
-    if job.skips_existing {
-        observer.warn(neighbours::check_existing(job, label)?);
+    let label = Label::new(job, fingerprint);
+    if job.skips_existing && job.references.is_none() {
+        observer.warn(neighbours::check_existing(job, &label)?);
+    }
+    let mut exporter = Exporter::new(job, source, open_gpu()?, options, pipelines, observer)?;
+    if let Some(references) = &job.references {
+        return compare(job, references, &mut exporter, observer);
     }
     let unfinished = neighbours::unfinished_pictures(job);
-    let mut footage = set_up()?;
     observer.warn(job.warning());
+    let written = write(job, &label, &mut exporter, open_gpu, observer)?;
+    for hidden in unfinished {
+        _ = std::fs::remove_file(hidden);
+    }
+    observer.warn(neighbours::check_finished(job, &label)?);
+    Ok(written)
+}
 
+/// Makes the sink for the job's kind of output, and fills it.
+fn write(
+    job: &Job,
+    label: &Label,
+    exporter: &mut Exporter<impl FrameSource>,
+    open_gpu: OpenGpu,
+    observer: &Observer,
+) -> Result<u64> {
     let Job { size, compression, quality, dpi, colorspace, .. } = *job;
     let rate = job.clock.rate;
-    let written = match job.kind {
+    match job.kind {
         Kind::Folder(format) | Kind::Picture(format) => {
             let file_of = Box::new(|number| job.file_of(number));
             let metadata = job.metadata.clone();
             let label = Some(label.text().into());
             let settings = PictureSettings { format, compression, quality, dpi, colorspace, metadata, label };
-            deliver(job, &mut footage, Pictures { file_of, settings }, observer)?
+            deliver(job, exporter, Pictures { file_of, settings }, observer)
         }
         Kind::Movie(container) => {
-            let sound = footage.sound(job, &|rate| container.takes_sample_rate(rate))?;
+            let sound = exporter.source().sound(job, &|rate| container.takes_sample_rate(rate), open_gpu)?;
             let sample_rate = sound.rate();
             let has_alpha = job.keeps_alpha;
             let settings = MovieSettings {
@@ -209,25 +206,20 @@ fn write<'a, F: Footage<'a>>(
                 quality,
                 metadata: job.metadata.after(job.range().start),
             };
-            deliver(job, &mut footage, Movie::create(&job.path, &settings, sound, job.clock)?, observer)?
+            deliver(job, exporter, Movie::create(&job.path, &settings, sound, job.clock)?, observer)
         }
-        Kind::Gif => deliver(job, &mut footage, Gif(Animation::create(&job.path, size, rate)?), observer)?,
+        Kind::Gif => deliver(job, exporter, Gif(Animation::create(&job.path, size, rate)?), observer),
         Kind::Wave => unreachable!("sound alone has no frames"),
-    };
-    for hidden in unfinished {
-        _ = std::fs::remove_file(hidden);
     }
-    observer.warn(neighbours::check_finished(job, label)?);
-    Ok(written)
 }
 
 /// Returns how many frames it compared. If any strays, that is an error.
-fn compare<'a>(
+fn compare(
     job: &Job,
     references: &References,
-    footage: &mut impl Footage<'a>,
+    exporter: &mut Exporter<impl FrameSource>,
     observer: &Observer,
-) -> Outcome<u64> {
+) -> Result<u64> {
     const MAX_STRAYS_NAMED: usize = 10;
     let mut strays = Vec::new();
     let sink = Comparison {
@@ -239,7 +231,7 @@ fn compare<'a>(
         overwrites: job.overwrites,
         strays: &mut strays,
     };
-    let compared = deliver(job, footage, sink, observer)?;
+    let compared = deliver(job, exporter, sink, observer)?;
     if strays.is_empty() {
         return Ok(compared);
     }
@@ -251,35 +243,17 @@ fn compare<'a>(
     Err(Report::default().with(strays.into_iter().chain([summary])).into())
 }
 
-fn set_up(
-    job: &Job,
-    scene: &Scene,
-    gpu: &Gpu,
-    options: RenderOptions,
-    pipelines: &mut Prepared,
-) -> Outcome<Camera> {
-    let keeps_screen = scene.plan().targets[TargetId::SCREEN].is_persistent;
-    let parts = if keeps_screen { Parts::whole(job.size) } else { Parts::within(job.size, gpu.max_side) };
-    let options = RenderOptions { part_size: parts.size(), ..job.render_options(options) };
-    *pipelines = prepare(gpu, scene, &options, pipelines)?;
-    let renderer = Renderer::with(gpu, scene, options, pipelines, Pace::default())?;
-    Camera::new(job, renderer, parts).map_err(|fault| scene.report([fault]))
-}
-
 /// Returns how many frames the sink took.
-fn deliver<'a>(
+fn deliver(
     job: &Job,
-    footage: &mut impl Footage<'a>,
+    exporter: &mut Exporter<impl FrameSource>,
     sink: impl Sink,
     observer: &Observer,
-) -> Outcome<u64> {
+) -> Result<u64> {
     let [width, height] = job.size.map(u64::from);
     let bytes_per_pixel = if job.is_float() { 48 } else { 12 };
     let mut queue = ReadbackQueue::new(sink, job.keeps_alpha, width * height * bytes_per_pixel);
-    let drawn = footage.draw(job, &mut queue, observer).map_err(|stop| match stop {
-        Stop::Failed(fault) => observer.stop_for(fault),
-        Stop::Interrupted => Stop::Interrupted,
-    });
+    let drawn = exporter.run(&mut queue).map_err(|error| observer.stop_for(error));
     let drained = queue.drain().map(drop).map_err(|fault| observer.stop_for(fault));
     let written = queue.written;
     // A GIF is encoded only now. One that was interrupted before gets a moment, so that some of it is kept.
@@ -303,7 +277,7 @@ fn conclude(
     run: Result<(), Stop>,
     closed: Result<Option<PendingFile>, Diagnostic>,
     written: u64,
-) -> Outcome<()> {
+) -> Result<()> {
     let Err(stop) = run else {
         let Some(mut pending_file) = closed? else { return Ok(()) };
         pending_file.count("frames", job.range().end - job.range().start, written);
@@ -328,7 +302,7 @@ fn conclude(
     })
 }
 
-fn export_sound(job: &Job, mut mix: impl Soundtrack, observer: &Observer) -> Outcome<u64> {
+fn export_sound(job: &Job, mut mix: Box<dyn Soundtrack + '_>, observer: &Observer) -> Result<u64> {
     let Some(rate) = mix.rate() else {
         let error = Diagnostic::error(grimoire_diagnostics::code::TODO, "the scene makes no sound");
         return Err(error.note("that takes a sound pass, or an `audio` or `video` resource").into());

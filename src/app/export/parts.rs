@@ -13,8 +13,8 @@ const SMALLEST_LIMIT: u32 = 2048;
 #[derive(Clone, Copy)]
 pub struct Parts {
     whole: [u32; 2],
-    /// What each adds to the picture, unless it lies at the right or at the bottom.
-    node: [u32; 2],
+    /// The pixels that each part adds to the picture, unless the part is at the right or at the bottom.
+    stride: [u32; 2],
 }
 
 pub struct Part {
@@ -31,7 +31,7 @@ impl Parts {
     }
 
     pub fn whole(size: [u32; 2]) -> Self {
-        Self { whole: size, node: size }
+        Self { whole: size, stride: size }
     }
 
     pub fn within(size @ [width, height]: [u32; 2], max_side: u32) -> Self {
@@ -40,39 +40,39 @@ impl Parts {
         }
         let columns = width.div_ceil(max_side);
         let rows = (STRIP_PIXELS / width).next_multiple_of(STRIP_ROWS).min(max_side / 2).min(height);
-        Self { whole: size, node: [width.div_ceil(columns).next_multiple_of(2), rows] }
+        Self { whole: size, stride: [width.div_ceil(columns).next_multiple_of(2), rows] }
     }
 
     pub fn is_whole(self) -> bool {
-        self.node == self.whole
+        self.stride == self.whole
     }
 
     /// That of the texture which each is drawn to. `None` if there is only the whole.
     pub fn size(self) -> Option<[u32; 2]> {
-        let [width, height] = self.node;
+        let [width, height] = self.stride;
         (!self.is_whole()).then_some([width, (height + 1).next_multiple_of(2)])
     }
 
     pub fn count(self) -> u32 {
-        self.whole[0].div_ceil(self.node[0]) * self.whole[1].div_ceil(self.node[1])
+        self.whole[0].div_ceil(self.stride[0]) * self.whole[1].div_ceil(self.stride[1])
     }
 
     /// From the top down, and each from left to right.
     pub fn strips(self) -> impl Iterator<Item = Vec<Part>> {
-        let tops = (1..=self.whole[1]).rev().step_by(self.node[1] as usize);
-        let lefts = (0..self.whole[0]).step_by(self.node[0] as usize);
+        let tops = (1..=self.whole[1]).rev().step_by(self.stride[1] as usize);
+        let lefts = (0..self.whole[0]).step_by(self.stride[0] as usize);
         tops.map(move |top| lefts.clone().map(|left| self.part(left, top)).collect())
     }
 
     fn part(self, left: u32, top: u32) -> Part {
-        let bottom = top.saturating_sub(self.node[1]);
+        let bottom = top.saturating_sub(self.stride[1]);
         // Derivatives come from squares of four pixels, which must be those of the whole.
         let first_row = bottom % 2;
         let part_size = self.size().unwrap_or(self.whole);
         Part {
             view: View { part_origin: [left, bottom - first_row], part_size, ..View::whole(self.whole) },
             first_row,
-            kept_size: [self.node[0].min(self.whole[0] - left), top - bottom],
+            kept_size: [self.stride[0].min(self.whole[0] - left), top - bottom],
         }
     }
 }

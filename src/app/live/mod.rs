@@ -35,7 +35,7 @@ use winit::window::WindowId;
 
 use crate::Result;
 use crate::build::LoadOptions;
-use crate::render::gpu::{AdapterChoice, Remains, RenderOptions};
+use crate::render::gpu::{AdapterChoice, Remains, RunOptions};
 use session::Session;
 
 pub use super::take::MAX_SCENES;
@@ -58,7 +58,7 @@ pub struct Options {
     pub load: LoadOptions,
     pub adapter: AdapterChoice,
     /// Its size is that of the window, in points.
-    pub render: RenderOptions,
+    pub run: RunOptions,
     /// The scene's pixels for each of the window's, along one side.
     pub scale: f64,
     /// Time moves in steps of this rate, instead of with the wall clock.

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use grimoire_diagnostics::Diagnostic;
+use grimoire_diagnostics::{Diagnostic, resolve_path};
 use grimoire_media::encode::PictureSettings;
 use grimoire_media::files::create_folder;
 
 use crate::Result;
 use crate::app::export::sink::{Pictures, ReadbackQueue};
-use crate::render::gpu::{Commands, Runner};
+use crate::render::Renderer;
+use crate::render::gpu::{Commands, Readback};
 
 const BYTES_PER_FRAME: u64 = 100 << 20;
 
@@ -20,6 +21,7 @@ pub struct Recorder {
     pub wants_screenshot: bool,
     /// Each is numbered by the time at which it was taken.
     screenshots: Option<Files>,
+    readback: Option<Readback>,
 }
 
 /// Where every new frame goes.
@@ -34,7 +36,7 @@ fn unix_milliseconds() -> u64 {
 }
 
 fn screenshot_file(folder: &Path, number: u64) -> PathBuf {
-    folder.join(format!("screenshot-{number}.png"))
+    resolve_path(folder, &format!("screenshot-{number}.png"))
 }
 
 fn files(file_of: impl Fn(u64) -> PathBuf + 'static) -> Files {
@@ -44,7 +46,7 @@ fn files(file_of: impl Fn(u64) -> PathBuf + 'static) -> Files {
 
 impl Recording {
     fn start(scene_folder: &Path) -> Result<Self, Diagnostic> {
-        let folder = scene_folder.join(unix_milliseconds().to_string());
+        let folder = resolve_path(scene_folder, &unix_milliseconds().to_string());
         create_folder(&folder)?;
         let destination = folder.clone();
         Ok(Self { folder, count: 0, files: files(move |number| destination.join(format!("{number}.png"))) })
@@ -54,34 +56,30 @@ impl Recording {
 impl Recorder {
     pub fn new(scene_folder: PathBuf, records: bool) -> Result<Self, Diagnostic> {
         let recording = records.then(|| Recording::start(&scene_folder)).transpose()?;
-        Ok(Self { scene_folder, recording, wants_screenshot: false, screenshots: None })
+        Ok(Self { scene_folder, recording, wants_screenshot: false, screenshots: None, readback: None })
     }
 
     /// To be called when the device has been replaced.
     pub fn forget_device(&mut self) {
-        if let Some(recording) = &mut self.recording {
-            recording.files.forget_device();
-        }
-        if let Some(screenshots) = &mut self.screenshots {
-            screenshots.forget_device();
-        }
+        self.readback = None;
     }
 
     pub fn capture(
         &mut self,
-        runner: &Runner,
+        renderer: &Renderer,
         is_new_frame: bool,
         commands: &mut Commands,
     ) -> Result<(), Diagnostic> {
+        let readback = self.readback.get_or_insert_with(|| Readback::new(renderer.gpu()));
         if is_new_frame && let Some(recording) = &mut self.recording {
-            recording.files.take(recording.count, runner, commands)?;
+            recording.files.push(recording.count, renderer.capture(readback, commands)?);
             recording.count += 1;
         }
         if std::mem::take(&mut self.wants_screenshot) {
             let folder = self.scene_folder.clone();
             let screenshots =
                 self.screenshots.get_or_insert_with(|| files(move |number| screenshot_file(&folder, number)));
-            screenshots.take(unix_milliseconds(), runner, commands)?;
+            screenshots.push(unix_milliseconds(), renderer.capture(readback, commands)?);
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Builds a scene on a thread of its own, at the start and after each edit or dropped file.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
@@ -16,8 +16,8 @@ use crate::Result;
 use crate::app::permission_store;
 use crate::build::compile::Probe;
 use crate::build::{Answers, Loader, Request, Scene};
-use crate::render::gpu::{Gpu, RenderOptions};
-use crate::render::{Prepared, Synth, prepare};
+use crate::render::gpu::{Gpu, Pipelines, RunOptions};
+use crate::render::{Synth, pipelines_for};
 
 /// A file may be missing or half written for a moment, so a failure stands only if no further change comes in this time.
 const GRACE: Duration = Duration::from_millis(120);
@@ -29,7 +29,7 @@ pub type Outcome = Result<Built>;
 pub struct Built {
     pub scene: Scene,
     pub given: Vec<InputFile>,
-    pub prepared: Prepared,
+    pub pipelines: Pipelines,
     pub synths: Vec<Synth>,
     pub took: Duration,
     /// It was built for the probe, and not after an edit.
@@ -41,14 +41,19 @@ pub struct Built {
 }
 
 /// All that the thread keeps of a device between builds.
+#[derive(Clone)]
 struct OnDevice {
-    picture: Prepared,
-    sounds: Vec<Prepared>,
+    picture: Pipelines,
+    sounds: Vec<Pipelines>,
     gpu: Gpu,
 }
 
 /// It is empty while the window has no device.
 type Slot = Mutex<Option<OnDevice>>;
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 pub struct Reloader {
     slot: Arc<Slot>,
@@ -65,7 +70,7 @@ struct Builder {
     /// The scene's, on the stage.
     number: usize,
     loader: Loader,
-    options: RenderOptions,
+    options: RunOptions,
     slot: Weak<Slot>,
     /// The files from outside that the scene is loaded with.
     given: Vec<InputFile>,
@@ -119,14 +124,24 @@ impl Builder {
         }
     }
 
-    /// `None` once the window is closed.
+    /// Waits for a device, and builds. `None` once the window is closed.
+    ///
+    /// The slot is not locked during the build, since the window locks it when the device is lost.
     fn build_when_possible(&mut self) -> Option<Outcome> {
         loop {
             let slot = self.slot.upgrade()?;
-            if let Some(device) = &mut *slot.lock().unwrap_or_else(PoisonError::into_inner) {
-                return Some(self.build(device));
+            let Some(mut device) = lock(&slot).clone() else {
+                std::thread::sleep(PAUSE_FOR_DEVICE);
+                continue;
+            };
+            let outcome = self.build(&mut device);
+            // If the device was lost meanwhile, the edit is built again on the next.
+            if let Some(current) = &mut *lock(&slot)
+                && current.gpu.is(&device.gpu)
+            {
+                *current = device;
+                return Some(outcome);
             }
-            std::thread::sleep(PAUSE_FOR_DEVICE);
         }
     }
 
@@ -143,19 +158,19 @@ impl Builder {
         let warning = self.update_answers().err();
         let scene = self.loader.load()?;
         self.given = given;
-        device.picture = prepare(&device.gpu, &scene, &self.options, &device.picture)?;
+        device.picture = pipelines_for(&device.gpu, &scene, &self.options, &device.picture)?;
         let sounds = scene.all_sounds();
-        device.sounds.resize_with(sounds.len(), Prepared::default);
+        device.sounds.resize_with(sounds.len(), Pipelines::default);
         let mut synths = Vec::new();
-        for (sound, prepared) in sounds.into_iter().zip(&mut device.sounds) {
-            synths.push(Synth::new(&device.gpu, sound, prepared)?);
+        for (sound, pipelines) in sounds.into_iter().zip(&mut device.sounds) {
+            synths.push(Synth::new(&device.gpu, sound, pipelines)?);
         }
-        let prepared = device.picture.clone();
+        let pipelines = device.picture.clone();
         Ok(Built {
             gpu: device.gpu.clone(),
             scene,
             given: self.given.clone(),
-            prepared,
+            pipelines,
             synths,
             took: started.elapsed(),
             is_for_probe,
@@ -165,7 +180,7 @@ impl Builder {
 
     /// The store is read for each build, since `grimoire allow` may have changed it.
     fn update_answers(&mut self) -> Result<(), Diagnostic> {
-        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let mut answers = lock(&self.answers).clone();
         let remembered = permission_store::remembered(self.loader.path(), self.loader.options());
         answers.granted.extend(remembered.iter().flatten().cloned());
         answers.denied.retain(|request| !answers.granted.contains(request));
@@ -203,7 +218,7 @@ impl Reloader {
             };
             reloader.use_device(Some(gpu));
             // Pipelines do not depend on the size, which is checked when they are taken into use.
-            let options = RenderOptions { size: [1, 1], ..options.render };
+            let options = options.run.with_size([1, 1]);
             let builder = Builder {
                 number,
                 loader,
@@ -238,7 +253,7 @@ impl Reloader {
 
     /// The answer holds until the window is closed.
     pub fn answer(&self, requests: Vec<Request>, is_granted: bool) {
-        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut answers = lock(&self.answers);
         if is_granted {
             answers.granted.extend(requests);
         } else {
@@ -255,7 +270,7 @@ impl Reloader {
     /// It lets go of the earlier device at once, and builds on the new one at the next edit.
     pub fn use_device(&self, gpu: Option<&Gpu>) {
         let fresh =
-            |gpu: &Gpu| OnDevice { picture: Prepared::default(), sounds: Vec::new(), gpu: gpu.clone() };
-        *self.slot.lock().unwrap_or_else(PoisonError::into_inner) = gpu.map(fresh);
+            |gpu: &Gpu| OnDevice { picture: Pipelines::default(), sounds: Vec::new(), gpu: gpu.clone() };
+        *lock(&self.slot) = gpu.map(fresh);
     }
 }

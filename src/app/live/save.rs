@@ -10,7 +10,7 @@ use grimoire_media::files::{is_read_only, write_whole};
 
 use super::control::{Control, controls};
 use crate::Result;
-use crate::build::{Deck, LoadOptions, Scene};
+use crate::build::{LoadOptions, LoadedDeck, Scene};
 use crate::scene::{self, BareShader, Changes, DeckSetting, Format, Midi, Setting, Snapshot};
 
 /// A control that has been turned, or has learnt a binding.
@@ -37,7 +37,7 @@ struct Rewrite {
 /// A deck that holds a control, directly or in a deck of its own, with the scene that holds that deck.
 struct Level<'a> {
     outer: &'a Scene,
-    deck: &'a Deck,
+    deck: &'a LoadedDeck,
     /// The control's name within that deck.
     name: &'a str,
 }

@@ -9,7 +9,8 @@ use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::stream::AwaitedThread;
 use grimoire_media::encode::LivePipeline;
 
-use crate::render::gpu::{Capture, Commands, Readback, Runner};
+use crate::render::Renderer;
+use crate::render::gpu::{Capture, Commands, Readback};
 
 /// Servers and cameras come back.
 const RETRY_INTERVAL: Duration = Duration::from_secs(3);
@@ -97,14 +98,14 @@ impl Sending {
         })
     }
 
-    pub fn offer(&mut self, runner: &Runner, commands: &mut Commands) -> Result<(), Diagnostic> {
+    pub fn offer(&mut self, renderer: &Renderer, commands: &mut Commands) -> Result<(), Diagnostic> {
         self.offered += 1;
         if self.captures.is_full() {
             self.shared.dropped.fetch_add(1, Ordering::Relaxed);
             return Ok(());
         }
-        let readback = self.readback.get_or_insert_with(|| Readback::new(runner.gpu()));
-        _ = self.captures.try_send(readback.whole(commands, runner.screen())?);
+        let readback = self.readback.get_or_insert_with(|| Readback::new(renderer.gpu()));
+        _ = self.captures.try_send(renderer.capture(readback, commands)?);
         Ok(())
     }
 

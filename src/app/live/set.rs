@@ -13,7 +13,7 @@ use super::show::Show;
 use crate::Result;
 use crate::build::PROGRESS;
 use crate::build::plan::Moment;
-use crate::render::gpu::RenderOptions;
+use crate::render::gpu::RunOptions;
 use crate::render::{Compositor, Drawing, Frame, Inputs, Renderer, ShowFrame};
 
 struct Fade {
@@ -72,20 +72,14 @@ impl Set {
     }
 
     /// After an error, the scene goes on as it was. `pace` is that of a scene, apart from its playhead.
-    pub fn adopt(
-        &mut self,
-        number: usize,
-        built: Built,
-        options: RenderOptions,
-        mut pace: Pace,
-    ) -> Result<()> {
-        let Built { gpu, scene, prepared, synths, is_for_probe, .. } = built;
+    pub fn adopt(&mut self, number: usize, built: Built, options: RunOptions, mut pace: Pace) -> Result<()> {
+        let Built { gpu, scene, pipelines, synths, is_for_probe, .. } = built;
         let show = self.shows.get_mut(number);
         pace.audience = pace
             .audience
             .zip(show.as_ref())
             .map(|(audience, show)| Audience { playhead: show.playhead.clone(), ..audience });
-        self.compositor.adopt(number, &gpu, (&scene, &prepared), options, pace)?;
+        self.compositor.adopt(number, &gpu, (&scene, &pipelines), options, pace)?;
         match show {
             Some(show) => show.adopt(&scene, synths, scene.restarts_on_save() && !is_for_probe),
             None => self.is_transition_cold = true,

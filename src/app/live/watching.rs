@@ -4,6 +4,7 @@ use grimoire_glsl::instrument::{self, Line};
 
 use crate::build::Scene;
 use crate::build::compile::Probe;
+use crate::build::plan::PassAddress;
 use crate::scene::Values;
 use crate::scene::handle::NodeId;
 
@@ -16,7 +17,7 @@ pub struct Watching {
     pub scene: usize,
     pub line: Option<Line>,
     /// `None` is the last that runs the line.
-    pub pass: Option<usize>,
+    pub pass: Option<PassAddress>,
     /// Of the picture's width and height, from the lower left, so that it stays put in a target of any size.
     pub share: [f32; 2],
     /// Which of the line's names is shown in place of the picture.
@@ -57,16 +58,16 @@ impl Watching {
     }
 
     pub fn node(&self, scene: &Scene) -> Option<NodeId> {
-        let nodes = &scene.plan().nodes;
-        watched_nodes(scene).max_by_key(|&id| (Some(nodes[id].number) == self.pass, nodes[id].is_needed))
+        let plan = scene.plan();
+        let is_chosen = |id: NodeId| Some(plan.address_of(&plan.nodes[id])) == self.pass;
+        watched_nodes(scene).max_by_key(|&id| (is_chosen(id), plan.nodes[id].is_needed))
     }
 
     /// In the target of the step, or else in the screen.
     pub fn pixel(&self, scene: &Scene, screen: [u32; 2], values: &Values) -> [u32; 2] {
         let plan = scene.plan();
-        let size = self
-            .node(scene)
-            .map_or(screen, |id| plan.targets[plan.nodes[id].target].buffer.size(screen, values));
+        let size =
+            self.node(scene).map_or(screen, |id| plan.target_size(plan.nodes[id].target, screen, values));
         [0, 1].map(|axis| ((self.share[axis] * size[axis] as f32) as u32).min(size[axis] - 1))
     }
 

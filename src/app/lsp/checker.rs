@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::protocol::range;
 use super::workspace::Documents;
+use crate::app::advice::with_advice;
 use crate::build::{LoadOptions, Loader};
 
 /// Of one scene. An editor is of no use with more.
@@ -47,6 +48,7 @@ fn convert(diagnostic: &Diagnostic, sources: &Sources, documents: &Documents) ->
         "range": range.unwrap_or(json!({ "start": start, "end": start })),
         "severity": if diagnostic.is_error() { 1 } else { 2 },
         "source": "grimoire",
+        "code": diagnostic.code.name(),
         "message": lines.join("\n"),
         "relatedInformation": related,
     });
@@ -59,7 +61,7 @@ impl Worker {
         documents.lay_over(&mut loader);
         let Ok(loaded) = guarded(|| loader.load()) else { return };
         self.loaders.insert(scene.into(), loader);
-        let report = loaded.map_or_else(|report| *report, |scene| scene.warnings().clone());
+        let report = loaded.map_or_else(|report| with_advice(&report), |scene| with_advice(scene.warnings()));
         let first_open = documents.0.iter().find(|(_, document)| document.scene == scene).map(|(uri, _)| uri);
         for diagnostic in report.diagnostics.iter().take(MAX_PUBLISHED) {
             let (uri, converted) = convert(diagnostic, &report.sources, documents);

@@ -11,10 +11,10 @@ use serde::Serialize;
 
 use super::session::values_for;
 use super::{Outcome, Session};
+use crate::build::Scene;
 use crate::build::compile::Probe;
-use crate::build::plan::{Identity, PassNode};
+use crate::build::plan::{Dispatch, Extent, Identity, PassAddress, PassNode, Work, invocation_grid};
 use crate::render::Renderer;
-use crate::render::gpu::{Commands, Readback};
 
 const LINES_SHOWN: usize = 10;
 const TEXT_CHARACTERS: usize = 60;
@@ -45,9 +45,12 @@ struct HotLine {
 
 #[derive(Serialize)]
 pub struct Heat {
-    pass: usize,
+    #[serde(flatten)]
+    pass: PassAddress,
     #[serde(skip)]
     label: String,
+    #[serde(skip)]
+    is_compute: bool,
     size: [u32; 2],
     least: u32,
     mean: f64,
@@ -56,7 +59,6 @@ pub struct Heat {
     pixel: [u32; 2],
     /// From the bottom row up.
     #[serde(skip)]
-    #[serde(rename = "turns")]
     iterations: Vec<u32>,
 }
 
@@ -69,16 +71,13 @@ impl Heat {
         let Some(target) = node.stages.iter().find_map(|stage| stage.probe_target(instrument::HEAT)) else {
             return Ok(None);
         };
-        let gpu = renderer.runner.gpu();
-        let mut commands = Commands::new(gpu, "heat");
-        let capture = Readback::new(gpu).words(&mut commands, renderer.runner.words(target))?;
-        gpu.wait(&commands.submit()?)?;
-        let iterations = capture.words_in_rows_of(width)?;
+        let iterations = renderer.read_storage(target)?.words_in_rows_of(width)?;
         let most = iterations.iter().copied().max().unwrap_or(0);
         let hottest = iterations.iter().position(|&count| count == most).unwrap_or(0) as u32;
         Ok(Some(Self {
-            pass: node.number,
+            pass: renderer.scene().plan().address_of(node),
             label: node.label.clone(),
+            is_compute: node.draw().is_none(),
             size,
             least: iterations.iter().copied().min().unwrap_or(0),
             mean: iterations.iter().copied().map(f64::from).sum::<f64>() / iterations.len() as f64,
@@ -114,6 +113,16 @@ fn hot_lines<'a>(counts: impl Iterator<Item = &'a Count>, sources: &Sources) -> 
 }
 
 impl Session<'_> {
+    /// The size of a node's heat map. `None` if its invocations are no flat grid.
+    fn heat_size(&self, scene: &Scene, node: &PassNode) -> Option<[u32; 2]> {
+        let covers_storage = matches!(scene.plan().targets[node.target].identity.own(), Identity::Storage(_));
+        match node.work {
+            Work::Dispatch(Dispatch { extent: Extent::Workgroups(_), .. }) => invocation_grid(node),
+            _ if covers_storage => None,
+            _ => Some(self.target_size(scene, node)),
+        }
+    }
+
     pub fn cost(&mut self) -> Outcome<Cost> {
         let scene = self.load(Probe::Counts { in_vertices: self.can_probe_vertices() })?;
         let nodes = &scene.plan().nodes;
@@ -132,11 +141,11 @@ impl Session<'_> {
                 counts.push(count);
             }
         }
-        let has_pixels =
-            |node: &PassNode| !matches!(scene.plan().targets[node.target].identity, Identity::Storage(_));
-        let with_pixels = iterations_by_node.iter().filter(|(id, _)| has_pixels(&nodes[**id]));
-        let heat = match with_pixels.max_by_key(|(_, iterations)| **iterations) {
-            Some((&id, _)) => Heat::read(&renderer, &nodes[id], self.target_size(&scene, &nodes[id]))?,
+        let mappable = iterations_by_node
+            .iter()
+            .filter_map(|(&id, &count)| Some((id, count, self.heat_size(&scene, &nodes[id])?)));
+        let heat = match mappable.max_by_key(|&(_, count, _)| count) {
+            Some((id, _, size)) => Heat::read(&renderer, &nodes[id], size)?,
             None => None,
         };
         Ok(Cost {
@@ -150,10 +159,11 @@ impl Session<'_> {
 
 impl fmt::Display for Cost {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if let Some(Heat { label, least, mean, most, pixel: [x, y], .. }) = &self.heat {
+        if let Some(Heat { label, is_compute, least, mean, most, pixel: [x, y], .. }) = &self.heat {
+            let [any, one] = if *is_compute { ["An invocation", "Invocation"] } else { ["A pixel", "Pixel"] };
             writeln!(
                 out,
-                "A pixel of {label} takes {least} to {most} turns, and {mean:.1} on average. Pixel {x},{y} takes the most."
+                "{any} of {label} takes {least} to {most} turns, and {mean:.1} on average. {one} {x},{y} takes the most."
             )?;
         }
         if self.loops.is_empty() {

@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use grimoire_diagnostics::{Diagnostic, count_of};
 use grimoire_glsl::instrument;
 use grimoire_glsl::interface::Stage;
-use grimoire_media::decode::stream::Pace;
 
 use super::Outcome;
 use crate::build::compile::Probe;
-use crate::build::plan::PassNode;
+use crate::build::plan::{PassAddress, PassNode, Plan};
 use crate::build::{LoadOptions, Loader, Scene};
-use crate::render::gpu::{Gpu, RenderOptions};
-use crate::render::{Clock, Inputs, Prepared, Renderer, Synth, Traced, prepare};
+use crate::render::gpu::{Gpu, Pipelines, RenderOptions, RunOptions};
+use crate::render::{Clock, Inputs, Renderer, Synth, Traced, pipelines_for};
 use crate::scene::Values;
+use crate::scene::handle::{DeckId, NodeId};
 
 /// What is looked at in a pass.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,7 +31,7 @@ pub struct Setting {
     pub render: RenderOptions,
     pub clock: Clock,
     pub frame: Option<u64>,
-    pub pass: Option<usize>,
+    pub pass: Option<PassAddress>,
     pub spot: Option<ProbeLocation>,
 }
 
@@ -40,11 +40,11 @@ pub struct Session<'a> {
     /// With no instrument.
     pub whole: Scene,
     gpu: Gpu,
-    prepared: Prepared,
+    pipelines: Pipelines,
     options: RenderOptions,
     clock: Clock,
     pub frame: Option<u64>,
-    pub pass: Option<usize>,
+    pub pass: Option<PassAddress>,
     /// A sample has become its pixel.
     pub spot: Option<[u32; 2]>,
     pub is_of_vertex: bool,
@@ -59,14 +59,28 @@ pub fn values_for(spot: Option<[u32; 2]>) -> Values {
     Values::from([(instrument::LOCATION.into(), spot.map_or([-1.0; 2], |spot| spot.map(f64::from)).into())])
 }
 
-fn require_pass(scene: &Scene, number: usize) -> Result<(), Diagnostic> {
-    if scene.nodes().any(|node| node.number == number) {
+/// The name of a pass in a message that offers it for `--pass`, such as "pass 1 (blur)" or "pass left.0".
+pub fn pass_as_typed(plan: &Plan, node: &PassNode) -> String {
+    if node.deck == DeckId::ROOT { node.label.clone() } else { format!("pass {}", plan.address_of(node)) }
+}
+
+fn require_pass(scene: &Scene, address: &PassAddress) -> Result<(), Diagnostic> {
+    let mut passes = Vec::new();
+    for plan in [scene].into_iter().chain(scene.sound()).map(Scene::plan) {
+        passes.extend(
+            plan.nodes
+                .iter()
+                .filter(|node| !node.stages.is_empty())
+                .map(|node| (plan.address_of(node), pass_as_typed(plan, node))),
+        );
+    }
+    if passes.iter().any(|(other, _)| other == address) {
         return Ok(());
     }
-    let labels: Vec<_> = scene.nodes().map(|node| node.label.as_str()).collect();
     let error =
-        Diagnostic::error(grimoire_diagnostics::code::TODO, format!("the scene runs no pass {number}"));
-    Err(error.note(format!("it runs {}", labels.join(", "))))
+        Diagnostic::error(grimoire_diagnostics::code::TODO, format!("the scene runs no pass {address}"));
+    Err(error
+        .note(format!("it runs {}", Vec::from_iter(passes.into_iter().map(|(_, name)| name)).join(", "))))
 }
 
 impl<'a> Session<'a> {
@@ -77,10 +91,11 @@ impl<'a> Session<'a> {
     ) -> Outcome<Self> {
         let mut loader = Loader::new(&setting.path, &setting.load);
         let whole = loader.load()?;
-        if let Some(number) = setting.pass {
-            require_pass(&whole, number)?;
+        if let Some(address) = &setting.pass {
+            require_pass(&whole, address)?;
         }
-        let is_chosen = |sound: &Scene| sound.nodes().any(|node| Some(node.number) == setting.pass);
+        let is_chosen =
+            |sound: &Scene| sound.nodes().any(|node| Some(sound.plan().address_of(node)) == setting.pass);
         let is_of_sound = matches!(setting.spot, Some(ProbeLocation::Sample(_)))
             || whole.sound().is_some_and(|sound| is_chosen(sound) || whole.plan().nodes.is_empty());
         if is_of_sound && whole.sound().is_none() {
@@ -115,11 +130,11 @@ impl<'a> Session<'a> {
             loader,
             whole,
             gpu,
-            prepared: Prepared::default(),
+            pipelines: Pipelines::default(),
             options,
             clock,
             frame,
-            pass: setting.pass,
+            pass: setting.pass.clone(),
             spot,
             is_of_vertex,
             is_of_sound,
@@ -137,11 +152,16 @@ impl<'a> Session<'a> {
 
     /// Whether `--pass` leaves it in question.
     pub(super) fn concerns(&self, node: &PassNode) -> bool {
-        self.pass.is_none_or(|number| number == node.number)
+        self.pass.is_none() || self.is_chosen(node)
+    }
+
+    /// Whether `--pass` names this node. Instruments do not change which decks a scene has.
+    pub(super) fn is_chosen(&self, node: &PassNode) -> bool {
+        !node.stages.is_empty() && self.pass.as_ref() == Some(&self.whole.plan().address_of(node))
     }
 
     pub(super) fn target_size(&self, scene: &Scene, node: &PassNode) -> [u32; 2] {
-        scene.plan().targets[node.target].buffer.size(self.size(), &Values::new())
+        scene.plan().target_size(node.target, self.size(), &Values::new())
     }
 
     pub(super) fn require_inside(
@@ -185,28 +205,27 @@ impl<'a> Session<'a> {
     pub(super) fn renderer(
         &mut self,
         scene: &Scene,
-        is_asked_about: impl Fn(&PassNode) -> bool,
+        is_asked_about: impl Fn(NodeId) -> bool,
     ) -> Outcome<Renderer> {
-        let is_idle =
-            |node: &PassNode| !node.is_needed && (self.pass == Some(node.number) || is_asked_about(node));
-        let options =
-            RenderOptions { prepares_culled_passes: scene.plan().nodes.iter().any(is_idle), ..self.options };
-        self.prepared = prepare(&self.gpu, scene, &options, &self.prepared)?;
-        let mut renderer = Renderer::with(&self.gpu, scene, options, &self.prepared, Pace::default())?;
-        renderer.runner.runs_culled_passes = options.prepares_culled_passes;
+        let is_wanted_though_culled =
+            |(id, node): (NodeId, &PassNode)| !node.is_needed && (self.is_chosen(node) || is_asked_about(id));
+        let prepares_culled_passes = scene.plan().nodes.iter_enumerated().any(is_wanted_though_culled);
+        let options = RunOptions { prepares_culled_passes, ..self.options.into() };
+        let mut renderer = Renderer::with_new_pipelines(&self.gpu, scene, options, &mut self.pipelines)?;
+        renderer.run_culled_passes(prepares_culled_passes);
         Ok(renderer)
     }
 
     /// Carries on with other instruments, and the same state.
     pub(super) fn refit(&self, renderer: &mut Renderer, scene: &Scene) -> Outcome<()> {
-        let prepared = prepare(&self.gpu, scene, &renderer.runner.options(), &self.prepared)?;
-        renderer.replace(scene, &prepared, self.size())
+        let pipelines = pipelines_for(&self.gpu, scene, &renderer.options(), &self.pipelines)?;
+        renderer.replace(scene, &pipelines, self.size())
     }
 
     pub(super) fn has_state(renderer: &Renderer) -> bool {
         let scene = renderer.scene();
-        scene.has_state()
-            || renderer.runner.runs_culled_passes
+        scene.plan().has_state
+            || renderer.options().prepares_culled_passes
                 && scene.plan().targets.iter().any(|target| target.is_persistent)
     }
 

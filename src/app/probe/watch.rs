@@ -7,13 +7,11 @@ use grimoire_glsl::instrument::{Datum, Line, Series, Trace};
 use grimoire_glsl::interface::Stage;
 use serde::Serialize;
 
-use super::session::values_for;
+use super::session::{pass_as_typed, values_for};
 use super::{Outcome, Session, WrittenLine};
 use crate::build::Scene;
 use crate::build::compile::Probe;
-use crate::build::plan::PassNode;
-use crate::render::Renderer;
-use crate::render::gpu::{Commands, Readback};
+use crate::build::plan::PassAddress;
 use crate::scene::handle::NodeId;
 
 /// All that one name took on one line.
@@ -24,7 +22,8 @@ pub struct Watch {
     name: String,
     #[serde(rename = "type")]
     type_name: String,
-    pass: usize,
+    #[serde(flatten)]
+    pass: PassAddress,
     /// How many values there were. It is more than the length of `values` if they were cut off.
     count: u32,
     values: Vec<Datum>,
@@ -59,16 +58,11 @@ fn nodes_with(scene: &Scene, line: Line, in_vertex_stage: bool) -> Vec<NodeId> {
 }
 
 fn labels(scene: &Scene, nodes: &[NodeId]) -> String {
-    nodes.iter().map(|&id| scene.plan().nodes[id].label.as_str()).collect::<Vec<_>>().join(", ")
-}
-
-fn read_texel(renderer: &Renderer, node: &PassNode, [x, y]: [u32; 2]) -> Result<Datum, Diagnostic> {
-    let gpu = renderer.runner.gpu();
-    let mut commands = Commands::new(gpu, "texel");
-    let (texture, _) = renderer.runner.attachment(node.target, 0);
-    let capture = Readback::new(gpu).part(&mut commands, texture, [x, y, 0], [1, 1])?;
-    gpu.wait(&commands.submit()?)?;
-    Ok(Datum::of_floats(&capture.floats()?))
+    nodes
+        .iter()
+        .map(|&id| pass_as_typed(scene.plan(), &scene.plan().nodes[id]))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 impl Session<'_> {
@@ -90,9 +84,9 @@ impl Session<'_> {
         } else {
             let error =
                 Diagnostic::error(grimoire_diagnostics::code::TODO, "no pass works out a value on this line");
-            return Ok(error
-                .note("a constant is worked out beforehand, and a function that is never called is left out")
-                .hint((!whole.decks().is_empty()).then(|| "a deck is probed as a scene by itself".into())));
+            return Ok(error.note(
+                "a constant is worked out beforehand, and a function that is never called is left out",
+            ));
         };
         Ok(Diagnostic::error(grimoire_diagnostics::code::TODO, message))
     }
@@ -126,19 +120,18 @@ impl Session<'_> {
         let chosen = lines.iter().map(|&line| self.node_for(&scene, line)).collect::<Outcome<Vec<_>>>()?;
         let mut drawing = nodes.iter().filter(|node| self.concerns(node) && node.draw().is_some());
         let coloured = drawing.rfind(|node| self.pass.is_some() || node.draws_screen());
-        let coloured = chosen.iter().map(|(id, _)| &nodes[*id]).max_by_key(|node| node.number).or(coloured);
+        let coloured = chosen.iter().map(|(id, _)| *id).max().map(|id| &nodes[id]).or(coloured);
         for node in chosen.iter().map(|(id, _)| &nodes[*id]).chain(coloured) {
             self.require_inside(&scene, node, spot)?;
         }
 
         let frame = self.frame.unwrap_or(0);
-        let mut renderer =
-            self.renderer(&scene, |node| chosen.iter().any(|(id, _)| nodes[*id].number == node.number))?;
+        let mut renderer = self.renderer(&scene, |node| chosen.iter().any(|(id, _)| *id == node))?;
         self.run_up_to(&mut renderer, frame)?;
         let traces = self.draw(&mut renderer, frame, values_for(Some(spot)))?;
         let mut look = Look::default();
         if let Some(node) = coloured.filter(|node| node.draw().is_some() && !self.is_of_vertex) {
-            look.colour = Some(read_texel(&renderer, node, spot)?);
+            look.colour = Some(Datum::of_floats(&renderer.read_texel(node.target, spot)?));
         }
         for (line, (node, others)) in lines.into_iter().zip(chosen) {
             let is_wanted_stage = |stage: Stage| (stage == Stage::Vertex) == self.is_of_vertex;
@@ -157,7 +150,7 @@ impl Session<'_> {
                     line: line.number,
                     name,
                     type_name,
-                    pass: nodes[node].number,
+                    pass: scene.plan().address_of(&nodes[node]),
                     count,
                     values,
                     visits,

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::build::{LoadOptions, Scene};
+use crate::render::code::REDUCED_PRECISION;
 use crate::render::gpu::{Gpu, RenderOptions};
 use crate::render::{Clock, Renderer};
 
@@ -86,8 +87,8 @@ fn judge(gpu: &Gpu, folder: &Path, case: &str) -> Result<(Verdict, String)> {
 fn excuse(case: &str, gpu: &Gpu, warnings: &Report) -> Option<String> {
     match case {
         "scenes/buffer-formats" | "compute/image-formats.glsl" | "compute/shared-memory" => {
-            let mut messages = warnings.diagnostics.iter().map(|warning| &warning.message);
-            messages.find(|message| message.contains("32-bit floats")).cloned()
+            let reduced = warnings.diagnostics.iter().find(|diagnostic| diagnostic.code == REDUCED_PRECISION);
+            reduced.map(|diagnostic| diagnostic.message.clone())
         }
         "scenes/fetch-at-varying-levels.glsl" if gpu.description().starts_with("gl  llvmpipe") => Some(
             "llvmpipe gives four pixels the size of one level, which misleads wgpu's bounds check".into(),

@@ -1,6 +1,7 @@
 //! A take is one line of JSON and then a gzip stream of records, each a kind, a length and that many bytes.
 //!
-//! Paths start from *home*, the folder of the first scene.
+//! Paths start from *home*, the folder of the first scene. Every key is spelt out in an attribute, here and in the types that
+//! these hold, so that renaming a field changes no take.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -23,35 +24,54 @@ pub const SOUND: u8 = b'S';
 
 #[derive(Serialize, Deserialize)]
 pub struct Header {
+    #[serde(rename = "grimoire")]
     pub grimoire: String,
+    #[serde(rename = "format_version")]
     pub format_version: u32,
     /// From the take's own folder.
+    #[serde(rename = "home")]
     pub home: String,
+    #[serde(rename = "scenes")]
     pub scenes: Vec<String>,
+    #[serde(rename = "transition")]
     pub transition: Option<String>,
     /// Frames in a second.
+    #[serde(rename = "rate")]
     pub rate: f64,
+    #[serde(rename = "multisamples")]
     pub multisamples: u32,
+    #[serde(rename = "glsl_version")]
     pub glsl_version: Option<u32>,
+    #[serde(rename = "dialect")]
     pub dialect: Option<String>,
+    #[serde(rename = "include_folders")]
     pub include_folders: Vec<String>,
+    #[serde(rename = "media_folders")]
     pub media_folders: Vec<String>,
+    #[serde(rename = "defines")]
     pub defines: Vec<(String, String)>,
+    #[serde(rename = "values")]
     pub values: Vec<(String, Vec<f64>)>,
+    #[serde(rename = "is_untrusted")]
     pub is_untrusted: bool,
     /// For the files from outside. A take that states none is of a show that converted no colours.
+    #[serde(rename = "colorspace")]
     pub colorspace: Option<Colorspace>,
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
 pub enum Event {
     /// A scene's next load reads this in place of a file.
+    #[serde(rename = "text")]
     Text {
+        #[serde(rename = "scene")]
         scene: usize,
+        #[serde(rename = "path")]
         path: String,
+        #[serde(rename = "text")]
         text: String,
     },
+    #[serde(rename = "load")]
     Load(Load),
     #[serde(rename = "shot")]
     ShowFrame(Box<ShowFrame>),
@@ -59,50 +79,63 @@ pub enum Event {
 
 #[derive(Serialize, Deserialize)]
 pub struct Load {
+    #[serde(rename = "scene")]
     pub scene: usize,
     /// The files from outside, each with the name that it goes to.
+    #[serde(rename = "given")]
     pub given: Vec<(Option<String>, String)>,
     /// Those of the files that the take does not hold.
+    #[serde(rename = "lengths")]
     pub lengths: BTreeMap<String, u64>,
+    #[serde(rename = "may_be_heard")]
     pub may_be_heard: bool,
     /// The paths of the texts that this load read. With none stated, they are all of the scene's texts so far.
-    #[serde(default)]
+    #[serde(rename = "texts", default)]
     pub texts: Option<BTreeSet<String>>,
     /// From each link on the way to its files, or other spelling of a path, to the real path.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(rename = "links", default, skip_serializing_if = "BTreeMap::is_empty")]
     pub links: BTreeMap<String, String>,
     /// What the scene asked for and did not get, so that the show had placeholders.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    #[serde(rename = "denied", default, skip_serializing_if = "BTreeSet::is_empty")]
     pub denied: BTreeSet<Request>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct ShowFrame {
     /// Seconds from the take's start.
+    #[serde(rename = "clock")]
     pub clock: f64,
+    #[serde(rename = "size")]
     pub size: [u32; 2],
+    #[serde(rename = "shown")]
     pub shown: usize,
+    #[serde(rename = "mixed")]
     pub mixed: Option<[usize; 2]>,
+    #[serde(rename = "is_playing")]
     pub is_playing: bool,
     #[serde(rename = "runs_idle_passes")]
     pub runs_culled_passes: bool,
+    #[serde(rename = "drawings")]
     pub drawings: Vec<Drawing>,
 }
 
 /// It leaves out what is as it was in the last drawing since its scene was loaded.
 #[derive(Serialize, Deserialize)]
 pub struct Drawing {
+    #[serde(rename = "scene")]
     pub scene: usize,
+    #[serde(rename = "moment")]
     pub moment: Moment,
+    #[serde(rename = "frame")]
     pub frame: Frame,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "mouse", default, skip_serializing_if = "Option::is_none")]
     pub mouse: Option<Mouse>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "keyboard", default, skip_serializing_if = "Option::is_none")]
     pub keyboard: Option<Keyboard>,
-    #[serde(default, skip_serializing_if = "Values::is_empty")]
+    #[serde(rename = "values", default, skip_serializing_if = "Values::is_empty")]
     pub values: Values,
     /// The names whose values are again those that each pass was loaded with.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(rename = "unset", default, skip_serializing_if = "Vec::is_empty")]
     pub unset: Vec<String>,
 }
 

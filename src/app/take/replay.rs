@@ -12,6 +12,7 @@ use super::format::{self, Event};
 use super::reader::{Reader, Record};
 use super::{MAX_HELD_BYTES, Take};
 use crate::Result;
+use crate::build::compile::Probe;
 use crate::build::{Answers, LoadOptions, Loader, Need, Scene};
 use crate::render::{Drawing, Inputs, ShowFrame};
 
@@ -19,9 +20,9 @@ use crate::render::{Drawing, Inputs, ShowFrame};
 const TOLERANCE_SECONDS: f64 = 1e-7;
 
 impl Take {
-    /// With `allows_views`, its scenes can be drawn in samples.
-    pub fn replay(&self, allows_views: bool) -> Result<Replay<'_>, Diagnostic> {
-        let options = LoadOptions { allows_views, ..self.options.clone() };
+    /// With `allows_views`, its scenes can be drawn in samples and parts.
+    pub fn replay(&self, allows_views: bool, probe: Option<Probe>) -> Result<Replay<'_>, Diagnostic> {
+        let options = LoadOptions { allows_views, probe, ..self.options.clone() };
         let mut loaders: Vec<_> =
             self.header.scenes.iter().map(|path| Loader::new(&self.place_of(path), &options)).collect();
         let transition = self.header.transition.as_ref().map(|path| self.place_of(path));
@@ -47,7 +48,7 @@ impl Take {
         last_clock: f64,
         mut visit: impl FnMut(&Scene) -> Result<()>,
     ) -> Result<Vec<Need>> {
-        let mut replay = self.replay(false)?;
+        let mut replay = self.replay(false, None)?;
         let mut needs = BTreeMap::new();
         while let Some(clock) = replay.upcoming()?.map(|show_frame| show_frame.clock) {
             let is_drawn = clock <= last_clock + TOLERANCE_SECONDS;

@@ -28,6 +28,8 @@ pub struct Take {
     pub seconds: f64,
     pub has_scene_sound: bool,
     pub has_microphone: bool,
+    /// Some frame mixes two scenes.
+    pub has_fades: bool,
     /// Every file that it needs, its own too.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
@@ -68,6 +70,7 @@ impl Take {
             seconds: 0.0,
             has_scene_sound: false,
             has_microphone: false,
+            has_fades: false,
             files: vec![path.into()],
             warnings: Vec::new(),
         };
@@ -98,6 +101,7 @@ impl Take {
                 Record::Event(Event::ShowFrame(show_frame)) => {
                     *sizes.entry(show_frame.size).or_default() += 1;
                     self.seconds = show_frame.clock;
+                    self.has_fades |= show_frame.mixed.is_some();
                 }
             }
             if held_bytes > MAX_HELD_BYTES {

@@ -26,7 +26,7 @@ use choose::{Choice, Chooser};
 use models::split_models;
 
 pub use cache::Cache;
-pub use probe::Probe;
+pub use probe::{Probe, is_probe_uniform};
 pub use uniform_sources::{StageSources, UniformSource, setter_name};
 
 /// What the user can say about every pass from outside the scene.

@@ -6,6 +6,7 @@ use grimoire_glsl::{Bound, Encoding, IMAGE_SIZE, Texel};
 use grimoire_media::texels::Precision;
 
 use super::{PassInScene, UniformSource};
+use crate::build::plan::{PassAddress, unqualified};
 use crate::scene::Pass;
 use crate::scene::dialect::Semantic;
 
@@ -20,7 +21,7 @@ pub enum Probe {
     Outputs,
     /// The same, and their cause in one stage of the pass with this number.
     NanOrigins {
-        pass: usize,
+        pass: PassAddress,
         stage: Stage,
         checks_overflow: bool,
     },
@@ -35,11 +36,32 @@ pub enum Probe {
     },
 }
 
+impl Probe {
+    /// What the deck with this name is instrumented for.
+    pub fn for_deck(&self, name: &str) -> Self {
+        match self {
+            // The outer scene reads the deck's alpha.
+            Self::Alarm { .. } => Self::Alarm { is_alpha_dropped: false },
+            Self::NanOrigins { pass, stage, checks_overflow } => {
+                let deck = if pass.deck == name { Some("") } else { unqualified(name, &pass.deck) };
+                let Some(deck) = deck else { return Self::Outputs };
+                let pass = PassAddress { deck: deck.into(), number: pass.number };
+                Self::NanOrigins { pass, stage: *stage, checks_overflow: *checks_overflow }
+            }
+            Self::Outputs | Self::Watch { .. } | Self::Counts { .. } => self.clone(),
+        }
+    }
+}
+
+/// Whether an instrument added the uniform with this name.
+pub fn is_probe_uniform(name: &str) -> bool {
+    name.starts_with(instrument::PREFIX)
+}
+
 /// Where a uniform that an instrument adds gets its value. The inputs of a frame set most.
 pub fn source_of_uniform(uniform: &str) -> Option<UniformSource> {
     match uniform {
-        instrument::FRAME => Some(UniformSource::BuiltIn(Semantic::Frame)),
-        _ if uniform.starts_with(instrument::PREFIX) => Some(UniformSource::Fixed(Vec::new())),
+        _ if is_probe_uniform(uniform) => Some(UniformSource::Fixed(Vec::new())),
         _ if uniform.strip_prefix(IMAGE_SIZE)?.starts_with(instrument::PREFIX) => {
             Some(UniformSource::BuiltIn(Semantic::TargetSize))
         }
@@ -81,8 +103,8 @@ impl PassInScene<'_> {
                 let is_needed = stage == Stage::Fragment && draws_screen(pass) && !marks_nan;
                 is_needed.then_some(Instrument::Alarm(check))
             }
-            Probe::NanOrigins { pass: number, stage: examined, checks_overflow }
-                if (number, examined) == (pass.number, stage) =>
+            Probe::NanOrigins { pass: address, stage: examined, checks_overflow }
+                if address.deck.is_empty() && (address.number, examined) == (pass.number, stage) =>
             {
                 Some(Instrument::NanOrigins { check, checks_overflow })
             }

@@ -9,8 +9,9 @@ use super::stage::reads_of;
 use super::{PassNode, Plan, Work};
 use crate::build::compile::Program;
 use crate::scene;
-use crate::scene::handle::TargetId;
+use crate::scene::handle::{DeckId, TargetId};
 
+#[derive(Clone)]
 pub struct Dispatch {
     pub linked: Arc<Linked>,
     pub extent: Extent,
@@ -45,6 +46,7 @@ impl Plan {
             scene::Dispatch::Covering(buffer) => (self.target_of(Some(buffer)), Extent::Target),
         };
         PassNode {
+            deck: DeckId::ROOT,
             number: pass.number,
             file: pass.last_code().map(|code| code.file),
             label: pass.label,

@@ -8,9 +8,10 @@ use grimoire_glsl::{Assembly, Linked, Primitive};
 use super::stage::reads_of;
 use super::{Contents, Origin, PassNode, PingPong, Plan, Read, Work, Write};
 use crate::build::compile::Program;
-use crate::scene::handle::{ResourceId, TargetId};
+use crate::scene::handle::{DeckId, ResourceId, TargetId};
 use crate::scene::{self, Blend, Clear, Clearing, DepthTest, Pass, topology_of};
 
+#[derive(Clone)]
 pub struct Draw {
     pub linked: Arc<Linked>,
     pub assembly: Assembly,
@@ -127,6 +128,7 @@ impl Plan {
             has_edges,
         };
         PassNode {
+            deck: DeckId::ROOT,
             number: pass.number,
             file: pass.last_code().map(|code| code.file),
             label: pass.label,

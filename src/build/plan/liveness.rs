@@ -1,6 +1,6 @@
 //! Which steps matter, and which targets carry something from one frame into the next.
 
-use super::{PassNode, Plan, Write};
+use super::{Identity, PassNode, Plan, Write};
 use crate::scene::handle::{List, NodeId, TargetId};
 
 type Flags = List<TargetId, bool>;
@@ -60,14 +60,18 @@ impl Plan {
         }
     }
 
-    pub(super) fn mark_needs_and_state(&mut self) {
+    pub fn mark_needs_and_state(&mut self) {
         let only_screen = self.targets.keys().map(|id| id == TargetId::SCREEN).collect();
         let for_screen = self.liveness(&only_screen);
         self.has_state = for_screen.is_state.contains(&true);
         for (id, node) in self.nodes.iter_mut_enumerated() {
             node.is_needed = for_screen.matters[id];
             let written = node.writes.iter().map(|write| write.target);
-            for target in node.targets_read().chain(written) {
+            // The probe's buffers are neither reads nor writes.
+            let bound = node.memory().filter_map(|binding| Some(binding.place?.0));
+            let traces =
+                bound.filter(|&target| matches!(self.targets[target].identity.own(), Identity::Probe(..)));
+            for target in Vec::from_iter(node.targets_read().chain(written).chain(traces)) {
                 self.targets[target].is_needed |= node.is_needed;
             }
         }

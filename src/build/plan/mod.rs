@@ -1,5 +1,6 @@
 //! From a scene and its programs to what a device must hold and do in each frame.
 
+mod decks;
 mod dispatch;
 mod draw;
 mod liveness;
@@ -18,17 +19,22 @@ use grimoire_media::mesh::Mesh;
 use grimoire_media::texels::{Pixels, Precision, Texels};
 
 use super::compile::Program;
-use crate::scene::handle::{List, NodeId, ResourceId, TargetId};
+use crate::scene::handle::{DeckId, List, NodeId, ResourceId, TargetId};
 use crate::scene::{self, Buffer, ResourceKind, Values};
 
+pub use decks::{Deck, PassAddress, Placement, qualified, unqualified};
 pub use dispatch::{Dispatch, Extent};
 pub use draw::{Draw, Geometry};
 pub use moment::{Moment, Scope};
 pub use node::{Origin, PassNode, PingPong, Read, Work, Write};
 pub use stage::{Binding, MemoryBinding, Stage};
 pub use target::{Identity, Target};
+pub use traces::invocation_grid;
 
+/// The pass graph of a scene and of all its decks.
+#[derive(Clone)]
 pub struct Plan {
+    pub decks: List<DeckId, Deck>,
     pub resources: List<ResourceId, Resource>,
     pub targets: List<TargetId, Target>,
     pub nodes: List<NodeId, PassNode>,
@@ -38,8 +44,10 @@ pub struct Plan {
     pub has_state: bool,
 }
 
+#[derive(Clone)]
 pub struct Resource {
     pub name: String,
+    pub deck: DeckId,
     pub span: Option<Span>,
     pub contents: Contents,
 }
@@ -63,7 +71,8 @@ pub struct FrameData<'a> {
     pub pixels: Vec<(ResourceId, Option<&'a Arc<Pixels>>)>,
     /// The uniforms that differ from the loaded ones, which the size of a buffer may follow.
     pub values: &'a Values,
-    pub moment: Moment,
+    /// For each deck. A deck that an edit has just added starts while the rest go on.
+    pub moments: &'a List<DeckId, Moment>,
     pub scope: Scope,
 }
 
@@ -77,6 +86,7 @@ impl Plan {
         redraws_screen: bool,
     ) -> Self {
         let mut plan = Self {
+            decks: vec![Deck::root()].into(),
             resources: List::new(),
             targets: List::new(),
             nodes: List::new(),
@@ -101,7 +111,7 @@ impl Plan {
                 }
                 _ => contents_of(id),
             };
-            plan.resources.push(Resource { name, span: resource.span, contents });
+            plan.resources.push(Resource { name, deck: DeckId::ROOT, span: resource.span, contents });
         }
         plan.add_nodes(programs);
         plan.fit_targets_to_nodes();
@@ -184,20 +194,27 @@ impl Plan {
 
     /// Whether a buffer has another size with the one set of values than with the other.
     pub fn sizes_differ(&self, screen: [u32; 2], [one, other]: [&Values; 2]) -> bool {
-        let mut buffers = self.targets.iter().map(|target| &target.buffer);
-        one != other && buffers.any(|buffer| buffer.size(screen, one) != buffer.size(screen, other))
+        let differs =
+            |target| self.target_size(target, screen, one) != self.target_size(target, screen, other);
+        one != other && self.targets.keys().any(differs)
     }
 
-    /// The first model that is drawn.
-    pub fn model(&self) -> Option<&Mesh> {
-        let id = self.nodes.iter().find_map(|node| node.draw()?.geometry.model)?;
+    /// The first model that a deck draws.
+    pub fn model(&self, deck: DeckId) -> Option<&Mesh> {
+        let mut own_nodes = self.nodes.iter().filter(|node| node.deck == deck);
+        let id = own_nodes.find_map(|node| node.draw()?.geometry.model)?;
         if let Contents::Mesh(mesh) = &self.resources[id].contents { Some(mesh) } else { None }
     }
 
-    /// Whether multisampling can change the picture.
-    pub fn has_edges_on_screen(&self) -> bool {
+    /// Whether a node can cover a part of a pixel of this target, so that multisampling can change it.
+    pub fn has_edges(&self, target: TargetId) -> bool {
         let mut writes = self.nodes.iter().flat_map(|node| &node.writes);
-        writes.any(|write| write.target == TargetId::SCREEN && write.has_edges)
+        writes.any(|write| write.target == target && write.has_edges)
+    }
+
+    /// Whether multisampling can change the screen of the scene or of a deck.
+    pub fn has_edges_on_screen(&self) -> bool {
+        self.decks.iter().any(|deck| self.has_edges(deck.screen))
     }
 
     /// The resources that are read but not drawn into, and whether each needs mipmaps.

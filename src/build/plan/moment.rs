@@ -4,13 +4,15 @@ use serde::{Deserialize, Serialize};
 
 /// How a drawing stands to the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
 pub enum Moment {
     /// A new frame, so feedback advances.
+    #[serde(rename = "next")]
     Next,
     /// A new frame, for which every buffer starts from zero.
+    #[serde(rename = "first")]
     First,
     /// The same frame again. Feedback stays as it is, and the rest is drawn again.
+    #[serde(rename = "same")]
     Same,
 }
 

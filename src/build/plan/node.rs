@@ -4,10 +4,13 @@ use grimoire_diagnostics::{FileId, Span};
 use grimoire_glsl::Linked;
 
 use super::{Binding, Dispatch, Draw, MemoryBinding, Stage};
-use crate::scene::handle::{ResourceId, TargetId};
+use crate::scene::handle::{DeckId, ResourceId, TargetId};
 use crate::scene::{Parameter, SizeExpression, Values};
 
+#[derive(Clone)]
 pub struct PassNode {
+    /// The scene that has the pass.
+    pub deck: DeckId,
     /// What the user calls its pass, from 0.
     pub number: usize,
     pub label: String,
@@ -37,11 +40,14 @@ pub struct PassNode {
 }
 
 /// What the device does with a step's stages.
+#[derive(Clone)]
 pub enum Work {
     Draw(Draw),
     Dispatch(Dispatch),
     /// It has no stages. What it writes gets the texels of its one read.
     Copy,
+    /// Like `Copy`, from the screen of a deck. The colours are clamped, and NaN becomes 0.
+    CopyScreen,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +58,7 @@ pub enum Origin {
     Data(ResourceId),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Read {
     /// What the step calls it.
     pub name: String,
@@ -78,7 +84,7 @@ pub enum PingPong {
     Swap,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Write {
     pub target: TargetId,
     pub ping_pong: PingPong,
@@ -107,6 +113,53 @@ impl Write {
 }
 
 impl PassNode {
+    /// A node that runs once and has no shader. The caller adds its read and its write.
+    pub(super) fn without_stages(label: String, work: Work, target: TargetId) -> Self {
+        Self {
+            deck: DeckId::ROOT,
+            number: 0,
+            label,
+            span: None,
+            file: None,
+            dialect: String::new(),
+            reads: Vec::new(),
+            writes: Vec::new(),
+            target,
+            stages: Vec::new(),
+            work,
+            iterations: 1,
+            iteration_limit: None,
+            parameters: Vec::new(),
+            layers: 1,
+            is_needed: true,
+            feeds_state: false,
+        }
+    }
+
+    /// What its reads and its samplers refer to.
+    pub(super) fn origins_mut(&mut self) -> impl Iterator<Item = &mut Origin> {
+        let bindings = self.stages.iter_mut().flat_map(|stage| &mut stage.bindings);
+        self.reads
+            .iter_mut()
+            .map(|read| &mut read.origin)
+            .chain(bindings.filter_map(|binding| binding.origin.as_mut()))
+    }
+
+    /// Makes the node read `to` wherever it reads `from`.
+    pub(super) fn redirect(&mut self, from: Origin, to: Origin) {
+        for origin in self.origins_mut().filter(|origin| **origin == from) {
+            *origin = to;
+        }
+        for binding in self.stages.iter_mut().flat_map(|stage| &mut stage.memory) {
+            if let Some((target, attachment)) = &mut binding.place
+                && from == (Origin::Target { target: *target, attachment: *attachment })
+                && let Origin::Target { target: new_target, attachment: new_attachment } = to
+            {
+                (*target, *attachment) = (new_target, new_attachment);
+            }
+        }
+    }
+
     pub fn iterations_on(&self, screen: [u32; 2]) -> u32 {
         self.iteration_limit
             .as_ref()
@@ -137,7 +190,7 @@ impl PassNode {
         match &self.work {
             Work::Draw(draw) => Some(&draw.linked),
             Work::Dispatch(dispatch) => Some(&dispatch.linked),
-            Work::Copy => None,
+            Work::Copy | Work::CopyScreen => None,
         }
     }
 
@@ -148,7 +201,7 @@ impl PassNode {
     pub fn draw(&self) -> Option<&Draw> {
         match &self.work {
             Work::Draw(draw) => Some(draw),
-            Work::Dispatch(_) | Work::Copy => None,
+            Work::Dispatch(_) | Work::Copy | Work::CopyScreen => None,
         }
     }
 

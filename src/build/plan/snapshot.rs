@@ -31,7 +31,7 @@ impl Plan {
             {
                 let snapshot = self.add_snapshot(target, attachment);
                 copies.push(self.copying_node(&node, origin, snapshot));
-                redirect(&mut node, origin, Origin::Target { target: snapshot, attachment: 0 });
+                node.redirect(origin, Origin::Target { target: snapshot, attachment: 0 });
             }
             for write in &node.writes {
                 is_written_later[write.target] = true;
@@ -65,40 +65,13 @@ impl Plan {
     }
 
     fn copying_node(&self, reader: &PassNode, origin: Origin, target: TargetId) -> PassNode {
+        let label = format!("the copy of {} for {}", self.targets[target].identity, reader.label);
         PassNode {
-            file: None,
             number: reader.number,
-            label: format!("the copy of {} for {}", self.targets[target].identity, reader.label),
             span: reader.span,
-            dialect: reader.dialect.clone(),
             reads: vec![Read::new("original", origin)],
             writes: vec![Write::without_drawing(target, false)],
-            target,
-            stages: Vec::new(),
-            work: Work::Copy,
-            iterations: 1,
-            iteration_limit: None,
-            parameters: Vec::new(),
-            layers: 1,
-            is_needed: true,
-            feeds_state: false,
+            ..PassNode::without_stages(label, Work::Copy, target)
         }
-    }
-}
-
-fn redirect(node: &mut PassNode, from: Origin, to: Origin) {
-    for read in node.reads.iter_mut().filter(|read| read.origin == from) {
-        read.origin = to;
-    }
-    let bindings = node.stages.iter_mut().flat_map(|stage| &mut stage.bindings);
-    for binding in bindings.filter(|binding| binding.origin == Some(from)) {
-        binding.origin = Some(to);
-    }
-    let place = |origin| {
-        if let Origin::Target { target, attachment } = origin { Some((target, attachment)) } else { None }
-    };
-    let memory = node.stages.iter_mut().flat_map(|stage| &mut stage.memory);
-    for binding in memory.filter(|binding| binding.place == place(from)) {
-        binding.place = place(to);
     }
 }

@@ -13,21 +13,22 @@ use crate::scene::{Filter, Pass, Sampler, Sampling};
 /// The most that any device may ask of the offset of a uniform block.
 const BLOCK_ALIGNMENT_BYTES: usize = 256;
 
+#[derive(Clone)]
 pub struct Stage {
     pub code: Arc<Compiled>,
     /// In the order of the interface's constants.
-    uniform_sources: Vec<UniformSource>,
+    pub(super) uniform_sources: Vec<UniformSource>,
     pub bindings: Vec<Binding>,
     pub memory: Vec<MemoryBinding>,
     /// The uniform that is to hold the number of the turn.
     pub counter: Option<Constant>,
     /// Where its uniforms lie in the plan's buffer, for the first layer.
-    block_start_bytes: usize,
+    pub(super) block_start_bytes: usize,
     block_stride_bytes: usize,
 }
 
 /// One GLSL sampler.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Binding {
     pub name: String,
     pub dimension: Dimension,
@@ -37,10 +38,12 @@ pub struct Binding {
     /// `None` reads as black.
     pub origin: Option<Origin>,
     pub sampling: Sampling,
+    /// The code can read between texels, and the sampler then interpolates.
+    pub is_filtered: bool,
 }
 
 /// One storage block or image.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct MemoryBinding {
     pub name: String,
     /// Its place in the bind group, which other names of the same memory share.
@@ -159,6 +162,7 @@ impl Plan {
                 texture_slot: first.provenance.binding,
                 sampler_slot: second.provenance.binding,
                 origin: source.map(|(origin, _)| origin),
+                is_filtered: source.is_some_and(|(_, sampling)| sampling.filter != Filter::Nearest),
                 sampling: source.map_or(Sampling::UNBOUND, |(_, sampling)| sampling),
             });
         }

@@ -1,11 +1,12 @@
 //! What steps write: the screen, the buffers and storage.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use grimoire_diagnostics::Span;
 
 use crate::scene::Buffer;
-use crate::scene::handle::ResourceId;
+use crate::scene::handle::{DeckId, ResourceId};
 
 /// What makes a target of an edited scene the same as one from before the edit. It displays as messages name it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,20 +19,39 @@ pub enum Identity {
     Snapshot(Box<Identity>, usize),
     /// What an instrument writes: its name, and its place among the targets.
     Probe(String, usize),
+    /// The texture that a scene reads the deck with this name from.
+    DeckPicture(String),
+    /// A target of the deck with this name and file, which has the identity `own` within that deck.
+    InDeck {
+        deck: String,
+        file: PathBuf,
+        own: Box<Identity>,
+    },
+}
+
+impl Identity {
+    /// The identity within the target's own scene, which may be a deck.
+    pub fn own(&self) -> &Self {
+        if let Self::InDeck { own, .. } = self { own } else { self }
+    }
 }
 
 impl fmt::Display for Identity {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Screen => write!(out, "the screen"),
-            Self::Buffer(name) | Self::Storage(name) => write!(out, "`{name}`"),
+            Self::InDeck { deck, own, .. } => write!(out, "{own} of the deck `{deck}`"),
+            Self::Buffer(name) | Self::Storage(name) | Self::DeckPicture(name) => write!(out, "`{name}`"),
             Self::Snapshot(original, _) => original.fmt(out),
             Self::Probe(..) => write!(out, "the probe's trace"),
         }
     }
 }
 
+#[derive(Clone)]
 pub struct Target {
+    /// The scene whose screen the size of the target follows.
+    pub deck: DeckId,
     pub identity: Identity,
     pub span: Option<Span>,
     /// `None` for the screen.
@@ -63,6 +83,7 @@ impl Target {
         Self {
             is_needed: identity == Identity::Screen,
             mipmaps: vec![false; buffer.attachments.len()],
+            deck: DeckId::ROOT,
             identity,
             span,
             resource,

@@ -9,7 +9,8 @@ mod submit;
 pub use device::adapter::{AdapterChoice, Backend, Listed};
 pub use device::{Gpu, Remains};
 pub use exec::pipelines::Pipelines;
-pub use exec::runner::{Checkpoint, Runner, Watcher};
+pub(super) use exec::runner::Runner;
+pub use exec::runner::{Checkpoint, Watcher};
 pub use post::accumulator::{Accumulator, Averaging};
 pub use post::nan_overlay::NanOverlay;
 pub use post::readback::{Capture, Readback};
@@ -31,12 +32,6 @@ pub struct RenderOptions {
     pub is_float: bool,
     /// A pass is left out of a frame if nothing that it reads has changed, as by default. The picture is the same either way.
     pub skips_unchanged: bool,
-    /// The screen's texture holds only a part of this size.
-    pub(crate) part_size: Option<[u32; 2]>,
-    /// Every pass is drawn in squares of this side, each of which is submitted by itself.
-    pub(crate) tile_side: Option<u32>,
-    /// Passes that the screen does not depend on are made ready too, so that they can be run on request.
-    pub(crate) prepares_culled_passes: bool,
 }
 
 impl Default for RenderOptions {
@@ -47,10 +42,31 @@ impl Default for RenderOptions {
             samples: 1,
             is_float: false,
             skips_unchanged: true,
-            part_size: None,
-            tile_side: None,
-            prepares_culled_passes: false,
         }
+    }
+}
+
+/// A host's options, and the further ones that exports, the window and the probe need.
+#[derive(Clone, Copy)]
+pub struct RunOptions {
+    pub render: RenderOptions,
+    /// The screen's texture has this size, and holds one part of the screen at a time.
+    pub part_size: Option<[u32; 2]>,
+    /// Every pass is drawn in squares of this side, each of which is submitted by itself.
+    pub tile_side: Option<u32>,
+    /// Passes that the screen does not depend on get pipelines and targets too, so that they can be run on request.
+    pub prepares_culled_passes: bool,
+}
+
+impl From<RenderOptions> for RunOptions {
+    fn from(render: RenderOptions) -> Self {
+        Self { render, part_size: None, tile_side: None, prepares_culled_passes: false }
+    }
+}
+
+impl RunOptions {
+    pub fn with_size(self, size: [u32; 2]) -> Self {
+        Self { render: RenderOptions { size, ..self.render }, ..self }
     }
 }
 

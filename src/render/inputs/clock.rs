@@ -8,15 +8,21 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
     /// `iFrame`.
+    #[serde(rename = "number")]
     pub number: u64,
     /// `iTime`, in seconds.
+    #[serde(rename = "time")]
     pub time: f64,
     /// `iTimeDelta`, in seconds.
+    #[serde(rename = "time_delta")]
     pub time_delta: f64,
     /// `iFrameRate`.
+    #[serde(rename = "rate")]
     pub rate: f64,
     /// That of its clock, which a window may not reach.
+    #[serde(rename = "nominal_rate")]
     pub(crate) nominal_rate: f64,
+    #[serde(rename = "date")]
     pub(crate) date: DateTime,
 }
 

@@ -40,11 +40,15 @@ impl KeySet {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Keyboard {
+    #[serde(rename = "down")]
     down: KeySet,
     /// Since the last frame. That frame sees them down even if they are up again by then.
+    #[serde(rename = "pressed")]
     pressed: KeySet,
+    #[serde(rename = "toggled")]
     toggled: KeySet,
     /// Since the last frame.
+    #[serde(rename = "released")]
     released: KeySet,
 }
 

@@ -16,15 +16,16 @@ pub use mouse::Mouse;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inputs {
     /// The time.
+    #[serde(rename = "frame")]
     pub frame: Frame,
     /// The pointer and its button.
-    #[serde(default)]
+    #[serde(rename = "mouse", default)]
     pub mouse: Mouse,
     /// The keys.
-    #[serde(default)]
+    #[serde(rename = "keyboard", default)]
     pub keyboard: Keyboard,
     /// Uniforms with another value than the scene's, for this frame. A name that no pass reads is passed over.
-    #[serde(default)]
+    #[serde(rename = "values", default)]
     pub values: Values,
 }
 

@@ -7,12 +7,17 @@ use serde::{Deserialize, Serialize};
 #[serde(default)]
 pub struct Mouse {
     /// `None` until it has been over the window.
+    #[serde(rename = "pointer")]
     pub(crate) pointer: Option<[f64; 2]>,
     /// Where the pointer last was with the button down.
+    #[serde(rename = "dragged")]
     dragged: [f64; 2],
+    #[serde(rename = "pressed_at")]
     pressed_at: [f64; 2],
+    #[serde(rename = "is_down")]
     is_down: bool,
     /// Pressed since the last frame. That frame sees the button down even if it is up again by then.
+    #[serde(rename = "is_new_press")]
     is_new_press: bool,
 }
 

@@ -1,6 +1,7 @@
 //! Turns each frame's inputs into the values of uniforms and the pixels to upload. It needs no device.
 
 mod camera;
+mod decks;
 mod semantics;
 mod senses;
 mod streams;
@@ -14,22 +15,25 @@ use grimoire_media::decode::stream::{Cue, Pace, Shown};
 use super::{Frame, Inputs, View};
 use crate::build::Scene;
 use crate::build::data::Data;
-use crate::build::plan::{Contents, FrameData, Moment};
-use crate::scene::handle::{List, ResourceId};
-use camera::Cameras;
+use crate::build::plan::{Contents, FrameData, Moment, Scope};
+use crate::scene::Values;
+use crate::scene::handle::{DeckId, List, ResourceId};
+use decks::{DeckFrame, PlayingDeck, playing_decks};
 use semantics::Situation;
-use senses::Senses;
+use streams::Streams;
 use uniforms::Uniforms;
 
 pub use semantics::built_in_value;
-pub use streams::{Streams, unplayable};
+pub use streams::unplayable;
 
 /// A scene as it plays: its media, and what it remembers of earlier inputs.
 pub struct Playback {
     scene: Scene,
     streams: Streams,
-    senses: Senses,
-    cameras: Cameras,
+    decks: List<DeckId, PlayingDeck>,
+    /// The moment of each deck in the last frame, and the values of that frame, which [`FrameData`] borrows.
+    moments: List<DeckId, Moment>,
+    values: Values,
     uniforms: Uniforms,
     /// What each resource that changes holds now.
     shown: List<ResourceId, Option<Shown>>,
@@ -51,8 +55,9 @@ impl Playback {
         Self {
             scene: scene.clone(),
             streams,
-            senses: Senses::default(),
-            cameras: Cameras::default(),
+            decks: playing_decks(scene.plan(), Vec::new()),
+            moments: List::new(),
+            values: Values::new(),
             uniforms: Uniforms::new(scene.plan()),
             shown: List::new(),
             lent_sizes: HashMap::new(),
@@ -64,57 +69,89 @@ impl Playback {
         &self.scene
     }
 
-    pub fn pace(&self) -> &Pace {
-        &self.streams.pace
-    }
-
     /// Carries on with an edited scene. Media that it still has play on.
     pub fn follow(&mut self, scene: &Scene) {
         self.lent_sizes.clear();
         self.streams.follow(scene.data());
         self.uniforms = Uniforms::new(scene.plan());
+        let earlier = self.scene.plan().decks.iter().cloned().zip(std::mem::take(&mut self.decks));
+        self.decks = playing_decks(scene.plan(), earlier.collect());
         self.scene = scene.clone();
     }
 
-    pub fn advance(&mut self, inputs: &Inputs, view: &View) -> FrameData<'_> {
+    pub fn advance(&mut self, inputs: &Inputs, view: &View, scope: Scope) -> FrameData<'_> {
         let cue = Cue {
             advances: view.moment != Moment::Same,
             restarts: view.moment == Moment::First,
             ..cue_of(&inputs.frame)
         };
         self.streams.cue(cue, false);
-        self.cameras.follow(inputs, cue.advances);
+        let frames = self.deck_frames(inputs, view);
+        let plan = self.scene.plan();
+        for (deck, frame) in self.decks.iter_mut().zip(&frames) {
+            deck.cameras.follow(&frame.inputs, frame.view.moment != Moment::Same);
+        }
         self.shown.clear();
         for (id, data) in self.scene.data().iter_enumerated() {
+            let deck = plan.resources[id].deck;
+            let senses = &mut self.decks[deck].senses;
             let shown = match data.as_deref() {
                 Some(&Data::Keyboard { has_releases }) => {
-                    Some(self.senses.keyboard(inputs.keyboard, has_releases))
+                    Some(senses.keyboard(inputs.keyboard, has_releases))
                 }
-                Some(Data::Touch) => Some(self.senses.touch(inputs, view.size)),
+                Some(Data::Touch) => Some(senses.touch(&frames[deck].inputs, frames[deck].view.size)),
                 Some(Data::Media(_)) => self.streams.shown(id),
                 Some(Data::Texels(_) | Data::Mesh(_)) | None => None,
             };
             self.shown.push(shown.cloned());
         }
-        let plan = self.scene.plan();
-        let situation = Situation {
-            plan,
-            inputs,
-            view,
-            shown: &self.shown,
-            cameras: &self.cameras,
-            lent_sizes: &self.lent_sizes,
-            provoking_shift: self.provoking_shift,
+        let situation = |deck: DeckId| {
+            let DeckFrame { inputs, view } = &frames[deck];
+            Situation {
+                plan,
+                deck,
+                inputs,
+                view,
+                root: &frames[DeckId::ROOT],
+                shown: &self.shown,
+                cameras: &self.decks[deck].cameras,
+                lent_sizes: &self.lent_sizes,
+                provoking_shift: self.provoking_shift,
+            }
         };
-        self.uniforms.update(&situation);
+        self.uniforms.update(plan, &frames.keys().map(situation).collect());
+        self.moments = frames.iter().map(|frame| frame.view.moment).collect();
+        self.values.clone_from(&inputs.values);
         let mut pixels = Vec::new();
         for (id, resource) in plan.resources.iter_enumerated() {
             if let Contents::Changing = resource.contents {
                 pixels.push((id, self.shown[id].as_ref().map(|shown| &shown.pixels)));
             }
         }
-        let Uniforms { bytes, values } = &self.uniforms;
-        FrameData { uniforms: bytes, values, pixels, moment: view.moment, scope: view.scope }
+        FrameData {
+            uniforms: &self.uniforms.bytes,
+            values: &self.values,
+            pixels,
+            moments: &self.moments,
+            scope,
+        }
+    }
+
+    fn deck_frames(&mut self, inputs: &Inputs, view: &View) -> List<DeckId, DeckFrame> {
+        let plan = self.scene.plan();
+        let mut frames = List::<DeckId, _>::new();
+        for (id, deck) in plan.decks.iter_enumerated() {
+            frames.push(match &deck.placement {
+                Some(placement) => self.decks[id].frame(
+                    deck,
+                    plan.screen_size(id, view.size),
+                    inputs,
+                    &frames[placement.parent],
+                ),
+                None => DeckFrame { inputs: inputs.clone(), view: *view },
+            });
+        }
+        frames
     }
 
     /// What a uniform that follows a sound was in the last frame.
@@ -146,7 +183,7 @@ mod tests {
     fn floats(playback: &mut Playback, inputs: &Inputs) -> [f32; 3] {
         let scene = playback.scene().clone();
         let stage = &scene.plan().nodes.raw[0].stages[1];
-        let frame_data = playback.advance(inputs, &View::whole([8, 8]));
+        let frame_data = playback.advance(inputs, &View::whole([8, 8]), Scope::All);
         ["iTime", "iMouse", "gain"].map(|name| {
             let (constant, _) = stage.constants().find(|(constant, _)| constant.name == name).unwrap();
             let start = stage.block_offset_bytes(0) + constant.offset_bytes as usize;

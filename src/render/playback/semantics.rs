@@ -7,17 +7,22 @@ use grimoire_media::decode::audio::{SAMPLE_RATE, sample_at};
 use grimoire_media::decode::stream::Shown;
 
 use super::camera::Cameras;
+use super::decks::DeckFrame;
 use crate::build::plan::{Contents, PassNode, Plan};
 use crate::render::{Inputs, View};
 use crate::scene::dialect::{CameraSemantic, SamplerSemantic, Semantic};
-use crate::scene::handle::{List, ResourceId, TargetId};
+use crate::scene::handle::{DeckId, List, ResourceId, TargetId};
 use crate::scene::sampler_dimension;
 
 /// All that a uniform's value can depend on in one drawing.
 pub struct Situation<'a> {
     pub plan: &'a Plan,
+    pub deck: DeckId,
+    /// The inputs and the view are the deck's own.
     pub inputs: &'a Inputs,
     pub view: &'a View,
+    /// The sizes of all targets follow from the root's frame.
+    pub root: &'a DeckFrame,
     pub shown: &'a List<ResourceId, Option<Shown>>,
     pub cameras: &'a Cameras,
     pub lent_sizes: &'a HashMap<ResourceId, [u32; 2]>,
@@ -67,8 +72,10 @@ pub fn built_in_value(
 ) -> [f64; 4] {
     let situation = Situation {
         plan,
+        deck: node.deck,
         inputs,
-        view: &View::whole(size),
+        view: &View::whole(plan.screen_size(node.deck, size)),
+        root: &DeckFrame { inputs: inputs.clone(), view: View::whole(size) },
         shown: &List::new(),
         cameras: &Cameras::default(),
         lent_sizes: &HashMap::new(),
@@ -88,12 +95,12 @@ impl Situation<'_> {
     }
 
     fn size_of(&self, target: TargetId) -> [u32; 2] {
-        self.plan.targets[target].buffer.size(self.view.size, &self.inputs.values)
+        self.plan.target_size(target, self.root.view.size, &self.root.inputs.values)
     }
 
     pub fn camera(&self, semantic: CameraSemantic) -> Vec<f64> {
         let [width, height] = self.view.size.map(f64::from);
-        self.cameras.numbers(semantic, self.plan.model(), width / height)
+        self.cameras.numbers(semantic, self.plan.model(self.deck), width / height)
     }
 
     pub fn built_in(&self, semantic: Semantic, node: &PassNode, layer: u32) -> [f64; 4] {

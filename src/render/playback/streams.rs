@@ -5,11 +5,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::decode::stream::Player;
-use grimoire_media::decode::stream::TIME_TO_CLOSE;
-use grimoire_media::decode::stream::{Cue, Pace, Shown};
+use grimoire_media::decode::stream::{Cue, Pace, Player, Shown, TIME_TO_CLOSE};
 
 use crate::build::data::Data;
+use crate::render::code;
 use crate::scene::handle::{List, ResourceId};
 use crate::scene::{Drive, Resource, ResourceKind, Resources};
 
@@ -89,9 +88,7 @@ impl Streams {
             if let Some(caution) = &player.latest.caution {
                 let text = format!("`{}` {caution}", resource.name);
                 faults.push(
-                    Diagnostic::error_with_notes(grimoire_diagnostics::code::TODO, &text)
-                        .at(resource.span)
-                        .into_warning(),
+                    Diagnostic::error_with_notes(code::MEDIA_CAUTION, &text).at(resource.span).into_warning(),
                 );
             }
         }

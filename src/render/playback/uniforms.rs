@@ -6,12 +6,13 @@ use super::semantics::Situation;
 use crate::build::compile::UniformSource;
 use crate::build::plan::{PassNode, Plan};
 use crate::scene::Values;
+use crate::scene::handle::{DeckId, List};
 
 pub struct Uniforms {
     /// Fixed values, which may be large tables, are put here once.
     pub bytes: Vec<u8>,
-    /// Those of the inputs that the bytes hold.
-    pub values: Values,
+    /// For each deck, the values of the inputs that are in `bytes`.
+    values: List<DeckId, Values>,
 }
 
 /// One copy of one uniform in the buffer.
@@ -37,15 +38,6 @@ fn for_each_place(plan: &Plan, bytes: &mut [u8], mut visit: impl FnMut(Place)) {
     }
 }
 
-impl Place<'_> {
-    /// Components that have no number become zero.
-    fn replace(self, numbers: &[f64]) {
-        let mut padded = numbers.to_vec();
-        padded.resize(self.constant.ty.components(), 0.0);
-        self.constant.write(&padded, self.block);
-    }
-}
-
 impl Uniforms {
     pub fn new(plan: &Plan) -> Self {
         let mut bytes = vec![0; plan.uniform_bytes];
@@ -54,54 +46,77 @@ impl Uniforms {
                 place.constant.write(numbers, place.block);
             }
         });
-        Self { bytes, values: Values::new() }
+        Self { bytes, values: plan.decks.iter().map(|_| Values::new()).collect() }
     }
 
-    pub fn update(&mut self, situation: &Situation) {
+    pub fn update(&mut self, plan: &Plan, situations: &List<DeckId, Situation>) {
+        let have_changed: List<DeckId, _> = situations
+            .iter()
+            .zip(&self.values)
+            .map(|(situation, earlier)| situation.inputs.values != *earlier)
+            .collect();
+        for_each_place(plan, &mut self.bytes, |place| {
+            let deck = place.node.deck;
+            place.update(&situations[deck], have_changed[deck].then(|| &self.values[deck]));
+        });
+        for (deck, earlier) in self.values.iter_mut_enumerated() {
+            if have_changed[deck] {
+                earlier.clone_from(&situations[deck].inputs.values);
+            }
+        }
+    }
+}
+
+impl Place<'_> {
+    /// `earlier` has the values of the last frame, if this frame has others.
+    fn update(self, situation: &Situation, earlier: Option<&Values>) {
         let values = &situation.inputs.values;
-        let have_changed = *values != self.values;
-        for_each_place(situation.plan, &mut self.bytes, |place| match place.source {
+        match self.source {
             UniformSource::Fixed(own) => {
-                let name = &place.constant.name;
-                if have_changed && values.get(name) != self.values.get(name) {
-                    place.replace(values.get(name).unwrap_or(own));
+                let name = &self.constant.name;
+                if earlier.is_some_and(|earlier| values.get(name) != earlier.get(name)) {
+                    self.replace(values.get(name).unwrap_or(own));
                 }
             }
             UniformSource::Keyed(keys) => {
-                let numbers = values.get(&place.constant.name).cloned();
-                place.replace(&numbers.unwrap_or_else(|| keys.at(situation.time())));
+                let numbers = values.get(&self.constant.name).cloned();
+                self.replace(&numbers.unwrap_or_else(|| keys.at(situation.time())));
             }
             UniformSource::Level(uniform) => {
-                let numbers = values.get(&place.constant.name).cloned();
-                place.replace(&numbers.unwrap_or_else(|| vec![situation.level(*uniform)]));
+                let numbers = values.get(&self.constant.name).cloned();
+                self.replace(&numbers.unwrap_or_else(|| vec![situation.level(*uniform)]));
             }
             UniformSource::Beats(tempo) => {
-                let given = values.get(&place.constant.name).and_then(|numbers| numbers.first().copied());
+                let given = values.get(&self.constant.name).and_then(|numbers| numbers.first().copied());
                 let at_frame = given.unwrap_or(situation.inputs.frame.time * tempo / 60.0);
-                place.replace(&[at_frame + situation.view.time_offset * tempo / 60.0]);
+                self.replace(&[at_frame + situation.view.time_offset * tempo / 60.0]);
             }
             // The device writes it before each turn.
             UniformSource::Iteration => {}
             UniformSource::Supplied(_) => {}
             UniformSource::Size(expression) => {
-                place.replace(&[expression.at(situation.view.size, values).into()])
+                self.replace(&[expression.at(situation.view.size, values).into()])
             }
-            UniformSource::Camera(semantic) => place.replace(&situation.camera(*semantic)),
+            UniformSource::Camera(semantic) => self.replace(&situation.camera(*semantic)),
             UniformSource::BuiltIn(semantic) => {
-                place.constant.write(&situation.built_in(*semantic, place.node, place.layer), place.block);
+                self.constant.write(&situation.built_in(*semantic, self.node, self.layer), self.block);
             }
             UniformSource::Resources(semantic, resources) => {
-                let width = place.constant.ty.line().width.into();
+                let width = self.constant.ty.line().width.into();
                 let mut numbers = Vec::new();
                 for resource in resources {
                     let line = resource.map_or([0.0; 4], |resource| situation.about(resource, *semantic));
                     numbers.extend(&line[..width]);
                 }
-                place.constant.write(&numbers, place.block);
+                self.constant.write(&numbers, self.block);
             }
-        });
-        if have_changed {
-            self.values.clone_from(values);
         }
+    }
+
+    /// Components that have no number become zero.
+    fn replace(self, numbers: &[f64]) {
+        let mut padded = numbers.to_vec();
+        padded.resize(self.constant.ty.components(), 0.0);
+        self.constant.write(&padded, self.block);
     }
 }

@@ -9,6 +9,7 @@ use super::common::{DeviceArguments, LoadArguments};
 use super::drawing::InputArguments;
 use crate::app::cli::values;
 use crate::app::probe::WrittenLine;
+use crate::build::plan::PassAddress;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("question").args(["pixel", "vertex", "sample", "nan", "cost"]).multiple(true).required(true)))]
@@ -47,9 +48,9 @@ pub struct Probe {
     /// The frame, counted from 0 [default: 0, or for --nan the first of 120 that has one]
     #[arg(long, value_name = "N")]
     pub frame: Option<u32>,
-    /// Only this pass, counted from 0
+    /// Only this pass, counted from 0. A pass of a deck is DECK.N
     #[arg(long, value_name = "N")]
-    pub pass: Option<usize>,
+    pub pass: Option<PassAddress>,
     /// The size of the screen [default: that of the input, else 768x432]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     pub size: Option<[u32; 2]>,

@@ -5,16 +5,13 @@ mod gif;
 mod movie;
 mod pictures;
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use crossbeam_channel::{Sender, bounded};
 use grimoire_diagnostics::Diagnostic;
 use grimoire_media::encode::{Pool, Strips, side_by_side};
 use grimoire_media::files::PendingFile;
 
 use crate::Result;
-use crate::render::gpu::{Capture, Commands, Readback, Runner};
+use crate::render::gpu::Capture;
 
 pub use comparison::{Comparison, Pair, Tolerance};
 pub use gif::Gif;
@@ -42,40 +39,26 @@ pub trait Sink {
     fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<PendingFile>, Diagnostic>;
 }
 
-/// A frame that a worker is through with.
-struct Finished<T> {
-    number: u64,
-    is_marked: bool,
-    prepared: Result<T, Diagnostic>,
-}
-
-/// Takes screens to a sink. Drawing, readback and encoding overlap, and memory stays bounded.
+/// Takes captured frames to a sink. Drawing, readback and encoding overlap, and memory stays bounded.
 pub struct ReadbackQueue<S: Sink> {
     sink: S,
     keeps_alpha: bool,
-    readback: Option<Readback>,
-    pool: Pool<Finished<S::Prepared>>,
-    /// The frames of a movie have no numbers, so none may follow one that is missing.
+    /// Gives the number of each frame, and what the sink's preparation made of it.
+    pool: Pool<(u64, Result<S::Prepared, Diagnostic>)>,
+    /// The frames of a movie have no numbers, so none may follow a frame that is missing.
     has_failed: bool,
     pub written: u64,
-    /// The first frame that was written whose dropped alpha was above 0 anywhere.
-    pub first_marked: Option<u64>,
 }
 
 impl<S: Sink> ReadbackQueue<S> {
-    /// `bytes_per_frame` is about what a frame takes while it is under way.
+    /// `bytes_per_frame` is about the memory that a frame takes while it is under way.
     pub fn new(sink: S, keeps_alpha: bool, bytes_per_frame: u64) -> Self {
-        let pool = Pool::new(bytes_per_frame);
-        Self { sink, keeps_alpha, readback: None, pool, has_failed: false, written: 0, first_marked: None }
+        Self { sink, keeps_alpha, pool: Pool::new(bytes_per_frame), has_failed: false, written: 0 }
     }
 
-    /// Adds the screen's readback to the commands. Once they are submitted, [`Self::keep_up`] must follow.
-    pub fn take(&mut self, number: u64, runner: &Runner, commands: &mut Commands) -> Result<(), Diagnostic> {
-        let readback = self.readback.get_or_insert_with(|| Readback::new(runner.gpu()));
-        let screen = runner.screen();
-        let capture = readback.whole(commands, screen)?;
-        _ = self.open_frame(number, [screen.width(), screen.height()]).send(vec![capture]);
-        Ok(())
+    /// Adds a whole frame. Once the capture's commands are submitted, [`Self::keep_up`] must follow.
+    pub fn push(&mut self, number: u64, capture: Capture) {
+        _ = self.open_frame(number, capture.size()).send(vec![capture]);
     }
 
     /// For a frame that comes in bands, from the top down, each as pieces from left to right.
@@ -84,21 +67,16 @@ impl<S: Sink> ReadbackQueue<S> {
     pub fn open_frame(&mut self, number: u64, size: [u32; 2]) -> Sender<Vec<Capture>> {
         let (sender, captured) = bounded::<Vec<Capture>>(1);
         let keeps_alpha = self.keeps_alpha;
-        let is_marked = Arc::new(AtomicBool::new(false));
-        let mark = is_marked.clone();
-        let read = move |piece: Capture| {
-            let (image, has_mark) = piece.image_and_mark(keeps_alpha)?;
-            mark.fetch_or(has_mark, Ordering::Relaxed);
-            Ok(image)
+        let strip = move |pieces: Vec<Capture>| {
+            pieces
+                .into_iter()
+                .map(|piece| piece.image(keeps_alpha))
+                .collect::<Result<_, _>>()
+                .map(side_by_side)
         };
-        let images = captured
-            .into_iter()
-            .map(move |pieces| pieces.into_iter().map(&read).collect::<Result<_, _>>().map(side_by_side));
+        let strips = Box::new(captured.into_iter().map(strip));
         let prepare = self.sink.preparation(number);
-        self.pool.push(move || {
-            let prepared = prepare(Strips::new(size, keeps_alpha, Box::new(images)));
-            Finished { number, is_marked: is_marked.load(Ordering::Relaxed), prepared }
-        });
+        self.pool.push(move || (number, prepare(Strips::new(size, keeps_alpha, strips))));
         sender
     }
 
@@ -112,17 +90,19 @@ impl<S: Sink> ReadbackQueue<S> {
         self.write_while(|_| true)
     }
 
-    fn write_while(&mut self, goes_on: impl Fn(&Pool<Finished<S::Prepared>>) -> bool) -> Outcome<Vec<u64>> {
+    fn write_while(
+        &mut self,
+        goes_on: impl Fn(&Pool<(u64, Result<S::Prepared, Diagnostic>)>) -> bool,
+    ) -> Outcome<Vec<u64>> {
         let mut numbers = Vec::new();
         while !self.has_failed
             && goes_on(&self.pool)
-            && let Some(Finished { number, is_marked, prepared }) = self.pool.pop()
+            && let Some((number, prepared)) = self.pool.pop()
         {
             self.has_failed = true;
             self.sink.write(number, prepared?)?;
             self.has_failed = false;
             self.written += 1;
-            self.first_marked = self.first_marked.or(is_marked.then_some(number));
             numbers.push(number);
         }
         Ok(numbers)
@@ -130,11 +110,6 @@ impl<S: Sink> ReadbackQueue<S> {
 
     pub fn is_busy(&self) -> bool {
         self.pool.is_busy()
-    }
-
-    /// To be called when the device is gone.
-    pub fn forget_device(&mut self) {
-        self.readback = None;
     }
 
     /// `None` if there is no file to be given its name.

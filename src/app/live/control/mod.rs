@@ -10,6 +10,7 @@ use grimoire_glsl::{is_identifier, meta, meta_property};
 use crate::build::Scene;
 use crate::build::compile::UniformSource;
 use crate::build::plan::PassNode;
+use crate::scene::handle::DeckId;
 use crate::scene::{Parameter, Remote, ResourceKind, Resources, Uniform, Widget};
 
 pub use metronome::Metronome;
@@ -123,7 +124,7 @@ pub fn controls(scene: &Scene) -> Vec<Control> {
 /// Those of the scene file first, in its order, and then those that a header lists, in its own.
 fn own_controls(scene: &Scene) -> Vec<Control> {
     let resources = scene.resources();
-    let nodes = &scene.plan().nodes;
+    let nodes: Vec<_> = scene.plan().nodes.iter().filter(|node| node.deck == DeckId::ROOT).collect();
     let mut controls = Vec::<Control>::new();
     let mut add = |name: &str, ty, numbers: &[f64], node| {
         if !is_identifier(name) {
@@ -135,7 +136,7 @@ fn own_controls(scene: &Scene) -> Vec<Control> {
             None => controls.push(control),
         }
     };
-    for node in nodes {
+    for &node in &nodes {
         for (constant, source) in node.stages.iter().flat_map(|stage| stage.constants()) {
             if let (UniformSource::Fixed(numbers), &ConstantType::Value(ty)) = (source, &constant.ty) {
                 add(&constant.name, ty, numbers, node);
@@ -143,7 +144,7 @@ fn own_controls(scene: &Scene) -> Vec<Control> {
         }
     }
     // No code reads these, but the size of a buffer may follow them.
-    for node in nodes {
+    for &node in &nodes {
         for Parameter { name, ty, value, .. } in &node.parameters {
             let is_driven = stated(name, resources).is_some_and(|uniform| uniform.drive.is_some());
             if let Some(ty) = ty.filter(|_| !is_driven) {

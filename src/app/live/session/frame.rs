@@ -9,8 +9,9 @@ use super::{IDLE_INTERVAL, Session};
 use crate::app::live::display::Canvas;
 use crate::app::live::ui::{Desk, Topic};
 use crate::app::live::watching::Watching;
+use crate::build::plan::Scope;
 use crate::render::gpu::{Commands, Generation, Gpu, colour_attachment};
-use crate::render::{Renderer, ShowFrame};
+use crate::render::{Renderer, ShowFrame, UNWATCHED};
 
 /// Why a frame is drawn.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,7 +25,7 @@ pub enum Occasion {
 /// It is black if there is no picture.
 fn paint(canvas: &Canvas, picture: Option<&mut Renderer>, commands: &mut Commands) {
     if let Some(renderer) = picture {
-        return renderer.runner.present(&canvas.view, commands);
+        return renderer.present(&canvas.view, commands);
     }
     let color_attachments = &[Some(colour_attachment(&canvas.view, Some([0.0, 0.0, 0.0, 1.0])))];
     commands.begin(wgpu::RenderPassDescriptor {
@@ -45,11 +46,7 @@ impl Session {
     fn aim_probe(&self, show_frame: &mut ShowFrame) {
         for drawing in &mut show_frame.drawings {
             if let Some(renderer) = self.set.compositor.renderers.get(&drawing.scene) {
-                self.ui.watching.aim(
-                    renderer.scene(),
-                    renderer.runner.options().size,
-                    &mut drawing.inputs.values,
-                );
+                self.ui.watching.aim(renderer.scene(), renderer.size(), &mut drawing.inputs.values);
             }
         }
     }
@@ -79,7 +76,7 @@ impl Session {
     fn bare_picture(&self, show_frame: &ShowFrame) -> Option<Generation> {
         let renderer = self.set.compositor.renderers.get(&show_frame.shown)?;
         let is_bare = self.ui.is_idle(&self.set, &self.notices) && !self.outputs.want_every_frame();
-        is_bare.then(|| renderer.runner.screen_to_lend().generation)
+        is_bare.then(|| renderer.screen_generation())
     }
 
     /// An error is the end of the device.
@@ -125,7 +122,8 @@ impl Session {
             );
         }
         self.aim_probe(&mut show_frame);
-        let mut commands = self.set.compositor.record(&gpu, &show_frame, |_, _, view| view, &|_| Ok(()))?;
+        let mut commands =
+            self.set.compositor.record(&gpu, &show_frame, |_, _, view| (view, Scope::All), UNWATCHED)?;
         self.notices.set_media(self.set.media_faults(), self.set.shows[self.set.current].scene.as_ref());
 
         let bare_picture = self.bare_picture(&show_frame);
@@ -142,9 +140,9 @@ impl Session {
 
         let mut picture = self.set.compositor.renderers.get_mut(&show_frame.shown);
         if let Some(renderer) = &picture {
-            self.outputs.recorder.capture(&renderer.runner, show_frame.advances(), &mut commands)?;
+            self.outputs.recorder.capture(renderer, show_frame.advances(), &mut commands)?;
             if let Some(sending) = self.outputs.sending.as_mut().filter(|_| is_time_for_next) {
-                sending.offer(&renderer.runner, &mut commands)?;
+                sending.offer(renderer, &mut commands)?;
             }
         }
         if let Some(canvas) = &output {

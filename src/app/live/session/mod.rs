@@ -27,7 +27,7 @@ use super::{Event, Options};
 use crate::Result;
 use crate::app::permission_store;
 use crate::build::flag_for;
-use crate::render::gpu::{Generation, Remains, RenderOptions};
+use crate::render::gpu::{Generation, Remains};
 use frame::Occasion;
 use outputs::Outputs;
 
@@ -93,7 +93,7 @@ impl Session {
         let set = Set::new(options);
         let attributes = Window::default_attributes()
             .with_title(title(&set.shows[0].name))
-            .with_inner_size(LogicalSize::<u32>::from(options.render.size))
+            .with_inner_size(LogicalSize::<u32>::from(options.run.render.size))
             .with_fullscreen(options.is_full_screen.then_some(Fullscreen::Borderless(None)));
         let window = event_loop.create_window(attributes);
         let window = Arc::new(window.map_err(|cause| {
@@ -167,7 +167,7 @@ impl Session {
     }
 
     fn take_into_use(&mut self, number: usize, built: Built) -> Outcome {
-        let count = count_of(built.prepared.new_count(), "pipeline");
+        let count = count_of(built.pipelines.new_count, "pipeline");
         let name = self.set.shows.get(number).map_or("the transition", |show| &show.name).to_owned();
         let whose = if self.set.shows.len() > 1 { format!(" for {name}") } else { String::new() };
         let news = format!("compiled {count}{whose} in {} ms", built.took.as_millis());
@@ -176,7 +176,7 @@ impl Session {
         let is_users = number < self.set.transition() || self.options.transition.is_some();
         let given = is_users.then(|| built.given.clone());
         let size = self.scene_size();
-        self.set.adopt(number, built, RenderOptions { size, ..self.options.render }, self.pace.clone())?;
+        self.set.adopt(number, built, self.options.run.with_size(size), self.pace.clone())?;
         self.size = size;
         self.ui.questions.follow(number, &name, &scene);
         let needs = scene.unanswered_needs();

@@ -38,11 +38,7 @@ pub fn driven(ui: &mut Ui, set: &mut Set) {
             ui.label(format!("{name}   {}", numbers.join("  ")));
             chosen_time = curve(ui, keys, time).or(chosen_time);
         } else {
-            let level = set
-                .compositor
-                .renderers
-                .get(&set.current)
-                .map_or(0.0, |renderer| renderer.playback.level(id));
+            let level = set.compositor.renderers.get(&set.current).map_or(0.0, |renderer| renderer.level(id));
             ui.add(ProgressBar::new(level as f32).corner_radius(2).text(format!("{name}   {level:.3}")));
         }
     }

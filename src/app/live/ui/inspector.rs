@@ -5,7 +5,7 @@ use grimoire_media::texels::Precision;
 
 use super::nan_overlay::{NanOverlayView, legend};
 use super::panel::LEAST_REPAINT_DELAY;
-use crate::build::plan::{Identity, Plan};
+use crate::build::plan::{Identity, Plan, qualified};
 use crate::render::Renderer;
 use crate::render::gpu::{Capture, Commands, Gpu, Readback};
 use crate::scene::CUBE_FACES;
@@ -36,10 +36,10 @@ struct Choice {
 fn choices(plan: &Plan) -> Vec<Choice> {
     let mut choices = Vec::new();
     for (id, target) in plan.targets.iter_enumerated().filter(|(_, target)| !target.buffer.holds_integers) {
-        let name = match &target.identity {
-            Identity::Probe(..) => continue,
-            Identity::Buffer(name) => name.clone(),
-            screen => screen.to_string(),
+        let name = match target.identity.own() {
+            Identity::Probe(..) | Identity::DeckPicture(_) => continue,
+            Identity::Buffer(name) => qualified(&plan.decks[target.deck].name, name),
+            _ => target.identity.to_string(),
         };
         let count = target.buffer.attachments.len();
         let faces = if target.buffer.is_cube { &CUBE_FACES[..] } else { &[""] };
@@ -77,7 +77,7 @@ impl Inspector {
         let choices = choices(renderer.scene().plan());
         let Choice { name, target, attachment, layer } =
             choices.iter().find(|choice| choice.name == self.chosen).unwrap_or(&choices[0]);
-        let (texture, layers) = renderer.runner.attachment(*target, *attachment);
+        let (texture, layers) = renderer.attachment(*target, *attachment);
         let size = egui::vec2(texture.width() as f32, texture.height() as f32);
         ui.horizontal_wrapped(|ui| {
             egui::ComboBox::from_id_salt("buffer").selected_text(name).show_ui(ui, |ui| {
@@ -90,7 +90,7 @@ impl Inspector {
 
         let fitted = size * (ui.available_width() / size.max_elem());
         let (place, response) = ui.allocate_exact_size(fitted.max(egui::Vec2::splat(16.0)), Sense::hover());
-        self.picture.paint(ui, place, &layers[*layer], renderer.runner.gpu(), (painter, commands));
+        self.picture.paint(ui, place, &layers[*layer], renderer.gpu(), (painter, commands));
         if renderer.scene().plan().targets[*target].buffer.attachments[*attachment] != Precision::U8 {
             legend(ui);
         }

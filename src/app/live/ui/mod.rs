@@ -194,7 +194,7 @@ impl Ui {
         mut desk: Desk,
     ) -> Result<(), Diagnostic> {
         if let Some(renderer) = desk.set.renderer() {
-            renderer.runner.is_timed = self.is_panel_open;
+            renderer.time_passes(self.is_panel_open);
         }
         if self.is_idle(desk.set, desk.notices) {
             return Ok(());
@@ -218,7 +218,7 @@ impl Ui {
             if let Some(renderer) =
                 desk.set.compositor.renderers.get(&desk.shown).filter(|_| self.has_preview)
             {
-                let (texture, layers) = renderer.runner.attachment(TargetId::SCREEN, 0);
+                let (texture, layers) = renderer.attachment(TargetId::SCREEN, 0);
                 let size = egui::vec2(texture.width() as f32, texture.height() as f32);
                 let room = ui.available_rect_before_wrap();
                 let place =

@@ -6,6 +6,7 @@ use egui::{Color32, FontId, TextFormat};
 use grimoire_diagnostics::{Diagnostic, Report};
 
 use super::excerpts::fitted;
+use crate::app::advice::with_advice;
 use crate::build::Scene;
 
 const MAX_LINES: usize = 120;
@@ -53,7 +54,7 @@ impl Notices {
             self.reports.remove(&topic);
             return;
         };
-        let entry = (report.to_string(), report.has_errors());
+        let entry = (with_advice(&report).to_string(), report.has_errors());
         if self.reports.get(&topic) != Some(&entry) {
             (self.tell)(&report);
             self.reports.insert(topic, entry);
@@ -84,8 +85,13 @@ impl Notices {
     }
 
     pub fn warn(&mut self, scene: usize, reports: &[&Report]) {
-        let text =
-            reports.iter().map(|report| report.to_string()).collect::<Vec<_>>().join("\n").trim().to_owned();
+        let text = reports
+            .iter()
+            .map(|report| with_advice(report).to_string())
+            .collect::<Vec<_>>()
+            .join("\n")
+            .trim()
+            .to_owned();
         if self.warnings.insert(scene, text.clone()) != Some(text) {
             for report in reports {
                 (self.tell)(report);

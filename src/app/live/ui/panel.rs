@@ -19,7 +19,7 @@ use crate::build::Scene;
 use crate::build::plan::PassNode;
 use crate::render::Renderer;
 use crate::render::gpu::{Commands, Gpu, Untimed, Work};
-use crate::scene::handle::NodeId;
+use crate::scene::handle::{DeckId, NodeId};
 
 pub const LEAST_REPAINT_DELAY: Duration = Duration::from_millis(10);
 const WIDTH: f32 = 228.0;
@@ -148,7 +148,7 @@ impl Panel {
         let scene = renderer.scene().clone();
         let nodes = &scene.plan().nodes;
         let mut spent = HashMap::<NodeId, f64>::new();
-        let times = renderer.runner.take_times();
+        let times = renderer.take_times();
         if let Some(times) = &times {
             self.untimed = times.as_ref().err().copied();
         }
@@ -164,13 +164,12 @@ impl Panel {
             let mean = self.milliseconds.entry(node.label.clone()).or_insert(new);
             *mean += TIME_WEIGHT * (new - *mean);
         }
-        let spent_on = |id: NodeId| {
-            self.milliseconds.get(&nodes[id].label).filter(|_| !renderer.runner.was_unchanged(id))
-        };
+        let spent_on =
+            |id: NodeId| self.milliseconds.get(&nodes[id].label).filter(|_| !renderer.was_up_to_date(id));
         let total: f64 = nodes.keys().filter_map(spent_on).sum();
         for (id, node) in nodes.iter_enumerated() {
             let spent = spent_on(id);
-            let no_time = if renderer.runner.was_unchanged(id) { "unchanged" } else { "-" };
+            let no_time = if renderer.was_up_to_date(id) { "unchanged" } else { "-" };
             let time = spent.map_or(no_time.into(), |spent| format!("{spent:.2} ms"));
             let text = format!(
                 "{time}   {}{}",
@@ -188,6 +187,9 @@ impl Panel {
 
 /// Its file in place of its number, unless the scene names it.
 pub fn pass_name(node: &PassNode, scene: &Scene) -> String {
+    if node.deck != DeckId::ROOT {
+        return node.label.clone();
+    }
     let named = node.label.split_once(" (").and_then(|(_, name)| name.strip_suffix(')'));
     let file = node.file.and_then(|file| scene.sources()[file].path.as_deref()?.file_name());
     let is_shared = scene.nodes().filter(|other| other.file == node.file).nth(1).is_some();

@@ -74,7 +74,11 @@ fn choose_pass(ui: &mut Ui, scene: &Scene, node: NodeId, watching: &mut Watching
     }
     ComboBox::from_id_salt("pass").selected_text(pass_name(&nodes[node], scene)).show_ui(ui, |ui| {
         for other in watched_nodes(scene).map(|id| &nodes[id]) {
-            ui.selectable_value(&mut watching.pass, Some(other.number), pass_name(other, scene));
+            ui.selectable_value(
+                &mut watching.pass,
+                Some(scene.plan().address_of(other)),
+                pass_name(other, scene),
+            );
         }
     });
 }
@@ -116,9 +120,9 @@ impl ProbeWindow {
         let Some(target) = stages.iter().find_map(|stage| stage.probe_target(instrument::CANVAS)) else {
             return;
         };
-        renderer.runner.update_texture(target, commands);
-        let (_, layers) = renderer.runner.attachment(target, 0);
-        self.canvas.paint(ui, picture, &layers[0], renderer.runner.gpu(), (painter, commands));
+        renderer.update_texture(target, commands);
+        let (_, layers) = renderer.attachment(target, 0);
+        self.canvas.paint(ui, picture, &layers[0], renderer.gpu(), (painter, commands));
     }
 
     fn painting_controls(&self, ui: &mut Ui, watching: &mut Watching) {
@@ -171,7 +175,7 @@ impl ProbeWindow {
             watching.painted = watching.painted.and(Some(0));
         }
         ui.separator();
-        let [x, y] = watching.pixel(scene, renderer.runner.options().size, &show.inputs.values);
+        let [x, y] = watching.pixel(scene, renderer.size(), &show.inputs.values);
         let node = watching.node(scene);
         ui.horizontal(|ui| {
             ui.label(format!("Pixel {x},{y} of frame {}", show.timeline.frame.number));
@@ -181,7 +185,7 @@ impl ProbeWindow {
         });
         let Some(node) = node.map(|id| &scene.plan().nodes[id]) else {
             ui.weak(match watching.line {
-                _ if !renderer.runner.gpu().can_probe(Stage::Fragment) => "This adapter cannot be probed.",
+                _ if !renderer.gpu().can_probe(Stage::Fragment) => "This adapter cannot be probed.",
                 None => "Click a line above, and a pixel of the picture.",
                 Some(_) if show.is_broken => "The scene must be mended first.",
                 Some(_) => "No pixel works out a value on that line.",
@@ -204,8 +208,7 @@ impl ProbeWindow {
         watching: &mut Watching,
         (painter, commands): Painting,
     ) {
-        let is_run =
-            |&id: &NodeId| renderer.scene().plan().nodes[id].is_needed || renderer.runner.runs_culled_passes;
+        let is_run = |&id: &NodeId| renderer.runs(id);
         match watching.node(renderer.scene()).filter(is_run) {
             Some(node) => {
                 self.read(renderer, node, commands);

@@ -9,7 +9,7 @@ use super::Trail;
 use crate::app::probe::Session;
 use crate::app::probe::advice::advice;
 use crate::build::Scene;
-use crate::build::plan::PassNode;
+use crate::build::plan::{PassAddress, PassNode};
 use crate::scene::handle::TargetId;
 
 #[derive(Serialize)]
@@ -25,7 +25,8 @@ pub struct Nan {
     /// Where it was seen: a pixel of the pass's target, or an invocation.
     pixel: [u32; 2],
     frame: u64,
-    pass: usize,
+    #[serde(flatten)]
+    pass: PassAddress,
     reaches_screen: bool,
     /// Where it was made.
     origin: Origin,
@@ -36,7 +37,8 @@ pub struct Nan {
 #[derive(Serialize)]
 struct Origin {
     frame: u64,
-    pass: usize,
+    #[serde(flatten)]
+    pass: PassAddress,
     stage: &'static str,
     /// A pixel, an invocation, or a vertex and its instance.
     spot: Option<[u32; 2]>,
@@ -121,7 +123,7 @@ fn route(session: &Session, scene: &Scene, trail: &Trail) -> Vec<String> {
         None => node.label.clone(),
     };
     notes.push(format!("{through}it reaches {goal} at {seen}"));
-    if !node.draws_screen() && session.pass.is_none() {
+    if !plan.draws_own_screen(node) && session.pass.is_none() {
         notes.push("the screen stays finite, but what is made of such a number differs among GPUs".into());
     }
     notes
@@ -155,11 +157,11 @@ impl Nan {
             made: if is_nan { "NaN" } else { "infinity" },
             pixel,
             frame: run.frame,
-            pass: nodes[run.node].number,
-            reaches_screen: nodes[run.node].draws_screen() && !session.is_of_sound,
+            pass: scene.plan().address_of(&nodes[run.node]),
+            reaches_screen: scene.plan().draws_own_screen(&nodes[run.node]) && !session.is_of_sound,
             origin: Origin {
                 frame: trail.origin.frame,
-                pass: nodes[trail.origin.node].number,
+                pass: scene.plan().address_of(&nodes[trail.origin.node]),
                 stage: trail.stage.name(),
                 spot: nan_origin.map(|nan_origin| nan_origin.spot),
             },

@@ -65,7 +65,7 @@ impl Examination<'_> {
     fn sparing(&mut self, spared: u32, spot: Option<[u32; 2]>) -> Outcome<Option<NanOrigin>> {
         let mut values = values_for(spot);
         values.insert(instrument::SPARED.into(), vec![spared.into()]);
-        self.renderer.runner.return_to(&self.checkpoint)?;
+        self.renderer.return_to(&self.checkpoint)?;
         let traces = self.session.draw(&mut self.renderer, self.run.frame, values)?;
         Ok(traces.iter().find_map(|traced| match traced.trace() {
             Trace::NanOrigins(nan_origins) => nan_origins.read(&traced.words),
@@ -126,8 +126,9 @@ fn texel_read(nan_origin: &NanOrigin, size: [u32; 2]) -> Option<[u32; 2]> {
 }
 
 impl Session<'_> {
-    fn is_goal(&self, node: &PassNode) -> bool {
-        self.pass.map_or(node.draws_screen(), |number| number == node.number)
+    /// NaN on the screen of a deck counts too, since the outer scene reads it as 0.
+    fn is_goal(&self, scene: &Scene, node: &PassNode) -> bool {
+        if self.pass.is_some() { self.is_chosen(node) } else { scene.plan().draws_own_screen(node) }
     }
 
     /// Draws until the screen, or the pass that is asked about, gets what is not finite.
@@ -144,7 +145,7 @@ impl Session<'_> {
             for traced in self.draw(&mut renderer, frame, values_for(None))? {
                 if let Some(unfit) = Unfit::read(&traced.words) {
                     history.insert(Run { frame, node: traced.node }, unfit);
-                    has_arrived |= frame >= judged && self.is_goal(&scene.plan().nodes[traced.node]);
+                    has_arrived |= frame >= judged && self.is_goal(scene, &scene.plan().nodes[traced.node]);
                 }
             }
             if has_arrived {
@@ -157,7 +158,7 @@ impl Session<'_> {
     /// If nothing reaches the screen, a buffer's NaN still counts, since a later `clamp` only hides it.
     fn sighting(&self, scene: &Scene, history: &History) -> Option<(Run, [u32; 2])> {
         let judged = history.iter().filter(|(run, _)| run.frame >= self.frame.unwrap_or(0));
-        let at_goal = judged.clone().filter(|(run, _)| self.is_goal(&scene.plan().nodes[run.node]));
+        let at_goal = judged.clone().filter(|(run, _)| self.is_goal(scene, &scene.plan().nodes[run.node]));
         let elsewhere = || judged.clone().find(|_| self.pass.is_none() && self.spot.is_none());
         let (run, unfit) = at_goal.min_by_key(|(_, unfit)| !unfit.is_nan).or_else(elsewhere)?;
         Some((*run, self.spot.unwrap_or(unfit.pixel)))
@@ -176,12 +177,12 @@ impl Session<'_> {
         scene: &Scene,
         lead: &Lead,
     ) -> Outcome<Option<NanOrigin>> {
-        let pass = scene.plan().nodes[lead.run.node].number;
+        let pass = scene.plan().address_of(&scene.plan().nodes[lead.run.node]);
         let instrumented = self.load(Probe::NanOrigins { pass, stage: lead.stage, checks_overflow })?;
         let mut renderer = self.renderer(scene, |_| false)?;
         self.run_up_to(&mut renderer, lead.run.frame)?;
         self.refit(&mut renderer, &instrumented)?;
-        let checkpoint = renderer.runner.checkpoint()?;
+        let checkpoint = renderer.checkpoint()?;
         let mut examination = Examination { session: self, renderer, checkpoint, run: lead.run };
         for &spot in &lead.spots {
             if let Some(nan_origin) = examination.blame(spot)? {

@@ -7,6 +7,7 @@ use serde::Serialize;
 use wgpu::{Adapter, Backends, DeviceType, Dx12Compiler, Instance, InstanceDescriptor, InstanceFlags};
 
 use super::quirks;
+use crate::render::code;
 
 const DX12_COMPILER_VARIABLE: &str = "WGPU_DX12_COMPILER";
 /// Parts of the names of drivers that draw on the CPU, and may not say so.
@@ -84,7 +85,7 @@ impl Kind {
 pub fn dx12_compiler() -> Result<Dx12Compiler, Diagnostic> {
     let Ok(name) = std::env::var(DX12_COMPILER_VARIABLE) else { return Ok(Dx12Compiler::Auto) };
     let ignored = Diagnostic::warning(
-        grimoire_diagnostics::code::TODO,
+        code::BAD_ENVIRONMENT,
         format!("{DX12_COMPILER_VARIABLE} is `{name}`, which is ignored"),
     );
     match name.parse() {
@@ -167,12 +168,9 @@ impl AdapterChoice {
         } else {
             format!("this machine has:\n{}", others.join("\n"))
         };
-        Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            format!("there is no graphics adapter{backend}{name}"),
-        )
-        .hint(needs_dxc.then_some(about_dxc))
-        .note(advice)
+        Diagnostic::error(code::NO_ADAPTER, format!("there is no graphics adapter{backend}{name}"))
+            .hint(needs_dxc.then_some(about_dxc))
+            .note(advice)
     }
 }
 

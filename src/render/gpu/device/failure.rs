@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use grimoire_diagnostics::Diagnostic;
 
+use crate::render::code;
+
 /// A step that a submission draws.
 #[derive(Clone)]
 pub struct Drawn {
@@ -31,30 +33,26 @@ impl Failure {
             Self::Other(diagnostic) => return diagnostic.clone(),
         };
         let Some(slowest) = unfinished.iter().max_by_key(|node| node.first_time) else {
-            return Diagnostic::error(grimoire_diagnostics::code::TODO, event)
+            return Diagnostic::error(code::DEVICE_LOST, event)
                 .note("no pass was running, so the driver may have been reset");
         };
         let error = if unfinished.iter().all(|node| node.label == slowest.label) {
-            Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
-                format!("{event} while it drew {}", slowest.label),
-            )
+            Diagnostic::error(code::PASS_TOO_SLOW, format!("{event} while it drew {}", slowest.label))
         } else {
-            Diagnostic::error(grimoire_diagnostics::code::TODO, format!("{event} while it drew a frame"))
+            Diagnostic::error(code::PASS_TOO_SLOW, format!("{event} while it drew a frame"))
                 .note(format!("it was most likely in {}, the slowest of the first frame", slowest.label))
         };
         error
             .note("the likely cause is a draw of more than about 2 seconds, which the system stops")
-            .note("look for an endless loop; else draw fewer pixels, with `--size` or `--scale`, or take fewer turns")
-            .note("`render --tile 256` draws the same picture in short pieces")
-            .note("an adapter that draws on the CPU has no such limit: see `grimoire adapters`")
+            .note("look for an endless loop; else draw fewer pixels, or take fewer turns")
+            .note("an adapter that draws on the CPU has no such limit")
     }
 }
 
 pub fn explain(error: &wgpu::Error) -> Diagnostic {
     match error {
         wgpu::Error::OutOfMemory { .. } => {
-            Diagnostic::error(grimoire_diagnostics::code::TODO, "the graphics adapter is out of memory")
+            Diagnostic::error(code::OUT_OF_MEMORY, "the graphics adapter is out of memory")
         }
         wgpu::Error::Validation { description, .. } | wgpu::Error::Internal { description, .. } => {
             explain_description(description)
@@ -69,7 +67,7 @@ fn explain_description(description: &str) -> Diagnostic {
     // A compiler's log has warnings and excerpts around its error.
     let last_line = description.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
     let detail = description.lines().find_map(|line| Some(line.split_once(": error: ")?.1));
-    Diagnostic::error(grimoire_diagnostics::code::TODO, "the graphics driver cannot run this")
+    Diagnostic::error(code::DRIVER_ERROR, "the graphics driver cannot run this")
         .note(format!("it says: {}", detail.unwrap_or(last_line).trim()))
 }
 
@@ -83,13 +81,10 @@ fn explain_fxc(log: &str) -> Diagnostic {
         "X4029" | "X3696" => Some("it has a loop that never ends"),
         _ => None,
     };
-    Diagnostic::error(
-        grimoire_diagnostics::code::TODO,
-        "FXC, the shader compiler that comes with Windows, refuses this",
-    )
-    .hint(cause.map(String::from))
-    .note(format!("it says: {}", detail.trim_matches(['\0', ' '])))
-    .note("try `--backend vulkan`, or put `dxcompiler.dll`, of Microsoft's newer DXC, beside grimoire.exe")
+    Diagnostic::error(code::FXC_ERROR, "FXC, the shader compiler that comes with Windows, refuses this")
+        .hint(cause.map(String::from))
+        .note(format!("it says: {}", detail.trim_matches(['\0', ' '])))
+        .note("try Vulkan, or put `dxcompiler.dll`, of Microsoft's newer DXC, beside the program")
 }
 
 #[cfg(test)]

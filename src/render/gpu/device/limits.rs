@@ -8,13 +8,11 @@ use grimoire_glsl::interface::{self, Workgroup};
 use wgpu::DownlevelFlags;
 
 use crate::build::plan::{PassNode, Stage, Work};
+use crate::render::code;
 use crate::render::gpu::Gpu;
 
 pub fn excess(what: &str, limit: impl Display) -> Diagnostic {
-    Diagnostic::error(
-        grimoire_diagnostics::code::TODO,
-        format!("{what}, but this adapter allows at most {limit}"),
-    )
+    Diagnostic::error(code::ADAPTER_LIMIT, format!("{what}, but this adapter allows at most {limit}"))
 }
 
 /// `target_size` is that of the step's target.
@@ -22,20 +20,17 @@ pub fn check_node(gpu: &Gpu, node: &PassNode, target_size: [u32; 3], diagnostics
     let limits = gpu.device.limits();
     for stage in &node.stages {
         let name = format!("the {} stage of {}", stage.code.interface.stage.name(), node.label);
-        let faults =
-            match lacking_feature(gpu, stage, &limits) {
-                Some((feature, need)) => {
-                    let adapter = gpu.adapter.get_info().name;
-                    let error = Diagnostic::error(
-                        grimoire_diagnostics::code::TODO,
-                        format!("{name} {need}, but `{adapter}` lacks the feature {feature}"),
-                    );
-                    vec![error.note(
-                        "`grimoire adapters` lists the others, and `--backend` or `--adapter` chooses one",
-                    )]
-                }
-                None => excesses(node, stage, &name, &limits),
-            };
+        let faults = match lacking_feature(gpu, stage, &limits) {
+            Some((feature, need)) => {
+                let adapter = gpu.adapter.get_info().name;
+                let error = Diagnostic::error(
+                    code::MISSING_FEATURE,
+                    format!("{name} {need}, but `{adapter}` lacks the feature {feature}"),
+                );
+                vec![error]
+            }
+            None => excesses(node, stage, &name, &limits),
+        };
         diagnostics.extend(faults.into_iter().map(|fault| fault.at(node.span)));
     }
     if let Work::Dispatch(dispatch) = &node.work {

@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use grimoire_diagnostics::Diagnostic;
+use grimoire_diagnostics::code::INTERNAL_ERROR;
 use grimoire_diagnostics::guard::guarded;
 use grimoire_glsl::NativePoints;
 use grimoire_glsl::interface::Stage;
@@ -21,6 +22,7 @@ use wgpu::{ErrorFilter, Features};
 use super::post::blit::Blitter;
 use super::submit::tracker::{Contents, SubmissionTracker, Ticket};
 use crate::Result;
+use crate::render::code;
 use adapter::AdapterChoice;
 use failure::{Failure, explain};
 use quirks::Quirk;
@@ -108,7 +110,7 @@ impl Gpu {
             let mut warnings = Vec::new();
             if name != *best_name {
                 let message = format!("`{best_name}` cannot draw to this window, so `{name}` does");
-                warnings.push(Diagnostic::warning(grimoire_diagnostics::code::TODO, message));
+                warnings.push(Diagnostic::warning(code::OTHER_ADAPTER, message));
             }
             return Ok((Self::on(candidate.adapter, warnings)?, candidate.instance, surface));
         }
@@ -161,10 +163,7 @@ impl Gpu {
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|cause| {
-            Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
-                format!("cannot open `{}`: {cause}", info.name),
-            )
+            Diagnostic::error(code::NO_ADAPTER, format!("cannot open `{}`: {cause}", info.name))
         })?;
         let gpu = Self::assemble(adapter, device, queue, warnings)?;
         let on_error = gpu.shared.failure.clone();
@@ -277,7 +276,7 @@ impl Gpu {
     /// Ends all waiting for the device, in every thread, with an error. The work that it has goes on, so dropping it may
     /// still take as long as that does.
     pub(crate) fn abandon(&self) {
-        self.fail(Failure::Other(Diagnostic::error(grimoire_diagnostics::code::TODO, "interrupted")));
+        self.fail(Failure::Other(Diagnostic::error(code::INTERRUPTED, "interrupted")));
     }
 
     /// An earlier failure is the one that is told.
@@ -297,8 +296,8 @@ impl Gpu {
         outcome
     }
 
-    /// Runs calls that may fail without harm to the device. A scope catches one class of error, so there are three.
-    pub(crate) fn attempt<T>(&self, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
+    /// Runs calls that make `what`, and that may fail without harm to the device. An error scope catches one class of error, so there are three.
+    pub(crate) fn attempt<T>(&self, what: &str, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
         let scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory]
             .map(|class| self.device.push_error_scope(class));
         let outcome = self.in_driver(work);
@@ -307,11 +306,8 @@ impl Gpu {
         self.check()?;
         errors.first().map_or(Ok(()), |error| Err(explain(error)))?;
         outcome.map_err(|detail| {
-            Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
-                "the translation of a shader for this adapter failed",
-            )
-            .note(format!("please report this bug, with the detail: {detail}"))
+            Diagnostic::error(INTERNAL_ERROR, format!("wgpu failed while it made {what}"))
+                .note(format!("please report this bug, with the detail: {detail}"))
         })
     }
 
@@ -365,7 +361,7 @@ impl Gpu {
         config: &wgpu::SurfaceConfiguration,
     ) -> Result<(), Diagnostic> {
         let _iteration = self.shared.iteration.lock().unwrap_or_else(PoisonError::into_inner);
-        self.attempt(|| surface.configure(&self.device, config))
+        self.attempt("the window's surface", || surface.configure(&self.device, config))
     }
 
     pub(crate) fn poll(&self, how: wgpu::PollType) -> Result<(), Diagnostic> {

@@ -24,7 +24,10 @@ const COVERED: [[f32; 4]; 4] = [[0.0; 4], [1.0, 1.0, 0.0, 0.0], [1.0, 1.0, 0.0, 
 
 pub fn of(gpu: &Gpu) -> NativePoints {
     let heeds_size = !gpu.has_quirk(Quirk::Direct3dCode)
-        && gpu.attempt(|| trial(gpu)).flatten().is_ok_and(|pixels| pixels == COVERED.as_flattened());
+        && gpu
+            .attempt("a trial point", || trial(gpu))
+            .flatten()
+            .is_ok_and(|pixels| pixels == COVERED.as_flattened());
     if heeds_size { NativePoints::Sized } else { NativePoints::OnePixel }
 }
 

@@ -5,6 +5,8 @@
 use grimoire_diagnostics::{Diagnostic, list_of};
 use wgpu::{AdapterInfo, Backend};
 
+use crate::render::code;
+
 const VARIABLE: &str = "GRIMOIRE_QUIRKS";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,7 +81,7 @@ impl Quirk {
     fn named(name: &str) -> Result<Self, Diagnostic> {
         Self::ALL.into_iter().find(|quirk| quirk.name() == name).ok_or_else(|| {
             Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                code::BAD_ENVIRONMENT,
                 format!("{VARIABLE} names `{name}`, which is not a quirk"),
             )
             .note(format!("there are {}", list_of(Self::ALL.map(Self::name), "and")))

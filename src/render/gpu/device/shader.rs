@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use grimoire_diagnostics::Diagnostic;
+use grimoire_diagnostics::code::INTERNAL_ERROR;
 use grimoire_glsl::{Compiled, ENTRY_POINT, Linked, Platform, hlsl, veil_uniforms};
 
 use super::failure::explain;
@@ -75,7 +76,7 @@ fn from_hlsl(gpu: &Gpu, stage: &Compiled, text: &str, label: Option<&str>) -> wg
 
 pub fn untranslatable(detail: String) -> Diagnostic {
     Diagnostic::error(
-        grimoire_diagnostics::code::TODO,
+        INTERNAL_ERROR,
         "grimoire failed to translate this for the adapter, through no fault of the shader",
     )
     .note(format!("please report this bug, with the detail: {detail}"))

@@ -8,7 +8,7 @@ use grimoire_glsl::on_large_stack;
 use super::work::{Pipeline, Recipe};
 use crate::build::plan::{PassNode, Plan};
 use crate::render::gpu::resources::layout;
-use crate::render::gpu::{Gpu, RenderOptions};
+use crate::render::gpu::{Gpu, RunOptions};
 use crate::scene::Values;
 use crate::scene::handle::{List, NodeId};
 
@@ -23,13 +23,18 @@ pub struct Pipelines {
 }
 
 fn build(gpu: &Gpu, recipe: &Recipe, node: &PassNode) -> Result<Pipeline, Diagnostic> {
-    let built = gpu.attempt(|| recipe.build(gpu, node)).flatten();
+    let built = gpu.attempt("a pipeline", || recipe.build(gpu, node)).flatten();
     built.map_err(|error| error.at(node.span).note(format!("in {}", node.label)))
 }
 
 impl Pipelines {
-    /// Those of another plan, which shares the ones that are the same in both.
-    pub fn follow(&self, gpu: &Gpu, plan: &Plan, options: &RenderOptions) -> Result<Self, Diagnostics> {
+    /// Makes the pipelines of a plan. Those that `self` has already are shared.
+    pub(in crate::render) fn follow(
+        &self,
+        gpu: &Gpu,
+        plan: &Plan,
+        options: &RunOptions,
+    ) -> Result<Self, Diagnostics> {
         let mut diagnostics = Diagnostics::default();
         let layout = layout::fit(gpu, plan, options, &Values::new(), &mut diagnostics);
         if diagnostics.has_errors() {

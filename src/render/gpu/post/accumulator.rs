@@ -4,6 +4,7 @@ use grimoire_diagnostics::Diagnostic;
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::blit::{Blit, Filling};
+use crate::render::code;
 use crate::render::gpu::resources::image::{Image, Shape};
 use crate::render::gpu::{Commands, Gpu};
 
@@ -63,11 +64,11 @@ impl Accumulator {
     ) -> Result<Self, Diagnostic> {
         if !gpu.abilities(SUM_FORMAT).allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT) {
             return Err(Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
-                "this adapter cannot draw 32-bit floats, which `--samples` needs",
+                code::MISSING_FEATURE,
+                "this adapter cannot draw 32-bit floats, which averaging samples needs",
             ));
         }
-        gpu.attempt(|| {
+        gpu.attempt("the textures for samples", || {
             let batch = batch_for(gpu, screen.shape);
             let layers = batch.create_view(&Default::default());
             let sums = [(); 2].map(|()| {
@@ -116,9 +117,12 @@ impl Accumulator {
         &self.result.texture
     }
 
-    pub(in crate::render::gpu) fn put_on_screen(&mut self, gpu: &Gpu) -> Result<(), Diagnostic> {
-        let mut commands = Commands::new(gpu, "last frame");
-        self.screen.copy_from(&self.result, &mut commands);
-        commands.submit().map(drop)
+    /// Makes what the screen holds now the result, so that the screen can be restored from it before each sample.
+    pub fn save_screen(&mut self, commands: &mut Commands) {
+        self.result.copy_from(&self.screen, commands);
+    }
+
+    pub(in crate::render::gpu) fn copy_result_to_screen(&mut self, commands: &mut Commands) {
+        self.screen.copy_from(&self.result, commands);
     }
 }

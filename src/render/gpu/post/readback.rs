@@ -8,6 +8,7 @@ use half::f16;
 use image::{DynamicImage, ImageBuffer};
 use wgpu::TextureFormat;
 
+use crate::render::code;
 use crate::render::gpu::submit::tracker::Proof;
 use crate::render::gpu::{Commands, Gpu};
 
@@ -31,7 +32,10 @@ pub struct Capture {
     size: [u32; 2],
     format: TextureFormat,
     bytes_per_row_padded: usize,
+    inspector: Option<RowInspector>,
 }
+
+type RowInspector = Box<dyn FnMut(&[u8]) + Send>;
 
 impl Readback {
     pub fn new(gpu: &Gpu) -> Self {
@@ -80,7 +84,10 @@ impl Readback {
     fn buffer(&self, bytes: u64) -> Result<wgpu::Buffer, Diagnostic> {
         let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
         let fitting = self.free.try_iter().find(|buffer| buffer.size() == bytes);
-        fitting.map_or_else(|| self.gpu.attempt(|| self.gpu.buffer("readback", bytes, usage)), Ok)
+        fitting.map_or_else(
+            || self.gpu.attempt("a readback buffer", || self.gpu.buffer("readback", bytes, usage)),
+            Ok,
+        )
     }
 
     fn capture(
@@ -97,33 +104,52 @@ impl Readback {
         });
         let gpu = self.gpu.clone();
         let home = self.home.clone();
-        Capture { gpu, buffer, home, is_mapped, proof: commands.proof(), size, format, bytes_per_row_padded }
+        Capture {
+            gpu,
+            buffer,
+            home,
+            is_mapped,
+            proof: commands.proof(),
+            size,
+            format,
+            bytes_per_row_padded,
+            inspector: None,
+        }
     }
 }
 
-/// Returns whether any alpha was above 0. `rgb` needs two bytes to spare.
-fn drop_alpha(rgba: &[u8], rgb: &mut [u8]) -> bool {
-    const ALPHAS: u64 = 0xff00_0000_ff00_0000;
-    // Whole words move faster than three bytes do. The last two bytes of each are overwritten by the next.
+/// `rgb` needs two bytes to spare.
+fn drop_alpha(rgba: &[u8], rgb: &mut [u8]) {
+    // Eight bytes move faster than three do. The last two of each eight are overwritten by the next.
     let (pairs, last) = rgba.as_chunks::<8>();
-    let mut all_bits = 0;
     for (number, pair) in pairs.iter().enumerate() {
         let bits = u64::from_le_bytes(*pair);
         let joined = bits & 0xff_ffff | bits >> 32 << 24;
         rgb[6 * number..][..8].copy_from_slice(&joined.to_le_bytes());
-        all_bits |= bits;
     }
     rgb[6 * pairs.len()..][..last.len()].copy_from_slice(last);
-    all_bits & ALPHAS != 0 || last.last().is_some_and(|alpha| *alpha > 0)
 }
 
 impl Capture {
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    pub fn format(&self) -> TextureFormat {
+        self.format
+    }
+
+    /// Shows each row to `inspector` as well, on whichever thread reads the pixels.
+    pub fn inspect_rows(&mut self, inspector: impl FnMut(&[u8]) + Send + 'static) {
+        self.inspector = Some(Box::new(inspector));
+    }
+
     pub fn is_ready(&self) -> bool {
         !self.is_mapped.is_empty() && self.proof.holds()
     }
 
     /// Hands each row to `take`, from the top down.
-    fn read(self, mut take: impl FnMut(&[u8])) -> Result<(), Diagnostic> {
+    fn read(mut self, mut take: impl FnMut(&[u8])) -> Result<(), Diagnostic> {
         let is_mapped = loop {
             match self.is_mapped.recv_timeout(POLL_INTERVAL) {
                 Err(error) if error.is_timeout() => self.gpu.poll(wgpu::PollType::Poll)?,
@@ -134,16 +160,16 @@ impl Capture {
             self.gpu.poll(wgpu::PollType::Poll)?;
         }
         self.gpu.check()?;
-        let unreadable = |_| {
-            Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
-                "the frame could not be read back from the adapter",
-            )
-        };
+        let unreadable =
+            |_| Diagnostic::error(code::DRIVER_ERROR, "the frame could not be read back from the adapter");
         let mapped = self.buffer.get_mapped_range(..).map_err(unreadable)?;
         let bytes_per_row = (self.size[0] * self.format.block_copy_size(None).unwrap_or(4)) as usize;
         for row in mapped.chunks_exact(self.bytes_per_row_padded).rev() {
-            take(&row[..bytes_per_row]);
+            let row = &row[..bytes_per_row];
+            if let Some(inspector) = &mut self.inspector {
+                inspector(row);
+            }
+            take(row);
         }
         drop(mapped);
         self.buffer.unmap();
@@ -184,33 +210,23 @@ impl Capture {
 
     /// A screen as an upright picture, of bytes or of floats as the screen is.
     pub fn image(self, keeps_alpha: bool) -> Result<DynamicImage, Diagnostic> {
-        self.image_and_mark(keeps_alpha).map(|(image, _)| image)
-    }
-
-    /// The same, and whether an alpha that is dropped was above 0 anywhere.
-    pub fn image_and_mark(self, keeps_alpha: bool) -> Result<(DynamicImage, bool), Diagnostic> {
         const FITS: &str = "every pixel was read";
         let [width, height] = self.size;
         if self.format != TextureFormat::Rgba8Unorm {
-            let floats = self.floats()?;
-            let is_marked = !keeps_alpha && floats.as_chunks::<4>().0.iter().any(|pixel| pixel[3] > 0.0);
-            let image = DynamicImage::ImageRgba32F(ImageBuffer::from_raw(width, height, floats).expect(FITS));
-            return Ok((if keeps_alpha { image } else { image.into_rgb32f().into() }, is_marked));
+            let image =
+                DynamicImage::ImageRgba32F(ImageBuffer::from_raw(width, height, self.floats()?).expect(FITS));
+            return Ok(if keeps_alpha { image } else { image.into_rgb32f().into() });
         }
         let mut bytes = Vec::with_capacity(4 * width as usize * height as usize);
         if keeps_alpha {
             self.read(|row| bytes.extend_from_slice(row))?;
-            return Ok((
-                DynamicImage::ImageRgba8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)),
-                false,
-            ));
+            return Ok(DynamicImage::ImageRgba8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)));
         }
         let mut packed = vec![0; 3 * width as usize + 2];
-        let mut is_marked = false;
         self.read(|row| {
-            is_marked |= drop_alpha(row, &mut packed);
+            drop_alpha(row, &mut packed);
             bytes.extend_from_slice(&packed[..3 * width as usize]);
         })?;
-        Ok((DynamicImage::ImageRgb8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)), is_marked))
+        Ok(DynamicImage::ImageRgb8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)))
     }
 }

@@ -8,8 +8,9 @@ use wgpu::{TextureFormat, TextureFormatFeatureFlags as Ability};
 use super::image::{Shape, colour_format};
 use super::storage_buffer::Rows;
 use crate::build::plan::{Contents, Identity, Plan, Resource, Target};
+use crate::render::code;
 use crate::render::gpu::device::limits;
-use crate::render::gpu::{Gpu, RenderOptions};
+use crate::render::gpu::{Gpu, RunOptions};
 use crate::scene::handle::{List, ResourceId, TargetId};
 use crate::scene::{DepthFormat, Values, sampler_dimension};
 
@@ -54,14 +55,14 @@ struct Fitter<'a> {
 pub fn fit(
     gpu: &Gpu,
     plan: &Plan,
-    options: &RenderOptions,
+    options: &RunOptions,
     values: &Values,
     diagnostics: &mut Diagnostics,
 ) -> Layout {
     let mut fitter = Fitter { gpu, limits: gpu.device.limits(), values, diagnostics };
     let mut layout = Layout { targets: List::new(), data: List::new() };
-    for target in &plan.targets {
-        layout.targets.push(fitter.target(target, options));
+    for target in plan.targets.keys() {
+        layout.targets.push(fitter.target(plan, target, options));
     }
     let reads = plan.data_reads();
     for (id, resource) in plan.resources.iter_enumerated() {
@@ -70,17 +71,16 @@ pub fn fit(
     for node in &plan.nodes {
         limits::check_node(gpu, node, layout.targets[node.target].colours[0].size, fitter.diagnostics);
     }
-    if options.samples > 1 && !plan.has_edges_on_screen() {
-        let warning = Diagnostic::warning(
-            grimoire_diagnostics::code::TODO,
-            "`--msaa` changes nothing in this scene",
-        )
-        .note("it smooths the edges of what a vertex stage draws to the screen, and no pass has such edges")
-        .note("a fragment shader still runs once for each pixel");
+    if options.render.samples > 1 && !plan.has_edges_on_screen() {
+        let warning = Diagnostic::warning(code::USELESS_MSAA, "multisampling changes nothing in this scene")
+            .note(
+                "it smooths the edges of what a vertex stage draws to the screen, and no pass has such edges",
+            )
+            .note("a fragment shader still runs once for each pixel");
         diagnostics.push(warning);
     }
     if !diagnostics.has_errors() {
-        diagnostics.keep_error(check_memory(plan, &layout, options.max_memory_bytes));
+        diagnostics.keep_error(check_memory(plan, &layout, options.render.max_memory_bytes));
     }
     layout
 }
@@ -93,12 +93,12 @@ fn check_memory(plan: &Plan, layout: &Layout, limit_bytes: u64) -> Result<(), Di
     let largest = layout.targets.keys().max_by_key(|&id| layout.targets[id].bytes());
     let [total, limit] = [total_bytes, limit_bytes].map(indicatif::HumanBytes);
     Err(Diagnostic::error(
-        grimoire_diagnostics::code::TODO,
+        code::MEMORY_LIMIT,
         format!("the targets take {total}, more than the limit of {limit}"),
     )
     .at(largest.and_then(|id| plan.targets[id].span))
     .hint(largest.map(|id| format!("the largest is {}", plan.targets[id].identity)))
-    .note("make them smaller, or raise `--max-memory`"))
+    .note("make them smaller, or raise the limit"))
 }
 
 impl Fitter<'_> {
@@ -125,7 +125,7 @@ impl Fitter<'_> {
             _ => return colour_format(channels, wanted),
         };
         let message = format!("this adapter cannot {lacking} 32-bit floats, so {name} holds 16-bit ones");
-        self.diagnostics.push(Diagnostic::warning(grimoire_diagnostics::code::TODO, message).at(span));
+        self.diagnostics.push(Diagnostic::warning(code::REDUCED_PRECISION, message).at(span));
         colour_format(channels, Precision::F16)
     }
 
@@ -134,22 +134,25 @@ impl Fitter<'_> {
         if width.max(height) <= limit {
             return;
         }
+        let code =
+            if target.identity == Identity::Screen { code::SCREEN_TOO_LARGE } else { code::BUFFER_TOO_LARGE };
         let excess = format!("{} is {width}x{height}", target.identity);
         let error = Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code,
             format!("{excess}, but this adapter allows at most {limit} pixels a side"),
         );
         let error = match target.identity {
-            Identity::Screen if target.is_persistent => error
-                .note("a screen that has `clear = false`, or whose pass writes storage or an image, cannot be drawn in parts"),
-            Identity::Screen => error.note("`grimoire render` draws a larger picture in parts"),
-            Identity::Buffer(_) | Identity::Storage(_) | Identity::Snapshot(..) | Identity::Probe(..) => {
+            Identity::Screen => error,
+            _ if *target.identity.own() == Identity::Screen => error
+                .note("a shader may read any texel of a deck, so a deck cannot be drawn in parts")
+                .note("give the deck a smaller `scale`, or a `width` and a `height`"),
+            _ => {
                 let fitting_scale =
                     f64::from(target.buffer.scale) * f64::from(limit) / f64::from(width.max(height));
                 let scale = (fitting_scale * 1e3).floor() / 1e3;
                 error
                     .note("a shader may read any texel of a buffer, so only the screen can be held in parts")
-                    .note(format!("give it `scale = {scale}`, or a smaller `width` and `height`; or choose a smaller `--size`"))
+                    .note(format!("give it `scale = {scale}`, or a smaller `width` and `height`"))
             }
         };
         self.diagnostics.push(error.at(target.span));
@@ -166,16 +169,18 @@ impl Fitter<'_> {
         }
     }
 
-    fn target(&mut self, target: &Target, options: &RenderOptions) -> TargetShapes {
-        let Target { identity, span, buffer, .. } = target;
+    fn target(&mut self, plan: &Plan, id: TargetId, options: &RunOptions) -> TargetShapes {
+        let target @ Target { identity, span, buffer, deck, .. } = &plan.targets[id];
         let name = &identity.to_string();
-        let is_screen = *identity == Identity::Screen;
-        let [width, height] =
-            options.part_size.filter(|_| is_screen).unwrap_or(buffer.size(options.size, self.values));
+        let is_screen = id == plan.decks[*deck].screen;
+        let [width, height] = match options.part_size {
+            Some(part_size) if id == TargetId::SCREEN => part_size,
+            _ => plan.target_size(id, options.render.size, self.values),
+        };
         for expression in buffer.size_expressions.iter().flatten() {
-            self.diagnostics.keep_error(expression.check(options.size));
+            self.diagnostics.keep_error(expression.check(plan.screen_size(*deck, options.render.size)));
         }
-        let samples = if is_screen && options.samples > 1 { 4 } else { 1 };
+        let samples = if is_screen && options.render.samples > 1 && plan.has_edges(id) { 4 } else { 1 };
         let mut needs = Ability::empty();
         needs.set(Ability::BLENDABLE, target.is_blended);
         needs.set(Ability::MULTISAMPLE_X4 | Ability::MULTISAMPLE_RESOLVE, samples > 1);
@@ -196,14 +201,19 @@ impl Fitter<'_> {
                 words,
             };
         }
-        if is_used {
+        // A deck's picture has the size of its screen, which is checked.
+        if is_used && !matches!(identity, Identity::DeckPicture(_)) {
             self.check_target_size(target, [width, height]);
         }
         let channels = |precision| {
             if target.has_storage_buffer { buffer.channels_as_image(precision) } else { buffer.components }
         };
         let mut colour = |channels, precision, needs, has_mipmaps| {
-            let precision = if is_screen && options.is_float { Precision::F32 } else { precision };
+            let precision = match identity {
+                _ if is_screen && options.render.is_float => Precision::F32,
+                Identity::DeckPicture(_) if options.render.is_float => Precision::F16,
+                _ => precision,
+            };
             Shape::new(dimension, size, self.format(channels, precision, needs, name, *span), has_mipmaps)
         };
         let colours = buffer.attachments.iter().zip(&target.mipmaps);
@@ -249,8 +259,7 @@ impl Fitter<'_> {
             let message = format!(
                 "{identity} is an image of 32-bit floats, which this adapter cannot hold in such a buffer"
             );
-            self.diagnostics
-                .push(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(*span).note(
+            self.diagnostics.push(Diagnostic::error(code::MISSING_FEATURE, message).at(*span).note(
                 "the features are FLOAT32_FILTERABLE and FLOAT32_BLENDABLE; `buffer = \"f16\"` needs neither",
             ));
         }

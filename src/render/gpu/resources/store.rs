@@ -12,9 +12,10 @@ use super::layout::Layout;
 use super::quads::Quads;
 use super::target::Target;
 use crate::build::plan::{
-    Binding, Contents, Draw, FrameData, Geometry, MemoryBinding, Origin, PassNode, Plan, Read,
+    Binding, Contents, Draw, FrameData, Geometry, MemoryBinding, Origin, PassNode, Plan, Read, Work,
 };
 use crate::render::gpu::device::quirks::Quirk;
+use crate::render::gpu::post::blit::{Blit, Filling};
 use crate::render::gpu::{Commands, Generation, Gpu};
 use crate::scene::handle::{List, ResourceId, TargetId};
 use crate::scene::{Filter, Sampling, Wrap};
@@ -26,6 +27,8 @@ pub struct Store {
     /// What a sampler reads if it is unbound, or its media have no frame.
     black: HashMap<Dimension, Image>,
     samplers: HashMap<Sampling, wgpu::Sampler>,
+    /// For the picture of each deck, the pass that copies the deck's screen into it.
+    screen_copiers: HashMap<TargetId, Blit>,
     belt: StagingBelt,
 }
 
@@ -113,8 +116,17 @@ impl Store {
             quads: Quads::for_vertices(gpu, corners, earlier.and_then(|store| store.quads.as_ref())),
             black: HashMap::new(),
             samplers: HashMap::new(),
+            screen_copiers: HashMap::new(),
             belt: new_belt(gpu),
         };
+        for node in plan.nodes.iter().filter(|node| matches!(node.work, Work::CopyScreen)) {
+            let shapes = &layout.targets[node.target];
+            if shapes.sets > 0 {
+                let screen = store.targets[plan.decks[node.deck].screen].image(0).view(false);
+                let copier = gpu.blitter.prepare(Filling::CopyScreen, screen, shapes.colours[0].format);
+                store.screen_copiers.insert(node.target, copier);
+            }
+        }
         for binding in plan.nodes.iter().flat_map(PassNode::bindings) {
             store.samplers.entry(binding.sampling).or_insert_with(|| sampler(gpu, binding.sampling));
             if may_read_black(binding, plan) {
@@ -122,6 +134,14 @@ impl Store {
             }
         }
         store
+    }
+
+    /// Copies the screen of a deck into its picture.
+    pub fn copy_screen(&mut self, picture: TargetId, commands: &mut Commands) {
+        let image =
+            self.targets[picture].prepare_to_read(0, commands).expect("a deck's picture has a texture");
+        self.screen_copiers[&picture].draw(commands, &image.layers[0], 0);
+        image.mipmaps_are_stale = true;
     }
 
     pub fn lend(&mut self, gpu: &Gpu, resource: ResourceId, lent: Lent) {

@@ -14,8 +14,9 @@ impl Runner {
         let mut commands = Commands::new(&self.gpu, "checkpoint");
         let mut copies = Vec::new();
         for (planned, target) in self.staged.plan.targets.iter().zip(&self.staged.store.targets) {
-            let mut copy =
-                self.gpu.attempt(|| Target::new(&self.gpu, planned, &target.shapes, &[], &mut commands))?;
+            let mut copy = self.gpu.attempt("a copy of a target", || {
+                Target::new(&self.gpu, planned, &target.shapes, &[], &mut commands)
+            })?;
             copy.imitate(target, &mut commands);
             copies.push(copy);
         }

@@ -19,7 +19,7 @@ fn is_due(node: &PassNode, plan: &Plan, frame_data: &FrameData) -> bool {
     let is_persistent = node.writes.iter().any(|write| plan.targets[write.target].is_persistent);
     let draws_screen = node.draws_screen();
     match frame_data.scope {
-        Scope::All => frame_data.moment != Moment::Same || !is_persistent,
+        Scope::All => frame_data.moments[node.deck] != Moment::Same || !is_persistent,
         Scope::State => node.feeds_state,
         Scope::Sample => draws_screen || !is_persistent,
         Scope::Screen => draws_screen,
@@ -31,11 +31,14 @@ impl Runner {
     pub fn record(&mut self, frame_data: &FrameData, watcher: Watcher) -> Result<Commands, Diagnostic> {
         self.follow_values(frame_data.values)?;
         let mut commands = Commands::new(&self.gpu, "frame");
-        if frame_data.moment == Moment::First {
-            for target in &mut self.staged.store.targets {
-                target.reset(&mut commands);
+        if frame_data.moments.contains(&Moment::First) {
+            let Staged { plan, store, changes, .. } = &mut self.staged;
+            for (planned, target) in plan.targets.iter().zip(&mut store.targets) {
+                if frame_data.moments[planned.deck] == Moment::First {
+                    target.reset(&mut commands);
+                }
             }
-            self.staged.changes.forget();
+            changes.forget();
         }
         commands.timer = self.timer.take_if(|timer| self.is_timed && timer.is_free());
         commands.work = Some(Work::Uploads);
@@ -61,7 +64,7 @@ impl Runner {
 
     fn follow_values(&mut self, values: &Values) -> Result<(), Diagnostic> {
         let Staged { plan, options, pipelines, store, .. } = &self.staged;
-        if plan.sizes_differ(options.size, [&self.staged.values, values]) {
+        if plan.sizes_differ(options.render.size, [&self.staged.values, values]) {
             let resized = Staged::new(&self.gpu, pipelines, plan, *options, values, Some(store));
             let first_error = |faults: Diagnostics| faults.into_iter().find(Diagnostic::is_error);
             self.staged = resized.map_err(|faults| first_error(faults).expect("a refusal has an error"))?;
@@ -76,7 +79,7 @@ impl Runner {
         let mut nodes: Vec<_> =
             passes.iter().map(|pass| pass.node).filter(|&id| is_run(&plan.nodes[id])).collect();
         changes.follow(plan, &nodes, frame_data.uniforms, |resource| store.generation_of(resource));
-        if options.skips_unchanged {
+        if options.render.skips_unchanged {
             nodes.retain(|&id| !changes.is_up_to_date(id));
         }
         nodes
@@ -104,7 +107,8 @@ impl Runner {
         let mut tile_count = 0;
         for node in nodes.iter().map(|&id| &plan.nodes[id]) {
             let each_iteration = tiling(node, store).map_or(0, |(size, side)| Tile::count(size, side));
-            tile_count += u64::from(node.iterations_on(options.size)) * each_iteration;
+            tile_count += u64::from(node.iterations_on(plan.screen_size(node.deck, options.render.size)))
+                * each_iteration;
         }
         let mut tiles_drawn = 0u64;
         for pass in passes.iter_mut().filter(|pass| nodes.binary_search(&pass.node).is_ok()) {
@@ -113,7 +117,7 @@ impl Runner {
             for target in node.fresh_probe_targets() {
                 store.targets[target].clear_storage(commands);
             }
-            for iteration in 0..node.iterations_on(options.size) {
+            for iteration in 0..node.iterations_on(plan.screen_size(node.deck, options.render.size)) {
                 pass.prepare(&self.gpu, node, iteration, store, uniforms, commands);
                 let Some((size, side)) = tiling(node, store) else {
                     pass.encode(node, iteration, None, frame_data.uniforms, store, commands);

@@ -17,7 +17,7 @@ use crate::render::gpu::resources::store::Store;
 use crate::render::gpu::resources::uniforms::UniformBuffer;
 use crate::render::gpu::submit::timer::{Interval, Timer, Untimed};
 use crate::render::gpu::submit::tracker::Ticket;
-use crate::render::gpu::{Accumulator, Averaging, Commands, Gpu, Pipelines, RenderOptions};
+use crate::render::gpu::{Accumulator, Averaging, Commands, Gpu, Pipelines, RunOptions};
 use crate::scene::Values;
 use crate::scene::handle::{NodeId, ResourceId, TargetId};
 use changes::Changes;
@@ -40,7 +40,7 @@ pub struct Runner {
 /// What an edit or a new size replaces, all at once.
 struct Staged {
     plan: Arc<Plan>,
-    options: RenderOptions,
+    options: RunOptions,
     /// Those that the sizes of its buffers follow.
     values: Values,
     pipelines: Pipelines,
@@ -60,7 +60,7 @@ impl Staged {
         gpu: &Gpu,
         pipelines: &Pipelines,
         plan: &Arc<Plan>,
-        options: RenderOptions,
+        options: RunOptions,
         values: &Values,
         earlier: Option<&Store>,
     ) -> Result<Self, Diagnostics> {
@@ -77,8 +77,8 @@ impl Staged {
             }
         }
         Ok(Self {
-            store: gpu.attempt(|| Store::new(gpu, plan, &layout, earlier))?,
-            uniforms: gpu.attempt(|| UniformBuffer::new(gpu, plan))?,
+            store: gpu.attempt("the textures", || Store::new(gpu, plan, &layout, earlier))?,
+            uniforms: gpu.attempt("the uniform buffer", || UniformBuffer::new(gpu, plan))?,
             plan: plan.clone(),
             options,
             values: values.clone(),
@@ -98,7 +98,7 @@ impl Runner {
         gpu: &Gpu,
         pipelines: &Pipelines,
         plan: &Arc<Plan>,
-        options: RenderOptions,
+        options: RunOptions,
     ) -> Result<Self, Diagnostics> {
         Ok(Self {
             gpu: gpu.clone(),
@@ -115,7 +115,7 @@ impl Runner {
         &mut self,
         pipelines: &Pipelines,
         plan: &Arc<Plan>,
-        options: RenderOptions,
+        options: RunOptions,
     ) -> Result<(), Diagnostics> {
         self.staged =
             Staged::new(&self.gpu, pipelines, plan, options, &self.staged.values, Some(&self.staged.store))?;
@@ -123,7 +123,7 @@ impl Runner {
     }
 
     /// Only the sizes of the options may differ from those before.
-    pub fn resize(&mut self, options: RenderOptions) -> Result<(), Diagnostics> {
+    pub fn resize(&mut self, options: RunOptions) -> Result<(), Diagnostics> {
         self.replace(&self.staged.pipelines.clone(), &self.staged.plan.clone(), options)
     }
 
@@ -131,7 +131,7 @@ impl Runner {
         &self.gpu
     }
 
-    pub fn options(&self) -> RenderOptions {
+    pub fn options(&self) -> RunOptions {
         self.staged.options
     }
 
@@ -142,7 +142,7 @@ impl Runner {
 
     /// Another's texture takes the place of a resource, until `None` is given.
     pub fn lend(&mut self, resource: ResourceId, lent: Lent) -> Result<(), Diagnostic> {
-        self.gpu.attempt(|| self.staged.store.lend(&self.gpu, resource, lent))?;
+        self.gpu.attempt("a copy of a texture", || self.staged.store.lend(&self.gpu, resource, lent))?;
         self.forget_bind_groups();
         Ok(())
     }
@@ -202,10 +202,12 @@ impl Runner {
         self.staged.changes.is_up_to_date(node)
     }
 
-    /// Gives the screen the last finished mean, for a scene that draws over its last frame.
-    pub fn put_on_screen(&mut self, accumulator: &mut Accumulator) -> Result<(), Diagnostic> {
+    /// Replaces the screen by the result of an accumulator.
+    pub fn restore_screen(&mut self, accumulator: &mut Accumulator) -> Result<(), Diagnostic> {
         self.staged.changes.forget();
-        accumulator.put_on_screen(&self.gpu)
+        let mut commands = Commands::new(&self.gpu, "restore the screen");
+        accumulator.copy_result_to_screen(&mut commands);
+        commands.submit().map(drop)
     }
 
     /// It serves until the screen gets another size.
@@ -239,8 +241,11 @@ impl Runner {
         let format = texture.format();
         let filling = if format.is_srgb() { Filling::FlipIntoSrgb } else { Filling::Flip };
         let first_level = wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
-        let view = self.gpu.attempt(|| texture.create_view(&first_level))?;
-        let presenter = self.gpu.clone().attempt(|| self.prepare_presenter(filling, format).clone());
+        let view = self.gpu.attempt("a view of the texture", || texture.create_view(&first_level))?;
+        let presenter = self
+            .gpu
+            .clone()
+            .attempt("a copy of the screen", || self.prepare_presenter(filling, format).clone());
         // One that failed must not be used again.
         self.staged.presenter.take_if(|_| presenter.is_err());
         presenter?.draw(commands, &view, 0);

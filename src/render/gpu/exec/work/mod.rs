@@ -57,7 +57,7 @@ impl Recipe {
         match &node.work {
             Work::Draw(draw) => Self::Draw(draw::Recipe::new(node, draw, plan, layout)),
             Work::Dispatch(dispatch) => Self::Dispatch(dispatch::Recipe::new(dispatch)),
-            Work::Copy => Self::Copy,
+            Work::Copy | Work::CopyScreen => Self::Copy,
         }
     }
 
@@ -91,6 +91,7 @@ impl Pipeline {
                 pipeline.encode(dispatch, &iteration, store, commands)
             }
             (PipelineKind::Copy, Work::Copy) => copy::encode(iteration.node, store, commands),
+            (PipelineKind::Copy, Work::CopyScreen) => store.copy_screen(iteration.node.target, commands),
             _ => unreachable!("a pipeline is made for its step"),
         }
     }

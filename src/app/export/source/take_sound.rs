@@ -8,10 +8,10 @@ use grimoire_media::decode::audio::{
 };
 use grimoire_media::decode::stream::Played;
 
-use super::Outcome;
+use super::OpenGpu;
+use crate::Result;
 use crate::app::take::{Reader, Record, Replay, ReplayEvent, Take};
 use crate::build::{PROGRESS, Scene};
-use crate::render::gpu::Gpu;
 use crate::render::{Clock, Mix, ShowFrame, Soundtrack};
 
 const RATE: u32 = Mix::USUAL_RATE;
@@ -75,7 +75,7 @@ struct Voice {
 pub struct TakeSound<'a> {
     replay: Option<Replay<'a>>,
     microphone: Option<Box<dyn Sound>>,
-    gpu: Box<dyn Fn() -> Outcome<Gpu> + 'a>,
+    gpu: OpenGpu<'a>,
     voices: BTreeMap<usize, Voice>,
     /// How loud each scene is that is heard now.
     gains: BTreeMap<usize, f32>,
@@ -83,7 +83,7 @@ pub struct TakeSound<'a> {
 
 impl<'a> TakeSound<'a> {
     /// The device is only asked for if there is a sound pass.
-    pub fn new(take: &'a Take, gpu: Box<dyn Fn() -> Outcome<Gpu> + 'a>) -> Result<Self, Diagnostic> {
+    pub fn new(take: &'a Take, gpu: OpenGpu<'a>) -> Result<Self, Diagnostic> {
         let mut microphone = None;
         if take.has_microphone {
             let recording = Recording {
@@ -94,7 +94,7 @@ impl<'a> TakeSound<'a> {
             };
             microphone = Some(stretched(Box::new(recording), f64::from(SAMPLE_RATE) / f64::from(RATE)));
         }
-        let replay = take.has_scene_sound.then(|| take.replay(false)).transpose()?;
+        let replay = take.has_scene_sound.then(|| take.replay(false, None)).transpose()?;
         Ok(Self { replay, microphone, gpu, voices: BTreeMap::new(), gains: BTreeMap::new() })
     }
 
@@ -116,7 +116,7 @@ impl<'a> TakeSound<'a> {
         };
     }
 
-    fn catch_up(&mut self, clock: f64) -> Outcome<()> {
+    fn catch_up(&mut self, clock: f64) -> Result<()> {
         while let Some(replay) = &mut self.replay
             && let Some(event) = replay.next_by(clock, [1, 1])?
         {
@@ -145,7 +145,7 @@ impl Soundtrack for TakeSound<'_> {
         (self.replay.is_some() || self.microphone.is_some()).then_some(RATE)
     }
 
-    fn samples_of(&mut self, clock: &Clock, number: u64) -> Outcome<Vec<Stereo>> {
+    fn samples_of(&mut self, clock: &Clock, number: u64) -> Result<Vec<Stereo>> {
         let now = clock.frame(number).time;
         let [first, end] = [number, number + 1].map(|number| sample_at_rate(clock.frame(number).time, RATE));
         let count = self.rate().map_or(0, |_| (end - first) as usize);
@@ -169,7 +169,7 @@ impl Soundtrack for TakeSound<'_> {
             }
             let mix = match &mut voice.mix {
                 Some(mix) => mix,
-                unopened => unopened.insert(Mix::open(&voice.scene, time, RATE, &self.gpu)?),
+                unopened => unopened.insert(Mix::open(&voice.scene, time, RATE, self.gpu)?),
             };
             for (place, (sum, sample)) in sum.iter_mut().zip(mix.read(voice.next_sample, count)?).enumerate()
             {

@@ -1,24 +1,16 @@
-//! Tells of NaN on the screen, which would otherwise be black without a word.
+//! The warning about NaN in an export, with the `grimoire probe` command that finds its cause.
 
 use std::path::Path;
 
 use grimoire_diagnostics::{Diagnostic, shell_word};
-use grimoire_glsl::instrument::frame_with_nan;
 use grimoire_media::colour::Colorspace;
 use grimoire_media::decode::InputFile;
 
 use super::Job;
+use super::nan_check::FoundNan;
+use crate::app::code;
 use crate::build::{LoadOptions, Scene, Status, flag_for};
-use crate::render::{Clock, Renderer};
-
-/// A look at a trace waits for the device, so looks become rarer, and then come at this interval of frames.
-const LONGEST_INTERVAL: u64 = 1024;
-
-#[derive(Default)]
-pub struct Alarm {
-    frames: u64,
-    has_rung: bool,
-}
+use crate::render::Clock;
 
 /// A path that starts with a dash would be taken for an option.
 fn path_word(path: &Path) -> String {
@@ -26,7 +18,7 @@ fn path_word(path: &Path) -> String {
     if text.starts_with('-') { format!("./{text}") } else { text.into() }
 }
 
-/// The options that load the scene again as it was loaded. For a deck, they are the deck's own.
+/// The options that load the scene again as it was loaded.
 fn loading_words(scene: &Scene) -> Vec<String> {
     let LoadOptions {
         version,
@@ -81,12 +73,28 @@ fn loading_words(scene: &Scene) -> Vec<String> {
     words
 }
 
-fn warning(job: &Job, renderer: &Renderer, frame: u64) -> Diagnostic {
-    let size = renderer.runner.options().size;
-    let divisor = size[0].max(size[1]).div_ceil(renderer.runner.gpu().max_side);
-    let [width, height] = size.map(|side| (side / divisor).max(1));
-    let scene = shell_word(&path_word(renderer.scene().file()));
-    let mut command = format!("grimoire probe {scene} --nan --frame {frame} --size {width}x{height}");
+fn headline(frame: u64) -> Diagnostic {
+    Diagnostic::warning(
+        code::NAN,
+        format!("NaN reaches the screen in frame {frame}, and most often shows as black"),
+    )
+}
+
+/// For a take, whose values, edits and time the probe cannot replay.
+pub fn nan_in_take(FoundNan { frame, scene }: &FoundNan) -> Diagnostic {
+    let file = shell_word(&path_word(scene.file()));
+    let note = format!(
+        "`grimoire probe {file} --nan` looks for it in that scene, with today's files and not with the show's values"
+    );
+    headline(*frame).note(note)
+}
+
+/// `max_side` is the adapter's largest texture.
+pub fn nan_in_scene(FoundNan { frame, scene }: &FoundNan, job: &Job, max_side: u32) -> Diagnostic {
+    let divisor = job.size[0].max(job.size[1]).div_ceil(max_side);
+    let [width, height] = job.size.map(|side| (side / divisor).max(1));
+    let file = shell_word(&path_word(scene.file()));
+    let mut command = format!("grimoire probe {file} --nan --frame {frame} --size {width}x{height}");
     let Clock { start, rate, date } = job.clock;
     if rate != Clock::default().rate {
         command += &format!(" --fps {rate}");
@@ -97,39 +105,13 @@ fn warning(job: &Job, renderer: &Renderer, frame: u64) -> Diagnostic {
     if date != Clock::default().date {
         command += &format!(" --date {date}");
     }
-    for word in loading_words(renderer.scene()).iter().chain(&job.device_arguments) {
+    for word in loading_words(scene).iter().chain(&job.device_arguments) {
         command += &format!(" {}", shell_word(word));
     }
-    Diagnostic::warning(grimoire_diagnostics::code::TODO, format!("NaN reaches the screen in frame {frame}, and most often shows as black"))
+    headline(*frame)
         .note(format!("`{command}` names the operation that made it"))
         .hint((divisor > 1).then(|| "the probe cannot draw in parts, so that size is smaller, and may miss the NaN".into()))
         .hint((job.sampling.count > 1).then(|| {
             "the probe looks at the centres of pixels at the frame's own time, and so misses a NaN that only other samples meet".into()
         }))
-}
-
-impl Alarm {
-    /// To be called after each frame that is drawn. It gives its warning once. `first_marked` is the outlet's.
-    pub fn listen(
-        &mut self,
-        job: &Job,
-        renderer: &Renderer,
-        first_marked: Option<u64>,
-        is_last: bool,
-    ) -> Result<Option<Diagnostic>, Diagnostic> {
-        self.frames += 1;
-        if self.has_rung {
-            return Ok(None);
-        }
-        let is_due =
-            is_last || [1, 16, 128].contains(&self.frames) || self.frames.is_multiple_of(LONGEST_INTERVAL);
-        let marked = first_marked.filter(|_| renderer.scene().plan().marks_nan());
-        let mut found = marked.map(|frame| (renderer, frame));
-        for member in renderer.family().into_iter().filter(|_| is_due) {
-            let traced = member.read_traces()?.iter().find_map(|traced| frame_with_nan(&traced.words));
-            found = found.or(traced.map(|frame| (member, frame)));
-        }
-        self.has_rung = found.is_some();
-        Ok(found.map(|(member, frame)| warning(job, member, frame)))
-    }
 }

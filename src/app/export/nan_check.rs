@@ -1,0 +1,115 @@
+//! Finds NaN on the screen of an export, which would otherwise be black without a word.
+//!
+//! Shaders report NaN in one of two ways. Where the export drops alpha and no pass blends, they set the alpha of a NaN pixel,
+//! which costs almost nothing, and the check looks at the rows as they are read back. Otherwise they write the number of the
+//! frame to a storage buffer, which the check reads now and then.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use grimoire_diagnostics::Diagnostic;
+use grimoire_glsl::instrument::{self, frame_with_nan};
+use grimoire_glsl::interface::Stage;
+
+use super::Job;
+use crate::build::Scene;
+use crate::build::compile::Probe;
+use crate::render::gpu::{Capture, Gpu};
+use crate::render::{Renderer, ShowFrame};
+
+/// Reading a storage buffer waits for the device, so the reads become rarer, and then come at this interval of frames.
+const LONGEST_INTERVAL: u64 = 1024;
+const NO_FRAME: u64 = u64::MAX;
+
+/// NaN on the screen of a scene, in an output frame.
+pub struct FoundNan {
+    pub frame: u64,
+    pub scene: Scene,
+}
+
+#[derive(Default)]
+pub struct NanCheck {
+    frames_drawn: u64,
+    has_reported: bool,
+    /// For each scene, the first frame whose alpha was marked, or else [`NO_FRAME`]. The readback's threads write these.
+    first_marked: BTreeMap<usize, Arc<AtomicU64>>,
+}
+
+fn has_alpha(row: &[u8], is_float: bool) -> bool {
+    if is_float {
+        return row
+            .as_chunks::<16>()
+            .0
+            .iter()
+            .any(|&[.., a, b, c, d]| f32::from_ne_bytes([a, b, c, d]) > 0.0);
+    }
+    // With no early exit, the compiler vectorises this loop.
+    let all_bits = row.as_chunks::<4>().0.iter().fold(0, |bits, pixel| bits | u32::from_le_bytes(*pixel));
+    all_bits >> 24 != 0
+}
+
+impl NanCheck {
+    /// What to load the scenes with. A transition replaces the alpha of the scenes that it mixes.
+    pub fn probe(job: &Job, has_transitions: bool) -> Probe {
+        Probe::Alarm { is_alpha_dropped: !job.keeps_alpha && !has_transitions }
+    }
+
+    /// Whether the device can run shaders that were loaded with [`Self::probe`].
+    pub fn works_on(gpu: &Gpu) -> bool {
+        gpu.can_probe(Stage::Fragment)
+    }
+
+    /// Tells the shaders which output frame they are drawn for.
+    pub fn number_frame(frame: &mut ShowFrame, number: u64) {
+        for drawing in &mut frame.drawings {
+            drawing.inputs.values.insert(instrument::FRAME.into(), vec![number as f64]);
+        }
+    }
+
+    /// Looks at the alpha of a capture of a scene's screen when it is read.
+    pub fn watch(&mut self, capture: &mut Capture, number: u64, (scene, renderer): (usize, &Renderer)) {
+        if self.has_reported || !renderer.scene().plan().marks_nan() {
+            return;
+        }
+        let first_marked =
+            self.first_marked.entry(scene).or_insert_with(|| Arc::new(NO_FRAME.into())).clone();
+        let is_float = capture.format() != wgpu::TextureFormat::Rgba8Unorm;
+        capture.inspect_rows(move |row| {
+            if has_alpha(row, is_float) {
+                first_marked.fetch_min(number, Ordering::Relaxed);
+            }
+        });
+    }
+
+    /// To be called after each frame that is drawn. Finds NaN at most once in an export.
+    ///
+    /// Frames are read back in any order, so a mark counts only up to `last_written`. With `reads_now`, the storage buffers are
+    /// read whether or not that is due.
+    pub fn poll(
+        &mut self,
+        renderers: &BTreeMap<usize, Renderer>,
+        last_written: Option<u64>,
+        reads_now: bool,
+    ) -> Result<Option<FoundNan>, Diagnostic> {
+        self.frames_drawn += u64::from(!reads_now);
+        if self.has_reported {
+            return Ok(None);
+        }
+        let is_due = reads_now
+            || [1, 16, 128].contains(&self.frames_drawn)
+            || self.frames_drawn.is_multiple_of(LONGEST_INTERVAL);
+        for (scene, renderer) in renderers {
+            let marked = self.first_marked.get(scene).map(|first| first.load(Ordering::Relaxed));
+            let mut frame = marked.filter(|&frame| Some(frame) <= last_written);
+            if frame.is_none() && is_due {
+                frame = renderer.read_traces()?.iter().find_map(|traced| frame_with_nan(&traced.words));
+            }
+            if let Some(frame) = frame {
+                self.has_reported = true;
+                return Ok(Some(FoundNan { frame, scene: renderer.scene().clone() }));
+            }
+        }
+        Ok(None)
+    }
+}

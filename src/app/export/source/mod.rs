@@ -1,0 +1,65 @@
+//! Where the frames of an export come from. A source says what to draw, and needs no device.
+
+mod scene;
+mod take;
+mod take_sound;
+
+use grimoire_diagnostics::Diagnostic;
+use grimoire_media::decode::audio::Tap;
+
+use super::Job;
+use crate::Result;
+use crate::build::Scene;
+use crate::render::gpu::Gpu;
+use crate::render::{ShowFrame, Soundtrack};
+
+pub use scene::SceneSource;
+pub use take::TakeSource;
+
+/// Opens the device, or gives the device that is open already.
+pub type OpenGpu<'a> = &'a dyn Fn() -> Result<Gpu>;
+
+/// Something that must happen before an output frame can be drawn.
+pub enum Event {
+    /// The scene with this number starts, or has been edited. The diagnostics are warnings that the user has not yet seen.
+    Loaded(usize, Scene, Vec<Diagnostic>),
+    /// The scenes advance. `is_exact` says that this show frame is the output frame itself, and that no further event is due.
+    Advance { frame: ShowFrame, is_exact: bool },
+}
+
+/// What the exporter must know of a source before it draws.
+pub struct Requirements {
+    /// Frames depend on earlier frames, so all from frame 0 on must be drawn.
+    pub has_state: bool,
+    /// Why the screen cannot be drawn in parts, if it cannot.
+    pub needs_whole_screen: Option<crate::Error>,
+    /// Show frames may run passes that the screen does not depend on.
+    pub runs_culled_passes: bool,
+    /// The frames are of one scene, with the inputs that `grimoire probe` would give it.
+    pub is_single_scene: bool,
+    pub microphone: Option<Tap>,
+}
+
+pub trait FrameSource {
+    fn requirements(&self) -> Requirements;
+
+    /// The sound, at a rate that `takes_rate` accepts. The device is opened only for a sound pass.
+    fn sound<'a>(
+        &self,
+        job: &Job,
+        takes_rate: &dyn Fn(u32) -> bool,
+        gpu: OpenGpu<'a>,
+    ) -> Result<Box<dyn Soundtrack + 'a>>
+    where
+        Self: 'a;
+
+    /// The scene to start before the first frame, so that its errors come before any file is made.
+    fn first_scene(&self) -> Option<&Scene>;
+
+    /// The next event that is due by this output frame. Frames are asked for in order.
+    fn next_event(&mut self, job: &Job, number: u64) -> Result<Option<Event>>;
+
+    /// The output frame itself, once no more events are due. Drawing it advances nothing, so it can be drawn once for each
+    /// sample and part.
+    fn still_frame(&mut self, job: &Job, number: u64) -> Result<ShowFrame>;
+}

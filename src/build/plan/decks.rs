@@ -1,0 +1,266 @@
+//! Joins the plans of a scene and of its decks into one plan. A deck is a scene that another scene reads as a texture.
+//!
+//! The outer scene keeps its ids of resources and targets. A deck's nodes come before those of the scene that reads it, and
+//! a last node copies the deck's screen into the texture that the outer scene samples.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use grimoire_media::texels::Precision;
+use serde::Serialize;
+
+use super::{Contents, Identity, Origin, PassNode, Plan, Read, Target, Work, Write};
+use crate::build::compile::{UniformSource, is_probe_uniform};
+use crate::scene::handle::{DeckId, ResourceId, TargetId};
+use crate::scene::{Buffer, Values};
+
+/// One of the scenes in a plan.
+#[derive(Clone)]
+pub struct Deck {
+    /// The resource names that lead to the deck, joined by dots, as in `left.inner`. The root's name is empty.
+    pub name: String,
+    /// A deck that gets another file starts afresh, though it keeps its name.
+    pub file: PathBuf,
+    pub screen: TargetId,
+    /// `None` for the root.
+    pub placement: Option<Placement>,
+}
+
+/// Where a deck is in the scene that reads it.
+#[derive(Clone)]
+pub struct Placement {
+    pub parent: DeckId,
+    /// The parent's resource that stands for the deck.
+    pub resource: ResourceId,
+    /// The deck's size follows the parent's screen as this buffer's size would.
+    pub size: Buffer,
+}
+
+/// A pass as users name it: `2` in the scene itself, or `left.2` in a deck.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PassAddress {
+    /// A [`Deck::name`].
+    #[serde(rename = "deck", skip_serializing_if = "String::is_empty")]
+    pub deck: String,
+    #[serde(rename = "pass")]
+    pub number: usize,
+}
+
+impl fmt::Display for PassAddress {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}", qualified(&self.deck, &self.number.to_string()))
+    }
+}
+
+impl FromStr for PassAddress {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (deck, number) = text.rsplit_once('.').unwrap_or(("", text));
+        let number = number.parse().map_err(|_| "expected a number, or a deck and a number as in left.0")?;
+        Ok(Self { deck: deck.into(), number })
+    }
+}
+
+/// The name that something in a deck has outside it, such as `left.hue`.
+pub fn qualified(deck: &str, name: &str) -> String {
+    if deck.is_empty() { name.into() } else { format!("{deck}.{name}") }
+}
+
+/// The reverse of [`qualified`]. `None` if the name is not in that deck.
+pub fn unqualified<'a>(deck: &str, name: &'a str) -> Option<&'a str> {
+    if deck.is_empty() { Some(name) } else { name.strip_prefix(deck)?.strip_prefix('.') }
+}
+
+impl Deck {
+    pub(super) fn root() -> Self {
+        Self { name: String::new(), file: PathBuf::new(), screen: TargetId::SCREEN, placement: None }
+    }
+
+    /// The values that are for this deck, under the names that its shaders use. The probe's values are for every deck.
+    pub fn own_values(&self, values: &Values) -> Values {
+        let mut own = Values::new();
+        for (name, numbers) in values {
+            let own_name =
+                if is_probe_uniform(name) { Some(name.as_str()) } else { unqualified(&self.name, name) };
+            if let Some(own_name) = own_name {
+                own.insert(own_name.into(), numbers.clone());
+            }
+        }
+        own
+    }
+}
+
+/// Maps the ids of a deck's own plan to those of the joined plan.
+#[derive(Clone, Copy)]
+struct Offsets {
+    resources: usize,
+    targets: usize,
+}
+
+impl Offsets {
+    fn resource(self, id: &mut ResourceId) {
+        *id = (usize::from(*id) + self.resources).into();
+    }
+
+    fn target(self, id: &mut TargetId) {
+        *id = (usize::from(*id) + self.targets).into();
+    }
+
+    fn node(self, node: &mut PassNode) {
+        self.target(&mut node.target);
+        for write in &mut node.writes {
+            self.target(&mut write.target);
+        }
+        for origin in node.origins_mut() {
+            match origin {
+                Origin::Target { target, .. } => self.target(target),
+                Origin::Data(resource) => self.resource(resource),
+            }
+        }
+        for stage in &mut node.stages {
+            for (target, _) in stage.memory.iter_mut().filter_map(|binding| binding.place.as_mut()) {
+                self.target(target);
+            }
+            for resource in stage.uniform_sources.iter_mut().flat_map(resources_of) {
+                self.resource(resource);
+            }
+        }
+        if let Work::Draw(draw) = &mut node.work
+            && let Some(model) = &mut draw.geometry.model
+        {
+            self.resource(model);
+        }
+    }
+}
+
+fn resources_of(source: &mut UniformSource) -> Vec<&mut ResourceId> {
+    match source {
+        UniformSource::Level(uniform) => vec![uniform],
+        UniformSource::Resources(_, resources) => resources.iter_mut().flatten().collect(),
+        UniformSource::Fixed(_)
+        | UniformSource::Keyed(_)
+        | UniformSource::Beats(_)
+        | UniformSource::Iteration
+        | UniformSource::BuiltIn(_)
+        | UniformSource::Camera(_)
+        | UniformSource::Supplied(_)
+        | UniformSource::Size(_) => Vec::new(),
+    }
+}
+
+impl Plan {
+    /// Adds a deck's own plan, whose resources come after those that are there. A deck must be added after its parent, and
+    /// [`Self::mark_needs_and_state`] must follow the last deck.
+    pub fn add_deck(&mut self, own: &Self, file: PathBuf, placement: Placement) -> DeckId {
+        let offsets = Offsets { resources: self.resources.len(), targets: self.targets.len() };
+        let name = self.resources[placement.resource].name.clone();
+        let screen = self.targets.next_key();
+        let deck = self.decks.push_and_get_key(Deck {
+            name: name.clone(),
+            file: file.clone(),
+            screen,
+            placement: Some(placement.clone()),
+        });
+        for mut resource in own.resources.iter().cloned() {
+            resource.name = qualified(&name, &resource.name);
+            resource.deck = deck;
+            if let Contents::Drawn(target) = &mut resource.contents {
+                offsets.target(target);
+            }
+            self.resources.push(resource);
+        }
+        for mut target in own.targets.iter().cloned() {
+            target.identity =
+                Identity::InDeck { deck: name.clone(), file: file.clone(), own: target.identity.into() };
+            target.deck = deck;
+            target.is_needed = false;
+            if let Some(resource) = &mut target.resource {
+                offsets.resource(resource);
+            }
+            self.targets.push(target);
+        }
+        let mut nodes = own.nodes.raw.clone();
+        for node in &mut nodes {
+            offsets.node(node);
+            node.deck = deck;
+            node.label = format!("{} of the deck `{name}`", node.label);
+            for stage in &mut node.stages {
+                stage.block_start_bytes += self.uniform_bytes;
+            }
+        }
+        self.uniform_bytes += own.uniform_bytes;
+        nodes.push(self.add_picture_of(deck, &placement));
+        let parent_start = self.nodes.iter().position(|node| node.deck == placement.parent);
+        let place = parent_start.unwrap_or(0);
+        self.nodes.raw.splice(place..place, nodes);
+        deck
+    }
+
+    /// Makes the parent read a deck from a target of its own, and returns the node that fills that target. The screen itself
+    /// will not do, since it may be multisampled, has no mipmaps, and is not clamped if it holds floats.
+    fn add_picture_of(&mut self, deck: DeckId, placement: &Placement) -> PassNode {
+        let Deck { name, screen, .. } = self.decks[deck].clone();
+        let span = self.resources[placement.resource].span;
+        let buffer = Buffer { depth: None, ..Buffer::new(Precision::U8) };
+        let picture =
+            Target::new(Identity::DeckPicture(name.clone()), span, Some(placement.resource), buffer);
+        let target = self.targets.push_and_get_key(Target { deck, ..picture });
+        self.resources[placement.resource].contents = Contents::Drawn(target);
+        let unjoined = Origin::Data(placement.resource);
+        for node in &mut self.nodes {
+            for read in node.reads.iter().filter(|read| read.origin == unjoined) {
+                self.targets[target].note_read(0, read.needs_mipmaps);
+            }
+            node.redirect(unjoined, Origin::Target { target, attachment: 0 });
+        }
+        PassNode {
+            deck,
+            span,
+            reads: vec![Read::new("screen", Origin::Target { target: screen, attachment: 0 })],
+            writes: vec![Write::without_drawing(target, false)],
+            ..PassNode::without_stages(format!("the copy of the deck `{name}`"), Work::CopyScreen, target)
+        }
+    }
+
+    /// The size of a deck's screen, when the root's screen has `root_size`.
+    pub fn screen_size(&self, deck: DeckId, root_size: [u32; 2]) -> [u32; 2] {
+        match &self.decks[deck].placement {
+            Some(Placement { parent, size, .. }) => {
+                size.size(self.screen_size(*parent, root_size), &Values::new())
+            }
+            None => root_size,
+        }
+    }
+
+    /// The size of a target. `values` are the uniforms that differ from the loaded ones, under their qualified names.
+    pub fn target_size(&self, target: TargetId, root_size: [u32; 2], values: &Values) -> [u32; 2] {
+        let Target { deck, buffer, .. } = &self.targets[target];
+        let screen = self.screen_size(*deck, root_size);
+        if buffer.size_expressions.iter().all(Option::is_none) {
+            return buffer.size(screen, &Values::new());
+        }
+        buffer.size(screen, &self.decks[*deck].own_values(values))
+    }
+
+    /// Whether a node draws to the screen of its own scene, which may be a deck.
+    pub fn draws_own_screen(&self, node: &PassNode) -> bool {
+        node.draw().is_some() && node.target == self.decks[node.deck].screen
+    }
+
+    pub fn address_of(&self, node: &PassNode) -> PassAddress {
+        PassAddress { deck: self.decks[node.deck].name.clone(), number: node.number }
+    }
+
+    /// Whether the parent's screen passes read a deck between its texels, and not only texel by texel.
+    pub fn is_read_with_filter(&self, deck: DeckId) -> bool {
+        let Some(Placement { parent, resource, .. }) = self.decks[deck].placement else { return false };
+        let readers = self.nodes.iter().filter(|node| node.deck == parent && self.draws_own_screen(node));
+        let mut bindings = readers.flat_map(PassNode::bindings);
+        bindings.any(|binding| {
+            binding.is_filtered
+                && binding.origin.and_then(|origin| self.resource_of(origin)) == Some(resource)
+        })
+    }
+}

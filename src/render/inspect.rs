@@ -1,0 +1,98 @@
+//! What the program's tools see of a renderer: the times of its passes, and the contents of its targets.
+
+use grimoire_diagnostics::Diagnostic;
+
+use super::Renderer;
+use super::gpu::{Accumulator, Averaging, Capture, Checkpoint, Commands, Generation, Interval, Untimed};
+use crate::scene::handle::{NodeId, ResourceId, TargetId};
+
+impl Renderer {
+    /// Whether later frames also run the passes that the screen does not depend on, if the options prepared them.
+    pub(crate) fn run_culled_passes(&mut self, runs: bool) {
+        self.runner.runs_culled_passes = runs;
+    }
+
+    /// Whether frames run this node, unless it is up to date.
+    pub(crate) fn runs(&self, node: NodeId) -> bool {
+        self.scene().plan().nodes[node].is_needed || self.runner.runs_culled_passes
+    }
+
+    /// Whether the passes of later frames get timestamps.
+    pub(crate) fn time_passes(&mut self, is_timed: bool) {
+        self.runner.is_timed = is_timed;
+    }
+
+    /// The times of the last frame that was timed, once the GPU is through with it.
+    pub(crate) fn take_times(&mut self) -> Option<Result<Vec<Interval>, Untimed>> {
+        self.runner.take_times()
+    }
+
+    /// Whether nothing that the node reads had changed in the last frame.
+    pub(crate) fn was_up_to_date(&self, node: NodeId) -> bool {
+        self.runner.was_unchanged(node)
+    }
+
+    /// The memory that the screen, the buffers and storage take.
+    pub(crate) fn target_bytes(&self) -> u64 {
+        self.runner.target_bytes()
+    }
+
+    /// The level of the sound that a uniform follows, in the last frame.
+    pub(crate) fn level(&self, uniform: ResourceId) -> f64 {
+        self.playback.level(uniform)
+    }
+
+    /// Changes whenever the screen's contents do.
+    pub(crate) fn screen_generation(&self) -> Generation {
+        self.runner.screen_to_lend().generation
+    }
+
+    /// Stretches the screen over a window's surface.
+    pub(crate) fn present(&mut self, surface: &wgpu::TextureView, commands: &mut Commands) {
+        self.runner.present(surface, commands);
+    }
+
+    /// The latest contents of a colour attachment, and a view of each of its layers.
+    pub(crate) fn attachment(
+        &self,
+        target: TargetId,
+        attachment: usize,
+    ) -> (&wgpu::Texture, &[wgpu::TextureView]) {
+        self.runner.attachment(target, attachment)
+    }
+
+    /// Copies what shaders have written to a target as an image into its texture.
+    pub(crate) fn update_texture(&mut self, target: TargetId, commands: &mut Commands) {
+        self.runner.update_texture(target, commands);
+    }
+
+    /// Waits for the components of one texel of a target's first attachment.
+    pub(crate) fn read_texel(&self, target: TargetId, [x, y]: [u32; 2]) -> Result<Vec<f32>, Diagnostic> {
+        let (texture, _) = self.attachment(target, 0);
+        self.read_now(|readback, commands| readback.part(commands, texture, [x, y, 0], [1, 1]))?.floats()
+    }
+
+    /// Waits for the contents of a target that is a storage buffer.
+    pub(crate) fn read_storage(&self, target: TargetId) -> Result<Capture, Diagnostic> {
+        self.read_now(|readback, commands| readback.words(commands, self.runner.words(target)))
+    }
+
+    /// An accumulator for samples of the screen. It serves until the screen gets another texture, by an edit or a new size.
+    pub(crate) fn accumulator(&self, averaging: Averaging) -> Result<Accumulator, Diagnostic> {
+        self.runner.accumulator(averaging)
+    }
+
+    /// Replaces the screen by the result of its accumulator.
+    pub(crate) fn restore_screen(&mut self, accumulator: &mut Accumulator) -> Result<(), Diagnostic> {
+        self.runner.restore_screen(accumulator)
+    }
+
+    /// Copies every target, so that a frame with feedback can be drawn again from the same state.
+    pub(crate) fn checkpoint(&self) -> Result<Checkpoint, Diagnostic> {
+        self.runner.checkpoint()
+    }
+
+    pub(crate) fn return_to(&mut self, checkpoint: &Checkpoint) -> Result<(), Diagnostic> {
+        self.runner.return_to(checkpoint)
+    }
+}

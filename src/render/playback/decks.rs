@@ -1,0 +1,75 @@
+//! The inputs of a frame as one deck sees them, and what the deck remembers of earlier inputs.
+
+use super::camera::Cameras;
+use super::senses::Senses;
+use crate::build::plan::{Deck, Moment, Plan};
+use crate::render::{Frame, Inputs, View};
+use crate::scene::handle::{DeckId, List};
+
+/// One scene of a plan as it plays: the root, or a deck.
+pub struct PlayingDeck {
+    /// The root's frame that was this deck's first. A deck that an edit has just added has had none.
+    first_frame: Option<u64>,
+    /// A deck's samples are offset against those of its parent. See [`Self::view`].
+    mirrors_offset: bool,
+    pub senses: Senses,
+    pub cameras: Cameras,
+}
+
+/// What one deck is drawn from.
+pub struct DeckFrame {
+    pub inputs: Inputs,
+    pub view: View,
+}
+
+/// One for each deck of a plan. A deck takes over the state of the one in `earlier` with the same name and file.
+pub fn playing_decks(plan: &Plan, mut earlier: Vec<(Deck, PlayingDeck)>) -> List<DeckId, PlayingDeck> {
+    let first_frame = earlier.is_empty().then_some(0);
+    let mut decks = List::new();
+    for (id, deck) in plan.decks.iter_enumerated() {
+        let mirrors_offset = plan.is_read_with_filter(id);
+        let known = earlier.iter().position(|(other, _)| other.name == deck.name && other.file == deck.file);
+        decks.push(match known {
+            Some(position) => PlayingDeck { mirrors_offset, ..earlier.swap_remove(position).1 },
+            None => PlayingDeck {
+                first_frame,
+                mirrors_offset,
+                senses: Senses::default(),
+                cameras: Cameras::default(),
+            },
+        });
+    }
+    decks
+}
+
+impl PlayingDeck {
+    /// The frame of a deck, from the root's `inputs` and the frame of the deck's parent.
+    pub fn frame(&mut self, deck: &Deck, size: [u32; 2], inputs: &Inputs, parent: &DeckFrame) -> DeckFrame {
+        let view = self.view(size, &parent.view);
+        if view.moment == Moment::First {
+            self.first_frame = None;
+        }
+        let first_frame = *self.first_frame.get_or_insert(inputs.frame.number);
+        let inputs = Inputs {
+            frame: Frame { number: inputs.frame.number.saturating_sub(first_frame), ..inputs.frame },
+            mouse: parent.inputs.mouse.scaled(parent.view.size, size),
+            keyboard: inputs.keyboard,
+            values: deck.own_values(&inputs.values),
+        };
+        DeckFrame { inputs, view }
+    }
+
+    /// A deck is drawn whole, since its parent may read any texel, but it follows the parent's sample within the pixel.
+    ///
+    /// A parent that interpolates already reads the deck at its own offset. With the same offset in the deck, the picture
+    /// would be sampled twice as far out, and blur. With the opposite offset, the samples add up to a tent filter.
+    fn view(&self, size: [u32; 2], parent: &View) -> View {
+        let sign = if self.mirrors_offset { -1.0 } else { 1.0 };
+        View {
+            moment: if self.first_frame.is_none() { Moment::First } else { parent.moment },
+            pixel_offset: parent.pixel_offset.map(|offset| sign * offset),
+            time_offset: parent.time_offset,
+            ..View::whole(size)
+        }
+    }
+}
