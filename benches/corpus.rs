@@ -2,13 +2,11 @@
 //!
 //! Run it as `cargo bench --bench corpus -- FOLDER [COUNT]`. The files are spread evenly over the folder.
 
-mod shadertoy;
-
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use grimoire::{Language, LoadOptions, Scene};
-use shadertoy::{copy_without_media, files_in};
+use grimoire_harness::shadertoy::{copy_without_media, files_in};
 
 const LANGUAGES: [Language; 4] = [Language::SpirV, Language::Msl, Language::Hlsl, Language::Wgsl];
 

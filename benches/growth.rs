@@ -2,15 +2,11 @@
 //!
 //! The two sizes take turns, so that both meet the same load. The time of an empty scene is taken off each.
 
-mod made;
-#[allow(dead_code)]
-mod process;
-
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use process::median;
+use grimoire_harness::process::median;
 
 const ROUNDS: usize = 15;
 
@@ -33,7 +29,7 @@ fn seconds_to_check(scene: &Path, runs: u32, is_valid: bool) -> f64 {
 }
 
 fn compare(name: &str, write: Writer, size: usize) {
-    let empty = scene(made::write_functions, 0);
+    let empty = scene(grimoire_harness::made::write_functions, 0);
     let small = scene(write, size);
     let large = scene(write, 10 * size);
     let mut ratios = Vec::new();
@@ -49,10 +45,10 @@ fn compare(name: &str, write: Writer, size: usize) {
 }
 
 fn main() {
-    compare("functions", made::write_functions, 1000);
-    compare("statements", made::write_statements, 2000);
-    compare("includes", made::write_includes, 100);
-    compare("passes", made::write_passes, 100);
-    let bomb = scene(made::write_macro_bomb, 40);
+    compare("functions", grimoire_harness::made::write_functions, 1000);
+    compare("statements", grimoire_harness::made::write_statements, 2000);
+    compare("includes", grimoire_harness::made::write_includes, 100);
+    compare("passes", grimoire_harness::made::write_passes, 100);
+    let bomb = scene(grimoire_harness::made::write_macro_bomb, 40);
     println!("a macro bomb is refused in {:.3} s", seconds_to_check(bomb.path(), 10, false));
 }

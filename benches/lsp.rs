@@ -2,16 +2,10 @@
 //!
 //! Run it as `cargo bench --bench lsp -- [SHADER]`. With no file, it makes a shader of 2,000 lines.
 
-#[allow(dead_code)]
-#[path = "../tests/suite/editor.rs"]
-mod editor;
-#[allow(dead_code)]
-mod process;
-
 use std::time::Instant;
 
-use editor::Editor;
-use process::median;
+use grimoire_harness::editor::Editor;
+use grimoire_harness::process::median;
 use serde_json::json;
 
 const EDITS: usize = 50;
@@ -38,7 +32,7 @@ fn main() {
     let file = std::env::args().skip(1).find(|argument| argument != "--bench");
     let shader = file.map_or_else(made_shader, |file| std::fs::read_to_string(file).unwrap());
     let folder = tempfile::tempdir().unwrap();
-    let mut editor = Editor::start(folder.path().into());
+    let mut editor = Editor::start(env!("CARGO_BIN_EXE_grimoire"), folder.path().into());
     let edited = |number: usize, code: &str| {
         format!("{shader}\nfloat typed(vec3 point) {{\n    float x = {number}.0;\n    {code}\n}}\n")
     };

@@ -4,17 +4,14 @@
 //! evenly over the folder. Both sides wait for each frame and read it back. A shader whose two pictures differ is
 //! passed over: it reads a variable that it never sets, or the like, and so does other work on each side.
 
-#[allow(dead_code)]
-mod process;
-
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use glow::HasContext;
 use grimoire::{AdapterChoice, Clock, Gpu, LoadOptions, RenderOptions, Renderer, Scene};
+use grimoire_harness::process::median;
 use khronos_egl as egl;
-use process::median;
 
 const SIZE: [i32; 2] = [384, 216];
 const FIRST_FRAME: u64 = 120;
@@ -124,9 +121,11 @@ struct Timing {
 /// `None` for a shader that does not suit.
 fn measure(path: &Path, gpu: &Gpu, gl: &glow::Context) -> Option<Timing> {
     let mut draw_in_gl = in_gl(gl, &plain_code(path)?)?;
-    let mut options = RenderOptions::default();
-    options.size = SIZE.map(i32::unsigned_abs);
-    options.skips_unchanged = false;
+    let options = RenderOptions {
+        size: SIZE.map(i32::unsigned_abs),
+        skips_unchanged: false,
+        ..RenderOptions::default()
+    };
     let mut renderer = Renderer::new(gpu, &Scene::load(path, &LoadOptions::default()).ok()?, options).ok()?;
     let mut draw = |number| {
         renderer

@@ -3,16 +3,13 @@
 //! Run it as `cargo bench --bench original -- PATH`, with the path of the original's program. That records in a
 //! window, under Xvfb, and is timed until it begins the file of frame 60.
 
-#[allow(dead_code)]
-#[path = "../tests/suite/desktop.rs"]
-mod desktop;
-mod process;
 mod race;
 
 use std::path::Path;
 use std::process::Command;
 
-use desktop::Display;
+use grimoire_harness::desktop::Display;
+
 use race::{export, other_program, race, watch};
 
 const SCENES: [&str; 4] = ["plasma", "bloom", "reaction", "particles"];

@@ -2,13 +2,11 @@
 //!
 //! Run it as `cargo bench --bench probe -- FOLDER [COUNT]`. The files are spread evenly over the folder.
 
-mod shadertoy;
-
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use grimoire_harness::shadertoy::{copy_without_media, files_in};
 use serde_json::Value;
-use shadertoy::{copy_without_media, files_in};
 
 const SIZE: [u32; 2] = [96, 54];
 const FRAME: u32 = 2;

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::desktop::Process;
-use crate::process::{median, megabytes};
+use grimoire_harness::desktop::Process;
+use grimoire_harness::process::{median, megabytes};
 
 const ROUNDS: usize = 5;
 

@@ -1,15 +1,10 @@
 //! The real window, under Xvfb, on a scene of ten passes: from a save to its pixels, memory over many saves, and CPU while paused.
 
-#[allow(dead_code)]
-#[path = "../tests/suite/desktop.rs"]
-mod desktop;
-mod process;
-
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use desktop::Window;
-use process::{median, megabytes};
+use grimoire_harness::desktop::Window;
+use grimoire_harness::process::{median, megabytes};
 
 const PASSES: usize = 10;
 

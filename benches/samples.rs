@@ -1,12 +1,9 @@
 //! What samples cost, beside as many plain frames. Run it as `cargo bench --bench samples`.
 
-#[allow(dead_code)]
-mod process;
-
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use process::median;
+use grimoire_harness::process::median;
 
 const SCENES: [&str; 5] = [
     "benches/scenes/plasma",

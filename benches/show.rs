@@ -3,23 +3,15 @@
 //! The example set plays undisturbed, then under a flood of OSC, and then for so many minutes with faders, switches and saves.
 //! Each save is new to the driver, unless `known` is among the arguments.
 
-#[allow(dead_code)]
-#[path = "../tests/suite/desktop.rs"]
-mod desktop;
-#[allow(dead_code)]
-#[path = "../tests/suite/osc.rs"]
-mod osc;
-mod process;
-
 use std::io::{BufRead, BufReader, Read};
 use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use desktop::Window;
-use osc::Osc;
-use process::{median, megabytes};
+use grimoire_harness::desktop::Window;
+use grimoire_harness::osc::Osc;
+use grimoire_harness::process::{median, megabytes};
 
 const PHASE_SECONDS: u32 = 15;
 const EDITED: [&str; 2] = ["rings.glsl", "lattice.glsl"];

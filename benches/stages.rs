@@ -1,23 +1,18 @@
 //! The frame loop and the upload of video.
 
-#[allow(dead_code)]
-mod made;
-
 use std::hint::black_box;
 use std::path::Path;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use grimoire::{AdapterChoice, Clock, Gpu, LoadOptions, RenderOptions, Renderer, Scene};
-use made::{MAIN, write_passes};
+use grimoire_harness::made::{MAIN, write_passes};
 
 fn load(folder: &Path) -> Scene {
     Scene::load(folder, &LoadOptions::default()).unwrap_or_else(|report| panic!("{report}"))
 }
 
 fn one_pixel_renderer(folder: &Path) -> Renderer {
-    let mut options = RenderOptions::default();
-    options.size = [1, 1];
-    options.skips_unchanged = false;
+    let options = RenderOptions { size: [1, 1], skips_unchanged: false, ..RenderOptions::default() };
     Renderer::new(&Gpu::open(&AdapterChoice::default()).unwrap(), &load(folder), options).unwrap()
 }
 

@@ -3,16 +3,13 @@
 //! Run it as `cargo bench --bench viewer -- PATH`, with the path of glslViewer's program. That runs headless, under Xvfb.
 
 #[allow(dead_code)]
-#[path = "../tests/suite/desktop.rs"]
-mod desktop;
-mod process;
-#[allow(dead_code)]
 mod race;
 
 use std::path::Path;
 use std::process::Command;
 
-use desktop::Display;
+use grimoire_harness::desktop::Display;
+
 use race::{other_program, race, watch};
 
 const SCENES: [&str; 2] = ["plasma.frag", "ripples.frag"];

@@ -4,8 +4,7 @@ use grimoire::{AdapterChoice, Clock, Gpu, LoadOptions, RenderOptions, Renderer, 
 
 fn thumbnail(scene: &str, out: &str) -> Result<(), Box<Report>> {
     let scene = Scene::load(scene, &LoadOptions::default())?;
-    let mut options = RenderOptions::default();
-    options.size = [320, 180];
+    let options = RenderOptions { size: [320, 180], ..RenderOptions::default() };
     let mut renderer = Renderer::new(&Gpu::open(&AdapterChoice::default())?, &scene, options)?;
     for number in 0..60 {
         renderer.draw(&Clock::default().frame(number))?;

@@ -22,7 +22,7 @@ mod scene;
 #[doc(hidden)]
 pub use app::run as run_command_line;
 pub use build::plan::Moment;
-#[cfg(fuzzing)]
+#[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub use build::properties;
 pub use build::{LoadOptions, Name, NameKind, Permission, Request, Scene};

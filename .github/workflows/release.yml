@@ -22,14 +22,19 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Linux gives the binary that runs on the most.
-        os: [ubuntu-22.04, macos-15, windows-2025]
+        os: [ubuntu-24.04, macos-15, windows-2025]
         # A binary with media does not start where GStreamer is missing.
         media: [true, false]
     runs-on: ${{ matrix.os }}
+    # Debian 12's C library is old enough for most systems. A container also avoids the runner's own libunwind, with which
+    # GStreamer's packages conflict on the older Ubuntu runners.
+    container: ${{ startsWith(matrix.os, 'ubuntu') && 'rust:1.95.0-bookworm' || '' }}
     steps:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/set-up
+      - name: Install what the upload needs
+        if: runner.os == 'Linux'
+        run: apt-get install -y --no-install-recommends gh jq
       - uses: taiki-e/upload-rust-binary-action@v1
         with:
           bin: grimoire

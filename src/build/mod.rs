@@ -11,7 +11,7 @@ mod loader;
 mod owner;
 mod permissions;
 pub mod plan;
-#[cfg(any(test, fuzzing))]
+#[cfg(any(test, feature = "fuzzing"))]
 pub mod properties;
 mod symbol_index;
 mod transition;

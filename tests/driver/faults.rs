@@ -5,6 +5,7 @@
 //! | `lose` | the next submission removes it. The device is lost in that, or in the next call of the name that the file holds |
 //! | `gone` | there is no adapter |
 //! | `linger` | the next pipeline removes it, and takes half a second |
+//! | `hang` | the next pipeline renames it to `hanging`, and takes until that is removed |
 //! | `crash` | the next pipeline removes it, and ends the process |
 //!
 //! `SPY_FAULT` names one from the start. Calls are counted from 1.
@@ -130,6 +131,12 @@ pub unsafe fn call(name: &'static str, arguments: Arguments) -> c_int {
             }
             "vkCreateGraphicsPipelines" if std::fs::remove_file(file("linger")).is_ok() => {
                 std::thread::sleep(Duration::from_millis(500));
+                call_real(name, arguments)
+            }
+            "vkCreateGraphicsPipelines" if std::fs::rename(file("hang"), file("hanging")).is_ok() => {
+                while file("hanging").exists() {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
                 call_real(name, arguments)
             }
             "vkEnumeratePhysicalDevices" if file("gone").exists() => {

@@ -1,10 +1,12 @@
 //! Photos and clips in other colour spaces, held against LittleCMS and ffmpeg's zscale.
 
-use image::codecs::{jpeg::JpegEncoder, png::PngEncoder, webp::WebPEncoder};
+use grimoire_harness::desktop::Window;
+use image::codecs::jpeg::JpegEncoder;
+use image::codecs::png::PngEncoder;
+use image::codecs::webp::WebPEncoder;
 use image::{ImageEncoder, RgbImage};
 use moxcms::ColorProfile;
 
-use crate::desktop::Window;
 use crate::ffmpeg::{SHADES, assert_alike, assert_near, decoded, ffmpeg, generate, tool};
 use crate::support::{Project, copying, painting};
 

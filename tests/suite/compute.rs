@@ -1,8 +1,8 @@
 //! Compute passes in all that a draw takes part in. The language's own cases are under `tests/cases/compute`.
 
+use grimoire_harness::desktop::Window;
 use serde_json::json;
 
-use crate::desktop::Window;
 use crate::support::{Project, Run};
 
 const SCENE: &str = "count = { storage = 16 }\n\

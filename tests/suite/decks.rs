@@ -1,7 +1,10 @@
 //! Scenes as textures of other scenes.
 
-use crate::desktop::Window;
-use crate::support::{GREEN, Project, assert_green, judging, painting};
+use grimoire::{Clock, RenderOptions, Renderer};
+use grimoire_harness::desktop::Window;
+
+use crate::support::{GPU, GREEN, Project, assert_green, judging, painting};
+use crate::written_take::WrittenTake;
 
 /// Its red counts its frames.
 pub const COUNTER: &str = "/*\nsum = { buffer = true }\ngain = { uniform = 1.0 }\n[[pass]]\nbuffer = 'sum'\nsum = 'sum'\n[[pass]]\nsum = 'sum'\n*/
@@ -45,7 +48,7 @@ fn a_scene_that_contains_itself_is_refused() {
         run.stderr
     );
     run.fails_with(1, "contains itself");
-    project.run("check sub --untrusted").fails_with(1, "which `--untrusted` forbids");
+    project.run("check sub --untrusted").fails_with(1, "`--untrusted` forbids this");
     mixer("a = { scene = 'scene.glsl' }\nb = { scene = 'scene.glsl' }", &shader)
         .run("render scene.glsl -o a.png")
         .fails_with(1, "contains itself");
@@ -89,4 +92,121 @@ fn a_deck_that_is_never_sampled_still_has_its_size() {
         project.run(&format!("render scene.glsl {options} -o a.png")).succeeds();
         assert!(project.png("a.png").pixels().all(|pixel| pixel.0[..3] == GREEN), "{options}");
     }
+}
+
+/// A slanted edge between two kinds of noise, whose levels depend on where in the pixel it is sampled.
+const EDGES: &str = "fract(p * .37).xyx * .5 + .5 * step(p.x * .6 + 2., p.y + 40. * iTime)";
+
+/// `outer.glsl` shows `mid.glsl`, which shows `inner.glsl`. Both read their deck `s` with this expression.
+fn nested(read: &str, inner: &str) -> Project {
+    let showing = |name: &str, file: &str| {
+        format!("/*\n{name} = {{ scene = '{file}' }}\n[[pass]]\ns = '{name}'\n*/\n{}", painting(read))
+    };
+    Project::new()
+        .with("outer.glsl", showing("mid", "mid.glsl"))
+        .with("mid.glsl", showing("inner", "inner.glsl"))
+        .with("inner.glsl", inner)
+}
+
+#[test]
+fn a_deck_that_is_read_by_texels_gets_the_samples_of_the_scene_alone() {
+    let project = nested("texelFetch(s, ivec2(p), 0).rgb", &painting(EDGES));
+    for options in ["--samples 16", "--samples 5 --shutter 360 --frames 2", "--samples 4 --tile 8"] {
+        for name in ["outer", "inner"] {
+            project.run(&format!("render {name}.glsl --size 24x20 {options} -o {name}.png")).succeeds();
+        }
+        assert!(project.png("outer.png") == project.png("inner.png"), "{options}");
+    }
+}
+
+#[test]
+fn a_deck_that_is_filtered_gets_smooth_edges_that_stay_in_place() {
+    let project = nested("texture(s, clamp(p.xx, .5, 8.5) / 9.).rgb", &painting("vec3(p.x > 4.25)"));
+    project.run("render mid.glsl --size 9x1 --samples 256 -o a.png").succeeds();
+    let reds: Vec<_> = project.png("a.png").pixels().map(|pixel| pixel[0]).collect();
+    // The share of a tent of radius 1 that lies past the edge is 1/32 at 3.5, and 23/32 at 4.5.
+    let expected = [0, 0, 0, 8, 183, 255, 255, 255, 255];
+    assert!(reds.iter().zip(expected).all(|(red, right)| red.abs_diff(right) <= 2), "{reds:?}");
+}
+
+#[test]
+fn the_benchmark_and_the_graph_have_the_passes_of_decks() {
+    let project = nested("texture(s, p / iResolution.xy).rgb", COUNTER);
+    let results = project.json("bench outer.glsl --size 16x16 --frames 3 --json");
+    let passes = results["passes"].as_array().unwrap();
+    let of_inner: Vec<_> = passes.iter().filter(|pass| pass["deck"] == "mid.inner").collect();
+    assert_eq!(of_inner[1]["name"], "pass 1 of the deck `mid.inner`");
+    assert!(of_inner.iter().all(|pass| pass["gpu_ms"]["median"].as_f64() > Some(0.0)), "{results}");
+    assert_eq!(passes.last().unwrap().get("deck"), None);
+
+    let graph = project.json("inspect outer.glsl --emit graph --json");
+    let label = |id: &serde_json::Value| {
+        graph["nodes"].as_array().unwrap().iter().find(|node| node["id"] == *id).unwrap()["label"]
+            .as_str()
+            .unwrap()
+    };
+    let edges = graph["edges"].as_array().unwrap().iter();
+    let edges: Vec<_> =
+        edges.map(|edge| (label(&edge["from"]), label(&edge["to"]), edge["is_feedback"] == true)).collect();
+    for expected in [
+        ("mid.inner.sum", "pass 0 of the deck `mid.inner`", true),
+        ("pass 1 of the deck `mid.inner`", "mid.inner", false),
+        ("mid.inner", "pass 0 of the deck `mid`", false),
+        ("mid", "pass 0", false),
+    ] {
+        assert!(edges.contains(&expected), "{expected:?} is not in {edges:?}");
+    }
+}
+
+#[test]
+fn the_probe_watches_counts_and_finds_nan_in_a_deck() {
+    let inner = "uniform float gain = 1.;\nvoid mainImage(out vec4 c, vec2 p) {\n float sum = gain * p.x;\n for (int i = 0; i < int(p.y); i++) sum++;\n c = vec4(sqrt(gain));\n}";
+    let project = nested("texture(s, p / iResolution.xy).rgb", inner);
+    let probe = |options: &str| project.json(&format!("probe outer.glsl --size 8x6 --json {options}"));
+    let watch = &probe("--pixel 2,3 --watch inner.glsl:3 --set mid.inner.gain=4")["watches"][0];
+    assert_eq!(
+        (&watch["values"][0], &watch["deck"], &watch["pass"]),
+        (&10.0.into(), &"mid.inner".into(), &0.into())
+    );
+    let heat = &probe("--cost")["cost"]["heat"];
+    assert_eq!((&heat["deck"], &heat["most"]), (&"mid.inner".into(), &5.into()));
+    assert_eq!(probe("--cost --pass mid.0")["cost"]["turns"], 0);
+    let nan = &probe("--nan --set mid.inner.gain=-1")["nan"];
+    assert_eq!(
+        (&nan["operation"], &nan["line"], &nan["deck"]),
+        (&"sqrt".into(), &5.into(), &"mid.inner".into())
+    );
+    project
+        .run("probe outer.glsl --nan --pass left.0")
+        .fails_with(1, "it runs pass mid.inner.0, pass mid.0, pass 0");
+}
+
+#[test]
+fn a_deck_that_an_edit_adds_starts_at_its_own_first_frame() {
+    let first_frames = COUNTER.replace("c.r += gain", "c.r += iFrame < 2. ? 20. : 0.");
+    let text = |name: &str| {
+        format!(
+            "/*\n{name} = {{ scene = 'counter.glsl' }}\n[[pass]]\ns = '{name}'\n*/\n{}",
+            painting("texelFetch(s, ivec2(0), 0).rgb")
+        )
+    };
+    let take = WrittenTake::new(".", "a.glsl")
+        .load([("a.glsl", &text("a")), ("counter.glsl", &first_frames)])
+        .play(0..3, [1, 1]);
+    let take = take.load([("a.glsl", text("b"))]).play(3..6, [1, 1]);
+    let project = Project::new().with("a.take", take.bytes());
+    project.run("render --take a.take -o out").succeeds();
+    let reds: Vec<_> =
+        project.names("out").iter().map(|name| project.png(&format!("out/{name}"))[(0, 0)][0]).collect();
+    assert_eq!(reds, [20, 40, 40, 20, 40, 40]);
+}
+
+#[test]
+fn a_host_sets_the_uniform_of_a_deck() {
+    let scene = nested("texelFetch(s, ivec2(0), 0).rgb", COUNTER).load("outer.glsl").unwrap();
+    let mut renderer =
+        Renderer::new(&GPU, &scene, RenderOptions { size: [1, 1], ..RenderOptions::default() }).unwrap();
+    renderer.set_uniform("mid.inner.gain", &[7.0]).unwrap();
+    renderer.draw(&Clock::default().frame(0)).unwrap();
+    assert_eq!(renderer.picture().unwrap().pixels, [[7, 255, 0]]);
 }

@@ -1,8 +1,8 @@
 //! Presets: each field of the schema, and what each bundled dialect gives its shaders.
 
+use grimoire_harness::desktop::Window;
 use serde_json::{Value, json};
 
-use crate::desktop::Window;
 use crate::support::{GREEN, Project, assert_green, dialect_of, encoded, judging, main_judging};
 
 #[test]

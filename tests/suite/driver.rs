@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::desktop::{Process, Window, eventually};
-use crate::process::megabytes;
+use grimoire_harness::desktop::{Process, Window, eventually};
+use grimoire_harness::process::megabytes;
+
 use crate::spy::{noted, spied};
 use crate::support::{GREEN, Project, Run, painting};
 
@@ -106,6 +107,22 @@ fn a_window_outlives_its_device_and_waits_for_an_edit() {
         window.shows([20, 20], [0, 0, 255]);
         window.quit();
     }
+}
+
+#[test]
+fn a_window_that_loses_its_device_during_a_build_goes_on_and_then_shows_the_edit() {
+    let project = Project::new().with("a.glsl", painting("vec3(0, iTime >= 0., 0)"));
+    let window = Window::open(spied(&project, "a.glsl --width 600 --height 300"));
+    window.shows([300, 290], GREEN);
+    project.write("hang", "");
+    project.save("a.glsl", painting("vec3(0, 0, 1)"));
+    eventually(|| project.path("hanging").exists().then_some(())).unwrap();
+    project.save("lose", "vkQueueSubmit");
+    window.prints("the graphics device was lost");
+    window.shows([300, 290], [0; 3]);
+    std::fs::remove_file(project.path("hanging")).unwrap();
+    window.shows([300, 290], [0, 0, 255]);
+    window.quit();
 }
 
 /// A thread that is still in the driver can crash a process that exits.

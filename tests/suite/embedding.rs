@@ -37,8 +37,7 @@ fn the_example_shows_the_fed_texture_and_the_set_uniform_on_a_turning_quad() {
 fn renderer(colour: &str) -> Renderer {
     let toml = "[gain]\nuniform = 0.2\n[unread]\nuniform = [1, 2]\n[b]\n[keys]\nkeyboard = true\n[[pass]]\nt = 'keys'";
     let scene = Project::single(toml, &painting(colour)).load("scene.glsl").unwrap();
-    let mut options = RenderOptions::default();
-    options.size = [1, 1];
+    let options = RenderOptions { size: [1, 1], ..RenderOptions::default() };
     Renderer::new(&GPU, &scene, options).unwrap()
 }
 
@@ -91,8 +90,7 @@ fn a_bound_texture_has_its_size_and_mipmaps_until_it_is_unbound() {
 fn a_bound_texture_takes_the_place_of_a_camera_with_no_permission() {
     let toml = "camera.webcam = true\n[[pass]]\nt = 'camera'";
     let scene = Project::single(toml, &painting("texture(t, p).rgb")).load("scene.glsl").unwrap();
-    let mut options = RenderOptions::default();
-    options.size = [1, 1];
+    let options = RenderOptions { size: [1, 1], ..RenderOptions::default() };
     let mut renderer = Renderer::new(&GPU, &scene, options).unwrap();
     let inputs = Inputs::from(Clock::default().frame(0));
     let said = renderer.draw_inputs(&inputs).unwrap_err().to_string();

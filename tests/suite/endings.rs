@@ -2,7 +2,8 @@
 
 use std::process::{Command, Stdio};
 
-use crate::desktop::{Process, Window, eventually};
+use grimoire_harness::desktop::{Process, Window, eventually};
+
 use crate::ffmpeg::decoded;
 use crate::support::{Project, Run, painting};
 

@@ -158,5 +158,5 @@ fn existing_frames_can_be_left_alone() {
 fn multisampling_that_can_change_nothing_says_so() {
     let project = Project::new().with("a.glsl", painting("vec3(1)"));
     let said = project.run("render a.glsl --size 3x1 --msaa 4 -o a.png").succeeds().stderr;
-    assert!(said.contains("`--msaa` changes nothing in this scene"), "{said}");
+    assert!(said.contains("multisampling changes nothing in this scene"), "{said}");
 }

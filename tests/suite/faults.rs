@@ -2,7 +2,8 @@
 
 use std::process::{Command, Stdio};
 
-use crate::desktop::{Process, eventually};
+use grimoire_harness::desktop::{Process, eventually};
+
 use crate::support::{Project, Run, painting};
 
 fn noisy() -> Project {

@@ -1,8 +1,8 @@
 //! Files that are given to a scene with `--input`.
 
+use grimoire_harness::desktop::Window;
 use image::{ImageFormat, Rgb, RgbImage};
 
-use crate::desktop::Window;
 use crate::ffmpeg::{COUNTER, assert_near, decoded, ffmpeg, generate, samples};
 use crate::masters::streams;
 use crate::support::{Project, encoded, painting};

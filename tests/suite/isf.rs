@@ -1,6 +1,7 @@
 //! The Interactive Shader Format.
 
-use crate::desktop::{Window, eventually};
+use grimoire_harness::desktop::{Window, eventually};
+
 use crate::support::{Project, assert_green, dialect_of, main_judging};
 
 fn isf(header: &str, code: &str) -> Project {

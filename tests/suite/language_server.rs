@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
+use grimoire_harness::editor::Editor;
 use serde_json::{Value, json};
 
-use crate::editor::Editor;
 use crate::support::{Project, Run};
 
 const SCENE: &str = "[glow]\nuniform = 0.5\n\n[trail]\n\n[[pass]]\nbuffer = 'trail'\ncommon = 'common.glsl'\nfragment = 'trail.frag'\n\n\
@@ -77,7 +77,7 @@ fn an_include_of_a_lone_shader_is_checked_within_that() {
 #[test]
 fn faults_follow_unsaved_text_and_count_columns_as_editors_do() {
     let project = project();
-    let mut editor = Editor::start(project.path(""));
+    let mut editor = Editor::start(env!("CARGO_BIN_EXE_grimoire"), project.path(""));
     assert_eq!(editor.diagnostics(IMAGE, &image("c = texture(before, p) * glow;")), [] as [Value; 0]);
     let faults = editor.diagnostics(IMAGE, &image("/* 🌈 */ c = vec4(glov);").replace('\n', "\r\n"));
     assert_eq!(
@@ -100,7 +100,7 @@ fn faults_follow_unsaved_text_and_count_columns_as_editors_do() {
 #[test]
 fn a_hover_has_the_types_and_a_line_about_the_name() {
     let project = project();
-    let mut editor = Editor::start(project.path(""));
+    let mut editor = Editor::start(env!("CARGO_BIN_EXE_grimoire"), project.path(""));
     for (body, expected) in [
         ("c.rgb = mi‸x(c.rgb, p.xyy, 0.5);", "vec3 mix(vec3 x, vec3 y, float a)\n```\nBlends from x"),
         (
@@ -126,7 +126,7 @@ fn a_hover_has_the_types_and_a_line_about_the_name() {
 #[test]
 fn definitions_and_references_go_through_includes_macros_and_the_scene() {
     let project = project();
-    let mut editor = Editor::start(project.path(""));
+    let mut editor = Editor::start(env!("CARGO_BIN_EXE_grimoire"), project.path(""));
     for (body, expected) in [
         ("c.x = TWICE(ga‸p(balls[0], p.xyy));", "shapes.glsl:3:6"),
         ("c.x = TW‸ICE(1.0);", "common.glsl:1:8"),
@@ -149,7 +149,7 @@ fn definitions_and_references_go_through_includes_macros_and_the_scene() {
 #[test]
 fn completion_and_signature_help_work_in_broken_code() {
     let project = project();
-    let mut editor = Editor::start(project.path(""));
+    let mut editor = Editor::start(env!("CARGO_BIN_EXE_grimoire"), project.path(""));
     let names = ask(
         &mut editor,
         "completion",
@@ -189,7 +189,7 @@ fn completion_and_signature_help_work_in_broken_code() {
 #[test]
 fn symbols_list_what_a_file_declares() {
     let project = project();
-    let mut editor = Editor::start(project.path(""));
+    let mut editor = Editor::start(env!("CARGO_BIN_EXE_grimoire"), project.path(""));
     let symbols = editor.ask("documentSymbol", "lib/shapes.glsl", SHAPES, json!({})).unwrap();
     assert_eq!(
         [&symbols[0]["name"], &symbols[0]["children"][1]["name"], &symbols[1]["name"]],
@@ -202,7 +202,7 @@ fn symbols_list_what_a_file_declares() {
 #[test]
 fn a_rename_that_would_change_the_program_is_refused() {
     let project = project();
-    let mut editor = Editor::start(project.path(""));
+    let mut editor = Editor::start(env!("CARGO_BIN_EXE_grimoire"), project.path(""));
     for (body, name, reason) in [
         ("c.x = gl‸ow;", "shine", "the scene or its dialect knows `glow`"),
         ("c.x = ‸p.x;", "balls", "`balls` is already declared at"),

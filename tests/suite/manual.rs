@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::desktop::Window;
+use grimoire_harness::desktop::Window;
+use regex_lite::Regex;
+
 use crate::support::{Project, Run, entries};
 
 const COMMANDS: [&str; 11] = [
@@ -35,13 +37,37 @@ fn apply(project: &Project, name: &str, diff: &str) {
     project.write(name, text.replace(&side('-'), &side('+')));
 }
 
-/// Numbers are left out of the comparison, since they are rounded otherwise on another processor.
+/// A text with `#` in the place of each number, and the numbers. Commas between thousands belong to their number.
+///
+/// The place of a maximum is left out, since rounding can move it to any pixel that comes close.
+fn words_and_numbers(text: &str) -> (String, Vec<f64>) {
+    let number = Regex::new(r"-?\d+(,\d{3}\b)*(\.\d+)?").unwrap();
+    let text = Vec::from_iter(text.split_whitespace()).join(" ");
+    let text =
+        Regex::new(r"Pixel \d+,\d+ takes the most").unwrap().replace_all(&text, "Some pixel takes the most");
+    let numbers = number.find_iter(&text).map(|found| found.as_str().replace(',', "").parse().unwrap());
+    (number.replace_all(&text, "#").into(), numbers.collect())
+}
+
+/// Another processor rounds floats otherwise, so a number may be off by 1%, or by 0.0001. A small count must be exact.
+fn says_the_same(printed: &str, shown: &str) -> bool {
+    let [(printed_words, printed), (shown_words, shown)] = [printed, shown].map(words_and_numbers);
+    let is_near = |(printed, shown): (&f64, &f64)| (printed - shown).abs() <= (0.01 * shown.abs()).max(1e-4);
+    printed_words == shown_words && printed.iter().zip(&shown).all(is_near)
+}
+
+#[test]
+fn a_wrong_number_in_a_console_block_fails() {
+    let shown = "a.glsl:23  lit = 0.27799416, 10,420,536 turns";
+    assert!(says_the_same("a.glsl:23 lit = 0.277994, 10,419,999 turns", shown));
+    for (right, wrong) in
+        [("23", "24"), ("0.277", "0.377"), ("0.277", "-0.277"), ("10,420", "11,420"), ("lit", "lot")]
+    {
+        assert!(!says_the_same(&shown.replace(right, wrong), shown), "{wrong}");
+    }
+}
+
 fn replay(project: &Project, session: &str) {
-    let words = |text: &str| -> Vec<String> {
-        let without_numbers =
-            text.split_whitespace().map(|word| word.replace(|c: char| c.is_ascii_digit(), ""));
-        without_numbers.collect()
-    };
     for exchange in session.split("$ grimoire ").skip(1) {
         let (arguments, shown) = exchange.split_once('\n').unwrap();
         let mut shell = Command::new("sh");
@@ -49,7 +75,11 @@ fn replay(project: &Project, session: &str) {
             .args(["-c", &format!("\"$0\" {arguments} 2>&1"), env!("CARGO_BIN_EXE_grimoire")])
             .current_dir(project.path("."));
         shell.env("XDG_RUNTIME_DIR", project.path(".")).env("XDG_CONFIG_HOME", project.configuration());
-        assert_eq!(words(&Run::of(shell).succeeds().stdout), words(shown), "{arguments}");
+        let printed = Run::of(shell).succeeds().stdout;
+        assert!(
+            says_the_same(&printed, shown),
+            "{arguments} prints\n{printed}\nand the manual shows\n{shown}"
+        );
     }
 }
 

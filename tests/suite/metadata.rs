@@ -1,6 +1,7 @@
 //! `<meta>` tags: through the library, as XML, and as the shape of a uniform's control.
 
-use crate::desktop::Window;
+use grimoire_harness::desktop::Window;
+
 use crate::support::{Project, painting};
 
 const SOURCE: &str = "// <meta id=\"first\">one</meta> and <meta id='empty'/>\r\n#include \"lib.glsl\"\n\

@@ -1,6 +1,7 @@
 //! `--output` and `--send`.
 
-use crate::desktop::{Window, eventually};
+use grimoire_harness::desktop::{Window, eventually};
+
 use crate::support::{GREEN, Project, painting};
 
 #[test]

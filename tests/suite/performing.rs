@@ -1,9 +1,9 @@
 //! OSC and MIDI in the window, learning, snapshots, and switches between scenes.
 
+use grimoire_harness::desktop::{Window, eventually};
+use grimoire_harness::osc::{Osc, message};
 use rosc::{OscBundle, OscPacket, OscType};
 
-use crate::desktop::{Window, eventually};
-use crate::osc::{Osc, message};
 use crate::support::{GREEN, Project, painting};
 
 const SPOT: [i16; 2] = [9, 390];

@@ -5,8 +5,8 @@ use std::os::unix::fs::symlink;
 use std::process::Command;
 
 use grimoire::{LoadOptions, Permission, Scene};
+use grimoire_harness::desktop::{Window, eventually};
 
-use crate::desktop::{Window, eventually};
 use crate::support::{GREEN, Project, Run, draw, painting, pixels};
 use crate::written_take::WrittenTake;
 
@@ -105,7 +105,7 @@ fn no_connection_is_opened_without_permission() {
     }
     project.write("scene.glsl", scene(&format!("video = '{address}'")));
     let mut command = project.command("render scene.glsl --allow network -o a.png");
-    let _running = crate::desktop::Process(command.env("no_proxy", "127.0.0.1").spawn().unwrap());
+    let _running = grimoire_harness::desktop::Process(command.env("no_proxy", "127.0.0.1").spawn().unwrap());
     assert!(eventually(|| listener.accept().ok()).is_some());
 }
 

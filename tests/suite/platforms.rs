@@ -1,6 +1,7 @@
 //! What Metal, Direct3D and real GPUs do to a program, with the spy driver in their part.
 
-use crate::desktop::{Window, eventually};
+use grimoire_harness::desktop::{Window, eventually};
+
 use crate::spy::{noted, run_with_fault, spied};
 use crate::support::{GREEN, Project, Run, painting};
 

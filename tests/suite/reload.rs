@@ -2,7 +2,8 @@
 
 use std::os::unix::fs::symlink;
 
-use crate::desktop::{Window, eventually};
+use grimoire_harness::desktop::{Window, eventually};
+
 use crate::support::{GREEN, Project, painting};
 
 const BLUE: [u8; 3] = [0, 0, 255];

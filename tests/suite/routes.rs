@@ -1,9 +1,9 @@
 //! A scene gives the same picture by every route: plain, in samples, in parts, in shards, paused, as a deck and from a take.
 
 use grimoire::{Clock, Inputs, Moment, RenderOptions, Renderer, View};
+use grimoire_harness::desktop::Window;
+use grimoire_harness::osc::Osc;
 
-use crate::desktop::Window;
-use crate::osc::Osc;
 use crate::random_graph::{RandomGraph, random_graph, seeds};
 use crate::support::{GPU, Project, painting, pixels};
 use crate::written_take::WrittenTake;
@@ -31,10 +31,8 @@ fn rendered(project: &Project, arguments: &str) -> Vec<Row> {
 #[track_caller]
 fn drawn(project: &Project, pauses: usize, subject: &str) -> Vec<Row> {
     let scene = project.load(".").unwrap_or_else(|report| panic!("{report}"));
-    let mut options = RenderOptions::default();
-    options.size = [4, 1];
     // Leaving out unchanged passes could hide a pass that would spoil the picture.
-    options.skips_unchanged = false;
+    let options = RenderOptions { size: [4, 1], skips_unchanged: false, ..RenderOptions::default() };
     let mut renderer = Renderer::new(&GPU, &scene, options).unwrap();
     let mut rows = Vec::new();
     for number in 0..FRAMES {

@@ -1,7 +1,8 @@
 //! "Save to scene" keeps every value, and breaks no scene.
 
-use crate::desktop::{Window, eventually};
-use crate::osc::Osc;
+use grimoire_harness::desktop::{Window, eventually};
+use grimoire_harness::osc::Osc;
+
 use crate::support::{Project, painting};
 
 const SPOT: [i16; 2] = [9, 390];

@@ -2,8 +2,9 @@
 
 use std::f64::consts::TAU;
 
+use grimoire_harness::desktop::{Window, eventually};
+
 use crate::clips::{hear, make, make_sound};
-use crate::desktop::{Window, eventually};
 use crate::support::{Project, Run, painting};
 
 const BIN_64_HERTZ: f64 = 1378.125;

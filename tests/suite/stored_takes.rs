@@ -2,7 +2,8 @@
 
 use std::os::unix::fs::symlink;
 
-use crate::desktop::{Window, eventually};
+use grimoire_harness::desktop::{Window, eventually};
+
 use crate::support::{Project, painting};
 use crate::written_take::WrittenTake;
 

@@ -13,8 +13,7 @@ pub static GPU: LazyLock<Gpu> =
 
 /// The last of some frames. Nothing may have degraded on the way.
 pub fn draw(scene: &Scene, size: [u32; 2], frames: u64) -> Result<Picture, Box<Report>> {
-    let mut options = RenderOptions::default();
-    options.size = size;
+    let options = RenderOptions { size, ..RenderOptions::default() };
     let mut renderer = Renderer::new(&GPU, scene, options)?;
     assert!(renderer.warnings().is_empty(), "{}", renderer.warnings());
     (0..frames).try_for_each(|number| renderer.draw(&Clock::default().frame(number)))?;

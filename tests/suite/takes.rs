@@ -1,10 +1,10 @@
 //! A performance is recorded in the window, and drawn again offscreen.
 
+use grimoire_harness::desktop::{Window, eventually};
+use grimoire_harness::osc::Osc;
 use image::RgbaImage;
 
 use crate::decks::COUNTER;
-use crate::desktop::{Window, eventually};
-use crate::osc::Osc;
 use crate::support::{Project, entries, painting};
 
 /// The frames of `--record`, whose folder is the only one in that of the scene.
@@ -143,7 +143,7 @@ fn a_stranger_s_take_reads_nothing_outside_its_folder() {
         window.quit();
         let render = format!("render --take theirs/{number}.take -o a.png");
         project.run(&render).succeeds();
-        project.run(&format!("{render} --untrusted")).fails_with(1, "which `--untrusted` forbids");
+        project.run(&format!("{render} --untrusted")).fails_with(1, "`--untrusted` forbids this");
     }
 }
 

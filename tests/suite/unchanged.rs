@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use grimoire::{Clock, Inputs, Moment, RenderOptions, Renderer, View};
+use grimoire_harness::desktop::{Window, eventually};
 
-use crate::desktop::{Window, eventually};
 use crate::random_graph::{random_graph, seeds};
 use crate::spy::{noted, spied};
 use crate::support::{GPU, GREEN, Project, Run, painting};
@@ -92,9 +92,7 @@ fn random_scenes_look_the_same_as_when_every_pass_is_drawn() {
         let project = random_graph(&mut random).project;
         let scene = project.load(".").unwrap_or_else(|report| panic!("{report}"));
         let mut renderers = [true, false].map(|skips_unchanged| {
-            let mut options = RenderOptions::default();
-            options.size = [4, 1];
-            options.skips_unchanged = skips_unchanged;
+            let options = RenderOptions { size: [4, 1], skips_unchanged, ..RenderOptions::default() };
             Renderer::new(&GPU, &scene, options).unwrap()
         });
         let mut inputs = Inputs::from(Clock::default().frame(0));

@@ -3,8 +3,9 @@
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
+use grimoire_harness::desktop::Window;
+
 use crate::clips::{make, make_clip};
-use crate::desktop::Window;
 use crate::support::{GREEN, Project, Run, judging, painting};
 
 const LOSSLESS: &str = "video/x-raw,format=BGR ! matroskamux";

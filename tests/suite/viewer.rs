@@ -1,6 +1,7 @@
 //! glslViewer's models, camera and further passes.
 
-use crate::desktop::Window;
+use grimoire_harness::desktop::Window;
+
 use crate::support::{GREEN, Project, assert_green, main_judging};
 
 /// A blue square from -1 to 1, which faces the camera.

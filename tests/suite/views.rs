@@ -8,9 +8,7 @@ fn renderer(project: &Project) -> Renderer {
     let mut load = LoadOptions::default();
     load.allows_views = true;
     load.keeps_alpha = true;
-    let mut options = RenderOptions::default();
-    options.is_float = true;
-    options.size = [12, 8];
+    let options = RenderOptions { is_float: true, size: [12, 8], ..RenderOptions::default() };
     Renderer::new(&GPU, &Scene::load(project.path("scene.glsl"), &load).unwrap(), options).unwrap()
 }
 

@@ -1,8 +1,8 @@
 //! `grimoire probe --watch` and `--cost`, with values that are worked out by hand.
 
+use grimoire_harness::desktop::Window;
 use serde_json::{Value, json};
 
-use crate::desktop::Window;
 use crate::support::{Project, entries};
 
 const SHADER: &str = r#"#include "lib.glsl"
@@ -194,4 +194,16 @@ fn the_window_shows_a_line_as_the_picture_and_marks_its_nan() {
     window.xdotool("key Escape");
     window.shows([600, 200], [0, 0, 255]);
     window.quit();
+}
+
+#[test]
+fn the_cost_of_a_dispatch_is_mapped_by_its_own_invocations() {
+    let compute = "layout(local_size_x = 8, local_size_y = 2) in;
+        layout(std430) buffer Sums { uint sums[]; };
+        void main() { for (uint i = 0u; i <= gl_GlobalInvocationID.x; i++) atomicAdd(sums[0], 1u); }";
+    let toml = "sums = { storage = 16 }\n[[pass]]\ncompute = 'a.comp'\ndispatch = [5, 2]\nSums = 'sums'";
+    let project = Project::new().with("grim.toml", toml).with("a.comp", compute);
+    let heat = &project.json("probe --cost --pass 0 --size 16x9 --json")["cost"]["heat"];
+    assert_eq!(heat["size"], serde_json::json!([40, 4]));
+    assert_eq!((&heat["least"], &heat["mean"], &heat["most"]), (&1.into(), &20.5.into(), &40.into()));
 }

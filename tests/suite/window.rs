@@ -1,6 +1,7 @@
 //! The window's picture, keys, mouse and panel.
 
-use crate::desktop::{Window, eventually};
+use grimoire_harness::desktop::{Window, eventually};
+
 use crate::support::{Project, painting};
 
 const SMALL: &str = "scene.glsl --width 200 --height 100";

@@ -48,6 +48,38 @@ impl WrittenTake {
         self
     }
 
+    /// Adds a second scene, which `fade` goes to.
+    pub fn load_second(mut self, path: &str, text: &str) -> Self {
+        self.header["scenes"].as_array_mut().unwrap().push(path.into());
+        self.events.push(json!({ "text": { "scene": 1, "path": path, "text": text } }));
+        self.events
+            .push(json!({ "load": { "scene": 1, "given": [], "lengths": {}, "may_be_heard": false } }));
+        self
+    }
+
+    /// Loads the built-in fade, or a transition with this path and text.
+    pub fn load_transition(mut self, own: Option<(&str, &str)>) -> Self {
+        if let Some((path, text)) = own {
+            self.header["transition"] = path.into();
+            self.events.push(json!({ "text": { "scene": 2, "path": path, "text": text } }));
+        }
+        self.events
+            .push(json!({ "load": { "scene": 2, "given": [], "lengths": {}, "may_be_heard": false } }));
+        self
+    }
+
+    /// One frame of the way from the first scene to the second.
+    pub fn fade(mut self, number: u64, progress: f64, size: [u32; 2]) -> Self {
+        let frame = Clock::default().frame(number);
+        let mut drawings = [0, 1, 2].map(|scene| json!({ "scene": scene, "moment": "next", "frame": frame }));
+        drawings[2]["values"] = json!({ "progress": [progress] });
+        self.events.push(json!({ "shot": {
+            "clock": frame.time, "size": size, "shown": 2, "mixed": [0, 1],
+            "is_playing": true, "runs_idle_passes": false, "drawings": drawings,
+        } }));
+        self
+    }
+
     pub fn bytes(&self) -> Vec<u8> {
         let keys = self.header.to_string();
         let line = format!("{{\"grimoire\":\"take\",\"format_version\":1,{}\n", &keys[1..]);

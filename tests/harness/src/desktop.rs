@@ -138,7 +138,6 @@ impl Window {
     }
 
     /// Plays a file manager's part in XDND.
-    #[cfg(feature = "media")]
     pub fn drop_file(&self, file: &std::path::Path) {
         use x11rb::protocol::xproto::{
             ClientMessageEvent, CreateWindowAux, PropMode, SELECTION_NOTIFY_EVENT, SelectionNotifyEvent,

@@ -18,8 +18,8 @@ pub struct Editor {
 }
 
 impl Editor {
-    pub fn start(folder: PathBuf) -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_grimoire"));
+    pub fn start(program: &str, folder: PathBuf) -> Self {
+        let mut command = Command::new(program);
         let mut server =
             command.args(["lsp", "--stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let input = server.stdin.take().unwrap();
