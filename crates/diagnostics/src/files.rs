@@ -1,4 +1,4 @@
-//! The texts that a scene is made of.
+//! The source texts of a scene: reads them, gives each an id, and records which paths a load depends on.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -11,18 +11,25 @@ use crate::{Code, FileId, RecordedFiles, Span, Stamp, code, describe_io};
 
 const MAX_SOURCE_BYTES: u64 = 32 << 20;
 
+/// Why a source file could not be read. Displays as a cause that can follow "cannot read `FILE`: ".
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
+    /// The operating system refused.
     #[error("{}", describe_io(.0))]
     Io(#[from] io::Error),
+    /// The file is past the size limit for source texts.
     #[error("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20)]
     TooLarge,
+    /// The file starts with a null byte, so it is binary or UTF-16 without a byte-order mark.
     #[error("it is not text, or it is UTF-16 without a byte-order mark; save it as UTF-8")]
     NotText,
+    /// The path names a device, a pipe or a socket.
     #[error("it is not a file")]
     NotAFile,
+    /// The scene is loaded from [`RecordedFiles`], which lack this file.
     #[error("the take does not hold it")]
     NotRecorded,
+    /// The path lies outside [`Sources::allowed`].
     #[error("it lies outside the scene's folder, and the scene is untrusted")]
     Outside,
 }
@@ -38,46 +45,54 @@ impl ReadError {
     }
 }
 
+/// A source text, with its name and origin.
 #[derive(Clone, Debug)]
 pub struct SourceFile {
+    /// The name that diagnostics show.
     pub name: String,
+    /// The path that the text was read from. `None` for a text that has no file of its own.
     pub path: Option<PathBuf>,
+    /// The text, with no byte-order mark and no lone carriage returns.
     pub text: Arc<str>,
-    /// The program supplied this text, so a user cannot mend it.
+    /// Whether the program supplied the text, so that a user cannot edit it.
     pub is_host: bool,
     line_starts: Arc<OnceLock<Vec<usize>>>,
 }
 
+/// What makes a text the same file from one load to the next.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Identity {
+enum FileKey {
     RealPath(PathBuf),
     /// The number tells apart texts of one load that have the same name.
     Added(String, usize),
     Host(String),
 }
 
-/// A file keeps its id from one load to the next, so that what was compiled from it can be used again.
+/// All source texts, indexed by [`FileId`].
+///
+/// A load is one reading of a scene, from [`Self::begin_load`] on. A file keeps its id from one load to the next, so
+/// that code compiled from the file can be reused.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Vec<SourceFile>,
-    ids: HashMap<Identity, FileId>,
-    /// What the present load has read.
+    ids: HashMap<FileKey, FileId>,
+    /// The files that the current load has read.
     fresh: HashSet<FileId>,
     added_by_name: HashMap<String, usize>,
-    /// Every path that the present load has looked at, missing ones too, as it was just before.
+    /// Every path that the current load has looked at, missing ones too, each stamped just before the first look.
     pub stamps: BTreeMap<PathBuf, Stamp>,
     tracked: Vec<PathBuf>,
-    /// If it is set, nothing else is read than what lies below these real paths.
+    /// If set, only files below these canonical paths may be read.
     pub allowed: Option<Vec<PathBuf>>,
-    /// Texts that take the place of files, by their real paths.
+    /// An editor's unsaved texts, which override the files at these canonical paths.
     unsaved: HashMap<PathBuf, Arc<str>>,
-    /// If it is set, it takes the place of the disk: no other file exists, and no text is read from anywhere else.
+    /// If set, these files replace the disk: no other file exists, and no text is read from anywhere else.
     pub recorded: Option<Arc<RecordedFiles>>,
-    /// The results of [`Self::remember`] in the present load.
+    /// The results of [`Self::remember`] in the current load.
     remembered: BTreeMap<PathBuf, Arc<str>>,
 }
 
-/// With links followed. The file itself need not exist.
+/// Canonicalises a path. The file need not exist, but its folder must.
 fn real_path(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize().or_else(|error| {
         let (folder, name) = path.parent().zip(path.file_name()).ok_or(error)?;
@@ -110,14 +125,14 @@ fn read_text(path: &Path) -> Result<Arc<str>, ReadError> {
 }
 
 impl Sources {
-    /// From here on, the path has this text, whether or not there is such a file. Its folder must exist.
+    /// Overrides the file at `path` with `text` from now on. The file need not exist, but its folder must.
     pub fn lay_over(&mut self, path: &Path, text: &str) {
         if let Ok(real) = real_path(path) {
             self.unsaved.insert(real, decode_text(text.as_bytes()).into());
         }
     }
 
-    /// Files are read anew from here on.
+    /// Starts a new load, in which every file is read again.
     pub fn begin_load(&mut self) {
         self.fresh.clear();
         self.added_by_name.clear();
@@ -126,13 +141,16 @@ impl Sources {
         self.tracked.clear();
     }
 
-    /// Notes that the load depends on a path.
+    /// Records that the load depends on `path`, and returns the path's stamp.
     pub fn stamp(&mut self, path: &Path) -> Stamp {
         self.tracked.push(path.into());
         self.stamps.entry(path.into()).or_insert_with(|| Stamp::of(path)).clone()
     }
 
-    /// A path that leads nowhere is judged by as much of it as exists, so that the answer tells nothing of the outside.
+    /// Whether `path` lies within [`Self::allowed`].
+    ///
+    /// A missing path is judged by its longest existing ancestor, so that the answer does not reveal which files exist
+    /// outside.
     pub fn allows(&self, path: &Path) -> bool {
         self.allowed.as_ref().is_none_or(|roots| {
             let real = Path::new(".").join(path).ancestors().find_map(|part| part.canonicalize().ok());
@@ -147,7 +165,7 @@ impl Sources {
         }
     }
 
-    /// With links followed. The path may be shown, so it does not get the `\\?\` of Windows.
+    /// Canonicalises a folder. The result may be shown to the user, so it has no Windows `\\?\` prefix.
     pub fn real_folder(&self, folder: &Path) -> Option<PathBuf> {
         match &self.recorded {
             Some(recorded) => Some(recorded.real_path(folder)),
@@ -155,13 +173,13 @@ impl Sources {
         }
     }
 
-    /// Whether there is such a file. The load then depends on the path, whatever the answer.
+    /// Whether a file exists at `path`. The load then depends on the path, whatever the answer.
     pub fn exists(&mut self, path: &Path) -> bool {
         self.stamp(path);
         self.is_file(path)
     }
 
-    /// The same, for a place that is not worth watching while it is empty.
+    /// Like [`Self::exists`], but the load depends on `path` only if the file exists.
     pub fn finds(&mut self, path: &Path) -> bool {
         self.is_file(path) && self.exists(path)
     }
@@ -175,30 +193,33 @@ impl Sources {
         if self.unsaved.is_empty() { None } else { self.unsaved.get(&real_path(path).ok()?) }
     }
 
-    /// A text that `work_out` makes from the contents of a folder. A take holds it as it holds a file of that path.
-    pub fn remember(&mut self, path: &Path, work_out: impl FnOnce() -> String) -> Arc<str> {
+    /// Returns a text that `compute` derives from the contents of a folder.
+    ///
+    /// A take records the text as if it were a file at `path`, and a replay uses the recorded text instead of
+    /// `compute`.
+    pub fn remember(&mut self, path: &Path, compute: impl FnOnce() -> String) -> Arc<str> {
         let recorded =
             self.recorded.as_ref().and_then(|files| files.texts.get(&files.real_path(path)).cloned());
-        let text = recorded.unwrap_or_else(|| work_out().into());
+        let text = recorded.unwrap_or_else(|| compute().into());
         self.remembered.insert(path.into(), text.clone());
         text
     }
 
-    /// Also returns the paths that `work` looked at.
+    /// Runs `work`, and returns its result with the paths that it looked at.
     pub fn track<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<PathBuf>) {
         self.tracked.clear();
         (work(self), std::mem::take(&mut self.tracked))
     }
 
-    /// Reads a text file, once in a load however its path is spelt.
+    /// Reads a text file. A file is read only once in a load, however its path is spelt.
     pub fn read(&mut self, path: &Path) -> Result<FileId, ReadError> {
         self.stamp(path);
         if !self.allows(path) {
             return Err(ReadError::Outside);
         }
         let real = self.real_path(path)?;
-        let identity = Identity::RealPath(real.clone());
-        if let Some(&known) = self.ids.get(&identity).filter(|id| self.fresh.contains(id)) {
+        let key = FileKey::RealPath(real.clone());
+        if let Some(&known) = self.ids.get(&key).filter(|id| self.fresh.contains(id)) {
             return Ok(known);
         }
         let recorded = self.recorded.as_ref().and_then(|recorded| recorded.texts.get(&real));
@@ -209,23 +230,23 @@ impl Sources {
             None => read_text(path)?,
         };
         let shown: PathBuf = path.strip_prefix(".").unwrap_or(path).components().collect();
-        Ok(self.store(identity, shown.display().to_string(), Some(path.into()), &text))
+        Ok(self.store(key, shown.display().to_string(), Some(path.into()), &text))
     }
 
     /// Adds a user's text that has no file of its own.
     pub fn add(&mut self, name: String, text: &str) -> FileId {
         let count = *self.added_by_name.entry(name.clone()).and_modify(|count| *count += 1).or_default();
-        self.store(Identity::Added(name.clone(), count), name, None, text)
+        self.store(FileKey::Added(name.clone(), count), name, None, text)
     }
 
     /// Adds text that the program supplies. Within a load, a name always stands for the same text.
     pub fn add_host(&mut self, name: &str, text: &str) -> FileId {
-        self.store(Identity::Host(name.into()), format!("<{name}>"), None, text)
+        self.store(FileKey::Host(name.into()), format!("<{name}>"), None, text)
     }
 
-    fn store(&mut self, identity: Identity, name: String, path: Option<PathBuf>, text: &str) -> FileId {
-        let is_host = matches!(identity, Identity::Host(_));
-        let id = *self.ids.entry(identity).or_insert(FileId(self.files.len() as u32));
+    fn store(&mut self, key: FileKey, name: String, path: Option<PathBuf>, text: &str) -> FileId {
+        let is_host = matches!(key, FileKey::Host(_));
+        let id = *self.ids.entry(key).or_insert(FileId(self.files.len() as u32));
         if self.fresh.insert(id) {
             let text = &*without_lone_returns(text);
             let known = self.files.get(id.0 as usize).map(|file| &file.text).filter(|old| ***old == *text);
@@ -244,26 +265,28 @@ impl Sources {
         id
     }
 
-    /// The files that the present load has read, each with its text.
+    /// The path and text of each file that the current load has read or remembered.
     pub fn texts(&self) -> impl Iterator<Item = (&Path, &Arc<str>)> {
         let files = self.fresh.iter().filter_map(|&id| Some((self[id].path.as_deref()?, &self[id].text)));
         files.chain(self.remembered.iter().map(|(path, text)| (path.as_path(), text)))
     }
 
-    /// The texts of the present load that are not the program's own, in the order in which they were first read.
+    /// The current load's files, except for host texts, in the order in which they were first read.
     pub fn users_files(&self) -> Vec<FileId> {
         let mut files: Vec<_> = self.fresh.iter().copied().filter(|&id| !self[id].is_host).collect();
         files.sort();
         files
     }
 
-    /// `None` unless the present load has read that file, by whatever path.
+    /// The id of the file at `path`, if the current load has read that file under any spelling.
     pub fn id_of(&self, path: &Path) -> Option<FileId> {
-        let id = self.ids.get(&Identity::RealPath(self.real_path(path).ok()?))?;
+        let id = self.ids.get(&FileKey::RealPath(self.real_path(path).ok()?))?;
         self.fresh.get(id).copied()
     }
 
-    /// A line's text without the space around it. Lines count from 1, and one past the end is empty.
+    /// The span of a line without its leading and trailing white space.
+    ///
+    /// Lines count from 1. A line past the end gives an empty span at the end of the file.
     pub fn line_span(&self, file: FileId, line: usize) -> Span {
         let text = &self[file].text;
         let start = self[file].line_starts().get(line - 1).copied().unwrap_or(text.len());
@@ -272,6 +295,7 @@ impl Sources {
         Span::new(file, first..first + whole.trim().len())
     }
 
+    /// The text that a span covers.
     pub fn snippet(&self, span: Span) -> &str {
         &self[span.file].text[span.bytes()]
     }
@@ -288,7 +312,10 @@ impl Sources {
     }
 }
 
-/// GLSL ends a line at a carriage return too. As a line feed, it does so for every reader, and no byte moves.
+/// Replaces each lone carriage return with a line feed.
+///
+/// GLSL also ends a line at a carriage return. After this replacement all readers agree on the lines, and byte offsets
+/// are unchanged.
 fn without_lone_returns(text: &str) -> Cow<'_, str> {
     if !text.contains('\r') {
         return text.into();
@@ -297,6 +324,7 @@ fn without_lone_returns(text: &str) -> Cow<'_, str> {
 }
 
 impl SourceFile {
+    /// The byte offset at which each line starts.
     pub fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| codespan_reporting::files::line_starts(&self.text).collect())
     }

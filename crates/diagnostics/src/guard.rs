@@ -1,4 +1,4 @@
-//! Calls into libraries that are known to panic, with the panic as a value.
+//! Catches panics from libraries that are known to panic on bad input.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -7,7 +7,7 @@ thread_local! {
     static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// The error is the panic's message.
+/// Runs `work`, and returns the panic's message as the error if it panics.
 pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     let was_guarded = IS_GUARDED.replace(true);
     let outcome = catch_unwind(AssertUnwindSafe(work));
@@ -18,7 +18,7 @@ pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     })
 }
 
-/// From here on, a panic is printed only if no caller of [`guarded`] will hear of it.
+/// Installs a panic hook that does not print the panics which [`guarded`] catches.
 pub fn silence_guarded_panics() {
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {

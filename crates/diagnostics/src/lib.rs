@@ -1,4 +1,9 @@
-//! Source files, places in them, and what we have to say about those places.
+//! Source files, spans in them, and diagnostics with stable codes.
+//!
+//! [`Sources`] reads the files. A [`Diagnostic`] points into them with [`Span`]s, and a [`Report`] prints diagnostics
+//! with excerpts. The crate also has the helpers for paths and wording that grimoire's messages share.
+
+#![warn(missing_docs)]
 
 pub mod code;
 mod diagnostic;
@@ -21,45 +26,51 @@ pub use message::{Location, Message};
 pub use recorded::{RecordedFiles, follow_links};
 pub use render::Report;
 pub use stamp::Stamp;
-pub use suggest::shell_word;
-pub use suggest::{count_of, did_you_mean, list_of, nearest, similar_file};
+pub use suggest::{count_of, did_you_mean, list_of, nearest, shell_word, similar_file};
 
+/// A handle to one file in [`Sources`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u32);
 
 /// A range of bytes in one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
+    /// The file that the offsets refer to.
     pub file: FileId,
+    /// The offset of the first byte.
     pub start: u32,
+    /// The offset after the last byte.
     pub end: u32,
 }
 
 impl Span {
+    /// The span of `bytes` in `file`.
     pub fn new(file: FileId, bytes: Range<usize>) -> Self {
         Self { file, start: bytes.start as u32, end: bytes.end as u32 }
     }
 
+    /// The span as a range that can index the file's text.
     pub fn bytes(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 
-    /// Whether another lies within it, or at one of its ends.
+    /// Whether `other` lies within this span. An empty span at either end counts.
     pub fn touches(self, other: Self) -> bool {
         self.file == other.file && self.start <= other.start && other.end <= self.end
     }
 
-    /// Reaches to the end of `last` if that lies further on in the same file.
+    /// Extends this span to the end of `last`, if `last` ends later in the same file.
     pub fn to(self, last: Self) -> Self {
         if self.file == last.file && last.end > self.end { Self { end: last.end, ..self } } else { self }
     }
 }
 
-/// An operating system's error without its error number.
+/// Describes an I/O error for a message, without the operating system's error number.
 pub fn describe_io(error: &io::Error) -> String {
     match error.kind() {
         io::ErrorKind::NotFound => "there is no such file".into(),
         io::ErrorKind::IsADirectory => "it is a folder".into(),
+        // `ErrorKind::Uncategorized` cannot be named on stable Rust, so it is recognised by its text.
         _ if error.raw_os_error().is_some() && error.kind().to_string() != "uncategorized error" => {
             error.kind().to_string()
         }
@@ -67,17 +78,17 @@ pub fn describe_io(error: &io::Error) -> String {
     }
 }
 
-/// The folder that a file is in. For a bare name that is `.`, which the system can open, and not the empty path.
+/// The folder that a file is in. A bare name gives `.`, since the system cannot open the empty path.
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
-/// In lower case, and empty if the name has none.
+/// A path's extension in lower case, or an empty string if there is none.
 pub fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// Whether a path leads to a plain file whose first bytes are this text.
+/// Whether `path` is a regular file whose first bytes are `text`.
 pub fn file_starts_with(path: &Path, text: &str) -> bool {
     let mut start = vec![0; text.len()];
     path.is_file()
@@ -85,10 +96,10 @@ pub fn file_starts_with(path: &Path, text: &str) -> bool {
         && start == text.as_bytes()
 }
 
-/// A path as written in a scene or a shader, which may come from a system that uses backslashes.
+/// Resolves a path from a scene or a shader against `folder`. The path may use backslashes.
 ///
-/// No such path names another machine. Windows connects, and sends the user's credentials, as soon as it looks at
-/// `\\server\share` or `\??\UNC\server\share`, so those are taken as folders of the present drive.
+/// The result never names another machine. Windows connects, and sends the user's credentials, as soon as it looks at
+/// `\\server\share` or `\??\UNC\server\share`, so such paths are treated as folders of the current drive.
 pub fn resolve_path(folder: &Path, written: &str) -> PathBuf {
     let written = written.replace('\\', "/");
     let Some(below_root) = written.strip_prefix('/') else {

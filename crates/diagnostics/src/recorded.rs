@@ -1,22 +1,22 @@
-//! The files of a scene as they were at one moment of a show. A take's scenes are loaded from these, and not from
-//! today's folders.
+//! The files of a scene as a take recorded them. A take's scenes are loaded from this record instead of the disk.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-/// All paths in it are absolute, and have no links and no `..` before their last part.
+/// A recorded file system. All paths are absolute, and have no links and no `..` before their last component.
 #[derive(Debug, Default)]
 pub struct RecordedFiles {
+    /// The contents of each text file.
     pub texts: BTreeMap<PathBuf, Arc<str>>,
-    /// Pictures, models and media, of which a take knows only that they were there.
+    /// Pictures, models and media, of which a take records only that they existed.
     pub others: BTreeSet<PathBuf>,
-    /// From a link, or another spelling of a name, to the real path.
+    /// Maps each link, or other spelling of a name, to its canonical path.
     pub links: BTreeMap<PathBuf, PathBuf>,
 }
 
-/// The real path that a path stands for. `target_of` says where a link leads, and nothing else is asked of the disk.
+/// Canonicalises `path` without touching the disk. `target_of` says where a link leads.
 pub fn follow_links(path: &Path, mut target_of: impl FnMut(&Path) -> Option<PathBuf>) -> PathBuf {
     let mut real = PathBuf::new();
     for part in std::path::absolute(Path::new(".").join(path)).unwrap_or(path.into()).components() {
@@ -34,10 +34,12 @@ pub fn follow_links(path: &Path, mut target_of: impl FnMut(&Path) -> Option<Path
 }
 
 impl RecordedFiles {
+    /// Canonicalises `path` by the recorded links.
     pub fn real_path(&self, path: &Path) -> PathBuf {
         follow_links(path, |link| self.links.get(link).cloned())
     }
 
+    /// Whether a file of any kind was recorded at `path`.
     pub fn has(&self, path: &Path) -> bool {
         let real = self.real_path(path);
         self.texts.contains_key(&real) || self.others.contains(&real)
@@ -50,7 +52,7 @@ impl RecordedFiles {
         paths.filter_map(|path| Some(path.file_name()?.into())).collect()
     }
 
-    /// The paths by which a walk through a folder, following its links, would come to the texts.
+    /// The paths at which a recursive walk of `folder`, following links, would find the recorded texts. Sorted.
     pub fn texts_below(&self, folder: &Path) -> Vec<PathBuf> {
         let mut found = Vec::new();
         let mut walked = BTreeSet::new();

@@ -12,10 +12,12 @@ const MAX_SHOWN: usize = 50;
 /// Minified shaders have lines of any length, so an excerpt keeps this much around its labels.
 const CONTEXT_BYTES: usize = 100;
 
-/// Errors and warnings, with the text that they point into. It displays as the command line prints it.
+/// Errors and warnings, with the source texts that they point into. Displays as text with excerpts.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
+    /// The texts that the diagnostics' spans refer to.
     pub sources: Sources,
+    /// The errors and warnings.
     pub diagnostics: Diagnostics,
 }
 
@@ -30,7 +32,7 @@ impl Report {
         self.diagnostics.iter().next().is_none()
     }
 
-    /// Other diagnostics about the same files.
+    /// A report with the same sources and with `found` as its only diagnostics.
     pub fn with(&self, found: impl IntoIterator<Item = Diagnostic>) -> Self {
         let mut diagnostics = Diagnostics::default();
         diagnostics.extend(found);
@@ -42,6 +44,7 @@ impl Report {
         self.diagnostics.iter().map(|diagnostic| self.sources.message(diagnostic))
     }
 
+    /// The diagnostics as text with excerpts, errors first. `coloured` adds ANSI colours.
     pub fn render(&self, coloured: bool) -> String {
         let mut buffer = if coloured { termcolor::Buffer::ansi() } else { termcolor::Buffer::no_color() };
         let mut sorted: Vec<_> = self.diagnostics.iter().collect();
@@ -60,7 +63,7 @@ impl Report {
 }
 
 impl From<Diagnostic> for Report {
-    /// With no texts to point into, the diagnostic loses its places.
+    /// Drops the diagnostic's span and labels, since the report has no sources for them to point into.
     fn from(diagnostic: Diagnostic) -> Self {
         Self::default().with([Diagnostic { span: None, labels: Vec::new(), ..diagnostic }])
     }
@@ -83,7 +86,7 @@ impl std::error::Error for Report {}
 fn convert(diagnostic: &Diagnostic) -> codespan::Diagnostic<FileId> {
     let label = |style, span: Span, text: &str| Label::new(style, span.file, span.bytes()).with_message(text);
     let mut labels = Vec::new();
-    // A label on the very place of the fault gives that place its text.
+    // A label with the same span as the diagnostic supplies the primary label's text.
     let own = |span| diagnostic.labels.iter().find(|(other, _)| *other == span).map_or("", |(_, text)| text);
     labels.extend(diagnostic.span.map(|span| label(LabelStyle::Primary, span, own(span))));
     let others = diagnostic.labels.iter().filter(|(span, _)| Some(*span) != diagnostic.span);

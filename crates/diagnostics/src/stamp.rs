@@ -3,15 +3,27 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-/// Where a path leads, and that file's length and time of change. It is empty for a missing file.
+/// A snapshot of a file's metadata, to be compared with a later snapshot. All missing files have equal stamps.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Stamp(Option<(PathBuf, u64, Option<SystemTime>)>);
+pub struct Stamp(Option<FileState>);
+
+#[derive(Clone, Debug, PartialEq)]
+struct FileState {
+    real_path: PathBuf,
+    length: u64,
+    modified: Option<SystemTime>,
+}
 
 impl Stamp {
+    /// Stamps the file at `path` as it is now.
     pub fn of(path: &Path) -> Self {
         let stamp = || {
             let metadata = path.metadata().ok()?;
-            Some((path.canonicalize().ok()?, metadata.len(), metadata.modified().ok()))
+            Some(FileState {
+                real_path: path.canonicalize().ok()?,
+                length: metadata.len(),
+                modified: metadata.modified().ok(),
+            })
         };
         Self(stamp())
     }
