@@ -1,14 +1,18 @@
 //! The pictures, models, video and sound of grimoire: [`decode`] reads them and [`encode`] writes them.
 //!
-//! Nothing here knows of scenes or of a GPU.
+//! The crate has no notion of scenes or of a GPU. Its results are plain data: [`texels`] and [`mesh`]es.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `gstreamer` | clips, sound files, cameras, microphones, speakers, AVIF and HEIC. Without it, these fail with an error |
+//! | `encoders` | the writers of GIF, WAV and movies. MP4, MOV and WebM also need `gstreamer` |
 
+pub mod code;
 pub mod colour;
 pub mod decode;
 pub mod encode;
 pub mod files;
 #[cfg_attr(not(feature = "gstreamer"), path = "without_gstreamer.rs")]
 pub mod gstreamer;
-#[cfg(feature = "gstreamer")]
-mod iso_boxes;
 pub mod mesh;
 pub mod texels;

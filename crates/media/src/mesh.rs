@@ -19,14 +19,14 @@ pub struct Vertex {
 }
 
 impl Vertex {
-    /// What shaders call the fields, and how many floats each has.
+    /// Each field's attribute name in shaders, and its number of floats.
     pub const ATTRIBUTES: &[(&str, u8)] = &[("position", 3), ("normal", 3), ("texcoord", 2), ("color", 4)];
 }
 
 pub struct Mesh {
-    /// Triangles, lines and points, of which it has at least one kind.
+    /// At most one part for each kind of primitive, and at least one part in all.
     pub parts: Vec<Part>,
-    /// The lowest and the highest corner of the box around it.
+    /// The minimum and maximum corners of the bounding box.
     pub bounds: [[f32; 3]; 2],
 }
 
@@ -42,7 +42,8 @@ impl Mesh {
     }
 }
 
-/// Each primitive has its last vertex first, since that is where wgpu takes flat varyings from.
+/// A list of primitives of one kind. Each has its last vertex first, since wgpu takes flat varyings from the first
+/// vertex.
 pub struct Part {
     pub primitive: Primitive,
     pub vertices: Vec<Vertex>,

@@ -26,24 +26,25 @@ pub enum Dimension {
     Cube,
 }
 
-/// Tightly packed and little-endian, with the first row at v = 0. A cube's faces are its six layers.
+/// A texture's contents, tightly packed and little-endian, with the first row at v = 0. A cube's faces are its six
+/// layers.
 #[derive(Clone)]
 pub struct Texels {
     pub dimension: Dimension,
     pub size: [u32; 3],
-    /// 1, 2 or 4, once [`Texels::with_channels`] has been through.
+    /// 1, 2 or 4, after `with_channels`.
     pub channels: u8,
     pub precision: Precision,
     pub bytes: Vec<u8>,
 }
 
-/// A plane that changes while a scene plays. Its bytes stay where their maker put them, and its rows may be padded.
+/// A 2D texture that changes while a scene plays. The bytes stay in their producer's buffer, and rows may be padded.
 pub struct Pixels {
     pub size: [u32; 2],
     pub channels: u8,
     pub precision: Precision,
     pub bytes_per_row_padded: usize,
-    /// The last row belongs at v = 0.
+    /// Whether the last stored row belongs at v = 0.
     pub is_flipped: bool,
     pub bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
 }
@@ -53,55 +54,15 @@ impl Pixels {
         self.size[0] as usize * usize::from(self.channels) * self.precision.bytes()
     }
 
-    /// Counted from v = 0.
+    /// A row without padding, counted from v = 0.
     pub fn row(&self, number: u32) -> &[u8] {
         let stored = if self.is_flipped { self.size[1] - 1 - number } else { number };
         &(*self.bytes).as_ref()[stored as usize * self.bytes_per_row_padded..][..self.bytes_per_row()]
     }
 
-    /// Reads a row as floats, in which a byte goes from 0 to 1. `floats` has a place for each component.
-    #[cfg(feature = "gstreamer")]
-    pub fn read_row(&self, number: u32, floats: &mut [f32]) {
-        use half::slice::HalfFloatSliceExt;
-        let row = self.row(number);
-        match self.precision {
-            Precision::U8 => {
-                for (float, &byte) in floats.iter_mut().zip(row) {
-                    *float = f32::from(byte) / 255.0;
-                }
-            }
-            Precision::F16 => bytemuck::pod_collect_to_vec::<_, f16>(row).convert_to_f32_slice(floats),
-            Precision::F32 => bytemuck::cast_slice_mut(floats).copy_from_slice(row),
-        }
-    }
-
     pub fn to_half_floats(&self) -> Self {
         let bytes = (0..self.size[1]).flat_map(|number| self.row(number)).copied().collect();
         Texels::plane(self.size, self.channels, self.precision, bytes).to_half_floats().into()
-    }
-}
-
-/// Stores floats in a row of this precision. It is the reverse of [`Pixels::read_row`].
-#[cfg(feature = "gstreamer")]
-pub fn write_row(floats: &[f32], precision: Precision, row: &mut [u8]) {
-    use half::slice::HalfFloatSliceExt;
-    /// `row` may not be aligned for half floats, so they pass through the stack, this many at a time.
-    const HALVES: usize = 1024;
-    match precision {
-        Precision::U8 => {
-            for (byte, float) in row.iter_mut().zip(floats) {
-                *byte = (255.0 * float + 0.5) as u8;
-            }
-        }
-        Precision::F16 => {
-            let mut halves = [f16::ZERO; HALVES];
-            for (floats, bytes) in floats.chunks(HALVES).zip(row.chunks_mut(2 * HALVES)) {
-                let halves = &mut halves[..floats.len()];
-                halves.convert_from_f32_slice(floats);
-                bytes.copy_from_slice(bytemuck::cast_slice(halves));
-            }
-        }
-        Precision::F32 => row.copy_from_slice(bytemuck::cast_slice(floats)),
     }
 }
 
@@ -123,8 +84,8 @@ impl Texels {
         usize::from(self.channels) * self.precision.bytes()
     }
 
-    /// Keeps the first `kept` channels. GPUs have no three-channel formats, so those get an opaque alpha.
-    pub fn with_channels(self, kept: u8) -> Self {
+    /// Keeps the first `kept` channels. GPUs have no three-channel formats, so three channels get an opaque alpha.
+    pub(crate) fn with_channels(self, kept: u8) -> Self {
         let channels = if kept == 3 { 4 } else { kept };
         if self.channels == kept && kept == channels {
             return self;
@@ -145,7 +106,7 @@ impl Texels {
         Self { channels, bytes, ..self }
     }
 
-    /// For adapters that cannot filter 32-bit floats.
+    /// Converts 32-bit floats to half floats, for adapters that cannot filter 32-bit floats.
     pub fn to_half_floats(&self) -> Self {
         let halve = |float: &[u8; 4]| f16::from_f32(f32::from_le_bytes(*float)).to_le_bytes();
         Self {

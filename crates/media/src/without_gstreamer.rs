@@ -1,45 +1,47 @@
-//! Takes the place of the `gstreamer` module in a build without the `media` feature.
+//! Stubs for the `gstreamer` module, for a build without the `gstreamer` feature.
+
+use image::RgbaImage;
 
 use crate::decode::audio::Sound;
 use crate::decode::picture::{Decoded, Undecodable};
 use crate::decode::stream::{Installed, Played, Playhead, Stream};
 use crate::decode::{Facts, Location, Media};
 
-const CAUSE: &str = "this grimoire was built without GStreamer; build it with the `media` feature";
+pub(crate) const CAUSE: &str = "this grimoire was built without GStreamer; build it with the `media` feature";
 
-pub(super) fn picture(_: &Media, _: bool) -> Played<Box<dyn Stream>> {
+pub(crate) fn picture(_: &Media, _: bool) -> Played<Box<dyn Stream>> {
     Err(CAUSE.into())
 }
 
-pub fn microphone(_: bool) -> Played<Box<dyn Sound>> {
+pub(crate) fn microphone(_: bool) -> Played<Box<dyn Sound>> {
     Err(CAUSE.into())
 }
 
-pub fn sound_file(_: &Location, _: u32, _: bool) -> Played<Box<dyn Sound>> {
+pub(crate) fn sound_file(_: &Location, _: u32, _: bool) -> Played<Box<dyn Sound>> {
     Err(CAUSE.into())
 }
 
-pub fn sound_of_clip(_: &Location, _: u32, _: bool) -> Played<Option<Box<dyn Sound>>> {
+pub(crate) fn sound_of_clip(_: &Location, _: u32, _: bool) -> Played<Option<Box<dyn Sound>>> {
     Err(CAUSE.into())
 }
 
-pub fn facts_of_clip(_: &Location) -> Played<Facts> {
+pub(crate) fn facts_of_clip(_: &Location) -> Played<Facts> {
     Err(CAUSE.into())
 }
 
-pub fn facts_of_sound(_: &Location) -> Played<Facts> {
+pub(crate) fn facts_of_sound(_: &Location) -> Played<Facts> {
     Err(CAUSE.into())
 }
 
-pub fn stored_rate(_: &Location) -> Option<u32> {
+pub(crate) fn stored_rate(_: &Location) -> Option<u32> {
     None
 }
 
-pub fn clip_has_transparency(_: &Location) -> Played<bool> {
+pub(crate) fn clip_has_transparency(_: &Location) -> Played<bool> {
     Err(CAUSE.into())
 }
 
-pub fn decode_heif(_: &[u8]) -> Result<Decoded, Undecodable> {
+pub(crate) fn decode_heif(_: &[u8]) -> Result<Decoded, Undecodable> {
     Err(Undecodable::UnsupportedKind("AVIF or HEIC, in a build without the `media` feature".into()))
 }
 
@@ -67,15 +69,33 @@ impl Speaker {
     }
 }
 
+pub enum LivePipeline {}
+
+impl LivePipeline {
+    pub fn new(_: &str, _: f64) -> Played<Self> {
+        Err(CAUSE.into())
+    }
+
+    pub fn writes_files(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn push(&mut self, _: RgbaImage) -> Played<bool> {
+        match *self {}
+    }
+
+    pub fn finish(self) {}
+}
+
 pub fn file_at(_: &str) -> Option<std::path::PathBuf> {
     None
 }
 
-pub fn files_read_by(_: &str) -> Vec<std::path::PathBuf> {
+pub(crate) fn files_read_by(_: &str) -> Vec<std::path::PathBuf> {
     Vec::new()
 }
 
-/// No pipeline can be built, so none needs permission.
+/// No pipeline can be built, so no pipeline needs permission.
 pub fn unlisted_elements(_: &str) -> Option<std::collections::BTreeSet<String>> {
     None
 }

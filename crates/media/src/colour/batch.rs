@@ -1,11 +1,11 @@
-//! A run of pixels with each channel in an array of its own. The compiler vectorises loops over those, and not over RGBA.
+//! A run of pixels with one array for each channel. The compiler vectorises loops over such arrays, but not over RGBA.
 
 pub const LANES: usize = 128;
 
 /// The values of one colour channel, for each pixel of a [`Batch`].
 pub type Lanes = [f32; LANES];
 
-/// Red, green and blue.
+/// The red, green and blue of up to [`LANES`] pixels.
 pub struct Batch(pub [Lanes; 3]);
 
 impl Batch {
@@ -20,7 +20,7 @@ impl Batch {
         batch
     }
 
-    /// Alpha stays as it is.
+    /// Writes the colours back to `pixels`, and leaves their alpha unchanged.
     pub fn write_to(&self, pixels: &mut [[f32; 4]]) {
         for (lane, pixel) in pixels.iter_mut().take(LANES).enumerate() {
             for (lanes, level) in self.0.iter().zip(pixel) {
@@ -29,7 +29,7 @@ impl Batch {
         }
     }
 
-    /// `change` gets each colour with the number of its lane. It should have no branches.
+    /// Maps each colour through `change`, which also gets the lane's index and should have no branches.
     #[inline]
     pub fn change(&mut self, mut change: impl FnMut(usize, [f32; 3]) -> [f32; 3]) {
         let [reds, greens, blues] = &mut self.0;
@@ -39,12 +39,13 @@ impl Batch {
     }
 }
 
-/// Unlike `f32::max`, it is one instruction. If either is NaN, it gives `other`.
+/// The larger number, or `other` if either is NaN. Unlike `f32::max`, this compiles to one instruction.
 #[inline]
 pub fn greater(one: f32, other: f32) -> f32 {
     if one > other { one } else { other }
 }
 
+/// The smaller number, or `other` if either is NaN.
 #[inline]
 pub fn lesser(one: f32, other: f32) -> f32 {
     if one < other { one } else { other }

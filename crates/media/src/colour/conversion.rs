@@ -1,4 +1,4 @@
-//! From the RGBA of a file to the screen's sRGB levels with straight alpha, and from those to linear light.
+//! Converts a file's RGBA to the screen's sRGB levels with straight alpha, and screen levels to linear light.
 
 use std::sync::Arc;
 
@@ -6,12 +6,12 @@ use image::{ColorType, DynamicImage};
 use moxcms::TransformF32Executor;
 
 use super::batch::{Batch, LANES};
-use super::table::Table;
+use super::table::CurveTable;
 use super::tone_map::ToneMap;
 use super::transfer::{VIDEO_GAMMA, light_to_srgb, srgb_to_light};
 use super::{Alpha, Colorspace, Colour, Primaries, Profile, Transfer};
 
-/// How many pixels of bytes are converted at a time, as floats.
+/// How many 8-bit pixels are converted to floats at a time.
 const CHUNK_PIXELS: usize = 4096;
 
 pub struct Conversion {
@@ -20,17 +20,18 @@ pub struct Conversion {
 }
 
 enum Method {
-    /// The levels are right already.
+    /// The levels need no conversion.
     Unchanged,
-    /// Colours outside sRGB are clipped.
+    /// Decodes to light, changes primaries, and encodes again. Colours outside sRGB are clipped.
     Curves {
-        to_light: Arc<[Table; 3]>,
+        to_light: Arc<[CurveTable; 3]>,
         primaries: Primaries,
         tone_map: Option<ToneMap>,
-        to_level: Table,
+        to_level: CurveTable,
     },
+    /// An ICC profile's own transform to sRGB.
     Lookup(Arc<TransformF32Executor>),
-    /// Nothing is clipped, so that [`to_linear`] gives the same light back.
+    /// Encodes linear light as sRGB without clipping, so that [`to_linear`] gives the same light back.
     FromLinear(Primaries),
 }
 
@@ -41,16 +42,16 @@ impl Method {
             Some(Profile::Lookup(transform)) => return Self::Lookup(transform.clone()),
             Some(Profile::Curves(curves, primaries)) => (curves.clone(), *primaries),
             None if transfer == Transfer::SceneLinear => return Self::FromLinear(colour.primaries),
-            None if !colour.is_foreign() => return Self::Unchanged,
+            None if !colour.needs_conversion() => return Self::Unchanged,
             None => {
-                let table = Table::new(|level| transfer.to_light(level));
+                let table = CurveTable::new(|level| transfer.to_light(level));
                 (Arc::new([table.clone(), table.clone(), table]), colour.primaries)
             }
         };
         // A BT.709 clip keeps its levels, as in browsers. The same footage in other primaries must get the same levels.
         let to_level = match transfer {
-            Transfer::Video { .. } => Table::new(|light| light.powf(1.0 / VIDEO_GAMMA)),
-            _ => Table::new(light_to_srgb),
+            Transfer::Video { .. } => CurveTable::new(|light| light.powf(1.0 / VIDEO_GAMMA)),
+            _ => CurveTable::new(light_to_srgb),
         };
         Self::Curves { to_light, primaries, tone_map: ToneMap::new(transfer), to_level }
     }
@@ -70,7 +71,7 @@ fn change_colours(pixels: &mut [[f32; 4]], change: impl Fn([f32; 3], f32) -> [f3
 }
 
 impl Conversion {
-    /// `None` if the numbers stay as they are.
+    /// The conversion from `colour` to the screen. `None` if the values need no change.
     pub fn to_screen(colour: &Colour, colorspace: Colorspace) -> Option<Self> {
         let keeps_numbers = match colorspace {
             Colorspace::Raw => true,
@@ -126,7 +127,7 @@ impl Conversion {
         }
     }
 
-    /// A picture of bytes gives bytes, and a deeper one floats.
+    /// Converts a whole picture. An 8-bit picture stays 8-bit, and a deeper picture becomes floats.
     pub fn apply_to_picture(&self, picture: DynamicImage) -> DynamicImage {
         if is_deep(picture.color()) {
             let mut floats = picture.into_rgba32f();
@@ -147,7 +148,7 @@ impl Conversion {
     }
 }
 
-/// From the screen's levels to what EXR holds: linear light, premultiplied by an alpha that goes from 0 to 1.
+/// Converts screen levels to what EXR holds: linear light, premultiplied by an alpha that is clamped to 0..1.
 ///
 /// `channels` is 3, or 4 with alpha.
 pub fn to_linear(floats: &mut [f32], channels: usize) {

@@ -1,54 +1,52 @@
-//! What the numbers of a picture mean, and the conversions between those numbers and the screen's sRGB levels.
+//! Colour spaces: what a picture's values mean, and conversions between those values and the screen's sRGB levels.
 //!
-//! Each reader of stills or clips fills in a [`Colour`]. [`Conversion`] takes that to the screen, and [`to_linear`] and
-//! [`ycbcr`] take the screen to files.
+//! Each reader of stills or clips fills in a `Colour`, from primaries, a transfer function or an ICC profile. A
+//! `Conversion` takes that colour space to the screen, with tone mapping for HDR. [`to_linear`] takes the screen to
+//! EXR.
 
-mod batch;
+pub(crate) mod batch;
 mod conversion;
 mod primaries;
 mod profile;
 mod table;
 mod tone_map;
 mod transfer;
-#[cfg_attr(not(all(feature = "gstreamer", feature = "encoders")), allow(dead_code))]
-pub mod ycbcr;
+pub(crate) mod ycbcr;
 
 use serde::{Deserialize, Serialize};
 
 use ycbcr::{Matrix, Range};
 
-#[cfg(feature = "gstreamer")]
-pub use batch::{greater, lesser};
-pub use conversion::{Conversion, is_deep, to_linear};
-pub use primaries::Primaries;
-pub use profile::{CmykProfile, Profile};
-#[cfg(feature = "encoders")]
-pub use transfer::light_to_srgb;
-pub use transfer::{Transfer, srgb_to_light};
+pub use conversion::to_linear;
+pub(crate) use conversion::{Conversion, is_deep};
+pub(crate) use primaries::Primaries;
+pub(crate) use profile::{CmykProfile, Profile};
+pub(crate) use transfer::srgb_to_light;
+pub use transfer::{Transfer, light_to_srgb};
 
-/// The key `colorspace`, and the option `--colorspace`.
+/// Whether colours are converted when a file is read or written. Scenes set this with the key `colorspace`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Colorspace {
-    /// Convert other primaries and HDR to sRGB, and write EXR as linear light
+    /// Converts other primaries and HDR to sRGB, and writes EXR as linear light.
     #[default]
     Auto,
-    /// Leave the numbers alone
+    /// Leaves the values unchanged.
     Raw,
-    /// What `Auto` becomes for an `--input`, which is a picture that is to be seen. The linear light of EXR and HDR files is
-    /// converted too, and a clip of 16-bit grey is no measurement.
+    /// What `Auto` becomes for an input file, which is meant to be looked at. The linear light of EXR and HDR files is
+    /// converted too, and a 16-bit grey clip is scaled like a picture instead of being kept as measurements.
     #[serde(skip)]
     AutoForInput,
 }
 
-/// What a file states of its colour.
+/// The colour space that a file declares.
 #[derive(Clone)]
 pub struct Colour {
     pub primaries: Primaries,
     pub transfer: Transfer,
-    /// An ICC profile, which takes the place of the primaries and the transfer.
+    /// An ICC profile, which overrides the primaries and the transfer function.
     pub profile: Option<Profile>,
-    /// `None` for RGB.
+    /// The YCbCr matrix. `None` for RGB.
     pub matrix: Option<Matrix>,
     pub range: Range,
     pub alpha: Alpha,
@@ -61,8 +59,8 @@ pub enum Alpha {
 }
 
 impl Colour {
-    /// RGB of which nothing is stated.
-    pub const UNTAGGED: Self = Self {
+    /// RGB with no colour tags.
+    pub(crate) const UNTAGGED: Self = Self {
         primaries: Primaries::BT709,
         transfer: Transfer::Unstated,
         profile: None,
@@ -72,7 +70,7 @@ impl Colour {
     };
 
     /// RGB with the code points of ITU-T H.273, which PNG, HEIF, ICC profiles and all video formats share.
-    pub fn from_codes(primaries: u8, transfer: u8) -> Self {
+    pub(crate) fn from_codes(primaries: u8, transfer: u8) -> Self {
         Self {
             primaries: Primaries::from_code(primaries),
             transfer: Transfer::from_code(transfer),
@@ -80,17 +78,16 @@ impl Colour {
         }
     }
 
-    /// Whether its colours differ too much from sRGB's for its numbers to be shown as they are.
-    fn is_foreign(&self) -> bool {
+    /// Whether this colour space differs so much from sRGB that its values must be converted.
+    fn needs_conversion(&self) -> bool {
         self.profile.is_some() || self.transfer.is_hdr() || !self.primaries.is_bt709()
     }
 
-    /// The curve that it states, if its levels still have that curve once they are converted.
-    #[cfg(feature = "gstreamer")]
+    /// The declared transfer function, if the levels still follow it after conversion to the screen.
     pub fn transfer_on_screen(&self) -> Option<Transfer> {
         match self.transfer {
-            Transfer::Video { .. } if self.is_foreign() => Some(Transfer::BT709),
-            _ if self.is_foreign() => None,
+            Transfer::Video { .. } if self.needs_conversion() => Some(Transfer::BT709),
+            _ if self.needs_conversion() => None,
             Transfer::Unstated | Transfer::SceneLinear => None,
             kept => Some(kept),
         }

@@ -8,15 +8,15 @@ use moxcms::{
 /// Files round chromaticities, and profiles adapt them in slightly different ways. BT.601's primaries differ by over 0.04.
 const MATRIX_TOLERANCE: f32 = 0.01;
 
-/// The matrix from linear RGB in these primaries to linear RGB in those of BT.709 and sRGB, by rows.
+/// The row-major matrix from linear RGB in these primaries to linear RGB in BT.709's, which are also sRGB's.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Primaries([[f32; 3]; 3]);
 
 impl Primaries {
-    pub const BT709: Self = Self([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]);
+    pub(crate) const BT709: Self = Self([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]);
 
-    /// A code point of H.273. An unspecified or unknown one is taken for BT.709.
-    pub fn from_code(code: u8) -> Self {
+    /// From an H.273 code point. An unspecified or unknown code gives BT.709.
+    pub(crate) fn from_code(code: u8) -> Self {
         let Ok(code) = CicpColorPrimaries::try_from(code) else { return Self::BT709 };
         // With no primaries for the code, the profile has no colorants.
         let profile = ColorProfile::new_from_cicp(CicpProfile {
@@ -28,8 +28,8 @@ impl Primaries {
         Self::from_colorants(profile.colorant_matrix())
     }
 
-    /// The x and y of red, green, blue and white.
-    pub fn from_chromaticities(points: [[f32; 2]; 4]) -> Self {
+    /// From the xy chromaticities of red, green, blue and white.
+    pub(crate) fn from_chromaticities(points: [[f32; 2]; 4]) -> Self {
         let [red, green, blue, white] = points.map(|[x, y]| Chromaticity::new(x, y));
         Self::from_colorants(ColorProfile::colorants_matrix(
             white.to_xyyb(),
@@ -37,7 +37,7 @@ impl Primaries {
         ))
     }
 
-    /// The matrix to XYZ under D50, as an ICC profile has it. A matrix that spans no colours is taken for BT.709.
+    /// From the matrix to XYZ under D50, as an ICC profile stores it. A singular matrix gives BT.709.
     pub(super) fn from_colorants(colorants: Matrix3d) -> Self {
         let matrix = ColorProfile::new_srgb().colorant_matrix().inverse().mat_mul(colorants);
         let rows = matrix.v.map(|row| row.map(|weight| weight as f32));
@@ -47,7 +47,7 @@ impl Primaries {
         if is_usable && differs { Self(rows) } else { Self::BT709 }
     }
 
-    pub fn is_bt709(&self) -> bool {
+    pub(crate) fn is_bt709(&self) -> bool {
         *self == Self::BT709
     }
 

@@ -6,37 +6,37 @@ use std::sync::Arc;
 use image::RgbImage;
 use moxcms::{ColorProfile, DataColorSpace, Layout, TransformF32Executor, TransformOptions};
 
-use super::table::Table;
+use super::table::CurveTable;
 use super::transfer::{light_to_srgb, srgb_to_light};
 use super::ycbcr::Matrix;
 use super::{Colour, Primaries};
 
-/// The light at level 0.5 of the curves that pass for sRGB's: from a gamma of 2.4 to BT.709's camera curve.
+/// A curve is treated as sRGB's if it maps level 0.5 into this range: from gamma 2.4 to BT.709's camera curve.
 const USUAL_MIDDLE_LIGHT: RangeInclusive<f32> = 0.18..=0.27;
 
 #[derive(Clone)]
 pub enum Profile {
-    /// A curve to light for each channel, as nearly all RGB profiles have.
-    Curves(Arc<[Table; 3]>, Primaries),
-    /// Lookup tables, as a scanner's profile has. This goes all the way to sRGB, from RGBA to RGBA.
+    /// A matrix-shaper profile, as nearly all RGB profiles are: a curve to linear light for each channel.
+    Curves(Arc<[CurveTable; 3]>, Primaries),
+    /// A lookup-table profile, such as a scanner's. The transform goes from RGBA all the way to sRGB RGBA.
     Lookup(Arc<TransformF32Executor>),
 }
 
-fn curves_of(profile: &ColorProfile) -> Option<[Table; 3]> {
+fn curves_of(profile: &ColorProfile) -> Option<[CurveTable; 3]> {
     let [red, green, blue] = [&profile.red_trc, &profile.green_trc, &profile.blue_trc].map(|curve| {
         let evaluator = curve.as_ref()?.make_linear_evaluator().ok()?;
-        Some(Table::new(|level| evaluator.evaluate_value(level)))
+        Some(CurveTable::new(|level| evaluator.evaluate_value(level)))
     });
     Some([red?, green?, blue?])
 }
 
-/// From four numbers to RGBA. They are RGBA too, or CMYK.
+/// The transform from four channels, RGBA or CMYK, to sRGB RGBA.
 fn transform_to_srgb(profile: &ColorProfile) -> Option<Arc<TransformF32Executor>> {
     let options = TransformOptions { prefer_fixed_point: false, ..TransformOptions::default() };
     profile.create_transform_f32(Layout::Rgba, &ColorProfile::new_srgb(), Layout::Rgba, options).ok()
 }
 
-/// The profile of a press.
+/// The ICC profile of a printing press.
 pub struct CmykProfile(Arc<TransformF32Executor>);
 
 impl CmykProfile {
@@ -56,13 +56,14 @@ impl CmykProfile {
         levels
     }
 
-    /// `inks` gives the four of a pixel, each from 0 to 1.
+    /// Converts a CMYK picture to sRGB. `inks` gives a pixel's four ink amounts, each from 0 to 1.
     ///
-    /// The darkest that the press can print becomes black, as with the black point compensation of Photoshop and LittleCMS.
+    /// The press's darkest colour becomes black, as with black point compensation in Photoshop and LittleCMS.
     pub fn picture(&self, [width, height]: [u32; 2], inks: impl Fn(u32, u32) -> [f32; 4]) -> RgbImage {
         let [red, green, blue, _] = self.levels_of(&[[1.0; 4]])[0].map(srgb_to_light);
         let black = Matrix::BT709.luma([red, green, blue]).min(0.5);
-        let compensated = Table::new(|level| light_to_srgb((srgb_to_light(level) - black) / (1.0 - black)));
+        let compensated =
+            CurveTable::new(|level| light_to_srgb((srgb_to_light(level) - black) / (1.0 - black)));
         let mut picture = RgbImage::new(width, height);
         for (y, row) in (0..).zip(picture.rows_mut()) {
             let stored: Vec<_> = (0..width).map(|x| inks(x, y)).collect();
@@ -75,13 +76,13 @@ impl CmykProfile {
 }
 
 impl Colour {
-    /// `None` for a profile that is damaged or not of RGB. Browsers pass over such a profile too.
-    pub fn from_profile(bytes: &[u8]) -> Option<Self> {
+    /// Reads an ICC profile. `None` if the profile is damaged or not RGB, in which case browsers ignore it too.
+    pub(crate) fn from_profile(bytes: &[u8]) -> Option<Self> {
         let profile = ColorProfile::new_from_slice(bytes).ok()?;
         if profile.color_space != DataColorSpace::Rgb {
             return None;
         }
-        // The curves of an HDR profile are only a fallback for programs that do not know this tag.
+        // The curves of an HDR profile are only a fallback for programs that do not know the `cicp` tag.
         let coded = profile
             .cicp
             .map(|codes| Self::from_codes(codes.color_primaries as u8, codes.transfer_characteristics as u8));

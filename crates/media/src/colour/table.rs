@@ -3,16 +3,17 @@
 use super::batch::{LANES, Lanes, greater, lesser};
 
 const STEPS: usize = 4095;
-/// A float of this size has no fraction, so its low bits are those of an integer that is added to it.
+/// 2^23. A float of this size has no fraction bits, so adding it leaves a rounded integer in the low bits.
 const INTEGER_SHIFT: f32 = 8_388_608.0;
 
-/// A function from 0 to 1. Its entries lie closer together towards 0, where transfer functions are steep.
+/// A sampled function on 0..1. The entries lie closer together towards 0, where transfer functions are steep.
 ///
-/// Each entry is a value, and the rise from there to the next.
+/// Each entry is a value and the difference to the next value.
 #[derive(Clone)]
-pub struct Table(Box<[[f32; 2]; STEPS + 1]>);
+pub struct CurveTable(Box<[[f32; 2]; STEPS + 1]>);
 
-/// The entry for an argument, which is clamped, and how far past that entry it lies. A NaN counts as 0.
+/// Finds the entry for an argument, and how far past that entry the argument lies. The argument is clamped, and a NaN
+/// counts as 0.
 ///
 /// The lookup has no branch and no cast, so that the compiler vectorises a loop of lookups.
 #[inline]
@@ -22,7 +23,7 @@ fn locate(argument: f32) -> (u32, f32) {
     (shifted.to_bits(), position - (shifted - INTEGER_SHIFT))
 }
 
-impl Table {
+impl CurveTable {
     pub fn new(function: impl Fn(f32) -> f32) -> Self {
         let values: Vec<_> =
             (0..=STEPS + 1).map(|step| function((step.min(STEPS) as f32 / STEPS as f32).powi(2))).collect();

@@ -1,12 +1,12 @@
-//! From the light of HDR to that of sRGB, in which 1 is white.
+//! Tone maps HDR light to sRGB light, in which 1 is white.
 //!
-//! The curve is the Möbius operator of FFmpeg and libplacebo, on the largest channel so that hues stay. Below its knee it
-//! changes nothing, whatever the peak. BT.2390's knee falls as the peak rises, and would darken mid-tones by up to 16
-//! levels in a PQ file that states no peak.
+//! The curve is the Möbius operator of FFmpeg and libplacebo, applied to the largest channel so that hues are kept.
+//! Below the knee the curve changes nothing, whatever the peak. BT.2390's knee falls as the peak rises, and would
+//! darken mid-tones by up to 16 levels in a PQ file that states no peak.
 
 use super::Primaries;
 use super::batch::{Batch, greater, lesser};
-use super::table::Table;
+use super::table::CurveTable;
 use super::transfer::{HLG_PEAK_NITS, HLG_SYSTEM_GAMMA, PQ_PEAK_NITS, REFERENCE_WHITE_NITS, Transfer};
 use super::ycbcr::Matrix;
 
@@ -15,7 +15,7 @@ const KNEE: f32 = 0.55;
 
 pub struct ToneMap {
     /// For HLG: the factor from the scene's light to the display's, by the scene's luminance. BT.2100 calls this the OOTF.
-    display_gain: Option<Table>,
+    display_gain: Option<CurveTable>,
     /// How quickly the slope falls above the knee, so that the peak comes to 1.
     compression: f32,
 }
@@ -31,12 +31,12 @@ impl ToneMap {
         let peak = (peak_nits / REFERENCE_WHITE_NITS).max(1.0);
         let gain = |luminance: f32| peak * luminance.powf(HLG_SYSTEM_GAMMA - 1.0);
         Some(Self {
-            display_gain: (transfer == Transfer::Hlg).then(|| Table::new(gain)),
+            display_gain: (transfer == Transfer::Hlg).then(|| CurveTable::new(gain)),
             compression: 1.0 / (1.0 - KNEE) - 1.0 / (peak - KNEE),
         })
     }
 
-    /// From the light that the transfer function gives, in these primaries, to light in BT.709's.
+    /// Maps the transfer function's output, in `primaries`, to tone-mapped light in BT.709's primaries.
     pub fn apply(&self, batch: &mut Batch, primaries: Primaries) {
         if let Some(table) = &self.display_gain {
             let [reds, greens, blues] = &batch.0;
@@ -62,7 +62,9 @@ fn largest_of([red, green, blue]: [f32; 3]) -> f32 {
     greater(red, greater(green, blue))
 }
 
-/// A saturated highlight can still pass 1 in narrower primaries. Clipping would flatten it, so it moves towards its own grey.
+/// Moves a colour towards the grey of equal luma until no channel exceeds 1.
+///
+/// A saturated highlight can exceed 1 in narrower primaries, and clipping would flatten it.
 #[inline]
 fn fit_by_desaturating(light: [f32; 3]) -> [f32; 3] {
     let grey = lesser(Matrix::BT709.luma(light), 1.0);

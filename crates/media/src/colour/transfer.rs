@@ -14,14 +14,14 @@ const GAMMA_CODES: [(u8, f32); 3] = [(4, 2.2), (5, 2.8), (8, 1.0)];
 pub enum Transfer {
     Unstated,
     Srgb,
-    /// BT.709's curve, or one of its near copies in BT.601, BT.2020 and others. `code` is that of H.273.
+    /// BT.709's curve, or a near copy from BT.601, BT.2020 and others. `code` is the H.273 code point.
     Video {
         code: u8,
     },
     Gamma(f32),
     /// Linear light with no upper limit, as in EXR and Radiance files.
     SceneLinear,
-    /// `peak_nits` is the brightest that the file says it has.
+    /// `peak_nits` is the peak brightness that the file declares.
     Pq {
         peak_nits: Option<f32>,
     },
@@ -29,11 +29,10 @@ pub enum Transfer {
 }
 
 impl Transfer {
-    #[cfg(feature = "gstreamer")]
     pub const BT709: Self = Self::Video { code: 1 };
 
-    /// A code point of H.273.
-    pub fn from_code(code: u8) -> Self {
+    /// From an H.273 code point.
+    pub(crate) fn from_code(code: u8) -> Self {
         match code {
             1 | 6 | 7 | 11 | 12 | 14 | 15 => Self::Video { code },
             13 => Self::Srgb,
@@ -46,8 +45,7 @@ impl Transfer {
         }
     }
 
-    /// The curve's code point in H.273. `None` for an HDR curve, and for one that H.273 lacks.
-    #[cfg(feature = "encoders")]
+    /// The curve's H.273 code point. `None` for an HDR curve, and for a curve that H.273 lacks.
     pub fn code(self) -> Option<u8> {
         match self {
             Self::Srgb => Some(13),
@@ -59,13 +57,13 @@ impl Transfer {
         }
     }
 
-    /// For PQ, takes the peak from a file's metadata: the content's own (MaxCLL), or else the mastering display's.
+    /// Sets PQ's peak from a file's metadata: the content's peak (MaxCLL), or else the mastering display's.
     ///
-    /// All formats count the display's in ten-thousandths of a nit.
-    pub fn with_peak(self, content_nits: Option<f32>, display: Option<u32>) -> Self {
+    /// `display` is in ten-thousandths of a nit, as all formats store it.
+    pub(crate) fn with_peak(self, content_nits: Option<f32>, display: Option<u32>) -> Self {
         let Self::Pq { peak_nits: known } = self else { return self };
         let display_nits = display.map(|steps| steps as f32 / 10_000.0);
-        // Zero means that it is not known.
+        // Zero means unknown.
         Self::Pq {
             peak_nits: [content_nits, display_nits, known].into_iter().flatten().find(|nits| *nits > 0.0),
         }
@@ -75,7 +73,8 @@ impl Transfer {
         matches!(self, Self::Pq { .. } | Self::Hlg)
     }
 
-    /// Light of 1 is SDR's white. For HLG it is the scene's light, from 0 to 1, before the display's gamma.
+    /// Decodes a level to linear light, in which 1 is SDR white. For HLG the result is scene light from 0 to 1, before
+    /// the display's gamma.
     pub(super) fn to_light(self, level: f32) -> f32 {
         match self {
             Self::Unstated | Self::Srgb => srgb_to_light(level),
@@ -88,14 +87,14 @@ impl Transfer {
     }
 }
 
-/// The curve goes on above 1, and is mirrored below 0.
+/// Decodes an sRGB level to linear light. The curve continues above 1, and is mirrored below 0.
 pub fn srgb_to_light(level: f32) -> f32 {
     let size = level.abs();
     let light = if size <= 0.04045 { size / 12.92 } else { ((size + 0.055) / 1.055).powf(2.4) };
     light.copysign(level)
 }
 
-/// The inverse of [`srgb_to_light`].
+/// Encodes linear light as an sRGB level. The curve continues above 1, and is mirrored below 0.
 pub fn light_to_srgb(light: f32) -> f32 {
     let size = f64::from(light.abs());
     let level = if size <= 0.003_130_8 { size * 12.92 } else { 1.055 * size.powf(1.0 / 2.4) - 0.055 };

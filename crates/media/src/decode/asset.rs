@@ -10,17 +10,18 @@ pub type Loaded<T> = Result<T, Box<Diagnostic>>;
 pub struct Asset {
     pub path: PathBuf,
     pub span: Option<Span>,
-    /// Generated in place of a file that is not there.
+    /// The generated content to use instead of the file, which is missing.
     pub placeholder: Option<Placeholder>,
 }
 
-/// An edit that only moves a path within the scene file does not make it another asset.
+/// Ignores the span, so that an edit which only moves a path within the scene file does not change the asset.
 impl PartialEq for Asset {
     fn eq(&self, other: &Self) -> bool {
         self.path == other.path && self.placeholder == other.placeholder
     }
 }
 
+/// A kind of generated texture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Placeholder {
     Picture,
@@ -31,11 +32,11 @@ pub enum Placeholder {
         side: u32,
     },
     Dither,
-    /// One transparent texel.
+    /// A single transparent texel.
     Nothing,
     Clouds,
     Checkers,
-    /// A test card. Those of different numbers are easy to tell apart.
+    /// A test card. Cards with different numbers are easy to tell apart.
     Card {
         number: u8,
     },
@@ -59,7 +60,7 @@ pub(super) fn unreadable(asset: &Asset, cause: impl std::fmt::Display) -> Box<Di
     )
 }
 
-/// The length of an asset's file. Devices and pipes have none, and reading one might never end.
+/// The length of an asset's file. Devices and pipes are refused, since reading them might never end.
 pub(super) fn file_length(asset: &Asset) -> Loaded<u64> {
     let metadata = asset.path.metadata().map_err(|error| unreadable(asset, describe_io(&error)))?;
     if metadata.is_file() { Ok(metadata.len()) } else { Err(unreadable(asset, "it is not a file")) }

@@ -1,4 +1,4 @@
-//! A file that is given to a scene from outside, and what it turns out to be.
+//! A file that is passed to a scene from outside, and the probing that finds its kind, size and length.
 
 use std::path::{Path, PathBuf};
 
@@ -6,9 +6,9 @@ use file_format::{FileFormat, Kind};
 use grimoire_diagnostics::{Diagnostic, describe_io, similar_file};
 use image::{ImageDecoder, ImageReader};
 
+use super::identify::{is_named_as_picture, other_kind_of_file};
 use super::picture::{self, Credits, Sequence};
 use super::stream::Played;
-use super::unread::{is_named_as_picture, other_kind_of_file};
 use super::video::animation::facts_of_animation;
 use super::{Asset, Cut, Location, MediaSource, Timecode};
 use crate::colour::Transfer;
@@ -16,28 +16,30 @@ use crate::gstreamer;
 
 #[derive(Clone, Debug)]
 pub struct InputFile {
-    /// That of a resource or a sampler. With none, it goes to the first that fits.
+    /// The resource or sampler that gets the file. With `None`, the first that fits gets it.
     pub name: Option<String>,
     pub path: PathBuf,
     pub facts: Facts,
-    /// It sets the length of an export, whose last frame must not get its start again.
+    /// Whether the file must not loop. The file then sets the length of an export, whose last frame must not wrap
+    /// around.
     pub plays_once: bool,
 }
 
+/// What probing found out about an input file.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
-    /// Upright, and in square pixels. A sound has none.
+    /// The size when upright and in square pixels. `None` for a sound.
     pub size: Option<[u32; 2]>,
     pub rate: Option<f64>,
-    /// A still has none.
+    /// `None` for a still.
     pub length: Option<Length>,
     pub has_sound: bool,
-    /// It then has none of the rest.
+    /// If set, all other fields have their defaults.
     pub is_model: bool,
-    /// The file has more than 8 bits a channel.
+    /// Whether the file has more than 8 bits a channel.
     pub is_deep: bool,
     pub transparency: Transparency,
-    /// The curve that a clip states, if its levels still have that curve on the screen.
+    /// A clip's declared transfer function, if its levels still follow that curve on the screen.
     pub transfer: Option<Transfer>,
     /// The timecode of the file's first frame.
     pub timecode: Option<Timecode>,
@@ -56,7 +58,7 @@ pub enum Transparency {
 #[derive(Clone, Copy, Debug)]
 pub enum Length {
     Seconds(f64),
-    /// Of a sequence, each of whose pictures lasts for one frame.
+    /// The length of a sequence, in which each picture lasts for one frame.
     Pictures(u64),
 }
 
@@ -104,16 +106,17 @@ fn facts_of(path: &Path) -> Played<Facts> {
         Kind::Image => facts_of_still(path),
         // Some pictures have no signature.
         kind if kind != Kind::Video && is_named_as_picture(path) => facts_of_still(path),
-        // GStreamer knows some formats that have no signature which we know, so it gets the first try.
+        // GStreamer knows some formats whose signatures `file_format` does not, so GStreamer tries first.
         kind => gstreamer::facts_of_clip(&location).map_err(|cause| {
-            let is_playlist = kind == Kind::Playlist;
-            let other = other_kind_of_file(path, "a picture, a clip, a sound or a model");
-            other.filter(|_| !is_playlist).unwrap_or(cause)
+            if kind == Kind::Playlist {
+                return cause;
+            }
+            other_kind_of_file(path, "a picture, a clip, a sound or a model").unwrap_or(cause)
         }),
     }
 }
 
-/// A picture that cannot be read is not reported here, but when it is shown.
+/// An unreadable picture counts as opaque. Its error is reported when the picture is shown.
 fn is_transparent(path: &Path) -> bool {
     let header = ImageReader::open(path)
         .and_then(ImageReader::with_guessed_format)
@@ -141,7 +144,7 @@ impl InputFile {
         asset(&self.path)
     }
 
-    /// How it plays. `None` for a still.
+    /// The media source that plays this file. `None` for a still.
     pub fn source(&self) -> Option<MediaSource> {
         let file = Location::File(self.asset());
         Some(match self.facts.length? {
@@ -151,7 +154,7 @@ impl InputFile {
         })
     }
 
-    /// Whether any pixel of any frame is less than opaque. It may have to decode all of a clip.
+    /// Whether any pixel of any frame is less than opaque. This may decode a whole clip.
     pub fn has_transparency(&self) -> Result<bool, Diagnostic> {
         let found = match (self.facts.transparency, self.source()) {
             (Transparency::Possible, Some(MediaSource::Sequence(sequence))) => {
@@ -165,14 +168,14 @@ impl InputFile {
         found.map_err(|cause| unreadable(&self.path, &cause))
     }
 
-    /// How many frames of this rate it fills, from a time of the scene on. `None` for a still.
+    /// How many frames at `rate` the file lasts, counted from scene time `start`. `None` for a still.
     pub fn frames(&self, cut: Cut, start: f64, rate: f64) -> Option<u64> {
         let whole = match self.facts.length? {
             Length::Seconds(seconds) => seconds,
             Length::Pictures(count) => count as f64 / rate,
         };
         let seconds = (cut.end_within(Some(whole)) - cut.start) / cut.speed - start;
-        // A clip's times are rounded, but a sound may end anywhere, and all of it must be there.
+        // A clip's times are rounded, but a sound may end anywhere and must not be cut short.
         let ignored_share = if self.facts.size.is_some() { 0.1 } else { 0.001 };
         Some((seconds * rate - ignored_share).ceil() as u64)
     }

@@ -1,15 +1,17 @@
 //! Reads pictures, models, video and sound.
+//!
+//! [`picture`] and [`model`] load a file once. [`stream`] plays whatever changes over time, and [`audio`] analyses
+//! sound. [`Asset`] and [`Media`] describe what a scene asks for, and [`InputFile`] probes a file of unknown kind.
 
 mod asset;
 pub mod audio;
+pub(crate) mod identify;
 mod input_file;
 pub mod model;
 pub mod picture;
 mod source;
 pub mod stream;
-#[cfg_attr(not(feature = "gstreamer"), allow(dead_code))]
 mod timecode;
-pub(crate) mod unread;
 mod video;
 
 use std::path::Path;
@@ -18,18 +20,20 @@ use grimoire_diagnostics::Diagnostic;
 
 use asset::{file_length, read, unreadable};
 
-pub use asset::{Asset, Loaded, Placeholder};
+pub(crate) use asset::Loaded;
+pub use asset::{Asset, Placeholder};
+pub use identify::is_named_as_picture;
 pub use input_file::{Facts, InputFile, Length, Transparency};
 pub use picture::placeholder::file_bytes as placeholder_bytes;
 pub use source::{Band, Cut, History, Location, Magnitudes, Media, MediaSource, SoundLayout};
 pub use timecode::Timecode;
-pub use unread::is_named_as_picture;
 
-/// One that no scene names.
+/// Reads a picture that is not part of a scene.
 pub fn read_picture(path: &Path) -> Result<picture::Decoded, Diagnostic> {
     picture::open(&Asset { path: path.into(), span: None, placeholder: None }).map_err(|error| *error)
 }
 
+/// Checks that a media resource's files exist.
 pub fn find_files(media: &Media) -> Loaded<()> {
     match (&media.source, media.source.file()) {
         (MediaSource::Sequence(sequence), _) => {

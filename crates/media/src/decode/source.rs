@@ -1,10 +1,12 @@
-//! Resources that play.
+//! Describes media resources: where they come from, which part plays, and how sound becomes a texture.
+
+use serde::Deserialize;
 
 use super::Asset;
 use super::picture::{PictureOptions, Sequence};
 use crate::colour::Colorspace;
-use serde::Deserialize;
 
+/// A resource that changes over time: a clip, a sound, a sequence, a device or a pipeline.
 #[derive(Clone, PartialEq)]
 pub struct Media {
     pub source: MediaSource,
@@ -13,18 +15,18 @@ pub struct Media {
     pub colorspace: Colorspace,
     /// The width of the texture that a sound becomes.
     pub bands: u32,
-    /// A sound becomes rows of its past instead of a spectrum and a waveform.
+    /// If set, a sound becomes a history texture instead of a spectrum and a waveform.
     pub history: Option<History>,
-    /// Of a sound that has no history.
+    /// The texture layout of a sound that has no `history`.
     pub layout: SoundLayout,
-    /// It is neither heard nor written to movies.
+    /// Whether the sound is kept from the speakers and from exported movies.
     pub is_muted: bool,
-    /// If it cannot be played, a stand-in and a warning take the place of the error.
+    /// Whether a failure to play gives a placeholder and a warning instead of an error.
     pub is_optional: bool,
     pub cut: Cut,
-    /// A factor for what is heard and written. Shaders get the sound as it is.
+    /// The gain for the speakers and for exported movies. Shaders get the sound without this gain.
     pub volume: f32,
-    /// It is played for this band's level alone, on behalf of a uniform.
+    /// If set, the resource is played only to drive a uniform with this band's level.
     pub band: Option<Band>,
 }
 
@@ -47,7 +49,7 @@ impl Media {
         }
     }
 
-    /// How each of its frames becomes a texture.
+    /// How each frame becomes a texture.
     pub fn picture_options(&self) -> PictureOptions {
         PictureOptions { flip_v: self.flip_v, colorspace: self.colorspace, ..PictureOptions::UPRIGHT }
     }
@@ -57,33 +59,33 @@ impl Media {
     }
 }
 
-/// The part of a file that is played, and how. Its times are seconds of the file.
+/// The part of a file that is played, and at what speed. `start` and `end` are in seconds of the file.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cut {
     pub start: f64,
-    /// It may lie past the file's end.
+    /// May lie past the file's end.
     pub end: f64,
     pub speed: f64,
-    /// Otherwise the last picture stays, and the sound stops.
+    /// Whether the part repeats. If not, the last picture stays and the sound stops.
     pub loops: bool,
 }
 
 impl Cut {
     pub const WHOLE: Self = Self { start: 0.0, end: f64::INFINITY, speed: 1.0, loops: true };
 
-    /// Where it ends in a file that may be known to have a length.
-    pub fn end_within(self, length: Option<f64>) -> f64 {
+    /// The end of the cut, limited to the file's `length` if that is known.
+    pub(crate) fn end_within(self, length: Option<f64>) -> f64 {
         self.end.min(length.unwrap_or(f64::INFINITY))
     }
 
     /// The time in the file that a time of the scene stands for.
     pub fn position(self, time: f64, length: Option<f64>) -> f64 {
-        /// A time that was rounded down has still reached the next turn.
+        /// A time that was rounded down still counts as the start of the next iteration.
         const TOLERANCE_SECONDS: f64 = 1e-9;
         let span = self.end_within(length) - self.start;
         let played = time.max(0.0) * self.speed;
-        let in_turn = if self.loops { played % span } else { played.min(span) };
-        self.start + if self.loops && span - in_turn < TOLERANCE_SECONDS { 0.0 } else { in_turn }
+        let in_iteration = if self.loops { played % span } else { played.min(span) };
+        self.start + if self.loops && span - in_iteration < TOLERANCE_SECONDS { 0.0 } else { in_iteration }
     }
 }
 
@@ -91,17 +93,18 @@ impl Cut {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Band {
     pub hertz: [f64; 2],
-    /// The seconds in which the level goes 63% of the way up, and down.
+    /// The time constant of a rising level: the seconds in which the level goes 63% of the way.
     pub attack: f64,
+    /// The time constant of a falling level.
     pub release: f64,
 }
 
 impl Band {
-    /// Sound is analysed at 44,100 samples a second, which holds nothing higher.
+    /// All frequencies. Sound is analysed at 44,100 samples a second, so nothing lies above 22,050 Hz.
     pub const WHOLE: Self = Self { hertz: [0.0, 22_050.0], attack: 0.0, release: 0.15 };
 }
 
-/// A texture with a row for each recent frame, and the newest at v = 0.
+/// What a history texture holds. The texture has a row for each recent frame, with the newest at v = 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum History {
     Spectrum,
@@ -121,14 +124,14 @@ pub enum MediaSource {
     Microphone,
     /// A gst-launch description.
     Pipeline(String),
-    /// A generated picture or silence, in the place of a source that lacks its permission.
+    /// A generated picture or silence, which replaces a source that lacks its permission.
     Placeholder {
         is_sound: bool,
     },
 }
 
 impl MediaSource {
-    /// What a file plays as, by its extension. `None` if it is neither a clip nor a sound.
+    /// The source for a file, judged by its extension. `None` unless the extension is a clip's or a sound's.
     pub fn by_extension(file: &Asset) -> Option<Self> {
         const CLIPS: [&str; 5] = ["mp4", "webm", "ogv", "mov", "mkv"];
         const SOUNDS: [&str; 7] = ["mp3", "ogg", "opus", "flac", "wav", "m4a", "aac"];
@@ -162,29 +165,29 @@ pub enum Location {
     Uri(String),
 }
 
-/// How a sound lies in a texture.
+/// How a sound's analysis is laid out in a texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SoundLayout {
     /// The spectrum in one row, and the waveform in the next.
     #[default]
     Rows,
-    /// One row, with the spectrum in red, the waveform in green, and the peaks of the last frames in blue.
+    /// A single row, with the spectrum in red, the waveform in green, and the peaks of the last frames in blue.
     Channels,
-    /// A row for the left side and one for the right, with silence at 0.5.
+    /// A row for the left channel and a row for the right, with silence at 0.5.
     StereoWaveform,
     StereoSpectrum,
-    /// One row of floats, with no window and no decibels.
+    /// A single row of linear magnitudes as floats, with no window function and no decibels.
     #[serde(skip)]
     Magnitudes(Magnitudes),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Magnitudes {
-    /// `None` follows the peaks, to keep them near 1.
+    /// With `None`, the gain follows the peaks to keep them near 1.
     pub gain: Option<f32>,
-    /// The share of the last frame's value that is kept.
+    /// The fraction of the last frame's value that is kept.
     pub smoothing: f32,
-    /// It gives the sum over all frames so far.
+    /// Whether the texture holds the running sum over all frames so far.
     pub sums: bool,
 }

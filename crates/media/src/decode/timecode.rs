@@ -6,7 +6,7 @@ use std::fmt;
 pub struct Timecode {
     /// How many frames have passed since 00:00:00:00.
     count: u64,
-    /// The whole number of frames that it counts in a second, such as 30 for 29.97.
+    /// The nominal frame rate, which is whole, such as 30 for 29.97.
     pub rate: u32,
     /// Drop-frame timecode skips the first few numbers of nine minutes in ten, to keep up with the clock.
     pub is_drop_frame: bool,
@@ -40,12 +40,12 @@ impl Timecode {
         Self::from_fields(fields.map(u32::from), rate, text.contains([';', '.']))
     }
 
-    /// How many numbers a minute that skips any skips.
+    /// How many frame numbers drop-frame skips at the start of a short minute.
     fn skipped(self) -> u64 {
         if self.is_drop_frame { u64::from(self.rate / 15) } else { 0 }
     }
 
-    /// For a multiple of ten minutes.
+    /// The number of frames in `minutes`, which must be a multiple of ten.
     fn frames_in(self, minutes: u64) -> u64 {
         minutes * 60 * u64::from(self.rate) - self.skipped() * (minutes - minutes / 10)
     }
@@ -64,7 +64,7 @@ impl Timecode {
         Self { count: (self.count + frames % self.frames_in(24 * 60)) % self.frames_in(24 * 60), ..self }
     }
 
-    /// Gives this time of day in the frames of a movie of another rate. `None` below one frame a second.
+    /// This time of day as a timecode at another frame rate. `None` if that rate rounds to 0.
     pub fn at_rate(self, frames_per_second: f64) -> Option<Self> {
         let rate = frames_per_second.round() as u32;
         let [hours, minutes, seconds, frames] = self.fields();

@@ -1,15 +1,13 @@
-//! Frames to picture and movie files, and samples to sound files.
+//! Writes frames and sound to files.
+//!
+//! `picture` writes PNG, JPEG, TIFF and EXR from [`Strips`] of rows. The `encoders` feature adds `gif`, `wave` and
+//! `movie`, and a thread pool to encode on.
 
 #[cfg(feature = "encoders")]
-mod animation;
-#[cfg(feature = "encoders")]
-#[cfg_attr(not(feature = "gstreamer"), path = "live_pipeline_without_gstreamer.rs")]
-mod live_pipeline;
+mod gif;
 mod metadata;
 #[cfg(feature = "encoders")]
 mod movie;
-#[cfg(feature = "encoders")]
-mod palette;
 mod picture;
 #[cfg(feature = "encoders")]
 mod pool;
@@ -18,27 +16,26 @@ mod strips;
 mod wave;
 
 #[cfg(feature = "encoders")]
-pub use animation::{Animation, Packed};
-#[cfg(feature = "encoders")]
-pub use live_pipeline::LivePipeline;
+pub use self::{
+    gif::{Animation, Packed},
+    movie::{Container, Layout, MovieSettings, MovieWriter, start_movie},
+    pool::Pool,
+    wave::Wave,
+};
+pub use crate::gstreamer::LivePipeline;
 pub use metadata::Metadata;
-#[cfg(feature = "encoders")]
-pub use movie::{Container, Layout, MovieSettings, MovieWriter, start_movie};
 pub use picture::{Maker, PictureFormat, PictureSettings, Saved, examine, is_unedited, save};
-#[cfg(feature = "encoders")]
-pub use pool::Pool;
 pub use strips::{STRIP_ROWS, Strips, side_by_side};
-#[cfg(feature = "encoders")]
-pub use wave::Wave;
 
+/// How much time an encoder spends on making a file smaller.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Compression {
-    /// The largest files
+    /// The quickest, with the largest files.
     None,
-    /// Nearly as quick as none
+    /// Nearly as quick as `None`.
     Fast,
-    /// Smaller, and several times slower
+    /// Smaller files than `Fast`, and several times slower.
     Balanced,
-    /// The smallest files
+    /// The slowest, with the smallest files.
     Best,
 }

@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
-/// What the frames that are under way may take up together.
+/// The most memory that all frames in flight may use.
 const MEMORY_BUDGET_BYTES: u64 = 2 << 30;
 
-type Job = Box<dyn FnOnce() + Send>;
+type Task = Box<dyn FnOnce() + Send>;
 
 pub struct Pool<T> {
-    jobs: Sender<Job>,
+    jobs: Sender<Task>,
     results: VecDeque<Receiver<T>>,
     capacity: usize,
 }
@@ -19,7 +19,7 @@ impl<T: Send + 'static> Pool<T> {
     pub fn new(bytes_per_job: u64) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let workers = cores.min((MEMORY_BUDGET_BYTES / bytes_per_job.max(1)).max(1) as usize);
-        let (jobs, queue) = unbounded::<Job>();
+        let (jobs, queue) = unbounded::<Task>();
         for queue in std::iter::repeat_n(queue, workers) {
             std::thread::spawn(move || {
                 for job in queue {
@@ -27,7 +27,7 @@ impl<T: Send + 'static> Pool<T> {
                 }
             });
         }
-        // One more than the workers can take is the frame that the GPU is drawing.
+        // The extra place is for the frame that the GPU is drawing.
         Self { jobs, results: VecDeque::new(), capacity: workers + 1 }
     }
 
@@ -37,7 +37,7 @@ impl<T: Send + 'static> Pool<T> {
         self.results.push_back(result);
     }
 
-    /// No more may be pushed before the oldest result is taken.
+    /// Whether the oldest result must be popped before another job is pushed.
     pub fn is_overfull(&self) -> bool {
         self.results.len() > self.capacity
     }
@@ -51,13 +51,13 @@ impl<T: Send + 'static> Pool<T> {
         !self.results.is_empty()
     }
 
-    /// Whether the oldest is through.
+    /// Whether the oldest job has finished.
     pub fn has_result(&self) -> bool {
         self.results.front().is_some_and(|result| !result.is_empty())
     }
 }
 
-/// A job that is cut short would leave a hidden file behind.
+/// Waits for all jobs, since an interrupted job would leave a temporary file behind.
 impl<T> Drop for Pool<T> {
     fn drop(&mut self) {
         for result in self.results.drain(..) {

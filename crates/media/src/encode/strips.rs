@@ -1,32 +1,34 @@
-//! A frame as strips of whole rows, from the top down, so that a poster need never be in memory at once.
+//! A frame as strips of whole rows, from the top down, so that a huge picture never has to be in memory at once.
 
 use grimoire_diagnostics::Diagnostic;
 use image::{DynamicImage, GenericImage};
 
-/// The height of every band but the last is a multiple of this, which is the side of a JPEG block.
+use crate::code;
+
+/// The height of every strip but the last is a multiple of this, which is the side of a JPEG block.
 pub const STRIP_ROWS: u32 = 8;
 
-type Source = Box<dyn Iterator<Item = Result<DynamicImage, Diagnostic>> + Send>;
+type StripSource = Box<dyn Iterator<Item = Result<DynamicImage, Diagnostic>> + Send>;
 
 pub struct Strips {
     pub size: [u32; 2],
     pub has_alpha: bool,
-    source: Source,
+    source: StripSource,
     rows_given: u32,
-    fault: Option<Diagnostic>,
+    error: Option<Diagnostic>,
 }
 
 impl Strips {
-    pub fn new(size: [u32; 2], has_alpha: bool, source: Source) -> Self {
-        Self { size, has_alpha, source, rows_given: 0, fault: None }
+    pub fn new(size: [u32; 2], has_alpha: bool, source: StripSource) -> Self {
+        Self { size, has_alpha, source, rows_given: 0, error: None }
     }
 
-    /// Fails unless all rows have been given out.
+    /// Fails if the source has failed, or has not given all rows.
     pub fn check(&mut self) -> Result<(), Diagnostic> {
-        match self.fault.take() {
-            Some(fault) => Err(fault),
+        match self.error.take() {
+            Some(error) => Err(error),
             None if self.rows_given < self.size[1] => {
-                Err(Diagnostic::error(grimoire_diagnostics::code::TODO, "a frame was left unfinished"))
+                Err(Diagnostic::error(code::INCOMPLETE_OUTPUT, "a frame was left unfinished"))
             }
             None => Ok(()),
         }
@@ -57,21 +59,21 @@ impl From<DynamicImage> for Strips {
     }
 }
 
-/// It ends early after a fault, which [`Strips::check`] then gives.
+/// Iteration ends early after an error, which [`Strips::check`] then returns.
 impl Iterator for Strips {
     type Item = DynamicImage;
 
     fn next(&mut self) -> Option<DynamicImage> {
-        if self.fault.is_some() {
+        if self.error.is_some() {
             return None;
         }
-        let strip = self.source.next()?.map_err(|fault| self.fault = Some(fault)).ok()?;
+        let strip = self.source.next()?.map_err(|error| self.error = Some(error)).ok()?;
         self.rows_given += strip.height();
         Some(strip)
     }
 }
 
-/// Pieces of one height and one kind of pixel, from left to right.
+/// Joins images of equal height and pixel format from left to right.
 pub fn side_by_side(mut pieces: Vec<DynamicImage>) -> DynamicImage {
     if pieces.len() == 1 {
         return pieces.remove(0);
@@ -86,7 +88,7 @@ pub fn side_by_side(mut pieces: Vec<DynamicImage>) -> DynamicImage {
     strip
 }
 
-/// The method of `DynamicImage` itself would round floats to bytes.
+/// Copies `piece` into `whole`. `DynamicImage::copy_from` would round floats to bytes.
 fn paste(whole: &mut DynamicImage, piece: &DynamicImage, [x, y]: [u32; 2]) {
     use DynamicImage::{ImageRgb8, ImageRgb32F, ImageRgba8, ImageRgba32F};
     let pasted = match (whole, piece) {

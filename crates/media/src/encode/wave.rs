@@ -1,4 +1,4 @@
-//! A WAV file of 16-bit stereo.
+//! Writes a 16-bit stereo WAV file.
 
 use std::fs::File;
 use std::io::{self, BufWriter};
@@ -9,7 +9,7 @@ use grimoire_diagnostics::Diagnostic;
 use crate::decode::audio::Stereo;
 use crate::files::{PendingFile, unwritable};
 
-/// The format counts its bytes in 32 bits. It is six hours at 48 kHz.
+/// Six hours at 48 kHz, which just fits WAV's 32-bit byte count.
 const MAX_SAMPLES: f64 = 6.0 * 3600.0 * 48_000.0;
 
 pub struct Wave {
@@ -18,7 +18,7 @@ pub struct Wave {
     samples: u64,
 }
 
-fn plain<T>(outcome: hound::Result<T>) -> io::Result<T> {
+fn into_io<T>(outcome: hound::Result<T>) -> io::Result<T> {
     outcome.map_err(
         |error| if let hound::Error::IoError(error) = error { error } else { io::Error::other(error) },
     )
@@ -42,7 +42,7 @@ impl Wave {
             sample_format: hound::SampleFormat::Int,
         };
         Ok(Self {
-            writer: pending_file.partial.check(plain(hound::WavWriter::new(file, format)))?,
+            writer: pending_file.temp.check(into_io(hound::WavWriter::new(file, format)))?,
             pending_file,
             samples: 0,
         })
@@ -51,15 +51,13 @@ impl Wave {
     pub fn push(&mut self, samples: &[Stereo]) -> Result<(), Diagnostic> {
         self.samples += samples.len() as u64;
         let mut levels = samples.as_flattened().iter().map(|level| (level * 32_768.0).round() as i16);
-        self.pending_file.partial.check(plain(levels.try_for_each(|level| self.writer.write_sample(level))))
+        self.pending_file.temp.check(into_io(levels.try_for_each(|level| self.writer.write_sample(level))))
     }
 
     pub fn close(mut self) -> Result<PendingFile, Diagnostic> {
-        self.pending_file.partial.check(plain(self.writer.finalize()))?;
-        let reader = self
-            .pending_file
-            .partial
-            .check(plain(hound::WavReader::open(&self.pending_file.partial.hidden)))?;
+        self.pending_file.temp.check(into_io(self.writer.finalize()))?;
+        let reader =
+            self.pending_file.temp.check(into_io(hound::WavReader::open(&self.pending_file.temp.hidden)))?;
         self.pending_file.count("samples", self.samples, reader.duration().into());
         Ok(self.pending_file)
     }

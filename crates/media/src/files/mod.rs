@@ -1,5 +1,9 @@
-//! Writes files so that no reader ever sees half of one.
+//! Writes files atomically, so that no reader ever sees a partial file.
+//!
+//! [`write_whole`] writes under a hidden name and then renames. `PendingFile` adds a lock and a completeness check for
+//! long exports, and [`Protection`] decides which existing files a run may replace.
 
+#[cfg(feature = "encoders")]
 mod pending_file;
 mod replace;
 
@@ -10,16 +14,19 @@ use std::path::{Component, Path, PathBuf};
 use grimoire_diagnostics::{Diagnostic, describe_io, folder_of};
 use tempfile::TempPath;
 
+use crate::code;
+
+#[cfg(feature = "encoders")]
 pub use pending_file::PendingFile;
 pub use replace::{Protection, is_read_only};
 
 const HIDDEN_MARK: &str = ".partial-";
 const RANDOM_LETTERS: usize = 6;
 
-/// Further lines of the cause become notes.
+/// The error "cannot write `path`: cause". Further lines of `cause` become notes.
 pub fn unwritable(path: &Path, cause: &str) -> Diagnostic {
     Diagnostic::error_with_notes(
-        grimoire_diagnostics::code::TODO,
+        code::UNWRITABLE_FILE,
         &format!("cannot write `{}`: {cause}", path.display()),
     )
 }
@@ -27,15 +34,16 @@ pub fn unwritable(path: &Path, cause: &str) -> Diagnostic {
 pub fn create_folder(path: &Path) -> Result<(), Diagnostic> {
     if path.is_file() {
         return Err(Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::UNWRITABLE_FILE,
             format!("cannot write into `{}`: it is a file, not a folder", path.display()),
         ));
     }
     std::fs::create_dir_all(path).map_err(|error| unwritable(path, &describe_io(&error)))
 }
 
+/// Fails if `folder` exists and has anything in it.
 pub fn require_empty(folder: &Path) -> Result<(), Diagnostic> {
-    // An empty path is the working folder, and `new/..` is one that exists as soon as `new` does.
+    // An empty path means the working folder, and `new/..` names a folder that exists as soon as `new` is created.
     let mut real = PathBuf::from(".");
     for part in folder.components() {
         if part == Component::ParentDir && !real.exists() {
@@ -46,7 +54,7 @@ pub fn require_empty(folder: &Path) -> Result<(), Diagnostic> {
     }
     if real.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
         return Err(Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::FOLDER_NOT_EMPTY,
             format!("`{}` is not empty", folder.display()),
         )
         .note("name a new or empty folder, so that nothing is overwritten"));
@@ -54,7 +62,7 @@ pub fn require_empty(folder: &Path) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// The file that writing to a path replaces. A link stays, and leads to the new contents.
+/// The file that writing to `path` replaces. A symbolic link is followed, so that the link itself is kept.
 fn destination(path: &Path) -> Result<PathBuf, Diagnostic> {
     match path.metadata() {
         Ok(metadata) if !metadata.is_file() => Err(unwritable(path, "it is not a plain file")),
@@ -65,13 +73,13 @@ fn destination(path: &Path) -> Result<PathBuf, Diagnostic> {
     }
 }
 
-/// How the hidden names of a file start. A long name is cut, to leave room for the rest.
-pub fn hidden_prefix(path: &Path) -> String {
+/// The prefix of a file's hidden temporary names. A long name is shortened to leave room for the suffix.
+fn hidden_prefix(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     format!(".{}{HIDDEN_MARK}", &name[..name.floor_char_boundary(200)])
 }
 
-/// The hidden files in a folder that are being written or were left by a killed run, each with its real name.
+/// The temporary files in `folder` that are being written or were left by a killed run, each with its final name.
 pub fn unfinished_in(folder: &Path) -> Vec<(PathBuf, String)> {
     let mut found = Vec::new();
     for entry in folder.read_dir().into_iter().flatten().flatten() {
@@ -84,15 +92,15 @@ pub fn unfinished_in(folder: &Path) -> Vec<(PathBuf, String)> {
     found
 }
 
-/// A file under a hidden name beside its real one. It is removed unless it is finished.
-pub struct Partial {
+/// A temporary file beside its destination. Dropping it removes the file, unless it was finished.
+pub(crate) struct TempFile {
     pub hidden: TempPath,
-    /// As the user wrote it.
+    /// The destination as the user wrote it, for messages.
     path: PathBuf,
     pub destination: PathBuf,
 }
 
-impl Partial {
+impl TempFile {
     pub fn create(path: &Path) -> Result<(Self, BufWriter<File>), Diagnostic> {
         let destination = destination(path)?;
         let made = tempfile::Builder::new()
@@ -103,15 +111,15 @@ impl Partial {
         Ok((Self { hidden, path: path.into(), destination }, BufWriter::new(file)))
     }
 
-    pub fn refuse(&self, cause: &str) -> Diagnostic {
+    pub fn error(&self, cause: &str) -> Diagnostic {
         unwritable(&self.path, cause)
     }
 
     pub fn check<T>(&self, outcome: io::Result<T>) -> Result<T, Diagnostic> {
-        outcome.map_err(|error| self.refuse(&describe_io(&error)))
+        outcome.map_err(|error| self.error(&describe_io(&error)))
     }
 
-    /// A file that it replaces lends it its permissions.
+    /// Renames the file to its destination, keeping the permissions of any file that was there.
     pub fn finish(self) -> Result<(), Diagnostic> {
         if let Ok(old) = self.destination.metadata() {
             self.check(std::fs::set_permissions(&self.hidden, old.permissions()))?;
@@ -122,12 +130,13 @@ impl Partial {
     }
 }
 
+/// Writes a file through `write`, and replaces `path` only if all of the writing succeeds.
 pub fn write_whole(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
 ) -> Result<(), Diagnostic> {
-    let (partial, mut file) = Partial::create(path)?;
-    partial.check(write(&mut file).and_then(|()| file.flush()))?;
+    let (temp, mut file) = TempFile::create(path)?;
+    temp.check(write(&mut file).and_then(|()| file.flush()))?;
     drop(file);
-    partial.finish()
+    temp.finish()
 }

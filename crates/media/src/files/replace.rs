@@ -1,4 +1,4 @@
-//! Which of the user's files a run may replace. Each command asks before it starts its work.
+//! Decides which existing files a run may replace. Each command checks before it starts its work.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use grimoire_diagnostics::Diagnostic;
 
 use super::unwritable;
+use crate::code;
 
-const ADVICE: &str = "write somewhere else, or add `--overwrite` to replace it";
-
-/// Protects what lies where a run is about to write.
+/// Guards the files at the paths that a run is about to write.
 pub struct Protection {
-    /// The real paths of all that the run reads. Nothing lets it replace these.
+    /// The canonical paths of all files that the run reads. These are never replaced, even with `overwrites`.
     inputs: HashSet<PathBuf>,
     overwrites: bool,
 }
@@ -26,24 +25,22 @@ impl Protection {
 
     pub fn check_is_no_input(&self, output: &Path) -> Result<(), Diagnostic> {
         if output.canonicalize().is_ok_and(|real| self.inputs.contains(&real)) {
-            return Err(unwritable(
-                output,
-                "it is also an input, which would be lost\nwrite to another name",
-            ));
+            let error = unwritable(output, "it is also an input, which would be lost");
+            return Err(Diagnostic { code: code::OUTPUT_IS_INPUT, ..error.note("write to another name") });
         }
         Ok(())
     }
 
-    /// For an output whose name the user has typed.
+    /// Checks an output whose name the user has typed.
     pub fn check_named(&self, output: &Path) -> Result<(), Diagnostic> {
         self.check_is_no_input(output)?;
         if !self.overwrites && is_read_only(output) {
-            return Err(unwritable(output, "it is read-only").note(ADVICE));
+            return Err(protected(output, "it is read-only"));
         }
         Ok(())
     }
 
-    /// For an output that may replace only what an earlier run wrote. `is_ours` is asked about a file that has contents.
+    /// Checks an output that may replace only what an earlier run wrote. `is_ours` is called only for a non-empty file.
     pub fn check_unnamed(
         &self,
         output: &Path,
@@ -55,14 +52,18 @@ impl Protection {
             Err(_) => output.is_symlink(),
         };
         if is_users && !self.overwrites {
-            return Err(unwritable(
+            return Err(protected(
                 output,
                 "it is there already, and nothing shows that grimoire wrote it as it is",
-            )
-            .note(ADVICE));
+            ));
         }
         Ok(())
     }
+}
+
+/// A refusal that `overwrites` would lift.
+fn protected(output: &Path, cause: &str) -> Diagnostic {
+    Diagnostic { code: code::FILE_PROTECTED, ..unwritable(output, cause) }
 }
 
 pub fn is_read_only(file: &Path) -> bool {

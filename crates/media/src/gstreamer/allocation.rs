@@ -1,4 +1,4 @@
-//! Answers a decoder that asks how its frames may lie in memory. Two decoders spoil their frames in the usual layout.
+//! Answers a decoder's allocation query, to work around two decoders that corrupt frames in the default memory layout.
 
 use gstreamer as gst;
 use gstreamer::prelude::*;
@@ -6,11 +6,12 @@ use gstreamer_app::AppSink;
 use gstreamer_video::prelude::*;
 use gstreamer_video::{VideoAlignment, VideoBufferPool, VideoFormat, VideoInfo, VideoMeta};
 
-/// The rows of libaom's planes are a multiple of so many bytes apart.
+/// The row stride of libaom's planes is a multiple of this many bytes.
 const AOM_ROW_ALIGNMENT: i32 = 16;
 
-/// `av1dec` copies a chroma plane over a grey frame whose rows are as far apart as that plane's, as they are at a width of 128.
-/// This pool has rows that no such plane matches.
+/// A buffer pool whose row stride matches no chroma plane of libaom's.
+///
+/// `av1dec` copies a chroma plane over a grey frame if their strides are equal, as they are at a width of 128.
 fn pool_for_grey(caps: &gst::CapsRef) -> Option<(VideoBufferPool, u32)> {
     let info = VideoInfo::from_caps(caps).ok()?;
     if info.format() != VideoFormat::Gray8 || info.stride()[0] % AOM_ROW_ALIGNMENT != 0 {
@@ -27,7 +28,7 @@ fn pool_for_grey(caps: &gst::CapsRef) -> Option<(VideoBufferPool, u32)> {
     Some((pool, size))
 }
 
-/// Lets decoders hand over frames as they lie in memory. When `vp9dec` has to copy RGB, it swaps the planes.
+/// Lets decoders hand over frames in their own memory layout. When `vp9dec` has to copy RGB, it swaps the planes.
 pub fn accept_any_layout(sink: &AppSink) {
     let Some(pad) = sink.static_pad("sink") else { return };
     pad.add_probe(gst::PadProbeType::QUERY_DOWNSTREAM, |_, probed| {

@@ -1,26 +1,29 @@
-//! The steady rate behind the timestamps of a clip, which in a phone's or a browser's recording stray by a few milliseconds.
+//! Finds the steady rate behind a clip's timestamps, which jitter by a few milliseconds in phone and browser
+//! recordings.
 //!
-//! Shown at their own times, some such frames would be missed and others shown twice. So each is moved to a slot: a whole
-//! number of periods after the first frame.
+//! If such frames were shown at their own times, some would be skipped and others shown twice. So each frame is moved
+//! to a slot, which is a whole number of periods after the first frame.
 
 use std::f64::consts::TAU;
 
 const WHOLE_RATES: [f64; 10] = [10.0, 12.0, 15.0, 24.0, 25.0, 30.0, 48.0, 50.0, 60.0, 120.0];
 const NTSC_RATES: [f64; 3] = [24_000.0 / 1001.0, 30_000.0 / 1001.0, 60_000.0 / 1001.0];
-/// Matroska rounds times to milliseconds, that of the first frame too.
+/// Matroska rounds all times to milliseconds, including the first frame's.
 const ROUNDING_SECONDS: f64 = 0.001_1;
-/// How much stray times at its two ends can change the length of a clip.
-const STRAY_SECONDS: f64 = 0.009;
-/// A rate is tried only if the middle interval is within this share of its period.
+/// How much jitter at its two ends can change the length of a clip.
+const JITTER_SECONDS: f64 = 0.009;
+/// A rate is tried only if the median interval is within this fraction of its period.
 const NEAR_SHARE: f64 = 0.3;
 /// Below this coherence, no rate fits the times.
 const LEAST_COHERENCE: f64 = 0.4;
-/// A frame moves by at most this share of a period. It is over one half, so that a frame between two slots takes the one that
-/// follows the last frame's. A clock that drifts then costs one frame at each slip, and not many.
+/// A frame moves by at most this fraction of a period.
+///
+/// The fraction is over one half, so that a frame between two slots takes the slot after the last frame's. A drifting
+/// clock then costs one frame for each period of drift, instead of many.
 const REACH: f64 = 0.75;
 const MAX_REACH_SECONDS: f64 = 0.05;
 
-/// How nearly the times keep one phase at this rate: 1 if they do exactly, and near 0 if they are anywhere.
+/// How well the times keep one phase at this rate: 1 if exactly, and near 0 if their phases are random.
 fn coherence(starts: &[f64], rate: f64) -> f64 {
     let sum = |part: fn(f64) -> f64| starts.iter().map(|start| part(TAU * rate * start)).sum::<f64>();
     sum(f64::cos).hypot(sum(f64::sin)) / starts.len() as f64
@@ -33,8 +36,8 @@ fn distance_from_slot(time: f64, period: f64) -> f64 {
 
 /// The rate that most frames have. `starts` are the times of the first frames, and `seconds` is the length of the whole clip.
 ///
-/// The stated rate counts only if they bear it out. Some parsers get it wrong, and a screen recorder states a mean that its
-/// frames never have.
+/// The stated rate is used only if the times agree with it. Some parsers state a wrong rate, and a screen recorder
+/// states a mean that its frames never have.
 pub fn rate_of(stated: Option<f64>, starts: &[f64], seconds: f64) -> Option<f64> {
     let mut intervals: Vec<_> = starts.windows(2).map(|pair| pair[1] - pair[0]).collect();
     intervals.sort_by(f64::total_cmp);
@@ -50,8 +53,9 @@ pub fn rate_of(stated: Option<f64>, starts: &[f64], seconds: f64) -> Option<f64>
     if let Some(exact) = stated.into_iter().chain(usual()).filter(is_near).find(is_exact) {
         return Some(exact);
     }
-    // A container states the mean of all frames. That says more than the first few do, unless stray times alone explain it.
-    let drifts_from = |rate: f64, whole: f64| (rate / whole - 1.0).abs() * seconds > STRAY_SECONDS;
+    // A container states the mean rate of all frames. Prefer that mean, unless it is a whole rate skewed only by
+    // jitter.
+    let drifts_from = |rate: f64, whole: f64| (rate / whole - 1.0).abs() * seconds > JITTER_SECONDS;
     let of_all_frames = stated.filter(|rate| WHOLE_RATES.into_iter().all(|whole| drifts_from(*rate, whole)));
     let by_preference =
         of_all_frames.into_iter().chain(usual()).chain(stated).chain([mean_rate, middle.recip()]);
@@ -65,7 +69,7 @@ pub fn rate_of(stated: Option<f64>, starts: &[f64], seconds: f64) -> Option<f64>
     of_all_frames.into_iter().chain(WHOLE_RATES).find(is_close).or(Some(measured))
 }
 
-/// A cadence's times count from the first frame.
+/// A steady frame rate. All times here count from the first frame.
 #[derive(Clone, Copy)]
 pub struct Cadence {
     pub rate: f64,
@@ -86,7 +90,7 @@ impl Cadence {
         if (time - slot).abs() <= self.reach() { slot } else { time }
     }
 
-    /// When a frame with this timestamp is shown, after one that is shown at `last`.
+    /// The time at which to show a frame with this timestamp, if the previous frame is shown at `last`.
     pub fn place(self, timestamp: f64, last: f64) -> f64 {
         let following = ((last / self.period() + 1e-6).floor() + 1.0) * self.period();
         if (timestamp - following).abs() <= self.reach() {
@@ -101,8 +105,8 @@ impl Cadence {
         }
     }
 
-    /// Whether [`Self::place`] gives the same time wherever the frame before, which has `last_timestamp`, was put.
-    pub fn is_sure_of(self, timestamp: f64, last_timestamp: f64) -> bool {
+    /// Whether [`Self::place`] gives the same time wherever the previous frame, with `last_timestamp`, was placed.
+    pub fn is_certain_of(self, timestamp: f64, last_timestamp: f64) -> bool {
         let slot = (timestamp / self.period()).round() * self.period();
         (timestamp - slot).abs() < self.period() - self.reach()
             && last_timestamp + self.reach() < slot.min(timestamp)
@@ -113,15 +117,15 @@ impl Cadence {
 mod tests {
     use super::{Cadence, rate_of};
 
-    fn timestamps(count: u32, rate: f64, stray: f64, seed: u64) -> Vec<f64> {
+    fn timestamps(count: u32, rate: f64, jitter: f64, seed: u64) -> Vec<f64> {
         let mut random = fastrand::Rng::with_seed(seed);
         let times: Vec<_> =
-            (0..count).map(|n| f64::from(n) / rate + stray * (2.0 * random.f64() - 1.0)).collect();
+            (0..count).map(|n| f64::from(n) / rate + jitter * (2.0 * random.f64() - 1.0)).collect();
         times.iter().map(|time| time - times[0]).collect()
     }
 
     #[test]
-    fn the_rate_is_found_through_stray_times_and_missing_frames() {
+    fn the_rate_is_found_through_jitter_times_and_missing_frames() {
         for (seed, rate) in (0..200).zip([24.0, 25.0, 30.0, 50.0, 60.0].into_iter().cycle()) {
             let mut starts = timestamps(60, rate, 0.004, seed);
             assert_eq!(rate_of(Some(1.002 * rate), &starts, 3.0), Some(rate), "seed {seed}");
@@ -158,7 +162,7 @@ mod tests {
                 let last_timestamp = timestamp;
                 timestamp += period * (0.1 + 1.8 * random.f64());
                 straight = cadence.place(timestamp, straight);
-                if cadence.is_sure_of(timestamp, last_timestamp) {
+                if cadence.is_certain_of(timestamp, last_timestamp) {
                     assert!((cadence.place(timestamp, last_timestamp) - straight).abs() < 1e-9, "{period}");
                     sure_count += 1;
                 }

@@ -1,4 +1,4 @@
-//! The elements that this program asks for or leans on, and where a user gets each.
+//! The GStreamer elements that grimoire uses, and the package that has each.
 
 use gstreamer as gst;
 
@@ -36,17 +36,17 @@ const LIBAV: Package =
 const FULL_LIBAV: Package =
     Package { fedora: "`gstreamer1-plugin-libav`, with `libavcodec-freeworld` from RPM Fusion", ..LIBAV };
 
-struct Element {
+struct KnownElement {
     name: &'static str,
     purpose: &'static str,
     package: Package,
 }
 
-const fn element(name: &'static str, purpose: &'static str, package: Package) -> Element {
-    Element { name, purpose, package }
+const fn element(name: &'static str, purpose: &'static str, package: Package) -> KnownElement {
+    KnownElement { name, purpose, package }
 }
 
-const ELEMENTS: [Element; 31] = [
+const ELEMENTS: [KnownElement; 31] = [
     element("appsink", "playing anything", BASE),
     element("appsrc", "writing movies and playing sound", BASE),
     element("playbin", "playing video", BASE),
@@ -80,17 +80,17 @@ const ELEMENTS: [Element; 31] = [
     element("avenc_prores_ks", "writing MOV", LIBAV),
 ];
 
-/// How to come by an element.
+/// Advice on how to install an element.
 pub fn advice(name: &str) -> String {
     match ELEMENTS.iter().find(|element| element.name == name) {
-        Some(Element { package: Package { upstream, debian, fedora }, .. }) => {
+        Some(KnownElement { package: Package { upstream, debian, fedora }, .. }) => {
             format!("install {upstream}, which Debian and Ubuntu call {debian}, and Fedora {fedora}")
         }
         None => "`gst-inspect-1.0` lists those that are installed".into(),
     }
 }
 
-/// The usual decoder of a media type, and how to come by it. `None` if the catalogue has none.
+/// Advice on how to install the usual decoder of a media type. `None` if the catalogue has no such decoder.
 pub fn missing_decoder(media_type: &str) -> Option<String> {
     let decoder = match media_type {
         "video/x-av1" => "av1dec",
@@ -106,7 +106,7 @@ pub fn installed() -> Played<Installed> {
     gst::init().map_err(|error| format!("GStreamer does not start: {error}"))?;
     let mut installed =
         Installed { version: gst::version_string().into(), found: Vec::new(), missing: Vec::new() };
-    for Element { name, purpose, .. } in ELEMENTS {
+    for KnownElement { name, purpose, .. } in ELEMENTS {
         match gst::ElementFactory::find(name) {
             Some(_) => installed.found.push(name),
             None => installed.missing.push(MissingElement { element: name, purpose, advice: advice(name) }),

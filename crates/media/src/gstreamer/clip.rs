@@ -1,11 +1,11 @@
-//! The picture of a clip, a camera or a pipeline as a texture: in the screen's colours, deinterlaced and upright.
+//! Turns the frames of a clip, a camera or a pipeline into textures: colour converted, deinterlaced and upright.
 
 use std::sync::Arc;
 
 use super::convert::Converter;
-use super::deinterlace::{Field, Frames, deinterlace};
-use super::flow::Origin;
-use super::frame::{FieldOrder, Frame, TOLERANCE_SECONDS};
+use super::deinterlace::{Field, FrameWindow, deinterlace};
+use super::frame::{DecodedFrame, FieldOrder, TOLERANCE_SECONDS};
+use super::reader::PipelineSource;
 use super::video::Video;
 use crate::colour::Colorspace;
 use crate::decode::stream::{Cue, Played, Shown, Stream};
@@ -19,10 +19,10 @@ pub struct Clip {
     converter: Option<Converter>,
     /// The interlaced frames that have been converted, by their serial numbers.
     woven: Vec<(u64, Pixels)>,
-    shown: Option<Picture>,
+    shown: Option<CachedFrame>,
 }
 
-struct Picture {
+struct CachedFrame {
     serial: u64,
     field: Option<Field>,
     pixels: Arc<Pixels>,
@@ -33,9 +33,10 @@ impl Clip {
         Self { video, colorspace, flips, converter: None, woven: Vec::new(), shown: None }
     }
 
-    /// Each field is shown for half of its frame's time. A user's pipeline gets its frames as it makes them.
-    fn field_at(&self, time: f64, frame: &Frame) -> Option<Field> {
-        if matches!(self.video.flow().origin, Origin::Described(_)) {
+    /// The field to show at `time`, each for half of its frame. `None` for progressive frames and for a user's
+    /// pipeline, which is never deinterlaced.
+    fn field_at(&self, time: f64, frame: &DecodedFrame) -> Option<Field> {
+        if matches!(self.video.reader().source, PipelineSource::Custom(_)) {
             return None;
         }
         let is_top_first = frame.field_order? == FieldOrder::TopFirst;
@@ -47,7 +48,7 @@ impl Clip {
     fn convert(&mut self, field: Option<Field>) -> Played<Pixels> {
         let current = self.video.current()?;
         let converter = self.converter.get_or_insert_with(|| {
-            let mut converter = Converter::new(self.video.flow().tags(), self.colorspace);
+            let mut converter = Converter::new(self.video.reader().tags(), self.colorspace);
             converter.scales_grey = self.colorspace == Colorspace::AutoForInput;
             converter
         });
@@ -70,7 +71,7 @@ impl Clip {
         let [previous, next] = [previous, next].map(|other| {
             if (other.size, other.precision) == (woven.size, woven.precision) { other } else { woven }
         });
-        Ok(deinterlace(Frames { previous, current: woven, next }, field))
+        Ok(deinterlace(FrameWindow { previous, current: woven, next }, field))
     }
 }
 
@@ -80,14 +81,14 @@ impl Stream for Clip {
         let frame = self.video.current()?;
         let (serial, field) = (frame.serial, self.field_at(time, frame));
         let (stored_aspect, rate) = (frame.pixel_aspect(), frame.stated_rate().unwrap_or(0.0));
-        let turn = self.video.flow().turn();
+        let orientation = self.video.reader().orientation();
         let pixels = match &self.shown {
             Some(shown) if (shown.serial, shown.field) == (serial, field) => shown.pixels.clone(),
-            _ => Arc::new(Pixels { is_flipped: self.flips, ..turn.apply(self.convert(field)?) }),
+            _ => Arc::new(Pixels { is_flipped: self.flips, ..orientation.apply(self.convert(field)?) }),
         };
-        self.shown = Some(Picture { serial, field, pixels: pixels.clone() });
-        let pixel_aspect = turn.pixel_aspect(stored_aspect);
-        let duration = self.video.flow().duration().unwrap_or(0.0);
+        self.shown = Some(CachedFrame { serial, field, pixels: pixels.clone() });
+        let pixel_aspect = orientation.pixel_aspect(stored_aspect);
+        let duration = self.video.reader().duration().unwrap_or(0.0);
         Ok(Shown { pixel_aspect, duration, rate, ..Shown::new(pixels, time) })
     }
 

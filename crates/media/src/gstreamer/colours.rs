@@ -1,4 +1,4 @@
-//! What the caps of a decoded frame, and the header of its file, state of its colour.
+//! Reads a frame's colour space from its caps and from its file's header.
 
 use gstreamer as gst;
 use gstreamer_video::{
@@ -9,9 +9,9 @@ use crate::colour::Colour;
 use crate::colour::ycbcr::{Matrix, Range};
 
 const UNSPECIFIED: u8 = 2;
-/// The matrix of RGB, which may be stored in the places of Y, U and V.
+/// The matrix code of RGB, which may be stored in the planes of Y, U and V.
 const IDENTITY: u8 = 0;
-/// The channels of ICtCp come from the responses of the eye's cones, so no matrix alone makes RGB of them.
+/// The matrix code of ICtCp. Its channels derive from LMS cone responses, so no matrix alone gives RGB.
 pub const ICTCP: u8 = 14;
 
 /// Code points of ITU-T H.273.
@@ -27,7 +27,7 @@ impl Codes {
     pub const UNSTATED: Self =
         Self { primaries: UNSPECIFIED, transfer: UNSPECIFIED, matrix: UNSPECIFIED, range: None };
 
-    /// From the contents of a `colr` box of MOV, MP4 or HEIF. `None` if it holds a profile.
+    /// From the contents of a `colr` box of MOV, MP4 or HEIF. `None` if the box holds an ICC profile.
     pub fn of_box(contents: &[u8]) -> Option<Self> {
         let (kind, &[_, primaries, _, transfer, _, matrix, ref rest @ ..]) = contents.split_first_chunk()?
         else {
@@ -55,7 +55,7 @@ impl Codes {
         }
     }
 
-    /// Takes from `other` whatever it leaves open. Primaries and transfers have no code 0.
+    /// Fills unspecified codes from `other`. For primaries and transfers, the reserved code 0 counts as unspecified.
     fn or(self, other: Self) -> Self {
         let either = |own, other| if own == UNSPECIFIED || own == 0 { other } else { own };
         Self {
@@ -68,35 +68,35 @@ impl Codes {
     }
 }
 
-/// What is known of the colour of frames, besides their caps.
+/// What is known about frames' colour apart from their caps.
 #[derive(Clone, Copy)]
 pub struct Tags {
-    /// What the file's header states, which outranks the caps. GStreamer's demuxers pass it on for only some codecs.
+    /// The codes in the file's header, which override the caps. GStreamer's demuxers pass them on for only some codecs.
     pub in_header: Codes,
-    pub source: Source,
-    /// The clip is opaque, whatever the alpha channel of its decoded frames holds.
+    pub source: SourceKind,
+    /// Whether the clip is opaque, whatever the alpha channel of its decoded frames holds.
     pub is_opaque: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Source {
+pub enum SourceKind {
     Clip,
-    /// A clip whose frames have no place for primaries or fields, such as uncompressed ones. GStreamer fills in `bt601` for
-    /// it, primaries and all.
+    /// A clip whose frames cannot store primaries or field order, as when uncompressed. GStreamer fills in `bt601`,
+    /// including the primaries.
     BareClip,
-    /// A device or a pipeline. That fills in `bt601` too, and where it states nothing, it means GStreamer's default.
+    /// A device or a user's pipeline. These fill in `bt601` too, and missing colorimetry means GStreamer's default.
     Pipeline,
-    /// A HEIF picture. With no matrix stated, that has BT.601 at any size.
+    /// A HEIF picture, whose default matrix is BT.601 at any size.
     Still,
 }
 
-fn codes_in(caps: &gst::CapsRef, info: &VideoInfo, source: Source) -> Codes {
-    // `VideoInfo` throws all of it away when a part is unknown, as one is in most files.
+fn codes_in(caps: &gst::CapsRef, info: &VideoInfo, source: SourceKind) -> Codes {
+    // `VideoInfo` discards the whole colorimetry if any part is unknown, as in most files, so parse the caps directly.
     let stated = caps.structure(0).and_then(|fields| fields.get::<&str>("colorimetry").ok()?.parse().ok());
-    let default = (source == Source::Pipeline).then(|| info.colorimetry());
+    let default = (source == SourceKind::Pipeline).then(|| info.colorimetry());
     let Some(colorimetry) = stated.or(default) else { return Codes::UNSTATED };
     let codes = Codes::of_colorimetry(colorimetry);
-    let may_be_filled_in = matches!(source, Source::BareClip | Source::Pipeline);
+    let may_be_filled_in = matches!(source, SourceKind::BareClip | SourceKind::Pipeline);
     if may_be_filled_in && "bt601".parse().is_ok_and(|usual: VideoColorimetry| usual == colorimetry) {
         return Codes { primaries: UNSPECIFIED, transfer: UNSPECIFIED, ..codes };
     }
@@ -107,7 +107,7 @@ pub fn colour_of(caps: &gst::CapsRef, info: &VideoInfo, tags: Tags) -> Colour {
     let codes = tags.in_header.or(codes_in(caps, info, tags.source));
     let mut colour = Colour::from_codes(codes.primaries, codes.transfer);
     if info.is_yuv() {
-        let usual = if tags.source == Source::Still {
+        let usual = if tags.source == SourceKind::Still {
             Matrix::BT601
         } else {
             Matrix::usual_for([info.width(), info.height()])
@@ -117,7 +117,7 @@ pub fn colour_of(caps: &gst::CapsRef, info: &VideoInfo, tags: Tags) -> Colour {
         colour.matrix = (!is_rgb).then(|| Matrix::from_code(codes.matrix).unwrap_or(usual));
         colour.range = codes.range.unwrap_or(Range::Limited);
     } else if info.is_gray() {
-        // Grey is unpacked as luma with neutral chroma, for which any matrix does.
+        // Grey is unpacked as luma with neutral chroma, for which all matrices give the same result.
         colour.matrix = Some(Matrix::BT709);
         colour.range = codes.range.unwrap_or(Range::Full);
     }

@@ -1,4 +1,4 @@
-//! From a frame in any raw format to one that a texture can hold, in buffers that are used again and again.
+//! Converts a frame in any raw format to RGBA that a texture can hold, in pooled buffers.
 
 use gstreamer as gst;
 use gstreamer::prelude::*;
@@ -7,44 +7,45 @@ use gstreamer_video::video_frame::Readable;
 use gstreamer_video::{VideoConverter, VideoFormat, VideoFrame, VideoFrameRef, VideoInfo};
 
 use super::colours::{ICTCP, Tags, colour_of};
-use crate::colour::ycbcr::Decoder;
+use super::rows::write_row;
+use super::ycbcr::YcbcrDecoder;
 use crate::colour::{Colorspace, Colour, Conversion};
 use crate::decode::stream::Played;
-use crate::texels::{Pixels, Precision, write_row};
+use crate::texels::{Pixels, Precision};
 
-/// Half floats tell apart all levels of so many bits.
+/// Half floats can tell apart all levels of this many bits.
 const BITS_IN_HALF_FLOATS: u32 = 10;
 const NO_FORMAT: &str = "it gives data of no stated format";
 const IN_ICTCP: &str = "its colours are stored as ICtCp, which is not read\n\
     `ffmpeg -i FILE -vf zscale=matrix=2020_ncl -c:v prores_ks out.mov` converts them";
 const FEWEST_ROWS_FOR_THREAD: usize = 64;
 
-struct Rows(VideoFrame<Readable>);
+struct MappedFrame(VideoFrame<Readable>);
 
-impl AsRef<[u8]> for Rows {
+impl AsRef<[u8]> for MappedFrame {
     fn as_ref(&self) -> &[u8] {
         self.0.plane_data(0).unwrap_or_default()
     }
 }
 
 /// How the frames of one format are converted.
-struct Route {
+struct FormatConverter {
     caps: gst::Caps,
     from: VideoInfo,
-    /// Four numbers to a pixel, with their meaning unchanged.
+    /// The intermediate format: four interleaved channels, still in the source's colour space.
     unpacked: VideoInfo,
     unpacker: VideoConverter,
     unpacked_pool: gst::BufferPool,
     float_pool: gst::BufferPool,
-    arithmetic: Arithmetic,
+    math: PixelMath,
     threads: usize,
 }
 
-/// What is done to the unpacked numbers.
-struct Arithmetic {
-    decoder: Decoder,
+/// The arithmetic that turns unpacked values into screen colours.
+struct PixelMath {
+    decoder: YcbcrDecoder,
     conversion: Option<Conversion>,
-    /// 16-bit grey is a measurement, such as a depth camera's, and keeps its value.
+    /// Whether the values are kept as they are. 16-bit grey holds measurements, such as a depth camera's.
     is_unscaled: bool,
     is_opaque: bool,
     precision: Precision,
@@ -55,7 +56,7 @@ pub struct Converter {
     colorspace: Colorspace,
     /// Whether 16-bit grey is scaled like any other picture.
     pub scales_grey: bool,
-    route: Option<Route>,
+    current: Option<FormatConverter>,
 }
 
 fn failed(error: impl std::fmt::Display) -> String {
@@ -87,29 +88,29 @@ pub fn bits_of(info: &VideoInfo) -> u32 {
     info.format_info().depth().iter().copied().max().unwrap_or(8).max(8)
 }
 
-impl Arithmetic {
+impl PixelMath {
     fn new(from: &VideoInfo, colour: &Colour, converter: &Converter) -> Self {
         let Converter { colorspace, scales_grey, tags, .. } = *converter;
         let bits = bits_of(from);
         let is_unscaled =
             !scales_grey && matches!(from.format(), VideoFormat::Gray16Le | VideoFormat::Gray16Be);
-        let conversion = Conversion::to_screen(colour, colorspace).filter(|_| !is_unscaled);
+        let conversion = if is_unscaled { None } else { Conversion::to_screen(colour, colorspace) };
         let (precision, top) = match bits {
             8 if conversion.is_none() => (Precision::U8, 255.0),
             ..=BITS_IN_HALF_FLOATS => (Precision::F16, 65_535.0),
             _ => (Precision::F32, 65_535.0),
         };
         let decoder = if is_unscaled {
-            Decoder::first_alone(top)
+            YcbcrDecoder::first_alone(top)
         } else if from.is_yuv() && colour.matrix.is_none() {
-            Decoder::green_first(top)
+            YcbcrDecoder::green_first(top)
         } else {
-            Decoder::new(colour, bits, top)
+            YcbcrDecoder::new(colour, bits, top)
         };
         Self { decoder, conversion, is_unscaled, is_opaque: tags.is_opaque, precision }
     }
 
-    /// From whole rows of 16-bit numbers to floats of its precision.
+    /// Converts whole rows of 16-bit values to floats of `self.precision`.
     fn apply_to_rows(&self, from: &[[u8; 8]], to: &mut [u8], width: usize) {
         let mut colours = vec![[0.0; 4]; width];
         for (from, to) in from.chunks(width).zip(to.chunks_mut(width * 4 * self.precision.bytes())) {
@@ -133,9 +134,9 @@ impl Arithmetic {
     }
 }
 
-impl Route {
-    fn new(caps: &gst::CapsRef, from: VideoInfo, arithmetic: Arithmetic) -> Played<Self> {
-        let format = match arithmetic.precision {
+impl FormatConverter {
+    fn new(caps: &gst::CapsRef, from: VideoInfo, math: PixelMath) -> Played<Self> {
+        let format = match math.precision {
             Precision::U8 if from.is_rgb() => VideoFormat::Rgba,
             Precision::U8 => VideoFormat::Ayuv,
             _ if from.is_rgb() => VideoFormat::Argb64,
@@ -153,11 +154,11 @@ impl Route {
         Ok(Self {
             unpacker: VideoConverter::new(&from, &unpacked, None).map_err(failed)?,
             unpacked_pool: pool(unpacked.size())?,
-            float_pool: pool(pixel_count * 4 * arithmetic.precision.bytes())?,
+            float_pool: pool(pixel_count * 4 * math.precision.bytes())?,
             caps: caps.to_owned(),
             from,
             unpacked,
-            arithmetic,
+            math,
             threads: std::thread::available_parallelism().map_or(1, usize::from),
         })
     }
@@ -172,7 +173,7 @@ impl Route {
         let bytes = to.plane_data_mut(0).map_err(failed)?;
         match self.unpacked.format() {
             VideoFormat::Rgba => {}
-            VideoFormat::Ayuv => self.arithmetic.decoder.apply_to_bytes(bytes.as_chunks_mut().0),
+            VideoFormat::Ayuv => self.math.decoder.apply_to_bytes(bytes.as_chunks_mut().0),
             _ => return self.to_floats(bytes.as_chunks().0),
         }
         drop(to);
@@ -183,19 +184,19 @@ impl Route {
         let width = self.from.width() as usize;
         let mut buffer = self.float_pool.acquire_buffer(None).map_err(failed)?;
         let mut bytes = buffer.make_mut().map_writable().map_err(failed)?;
-        let arithmetic = &self.arithmetic;
-        if arithmetic.conversion.is_some() {
+        let math = &self.math;
+        if math.conversion.is_some() {
             // On one thread, 4K would fall far short of its frame rate.
             let share =
                 width * (self.from.height() as usize).div_ceil(self.threads).max(FEWEST_ROWS_FOR_THREAD);
-            let shares = pixels.chunks(share).zip(bytes.chunks_mut(share * 4 * arithmetic.precision.bytes()));
+            let shares = pixels.chunks(share).zip(bytes.chunks_mut(share * 4 * math.precision.bytes()));
             std::thread::scope(|scope| {
                 for (from, to) in shares {
-                    scope.spawn(move || arithmetic.apply_to_rows(from, to, width));
+                    scope.spawn(move || math.apply_to_rows(from, to, width));
                 }
             });
         } else {
-            arithmetic.apply_to_rows(pixels, &mut bytes, width);
+            math.apply_to_rows(pixels, &mut bytes, width);
         }
         drop(bytes);
         Ok(buffer)
@@ -204,10 +205,10 @@ impl Route {
 
 impl Converter {
     pub fn new(tags: Tags, colorspace: Colorspace) -> Self {
-        Self { tags, colorspace, scales_grey: false, route: None }
+        Self { tags, colorspace, scales_grey: false, current: None }
     }
 
-    fn route_for(&self, caps: &gst::CapsRef) -> Played<Route> {
+    fn converter_for(&self, caps: &gst::CapsRef) -> Played<FormatConverter> {
         let info = info_of(caps)?;
         if caps.structure(0).is_some_and(|fields| fields.get("interlace-mode") == Ok("alternate")) {
             return Err(
@@ -219,20 +220,20 @@ impl Converter {
             return Err(IN_ICTCP.into());
         }
         let colour = colour_of(caps, &info, self.tags);
-        let arithmetic = Arithmetic::new(&info, &colour, self);
-        Route::new(caps, info, arithmetic)
+        let math = PixelMath::new(&info, &colour, self);
+        FormatConverter::new(caps, info, math)
     }
 
-    /// The top row comes first.
+    /// Converts a frame. The result has the top row first.
     pub fn pixels(&mut self, sample: &gst::Sample) -> Played<Pixels> {
         let (caps, buffer) = sample.caps().zip(sample.buffer_owned()).ok_or(NO_FORMAT)?;
-        let route = match self.route.take() {
-            Some(route) if route.caps.is_strictly_equal(caps) => route,
-            _ => self.route_for(caps)?,
+        let current = match self.current.take() {
+            Some(current) if current.caps.is_strictly_equal(caps) => current,
+            _ => self.converter_for(caps)?,
         };
-        let route = self.route.insert(route);
-        let size = [route.from.width(), route.from.height()];
-        let precision = route.arithmetic.precision;
+        let current = self.current.insert(current);
+        let size = [current.from.width(), current.from.height()];
+        let precision = current.math.precision;
         let pixels = |bytes_per_row_padded, bytes| Pixels {
             size,
             channels: 4,
@@ -241,13 +242,13 @@ impl Converter {
             is_flipped: false,
             bytes,
         };
-        if route.from.format() == VideoFormat::Rgba && precision == Precision::U8 {
-            let frame = VideoFrame::from_buffer_readable(buffer, &route.from)
+        if current.from.format() == VideoFormat::Rgba && precision == Precision::U8 {
+            let frame = VideoFrame::from_buffer_readable(buffer, &current.from)
                 .or(Err("a frame is shorter than its format says"))?;
-            return Ok(pixels(frame.plane_stride()[0] as usize, Box::new(Rows(frame))));
+            return Ok(pixels(frame.plane_stride()[0] as usize, Box::new(MappedFrame(frame))));
         }
         let bytes =
-            route.convert(&buffer)?.into_mapped_buffer_readable().or(Err(failed("it cannot be read")))?;
+            current.convert(&buffer)?.into_mapped_buffer_readable().or(Err(failed("it cannot be read")))?;
         Ok(pixels(size[0] as usize * 4 * precision.bytes(), Box::new(bytes)))
     }
 }

@@ -1,36 +1,38 @@
-//! Makes a whole picture of one field of an interlaced frame. GStreamer's `deinterlace` takes only 8 bits.
+//! Builds a whole picture from one field of an interlaced frame. GStreamer's `deinterlace` takes only 8 bits.
 //!
-//! The method is that of the yadif family. A missing row is interpolated from the rows around it, and then held as near to the
-//! fields before and after as the motion there allows. What stands still keeps all its detail, and what moves has no comb.
+//! The method is like yadif's. A missing row is interpolated from the rows around it, and then clamped towards the
+//! previous and next fields, more tightly where there is less motion. Still areas keep all their detail, and moving
+//! areas show no combing.
 
-use crate::colour::{greater, lesser};
-use crate::texels::{Pixels, Texels, write_row};
+use super::rows::write_row;
+use crate::colour::batch::{greater, lesser};
+use crate::texels::{Pixels, Texels};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Field {
-    /// Whether it has the top row.
+    /// Whether the field has the top row.
     pub is_top: bool,
-    /// Whether it is the earlier of its frame's two.
+    /// Whether the field is the earlier of its frame's two.
     pub is_first: bool,
 }
 
 /// Woven frames of one size and precision, with the top row first. At the ends of a clip, `current` stands for a missing neighbour.
-pub struct Frames<'a> {
+pub struct FrameWindow<'a> {
     pub previous: &'a Pixels,
     pub current: &'a Pixels,
     pub next: &'a Pixels,
 }
 
-/// Rows that are two apart, from the top down, as floats.
-struct Rows<'a, const COUNT: usize> {
+/// A sliding window over every second row of a frame, from the top down, as floats.
+struct RowWindow<'a, const COUNT: usize> {
     frame: &'a Pixels,
-    /// The number of the last, which may lie outside the frame.
+    /// The number of the window's last row, which may lie outside the frame.
     last: i64,
     rows: [Vec<f32>; COUNT],
 }
 
-impl<'a, const COUNT: usize> Rows<'a, COUNT> {
-    /// The next [`Self::advance`] puts their middle at row `middle`.
+impl<'a, const COUNT: usize> RowWindow<'a, COUNT> {
+    /// A window that the next [`Self::advance`] centres on row `middle`.
     fn before(frame: &'a Pixels, middle: u32) -> Self {
         let rows = std::array::from_fn(|_| vec![0.0; 4 * frame.size[0] as usize]);
         let mut window = Self { frame, last: i64::from(middle) - COUNT as i64 - 1, rows };
@@ -40,7 +42,7 @@ impl<'a, const COUNT: usize> Rows<'a, COUNT> {
         window
     }
 
-    /// A row outside the frame is the nearest one of the same field.
+    /// Moves down by two rows. A row outside the frame is replaced by the nearest row of the same field.
     fn advance(&mut self) -> [&[f32]; COUNT] {
         self.last += 2;
         let parity = self.last.rem_euclid(2);
@@ -72,7 +74,7 @@ impl Neighbourhood {
         let change_from = |[up, down]: [f32; 2]| 0.5 * ((up - above).abs() + (down - below).abs());
         let own_change = 0.5 * (self.earlier[1] - self.later[1]).abs();
         let motion = greater(own_change, greater(change_from(self.in_previous), change_from(self.in_next)));
-        // Rows that go up and down by turns are a comb, however small the motion that was measured.
+        // Rows that alternate between light and dark are combing, however small the measured motion.
         let tooth = lesser(lesser(still - above, still - below), greater(higher - above, lower - below));
         let gap = lesser(lesser(above - still, below - still), greater(above - higher, below - lower));
         let freedom = if motion > 0.0 { greater(motion, greater(tooth, gap)) } else { 0.0 };
@@ -81,8 +83,8 @@ impl Neighbourhood {
     }
 }
 
-/// The frames have at least two rows.
-pub fn deinterlace(Frames { previous, current, next }: Frames, field: Field) -> Pixels {
+/// Deinterlaces `field` of the current frame. The frames must have at least two rows.
+pub fn deinterlace(FrameWindow { previous, current, next }: FrameWindow, field: Field) -> Pixels {
     let [width, height] = current.size;
     let mut bytes = Vec::with_capacity(current.bytes_per_row() * height as usize);
     for number in 0..height {
@@ -90,10 +92,10 @@ pub fn deinterlace(Frames { previous, current, next }: Frames, field: Field) -> 
     }
     let first_missing = u32::from(field.is_top);
     let (earlier, later) = if field.is_first { (previous, current) } else { (current, next) };
-    let mut own = Rows::<4>::before(current, first_missing);
+    let mut own = RowWindow::<4>::before(current, first_missing);
     let [mut in_previous, mut in_next] =
-        [previous, next].map(|frame| Rows::<2>::before(frame, first_missing));
-    let [mut earlier, mut later] = [earlier, later].map(|frame| Rows::<3>::before(frame, first_missing));
+        [previous, next].map(|frame| RowWindow::<2>::before(frame, first_missing));
+    let [mut earlier, mut later] = [earlier, later].map(|frame| RowWindow::<3>::before(frame, first_missing));
     let length = 4 * width as usize;
     let mut levels = vec![0.0; length];
     for row in bytes.chunks_mut(current.bytes_per_row()).skip(first_missing as usize).step_by(2) {

@@ -1,6 +1,6 @@
-//! A GStreamer element that lets libav's decoder of DNxHD take DNxHR, which it reads as well.
+//! A GStreamer element that relabels DNxHR as DNxHD, since libav's DNxHD decoder reads both.
 //!
-//! `qtdemux` does not know DNxHR's four letters, and gives its frames a media type that no decoder takes.
+//! `qtdemux` does not know DNxHR's FourCC, and gives its frames a media type that no decoder takes.
 
 use std::sync::LazyLock;
 

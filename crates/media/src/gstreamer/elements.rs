@@ -1,4 +1,4 @@
-//! Makes GStreamer's elements, and puts its errors into words.
+//! Initialises GStreamer, creates elements and pipelines, and describes their errors.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -25,13 +25,13 @@ pub fn initialise() -> Played<()> {
 fn adjust_registry() {
     _ = super::hap::register();
     _ = super::dnxhr::register();
-    // OpenAL is tried when there is no sound device, and then prints ALSA's complaints and its own.
+    // GStreamer tries OpenAL when there is no sound device, and OpenAL then prints ALSA's complaints and its own.
     for factory in ["openalsink", "openalsrc"].into_iter().filter_map(gst::ElementFactory::find) {
         factory.set_rank(gst::Rank::NONE);
     }
 }
 
-/// For an element of ours that takes one kind of data and gives another.
+/// The pad templates for one of our elements, with one sink pad and one source pad.
 pub fn pad_templates(taken: &gst::Caps, given: &gst::Caps) -> [gst::PadTemplate; 2] {
     [("sink", gst::PadDirection::Sink, taken), ("src", gst::PadDirection::Src, given)].map(
         |(name, direction, caps)| {
@@ -40,7 +40,9 @@ pub fn pad_templates(taken: &gst::Caps, given: &gst::Caps) -> [gst::PadTemplate;
     )
 }
 
-/// Plugins log complaints that a user can do nothing about. What matters comes as an error of the pipeline.
+/// Silences GLib's log, unless a debug variable is set.
+///
+/// Plugins log complaints that a user can do nothing about. Anything important also arrives as an error on the bus.
 pub fn silence_libraries() {
     if ["GST_DEBUG", "G_DEBUG", "G_MESSAGES_DEBUG"].iter().all(|name| std::env::var_os(name).is_none()) {
         glib::log_set_default_handler(|_, _, _| {});
@@ -73,7 +75,7 @@ pub fn launch(description: &str) -> Played<gst::Element> {
     parse(|context| gst::parse::launch_full(description, Some(context), gst::ParseFlags::FATAL_ERRORS))
 }
 
-/// The part of a pipeline that an environment variable describes, if that is set.
+/// Builds the bin that an environment variable describes. `None` if the variable is unset or blank.
 pub fn from_environment(variable: &str) -> Option<Played<gst::Element>> {
     let description = std::env::var(variable).ok().filter(|text| !text.trim().is_empty())?;
     let flags = gst::ParseFlags::FATAL_ERRORS;
@@ -86,7 +88,7 @@ pub fn from_environment(variable: &str) -> Option<Played<gst::Element>> {
 pub fn device(variable: &str, automatic: &str, noun: &str) -> Played<gst::Element> {
     from_environment(variable).unwrap_or_else(|| {
         let source = make(automatic)?;
-        // Where it finds no device, it quietly plays a test signal.
+        // If an automatic source finds no device, it silently plays a test signal from a fake child.
         let is_fake = |child: &glib::Object| child.property::<String>("name").contains("fake");
         let is_open = source.set_state(gst::State::Ready).is_ok();
         if !is_open || source.dynamic_cast_ref::<gst::ChildProxy>().and_then(|bin| bin.child_by_index(0)).is_some_and(|child| is_fake(&child)) {
@@ -107,9 +109,9 @@ pub fn stereo(rate: u32) -> gst::Caps {
     float_samples().field("channels", 2).field("rate", rate as i32).build()
 }
 
-/// GStreamer takes the length of a WAV or AVI file from its size, and so would never notice that one is cut off.
+/// Fails for a truncated WAV or AVI file. GStreamer derives their length from the file's size, and would never notice.
 fn require_whole(path: &Path) -> io::Result<()> {
-    /// Programs that write to a pipe state this or more, since they cannot know.
+    /// Programs that write to a pipe declare this size or more, since they cannot know the true size.
     const UNKNOWN_BYTES: u32 = 0x7fff_0000;
     let mut file = File::open(path)?;
     let mut head = [[0; 4]; 2];
@@ -122,16 +124,18 @@ fn require_whole(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// With direct rendering, libav's decoders crash on a pixel format that GStreamer has no name for.
-pub fn keep_from_crashing(element: &gst::Element) {
+/// Turns off direct rendering, with which libav's decoders crash on a pixel format that GStreamer has no name for.
+pub fn disable_direct_rendering(element: &gst::Element) {
     let is_of_libav = element.factory().is_some_and(|factory| factory.name().starts_with("avdec_"));
     if is_of_libav && element.find_property("direct-rendering").is_some() {
         element.set_property("direct-rendering", false);
     }
 }
 
-/// Gives a player its address, as a property, so that no character in it can mean anything else.
-pub fn point_at(player: &gst::Element, location: &Location) -> Played<()> {
+/// Sets a player's URI, and installs our workarounds for the elements that it will create.
+///
+/// The URI is set as a property, so that no character in it can be parsed as pipeline syntax.
+pub fn set_location(player: &gst::Element, location: &Location) -> Played<()> {
     let file = match location {
         Location::Uri(uri) if uri.contains('\0') => return Err("its address holds a null character".into()),
         Location::Uri(uri) => {
@@ -153,8 +157,8 @@ pub fn point_at(player: &gst::Element, location: &Location) -> Played<()> {
         if factory.name() == "matroskademux" {
             super::last_frame::keep_after_seek(&element);
         }
-        keep_from_crashing(&element);
-        // A file must not lead on to the network, as a playlist, a stream's description or an editor's project would.
+        disable_direct_rendering(&element);
+        // A local file must not lead to the network, as a playlist, an SDP file or an editor's project could.
         if ["Adaptive", "Editing"].iter().any(|class| factory.klass().contains(class))
             || factory.name() == "sdpdemux"
         {
@@ -178,7 +182,7 @@ pub fn describe_error(message: &gst::message::Error) -> String {
         return "it is empty, damaged, or not a kind of media that GStreamer knows".into();
     }
     let words = error.message().trim_end_matches('.');
-    // After a line with a place in GStreamer's source, the detail often has the real cause.
+    // The first line of the detail is a location in GStreamer's source. The second often has the real cause.
     let detail = message.debug().and_then(|detail| Some(detail.lines().nth(1)?.trim().to_owned()));
     match detail.filter(|detail| !detail.is_empty() && detail != words) {
         Some(detail) if detail.contains("not-negotiated") => {
@@ -189,8 +193,8 @@ pub fn describe_error(message: &gst::message::Error) -> String {
     }
 }
 
-/// Lets `change` alter the data of one kind that leaves a demuxer by its video pads.
-pub fn alter_video(
+/// Runs `change` as a probe of this kind on each video pad that a demuxer adds.
+pub fn probe_video_pads(
     demuxer: &gst::Element,
     kind: gst::PadProbeType,
     change: fn(&gst::Pad, &mut gst::PadProbeInfo),

@@ -6,20 +6,21 @@ use gstreamer_video::prelude::*;
 
 /// Matroska rounds times to milliseconds.
 pub const TOLERANCE_SECONDS: f64 = 0.000_6;
-/// A parser may take the tick of a clock for the rate, and give each frame that length. Cameras stay below this rate.
+/// A stated rate this high is a clock's tick rate, which a parser has mistaken for the frame rate. Cameras stay below
+/// it.
 const CLOCK_RATE: f64 = 1_000.0;
 
-pub struct Frame {
+pub struct DecodedFrame {
     pub sample: gst::Sample,
-    /// No two frames that one `Video` has decoded have the same.
+    /// Unique among the frames that one `Video` has decoded.
     pub serial: u64,
     /// The time that the file gives the frame, from the clip's origin on.
     pub timestamp: f64,
-    /// When it is shown, which is its timestamp unless the clip's times stray.
+    /// When the frame is shown. This equals `timestamp` unless the frame was moved to a steady cadence.
     pub start: f64,
     /// Whether `start` is what a run from the first frame would give. After a seek, that may not be known.
-    pub is_sure: bool,
-    /// `None` unless it is interlaced.
+    pub is_certain: bool,
+    /// `None` for a progressive frame.
     pub field_order: Option<FieldOrder>,
 }
 
@@ -33,16 +34,16 @@ pub enum FieldOrder {
 #[derive(Clone, Copy)]
 pub struct StatedFields {
     pub order: FieldOrder,
-    /// The clip's frames cannot say themselves whether they are interlaced.
+    /// Whether the order applies to every frame, because the frames have no interlacing flags of their own.
     pub is_of_every_frame: bool,
 }
 
-impl Frame {
+impl DecodedFrame {
     /// The caller fills in `timestamp` and `start`.
     pub fn new(sample: gst::Sample, serial: u64, in_header: Option<StatedFields>) -> Self {
-        let frame = Self { sample, serial, timestamp: 0.0, start: 0.0, is_sure: true, field_order: None };
+        let frame = Self { sample, serial, timestamp: 0.0, start: 0.0, is_certain: true, field_order: None };
         let field_order = match (frame.flagged_field_order(), in_header) {
-            // The flags of a frame cannot tell bottom first from an order that was lost.
+            // A frame's flags cannot distinguish bottom field first from an unknown order.
             (Some(FieldOrder::BottomFirst), Some(stated)) => Some(stated.order),
             (None, Some(stated)) if stated.is_of_every_frame => Some(stated.order),
             (flagged, _) => flagged,
@@ -54,7 +55,7 @@ impl Frame {
         self.sample.caps()?.structure(0)?.get(name).ok()
     }
 
-    /// A field of its caps, unless that is zero.
+    /// A fraction from the frame's caps. `None` if it is zero.
     fn fraction(&self, name: &str) -> Option<f64> {
         let fraction: gst::Fraction = self.field(name)?;
         (fraction.numer() > 0).then(|| f64::from(fraction.numer()) / f64::from(fraction.denom()))
@@ -86,7 +87,8 @@ impl Frame {
         stated.filter(|&seconds| seconds > 0.0).or(self.stated_rate().map(f64::recip))
     }
 
-    /// Times are rounded, so a sliver of the frame before an edit or a seek may get through.
+    /// Whether the frame lies before the segment's start. Times are rounded, so a sliver of the frame before an edit or
+    /// a seek may get through.
     pub fn is_edited_out(&self) -> bool {
         let seconds_left = || {
             let segment = self.sample.segment()?.downcast_ref::<ClockTime>()?;

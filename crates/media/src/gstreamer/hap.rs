@@ -1,4 +1,4 @@
-//! A GStreamer element that decodes HAP, the codec of VJ software, for which GStreamer has none.
+//! A GStreamer element that decodes HAP, the codec of VJ software. GStreamer has no decoder of its own for HAP.
 
 use std::sync::{LazyLock, Mutex};
 
@@ -17,37 +17,37 @@ const FOURCCS: [&str; 6] = ["Hap1", "Hap5", "HapY", "HapM", "HapA", "Hap7"];
 const MAX_SIDE: i32 = 16_384;
 
 glib::wrapper! {
-    pub struct Element(ObjectSubclass<Decoder>) @extends gstreamer_video::VideoDecoder, gst::Element, gst::Object;
+    pub struct Element(ObjectSubclass<HapDecoder>) @extends gstreamer_video::VideoDecoder, gst::Element, gst::Object;
 }
 
-/// Any other decoder of HAP comes first.
+/// Registers the element with a low rank, so that any other HAP decoder is preferred.
 pub fn register() -> Result<(), glib::BoolError> {
     gst::Element::register(None, "grimoirehapdec", gst::Rank::MARGINAL, Element::static_type())
 }
 
 #[derive(Default)]
-pub struct Decoder {
+pub struct HapDecoder {
     size: Mutex<[usize; 2]>,
 }
 
 #[glib::object_subclass]
-impl ObjectSubclass for Decoder {
+impl ObjectSubclass for HapDecoder {
     const NAME: &'static str = "GrimoireHapDecoder";
     type Type = Element;
     type ParentType = gstreamer_video::VideoDecoder;
 }
 
-impl ObjectImpl for Decoder {}
+impl ObjectImpl for HapDecoder {}
 
-impl GstObjectImpl for Decoder {}
+impl GstObjectImpl for HapDecoder {}
 
-/// A version of `qtdemux` that does not know the codec names it by its four letters.
+/// The caps of HAP. A version of `qtdemux` that does not know the codec names it by its FourCC.
 fn coded_caps() -> gst::Caps {
     let names = FOURCCS.map(|fourcc| format!("video/x-gst-fourcc-{fourcc}"));
     names.into_iter().chain(["video/x-hap".into()]).map(gst::Structure::new_empty).collect()
 }
 
-impl ElementImpl for Decoder {
+impl ElementImpl for HapDecoder {
     fn metadata() -> Option<&'static gst::subclass::ElementMetadata> {
         static METADATA: LazyLock<gst::subclass::ElementMetadata> = LazyLock::new(|| {
             gst::subclass::ElementMetadata::new(
@@ -69,7 +69,7 @@ impl ElementImpl for Decoder {
     }
 }
 
-impl VideoDecoderImpl for Decoder {
+impl VideoDecoderImpl for HapDecoder {
     fn set_format(&self, state: &VideoCodecState<'static, Readable>) -> Result<(), gst::LoggableError> {
         let side = |name| {
             state.caps()?.structure(0)?.get::<i32>(name).ok().filter(|side| (1..=MAX_SIDE).contains(side))

@@ -1,4 +1,4 @@
-//! One frame of HAP: a block-compressed texture, perhaps with a second for alpha, each in chunks of Snappy.
+//! Decodes one HAP frame: a block-compressed texture and an optional alpha texture, each in Snappy chunks.
 
 const SEVERAL_TEXTURES: u8 = 0x0d;
 /// How a texture or a chunk is packed.
@@ -16,9 +16,9 @@ const RGBA_BC7: u8 = 0xc;
 const RGBA_BC3: u8 = 0xe;
 const YCOCG_BC3: u8 = 0xf;
 
-type Block = [[u8; 4]; 16];
+type TexelBlock = [[u8; 4]; 16];
 
-/// Takes a section from the front. Returns its type and its contents.
+/// Splits a section off the front of `bytes`, and returns its type and its contents.
 fn section<'a>(bytes: &mut &'a [u8]) -> Option<(u8, &'a [u8])> {
     let &[low, middle, high, kind] = bytes.split_off(..4)? else { return None };
     let length = match u32::from_le_bytes([low, middle, high, 0]) {
@@ -28,7 +28,7 @@ fn section<'a>(bytes: &mut &'a [u8]) -> Option<(u8, &'a [u8])> {
     Some((kind, bytes.split_off(..length as usize)?))
 }
 
-/// It adds to `texture`, but not past `limit`.
+/// Appends a decompressed chunk to `texture`. Fails if `texture` would grow past `limit`.
 fn unpack_chunk(packing: u8, chunk: &[u8], texture: &mut Vec<u8>, limit: usize) -> Option<()> {
     let length = if packing == SNAPPY { snap::raw::decompress_len(chunk).ok()? } else { chunk.len() };
     if texture.len() + length > limit {
@@ -62,7 +62,7 @@ fn unpack(packing: u8, mut contents: &[u8], length: usize) -> Option<Vec<u8>> {
     Some(texture)
 }
 
-/// Blue holds how far the two colour differences were scaled up, and alpha holds luma.
+/// Decodes scaled YCoCg. Red and green hold the chroma, blue holds the chroma's scale, and alpha holds luma.
 fn from_ycocg(pixel: [u8; 4]) -> [u8; 4] {
     let [orange, green, scale, luma] = pixel.map(f32::from);
     let [orange, green] =
@@ -70,8 +70,8 @@ fn from_ycocg(pixel: [u8; 4]) -> [u8; 4] {
     [luma + orange - green, luma + green, luma - orange - green, 255.0].map(|level| level.round() as u8)
 }
 
-fn decode_block(kind: u8, coded: &[u8]) -> Option<Block> {
-    let mut block = Block::default();
+fn decode_block(kind: u8, coded: &[u8]) -> Option<TexelBlock> {
+    let mut block = TexelBlock::default();
     match kind {
         RGB_BC1 => {
             bcdec_rs::bc1(coded, block.as_flattened_mut(), 16);
@@ -110,7 +110,7 @@ fn decode_texture((kind, contents): (u8, &[u8]), [width, height]: [usize; 2]) ->
     Some(pixels.into_flattened())
 }
 
-/// RGBA with no padding. `None` if the frame is damaged, or of a kind that is not known.
+/// Decodes a frame to RGBA with no padding. `None` if the frame is damaged or of an unknown kind.
 pub fn decode(mut frame: &[u8], size: [usize; 2]) -> Option<Vec<u8>> {
     let (kind, mut contents) = section(&mut frame)?;
     if kind != SEVERAL_TEXTURES {
@@ -129,7 +129,7 @@ pub fn decode(mut frame: &[u8], size: [usize; 2]) -> Option<Vec<u8>> {
 mod tests {
     use super::decode;
 
-    /// ffmpeg, which makes the other tests' clips, does not write it.
+    /// ffmpeg, which makes the other tests' clips, cannot write HAP Q Alpha.
     #[test]
     fn hap_q_alpha_has_its_colour_from_one_texture_and_its_alpha_from_the_other() {
         let grey = [16, 0, 0, 0xaf, 100, 100, 0, 0, 0, 0, 0, 0, 0x00, 0x84, 0x00, 0x84, 0, 0, 0, 0];

@@ -1,9 +1,11 @@
-//! After a seek, `matroskademux` ends its segment at the file's duration. Where frames state no length, as in a browser's
-//! recording, that is when the last frame starts, and the decoder would drop it.
+//! Keeps the last frame of a Matroska file after a seek.
+//!
+//! After a seek, `matroskademux` ends its segment at the file's duration. If frames have no duration, as in a browser's
+//! recording, the last frame starts at that time, and the decoder would drop it.
 
 use gstreamer::{self as gst, ClockTime, EventView, PadProbeData, PadProbeType};
 
-use super::elements::alter_video;
+use super::elements::probe_video_pads;
 
 fn without_end(event: &gst::Event) -> Option<gst::Event> {
     let EventView::Segment(stated) = event.view() else { return None };
@@ -13,7 +15,7 @@ fn without_end(event: &gst::Event) -> Option<gst::Event> {
 }
 
 pub fn keep_after_seek(demuxer: &gst::Element) {
-    alter_video(demuxer, PadProbeType::EVENT_DOWNSTREAM, |_, probed| {
+    probe_video_pads(demuxer, PadProbeType::EVENT_DOWNSTREAM, |_, probed| {
         if let Some(PadProbeData::Event(event)) = &mut probed.data
             && let Some(open) = without_end(event)
         {

@@ -8,7 +8,7 @@ use gstreamer::{self as gst, glib};
 use super::launch;
 use crate::decode::picture::Sequence;
 
-/// `None` unless the address is that of a file on this machine.
+/// The path that a URI names. `None` unless the URI is that of a file on this machine.
 pub fn file_at(uri: &str) -> Option<PathBuf> {
     if uri.contains('\0') {
         return None;

@@ -1,32 +1,41 @@
-//! Opens each kind of resource with GStreamer, which is initialised by the first of them.
+//! Everything that uses GStreamer to read: clips, sounds, cameras, user pipelines and HEIF pictures. Also the speaker
+//! and the live output.
+//!
+//! This file builds the pipeline for each kind of resource. `reader` pulls samples from a pipeline, `video` and `track`
+//! find the frame or the samples for a time, and `clip` makes textures. Most other files each work around one gap or
+//! bug in GStreamer, which is initialised on first use.
 
 mod allocation;
+mod allowlist;
 mod cadence;
-mod catalogue;
+pub(crate) mod catalogue;
 mod clip;
 mod colours;
 mod convert;
 mod deinterlace;
 mod dnxhr;
 mod downmix;
-mod elements;
-mod facts;
+pub(crate) mod elements;
 mod first_frame;
-mod flow;
 mod frame;
 mod hap;
 mod hap_frame;
-mod harmless;
 mod headers;
 mod heif;
+pub(crate) mod iso_boxes;
 mod last_frame;
+mod live_pipeline;
 mod local_files;
 mod movie_length;
+mod orientation;
+mod probe;
+mod reader;
+mod rows;
 mod speaker;
 mod timing;
 mod track;
-mod upright;
 mod video;
+mod ycbcr;
 
 use gstreamer as gst;
 use gstreamer::prelude::*;
@@ -37,21 +46,23 @@ use crate::decode::stream::{Played, Stream};
 use crate::decode::{Location, Media, MediaSource};
 use allocation::accept_any_layout;
 use clip::Clip;
-use elements::{device, float_samples, point_at};
-use flow::{Flow, Origin};
+use elements::{describe_error, device, float_samples, launch, make, set_location};
+use reader::{PipelineReader, PipelineSource};
 use track::Track;
 use video::Video;
 
-pub use catalogue::{advice, installed};
-pub use elements::{describe_error, launch, make, silence_libraries, stereo};
-pub use facts::{clip_has_transparency, facts_of_clip, facts_of_sound};
-pub use harmless::unlisted_elements;
-pub use heif::decode_heif;
-pub use local_files::{file_at, files_read_by};
+pub use allowlist::unlisted_elements;
+pub use catalogue::installed;
+pub use elements::silence_libraries;
+pub(crate) use heif::decode_heif;
+pub use live_pipeline::LivePipeline;
+pub use local_files::file_at;
+pub(crate) use local_files::files_read_by;
+pub(crate) use probe::{clip_has_transparency, facts_of_clip, facts_of_sound};
 pub use speaker::Speaker;
 
-pub(super) fn picture(media: &Media, is_hurried: bool) -> Played<Box<dyn Stream>> {
-    let flow = match &media.source {
+pub(crate) fn picture(media: &Media, is_realtime: bool) -> Played<Box<dyn Stream>> {
+    let reader = match &media.source {
         MediaSource::Video(location) => video(location)?,
         MediaSource::Webcam => webcam()?,
         MediaSource::Pipeline(description) => pipeline(description)?,
@@ -62,67 +73,71 @@ pub(super) fn picture(media: &Media, is_hurried: bool) -> Played<Box<dyn Stream>
             return Err("it is no picture that GStreamer plays".into());
         }
     };
-    Ok(Box::new(Clip::new(Video::new(flow, is_hurried), media.colorspace, media.flip_v)))
+    Ok(Box::new(Clip::new(Video::new(reader, is_realtime), media.colorspace, media.flip_v)))
 }
 
-pub fn microphone(is_hurried: bool) -> Played<Box<dyn Sound>> {
+pub(crate) fn microphone(is_realtime: bool) -> Played<Box<dyn Sound>> {
     let source = device("GRIMOIRE_MICROPHONE", "autoaudiosrc", "microphone")?;
-    let flow = sound_flow(&source, Origin::Device, Some(SAMPLE_RATE))?;
-    Ok(Box::new(Track::new(flow, SAMPLE_RATE, is_hurried)))
+    let reader = sound_reader(&source, PipelineSource::Device, Some(SAMPLE_RATE))?;
+    Ok(Box::new(Track::new(reader, SAMPLE_RATE, is_realtime)))
 }
 
-fn track(location: &Location, rate: u32, is_hurried: bool) -> Played<Track> {
-    Ok(Track::new(audio(location, Some(rate))?, rate, is_hurried))
+fn track(location: &Location, rate: u32, is_realtime: bool) -> Played<Track> {
+    Ok(Track::new(audio(location, Some(rate))?, rate, is_realtime))
 }
 
-pub fn sound_file(location: &Location, rate: u32, is_hurried: bool) -> Played<Box<dyn Sound>> {
-    Ok(Box::new(track(location, rate, is_hurried)?))
+pub(crate) fn sound_file(location: &Location, rate: u32, is_realtime: bool) -> Played<Box<dyn Sound>> {
+    Ok(Box::new(track(location, rate, is_realtime)?))
 }
 
-/// It starts and loops with the picture. `None` if there is no sound.
-pub fn sound_of_clip(location: &Location, rate: u32, is_hurried: bool) -> Played<Option<Box<dyn Sound>>> {
+/// Opens a clip's sound, which starts and loops with the picture. `None` if the clip has no sound.
+pub(crate) fn sound_of_clip(
+    location: &Location,
+    rate: u32,
+    is_realtime: bool,
+) -> Played<Option<Box<dyn Sound>>> {
     if stored_rate(location).is_none() {
         return Ok(None);
     }
-    let (origin, seconds) = Video::new(video(location)?, is_hurried).find_timing();
-    let mut track = track(location, rate, is_hurried)?;
+    let (origin, seconds) = Video::new(video(location)?, is_realtime).find_timing();
+    let mut track = track(location, rate, is_realtime)?;
     track.origin = origin;
     track.length = seconds.map(|seconds| sample_at_rate(seconds, rate).max(1) as u64);
     Ok(Some(Box::new(track)))
 }
 
-/// `None` if no sound comes from it.
-pub fn stored_rate(location: &Location) -> Option<u32> {
+/// The sample rate of a file's sound. `None` if no sound can be decoded.
+pub(crate) fn stored_rate(location: &Location) -> Option<u32> {
     let sample = audio(location, None).ok()?.pull().ok()??;
     let rate: i32 = sample.caps()?.structure(0)?.get("rate").ok()?;
     rate.try_into().ok()
 }
 
 fn picture_reaches_the_end(location: &Location) -> bool {
-    video(location).is_ok_and(|flow| Video::new(flow, false).reaches_the_end())
+    video(location).is_ok_and(|reader| Video::new(reader, false).reaches_the_end())
 }
 
 fn raw_video() -> gst::Caps {
     gst::Caps::new_empty_simple("video/x-raw")
 }
 
-fn video(location: &Location) -> Played<Flow> {
+fn video(location: &Location) -> Played<PipelineReader> {
     let asks_for = |name| std::env::var_os(name).is_some_and(|value| value != "0" && !value.is_empty());
-    // `playbin` itself turns into playbin3 if USE_PLAYBIN3 is set, and is otherwise what was once playbin2.
+    // `playbin` itself turns into playbin3 if USE_PLAYBIN3 is set, and is otherwise the former playbin2.
     let player =
         make(if asks_for("USE_PLAYBIN3") && !asks_for("USE_PLAYBIN2") { "playbin3" } else { "playbin" })?;
     let sink = AppSink::builder().caps(&raw_video()).build();
     accept_any_layout(&sink);
     player.set_property("video-sink", &sink);
-    // Its converters would lose depth, alpha and range.
+    // `native-video` bypasses playbin's converters, which would lose depth, alpha and range.
     player.set_property_from_str("flags", "video+native-video");
-    // Otherwise it opens each sound device, to see what that takes.
+    // Without a fake sink, playbin opens each sound device to query its formats.
     player.set_property("audio-sink", make("fakesink")?);
-    point_at(&player, location)?;
-    Flow::start(player, sink, Origin::Stored(location.clone()), "picture")
+    set_location(&player, location)?;
+    PipelineReader::start(player, sink, PipelineSource::Location(location.clone()), "picture")
 }
 
-fn webcam() -> Played<Flow> {
+fn webcam() -> Played<PipelineReader> {
     let source = device("GRIMOIRE_WEBCAM", "autovideosrc", "camera")?;
     let decoder = make("decodebin")?;
     let pipeline = gst::Pipeline::new();
@@ -130,29 +145,29 @@ fn webcam() -> Played<Flow> {
     pipeline.add_many([&source, &decoder, sink.upcast_ref()]).map_err(|error| error.to_string())?;
     join(&source, &decoder);
     join(&decoder, sink.upcast_ref());
-    Flow::start(pipeline.upcast(), sink, Origin::Device, "picture")
+    PipelineReader::start(pipeline.upcast(), sink, PipelineSource::Device, "picture")
 }
 
-fn pipeline(description: &str) -> Played<Flow> {
+fn pipeline(description: &str) -> Played<PipelineReader> {
     let pipeline = launch(description)?;
     let sink = pipeline
         .downcast_ref::<gst::Bin>()
         .and_then(|bin| bin.by_name("appsink")?.downcast::<AppSink>().ok());
     let sink =
         sink.ok_or("the pipeline has no appsink named `appsink`\nend it with `! appsink name=appsink`")?;
-    Flow::start(pipeline, sink, Origin::Described(description.into()), "picture")
+    PipelineReader::start(pipeline, sink, PipelineSource::Custom(description.into()), "picture")
 }
 
-/// With no `rate`, it keeps its own.
-fn audio(location: &Location, rate: Option<u32>) -> Played<Flow> {
+/// Opens a file's sound, resampled to `rate`, or at its own rate if that is `None`.
+fn audio(location: &Location, rate: Option<u32>) -> Played<PipelineReader> {
     let decoder = make("uridecodebin")?;
     decoder.set_property("caps", gst::Caps::new_empty_simple("audio/x-raw"));
     decoder.set_property("expose-all-streams", false);
-    point_at(&decoder, location)?;
-    sound_flow(&decoder, Origin::Stored(location.clone()), rate)
+    set_location(&decoder, location)?;
+    sound_reader(&decoder, PipelineSource::Location(location.clone()), rate)
 }
 
-fn sound_flow(source: &gst::Element, origin: Origin, rate: Option<u32>) -> Played<Flow> {
+fn sound_reader(source: &gst::Element, kind: PipelineSource, rate: Option<u32>) -> Played<PipelineReader> {
     let caps = float_samples()
         .field("channels", gst::IntRange::new(1, 64))
         .field_if_some("rate", rate.map(|rate| rate as i32))
@@ -163,10 +178,10 @@ fn sound_flow(source: &gst::Element, origin: Origin, rate: Option<u32>) -> Playe
     let added = pipeline.add(source).and_then(|()| pipeline.add_many(chain));
     added.and_then(|()| gst::Element::link_many(chain)).map_err(|error| error.to_string())?;
     join(source, chain[0]);
-    Flow::start(pipeline.upcast(), sink, origin, "sound")
+    PipelineReader::start(pipeline.upcast(), sink, kind, "sound")
 }
 
-/// Links two elements now, or whenever the first gets a pad. If that fails, the flow reports it.
+/// Links two elements now, or whenever `from` gets a pad. A failure is reported later, on the bus.
 fn join(from: &gst::Element, to: &gst::Element) {
     if from.link(to).is_err() {
         let to = to.downgrade();
@@ -176,7 +191,7 @@ fn join(from: &gst::Element, to: &gst::Element) {
     }
 }
 
-/// Runs `work` while the main thread, which must be the caller, serves the system's devices.
+/// Runs `work` on another thread while the main thread, which must be the caller, runs macOS's event loop for devices.
 #[cfg(target_os = "macos")]
 pub fn beside_main_loop<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     // GStreamer's thread has a small stack, and no panic may unwind into it.
@@ -184,6 +199,7 @@ pub fn beside_main_loop<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     gst::macos_main(on_own_thread).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
+/// Runs `work`. Only macOS needs an event loop beside it.
 #[cfg(not(target_os = "macos"))]
 pub fn beside_main_loop<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     work()

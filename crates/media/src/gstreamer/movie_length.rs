@@ -1,7 +1,7 @@
 //! Hides an MP4 or QuickTime file's length from `qtdemux`, which draws two wrong conclusions from it.
 //!
-//! It stops a trimmed track early, by as much as was trimmed from its start. And it takes a picture that is much
-//! shorter than the sound for a preview, and leaves it out.
+//! The demuxer stops a trimmed track early, by as much as was trimmed from the start. It also mistakes a video track
+//! that is much shorter than the sound for a preview, and drops that track.
 
 use std::io::{self, Cursor};
 use std::ops::Range;
@@ -11,14 +11,15 @@ use gstreamer::prelude::*;
 use gstreamer::{self as gst, ClockTime, PadProbeReturn, PadProbeType};
 
 use super::headers::ITUNES_GAPLESS_KEY;
-use crate::iso_boxes::Boxes;
+use super::iso_boxes::Boxes;
 
 struct StatedLength {
     time: ClockTime,
     place: Range<usize>,
 }
 
-/// `None` unless the bytes are the header of a movie in one piece. One in fragments grows as it is read.
+/// Finds the duration in a `moov` box. `None` for other bytes, and for a fragmented movie, whose duration grows as it
+/// is read.
 fn find_length(bytes: &[u8]) -> io::Result<Option<StatedLength>> {
     let mut boxes = Boxes(Cursor::new(bytes));
     if boxes.read(4)? != *b"moov" {
@@ -26,7 +27,10 @@ fn find_length(bytes: &[u8]) -> io::Result<Option<StatedLength>> {
     }
     let whole = 0..bytes.len() as u64;
     let has_fragments = !boxes.find(whole.clone(), &[b"moov", b"mvex"])?.is_empty();
-    let Some(header) = boxes.find(whole, &[b"moov", b"mvhd"])?.pop().filter(|_| !has_fragments) else {
+    if has_fragments {
+        return Ok(None);
+    }
+    let Some(header) = boxes.find(whole, &[b"moov", b"mvhd"])?.pop() else {
         return Ok(None);
     };
     let is_wide = boxes.read(header.start)? != [0];
@@ -45,20 +49,22 @@ fn take_length(buffer: &mut gst::Buffer) -> Option<ClockTime> {
     let length = find_length(&buffer.map_readable().ok()?).ok()??;
     let mut bytes = buffer.make_mut().map_writable().ok()?;
     bytes[length.place].fill(0);
-    // Only some versions of the demuxer trim the sound by this tag. `Track` does so with all.
+    // Hide the iTunes tag too. Only some versions of the demuxer trim by that tag, and `Track` always does.
     if let Some(start) = memchr::memmem::find(&bytes, ITUNES_GAPLESS_KEY) {
         bytes[start] = b'_';
     }
     Some(length.time)
 }
 
-/// Whoever asks the demuxer for the length still gets it.
+/// Zeroes the duration that `demuxer` reads, while duration queries still get the true value.
 pub fn hide_from(demuxer: &gst::Element) {
     let Some(input) = demuxer.static_pad("sink") else { return };
     let length = OnceLock::new();
     let kinds = PadProbeType::BUFFER | PadProbeType::QUERY_UPSTREAM;
     input.add_probe(kinds, move |_, probed| {
-        if let Some(time) = probed.buffer_mut().filter(|_| length.get().is_none()).and_then(take_length) {
+        if length.get().is_none()
+            && let Some(time) = probed.buffer_mut().and_then(take_length)
+        {
             _ = length.set(time);
         }
         if let Some(&time) = length.get()

@@ -16,10 +16,10 @@ use crate::decode::stream::{Played, Playhead};
 const TICK: Duration = Duration::from_millis(20);
 /// How far ahead of the device samples are handed over.
 const LEAD_SECONDS: f64 = 0.3;
-/// Further from the scene's time than this, the sound jumps to it.
+/// If the sound drifts further than this from the scene's time, playback jumps to the scene's time.
 const SLACK_SECONDS: f64 = 0.2;
 
-/// It falls silent when it is dropped.
+/// Plays a sound until dropped.
 pub struct Speaker {
     sounds: Sender<Box<dyn Sound>>,
     fault: Arc<OnceLock<String>>,
@@ -32,7 +32,7 @@ impl Speaker {
         let fault = Arc::new(OnceLock::new());
         let told = fault.clone();
         let thread = AwaitedThread::spawn(TIME_TO_CLOSE, move || {
-            let played = Output::open().and_then(|mut output| output.play(sound, &changes, &playhead));
+            let played = AudioOutput::open().and_then(|mut output| output.play(sound, &changes, &playhead));
             _ = played.map_err(|cause| told.set(cause));
         });
         Self { sounds, fault, _thread: thread }
@@ -42,28 +42,28 @@ impl Speaker {
         _ = self.sounds.send(sound);
     }
 
-    /// Why nothing is heard.
+    /// The error that stopped playback, if any.
     pub fn fault(&self) -> Option<&str> {
         self.fault.get().map(String::as_str)
     }
 }
 
-struct Output {
+struct AudioOutput {
     pipeline: gst::Pipeline,
     source: AppSrc,
-    run: Option<Run>,
+    run: Option<PlaybackRun>,
 }
 
-/// A stretch of playing with no jump in it.
-struct Run {
+/// A stretch of continuous playback.
+struct PlaybackRun {
     start_time: f64,
     started: Instant,
     samples_sent: i64,
 }
 
-impl Output {
+impl AudioOutput {
     fn open() -> Played<Self> {
-        // With no device, `autoaudiosink` plays to nothing at the right speed.
+        // With no device, `autoaudiosink` discards the samples at the right speed.
         let sink = from_environment("GRIMOIRE_SPEAKER").unwrap_or_else(|| make("autoaudiosink"))?;
         let pipeline = gst::Pipeline::new();
         let source = AppSrc::builder().caps(&stereo(SAMPLE_RATE)).format(gst::Format::Time).build();
@@ -97,22 +97,25 @@ impl Output {
     }
 
     fn follow(&mut self, time: Option<f64>, sound: &mut dyn Sound) -> Played<()> {
-        // The device's clock is the one to go by, where it has one.
+        // Prefer the device's clock, if it has one.
         let has_clock = self.pipeline.clock().is_some_and(|clock| clock.type_().name() != "GstSystemClock");
-        let by_device =
-            self.pipeline.query_position::<ClockTime>().filter(|_| has_clock).map(ClockTime::seconds_f64);
-        let played = |run: &Run| by_device.unwrap_or(run.started.elapsed().as_secs_f64());
-        let is_astray = |run: &mut Run| {
+        let by_device = if has_clock {
+            self.pipeline.query_position::<ClockTime>().map(ClockTime::seconds_f64)
+        } else {
+            None
+        };
+        let played = |run: &PlaybackRun| by_device.unwrap_or(run.started.elapsed().as_secs_f64());
+        let has_drifted = |run: &mut PlaybackRun| {
             time.is_none_or(|time| (run.start_time + played(run) - time).abs() > SLACK_SECONDS)
         };
-        if self.run.take_if(is_astray).is_some() {
+        if self.run.take_if(has_drifted).is_some() {
             _ = self.pipeline.set_state(gst::State::Ready);
         }
         let Some(time) = time else { return Ok(()) };
         let heard = self.run.as_ref().map_or(0.0, played);
         let run = self.run.get_or_insert_with(|| {
             _ = self.pipeline.set_state(gst::State::Playing);
-            Run { start_time: time, started: Instant::now(), samples_sent: 0 }
+            PlaybackRun { start_time: time, started: Instant::now(), samples_sent: 0 }
         });
         let mut samples =
             vec![[0.0; 2]; (sample_at(heard + LEAD_SECONDS) - run.samples_sent).max(0) as usize];
@@ -129,7 +132,7 @@ impl Output {
     }
 }
 
-impl Drop for Output {
+impl Drop for AudioOutput {
     fn drop(&mut self) {
         _ = self.pipeline.set_state(gst::State::Null);
     }

@@ -1,4 +1,4 @@
-//! Finds the frame that is current at a time.
+//! Finds a clip's frame for a time, by decoding onwards or by seeking.
 
 use std::time::Instant;
 
@@ -6,58 +6,61 @@ use gstreamer::{self as gst, ClockTime, SeekFlags};
 
 use super::Track;
 use super::cadence::rate_of;
-use super::flow::{Flow, Origin, TIMEOUT};
-use super::frame::{Frame, StatedFields, TOLERANCE_SECONDS};
+use super::frame::{DecodedFrame, StatedFields, TOLERANCE_SECONDS};
+use super::reader::{PipelineReader, PipelineSource, TIMEOUT};
 use super::timing::Timing;
 use crate::decode::audio::SAMPLE_RATE;
 use crate::decode::stream::Played;
 
-/// Further than this, seeking is quicker than decoding all that lies between.
+/// Beyond this distance, seeking is quicker than decoding all frames in between.
 const FAR_SECONDS: f64 = 4.0;
 /// Encoders pad a sound by up to this much, which must not put a pause into a loop.
 const PADDING_SECONDS: f64 = 0.2;
-/// A sound that starts no more than this before its picture starts with its encoder's delay, which is left out.
+/// If a sound starts at most this long before its picture, the lead is encoder delay, and is trimmed.
 const ENCODER_DELAY_SECONDS: f64 = 0.03;
-/// How far a seek first goes back for the frames that lead up to the one which is wanted.
-const RUN_UP_SECONDS: f64 = 0.1;
-/// The rate is measured over so many frames.
+/// How far a seek first goes back for the earlier frames that the wanted frame depends on.
+const PREROLL_SECONDS: f64 = 0.1;
+/// The rate is measured over this many frames.
 const TIMED_FRAMES: usize = 60;
 
 pub struct Video {
-    flow: Flow,
-    is_hurried: bool,
+    reader: PipelineReader,
+    is_realtime: bool,
     timing: Timing,
-    /// The stream's own time at which the clip begins, with its picture or its sound.
+    /// The stream time at which the clip begins, with its picture or its sound.
     origin: Option<f64>,
-    /// The starts of the first and, once it has been seen, the last frame. Those are also shown before and after.
+    /// The starts of the first frame and, once seen, the last. The two frames are also shown for earlier and later
+    /// times.
     first_start: f64,
     last_start: f64,
     /// Whether a sound that goes on after the picture makes the clip longer.
     waits_for_sound: bool,
-    /// The stream's own time at the last start or seek. Running time goes on from there, even through joined clips.
+    /// The stream time at the last start or seek. Running time continues from there, even across concatenated clips.
     base: Option<f64>,
     /// The frame before `current`, kept only while frames are interlaced.
-    previous: Option<Frame>,
-    current: Option<Frame>,
-    next: Option<Frame>,
+    previous: Option<DecodedFrame>,
+    current: Option<DecodedFrame>,
+    next: Option<DecodedFrame>,
     decoded_frames: u64,
     stated_fields: Option<StatedFields>,
-    /// The time from the frame before to the current one.
+    /// The time from the previous frame to the current frame.
     last_interval: f64,
-    /// Known once the end has been seen. What a container states is often that of its sound, or a guess.
+    /// The clip's length, once its end has been seen. A container's duration is often the sound's, or a guess.
     length: Option<f64>,
 }
 
 impl Video {
-    pub fn new(flow: Flow, is_hurried: bool) -> Self {
-        if is_hurried && flow.is_live {
-            flow.keep_only_newest(1);
+    pub fn new(reader: PipelineReader, is_realtime: bool) -> Self {
+        if is_realtime && reader.is_live {
+            reader.keep_only_newest(1);
         }
-        // A window follows the wall clock, whose own steps stray more, and should not wait for a measurement.
-        let evens_out = !is_hurried && !flow.is_live && matches!(flow.origin, Origin::Stored(_));
+        // A window follows the wall clock, which jitters more than the clip does, and should not wait for a
+        // measurement.
+        let evens_out =
+            !is_realtime && !reader.is_live && matches!(reader.source, PipelineSource::Location(_));
         Self {
-            flow,
-            is_hurried,
+            reader,
+            is_realtime,
             timing: if evens_out { Timing::Undecided { steady_frames: 0 } } else { Timing::ByTimestamps },
             origin: None,
             first_start: 0.0,
@@ -74,17 +77,17 @@ impl Video {
         }
     }
 
-    /// The origin, and the length of a stream that has one.
+    /// Finds the clip's origin, and its length if the stream has a duration.
     pub fn find_timing(&mut self) -> (Option<f64>, Option<f64>) {
-        if let Some(stated) = self.go_to(0.0).ok().and_then(|_| self.flow.duration()) {
+        if let Some(stated) = self.go_to(0.0).ok().and_then(|_| self.reader.duration()) {
             _ = self.go_to(stated + FAR_SECONDS);
         }
         (self.origin, self.length)
     }
 
-    /// A clip that states none is decoded to its end.
+    /// Finds the clip's length. A clip with no declared duration is decoded to its end.
     pub fn find_length(&mut self) -> Played<f64> {
-        let stated = self.flow.duration();
+        let stated = self.reader.duration();
         let mut time = stated.unwrap_or(0.0);
         while self.length.is_none() {
             time += FAR_SECONDS;
@@ -93,44 +96,44 @@ impl Video {
         self.length.filter(|length| length.is_finite()).ok_or_else(|| "it lasts no time".into())
     }
 
-    pub fn flow(&self) -> &Flow {
-        &self.flow
+    pub fn reader(&self) -> &PipelineReader {
+        &self.reader
     }
 
     pub fn length(&self) -> Option<f64> {
         self.length
     }
 
-    pub fn previous(&self) -> Option<&Frame> {
+    pub fn previous(&self) -> Option<&DecodedFrame> {
         self.previous.as_ref()
     }
 
-    pub fn current(&self) -> Played<&Frame> {
-        self.current.as_ref().ok_or_else(|| self.flow.nothing_came())
+    pub fn current(&self) -> Played<&DecodedFrame> {
+        self.current.as_ref().ok_or_else(|| self.reader.no_samples_error())
     }
 
-    pub fn next(&self) -> Option<&Frame> {
+    pub fn next(&self) -> Option<&DecodedFrame> {
         self.next.as_ref()
     }
 
-    /// Makes the frame for a time of the scene the current one. Returns the position within the file.
+    /// Makes the frame for scene time `time` current. Returns the position within the file.
     pub fn follow(&mut self, time: f64) -> Played<f64> {
-        if self.is_hurried && self.flow.is_live { self.take_newest() } else { self.go_to(time) }
+        if self.is_realtime && self.reader.is_live { self.take_newest() } else { self.go_to(time) }
     }
 
-    /// The rate that most of its frames have. The first frame is the current one.
+    /// The rate that most of the clip's frames have. The first frame must be current.
     pub fn find_rate(&mut self) -> Played<Option<f64>> {
         self.decide_timing()?;
-        if let Timing::Evened { cadence, .. } = self.timing {
+        if let Timing::Steady { cadence, .. } = self.timing {
             Ok(Some(cadence.rate))
         } else {
             self.measure_rate()
         }
     }
 
-    /// Decodes the first frames in a second pipeline.
+    /// Measures the rate by decoding the first frames in a second pipeline.
     fn measure_rate(&self) -> Played<Option<f64>> {
-        let Some(location) = self.flow.location() else { return Ok(None) };
+        let Some(location) = self.reader.location() else { return Ok(None) };
         let mut other = Self { timing: Timing::ByTimestamps, ..Self::new(super::video(location)?, false) };
         other.begin()?;
         let stated = other.current()?.stated_rate();
@@ -141,7 +144,7 @@ impl Video {
             starts.push(frame.start);
             other.current = Some(frame);
         }
-        Ok(rate_of(stated, &starts, other.flow.duration().unwrap_or(0.0)))
+        Ok(rate_of(stated, &starts, other.reader.duration().unwrap_or(0.0)))
     }
 
     pub fn reaches_the_end(mut self) -> bool {
@@ -150,22 +153,22 @@ impl Video {
     }
 
     fn sound(&self) -> Option<Track> {
-        super::track(self.flow.location()?, SAMPLE_RATE, false).ok()
+        super::track(self.reader.location()?, SAMPLE_RATE, false).ok()
     }
 
-    fn forget_frames(&mut self) {
+    fn clear_frames(&mut self) {
         self.base = None;
         self.previous = None;
         self.current = None;
         self.next = None;
     }
 
-    /// Makes the first frame the current one. The pipeline is at its start.
+    /// Makes the first frame current. The pipeline must be at its start.
     pub fn begin(&mut self) -> Played<()> {
         self.origin = None;
-        self.forget_frames();
+        self.clear_frames();
 
-        let first = self.pull()?.ok_or_else(|| self.flow.nothing_came())?;
+        let first = self.pull()?.ok_or_else(|| self.reader.no_samples_error())?;
         let mut start = first.start;
         if let Some(origin) = self.origin.filter(|origin| *origin > TOLERANCE_SECONDS) {
             let sound_origin = self.sound().and_then(|mut sound| sound.begin().ok());
@@ -174,12 +177,12 @@ impl Video {
             self.origin = Some(origin - start);
         }
         self.first_start = start;
-        self.current = Some(Frame { timestamp: start, start, is_sure: true, ..first });
+        self.current = Some(DecodedFrame { timestamp: start, start, is_certain: true, ..first });
         Ok(())
     }
 
-    /// Gives the frame that follows the current one its own time.
-    fn timed(&mut self, frame: Frame) -> Frame {
+    /// Sets the timestamp of the frame that follows the current frame.
+    fn timed(&mut self, frame: DecodedFrame) -> DecodedFrame {
         let sample = &frame.sample;
         let mut stated = || {
             let segment = sample.segment()?.downcast_ref::<ClockTime>()?;
@@ -189,27 +192,28 @@ impl Video {
             Some(running + *self.base.get_or_insert(own - running))
         };
         let stated = stated();
-        // A pipeline with no frame rate can give every frame the same time, and so can a decoder that repeats one.
-        let may_repeat = frame.stated_rate().is_none() || matches!(self.flow.origin, Origin::Stored(_));
+        // A pipeline with no frame rate can give every frame the same time, and so can a decoder that repeats a frame.
+        let may_repeat =
+            frame.stated_rate().is_none() || matches!(self.reader.source, PipelineSource::Location(_));
         let is_repeated = may_repeat && self.current.as_ref().is_some_and(|last| last.pts() == frame.pts());
         let timestamp = match (stated, &self.current) {
             (Some(time), _) if !is_repeated => time - *self.origin.get_or_insert(time),
             (_, Some(last)) => last.timestamp + last.duration().unwrap_or(1.0 / 30.0),
             (_, None) => 0.0,
         };
-        Frame { timestamp, start: timestamp, ..frame }
+        DecodedFrame { timestamp, start: timestamp, ..frame }
     }
 
-    fn frame_of(&mut self, sample: gst::Sample) -> Frame {
+    fn frame_of(&mut self, sample: gst::Sample) -> DecodedFrame {
         if self.decoded_frames == 0 {
-            self.stated_fields = self.flow.stated_fields();
+            self.stated_fields = self.reader.stated_fields();
         }
         self.decoded_frames += 1;
-        Frame::new(sample, self.decoded_frames, self.stated_fields)
+        DecodedFrame::new(sample, self.decoded_frames, self.stated_fields)
     }
 
-    fn pull(&mut self) -> Played<Option<Frame>> {
-        while let Some(sample) = self.flow.pull()? {
+    fn pull(&mut self) -> Played<Option<DecodedFrame>> {
+        while let Some(sample) = self.reader.pull()? {
             let frame = self.frame_of(sample);
             if !frame.is_edited_out() {
                 let frame = self.timed(frame);
@@ -223,12 +227,13 @@ impl Video {
         Ok(None)
     }
 
-    fn make_current(&mut self, frame: Frame) {
+    fn make_current(&mut self, frame: DecodedFrame) {
         let is_interlaced = frame.field_order.is_some();
-        self.previous = self.current.replace(frame).filter(|_| is_interlaced);
+        let replaced = self.current.replace(frame);
+        self.previous = if is_interlaced { replaced } else { None };
     }
 
-    /// Decodes the first frames, since a seek must not pass over them.
+    /// Decodes frames until the timing is decided, since a seek must not skip those frames.
     fn decide_timing(&mut self) -> Played<()> {
         while let Timing::Undecided { .. } = self.timing {
             if let Some(next) = self.next.take() {
@@ -242,30 +247,30 @@ impl Video {
         Ok(())
     }
 
-    /// Makes some frame at or before `position` the current one.
+    /// Makes some frame at or before `position` current.
     fn jump(&mut self, position: f64) -> Played<()> {
         self.decide_timing()?;
         let is_behind = self.current.as_ref().is_some_and(|current| current.start > position);
         // A user's pipeline may give other frames after a seek than in a straight run.
-        let may_seek = self.is_hurried || matches!(self.flow.origin, Origin::Stored(_));
-        let last = self.flow.duration().map_or(f64::MAX, |seconds| seconds - 1.0);
+        let may_seek = self.is_realtime || matches!(self.reader.source, PipelineSource::Location(_));
+        let last = self.reader.duration().map_or(f64::MAX, |seconds| seconds - 1.0);
         let target = (position + self.origin.unwrap_or(0.0)).min(last);
         let is_worth_it =
             is_behind || self.current.as_ref().is_some_and(|current| target > current.start + 1.0);
-        if may_seek && is_worth_it && self.flow.seek(target, SeekFlags::KEY_UNIT | SeekFlags::SNAP_BEFORE) {
-            self.forget_frames();
+        if may_seek && is_worth_it && self.reader.seek(target, SeekFlags::KEY_UNIT | SeekFlags::SNAP_BEFORE) {
+            self.clear_frames();
             self.current = self.pull()?.filter(|frame| frame.start <= position);
         } else if is_behind {
             self.current = None;
         }
         if self.current.is_none() {
-            self.flow.restart()?;
+            self.reader.restart()?;
             self.begin()?;
         }
         Ok(())
     }
 
-    /// Returns the position within the file.
+    /// Makes the frame for `time` current, looping if needed. Returns the position within the file.
     fn go_to(&mut self, time: f64) -> Played<f64> {
         if self.current.is_none() {
             self.begin()?;
@@ -279,11 +284,11 @@ impl Video {
             self.jump(position)?;
         }
         self.advance_to(position)?;
-        let mut run_up = RUN_UP_SECONDS;
-        while !self.is_hurried && self.lacks_earlier_frames() {
-            self.jump(self.current()?.start - run_up)?;
+        let mut preroll = PREROLL_SECONDS;
+        while !self.is_realtime && self.lacks_earlier_frames() {
+            self.jump(self.current()?.start - preroll)?;
             self.advance_to(position)?;
-            run_up *= 4.0;
+            preroll *= 4.0;
         }
         if self.next.is_none() && self.length.is_none() {
             self.length = Some(self.measure_length()?);
@@ -293,12 +298,13 @@ impl Video {
         Ok((in_file - TOLERANCE_SECONDS).max(0.0))
     }
 
-    /// Whether a seek has skipped frames that the current one depends on, so that a shard could differ from a whole run.
+    /// Whether a seek has skipped frames that the current frame depends on, so that a shard could differ from a whole
+    /// run.
     fn lacks_earlier_frames(&self) -> bool {
         self.current.as_ref().is_some_and(|current| {
             let is_first = current.timestamp < self.first_start + TOLERANCE_SECONDS;
             let needs_previous = current.field_order.is_some() && !is_first;
-            !current.is_sure || needs_previous && self.previous.is_none()
+            !current.is_certain || needs_previous && self.previous.is_none()
         })
     }
 
@@ -320,27 +326,27 @@ impl Video {
         }
     }
 
-    /// The current frame is the last.
+    /// Computes the clip's length. The last frame must be current.
     fn measure_length(&self) -> Played<f64> {
         let last = self.current()?;
         // A clip of one frame may state its length only as that of the file.
         let interval =
-            if self.last_interval > 0.0 { self.last_interval } else { self.flow.duration().unwrap_or(0.0) };
+            if self.last_interval > 0.0 { self.last_interval } else { self.reader.duration().unwrap_or(0.0) };
         let picture = self.timing.end_of(last, last.duration().unwrap_or(interval));
         let length = self.end_of_sound_after(picture + PADDING_SECONDS).unwrap_or(picture);
-        self.flow.require_length(length + self.origin.unwrap_or(0.0))?;
+        self.reader.require_length(length + self.origin.unwrap_or(0.0))?;
         Ok(if length > TOLERANCE_SECONDS { length } else { f64::INFINITY })
     }
 
     fn end_of_sound_after(&self, seconds: f64) -> Option<f64> {
-        self.flow.duration().filter(|stated| self.waits_for_sound && *stated > seconds)?;
+        self.reader.duration().filter(|stated| self.waits_for_sound && *stated > seconds)?;
         let mut sound = self.sound()?;
         sound.origin = self.origin;
         Some(sound.find_end().ok()? as f64 / f64::from(SAMPLE_RATE)).filter(|end| *end > seconds)
     }
 
     fn take_newest(&mut self) -> Played<f64> {
-        let sample = if self.current.is_some() { self.flow.try_pull()? } else { self.flow.pull()? };
+        let sample = if self.current.is_some() { self.reader.try_pull()? } else { self.reader.pull()? };
         if let Some(sample) = sample {
             let frame = self.frame_of(sample);
             let frame = self.timed(frame);

@@ -1,4 +1,4 @@
-//! Sound as a texture, by the arithmetic of Web Audio's analyser with its default settings.
+//! Computes a sound's spectrum and waveform as Web Audio's `AnalyserNode` does with its default settings.
 
 use std::f64::consts::TAU;
 use std::sync::Arc;
@@ -30,10 +30,10 @@ fn level_byte(magnitude: f32) -> u8 {
 }
 
 impl Analyser {
-    /// It takes four samples for each band, so the spectrum ends at a quarter of the rate however many there are.
+    /// The FFT takes four samples for each band, so the spectrum always ends at a quarter of the sample rate.
     pub fn new(bands: u32, history: Option<History>) -> Self {
         let length = 4 * bands as usize;
-        let blackman = |turn: f64| (0.42 - 0.5 * turn.cos() + 0.08 * (2.0 * turn).cos()) as f32;
+        let blackman = |phase: f64| (0.42 - 0.5 * phase.cos() + 0.08 * (2.0 * phase).cos()) as f32;
         let transform = RealFftPlanner::new().plan_fft_forward(length);
         Self {
             bands: bands as usize,
@@ -47,12 +47,12 @@ impl Analyser {
         }
     }
 
-    /// How many samples one reading takes.
+    /// How many samples [`Self::read`] takes.
     pub fn length(&self) -> usize {
         self.window.len()
     }
 
-    pub fn forget(&mut self) {
+    pub fn reset(&mut self) {
         self.magnitudes.fill(0.0);
         if let Some((kind, rows)) = &mut self.history {
             *rows = Rows::at_rest(*kind, self.bands as u32);
@@ -70,8 +70,8 @@ impl Analyser {
         }
     }
 
-    /// Adds the last reading to the history. Every channel of a texel has the same value.
-    pub fn remember(&mut self) {
+    /// Adds the last analysis to the history. All four channels of a texel get the same value.
+    pub fn push_history(&mut self) {
         let levels = self.magnitudes.iter().copied().map(level_byte);
         let samples = self.waveform.iter();
         match &mut self.history {
@@ -99,18 +99,19 @@ impl Analyser {
     /// A byte for each column, from the mean magnitude of the bands that it covers.
     pub fn spectrum(&self, columns: usize) -> impl Iterator<Item = u8> {
         let mean = |magnitudes: &[f32]| magnitudes.iter().sum::<f32>() / magnitudes.len() as f32;
-        share_out(&self.magnitudes[..self.bands], columns).map(mean).map(level_byte)
+        split_evenly(&self.magnitudes[..self.bands], columns).map(mean).map(level_byte)
     }
 
-    /// A byte for each column, with silence at 128. The columns cover as many samples as there are bands, or one each.
+    /// A byte for each column, with silence at 128. The columns span as many samples as there are bands, and at least
+    /// one sample each.
     ///
-    /// A column has the sample that lies furthest from silence, since a mean would cancel out. A single one is the volume: the
-    /// peak of the whole reading, upwards.
+    /// A column gets its sample of largest magnitude, since a mean would cancel out. A single column shows the volume
+    /// instead: the absolute peak of all samples.
     pub fn waveform(&self, columns: usize) -> impl Iterator<Item = u8> {
         let is_volume = columns == 1 && self.bands > 1;
         let count =
             if is_volume { self.waveform.len() } else { columns.clamp(self.bands, self.waveform.len()) };
-        share_out(&self.waveform[..count], columns).map(move |samples| {
+        split_evenly(&self.waveform[..count], columns).map(move |samples| {
             let furthest =
                 samples.iter().copied().max_by(|one, other| one.abs().total_cmp(&other.abs())).unwrap_or(0.0);
             (128.0 * (1.0 + if is_volume { furthest.abs() } else { furthest })) as u8
@@ -118,8 +119,8 @@ impl Analyser {
     }
 }
 
-/// Consecutive parts of nearly equal length. With more parts than values, each value is repeated.
-fn share_out(values: &[f32], parts: usize) -> impl Iterator<Item = &[f32]> {
+/// Splits `values` into consecutive parts of nearly equal length. With more parts than values, values repeat.
+fn split_evenly(values: &[f32], parts: usize) -> impl Iterator<Item = &[f32]> {
     (0..parts).map(move |part| {
         let start = part * values.len() / parts;
         &values[start..((part + 1) * values.len() / parts).max(start + 1)]

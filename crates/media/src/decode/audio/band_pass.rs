@@ -1,4 +1,4 @@
-//! A filter that passes a band of frequencies: a Butterworth filter of the fourth order at each end.
+//! A band-pass filter, made of a fourth-order Butterworth filter at each edge of the band.
 
 use std::f64::consts::{PI, TAU};
 
@@ -6,12 +6,12 @@ use realfft::num_complex::Complex;
 
 use super::SAMPLE_RATE;
 
-/// A band that reaches past these is open at that end.
+/// A band edge outside this range gets no filter.
 const CLOSED_HERTZ: std::ops::Range<f64> = 1.0..21_000.0;
 /// Added to each sample, so that a long silence does not decay into denormal numbers, which are slow.
 const FLOOR: f64 = 1e-30;
 
-/// A biquad, with the state of its transposed form.
+/// A biquad in transposed direct form II.
 #[derive(Clone)]
 struct Section {
     forward: [f64; 3],
@@ -23,12 +23,12 @@ struct Section {
 pub struct BandPass {
     sections: Vec<Section>,
     gain: f64,
-    /// By how much a sound in the middle of the band comes out late.
+    /// The group delay at the centre of the band.
     pub delay_seconds: f64,
 }
 
 impl Section {
-    /// The two sections of one end.
+    /// The two sections for one edge of the band.
     fn pair(hertz: f64, passes_below: bool) -> [Self; 2] {
         let warped = (PI * hertz / f64::from(SAMPLE_RATE)).tan();
         let square = warped * warped;
@@ -59,7 +59,7 @@ impl Section {
 }
 
 impl BandPass {
-    /// A tone in the middle of the band keeps its level.
+    /// The gain is normalised so that a tone at the centre of the band keeps its level.
     pub fn new([low, high]: [f64; 2]) -> Self {
         let mut sections = Vec::new();
         for (hertz, passes_below) in [(low, false), (high, true)] {

@@ -1,4 +1,4 @@
-//! The level of a band of a sound. It is worked out in steps of its own, so the frame rate has no part in it.
+//! Follows the level of one frequency band. The follower runs in fixed steps, so the frame rate does not affect it.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -12,26 +12,28 @@ use crate::texels::{Pixels, Precision, Texels};
 /// About a millisecond.
 const STEP_SAMPLES: i64 = 44;
 const STEP_SECONDS: f64 = STEP_SAMPLES as f64 / SAMPLE_RATE as f64;
-/// The peak is taken over so many steps before and after. That spans a frame at 60 a second, and half a wave of 31 Hz.
+/// The peak is taken over this many steps before and after. The window spans a frame at 60 fps, and half a wave of 31
+/// Hz.
 const HOLD_STEPS: i64 = 8;
-/// After a jump it listens to what came before for ten times its attack or release, within these limits.
-const RUN_UP_SECONDS: [f64; 2] = [1.0, 15.0];
+/// After a jump in time, the follower first processes earlier sound for ten times its attack or release, within these
+/// limits.
+const PREROLL_SECONDS: [f64; 2] = [1.0, 15.0];
 
-pub struct Follower {
+pub struct EnvelopeFollower {
     sound: Box<dyn Sound>,
     band: Band,
     /// For left and right.
     filters: [BandPass; 2],
-    /// Those of the last steps, the newest last.
+    /// The peak of each recent step, with the newest last.
     peaks: VecDeque<f64>,
     level: f64,
-    /// The number after the last step that has been heard.
-    heard: Option<i64>,
-    /// No shader can sample it.
+    /// The number of the first step that has not been processed.
+    processed: Option<i64>,
+    /// A dummy texture. Shaders get only the level.
     pixels: Arc<Pixels>,
 }
 
-impl Follower {
+impl EnvelopeFollower {
     pub fn new(sound: Box<dyn Sound>, band: Band) -> Self {
         let filter = BandPass::new(band.hertz);
         Self {
@@ -40,12 +42,12 @@ impl Follower {
             filters: [filter.clone(), filter],
             peaks: VecDeque::new(),
             level: 0.0,
-            heard: None,
+            processed: None,
             pixels: Arc::new(Texels::plane([1, 1], 1, Precision::U8, vec![0]).into()),
         }
     }
 
-    fn hear(&mut self, step: i64) -> Played<()> {
+    fn process_step(&mut self, step: i64) -> Played<()> {
         let mut samples = [[0.0; 2]; STEP_SAMPLES as usize];
         self.sound.read(step * STEP_SAMPLES, &mut samples)?;
         let mut peak = 0f64;
@@ -64,11 +66,11 @@ impl Follower {
         Ok(())
     }
 
-    fn hear_up_to(&mut self, end: i64) -> Played<()> {
-        let [shortest, longest] = RUN_UP_SECONDS;
-        let run_up = (10.0 * self.band.attack.max(self.band.release)).clamp(shortest, longest);
-        let earliest = end - (run_up / STEP_SECONDS) as i64;
-        let resumed = self.heard.replace(end).filter(|heard| (earliest..=end).contains(heard));
+    fn process_up_to(&mut self, end: i64) -> Played<()> {
+        let [shortest, longest] = PREROLL_SECONDS;
+        let preroll = (10.0 * self.band.attack.max(self.band.release)).clamp(shortest, longest);
+        let earliest = end - (preroll / STEP_SECONDS) as i64;
+        let resumed = self.processed.replace(end).filter(|processed| (earliest..=end).contains(processed));
         if resumed.is_none() {
             for filter in &mut self.filters {
                 filter.reset();
@@ -76,11 +78,11 @@ impl Follower {
             self.peaks.clear();
             self.level = 0.0;
         }
-        (resumed.unwrap_or(earliest).max(0)..end).try_for_each(|step| self.hear(step))
+        (resumed.unwrap_or(earliest).max(0)..end).try_for_each(|step| self.process_step(step))
     }
 }
 
-impl Stream for Follower {
+impl Stream for EnvelopeFollower {
     fn show(&mut self, cue: Cue) -> Played<Shown> {
         let end = match self.sound.newest()? {
             Some(newest) => newest / STEP_SAMPLES,
@@ -88,7 +90,7 @@ impl Stream for Follower {
                 sample_at(cue.time + self.filters[0].delay_seconds).div_euclid(STEP_SAMPLES) + HOLD_STEPS + 1
             }
         };
-        self.hear_up_to(end)?;
+        self.process_up_to(end)?;
         Ok(Shown { level: self.level, ..Shown::new(self.pixels.clone(), 0.0) })
     }
 }
@@ -100,9 +102,9 @@ mod tests {
 
     const BASS: Band = Band { hertz: [20.0, 150.0], attack: 0.0, release: 0.1 };
 
-    /// Of a tone that sounds from 1 to 2 seconds.
+    /// The levels at `times` of a tone that sounds from 1 to 2 seconds.
     fn levels(hertz: f64, band: Band, times: impl IntoIterator<Item = f64>) -> Vec<f64> {
-        let mut follower = Follower::new(Box::new(Tone { hertz, seconds: 1.0..2.0 }), band);
+        let mut follower = EnvelopeFollower::new(Box::new(Tone { hertz, seconds: 1.0..2.0 }), band);
         let cue = |time| Cue { time, rate: 60.0, advances: true, restarts: false };
         times.into_iter().map(|time| follower.show(cue(time)).unwrap().level).collect()
     }

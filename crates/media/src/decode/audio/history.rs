@@ -6,15 +6,17 @@ use crate::decode::History;
 use crate::texels::{Pixels, Precision, Texels};
 
 const ROWS: u32 = 240;
-/// Below what the analyser can tell from silence. Browsers give minus infinity, which filters to nonsense.
-pub const SILENT_DECIBELS: f32 = -200.0;
+/// Quieter than anything that the analyser can tell from silence. Browsers give minus infinity, which breaks texture
+/// filtering.
+pub(crate) const SILENT_DECIBELS: f32 = -200.0;
 
 pub struct Rows {
     pub pixels: Arc<Pixels>,
-    /// Every allocation that has held the rows. One is used again once nothing else refers to it.
+    /// Every allocation that has held the rows. An allocation is reused once nothing else refers to it.
     slabs: Vec<Arc<[u8]>>,
 }
 
+/// The contents of a history texture before the first frame.
 pub fn at_rest(kind: History, bands: u32) -> Texels {
     let (width, precision, texel) = match kind {
         History::Spectrum => (2 * bands, Precision::U8, vec![0; 4]),
@@ -30,7 +32,7 @@ impl Rows {
         Self { pixels: Arc::new(at_rest(kind, bands).into()), slabs: Vec::new() }
     }
 
-    /// The new row starts with these bytes, and is otherwise like the one before.
+    /// Adds a row that begins with the bytes of `start`. The rest of the row is copied from the previous row.
     pub fn push(&mut self, start: impl Iterator<Item = u8>) {
         let old = (*self.pixels.bytes).as_ref();
         let length = self.pixels.bytes_per_row();

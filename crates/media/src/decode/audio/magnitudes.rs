@@ -1,4 +1,4 @@
-//! A spectrum as plain magnitudes, with no window and no decibels.
+//! Computes a spectrum of linear magnitudes, with no window function and no decibels.
 
 use std::sync::Arc;
 
@@ -8,36 +8,36 @@ use crate::decode::Magnitudes;
 
 const QUIETEST_PEAK: f32 = 0.01;
 const PEAK_SMOOTHING: f32 = 0.995;
-/// A sum starts again here, before a float would lose its small steps.
+/// A running sum wraps around here, before a float would lose its small increments.
 const MAX_SUM: f32 = 1024.0;
 
-pub struct Meter {
-    rule: Magnitudes,
+pub struct MagnitudeAnalyser {
+    settings: Magnitudes,
     transform: Arc<dyn RealToComplex<f32>>,
     peak: f32,
     smoothed: Vec<f32>,
     sums: Vec<f32>,
 }
 
-impl Meter {
-    pub fn new(rule: Magnitudes, bands: u32) -> Self {
+impl MagnitudeAnalyser {
+    pub fn new(settings: Magnitudes, bands: u32) -> Self {
         let bands = bands as usize;
         let transform = RealFftPlanner::new().plan_fft_forward(2 * bands);
-        Self { rule, transform, peak: 0.0, smoothed: vec![0.0; bands], sums: vec![0.0; bands] }
+        Self { settings, transform, peak: 0.0, smoothed: vec![0.0; bands], sums: vec![0.0; bands] }
     }
 
-    /// How many samples one reading takes.
+    /// How many samples [`Self::read`] takes.
     pub fn length(&self) -> usize {
         self.transform.len()
     }
 
-    pub fn forget(&mut self) {
+    pub fn reset(&mut self) {
         self.peak = 0.0;
         self.smoothed.fill(0.0);
         self.sums.fill(0.0);
     }
 
-    /// Once for each frame.
+    /// Analyses the samples of a new frame. Call this once for each frame.
     pub fn read(&mut self, samples: impl Iterator<Item = f32>) {
         let mut bins = self.transform.make_output_vec();
         self.transform
@@ -47,7 +47,7 @@ impl Meter {
             bins.iter().map(|bin| 2.0 * bin.norm() / self.smoothed.len() as f32).collect();
         let loudest = magnitudes.iter().copied().fold(QUIETEST_PEAK, f32::max);
         self.peak = loudest.max(PEAK_SMOOTHING * self.peak + (1.0 - PEAK_SMOOTHING) * loudest);
-        let Magnitudes { gain, smoothing, .. } = self.rule;
+        let Magnitudes { gain, smoothing, .. } = self.settings;
         let gain = gain.unwrap_or(1.0 / self.peak);
         for ((smoothed, sum), magnitude) in self.smoothed.iter_mut().zip(&mut self.sums).zip(magnitudes) {
             *smoothed = smoothing * *smoothed + (1.0 - smoothing) * gain * magnitude;
@@ -56,6 +56,6 @@ impl Meter {
     }
 
     pub fn values(&self) -> &[f32] {
-        if self.rule.sums { &self.sums } else { &self.smoothed }
+        if self.settings.sums { &self.sums } else { &self.smoothed }
     }
 }

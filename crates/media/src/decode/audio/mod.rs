@@ -1,20 +1,21 @@
-//! Sound: its samples, and the textures and levels that shaders get of it.
+//! Sound: the [`Sound`] trait for reading samples, resampling, the microphone, and the analysis that turns samples into
+//! textures and levels for shaders.
 
 mod analyser;
 mod band_pass;
 mod follower;
 pub mod history;
-mod layout;
-mod listener;
 mod magnitudes;
+mod resample;
 pub(crate) mod sound;
-mod stretch;
+mod stream;
 mod tap;
+mod texture;
 
-pub(super) use follower::Follower;
-pub(super) use layout::Painter;
-pub use layout::silence;
-pub(super) use listener::Listener;
+pub(super) use follower::EnvelopeFollower;
+pub use resample::stretched;
 pub use sound::{SAMPLE_RATE, Sound, Stereo, sample_at, sample_at_rate};
-pub use stretch::stretched;
+pub(super) use stream::AudioStream;
 pub use tap::{Heard, Microphone, Tap};
+pub(super) use texture::SoundTexture;
+pub use texture::silence;

@@ -1,15 +1,16 @@
-//! A sound whose samples can be read by number.
+//! Random access to the samples of a sound.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::decode::stream::Played;
 
-/// That of all sound which shaders make or are shown, and of the speakers.
+/// The sample rate of all sound that shaders make or analyse, and of the speakers.
 pub const SAMPLE_RATE: u32 = 44_100;
 
 /// Left and right, from -1 to 1.
 pub type Stereo = [f32; 2];
 
+/// A source of stereo samples that can be read from any position.
 pub trait Sound: Send {
     /// Fills `samples` from sample number `first` on. Before 0 there is silence.
     fn read(&mut self, first: i64, samples: &mut [Stereo]) -> Played<()> {
@@ -24,15 +25,17 @@ pub trait Sound: Send {
         Ok(())
     }
 
-    /// Returns how many it filled. That may be none, if the next call will get further.
+    /// Fills the start of `samples`, and returns how many were filled. The count may be 0 if the next call will make
+    /// progress.
     fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize>;
 
-    /// How many samples its file has, once the end of that has been met.
+    /// How many samples the file has, once its end has been reached.
     fn file_length(&self) -> Option<u64> {
         None
     }
 
-    /// For a device in a window, the number after the newest sample. Whatever else follows the scene's time.
+    /// For a live device in a window, the number after the newest sample. `None` for a sound that follows the scene's
+    /// time.
     fn newest(&mut self) -> Played<Option<i64>> {
         Ok(None)
     }

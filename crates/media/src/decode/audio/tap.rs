@@ -1,4 +1,4 @@
-//! One microphone for all that listens, so that a take can hold what it gave and give it again.
+//! Shares one microphone among all its readers, so that a take can record the samples and replay them.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,64 +11,65 @@ use crate::decode::stream::Played;
 use crate::decode::stream::{AwaitedThread, TIME_TO_CLOSE};
 use crate::gstreamer;
 
-/// No listener looks further back.
+/// No reader looks further back than this.
 const KEPT_SAMPLES: usize = 60 * SAMPLE_RATE as usize;
 const BLOCK_SAMPLES: usize = 128;
 const WAITING_BLOCKS: usize = 4096;
 const RETRY_INTERVAL: Duration = Duration::from_secs(3);
 const FULL_SCALE: f32 = 32_767.0;
 
-/// Left and right, as a take stores them.
+/// A 16-bit stereo sample, as a take stores it.
 pub type Heard = [i16; 2];
 
-/// What has been heard so far. Clones share it.
+/// A buffer of the microphone's recent samples. Clones share the buffer.
 #[derive(Clone, Default)]
-pub struct Tap(Arc<Mutex<Memory>>);
+pub struct Tap(Arc<Mutex<TapState>>);
 
 #[derive(Default)]
-struct Memory {
+struct TapState {
     samples: VecDeque<Heard>,
-    /// The number after the newest.
+    /// The number after the newest sample.
     end: i64,
-    fault: Option<String>,
+    error: Option<String>,
 }
 
 impl Tap {
-    fn memory(&self) -> MutexGuard<'_, Memory> {
+    fn state(&self) -> MutexGuard<'_, TapState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// The number after the newest sample.
     pub fn end(&self) -> i64 {
-        self.memory().end
+        self.state().end
     }
 
     pub fn push(&self, samples: &[Heard]) {
-        let mut memory = self.memory();
-        memory.samples.extend(samples);
-        memory.end += samples.len() as i64;
-        let excess = memory.samples.len().saturating_sub(KEPT_SAMPLES);
-        memory.samples.drain(..excess);
+        let mut state = self.state();
+        state.samples.extend(samples);
+        state.end += samples.len() as i64;
+        let excess = state.samples.len().saturating_sub(KEPT_SAMPLES);
+        state.samples.drain(..excess);
     }
 }
 
 impl Sound for Tap {
     fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize> {
-        let memory = self.memory();
-        let oldest = memory.end - memory.samples.len() as i64;
+        let state = self.state();
+        let oldest = state.end - state.samples.len() as i64;
         for (place, sample) in (first as i64 - oldest..).zip(samples.iter_mut()) {
-            let kept = usize::try_from(place).ok().and_then(|place| memory.samples.get(place));
+            let kept = usize::try_from(place).ok().and_then(|place| state.samples.get(place));
             *sample = kept.map_or([0.0; 2], |heard| heard.map(|level| f32::from(level) / FULL_SCALE));
         }
         Ok(samples.len())
     }
 
     fn newest(&mut self) -> Played<Option<i64>> {
-        let memory = self.memory();
-        memory.fault.clone().map_or(Ok(Some(memory.end)), Err)
+        let state = self.state();
+        state.error.clone().map_or(Ok(Some(state.end)), Err)
     }
 }
 
-/// The device, on a thread of its own. Its samples reach the tap only when they are asked for.
+/// Reads the microphone on a thread of its own. Samples reach the tap only through [`Self::pass_on`].
 pub struct Microphone {
     blocks: Receiver<Played<[Heard; BLOCK_SAMPLES]>>,
     tap: Tap,
@@ -100,15 +101,18 @@ impl Microphone {
         Self { blocks, tap, _thread: AwaitedThread::spawn(TIME_TO_CLOSE, move || _ = listen()) }
     }
 
-    /// Hands on all that has come, or else waits for so many samples. Returns them.
+    /// Moves samples to the tap, and returns them.
+    ///
+    /// With no `wanted` count, moves all that have arrived. Otherwise waits for at least that many, unless the device
+    /// has failed.
     pub fn pass_on(&self, wanted: Option<usize>) -> Vec<Heard> {
         let mut samples = Vec::new();
         while wanted.is_none_or(|wanted| samples.len() < wanted) {
-            let waits = wanted.is_some() && self.tap.memory().fault.is_none();
+            let waits = wanted.is_some() && self.tap.state().error.is_none();
             let block = if waits { self.blocks.recv().ok() } else { self.blocks.try_recv().ok() };
             let Some(block) = block else { break };
             samples.extend(block.iter().flatten());
-            self.tap.memory().fault = block.err();
+            self.tap.state().error = block.err();
         }
         self.tap.push(&samples);
         samples

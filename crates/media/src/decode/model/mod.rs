@@ -1,4 +1,4 @@
-//! Models, as lists of vertices.
+//! Loads OBJ and PLY models as unindexed lists of triangles, lines and points.
 
 mod obj;
 mod ply;
@@ -7,22 +7,21 @@ mod polygon;
 use std::collections::BTreeSet;
 
 use file_format::{FileFormat, Kind};
-use grimoire_diagnostics::{Diagnostic, did_you_mean, list_of};
+use grimoire_diagnostics::{Diagnostic, decode_text, did_you_mean, list_of};
 
-use super::unread::{MODEL_ADVICE, describe};
+use super::identify::{MODEL_ADVICE, describe};
 use super::{Asset, Loaded, unreadable};
 use crate::mesh::{Mesh, Part, Primitive, Vertex};
 use obj::{Corner, Obj};
 
-/// The normal of a line or a point that states none.
+/// The normal of a line or a point that has none in the file.
 const TOWARDS_THE_EYE: [f32; 3] = [0.0, 0.0, 1.0];
 
-/// Takes the object or the group of this name, or else all of them.
+/// Loads the object or group named `object`, or else the whole file.
 pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {
     let bytes = super::read(asset)?;
     let is_ply = bytes.starts_with(b"ply");
-    let obj = match if is_ply { ply::parse(&bytes) } else { Obj::parse(&encoding_rs::UTF_8.decode(&bytes).0) }
-    {
+    let obj = match if is_ply { ply::parse(&bytes) } else { Obj::parse(&decode_text(&bytes)) } {
         Ok(obj) if !obj.elements.is_empty() => obj,
         Ok(_) if is_ply => return Err(unreadable(asset, "it has no vertices")),
         Ok(_) => return Err(not_a_model(asset, &bytes, "it has no vertices")),
@@ -53,10 +52,10 @@ pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {
     }
 }
 
-fn not_a_model(asset: &Asset, bytes: &[u8], fault: &str) -> Box<Diagnostic> {
+fn not_a_model(asset: &Asset, bytes: &[u8], error: &str) -> Box<Diagnostic> {
     let format = FileFormat::from_bytes(bytes);
     let cause = match format.kind() {
-        Kind::Other => format!("it is not a valid OBJ model: {fault}"),
+        Kind::Other => format!("it is not a valid OBJ model: {error}"),
         _ => format!("its format is {}", describe(&format)),
     };
     Box::new(unreadable(asset, cause).note(MODEL_ADVICE))

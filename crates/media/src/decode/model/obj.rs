@@ -1,14 +1,14 @@
-//! The text of a Wavefront OBJ file. Materials, smoothing groups and curves are passed over.
+//! Parses Wavefront OBJ. Materials, smoothing groups and curves are ignored.
 
 use std::ops::Range;
 
 use crate::mesh::Primitive;
 
-/// What the elements before any `o` or `g` belong to.
+/// The name of the object that holds the elements before any `o` or `g`.
 pub const UNNAMED: &str = "unnamed_object";
 const WHITE: [f32; 4] = [1.0; 4];
 
-/// Positions in the file's lists.
+/// A corner's indices into the file's lists.
 #[derive(Clone, Copy)]
 pub struct Corner {
     pub position: u32,
@@ -17,10 +17,10 @@ pub struct Corner {
 }
 
 /// A polygon, a chain of lines, or some points.
-pub struct Element {
+pub struct ObjElement {
     pub primitive: Primitive,
     pub corners: Range<usize>,
-    /// The positions among the names of its object, and of its group within that. With no group, both are the object's.
+    /// The indices in [`Obj::names`] of the element's object and group. With no group, both are the object's.
     pub names: [usize; 2],
     pub line: usize,
 }
@@ -33,16 +33,15 @@ pub struct Obj {
     pub texcoords: Vec<[f32; 2]>,
     pub normals: Vec<[f32; 3]>,
     pub corners: Vec<Corner>,
-    pub elements: Vec<Element>,
+    pub elements: Vec<ObjElement>,
     pub names: Vec<String>,
-    /// The position among the names of the latest object.
+    /// The index in `names` of the latest object.
     pub object: usize,
 }
 
-type Words<'a> = std::str::SplitWhitespace<'a>;
+type Tokens<'a> = std::str::SplitWhitespace<'a>;
 
 impl Obj {
-    /// The error has the line and the cause.
     pub fn parse(text: &str) -> Result<Self, String> {
         let mut obj = Self { names: vec![UNNAMED.into()], ..Self::default() };
         let mut statement = String::new();
@@ -100,12 +99,12 @@ impl Obj {
         Ok(())
     }
 
-    fn present_names(&self) -> [usize; 2] {
+    fn current_names(&self) -> [usize; 2] {
         let group = self.names.len() - 1;
         [if self.object == 0 { group } else { self.object }, group]
     }
 
-    fn read_element(&mut self, stated: Primitive, words: Words, line: usize) -> Result<(), String> {
+    fn read_element(&mut self, stated: Primitive, words: Tokens, line: usize) -> Result<(), String> {
         let first = self.corners.len();
         for word in words {
             let mut parts = word.split('/');
@@ -124,31 +123,27 @@ impl Obj {
             2 if stated == Primitive::Triangles => Primitive::Lines,
             _ => stated,
         };
-        self.elements.push(Element { primitive, corners, names: self.present_names(), line });
+        self.elements.push(ObjElement { primitive, corners, names: self.current_names(), line });
         Ok(())
     }
 
-    /// It waits for the end, since a face may come before its vertices.
+    /// Checks that all indices are in range. This runs last, since a face may come before its vertices.
     fn check_corners(&self) -> Result<(), String> {
-        for Element { corners, line, .. } in &self.elements {
+        for ObjElement { corners, line, .. } in &self.elements {
             for corner in &self.corners[corners.clone()] {
-                // Programs that drop a whole list often leave the references to it.
-                let lists = [
-                    ("vertex", Some(corner.position), self.positions.len()),
-                    ("normal", corner.normal.filter(|_| !self.normals.is_empty()), self.normals.len()),
-                    (
-                        "texture coordinate",
-                        corner.texcoord.filter(|_| !self.texcoords.is_empty()),
-                        self.texcoords.len(),
-                    ),
-                ];
-                for (noun, index, count) in lists {
-                    if let Some(index) = index.filter(|&index| index as usize >= count) {
-                        return Err(format!(
-                            "line {line} uses {noun} {}, but the file has {count}",
-                            index + 1
-                        ));
+                // Programs that drop all normals or all texture coordinates often leave the references to them.
+                let check = |noun: &str, index: Option<u32>, count: usize| match index {
+                    Some(index) if index as usize >= count => {
+                        Err(format!("line {line} uses {noun} {}, but the file has {count}", index + 1))
                     }
+                    _ => Ok(()),
+                };
+                check("vertex", Some(corner.position), self.positions.len())?;
+                if !self.normals.is_empty() {
+                    check("normal", corner.normal, self.normals.len())?;
+                }
+                if !self.texcoords.is_empty() {
+                    check("texture coordinate", corner.texcoord, self.texcoords.len())?;
                 }
             }
         }
@@ -169,24 +164,24 @@ impl Obj {
         }
     }
 
-    /// A file of nothing but vertices is a cloud of points, and its other lists run beside them.
+    /// Treats a file with no elements as a point cloud, whose normals and texture coordinates parallel its vertices.
     fn make_point_cloud(&mut self) {
         for number in 0..self.positions.len() as u32 {
             self.corners.push(Corner { position: number, texcoord: Some(number), normal: Some(number) });
         }
         if !self.corners.is_empty() {
             let corners = 0..self.corners.len();
-            self.elements.push(Element {
+            self.elements.push(ObjElement {
                 primitive: Primitive::Points,
                 corners,
-                names: self.present_names(),
+                names: self.current_names(),
                 line: 1,
             });
         }
     }
 }
 
-fn numbers(words: Words, least: usize) -> Result<Vec<f32>, String> {
+fn numbers(words: Tokens, least: usize) -> Result<Vec<f32>, String> {
     let mut numbers = Vec::new();
     for word in words {
         match word.parse() {
@@ -204,7 +199,7 @@ fn numbers(words: Words, least: usize) -> Result<Vec<f32>, String> {
     Ok(numbers)
 }
 
-/// The file counts from 1, or back from the end of the `count` entries so far.
+/// Parses an index. OBJ counts from 1, and a negative index counts back from the `count` entries so far.
 fn index(word: Option<&str>, count: usize) -> Result<Option<u32>, String> {
     let Some(word) = word.filter(|word| !word.is_empty()) else { return Ok(None) };
     let stated: i32 = word.parse().map_err(|_| format!("`{word}` is not a whole number"))?;

@@ -1,13 +1,13 @@
-//! A model in the Polygon File Format, as text or binary. Elements other than vertices and faces are passed over.
+//! Parses text or binary PLY (Polygon File Format). Elements other than vertices and faces are ignored.
 
 use ply_rs_bw::parser::Parser;
 use ply_rs_bw::ply::{Property, PropertyAccess, PropertyAccessResult};
 
-use super::obj::{Corner, Element, Obj, UNNAMED};
+use super::obj::{Corner, Obj, ObjElement, UNNAMED};
 use crate::mesh::Primitive;
 
 /// A vertex or a face.
-struct Entry {
+struct PlyElement {
     position: [f32; 3],
     normal: Option<[f32; 3]>,
     texcoord: Option<[f32; 2]>,
@@ -19,13 +19,13 @@ fn widened<T: Into<i64>>(indices: Vec<T>) -> Vec<i64> {
     indices.into_iter().map(Into::into).collect()
 }
 
-impl PropertyAccess for Entry {
+impl PropertyAccess for PlyElement {
     fn new() -> Self {
         Self { position: [0.0; 3], normal: None, texcoord: None, colour: [1.0; 4], corners: Vec::new() }
     }
 
     fn set_property(&mut self, name: &str, property: Property) -> PropertyAccessResult {
-        // With the number that is a full colour.
+        // `full` is the value that stands for a colour channel of 1.
         let (number, full) = match property {
             Property::Char(number) => (number.into(), 127.0),
             Property::UChar(number) => (number.into(), 255.0),
@@ -51,7 +51,7 @@ impl PropertyAccess for Entry {
     }
 }
 
-impl Entry {
+impl PlyElement {
     fn set_list(&mut self, name: &str, list: Property) -> PropertyAccessResult {
         self.corners = match list {
             _ if !name.starts_with("vertex_ind") => return PropertyAccessResult::Ignored,
@@ -67,15 +67,14 @@ impl Entry {
     }
 }
 
-/// The parser's further lines are its own state.
+/// Keeps the first line of a parser's error. The other lines only dump the parser's state.
 fn cause(error: impl ToString) -> String {
     error.to_string().lines().next().unwrap_or_default().into()
 }
 
-/// The error is the cause.
 pub fn parse(bytes: &[u8]) -> Result<Obj, String> {
-    let parser = Parser::<Entry>::new();
-    // An element with no properties takes no bytes, so nothing else would end a long run of them.
+    let parser = Parser::<PlyElement>::new();
+    // An element with no properties takes no bytes, so only this check stops a huge count from looping.
     let header = parser.read_ply_header(&mut &*bytes).map_err(cause)?;
     if let Some(element) = header.elements.values().find(|element| element.count > bytes.len()) {
         return Err(format!("it is too short for {} of `{}`", element.count, element.name));
@@ -105,7 +104,12 @@ pub fn parse(bytes: &[u8]) -> Result<Obj, String> {
                 position.ok_or_else(|| format!("a face has vertex {index}, of {}", vertices.len()))?;
             obj.corners.push(Corner { position, texcoord: Some(position), normal: Some(position) });
         }
-        obj.elements.push(Element { primitive, corners: start..obj.corners.len(), names: [0; 2], line: 0 });
+        obj.elements.push(ObjElement {
+            primitive,
+            corners: start..obj.corners.len(),
+            names: [0; 2],
+            line: 0,
+        });
     }
     Ok(obj)
 }

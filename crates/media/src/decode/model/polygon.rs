@@ -1,8 +1,9 @@
-//! Cuts a face into triangles that turn the same way as it does.
+//! Triangulates a polygon, keeping its winding order.
 
 type Point = [f32; 3];
 
-/// Newell's sum, which holds for concave and for slightly bent faces. It has length 1, unless the face has no area.
+/// The normal by Newell's method, which handles concave and slightly bent faces. Unit length, unless the face has no
+/// area.
 pub fn normal(corners: &[Point]) -> Point {
     let first = corners[0];
     let mut sum = [0.0; 3];
@@ -16,7 +17,7 @@ pub fn normal(corners: &[Point]) -> Point {
     sum.map(|part| part / length)
 }
 
-/// Each has positions among `corners`, of which there are at least three.
+/// Returns each triangle as indices into `corners`, which must have at least three points.
 pub fn triangles(corners: &[Point]) -> Vec<[usize; 3]> {
     let fan: Vec<_> = (2..corners.len()).map(|last| [0, last - 1, last]).collect();
     if fan.len() == 1 || !corners.as_flattened().iter().all(|number| number.is_finite()) {
@@ -39,7 +40,7 @@ pub fn triangles(corners: &[Point]) -> Vec<[usize; 3]> {
     triangles
 }
 
-/// Seen along the axis that it faces most, so that it turns anticlockwise.
+/// Projects a polygon along the dominant axis of its normal, so that it winds anticlockwise.
 fn flattened(corners: &[Point]) -> Vec<[f64; 2]> {
     let normal = normal(corners);
     let axis = (0..3).max_by(|&a, &b| normal[a].abs().total_cmp(&normal[b].abs())).unwrap_or(2);

@@ -1,4 +1,4 @@
-//! JPEG and TIFF files for print, which have CMYK and the profile of a press. The `image` crate mixes their inks with no profile.
+//! Decodes CMYK JPEG and TIFF files by their ICC profiles, which the `image` crate ignores.
 
 use std::io::Cursor;
 
@@ -10,7 +10,7 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 
 use crate::colour::CmykProfile;
 
-/// The picture in sRGB, not yet upright. `None` unless it is such a file. Its size has been checked.
+/// The picture in sRGB, not yet oriented. `None` unless the file is CMYK with a profile. The caller has checked `size`.
 pub fn decode(format: ImageFormat, bytes: &[u8], size: [u32; 2], profile: Option<&[u8]>) -> Option<RgbImage> {
     match format {
         ImageFormat::Jpeg => decode_jpeg(bytes, size, &CmykProfile::new(profile?)?),
@@ -35,7 +35,7 @@ fn decode_jpeg(bytes: &[u8], size: [u32; 2], profile: &CmykProfile) -> Option<Rg
     let options = DecoderOptions::default().set_strict_mode(false).jpeg_set_out_colorspace(ColorSpace::CMYK);
     let options = options.set_max_width(size[0] as usize).set_max_height(size[1] as usize);
     let stored = zune_jpeg::JpegDecoder::new_with_options(ZCursor::new(bytes), options).decode().ok()?;
-    // As Photoshop began it, 255 is no ink.
+    // By Photoshop's convention, 255 is no ink.
     picture(profile, size, &stored, |byte| 1.0 - f32::from(byte) / 255.0)
 }
 

@@ -1,4 +1,4 @@
-//! From the bytes of a file to a picture, or to why there is none.
+//! Detects a picture's format and decodes it.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -8,7 +8,7 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::{cmyk, exr, tags, tiff};
 use crate::colour::{Colorspace, Colour, Conversion};
-use crate::decode::unread::{describe, is_named_as_other_picture, other_kind};
+use crate::decode::identify::{describe, is_named_as_other_picture, other_kind};
 use crate::gstreamer::decode_heif;
 
 /// No adapter holds a wider texture.
@@ -21,7 +21,7 @@ pub const CONVERSION: &str = "export it as PNG, or convert it with ImageMagick: 
 /// The brands of a HEIF file that holds a still in HEVC or AV1. AVIF and HEIC are both HEIF.
 const HEIF_BRANDS: [&[u8; 4]; 7] = [b"avif", b"avis", b"heic", b"heix", b"heim", b"heis", b"mif1"];
 
-/// An upright picture, with the numbers that its file has.
+/// An upright picture whose values have not been colour converted.
 pub struct Decoded {
     pub pixels: DynamicImage,
     pub colour: Colour,
@@ -35,7 +35,7 @@ impl Decoded {
         }
     }
 
-    /// Whether it has more than 8 bits a channel.
+    /// Whether the picture has more than 8 bits a channel.
     pub fn is_deep(&self) -> bool {
         crate::colour::is_deep(self.pixels.color())
     }
@@ -50,7 +50,7 @@ impl Decoded {
     }
 }
 
-/// Each is shown as a cause that can follow "cannot read it: ", with advice on further lines.
+/// Why a picture cannot be decoded.
 #[derive(Debug, thiserror::Error)]
 pub enum Undecodable {
     #[error("it is past the limits of {MAX_SIDE} pixels a side and 2 GiB")]
@@ -113,7 +113,7 @@ pub fn check_size([width, height]: [u64; 2], bytes_per_pixel: u64) -> Result<[u3
     Ok([width as u32, height as u32])
 }
 
-/// The contents decide the format, where they have a signature. TGA has none.
+/// Decodes a picture. Its signature decides the format, except for TGA, which has none and goes by `path`.
 pub fn decode(path: &Path, bytes: &[u8]) -> Result<Decoded, Undecodable> {
     match decode_by_contents(path, bytes) {
         // JPEG-LS starts as a JPEG does, and a camera's raw file as a TIFF.
@@ -140,8 +140,8 @@ fn decode_by_contents(path: &Path, bytes: &[u8]) -> Result<Decoded, Undecodable>
             decoded => decoded,
         },
         Some(ImageFormat::Jpeg) => decode_jpeg(bytes),
-        Some(ImageFormat::Ico) => decode_usual(ImageFormat::Ico, bytes).or_else(|fault| {
-            largest_icon(bytes).and_then(|png| decode_usual(ImageFormat::Png, png).ok()).ok_or(fault)
+        Some(ImageFormat::Ico) => decode_usual(ImageFormat::Ico, bytes).or_else(|error| {
+            largest_icon(bytes).and_then(|png| decode_usual(ImageFormat::Png, png).ok()).ok_or(error)
         }),
         Some(format) if format.reading_enabled() => decode_usual(format, bytes),
         _ => Err(identify(path, bytes)),
@@ -155,7 +155,7 @@ fn decode_usual(format: ImageFormat, bytes: &[u8]) -> Result<Decoded, Undecodabl
     let (width, height) = decoder.dimensions();
     check_size([width.into(), height.into()], decoder.color_type().bytes_per_pixel().into())?;
     let orientation = decoder.orientation()?;
-    // The pixels of a picture whose profile cannot be read are still of use.
+    // A picture with an unreadable profile is still worth showing.
     let profile = decoder.icc_profile().ok().flatten();
     let mut pixels = match cmyk::decode(format, bytes, [width, height], profile.as_deref()) {
         Some(in_srgb) => in_srgb.into(),
@@ -165,8 +165,10 @@ fn decode_usual(format: ImageFormat, bytes: &[u8]) -> Result<Decoded, Undecodabl
     Ok(Decoded { pixels, colour: tags::colour_of(format, bytes, profile) })
 }
 
-/// The decoder paints what is missing grey, and says nothing. Some whole files lack the last marker too, so a file counts
-/// as cut off only if the picture depends on what would follow it.
+/// Decodes a JPEG, and detects truncation.
+///
+/// The decoder silently paints missing data grey. Some complete files lack the end marker too, so a file counts as
+/// truncated only if its pixels change with the bytes that are appended to it.
 fn decode_jpeg(bytes: &[u8]) -> Result<Decoded, Undecodable> {
     const LAST_MARKER: [u8; 2] = [0xff, 0xd9];
     if bytes.ends_with(&LAST_MARKER) {
@@ -181,7 +183,7 @@ fn decode_jpeg(bytes: &[u8]) -> Result<Decoded, Undecodable> {
     }
 }
 
-/// The bytes from the largest picture of an ICO file on. The library refuses such a PNG unless it has alpha.
+/// The bytes of an ICO file from its largest picture on. The `image` crate refuses an embedded PNG that has no alpha.
 fn largest_icon(bytes: &[u8]) -> Option<&[u8]> {
     let count = u16::from_le_bytes(*bytes.get(4..)?.first_chunk()?);
     let entries = bytes.get(6..)?.as_chunks::<16>().0.iter().take(count.into());
@@ -191,7 +193,7 @@ fn largest_icon(bytes: &[u8]) -> Option<&[u8]> {
 }
 
 fn identify(path: &Path, bytes: &[u8]) -> Undecodable {
-    // The library knows SVG only by an XML declaration, which icons and optimised files leave out.
+    // `file_format` detects SVG only by an XML declaration, which icons and optimised files leave out.
     let is_svg = bytes.trim_ascii_start().starts_with(b"<svg");
     let format = if is_svg { FileFormat::ScalableVectorGraphics } else { FileFormat::from_bytes(bytes) };
     match (format, kind_of(format)) {

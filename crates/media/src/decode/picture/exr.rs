@@ -1,4 +1,4 @@
-//! OpenEXR, whose channels can have any names. Those of one layer become red, green, blue and alpha.
+//! Decodes OpenEXR. Channels can have any names, and one layer's channels become red, green, blue and alpha.
 
 use std::io::Cursor;
 
@@ -9,15 +9,15 @@ use image::{DynamicImage, Rgba32FImage};
 use super::decode::{Decoded, Undecodable, check_size};
 use crate::colour::{Alpha, Colour, Primaries, Transfer};
 
-/// What renderers call the finished picture, among their layers.
+/// The layer names that renderers give to the finished picture.
 const MAIN_LAYERS: [&str; 4] = ["combined", "beauty", "rgba", "image"];
 const COMPONENTS: [[&str; 2]; 4] = [["r", "red"], ["g", "green"], ["b", "blue"], ["a", "alpha"]];
 
 /// The channels that have the same name up to the last dot.
-struct Layer<'a> {
+struct ExrLayer<'a> {
     header: &'a Header,
     name: String,
-    /// The whole names of those that become red, green, blue and alpha.
+    /// The full names of the channels that become red, green, blue and alpha.
     channels: [Option<String>; 4],
     has_colours: bool,
 }
@@ -35,7 +35,7 @@ fn split(channel: &str) -> (&str, &str) {
     channel.rsplit_once('.').unwrap_or(("", channel))
 }
 
-impl<'a> Layer<'a> {
+impl<'a> ExrLayer<'a> {
     fn new(header: &'a Header, names: &[String]) -> Self {
         let find = |spellings: [&str; 2]| {
             names.iter().find(|name| spellings.contains(&split(name).1.to_lowercase().as_str())).cloned()
@@ -45,7 +45,7 @@ impl<'a> Layer<'a> {
         if names.len() == 1 {
             channels = [Some(names[0].clone()), None, None, None];
         } else if channels[0].is_none() {
-            // Such as X, Y and Z, or U and V, in the order of the alphabet.
+            // Channels such as X, Y and Z, or U and V, are taken in alphabetical order.
             let alpha = channels[3].clone();
             let others = names.iter().filter(|name| Some(*name) != alpha.as_ref());
             channels = Default::default();
@@ -57,19 +57,19 @@ impl<'a> Layer<'a> {
         Self { header, name: split(&names[0]).0.to_lowercase(), channels, has_colours: colour_count == 3 }
     }
 
-    /// The lowest is the one to take.
+    /// A sort key. The layer with the lowest key is decoded.
     fn rank(&self) -> (bool, bool, bool) {
         let is_main = MAIN_LAYERS.contains(&split(&self.name).1);
         (!self.has_colours, !self.name.is_empty(), !is_main)
     }
 }
 
-fn layers(header: &Header) -> Vec<Layer<'_>> {
+fn layers(header: &Header) -> Vec<ExrLayer<'_>> {
     let mut names: Vec<_> = header.channels.list.iter().map(|channel| channel.name.to_string()).collect();
     names.sort_by(|one, other| split(one).cmp(&split(other)));
     names
         .chunk_by(|one, other| split(one).0 == split(other).0)
-        .map(|names| Layer::new(header, names))
+        .map(|names| ExrLayer::new(header, names))
         .collect()
 }
 
@@ -84,7 +84,7 @@ fn colour_of(header: &Header) -> Colour {
 
 pub fn decode(bytes: &[u8]) -> Result<Decoded, Undecodable> {
     let headers = exr::meta::MetaData::read_from_buffered(bytes, false)?.headers;
-    let layer = headers.iter().filter(|header| !header.deep).flat_map(layers).min_by_key(Layer::rank);
+    let layer = headers.iter().filter(|header| !header.deep).flat_map(layers).min_by_key(ExrLayer::rank);
     let layer = layer.ok_or_else(|| Undecodable::UnsupportedKind("deep data".into()))?;
     if layer.channels.iter().flatten().any(|name| split(name).1 == "RY") {
         return Err(Undecodable::UnsupportedKind("luminance and chroma".into()));
@@ -98,7 +98,7 @@ pub fn decode(bytes: &[u8]) -> Result<Decoded, Undecodable> {
     let top = i64::from(position.1) - i64::from(window.position.1);
     let is_grey = layer.channels[1..3].iter().all(Option::is_none);
     let has_alpha = layer.channels[3].is_some();
-    // A channel that is missing gets a name that no other has.
+    // A missing channel gets a name that matches nothing in the file.
     let name = |index: usize| layer.channels[index].clone().unwrap_or(format!("missing {index}"));
     let [red, green, blue, alpha] = [0, 1, 2, 3].map(|index| Text::new_or_panic(name(index)));
     let blank = move |_, _: &_| {
@@ -112,7 +112,7 @@ pub fn decode(bytes: &[u8]) -> Result<Decoded, Undecodable> {
             }
         };
     let flat = exr::prelude::read().no_deep_data().largest_resolution_level().specific_channels();
-    // The required channel picks the part of the file.
+    // The required channel selects the part of a multi-part file.
     let channels = flat.required(red).optional(green, 0.0).optional(blue, 0.0).optional(alpha, 1.0);
     let reader = channels.collect_pixels(blank, put).first_valid_layer().all_attributes();
     let pixels = DynamicImage::from(reader.from_buffered(Cursor::new(bytes))?.layer_data.channel_data.pixels);

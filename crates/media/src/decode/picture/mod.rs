@@ -1,10 +1,13 @@
-//! Pictures and cubemaps, as textures.
+//! Loads still pictures, cubemaps and raw volumes as textures.
+//!
+//! The folder also has the readers of colour tags and EXIF data, the naming of picture sequences, and the generated
+//! placeholders.
 
 mod cmyk;
 mod credits;
-mod decode;
+pub(crate) mod decode;
 mod exr;
-pub mod placeholder;
+pub(crate) mod placeholder;
 pub mod raw;
 mod sequence;
 mod tags;
@@ -19,13 +22,12 @@ use super::{Asset, Loaded, unreadable};
 use crate::colour::{Colorspace, Colour, Transfer, srgb_to_light};
 use crate::texels::{Dimension, Precision, Texels};
 
-pub use credits::Credits;
-#[cfg(feature = "gstreamer")]
-pub use decode::CONVERSION;
-pub use decode::{Decoded, Undecodable, check_size, decode, limits};
+pub(crate) use credits::Credits;
+pub use decode::Decoded;
+pub(crate) use decode::{Undecodable, check_size, decode, limits};
 pub use raw::RawLayout;
 pub use sequence::{NumberedName, Sequence};
-pub use tags::colour_of_png;
+pub(crate) use tags::colour_of_png;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct PictureOptions {
@@ -35,7 +37,7 @@ pub struct PictureOptions {
     /// Only this many channels are kept. The rest read as 0, and alpha as 1.
     pub components: u8,
     pub colorspace: Colorspace,
-    /// The shader gets linear light, as from an sRGB texture.
+    /// Whether the shader gets linear light, as from an sRGB texture.
     pub is_srgb: bool,
 }
 
@@ -51,8 +53,7 @@ pub(super) fn open(asset: &Asset) -> Loaded<Decoded> {
     decode(&asset.path, &super::read(asset)?).map_err(|cause| unreadable(asset, cause))
 }
 
-/// The error is the cause, in words that can follow "cannot read it: ".
-pub fn read_file(path: &Path) -> Result<Decoded, String> {
+pub(crate) fn read_file(path: &Path) -> Result<Decoded, String> {
     let bytes = std::fs::read(path).map_err(|error| describe_io(&error))?;
     decode(path, &bytes).map_err(|cause| cause.to_string())
 }
@@ -85,7 +86,7 @@ fn texels(decoded: Decoded, options: PictureOptions, as_floats: bool) -> Texels 
     Texels::plane(size, 4, precision, bytes).with_channels(options.components)
 }
 
-/// From sRGB to linear half floats. Alpha only changes its format.
+/// Converts sRGB bytes to linear half floats. Alpha is only rescaled.
 fn as_light(bytes: &[u8]) -> Vec<u8> {
     let table = |decode: fn(f32) -> f32| {
         (0..=u8::MAX).map(|level| f16::from_f32(decode(f32::from(level) / 255.0))).collect::<Vec<_>>()
@@ -100,14 +101,14 @@ pub fn load(asset: &Asset, options: PictureOptions) -> Loaded<Texels> {
     Ok(plane(open(asset)?, options))
 }
 
-pub fn plane(picture: Decoded, options: PictureOptions) -> Texels {
+pub(crate) fn plane(picture: Decoded, options: PictureOptions) -> Texels {
     let as_floats = picture.is_deep();
     texels(picture, options, as_floats)
 }
 
 pub fn cubemap(faces: &[Asset; 6], options: PictureOptions) -> Result<Texels, Vec<Diagnostic>> {
     let mut pictures = Vec::<Decoded>::new();
-    let mut faults = Vec::new();
+    let mut errors = Vec::new();
     for face in faces {
         let fitting = open(face).and_then(|picture| {
             let width = picture.pixels.width();
@@ -125,7 +126,7 @@ pub fn cubemap(faces: &[Asset; 6], options: PictureOptions) -> Result<Texels, Ve
         });
         match fitting {
             Ok(picture) => pictures.push(picture),
-            Err(fault) => faults.push(*fault),
+            Err(error) => errors.push(*error),
         }
     }
     let as_floats = pictures.iter().any(Decoded::is_deep);
@@ -134,5 +135,8 @@ pub fn cubemap(faces: &[Asset; 6], options: PictureOptions) -> Result<Texels, Ve
         cube.bytes.extend(face.bytes);
         Texels { dimension: Dimension::Cube, size: [cube.size[0], cube.size[1], 6], ..cube }
     });
-    cube.filter(|_| faults.is_empty()).ok_or(faults)
+    match cube {
+        Some(cube) if errors.is_empty() => Ok(cube),
+        _ => Err(errors),
+    }
 }

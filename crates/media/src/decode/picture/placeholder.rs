@@ -1,4 +1,4 @@
-//! Generated textures that take the place of a host's stock media, or of a missing input. Every run gives the same texels.
+//! Generates placeholder textures for a dialect's stock media and for missing inputs. Every run gives the same texels.
 
 use std::f32::consts::TAU;
 
@@ -34,12 +34,12 @@ fn tiling_noise(u: f32, v: f32, cells: u32) -> f32 {
     row(0) * (1.0 - down) + row(1) * down
 }
 
-/// Around zero. Each finer octave is `roughness` times as strong.
+/// Noise centred on zero. Each finer octave is `roughness` times as strong as the one before.
 fn fractal_noise(u: f32, v: f32, roughness: f32) -> f32 {
     (0..6).map(|octave| (tiling_noise(u, v, 4 << octave) - 0.5) * roughness.powi(octave)).sum()
 }
 
-/// Mottled earth tones with detail at every scale, like the site's photographs of stone and wood.
+/// Mottled earth tones with detail at every scale, like Shadertoy's photographs of stone and wood.
 fn stone(u: f32, v: f32) -> Rgba<u8> {
     let level = fractal_noise(u, v, 0.75);
     opaque([(0.55, 0.45), (0.47, 0.42), (0.38, 0.36)].map(|(middle, range)| middle + range * level))
@@ -75,7 +75,7 @@ pub fn picture(placeholder: Placeholder) -> RgbaImage {
         Placeholder::GreyNoise { side } => {
             RgbaImage::from_fn(side, side, |x, y| grey(random_byte([x, y, 0])))
         }
-        // Shaders make 3D noise of it, relying on green and alpha being red and blue moved by (37, 17).
+        // Shaders build 3D noise from this texture, and need green and alpha to be red and blue shifted by (37, 17).
         Placeholder::ColourNoise { side } => RgbaImage::from_fn(side, side, |x, y| {
             let moved = ((x + side - 37) % side, (y + side - 17) % side);
             Rgba(
@@ -107,7 +107,7 @@ pub fn picture(placeholder: Placeholder) -> RgbaImage {
     }
 }
 
-/// The stand-in as a file: a Shadertoy volume, or a PNG.
+/// The placeholder as the bytes of a file: a Shadertoy volume, or a PNG.
 pub fn file_bytes(placeholder: Placeholder) -> Vec<u8> {
     let channels = match placeholder {
         Placeholder::GreyVolume => 1,

@@ -1,10 +1,10 @@
-//! Files of bare texels, and Shadertoy's volumes, which are the same behind a header.
+//! Loads files of raw texels, and Shadertoy volumes, which are raw texels after a header.
 
 use super::placeholder;
 use crate::decode::{Asset, Loaded, file_length, unreadable};
 use crate::texels::{Dimension, Precision, Texels};
 
-pub const VOLUME_SIGNATURE: &[u8; 4] = b"BIN\0";
+pub(crate) const VOLUME_SIGNATURE: &[u8; 4] = b"BIN\0";
 const VOLUME_HEADER_BYTES: usize = 20;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +46,7 @@ fn texels(bytes: Vec<u8>, layout: &RawLayout) -> Texels {
 }
 
 pub fn load(asset: &Asset, layout: &RawLayout) -> Loaded<Texels> {
-    // Once before reading, to refuse a huge file quickly, and once after, in case it was being rewritten.
+    // Check before reading, to refuse a huge file quickly, and again afterwards, in case the file was being rewritten.
     check_length(asset, layout, file_length(asset)?)?;
     let bytes = crate::decode::read(asset)?;
     check_length(asset, layout, bytes.len() as u64)?;

@@ -11,13 +11,13 @@ use crate::decode::Asset;
 #[derive(Clone, PartialEq)]
 pub struct Sequence {
     pub pattern: Asset,
-    /// Pictures in a second. With none, each frame of the scene takes the next.
+    /// Pictures per second. With `None`, each frame of the scene shows the next picture.
     pub rate: Option<f64>,
-    /// In a take, the names that its folder had in the show. Otherwise the folder is listed.
+    /// In a replayed take, the file names that the folder had during recording. With `None`, the folder is listed.
     pub recorded_names: Option<BTreeSet<OsString>>,
 }
 
-/// A file's name around its number.
+/// A file name pattern: the text before and after the number.
 #[derive(Clone)]
 pub struct NumberedName {
     before: String,
@@ -31,8 +31,10 @@ impl NumberedName {
         Self { before: before.into(), digits, after: after.into() }
     }
 
-    /// For a file that is still to be written, and so cannot show by its existence that it is no pattern. The name must
-    /// have just one `%d` or `%04d` with no letter after it, and any other percent sign must be doubled.
+    /// Parses the name of an output as a pattern.
+    ///
+    /// The name must have exactly one `%d` or `%04d` with no letter after it, and any other percent sign must be
+    /// doubled. This is stricter than for inputs, where an existing file shows that a name is literal.
     pub fn of_output(path: &Path) -> Option<Self> {
         let parts: Vec<_> = path.file_name()?.to_str()?.split("%%").collect();
         let name = parts.join("\0");
@@ -45,11 +47,12 @@ impl NumberedName {
         Some(Self::new(&before.replace('\0', "%"), digits, &after.replace('\0', "%")))
     }
 
+    /// The file name for `number`.
     pub fn with(&self, number: u64) -> String {
         format!("{}{number:0digits$}{}", self.before, self.after, digits = self.digits)
     }
 
-    /// The same name in lower case.
+    /// This pattern in lower case.
     pub fn folded(&self) -> Self {
         Self::new(&self.before.to_lowercase(), self.digits, &self.after.to_lowercase())
     }
@@ -63,6 +66,7 @@ impl NumberedName {
         })
     }
 
+    /// The number in `name`, if `name` matches this pattern.
     pub fn number_in(&self, name: &str) -> Option<u64> {
         let written = name.strip_prefix(&self.before)?.strip_suffix(&self.after)?;
         let number = written.parse().ok()?;
@@ -71,12 +75,12 @@ impl NumberedName {
 }
 
 impl Sequence {
-    /// A file that really has such a name is that file.
+    /// Whether `path` is a pattern. A path at which a file exists is not.
     pub fn is_meant_by(path: &Path) -> bool {
         NumberedName::of(path).is_some() && !path.exists()
     }
 
-    /// The sequence that a path means, for a path that no scene states.
+    /// The sequence that `path` names, for a path that does not come from a scene.
     pub fn at(path: &Path) -> Option<Self> {
         let pattern = Asset { path: path.into(), span: None, placeholder: None };
         Self::is_meant_by(path).then_some(Self { pattern, rate: None, recorded_names: None })
@@ -86,7 +90,7 @@ impl Sequence {
         Path::new(".").join(self.pattern.path.parent().unwrap_or(Path::new("")))
     }
 
-    /// By their numbers. There is at least one, or else the error is the cause.
+    /// The sequence's files by number. Fails if there are none.
     pub fn files(&self) -> Result<BTreeMap<u64, PathBuf>, String> {
         let pattern = NumberedName::of(&self.pattern.path).ok_or("its name has no `%d`")?;
         let names = match &self.recorded_names {

@@ -1,4 +1,4 @@
-//! What PNG, JPEG, TIFF and WebP files state of their colour.
+//! Reads the colour tags of PNG, JPEG, TIFF and WebP files.
 
 use std::io::{BufRead, Cursor, Seek};
 
@@ -9,11 +9,11 @@ use tiff::tags::ExtraSamples;
 use super::credits::exif_of;
 use crate::colour::{Alpha, Colour, Primaries, Transfer};
 
-/// The x and y of red, green, blue and white.
+/// The xy chromaticities of Adobe RGB's red, green, blue and white.
 const ADOBE_RGB: [[f32; 2]; 4] = [[0.64, 0.33], [0.21, 0.71], [0.15, 0.06], [0.3127, 0.329]];
 const ADOBE_RGB_GAMMA: f32 = 563.0 / 256.0;
 const EXIF_SRGB: u32 = 1;
-/// PNG counts brightness in these.
+/// PNG stores brightness in ten-thousandths of a nit.
 const STEPS_PER_NIT: f32 = 10_000.0;
 
 /// `profile` is the file's ICC profile.
@@ -35,7 +35,7 @@ pub fn colour_of_tiff(bytes: &[u8]) -> Colour {
         .get_tag_u8_vec(tiff::tags::Tag::IccProfile)
         .ok()
         .and_then(|profile| Colour::from_profile(&profile));
-    // Photoshop saves transparency in this way.
+    // Photoshop saves transparency as premultiplied alpha.
     let kinds = decoder.get_tag_u16_vec(tiff::tags::Tag::ExtraSamples).unwrap_or_default();
     let is_premultiplied = kinds.first() == Some(&ExtraSamples::AssociatedAlpha.to_u16());
     let alpha = if is_premultiplied { Alpha::Premultiplied } else { Alpha::Straight };
@@ -47,7 +47,8 @@ pub fn colour_of_png(file: impl BufRead + Seek) -> Colour {
     reader.and_then(|reader| by_chunks(reader.info())).unwrap_or(Colour::UNTAGGED)
 }
 
-/// The chunks count in the order that PNG's third edition gives: `cICP`, `iCCP`, `sRGB`, and then `cHRM` with `gAMA`.
+/// Reads the colour chunks in the order of precedence of PNG's third edition: `cICP`, `iCCP`, `sRGB`, and then `cHRM`
+/// with `gAMA`.
 fn by_chunks(info: &png::Info) -> Option<Colour> {
     if let Some(codes) = info.coding_independent_code_points {
         let colour = Colour::from_codes(codes.color_primaries, codes.transfer_function);
@@ -71,7 +72,8 @@ fn by_chunks(info: &png::Info) -> Option<Colour> {
     })
 }
 
-/// A camera that is set to Adobe RGB embeds no profile. It says so with the interoperability index `R03`.
+/// Detects Adobe RGB from EXIF. A camera that is set to Adobe RGB embeds no profile, and writes the interoperability
+/// index `R03`.
 fn by_exif(bytes: &[u8]) -> Option<Colour> {
     let exif = exif_of(bytes)?;
     let index = &exif.get_field(Tag::InteroperabilityIndex, In::PRIMARY)?.value;

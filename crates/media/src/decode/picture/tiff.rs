@@ -1,4 +1,4 @@
-//! The kinds of TIFF that the `image` crate refuses: with a palette, grey with alpha, and unusual depths.
+//! Decodes the kinds of TIFF that the `image` crate refuses: palettes, grey with alpha, and unusual depths.
 
 use std::borrow::Cow;
 use std::io::Cursor;
@@ -26,18 +26,18 @@ impl From<TiffError> for Undecodable {
     }
 }
 
-/// The decoded samples, where the file had them.
+/// The decoded samples, in the file's own layout.
 struct Samples {
     values: DecodingResult,
     bits: usize,
-    /// In samples, as are the other strides. A row starts at a whole byte.
+    /// All three strides count samples. A row starts at a whole byte.
     row_stride: usize,
     pixel_stride: usize,
     channel_stride: usize,
 }
 
 impl Samples {
-    /// From 0 to 1, unless it is a float or has a sign.
+    /// A sample's value, which goes from 0 to 1 unless the samples are floats or signed.
     fn level(&self, x: u32, y: u32, channel: usize) -> f32 {
         let index =
             y as usize * self.row_stride + x as usize * self.pixel_stride + channel * self.channel_stride;
@@ -62,7 +62,8 @@ impl Samples {
     }
 }
 
-/// The `tiff` crate will not hand out a palette's indices, but it will the same numbers as greys.
+/// Copies a palette TIFF and marks the copy as greyscale. The `tiff` crate refuses to return palette indices, but
+/// returns the same numbers as greys.
 fn relabelled_as_grey(bytes: &[u8], directory: usize) -> Option<Vec<u8>> {
     let encode = if bytes[0] == b'I' { u16::to_le_bytes } else { u16::to_be_bytes };
     let is_big_tiff = bytes[2..4] == encode(43);

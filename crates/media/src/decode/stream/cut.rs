@@ -5,10 +5,11 @@ use crate::decode::Cut;
 use crate::decode::audio::stretched;
 use crate::decode::audio::{Sound, Stereo, sample_at_rate};
 
-/// Players round times up a little. This much before the end, they still show the last picture and not the next.
+/// Streams round times up a little. This long before the end of a cut, they still show the cut's last picture.
 const LAST_MOMENT_SECONDS: f64 = 0.001;
-/// Kept for good, so that a reader who has looped does not take the decoder from one who has not yet.
-const OPENING_SECONDS: u32 = 5;
+/// This much of the start stays in memory, so that a reader that has looped does not rewind the decoder under a reader
+/// that has not.
+const HEAD_SECONDS: u32 = 5;
 
 fn starts_too_late(start: f64, length: f64) -> String {
     format!("its `start` is at {start} seconds, but it is only {length:.2} seconds long")
@@ -20,7 +21,7 @@ pub(super) fn cut_picture(stream: Box<dyn Stream>, cut: Cut) -> Box<dyn Stream> 
 
 pub fn cut_sound(sound: Box<dyn Sound>, cut: Cut, rate: u32) -> Box<dyn Sound> {
     let is_whole = Cut { speed: 1.0, ..cut } == Cut::WHOLE;
-    let part = if is_whole { sound } else { Box::new(CutSound { sound, cut, rate, opening: Vec::new() }) };
+    let part = if is_whole { sound } else { Box::new(CutSound { sound, cut, rate, head: Vec::new() }) };
     stretched(part, cut.speed)
 }
 
@@ -51,7 +52,7 @@ struct CutSound {
     sound: Box<dyn Sound>,
     cut: Cut,
     rate: u32,
-    opening: Vec<Stereo>,
+    head: Vec<Stereo>,
 }
 
 impl Sound for CutSound {
@@ -69,18 +70,18 @@ impl Sound for CutSound {
         }
         let position = first % span;
         let room = (span - position).min(samples.len() as u64) as usize;
-        if let Some(kept) = self.opening.get(position as usize..).filter(|kept| !kept.is_empty()) {
+        if let Some(kept) = self.head.get(position as usize..).filter(|kept| !kept.is_empty()) {
             let count = room.min(kept.len());
             samples[..count].copy_from_slice(&kept[..count]);
             return Ok(count);
         }
         let count = self.sound.read_some(start + position, &mut samples[..room])?;
         if self.sound.file_length() != length {
-            // The file has ended before the cut does, and may have started again by itself.
+            // The file has ended before the cut does, and may have looped by itself.
             return Ok(0);
         }
-        if position == self.opening.len() as u64 && position < u64::from(OPENING_SECONDS * self.rate) {
-            self.opening.extend(&samples[..count]);
+        if position == self.head.len() as u64 && position < u64::from(HEAD_SECONDS * self.rate) {
+            self.head.extend(&samples[..count]);
         }
         Ok(count)
     }

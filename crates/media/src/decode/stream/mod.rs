@@ -1,54 +1,58 @@
-//! Video, sound and devices. Media follow the scene's time, so whatever moves that moves them too.
+//! Plays video, sound and devices, each on a [`Player`]'s thread.
+//!
+//! Media follow the scene's time, so pausing or seeking the scene also pauses or seeks them. This folder opens the
+//! right reader for a resource, and applies its cut.
 
-mod awaited;
 mod cut;
 mod player;
 mod playhead;
+mod thread;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::audio::sound::amplified;
-use super::audio::{Follower, Listener, SAMPLE_RATE, Sound, Tap};
-use super::video::animation::Animation;
-use super::video::flipbook::Flipbook;
+use super::audio::{AudioStream, EnvelopeFollower, SAMPLE_RATE, Sound, Tap};
+use super::video::animation::AnimationStream;
+use super::video::sequence::SequenceStream;
 use super::{Location, Media, MediaSource};
 use crate::gstreamer::{self, Speaker};
 use crate::texels::Pixels;
 use cut::{cut_picture, cut_sound};
 
-pub use awaited::{AwaitedThread, TIME_TO_CLOSE};
 pub use player::Player;
 pub use playhead::Playhead;
+pub use thread::{AwaitedThread, TIME_TO_CLOSE};
 
 /// The error is the cause, in words that can follow "cannot play it: ".
 pub type Played<T> = Result<T, String>;
 
-/// The moment that media are to show.
+/// A request for the media's contents at one time.
 #[derive(Clone, Copy)]
 pub struct Cue {
     pub time: f64,
-    /// The scene's frames in a second.
+    /// The scene's frames per second.
     pub rate: f64,
-    /// It is a new frame, not the same one drawn again.
+    /// Whether this is a new frame, as opposed to the same frame drawn again.
     pub advances: bool,
-    /// What was remembered of earlier frames is dropped.
+    /// Whether to drop all state from earlier frames.
     pub restarts: bool,
 }
 
-/// What one resource holds at a cue.
+/// The contents of one resource at a cue.
 #[derive(Clone)]
 pub struct Shown {
-    /// The same allocation for as long as the picture stays the same.
+    /// Stays the same `Arc` while the picture does not change.
     pub pixels: Arc<Pixels>,
-    /// The position within the file.
+    /// The position within the file, in seconds.
     pub time: f64,
-    /// What a clip states of its length in seconds and of its frames in each, or else zero.
+    /// The length in seconds that a clip declares, or else zero.
     pub duration: f64,
+    /// The frame rate that a clip declares, or else zero.
     pub rate: f64,
     /// A pixel's width over its height, as a player would show it.
     pub pixel_aspect: f64,
-    /// That of the band which it was opened for, if any.
+    /// The level of the resource's frequency band, if it has one.
     pub level: f64,
 }
 
@@ -58,22 +62,22 @@ impl Shown {
     }
 }
 
-/// An open resource. Its calls may block, so it lives on a thread of its own.
+/// An open resource. Calls may block, so each stream lives on a thread of its own.
 pub(crate) trait Stream {
     fn show(&mut self, cue: Cue) -> Played<Shown>;
 
-    /// In seconds, once its end has been met. `rate` is that of the cues.
+    /// The length in seconds, once the end has been reached. `rate` is the scene's frame rate.
     fn length(&self, _rate: f64) -> Option<f64> {
         None
     }
 
-    /// Why it may not look as the user expects, in words that can follow its name. Further lines are advice.
+    /// Why the resource may not look as the user expects, in words that can follow the resource's name.
     fn caution(&self) -> Option<String> {
         None
     }
 }
 
-/// A stream that shows the same at any time.
+/// A stream whose contents never change.
 struct Still(Shown);
 
 impl Stream for Still {
@@ -86,21 +90,20 @@ fn open(media: &Media, pace: &Pace) -> Played<Box<dyn Stream>> {
     if let MediaSource::Placeholder { .. } = media.source {
         return Ok(Box::new(Still(player::placeholder(media))));
     }
-    let audience = pace.audience.as_ref().filter(|_| !media.is_muted);
-    let playhead = audience.map(|audience| audience.playhead.clone());
+    let playhead = match &pace.audience {
+        Some(audience) if !media.is_muted => Some(audience.playhead.clone()),
+        _ => None,
+    };
     if !media.gives_picture() {
-        let sound = match pace.microphone.clone().filter(|_| media.source == MediaSource::Microphone) {
-            Some(tap) => Box::new(tap),
-            None => sound_of(media, SAMPLE_RATE, pace.never_waits)?
+        let is_microphone = media.source == MediaSource::Microphone;
+        let sound = match &pace.microphone {
+            Some(tap) if is_microphone => Box::new(tap.clone()),
+            _ => sound_of(media, SAMPLE_RATE, pace.never_waits)?
                 .ok_or("the clip that it follows has no sound")?,
         };
         return Ok(match media.band {
-            Some(band) => Box::new(Follower::new(sound, band)),
-            None => Box::new(Listener::new(
-                media,
-                sound,
-                playhead.filter(|_| media.source != MediaSource::Microphone),
-            )),
+            Some(band) => Box::new(EnvelopeFollower::new(sound, band)),
+            None => Box::new(AudioStream::new(media, sound, if is_microphone { None } else { playhead })),
         });
     }
     let picture = cut_picture(picture_of(media, pace.never_waits)?, media.cut);
@@ -110,7 +113,7 @@ fn open(media: &Media, pace: &Pace) -> Played<Box<dyn Stream>> {
     Ok(Box::new(WithSound { picture, _speaker: speaker }))
 }
 
-/// A picture whose sound plays for as long as it is open.
+/// A picture stream whose sound plays until the stream is dropped.
 struct WithSound {
     picture: Box<dyn Stream>,
     _speaker: Option<Speaker>,
@@ -126,32 +129,34 @@ impl Stream for WithSound {
     }
 }
 
-/// All of the file, whatever its cut.
-fn picture_of(media: &Media, is_hurried: bool) -> Played<Box<dyn Stream>> {
+/// Opens the picture of the whole file, ignoring the cut.
+fn picture_of(media: &Media, is_realtime: bool) -> Played<Box<dyn Stream>> {
     match &media.source {
-        MediaSource::Sequence(sequence) => Ok(Box::new(Flipbook::open(sequence, media.picture_options())?)),
-        MediaSource::Video(Location::File(file)) if Animation::reads(&file.path) => {
-            Ok(Box::new(Animation::open(&file.path, media.picture_options())?))
+        MediaSource::Sequence(sequence) => {
+            Ok(Box::new(SequenceStream::open(sequence, media.picture_options())?))
         }
-        _ => gstreamer::picture(media, is_hurried),
+        MediaSource::Video(Location::File(file)) if AnimationStream::reads(&file.path) => {
+            Ok(Box::new(AnimationStream::open(&file.path, media.picture_options())?))
+        }
+        _ => gstreamer::picture(media, is_realtime),
     }
 }
 
 /// The file or the address that a resource's sound would come from.
 fn sound_location(media: &Media) -> Option<&Location> {
     match &media.source {
-        MediaSource::Video(Location::File(file)) if Animation::reads(&file.path) => None,
+        MediaSource::Video(Location::File(file)) if AnimationStream::reads(&file.path) => None,
         MediaSource::Video(location) | MediaSource::Audio(location) => Some(location),
         _ => None,
     }
 }
 
-/// As it is cut, and at its own loudness. `None` if it has none.
-fn sound_of(media: &Media, rate: u32, is_hurried: bool) -> Played<Option<Box<dyn Sound>>> {
+/// Opens a resource's sound with its cut applied, but not its volume. `None` if the resource has no sound.
+fn sound_of(media: &Media, rate: u32, is_realtime: bool) -> Played<Option<Box<dyn Sound>>> {
     let whole = match (&media.source, sound_location(media)) {
-        (MediaSource::Microphone, _) => Some(gstreamer::microphone(is_hurried)?),
-        (MediaSource::Audio(_), Some(location)) => Some(gstreamer::sound_file(location, rate, is_hurried)?),
-        (_, Some(location)) => gstreamer::sound_of_clip(location, rate, is_hurried)?,
+        (MediaSource::Microphone, _) => Some(gstreamer::microphone(is_realtime)?),
+        (MediaSource::Audio(_), Some(location)) => Some(gstreamer::sound_file(location, rate, is_realtime)?),
+        (_, Some(location)) => gstreamer::sound_of_clip(location, rate, is_realtime)?,
         (_, None) => None,
     };
     Ok(whole.map(|sound| cut_sound(sound, media.cut, rate)))
@@ -162,7 +167,7 @@ pub fn may_be_heard(media: &Media) -> bool {
     !media.is_muted && sound_location(media).is_some()
 }
 
-/// What a resource adds to the sound of a movie, with so many samples in a second.
+/// The sound that a resource adds to an exported movie, at `rate` samples per second.
 pub fn soundtrack(media: &Media, rate: u32) -> Played<Option<Box<dyn Sound>>> {
     if !may_be_heard(media) {
         return Ok(None);
@@ -170,9 +175,12 @@ pub fn soundtrack(media: &Media, rate: u32) -> Played<Option<Box<dyn Sound>>> {
     Ok(sound_of(media, rate, false)?.map(|sound| amplified(sound, media.volume)))
 }
 
-/// The rate that it is stored with. `None` if there is no soundtrack, or it cannot be played.
+/// The sample rate that a resource's sound is stored at. `None` if the sound is muted, missing or unplayable.
 pub fn soundtrack_rate(media: &Media) -> Option<u32> {
-    gstreamer::stored_rate(sound_location(media).filter(|_| !media.is_muted)?)
+    if media.is_muted {
+        return None;
+    }
+    gstreamer::stored_rate(sound_location(media)?)
 }
 
 /// The files on this machine that a resource plays.
@@ -188,13 +196,14 @@ pub fn files_of(media: &Media) -> Vec<PathBuf> {
     }
 }
 
-/// The default is that of an export: every frame gets exactly its own media, and nothing is heard.
+/// How media are played. The default suits an export: each frame waits for exactly its own media, and the speakers are
+/// silent.
 #[derive(Clone, Default)]
 pub struct Pace {
-    /// A frame takes what is ready, and devices give their newest.
+    /// Whether playback is in real time: a frame takes what is ready, and devices give their newest data.
     pub never_waits: bool,
     pub audience: Option<Audience>,
-    /// It takes the place of the device.
+    /// If set, microphone resources read this tap instead of the device.
     pub microphone: Option<Tap>,
 }
 
@@ -206,7 +215,7 @@ pub struct Audience {
     pub wake: Arc<dyn Fn() + Send + Sync>,
 }
 
-/// What this machine's GStreamer has, of the elements that the program can use.
+/// Which of the elements that grimoire can use are in this machine's GStreamer.
 #[derive(serde::Serialize)]
 pub struct Installed {
     pub version: String,

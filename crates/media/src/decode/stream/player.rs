@@ -1,4 +1,4 @@
-//! One resource on its own thread, so that no frame of a window has to wait for a decoder or a device.
+//! Plays one resource on its own thread, so that a window's frame never has to wait for a decoder or a device.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender, unbounded};
 
 use super::{Cue, Pace, Played, Shown, Stream, open};
-use crate::decode::audio::Painter;
+use crate::decode::audio::SoundTexture;
 use crate::decode::picture::placeholder;
 use crate::decode::{Media, Placeholder};
 use crate::texels::{Precision, Texels};
@@ -14,7 +14,7 @@ use crate::texels::{Precision, Texels};
 /// A window tries a failed resource again this often, since cameras get plugged in and servers come back.
 const RETRY_INTERVAL: Duration = Duration::from_secs(3);
 
-/// With a fault, what is shown is a stand-in.
+/// A player's response to a cue. After an error, `shown` is a placeholder if the resource is optional, and else `None`.
 #[derive(Default)]
 pub struct Answer {
     pub shown: Option<Shown>,
@@ -29,7 +29,7 @@ pub struct Player {
     answered: u64,
     last_time: Option<f64>,
     pub latest: Answer,
-    /// What it shows depends on the frames before.
+    /// Whether the contents depend on earlier frames.
     pub remembers: bool,
 }
 
@@ -49,7 +49,10 @@ impl Player {
         }
     }
 
-    /// With no deadline it waits for the last cue. With one, it spares the wait if the thread is behind anyway.
+    /// Collects responses into `latest`.
+    ///
+    /// With no deadline, waits for the response to the last cue. With a deadline, waits only if the thread is at most
+    /// one cue behind.
     pub fn receive(&mut self, deadline: Option<Instant>) {
         while self.answered < self.sent {
             let answer = match deadline {
@@ -70,14 +73,14 @@ impl Player {
 
 pub fn placeholder(media: &Media) -> Shown {
     if !media.gives_picture() {
-        return Shown::new(Painter::new(media.layout, media.bands, media.history).pixels(), 0.0);
+        return Shown::new(SoundTexture::new(media.layout, media.bands, media.history).pixels(), 0.0);
     }
     let picture = placeholder::picture(Placeholder::Picture);
     let texels = Texels::plane(picture.dimensions().into(), 4, Precision::U8, picture.into_raw());
     Shown::new(Arc::new(texels.into()), 0.0)
 }
 
-/// Decoders of pictures have been known to panic on damaged files.
+/// Turns a panic into an error, since picture decoders have been known to panic on damaged files.
 fn guarded<T>(work: impl FnOnce() -> Played<T>) -> Played<T> {
     grimoire_diagnostics::guard::guarded(work)
         .unwrap_or(Err("its decoder failed, so it may be damaged".into()))

@@ -1,4 +1,4 @@
-//! Plays an animated GIF, PNG or WebP. It holds one frame, and decodes from the start to go back.
+//! Plays an animated GIF, PNG or WebP. Only one frame is kept, so going back decodes again from the start.
 
 use std::fs::File;
 use std::io::{BufReader, Read};
@@ -18,23 +18,23 @@ use crate::decode::stream::{Cue, Played, Shown, Stream};
 use crate::decode::{Facts, Length, Transparency};
 use crate::texels::Pixels;
 
-/// Browsers and ffmpeg show a frame for this long if it states a hundredth of a second or less.
+/// Browsers and ffmpeg use this delay for a frame that declares a delay of 0 or 10 ms.
 const USUAL_DELAY: Duration = Duration::from_millis(100);
 const SHORTEST_DELAY: Duration = Duration::from_millis(10);
 const TOLERANCE_SECONDS: f64 = 1e-5;
 const DEEP_APNG: &str = "an animated PNG can have only 8 bits a channel\n\
     ffmpeg can convert it: `ffmpeg -i FILE -c:v png out.mov`";
 
-pub struct Animation {
+pub struct AnimationStream {
     path: PathBuf,
     options: PictureOptions,
-    /// Those after the current one. A still picture has none.
-    frames: Option<Decoder>,
+    /// The frames after the current frame. `None` for a still picture.
+    frames: Option<FrameDecoder>,
     current: Arc<Pixels>,
-    /// The seconds of the file in which the current frame is shown.
+    /// The current frame is shown from `start` to `end`, in seconds of the file.
     start: f64,
     end: f64,
-    /// Known once the end has been seen.
+    /// The file's length in seconds, once its end has been reached.
     length: Option<f64>,
 }
 
@@ -52,12 +52,12 @@ fn within_limits<T: ImageDecoder>(mut decoder: T) -> Result<T, Undecodable> {
 }
 
 /// The frames that are still to be decoded.
-struct Decoder {
+struct FrameDecoder {
     frames: Frames<'static>,
     colour: Colour,
 }
 
-impl Decoder {
+impl FrameDecoder {
     /// `None` for a still picture.
     fn open(path: &Path) -> Result<Option<Self>, Undecodable> {
         let unreadable = |error| Undecodable::Other(describe_io(&error));
@@ -89,7 +89,7 @@ impl Decoder {
         Ok(Some(Self { frames, colour }))
     }
 
-    /// The next frame, and its seconds.
+    /// The next frame, and its duration in seconds.
     fn next(&mut self) -> Played<Option<(Decoded, f64)>> {
         let Some(frame) = self.frames.next() else { return Ok(None) };
         let frame = frame.map_err(|error| Undecodable::from(error).to_string())?;
@@ -107,13 +107,13 @@ fn pixels(picture: Decoded, options: PictureOptions) -> Arc<Pixels> {
     Arc::new(Pixels { is_flipped: options.flip_v, ..texels.into() })
 }
 
-impl Animation {
+impl AnimationStream {
     pub fn reads(path: &Path) -> bool {
         matches!(format_of(path), Some(ImageFormat::Gif | ImageFormat::Png | ImageFormat::WebP))
     }
 
     pub fn open(path: &Path, options: PictureOptions) -> Played<Self> {
-        let mut frames = Decoder::open(path).map_err(|cause| cause.to_string())?;
+        let mut frames = FrameDecoder::open(path).map_err(|cause| cause.to_string())?;
         let (first, end) = match &mut frames {
             Some(frames) => frames.next()?.ok_or("it holds no picture")?,
             None => (picture::read_file(path)?, f64::INFINITY),
@@ -129,7 +129,7 @@ impl Animation {
         })
     }
 
-    /// Returns false at the end.
+    /// Moves to the next frame. Returns false at the end.
     fn advance(&mut self) -> Played<bool> {
         let Some(frames) = &mut self.frames else { return Ok(false) };
         let Some((picture, seconds)) = frames.next()? else { return Ok(false) };
@@ -140,12 +140,14 @@ impl Animation {
     }
 }
 
-/// `None` unless it is one of these with more than one picture. Its rate is that of the briefest.
+/// Probes an animated GIF, PNG or WebP. `None` for other files and for single frames. The shortest frame sets the rate.
 pub fn facts_of_animation(path: &Path) -> Played<Option<Facts>> {
-    if !Animation::reads(path) {
+    if !AnimationStream::reads(path) {
         return Ok(None);
     }
-    let Some(mut decoder) = Decoder::open(path).map_err(|cause| cause.to_string())? else { return Ok(None) };
+    let Some(mut decoder) = FrameDecoder::open(path).map_err(|cause| cause.to_string())? else {
+        return Ok(None);
+    };
     let mut facts = Facts::default();
     let mut durations = Vec::new();
     while let Some((picture, seconds)) = decoder.next()? {
@@ -161,7 +163,7 @@ pub fn facts_of_animation(path: &Path) -> Played<Option<Facts>> {
     Ok((durations.len() > 1).then_some(facts))
 }
 
-impl Stream for Animation {
+impl Stream for AnimationStream {
     fn show(&mut self, cue: Cue) -> Played<Shown> {
         let time = cue.time.max(0.0) + TOLERANCE_SECONDS;
         let position = self.length.map_or(time, |length| time % length);

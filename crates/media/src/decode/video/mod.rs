@@ -1,4 +1,4 @@
-//! Moving pictures that need no GStreamer: animated files and numbered pictures.
+//! Plays moving pictures that need no GStreamer: animated GIF, PNG and WebP files, and sequences of numbered pictures.
 
 pub mod animation;
-pub mod flipbook;
+pub mod sequence;

@@ -1,8 +1,8 @@
-//! Puts encoded frames and sound into Matroska, of which WebM is a part.
+//! Muxes encoded frames and sound into Matroska, of which WebM is a subset.
 //!
 //! GStreamer's muxer cannot store alpha, takes no plain RGB, and gives each file a date and random numbers.
 
-use std::io::{self, Seek, Write};
+use std::io::{self, Write};
 
 use webm_iterable::matroska_spec::{Block, Master, MatroskaSpec as Tag, SimpleBlock};
 use webm_iterable::{WebmWriter, WriteOptions};
@@ -14,7 +14,7 @@ const SOUND_TRACK: u64 = 2;
 const CUES_ID: [u8; 4] = [0x1c, 0x53, 0xbb, 0x6b];
 /// A segment's id, and then its length as a mark and seven bytes.
 const SEGMENT_HEAD_BYTES: usize = 12;
-/// Room at the start to say where the index is.
+/// The space reserved at the start of the segment for a pointer to the index.
 const POINTER_BYTES: usize = 40;
 const MAX_CLUSTER_BYTES: usize = 4 << 20;
 
@@ -22,7 +22,7 @@ pub struct PictureTrack {
     pub codec: &'static str,
     pub size: [u32; 2],
     pub rate: f64,
-    /// What else is said of its frames.
+    /// Further elements for the track's `Video` element.
     pub details: Vec<Tag>,
 }
 
@@ -30,13 +30,13 @@ pub struct SoundTrack {
     pub codec: &'static str,
     pub rate: u32,
     pub bits: Option<u64>,
-    /// What else is said of the track.
+    /// Further elements for the track's entry.
     pub details: Vec<Tag>,
 }
 
-pub struct Contents {
+pub struct MatroskaHeader {
     pub doc_type: &'static str,
-    /// Times are rounded to so many nanoseconds.
+    /// The unit of all timestamps, in nanoseconds.
     pub tick: u64,
     pub picture: PictureTrack,
     pub sound: Option<SoundTrack>,
@@ -45,11 +45,11 @@ pub struct Contents {
 
 pub struct Matroska<W> {
     out: W,
-    contents: Contents,
-    /// Of the next cluster, from the start of the segment's contents.
+    contents: MatroskaHeader,
+    /// The offset of the next cluster from the start of the segment's contents.
     position: u64,
     cluster: Option<Cluster>,
-    /// `None` for a stream, in which nobody seeks.
+    /// The cue points. `None` for a stream, which cannot seek.
     index: Option<Vec<Tag>>,
     frames: u64,
 }
@@ -64,7 +64,7 @@ fn full(children: impl Into<Vec<Tag>>) -> Master<Tag> {
     Master::Full(children.into())
 }
 
-/// The start of a segment of unknown length, and then these.
+/// Encodes the start of a segment of unknown length, followed by `children`.
 fn segment(children: &[Tag]) -> io::Result<Vec<u8>> {
     let mut writer = WebmWriter::new(Vec::new());
     let unknown_length = WriteOptions::is_unknown_sized_element();
@@ -79,7 +79,8 @@ fn encode(child: Tag) -> io::Result<Vec<u8>> {
     Ok(segment(&[child])?.split_off(SEGMENT_HEAD_BYTES))
 }
 
-/// BT.709's primaries, as planes in the limited range or as RGB in the full one. `transfer` is a code point of H.273.
+/// A `Colour` element with BT.709's primaries, for limited-range YCbCr or full-range RGB. `transfer` is an H.273 code
+/// point.
 pub fn colour(is_rgb: bool, transfer: u8) -> Tag {
     let (matrix, range) = if is_rgb { (0, 2) } else { (1, 1) };
     Tag::Colour(full([
@@ -91,14 +92,14 @@ pub fn colour(is_rgb: bool, transfer: u8) -> Tag {
 }
 
 fn track(number: u64, codec: &str, details: impl IntoIterator<Item = Tag>) -> Tag {
-    // The format's numbers for the kinds of track are those that we give the tracks.
+    // Our track numbers equal Matroska's track types: 1 for video and 2 for audio.
     let mut tags = vec![Tag::TrackNumber(number), Tag::TrackUID(number), Tag::TrackType(number)];
     tags.extend([Tag::FlagLacing(0), Tag::Language("und".into()), Tag::CodecID(codec.into())]);
     tags.extend(details);
     Tag::TrackEntry(full(tags))
 }
 
-impl Contents {
+impl MatroskaHeader {
     fn tracks(&self) -> Tag {
         let picture = &self.picture;
         let [width, height] = picture.size.map(u64::from);
@@ -126,7 +127,7 @@ impl Contents {
         writer.into_inner().map_err(io::Error::other)
     }
 
-    /// All of the segment before its first cluster. Its length does not depend on the two numbers.
+    /// Encodes the segment up to its first cluster. The result has the same length for any arguments.
     fn segment_start(&self, seconds: f64, index_position: Option<u64>) -> io::Result<Vec<u8>> {
         let mut tags = Vec::new();
         let mut room = POINTER_BYTES;
@@ -151,8 +152,8 @@ impl Contents {
 }
 
 impl<W: Write> Matroska<W> {
-    /// `seconds` is how long it is meant to be. A file must be closed, and a stream only flushed.
-    pub fn start(mut out: W, contents: Contents, seconds: f64, is_file: bool) -> io::Result<Self> {
+    /// Writes the header. `seconds` is the expected duration. A file must then be closed, and a stream only flushed.
+    pub fn start(mut out: W, contents: MatroskaHeader, seconds: f64, is_file: bool) -> io::Result<Self> {
         let start = contents.segment_start(seconds, None)?;
         out.write_all(&contents.file_type()?)?;
         out.write_all(&start)?;
@@ -160,16 +161,12 @@ impl<W: Write> Matroska<W> {
         Ok(Self { out, contents, position, cluster: None, index: is_file.then(Vec::new), frames: 0 })
     }
 
-    pub fn frames(&self) -> u64 {
-        self.frames
-    }
-
-    /// When the next frame is shown.
+    /// The time of the next frame.
     pub fn seconds(&self) -> f64 {
         self.frames as f64 / self.contents.picture.rate
     }
 
-    /// Makes sure of a cluster that can take a block, and returns the block's time within it.
+    /// Starts a new cluster if the current one cannot take a block, and returns the block's time within its cluster.
     fn place(&mut self, seconds: f64, bytes: usize) -> io::Result<i16> {
         let time = self.contents.ticks(seconds).round() as u64;
         let offset = |cluster: &Cluster| i16::try_from(time as i64 - cluster.time as i64).ok();
@@ -187,13 +184,13 @@ impl<W: Write> Matroska<W> {
         self.cluster.as_mut().expect("the block has been placed").tags.push(block);
     }
 
-    /// A key frame needs none before it.
+    /// Adds an encoded frame. Each key frame starts a cluster and gets a cue point.
     pub fn push_frame(&mut self, frame: &[u8], alpha: Option<&[u8]>, is_key: bool) -> io::Result<()> {
         if is_key {
             self.flush()?;
         }
         let offset = self.place(self.seconds(), frame.len())?;
-        if let Some(index) = self.index.as_mut().filter(|_| is_key) {
+        if is_key && let Some(index) = &mut self.index {
             let time = self.contents.ticks(self.frames as f64 / self.contents.picture.rate).round() as u64;
             let place = [Tag::CueTrack(PICTURE_TRACK), Tag::CueClusterPosition(self.position)];
             index.push(Tag::CuePoint(full([Tag::CueTime(time), Tag::CueTrackPositions(full(place))])));
@@ -216,7 +213,7 @@ impl<W: Write> Matroska<W> {
         Ok(())
     }
 
-    /// `padding` is how many seconds at its end are not to be played.
+    /// Adds a packet that starts at `seconds`. Players drop the last `padding` seconds of the packet.
     pub fn push_sound(&mut self, packet: &[u8], seconds: f64, padding: f64) -> io::Result<()> {
         let offset = self.place(seconds, packet.len())?;
         self.add(if padding > 0.0 {
@@ -242,8 +239,14 @@ impl<W: Write> Matroska<W> {
     }
 }
 
-impl<W: Write + Seek> Matroska<W> {
-    /// Adds the index, and goes back to say where that is and how long the movie.
+/// WebM is the only Matroska that goes to a file, and its encoders need GStreamer.
+#[cfg(feature = "gstreamer")]
+impl<W: Write + io::Seek> Matroska<W> {
+    pub fn frames(&self) -> u64 {
+        self.frames
+    }
+
+    /// Adds the index, and rewrites the header with the index's position and the true duration.
     pub fn close(mut self) -> io::Result<()> {
         self.flush()?;
         let index_position = self.position;

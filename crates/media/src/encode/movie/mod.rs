@@ -1,19 +1,13 @@
-//! Frames and sound as one movie.
+//! Writes frames and sound as a movie.
+//!
+//! `planes` converts frames to an encoder's pixel layout. `compressed` writes MP4, MOV and WebM through GStreamer, and
+//! `stdout` streams uncompressed frames. `matroska` is the muxer for both WebM and that stream.
 
 #[cfg(feature = "gstreamer")]
-mod encoders;
-#[cfg(feature = "gstreamer")]
-mod h264;
-#[cfg(feature = "gstreamer")]
-mod header;
-#[cfg_attr(not(feature = "gstreamer"), allow(dead_code))]
+mod compressed;
 mod matroska;
 mod planes;
-#[cfg(feature = "gstreamer")]
-mod quicktime;
-mod stream;
-#[cfg(feature = "gstreamer")]
-mod webm;
+mod stdout;
 
 use std::path::Path;
 
@@ -31,11 +25,11 @@ pub enum Container {
     Mp4,
     /// VP9 and Opus.
     Webm,
-    /// ProRes and plain samples.
+    /// ProRes and PCM.
     Mov,
-    /// Plain pixels and samples, on standard output.
+    /// Uncompressed frames and samples in Matroska, on standard output.
     Stream {
-        /// The frames have 16 bits a channel, and not 8.
+        /// Whether the frames have 16 bits a channel instead of 8.
         is_deep: bool,
     },
 }
@@ -43,7 +37,7 @@ pub enum Container {
 impl Container {
     pub fn layout(self, size: [u32; 2], has_alpha: bool) -> Layout {
         match self {
-            // H.264 halves the resolution of colour only if both sides are even.
+            // H.264 can subsample chroma only if both sides are even.
             Self::Mp4 if size.iter().any(|side| side % 2 == 1) => Layout::Yuv444,
             Self::Webm if has_alpha => Layout::Yuv420AndAlpha,
             Self::Mp4 | Self::Webm => Layout::Yuv420,
@@ -67,16 +61,15 @@ impl Container {
     }
 }
 
-/// What a movie is to hold.
-#[cfg_attr(not(feature = "gstreamer"), allow(dead_code))]
+/// The format and contents of a movie.
 pub struct MovieSettings {
     pub container: Container,
     pub size: [u32; 2],
     pub rate: f64,
-    /// Unless it is cut short.
+    /// The expected duration. An interrupted export is shorter.
     pub seconds: f64,
     pub has_alpha: bool,
-    /// `None` if it has no sound.
+    /// `None` for a silent movie.
     pub sample_rate: Option<u32>,
     pub compression: Compression,
     pub quality: Option<u8>,
@@ -87,33 +80,22 @@ impl MovieSettings {
     pub fn layout(&self) -> Layout {
         self.container.layout(self.size, self.has_alpha)
     }
-
-    /// From 0 to 100. At the usual one, the eye finds no loss.
-    #[cfg(feature = "gstreamer")]
-    fn quality(&self) -> f64 {
-        self.quality.map_or(75.0, f64::from)
-    }
 }
 
 pub trait MovieWriter {
     /// Takes one frame in the movie's layout, and the samples that last as long.
     fn push(&mut self, planes: Vec<u8>, samples: &[Stereo]) -> Result<(), Diagnostic>;
 
-    /// `None` if there is no file to be given its name.
+    /// Ends the movie, and returns the file that must still be finished. `None` for standard output.
     fn close(self: Box<Self>) -> Result<Option<PendingFile>, Diagnostic>;
 }
 
 pub fn start_movie(path: &Path, settings: &MovieSettings) -> Result<Box<dyn MovieWriter>, Diagnostic> {
     Ok(match settings.container {
-        Container::Stream { .. } => Box::new(stream::Stream::start(settings)?),
+        Container::Stream { .. } => Box::new(stdout::StdoutMovie::start(settings)?),
         #[cfg(feature = "gstreamer")]
-        Container::Mp4 | Container::Mov => Box::new(quicktime::QuickTime::create(path, settings)?),
-        #[cfg(feature = "gstreamer")]
-        Container::Webm => Box::new(webm::Webm::create(path, settings)?),
+        _ => compressed::start(path, settings)?,
         #[cfg(not(feature = "gstreamer"))]
-        _ => {
-            let cause = "this grimoire was built without GStreamer; build it with the `media` feature";
-            return Err(crate::files::unwritable(path, cause));
-        }
+        _ => return Err(crate::files::unwritable(path, crate::gstreamer::CAUSE)),
     })
 }

@@ -1,29 +1,29 @@
-//! From RGB to the planes of a movie: BT.709, in the limited range.
+//! Converts RGB frames to the planes of a movie: BT.709 YCbCr in the limited range.
 
 use image::{DynamicImage, RgbImage, RgbaImage};
 
-use crate::colour::ycbcr::{encode_byte, encode_ten_bits};
+use crate::colour::ycbcr::Matrix;
 use crate::encode::picture::sixteen_bits;
 
-/// How an encoder wants a frame. Planes are as GStreamer lays them out, with rows padded to four bytes.
+/// The pixel layout that an encoder takes. Planes are laid out as in GStreamer, with rows padded to four bytes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
     Yuv420,
     Yuv444,
     /// Two frames of 4:2:0. The luma of the second is the alpha.
     Yuv420AndAlpha,
-    /// This and the next two have 10 bits a level.
+    /// The three deep planar layouts have 10 bits a channel.
     DeepYuv422,
     DeepYuv444,
     DeepYuva444,
-    /// RGB or RGBA, as it was drawn.
+    /// Interleaved RGB or RGBA bytes, as rendered.
     Packed,
     /// Packed pixels with 16 bits a channel, little-endian.
     DeepPacked,
 }
 
 impl Layout {
-    /// It is made from floats.
+    /// Whether the layout has more than 8 bits a channel, and so is made from floats.
     pub fn is_deep(self) -> bool {
         matches!(self, Self::DeepYuv422 | Self::DeepYuv444 | Self::DeepYuva444 | Self::DeepPacked)
     }
@@ -45,7 +45,32 @@ impl Layout {
     }
 }
 
-/// Ends a row. Since the padding repeats the edge, 4:2:0 of an odd size is also a frame of the next even size.
+/// For Y, U and V in BT.709's limited range: the level of black, and the weights of red, green and blue in 16-bit fixed point.
+const BYTE_WEIGHTS: [(i32, [i32; 3]); 3] =
+    [(16, [11_966, 40_254, 4_064]), (128, [-6_596, -22_188, 28_784]), (128, [28_784, -26_145, -2_639])];
+
+/// The byte that a movie holds in plane 0, 1 or 2. `sum` is the sum of four pixels' RGB bytes.
+#[inline]
+fn encode_byte(plane: usize, sum: [i32; 3]) -> u8 {
+    let (black, [red, green, blue]) = BYTE_WEIGHTS[plane];
+    (black + ((red * sum[0] + green * sum[1] + blue * sum[2] + (1 << 17)) >> 18)) as u8
+}
+
+/// The Y, U, V and alpha that a movie holds for a pixel of floats, in ten bits and not yet rounded.
+#[inline]
+fn encode_ten_bits(pixel: &[f32]) -> [f32; 4] {
+    // This also makes a NaN black, as in an 8-bit picture.
+    let shown = |channel: usize| {
+        pixel.get(channel).map_or(1.0, |&level| if level > 0.0 { level.min(1.0) } else { 0.0 })
+    };
+    let [red, green, blue, alpha] = [0, 1, 2, 3].map(shown);
+    let luma = Matrix::BT709.luma([red, green, blue]);
+    let chroma = |difference: f32| 512.0 + 896.0 * difference;
+    [64.0 + 876.0 * luma, chroma((blue - luma) / 1.8556), chroma((red - luma) / 1.5748), 1023.0 * alpha]
+}
+
+/// Pads a row to four bytes. The padding repeats the edge, so a 4:2:0 frame of odd size is also valid at the next even
+/// size.
 fn pad(bytes: &mut Vec<u8>) {
     bytes.resize(bytes.len().next_multiple_of(4), bytes.last().copied().unwrap_or(0));
 }
@@ -82,7 +107,7 @@ fn planes(image: &RgbImage, has_full_colour: bool) -> Vec<u8> {
     bytes
 }
 
-/// Doubles a frame of 4:2:0 with a grey one, which has the full range.
+/// Appends a second 4:2:0 frame whose full-range luma is the image's alpha.
 fn append_alpha(image: &RgbaImage, bytes: &mut Vec<u8>) {
     let length = 2 * bytes.len();
     for row in image.rows() {
@@ -108,7 +133,7 @@ fn deep_planes(image: &DynamicImage, has_full_colour: bool) -> Vec<u8> {
             if has_full_colour || plane == 0 {
                 bytes.extend((0..width).map(level).flat_map(stored));
             } else {
-                // Each colour sample stands on an even pixel.
+                // Chroma samples are co-sited with the even pixels.
                 let smoothed = |x: usize| (level(x.saturating_sub(1)) + 2.0 * level(x) + level(x + 1)) / 4.0;
                 bytes.extend((0..width).step_by(2).map(smoothed).flat_map(stored));
             }

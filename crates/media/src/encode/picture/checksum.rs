@@ -1,4 +1,6 @@
-//! The checksum at the end of a picture's label. An editor may keep the label, and the checksum then shows the edit.
+//! The checksum at the end of a picture's label, which is the JSON text that marks a file as grimoire's.
+//!
+//! An image editor may keep the label, and the checksum then reveals the edit.
 //!
 //! The checksum is the CRC-32 of the file, without the checksum's digits and the six bytes after them. These bytes end the
 //! label and, in a PNG, hold the CRC of the label's chunk.
@@ -13,7 +15,7 @@ const KEY: &str = r#","checksum":""#;
 const DIGITS: usize = 8;
 const LABEL_END: &str = r#""}"#;
 const PNG_CRC_BYTES: usize = 4;
-/// A label is this near the start of its file, or else, as in a TIFF, that near the end.
+/// A label lies within `HEAD_BYTES` of its file's start or, as in a TIFF, within `TAIL_BYTES` of the end.
 const HEAD_BYTES: u64 = 64 << 10;
 const TAIL_BYTES: u64 = 4 << 20;
 
@@ -64,7 +66,7 @@ fn checksum_of(file: &File, digits_at: u64) -> io::Result<u32> {
     Ok(crc.0.finalize())
 }
 
-/// Puts the checksum into a whole file that was written with the blank form of `label`.
+/// Patches the checksum into a complete file that was written with the blank form of `label`.
 pub fn fill_in(mut file: &File, label: &str, format: PictureFormat) -> io::Result<()> {
     let digits_at = position_of_digits(file, &with_blank(label))?;
     let label = label_with(label, checksum_of(file, digits_at)?);
@@ -76,7 +78,7 @@ pub fn fill_in(mut file: &File, label: &str, format: PictureFormat) -> io::Resul
     file.write_all(&patch)
 }
 
-/// Whether a picture with this label is as it was written. A label with no checksum can show no edit.
+/// Whether a picture with this label is unchanged since it was written. A label with no checksum counts as unchanged.
 pub fn is_unedited(path: &Path, label: &str) -> bool {
     let Some((_, stated)) = label.rsplit_once(KEY) else { return true };
     let actual = || {

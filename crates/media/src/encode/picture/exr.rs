@@ -1,4 +1,4 @@
-//! OpenEXR, of 32-bit floats. Its viewers expect linear light with premultiplied alpha.
+//! Writes OpenEXR with 32-bit floats. EXR viewers expect linear light with premultiplied alpha.
 
 use std::fs::File;
 use std::io::{self, BufReader, Seek, Write};
@@ -9,15 +9,15 @@ use exr::meta::attribute::{AttributeValue, ChannelDescription, LineOrder, Sample
 use exr::meta::header::Header;
 use exr::meta::{BlockDescription, MetaData};
 
-use super::{LABEL_KEY, PictureSettings, Saved, judge};
+use super::{LABEL_KEY, PictureSettings, Saved, classify};
 use crate::colour::{Colorspace, to_linear};
 use crate::encode::{Compression, Metadata, Strips};
 
 fn header(strips: &Strips, settings: &PictureSettings) -> Header {
-    // The format has its channels in the order of the alphabet.
+    // EXR stores channels in alphabetical order.
     let names = &["A", "B", "G", "R"][usize::from(!strips.has_alpha)..];
     let channels = names.iter().map(|name| ChannelDescription::named(*name, SampleType::F32)).collect();
-    // Each of these has blocks of one row.
+    // All these methods use blocks of one row.
     let compression = match settings.compression {
         Compression::None => exr::compression::Compression::Uncompressed,
         Compression::Fast => exr::compression::Compression::RLE,
@@ -44,7 +44,7 @@ fn add_metadata(header: &mut Header, Metadata { credits, timecode, transfer: _ }
     };
     header.own_attributes.owner = text_of(&[exif::Tag::Copyright, exif::Tag::Artist]);
     header.own_attributes.capture_date = text_of(&[exif::Tag::DateTimeOriginal]);
-    // The attribute has no room for more frames in a second.
+    // The timecode attribute cannot hold rates above 30.
     header.shared_attributes.time_code = timecode.filter(|timecode| timecode.rate <= 30).map(|timecode| {
         let [hours, minutes, seconds, frame] = timecode.fields().map(|field| field as u8);
         TimeCode { hours, minutes, seconds, frame, drop_frame: timecode.is_drop_frame, ..TimeCode::default() }
@@ -94,7 +94,7 @@ pub fn examine(mut file: BufReader<File>) -> Option<Saved> {
         return Some(Saved::Picture { size, label: None });
     };
     let saved = Saved::Picture { size, label: Some(label.to_string()) };
-    Some(judge(Some(saved), has_last_row(file).unwrap_or(false)))
+    Some(classify(Some(saved), has_last_row(file).unwrap_or(false)))
 }
 
 fn has_last_row(mut file: BufReader<File>) -> exr::error::Result<bool> {

@@ -1,4 +1,4 @@
-//! JPEG, with colour at full resolution.
+//! Writes JPEG with no chroma subsampling.
 
 use std::cell::RefCell;
 use std::fs::File;
@@ -7,14 +7,14 @@ use std::io::{self, BufReader, Write};
 use image::codecs::jpeg::{JpegDecoder, JpegEncoder, PixelDensity};
 use image::{GenericImageView, ImageDecoder, ImageEncoder, ImageError, Rgb, RgbImage};
 
-use super::{PictureSettings, SRGB_PROFILE, Saved, ends_with, judge, label_in, tiff};
+use super::{PictureSettings, SRGB_PROFILE, Saved, classify, ends_with, label_in, tiff};
 use crate::encode::Strips;
 
 const USUAL_QUALITY: u8 = 92;
 const LAST_MARKER: [u8; 2] = [0xff, 0xd9];
 
-/// Passes for a whole picture with an encoder that reads its blocks from the top down.
-struct Scroll<'a> {
+/// Presents strips as a whole image. This works because the JPEG encoder reads its blocks from the top down.
+struct StripImage<'a> {
     size: [u32; 2],
     window: RefCell<Window<'a>>,
 }
@@ -25,7 +25,7 @@ struct Window<'a> {
     top: u32,
 }
 
-impl GenericImageView for Scroll<'_> {
+impl GenericImageView for StripImage<'_> {
     type Pixel = Rgb<u8>;
 
     fn dimensions(&self) -> (u32, u32) {
@@ -52,7 +52,7 @@ pub fn write(strips: &mut Strips, file: impl Write, settings: &PictureSettings) 
     encoder.set_exif_metadata(tiff::exif(settings)?).map_err(io::Error::other)?;
     let size = strips.size;
     let window = RefCell::new(Window { strips, strip: RgbImage::default(), top: 0 });
-    encoder.encode_image(&Scroll { size, window }).map_err(|error| match error {
+    encoder.encode_image(&StripImage { size, window }).map_err(|error| match error {
         ImageError::IoError(error) => error,
         other => io::Error::other(other),
     })
@@ -73,8 +73,8 @@ fn read_head(file: &mut BufReader<File>) -> Option<Saved> {
 
 pub fn examine(mut file: BufReader<File>) -> Saved {
     match read_head(&mut file) {
-        // Cameras put more after the last marker.
+        // Cameras append data after the end marker, so another program's file is never judged as truncated.
         Some(foreign @ Saved::Picture { label: None, .. }) => foreign,
-        head => judge(head, ends_with(&mut file, LAST_MARKER)),
+        head => classify(head, ends_with(&mut file, LAST_MARKER)),
     }
 }

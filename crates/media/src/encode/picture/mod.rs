@@ -1,9 +1,11 @@
-//! One frame as a file.
+//! Saves one frame as a PNG, JPEG, TIFF or EXR file, with a module for each format.
+//!
+//! [`examine`] reads such a file's label and checks for truncation, so that an export can tell which files it wrote.
 
 mod checksum;
 mod exr;
 mod jpeg;
-mod png;
+pub(super) mod png;
 mod tiff;
 
 use std::fs::File;
@@ -16,43 +18,43 @@ use image::DynamicImage;
 
 use super::{Compression, Metadata, Strips};
 use crate::colour::Colorspace;
-use crate::files::Partial;
+use crate::files::TempFile;
 
 pub use self::checksum::is_unedited;
-pub use self::png::write as write_png;
 
-/// The key of the text that says what a frame is of.
+/// The metadata key under which a picture's label is stored.
 const LABEL_KEY: &str = "grimoire";
 
 static SRGB_PROFILE: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let mut profile = moxcms::ColorProfile::new_srgb();
-    // Print software is older than that tag.
+    // Print software predates the `cicp` tag.
     profile.cicp = None;
     let mut bytes = profile.encode().expect("sRGB is a valid profile");
-    // The library stamps it with the present time, which would make each run's files differ.
+    // moxcms stamps the profile with the current time, which would make each run's files differ.
     let date = [2020, 1, 1, 0, 0, 0].map(u16::to_be_bytes);
     bytes[24..36].copy_from_slice(date.as_flattened());
     bytes
 });
 
+/// The file format and depth of a saved picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PictureFormat {
-    /// 8 bits a channel
+    /// PNG with 8 bits a channel.
     Png,
-    /// 16 bits a channel
+    /// PNG with 16 bits a channel.
     Png16,
-    /// Linear light in 32-bit floats, not clamped
+    /// OpenEXR with unclamped linear light in 32-bit floats.
     Exr,
-    /// Lossy, by --quality
+    /// JPEG, whose loss depends on [`PictureSettings::quality`].
     Jpg,
-    /// 8 bits a channel
+    /// TIFF with 8 bits a channel.
     Tiff,
-    /// 16 bits a channel
+    /// TIFF with 16 bits a channel.
     Tiff16,
 }
 
 impl PictureFormat {
-    /// The one with the fewest bits, for an extension in lower case.
+    /// The format for a lower-case extension, at its lowest depth.
     pub fn of_extension(extension: &str) -> Option<Self> {
         match extension {
             "png" => Some(Self::Png),
@@ -72,8 +74,7 @@ impl PictureFormat {
         }
     }
 
-    /// The format of the same files that holds 16 bits a channel, if there is one.
-    #[cfg(feature = "encoders")]
+    /// The 16-bit variant of this format, or this format if it has none.
     pub fn deepened(self) -> Self {
         match self {
             Self::Png => Self::Png16,
@@ -82,7 +83,7 @@ impl PictureFormat {
         }
     }
 
-    /// It holds more than 8 bits a channel, and so is made from floats.
+    /// Whether the format holds more than 8 bits a channel, and so is made from floats.
     pub fn is_deep(self) -> bool {
         matches!(self, Self::Png16 | Self::Exr | Self::Tiff16)
     }
@@ -94,10 +95,10 @@ pub struct PictureSettings {
     pub compression: Compression,
     pub quality: Option<u8>,
     pub dpi: Option<u16>,
-    /// Only EXR is ever converted.
+    /// Affects only EXR. Other formats are never converted.
     pub colorspace: Colorspace,
     pub metadata: Metadata,
-    /// What the file says of the run that drew it, as a JSON object. [`save`] adds a checksum to it.
+    /// A JSON object that describes the run which rendered the picture. [`save`] adds a checksum.
     pub label: Option<Arc<str>>,
 }
 
@@ -112,7 +113,7 @@ impl PictureSettings {
         label: None,
     };
 
-    /// The label, for formats that have no keys of one's own but can name the program that wrote them.
+    /// The label as a `Software` tag, for formats that have no custom keys.
     fn software(&self) -> Option<String> {
         self.label.as_ref().map(|label| format!("{LABEL_KEY} {label}"))
     }
@@ -127,9 +128,9 @@ pub(super) fn sixteen_bits(strip: &DynamicImage) -> Vec<u16> {
     if strip.has_alpha() { strip.to_rgba16().into_raw() } else { strip.to_rgb16().into_raw() }
 }
 
-/// The bands must hold floats if the format is deep, and otherwise bytes.
+/// Writes a picture atomically. The strips must hold floats if the format is deep, and otherwise bytes.
 pub fn save(mut strips: Strips, path: &Path, settings: &PictureSettings) -> Result<(), Diagnostic> {
-    let (partial, mut file) = Partial::create(path)?;
+    let (temp, mut file) = TempFile::create(path)?;
     let label = settings.label.as_deref();
     let settings =
         &PictureSettings { label: label.map(|label| checksum::with_blank(label).into()), ..settings.clone() };
@@ -139,24 +140,24 @@ pub fn save(mut strips: Strips, path: &Path, settings: &PictureSettings) -> Resu
         PictureFormat::Jpg => jpeg::write(&mut strips, &mut file, settings),
         PictureFormat::Tiff | PictureFormat::Tiff16 => tiff::write(&mut strips, &mut file, settings),
     };
-    // Each writer stops without an error of its own where the bands do.
-    partial.check(written)?;
+    // If the strips end early, each writer stops without an error, so the strips are checked too.
+    temp.check(written)?;
     strips.check()?;
-    let file = partial.check(file.into_inner().map_err(|failure| failure.into_error()))?;
+    let file = temp.check(file.into_inner().map_err(|failure| failure.into_error()))?;
     if let Some(label) = label {
-        partial.check(checksum::fill_in(&file, label, settings.format))?;
+        temp.check(checksum::fill_in(&file, label, settings.format))?;
     }
     drop(file);
-    partial.finish()
+    temp.finish()
 }
 
-/// What a file turns out to be, by its two ends.
+/// What a file's start and end show it to be.
 pub enum Saved {
     Picture {
         size: [u32; 2],
         label: Option<String>,
     },
-    /// As a power cut or a broken copy leaves it.
+    /// A truncated picture, as a power cut or a broken copy leaves it.
     CutOff(Maker),
     Unknown,
 }
@@ -166,7 +167,7 @@ pub enum Saved {
 pub enum Maker {
     Grimoire,
     Other,
-    /// The file is cut off before the place of the label.
+    /// The file ends before the place where a label would be.
     Unknown,
 }
 
@@ -196,8 +197,8 @@ pub fn examine(path: &Path) -> Saved {
     }
 }
 
-/// `head` is what the start of a file says, if that can be read.
-fn judge(head: Option<Saved>, has_its_end: bool) -> Saved {
+/// Combines what a file's header says, if it is readable, with whether the file has its end marker.
+fn classify(head: Option<Saved>, has_its_end: bool) -> Saved {
     match head {
         _ if has_its_end => head.unwrap_or(Saved::Unknown),
         Some(head) => Saved::CutOff(head.maker()),

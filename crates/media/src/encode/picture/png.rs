@@ -1,28 +1,29 @@
-//! PNG, of 8 or 16 bits a channel.
+//! Writes PNG with 8 or 16 bits a channel.
 
 use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Write};
 
-use super::{LABEL_KEY, PictureSettings, Saved, ends_with, judge, sixteen_bits, tiff};
+use super::{LABEL_KEY, PictureSettings, Saved, classify, ends_with, sixteen_bits, tiff};
 use crate::encode::{Compression, Strips};
 
 const LAST_CHUNK: [u8; 8] = *b"IEND\xae\x42\x60\x82";
 const CHUNK_BYTES: usize = 64 << 10;
-/// Each byte of a row is stored as its difference from the one above.
+/// PNG's Up filter, which stores each byte as its difference from the byte above.
 const FILTER_UP: u8 = 2;
 const METRES_PER_INCH: f64 = 0.0254;
 
-/// Keeps a failure to itself, since the library's stream panics at some and drops others.
-struct Deferring<'a, W> {
+/// Stores the first write error instead of returning it. The `png` crate's stream panics on some errors and drops
+/// others.
+struct DeferredErrorWriter<'a, W> {
     file: W,
-    fault: &'a OnceCell<io::Error>,
+    error: &'a OnceCell<io::Error>,
 }
 
-impl<W: Write> Write for Deferring<'_, W> {
+impl<W: Write> Write for DeferredErrorWriter<'_, W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if let Err(fault) = self.file.write_all(bytes) {
-            _ = self.fault.set(fault);
+        if let Err(error) = self.file.write_all(bytes) {
+            _ = self.error.set(error);
         }
         Ok(bytes.len())
     }
@@ -32,7 +33,7 @@ impl<W: Write> Write for Deferring<'_, W> {
     }
 }
 
-/// For the library's stream. `None` where [`write_quickly`] takes its place.
+/// The settings for the `png` crate's stream writer. `None` where [`write_quickly`] is used instead.
 fn stream_settings(compression: Compression) -> Option<(png::Compression, png::Filter)> {
     match compression {
         Compression::None => Some((png::Compression::NoCompression, png::Filter::NoFilter)),
@@ -59,8 +60,8 @@ fn encoder<W: Write>(file: W, strips: &Strips, settings: &PictureSettings) -> pn
 }
 
 pub fn write(strips: &mut Strips, file: impl Write, settings: &PictureSettings) -> io::Result<()> {
-    let fault = OnceCell::new();
-    let mut encoder = encoder(Deferring { file, fault: &fault }, strips, settings);
+    let error = OnceCell::new();
+    let mut encoder = encoder(DeferredErrorWriter { file, error: &error }, strips, settings);
     if let Some(label) = &settings.label {
         encoder.add_text_chunk(LABEL_KEY.into(), label.to_string())?;
     }
@@ -74,7 +75,7 @@ pub fn write(strips: &mut Strips, file: impl Write, settings: &PictureSettings) 
     let pixel_bytes = (3 + usize::from(strips.has_alpha)) * if settings.format.is_deep() { 2 } else { 1 };
     let row_bytes = strips.size[0] as usize * pixel_bytes;
     let mut bytes =
-        strips.take_while(|_| fault.get().is_none()).map(|strip| match settings.format.is_deep() {
+        strips.take_while(|_| error.get().is_none()).map(|strip| match settings.format.is_deep() {
             true => sixteen_bits(&strip).into_iter().flat_map(u16::to_be_bytes).collect(),
             false => strip.into_bytes(),
         });
@@ -84,12 +85,12 @@ pub fn write(strips: &mut Strips, file: impl Write, settings: &PictureSettings) 
         let mut stream = writer.stream_writer_with_size(CHUNK_BYTES)?;
         bytes.try_for_each(|strip| stream.write_all(&strip))?;
     }
-    // It writes its end as it is dropped.
+    // Dropping the writer writes the `IEND` chunk.
     drop(writer);
-    fault.into_inner().map_or(Ok(()), Err)
+    error.into_inner().map_or(Ok(()), Err)
 }
 
-/// Takes each piece that it is given as a chunk of pixels.
+/// Writes each buffer that it gets as one `IDAT` chunk.
 struct Chunks<'a, W: Write>(&'a mut png::Writer<W>);
 
 impl<W: Write> Write for Chunks<'_, W> {
@@ -103,7 +104,8 @@ impl<W: Write> Write for Chunks<'_, W> {
     }
 }
 
-/// The library's stream has the same compressor, but makes a call and a copy for every eight bytes that come out of it.
+/// Filters and compresses the rows directly. The `png` crate's stream has the same compressor, but makes a call and a
+/// copy for every eight bytes of output.
 fn write_quickly(
     writer: &mut png::Writer<impl Write>,
     strips: impl Iterator<Item = Vec<u8>>,
@@ -134,5 +136,5 @@ fn read_head(file: &mut BufReader<File>) -> Option<Saved> {
 }
 
 pub fn examine(mut file: BufReader<File>) -> Saved {
-    judge(read_head(&mut file), ends_with(&mut file, LAST_CHUNK))
+    classify(read_head(&mut file), ends_with(&mut file, LAST_CHUNK))
 }

@@ -1,4 +1,4 @@
-//! TIFF, of 8 or 16 bits a channel.
+//! Writes TIFF with 8 or 16 bits a channel, and the EXIF blocks of other formats.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -13,14 +13,14 @@ use super::{Maker, PictureSettings, SRGB_PROFILE, Saved, label_in, sixteen_bits}
 use crate::encode::strips::STRIP_ROWS;
 use crate::encode::{Compression, Strips};
 
-/// A plain TIFF counts bytes in 32 bits. More pixels than this make a BigTIFF, which fewer programs read.
+/// A classic TIFF has 32-bit offsets. More pixel bytes than this need a BigTIFF, which fewer programs read.
 const MAX_PLAIN_BYTES: u64 = 4_000_000_000;
-/// The tag cannot be left out, and this is what programs assume.
+/// The resolution tag is required, and programs assume this value.
 const USUAL_DPI: u16 = 72;
 const EXIF_SRGB: u16 = 1;
 const CHROMA_POSITION_TAG: u16 = 0x0213;
 
-fn plain(error: TiffError) -> io::Error {
+fn into_io(error: TiffError) -> io::Error {
     match error {
         TiffError::IoError(error) => error,
         other => io::Error::other(other),
@@ -39,10 +39,10 @@ pub fn write(strips: &mut Strips, file: impl Write + Seek, settings: &PictureSet
     } else {
         write_as::<TiffKindStandard>(strips, file, settings)
     };
-    written.map_err(plain)
+    written.map_err(into_io)
 }
 
-/// The library's own way to write strips compresses them only if it is given the whole picture.
+/// Writes the strips by hand, since the `tiff` crate compresses only when it gets the whole picture at once.
 fn write_as<K: TiffKind>(
     strips: &mut Strips,
     file: impl Write + Seek,
@@ -110,7 +110,7 @@ fn describe_pixels(
     write_bytes(directory, Tag::IccProfile.to_u16(), Type::UNDEFINED, &SRGB_PROFILE)
 }
 
-/// The library's own way to write a text refuses UTF-8, and it has none for bytes of no stated type.
+/// Writes a tag from raw bytes. The `tiff` crate refuses UTF-8 text, and has no method for the `UNDEFINED` type.
 fn write_bytes(
     directory: &mut DirectoryEncoder<impl Write + Seek, impl TiffKind>,
     tag: u16,
@@ -135,7 +135,7 @@ fn write_credits(
     Ok(())
 }
 
-/// Starts the picture's directory, after that for Exif's own tags if there are any.
+/// Starts the picture's directory, after first writing the EXIF directory if there are tags for it.
 fn main_directory<'a, W: Write + Seek, K: TiffKind>(
     encoder: &'a mut TiffEncoder<W, K>,
     settings: &PictureSettings,
@@ -165,14 +165,14 @@ fn describe_origin(
     settings.software().map_or(Ok(()), |software| directory.write_tag(Tag::Software, software.as_str()))
 }
 
-/// Exif data are a TIFF with no pixels.
+/// Builds an EXIF block, which is a TIFF with no pixels.
 pub fn exif(settings: &PictureSettings) -> io::Result<Vec<u8>> {
     let mut bytes = Cursor::new(Vec::new());
-    let mut encoder = TiffEncoder::new(&mut bytes).map_err(plain)?;
-    let mut directory = main_directory(&mut encoder, settings).map_err(plain)?;
-    // Exif must say that colour samples lie between those of luma.
-    directory.write_tag(Tag::from_u16_exhaustive(CHROMA_POSITION_TAG), 1u16).map_err(plain)?;
-    describe_origin(&mut directory, settings).and_then(|()| directory.finish()).map_err(plain)?;
+    let mut encoder = TiffEncoder::new(&mut bytes).map_err(into_io)?;
+    let mut directory = main_directory(&mut encoder, settings).map_err(into_io)?;
+    // EXIF requires this tag. The value 1 says that chroma samples are centred between luma samples.
+    directory.write_tag(Tag::from_u16_exhaustive(CHROMA_POSITION_TAG), 1u16).map_err(into_io)?;
+    describe_origin(&mut directory, settings).and_then(|()| directory.finish()).map_err(into_io)?;
     Ok(bytes.into_inner())
 }
 
@@ -182,7 +182,7 @@ fn read_directory(file: BufReader<File>) -> TiffResult<Saved> {
     Ok(Saved::Picture { size: decoder.dimensions()?.into(), label })
 }
 
-/// Our files have their directory last, so one that is cut off does not open and shows no label.
+/// Our TIFF files have their directory last, so a truncated file does not open and has no label.
 pub fn examine(file: BufReader<File>) -> Saved {
     match read_directory(file) {
         Err(TiffError::IoError(error)) if error.kind() == io::ErrorKind::UnexpectedEof => {

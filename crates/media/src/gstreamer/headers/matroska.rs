@@ -1,4 +1,4 @@
-//! The tracks and the tags of a Matroska or WebM file.
+//! Reads the tracks and the tags of a Matroska or WebM file.
 
 use std::fs::File;
 use std::io::BufReader;
@@ -9,7 +9,7 @@ use webm_iterable::matroska_spec::{Master, MatroskaSpec as Tag};
 
 const SOUND_TRACK: u64 = 2;
 
-/// A text may end in nulls, as GStreamer's muxer writes it.
+/// Trims the trailing nulls that GStreamer's muxer writes after a text.
 fn unpadded(text: &str) -> &str {
     text.trim_end_matches('\0')
 }
@@ -18,7 +18,7 @@ fn unpadded(text: &str) -> &str {
 fn children_of_each(file: BufReader<File>, kind: Tag) -> impl Iterator<Item = Vec<Tag>> {
     let file_bytes = file.get_ref().metadata().map_or(0, |metadata| metadata.len());
     let mut elements = WebmIterator::new(file, &[kind]);
-    // The library's own limit would refuse a segment of over 4 GB.
+    // `webm_iterable`'s default limit would refuse a segment of over 4 GB.
     elements.set_max_allowable_tag_size(Some(file_bytes as usize));
     elements.allow_errors(&[AllowableErrors::InvalidTagIds, AllowableErrors::HierarchyProblems]);
     let header = elements.map_while(Result::ok).take_while(|tag| !matches!(tag, Tag::Cluster(_)));
@@ -31,15 +31,15 @@ fn children_of_each(file: BufReader<File>, kind: Tag) -> impl Iterator<Item = Ve
     })
 }
 
-pub struct SoundTrack {
-    /// The seconds that the encoder has put before it.
+pub struct SoundTrackHeader {
+    /// The encoder's delay, in seconds.
     pub delay: f64,
     /// Such as `A_OPUS`.
     pub codec: String,
 }
 
-/// The first one.
-pub fn sound_track(file: BufReader<File>) -> Option<SoundTrack> {
+/// The file's first sound track.
+pub fn sound_track(file: BufReader<File>) -> Option<SoundTrackHeader> {
     let mut tracks = children_of_each(file, Tag::TrackEntry(Master::Start));
     let track = tracks.find(|track| track.contains(&Tag::TrackType(SOUND_TRACK)))?;
     let nanoseconds =
@@ -47,7 +47,7 @@ pub fn sound_track(file: BufReader<File>) -> Option<SoundTrack> {
     let codec = track
         .iter()
         .find_map(|tag| if let Tag::CodecID(codec) = tag { Some(unpadded(codec)) } else { None })?;
-    Some(SoundTrack { delay: nanoseconds.unwrap_or(0) as f64 / 1e9, codec: codec.into() })
+    Some(SoundTrackHeader { delay: nanoseconds.unwrap_or(0) as f64 / 1e9, codec: codec.into() })
 }
 
 pub fn field_order(file: BufReader<File>) -> Option<u64> {

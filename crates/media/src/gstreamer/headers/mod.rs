@@ -1,6 +1,7 @@
-//! What the header of a file states and GStreamer does not pass on: its colour, its fields, its timecode, and what an encoder added to its sound.
+//! Reads what a file's header declares and GStreamer does not pass on: colour tags, field order, timecode, and the
+//! encoder's delay and padding. There is a module for each container.
 //!
-//! A header that cannot be read states nothing. GStreamer reports a file that is damaged.
+//! An unreadable header is treated as empty. GStreamer reports the damage when it plays the file.
 
 mod matroska;
 mod mp3;
@@ -14,16 +15,16 @@ use super::colours::{Codes, ICTCP};
 use super::file_at;
 use super::frame::FieldOrder;
 use crate::decode::{Location, Timecode};
-use matroska::SoundTrack;
+use matroska::SoundTrackHeader;
 
 pub use quicktime::ITUNES_GAPLESS_KEY;
 
-/// The part of a decoded sound that was given to its encoder.
+/// Which part of a decoded sound is the original, without the encoder's delay and padding.
 #[derive(Clone, Copy, Default)]
 pub struct Gapless {
-    /// The seconds that the encoder has put before it.
+    /// The seconds of encoder delay that must still be trimmed.
     pub delay: f64,
-    /// A further delay, which the demuxer has left out already.
+    /// The seconds of encoder delay that the demuxer has already trimmed.
     pub trimmed_delay: f64,
     pub end: End,
 }
@@ -33,13 +34,13 @@ pub struct Gapless {
 pub enum End {
     #[default]
     Unknown,
-    /// So many seconds after the delay, to the sample.
+    /// This many seconds after the delay, exact to the sample.
     After(f64),
-    /// At the container's duration, which is rounded and may be that of another track.
+    /// At the container's duration, which is rounded and may belong to another track.
     AtDuration,
 }
 
-enum Container {
+enum FileKind {
     Matroska,
     Mxf,
     QuickTime,
@@ -47,7 +48,7 @@ enum Container {
     Other,
 }
 
-fn open(location: &Location) -> Option<(BufReader<File>, Container)> {
+fn open(location: &Location) -> Option<(BufReader<File>, FileKind)> {
     let path = match location {
         Location::File(file) => file.path.clone(),
         Location::Uri(uri) => file_at(uri)?,
@@ -58,13 +59,11 @@ fn open(location: &Location) -> Option<(BufReader<File>, Container)> {
     }
     let mut file = BufReader::new(File::open(path).ok()?);
     let container = match file.fill_buf().ok()?.as_chunks::<4>().0 {
-        [[0x1a, 0x45, 0xdf, 0xa3], ..] => Container::Matroska,
-        [[0x06, 0x0e, 0x2b, 0x34], ..] => Container::Mxf,
-        [_, kind, ..] if [b"ftyp", b"moov", b"mdat", b"wide", b"free"].contains(&kind) => {
-            Container::QuickTime
-        }
-        [[b'Y', b'U', b'V', b'4'], ..] => Container::Y4m,
-        _ => Container::Other,
+        [[0x1a, 0x45, 0xdf, 0xa3], ..] => FileKind::Matroska,
+        [[0x06, 0x0e, 0x2b, 0x34], ..] => FileKind::Mxf,
+        [_, kind, ..] if [b"ftyp", b"moov", b"mdat", b"wide", b"free"].contains(&kind) => FileKind::QuickTime,
+        [[b'Y', b'U', b'V', b'4'], ..] => FileKind::Y4m,
+        _ => FileKind::Other,
     };
     Some((file, container))
 }
@@ -72,16 +71,16 @@ fn open(location: &Location) -> Option<(BufReader<File>, Container)> {
 pub fn colour(location: &Location) -> Option<Codes> {
     match open(location)? {
         // The demuxer passes on the matrices that GStreamer has a name for, and it has none for ICtCp.
-        (file, Container::Matroska) => {
+        (file, FileKind::Matroska) => {
             (matroska::matrix(file)? == ICTCP).then_some(Codes { matrix: ICTCP, ..Codes::UNSTATED })
         }
-        (file, Container::Mxf) => mxf::colour(file),
-        (file, Container::QuickTime) => quicktime::colour(file).ok()?,
+        (file, FileKind::Mxf) => mxf::colour(file),
+        (file, FileKind::QuickTime) => quicktime::colour(file).ok()?,
         _ => None,
     }
 }
 
-/// Matroska has taken over QuickTime's codes.
+/// Decodes a field order. Matroska uses QuickTime's codes.
 fn field_order_of(code: u64) -> Option<FieldOrder> {
     match code {
         1 | 9 => Some(FieldOrder::TopFirst),
@@ -93,9 +92,9 @@ fn field_order_of(code: u64) -> Option<FieldOrder> {
 /// `None` unless the frames are interlaced.
 pub fn field_order(location: &Location) -> Option<FieldOrder> {
     match open(location)? {
-        (file, Container::Matroska) => field_order_of(matroska::field_order(file)?),
-        (file, Container::QuickTime) => field_order_of(quicktime::field_order(file).ok()??.into()),
-        (mut file, Container::Y4m) => {
+        (file, FileKind::Matroska) => field_order_of(matroska::field_order(file)?),
+        (file, FileKind::QuickTime) => field_order_of(quicktime::field_order(file).ok()??.into()),
+        (mut file, FileKind::Y4m) => {
             let first_line = file.fill_buf().ok()?.split(|byte| *byte == b'\n').next()?;
             first_line.split(|byte| *byte == b' ').find_map(|parameter| match parameter {
                 b"It" => Some(FieldOrder::TopFirst),
@@ -110,9 +109,9 @@ pub fn field_order(location: &Location) -> Option<FieldOrder> {
 /// The timecode of a clip's first frame. `rate` is the clip's.
 pub fn timecode(location: &Location, rate: f64) -> Option<Timecode> {
     match open(location)? {
-        (file, Container::Matroska) => Timecode::parse(&matroska::timecode(file)?, rate.round() as u32),
-        (file, Container::Mxf) => mxf::timecode(file),
-        (file, Container::QuickTime) => quicktime::timecode(file).ok()?,
+        (file, FileKind::Matroska) => Timecode::parse(&matroska::timecode(file)?, rate.round() as u32),
+        (file, FileKind::Mxf) => mxf::timecode(file),
+        (file, FileKind::QuickTime) => quicktime::timecode(file).ok()?,
         _ => None,
     }
 }
@@ -120,8 +119,8 @@ pub fn timecode(location: &Location, rate: f64) -> Option<Timecode> {
 pub fn gapless(location: &Location) -> Gapless {
     let by_duration = |delay| Gapless { delay, trimmed_delay: 0.0, end: End::AtDuration };
     match open(location) {
-        Some((file, Container::Matroska)) => {
-            let Some(SoundTrack { delay, codec }) = matroska::sound_track(file) else {
+        Some((file, FileKind::Matroska)) => {
+            let Some(SoundTrackHeader { delay, codec }) = matroska::sound_track(file) else {
                 return Gapless::default();
             };
             match codec.as_str() {
@@ -129,17 +128,17 @@ pub fn gapless(location: &Location) -> Gapless {
                 "A_OPUS" => Gapless { trimmed_delay: delay, ..Gapless::default() },
                 // The delay of Vorbis is its first packet, which decodes to nothing.
                 "A_VORBIS" => by_duration(0.0),
-                // A lossless codec has no padding, so all that it holds is sound.
+                // A lossless codec has no delay and no padding.
                 other if ["A_PCM", "A_FLAC", "A_ALAC"].iter().any(|name| other.starts_with(name)) => {
                     Gapless::default()
                 }
                 _ => by_duration(delay),
             }
         }
-        Some((file, Container::QuickTime)) => {
+        Some((file, FileKind::QuickTime)) => {
             quicktime::gapless(file).ok().flatten().unwrap_or(by_duration(0.0))
         }
-        Some((file, Container::Other)) => mp3::gapless(file).unwrap_or_default(),
+        Some((file, FileKind::Other)) => mp3::gapless(file).unwrap_or_default(),
         _ => Gapless::default(),
     }
 }

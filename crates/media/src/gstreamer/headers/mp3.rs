@@ -1,15 +1,16 @@
-//! The LAME tag, in which LAME and ffmpeg state an MP3's delay and padding. It follows the Xing header in a first, silent frame.
+//! Reads the LAME tag, in which LAME and ffmpeg store an MP3's delay and padding. The tag follows the Xing header in a
+//! silent first frame.
 
 use std::io::{Read, Seek, SeekFrom};
 
 use super::{End, Gapless};
 
-/// Every MP3 decoder adds so many samples to the encoder's delay.
+/// Every MP3 decoder adds this many samples to the encoder's delay.
 const DECODER_DELAY: u32 = 529;
-/// The first frame is looked for within so many bytes after the ID3 tags, since some taggers leave padding there.
+/// How far past the ID3 tags to search for the first frame, since some taggers leave padding there.
 const SEARCHED_BYTES: u64 = 16 << 10;
 const HAS_FRAME_COUNT: u32 = 1;
-/// Each optional field of the Xing header: its flag, and its bytes.
+/// The flag and the length in bytes of each optional field of the Xing header.
 const XING_FIELDS: [(u32, usize); 4] = [(HAS_FRAME_COUNT, 4), (2, 4), (4, 100), (8, 4)];
 const ENCODERS: [&[u8; 4]; 3] = [b"LAME", b"Lavc", b"Lavf"];
 const DELAY_OFFSET: usize = 21;

@@ -1,13 +1,13 @@
-//! The timecode and the colour of an MXF file, from the sets in its header (SMPTE ST 377-1).
+//! Reads the timecode and the colour tags of an MXF file from the metadata sets in its header (SMPTE ST 377-1).
 
 use std::io::Read;
 
 use crate::decode::Timecode;
 use crate::gstreamer::colours::Codes;
-use crate::iso_boxes::big_endian;
+use crate::gstreamer::iso_boxes::big_endian;
 
 const SEARCHED_BYTES: u64 = 1 << 20;
-/// The key of a set is this, a byte for its kind, and a zero.
+/// A set's key is these bytes, a byte for the set's kind, and a zero.
 const KEY_START: [u8; 14] = [6, 0x0e, 0x2b, 0x34, 2, 0x53, 1, 1, 0x0d, 1, 1, 1, 1, 1];
 const TIMECODE_COMPONENT: u8 = 0x14;
 /// The kinds of set that describe a picture: for YCbCr, for RGB and for MPEG.
@@ -16,7 +16,8 @@ const START: u16 = 0x1501;
 const RATE: u16 = 0x1502;
 const IS_DROP_FRAME: u16 = 0x1503;
 
-/// A field whose value is a label of 16 bytes, and the code point of H.273 for each value from 1 on of the label's 14th byte.
+/// The tag of a field that holds a 16-byte label, and the H.273 code points for values 1, 2, ... of the label's 14th
+/// byte.
 struct Labelled(u16, &'static [u8]);
 const PRIMARIES: Labelled = Labelled(0x3219, &[6, 5, 1, 9, 10, 12]);
 const TRANSFER: Labelled = Labelled(0x3210, &[4, 1, 7, 1, 12, 8, 17, 11, 14, 16, 18]);
@@ -34,7 +35,7 @@ fn first_set(file: impl Read, kinds: &[u8]) -> Option<Vec<u8>> {
     })?;
     let (length, rest) = match after_key.split_first()? {
         (&length @ ..0x80, rest) => (length.into(), rest),
-        // The low bits then say how many bytes the length has.
+        // In BER's long form, the low bits say how many bytes the length has.
         (&mark, rest) => rest
             .split_at_checked(usize::from(mark & 0x7f))
             .map(|(length, rest)| (big_endian(length), rest))?,
@@ -42,7 +43,7 @@ fn first_set(file: impl Read, kinds: &[u8]) -> Option<Vec<u8>> {
     rest.get(..length as usize).map(Vec::from)
 }
 
-/// Each field has two bytes for its tag and two for its length.
+/// Finds a field in a set. Each field starts with two bytes for its tag and two for its length.
 fn field(mut set: &[u8], wanted: u16) -> Option<&[u8]> {
     loop {
         let (head, rest) = set.split_first_chunk::<4>()?;

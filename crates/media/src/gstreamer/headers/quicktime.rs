@@ -1,18 +1,18 @@
-//! The colour, the fields and the timecode track of a MOV or MP4 file, and the delay and padding that iTunes states in a tag.
+//! Reads the colour tags, field order and timecode of a MOV or MP4 file, and the delay and padding in its iTunes tag.
 
 use std::io::{self, Read, Seek, SeekFrom};
 
 use super::{End, Gapless};
 use crate::decode::Timecode;
 use crate::gstreamer::colours::Codes;
-use crate::iso_boxes::Boxes;
+use crate::gstreamer::iso_boxes::Boxes;
 
 pub const ITUNES_GAPLESS_KEY: &[u8; 8] = b"iTunSMPB";
 /// The version and the count of a `stsd` box, and the fixed fields that all its entries start with.
 const BEFORE_ENTRY_FIELDS: u64 = 8 + 16;
 const IS_DROP_FRAME: u32 = 1;
 
-/// The first bytes of each box of one type that describes the frames.
+/// The first `N` bytes of each box of this type in the video track's sample description.
 fn picture_boxes<const N: usize>(mut file: impl Read + Seek, kind: &[u8; 4]) -> io::Result<Vec<[u8; N]>> {
     let whole = 0..file.seek(SeekFrom::End(0))?;
     let mut boxes = Boxes(file);
@@ -49,7 +49,8 @@ pub fn timecode(mut file: impl Read + Seek) -> io::Result<Option<Timecode>> {
     Ok(Timecode::new(count.into(), rate.into(), flags & IS_DROP_FRAME != 0))
 }
 
-/// The tag's text is hexadecimal numbers: one that is unused, the delay, the padding, and the samples between those two.
+/// Reads the `iTunSMPB` tag, whose text is four hexadecimal numbers: a reserved value, the delay, the padding, and the
+/// original sample count.
 pub fn gapless(mut file: impl Read + Seek) -> io::Result<Option<Gapless>> {
     let whole = 0..file.seek(SeekFrom::End(0))?;
     let mut boxes = Boxes(file);

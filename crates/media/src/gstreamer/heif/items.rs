@@ -1,12 +1,12 @@
-//! The items of a HEIF file (ISO/IEC 23008-12): coded pictures, grids of those, and their properties.
+//! Parses the items of a HEIF file (ISO/IEC 23008-12): coded pictures, grids of pictures, and their properties.
 
 use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::ops::Range;
 
-use crate::iso_boxes::{Boxes, big_endian};
+use crate::gstreamer::iso_boxes::{Boxes, big_endian};
 
-pub type Kind = [u8; 4];
+pub type FourCc = [u8; 4];
 
 /// Reads big-endian numbers from the contents of a box. Each method gives `None` past the end.
 pub struct Fields<'a>(pub &'a [u8]);
@@ -20,7 +20,7 @@ impl<'a> Fields<'a> {
         self.bytes(bytes as usize).map(big_endian)
     }
 
-    /// Many boxes start with these two.
+    /// Reads the version and the flags with which a full box starts.
     pub fn version_and_flags(&mut self) -> Option<(u64, u64)> {
         self.number(1).zip(self.number(3))
     }
@@ -33,31 +33,31 @@ impl<'a> Fields<'a> {
 
 #[derive(Default)]
 pub struct Item<'a> {
-    pub kind: Kind,
-    /// The pieces of its data. `None` if it has none, or any lies outside the file.
+    pub kind: FourCc,
+    /// The pieces of the item's data. `None` if the item has no location, or a piece lies outside the file.
     pub extents: Option<Vec<&'a [u8]>>,
-    /// In the file's order, which is the order in which crops, turns and mirrors apply.
-    pub properties: Vec<(Kind, &'a [u8])>,
+    /// In the file's order, which is the order in which crops, rotations and mirrors apply.
+    pub properties: Vec<(FourCc, &'a [u8])>,
     /// The kind of each reference, and the id that it leads to.
-    pub references: Vec<(Kind, u64)>,
+    pub references: Vec<(FourCc, u64)>,
 }
 
 impl<'a> Item<'a> {
-    pub fn properties_of(&self, wanted: &Kind) -> impl Iterator<Item = &'a [u8]> {
+    pub fn properties_of(&self, wanted: &FourCc) -> impl Iterator<Item = &'a [u8]> {
         self.properties.iter().filter(move |(kind, _)| kind == wanted).map(|(_, contents)| *contents)
     }
 
-    pub fn references_of(&self, wanted: &Kind) -> impl Iterator<Item = u64> {
+    pub fn references_of(&self, wanted: &FourCc) -> impl Iterator<Item = u64> {
         self.references.iter().filter(move |(kind, _)| kind == wanted).map(|(_, id)| *id)
     }
 }
 
-pub struct Items<'a> {
+pub struct HeifItems<'a> {
     pub primary: u64,
     pub by_id: BTreeMap<u64, Item<'a>>,
 }
 
-fn children(contents: &[u8]) -> Option<Vec<(Kind, &[u8])>> {
+fn children(contents: &[u8]) -> Option<Vec<(FourCc, &[u8])>> {
     let found = Boxes(Cursor::new(contents)).children(0..contents.len() as u64).ok()?;
     Some(
         found
@@ -67,11 +67,11 @@ fn children(contents: &[u8]) -> Option<Vec<(Kind, &[u8])>> {
     )
 }
 
-fn child<'a>(boxes: &[(Kind, &'a [u8])], wanted: &Kind) -> Option<&'a [u8]> {
+fn child<'a>(boxes: &[(FourCc, &'a [u8])], wanted: &FourCc) -> Option<&'a [u8]> {
     boxes.iter().find(|(kind, _)| kind == wanted).map(|(_, contents)| *contents)
 }
 
-impl<'a> Items<'a> {
+impl<'a> HeifItems<'a> {
     /// `None` if the file is damaged.
     pub fn read(file: &'a [u8]) -> Option<Self> {
         let meta = children(child(&children(file)?, b"meta")?)?;
@@ -104,7 +104,7 @@ impl<'a> Items<'a> {
         Some(())
     }
 
-    /// An item's data lie in the file, or in its box `idat`.
+    /// Reads the `iloc` box. An item's data lie either in the file or in `inner_data`, which is the `idat` box.
     fn read_locations(&mut self, mut list: Fields, file: &'a [u8], inner_data: &'a [u8]) -> Option<()> {
         let (version, _) = list.version_and_flags()?;
         let widths = list.number(2)?;
@@ -117,7 +117,7 @@ impl<'a> Items<'a> {
             let _data_reference = list.number(2)?;
             let base = list.number(base_bytes)?;
             let count = list.number(2)?;
-            // Extents that take no bytes to state could otherwise be without number.
+            // An extent with no length field may take no bytes, so a tiny file could otherwise declare a huge number.
             if count > 1 && length_bytes == 0 {
                 return None;
             }
@@ -135,7 +135,7 @@ impl<'a> Items<'a> {
         Some(())
     }
 
-    fn read_properties(&mut self, boxes: &[(Kind, &'a [u8])]) -> Option<()> {
+    fn read_properties(&mut self, boxes: &[(FourCc, &'a [u8])]) -> Option<()> {
         let properties = children(child(boxes, b"ipco")?)?;
         for (_, list) in boxes.iter().filter(|(kind, _)| kind == b"ipma") {
             let mut list = Fields(list);
@@ -143,7 +143,7 @@ impl<'a> Items<'a> {
             for _ in 0..list.number(4)? {
                 let item = self.by_id.entry(list.id(version > 0)?).or_default();
                 for _ in 0..list.number(1)? {
-                    // The top bit says whether the property is essential. They count from 1, and 0 is none.
+                    // The top bit says whether the property is essential. Properties count from 1, and 0 means none.
                     let number =
                         if flags & 1 == 1 { list.number(2)? & 0x7fff } else { list.number(1)? & 0x7f };
                     item.properties.extend(properties.get((number as usize).wrapping_sub(1)));

@@ -1,4 +1,7 @@
-//! HEIC and AVIF pictures. Both are HEIF files, in which a picture is one coded frame or a grid of them, and so is its alpha.
+//! Decodes HEIC and AVIF pictures. Both are HEIF files, in which the picture and its alpha are each one coded frame or
+//! a grid of tiles.
+//!
+//! `items` parses the container, and `tiles` decodes the frames through GStreamer.
 
 mod items;
 mod tiles;
@@ -6,23 +9,23 @@ mod tiles;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageBuffer, Rgba};
 
-use super::colours::{Codes, Source, Tags, colour_of};
+use super::colours::{Codes, SourceKind, Tags, colour_of};
 use super::convert::{Converter, bits_of, format_of};
 use crate::colour::ycbcr::Range;
 use crate::colour::{Alpha, Colorspace, Colour};
 use crate::decode::picture::{Decoded, Undecodable, check_size};
-use items::{Fields, Item, Items, Kind};
+use items::{Fields, FourCc, HeifItems, Item};
 use tiles::TileDecoder;
 
 const ALPHA_NAMES: [&[u8]; 2] =
     [b"urn:mpeg:mpegB:cicp:systems:auxiliary:alpha", b"urn:mpeg:hevc:2015:auxid:1"];
 
-/// A picture is put together in 16 bits, which hold any that HEIF has.
-type Canvas = ImageBuffer<Rgba<u16>, Vec<u16>>;
+/// Tiles are assembled at 16 bits a channel, which holds every depth that HEIF has.
+type Rgba16Image = ImageBuffer<Rgba<u16>, Vec<u16>>;
 
-/// An item, decoded but not yet cropped or turned.
-struct Layer {
-    canvas: Canvas,
+/// An item, decoded but not yet cropped or rotated.
+struct DecodedItem {
+    canvas: Rgba16Image,
     colour: Colour,
     is_deep: bool,
 }
@@ -37,13 +40,13 @@ fn size_of(item: &Item) -> Result<[u32; 2], Undecodable> {
     check_size(size.ok_or_else(|| damaged("it states no size"))?, 8)
 }
 
-fn item<'a, 'b>(items: &'a Items<'b>, id: u64) -> Result<&'a Item<'b>, Undecodable> {
+fn item<'a, 'b>(items: &'a HeifItems<'b>, id: u64) -> Result<&'a Item<'b>, Undecodable> {
     items.by_id.get(&id).ok_or_else(|| damaged("it names an item that it lacks"))
 }
 
 /// The coded pictures of an item, row by row, and how many there are in a row.
 fn tiles_of<'a, 'b>(
-    items: &'a Items<'b>,
+    items: &'a HeifItems<'b>,
     whole: &'a Item<'b>,
 ) -> Result<(Vec<&'a Item<'b>>, u32), Undecodable> {
     if whole.kind != *b"grid" {
@@ -67,11 +70,11 @@ fn tiles_of<'a, 'b>(
 }
 
 /// The properties of one kind, of a picture and then of its first tile.
-fn properties<'a>(owners: [&Item<'a>; 2], kind: &Kind) -> impl Iterator<Item = &'a [u8]> {
+fn properties<'a>(owners: [&Item<'a>; 2], kind: &FourCc) -> impl Iterator<Item = &'a [u8]> {
     owners.into_iter().flat_map(move |item| item.properties_of(kind))
 }
 
-/// Adds what a picture's properties state of its peak and its profile.
+/// Adds the peak brightness and the ICC profile from a picture's properties.
 fn completed(mut colour: Colour, owners: [&Item; 2]) -> Colour {
     let content = properties(owners, b"clli").find_map(|property| Fields(property).number(2));
     let display = properties(owners, b"mdcv").find_map(|property| Fields(property.get(16..)?).number(4));
@@ -85,8 +88,8 @@ fn completed(mut colour: Colour, owners: [&Item; 2]) -> Colour {
     }
 }
 
-/// `range` outranks what the item states.
-fn decode_layer(items: &Items, whole: &Item, range: Option<Range>) -> Result<Layer, Undecodable> {
+/// Decodes an item. `range`, if set, overrides the item's own range.
+fn decode_layer(items: &HeifItems, whole: &Item, range: Option<Range>) -> Result<DecodedItem, Undecodable> {
     let [width, height] = size_of(whole)?;
     let (tiles, columns) = tiles_of(items, whole)?;
     let [tile_width, tile_height] = size_of(tiles[0])?;
@@ -97,7 +100,7 @@ fn decode_layer(items: &Items, whole: &Item, range: Option<Range>) -> Result<Lay
     let in_header = properties(owners, b"colr").find_map(Codes::of_box).unwrap_or(Codes::UNSTATED);
     let tags = Tags {
         in_header: Codes { range: range.or(in_header.range), ..in_header },
-        source: Source::Still,
+        source: SourceKind::Still,
         is_opaque: false,
     };
     let (caps, info) = format_of(&frame).map_err(Undecodable::Other)?;
@@ -105,7 +108,7 @@ fn decode_layer(items: &Items, whole: &Item, range: Option<Range>) -> Result<Lay
     let is_deep = bits_of(&info) > 8;
     let mut converter = Converter::new(tags, Colorspace::Raw);
     converter.scales_grey = true;
-    let mut canvas = Canvas::new(width, height);
+    let mut canvas = Rgba16Image::new(width, height);
     for number in 0..tiles.len() as u32 {
         if number > 0 {
             frame = decoder.pull()?;
@@ -125,10 +128,10 @@ fn decode_layer(items: &Items, whole: &Item, range: Option<Range>) -> Result<Lay
             }
         }
     }
-    Ok(Layer { canvas, colour, is_deep })
+    Ok(DecodedItem { canvas, colour, is_deep })
 }
 
-/// The left, top, width and height of a `clap` property. It has fractions for the size, and for the offset of its centre.
+/// The left, top, width and height of a `clap` property, which stores the size and the centre's offset as fractions.
 fn clean_aperture(property: &[u8], [width, height]: [u32; 2]) -> Option<[u32; 4]> {
     let mut fields = Fields(property);
     let mut fraction = || Some(f64::from(fields.number(4)? as i32) / fields.number(4)? as f64);
@@ -145,8 +148,8 @@ fn clean_aperture(property: &[u8], [width, height]: [u32; 2]) -> Option<[u32; 4]
     ])
 }
 
-/// EXIF's orientation does not count in HEIF.
-fn crop_and_turn(mut picture: DynamicImage, item: &Item) -> DynamicImage {
+/// Applies an item's crops, rotations and mirrors. HEIF ignores the EXIF orientation.
+fn crop_and_orient(mut picture: DynamicImage, item: &Item) -> DynamicImage {
     use Orientation::{FlipHorizontal, FlipVertical, NoTransforms, Rotate90, Rotate180, Rotate270};
     for &(kind, property) in &item.properties {
         match (&kind, property) {
@@ -172,9 +175,9 @@ fn crop_and_turn(mut picture: DynamicImage, item: &Item) -> DynamicImage {
 }
 
 pub fn decode_heif(bytes: &[u8]) -> Result<Decoded, Undecodable> {
-    let items = Items::read(bytes).ok_or_else(|| damaged("its list of items cannot be read"))?;
+    let items = HeifItems::read(bytes).ok_or_else(|| damaged("its list of items cannot be read"))?;
     let primary = item(&items, items.primary)?;
-    let Layer { mut canvas, mut colour, is_deep } = decode_layer(&items, primary, None)?;
+    let DecodedItem { mut canvas, mut colour, is_deep } = decode_layer(&items, primary, None)?;
     let is_alpha = |item: &Item| {
         let name = item
             .properties_of(b"auxC")
@@ -203,5 +206,5 @@ pub fn decode_heif(bytes: &[u8]) -> Result<Decoded, Undecodable> {
         (false, true) => canvas.into_rgba8().into(),
         (false, false) => canvas.into_rgb8().into(),
     };
-    Ok(Decoded { pixels: crop_and_turn(pixels, primary), colour })
+    Ok(Decoded { pixels: crop_and_orient(pixels, primary), colour })
 }

@@ -6,25 +6,27 @@ use gstreamer_app::{AppSink, AppSrc};
 
 use super::items::Item;
 use super::{damaged, size_of};
-use crate::decode::picture::{CONVERSION, Undecodable};
+use crate::decode::picture::Undecodable;
+use crate::decode::picture::decode::CONVERSION;
 use crate::gstreamer::allocation::accept_any_layout;
-use crate::gstreamer::elements::{keep_from_crashing, launch};
-use crate::gstreamer::flow::{Flow, Origin};
+use crate::gstreamer::elements::{disable_direct_rendering, launch};
+use crate::gstreamer::reader::{PipelineReader, PipelineSource};
 
-/// A stream of AV1 has one before each frame, and a picture leaves it out.
+/// An AV1 stream needs this OBU before each frame, and AVIF leaves it out.
 const TEMPORAL_DELIMITER: [u8; 2] = [0x12, 0];
-/// An encoder pads a picture to whole blocks. A frame that is larger still is not decoded, since no limit was checked for it.
+/// Encoders pad a picture to whole blocks. A frame with more padding than this is refused, since its size was never
+/// checked.
 const MAX_PADDING: u32 = 128;
-/// Tiles may share their bytes, so a small file could name far more.
+/// Tiles may share their bytes, so a small file could declare far more coded data than it holds.
 const MAX_CODED_BYTES: u64 = 2 << 30;
 
 pub struct TileDecoder {
     source: AppSrc,
-    flow: Flow,
+    reader: PipelineReader,
 }
 
 impl TileDecoder {
-    /// For tiles that have the codec and the size of this one.
+    /// A decoder for tiles with the codec and the size of `first`.
     pub fn new(first: &Item) -> Result<Self, Undecodable> {
         let (parser, media_type) = match &first.kind {
             b"hvc1" => ("h265parse", "video/x-h265"),
@@ -43,15 +45,16 @@ impl TileDecoder {
         );
         let pipeline = launch(&description).map_err(Undecodable::Other)?;
         let bin: &gst::Bin = pipeline.downcast_ref().expect("several elements make a bin");
-        bin.connect_deep_element_added(|_, _, element| keep_from_crashing(element));
+        bin.connect_deep_element_added(|_, _, element| disable_direct_rendering(element));
         let source: AppSrc = bin.by_name("source").and_downcast().expect("it is in the description");
         let sink: AppSink = bin.by_name("sink").and_downcast().expect("it is in the description");
         accept_any_layout(&sink);
-        let flow = Flow::start(pipeline, sink, Origin::Device, "picture").map_err(Undecodable::Other)?;
-        Ok(Self { source, flow })
+        let reader = PipelineReader::start(pipeline, sink, PipelineSource::Device, "picture")
+            .map_err(Undecodable::Other)?;
+        Ok(Self { source, reader })
     }
 
-    /// To be called once, with all the tiles.
+    /// Queues all tiles and ends the stream. Call this only once.
     pub fn push(&self, tiles: &[&Item]) -> Result<(), Undecodable> {
         let extents = tiles.iter().flat_map(|tile| tile.extents.iter().flatten());
         if extents.map(|extent| extent.len() as u64).sum::<u64>() > MAX_CODED_BYTES {
@@ -72,7 +75,7 @@ impl TileDecoder {
             };
             let mut buffer = gst::Buffer::from_mut_slice(data);
             buffer.make_mut().set_pts(ClockTime::from_seconds(number as u64));
-            // A failure is told on the bus, with its cause.
+            // Any failure is reported on the bus.
             _ = self.source.push_sample(&gst::Sample::builder().buffer(&buffer).caps(&caps).build());
         }
         _ = self.source.end_of_stream();
@@ -81,10 +84,10 @@ impl TileDecoder {
 
     /// The next tile.
     pub fn pull(&mut self) -> Result<gst::Sample, Undecodable> {
-        match self.flow.pull() {
+        match self.reader.pull() {
             Ok(Some(sample)) => Ok(sample),
-            Ok(None) | Err(_) if self.flow.lacks_plugin() => {
-                Err(Undecodable::Other(self.flow.nothing_came()))
+            Ok(None) | Err(_) if self.reader.lacks_plugin() => {
+                Err(Undecodable::Other(self.reader.no_samples_error()))
             }
             Ok(None) | Err(_) => Err(Undecodable::Other(format!(
                 "GStreamer cannot decode it, so it is damaged or of a rare kind\n{CONVERSION}"

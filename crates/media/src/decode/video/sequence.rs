@@ -1,4 +1,4 @@
-//! Plays numbered pictures, of which it reads only the one that is shown.
+//! Plays a sequence of numbered pictures, reading only the picture that is shown.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,21 +10,21 @@ use crate::decode::picture::{self, PictureOptions, Sequence};
 use crate::decode::stream::{Cue, Played, Shown, Stream};
 use crate::texels::Pixels;
 
-/// Of a picture. It keeps a time that was rounded down from falling on the one before.
+/// In frames. Keeps a time that was rounded down from selecting the previous picture.
 const TOLERANCE: f64 = 1e-4;
 
-pub struct Flipbook {
-    /// By their numbers, counted from that of the first.
+pub struct SequenceStream {
+    /// The files, by their number less `first_number`.
     files: BTreeMap<u64, PathBuf>,
     first_number: u64,
-    /// Missing numbers count too.
+    /// The number of frames, including gaps in the numbering.
     length: u64,
     rate: Option<f64>,
     options: PictureOptions,
     current: Option<(u64, Arc<Pixels>)>,
 }
 
-impl Flipbook {
+impl SequenceStream {
     pub fn open(sequence: &Sequence, options: PictureOptions) -> Played<Self> {
         let numbered = sequence.files()?;
         let first_number = numbered.keys().next().copied().unwrap_or(0);
@@ -39,7 +39,7 @@ impl Flipbook {
     }
 }
 
-impl Stream for Flipbook {
+impl Stream for SequenceStream {
     fn show(&mut self, cue: Cue) -> Played<Shown> {
         let rate = self.rate.unwrap_or(cue.rate);
         let position = (cue.time.max(0.0) * rate + TOLERANCE) % self.length as f64;

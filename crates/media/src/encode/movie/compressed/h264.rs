@@ -1,18 +1,19 @@
-//! Chooses among the H.264 encoders, of which each system has others.
+//! Chooses an H.264 encoder from those that this system has, and sets its options.
 
 use gstreamer as gst;
 use gstreamer::prelude::*;
 
-use super::{Layout, MovieSettings};
-use crate::encode::Compression;
-use crate::gstreamer::{advice, make};
+use crate::encode::{Compression, Layout, MovieSettings};
+use crate::gstreamer::catalogue::advice;
+use crate::gstreamer::elements::make;
 
-/// Best first. The middle ones are those of macOS, NVIDIA, Windows and VA-API.
+/// Best first. The four in the middle belong to macOS, NVIDIA, Windows and VA-API.
 const ENCODERS: [&str; 6] = ["x264enc", "vtenc_h264", "nvh264enc", "mfh264enc", "vah264enc", "openh264enc"];
-/// For those that take only a bit rate, at a quantiser of 17. Shader art has far more detail than footage.
+/// The bit rate that matches a quantiser of 17, for encoders that take only a bit rate. Shader art has far more detail
+/// than footage.
 const BITS_PER_PIXEL: f64 = 0.5;
 
-/// One that needs hardware can be installed and yet not open.
+/// Whether an encoder works here. A hardware encoder can be installed and still fail to open.
 fn opens(name: &str) -> bool {
     make(name).is_ok_and(|encoder| {
         let is_open = encoder.set_state(gst::State::Ready).is_ok();
@@ -21,7 +22,7 @@ fn opens(name: &str) -> bool {
     })
 }
 
-/// The part of a pipeline that turns planes into what `mp4mux` takes. The error is a cause, with notes.
+/// The part of a pipeline description that turns planes into what `mp4mux` takes.
 pub fn encoder(settings: &MovieSettings) -> Result<String, String> {
     make("appsrc")?;
     let Some(name) = ENCODERS.into_iter().find(|name| opens(name)) else {
@@ -41,7 +42,7 @@ pub fn encoder(settings: &MovieSettings) -> Result<String, String> {
             ));
         }
         "openh264enc" => {
-            // It needs a finer one than x264 to look as good.
+            // OpenH264 needs a finer quantiser than x264 to look as good.
             let finer = quantiser - 3.0;
             format!("bitrate=200000000 qp-min={finer} qp-max={finer} background-detection=false")
         }

@@ -1,4 +1,6 @@
-//! Plays a sound faster or slower, as a tape would. A sample depends on its number alone, so reads may jump.
+//! Resamples a sound to another speed, which also changes its pitch.
+//!
+//! An output sample depends only on its number, so reads may jump.
 
 use std::f64::consts::PI;
 use std::sync::LazyLock;
@@ -6,24 +8,25 @@ use std::sync::LazyLock;
 use super::{Sound, Stereo};
 use crate::decode::stream::Played;
 
-/// Of the windowed sinc, to each side.
+/// The number of lobes on each side of the windowed sinc.
 const LOBES: usize = 24;
 const ENTRIES_PER_LOBE: usize = 512;
-/// Of the highest frequency that the slower of the two rates holds. The filter needs the rest to close.
+/// The cutoff, as a fraction of the lower of the two Nyquist frequencies. The rest is the transition band.
 const PASSED_SHARE: f64 = 0.92;
 const MAX_SAMPLES_AT_ONCE: usize = 2048;
 
-/// One side of the sinc, and a zero after it.
+/// The right half of the windowed sinc, followed by a zero.
 static KERNEL: LazyLock<Vec<f32>> = LazyLock::new(|| {
     let weight = |entry: usize| {
         let angle = PI * entry as f64 / ENTRIES_PER_LOBE as f64;
-        let turn = angle / LOBES as f64;
-        let blackman = 0.42 + 0.5 * turn.cos() + 0.08 * (2.0 * turn).cos();
+        let phase = angle / LOBES as f64;
+        let blackman = 0.42 + 0.5 * phase.cos() + 0.08 * (2.0 * phase).cos();
         if entry == 0 { 1.0 } else { (blackman * angle.sin() / angle) as f32 }
     };
     (0..=LOBES * ENTRIES_PER_LOBE).map(weight).chain([0.0]).collect()
 });
 
+/// Plays `sound` at `speed` times its own rate.
 pub fn stretched(sound: Box<dyn Sound>, speed: f64) -> Box<dyn Sound> {
     if speed == 1.0 { sound } else { Box::new(Stretched { sound, speed, source: Vec::new() }) }
 }
@@ -31,7 +34,7 @@ pub fn stretched(sound: Box<dyn Sound>, speed: f64) -> Box<dyn Sound> {
 struct Stretched {
     sound: Box<dyn Sound>,
     speed: f64,
-    /// It is kept only to spare an allocation.
+    /// A scratch buffer, kept to avoid allocations.
     source: Vec<Stereo>,
 }
 

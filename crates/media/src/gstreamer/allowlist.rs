@@ -1,4 +1,4 @@
-//! Tells a pipeline that can only make or change pictures from one that needs the user's permission.
+//! Decides whether a pipeline can only make or change pictures, or needs the user's permission.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use super::elements::initialise;
 
 /// No property of these elements reads or writes a file, prints, or reaches a device or the network. That rules out some
 /// that look harmless: `queue2` can spill to a file, and `identity` and `fakesink` can print what they get.
-const HARMLESS: [&str; 21] = [
+const ALLOWED: [&str; 21] = [
     "alpha",
     "appsink",
     "bin",
@@ -32,19 +32,20 @@ const HARMLESS: [&str; 21] = [
     "videoscale",
     "videotestsrc",
 ];
-/// Elements whose names are also properties or values of the harmless ones. Making one does nothing, so they need no mask.
+/// Elements whose names are also properties or values of harmless elements. Creating them has no effect, so they need
+/// no mask.
 const NAMESAKES: [&str; 2] = ["identity", "typefind"];
-/// No element's name and no address's scheme has this in it.
+/// A suffix that no element name and no URI scheme contains.
 const MASK: &str = "grimoiremasked";
 
-fn is_harmless(name: &str) -> bool {
-    HARMLESS.contains(&name)
+fn is_allowed(name: &str) -> bool {
+    ALLOWED.contains(&name)
 }
 
-/// Spoils each word that is the name of another element, and each address. Where such a word is only a value, the
-/// description still parses.
+/// Appends [`MASK`] to the name of each unlisted element and to each URI scheme, so that parsing cannot create them.
+/// Where such a word is only a property's value, the description still parses.
 ///
-/// Parsing makes the elements, and some act at once: `udpsink host=...` looks that name up on the network.
+/// Parsing creates the elements, and some act at once: `udpsink host=...` looks up the host on the network.
 fn masked(description: &str) -> String {
     let is_separator = |character: char| !character.is_ascii_alphanumeric() && !"-_".contains(character);
     let mut text = String::new();
@@ -52,7 +53,7 @@ fn masked(description: &str) -> String {
         let word = piece.trim_end_matches(is_separator);
         let name = word.trim_start_matches('-');
         text += word;
-        if !is_harmless(name) && !NAMESAKES.contains(&name) && gst::ElementFactory::find(name).is_some() {
+        if !is_allowed(name) && !NAMESAKES.contains(&name) && gst::ElementFactory::find(name).is_some() {
             text += MASK;
         }
         text += &piece[word.len()..];
@@ -60,7 +61,7 @@ fn masked(description: &str) -> String {
     text.replace("://", &format!("{MASK}://"))
 }
 
-/// The elements of a description that are not known to be harmless, as far as they can be named. None of them starts.
+/// The elements in a description that are not known to be harmless, as far as they can be named. No element is started.
 ///
 /// `None` if there are no such elements, or if a mistake keeps the pipeline from being built at all. An element that is
 /// not installed counts, so that the answer is the same on every machine.
@@ -73,7 +74,7 @@ pub fn unlisted_elements(description: &str) -> Option<BTreeSet<String>> {
     let Ok(pipeline) = gst::parse::launch_full(&text, Some(&mut context), gst::ParseFlags::FATAL_ERRORS)
     else {
         let missing = context.missing_elements().into_iter().map(|name| name.replace(MASK, ""));
-        let unlisted: BTreeSet<_> = missing.filter(|name| !is_harmless(name)).collect();
+        let unlisted: BTreeSet<_> = missing.filter(|name| !is_allowed(name)).collect();
         return (text != description || !unlisted.is_empty()).then_some(unlisted);
     };
     let mut elements = vec![pipeline.clone()];
@@ -84,7 +85,7 @@ pub fn unlisted_elements(description: &str) -> Option<BTreeSet<String>> {
         Some(factory) => factory.name().to_string(),
         None => element.type_().name().to_owned(),
     };
-    let unlisted: BTreeSet<_> = elements.iter().map(name_of).filter(|name| !is_harmless(name)).collect();
+    let unlisted: BTreeSet<_> = elements.iter().map(name_of).filter(|name| !is_allowed(name)).collect();
     (!unlisted.is_empty()).then_some(unlisted)
 }
 
@@ -127,7 +128,7 @@ mod tests {
     #[test]
     fn no_property_of_a_harmless_element_is_named_like_another_element() {
         initialise().unwrap();
-        let elements = HARMLESS.iter().filter_map(|name| gst::ElementFactory::make(name).build().ok());
+        let elements = ALLOWED.iter().filter_map(|name| gst::ElementFactory::make(name).build().ok());
         for property in elements.flat_map(|element| element.list_properties().to_vec()) {
             assert_eq!(masked(property.name()), property.name());
             for value in

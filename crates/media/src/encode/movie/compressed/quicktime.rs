@@ -1,4 +1,4 @@
-//! An MP4 or MOV file, through GStreamer's muxer.
+//! Writes an MP4 or MOV file through GStreamer's muxer.
 
 use std::path::Path;
 
@@ -8,29 +8,31 @@ use gstreamer::{self as gst, PadProbeReturn, PadProbeType};
 use gstreamer_video::{ValidVideoTimeCode, VideoTimeCodeFlags, VideoTimeCodeMeta};
 
 use super::encoders::Encoders;
-use super::header::Header;
-use super::{Container, Layout, MovieSettings, MovieWriter, h264};
+use super::h264;
+use super::header::MovieHeader;
 use crate::decode::Timecode;
 use crate::decode::audio::Stereo;
 use crate::decode::stream::Played;
-use crate::files::{Partial, PendingFile, unwritable};
+use crate::encode::{Container, Layout, MovieSettings, MovieWriter};
+use crate::files::{PendingFile, TempFile, unwritable};
 
 /// The AAC encoder puts this much silence first and does not tell the muxer, which would leave the sound late.
 const AAC_DELAY_SAMPLES: u32 = 1024;
 const SLOW_TICKS_PER_SECOND: u32 = 1000;
 const AAC_PACKET_SAMPLES: u64 = 1024;
-/// The bytes of a ProRes frame that name its primaries, its transfer and its matrix.
+/// The offset in a ProRes frame of the three bytes for its primaries, transfer function and matrix.
 const PRORES_COLOUR_AT: usize = 22;
 const BT_709: u8 = 1;
 
 pub struct QuickTime {
     encoders: Encoders,
     pending_file: PendingFile,
-    /// `None` unless it has such sound.
+    /// The sample rate of the AAC track, if there is one.
     aac_rate: Option<u32>,
     size: [u32; 2],
-    /// Where the frames of an MP4 wait, so that its index can come first and a browser can play it while it loads.
-    _spool: Option<Partial>,
+    /// The muxer's `faststart` file. An MP4's frames wait there so that its index can come first, and a browser can
+    /// play while loading.
+    _spool: Option<TempFile>,
 }
 
 fn prores(settings: &MovieSettings) -> String {
@@ -59,7 +61,8 @@ fn description(settings: &MovieSettings) -> Played<String> {
     Ok(text)
 }
 
-/// The encoder calls each frame's colours unknown, and decoders believe that over the file's header.
+/// Writes the colour tags into each ProRes frame. The encoder marks them unknown, and decoders trust the frame over the
+/// header.
 fn tag_colours(prores: &gst::Element, transfer: u8) {
     let pad = prores.static_pad("src").expect("an encoder has one");
     pad.add_probe(PadProbeType::BUFFER, move |_, info| {
@@ -70,12 +73,12 @@ fn tag_colours(prores: &gst::Element, transfer: u8) {
     });
 }
 
-/// The muxer makes a timecode track of what the first frame carries.
+/// Attaches `timecode` to the first frame, from which the muxer makes a timecode track.
 fn add_timecode(picture_pad: &gst::Pad, timecode: Timecode, rate: gst::Fraction) {
     let [hours, minutes, seconds, frames] = timecode.fields();
     let mut flags = VideoTimeCodeFlags::empty();
     flags.set(VideoTimeCodeFlags::DROP_FRAME, timecode.is_drop_frame);
-    // GStreamer has no timecode for a rate that is neither whole nor one of NTSC's, so that gets the nearest whole one's.
+    // GStreamer has timecodes only for whole and NTSC rates, so any other rate uses the nearest whole rate.
     let with_rate = |rate| ValidVideoTimeCode::new(rate, None, flags, hours, minutes, seconds, frames, 0);
     let nominal = timecode.rate as i32;
     let usual =
@@ -103,23 +106,23 @@ impl QuickTime {
             add_timecode(&picture_pad, timecode, encoders.rate());
         }
         if settings.rate < 1.0 {
-            // The muxer's own clock would have a hundred ticks to a frame, which rounds to none in a second.
+            // The muxer's default timescale is a hundred ticks to a frame, which can round to zero ticks in a second.
             picture_pad.set_property("trak-timescale", SLOW_TICKS_PER_SECOND);
         }
         let (pending_file, _) = PendingFile::new(path)?;
-        let point_at = |element, property, file: &Partial| {
+        let point_at = |element, property, file: &TempFile| {
             let name =
-                file.hidden.to_str().ok_or_else(|| file.refuse("its folder's name is not valid Unicode"))?;
+                file.hidden.to_str().ok_or_else(|| file.error("its folder's name is not valid Unicode"))?;
             encoders.element(element).expect("it is in the description").set_property(property, name);
             Ok::<_, Diagnostic>(())
         };
-        point_at("file", "location", &pending_file.partial)?;
+        point_at("file", "location", &pending_file.temp)?;
         let is_mp4 = settings.container == Container::Mp4;
-        let spool = if is_mp4 { Some(Partial::create(path)?.0) } else { None };
+        let spool = if is_mp4 { Some(TempFile::create(path)?.0) } else { None };
         if let Some(spool) = &spool {
             point_at("muxer", "faststart-file", spool)?;
         }
-        let aac_rate = settings.sample_rate.filter(|_| is_mp4);
+        let aac_rate = if is_mp4 { settings.sample_rate } else { None };
         let movie = Self { encoders, pending_file, aac_rate, size: settings.size, _spool: spool };
         movie.encoders.start().map_err(|cause| unwritable(path, &cause))?;
         Ok(movie)
@@ -128,33 +131,34 @@ impl QuickTime {
 
 impl MovieWriter for QuickTime {
     fn push(&mut self, planes: Vec<u8>, samples: &[Stereo]) -> Result<(), Diagnostic> {
-        self.encoders.push(planes, samples).map_err(|cause| self.pending_file.partial.refuse(&cause))
+        self.encoders.push(planes, samples).map_err(|cause| self.pending_file.temp.error(&cause))
     }
 
     fn close(mut self: Box<Self>) -> Result<Option<PendingFile>, Diagnostic> {
         let Encoders { frames, samples, .. } = self.encoders;
-        let aac_rate = self.aac_rate.filter(|_| samples > 0);
+        let aac_rate = if samples > 0 { self.aac_rate } else { None };
         if aac_rate.is_some() {
-            // The encoder gives out no more than it is given, so this pushes the last samples through its delay.
+            // The encoder outputs no more samples than it gets, so silence must push the last samples through its
+            // delay.
             self.encoders.push_sound(&[[0.0; 2]; AAC_DELAY_SAMPLES as usize]);
         }
-        self.encoders.finish().map_err(|cause| self.pending_file.partial.refuse(&cause))?;
+        self.encoders.finish().map_err(|cause| self.pending_file.temp.error(&cause))?;
         let Self { encoders, mut pending_file, size, .. } = *self;
         drop(encoders);
         let finish_header = || {
-            let mut header = Header::open(&pending_file.partial.hidden)?;
-            header.forget_dates()?;
-            header.show_every_pixel(size)?;
+            let mut header = MovieHeader::open(&pending_file.temp.hidden)?;
+            header.clear_dates()?;
+            header.set_display_size(size)?;
             let mut written_samples = if samples > 0 { header.entries(b"soun")? } else { 0 };
             if let Some(rate) = aac_rate {
-                header.hide_start_of_sound(AAC_DELAY_SAMPLES, rate)?;
+                header.trim_start_of_sound(AAC_DELAY_SAMPLES, rate)?;
                 // The edit list hides what the last packet has beyond the end.
                 let decoded = (written_samples * AAC_PACKET_SAMPLES).saturating_sub(AAC_DELAY_SAMPLES.into());
                 written_samples = decoded.min(samples);
             }
             Ok((header.entries(b"vide")?, written_samples))
         };
-        let (written_frames, written_samples) = pending_file.partial.check(finish_header())?;
+        let (written_frames, written_samples) = pending_file.temp.check(finish_header())?;
         pending_file.count("frames", frames, written_frames);
         pending_file.count("samples", samples, written_samples);
         Ok(Some(pending_file))

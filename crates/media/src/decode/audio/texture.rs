@@ -1,77 +1,81 @@
-//! The latest samples of a sound as a texture, in the layout that a host has.
+//! Lays out the analysis of a sound's latest samples as the texture that a dialect expects.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::Stereo;
 use super::analyser::Analyser;
-use super::magnitudes::Meter;
+use super::magnitudes::MagnitudeAnalyser;
 use crate::decode::{History, Media, SoundLayout};
 use crate::texels::{Pixels, Precision, Texels};
 
-pub struct Painter {
+pub struct SoundTexture {
     layout: SoundLayout,
     bands: u32,
-    ears: Ears,
+    analysis: Analysis,
     /// The top of the waveform in each of the last frames, with the newest last.
     peaks: VecDeque<u8>,
-    painted: Option<Arc<Pixels>>,
+    cached: Option<Arc<Pixels>>,
 }
 
-enum Ears {
-    /// One for the mix, or one for each side.
+enum Analysis {
+    /// An analyser for the mono mix, or an analyser for each stereo channel.
     Analysers(Vec<Analyser>),
-    Meter(Meter),
+    Magnitudes(MagnitudeAnalyser),
 }
 
+/// The texture of a silent sound.
 pub fn silence(layout: SoundLayout, bands: u32) -> Texels {
-    Painter::new(layout, bands, None).texels()
+    SoundTexture::new(layout, bands, None).texels()
 }
 
-/// `None` is the mix of both.
-fn side(samples: &[Stereo], side: Option<usize>) -> impl Iterator<Item = f32> {
-    let levels =
-        samples.iter().map(move |sample| side.map_or(0.5 * (sample[0] + sample[1]), |side| sample[side]));
+/// A stereo channel of `samples`, or their mono mix if `channel` is `None`. Non-finite values become 0.
+fn channel(samples: &[Stereo], channel: Option<usize>) -> impl Iterator<Item = f32> {
+    let levels = samples
+        .iter()
+        .map(move |sample| channel.map_or(0.5 * (sample[0] + sample[1]), |channel| sample[channel]));
     levels.map(|level| if level.is_finite() { level } else { 0.0 })
 }
 
-impl Painter {
+impl SoundTexture {
     pub fn new(layout: SoundLayout, bands: u32, history: Option<History>) -> Self {
         let analysers =
-            |count, bands| Ears::Analysers((0..count).map(|_| Analyser::new(bands, history)).collect());
-        let ears = match layout {
+            |count, bands| Analysis::Analysers((0..count).map(|_| Analyser::new(bands, history)).collect());
+        let analysis = match layout {
             SoundLayout::Rows | SoundLayout::Channels => analysers(1, bands),
-            // The width of these layouts is a number of columns, which changes nothing of the analysis.
+            // In these layouts `bands` is only the number of columns, and does not affect the analysis.
             SoundLayout::StereoWaveform | SoundLayout::StereoSpectrum => analysers(2, Media::USUAL_BANDS),
-            SoundLayout::Magnitudes(rule) => Ears::Meter(Meter::new(rule, bands)),
+            SoundLayout::Magnitudes(settings) => {
+                Analysis::Magnitudes(MagnitudeAnalyser::new(settings, bands))
+            }
         };
-        Self { layout, bands, ears, peaks: vec![0; bands as usize].into(), painted: None }
+        Self { layout, bands, analysis, peaks: vec![0; bands as usize].into(), cached: None }
     }
 
-    /// How many samples one reading takes.
+    /// How many samples [`Self::read`] takes.
     pub fn length(&self) -> usize {
-        match &self.ears {
-            Ears::Analysers(analysers) => analysers[0].length(),
-            Ears::Meter(meter) => meter.length(),
+        match &self.analysis {
+            Analysis::Analysers(analysers) => analysers[0].length(),
+            Analysis::Magnitudes(magnitudes) => magnitudes.length(),
         }
     }
 
-    pub fn forget(&mut self) {
+    pub fn reset(&mut self) {
         self.peaks.make_contiguous().fill(0);
-        match &mut self.ears {
-            Ears::Analysers(analysers) => analysers.iter_mut().for_each(Analyser::forget),
-            Ears::Meter(meter) => meter.forget(),
+        match &mut self.analysis {
+            Analysis::Analysers(analysers) => analysers.iter_mut().for_each(Analyser::reset),
+            Analysis::Magnitudes(magnitudes) => magnitudes.reset(),
         }
     }
 
     pub fn read(&mut self, samples: &[Stereo], is_new_frame: bool) {
-        match &mut self.ears {
-            Ears::Analysers(analysers) => {
+        match &mut self.analysis {
+            Analysis::Analysers(analysers) => {
                 let is_stereo = analysers.len() == 2;
                 for (position, analyser) in analysers.iter_mut().enumerate() {
-                    analyser.read(side(samples, is_stereo.then_some(position)));
+                    analyser.read(channel(samples, is_stereo.then_some(position)));
                     if is_new_frame {
-                        analyser.remember();
+                        analyser.push_history();
                     }
                 }
                 if is_new_frame && self.layout == SoundLayout::Channels {
@@ -79,32 +83,32 @@ impl Painter {
                     self.peaks.extend(analysers[0].waveform(self.bands as usize).max());
                 }
             }
-            Ears::Meter(meter) if is_new_frame => meter.read(side(samples, None)),
-            Ears::Meter(_) => {}
+            Analysis::Magnitudes(magnitudes) if is_new_frame => magnitudes.read(channel(samples, None)),
+            Analysis::Magnitudes(_) => {}
         }
     }
 
-    /// They are the same allocation for as long as they stay the same, as in silence.
+    /// The current texture. The same `Arc` is returned while the contents do not change, as in silence.
     pub fn pixels(&mut self) -> Arc<Pixels> {
-        if let Ears::Analysers(analysers) = &self.ears
+        if let Analysis::Analysers(analysers) = &self.analysis
             && let Some(history) = analysers[0].history()
         {
             return history.clone();
         }
         let texels = self.texels();
-        self.painted.take_if(|painted| (*painted.bytes).as_ref() != texels.bytes);
-        self.painted.get_or_insert_with(|| Arc::new(texels.into())).clone()
+        self.cached.take_if(|cached| (*cached.bytes).as_ref() != texels.bytes);
+        self.cached.get_or_insert_with(|| Arc::new(texels.into())).clone()
     }
 
     fn texels(&self) -> Texels {
-        let analysers = match &self.ears {
-            Ears::Analysers(analysers) => analysers,
-            Ears::Meter(meter) => {
+        let analysers = match &self.analysis {
+            Analysis::Analysers(analysers) => analysers,
+            Analysis::Magnitudes(magnitudes) => {
                 return Texels::plane(
                     [self.bands, 1],
                     1,
                     Precision::F32,
-                    bytemuck::cast_slice(meter.values()).into(),
+                    bytemuck::cast_slice(magnitudes.values()).into(),
                 );
             }
         };

@@ -1,4 +1,8 @@
-//! A looping GIF. Its palette is known only after the last frame, so until then the frames wait on the disk.
+//! Writes a looping GIF: the container here, and colour quantisation in `palette`.
+//!
+//! The palette is known only after the last frame, so frames are spooled to disk until then.
+
+mod palette;
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
@@ -9,14 +13,14 @@ use std::sync::Arc;
 use grimoire_diagnostics::{Diagnostic, folder_of};
 use image::{DynamicImage, ImageFormat, RgbaImage};
 
-use super::palette::{Histogram, Palette, TRANSPARENT};
-use super::picture::write_png;
+use super::picture;
 use super::{PictureSettings, Pool, Strips};
 use crate::files::{PendingFile, unwritable};
+use palette::{Histogram, Palette, TRANSPARENT};
 
 pub struct Animation {
     file: BufWriter<File>,
-    /// Each frame as a PNG after its length. It has no name, and so goes with the process.
+    /// Each frame's length and then the frame as a PNG. The file has no name, so it disappears with the process.
     spool: BufWriter<File>,
     pending_file: PendingFile,
     histogram: Histogram,
@@ -25,20 +29,20 @@ pub struct Animation {
     frames: u64,
 }
 
-/// A frame that is ready to wait.
+/// A frame that is ready to be spooled.
 pub struct Packed {
     png: Vec<u8>,
     histogram: Histogram,
 }
 
-fn plain<T>(outcome: Result<T, gif::EncodingError>) -> io::Result<T> {
+fn into_io<T>(outcome: Result<T, gif::EncodingError>) -> io::Result<T> {
     outcome.map_err(
         |error| if let gif::EncodingError::Io(error) = error { error } else { io::Error::other(error) },
     )
 }
 
 impl Animation {
-    /// Browsers show a frame that lasts under a fiftieth of a second for a tenth.
+    /// Browsers show a frame for 0.1 seconds if its delay is under 0.02 seconds.
     pub const MAX_RATE: f64 = 50.0;
 
     pub fn create(path: &Path, size: [u32; 2], rate: f64) -> Result<Self, Diagnostic> {
@@ -49,9 +53,8 @@ impl Animation {
             return Err(unwritable(path, "a GIF cannot show a frame for more than 655 seconds"));
         }
         let (pending_file, file) = PendingFile::new(path)?;
-        // The system's folder for such files is often in memory.
-        let spool =
-            pending_file.partial.check(tempfile::tempfile_in(folder_of(&pending_file.partial.hidden)))?;
+        // The spool goes beside the output, since the system's temporary folder is often in memory.
+        let spool = pending_file.temp.check(tempfile::tempfile_in(folder_of(&pending_file.temp.hidden)))?;
         let histogram = Histogram::default();
         Ok(Self {
             file,
@@ -64,40 +67,41 @@ impl Animation {
         })
     }
 
-    /// The slow part, which needs no other frame.
+    /// Compresses a frame and counts its colours. This is the slow part, and can run on any thread.
     pub fn prepare(image: RgbaImage) -> Packed {
         let histogram = Histogram::of(&image);
         let mut png = Vec::new();
         let mut strips = Strips::from(DynamicImage::from(image));
-        write_png(&mut strips, &mut png, &PictureSettings::QUICK_PNG).expect("memory takes any picture");
+        picture::png::write(&mut strips, &mut png, &PictureSettings::QUICK_PNG)
+            .expect("memory takes any picture");
         Packed { png, histogram }
     }
 
     pub fn push(&mut self, frame: &Packed) -> Result<(), Diagnostic> {
         self.histogram.merge(&frame.histogram);
         self.frames += 1;
-        self.pending_file.partial.check(self.spool.write_all(&frame.png.len().to_ne_bytes()))?;
-        self.pending_file.partial.check(self.spool.write_all(&frame.png))
+        self.pending_file.temp.check(self.spool.write_all(&frame.png.len().to_ne_bytes()))?;
+        self.pending_file.temp.check(self.spool.write_all(&frame.png))
     }
 
-    /// `goes_on` hears how many frames are through and how many there are, and may end the file there.
+    /// Encodes all frames. `goes_on` gets the frames written and the total, and returns false to end the file early.
     pub fn close(mut self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<PendingFile, Diagnostic> {
         let written = self.write(goes_on);
-        let written = self.pending_file.partial.check(written)?;
+        let written = self.pending_file.temp.check(written)?;
         self.pending_file.count("frames", self.frames, written);
         Ok(self.pending_file)
     }
 
-    /// Returns how many frames it wrote.
+    /// Returns how many frames were written.
     fn write(&mut self, goes_on: &dyn Fn(u64, u64) -> bool) -> io::Result<u64> {
         let [width, height] = self.size;
         let has_transparency = self.histogram.has_transparency;
         let palette = Arc::new(Palette::new(std::mem::take(&mut self.histogram)));
-        let mut encoder = plain(gif::Encoder::new(&mut self.file, width, height, &palette.bytes()))?;
-        plain(encoder.set_repeat(gif::Repeat::Infinite))?;
+        let mut encoder = into_io(gif::Encoder::new(&mut self.file, width, height, &palette.bytes()))?;
+        into_io(encoder.set_repeat(gif::Repeat::Infinite))?;
         let shown = vec![TRANSPARENT; usize::from(width) * usize::from(height)];
         let mut pool = Pool::new(10 * shown.len() as u64);
-        let mut canvas = Canvas { width: width.into(), shown, has_transparency };
+        let mut canvas = GifCanvas { width: width.into(), shown, has_transparency };
         self.spool.rewind()?;
         let mut spool = BufReader::new(self.spool.get_ref());
         let mut unread = self.frames;
@@ -116,13 +120,13 @@ impl Animation {
             // Delays are whole hundredths of a second, so they vary to keep the sum right.
             let [start, end] = [number, number + 1].map(|number| (100.0 * number as f64 / self.rate).round());
             let frame = gif::Frame { delay: (end - start) as u16, ..canvas.change_to(indices, number == 0) };
-            plain(encoder.write_lzw_pre_encoded_frame(&frame))?;
+            into_io(encoder.write_lzw_pre_encoded_frame(&frame))?;
             written += 1;
             if !goes_on(written, self.frames) {
                 break;
             }
         }
-        plain(encoder.into_inner())?.flush()?;
+        into_io(encoder.into_inner())?.flush()?;
         Ok(written)
     }
 }
@@ -135,15 +139,15 @@ fn read_frame(spool: &mut impl Read) -> io::Result<Vec<u8>> {
     Ok(png)
 }
 
-/// What a player shows before the next frame is laid over it.
-struct Canvas {
+/// What a viewer shows before the next frame is drawn over it.
+struct GifCanvas {
     width: usize,
     shown: Vec<u8>,
-    /// No frame can make a pixel transparent again, so then each is wiped after its time.
+    /// A GIF frame cannot make a pixel transparent again, so with transparency each frame is cleared after its delay.
     has_transparency: bool,
 }
 
-impl Canvas {
+impl GifCanvas {
     /// The columns and the rows that hold every change. A frame has at least one pixel.
     fn changed_area(&self, indices: &[u8]) -> [Range<usize>; 2] {
         let mut area: Option<[Range<usize>; 2]> = None;
@@ -190,7 +194,7 @@ impl Canvas {
         }
         let changes =
             new.iter().zip(cut(&self.shown)).map(|(&new, old)| if new == old { TRANSPARENT } else { new });
-        // Scattered holes can cost more than they save.
+        // Making unchanged pixels transparent can compress worse, so try both ways.
         let with_holes = encode(changes.collect());
         let solid = encode(new);
         self.shown = indices;

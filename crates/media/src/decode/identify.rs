@@ -1,18 +1,18 @@
-//! Says what a file is when no reader takes it, so that a valid file of another format is not called damaged.
+//! Identifies a file that no reader accepts, so that a valid file of another format is not reported as damaged.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use file_format::{FileFormat, Kind};
-use grimoire_diagnostics::extension_of;
+use grimoire_diagnostics::{decode_text, extension_of};
 
 const HEAD_BYTES: u64 = 64 << 10;
 const MEDIA_EXTENSIONS: [&str; 20] = [
     "aac", "aif", "aiff", "avi", "flac", "flv", "m4a", "m4v", "mkv", "mov", "mp3", "mp4", "mpg", "oga",
     "ogg", "ogv", "opus", "ts", "wav", "webm",
 ];
-/// Pictures that the `image` library has no name for. GStreamer would take some of them for clips, and misread them.
+/// Picture extensions that the `image` crate does not know. GStreamer would misread some of these files as clips.
 const OTHER_PICTURES: [&str; 23] = [
     "arw", "cr2", "cr3", "dng", "dpx", "heic", "heif", "hif", "j2k", "jls", "jp2", "jxl", "jxr", "nef",
     "pcx", "psd", "ras", "sgi", "sun", "svg", "xbm", "xcf", "xpm",
@@ -26,7 +26,7 @@ pub fn is_named_as_other_picture(path: &Path) -> bool {
     OTHER_PICTURES.contains(&extension_of(path).as_str())
 }
 
-/// Whether its extension is that of a still picture, of a format that is read or not.
+/// Whether `path` has the extension of a still picture, supported or not.
 pub fn is_named_as_picture(path: &Path) -> bool {
     image::ImageFormat::from_path(path).is_ok() || is_named_as_other_picture(path)
 }
@@ -39,13 +39,13 @@ pub fn describe(format: &FileFormat) -> String {
 }
 
 fn is_text(head: &[u8]) -> bool {
-    let (text, ..) = encoding_rs::UTF_8.decode(head);
-    text.chars().all(|character| !character.is_control() || character.is_whitespace())
+    decode_text(head).chars().all(|character| !character.is_control() || character.is_whitespace())
 }
 
-/// Why a file is no `wanted`, with advice on a further line. `head` is its start.
+/// Explains why a file is not `wanted`, such as "a picture". `head` is the file's first bytes.
 ///
-/// `None` if it is empty, or its name or its start promise a picture, a clip or a sound. Such a file may well be damaged.
+/// `None` if the file is empty, or if its name or signature suggests a picture, a clip or a sound. Such a file is
+/// probably damaged.
 pub fn other_kind(path: &Path, head: &[u8], wanted: &str) -> Option<String> {
     let extension = extension_of(path);
     let format = FileFormat::from_bytes(head);
@@ -74,7 +74,7 @@ pub fn other_kind(path: &Path, head: &[u8], wanted: &str) -> Option<String> {
     })
 }
 
-/// The same for a file that has not been read yet.
+/// Like [`other_kind`], but reads the first bytes from `path`.
 pub fn other_kind_of_file(path: &Path, wanted: &str) -> Option<String> {
     let mut head = Vec::new();
     File::open(path).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;

@@ -1,4 +1,4 @@
-//! A running pipeline, from whose appsink samples are pulled at our pace and not at its clock's.
+//! Pulls samples from a running pipeline's appsink at our own pace, ignoring the pipeline's clock.
 
 use std::time::{Duration, Instant};
 
@@ -7,42 +7,43 @@ use gstreamer::{self as gst, ClockTime, MessageView};
 use gstreamer_app::AppSink;
 
 use super::catalogue::missing_decoder;
-use super::colours::{Codes, Source, Tags};
+use super::colours::{Codes, SourceKind, Tags};
 use super::frame::StatedFields;
-use super::upright::Turn;
+use super::orientation::Orientation;
 use super::{describe_error, headers};
 use crate::decode::Location;
+use crate::decode::identify::other_kind_of_file;
 use crate::decode::stream::Played;
-use crate::decode::unread::other_kind_of_file;
 
 pub const TIMEOUT: Duration = Duration::from_secs(6);
 const CONVERSION: &str = "ffmpeg can convert it: \
     `ffmpeg -i FILE -vf scale=out_color_matrix=bt709 -colorspace bt709 -c:v prores_ks out.mov`";
 
-pub enum Origin {
-    Stored(Location),
+pub enum PipelineSource {
+    /// A file or an address.
+    Location(Location),
     Device,
     /// The user's own pipeline.
-    Described(String),
+    Custom(String),
 }
 
-pub struct Flow {
+pub struct PipelineReader {
     pipeline: gst::Element,
     sink: AppSink,
-    pub origin: Origin,
-    /// What it should give: "picture" or "sound".
+    pub source: PipelineSource,
+    /// What the pipeline should give, for messages: "picture" or "sound".
     noun: &'static str,
-    /// Its source runs by itself, as a camera does.
+    /// Whether the source runs in real time, as a camera does.
     pub is_live: bool,
-    has_flowed: bool,
+    has_samples: bool,
     has_ended: bool,
     missing_plugin: Option<MissingPlugin>,
 }
 
 struct MissingPlugin {
-    /// In words, such as "H.265 decoder".
+    /// A description, such as "H.265 decoder".
     name: String,
-    /// The media type that it would take, such as `video/x-h265`.
+    /// The media type that the plugin would decode, such as `video/x-h265`.
     media_type: Option<String>,
 }
 
@@ -54,24 +55,29 @@ impl MissingPlugin {
     }
 }
 
-impl Flow {
-    pub fn start(pipeline: gst::Element, sink: AppSink, origin: Origin, noun: &'static str) -> Played<Self> {
+impl PipelineReader {
+    pub fn start(
+        pipeline: gst::Element,
+        sink: AppSink,
+        source: PipelineSource,
+        noun: &'static str,
+    ) -> Played<Self> {
         sink.set_sync(false);
         sink.set_property("max-buffers", 2u32);
         sink.set_property("drop", false);
         sink.set_property("enable-last-sample", false);
-        let mut flow = Self {
+        let mut reader = Self {
             pipeline,
             sink,
-            origin,
+            source,
             noun,
             is_live: false,
-            has_flowed: false,
+            has_samples: false,
             has_ended: false,
             missing_plugin: None,
         };
-        flow.play()?;
-        Ok(flow)
+        reader.play()?;
+        Ok(reader)
     }
 
     fn play(&mut self) -> Played<()> {
@@ -84,7 +90,7 @@ impl Flow {
         Ok(())
     }
 
-    /// Old samples give way to new ones, instead of holding the source up.
+    /// Makes the sink drop old samples instead of blocking the source.
     pub fn keep_only_newest(&self, count: u32) {
         self.sink.set_property("max-buffers", count);
         self.sink.set_property("drop", true);
@@ -101,7 +107,7 @@ impl Flow {
                 MessageView::Error(error) => {
                     let lacks_plugin = error.error().matches(gst::CoreError::MissingPlugin)
                         || error.error().matches(gst::StreamError::CodecNotFound);
-                    let is_stored = matches!(self.origin, Origin::Stored(_));
+                    let is_stored = matches!(self.source, PipelineSource::Location(_));
                     let mentions =
                         |word| is_stored && error.debug().is_some_and(|detail| detail.contains(word));
                     let is_unknown = error.error().matches(gst::StreamError::TypeNotFound)
@@ -109,11 +115,11 @@ impl Flow {
                     return Err(if is_unknown && let Some(cause) = self.other_kind() {
                         cause
                     } else if lacks_plugin || mentions("not-linked") {
-                        self.nothing_came()
+                        self.no_samples_error()
                     } else if mentions("not-negotiated") {
                         format!("GStreamer cannot decode this kind of {}\n{CONVERSION}", self.noun)
                     } else if error.error().matches(gst::StreamError::Demux) {
-                        self.suspect_the_file(describe_error(error))
+                        self.with_damage_note(describe_error(error))
                     } else {
                         describe_error(error)
                     });
@@ -124,13 +130,14 @@ impl Flow {
         Ok(())
     }
 
-    /// What the file is, if it is plainly no clip or sound.
+    /// Says what the file is, if it is clearly not a clip or a sound.
     fn other_kind(&self) -> Option<String> {
-        let Origin::Stored(Location::File(file)) = &self.origin else { return None };
+        let PipelineSource::Location(Location::File(file)) = &self.source else { return None };
         other_kind_of_file(&file.path, "a clip or a sound")
     }
 
-    pub fn nothing_came(&self) -> String {
+    /// The error for a pipeline that gave no samples.
+    pub fn no_samples_error(&self) -> String {
         let Some(MissingPlugin { name, media_type }) = &self.missing_plugin else {
             if self.location().is_some() && self.has_video_decoder() {
                 return format!(
@@ -156,9 +163,10 @@ impl Flow {
         self.missing_plugin.is_some()
     }
 
-    /// Nothing has come, and not for lack of a decoder or through its fault.
+    /// Whether the file seems to have no stream of the wanted kind: no sample has come, and no decoder is missing or at
+    /// work.
     pub fn lacks_stream(&self) -> bool {
-        !self.has_flowed && self.missing_plugin.is_none() && !self.has_video_decoder()
+        !self.has_samples && self.missing_plugin.is_none() && !self.has_video_decoder()
     }
 
     pub fn try_pull(&mut self) -> Played<Option<gst::Sample>> {
@@ -167,34 +175,34 @@ impl Flow {
 
     fn pull_within(&mut self, wait: ClockTime) -> Played<Option<gst::Sample>> {
         let sample = self.sink.try_pull_sample(wait);
-        self.has_flowed |= sample.is_some();
-        // A sink that has not started answers at once, so then the bus is what to wait on.
-        self.read_messages(if self.has_flowed { ClockTime::ZERO } else { wait })?;
+        self.has_samples |= sample.is_some();
+        // A sink that has not started returns at once, so wait on the bus instead.
+        self.read_messages(if self.has_samples { ClockTime::ZERO } else { wait })?;
         Ok(sample)
     }
 
-    /// `None` is the end.
+    /// Waits for the next sample. `None` at the end of the stream.
     pub fn pull(&mut self) -> Played<Option<gst::Sample>> {
         let deadline = Instant::now() + TIMEOUT;
         while Instant::now() < deadline {
-            let was_over = self.has_ended || self.has_flowed && self.sink.is_eos();
+            let was_over = self.has_ended || self.has_samples && self.sink.is_eos();
             let sample = self.pull_within(ClockTime::from_mseconds(if was_over { 0 } else { 5 }))?;
             if sample.is_some() || was_over {
                 return Ok(sample);
             }
         }
-        // Now and then decodebin drops the error of an element that fails at once, which leaves only silence.
-        if self.missing_plugin.is_some() && !self.has_flowed {
-            return Err(self.nothing_came());
+        // decodebin sometimes drops the error of an element that fails at once, so that the pipeline only times out.
+        if self.missing_plugin.is_some() && !self.has_samples {
+            return Err(self.no_samples_error());
         }
         let silence = format!("no {} came from it in {} seconds", self.noun, TIMEOUT.as_secs());
-        let is_file = matches!(self.origin, Origin::Stored(Location::File(_)));
+        let is_file = matches!(self.source, PipelineSource::Location(Location::File(_)));
         let advice = if is_file { format!("\nif it plays elsewhere, {CONVERSION}") } else { String::new() };
-        Err(self.suspect_the_file(silence) + &advice)
+        Err(self.with_damage_note(silence) + &advice)
     }
 
-    fn suspect_the_file(&self, cause: String) -> String {
-        let is_file = matches!(self.origin, Origin::Stored(Location::File(_)));
+    fn with_damage_note(&self, cause: String) -> String {
+        let is_file = matches!(self.source, PipelineSource::Location(Location::File(_)));
         if is_file { cause + "\nthe file may be cut off or damaged" } else { cause }
     }
 
@@ -205,7 +213,7 @@ impl Flow {
             .filter(|&seconds| seconds > 0.0)
     }
 
-    /// Returns whether the pipeline could.
+    /// Returns whether the seek succeeded.
     pub fn seek(&mut self, seconds: f64, flags: gst::SeekFlags) -> bool {
         let mut query = gst::query::Seeking::new(gst::Format::Time);
         let Ok(time) = ClockTime::try_from_seconds_f64(seconds.clamp(0.0, 1e9)) else { return false };
@@ -214,33 +222,33 @@ impl Flow {
             && query.result().0
             && self.pipeline.seek_simple(gst::SeekFlags::FLUSH | flags, time).is_ok();
         if has_moved {
-            self.forget_the_end();
+            self.clear_end();
         }
         has_moved
     }
 
-    /// Starts again from nothing, which gives the same samples as the first time, as a seek need not.
+    /// Restarts the pipeline. Unlike a seek to 0, this gives exactly the samples of the first run.
     pub fn restart(&mut self) -> Played<()> {
         // Not every element can be run a second time.
-        if let Origin::Described(description) = &self.origin {
+        if let PipelineSource::Custom(description) = &self.source {
             _ = self.pipeline.set_state(gst::State::Null);
-            return super::pipeline(description).map(|flow| *self = flow);
+            return super::pipeline(description).map(|reader| *self = reader);
         }
         _ = self.pipeline.set_state(gst::State::Ready);
-        self.forget_the_end();
-        self.has_flowed = false;
+        self.clear_end();
+        self.has_samples = false;
         self.play()
     }
 
-    fn forget_the_end(&mut self) {
+    fn clear_end(&mut self) {
         _ = self.read_messages(ClockTime::ZERO);
         self.has_ended = false;
     }
 
-    /// A file that stops well short of the length that it states has been cut off.
+    /// Fails if a file ends after `seconds`, well short of its declared duration.
     pub fn require_length(&self, seconds: f64) -> Played<()> {
-        match self.duration().filter(|_| matches!(self.origin, Origin::Stored(_))) {
-            Some(stated) if seconds < 0.9 * stated - 0.1 => Err(format!(
+        match self.duration() {
+            Some(stated) if self.location().is_some() && seconds < 0.9 * stated - 0.1 => Err(format!(
                 "it is cut off or damaged: it ends after {seconds:.1} of its {stated:.1} seconds"
             )),
             _ => Ok(()),
@@ -271,43 +279,46 @@ impl Flow {
         self.has_element(|factory| factory.klass().contains("Decoder/Video"))
     }
 
-    fn source(&self) -> Source {
+    fn source_kind(&self) -> SourceKind {
         let says_little =
             |factory: &gst::ElementFactory| ["y4mdec", "vp9parse"].contains(&factory.name().as_str());
-        match self.origin {
-            Origin::Stored(_) if self.has_video_decoder() && !self.has_element(says_little) => Source::Clip,
-            Origin::Stored(_) => Source::BareClip,
-            Origin::Device | Origin::Described(_) => Source::Pipeline,
+        match self.source {
+            PipelineSource::Location(_) if self.has_video_decoder() && !self.has_element(says_little) => {
+                SourceKind::Clip
+            }
+            PipelineSource::Location(_) => SourceKind::BareClip,
+            PipelineSource::Device | PipelineSource::Custom(_) => SourceKind::Pipeline,
         }
     }
 
     pub fn location(&self) -> Option<&Location> {
-        if let Origin::Stored(location) = &self.origin { Some(location) } else { None }
+        if let PipelineSource::Location(location) = &self.source { Some(location) } else { None }
     }
 
-    /// To be asked once a frame has come.
+    /// The frames' colour tags. Call this after the first frame has arrived.
     pub fn tags(&self) -> Tags {
         Tags {
             in_header: self.location().and_then(headers::colour).unwrap_or(Codes::UNSTATED),
-            source: self.source(),
+            source: self.source_kind(),
             is_opaque: self.is_opaque_jpeg_2000(),
         }
     }
 
-    /// `None` unless the file's header says that it is interlaced. To be asked once a frame has come.
+    /// The field order in the file's header. `None` unless the header says interlaced. Call this after the first frame
+    /// has arrived.
     pub fn stated_fields(&self) -> Option<StatedFields> {
         let order = headers::field_order(self.location()?)?;
-        Some(StatedFields { order, is_of_every_frame: self.source() == Source::BareClip })
+        Some(StatedFields { order, is_of_every_frame: self.source_kind() == SourceKind::BareClip })
     }
 
-    /// How a file's frames are turned upright, by its tag `image-orientation`.
-    pub fn turn(&self) -> Turn {
+    /// The orientation of a file's frames, from its `image-orientation` tag.
+    pub fn orientation(&self) -> Orientation {
         let Some(pad) = self.location().and_then(|_| self.sink.static_pad("sink")) else {
-            return Turn::default();
+            return Orientation::default();
         };
         (0..)
             .map_while(|index| pad.sticky_event::<gst::event::Tag>(index))
-            .find_map(|event| Some(Turn::of(event.tag().get::<gst::tags::ImageOrientation>()?.get())))
+            .find_map(|event| Some(Orientation::of(event.tag().get::<gst::tags::ImageOrientation>()?.get())))
             .unwrap_or_default()
     }
 }
@@ -319,7 +330,7 @@ pub fn stream_time(sample: &gst::Sample) -> Option<f64> {
     Some(segment.to_stream_time(time)?.seconds_f64())
 }
 
-impl Drop for Flow {
+impl Drop for PipelineReader {
     fn drop(&mut self) {
         _ = self.pipeline.set_state(gst::State::Null);
     }

@@ -1,4 +1,4 @@
-//! Measures a clip or a sound by its start and its end, as it would play.
+//! Probes a clip or a sound by decoding its start and its end, so that the results match playback.
 
 use gstreamer as gst;
 use gstreamer_video::prelude::*;
@@ -25,24 +25,24 @@ pub fn facts_of_sound(location: &Location) -> Played<Facts> {
 fn size_of(clip: &Video) -> Played<[u32; 2]> {
     let frame = clip.current()?;
     let (_, info) = format_of(&frame.sample)?;
-    let turn = clip.flow().turn();
-    let [width, height] = turn.size([info.width(), info.height()]);
-    let pixel_aspect = turn.pixel_aspect(frame.pixel_aspect());
-    // An odd width is refused by most players, so stretching does not make one.
+    let orientation = clip.reader().orientation();
+    let [width, height] = orientation.size([info.width(), info.height()]);
+    let pixel_aspect = orientation.pixel_aspect(frame.pixel_aspect());
+    // Most players refuse an odd width, so round a stretched width to an even number.
     let stretched = 2 * (f64::from(width) * pixel_aspect / 2.0).round().max(1.0) as u32;
     Ok([if pixel_aspect == 1.0 { width } else { stretched }, height])
 }
 
-/// A file with no picture in it is taken for a sound.
+/// Probes a clip. A file with sound and no picture is probed as a sound.
 pub fn facts_of_clip(location: &Location) -> Played<Facts> {
     let has_sound = stored_rate(location).is_some();
     let mut clip = Video::new(video(location)?, false);
     match clip.begin() {
-        Err(_) if has_sound && clip.flow().lacks_stream() => return facts_of_sound(location),
+        Err(_) if has_sound && clip.reader().lacks_stream() => return facts_of_sound(location),
         begun => begun?,
     }
     let (caps, info) = format_of(&clip.current()?.sample)?;
-    let tags = clip.flow().tags();
+    let tags = clip.reader().tags();
     let has_alpha = info.has_alpha() && !tags.is_opaque;
     let transfer = colour_of(caps, &info, tags).transfer_on_screen();
     let size = Some(size_of(&clip)?);
@@ -60,12 +60,14 @@ pub fn facts_of_clip(location: &Location) -> Played<Facts> {
     })
 }
 
-/// An alpha that would round to 255 is opaque, since a lossy codec need not give back its very top.
+/// Whether a frame has any transparency. An alpha whose top 8 bits are 255 is opaque, since a lossy codec may not
+/// restore the exact maximum.
 fn is_transparent(sample: &gst::Sample) -> Played<bool> {
     let (_, info) = format_of(sample)?;
     let Some(buffer) = sample.buffer() else { return Ok(false) };
     let format = info.format_info();
-    // A palette or an alpha of two bits would have to be unpacked. Keeping an alpha that is opaque loses nothing.
+    // A palette or a two-bit alpha would need unpacking. Assume transparency, since keeping an opaque alpha is
+    // harmless.
     if !info.has_alpha() || format.has_palette() || format.depth()[ALPHA as usize] < 8 {
         return Ok(info.has_alpha());
     }
@@ -88,8 +90,8 @@ fn is_transparent(sample: &gst::Sample) -> Played<bool> {
 
 /// Decodes frames until one has a pixel that is not opaque.
 pub fn clip_has_transparency(location: &Location) -> Played<bool> {
-    let mut flow = video(location)?;
-    while let Some(sample) = flow.pull()? {
+    let mut reader = video(location)?;
+    while let Some(sample) = reader.pull()? {
         if is_transparent(&sample)? {
             return Ok(true);
         }

@@ -3,8 +3,7 @@
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 
-/// Reads a number whose width in bytes varies, with the highest byte first.
-#[cfg(feature = "gstreamer")]
+/// Reads a big-endian number of any width.
 pub fn big_endian(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
 }
@@ -45,7 +44,7 @@ impl<F: Read + Seek> Boxes<F> {
         Ok(children)
     }
 
-    /// Where the contents are of each box that the path of types leads to, from the boxes `within`.
+    /// The byte range of the contents of each box that `path`, a list of box types, leads to from `within`.
     pub fn find(&mut self, within: Range<u64>, path: &[&[u8; 4]]) -> io::Result<Vec<Range<u64>>> {
         let Some((&wanted, below)) = path.split_first() else { return Ok(vec![within]) };
         let mut found = Vec::new();
@@ -61,7 +60,7 @@ impl<F: Read + Seek> Boxes<F> {
         Ok(self.find(within, path)?.into_iter().next())
     }
 
-    /// The boxes of one type that add to the first description of a picture track's frames.
+    /// The boxes of type `wanted` in a video track's first sample description.
     pub fn of_picture_format(&mut self, track: Range<u64>, wanted: &[u8; 4]) -> io::Result<Vec<Range<u64>>> {
         /// The version and the count of a `stsd` box come before its entries.
         const BEFORE_ENTRIES: u64 = 8;

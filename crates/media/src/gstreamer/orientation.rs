@@ -1,16 +1,17 @@
-//! Phones record sideways and say so in a tag. GStreamer's `videoflip` would lose alpha and depth in turning them.
+//! Rotates and mirrors frames by their orientation tag, which phones write. GStreamer's `videoflip` would lose alpha
+//! and depth.
 
 use crate::texels::{Pixels, Texels};
 
-/// Where a shown pixel is stored: its coordinates are swapped first, and then counted from the other side.
+/// Maps a displayed pixel to its stored position: the axes are swapped first, and then reversed.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Turn {
+pub struct Orientation {
     swaps_axes: bool,
     reverses_x: bool,
     reverses_y: bool,
 }
 
-impl Turn {
+impl Orientation {
     /// From the value of the tag `image-orientation`.
     pub fn of(orientation: &str) -> Self {
         let (swaps_axes, reverses_x, reverses_y) = match orientation {

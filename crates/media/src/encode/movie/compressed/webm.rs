@@ -1,4 +1,4 @@
-//! A WebM file: VP9 and Opus from GStreamer's encoders, with alpha as a second VP9 picture beside each frame.
+//! Writes a WebM file: VP9 and Opus from GStreamer's encoders, with alpha as a second VP9 picture beside each frame.
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -12,20 +12,19 @@ use gstreamer_app::AppSink;
 use webm_iterable::matroska_spec::MatroskaSpec as Tag;
 
 use super::encoders::Encoders;
-use super::matroska::{Contents, Matroska, PictureTrack, SoundTrack, colour};
-use super::{MovieSettings, MovieWriter};
 use crate::decode::audio::Stereo;
-use crate::encode::Compression;
+use crate::encode::movie::matroska::{Matroska, MatroskaHeader, PictureTrack, SoundTrack, colour};
+use crate::encode::{Compression, MovieSettings, MovieWriter};
 use crate::files::{PendingFile, unwritable};
 
 const MILLISECOND: u64 = 1_000_000;
 const OPUS_RATE: u32 = 48_000;
-/// The encoder's usual 20 ms.
+/// The encoder's default packet of 20 ms.
 const OPUS_PACKET_SAMPLES: u64 = 960;
-/// How far Opus lags what it is given, in its usual mode.
+/// The Opus encoder's delay in its default mode.
 const OPUS_DELAY_SAMPLES: u16 = 312;
 
-/// What has come out of one encoder.
+/// The output of one encoder that has not been muxed yet.
 struct Packets {
     sink: AppSink,
     waiting: VecDeque<gst::MappedBuffer<gst::buffer::Readable>>,
@@ -52,7 +51,7 @@ pub struct Webm {
     alpha: Option<Packets>,
     sound: Option<Packets>,
     sound_packets: u64,
-    /// The samples that belong to the movie. The encoder gets some silence after them.
+    /// The number of samples in the movie, without the silence that flushes the encoder.
     samples: u64,
 }
 
@@ -66,8 +65,8 @@ fn description(settings: &MovieSettings) -> String {
     let deadline = if cpu_used < 5 { 1_000_000 } else { 1 };
     let coarsest = (63.0 - 0.57 * settings.quality()).round();
     let finest = (0.4 * coarsest).round();
-    // Left to choose, the two encoders would put their key frames in different places. With any lag, the encoder holds
-    // frames back, and GStreamer asks it for only one of them at the end.
+    // With automatic key frames, the colour and alpha encoders would choose different frames. With any lag, the encoder
+    // holds frames back, and GStreamer drains only one of those frames at the end.
     let vp9 = format!(
         "vp9enc min-quantizer={finest} max-quantizer={coarsest} target-bitrate=200000000 deadline={deadline} \
          cpu-used={cpu_used} keyframe-mode=disabled keyframe-max-dist=120 lag-in-frames=0"
@@ -100,11 +99,11 @@ fn opus_track() -> SoundTrack {
     SoundTrack { codec: "A_OPUS", rate: OPUS_RATE, bits: None, details }
 }
 
-fn contents(settings: &MovieSettings) -> Contents {
+fn contents(settings: &MovieSettings) -> MatroskaHeader {
     let mut details = vec![colour(false, settings.metadata.transfer_code())];
     details.extend(settings.has_alpha.then_some(Tag::AlphaMode(1)));
     let picture = PictureTrack { codec: "V_VP9", size: settings.size, rate: settings.rate, details };
-    Contents {
+    MatroskaHeader {
         doc_type: "webm",
         tick: MILLISECOND,
         picture,
@@ -128,7 +127,7 @@ impl Webm {
         encoders.start().map_err(refuse)?;
         let (pending_file, file) = PendingFile::new(path)?;
         Ok(Self {
-            matroska: pending_file.partial.check(Matroska::start(
+            matroska: pending_file.temp.check(Matroska::start(
                 file,
                 contents(settings),
                 settings.seconds,
@@ -144,7 +143,7 @@ impl Webm {
         })
     }
 
-    /// Returns whether there was one to write.
+    /// Writes the next frame. Returns false if none is ready.
     fn write_frame(&mut self) -> io::Result<bool> {
         if self.alpha.as_ref().is_some_and(|alpha| alpha.waiting.is_empty()) {
             return Ok(false);
@@ -156,7 +155,7 @@ impl Webm {
         self.matroska.push_frame(&colour, alpha.as_deref(), is_key).map(|()| true)
     }
 
-    /// Returns whether there was any to write.
+    /// Consumes the next sound packet. Returns false if none is ready.
     fn write_sound(&mut self) -> io::Result<bool> {
         let Some(packet) = self.sound.as_mut().and_then(|sound| sound.waiting.pop_front()) else {
             return Ok(false);
@@ -171,7 +170,7 @@ impl Webm {
         self.matroska.push_sound(&packet, opus_seconds(start), opus_seconds(padding)).map(|()| true)
     }
 
-    /// In the order of their times, so that the file does not depend on which encoder was quicker.
+    /// Writes the ready packets in time order, so that the file does not depend on which encoder was quicker.
     fn write_packets(&mut self, is_last_call: bool) -> io::Result<()> {
         for packets in
             [Some(&mut self.colour), self.alpha.as_mut(), self.sound.as_mut()].into_iter().flatten()
@@ -194,24 +193,24 @@ impl Webm {
 impl MovieWriter for Webm {
     fn push(&mut self, planes: Vec<u8>, samples: &[Stereo]) -> Result<(), Diagnostic> {
         self.samples += samples.len() as u64;
-        self.encoders.push(planes, samples).map_err(|cause| self.pending_file.partial.refuse(&cause))?;
+        self.encoders.push(planes, samples).map_err(|cause| self.pending_file.temp.error(&cause))?;
         let written = self.write_packets(false);
-        self.pending_file.partial.check(written)
+        self.pending_file.temp.check(written)
     }
 
     fn close(mut self: Box<Self>) -> Result<Option<PendingFile>, Diagnostic> {
         if self.samples > 0 {
-            // The encoder does not always give out the samples that are still in its delay.
+            // The encoder does not always flush the samples that are still in its delay.
             self.encoders.push_sound(&[[0.0; 2]; OPUS_DELAY_SAMPLES as usize]);
         }
-        self.encoders.finish().map_err(|cause| self.pending_file.partial.refuse(&cause))?;
+        self.encoders.finish().map_err(|cause| self.pending_file.temp.error(&cause))?;
         let written = self.write_packets(true);
         let Self { matroska, mut pending_file, encoders, sound_packets, samples, .. } = *self;
         pending_file.count("frames", encoders.frames, matroska.frames());
         // What the last packet has beyond the end is marked as padding.
         let decoded = (sound_packets * OPUS_PACKET_SAMPLES).saturating_sub(OPUS_DELAY_SAMPLES.into());
         pending_file.count("samples", samples, decoded.min(samples));
-        pending_file.partial.check(written.and_then(|()| matroska.close()))?;
+        pending_file.temp.check(written.and_then(|()| matroska.close()))?;
         Ok(Some(pending_file))
     }
 }
@@ -234,7 +233,8 @@ mod tests {
             quality: None,
             metadata: Metadata::NONE,
         };
-        for (encoder, fault) in [("vp9enc", "10 frames, and has 0"), ("opusenc", "19200 samples, and has 0")]
+        for (encoder, expected) in
+            [("vp9enc", "10 frames, and has 0"), ("opusenc", "19200 samples, and has 0")]
         {
             let folder = tempfile::tempdir().unwrap();
             let path = folder.path().join("a.webm");
@@ -246,7 +246,7 @@ mod tests {
                 movie.push(vec![128; 384], &[[0.0; 2]; 1920]).unwrap();
             }
             let error = movie.close().unwrap().unwrap().finish().unwrap_err();
-            assert!(error.message.ends_with(fault), "{}", error.message);
+            assert!(error.message.ends_with(expected), "{}", error.message);
             assert_eq!(std::fs::read(&path).unwrap(), b"earlier");
             assert!(path.with_added_extension("partial").exists());
         }

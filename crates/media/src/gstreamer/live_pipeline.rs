@@ -1,15 +1,15 @@
-//! Live pictures for the rest of a pipeline that the user has described.
+//! Sends live frames into a GStreamer pipeline that the user has described.
 
 use gstreamer::prelude::*;
 use gstreamer::{self as gst, ClockTime, MessageType, MessageView};
 use gstreamer_app::AppSrc;
 use image::RgbaImage;
 
+use super::elements::{describe_error, launch};
 use crate::decode::stream::Played;
-use crate::gstreamer::{describe_error, launch};
 
 const SOURCE: &str = "grimoire_picture";
-/// Encoders and muxers cannot follow a change of size, so later pictures are scaled to that of the first.
+/// The name of a caps filter that keeps the first frame's size, since encoders and muxers cannot follow a change.
 const FIRST_SIZE: &str = "grimoire_size";
 const WAITING_PICTURES: u64 = 2;
 const TIME_TO_FINISH: ClockTime = ClockTime::from_seconds(3);
@@ -22,7 +22,7 @@ pub struct LivePipeline {
 }
 
 impl LivePipeline {
-    /// Nothing is opened before the first picture.
+    /// Builds the pipeline. No sink is opened before the first frame.
     pub fn new(description: &str, rate: f64) -> Played<Self> {
         let rest = description.trim().trim_start_matches('!');
         let whole = format!(
@@ -40,14 +40,14 @@ impl LivePipeline {
         Ok(Self { pipeline, source, rate, size: None })
     }
 
-    /// To start it again would write over them.
+    /// Whether the pipeline writes files, which a restart would overwrite.
     pub fn writes_files(&self) -> bool {
         let mut factories =
             self.pipeline.iterate_recurse().into_iter().flatten().filter_map(|element| element.factory());
         factories.any(|factory| factory.klass().contains("File") || factory.name() == "splitmuxsink")
     }
 
-    fn fault(&self) -> Played<()> {
+    fn check_bus(&self) -> Played<()> {
         let message =
             self.pipeline.bus().and_then(|bus| bus.pop_filtered(&[MessageType::Error, MessageType::Eos]));
         match message.as_ref().map(|message| message.view()) {
@@ -57,7 +57,7 @@ impl LivePipeline {
         }
     }
 
-    /// Returns whether there was room for it.
+    /// Sends a frame. Returns false if the queue was full and the frame was dropped.
     pub fn push(&mut self, picture: RgbaImage) -> Played<bool> {
         let size = <[u32; 2]>::from(picture.dimensions());
         let earlier = self.size.replace(size);
@@ -70,26 +70,29 @@ impl LivePipeline {
                 .field("framerate", self.rate)
                 .build();
             self.source.set_caps(Some(&caps));
-            if let Some(filter) = self.pipeline.by_name(FIRST_SIZE).filter(|_| earlier.is_none()) {
+            if earlier.is_none()
+                && let Some(filter) = self.pipeline.by_name(FIRST_SIZE)
+            {
                 filter.set_property("caps", &caps);
                 if self.pipeline.set_state(gst::State::Playing).is_err() {
-                    return self.fault().and(Err("it does not start".into()));
+                    return self.check_bus().and(Err("it does not start".into()));
                 }
             }
         }
-        self.fault()?;
+        self.check_bus()?;
         let has_room = self.source.current_level_bytes() < WAITING_PICTURES * picture.len() as u64;
         if has_room {
-            // The bus says why it failed.
+            // Any failure is reported on the bus.
             _ = self.source.push_buffer(gst::Buffer::from_mut_slice(picture.into_raw()));
         }
         Ok(has_room)
     }
 
-    /// Lets a muxer end its file.
+    /// Ends the stream, and gives a muxer time to finish its file.
     pub fn finish(self) {
-        if let Some(bus) =
-            self.pipeline.bus().filter(|_| self.size.is_some() && self.source.end_of_stream().is_ok())
+        if self.size.is_some()
+            && self.source.end_of_stream().is_ok()
+            && let Some(bus) = self.pipeline.bus()
         {
             bus.timed_pop_filtered(TIME_TO_FINISH, &[MessageType::Error, MessageType::Eos]);
         }

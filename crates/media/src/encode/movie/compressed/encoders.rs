@@ -10,10 +10,10 @@ use gstreamer_video::{
     VideoTransferFunction,
 };
 
-use super::{Container, Layout, MovieSettings};
 use crate::decode::audio::Stereo;
 use crate::decode::stream::Played;
-use crate::gstreamer::{describe_error, launch, stereo};
+use crate::encode::{Container, Layout, MovieSettings};
+use crate::gstreamer::elements::{describe_error, launch, stereo};
 
 const QUEUED_FRAMES: u64 = 3;
 
@@ -24,12 +24,12 @@ struct SoundSource {
 
 pub struct Encoders {
     pipeline: gst::Bin,
-    /// That of colour, and that of alpha if it is encoded apart.
+    /// The source of colour frames, and then the source of alpha frames if alpha is encoded separately.
     pictures: Vec<AppSrc>,
     sound: Option<SoundSource>,
     has_muxer: bool,
     info: VideoInfo,
-    /// How many frames and samples it has been given.
+    /// How many frames and samples have been pushed.
     pub frames: u64,
     pub samples: u64,
 }
@@ -51,7 +51,8 @@ fn video_info(settings: &MovieSettings) -> Played<VideoInfo> {
     };
     let rate = gst::Fraction::approximate_f64(settings.rate).unwrap_or(gst::Fraction::new(60, 1));
     let transfer = match settings.container {
-        // VP9 has a place for the matrix alone, which `vp9enc` fills only if all is BT.709. The container gets the true transfer.
+        // A VP9 stream stores only the matrix, which `vp9enc` sets only if all tags are BT.709. The container gets the
+        // true transfer.
         Container::Webm => VideoTransferFunction::Bt709,
         _ => VideoTransferFunction::from_iso(settings.metadata.transfer_code().into()),
     };
@@ -67,7 +68,7 @@ fn video_info(settings: &MovieSettings) -> Played<VideoInfo> {
 }
 
 impl Encoders {
-    /// The description has an `appsrc` named `picture`, and may have `alpha` and `sound`. Nothing of the user's is in it.
+    /// `description` has an `appsrc` named `picture`, and may have `alpha` and `sound`. It holds no text from the user.
     pub fn new(description: &str, settings: &MovieSettings) -> Played<Self> {
         let pipeline: gst::Bin = launch(description)?.downcast().expect("several elements make a bin");
         let source = |name| pipeline.by_name(name).and_downcast::<AppSrc>();
@@ -118,14 +119,17 @@ impl Encoders {
     }
 
     pub fn push_sound(&mut self, samples: &[Stereo]) {
-        let Some(sound) = self.sound.as_ref().filter(|_| !samples.is_empty()) else { return };
+        let Some(sound) = &self.sound else { return };
+        if samples.is_empty() {
+            return;
+        }
         let end = self.samples + samples.len() as u64;
         let rate = gst::Fraction::new(sound.rate as i32, 1);
         send(&sound.source, bytemuck::cast_slice(samples).into(), self.samples..end, rate);
         self.samples = end;
     }
 
-    /// Waits while the encoders are behind.
+    /// Pushes one frame and its samples, and then waits while the encoders are behind.
     pub fn push(&mut self, mut planes: Vec<u8>, samples: &[Stereo]) -> Played<()> {
         let frame = self.frames..self.frames + 1;
         if let [_, alpha] = &self.pictures[..] {
@@ -149,7 +153,7 @@ impl Encoders {
         self.pictures.iter().any(is_full) && !(self.has_muxer && may_lack_sound)
     }
 
-    /// Waits until all has gone through the pipeline.
+    /// Ends the streams, and waits until the pipeline has drained.
     pub fn finish(&self) -> Played<()> {
         for source in self.sound.iter().map(|sound| &sound.source).chain(&self.pictures) {
             _ = source.end_of_stream();
@@ -166,6 +170,6 @@ fn send(source: &AppSrc, bytes: Vec<u8>, counts: Range<u64>, rate: gst::Fraction
     let mut buffer = gst::Buffer::from_mut_slice(bytes);
     buffer.make_mut().set_pts(start);
     buffer.make_mut().set_duration(time(counts.end).opt_sub(start));
-    // A failure is told on the bus, with its cause.
+    // Any failure is reported on the bus.
     _ = source.push_buffer(buffer);
 }

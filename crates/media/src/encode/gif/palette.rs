@@ -1,4 +1,6 @@
-//! One palette for a whole animation. A pixel's index depends only on its colour and its place, so nothing flickers.
+//! Builds one palette for a whole animation, and dithers frames to it.
+//!
+//! A pixel's index depends only on its colour and position, so nothing flickers.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -7,28 +9,28 @@ use image::RgbaImage;
 
 /// The index after all colours.
 pub const TRANSPARENT: u8 = 255;
-/// Past this many, neighbouring colours are counted as one.
-const MAX_TALLIES: usize = 1 << 16;
-/// A colour that is this near to one of the palette, in squared levels, is not worth dithering.
+/// Past this many histogram bins, neighbouring colours share a bin.
+const MAX_BINS: usize = 1 << 16;
+/// A colour within this squared distance of a palette entry is not worth dithering.
 const CLOSE_ENOUGH: f32 = 3.0;
-/// How much the graininess of mixing two colours counts against them, beside the error of their mean.
+/// How much the grain from dithering two colours counts against them, relative to the error of their mean.
 const GRAIN_WEIGHT: f32 = 0.05;
 const CACHE_BITS: u32 = 19;
 
-type Colour = [u8; 3];
+type Rgb = [u8; 3];
 
 fn is_opaque(pixel: &[u8; 4]) -> bool {
     pixel[3] >= 128
 }
 
-/// Some pixels of nearly the same colour.
+/// A histogram bin: the count and the summed colours of some similar pixels.
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct Bin {
     count: u64,
     sums: [u64; 3],
 }
 
-impl Tally {
+impl Bin {
     fn add(&mut self, other: &Self) {
         self.count += other.count;
         for axis in 0..3 {
@@ -44,7 +46,7 @@ impl Tally {
 /// Counts the colours of any number of frames, in bounded memory.
 #[derive(Default)]
 pub struct Histogram {
-    tallies: HashMap<Colour, Tally>,
+    bins: HashMap<Rgb, Bin>,
     dropped_bits: u32,
     pub has_transparency: bool,
 }
@@ -57,7 +59,7 @@ impl Histogram {
             if is_opaque(&run[0]) {
                 let count = run.len() as u64;
                 let sums = [red, green, blue].map(|level| u64::from(level) * count);
-                histogram.add([red, green, blue], &Tally { count, sums });
+                histogram.add([red, green, blue], &Bin { count, sums });
             } else {
                 histogram.has_transparency = true;
             }
@@ -65,18 +67,18 @@ impl Histogram {
         histogram
     }
 
-    fn add(&mut self, colour: Colour, tally: &Tally) {
+    fn add(&mut self, colour: Rgb, bin: &Bin) {
         let mask = u8::MAX << self.dropped_bits;
-        self.tallies.entry([colour[0] & mask, colour[1] & mask, colour[2] & mask]).or_default().add(tally);
-        if self.tallies.len() > MAX_TALLIES {
+        self.bins.entry([colour[0] & mask, colour[1] & mask, colour[2] & mask]).or_default().add(bin);
+        if self.bins.len() > MAX_BINS {
             self.coarsen();
         }
     }
 
     fn coarsen(&mut self) {
         self.dropped_bits += 1;
-        for (colour, tally) in std::mem::take(&mut self.tallies) {
-            self.add(colour, &tally);
+        for (colour, bin) in std::mem::take(&mut self.bins) {
+            self.add(colour, &bin);
         }
     }
 
@@ -85,48 +87,48 @@ impl Histogram {
         while self.dropped_bits < other.dropped_bits {
             self.coarsen();
         }
-        for (colour, tally) in &other.tallies {
-            self.add(*colour, tally);
+        for (colour, bin) in &other.bins {
+            self.add(*colour, bin);
         }
     }
 }
 
-/// The tallies that are to share an entry of the palette.
-struct Group {
-    tallies: Vec<Tally>,
-    total: Tally,
+/// The histogram bins that will share one palette entry.
+struct ColourBox {
+    bins: Vec<Bin>,
+    total: Bin,
     /// The sum of the squared errors in each channel.
     errors: [f64; 3],
 }
 
-impl Group {
-    fn new(tallies: Vec<Tally>) -> Self {
-        let mut total = Tally::default();
-        for tally in &tallies {
-            total.add(tally);
+impl ColourBox {
+    fn new(bins: Vec<Bin>) -> Self {
+        let mut total = Bin::default();
+        for bin in &bins {
+            total.add(bin);
         }
-        let error = |axis, tally: &Tally| tally.count as f64 * (tally.mean(axis) - total.mean(axis)).powi(2);
-        let errors = [0, 1, 2].map(|axis| tallies.iter().map(|tally| error(axis, tally)).sum());
-        Self { tallies, total, errors }
+        let error = |axis, bin: &Bin| bin.count as f64 * (bin.mean(axis) - total.mean(axis)).powi(2);
+        let errors = [0, 1, 2].map(|axis| bins.iter().map(|bin| error(axis, bin)).sum());
+        Self { bins, total, errors }
     }
 
     fn error(&self) -> f64 {
         self.errors.iter().sum()
     }
 
-    /// Cuts it at its mean, across the channel that varies most.
+    /// Splits the box at its mean, along the channel that varies most.
     fn split(mut self) -> [Self; 2] {
         let axis = (0..3).max_by(|&one, &other| self.errors[one].total_cmp(&self.errors[other])).unwrap_or(0);
-        self.tallies.sort_by(|one, other| one.mean(axis).total_cmp(&other.mean(axis)));
-        let below = self.tallies.partition_point(|tally| tally.mean(axis) <= self.total.mean(axis));
-        let upper = self.tallies.split_off(below.clamp(1, self.tallies.len() - 1));
-        [Self::new(self.tallies), Self::new(upper)]
+        self.bins.sort_by(|one, other| one.mean(axis).total_cmp(&other.mean(axis)));
+        let below = self.bins.partition_point(|bin| bin.mean(axis) <= self.total.mean(axis));
+        let upper = self.bins.split_off(below.clamp(1, self.bins.len() - 1));
+        [Self::new(self.bins), Self::new(upper)]
     }
 }
 
-/// How a colour is shown: by two entries, the second on so many of 64 pixels.
+/// How a colour is dithered: `share` of every 64 pixels get the second palette entry, and the rest get the first.
 #[derive(Clone, Copy)]
-struct Blend {
+struct Dither {
     first: u8,
     second: u8,
     share: u8,
@@ -134,7 +136,7 @@ struct Blend {
 
 pub struct Palette {
     colours: Vec<[f32; 3]>,
-    /// The blends of recent colours, each packed with its colour.
+    /// A direct-mapped cache. Each slot packs a colour with its dither.
     cache: Vec<AtomicU64>,
 }
 
@@ -146,29 +148,31 @@ fn dot(one: [f32; 3], other: [f32; 3]) -> f32 {
     one[0] * other[0] + one[1] * other[1] + one[2] * other[2]
 }
 
-/// A pixel's rank in Bayer's pattern of 8 by 8.
-fn rank(x: u32, y: u32) -> u8 {
+/// A pixel's threshold in the 8x8 Bayer matrix.
+fn threshold(x: u32, y: u32) -> u8 {
     let quarter = |bit: u32| 2 * ((x ^ y) >> bit & 1) + (y >> bit & 1);
     (16 * quarter(0) + 4 * quarter(1) + quarter(2)) as u8
 }
 
 impl Palette {
-    /// With few enough colours, it has exactly those.
+    /// Chooses up to 255 colours. A histogram with no more than that keeps its exact colours.
     pub fn new(histogram: Histogram) -> Self {
-        let mut tallies: Vec<_> = histogram.tallies.into_iter().collect();
+        let mut bins: Vec<_> = histogram.bins.into_iter().collect();
         // The order of a hash map would differ from run to run.
-        tallies.sort_unstable_by_key(|(colour, _)| *colour);
-        let mut groups = vec![Group::new(tallies.into_iter().map(|(_, tally)| tally).collect())];
-        while groups.len() < usize::from(TRANSPARENT) {
-            let divisible = groups.iter().enumerate().filter(|(_, group)| group.tallies.len() > 1);
+        bins.sort_unstable_by_key(|(colour, _)| *colour);
+        let mut boxes = vec![ColourBox::new(bins.into_iter().map(|(_, bin)| bin).collect())];
+        while boxes.len() < usize::from(TRANSPARENT) {
+            let divisible = boxes.iter().enumerate().filter(|(_, colour_box)| colour_box.bins.len() > 1);
             let worst = divisible.max_by(|one, other| one.1.error().total_cmp(&other.1.error()));
             let Some((position, _)) = worst else { break };
-            let halves = groups.swap_remove(position).split();
-            groups.extend(halves);
+            let halves = boxes.swap_remove(position).split();
+            boxes.extend(halves);
         }
-        let colour = |group: &Group| [0, 1, 2].map(|axis| f32::from(group.total.mean(axis).round() as u8));
+        let colour = |colour_box: &ColourBox| {
+            [0, 1, 2].map(|axis| f32::from(colour_box.total.mean(axis).round() as u8))
+        };
         let cache = (0..1 << CACHE_BITS).map(|_| AtomicU64::new(0)).collect();
-        Self { colours: groups.iter().map(colour).collect(), cache }
+        Self { colours: boxes.iter().map(colour).collect(), cache }
     }
 
     /// Red, green and blue for all 256 indices.
@@ -178,7 +182,7 @@ impl Palette {
         bytes
     }
 
-    fn find_blend(&self, colour: Colour) -> Blend {
+    fn find_dither(&self, colour: Rgb) -> Dither {
         let wanted = colour.map(f32::from);
         let mut first = 0;
         let mut plain_error = f32::MAX;
@@ -189,7 +193,7 @@ impl Palette {
                 plain_error = dot(miss, miss);
             }
         }
-        let mut best = Blend { first: first as u8, second: first as u8, share: 0 };
+        let mut best = Dither { first: first as u8, second: first as u8, share: 0 };
         if plain_error <= CLOSE_ENOUGH {
             return best;
         }
@@ -205,24 +209,24 @@ impl Palette {
             let cost = plain_error - share * along + GRAIN_WEIGHT * (1.0 - share) * along;
             if cost < least_cost {
                 least_cost = cost;
-                best = Blend { second: index as u8, share: (64.0 * share).round() as u8, ..best };
+                best = Dither { second: index as u8, share: (64.0 * share).round() as u8, ..best };
             }
         }
         best
     }
 
-    fn blend(&self, colour: Colour) -> Blend {
+    fn dither(&self, colour: Rgb) -> Dither {
         let key = u32::from_le_bytes([colour[0], colour[1], colour[2], 1]);
         let slot = &self.cache[(key.wrapping_mul(0x9e37_79b1) >> (32 - CACHE_BITS)) as usize];
         let packed = slot.load(Ordering::Relaxed);
         if packed >> 32 == u64::from(key) {
             let [first, second, share, ..] = packed.to_le_bytes();
-            return Blend { first, second, share };
+            return Dither { first, second, share };
         }
-        let blend = self.find_blend(colour);
-        let value = u32::from_le_bytes([blend.first, blend.second, blend.share, 0]);
+        let dither = self.find_dither(colour);
+        let value = u32::from_le_bytes([dither.first, dither.second, dither.share, 0]);
         slot.store(u64::from(key) << 32 | u64::from(value), Ordering::Relaxed);
-        blend
+        dither
     }
 
     pub fn indices(&self, frame: &RgbaImage) -> Vec<u8> {
@@ -230,8 +234,8 @@ impl Palette {
             if !is_opaque(&pixel.0) {
                 return TRANSPARENT;
             }
-            let blend = self.blend([pixel[0], pixel[1], pixel[2]]);
-            if rank(x, y) < blend.share { blend.second } else { blend.first }
+            let dither = self.dither([pixel[0], pixel[1], pixel[2]]);
+            if threshold(x, y) < dither.share { dither.second } else { dither.first }
         };
         frame.enumerate_pixels().map(index).collect()
     }

@@ -1,15 +1,16 @@
-//! A thread that is waited for at its end, since a process that exits while GStreamer or a driver is at work can crash.
+//! A thread that is joined on drop, with a timeout. A process that exits while GStreamer or a driver is running can
+//! crash.
 
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, bounded};
 
-/// A device that hangs is left behind after this.
+/// How long to wait for a device to close before abandoning it.
 pub const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
 
-/// Dropping it waits, so whatever tells the thread to end must be dropped first.
+/// Waits for its thread when dropped, so drop whatever tells the thread to end first.
 pub struct AwaitedThread {
-    /// It is disconnected when the thread has dropped all that it held.
+    /// Disconnects once the thread has dropped everything that it held.
     ended: Receiver<()>,
     longest_wait: Duration,
 }
