@@ -1,6 +1,28 @@
 //! The codes of this crate's diagnostics. The crate also uses the shared codes of [`grimoire_diagnostics::code`].
 
+pub(crate) use grimoire_diagnostics::code::{LIMIT_EXCEEDED, UNREADABLE_FILE};
+
 grimoire_diagnostics::codes! {
+    /// A picture, a model, a clip or a sound is damaged or cut off.
+    DAMAGED_FILE = "damaged-file";
+    /// A file or a stream has a format or a codec that grimoire does not read.
+    UNSUPPORTED_FORMAT = "unsupported-format";
+    /// A file lacks the picture, the sound or the object that is asked of it.
+    MISSING_CONTENT = "missing-content";
+    /// A file's size or length does not fit how the scene uses the file.
+    MEDIA_MISMATCH = "media-mismatch";
+    /// Some numbers are missing from a sequence of pictures.
+    SEQUENCE_GAP = "sequence-gap";
+    /// This build has no GStreamer, or GStreamer does not start.
+    NO_GSTREAMER = "no-gstreamer";
+    /// A GStreamer plugin that is needed is not installed.
+    MISSING_PLUGIN = "missing-plugin";
+    /// There is no camera or microphone, or it cannot be opened.
+    NO_CAPTURE_DEVICE = "no-capture-device";
+    /// A GStreamer pipeline or address is not valid, or the pipeline does not end as it must.
+    INVALID_MEDIA_PIPELINE = "invalid-media-pipeline";
+    /// A GStreamer pipeline failed, stalled or ended while it was running.
+    MEDIA_PIPELINE_FAILED = "media-pipeline-failed";
     /// An output cannot be created or written.
     UNWRITABLE_FILE = "unwritable-file";
     /// An output would replace a file that is read-only, or that grimoire did not write.

@@ -11,8 +11,11 @@ pub mod code;
 pub mod colour;
 pub mod decode;
 pub mod encode;
+mod error;
 pub mod files;
 #[cfg_attr(not(feature = "gstreamer"), path = "without_gstreamer.rs")]
 pub mod gstreamer;
 pub mod mesh;
 pub mod texels;
+
+pub use error::{Error, Result};

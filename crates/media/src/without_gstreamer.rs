@@ -4,51 +4,58 @@ use image::RgbaImage;
 
 use crate::decode::audio::Sound;
 use crate::decode::picture::{Decoded, Undecodable};
-use crate::decode::stream::{Installed, Played, Playhead, Stream};
+use crate::decode::stream::{Installed, Playhead, Stream};
 use crate::decode::{Facts, Location, Media};
+use crate::{Error, Result, code};
 
-pub(crate) const CAUSE: &str = "this grimoire was built without GStreamer; build it with the `media` feature";
-
-pub(crate) fn picture(_: &Media, _: bool) -> Played<Box<dyn Stream>> {
-    Err(CAUSE.into())
+pub(crate) fn unavailable() -> Error {
+    Error::new(
+        code::NO_GSTREAMER,
+        "this grimoire was built without GStreamer; build it with the `media` feature",
+    )
 }
 
-pub(crate) fn microphone(_: bool) -> Played<Box<dyn Sound>> {
-    Err(CAUSE.into())
+pub(crate) fn picture(_: &Media, _: bool) -> Result<Box<dyn Stream>> {
+    Err(unavailable())
 }
 
-pub(crate) fn sound_file(_: &Location, _: u32, _: bool) -> Played<Box<dyn Sound>> {
-    Err(CAUSE.into())
+pub(crate) fn microphone(_: bool) -> Result<Box<dyn Sound>> {
+    Err(unavailable())
 }
 
-pub(crate) fn sound_of_clip(_: &Location, _: u32, _: bool) -> Played<Option<Box<dyn Sound>>> {
-    Err(CAUSE.into())
+pub(crate) fn sound_file(_: &Location, _: u32, _: bool) -> Result<Box<dyn Sound>> {
+    Err(unavailable())
 }
 
-pub(crate) fn facts_of_clip(_: &Location) -> Played<Facts> {
-    Err(CAUSE.into())
+pub(crate) fn sound_of_clip(_: &Location, _: u32, _: bool) -> Result<Option<Box<dyn Sound>>> {
+    Err(unavailable())
 }
 
-pub(crate) fn facts_of_sound(_: &Location) -> Played<Facts> {
-    Err(CAUSE.into())
+pub(crate) fn facts_of_clip(_: &Location) -> Result<Facts> {
+    Err(unavailable())
+}
+
+pub(crate) fn facts_of_sound(_: &Location) -> Result<Facts> {
+    Err(unavailable())
 }
 
 pub(crate) fn stored_rate(_: &Location) -> Option<u32> {
     None
 }
 
-pub(crate) fn clip_has_transparency(_: &Location) -> Played<bool> {
-    Err(CAUSE.into())
+pub(crate) fn clip_has_transparency(_: &Location) -> Result<bool> {
+    Err(unavailable())
 }
 
 pub(crate) fn decode_heif(_: &[u8]) -> Result<Decoded, Undecodable> {
-    Err(Undecodable::UnsupportedKind("AVIF or HEIC, in a build without the `media` feature".into()))
+    let error = Undecodable::UnsupportedKind("AVIF or HEIC, in a build without the `media` feature".into());
+    Err(Undecodable::Other(Error { code: code::NO_GSTREAMER, ..error.into() }))
 }
 
 pub fn silence_libraries() {}
 
-pub fn installed() -> Played<Installed> {
-    Err(CAUSE.into())
+pub fn installed() -> Result<Installed> {
+    Err(unavailable())
 }
 
 pub fn beside_main_loop<T: Send>(work: impl FnOnce() -> T + Send) -> T {
@@ -64,23 +71,23 @@ impl Speaker {
 
     pub fn change_to(&self, _: Box<dyn Sound>) {}
 
-    pub fn fault(&self) -> Option<&str> {
-        Some(CAUSE)
+    pub fn error(&self) -> Option<Error> {
+        Some(unavailable())
     }
 }
 
 pub enum LivePipeline {}
 
 impl LivePipeline {
-    pub fn new(_: &str, _: f64) -> Played<Self> {
-        Err(CAUSE.into())
+    pub fn new(_: &str, _: f64) -> Result<Self> {
+        Err(unavailable())
     }
 
     pub fn writes_files(&self) -> bool {
         match *self {}
     }
 
-    pub fn push(&mut self, _: RgbaImage) -> Played<bool> {
+    pub fn push(&mut self, _: RgbaImage) -> Result<bool> {
         match *self {}
     }
 

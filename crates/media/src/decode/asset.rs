@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use grimoire_diagnostics::{Diagnostic, Span, describe_io, similar_file};
+use grimoire_diagnostics::{Diagnostic, Span, similar_file};
+
+use crate::{Error, code};
 
 pub type Loaded<T> = Result<T, Box<Diagnostic>>;
 
@@ -48,28 +50,32 @@ pub enum Placeholder {
     ColourVolume,
 }
 
-pub(super) fn unreadable(asset: &Asset, cause: impl std::fmt::Display) -> Box<Diagnostic> {
+pub(super) fn unreadable(asset: &Asset, error: impl Into<Error>) -> Box<Diagnostic> {
     let shown = asset.path.strip_prefix(".").unwrap_or(Path::new(&asset.path)).display();
-    Box::new(
-        Diagnostic::error_with_notes(
-            grimoire_diagnostics::code::TODO,
-            &format!("cannot read `{shown}`: {cause}"),
-        )
-        .at(asset.span)
-        .hint(similar_file(&asset.path)),
-    )
+    let diagnostic = error.into().to_diagnostic(&format!("cannot read `{shown}`: "));
+    Box::new(diagnostic.at(asset.span).hint(similar_file(&asset.path)))
 }
 
 /// The length of an asset's file. Devices and pipes are refused, since reading them might never end.
 pub(super) fn file_length(asset: &Asset) -> Loaded<u64> {
-    let metadata = asset.path.metadata().map_err(|error| unreadable(asset, describe_io(&error)))?;
-    if metadata.is_file() { Ok(metadata.len()) } else { Err(unreadable(asset, "it is not a file")) }
+    let metadata = asset.path.metadata().map_err(|error| unreadable(asset, Error::unreadable(error)))?;
+    if metadata.is_file() {
+        Ok(metadata.len())
+    } else {
+        Err(unreadable(asset, Error::new(code::UNREADABLE_FILE, "it is not a file")))
+    }
 }
 
 pub(super) fn read(asset: &Asset) -> Loaded<Vec<u8>> {
     const MAX_BYTES: u64 = 4 << 30;
     if file_length(asset)? > MAX_BYTES {
-        return Err(unreadable(asset, format!("it is larger than the limit of {} GiB", MAX_BYTES >> 30)));
+        return Err(unreadable(
+            asset,
+            Error::new(
+                code::LIMIT_EXCEEDED,
+                format!("it is larger than the limit of {} GiB", MAX_BYTES >> 30),
+            ),
+        ));
     }
-    std::fs::read(&asset.path).map_err(|error| unreadable(asset, describe_io(&error)))
+    std::fs::read(&asset.path).map_err(|error| unreadable(asset, Error::unreadable(error)))
 }

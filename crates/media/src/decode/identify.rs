@@ -7,6 +7,8 @@ use std::path::Path;
 use file_format::{FileFormat, Kind};
 use grimoire_diagnostics::{decode_text, extension_of};
 
+use crate::Error;
+
 const HEAD_BYTES: u64 = 64 << 10;
 const MEDIA_EXTENSIONS: [&str; 20] = [
     "aac", "aif", "aiff", "avi", "flac", "flv", "m4a", "m4v", "mkv", "mov", "mp3", "mp4", "mpg", "oga",
@@ -46,7 +48,7 @@ fn is_text(head: &[u8]) -> bool {
 ///
 /// `None` if the file is empty, or if its name or signature suggests a picture, a clip or a sound. Such a file is
 /// probably damaged.
-pub fn other_kind(path: &Path, head: &[u8], wanted: &str) -> Option<String> {
+pub fn other_kind(path: &Path, head: &[u8], wanted: &str) -> Option<Error> {
     let extension = extension_of(path);
     let format = FileFormat::from_bytes(head);
     let has_signature = format.kind() != Kind::Other;
@@ -65,17 +67,18 @@ pub fn other_kind(path: &Path, head: &[u8], wanted: &str) -> Option<String> {
     } else {
         format!("its format is not one that is read as {wanted}")
     };
+    let error = Error::unsupported(cause);
     Some(if format.kind() == Kind::Model || MODEL_EXTENSIONS.contains(&extension.as_str()) {
-        format!("{cause}\nof models, {MODEL_ADVICE}")
+        error.note(format!("of models, {MODEL_ADVICE}"))
     } else if SCENE_EXTENSIONS.contains(&extension.as_str()) {
-        format!("{cause}\na shader or a scene is played by itself, or as a deck with `scene = ...`")
+        error.note("a shader or a scene is played by itself, or as a deck with `scene = ...`")
     } else {
-        cause
+        error
     })
 }
 
 /// Like [`other_kind`], but reads the first bytes from `path`.
-pub fn other_kind_of_file(path: &Path, wanted: &str) -> Option<String> {
+pub fn other_kind_of_file(path: &Path, wanted: &str) -> Option<Error> {
     let mut head = Vec::new();
     File::open(path).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
     other_kind(path, &head, wanted)

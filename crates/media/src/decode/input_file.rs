@@ -3,16 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use file_format::{FileFormat, Kind};
-use grimoire_diagnostics::{Diagnostic, describe_io, similar_file};
+use grimoire_diagnostics::{Diagnostic, similar_file};
 use image::{ImageDecoder, ImageReader};
 
 use super::identify::{is_named_as_picture, other_kind_of_file};
 use super::picture::{self, Credits, Sequence};
-use super::stream::Played;
 use super::video::animation::facts_of_animation;
 use super::{Asset, Cut, Location, MediaSource, Timecode};
 use crate::colour::Transfer;
-use crate::gstreamer;
+use crate::{Error, Result, code, gstreamer};
 
 #[derive(Clone, Debug)]
 pub struct InputFile {
@@ -66,9 +65,9 @@ fn asset(path: &Path) -> Asset {
     Asset { path: path.into(), span: None, placeholder: None }
 }
 
-fn facts_of_still(path: &Path) -> Played<Facts> {
-    let bytes = std::fs::read(path).map_err(|error| describe_io(&error))?;
-    let still = picture::decode(path, &bytes).map_err(|cause| cause.to_string())?;
+fn facts_of_still(path: &Path) -> Result<Facts> {
+    let bytes = std::fs::read(path).map_err(Error::unreadable)?;
+    let still = picture::decode(path, &bytes)?;
     Ok(Facts {
         size: Some([still.pixels.width(), still.pixels.height()]),
         is_deep: still.is_deep(),
@@ -78,7 +77,7 @@ fn facts_of_still(path: &Path) -> Played<Facts> {
     })
 }
 
-fn facts_of(path: &Path) -> Played<Facts> {
+fn facts_of(path: &Path) -> Result<Facts> {
     if let Some(sequence) = Sequence::at(path) {
         let files = sequence.files()?;
         let (first, last) = files.first_key_value().zip(files.last_key_value()).expect("it has a file");
@@ -88,8 +87,8 @@ fn facts_of(path: &Path) -> Played<Facts> {
             ..facts_of_still(first.1)?
         });
     }
-    if !path.metadata().map_err(|error| describe_io(&error))?.is_file() {
-        return Err("it is not a plain file".into());
+    if !path.metadata().map_err(Error::unreadable)?.is_file() {
+        return Err(Error::new(code::UNREADABLE_FILE, "it is not a plain file"));
     }
     if path
         .extension()
@@ -101,7 +100,7 @@ fn facts_of(path: &Path) -> Played<Facts> {
         return Ok(facts);
     }
     let location = Location::File(asset(path));
-    match FileFormat::from_file(path).map_err(|error| describe_io(&error))?.kind() {
+    match FileFormat::from_file(path).map_err(Error::unreadable)?.kind() {
         Kind::Audio => gstreamer::facts_of_sound(&location),
         Kind::Image => facts_of_still(path),
         // Some pictures have no signature.
@@ -126,12 +125,8 @@ fn is_transparent(path: &Path) -> bool {
     !lacks_alpha && picture::read_file(path).is_ok_and(|picture| picture.has_transparency())
 }
 
-fn unreadable(path: &Path, cause: &str) -> Diagnostic {
-    let error = Diagnostic::error_with_notes(
-        grimoire_diagnostics::code::TODO,
-        &format!("cannot read the input `{}`: {cause}", path.display()),
-    );
-    error.hint(if path.exists() { None } else { similar_file(path) })
+fn unreadable(path: &Path, error: &Error) -> Diagnostic {
+    error.to_diagnostic(&format!("cannot read the input `{}`: ", path.display())).hint(similar_file(path))
 }
 
 impl InputFile {

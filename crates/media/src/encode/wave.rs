@@ -7,7 +7,8 @@ use std::path::Path;
 use grimoire_diagnostics::Diagnostic;
 
 use crate::decode::audio::Stereo;
-use crate::files::{PendingFile, unwritable};
+use crate::files::{PendingFile, write_error};
+use crate::{Error, code};
 
 /// Six hours at 48 kHz, which just fits WAV's 32-bit byte count.
 const MAX_SAMPLES: f64 = 6.0 * 3600.0 * 48_000.0;
@@ -32,7 +33,13 @@ impl Wave {
     pub fn create(path: &Path, seconds: f64, sample_rate: u32) -> Result<Self, Diagnostic> {
         let hours = MAX_SAMPLES / f64::from(sample_rate) / 3600.0;
         if seconds > hours * 3600.0 {
-            return Err(unwritable(path, &format!("a WAV file of this rate holds at most {hours:.1} hours")));
+            return Err(write_error(
+                path,
+                &Error::new(
+                    code::OUTPUT_FORMAT_LIMIT,
+                    format!("a WAV file of this rate holds at most {hours:.1} hours"),
+                ),
+            ));
         }
         let (pending_file, file) = PendingFile::new(path)?;
         let format = hound::WavSpec {

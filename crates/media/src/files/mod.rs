@@ -14,7 +14,7 @@ use std::path::{Component, Path, PathBuf};
 use grimoire_diagnostics::{Diagnostic, describe_io, folder_of};
 use tempfile::TempPath;
 
-use crate::code;
+use crate::{Error, code};
 
 #[cfg(feature = "encoders")]
 pub use pending_file::PendingFile;
@@ -23,12 +23,14 @@ pub use replace::{Protection, is_read_only};
 const HIDDEN_MARK: &str = ".partial-";
 const RANDOM_LETTERS: usize = 6;
 
-/// The error "cannot write `path`: cause". Further lines of `cause` become notes.
+/// The error for a file that cannot be created or written.
 pub fn unwritable(path: &Path, cause: &str) -> Diagnostic {
-    Diagnostic::error_with_notes(
-        code::UNWRITABLE_FILE,
-        &format!("cannot write `{}`: {cause}", path.display()),
-    )
+    write_error(path, &Error::new(code::UNWRITABLE_FILE, cause))
+}
+
+/// Like [`unwritable`], for a cause with a code or notes of its own.
+pub(crate) fn write_error(path: &Path, error: &Error) -> Diagnostic {
+    error.to_diagnostic(&format!("cannot write `{}`: ", path.display()))
 }
 
 pub fn create_folder(path: &Path) -> Result<(), Diagnostic> {
@@ -111,12 +113,12 @@ impl TempFile {
         Ok((Self { hidden, path: path.into(), destination }, BufWriter::new(file)))
     }
 
-    pub fn error(&self, cause: &str) -> Diagnostic {
-        unwritable(&self.path, cause)
+    pub fn error(&self, error: &Error) -> Diagnostic {
+        write_error(&self.path, error)
     }
 
     pub fn check<T>(&self, outcome: io::Result<T>) -> Result<T, Diagnostic> {
-        outcome.map_err(|error| self.error(&describe_io(&error)))
+        outcome.map_err(|error| self.error(&Error::new(code::UNWRITABLE_FILE, describe_io(&error))))
     }
 
     /// Renames the file to its destination, keeping the permissions of any file that was there.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use grimoire_diagnostics::{Diagnostic, folder_of};
 
 use super::{TempFile, hidden_prefix, unfinished_in};
+use crate::{Error, code};
 
 /// The lock is a separate file, since Windows would keep GStreamer from writing to a locked output.
 struct Lock {
@@ -44,7 +45,9 @@ impl PendingFile {
                     }
                 }
             }
-            Err(TryLockError::WouldBlock) => return Err(temp.error("another run is writing it")),
+            Err(TryLockError::WouldBlock) => {
+                return Err(temp.error(&Error::new(code::OUTPUT_IN_USE, "another run is writing it")));
+            }
             // Some network drives have no locks. There, the run that ends last wins.
             Err(TryLockError::Error(_)) => {}
         }
@@ -61,7 +64,7 @@ impl PendingFile {
     /// Gives the file its final name. If frames or samples are missing, sets the file aside and fails instead.
     pub fn finish(mut self) -> Result<(), Diagnostic> {
         let Some(shortfall) = self.shortfall.take() else { return self.persist() };
-        let error = self.temp.error(&shortfall);
+        let error = self.temp.error(&Error::new(code::INCOMPLETE_OUTPUT, shortfall));
         Err(error.hint(self.set_aside().ok()))
     }
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use grimoire_diagnostics::Diagnostic;
 
-use super::unwritable;
-use crate::code;
+use super::write_error;
+use crate::{Error, code};
 
 /// Guards the files at the paths that a run is about to write.
 pub struct Protection {
@@ -25,8 +25,8 @@ impl Protection {
 
     pub fn check_is_no_input(&self, output: &Path) -> Result<(), Diagnostic> {
         if output.canonicalize().is_ok_and(|real| self.inputs.contains(&real)) {
-            let error = unwritable(output, "it is also an input, which would be lost");
-            return Err(Diagnostic { code: code::OUTPUT_IS_INPUT, ..error.note("write to another name") });
+            let error = Error::new(code::OUTPUT_IS_INPUT, "it is also an input, which would be lost");
+            return Err(write_error(output, &error.note("write to another name")));
         }
         Ok(())
     }
@@ -63,7 +63,7 @@ impl Protection {
 
 /// A refusal that `overwrites` would lift.
 fn protected(output: &Path, cause: &str) -> Diagnostic {
-    Diagnostic { code: code::FILE_PROTECTED, ..unwritable(output, cause) }
+    write_error(output, &Error::new(code::FILE_PROTECTED, cause))
 }
 
 pub fn is_read_only(file: &Path) -> bool {

@@ -2,7 +2,8 @@
 
 use gstreamer as gst;
 
-use crate::decode::stream::{Installed, MissingElement, Played};
+use crate::Result;
+use crate::decode::stream::{Installed, MissingElement};
 
 struct Package {
     upstream: &'static str,
@@ -102,8 +103,8 @@ pub fn missing_decoder(media_type: &str) -> Option<String> {
     Some(format!("for `{decoder}`, {}", advice(decoder)))
 }
 
-pub fn installed() -> Played<Installed> {
-    gst::init().map_err(|error| format!("GStreamer does not start: {error}"))?;
+pub fn installed() -> Result<Installed> {
+    super::elements::start_library()?;
     let mut installed =
         Installed { version: gst::version_string().into(), found: Vec::new(), missing: Vec::new() };
     for KnownElement { name, purpose, .. } in ELEMENTS {

@@ -7,8 +7,9 @@ use super::deinterlace::{Field, FrameWindow, deinterlace};
 use super::frame::{DecodedFrame, FieldOrder, TOLERANCE_SECONDS};
 use super::reader::PipelineSource;
 use super::video::Video;
+use crate::Result;
 use crate::colour::Colorspace;
-use crate::decode::stream::{Cue, Played, Shown, Stream};
+use crate::decode::stream::{Cue, Shown, Stream};
 use crate::texels::Pixels;
 
 pub struct Clip {
@@ -45,7 +46,7 @@ impl Clip {
         Some(Field { is_top: is_top_first == is_first, is_first })
     }
 
-    fn convert(&mut self, field: Option<Field>) -> Played<Pixels> {
+    fn convert(&mut self, field: Option<Field>) -> Result<Pixels> {
         let current = self.video.current()?;
         let converter = self.converter.get_or_insert_with(|| {
             let mut converter = Converter::new(self.video.reader().tags(), self.colorspace);
@@ -76,7 +77,7 @@ impl Clip {
 }
 
 impl Stream for Clip {
-    fn show(&mut self, cue: Cue) -> Played<Shown> {
+    fn show(&mut self, cue: Cue) -> Result<Shown> {
         let time = self.video.follow(cue.time)?;
         let frame = self.video.current()?;
         let (serial, field) = (frame.serial, self.field_at(time, frame));

@@ -10,14 +10,11 @@ use super::colours::{ICTCP, Tags, colour_of};
 use super::rows::write_row;
 use super::ycbcr::YcbcrDecoder;
 use crate::colour::{Colorspace, Colour, Conversion};
-use crate::decode::stream::Played;
 use crate::texels::{Pixels, Precision};
+use crate::{Error, Result, code};
 
 /// Half floats can tell apart all levels of this many bits.
 const BITS_IN_HALF_FLOATS: u32 = 10;
-const NO_FORMAT: &str = "it gives data of no stated format";
-const IN_ICTCP: &str = "its colours are stored as ICtCp, which is not read\n\
-    `ffmpeg -i FILE -vf zscale=matrix=2020_ncl -c:v prores_ks out.mov` converts them";
 const FEWEST_ROWS_FOR_THREAD: usize = 64;
 
 struct MappedFrame(VideoFrame<Readable>);
@@ -59,11 +56,15 @@ pub struct Converter {
     current: Option<FormatConverter>,
 }
 
-fn failed(error: impl std::fmt::Display) -> String {
-    format!("a frame cannot be converted: {error}")
+fn no_format() -> Error {
+    Error::unsupported("it gives data of no stated format")
 }
 
-fn pool(bytes: usize) -> Played<gst::BufferPool> {
+fn failed(error: impl std::fmt::Display) -> Error {
+    Error::new(code::MEDIA_PIPELINE_FAILED, format!("a frame cannot be converted: {error}"))
+}
+
+fn pool(bytes: usize) -> Result<gst::BufferPool> {
     let pool = gst::BufferPool::new();
     let mut config = pool.config();
     config.set_params(None, u32::try_from(bytes).map_err(failed)?, 0, 0);
@@ -71,16 +72,17 @@ fn pool(bytes: usize) -> Played<gst::BufferPool> {
     Ok(pool)
 }
 
-fn info_of(caps: &gst::CapsRef) -> Played<VideoInfo> {
+fn info_of(caps: &gst::CapsRef) -> Result<VideoInfo> {
     let kind = caps.structure(0).map_or("nothing", |fields| fields.name());
     let raw = (kind == "video/x-raw").then(|| VideoInfo::from_caps(caps).ok()).flatten();
     raw.ok_or_else(|| {
-        format!("it gives {kind}, not raw video\na `decodebin` before the appsink decodes video")
+        Error::unsupported(format!("it gives {kind}, not raw video"))
+            .note("a `decodebin` before the appsink decodes video")
     })
 }
 
-pub fn format_of(sample: &gst::Sample) -> Played<(&gst::CapsRef, VideoInfo)> {
-    let caps = sample.caps().ok_or(NO_FORMAT)?;
+pub fn format_of(sample: &gst::Sample) -> Result<(&gst::CapsRef, VideoInfo)> {
+    let caps = sample.caps().ok_or_else(no_format)?;
     Ok((caps, info_of(caps)?))
 }
 
@@ -135,7 +137,7 @@ impl PixelMath {
 }
 
 impl FormatConverter {
-    fn new(caps: &gst::CapsRef, from: VideoInfo, math: PixelMath) -> Played<Self> {
+    fn new(caps: &gst::CapsRef, from: VideoInfo, math: PixelMath) -> Result<Self> {
         let format = match math.precision {
             Precision::U8 if from.is_rgb() => VideoFormat::Rgba,
             Precision::U8 => VideoFormat::Ayuv,
@@ -164,7 +166,7 @@ impl FormatConverter {
     }
 
     /// The result has no padding.
-    fn convert(&self, frame: &gst::BufferRef) -> Played<gst::Buffer> {
+    fn convert(&self, frame: &gst::BufferRef) -> Result<gst::Buffer> {
         let from = VideoFrameRef::from_buffer_ref_readable(frame, &self.from).map_err(failed)?;
         let mut buffer = self.unpacked_pool.acquire_buffer(None).map_err(failed)?;
         let mut to =
@@ -180,7 +182,7 @@ impl FormatConverter {
         Ok(buffer)
     }
 
-    fn to_floats(&self, pixels: &[[u8; 8]]) -> Played<gst::Buffer> {
+    fn to_floats(&self, pixels: &[[u8; 8]]) -> Result<gst::Buffer> {
         let width = self.from.width() as usize;
         let mut buffer = self.float_pool.acquire_buffer(None).map_err(failed)?;
         let mut bytes = buffer.make_mut().map_writable().map_err(failed)?;
@@ -208,16 +210,15 @@ impl Converter {
         Self { tags, colorspace, scales_grey: false, current: None }
     }
 
-    fn converter_for(&self, caps: &gst::CapsRef) -> Played<FormatConverter> {
+    fn converter_for(&self, caps: &gst::CapsRef) -> Result<FormatConverter> {
         let info = info_of(caps)?;
         if caps.structure(0).is_some_and(|fields| fields.get("interlace-mode") == Ok("alternate")) {
-            return Err(
-                "its fields come one by one\n`ffmpeg -i FILE -vf weave,bwdif out.mp4` makes frames of them"
-                    .into(),
-            );
+            return Err(Error::unsupported("its fields come one by one")
+                .note("`ffmpeg -i FILE -vf weave,bwdif out.mp4` makes frames of them"));
         }
         if self.tags.in_header.matrix == ICTCP {
-            return Err(IN_ICTCP.into());
+            return Err(Error::unsupported("its colours are stored as ICtCp, which is not read")
+                .note("`ffmpeg -i FILE -vf zscale=matrix=2020_ncl -c:v prores_ks out.mov` converts them"));
         }
         let colour = colour_of(caps, &info, self.tags);
         let math = PixelMath::new(&info, &colour, self);
@@ -225,8 +226,8 @@ impl Converter {
     }
 
     /// Converts a frame. The result has the top row first.
-    pub fn pixels(&mut self, sample: &gst::Sample) -> Played<Pixels> {
-        let (caps, buffer) = sample.caps().zip(sample.buffer_owned()).ok_or(NO_FORMAT)?;
+    pub fn pixels(&mut self, sample: &gst::Sample) -> Result<Pixels> {
+        let (caps, buffer) = sample.caps().zip(sample.buffer_owned()).ok_or_else(no_format)?;
         let current = match self.current.take() {
             Some(current) if current.caps.is_strictly_equal(caps) => current,
             _ => self.converter_for(caps)?,
@@ -244,11 +245,13 @@ impl Converter {
         };
         if current.from.format() == VideoFormat::Rgba && precision == Precision::U8 {
             let frame = VideoFrame::from_buffer_readable(buffer, &current.from)
-                .or(Err("a frame is shorter than its format says"))?;
+                .map_err(|_| Error::damaged("a frame is shorter than its format says"))?;
             return Ok(pixels(frame.plane_stride()[0] as usize, Box::new(MappedFrame(frame))));
         }
-        let bytes =
-            current.convert(&buffer)?.into_mapped_buffer_readable().or(Err(failed("it cannot be read")))?;
+        let bytes = current
+            .convert(&buffer)?
+            .into_mapped_buffer_readable()
+            .map_err(|_| failed("it cannot be read"))?;
         Ok(pixels(size[0] as usize * 4 * precision.bytes(), Box::new(bytes)))
     }
 }

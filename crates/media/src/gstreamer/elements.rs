@@ -1,20 +1,25 @@
 //! Initialises GStreamer, creates elements and pipelines, and describes their errors.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 use std::sync::Once;
 
-use grimoire_diagnostics::describe_io;
 use gstreamer::prelude::*;
 use gstreamer::{self as gst, glib};
 
 use super::catalogue::advice;
 use crate::decode::Location;
-use crate::decode::stream::Played;
+use crate::{Error, Result, code};
 
-pub fn initialise() -> Played<()> {
-    gst::init().map_err(|error| format!("GStreamer does not start: {error}"))?;
+/// Initialises GStreamer alone, whatever plugins it has.
+pub fn start_library() -> Result<()> {
+    gst::init().map_err(|error| Error::new(code::NO_GSTREAMER, format!("GStreamer does not start: {error}")))
+}
+
+/// Initialises GStreamer, checks for its base plugins, and registers our own elements.
+pub fn initialise() -> Result<()> {
+    start_library()?;
     // Every pipeline ends or starts in this plugin, and the bindings panic without it.
     gst::ElementFactory::find("appsink").map(drop).ok_or_else(|| missing("appsink"))?;
     static ADJUSTED: Once = Once::new();
@@ -49,51 +54,57 @@ pub fn silence_libraries() {
     }
 }
 
-fn missing(element: &str) -> String {
-    format!("GStreamer has no element `{element}`\n{}", advice(element))
+fn missing(element: &str) -> Error {
+    Error::new(code::MISSING_PLUGIN, format!("GStreamer has no element `{element}`")).note(advice(element))
 }
 
-pub fn make(element: &str) -> Played<gst::Element> {
+pub fn make(element: &str) -> Result<gst::Element> {
     initialise()?;
     gst::ElementFactory::make(element).build().map_err(|_| missing(element))
 }
 
-fn parse<T>(parser: impl FnOnce(&mut gst::ParseContext) -> Result<T, glib::Error>) -> Played<T> {
+fn parse<T>(parser: impl FnOnce(&mut gst::ParseContext) -> Result<T, glib::Error>) -> Result<T> {
     initialise()?;
     let mut context = gst::ParseContext::new();
     parser(&mut context).map_err(|error| match context.missing_elements().first() {
         Some(element) => missing(element),
-        None => format!("the pipeline does not parse: {error}"),
+        None => Error::new(code::INVALID_MEDIA_PIPELINE, format!("the pipeline does not parse: {error}")),
     })
 }
 
 /// Builds a pipeline from a gst-launch description.
-pub fn launch(description: &str) -> Played<gst::Element> {
+pub fn launch(description: &str) -> Result<gst::Element> {
     if description.contains('\0') {
-        return Err("the pipeline does not parse: it holds a null character".into());
+        return Err(Error::new(
+            code::INVALID_MEDIA_PIPELINE,
+            "the pipeline does not parse: it holds a null character",
+        ));
     }
     parse(|context| gst::parse::launch_full(description, Some(context), gst::ParseFlags::FATAL_ERRORS))
 }
 
 /// Builds the bin that an environment variable describes. `None` if the variable is unset or blank.
-pub fn from_environment(variable: &str) -> Option<Played<gst::Element>> {
+pub fn from_environment(variable: &str) -> Option<Result<gst::Element>> {
     let description = std::env::var(variable).ok().filter(|text| !text.trim().is_empty())?;
     let flags = gst::ParseFlags::FATAL_ERRORS;
     let bin =
         parse(|context| gst::parse::bin_from_description_full(&description, true, Some(context), flags));
-    Some(bin.map_err(|cause| format!("{cause}\nthis comes from {variable}")))
+    Some(bin.map_err(|cause| cause.note(format!("this comes from {variable}"))))
 }
 
 /// The default device, unless an environment variable describes another source.
-pub fn device(variable: &str, automatic: &str, noun: &str) -> Played<gst::Element> {
+pub fn device(variable: &str, automatic: &str, noun: &str) -> Result<gst::Element> {
     from_environment(variable).unwrap_or_else(|| {
         let source = make(automatic)?;
         // If an automatic source finds no device, it silently plays a test signal from a fake child.
         let is_fake = |child: &glib::Object| child.property::<String>("name").contains("fake");
+        let first_child = || source.dynamic_cast_ref::<gst::ChildProxy>()?.child_by_index(0);
         let is_open = source.set_state(gst::State::Ready).is_ok();
-        if !is_open || source.dynamic_cast_ref::<gst::ChildProxy>().and_then(|bin| bin.child_by_index(0)).is_some_and(|child| is_fake(&child)) {
+        if !is_open || first_child().is_some_and(|child| is_fake(&child)) {
             _ = source.set_state(gst::State::Null);
-            return Err(format!("there is no {noun}, or it cannot be opened\n{variable} can name another source, as in gst-launch"));
+            let error =
+                Error::new(code::NO_CAPTURE_DEVICE, format!("there is no {noun}, or it cannot be opened"));
+            return Err(error.note(format!("{variable} can name another source, as in gst-launch")));
         }
         Ok(source)
     })
@@ -110,16 +121,16 @@ pub fn stereo(rate: u32) -> gst::Caps {
 }
 
 /// Fails for a truncated WAV or AVI file. GStreamer derives their length from the file's size, and would never notice.
-fn require_whole(path: &Path) -> io::Result<()> {
+fn require_whole(path: &Path) -> Result<()> {
     /// Programs that write to a pipe declare this size or more, since they cannot know the true size.
     const UNKNOWN_BYTES: u32 = 0x7fff_0000;
-    let mut file = File::open(path)?;
+    let mut file = File::open(path).map_err(Error::unreadable)?;
     let mut head = [[0; 4]; 2];
     let is_riff = file.read_exact(head.as_flattened_mut()).is_ok() && head[0] == *b"RIFF";
     let stated = u32::from_le_bytes(head[1]);
-    let length = file.metadata()?.len();
+    let length = file.metadata().map_err(Error::unreadable)?.len();
     if is_riff && stated < UNKNOWN_BYTES && length < u64::from(stated) * 9 / 10 {
-        return Err(io::Error::other(format!("it is cut off: it has {length} of its {} bytes", stated + 8)));
+        return Err(Error::damaged(format!("it is cut off: it has {length} of its {} bytes", stated + 8)));
     }
     Ok(())
 }
@@ -135,18 +146,20 @@ pub fn disable_direct_rendering(element: &gst::Element) {
 /// Sets a player's URI, and installs our workarounds for the elements that it will create.
 ///
 /// The URI is set as a property, so that no character in it can be parsed as pipeline syntax.
-pub fn set_location(player: &gst::Element, location: &Location) -> Played<()> {
+pub fn set_location(player: &gst::Element, location: &Location) -> Result<()> {
     let file = match location {
-        Location::Uri(uri) if uri.contains('\0') => return Err("its address holds a null character".into()),
+        Location::Uri(uri) if uri.contains('\0') => {
+            return Err(Error::new(code::INVALID_MEDIA_PIPELINE, "its address holds a null character"));
+        }
         Location::Uri(uri) => {
             player.set_property("uri", uri);
             return Ok(());
         }
         Location::File(file) => require_whole(&file.path)
-            .and_then(|()| std::path::absolute(&file.path))
-            .map_err(|error| format!("cannot read `{}`: {}", file.path.display(), describe_io(&error)))?,
+            .and_then(|()| std::path::absolute(&file.path).map_err(Error::unreadable))
+            .map_err(|error| error.prefixed(&format!("cannot read `{}`: ", file.path.display())))?,
     };
-    player.set_property("uri", glib::filename_to_uri(file, None).map_err(|error| error.to_string())?);
+    player.set_property("uri", glib::filename_to_uri(file, None).map_err(failure)?);
     player.connect("deep-element-added", false, |arguments| {
         let element = arguments[2].get::<gst::Element>().ok()?;
         let factory = element.factory()?;
@@ -176,20 +189,33 @@ pub fn set_location(player: &gst::Element, location: &Location) -> Played<()> {
     Ok(())
 }
 
-pub fn describe_error(message: &gst::message::Error) -> String {
+/// The error for a failed call into GStreamer.
+pub fn failure(error: impl ToString) -> Error {
+    Error::new(code::MEDIA_PIPELINE_FAILED, error.to_string())
+}
+
+/// The error for a message on a pipeline's bus.
+pub fn describe_error(message: &gst::message::Error) -> Error {
     let error = message.error();
     if error.matches(gst::StreamError::TypeNotFound) || error.matches(gst::StreamError::WrongType) {
-        return "it is empty, damaged, or not a kind of media that GStreamer knows".into();
+        return Error::damaged("it is empty, damaged, or not a kind of media that GStreamer knows");
     }
+    let code = if error.matches(gst::ResourceError::NotFound) || error.matches(gst::ResourceError::OpenRead) {
+        code::UNREADABLE_FILE
+    } else if error.matches(gst::StreamError::Demux) || error.matches(gst::StreamError::Decode) {
+        code::DAMAGED_FILE
+    } else {
+        code::MEDIA_PIPELINE_FAILED
+    };
     let words = error.message().trim_end_matches('.');
     // The first line of the detail is a location in GStreamer's source. The second often has the real cause.
     let detail = message.debug().and_then(|detail| Some(detail.lines().nth(1)?.trim().to_owned()));
     match detail.filter(|detail| !detail.is_empty() && detail != words) {
         Some(detail) if detail.contains("not-negotiated") => {
-            "two elements of the pipeline cannot agree on a format".into()
+            Error::new(code::MEDIA_PIPELINE_FAILED, "two elements of the pipeline cannot agree on a format")
         }
-        Some(detail) => format!("{words}\nGStreamer adds: {detail}"),
-        None => words.into(),
+        Some(detail) => Error::new(code, words).note(format!("GStreamer adds: {detail}")),
+        None => Error::new(code, words),
     }
 }
 

@@ -6,7 +6,7 @@ use gstreamer_app::AppSrc;
 use image::RgbaImage;
 
 use super::elements::{describe_error, launch};
-use crate::decode::stream::Played;
+use crate::{Error, Result, code};
 
 const SOURCE: &str = "grimoire_picture";
 /// The name of a caps filter that keeps the first frame's size, since encoders and muxers cannot follow a change.
@@ -23,18 +23,20 @@ pub struct LivePipeline {
 
 impl LivePipeline {
     /// Builds the pipeline. No sink is opened before the first frame.
-    pub fn new(description: &str, rate: f64) -> Played<Self> {
+    pub fn new(description: &str, rate: f64) -> Result<Self> {
         let rest = description.trim().trim_start_matches('!');
         let whole = format!(
             "appsrc name={SOURCE} is-live=true do-timestamp=true format=time \
              ! videoscale ! capsfilter name={FIRST_SIZE} ! videoconvert ! videoscale ! {rest}"
         );
-        let pipeline: gst::Pipeline = launch(&whole)?.downcast().or(Err("it is no pipeline"))?;
-        let source = pipeline.by_name(SOURCE).and_downcast().ok_or("it is no pipeline")?;
+        let not_a_pipeline = || Error::new(code::INVALID_MEDIA_PIPELINE, "it is no pipeline");
+        let pipeline: gst::Pipeline = launch(&whole)?.downcast().map_err(|_| not_a_pipeline())?;
+        let source = pipeline.by_name(SOURCE).and_downcast().ok_or_else(not_a_pipeline)?;
         if pipeline.iterate_sinks().into_iter().next().is_none() {
-            return Err(
-                "it must end in a sink, such as `autovideosink` or `filesink location=show.mkv`".into()
-            );
+            return Err(Error::new(
+                code::INVALID_MEDIA_PIPELINE,
+                "it must end in a sink, such as `autovideosink` or `filesink location=show.mkv`",
+            ));
         }
         let rate = gst::Fraction::approximate_f64(rate).unwrap_or(gst::Fraction::new(60, 1));
         Ok(Self { pipeline, source, rate, size: None })
@@ -47,18 +49,18 @@ impl LivePipeline {
         factories.any(|factory| factory.klass().contains("File") || factory.name() == "splitmuxsink")
     }
 
-    fn check_bus(&self) -> Played<()> {
+    fn check_bus(&self) -> Result<()> {
         let message =
             self.pipeline.bus().and_then(|bus| bus.pop_filtered(&[MessageType::Error, MessageType::Eos]));
         match message.as_ref().map(|message| message.view()) {
             Some(MessageView::Error(error)) => Err(describe_error(error)),
-            Some(_) => Err("it has ended".into()),
+            Some(_) => Err(Error::new(code::MEDIA_PIPELINE_FAILED, "it has ended")),
             None => Ok(()),
         }
     }
 
     /// Sends a frame. Returns false if the queue was full and the frame was dropped.
-    pub fn push(&mut self, picture: RgbaImage) -> Played<bool> {
+    pub fn push(&mut self, picture: RgbaImage) -> Result<bool> {
         let size = <[u32; 2]>::from(picture.dimensions());
         let earlier = self.size.replace(size);
         if earlier != Some(size) {
@@ -75,7 +77,9 @@ impl LivePipeline {
             {
                 filter.set_property("caps", &caps);
                 if self.pipeline.set_state(gst::State::Playing).is_err() {
-                    return self.check_bus().and(Err("it does not start".into()));
+                    return self
+                        .check_bus()
+                        .and(Err(Error::new(code::MEDIA_PIPELINE_FAILED, "it does not start")));
                 }
             }
         }

@@ -37,16 +37,18 @@ mod track;
 mod video;
 mod ycbcr;
 
+use grimoire_diagnostics::code::INTERNAL_ERROR;
 use gstreamer as gst;
 use gstreamer::prelude::*;
 use gstreamer_app::AppSink;
 
 use crate::decode::audio::{SAMPLE_RATE, Sound, sample_at_rate};
-use crate::decode::stream::{Played, Stream};
+use crate::decode::stream::Stream;
 use crate::decode::{Location, Media, MediaSource};
+use crate::{Error, Result, code};
 use allocation::accept_any_layout;
 use clip::Clip;
-use elements::{describe_error, device, float_samples, launch, make, set_location};
+use elements::{describe_error, device, failure, float_samples, launch, make, set_location};
 use reader::{PipelineReader, PipelineSource};
 use track::Track;
 use video::Video;
@@ -61,7 +63,7 @@ pub(crate) use local_files::files_read_by;
 pub(crate) use probe::{clip_has_transparency, facts_of_clip, facts_of_sound};
 pub use speaker::Speaker;
 
-pub(crate) fn picture(media: &Media, is_realtime: bool) -> Played<Box<dyn Stream>> {
+pub(crate) fn picture(media: &Media, is_realtime: bool) -> Result<Box<dyn Stream>> {
     let reader = match &media.source {
         MediaSource::Video(location) => video(location)?,
         MediaSource::Webcam => webcam()?,
@@ -70,23 +72,23 @@ pub(crate) fn picture(media: &Media, is_realtime: bool) -> Played<Box<dyn Stream
         | MediaSource::Audio(_)
         | MediaSource::Microphone
         | MediaSource::Placeholder { .. } => {
-            return Err("it is no picture that GStreamer plays".into());
+            return Err(Error::new(INTERNAL_ERROR, "it is no picture that GStreamer plays"));
         }
     };
     Ok(Box::new(Clip::new(Video::new(reader, is_realtime), media.colorspace, media.flip_v)))
 }
 
-pub(crate) fn microphone(is_realtime: bool) -> Played<Box<dyn Sound>> {
+pub(crate) fn microphone(is_realtime: bool) -> Result<Box<dyn Sound>> {
     let source = device("GRIMOIRE_MICROPHONE", "autoaudiosrc", "microphone")?;
     let reader = sound_reader(&source, PipelineSource::Device, Some(SAMPLE_RATE))?;
     Ok(Box::new(Track::new(reader, SAMPLE_RATE, is_realtime)))
 }
 
-fn track(location: &Location, rate: u32, is_realtime: bool) -> Played<Track> {
+fn track(location: &Location, rate: u32, is_realtime: bool) -> Result<Track> {
     Ok(Track::new(audio(location, Some(rate))?, rate, is_realtime))
 }
 
-pub(crate) fn sound_file(location: &Location, rate: u32, is_realtime: bool) -> Played<Box<dyn Sound>> {
+pub(crate) fn sound_file(location: &Location, rate: u32, is_realtime: bool) -> Result<Box<dyn Sound>> {
     Ok(Box::new(track(location, rate, is_realtime)?))
 }
 
@@ -95,7 +97,7 @@ pub(crate) fn sound_of_clip(
     location: &Location,
     rate: u32,
     is_realtime: bool,
-) -> Played<Option<Box<dyn Sound>>> {
+) -> Result<Option<Box<dyn Sound>>> {
     if stored_rate(location).is_none() {
         return Ok(None);
     }
@@ -121,7 +123,7 @@ fn raw_video() -> gst::Caps {
     gst::Caps::new_empty_simple("video/x-raw")
 }
 
-fn video(location: &Location) -> Played<PipelineReader> {
+fn video(location: &Location) -> Result<PipelineReader> {
     let asks_for = |name| std::env::var_os(name).is_some_and(|value| value != "0" && !value.is_empty());
     // `playbin` itself turns into playbin3 if USE_PLAYBIN3 is set, and is otherwise the former playbin2.
     let player =
@@ -134,40 +136,42 @@ fn video(location: &Location) -> Played<PipelineReader> {
     // Without a fake sink, playbin opens each sound device to query its formats.
     player.set_property("audio-sink", make("fakesink")?);
     set_location(&player, location)?;
-    PipelineReader::start(player, sink, PipelineSource::Location(location.clone()), "picture")
+    PipelineReader::start(player, sink, PipelineSource::Stored(location.clone()), "picture")
 }
 
-fn webcam() -> Played<PipelineReader> {
+fn webcam() -> Result<PipelineReader> {
     let source = device("GRIMOIRE_WEBCAM", "autovideosrc", "camera")?;
     let decoder = make("decodebin")?;
     let pipeline = gst::Pipeline::new();
     let sink = AppSink::builder().caps(&raw_video()).build();
-    pipeline.add_many([&source, &decoder, sink.upcast_ref()]).map_err(|error| error.to_string())?;
+    pipeline.add_many([&source, &decoder, sink.upcast_ref()]).map_err(failure)?;
     join(&source, &decoder);
     join(&decoder, sink.upcast_ref());
     PipelineReader::start(pipeline.upcast(), sink, PipelineSource::Device, "picture")
 }
 
-fn pipeline(description: &str) -> Played<PipelineReader> {
+fn pipeline(description: &str) -> Result<PipelineReader> {
     let pipeline = launch(description)?;
     let sink = pipeline
         .downcast_ref::<gst::Bin>()
         .and_then(|bin| bin.by_name("appsink")?.downcast::<AppSink>().ok());
-    let sink =
-        sink.ok_or("the pipeline has no appsink named `appsink`\nend it with `! appsink name=appsink`")?;
+    let sink = sink.ok_or_else(|| {
+        Error::new(code::INVALID_MEDIA_PIPELINE, "the pipeline has no appsink named `appsink`")
+            .note("end it with `! appsink name=appsink`")
+    })?;
     PipelineReader::start(pipeline, sink, PipelineSource::Custom(description.into()), "picture")
 }
 
 /// Opens a file's sound, resampled to `rate`, or at its own rate if that is `None`.
-fn audio(location: &Location, rate: Option<u32>) -> Played<PipelineReader> {
+fn audio(location: &Location, rate: Option<u32>) -> Result<PipelineReader> {
     let decoder = make("uridecodebin")?;
     decoder.set_property("caps", gst::Caps::new_empty_simple("audio/x-raw"));
     decoder.set_property("expose-all-streams", false);
     set_location(&decoder, location)?;
-    sound_reader(&decoder, PipelineSource::Location(location.clone()), rate)
+    sound_reader(&decoder, PipelineSource::Stored(location.clone()), rate)
 }
 
-fn sound_reader(source: &gst::Element, kind: PipelineSource, rate: Option<u32>) -> Played<PipelineReader> {
+fn sound_reader(source: &gst::Element, kind: PipelineSource, rate: Option<u32>) -> Result<PipelineReader> {
     let caps = float_samples()
         .field("channels", gst::IntRange::new(1, 64))
         .field_if_some("rate", rate.map(|rate| rate as i32))
@@ -176,7 +180,7 @@ fn sound_reader(source: &gst::Element, kind: PipelineSource, rate: Option<u32>) 
     let sink = AppSink::builder().caps(&caps).build();
     let chain = [&make("audioconvert")?, &make("audioresample")?, sink.upcast_ref()];
     let added = pipeline.add(source).and_then(|()| pipeline.add_many(chain));
-    added.and_then(|()| gst::Element::link_many(chain)).map_err(|error| error.to_string())?;
+    added.and_then(|()| gst::Element::link_many(chain)).map_err(failure)?;
     join(source, chain[0]);
     PipelineReader::start(pipeline.upcast(), sink, kind, "sound")
 }

@@ -6,23 +6,24 @@ use gstreamer_video::{VideoFormatFlags, VideoFrameRef};
 
 use super::colours::colour_of;
 use super::convert::{bits_of, format_of};
+use super::elements::failure;
 use super::video::Video;
 use super::{headers, stored_rate, track, video};
+use crate::Result;
 use crate::decode::audio::SAMPLE_RATE;
-use crate::decode::stream::Played;
 use crate::decode::{Facts, Length, Location, Transparency};
 
 /// The component of a video format that is its alpha.
 const ALPHA: u32 = 3;
 
-pub fn facts_of_sound(location: &Location) -> Played<Facts> {
+pub fn facts_of_sound(location: &Location) -> Result<Facts> {
     let rate = stored_rate(location).unwrap_or(SAMPLE_RATE);
     let seconds = track(location, rate, false)?.find_end()? as f64 / f64::from(rate);
     Ok(Facts { length: Some(Length::Seconds(seconds)), has_sound: true, ..Facts::default() })
 }
 
 /// The size of the current frame, upright and in square pixels.
-fn size_of(clip: &Video) -> Played<[u32; 2]> {
+fn size_of(clip: &Video) -> Result<[u32; 2]> {
     let frame = clip.current()?;
     let (_, info) = format_of(&frame.sample)?;
     let orientation = clip.reader().orientation();
@@ -34,7 +35,7 @@ fn size_of(clip: &Video) -> Played<[u32; 2]> {
 }
 
 /// Probes a clip. A file with sound and no picture is probed as a sound.
-pub fn facts_of_clip(location: &Location) -> Played<Facts> {
+pub fn facts_of_clip(location: &Location) -> Result<Facts> {
     let has_sound = stored_rate(location).is_some();
     let mut clip = Video::new(video(location)?, false);
     match clip.begin() {
@@ -62,7 +63,7 @@ pub fn facts_of_clip(location: &Location) -> Played<Facts> {
 
 /// Whether a frame has any transparency. An alpha whose top 8 bits are 255 is opaque, since a lossy codec may not
 /// restore the exact maximum.
-fn is_transparent(sample: &gst::Sample) -> Played<bool> {
+fn is_transparent(sample: &gst::Sample) -> Result<bool> {
     let (_, info) = format_of(sample)?;
     let Some(buffer) = sample.buffer() else { return Ok(false) };
     let format = info.format_info();
@@ -71,8 +72,8 @@ fn is_transparent(sample: &gst::Sample) -> Played<bool> {
     if !info.has_alpha() || format.has_palette() || format.depth()[ALPHA as usize] < 8 {
         return Ok(info.has_alpha());
     }
-    let frame = VideoFrameRef::from_buffer_ref_readable(buffer, &info).map_err(|error| error.to_string())?;
-    let bytes = frame.comp_data(ALPHA).map_err(|error| error.to_string())?;
+    let frame = VideoFrameRef::from_buffer_ref_readable(buffer, &info).map_err(failure)?;
+    let bytes = frame.comp_data(ALPHA).map_err(failure)?;
     let bits = frame.comp_depth(ALPHA) + format.shift()[ALPHA as usize];
     let is_little_endian = format.flags().contains(VideoFormatFlags::LE);
     let is_below_top = |alpha: &[u8]| match *alpha {
@@ -89,7 +90,7 @@ fn is_transparent(sample: &gst::Sample) -> Played<bool> {
 }
 
 /// Decodes frames until one has a pixel that is not opaque.
-pub fn clip_has_transparency(location: &Location) -> Played<bool> {
+pub fn clip_has_transparency(location: &Location) -> Result<bool> {
     let mut reader = video(location)?;
     while let Some(sample) = reader.pull()? {
         if is_transparent(&sample)? {

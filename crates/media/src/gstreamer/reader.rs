@@ -13,7 +13,7 @@ use super::orientation::Orientation;
 use super::{describe_error, headers};
 use crate::decode::Location;
 use crate::decode::identify::other_kind_of_file;
-use crate::decode::stream::Played;
+use crate::{Error, Result, code};
 
 pub const TIMEOUT: Duration = Duration::from_secs(6);
 const CONVERSION: &str = "ffmpeg can convert it: \
@@ -21,7 +21,7 @@ const CONVERSION: &str = "ffmpeg can convert it: \
 
 pub enum PipelineSource {
     /// A file or an address.
-    Location(Location),
+    Stored(Location),
     Device,
     /// The user's own pipeline.
     Custom(String),
@@ -61,7 +61,7 @@ impl PipelineReader {
         sink: AppSink,
         source: PipelineSource,
         noun: &'static str,
-    ) -> Played<Self> {
+    ) -> Result<Self> {
         sink.set_sync(false);
         sink.set_property("max-buffers", 2u32);
         sink.set_property("drop", false);
@@ -80,12 +80,12 @@ impl PipelineReader {
         Ok(reader)
     }
 
-    fn play(&mut self) -> Played<()> {
+    fn play(&mut self) -> Result<()> {
         let paused = self.pipeline.set_state(gst::State::Paused);
         self.is_live = paused == Ok(gst::StateChangeSuccess::NoPreroll);
         if paused.and_then(|_| self.pipeline.set_state(gst::State::Playing)).is_err() {
             self.read_messages(ClockTime::from_mseconds(200))?;
-            return Err("its pipeline does not start".into());
+            return Err(Error::new(code::MEDIA_PIPELINE_FAILED, "its pipeline does not start"));
         }
         Ok(())
     }
@@ -96,7 +96,7 @@ impl PipelineReader {
         self.sink.set_property("drop", true);
     }
 
-    fn read_messages(&mut self, wait: ClockTime) -> Played<()> {
+    fn read_messages(&mut self, wait: ClockTime) -> Result<()> {
         let Some(bus) = self.pipeline.bus() else { return Ok(()) };
         for message in bus.timed_pop(wait).into_iter().chain(bus.iter()) {
             match message.view() {
@@ -107,7 +107,7 @@ impl PipelineReader {
                 MessageView::Error(error) => {
                     let lacks_plugin = error.error().matches(gst::CoreError::MissingPlugin)
                         || error.error().matches(gst::StreamError::CodecNotFound);
-                    let is_stored = matches!(self.source, PipelineSource::Location(_));
+                    let is_stored = matches!(self.source, PipelineSource::Stored(_));
                     let mentions =
                         |word| is_stored && error.debug().is_some_and(|detail| detail.contains(word));
                     let is_unknown = error.error().matches(gst::StreamError::TypeNotFound)
@@ -117,7 +117,8 @@ impl PipelineReader {
                     } else if lacks_plugin || mentions("not-linked") {
                         self.no_samples_error()
                     } else if mentions("not-negotiated") {
-                        format!("GStreamer cannot decode this kind of {}\n{CONVERSION}", self.noun)
+                        Error::unsupported(format!("GStreamer cannot decode this kind of {}", self.noun))
+                            .note(CONVERSION)
                     } else if error.error().matches(gst::StreamError::Demux) {
                         self.with_damage_note(describe_error(error))
                     } else {
@@ -131,32 +132,33 @@ impl PipelineReader {
     }
 
     /// Says what the file is, if it is clearly not a clip or a sound.
-    fn other_kind(&self) -> Option<String> {
-        let PipelineSource::Location(Location::File(file)) = &self.source else { return None };
+    fn other_kind(&self) -> Option<Error> {
+        let PipelineSource::Stored(Location::File(file)) = &self.source else { return None };
         other_kind_of_file(&file.path, "a clip or a sound")
     }
 
     /// The error for a pipeline that gave no samples.
-    pub fn no_samples_error(&self) -> String {
+    pub fn no_samples_error(&self) -> Error {
         let Some(MissingPlugin { name, media_type }) = &self.missing_plugin else {
             if self.location().is_some() && self.has_video_decoder() {
-                return format!(
-                    "GStreamer cannot decode this kind of {}, or it is damaged\n{CONVERSION}",
+                return Error::unsupported(format!(
+                    "GStreamer cannot decode this kind of {}, or it is damaged",
                     self.noun
-                );
+                ))
+                .note(CONVERSION);
             }
-            return format!("it holds no {}", self.noun);
+            return Error::new(code::MISSING_CONTENT, format!("it holds no {}", self.noun));
         };
         if name.starts_with("text/") {
-            return "it is text, not media".into();
+            return Error::unsupported("it is text, not media");
         }
         if ["unknown", "fourcc"].iter().any(|word| name.contains(word)) {
-            return format!("GStreamer does not know its codec\n{CONVERSION}");
+            return Error::unsupported("GStreamer does not know its codec").note(CONVERSION);
         }
         let advice = media_type.as_deref().and_then(missing_decoder).unwrap_or_else(|| {
             "most are in `gstreamer1.0-libav` or `gstreamer1.0-plugins-good`, `-bad` or `-ugly`".into()
         });
-        format!("GStreamer lacks a plugin: {name}\n{advice}")
+        Error::new(code::MISSING_PLUGIN, format!("GStreamer lacks a plugin: {name}")).note(advice)
     }
 
     pub fn lacks_plugin(&self) -> bool {
@@ -169,11 +171,11 @@ impl PipelineReader {
         !self.has_samples && self.missing_plugin.is_none() && !self.has_video_decoder()
     }
 
-    pub fn try_pull(&mut self) -> Played<Option<gst::Sample>> {
+    pub fn try_pull(&mut self) -> Result<Option<gst::Sample>> {
         self.pull_within(ClockTime::ZERO)
     }
 
-    fn pull_within(&mut self, wait: ClockTime) -> Played<Option<gst::Sample>> {
+    fn pull_within(&mut self, wait: ClockTime) -> Result<Option<gst::Sample>> {
         let sample = self.sink.try_pull_sample(wait);
         self.has_samples |= sample.is_some();
         // A sink that has not started returns at once, so wait on the bus instead.
@@ -182,7 +184,7 @@ impl PipelineReader {
     }
 
     /// Waits for the next sample. `None` at the end of the stream.
-    pub fn pull(&mut self) -> Played<Option<gst::Sample>> {
+    pub fn pull(&mut self) -> Result<Option<gst::Sample>> {
         let deadline = Instant::now() + TIMEOUT;
         while Instant::now() < deadline {
             let was_over = self.has_ended || self.has_samples && self.sink.is_eos();
@@ -195,15 +197,20 @@ impl PipelineReader {
         if self.missing_plugin.is_some() && !self.has_samples {
             return Err(self.no_samples_error());
         }
-        let silence = format!("no {} came from it in {} seconds", self.noun, TIMEOUT.as_secs());
-        let is_file = matches!(self.source, PipelineSource::Location(Location::File(_)));
-        let advice = if is_file { format!("\nif it plays elsewhere, {CONVERSION}") } else { String::new() };
-        Err(self.with_damage_note(silence) + &advice)
+        let silence = Error::new(
+            code::MEDIA_PIPELINE_FAILED,
+            format!("no {} came from it in {} seconds", self.noun, TIMEOUT.as_secs()),
+        );
+        let error = self.with_damage_note(silence);
+        Err(if self.is_file() { error.note(format!("if it plays elsewhere, {CONVERSION}")) } else { error })
     }
 
-    fn with_damage_note(&self, cause: String) -> String {
-        let is_file = matches!(self.source, PipelineSource::Location(Location::File(_)));
-        if is_file { cause + "\nthe file may be cut off or damaged" } else { cause }
+    fn is_file(&self) -> bool {
+        matches!(self.source, PipelineSource::Stored(Location::File(_)))
+    }
+
+    fn with_damage_note(&self, error: Error) -> Error {
+        if self.is_file() { error.note("the file may be cut off or damaged") } else { error }
     }
 
     pub fn duration(&self) -> Option<f64> {
@@ -228,7 +235,7 @@ impl PipelineReader {
     }
 
     /// Restarts the pipeline. Unlike a seek to 0, this gives exactly the samples of the first run.
-    pub fn restart(&mut self) -> Played<()> {
+    pub fn restart(&mut self) -> Result<()> {
         // Not every element can be run a second time.
         if let PipelineSource::Custom(description) = &self.source {
             _ = self.pipeline.set_state(gst::State::Null);
@@ -246,10 +253,10 @@ impl PipelineReader {
     }
 
     /// Fails if a file ends after `seconds`, well short of its declared duration.
-    pub fn require_length(&self, seconds: f64) -> Played<()> {
+    pub fn require_length(&self, seconds: f64) -> Result<()> {
         match self.duration() {
-            Some(stated) if self.location().is_some() && seconds < 0.9 * stated - 0.1 => Err(format!(
-                "it is cut off or damaged: it ends after {seconds:.1} of its {stated:.1} seconds"
+            Some(stated) if self.location().is_some() && seconds < 0.9 * stated - 0.1 => Err(Error::damaged(
+                format!("it is cut off or damaged: it ends after {seconds:.1} of its {stated:.1} seconds"),
             )),
             _ => Ok(()),
         }
@@ -283,16 +290,16 @@ impl PipelineReader {
         let says_little =
             |factory: &gst::ElementFactory| ["y4mdec", "vp9parse"].contains(&factory.name().as_str());
         match self.source {
-            PipelineSource::Location(_) if self.has_video_decoder() && !self.has_element(says_little) => {
+            PipelineSource::Stored(_) if self.has_video_decoder() && !self.has_element(says_little) => {
                 SourceKind::Clip
             }
-            PipelineSource::Location(_) => SourceKind::BareClip,
+            PipelineSource::Stored(_) => SourceKind::BareClip,
             PipelineSource::Device | PipelineSource::Custom(_) => SourceKind::Pipeline,
         }
     }
 
     pub fn location(&self) -> Option<&Location> {
-        if let PipelineSource::Location(location) = &self.source { Some(location) } else { None }
+        if let PipelineSource::Stored(location) = &self.source { Some(location) } else { None }
     }
 
     /// The frames' colour tags. Call this after the first frame has arrived.

@@ -8,10 +8,10 @@ use gstreamer::prelude::*;
 use gstreamer::{self as gst, ClockTime};
 use gstreamer_app::AppSrc;
 
-use super::elements::{describe_error, from_environment, make, stereo};
+use super::elements::{describe_error, failure, from_environment, make, stereo};
 use crate::decode::audio::{SAMPLE_RATE, Sound, sample_at};
-use crate::decode::stream::{AwaitedThread, TIME_TO_CLOSE};
-use crate::decode::stream::{Played, Playhead};
+use crate::decode::stream::{AwaitedThread, Playhead, TIME_TO_CLOSE};
+use crate::{Error, Result};
 
 const TICK: Duration = Duration::from_millis(20);
 /// How far ahead of the device samples are handed over.
@@ -22,20 +22,20 @@ const SLACK_SECONDS: f64 = 0.2;
 /// Plays a sound until dropped.
 pub struct Speaker {
     sounds: Sender<Box<dyn Sound>>,
-    fault: Arc<OnceLock<String>>,
+    error: Arc<OnceLock<Error>>,
     _thread: AwaitedThread,
 }
 
 impl Speaker {
     pub fn new(sound: Box<dyn Sound>, playhead: Playhead) -> Self {
         let (sounds, changes) = unbounded();
-        let fault = Arc::new(OnceLock::new());
-        let told = fault.clone();
+        let error = Arc::new(OnceLock::new());
+        let shared_error = error.clone();
         let thread = AwaitedThread::spawn(TIME_TO_CLOSE, move || {
             let played = AudioOutput::open().and_then(|mut output| output.play(sound, &changes, &playhead));
-            _ = played.map_err(|cause| told.set(cause));
+            _ = played.map_err(|cause| shared_error.set(cause));
         });
-        Self { sounds, fault, _thread: thread }
+        Self { sounds, error, _thread: thread }
     }
 
     pub fn change_to(&self, sound: Box<dyn Sound>) {
@@ -43,8 +43,8 @@ impl Speaker {
     }
 
     /// The error that stopped playback, if any.
-    pub fn fault(&self) -> Option<&str> {
-        self.fault.get().map(String::as_str)
+    pub fn error(&self) -> Option<Error> {
+        self.error.get().cloned()
     }
 }
 
@@ -62,16 +62,13 @@ struct PlaybackRun {
 }
 
 impl AudioOutput {
-    fn open() -> Played<Self> {
+    fn open() -> Result<Self> {
         // With no device, `autoaudiosink` discards the samples at the right speed.
         let sink = from_environment("GRIMOIRE_SPEAKER").unwrap_or_else(|| make("autoaudiosink"))?;
         let pipeline = gst::Pipeline::new();
         let source = AppSrc::builder().caps(&stereo(SAMPLE_RATE)).format(gst::Format::Time).build();
         let chain = [source.upcast_ref(), &make("audioconvert")?, &make("audioresample")?, &sink];
-        pipeline
-            .add_many(chain)
-            .and_then(|()| gst::Element::link_many(chain))
-            .map_err(|error| error.to_string())?;
+        pipeline.add_many(chain).and_then(|()| gst::Element::link_many(chain)).map_err(failure)?;
         Ok(Self { pipeline, source, run: None })
     }
 
@@ -80,7 +77,7 @@ impl AudioOutput {
         mut sound: Box<dyn Sound>,
         changes: &Receiver<Box<dyn Sound>>,
         playhead: &Playhead,
-    ) -> Played<()> {
+    ) -> Result<()> {
         loop {
             self.follow(playhead.time(), &mut *sound)?;
             for message in self.pipeline.bus().iter().flat_map(gst::Bus::iter) {
@@ -96,7 +93,7 @@ impl AudioOutput {
         }
     }
 
-    fn follow(&mut self, time: Option<f64>, sound: &mut dyn Sound) -> Played<()> {
+    fn follow(&mut self, time: Option<f64>, sound: &mut dyn Sound) -> Result<()> {
         // Prefer the device's clock, if it has one.
         let has_clock = self.pipeline.clock().is_some_and(|clock| clock.type_().name() != "GstSystemClock");
         let by_device = if has_clock {

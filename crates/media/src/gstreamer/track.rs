@@ -11,8 +11,8 @@ use gstreamer as gst;
 use super::downmix::downmix;
 use super::headers::{self, End, Gapless};
 use super::reader::{PipelineReader, PipelineSource, stream_time};
+use crate::Result;
 use crate::decode::audio::{Sound, Stereo, sample_at_rate};
-use crate::decode::stream::Played;
 
 /// This much of the start stays in memory, so that a reader that has looped does not rewind the decoder under a reader
 /// that has not.
@@ -84,7 +84,7 @@ impl Track {
     }
 
     fn is_stored(&self) -> bool {
-        matches!(self.reader.source, PipelineSource::Location(_))
+        matches!(self.reader.source, PipelineSource::Stored(_))
     }
 
     fn window_end(&self) -> u64 {
@@ -123,7 +123,7 @@ impl Track {
 
     /// Once the declared end is passed, decodes ahead to see whether the rest is padding, and drops it before any
     /// reader gets it.
-    fn drop_padding(&mut self) -> Played<()> {
+    fn drop_padding(&mut self) -> Result<()> {
         let Some((end, padding)) = self.stated_end() else { return Ok(()) };
         while self.window_end().checked_sub(end).is_some_and(|excess| excess > 0 && excess < padding.end) {
             let Some(sample) = self.reader.pull()? else {
@@ -180,7 +180,7 @@ impl Track {
     }
 
     /// Decodes one more buffer. Returns false at the end.
-    fn decode(&mut self) -> Played<bool> {
+    fn decode(&mut self) -> Result<bool> {
         if let Some(sample) = self.reader.pull()? {
             self.append(&sample);
             return self.drop_padding().map(|()| true);
@@ -197,10 +197,10 @@ impl Track {
 
     /// Fails for a truncated file. A short sound is fine if the picture reaches the file's declared length, which is
     /// that of the longest track.
-    fn require_whole(&self) -> Played<()> {
+    fn require_whole(&self) -> Result<()> {
         let verdict = self.reader.require_length(self.window_end() as f64 / f64::from(self.rate));
         match &self.reader.source {
-            PipelineSource::Location(location)
+            PipelineSource::Stored(location)
                 if verdict.is_err() && super::picture_reaches_the_end(location) =>
             {
                 Ok(())
@@ -210,7 +210,7 @@ impl Track {
     }
 
     /// Waits for the first samples. Returns the stream time of sample 0.
-    pub fn begin(&mut self) -> Played<f64> {
+    pub fn begin(&mut self) -> Result<f64> {
         if self.window_end() == 0 {
             self.decode()?;
         }
@@ -218,7 +218,7 @@ impl Track {
     }
 
     /// The number after the last sample, found by decoding only the end.
-    pub fn find_end(&mut self) -> Played<u64> {
+    pub fn find_end(&mut self) -> Result<u64> {
         self.begin()?;
         if let Some(stated) = self.stated_length().filter(|&stated| self.is_far(stated)) {
             self.seek(stated - self.samples_in(WINDOW_SECONDS / 2.0))?;
@@ -231,7 +231,7 @@ impl Track {
         self.reader.duration().map(|seconds| self.samples_in(seconds).max(1))
     }
 
-    fn restart(&mut self) -> Played<()> {
+    fn restart(&mut self) -> Result<()> {
         self.reader.restart()?;
         self.window.clear();
         self.window_start = 0;
@@ -241,7 +241,7 @@ impl Track {
     }
 
     /// Makes the window start at or before `position`, and near it if the stream allows.
-    fn seek(&mut self, position: u64) -> Played<()> {
+    fn seek(&mut self, position: u64) -> Result<()> {
         // A whole second is a whole number of samples at any rate, so resampling keeps its phase.
         let seconds = (position / u64::from(self.rate)).saturating_sub(PREROLL_SECONDS);
         if seconds > 0
@@ -264,7 +264,7 @@ impl Track {
     }
 
     /// Makes an export's one seek, to sample `first`.
-    fn start_late(&mut self, first: u64) -> Played<()> {
+    fn start_late(&mut self, first: u64) -> Result<()> {
         while self.lacks_head() && self.decode()? {}
         if self.length.is_none()
             && self.stated_length().is_some_and(|stated| stated < first + self.samples_in(WINDOW_SECONDS))
@@ -280,7 +280,7 @@ impl Track {
     }
 
     /// Seeks or restarts, if needed, so that decoding onwards will reach `position` in this iteration of the loop.
-    fn approach(&mut self, position: u64, iteration: u64) -> Played<()> {
+    fn approach(&mut self, position: u64, iteration: u64) -> Result<()> {
         let is_behind = position < self.window_start;
         if self.is_realtime {
             return if is_behind || self.is_far(position) { self.seek(position) } else { Ok(()) };
@@ -294,7 +294,7 @@ impl Track {
 }
 
 impl Sound for Track {
-    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize> {
+    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Result<usize> {
         self.begin()?;
         let is_first_read = !std::mem::replace(&mut self.has_been_read, true);
         if self.is_far(first) && self.is_realtime {
@@ -327,7 +327,7 @@ impl Sound for Track {
         self.length
     }
 
-    fn newest(&mut self) -> Played<Option<i64>> {
+    fn newest(&mut self) -> Result<Option<i64>> {
         if !(self.is_realtime && self.reader.is_live) {
             return Ok(None);
         }

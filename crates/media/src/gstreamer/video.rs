@@ -10,7 +10,7 @@ use super::frame::{DecodedFrame, StatedFields, TOLERANCE_SECONDS};
 use super::reader::{PipelineReader, PipelineSource, TIMEOUT};
 use super::timing::Timing;
 use crate::decode::audio::SAMPLE_RATE;
-use crate::decode::stream::Played;
+use crate::{Error, Result};
 
 /// Beyond this distance, seeking is quicker than decoding all frames in between.
 const FAR_SECONDS: f64 = 4.0;
@@ -56,8 +56,7 @@ impl Video {
         }
         // A window follows the wall clock, which jitters more than the clip does, and should not wait for a
         // measurement.
-        let evens_out =
-            !is_realtime && !reader.is_live && matches!(reader.source, PipelineSource::Location(_));
+        let evens_out = !is_realtime && !reader.is_live && matches!(reader.source, PipelineSource::Stored(_));
         Self {
             reader,
             is_realtime,
@@ -86,14 +85,14 @@ impl Video {
     }
 
     /// Finds the clip's length. A clip with no declared duration is decoded to its end.
-    pub fn find_length(&mut self) -> Played<f64> {
+    pub fn find_length(&mut self) -> Result<f64> {
         let stated = self.reader.duration();
         let mut time = stated.unwrap_or(0.0);
         while self.length.is_none() {
             time += FAR_SECONDS;
             self.go_to(time)?;
         }
-        self.length.filter(|length| length.is_finite()).ok_or_else(|| "it lasts no time".into())
+        self.length.filter(|length| length.is_finite()).ok_or_else(|| Error::damaged("it lasts no time"))
     }
 
     pub fn reader(&self) -> &PipelineReader {
@@ -108,7 +107,7 @@ impl Video {
         self.previous.as_ref()
     }
 
-    pub fn current(&self) -> Played<&DecodedFrame> {
+    pub fn current(&self) -> Result<&DecodedFrame> {
         self.current.as_ref().ok_or_else(|| self.reader.no_samples_error())
     }
 
@@ -117,12 +116,12 @@ impl Video {
     }
 
     /// Makes the frame for scene time `time` current. Returns the position within the file.
-    pub fn follow(&mut self, time: f64) -> Played<f64> {
+    pub fn follow(&mut self, time: f64) -> Result<f64> {
         if self.is_realtime && self.reader.is_live { self.take_newest() } else { self.go_to(time) }
     }
 
     /// The rate that most of the clip's frames have. The first frame must be current.
-    pub fn find_rate(&mut self) -> Played<Option<f64>> {
+    pub fn find_rate(&mut self) -> Result<Option<f64>> {
         self.decide_timing()?;
         if let Timing::Steady { cadence, .. } = self.timing {
             Ok(Some(cadence.rate))
@@ -132,7 +131,7 @@ impl Video {
     }
 
     /// Measures the rate by decoding the first frames in a second pipeline.
-    fn measure_rate(&self) -> Played<Option<f64>> {
+    fn measure_rate(&self) -> Result<Option<f64>> {
         let Some(location) = self.reader.location() else { return Ok(None) };
         let mut other = Self { timing: Timing::ByTimestamps, ..Self::new(super::video(location)?, false) };
         other.begin()?;
@@ -164,7 +163,7 @@ impl Video {
     }
 
     /// Makes the first frame current. The pipeline must be at its start.
-    pub fn begin(&mut self) -> Played<()> {
+    pub fn begin(&mut self) -> Result<()> {
         self.origin = None;
         self.clear_frames();
 
@@ -194,7 +193,7 @@ impl Video {
         let stated = stated();
         // A pipeline with no frame rate can give every frame the same time, and so can a decoder that repeats a frame.
         let may_repeat =
-            frame.stated_rate().is_none() || matches!(self.reader.source, PipelineSource::Location(_));
+            frame.stated_rate().is_none() || matches!(self.reader.source, PipelineSource::Stored(_));
         let is_repeated = may_repeat && self.current.as_ref().is_some_and(|last| last.pts() == frame.pts());
         let timestamp = match (stated, &self.current) {
             (Some(time), _) if !is_repeated => time - *self.origin.get_or_insert(time),
@@ -212,7 +211,7 @@ impl Video {
         DecodedFrame::new(sample, self.decoded_frames, self.stated_fields)
     }
 
-    fn pull(&mut self) -> Played<Option<DecodedFrame>> {
+    fn pull(&mut self) -> Result<Option<DecodedFrame>> {
         while let Some(sample) = self.reader.pull()? {
             let frame = self.frame_of(sample);
             if !frame.is_edited_out() {
@@ -234,7 +233,7 @@ impl Video {
     }
 
     /// Decodes frames until the timing is decided, since a seek must not skip those frames.
-    fn decide_timing(&mut self) -> Played<()> {
+    fn decide_timing(&mut self) -> Result<()> {
         while let Timing::Undecided { .. } = self.timing {
             if let Some(next) = self.next.take() {
                 self.make_current(next);
@@ -248,11 +247,11 @@ impl Video {
     }
 
     /// Makes some frame at or before `position` current.
-    fn jump(&mut self, position: f64) -> Played<()> {
+    fn jump(&mut self, position: f64) -> Result<()> {
         self.decide_timing()?;
         let is_behind = self.current.as_ref().is_some_and(|current| current.start > position);
         // A user's pipeline may give other frames after a seek than in a straight run.
-        let may_seek = self.is_realtime || matches!(self.reader.source, PipelineSource::Location(_));
+        let may_seek = self.is_realtime || matches!(self.reader.source, PipelineSource::Stored(_));
         let last = self.reader.duration().map_or(f64::MAX, |seconds| seconds - 1.0);
         let target = (position + self.origin.unwrap_or(0.0)).min(last);
         let is_worth_it =
@@ -271,7 +270,7 @@ impl Video {
     }
 
     /// Makes the frame for `time` current, looping if needed. Returns the position within the file.
-    fn go_to(&mut self, time: f64) -> Played<f64> {
+    fn go_to(&mut self, time: f64) -> Result<f64> {
         if self.current.is_none() {
             self.begin()?;
         }
@@ -309,7 +308,7 @@ impl Video {
     }
 
     /// Decodes until the next frame starts after `position`, or there is none.
-    fn advance_to(&mut self, position: f64) -> Played<()> {
+    fn advance_to(&mut self, position: f64) -> Result<()> {
         let mut checked = (Instant::now(), f64::MIN);
         loop {
             if self.next.is_none() {
@@ -319,7 +318,7 @@ impl Video {
             if next.start > checked.1 + TOLERANCE_SECONDS {
                 checked = (Instant::now(), next.start);
             } else if checked.0.elapsed() > TIMEOUT {
-                return Err("the times of its frames do not advance".into());
+                return Err(Error::damaged("the times of its frames do not advance"));
             }
             self.last_interval = next.start - self.current.as_ref().map_or(0.0, |current| current.start);
             self.make_current(next);
@@ -327,7 +326,7 @@ impl Video {
     }
 
     /// Computes the clip's length. The last frame must be current.
-    fn measure_length(&self) -> Played<f64> {
+    fn measure_length(&self) -> Result<f64> {
         let last = self.current()?;
         // A clip of one frame may state its length only as that of the file.
         let interval =
@@ -345,7 +344,7 @@ impl Video {
         Some(sound.find_end().ok()? as f64 / f64::from(SAMPLE_RATE)).filter(|end| *end > seconds)
     }
 
-    fn take_newest(&mut self) -> Played<f64> {
+    fn take_newest(&mut self) -> Result<f64> {
         let sample = if self.current.is_some() { self.reader.try_pull()? } else { self.reader.pull()? };
         if let Some(sample) = sample {
             let frame = self.frame_of(sample);

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::band_pass::BandPass;
 use super::{SAMPLE_RATE, Sound, sample_at};
+use crate::Result;
 use crate::decode::Band;
-use crate::decode::stream::{Cue, Played, Shown, Stream};
+use crate::decode::stream::{Cue, Shown, Stream};
 use crate::texels::{Pixels, Precision, Texels};
 
 /// About a millisecond.
@@ -47,7 +48,7 @@ impl EnvelopeFollower {
         }
     }
 
-    fn process_step(&mut self, step: i64) -> Played<()> {
+    fn process_step(&mut self, step: i64) -> Result<()> {
         let mut samples = [[0.0; 2]; STEP_SAMPLES as usize];
         self.sound.read(step * STEP_SAMPLES, &mut samples)?;
         let mut peak = 0f64;
@@ -66,7 +67,7 @@ impl EnvelopeFollower {
         Ok(())
     }
 
-    fn process_up_to(&mut self, end: i64) -> Played<()> {
+    fn process_up_to(&mut self, end: i64) -> Result<()> {
         let [shortest, longest] = PREROLL_SECONDS;
         let preroll = (10.0 * self.band.attack.max(self.band.release)).clamp(shortest, longest);
         let earliest = end - (preroll / STEP_SECONDS) as i64;
@@ -83,7 +84,7 @@ impl EnvelopeFollower {
 }
 
 impl Stream for EnvelopeFollower {
-    fn show(&mut self, cue: Cue) -> Played<Shown> {
+    fn show(&mut self, cue: Cue) -> Result<Shown> {
         let end = match self.sound.newest()? {
             Some(newest) => newest / STEP_SAMPLES,
             None => {

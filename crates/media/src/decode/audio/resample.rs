@@ -6,7 +6,7 @@ use std::f64::consts::PI;
 use std::sync::LazyLock;
 
 use super::{Sound, Stereo};
-use crate::decode::stream::Played;
+use crate::Result;
 
 /// The number of lobes on each side of the windowed sinc.
 const LOBES: usize = 24;
@@ -46,7 +46,7 @@ fn kernel_at(lobes: f64) -> f32 {
 }
 
 impl Sound for Stretched {
-    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize> {
+    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Result<usize> {
         let count = samples.len().min(MAX_SAMPLES_AT_ONCE);
         let cutoff = PASSED_SHARE / self.speed.max(1.0);
         let reach = (LOBES as f64 / cutoff).ceil() as i64;

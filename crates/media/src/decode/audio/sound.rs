@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::decode::stream::Played;
+use crate::Result;
 
 /// The sample rate of all sound that shaders make or analyse, and of the speakers.
 pub const SAMPLE_RATE: u32 = 44_100;
@@ -13,7 +13,7 @@ pub type Stereo = [f32; 2];
 /// A source of stereo samples that can be read from any position.
 pub trait Sound: Send {
     /// Fills `samples` from sample number `first` on. Before 0 there is silence.
-    fn read(&mut self, first: i64, samples: &mut [Stereo]) -> Played<()> {
+    fn read(&mut self, first: i64, samples: &mut [Stereo]) -> Result<()> {
         let (silent, mut rest) = samples.split_at_mut((-first).clamp(0, samples.len() as i64) as usize);
         silent.fill([0.0; 2]);
         let mut next = first.max(0) as u64;
@@ -27,7 +27,7 @@ pub trait Sound: Send {
 
     /// Fills the start of `samples`, and returns how many were filled. The count may be 0 if the next call will make
     /// progress.
-    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize>;
+    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Result<usize>;
 
     /// How many samples the file has, once its end has been reached.
     fn file_length(&self) -> Option<u64> {
@@ -36,7 +36,7 @@ pub trait Sound: Send {
 
     /// For a live device in a window, the number after the newest sample. `None` for a sound that follows the scene's
     /// time.
-    fn newest(&mut self) -> Played<Option<i64>> {
+    fn newest(&mut self) -> Result<Option<i64>> {
         Ok(None)
     }
 }
@@ -44,7 +44,7 @@ pub trait Sound: Send {
 pub type SharedSound = Arc<Mutex<Box<dyn Sound>>>;
 
 impl Sound for SharedSound {
-    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize> {
+    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Result<usize> {
         self.lock().unwrap_or_else(PoisonError::into_inner).read_some(first, samples)
     }
 }
@@ -68,7 +68,7 @@ struct Amplified {
 }
 
 impl Sound for Amplified {
-    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize> {
+    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Result<usize> {
         let count = self.sound.read_some(first, samples)?;
         for level in samples[..count].as_flattened_mut() {
             *level *= self.factor;
@@ -86,7 +86,7 @@ pub struct Tone {
 
 #[cfg(test)]
 impl Sound for Tone {
-    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize> {
+    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Result<usize> {
         for (number, sample) in (first..).zip(samples.iter_mut()) {
             let time = number as f64 / f64::from(SAMPLE_RATE);
             let level = (std::f64::consts::TAU * self.hertz * (time - self.seconds.start)).sin();

@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::sound::{SharedSound, amplified};
 use super::texture::SoundTexture;
 use super::{SAMPLE_RATE, Sound, Stereo, sample_at};
-use crate::decode::stream::{Cue, Played, Playhead, Shown, Stream};
+use crate::Result;
+use crate::decode::stream::{Cue, Playhead, Shown, Stream};
 use crate::decode::{Cut, Media};
 use crate::gstreamer::Speaker;
 
@@ -28,7 +29,7 @@ impl AudioStream {
 }
 
 impl Stream for AudioStream {
-    fn show(&mut self, cue: Cue) -> Played<Shown> {
+    fn show(&mut self, cue: Cue) -> Result<Shown> {
         let mut sound = self.sound.lock().unwrap_or_else(PoisonError::into_inner);
         let newest = sound.newest()?;
         let end = newest.unwrap_or(sample_at(cue.time));

@@ -7,9 +7,8 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, bounded};
 
 use super::{SAMPLE_RATE, Sound, Stereo};
-use crate::decode::stream::Played;
 use crate::decode::stream::{AwaitedThread, TIME_TO_CLOSE};
-use crate::gstreamer;
+use crate::{Error, Result, gstreamer};
 
 /// No reader looks further back than this.
 const KEPT_SAMPLES: usize = 60 * SAMPLE_RATE as usize;
@@ -30,7 +29,7 @@ struct TapState {
     samples: VecDeque<Heard>,
     /// The number after the newest sample.
     end: i64,
-    error: Option<String>,
+    error: Option<Error>,
 }
 
 impl Tap {
@@ -53,7 +52,7 @@ impl Tap {
 }
 
 impl Sound for Tap {
-    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize> {
+    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Result<usize> {
         let state = self.state();
         let oldest = state.end - state.samples.len() as i64;
         for (place, sample) in (first as i64 - oldest..).zip(samples.iter_mut()) {
@@ -63,7 +62,7 @@ impl Sound for Tap {
         Ok(samples.len())
     }
 
-    fn newest(&mut self) -> Played<Option<i64>> {
+    fn newest(&mut self) -> Result<Option<i64>> {
         let state = self.state();
         state.error.clone().map_or(Ok(Some(state.end)), Err)
     }
@@ -71,7 +70,7 @@ impl Sound for Tap {
 
 /// Reads the microphone on a thread of its own. Samples reach the tap only through [`Self::pass_on`].
 pub struct Microphone {
-    blocks: Receiver<Played<[Heard; BLOCK_SAMPLES]>>,
+    blocks: Receiver<Result<[Heard; BLOCK_SAMPLES]>>,
     tap: Tap,
     _thread: AwaitedThread,
 }

@@ -12,6 +12,7 @@ use grimoire_diagnostics::{Diagnostic, decode_text, did_you_mean, list_of};
 use super::identify::{MODEL_ADVICE, describe};
 use super::{Asset, Loaded, unreadable};
 use crate::mesh::{Mesh, Part, Primitive, Vertex};
+use crate::{Error, code};
 use obj::{Corner, Obj};
 
 /// The normal of a line or a point that has none in the file.
@@ -20,15 +21,16 @@ const TOWARDS_THE_EYE: [f32; 3] = [0.0, 0.0, 1.0];
 /// Loads the object or group named `object`, or else the whole file.
 pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {
     let bytes = super::read(asset)?;
+    let no_vertices = || Error::new(code::MISSING_CONTENT, "it has no vertices");
     let is_ply = bytes.starts_with(b"ply");
     let obj = match if is_ply { ply::parse(&bytes) } else { Obj::parse(&decode_text(&bytes)) } {
         Ok(obj) if !obj.elements.is_empty() => obj,
-        Ok(_) if is_ply => return Err(unreadable(asset, "it has no vertices")),
-        Ok(_) => return Err(not_a_model(asset, &bytes, "it has no vertices")),
+        Ok(_) if is_ply => return Err(unreadable(asset, no_vertices())),
+        Ok(_) => return Err(not_a_model(asset, &bytes, no_vertices())),
         Err(cause) if is_ply => {
-            return Err(unreadable(asset, format!("it is not a valid PLY model: {cause}")));
+            return Err(unreadable(asset, cause.prefixed("it is not a valid PLY model: ")));
         }
-        Err(cause) => return Err(not_a_model(asset, &bytes, &cause)),
+        Err(cause) => return Err(not_a_model(asset, &bytes, cause)),
     };
     let mut parts = Vec::new();
     for primitive in [Primitive::Triangles, Primitive::Lines, Primitive::Points] {
@@ -48,15 +50,15 @@ pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {
     match object {
         _ if !parts.is_empty() => Ok(Mesh::new(parts)),
         Some(name) => Err(no_such_object(asset, &obj, name)),
-        None => Err(unreadable(asset, "it has nothing to draw")),
+        None => Err(unreadable(asset, Error::new(code::MISSING_CONTENT, "it has nothing to draw"))),
     }
 }
 
-fn not_a_model(asset: &Asset, bytes: &[u8], error: &str) -> Box<Diagnostic> {
+fn not_a_model(asset: &Asset, bytes: &[u8], error: Error) -> Box<Diagnostic> {
     let format = FileFormat::from_bytes(bytes);
     let cause = match format.kind() {
-        Kind::Other => format!("it is not a valid OBJ model: {error}"),
-        _ => format!("its format is {}", describe(&format)),
+        Kind::Other => error.prefixed("it is not a valid OBJ model: "),
+        _ => Error::unsupported(format!("its format is {}", describe(&format))),
     };
     Box::new(unreadable(asset, cause).note(MODEL_ADVICE))
 }
@@ -66,7 +68,10 @@ fn no_such_object(asset: &Asset, obj: &Obj, name: &str) -> Box<Diagnostic> {
         obj.elements.iter().flat_map(|element| element.names).map(|own| obj.names[own].as_str()).collect();
     let hint = did_you_mean(name, names.iter().copied())
         .unwrap_or_else(|| format!("it has {}", list_of(names.into_iter().take(20), "and")));
-    Box::new(unreadable(asset, format!("it has no object named `{name}`")).note(hint))
+    Box::new(
+        unreadable(asset, Error::new(code::MISSING_CONTENT, format!("it has no object named `{name}`")))
+            .note(hint),
+    )
 }
 
 fn vertex(obj: &Obj, corner: Corner, usual_normal: [f32; 3]) -> Vertex {

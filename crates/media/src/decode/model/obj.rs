@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::mesh::Primitive;
+use crate::{Error, Result};
 
 /// The name of the object that holds the elements before any `o` or `g`.
 pub const UNNAMED: &str = "unnamed_object";
@@ -42,7 +43,7 @@ pub struct Obj {
 type Tokens<'a> = std::str::SplitWhitespace<'a>;
 
 impl Obj {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self> {
         let mut obj = Self { names: vec![UNNAMED.into()], ..Self::default() };
         let mut statement = String::new();
         let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
@@ -53,7 +54,8 @@ impl Obj {
                 statement.push(' ');
                 continue;
             }
-            obj.read(statement.trim_start(), number).map_err(|cause| format!("in line {number}, {cause}"))?;
+            obj.read(statement.trim_start(), number)
+                .map_err(|cause| cause.prefixed(&format!("in line {number}, ")))?;
             statement.clear();
         }
         obj.check_corners()?;
@@ -64,7 +66,7 @@ impl Obj {
         Ok(obj)
     }
 
-    fn read(&mut self, statement: &str, line: usize) -> Result<(), String> {
+    fn read(&mut self, statement: &str, line: usize) -> Result<()> {
         let (keyword, rest) = statement.split_once(char::is_whitespace).unwrap_or((statement, ""));
         let words = rest.split('#').next().unwrap_or_default().split_whitespace();
         match keyword {
@@ -104,13 +106,13 @@ impl Obj {
         [if self.object == 0 { group } else { self.object }, group]
     }
 
-    fn read_element(&mut self, stated: Primitive, words: Tokens, line: usize) -> Result<(), String> {
+    fn read_element(&mut self, stated: Primitive, words: Tokens, line: usize) -> Result<()> {
         let first = self.corners.len();
         for word in words {
             let mut parts = word.split('/');
             let position = index(parts.next(), self.positions.len())?;
             self.corners.push(Corner {
-                position: position.ok_or_else(|| format!("`{word}` names no vertex"))?,
+                position: position.ok_or_else(|| Error::damaged(format!("`{word}` names no vertex")))?,
                 texcoord: index(parts.next(), self.texcoords.len())?,
                 normal: index(parts.next(), self.normals.len())?,
             });
@@ -128,14 +130,15 @@ impl Obj {
     }
 
     /// Checks that all indices are in range. This runs last, since a face may come before its vertices.
-    fn check_corners(&self) -> Result<(), String> {
+    fn check_corners(&self) -> Result<()> {
         for ObjElement { corners, line, .. } in &self.elements {
             for corner in &self.corners[corners.clone()] {
                 // Programs that drop all normals or all texture coordinates often leave the references to them.
                 let check = |noun: &str, index: Option<u32>, count: usize| match index {
-                    Some(index) if index as usize >= count => {
-                        Err(format!("line {line} uses {noun} {}, but the file has {count}", index + 1))
-                    }
+                    Some(index) if index as usize >= count => Err(Error::damaged(format!(
+                        "line {line} uses {noun} {}, but the file has {count}",
+                        index + 1
+                    ))),
                     _ => Ok(()),
                 };
                 check("vertex", Some(corner.position), self.positions.len())?;
@@ -181,32 +184,34 @@ impl Obj {
     }
 }
 
-fn numbers(words: Tokens, least: usize) -> Result<Vec<f32>, String> {
+fn numbers(words: Tokens, least: usize) -> Result<Vec<f32>> {
     let mut numbers = Vec::new();
     for word in words {
         match word.parse() {
             Ok(number) => numbers.push(number),
             Err(_) if numbers.len() >= least => break,
             Err(_) if word.contains(',') => {
-                return Err(format!("`{word}` has a comma, where OBJ needs a point"));
+                return Err(Error::damaged(format!("`{word}` has a comma, where OBJ needs a point")));
             }
-            Err(_) => return Err(format!("`{word}` is not a number")),
+            Err(_) => return Err(Error::damaged(format!("`{word}` is not a number"))),
         }
     }
     if numbers.len() < least {
-        return Err(format!("there are {} numbers, and not {least}", numbers.len()));
+        return Err(Error::damaged(format!("there are {} numbers, and not {least}", numbers.len())));
     }
     Ok(numbers)
 }
 
 /// Parses an index. OBJ counts from 1, and a negative index counts back from the `count` entries so far.
-fn index(word: Option<&str>, count: usize) -> Result<Option<u32>, String> {
+fn index(word: Option<&str>, count: usize) -> Result<Option<u32>> {
     let Some(word) = word.filter(|word| !word.is_empty()) else { return Ok(None) };
-    let stated: i32 = word.parse().map_err(|_| format!("`{word}` is not a whole number"))?;
+    let stated: i32 = word.parse().map_err(|_| Error::damaged(format!("`{word}` is not a whole number")))?;
     let index = match stated {
         0 => return Ok(None),
         ..0 => count as i64 + i64::from(stated),
         _ => i64::from(stated) - 1,
     };
-    u32::try_from(index).map(Some).map_err(|_| format!("`{word}` counts back past the start of the file"))
+    u32::try_from(index)
+        .map(Some)
+        .map_err(|_| Error::damaged(format!("`{word}` counts back past the start of the file")))
 }

@@ -5,6 +5,7 @@ use ply_rs_bw::ply::{Property, PropertyAccess, PropertyAccessResult};
 
 use super::obj::{Corner, Obj, ObjElement, UNNAMED};
 use crate::mesh::Primitive;
+use crate::{Error, Result};
 
 /// A vertex or a face.
 struct PlyElement {
@@ -68,21 +69,21 @@ impl PlyElement {
 }
 
 /// Keeps the first line of a parser's error. The other lines only dump the parser's state.
-fn cause(error: impl ToString) -> String {
-    error.to_string().lines().next().unwrap_or_default().into()
+fn parse_error(error: impl ToString) -> Error {
+    Error::damaged(error.to_string().lines().next().unwrap_or_default())
 }
 
-pub fn parse(bytes: &[u8]) -> Result<Obj, String> {
+pub fn parse(bytes: &[u8]) -> Result<Obj> {
     let parser = Parser::<PlyElement>::new();
     // An element with no properties takes no bytes, so only this check stops a huge count from looping.
-    let header = parser.read_ply_header(&mut &*bytes).map_err(cause)?;
+    let header = parser.read_ply_header(&mut &*bytes).map_err(parse_error)?;
     if let Some(element) = header.elements.values().find(|element| element.count > bytes.len()) {
-        return Err(format!("it is too short for {} of `{}`", element.count, element.name));
+        return Err(Error::damaged(format!("it is too short for {} of `{}`", element.count, element.name)));
     }
-    let mut payload = parser.read_ply(&mut &*bytes).map_err(cause)?.payload;
+    let mut payload = parser.read_ply(&mut &*bytes).map_err(parse_error)?.payload;
     let [vertices, faces] = ["vertex", "face"].map(|name| payload.swap_remove(name).unwrap_or_default());
     if vertices.iter().any(|vertex| !vertex.position.iter().all(|number| number.is_finite())) {
-        return Err("a vertex is not at a finite place".into());
+        return Err(Error::damaged("a vertex is not at a finite place"));
     }
     let mut obj = Obj {
         positions: vertices.iter().map(|vertex| vertex.position).collect(),
@@ -100,8 +101,8 @@ pub fn parse(bytes: &[u8]) -> Result<Obj, String> {
         let start = obj.corners.len();
         for &index in indices {
             let position = u32::try_from(index).ok().filter(|&position| (position as usize) < vertices.len());
-            let position =
-                position.ok_or_else(|| format!("a face has vertex {index}, of {}", vertices.len()))?;
+            let position = position
+                .ok_or_else(|| Error::damaged(format!("a face has vertex {index}, of {}", vertices.len())))?;
             obj.corners.push(Corner { position, texcoord: Some(position), normal: Some(position) });
         }
         obj.elements.push(ObjElement {

@@ -10,6 +10,7 @@ use super::{cmyk, exr, tags, tiff};
 use crate::colour::{Colorspace, Colour, Conversion};
 use crate::decode::identify::{describe, is_named_as_other_picture, other_kind};
 use crate::gstreamer::decode_heif;
+use crate::{Error, Result, code};
 
 /// No adapter holds a wider texture.
 const MAX_SIDE: u32 = 32_768;
@@ -50,23 +51,43 @@ impl Decoded {
     }
 }
 
-/// Why a picture cannot be decoded.
-#[derive(Debug, thiserror::Error)]
+/// Why a picture cannot be decoded, in the detail that choosing a fallback decoder needs. Callers get an [`Error`].
+#[derive(Debug)]
 pub enum Undecodable {
-    #[error("it is past the limits of {MAX_SIDE} pixels a side and 2 GiB")]
     TooLarge,
-    #[error("it is damaged or not a picture\n{FORMATS}")]
+    /// No decoder recognises the bytes.
     Unknown,
-    #[error("it is damaged or not a picture ({})", .0.trim())]
+    /// A decoder recognised the format and then failed, with this message.
     Damaged(String),
-    #[error("this kind of picture is not supported ({0})\n{CONVERSION}")]
+    /// A decoder recognised the format, and lacks this feature.
     UnsupportedKind(String),
-    #[error("its format is {}, which is not read\n{CONVERSION}", describe(.0))]
-    OtherFormat(FileFormat),
-    #[error("its format is {}, so it is no picture\n{}", describe(.0), advice(.0))]
-    NotAPicture(FileFormat),
-    #[error("{0}")]
-    Other(String),
+    Other(Error),
+}
+
+impl From<Undecodable> for Error {
+    fn from(error: Undecodable) -> Self {
+        match error {
+            Undecodable::TooLarge => Self::new(
+                code::LIMIT_EXCEEDED,
+                format!("it is past the limits of {MAX_SIDE} pixels a side and 2 GiB"),
+            ),
+            Undecodable::Unknown => Self::damaged("it is damaged or not a picture").note(FORMATS),
+            Undecodable::Damaged(detail) => {
+                Self::damaged(format!("it is damaged or not a picture ({})", detail.trim()))
+            }
+            Undecodable::UnsupportedKind(feature) => {
+                Self::unsupported(format!("this kind of picture is not supported ({feature})"))
+                    .note(CONVERSION)
+            }
+            Undecodable::Other(error) => error,
+        }
+    }
+}
+
+impl From<Error> for Undecodable {
+    fn from(error: Error) -> Self {
+        Self::Other(error)
+    }
 }
 
 /// MP4 and Matroska can hold anything, and mostly hold video.
@@ -108,19 +129,19 @@ pub fn check_size([width, height]: [u64; 2], bytes_per_pixel: u64) -> Result<[u3
         return Err(Undecodable::TooLarge);
     }
     if width == 0 || height == 0 {
-        return Err(Undecodable::Other("it has no pixels".into()));
+        return Err(Undecodable::Other(Error::new(code::MISSING_CONTENT, "it has no pixels")));
     }
     Ok([width as u32, height as u32])
 }
 
 /// Decodes a picture. Its signature decides the format, except for TGA, which has none and goes by `path`.
-pub fn decode(path: &Path, bytes: &[u8]) -> Result<Decoded, Undecodable> {
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<Decoded> {
     match decode_by_contents(path, bytes) {
         // JPEG-LS starts as a JPEG does, and a camera's raw file as a TIFF.
         Err(Undecodable::Damaged(_)) if is_named_as_other_picture(path) && !is_heif(bytes) => {
-            Err(Undecodable::Other(format!("its format is not one that is read as a picture\n{CONVERSION}")))
+            Err(Error::unsupported("its format is not one that is read as a picture").note(CONVERSION))
         }
-        decoded => decoded,
+        decoded => Ok(decoded?),
     }
 }
 
@@ -179,7 +200,7 @@ fn decode_jpeg(bytes: &[u8]) -> Result<Decoded, Undecodable> {
     if continued(0xc3).is_ok_and(|other| other.pixels == picture.pixels) {
         Ok(picture)
     } else {
-        Err(Undecodable::Other("it is cut off".into()))
+        Err(Undecodable::Other(Error::damaged("it is cut off")))
     }
 }
 
@@ -196,11 +217,20 @@ fn identify(path: &Path, bytes: &[u8]) -> Undecodable {
     // `file_format` detects SVG only by an XML declaration, which icons and optimised files leave out.
     let is_svg = bytes.trim_ascii_start().starts_with(b"<svg");
     let format = if is_svg { FileFormat::ScalableVectorGraphics } else { FileFormat::from_bytes(bytes) };
-    match (format, kind_of(format)) {
-        (FileFormat::PortableDocumentFormat, _) | (_, Kind::Image) => Undecodable::OtherFormat(format),
+    let error = match (format, kind_of(format)) {
+        (FileFormat::PortableDocumentFormat, _) | (_, Kind::Image) => {
+            Error::unsupported(format!("its format is {}, which is not read", describe(&format)))
+                .note(CONVERSION)
+        }
         (FileFormat::HypertextMarkupLanguage, _)
-        | (_, Kind::Video | Kind::Audio | Kind::Model | Kind::Archive) => Undecodable::NotAPicture(format),
-        _ => other_kind(path, bytes, "a picture")
-            .map_or(Undecodable::Unknown, |cause| Undecodable::Other(format!("{cause}\n{FORMATS}"))),
-    }
+        | (_, Kind::Video | Kind::Audio | Kind::Model | Kind::Archive) => {
+            Error::unsupported(format!("its format is {}, so it is no picture", describe(&format)))
+                .note(advice(&format))
+        }
+        _ => match other_kind(path, bytes, "a picture") {
+            Some(error) => error.note(FORMATS),
+            None => return Undecodable::Unknown,
+        },
+    };
+    Undecodable::Other(error)
 }

@@ -15,12 +15,13 @@ mod tiff;
 
 use std::path::Path;
 
-use grimoire_diagnostics::{Diagnostic, describe_io};
+use grimoire_diagnostics::Diagnostic;
 use half::f16;
 
 use super::{Asset, Loaded, unreadable};
 use crate::colour::{Colorspace, Colour, Transfer, srgb_to_light};
 use crate::texels::{Dimension, Precision, Texels};
+use crate::{Error, Result, code};
 
 pub(crate) use credits::Credits;
 pub use decode::Decoded;
@@ -53,9 +54,9 @@ pub(super) fn open(asset: &Asset) -> Loaded<Decoded> {
     decode(&asset.path, &super::read(asset)?).map_err(|cause| unreadable(asset, cause))
 }
 
-pub(crate) fn read_file(path: &Path) -> Result<Decoded, String> {
-    let bytes = std::fs::read(path).map_err(|error| describe_io(&error))?;
-    decode(path, &bytes).map_err(|cause| cause.to_string())
+pub(crate) fn read_file(path: &Path) -> Result<Decoded> {
+    let bytes = std::fs::read(path).map_err(Error::unreadable)?;
+    decode(path, &bytes)
 }
 
 fn texels(decoded: Decoded, options: PictureOptions, as_floats: bool) -> Texels {
@@ -114,12 +115,19 @@ pub fn cubemap(faces: &[Asset; 6], options: PictureOptions) -> Result<Texels, Ve
             let width = picture.pixels.width();
             let height = picture.pixels.height();
             match pictures.first().map(|first| first.pixels.width()) {
-                _ if width != height => {
-                    Err(unreadable(face, format!("it is {width}x{height}, but a cube's faces are square")))
-                }
+                _ if width != height => Err(unreadable(
+                    face,
+                    Error::new(
+                        code::MEDIA_MISMATCH,
+                        format!("it is {width}x{height}, but a cube's faces are square"),
+                    ),
+                )),
                 Some(side) if side != width => Err(unreadable(
                     face,
-                    format!("it is {width}x{height}, but the first face is {side}x{side}"),
+                    Error::new(
+                        code::MEDIA_MISMATCH,
+                        format!("it is {width}x{height}, but the first face is {side}x{side}"),
+                    ),
                 )),
                 _ => Ok(picture),
             }

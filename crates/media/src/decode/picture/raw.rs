@@ -3,6 +3,7 @@
 use super::placeholder;
 use crate::decode::{Asset, Loaded, file_length, unreadable};
 use crate::texels::{Dimension, Precision, Texels};
+use crate::{Error, code};
 
 pub(crate) const VOLUME_SIGNATURE: &[u8; 4] = b"BIN\0";
 const VOLUME_HEADER_BYTES: usize = 20;
@@ -26,7 +27,10 @@ fn check_length(asset: &Asset, layout: &RawLayout, length: u64) -> Loaded<()> {
     let shape = sides.iter().map(u32::to_string).collect::<Vec<_>>().join("x");
     Err(unreadable(
         asset,
-        format!("it has {length} bytes of texels, but {shape} at {texel_bytes} each makes {needed}"),
+        Error::new(
+            code::MEDIA_MISMATCH,
+            format!("it has {length} bytes of texels, but {shape} at {texel_bytes} each makes {needed}"),
+        ),
     ))
 }
 
@@ -76,8 +80,9 @@ pub fn load_volume(asset: &Asset) -> Loaded<Texels> {
             };
             ((1..=4).contains(&layout.channels) && !size.contains(&0)).then_some(layout)
         });
-    let layout =
-        layout.ok_or_else(|| unreadable(asset, "it does not start with the header of a Shadertoy volume"))?;
+    let layout = layout.ok_or_else(|| {
+        unreadable(asset, Error::unsupported("it does not start with the header of a Shadertoy volume"))
+    })?;
     bytes.drain(..VOLUME_HEADER_BYTES);
     check_length(asset, &layout, bytes.len() as u64)?;
     Ok(texels(bytes, &layout))

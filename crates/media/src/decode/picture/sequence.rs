@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use grimoire_diagnostics::describe_io;
-
 use crate::decode::Asset;
+use crate::{Error, Result, code};
 
 #[derive(Clone, PartialEq)]
 pub struct Sequence {
@@ -91,12 +90,13 @@ impl Sequence {
     }
 
     /// The sequence's files by number. Fails if there are none.
-    pub fn files(&self) -> Result<BTreeMap<u64, PathBuf>, String> {
-        let pattern = NumberedName::of(&self.pattern.path).ok_or("its name has no `%d`")?;
+    pub fn files(&self) -> Result<BTreeMap<u64, PathBuf>> {
+        let pattern = NumberedName::of(&self.pattern.path)
+            .ok_or_else(|| Error::new(code::UNREADABLE_FILE, "its name has no `%d`"))?;
         let names = match &self.recorded_names {
             Some(names) => names.clone(),
             None => {
-                let entries = self.folder().read_dir().map_err(|error| describe_io(&error))?;
+                let entries = self.folder().read_dir().map_err(Error::unreadable)?;
                 entries.flatten().map(|entry| entry.file_name()).collect()
             }
         };
@@ -107,11 +107,17 @@ impl Sequence {
             if file.is_file() {
                 files.insert(number, file);
             } else if self.recorded_names.is_some() {
-                return Err(format!("`{}` was part of it in the show, and is gone", name.display()));
+                return Err(Error::new(
+                    code::UNREADABLE_FILE,
+                    format!("`{}` was part of it in the show, and is gone", name.display()),
+                ));
             }
         }
         if files.is_empty() {
-            return Err(format!("there is no file with a name like `{}`", pattern.with(1)));
+            return Err(Error::new(
+                code::UNREADABLE_FILE,
+                format!("there is no file with a name like `{}`", pattern.with(1)),
+            ));
         }
         Ok(files)
     }

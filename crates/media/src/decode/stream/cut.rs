@@ -1,9 +1,9 @@
 //! Plays a part of a clip, at any speed, once or in a loop.
 
-use super::{Cue, Played, Shown, Stream};
+use super::{Cue, Shown, Stream};
 use crate::decode::Cut;
-use crate::decode::audio::stretched;
-use crate::decode::audio::{Sound, Stereo, sample_at_rate};
+use crate::decode::audio::{Sound, Stereo, sample_at_rate, stretched};
+use crate::{Error, Result, code};
 
 /// Streams round times up a little. This long before the end of a cut, they still show the cut's last picture.
 const LAST_MOMENT_SECONDS: f64 = 0.001;
@@ -11,8 +11,11 @@ const LAST_MOMENT_SECONDS: f64 = 0.001;
 /// that has not.
 const HEAD_SECONDS: u32 = 5;
 
-fn starts_too_late(start: f64, length: f64) -> String {
-    format!("its `start` is at {start} seconds, but it is only {length:.2} seconds long")
+fn starts_too_late(start: f64, length: f64) -> Error {
+    Error::new(
+        code::MEDIA_MISMATCH,
+        format!("its `start` is at {start} seconds, but it is only {length:.2} seconds long"),
+    )
 }
 
 pub(super) fn cut_picture(stream: Box<dyn Stream>, cut: Cut) -> Box<dyn Stream> {
@@ -31,7 +34,7 @@ struct CutPicture {
 }
 
 impl Stream for CutPicture {
-    fn show(&mut self, cue: Cue) -> Played<Shown> {
+    fn show(&mut self, cue: Cue) -> Result<Shown> {
         let length = self.stream.length(cue.rate);
         if let Some(length) = length.filter(|length| *length <= self.cut.start) {
             return Err(starts_too_late(self.cut.start, length));
@@ -43,8 +46,8 @@ impl Stream for CutPicture {
         if has_met_the_end { self.show(cue) } else { Ok(shown) }
     }
 
-    fn caution(&self) -> Option<String> {
-        self.stream.caution()
+    fn warning(&self) -> Option<Error> {
+        self.stream.warning()
     }
 }
 
@@ -56,7 +59,7 @@ struct CutSound {
 }
 
 impl Sound for CutSound {
-    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize> {
+    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Result<usize> {
         let length = self.sound.file_length();
         let start = sample_at_rate(self.cut.start, self.rate) as u64;
         if let Some(length) = length.filter(|length| *length <= start) {

@@ -18,14 +18,12 @@ use super::video::sequence::SequenceStream;
 use super::{Location, Media, MediaSource};
 use crate::gstreamer::{self, Speaker};
 use crate::texels::Pixels;
+use crate::{Error, Result, code};
 use cut::{cut_picture, cut_sound};
 
 pub use player::Player;
 pub use playhead::Playhead;
 pub use thread::{AwaitedThread, TIME_TO_CLOSE};
-
-/// The error is the cause, in words that can follow "cannot play it: ".
-pub type Played<T> = Result<T, String>;
 
 /// A request for the media's contents at one time.
 #[derive(Clone, Copy)]
@@ -64,7 +62,7 @@ impl Shown {
 
 /// An open resource. Calls may block, so each stream lives on a thread of its own.
 pub(crate) trait Stream {
-    fn show(&mut self, cue: Cue) -> Played<Shown>;
+    fn show(&mut self, cue: Cue) -> Result<Shown>;
 
     /// The length in seconds, once the end has been reached. `rate` is the scene's frame rate.
     fn length(&self, _rate: f64) -> Option<f64> {
@@ -72,7 +70,7 @@ pub(crate) trait Stream {
     }
 
     /// Why the resource may not look as the user expects, in words that can follow the resource's name.
-    fn caution(&self) -> Option<String> {
+    fn warning(&self) -> Option<Error> {
         None
     }
 }
@@ -81,12 +79,12 @@ pub(crate) trait Stream {
 struct Still(Shown);
 
 impl Stream for Still {
-    fn show(&mut self, _: Cue) -> Played<Shown> {
+    fn show(&mut self, _: Cue) -> Result<Shown> {
         Ok(self.0.clone())
     }
 }
 
-fn open(media: &Media, pace: &Pace) -> Played<Box<dyn Stream>> {
+fn open(media: &Media, pace: &Pace) -> Result<Box<dyn Stream>> {
     if let MediaSource::Placeholder { .. } = media.source {
         return Ok(Box::new(Still(player::placeholder(media))));
     }
@@ -99,7 +97,7 @@ fn open(media: &Media, pace: &Pace) -> Played<Box<dyn Stream>> {
         let sound = match &pace.microphone {
             Some(tap) if is_microphone => Box::new(tap.clone()),
             _ => sound_of(media, SAMPLE_RATE, pace.never_waits)?
-                .ok_or("the clip that it follows has no sound")?,
+                .ok_or_else(|| Error::new(code::MISSING_CONTENT, "the clip that it follows has no sound"))?,
         };
         return Ok(match media.band {
             Some(band) => Box::new(EnvelopeFollower::new(sound, band)),
@@ -120,17 +118,17 @@ struct WithSound {
 }
 
 impl Stream for WithSound {
-    fn show(&mut self, cue: Cue) -> Played<Shown> {
+    fn show(&mut self, cue: Cue) -> Result<Shown> {
         self.picture.show(cue)
     }
 
-    fn caution(&self) -> Option<String> {
-        self.picture.caution()
+    fn warning(&self) -> Option<Error> {
+        self.picture.warning()
     }
 }
 
 /// Opens the picture of the whole file, ignoring the cut.
-fn picture_of(media: &Media, is_realtime: bool) -> Played<Box<dyn Stream>> {
+fn picture_of(media: &Media, is_realtime: bool) -> Result<Box<dyn Stream>> {
     match &media.source {
         MediaSource::Sequence(sequence) => {
             Ok(Box::new(SequenceStream::open(sequence, media.picture_options())?))
@@ -152,7 +150,7 @@ fn sound_location(media: &Media) -> Option<&Location> {
 }
 
 /// Opens a resource's sound with its cut applied, but not its volume. `None` if the resource has no sound.
-fn sound_of(media: &Media, rate: u32, is_realtime: bool) -> Played<Option<Box<dyn Sound>>> {
+fn sound_of(media: &Media, rate: u32, is_realtime: bool) -> Result<Option<Box<dyn Sound>>> {
     let whole = match (&media.source, sound_location(media)) {
         (MediaSource::Microphone, _) => Some(gstreamer::microphone(is_realtime)?),
         (MediaSource::Audio(_), Some(location)) => Some(gstreamer::sound_file(location, rate, is_realtime)?),
@@ -168,7 +166,7 @@ pub fn may_be_heard(media: &Media) -> bool {
 }
 
 /// The sound that a resource adds to an exported movie, at `rate` samples per second.
-pub fn soundtrack(media: &Media, rate: u32) -> Played<Option<Box<dyn Sound>>> {
+pub fn soundtrack(media: &Media, rate: u32) -> Result<Option<Box<dyn Sound>>> {
     if !may_be_heard(media) {
         return Ok(None);
     }

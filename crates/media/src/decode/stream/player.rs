@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 
-use super::{Cue, Pace, Played, Shown, Stream, open};
+use super::{Cue, Pace, Shown, Stream, open};
 use crate::decode::audio::SoundTexture;
 use crate::decode::picture::placeholder;
 use crate::decode::{Media, Placeholder};
 use crate::texels::{Precision, Texels};
+use crate::{Error, Result};
 
 /// A window tries a failed resource again this often, since cameras get plugged in and servers come back.
 const RETRY_INTERVAL: Duration = Duration::from_secs(3);
@@ -18,8 +19,10 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(3);
 #[derive(Default)]
 pub struct Answer {
     pub shown: Option<Shown>,
-    pub fault: Option<String>,
-    pub caution: Option<String>,
+    /// Why the resource cannot be played.
+    pub error: Option<Error>,
+    /// Why the resource may not look as the user expects. The cause can follow the resource's name.
+    pub warning: Option<Error>,
 }
 
 pub struct Player {
@@ -81,15 +84,15 @@ pub fn placeholder(media: &Media) -> Shown {
 }
 
 /// Turns a panic into an error, since picture decoders have been known to panic on damaged files.
-fn guarded<T>(work: impl FnOnce() -> Played<T>) -> Played<T> {
+fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     grimoire_diagnostics::guard::guarded(work)
-        .unwrap_or(Err("its decoder failed, so it may be damaged".into()))
+        .unwrap_or_else(|_| Err(Error::damaged("its decoder failed, so it may be damaged")))
 }
 
-fn answer(stream: &mut Played<Box<dyn Stream>>, cue: Cue) -> Played<Answer> {
+fn answer(stream: &mut Result<Box<dyn Stream>>, cue: Cue) -> Result<Answer> {
     let stream = stream.as_mut().map_err(|cause| cause.clone())?;
     let shown = guarded(|| stream.show(cue))?;
-    Ok(Answer { shown: Some(shown), fault: None, caution: stream.caution() })
+    Ok(Answer { shown: Some(shown), error: None, warning: stream.warning() })
 }
 
 fn play(media: &Media, pace: &Pace, cues: &Receiver<(u64, Cue)>, answers: &Sender<(u64, Answer)>) {
@@ -117,8 +120,8 @@ fn play(media: &Media, pace: &Pace, cues: &Receiver<(u64, Cue)>, answers: &Sende
             }
             let shown =
                 media.is_optional.then(|| substitute.get_or_insert_with(|| placeholder(media)).clone());
-            let remark = if media.is_optional { "\na stand-in takes its place" } else { "" };
-            Answer { shown, fault: Some(cause + remark), caution: None }
+            let error = if media.is_optional { cause.note("a stand-in takes its place") } else { cause };
+            Answer { shown, error: Some(error), warning: None }
         });
         _ = answers.send((number, answer));
         if let Some(audience) = &pace.audience {

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use grimoire_diagnostics::describe_io;
 use image::codecs::gif::GifDecoder;
 use image::codecs::png::PngDecoder;
 use image::codecs::webp::WebPDecoder;
@@ -14,16 +13,15 @@ use image::{AnimationDecoder, Frames, ImageDecoder, ImageFormat};
 
 use crate::colour::Colour;
 use crate::decode::picture::{self, Decoded, PictureOptions, Undecodable};
-use crate::decode::stream::{Cue, Played, Shown, Stream};
+use crate::decode::stream::{Cue, Shown, Stream};
 use crate::decode::{Facts, Length, Transparency};
 use crate::texels::Pixels;
+use crate::{Error, Result, code};
 
 /// Browsers and ffmpeg use this delay for a frame that declares a delay of 0 or 10 ms.
 const USUAL_DELAY: Duration = Duration::from_millis(100);
 const SHORTEST_DELAY: Duration = Duration::from_millis(10);
 const TOLERANCE_SECONDS: f64 = 1e-5;
-const DEEP_APNG: &str = "an animated PNG can have only 8 bits a channel\n\
-    ffmpeg can convert it: `ffmpeg -i FILE -c:v png out.mov`";
 
 pub struct AnimationStream {
     path: PathBuf,
@@ -60,8 +58,7 @@ struct FrameDecoder {
 impl FrameDecoder {
     /// `None` for a still picture.
     fn open(path: &Path) -> Result<Option<Self>, Undecodable> {
-        let unreadable = |error| Undecodable::Other(describe_io(&error));
-        let file = BufReader::new(File::open(path).map_err(unreadable)?);
+        let file = BufReader::new(File::open(path).map_err(Error::unreadable)?);
         let (frames, colour) = match format_of(path) {
             Some(ImageFormat::Gif) => {
                 (within_limits(GifDecoder::new(file)?)?.into_frames(), Colour::UNTAGGED)
@@ -72,9 +69,13 @@ impl FrameDecoder {
                     return Ok(None);
                 }
                 if crate::colour::is_deep(decoder.color_type()) {
-                    return Err(Undecodable::Other(DEEP_APNG.into()));
+                    return Err(Undecodable::Other(
+                        Error::unsupported("an animated PNG can have only 8 bits a channel")
+                            .note("ffmpeg can convert it: `ffmpeg -i FILE -c:v png out.mov`"),
+                    ));
                 }
-                let colour = picture::colour_of_png(BufReader::new(File::open(path).map_err(unreadable)?));
+                let colour =
+                    picture::colour_of_png(BufReader::new(File::open(path).map_err(Error::unreadable)?));
                 (decoder.apng()?.into_frames(), colour)
             }
             _ => {
@@ -90,9 +91,9 @@ impl FrameDecoder {
     }
 
     /// The next frame, and its duration in seconds.
-    fn next(&mut self) -> Played<Option<(Decoded, f64)>> {
+    fn next(&mut self) -> Result<Option<(Decoded, f64)>> {
         let Some(frame) = self.frames.next() else { return Ok(None) };
-        let frame = frame.map_err(|error| Undecodable::from(error).to_string())?;
+        let frame = frame.map_err(Undecodable::from)?;
         // A `Duration` would round a thirtieth of a second.
         let (milliseconds, divisor) = frame.delay().numer_denom_ms();
         let stated = f64::from(milliseconds) / f64::from(divisor) / 1e3;
@@ -112,10 +113,12 @@ impl AnimationStream {
         matches!(format_of(path), Some(ImageFormat::Gif | ImageFormat::Png | ImageFormat::WebP))
     }
 
-    pub fn open(path: &Path, options: PictureOptions) -> Played<Self> {
-        let mut frames = FrameDecoder::open(path).map_err(|cause| cause.to_string())?;
+    pub fn open(path: &Path, options: PictureOptions) -> Result<Self> {
+        let mut frames = FrameDecoder::open(path)?;
         let (first, end) = match &mut frames {
-            Some(frames) => frames.next()?.ok_or("it holds no picture")?,
+            Some(frames) => {
+                frames.next()?.ok_or_else(|| Error::new(code::MISSING_CONTENT, "it holds no picture"))?
+            }
             None => (picture::read_file(path)?, f64::INFINITY),
         };
         Ok(Self {
@@ -130,7 +133,7 @@ impl AnimationStream {
     }
 
     /// Moves to the next frame. Returns false at the end.
-    fn advance(&mut self) -> Played<bool> {
+    fn advance(&mut self) -> Result<bool> {
         let Some(frames) = &mut self.frames else { return Ok(false) };
         let Some((picture, seconds)) = frames.next()? else { return Ok(false) };
         self.current = pixels(picture, self.options);
@@ -141,11 +144,11 @@ impl AnimationStream {
 }
 
 /// Probes an animated GIF, PNG or WebP. `None` for other files and for single frames. The shortest frame sets the rate.
-pub fn facts_of_animation(path: &Path) -> Played<Option<Facts>> {
+pub fn facts_of_animation(path: &Path) -> Result<Option<Facts>> {
     if !AnimationStream::reads(path) {
         return Ok(None);
     }
-    let Some(mut decoder) = FrameDecoder::open(path).map_err(|cause| cause.to_string())? else {
+    let Some(mut decoder) = FrameDecoder::open(path)? else {
         return Ok(None);
     };
     let mut facts = Facts::default();
@@ -164,7 +167,7 @@ pub fn facts_of_animation(path: &Path) -> Played<Option<Facts>> {
 }
 
 impl Stream for AnimationStream {
-    fn show(&mut self, cue: Cue) -> Played<Shown> {
+    fn show(&mut self, cue: Cue) -> Result<Shown> {
         let time = cue.time.max(0.0) + TOLERANCE_SECONDS;
         let position = self.length.map_or(time, |length| time % length);
         if position < self.start {

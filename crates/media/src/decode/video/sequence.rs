@@ -7,8 +7,9 @@ use std::sync::Arc;
 use grimoire_diagnostics::count_of;
 
 use crate::decode::picture::{self, PictureOptions, Sequence};
-use crate::decode::stream::{Cue, Played, Shown, Stream};
+use crate::decode::stream::{Cue, Shown, Stream};
 use crate::texels::Pixels;
+use crate::{Error, Result, code};
 
 /// In frames. Keeps a time that was rounded down from selecting the previous picture.
 const TOLERANCE: f64 = 1e-4;
@@ -25,7 +26,7 @@ pub struct SequenceStream {
 }
 
 impl SequenceStream {
-    pub fn open(sequence: &Sequence, options: PictureOptions) -> Played<Self> {
+    pub fn open(sequence: &Sequence, options: PictureOptions) -> Result<Self> {
         let numbered = sequence.files()?;
         let first_number = numbered.keys().next().copied().unwrap_or(0);
         let files: BTreeMap<_, _> =
@@ -34,13 +35,13 @@ impl SequenceStream {
         Ok(Self { files, first_number, length, rate: sequence.rate, options, current: None })
     }
 
-    fn read(&self, path: &Path) -> Played<Pixels> {
+    fn read(&self, path: &Path) -> Result<Pixels> {
         Ok(picture::plane(picture::read_file(path)?, self.options).into())
     }
 }
 
 impl Stream for SequenceStream {
-    fn show(&mut self, cue: Cue) -> Played<Shown> {
+    fn show(&mut self, cue: Cue) -> Result<Shown> {
         let rate = self.rate.unwrap_or(cue.rate);
         let position = (cue.time.max(0.0) * rate + TOLERANCE) % self.length as f64;
         let (&number, path) =
@@ -48,7 +49,8 @@ impl Stream for SequenceStream {
         let pixels = match self.current.take() {
             Some((shown, pixels)) if shown == number => pixels,
             _ => Arc::new(
-                self.read(path).map_err(|cause| format!("cannot read `{}`: {cause}", path.display()))?,
+                self.read(path)
+                    .map_err(|cause| cause.prefixed(&format!("cannot read `{}`: ", path.display())))?,
             ),
         };
         self.current = Some((number, pixels.clone()));
@@ -60,10 +62,13 @@ impl Stream for SequenceStream {
         Some(self.length as f64 / self.rate.unwrap_or(rate))
     }
 
-    fn caution(&self) -> Option<String> {
+    fn warning(&self) -> Option<Error> {
         let missing = Some(self.length - self.files.len() as u64).filter(|missing| *missing > 0)?;
         let first_gap = (0..).find(|number| !self.files.contains_key(number))? + self.first_number;
         let count = count_of(missing as usize, "picture");
-        Some(format!("lacks {count}, the first at number {first_gap}\nthe picture before a gap stays on"))
+        Some(
+            Error::new(code::SEQUENCE_GAP, format!("lacks {count}, the first at number {first_gap}"))
+                .note("the picture before a gap stays on"),
+        )
     }
 }

@@ -13,9 +13,9 @@ use std::sync::Arc;
 use grimoire_diagnostics::{Diagnostic, folder_of};
 use image::{DynamicImage, ImageFormat, RgbaImage};
 
-use super::picture;
-use super::{PictureSettings, Pool, Strips};
-use crate::files::{PendingFile, unwritable};
+use super::{PictureSettings, Pool, Strips, picture};
+use crate::files::{PendingFile, write_error};
+use crate::{Error, code};
 use palette::{Histogram, Palette, TRANSPARENT};
 
 pub struct Animation {
@@ -47,10 +47,16 @@ impl Animation {
 
     pub fn create(path: &Path, size: [u32; 2], rate: f64) -> Result<Self, Diagnostic> {
         let [Ok(width), Ok(height)] = size.map(u16::try_from) else {
-            return Err(unwritable(path, "a GIF has at most 65535 pixels a side"));
+            return Err(write_error(
+                path,
+                &Error::new(code::OUTPUT_FORMAT_LIMIT, "a GIF has at most 65535 pixels a side"),
+            ));
         };
         if 100.0 / rate >= f64::from(u16::MAX) {
-            return Err(unwritable(path, "a GIF cannot show a frame for more than 655 seconds"));
+            return Err(write_error(
+                path,
+                &Error::new(code::OUTPUT_FORMAT_LIMIT, "a GIF cannot show a frame for more than 655 seconds"),
+            ));
         }
         let (pending_file, file) = PendingFile::new(path)?;
         // The spool goes beside the output, since the system's temporary folder is often in memory.

@@ -96,6 +96,6 @@ pub fn start_movie(path: &Path, settings: &MovieSettings) -> Result<Box<dyn Movi
         #[cfg(feature = "gstreamer")]
         _ => compressed::start(path, settings)?,
         #[cfg(not(feature = "gstreamer"))]
-        _ => return Err(crate::files::unwritable(path, crate::gstreamer::CAUSE)),
+        _ => return Err(crate::files::write_error(path, &crate::gstreamer::unavailable())),
     })
 }

@@ -103,7 +103,7 @@ fn decode_layer(items: &HeifItems, whole: &Item, range: Option<Range>) -> Result
         source: SourceKind::Still,
         is_opaque: false,
     };
-    let (caps, info) = format_of(&frame).map_err(Undecodable::Other)?;
+    let (caps, info) = format_of(&frame)?;
     let colour = completed(colour_of(caps, &info, tags), owners);
     let is_deep = bits_of(&info) > 8;
     let mut converter = Converter::new(tags, Colorspace::Raw);
@@ -113,7 +113,7 @@ fn decode_layer(items: &HeifItems, whole: &Item, range: Option<Range>) -> Result
         if number > 0 {
             frame = decoder.pull()?;
         }
-        let pixels = converter.pixels(&frame).map_err(Undecodable::Other)?;
+        let pixels = converter.pixels(&frame)?;
         let (left, top) = (number % columns * tile_width, number / columns * tile_height);
         let (kept_width, kept_height) = (tile_width.min(width - left), tile_height.min(height - top));
         if pixels.size[0] < kept_width || pixels.size[1] < kept_height {

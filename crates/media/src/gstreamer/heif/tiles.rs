@@ -6,6 +6,7 @@ use gstreamer_app::{AppSink, AppSrc};
 
 use super::items::Item;
 use super::{damaged, size_of};
+use crate::Error;
 use crate::decode::picture::Undecodable;
 use crate::decode::picture::decode::CONVERSION;
 use crate::gstreamer::allocation::accept_any_layout;
@@ -43,14 +44,13 @@ impl TileDecoder {
             "appsrc name=source format=time ! {parser} ! {media_type},width=[1,{width}],height=[1,{height}] \
              ! decodebin ! appsink name=sink"
         );
-        let pipeline = launch(&description).map_err(Undecodable::Other)?;
+        let pipeline = launch(&description)?;
         let bin: &gst::Bin = pipeline.downcast_ref().expect("several elements make a bin");
         bin.connect_deep_element_added(|_, _, element| disable_direct_rendering(element));
         let source: AppSrc = bin.by_name("source").and_downcast().expect("it is in the description");
         let sink: AppSink = bin.by_name("sink").and_downcast().expect("it is in the description");
         accept_any_layout(&sink);
-        let reader = PipelineReader::start(pipeline, sink, PipelineSource::Device, "picture")
-            .map_err(Undecodable::Other)?;
+        let reader = PipelineReader::start(pipeline, sink, PipelineSource::Device, "picture")?;
         Ok(Self { source, reader })
     }
 
@@ -89,9 +89,10 @@ impl TileDecoder {
             Ok(None) | Err(_) if self.reader.lacks_plugin() => {
                 Err(Undecodable::Other(self.reader.no_samples_error()))
             }
-            Ok(None) | Err(_) => Err(Undecodable::Other(format!(
-                "GStreamer cannot decode it, so it is damaged or of a rare kind\n{CONVERSION}"
-            ))),
+            Ok(None) | Err(_) => Err(Undecodable::Other(
+                Error::unsupported("GStreamer cannot decode it, so it is damaged or of a rare kind")
+                    .note(CONVERSION),
+            )),
         }
     }
 }

@@ -11,9 +11,9 @@ use gstreamer_video::{
 };
 
 use crate::decode::audio::Stereo;
-use crate::decode::stream::Played;
 use crate::encode::{Container, Layout, MovieSettings};
 use crate::gstreamer::elements::{describe_error, launch, stereo};
+use crate::{Error, Result, code};
 
 const QUEUED_FRAMES: u64 = 3;
 
@@ -40,7 +40,7 @@ impl Drop for Encoders {
     }
 }
 
-fn video_info(settings: &MovieSettings) -> Played<VideoInfo> {
+fn video_info(settings: &MovieSettings) -> Result<VideoInfo> {
     let format = match settings.layout() {
         Layout::Yuv420 | Layout::Yuv420AndAlpha => VideoFormat::I420,
         Layout::Yuv444 => VideoFormat::Y444,
@@ -64,12 +64,12 @@ fn video_info(settings: &MovieSettings) -> Played<VideoInfo> {
     );
     let [width, height] = settings.size;
     let info = VideoInfo::builder(format, width, height).fps(rate).colorimetry(&colorimetry).build();
-    info.map_err(|_| "its frames are too large".into())
+    info.map_err(|_| Error::new(code::OUTPUT_FORMAT_LIMIT, "its frames are too large"))
 }
 
 impl Encoders {
     /// `description` has an `appsrc` named `picture`, and may have `alpha` and `sound`. It holds no text from the user.
-    pub fn new(description: &str, settings: &MovieSettings) -> Played<Self> {
+    pub fn new(description: &str, settings: &MovieSettings) -> Result<Self> {
         let pipeline: gst::Bin = launch(description)?.downcast().expect("several elements make a bin");
         let source = |name| pipeline.by_name(name).and_downcast::<AppSrc>();
         let pictures: Vec<_> = ["picture", "alpha"].into_iter().filter_map(source).collect();
@@ -83,9 +83,11 @@ impl Encoders {
             };
             let Some(caps) = info.to_caps().ok().filter(is_taken) else {
                 let [width, height] = settings.size;
-                return Err(format!(
-                    "this kind of movie takes no frames of {width}x{height}\nmake each side at least 16"
-                ));
+                return Err(Error::new(
+                    code::OUTPUT_FORMAT_LIMIT,
+                    format!("this kind of movie takes no frames of {width}x{height}"),
+                )
+                .note("make each side at least 16"));
             };
             picture.set_caps(Some(&caps));
         }
@@ -104,12 +106,12 @@ impl Encoders {
         self.pipeline.by_name(name)
     }
 
-    pub fn start(&self) -> Played<()> {
+    pub fn start(&self) -> Result<()> {
         _ = self.pipeline.set_state(gst::State::Playing);
         self.has_ended(ClockTime::ZERO).map(drop)
     }
 
-    fn has_ended(&self, wait: ClockTime) -> Played<bool> {
+    fn has_ended(&self, wait: ClockTime) -> Result<bool> {
         let bus = self.pipeline.bus().expect("a pipeline has a bus");
         let message = bus.timed_pop_filtered(wait, &[MessageType::Eos, MessageType::Error]);
         match message.as_ref().map(|message| message.view()) {
@@ -130,7 +132,7 @@ impl Encoders {
     }
 
     /// Pushes one frame and its samples, and then waits while the encoders are behind.
-    pub fn push(&mut self, mut planes: Vec<u8>, samples: &[Stereo]) -> Played<()> {
+    pub fn push(&mut self, mut planes: Vec<u8>, samples: &[Stereo]) -> Result<()> {
         let frame = self.frames..self.frames + 1;
         if let [_, alpha] = &self.pictures[..] {
             send(alpha, planes.split_off(self.info.size()), frame.clone(), self.info.fps());
@@ -154,7 +156,7 @@ impl Encoders {
     }
 
     /// Ends the streams, and waits until the pipeline has drained.
-    pub fn finish(&self) -> Played<()> {
+    pub fn finish(&self) -> Result<()> {
         for source in self.sound.iter().map(|sound| &sound.source).chain(&self.pictures) {
             _ = source.end_of_stream();
         }

@@ -6,6 +6,7 @@ use gstreamer::prelude::*;
 use crate::encode::{Compression, Layout, MovieSettings};
 use crate::gstreamer::catalogue::advice;
 use crate::gstreamer::elements::make;
+use crate::{Error, Result, code};
 
 /// Best first. The four in the middle belong to macOS, NVIDIA, Windows and VA-API.
 const ENCODERS: [&str; 6] = ["x264enc", "vtenc_h264", "nvh264enc", "mfh264enc", "vah264enc", "openh264enc"];
@@ -23,23 +24,25 @@ fn opens(name: &str) -> bool {
 }
 
 /// The part of a pipeline description that turns planes into what `mp4mux` takes.
-pub fn encoder(settings: &MovieSettings) -> Result<String, String> {
+pub fn encoder(settings: &MovieSettings) -> Result<String> {
     make("appsrc")?;
     let Some(name) = ENCODERS.into_iter().find(|name| opens(name)) else {
         let [best, other] = ["x264enc", "openh264enc"].map(advice);
-        return Err(format!(
-            "GStreamer has no H.264 encoder\nfor `x264enc`, {best}\nfor `openh264enc`, {other}\na .webm file needs neither"
-        ));
+        return Err(Error::new(code::MISSING_PLUGIN, "GStreamer has no H.264 encoder")
+            .note(format!("for `x264enc`, {best}"))
+            .note(format!("for `openh264enc`, {other}"))
+            .note("a .webm file needs neither"));
     };
     let [width, height] = settings.size;
     let quantiser = (50.0 - 0.44 * settings.quality()).round();
     let options = match name {
         "x264enc" => return Ok(x264(settings.compression, quantiser)),
         _ if settings.layout() == Layout::Yuv444 => {
-            return Err(format!(
-                "`{name}` takes no frames of {width}x{height}\nmake each side even; or, for `x264enc`, {}",
-                advice("x264enc")
-            ));
+            return Err(Error::new(
+                code::OUTPUT_FORMAT_LIMIT,
+                format!("`{name}` takes no frames of {width}x{height}"),
+            )
+            .note(format!("make each side even; or, for `x264enc`, {}", advice("x264enc"))));
         }
         "openh264enc" => {
             // OpenH264 needs a finer quantiser than x264 to look as good.

@@ -12,9 +12,9 @@ use super::h264;
 use super::header::MovieHeader;
 use crate::decode::Timecode;
 use crate::decode::audio::Stereo;
-use crate::decode::stream::Played;
 use crate::encode::{Container, Layout, MovieSettings, MovieWriter};
-use crate::files::{PendingFile, TempFile, unwritable};
+use crate::files::{PendingFile, TempFile, write_error};
+use crate::{Error, Result, code};
 
 /// The AAC encoder puts this much silence first and does not tell the muxer, which would leave the sound late.
 const AAC_DELAY_SAMPLES: u32 = 1024;
@@ -48,7 +48,7 @@ fn prores(settings: &MovieSettings) -> String {
     format!("avenc_prores_ks name=prores profile={profile} threads=0")
 }
 
-fn description(settings: &MovieSettings) -> Played<String> {
+fn description(settings: &MovieSettings) -> Result<String> {
     let (video, audio, muxer) = match settings.container {
         Container::Mov => (prores(settings), "audio/x-raw,format=S24LE", "qtmux"),
         _ => (h264::encoder(settings)?, "avenc_aac bitrate=256000", "mp4mux faststart=true"),
@@ -95,7 +95,7 @@ fn add_timecode(picture_pad: &gst::Pad, timecode: Timecode, rate: gst::Fraction)
 impl QuickTime {
     pub fn create(path: &Path, settings: &MovieSettings) -> Result<Self, Diagnostic> {
         let encoders = description(settings).and_then(|text| Encoders::new(&text, settings));
-        let encoders = encoders.map_err(|cause| unwritable(path, &cause))?;
+        let encoders = encoders.map_err(|cause| write_error(path, &cause))?;
         if let Some(prores) = encoders.element("prores") {
             tag_colours(&prores, settings.metadata.transfer_code());
         }
@@ -111,8 +111,9 @@ impl QuickTime {
         }
         let (pending_file, _) = PendingFile::new(path)?;
         let point_at = |element, property, file: &TempFile| {
-            let name =
-                file.hidden.to_str().ok_or_else(|| file.error("its folder's name is not valid Unicode"))?;
+            let name = file.hidden.to_str().ok_or_else(|| {
+                file.error(&Error::new(code::UNWRITABLE_FILE, "its folder's name is not valid Unicode"))
+            })?;
             encoders.element(element).expect("it is in the description").set_property(property, name);
             Ok::<_, Diagnostic>(())
         };
@@ -124,7 +125,7 @@ impl QuickTime {
         }
         let aac_rate = if is_mp4 { settings.sample_rate } else { None };
         let movie = Self { encoders, pending_file, aac_rate, size: settings.size, _spool: spool };
-        movie.encoders.start().map_err(|cause| unwritable(path, &cause))?;
+        movie.encoders.start().map_err(|cause| write_error(path, &cause))?;
         Ok(movie)
     }
 }

@@ -12,10 +12,11 @@ use gstreamer_app::AppSink;
 use webm_iterable::matroska_spec::MatroskaSpec as Tag;
 
 use super::encoders::Encoders;
+use crate::Error;
 use crate::decode::audio::Stereo;
 use crate::encode::movie::matroska::{Matroska, MatroskaHeader, PictureTrack, SoundTrack, colour};
 use crate::encode::{Compression, MovieSettings, MovieWriter};
-use crate::files::{PendingFile, unwritable};
+use crate::files::{PendingFile, write_error};
 
 const MILLISECOND: u64 = 1_000_000;
 const OPUS_RATE: u32 = 48_000;
@@ -122,7 +123,7 @@ impl Webm {
     }
 
     fn with_encoders(description: &str, path: &Path, settings: &MovieSettings) -> Result<Self, Diagnostic> {
-        let refuse = |cause: String| unwritable(path, &cause);
+        let refuse = |cause: Error| write_error(path, &cause);
         let encoders = Encoders::new(description, settings).map_err(refuse)?;
         encoders.start().map_err(refuse)?;
         let (pending_file, file) = PendingFile::new(path)?;
