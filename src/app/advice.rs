@@ -3,12 +3,14 @@
 //! The library names no flag and no command, since the programs that embed it have none of them.
 
 use grimoire_diagnostics::{Diagnostic, Report, code as shared};
+use grimoire_media::code as media;
 
 use crate::render;
 
 fn advice_for(diagnostic: &Diagnostic) -> Vec<String> {
     let notes: &[&str] = match diagnostic.code {
         shared::UNTRUSTED => &["`--untrusted` forbids this"],
+        media::FILE_PROTECTED => &["write somewhere else, or add `--overwrite` to replace it"],
         render::code::MISSING_FEATURE => {
             &["`grimoire adapters` lists the others, and `--backend` or `--adapter` chooses one"]
         }

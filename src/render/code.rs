@@ -35,6 +35,4 @@ grimoire_diagnostics::codes! {
     BAD_ENVIRONMENT = "bad-environment";
     /// A program called the library with a name, a view, a texture or numbers that do not fit the scene.
     INVALID_CALL = "invalid-call";
-    /// A video or a sound plays, but may not look or sound as expected.
-    MEDIA_CAUTION = "media-caution";
 }

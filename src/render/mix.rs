@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::audio::{SAMPLE_RATE, Sound, Stereo, sample_at_rate, stretched};
 use grimoire_media::decode::stream::{soundtrack, soundtrack_rate};
 
@@ -77,11 +76,10 @@ impl Mix {
         let mut part = sum.clone();
         for (resource, sound) in &mut self.parts {
             sound.read(first, &mut part).map_err(|cause| {
-                let error = resource
-                    .as_ref()
-                    .map_or(Diagnostic::error(grimoire_diagnostics::code::TODO, &cause), |resource| {
-                        unplayable(resource, &cause)
-                    });
+                let error = match resource {
+                    Some(resource) => unplayable(resource, &cause),
+                    None => cause.to_diagnostic(""),
+                };
                 self.scene.report([error])
             })?;
             for (sum, level) in sum.as_flattened_mut().iter_mut().zip(part.as_flattened()) {

@@ -235,7 +235,8 @@ impl Renderer {
         let mut faults = self.playback.faults();
         for (resource, [width, height]) in self.runner.oversized() {
             let cause = format!("it is {width}x{height}, which is more than this adapter allows");
-            faults.push(unplayable(&self.scene().resources()[resource], &cause));
+            let error = grimoire_media::Error::new(code::ADAPTER_LIMIT, cause);
+            faults.push(unplayable(&self.scene().resources()[resource], &error));
         }
         faults
     }

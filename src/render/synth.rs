@@ -2,7 +2,6 @@
 
 use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::audio::{SAMPLE_RATE, Sound, Stereo};
-use grimoire_media::decode::stream::Played;
 
 use super::gpu::{Gpu, Readback, RenderOptions};
 use super::{Clock, Renderer, UNWATCHED};
@@ -51,12 +50,12 @@ impl Synth {
 }
 
 impl Sound for Synth {
-    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize> {
+    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> grimoire_media::Result<usize> {
         let wanted = first / BLOCK_SAMPLES;
         let slot = (wanted % 2) as usize;
         let block = match self.blocks[slot].take() {
             Some((number, block)) if number == wanted => block,
-            _ => self.draw(wanted).map_err(|error| error.message)?,
+            _ => self.draw(wanted).map_err(|error| grimoire_media::Error::new(error.code, error.message))?,
         };
         let (_, block) = self.blocks[slot].insert((wanted, block));
         let made = &block[(first % BLOCK_SAMPLES) as usize..];

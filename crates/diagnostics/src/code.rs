@@ -4,12 +4,13 @@ use std::fmt;
 
 /// The kind of a diagnostic, such as `unknown-name`. Programs branch on the code, since a message's wording may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Code(&'static str);
+// A thin pointer keeps `Diagnostic` under the 128 bytes at which clippy calls an error too large.
+pub struct Code(&'static &'static str);
 
 impl Code {
     /// Use [`codes!`](crate::codes) instead, which also lists the code.
     #[doc(hidden)]
-    pub const fn new(name: &'static str) -> Self {
+    pub const fn new(name: &'static &'static str) -> Self {
         Self(name)
     }
 
@@ -29,14 +30,15 @@ impl fmt::Display for Code {
 #[macro_export]
 macro_rules! codes {
     ($(#[doc = $description:literal] $constant:ident = $name:literal;)*) => {
-        $(#[doc = $description] pub const $constant: $crate::Code = $crate::Code::new($name);)*
+        $(#[doc = $description] pub const $constant: $crate::Code = $crate::Code::new(&$name);)*
 
         /// Every code of this module, with its description.
         pub const ALL: &[($crate::Code, &str)] = &[$(($constant, $description.trim_ascii())),*];
     };
 }
 
-pub const TODO: Code = Code("todo");
+/// Marks a diagnostic that has no code yet.
+pub const TODO: Code = Code(&"todo");
 
 codes! {
     /// A file is missing, or cannot be read as what it should be.

@@ -107,6 +107,7 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
+    /// Adds a diagnostic, unless there is already one with the same place and message.
     pub fn push(&mut self, diagnostic: Diagnostic) {
         self.failed |= diagnostic.is_error();
         let position =
@@ -129,10 +130,12 @@ impl Diagnostics {
         }
     }
 
+    /// Whether any diagnostic is an error.
     pub fn has_errors(&self) -> bool {
         self.failed
     }
 
+    /// The diagnostics, in the order in which they were found.
     pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
         self.list.iter()
     }

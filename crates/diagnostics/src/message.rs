@@ -31,6 +31,7 @@ pub struct Message {
 }
 
 impl Sources {
+    /// The file name, lines and columns of a span.
     pub fn location(&self, span: Span) -> Location {
         Location {
             file: self[span.file].name.clone(),

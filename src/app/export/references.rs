@@ -62,7 +62,7 @@ impl References {
         let frames = if path.is_file() {
             BTreeMap::new()
         } else if let Some(sequence) = Sequence::at(path) {
-            sequence.files().map_err(|cause| refusal(path, &cause))?
+            sequence.files().map_err(|error| refusal(path, &error.cause))?
         } else {
             numbered_pictures(path)?
         };

@@ -23,7 +23,7 @@ const JUDGED_TIME: Duration = Duration::from_secs(2);
 #[derive(Default)]
 struct Shared {
     dropped: AtomicU64,
-    fault: Mutex<Option<String>>,
+    fault: Mutex<Option<grimoire_media::Error>>,
 }
 
 /// Dropping it lets the sink finish.
@@ -38,13 +38,13 @@ pub struct Sending {
     is_slow: bool,
 }
 
-fn failure(cause: &str) -> Diagnostic {
-    Diagnostic::error_with_notes(grimoire_diagnostics::code::TODO, &format!("`--send` cannot send: {cause}"))
+fn failure(error: &grimoire_media::Error) -> Diagnostic {
+    error.to_diagnostic("`--send` cannot send: ")
 }
 
 fn run(
     first: LivePipeline,
-    reopen: impl Fn() -> Result<LivePipeline, String>,
+    reopen: impl Fn() -> grimoire_media::Result<LivePipeline>,
     captures: &Receiver<Capture>,
     shared: &Shared,
 ) {
@@ -120,7 +120,7 @@ impl Sending {
             self.is_slow = SLOW_SHARE * (self.dropped() - dropped) > self.offered - offered;
             self.judged = (Instant::now(), self.offered, self.dropped());
         }
-        let fault = self.shared.fault.lock().unwrap_or_else(PoisonError::into_inner).as_deref().map(failure);
+        let fault = self.shared.fault.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(failure);
         let slowness = || {
             Diagnostic::warning(
                 grimoire_diagnostics::code::TODO,

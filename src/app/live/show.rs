@@ -70,7 +70,7 @@ impl Show {
             self.timeline.restart();
         }
         let mut working =
-            std::mem::take(&mut self.speakers).into_iter().filter(|speaker| speaker.fault().is_none());
+            std::mem::take(&mut self.speakers).into_iter().filter(|speaker| speaker.error().is_none());
         for synth in synths {
             self.speakers.push(match working.next() {
                 Some(speaker) => {
@@ -136,13 +136,7 @@ impl Show {
     }
 
     pub fn sound_faults(&self) -> impl Iterator<Item = Diagnostic> {
-        let unheard = |cause| {
-            Diagnostic::error_with_notes(
-                grimoire_diagnostics::code::TODO,
-                &format!("the sound pass is not heard: {cause}"),
-            )
-            .into_warning()
-        };
-        self.speakers.iter().find_map(Speaker::fault).map(unheard).into_iter()
+        let error = self.speakers.iter().find_map(Speaker::error);
+        error.map(|error| error.to_diagnostic("the sound pass is not heard: ").into_warning()).into_iter()
     }
 }

@@ -46,7 +46,7 @@ pub fn run(choice: &AdapterChoice, progress: Progress) -> Result<Results, Diagno
     }
     let gstreamer = match installed {
         Ok(installed) => Gstreamer::Installed(installed),
-        Err(error) => Gstreamer::Unusable { error },
+        Err(error) => Gstreamer::Unusable { error: error.to_string() },
     };
     Ok(Results::new(tested, gstreamer))
 }

@@ -8,7 +8,6 @@ use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::stream::{Cue, Pace, Player, Shown, TIME_TO_CLOSE};
 
 use crate::build::data::Data;
-use crate::render::code;
 use crate::scene::handle::{List, ResourceId};
 use crate::scene::{Drive, Resource, ResourceKind, Resources};
 
@@ -20,12 +19,8 @@ pub struct Streams {
     players: BTreeMap<ResourceId, (Arc<Data>, Player)>,
 }
 
-pub fn unplayable(resource: &Resource, cause: &str) -> Diagnostic {
-    Diagnostic::error_with_notes(
-        grimoire_diagnostics::code::TODO,
-        &format!("cannot play `{}`: {cause}", resource.name),
-    )
-    .at(resource.span)
+pub fn unplayable(resource: &Resource, error: &grimoire_media::Error) -> Diagnostic {
+    error.to_diagnostic(&format!("cannot play `{}`: ", resource.name)).at(resource.span)
 }
 
 impl Streams {
@@ -74,21 +69,20 @@ impl Streams {
     fn follows_faulty(&self, resource: &Resource) -> bool {
         let ResourceKind::Uniform(uniform) = &resource.kind else { return false };
         let Some(Drive::Follow(source, _)) = &uniform.drive else { return false };
-        self.players.get(source).is_some_and(|(_, player)| player.latest.fault.is_some())
+        self.players.get(source).is_some_and(|(_, player)| player.latest.error.is_some())
     }
 
     pub fn faults(&self, resources: &Resources, matters: impl Fn(ResourceId) -> bool) -> Vec<Diagnostic> {
         let mut faults = Vec::new();
         for (&id, (_, player)) in self.players.iter().filter(|(id, _)| matters(**id)) {
             let resource = &resources[id];
-            if let Some(cause) = player.latest.fault.as_ref().filter(|_| !self.follows_faulty(resource)) {
+            if let Some(cause) = player.latest.error.as_ref().filter(|_| !self.follows_faulty(resource)) {
                 let error = unplayable(resource, cause);
                 faults.push(if player.latest.shown.is_some() { error.into_warning() } else { error });
             }
-            if let Some(caution) = &player.latest.caution {
-                let text = format!("`{}` {caution}", resource.name);
+            if let Some(warning) = &player.latest.warning {
                 faults.push(
-                    Diagnostic::error_with_notes(code::MEDIA_CAUTION, &text).at(resource.span).into_warning(),
+                    warning.to_diagnostic(&format!("`{}` ", resource.name)).at(resource.span).into_warning(),
                 );
             }
         }

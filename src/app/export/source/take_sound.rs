@@ -6,7 +6,6 @@ use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::audio::{
     Heard, SAMPLE_RATE, Sound, Stereo, Tap, sample_at, sample_at_rate, stretched,
 };
-use grimoire_media::decode::stream::Played;
 
 use super::OpenGpu;
 use crate::Result;
@@ -54,7 +53,7 @@ impl Recording {
 }
 
 impl Sound for Recording {
-    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> Played<usize> {
+    fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> grimoire_media::Result<usize> {
         let end = (first + samples.len() as u64) as i64;
         while self.heard.end() < end && self.hear_more() {}
         self.heard.read_some(first, samples)
@@ -151,9 +150,7 @@ impl Soundtrack for TakeSound<'_> {
         let count = self.rate().map_or(0, |_| (end - first) as usize);
         let mut sum = vec![[0.0; 2]; count];
         if let Some(microphone) = &mut self.microphone {
-            microphone
-                .read(first, &mut sum)
-                .map_err(|text| Diagnostic::error(grimoire_diagnostics::code::TODO, text))?;
+            microphone.read(first, &mut sum).map_err(|error| error.to_diagnostic(""))?;
         }
         self.catch_up(now)?;
         for (scene, voice) in &mut self.voices {
