@@ -1,50 +1,42 @@
-//! `<meta id="name">data</meta>` in comments.
+//! Lower level: shader metadata, written as `<meta id="name">data</meta>` in comments.
 
 use std::fmt::Write;
-use std::ops::Range;
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Span};
 
-/// One entry of a shader's metadata.
+use crate::code;
+use crate::front::lex::{CommentKind, comments};
+
+/// An entry of a shader's metadata.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Meta {
-    /// Its name, which has nothing to do with the names in the code.
+    /// The entry's `id` attribute, which need not be a name in the code.
     pub id: String,
-    /// Its text, without the whitespace around it or at the start of its lines.
+    /// The entry's text, trimmed, and without the indentation of its lines.
     pub data: String,
+    /// The span of the opening tag.
     #[serde(skip)]
     pub span: Span,
 }
 
-/// What lies between the marks of each comment.
-fn comments(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut position = 0;
-    std::iter::from_fn(move || {
-        loop {
-            position += text.get(position..)?.find('/')? + 1;
-            let rest = text.get(position + 1..).unwrap_or_default();
-            let (length, closing) = match text.as_bytes().get(position)? {
-                b'/' => (rest.find(['\n', '\r']), 1),
-                b'*' => (rest.find("*/"), 2),
-                _ => continue,
-            };
-            let inside = position + 1..position + 1 + length.unwrap_or(rest.len());
-            position = inside.end + closing;
-            return Some(inside);
-        }
-    })
+struct OpeningTag<'a> {
+    id: &'a str,
+    /// The text after the tag.
+    rest: &'a str,
+    /// Whether the tag closes itself, with `/>`.
+    is_empty: bool,
 }
 
-/// The id, the text after the tag, and whether the tag closes itself. Any other `<meta`, such as HTML's, is just words.
-fn opening_tag(text: &str) -> Option<(&str, &str, bool)> {
+/// Parses an opening tag at the start of `text`. Any other `<meta`, such as HTML's, gives `None`.
+fn opening_tag(text: &str) -> Option<OpeningTag<'_>> {
     let attribute = text.strip_prefix("<meta")?.strip_prefix(char::is_whitespace)?.trim_start();
     let quoted = attribute.strip_prefix("id")?.trim_start().strip_prefix('=')?.trim_start();
     let quote = quoted.chars().next().filter(|quote| matches!(quote, '"' | '\''))?;
     let (id, rest) = quoted[1..].split_at(quoted[1..].find([quote, '\n', '<'])?);
     let rest = rest.strip_prefix(quote)?.trim_start();
-    rest.strip_prefix('>')
-        .map(|rest| (id, rest, false))
-        .or(rest.strip_prefix("/>").map(|rest| (id, rest, true)))
+    let is_empty = rest.starts_with('/');
+    let rest = rest.strip_prefix(if is_empty { "/>" } else { ">" })?;
+    Some(OpeningTag { id, rest, is_empty })
 }
 
 fn is_malformed(tag: &str) -> bool {
@@ -52,31 +44,35 @@ fn is_malformed(tag: &str) -> bool {
     after_id.is_some_and(|rest| rest.trim_start().starts_with('=')) && opening_tag(tag).is_none()
 }
 
+/// Finds the entries in the comments of `text`, which is the contents of `file`. Malformed tags are reported.
 pub fn scan(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Vec<Meta> {
     let mut entries = Vec::new();
-    for comment in comments(text).filter(|comment| text[comment.clone()].contains("<meta")) {
-        let inside = &text[comment.clone()];
+    if !text.contains("<meta") {
+        return entries;
+    }
+    for comment in comments(text) {
+        let inside = &text[comment.inside.clone()];
         let starts = inside.match_indices("<meta").map(|(start, _)| start);
         for start in starts.clone().filter(|&start| is_malformed(&inside[start..])) {
             let warning = Diagnostic::warning(
-                grimoire_diagnostics::code::TODO,
+                code::INVALID_METADATA,
                 "this tag is left out, since it is not written as `<meta id=\"name\">`",
             );
-            let start = comment.start + start;
+            let start = comment.inside.start + start;
             diagnostics.push(warning.at(Span::new(file, start..start + "<meta".len())));
         }
         let mut tags = starts.filter_map(|start| Some((start, opening_tag(&inside[start..])?))).peekable();
-        while let Some((start, (id, rest, is_empty))) = tags.next() {
+        while let Some((start, OpeningTag { id, rest, is_empty })) = tags.next() {
             let data_start = inside.len() - rest.len();
-            let span = Span::new(file, comment.start + start..comment.start + data_start);
+            let span = Span::new(file, comment.inside.start + start..comment.inside.start + data_start);
             let before_next = &inside[data_start..tags.peek().map_or(inside.len(), |(next, _)| *next)];
             let Some(length) = (if is_empty { Some(0) } else { before_next.find("</meta>") }) else {
                 let error = Diagnostic::error(
-                    grimoire_diagnostics::code::TODO,
+                    code::INVALID_METADATA,
                     format!("the metadata `{id}` is never closed with `</meta>`"),
                 )
                 .at(span);
-                let is_line_comment = text[..comment.start].ends_with('/');
+                let is_line_comment = comment.kind == CommentKind::Line;
                 diagnostics.push(
                     error.hint(is_line_comment.then(|| "only in a block comment can it span lines".into())),
                 );
@@ -107,7 +103,7 @@ pub fn property(entries: &[Meta], name: &str, property: &str) -> Option<(String,
     })
 }
 
-/// Numbers or bools, as in `0.5`, `1 0.5 0`, `[1, 0.5, 0]` or `vec3(1, 0.5, 0)`.
+/// Parses a list of numbers or bools, such as `0.5`, `1 0.5 0`, `[1, 0.5, 0]` or `vec3(1, 0.5, 0)`.
 pub fn numbers(text: &str) -> Option<Vec<f64>> {
     let inside = text.split_once('(').map_or(text, |(_, inside)| inside).trim_matches(['[', ']', ')']);
     let words = inside.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty());
@@ -120,7 +116,7 @@ pub fn numbers(text: &str) -> Option<Vec<f64>> {
     words.map(number).collect::<Option<Vec<_>>>().filter(|numbers| !numbers.is_empty())
 }
 
-/// The parser recurses, so what nests very deeply is taken for text.
+/// Parses XML. Very deep nesting gives `None`, since the parser recurses.
 fn parse(xml: &str) -> Option<roxmltree::Document<'_>> {
     const MAX_DEPTH: usize = 256;
     let depths = xml.split('<').skip(1).scan(0usize, |depth, tag| {
@@ -133,7 +129,8 @@ fn parse(xml: &str) -> Option<roxmltree::Document<'_>> {
     (depths.max() <= Some(MAX_DEPTH)).then(|| roxmltree::Document::parse(xml).ok())?
 }
 
-/// Widely used parsers, Python's among them, know fewer names than XML has today, and no prefix without an address.
+/// Whether widely used parsers, such as Python's, accept the document. Such parsers allow fewer characters in names than
+/// today's XML, and no namespace prefix with an empty URI.
 fn is_portable(document: &roxmltree::Document) -> bool {
     let is_old = |name: &str| name.chars().all(|c| c <= 'ÿ' || c <= '\u{d7a3}' && c.is_alphabetic());
     document.descendants().all(|node| {
@@ -147,7 +144,8 @@ fn is_portable(document: &roxmltree::Document) -> bool {
     })
 }
 
-/// With references for all that is not ASCII. The characters that XML cannot hold at all are replaced.
+/// Escapes non-ASCII characters, and the characters in `also`, as XML references. Characters that XML cannot hold at all
+/// become U+FFFD.
 fn referenced(text: &str, also: &str) -> String {
     text.chars().fold(String::new(), |mut out, character| {
         match character {
@@ -164,7 +162,8 @@ fn referenced(text: &str, also: &str) -> String {
     })
 }
 
-/// It is ASCII, and so Latin-1, unless some markup has other characters where references are not allowed.
+/// Writes the entries as an XML document. The document is ASCII, declared as Latin-1, unless some markup has other
+/// characters where references are not allowed. Then it is UTF-8.
 pub fn to_xml(shader_name: &str, entries: &[Meta]) -> String {
     let attribute = |text: &str| referenced(text, "<>&\"\t\n\r");
     let content = |data: &str| match referenced(data, "") {

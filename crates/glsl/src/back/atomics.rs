@@ -1,21 +1,24 @@
-//! naga's GLSL has no atomic functions, though its modules do. So a placeholder is printed for each one that is used
-//! on each array of words, and gets its real body once naga has parsed it.
+//! Atomic functions, which naga's IR has and its GLSL front end lacks.
+//!
+//! The printer writes a placeholder function for each pair of atomic function and word array. After naga has parsed the
+//! text, each placeholder gets its real body.
 
 use naga::{
     AddressSpace, AtomicFunction, BinaryOperator, Block, Expression, Function, GlobalVariable, Handle,
     PredeclaredType, Scalar, Span, Statement, Type, TypeInner,
 };
 
-use super::mend::{add_type, emit};
+use super::fix_up::{add_type, emit};
 use crate::ir::built_ins::BuiltIn;
 use crate::ir::tree::{FunctionId, Module, Op, VariableId};
 use crate::ir::walk::visit_expressions;
 
 const NOWHERE: Span = Span::UNDEFINED;
-/// The printer ends the names of the user's functions in `_f` and a number, so none has this in it last.
+/// Joins the atomic function's name and the array's number in a placeholder's name. No user function's name can end like
+/// that, since the printer appends `_f` and a number.
 const SEPARATOR: &str = "_on";
 
-/// Each atomic function with each array that it is called on.
+/// Each pair of an atomic function and a word array that the stage calls it on.
 pub fn used(module: &Module, entry: FunctionId) -> Vec<(BuiltIn, VariableId)> {
     let mut pairs = Vec::new();
     for id in module.callees_first(entry) {
@@ -42,7 +45,7 @@ pub fn placeholder(function: BuiltIn, array: VariableId, array_name: &str) -> St
     format!("{head} {{ return {array_name}[at]; }} // It is made atomic after parsing.\n")
 }
 
-fn placeheld(function: &Function) -> Option<BuiltIn> {
+fn atomic_of_placeholder(function: &Function) -> Option<BuiltIn> {
     let (name, number) = function.name.as_ref()?.rsplit_once(SEPARATOR)?;
     number.parse::<usize>().ok()?;
     BuiltIn::named(name)
@@ -62,8 +65,10 @@ fn array_read_by(placeholder: &Function) -> Option<Handle<GlobalVariable>> {
 }
 
 pub fn fill_placeholders(module: &mut naga::Module) {
-    let placeholders =
-        module.functions.iter().filter_map(|(handle, function)| Some((handle, placeheld(function)?)));
+    let placeholders = module
+        .functions
+        .iter()
+        .filter_map(|(handle, function)| Some((handle, atomic_of_placeholder(function)?)));
     for (handle, built_in) in placeholders.collect::<Vec<_>>() {
         let array = array_read_by(&module.functions[handle]).expect("a placeholder reads its array");
         make_atomic(module, array);
@@ -83,7 +88,7 @@ pub fn fill_placeholders(module: &mut naga::Module) {
     }
 }
 
-/// Plain loads and stores of its words stay valid.
+/// Changes an array's element type to an atomic. Plain loads and stores of the elements stay valid.
 fn make_atomic(module: &mut naga::Module, array: Handle<GlobalVariable>) {
     fn with_atomic_words(types: &mut naga::UniqueArena<Type>, ty: Handle<Type>) -> Handle<Type> {
         let mut whole = types[ty].clone();
@@ -139,7 +144,8 @@ fn body(
     block
 }
 
-/// Metal's exchange may fail for no reason, and GLSL's cannot. The loop ends when the exchange is made.
+/// Builds a loop that retries a compare-exchange until it succeeds or finds another value. Metal's compare-exchange may fail
+/// spuriously, and GLSL's must not.
 fn until_decided(
     function: &mut Function,
     exchange: Statement,

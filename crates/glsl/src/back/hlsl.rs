@@ -1,7 +1,7 @@
-//! Writes the HLSL that Direct3D 12 is given.
+//! Writes HLSL for Direct3D 12.
 //!
-//! wgpu could write it, but its loops would have no `[loop]`. Without that, FXC unrolls each loop that has a
-//! derivative or a `texture` in it, which takes minutes, or fails where the turns have no fixed number (X3511).
+//! wgpu could write the HLSL, but without `[loop]` attributes. FXC then unrolls each loop that has a derivative or a
+//! `texture` call, which takes minutes, or fails if the number of iterations is not fixed (X3511).
 
 use naga::ResourceBinding;
 use naga::back::hlsl::{self, BindTarget, FragmentEntryPoint, SamplerHeapBindTargets, SamplerIndexBufferKey};
@@ -15,7 +15,7 @@ use crate::link::{Compiled, Linked};
 const LOOP_HEAD: &str = "while(true) {";
 const FIRST_COMPARISON_SAMPLER: u32 = 2048;
 
-/// `stage` is one of those of `linked`. An error is the translator's reason.
+/// Writes `stage`, which must be a stage of `linked`, as HLSL. An error is naga's message.
 pub fn hlsl(linked: &Linked, stage: &Compiled) -> Result<String, String> {
     let options = hlsl::Options {
         // Lowering has bounded the loops, and cleared shared memory.
@@ -24,8 +24,9 @@ pub fn hlsl(linked: &Linked, stage: &Compiled) -> Result<String, String> {
         ..registers(linked)
     };
     let pipeline = hlsl::PipelineOptions::default();
-    // Direct3D matches varyings by position, so the vertex stage must leave out those that are not read.
-    let fragment = linked.stage(Stage::Fragment).filter(|_| linked.lone_stage.is_none());
+    // Direct3D matches varyings by position, so the vertex stage must leave out the varyings that the fragment stage does
+    // not read.
+    let fragment = if linked.lone_stage.is_none() { linked.stage(Stage::Fragment) } else { None };
     let reader =
         fragment.and_then(|fragment| FragmentEntryPoint::new(&fragment.translation.module, ENTRY_POINT));
     let mut text = String::new();
@@ -39,9 +40,9 @@ fn register(register: u32) -> BindTarget {
     BindTarget { register, ..BindTarget::default() }
 }
 
-/// The registers that wgpu's root signature gives to one bind group: each kind is counted in the order of the
-/// bindings, and storage that is only read counts as a texture. After the textures comes a table of the samplers'
-/// places in the heap. After the buffers come the first vertex and instance, or the number of workgroups.
+/// Assigns registers as wgpu's root signature does for a single bind group. Each class of register is numbered in binding
+/// order, and read-only storage counts as a texture. The table of the samplers' heap indices follows the textures. The
+/// special constants (first vertex and instance, or workgroup count) follow the constant buffers.
 fn registers(linked: &Linked) -> hlsl::Options {
     let mut resources: Vec<_> = linked.stages().flat_map(|stage| &stage.interface.resources).collect();
     resources.sort_by_key(|resource| resource.provenance.binding);

@@ -2,7 +2,7 @@
 
 pub mod adapt;
 pub mod atomics;
+pub mod fix_up;
 pub mod hlsl;
-pub mod mend;
 pub mod print;
 pub mod translate;

@@ -2,22 +2,35 @@
 
 use std::sync::Arc;
 
+use grimoire_diagnostics::Diagnostic;
 use naga::back::{msl, spv, wgsl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
+use crate::code;
 use crate::interface::Stage;
 
-/// naga refused text that we wrote, which is our bug and not the user's.
+/// naga rejected text that this crate generated, which is a bug here and not in the user's shader.
 #[derive(Debug)]
-pub struct Refusal {
+pub struct NagaError {
+    /// naga's message, or the message of its panic.
     pub detail: String,
+    /// The byte of the text at which naga found the error.
     pub offset: Option<usize>,
+}
+
+/// The error for a failure in naga, with naga's own message as `detail`.
+pub fn untranslatable(detail: &str) -> Diagnostic {
+    Diagnostic::error(
+        code::INTERNAL_ERROR,
+        "grimoire failed to translate this, through no fault of the shader",
+    )
+    .note(format!("please report this bug, with the detail: {detail}"))
 }
 
 /// A language that a compiled stage can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
-    /// The plain Vulkan GLSL that naga is given.
+    /// The plain Vulkan GLSL that lowering produces and naga parses.
     Glsl,
     /// SPIR-V, for Vulkan.
     SpirV,
@@ -29,10 +42,12 @@ pub enum Language {
     Wgsl,
 }
 
+/// A stage as naga has parsed and validated it.
 pub struct Translation {
+    /// The validated module.
     pub module: naga::Module,
     info: ModuleInfo,
-    /// What naga was given. Stages with the same text are the same module.
+    /// The lowered GLSL that naga parsed. Stages with equal text have equal modules.
     pub text: Arc<str>,
 }
 
@@ -41,12 +56,14 @@ fn with_causes(error: &dyn std::error::Error) -> String {
     causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }
 
-fn guarded<T>(work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
-    grimoire_diagnostics::guard::guarded(work).unwrap_or_else(|detail| Err(Refusal { detail, offset: None }))
+fn guarded<T>(work: impl FnOnce() -> Result<T, NagaError>) -> Result<T, NagaError> {
+    grimoire_diagnostics::guard::guarded(work)
+        .unwrap_or_else(|detail| Err(NagaError { detail, offset: None }))
 }
 
 impl Translation {
-    pub fn new(stage: Stage, text: &str) -> Result<Self, Refusal> {
+    /// Parses and validates `text`, which must be Vulkan GLSL that naga accepts as it is.
+    pub fn new(stage: Stage, text: &str) -> Result<Self, NagaError> {
         let stage = match stage {
             Stage::Vertex => naga::ShaderStage::Vertex,
             Stage::Fragment => naga::ShaderStage::Fragment,
@@ -57,12 +74,12 @@ impl Translation {
             let mut module =
                 naga::front::glsl::Frontend::default().parse(&stage.into(), text).map_err(|refused| {
                     let first = &refused.errors[0];
-                    Refusal { detail: first.kind.to_string(), offset: start(first.meta) }
+                    NagaError { detail: first.kind.to_string(), offset: start(first.meta) }
                 })?;
-            super::mend::mend(&mut module);
+            super::fix_up::fix_up(&mut module);
             let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
             let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module).map_err(
-                |refused| Refusal {
+                |refused| NagaError {
                     detail: with_causes(refused.as_inner()),
                     offset: refused.spans().filter_map(|(span, _)| start(*span)).last(),
                 },
@@ -71,7 +88,7 @@ impl Translation {
         })
     }
 
-    /// Those of its SPIR-V from the first function on.
+    /// The number of SPIR-V instructions, from the first function on. `None` if the module cannot be written as SPIR-V.
     pub fn instruction_count(&self) -> Option<usize> {
         const HEADER_WORDS: usize = 5;
         const OP_FUNCTION: u32 = 54;
@@ -95,10 +112,12 @@ impl Translation {
         Some((members.iter().map(|member| member.offset).collect(), span.next_multiple_of(16)))
     }
 
+    /// Writes the module as SPIR-V. An error is naga's message.
     pub fn spirv(&self) -> Result<Vec<u32>, String> {
         self.written(|module, info| spv::write_vec(module, info, &spv::Options::default(), None))
     }
 
+    /// Writes the module in the Metal Shading Language. An error is naga's message.
     pub fn msl(&self) -> Result<String, String> {
         // Lowering has bounded the loops, and cleared shared memory.
         let options = msl::Options {
@@ -112,6 +131,7 @@ impl Translation {
         Ok(text)
     }
 
+    /// Writes the module as WGSL. An error is naga's message.
     pub fn wgsl(&self) -> Result<String, String> {
         self.written(|module, info| wgsl::write_string(module, info, wgsl::WriterFlags::empty()))
     }
@@ -121,7 +141,8 @@ impl Translation {
         &self,
         write: impl FnOnce(&naga::Module, &ModuleInfo) -> Result<T, E>,
     ) -> Result<T, String> {
-        let refusal = |error: E| Refusal { detail: with_causes(&error), offset: None };
-        guarded(|| write(&self.module, &self.info).map_err(refusal)).map_err(|refusal| refusal.detail)
+        let naga_error = |error: E| NagaError { detail: with_causes(&error), offset: None };
+        guarded(|| write(&self.module, &self.info).map_err(naga_error))
+            .map_err(|naga_error| naga_error.detail)
     }
 }

@@ -1,91 +1,29 @@
-//! Puts one stage together from its parts, and takes it as far as the checked tree.
+//! Assembles one stage from its source files, then preprocesses, parses and checks it.
 
 use std::collections::HashSet;
 
 use grimoire_diagnostics::{Diagnostics, FileId, Sources, Span};
 
 use super::entry::{entry_point, missing_entry};
-use super::fault::{Fault, Stream};
+use super::error::Error;
+use super::unit::{DefaultMain, HostUniformType, Unit};
 use super::{Checker, check_reachable_code};
 use crate::front::braces::misplaced_brace;
-use crate::front::parse::{Items, TOO_DEEP, parse};
-use crate::front::preprocess::{IncludePaths, PragmaRule, Preprocessor, Stopped, declared_version};
+use crate::front::parse::{ParsedItems, parse};
+use crate::front::preprocess::{IncludePaths, Preprocessor, Stopped, declared_version};
+use crate::front::stream::TokenStream;
 use crate::front::syntax::Stmt;
-use crate::front::token::{At, Token, TokenKind, sym};
+use crate::front::token::{Token, TokenKind, TokenRange, sym};
 use crate::front::version::Version;
-use crate::instrument::{Instrument, Pending};
+use crate::instrument::Pending;
 use crate::interface::{Dimension, Stage, ValueType};
 use crate::ir::tree::{Direction, Function, FunctionId, Module, Role, VariableId};
-use crate::ir::types::{Sampler, Scalar, Shape, Type};
-use crate::lower::library::Library;
-use crate::{Meta, meta};
-
-/// The parts of one stage.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Unit {
-    pub stage: Stage,
-    /// Used unless the last of `files` has a `#version`.
-    pub version: Version,
-    /// Macros that the host's code sees too.
-    pub host_defines: Vec<(String, String)>,
-    pub defines: Vec<(String, String)>,
-    pub pragma_rules: Vec<PragmaRule>,
-    /// How the names of the directives start that are for the host.
-    pub host_directives: Vec<String>,
-    pub given: Vec<HostUniform>,
-    /// The host's declarations. The names of each may hide those of the one before, and the user's may hide all.
-    pub preludes: Vec<FileId>,
-    pub files: Vec<FileId>,
-    /// A `;` is put before the last `}`.
-    pub ends_last_statement: bool,
-    /// A text with no `main` is the body of one.
-    pub may_be_body: bool,
-    /// The one that fits the user's function is used, or else the first.
-    pub default_mains: Vec<DefaultMain>,
-    pub instrument: Option<Instrument>,
-}
-
-impl Unit {
-    pub fn parts(&self) -> impl Iterator<Item = FileId> {
-        self.default_mains
-            .iter()
-            .map(|main| main.file)
-            .chain(self.preludes.iter().chain(&self.files).copied())
-    }
-}
-
-/// A uniform that the scene declares. It is data, not text, so no name can smuggle code in.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct HostUniform {
-    pub name: String,
-    pub ty: HostUniformType,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum HostUniformType {
-    /// More than four are a matrix.
-    Floats(u8),
-    Value(ValueType),
-    /// With its length if it is an array.
-    Sampler(Dimension, Option<u32>),
-    /// A flat one.
-    IntegerSampler(Option<u32>),
-    /// The scene is wrong about it, and has been told so.
-    Unknown,
-}
-
-/// Host code for a stage with no `main`.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct DefaultMain {
-    pub file: FileId,
-    /// It follows the user's text, whose macros would otherwise not reach it.
-    pub is_epilogue: bool,
-    /// The name and the declaration of the user's function that it calls.
-    pub calls: Option<(String, String)>,
-}
+use crate::ir::types::{Sampler, SamplerShape, Scalar, Type};
+use crate::lower::library::HelperLibrary;
+use crate::{Meta, code, meta};
 
 impl DefaultMain {
-    fn fits(&self, items: &[Stmt], stream: &Stream) -> bool {
+    fn fits(&self, items: &[Stmt], stream: &TokenStream) -> bool {
         let Some((name, declaration)) = &self.calls else { return true };
         items.iter().any(|item| {
             matches!(item, Stmt::Function(function) if stream.symbols[function.name.symbol] == **name
@@ -94,13 +32,13 @@ impl DefaultMain {
     }
 }
 
-/// A checked stage.
+/// A type-checked stage, ready to be linked.
 pub struct Shader {
     pub(crate) stage: Stage,
     pub(crate) module: Module,
-    pub(crate) stream: Stream,
-    pub(crate) library: Library,
-    /// Initialises the globals and calls `main`.
+    pub(crate) stream: TokenStream,
+    pub(crate) library: HelperLibrary,
+    /// The generated function that initialises the globals and calls `main`.
     pub(crate) entry: FunctionId,
     pub(crate) version: Version,
     pub(crate) meta: Vec<Meta>,
@@ -108,20 +46,23 @@ pub struct Shader {
 }
 
 /// Where each part begins in the token stream.
-pub(crate) struct Parts {
+pub(crate) struct PartOffsets {
     pub version: Version,
     preludes: Vec<usize>,
     default_mains: Vec<usize>,
     pub user: usize,
 }
 
-pub(crate) fn preprocess<'a>(unit: &'a Unit, preprocessor: &mut Preprocessor<'a>) -> Result<Parts, Stopped> {
+pub(crate) fn preprocess<'a>(
+    unit: &'a Unit,
+    preprocessor: &mut Preprocessor<'a>,
+) -> Result<PartOffsets, Stopped> {
     let own_file = unit.files[unit.files.len() - 1];
     let version = declared_version(own_file, preprocessor.sources, &mut preprocessor.stream.symbols)
         .unwrap_or(unit.version);
     preprocessor.define_version(version);
-    for given in &unit.given {
-        preprocessor.stream.symbols.intern(&given.name);
+    for uniform in &unit.given {
+        preprocessor.stream.symbols.intern(&uniform.name);
     }
     preprocessor.pragma_rules = &unit.pragma_rules;
     preprocessor.host_directives = &unit.host_directives;
@@ -139,10 +80,8 @@ pub(crate) fn preprocess<'a>(unit: &'a Unit, preprocessor: &mut Preprocessor<'a>
     }
     let user = preprocessor.part(&unit.files)?;
     let tokens = &mut preprocessor.stream.tokens;
-    if let Some(last) = tokens[user..]
-        .iter()
-        .rposition(|token| token.symbol == sym::CLOSE_BRACE)
-        .filter(|_| unit.ends_last_statement)
+    if unit.ends_last_statement
+        && let Some(last) = tokens[user..].iter().rposition(|token| token.symbol == sym::CLOSE_BRACE)
     {
         tokens.insert(user + last, Token { symbol: sym::SEMICOLON, ..tokens[user + last] });
     }
@@ -150,14 +89,14 @@ pub(crate) fn preprocess<'a>(unit: &'a Unit, preprocessor: &mut Preprocessor<'a>
         wrap_in_main(tokens, user);
     }
     default_mains.extend(mains(preprocessor, true)?);
-    Ok(Parts { version, preludes, default_mains, user })
+    Ok(PartOffsets { version, preludes, default_mains, user })
 }
 
 pub(crate) fn has_main(tokens: &[Token]) -> bool {
     tokens.windows(2).any(|pair| pair[0].symbol == sym::VOID && pair[1].symbol == sym::MAIN)
 }
 
-/// The part from `start` on is the last of the stream.
+/// Wraps the tokens from `start` to the end of the stream in `void main() { ... }`.
 fn wrap_in_main(tokens: &mut Vec<Token>, start: usize) {
     let made = |beside: Token, symbol, kind| Token { symbol, kind, ..beside };
     let end = tokens.len() - 1;
@@ -169,7 +108,8 @@ fn wrap_in_main(tokens: &mut Vec<Token>, start: usize) {
     tokens.splice(start..start, words.into_iter().chain(signs));
 }
 
-/// The uniforms, inputs and outputs that can be touched when a stage runs. It has none if it has a fault.
+/// The names of the uniforms, inputs and outputs that a stage's reachable code uses. The set is empty if the stage has an
+/// error.
 pub fn names_in_use(unit: &Unit, include_paths: &IncludePaths, sources: &mut Sources) -> HashSet<String> {
     let Some(Shader { module, entry, .. }) =
         analyse(unit, include_paths, sources, &mut Diagnostics::default())
@@ -185,10 +125,10 @@ pub fn names_in_use(unit: &Unit, include_paths: &IncludePaths, sources: &mut Sou
         .collect()
 }
 
-/// In the order of reading, with that of an include in the include's place.
+/// Collects the `<meta>` entries in reading order, with an included file's entries at the position of its `#include`.
 fn metadata(
     files: &[FileId],
-    stream: &Stream,
+    stream: &TokenStream,
     sources: &Sources,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Meta> {
@@ -204,6 +144,7 @@ fn metadata(
     entries
 }
 
+/// Preprocesses, parses and type-checks one stage. Errors and warnings go to `diagnostics`. `None` after an error.
 pub fn analyse(
     unit: &Unit,
     include_paths: &IncludePaths,
@@ -211,37 +152,38 @@ pub fn analyse(
     diagnostics: &mut Diagnostics,
 ) -> Option<Shader> {
     let mut preprocessor = Preprocessor::new(sources, include_paths);
-    let library = Library::load(&mut preprocessor);
+    let library = HelperLibrary::load(&mut preprocessor);
     let instrument = unit.instrument.as_ref().map(|instrument| Pending::load(instrument, &mut preprocessor));
-    let file_start = At::token(preprocessor.mark(Span::new(unit.files[unit.files.len() - 1], 0..0)));
+    let file_start = TokenRange::token(preprocessor.mark(Span::new(unit.files[unit.files.len() - 1], 0..0)));
     let parts = preprocess(unit, &mut preprocessor);
     let Preprocessor { stream, diagnostics: mut found, user_files, .. } = preprocessor;
     let meta = metadata(&user_files, &stream, sources, &mut found);
-    let is_sound = !found.has_errors();
+    let is_valid = !found.has_errors();
     diagnostics.extend(found);
     let parts = parts.ok()?;
     let mut module = Module::default();
-    let mut faults = Vec::new();
-    let mut doubts = Vec::new();
-    let trees = Trees::parse(&parts, &stream, &mut faults);
+    let mut errors = Vec::new();
+    let mut lints = Vec::new();
+    let trees = SyntaxTrees::parse(&parts, &stream, &mut errors);
     let mut entry = None;
-    if !trees.is_guessed() {
-        let checked = Checked { module: &mut module, faults: &mut faults, doubts: &mut doubts };
+    if !trees.lost_track() {
+        let checked = Checked { module: &mut module, errors: &mut errors, lints: &mut lints };
         entry = check(unit, &parts, &trees, &stream, file_start, checked);
-    } else if let Some(symptom) = faults.last_mut()
-        && !symptom.message.starts_with(TOO_DEEP)
+    } else if let Some(symptom) = errors.last_mut()
+        && symptom.code != code::LIMIT_EXCEEDED
         && let Some(cause) = misplaced_brace(&stream, parts.user, symptom.at, sources)
     {
         *symptom = cause;
     }
-    faults.sort_by_key(|fault| fault.at.first);
-    let has_unknowns = unit.given.iter().any(|given| given.ty == HostUniformType::Unknown);
-    let entry = entry.filter(|_| is_sound && faults.is_empty() && !has_unknowns);
-    diagnostics.extend(faults.into_iter().map(|fault| stream.diagnose(fault, sources)));
-    let is_users = |doubt: &Fault| stream.place(doubt.at, sources).is_some();
-    diagnostics.extend(
-        doubts.into_iter().filter(is_users).map(|doubt| stream.diagnose(doubt, sources).into_warning()),
-    );
+    errors.sort_by_key(|error| error.at.first);
+    let has_unknowns = unit.given.iter().any(|uniform| uniform.ty == HostUniformType::Unknown);
+    if !is_valid || !errors.is_empty() || has_unknowns {
+        entry = None;
+    }
+    diagnostics.extend(errors.into_iter().map(|error| stream.diagnose(error, sources)));
+    let is_users = |lint: &Error| stream.place(lint.at, sources).is_some();
+    diagnostics
+        .extend(lints.into_iter().filter(is_users).map(|lint| stream.diagnose(lint, sources).into_warning()));
     Some(Shader {
         stage: unit.stage,
         module,
@@ -254,26 +196,26 @@ pub fn analyse(
     })
 }
 
-/// The host's declarations and the user's text, parsed.
-pub(crate) struct Trees {
-    preludes: Vec<Items>,
-    user: Items,
+/// The syntax trees of the preludes and of the user's text.
+pub(crate) struct SyntaxTrees {
+    preludes: Vec<ParsedItems>,
+    user: ParsedItems,
 }
 
-impl Trees {
-    pub fn parse(parts: &Parts, stream: &Stream, faults: &mut Vec<Fault>) -> Self {
-        let mut parse_part = |start| parse(stream, start, parts.version, faults);
+impl SyntaxTrees {
+    pub fn parse(parts: &PartOffsets, stream: &TokenStream, errors: &mut Vec<Error>) -> Self {
+        let mut parse_part = |start| parse(stream, start, parts.version, errors);
         let preludes = parts.preludes.iter().map(|&start| parse_part(start)).collect();
         Self { preludes, user: parse_part(parts.user) }
     }
 
-    fn is_guessed(&self) -> bool {
-        self.user.is_guessed || self.preludes.iter().any(|prelude| prelude.is_guessed)
+    fn lost_track(&self) -> bool {
+        self.user.lost_track || self.preludes.iter().any(|prelude| prelude.lost_track)
     }
 
-    pub fn check(&self, checker: &mut Checker, unit: &Unit, stream: &Stream) {
-        for given in &unit.given {
-            let ty = match given.ty {
+    pub fn check(&self, checker: &mut Checker, unit: &Unit, stream: &TokenStream) {
+        for uniform in &unit.given {
+            let ty = match uniform.ty {
                 HostUniformType::Floats(width @ ..=4) => Type::vec(width),
                 HostUniformType::Floats(count) => {
                     let columns = count.isqrt();
@@ -281,19 +223,21 @@ impl Trees {
                 }
                 HostUniformType::Value(ValueType { scalar, width }) => Type::Vector(scalar, width),
                 HostUniformType::Sampler(Dimension::Plane, length) => {
-                    samplers(Scalar::Float, Shape::Plane, length)
+                    samplers(Scalar::Float, SamplerShape::Plane, length)
                 }
                 HostUniformType::Sampler(Dimension::Volume, length) => {
-                    samplers(Scalar::Float, Shape::Volume, length)
+                    samplers(Scalar::Float, SamplerShape::Volume, length)
                 }
                 HostUniformType::Sampler(Dimension::Cube, length) => {
-                    samplers(Scalar::Float, Shape::Cube, length)
+                    samplers(Scalar::Float, SamplerShape::Cube, length)
                 }
-                HostUniformType::IntegerSampler(length) => samplers(Scalar::Uint, Shape::Plane, length),
+                HostUniformType::IntegerSampler(length) => {
+                    samplers(Scalar::Uint, SamplerShape::Plane, length)
+                }
                 HostUniformType::Unknown => Type::Error,
             };
-            let name = stream.symbols.find(&given.name).expect("preprocessing has noted it");
-            checker.declare_host_uniform(name, ty, At::default());
+            let name = stream.symbols.find(&uniform.name).expect("preprocessing has noted it");
+            checker.declare_host_uniform(name, ty, TokenRange::default());
         }
         for prelude in &self.preludes {
             checker.items(&prelude.statements);
@@ -303,72 +247,82 @@ impl Trees {
     }
 }
 
-fn samplers(scalar: Scalar, shape: Shape, length: Option<u32>) -> Type {
+fn samplers(scalar: Scalar, shape: SamplerShape, length: Option<u32>) -> Type {
     let one = Type::Sampler(Sampler { scalar, ..Sampler::of(shape) });
     length.map_or(one.clone(), |length| one.array(length))
 }
 
-/// What checking adds to.
+/// The outputs of type checking.
 struct Checked<'a> {
     module: &'a mut Module,
-    faults: &'a mut Vec<Fault>,
-    doubts: &'a mut Vec<Fault>,
+    errors: &'a mut Vec<Error>,
+    lints: &'a mut Vec<Error>,
 }
 
 fn check(
     unit: &Unit,
-    parts: &Parts,
-    trees: &Trees,
-    stream: &Stream,
-    file_start: At,
-    Checked { module, faults, doubts }: Checked,
+    parts: &PartOffsets,
+    trees: &SyntaxTrees,
+    stream: &TokenStream,
+    file_start: TokenRange,
+    Checked { module, errors, lints }: Checked,
 ) -> Option<FunctionId> {
     let user = &trees.user.statements;
     let chosen = unit.default_mains.iter().position(|main| main.fits(user, stream)).unwrap_or(0);
     let default_main =
-        parts.default_mains.get(chosen).map(|&start| parse(stream, start, parts.version, faults));
-    let default_main = default_main.filter(|items| !items.is_guessed).map(|items| items.statements);
-    let mut checker = Checker::new(module, stream, faults, unit.stage, parts.version);
+        parts.default_mains.get(chosen).map(|&start| parse(stream, start, parts.version, errors));
+    let default_main = default_main.filter(|items| !items.lost_track).map(|items| items.statements);
+    let mut checker = Checker::new(module, stream, errors, unit.stage, parts.version);
     trees.check(&mut checker, unit, stream);
-    doubts.append(&mut checker.doubts);
+    lints.append(&mut checker.lints);
     let calls = unit.default_mains.get(chosen).and_then(|main| main.calls.as_ref());
     if checker.main().is_none()
-        && (checker.is_doubtful("main") || calls.is_some_and(|(name, _)| checker.is_doubtful(name)))
+        && (checker.may_be_declared("main") || calls.is_some_and(|(name, _)| checker.may_be_declared(name)))
     {
         return None;
     }
-    let user_faults = checker.fault_count();
+    let user_errors = checker.error_count();
     let is_hosted = checker.main().is_none();
-    if let Some(items) = default_main.filter(|_| is_hosted) {
+    if is_hosted && let Some(items) = default_main {
         checker.enter_user_scope();
         checker.items(&items);
     }
-    // What is wrong with a preset's epilogue is for its author to see. What a host trips over is the user's entry point.
-    let Some(main) = checker.main().filter(|_| calls.is_none() || checker.fault_count() == user_faults)
-    else {
-        faults.truncate(user_faults);
-        faults.push(missing_entry(unit, calls, user, stream, file_start));
+    // An error in a preset's epilogue is shown as it is, for the preset's author. An error in a default `main` that calls a
+    // user function means that the function is missing or declared wrongly.
+    let is_call_broken = calls.is_some() && checker.error_count() > user_errors;
+    let (Some(main), false) = (checker.main(), is_call_broken) else {
+        errors.truncate(user_errors);
+        errors.push(missing_entry(unit, calls, user, stream, file_start));
         return None;
     };
-    if let Some((name, declaration)) = calls.filter(|_| is_hosted) {
+    if is_hosted
+        && let Some((name, declaration)) = calls
+        && declaration.contains("out ")
+    {
         let gives_nothing = |function: &&Function| {
             *function.name == **name
                 && function.result == Type::Void
                 && function.parameters.iter().all(|(_, direction)| *direction == Direction::In)
         };
         let callees = module.calls_in(main).into_iter().map(|(callee, _)| &module[callee]);
-        for function in callees.filter(gives_nothing).filter(|_| declaration.contains("out ")) {
-            let fault =
-                Fault::new(function.at, format!("`{name}` has no `out` parameter, so its colour is lost"));
-            faults.push(fault.note(format!("declare it as `{declaration}`")));
+        for function in callees.filter(gives_nothing) {
+            let error = Error::new(
+                code::INVALID_ENTRY_POINT,
+                function.at,
+                format!("`{name}` has no `out` parameter, so its colour is lost"),
+            );
+            errors.push(error.note(format!("declare it as `{declaration}`")));
         }
     }
     if unit.stage == Stage::Compute && module.workgroup_size.is_none() {
-        let fault =
-            Fault::new(module[main].at, "this compute shader does not give the size of its workgroup");
-        faults.push(fault.note("add a line such as `layout(local_size_x = 8, local_size_y = 8) in;`"));
+        let error = Error::new(
+            code::INVALID_WORKGROUP_SIZE,
+            module[main].at,
+            "this compute shader does not give the size of its workgroup",
+        );
+        errors.push(error.note("add a line such as `layout(local_size_x = 8, local_size_y = 8) in;`"));
     }
     let entry = entry_point(module, main);
-    check_reachable_code(module, entry, unit.stage, faults);
+    check_reachable_code(module, entry, unit.stage, errors);
     Some(entry)
 }

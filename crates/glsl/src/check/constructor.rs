@@ -3,30 +3,35 @@
 use grimoire_diagnostics::count_of;
 
 use super::Checker;
-use super::fault::Fault;
-use crate::front::token::At;
+use super::error::Error;
+use crate::code;
+use crate::front::token::TokenRange;
 use crate::ir::tree::Expr;
 use crate::ir::types::Type;
 
 impl Checker<'_> {
-    pub(super) fn construct(&mut self, ty: Type, arguments: Vec<Expr>, at: At) -> Expr {
+    pub(super) fn construct(&mut self, ty: Type, arguments: Vec<Expr>, at: TokenRange) -> Expr {
         if ty == Type::Error || arguments.iter().any(Expr::is_error) {
             return Expr::error(at);
         }
         if ty == Type::Void || ty.has_sampler() {
-            return self.error(at, format!("`{ty}` has no constructor"));
+            return self.error(code::INVALID_CONSTRUCTOR, at, format!("`{ty}` has no constructor"));
         }
         if arguments.is_empty() {
-            return self.error(at, format!("`{ty}` needs at least one value"));
+            return self.error(code::INVALID_CONSTRUCTOR, at, format!("`{ty}` needs at least one value"));
         }
         for argument in &arguments {
-            self.doubt_conversion(argument, &ty);
+            self.lint_conversion(argument, &ty);
         }
         if ty.is_aggregate() {
             return self.construct_aggregate(ty, arguments, at);
         }
         if let Some(odd) = arguments.iter().find(|argument| argument.ty.scalar().is_none()) {
-            return self.error(odd.at, format!("{} cannot be made from {}", ty.a(), odd.ty.a()));
+            return self.error(
+                code::INVALID_CONSTRUCTOR,
+                odd.at,
+                format!("{} cannot be made from {}", ty.a(), odd.ty.a()),
+            );
         }
         let counts: Vec<usize> = arguments.iter().map(|argument| argument.ty.components()).collect();
         let wanted = ty.components();
@@ -34,19 +39,25 @@ impl Checker<'_> {
         let resizes_matrix = ty.is_matrix() && arguments.iter().any(|argument| argument.ty.is_matrix());
         let leaves_one_unused = given - counts[counts.len() - 1] >= wanted;
         if resizes_matrix && arguments.len() > 1 {
-            return self.error(at, "a matrix made from a matrix can take no other value");
+            return self.error(
+                code::INVALID_CONSTRUCTOR,
+                at,
+                "a matrix made from a matrix can take no other value",
+            );
         }
         if !resizes_matrix && given > 1 && (given < wanted || leaves_one_unused) {
             let message = format!("{} has {}, but is given {given}", ty.a(), count_of(wanted, "component"));
             let wide = arguments.iter().filter(|argument| !argument.ty.is_scalar());
             return self.report(
-                wide.fold(Fault::new(at, message), |fault, argument| fault.label(argument.at, &argument.ty)),
+                wide.fold(Error::new(code::INVALID_CONSTRUCTOR, at, message), |error, argument| {
+                    error.label(argument.at, &argument.ty)
+                }),
             );
         }
         Expr::construct(ty, arguments, at)
     }
 
-    fn construct_aggregate(&mut self, ty: Type, arguments: Vec<Expr>, at: At) -> Expr {
+    fn construct_aggregate(&mut self, ty: Type, arguments: Vec<Expr>, at: TokenRange) -> Expr {
         let ty = match &ty {
             Type::Array(element, length) => {
                 let element = super::declaration::sized_like(element, &arguments[0].ty);
@@ -64,6 +75,7 @@ impl Checker<'_> {
         }
         if arguments.len() != wanted {
             return self.error(
+                code::INVALID_CONSTRUCTOR,
                 at,
                 format!("{} has {}, but is given {}", ty.a(), count_of(wanted, noun), arguments.len()),
             );

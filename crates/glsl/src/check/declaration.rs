@@ -1,17 +1,18 @@
-//! Variables: local, global, and those of the interface.
+//! Declarations of variables: locals, globals, uniforms, inputs and outputs.
 
-use super::fault::Fault;
-use super::scope::Meaning;
-use super::{Checker, Named};
+use super::error::Error;
+use super::scope::Entity;
+use super::{Checker, Referent};
+use crate::code;
 use crate::front::syntax::{self, Block, Declaration, Declarator, ExprKind, Name, Qualifiers, Storage};
 use crate::interface::Stage;
 use crate::ir::built_ins;
 use crate::ir::tree::{Expr, Port, Role, Stmt, Variable, VariableId};
-use crate::ir::types::{Shape, Type};
+use crate::ir::types::{SamplerShape, Type};
 
 /// Fills the empty brackets of a declared type from the type of its initialiser.
-pub(super) fn sized_like(declared: &Type, given: &Type) -> Type {
-    match (declared, given) {
+pub(super) fn sized_like(declared: &Type, actual: &Type) -> Type {
+    match (declared, actual) {
         (Type::Array(element, length), Type::Array(other, count)) => {
             sized_like(element, other).array(if *length == 0 { *count } else { *length })
         }
@@ -31,11 +32,13 @@ impl Checker<'_> {
 
     pub(super) fn interface_block(&mut self, block: &Block) {
         let name = self.text(block.name.symbol);
-        // It only repeats outputs that every vertex stage has.
+        // This block only redeclares outputs that every vertex stage has.
         if name == "gl_PerVertex" {
             return;
         }
-        if let Some((Storage::Buffer, _)) = block.qualifiers.storage.filter(|_| self.function.is_none()) {
+        if self.function.is_none()
+            && let Some((Storage::Buffer, _)) = block.qualifiers.storage
+        {
             return self.storage_block(block);
         }
         let ty = self.struct_type(name, &block.members, block.name.at);
@@ -74,6 +77,7 @@ impl Checker<'_> {
         }
         if parts.len() != items.len() {
             return self.error(
+                code::INVALID_CONSTRUCTOR,
                 syntax.at,
                 format!("{} has {} parts, but this lists {}", ty.a(), parts.len(), items.len()),
             );
@@ -88,12 +92,14 @@ impl Checker<'_> {
             return if self.function.is_some() { Role::Local } else { Role::Global };
         };
         if self.function.is_some() || storage == Storage::InOut || qualifiers.is_const {
-            let message = match () {
-                () if qualifiers.is_const => "cannot be used with `const`",
-                () if storage == Storage::InOut => "is only for parameters",
-                () => "cannot be used on a local variable",
+            let message = if qualifiers.is_const {
+                "cannot be used with `const`"
+            } else if storage == Storage::InOut {
+                "is only for parameters"
+            } else {
+                "cannot be used on a local variable"
             };
-            self.error(at, format!("{} {message}", self.quote(at, "this")));
+            self.error(code::INVALID_QUALIFIER, at, format!("{} {message}", self.quote(at, "this")));
             return Role::Global;
         }
         let mut port = Port { link_name, interpolation: qualifiers.interpolation, ..Port::default() };
@@ -102,19 +108,32 @@ impl Checker<'_> {
         for (key, value) in &qualifiers.layout {
             match (self.text(key.symbol), value) {
                 ("location", Some(value)) => match self.constant_integer(value, "a location") {
-                    Some(..0) => _ = self.error(value.at, "a location cannot be negative"),
+                    Some(..0) => {
+                        _ = self.error(code::INVALID_QUALIFIER, value.at, "a location cannot be negative")
+                    }
                     location => port.location = location.map(|location| location as u32),
                 },
                 (word @ ("component" | "index"), Some(value)) => match self.constant_integer(value, "this") {
                     None | Some(0) => {}
                     Some(component) if word == "component" && is_varying => port.component = component,
                     _ if word == "index" => {
-                        _ = self.error(key.at, "a scene cannot blend with a second output")
+                        _ = self.error(
+                            code::UNSUPPORTED_GLSL,
+                            key.at,
+                            "a scene cannot blend with a second output",
+                        )
                     }
-                    _ => _ = self.error(key.at, "only a varying can share its location; use one vector here"),
+                    _ => {
+                        _ = self.error(
+                            code::UNSUPPORTED_GLSL,
+                            key.at,
+                            "only a varying can share its location; use one vector here",
+                        )
+                    }
                 },
                 ("origin_upper_left" | "pixel_center_integer", _) => {
                     self.error(
+                        code::UNSUPPORTED_GLSL,
                         key.at,
                         "`gl_FragCoord` always starts at the lower left here, with centres at 0.5",
                     );
@@ -126,8 +145,8 @@ impl Checker<'_> {
             Storage::Uniform => Role::Uniform,
             Storage::Shared => Role::Shared,
             Storage::Buffer => {
-                let fault = Fault::new(at, "`buffer` is only for blocks");
-                self.report(fault.note("declare it as in `buffer Agents { vec4 agents[]; };`"));
+                let error = Error::new(code::INVALID_QUALIFIER, at, "`buffer` is only for blocks");
+                self.report(error.note("declare it as in `buffer Agents { vec4 agents[]; };`"));
                 Role::Global
             }
             Storage::Out => Role::Output(port),
@@ -172,7 +191,7 @@ impl Checker<'_> {
             _ => None,
         };
         if let Some(mistake) = mistake {
-            self.error(name.at, format!("`{text}` {mistake}"));
+            self.error(code::INVALID_DECLARATION, name.at, format!("`{text}` {mistake}"));
         }
         if value.is_none() && self.redeclare_with_length(name, &ty) {
             return;
@@ -180,13 +199,13 @@ impl Checker<'_> {
         if matches!(role, Role::Uniform)
             && let Some(id) = self.redeclare_uniform(name, &ty, &mut value)
         {
-            self.note(name.at, || Named::Variable(id));
+            self.note(name.at, || Referent::Variable(id));
             return self.qualify_image(id, qualifiers);
         }
         let is_read_only = qualifiers.is_const || matches!(role, Role::Uniform | Role::Input(_));
         let variable = Variable::new(self.stream.symbols.shared(name.symbol), ty, role, name.at);
         let id = self.module.add_variable(Variable { is_read_only, ..variable });
-        self.declare(name, Meaning::Variable(id));
+        self.declare(name, Entity::Variable(id));
         if self.module[id].ty.has_sampler() {
             self.qualify_image(id, qualifiers);
         }
@@ -206,48 +225,54 @@ impl Checker<'_> {
 
     /// Merges a uniform into an earlier declaration of it, if there is one.
     fn redeclare_uniform(&mut self, name: Name, ty: &Type, value: &mut Option<Expr>) -> Option<VariableId> {
-        let Some(&Meaning::Variable(id)) = self.scopes.meaning(name.symbol) else { return None };
-        let is_given = self.given.contains(&id);
+        let Some(&Entity::Variable(id)) = self.scopes.entity(name.symbol) else { return None };
+        let is_host_uniform = self.host_uniforms.contains(&id);
         let earlier = &mut self.module[id];
         if !matches!(earlier.role, Role::Uniform) {
             return None;
         }
-        if is_given
+        if is_host_uniform
             && earlier.ty.components() == ty.components()
             && earlier.ty.scalar().is_some()
             && ty.scalar().is_some()
         {
-            // The scene has only floats, so the shader says whether they are ints, bools or a matrix.
+            // A host uniform is declared as floats, so the shader's declaration decides whether they are ints, bools or a
+            // matrix.
             earlier.ty = ty.clone();
         }
-        if is_given && earlier.ty.has_sampler() && replaces_host_sampler(ty, &earlier.ty) {
+        if is_host_uniform && earlier.ty.has_sampler() && replaces_host_sampler(ty, &earlier.ty) {
             earlier.ty = sized_like(ty, &earlier.ty);
             earlier.at = name.at;
         } else if earlier.ty == *ty {
             earlier.initialiser = value.take().or(earlier.initialiser.take());
-        } else if !(is_given && earlier.ty.has_sampler() || earlier.ty == Type::Error || *ty == Type::Error) {
+        } else if !(is_host_uniform && earlier.ty.has_sampler()
+            || earlier.ty == Type::Error
+            || *ty == Type::Error)
+        {
             let message = format!(
                 "`{}` is already declared as {}, so it cannot be {}",
                 earlier.name,
                 earlier.ty.a(),
                 ty.a()
             );
-            let fault = Fault::new(name.at, message).label(earlier.at, "it is declared here");
-            self.report(fault.note("give it the same type, or leave this declaration out"));
+            let error =
+                Error::new(code::REDECLARED_NAME, name.at, message).label(earlier.at, "it is declared here");
+            self.report(error.note("give it the same type, or leave this declaration out"));
         }
         Some(id)
     }
 }
 
-/// The scene knows whether a resource is flat, a volume or a cube. The shader says how it is to be reached.
-fn replaces_host_sampler(declared: &Type, given: &Type) -> bool {
-    match (declared, given) {
+/// Whether the shader's declaration of a sampler overrides the host's. The host knows whether the resource is 2D, 3D or a
+/// cube, and the shader decides how to access it.
+fn replaces_host_sampler(declared: &Type, actual: &Type) -> bool {
+    match (declared, actual) {
         (Type::Array(..), Type::Array(..)) => {
-            declared.has_sampler() && !sized_like(declared, given).is_unsized()
+            declared.has_sampler() && !sized_like(declared, actual).is_unsized()
         }
-        (Type::Sampler(declared), Type::Sampler(given)) => {
-            let are_integers = declared.scalar.is_integer() && given.scalar.is_integer();
-            declared.is_image || declared.shape == Shape::Line || are_integers
+        (Type::Sampler(declared), Type::Sampler(actual)) => {
+            let are_integers = declared.scalar.is_integer() && actual.scalar.is_integer();
+            declared.is_image || declared.shape == SamplerShape::Line || are_integers
         }
         _ => false,
     }

@@ -1,9 +1,11 @@
-//! Where a stage starts: the function that runs `main`, and what to say when there is none.
+//! The generated entry point that calls `main`, and the error for a missing `main`.
 
-use super::analyse::Unit;
-use super::fault::{Fault, Stream};
+use super::error::Error;
+use super::unit::Unit;
+use crate::code;
+use crate::front::stream::TokenStream;
 use crate::front::syntax::Stmt;
-use crate::front::token::At;
+use crate::front::token::TokenRange;
 use crate::ir::tree::{Expr, Function, FunctionId, Module, Op, Role};
 use crate::ir::types::Type;
 
@@ -11,12 +13,16 @@ pub fn missing_entry(
     unit: &Unit,
     calls: Option<&(String, String)>,
     items: &[Stmt],
-    stream: &Stream,
-    file_start: At,
-) -> Fault {
+    stream: &TokenStream,
+    file_start: TokenRange,
+) -> Error {
     let stage = unit.stage.name();
     let Some((name, declaration)) = calls else {
-        return Fault::new(file_start, format!("this {stage} shader has no `void main()`"));
+        return Error::new(
+            code::INVALID_ENTRY_POINT,
+            file_start,
+            format!("this {stage} shader has no `void main()`"),
+        );
     };
     let functions = items
         .iter()
@@ -24,13 +30,22 @@ pub fn missing_entry(
     let is_near =
         |text: &str| text == name || grimoire_diagnostics::nearest(text, [name.as_str(), "main"]).is_some();
     match functions.into_iter().find(|function| is_near(&stream.symbols[function.symbol])) {
-        Some(near) => Fault::new(near.at, format!("this must be declared as `{declaration}` to be called")),
-        None => Fault::new(file_start, format!("this {stage} shader has neither `main` nor `{name}`"))
-            .note(format!("define `void main()`, or `{declaration}`")),
+        Some(near) => Error::new(
+            code::INVALID_ENTRY_POINT,
+            near.at,
+            format!("this must be declared as `{declaration}` to be called"),
+        ),
+        None => Error::new(
+            code::INVALID_ENTRY_POINT,
+            file_start,
+            format!("this {stage} shader has neither `main` nor `{name}`"),
+        )
+        .note(format!("define `void main()`, or `{declaration}`")),
     }
 }
 
-/// naga silently drops a global's initialiser unless it is a finite constant, so the others run here.
+/// Adds a function that initialises the globals and calls `main`. naga silently drops a global's initialiser unless it is a
+/// finite constant, so all other initialisers run in this function.
 pub fn entry_point(module: &mut Module, main: FunctionId) -> FunctionId {
     let at = module[main].at;
     let mut body = Vec::new();

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use grimoire_diagnostics::{count_of, did_you_mean, list_of};
 
-use super::fault::Fault;
-use super::scope::{Meaning, Wanted};
-use super::{Checker, Named};
+use super::error::Error;
+use super::scope::{Entity, Wanted};
+use super::{Checker, Referent};
+use crate::code;
 use crate::front::syntax::{self, ExprKind, Name};
 use crate::ir::built_ins;
 use crate::ir::tree::{Expr, Op, Role, Variable};
@@ -21,7 +22,7 @@ impl Checker<'_> {
         if value.ty.is_open() { self.needs_length(&value, "it cannot be used as a whole") } else { value }
     }
 
-    /// An expression of which a part may be taken, and which so needs no length.
+    /// Checks an expression that may be the base of an index or a field access, and so may be an unsized array.
     fn base(&mut self, syntax: &syntax::Expr) -> Expr {
         let at = syntax.at;
         let checked = match &syntax.kind {
@@ -33,14 +34,18 @@ impl Checker<'_> {
             ExprKind::Step { op, is_prefix, target } => self.step(*op, *is_prefix, target, at),
             ExprKind::Select(condition, accept, reject) => self.select(condition, accept, reject, at),
             ExprKind::Sequence(items) => match Expr::sequence(self.expressions(items)) {
-                last if last.ty.has_sampler() => self.error(at, "a sampler cannot follow a comma"),
+                last if last.ty.has_sampler() => {
+                    self.error(code::TYPE_MISMATCH, at, "a sampler cannot follow a comma")
+                }
                 sequence => sequence,
             },
             ExprKind::Call(name, dimensions, arguments) => self.call(*name, dimensions, arguments, at),
             ExprKind::Member(base, name) => self.member(base, *name),
             ExprKind::Length(base) => self.length(base),
             ExprKind::Index(base, index) => self.index(base, index),
-            ExprKind::List(_) => self.error(at, "a list in braces can only initialise a variable"),
+            ExprKind::List(_) => {
+                self.error(code::SHADER_SYNTAX, at, "a list in braces can only initialise a variable")
+            }
         };
         checked.placed(at)
     }
@@ -52,14 +57,18 @@ impl Checker<'_> {
     fn name(&mut self, name: Name) -> Expr {
         self.mention(name);
         let text = self.text(name.symbol);
-        match self.scopes.meaning(name.symbol) {
-            Some(Meaning::Variable(id)) => {
+        match self.scopes.entity(name.symbol) {
+            Some(Entity::Variable(id)) => {
                 self.constants.get(id).cloned().unwrap_or_else(|| self.module.read(*id, name.at))
             }
             _ if self.find_type(name.symbol).is_some() => {
-                self.error(name.at, format!("`{text}` is a type, not a value"))
+                self.error(code::MISUSED_NAME, name.at, format!("`{text}` is a type, not a value"))
             }
-            Some(_) => self.error(name.at, format!("`{text}` is a function; call it with `{text}(...)`")),
+            Some(_) => self.error(
+                code::MISUSED_NAME,
+                name.at,
+                format!("`{text}` is a function; call it with `{text}(...)`"),
+            ),
             None => self.built_in_value(name).unwrap_or_else(|| {
                 self.undeclared(name, Wanted::Variable);
                 Expr::error(name.at)
@@ -102,7 +111,7 @@ impl Checker<'_> {
             {
                 Some(index) => {
                     let field = &definition.fields[index];
-                    self.note(name.at, || Named::Field(field.at, field.ty.clone()));
+                    self.note(name.at, || Referent::Field(field.at, field.ty.clone()));
                     base.field(index)
                 }
                 None => {
@@ -110,8 +119,12 @@ impl Checker<'_> {
                     let hint = did_you_mean(text, names.clone())
                         .unwrap_or_else(|| format!("it has {}", list_of(names, "and")));
                     self.report(
-                        Fault::new(name.at, format!("{} has no field named `{text}`", base.ty.a()))
-                            .note(hint),
+                        Error::new(
+                            code::UNKNOWN_MEMBER,
+                            name.at,
+                            format!("{} has no field named `{text}`", base.ty.a()),
+                        )
+                        .note(hint),
                     )
                 }
             },
@@ -119,25 +132,26 @@ impl Checker<'_> {
                 let lanes_in = |set: &str| {
                     text.chars().map(|c| set.find(c).map(|lane| lane as u8)).collect::<Option<Vec<_>>>()
                 };
-                let fault = match SWIZZLE_SETS.into_iter().find_map(lanes_in) {
-                    None => Fault::new(name.at, format!("`.{text}` is not a swizzle"))
+                let error = match SWIZZLE_SETS.into_iter().find_map(lanes_in) {
+                    None => Error::new(code::UNKNOWN_MEMBER, name.at, format!("`.{text}` is not a swizzle"))
                         .note("a swizzle takes its letters from one of `xyzw`, `rgba` and `stpq`"),
                     Some(lanes) if lanes.len() > 4 => {
-                        Fault::new(name.at, "a swizzle has at most four letters")
+                        Error::new(code::UNKNOWN_MEMBER, name.at, "a swizzle has at most four letters")
                     }
                     Some(lanes) => match lanes.iter().position(|lane| lane >= width) {
-                        Some(n) => Fault::new(
+                        Some(n) => Error::new(
+                            code::UNKNOWN_MEMBER,
                             name.at,
                             format!("{}, so it has no `.{}`", subject(self), &text[n..=n]),
                         ),
                         None => {
                             let picked = base.swizzle(&lanes);
-                            self.note(name.at, || Named::Swizzle(picked.ty.clone()));
+                            self.note(name.at, || Referent::Swizzle(picked.ty.clone()));
                             return picked;
                         }
                     },
                 };
-                self.report(fault)
+                self.report(error)
             }
             _ => {
                 let hint = base.ty.element().map(|_| match text {
@@ -145,7 +159,12 @@ impl Checker<'_> {
                     _ => "pick a part of it first, as with `[0]`".into(),
                 });
                 self.report(
-                    Fault::new(name.at, format!("{}, so it has no `.{text}`", subject(self))).hint(hint),
+                    Error::new(
+                        code::UNKNOWN_MEMBER,
+                        name.at,
+                        format!("{}, so it has no `.{text}`", subject(self)),
+                    )
+                    .hint(hint),
                 )
             }
         }
@@ -159,7 +178,7 @@ impl Checker<'_> {
             Some((_, 0)) => self.needs_length(&base, "it has no `.length()`"),
             Some((_, length)) => Expr::int(length as i32, base.at),
             None if base.is_error() => base,
-            None => self.error(base.at, format!("{} has no `.length()`", base.ty.a())),
+            None => self.error(code::UNKNOWN_MEMBER, base.at, format!("{} has no `.length()`", base.ty.a())),
         }
     }
 
@@ -172,8 +191,11 @@ impl Checker<'_> {
         }
         let subject = |this: &Self| this.quote(base.at, "this");
         let Some((_, length)) = base.ty.element() else {
-            return self
-                .error(base.at, format!("{} is {}, so it cannot be indexed", subject(self), base.ty.a()));
+            return self.error(
+                code::TYPE_MISMATCH,
+                base.at,
+                format!("{} is {}, so it cannot be indexed", subject(self), base.ty.a()),
+            );
         };
         if let (0, Op::Variable(id)) = (length, &base.op)
             && self.implicit_lengths.contains_key(id)
@@ -182,12 +204,16 @@ impl Checker<'_> {
         }
         match index.as_constant().map(|values| values[0].as_number()) {
             Some(known) if length == 0 && known < 0.0 => {
-                self.error(index.at, format!("no array has an index {known}"))
+                self.error(code::INDEX_OUT_OF_RANGE, index.at, format!("no array has an index {known}"))
             }
             _ if length == 0 => base.index(index),
             Some(known) if known < 0.0 || known >= length.into() => {
                 let size = count_of(length as usize, "element");
-                self.error(index.at, format!("{} has {size}, so it has no index {known}", subject(self)))
+                self.error(
+                    code::INDEX_OUT_OF_RANGE,
+                    index.at,
+                    format!("{} has {size}, so it has no index {known}", subject(self)),
+                )
             }
             _ => base.index(index),
         }

@@ -1,4 +1,4 @@
-//! Expressions that stand outside a shader: a default in a comment, or the size of a buffer.
+//! GLSL expressions outside a shader, such as a default value in a comment or a buffer's size expression.
 
 use std::fmt;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use super::Checker;
 use crate::front::parse::parse_expression;
 use crate::front::preprocess::{IncludePaths, Preprocessor};
 use crate::front::syntax::{self, ExprKind};
-use crate::front::token::At;
+use crate::front::token::TokenRange;
 use crate::front::version::Version;
 use crate::interface::Stage;
 use crate::ir::operator::BinaryOp;
@@ -17,7 +17,7 @@ use crate::ir::tree::{Expr, Module, Op, VariableId};
 use crate::ir::types::{Scalar, Type};
 use crate::ir::value::Value;
 
-/// It bounds the depth of the tree, which any thread may walk.
+/// Limits the depth of the tree, so that a thread with an ordinary stack can walk it.
 const MAX_BYTES: usize = 400;
 const VERSION: Version = Version { number: 460 };
 
@@ -26,12 +26,12 @@ const VERSION: Version = Version { number: 460 };
 pub struct Formula {
     text: Arc<str>,
     tree: Arc<Expr>,
-    /// Each with the value that it has unless another is given.
+    /// Each variable's name and default value.
     variables: Arc<[(String, f64)]>,
 }
 
 impl Formula {
-    /// The error says what is wrong with the text.
+    /// Parses and checks `text`, given each variable's name and default value. The error says what is wrong with the text.
     pub fn new(text: &str, variables: &[(String, f64)]) -> Result<Self, String> {
         let names: Vec<_> = variables.iter().map(|(name, _)| format!("_{name}")).collect();
         let tree =
@@ -42,15 +42,16 @@ impl Formula {
         Ok(Self { text: text.into(), tree: tree.into(), variables: variables.into() })
     }
 
+    /// The formula as it was written.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// `given` may know the value of a variable. The error says why there is no result.
-    pub fn value(&self, given: &dyn Fn(&str) -> Option<f64>) -> Result<f64, &'static str> {
+    /// Evaluates the formula. `override_of` may override a variable's default value. The error says why there is no result.
+    pub fn value(&self, override_of: &dyn Fn(&str) -> Option<f64>) -> Result<f64, &'static str> {
         let value_of = |VariableId(position)| {
-            let (name, usual) = &self.variables[position];
-            given(name).unwrap_or(*usual)
+            let (name, default) = &self.variables[position];
+            override_of(name).unwrap_or(*default)
         };
         let result = evaluate(&self.tree, &value_of)?;
         let number = result.as_constant().map(|values| values[0].as_number());
@@ -70,7 +71,7 @@ impl fmt::Debug for Formula {
     }
 }
 
-/// The components of a constant such as `vec2(0.5)`. The error says what is wrong with the text.
+/// Evaluates a constant expression such as `vec2(0.5)` to its components. The error says what is wrong with the text.
 pub fn constant_numbers(text: &str) -> Result<Vec<f64>, String> {
     let value = checked(text, &[], false)?;
     let numbers =
@@ -93,25 +94,24 @@ fn checked(text: &str, variables: &[String], has_only_floats: bool) -> Result<Ex
         return Err("it is not an expression".into());
     }
     let stream = preprocessor.stream;
-    let mut faults = Vec::new();
+    let mut errors = Vec::new();
     let mut module = Module::default();
-    let tree = parse_expression(&stream, 0, VERSION, &mut faults).map(|mut syntax| {
-        let mut checker = Checker::new(&mut module, &stream, &mut faults, Stage::Vertex, VERSION);
+    let tree = parse_expression(&stream, 0, VERSION, &mut errors).map(|mut syntax| {
+        let mut checker = Checker::new(&mut module, &stream, &mut errors, Stage::Vertex, VERSION);
         if has_only_floats {
             make_floats(&mut syntax);
         }
         for name in names {
-            checker.declare_host_uniform(name, Type::FLOAT, At::default());
+            checker.declare_host_uniform(name, Type::FLOAT, TokenRange::default());
         }
         checker.expression(&syntax)
     });
-    match faults.into_iter().next() {
-        Some(fault) => {
-            Err([vec![fault.message.replace("the shader", "it")], fault.notes].concat().join("\n"))
-        }
-        None => {
-            tree.filter(|_| module.variables.len() == variables.len()).ok_or("it is not an expression".into())
-        }
+    if let Some(error) = errors.into_iter().next() {
+        return Err([vec![error.message], error.notes].concat().join("\n"));
+    }
+    match tree {
+        Some(tree) if module.variables.len() == variables.len() => Ok(tree),
+        _ => Err("it is not an expression".into()),
     }
 }
 

@@ -1,8 +1,9 @@
 //! Prototypes and definitions of functions, and the top level that holds them.
 
-use super::fault::Fault;
-use super::scope::Meaning;
-use super::{Checker, Named};
+use super::error::Error;
+use super::scope::Entity;
+use super::{Checker, Referent};
+use crate::code;
 use crate::front::syntax::{self, Storage};
 use crate::front::token::sym;
 use crate::ir::built_ins::Signature;
@@ -19,13 +20,13 @@ impl Checker<'_> {
     }
 
     pub fn main(&self) -> Option<FunctionId> {
-        let Meaning::Functions(overloads) = self.scopes.meaning(sym::MAIN)? else { return None };
+        let Entity::Functions(overloads) = self.scopes.entity(sym::MAIN)? else { return None };
         overloads.iter().copied().find(|&id| self.module[id].is_defined)
     }
 
-    /// Whether a statement that did not parse may have declared this.
-    pub fn is_doubtful(&self, name: &str) -> bool {
-        self.stream.symbols.find(name).is_some_and(|symbol| self.scopes.doubtful.contains(&symbol))
+    /// Whether a statement that failed to parse may have declared `name`.
+    pub fn may_be_declared(&self, name: &str) -> bool {
+        self.stream.symbols.find(name).is_some_and(|symbol| self.scopes.unparsed_names.contains(&symbol))
     }
 
     pub(super) fn signature(&self, id: FunctionId) -> Signature {
@@ -46,12 +47,16 @@ impl Checker<'_> {
             Some((Storage::Out, _)) => Direction::Out,
             Some((Storage::InOut, _)) => Direction::InOut,
             Some((_, at)) => {
-                self.error(at, "a parameter can only be `in`, `out` or `inout`");
+                self.error(code::INVALID_QUALIFIER, at, "a parameter can only be `in`, `out` or `inout`");
                 Direction::In
             }
         };
         if direction != Direction::In && (qualifiers.is_const || ty.has_sampler()) {
-            self.error(at, "a `const` parameter or a sampler cannot be `out` or `inout`");
+            self.error(
+                code::INVALID_QUALIFIER,
+                at,
+                "a `const` parameter or a sampler cannot be `out` or `inout`",
+            );
         }
         let name = parameter.name.map_or("unnamed", |name| self.text(name.symbol));
         let variable =
@@ -62,15 +67,25 @@ impl Checker<'_> {
     pub fn function(&mut self, syntax: &syntax::Function) -> FunctionId {
         let mut result = self.resolve_type(&syntax.result);
         if result.is_unsized() || result.has_sampler() {
-            result = self.error(syntax.result.at, format!("a function cannot return {}", result.a())).ty;
+            result = self
+                .error(
+                    code::INVALID_DECLARATION,
+                    syntax.result.at,
+                    format!("a function cannot return {}", result.a()),
+                )
+                .ty;
         }
         if let Some((_, at)) = syntax.result.qualifiers.storage {
-            self.error(at, format!("{} cannot be used on a function", self.quote(at, "this")));
+            self.error(
+                code::INVALID_QUALIFIER,
+                at,
+                format!("{} cannot be used on a function", self.quote(at, "this")),
+            );
         }
         let parameters: Vec<_> =
             syntax.parameters.iter().map(|parameter| self.parameter(parameter)).collect();
         if syntax.name.symbol == sym::MAIN && (result != Type::Void || !parameters.is_empty()) {
-            self.error(syntax.name.at, "`main` must be declared as `void main()`");
+            self.error(code::INVALID_ENTRY_POINT, syntax.name.at, "`main` must be declared as `void main()`");
         }
         let fresh = self.module.add_function(Function {
             name: self.stream.symbols.shared(syntax.name.symbol),
@@ -83,14 +98,14 @@ impl Checker<'_> {
             at: syntax.name.at,
         });
         let id = self.overload(syntax, fresh);
-        self.note(syntax.name.at, || Named::Function(id));
+        self.note(syntax.name.at, || Referent::Function(id));
         if let Some(body) = &syntax.body {
             self.module[id] = Function { is_defined: true, ..self.module[fresh].clone() };
             self.function = Some(id);
             self.module[id].body = self.scoped(|this| {
                 for (parameter, &(variable, _)) in syntax.parameters.iter().zip(&parameters) {
                     if let Some(name) = parameter.name {
-                        this.declare(name, Meaning::Variable(variable));
+                        this.declare(name, Entity::Variable(variable));
                     }
                 }
                 // The oldest versions let a local hide a parameter.
@@ -106,28 +121,29 @@ impl Checker<'_> {
         id
     }
 
-    /// Joins a function to the others of its name, and gives its prototype if it has one.
+    /// Adds the function `fresh` to the overloads of its name. Returns the matching earlier prototype if there is one, or
+    /// else `fresh`.
     fn overload(&mut self, syntax: &syntax::Function, fresh: FunctionId) -> FunctionId {
         let name = syntax.name;
-        // A prototype inside a function is about a function of the global scope.
+        // A prototype inside a function declares a global function.
         let binding = match self.function {
-            Some(_) => self.scopes.meaning(name.symbol).cloned(),
-            None => self.scopes.in_innermost(name.symbol).map(|binding| binding.meaning.clone()),
+            Some(_) => self.scopes.entity(name.symbol).cloned(),
+            None => self.scopes.in_innermost(name.symbol).map(|binding| binding.entity.clone()),
         };
-        let Some(Meaning::Functions(mut overloads)) = binding else {
-            self.declare(name, Meaning::Functions(vec![fresh]));
+        let Some(Entity::Functions(mut overloads)) = binding else {
+            self.declare(name, Entity::Functions(vec![fresh]));
             return fresh;
         };
         let types = |id: FunctionId| self.module[id].parameters.iter().map(|(id, _)| &self.module[*id].ty);
-        let is_sound = types(fresh).all(|ty| *ty != Type::Error);
-        let Some(&earlier) = overloads.iter().find(|&&other| is_sound && types(other).eq(types(fresh)))
+        let is_valid = types(fresh).all(|ty| *ty != Type::Error);
+        let Some(&earlier) = overloads.iter().find(|&&other| is_valid && types(other).eq(types(fresh)))
         else {
             overloads.push(fresh);
-            let meaning = Meaning::Functions(overloads);
-            self.scopes.remember(name.symbol, &meaning, name.at);
+            let entity = Entity::Functions(overloads);
+            self.scopes.record(name.symbol, &entity, name.at);
             match self.scopes.in_innermost(name.symbol) {
-                Some(binding) => binding.meaning = meaning,
-                None => self.scopes.insert(name.symbol, meaning, name.at),
+                Some(binding) => binding.entity = entity,
+                None => self.scopes.insert(name.symbol, entity, name.at),
             }
             return fresh;
         };
@@ -142,20 +158,21 @@ impl Checker<'_> {
         } else {
             return earlier;
         };
-        let fault = Fault::new(name.at, format!("`{}` {mistake}", self.text(name.symbol)));
-        self.report(fault.label(self.module[earlier].at, "the first one is here"));
+        let error =
+            Error::new(code::REDECLARED_NAME, name.at, format!("`{}` {mistake}", self.text(name.symbol)));
+        self.report(error.label(self.module[earlier].at, "the first one is here"));
         fresh
     }
 
-    /// Paths may fall off the end, but a function with no `return` at all has surely lost it.
+    /// Reports a non-void function with no `return` at all. Paths that merely fall off the end are allowed.
     fn require_a_return(&mut self, id: FunctionId) {
         let function = &self.module[id];
-        let mut may_return = !self.scopes.doubtful.is_empty();
+        let mut may_return = !self.scopes.unparsed_names.is_empty();
         visit_statements(&function.body, &mut |statement| may_return |= matches!(statement, Stmt::Return(_)));
         if !may_return && !matches!(function.result, Type::Void | Type::Error) {
             let message =
                 format!("`{}` must return {}, but has no `return`", function.name, function.result.a());
-            self.error(function.at, message);
+            self.error(code::MISSING_RETURN, function.at, message);
         }
     }
 }

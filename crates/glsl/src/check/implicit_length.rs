@@ -1,24 +1,26 @@
-//! Arrays that are declared with no length. Each gets one more than the largest constant that indexes it.
+//! Implicitly sized arrays. An array that is declared without a length gets one more element than its largest constant
+//! index.
 
 use super::Checker;
-use super::fault::Fault;
-use super::scope::Meaning;
+use super::error::Error;
+use super::scope::Entity;
+use crate::code;
 use crate::front::syntax::Name;
 use crate::ir::tree::{Expr, FunctionId, Op, VariableId};
 use crate::ir::types::Type;
 use crate::ir::walk::rewrite_expressions;
 
 impl Checker<'_> {
-    /// Reports a use of an array that has to know its length. `need` says what that use is.
+    /// Reports a use of an unsized array that needs the array's length. `need` completes the message.
     pub(super) fn needs_length(&mut self, array: &Expr, need: &str) -> Expr {
         let subject = self.quote(array.at, "this array");
-        let fault = Fault::new(array.at, format!("{subject} has no length, so {need}"));
+        let error = Error::new(code::UNSIZED_ARRAY, array.at, format!("{subject} has no length, so {need}"));
         let declared = array.root().map(|id| &self.module[id]).filter(|array| !array.role.is_memory());
-        let fault = match declared {
-            Some(declared) => fault.label(declared.at, "give it one here"),
-            None => fault.note("use its elements one at a time"),
+        let error = match declared {
+            Some(declared) => error.label(declared.at, "give it one here"),
+            None => error.note("use its elements one at a time"),
         };
-        self.report(fault)
+        self.report(error)
     }
 
     pub(super) fn index_implicit(&mut self, id: VariableId, array: Expr, index: Expr) -> Expr {
@@ -26,7 +28,7 @@ impl Checker<'_> {
             return self.needs_length(&array, "only a constant can index it");
         };
         if known < 0.0 {
-            return self.error(index.at, format!("no array has an index {known}"));
+            return self.error(code::INDEX_OUT_OF_RANGE, index.at, format!("no array has an index {known}"));
         }
         let needed = (known as u32).saturating_add(1);
         if self.within_limits(with_length(&array.ty, needed), index.at) == Type::Error {
@@ -36,14 +38,18 @@ impl Checker<'_> {
         array.index(index)
     }
 
-    /// Returns whether this declares an array of the same scope again, to give it its length.
+    /// If `name` is an unsized array of the same scope, gives it the length of `ty` and returns true.
     pub(super) fn redeclare_with_length(&mut self, name: Name, ty: &Type) -> bool {
-        let earlier = self.scopes.in_innermost(name.symbol).map(|binding| &binding.meaning);
-        let (Some(&Meaning::Variable(id)), &Type::Array(_, length)) = (earlier, ty) else { return false };
+        let earlier = self.scopes.in_innermost(name.symbol).map(|binding| &binding.entity);
+        let (Some(&Entity::Variable(id)), &Type::Array(_, length)) = (earlier, ty) else { return false };
         let is_open = self.module[id].ty.is_unsized() && with_length(&self.module[id].ty, length) == *ty;
-        let Some(&needed) = self.implicit_lengths.get(&id).filter(|_| is_open) else { return false };
+        if !is_open {
+            return false;
+        }
+        let Some(&needed) = self.implicit_lengths.get(&id) else { return false };
         if (1..needed).contains(&length) {
             self.error(
+                code::INDEX_OUT_OF_RANGE,
                 name.at,
                 format!("`{}` is already used with the index {}", self.text(name.symbol), needed - 1),
             );

@@ -1,59 +1,66 @@
-//! Names, types, overloads and constant expressions. Every mistake in a shader is reported by the end of this.
+//! The type checker: names, types, overloads and constant expressions. Its output is the typed tree of `ir`.
 
 pub mod analyse;
 mod call;
 mod constructor;
 mod declaration;
-mod doubt;
 pub mod entry;
+pub mod error;
 mod expression;
-pub mod fault;
 pub mod formula;
 mod function;
 mod implicit_length;
+mod lint;
 mod memory;
 mod operator;
 mod reach;
-mod recall;
+mod recording;
 mod scope;
 mod statement;
 mod type_syntax;
+pub mod unit;
 
 pub use reach::check_reachable_code;
-pub use recall::{Bindings, Memory, Named};
+pub use recording::{CheckerHistory, NameBindings, Referent};
 
-use fault::{Fault, Stream};
 use foldhash::HashMap;
+use grimoire_diagnostics::Code;
 
-use crate::front::token::{At, Symbol};
+use crate::code;
+use crate::front::stream::TokenStream;
+use crate::front::token::{Symbol, TokenRange};
 use crate::front::version::Version;
 use crate::interface::Stage;
 use crate::ir::tree::{Expr, FunctionId, Module, Role, Variable, VariableId};
 use crate::ir::types::Type;
-use scope::{Meaning, Scopes};
+use error::Error;
+use scope::{Entity, Scopes};
 
 pub struct Checker<'a> {
-    /// What is valid, but worth a warning.
-    pub doubts: Vec<Fault>,
-    /// Each use of a name, if an outline has asked for them. The tree loses those in constants and in faulty code.
-    mentions: Vec<(At, Named)>,
-    /// The two sides of each division of written ints that drops a remainder, by its first and last token.
+    /// Warnings about code that is valid, but probably a mistake.
+    pub lints: Vec<Error>,
+    /// Each use of a name, if recording for a symbol index. The typed tree loses the uses in folded constants and in code
+    /// with errors.
+    mentions: Vec<(TokenRange, Referent)>,
+    /// The operands of each division of integer literals that drops a remainder, keyed by the division's first and last
+    /// token.
     rounded_divisions: HashMap<(u32, u32), [i32; 2]>,
     module: &'a mut Module,
-    stream: &'a Stream,
-    faults: &'a mut Vec<Fault>,
+    stream: &'a TokenStream,
+    errors: &'a mut Vec<Error>,
     stage: Stage,
     version: Version,
     scopes: Scopes,
-    /// Uniforms that the scene declares. A shader may declare them again, more freely than others.
-    given: Vec<VariableId>,
-    /// What some names stand for: the value of a constant, or a member's place in its storage block.
+    /// The uniforms that the host declares. A shader may redeclare them more freely than other uniforms.
+    host_uniforms: Vec<VariableId>,
+    /// Variables that are replaced by an expression wherever they are used: constants, and members of a storage block with
+    /// no instance name.
     constants: HashMap<VariableId, Expr>,
-    /// The arrays that are declared with no length, and the one that their indices have called for so far.
+    /// Each implicitly sized array, with the length that its indices have required so far.
     implicit_lengths: HashMap<VariableId, u32>,
     /// The images that are `readonly`.
     read_only_images: Vec<VariableId>,
-    /// The members of a storage block are being read, which may be far larger than other variables.
+    /// Whether a storage block's members are being checked. Such members may be far larger than other variables.
     is_in_storage: bool,
     built_in_variables: HashMap<&'static str, VariableId>,
     function: Option<FunctionId>,
@@ -64,22 +71,22 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn new(
         module: &'a mut Module,
-        stream: &'a Stream,
-        faults: &'a mut Vec<Fault>,
+        stream: &'a TokenStream,
+        errors: &'a mut Vec<Error>,
         stage: Stage,
         version: Version,
     ) -> Self {
         Self {
-            doubts: Vec::new(),
+            lints: Vec::new(),
             mentions: Vec::new(),
             rounded_divisions: HashMap::default(),
             module,
             stream,
-            faults,
+            errors,
             stage,
             version,
             scopes: Scopes::default(),
-            given: Vec::new(),
+            host_uniforms: Vec::new(),
             constants: HashMap::default(),
             implicit_lengths: HashMap::default(),
             read_only_images: Vec::new(),
@@ -91,31 +98,31 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn declare_host_uniform(&mut self, name: Symbol, ty: Type, at: At) {
+    pub fn declare_host_uniform(&mut self, name: Symbol, ty: Type, at: TokenRange) {
         let variable = Variable::new(self.stream.symbols.shared(name), ty, Role::Uniform, at);
         let id = self.module.add_variable(Variable { is_read_only: true, ..variable });
-        self.given.push(id);
-        self.scopes.insert(name, Meaning::Variable(id), at);
+        self.host_uniforms.push(id);
+        self.scopes.insert(name, Entity::Variable(id), at);
     }
 
-    /// What follows is the user's text, whose names may hide the host's.
+    /// Opens a scope for the next source text, whose names may shadow the host's.
     pub fn enter_user_scope(&mut self) {
         self.scopes.open();
     }
 
     pub fn alias_type(&mut self, name: Symbol, ty: Type) {
-        self.scopes.insert(name, Meaning::Type(ty), At::default());
+        self.scopes.insert(name, Entity::Type(ty), TokenRange::default());
     }
 
     pub fn alias_variable(&mut self, name: Symbol, id: VariableId) {
-        self.scopes.insert(name, Meaning::Variable(id), At::default());
+        self.scopes.insert(name, Entity::Variable(id), TokenRange::default());
     }
 
-    pub fn fault_count(&self) -> usize {
-        self.faults.len()
+    pub fn error_count(&self) -> usize {
+        self.errors.len()
     }
 
-    /// Checks the value of an index or of a `switch`.
+    /// Converts an index or a `switch` selector to an int, unless it is a uint.
     fn integer(&mut self, value: Expr, need: &str) -> Expr {
         if value.ty == Type::UINT { value } else { self.coerce(value, &Type::INT, |_| need.into()) }
     }
@@ -124,18 +131,18 @@ impl<'a> Checker<'a> {
         &self.stream.symbols[symbol]
     }
 
-    fn report(&mut self, fault: Fault) -> Expr {
-        let at = fault.at;
-        self.faults.push(fault);
+    fn report(&mut self, error: Error) -> Expr {
+        let at = error.at;
+        self.errors.push(error);
         Expr::error(at)
     }
 
-    fn error(&mut self, at: At, message: impl Into<String>) -> Expr {
-        self.report(Fault::new(at, message))
+    fn error(&mut self, code: Code, at: TokenRange, message: impl Into<String>) -> Expr {
+        self.report(Error::new(code, at, message))
     }
 
-    /// How to speak of an expression: by its text if that is short, or else by `otherwise`.
-    fn quote(&self, at: At, otherwise: &str) -> String {
+    /// Names an expression in a message: its text in backticks if that is short, or else `otherwise`.
+    fn quote(&self, at: TokenRange, otherwise: &str) -> String {
         if at.last - at.first > 2 {
             return otherwise.into();
         }
@@ -146,19 +153,21 @@ impl<'a> Checker<'a> {
         format!("`{}`", tokens.iter().enumerate().flat_map(spaced).collect::<String>())
     }
 
-    /// Converts a value to the type that its place needs. `need` says what that place is.
+    /// Converts `value` implicitly to `ty`, or reports a type mismatch. `need` gives the start of the message.
     fn coerce(&mut self, value: Expr, ty: &Type, need: impl FnOnce(&Self) -> String) -> Expr {
         if value.is_error() || *ty == Type::Error {
             return Expr::error(value.at);
         }
         if value.ty.converts_to(ty) {
-            self.doubt_conversion(&value, ty);
+            self.lint_conversion(&value, ty);
             return value.cast(ty);
         }
         let message =
             format!("{} {}, but {} is {}", need(self), ty.a(), self.quote(value.at, "this"), value.ty.a());
         self.report(
-            Fault::new(value.at, message).label(value.at, &value.ty).hint(conversion_hint(&value.ty, ty)),
+            Error::new(code::TYPE_MISMATCH, value.at, message)
+                .label(value.at, &value.ty)
+                .hint(conversion_hint(&value.ty, ty)),
         )
     }
 }

@@ -1,13 +1,21 @@
 //! Operators and assignments.
 
 use super::Checker;
-use super::fault::Fault;
+use super::error::Error;
+use crate::code;
 use crate::front::syntax;
-use crate::front::token::At;
+use crate::front::token::TokenRange;
 use crate::ir::build::binary_type;
 use crate::ir::operator::{BinaryOp, UnaryOp};
 use crate::ir::tree::{Expr, Op, Role};
 use crate::ir::types::{Scalar, Type};
+
+/// A binary operator's operands after implicit conversion, and the type of its result.
+struct Operands {
+    left: Expr,
+    right: Expr,
+    result: Type,
+}
 
 fn is_number(ty: &Type) -> bool {
     ty.scalar().is_some_and(|scalar| scalar != Scalar::Bool)
@@ -17,7 +25,7 @@ fn is_integer(ty: &Type) -> bool {
     ty.scalar().is_some_and(Scalar::is_integer)
 }
 
-/// Converts the operand that has the narrower kind of number.
+/// Converts both operands to the higher of their scalar types, in the order int, uint, float.
 fn unify(left: Expr, right: Expr) -> (Expr, Expr) {
     match left.ty.scalar().max(right.ty.scalar()) {
         Some(scalar) if is_number(&left.ty) && is_number(&right.ty) => {
@@ -28,12 +36,16 @@ fn unify(left: Expr, right: Expr) -> (Expr, Expr) {
 }
 
 fn takes(op: BinaryOp, ty: &Type) -> bool {
-    match () {
-        () if op.is_logical() => *ty == Type::BOOL,
-        () if op.is_equality() => *ty != Type::Void && !ty.has_sampler(),
-        () if op.is_ordering() => ty.is_scalar() && is_number(ty),
-        () if op.needs_integers() => is_integer(ty),
-        () => is_number(ty),
+    if op.is_logical() {
+        *ty == Type::BOOL
+    } else if op.is_equality() {
+        *ty != Type::Void && !ty.has_sampler()
+    } else if op.is_ordering() {
+        ty.is_scalar() && is_number(ty)
+    } else if op.needs_integers() {
+        is_integer(ty)
+    } else {
+        is_number(ty)
     }
 }
 
@@ -55,50 +67,65 @@ fn hint(op: BinaryOp, left: &Type, right: &Type) -> Option<String> {
 }
 
 impl Checker<'_> {
-    pub(super) fn unary(&mut self, op: UnaryOp, operand: &syntax::Expr, at: At) -> Expr {
+    pub(super) fn unary(&mut self, op: UnaryOp, operand: &syntax::Expr, at: TokenRange) -> Expr {
         let operand = if op == UnaryOp::Not { self.test(operand) } else { self.expression(operand) };
         let fits = match op {
             UnaryOp::Plus | UnaryOp::Negate => is_number(&operand.ty),
             UnaryOp::Not => operand.ty == Type::BOOL,
             UnaryOp::Complement => is_integer(&operand.ty),
         };
-        match () {
-            () if operand.is_error() => operand,
-            () if fits => Expr::unary(op, operand),
-            () => self.error(at, format!("`{}` cannot be used on {}", op.text(), operand.ty.a())),
+        if operand.is_error() {
+            operand
+        } else if fits {
+            Expr::unary(op, operand)
+        } else {
+            self.error(
+                code::TYPE_MISMATCH,
+                at,
+                format!("`{}` cannot be used on {}", op.text(), operand.ty.a()),
+            )
         }
     }
 
-    /// Gives the converted operands and the type of the result.
-    fn operands(&mut self, op: BinaryOp, left: Expr, right: Expr, at: At) -> Option<(Expr, Expr, Type)> {
+    /// Checks a binary operator's operands. `None` after an error.
+    fn operands(&mut self, op: BinaryOp, left: Expr, right: Expr, at: TokenRange) -> Option<Operands> {
         if left.is_error() || right.is_error() {
             return None;
         }
-        self.doubt_conversion(&left, &right.ty);
-        self.doubt_conversion(&right, &left.ty);
+        self.lint_conversion(&left, &right.ty);
+        self.lint_conversion(&right, &left.ty);
         let written = [(left.at, left.ty.clone()), (right.at, right.ty.clone())];
         if takes(op, &left.ty) && takes(op, &right.ty) {
             let (left, right) = if op.is_shift() { (left, right) } else { unify(left, right) };
-            if let Some(ty) = binary_type(op, &left.ty, &right.ty) {
-                return Some((left, right, ty));
+            if let Some(result) = binary_type(op, &left.ty, &right.ty) {
+                return Some(Operands { left, right, result });
             }
         }
         let [(left_at, left), (right_at, right)] = written;
-        let fault =
-            Fault::new(at, format!("`{}` cannot be used on {} and {}", op.text(), left.a(), right.a()));
-        let fault = Fault { at: left_at, ..fault }.label(left_at, &left).label(right_at, &right);
-        self.report(fault.hint(hint(op, &left, &right)));
+        let error = Error::new(
+            code::TYPE_MISMATCH,
+            at,
+            format!("`{}` cannot be used on {} and {}", op.text(), left.a(), right.a()),
+        );
+        let error = Error { at: left_at, ..error }.label(left_at, &left).label(right_at, &right);
+        self.report(error.hint(hint(op, &left, &right)));
         None
     }
 
-    pub(super) fn binary(&mut self, op: BinaryOp, left: &syntax::Expr, right: &syntax::Expr, at: At) -> Expr {
+    pub(super) fn binary(
+        &mut self,
+        op: BinaryOp,
+        left: &syntax::Expr,
+        right: &syntax::Expr,
+        at: TokenRange,
+    ) -> Expr {
         if op == BinaryOp::Divide {
             self.note_division(left, right, at);
         }
         let [left, right] =
             [left, right].map(|side| if op.is_logical() { self.test(side) } else { self.expression(side) });
         self.operands(op, left, right, at)
-            .map_or(Expr::error(at), |(left, right, _)| Expr::binary(op, left, right))
+            .map_or(Expr::error(at), |Operands { left, right, .. }| Expr::binary(op, left, right))
     }
 
     pub(super) fn select(
@@ -106,7 +133,7 @@ impl Checker<'_> {
         condition: &syntax::Expr,
         accept: &syntax::Expr,
         reject: &syntax::Expr,
-        at: At,
+        at: TokenRange,
     ) -> Expr {
         let condition = self.condition(condition);
         let accept = self.expression(accept);
@@ -117,17 +144,19 @@ impl Checker<'_> {
         if !accept.ty.converts_to(&reject.ty) && !reject.ty.converts_to(&accept.ty) {
             let message = format!("the two sides of `?:` are {} and {}", accept.ty.a(), reject.ty.a());
             return self.report(
-                Fault::new(accept.at, message).label(accept.at, accept.ty).label(reject.at, reject.ty),
+                Error::new(code::TYPE_MISMATCH, accept.at, message)
+                    .label(accept.at, accept.ty)
+                    .label(reject.at, reject.ty),
             );
         }
         if accept.ty.has_sampler() {
-            return self.error(at, "`?:` cannot choose between samplers; use `if`");
+            return self.error(code::TYPE_MISMATCH, at, "`?:` cannot choose between samplers; use `if`");
         }
         let (accept, reject) = unify(accept, reject);
         Expr::select(condition, accept, reject)
     }
 
-    /// Reports a target that cannot be written to.
+    /// Reports an error and returns false if `target` cannot be assigned to.
     pub(super) fn require_writable(&mut self, target: &Expr) -> bool {
         let mut part = target;
         let mut repeats_lane = false;
@@ -156,7 +185,7 @@ impl Checker<'_> {
             }
             _ => "this is not a variable, so it cannot be assigned to".into(),
         };
-        self.error(target.at, message);
+        self.error(code::NOT_WRITABLE, target.at, message);
         false
     }
 
@@ -165,7 +194,7 @@ impl Checker<'_> {
         op: Option<BinaryOp>,
         target: &syntax::Expr,
         value: &syntax::Expr,
-        at: At,
+        at: TokenRange,
     ) -> Expr {
         let target = self.expression(target);
         let value = self.expression(value);
@@ -179,28 +208,43 @@ impl Checker<'_> {
         };
         let ty = target.ty.clone();
         let target_at = target.at;
-        let given = (value.at, value.ty.clone());
+        let value_at = value.at;
+        let value_ty = value.ty.clone();
         match self.operands(op, target, value, at) {
-            Some((target, value, result)) if result == ty => {
+            Some(Operands { left: target, right: value, result }) if result == ty => {
                 Expr::new(Op::Assign(Some(op)), vec![target, value], ty, at)
             }
-            Some((.., result)) => {
+            Some(Operands { result, .. }) => {
                 let subject = self.quote(target_at, "the target");
                 let message =
                     format!("{subject} is {}, but `{}=` gives {} here", ty.a(), op.text(), result.a());
-                self.report(Fault::new(target_at, message).label(target_at, ty).label(given.0, given.1))
+                self.report(
+                    Error::new(code::TYPE_MISMATCH, target_at, message)
+                        .label(target_at, ty)
+                        .label(value_at, value_ty),
+                )
             }
             None => Expr::error(at),
         }
     }
 
-    pub(super) fn step(&mut self, op: BinaryOp, is_prefix: bool, target: &syntax::Expr, at: At) -> Expr {
+    pub(super) fn step(
+        &mut self,
+        op: BinaryOp,
+        is_prefix: bool,
+        target: &syntax::Expr,
+        at: TokenRange,
+    ) -> Expr {
         let target = self.expression(target);
         if target.is_error() || !self.require_writable(&target) {
             return Expr::error(at);
         }
-        let Some(scalar) = target.ty.scalar().filter(|_| is_number(&target.ty)) else {
-            return self.error(at, format!("`{}` cannot be used on {}", op.text().repeat(2), target.ty.a()));
+        let Some(scalar) = target.ty.scalar().filter(|&scalar| scalar != Scalar::Bool) else {
+            return self.error(
+                code::TYPE_MISMATCH,
+                at,
+                format!("`{}` cannot be used on {}", op.text().repeat(2), target.ty.a()),
+            );
         };
         let ty = target.ty.clone();
         let one = Expr::int(1, at).with_scalar(scalar);

@@ -1,42 +1,44 @@
-//! What each name means at the point being checked.
+//! Scopes, name lookup, and errors for undeclared names.
 
 use foldhash::HashMap;
 use grimoire_diagnostics::did_you_mean;
 
-use super::fault::Fault;
-use super::{Bindings, Checker, Named};
+use super::error::Error;
+use super::recording::DeclaredName;
+use super::{Checker, NameBindings, Referent};
+use crate::code;
 use crate::front::foreign;
 use crate::front::syntax::Name;
-use crate::front::token::{At, Symbol};
+use crate::front::token::{Symbol, TokenRange};
 use crate::ir::built_ins::{self, BuiltIn};
 use crate::ir::tree::{FunctionId, VariableId};
 use crate::ir::types::Type;
 
-/// Looking for a near name reads every name, and only the first few messages are ever shown.
-const MAX_FAULTS_WITH_HINTS: usize = 100;
+/// Looking for a similar name compares with every name in scope, and only the first few errors are ever shown.
+const MAX_ERRORS_WITH_HINTS: usize = 100;
 
 #[derive(Clone)]
-pub enum Meaning {
+pub enum Entity {
     Variable(VariableId),
     Type(Type),
     Functions(Vec<FunctionId>),
 }
 
-pub struct Binding {
-    pub meaning: Meaning,
-    pub at: At,
+pub struct NameBinding {
+    pub entity: Entity,
+    pub at: TokenRange,
     depth: usize,
 }
 
 #[derive(Default)]
 pub struct Scopes {
-    bindings: HashMap<Symbol, Vec<Binding>>,
-    /// The names of each open scope beyond the host's, which is the outermost.
+    bindings: HashMap<Symbol, Vec<NameBinding>>,
+    /// The names declared in each open scope, except the outermost scope, which is the host's.
     open: Vec<Vec<Symbol>>,
-    /// Words of statements that did not parse. They are not reported as undeclared.
-    pub doubtful: foldhash::HashSet<Symbol>,
-    /// It is kept only for an outline.
-    pub history: Option<Bindings>,
+    /// The identifiers in statements that failed to parse. These names are never reported as undeclared.
+    pub unparsed_names: foldhash::HashSet<Symbol>,
+    /// Every declaration so far, if recording for a symbol index.
+    pub history: Option<NameBindings>,
 }
 
 impl Scopes {
@@ -50,34 +52,34 @@ impl Scopes {
         }
     }
 
-    pub fn remember(&mut self, name: Symbol, meaning: &Meaning, at: At) {
+    pub fn record(&mut self, name: Symbol, entity: &Entity, at: TokenRange) {
         if let Some(history) = &mut self.history {
-            history.0.push((name, meaning.clone(), at));
+            history.0.push(DeclaredName { name, entity: entity.clone(), at });
         }
     }
 
-    pub fn insert(&mut self, name: Symbol, meaning: Meaning, at: At) {
-        self.remember(name, &meaning, at);
-        self.bindings.entry(name).or_default().push(Binding { meaning, at, depth: self.open.len() });
+    pub fn insert(&mut self, name: Symbol, entity: Entity, at: TokenRange) {
+        self.record(name, &entity, at);
+        self.bindings.entry(name).or_default().push(NameBinding { entity, at, depth: self.open.len() });
         if let Some(names) = self.open.last_mut() {
             names.push(name);
         }
     }
 
-    pub fn find(&self, name: Symbol) -> Option<&Binding> {
+    pub fn find(&self, name: Symbol) -> Option<&NameBinding> {
         self.bindings.get(&name)?.last()
     }
 
-    pub fn meaning(&self, name: Symbol) -> Option<&Meaning> {
-        self.find(name).map(|binding| &binding.meaning)
+    pub fn entity(&self, name: Symbol) -> Option<&Entity> {
+        self.find(name).map(|binding| &binding.entity)
     }
 
-    pub fn in_innermost(&mut self, name: Symbol) -> Option<&mut Binding> {
+    pub fn in_innermost(&mut self, name: Symbol) -> Option<&mut NameBinding> {
         self.bindings.get_mut(&name)?.last_mut().filter(|binding| binding.depth == self.open.len())
     }
 
-    fn visible(&self) -> impl Iterator<Item = (Symbol, &Meaning)> {
-        self.bindings.iter().filter_map(|(name, bindings)| Some((*name, &bindings.last()?.meaning)))
+    fn visible(&self) -> impl Iterator<Item = (Symbol, &Entity)> {
+        self.bindings.iter().filter_map(|(name, bindings)| Some((*name, &bindings.last()?.entity)))
     }
 }
 
@@ -98,49 +100,57 @@ impl Checker<'_> {
         checked
     }
 
-    pub(super) fn declare(&mut self, name: Name, meaning: Meaning) {
+    pub(super) fn declare(&mut self, name: Name, entity: Entity) {
         let text = self.text(name.symbol);
         if let Some(earlier) = self.scopes.in_innermost(name.symbol).map(|binding| binding.at) {
-            let fault = Fault::new(name.at, format!("`{text}` is already declared in this scope"));
-            self.report(fault.label(earlier, "it was declared here"));
+            let error = Error::new(
+                code::REDECLARED_NAME,
+                name.at,
+                format!("`{text}` is already declared in this scope"),
+            );
+            self.report(error.label(earlier, "it was declared here"));
         } else if text.starts_with("gl_") && built_ins::is_unavailable(text) {
             self.undeclared(name, Wanted::Variable);
         } else if text.starts_with("gl_") {
-            self.error(name.at, "names that start with `gl_` are reserved");
+            self.error(code::RESERVED_NAME, name.at, "names that start with `gl_` are reserved");
         }
-        if let Meaning::Type(ty) = &meaning {
-            self.note(name.at, || Named::Type(name.at, ty.clone()));
+        if let Entity::Type(ty) = &entity {
+            self.note(name.at, || Referent::Type(name.at, ty.clone()));
         }
-        self.scopes.insert(name.symbol, meaning, name.at);
+        self.scopes.insert(name.symbol, entity, name.at);
     }
 
-    /// Notes a use of a name. Until a call has chosen among overloads, it counts for the first.
+    /// Records a use of a name. A function's name refers to its first overload until the call is resolved.
     pub(super) fn mention(&mut self, name: Name) {
         let Some(binding) = self.scopes.find(name.symbol) else { return };
-        let named = match &binding.meaning {
-            Meaning::Variable(id) => Named::Variable(*id),
-            Meaning::Functions(overloads) => Named::Function(overloads[0]),
-            Meaning::Type(ty) => Named::Type(binding.at, ty.clone()),
+        let named = match &binding.entity {
+            Entity::Variable(id) => Referent::Variable(*id),
+            Entity::Functions(overloads) => Referent::Function(overloads[0]),
+            Entity::Type(ty) => Referent::Type(binding.at, ty.clone()),
         };
         self.note(name.at, || named);
     }
 
     pub(super) fn find_type(&self, name: Symbol) -> Option<Type> {
-        match self.scopes.meaning(name) {
-            Some(Meaning::Type(ty)) => Some(ty.clone()),
+        match self.scopes.entity(name) {
+            Some(Entity::Type(ty)) => Some(ty.clone()),
             Some(_) => None,
             None => Type::named(self.text(name)),
         }
     }
 
     pub(super) fn undeclared(&mut self, name: Name, wanted: Wanted) {
-        if self.scopes.doubtful.contains(&name.symbol) {
+        if self.scopes.unparsed_names.contains(&name.symbol) {
             return;
         }
         let text = self.text(name.symbol);
-        let wants_hint = self.faults.len() < MAX_FAULTS_WITH_HINTS;
+        let wants_hint = self.errors.len() < MAX_ERRORS_WITH_HINTS;
         if wants_hint && built_ins::is_unavailable(text) && !self.is_defined_later(name) {
-            self.error(name.at, format!("the built-in `{text}` is not available in a scene's shaders"));
+            self.error(
+                code::UNSUPPORTED_GLSL,
+                name.at,
+                format!("the built-in `{text}` is not available in a scene's shaders"),
+            );
             return;
         }
         let message = match wanted {
@@ -149,7 +159,7 @@ impl Checker<'_> {
             Wanted::Type => format!("there is no type named `{text}`"),
         };
         let hint = wants_hint.then(|| self.hint_for(name, wanted)).flatten();
-        self.report(Fault::new(name.at, message).hint(hint));
+        self.report(Error::new(code::UNKNOWN_NAME, name.at, message).hint(hint));
     }
 
     fn hint_for(&self, name: Name, wanted: Wanted) -> Option<String> {
@@ -159,15 +169,17 @@ impl Checker<'_> {
                 "it is defined further down; move it up, or declare a prototype above this call".into(),
             );
         }
-        if let Some(advice) = foreign::advice(text).filter(|_| wanted != Wanted::Variable) {
+        if wanted != Wanted::Variable
+            && let Some(advice) = foreign::advice(text)
+        {
             return Some(advice);
         }
-        let fits = |meaning: &Meaning| match meaning {
-            Meaning::Variable(_) => wanted == Wanted::Variable,
-            Meaning::Functions(_) => wanted == Wanted::Function,
-            Meaning::Type(_) => wanted != Wanted::Variable,
+        let fits = |entity: &Entity| match entity {
+            Entity::Variable(_) => wanted == Wanted::Variable,
+            Entity::Functions(_) => wanted == Wanted::Function,
+            Entity::Type(_) => wanted != Wanted::Variable,
         };
-        let visible = self.scopes.visible().filter(|(_, meaning)| fits(meaning));
+        let visible = self.scopes.visible().filter(|(_, entity)| fits(entity));
         let mut names: Vec<&str> = visible.map(|(name, _)| self.text(name)).collect();
         match wanted {
             Wanted::Variable => names.extend(built_ins::VARIABLES.iter().map(|variable| variable.name)),

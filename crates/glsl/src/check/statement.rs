@@ -1,10 +1,11 @@
-//! Statements. Every kind of loop becomes the one endless loop of the typed tree.
+//! Statements. `for`, `while` and `do` all become the typed tree's single, endless `Loop`.
 
 use super::Checker;
-use super::fault::Fault;
-use super::scope::Meaning;
+use super::error::Error;
+use super::scope::Entity;
+use crate::code;
 use crate::front::syntax::{self, Condition};
-use crate::front::token::At;
+use crate::front::token::TokenRange;
 use crate::ir::operator::UnaryOp;
 use crate::ir::tree::{Case, Expr, Stmt};
 use crate::ir::types::{Scalar, Type};
@@ -43,9 +44,9 @@ impl Checker<'_> {
     pub(super) fn statement(&mut self, statement: &syntax::Stmt, out: &mut Vec<Stmt>) {
         match statement {
             syntax::Stmt::Empty => {}
-            syntax::Stmt::Broken(words) => self.scopes.doubtful.extend(words),
+            syntax::Stmt::Broken(words) => self.scopes.unparsed_names.extend(words),
             syntax::Stmt::Expr(expr) => {
-                self.doubt_statement(expr.at);
+                self.lint_statement(expr.at);
                 // `Ray;` declares nothing, and is allowed.
                 if !matches!(expr.kind, syntax::ExprKind::Name(name) if self.find_type(name).is_some()) {
                     out.push(Stmt::Eval(self.expression(expr)));
@@ -84,13 +85,17 @@ impl Checker<'_> {
             }
             syntax::Stmt::Switch(selector, body) => out.push(self.scoped(|this| this.switch(selector, body))),
             syntax::Stmt::Label(_, at) => {
-                _ = self.error(*at, "a label must stand directly inside a `switch`")
+                _ = self.error(
+                    code::INVALID_CONTROL_FLOW,
+                    *at,
+                    "a label must stand directly inside a `switch`",
+                )
             }
             syntax::Stmt::Break(at) if self.loop_depth + self.switch_depth == 0 => {
-                self.error(*at, "`break` must be inside a loop or a `switch`");
+                self.error(code::INVALID_CONTROL_FLOW, *at, "`break` must be inside a loop or a `switch`");
             }
             syntax::Stmt::Continue(at) if self.loop_depth == 0 => {
-                _ = self.error(*at, "`continue` must be inside a loop")
+                _ = self.error(code::INVALID_CONTROL_FLOW, *at, "`continue` must be inside a loop")
             }
             syntax::Stmt::Break(_) => out.push(Stmt::Break),
             syntax::Stmt::Continue(_) => out.push(Stmt::Continue),
@@ -106,28 +111,32 @@ impl Checker<'_> {
         };
         self.declaration(declaration, out);
         let name = declaration.declarators[0].name;
-        match self.scopes.meaning(name.symbol) {
-            Some(Meaning::Variable(_)) => {
+        match self.scopes.entity(name.symbol) {
+            Some(Entity::Variable(_)) => {
                 self.condition(&syntax::Expr { kind: syntax::ExprKind::Name(name.symbol), at: name.at })
             }
             _ => Expr::error(name.at),
         }
     }
 
-    fn return_statement(&mut self, value: Option<&syntax::Expr>, at: At, out: &mut Vec<Stmt>) {
+    fn return_statement(&mut self, value: Option<&syntax::Expr>, at: TokenRange, out: &mut Vec<Stmt>) {
         let function = &self.module[self.function.expect("statements are inside functions")];
         let name = function.name.clone();
         let result = function.result.clone();
         let value = match (value.map(|value| self.expression(value)), &result) {
             (None, Type::Void | Type::Error) => None,
-            (None, _) => Some(self.error(at, format!("`{name}` must return {}", result.a()))),
+            (None, _) => {
+                Some(self.error(code::MISSING_RETURN, at, format!("`{name}` must return {}", result.a())))
+            }
             (Some(call), Type::Void) if matches!(call.ty, Type::Void | Type::Error) => {
                 out.push(Stmt::Eval(call));
                 None
             }
-            (Some(value), Type::Void) => {
-                Some(self.error(value.at, format!("`{name}` is void, so it cannot return a value")))
-            }
+            (Some(value), Type::Void) => Some(self.error(
+                code::TYPE_MISMATCH,
+                value.at,
+                format!("`{name}` is void, so it cannot return a value"),
+            )),
             (Some(value), _) => Some(self.coerce(value, &result, |_| format!("`{name}` must return"))),
         };
         out.push(Stmt::Return(value));
@@ -145,16 +154,23 @@ impl Checker<'_> {
                 let mut unlabelled = Vec::new();
                 self.statement(statement, cases.last_mut().map_or(&mut unlabelled, |case| &mut case.body));
                 if unlabelled.iter().any(|statement| !matches!(statement, Stmt::Declare(..))) {
-                    self.error(selector.at, "this `switch` has a statement before its first `case`");
+                    self.error(
+                        code::INVALID_CONTROL_FLOW,
+                        selector.at,
+                        "this `switch` has a statement before its first `case`",
+                    );
                 }
                 continue;
             };
             let bits = value
                 .as_ref()
                 .map(|value| self.constant_integer(value, "a `case`").map(|number| number as u32));
-            if let Some(earlier) = seen.insert(bits, *at).filter(|_| bits != Some(None)) {
+            if bits != Some(None)
+                && let Some(earlier) = seen.insert(bits, *at)
+            {
                 self.report(
-                    Fault::new(*at, "the `switch` already has this label").label(earlier, "it is here"),
+                    Error::new(code::INVALID_CONTROL_FLOW, *at, "the `switch` already has this label")
+                        .label(earlier, "it is here"),
                 );
             }
             let label = bits.map(|bits| Value::Uint(bits.unwrap_or(0)).convert(scalar));

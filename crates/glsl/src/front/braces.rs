@@ -1,27 +1,30 @@
-//! Finds a missing or an extra brace by the indentation. The parser notices only much later, at the end of a function.
+//! Locates a missing or an extra brace from the indentation. The parser notices the mistake only much later, at the end of a
+//! function.
 
 use grimoire_diagnostics::Sources;
 
-use super::token::{At, Symbol, TokenKind, sym};
-use crate::check::fault::{Fault, Stream};
+use super::stream::TokenStream;
+use super::token::{Symbol, TokenKind, TokenRange, sym};
+use crate::check::error::Error;
+use crate::code;
 
 const TAB_COLUMNS: usize = 4;
 
-/// A token, with what its line looks like.
+/// A token, with the indentation of its line.
 #[derive(Clone, Copy)]
 struct Mark {
-    at: At,
+    at: TokenRange,
     symbol: Symbol,
-    /// That of its line.
+    /// The indentation of the token's line, in columns.
     indent: usize,
-    /// Nothing but `}` stands before it on its line.
+    /// Whether only `}` tokens precede this token on its line.
     leads_line: bool,
-    /// The indent of the line on which its statement starts.
+    /// The indentation of the line on which the token's statement starts.
     statement_indent: usize,
     starts_statement: bool,
 }
 
-fn marks(stream: &Stream, start: usize, sources: &Sources) -> Vec<Mark> {
+fn marks(stream: &TokenStream, start: usize, sources: &Sources) -> Vec<Mark> {
     let mut marks = Vec::<Mark>::new();
     let mut last_line = None;
     let mut parentheses = 0;
@@ -29,7 +32,7 @@ fn marks(stream: &Stream, start: usize, sources: &Sources) -> Vec<Mark> {
         let span = stream.visible_span(token);
         let line = (span.file, sources.line(span));
         let previous = marks.last().copied();
-        let on_same_line = previous.filter(|_| last_line == Some(line));
+        let on_same_line = if last_line == Some(line) { previous } else { None };
         last_line = Some(line);
         let indent = on_same_line.map_or_else(
             || {
@@ -47,14 +50,15 @@ fn marks(stream: &Stream, start: usize, sources: &Sources) -> Vec<Mark> {
         let starts_inner =
             on_same_line.is_none() && matches!(token.symbol, sym::IF | sym::FOR | sym::WHILE | sym::ELSE);
         marks.push(Mark {
-            at: At::token(index),
+            at: TokenRange::token(index),
             symbol: token.symbol,
             indent,
             leads_line: on_same_line
                 .is_none_or(|previous| previous.leads_line && previous.symbol == sym::CLOSE_BRACE),
-            statement_indent: previous
-                .filter(|_| !starts_statement && !starts_inner)
-                .map_or(indent, |mark| mark.statement_indent),
+            statement_indent: match previous {
+                Some(mark) if !starts_statement && !starts_inner => mark.statement_indent,
+                _ => indent,
+            },
             starts_statement,
         });
         parentheses +=
@@ -66,14 +70,14 @@ fn marks(stream: &Stream, start: usize, sources: &Sources) -> Vec<Mark> {
     marks
 }
 
-/// An open block.
-struct Block {
+/// A block whose `}` has not been reached yet.
+struct OpenBlock {
     opening: Mark,
-    /// That of its first line, if that is deeper than the block's own.
+    /// The indentation of the block's first line, if it is deeper than the opening statement's.
     inner_indent: Option<usize>,
 }
 
-impl Block {
+impl OpenBlock {
     fn new(marks: &[Mark], position: usize) -> Self {
         let opening = marks[position];
         let first_line = marks[position + 1..].iter().find(|mark| mark.leads_line);
@@ -85,7 +89,7 @@ impl Block {
         }
     }
 
-    /// Whether a line looks as if the block had ended before it.
+    /// Whether the indentation of `mark`'s line suggests that the block has already ended.
     fn is_left_by(&self, mark: &Mark) -> bool {
         let own = self.opening.statement_indent;
         match mark.symbol {
@@ -97,12 +101,17 @@ impl Block {
     }
 }
 
-/// `marks` start with a `{` that is never closed. Sloppy lines also seem to leave a block, but its `}` then comes where it should.
-fn missing_closing(marks: &[Mark]) -> Option<Fault> {
-    let mut open = Vec::<(Block, Option<usize>)>::new();
-    let blame = |block: &Block, left_at: usize| {
-        Fault::new(marks[left_at - 1].at, "by the indentation, a `}` is missing after this")
-            .label(block.opening.at, "this `{` is never closed")
+/// Finds where a `}` is missing; `marks` starts at a `{` that is never closed. A badly indented line also seems to leave its
+/// block, but is not blamed if the block's `}` then lines up.
+fn missing_closing(marks: &[Mark]) -> Option<Error> {
+    let mut open = Vec::<(OpenBlock, Option<usize>)>::new();
+    let blame = |block: &OpenBlock, left_at: usize| {
+        Error::new(
+            code::UNBALANCED_BRACES,
+            marks[left_at - 1].at,
+            "by the indentation, a `}` is missing after this",
+        )
+        .label(block.opening.at, "this `{` is never closed")
     };
     for (position, mark) in marks.iter().enumerate() {
         let is_end = position + 1 == marks.len();
@@ -116,7 +125,7 @@ fn missing_closing(marks: &[Mark]) -> Option<Fault> {
             }
         }
         match mark.symbol {
-            sym::OPEN_BRACE => open.push((Block::new(marks, position), None)),
+            sym::OPEN_BRACE => open.push((OpenBlock::new(marks, position), None)),
             sym::CLOSE_BRACE => _ = open.pop(),
             _ => {}
         }
@@ -124,8 +133,8 @@ fn missing_closing(marks: &[Mark]) -> Option<Fault> {
     None
 }
 
-/// The head of an `if` or a loop that lines up with a `}`, and has no `{`.
-fn head_without_brace(before: &[Mark], closing: &Mark) -> Option<At> {
+/// Finds the head of an `if` or a loop that lines up with `closing` but has no `{`.
+fn head_without_brace(before: &[Mark], closing: &Mark) -> Option<TokenRange> {
     let start = before.iter().rposition(|mark| mark.leads_line && mark.indent <= closing.indent)?;
     let head = &before[start..];
     let length = head.iter().position(|mark| mark.indent > closing.indent)?;
@@ -135,8 +144,8 @@ fn head_without_brace(before: &[Mark], closing: &Mark) -> Option<At> {
     (is_head && !has_brace && head[0].indent == closing.indent).then(|| head[length - 1].at)
 }
 
-/// `marks` are a function's body, which has ended too early.
-fn extra_closing(marks: &[Mark]) -> Option<Fault> {
+/// Finds an extra `}` or a missing `{`; `marks` starts at a function body that ends too early.
+fn extra_closing(marks: &[Mark]) -> Option<Error> {
     let mut open = Vec::new();
     for (position, mark) in marks.iter().enumerate() {
         if mark.symbol == sym::OPEN_BRACE {
@@ -145,10 +154,18 @@ fn extra_closing(marks: &[Mark]) -> Option<Fault> {
             let opening = open.pop()?;
             if mark.leads_line && mark.indent > opening.indent.max(opening.statement_indent) {
                 return Some(match head_without_brace(&marks[..position], mark) {
-                    Some(head) => Fault::new(head, "by the indentation, a `{` is missing after this")
-                        .label(mark.at, "for this `}` to close"),
-                    None => Fault::new(mark.at, "by the indentation, this `}` is one too many")
-                        .label(opening.at, "it closes this block early"),
+                    Some(head) => Error::new(
+                        code::UNBALANCED_BRACES,
+                        head,
+                        "by the indentation, a `{` is missing after this",
+                    )
+                    .label(mark.at, "for this `}` to close"),
+                    None => Error::new(
+                        code::UNBALANCED_BRACES,
+                        mark.at,
+                        "by the indentation, this `}` is one too many",
+                    )
+                    .label(opening.at, "it closes this block early"),
                 });
             }
         }
@@ -156,9 +173,14 @@ fn extra_closing(marks: &[Mark]) -> Option<Fault> {
     None
 }
 
-/// For the part of the stream from `start` on, in which the parser lost track at `symptom`. `None` if its braces pair up, or the
-/// indentation tells nothing.
-pub fn misplaced_brace(stream: &Stream, start: usize, symptom: At, sources: &Sources) -> Option<Fault> {
+/// Explains the syntax error at `symptom` by a misplaced brace in the tokens from `start` on. `None` if the braces pair up,
+/// or the indentation gives no clue.
+pub fn misplaced_brace(
+    stream: &TokenStream,
+    start: usize,
+    symptom: TokenRange,
+    sources: &Sources,
+) -> Option<Error> {
     let marks = marks(stream, start, sources);
     let mut depth = 0;
     let mut outermost = None;

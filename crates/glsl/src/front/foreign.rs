@@ -1,6 +1,6 @@
-//! What people bring along from HLSL, Metal and C, and how GLSL writes it.
+//! Names from HLSL, Metal and C, with their GLSL equivalents, for hints in errors.
 
-/// For names such as `float3`, `int2` and `half4x4`.
+/// The GLSL type for a name such as `float3`, `int2` or `half4x4`.
 fn type_in_glsl(name: &str) -> Option<String> {
     let (scalar, shape) = name.split_at(name.find(|c: char| c.is_ascii_digit()).unwrap_or(name.len()));
     let prefix = match scalar {

@@ -1,26 +1,108 @@
-//! Splits text into tokens. Any text lexes, since a group that `#if` skips may hold anything.
+//! Splits text into tokens. Lexing never fails, since a group that `#if` skips may hold any text.
+
+use std::ops::Range;
 
 use grimoire_diagnostics::{FileId, Span};
 
 use super::token::{Symbols, Token, TokenKind};
 
+/// The two ways to write a comment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CommentKind {
+    /// From `//` to the end of the line.
+    Line,
+    /// From `/*` to `*/`.
+    Block,
+}
+
+/// A comment in a GLSL text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Comment {
+    /// Whether this is a line comment or a block comment.
+    pub kind: CommentKind,
+    /// The bytes of the whole comment, with its delimiters but without the line break after a line comment.
+    pub bytes: Range<usize>,
+    /// The bytes between the delimiters.
+    pub inside: Range<usize>,
+}
+
+impl Comment {
+    /// Whether this is a block comment that runs to the end of the text with no `*/`.
+    pub fn is_unclosed(&self) -> bool {
+        self.kind == CommentKind::Block && self.inside.end == self.bytes.end
+    }
+}
+
+/// Lists the comments of a GLSL text lazily, in order, exactly as the compiler sees them.
+///
+/// A `\` at the end of a line continues a line comment, and nothing between double quotes on one line starts a comment.
+pub fn comments(text: &str) -> impl Iterator<Item = Comment> {
+    let mut scanner = Scanner::new(text);
+    std::iter::from_fn(move || {
+        loop {
+            if let Some(comment) = scanner.comment_after_blanks() {
+                return Some(comment);
+            }
+            scanner.token()?;
+        }
+    })
+}
+
+/// Produces the tokens of one file.
 pub struct Lexer<'a> {
-    text: &'a str,
+    scanner: Scanner<'a>,
     file: FileId,
-    position: usize,
-    /// Where the last character taken ends, ahead of any line continuation after it.
-    taken_end: usize,
-    starts_line: bool,
     /// The opening of a block comment that ran to the end of the text.
     pub unclosed_comment: Option<Span>,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(file: FileId, text: &'a str) -> Self {
-        let mut lexer =
-            Self { text, file, position: 0, taken_end: 0, starts_line: true, unclosed_comment: None };
-        lexer.position = lexer.past_continuations(0);
-        lexer
+        Self { scanner: Scanner::new(text), file, unclosed_comment: None }
+    }
+
+    pub fn next(&mut self, symbols: &mut Symbols) -> Option<Token> {
+        let scanner = &mut self.scanner;
+        let before = scanner.position;
+        while let Some(comment) = scanner.comment_after_blanks() {
+            if comment.is_unclosed() {
+                self.unclosed_comment = Some(Span::new(self.file, comment.bytes.start..comment.inside.start));
+            }
+        }
+        let start = scanner.position;
+        let kind = scanner.token()?;
+        let written = &scanner.text[start..scanner.taken_end];
+        let symbol = if kind != TokenKind::Other && written.contains('\\') {
+            symbols.intern(&written.replace(['\\', '\r', '\n'], ""))
+        } else {
+            symbols.intern(written)
+        };
+        Some(Token {
+            kind,
+            symbol,
+            span: Span::new(self.file, start..scanner.taken_end),
+            expansion: None,
+            starts_line: std::mem::take(&mut scanner.starts_line),
+            follows_space: start > before,
+            is_inert: false,
+        })
+    }
+}
+
+/// Finds where tokens and comments start and end, stepping over line continuations.
+struct Scanner<'a> {
+    text: &'a str,
+    position: usize,
+    /// The end of the last consumed character, before any line continuation that follows it.
+    taken_end: usize,
+    starts_line: bool,
+}
+
+impl<'a> Scanner<'a> {
+    fn new(text: &'a str) -> Self {
+        let mut scanner = Self { text, position: 0, taken_end: 0, starts_line: true };
+        scanner.position = scanner.past_continuations(0);
+        scanner
     }
 
     fn past_continuations(&self, mut position: usize) -> usize {
@@ -70,7 +152,8 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn skip_blanks(&mut self) {
+    /// Skips white space. If a comment comes next, consumes and returns it.
+    fn comment_after_blanks(&mut self) -> Option<Comment> {
         loop {
             match self.peek() {
                 Some(b'\n' | b'\r') => {
@@ -78,27 +161,41 @@ impl<'a> Lexer<'a> {
                     self.advance();
                 }
                 Some(b' ' | b'\t' | 0x0b | 0x0c | 0) => self.advance(),
-                Some(b'/') if self.peek_second() == Some(b'/') => self.take_all(|c| c != b'\n' && c != b'\r'),
-                Some(b'/') if self.peek_second() == Some(b'*') => self.skip_block_comment(),
-                // Code copied from web pages brings no-break and zero-width spaces along.
+                Some(b'/') if self.peek_second() == Some(b'/') => return Some(self.line_comment()),
+                Some(b'/') if self.peek_second() == Some(b'*') => return Some(self.block_comment()),
+                // Code copied from web pages often has no-break and zero-width spaces.
                 Some(0x80..) if self.character().is_some_and(is_invisible) => self.advance_character(),
-                _ => return,
+                _ => return None,
             }
         }
     }
 
-    fn skip_block_comment(&mut self) {
+    /// Consumes a comment's `//` or `/*`, and returns its bytes.
+    fn comment_opening(&mut self) -> Range<usize> {
         let start = self.position;
         self.advance();
         self.advance();
-        let opening = Span::new(self.file, start..self.taken_end);
-        while let Some(byte) = self.peek() {
+        start..self.taken_end
+    }
+
+    fn line_comment(&mut self) -> Comment {
+        let opening = self.comment_opening();
+        self.take_all(|c| c != b'\n' && c != b'\r');
+        let end = self.taken_end;
+        Comment { kind: CommentKind::Line, bytes: opening.start..end, inside: opening.end..end }
+    }
+
+    fn block_comment(&mut self) -> Comment {
+        let opening = self.comment_opening();
+        let (inside_end, end) = loop {
+            let position = self.position;
+            let Some(byte) = self.peek() else { break (position, position) };
             self.advance();
             if byte == b'*' && self.take(|c| c == b'/') {
-                return;
+                break (position, self.taken_end);
             }
-        }
-        self.unclosed_comment = Some(opening);
+        };
+        Comment { kind: CommentKind::Block, bytes: opening.start..end, inside: opening.end..inside_end }
     }
 
     fn number(&mut self) {
@@ -122,10 +219,8 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    pub fn next(&mut self, symbols: &mut Symbols) -> Option<Token> {
-        let before = self.position;
-        self.skip_blanks();
-        let start = self.position;
+    /// Consumes the token that starts here. `None` at the end of the text.
+    fn token(&mut self) -> Option<TokenKind> {
         let first = self.peek()?;
         let kind = if first.is_ascii_digit()
             || first == b'.' && self.peek_second().is_some_and(|c| c.is_ascii_digit())
@@ -148,21 +243,7 @@ impl<'a> Lexer<'a> {
             }
             TokenKind::Other
         };
-        let written = &self.text[start..self.taken_end];
-        let symbol = if kind != TokenKind::Other && written.contains('\\') {
-            symbols.intern(&written.replace(['\\', '\r', '\n'], ""))
-        } else {
-            symbols.intern(written)
-        };
-        Some(Token {
-            kind,
-            symbol,
-            span: Span::new(self.file, start..self.taken_end),
-            expansion: None,
-            starts_line: std::mem::take(&mut self.starts_line),
-            follows_space: start > before,
-            is_inert: false,
-        })
+        Some(kind)
     }
 }
 
@@ -174,6 +255,7 @@ fn is_invisible(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{200b}'..='\u{200f}' | '\u{feff}')
 }
 
+/// Whether `text` has the form of a GLSL identifier. Keywords have that form too.
 pub fn is_identifier(text: &str) -> bool {
     text.bytes().all(is_word_byte) && text.bytes().next().is_some_and(|first| !first.is_ascii_digit())
 }

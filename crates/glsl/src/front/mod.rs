@@ -5,6 +5,7 @@ pub mod foreign;
 pub mod lex;
 pub mod parse;
 pub mod preprocess;
+pub mod stream;
 pub mod survey;
 pub mod syntax;
 pub mod token;

@@ -1,49 +1,57 @@
-//! What can be told about a shader before its dialect is known.
+//! What a host can learn about a shader from preprocessing alone, such as to choose its dialect.
 
 use std::collections::HashSet;
 
 use grimoire_diagnostics::{FileId, Sources, Span};
 
-use super::lex::Lexer;
+use super::lex::{CommentKind, Lexer, comments};
 use super::preprocess::{IncludePaths, Preprocessor};
 use super::token::{Symbols, TokenKind, sym};
-use crate::check::analyse::{Unit, has_main, preprocess};
+use crate::check::analyse::{has_main, preprocess};
+use crate::check::unit::Unit;
 use crate::ir::types::Type;
 
+/// What [`survey`] found in a stage's text.
 pub struct Survey {
-    /// The user's, includes too.
+    /// The user's files, with all that they include.
     pub files: Vec<FileId>,
-    /// After preprocessing.
+    /// Whether the preprocessed text has `void main`.
     pub has_main: bool,
-    /// Whatever branch of a conditional they are in.
+    /// The uniforms that the files declare, even in inactive `#if` branches.
     pub uniforms: Vec<Declared>,
-    /// The names that its conditionals ask about.
+    /// The names that `#if`, `#ifdef` and the like test.
     pub tested_macros: HashSet<String>,
-    /// Every word of the text, after preprocessing.
+    /// Every identifier and keyword in the preprocessed text.
     pub words: HashSet<String>,
-    /// The directives that GLSL does not have, each without its `#`.
+    /// The span of each directive that the host handles, without its `#`.
     pub host_directives: Vec<Span>,
 }
 
+/// A uniform declaration that [`survey`] found.
 pub struct Declared {
+    /// The uniform's name.
     pub name: String,
-    /// The word for its type, or nothing if that is not one of GLSL's.
+    /// The name of the uniform's type, or empty if that is not a built-in type.
     pub ty: String,
+    /// The span of the name.
     pub span: Span,
 }
 
 impl Declared {
+    /// Whether the uniform is a `sampler2D`.
     pub fn is_sampler(&self) -> bool {
         self.ty == "sampler2D"
     }
 
-    /// What follows `//` on its line, trimmed.
+    /// The trimmed text of the `//` comment on the declaration's line, or an empty string.
     pub fn comment<'a>(&self, sources: &'a Sources) -> &'a str {
         let line = sources[self.span.file].text[self.span.end as usize..].lines().next().unwrap_or_default();
-        line.split_once("//").map_or("", |(_, comment)| comment.trim())
+        let comment = comments(line).find(|comment| comment.kind == CommentKind::Line);
+        comment.map_or("", |comment| line[comment.inside].trim())
     }
 }
 
+/// Preprocesses a unit and reports what its text contains. Errors are ignored.
 pub fn survey(unit: &Unit, include_paths: &IncludePaths, sources: &mut Sources) -> Survey {
     let mut preprocessor = Preprocessor::new(sources, include_paths);
     _ = preprocess(unit, &mut preprocessor);
@@ -63,7 +71,8 @@ pub fn survey(unit: &Unit, include_paths: &IncludePaths, sources: &mut Sources) 
     Survey { files, has_main, uniforms, tested_macros, words, host_directives }
 }
 
-/// One file's tokens after preprocessing, with a space after each. `None` if it has a fault.
+/// A file's tokens after preprocessing, with a space after each. `None` if preprocessing fails, or if that text would not
+/// lex to the same tokens.
 pub fn preprocessed(
     file: FileId,
     sources: &mut Sources,
@@ -74,11 +83,12 @@ pub fn preprocessed(
     let outcome = preprocessor.part(&[file]);
     let Preprocessor { stream, diagnostics: found, .. } = preprocessor;
     diagnostics.extend(found);
+    // Slicing panics on a span that splits a character or leaves its file, which lets the fuzz targets find one.
     for token in &stream.tokens {
         _ = sources.snippet(token.span);
     }
     let words = stream.tokens.iter().flat_map(|token| [&stream.symbols[token.symbol], " "]);
-    // A stray character may mean something else beside a space, and a leading `#` would be a directive.
+    // A stray character may lex differently beside a space, and a leading `#` would start a directive.
     let is_plain =
         stream.tokens.iter().all(|token| token.kind != TokenKind::Other && token.symbol != sym::HASH);
     (outcome.is_ok() && is_plain).then(|| words.collect())
@@ -88,7 +98,8 @@ fn declared_uniforms(file: FileId, text: &str) -> Vec<Declared> {
     let mut lexer = Lexer::new(file, text);
     let mut symbols = Symbols::default();
     let mut found = Vec::new();
-    // Within a declaration, its type as far as that is known; and the word before the present token.
+    // `ty` is set inside a uniform declaration, and is empty until a type is seen. `word` is the previous token, if that was
+    // an identifier.
     let mut ty = None::<String>;
     let mut word = None::<super::token::Token>;
     while let Some(token) = lexer.next(&mut symbols) {

@@ -1,6 +1,6 @@
 //! The syntax tree: the program as written, with no names resolved.
 
-use super::token::{At, Symbol};
+use super::token::{Symbol, TokenRange};
 use crate::interface::Interpolation;
 use crate::ir::operator::{BinaryOp, UnaryOp};
 use crate::ir::value::Value;
@@ -8,13 +8,13 @@ use crate::ir::value::Value;
 #[derive(Clone, Copy, Debug)]
 pub struct Name {
     pub symbol: Symbol,
-    pub at: At,
+    pub at: TokenRange,
 }
 
 #[derive(Debug)]
 pub struct Expr {
     pub kind: ExprKind,
-    pub at: At,
+    pub at: TokenRange,
 }
 
 #[derive(Debug)]
@@ -33,7 +33,7 @@ pub enum ExprKind {
     Select(Box<Expr>, Box<Expr>, Box<Expr>),
     Sequence(Vec<Expr>),
     /// A function or a constructor; only an array's constructor has dimensions.
-    Call(Name, Vec<Dimension>, Vec<Expr>),
+    Call(Name, Vec<ArrayDimension>, Vec<Expr>),
     Member(Box<Expr>, Name),
     Length(Box<Expr>),
     Index(Box<Expr>, Box<Expr>),
@@ -41,11 +41,11 @@ pub enum ExprKind {
     List(Vec<Expr>),
 }
 
-/// One pair of square brackets in a type.
+/// A pair of square brackets in a type.
 #[derive(Debug)]
-pub struct Dimension {
+pub struct ArrayDimension {
     pub length: Option<Expr>,
-    pub at: At,
+    pub at: TokenRange,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +64,7 @@ pub enum Storage {
 pub struct Qualifiers {
     pub is_const: bool,
     pub is_readonly: bool,
-    pub storage: Option<(Storage, At)>,
+    pub storage: Option<(Storage, TokenRange)>,
     pub interpolation: Option<Interpolation>,
     pub layout: Vec<(Name, Option<Expr>)>,
 }
@@ -72,21 +72,21 @@ pub struct Qualifiers {
 #[derive(Debug)]
 pub enum BaseType {
     Named(Name),
-    Struct { name: Option<Name>, members: Vec<Declaration>, at: At },
+    Struct { name: Option<Name>, members: Vec<Declaration>, at: TokenRange },
 }
 
 #[derive(Debug)]
 pub struct TypeSyntax {
     pub qualifiers: Qualifiers,
     pub base: BaseType,
-    pub dimensions: Vec<Dimension>,
-    pub at: At,
+    pub dimensions: Vec<ArrayDimension>,
+    pub at: TokenRange,
 }
 
 #[derive(Debug)]
 pub struct Declarator {
     pub name: Name,
-    pub dimensions: Vec<Dimension>,
+    pub dimensions: Vec<ArrayDimension>,
     pub initialiser: Option<Expr>,
 }
 
@@ -100,7 +100,7 @@ pub struct Declaration {
 pub struct Parameter {
     pub ty: TypeSyntax,
     pub name: Option<Name>,
-    pub dimensions: Vec<Dimension>,
+    pub dimensions: Vec<ArrayDimension>,
 }
 
 #[derive(Debug)]
@@ -133,7 +133,7 @@ pub enum Stmt {
     Declaration(Box<Declaration>),
     Function(Box<Function>),
     InterfaceBlock(Box<Block>),
-    /// Qualifiers that stand alone, as in `layout(local_size_x = 64) in;`.
+    /// Standalone qualifiers, as in `layout(local_size_x = 64) in;`.
     Layout(Box<Qualifiers>),
     Compound(Vec<Stmt>),
     If(Expr, Box<Stmt>, Option<Box<Stmt>>),
@@ -143,16 +143,16 @@ pub enum Stmt {
         condition: Option<Box<Condition>>,
         step: Option<Expr>,
         body: Box<Stmt>,
-        head: At,
+        head: TokenRange,
     },
-    DoWhile(At, Box<Stmt>, Expr),
+    DoWhile(TokenRange, Box<Stmt>, Expr),
     Switch(Expr, Vec<Stmt>),
     /// `case`, or `default` when it has no value.
-    Label(Option<Expr>, At),
-    Break(At),
-    Continue(At),
-    Discard(At),
-    Return(Option<Expr>, At),
-    /// Text that did not parse, with the words in it, any of which it may have been meant to declare.
+    Label(Option<Expr>, TokenRange),
+    Break(TokenRange),
+    Continue(TokenRange),
+    Discard(TokenRange),
+    Return(Option<Expr>, TokenRange),
+    /// A statement that failed to parse, with its identifiers, any of which it may have been meant to declare.
     Broken(Vec<Symbol>),
 }

@@ -98,22 +98,23 @@ pub struct Token {
     pub symbol: Symbol,
     /// Where the text is written, which may be in a macro's definition.
     pub span: Span,
-    /// The use of a macro that brought it here, as an index into the stage's list of them.
+    /// The macro invocation that produced the token, as an index from 1 into `TokenStream::expansions`.
     pub expansion: Option<std::num::NonZeroU32>,
     pub starts_line: bool,
     pub follows_space: bool,
-    /// It named a macro inside that macro's own expansion, so it is never expanded.
+    /// The token named a macro inside that macro's own expansion, so it is never expanded.
     pub is_inert: bool,
 }
 
-/// A run of preprocessed tokens, by index. It becomes a [`Span`] only when there is something to report.
+/// An inclusive range of preprocessed tokens, by index. A range is turned into a [`Span`] only when there is something to
+/// report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct At {
+pub struct TokenRange {
     pub first: u32,
     pub last: u32,
 }
 
-impl At {
+impl TokenRange {
     pub fn token(index: usize) -> Self {
         Self { first: index as u32, last: index as u32 }
     }

@@ -4,10 +4,11 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-/// A GLSL version. It parses from `es2`, `es3`, or a desktop number such as `410`.
+/// A GLSL version, which parses from `es2`, `es3`, or a desktop number from `330` on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Version {
+    /// The number that follows `#version`, such as 300.
     pub number: u32,
 }
 
@@ -15,6 +16,7 @@ const ES: [u32; 4] = [100, 300, 310, 320];
 const DESKTOP: [u32; 13] = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
 
 impl Version {
+    /// The version with this `#version` number, if GLSL has one.
     pub fn from_number(number: u32) -> Option<Self> {
         (ES.contains(&number) || DESKTOP.contains(&number)).then_some(Self { number })
     }
@@ -28,6 +30,7 @@ impl Version {
         }
     }
 
+    /// Whether this is a version of GLSL ES.
     pub fn is_es(self) -> bool {
         ES.contains(&self.number)
     }

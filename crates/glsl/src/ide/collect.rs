@@ -1,4 +1,4 @@
-//! Adds what one stage declares and uses to an outline.
+//! Adds one stage's declarations and uses to a symbol index.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -6,22 +6,22 @@ use grimoire_diagnostics::{Sources, Span};
 
 use super::extents::Extents;
 use super::{Declaration, Kind, NameId, SymbolIndex};
-use crate::check::analyse::Unit;
-use crate::check::fault::Stream;
-use crate::check::{Memory, Named};
+use crate::check::unit::Unit;
+use crate::check::{CheckerHistory, Referent};
 use crate::front::preprocess::{Definition, Notes};
-use crate::front::token::At;
+use crate::front::stream::TokenStream;
+use crate::front::token::TokenRange;
 use crate::instrument::Datum;
 use crate::ir::built_ins::{Signature, summaries};
 use crate::ir::tree::{Expr, Function, Module, Role, Variable};
 use crate::ir::types::Type;
 
-/// A longer value or body of a macro is left out of a detail.
+/// A constant's value or a macro's body that is longer than this is left out of `Declaration::detail`.
 const MAX_SHOWN_BYTES: usize = 400;
 
 pub struct Collector<'a> {
     pub symbol_index: &'a mut SymbolIndex,
-    pub stream: &'a Stream,
+    pub stream: &'a TokenStream,
     pub extents: &'a Extents,
     pub sources: &'a Sources,
     pub names: Vec<(NameId, Option<u32>)>,
@@ -85,7 +85,7 @@ impl Declaration {
     }
 }
 
-/// As in `vec3 mix(vec3 x, vec3 y, float a)`.
+/// Formats a built-in function's signature, as in `vec3 mix(vec3 x, vec3 y, float a)`.
 fn typed_call(name: &str, signature: &Signature) -> String {
     let count = signature.parameters.len();
     let names =
@@ -99,11 +99,11 @@ fn typed_call(name: &str, signature: &Signature) -> String {
 }
 
 impl Collector<'_> {
-    fn word_at(&self, at: At) -> &str {
+    fn word_at(&self, at: TokenRange) -> &str {
         &self.stream.symbols[self.stream.tokens[at.first as usize].symbol]
     }
 
-    fn written(&self, at: At) -> Span {
+    fn written(&self, at: TokenRange) -> Span {
         self.stream.tokens[at.first as usize].span
     }
 
@@ -113,7 +113,7 @@ impl Collector<'_> {
         first.to(last)
     }
 
-    /// `written` is the place of its name, which may be in the host's text.
+    /// Adds a declaration unless it is already indexed. `written` is the span of its name, which may be in host code.
     fn declare(&mut self, written: Span, declaration: impl FnOnce(&Self) -> Declaration) -> NameId {
         if let Some(&known) = self.symbol_index.by_place.get(&written) {
             return known;
@@ -121,16 +121,17 @@ impl Collector<'_> {
         let place = Some(written).filter(|span| !self.sources[span.file].is_host);
         let id = self.symbol_index.declarations.push_and_get_key(Declaration { place, ..declaration(self) });
         self.symbol_index.by_place.insert(written, id);
-        self.symbol_index.meanings.entry(written).or_default().insert(id);
+        self.symbol_index.referents.entry(written).or_default().insert(id);
         id
     }
 
-    /// One in the code, with its scope.
-    fn declare_at(&mut self, at: At, declaration: impl FnOnce() -> Declaration) -> NameId {
+    /// Adds the declaration whose name is the token `at`, and works out its scope.
+    fn declare_at(&mut self, at: TokenRange, declaration: impl FnOnce() -> Declaration) -> NameId {
         let is_in_macro = self.stream.tokens[at.first as usize].expansion.is_some();
         let id = self.declare(self.written(at), |this| {
             let declaration = declaration();
-            let end = this.extents.end_of_scope(at.first).filter(|_| declaration.kind != Kind::Field);
+            let end =
+                if declaration.kind == Kind::Field { None } else { this.extents.end_of_scope(at.first) };
             let has_body = matches!(declaration.kind, Kind::Function | Kind::Struct) && !is_in_macro;
             let whole = has_body.then(|| this.span_of(at.first, this.extents.end_of_statement(at.first)));
             Declaration { scope: end.map(|end| this.span_of(at.first, end)), whole, ..declaration }
@@ -147,7 +148,7 @@ impl Collector<'_> {
             declaration.is_known_outside = true;
         } else if declaration.place != Some(written) {
             declaration.uses.insert(written);
-            self.symbol_index.meanings.entry(written).or_default().insert(id);
+            self.symbol_index.referents.entry(written).or_default().insert(id);
         }
     }
 
@@ -194,21 +195,21 @@ impl Collector<'_> {
         }
     }
 
-    fn add_variables(&mut self, module: &Module, memory: &Memory) -> Vec<Option<NameId>> {
-        let values: HashMap<_, _> = memory.constants.iter().map(|(id, value)| (*id, value)).collect();
+    fn add_variables(&mut self, module: &Module, recording: &CheckerHistory) -> Vec<Option<NameId>> {
+        let values: HashMap<_, _> = recording.constants.iter().map(|(id, value)| (*id, value)).collect();
         let mut ids = Vec::new();
         for (id, variable) in module.variable_ids().zip(&module.variables) {
             let declaration = || Declaration::of_variable(variable, values.get(&id).copied());
-            let is_given = memory.given.contains(&id);
-            // The instance of a storage block goes by the block's name.
+            let is_host_uniform = recording.host_uniforms.contains(&id);
+            // A storage block's variable has the block's name, even if the block has an instance name.
             let is_written =
                 !matches!(variable.role, Role::BuiltIn) && self.word_at(variable.at) == &*variable.name;
             let name = if is_written {
                 Some(self.declare_at(variable.at, declaration))
-            } else if is_given {
+            } else if is_host_uniform {
                 let declaration = declaration();
-                let SymbolIndex { given, declarations, .. } = &mut *self.symbol_index;
-                let name = *given
+                let SymbolIndex { host_uniforms, declarations, .. } = &mut *self.symbol_index;
+                let name = *host_uniforms
                     .entry(declaration.detail.clone())
                     .or_insert_with(|| declarations.push_and_get_key(declaration));
                 self.names.push((name, Some(0)));
@@ -216,7 +217,7 @@ impl Collector<'_> {
             } else {
                 None
             };
-            if let Some(name) = name.filter(|_| is_given) {
+            if is_host_uniform && let Some(name) = name {
                 self.symbol_index.declarations[name].is_known_outside = true;
             }
             ids.push(name);
@@ -224,37 +225,38 @@ impl Collector<'_> {
         ids
     }
 
-    pub fn add_code(&mut self, unit: &Unit, module: &Module, memory: &Memory) {
-        let variables = self.add_variables(module, memory);
+    pub fn add_code(&mut self, unit: &Unit, module: &Module, recording: &CheckerHistory) {
+        let variables = self.add_variables(module, recording);
         let mut functions = HashMap::new();
         let called_by_host = unit.default_mains.iter().filter_map(|main| main.calls.as_ref());
         let entry_points: Vec<&str> = called_by_host.map(|(name, _)| name.as_str()).chain(["main"]).collect();
-        for (at, named) in &memory.mentions {
+        for (at, named) in &recording.mentions {
             let word = self.word_at(*at).to_owned();
             let id = match named {
-                Named::Variable(id) => variables[id.0].filter(|_| word == *module[*id].name),
-                &Named::Function(id) => Some(*functions.entry(id).or_insert_with(|| {
+                Referent::Variable(id) if word == *module[*id].name => variables[id.0],
+                Referent::Variable(_) => None,
+                &Referent::Function(id) => Some(*functions.entry(id).or_insert_with(|| {
                     let is_known_outside = entry_points.contains(&word.as_str());
                     self.declare_at(module[id].at, || Declaration {
                         is_known_outside,
                         ..Declaration::of_function(module, &module[id])
                     })
                 })),
-                Named::Type(declared, ty) if at == declared => {
+                Referent::Type(declared, ty) if at == declared => {
                     Some(self.declare_at(*at, || Declaration::of_struct(&word, ty)))
                 }
-                Named::Field(declared, ty) if at == declared => {
+                Referent::Field(declared, ty) if at == declared => {
                     let plain = || Declaration::new(&word, Kind::Field, format!("{ty} {word}"));
                     Some(self.declare_at(*at, || Declaration { ty: Some(ty.clone()), ..plain() }))
                 }
-                Named::Type(declared, _) | Named::Field(declared, _) => {
+                Referent::Type(declared, _) | Referent::Field(declared, _) => {
                     self.symbol_index.by_place.get(&self.written(*declared)).copied()
                 }
-                Named::BuiltIn(signature) => {
+                Referent::BuiltIn(signature) => {
                     self.symbol_index.typings.insert(self.written(*at), typed_call(&word, signature));
                     None
                 }
-                Named::Swizzle(ty) => {
+                Referent::Swizzle(ty) => {
                     self.symbol_index.typings.insert(self.written(*at), format!("{ty} {word}"));
                     None
                 }

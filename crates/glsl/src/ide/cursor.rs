@@ -1,51 +1,53 @@
-//! What lies around one place in a file: the word there, the names in scope, the members after a dot, and the call that is open.
+//! Queries at a cursor position: the word there, the names in scope, the members after a dot, and the enclosing call.
 
 use grimoire_diagnostics::{FileId, Sources, Span};
 
-use super::{Declaration, Kind, NameId, Reading, SymbolIndex};
+use super::{Declaration, IndexedStage, Kind, NameId, SymbolIndex};
 use crate::check::Checker;
-use crate::front::lex::Lexer;
+use crate::front::lex::{Lexer, comments};
 use crate::front::parse::parse_expression;
 use crate::front::token::{Symbols, Token, TokenKind, sym};
 use crate::interface::Stage;
 use crate::ir::types::Type;
 
-/// A place between two bytes of a file.
+/// A position between two bytes of a file, with the tokens that lead up to it.
 pub struct Cursor {
+    /// The position, as an empty span.
     pub place: Span,
-    /// The word that it touches.
+    /// The identifier that the cursor is in or next to.
     pub word: Option<Span>,
-    /// The tokens of the file as it is written, up to that word or else up to the place.
+    /// The file's tokens before `word`, or else before the cursor, without preprocessing.
     before: Vec<Token>,
+    /// Whether the position is inside a comment.
     pub is_in_comment: bool,
 }
 
-/// A field or a swizzle.
-pub struct Member {
+/// A field, a swizzle or `length()`, as offered after a dot.
+pub struct MemberCompletion {
+    /// The text to insert after the dot.
     pub name: String,
+    /// The member's type.
     pub detail: String,
 }
 
-/// One whose `)` is still to come.
+/// A call whose `)` has not come before the cursor.
 pub struct Call {
+    /// The span of the function's name.
     pub name: Span,
-    /// The number of the argument that is being written, from 0.
+    /// The index of the argument that the cursor is in, from 0.
     pub argument: usize,
 }
 
-/// Whether the space after a token has a comment that is still open at its end.
-fn ends_in_comment(mut space: &str) -> bool {
-    while let Some(start) = space.find('/') {
-        let closing = if space[start..].starts_with("/*") { "*/" } else { "\n" };
-        let Some((_, rest)) = space.get(start + 2..).and_then(|inside| inside.split_once(closing)) else {
-            return true;
-        };
-        space = rest;
-    }
-    false
+/// Whether text that is typed at `byte` would be part of a comment.
+fn is_in_comment(text: &str, byte: usize) -> bool {
+    comments(text).take_while(|comment| comment.bytes.start < byte).last().is_some_and(|comment| {
+        let is_open_ended = comment.inside.end == comment.bytes.end;
+        byte < comment.bytes.end || is_open_ended && byte == comment.bytes.end
+    })
 }
 
 impl Cursor {
+    /// The cursor at offset `byte` of `file`.
     pub fn new(file: FileId, byte: usize, sources: &Sources) -> Self {
         let text = &sources[file].text;
         let mut lexer = Lexer::new(file, text);
@@ -60,7 +62,8 @@ impl Cursor {
             before.extend(Some(token).filter(|token| (token.span.start as usize) < byte));
         }
         let last_end = before.last().map_or(0, |token| token.span.end as usize);
-        let is_in_comment = word.is_none() && text.get(last_end..byte).is_some_and(ends_in_comment);
+        let is_in_comment =
+            word.is_none() && last_end <= byte && is_in_comment(&text[last_end..], byte - last_end);
         Self { place: Span::new(file, byte..byte), word, before, is_in_comment }
     }
 
@@ -68,22 +71,24 @@ impl Cursor {
         self.before.last().filter(|token| token.symbol == sym::DOT).map(|token| token.span)
     }
 
+    /// Whether a `.` precedes the cursor or its word.
     pub fn follows_dot(&self) -> bool {
         self.dot().is_some()
     }
 
+    /// Whether the `#` of a directive precedes the cursor or its word.
     pub fn follows_hash(&self) -> bool {
         self.before.last().is_some_and(|token| token.symbol == sym::HASH && token.starts_line)
     }
 
-    /// As after the point of `1.`.
+    /// Whether the cursor is in or at the end of a number, as after the point of `1.`.
     pub fn is_in_number(&self) -> bool {
         self.before
             .last()
             .is_some_and(|token| token.kind == TokenKind::Number && token.span.end >= self.place.start)
     }
 
-    /// The innermost.
+    /// The innermost call whose argument list contains the cursor.
     pub fn open_call(&self) -> Option<Call> {
         let mut depth = 0;
         let mut argument = 0;
@@ -104,8 +109,8 @@ impl Cursor {
     }
 }
 
-fn members_of(ty: &Type) -> Vec<Member> {
-    let member = |name: &str, ty: &Type| Member { name: name.into(), detail: ty.to_string() };
+fn members_of(ty: &Type) -> Vec<MemberCompletion> {
+    let member = |name: &str, ty: &Type| MemberCompletion { name: name.into(), detail: ty.to_string() };
     let mut members: Vec<_> = ty.fields().iter().map(|field| member(&field.name, &field.ty)).collect();
     if let Type::Vector(scalar, width @ 2..) = *ty {
         for letters in ["xyzw", "rgba"].map(|letters| &letters[..width.into()]) {
@@ -122,8 +127,8 @@ fn members_of(ty: &Type) -> Vec<Member> {
     members
 }
 
-impl Reading {
-    /// The last token that shows before a place, with where it ends.
+impl IndexedStage {
+    /// The index and the end offset of the last token that appears before `place` in its file.
     fn token_before(&self, place: Span) -> Option<(u32, u32)> {
         let ends = (0..).zip(&self.stream.tokens).filter_map(|(index, token)| {
             let span = self.stream.visible_span(token);
@@ -166,7 +171,8 @@ impl Reading {
         }
     }
 
-    /// Checks the chain before a dot by itself, since the statement around it is most often unfinished.
+    /// The type of the expression before a dot. The expression is checked by itself, since the statement around it is
+    /// usually unfinished.
     fn type_before(&mut self, dot: Span) -> Option<Type> {
         let index = self.stream.tokens.iter().position(|token| token.span == dot)?;
         let start = self.start_of_chain(index as u32)?;
@@ -174,37 +180,38 @@ impl Reading {
         self.stream.tokens[index] = Token { kind: TokenKind::End, symbol: sym::END, ..real };
         let syntax = parse_expression(&self.stream, start as usize, self.version, &mut Vec::new());
         self.stream.tokens[index] = real;
-        let mut faults = Vec::new();
-        let mut checker = Checker::new(&mut self.module, &self.stream, &mut faults, self.stage, self.version);
-        checker.recall(&self.bindings, |at| self.extents.reaches(at.first, start));
+        let mut errors = Vec::new();
+        let mut checker = Checker::new(&mut self.module, &self.stream, &mut errors, self.stage, self.version);
+        checker.restore_scope(&self.bindings, |at| self.extents.reaches(at.first, start));
         Some(checker.expression(&syntax?).ty).filter(|ty| *ty != Type::Error)
     }
 }
 
 impl SymbolIndex {
-    /// Of the stages that read the file, the one whose code comes nearest to the place.
-    fn reading_at(&self, place: Span) -> Option<(&Reading, Option<u32>)> {
-        let readings = self.readings.iter().filter(|reading| reading.files.contains(&place.file));
-        let placed = readings.map(|reading| (reading, reading.token_before(place)));
-        let (reading, token) = placed.max_by_key(|(_, token)| token.map(|(_, end)| end))?;
-        Some((reading, token.map(|(index, _)| index)))
+    /// The stage that includes the file and has a token nearest before `place`, and the index of that token.
+    fn indexed_stage_at(&self, place: Span) -> Option<(&IndexedStage, Option<u32>)> {
+        let stages = self.stages.iter().filter(|indexed| indexed.files.contains(&place.file));
+        let placed = stages.map(|indexed| (indexed, indexed.token_before(place)));
+        let (indexed, token) = placed.max_by_key(|(_, token)| token.map(|(_, end)| end))?;
+        Some((indexed, token.map(|(index, _)| index)))
     }
 
+    /// The stage whose code is at the cursor. `None` if no stage includes the file.
     pub fn stage_at(&self, cursor: &Cursor) -> Option<Stage> {
-        self.reading_at(cursor.place).map(|(reading, _)| reading.stage)
+        self.indexed_stage_at(cursor.place).map(|(indexed, _)| indexed.stage)
     }
 
-    /// What can be named there, the nearest first. What another name hides is left out.
+    /// The names that are in scope at the cursor, nearest first. Shadowed names are left out.
     pub fn names_in_scope(&self, cursor: &Cursor) -> Vec<NameId> {
         let place = cursor.word.unwrap_or(cursor.place);
-        let Some((reading, token)) = self.reading_at(place) else { return Vec::new() };
+        let Some((indexed, token)) = self.indexed_stage_at(place) else { return Vec::new() };
         let mut visible = Vec::new();
-        for &(id, declared) in &reading.names {
+        for &(id, declared) in &indexed.names {
             let declaration = &self.declarations[id];
             let is_visible = match (declaration.place, declared) {
                 (Some(own), _) if own.file == place.file && own.start >= place.start => false,
                 (Some(own), Some(declared)) if own.file == place.file || declaration.scope.is_some() => {
-                    token.is_some_and(|token| reading.extents.reaches(declared, token))
+                    token.is_some_and(|token| indexed.extents.reaches(declared, token))
                 }
                 (None, _) if declaration.scope.is_some() || declaration.name.starts_with("grimoire_") => {
                     false
@@ -215,7 +222,8 @@ impl SymbolIndex {
                 visible.push((declared.unwrap_or(u32::MAX), id));
             }
         }
-        // The user's latest come first, and then the host's in its own order, which starts with those that matter most.
+        // The user's names come first, latest first. The host's names follow in declaration order, which starts with the
+        // most useful.
         visible.sort_by_key(|&(declared, id)| {
             let Declaration { place, scope, .. } = &self.declarations[id];
             (scope.is_none(), place.is_none(), if place.is_some() { u32::MAX - declared } else { declared })
@@ -233,11 +241,12 @@ impl SymbolIndex {
         .collect()
     }
 
-    /// Those of what stands before the dot before a cursor.
-    pub fn members_at(&mut self, cursor: &Cursor, sources: &Sources) -> Vec<Member> {
+    /// The members of the expression before the dot that precedes the cursor.
+    pub fn members_at(&mut self, cursor: &Cursor, sources: &Sources) -> Vec<MemberCompletion> {
         let Some(dot) = cursor.dot() else { return Vec::new() };
-        let checked = self.readings.iter_mut().rev().find_map(|reading| reading.type_before(dot));
-        // A macro that is never used, and a branch that no pass takes, are not among the tokens.
+        let checked = self.stages.iter_mut().rev().find_map(|indexed| indexed.type_before(dot));
+        // Fall back on a lookup by name, since the bodies of unused macros and inactive `#if` branches are not in the token
+        // stream.
         let by_name = || {
             let [.., word, _] = cursor.before[..] else { return None };
             let mut names = self.names_in_scope(cursor).into_iter().map(|id| &self.declarations[id]);

@@ -1,11 +1,11 @@
-//! How far each declaration reaches, by the brackets alone, so that it is known in broken code too.
+//! The extent of each scope, found from brackets alone so that it is known in broken code too.
 
 use crate::front::token::{Symbol, Token, TokenKind, sym};
 
 pub struct Extents {
-    /// For each token, the `(` or `{` that it stands in.
+    /// For each token, the index of the innermost `(` or `{` that encloses it.
     enclosing: Vec<Option<u32>>,
-    /// For each `(` and `{`, the token at which it ends.
+    /// For each `(` and `{`, the index of the token that closes it.
     ends: Vec<u32>,
     symbols: Vec<Symbol>,
 }
@@ -64,7 +64,7 @@ impl Extents {
         }
     }
 
-    /// The last token at which a name can be used that is declared at this one. `None` for a global.
+    /// The last token of the scope of a name that is declared at token `declared`. `None` for a global.
     pub fn end_of_scope(&self, declared: u32) -> Option<u32> {
         let opening = self.enclosing[declared as usize]?;
         let end = self.ends[opening as usize];
@@ -75,7 +75,7 @@ impl Extents {
         })
     }
 
-    /// Whether a name that is declared at one token can be used right after another.
+    /// Whether a name that is declared at token `declared` is in scope right after `token`.
     pub fn reaches(&self, declared: u32, token: u32) -> bool {
         let is_inside = |end: u32| token < end || token == end && self.symbols[end as usize] == sym::END;
         declared <= token && self.end_of_scope(declared).is_none_or(is_inside)

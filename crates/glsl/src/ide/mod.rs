@@ -1,4 +1,6 @@
-//! The names that stages declare and where they use them, even if their text is broken. An editor's questions are answered from this.
+//! Lower level: a symbol index for editors and language servers.
+//!
+//! The index has the names that stages declare and where they are used, even if the text has errors.
 
 mod collect;
 mod cursor;
@@ -10,10 +12,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use grimoire_diagnostics::{FileId, Sources, Span};
 use typed_index_collections::TiVec;
 
-use crate::check::analyse::{Trees, Unit, preprocess};
-use crate::check::fault::Stream;
-use crate::check::{Bindings, Checker};
+use crate::check::analyse::{SyntaxTrees, preprocess};
+use crate::check::unit::Unit;
+use crate::check::{Checker, NameBindings};
 use crate::front::preprocess::{IncludePaths, Notes, Preprocessor};
+use crate::front::stream::TokenStream;
 use crate::front::version::Version;
 use crate::interface::Stage;
 use crate::ir::tree::Module;
@@ -21,105 +24,122 @@ use crate::ir::types::Type;
 use collect::Collector;
 use extents::Extents;
 
-pub use cursor::{Call, Cursor};
+pub use cursor::{Call, Cursor, MemberCompletion};
 
+/// What a declaration declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
+    /// A local, a parameter, a global or a `shared` variable.
     Variable,
+    /// A `const` variable or parameter.
     Constant,
-    /// A uniform, an input or an output, which other stages and the scene know by its name.
+    /// A uniform, a storage block, an input or an output, which other stages and the host know by name.
     Interface,
-    /// One overload.
+    /// A single overload of a function.
     Function,
+    /// A struct type.
     Struct,
+    /// A field of a struct or of a block.
     Field,
+    /// A `#define`.
     Macro,
+    /// A parameter of a function-like macro.
     MacroParameter,
 }
 
+/// A declared name, with all its uses.
 pub struct Declaration {
+    /// The name.
     pub name: String,
+    /// What the name is.
     pub kind: Kind,
-    /// As GLSL would declare it, with nothing but types.
+    /// The declaration as GLSL, without qualifiers or parameter names.
     pub signature: String,
-    /// The same, with qualifiers, the names of parameters, and the value of a constant.
+    /// The declaration as GLSL, with qualifiers, parameter names, and a constant's value.
     pub detail: String,
-    /// Each as `detail` has it. `None` unless it can be called.
+    /// Each parameter as `detail` shows it. `None` if the name cannot be called.
     pub parameters: Option<Vec<String>>,
-    /// Where the user declares it. `None` if the host or the scene does.
+    /// The span of the name in the user's declaration. `None` if the host declares it.
     pub place: Option<Span>,
-    /// From its name to the end of its body.
+    /// The span from the name to the end of the body, for a function, a struct or a macro.
     pub whole: Option<Span>,
-    /// Where it can be named. `None` is anywhere.
+    /// The span in which the name is in scope. `None` means everywhere.
     pub scope: Option<Span>,
+    /// The span of each use in the user's files.
     pub uses: BTreeSet<Span>,
-    /// The host's own code or the scene names it too.
+    /// Whether the host refers to the name too.
     pub is_known_outside: bool,
     ty: Option<Type>,
 }
 
-/// What the scene or the dialect says of a name that it supplies.
+/// The host's description of a name that it supplies.
 #[derive(Clone)]
 pub struct Supplier {
+    /// A line about what the name holds.
     pub summary: String,
+    /// Where the host's configuration, such as a scene file, defines the name.
     pub place: Option<Span>,
 }
 
-/// One stage as far as it could be checked.
-struct Reading {
+/// A stage, as far as it could be checked.
+struct IndexedStage {
     stage: Stage,
     version: Version,
-    stream: Stream,
+    stream: TokenStream,
     module: Module,
-    bindings: Bindings,
+    bindings: NameBindings,
     extents: Extents,
     files: Vec<FileId>,
-    /// What it declares, each with the token of its name. A macro has none.
+    /// The stage's declarations, each with the token index of its name. A macro has no token index.
     names: Vec<(NameId, Option<u32>)>,
 }
 
-/// Stages that share a file add to the same declarations.
+/// The declarations and uses of names in some stages. Stages that share a file share its declarations.
 #[derive(Default)]
 pub struct SymbolIndex {
+    /// Every declaration.
     pub declarations: TiVec<NameId, Declaration>,
-    /// The name in each `#include`, with the file that it leads to.
+    /// The span of the file name in each `#include`, with the file that it resolves to.
     pub includes: BTreeMap<Span, FileId>,
-    /// For each call of a built-in function and each swizzle, its types as GLSL would write them.
+    /// The types of each built-in function call and each swizzle, formatted as GLSL.
     pub typings: BTreeMap<Span, String>,
+    /// Descriptions of the names that the host supplies. The host fills this map in.
     pub suppliers: HashMap<String, Supplier>,
-    /// What each word names. One in a macro may name something else at each use.
-    meanings: BTreeMap<Span, BTreeSet<NameId>>,
+    /// The declarations that each identifier refers to. An identifier in a macro's body may refer to a different declaration
+    /// in each expansion.
+    referents: BTreeMap<Span, BTreeSet<NameId>>,
     by_place: HashMap<Span, NameId>,
-    /// Those that the scene declares, by their details.
-    given: HashMap<String, NameId>,
-    readings: Vec<Reading>,
+    /// The host uniforms, keyed by `Declaration::detail`.
+    host_uniforms: HashMap<String, NameId>,
+    stages: Vec<IndexedStage>,
 }
 
 impl SymbolIndex {
+    /// Indexes one stage, as far as its text can be checked.
     pub fn add(&mut self, unit: &Unit, include_paths: &IncludePaths, sources: &mut Sources) {
         let mut preprocessor = Preprocessor::new(sources, include_paths);
         preprocessor.notes = Some(Notes::default());
-        // The place of what is declared outside the text.
+        // Token 0 serves as the position of everything that is declared outside the text.
         preprocessor.mark(Span::new(unit.files[0], 0..0));
         let Ok(parts) = preprocess(unit, &mut preprocessor) else { return };
         let Preprocessor { stream, notes, user_files: files, .. } = preprocessor;
         let notes = notes.unwrap_or_default();
-        let mut faults = Vec::new();
-        let trees = Trees::parse(&parts, &stream, &mut faults);
+        let mut errors = Vec::new();
+        let trees = SyntaxTrees::parse(&parts, &stream, &mut errors);
         let mut module = Module::default();
-        let mut checker = Checker::new(&mut module, &stream, &mut faults, unit.stage, parts.version);
-        checker.start_remembering();
+        let mut checker = Checker::new(&mut module, &stream, &mut errors, unit.stage, parts.version);
+        checker.start_recording();
         trees.check(&mut checker, unit, &stream);
-        let memory = checker.into_memory();
+        let recording = checker.into_recording();
         let extents = Extents::new(&stream.tokens);
         let mut collector =
             Collector { symbol_index: self, stream: &stream, extents: &extents, sources, names: Vec::new() };
         collector.add_macros(&notes);
-        collector.add_code(unit, &module, &memory);
+        collector.add_code(unit, &module, &recording);
         let names = collector.names;
         self.includes.extend(notes.includes);
-        let bindings = memory.bindings;
-        self.readings.push(Reading {
+        let bindings = recording.bindings;
+        self.stages.push(IndexedStage {
             stage: unit.stage,
             version: parts.version,
             stream,
@@ -147,7 +167,7 @@ impl SymbolIndex {
     }
 }
 
-/// The position of a declaration in an [`SymbolIndex`].
+/// The index of a declaration in a [`SymbolIndex`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NameId(usize);
 

@@ -1,4 +1,4 @@
-//! Every place at which one name is written, and whether it can be given another.
+//! Finds every occurrence of a name, and checks whether the name can be changed.
 
 use std::collections::BTreeSet;
 
@@ -19,10 +19,11 @@ fn is_reserved(name: &str) -> bool {
 }
 
 impl SymbolIndex {
-    /// What the word at a cursor names. Where no checked code has that word, it is what is in scope there by that name.
+    /// The declarations that the identifier at the cursor refers to. If the identifier is not in checked code, it is looked
+    /// up by name.
     pub fn named_at(&self, cursor: &Cursor, sources: &Sources) -> Vec<NameId> {
         let Some(word) = cursor.word else { return Vec::new() };
-        if let Some(ids) = self.meanings.get(&word) {
+        if let Some(ids) = self.referents.get(&word) {
             return ids.iter().copied().collect();
         }
         if self.typings.contains_key(&word) {
@@ -47,7 +48,8 @@ impl SymbolIndex {
         self.declarations.keys().filter(is_so_called).filter(is_global).collect()
     }
 
-    /// Itself, and the declarations that must keep the same name: a varying's in the other stage, or a macro's further ones.
+    /// The declaration `id`, and the declarations that must keep the same name: a varying's counterpart in the other stage,
+    /// or a macro's other definitions.
     fn family(&self, id: NameId) -> impl Iterator<Item = NameId> {
         let own = &self.declarations[id];
         let is_joined_by_name = matches!(own.kind, Kind::Interface | Kind::Macro);
@@ -57,10 +59,10 @@ impl SymbolIndex {
         })
     }
 
-    /// The words with its name that no checked code accounts for: in a statement with a fault, a macro that is never used, or a
-    /// branch that no pass takes.
+    /// Identifiers with the declaration's name that are not in checked code: in a statement with an error, an unused macro,
+    /// or an inactive `#if` branch.
     fn unchecked_words(&self, declaration: &Declaration, sources: &Sources) -> Vec<Span> {
-        let files: BTreeSet<_> = self.readings.iter().flat_map(|reading| &reading.files).copied().collect();
+        let files: BTreeSet<_> = self.stages.iter().flat_map(|indexed| &indexed.files).copied().collect();
         let is_hidden = |word: Span| {
             let hides = |other: &Declaration| {
                 other.name == declaration.name
@@ -85,7 +87,7 @@ impl SymbolIndex {
                     && token.kind == TokenKind::Word
                     && follows_dot == (declaration.kind == Kind::Field)
                     && declaration.scope.is_none_or(|scope| scope.touches(word))
-                    && !self.meanings.contains_key(&word)
+                    && !self.referents.contains_key(&word)
                     && !self.typings.contains_key(&word)
                     && !self.includes.keys().any(|include| include.touches(word))
                     && !is_hidden(word)
@@ -97,7 +99,7 @@ impl SymbolIndex {
         words
     }
 
-    /// With its declarations.
+    /// The span of every use and every declaration of a name.
     pub fn occurrences(&self, id: NameId, sources: &Sources) -> BTreeSet<Span> {
         let mut places = BTreeSet::new();
         for declaration in self.family(id).map(|member| &self.declarations[member]) {
@@ -107,7 +109,7 @@ impl SymbolIndex {
         places
     }
 
-    /// The places to write another name at, or why it must keep its own.
+    /// The spans that renaming would change, or the reason why the name cannot change.
     pub fn renamable(&self, id: NameId, sources: &Sources) -> Result<BTreeSet<Span>, String> {
         let name = &self.declarations[id].name;
         let family: Vec<_> = self.family(id).collect();
@@ -124,7 +126,7 @@ impl SymbolIndex {
             if sources.snippet(place) != name {
                 return Err(format!("`{name}` is put together by a macro at {}", describe(place, sources)));
             }
-            if self.meanings.get(&place).is_some_and(|ids| ids.iter().any(|other| !family.contains(other))) {
+            if self.referents.get(&place).is_some_and(|ids| ids.iter().any(|other| !family.contains(other))) {
                 return Err(format!(
                     "the `{name}` at {} names other things too, where it is used elsewhere",
                     describe(place, sources)
@@ -134,7 +136,7 @@ impl SymbolIndex {
         Ok(places)
     }
 
-    /// The same, unless the new name would change what some word means.
+    /// The spans to replace by `new_name`, or the reason why not, such as a clash with another name.
     pub fn rename(&self, id: NameId, new_name: &str, sources: &Sources) -> Result<BTreeSet<Span>, String> {
         let places = self.renamable(id, sources)?;
         let own = &self.declarations[id];

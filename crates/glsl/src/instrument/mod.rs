@@ -1,16 +1,19 @@
-//! Instruments a checked stage, so that running it leaves a trace. What it draws stays the same.
+//! Lower level: shader debugging. An instrument adds code to a stage, so that running the stage leaves a trace in a buffer.
+//! The stage still draws the same pixels.
 //!
-//! Each file has one instrument: the code that it adds, and the reader of its trace. The added code calls `probe.glsl`.
+//! Each instrument has a file with the code that it adds and the reader of its trace. The added code calls `probe.glsl`.
 
+mod bindings;
 mod counts;
 mod datum;
-mod kit;
 mod nan_origins;
 mod operands;
 mod outputs;
+mod runtime;
 mod sites;
 mod watch;
 
+pub use bindings::{ProbeBuffer, ProbeUniform};
 pub use counts::{Count, Counters};
 pub use datum::Datum;
 pub use nan_origins::{NanOrigin, NanOrigins, Operation, Source};
@@ -23,45 +26,70 @@ use grimoire_diagnostics::Sources;
 use crate::check::analyse::Shader;
 use crate::front::preprocess::Preprocessor;
 use crate::ir::tree::Expr;
-use kit::Kit;
+use runtime::ProbeRuntime;
 
-/// What the names of the kit's memory and uniforms start with. No identifier can be mistaken for them.
+/// The prefix of every resource and uniform that an instrument adds. No GLSL identifier can start with it.
 pub const PREFIX: &str = "grimoire.probe.";
+/// The name of [`ProbeBuffer::Trace`].
 pub const TRACE: &str = "grimoire.probe.trace";
-/// An image of half floats, with a watched value for each pixel. Its alpha is 0 where there was none.
+/// The name of [`ProbeBuffer::Canvas`].
 pub const CANVAS: &str = "grimoire.probe.canvas";
-/// An image of integers, with the turns of loops at each pixel.
+/// The name of [`ProbeBuffer::Heat`].
 pub const HEAT: &str = "grimoire.probe.heat";
+/// The name of [`ProbeUniform::Location`].
 pub const LOCATION: &str = "grimoire.probe.spot";
+/// The name of [`ProbeUniform::Frame`].
 pub const FRAME: &str = "grimoire.probe.frame";
+/// The name of [`ProbeUniform::SparedOrigins`].
 pub const SPARED: &str = "grimoire.probe.spared";
+/// The name of [`ProbeUniform::PaintedEntry`].
 pub const PAINTED_ENTRY: &str = "grimoire.probe.painted_entry";
+/// The name of [`ProbeUniform::PaintedRange`].
 pub const PAINTED_RANGE: &str = "grimoire.probe.painted_range";
 
+/// The debugging code that can be added to a stage.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Instrument {
-    /// Notes a frame in which an output was NaN.
+    /// Records the latest frame in which an output was NaN. Read the trace with [`frame_with_nan`].
     Alarm(OutputCheck),
-    /// Notes where an output was not finite.
+    /// Records a pixel whose output was not finite. Read the trace with [`Unfit::read`].
     Outputs(OutputCheck),
-    /// Finds the operation that is to blame for that. With sums and products too, a driver takes far longer to compile it.
-    NanOrigins { check: OutputCheck, checks_overflow: bool },
-    /// Records up to `limit` values of each name on these lines, at one spot.
-    Watch { lines: Vec<Line>, limit: u32, paints: bool },
-    /// Counts the turns of loops and the calls of functions.
+    /// Finds the operation that made an output NaN or infinite.
+    NanOrigins {
+        /// Which output values count as not finite.
+        check: OutputCheck,
+        /// Whether to check sums and products too. A driver then takes far longer to compile the stage.
+        checks_overflow: bool,
+    },
+    /// Records the values that some source lines compute, at one probe location.
+    Watch {
+        /// The lines to watch.
+        lines: Vec<Line>,
+        /// The most values to record for each name.
+        limit: u32,
+        /// Whether to also paint one of the values for every pixel, on [`ProbeBuffer::Canvas`].
+        paints: bool,
+    },
+    /// Counts the iterations of loops and the calls of functions.
     Counts,
 }
 
 /// What an instrumented stage writes, and how to read it.
 pub enum Trace {
+    /// Read the trace with [`frame_with_nan`].
     Alarm,
+    /// Read the trace with [`Unfit::read`].
     Outputs,
+    /// The trace has the operation to blame for a NaN.
     NanOrigins(NanOrigins),
+    /// The trace has the values of the watched lines.
     Watches(Watches),
+    /// The trace has counts of iterations and calls.
     Counters(Counters),
 }
 
 impl Trace {
+    /// The size of the trace buffer in 32-bit words. The buffer must start as zeros.
     pub fn words(&self) -> u32 {
         match self {
             Self::Alarm | Self::Outputs => 1,
@@ -72,22 +100,22 @@ impl Trace {
     }
 }
 
-/// An instrument that is yet to be put into its stage.
+/// An instrument whose runtime is preprocessed, but which has not been applied to its stage yet.
 pub(super) struct Pending {
     instrument: Instrument,
-    /// Where the kit begins in the stage's tokens.
+    /// Where `probe.glsl` begins in the stage's token stream.
     start: usize,
 }
 
 impl Pending {
-    /// Must come before any macro is defined.
+    /// Preprocesses `probe.glsl`. Call this before any macro is defined.
     pub(super) fn load(instrument: &Instrument, preprocessor: &mut Preprocessor) -> Self {
         let file = preprocessor.sources.add_host("probe", include_str!("probe.glsl"));
-        let start = preprocessor.part(&[file]).ok().expect("the kit preprocesses");
+        let start = preprocessor.part(&[file]).ok().expect("the probe's runtime preprocesses");
         Self { instrument: instrument.clone(), start }
     }
 
-    /// `place` is an ivec2 that tells the stage's invocations apart. `None` if there is nothing to trace.
+    /// Instruments the stage. `place` is an ivec2 that identifies the invocation. `None` if there is nothing to trace.
     pub(super) fn apply(
         self,
         shader: &mut Shader,
@@ -98,19 +126,19 @@ impl Pending {
         if matches!(self.instrument, Instrument::Alarm(_)) && !outputs::has_room_for_alarm(shader) {
             return None;
         }
-        let kit = Kit::check(shader, self.start, sources);
+        let runtime = ProbeRuntime::check(shader, self.start, sources);
         let trace = match self.instrument {
-            Instrument::Alarm(check) => return Some(outputs::add_alarm(shader, &kit, outputs, check)),
-            Instrument::Outputs(check) => outputs::add(shader, &kit, outputs, check),
+            Instrument::Alarm(check) => return Some(outputs::add_alarm(shader, &runtime, outputs, check)),
+            Instrument::Outputs(check) => outputs::add(shader, &runtime, outputs, check),
             Instrument::NanOrigins { check, checks_overflow } => {
-                Trace::NanOrigins(NanOrigins::add(shader, &kit, outputs, check, checks_overflow))
+                Trace::NanOrigins(NanOrigins::add(shader, &runtime, outputs, check, checks_overflow))
             }
             Instrument::Watch { lines, limit, paints } => {
-                Trace::Watches(Watches::add(shader, &kit, &lines, limit, paints)?)
+                Trace::Watches(Watches::add(shader, &runtime, &lines, limit, paints)?)
             }
-            Instrument::Counts => Trace::Counters(Counters::add(shader, &kit)?),
+            Instrument::Counts => Trace::Counters(Counters::add(shader, &runtime)?),
         };
-        kit.run_first(shader, kit.call("begin", vec![place]));
+        runtime.run_first(shader, runtime.call("begin", vec![place]));
         Some(trace)
     }
 }

@@ -1,10 +1,11 @@
-//! Which parts of an expression an instrument may wrap in code of its own, and how to read one twice.
+//! Which parts of an expression an instrument may wrap in its own code, and how to read a value twice without repeating side
+//! effects.
 
 use crate::ir::operator::BinaryOp;
 use crate::ir::tree::{Expr, FunctionId, Module, Op};
 use crate::ir::types::Type;
 
-/// Each number of a value takes code, so larger values are not traced.
+/// Tracing takes code for each component, so larger values are not traced.
 const MAX_COMPONENTS: usize = 64;
 
 pub fn is_traceable(ty: &Type) -> bool {
@@ -24,7 +25,7 @@ fn collect_indices<'a>(place: &'a mut Expr, values: &mut Vec<&'a mut Expr>) {
     }
 }
 
-/// The nearest parts that are read as values. Of a place, those are its indices.
+/// The direct subexpressions that are read as values. For an l-value, these are its indices.
 pub fn value_operands<'a>(module: &Module, expr: &'a mut Expr) -> Vec<&'a mut Expr> {
     let mut values = Vec::new();
     if expr.root().is_some() {
@@ -37,7 +38,8 @@ pub fn value_operands<'a>(module: &Module, expr: &'a mut Expr) -> Vec<&'a mut Ex
     let are_places: Vec<bool> = (0..expr.operands.len()).map(is_place).collect();
     let may_skip_second = matches!(expr.op, Op::Binary(BinaryOp::And | BinaryOp::Or));
     for (n, operand) in expr.operands.iter_mut().enumerate() {
-        // A call there would make a branch of it, in which derivatives have other values.
+        // A call in the right operand of `&&` or `||` would be lowered to a branch, and derivatives have other values inside
+        // a branch.
         let must_stay_plain = may_skip_second && n == 1 && uses_derivatives(operand);
         if are_places[n] {
             collect_indices(operand, &mut values);
@@ -48,14 +50,14 @@ pub fn value_operands<'a>(module: &Module, expr: &'a mut Expr) -> Vec<&'a mut Ex
     values
 }
 
-/// Expressions that run one after the other in a function, and then give a value.
-pub struct Steps<'a> {
+/// Builds a comma expression: steps that run in order, and then a final value.
+pub struct SequenceBuilder<'a> {
     module: &'a mut Module,
     function: FunctionId,
     list: Vec<Expr>,
 }
 
-impl<'a> Steps<'a> {
+impl<'a> SequenceBuilder<'a> {
     pub fn new(module: &'a mut Module, function: FunctionId) -> Self {
         Self { module, function, list: Vec::new() }
     }
@@ -64,19 +66,19 @@ impl<'a> Steps<'a> {
         self.list.push(step);
     }
 
-    /// Gives a variable that has the value from here on.
+    /// Stores `value` in a new temporary, and returns the temporary.
     pub fn copy(&mut self, value: Expr) -> Expr {
         let copy = self.module.temporary(self.function, value.ty.clone(), value.at);
         self.list.push(copy.clone().assign(value));
         copy
     }
 
-    /// The same, for a value that is only read. Some arguments must stay constants.
+    /// Like [`Self::copy`], but constants and samplers are returned as they are, since some arguments must stay constant.
     pub fn keep(&mut self, value: Expr) -> Expr {
         if value.as_constant().is_some() || value.ty.has_sampler() { value } else { self.copy(value) }
     }
 
-    /// The same, for what may be void.
+    /// Like [`Self::copy`], but `expr` may be void.
     pub fn run(&mut self, expr: Expr) -> Expr {
         if expr.ty != Type::Void {
             return self.copy(expr);
@@ -86,7 +88,7 @@ impl<'a> Steps<'a> {
         nothing
     }
 
-    /// Works out the indices of a place, so that it can be named again with no side effects.
+    /// Evaluates an l-value's indices into temporaries, so that the l-value can be used again without side effects.
     pub fn pin(&mut self, place: &mut Expr) {
         if let [base, indices @ ..] = &mut place.operands[..] {
             self.pin(base);

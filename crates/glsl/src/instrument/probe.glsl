@@ -1,10 +1,10 @@
-// What an instrumented stage calls. `src/glsl/probe` adds the calls, and reads the trace.
+// The runtime that an instrumented stage calls. The Rust files beside this file add the calls and read the trace.
 
 buffer trace { uint words[]; };
 layout(rgba16f) uniform image2D canvas;
 layout(r32ui) uniform uimage2D heat;
 
-// The pixel, invocation or vertex that is looked at. With a negative x, all are.
+// The probe location: the pixel, invocation or vertex to record. A negative x selects them all.
 uniform ivec2 spot;
 uniform uint frame;
 
@@ -25,7 +25,7 @@ void store_bits(uint at, uvec4 bits, int count) {
 
 void store_floats(uint at, vec4 value) { store_bits(at, floatBitsToUint(value), 4); }
 
-// Floats are judged by their bits, since compilers may assume that all are finite.
+// Floats are tested by their bits, since compilers may assume that all floats are finite.
 const uint INFINITE = 0x7f800000u;
 uvec4 magnitudes(vec4 value) { return floatBitsToUint(value) & 0x7fffffffu; }
 uint largest(uvec4 four) { return max(max(four.x, four.y), max(four.z, four.w)); }
@@ -41,12 +41,13 @@ void begin_visit() {
     if (is_watched) visit = atomicAdd(words[0], 1u);
 }
 
-// A vertex is run again for each corner that it makes, with the same result.
+// A vertex may run once for each primitive corner that it is, always with the same result, so only the first run is
+// recorded.
 void begin_first_visit() {
     is_watched = is_watched && atomicExchange(words[0], 1u) == 0u;
 }
 
-// Past the limit, each value takes the place of the one before, so the last is kept.
+// Past the limit, each value overwrites the previous one, so the last value is kept.
 uint begin_record(uint start, uint limit, uint record_words) {
     uint at = start + 1u + record_words * min(atomicAdd(words[start], 1u), limit);
     words[at] = visit;
@@ -61,7 +62,7 @@ void paint(int entry, vec3 value) {
 
 void finish_painting() { imageStore(canvas, here, painted); }
 
-// Looking at outputs.
+// Checking outputs.
 
 uint worst_output;
 
@@ -71,7 +72,7 @@ void finish_alarm() {
     if (worst_output > INFINITE) words[0] = frame + 1u;
 }
 
-// A NaN outranks an infinity, and then the pixel that comes first wins.
+// A NaN outranks an infinity. Among equals, the first pixel in row order wins.
 void finish_outputs(uint least_unfit) {
     if (worst_output >= least_unfit) {
         uvec2 place = 0x7fffu - min(uvec2(here), 0x7fffu);
@@ -79,25 +80,25 @@ void finish_outputs(uint least_unfit) {
     }
 }
 
-// Finding the operation that is to blame. A birth is a NaN or an infinity that comes from finite operands.
+// Finding NaN origins, here named `births`: NaNs and infinities that come from finite operands.
 
-// So many births are left as they are. Later ones are healed.
+// This many origins are left as they are. The results of later origins are made finite.
 uniform uint spared;
 uint births;
-// Of the last that is spared: twice the number of its site, plus 1 for a NaN; and the columns of its operands.
+// For the last spared origin: twice its operation's number, plus 1 for a NaN; and the columns of its operands.
 uint last_site;
 vec4 column_0, column_1, column_2, column_3, column_4, column_5, column_6, column_7;
 bool is_last_spared;
 
-// This runs after each operation. Each branch, call and variable in it would cost a driver seconds over a large shader.
-// `tainted` has the magnitudes of the operands that bear on each lane.
+// Runs after each operation. Keep it free of branches, calls and extra variables, since each costs a driver seconds on a
+// large shader. `tainted` has the magnitudes of the operands that affect each component.
 vec4 settle(uint site, vec4 result, uvec4 tainted) {
     uvec4 made = mix(uvec4(0), floatBitsToUint(result) & 0x7fffffffu, lessThan(tainted, uvec4(INFINITE)));
     uint worst = uint(is_watched) * max(max(made.x, made.y), max(made.z, made.w));
     births += uint(worst >= INFINITE);
     is_last_spared = worst >= INFINITE && births == spared;
     last_site = mix(last_site, 2u * site + uint(worst > INFINITE), is_last_spared);
-    // A NaN becomes a half, and an infinity a billion of its sign.
+    // A NaN becomes 0.5, and an infinity becomes 1e9 with the same sign.
     return mix(
         result,
         mix(uintBitsToFloat(floatBitsToUint(result) & 0x80000000u | floatBitsToUint(1e9)), vec4(0.5), greaterThan(made, uvec4(INFINITE))),
@@ -120,7 +121,7 @@ void finish_births() {
     }
 }
 
-// Counting. A sum takes two words.
+// Counting. Each sum is 64 bits wide, and takes two words.
 
 void add_count(uint at, uint count) {
     if (count > 0u && atomicAdd(words[at], count) > ~count) atomicAdd(words[at + 1u], 1u);

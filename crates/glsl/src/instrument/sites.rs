@@ -1,51 +1,53 @@
-//! Finds the values that a line of the user's text gives, and has each noted where it arises.
+//! Finds the values that a source line computes, and adds code that records each value where it is computed.
 
 use grimoire_diagnostics::FileId;
 
-use super::kit::Kit;
-use super::operands::{Steps, is_traceable, value_operands};
+use super::operands::{SequenceBuilder, is_traceable, value_operands};
+use super::runtime::ProbeRuntime;
 use crate::check::analyse::Shader;
-use crate::front::token::{At, sym};
+use crate::front::token::{TokenRange, sym};
 use crate::ir::operator::UnaryOp;
 use crate::ir::tree::{Direction, Expr, FunctionId, Op, Stmt};
 use crate::ir::walk::edit_statements;
 
+/// A line of a source file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Line {
+    /// The file.
     pub file: FileId,
-    /// From 1.
+    /// The line number, from 1.
     pub number: usize,
 }
 
-/// Each kind counts only if the line has none of the kinds before it.
+/// The kinds of value to record, in order of preference. A kind is used only if the line has no value of an earlier kind.
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    /// What is assigned, returned, or decides an `if` or a `switch`.
+enum SiteKind {
+    /// Values that are assigned or returned, or that decide an `if` or a `switch`.
     Results,
     /// The parameters in a function's head, and the condition of a loop.
     Heads,
-    /// The largest expressions, as in an argument on a line of its own, or in the body of a macro.
+    /// The outermost expressions on the line, such as an argument on a line of its own, or the body of a macro.
     Expressions,
 }
 
-/// Adds the steps that note a value under a name. The value has no side effects.
-pub type Noter<'a> = &'a mut dyn FnMut(String, &Expr, &mut Steps);
+/// A callback that adds code to record a value under a name. The value has no side effects.
+pub type RecordValue<'a> = &'a mut dyn FnMut(String, &Expr, &mut SequenceBuilder);
 
 struct Search<'a> {
     shader: &'a mut Shader,
-    kit: &'a Kit<'a>,
+    runtime: &'a ProbeRuntime<'a>,
     function: FunctionId,
     line: Line,
-    kind: Kind,
-    note: Noter<'a>,
+    kind: SiteKind,
+    note: RecordValue<'a>,
     has_found: bool,
 }
 
-pub fn note_values(shader: &mut Shader, kit: &Kit, line: Line, note: Noter) {
-    for kind in [Kind::Results, Kind::Heads, Kind::Expressions] {
+pub fn note_values(shader: &mut Shader, runtime: &ProbeRuntime, line: Line, note: RecordValue) {
+    for kind in [SiteKind::Results, SiteKind::Heads, SiteKind::Expressions] {
         let mut has_found = false;
         shader.edit(|shader, function, body| {
-            let mut search = Search { shader, kit, function, line, kind, note, has_found: false };
+            let mut search = Search { shader, runtime, function, line, kind, note, has_found: false };
             search.body(body);
             has_found |= search.has_found;
         });
@@ -56,25 +58,26 @@ pub fn note_values(shader: &mut Shader, kit: &Kit, line: Line, note: Noter) {
 }
 
 impl Search<'_> {
-    /// A macro's token is on the line of its definition, and on that of its use.
+    /// Whether a token is on the watched line. A macro's token is on both the line of the definition and the line of the
+    /// invocation.
     fn is_on_line(&self, token: u32) -> bool {
         let stream = &self.shader.stream;
         let token = &stream.tokens[token as usize];
         [token.span, stream.visible_span(token)]
             .into_iter()
-            .any(|span| span.file == self.line.file && self.kit.sources.line(span) == self.line.number)
+            .any(|span| span.file == self.line.file && self.runtime.sources.line(span) == self.line.number)
     }
 
     fn is_bracket(&self, token: u32) -> bool {
         matches!(self.shader.stream.tokens[token as usize].symbol, sym::OPEN_PAREN | sym::CLOSE_PAREN)
     }
 
-    /// The word or sign before an expression, such as its `return`.
-    fn token_before(&self, at: At) -> u32 {
+    /// The token before an expression, such as its `return`, skipping parentheses.
+    fn token_before(&self, at: TokenRange) -> u32 {
         (0..at.first).rev().find(|&token| !self.is_bracket(token)).unwrap_or(at.first)
     }
 
-    /// Its operator or its name: the first token that belongs to none of its operands.
+    /// The expression's operator or name: its first token that belongs to none of its operands.
     fn own_token(&self, expr: &Expr) -> Option<u32> {
         let mut token = expr.at.first;
         while token <= expr.at.last {
@@ -87,15 +90,15 @@ impl Search<'_> {
         None
     }
 
-    fn text(&self, at: At) -> String {
-        self.kit.text(self.shader, at)
+    fn text(&self, at: TokenRange) -> String {
+        self.runtime.text(self.shader, at)
     }
 
     fn wrap(&mut self, name: String, expr: &mut Expr) {
         if !is_traceable(&expr.ty) {
             return;
         }
-        let mut steps = Steps::new(&mut self.shader.module, self.function);
+        let mut steps = SequenceBuilder::new(&mut self.shader.module, self.function);
         let value = steps.copy(expr.take());
         (self.note)(name, &value, &mut steps);
         *expr = steps.give(value);
@@ -104,7 +107,7 @@ impl Search<'_> {
 
     fn body(&mut self, body: &mut Vec<Stmt>) {
         edit_statements(body, &mut |statement| self.statement(statement));
-        if self.kind != Kind::Heads {
+        if self.kind != SiteKind::Heads {
             return;
         }
         let mut notes = Vec::new();
@@ -133,17 +136,17 @@ impl Search<'_> {
             return;
         }
         match self.kind {
-            Kind::Results if is_return => self.wrap("return".into(), expr),
-            Kind::Results if !is_loop_test => self.wrap(self.text(at), expr),
-            Kind::Heads if is_loop_test => self.wrap(self.text(at), &mut expr.operands[0]),
+            SiteKind::Results if is_return => self.wrap("return".into(), expr),
+            SiteKind::Results if !is_loop_test => self.wrap(self.text(at), expr),
+            SiteKind::Heads if is_loop_test => self.wrap(self.text(at), &mut expr.operands[0]),
             _ => {}
         }
     }
 
     fn expression(&mut self, expr: &mut Expr) {
         let is_plain_value =
-            expr.as_constant().is_none() && is_traceable(&expr.ty) && !self.kit.is_added(expr);
-        if self.kind == Kind::Expressions
+            expr.as_constant().is_none() && is_traceable(&expr.ty) && !self.runtime.is_added(expr);
+        if self.kind == SiteKind::Expressions
             && is_plain_value
             && self.own_token(expr).is_some_and(|token| self.is_on_line(token))
         {
@@ -152,18 +155,18 @@ impl Search<'_> {
         for operand in value_operands(&self.shader.module, expr) {
             self.expression(operand);
         }
-        if self.kind == Kind::Results {
+        if self.kind == SiteKind::Results {
             self.writes(expr);
         }
     }
 
-    /// Notes what an assignment or a call has left in the places that it writes.
+    /// Records the new value of each l-value that an assignment or a call writes.
     fn writes(&mut self, expr: &mut Expr) {
         let is_atomic = matches!(expr.op, Op::BuiltIn(function) if function.writes_memory());
         let mut written = Vec::new();
         for (n, place) in expr.operands.iter().enumerate() {
             let is_noted = !is_atomic
-                && !self.kit.is_added(place)
+                && !self.runtime.is_added(place)
                 && self.shader.module.writes_operand(expr, n)
                 && is_traceable(&place.ty);
             let tokens = [Some(place.at.first), self.own_token(expr)];
@@ -175,7 +178,7 @@ impl Search<'_> {
             return;
         }
         let at = expr.at;
-        let mut steps = Steps::new(&mut self.shader.module, self.function);
+        let mut steps = SequenceBuilder::new(&mut self.shader.module, self.function);
         let mut places = Vec::new();
         for (n, name) in written {
             steps.pin(&mut expr.operands[n]);

@@ -1,4 +1,5 @@
-//! What a program's code shows. Where it does not show something, that is said, and nothing is guessed.
+//! Facts that static analysis derives from a stage's code. Where the code does not show a fact, the reason is given instead
+//! of a guess.
 
 use serde::Serialize;
 
@@ -8,24 +9,25 @@ use super::Place;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Observed<T> {
-    /// The fact.
+    /// The code shows this fact.
     Shown(T),
-    /// The reason.
+    /// The code does not show the fact, for this reason.
     NotShown(&'static str),
 }
 
-/// What one stage's code shows.
+/// What static analysis found in one stage's code.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Facts {
-    /// One for each matrix uniform that is read.
+    /// An entry for each matrix uniform that is read.
     pub matrices: Vec<MatrixUse>,
-    /// One for each `discard` that can run.
+    /// An entry for each reachable `discard`.
     pub discards: Vec<Discard>,
-    /// One for each colour that is written.
+    /// An entry for each colour output that is written.
     pub outputs: Vec<OutputUse>,
 }
 
-/// What the stored lines of a matrix are, in the matrix that is applied to a column vector.
+/// Whether the vectors that a matrix uniform stores act as columns or as rows, when the matrix is applied to a column
+/// vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum MatrixLines {
@@ -38,13 +40,13 @@ pub enum MatrixLines {
 /// How a matrix uniform is applied.
 #[derive(Clone, Debug, Serialize)]
 pub struct MatrixUse {
-    /// The name of the constant.
+    /// The name of the uniform.
     pub constant: String,
-    /// By rows or by columns.
+    /// Whether the stored vectors act as rows or as columns.
     pub lines: Observed<MatrixLines>,
 }
 
-/// A value that is the same for a whole draw.
+/// The value that a `discard` test compares with, which is the same for a whole draw.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Threshold {
@@ -54,38 +56,38 @@ pub enum Threshold {
     Constant(String),
 }
 
-/// A test that leads towards a `discard` when it holds.
+/// A comparison that leads towards a `discard` when it is true.
 #[derive(Clone, Debug, Serialize)]
 pub struct AlphaComparison {
-    /// The source text of what is tested.
+    /// The source text of the tested value.
     pub value: String,
-    /// As in GLSL, with the value on its left.
+    /// The GLSL operator, with the tested value on its left.
     pub operator: &'static str,
-    /// What it is compared with.
+    /// The operator's right operand.
     pub threshold: Threshold,
 }
 
-/// One `discard`.
+/// A `discard` statement.
 #[derive(Clone, Debug, Serialize)]
 pub struct Discard {
-    /// Where it is written.
+    /// Where the statement is written. `None` in host code.
     pub place: Option<Place>,
-    /// Those in the conditions of the `if` statements around it.
+    /// The comparisons in the conditions of the enclosing `if` statements.
     pub comparisons: Observed<Vec<AlphaComparison>>,
 }
 
-/// What hangs on one colour output.
+/// What depends on one colour output.
 #[derive(Clone, Debug, Serialize)]
 pub struct OutputUse {
     /// The number of the attachment.
     pub target: u32,
-    /// The lanes that a discard tests, with red as 0.
+    /// The components that a `discard` tests, with red as 0.
     pub discard_lanes: Observed<Vec<u8>>,
-    /// The pass's blend weighs a colour by this output's alpha.
+    /// Whether the pass's blend multiplies a colour by this output's alpha.
     pub blend_weighs_by_alpha: bool,
 }
 
-/// How a program's source is written.
+/// The language and version of a stage's source.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ShaderFormat {

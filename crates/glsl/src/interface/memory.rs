@@ -1,67 +1,68 @@
-//! What a stage may write besides its outputs, and how a compute stage is run.
+//! Storage blocks, images and the dispatch of a compute stage.
 
 use serde::Serialize;
 
 use super::ScalarType;
 
-/// What the code does to a storage block or an image. An atomic function does both.
+/// Whether the code reads and writes a storage block or an image. An atomic function does both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Access {
-    /// It takes a value from it.
+    /// The code reads the resource.
     pub reads: bool,
-    /// It changes it.
+    /// The code writes the resource.
     pub writes: bool,
 }
 
 /// The layout of a `buffer` block.
 #[derive(Clone, Debug, Serialize)]
 pub struct StorageBlock {
-    /// What the code does to it.
+    /// Whether the code reads and writes the block.
     pub access: Access,
-    /// Up to its end, or to the start of an array that has no length.
+    /// The size of the block, without a final runtime-sized array.
     pub fixed_bytes: u64,
-    /// From one element of that array to the next.
+    /// The stride of the final runtime-sized array, if the block has one.
     pub stride_bytes: Option<u64>,
-    /// In the order of their offsets.
+    /// The members, in the order of their offsets.
     pub members: Vec<Member>,
 }
 
 impl StorageBlock {
-    /// The least that storage must hold for it, which is one element of an array that has no length.
+    /// The smallest buffer that can be bound to the block, which includes one element of a runtime-sized array.
     pub fn least_bytes(&self) -> u64 {
         self.fixed_bytes + self.stride_bytes.unwrap_or(0)
     }
 }
 
-/// One member of a storage block.
+/// A member of a storage block.
 #[derive(Clone, Debug, Serialize)]
 pub struct Member {
-    /// The user's own.
+    /// The member's name in the source.
     pub name: String,
-    /// As GLSL writes it, such as `Agent[]`.
+    /// The member's GLSL type, such as `Agent[]`.
     #[serde(rename = "type")]
     pub ty: String,
-    /// From the start of the block.
+    /// The offset from the start of the block.
     pub offset_bytes: u64,
 }
 
-/// A buffer as an image, or as a sampler of integers. It is bound as storage that holds the texels row by row.
+/// An image or an integer sampler. Bind it as a storage buffer that holds the texels row by row, with each row starting at a
+/// multiple of 256 bytes.
 #[derive(Clone, Debug, Serialize)]
 pub struct Image {
-    /// What the code does to it.
+    /// Whether the code reads and writes the image.
     pub access: Access,
-    /// Of the values that the code loads and stores.
+    /// The component type of the values that the code loads and stores.
     pub scalar: ScalarType,
-    /// As its `layout` states it, such as `rgba32f`.
+    /// The format in the image's `layout`, such as `rgba32f`.
     pub format: Option<String>,
 }
 
-/// The invocations that run together, and share memory.
+/// A compute stage's workgroup.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Workgroup {
-    /// Along x, y and z.
+    /// The number of invocations along x, y and z.
     pub size: [u32; 3],
-    /// Of the `shared` variables that the code uses.
+    /// The total size of the `shared` variables that the code uses.
     pub shared_bytes: u64,
 }
 
@@ -69,17 +70,17 @@ pub struct Workgroup {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Dispatch {
-    /// Along x, y and z.
+    /// A fixed number of workgroups along x, y and z.
     Workgroups([u32; 3]),
-    /// Enough for each texel of the buffer of this name.
+    /// Enough workgroups to give an invocation to each texel of the named buffer.
     Covering(String),
 }
 
-/// What one storage block or image is bound to.
+/// The scene resource that a storage block or an image is bound to.
 #[derive(Clone, Debug, Serialize)]
 pub struct MemoryState {
-    /// Its name in the shader.
+    /// The name of the block or the image in the shader.
     pub name: String,
-    /// The scene's name for it. Absent in a lone stage.
+    /// The name of the scene's resource. `None` for a stage that is inspected without a scene.
     pub resource: Option<String>,
 }

@@ -1,4 +1,7 @@
-//! A program's interface as plain data, tied to no graphics API. The renderer makes its layouts and bindings from it.
+//! A compiled stage's inputs, outputs and resources as plain data, tied to no graphics API.
+//!
+//! Start at [`Interface`], which has what a pipeline layout and its bind group need. [`Pass`] and [`RenderState`] describe a
+//! whole pass: the compiler does not produce them, but a host can fill them in.
 
 mod facts;
 mod memory;
@@ -14,19 +17,20 @@ pub use resource::*;
 pub use state::*;
 pub use varying::*;
 
-/// A stage of a pass.
+/// A shader stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Stage {
-    /// Places the vertices.
+    /// The vertex stage.
     Vertex,
-    /// Colours the pixels.
+    /// The fragment stage.
     Fragment,
-    /// Runs by itself, in workgroups.
+    /// The compute stage.
     Compute,
 }
 
 impl Stage {
+    /// The stage's name in lower case, as messages show it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Vertex => "vertex",
@@ -39,26 +43,26 @@ impl Stage {
 /// A line in one of the user's files.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Place {
-    /// As messages name it.
+    /// The file's name, as diagnostics show it.
     pub file: String,
-    /// From 1.
+    /// The line number, from 1.
     pub line: usize,
 }
 
-/// One stage.
+/// The inputs, outputs and resources of one compiled stage.
 #[derive(Clone, Debug, Serialize)]
 pub struct Interface {
-    /// Which it is.
+    /// Which stage this is.
     pub stage: Stage,
-    /// Attributes or varyings, and the values that the pipeline supplies.
+    /// The attributes or varyings that come in, and the built-in inputs.
     pub inputs: Vec<Varying>,
-    /// Varyings or colours, and the values that the pipeline takes.
+    /// The varyings or colours that go out, and the built-in outputs.
     pub outputs: Vec<Varying>,
-    /// Only those that the code reads.
+    /// The resources to bind. Only resources that reachable code uses are listed.
     pub resources: Vec<Resource>,
-    /// What the code shows.
+    /// What static analysis found in the code.
     pub facts: Facts,
-    /// Of a compute stage.
+    /// The workgroup, for a compute stage.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workgroup: Option<Workgroup>,
 }
@@ -69,7 +73,7 @@ impl Interface {
         self.constant_buffer().into_iter().flat_map(|layout| &layout.constants)
     }
 
-    /// A stage has at most one.
+    /// The layout of the stage's uniform block. A stage has at most one such block.
     pub fn constant_buffer(&self) -> Option<&BufferLayout> {
         self.resources.iter().find_map(|resource| match &resource.kind {
             ResourceKind::ConstantBuffer { layout } => Some(layout),
@@ -77,7 +81,7 @@ impl Interface {
         })
     }
 
-    /// Each with the name of its GLSL sampler.
+    /// The stage's textures, each with the name of its GLSL sampler.
     pub fn textures(&self) -> impl Iterator<Item = (&str, &Texture)> {
         self.resources.iter().filter_map(|resource| match &resource.kind {
             ResourceKind::Texture(texture) => Some((resource.provenance.name.as_str(), texture)),
@@ -85,7 +89,7 @@ impl Interface {
         })
     }
 
-    /// Its storage blocks and images, each with what the code does to it.
+    /// The stage's storage blocks and images, each with how the code accesses it.
     pub fn memory(&self) -> impl Iterator<Item = (&Resource, Access)> {
         self.resources.iter().filter_map(|resource| Some((resource, resource.kind.access()?)))
     }
@@ -96,37 +100,37 @@ impl Interface {
     }
 }
 
-/// One pass of a scene.
+/// A pass of a scene.
 #[derive(Clone, Debug, Serialize)]
 pub struct Pass {
-    /// Its position in the scene, from 0.
+    /// The pass's position in the scene, from 0.
     pub number: usize,
-    /// As messages name it.
+    /// The pass's name, as diagnostics show it.
     pub name: String,
-    /// The name of its dialect.
+    /// The name of the pass's dialect.
     pub dialect: String,
-    /// The buffer that it draws into. `None` is the screen, or else the pass has a `dispatch`.
+    /// The buffer that the pass draws into. `None` for the screen, and for a compute pass.
     pub target: Option<String>,
-    /// Its fixed state.
+    /// The pass's fixed-function state.
     pub state: RenderState,
-    /// Of a compute pass, which draws nothing. Of its state, only the samplers count.
+    /// The dispatch of a compute pass. Such a pass draws nothing, so only the samplers of `state` apply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dispatch: Option<Dispatch>,
-    /// One for each storage block and image of its stages.
+    /// An entry for each storage block and image of the pass's stages.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub memory: Vec<MemoryState>,
     /// The vertex stage and then the fragment stage, or the compute stage.
     pub stages: Vec<Program>,
 }
 
-/// A stage, with what is known of its code as a whole.
+/// A stage's interface, with the format and the size of its code.
 #[derive(Clone, Debug, Serialize)]
 pub struct Program {
-    /// What goes into it and comes out.
+    /// The stage's inputs, outputs and resources.
     #[serde(flatten)]
     pub interface: Interface,
-    /// How its source is written.
+    /// The language and version of the source.
     pub format: ShaderFormat,
-    /// How large it is. `None` if it cannot be written as SPIR-V.
+    /// The size of the code. `None` if the stage cannot be written as SPIR-V.
     pub instruction_count: Option<InstructionCount>,
 }

@@ -4,52 +4,53 @@ use serde::Serialize;
 
 use super::{Access, Image, Place, ScalarType, StorageBlock, ValueType};
 
-/// One binding.
+/// A resource that must be bound to a stage.
 #[derive(Clone, Debug, Serialize)]
 pub struct Resource {
-    /// Its position among the stage's resources.
+    /// The resource's index in [`Interface::resources`](super::Interface::resources).
     pub id: usize,
-    /// What it is.
+    /// The kind of resource, with its layout.
     pub kind: ResourceKind,
     /// Always 1, since each element of an array of samplers is bound by itself.
     pub count: u32,
-    /// Where it comes from, and where it is bound.
+    /// The resource's name, declaration and binding.
     pub provenance: Provenance,
 }
 
-/// A resource's name and place in the source, and its place in the pipeline.
+/// A resource's name and declaration in the source, and its binding in the pipeline.
 #[derive(Clone, Debug, Serialize)]
 pub struct Provenance {
-    /// The user's own, such as `lights[1].shadow`. Loose uniforms are gathered in a buffer called `uniforms`.
+    /// The name in the source, such as `lights[1].shadow`. Loose uniforms are gathered in a buffer called `uniforms`.
     pub name: String,
-    /// Absent if the host declares it.
+    /// Where the resource is declared. `None` if the host declares it.
     #[serde(flatten)]
     pub declared: Option<Place>,
-    /// In the one bind group, number 0, that both stages share.
+    /// The binding number in bind group 0, which both stages share.
     pub binding: u32,
 }
 
-/// A GLSL sampler is two resources: a texture, and the sampler that follows it.
+/// The kinds of resource. A GLSL sampler becomes two resources: a texture, and a sampler at the next binding.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ResourceKind {
-    /// The stage's uniforms.
+    /// The uniform buffer that holds all the stage's uniforms.
     ConstantBuffer {
-        /// Where each lies.
+        /// The offset and the type of each uniform.
         layout: BufferLayout,
     },
-    /// Of floats that can be filtered.
+    /// A texture of filterable floats.
     Texture(Texture),
-    /// For the texture before it.
+    /// The sampler for the texture at the previous binding.
     Sampler,
-    /// Names that are bound to the same storage share a binding.
+    /// A storage block. Blocks that are bound to the same buffer share a binding.
     Storage(StorageBlock),
-    /// Likewise. An image that is not a buffer can only be read, and is listed as a texture.
+    /// An image in a storage buffer. Images that are bound to the same buffer share a binding. A float image that is only
+    /// read, and is not bound to a buffer, is listed as a texture instead.
     Image(Image),
 }
 
 impl ResourceKind {
-    /// `None` unless it is a storage block or an image.
+    /// How the code accesses a storage block or an image. `None` for other resources.
     pub fn access(&self) -> Option<Access> {
         match self {
             Self::Storage(block) => Some(block.access),
@@ -74,75 +75,75 @@ pub enum Dimension {
 /// How the code reads a texture.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Texture {
-    /// Its shape.
+    /// The texture's shape.
     pub dimension: Dimension,
-    /// The code can read a level other than the first.
+    /// Whether the code can read a mipmap level other than the first.
     pub reads_mipmaps: bool,
 }
 
 /// The contents of a constant buffer.
 #[derive(Clone, Debug, Serialize)]
 pub struct BufferLayout {
-    /// The size that it is bound with.
+    /// The size of the buffer to bind.
     pub size_bytes: u32,
-    /// In the order of their offsets.
+    /// The uniforms, in the order of their offsets.
     pub constants: Vec<Constant>,
 }
 
-/// A uniform, or one field of it, such as `lights[1].colour`.
+/// A uniform, or one field of a struct uniform, such as `lights[1].colour`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Constant {
-    /// The user's own. Those that the compiler adds start with `grimoire.`.
+    /// The name in the source. The names of uniforms that the compiler adds start with `grimoire.`.
     pub name: String,
-    /// From the start of the buffer.
+    /// The offset from the start of the buffer.
     pub offset_bytes: u32,
-    /// Its type, with the strides within it.
+    /// The uniform's type, with its strides.
     #[serde(rename = "type")]
     pub ty: ConstantType,
-    /// The components of its initialiser.
+    /// The components of the uniform's initialiser, if it has one. The host must write them to the buffer.
     pub initial: Option<Vec<f64>>,
-    /// Absent if the host declares it.
+    /// Where the uniform is declared. `None` if the host or the compiler declares it.
     pub declared: Option<Place>,
 }
 
-/// What the lines of a matrix in a buffer are.
+/// The order in which a matrix is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Majorness {
-    /// Each line is a column, as GLSL indexes it.
+    /// Column by column, as GLSL indexes a matrix.
     ColumnMajor,
 }
 
-/// A type as it lies in a buffer.
+/// A uniform's type, with its layout in the buffer.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ConstantType {
     /// A scalar or a vector.
     Value(ValueType),
-    /// Of floats.
+    /// A matrix of floats.
     Matrix {
-        /// From 2 to 4.
+        /// The number of columns, from 2 to 4.
         columns: u8,
-        /// From 2 to 4.
+        /// The number of rows, from 2 to 4.
         rows: u8,
-        /// What its lines are.
+        /// The order in which the matrix is stored.
         majorness: Majorness,
-        /// From one line to the next.
+        /// The distance from one stored column to the next.
         line_stride_bytes: u32,
     },
-    /// Of any of these.
+    /// An array of scalars, vectors, matrices or arrays.
     Array {
-        /// The type of each.
+        /// The type of each element.
         element: Box<ConstantType>,
-        /// How many there are.
+        /// The number of elements.
         length: u32,
-        /// From one element to the next.
+        /// The distance from one element to the next.
         stride_bytes: u32,
     },
 }
 
 impl ConstantType {
-    /// The bytes from the first of its data to the last, with no padding after the last line or element.
+    /// The size in bytes, without padding after the last column or element.
     pub fn size(&self) -> u32 {
         match self {
             Self::Value(value) => 4 * u32::from(value.width),
@@ -153,7 +154,7 @@ impl ConstantType {
         }
     }
 
-    /// The type of each of its lines.
+    /// The type of the innermost scalar or vector, such as a column of each matrix in an array.
     pub fn line(&self) -> ValueType {
         match self {
             Self::Value(value) => *value,
@@ -162,6 +163,7 @@ impl ConstantType {
         }
     }
 
+    /// The number of scalars in a value.
     pub fn components(&self) -> usize {
         match self {
             Self::Value(value) => value.width.into(),
@@ -170,7 +172,7 @@ impl ConstantType {
         }
     }
 
-    /// Stores numbers, each converted to this type. Surplus ones are ignored.
+    /// Writes `numbers` to the start of `bytes`, converting each to this type's scalar type. Surplus numbers are ignored.
     pub fn write(&self, numbers: &[f64], bytes: &mut [u8]) {
         let mut write_parts = |part: &Self, count: u32, stride: u32| {
             for (numbers, index) in numbers.chunks(part.components()).zip(0..count) {
@@ -199,7 +201,7 @@ impl ConstantType {
 }
 
 impl Constant {
-    /// `None` unless it is a scalar or a vector.
+    /// Reads the uniform's components from the uniform buffer. `None` unless the uniform is a scalar or a vector.
     pub fn read(&self, buffer: &[u8]) -> Option<Vec<f64>> {
         let ConstantType::Value(value) = self.ty else { return None };
         let number = |&bytes: &[u8; 4]| match value.scalar {
@@ -211,6 +213,8 @@ impl Constant {
         Some(words[..value.width.into()].iter().map(number).collect())
     }
 
+    /// Writes the uniform's components at its offset in the uniform buffer, converting each. A matrix is given column by
+    /// column.
     pub fn write(&self, numbers: &[f64], buffer: &mut [u8]) {
         self.ty.write(numbers, &mut buffer[self.offset_bytes as usize..]);
     }

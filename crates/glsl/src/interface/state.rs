@@ -1,35 +1,35 @@
-//! A pass's fixed state.
+//! A pass's fixed-function state.
 
 use serde::{Deserialize, Serialize};
 
 /// How a pass draws and samples.
 #[derive(Clone, Debug, Serialize)]
 pub struct RenderState {
-    /// How its vertices are joined.
+    /// How the vertices form primitives.
     pub topology: Topology,
-    /// Absent for an opaque pass.
+    /// The blend. `None` for an opaque pass.
     pub blend: Option<Blend>,
-    /// Absent if it neither tests nor writes depth.
+    /// The depth test. `None` if the pass neither tests nor writes depth.
     pub depth: Option<DepthTest>,
-    /// One for each texture that a stage reads.
+    /// An entry for each texture that a stage reads.
     pub samplers: Vec<SamplerState>,
 }
 
 /// What one GLSL sampler is bound to.
 #[derive(Clone, Debug, Serialize)]
 pub struct SamplerState {
-    /// Its name in the shader.
+    /// The sampler's name in the shader.
     pub name: String,
-    /// The scene's name for what it reads. Absent if it is unbound.
+    /// The name of the scene resource that the sampler reads. `None` if the sampler is unbound.
     pub resource: Option<String>,
-    /// Of a buffer. The one after the last colour is depth.
+    /// Which attachment of a buffer is read. The number after the last colour attachment means depth.
     pub attachment: usize,
-    /// As it is bound: `mipmap` becomes `linear` where the code reads only the first level.
+    /// The sampling in effect: `mipmap` becomes `linear` where the code reads only the first level.
     #[serde(flatten)]
     pub sampling: Sampling,
 }
 
-/// How OpenGL would join a pass's vertices.
+/// How vertices form primitives, with OpenGL's names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[allow(missing_docs)]
@@ -46,18 +46,20 @@ pub enum Topology {
 /// How a texture is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Sampling {
-    /// Outside it.
+    /// The address mode for coordinates outside the texture.
     pub wrap: Wrap,
-    /// Between its texels.
+    /// The filter between texels.
     pub filter: Filter,
 }
 
 impl Sampling {
+    /// Clamped and linear.
     pub const PLAIN: Self = Self { wrap: Wrap::Clamp, filter: Filter::Linear };
+    /// The sampling of a sampler that nothing is bound to: clamped and nearest.
     pub const UNBOUND: Self = Self { wrap: Wrap::Clamp, filter: Filter::Nearest };
 }
 
-/// What lies outside a texture.
+/// The address mode for coordinates outside a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[allow(missing_docs)]
@@ -67,7 +69,7 @@ pub enum Wrap {
     Mirror,
 }
 
-/// What lies between texels. `Mipmap` is trilinear.
+/// A texture filter. `Mipmap` is trilinear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[allow(missing_docs)]
@@ -77,7 +79,7 @@ pub enum Filter {
     Mipmap,
 }
 
-/// A weight in a blend. The source is the new value, and the target the one that is there.
+/// A blend factor. The source is the fragment's colour, and the target is the colour already in the attachment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[allow(missing_docs)]
@@ -94,16 +96,16 @@ pub enum BlendFactor {
     OneMinusTargetAlpha,
 }
 
-/// A weighted sum. Each pair weighs the new value and then the one in the target.
+/// An additive blend equation. Each pair has the source's factor and then the target's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Blend {
-    /// For red, green and blue.
+    /// The factors for red, green and blue.
     pub colour: [BlendFactor; 2],
-    /// For alpha.
+    /// The factors for alpha.
     pub alpha: [BlendFactor; 2],
 }
 
-/// When a fragment's depth passes, against the one in the target.
+/// How a fragment's depth must compare with the stored depth to pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[allow(missing_docs)]
@@ -123,6 +125,6 @@ pub enum Comparison {
 pub struct DepthTest {
     /// Which fragments pass.
     pub comparison: Comparison,
-    /// Those that pass store their depth.
+    /// Whether fragments that pass write their depth.
     pub writes: bool,
 }

@@ -4,33 +4,36 @@ use serde::Serialize;
 
 use super::Place;
 
-/// In the order in which GLSL converts numbers.
+/// A component type. The variants are in the order of GLSL's implicit conversions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ScalarType {
     /// Stored in a buffer as a 32-bit 0 or 1.
     Bool,
-    /// 32 bits, with a sign.
+    /// A signed 32-bit integer.
     Int,
-    /// 32 bits.
+    /// An unsigned 32-bit integer.
     Uint,
-    /// 32 bits, whatever precision the source states.
+    /// A 32-bit float, whatever precision the source states.
     Float,
 }
 
 /// A scalar or a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct ValueType {
-    /// Of each component.
+    /// The type of each component.
     pub scalar: ScalarType,
-    /// From 1 to 4.
+    /// The number of components, from 1 to 4.
     pub width: u8,
 }
 
 impl ValueType {
+    /// `bool`.
     pub const BOOL: Self = Self { scalar: ScalarType::Bool, width: 1 };
+    /// `int`.
     pub const INT: Self = Self { scalar: ScalarType::Int, width: 1 };
 
+    /// `float`, `vec2`, `vec3` or `vec4`.
     pub const fn floats(width: u8) -> Self {
         Self { scalar: ScalarType::Float, width }
     }
@@ -49,7 +52,7 @@ pub enum InterpolationMode {
     Flat,
 }
 
-/// Where in a pixel a value is taken.
+/// Where in a pixel a varying is evaluated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum InterpolationSampling {
@@ -58,20 +61,21 @@ pub enum InterpolationSampling {
     Centre,
     /// `centroid`.
     Centroid,
-    /// `sample`. It is drawn as `centroid` is.
+    /// `sample`, which is compiled as `centroid`.
     Sample,
 }
 
 /// How a value gets from the vertices to a pixel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Interpolation {
-    /// Across the primitive.
+    /// How the value varies across the primitive.
     pub mode: InterpolationMode,
-    /// Within the pixel.
+    /// Where in the pixel the value is evaluated.
     pub sampling: InterpolationSampling,
 }
 
 impl Interpolation {
+    /// `flat`.
     pub const FLAT: Self = Self { mode: InterpolationMode::Flat, sampling: InterpolationSampling::Centre };
 }
 
@@ -111,30 +115,30 @@ pub enum SystemValue {
     LocalIndex,
 }
 
-/// The source's own name for a varying.
+/// A varying's name in the source.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Label {
-    /// Such as `uv` or `Surface.normal`.
+    /// The name, such as `uv` or `Surface.normal`.
     pub name: String,
     /// The element of an array or the column of a matrix, and otherwise 0.
     pub index: u32,
 }
 
-/// One scalar or vector. An array, a matrix or a block is listed part by part.
+/// An input or an output that is a scalar or a vector. An array, a matrix or a block is listed part by part.
 #[derive(Clone, Debug, Serialize)]
 pub struct Varying {
-    /// What the source calls it.
+    /// The name in the source.
     pub label: Label,
-    /// Absent for the user's own attributes and varyings.
+    /// Which built-in value this is. `None` for the user's own attributes and varyings.
     pub system: Option<SystemValue>,
-    /// Its type.
+    /// The type.
     pub value: ValueType,
-    /// Absent unless it passes between the stages, or the source states it.
+    /// The interpolation. `None` unless the value passes between the stages, or the source states one.
     pub interpolation: Option<Interpolation>,
-    /// Code that can run reads or writes the variable.
+    /// Whether reachable code reads or writes the variable.
     pub used: bool,
-    /// Where the pipeline carries it. Absent if it needs no place there.
+    /// The location in the pipeline. `None` for a built-in value or an unused variable that needs no location.
     pub location: Option<u32>,
-    /// Absent if the host declares it.
+    /// Where the variable is declared. `None` if it is built in or the host declares it.
     pub declared: Option<Place>,
 }

@@ -1,16 +1,16 @@
-//! Constructors of typed expressions. They take operands that are known to fit, and fold constants.
+//! Constructors of typed expressions. Each constructor takes operands that are already type-checked, and folds constants.
 //!
-//! All folding is ours: naga's evaluator refuses overflow and NaN, and lacks many functions.
+//! This crate does all constant folding itself, since naga's evaluator rejects overflow and NaN, and lacks many functions.
 
 use super::built_ins::BuiltIn;
 use super::fold;
 use super::operator::{BinaryOp, UnaryOp};
-use super::tree::{Constant, Expr, Op, Stmt};
+use super::tree::{ConstantValues, Expr, Op, Stmt};
 use super::types::{Scalar, Type};
 use super::value::Value;
-use crate::front::token::At;
+use crate::front::token::TokenRange;
 
-/// The type of `left op right`, if the operator takes those shapes. Their scalars already agree.
+/// The type of `left op right`, if the operator accepts those shapes. The scalar types must already agree.
 pub fn binary_type(op: BinaryOp, left: &Type, right: &Type) -> Option<Type> {
     use Type::{Matrix, Vector};
     if op.is_equality() || op.is_ordering() || op.is_logical() {
@@ -38,11 +38,11 @@ pub fn constants(operands: &[Expr]) -> Option<Vec<&[Value]>> {
 }
 
 impl Expr {
-    pub fn new(op: Op, operands: Vec<Expr>, ty: Type, at: At) -> Self {
+    pub fn new(op: Op, operands: Vec<Expr>, ty: Type, at: TokenRange) -> Self {
         Self { op, operands, ty, at }
     }
 
-    pub fn error(at: At) -> Self {
+    pub fn error(at: TokenRange) -> Self {
         Self::new(Op::Error, Vec::new(), Type::Error, at)
     }
 
@@ -50,24 +50,24 @@ impl Expr {
         self.ty == Type::Error
     }
 
-    pub fn constant(values: impl Into<Constant>, ty: Type, at: At) -> Self {
+    pub fn constant(values: impl Into<ConstantValues>, ty: Type, at: TokenRange) -> Self {
         Self::new(Op::Constant(values.into()), Vec::new(), ty, at)
     }
 
-    pub fn literal(value: Value, at: At) -> Self {
+    pub fn literal(value: Value, at: TokenRange) -> Self {
         Self::constant([value], Type::Vector(value.scalar(), 1), at)
     }
 
-    pub fn int(value: i32, at: At) -> Self {
+    pub fn int(value: i32, at: TokenRange) -> Self {
         Self::literal(Value::Int(value), at)
     }
 
-    pub fn uint(value: u32, at: At) -> Self {
+    pub fn uint(value: u32, at: TokenRange) -> Self {
         Self::literal(Value::Uint(value), at)
     }
 
     /// A scalar, vector or matrix with `number` in every component.
-    pub fn filled(ty: &Type, number: i32, at: At) -> Self {
+    pub fn filled(ty: &Type, number: i32, at: TokenRange) -> Self {
         let value = Value::Int(number).convert(ty.scalar().expect("only numbers are filled"));
         Self::constant(vec![value; ty.components()], ty.clone(), at)
     }
@@ -80,7 +80,7 @@ impl Expr {
         if let Op::Constant(values) = &self.op { Some(values) } else { None }
     }
 
-    pub fn placed(self, at: At) -> Self {
+    pub fn placed(self, at: TokenRange) -> Self {
         Self { at, ..self }
     }
 
@@ -89,7 +89,7 @@ impl Expr {
         let at = operand.at;
         match operand.as_constant() {
             Some(values) => {
-                Self::constant(values.iter().map(|value| value.unary(op)).collect::<Constant>(), ty, at)
+                Self::constant(values.iter().map(|value| value.unary(op)).collect::<ConstantValues>(), ty, at)
             }
             None => Self::new(Op::Unary(op), vec![operand], ty, at),
         }
@@ -114,7 +114,7 @@ impl Expr {
         }
     }
 
-    pub fn construct(ty: Type, arguments: Vec<Self>, at: At) -> Self {
+    pub fn construct(ty: Type, arguments: Vec<Self>, at: TokenRange) -> Self {
         match constants(&arguments) {
             Some(values) => Self::constant(fold::construct(&ty, &values, &arguments[0].ty), ty, at),
             None => Self::new(Op::Construct, arguments, ty, at),
@@ -132,7 +132,7 @@ impl Expr {
         self.cast(&ty)
     }
 
-    pub fn built_in(function: BuiltIn, arguments: Vec<Self>, ty: Type, at: At) -> Self {
+    pub fn built_in(function: BuiltIn, arguments: Vec<Self>, ty: Type, at: TokenRange) -> Self {
         match constants(&arguments).and_then(|values| function.fold(&values, &ty)) {
             Some(values) => Self::constant(values, ty, at),
             None => Self::new(Op::BuiltIn(function), arguments, ty, at),
@@ -159,13 +159,13 @@ impl Expr {
         if let Op::Swizzle(lanes) = &self.op { Some(&lanes[..self.ty.components()]) } else { None }
     }
 
-    /// A swizzle of a swizzle becomes one, so that it can be stored through.
+    /// Applies a swizzle. Nested swizzles are merged, so that the result can be assigned to.
     pub fn swizzle(self, lanes: &[u8]) -> Self {
         let ty = Type::Vector(self.ty.scalar().expect("a vector is swizzled"), lanes.len() as u8);
         let at = self.at;
         if let Some(values) = self.as_constant() {
             return Self::constant(
-                lanes.iter().map(|&lane| values[usize::from(lane)]).collect::<Constant>(),
+                lanes.iter().map(|&lane| values[usize::from(lane)]).collect::<ConstantValues>(),
                 ty,
                 at,
             );
@@ -194,7 +194,7 @@ impl Expr {
         match (known, self.lanes()) {
             (Some(lane), _) if self.ty.width() > 0 => self.swizzle(&[lane as u8]),
             (None, Some(lanes)) => {
-                let lanes: Constant = lanes.iter().map(|&lane| Value::Int(lane.into())).collect();
+                let lanes: ConstantValues = lanes.iter().map(|&lane| Value::Int(lane.into())).collect();
                 let table = Self::constant(lanes, self.ty.with_scalar(Scalar::Int), self.at);
                 let [vector] = self.into_operands();
                 vector.index(table.index(index))

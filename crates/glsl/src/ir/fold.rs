@@ -6,7 +6,7 @@ use super::value::Value;
 
 type Operand<'a> = (&'a [Value], &'a Type);
 
-/// A scalar stands for itself in every component.
+/// Component `index` of a constant. A scalar is broadcast to every component.
 pub fn lane(values: &[Value], index: usize) -> Value {
     values[index.min(values.len() - 1)]
 }

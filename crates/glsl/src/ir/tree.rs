@@ -10,7 +10,7 @@ use super::operator::{BinaryOp, UnaryOp};
 use super::packing::Packing;
 use super::types::Type;
 use super::value::Value;
-use crate::front::token::At;
+use crate::front::token::TokenRange;
 use crate::interface::Interpolation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -20,12 +20,12 @@ pub struct VariableId(pub usize);
 pub struct FunctionId(pub usize);
 
 /// All the scalars of a value in order, whatever its type.
-pub type Constant = Arc<[Value]>;
+pub type ConstantValues = Arc<[Value]>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Op {
     Error,
-    Constant(Constant),
+    Constant(ConstantValues),
     Variable(VariableId),
     Unary(UnaryOp),
     Binary(BinaryOp),
@@ -39,10 +39,10 @@ pub enum Op {
     BuiltIn(BuiltIn),
     Construct,
     Field(usize),
-    /// As many lanes count as the result is wide.
+    /// The selected components. Only as many entries are used as the result has components.
     Swizzle([u8; 4]),
     Index,
-    /// Of an array whose length is that of its storage.
+    /// `.length()` of a runtime-sized array in a storage block.
     Length,
 }
 
@@ -51,7 +51,7 @@ pub struct Expr {
     pub op: Op,
     pub operands: Vec<Expr>,
     pub ty: Type,
-    pub at: At,
+    pub at: TokenRange,
 }
 
 #[derive(Clone, Debug)]
@@ -65,23 +65,23 @@ pub struct Case {
 pub enum Stmt {
     Eval(Expr),
     /// A local is declared here with no initialiser.
-    Declare(VariableId, At),
+    Declare(VariableId, TokenRange),
     If(Expr, Vec<Stmt>, Vec<Stmt>),
-    /// Runs `body` and then `step` until a `break`. A `continue` goes on with `step`.
+    /// Repeats `body` and then `step` until a `break`. A `continue` jumps to `step`.
     Loop {
         body: Vec<Stmt>,
         step: Vec<Stmt>,
-        /// Its keyword, with the brackets after a `for` or a `while`.
-        head: At,
+        /// The loop's keyword, with the parenthesised header of a `for` or a `while`.
+        head: TokenRange,
     },
     Switch(Expr, Vec<Case>),
     Break,
     Continue,
-    Discard(At),
+    Discard(TokenRange),
     Return(Option<Expr>),
 }
 
-/// How an input or output finds its partner.
+/// The name, location and interpolation by which an input or an output is linked.
 #[derive(Clone, Debug, Default)]
 pub struct Port {
     pub link_name: String,
@@ -101,14 +101,14 @@ pub enum Role {
     /// A whole `buffer` block, as a struct of the block's name.
     Storage(Packing),
     Shared,
-    /// One of the `gl_` variables, as the user sees it.
+    /// A `gl_` variable, as the user's code sees it.
     BuiltIn,
-    /// Declared in the printed interface or by naga itself, under exactly this name.
+    /// A variable that the printed interface declares, or a `gl_` variable of naga's own.
     External,
 }
 
 impl Role {
-    /// Other invocations see it too.
+    /// Whether other invocations see the variable too.
     pub fn is_memory(&self) -> bool {
         matches!(self, Self::Storage(_) | Self::Shared)
     }
@@ -120,15 +120,15 @@ pub struct Variable {
     pub ty: Type,
     pub role: Role,
     pub is_read_only: bool,
-    /// Of a global or a uniform.
+    /// The initial value of a global or a uniform.
     pub initialiser: Option<Expr>,
-    /// Of an image, as its `layout` states it.
+    /// An image's format, as its `layout` states it.
     pub format: Option<Arc<str>>,
-    pub at: At,
+    pub at: TokenRange,
 }
 
 impl Variable {
-    pub fn new(name: impl Into<Arc<str>>, ty: Type, role: Role, at: At) -> Self {
+    pub fn new(name: impl Into<Arc<str>>, ty: Type, role: Role, at: TokenRange) -> Self {
         Self { name: name.into(), ty, role, is_read_only: false, initialiser: None, format: None, at }
     }
 }
@@ -141,7 +141,7 @@ pub enum Direction {
 }
 
 impl Direction {
-    /// What stands before a parameter's type.
+    /// The qualifier to print before a parameter's type.
     pub fn prefix(self) -> &'static str {
         match self {
             Self::In => "",
@@ -159,18 +159,19 @@ pub struct Function {
     pub locals: Vec<VariableId>,
     pub body: Vec<Stmt>,
     pub is_defined: bool,
-    /// It comes from our own library, whose built-in calls need no replacing.
+    /// The function is the compiler's own, so its built-in calls need no replacing.
     pub is_library: bool,
-    pub at: At,
+    pub at: TokenRange,
 }
 
 #[derive(Clone, Default)]
 pub struct Module {
     pub variables: Vec<Variable>,
     functions: Vec<Function>,
-    /// Whom each function calls, if that was asked since it last changed. Most of a walk's time goes to fetching the tree from memory.
+    /// A cache of each function's callees, cleared when the function changes. Walking the tree again is slow, mostly because
+    /// of CPU cache misses.
     callees: Vec<OnceLock<Vec<FunctionId>>>,
-    /// Of a compute stage, once a `layout` has stated it.
+    /// A compute stage's workgroup size, once a `layout` has stated it.
     pub workgroup_size: Option<[u32; 3]>,
 }
 
@@ -190,7 +191,7 @@ impl Module {
         self.functions.len()
     }
 
-    /// In the order of the calls.
+    /// The functions that `function` calls, in the order of the calls.
     pub fn callees(&self, function: FunctionId) -> &[FunctionId] {
         self.callees[function.0]
             .get_or_init(|| self.calls_in(function).into_iter().map(|(callee, _)| callee).collect())
@@ -200,12 +201,12 @@ impl Module {
         (0..self.variables.len()).map(VariableId)
     }
 
-    pub fn read(&self, id: VariableId, at: At) -> Expr {
+    pub fn read(&self, id: VariableId, at: TokenRange) -> Expr {
         Expr::new(Op::Variable(id), Vec::new(), self[id].ty.clone(), at)
     }
 
     /// Adds a local to a function, and returns an expression that names it.
-    pub fn temporary(&mut self, function: FunctionId, ty: Type, at: At) -> Expr {
+    pub fn temporary(&mut self, function: FunctionId, ty: Type, at: TokenRange) -> Expr {
         let id = self.add_variable(Variable::new("temporary", ty, Role::Local, at));
         self[function].locals.push(id);
         self.read(id, at)

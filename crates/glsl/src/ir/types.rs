@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::front::token::At;
+use crate::front::token::TokenRange;
 use crate::interface::{Interpolation, ValueType};
 
 pub use crate::interface::ScalarType as Scalar;
@@ -24,34 +24,34 @@ impl Scalar {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Shape {
+pub enum SamplerShape {
     Line,
     Plane,
     Volume,
     Cube,
 }
 
-/// Or an image, since the same rules hold for where either may stand.
+/// A sampler type or an image type. The same rules say where either may be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sampler {
     pub scalar: Scalar,
-    pub shape: Shape,
+    pub shape: SamplerShape,
     pub is_array: bool,
     pub is_shadow: bool,
     pub is_image: bool,
 }
 
 impl Sampler {
-    pub const fn of(shape: Shape) -> Self {
+    pub const fn of(shape: SamplerShape) -> Self {
         Self { scalar: Scalar::Float, shape, is_array: false, is_shadow: false, is_image: false }
     }
 
     /// The number of coordinates that address one layer.
     pub fn axes(self) -> u8 {
         match self.shape {
-            Shape::Line => 1,
-            Shape::Plane => 2,
-            Shape::Volume | Shape::Cube => 3,
+            SamplerShape::Line => 1,
+            SamplerShape::Plane => 2,
+            SamplerShape::Volume | SamplerShape::Cube => 3,
         }
     }
 }
@@ -60,17 +60,17 @@ impl Sampler {
 pub struct Field {
     pub name: Arc<str>,
     pub ty: Type,
-    /// Stated on a member of an input or output block.
+    /// The interpolation qualifier on a member of an input or output block.
     pub interpolation: Option<Interpolation>,
-    /// Of its name.
-    pub at: At,
+    /// The position of the field's name.
+    pub at: TokenRange,
 }
 
 #[derive(Debug)]
 pub struct Struct {
     pub name: Arc<str>,
     pub fields: Vec<Field>,
-    // Kept here because nested structs would make a walk take exponential time.
+    // These three are cached, since computing them for nested structs would take exponential time.
     components: usize,
     has_sampler: bool,
     depth: usize,
@@ -103,7 +103,7 @@ impl std::hash::Hash for Struct {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
-    /// The type of something that was reported as wrong. It raises no further errors.
+    /// The type of an expression that already has an error. This type causes no further errors.
     Error,
     Void,
     /// A scalar is a vector of width 1.
@@ -114,7 +114,8 @@ pub enum Type {
     },
     Sampler(Sampler),
     Struct(Arc<Struct>),
-    /// A length of 0 is left open: to an initialiser, to the indices that are used, or to the size of the storage.
+    /// An element type and a length. Length 0 means unsized: an initialiser, the indices in use, or the bound buffer
+    /// decides.
     Array(Arc<Type>, u32),
 }
 
@@ -163,7 +164,7 @@ impl Type {
                     rest.strip_suffix("Shadow").map_or((rest, false), |rest| (rest, true));
                 let (rest, is_array) = rest.strip_suffix("Array").map_or((rest, false), |rest| (rest, true));
                 let shape = SHAPES.iter().find(|(name, _)| *name == rest)?.1;
-                let exists = !(shape == Shape::Volume && (is_array || is_shadow)
+                let exists = !(shape == SamplerShape::Volume && (is_array || is_shadow)
                     || is_shadow && (is_image || scalar != Scalar::Float));
                 exists.then_some(Self::Sampler(Sampler { scalar, shape, is_array, is_shadow, is_image }))
             }
@@ -200,7 +201,7 @@ impl Type {
         if let Self::Vector(_, width) = self { Self::Vector(scalar, *width) } else { self.clone() }
     }
 
-    /// What indexing gives, and how many of them there are.
+    /// The element type and the number of elements, for a type that can be indexed.
     pub fn element(&self) -> Option<(Self, u32)> {
         match self {
             Self::Vector(scalar, width @ 2..) => Some((Self::Vector(*scalar, 1), (*width).into())),
@@ -214,7 +215,7 @@ impl Type {
         if let Self::Struct(definition) = self { &definition.fields } else { &[] }
     }
 
-    /// The fields or elements, each with what names it after the whole: `.colour` or `[2]`.
+    /// The type of each field or element, with the suffix that selects it, such as `.colour` or `[2]`.
     pub fn parts(&self) -> Vec<(String, Self)> {
         match self.element() {
             Some((element, length)) => (0..length).map(|n| (format!("[{n}]"), element.clone())).collect(),
@@ -254,7 +255,7 @@ impl Type {
         }
     }
 
-    /// Whether it is or holds a sampler of some kind.
+    /// Whether the type is or contains a sampler that satisfies `is_wanted`.
     pub fn has_sampler_that(&self, is_wanted: fn(&Sampler) -> bool) -> bool {
         match self {
             Self::Sampler(sampler) => is_wanted(sampler),
@@ -267,17 +268,17 @@ impl Type {
         matches!(self, Self::Array(element, length) if *length == 0 || element.is_unsized())
     }
 
-    /// An array with no length, of elements that are complete.
+    /// Whether this is an unsized array whose elements have a size.
     pub fn lacks_only_its_length(&self) -> bool {
         matches!(self, Self::Array(element, 0) if !element.is_unsized())
     }
 
-    /// An array with no length, or a storage block that ends in one. Only its parts are values.
+    /// Whether this is an unsized array, or a storage block that ends in one. Such a type can only be used part by part.
     pub fn is_open(&self) -> bool {
         self.is_unsized() || self.fields().last().is_some_and(|last| last.ty.is_unsized())
     }
 
-    /// Whether a value converts to `target` without being asked, as in desktop GLSL.
+    /// Whether a value converts implicitly to `target`, as in desktop GLSL.
     pub fn converts_to(&self, target: &Self) -> bool {
         match (self, target) {
             (Self::Vector(from, a), Self::Vector(to, b)) if from != to => {
@@ -298,8 +299,12 @@ impl Type {
     }
 }
 
-const SHAPES: [(&str, Shape); 4] =
-    [("1D", Shape::Line), ("2D", Shape::Plane), ("3D", Shape::Volume), ("Cube", Shape::Cube)];
+const SHAPES: [(&str, SamplerShape); 4] = [
+    ("1D", SamplerShape::Line),
+    ("2D", SamplerShape::Plane),
+    ("3D", SamplerShape::Volume),
+    ("Cube", SamplerShape::Cube),
+];
 
 impl fmt::Display for Type {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -335,7 +340,7 @@ impl fmt::Display for Type {
     }
 }
 
-/// `None` unless it names a scalar or a vector.
+/// The scalar or vector type with this GLSL name, if there is one.
 pub fn value_type(name: &str) -> Option<ValueType> {
     if let Type::Vector(scalar, width) = Type::named(name)? {
         Some(ValueType { scalar, width })
@@ -344,7 +349,8 @@ pub fn value_type(name: &str) -> Option<ValueType> {
     }
 }
 
-/// The names of images are free, as they are in most versions.
+/// Whether `name` is reserved for a built-in type. The names of image types do not count, since most GLSL versions leave
+/// them free.
 pub fn is_type_name(name: &str) -> bool {
     Type::named(name).is_some() && !name.contains("image")
 }

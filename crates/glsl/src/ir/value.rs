@@ -23,7 +23,7 @@ impl Value {
         }
     }
 
-    /// Exact for every value.
+    /// The value as an f64, which is always exact.
     pub fn as_number(self) -> f64 {
         match self {
             Self::Bool(value) => f64::from(u8::from(value)),
@@ -78,7 +78,7 @@ impl Value {
         }
     }
 
-    /// The operands have one type, except that a shift may mix signed and unsigned.
+    /// Applies a binary operator. The operands have the same type, except that a shift may mix signed and unsigned.
     pub fn binary(op: BinaryOp, left: Self, right: Self) -> Self {
         let order = left.partial_cmp(&right);
         match op {
@@ -103,7 +103,7 @@ impl Value {
     }
 }
 
-/// Works in 64 bits, where signed and unsigned operands keep their meaning.
+/// Integer arithmetic in 64 bits, which can hold both signed and unsigned 32-bit operands.
 fn integer(op: BinaryOp, left: Value, right: Value) -> i64 {
     let a = left.as_number() as i64;
     let b = right.as_number() as i64;

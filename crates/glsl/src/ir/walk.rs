@@ -3,7 +3,7 @@
 use super::tree::{Direction, Expr, FunctionId, Module, Op, Stmt, VariableId};
 
 impl Expr {
-    /// Visits this expression and then all inside it.
+    /// Visits this expression and then all its subexpressions.
     pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         visit(self);
         for operand in &self.operands {
@@ -27,7 +27,7 @@ impl Expr {
         self.operands.try_into().expect("an operator has a fixed number of operands")
     }
 
-    /// The variable of which this names the whole or a part.
+    /// The variable that this l-value is, or is a part of.
     pub fn root(&self) -> Option<VariableId> {
         match self.op {
             Op::Variable(id) => Some(id),
@@ -39,7 +39,7 @@ impl Expr {
 
 macro_rules! parts_of_statement {
     ($expr:ident, $blocks:ident $(, $mutable:tt)?) => {
-        /// The statement's own expression, not those of the statements inside it.
+        /// The statement's own expression, not the expressions of nested statements.
         pub fn $expr(& $($mutable)? self) -> Option<& $($mutable)? Expr> {
             match self {
                 Self::Eval(expr) | Self::If(expr, ..) | Self::Switch(expr, _) | Self::Return(Some(expr)) => Some(expr),
@@ -93,7 +93,7 @@ pub fn edit_statements(block: &mut [Stmt], edit: &mut impl FnMut(&mut Stmt)) {
     }
 }
 
-/// Replaces every statement, innermost first, by those that `replace` appends to its second argument.
+/// Replaces every statement, innermost first, by the statements that `replace` appends to its second argument.
 pub fn replace_statements(block: &mut Vec<Stmt>, replace: &mut impl FnMut(Stmt, &mut Vec<Stmt>)) {
     for mut statement in std::mem::take(block) {
         for inner in statement.blocks_mut() {
@@ -112,7 +112,7 @@ pub fn rewrite_expressions(block: &mut [Stmt], rewrite: &mut impl FnMut(Expr) ->
 }
 
 impl Module {
-    /// Whether an operand is a place that the expression may change.
+    /// Whether `expr` may write to its operand at `position`.
     pub fn writes_operand(&self, expr: &Expr, position: usize) -> bool {
         match expr.op {
             Op::Assign(_) | Op::AssignAfter(_) => position == 0,
@@ -122,7 +122,8 @@ impl Module {
         }
     }
 
-    /// The variables that an expression itself may change, leaving aside its operands and the globals of callees.
+    /// The variables that `expr` itself may write. Writes inside its operands, and a callee's writes to globals, are not
+    /// included.
     pub fn written_by<'a>(&'a self, expr: &'a Expr) -> impl Iterator<Item = VariableId> + 'a {
         let written = (0..expr.operands.len()).filter(|&position| self.writes_operand(expr, position));
         written.filter_map(|position| expr.operands[position].root())
@@ -138,7 +139,7 @@ impl Module {
         calls
     }
 
-    /// The functions that `entry` can reach, and itself, each after those that it calls.
+    /// `entry` and the functions that it can reach, each after its callees.
     pub fn callees_first(&self, entry: FunctionId) -> Vec<FunctionId> {
         let mut order = Vec::new();
         let mut seen = vec![false; self.function_count()];

@@ -1,27 +1,34 @@
-//! How OpenGL's topologies are drawn with those that every back end has.
+//! Emulates OpenGL's topologies with the topologies that every back end has.
 //!
-//! There are no fans, loops or point sizes, and flat varyings come from a primitive's first vertex instead of
-//! its last. The vertex stage makes up for it by mapping each drawn vertex to one of the user's.
+//! wgpu has no fans, line loops or point sizes, and takes flat varyings from a primitive's first vertex instead of its last.
+//! The vertex stage compensates by mapping each drawn vertex to one of the user's vertices.
 
 use crate::interface::Topology;
 
+/// The topology that the pipeline really draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Primitive {
+    /// A list of separate lines.
     Lines,
+    /// A strip of lines.
     LineStrip,
+    /// A list of separate triangles.
     Triangles,
+    /// A strip of triangles.
     TriangleStrip,
-    /// Four vertices make two triangles.
+    /// Four vertices make two triangles, which needs an index buffer. Points are drawn this way.
     Quads,
 }
 
+/// How to draw one of OpenGL's topologies with wgpu.
 #[derive(Clone, Copy, Debug)]
 pub struct Assembly {
     topology: Topology,
+    /// The topology to give the pipeline.
     pub primitive: Primitive,
-    /// The library function that maps the vertices, unless they are drawn as they are.
+    /// The library function that maps a drawn vertex to the user's vertex. `None` if the mapping is the identity.
     pub(super) order: Option<&'static str>,
-    /// It matters which vertex of a primitive is drawn first.
+    /// Whether it matters which vertex of each primitive is drawn first.
     pub(super) has_leading_vertex: bool,
 }
 
@@ -57,7 +64,7 @@ impl Assembly {
         }
     }
 
-    /// How many vertices to draw for the user's `count`.
+    /// How many vertices to draw in place of the user's `count` vertices.
     pub fn drawn_vertices(self, count: u32) -> u32 {
         let primitives = match self.topology {
             Topology::Points => count,

@@ -1,6 +1,7 @@
-//! Tells whether a vertex stage's first triangle covers the whole target, by running it on constants.
+//! Tells whether a vertex stage's first triangle covers the whole target, by interpreting the stage on constants.
 //!
-//! Scenes often bring such a stage of their own. It gives up at any branch, loop or built-in function.
+//! Scenes often bring a full-screen vertex stage of their own. The interpreter gives up at any branch, loop or built-in
+//! function.
 
 use foldhash::HashMap;
 
@@ -8,19 +9,19 @@ use crate::ir::tree::{Expr, FunctionId, Module, Op, Role, Stmt, VariableId};
 
 const MAX_STATEMENTS: usize = 64;
 
-struct Run<'a> {
+struct Interpreter<'a> {
     module: &'a Module,
     vertex: i32,
-    /// `None` for a variable that has been given what is no constant.
+    /// Each variable's value, or `None` once a non-constant has been assigned to it.
     values: HashMap<VariableId, Option<Expr>>,
     statements: usize,
 }
 
 pub fn covers_target(module: &Module, entry: FunctionId, position: &Expr) -> bool {
     let corner = |vertex| {
-        let mut run = Run { module, vertex, values: HashMap::default(), statements: 0 };
-        run.block(&module[entry].body)?;
-        let &[x, y, z, w] = run.value(position)?.as_constant()? else { return None };
+        let mut interpreter = Interpreter { module, vertex, values: HashMap::default(), statements: 0 };
+        interpreter.block(&module[entry].body)?;
+        let &[x, y, z, w] = interpreter.value(position)?.as_constant()? else { return None };
         let [x, y, z, w] = [x, y, z, w].map(|value| value.as_number());
         (w == 1.0 && z.abs() < 1.0 && x.abs().max(y.abs()) < 16.0).then_some([x, y])
     };
@@ -34,7 +35,7 @@ pub fn covers_target(module: &Module, entry: FunctionId, position: &Expr) -> boo
     whole != 0.0 && [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]].into_iter().all(is_inside)
 }
 
-impl Run<'_> {
+impl Interpreter<'_> {
     fn block(&mut self, block: &[Stmt]) -> Option<()> {
         for statement in block {
             self.statements += 1;
@@ -54,7 +55,7 @@ impl Run<'_> {
             (Op::Assign(op), [place, value]) if self.only_reads(place) && self.only_reads(value) => {
                 let id = place.root()?;
                 let is_replaced = op.is_none() && place.op == Op::Variable(id);
-                self.values.insert(id, self.value(value).filter(|_| is_replaced));
+                self.values.insert(id, if is_replaced { self.value(value) } else { None });
                 Some(())
             }
             _ => None,
@@ -75,7 +76,7 @@ impl Run<'_> {
         let value = match expr.op {
             Op::Variable(id) => self.variable(id)?,
             Op::Select => operands[if operands[0].as_constant()?[0].as_bool() { 1 } else { 2 }].clone(),
-            // A device may compute it less exactly.
+            // A device may compute a built-in function less exactly.
             Op::BuiltIn(_) => return None,
             _ => Expr::new(expr.op.clone(), operands, expr.ty.clone(), expr.at).refolded(),
         };
@@ -97,8 +98,8 @@ impl Run<'_> {
 
 #[cfg(test)]
 mod tests {
+    use crate::compile::link_vertex;
     use crate::interface::Topology;
-    use crate::testing::link_vertex;
 
     fn covers(code: &str) -> bool {
         let vertex = format!(

@@ -1,12 +1,12 @@
-//! A stage's inputs, outputs and resources as the data of its interface.
+//! Describes a stage's inputs, outputs and resources for its interface.
 
 use std::collections::HashMap;
 
 use grimoire_diagnostics::{Sources, Span};
 
-use super::edge::Edge;
 use super::mipmap_reads;
-use super::varyings::{Leaf, MAX_COMPONENTS, leaves};
+use super::varyings::{MAX_COMPONENTS, VaryingLeaf, leaves};
+use super::wrapper::EntryWrapper;
 use crate::back::print::Externals;
 use crate::check::analyse::Shader;
 use crate::interface::{
@@ -14,10 +14,10 @@ use crate::interface::{
     Texture, ValueType, Varying,
 };
 use crate::ir::tree::{Expr, VariableId};
-use crate::ir::types::{Shape, Type};
-use crate::lower::Uniforms;
+use crate::ir::types::{SamplerShape, Type};
+use crate::lower::PackedUniforms;
 
-/// With whether each is an output.
+/// Each built-in variable's name and system value, and whether it is an output.
 const SYSTEM_VALUES: [(&str, SystemValue, bool); 14] = [
     ("gl_VertexID", SystemValue::VertexIndex, false),
     ("gl_InstanceID", SystemValue::InstanceIndex, false),
@@ -42,9 +42,9 @@ fn label(name: &str) -> Label {
     Label { name: name.into(), index }
 }
 
-impl Edge<'_> {
-    /// It has no location yet.
-    pub fn varying(&self, Leaf { name, value, interpolation }: &Leaf) -> Varying {
+impl EntryWrapper<'_> {
+    /// Describes a leaf, without a location.
+    pub fn varying(&self, VaryingLeaf { name, value, interpolation }: &VaryingLeaf) -> Varying {
         let system = SYSTEM_VALUES.iter().find(|(other, ..)| other == name).map(|(_, system, _)| *system);
         Varying {
             label: label(name),
@@ -56,17 +56,21 @@ impl Edge<'_> {
             interpolation: *interpolation,
             used: system.is_some() || self.is_used(value),
             location: None,
-            declared: self.shader.stream.place(value.at, self.sources).filter(|_| !name.starts_with("gl_")),
+            declared: if name.starts_with("gl_") {
+                None
+            } else {
+                self.shader.stream.place(value.at, self.sources)
+            },
         }
     }
 
-    /// Those that have a location, and then the others that the source has.
+    /// Lists the inputs or the outputs: first all that have a location, and then the others in the source.
     pub fn varyings(&self, are_outputs: bool) -> Vec<Varying> {
         let mut listed = self.located[usize::from(are_outputs)].clone();
         let ports =
             self.ports(are_outputs).into_iter().filter(|(port, _)| port.ty.components() <= MAX_COMPONENTS);
         let system = SYSTEM_VALUES.iter().filter(|(.., is_output)| *is_output == are_outputs);
-        let system = system.filter_map(|(name, ..)| Some(Leaf::new(name, self.built_in(name)?)));
+        let system = system.filter_map(|(name, ..)| Some(VaryingLeaf::new(name, self.built_in(name)?)));
         for leaf in
             ports.flat_map(|(value, port)| leaves(port.link_name, value, port.interpolation)).chain(system)
         {
@@ -84,8 +88,8 @@ impl Edge<'_> {
     }
 }
 
-/// A stage's resources, while they are being listed.
-pub struct Listing<'a> {
+/// A stage's resources, while they are being collected.
+pub struct ResourceList<'a> {
     pub shader: &'a Shader,
     sources: &'a Sources,
     pub resources: Vec<Resource>,
@@ -93,12 +97,12 @@ pub struct Listing<'a> {
     pub declarations: HashMap<String, Span>,
 }
 
-impl<'a> Listing<'a> {
+impl<'a> ResourceList<'a> {
     pub fn new(shader: &'a Shader, sources: &'a Sources) -> Self {
         Self { shader, sources, resources: Vec::new(), declarations: HashMap::new() }
     }
 
-    /// `None` if the host declares it.
+    /// Records where a variable is declared, and returns its file and line. `None` if the host declares it.
     pub fn declare(&mut self, name: &str, id: VariableId) -> Option<Place> {
         let Self { shader, sources, .. } = *self;
         let at = shader.module[id].at;
@@ -112,10 +116,10 @@ impl<'a> Listing<'a> {
         self.resources.push(Resource { id: self.resources.len(), kind, count: 1, provenance });
     }
 
-    /// `block` has the offset of each member, and the size.
+    /// Adds the uniform block, textures and samplers. `block` has the offset of each block member, and the block's size.
     pub fn add_uniforms(
         &mut self,
-        uniforms: &Uniforms,
+        uniforms: &PackedUniforms,
         externals: &Externals,
         block: Option<(Vec<u32>, u32)>,
     ) {
@@ -137,8 +141,8 @@ impl<'a> Listing<'a> {
         let mipmap_reads = mipmap_reads::find(self.shader);
         for ((name, &id), &(_, binding)) in uniforms.samplers.iter().zip(&externals.textures) {
             let dimension = match module[id].ty {
-                Type::Sampler(sampler) if sampler.shape == Shape::Volume => Dimension::Volume,
-                Type::Sampler(sampler) if sampler.shape == Shape::Cube => Dimension::Cube,
+                Type::Sampler(sampler) if sampler.shape == SamplerShape::Volume => Dimension::Volume,
+                Type::Sampler(sampler) if sampler.shape == SamplerShape::Cube => Dimension::Cube,
                 _ => Dimension::Plane,
             };
             let texture = Texture { dimension, reads_mipmaps: mipmap_reads.contains(&id) };

@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 
 use grimoire_diagnostics::{Severity, count_of};
 
-use super::edge::Edge;
-use super::varyings::Leaf;
+use super::varyings::VaryingLeaf;
+use super::wrapper::EntryWrapper;
 use super::{Setup, VIEW_ORIGIN};
-use crate::check::fault::Fault;
+use crate::check::error::Error;
+use crate::code;
 use crate::interface::{SystemValue, Varying};
 use crate::ir::built_ins::MAX_COLOUR_OUTPUTS;
 use crate::ir::tree::{Expr, Role};
 use crate::ir::types::{Scalar, Type};
 use crate::ir::value::Value;
 
-pub fn wire(fragment: &mut Edge, setup: &Setup) {
+pub fn wire(fragment: &mut EntryWrapper, setup: &Setup) {
     let real_coordinate = fragment.variable("gl_FragCoord", Type::vec(4), Role::External);
     if let Some(coordinate) = fragment.built_in("gl_FragCoord") {
         let mut seen = real_coordinate.clone();
@@ -28,7 +29,9 @@ pub fn wire(fragment: &mut Edge, setup: &Setup) {
         let real = fragment.variable("gl_FrontFacing", Type::BOOL, Role::External);
         fragment.before.push(facing.store(real));
     }
-    if let Some(depth) = fragment.built_in("gl_FragDepth").filter(|_| setup.has_depth) {
+    if setup.has_depth
+        && let Some(depth) = fragment.built_in("gl_FragDepth")
+    {
         let real = fragment.variable("gl_FragDepth", Type::FLOAT, Role::External);
         fragment.before.push(depth.clone().store(real_coordinate.swizzle(&[2])));
         fragment.after.push(real.store(depth));
@@ -40,15 +43,23 @@ pub fn wire(fragment: &mut Edge, setup: &Setup) {
         location < setup.colour_targets
             || setup.lone_stage.is_some() && location < MAX_COLOUR_OUTPUTS && is_declared(colour)
     });
-    if let Some((location, at)) = first.filter(|_| colours.is_empty()) {
+    if colours.is_empty()
+        && let Some((location, at)) = first
+    {
         let targets = count_of(setup.colour_targets as usize, "attachment");
-        let fault = Fault::new(at, format!("this output has location {location}, so no colour is drawn"));
-        fragment.report(Severity::Warning, fault.note(format!("the target has {targets}, counted from 0")));
+        let error = Error::new(
+            code::OUTPUT_NOT_DRAWN,
+            at,
+            format!("this output has location {location}, so no colour is drawn"),
+        );
+        fragment.report(Severity::Warning, error.note(format!("the target has {targets}, counted from 0")));
     }
     for (location, colour) in colours {
         let at = colour.at;
-        let varying = fragment
-            .varying(&Leaf::new(&fragment.name_of(&colour), Expr { ty: Type::vec(4), ..colour.clone() }));
+        let varying = fragment.varying(&VaryingLeaf::new(
+            &fragment.name_of(&colour),
+            Expr { ty: Type::vec(4), ..colour.clone() },
+        ));
         fragment.colours.push((location, colour.clone()));
         let padding = [0.0, 0.0, 0.0, 1.0].map(|number| Expr::literal(Value::Float(number), at));
         let parts = padding.into_iter().skip(colour.ty.components());
@@ -62,26 +73,34 @@ pub fn wire(fragment: &mut Edge, setup: &Setup) {
     }
 }
 
-/// The colour for each location. Outputs that state none take the free ones, in the order of their declaration.
-fn colours(fragment: &mut Edge) -> BTreeMap<u32, Expr> {
+/// The colour output for each location. Outputs with no stated location take the free locations, in declaration order.
+fn colours(fragment: &mut EntryWrapper) -> BTreeMap<u32, Expr> {
     let mut outputs: Vec<_> =
         fragment.ports(true).into_iter().map(|(output, port)| (output, port.location)).collect();
     let uses_one = outputs.iter().any(|(output, _)| fragment.is_used(output));
-    // A host may offer several, under which a shader declares its own.
+    // A host may declare several outputs, and a shader may add its own. Drop the host's unused outputs.
     outputs.retain(|(output, _)| fragment.is_used(output) || fragment.is_users(output.at));
-    // An idle output must not take the first place from the only one that is written, as from a default `main`'s.
+    // An unused output must not take location 0 from the only output that is written, such as a default `main`'s.
     if outputs.iter().filter(|(output, _)| fragment.is_used(output)).count() <= 1 {
         outputs.retain(|(output, _)| fragment.is_used(output));
     }
-    for name in ["gl_FragColor", "gl_FragData"].into_iter().filter(|_| uses_one) {
-        let Some(unread) = fragment.built_in(name) else { continue };
-        let fault =
-            Fault::new(unread.at, format!("`{name}` is not drawn, since the shader has another output"));
-        let hint = "write the colour to that one: the variable or the parameter that is declared `out`";
-        fragment.report(Severity::Warning, fault.note(hint));
+    if uses_one {
+        for name in ["gl_FragColor", "gl_FragData"] {
+            let Some(unread) = fragment.built_in(name) else { continue };
+            let error = Error::new(
+                code::OUTPUT_NOT_DRAWN,
+                unread.at,
+                format!("`{name}` is not drawn, since the shader has another output"),
+            );
+            let hint = "write the colour to that one: the variable or the parameter that is declared `out`";
+            fragment.report(Severity::Warning, error.note(hint));
+        }
+    } else if let Some(data) = fragment.built_in("gl_FragData") {
+        outputs.push((data, Some(0)));
     }
-    outputs.extend(fragment.built_in("gl_FragData").filter(|_| !uses_one).map(|data| (data, Some(0))));
-    if let Some(colour) = fragment.built_in("gl_FragColor").filter(|_| outputs.is_empty()) {
+    if outputs.is_empty()
+        && let Some(colour) = fragment.built_in("gl_FragColor")
+    {
         return (0..MAX_COLOUR_OUTPUTS).map(|location| (location, colour.clone())).collect();
     }
     outputs.sort_by_key(|(_, location)| location.is_none());
@@ -94,10 +113,14 @@ fn colours(fragment: &mut Edge) -> BTreeMap<u32, Expr> {
             Type::Array(element, ..=MAX_COLOUR_OUTPUTS) if is_colour(element) => output.parts(),
             ty if is_colour(ty) => vec![output],
             ty => {
-                let fault = Fault::new(at, format!("a fragment output cannot be {}", ty.a()));
+                let error = Error::new(
+                    code::INVALID_FRAGMENT_OUTPUT,
+                    at,
+                    format!("a fragment output cannot be {}", ty.a()),
+                );
                 fragment.report(
                     Severity::Error,
-                    fault.note("buffers hold floats: use a float, vec2, vec3 or vec4"),
+                    error.note("buffers hold floats: use a float, vec2, vec3 or vec4"),
                 );
                 continue;
             }
@@ -105,8 +128,12 @@ fn colours(fragment: &mut Edge) -> BTreeMap<u32, Expr> {
         for (n, part) in parts.into_iter().enumerate() {
             let location = location.unwrap_or(first_free).saturating_add(n as u32);
             if let Some(other) = colours.insert(location, part) {
-                let fault = Fault::new(at, format!("two outputs have location {location}"));
-                fragment.report(Severity::Error, fault.label(other.at, "this is the other"));
+                let error = Error::new(
+                    code::INVALID_FRAGMENT_OUTPUT,
+                    at,
+                    format!("two outputs have location {location}"),
+                );
+                fragment.report(Severity::Error, error.label(other.at, "this is the other"));
             }
         }
     }

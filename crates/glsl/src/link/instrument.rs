@@ -1,6 +1,6 @@
-//! Tells an instrument what only linking knows: which invocation is running, and what it gives out.
+//! Gives an instrument what only linking knows: which invocation is running, and what its outputs are.
 
-use super::edge::Edge;
+use super::wrapper::EntryWrapper;
 use super::{Assembly, vertex};
 use crate::instrument::Trace;
 use crate::interface::Stage;
@@ -9,27 +9,32 @@ use crate::ir::types::{Scalar, Type};
 
 const IVEC2: Type = Type::Vector(Scalar::Int, 2);
 
-/// A pixel, the x and y of an invocation, or a vertex and its instance.
-fn place(edge: &mut Edge, assembly: Option<Assembly>) -> Expr {
-    let place = match (edge.shader.stage, assembly) {
+/// The ivec2 that identifies an invocation: its pixel, its global x and y, or its vertex and instance numbers.
+fn place(wrapper: &mut EntryWrapper, assembly: Option<Assembly>) -> Expr {
+    let place = match (wrapper.shader.stage, assembly) {
         (Stage::Vertex, Some(assembly)) => {
-            let numbers = vec![vertex::number(edge, assembly), vertex::instance(edge)];
-            return Expr::construct(IVEC2, numbers, edge.at());
+            let numbers = vec![vertex::number(wrapper, assembly), vertex::instance(wrapper)];
+            return Expr::construct(IVEC2, numbers, wrapper.at());
         }
-        (Stage::Fragment, _) => edge.variable("gl_FragCoord", Type::vec(4), Role::External),
-        _ => edge.variable("gl_GlobalInvocationID", Type::Vector(Scalar::Uint, 3), Role::External),
+        (Stage::Fragment, _) => wrapper.variable("gl_FragCoord", Type::vec(4), Role::External),
+        _ => wrapper.variable("gl_GlobalInvocationID", Type::Vector(Scalar::Uint, 3), Role::External),
     };
     place.leading(2).cast(&IVEC2)
 }
 
-/// To be called once the stage is wired.
-pub fn apply(edge: &mut Edge, assembly: Option<Assembly>) -> Option<Trace> {
-    let instrument = edge.shader.instrument.take()?;
-    let place = place(edge, assembly);
-    let outputs: Vec<Expr> = if edge.shader.stage == Stage::Fragment {
-        edge.colours.iter().map(|(_, colour)| colour.clone()).collect()
+/// Applies the stage's instrument, if it has one. Call this after the inputs and outputs are wired.
+pub fn apply(wrapper: &mut EntryWrapper, assembly: Option<Assembly>) -> Option<Trace> {
+    let instrument = wrapper.shader.instrument.take()?;
+    let place = place(wrapper, assembly);
+    let outputs: Vec<Expr> = if wrapper.shader.stage == Stage::Fragment {
+        wrapper.colours.iter().map(|(_, colour)| colour.clone()).collect()
     } else {
-        edge.ports(true).into_iter().map(|(output, _)| output).filter(|output| edge.is_used(output)).collect()
+        wrapper
+            .ports(true)
+            .into_iter()
+            .map(|(output, _)| output)
+            .filter(|output| wrapper.is_used(output))
+            .collect()
     };
-    instrument.apply(&mut edge.shader, place, &outputs, edge.sources)
+    instrument.apply(&mut wrapper.shader, place, &outputs, wrapper.sources)
 }

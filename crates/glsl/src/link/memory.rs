@@ -1,18 +1,19 @@
-//! Gives a stage's storage blocks, images and shared variables their declarations, and their part of the interface.
+//! Assigns bindings to a stage's storage blocks and images, declares its shared variables, and describes them for the
+//! interface.
 
-use super::describe::Listing;
+use super::describe::ResourceList;
 use crate::back::print::{Externals, StorageArray};
 use crate::check::analyse::Shader;
 use crate::interface::{Access, Image, Member, ResourceKind, Stage, StorageBlock, Workgroup};
-use crate::ir::packing::{Packing, Ruler};
+use crate::ir::packing::{LayoutCache, Packing};
 use crate::ir::tree::{Module, Role, VariableId};
 use crate::ir::types::Type;
-use crate::lower::Words;
+use crate::lower::WordArrays;
 
 const WORD_BYTES: u64 = 4;
 
 pub fn declare(
-    words: &Words,
+    words: &WordArrays,
     module: &Module,
     externals: &mut Externals,
     mut next_binding: impl FnMut() -> u32,
@@ -29,10 +30,10 @@ pub fn declare(
     }
 }
 
-pub fn list(words: &mut Words, externals: &Externals, listing: &mut Listing) {
+pub fn list(words: &mut WordArrays, externals: &Externals, resource_list: &mut ResourceList) {
     for used in &words.uses {
         let Some(array) = externals.storage.iter().find(|array| array.id == used.array) else { continue };
-        let variable = &listing.shader.module[used.variable];
+        let variable = &resource_list.shader.module[used.variable];
         let access = used.access;
         let kind = match (&variable.role, used.scalar) {
             (_, Some(scalar)) => ResourceKind::Image(Image {
@@ -41,29 +42,32 @@ pub fn list(words: &mut Words, externals: &Externals, listing: &mut Listing) {
                 format: variable.format.as_deref().map(Into::into),
             }),
             (&Role::Storage(packing), None) => {
-                ResourceKind::Storage(block(&variable.ty, packing, access, &mut words.ruler))
+                ResourceKind::Storage(block(&variable.ty, packing, access, &mut words.layouts))
             }
             _ => unreachable!("only blocks and images are in storage"),
         };
-        let declared = listing.declare(&used.name, used.variable);
-        listing.add(kind, &used.name, declared, array.binding);
+        let declared = resource_list.declare(&used.name, used.variable);
+        resource_list.add(kind, &used.name, declared, array.binding);
     }
 }
 
-fn block(ty: &Type, packing: Packing, access: Access, ruler: &mut Ruler) -> StorageBlock {
+fn block(ty: &Type, packing: Packing, access: Access, layouts: &mut LayoutCache) -> StorageBlock {
     let mut block = StorageBlock { access, fixed_bytes: 0, stride_bytes: None, members: Vec::new() };
-    for (field, offset) in ty.fields().iter().zip(ruler.offsets(ty, packing)) {
+    for (field, offset) in ty.fields().iter().zip(layouts.offsets(ty, packing)) {
         let offset_bytes = WORD_BYTES * offset;
         block.members.push(Member { name: field.name.to_string(), ty: field.ty.to_string(), offset_bytes });
-        block.fixed_bytes = offset_bytes + WORD_BYTES * ruler.words(&field.ty, packing);
-        block.stride_bytes = field.ty.is_unsized().then(|| WORD_BYTES * ruler.stride(&field.ty, packing));
+        block.fixed_bytes = offset_bytes + WORD_BYTES * layouts.words(&field.ty, packing);
+        block.stride_bytes = field.ty.is_unsized().then(|| WORD_BYTES * layouts.stride(&field.ty, packing));
     }
     block
 }
 
 pub fn workgroup(shader: &Shader, externals: &Externals) -> Option<Workgroup> {
-    let size = shader.module.workgroup_size.filter(|_| shader.stage == Stage::Compute)?;
-    // wgpu counts each variable in steps of 16 bytes.
+    if shader.stage != Stage::Compute {
+        return None;
+    }
+    let size = shader.module.workgroup_size?;
+    // wgpu rounds each variable's size up to 16 bytes.
     let bytes =
         |&id: &VariableId| (WORD_BYTES * shader.module[id].ty.components() as u64).next_multiple_of(16);
     Some(Workgroup { size, shared_bytes: externals.shared.iter().map(bytes).sum() })

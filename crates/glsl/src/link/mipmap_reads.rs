@@ -1,9 +1,9 @@
-//! Finds the samplers whose mipmaps a lowered stage can read. Only those need any.
+//! Finds the samplers whose mipmaps a lowered stage can read. Only those textures need mipmaps.
 
 use std::collections::BTreeSet;
 
 use crate::check::analyse::Shader;
-use crate::ir::built_ins::Access;
+use crate::ir::built_ins::LookupKind;
 use crate::ir::tree::{Op, VariableId};
 use crate::ir::walk::visit_expressions;
 
@@ -14,8 +14,8 @@ pub fn find(shader: &Shader) -> BTreeSet<VariableId> {
             let Op::BuiltIn(function) = expr.op else { return };
             let Some(lookup) = function.lookup() else { return };
             let level = match lookup.access {
-                Access::Size => expr.operands.get(1),
-                Access::Fetch | Access::SampleAtLevel => expr.operands.get(2),
+                LookupKind::Size => expr.operands.get(1),
+                LookupKind::Fetch | LookupKind::SampleAtLevel => expr.operands.get(2),
                 _ => None,
             };
             if !level.is_some_and(|level| level.is_zero()) {

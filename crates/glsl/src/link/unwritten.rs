@@ -3,8 +3,9 @@
 use grimoire_diagnostics::Severity;
 
 use super::Setup;
-use super::edge::Edge;
-use crate::check::fault::Fault;
+use super::wrapper::EntryWrapper;
+use crate::check::error::Error;
+use crate::code;
 use crate::ir::tree::{Direction, FunctionId, Module, Role, VariableId};
 use crate::ir::types::Type;
 use crate::ir::walk::visit_expressions;
@@ -15,8 +16,8 @@ fn writes(module: &Module, function: FunctionId, is_wanted: &dyn Fn(VariableId) 
     found
 }
 
-/// The `out vec4` of a function that the host calls, if that function leaves it alone.
-fn idle_parameter(fragment: &Edge, host_function: FunctionId) -> Option<VariableId> {
+/// The `out vec4` parameter of a user function that `host_function` calls, if the user function never writes it.
+fn idle_parameter(fragment: &EntryWrapper, host_function: FunctionId) -> Option<VariableId> {
     let module = &fragment.shader.module;
     module.calls_in(host_function).into_iter().find_map(|(callee, _)| {
         let &(colour, direction) = module[callee].parameters.first()?;
@@ -26,7 +27,7 @@ fn idle_parameter(fragment: &Edge, host_function: FunctionId) -> Option<Variable
     })
 }
 
-fn fault(fragment: &Edge) -> Option<Fault> {
+fn error(fragment: &EntryWrapper) -> Option<Error> {
     let module = &fragment.shader.module;
     let functions = module.callees_first(fragment.shader.entry);
     let is_written =
@@ -46,19 +47,24 @@ fn fault(fragment: &Edge) -> Option<Fault> {
     {
         output
     } else {
-        let fault = Fault::new(fragment.at(), "this shader never writes a colour, so it draws nothing");
-        return Some(fault.note("give it an `out vec4` and assign to that, or assign to `gl_FragColor`"));
+        let error = Error::new(
+            code::OUTPUT_NEVER_WRITTEN,
+            fragment.at(),
+            "this shader never writes a colour, so it draws nothing",
+        );
+        return Some(error.note("give it an `out vec4` and assign to that, or assign to `gl_FragColor`"));
     };
-    Some(Fault::new(
+    Some(Error::new(
+        code::OUTPUT_NEVER_WRITTEN,
         module[idle].at,
         format!("`{}` is never written, so the shader draws black", module[idle].name),
     ))
 }
 
-/// A pass with a depth test may be meant to leave depth alone.
-pub fn warn(fragment: &mut Edge, setup: &Setup) {
-    let found = fault(fragment).filter(|fault| !setup.has_depth && fragment.is_users(fault.at));
-    if let Some(fault) = found {
-        fragment.report(Severity::Warning, fault);
+/// Warns if the colour is never written, unless the pass has depth and so may be meant to write only depth.
+pub fn warn(fragment: &mut EntryWrapper, setup: &Setup) {
+    let found = error(fragment).filter(|error| !setup.has_depth && fragment.is_users(error.at));
+    if let Some(error) = found {
+        fragment.report(Severity::Warning, error);
     }
 }

@@ -1,48 +1,47 @@
-//! The vertex stage's attributes and built-in variables, and those that it makes up for the fragment stage.
+//! The vertex stage's attributes and built-in variables, and the fragment built-ins that it emulates with varyings.
 
 use std::collections::BTreeSet;
 
 use grimoire_diagnostics::{Severity, list_of};
 
-use super::edge::Edge;
-use super::varyings::{self, Leaf, MAX_COMPONENTS, leaves};
+use super::varyings::{self, MAX_COMPONENTS, VaryingLeaf, leaves};
+use super::wrapper::EntryWrapper;
 use super::{Assembly, PROVOKING_SHIFT, Setup, TARGET_SIZE, VERTEX_COUNT, VIEW_MAPPING};
-use crate::check::fault::Fault;
-use crate::front::token::At;
-use crate::interface::{Stage, Topology};
+use crate::check::error::Error;
+use crate::code;
+use crate::front::token::TokenRange;
+use crate::interface::Topology;
 use crate::ir::operator::BinaryOp;
 use crate::ir::tree::{Expr, Port, Role};
 use crate::ir::types::{Scalar, Type};
 use crate::ir::value::Value;
 
-fn drawn_number(vertex: &mut Edge) -> Expr {
+const NO_MODEL: &str =
+    "only a pass with `draw = { model = ... }` has attributes; `gl_VertexID` numbers the vertices";
+
+fn drawn_number(vertex: &mut EntryWrapper) -> Expr {
     vertex.variable("gl_VertexIndex", Type::UINT, Role::External).cast(&Type::INT)
 }
 
-/// That of the vertex, as the user counts them.
-pub fn number(vertex: &mut Edge, assembly: Assembly) -> Expr {
+/// The number of the user's vertex that the drawn vertex maps to.
+pub fn number(vertex: &mut EntryWrapper, assembly: Assembly) -> Expr {
     let mut corner = drawn_number(vertex);
     let Some(order) = assembly.order else { return corner };
     let count = vertex.variable(VERTEX_COUNT, Type::INT, Role::Uniform);
     if assembly.has_leading_vertex {
         let corners = Expr::int(assembly.vertices_per_primitive() as i32, vertex.at());
-        let turn = vertex.variable(PROVOKING_SHIFT, Type::INT, Role::Uniform);
-        corner = vertex.call("turn_corners", vec![corner, corners, turn], Type::INT);
+        let shift = vertex.variable(PROVOKING_SHIFT, Type::INT, Role::Uniform);
+        corner = vertex.call("turn_corners", vec![corner, corners, shift], Type::INT);
     }
     vertex.call(order, vec![corner, count], Type::INT)
 }
 
-pub fn instance(vertex: &mut Edge) -> Expr {
+pub fn instance(vertex: &mut EntryWrapper) -> Expr {
     vertex.variable("gl_InstanceIndex", Type::UINT, Role::External).cast(&Type::INT)
 }
 
-pub fn wire(vertex: &mut Edge, fragment: &mut Edge, setup: &Setup, assembly: Assembly) {
+pub fn wire(vertex: &mut EntryWrapper, fragment: &mut EntryWrapper, setup: &Setup, assembly: Assembly) {
     let at = vertex.at();
-    if setup.lone_stage == Some(Stage::Vertex) {
-        own_attributes(vertex)
-    } else {
-        attributes(vertex, setup)
-    }
     let drawn = drawn_number(vertex);
     if let Some(id) = vertex.built_in("gl_VertexID") {
         let number = number(vertex, assembly);
@@ -58,13 +57,17 @@ pub fn wire(vertex: &mut Edge, fragment: &mut Edge, setup: &Setup, assembly: Ass
             Topology::Points => number(vertex, assembly),
             _ => Expr::binary(BinaryOp::Divide, drawn, each),
         };
-        let [from, to] = [primitive, id].map(|value| Leaf::new("gl_PrimitiveID", value));
+        let [from, to] = [primitive, id].map(|value| VaryingLeaf::new("gl_PrimitiveID", value));
         varyings::pass(vertex, from, fragment, to);
     }
     let mut position = vertex.built_in("gl_Position").unwrap_or_else(|| {
         vertex.report(
             Severity::Warning,
-            Fault::new(at, "the vertex stage never sets `gl_Position`, so nothing is drawn"),
+            Error::new(
+                code::OUTPUT_NEVER_WRITTEN,
+                at,
+                "the vertex stage never sets `gl_Position`, so nothing is drawn",
+            ),
         );
         Expr::filled(&Type::vec(4), 0, at)
     });
@@ -79,8 +82,13 @@ pub fn wire(vertex: &mut Edge, fragment: &mut Edge, setup: &Setup, assembly: Ass
     vertex.after.push(output.store(clip_position));
 }
 
-/// It also gives the fragment stage its `gl_PointCoord`.
-fn corner_of_point(vertex: &mut Edge, fragment: &mut Edge, centre: Expr, mapping: Option<Expr>) -> Expr {
+/// The position of the current corner of a point's quad. This function also wires the fragment stage's `gl_PointCoord`.
+fn corner_of_point(
+    vertex: &mut EntryWrapper,
+    fragment: &mut EntryWrapper,
+    centre: Expr,
+    mapping: Option<Expr>,
+) -> Expr {
     let at = vertex.at();
     let whole_view = Expr::constant([1.0, 1.0, 0.0, 0.0].map(Value::Float), Type::vec(4), at);
     let point = vec![
@@ -91,9 +99,9 @@ fn corner_of_point(vertex: &mut Edge, fragment: &mut Edge, centre: Expr, mapping
         mapping.unwrap_or(whole_view),
     ];
     if let Some(coordinate) = fragment.built_in("gl_PointCoord") {
-        let given = vertex.call("quad_coordinate", point.clone(), Type::vec(3));
+        let plane_value = vertex.call("quad_coordinate", point.clone(), Type::vec(3));
         let plane = fragment.variable("point_plane", Type::vec(3), Role::Global).placed(coordinate.at);
-        let [from, to] = [given, plane.clone()].map(|value| Leaf::new("gl_PointCoord", value));
+        let [from, to] = [plane_value, plane.clone()].map(|value| VaryingLeaf::new("gl_PointCoord", value));
         varyings::pass(vertex, from, fragment, to);
         let pixel = fragment.variable("gl_FragCoord", Type::vec(4), Role::External);
         let value = fragment.call("coordinate_in_point", vec![plane, pixel], Type::vec(2));
@@ -102,8 +110,8 @@ fn corner_of_point(vertex: &mut Edge, fragment: &mut Edge, centre: Expr, mapping
     vertex.call("quad_corner", point, Type::vec(4))
 }
 
-/// Takes each attribute as it is declared, since nothing is known of what would feed it.
-fn own_attributes(vertex: &mut Edge) {
+/// Gives each attribute a location and its declared type, for when the vertex buffer's layout is not known.
+pub fn own_attributes(vertex: &mut EntryWrapper) {
     let used: Vec<_> = vertex
         .ports(false)
         .into_iter()
@@ -124,7 +132,8 @@ fn own_attributes(vertex: &mut Edge) {
     }
 }
 
-fn attributes(vertex: &mut Edge, setup: &Setup) {
+/// Reads the shader's attributes from the vertex buffer that `setup` describes.
+pub fn attributes(vertex: &mut EntryWrapper, setup: &Setup) {
     let location_of = |port: &Port| {
         setup
             .attributes
@@ -142,8 +151,10 @@ fn attributes(vertex: &mut Edge, setup: &Setup) {
     for (location, &(name, width)) in setup.attributes.iter().enumerate() {
         let declared = vertex.ports(false).into_iter().find(|(_, port)| location_of(port) == Some(location));
         let (name, value) = declared
-            .map_or((name.to_string(), Expr::error(At::default())), |(input, port)| (port.link_name, input));
-        let varying = vertex.varying(&Leaf::new(&name, Expr { ty: Type::vec(width), ..value }));
+            .map_or((name.to_string(), Expr::error(TokenRange::default())), |(input, port)| {
+                (port.link_name, input)
+            });
+        let varying = vertex.varying(&VaryingLeaf::new(&name, Expr { ty: Type::vec(width), ..value }));
         buffer.push(vertex.port(false, location as u32, varying));
     }
     for (input, port) in vertex.ports(false) {
@@ -152,18 +163,21 @@ fn attributes(vertex: &mut Edge, setup: &Setup) {
         }
         let name = &port.link_name;
         let at = input.at;
-        let fed = location_of(&port).and_then(|location| buffer.get(location)).cloned().unwrap_or_else(|| {
-            let hint = match setup.attributes {
-                [] => "only a pass with `draw = { model = ... }` has attributes; `gl_VertexID` numbers the vertices".into(),
-                known => format!("a model has {}", list_of(known.iter().map(|(name, _)| *name), "and")),
-            };
-            vertex.report(Severity::Warning, Fault::new(at, format!("nothing feeds the attribute `{name}`, so it is zero")).note(hint));
-            Expr::filled(&Type::vec(3), 0, at)
-        });
+        let supplied =
+            location_of(&port).and_then(|location| buffer.get(location)).cloned().unwrap_or_else(|| {
+                let hint = match setup.attributes {
+                    [] => NO_MODEL.into(),
+                    known => format!("a model has {}", list_of(known.iter().map(|(name, _)| *name), "and")),
+                };
+                let message = format!("nothing feeds the attribute `{name}`, so it is zero");
+                vertex.report(Severity::Warning, Error::new(code::UNBOUND_ATTRIBUTE, at, message).note(hint));
+                Expr::filled(&Type::vec(3), 0, at)
+            });
         if input.ty.width() > 0 {
-            let padding = &[0.0, 0.0, 0.0, 1.0][usize::from(fed.ty.width())..];
+            let padding = &[0.0, 0.0, 0.0, 1.0][usize::from(supplied.ty.width())..];
             let padding = padding.iter().map(|&number| Expr::literal(Value::Float(number), at));
-            let padded = Expr::construct(Type::vec(4), std::iter::once(fed).chain(padding).collect(), at);
+            let padded =
+                Expr::construct(Type::vec(4), std::iter::once(supplied).chain(padding).collect(), at);
             let value = padded.cast(&input.ty);
             vertex.before.push(input.store(value));
         }

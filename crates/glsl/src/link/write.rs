@@ -1,4 +1,4 @@
-//! A linked stage in each language, as its platform would be given it.
+//! Writes a linked stage in each output language, with the rewrites that the language's platform needs.
 
 use super::{Compiled, Linked};
 use crate::back::adapt::Platform;
@@ -6,7 +6,7 @@ use crate::back::hlsl::hlsl;
 use crate::back::translate::Language;
 
 impl Linked {
-    /// `stage` is one of its own. An error is the translator's reason.
+    /// Writes `stage`, which must be one of this program's stages, in `language`. An error is naga's message.
     pub fn write(&self, stage: &Compiled, language: Language) -> Result<Vec<u8>, String> {
         Ok(match language {
             Language::Glsl => stage.translation.text.as_bytes().into(),

@@ -1,11 +1,13 @@
-//! Turns each use of a storage block or a shared variable into one of its words.
+//! Rewrites each access to a storage block or a shared variable as an access to its word array.
 //!
-//! An index past an array with no length reaches nothing, as in OpenGL with robust access. wgpu's own check would
-//! send it to the last element on some adapters, and a dispatch is seldom a whole number of workgroups.
+//! Past the end of a runtime-sized array, a load gives zero and a store does nothing, as in OpenGL with robust access.
+//! wgpu's own bounds check would use the last element on some adapters, and the last workgroup of a dispatch usually runs
+//! past the end.
 
-use super::words::{CHANGE, READ, WRITE, Words, change_atomically, plus, word_count};
+use super::word_arrays::{CHANGE, READ, WRITE, WordArrays, change_atomically, plus, word_count};
 use crate::check::analyse::Shader;
-use crate::check::fault::Fault;
+use crate::check::error::Error;
+use crate::code;
 use crate::interface::Access;
 use crate::ir::built_ins::{BuiltIn, MemoryAccess};
 use crate::ir::operator::BinaryOp;
@@ -14,49 +16,54 @@ use crate::ir::tree::{Expr, FunctionId, Op, Role, Stmt, Variable, VariableId};
 use crate::ir::types::{Scalar, Type};
 use crate::ir::walk::replace_statements;
 
-/// Each becomes a statement, so more would keep a driver's compiler busy for minutes.
+/// Each copied component becomes a statement, so more would keep a driver's compiler busy for minutes.
 const MAX_COPIED_COMPONENTS: usize = 4096;
 
 struct Addresser<'a> {
     shader: &'a mut Shader,
-    words: &'a mut Words,
+    words: &'a mut WordArrays,
     function: FunctionId,
-    fault: Option<Fault>,
+    error: Option<Error>,
 }
 
-/// One part of a block or a shared variable.
+/// Where a part of a storage block or a shared variable lies in its word array.
 struct Located {
     array: Expr,
     address: Expr,
     packing: Packing,
 }
 
-/// Before side effects are hoisted, since an atomic function's first argument is a place and not a value.
-pub fn atomics_and_lengths(shader: &mut Shader, words: &mut Words) {
-    shader.rewrite(|shader, function, expr| Addresser { shader, words, function, fault: None }.call(expr));
+/// Rewrites atomic calls, fences and `.length()`. This must run before side effects are hoisted, since an atomic function's
+/// first argument is an l-value.
+pub fn atomics_and_lengths(shader: &mut Shader, words: &mut WordArrays) {
+    shader.rewrite(|shader, function, expr| Addresser { shader, words, function, error: None }.call(expr));
 }
 
-/// After that, when each store is a statement of its own.
-pub fn loads_and_stores(shader: &mut Shader, words: &mut Words) -> Result<(), Fault> {
+/// Rewrites loads and stores. This must run after side effects are hoisted, when each store is a statement of its own.
+pub fn loads_and_stores(shader: &mut Shader, words: &mut WordArrays) -> Result<(), Error> {
     if !shader.declares(|variable| variable.role.is_memory()) {
         return Ok(());
     }
-    let mut fault = None;
+    let mut error = None;
     shader.edit(|shader, function, body| {
-        let mut addresser = Addresser { shader, words, function, fault: None };
+        let mut addresser = Addresser { shader, words, function, error: None };
         replace_statements(body, &mut |statement, out| addresser.statement(statement, out));
-        fault = fault.take().or(addresser.fault);
+        error = error.take().or(addresser.error);
     });
     clear_shared(shader, words);
-    fault.map_or(Ok(()), Err)
+    error.map_or(Ok(()), Err)
 }
 
-/// All invocations clear a share. wgpu leaves it to the first, in one statement that takes FXC minutes.
-fn clear_shared(shader: &mut Shader, words: &Words) {
+/// Zeroes shared memory, with each invocation clearing a share. wgpu leaves the work to the first invocation, in one
+/// statement that takes FXC minutes to compile.
+fn clear_shared(shader: &mut Shader, words: &WordArrays) {
     let is_shared = |id: VariableId| matches!(shader.module[id].role, Role::Shared);
     let arrays: Vec<_> =
         words.uses.iter().filter(|used| is_shared(used.variable)).map(|used| used.array).collect();
-    let Some(size) = shader.module.workgroup_size.filter(|_| !arrays.is_empty()) else { return };
+    if arrays.is_empty() {
+        return;
+    }
+    let Some(size) = shader.module.workgroup_size else { return };
     let at = shader.module[shader.entry].at;
     let index =
         shader.module.add_variable(Variable::new("gl_LocalInvocationIndex", Type::UINT, Role::External, at));
@@ -88,7 +95,7 @@ impl Addresser<'_> {
                     let Located { array, address, .. } = self.locate(expr.operands.remove(0), CHANGE);
                     change_atomically(self.shader, self.function, function, array, address, expr.operands)
                 }
-                // `barrier` orders memory too, and Metal has nothing that does only that.
+                // Drop the fence: `barrier` orders memory too, and Metal has no fence without a barrier.
                 Some(MemoryAccess::Fence) => {
                     Expr::new(Op::Sequence, vec![Expr::int(0, expr.at)], Type::Void, expr.at)
                 }
@@ -98,14 +105,15 @@ impl Addresser<'_> {
         }
     }
 
-    /// Of an array that has no length.
+    /// The number of elements of a runtime-sized array.
     fn element_count(&mut self, start: &Located, array: &Type) -> Expr {
-        let stride = Expr::uint(self.words.ruler.stride(array, start.packing) as u32, start.array.at);
+        let stride = Expr::uint(self.words.layouts.stride(array, start.packing) as u32, start.array.at);
         let rest = Expr::binary(BinaryOp::Subtract, word_count(start.array.clone()), start.address.clone());
         Expr::binary(BinaryOp::Divide, rest, stride)
     }
 
-    /// A swizzle of several lanes is no place by itself.
+    /// Finds an l-value in its word array. The l-value must not be a swizzle of several components, which has no single
+    /// address.
     fn locate(&mut self, mut place: Expr, access: Access) -> Located {
         let at = place.at;
         if let Op::Variable(id) = place.op {
@@ -118,19 +126,20 @@ impl Addresser<'_> {
         let base = self.locate(place.operands[0].take(), access);
         let address = match place.op {
             Op::Field(position) => {
-                plus(base.address, self.words.ruler.offsets(&whole, base.packing)[position])
+                plus(base.address, self.words.layouts.offsets(&whole, base.packing)[position])
             }
             Op::Swizzle([lane, ..]) => plus(base.address, lane.into()),
             _ => {
                 let index = self.limited(place.operands[1].take(), &base, &whole);
-                let stride = Expr::uint(self.words.ruler.stride(&whole, base.packing) as u32, at);
+                let stride = Expr::uint(self.words.layouts.stride(&whole, base.packing) as u32, at);
                 Expr::binary(BinaryOp::Add, base.address, Expr::binary(BinaryOp::Multiply, index, stride))
             }
         };
         Located { address, ..base }
     }
 
-    /// An index as a uint, within the whole or else just past the last element.
+    /// Clamps an index and converts it to a uint. The index of a runtime-sized array is clamped to just past the last
+    /// element.
     fn limited(&mut self, index: Expr, start: &Located, whole: &Type) -> Expr {
         let at = index.at;
         let Some((_, length @ 1..)) = whole.element() else {
@@ -142,13 +151,15 @@ impl Addresser<'_> {
         Expr::built_in(BuiltIn::Clamp, vec![index, first, last], ty, at).with_scalar(Scalar::Uint)
     }
 
-    /// Reports a value that is too large to be loaded or stored.
+    /// Records an error and returns false if a value is too large to load or store.
     fn can_copy(&mut self, value: &Expr) -> bool {
         let fits = value.ty.components() <= MAX_COPIED_COMPONENTS;
         if !fits {
             let message =
                 format!("this copies more than the limit of {MAX_COPIED_COMPONENTS} numbers at once");
-            self.fault = Some(Fault::new(value.at, message).note("use its elements one at a time"));
+            self.error = Some(
+                Error::new(code::LIMIT_EXCEEDED, value.at, message).note("use its elements one at a time"),
+            );
         }
         fits
     }
@@ -178,9 +189,9 @@ impl Addresser<'_> {
             return out.push(Stmt::Eval(self.words.store(self.shader, &array, address, value, packing)));
         };
         let Located { array, address, packing } = self.locate(target.operands[0].take(), WRITE);
-        let [address, value] = [address, value].map(|given| {
-            let kept = self.shader.module.temporary(self.function, given.ty.clone(), given.at);
-            out.push(kept.clone().store(given));
+        let [address, value] = [address, value].map(|operand| {
+            let kept = self.shader.module.temporary(self.function, operand.ty.clone(), operand.at);
+            out.push(kept.clone().store(operand));
             kept
         });
         for (lane, number) in lanes.into_iter().zip(value.parts()) {
@@ -198,7 +209,7 @@ impl Addresser<'_> {
         }
     }
 
-    /// Works from the outside in, to load no more than is read.
+    /// Rewrites every load in `expr`, outermost first, so that no more is loaded than is read.
     fn load_all(&mut self, expr: &mut Expr) {
         if !self.is_in_memory(expr) || expr.lanes().is_some_and(|lanes| lanes.len() > 1) {
             for operand in &mut expr.operands {

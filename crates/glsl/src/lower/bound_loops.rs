@@ -1,14 +1,14 @@
-//! Counts the turns of each loop that cannot be seen to end, and breaks out after two billion.
+//! Counts the iterations of each loop that cannot be shown to end, and breaks out after two billion.
 //!
-//! Drivers may assume that a loop ends and miscompile one that does not, so wgpu would add a 64-bit counter to
-//! every loop. That stops drivers from unrolling the plain ones, and can cost lavapipe minutes of compiling.
+//! Drivers may assume that a loop ends, and miscompile a loop that does not, so wgpu would add a 64-bit counter to every
+//! loop. Such a counter stops drivers from unrolling simple loops, and can cost lavapipe minutes of compiling.
 
 use crate::ir::operator::{BinaryOp, UnaryOp};
 use crate::ir::tree::{Expr, FunctionId, Module, Op, Role, Stmt, VariableId};
 use crate::ir::types::{Scalar, Type};
 use crate::ir::walk::{replace_statements, visit_expressions};
 
-/// Within this many steps of zero, a step still changes a float.
+/// Within this many strides of zero, adding a stride still changes a float.
 const EXACT_STEPS: f64 = (1 << 22) as f64;
 /// How far back to look for the start of a float counter, past other declarations in the same header.
 const MAX_HEADER_STATEMENTS: usize = 16;
@@ -63,7 +63,8 @@ fn ends(module: &Module, before: &[Stmt], body: &[Stmt], step: &[Stmt]) -> bool 
     false
 }
 
-/// Whether a comparison such as `i < n` must fail at last, because only the loop's step moves `i`, towards `n`.
+/// Whether a comparison such as `i < n` must eventually fail, because only the loop's step changes `i`, and moves it towards
+/// `n`.
 fn runs_out(
     module: &Module,
     condition: &Expr,
@@ -112,8 +113,8 @@ fn runs_out(
 
 #[cfg(test)]
 mod tests {
+    use crate::compile::link_vertex;
     use crate::interface::Topology;
-    use crate::testing::link_vertex;
 
     fn is_counted(code: &str) -> bool {
         let shader = format!(

@@ -1,21 +1,22 @@
-//! Turns a call with a sampler that is indexed at run time into a choice among calls, one for each element.
+//! Turns a call with a dynamically indexed sampler into a choice among calls, one for each array element.
 //!
 //! Not every adapter has arrays of textures, so each element is bound by itself.
 
 use crate::check::analyse::Shader;
-use crate::check::fault::Fault;
+use crate::check::error::Error;
+use crate::code;
 use crate::ir::operator::BinaryOp;
 use crate::ir::tree::{Direction, Expr, FunctionId, Module, Op};
 use crate::ir::types::Scalar;
 
-/// No adapter binds as many.
+/// No adapter can bind this many samplers.
 const MAX_CHOICES: u64 = 256;
 
-pub fn run(shader: &mut Shader) -> Result<(), Fault> {
+pub fn run(shader: &mut Shader) -> Result<(), Error> {
     if !shader.declares(|variable| variable.ty.has_sampler() && variable.ty.is_aggregate()) {
         return Ok(());
     }
-    let mut fault = None;
+    let mut error = None;
     shader.rewrite(|shader, function, call| {
         let is_call = matches!(call.op, Op::Call(_) | Op::BuiltIn(_));
         let samplers = call.operands.iter().filter(|argument| argument.ty.has_sampler());
@@ -23,13 +24,13 @@ pub fn run(shader: &mut Shader) -> Result<(), Fault> {
             _ if !is_call => call,
             count if count > MAX_CHOICES => {
                 let message = format!("this chooses among more than the limit of {MAX_CHOICES} samplers");
-                fault = Some(Fault::new(call.at, message));
+                error = Some(Error::new(code::LIMIT_EXCEEDED, call.at, message));
                 call
             }
             _ => choose(&mut shader.module, function, call),
         }
     });
-    fault.map_or(Ok(()), Err)
+    error.map_or(Ok(()), Err)
 }
 
 fn varies(part: &Expr) -> bool {
@@ -45,7 +46,7 @@ fn choice_count(part: &Expr) -> u64 {
     choice_count(base).saturating_mul(if varies(part) { length_of(base).into() } else { 1 })
 }
 
-/// The first part of a sampler among the arguments whose index is not a constant.
+/// The first index expression with a non-constant index among a call's sampler arguments.
 fn first_varying(call: &mut Expr) -> Option<&mut Expr> {
     fn within(part: &mut Expr) -> Option<&mut Expr> {
         if varies(part) { Some(part) } else { within(part.operands.first_mut()?) }
@@ -60,7 +61,7 @@ fn choose(module: &mut Module, function: FunctionId, mut call: Expr) -> Expr {
     let at = index.at;
     let kept_index = module.temporary(function, index.ty.clone(), at);
     let mut steps = vec![kept_index.clone().assign(index)];
-    // Each argument is written once, so that nested calls do not multiply.
+    // Evaluate each argument into a temporary, so that the code of nested calls is not duplicated.
     for (position, argument) in call.operands.iter_mut().enumerate() {
         let is_output =
             matches!(call.op, Op::Call(callee) if module[callee].parameters[position].1 != Direction::In);

@@ -1,6 +1,6 @@
 //! Clamps indices that are only known at run time.
 //!
-//! Browsers send a negative index to the first element. wgpu's own check sends it to the last.
+//! Browsers map a negative index to the first element, whereas wgpu's own bounds check maps it to the last.
 
 use crate::ir::built_ins::BuiltIn;
 use crate::ir::tree::{Expr, Op};

@@ -1,7 +1,7 @@
 //! Makes NaN differ from everything, itself included.
 //!
-//! For Vulkan, naga writes a `!=` that is false for NaN. Metal's and Direct3D's compilers fold `x != x`, the usual
-//! test for NaN, to a constant, so that one is done on the bits.
+//! For Vulkan, naga writes a `!=` that is false for NaN. Metal's and Direct3D's compilers fold `x != x`, the usual test for
+//! NaN, to a constant, so `x != x` becomes a test of the bits.
 
 use crate::check::analyse::Shader;
 use crate::ir::built_ins::BuiltIn;
@@ -9,7 +9,7 @@ use crate::ir::operator::{BinaryOp, UnaryOp};
 use crate::ir::tree::{Expr, Op};
 use crate::ir::types::{Scalar, Type};
 
-/// Expressions have no side effects by now, so the same text has the same value.
+/// Whether two expressions are identical. Side effects have been hoisted, so identical expressions have the same value.
 fn is_same(left: &Expr, right: &Expr) -> bool {
     left.op == right.op
         && left.ty == right.ty

@@ -1,6 +1,6 @@
 //! Puts the result of a `?:` in a variable before it is indexed.
 //!
-//! Under `[]`, naga takes both sides for places, and then cannot store either.
+//! Under `[]`, naga treats both branches as l-values, and then fails to store either.
 
 use crate::ir::tree::{Expr, FunctionId, Module, Op};
 

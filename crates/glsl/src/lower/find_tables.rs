@@ -1,6 +1,6 @@
 //! Treats an array that starts from a constant and is never changed as that constant.
 //!
-//! Few authors mark their tables `const`, and without it one would be filled anew for each pixel or each call.
+//! Few authors mark their tables `const`, and a table without `const` would be filled again for each pixel or each call.
 
 use foldhash::HashMap;
 
@@ -15,7 +15,7 @@ pub fn run(shader: &mut Shader) {
     }
     let module = &shader.module;
     let is_array = |id: VariableId| matches!(module[id].ty, Type::Array(..));
-    // The one value that each array ever has, or `None` once it is seen to have another.
+    // Each array's only value, or `None` once the array is seen to get a second or a non-constant value.
     let mut values: HashMap<VariableId, Option<Expr>> = HashMap::default();
     let mut note = |id: VariableId, value: Option<&Expr>| {
         if is_array(id) {
@@ -24,7 +24,8 @@ pub fn run(shader: &mut Shader) {
         }
     };
     for id in module.variable_ids().filter(|&id| !matches!(module[id].role, Role::Local)) {
-        note(id, module[id].initialiser.as_ref().filter(|_| matches!(module[id].role, Role::Global)));
+        let is_global = matches!(module[id].role, Role::Global);
+        note(id, if is_global { module[id].initialiser.as_ref() } else { None });
     }
     for function in module.callees_first(shader.entry) {
         for &(id, _) in module[function].parameters.iter() {

@@ -1,20 +1,22 @@
-//! Reads a `sampler1D` as the first row of a flat texture.
+//! Reads a `sampler1D` as the first row of a 2D texture.
 //!
-//! A scene has no other kind to give it, and wgpu's own 1D textures can have neither mipmaps nor a draw.
+//! wgpu's own 1D textures can neither have mipmaps nor be drawn into.
 
 use crate::check::analyse::Shader;
-use crate::ir::built_ins::{Access, Lookup};
+use crate::ir::built_ins::{Lookup, LookupKind};
 use crate::ir::tree::{Expr, Op};
-use crate::ir::types::{Sampler, Scalar, Shape, Type};
+use crate::ir::types::{Sampler, SamplerShape, Scalar, Type};
 
 pub fn run(shader: &mut Shader) {
-    if !shader.declares(|variable| variable.ty.has_sampler_that(|sampler| sampler.shape == Shape::Line)) {
+    if !shader
+        .declares(|variable| variable.ty.has_sampler_that(|sampler| sampler.shape == SamplerShape::Line))
+    {
         return;
     }
     shader.rewrite(|shader, _, expr| {
         let Op::BuiltIn(function) = expr.op else { return expr };
         match function.lookup() {
-            Some(lookup) if expr.operands[0].ty == Type::Sampler(Sampler::of(Shape::Line)) => {
+            Some(lookup) if expr.operands[0].ty == Type::Sampler(Sampler::of(SamplerShape::Line)) => {
                 flatten(shader, lookup, expr)
             }
             _ => expr,
@@ -22,7 +24,7 @@ pub fn run(shader: &mut Shader) {
     });
 }
 
-/// A position, an offset or a gradient gets a y of zero.
+/// Extends a coordinate, an offset or a gradient with a y of zero.
 fn widen(argument: &mut Expr) {
     let zero = Expr::filled(&argument.ty, 0, argument.at);
     let ty = Type::Vector(zero.ty.scalar().unwrap_or(Scalar::Float), 2);
@@ -32,22 +34,22 @@ fn widen(argument: &mut Expr) {
 
 fn flatten(shader: &mut Shader, lookup: Lookup, mut call: Expr) -> Expr {
     let at = call.at;
-    let plane = shader.retyped(&call.operands[0], Sampler::of(Shape::Plane));
+    let plane = shader.retyped(&call.operands[0], Sampler::of(SamplerShape::Plane));
     call.operands[0] = plane.clone();
     let offset = match lookup.access {
-        Access::Size => return Expr { ty: Type::Vector(Scalar::Int, 2), ..call }.leading(1),
-        Access::CountLevels => return call,
-        Access::SampleWithGradients => {
+        LookupKind::Size => return Expr { ty: Type::Vector(Scalar::Int, 2), ..call }.leading(1),
+        LookupKind::CountLevels => return call,
+        LookupKind::SampleWithGradients => {
             call.operands[2..4].iter_mut().for_each(widen);
             4
         }
-        Access::Fetch | Access::SampleAtLevel => 3,
-        Access::Sample | Access::Gather | Access::QueryLevel => 2,
+        LookupKind::Fetch | LookupKind::SampleAtLevel => 3,
+        LookupKind::Sample | LookupKind::Gather | LookupKind::QueryLevel => 2,
     };
     if lookup.has_offset {
         widen(&mut call.operands[offset]);
     }
-    if lookup.access == Access::Fetch {
+    if lookup.access == LookupKind::Fetch {
         widen(&mut call.operands[1]);
     } else {
         let row = shader.library_call("first_row", vec![plane], Type::FLOAT, at);

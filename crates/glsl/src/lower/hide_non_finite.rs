@@ -1,4 +1,4 @@
-//! Computes infinities and NaNs at run time. naga allows neither in a constant.
+//! Computes infinities and NaNs at run time, since naga allows neither in a constant.
 
 use crate::check::analyse::Shader;
 use crate::ir::tree::{Expr, Op};

@@ -1,7 +1,7 @@
 //! Gives every side effect a statement of its own, in left-to-right order.
 //!
-//! naga evaluates the target of a compound assignment twice, so `a[i++] += 1` would advance `i` by two.
-//! It does the same to `out` arguments, passes them by reference, and has no void `?:` or comma.
+//! naga evaluates the target of a compound assignment twice, so `a[i++] += 1` would advance `i` by two. naga also evaluates
+//! `out` arguments twice, passes them by reference, and has no void `?:` or comma operator.
 
 use crate::check::analyse::Shader;
 use crate::ir::operator::BinaryOp;
@@ -29,10 +29,10 @@ struct Hoister<'a> {
 }
 
 /// An operand, and the statements that must run before it is read.
-type Prepared = (Vec<Stmt>, Expr);
+type HoistedOperand = (Vec<Stmt>, Expr);
 
 impl Hoister<'_> {
-    /// Whether a hoisted body does nothing that its caller could see, apart from giving a result.
+    /// Whether a hoisted function body is pure: it has no effect on its caller other than its result.
     fn only_computes(&self, body: &[Stmt]) -> bool {
         let mut is_pure =
             self.module[self.function].parameters.iter().all(|(_, direction)| *direction == Direction::In);
@@ -90,7 +90,7 @@ impl Hoister<'_> {
         }
     }
 
-    /// Gives an expression with no side effects, to be read straight after the statements added to `out`.
+    /// Returns an expression with no side effects, which must be read right after the statements added to `out`.
     fn value(&mut self, mut expr: Expr, out: &mut Vec<Stmt>) -> Expr {
         self.depth += 1;
         let value = match expr.op {
@@ -126,22 +126,22 @@ impl Hoister<'_> {
         }
     }
 
-    fn prepare(&mut self, expr: Expr) -> Prepared {
+    fn prepare(&mut self, expr: Expr) -> HoistedOperand {
         let mut statements = Vec::new();
         let value = self.value(expr, &mut statements);
         (statements, value)
     }
 
-    /// Saves each operand that a later one's statements could change.
+    /// Emits the operands' statements in order, and saves each operand that a later operand's statements could change.
     fn in_order(
         &mut self,
-        operands: Vec<Prepared>,
+        operands: Vec<HoistedOperand>,
         is_read: impl Fn(usize) -> bool,
         out: &mut Vec<Stmt>,
     ) -> Vec<Expr> {
         let last_with_effects =
             operands.iter().rposition(|(statements, _)| !statements.is_empty()).unwrap_or(0);
-        let settle = |(n, (statements, value)): (usize, Prepared)| {
+        let settle = |(n, (statements, value)): (usize, HoistedOperand)| {
             out.extend(statements);
             if n < last_with_effects && is_read(n) { self.keep(value, out) } else { value }
         };
@@ -157,7 +157,8 @@ impl Hoister<'_> {
         kept
     }
 
-    /// With `pinned`, the place stays the same one whatever runs afterwards.
+    /// Hoists side effects out of an l-value. With `pinned`, its indices are saved, so that later statements cannot change
+    /// what it refers to.
     fn place(&mut self, mut expr: Expr, pinned: bool, out: &mut Vec<Stmt>) -> Expr {
         let index = (expr.op == Op::Index).then(|| self.prepare(expr.operands[1].take()));
         let index_has_effects = index.as_ref().is_some_and(|(statements, _)| !statements.is_empty());
@@ -215,7 +216,8 @@ impl Hoister<'_> {
             prepared.push(if direction == Direction::In {
                 self.prepare(argument)
             } else if is_whole_local && written.iter().filter(|root| **root == argument.root()).count() == 1 {
-                // The callee has no other way to this variable, so a reference acts as a copy would.
+                // The callee cannot reach this variable in any other way, so passing a reference acts like copying in and
+                // out.
                 (Vec::new(), argument)
             } else {
                 let mut statements = Vec::new();
@@ -232,7 +234,8 @@ impl Hoister<'_> {
         result
     }
 
-    /// For a call whose arguments have no side effects. Those of an atomic function are all variables by now.
+    /// Emits a call whose arguments have no side effects, and returns its result. An atomic function's arguments are all
+    /// variables by now.
     fn run_once(&mut self, call: Expr, out: &mut Vec<Stmt>) -> Expr {
         if call.ty != Type::Void {
             return self.keep(call, out);

@@ -1,9 +1,9 @@
 // Functions that the compiler calls in place of what naga or a back end lacks.
 //
-// They are generic. In each, A, B, C and D are the types of its arguments and R is the type of its
-// result. The first function whose concrete parameter types fit is taken. None may call another.
+// The functions are generic: A, B, C and D are the types of the arguments, and R is the type of the result. The first
+// overload whose concrete parameter types match is used. No function here may call another.
 
-// Hiding a value in a call keeps naga from evaluating, and refusing, what is done with it.
+// Hiding a value in a call keeps naga from constant-folding, and rejecting, the expression around it.
 A opaque(A x) { return x; }
 float from_bits(uint bits) { return uintBitsToFloat(bits); }
 R zero() { R value; return value; }
@@ -14,8 +14,8 @@ bool arrays_equal(A a, A b) {
     return true;
 }
 
-// Unlike the native one, this is defined for falling edges, which shaders use all the time.
-// Equal edges make a step. lavapipe would fold their division by zero to nonsense.
+// Unlike the native smoothstep, this version is defined for falling edges, which shaders use all the time. Equal edges make
+// a step; lavapipe would fold their division by zero to nonsense.
 C smooth_step(float low, float high, C x) {
     C t = clamp((x - low) / (high == low ? 1e-37 : high - low), 0.0, 1.0);
     return t * t * (3.0 - 2.0 * t);
@@ -32,15 +32,16 @@ R is_nan(A x) { return greaterThan(floatBitsToUint(x) << 1, floatBitsToUint(A(0)
 bool is_inf(float x) { return (floatBitsToUint(x) << 1) == 0xff000000u; }
 R is_inf(A x) { return equal(floatBitsToUint(x) << 1, floatBitsToUint(A(0)) + 0xff000000u); }
 
-// For an export that drops alpha, and looks there for what a screen of bytes would turn into black.
+// Flags NaN in alpha, for an export that does not use alpha. An 8-bit target would turn the NaN itself into black.
 vec4 with_nan_in_alpha(vec4 colour) {
     uvec3 bits = floatBitsToUint(colour.rgb) << 1;
     return vec4(colour.rgb, max(bits.r, max(bits.g, bits.b)) > 0xff000000u);
 }
 
-// Most drivers make this from `exp`, and so divide two infinities. At 10 it is already 1, in floats.
+// Most drivers compute tanh from `exp`, and so divide two infinities for large arguments. At 10, tanh is already 1 as a
+// float.
 A bounded_tanh(A x) { return tanh(clamp(x, A(-10), A(10))); }
-// Far below zero, the usual formula cancels to the logarithm of nothing.
+// Far below zero, the usual formula for asinh cancels to the logarithm of zero.
 A symmetric_asinh(A x) { return sign(x) * asinh(abs(x)); }
 
 A split_whole(A x, out A whole) {
@@ -99,7 +100,7 @@ A subtract_with_borrow(A a, A b, out A borrow) {
     return a - b;
 }
 
-// Long multiplication in halves. Shifts keep the sign of ints, which makes it right for both kinds.
+// Long multiplication in 16-bit halves. Shifts keep the sign of ints, so the code is right for both ints and uints.
 void multiply_wide(A a, A b, out A high, out A low) {
     A mask = A(0xffff);
     A first = (a >> 16) * (b & mask) + ((a & mask) * (b & mask) >> 16 & mask);
@@ -135,13 +136,14 @@ vec2 query_level(A image, B uv) {
     return vec2(clamp(level, 0.0, float(textureQueryLevels(image) - 1)), level);
 }
 
-// A sampler1D reads the first row of a flat texture.
+// A sampler1D reads the first row of a 2D texture.
 float first_row(sampler2D image) { return 0.5 / float(textureSize(image, 0).y); }
 vec2 onto_row(float x, float row) { return vec2(x, row); }
 vec3 onto_row(vec2 projected, float row) { return vec3(projected.x, row * projected.y, projected.y); }
 vec4 onto_row(vec4 projected, float row) { return vec4(projected.x, row * projected.w, projected.zw); }
 
-// An image's rows start at multiples of 256 bytes, as copies of textures need. Outside it lies a word past any storage.
+// An image's rows start at multiples of 256 bytes, as texture copies need. A texel outside the image gets an address past
+// any buffer.
 uint texel_address(ivec2 texel, ivec2 size, int words_each) {
     int row = size.x * words_each + 63 & ~63;
     return all(lessThan(uvec2(texel), uvec2(size))) ? uint(texel.y * row + texel.x * words_each) : 0x80000000u;
@@ -152,7 +154,8 @@ ivec2 nearest_repeated(vec2 uv, ivec2 size) { return min(ivec2(fract(uv) * vec2(
 vec4 from_halves(uvec2 bits) { return vec4(unpackHalf2x16(bits.x), unpackHalf2x16(bits.y)); }
 uvec2 to_halves(vec4 texel) { return uvec2(packHalf2x16(texel.xy), packHalf2x16(texel.zw)); }
 
-// In these, `words` is one array of storage or of shared memory. It has no sign, so signed atomics try until they win.
+// In these functions, `words` is a word array in storage or shared memory. The words are unsigned, so signed atomic min and
+// max use a compare-and-swap loop.
 uint keep_lowest(uint at, uint value) {
     uint seen = words[at];
     while (int(value) < int(seen)) {
@@ -173,15 +176,15 @@ uint keep_highest(uint at, uint value) {
     return seen;
 }
 
-// Targets hold their rows in OpenGL's order, and depth runs from 0 to 1.
+// Flips y, so that targets hold their rows in OpenGL's order, and maps depth to the range from 0 to 1.
 vec4 clip_position(vec4 p) { return vec4(p.x, -p.y, 0.5 * (p.z + p.w), p.w); }
 
-// From the whole picture to the part of it that a view draws, and back.
+// Maps between the whole picture and the tile of it that a view draws.
 vec4 view_position(vec4 p, vec4 mapping) { return vec4(p.xy * mapping.xy + mapping.zw * p.w, p.zw); }
 vec4 view_coordinate(vec4 p, vec2 origin) { return vec4(p.xy + origin, p.zw); }
 
-// Which of the user's vertices the nth drawn one is. Each primitive starts with the vertex that
-// OpenGL takes flat varyings from, and keeps its winding.
+// These functions map the nth drawn vertex to the user's vertex. Each primitive starts with the vertex that OpenGL takes
+// flat varyings from, and keeps its winding.
 int order_points(int n, int count) { return n / 4; }
 int order_lines(int n, int count) { return n ^ 1; }
 int order_line_strip(int n, int count) { return (n / 2 + 1 - n % 2) % count; }
@@ -190,14 +193,15 @@ int order_triangles(int n, int count) { return n - n % 3 + (n + 2) % 3; }
 int order_triangle_fan(int n, int count) { return n % 3 == 1 ? 0 : n / 3 + 2 - n % 3 / 2; }
 int order_triangle_strip(int n, int count) { return n / 3 + (n % 3 == 0 ? 2 : n % 3 - 1 ^ n / 3 & 1); }
 
-// A point is four corners, anticlockwise. The masks list those that are at the right and at the bottom.
+// A point is a quad of four corners, anticlockwise. The bit masks select the corners at the right and at the bottom.
 vec4 quad_corner(int n, vec4 centre, float size, vec2 target_size, vec4 mapping) {
     vec2 offset = (vec2(ivec2(0x6, 0x3) >> (n & 3) & 1) - 0.5) * vec2(2, -2) * max(size, 1.0) / target_size;
     vec2 corner = centre.xy + offset * centre.w;
     return vec4(corner * mapping.xy + mapping.zw * centre.w, centre.zw);
 }
 
-// `gl_PointCoord` is x and y, and grows by z with each pixel from the target's corner. A quad leaves that to interpolation.
+// `gl_PointCoord` is passed as a plane: its value is xy, plus z for each pixel from the target's corner. A quad sets z to 0
+// and relies on interpolation.
 vec3 quad_coordinate(int n, vec4 centre, float size, vec2 target_size, vec4 mapping) {
     return vec3(ivec2(0x6, 0x3) >> (n & 3) & 1, 0);
 }
@@ -206,10 +210,12 @@ vec2 coordinate_in_point(vec3 plane, vec4 pixel) { return plane.xy + plane.z * v
 
 int turn_corners(int drawn, int corners, int turn) { return drawn - drawn % corners + (drawn + turn) % corners; }
 
-// The rest is called after side effects are hoisted, and so is written in the plain subset.
+// Calls of the remaining functions are added after side effects are hoisted, so these functions must stay within the lowered
+// subset.
 
-// A point of the device's own, whose `side` and place make it cover just the pixels that a quad would.
-// Rasterisers round corners to 1/256 of a pixel. Its edges stay a quarter of a pixel from any centre, so its own rounding cannot show.
+// Gives a native point the `side` and position with which it covers exactly the pixels that a quad would. Rasterisers round
+// corners to 1/256 of a pixel. The point's edges stay a quarter of a pixel from any pixel centre, so its own rounding cannot
+// show.
 vec4 point_centre(vec4 centre, float size, vec2 target_size, vec4 mapping, float margin, inout float side) {
     vec2 half_part = 0.5 * round(target_size / mapping.xy);
     vec2 reach = vec2(max(size, 1.0)) / target_size * centre.w;

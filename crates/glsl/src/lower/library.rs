@@ -7,7 +7,7 @@ use crate::check::analyse::Shader;
 use crate::front::parse::parse;
 use crate::front::preprocess::Preprocessor;
 use crate::front::syntax::{self, BaseType};
-use crate::front::token::At;
+use crate::front::token::TokenRange;
 use crate::front::version::Version;
 use crate::ir::tree::{Expr, FunctionId, Op, VariableId};
 use crate::ir::types::Type;
@@ -16,7 +16,7 @@ const TEXT: &str = include_str!("library.glsl");
 const VERSION: Version = Version { number: 460 };
 const ARGUMENT_TYPES: [&str; 4] = ["A", "B", "C", "D"];
 
-pub struct Library {
+pub struct HelperLibrary {
     functions: Vec<syntax::Function>,
     instances: HashMap<Instance, FunctionId>,
 }
@@ -26,12 +26,12 @@ struct Instance {
     name: &'static str,
     arguments: Vec<Type>,
     result: Type,
-    /// The array that it knows as `words`.
+    /// The word array that the name `words` refers to in this instance.
     words: Option<VariableId>,
 }
 
-impl Library {
-    /// Must come before any macro is defined.
+impl HelperLibrary {
+    /// Preprocesses and parses the library. Call this before any macro is defined.
     pub fn load(preprocessor: &mut Preprocessor) -> Self {
         let file = preprocessor.sources.add_host("library", TEXT);
         let start = preprocessor.part(&[file]).ok().expect("the library preprocesses");
@@ -48,19 +48,19 @@ impl Shader {
         name: &'static str,
         arguments: Vec<Expr>,
         result: Type,
-        at: At,
+        at: TokenRange,
     ) -> Expr {
         self.library_call_on(None, name, arguments, result, at)
     }
 
-    /// For a function that works on an array of `words`.
+    /// Calls a library function in which the name `words` refers to the given word array.
     pub(crate) fn library_call_on(
         &mut self,
         words: Option<VariableId>,
         name: &'static str,
         arguments: Vec<Expr>,
         result: Type,
-        at: At,
+        at: TokenRange,
     ) -> Expr {
         let types = arguments.iter().map(|argument| argument.ty.clone()).collect();
         let key = Instance { name, arguments: types, result: result.clone(), words };
@@ -83,8 +83,8 @@ impl Shader {
         let mut overloads =
             self.library.functions.iter().filter(|function| &symbols[function.name.symbol] == name);
         let function = overloads.find(|function| function.parameters.iter().zip(arguments).all(fits));
-        let mut faults = Vec::new();
-        let mut checker = Checker::new(&mut self.module, &self.stream, &mut faults, self.stage, VERSION);
+        let mut errors = Vec::new();
+        let mut checker = Checker::new(&mut self.module, &self.stream, &mut errors, self.stage, VERSION);
         for (alias, ty) in ARGUMENT_TYPES.into_iter().zip(arguments).chain([("R", result)]) {
             if let Some(alias) = symbols.find(alias) {
                 checker.alias_type(alias, ty.clone());
@@ -94,7 +94,7 @@ impl Shader {
             checker.alias_variable(name, id);
         }
         let id = checker.function(function.expect("the library has every function that lowering calls"));
-        assert!(faults.is_empty(), "the library's `{name}` does not check: {faults:?}");
+        assert!(errors.is_empty(), "the library's `{name}` does not check: {errors:?}");
         self.module[id].is_library = true;
         id
     }

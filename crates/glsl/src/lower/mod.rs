@@ -14,6 +14,7 @@ mod copy_indexed_choices;
 mod find_tables;
 mod flatten_lines;
 mod hide_non_finite;
+pub mod hide_uniformity;
 mod hoist_side_effects;
 pub mod library;
 mod pack_uniforms;
@@ -28,31 +29,30 @@ mod split_column_stores;
 mod split_long_functions;
 mod split_long_switches;
 mod start_at_zero;
-pub mod veil_uniforms;
 mod widen_matrix_fields;
-mod words;
+mod word_arrays;
 
 pub use address_images::IMAGE_SIZE;
-pub use pack_uniforms::Uniforms;
+pub use pack_uniforms::PackedUniforms;
 pub use specialise_samplers::path;
 pub use widen_matrix_fields::stored_type;
-pub use words::{Bound, Encoding, Texel, Words, plus, to_bits};
+pub use word_arrays::{Bound, Encoding, Texel, WordArrays, plus, to_bits};
 
 use crate::check::analyse::Shader;
-use crate::check::fault::Fault;
+use crate::check::error::Error;
 use crate::ir::tree::{Expr, FunctionId, Role, Stmt, Variable};
 use crate::ir::types::{Sampler, Type};
 use crate::ir::walk::rewrite_expressions;
 
-/// After it, the user's code names each sampler and image outright.
-pub fn name_samplers(shader: &mut Shader) -> Result<(), Fault> {
+/// Removes dynamic sampler indices and sampler parameters, so that the user's code names each sampler and image directly.
+pub fn name_samplers(shader: &mut Shader) -> Result<(), Error> {
     choose_samplers::run(shader)?;
     specialise_samplers::run(shader)
 }
 
-/// `bound` is what the pass binds that can be reached as words.
-pub fn lower(shader: &mut Shader, bound: &[Bound]) -> Result<(Uniforms, Words), Fault> {
-    let mut words = Words::new(bound);
+/// Runs all the rewrites in order. `bound` has the storage and the image buffers that the pass binds.
+pub fn lower(shader: &mut Shader, bound: &[Bound]) -> Result<(PackedUniforms, WordArrays), Error> {
+    let mut words = WordArrays::new(bound);
     find_tables::run(shader);
     name_samplers(shader)?;
     address_images::run(shader, &mut words)?;
@@ -90,7 +90,7 @@ pub fn lower(shader: &mut Shader, bound: &[Bound]) -> Result<(Uniforms, Words), 
 }
 
 impl Shader {
-    /// Edits the body of every function that can run, callees first, then of those that the edits add.
+    /// Edits the body of every reachable function, callees first, and then the bodies of the functions that the edits add.
     pub(super) fn edit(&mut self, mut edit: impl FnMut(&mut Self, FunctionId, &mut Vec<Stmt>)) {
         let mut reachable = self.module.callees_first(self.entry).into_iter();
         let mut added = (self.module.function_count()..).map(FunctionId);
@@ -100,17 +100,17 @@ impl Shader {
             let mut body = std::mem::take(&mut self.module[id].body);
             edit(self, id, &mut body);
             self.module[id].body = body;
-            // This is cheap while the body is in the processor's cache.
+            // Cache the callees now, while the body is still in the CPU's cache.
             self.module.callees(id);
         }
     }
 
-    /// Whether any variable is of this kind, so that a rewrite for such variables has work to do.
+    /// Whether any variable satisfies `is_wanted`. A rewrite uses this to skip a stage that it cannot affect.
     fn declares(&self, is_wanted: impl Fn(&Variable) -> bool) -> bool {
         self.module.variables.iter().any(is_wanted)
     }
 
-    /// A uniform that stands for the same binding as `sampler`, with another type.
+    /// Adds a uniform with the same binding as `sampler`, but of type `ty`.
     fn retyped(&mut self, sampler: &Expr, ty: Sampler) -> Expr {
         let name = path(&self.module, sampler);
         let declared = sampler.root().map_or(sampler.at, |id| self.module[id].at);

@@ -1,14 +1,16 @@
-//! Gathers loose uniforms into one block, and names each sampler that is read.
+//! Gathers loose uniforms into one block, and gives each sampler that is read a variable of its own.
 //!
-//! Vulkan GLSL has no loose uniforms. naga's blocks take no bool or mat2, and its back ends disagree on the
-//! strides of arrays. So whatever is more than a plain vector is stored as 16-byte slots, one per vector in it.
+//! Vulkan GLSL has no loose uniforms. naga's blocks take no bool or mat2, and its back ends disagree on the strides of
+//! arrays. So every uniform but a numeric scalar or vector is stored as an array of 16-byte slots, one for each vector in
+//! the uniform.
 
 use std::collections::BTreeMap;
 
 use super::specialise_samplers::path;
 use crate::check::analyse::Shader;
-use crate::check::fault::Fault;
-use crate::front::token::At;
+use crate::check::error::Error;
+use crate::code;
+use crate::front::token::TokenRange;
 use crate::interface::{Constant, ConstantType, Majorness, ValueType};
 use crate::ir::built_ins::BuiltIn;
 use crate::ir::operator::BinaryOp;
@@ -17,14 +19,14 @@ use crate::ir::types::{Scalar, Type};
 use crate::ir::value::Value;
 use crate::ir::walk::edit_statements;
 
-/// What every adapter allows.
+/// The number of 16-byte slots in the largest uniform block that every adapter allows.
 pub const MAX_BLOCK_SLOTS: usize = 4096;
 const SLOT_BYTES: u32 = 16;
 const SLOT: Type = Type::Vector(Scalar::Uint, 4);
 
 #[derive(Default)]
-pub struct Uniforms {
-    /// From each uniform that is read to the member of the block that stores it.
+pub struct PackedUniforms {
+    /// Maps each uniform that is read to the block member that stores it.
     pub members: BTreeMap<VariableId, VariableId>,
     pub samplers: BTreeMap<String, VariableId>,
 }
@@ -41,18 +43,19 @@ fn is_plain(ty: &Type) -> bool {
     matches!(ty, Type::Vector(scalar, _) if *scalar != Scalar::Bool)
 }
 
-pub fn run(shader: &mut Shader) -> Result<Uniforms, Fault> {
-    let mut uniforms = Uniforms::default();
+pub fn run(shader: &mut Shader) -> Result<PackedUniforms, Error> {
+    let mut uniforms = PackedUniforms::default();
     let mut used_slots = 0;
     for id in shader.module.variables_used(shader.entry) {
         let Variable { role: Role::Uniform, ty, name, at, .. } = &shader.module[id] else { continue };
         used_slots += slots(ty);
         if used_slots > MAX_BLOCK_SLOTS {
-            let fault = Fault::new(
+            let error = Error::new(
+                code::LIMIT_EXCEEDED,
                 *at,
                 format!("the uniforms hold more than the limit of {MAX_BLOCK_SLOTS} vectors"),
             );
-            return Err(fault.note("every element of an array counts as one; a texture holds more"));
+            return Err(error.note("every element of an array counts as one; a texture holds more"));
         }
         if slots(ty) > 0 {
             let stored = if is_plain(ty) { ty.clone() } else { SLOT.array(slots(ty) as u32) };
@@ -79,8 +82,8 @@ fn slots_before(ty: &Type, field: usize) -> usize {
     ty.fields()[..field].iter().map(|field| slots(&field.ty)).sum()
 }
 
-impl Uniforms {
-    /// Works from the outside in, to load no more of a uniform than is read.
+impl PackedUniforms {
+    /// Rewrites every read of a uniform in `expr`, outermost first, so that no more is loaded than is read.
     fn rewrite(&mut self, module: &mut Module, expr: &mut Expr) {
         let picks_lanes = expr.operands.first().is_some_and(|base| base.ty.width() > 0);
         let Some(root) = expr.root().filter(|&id| matches!(module[id].role, Role::Uniform) && !picks_lanes)
@@ -135,7 +138,7 @@ impl Uniforms {
     }
 }
 
-fn load(member: &Expr, ty: &Type, slot: Expr, at: At) -> Expr {
+fn load(member: &Expr, ty: &Type, slot: Expr, at: TokenRange) -> Expr {
     let parts = match (ty, ty.element()) {
         (Type::Vector(scalar, width), _) => {
             let bits = member.clone().index(slot).leading(*width);
@@ -159,7 +162,7 @@ fn load(member: &Expr, ty: &Type, slot: Expr, at: At) -> Expr {
     Expr::construct(ty.clone(), parts, at)
 }
 
-/// `None` for what holds a struct or a sampler.
+/// The layout of a type in the block. `None` if the type contains a struct or a sampler.
 fn stored_as(ty: &Type) -> Option<ConstantType> {
     Some(match *ty {
         Type::Vector(scalar, width) => ConstantType::Value(ValueType { scalar, width }),

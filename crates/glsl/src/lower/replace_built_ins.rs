@@ -1,7 +1,7 @@
 //! Replaces the built-in functions that naga lacks, or that some back end gets wrong.
 //!
-//! naga has no `modf`, `matrixCompMult` or `textureGather`, takes no scalars in geometric functions, and
-//! ignores the offset of `texelFetchOffset`. Its Metal and HLSL writers have no `inverse` or `outerProduct`.
+//! naga has no `modf`, `matrixCompMult` or `textureGather`, takes no scalars in geometric functions, and ignores the offset
+//! of `texelFetchOffset`. naga's Metal and HLSL writers have no `inverse` or `outerProduct`.
 
 use crate::check::analyse::Shader;
 use crate::interface::Stage;
@@ -69,7 +69,7 @@ pub fn rewrite(shader: &mut Shader, function: FunctionId, expr: Expr) -> Expr {
             BuiltIn::Abs,
             vec![Expr::binary(BinaryOp::Subtract, arguments.remove(0), arguments.remove(0))],
         ),
-        // Crossed limits are undefined natively, and this is what browsers draw for them.
+        // The native `clamp` is undefined for crossed limits. Browsers compute `min(max(x, low), high)`.
         BuiltIn::Clamp if rises(&arguments[1], &arguments[2]) != Some(true) => {
             let high = arguments.remove(2);
             call(BuiltIn::Min, vec![call(BuiltIn::Max, arguments), high])
@@ -85,7 +85,7 @@ pub fn rewrite(shader: &mut Shader, function: FunctionId, expr: Expr) -> Expr {
             if built_in == BuiltIn::TexelFetchOffset {
                 arguments[1] = Expr::binary(BinaryOp::Add, arguments[1].take(), arguments.remove(3));
             }
-            // The level must stay a constant, to show that no mipmap is read.
+            // Level 0 must stay a constant, so that the analysis of mipmap reads can see it.
             let is_first_level = arguments.pop_if(|level| level.is_zero()).is_some();
             shader.library_call(
                 if is_first_level { "fetch_first_or_zero" } else { "fetch_or_zero" },
@@ -101,7 +101,7 @@ pub fn rewrite(shader: &mut Shader, function: FunctionId, expr: Expr) -> Expr {
             arguments.resize(4, Expr::int(0, at));
             shader.library_call("gather", arguments, ty, at)
         }
-        // Only pixels have neighbours to derive a level from. Elsewhere OpenGL reads the first.
+        // Only a fragment stage has derivatives to choose a level from. In other stages OpenGL reads the first level.
         _ if built_in.uses_derivatives() && shader.stage != Stage::Fragment => {
             let (explicit, kept_arguments) = at_explicit_level(built_in);
             arguments.truncate(kept_arguments);
@@ -112,7 +112,7 @@ pub fn rewrite(shader: &mut Shader, function: FunctionId, expr: Expr) -> Expr {
     }
 }
 
-/// The function that samples at a given level, and how many arguments come before a bias.
+/// The explicit-level variant of a sampling function, and how many arguments the original takes before its bias.
 fn at_explicit_level(built_in: BuiltIn) -> (BuiltIn, usize) {
     match built_in {
         BuiltIn::TextureOffset => (BuiltIn::TextureLodOffset, 3),

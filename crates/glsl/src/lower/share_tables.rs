@@ -15,7 +15,8 @@ use crate::ir::value::Value;
 const MIN_UNIFORM_COMPONENTS: usize = 32;
 
 struct Tables {
-    /// Every use of one `const` shares its values, so their address tells tables apart. The entry keeps them alive.
+    /// Every use of a `const` shares one allocation of values, so the address identifies the table. Each entry holds the
+    /// constant, to keep the address alive, and the expression that replaces it.
     known: HashMap<(*const Value, Type), (Expr, Expr)>,
     free_slots: usize,
 }
@@ -27,7 +28,7 @@ pub fn run(shader: &mut Shader) {
     shader.rewrite(|shader, _, expr| tables.rewrite(&mut shader.module, expr));
 }
 
-/// An array of scalars as one of vectors, which fills every slot of a uniform.
+/// Repacks an array of scalars as an array of 4-vectors, to fill every slot of a uniform.
 fn four_to_a_slot(table: &Expr, values: &[Value]) -> Expr {
     match table.ty.element() {
         Some((Type::Vector(scalar, 1), length)) => {
@@ -42,7 +43,10 @@ fn four_to_a_slot(table: &Expr, values: &[Value]) -> Expr {
 impl Tables {
     fn rewrite(&mut self, module: &mut Module, expr: Expr) -> Expr {
         let (Op::Index, [table, _]) = (&expr.op, expr.operands.as_slice()) else { return expr };
-        let Some(values) = table.as_constant().filter(|_| table.ty.is_aggregate()) else { return expr };
+        if !table.ty.is_aggregate() {
+            return expr;
+        }
+        let Some(values) = table.as_constant() else { return expr };
         let (_, stored) = self.known.entry((values.as_ptr(), table.ty.clone())).or_insert_with(|| {
             let packed = four_to_a_slot(table, values);
             let (role, initialiser) =

@@ -1,6 +1,6 @@
-//! Turns `&&` and `||` into `?:` where the right side does something.
+//! Turns `&&` and `||` into `?:` where the right operand has a call or an assignment.
 //!
-//! naga always evaluates both sides. That is harmless, and cheaper than a branch, for plain arithmetic.
+//! naga always evaluates both operands. For plain arithmetic that is harmless, and cheaper than a branch.
 
 use crate::ir::operator::BinaryOp;
 use crate::ir::tree::{Expr, Op};

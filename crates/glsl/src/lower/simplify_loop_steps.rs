@@ -23,7 +23,7 @@ pub fn run(module: &mut Module, function: FunctionId, block: &mut Vec<Stmt>) {
             && !step.iter().all(is_assignment)
         {
             if continues(body) {
-                // The step opens every turn but the first, where a `continue` finds it too.
+                // Run the step at the start of every iteration but the first, so that a `continue` reaches it too.
                 let at = module[function].at;
                 let has_begun = module.temporary(function, Type::BOOL, at);
                 let set = |value| has_begun.clone().store(Expr::literal(Value::Bool(value), at));

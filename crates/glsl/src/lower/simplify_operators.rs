@@ -1,7 +1,7 @@
-//! Rewrites the operators that naga refuses.
+//! Rewrites the operators that naga rejects.
 //!
-//! It has no unary `+`, no `^^`, no negation of a uint, and no `%` between a vector and a scalar. It also
-//! refuses a constant shift of 32 or more and a constant divisor of zero, which GPUs just compute.
+//! naga has no unary `+`, no `^^`, no negation of a uint, and no `%` between a vector and a scalar. naga also rejects a
+//! constant shift of 32 or more and a constant divisor of zero, which GPUs just compute.
 
 use crate::check::analyse::Shader;
 use crate::ir::operator::{BinaryOp, UnaryOp};

@@ -6,7 +6,8 @@
 use foldhash::HashMap;
 
 use crate::check::analyse::Shader;
-use crate::check::fault::Fault;
+use crate::check::error::Error;
+use crate::code;
 use crate::ir::tree::{Expr, Function, FunctionId, Module, Op};
 use crate::ir::walk::rewrite_expressions;
 
@@ -25,7 +26,7 @@ pub fn path(module: &Module, expr: &Expr) -> String {
     }
 }
 
-pub fn run(shader: &mut Shader) -> Result<(), Fault> {
+pub fn run(shader: &mut Shader) -> Result<(), Error> {
     let module = &mut shader.module;
     let has_sampler_parameter =
         |id: &FunctionId| module[*id].parameters.iter().any(|(id, _)| module[*id].ty.has_sampler());
@@ -56,7 +57,7 @@ pub fn run(shader: &mut Shader) -> Result<(), Fault> {
             let message = format!(
                 "functions are called with more than the limit of {MAX_COPIES} combinations of samplers"
             );
-            return Err(Fault::new(module[id].at, message));
+            return Err(Error::new(code::LIMIT_EXCEEDED, module[id].at, message));
         }
     }
     Ok(())

@@ -1,25 +1,26 @@
-//! Moves the statements of a very long function into pieces, which are functions of their own.
+//! Splits a very long function into chunks, each a function of its own.
 //!
-//! naga's front end walks all the earlier expressions of a function each time that it needs a new one's type, so its time
-//! grows with the square of the length. Locals stay where they are, and a piece gets those that it uses as `inout` parameters.
+//! naga's front end walks all the earlier expressions of a function whenever it needs a new expression's type, so its time
+//! is quadratic in the length. Locals stay in the original function, and a chunk gets the locals that it uses as `inout`
+//! parameters.
 
 use std::collections::BTreeSet;
 
 use super::split_long_switches;
 use crate::check::analyse::Shader;
-use crate::front::token::At;
+use crate::front::token::TokenRange;
 use crate::ir::operator::BinaryOp;
 use crate::ir::tree::{Direction, Expr, Function, FunctionId, Module, Op, Role, Stmt, VariableId};
 use crate::ir::types::Type;
 use crate::ir::walk::visit_expressions;
 
-/// Lengths count expressions.
+/// Lengths are counted in expressions.
 const MAX_FUNCTION_LENGTH: usize = 16_000;
-const PIECE_LENGTH: usize = 1_000;
-/// SPIR-V allows 255.
+const CHUNK_LENGTH: usize = 1_000;
+/// SPIR-V allows 255 parameters.
 const MAX_PARAMETERS: usize = 200;
 
-/// How a piece ends, as the number that it returns.
+/// How a chunk ends. The chunk's function returns this as an int.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
     End,
@@ -28,18 +29,18 @@ enum Exit {
     Continue,
 }
 
-struct Splitter<'a> {
+struct FunctionSplitter<'a> {
     module: &'a mut Module,
     function: FunctionId,
-    at: At,
-    /// The local that takes what a piece returns.
+    at: TokenRange,
+    /// The local that receives a chunk's `Exit`.
     exit: Expr,
-    /// The local that takes the value of a `return` in a piece.
+    /// The local that receives the value of a `return` inside a chunk.
     result: Option<Expr>,
 }
 
 #[derive(Default)]
-struct Piece {
+struct Chunk {
     body: Vec<Stmt>,
     length: usize,
     locals: BTreeSet<VariableId>,
@@ -63,36 +64,37 @@ pub fn run(shader: &mut Shader) {
         let exit = module.temporary(function, Type::INT, at);
         let mut body = std::mem::take(&mut module[function].body);
         split_long_switches::run(module, function, &mut body);
-        Splitter { module, function, at, exit, result }.shorten(&mut body);
+        FunctionSplitter { module, function, at, exit, result }.shorten(&mut body);
         module[function].body = body;
     }
 }
 
-impl Splitter<'_> {
-    /// Returns the length that is left, without the arguments of pieces, which cost naga nothing.
+impl FunctionSplitter<'_> {
+    /// Moves a long block's statements into chunks. Returns the remaining length, without the chunks' arguments, which cost
+    /// naga nothing.
     fn shorten(&mut self, block: &mut Vec<Stmt>) -> usize {
         let lengths: Vec<_> = block.iter_mut().map(|statement| self.shorten_inside(statement)).collect();
         let length = lengths.iter().sum();
-        if length <= PIECE_LENGTH {
+        if length <= CHUNK_LENGTH {
             return length;
         }
         // A function that has a result must still end in a `return`.
         let last_jump = block.pop_if(|last| last.is_jump());
-        let mut piece = Piece::default();
+        let mut chunk = Chunk::default();
         for (statement, length) in std::mem::take(block).into_iter().zip(lengths) {
             let locals = self.locals_of(&statement);
-            if piece.length + length > PIECE_LENGTH || piece.locals.len() + locals.len() > MAX_PARAMETERS {
-                self.call(std::mem::take(&mut piece), block);
+            if chunk.length + length > CHUNK_LENGTH || chunk.locals.len() + locals.len() > MAX_PARAMETERS {
+                self.call(std::mem::take(&mut chunk), block);
             }
             if locals.len() > MAX_PARAMETERS {
                 block.push(statement);
                 continue;
             }
-            piece.body.push(statement);
-            piece.length += length;
-            piece.locals.extend(locals);
+            chunk.body.push(statement);
+            chunk.length += length;
+            chunk.locals.extend(locals);
         }
-        self.call(piece, block);
+        self.call(chunk, block);
         block.extend(last_jump);
         4 * block.len()
     }
@@ -121,7 +123,8 @@ impl Splitter<'_> {
         Stmt::Return(Some(Expr::int(exit as i32, self.at)))
     }
 
-    /// Makes each jump that would leave the piece a `return` of its kind. `caught` are those that stay within.
+    /// Replaces each jump out of the chunk by a `return` of its `Exit`. `caught` lists the kinds of jump whose target is
+    /// inside the chunk.
     fn redirect(&self, block: &mut Vec<Stmt>, caught: &[Exit], exits: &mut BTreeSet<Exit>) {
         for mut statement in std::mem::take(block) {
             let (exit, caught_inside): (_, &[Exit]) = match statement {
@@ -147,8 +150,8 @@ impl Splitter<'_> {
         }
     }
 
-    /// Makes a function of a piece, and adds what calls it to `block`.
-    fn call(&mut self, Piece { mut body, mut locals, .. }: Piece, block: &mut Vec<Stmt>) {
+    /// Makes a function of a chunk, and appends its call and the handling of its exits to `block`.
+    fn call(&mut self, Chunk { mut body, mut locals, .. }: Chunk, block: &mut Vec<Stmt>) {
         if body.is_empty() {
             return;
         }

@@ -1,4 +1,4 @@
-//! Cuts a `switch` with very many cases into several, so that a long function can be cut into pieces between them.
+//! Splits a `switch` with very many cases into several, so that a long function can be split into chunks between them.
 
 use crate::ir::tree::{Case, Expr, FunctionId, Module, Stmt};
 use crate::ir::types::Type;
@@ -16,7 +16,7 @@ pub fn run(module: &mut Module, function: FunctionId, block: &mut Vec<Stmt>) {
     });
 }
 
-/// None falls through into the next.
+/// Groups the cases so that no group falls through into the next.
 fn groups(cases: Vec<Case>) -> Vec<Vec<Case>> {
     let mut groups = Vec::<Vec<Case>>::new();
     let is_full = |group: &[Case]| {
@@ -31,7 +31,7 @@ fn groups(cases: Vec<Case>) -> Vec<Vec<Case>> {
     groups
 }
 
-/// The group that has the `default` comes last, and runs only if no other has.
+/// Emits a `switch` for each group. The group with the `default` comes last, and runs only if no other group matched.
 fn split(module: &mut Module, function: FunctionId, selector: Expr, cases: Vec<Case>, out: &mut Vec<Stmt>) {
     let at = selector.at;
     let chosen = module.temporary(function, selector.ty.clone(), at);

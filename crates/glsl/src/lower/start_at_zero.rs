@@ -1,9 +1,9 @@
 //! Zeroes `out` parameters, locals declared inside loops, and the results of functions that fall off their end.
 //!
-//! WebGL does, and real shaders rely on it. naga zeroes a local only once, when its function starts.
+//! WebGL zeroes all of these, and real shaders rely on it. naga zeroes a local only once, when its function starts.
 
 use crate::check::analyse::Shader;
-use crate::front::token::At;
+use crate::front::token::TokenRange;
 use crate::ir::tree::{Direction, Expr, FunctionId, Stmt, VariableId};
 use crate::ir::types::Type;
 
@@ -34,12 +34,12 @@ fn declarations(shader: &mut Shader, block: &mut Vec<Stmt>, in_loop: bool) {
     }
 }
 
-fn reset(shader: &mut Shader, id: VariableId, at: At) -> Stmt {
+fn reset(shader: &mut Shader, id: VariableId, at: TokenRange) -> Stmt {
     let variable = shader.module.read(id, at);
     let zero = zero(shader, variable.ty.clone(), at);
     variable.store(zero)
 }
 
-fn zero(shader: &mut Shader, ty: Type, at: At) -> Expr {
+fn zero(shader: &mut Shader, ty: Type, at: TokenRange) -> Expr {
     if ty.is_aggregate() { shader.library_call("zero", Vec::new(), ty, at) } else { Expr::filled(&ty, 0, at) }
 }

@@ -1,13 +1,13 @@
 //! Stores two-row matrices with four rows when they are fields of a struct.
 //!
-//! naga lays out every struct as if it were a uniform block, and refuses a mat2 in one of those.
+//! naga lays out every struct as if it were a uniform block, and rejects a mat2 in a uniform block.
 
 use crate::check::analyse::Shader;
 use crate::ir::tree::{Expr, Op, Role};
 use crate::ir::types::Type;
 use crate::ir::walk::edit_statements;
 
-/// The type in which a field is stored, if that is not its own.
+/// The widened type in which a field is stored. `None` if the field needs no widening.
 pub fn stored_type(field: &Type) -> Option<Type> {
     match field {
         Type::Matrix { columns, rows: 2 } => Some(Type::Matrix { columns: *columns, rows: 4 }),
@@ -91,7 +91,7 @@ fn read(expr: &mut Expr) {
     }
 }
 
-/// Leaves the path to a part of a value as it is, and reads only what that path starts from and its indices.
+/// Leaves an access path in its stored type, and rewrites only its base and its indices.
 fn keep_as_stored(path: &mut Expr) {
     match (&path.op, path.operands.as_mut_slice()) {
         (Op::Field(_) | Op::Index | Op::Swizzle(_), [base, indices @ ..]) => {

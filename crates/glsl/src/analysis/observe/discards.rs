@@ -1,17 +1,17 @@
-//! What each `discard` compares with which constant, and which lanes of the outputs that tests.
+//! Finds the comparisons that guard each `discard`, and which components of the colour outputs they test.
 
 use foldhash::HashMap;
 use grimoire_diagnostics::Sources;
 
-use super::Code;
+use super::ReachableCode;
 use crate::check::analyse::Shader;
-use crate::front::token::At;
+use crate::front::token::TokenRange;
 use crate::interface::{AlphaComparison, Discard, Observed, OutputUse, Threshold};
 use crate::ir::operator::{BinaryOp, UnaryOp};
 use crate::ir::tree::{Direction, Expr, FunctionId, Op, Stmt, VariableId};
 use crate::ir::value::Value;
 
-/// Each comparison, the same with its sides swapped, and its opposite.
+/// Each row has a comparison, that comparison with its operands swapped, and its negation.
 const COMPARISONS: [[BinaryOp; 3]; 6] = {
     use BinaryOp::*;
     [
@@ -23,14 +23,22 @@ const COMPARISONS: [[BinaryOp; 3]; 6] = {
         [NotEqual, NotEqual, Equal],
     ]
 };
-/// How many copies of a value are looked through.
+/// How many assignments are followed back from an output to a tested value.
 const MAX_HOPS: usize = 16;
 
-/// A condition, and whether it must hold or fail.
+/// A condition, and the value that it must have for the `discard` to run.
 type Guard<'a> = (&'a Expr, bool);
+/// A variable, and the index of one of its components.
 type Lane = (VariableId, u8);
 
-fn find<'a>(block: &'a [Stmt], guards: &mut Vec<Guard<'a>>, found: &mut Vec<(At, Vec<Guard<'a>>)>) {
+/// A test of the form `value op threshold`.
+struct ThresholdTest<'a> {
+    value: &'a Expr,
+    op: BinaryOp,
+    threshold: Threshold,
+}
+
+fn find<'a>(block: &'a [Stmt], guards: &mut Vec<Guard<'a>>, found: &mut Vec<(TokenRange, Vec<Guard<'a>>)>) {
     for statement in block {
         match statement {
             Stmt::Discard(at) => found.push((*at, guards.clone())),
@@ -50,7 +58,7 @@ fn find<'a>(block: &'a [Stmt], guards: &mut Vec<Guard<'a>>, found: &mut Vec<(At,
     }
 }
 
-/// The parts of a condition that are not made of others.
+/// Splits a condition at `!`, `&&` and `||`, and appends the simple tests to `out`.
 fn tests<'a>((condition, holds): Guard<'a>, out: &mut Vec<Guard<'a>>) {
     match condition.op {
         Op::Unary(UnaryOp::Not) => tests((&condition.operands[0], !holds), out),
@@ -63,24 +71,27 @@ fn tests<'a>((condition, holds): Guard<'a>, out: &mut Vec<Guard<'a>>) {
     }
 }
 
-fn comparison<'a>(code: &Code, (test, holds): Guard<'a>) -> Option<(&'a Expr, BinaryOp, Threshold)> {
+fn comparison<'a>(code: &ReachableCode, (test, holds): Guard<'a>) -> Option<ThresholdTest<'a>> {
     let row = |op: BinaryOp| COMPARISONS.into_iter().find(|row| row[0] == op);
     let (Op::Binary(op), [left, right]) = (&test.op, &test.operands[..]) else { return None };
     let [op, swapped, _] = row(row(*op)?[if holds { 0 } else { 2 }])?;
     let threshold = |side: &Expr| {
+        if !side.ty.is_scalar() {
+            return None;
+        }
         let literal = side.as_constant().map(|values| match values[0] {
-            // The shortest decimal that means this float, as the user would write it.
+            // Use the shortest decimal that parses to this float, as the user would write it.
             Value::Float(number) => Threshold::Literal(number.to_string().parse().unwrap_or(number.into())),
             whole => Threshold::Literal(whole.as_number()),
         });
-        literal.or_else(|| code.uniform_path(side).map(Threshold::Constant)).filter(|_| side.ty.is_scalar())
+        literal.or_else(|| code.uniform_path(side).map(Threshold::Constant))
     };
     threshold(right)
-        .map(|limit| (left, op, limit))
-        .or_else(|| threshold(left).map(|limit| (right, swapped, limit)))
+        .map(|threshold| ThresholdTest { value: left, op, threshold })
+        .or_else(|| threshold(left).map(|threshold| ThresholdTest { value: right, op: swapped, threshold }))
 }
 
-/// The lane of a variable that a lane of an expression is, with nothing done to it.
+/// The variable component that component `lane` of `expr` reads unchanged, if there is one.
 fn lane_of(expr: &Expr, lane: u8) -> Option<Lane> {
     match expr.op {
         Op::Variable(id) => Some((id, lane)),
@@ -100,7 +111,7 @@ fn lane_of(expr: &Expr, lane: u8) -> Option<Lane> {
     }
 }
 
-impl<'a> Code<'a> {
+impl<'a> ReachableCode<'a> {
     fn writes_to(&self, (id, lane): Lane) -> Vec<(&'a Expr, &'a Expr)> {
         let is_touched = |place: &Expr| {
             (0..place.ty.width().max(1))
@@ -109,8 +120,8 @@ impl<'a> Code<'a> {
         self.writes.get(&id).into_iter().flatten().copied().filter(|(_, place)| is_touched(place)).collect()
     }
 
-    /// Whether a lane keeps the value that it has at a place in a function.
-    fn is_settled(&self, lane: Lane, function: FunctionId, at: At) -> bool {
+    /// Whether a variable's component is never written after position `at` in `function`.
+    fn is_settled(&self, lane: Lane, function: FunctionId, at: TokenRange) -> bool {
         let writes = self.writes_to(lane);
         writes.iter().all(|&(write, _)| match self.homes[&std::ptr::from_ref(write)] == function {
             true => write.at.first <= at.first,
@@ -118,13 +129,13 @@ impl<'a> Code<'a> {
         })
     }
 
-    /// The lanes of variables that an output's lane is a plain copy of, beginning with itself.
+    /// The chain of variable components that `output` is a plain copy of, starting with `output` itself.
     fn sources_of(&self, output: Lane) -> Vec<Lane> {
         let source = |&lane: &Lane| {
             let [(write, place)] = self.writes_to(lane)[..] else { return None };
             let position = (0..place.ty.width()).find(|&n| lane_of(place, n) == Some(lane))?;
             match write.op {
-                // What is changed after it was tested is another value.
+                // A source that is written twice may have changed since it was tested.
                 Op::Assign(None) => {
                     lane_of(&write.operands[1], position).filter(|&from| self.writes_to(from).len() <= 1)
                 }
@@ -141,7 +152,7 @@ impl<'a> Code<'a> {
 }
 
 pub fn observe(
-    code: &Code,
+    code: &ReachableCode,
     shader: &Shader,
     colours: &[(u32, Expr)],
     sources: &Sources,
@@ -160,16 +171,20 @@ pub fn observe(
         }
         let compared: Vec<_> = parts.iter().filter_map(|&part| comparison(code, part)).collect();
         tested.extend(
-            compared.iter().filter_map(|(value, ..)| Some((lane_of(value, 0)?, (function, value.at)))),
+            compared
+                .iter()
+                .filter_map(|ThresholdTest { value, .. }| Some((lane_of(value, 0)?, (function, value.at)))),
         );
-        let describe = |(value, op, threshold): (&Expr, BinaryOp, Threshold)| {
+        let describe = |ThresholdTest { value, op, threshold }| {
             let value = sources.snippet(shader.stream.locate(value.at, sources).0).into();
             AlphaComparison { value, operator: op.text(), threshold }
         };
-        let comparisons = match () {
-            () if parts.is_empty() => Observed::NotShown("no `if` in its function stands around it"),
-            () if compared.is_empty() => Observed::NotShown("its condition compares nothing with a constant"),
-            () => Observed::Shown(compared.into_iter().map(describe).collect()),
+        let comparisons = if parts.is_empty() {
+            Observed::NotShown("no `if` in its function stands around it")
+        } else if compared.is_empty() {
+            Observed::NotShown("its condition compares nothing with a constant")
+        } else {
+            Observed::Shown(compared.into_iter().map(describe).collect())
         };
         discards.push(Discard { place: shader.stream.place(at, sources), comparisons });
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::Code;
+use super::ReachableCode;
 use crate::interface::{MatrixLines, MatrixUse, Observed};
 use crate::ir::built_ins::BuiltIn;
 use crate::ir::operator::BinaryOp::Multiply;
@@ -13,21 +13,21 @@ use crate::ir::types::Type;
 struct Uses {
     by_columns: bool,
     by_rows: bool,
-    /// It goes somewhere that is not followed, where it may be applied either way.
+    /// The matrix goes where the analysis does not follow, so it may be applied either way.
     escapes: bool,
 }
 
 struct Tracer<'a> {
-    code: &'a Code<'a>,
+    code: &'a ReachableCode<'a>,
     uses: BTreeMap<String, Uses>,
-    /// The expressions whose use is known.
+    /// The matrix expressions whose use has been classified.
     followed: HashSet<*const Expr>,
-    /// The variables that have been looked through, each with the way that it was reached.
+    /// The variables already traced, each with the `by_rows` that it was traced with.
     entered: HashSet<(VariableId, Option<bool>)>,
 }
 
 impl<'a> Tracer<'a> {
-    /// Follows a matrix back to the uniforms in it. `by_rows` is `None` where it escapes.
+    /// Traces a matrix expression back to the uniforms that it is made from. `by_rows` is `None` if the matrix escapes.
     fn trace(&mut self, matrix: &Expr, by_rows: Option<bool>) {
         if !matrix.ty.is_matrix() {
             return;
@@ -57,7 +57,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// The elements of an array of matrices are one constant.
+    /// The name of the uniform that `matrix` reads. All elements of an array of matrices share the array's name.
     fn name(&self, matrix: &Expr) -> Option<String> {
         if matrix.op == Op::Index { self.name(&matrix.operands[0]) } else { self.code.uniform_path(matrix) }
     }
@@ -65,11 +65,11 @@ impl<'a> Tracer<'a> {
     fn value_of(&self, id: VariableId) -> Option<&'a Expr> {
         let is_private = matches!(self.code.module[id].role, Role::Local | Role::Global)
             && !self.code.parameters.contains(&id);
-        self.code.only_value(id).filter(|_| is_private)
+        if is_private { self.code.only_value(id) } else { None }
     }
 }
 
-pub fn observe(code: &Code) -> Vec<MatrixUse> {
+pub fn observe(code: &ReachableCode) -> Vec<MatrixUse> {
     let mut tracer =
         Tracer { code, uses: BTreeMap::new(), followed: HashSet::new(), entered: HashSet::new() };
     let is_vector = |expr: &Expr| matches!(expr.ty, Type::Vector(_, 2..));
@@ -83,7 +83,7 @@ pub fn observe(code: &Code) -> Vec<MatrixUse> {
                 tracer.trace(&line.operands[0], Some(true));
             }
         }
-        // Taking one line out, or giving a variable its one value, applies nothing.
+        // Indexing a column, or initialising a variable that is written only once, does not apply the matrix.
         (Op::Index, [matrix, _]) if matrix.ty.is_matrix() => {
             tracer.followed.insert(matrix);
             if let Some(name) = tracer.name(matrix) {

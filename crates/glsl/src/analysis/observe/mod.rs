@@ -1,4 +1,4 @@
-//! Reads facts off the checked tree, before lowering has changed its shape.
+//! Derives a stage's [`Facts`] from the checked tree, before lowering changes the tree.
 
 mod discards;
 mod matrices;
@@ -11,25 +11,25 @@ use crate::interface::Facts;
 use crate::ir::tree::{Expr, FunctionId, Module, Op, Role, VariableId};
 use crate::ir::walk::visit_expressions;
 
-/// `colours` are the stage's outputs, by attachment.
+/// `colours` has the stage's colour outputs, each with its attachment number.
 pub fn observe(shader: &Shader, colours: &[(u32, Expr)], sources: &Sources) -> Facts {
-    let code = Code::new(shader);
+    let code = ReachableCode::new(shader);
     let (discards, outputs) = discards::observe(&code, shader, colours, sources);
     Facts { matrices: matrices::observe(&code), discards, outputs }
 }
 
-/// The code that can run.
-struct Code<'a> {
+/// The functions that the entry point can reach, with an index of their writes.
+struct ReachableCode<'a> {
     module: &'a Module,
     functions: Vec<FunctionId>,
     parameters: HashSet<VariableId>,
-    /// Every expression that may change a variable, with the place that it changes.
+    /// For each variable, the expressions that may write it, each with the l-value that it writes.
     writes: HashMap<VariableId, Vec<(&'a Expr, &'a Expr)>>,
-    /// The function that each of those expressions stands in.
+    /// The function that contains each expression in `writes`.
     homes: HashMap<*const Expr, FunctionId>,
 }
 
-impl<'a> Code<'a> {
+impl<'a> ReachableCode<'a> {
     fn new(shader: &'a Shader) -> Self {
         let module = &shader.module;
         let functions = module.callees_first(shader.entry);
@@ -55,7 +55,7 @@ impl<'a> Code<'a> {
         }
     }
 
-    /// The value of a variable that is given one only once, as a whole.
+    /// The value of a variable that is assigned exactly once, as a whole.
     fn only_value(&self, id: VariableId) -> Option<&'a Expr> {
         match self.writes.get(&id)?[..] {
             [(write, place)] if write.op == Op::Assign(None) && place.op == Op::Variable(id) => {

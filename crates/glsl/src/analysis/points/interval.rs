@@ -1,4 +1,4 @@
-//! Arithmetic on ranges of numbers. A result holds every value that its operands could give, and often more.
+//! Interval arithmetic. A result contains every value that the operands could give, and often more.
 
 use crate::ir::built_ins::BuiltIn;
 use crate::ir::operator::BinaryOp;
@@ -16,7 +16,7 @@ impl Interval {
     const UNIT: Self = Self { low: 0.0, high: 1.0 };
     const SIGNED_UNIT: Self = Self { low: -1.0, high: 1.0 };
 
-    /// The least that holds all the numbers.
+    /// The smallest interval that contains all the numbers.
     pub fn around(numbers: impl IntoIterator<Item = f64>) -> Self {
         let mut interval = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
         for number in numbers {
@@ -32,12 +32,12 @@ impl Interval {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
-    /// For a function that only rises or only falls.
+    /// Applies a monotonic function.
     fn map(self, function: impl Fn(f64) -> f64) -> Self {
         Self::around([self.low, self.high].map(function))
     }
 
-    /// For a function whose extremes lie at the corners.
+    /// Applies a function of two arguments whose extremes lie at the ends of both intervals.
     fn combine(self, other: Self, function: impl Fn(f64, f64) -> f64) -> Self {
         let along = |own| other.map(|other| function(own, other));
         along(self.low).hull(along(self.high))
@@ -47,7 +47,7 @@ impl Interval {
         self.map(|number| -number)
     }
 
-    /// What it becomes as a value of a type. Integers are cut towards zero, and may wrap.
+    /// The interval after conversion to `scalar`. Integers are truncated towards zero, and may wrap.
     pub fn stored_as(self, scalar: Scalar) -> Self {
         let (least, most) = match scalar {
             Scalar::Float => return self.map(|number| f64::from(number as f32)),

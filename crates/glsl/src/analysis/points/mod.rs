@@ -1,4 +1,5 @@
-//! Points that the device draws by itself. They take a quarter of the vertices of quads, and cover the same pixels.
+//! Native points, which the device rasterises itself. A native point needs one vertex where a quad needs four, and covers
+//! the same pixels.
 
 mod interval;
 mod size;
@@ -6,22 +7,25 @@ mod size;
 use std::sync::Arc;
 
 use crate::check::analyse::Shader;
-use crate::front::token::At;
+use crate::front::token::TokenRange;
 use crate::ir::tree::{Expr, Op, Role, Variable};
 use crate::ir::types::Type;
 use crate::link::{Compiled, Linked};
 
 pub use size::PointSize;
 
-/// What a device's own points can be.
+/// Which sizes of point a device can rasterise itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NativePoints {
+    /// Only points of one pixel.
     OnePixel,
+    /// Points with the size that `gl_PointSize` gives.
     Sized,
 }
 
 impl NativePoints {
-    /// Vulkan promises sizes to just under 64, and fitting a point to its pixels can add one.
+    /// The largest point size to draw natively, in pixels. Vulkan guarantees sizes to just under 64, and fitting a point to
+    /// its pixels can add 1.
     pub fn largest(self) -> f64 {
         match self {
             Self::OnePixel => 1.0,
@@ -29,7 +33,8 @@ impl NativePoints {
         }
     }
 
-    /// How many pixels the viewport must reach past each edge, since a device may drop a point whose centre is outside it.
+    /// How many pixels the viewport must extend past each edge of the target, since a device may drop a point whose centre
+    /// is outside the viewport.
     pub fn margin(self) -> u32 {
         match self {
             Self::OnePixel => 0,
@@ -39,7 +44,8 @@ impl NativePoints {
 }
 
 impl Linked {
-    /// The same stages, with one vertex for each point. An error is naga's, and our bug.
+    /// A copy of the program that draws native points, with one vertex for each point. An error is naga's message, and means
+    /// a bug in this crate.
     pub fn with_native_points(&self, kind: NativePoints) -> Result<Self, String> {
         let vertex = &self.stages[0];
         let (lowered, translation) = vertex.lowered.edited(|shader| replace_quads(shader, kind))?;
@@ -58,7 +64,8 @@ impl Linked {
 
 fn replace_quads(shader: &mut Shader, kind: NativePoints) {
     let role = if kind == NativePoints::Sized { Role::External } else { Role::Global };
-    let side = shader.module.add_variable(Variable::new("gl_PointSize", Type::FLOAT, role, At::default()));
+    let side =
+        shader.module.add_variable(Variable::new("gl_PointSize", Type::FLOAT, role, TokenRange::default()));
     shader.rewrite(|shader, _, mut expr| {
         let Op::Call(callee) = expr.op else { return expr };
         let at = expr.at;
@@ -74,7 +81,7 @@ fn replace_quads(shader: &mut Shader, kind: NativePoints) {
             }
             _ => return expr,
         };
-        // The number of the corner.
+        // Drop the argument that numbers the quad's corner.
         expr.operands.remove(0);
         shader.library_call(replacement, expr.operands, expr.ty, at)
     });

@@ -1,7 +1,7 @@
-//! How large a vertex stage can make a point, as a function of its uniforms.
+//! An upper bound on `gl_PointSize`, as a function of a vertex stage's uniforms.
 //!
-//! The stage is walked once, and what it computes is noted as a list of terms. Each draw works those out on intervals.
-//! One interval stands for all the components of a vector.
+//! The stage is walked once, and its computation is recorded as a list of terms. Each draw evaluates the terms with interval
+//! arithmetic. A single interval covers all the components of a vector.
 
 use std::sync::Arc;
 
@@ -13,10 +13,10 @@ use crate::ir::operator::{BinaryOp, UnaryOp};
 use crate::ir::tree::{Direction, Expr, FunctionId, Module, Op, Role, Stmt, VariableId};
 use crate::ir::types::{Scalar, Type};
 
-/// Each call is walked anew, which could take for ever.
+/// A function is walked again at each call, so without a limit the number of terms could grow exponentially.
 const MAX_TERMS: usize = 20_000;
 
-/// The position of an earlier term.
+/// The index of an earlier term.
 type TermId = usize;
 
 const ANYTHING: TermId = 0;
@@ -33,12 +33,12 @@ enum Term {
     Stored(Scalar, TermId),
 }
 
-/// The last term is the size.
+/// A formula for the largest `gl_PointSize` that a vertex stage can write. The last term is the size.
 pub struct PointSize(Vec<Term>);
 
 impl PointSize {
-    /// `None` if the stage is too long to follow.
-    pub fn of(module: &Module, entry: FunctionId, size: Option<&Expr>) -> Option<Self> {
+    /// Builds the formula for `size`, which is the stage's `gl_PointSize`. `None` if the stage needs too many terms.
+    pub(crate) fn of(module: &Module, entry: FunctionId, size: Option<&Expr>) -> Option<Self> {
         let terms = vec![Term::Fixed(Interval::ALL), Term::Fixed(Interval::ZERO)];
         let mut walker =
             Walker { module, terms, values: HashMap::default(), runs: Runs::Once, results: Vec::new() };
@@ -53,7 +53,8 @@ impl PointSize {
         Some(Self(walker.terms))
     }
 
-    /// `uniform` gives the components of one by its name, if they are known.
+    /// The largest size in a draw of `vertices` vertices. `uniform` returns a uniform's components by name, if they are
+    /// known.
     pub fn largest(&self, vertices: u32, uniform: impl Fn(&str) -> Option<Vec<f64>>) -> f64 {
         let mut values = Vec::<Interval>::with_capacity(self.0.len());
         for term in &self.0 {
@@ -90,7 +91,7 @@ struct Walker<'a> {
     terms: Vec<Term>,
     values: HashMap<VariableId, TermId>,
     runs: Runs,
-    /// What the function that is being walked has returned so far.
+    /// The values of the `return` statements seen so far in the current function.
     results: Vec<TermId>,
 }
 
@@ -195,7 +196,7 @@ impl Walker<'_> {
         Some(value)
     }
 
-    /// Matrices, structs and arrays are not followed.
+    /// Adds `term` as the value of `expr`. An expression with a matrix, a struct or an array is treated as unbounded.
     fn computed(&mut self, expr: &Expr, term: Term) -> Option<TermId> {
         let takes_vectors = expr.operands.iter().all(|operand| operand.ty.width() > 0);
         let (&Type::Vector(scalar, _), true) = (&expr.ty, takes_vectors) else {
@@ -226,7 +227,7 @@ impl Walker<'_> {
     }
 }
 
-/// For an expression that calls none of the user's functions, and assigns nothing.
+/// The term for an expression that calls no user function and assigns nothing.
 fn term_of(expr: &Expr, mut operands: Vec<TermId>) -> Term {
     match &expr.op {
         Op::Constant(values) => Term::Fixed(Interval::around(values.iter().map(|value| value.as_number()))),
@@ -243,10 +244,10 @@ fn term_of(expr: &Expr, mut operands: Vec<TermId>) -> Term {
 
 #[cfg(test)]
 mod tests {
+    use crate::compile::link_vertex;
     use crate::interface::Topology;
-    use crate::testing::link_vertex;
 
-    /// Among 101 vertices, with `gain` at 3.
+    /// The bound for a draw of 101 vertices, with the uniform `gain` at 3.
     fn largest(code: &str) -> f64 {
         let helpers = "uniform float gain, other; float kept = 2.; void grow() { kept *= 4.; }
             float pick(float x) { if (other > 0.) return 9.; return x; } void give(out float x) { x = 7.; }

@@ -1,6 +1,7 @@
 //! Passes the `sign` of a float through a function that returns a float.
 //!
-//! HLSL's `sign` returns an int and naga does not convert it, so its bits, or a quotient of two, would be an int's.
+//! HLSL's `sign` returns an int, and naga does not convert the result. Taking its bits, or dividing one sign by another,
+//! would then work on ints.
 
 use crate::check::analyse::Shader;
 use crate::ir::built_ins::BuiltIn;

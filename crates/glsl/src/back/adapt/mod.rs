@@ -1,13 +1,13 @@
-//! Rewrites a lowered stage for one platform's compiler, when that platform asks for it.
+//! Extra rewrites of a lowered stage for Metal's and Direct3D's compilers, applied on demand.
 //!
-//! Each file is one rewrite, headed by the reason for it. None changes the stage's interface, and what each
-//! leaves is still in the subset that lowering made.
+//! Each file is one rewrite, headed by the reason for it. No rewrite changes the stage's interface, and each stays within
+//! the subset of GLSL that lowering produces.
 
 mod define_angles_on_axes;
 mod keep_signs_float;
+mod make_non_finite_dynamic;
 mod multiply_out_powers;
 mod store_at_fixed_indices;
-mod veil_non_finite;
 
 use grimoire_diagnostics::Sources;
 
@@ -18,17 +18,18 @@ use crate::front::preprocess::{IncludePaths, Preprocessor};
 use crate::front::version::Version;
 use crate::interface::Stage;
 use crate::ir::tree::{FunctionId, Module};
-use crate::lower::library::Library;
+use crate::lower::library::HelperLibrary;
 
-/// A family of compilers that does not take plain lowered code, or computes something else from it.
+/// A family of shader compilers that rejects or miscompiles plain lowered code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Platform {
+    /// Apple's Metal compiler.
     Metal,
     /// Both FXC and DXC.
     Direct3d,
 }
 
-/// What is kept of a stage, so that it can be printed again.
+/// A lowered stage's tree, kept so that it can be rewritten for a platform and printed again.
 pub struct Lowered {
     stage: Stage,
     version: Version,
@@ -40,7 +41,7 @@ pub struct Lowered {
 impl Lowered {
     pub(crate) fn new(shader: Shader, externals: Externals) -> Self {
         let Shader { stage, version, mut module, entry, .. } = shader;
-        // Code that cannot run was never lowered, so it may be too deep to drop on a thread with a small stack.
+        // Unreachable functions were never lowered, so their trees may be too deep to drop on a thread with a small stack.
         let mut is_reachable = vec![false; module.function_count()];
         for id in module.callees_first(entry) {
             is_reachable[id.0] = true;
@@ -53,10 +54,10 @@ impl Lowered {
         Self { stage, version, module, entry, externals }
     }
 
-    /// An error is naga's, and our bug.
+    /// Rewrites the stage for `platform` and translates it again. An error is naga's message, and means a bug in this crate.
     pub fn adapt(&self, platform: Platform) -> Result<Translation, String> {
         let mut shader = self.resume();
-        veil_non_finite::run(&mut shader);
+        make_non_finite_dynamic::run(&mut shader);
         shader.rewrite(|shader, function, expr| {
             if shader.module[function].is_library {
                 return expr;
@@ -76,7 +77,8 @@ impl Lowered {
         self.translate(&shader)
     }
 
-    /// The edit must leave the interface as it is, and write in the subset that lowering made.
+    /// Applies `edit` to a copy of the stage. The edit must keep the interface, and stay within the subset of GLSL that
+    /// lowering produces.
     pub(crate) fn edited(&self, edit: impl FnOnce(&mut Shader)) -> Result<(Self, Translation), String> {
         let mut shader = self.resume();
         edit(&mut shader);
@@ -86,15 +88,16 @@ impl Lowered {
 
     fn translate(&self, shader: &Shader) -> Result<Translation, String> {
         let printed = print(shader, &self.externals);
-        Translation::new(self.stage, &printed.text).map_err(|refusal| refusal.detail)
+        Translation::new(self.stage, &printed.text).map_err(|naga_error| naga_error.detail)
     }
 
-    /// The user's tokens are gone, so places in the result mean nothing.
+    /// Rebuilds a `Shader` for further rewriting. The user's tokens are gone, so the token ranges in the result are
+    /// meaningless.
     fn resume(&self) -> Shader {
         let mut sources = Sources::default();
         let include_paths = IncludePaths::default();
         let mut preprocessor = Preprocessor::new(&mut sources, &include_paths);
-        let library = Library::load(&mut preprocessor);
+        let library = HelperLibrary::load(&mut preprocessor);
         Shader {
             instrument: None,
             stage: self.stage,

@@ -1,9 +1,10 @@
 //! Declarations of variables, structs, blocks and functions.
 
-use super::{Parsed, Parser};
-use crate::check::fault::Fault;
+use super::{ParseResult, Parser};
+use crate::check::error::Error;
+use crate::code;
 use crate::front::syntax::*;
-use crate::front::token::{At, Token, TokenKind, sym};
+use crate::front::token::{Token, TokenKind, TokenRange, sym};
 use crate::interface::{InterpolationMode, InterpolationSampling};
 use crate::ir::types::Type;
 
@@ -38,7 +39,7 @@ impl Parser<'_> {
             }
             sym::HIGHP | sym::MEDIUMP | sym::LOWP | sym::INVARIANT => true,
             sym::LAYOUT => self.is_keyword(sym::LAYOUT),
-            // These are ordinary names in some versions, so they qualify only what follows as a type would.
+            // These words are ordinary names in some versions, so they count as qualifiers only if a type seems to follow.
             sym::FLAT | sym::SMOOTH | sym::NOPERSPECTIVE | sym::CENTROID | sym::SAMPLE | sym::PRECISE => {
                 let next = self.token(1);
                 next.kind == TokenKind::Word
@@ -50,7 +51,7 @@ impl Parser<'_> {
                 self.stream.tokens[self.position.saturating_sub(1)].symbol == sym::CLOSE_PAREN
                     && self.depth == 0
             }
-            // So are these, and each may stand before the name of a block.
+            // These words can be ordinary names too, and as qualifiers they may also precede a block's name.
             sym::BUFFER
             | sym::SHARED
             | sym::COHERENT
@@ -69,7 +70,7 @@ impl Parser<'_> {
         }
     }
 
-    fn qualifiers(&mut self) -> Parsed<Qualifiers> {
+    fn qualifiers(&mut self) -> ParseResult<Qualifiers> {
         let mut qualifiers = Qualifiers::default();
         self.skip_foreign_qualifiers();
         while self.starts_qualifier() {
@@ -119,14 +120,18 @@ impl Parser<'_> {
                     (Storage::InOut, at)
                 }
                 (Some((_, earlier)), _) => {
-                    return self.fail(Fault::new(earlier.to(at), "these qualifiers cannot be used together"));
+                    return self.fail(Error::new(
+                        code::INVALID_QUALIFIER,
+                        earlier.to(at),
+                        "these qualifiers cannot be used together",
+                    ));
                 }
             });
         }
         Ok(qualifiers)
     }
 
-    fn layout(&mut self, qualifiers: &mut Qualifiers) -> Parsed<()> {
+    fn layout(&mut self, qualifiers: &mut Qualifiers) -> ParseResult<()> {
         let opening = self.expect(sym::OPEN_PAREN)?;
         loop {
             let name = self.name("a layout qualifier")?;
@@ -138,18 +143,18 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn dimensions(&mut self) -> Parsed<Vec<Dimension>> {
+    pub(super) fn dimensions(&mut self) -> ParseResult<Vec<ArrayDimension>> {
         let mut dimensions = Vec::new();
         while self.peek() == sym::OPEN_BRACKET {
             let opening = self.advance();
             let length = if self.peek() == sym::CLOSE_BRACKET { None } else { Some(self.expression()?) };
             self.close(sym::CLOSE_BRACKET, opening)?;
-            dimensions.push(Dimension { length, at: self.since(opening) });
+            dimensions.push(ArrayDimension { length, at: self.since(opening) });
         }
         Ok(dimensions)
     }
 
-    fn members(&mut self) -> Parsed<Vec<Declaration>> {
+    fn members(&mut self) -> ParseResult<Vec<Declaration>> {
         let opening = self.expect(sym::OPEN_BRACE)?;
         let mut members = Vec::new();
         while self.peek() != sym::CLOSE_BRACE && !self.at_end() {
@@ -161,12 +166,12 @@ impl Parser<'_> {
         Ok(members)
     }
 
-    fn qualified_type(&mut self) -> Parsed<TypeSyntax> {
+    fn qualified_type(&mut self) -> ParseResult<TypeSyntax> {
         let qualifiers = self.qualifiers()?;
         self.type_with(qualifiers)
     }
 
-    fn type_with(&mut self, qualifiers: Qualifiers) -> Parsed<TypeSyntax> {
+    fn type_with(&mut self, qualifiers: Qualifiers) -> ParseResult<TypeSyntax> {
         let start = self.here();
         let base = if self.take(sym::STRUCT) {
             let name = if self.peek() == sym::OPEN_BRACE { None } else { Some(self.new_name()?) };
@@ -178,7 +183,7 @@ impl Parser<'_> {
         Ok(TypeSyntax { qualifiers, base, dimensions: self.dimensions()?, at: self.since(start) })
     }
 
-    fn declarator(&mut self) -> Parsed<Declarator> {
+    fn declarator(&mut self) -> ParseResult<Declarator> {
         let name = self.new_name()?;
         let dimensions = self.dimensions()?;
         self.skip_semantic();
@@ -187,7 +192,7 @@ impl Parser<'_> {
         Ok(Declarator { name, dimensions, initialiser })
     }
 
-    fn declarators(&mut self) -> Parsed<Vec<Declarator>> {
+    fn declarators(&mut self) -> ParseResult<Vec<Declarator>> {
         let mut declarators = vec![self.declarator()?];
         while self.take(sym::COMMA) {
             declarators.push(self.declarator()?);
@@ -196,7 +201,7 @@ impl Parser<'_> {
     }
 
     /// The declaration in the condition of a loop.
-    pub(super) fn condition_declaration(&mut self) -> Parsed<Declaration> {
+    pub(super) fn condition_declaration(&mut self) -> ParseResult<Declaration> {
         let ty = self.qualified_type()?;
         let declarator = self.declarator()?;
         if declarator.initialiser.is_none() {
@@ -205,7 +210,7 @@ impl Parser<'_> {
         Ok(Declaration { ty, declarators: vec![declarator] })
     }
 
-    pub(super) fn declaration(&mut self) -> Parsed<Stmt> {
+    pub(super) fn declaration(&mut self) -> ParseResult<Stmt> {
         let start = self.here();
         if self.take(sym::PRECISION) {
             if !(self.take(sym::HIGHP) || self.take(sym::MEDIUMP) || self.take(sym::LOWP)) {
@@ -219,7 +224,7 @@ impl Parser<'_> {
             self.peek() == sym::INVARIANT && matches!(self.token(2).symbol, sym::SEMICOLON | sym::COMMA);
         let qualifiers = self.qualifiers()?;
         if is_invariance {
-            // That of earlier variables changes nothing here.
+            // `invariant x;` redeclares earlier variables, and has no effect here.
             self.declarators()?;
             return self.end_statement().map(|()| Stmt::Empty);
         }
@@ -235,8 +240,8 @@ impl Parser<'_> {
         }
         self.refuse_subroutines(start)?;
         if self.text(self.peek()) == "cbuffer" && self.is_name(1) {
-            let fault = Fault::new(self.here(), "GLSL has no `cbuffer`");
-            return self.fail(fault.note("declare each member as in `uniform float speed;`"));
+            let error = Error::new(code::FOREIGN_SYNTAX, self.here(), "GLSL has no `cbuffer`");
+            return self.fail(error.note("declare each member as in `uniform float speed;`"));
         }
         let ty = self.type_with(qualifiers)?;
         if self.token(1).symbol == sym::OPEN_PAREN && self.token(0).kind == TokenKind::Word {
@@ -251,15 +256,19 @@ impl Parser<'_> {
         Ok(Stmt::Declaration(Declaration { ty, declarators }.into()))
     }
 
-    fn refuse_subroutines(&mut self, start: At) -> Parsed<()> {
+    fn refuse_subroutines(&mut self, start: TokenRange) -> ParseResult<()> {
         let declares = self.token(2).kind == TokenKind::Word || self.token(1).symbol == sym::OPEN_PAREN;
         if self.peek() != sym::SUBROUTINE || !declares {
             return Ok(());
         }
-        self.fail(Fault::new(start.to(self.here()), "subroutines are not available in a scene's shaders"))
+        self.fail(Error::new(
+            code::UNSUPPORTED_GLSL,
+            start.to(self.here()),
+            "subroutines are not available in a scene's shaders",
+        ))
     }
 
-    fn function(&mut self, result: TypeSyntax) -> Parsed<Stmt> {
+    fn function(&mut self, result: TypeSyntax) -> ParseResult<Stmt> {
         let name = self.new_name()?;
         let opening = self.expect(sym::OPEN_PAREN)?;
         if self.token(1).symbol == sym::CLOSE_PAREN {
@@ -276,8 +285,12 @@ impl Parser<'_> {
         self.skip_semantic();
         let body = match self.peek() {
             sym::OPEN_BRACE if self.depth > 0 => {
-                let fault = Fault::new(name.at, "a function cannot be defined inside another");
-                self.lose_track(fault.note("a `}` may be missing above"));
+                let error = Error::new(
+                    code::UNBALANCED_BRACES,
+                    name.at,
+                    "a function cannot be defined inside another",
+                );
+                self.lose_track(error.note("a `}` may be missing above"));
                 self.closes_braces = true;
                 return Err(super::Reported);
             }

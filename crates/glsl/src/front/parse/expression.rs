@@ -1,13 +1,14 @@
 //! Expressions, by precedence climbing.
 
-use super::{Parsed, Parser, number, number_value};
-use crate::check::fault::Fault;
+use super::{ParseResult, Parser, number, number_value};
+use crate::check::error::Error;
+use crate::code;
 use crate::front::syntax::{Expr, ExprKind};
-use crate::front::token::{At, Symbol, TokenKind, sym};
+use crate::front::token::{Symbol, TokenKind, TokenRange, sym};
 use crate::ir::operator::{BinaryOp, UnaryOp};
 use crate::ir::value::Value;
 
-/// Later stages recurse once per operator in a chain such as `a + b + c`.
+/// Later compiler passes recurse once for each operator in a chain such as `a + b + c`.
 const MAX_CHAIN: usize = 8192;
 
 fn step_operator(symbol: Symbol) -> Option<BinaryOp> {
@@ -19,22 +20,26 @@ fn step_operator(symbol: Symbol) -> Option<BinaryOp> {
 }
 
 impl Parser<'_> {
-    fn node(&self, start: At, kind: ExprKind) -> Expr {
+    fn node(&self, start: TokenRange, kind: ExprKind) -> Expr {
         Expr { kind, at: self.since(start) }
     }
 
-    fn lengthen_chain(&mut self) -> Parsed<()> {
+    fn lengthen_chain(&mut self) -> ParseResult<()> {
         self.chain += 1;
         if self.chain > MAX_CHAIN {
             let message =
                 format!("this expression has more than the limit of {MAX_CHAIN} operators in a row");
-            return self.give_up(Fault::new(self.here(), message));
+            return self.give_up(Error::new(code::LIMIT_EXCEEDED, self.here(), message));
         }
         Ok(())
     }
 
-    /// Items separated by commas. Being siblings, they add to the depth of the tree only as the deepest does.
-    fn list(&mut self, item: fn(&mut Self) -> Parsed<Expr>, closing: Option<Symbol>) -> Parsed<Vec<Expr>> {
+    /// Parses comma-separated items. The items are siblings, so only the deepest adds to the depth of the tree.
+    fn list(
+        &mut self,
+        item: fn(&mut Self) -> ParseResult<Expr>,
+        closing: Option<Symbol>,
+    ) -> ParseResult<Vec<Expr>> {
         let before = self.chain;
         let mut deepest = self.chain;
         let mut items = Vec::new();
@@ -49,13 +54,13 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn expression(&mut self) -> Parsed<Expr> {
+    pub(super) fn expression(&mut self) -> ParseResult<Expr> {
         let start = self.here();
         let mut items = self.list(Self::assignment, None)?;
         Ok(if items.len() == 1 { items.remove(0) } else { self.node(start, ExprKind::Sequence(items)) })
     }
 
-    pub(super) fn initialiser(&mut self) -> Parsed<Expr> {
+    pub(super) fn initialiser(&mut self) -> ParseResult<Expr> {
         let start = self.here();
         if !self.take(sym::OPEN_BRACE) {
             return self.assignment();
@@ -65,7 +70,7 @@ impl Parser<'_> {
         Ok(self.node(start, ExprKind::List(items)))
     }
 
-    pub(super) fn assignment(&mut self) -> Parsed<Expr> {
+    pub(super) fn assignment(&mut self) -> ParseResult<Expr> {
         self.nested(|parser| {
             let start = parser.here();
             let left = parser.binary(0)?;
@@ -84,7 +89,7 @@ impl Parser<'_> {
         })
     }
 
-    fn binary(&mut self, lowest: u8) -> Parsed<Expr> {
+    fn binary(&mut self, lowest: u8) -> ParseResult<Expr> {
         let start = self.here();
         let before = self.chain;
         let mut left = self.unary()?;
@@ -99,7 +104,7 @@ impl Parser<'_> {
         Ok(left)
     }
 
-    fn unary(&mut self) -> Parsed<Expr> {
+    fn unary(&mut self) -> ParseResult<Expr> {
         let start = self.here();
         let symbol = self.peek();
         let op = match symbol {
@@ -118,7 +123,7 @@ impl Parser<'_> {
         Ok(self.node(start, kind))
     }
 
-    fn postfix(&mut self) -> Parsed<Expr> {
+    fn postfix(&mut self) -> ParseResult<Expr> {
         let start = self.here();
         let mut base = self.primary()?;
         loop {
@@ -148,12 +153,12 @@ impl Parser<'_> {
         }
     }
 
-    fn primary(&mut self) -> Parsed<Expr> {
+    fn primary(&mut self) -> ParseResult<Expr> {
         let start = self.here();
         let symbol = self.peek();
         let kind = if self.token(0).kind == TokenKind::Number {
             let Some(value) = number_value(self.text(symbol)) else {
-                return self.fail(Fault::new(start, number::explain(self.text(symbol))));
+                return self.fail(Error::new(code::SHADER_SYNTAX, start, number::explain(self.text(symbol))));
             };
             self.advance();
             ExprKind::Literal(value)
@@ -168,8 +173,8 @@ impl Parser<'_> {
                     || self.token(0).kind == TokenKind::Number
                     || self.peek() == sym::OPEN_PAREN)
             {
-                let fault = Fault::new(self.since(start), "GLSL has no casts");
-                return self.fail(fault.note(format!("write `{}(...)`", self.text(name))));
+                let error = Error::new(code::FOREIGN_SYNTAX, self.since(start), "GLSL has no casts");
+                return self.fail(error.note(format!("write `{}(...)`", self.text(name))));
             }
             return Ok(inner);
         } else {
@@ -183,7 +188,7 @@ impl Parser<'_> {
         Ok(self.node(start, kind))
     }
 
-    fn arguments(&mut self) -> Parsed<Vec<Expr>> {
+    fn arguments(&mut self) -> ParseResult<Vec<Expr>> {
         let opening = self.expect(sym::OPEN_PAREN)?;
         if self.token(1).symbol == sym::CLOSE_PAREN {
             self.take(sym::VOID);

@@ -1,48 +1,48 @@
-//! Recursive descent from tokens to the syntax tree. It recovers at statements, to report many faults at once.
+//! A recursive-descent parser from tokens to the syntax tree. The parser recovers at statement boundaries, to report many
+//! errors at once.
 
 mod declaration;
 mod expression;
 mod number;
-mod slips;
 mod statement;
+mod typos;
 
 pub use number::number_value;
 
 use super::syntax::{Expr, Name, Stmt};
-use super::token::{At, Symbol, Token, TokenKind, sym};
+use super::token::{Symbol, Token, TokenKind, TokenRange, sym};
 use super::version::Version;
-use crate::MAX_NESTING;
-use crate::check::fault::{Fault, Stream};
+use crate::check::error::Error;
+use crate::front::stream::TokenStream;
 use crate::ir::types::Type;
+use crate::{MAX_NESTING, code};
 
-pub const TOO_DEEP: &str = "this nests deeper than the limit of";
-
-/// The tree of a text, whatever its faults.
-pub struct Items {
+/// The top-level items of a text, even if it has syntax errors.
+pub struct ParsedItems {
     pub statements: Vec<Stmt>,
-    /// The parser lost track of the braces. Faults after that are not reported, since they would mislead.
-    pub is_guessed: bool,
+    /// The parser lost track of the braces. Later errors are not reported, since they would mislead.
+    pub lost_track: bool,
 }
 
 /// Parses the part of the stream that begins at `start`.
-pub fn parse(stream: &Stream, start: usize, version: Version, faults: &mut Vec<Fault>) -> Items {
-    let mut parser = Parser::new(stream, start, version, faults);
+pub fn parse(stream: &TokenStream, start: usize, version: Version, errors: &mut Vec<Error>) -> ParsedItems {
+    let mut parser = Parser::new(stream, start, version, errors);
     let mut statements = Vec::new();
     while !parser.at_end() {
         parser.closes_braces = false;
         statements.push(parser.recovering(Parser::top_level));
     }
-    Items { statements, is_guessed: parser.is_lost }
+    ParsedItems { statements, lost_track: parser.is_lost }
 }
 
-/// For a part of the stream that is one expression and no more. `None` after a fault.
+/// Parses a part of the stream that must be exactly one expression. `None` after an error.
 pub fn parse_expression(
-    stream: &Stream,
+    stream: &TokenStream,
     start: usize,
     version: Version,
-    faults: &mut Vec<Fault>,
+    errors: &mut Vec<Error>,
 ) -> Option<Expr> {
-    let mut parser = Parser::new(stream, start, version, faults);
+    let mut parser = Parser { subject: "it", ..Parser::new(stream, start, version, errors) };
     let expr = parser.expression().ok()?;
     if parser.at_end() { Some(expr) } else { parser.expected("an operator").ok() }
 }
@@ -50,35 +50,39 @@ pub fn parse_expression(
 /// A syntax error has been recorded.
 struct Reported;
 
-type Parsed<T> = Result<T, Reported>;
+type ParseResult<T> = Result<T, Reported>;
 
 struct Parser<'a> {
-    stream: &'a Stream,
+    stream: &'a TokenStream,
     position: usize,
     version: Version,
-    faults: &'a mut Vec<Fault>,
+    errors: &'a mut Vec<Error>,
     depth: usize,
-    /// Operators in the left-leaning chains being read: each adds a level to the tree without nesting.
+    /// The length of the left-associative operator chain being parsed. Each operator deepens the tree without recursion in
+    /// the parser.
     chain: usize,
     is_lost: bool,
-    /// A function has begun inside another, so the open blocks end before it.
+    /// A function definition began inside another function, so the open blocks are closed before the definition.
     closes_braces: bool,
-    /// The text is past a limit, and no more of it is read.
+    /// The text exceeds a limit, so parsing has stopped.
     gave_up: bool,
+    /// How messages refer to the text as a whole.
+    subject: &'static str,
 }
 
 impl<'a> Parser<'a> {
-    fn new(stream: &'a Stream, position: usize, version: Version, faults: &'a mut Vec<Fault>) -> Self {
+    fn new(stream: &'a TokenStream, position: usize, version: Version, errors: &'a mut Vec<Error>) -> Self {
         Self {
             stream,
             position,
             version,
-            faults,
+            errors,
             depth: 0,
             chain: 0,
             is_lost: false,
             closes_braces: false,
             gave_up: false,
+            subject: "the shader",
         }
     }
 
@@ -96,15 +100,15 @@ impl<'a> Parser<'a> {
         self.gave_up || self.token(0).kind == TokenKind::End
     }
 
-    fn here(&self) -> At {
-        At::token(self.position)
+    fn here(&self) -> TokenRange {
+        TokenRange::token(self.position)
     }
 
-    fn previous(&self) -> At {
-        At::token(self.position.saturating_sub(1))
+    fn previous(&self) -> TokenRange {
+        TokenRange::token(self.position.saturating_sub(1))
     }
 
-    fn since(&self, start: At) -> At {
+    fn since(&self, start: TokenRange) -> TokenRange {
         start.to(self.previous())
     }
 
@@ -112,7 +116,7 @@ impl<'a> Parser<'a> {
         &self.stream.symbols[symbol]
     }
 
-    fn advance(&mut self) -> At {
+    fn advance(&mut self) -> TokenRange {
         let at = self.here();
         if self.token(0).kind != TokenKind::End {
             self.position += 1;
@@ -130,50 +134,56 @@ impl<'a> Parser<'a> {
         true
     }
 
-    fn report(&mut self, fault: Fault) {
+    fn report(&mut self, error: Error) {
         if !self.is_lost {
-            self.faults.push(fault);
+            self.errors.push(error);
         }
     }
 
-    fn fail<T>(&mut self, fault: Fault) -> Parsed<T> {
-        self.report(self.fault_of_macro().unwrap_or(fault));
+    fn fail<T>(&mut self, error: Error) -> ParseResult<T> {
+        self.report(self.error_of_macro().unwrap_or(error));
         Err(Reported)
     }
 
-    /// Reports the last fault that can be trusted.
-    fn lose_track(&mut self, fault: Fault) {
-        self.report(fault);
+    /// Reports an error and suppresses all later errors, which could not be trusted.
+    fn lose_track(&mut self, error: Error) {
+        self.report(error);
         self.is_lost = true;
     }
 
-    fn give_up<T>(&mut self, fault: Fault) -> Parsed<T> {
-        self.lose_track(fault);
+    fn give_up<T>(&mut self, error: Error) -> ParseResult<T> {
+        self.lose_track(error);
         self.gave_up = true;
         Err(Reported)
     }
 
-    fn unexpected(&self, wanted: &str) -> Fault {
+    fn unexpected(&self, wanted: &str) -> Error {
         let token = self.token(0);
         let here = self.here();
         let text = self.text(token.symbol);
         match token.kind {
-            TokenKind::End => Fault::new(here, format!("expected {wanted}, but the shader ends here")),
+            TokenKind::End => Error::new(
+                code::SHADER_SYNTAX,
+                here,
+                format!("expected {wanted}, but {} ends here", self.subject),
+            ),
             TokenKind::Other if text.starts_with(['"', '\'']) => {
-                Fault::new(here, "GLSL has no text in quotes")
+                Error::new(code::SHADER_SYNTAX, here, "GLSL has no text in quotes")
             }
-            TokenKind::Other => {
-                Fault::new(here, format!("the character {text:?} cannot be used outside a comment"))
-            }
-            _ => Fault::new(here, format!("expected {wanted}, but found `{text}`")),
+            TokenKind::Other => Error::new(
+                code::SHADER_SYNTAX,
+                here,
+                format!("the character {text:?} cannot be used outside a comment"),
+            ),
+            _ => Error::new(code::SHADER_SYNTAX, here, format!("expected {wanted}, but found `{text}`")),
         }
     }
 
-    fn expected<T>(&mut self, wanted: &str) -> Parsed<T> {
+    fn expected<T>(&mut self, wanted: &str) -> ParseResult<T> {
         self.fail(self.unexpected(wanted))
     }
 
-    fn expect(&mut self, symbol: Symbol) -> Parsed<At> {
+    fn expect(&mut self, symbol: Symbol) -> ParseResult<TokenRange> {
         if self.peek() == symbol {
             Ok(self.advance())
         } else {
@@ -181,7 +191,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn close(&mut self, symbol: Symbol, opening: At) -> Parsed<()> {
+    fn close(&mut self, symbol: Symbol, opening: TokenRange) -> ParseResult<()> {
         if self.take(symbol) {
             return Ok(());
         }
@@ -189,7 +199,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A `;` missing at the end of a line is reported there, and parsing goes on as if it were present.
-    fn end_statement(&mut self) -> Parsed<()> {
+    fn end_statement(&mut self) -> ParseResult<()> {
         if self.take(sym::SEMICOLON) {
             return Ok(());
         }
@@ -197,7 +207,7 @@ impl<'a> Parser<'a> {
         if next.kind == TokenKind::Other || !(next.starts_line || next.symbol == sym::CLOSE_BRACE) {
             return self.expected("`;`");
         }
-        self.report(Fault::new(self.previous(), "a `;` is missing after this"));
+        self.report(Error::new(code::SHADER_SYNTAX, self.previous(), "a `;` is missing after this"));
         Ok(())
     }
 
@@ -225,7 +235,7 @@ impl<'a> Parser<'a> {
         token.kind == TokenKind::Word && !self.is_keyword(token.symbol)
     }
 
-    fn name(&mut self, wanted: &str) -> Parsed<Name> {
+    fn name(&mut self, wanted: &str) -> ParseResult<Name> {
         if self.is_name(0) {
             Ok(Name { symbol: self.peek(), at: self.advance() })
         } else {
@@ -233,14 +243,16 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// A name being declared. Types that only some versions have are ordinary names, which it may hide.
-    fn new_name(&mut self) -> Parsed<Name> {
+    /// Parses the name in a declaration. A built-in type that only some GLSL versions have counts as an ordinary name, and
+    /// may be shadowed.
+    fn new_name(&mut self) -> ParseResult<Name> {
         let text = self.text(self.peek());
         let is_in_every_version = || {
             !text.starts_with(['d', 'u']) && !["x", "sampler", "image"].iter().any(|part| text.contains(part))
         };
         if self.is_keyword(self.peek()) || Type::named(text).is_some() && is_in_every_version() {
-            return self.fail(Fault::new(
+            return self.fail(Error::new(
+                code::RESERVED_NAME,
                 self.here(),
                 format!("`{text}` is a keyword, so it cannot be used as a name"),
             ));
@@ -248,9 +260,13 @@ impl<'a> Parser<'a> {
         self.name("a name")
     }
 
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
         if self.depth >= MAX_NESTING {
-            return self.give_up(Fault::new(self.here(), format!("{TOO_DEEP} {MAX_NESTING}")));
+            return self.give_up(Error::new(
+                code::LIMIT_EXCEEDED,
+                self.here(),
+                format!("this nests deeper than the limit of {MAX_NESTING}"),
+            ));
         }
         self.depth += 1;
         let parsed = parse(self);
@@ -258,7 +274,7 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    fn recovering(&mut self, parse: fn(&mut Self) -> Parsed<Stmt>) -> Stmt {
+    fn recovering(&mut self, parse: fn(&mut Self) -> ParseResult<Stmt>) -> Stmt {
         let start = self.position;
         self.chain = 0;
         parse(self).unwrap_or_else(|Reported| {
@@ -273,24 +289,24 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// Moves to the end of the statement that began at `start`, which lies beyond the fault.
+    /// Skips to the end of the statement that began at `start` and contains the current error.
     fn skip_statement(&mut self, start: usize) {
-        let fault = self.position;
+        let error_position = self.position;
         let mut braces = 0;
         let mut parens = 0;
         let is_loop = self.stream.tokens[start].symbol == sym::FOR;
         self.position = start;
         while !self.at_end() {
             let symbol = self.peek();
-            let is_past_fault = self.position >= fault;
-            if symbol == sym::CLOSE_BRACE && braces == 0 && is_past_fault && self.position > start {
+            let is_past_error = self.position >= error_position;
+            if symbol == sym::CLOSE_BRACE && braces == 0 && is_past_error && self.position > start {
                 return;
             }
             self.position += 1;
             braces += i32::from(symbol == sym::OPEN_BRACE) - i32::from(symbol == sym::CLOSE_BRACE);
             parens += i32::from(symbol == sym::OPEN_PAREN) - i32::from(symbol == sym::CLOSE_PAREN);
             let ends = symbol == sym::CLOSE_BRACE || symbol == sym::SEMICOLON && !(is_loop && parens > 0);
-            if ends && braces <= 0 && is_past_fault && self.peek() != sym::ELSE {
+            if ends && braces <= 0 && is_past_error && self.peek() != sym::ELSE {
                 return;
             }
         }

@@ -23,7 +23,7 @@ pub fn number_value(text: &str) -> Option<Value> {
     Some(if unsigned.is_some() { Value::Uint(bits) } else { Value::Int(bits as i32) })
 }
 
-/// Says what is wrong with a token that [`number_value`] refused.
+/// Says what is wrong with a token that [`number_value`] rejected.
 pub fn explain(text: &str) -> String {
     let digits = text.trim_end_matches(['u', 'U']);
     let is_decimal = digits.bytes().all(|byte| byte.is_ascii_digit());

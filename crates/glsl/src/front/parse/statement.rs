@@ -1,37 +1,38 @@
 //! Statements.
 
-use super::{Parsed, Parser, Reported};
-use crate::check::fault::Fault;
+use super::{ParseResult, Parser, Reported};
+use crate::check::error::Error;
+use crate::code;
 use crate::front::syntax::{Condition, Expr, Stmt};
 use crate::front::token::{Symbol, sym};
 
 impl Parser<'_> {
-    pub(super) fn top_level(&mut self) -> Parsed<Stmt> {
+    pub(super) fn top_level(&mut self) -> ParseResult<Stmt> {
         self.skip_attributes();
         if self.take(sym::SEMICOLON) {
             Ok(Stmt::Empty)
         } else if self.starts_declaration() || self.peek() == sym::SUBROUTINE {
             self.declaration()
         } else if self.peek() == sym::CLOSE_BRACE {
-            self.lose_track(Fault::new(self.here(), "this `}` closes nothing"));
+            self.lose_track(Error::new(code::UNBALANCED_BRACES, self.here(), "this `}` closes nothing"));
             self.advance();
             Ok(Stmt::Empty)
         } else {
             // Most often a stray `}` has ended a function early, and every later line would be reported too.
-            let fault = self
+            let error = self
                 .unexpected("a declaration")
                 .note("only variables, structs and functions can stand outside a function");
-            self.lose_track(self.fault_of_macro().unwrap_or(fault));
+            self.lose_track(self.error_of_macro().unwrap_or(error));
             Err(Reported)
         }
     }
 
-    pub(super) fn compound(&mut self) -> Parsed<Vec<Stmt>> {
+    pub(super) fn compound(&mut self) -> ParseResult<Vec<Stmt>> {
         let opening = self.expect(sym::OPEN_BRACE)?;
         let mut statements = Vec::new();
         while !self.closes_braces && !self.take(sym::CLOSE_BRACE) {
             if self.at_end() {
-                self.lose_track(Fault::new(opening, "this `{` is never closed"));
+                self.lose_track(Error::new(code::UNBALANCED_BRACES, opening, "this `{` is never closed"));
                 break;
             }
             statements.push(self.recovering(Self::statement));
@@ -39,32 +40,32 @@ impl Parser<'_> {
         Ok(statements)
     }
 
-    fn inner_statement(&mut self) -> Parsed<Box<Stmt>> {
+    fn inner_statement(&mut self) -> ParseResult<Box<Stmt>> {
         self.chain = 0;
-        // Braces count as a level by themselves.
+        // `statement` already counts a block as one level of nesting.
         if self.peek() == sym::OPEN_BRACE { self.statement() } else { self.nested(Self::statement) }
             .map(Box::new)
     }
 
-    fn bracketed<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    fn bracketed<T>(&mut self, parse: impl FnOnce(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
         let opening = self.expect(sym::OPEN_PAREN)?;
         let parsed = parse(self)?;
         self.close(sym::CLOSE_PAREN, opening)?;
         Ok(parsed)
     }
 
-    fn condition(&mut self) -> Parsed<Box<Condition>> {
+    fn condition(&mut self) -> ParseResult<Box<Condition>> {
         Ok(Box::new(match self.starts_declaration() {
             true => Condition::Declaration(self.condition_declaration()?),
             false => Condition::Expr(self.expression()?),
         }))
     }
 
-    fn expression_before(&mut self, end: Symbol) -> Parsed<Option<Expr>> {
+    fn expression_before(&mut self, end: Symbol) -> ParseResult<Option<Expr>> {
         if self.peek() == end { Ok(None) } else { self.expression().map(Some) }
     }
 
-    fn simple_statement(&mut self) -> Parsed<Stmt> {
+    fn simple_statement(&mut self) -> ParseResult<Stmt> {
         if self.starts_declaration() {
             return self.declaration();
         }
@@ -72,7 +73,7 @@ impl Parser<'_> {
         self.end_statement().map(|()| statement)
     }
 
-    fn statement(&mut self) -> Parsed<Stmt> {
+    fn statement(&mut self) -> ParseResult<Stmt> {
         self.skip_attributes();
         let keyword = self.peek();
         if keyword == sym::OPEN_BRACE {
@@ -129,7 +130,7 @@ impl Parser<'_> {
             sym::DISCARD => Stmt::Discard(at),
             sym::RETURN if self.peek() == sym::CLOSE_BRACE => Stmt::Return(None, at),
             sym::RETURN => Stmt::Return(self.expression_before(sym::SEMICOLON)?, at),
-            _ => return self.fail(Fault::new(at, "this `else` has no `if`")),
+            _ => return self.fail(Error::new(code::SHADER_SYNTAX, at, "this `else` has no `if`")),
         };
         self.end_statement().map(|()| statement)
     }

@@ -3,29 +3,27 @@
 use grimoire_diagnostics::{Diagnostic, Span};
 
 use super::{Preprocessor, Stopped};
-use crate::MAX_NESTING;
 use crate::front::parse::number_value;
 use crate::front::token::{Symbol, Token, TokenKind, sym};
 use crate::ir::operator::BinaryOp;
 use crate::ir::value::Value;
+use crate::{MAX_NESTING, code};
 
 impl Preprocessor<'_> {
     pub(super) fn condition(&mut self, head: Span, tokens: &[Token]) -> Result<bool, Stopped> {
         let tokens = self.expand(tokens.to_vec(), true)?;
         self.note_tested(&tokens);
-        let mut condition = Condition { preprocessor: self, rest: &tokens, place: head, depth: 0 };
+        let mut condition = ConditionParser { preprocessor: self, rest: &tokens, place: head, depth: 0 };
         let outcome = condition.binary(0, true).and_then(|value| match condition.next() {
             None => Ok(value != 0),
             Some(_) => Err("expected an operator or the end of the condition"),
         });
         let place = condition.place;
-        outcome.map_err(|message| {
-            self.stop(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(place))
-        })
+        outcome.map_err(|message| self.stop(Diagnostic::error(code::INVALID_DIRECTIVE, message).at(place)))
     }
 }
 
-struct Condition<'a> {
+struct ConditionParser<'a> {
     preprocessor: &'a Preprocessor<'a>,
     rest: &'a [Token],
     /// The last token read.
@@ -33,9 +31,9 @@ struct Condition<'a> {
     depth: usize,
 }
 
-type Outcome = Result<i32, &'static str>;
+type Evaluated = Result<i32, &'static str>;
 
-impl Condition<'_> {
+impl ConditionParser<'_> {
     fn next(&mut self) -> Option<Token> {
         let token = *self.rest.split_off_first()?;
         self.place = self.preprocessor.stream.visible_span(&token);
@@ -46,12 +44,12 @@ impl Condition<'_> {
         self.rest.first().is_some_and(|token| token.symbol == symbol) && self.next().is_some()
     }
 
-    fn close(&mut self, value: i32) -> Outcome {
+    fn close(&mut self, value: i32) -> Evaluated {
         if self.take(sym::CLOSE_PAREN) { Ok(value) } else { Err("expected `)` after this") }
     }
 
     /// `matters` is false on the side of `&&` or `||` that is not evaluated.
-    fn binary(&mut self, lowest: u8, matters: bool) -> Outcome {
+    fn binary(&mut self, lowest: u8, matters: bool) -> Evaluated {
         let mut left = self.unary(matters)?;
         while let Some(op) = self.rest.first().and_then(|token| BinaryOp::from_symbol(token.symbol))
             && op.precedence() >= lowest
@@ -68,7 +66,7 @@ impl Condition<'_> {
         Ok(left)
     }
 
-    fn unary(&mut self, matters: bool) -> Outcome {
+    fn unary(&mut self, matters: bool) -> Evaluated {
         let token = self.next().ok_or("the condition stops short here")?;
         self.depth += 1;
         if self.depth > MAX_NESTING {

@@ -6,9 +6,9 @@ use grimoire_diagnostics::{Diagnostic, Span, did_you_mean};
 
 use super::expand::Macro;
 use super::{Definition, Preprocessor, Stopped};
-use crate::MAX_NESTING;
 use crate::front::token::{Symbol, Token, TokenKind, sym};
 use crate::front::version::Version;
+use crate::{MAX_NESTING, code};
 
 const DIRECTIVES: [&str; 14] = [
     "define",
@@ -27,19 +27,19 @@ const DIRECTIVES: [&str; 14] = [
     "error",
 ];
 
-struct Group {
+struct Conditional {
     opening: Span,
     is_active: bool,
-    /// No later branch may run: one was taken, or the whole group is being skipped.
+    /// No later branch can be active: a branch was already taken, or the whole conditional is being skipped.
     is_settled: bool,
     has_else: bool,
 }
 
 /// The conditionals that are open in one file.
 #[derive(Default)]
-pub struct Groups(Vec<Group>);
+pub struct Conditionals(Vec<Conditional>);
 
-impl Groups {
+impl Conditionals {
     pub fn is_active(&self) -> bool {
         self.0.last().is_none_or(|group| group.is_active)
     }
@@ -53,7 +53,7 @@ impl Preprocessor<'_> {
     pub(super) fn directive(
         &mut self,
         line: &[Token],
-        groups: &mut Groups,
+        groups: &mut Conditionals,
         pending: &mut Vec<Token>,
     ) -> Result<(), Stopped> {
         let [hash, word, rest @ ..] = line else { return Ok(()) };
@@ -83,8 +83,7 @@ impl Preprocessor<'_> {
                 let number = rest.first().and_then(|number| self.text(number).parse().ok());
                 if number.and_then(Version::from_number).is_none() {
                     let error =
-                        Diagnostic::error(grimoire_diagnostics::code::TODO, "this is not a version of GLSL")
-                            .at(whole);
+                        Diagnostic::error(code::INVALID_DIRECTIVE, "this is not a version of GLSL").at(whole);
                     self.report(error.note("the usual ones are `100`, `300 es`, `330`, and `400` to `460`"));
                 }
             }
@@ -98,17 +97,15 @@ impl Preprocessor<'_> {
             }
             ("error", _) => {
                 let message = self.sources.snippet(whole).to_owned();
-                self.report(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(whole));
+                self.report(Diagnostic::error(code::ERROR_DIRECTIVE, message).at(whole));
             }
             _ if self.host_directives.iter().any(|start| name.starts_with(start)) => {
                 self.directives_for_host.push(word.span.to(whole));
             }
             _ => {
-                let error = Diagnostic::error(
-                    grimoire_diagnostics::code::TODO,
-                    format!("`#{name}` is not a directive"),
-                )
-                .at(head);
+                let error =
+                    Diagnostic::error(code::INVALID_DIRECTIVE, format!("`#{name}` is not a directive"))
+                        .at(head);
                 return Err(self.stop(error.hint(did_you_mean(&name, DIRECTIVES))));
             }
         }
@@ -120,20 +117,19 @@ impl Preprocessor<'_> {
         name: &str,
         head: Span,
         rest: &[Token],
-        groups: &mut Groups,
+        groups: &mut Conditionals,
     ) -> Result<(), Stopped> {
         if name.starts_with("if") {
             if groups.0.len() >= MAX_NESTING {
                 let message = format!("conditionals nest deeper than the limit of {MAX_NESTING}");
-                return Err(self.stop(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(head)));
+                return Err(self.stop(Diagnostic::error(code::LIMIT_EXCEEDED, message).at(head)));
             }
             let is_settled = !groups.is_active();
-            groups.0.push(Group { opening: head, is_active: false, is_settled, has_else: false });
+            groups.0.push(Conditional { opening: head, is_active: false, is_settled, has_else: false });
         }
         let Some(group) = groups.0.last_mut() else {
             return Err(self.stop(
-                Diagnostic::error(grimoire_diagnostics::code::TODO, format!("this `#{name}` has no `#if`"))
-                    .at(head),
+                Diagnostic::error(code::INVALID_DIRECTIVE, format!("this `#{name}` has no `#if`")).at(head),
             ));
         };
         if name == "endif" {
@@ -141,11 +137,9 @@ impl Preprocessor<'_> {
             return Ok(());
         }
         if group.has_else {
-            let error = Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
-                format!("`#{name}` cannot follow `#else`"),
-            )
-            .at(head);
+            let error =
+                Diagnostic::error(code::INVALID_DIRECTIVE, format!("`#{name}` cannot follow `#else`"))
+                    .at(head);
             return Err(self.stop(error.label(group.opening, "in this conditional")));
         }
         group.has_else = name == "else";
@@ -168,8 +162,7 @@ impl Preprocessor<'_> {
             other => {
                 let place = other.map_or(head, |token| token.span);
                 Err(self.stop(
-                    Diagnostic::error(grimoire_diagnostics::code::TODO, "expected the name of a macro")
-                        .at(place),
+                    Diagnostic::error(code::INVALID_DIRECTIVE, "expected the name of a macro").at(place),
                 ))
             }
         }
@@ -192,12 +185,12 @@ impl Preprocessor<'_> {
         }
         let definition = Rc::new(Macro { parameters, body: body.to_vec(), span: rest[0].span });
         if let Some(earlier) = self.macros.insert(name, definition.clone())
-            && !earlier.means_the_same_as(&definition)
+            && !earlier.is_identical_to(&definition)
             && !self.sources[earlier.span.file].is_host
         {
             let message = format!("`{}` is defined again, differently", self.text(&rest[0]));
             self.report(
-                Diagnostic::warning(grimoire_diagnostics::code::TODO, message)
+                Diagnostic::warning(code::MACRO_REDEFINED, message)
                     .at(definition.span)
                     .label(earlier.span, "it was defined here"),
             );
@@ -233,7 +226,7 @@ impl Preprocessor<'_> {
                 }
                 _ => (open, "this list of parameters is never closed"),
             };
-            return Err(self.stop(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(place)));
+            return Err(self.stop(Diagnostic::error(code::INVALID_MACRO, message).at(place)));
         }
     }
 }

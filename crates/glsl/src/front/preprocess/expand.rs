@@ -5,13 +5,13 @@ use std::num::NonZeroU32;
 use foldhash::HashSet;
 use grimoire_diagnostics::{Diagnostic, Span};
 
-use super::forecast::Cost;
+use super::estimate::ExpansionSize;
 use super::{MAX_TOKENS, Preprocessor, Stopped};
-use crate::MAX_NESTING;
 use crate::front::lex::Lexer;
 use crate::front::token::{Symbol, Token, TokenKind, sym};
+use crate::{MAX_NESTING, code};
 
-/// Expansion handles a token again at each level of macros, so it may do more work than it leaves behind.
+/// Expansion handles a token again at each level of nested macros, so its work may exceed its output.
 const MAX_WORK: usize = 4 * MAX_TOKENS;
 
 pub struct Macro {
@@ -21,20 +21,20 @@ pub struct Macro {
 }
 
 impl Macro {
-    pub fn means_the_same_as(&self, other: &Self) -> bool {
+    pub fn is_identical_to(&self, other: &Self) -> bool {
         self.parameters == other.parameters
             && self.body.iter().map(|token| token.symbol).eq(other.body.iter().map(|token| token.symbol))
     }
 }
 
-/// Tokens yet to be read: plain text at the bottom, and above it the results of macros.
-struct Input<'a> {
+/// The tokens still to be read: the source text at the bottom, and the results of macros stacked above it.
+struct TokenStack<'a> {
     layers: Vec<(Option<Symbol>, std::vec::IntoIter<Token>)>,
-    /// The macros whose results are being read, here or further out.
+    /// The macros being expanded, here or in an enclosing expansion.
     in_progress: &'a mut HashSet<Symbol>,
 }
 
-impl Input<'_> {
+impl TokenStack<'_> {
     fn peek(&mut self) -> Option<Token> {
         loop {
             let (name, tokens) = self.layers.last()?;
@@ -61,9 +61,9 @@ impl Preprocessor<'_> {
         name == sym::LINE || self.macros.contains_key(&name)
     }
 
-    /// In a condition, the operand of `defined` is left as it is.
+    /// Expands all macros in `tokens`. With `in_condition`, the operand of `defined` is not expanded.
     pub(super) fn expand(&mut self, tokens: Vec<Token>, in_condition: bool) -> Result<Vec<Token>, Stopped> {
-        let limit = Cost {
+        let limit = ExpansionSize {
             tokens: MAX_TOKENS.saturating_sub(self.stream.tokens.len()),
             work: MAX_WORK.saturating_sub(self.expansion_work),
         };
@@ -81,7 +81,7 @@ impl Preprocessor<'_> {
         depth: usize,
     ) -> Result<Vec<Token>, Stopped> {
         let mut output: Vec<Token> = Vec::with_capacity(tokens.len());
-        let mut input = Input { layers: vec![(None, tokens.into_iter())], in_progress };
+        let mut input = TokenStack { layers: vec![(None, tokens.into_iter())], in_progress };
         while let Some(token) = input.next() {
             let is_operand_of_defined = in_condition
                 && match output.as_slice() {
@@ -112,7 +112,7 @@ impl Preprocessor<'_> {
             };
             if depth + input.layers.len() > MAX_NESTING {
                 let message = format!("macros nest deeper than the limit of {MAX_NESTING}");
-                return Err(self.stop(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(place)));
+                return Err(self.stop(Diagnostic::error(code::LIMIT_EXCEEDED, message).at(place)));
             }
             self.note_use(&token);
             let (arguments, end) = self.arguments(&token, &definition, &mut input)?;
@@ -140,12 +140,12 @@ impl Preprocessor<'_> {
         if self.expansion_work > MAX_WORK { Err(self.too_many_tokens(place)) } else { Ok(()) }
     }
 
-    /// Reads the arguments of one use of a macro, and gives the place where that use ends.
+    /// Reads the arguments of a macro invocation, and returns them with the span of the invocation's last token.
     fn arguments(
         &mut self,
         name: &Token,
         definition: &Macro,
-        input: &mut Input,
+        input: &mut TokenStack,
     ) -> Result<(Vec<Vec<Token>>, Span), Stopped> {
         let Some(parameters) = &definition.parameters else { return Ok((Vec::new(), name.span)) };
         let place = self.stream.visible_span(name);
@@ -157,7 +157,7 @@ impl Preprocessor<'_> {
             self.spend(1, place)?;
             let Some(token) = input.next() else {
                 let message = format!("this use of the macro `{}` has no closing `)`", self.text(name));
-                return Err(self.stop(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(place)));
+                return Err(self.stop(Diagnostic::error(code::INVALID_MACRO, message).at(place)));
             };
             match token.symbol {
                 sym::CLOSE_PAREN if depth == 0 => break self.stream.visible_span(&token),
@@ -175,7 +175,7 @@ impl Preprocessor<'_> {
             let wanted = grimoire_diagnostics::count_of(parameters.len(), "argument");
             let given = arguments.len();
             let message = format!("the macro `{}` takes {wanted}, but is given {given}", self.text(name));
-            let error = Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(place.to(end));
+            let error = Diagnostic::error(code::INVALID_MACRO, message).at(place.to(end));
             return Err(self.stop(error.label(definition.span, "it is defined here")));
         }
         Ok((arguments, end))
@@ -193,7 +193,7 @@ impl Preprocessor<'_> {
         let mut result: Vec<Token> = Vec::with_capacity(definition.body.len());
         let is_paste =
             |index: usize| definition.body.get(index).is_some_and(|token| token.symbol == sym::PASTE);
-        // Where the operand to the left of a `##` begins. It may be an empty argument.
+        // Where the left operand of a `##` begins in `result`. The operand may be an empty argument.
         let mut operand_start = 0;
         for (index, token) in definition.body.iter().enumerate().filter(|(index, _)| !is_paste(*index)) {
             let follows_paste = index > 0 && is_paste(index - 1);
@@ -231,7 +231,7 @@ impl Preprocessor<'_> {
             (Some(Token { kind, symbol, .. }), None) => Ok(Token { kind, symbol, is_inert: false, ..*left }),
             _ => Err(self.stop(
                 Diagnostic::error(
-                    grimoire_diagnostics::code::TODO,
+                    code::INVALID_MACRO,
                     format!("`##` makes `{text}`, which is not one token"),
                 )
                 .at(place),

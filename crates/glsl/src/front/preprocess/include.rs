@@ -1,4 +1,4 @@
-//! `#include`: finding the file and reading it once.
+//! `#include`: finds the file, and includes it at most once.
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -7,17 +7,21 @@ use grimoire_diagnostics::{Diagnostic, FileId, Sources, Span, did_you_mean, reso
 use walkdir::WalkDir;
 
 use super::{Preprocessor, Stopped};
+use crate::code;
 use crate::front::token::Token;
 
 const MAX_INCLUDE_DEPTH: usize = 64;
-/// A lone shader may sit at the top of a huge tree, such as a home folder.
+/// A shader may sit at the top of a huge tree, such as a home folder.
 const MAX_FILES_SEARCHED: usize = 100_000;
 
-/// Where includes are looked for, after the folder of the including file.
+/// The folders that are searched for an `#include`, after the including file's own folder.
 #[derive(Default)]
 pub struct IncludePaths {
-    /// The scene's folder, then the further ones.
+    /// The main folder, such as a scene's, and then the extra include folders.
     folders: Vec<PathBuf>,
+    /// Whether `folders` is a plain search path, as a C compiler's is. Texts with no file may then include from the
+    /// folders too, and the subfolders of the first folder are not searched.
+    is_search_path: bool,
     files_below_scene: OnceCell<Vec<PathBuf>>,
 }
 
@@ -30,14 +34,23 @@ fn files_below(folder: &Path) -> Vec<PathBuf> {
 }
 
 impl IncludePaths {
+    /// Searches `scene_folder`, then the `further` folders, and at last every subfolder of `scene_folder`.
     pub fn new(scene_folder: &Path, further: &[PathBuf]) -> Self {
         let folders = std::iter::once(scene_folder.into()).chain(further.iter().cloned()).collect();
-        Self { folders, files_below_scene: OnceCell::new() }
+        Self { folders, ..Self::default() }
     }
 
-    /// The nearest come first.
+    /// Searches exactly these folders, also for texts that have no file.
+    pub(crate) fn search_path(folders: &[PathBuf]) -> Self {
+        Self { folders: folders.into(), is_search_path: !folders.is_empty(), ..Self::default() }
+    }
+
+    /// Every file below the main folder, shallowest first.
     fn files_below_scene(&self, sources: &Sources) -> &[PathBuf] {
         self.files_below_scene.get_or_init(|| {
+            if self.is_search_path {
+                return Vec::new();
+            }
             let Some(folder) = self.folders.first() else { return Vec::new() };
             let folder = Path::new(".").join(folder);
             let mut paths = match &sources.recorded {
@@ -49,16 +62,33 @@ impl IncludePaths {
         })
     }
 
-    fn find(&self, written: &str, including: &Path, sources: &mut Sources) -> Option<PathBuf> {
-        let folders = including.parent().into_iter().chain(self.folders.iter().map(PathBuf::as_path));
+    fn find(&self, written: &str, including: Option<&Path>, sources: &mut Sources) -> Option<PathBuf> {
+        let folders =
+            including.and_then(Path::parent).into_iter().chain(self.folders.iter().map(PathBuf::as_path));
         folders.map(|folder| resolve_path(folder, written)).find(|path| sources.exists(path)).or_else(|| {
             let tail = resolve_path(Path::new(""), written);
             self.files_below_scene(sources).iter().find(|path| path.ends_with(&tail)).cloned()
         })
     }
+
+    /// The error for a missing include. If a nearby folder has the file, that folder is the error's subject.
+    fn not_found(&self, written: &str, including: Option<&Path>, sources: &Sources) -> Diagnostic {
+        let names = self.files_below_scene(sources).iter().filter_map(|path| path.file_name()?.to_str());
+        let near = did_you_mean(written.rsplit('/').next().unwrap_or_default(), names);
+        let error = Diagnostic::error(code::INCLUDE_NOT_FOUND, format!("cannot find `{written}`")).hint(near);
+        if let Some(folder) = including.and_then(|including| folder_that_has(written, including, sources)) {
+            let folder = folder.display().to_string();
+            error.note(format!("it is in `{folder}`, which is not an include folder")).about(folder)
+        } else if self.is_search_path || self.folders.is_empty() {
+            error.note("it is not beside this file or in an include folder")
+        } else {
+            error.note("it is not beside this file or below the scene's folder")
+        }
+    }
 }
 
-/// Looks where libraries tend to lie: some folders further up, and in npm's folder there.
+/// Finds a folder that would resolve a missing include, for advice. The search covers a few parent folders and their
+/// `node_modules`.
 fn folder_that_has(written: &str, including: &Path, sources: &Sources) -> Option<PathBuf> {
     const MAX_LEVELS: usize = 4;
     let above = std::iter::successors(including.parent().map(Path::to_owned), |folder| {
@@ -81,39 +111,22 @@ impl Preprocessor<'_> {
         let Some(written) = between('"', '"').or(between('<', '>')).map(str::to_owned) else {
             return Err(self.stop(
                 Diagnostic::error(
-                    grimoire_diagnostics::code::TODO,
+                    code::INVALID_DIRECTIVE,
                     "expected a file name in quotes or angle brackets",
                 )
                 .at(span),
             ));
         };
-        // Text from a saved export has no folder of its own, and must not make us read the user's files.
-        let Some(including) = self.sources[directive.file].path.clone() else {
+        let including = self.sources[directive.file].path.clone();
+        // A text with no path, such as a shader inside a downloaded export, must not be able to read the user's files.
+        if including.is_none() && !self.include_paths.is_search_path {
             let error =
-                Diagnostic::error(grimoire_diagnostics::code::TODO, "`#include` works only in shader files")
-                    .at(directive);
-            return Err(self.stop(error.note("`grimoire import` turns an export into such files")));
-        };
-        let Some(path) = self.include_paths.find(&written, &including, self.sources) else {
-            let names = self
-                .include_paths
-                .files_below_scene(self.sources)
-                .iter()
-                .filter_map(|path| path.file_name()?.to_str());
-            let near = did_you_mean(written.rsplit('/').next().unwrap_or_default(), names);
-            let advice = match folder_that_has(&written, &including, self.sources) {
-                Some(folder) => format!("`-I {}` would find it", folder.display()),
-                None => {
-                    "it is not beside this file or below the scene's folder; `-I DIR` names another place"
-                        .into()
-                }
-            };
-            return Err(self.stop(
-                Diagnostic::error(grimoire_diagnostics::code::TODO, format!("cannot find `{written}`"))
-                    .at(span)
-                    .hint(near)
-                    .note(advice),
-            ));
+                Diagnostic::error(code::INCLUDE_WITHOUT_FILE, "`#include` works only in shader files");
+            return Err(self.stop(error.at(directive)));
+        }
+        let Some(path) = self.include_paths.find(&written, including.as_deref(), self.sources) else {
+            let error = self.include_paths.not_found(&written, including.as_deref(), self.sources);
+            return Err(self.stop(error.at(span)));
         };
         let read = self.sources.read(&path);
         if let Some((notes, &file)) = self.notes.as_mut().zip(read.as_ref().ok()) {
@@ -124,11 +137,7 @@ impl Preprocessor<'_> {
             Ok(file) => file,
             Err(cause) => {
                 return Err(self.stop(
-                    Diagnostic::error(
-                        grimoire_diagnostics::code::TODO,
-                        format!("cannot read `{written}`: {cause}"),
-                    )
-                    .at(span),
+                    Diagnostic::error(cause.code(), format!("cannot read `{written}`: {cause}")).at(span),
                 ));
             }
         };
@@ -139,9 +148,8 @@ impl Preprocessor<'_> {
     pub(super) fn nested_file(&mut self, file: FileId, span: Span) -> Result<(), Stopped> {
         if self.include_depth >= MAX_INCLUDE_DEPTH {
             let message = format!("includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}");
-            self.diagnostics.push(
-                self.stream.at_pragma(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(span)),
-            );
+            self.diagnostics
+                .push(self.stream.at_pragma(Diagnostic::error(code::LIMIT_EXCEEDED, message).at(span)));
             return Err(Stopped);
         }
         self.include_depth += 1;

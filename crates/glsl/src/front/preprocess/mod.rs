@@ -2,8 +2,8 @@
 
 mod condition;
 mod directives;
+mod estimate;
 mod expand;
-mod forecast;
 mod include;
 mod pragma;
 
@@ -15,7 +15,8 @@ use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources, Span};
 use super::lex::Lexer;
 use super::token::{Symbol, Symbols, Token, TokenKind, sym};
 use super::version::Version;
-use crate::check::fault::Stream;
+use crate::code;
+use crate::front::stream::TokenStream;
 use expand::Macro;
 
 pub use include::IncludePaths;
@@ -23,56 +24,57 @@ pub use pragma::PragmaRule;
 
 const MAX_TOKENS: usize = 8_000_000;
 
-/// Extensions of ES 1.00 whose functions the language here always has.
+/// The GLSL ES 1.00 extensions whose features this compiler always provides.
 const EXTENSIONS: [&str; 4] =
     ["GL_OES_standard_derivatives", "GL_EXT_shader_texture_lod", "GL_EXT_frag_depth", "GL_EXT_draw_buffers"];
 
-/// A fault was reported after which the rest of the text would only mislead.
+/// Preprocessing stopped after reporting an error, since errors in the rest of the text would mislead.
 pub struct Stopped;
 
-/// What an outline wants to know.
+/// What the preprocessor records for a symbol index.
 #[derive(Default)]
 pub struct Notes {
     pub definitions: Vec<Definition>,
-    /// Each mention of a macro, with the place of the name in its definition.
+    /// Each use of a macro, with the span of the name in the macro's definition.
     pub macro_uses: Vec<(Span, Span)>,
-    /// The name in each `#include`, with the file that it leads to.
+    /// The span of the file name in each `#include`, with the file that it resolves to.
     pub includes: Vec<(Span, FileId)>,
 }
 
 pub struct Definition {
     pub name: Token,
-    /// `None` for a macro that is not written like a call.
+    /// `None` for an object-like macro.
     pub parameters: Option<Vec<Token>>,
     pub body: Vec<Token>,
 }
 
 pub struct Preprocessor<'a> {
-    pub stream: Stream,
+    pub stream: TokenStream,
     pub diagnostics: Diagnostics,
     pub sources: &'a mut Sources,
     include_paths: &'a IncludePaths,
     pub pragma_rules: &'a [PragmaRule],
-    /// How the names of the directives start that are for the host. The shader does not see them.
+    /// Prefixes of directive names that the host handles. The preprocessor skips such directives.
     pub host_directives: &'a [String],
-    /// Each of those that was met, without its `#`.
+    /// The span of each skipped host directive, without its `#`.
     pub directives_for_host: Vec<Span>,
     macros: HashMap<Symbol, Rc<Macro>>,
-    /// Each file comes in once.
+    /// The files read so far. An `#include` of such a file does nothing.
     files_seen: HashSet<FileId>,
     /// The user's files, in the order in which they begin.
     pub user_files: Vec<FileId>,
-    /// The names that conditionals ask about, in whatever branch they stand.
+    /// The names that `#if`, `#ifdef` and the like test, even in inactive branches.
     pub tested_macros: HashSet<Symbol>,
-    /// With these, a directive or a macro with a fault is passed over, so that the text after it still has a tree.
+    /// Set when recording for a symbol index. A directive or a macro with an error is then skipped, so that the text after
+    /// it can still be parsed.
     pub notes: Option<Notes>,
     include_depth: usize,
-    /// Tokens handled by macro expansion so far, counting those that expand further.
+    /// The number of tokens that macro expansion has handled, including tokens that were expanded further.
     expansion_work: usize,
     line_counter: LineCounter,
 }
 
-/// Gives `__LINE__` its value, counting on from the last place asked about.
+/// Computes `__LINE__`. For each file, the counter keeps the last byte offset that was asked about and its line number.
 #[derive(Default)]
 struct LineCounter(HashMap<FileId, (u32, i64)>);
 
@@ -93,14 +95,16 @@ impl LineCounter {
 pub fn declared_version(file: FileId, sources: &Sources, symbols: &mut Symbols) -> Option<Version> {
     let mut lexer = Lexer::new(file, &sources[file].text);
     let [hash, word, number] = [lexer.next(symbols)?, lexer.next(symbols)?, lexer.next(symbols)?];
-    (hash.symbol == sym::HASH && &symbols[word.symbol] == "version").then_some(())?;
+    if hash.symbol != sym::HASH || &symbols[word.symbol] != "version" {
+        return None;
+    }
     Version::from_number(symbols[number.symbol].parse().ok()?)
 }
 
 impl<'a> Preprocessor<'a> {
     pub fn new(sources: &'a mut Sources, include_paths: &'a IncludePaths) -> Self {
         Self {
-            stream: Stream::default(),
+            stream: TokenStream::default(),
             diagnostics: Diagnostics::default(),
             sources,
             include_paths,
@@ -139,7 +143,7 @@ impl<'a> Preprocessor<'a> {
         self.macros.insert(self.stream.symbols.intern(name), Rc::new(definition));
     }
 
-    /// Preprocesses files as one text that an end token closes, and returns the index of its first token.
+    /// Preprocesses `files` as one text, appends an end token, and returns the index of the text's first token.
     pub fn part(&mut self, files: &[FileId]) -> Result<usize, Stopped> {
         let start = self.stream.tokens.len();
         for &file in files {
@@ -151,7 +155,8 @@ impl<'a> Preprocessor<'a> {
         Ok(start)
     }
 
-    /// Adds an end token, through which something that is not GLSL text can have a place in the stream.
+    /// Appends an end token with this span and returns its index, so that something that is not GLSL text can have a token
+    /// range.
     pub fn mark(&mut self, span: Span) -> usize {
         self.stream.tokens.push(Token {
             kind: TokenKind::End,
@@ -171,8 +176,8 @@ impl<'a> Preprocessor<'a> {
         }
         let text = self.sources[file].text.clone();
         let mut lexer = Lexer::new(file, &text);
-        let mut groups = directives::Groups::default();
-        // Text waits here across conditionals, since the arguments of a macro may span them.
+        let mut groups = directives::Conditionals::default();
+        // Tokens are held back across conditionals, since a macro's arguments may span them.
         let mut pending = Vec::new();
         let mut next = lexer.next(&mut self.stream.symbols);
         while let Some(first) = next {
@@ -207,17 +212,19 @@ impl<'a> Preprocessor<'a> {
         if self.notes.is_some() { Ok(()) } else { outcome }
     }
 
-    fn require_closed(&mut self, comment: Option<Span>, groups: &directives::Groups) -> Result<(), Stopped> {
+    fn require_closed(
+        &mut self,
+        comment: Option<Span>,
+        groups: &directives::Conditionals,
+    ) -> Result<(), Stopped> {
         if let Some(opening) = comment {
             return Err(self.stop(
-                Diagnostic::error(grimoire_diagnostics::code::TODO, "this comment is never closed with `*/`")
-                    .at(opening),
+                Diagnostic::error(code::SHADER_SYNTAX, "this comment is never closed with `*/`").at(opening),
             ));
         }
         match groups.innermost() {
             Some(opening) => Err(self.stop(
-                Diagnostic::error(grimoire_diagnostics::code::TODO, "this conditional has no `#endif`")
-                    .at(opening),
+                Diagnostic::error(code::INVALID_DIRECTIVE, "this conditional has no `#endif`").at(opening),
             )),
             None => Ok(()),
         }
@@ -265,7 +272,7 @@ impl<'a> Preprocessor<'a> {
         let millions = MAX_TOKENS / 1_000_000;
         self.stop(
             Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                code::LIMIT_EXCEEDED,
                 format!("the shader grows past the limit of {millions} million tokens here"),
             )
             .at(place),

@@ -1,23 +1,29 @@
-//! `#pragma namespace: verb arguments`, which a dialect may expand to GLSL.
+//! `#pragma namespace: verb arguments`, which the host may expand to GLSL.
 
 use std::num::NonZeroU32;
 
 use grimoire_diagnostics::{Diagnostic, Span, did_you_mean, list_of};
 
 use super::{Preprocessor, Stopped};
+use crate::code;
 use crate::front::token::Token;
 
-/// One way to expand a pragma, in one stage.
+/// A rule that expands `#pragma namespace: verb arguments` to GLSL text.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct PragmaRule {
+    /// The words before the colon that the rule applies to.
     pub namespaces: Vec<String>,
+    /// The word that must follow the colon. With `None`, all words after the colon are arguments.
     pub verb: Option<String>,
+    /// The names of the arguments.
     pub parameters: Vec<String>,
+    /// The GLSL to expand to, in which `{name}` stands for an argument.
     pub template: String,
 }
 
 impl PragmaRule {
-    /// In one sweep, so that no argument is taken for a placeholder. Other braces are GLSL's.
+    /// Substitutes the arguments in a single pass, so that no argument is mistaken for a placeholder. Other braces are left
+    /// as GLSL.
     fn fill(&self, arguments: &[&str]) -> String {
         let mut pieces = self.template.split('{');
         let first = pieces.next().unwrap_or_default().to_owned();
@@ -34,7 +40,7 @@ impl PragmaRule {
 }
 
 impl Preprocessor<'_> {
-    /// As in any GLSL, a pragma that nobody claims is ignored.
+    /// Expands a pragma by its rule. As in any GLSL, a pragma with no rule is ignored.
     pub(super) fn pragma(&mut self, directive: Span, operand: &[Token]) -> Result<(), Stopped> {
         let line: String = operand
             .iter()
@@ -55,7 +61,7 @@ impl Preprocessor<'_> {
                     .unwrap_or_else(|| format!("it has {}", list_of(verbs, "and")));
                 self.report(
                     Diagnostic::warning(
-                        grimoire_diagnostics::code::TODO,
+                        code::INVALID_PRAGMA,
                         format!("`{namespace}` has no pragma `{verb}`, so this is ignored"),
                     )
                     .at(directive)
@@ -68,8 +74,7 @@ impl Preprocessor<'_> {
         if arguments.len() < rule.parameters.len() {
             let wanted = list_of(rule.parameters.iter().map(String::as_str), "and");
             return Err(self.stop(
-                Diagnostic::error(grimoire_diagnostics::code::TODO, format!("this pragma needs {wanted}"))
-                    .at(directive),
+                Diagnostic::error(code::INVALID_PRAGMA, format!("this pragma needs {wanted}")).at(directive),
             ));
         }
         let text = rule.fill(arguments);

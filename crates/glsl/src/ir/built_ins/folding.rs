@@ -1,4 +1,4 @@
-//! The built-in functions on constants. The table holds those that fit on a line, and names the rest.
+//! Constant folding of built-in functions. One-line folds are written in `table.rs`, and the longer folds are here.
 
 use half::f16;
 
@@ -14,9 +14,10 @@ pub enum Folding {
     EachFloat(fn(&[f32]) -> f32),
     /// Component by component, in the arguments' own types.
     EachValue(fn(&[Value]) -> Value),
-    /// From all floats of each argument. It is told how many rows a matrix result has.
+    /// Computed from all components of each argument, as floats.
+    /// The second parameter is the number of rows of a matrix result.
     AllFloats(fn(&[Vec<f32>], usize) -> Vec<f32>),
-    /// From all components of the only argument.
+    /// Computed from all components of the only argument.
     AllValues(fn(&[Value]) -> Vec<Value>),
 }
 
@@ -45,7 +46,7 @@ fn floats_of(values: &[Value]) -> Vec<f32> {
     values.iter().map(|value| value.as_float()).collect()
 }
 
-/// Browsers fold a call outside its function's domain to zero.
+/// Folds with float arithmetic. A call outside the function's domain folds to zero, as it does in browsers.
 fn as_floats(inputs: &[Value], compute: fn(&[f32]) -> f32) -> Value {
     let floats = floats_of(inputs);
     let result = compute(&floats);
@@ -176,36 +177,38 @@ pub fn inverse(matrix: &[f32], rows: usize) -> Vec<f32> {
     (0..matrix.len()).map(|n| cofactor(matrix, n % rows, n / rows) / determinant(matrix)).collect()
 }
 
-/// How a float is stored in a part of a word.
+/// How a float is encoded in part of a 32-bit word.
 #[derive(Clone, Copy)]
-pub enum Packing {
+pub enum PackedFormat {
     Half,
     Signed,
     Unsigned,
 }
 
-pub fn pack(packing: Packing, values: &[Value]) -> Vec<Value> {
+pub fn pack(packing: PackedFormat, values: &[Value]) -> Vec<Value> {
     let bits = 32 / values.len();
     let mask = (1 << bits) - 1;
     let field = |x: f32| match packing {
-        Packing::Half => f16::from_f32(x).to_bits().into(),
-        Packing::Signed => (x.clamp(-1.0, 1.0) * (mask >> 1) as f32).round_ties_even() as i32 as u32 & mask,
-        Packing::Unsigned => (x.clamp(0.0, 1.0) * mask as f32).round_ties_even() as u32,
+        PackedFormat::Half => f16::from_f32(x).to_bits().into(),
+        PackedFormat::Signed => {
+            (x.clamp(-1.0, 1.0) * (mask >> 1) as f32).round_ties_even() as i32 as u32 & mask
+        }
+        PackedFormat::Unsigned => (x.clamp(0.0, 1.0) * mask as f32).round_ties_even() as u32,
     };
     let packed = values.iter().rev().fold(0, |packed, value| packed << bits | field(value.as_float()));
     vec![Value::Uint(packed)]
 }
 
-pub fn unpack(packing: Packing, packed: Value, count: usize) -> Vec<Value> {
+pub fn unpack(packing: PackedFormat, packed: Value, count: usize) -> Vec<Value> {
     let bits = 32 / count;
     let mask = (1 << bits) - 1;
     let float = |field: u32| match packing {
-        Packing::Half => f16::from_bits(field as u16).to_f32(),
-        Packing::Signed => {
+        PackedFormat::Half => f16::from_bits(field as u16).to_f32(),
+        PackedFormat::Signed => {
             let signed = (field << (32 - bits)) as i32 >> (32 - bits);
             (signed as f32 / (mask >> 1) as f32).max(-1.0)
         }
-        Packing::Unsigned => field as f32 / mask as f32,
+        PackedFormat::Unsigned => field as f32 / mask as f32,
     };
     (0..count).map(|n| Value::Float(float(packed.as_uint() >> (n * bits) & mask))).collect()
 }

@@ -16,28 +16,28 @@ use crate::interface::Stage;
 use folding::Folding;
 
 pub use signatures::Signature;
-pub use summaries::{all_summaries, summaries};
+pub use summaries::{BuiltInSummary, all_summaries, summaries};
 pub use table::BuiltIn;
 pub use variables::{MAX_COLOUR_OUTPUTS, VARIABLES, constant, is_unavailable, variable};
 
-/// All that is known of one function.
+/// Everything that the compiler knows about one built-in function.
 #[derive(Clone, Copy)]
-struct Entry {
+struct FunctionInfo {
     name: &'static str,
     forms: Forms,
     folding: Folding,
     derivatives: Derivatives,
-    /// How many of its last arguments it writes.
+    /// How many of the last parameters are `out`.
     outputs: usize,
 }
 
-/// The types that a function takes and gives.
+/// A function's overloads.
 #[derive(Clone, Copy)]
 enum Forms {
-    /// Each is a result and then the parameters. `F`, `I`, `U` and `B` are floats, ints, uints and bools of one
-    /// common width. With a `v`, that width is at least 2.
+    /// Overloads separated by commas, each a result type and then the parameter types. `F`, `I`, `U` and `B` are floats,
+    /// ints, uints and bools of one common width. With a `v`, that width is at least 2.
     Listed(&'static str),
-    /// They follow from the types of the arguments.
+    /// The signature is computed from the argument types.
     OfMatrices(fn(&[&Type]) -> Option<Signature>),
     Texture(Lookup),
     Memory(MemoryAccess),
@@ -46,16 +46,16 @@ enum Forms {
 /// What a function does to memory that other invocations see.
 #[derive(Clone, Copy, PartialEq)]
 pub enum MemoryAccess {
-    /// On its first argument.
+    /// An atomic operation on the first argument.
     Atomic,
     ImageLoad,
     ImageStore,
     ImageSize,
-    /// It does to a texel what this function does to a variable.
+    /// Applies the given atomic function to a texel.
     ImageAtomic(BuiltIn),
-    /// It waits for the rest of the workgroup, and then sees what they wrote.
+    /// Waits for the rest of the workgroup, and makes its writes visible.
     Barrier,
-    /// It orders accesses, and waits for nobody.
+    /// Orders memory accesses without waiting.
     Fence,
 }
 
@@ -63,7 +63,7 @@ pub enum MemoryAccess {
 #[derive(Clone, Copy, PartialEq)]
 enum Derivatives {
     Unused,
-    /// A stage without pixels reads the first level of the texture instead.
+    /// The function uses derivatives in a fragment stage. Other stages read the texture's first level instead.
     Wanted,
     Needed,
 }
@@ -71,14 +71,14 @@ enum Derivatives {
 /// How a function reads a texture.
 #[derive(Clone, Copy)]
 pub struct Lookup {
-    pub access: Access,
+    pub access: LookupKind,
     pub is_projective: bool,
     pub has_offset: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Access {
-    /// At a level that follows from the neighbouring pixels.
+pub enum LookupKind {
+    /// Samples at the level that the derivatives select.
     Sample,
     SampleAtLevel,
     SampleWithGradients,
@@ -93,7 +93,7 @@ static BY_NAME: LazyLock<HashMap<&'static str, BuiltIn>> =
     LazyLock::new(|| BuiltIn::ALL.iter().map(|&function| (function.name(), function)).collect());
 
 impl BuiltIn {
-    /// The name may be one of ES 1.00: `texture2DLodEXT` is `textureLod`.
+    /// Looks up a function by name, including the names of ES 1.00: `texture2DLodEXT` gives `textureLod`.
     pub fn named(name: &str) -> Option<Self> {
         if let Some(&function) = BY_NAME.get(name) {
             return Some(function);
@@ -109,7 +109,7 @@ impl BuiltIn {
         self.entry().name
     }
 
-    /// The forms that come into question for these arguments.
+    /// The overloads that could match these argument types.
     pub fn signatures(self, arguments: &[&Type]) -> Vec<Signature> {
         signatures::of(self, arguments)
     }
@@ -131,7 +131,7 @@ impl BuiltIn {
             || self.memory_access() == Some(MemoryAccess::Barrier)
     }
 
-    /// That of its first argument.
+    /// Whether the function writes the memory or the image that is its first argument.
     pub fn writes_memory(self) -> bool {
         use MemoryAccess::{Atomic, ImageAtomic, ImageStore};
         matches!(self.memory_access(), Some(Atomic | ImageStore | ImageAtomic(_)))
@@ -141,12 +141,12 @@ impl BuiltIn {
         if let Forms::Memory(access) = self.entry().forms { Some(access) } else { None }
     }
 
-    /// `count` is how many arguments the call has.
+    /// Whether the function writes the argument at `position`, in a call with `count` arguments.
     pub fn writes_argument(self, position: usize, count: usize) -> bool {
         position + self.entry().outputs >= count || position == 0 && self.writes_memory()
     }
 
-    /// `None` unless it reads a texture.
+    /// How the function reads a texture. `None` if it reads no texture.
     pub fn lookup(self) -> Option<Lookup> {
         match self.entry().forms {
             Forms::Texture(lookup) => Some(lookup),
@@ -154,7 +154,7 @@ impl BuiltIn {
         }
     }
 
-    /// Its result for constant arguments. `None` for the functions whose results are never constant.
+    /// The result for constant arguments. `None` for functions that are never folded.
     pub fn fold(self, arguments: &[&[Value]], result: &Type) -> Option<Vec<Value>> {
         self.entry().folding.apply(arguments, result)
     }

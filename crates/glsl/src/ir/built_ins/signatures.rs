@@ -1,8 +1,8 @@
-//! From a function's entry in the table to the forms that a call can choose among.
+//! Expands a built-in function's table entry into the overloads that a call can choose from.
 
-use super::{Access, BuiltIn, Forms, Lookup, MemoryAccess};
+use super::{BuiltIn, Forms, Lookup, LookupKind, MemoryAccess};
 use crate::ir::tree::Direction;
-use crate::ir::types::{Sampler, Scalar, Shape, Type};
+use crate::ir::types::{Sampler, SamplerShape, Scalar, Type};
 
 #[derive(Clone)]
 pub struct Signature {
@@ -26,19 +26,23 @@ pub(crate) fn of(function: BuiltIn, arguments: &[&Type]) -> Vec<Signature> {
         (Forms::Texture(lookup), [Type::Sampler(sampler), ..]) if !sampler.is_image => {
             of_texture(lookup, *sampler)
         }
-        (Forms::Texture(lookup), _) => of_texture(lookup, Sampler::of(Shape::Plane)),
+        (Forms::Texture(lookup), _) => of_texture(lookup, Sampler::of(SamplerShape::Plane)),
         (Forms::Memory(access), [Type::Sampler(image), ..]) if image.is_image => {
             of_memory(function, access, *image)
         }
         (Forms::Memory(access), _) => {
             let scalar =
                 if matches!(access, MemoryAccess::ImageAtomic(_)) { Scalar::Uint } else { Scalar::Float };
-            of_memory(function, access, Sampler { scalar, is_image: true, ..Sampler::of(Shape::Plane) })
+            of_memory(
+                function,
+                access,
+                Sampler { scalar, is_image: true, ..Sampler::of(SamplerShape::Plane) },
+            )
         }
     }
 }
 
-/// What an atomic function takes after the place that it changes.
+/// The parameter types of an atomic function after its first, which is the memory that it changes.
 fn atomic_operands(function: BuiltIn, ty: Type) -> Vec<Type> {
     vec![ty; if function == BuiltIn::AtomicCompSwap { 2 } else { 1 }]
 }
@@ -85,7 +89,7 @@ pub fn componentwise_product(arguments: &[&Type]) -> Option<Signature> {
     Some(Signature::new(matrix.clone(), [matrix.clone(), matrix.clone()]))
 }
 
-/// `None` for a word that names a type of a fixed width.
+/// The scalar type of a generic word such as `F` or `Iv`. `None` for a concrete type's name.
 fn generic_scalar(word: &str) -> Option<Scalar> {
     match word.as_bytes()[0] {
         b'F' => Some(Scalar::Float),
@@ -115,31 +119,31 @@ fn instantiate(form: &str, outputs: usize, arguments: &[&Type]) -> Signature {
 
 fn of_texture(lookup: Lookup, sampler: Sampler) -> Vec<Signature> {
     let axes = sampler.axes();
-    let is_cube = sampler.shape == Shape::Cube;
+    let is_cube = sampler.shape == SamplerShape::Cube;
     let ints = |width| Type::Vector(Scalar::Int, width);
     let addressed = axes + u8::from(sampler.is_array);
     let texel = if sampler.is_shadow { Type::FLOAT } else { Type::Vector(sampler.scalar, 4) };
     let offset = lookup.has_offset.then(|| ints(axes));
     let form = |result: &Type, rest: &[Type], last: Option<Type>| {
-        let given = std::iter::once(Type::Sampler(sampler)).chain(rest.iter().cloned());
-        Signature::new(result.clone(), given.chain(offset.clone()).chain(last))
+        let leading = std::iter::once(Type::Sampler(sampler)).chain(rest.iter().cloned());
+        Signature::new(result.clone(), leading.chain(offset.clone()).chain(last))
     };
     let is_flat_only = lookup.has_offset
         || lookup.is_projective
-        || matches!(lookup.access, Access::Fetch | Access::QueryLevel);
+        || matches!(lookup.access, LookupKind::Fetch | LookupKind::QueryLevel);
     let level = match lookup.access {
         _ if is_cube && is_flat_only => return Vec::new(),
-        Access::Size => return vec![form(&ints(addressed - u8::from(is_cube)), &[Type::INT], None)],
-        Access::CountLevels => return vec![form(&Type::INT, &[], None)],
-        Access::QueryLevel => return vec![form(&Type::vec(2), &[Type::vec(axes)], None)],
-        Access::Fetch => return vec![form(&texel, &[ints(addressed), Type::INT], None)],
-        Access::Gather if sampler != Sampler::of(Shape::Plane) => return Vec::new(),
-        Access::Gather => {
+        LookupKind::Size => return vec![form(&ints(addressed - u8::from(is_cube)), &[Type::INT], None)],
+        LookupKind::CountLevels => return vec![form(&Type::INT, &[], None)],
+        LookupKind::QueryLevel => return vec![form(&Type::vec(2), &[Type::vec(axes)], None)],
+        LookupKind::Fetch => return vec![form(&texel, &[ints(addressed), Type::INT], None)],
+        LookupKind::Gather if sampler != Sampler::of(SamplerShape::Plane) => return Vec::new(),
+        LookupKind::Gather => {
             return [None, Some(Type::INT)].map(|component| form(&texel, &[Type::vec(2)], component)).into();
         }
-        Access::Sample => Vec::new(),
-        Access::SampleAtLevel => vec![Type::FLOAT],
-        Access::SampleWithGradients => vec![Type::vec(axes); 2],
+        LookupKind::Sample => Vec::new(),
+        LookupKind::SampleAtLevel => vec![Type::FLOAT],
+        LookupKind::SampleWithGradients => vec![Type::vec(axes); 2],
     };
     let narrowest = (addressed + u8::from(sampler.is_shadow) + u8::from(lookup.is_projective)).min(4);
     let widest = (lookup.is_projective && narrowest < 4).then_some(4);
@@ -147,7 +151,7 @@ fn of_texture(lookup: Lookup, sampler: Sampler) -> Vec<Signature> {
     for width in std::iter::once(narrowest).chain(widest) {
         let rest = [vec![Type::vec(width)], level.clone()].concat();
         forms.push(form(&texel, &rest, None));
-        if lookup.access == Access::Sample {
+        if lookup.access == LookupKind::Sample {
             let bias = Type::FLOAT;
             forms.push(form(&texel, &rest, Some(bias)));
         }

@@ -1,9 +1,9 @@
 //! Every built-in function, with all that the compiler knows of it.
 
-use super::Access::{self, *};
+use super::LookupKind::{self, *};
 use super::folding::Folding::{AllFloats, AllValues, EachFloat, EachValue, Never};
 use super::folding::*;
-use super::{Derivatives, Entry, Forms, Lookup, MemoryAccess, Signature, signatures};
+use super::{Derivatives, Forms, FunctionInfo, Lookup, MemoryAccess, Signature, signatures};
 use crate::ir::types::Type;
 use crate::ir::value::Value::{Bool, Float, Uint};
 
@@ -13,37 +13,41 @@ const ORDERING: &str = "Bv Fv Fv, Bv Iv Iv, Bv Uv Uv";
 const EQUALITY: &str = "Bv Fv Fv, Bv Iv Iv, Bv Uv Uv, Bv Bv Bv";
 const DETERMINANT: &str = "float mat2, float mat3, float mat4";
 
-const fn pure(name: &'static str, forms: &'static str, folding: Folding) -> Entry {
-    Entry { name, forms: Forms::Listed(forms), folding, derivatives: Derivatives::Unused, outputs: 0 }
+const fn pure(name: &'static str, forms: &'static str, folding: Folding) -> FunctionInfo {
+    FunctionInfo { name, forms: Forms::Listed(forms), folding, derivatives: Derivatives::Unused, outputs: 0 }
 }
 
-const fn of_matrices(name: &'static str, form: fn(&[&Type]) -> Option<Signature>, folding: Folding) -> Entry {
-    Entry { forms: Forms::OfMatrices(form), ..pure(name, "", folding) }
+const fn of_matrices(
+    name: &'static str,
+    form: fn(&[&Type]) -> Option<Signature>,
+    folding: Folding,
+) -> FunctionInfo {
+    FunctionInfo { forms: Forms::OfMatrices(form), ..pure(name, "", folding) }
 }
 
-const fn with_outputs(name: &'static str, forms: &'static str, outputs: usize) -> Entry {
-    Entry { outputs, ..pure(name, forms, Never) }
+const fn with_outputs(name: &'static str, forms: &'static str, outputs: usize) -> FunctionInfo {
+    FunctionInfo { outputs, ..pure(name, forms, Never) }
 }
 
-const fn derivative(name: &'static str) -> Entry {
-    Entry { derivatives: Derivatives::Needed, ..pure(name, "F F", EachFloat(|_| 0.0)) }
+const fn derivative(name: &'static str) -> FunctionInfo {
+    FunctionInfo { derivatives: Derivatives::Needed, ..pure(name, "F F", EachFloat(|_| 0.0)) }
 }
 
-const fn texture(name: &'static str, lookup: Lookup) -> Entry {
+const fn texture(name: &'static str, lookup: Lookup) -> FunctionInfo {
     let derivatives = match lookup.access {
         Sample => Derivatives::Wanted,
         QueryLevel => Derivatives::Needed,
         _ => Derivatives::Unused,
     };
-    Entry { forms: Forms::Texture(lookup), derivatives, ..pure(name, "", Never) }
+    FunctionInfo { forms: Forms::Texture(lookup), derivatives, ..pure(name, "", Never) }
 }
 
-const fn memory(name: &'static str, access: MemoryAccess) -> Entry {
-    Entry { forms: Forms::Memory(access), ..pure(name, "", Never) }
+const fn memory(name: &'static str, access: MemoryAccess) -> FunctionInfo {
+    FunctionInfo { forms: Forms::Memory(access), ..pure(name, "", Never) }
 }
 
 impl Lookup {
-    const fn of(access: Access) -> Self {
+    const fn of(access: LookupKind) -> Self {
         Self { access, is_projective: false, has_offset: false }
     }
 
@@ -66,8 +70,8 @@ macro_rules! functions {
         impl BuiltIn {
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
-            pub(super) fn entry(self) -> &'static Entry {
-                static ENTRIES: &[Entry] = &[$($entry),*];
+            pub(super) fn entry(self) -> &'static FunctionInfo {
+                static ENTRIES: &[FunctionInfo] = &[$($entry),*];
                 &ENTRIES[self as usize]
             }
         }
@@ -136,16 +140,16 @@ functions! {
     BitCount = pure("bitCount", "I I, I U", EachValue(|x| Uint(x[0].as_uint().count_ones())));
     FindLsb = pure("findLSB", "I I, I U", EachValue(lowest_bit));
     FindMsb = pure("findMSB", "I I, I U", EachValue(highest_bit));
-    PackSnorm2x16 = pure("packSnorm2x16", "uint vec2", AllValues(|x| pack(Packing::Signed, x)));
-    PackUnorm2x16 = pure("packUnorm2x16", "uint vec2", AllValues(|x| pack(Packing::Unsigned, x)));
-    PackHalf2x16 = pure("packHalf2x16", "uint vec2", AllValues(|x| pack(Packing::Half, x)));
-    PackSnorm4x8 = pure("packSnorm4x8", "uint vec4", AllValues(|x| pack(Packing::Signed, x)));
-    PackUnorm4x8 = pure("packUnorm4x8", "uint vec4", AllValues(|x| pack(Packing::Unsigned, x)));
-    UnpackSnorm2x16 = pure("unpackSnorm2x16", "vec2 uint", AllValues(|x| unpack(Packing::Signed, x[0], 2)));
-    UnpackUnorm2x16 = pure("unpackUnorm2x16", "vec2 uint", AllValues(|x| unpack(Packing::Unsigned, x[0], 2)));
-    UnpackHalf2x16 = pure("unpackHalf2x16", "vec2 uint", AllValues(|x| unpack(Packing::Half, x[0], 2)));
-    UnpackSnorm4x8 = pure("unpackSnorm4x8", "vec4 uint", AllValues(|x| unpack(Packing::Signed, x[0], 4)));
-    UnpackUnorm4x8 = pure("unpackUnorm4x8", "vec4 uint", AllValues(|x| unpack(Packing::Unsigned, x[0], 4)));
+    PackSnorm2x16 = pure("packSnorm2x16", "uint vec2", AllValues(|x| pack(PackedFormat::Signed, x)));
+    PackUnorm2x16 = pure("packUnorm2x16", "uint vec2", AllValues(|x| pack(PackedFormat::Unsigned, x)));
+    PackHalf2x16 = pure("packHalf2x16", "uint vec2", AllValues(|x| pack(PackedFormat::Half, x)));
+    PackSnorm4x8 = pure("packSnorm4x8", "uint vec4", AllValues(|x| pack(PackedFormat::Signed, x)));
+    PackUnorm4x8 = pure("packUnorm4x8", "uint vec4", AllValues(|x| pack(PackedFormat::Unsigned, x)));
+    UnpackSnorm2x16 = pure("unpackSnorm2x16", "vec2 uint", AllValues(|x| unpack(PackedFormat::Signed, x[0], 2)));
+    UnpackUnorm2x16 = pure("unpackUnorm2x16", "vec2 uint", AllValues(|x| unpack(PackedFormat::Unsigned, x[0], 2)));
+    UnpackHalf2x16 = pure("unpackHalf2x16", "vec2 uint", AllValues(|x| unpack(PackedFormat::Half, x[0], 2)));
+    UnpackSnorm4x8 = pure("unpackSnorm4x8", "vec4 uint", AllValues(|x| unpack(PackedFormat::Signed, x[0], 4)));
+    UnpackUnorm4x8 = pure("unpackUnorm4x8", "vec4 uint", AllValues(|x| unpack(PackedFormat::Unsigned, x[0], 4)));
 
     Length = pure("length", "float F", AllFloats(|x, _| vec![dot(&x[0], &x[0]).sqrt()]));
     Distance = pure("distance", "float F F", AllFloats(|x, _| vec![distance(&x[0], &x[1])]));

@@ -52,7 +52,7 @@ pub fn variable(name: &str) -> Option<&'static BuiltInVariable> {
     VARIABLES.iter().find(|variable| variable.name == name)
 }
 
-/// Names of desktop GLSL for what no scene can set up, or what wgpu lacks.
+/// Desktop GLSL names that need features which wgpu lacks, or state which no host can set up.
 const UNAVAILABLE: &str = "gl_ClipDistance gl_CullDistance gl_HelperInvocation gl_Layer gl_ViewportIndex \
     gl_NumSamples gl_SampleID gl_SamplePosition gl_SampleMask gl_SampleMaskIn \
     interpolateAtCentroid interpolateAtSample interpolateAtOffset textureGatherOffsets textureSamples \
@@ -65,7 +65,7 @@ pub fn is_unavailable(name: &str) -> bool {
     UNAVAILABLE.split(' ').any(|known| known == name)
 }
 
-/// The limits are values that every adapter reaches.
+/// The value of a built-in constant. The `gl_Max...` limits are values that every adapter reaches.
 pub fn constant(name: &str) -> Option<i32> {
     Some(match name {
         "gl_BaseVertex" | "gl_BaseInstance" | "gl_DrawID" => 0,

@@ -1,0 +1,34 @@
+//! Lower level: the compiler's separate steps, for hosts that imitate OpenGL or another shader tool exactly.
+//!
+//! Most programs need only [`compile_render`](crate::compile_render) and its two siblings, which are built on these steps:
+//!
+//! 1. Describe each stage as a [`Unit`]. [`survey`] can tell what a shader declares before the unit is complete.
+//! 2. [`analyse`] preprocesses, parses and type-checks a unit.
+//! 3. [`link`] joins the stages for the pipeline that a [`Setup`] describes, lowers each stage to a plain subset of Vulkan
+//!    GLSL, and hands that to naga.
+//! 4. [`Lowered::adapt`] rewrites a stage further for Metal or Direct3D, and [`Linked::write`] writes it in any language.
+//!
+//! The steps recurse over the shader's tree, so call them inside [`on_large_stack`](crate::on_large_stack).
+//!
+//! Unlike the simple functions, [`link`] emulates OpenGL's points, fans, line loops and provoking vertex. Draw as
+//! [`Linked::assembly`] says, and set each of these uniforms that a stage's interface lists: [`VERTEX_COUNT`],
+//! [`PROVOKING_SHIFT`], [`TARGET_SIZE`], [`VIEW_ORIGIN`] and [`VIEW_MAPPING`].
+
+pub use crate::analysis::points::{NativePoints, PointSize};
+pub use crate::back::adapt::Lowered;
+pub use crate::back::hlsl::hlsl;
+pub use crate::back::translate::{NagaError, Translation};
+pub use crate::check::analyse::{Shader, analyse, names_in_use};
+pub use crate::check::formula::{Formula, constant_numbers};
+pub use crate::check::unit::{DefaultMain, HostUniform, HostUniformType, Unit};
+pub use crate::front::lex::{Comment, CommentKind, comments, is_identifier};
+pub use crate::front::preprocess::{IncludePaths, PragmaRule};
+pub use crate::front::survey::{Declared, Survey, preprocessed, survey};
+pub use crate::ir::built_ins::{BuiltInSummary, all_summaries, summaries};
+pub use crate::ir::types::{is_type_name, value_type};
+pub use crate::link::{
+    Assembly, Compiled, Linked, NO_SUCH_OUTPUT, PROVOKING_SHIFT, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT,
+    VIEW_MAPPING, VIEW_ORIGIN, link, meta_property,
+};
+pub use crate::lower::hide_uniformity::veil_uniforms;
+pub use crate::lower::{Bound, Encoding, IMAGE_SIZE, Texel};

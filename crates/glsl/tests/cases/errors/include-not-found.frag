@@ -1,0 +1,2 @@
+// with: includes
+#include "noise/simplex.glsl"

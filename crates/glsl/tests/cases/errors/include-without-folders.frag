@@ -1,0 +1,1 @@
+#include "noise/hash.glsl"

@@ -1,0 +1,4 @@
+float size, size;
+float gl_Scale;
+float scale(float x) { return x; }
+void main() { gl_FragColor = vec4(size(1.), scale, vec3, sise); }

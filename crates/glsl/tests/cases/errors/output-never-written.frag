@@ -1,0 +1,2 @@
+out vec4 colour;
+void main() {}

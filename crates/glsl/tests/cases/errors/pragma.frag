@@ -1,0 +1,3 @@
+// with: host
+#pragma host: imprt noise
+#pragma host: import

@@ -1,0 +1,1 @@
+void main() { gl_FragColor = vec4(1); } /* to be continued

@@ -1,0 +1,2 @@
+uniform float x, y;
+void main() { gl_FragColor = vec4(x != x, x != y, x == y, 1); }

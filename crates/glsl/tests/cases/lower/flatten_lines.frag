@@ -1,0 +1,2 @@
+uniform sampler1D ramp;
+void main() { gl_FragColor = texture(ramp, gl_FragCoord.x); }

@@ -1,0 +1,2 @@
+// with: metal
+void main() { gl_FragColor = vec4(pow(gl_FragCoord.x, 3.)); }

@@ -1,0 +1,1 @@
+const vec2 SEED = vec2(17.3, 41.9);
