@@ -3,9 +3,6 @@
 //! Run it as `cargo bench --bench fxc -- COMMAND [FOLDER [COUNT [SEED]]]`. The command is `fxc.exe`, or anything that
 //! takes its arguments. It gets every case, every example, and a random sample of a folder of saved Shadertoy shaders.
 
-#[path = "../src/render/gpu/device/unroll.rs"]
-mod unroll;
-
 use std::collections::HashMap;
 use std::error::Error;
 use std::fs::File;
@@ -15,10 +12,9 @@ use std::time::{Duration, Instant};
 
 use grimoire::interface::Stage;
 use grimoire::{Language, LoadOptions, Scene};
+use grimoire_glsl::low_level::allow_unrolling;
 use grimoire_harness::shadertoy::{copy_without_media, files_in};
 use tempfile::TempDir;
-
-use unroll::allow_unrolling;
 
 const USAGE: &str = "usage: cargo bench --bench fxc -- COMMAND [FOLDER [COUNT [SEED]]]";
 /// A stage that takes longer counts as refused.

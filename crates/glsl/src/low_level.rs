@@ -18,6 +18,7 @@ pub use crate::analysis::points::{NativePoints, PointSize};
 pub use crate::back::adapt::Lowered;
 pub use crate::back::hlsl::hlsl;
 pub use crate::back::translate::{NagaError, Translation};
+pub use crate::back::unroll::allow_unrolling;
 pub use crate::check::analyse::{Shader, analyse, names_in_use};
 pub use crate::check::formula::{Formula, constant_numbers};
 pub use crate::check::unit::{DefaultMain, HostUniform, HostUniformType, Unit};

@@ -6,3 +6,4 @@ pub mod fix_up;
 pub mod hlsl;
 pub mod print;
 pub mod translate;
+pub mod unroll;

@@ -79,6 +79,8 @@ pub struct Texture {
     pub dimension: Dimension,
     /// Whether the code can read a mipmap level other than the first.
     pub reads_mipmaps: bool,
+    /// The code can read the texture through the sampler's filter, and not only by `texelFetch`.
+    pub uses_filter: bool,
 }
 
 /// The contents of a constant buffer.

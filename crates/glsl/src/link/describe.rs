@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use grimoire_diagnostics::{Sources, Span};
 
-use super::mipmap_reads;
+use super::texture_reads;
 use super::varyings::{MAX_COMPONENTS, VaryingLeaf, leaves};
 use super::wrapper::EntryWrapper;
 use crate::back::print::Externals;
@@ -138,14 +138,18 @@ impl<'a> ResourceList<'a> {
             let kind = ResourceKind::ConstantBuffer { layout: BufferLayout { size_bytes, constants } };
             self.add(kind, "uniforms", None, externals.block_binding);
         }
-        let mipmap_reads = mipmap_reads::find(self.shader);
+        let reads = texture_reads::find(self.shader);
         for ((name, &id), &(_, binding)) in uniforms.samplers.iter().zip(&externals.textures) {
             let dimension = match module[id].ty {
                 Type::Sampler(sampler) if sampler.shape == SamplerShape::Volume => Dimension::Volume,
                 Type::Sampler(sampler) if sampler.shape == SamplerShape::Cube => Dimension::Cube,
                 _ => Dimension::Plane,
             };
-            let texture = Texture { dimension, reads_mipmaps: mipmap_reads.contains(&id) };
+            let texture = Texture {
+                dimension,
+                reads_mipmaps: reads.with_mipmaps.contains(&id),
+                uses_filter: reads.with_filter.contains(&id),
+            };
             let declared = self.declare(name, id);
             self.add(ResourceKind::Texture(texture), name, declared.clone(), binding);
             self.add(ResourceKind::Sampler, name, declared, binding + 1);

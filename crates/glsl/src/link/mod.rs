@@ -10,7 +10,7 @@ mod describe;
 mod fragment;
 mod instrument;
 mod memory;
-mod mipmap_reads;
+mod texture_reads;
 mod unwritten;
 mod varyings;
 mod vertex;
