@@ -10,7 +10,8 @@ use grimoire_media::files::{create_folder, require_empty, write_whole};
 use crate::Result;
 use crate::scene::dialect::shadertoy::{self, Content};
 
-/// Returns the scene folders that it made, and the warnings. Several shaders get a folder each.
+/// Returns the scene folders that were written, and the warnings. If the export has several shaders, each gets a
+/// subfolder.
 pub fn import(export: &Path, folder: &Path, media_folders: &[PathBuf]) -> Result<(Vec<PathBuf>, Report)> {
     require_empty(folder)?;
     let mut report = Report::default();

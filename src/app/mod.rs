@@ -1,4 +1,11 @@
-//! The `grimoire` program. Each module is one of its commands, and `cli` reads the arguments and prints the results.
+//! The `grimoire` program. Start at `cli`, which parses the arguments, calls the other modules and prints their
+//! results.
+//!
+//! - `live` is the window, `export` is `grimoire render`, and `take` is the recorded performance that joins the two.
+//! - `bench`, `probe`, `lsp` and `import` are the commands of those names.
+//! - `self_test` is `grimoire adapters --test`, and `starter` is `grimoire new`.
+//! - `permission_store` remembers what `grimoire allow` grants.
+//! - `code` has the program's diagnostic codes, and `advice` adds notes about flags to the library's diagnostics.
 
 mod advice;
 mod bench;

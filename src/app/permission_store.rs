@@ -1,5 +1,5 @@
-//! The permissions that the user has given for good. They are kept in the user's configuration, where no scene can
-//! bring its own.
+//! The permissions that the user has granted permanently. They are kept in the user's configuration folder, so that a
+//! scene cannot ship its own.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -18,7 +18,7 @@ const FORMAT_VERSION: u32 = 1;
 #[derive(Serialize, Deserialize)]
 struct Store {
     format_version: u32,
-    /// By the real path of the file that the user opens. What a deck asks for counts as asked by that file.
+    /// The granted requests, by the real path of the file that the user opens. A deck's requests count as that file's.
     scenes: BTreeMap<String, BTreeSet<Request>>,
 }
 
@@ -26,8 +26,8 @@ fn store_file() -> Option<PathBuf> {
     Some(dirs::config_dir()?.join("grimoire").join("permissions.json"))
 }
 
-/// The file itself may be a link, which is not followed: a link in another folder is another scene, with other shaders
-/// beside it. The scene need not exist any more.
+/// A scene's key in the store. Links in the folder's path are followed, but a link to the file itself is not: a link in
+/// another folder is another scene, with other shaders beside it. The scene need not exist any more.
 fn key_of(scene: &Path) -> PathBuf {
     let file = std::path::absolute(main_file(scene)).unwrap_or(scene.into());
     let real_folder = dunce::canonicalize(folder_of(&file)).ok();
@@ -79,9 +79,9 @@ fn change<T>(edit: impl FnOnce(&mut Store) -> T) -> Result<T, Diagnostic> {
     Ok(result)
 }
 
-/// The requests that are allowed for good for a scene or a take. There are none for an untrusted one.
+/// The requests that are permanently granted to a scene or a take. An untrusted scene has none.
 ///
-/// The error is a warning, since without the store the user is only asked again.
+/// The error is only a warning, since without the store the user is just asked again.
 pub fn remembered(scene: &Path, options: &LoadOptions) -> Result<BTreeSet<Request>, Diagnostic> {
     let Some(file) = store_file().filter(|_| !options.is_untrusted) else { return Ok(BTreeSet::new()) };
     let mut store = read(&file).map_err(Diagnostic::into_warning)?;
@@ -92,7 +92,7 @@ pub fn remember(scene: &Path, requests: impl IntoIterator<Item = Request>) -> Re
     change(|store| store.scenes.entry(key_of(scene).to_string_lossy().into()).or_default().extend(requests))
 }
 
-/// Returns the requests that were remembered.
+/// Removes a scene's permissions, and returns the requests that had been granted.
 pub fn forget(scene: &Path) -> Result<BTreeSet<Request>, Diagnostic> {
     // The path of a scene that has been deleted does not show whether it was a folder.
     let keys = [key_of(scene), key_of(&scene.join(SCENE_FILE))];

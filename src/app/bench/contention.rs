@@ -1,9 +1,10 @@
-//! How busy the machine is with other work. Under a steady load every frame is slow alike, so the spread does not show it.
+//! Measures how busy the processor is with other work. A steady load slows every frame equally, so the spread of the
+//! frame times does not reveal it.
 
 use std::time::{Duration, Instant};
 
 const WATCHED: Duration = Duration::from_millis(300);
-/// Between two readings of the clock, this long means that the thread was not running.
+/// A gap this long between two readings of the clock means that the thread was descheduled.
 const LEAST_PAUSE: Duration = Duration::from_micros(100);
 
 fn share_of_one_thread() -> f64 {
@@ -20,7 +21,7 @@ fn share_of_one_thread() -> f64 {
     running.div_duration_f64(last - started)
 }
 
-/// The share of the time in which a thread for each core gets to run, from 0 to 1.
+/// Spins one thread on each core, and returns the fraction of the time that those threads got to run, from 0 to 1.
 pub fn free_share() -> f64 {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     std::thread::scope(|scope| {

@@ -1,4 +1,4 @@
-//! Whether a scene has become too slow. Only a slowdown that noise cannot explain fails.
+//! Decides whether a benchmark fails `--max-slowdown`. Only a slowdown that noise cannot explain fails.
 
 use grimoire_diagnostics::Diagnostic;
 
@@ -9,9 +9,9 @@ use super::statistics::Ratio;
 const LEAST_SHARE_OF_QUICK_FRAMES: f64 = 0.1;
 
 pub enum Verdict {
-    /// With a line of news.
+    /// The scene is fast enough. Holds a line to print.
     Passes(String),
-    /// With a warning.
+    /// The timings are too noisy to judge. Holds a warning.
     TooNoisy(Diagnostic),
     Fails(Diagnostic),
 }
@@ -20,6 +20,7 @@ fn percent(share: f64) -> String {
     format!("{}%", (1e4 * share).round() / 100.0)
 }
 
+/// A note that names the pass whose time grew most.
 fn grown_pass(slower: &Results, earlier: &Results) -> Option<String> {
     let growth = |pass: &PassResults| {
         let before =
@@ -31,7 +32,8 @@ fn grown_pass(slower: &Results, earlier: &Results) -> Option<String> {
 }
 
 impl Results {
-    /// `allowed` is a share of the baseline's time. `free_share` tells how much of the processor is to be had.
+    /// Compares with `--baseline`. `allowed` is a fraction of the baseline's time, and `free_share` measures the
+    /// fraction of the processor that other work leaves free.
     pub fn against_baseline(
         &self,
         baseline: &Self,
@@ -51,7 +53,7 @@ impl Results {
         // Other work on the machine only ever adds time, so the quickest frames tell most about the scene.
         let quick = now.p5.unwrap_or(now.median);
         let at_best = quick.min(now.median - now.spread).max(quick * LEAST_SHARE_OF_QUICK_FRAMES);
-        // Those who share a core also share its caches, so the loss counts twice.
+        // Threads that share a core also share its caches, so the lost fraction counts twice.
         let free_share = free_share();
         if at_best * free_share.powi(2) <= (then.median + then.spread) * (1.0 + allowed) {
             let warning = Diagnostic::warning(
@@ -73,7 +75,7 @@ impl Results {
         Verdict::Fails(error.hint(grown_pass(self, baseline)))
     }
 
-    /// How the other scene of `--vs` stands to this one. `None` if there is none.
+    /// Compares the scene of `--vs` with this scene. Returns `None` without `--vs`.
     pub fn against_other(&self, allowed: f64) -> Option<Verdict> {
         let versus = self.versus.as_deref()?;
         let name = &versus.other.scene;

@@ -1,4 +1,7 @@
-//! Drives the renderer to time it. Each frame is finished before the next begins, so none hides in another.
+//! Times scenes for `grimoire bench`. Each frame finishes before the next begins, so that their times do not overlap.
+//!
+//! Start at [`measure`]. `statistics` summarises the timings, `results` prints them, `gate` fails a slowdown,
+//! `contention` measures other load, and `trace` writes a timeline.
 
 mod contention;
 mod gate;
@@ -31,7 +34,7 @@ pub struct Settings {
     pub uses_timestamps: bool,
 }
 
-/// A scene that is to be measured.
+/// A loaded scene that is to be measured.
 pub struct Subject {
     pub name: String,
     pub scene: Scene,
@@ -42,19 +45,19 @@ struct Sample {
     started_ms: f64,
     encode_ms: f64,
     wait_ms: f64,
-    /// Those of every pass, or none.
+    /// The GPU time of every pass. Empty if the frame has no timestamps.
     intervals: Vec<Interval>,
-    /// The steps for which nothing had changed.
+    /// The pass nodes that were up to date in this frame.
     unchanged: Vec<NodeId>,
 }
 
-/// One scene under measurement.
+/// A scene's renderer, and the timings of its frames so far.
 pub struct Run {
     name: String,
     pub renderer: Renderer,
     compilation: Compilation,
     samples: Vec<Sample>,
-    /// What kept a frame from being timed on the GPU.
+    /// Why a frame could not be timed on the GPU.
     untimed: Option<Untimed>,
     is_timed: bool,
 }
@@ -67,7 +70,7 @@ impl Sample {
     fn frame_ms(&self) -> f64 {
         let start = self.intervals.iter().map(|interval| interval.start).reduce(f64::min);
         let end = self.intervals.iter().map(|interval| interval.end).reduce(f64::max);
-        // Some drivers draw within the call that submits, so without timestamps that must count too.
+        // Some drivers draw during the submit call, so without timestamps the encoding time must count too.
         end.zip(start).map_or(self.encode_ms + self.wait_ms, |(end, start)| end - start)
     }
 }
@@ -119,7 +122,7 @@ impl Run {
         Ok(Sample { started_ms, encode_ms, wait_ms, intervals, unchanged })
     }
 
-    /// From here on, only the CPU's clock counts, for the frames so far too.
+    /// Falls back to the CPU's clock, also for the frames that have already been timed.
     fn give_up_timestamps(&mut self, cause: Untimed) {
         self.untimed = Some(cause);
         self.is_timed = false;
@@ -181,7 +184,8 @@ impl Run {
     }
 }
 
-/// Takes one run or two. Two take turns, and turns at going first, so that drift in the machine's speed hits both alike.
+/// Times one scene, or two for `--vs`. Two scenes alternate frame by frame, and also alternate in going first, so that
+/// drift in the machine's speed affects both equally.
 pub fn measure(runs: &mut [Run], settings: &Settings) -> Result<Results> {
     let epoch = Instant::now();
     for number in 0..settings.warm_up_frames + settings.frames {
@@ -197,7 +201,7 @@ pub fn measure(runs: &mut [Run], settings: &Settings) -> Result<Results> {
                 run.untimed = None;
             }
         }
-        // Times from two clocks cannot be compared.
+        // GPU and CPU times cannot be compared, so if one scene loses its timestamps, both do without.
         if let Some(cause) = runs.iter().find_map(|run| run.untimed) {
             for run in runs.iter_mut().filter(|run| run.is_timed) {
                 run.give_up_timestamps(cause);

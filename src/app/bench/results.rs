@@ -1,4 +1,4 @@
-//! What a benchmark found: as JSON, which is also the format of a baseline, and as a table.
+//! A benchmark's results, as a table and as JSON. The JSON is also the format of a baseline.
 
 use std::fmt;
 use std::path::Path;
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::statistics::{Ratio, Summary};
 
-/// Later releases must still read every earlier one.
+/// Later releases must still read every earlier version.
 pub const FORMAT_VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -18,12 +18,12 @@ pub struct Results {
     pub adapter: String,
     pub size: [u32; 2],
     pub frames: usize,
-    /// A pass was left out of the frames in which it was unchanged.
+    /// Passes were skipped in the frames in which they were up to date.
     #[serde(default)]
     pub skips_unchanged: bool,
-    /// Without them, passes have no times, and a frame is timed from its submission to its end.
+    /// Without timestamps, passes have no times, and a frame is timed from its submission to its end.
     pub has_timestamps: bool,
-    /// Why there are none, if they were wanted.
+    /// Why there are no timestamps, if they were asked for.
     #[serde(default)]
     pub timestamp_fault: Option<String>,
     pub compile_ms: Compilation,
@@ -39,34 +39,34 @@ pub struct Results {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Compilation {
-    /// Reading the files, and compiling to validated modules.
+    /// The time to read the files and compile them to validated modules.
     pub load: f64,
     pub pipelines: f64,
-    /// Some drivers put off their compiling until then.
+    /// Some drivers defer compiling until the first frame.
     pub first_frame: f64,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct PassResults {
-    /// The name of the deck that has the pass. It is left out for the scene's own passes.
+    /// The name of the deck that has the pass. Empty for the scene's own passes.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub deck: String,
     pub number: usize,
     pub name: String,
     pub is_run: bool,
-    /// In so many of the timed frames, nothing that it reads had changed.
+    /// The number of timed frames in which none of the pass's inputs had changed.
     #[serde(default)]
     pub unchanged_frames: usize,
-    /// Of the frame's time, from 0 to 1.
+    /// The pass's fraction of the frame time, from 0 to 1.
     pub share: Option<f64>,
     pub gpu_ms: Option<Summary>,
-    /// For the mipmaps that it reads, and the copies of depth buffers and images.
+    /// The time to generate the mipmaps that the pass reads, and to copy depth buffers and images for it.
     pub mipmaps_ms: Option<Summary>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Versus {
-    /// The other scene's frame time over this one's.
+    /// The other scene's frame time, divided by the first scene's.
     pub ratio: Option<Ratio>,
     pub other: Results,
 }

@@ -1,16 +1,16 @@
-//! Summaries of timings. They are all made of order statistics, which a stray slow frame does not move.
+//! Summaries of timings. They use only order statistics, so that a stray slow frame does not move them.
 
 use serde::{Deserialize, Serialize};
 
-/// In milliseconds.
+/// Quantiles of a set of times, in milliseconds.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Summary {
     pub median: f64,
-    /// Older baselines lack it.
+    /// The 5th percentile. Older baselines lack it.
     #[serde(default)]
     pub p5: Option<f64>,
     pub p95: f64,
-    /// From the first quartile to the third.
+    /// The interquartile range.
     pub spread: f64,
 }
 
@@ -44,10 +44,10 @@ impl Summary {
 }
 
 impl Ratio {
-    /// With fewer, not even the least and the greatest hold the median 95% of the time.
+    /// With fewer ratios, even the interval from the least to the greatest is not a 95% interval for the median.
     pub const MIN_COUNT: usize = 6;
 
-    /// The interval is that of the sign test, which assumes nothing about how the ratios are distributed.
+    /// Uses the sign test's interval, which assumes nothing about how the ratios are distributed.
     pub fn of(ratios: impl Iterator<Item = f64>) -> Option<Self> {
         let ratios = sorted(ratios).filter(|ratios| ratios.len() >= Self::MIN_COUNT)?;
         let reach = 1.96 * 0.5 / (ratios.len() as f64).sqrt() + 0.5 / ratios.len() as f64;

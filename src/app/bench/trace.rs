@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::Run;
 use crate::render::gpu::Work;
 
-/// Whether a file starts as [`trace`] does when it is written.
+/// Whether a file starts like the output of [`trace`].
 pub fn is_trace(path: &Path) -> bool {
     file_starts_with(path, r#"{"displayTimeUnit":"ms","traceEvents":["#)
 }
@@ -34,7 +34,7 @@ pub fn trace(runs: &[Run]) -> Value {
                 slice(1, "encode", sample.started_ms, sample.encode_ms),
                 slice(1, "wait", submitted, sample.wait_ms),
             ]);
-            // The GPU has a clock of its own, so each frame is placed to end with the wait for it.
+            // The GPU has its own clock, so each frame's passes are shifted to end when the CPU's wait ends.
             let last_end = sample.intervals.iter().map(|interval| interval.end).fold(0.0, f64::max);
             let offset = submitted + sample.wait_ms - last_end;
             let mut free_from = f64::MIN;

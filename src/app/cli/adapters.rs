@@ -1,4 +1,4 @@
-//! The command that lists the adapters, and tests them.
+//! `grimoire adapters`: lists the graphics adapters, or tests them.
 
 use grimoire_diagnostics::Diagnostic;
 

@@ -1,4 +1,4 @@
-//! `render` with a folder of pictures as an input.
+//! `grimoire render` with a folder of pictures as an input: runs the scene once for each picture.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -13,12 +13,12 @@ use super::rendering::{Studio, examine};
 use super::values::Input;
 use crate::app::export::Leaf;
 
-/// Whether a load failed for a fault in the scene's own text, which no other picture would mend.
+/// Whether a load failed for an error in the scene's own text, so that every other picture would fail too.
 fn is_fault_of_scene(report: &Report) -> bool {
     report.diagnostics.iter().any(|fault| fault.is_error() && fault.span.is_some())
 }
 
-/// A picture that fails does not keep the others from their results. `index` is that of the folder among the inputs.
+/// Exports every item, and carries on past a picture that fails. `index` is the folder's position in `inputs`.
 pub fn filter_batch(
     studio: &mut Studio,
     leaves: Vec<Leaf>,

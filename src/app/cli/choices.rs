@@ -1,4 +1,4 @@
-//! The options whose value is one of a few words, and what `--help` says of each word.
+//! The options whose value is one of a few words, and the help for each word.
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use grimoire_glsl::interface::Stage;
@@ -7,7 +7,7 @@ use grimoire_media::encode::{Compression, PictureFormat};
 
 use crate::render::gpu::Backend;
 
-/// A value, its name followed by any other spellings, and its help.
+/// One value of an option.
 type Choice<T> = (T, &'static [&'static str], &'static str);
 
 pub const BACKENDS: &[Choice<Backend>] = &[
@@ -58,7 +58,7 @@ pub fn one_of<T: Copy + Send + Sync>(choices: &'static [Choice<T>]) -> impl Type
     })
 }
 
-/// The word that chooses a value.
+/// The word that selects a value on the command line.
 pub fn word_for<T: PartialEq>(choices: &[Choice<T>], value: T) -> &'static str {
     choices.iter().find(|(choice, ..)| *choice == value).expect("every value is among the choices").1[0]
 }

@@ -1,4 +1,6 @@
-//! Results go to standard output, and all else to standard error. A reader that has gone away is no fault of the run.
+//! All printing, progress bars and Ctrl-C. Results go to standard output, and everything else to standard error.
+//!
+//! A closed pipe is not an error, so that `grimoire ... | head` succeeds.
 
 use std::io::{self, Write};
 use std::sync::OnceLock;
@@ -25,11 +27,12 @@ fn write_result(mut stream: impl Write, bytes: &[u8]) {
     }
 }
 
+/// Prints a line of the result to standard output.
 pub fn say(line: impl std::fmt::Display) {
     say_bytes(format!("{line}\n").as_bytes());
 }
 
-/// Whether all that was said arrived.
+/// Fails if any earlier write to standard output failed.
 pub fn check_output() -> Result<()> {
     let refuse = |fault| {
         Diagnostic::error(
@@ -40,7 +43,7 @@ pub fn check_output() -> Result<()> {
     OUTPUT_FAULT.get().map_or(Ok(()), |fault| Err(refuse(fault).into()))
 }
 
-/// For options that are each valid, but do not go together.
+/// Prints the error and exits with status 2, as clap does. For options that are each valid, but do not go together.
 pub fn exit_for_wrong_usage(mistake: Diagnostic) -> ! {
     tell(&mistake.into());
     std::process::exit(2)
@@ -50,16 +53,18 @@ pub fn say_json(value: &impl serde::Serialize) {
     say(serde_json::to_string_pretty(value).expect("all keys are text"));
 }
 
+/// Prints a status line to standard error.
 pub fn mention(line: &str) {
     _ = writeln!(std::io::stderr(), "{line}");
 }
 
+/// Prints diagnostics to standard error, with advice about the command line.
 pub fn tell(report: &Report) {
-    // It takes the colours out where they are not wanted, and makes a Windows console show them.
+    // anstream strips the colours where they are not wanted, and enables them on a Windows console.
     _ = anstream::stderr().write_all(with_advice(report).render(true).as_bytes());
 }
 
-/// For a report that is itself the result.
+/// Prints diagnostics to standard output, for a report that is itself the command's result.
 pub fn say_report(report: &Report) {
     write_result(anstream::stdout().lock(), with_advice(report).render(true).as_bytes());
 }
@@ -70,13 +75,14 @@ pub fn progress_bar(unit: &str) -> ProgressBar {
     ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
-/// Ends the process although a driver may be at work. The usual exit would run that driver's destructors under it.
+/// Ends the process without running destructors. A normal exit would tear down the graphics driver while another thread
+/// may still be inside it.
 pub fn exit_at_once(status: i32) -> ! {
     // SAFETY: `_exit` takes any status, touches no memory and does not return.
     unsafe { libc::_exit(status) }
 }
 
-/// The first Ctrl-C, or request to terminate, asks for an orderly end. The second does not wait for it.
+/// Calls `wind_up` at the first Ctrl-C or request to terminate. A second such signal ends the process at once.
 pub fn on_interrupt(wind_up: Box<dyn Fn() + Send>) {
     _ = ctrlc::set_handler(move || {
         if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
@@ -90,7 +96,7 @@ pub fn is_interrupted() -> bool {
     IS_INTERRUPTED.load(Ordering::Relaxed)
 }
 
-/// For work whose single steps can take minutes, so that it moves within each.
+/// A progress bar that also moves within each step, for work whose steps can take minutes.
 pub struct FineBar {
     bar: ProgressBar,
     unit: &'static str,

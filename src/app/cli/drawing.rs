@@ -66,7 +66,7 @@ pub fn play(arguments: Play) -> Outcome {
         mention,
         exit_at_once,
     };
-    // A path that leads nowhere is a slip of the finger, not a scene that is about to be mended.
+    // A missing path is a typo, so fail now. Other errors open the window, and wait for an edit to fix them.
     for path in options.scenes.iter().chain(&options.transition).filter(|path| !main_file(path).exists()) {
         load(path, &options.load)?;
     }
@@ -99,7 +99,7 @@ pub fn bench(arguments: Bench) -> Outcome {
     }
     if let Some(trace) = &arguments.trace {
         let inputs = subjects.iter().flat_map(|subject| subject.scene.input_files());
-        // `--trace a.frag` is easily typed in the belief that the option takes no file.
+        // A user may type `--trace a.frag` in the belief that the option takes no file. The shader must survive that.
         Protection::new(inputs.chain(arguments.baseline), arguments.overwrite)
             .check_unnamed(trace, bench::is_trace)?;
     }
@@ -125,7 +125,7 @@ pub fn bench(arguments: Bench) -> Outcome {
         let verdict = arguments.max_slowdown.and_then(|allowed| results.against_other(allowed));
         return verdict.map_or(Ok(()), pronounce);
     };
-    // Where the driver has no name, a stored baseline may end with the comma before it.
+    // If the driver has no name, a stored baseline's adapter may end with the comma that would precede the name.
     let is_same_adapter = baseline.adapter.trim_end_matches([',', ' ']) == results.adapter;
     if !is_same_adapter || baseline.has_timestamps != results.has_timestamps {
         let how = if baseline.has_timestamps { "with" } else { "without" };

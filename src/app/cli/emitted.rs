@@ -1,4 +1,4 @@
-//! Tells the code that `inspect --out` wrote from a user's file of the same name, or from that code after an edit.
+//! Marks the code that `inspect --out` writes, so that a later run replaces only its own unedited files.
 
 use std::path::Path;
 
@@ -6,14 +6,14 @@ use grimoire_glsl::Language;
 use xxhash_rust::xxh3::xxh3_64;
 
 const SPIRV_MAGIC: u32 = 0x0723_0203;
-/// The number by which naga names itself in the header of a SPIR-V module.
+/// naga's generator number in the header of a SPIR-V module.
 const NAGA: u32 = 28;
 
 fn last_line(code: &[u8]) -> String {
     format!("// Written by `grimoire inspect`. Checksum {:016x}\n", xxh3_64(code))
 }
 
-/// Text gets a last line with its checksum. SPIR-V already says what made it.
+/// Appends a line with a checksum to source text. SPIR-V is left alone, since its header already names its generator.
 pub fn signed(mut code: Vec<u8>, language: Language) -> Vec<u8> {
     if language != Language::SpirV {
         code.push(b'\n');

@@ -1,4 +1,4 @@
-//! The pass graph: resources and passes as nodes, and reads and writes as edges.
+//! The graph that `inspect --emit graph` prints: resources and passes as nodes, and reads and writes as edges.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,7 @@ use crate::scene::handle::{DeckId, ResourceId};
 pub struct Graph {
     nodes: Vec<Node>,
     edges: Vec<Edge>,
-    /// The resources that have a node.
+    /// The resources that are in the graph already. `None` is the screen.
     #[serde(skip)]
     resources: BTreeSet<Option<ResourceId>>,
 }
@@ -22,7 +22,7 @@ struct Node {
     id: String,
     label: String,
     is_pass: bool,
-    /// The screen does not depend on it.
+    /// The pass is culled, since the screen does not depend on it.
     is_idle: bool,
 }
 
@@ -31,11 +31,11 @@ struct Edge {
     from: String,
     to: String,
     label: String,
-    /// It reads what the frame before left.
+    /// The pass reads what the previous frame wrote.
     is_feedback: bool,
 }
 
-/// Nothing in it can end the string or be taken for one of Graphviz's escapes or entities.
+/// Quotes text for Graphviz, so that nothing in the text can end the string or be read as an escape or an entity.
 fn quoted(text: &str) -> String {
     format!(
         "\"{}\"",
@@ -87,7 +87,7 @@ impl Graph {
         id
     }
 
-    /// `None` is the screen. Returns the id of the resource in the graph, which may have it already.
+    /// Adds a resource unless the graph has it already, and returns its id in the graph. `None` is the screen.
     fn add_resource(&mut self, resource: Option<ResourceId>, plan: &Plan) -> String {
         let id = resource.map_or("screen".into(), |id| format!("resource{}", usize::from(id)));
         if self.resources.insert(resource) {

@@ -20,7 +20,7 @@ use crate::app::advice::with_advice;
 use crate::app::take::is_take;
 use crate::build::{LoadOptions, Need, Scene, about_file, scene_of};
 
-/// What `check` finds of one file.
+/// The result of checking one file.
 #[derive(Clone)]
 struct Findings {
     report: Report,
@@ -40,7 +40,7 @@ fn findings_of_scene(path: &Path, options: &LoadOptions) -> Findings {
     load().unwrap_or_else(|report: crate::Error| Findings { report: *report, needs: Vec::new() })
 }
 
-/// A shader that is a part of a scene is checked as that part.
+/// Checks a file. A shader that belongs to a scene is checked within that scene.
 fn findings_of_file(path: &Path, options: &LoadOptions) -> Findings {
     let alone = LazyCell::new(|| findings_of_scene(path, options));
     let Some(owner) = scene_of(path, options, || !alone.report.has_errors()) else { return alone.clone() };
@@ -81,7 +81,7 @@ pub fn check(arguments: Check) -> Outcome {
     }
 }
 
-/// A message that has no place is given to the scene's file.
+/// A message with no location is attributed to the scene's file.
 fn to_json(message: &Message, scene: &Path) -> serde_json::Value {
     let location = message.location.as_ref();
     json!({

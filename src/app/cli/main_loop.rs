@@ -1,13 +1,14 @@
-//! On macOS, GStreamer's devices deliver nothing unless the main thread runs the system's event loop.
+//! Runs the system's event loop for commands that have no window.
 //!
-//! A window runs that loop anyway. Commands without one need it started for them.
+//! On macOS, GStreamer's capture devices deliver nothing unless the main thread runs that loop. A window runs it
+//! anyway.
 
 use grimoire_media::decode::MediaSource;
 use grimoire_media::gstreamer::beside_main_loop;
 
 use crate::build::Scene;
 
-/// Starting the loop takes a desktop session, which a render farm lacks, so it is done only for devices.
+/// Starting the loop needs a desktop session, which a render farm lacks, so only scenes that can reach a device get it.
 fn needs_main_loop(scene: &Scene) -> bool {
     scene.all_media().into_iter().any(|(_, media)| match media.source {
         MediaSource::Webcam | MediaSource::Microphone | MediaSource::Pipeline(_) => true,
@@ -18,7 +19,7 @@ fn needs_main_loop(scene: &Scene) -> bool {
     })
 }
 
-/// Runs `work`, which plays these scenes. It must be called on the main thread.
+/// Runs `work`, which plays `scenes`, with the event loop if they need it. Call this on the main thread.
 pub fn with_devices<'a, T: Send>(
     scenes: impl IntoIterator<Item = &'a Scene>,
     work: impl FnOnce() -> T + Send,

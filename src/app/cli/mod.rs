@@ -1,4 +1,7 @@
-//! The commands: arguments in, results to standard output, and diagnostics to standard error.
+//! The command line: parses the arguments, runs one command, and prints its results and diagnostics.
+//!
+//! Start at [`run`]. `arguments` declares the options, and `values` and `choices` parse their values. Each larger
+//! command has a module of its name, except that `allow` is in `permissions`. `console` does all the printing.
 
 mod adapters;
 mod arguments;
@@ -67,7 +70,8 @@ pub fn run() -> ExitCode {
     }
 }
 
-/// A first word that is no command is a scene, so clap cannot tell.
+/// The error for a first argument that looks like a mistyped command. clap cannot detect this, since it takes any first
+/// word that is not a command for a scene.
 fn mistyped_command(word: &str) -> Option<Diagnostic> {
     let program = Arguments::command();
     let commands: Vec<_> = program.get_subcommands().map(clap::Command::get_name).chain(["help"]).collect();

@@ -1,4 +1,4 @@
-//! The command line's part in permissions: what is remembered, the flag that a refusal prints, and `grimoire allow`.
+//! Permissions on the command line: remembered grants, the flag that a refusal suggests, and `grimoire allow`.
 
 use std::path::Path;
 
@@ -12,7 +12,7 @@ use crate::app::permission_store;
 use crate::app::take::{Take, is_take};
 use crate::build::{LoadOptions, Need, Scene, Status, flag_for};
 
-/// Adds what the user has allowed this scene or take for good.
+/// Adds the permissions that the user has granted permanently to this scene or take.
 pub fn with_remembered(path: &Path, mut options: LoadOptions) -> LoadOptions {
     match permission_store::remembered(path, &options) {
         Ok(requests) => options.answers.granted.extend(requests),
@@ -21,7 +21,7 @@ pub fn with_remembered(path: &Path, mut options: LoadOptions) -> LoadOptions {
     options
 }
 
-/// A message for each need that has no answer, with how to allow it. `path` is the scene or the take as the user named it.
+/// A diagnostic for each unanswered need, with how to allow it. `path` is the scene or the take as the user named it.
 pub fn refusals<'a>(needs: impl IntoIterator<Item = &'a Need>, path: &Path) -> Vec<Diagnostic> {
     let unanswered: Vec<_> = needs.into_iter().filter(|need| need.status == Status::Unanswered).collect();
     let advice = format!(
@@ -41,12 +41,12 @@ pub fn require(scene: &Scene, path: &Path) -> Result<Report> {
     warnings_or_errors(*scene.report(refusals(scene.needs(), path)))
 }
 
-/// The same for every scene of a take, at each of its edits.
+/// Like [`require`], for the needs of all the scenes of a take.
 pub fn require_for_take(take: &Take, needs: &[Need]) -> Result<Report> {
     warnings_or_errors(Report::default().with(refusals(needs, &take.path)))
 }
 
-/// Loads every scene of a take at each of its edits. What the show itself was denied is not asked for.
+/// The needs of a take's scenes at each of their edits, without those that were denied during the performance.
 pub fn needs_of_take(path: &Path, options: LoadOptions) -> Result<Vec<Need>> {
     let take = Take::open(path, None, options)?;
     let mut needs = take.rehearse(take.seconds, |_| Ok(()))?;

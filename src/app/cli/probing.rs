@@ -1,4 +1,4 @@
-//! The `probe` command.
+//! `grimoire probe`: watches values, finds NaNs and counts loop iterations. The work is in [`crate::app::probe`].
 
 use std::path::Path;
 
@@ -20,6 +20,7 @@ use crate::build::LoadOptions;
 use crate::render::Clock;
 use crate::render::gpu::{Gpu, RenderOptions};
 
+/// What the user asks the probe for.
 struct Questions {
     lines: Vec<WrittenLine>,
     limit: u32,
@@ -27,6 +28,7 @@ struct Questions {
     counts: bool,
 }
 
+/// The probe's results, in the shape of `--json`.
 #[derive(Serialize)]
 struct Answers {
     format_version: u32,

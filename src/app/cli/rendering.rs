@@ -1,4 +1,4 @@
-//! The `render` command.
+//! `grimoire render`: turns the arguments into an export job, and runs it. The work is in [`crate::app::export`].
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -33,16 +33,16 @@ use crate::render::gpu::{AdapterChoice, Gpu, RenderOptions};
 /// How long an interrupted run waits for the frames that the device is drawing.
 const TIME_FOR_FRAMES: Duration = Duration::from_secs(1);
 
-/// How long it then waits for a call into the driver to return.
+/// How much longer an interrupted run then waits for a call into the driver to return.
 const TIME_FOR_DRIVER: Duration = Duration::from_secs(3);
 
-/// What all exports of one command share.
+/// The state that all exports of one `render` command share. A batch has an export for each picture.
 pub struct Studio {
     scene: PathBuf,
     load: LoadOptions,
     render: RenderOptions,
     adapter: AdapterChoice,
-    /// Unless they are stated, these come from the inputs.
+    /// The size, rate, alpha and format that the user stated. Those that are `None` come from the inputs.
     size: Option<[u32; 2]>,
     rate: Option<f64>,
     keeps_alpha: Option<bool>,
@@ -58,7 +58,7 @@ fn open_once(gpu: &OnceLock<Gpu>, adapter: &AdapterChoice) -> Result<Gpu> {
     }
 }
 
-/// Ends an interrupted run's waiting for the device, and the process if the driver does not let it go.
+/// After an interrupt, stops waiting for the device. Ends the process if a call into the driver still does not return.
 fn give_up_on(gpu: &Weak<OnceLock<Gpu>>) -> Option<()> {
     std::thread::sleep(TIME_FOR_FRAMES);
     let gpu = gpu.upgrade()?.get()?.clone();
@@ -76,7 +76,7 @@ fn give_up_on(gpu: &Weak<OnceLock<Gpu>>) -> Option<()> {
 }
 
 impl Studio {
-    /// Completes the job with what a take says.
+    /// Opens a take, and fills in the job's size, rate and frames from it.
     fn open_take(&self, job: &mut Job, path: &Path, scene: Option<&Path>) -> Result<Take, Diagnostic> {
         let take = Take::open(path, scene, self.load.clone())?;
         job.size = self.size.unwrap_or(take.size);
@@ -95,7 +95,7 @@ impl Studio {
         Ok(take)
     }
 
-    /// From here on, the first Ctrl-C or request to terminate ends the run in good order, however slow its frames are.
+    /// From now on, the first Ctrl-C or request to terminate ends the run cleanly, however slow its frames are.
     pub fn end_on_interrupt(&self) {
         let gpu = Arc::downgrade(&self.gpu);
         on_interrupt(Box::new(move || {
@@ -108,7 +108,7 @@ impl Studio {
         open_once(&self.gpu, &self.adapter)
     }
 
-    /// Loads the scene with its inputs, and completes the job with what they say. Returns its warnings too.
+    /// Loads the scene with its input files, and fills in the job from those files. Returns the scene and its warnings.
     pub fn load(&self, job: &mut Job, mut input_files: Vec<InputFile>) -> Result<(Scene, Report)> {
         job.size = self.size.or(input_files.iter().find_map(|input| input.facts.size)).unwrap_or(job.size);
         job.clock.rate =
@@ -207,7 +207,7 @@ fn output_of(arguments: &Render, references: Option<&References>) -> Result<Outp
     Ok(Output { kind, path: arguments.out.clone().unwrap_or_else(|| references.usual_folder()), names: None })
 }
 
-/// `None` leaves it to the input.
+/// Whether the output keeps its alpha. `None` lets the input decide.
 fn keeps_alpha(arguments: &Render, references: Option<&References>, colorspace: Colorspace) -> Option<bool> {
     match references {
         _ if arguments.alpha || arguments.no_alpha => Some(arguments.alpha),
@@ -276,7 +276,7 @@ fn job_of(arguments: &Render, references: Option<References>) -> Result<Job, Dia
         );
         return Err(error.note("send it to a program, as in `--out - | ffmpeg -i - out.mkv`"));
     }
-    // Where each picture keeps its own format, the quality is for the JPEGs among them.
+    // In a batch where each picture keeps its own format, `--quality` applies only to the JPEGs.
     let has_mixed_formats = batches == 1 && arguments.format.is_none();
     Job { quality: job.quality.filter(|_| !has_mixed_formats), ..job.clone() }.check()?;
     Ok(job)

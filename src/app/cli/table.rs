@@ -1,4 +1,4 @@
-//! A pass's interface as a table to read.
+//! Formats a pass's interface as the table that `grimoire inspect` prints.
 
 use grimoire_glsl::interface::{
     Access, ConstantType, Dispatch, Facts, InstructionCount, Observed, Pass, Place, Program, Provenance,
@@ -6,7 +6,7 @@ use grimoire_glsl::interface::{
 };
 use serde::Serialize;
 
-/// The word that the JSON has for a value, so that the two agree.
+/// A value as the JSON output spells it, so that the table and the JSON agree.
 fn word(value: impl Serialize) -> String {
     serde_json::to_string(&value)
         .unwrap_or_default()

@@ -1,4 +1,4 @@
-//! Parsers for the values of options. What they return on failure completes clap's message.
+//! Parsers for the values of options. clap appends a parser's error to its own message.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::ops::Range;
@@ -52,7 +52,7 @@ pub fn rate(text: &str) -> Parsed<f64> {
         .ok_or("expected a rate from 0.001 to 1000000")
 }
 
-/// As in the original, 0 asks for no fixed rate.
+/// Like [`rate`], but 0 means no fixed rate, as in OpenGL grimoire.
 pub fn rate_or_none(text: &str) -> Parsed<Option<f64>> {
     if finite(text) == Ok(0.0) { Ok(None) } else { rate(text).map(Some) }
 }
@@ -78,7 +78,7 @@ pub struct Input {
     pub path: PathBuf,
 }
 
-/// A file that really has such a name is that file.
+/// Parses `[NAME=]FILE`. If a file exists under the whole text, the text is not split at `=`.
 pub fn input(whole: PathBuf) -> Input {
     let named = whole.to_str().and_then(|text| text.split_once('='));
     match named.filter(|(name, _)| !name.contains(std::path::is_separator) && !whole.exists()) {
@@ -152,7 +152,7 @@ pub fn seconds(text: &str) -> Result<f64, String> {
     finite(text).ok().filter(|seconds| *seconds >= 0.0).ok_or_else(|| "expected seconds, such as 1.5".into())
 }
 
-/// A port alone is one that only this machine can reach.
+/// Parses `[ADDRESS:]PORT`. A port with no address is bound to localhost.
 pub fn socket(text: &str) -> Result<SocketAddr, String> {
     let port = text.strip_prefix("localhost:").unwrap_or(text).parse();
     let local = port.map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
@@ -185,7 +185,7 @@ pub fn vertex(text: &str) -> Parsed<[u32; 2]> {
         .ok_or("expected a vertex, or that and an instance, as in 7,2")
 }
 
-/// The column that messages print after the line may be left on.
+/// Parses `FILE:LINE`. A trailing `:COLUMN`, as diagnostics print it, is ignored.
 pub fn file_and_line(text: &str) -> Parsed<WrittenLine> {
     let split = |text: &'_ str| {
         let (file, number) = text.rsplit_once(':')?;

@@ -1,4 +1,4 @@
-//! A device, and the windows' surfaces on it.
+//! The graphics device, and the surfaces of the desk (the main window) and of the `--output` window.
 
 use std::sync::Arc;
 
@@ -30,7 +30,7 @@ impl Drop for Surface {
     }
 }
 
-/// The part of the surface that one frame is drawn to.
+/// The surface texture that one frame is drawn to.
 pub struct Canvas {
     texture: wgpu::SurfaceTexture,
     pub view: wgpu::TextureView,
@@ -53,7 +53,8 @@ impl Display {
         Ok(Self { desk: Surface::new(surface, window, &gpu)?, output: None, instance, gpu })
     }
 
-    /// Two windows that both waited for their monitors would halve the rate, so the desk then does not.
+    /// Sets or removes the output window. With an output, the desk gives up vertical sync, since two windows that each
+    /// waited for their monitor would halve the frame rate.
     pub fn set_output(&mut self, window: Option<&Arc<Window>>) -> Result<(), Diagnostic> {
         self.output = None;
         if let Some(window) = window {
@@ -72,7 +73,7 @@ impl Display {
         Ok(())
     }
 
-    /// `None` if there is nothing to draw to just now. An error is the end of the device.
+    /// Returns `None` if the surface has no texture just now. An error means that the device is lost.
     pub fn acquire_desk(&mut self) -> Result<Option<Canvas>, Diagnostic> {
         self.desk.acquire(&self.gpu, &self.instance)
     }
@@ -96,7 +97,7 @@ impl Surface {
         Ok(Self { raw: surface, window: window.clone(), config, is_configured: false, last_texture: None })
     }
 
-    /// Comes before the surface is configured or closed. On a lost device, wgpu may hold on to a texture that was
+    /// Call this before the surface is configured or closed. On a lost device, wgpu may still hold a texture that was
     /// never presented, and would panic over it.
     fn release_texture(&mut self) {
         if let Some(texture) = self.last_texture.take() {

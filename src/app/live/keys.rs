@@ -1,4 +1,4 @@
-//! From the window's keys to the key codes of browsers.
+//! Maps winit's keys to JavaScript key codes, which the keyboard texture is indexed by.
 
 use winit::event::KeyEvent;
 use winit::keyboard::{Key, KeyCode, KeyLocation, NamedKey, PhysicalKey};
@@ -11,7 +11,7 @@ const LETTERS: [KeyCode; 26] = {
     ]
 };
 
-/// Each is the code of the first of some keys that follow one another.
+/// Runs of physical keys with consecutive codes, each with the code of its first key.
 const PLACES: [(u8, &[KeyCode]); 6] = {
     use KeyCode::*;
     [
@@ -43,7 +43,7 @@ fn find<T: PartialEq>(runs: &[(u8, &[T])], wanted: T) -> Option<u8> {
     runs.iter().find_map(|(first, keys)| Some(first + keys.iter().position(|key| *key == wanted)? as u8))
 }
 
-/// As in browsers, a letter has the code of what the layout prints on it, and other keys that of their place.
+/// As in browsers, a letter's code follows the keyboard layout, and other keys' codes follow their physical position.
 pub fn browser_code(event: &KeyEvent) -> Option<u8> {
     let by_semantic = match &event.logical_key {
         Key::Named(name) => find(&NAMES, *name),

@@ -1,4 +1,4 @@
-//! A scene's controls and snapshots: what turns them from outside, and what is learnt for them.
+//! The live state of a scene's controls and snapshots: changes from MIDI and OSC, MIDI learn, and what is unsaved.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,10 +9,10 @@ use super::save::{Change, Unsaved};
 use crate::build::Scene;
 use crate::scene::{Midi, MidiKind, Snapshot, Values, Widget};
 
-/// What the next thing that is touched on a controller will go to.
+/// What the next touched MIDI knob or pad will be bound to.
 #[derive(Clone, PartialEq)]
 pub enum LearnTarget {
-    /// With what it has for its first components so far.
+    /// A control's name, and the bindings learnt so far for its first components.
     Control(String, Vec<Midi>),
     Snapshot(String),
 }
@@ -22,20 +22,20 @@ pub struct Knobs {
     pub controls: Vec<Control>,
     pub snapshots: Vec<Snapshot>,
     pub learn_target: Option<LearnTarget>,
-    /// These two are what the scene's files do not have yet.
+    /// The learnt MIDI bindings that the scene's files do not have yet, by the control's name.
     learnt: BTreeMap<String, Vec<Midi>>,
     unsaved_snapshots: Vec<Snapshot>,
-    /// The controls with several defaults that have been turned, and so give all their passes one value.
+    /// The controls with several defaults that have been adjusted, and so give all their passes one value.
     turned: BTreeSet<String>,
 }
 
-/// One number stands for all components, and those past the last number stay.
+/// Sets a control. A single number sets all components. Otherwise, components past the last number keep their values.
 fn set(control: &Control, numbers: &[f64], values: &mut Values, turned: &mut BTreeSet<String>) {
     let Some(value) = values.get_mut(&control.name) else { return };
     if control.has_several_defaults {
         turned.insert(control.name.clone());
     }
-    // A button stays down until a frame has seen it, and a bare message presses it.
+    // A button stays pressed until a frame has seen it, so a release is ignored. A message with no numbers presses it.
     let numbers = match (&control.widget, numbers) {
         (Widget::Button, [0.0]) => &[],
         (Widget::Button, _) => &[1.0][..],
@@ -48,7 +48,8 @@ fn set(control: &Control, numbers: &[f64], values: &mut Values, turned: &mut BTr
 }
 
 impl Knobs {
-    /// Returns the values for an edited scene. A control stays where it was left, unless the edit was to its value.
+    /// Takes the controls of a reloaded scene, and returns their values. A control keeps its current value, unless the
+    /// edit changed its default.
     pub fn follow(&mut self, scene: &Scene, earlier: &Values) -> Values {
         let earlier_controls = std::mem::replace(&mut self.controls, controls(scene));
         let mut values = Values::new();
@@ -85,7 +86,7 @@ impl Knobs {
         }
     }
 
-    /// The name must be a new one.
+    /// Stores the current values as a snapshot. `name` must not be in use.
     pub fn take_snapshot(&mut self, name: String, values: &Values) {
         let kept = self.controls.iter().filter(|control| control.widget != Widget::Button);
         let values = kept.map(|control| (control.name.clone(), values[&control.name].clone())).collect();
@@ -97,12 +98,13 @@ impl Knobs {
             self.snapshots.get(number).map(|snapshot| snapshot.values.clone()).unwrap_or_default()
         {
             self.set_named(&name, &numbers, values);
-            // A snapshot has the first pass's default for a control that had not been turned.
+            // For a control that had not been adjusted, the snapshot holds only the first pass's default.
             self.turned.remove(&name);
         }
     }
 
-    /// The values for a frame. A control with several defaults is left out until it is turned, as in an export.
+    /// The values for a frame. A control with several defaults is left out until it is adjusted, so that each pass
+    /// keeps its default, as in an export.
     pub fn values_to_draw(&mut self, values: &Values) -> Values {
         let mut drawn = values.clone();
         for control in self.controls.iter().filter(|control| control.has_several_defaults) {
@@ -128,7 +130,7 @@ impl Knobs {
         true
     }
 
-    /// Returns whether any control has that address.
+    /// Sets the controls that are bound to an OSC address. Returns whether there are any.
     pub fn hear_address(&mut self, address: &str, numbers: &[f64], values: &mut Values) -> bool {
         let mut is_heard = false;
         for control in self.controls.iter().filter(|control| control.remote.osc.as_deref() == Some(address)) {
@@ -138,13 +140,13 @@ impl Knobs {
         is_heard
     }
 
-    /// The same for MIDI.
+    /// Sets the controls that are bound to a MIDI knob or pad. Returns whether there are any.
     pub fn hear_midi(&mut self, sender: Midi, level: f64, values: &mut Values) -> bool {
         let mut is_heard = false;
         for control in &self.controls {
             let all = &control.remote.midi;
             if all.iter().any(|midi| midi.hears(sender)) {
-                // However softly a pad is hit, it switches on.
+                // A pad switches a bool on at any velocity.
                 let is_switch = control.ty.scalar == ScalarType::Bool && sender.kind == MidiKind::Note;
                 let share = if is_switch { level.ceil() } else { level };
                 let mut numbers = values[&control.name].clone();
@@ -163,7 +165,7 @@ impl Knobs {
         is_heard
     }
 
-    /// A vector learns one sender for each of its components in turn.
+    /// Binds `sender` to the learn target. A vector learns a sender for each of its components, in order.
     pub fn learn(&mut self, sender: Midi) {
         match self.learn_target.take() {
             Some(LearnTarget::Control(name, mut all)) => {
@@ -204,13 +206,13 @@ impl Knobs {
         self.changed_controls(values).next().is_some() || !self.unsaved_snapshots.is_empty()
     }
 
-    /// Gives each control the value that its scene has.
+    /// Resets each control to the value that the scene was loaded with.
     pub fn revert(&mut self, values: &mut Values) {
         self.turned.clear();
         values.extend(self.controls.iter().map(|control| (control.name.clone(), control.value.clone())));
     }
 
-    /// All that the scene's files do not have yet.
+    /// The changes that the scene's files do not have yet.
     pub fn unsaved(&self, scene: &Scene, values: &Values) -> Unsaved {
         let change = |control: &Control| Change {
             control: control.clone(),

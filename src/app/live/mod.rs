@@ -1,4 +1,13 @@
-//! Plays scenes in a window, and follows the edits to their files.
+//! The live window: plays scenes, and reloads them when their files change.
+//!
+//! Start at [`play`], and then read `session`, which owns everything below. The *desk* is the main window, in which the
+//! performer sees the panel and the errors. The audience may see another window, the `--output`.
+//!
+//! - Scenes: `set` switches among them, `slot` holds each one's state, and `timeline` its time.
+//! - Reloading: `file_watcher` notices edits, `reload` builds them, and `reopen` replaces a lost device.
+//! - Input: `keys`, `remote` (MIDI and OSC), `signals`, `control`, `knobs`, and `save` for "Save to scene".
+//! - Output: `display`, `output`, `monitors`, `recorder`, `send` and `take_recorder`.
+//! - Overlays: `ui` draws the panel, the errors and the probe, whose selection is in `probe_state`.
 
 mod control;
 mod display;
@@ -40,50 +49,51 @@ use session::Session;
 
 pub use super::take::MAX_SCENES;
 
-/// A compiler or a frame that takes longer than this is left behind.
+/// On closing, a build or a frame that takes longer than this is abandoned.
 const TIME_TO_CLOSE: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
 pub struct Options {
-    /// There is at least one.
+    /// Never empty.
     pub scenes: Vec<PathBuf>,
     pub transition: Option<PathBuf>,
     pub fade_seconds: f64,
     pub osc: Option<SocketAddr>,
-    /// Parts of the names of the inputs.
+    /// Substrings of the names of the MIDI inputs to open.
     pub midi: Vec<String>,
     pub output: Option<String>,
     pub send: Option<String>,
     pub take: Option<PathBuf>,
     pub load: LoadOptions,
     pub adapter: AdapterChoice,
-    /// Its size is that of the window, in points.
+    /// The size in these options is the window's, in points.
     pub run: RunOptions,
-    /// The scene's pixels for each of the window's, along one side.
+    /// The scene's resolution as a multiple of the window's, along each side.
     pub scale: f64,
     /// Time moves in steps of this rate, instead of with the wall clock.
     pub fixed_rate: Option<f64>,
     pub records: bool,
     pub is_full_screen: bool,
+    /// Prints diagnostics.
     pub tell: fn(&Report),
-    /// Prints a line of news.
+    /// Prints a status line.
     pub mention: fn(&str),
     /// Ends the process with a status, whatever its threads are doing.
     pub exit_at_once: fn(i32) -> !,
 }
 
-/// What other threads tell the window.
+/// What other threads send to the event loop.
 enum Event {
-    /// With the scene's number on the stage.
+    /// A build has ended. Holds the scene's index in the compositor.
     Built(usize, Box<reload::Outcome>),
     /// A video or a device has something new, or a file has been written.
     Wake,
-    /// A signal has come, or a controller. It only ends the wait.
+    /// A MIDI or OSC signal has arrived, or the MIDI inputs have changed. The event only wakes the loop.
     Remote,
     Interrupted,
 }
 
-/// `on_interrupt` is given what closes the window in good order.
+/// Runs the window until it closes. `on_interrupt` is given a callback that closes the window cleanly.
 pub fn play(options: Options, on_interrupt: impl FnOnce(Box<dyn Fn() + Send>)) -> Result<()> {
     let event_loop = EventLoop::with_user_event().build().map_err(|_| {
         Diagnostic::error(grimoire_diagnostics::code::TODO, "cannot open a window, since there is no display")
@@ -109,7 +119,8 @@ pub fn play(options: Options, on_interrupt: impl FnOnce(Box<dyn Fn() + Send>)) -
     app.outcome
 }
 
-/// Ends the process if an interrupted window has not closed in time, since it then waits for the device.
+/// Ends the process if the window has not closed in time after an interrupt, since it is then stuck waiting for the
+/// device.
 fn leave_slow_frame_behind(has_closed_files: &Mutex<bool>, options: &Options) {
     std::thread::sleep(TIME_TO_CLOSE);
     let has_closed_files = has_closed_files.lock().unwrap_or_else(PoisonError::into_inner);
@@ -124,12 +135,12 @@ fn leave_slow_frame_behind(has_closed_files: &Mutex<bool>, options: &Options) {
 }
 
 struct App {
-    /// Locked while the take and the recording are being closed, so that nothing cuts that short.
+    /// Locked while the take and the recording are being closed, so that the watchdog cannot cut that short.
     has_closed_files: Arc<Mutex<bool>>,
     options: Options,
     proxy: EventLoopProxy<Event>,
     session: Option<Session>,
-    /// Of the device that the closed session had.
+    /// Tells when the closed session's device has been released.
     remains: Option<Remains>,
     outcome: Result<()>,
 }

@@ -8,12 +8,12 @@ pub struct Monitor {
     pub name: String,
     pub position: PhysicalPosition<i32>,
     pub size: [u32; 2],
-    /// `None` if winit has not heard of it in this place.
+    /// `None` if winit knows no monitor at this position and size.
     pub handle: Option<MonitorHandle>,
 }
 
 pub struct Monitors {
-    /// On X11, winit's list stays as it was at the start, so the server is asked.
+    /// On X11, winit's list of monitors never changes after the start, so the X server is asked directly.
     #[cfg(target_os = "linux")]
     x11: Option<x11::Server>,
 }

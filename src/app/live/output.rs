@@ -1,4 +1,4 @@
-//! `--output`: a window that fills one monitor, for as long as that is plugged in.
+//! `--output`: a window that fills one monitor, for as long as that monitor is plugged in.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,13 +10,13 @@ use winit::window::{Fullscreen, Window, WindowLevel};
 
 use super::monitors::{Monitor, Monitors};
 
-/// winit has no event for a monitor that comes or goes.
+/// winit has no event for a monitor that is plugged in or pulled out, so the monitors are polled.
 const LOOK_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Output {
-    /// As it last was, so that a pulled cable does not resize the buffers. It is found again by its name.
+    /// The monitor as it was last seen, so that a pulled cable does not resize the buffers. It is found again by name.
     pub monitor: Monitor,
-    /// `None` while the monitor is away, since the system would move it over the desk.
+    /// `None` while the monitor is unplugged, since the system would move the window over the desk (the main window).
     pub window: Option<Arc<Window>>,
     pub next_look_at: Instant,
     monitors: Monitors,
@@ -38,7 +38,7 @@ fn choose(wish: &str, mut monitors: Vec<Monitor>) -> Result<Monitor, Diagnostic>
 }
 
 fn fill(monitor: &Monitor, event_loop: &ActiveEventLoop) -> Result<Arc<Window>, Diagnostic> {
-    // The place and the size count where nothing makes it full screen.
+    // The position and the size matter where no window manager makes the window full screen.
     let attributes = Window::default_attributes()
         .with_title("output - grimoire")
         .with_decorations(false)
@@ -65,7 +65,7 @@ impl Output {
         Ok(Self { monitor, window, next_look_at: Instant::now() + LOOK_INTERVAL, monitors })
     }
 
-    /// Returns whether its window is another than before.
+    /// Follows the monitor as it comes, goes or moves. Returns whether the window was opened, closed or replaced.
     pub fn look(&mut self, event_loop: &ActiveEventLoop) -> bool {
         if Instant::now() < self.next_look_at {
             return false;
@@ -73,7 +73,7 @@ impl Output {
         self.next_look_at = Instant::now() + LOOK_INTERVAL;
         let mut namesakes = self.monitors.list(event_loop);
         namesakes.retain(|monitor| monitor.name == self.monitor.name);
-        // Two monitors of one make may have one name.
+        // Two monitors of the same model may have the same name.
         let likeliest = namesakes.into_iter().max_by_key(|monitor| monitor.position == self.monitor.position);
         let Some(monitor) = likeliest else { return self.window.take().is_some() };
         let has_moved = (monitor.position, monitor.size) != (self.monitor.position, self.monitor.size);

@@ -19,12 +19,12 @@ pub struct Recorder {
     scene_folder: PathBuf,
     pub recording: Option<Recording>,
     pub wants_screenshot: bool,
-    /// Each is numbered by the time at which it was taken.
+    /// Screenshots are numbered by the time at which they were taken.
     screenshots: Option<Files>,
     readback: Option<Readback>,
 }
 
-/// Where every new frame goes.
+/// The folder that `--record` writes every new frame to.
 pub struct Recording {
     pub folder: PathBuf,
     pub count: u64,
@@ -59,7 +59,7 @@ impl Recorder {
         Ok(Self { scene_folder, recording, wants_screenshot: false, screenshots: None, readback: None })
     }
 
-    /// To be called when the device has been replaced.
+    /// Call this when the device has been replaced.
     pub fn forget_device(&mut self) {
         self.readback = None;
     }
@@ -89,7 +89,7 @@ impl Recorder {
             || self.screenshots.as_ref().is_some_and(Files::is_busy)
     }
 
-    /// The screenshots that have been saved since the last call, and the failures. A recording ends at its first.
+    /// Returns the screenshots that have been saved since the last call, and any errors. An error ends the recording.
     pub fn take_results(&mut self, waits: bool) -> Vec<Result<PathBuf>> {
         let write = |files: &mut Files| if waits { files.drain() } else { files.keep_up() };
         let mut results = Vec::new();

@@ -1,4 +1,4 @@
-//! Builds a scene on a thread of its own, at the start and after each edit or dropped file.
+//! Builds each scene on its own thread: at the start, after each edit, and when a file is dropped on the window.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -19,28 +19,29 @@ use crate::build::{Answers, Loader, Request, Scene};
 use crate::render::gpu::{Gpu, Pipelines, RunOptions};
 use crate::render::{Synth, pipelines_for};
 
-/// A file may be missing or half written for a moment, so a failure stands only if no further change comes in this time.
+/// A file may be missing or half written for a moment, so a failure is reported only if no further change comes within
+/// this time.
 const GRACE: Duration = Duration::from_millis(120);
 const PAUSE_FOR_DEVICE: Duration = Duration::from_millis(20);
 
 pub type Outcome = Result<Built>;
 
-/// All of a scene that is slow to make.
+/// The parts of a scene that are slow to make.
 pub struct Built {
     pub scene: Scene,
     pub given: Vec<InputFile>,
     pub pipelines: Pipelines,
     pub synths: Vec<Synth>,
     pub took: Duration,
-    /// It was built for the probe, and not after an edit.
+    /// The build was for a change to the probe, and not for an edit.
     pub is_for_probe: bool,
     /// Why the remembered permissions could not be read.
     pub warning: Option<Diagnostic>,
-    /// It is the last field, so that it outlives the pipelines.
+    /// Keep this field last: fields drop in order, and the device must outlive the pipelines.
     pub gpu: Gpu,
 }
 
-/// All that the thread keeps of a device between builds.
+/// The device, and the pipelines that the build thread keeps on it between builds.
 #[derive(Clone)]
 struct OnDevice {
     picture: Pipelines,
@@ -48,38 +49,41 @@ struct OnDevice {
     gpu: Gpu,
 }
 
-/// It is empty while the window has no device.
+/// Holds `None` while the window has no device.
 type Slot = Mutex<Option<OnDevice>>;
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// The window's handle on one scene's build thread.
 pub struct Reloader {
     slot: Arc<Slot>,
     dropped: Sender<PathBuf>,
     probes: Sender<Option<Probe>>,
-    /// What the user has said in this window.
+    /// The user's answers to this window's permission prompts.
     answers: Arc<Mutex<Answers>>,
     /// The scene as the user named it.
     pub path: PathBuf,
     alarm: Alarm,
 }
 
+/// The state of one scene's build thread.
 struct Builder {
-    /// The scene's, on the stage.
+    /// The scene's index in the compositor.
     number: usize,
     loader: Loader,
     options: RunOptions,
     slot: Weak<Slot>,
-    /// The files from outside that the scene is loaded with.
+    /// The files of `--input`, and those dropped on the window.
     given: Vec<InputFile>,
     dropped: Receiver<PathBuf>,
     probes: Receiver<Option<Probe>>,
     answers: Arc<Mutex<Answers>>,
 }
 
-/// A dropped picture or clip replaces the first such file, and a sound the first sound. Those dropped with it replace the next.
+/// Adds dropped files to the input files. A picture or a clip replaces the first picture or clip, a sound the first
+/// sound, and a model the first model. Further files of the same drop replace the next of their kind.
 fn with_dropped(mut given: Vec<InputFile>, dropped: Vec<PathBuf>) -> Result<Vec<InputFile>, Diagnostic> {
     let kind_of = |given: &InputFile| (given.facts.size.is_some(), given.facts.is_model);
     let mut is_new = vec![false; given.len()];
@@ -91,7 +95,7 @@ fn with_dropped(mut given: Vec<InputFile>, dropped: Vec<PathBuf>) -> Result<Vec<
             given[index] = InputFile { name: given[index].name.take(), ..new };
             is_new[index] = true;
         } else {
-            // Only the first file with sound is heard.
+            // Only the first file with sound is played, so a new sound goes first.
             let index = if new.facts.size.is_none() { 0 } else { given.len() };
             given.insert(index, new);
             is_new.insert(index, true);
@@ -101,11 +105,12 @@ fn with_dropped(mut given: Vec<InputFile>, dropped: Vec<PathBuf>) -> Result<Vec<
 }
 
 impl Builder {
-    /// `turn` is dropped after the first build.
+    /// Builds after each change. `start_next` is dropped after the first build, which lets the next scene's thread
+    /// start.
     fn run(mut self, mut watch: Watch, proxy: &EventLoopProxy<Event>, turn: Sender<()>) {
         let mut turn = Some(turn);
         let number = self.number;
-        // It fails once the window is closed.
+        // Sending fails only once the window is closed.
         let send = |outcome| _ = proxy.send_event(Event::Built(number, Box::new(outcome)));
         while let Some(outcome) = self.build_when_possible() {
             if outcome.is_ok() {
@@ -124,7 +129,7 @@ impl Builder {
         }
     }
 
-    /// Waits for a device, and builds. `None` once the window is closed.
+    /// Waits for a device, and builds. Returns `None` once the window is closed.
     ///
     /// The slot is not locked during the build, since the window locks it when the device is lost.
     fn build_when_possible(&mut self) -> Option<Outcome> {
@@ -135,7 +140,7 @@ impl Builder {
                 continue;
             };
             let outcome = self.build(&mut device);
-            // If the device was lost meanwhile, the edit is built again on the next.
+            // If the device was lost meanwhile, the edit is built again on the next device.
             if let Some(current) = &mut *lock(&slot)
                 && current.gpu.is(&device.gpu)
             {
@@ -152,7 +157,7 @@ impl Builder {
         if let Some(probe) = new_probe {
             self.loader.set_probe(probe);
         }
-        // A file that the scene cannot take is forgotten, so that the next edit loads.
+        // A dropped file is kept only if the scene loads with it, so that a bad file does not break the next edit.
         let given = with_dropped(self.given.clone(), self.dropped.try_iter().collect())?;
         self.loader.give(given.clone());
         let warning = self.update_answers().err();
@@ -178,7 +183,7 @@ impl Builder {
         })
     }
 
-    /// The store is read for each build, since `grimoire allow` may have changed it.
+    /// Reads the permission store again for each build, since `grimoire allow` may have changed it.
     fn update_answers(&mut self) -> Result<(), Diagnostic> {
         let mut answers = lock(&self.answers).clone();
         let remembered = permission_store::remembered(self.loader.path(), self.loader.options());
@@ -190,9 +195,9 @@ impl Builder {
 }
 
 impl Reloader {
-    /// One for each scene, and then one for the transition if there can be a fade.
+    /// Starts a reloader for each scene, and a last one for the transition if there can be a fade.
     ///
-    /// Their first builds take turns, so that the first scene is not held up.
+    /// The first builds run one after another, so that the first scene appears as soon as possible.
     pub fn for_all(options: &Options, gpu: &Gpu, proxy: &EventLoopProxy<Event>) -> Vec<Self> {
         let mut loaders: Vec<_> = options
             .scenes
@@ -217,7 +222,7 @@ impl Reloader {
                 alarm: watch.alarm(),
             };
             reloader.use_device(Some(gpu));
-            // Pipelines do not depend on the size, which is checked when they are taken into use.
+            // Pipelines do not depend on the size. The real size is checked when the window installs the build.
             let options = options.run.with_size([1, 1]);
             let builder = Builder {
                 number,
@@ -234,7 +239,8 @@ impl Reloader {
             let proxy = proxy.clone();
             std::thread::spawn(move || {
                 _ = earlier.recv();
-                // wgpu keeps some memory for each thread that ever used a device, so all builds share one.
+                // wgpu keeps some memory for each thread that ever used a device, so all of a scene's builds share one
+                // thread.
                 on_large_stack(move || builder.run(watch, &proxy, turn));
             });
             reloaders.push(reloader);
@@ -251,7 +257,7 @@ impl Reloader {
         self.alarm.ring();
     }
 
-    /// The answer holds until the window is closed.
+    /// Records the answer to a permission prompt, and rebuilds. The answer holds until the window is closed.
     pub fn answer(&self, requests: Vec<Request>, is_granted: bool) {
         let mut answers = lock(&self.answers);
         if is_granted {
@@ -267,7 +273,7 @@ impl Reloader {
         self.alarm.ring();
     }
 
-    /// It lets go of the earlier device at once, and builds on the new one at the next edit.
+    /// Releases the previous device at once. The scene is built on the new device at the next edit.
     pub fn use_device(&self, gpu: Option<&Gpu>) {
         let fresh =
             |gpu: &Gpu| OnDevice { picture: Pipelines::default(), sounds: Vec::new(), gpu: gpu.clone() };

@@ -1,7 +1,7 @@
-//! Gets a window a device again, after it has lost one.
+//! Opens a new device for the window after its device has been lost.
 //!
-//! Direct3D hands out the lost device for as long as anything holds it, and so seems to have only its software
-//! adapter. The system also takes a while to reset a GPU.
+//! While anything still holds the lost device, Direct3D hands that device out again, and so seems to have only its
+//! software adapter. The system also takes a while to reset a GPU.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,7 +13,7 @@ use super::display::Display;
 use crate::Result;
 use crate::render::gpu::{AdapterChoice, Gpu, Remains};
 
-/// After this, another adapter will do.
+/// How long to wait for the same adapter before accepting another.
 const PATIENCE: Duration = Duration::from_secs(5);
 const PAUSE_FOR_THREADS: Duration = Duration::from_millis(20);
 const PAUSE_FOR_RESET: Duration = Duration::from_millis(500);
@@ -27,7 +27,7 @@ pub struct Reopening {
 
 pub struct Reopened {
     pub display: Display,
-    /// That it is on another adapter.
+    /// Warns that the new device is on a different adapter.
     pub warning: Option<Diagnostic>,
 }
 
@@ -42,7 +42,7 @@ impl Reopening {
         }
     }
 
-    /// `None` if it is to be called again.
+    /// Tries to open a device. Returns `None` if the caller should try again at `next_attempt_at`.
     pub fn attempt(&mut self, choice: &AdapterChoice, window: &Arc<Window>) -> Option<Result<Reopened>> {
         let now = Instant::now();
         let is_last_attempt = now >= self.deadline;

@@ -1,5 +1,5 @@
-//! "Save to scene". The new texts are loaded first, and replace the files only if they give the same scene with the new
-//! values.
+//! The panel's "Save to scene". The new texts are loaded first, and replace the files only if they give the same scene
+//! with the new values.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -13,7 +13,7 @@ use crate::Result;
 use crate::build::{LoadOptions, LoadedDeck, Scene};
 use crate::scene::{self, BareShader, Changes, DeckSetting, Format, Midi, Setting, Snapshot};
 
-/// A control that has been turned, or has learnt a binding.
+/// A control that has been adjusted, or has learnt a MIDI binding.
 pub struct Change {
     pub control: Control,
     pub numbers: Vec<f64>,
@@ -26,15 +26,15 @@ pub struct Unsaved {
     pub snapshots: Vec<Snapshot>,
 }
 
-/// A file as it is, and as it is to be.
+/// A file's current and new contents.
 struct Rewrite {
-    /// Renaming over a link would replace the link.
+    /// The path with links resolved, since renaming over a link would replace the link.
     real_path: PathBuf,
     old: Vec<u8>,
     new: Vec<u8>,
 }
 
-/// A deck that holds a control, directly or in a deck of its own, with the scene that holds that deck.
+/// One step on the path from the root scene to a control: a deck, and the scene that contains the deck.
 struct Level<'a> {
     outer: &'a Scene,
     deck: &'a LoadedDeck,
@@ -49,7 +49,7 @@ fn refusal(file: &Path, cause: &str) -> Diagnostic {
     )
 }
 
-/// `prefix` is the part of the name that says which deck the control is of.
+/// The nested decks that lead to a control, outermost first. `prefix` is the part of `name` that names those decks.
 fn way_to<'a>(scene: &'a Scene, prefix: &str, name: &'a str) -> Option<Vec<Level<'a>>> {
     if prefix.is_empty() {
         return Some(Vec::new());
@@ -86,8 +86,8 @@ impl Unsaved {
         self.scene.family().iter().filter(|(_, other)| id_of(other) == id_of(member)).count() > 1
     }
 
-    /// A value goes into the file that has its uniform. It goes into a deck's `set` instead if that has it already, or if
-    /// another deck plays the same file.
+    /// Groups the changes by file. A value normally goes into the file that declares its uniform. It goes into a deck's
+    /// `set` table instead if that table has it already, or if another deck plays the same file.
     fn changes_by_file(&self) -> Result<BTreeMap<&Path, (&Scene, Changes<'_>)>, Diagnostic> {
         let mut files = BTreeMap::new();
         if !self.snapshots.is_empty() {
@@ -123,7 +123,7 @@ impl Unsaved {
         Ok(files)
     }
 
-    /// Loads the scene from the new texts, which are not on the disk yet.
+    /// Checks that the new texts, which are not on the disk yet, load as the same scene with the new values.
     fn try_out(&self, rewrites: &[Rewrite]) -> Result<()> {
         let text_of =
             |rewrite: &Rewrite| (rewrite.real_path.clone(), String::from_utf8_lossy(&rewrite.new).into());
@@ -158,7 +158,7 @@ impl Unsaved {
     }
 }
 
-/// What must stay the same of each pass, as text that can be compared.
+/// The properties of each pass that saving must not change, as text that can be compared.
 fn passes_of(scene: &Scene) -> Vec<String> {
     let mut passes = Vec::new();
     for (prefix, member) in scene.family() {
@@ -174,7 +174,7 @@ fn passes_of(scene: &Scene) -> Vec<String> {
     passes
 }
 
-/// How a pass in the shader's own comment must name the dialect that the shader has now.
+/// The `dialect` to write into a bare shader's new scene comment, so that the shader keeps its current dialect.
 fn dialect_to_state(scene: &Scene) -> String {
     let real = |path: &Path| dunce::canonicalize(path).ok();
     let preset = scene.options().dialect.as_deref().map(Path::new).filter(|path| path.is_file());
@@ -184,7 +184,7 @@ fn dialect_to_state(scene: &Scene) -> String {
             path.to_string_lossy().replace('\\', "/")
         }
         Some(path) => Path::new(".").join(path).to_string_lossy().replace('\\', "/"),
-        // The passes that a dialect adds may be in another.
+        // Use pass 0, since the passes that a dialect adds may be in a different dialect.
         None => {
             scene.nodes().find(|node| node.number == 0).map(|node| node.dialect.clone()).unwrap_or_default()
         }

@@ -1,4 +1,4 @@
-//! `--send`: hands the picture to a pipeline on another thread. Whatever that does, no frame waits for it.
+//! `--send`: hands the picture to a GStreamer pipeline on another thread. No frame ever waits for the pipeline.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -12,11 +12,11 @@ use grimoire_media::encode::LivePipeline;
 use crate::render::Renderer;
 use crate::render::gpu::{Capture, Commands, Readback};
 
-/// Servers and cameras come back.
+/// A failed pipeline is reopened this often, since servers and virtual cameras come back.
 const RETRY_INTERVAL: Duration = Duration::from_secs(3);
-/// A sink that hangs is left behind after this.
+/// On closing, a sink that hangs is abandoned after this time.
 const TIME_TO_CLOSE: Duration = Duration::from_secs(4);
-/// A sink is slow if it drops more than one frame in so many, over this long. Any sink drops a few as it starts.
+/// A sink is slow if it drops more than one frame in this many during `JUDGED_TIME`. Any sink drops a few as it starts.
 const SLOW_SHARE: u64 = 5;
 const JUDGED_TIME: Duration = Duration::from_secs(2);
 
@@ -26,14 +26,14 @@ struct Shared {
     fault: Mutex<Option<grimoire_media::Error>>,
 }
 
-/// Dropping it lets the sink finish.
+/// The window's handle on the sending thread. Dropping the handle lets the sink finish.
 pub struct Sending {
     captures: Sender<Capture>,
     _thread: AwaitedThread,
     shared: Arc<Shared>,
     readback: Option<Readback>,
     pub offered: u64,
-    /// When the sink was last judged, with the frames offered and dropped by then.
+    /// The counts at the time when the sink's speed was last judged.
     judged: (Instant, u64, u64),
     is_slow: bool,
 }
@@ -52,7 +52,7 @@ fn run(
     let mut live_pipeline = Ok(first);
     let mut opened_at = Instant::now();
     for capture in captures {
-        // The device's faults are the window's to report.
+        // The window reports errors of the device.
         let Ok(picture) = capture.image(true) else { continue };
         if live_pipeline.is_err() && may_retry && opened_at.elapsed() > RETRY_INTERVAL {
             live_pipeline = reopen();
@@ -65,7 +65,7 @@ fn run(
         if pushed != Ok(true) {
             shared.dropped.fetch_add(1, Ordering::Relaxed);
         }
-        // A new attempt may fail only after a while, so the old fault stands until then.
+        // A reopened pipeline may take a while to fail, so the old error stands until the retry interval has passed.
         if pushed.is_err() || opened_at.elapsed() > RETRY_INTERVAL {
             *shared.fault.lock().unwrap_or_else(PoisonError::into_inner) = pushed.clone().err();
         }
@@ -113,7 +113,7 @@ impl Sending {
         self.shared.dropped.load(Ordering::Relaxed)
     }
 
-    /// What is wrong just now.
+    /// The pipeline's current error, or a warning that it is too slow.
     pub fn trouble(&mut self) -> Option<Diagnostic> {
         let (at, offered, dropped) = self.judged;
         if at.elapsed() > JUDGED_TIME {
@@ -130,7 +130,7 @@ impl Sending {
         fault.or_else(|| self.is_slow.then(slowness))
     }
 
-    /// To be called when the device has been replaced.
+    /// Call this when the device has been replaced.
     pub fn forget_device(&mut self) {
         self.readback = None;
     }

@@ -1,4 +1,4 @@
-//! The scenes of the command line, and the switches between them. One that is not seen stands still.
+//! The set: the scenes named on the command line, and the switches between them. A hidden scene is paused.
 
 use std::time::Instant;
 
@@ -25,16 +25,16 @@ struct Fade {
 pub struct Set {
     pub shows: Vec<Show>,
     pub compositor: Compositor,
-    /// It gets the mouse and the keys, and its timeline says whether the set plays.
+    /// The scene that gets the mouse and the keys. Its timeline says whether the set is playing.
     pub current: usize,
     pub metronome: Metronome,
-    /// A scene that has been asked for, and whether a broken one gives way to the one before it.
+    /// The scene to switch to, and whether to skip backwards if that scene is broken.
     wanted: Option<(usize, bool)>,
     fade: Option<Fade>,
     fade_seconds: f64,
-    /// The transition is new, and is drawn once unseen, so that the driver is through with it before a switch.
+    /// The transition has just been built. It is drawn once unseen, so that the driver has compiled it before a switch.
     is_transition_cold: bool,
-    /// The broken scenes that the last switch went past.
+    /// The broken scenes that the last switch skipped.
     pub skipped: Vec<usize>,
 }
 
@@ -62,7 +62,7 @@ impl Set {
         &mut self.shows[self.current]
     }
 
-    /// Its number on the stage.
+    /// The transition's index in the compositor.
     pub fn transition(&self) -> usize {
         self.shows.len()
     }
@@ -71,7 +71,7 @@ impl Set {
         self.compositor.renderers.get_mut(&self.current)
     }
 
-    /// After an error, the scene goes on as it was. `pace` is that of a scene, apart from its playhead.
+    /// Installs a build. After an error, the scene goes on as it was. The scene's own playhead replaces that of `pace`.
     pub fn adopt(&mut self, number: usize, built: Built, options: RunOptions, mut pace: Pace) -> Result<()> {
         let Built { gpu, scene, pipelines, synths, is_for_probe, .. } = built;
         let show = self.shows.get_mut(number);
@@ -87,7 +87,7 @@ impl Set {
         Ok(())
     }
 
-    /// Drops all that belongs to the device.
+    /// Drops everything that belongs to the device.
     pub fn stop(&mut self) {
         self.end_fade();
         self.compositor = Compositor::default();
@@ -96,7 +96,7 @@ impl Set {
         }
     }
 
-    /// Returns whether the set has such a scene.
+    /// Requests a switch. Returns whether the set has such a scene.
     pub fn ask_for(&mut self, choice: &Choice) -> bool {
         let count = self.shows.len();
         let from = self.wanted.map_or(self.current, |(number, _)| number);
@@ -112,7 +112,7 @@ impl Set {
         true
     }
 
-    /// Goes to the scene that is wanted, once that has been built.
+    /// Switches to the wanted scene, once that scene has been built.
     fn switch(&mut self) {
         let count = self.shows.len();
         while let Some((number, goes_back)) = self.wanted {
@@ -139,7 +139,7 @@ impl Set {
         let left = std::mem::replace(&mut self.current, number);
         let Inputs { mouse, keyboard, .. } = self.shows[left].inputs;
         let is_playing = self.shows[left].timeline.is_playing;
-        // A fade that is cut short goes on from the scene that is seen most. To turn back, it runs the other way.
+        // An interrupted fade continues from the scene that is more visible. A switch back to its source reverses it.
         let (from, progress) = match self.fade.take() {
             Some(fade) if fade.from == number => (left, 1.0 - fade.progress),
             Some(fade) if fade.progress < 0.5 => (fade.from, fade.progress),
@@ -194,7 +194,7 @@ impl Set {
         Drawing { scene: self.transition(), moment, inputs }
     }
 
-    /// Moves on to what is to be drawn now.
+    /// Advances the scenes and the fade, and returns what to draw now.
     pub fn next_show_frame(&mut self, is_time_for_next: bool, runs_culled_passes: bool) -> ShowFrame {
         self.switch();
         let now = Instant::now();
@@ -212,7 +212,7 @@ impl Set {
         }
         let mut show_frame =
             ShowFrame { shown: current, is_playing, runs_culled_passes, ..ShowFrame::default() };
-        // An unseen scene is drawn after each build, for the same reason as the transition.
+        // A hidden scene is drawn once after each build, so that the driver has compiled it before a switch.
         for other in (0..self.shows.len()).filter(|&other| other != current) {
             show_frame.drawings.extend(self.drawing_of(other, now, is_time_for_next));
         }
@@ -227,14 +227,14 @@ impl Set {
             show_frame.shown = self.transition();
             show_frame.mixed = Some([from, current]);
         } else if std::mem::take(&mut self.is_transition_cold) {
-            // A fault would come again at the switch.
+            // An error here would recur at the switch, and is reported then.
             _ = self.compositor.lend_screens([current; 2], self.transition());
             show_frame.drawings.insert(0, self.drawing_of_transition(Moment::First, 0, 0.0));
         }
         show_frame
     }
 
-    /// What keeps the current scene's media from being seen or heard.
+    /// The errors that keep the current scene's media from being seen or heard.
     pub fn media_faults(&self) -> Vec<Diagnostic> {
         let unseen =
             self.compositor.renderers.get(&self.current).into_iter().flat_map(Renderer::media_faults);

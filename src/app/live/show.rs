@@ -1,4 +1,4 @@
-//! One scene of a set, and all that outlives an edit of it: time, input and the values of the controls.
+//! One scene of a set, with the state that survives a reload: time, input and the values of the controls.
 
 use std::path::Path;
 use std::time::Instant;
@@ -18,24 +18,24 @@ use crate::scene::{SCENE_FILE, main_file};
 
 pub struct Show {
     pub name: String,
-    /// `None` until it has been built without a fault.
+    /// `None` until the scene has been built without an error.
     pub scene: Option<Scene>,
-    /// Its last build has failed.
+    /// The scene's last build failed.
     pub is_broken: bool,
     pub timeline: Timeline,
-    /// Those of the next frame. They have a value for each control and each count of beats.
+    /// The inputs of the next frame, with a value for each control and each beat counter.
     pub inputs: Inputs,
     pub knobs: Knobs,
-    /// What the user has just asked to save, for the session to take.
+    /// A save that the user has just asked for. The session takes it from here.
     pub to_save: Option<Unsaved>,
-    /// The counts of beats, each with its own tempo.
+    /// The name and the tempo of each uniform that counts beats.
     pub tempos: Vec<(String, f64)>,
     pub playhead: Playhead,
-    /// They play the sound passes.
+    /// A speaker for each sound pass.
     speakers: Vec<Speaker>,
 }
 
-/// That of its folder, or else of its file.
+/// A scene's name: that of its folder if the scene is a `grim.toml`, and otherwise that of its file.
 fn name_of(path: &Path) -> String {
     let file = main_file(path);
     let named =
@@ -60,7 +60,7 @@ impl Show {
         }
     }
 
-    /// With or without the extension.
+    /// Whether `name` is the scene's name, with or without the extension.
     pub fn is_called(&self, name: &str) -> bool {
         self.name == name || Path::new(&self.name).file_stem() == Some(name.as_ref())
     }
@@ -83,7 +83,7 @@ impl Show {
         let earlier = std::mem::take(&mut self.inputs.values);
         self.inputs.values = self.knobs.follow(scene, &earlier);
         let earlier_tempos = std::mem::replace(&mut self.tempos, scene.tempos());
-        // One that `--set` has stopped is a control.
+        // A beat counter that `--set` has fixed is an ordinary control.
         self.tempos.retain(|(name, _)| !self.inputs.values.contains_key(name));
         for (name, tempo) in &self.tempos {
             let kept = earlier.get(name).filter(|_| earlier_tempos.iter().any(|(other, _)| other == name));
@@ -93,7 +93,7 @@ impl Show {
         self.timeline.redraw();
     }
 
-    /// Drops all that belongs to the device.
+    /// Drops everything that belongs to the device.
     pub fn stop(&mut self) {
         self.scene = None;
         self.speakers.clear();
@@ -104,7 +104,7 @@ impl Show {
         self.scene.is_some() && self.timeline.has_work()
     }
 
-    /// Moves on to what is to be drawn now, if anything is.
+    /// Advances the scene, and returns what to draw now, if anything.
     pub fn tick(
         &mut self,
         now: Instant,

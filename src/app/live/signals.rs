@@ -1,4 +1,4 @@
-//! The window's ports, and what their signals do to the set.
+//! Opens the window's MIDI and OSC ports, and applies their signals to the set.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -15,9 +15,9 @@ use crate::scene::Midi;
 pub struct Remote {
     pub inbox: Inbox,
     pub osc: Option<SocketAddr>,
-    /// As the user was last told of them.
+    /// The MIDI inputs as they were last reported to the user.
     pub ports: Option<Ports>,
-    /// For the panel, since a wrong address is hard to find otherwise.
+    /// The last signal, which the panel shows, since a wrong address is hard to find otherwise.
     pub last_heard: Option<String>,
     controllers: Option<Controllers>,
     wake: Arc<dyn Fn() + Send + Sync>,
@@ -33,7 +33,7 @@ impl Remote {
         Ok(Self { inbox, osc, ports: None, last_heard: None, controllers: None, wake })
     }
 
-    /// Opens MIDI once there is a use for it, and tells of what is plugged in.
+    /// Opens MIDI once a scene has a use for it, and reports which inputs are plugged in.
     pub fn look_after_midi(&mut self, set: &Set, options: &Options) {
         if self.controllers.is_none() {
             let is_learning = set.shows.iter().any(|show| show.knobs.learn_target.is_some());
@@ -66,7 +66,7 @@ impl Remote {
         }
     }
 
-    /// Acts on all that has come since the last frame.
+    /// Applies the signals that have arrived since the last frame.
     pub fn deliver(&mut self, set: &mut Set) {
         let mut last = None;
         for (signal, at) in self.inbox.take() {
@@ -101,7 +101,8 @@ fn describe(signal: &Signal) -> String {
     }
 }
 
-/// Returns whether it meant anything. What a scene has bound reaches it unseen too, so no knob jumps at a switch.
+/// Applies a signal, and returns whether anything took it. Hidden scenes get their bound signals too, so that no value
+/// jumps at a switch.
 pub fn obey(set: &mut Set, signal: &Signal, at: Instant) -> bool {
     let mut is_heard = true;
     match signal {

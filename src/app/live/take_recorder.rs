@@ -1,4 +1,4 @@
-//! `--take`: the clock of a performance, its microphone, and what is written of each frame.
+//! `--take`: keeps the clock of a performance, and passes each frame and the microphone to the take's writer.
 
 use std::path::Path;
 use std::time::Instant;
@@ -13,12 +13,12 @@ use crate::build::Scene;
 use crate::render::{Clock, ShowFrame};
 
 pub struct TakeRecorder {
-    /// `None` once writing has failed. The show goes on.
+    /// `None` once writing has failed. The performance goes on.
     pub writer: Option<Writer>,
     pub tap: Tap,
-    /// With the sample of the clock at which it was opened.
+    /// The microphone, and the time at which it was opened, in samples.
     microphone: Option<(Microphone, i64)>,
-    /// With `--record`, the clock counts frames at this rate, as the pictures do.
+    /// With `--record`, the clock counts frames at this rate, so that it matches the recorded pictures.
     counted_rate: Option<f64>,
     frames: u64,
     started: Option<Instant>,
@@ -44,7 +44,7 @@ impl TakeRecorder {
         })
     }
 
-    /// Seconds from the first frame, in whole microseconds, which take less room.
+    /// Seconds since the first frame. The wall clock is cut to whole microseconds, which take less room in the file.
     pub fn clock(&self) -> f64 {
         match self.counted_rate {
             Some(rate) => self.frames as f64 / rate,
@@ -52,7 +52,7 @@ impl TakeRecorder {
         }
     }
 
-    /// Opens the microphone if a scene has one. Returns warnings about what no take can hold.
+    /// Opens the microphone if the scene uses it. Returns warnings about the sources that a take cannot record.
     pub fn prepare_for(&mut self, scene: &Scene) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
         for (resource, media) in scene.all_media() {
@@ -87,7 +87,7 @@ impl TakeRecorder {
         }
     }
 
-    /// Before the shot is drawn. `is_seen` says whether the scene that it shows has been built.
+    /// Records a frame before it is drawn. `is_seen` says whether the scene that the frame shows has been built.
     pub fn add(&mut self, show_frame: &ShowFrame, size: [u32; 2], is_seen: bool) {
         let has_news =
             std::mem::replace(&mut self.was_playing, show_frame.is_playing) != show_frame.is_playing;

@@ -1,11 +1,11 @@
-//! Which moment the window shows: playing, paused, stepped or scrubbed.
+//! A scene's time in the window: playing, paused, stepped or scrubbed.
 
 use std::time::Instant;
 
 use crate::build::plan::Moment;
 use crate::render::{Clock, Frame};
 
-/// How much of the frame rate each new frame makes up.
+/// The weight of each new frame in the smoothed frame rate.
 const RATE_WEIGHT: f64 = 0.05;
 
 fn smoothed(rate: f64, frame_seconds: f64) -> f64 {
@@ -16,13 +16,13 @@ pub struct Timeline {
     pub is_playing: bool,
     clock: Clock,
     has_fixed_step: bool,
-    /// What is shown.
+    /// The frame that is shown.
     pub frame: Frame,
-    /// Frames in a second of the wall clock. At a fixed step, shaders are told another rate.
+    /// Frames per second of the wall clock. With a fixed step, shaders are told the fixed rate instead.
     pub achieved_rate: f64,
-    /// What is to be drawn even while paused.
+    /// A frame that must be drawn even while paused.
     due: Option<Moment>,
-    /// When the frame was, if the scene has played without a break since.
+    /// When the last frame was shown, if the scene has played without a break since then.
     shown_at: Option<Instant>,
 }
 
@@ -69,7 +69,7 @@ impl Timeline {
         self.redraw();
     }
 
-    /// Moves on to what is to be drawn now, if anything is.
+    /// Advances the time, and returns what to draw now, if anything.
     pub fn tick(&mut self, now: Instant, is_time_for_next: bool) -> Option<Moment> {
         let moment = match self.due.take() {
             Some(Moment::Same) | None if self.is_playing && is_time_for_next => Moment::Next,

@@ -1,6 +1,6 @@
 //! Waits for a scene's files to change.
 //!
-//! It watches folders, since an editor that saves by renaming puts a new file in the place of the old.
+//! The files' folders are watched, since an editor that saves by renaming replaces the file with a new one.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -11,14 +11,14 @@ use crossbeam_channel::{Receiver, Sender, unbounded};
 use grimoire_diagnostics::Stamp;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
-/// A save is several events, and is taken to be over after this long without one.
+/// A save is several events, and counts as finished after this long without another.
 const QUIET: Duration = Duration::from_millis(5);
 const LONGEST_SAVE: Duration = Duration::from_millis(200);
-/// Network drives and some containers send no events.
+/// Files are also polled, since network drives and some containers send no events.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const ALARM: &str = "alarm";
 
-/// Ends a wait from another thread, as a change would.
+/// Ends [`FileWatcher::wait`] from another thread, as a change to a file would.
 pub struct Alarm(Sender<notify::Result<notify::Event>>);
 
 impl Alarm {
@@ -36,7 +36,7 @@ pub struct Watch {
     folders: BTreeSet<PathBuf>,
 }
 
-/// A path as it is written, and where its links lead.
+/// A path as it is written, and each path that its links lead to.
 fn aliases(path: &Path) -> impl Iterator<Item = PathBuf> {
     let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
     std::iter::successors(std::path::absolute(path).ok(), follow).take(16)
@@ -54,7 +54,8 @@ impl Watch {
         Alarm(self.events.0.clone())
     }
 
-    /// After a failure it also keeps the earlier files, since the load may have stopped before it came to them.
+    /// Sets the files to watch. After a failed load the earlier files are kept too, since the load may have stopped
+    /// before reaching them.
     pub fn follow(&mut self, stamps: &BTreeMap<PathBuf, Stamp>, has_failed: bool) {
         self.stamps.retain(|_, _| has_failed);
         for (path, stamp) in &mut self.stamps {
@@ -70,7 +71,8 @@ impl Watch {
             for folder in self.folders.difference(&folders) {
                 _ = watcher.unwatch(folder);
             }
-            // A folder of the same name may be a new one. Where watching fails, polling is left.
+            // Watch every folder again, since a folder may have been replaced under the same name. If watching fails,
+            // polling remains.
             for folder in folders.iter() {
                 _ = watcher.watch(folder, RecursiveMode::NonRecursive);
             }
@@ -82,7 +84,8 @@ impl Watch {
         self.stamps.iter().any(|(path, stamp)| Stamp::of(path) != *stamp)
     }
 
-    /// Some file systems count time in whole seconds, so a write to one of our names counts whatever the stamp says.
+    /// Whether an event is a wake-up or a write to a watched name. Such a write counts whatever the file's stamp says,
+    /// since some file systems count time in whole seconds.
     fn is_ours(&self, event: notify::Result<notify::Event>) -> bool {
         event.is_ok_and(|event| {
             let names = event.paths.iter().filter_map(|path| path.file_name());

@@ -1,4 +1,4 @@
-//! What the window's probe looks at: a line, a pass that runs it, and a pixel.
+//! What the user has selected in the probe window: a line, a pass that runs the line, and a pixel.
 
 use grimoire_glsl::instrument::{self, Line};
 
@@ -13,16 +13,17 @@ const VALUES_KEPT: u32 = 500;
 #[derive(Clone, PartialEq)]
 pub struct Watching {
     pub is_open: bool,
-    /// The number of the scene that the line is of.
+    /// The index of the scene that has the line.
     pub scene: usize,
     pub line: Option<Line>,
-    /// `None` is the last that runs the line.
+    /// `None` selects the last pass that runs the line.
     pub pass: Option<PassAddress>,
-    /// Of the picture's width and height, from the lower left, so that it stays put in a target of any size.
+    /// The pixel, as fractions of the picture's width and height from the lower left, so that it stays put in a target
+    /// of any size.
     pub share: [f32; 2],
-    /// Which of the line's names is shown in place of the picture.
+    /// The index of the line's variable that is painted in place of the picture.
     pub painted: Option<usize>,
-    /// The values that are black and white there.
+    /// The values that are painted as black and as white.
     pub range: [f64; 2],
 }
 
@@ -40,13 +41,13 @@ impl Default for Watching {
     }
 }
 
-/// Those that are instrumented, which are those that run the line.
+/// The instrumented pass nodes, which are those that run the selected line.
 pub fn watched_nodes(scene: &Scene) -> impl Iterator<Item = NodeId> {
     scene.plan().traced_stages().map(|(node, ..)| node)
 }
 
 impl Watching {
-    /// What the scene with this number is to be built with.
+    /// The instrumentation to build the scene with this index with.
     pub fn probe_for(&self, scene: usize) -> Option<Probe> {
         let line = self.line.filter(|_| self.is_open && scene == self.scene)?;
         Some(Probe::Watch {
@@ -63,7 +64,7 @@ impl Watching {
         watched_nodes(scene).max_by_key(|&id| (is_chosen(id), plan.nodes[id].is_needed))
     }
 
-    /// In the target of the step, or else in the screen.
+    /// The selected pixel in the watched node's target, or in the screen if no node is watched.
     pub fn pixel(&self, scene: &Scene, screen: [u32; 2], values: &Values) -> [u32; 2] {
         let plan = scene.plan();
         let size =
@@ -71,7 +72,7 @@ impl Watching {
         [0, 1].map(|axis| ((self.share[axis] * size[axis] as f32) as u32).min(size[axis] - 1))
     }
 
-    /// Adds the uniforms of the instruments to those of a frame.
+    /// Adds the instrumentation's uniforms to a frame's values.
     pub fn aim(&self, scene: &Scene, screen: [u32; 2], values: &mut Values) {
         if self.node(scene).is_none() {
             return;

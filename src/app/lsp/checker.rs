@@ -1,4 +1,4 @@
-//! Loads the scenes of the open files on a thread of its own, and publishes what is wrong with them.
+//! Loads the scenes of the open files on a background thread, and publishes their diagnostics.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use super::workspace::Documents;
 use crate::app::advice::with_advice;
 use crate::build::{LoadOptions, Loader};
 
-/// Of one scene. An editor is of no use with more.
+/// The most diagnostics that are published for one scene. More would swamp an editor.
 const MAX_PUBLISHED: usize = 200;
 
 pub struct Checker(Sender<Documents>);
@@ -25,12 +25,13 @@ struct Worker {
     options: LoadOptions,
     /// By the path of the scene.
     loaders: HashMap<PathBuf, Loader>,
-    /// The files that were open, and those that had faults, at the last check.
+    /// The files that were open at the last check.
     open: BTreeSet<String>,
+    /// The files that had diagnostics at the last check.
     faulty: BTreeSet<String>,
 }
 
-/// Returns the URI of its file too, if it has one.
+/// Converts a diagnostic to LSP. Also returns the URI of its file, if it has a file.
 fn convert(diagnostic: &Diagnostic, sources: &Sources, documents: &Documents) -> (Option<String>, Value) {
     let placed =
         diagnostic.span.and_then(|span| Some((documents.uri_of(span.file, sources)?, range(span, sources))));
@@ -75,7 +76,7 @@ impl Worker {
 
     fn check(&mut self, documents: &Documents) {
         let open: BTreeSet<_> = documents.0.keys().cloned().collect();
-        // The text of a file that was closed must not linger.
+        // A closed file's unsaved text must not linger in a loader.
         if !open.is_superset(&self.open) {
             self.loaders.clear();
         }

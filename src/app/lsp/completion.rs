@@ -1,4 +1,4 @@
-//! What can be written next: names, members after a dot, and the arguments of the call that is open.
+//! Completion of names and members, and signature help for the call at the cursor.
 
 use std::collections::HashSet;
 
@@ -15,7 +15,7 @@ const TYPES: &str = "void bool int uint float vec2 vec3 vec4 ivec2 ivec3 ivec4 u
 const KEYWORDS: &str = "if else for while do switch case default break continue return discard struct const in out inout uniform layout flat buffer shared true false";
 const DIRECTIVES: &str = "define undef if ifdef ifndef elif else endif include pragma version error";
 
-/// As the protocol numbers them.
+/// LSP's `CompletionItemKind`.
 #[derive(Clone, Copy)]
 enum ItemKind {
     Function = 3,
@@ -26,7 +26,7 @@ enum ItemKind {
     Struct = 22,
 }
 
-/// The first that is added under a name stays, and the editor keeps their order.
+/// Completion items. The first item under each name wins, and the editor keeps the items in order.
 #[derive(Default)]
 struct Items {
     names: HashSet<String>,
@@ -98,7 +98,7 @@ pub fn completions(Question { cursor, symbol_index, sources, .. }: Question) -> 
     Ok(items.list.into())
 }
 
-/// One way to call something.
+/// One overload of a function, a macro or a constructor.
 struct Form {
     head: String,
     parameters: Vec<String>,
@@ -106,7 +106,7 @@ struct Form {
 }
 
 impl Form {
-    /// A parameter is given by its place in the label, since its text may also be a part of another's.
+    /// Parameters are identified by their offsets in the label, since one parameter's text may be part of another's.
     fn to_json(&self) -> Value {
         let mut label = format!("{}(", self.head);
         let mut parameters = Vec::new();
@@ -119,7 +119,7 @@ impl Form {
     }
 }
 
-/// `None` unless the name is that of a vector.
+/// Returns `None` unless `name` is a vector type.
 fn vector_constructor(name: &str) -> Option<Form> {
     let width: usize = name.trim_start_matches(['i', 'u', 'b']).strip_prefix("vec")?.parse().ok()?;
     let parameters = ["x", "y", "z", "w"].get(..width)?.iter().map(|&lane| lane.into()).collect();

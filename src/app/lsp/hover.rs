@@ -1,4 +1,4 @@
-//! What a word is: its declaration, and what its author, the scene or we have to say of it.
+//! Hover text: a name's declaration, with its doc comment, its source in the scene, or the summary of a built-in.
 
 use grimoire_diagnostics::{Sources, Span};
 use grimoire_glsl::ide::{Declaration, Kind, SymbolIndex};
@@ -10,7 +10,7 @@ use super::{Answer, Question};
 
 const MAX_COMMENT_LINES: usize = 20;
 
-/// The comment after a declaration on its line, or else the lines of comment right above it.
+/// The comment at the end of a declaration's line, or else the comment lines directly above the declaration.
 fn comment_of(place: Span, sources: &Sources) -> Option<String> {
     let line = sources.line(place);
     let text_of = |line: usize| sources.snippet(sources.line_span(place.file, line));
@@ -45,7 +45,7 @@ pub fn explanation(declaration: &Declaration, symbol_index: &SymbolIndex, source
         .join("\n\n")
 }
 
-/// A fence that no text inside can close.
+/// Wraps code in a Markdown fence that is too long for any backticks in the code to close.
 fn code_block(code: &str) -> String {
     let fence = "`".repeat(3 + code.matches('`').count());
     format!("{fence}glsl\n{code}\n{fence}")

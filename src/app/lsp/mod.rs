@@ -1,4 +1,7 @@
-//! A language server. Questions are answered from an outline of the scene, and a second thread finds the faults.
+//! `grimoire lsp`, a language server. Start at [`serve`].
+//!
+//! `workspace` holds the open files and each scene's symbol index, from which `hover`, `completion` and `navigation`
+//! answer requests. `checker` publishes diagnostics from a second thread.
 
 mod checker;
 mod completion;
@@ -17,7 +20,7 @@ use crate::build::LoadOptions;
 use checker::Checker;
 use workspace::{Question, Workspace};
 
-/// An error is shown to the user.
+/// A request's result, or an error that the editor shows to the user.
 type Answer = Result<Value, String>;
 
 fn capabilities() -> Value {
@@ -36,7 +39,7 @@ fn capabilities() -> Value {
     })
 }
 
-/// `None` for a method that is not offered.
+/// Returns `None` for an unsupported method.
 fn answer(workspace: &mut Workspace, method: &str, parameters: &Value) -> Option<Answer> {
     let answerer: fn(Question) -> Answer = match method {
         "textDocument/hover" => hover::hover,
@@ -67,7 +70,7 @@ fn respond(workspace: &mut Workspace, Request { id, method, params }: Request) -
     Response::new_err(id, code as i32, message)
 }
 
-/// Returns whether anything has changed.
+/// Applies a notification. Returns whether the documents may have changed.
 fn hear(workspace: &mut Workspace, Notification { method, params }: Notification) -> bool {
     let document = &params["textDocument"];
     let uri = document["uri"].as_str().unwrap_or_default();
@@ -104,7 +107,7 @@ fn run(connection: &Connection, options: LoadOptions) -> Result<(), lsp_server::
     Ok(())
 }
 
-/// It talks over standard input and output until the editor lets it go.
+/// Serves an editor over standard input and output, until the editor shuts the server down.
 pub fn serve(options: LoadOptions) -> Result<(), Diagnostic> {
     // The threads are not joined, since a check of a huge shader must not keep the editor waiting.
     let (connection, _threads) = Connection::stdio();

@@ -1,4 +1,4 @@
-//! Where names are declared and used, and renaming them.
+//! Definitions, references, symbols and renaming.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,7 +10,7 @@ use super::protocol::range;
 use super::workspace::{Documents, Workspace};
 use super::{Answer, Question};
 
-/// Each file's address is worked out once.
+/// Groups spans by file, so that each file's URI is computed once.
 fn by_uri(
     places: impl IntoIterator<Item = Span>,
     documents: &Documents,
@@ -34,7 +34,7 @@ fn locations(places: impl IntoIterator<Item = Span>, documents: &Documents, sour
     all.into()
 }
 
-/// What the scene supplies is declared in the scene's file.
+/// Where a name is declared. A name that the scene supplies is declared in the scene's file.
 fn place_of(declaration: &Declaration, symbol_index: &SymbolIndex) -> Option<Span> {
     declaration.place.or_else(|| symbol_index.suppliers.get(&declaration.name)?.place)
 }
@@ -104,7 +104,7 @@ pub fn rename(question: Question) -> Answer {
     Ok(json!({ "changes": changes }))
 }
 
-/// As the protocol numbers them. `None` for what is not listed.
+/// LSP's `SymbolKind` for a declaration, or `None` if the declaration is not listed.
 fn symbol_kind(declaration: &Declaration) -> Option<u8> {
     match declaration.kind {
         _ if declaration.scope.is_some() => None,
@@ -146,7 +146,7 @@ pub fn symbols(Question { cursor, symbol_index, sources, .. }: Question) -> Answ
     Ok(symbols.into_iter().map(|(_, symbol)| symbol).collect())
 }
 
-/// Those of the scenes of all open files.
+/// The matching symbols in the scenes of all open files.
 pub fn all_symbols(workspace: &mut Workspace, parameters: &Value) -> Value {
     let query = parameters["query"].as_str().unwrap_or_default().to_lowercase();
     let by_scene: BTreeMap<_, _> =

@@ -1,4 +1,4 @@
-//! Places as the protocol has them: lines from 0, and columns in UTF-16 units.
+//! Converts between byte offsets and LSP positions, which count lines from 0 and columns in UTF-16 units.
 
 use grimoire_diagnostics::{FileId, Sources, Span};
 use serde_json::{Value, json};
@@ -13,7 +13,7 @@ pub fn range(span: Span, sources: &Sources) -> Value {
     json!({ "start": position(span.file, span.start, sources), "end": position(span.file, span.end, sources) })
 }
 
-/// A position past the end of its line or of the text stands for that end.
+/// The byte offset of a position. A position past the end of its line or of the text is clamped to that end.
 pub fn byte_at(position: &Value, file: FileId, sources: &Sources) -> usize {
     let [line, mut units] = ["line", "character"].map(|key| position[key].as_u64().unwrap_or(0) as usize);
     let text = &sources[file].text;

@@ -17,16 +17,16 @@ pub struct Document {
     pub path: PathBuf,
     pub text: Arc<str>,
     pub version: Option<i64>,
-    /// Its own path, unless it is a part of something.
+    /// The scene that the file belongs to, or the file's own path if it stands alone.
     pub scene: PathBuf,
 }
 
-/// By their URIs, as the editor spells them.
+/// The open documents, by their URIs as the editor spells them.
 #[derive(Clone, Default)]
 pub struct Documents(pub BTreeMap<String, Document>);
 
 impl Documents {
-    /// `None` for a text that has no file of its own.
+    /// Returns `None` for a source that has no file of its own.
     pub fn uri_of(&self, file: FileId, sources: &Sources) -> Option<String> {
         let path = sources[file].path.as_deref()?;
         let mut open = self.0.iter();
@@ -74,7 +74,7 @@ pub struct Workspace {
     projects: HashMap<PathBuf, Project>,
 }
 
-/// A request about a place in an open file.
+/// A request about a position in an open file, with all that is needed to answer it.
 pub struct Question<'a> {
     pub parameters: &'a Value,
     pub cursor: Cursor,
@@ -83,7 +83,7 @@ pub struct Question<'a> {
     pub documents: &'a Documents,
 }
 
-/// A text that was never saved is taken to lie in the working folder.
+/// A document that was never saved gets a path in the working folder.
 fn path_of(uri: &str) -> PathBuf {
     let path =
         Url::parse(uri).ok().filter(|url| url.scheme() == "file").and_then(|url| url.to_file_path().ok());
@@ -126,7 +126,7 @@ impl Workspace {
         self.projects.clear();
     }
 
-    /// A save may have moved files into or out of a scene.
+    /// Finds each document's scene again, since a save may have moved files into or out of a scene.
     pub fn look_at_disk(&mut self) {
         self.projects.clear();
         let scenes: Vec<_> =
@@ -136,7 +136,7 @@ impl Workspace {
         }
     }
 
-    /// That of the scene of an open file, with the file's place in it.
+    /// An open file, with the up-to-date symbol index of its scene.
     pub fn symbol_index_of(&mut self, uri: &str) -> Option<(FileId, &mut SymbolIndex, &Sources, &Documents)> {
         let document = self.documents.0.get(uri)?;
         let new = || Project { loader: Loader::new(&document.scene, &self.options), symbol_index: None };

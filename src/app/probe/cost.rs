@@ -1,4 +1,4 @@
-//! Where a frame's work goes: the turns of loops at each pixel, and the lines that run most.
+//! `probe --cost`: counts the loop iterations at each pixel, and finds the lines that run most often.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -18,19 +18,19 @@ use crate::render::Renderer;
 
 const LINES_SHOWN: usize = 10;
 const TEXT_CHARACTERS: usize = 60;
-/// From no turns to the most. Each is lighter than the one before.
+/// The heat map's colours, from no iterations to the most. Each colour is lighter than the one before.
 const RAMP: [[f32; 3]; 5] =
     [[0.0, 0.0, 8.0], [80.0, 18.0, 120.0], [190.0, 50.0, 90.0], [250.0, 145.0, 20.0], [255.0, 255.0, 200.0]];
 
 #[derive(Serialize)]
 pub struct Cost {
-    /// Of all loops in all passes.
+    /// The iterations of all loops in all passes.
     #[serde(rename = "turns")]
     iterations: u64,
-    /// Both have the hottest first.
+    /// `loops` and `functions` both list the hottest line first.
     loops: Vec<HotLine>,
     functions: Vec<HotLine>,
-    /// Of the pass with the most turns. `None` if no pass has pixels of its own.
+    /// The heat map of the pass with the most iterations. `None` if no pass has pixels of its own.
     pub heat: Option<Heat>,
 }
 
@@ -39,7 +39,7 @@ struct HotLine {
     file: String,
     line: usize,
     text: String,
-    /// Turns of the loops that start there, or calls of the function.
+    /// The iterations of the loops that start on the line, or the calls of the function that starts there.
     times: u64,
 }
 
@@ -55,9 +55,9 @@ pub struct Heat {
     least: u32,
     mean: f64,
     pub most: u32,
-    /// A pixel that has the most.
+    /// A pixel with the most iterations.
     pixel: [u32; 2],
-    /// From the bottom row up.
+    /// The iterations at each pixel, from the bottom row up.
     #[serde(skip)]
     iterations: Vec<u32>,
 }
@@ -113,7 +113,7 @@ fn hot_lines<'a>(counts: impl Iterator<Item = &'a Count>, sources: &Sources) -> 
 }
 
 impl Session<'_> {
-    /// The size of a node's heat map. `None` if its invocations are no flat grid.
+    /// The size of a node's heat map. `None` if the node's invocations do not form a 2D grid.
     fn heat_size(&self, scene: &Scene, node: &PassNode) -> Option<[u32; 2]> {
         let covers_storage = matches!(scene.plan().targets[node.target].identity.own(), Identity::Storage(_));
         match node.work {

@@ -1,4 +1,4 @@
-//! From `FILE:LINE` as the user writes it to a line of a loaded scene.
+//! Resolves `FILE:LINE`, as the user types it, to a line of a loaded scene.
 
 use std::path::Path;
 
@@ -13,7 +13,7 @@ pub struct WrittenLine {
     pub number: usize,
 }
 
-/// The end of its name will do, and so will the tab of a Shadertoy export.
+/// Whether `written` names the source `name`. The end of the path is enough, and so is the tab of a Shadertoy export.
 fn is_called(name: &str, written: &str) -> bool {
     let tab = name.rsplit_once('#').map(|(_, tab)| tab);
     Path::new(name).ends_with(written) || tab.is_some_and(|tab| tab.eq_ignore_ascii_case(written))
@@ -31,7 +31,7 @@ impl WrittenLine {
             Some(file) => vec![file],
             None => files.iter().copied().filter(|&file| is_called(&sources[file].name, written)).collect(),
         };
-        // An export holds no code itself, but its tabs do.
+        // A Shadertoy export holds no code itself, so its name stands for its tabs.
         if let [file] = found[..] {
             let tab_prefix = format!("{}#", sources[file].name);
             let tabs: Vec<_> =

@@ -1,4 +1,7 @@
-//! Answers questions about what a scene's shaders do, by running instrumented ones on the real device.
+//! The shader debugger behind `grimoire probe`. It runs instrumented shaders on the real device.
+//!
+//! Start at [`Prober`], which loads and draws the scene. `watch`, `nan` and `cost` add a method to it for each of
+//! `--watch`, `--nan` and `--cost`.
 
 mod advice;
 mod cost;

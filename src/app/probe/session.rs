@@ -1,4 +1,4 @@
-//! One scene on a device, to be loaded with any instrument and drawn up to any frame.
+//! A scene on a device, which can be reloaded with any instrumentation and drawn up to any frame.
 
 use std::path::PathBuf;
 
@@ -15,12 +15,12 @@ use crate::render::{Clock, Inputs, Renderer, Synth, Traced, pipelines_for};
 use crate::scene::Values;
 use crate::scene::handle::{DeckId, NodeId};
 
-/// What is looked at in a pass.
+/// The pixel, vertex or sound sample that is probed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ProbeLocation {
-    /// From the lower left of the pass's target. In a compute pass, it is an invocation.
+    /// A pixel from the lower left of the pass's target, or an invocation of a compute pass.
     Pixel([u32; 2]),
-    /// With its instance.
+    /// A vertex and its instance.
     Vertex([u32; 2]),
     Sample(u64),
 }
@@ -37,7 +37,7 @@ pub struct Setting {
 
 pub struct Session<'a> {
     loader: Loader,
-    /// With no instrument.
+    /// The scene with no instrumentation.
     pub whole: Scene,
     gpu: Gpu,
     pipelines: Pipelines,
@@ -45,16 +45,16 @@ pub struct Session<'a> {
     clock: Clock,
     pub frame: Option<u64>,
     pub pass: Option<PassAddress>,
-    /// A sample has become its pixel.
+    /// The probed pixel, or vertex and instance. A sound sample has been converted to its pixel.
     pub spot: Option<[u32; 2]>,
     pub is_of_vertex: bool,
-    /// It is the sound pass that is drawn.
+    /// The sound pass is probed, and not the picture.
     pub is_of_sound: bool,
-    /// Hears how many frames are drawn, and how many are to be.
+    /// Called with the number of frames drawn so far, and the total.
     pub(super) progress: &'a (dyn Fn(u64, u64) + Sync),
 }
 
-/// `None` is every spot.
+/// The uniform that tells the instrumentation which location to trace. `None` traces every location.
 pub fn values_for(spot: Option<[u32; 2]>) -> Values {
     Values::from([(instrument::LOCATION.into(), spot.map_or([-1.0; 2], |spot| spot.map(f64::from)).into())])
 }
@@ -150,12 +150,12 @@ impl<'a> Session<'a> {
         self.gpu.can_probe(Stage::Vertex)
     }
 
-    /// Whether `--pass` leaves it in question.
+    /// Whether a node is of interest: the node that `--pass` names, or any node without `--pass`.
     pub(super) fn concerns(&self, node: &PassNode) -> bool {
         self.pass.is_none() || self.is_chosen(node)
     }
 
-    /// Whether `--pass` names this node. Instruments do not change which decks a scene has.
+    /// Whether `--pass` names this node. Instrumentation does not change which decks a scene has.
     pub(super) fn is_chosen(&self, node: &PassNode) -> bool {
         !node.stages.is_empty() && self.pass.as_ref() == Some(&self.whole.plan().address_of(node))
     }
@@ -189,19 +189,19 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// With its sound pass as a part.
+    /// Loads the instrumented scene, with its sound pass.
     pub(super) fn load_whole(&mut self, probe: Probe) -> Outcome<Scene> {
         self.loader.set_probe(Some(probe));
         self.loader.load()
     }
 
-    /// The picture or the sound, whichever is looked at.
+    /// Loads the instrumented scene, and returns the part that is probed: the picture or the sound.
     pub(super) fn load(&mut self, probe: Probe) -> Outcome<Scene> {
         let whole = self.load_whole(probe)?;
         Ok(whole.sound().filter(|_| self.is_of_sound).unwrap_or(&whole).clone())
     }
 
-    /// Passes that nothing reads are run only if one of them is asked about.
+    /// Culled passes are run only if one of them is probed.
     pub(super) fn renderer(
         &mut self,
         scene: &Scene,
@@ -216,7 +216,7 @@ impl<'a> Session<'a> {
         Ok(renderer)
     }
 
-    /// Carries on with other instruments, and the same state.
+    /// Swaps in a differently instrumented scene, and keeps the renderer's state.
     pub(super) fn refit(&self, renderer: &mut Renderer, scene: &Scene) -> Outcome<()> {
         let pipelines = pipelines_for(&self.gpu, scene, &renderer.options(), &self.pipelines)?;
         renderer.replace(scene, &pipelines, self.size())
@@ -229,7 +229,7 @@ impl<'a> Session<'a> {
                 && scene.plan().targets.iter().any(|target| target.is_persistent)
     }
 
-    /// Goes through the frames before one, as far as it depends on them.
+    /// Runs the frames before `frame`, if that frame depends on them.
     pub(super) fn run_up_to(&self, renderer: &mut Renderer, frame: u64) -> Outcome<()> {
         let has_state = Self::has_state(renderer);
         if !has_state && !renderer.hears_skipped_frames() {
@@ -251,7 +251,7 @@ impl<'a> Session<'a> {
         Ok(renderer.read_traces()?)
     }
 
-    /// As the user names it.
+    /// Describes a location as the user would name it.
     pub fn describe(&self, frame: u64, [x, y]: [u32; 2]) -> String {
         let [width, height] = self.size().map(u64::from);
         match () {

@@ -1,4 +1,4 @@
-//! What some lines gave at one spot, and the colour that it got.
+//! `probe --watch`: the values that some lines produced at one location, and the colour of that pixel.
 
 use std::fmt;
 
@@ -14,7 +14,7 @@ use crate::build::compile::Probe;
 use crate::build::plan::PassAddress;
 use crate::scene::handle::NodeId;
 
-/// All that one name took on one line.
+/// All the values that one variable took on one line.
 #[derive(Serialize)]
 pub struct Watch {
     file: String,
@@ -24,14 +24,14 @@ pub struct Watch {
     type_name: String,
     #[serde(flatten)]
     pass: PassAddress,
-    /// How many values there were. It is more than the length of `values` if they were cut off.
+    /// How many values there were. If `--limit` cut them off, this is more than the length of `values`.
     count: u32,
     values: Vec<Datum>,
-    /// For each value, which of the pass's visits to the spot gave it.
+    /// For each value, the number of the shader invocation at this location that produced it.
     visits: Vec<u32>,
-    /// That of all, if they were cut off.
+    /// The very last value, if `values` was cut off.
     last: Option<Datum>,
-    /// Which pass, if others run the line too.
+    /// Names the watched pass, if other passes run the line too.
     #[serde(skip)]
     remark: Option<String>,
     #[serde(skip)]
@@ -45,7 +45,7 @@ pub struct Look {
     pub watches: Vec<Watch>,
 }
 
-/// The steps that run a line in a vertex stage, or in another.
+/// The pass nodes that run a line, either in their vertex stage or in their other stages.
 fn nodes_with(scene: &Scene, line: Line, in_vertex_stage: bool) -> Vec<NodeId> {
     let mut nodes = Vec::new();
     for (node, stage, trace) in scene.plan().traced_stages() {
@@ -66,7 +66,7 @@ fn labels(scene: &Scene, nodes: &[NodeId]) -> String {
 }
 
 impl Session<'_> {
-    /// Says where else the line is run, if anywhere.
+    /// The error for a line that cannot be watched as asked. The error says where else the line runs, if anywhere.
     fn unwatchable(&mut self, line: Line) -> Outcome<Diagnostic> {
         let whole =
             self.load_whole(Probe::Watch { lines: vec![line], limit: 1, paints: false, in_vertices: true })?;
@@ -91,7 +91,8 @@ impl Session<'_> {
         Ok(Diagnostic::error(grimoire_diagnostics::code::TODO, message))
     }
 
-    /// Of several, it is the last that the screen depends on. Also returns the others.
+    /// The node to watch a line in, and the other nodes that run the line. Prefers the last node that the screen
+    /// depends on.
     fn node_for(&mut self, scene: &Scene, line: Line) -> Outcome<(NodeId, Vec<NodeId>)> {
         let nodes = &scene.plan().nodes;
         let mut all = nodes_with(scene, line, self.is_of_vertex);
@@ -104,7 +105,7 @@ impl Session<'_> {
         Ok((chosen, all))
     }
 
-    /// Up to `limit` values are kept of each name.
+    /// Watches the lines at a location. Up to `limit` values are kept for each variable.
     pub fn look(&mut self, spot: [u32; 2], written: &[WrittenLine], limit: u32) -> Outcome<Look> {
         let mut lines = Vec::new();
         for line in written {

@@ -1,4 +1,4 @@
-//! The cases that the program carries with it. The fourth frame of each is green.
+//! The test cases that are built into the program. A case is right if its fourth frame is all green.
 
 use std::io;
 use std::path::Path;
@@ -19,7 +19,7 @@ const GREEN: [u8; 3] = [0, 255, 0];
 const SIZE: [u32; 2] = [64, 36];
 const FRAMES: u64 = 4;
 
-/// The elements that each case with media needs.
+/// The GStreamer elements that each case with media needs.
 const MEDIA_CASES: [(&str, &[&str]); 3] = [
     ("media/clip", &["appsink", "playbin", "matroskademux", "vp9dec"]),
     ("media/test-pattern.glsl", &["appsink", "videotestsrc"]),
@@ -30,7 +30,7 @@ const MEDIA_CASES: [(&str, &[&str]); 3] = [
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Right,
-    /// It is wrong for a known lack of the adapter.
+    /// The picture is wrong because of a known limitation of the adapter.
     Degraded,
     Wrong,
 }
@@ -42,7 +42,8 @@ pub struct Finding {
     pub detail: String,
 }
 
-/// Each is a path below the folder that they are unpacked in. Those that need another element are left out.
+/// The cases' paths, relative to the folder that they are unpacked in. Cases that need a GStreamer element outside
+/// `elements` are left out.
 pub fn names(elements: &[&str]) -> Vec<String> {
     let is_playable = |name: &String| match MEDIA_CASES.iter().find(|(case, _)| case == name) {
         Some((_, needed)) => needed.iter().all(|element| elements.contains(element)),
@@ -83,7 +84,8 @@ fn judge(gpu: &Gpu, folder: &Path, case: &str) -> Result<(Verdict, String)> {
     ))
 }
 
-/// Only these cases may have a wrong picture, and each for its own reason alone.
+/// The known limitation that explains a wrong picture. Only the cases listed here can be excused, each for its own
+/// reason.
 fn excuse(case: &str, gpu: &Gpu, warnings: &Report) -> Option<String> {
     match case {
         "scenes/buffer-formats" | "compute/image-formats.glsl" | "compute/shared-memory" => {

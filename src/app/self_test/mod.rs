@@ -1,4 +1,6 @@
-//! Draws the built-in cases on a machine's adapters, for a report of what is wrong there.
+//! `grimoire adapters --test`: draws the built-in cases on each adapter, and reports which come out wrong.
+//!
+//! Start at [`run`]. `worker` draws the `cases` in a child process, and `results` prints the report.
 
 mod cases;
 mod results;
@@ -19,7 +21,7 @@ use worker::{News, Worker};
 pub use results::Results;
 pub use worker::work;
 
-/// Hears how many cases are through, and how many there are.
+/// Called with the number of finished cases, and the total.
 pub type Progress<'a> = &'a dyn Fn(u64, u64);
 
 pub fn run(choice: &AdapterChoice, progress: Progress) -> Result<Results, Diagnostic> {

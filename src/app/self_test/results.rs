@@ -1,4 +1,4 @@
-//! What the test found: as JSON, and as text.
+//! The self-test's results, as JSON and as text.
 
 use std::fmt;
 
@@ -11,7 +11,7 @@ use crate::render::gpu::Listed;
 #[derive(Serialize)]
 pub struct Results {
     format_version: u32,
-    /// Of this program.
+    /// The version of grimoire.
     version: &'static str,
     system: String,
     pub passed: bool,
@@ -23,7 +23,7 @@ pub struct Results {
 pub struct AdapterResults {
     #[serde(flatten)]
     pub adapter: Listed,
-    /// Why it could not be opened.
+    /// Why the adapter could not be opened.
     pub error: Option<String>,
     pub cases: usize,
     pub right: usize,

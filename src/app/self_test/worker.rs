@@ -1,4 +1,4 @@
-//! Draws cases in a process of its own, so that a driver which crashes or hangs costs one case and not the report.
+//! Draws cases in a child process, so that a driver which crashes or hangs costs one case and not the whole report.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
@@ -25,7 +25,7 @@ pub enum News {
     Drew(Finding),
 }
 
-/// What the worker's own process does.
+/// The main function of the child process.
 pub fn work(choice: &AdapterChoice, folder: &Path, names: &[PathBuf], tell: impl Fn(&News)) -> Result<()> {
     let mut gpu = Gpu::open(choice)?;
     tell(&News::Opened);
@@ -46,7 +46,7 @@ pub struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    /// The cases have been unpacked in `folder`.
+    /// Starts a child process for the cases `names`, which have been unpacked in `folder`.
     pub fn start(choice: &AdapterChoice, folder: &'a Path, names: &[String]) -> io::Result<Self> {
         let mut command = Command::new(std::env::current_exe()?);
         command.arg("adapters");
@@ -62,7 +62,7 @@ impl<'a> Worker<'a> {
         let output = BufReader::new(process.stdout.take().expect("it is piped"));
         let (sender, news) = unbounded();
         std::thread::spawn(move || {
-            // Drivers print lines of their own.
+            // Skip lines that are not JSON, since drivers print lines of their own.
             for line in output.split(b'\n').map_while(Result::ok) {
                 if let Ok(news) = serde_json::from_slice(&line) {
                     _ = sender.send(news);
@@ -72,7 +72,7 @@ impl<'a> Worker<'a> {
         Ok(Self { process, news, folder })
     }
 
-    /// The error says how the worker ended.
+    /// Waits for the worker's next message. The error says how the worker ended.
     pub fn next(&mut self) -> Result<News, String> {
         match self.news.recv_timeout(PATIENCE) {
             Ok(news) => Ok(news),

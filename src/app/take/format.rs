@@ -1,7 +1,8 @@
-//! A take is one line of JSON and then a gzip stream of records, each a kind, a length and that many bytes.
+//! The file format of a take: one line of JSON, and then a gzip stream of records. Each record is a kind, a length and
+//! that many bytes.
 //!
-//! Paths start from *home*, the folder of the first scene. Every key is spelt out in an attribute, here and in the types that
-//! these hold, so that renaming a field changes no take.
+//! Paths are relative to *home*, the folder of the first scene. Every key is spelt out in an attribute, here and in the
+//! types that these types hold, so that renaming a field changes no take.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -15,11 +16,11 @@ use crate::render::{Frame, Keyboard, Mouse};
 use crate::scene::Values;
 
 pub const VERSION: u32 = 1;
-/// A program change can choose among no more.
+/// The most scenes in a set, since a MIDI program change can select no more.
 pub const MAX_SCENES: usize = 128;
-/// Its bytes are the JSON of an [`Event`].
+/// The kind of a record that holds a [`TakeEvent`] as JSON.
 pub const EVENT: u8 = b'J';
-/// Its bytes are a clock as an f64, and then pairs of i16 at 44.1 kHz, all little-endian.
+/// The kind of a record that holds a clock as an f64, and then stereo i16 samples at 44.1 kHz, all little-endian.
 pub const SOUND: u8 = b'S';
 
 #[derive(Serialize, Deserialize)]
@@ -28,14 +29,14 @@ pub struct Header {
     pub grimoire: String,
     #[serde(rename = "format_version")]
     pub format_version: u32,
-    /// From the take's own folder.
+    /// The first scene's folder, relative to the take's own folder.
     #[serde(rename = "home")]
     pub home: String,
     #[serde(rename = "scenes")]
     pub scenes: Vec<String>,
     #[serde(rename = "transition")]
     pub transition: Option<String>,
-    /// Frames in a second.
+    /// Frames per second.
     #[serde(rename = "rate")]
     pub rate: f64,
     #[serde(rename = "multisamples")]
@@ -54,14 +55,15 @@ pub struct Header {
     pub values: Vec<(String, Vec<f64>)>,
     #[serde(rename = "is_untrusted")]
     pub is_untrusted: bool,
-    /// For the files from outside. A take that states none is of a show that converted no colours.
+    /// How the colours of input files were treated. A take without this key is from a release that converted no
+    /// colours.
     #[serde(rename = "colorspace")]
     pub colorspace: Option<Colorspace>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Event {
-    /// A scene's next load reads this in place of a file.
+    /// The text of a file. The scene's next load reads this text in place of the file.
     #[serde(rename = "text")]
     Text {
         #[serde(rename = "scene")]
@@ -77,29 +79,31 @@ pub enum Event {
     ShowFrame(Box<ShowFrame>),
 }
 
+/// A scene was loaded, at the start or after an edit.
 #[derive(Serialize, Deserialize)]
 pub struct Load {
     #[serde(rename = "scene")]
     pub scene: usize,
-    /// The files from outside, each with the name that it goes to.
+    /// The input files, each as the name of the resource that it was given to, and its path.
     #[serde(rename = "given")]
     pub given: Vec<(Option<String>, String)>,
-    /// Those of the files that the take does not hold.
+    /// The lengths of the files that the take does not hold, by path.
     #[serde(rename = "lengths")]
     pub lengths: BTreeMap<String, u64>,
     #[serde(rename = "may_be_heard")]
     pub may_be_heard: bool,
-    /// The paths of the texts that this load read. With none stated, they are all of the scene's texts so far.
+    /// The paths of the texts that this load read. `None` means all of the scene's texts so far.
     #[serde(rename = "texts", default)]
     pub texts: Option<BTreeSet<String>>,
-    /// From each link on the way to its files, or other spelling of a path, to the real path.
+    /// Maps each link on the way to the scene's files, and each other spelling of a path, to the real path.
     #[serde(rename = "links", default, skip_serializing_if = "BTreeMap::is_empty")]
     pub links: BTreeMap<String, String>,
-    /// What the scene asked for and did not get, so that the show had placeholders.
+    /// The permissions that the scene asked for and did not get, so that the performance had placeholders.
     #[serde(rename = "denied", default, skip_serializing_if = "BTreeSet::is_empty")]
     pub denied: BTreeSet<Request>,
 }
 
+/// One frame of the performance.
 #[derive(Serialize, Deserialize)]
 pub struct ShowFrame {
     /// Seconds from the take's start.
@@ -119,7 +123,8 @@ pub struct ShowFrame {
     pub drawings: Vec<Drawing>,
 }
 
-/// It leaves out what is as it was in the last drawing since its scene was loaded.
+/// One scene's part of a frame. Inputs are left out if they have not changed since the scene's previous drawing after
+/// its last load.
 #[derive(Serialize, Deserialize)]
 pub struct Drawing {
     #[serde(rename = "scene")]
@@ -134,7 +139,7 @@ pub struct Drawing {
     pub keyboard: Option<Keyboard>,
     #[serde(rename = "values", default, skip_serializing_if = "Values::is_empty")]
     pub values: Values,
-    /// The names whose values are again those that each pass was loaded with.
+    /// The uniforms that return to the values that each pass was loaded with.
     #[serde(rename = "unset", default, skip_serializing_if = "Vec::is_empty")]
     pub unset: Vec<String>,
 }

@@ -1,4 +1,8 @@
-//! A performance as it was played: every frame's inputs, every edit that was loaded, and what the microphone gave.
+//! Takes. A take is a recorded performance: every frame's inputs, every edit that was loaded, and the microphone's
+//! sound.
+//!
+//! Start at `format`, which describes the file. The window writes a take with `writer`. To render a take, `open` scans
+//! it once, and `replay` turns its records back into scenes and frames. Both read it with `reader`.
 
 mod format;
 mod reader;
@@ -15,5 +19,5 @@ pub use survey::Take;
 #[cfg(feature = "window")]
 pub use writer::Writer;
 
-/// For all the different texts of a take together, and for all that lies between two of its frames.
+/// The memory limit for the latest texts of all of a take's files, and separately for the records between two frames.
 const MAX_HELD_BYTES: usize = 256 << 20;

@@ -1,4 +1,4 @@
-//! Reads a take's records one by one. It may come from a stranger, and may be cut off or damaged anywhere.
+//! Reads a take's records one by one. The file may come from a stranger, and may be cut off or damaged anywhere.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -13,19 +13,19 @@ use super::schedule::Schedule;
 use crate::scene::TAKE_SIGNATURE;
 
 const MAX_HEADER_BYTES: u64 = 1 << 20;
-/// A text of the largest size fits, even with some of it escaped.
+/// Large enough for the largest source text, even with some of it escaped.
 const MAX_RECORD_BYTES: u32 = 64 << 20;
 const MAX_HOURS: f64 = 100.0;
-/// The decoder drops all that it has made of the piece in which it meets damage, so it gets small pieces.
+/// The gzip decoder discards its output for the whole piece in which it meets damage, so it is fed small pieces.
 const PIECE_BYTES: usize = 128;
-/// A whole gzip stream ends with its length in four bytes, which may be zeros.
+/// An intact gzip stream ends with its length in four bytes, which may be zeros.
 const MAX_OWN_ZEROS: u64 = 4;
 
 type Compressed = BufReader<io::Take<BufReader<File>>>;
 
 pub enum Record {
     Event(Event),
-    /// With the clock at their end.
+    /// Microphone samples, with the clock at their end.
     Sound(f64, Vec<Heard>),
 }
 
@@ -37,7 +37,7 @@ pub struct Reader {
     clock: f64,
     schedule: Schedule,
     pub last_record_bytes: usize,
-    /// Why the records ended before their time, if they did.
+    /// Why the records ended early, if they did.
     pub damage: Option<String>,
 }
 
@@ -68,7 +68,7 @@ fn header_of(line: &[u8]) -> Result<Header, String> {
     if is_sound { Ok(header) } else { Err("its first line has numbers that no window has".into()) }
 }
 
-/// The length of a file without the zeros that a power cut leaves at its end, which would decode as nonsense.
+/// The length of a file without the trailing zeros that a power cut leaves, which would decode as nonsense.
 fn length_before_zeros(file: &mut File) -> io::Result<u64> {
     const BLOCK_BYTES: u64 = 64 << 10;
     let length = file.metadata()?.len();

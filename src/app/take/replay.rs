@@ -1,4 +1,4 @@
-//! Turns a take back into loaded scenes and shots. It needs no device.
+//! Turns a take back into loaded scenes and frames. Replaying needs no device.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
@@ -16,11 +16,11 @@ use crate::build::compile::Probe;
 use crate::build::{Answers, LoadOptions, Loader, Need, Scene};
 use crate::render::{Drawing, Inputs, ShowFrame};
 
-/// Clocks that are a rounding apart are the same.
+/// Clocks that differ only by rounding count as equal.
 const TOLERANCE_SECONDS: f64 = 1e-7;
 
 impl Take {
-    /// With `allows_views`, its scenes can be drawn in samples and parts.
+    /// Starts a replay. With `allows_views`, the scenes can be drawn with `--samples` and in tiles.
     pub fn replay(&self, allows_views: bool, probe: Option<Probe>) -> Result<Replay<'_>, Diagnostic> {
         let options = LoadOptions { allows_views, probe, ..self.options.clone() };
         let mut loaders: Vec<_> =
@@ -40,9 +40,9 @@ impl Take {
         })
     }
 
-    /// Loads each scene at each of its edits and shows it to `visit`, so that no fault waits for hours of drawing.
+    /// Loads each scene at each of its edits and passes it to `visit`, so that errors show up before hours of drawing.
     ///
-    /// Returns what the scenes need up to `last_clock`. A fault after that clock is of no concern.
+    /// Returns the permissions that the scenes need up to `last_clock`. Errors after that clock are ignored.
     pub fn rehearse(
         &self,
         last_clock: f64,
@@ -56,7 +56,7 @@ impl Take {
                 Ok(Some(ReplayEvent::Loaded(_, scene))) => {
                     visit(&scene)?;
                     for need in scene.needs().into_iter().filter(|_| is_drawn) {
-                        // A span is of one load's texts.
+                        // Drop the span, which is valid only in this load's sources.
                         needs.insert(
                             (need.request.clone(), need.is_optional),
                             Need { span: None, ..need.clone() },
@@ -79,7 +79,7 @@ impl Take {
 
 pub enum ReplayEvent {
     Loaded(usize, Scene),
-    /// With its clock. Its mouse is that of a screen of the size which was asked for.
+    /// A frame and its clock. The mouse is scaled to the size that was passed to [`Replay::next_by`].
     ShowFrame(f64, ShowFrame),
 }
 
@@ -89,20 +89,20 @@ pub struct Replay<'a> {
     loaders: Vec<Loader>,
     /// For each scene, the latest text of each stored path.
     texts: Vec<BTreeMap<String, Arc<str>>>,
-    /// The records up to the next shot.
+    /// The records that have been read ahead, up to the next frame.
     ahead: VecDeque<Record>,
-    /// Each scene's last, as the window had them.
+    /// Each scene's latest inputs, as the window had them.
     inputs: BTreeMap<usize, Inputs>,
-    /// What the files from outside turned out to be.
+    /// The input files that have been examined, by their stored paths.
     given: BTreeMap<String, InputFile>,
-    /// It has what had been heard by the last shot.
+    /// The microphone's sound, up to the last frame that was returned.
     pub microphone: Tap,
-    /// About the last load, for the caller to take.
+    /// A warning about the last load, for the caller to take.
     pub warning: Option<Diagnostic>,
 }
 
 impl Replay<'_> {
-    /// The next shot as the take has it.
+    /// Peeks at the next frame, as the take stores it.
     pub fn upcoming(&mut self) -> Result<Option<&format::ShowFrame>, Diagnostic> {
         let mut held_bytes = 0;
         while !matches!(self.ahead.back(), Some(Record::Event(Event::ShowFrame(_))))
@@ -110,7 +110,7 @@ impl Replay<'_> {
         {
             match self.reader.next() {
                 None => return Ok(None),
-                // A long pause has more sound than could wait, and no picture depends on it.
+                // A long pause has more sound than can be held back, and no picture depends on that sound.
                 Some(Record::Sound(_, samples)) if held_bytes > MAX_HELD_BYTES / 2 => {
                     self.microphone.push(&samples)
                 }
@@ -128,12 +128,12 @@ impl Replay<'_> {
         }
     }
 
-    /// Whether there is a shot that is due by this clock.
+    /// Whether another frame is due by `clock`.
     pub fn has_more_by(&mut self, clock: f64) -> Result<bool, Diagnostic> {
         Ok(self.upcoming()?.is_some_and(|show_frame| show_frame.clock <= clock + TOLERANCE_SECONDS))
     }
 
-    /// `None` if nothing more is due by this clock.
+    /// The next load or frame, or `None` if nothing more is due by `clock`.
     pub fn next_by(&mut self, clock: f64, size: [u32; 2]) -> Result<Option<ReplayEvent>> {
         while self.has_more_by(clock)? {
             match self.ahead.pop_front().expect("a shot is ahead") {
@@ -181,7 +181,8 @@ impl Replay<'_> {
         if loaded.is_ok() || load.texts.is_some() {
             return loaded;
         }
-        // A take that does not list each load's texts has not recorded its links either. Only today's folders have those.
+        // An older take, which does not list each load's texts, has not recorded its links either. Follow the links on
+        // disk.
         loader.set_recorded(None);
         for (path, text) in &files.texts {
             loader.lay_over(path, text);
@@ -206,7 +207,7 @@ impl Replay<'_> {
             }
         }
         for (link, target) in &load.links {
-            // Home's own path is real, wherever home lies now.
+            // The path of home already has its links resolved, wherever home lies now.
             if !home.starts_with(place(link)) {
                 files.links.insert(place(link), place(target));
             }
@@ -214,6 +215,7 @@ impl Replay<'_> {
         files
     }
 
+    /// Completes a stored frame with the inputs that it left out as unchanged.
     fn completed(&mut self, show_frame: format::ShowFrame, size: [u32; 2]) -> ShowFrame {
         let mut drawings = Vec::new();
         for format::Drawing { scene, moment, frame, mouse, keyboard, mut values, unset } in

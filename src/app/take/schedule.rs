@@ -1,17 +1,17 @@
-//! Puts the frames of a show with `--fps` back on their schedule.
+//! Snaps the frames of a performance with `--fps` to that rate's grid.
 //!
-//! The window draws each a few milliseconds early or late. A master at the same rate would then show some frames twice and
-//! leave others out.
+//! The window draws each frame a few milliseconds early or late. Without snapping, a render at the same rate would show
+//! some frames twice and leave others out.
 
 use super::format::ShowFrame;
 use crate::build::plan::Moment;
 
-/// A frame that is no further than this share of a step from its place follows the one before it without a gap.
+/// A frame within this fraction of a step from the next grid point takes that point, and so leaves no gap.
 const MAX_STRAY: f64 = 0.75;
 
 pub struct Schedule {
     rate: f64,
-    /// The place of the last frame that was put on the schedule, in steps from the take's start.
+    /// The grid point of the last snapped frame, in steps from the take's start.
     last_step: Option<f64>,
     last_clock: f64,
 }
@@ -21,7 +21,7 @@ impl Schedule {
         Self { rate, last_step: None, last_clock: 0.0 }
     }
 
-    /// Shots must come in order. A shot of a show that followed the wall clock keeps its clock.
+    /// A frame's corrected clock. Frames must come in order. A frame that followed the wall clock is not snapped.
     pub fn clock_of(&mut self, show_frame: &ShowFrame) -> f64 {
         let shown = show_frame.drawings.iter().find(|drawing| drawing.scene == show_frame.shown);
         let is_fixed_step = shown.is_some_and(|shown| {

@@ -1,4 +1,4 @@
-//! Reads a take through once, for its size, its length and the files that it needs.
+//! Opens a take, and reads it through once for its size, its length and the files that it needs.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -20,23 +20,23 @@ pub struct Take {
     pub(super) home: PathBuf,
     /// The take's options, with the command line's on top.
     pub options: LoadOptions,
-    /// The names that the command line sets, which keep its values.
+    /// The uniforms that `--set` names. They keep the command line's values in place of the recorded ones.
     pub overridden: Vec<String>,
     /// The size of most of the take's frames.
     pub size: [u32; 2],
-    /// The clock of its last frame.
+    /// The clock of the last frame.
     pub seconds: f64,
     pub has_scene_sound: bool,
     pub has_microphone: bool,
     /// Some frame mixes two scenes.
     pub has_fades: bool,
-    /// Every file that it needs, its own too.
+    /// Every file that a render reads, including the take itself.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Where a stored path leads from a folder, whether or not the folders on its way still exist. It is relative if it lies
-/// below the working folder, as messages show it.
+/// Resolves a stored path against a folder, even if folders on the way no longer exist. The result is relative if it
+/// lies below the working folder, which keeps messages short.
 fn place_from(folder: &Path, stored: &str) -> PathBuf {
     let real_folder = follow_links(folder, |part| dunce::canonicalize(part).ok());
     let place = follow_links(&resolve_path(&real_folder, stored), |_| None);
@@ -45,7 +45,7 @@ fn place_from(folder: &Path, stored: &str) -> PathBuf {
 }
 
 impl Take {
-    /// `scene` is where the first scene lies now, if it has moved.
+    /// `scene` is where the first scene lies now, if it has moved. `stated` has the command line's options.
     pub fn open(path: &Path, scene: Option<&Path>, stated: LoadOptions) -> Result<Self, Diagnostic> {
         let (mut reader, header) = Reader::open(path)?;
         let home = match scene {
@@ -58,7 +58,7 @@ impl Take {
         let allowed_paths = stated.is_untrusted.then(|| own_folders.clone());
         let mut options =
             LoadOptions { allowed_paths, own_folders: Some(own_folders), ..combined(&header, &home, stated) };
-        // The recording takes the place of the device.
+        // The recorded sound replaces the microphone, so no device is opened.
         options.allow.push(Permission::Microphone);
         let mut take = Self {
             path: path.into(),
@@ -135,7 +135,7 @@ impl Take {
         Ok(())
     }
 
-    /// Where a file of the show lies now, if it is still there.
+    /// Where a stored path leads now.
     pub(super) fn place_of(&self, path: &str) -> PathBuf {
         place_from(&self.home, path)
     }
@@ -147,6 +147,7 @@ impl Take {
     }
 }
 
+/// The take's load options, with the command line's on top.
 fn combined(header: &Header, home: &Path, stated: LoadOptions) -> LoadOptions {
     let folders = |stated: Vec<PathBuf>, paths: &[String]| {
         stated.into_iter().chain(paths.iter().map(|path| resolve_path(home, path))).collect()

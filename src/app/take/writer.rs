@@ -1,4 +1,4 @@
-//! Writes a take as it goes, on a thread of its own.
+//! Writes a take during the performance, on a background thread.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
@@ -23,22 +23,22 @@ use crate::build::{LoadOptions, Scene, Status};
 use crate::render::{Drawing, Inputs, ShowFrame};
 use crate::scene::main_file;
 
-/// A crash loses no more than this.
+/// A crash loses at most this much of the take.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(250);
 
 pub struct Writer {
     pub path: PathBuf,
-    /// Where an earlier take of that name went.
+    /// Where an earlier take of the same name was moved to.
     pub set_aside: Option<PathBuf>,
     home: PathBuf,
     records: Sender<(u8, Vec<u8>)>,
     thread: JoinHandle<io::Result<()>>,
-    /// What has been written of each scene.
+    /// The last text written for each scene and path.
     texts: BTreeMap<(usize, String), Arc<str>>,
     inputs: BTreeMap<usize, Inputs>,
 }
 
-/// With the links in its folder followed.
+/// A path with the links in its folder resolved.
 fn real(path: &Path) -> PathBuf {
     let folder = dunce::canonicalize(folder_of(path)).ok();
     let in_folder = folder.zip(path.file_name()).map(|(folder, name)| folder.join(name));
@@ -57,7 +57,7 @@ fn relative(path: &Path, start: &Path) -> String {
     spelt_from(start, &real(path))
 }
 
-/// Finds the real paths of one load's files, and notes the links that a replay must follow to come to them.
+/// Finds the real paths of one load's files, and records the links that a replay must follow to reach them.
 struct RealPaths<'a> {
     home: &'a Path,
     known: HashMap<PathBuf, Option<PathBuf>>,
@@ -65,7 +65,8 @@ struct RealPaths<'a> {
 }
 
 impl RealPaths<'_> {
-    /// The real path, from home. A name in other letter case counts as a link, as it is one on macOS and Windows.
+    /// The real path, relative to home. A name in different letter case is recorded as a link, since it acts as one on
+    /// macOS and Windows.
     fn of(&mut self, path: &Path) -> String {
         let real = follow_links(path, |part| {
             let target = self.known.entry(part.into()).or_insert_with(|| dunce::canonicalize(part).ok());
@@ -86,7 +87,8 @@ impl RealPaths<'_> {
     }
 }
 
-/// To start again after a crash must not cost the show so far.
+/// Renames an existing take, and returns its new path. Restarting after a crash must not destroy the performance so
+/// far.
 fn make_room(path: &Path) -> io::Result<Option<PathBuf>> {
     if !path.metadata().is_ok_and(|metadata| metadata.len() > 0 && metadata.is_file()) {
         return Ok(None);
@@ -120,7 +122,7 @@ fn write_records(file: File, records: &Receiver<(u8, Vec<u8>)>) -> io::Result<()
 }
 
 impl Writer {
-    /// There is at least one scene.
+    /// `scenes` must not be empty.
     pub fn create(
         path: &Path,
         (scenes, transition): (&[PathBuf], Option<&Path>),
@@ -175,7 +177,8 @@ impl Writer {
         _ = self.records.send((format::EVENT, serde_json::to_vec(event).expect("all keys are text")));
     }
 
-    /// With no `given`, the scene is one of the program's own, whose text every release has.
+    /// Records a load. `input_files` is `None` for a built-in scene, whose text is not stored since every release has
+    /// it.
     pub fn add_load(&mut self, number: usize, scene: &Scene, given: Option<&[InputFile]>) {
         let mut paths = RealPaths { home: &self.home, known: HashMap::new(), links: BTreeMap::new() };
         let mut lengths = BTreeMap::new();
@@ -231,13 +234,13 @@ impl Writer {
         ));
     }
 
-    /// `clock` is that of their end.
+    /// Records microphone samples. `clock` is the time of their end.
     pub fn add_sound(&self, clock: f64, samples: &[Heard]) {
         let levels = samples.as_flattened().iter().flat_map(|level| level.to_le_bytes());
         _ = self.records.send((format::SOUND, clock.to_le_bytes().into_iter().chain(levels).collect()));
     }
 
-    /// [`Self::close`] then says why.
+    /// Whether writing has failed. [`Self::close`] then says why.
     pub fn has_failed(&self) -> bool {
         self.thread.is_finished()
     }

@@ -12,7 +12,7 @@ use crate::app::cli::values;
 use crate::build::{LoadOptions, Permission};
 use crate::render::gpu::{AdapterChoice, Backend, RenderOptions};
 
-/// Under its own name, clap takes the list for one value.
+/// An alias, so that clap parses the list as one value. clap would read a literal `Vec` as a repeated option.
 type Permissions = Vec<Permission>;
 
 #[derive(Args, Clone)]
@@ -103,7 +103,7 @@ pub struct DeviceArguments {
 }
 
 impl DeviceArguments {
-    /// The options that bear on what is drawn, as they would be typed again.
+    /// The options that affect the picture, as command-line words that would select them again.
     pub fn words(&self) -> Vec<String> {
         let AdapterArguments { adapter, backend } = &self.adapter;
         let backend = backend.map(|backend| choices::word_for(choices::BACKENDS, backend));

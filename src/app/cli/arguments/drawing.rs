@@ -15,7 +15,8 @@ use crate::app::cli::choices::{self, one_of};
 use crate::app::cli::values;
 use crate::app::export::Shard;
 
-/// Under its own name, clap takes it for the value and not for a value that may be left out.
+/// An alias, so that clap takes the parser's `Option` for the value. clap would read a literal `Option` as an optional
+/// value.
 type FixedRate = Option<f64>;
 
 #[derive(Args)]

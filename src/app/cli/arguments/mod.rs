@@ -1,4 +1,6 @@
-//! The command line. The doc comments in these files are the text of `--help`.
+//! The command line's grammar, with a file for each command. Start at [`Arguments`].
+//!
+//! The doc comments on the commands and their fields are the text of `--help`.
 
 mod common;
 mod drawing;

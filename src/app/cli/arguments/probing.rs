@@ -1,4 +1,4 @@
-//! The arguments of `probe`.
+//! The arguments of `grimoire probe`.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,5 @@
-//! The beat that taps or a MIDI clock give. A count of beats joins it by running faster or slower, and never jumps.
+//! The tempo and phase that taps or a MIDI clock give. A scene's beat count catches up by running faster or slower, and
+//! never jumps.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -7,18 +8,18 @@ const TICKS_PER_BEAT: f64 = 24.0;
 const BEATS_PER_BAR: f64 = 4.0;
 const KEPT_TAPS: usize = 8;
 const KEPT_TICKS: usize = 97;
-/// Fewer would give the jitter of a cable as much say as the tempo.
+/// With fewer ticks, the jitter of a MIDI cable would distort the tempo.
 const LEAST_TICKS: usize = 12;
-/// Taps that are closer are one that has bounced, and those further apart start a new row.
+/// The shortest and the longest interval between taps. A quicker tap is a bounce, and a slower tap starts a new series.
 const TAP_INTERVALS: [Duration; 2] = [Duration::from_millis(150), Duration::from_secs(2)];
 const LONGEST_TICK: Duration = Duration::from_millis(250);
 const MAX_BEATS_PER_SECOND: f64 = 20.0;
-/// While it catches up, a count runs at most this share faster or slower.
+/// While a beat count catches up, it runs at most this fraction faster or slower.
 const MAX_HURRY: f64 = 0.5;
-/// The share of its error that a count makes up in a beat, were it to go on at the same pace.
+/// How fast a beat count corrects its phase error, in multiples of that error for each beat.
 const CORRECTION_PER_BEAT: f64 = 3.0;
 
-/// At this instant the count should have been this, give or take whole periods.
+/// A phase reference: at the instant `at`, the beat count should have been `beats`, modulo `period`.
 #[derive(Clone, Copy)]
 struct Anchor {
     at: Instant,
@@ -30,13 +31,13 @@ struct Anchor {
 pub struct Metronome {
     taps: VecDeque<Instant>,
     ticks: VecDeque<Instant>,
-    /// The place of the next tick in the song, once the clock has told of one.
+    /// The song position of the next tick, once the MIDI clock has sent a start or a position.
     next_tick: Option<u64>,
     beats_per_second: Option<f64>,
     anchor: Option<Anchor>,
 }
 
-/// Returns how many come in a second, if there are enough to tell.
+/// Appends an instant to a series of taps or ticks. Returns their rate per second, once the series has `least` entries.
 fn add_to_row(
     row: &mut VecDeque<Instant>,
     at: Instant,
@@ -55,7 +56,7 @@ fn add_to_row(
 }
 
 impl Metronome {
-    /// One tap says where the beat is, and more also how fast it goes.
+    /// One tap sets the phase. Further taps also set the tempo.
     pub fn tap(&mut self, at: Instant) {
         let [shortest, longest] = TAP_INTERVALS;
         if self.taps.back().is_some_and(|last| at.duration_since(*last) < shortest) {
@@ -71,7 +72,7 @@ impl Metronome {
             add_to_row(&mut self.ticks, at, LONGEST_TICK, [LEAST_TICKS, KEPT_TICKS])
         {
             let beats_per_second = (ticks_per_second / TICKS_PER_BEAT).min(MAX_BEATS_PER_SECOND);
-            // A tapped beat must not move because the tempo since then is another.
+            // Move the anchor up to now at the old tempo, so that a change of tempo does not shift a tapped phase.
             if let Some((anchor, earlier)) = self.anchor.as_mut().zip(self.beats_per_second) {
                 anchor.beats += at.duration_since(anchor.at).as_secs_f64() * earlier;
                 anchor.at = at;
@@ -84,17 +85,18 @@ impl Metronome {
         }
     }
 
-    /// The next tick is so many from the song's start.
+    /// Sets the song position of the next tick, in ticks from the start.
     pub fn locate(&mut self, tick: u64) {
         self.next_tick = Some(tick);
     }
 
-    /// `None` until it has been given one.
+    /// `None` until taps or a MIDI clock have given a tempo.
     pub fn beats_per_minute(&self) -> Option<f64> {
         self.beats_per_second.map(|rate| 60.0 * rate)
     }
 
-    /// A count after so many seconds of the scene, whose own tempo is in beats a minute. A scrub has no `now`.
+    /// Advances a beat count by `seconds` of scene time. `tempo` is the scene's own, in beats per minute. `now` is
+    /// `None` for a scrub, which gets no phase correction.
     pub fn advance(&self, beats: f64, tempo: f64, seconds: f64, now: Option<Instant>) -> f64 {
         let rate = self.beats_per_second.unwrap_or(tempo / 60.0);
         let step = seconds * rate;
@@ -110,7 +112,7 @@ impl Metronome {
 mod tests {
     use super::*;
 
-    /// The count in each of 60 frames a second, which starts at 120 beats a minute. `hear` gets each millisecond.
+    /// The beat count in each frame at 60 fps, for a scene of 120 BPM. `hear` is called every millisecond.
     fn counts(seconds: u32, mut hear: impl FnMut(&mut Metronome, u32, Instant)) -> Vec<f64> {
         let start = Instant::now();
         let mut metronome = Metronome::default();

@@ -1,4 +1,6 @@
-//! The uniforms that a user may turn while a scene plays, and the beat that follows the user.
+//! Controls: the uniforms that a user can adjust while a scene plays. Start at [`controls`].
+//!
+//! `metronome` has the beat that follows taps or a MIDI clock.
 
 mod metronome;
 
@@ -17,16 +19,17 @@ pub use metronome::Metronome;
 
 #[derive(Clone, PartialEq)]
 pub struct Control {
-    /// That of a deck's control starts with its `prefix`.
+    /// The uniform's name. For a control of a deck, the name starts with `prefix`.
     pub name: String,
     pub prefix: String,
     pub label: String,
     pub ty: ValueType,
-    /// As the scene was loaded, with one number for each component.
+    /// The value that the scene was loaded with, with one number for each component.
     pub value: Vec<f64>,
-    /// Some other pass has another value, or another type, under this name. Each keeps its own until the control is turned.
+    /// Another pass has a different value or type under this name. Each pass keeps its own until the control is
+    /// adjusted.
     pub has_several_defaults: bool,
-    /// One number for all components, or one for each.
+    /// `min` and `max` each have one number for all components, or one for each component.
     min: Option<Vec<f64>>,
     max: Option<Vec<f64>>,
     pub step: Option<f64>,
@@ -46,7 +49,7 @@ fn limit(limits: &Option<Vec<f64>>, component: usize) -> Option<f64> {
 }
 
 impl Control {
-    /// What the scene file states outranks the shader's metadata, which outranks its dialect's own description.
+    /// The scene file takes precedence over the shader's metadata, and the metadata over the dialect's own parameters.
     fn new(name: &str, ty: ValueType, numbers: &[f64], node: &PassNode, stated: Option<&Uniform>) -> Self {
         let stages = || node.stages.iter().map(|stage| &*stage.code);
         let text = |property| meta_property(stages(), name, property).map(|(text, _)| text);
@@ -69,7 +72,7 @@ impl Control {
         }
     }
 
-    /// Where the scene states no limit, it leaves room around the value that was loaded.
+    /// A component's range. Where the scene states no limit, the range leaves room around the loaded value.
     pub fn range(&self, component: usize) -> RangeInclusive<f64> {
         let value = self.value[component];
         let least = if matches!(self.ty.scalar, ScalarType::Int | ScalarType::Uint) { 10.0 } else { 1.0 };
@@ -81,14 +84,14 @@ impl Control {
         low..=max.unwrap_or(reach.max(low + least))
     }
 
-    /// The lows and the highs of its components, or just one of each if they are all alike.
+    /// The lower and the upper limits of the components. Limits that are all equal collapse to one number.
     pub fn ends(&self) -> [Vec<f64>; 2] {
         let ends: (Vec<_>, Vec<_>) =
             (0..self.value.len()).map(|component| self.range(component).into_inner()).unzip();
         <[_; 2]>::from(ends).map(|all| if all.iter().all(|end| *end == all[0]) { vec![all[0]] } else { all })
     }
 
-    /// The number that lies a share of the way from one end to the other.
+    /// The value at the fraction `share` of a component's range.
     pub fn at(&self, component: usize, share: f64) -> f64 {
         if let Widget::Menu(choices) = &self.widget {
             return choices[((share * choices.len() as f64) as usize).min(choices.len() - 1)].0;
@@ -98,7 +101,7 @@ impl Control {
         self.fitted(low + self.step.map_or(offset, |step| (offset / step).round() * step))
     }
 
-    /// The nearest number that its type has.
+    /// Rounds a number to the nearest value of the control's type.
     pub fn fitted(&self, number: f64) -> f64 {
         match self.ty.scalar {
             ScalarType::Bool => f64::from(number >= 0.5),
@@ -108,7 +111,7 @@ impl Control {
     }
 }
 
-/// The scene's own come first, and then those of each deck. Arrays, matrices and structs get none.
+/// The scene's own controls, and then each deck's. Arrays, matrices and structs get no control.
 pub fn controls(scene: &Scene) -> Vec<Control> {
     let mut all = Vec::new();
     for (prefix, member) in scene.family() {
@@ -121,7 +124,8 @@ pub fn controls(scene: &Scene) -> Vec<Control> {
     all
 }
 
-/// Those of the scene file first, in its order, and then those that a header lists, in its own.
+/// The controls of a scene without its decks: first in the scene file's order, then in the order of the shaders'
+/// headers.
 fn own_controls(scene: &Scene) -> Vec<Control> {
     let resources = scene.resources();
     let nodes: Vec<_> = scene.plan().nodes.iter().filter(|node| node.deck == DeckId::ROOT).collect();
@@ -143,7 +147,7 @@ fn own_controls(scene: &Scene) -> Vec<Control> {
             }
         }
     }
-    // No code reads these, but the size of a buffer may follow them.
+    // Add the parameters that no shader reads, since a buffer's size may depend on them.
     for &node in &nodes {
         for Parameter { name, ty, value, .. } in &node.parameters {
             let is_driven = stated(name, resources).is_some_and(|uniform| uniform.drive.is_some());

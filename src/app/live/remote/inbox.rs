@@ -1,4 +1,4 @@
-//! Signals on their way from other threads to the next frame. However many come, it holds few.
+//! A bounded queue that carries signals from the MIDI and OSC threads to the next frame.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -7,12 +7,12 @@ use std::time::Instant;
 use super::Signal;
 use crate::scene::MidiKind;
 
-/// Past this, the oldest go.
+/// Past this many signals, the oldest are dropped.
 const MAX_WAITING: usize = 1024;
 
 type Waiting = VecDeque<(Signal, Instant)>;
 
-/// Clones share it.
+/// Clones share one queue.
 #[derive(Clone)]
 pub struct Inbox {
     waiting: Arc<Mutex<Waiting>>,
@@ -30,7 +30,7 @@ impl Signal {
         }
     }
 
-    /// As when a pad is let go.
+    /// Whether the value is zero, as when a pad is released.
     fn is_release(&self) -> bool {
         match self {
             Self::Uniform(_, numbers) | Self::Address(_, numbers) => numbers[..] == [0.0],
@@ -39,7 +39,8 @@ impl Signal {
         }
     }
 
-    /// The release of a note waits for a frame that has not seen its press, so the shortest hit still shows.
+    /// Whether this signal must wait for the next frame. A note's release never shares a frame with its press, so that
+    /// the shortest hit still shows.
     fn waits_after(&self, earlier: &Self) -> bool {
         matches!(self, Self::Midi(midi, _) if midi.kind == MidiKind::Note)
             && self.is_release()
@@ -48,7 +49,7 @@ impl Signal {
 }
 
 impl Inbox {
-    /// `wake` is called when it is no longer empty.
+    /// `wake` is called whenever a signal arrives in an empty inbox.
     pub fn new(wake: Arc<dyn Fn() + Send + Sync>) -> Self {
         Self { waiting: Arc::default(), wake }
     }
@@ -57,7 +58,8 @@ impl Inbox {
         self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// One frame gets them all. Each replaces an older value for its target, except that a release leaves a press.
+    /// Queues signals atomically, so that one frame gets them all. A signal replaces older values for the same target,
+    /// except that a release does not replace a press.
     pub fn post(&self, signals: impl IntoIterator<Item = Signal>) {
         let now = Instant::now();
         let mut waiting = self.waiting();
@@ -80,7 +82,7 @@ impl Inbox {
         self.waiting().is_empty()
     }
 
-    /// Each with when it came.
+    /// Takes the signals for this frame, each with its time of arrival.
     pub fn take(&self) -> Vec<(Signal, Instant)> {
         let mut waiting = self.waiting();
         let mut taken = Vec::<(Signal, Instant)>::new();

@@ -31,17 +31,17 @@ pub fn decode(bytes: &[u8]) -> Option<Signal> {
     })
 }
 
-/// The names of the inputs that are open, or why there can be none.
+/// The names of the open inputs, or why MIDI is unavailable.
 pub type Ports = Result<Vec<String>, String>;
 
-/// The inputs are let go of soon after it is dropped.
+/// A thread that keeps the MIDI inputs open. The inputs are closed soon after this handle is dropped.
 pub struct Controllers(Arc<Mutex<Option<Ports>>>);
 
-/// The system's inputs.
+/// The system's MIDI inputs, behind a trait so that tests can fake them.
 trait Sockets {
     type Connection;
 
-    /// The identity and the name of each.
+    /// The id and the name of each input.
     fn list(&self) -> Result<Vec<(String, String)>, String>;
     fn connect(&self, id: &str, inbox: Inbox) -> Option<Self::Connection>;
 }
@@ -49,7 +49,7 @@ trait Sockets {
 struct System;
 
 fn client() -> Result<MidiInput, String> {
-    // ALSA would print its own complaint at every attempt.
+    // Check first, since ALSA would print its own error at every attempt.
     if cfg!(target_os = "linux") && std::fs::File::open("/dev/snd/seq").is_err() {
         return Err("ALSA's sequencer, /dev/snd/seq, is missing or closed to you".into());
     }
@@ -74,7 +74,7 @@ impl Sockets for System {
 
 struct Patch<S: Sockets> {
     sockets: S,
-    /// In lower case. With none, every input is wanted.
+    /// Substrings of the wanted inputs' names, in lower case. If there are none, every input is wanted.
     wanted: Vec<String>,
     inbox: Inbox,
     open: BTreeMap<(String, String), S::Connection>,
@@ -99,7 +99,7 @@ impl<S: Sockets> Patch<S> {
 }
 
 impl Controllers {
-    /// Opens those that have one of these in their names, or else all.
+    /// Opens the inputs whose names contain one of `names`, or all inputs if `names` is empty.
     pub fn open(names: &[String], inbox: Inbox, wake: Arc<dyn Fn() + Send + Sync>) -> Self {
         let controllers = Self(Arc::default());
         let shared = Arc::downgrade(&controllers.0);
@@ -122,7 +122,7 @@ impl Controllers {
         controllers
     }
 
-    /// `None` until it has looked.
+    /// `None` until the first poll has finished.
     pub fn ports(&self) -> Option<Ports> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

@@ -1,4 +1,6 @@
-//! MIDI and OSC. Both become signals, which wait in one inbox for the next frame.
+//! Receives MIDI and OSC. Both are decoded to a [`Signal`], which waits in the [`Inbox`] for the next frame.
+//!
+//! Start at [`Signal`]. The window applies signals in `live::signals`.
 
 mod inbox;
 mod midi;
@@ -10,10 +12,10 @@ pub use osc::listen;
 
 use crate::scene::Midi;
 
-/// One of several scenes or snapshots. A name is only ever compared with theirs.
+/// Selects one of several scenes or snapshots. A name is only compared with their names, and never opened as a path.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Choice {
-    /// From 0.
+    /// Counted from 0.
     Number(usize),
     Name(String),
     Next,
@@ -22,11 +24,11 @@ pub enum Choice {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Signal {
-    /// By its name.
+    /// A uniform's name, and its new value.
     Uniform(String, Vec<f64>),
-    /// An address that only a scene can give a meaning to.
+    /// Any other OSC address, and its numbers. A scene may bind a control to the address.
     Address(String, Vec<f64>),
-    /// With its level, from 0 to 1.
+    /// A MIDI knob or pad, and its level from 0 to 1.
     Midi(Midi, f64),
     Play,
     Pause,
@@ -34,8 +36,8 @@ pub enum Signal {
     Scene(Choice),
     Snapshot(Choice),
     Tap,
-    /// Of a MIDI clock.
+    /// A tick of a MIDI clock.
     Tick,
-    /// The next tick is so many from the song's start.
+    /// The song position of the next tick, in ticks from the start.
     Locate(u64),
 }

@@ -1,4 +1,4 @@
-//! OSC over UDP. Anyone who can reach the port can send anything, so nothing in a packet is trusted, and none is answered.
+//! OSC over UDP. Anyone who can reach the port can send anything, so packets are never trusted and never answered.
 
 use std::io;
 use std::net::{SocketAddr, UdpSocket};
@@ -18,7 +18,7 @@ const MAX_SIGNALS_IN_A_PACKET: usize = 1024;
 const STACK_BYTES: usize = 64 << 20;
 const PAUSE_AFTER_FAULT: Duration = Duration::from_millis(10);
 
-/// Returns the address that it got.
+/// Starts a thread that receives OSC. Returns the address that the socket was bound to.
 pub fn listen(address: SocketAddr, inbox: Inbox) -> Result<SocketAddr, Diagnostic> {
     let start = || {
         let socket = UdpSocket::bind(address)?;
@@ -44,7 +44,7 @@ fn receive(socket: &UdpSocket, inbox: &Inbox) {
     }
 }
 
-/// A bundle's time is not waited for.
+/// Decodes a packet. A bundle's time tag is ignored, so its messages apply at once.
 fn decode(bytes: &[u8]) -> Vec<Signal> {
     let decoded = guarded(|| rosc::decoder::decode_udp(bytes).ok()).unwrap_or(None);
     let mut unread: Vec<_> = decoded.map(|(_, packet)| packet).into_iter().collect();
@@ -58,7 +58,7 @@ fn decode(bytes: &[u8]) -> Vec<Signal> {
     signals
 }
 
-/// `None` if any argument is not made of numbers that a float can hold.
+/// Returns `None` if there are too many numbers, or an argument is not made of numbers that an `f32` can hold.
 fn numbers_of(arguments: &[OscType]) -> Option<Vec<f64>> {
     let mut numbers = Vec::new();
     for argument in arguments {
@@ -104,7 +104,7 @@ fn signal_of(OscMessage { addr: address, args: arguments }: OscMessage) -> Optio
         _ => {}
     }
     let numbers = numbers_of(&arguments)?;
-    // A button sends 1 when it is pressed, and 0 when it is let go.
+    // A button sends 1 when it is pressed, and 0 when it is released.
     let is_press = numbers.first() != Some(&0.0);
     match address.as_str() {
         "/play" => is_press.then_some(Signal::Play),

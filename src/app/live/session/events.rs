@@ -1,4 +1,4 @@
-//! What the windows' events do: they become the scene's inputs, or work the program.
+//! Handles the windows' events, which become the scene's mouse and keyboard inputs, or hotkeys.
 
 use std::time::Instant;
 
@@ -16,7 +16,8 @@ use crate::app::live::signals::obey;
 
 impl Session {
     pub fn handle(&mut self, window: WindowId, event: &WindowEvent, event_loop: &ActiveEventLoop) {
-        // The output may have the keys, but nothing else that happens to it concerns the show.
+        // The output window may have the keyboard focus. Its other events are ignored: only those of the desk (the main
+        // window) count.
         let is_of_desk = window == self.window.id();
         let is_for_panel = is_of_desk && self.ui.hear(&self.window, event);
         let earlier = &self.set.show().inputs;
@@ -61,7 +62,7 @@ impl Session {
         }
     }
 
-    /// The scene still gets such a key.
+    /// The signal for a hotkey that selects a scene or a snapshot. The scene also receives the key.
     fn signal_of(&self, code: u8) -> Option<Signal> {
         const PAGE_UP: u8 = 33;
         const PAGE_DOWN: u8 = 34;

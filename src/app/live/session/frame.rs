@@ -1,4 +1,4 @@
-//! What one frame is made of: the scenes, each outlet's copy of the picture, and the desk.
+//! Draws one frame: the scenes, each output's copy of the picture, and the desk (the main window).
 
 use std::time::Instant;
 
@@ -16,13 +16,13 @@ use crate::render::{Renderer, ShowFrame, UNWATCHED};
 /// Why a frame is drawn.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Occasion {
-    /// The system or an outlet wants it, whatever it shows.
+    /// The system or an output needs a frame, even if nothing has changed.
     Demand,
-    /// The scene's time has moved on. If the desk would look the same, it is left alone.
+    /// The scene's time has advanced. The desk is not redrawn if it would look the same.
     Tick,
 }
 
-/// It is black if there is no picture.
+/// Copies the picture to a surface, or clears the surface to black if there is no picture.
 fn paint(canvas: &Canvas, picture: Option<&mut Renderer>, commands: &mut Commands) {
     if let Some(renderer) = picture {
         return renderer.present(&canvas.view, commands);
@@ -42,7 +42,8 @@ impl Session {
         }
     }
 
-    /// It comes after a take has the shot, since the probe is no part of the show.
+    /// Adds the probe's uniforms. Call this after the take has recorded the frame, since the probe is not part of the
+    /// performance.
     fn aim_probe(&self, show_frame: &mut ShowFrame) {
         for drawing in &mut show_frame.drawings {
             if let Some(renderer) = self.set.compositor.renderers.get(&drawing.scene) {
@@ -51,7 +52,7 @@ impl Session {
         }
     }
 
-    /// Has the scenes built and drawn again as the probe now needs them.
+    /// Rebuilds and redraws the scenes whose instrumentation the user has changed in the probe window.
     fn follow_probe(&mut self, gpu: &Gpu) {
         let watching = &mut self.ui.watching;
         if watching.scene != self.set.current {
@@ -72,14 +73,15 @@ impl Session {
         self.set.show().timeline.redraw();
     }
 
-    /// `None` if the desk has more to show than a scene's picture.
+    /// The generation of the scene's picture, or `None` if the desk shows more than that picture or an output needs
+    /// every frame.
     fn bare_picture(&self, show_frame: &ShowFrame) -> Option<Generation> {
         let renderer = self.set.compositor.renderers.get(&show_frame.shown)?;
         let is_bare = self.ui.is_idle(&self.set, &self.notices) && !self.outputs.want_every_frame();
         is_bare.then(|| renderer.screen_generation())
     }
 
-    /// An error is the end of the device.
+    /// An error means that the device is lost.
     fn draw(&mut self, occasion: Occasion) -> Result<(), Diagnostic> {
         let size = self.scene_size();
         let Some(display) = &mut self.display else { return Ok(()) };
@@ -90,7 +92,7 @@ impl Session {
         let mut desk =
             if spares_desk || occasion == Occasion::Tick { None } else { display.acquire_desk()? };
         let gpu = display.gpu.clone();
-        // Acquiring may have waited for a monitor, and what came meanwhile still belongs in this frame.
+        // Acquiring may have waited for vertical sync, and signals that arrived meanwhile still belong in this frame.
         self.remote.deliver(&mut self.set);
         if desk.is_none() && occasion == Occasion::Demand && !self.outputs.reach_others() {
             self.is_still = false;

@@ -1,4 +1,7 @@
-//! One open window: its life from opening to closing, through edits and lost devices.
+//! One open window, from opening to closing, through edits and lost devices. Start at [`Session::schedule`].
+//!
+//! `events` handles input, `frame` draws, and `outputs` has everywhere that the picture goes besides the desk (the main
+//! window).
 
 mod events;
 mod frame;
@@ -31,7 +34,7 @@ use crate::render::gpu::{Generation, Remains};
 use frame::Occasion;
 use outputs::Outputs;
 
-/// How soon to look again at what gives no sign of its own: a hidden surface, or a file being written.
+/// How often to poll what sends no event: a hidden surface, or a file that is being written.
 const IDLE_INTERVAL: Duration = Duration::from_millis(50);
 
 type Outcome = Result<()>;
@@ -42,30 +45,30 @@ pub struct Session {
     pace: Pace,
     remote: Remote,
     ui: Ui,
-    /// What the scenes were last told of the probe.
+    /// The probe's state when the scenes were last instrumented.
     watched: Watching,
     notices: Notices,
-    /// By the scene's number on the stage.
+    /// By the scene's index in the compositor.
     reloaders: Vec<Reloader>,
-    /// `None` only while it is being replaced.
+    /// `None` only while a lost device is being replaced.
     display: Option<Display>,
     reopening: Option<Reopening>,
     outputs: Outputs,
-    /// The thread of "Save to scene", which loads the scene and so must not hold up a frame.
+    /// The thread of "Save to scene". Saving loads the scene, which must not hold up a frame.
     saving: Option<JoinHandle<Outcome>>,
     window: Arc<Window>,
-    /// The scene that the title names, and those that the desk has been told were skipped.
+    /// The scene that the title names, and the skipped scenes that have been reported.
     announced: Option<(usize, Vec<usize>)>,
     /// The size that the scenes were last asked to take.
     size: [u32; 2],
     frame_interval: Duration,
     next_frame_at: Instant,
     is_occluded: bool,
-    /// The picture that the desk has been given, unless anything else is on it.
+    /// The generation of the picture that the desk shows. `None` if the desk shows anything more.
     presented: Option<Generation>,
-    /// The last frame looked just like the one before.
+    /// The last frame was identical to the frame before it.
     is_still: bool,
-    /// The code that each key had when it went down. A modifier may have changed its meaning since.
+    /// The code that each key had when it went down, since a modifier may have changed the key's meaning since.
     held_keys: HashMap<PhysicalKey, u8>,
     modifiers: ModifiersState,
 }
@@ -106,7 +109,8 @@ impl Session {
             audience: Some(Audience { playhead: Playhead::default(), wake: waker(|| Event::Wake) }),
             microphone: outputs.take_recorder.as_ref().map(|take_recorder| take_recorder.tap.clone()),
         };
-        // Vertical sync sets the pace where there is any, so this limit lies a little above the fastest monitor's rate.
+        // Vertical sync sets the pace where it works, so this fallback limit lies a little above the fastest monitor's
+        // rate.
         let millihertz =
             window.available_monitors().filter_map(|monitor| monitor.refresh_rate_millihertz()).max();
         let top_rate = 1.1e-3 * f64::from(millihertz.unwrap_or(0).max(60_000));
@@ -142,7 +146,7 @@ impl Session {
             .output
             .as_ref()
             .map_or(self.window.inner_size().into(), |output| output.monitor.size);
-        // A minimised window has no size, and its buffers must not shrink to that.
+        // A minimised window has size 0, and the buffers must not shrink to that.
         if size.contains(&0) {
             return self.size;
         }
@@ -153,7 +157,7 @@ impl Session {
         if let Ok(built) = &outcome
             && !self.display.as_ref().is_some_and(|display| display.gpu.is(&built.gpu))
         {
-            // It was built for a device that has been lost since.
+            // The scene was built for a device that has since been lost.
             return;
         }
         self.notices.clear(number);
@@ -197,7 +201,7 @@ impl Session {
         Ok(())
     }
 
-    /// Has a scene built again with what the user has just said to its question.
+    /// Rebuilds a scene once the user has answered its permission prompt.
     fn follow_answer(&mut self) {
         let Some(Answer { scene, requests, choice }) = self.ui.questions.answer.take() else { return };
         let reloader = &self.reloaders[scene];
@@ -211,7 +215,7 @@ impl Session {
         self.window.request_redraw();
     }
 
-    /// Starts what the user has asked to save, and shows how that went. Returns when it should be called again.
+    /// Starts a save that the user has asked for, and reports how the last save ended. Returns when to poll again.
     fn look_after_saving(&mut self) -> Option<Instant> {
         if let Some(saving) = self.saving.take_if(|saving| saving.is_finished()) {
             self.notices.set(Topic::Files, finish_saving(saving).err().map(|report| *report));
@@ -225,7 +229,7 @@ impl Session {
         self.saving.as_ref().map(|_| Instant::now() + IDLE_INTERVAL)
     }
 
-    /// Keeps the title and the desk up with the switches.
+    /// Updates the window's title and the notice of skipped scenes after a switch.
     fn announce(&mut self) {
         let Set { shows, current, skipped, .. } = &self.set;
         if self
@@ -253,7 +257,7 @@ impl Session {
         }
     }
 
-    /// Draws or asks for a frame if one is due, and says when to be woken otherwise.
+    /// Draws or requests a frame if one is due. Returns when the event loop should wake next.
     pub fn schedule(&mut self, event_loop: &ActiveEventLoop) -> Option<Instant> {
         self.remote.look_after_midi(&self.set, &self.options);
         let next_look = self.look_after_outputs(event_loop).into_iter().chain(self.look_after_saving()).min();
@@ -266,7 +270,7 @@ impl Session {
         if due.is_none_or(|due| due > now) {
             return due.into_iter().chain(next_look).min();
         }
-        // Some systems never redraw a window that is covered, and the show must not stop with the desk.
+        // Some systems never redraw a covered window, and the outputs must keep running when the desk is covered.
         if self.outputs.reach_others() {
             self.draw_or_let_go(Occasion::Demand);
             return Some(now);
@@ -279,7 +283,8 @@ impl Session {
         next_look
     }
 
-    /// The scene stays away from the next device until the next edit, since it may well be the cause.
+    /// Drops everything on a lost device. The current scene may have caused the loss, so it does not run on the next
+    /// device until it is edited.
     fn let_go_of_device(&mut self, cause: Diagnostic) {
         let report = cause.note("the scene runs again when one of its files is saved").into();
         self.notices.set(Topic::Scene(self.set.current), Some(report));
@@ -294,7 +299,7 @@ impl Session {
         self.reopening = self.display.take().map(|display| Reopening::after(&display.gpu));
     }
 
-    /// Tries for a new device, if the window has none and an attempt is due.
+    /// Tries to open a new device, if the window has none and an attempt is due.
     pub fn reopen(&mut self) -> Outcome {
         let Some(reopening) = &mut self.reopening else { return Ok(()) };
         let Some(outcome) = reopening.attempt(&self.options.adapter, &self.window) else { return Ok(()) };

@@ -1,4 +1,4 @@
-//! Where the show goes besides the desk: files, a take, another monitor and a pipeline.
+//! Where the picture goes besides the desk (the main window): picture files, a take, another monitor and a pipeline.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -30,7 +30,7 @@ fn saved(path: PathBuf) -> String {
 }
 
 impl Outputs {
-    /// Those that leave files come last, so that a mistake in another leaves none.
+    /// Opens the outputs that create files last, so that an error in another output leaves no files behind.
     pub fn open(options: &Options, event_loop: &ActiveEventLoop) -> Result<Self, Diagnostic> {
         let rate = options.fixed_rate.unwrap_or(Clock::default().rate);
         Ok(Self {
@@ -49,7 +49,7 @@ impl Outputs {
         self.output.as_ref()?.window.as_ref()
     }
 
-    /// Someone watches who does not see the desk.
+    /// Whether an audience sees the picture somewhere other than the desk.
     pub fn reach_others(&self) -> bool {
         self.output.is_some() || self.sending.is_some()
     }
@@ -91,7 +91,7 @@ impl Outputs {
 }
 
 impl Session {
-    /// Returns when it should be called again.
+    /// Reports the outputs' results and errors, and follows the monitor. Returns when to poll again.
     pub(super) fn look_after_outputs(&mut self, event_loop: &ActiveEventLoop) -> Option<Instant> {
         let Outputs { recorder, output, sending, take_recorder } = &mut self.outputs;
         for result in recorder.take_results(false) {

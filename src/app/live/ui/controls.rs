@@ -15,7 +15,7 @@ fn is_colour(control: &Control) -> bool {
         && (control.widget == Widget::Colour || (0..control.value.len()).all(is_unit))
 }
 
-/// For typing an exact value, or one past the ends.
+/// A field for typing an exact value, or a value outside the range.
 fn number_field(ui: &mut Ui, control: &Control, component: usize, number: &mut f64) -> bool {
     let (low, high) = control.range(component).into_inner();
     let is_whole = control.ty.scalar != ScalarType::Float;
@@ -32,7 +32,7 @@ fn number_field(ui: &mut Ui, control: &Control, component: usize, number: &mut f
     is_changed
 }
 
-/// The numbers are the colour as the screen shows it, so nothing is converted.
+/// The uniform holds the colour as the screen shows it, so no colour space is converted.
 fn colour_picker(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
     let mut bytes = [0, 1, 2].map(|channel| (value[channel] * 255.0).round() as u8);
     let row = ui.horizontal(|ui| {
@@ -73,13 +73,13 @@ fn menu(ui: &mut Ui, label: &str, choices: &[(f64, String)], value: &mut f64) ->
     *value != before
 }
 
-/// A slider with its label inside, which takes half the width of one that has it beside.
+/// A slider with its label inside, which takes half the width of a slider with its label beside it.
 fn bar(ui: &mut Ui, control: &Control, component: usize, label: &str, number: &mut f64) -> bool {
     let size =
         vec2(ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x, ui.spacing().interact_size.y);
     let (whole, response) = ui.allocate_exact_size(size, Sense::CLICK | Sense::DRAG);
     let before = *number;
-    // The ends are easy to hit.
+    // Inset the track, so that both ends are easy to hit.
     let track = whole.shrink2(vec2(3.0, 0.0));
     if let Some(pointer) = response.interact_pointer_pos() {
         let share = ((pointer.x - track.left()) / track.width()).clamp(0.0, 1.0);
@@ -109,7 +109,7 @@ fn bar(ui: &mut Ui, control: &Control, component: usize, label: &str, number: &m
     *number != before
 }
 
-/// Returns whether the value changed.
+/// Draws the widget for a control. Returns whether the value changed.
 pub fn control(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
     match &control.widget {
         Widget::Menu(choices) => return menu(ui, &control.label, choices, &mut value[0]),

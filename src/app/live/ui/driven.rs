@@ -1,4 +1,5 @@
-//! The uniforms that move by themselves: a curve for each that has keys, and a meter for each that follows a sound.
+//! The panel's view of animated uniforms: a curve for each keyframed uniform, and a meter for each that follows a
+//! sound.
 
 use std::ops::RangeInclusive;
 
@@ -14,7 +15,7 @@ const KEY_RADIUS: f32 = 3.0;
 /// For x, y, z and w.
 const COLOURS: [Color32; 4] = [Color32::LIGHT_RED, Color32::LIGHT_GREEN, Color32::LIGHT_BLUE, Color32::GRAY];
 
-/// Those that `--set` has stopped are among the controls, and a beat has a row of its own.
+/// The animated uniforms, without those that `--set` has made into controls. Beat counters have a row of their own.
 fn drives(show: &Show) -> impl Iterator<Item = (ResourceId, &str, &Drive)> {
     let resources = show.scene.iter().flat_map(|scene| scene.resources().iter_enumerated());
     resources.filter_map(|(id, resource)| {
@@ -47,14 +48,14 @@ pub fn driven(ui: &mut Ui, set: &mut Set) {
     }
 }
 
-/// The least and the greatest of some numbers, which are never the same.
+/// The range of some numbers, widened if it would be a single point.
 fn extent(numbers: impl Iterator<Item = f64> + Clone) -> RangeInclusive<f64> {
     let least = numbers.clone().fold(f64::MAX, f64::min);
     let greatest = numbers.fold(f64::MIN, f64::max);
     if greatest > least { least..=greatest } else { least..=least + least.abs().max(1.0) }
 }
 
-/// Returns the time that the user points at, while the button is held.
+/// Draws the keyframes' curve. Returns the time under the pointer while the button is held.
 fn curve(ui: &mut Ui, keys: &Keys, now: f64) -> Option<f64> {
     let (response, painter) =
         ui.allocate_painter(vec2(ui.available_width(), HEIGHT), Sense::click_and_drag());

@@ -1,9 +1,10 @@
-//! Fits a report to a window. A line of code that wrapped would lose its carets, so it is cut around them instead.
+//! Fits a diagnostic report to the window's width. A wrapped line of code would be parted from its carets, so long
+//! lines are cropped around the carets instead.
 
 const GUTTER: char = '│';
 const MARKS: &str = " ^-│╭╰─'";
 
-/// The gutter, and what follows it.
+/// Splits a line of an excerpt into its gutter and the rest.
 fn split_gutter(line: &str) -> Option<(&str, &str)> {
     let (gutter, rest) = line.split_at(line.find(GUTTER)? + GUTTER.len_utf8());
     gutter
@@ -16,7 +17,7 @@ fn is_code(gutter: &str) -> bool {
     gutter.contains(|letter: char| letter.is_ascii_digit())
 }
 
-/// How many characters must go from the left, for the marks of a line to fit in `room`.
+/// How many characters to crop from the left, so that the carets in `marks` fit in `room` columns.
 fn shift_for(marks: &str, room: usize) -> usize {
     let place_of =
         |mark| marks.chars().take_while(|letter| MARKS.contains(*letter)).position(|letter| letter == mark);
@@ -40,7 +41,7 @@ fn cut_code(code: &str, shift: usize, room: usize) -> String {
     letters.into_iter().collect()
 }
 
-/// Other lines are left to wrap.
+/// Crops the code excerpts in `text` to `columns`. Other lines are left to wrap.
 pub fn fitted(text: &str, columns: usize) -> Vec<String> {
     let mut fitted = Vec::new();
     let mut lines = text.lines().peekable();
@@ -61,7 +62,7 @@ pub fn fitted(text: &str, columns: usize) -> Vec<String> {
         let (marks, label) = rest.split_at(rest.find(|letter| !MARKS.contains(letter)).unwrap_or(rest.len()));
         let marks: String = marks.chars().skip(shift).take(room).collect();
         if marks.is_empty() && !rest.is_empty() {
-            // What it points at has been cut off.
+            // The code that this line points at has been cropped away.
             continue;
         }
         if marks.chars().count() + label.chars().count() <= room {

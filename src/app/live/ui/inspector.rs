@@ -1,4 +1,4 @@
-//! A view of one buffer, with the numbers under the pointer.
+//! The panel's buffer inspector: shows one buffer, and the texel under the pointer.
 
 use egui::{Sense, Ui};
 use grimoire_media::texels::Precision;
@@ -11,12 +11,12 @@ use crate::render::gpu::{Capture, Commands, Gpu, Readback};
 use crate::scene::CUBE_FACES;
 use crate::scene::handle::TargetId;
 
-/// It is less than the least width of the panel.
+/// Less than the panel's minimum width.
 const PICTURE_SIDE: u32 = 200;
 
 pub struct Inspector {
     readback: Readback,
-    /// The name of the view that is shown. It is looked up anew in each frame, since an edit may move it.
+    /// The name of the view that is shown. The name is looked up in each frame, since an edit may move the view.
     chosen: String,
     picture: NanOverlayView,
     probe: Option<([u32; 2], Capture)>,
@@ -32,7 +32,7 @@ struct Choice {
     layer: usize,
 }
 
-/// Integers and storage have no texture to show.
+/// The views that can be shown. Integer buffers and storage have no texture to show.
 fn choices(plan: &Plan) -> Vec<Choice> {
     let mut choices = Vec::new();
     for (id, target) in plan.targets.iter_enumerated().filter(|(_, target)| !target.buffer.holds_integers) {
@@ -51,7 +51,7 @@ fn choices(plan: &Plan) -> Vec<Choice> {
             }
         }
     }
-    // The screen is in plain sight, so it comes last.
+    // The screen is visible anyway, so it comes last.
     choices.rotate_left(1);
     choices
 }

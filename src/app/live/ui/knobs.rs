@@ -1,4 +1,4 @@
-//! The panel's controls and snapshots, each with a button that learns what turns it.
+//! The panel's lists of controls and snapshots, each with a MIDI learn button.
 
 use egui::{Button, TextEdit, Ui, vec2};
 
@@ -10,7 +10,7 @@ use crate::scene::Midi;
 const LEARN_WIDTH: f32 = 18.0;
 const KEYED_SNAPSHOTS: usize = 9;
 
-/// Returns what `widget` does.
+/// Draws `widget` with a MIDI learn button beside it, and returns the widget's result.
 fn with_learning(
     ui: &mut Ui,
     learn_target: &mut Option<LearnTarget>,
@@ -78,7 +78,7 @@ pub fn uniforms(ui: &mut Ui, show: &mut Show) {
     });
 }
 
-/// `name` is what has been typed for the next one.
+/// Draws the snapshots. `name` is the text typed so far for a new snapshot.
 pub fn snapshots(ui: &mut Ui, show: &mut Show, name: &mut String) {
     let Knobs { snapshots, learn_target, .. } = &mut show.knobs;
     let mut recalled = None;

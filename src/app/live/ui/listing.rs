@@ -1,4 +1,4 @@
-//! The text of a scene's shaders, in which a line can be chosen.
+//! The probe window's listing of a scene's shaders, in which the user chooses a line.
 
 use egui::{Button, ComboBox, RichText, ScrollArea, TextStyle, Ui};
 use grimoire_diagnostics::FileId;
@@ -7,7 +7,7 @@ use grimoire_glsl::instrument::Line;
 use crate::build::Scene;
 
 const ROWS: usize = 9;
-/// A minified shader has lines of any length.
+/// Lines are cut to this length, since a minified shader has lines of any length.
 const MAX_CHARACTERS: usize = 200;
 
 #[derive(Default)]

@@ -1,4 +1,8 @@
-//! What is drawn over the scene, with egui: the errors, the panel and the preview. None of it exists until it is first needed.
+//! The egui overlay on the desk (the main window): errors, the panel, the probe window, permission prompts and the
+//! preview of `--output`. egui starts only when one of them is first needed.
+//!
+//! Start at [`Ui::draw`], and then read `panel`, `notices`, `probe` and `permission_prompt`. The other modules are
+//! their widgets.
 
 mod controls;
 mod driven;
@@ -33,10 +37,10 @@ use screen::Screen;
 pub use notices::{Notices, Topic};
 pub use question::{Answer, Choice};
 
-/// All that the user sees and works.
+/// The state that the desk shows and edits.
 pub struct Desk<'a> {
     pub set: &'a mut Set,
-    /// The number on the compositor of what the audience sees.
+    /// The compositor's index of what the audience sees: a scene or the transition.
     pub shown: usize,
     pub notices: &'a mut Notices,
     pub remote: &'a Remote,
@@ -45,9 +49,9 @@ pub struct Desk<'a> {
 
 pub struct Ui {
     is_panel_open: bool,
-    /// The picture is elsewhere, and this window has a preview of it.
+    /// The picture goes to `--output`, and the desk shows a preview of it.
     has_preview: bool,
-    /// Its corner and its size.
+    /// The preview's top left corner and its size.
     pub preview_pixels: Option<[[f64; 2]; 2]>,
     pub watching: Watching,
     pub questions: Questions,
@@ -55,14 +59,14 @@ pub struct Ui {
     pub next_repaint: Option<Instant>,
 }
 
-/// All that belongs to one device.
+/// The part of the overlay that belongs to one device.
 struct Egui {
     input: egui_winit::State,
     painter: egui_wgpu::Renderer,
     panel: Panel,
     probe: ProbeWindow,
     preview: Screen,
-    /// The last frame drew with them, so they go only now.
+    /// Textures that egui has freed. The last frame still drew with them, so they are dropped a frame later.
     unused_textures: Vec<egui::TextureId>,
 }
 
@@ -71,7 +75,7 @@ impl Egui {
         let context = egui::Context::default();
         let scale = Some(window.scale_factor() as f32);
         context.set_theme(egui::Theme::Dark);
-        // egui times a press by its frames, which a heavy scene puts far apart.
+        // egui times a click by its frames, and a slow scene would make every click seem too long.
         context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         context.all_styles_mut(|style| {
             style.interaction.tooltip_delay = 0.0;
@@ -139,7 +143,7 @@ impl Ui {
         }
     }
 
-    /// Any buffer may be looked at. In a show, no time is spent on that.
+    /// Culled passes run while the user can inspect their buffers, but not during a performance with `--output`.
     pub fn runs_culled_passes(&self) -> bool {
         (self.is_panel_open || self.watching.is_open) && !self.has_preview
     }
@@ -148,19 +152,20 @@ impl Ui {
         self.is_panel_open || self.watching.is_open || self.questions.is_open()
     }
 
-    /// Whether the faults of a scene are shown. With no desk of its own, those of an unseen one would be in the audience's way.
+    /// Tells whether a scene's errors are shown. Without `--output`, the audience sees the desk, so hidden scenes'
+    /// errors are left out.
     fn concerns(&self, set: &Set) -> impl Fn(usize) -> bool + use<> {
         let has_preview = self.has_preview;
         let seen = [set.current, set.transition()];
         move |scene| has_preview || seen.contains(&scene)
     }
 
-    /// It has nothing to draw.
+    /// Whether the overlay has nothing to draw.
     pub fn is_idle(&self, set: &Set, notices: &Notices) -> bool {
         !self.takes_input() && !self.has_preview && notices.errors(self.concerns(set)).is_empty()
     }
 
-    /// Esc closes it.
+    /// Whether a popup is open. Esc then closes the popup, and not the window.
     pub fn has_popup(&self) -> bool {
         self.takes_input() && self.egui.as_ref().is_some_and(|egui| egui.input.egui_ctx().any_popup_open())
     }
@@ -173,7 +178,7 @@ impl Ui {
         self.egui = None;
     }
 
-    /// Returns whether the event was meant for the panel.
+    /// Passes an event to egui. Returns whether the overlay consumed the event.
     pub fn hear(&mut self, window: &Window, event: &WindowEvent) -> bool {
         let takes_input = self.takes_input();
         let Some(egui) = self.egui.as_mut().filter(|_| takes_input) else { return false };
@@ -184,7 +189,7 @@ impl Ui {
         response.consumed || self.watching.is_open && matches!(event, WindowEvent::MouseInput { .. })
     }
 
-    /// An error is the end of the device.
+    /// An error means that the device is lost.
     pub fn draw(
         &mut self,
         window: &Window,

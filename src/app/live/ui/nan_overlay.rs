@@ -1,4 +1,4 @@
-//! A texture of floats as egui shows it, with NaN and infinity marked.
+//! Shows a float texture in egui, with NaN and infinity hatched.
 
 use egui::{Color32, Rect, RichText, Ui};
 
@@ -10,7 +10,7 @@ const TEXTURES_KEPT: usize = 2;
 
 pub struct NanOverlayView {
     max_side: u32,
-    /// An alpha of 0 means that there is no value.
+    /// An alpha of 0 marks a texel that has no value.
     has_gaps: bool,
     recent: Vec<NanOverlay>,
     screen: Screen,

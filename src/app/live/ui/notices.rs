@@ -1,4 +1,4 @@
-//! What is wrong just now. Each thing is printed once, and errors are drawn over the scene until they are mended.
+//! The current errors and warnings. Each is printed once, and errors are drawn over the scene until they are fixed.
 
 use std::collections::BTreeMap;
 
@@ -13,6 +13,7 @@ const MAX_LINES: usize = 120;
 const ERROR: Color32 = Color32::from_rgb(255, 110, 100);
 pub const WARNING: Color32 = Color32::from_rgb(240, 200, 90);
 
+/// What a notice is about. Each topic has at most one notice.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Topic {
     Output,
@@ -20,7 +21,7 @@ pub enum Topic {
     Take,
     Permissions,
     Skipped,
-    /// With its number on the stage.
+    /// A scene, by its index in the compositor.
     Scene(usize),
     Size,
     Media,
@@ -29,12 +30,12 @@ pub enum Topic {
 
 pub struct Notices {
     tell: fn(&Report),
-    /// Each with whether it has an error.
+    /// Each topic's text, and whether the text has an error.
     reports: BTreeMap<Topic, (String, bool)>,
     media: Vec<Diagnostic>,
-    /// By the scene. Only the panel shows them, since they would be in the way on stage.
+    /// Each scene's warnings. Only the panel shows them, since they would cover the picture during a performance.
     warnings: BTreeMap<usize, String>,
-    /// That the adapter has changed. No edit mends it.
+    /// The warning that the adapter has changed. No edit clears it.
     adapter_warning: String,
 }
 
@@ -65,7 +66,7 @@ impl Notices {
         self.reports.contains_key(&topic)
     }
 
-    /// Drops what an edit of a scene may have mended.
+    /// Drops the notices that an edit of a scene may have fixed.
     pub fn clear(&mut self, scene: usize) {
         self.reports.retain(|topic, _| ![Topic::Scene(scene), Topic::Size, Topic::Files].contains(topic));
     }
@@ -105,7 +106,7 @@ impl Notices {
         texts.map(String::as_str).collect::<Vec<_>>().join("\n").trim().into()
     }
 
-    /// Of the scenes, only those of the ones that matter.
+    /// The text of all errors. A scene's errors are included only if `matters` is true for that scene.
     pub fn errors(&self, matters: impl Fn(usize) -> bool) -> String {
         let is_shown = |topic: &Topic| if let Topic::Scene(scene) = topic { matters(*scene) } else { true };
         let shown = self.reports.iter().filter(|(topic, (_, is_error))| *is_error && is_shown(topic));
@@ -113,7 +114,7 @@ impl Notices {
     }
 }
 
-/// It takes no input, so the mouse still reaches the scene under it.
+/// Draws the errors. The text takes no input, so the mouse still reaches the scene under it.
 pub fn show(ui: &mut egui::Ui, errors: &str) {
     if !errors.is_empty() {
         let room = ui.available_rect_before_wrap();

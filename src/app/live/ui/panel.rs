@@ -23,14 +23,14 @@ use crate::scene::handle::{DeckId, NodeId};
 
 pub const LEAST_REPAINT_DELAY: Duration = Duration::from_millis(10);
 const WIDTH: f32 = 228.0;
-/// How much of a pass's time each new frame makes up.
+/// The weight of each new frame in a pass's smoothed time.
 const TIME_WEIGHT: f64 = 0.1;
 
 pub struct Panel {
     scrubber_seconds: f64,
-    /// By the label of the step.
+    /// The smoothed time of each pass node, by its label.
     milliseconds: HashMap<String, f64>,
-    /// Why the last frame that was looked at has no times.
+    /// Why the most recently read frame has no GPU times.
     untimed: Option<Untimed>,
     inspector: Inspector,
     snapshot_name: String,
@@ -56,7 +56,7 @@ impl Panel {
         egui::Panel::right("panel").default_size(WIDTH).min_size(WIDTH).show(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
             ui.spacing_mut().button_padding.x = 3.0;
-            // A bar that floats would cover the buttons at the edge.
+            // A floating scroll bar would cover the buttons at the edge.
             ui.spacing_mut().scroll =
                 ScrollStyle { bar_width: 6.0, bar_inner_margin: 2.0, ..ScrollStyle::solid() };
             let area = egui::ScrollArea::vertical().scroll_bar_visibility(ScrollBarVisibility::AlwaysVisible);
@@ -138,7 +138,7 @@ impl Panel {
         if scrubber.inner.changed() && time.is_finite() {
             timeline.scrub_to(time);
         }
-        // It must not grow under the pointer.
+        // The scrubber's range must not grow while the user drags it.
         if time > self.scrubber_seconds && !scrubber.inner.is_pointer_button_down_on() {
             self.scrubber_seconds = 2.0 * time.min(1e9).floor();
         }
@@ -185,7 +185,7 @@ impl Panel {
     }
 }
 
-/// Its file in place of its number, unless the scene names it.
+/// A pass's name in the panel: the name that the scene gives it, or else its shader's file name.
 pub fn pass_name(node: &PassNode, scene: &Scene) -> String {
     if node.deck != DeckId::ROOT {
         return node.label.clone();
@@ -212,7 +212,7 @@ fn tempo(ui: &mut Ui, set: &mut Set) {
     );
     ui.horizontal(|ui| {
         let tap = ui.add(Button::new("Tap").min_size(vec2(44.0, 0.0)));
-        // A click ends too late to be on the beat.
+        // Tap on the press, since a click is reported on the release, which is too late for the beat.
         if tap.hovered() && ui.input(|input| input.pointer.primary_pressed()) {
             set.metronome.tap(Instant::now());
         }

@@ -1,4 +1,4 @@
-//! The probe's window: a click chooses a line and a pixel, and it lists what the one gives at the other.
+//! The probe window. The user clicks a line and a pixel, and the window lists the line's values at that pixel.
 
 use egui::style::ScrollStyle;
 use egui::{Color32, ComboBox, DragValue, Rect, RichText, ScrollArea, Sense, Stroke, TextStyle, Ui, vec2};
@@ -28,7 +28,7 @@ pub struct ProbeWindow {
     canvas: NanOverlayView,
 }
 
-/// A click or a drag on the picture moves the cross.
+/// Draws the crosshair. A click or a drag on the picture moves it.
 fn pick(ui: &mut Ui, picture: Rect, watching: &mut Watching) {
     let free = picture.intersect(ui.available_rect_before_wrap());
     let response = ui
@@ -48,7 +48,7 @@ fn pick(ui: &mut Ui, picture: Rect, watching: &mut Watching) {
     }
 }
 
-/// A heading, or one value.
+/// The rows of the list of values. Each row is a heading or one value.
 fn rows(all: &[Series]) -> Vec<String> {
     let mut rows = Vec::new();
     for Series { name, values, count, last, .. } in all {
@@ -94,7 +94,7 @@ impl ProbeWindow {
         }
     }
 
-    /// No frame waits for it.
+    /// Reads the watched values back asynchronously, so that no frame waits for them.
     fn read(&mut self, renderer: &Renderer, node: NodeId, commands: &mut Commands) {
         if let Some(Ok(traced)) = self.pending.take_if(|pending| pending.words.is_ready()).map(Traced::read)
             && let Trace::Watches(watches) = traced.trace()
@@ -165,7 +165,7 @@ impl ProbeWindow {
     }
 
     fn contents(&mut self, ui: &mut Ui, show: &Show, renderer: &Renderer, watching: &mut Watching) {
-        // A bar that floats would cover the last row.
+        // A floating scroll bar would cover the last row.
         ui.spacing_mut().scroll =
             ScrollStyle { bar_width: 5.0, bar_inner_margin: 1.0, ..ScrollStyle::solid() };
         let scene = renderer.scene();
@@ -199,7 +199,7 @@ impl ProbeWindow {
         self.values(ui);
     }
 
-    /// `picture` is where the scene is seen.
+    /// `picture` is the rectangle in which the scene is shown.
     pub fn show(
         &mut self,
         ui: &mut Ui,

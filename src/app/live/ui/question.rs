@@ -1,4 +1,4 @@
-//! Asks the user on the desk whether a scene may have what it asks for.
+//! Asks the user, in the main window, whether to grant the permissions that a scene needs.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -8,14 +8,15 @@ use egui::{Align2, Area, Button, Color32, Frame, Label, PointerButton, RichText,
 use super::notices::WARNING;
 use crate::build::{Need, Request, Scene};
 
-/// The buttons that allow wait this long after a question has changed, so that a click that was meant for something else grants nothing.
+/// The allow buttons are disabled for this long after a prompt changes, so that a click meant for something else grants
+/// nothing.
 const BUTTON_DELAY: Duration = Duration::from_millis(500);
 const MAX_WIDTH: f32 = 560.0;
-/// With less room beside the panel, the question covers the panel.
+/// With less room than this beside the panel, the prompt covers the panel.
 const MIN_WIDTH: f32 = 400.0;
 const MIN_LIST_HEIGHT: f32 = 30.0;
 const MARGIN: f32 = 12.0;
-/// What the heading, the buttons and the margins take of the window's height.
+/// The height of the heading, the buttons and the margins.
 const FIXED_HEIGHT: f32 = 130.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,9 +28,9 @@ pub enum Choice {
 }
 
 pub struct Answer {
-    /// The scene's number on the stage.
+    /// The scene's index in the compositor.
     pub scene: usize,
-    /// Exactly those that the user was shown.
+    /// Exactly the requests that the user was shown.
     pub requests: Vec<Request>,
     pub choice: Choice,
 }
@@ -39,26 +40,26 @@ struct Question {
     needs: Vec<Need>,
 }
 
-/// The question that is on the desk.
+/// The prompt that is on the screen.
 struct Shown {
     scene: usize,
     requests: Vec<Request>,
     since: Instant,
-    /// The end of its list has been in view.
+    /// The user has seen the end of the list of requests.
     is_read: bool,
 }
 
-/// The questions of all scenes, shown or not, so that a show gets them over with before it starts.
+/// The prompts of all scenes, hidden scenes too, so that a performer can answer them all before starting.
 #[derive(Default)]
 pub struct Questions {
-    /// By the scene's number on the stage.
+    /// By the scene's index in the compositor.
     open: BTreeMap<usize, Question>,
     shown: Option<Shown>,
     pub answer: Option<Answer>,
 }
 
 impl Questions {
-    /// Takes the place of any earlier question of that scene.
+    /// Sets a scene's prompt to its unanswered needs, in place of any earlier prompt.
     pub fn follow(&mut self, number: usize, scene_name: &str, scene: &Scene) {
         let needs: Vec<_> = scene.unanswered_needs().into_iter().cloned().collect();
         if needs.is_empty() {
@@ -72,7 +73,7 @@ impl Questions {
         !self.open.is_empty()
     }
 
-    /// Draws the first question at the bottom of the room that is left.
+    /// Draws the first prompt at the bottom of the free space.
     pub fn show(&mut self, ui: &egui::Ui) {
         let Some((&scene, question)) = self.open.first_key_value() else { return };
         let requests: Vec<_> = question.needs.iter().map(|need| need.request.clone()).collect();
@@ -85,7 +86,7 @@ impl Questions {
         }
         let beside_panel = ui.available_rect_before_wrap();
         let room = if beside_panel.width() < MIN_WIDTH { ui.content_rect() } else { beside_panel };
-        // Each question has an id of its own, so that none starts where another was scrolled to.
+        // Each prompt has its own id, so that it does not inherit another prompt's scroll position.
         let area = Area::new(ui.make_persistent_id(("question", scene, format!("{requests:?}"))))
             .order(egui::Order::Foreground)
             .pivot(Align2::CENTER_BOTTOM)
@@ -110,7 +111,7 @@ impl Questions {
     }
 }
 
-/// Returns whether the end of the list is in view.
+/// Lists the requests. Returns whether the end of the list is in view.
 fn describe(ui: &mut egui::Ui, question: &Question, max_height: f32) -> bool {
     let heading = RichText::new(format!("{} asks to", question.scene_name)).size(16.0).color(Color32::WHITE);
     ui.add(Label::new(heading).truncate());
@@ -128,7 +129,8 @@ fn describe(ui: &mut egui::Ui, question: &Question, max_height: f32) -> bool {
         && list.state.clamped_offset().y + list.inner_rect.height() + 1.0 >= list.content_size.y
 }
 
-/// No key works them, since a scene that plays behind the question could ask for just the keys that would.
+/// The buttons ignore the keyboard, since the scene behind the prompt could coax the user into pressing the keys that
+/// allow.
 fn buttons(ui: &mut egui::Ui, may_allow: bool) -> Option<Choice> {
     let choices = [("Allow once", Choice::Once), ("Always allow", Choice::Always), ("No", Choice::No)];
     let mut chosen = None;

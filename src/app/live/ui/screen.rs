@@ -1,4 +1,4 @@
-//! One of a scene's textures, drawn by egui.
+//! Draws one of a scene's textures with egui.
 
 use egui::{Color32, Rect, Ui, pos2};
 

@@ -1,4 +1,4 @@
-//! The operation that is to blame for a NaN or an infinity: as data, and as a message with an excerpt.
+//! Reports the operation that made a NaN or an infinity: as JSON, and as a diagnostic with an excerpt.
 
 use grimoire_diagnostics::{Diagnostic, Span, list_of};
 use grimoire_glsl::instrument::{Datum, NanOrigin, Operation, Source};
@@ -17,18 +17,18 @@ pub struct Nan {
     file: String,
     line: usize,
     column: usize,
-    /// `None` if no operation made it.
+    /// `None` if no operation made the value.
     operation: Option<String>,
     operands: Vec<Datum>,
     /// "NaN" or "infinity".
     made: &'static str,
-    /// Where it was seen: a pixel of the pass's target, or an invocation.
+    /// Where the value was seen: a pixel of the pass's target, or an invocation.
     pixel: [u32; 2],
     frame: u64,
     #[serde(flatten)]
     pass: PassAddress,
     reaches_screen: bool,
-    /// Where it was made.
+    /// Where the value was made.
     origin: Origin,
     #[serde(skip)]
     pub report: crate::Error,
@@ -95,7 +95,7 @@ fn describe_spot(session: &Session, stage: Stage, frame: u64, [x, y]: [u32; 2]) 
     }
 }
 
-/// Where it was made, and where it went.
+/// Notes that say where the value was made, and which buffers carried it to the output.
 fn route(session: &Session, scene: &Scene, trail: &Trail) -> Vec<String> {
     let plan = scene.plan();
     let (run, pixel) = trail.seen;

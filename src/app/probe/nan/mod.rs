@@ -1,5 +1,8 @@
-//! Finds an output that is not finite, and follows it back to the operation that made it: through buffers, into earlier
-//! frames, and into the vertex stage.
+//! `probe --nan`: finds an output that is not finite, and traces it back to the operation that made it, through
+//! buffers, into earlier frames, and into the vertex stage.
+//!
+//! Start at [`Prober::find_nan`]. `finding` words the result. A *NaN origin* is an operation that makes a NaN or an
+//! infinity, or reads one from outside the shader.
 
 mod finding;
 
@@ -19,40 +22,40 @@ use crate::scene::handle::{NodeId, TargetId};
 
 pub use finding::Nan;
 
-/// Unless one frame is asked for.
+/// How many frames are searched, unless `--frame` names one.
 pub const FRAMES_SEARCHED: u64 = 120;
 
-/// One run of a step. They are ordered by time.
+/// One run of a pass node in one frame. Runs are ordered by time.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Run {
     frame: u64,
     node: NodeId,
 }
 
-/// The runs that gave out what is not finite.
+/// The runs whose output was not finite.
 type History = BTreeMap<Run, Unfit>;
 
-/// Where to look for a birth.
+/// Where to look next for a NaN origin.
 struct Lead {
     run: Run,
     stage: Stage,
-    /// They are tried in order. `None` is everywhere.
+    /// The locations to try, in order. `None` means every location.
     spots: Vec<Option<[u32; 2]>>,
 }
 
-/// How far a search has come.
+/// The state of a search, from where the value was seen back to the earliest origin found so far.
 struct Trail {
-    /// Where it was seen.
+    /// The run and the pixel at which the value was seen.
     seen: (Run, [u32; 2]),
-    /// The buffers and the storage that it came through, the latest first.
+    /// The buffers and the storage that the value came through, the latest first.
     carriers: Vec<TargetId>,
     origin: Run,
     stage: Stage,
-    /// `None` if the outputs were finite, and too large for their target.
+    /// `None` if the shader's outputs were finite, but too large for their target's format.
     nan_origin: Option<NanOrigin>,
 }
 
-/// One stage, ready to be run again and again from the same state.
+/// One instrumented stage, ready to be run repeatedly from the same checkpoint.
 struct Examination<'a> {
     session: &'a Session<'a>,
     renderer: Renderer,
@@ -61,7 +64,8 @@ struct Examination<'a> {
 }
 
 impl Examination<'_> {
-    /// `None` if the outputs are finite when only so many births are spared.
+    /// Runs the stage, letting only the first `spared` NaN origins keep their values. Returns `None` if the outputs are
+    /// then finite.
     fn sparing(&mut self, spared: u32, spot: Option<[u32; 2]>) -> Outcome<Option<NanOrigin>> {
         let mut values = values_for(spot);
         values.insert(instrument::SPARED.into(), vec![spared.into()]);
@@ -73,7 +77,7 @@ impl Examination<'_> {
         }))
     }
 
-    /// The first birth with which an output is no longer finite, by bisection.
+    /// Bisects for the first NaN origin that makes an output not finite.
     fn blame(&mut self, spot: Option<[u32; 2]>) -> Outcome<Option<NanOrigin>> {
         let Some(mut found) = self.sparing(u32::MAX, spot)? else { return Ok(None) };
         let mut low = 0;
@@ -96,7 +100,8 @@ fn last_stage(node: &PassNode) -> Stage {
     if node.draw().is_some() { Stage::Fragment } else { Stage::Compute }
 }
 
-/// The run before `reader` that spoilt a target. Of a row of frames that each did, it is in the first, since feedback passes it on.
+/// The run before `reader` that wrote a value which is not finite to `target`. If consecutive earlier frames all did,
+/// returns the first of them, since feedback passes the value on.
 fn spoiler(scene: &Scene, history: &History, target: TargetId, reader: Run) -> Option<Run> {
     let writes_it =
         |run: &Run| scene.plan().nodes[run.node].writes.iter().any(|write| write.target == target);
@@ -114,7 +119,7 @@ fn spoiler(scene: &Scene, history: &History, target: TargetId, reader: Run) -> O
     Some(found)
 }
 
-/// The texel that a read was aimed at, if its first operand tells.
+/// The texel that a texture read addressed, if the read's first operand is a 2D coordinate.
 fn texel_read(nan_origin: &NanOrigin, size: [u32; 2]) -> Option<[u32; 2]> {
     let (_, place) = nan_origin.operands.first()?;
     let &[x, y] = &place.numbers()[..] else { return None };
@@ -126,12 +131,13 @@ fn texel_read(nan_origin: &NanOrigin, size: [u32; 2]) -> Option<[u32; 2]> {
 }
 
 impl Session<'_> {
-    /// NaN on the screen of a deck counts too, since the outer scene reads it as 0.
+    /// Whether a node's output is what the search is about. A deck's screen counts too, since the outer scene reads its
+    /// NaN as 0.
     fn is_goal(&self, scene: &Scene, node: &PassNode) -> bool {
         if self.pass.is_some() { self.is_chosen(node) } else { scene.plan().draws_own_screen(node) }
     }
 
-    /// Draws until the screen, or the pass that is asked about, gets what is not finite.
+    /// Draws frames until the screen, or the pass of `--pass`, gets a value that is not finite.
     fn scan(&mut self, scene: &Scene) -> Outcome<History> {
         let mut renderer = self.renderer(scene, |_| false)?;
         let judged = self.frame.unwrap_or(0);
@@ -155,7 +161,8 @@ impl Session<'_> {
         Ok(history)
     }
 
-    /// If nothing reaches the screen, a buffer's NaN still counts, since a later `clamp` only hides it.
+    /// The run and the pixel to start tracing from. If nothing reaches the screen, a buffer's NaN still counts, since a
+    /// later `clamp` only hides it.
     fn sighting(&self, scene: &Scene, history: &History) -> Option<(Run, [u32; 2])> {
         let judged = history.iter().filter(|(run, _)| run.frame >= self.frame.unwrap_or(0));
         let at_goal = judged.clone().filter(|(run, _)| self.is_goal(scene, &scene.plan().nodes[run.node]));
@@ -192,7 +199,7 @@ impl Session<'_> {
         Ok(None)
     }
 
-    /// Where a birth that was only a read came from, with the target that carried it.
+    /// If a NaN origin only read the value, returns where to search next, and the target that carried the value.
     fn follow(
         &self,
         scene: &Scene,
@@ -212,7 +219,7 @@ impl Session<'_> {
         let read = node.reads.iter().find(|read| read.name == *name)?;
         let Origin::Target { target, .. } = read.origin else { return None };
         let Some(run) = spoiler(scene, history, target, lead.run) else {
-            // An earlier turn of the same step has made it, at another pixel.
+            // An earlier iteration of the same node made the value, at another pixel.
             let is_untried = lead.spots != [None];
             return is_untried
                 .then(|| (Lead { run: lead.run, stage: lead.stage, spots: vec![None] }, Some(target)));
@@ -227,7 +234,7 @@ impl Session<'_> {
         Some((Lead { run, stage, spots }, Some(target)))
     }
 
-    /// `None` if all outputs are finite.
+    /// Returns `None` if all outputs are finite.
     pub fn find_nan(&mut self) -> Outcome<Option<Nan>> {
         let scene = self.load(Probe::Outputs)?;
         let history = self.scan(&scene)?;
