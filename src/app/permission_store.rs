@@ -10,13 +10,14 @@ use grimoire_diagnostics::{Diagnostic, decode_text, describe_io, folder_of};
 use grimoire_media::files::{create_folder, unwritable, write_whole};
 use serde::{Deserialize, Serialize};
 
+use crate::app::code;
 use crate::build::{LoadOptions, Request};
 use crate::scene::{SCENE_FILE, main_file};
 
 const FORMAT_VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Store {
+struct PermissionStore {
     format_version: u32,
     /// The granted requests, by the real path of the file that the user opens. A deck's requests count as that file's.
     scenes: BTreeMap<String, BTreeSet<Request>>,
@@ -34,10 +35,10 @@ fn key_of(scene: &Path) -> PathBuf {
     real_folder.zip(file.file_name()).map_or(file.clone(), |(folder, name)| folder.join(name))
 }
 
-fn read(file: &Path) -> Result<Store, Diagnostic> {
+fn read(file: &Path) -> Result<PermissionStore, Diagnostic> {
     let refuse = |cause: String| {
         Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::PERMISSION_STORE,
             format!("cannot read the remembered permissions in `{}`: {cause}", file.display()),
         )
         .note("mend that file, or delete it to be asked again")
@@ -45,14 +46,14 @@ fn read(file: &Path) -> Result<Store, Diagnostic> {
     let bytes = match std::fs::read(file) {
         Ok(bytes) => bytes,
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            return Ok(Store { format_version: FORMAT_VERSION, scenes: BTreeMap::new() });
+            return Ok(PermissionStore { format_version: FORMAT_VERSION, scenes: BTreeMap::new() });
         }
         Err(error) => return Err(refuse(describe_io(&error))),
     };
     let mut text = decode_text(&bytes).into_owned();
     // Deleting an entry by hand easily leaves a comma behind. The parser reports whatever else is wrong.
     _ = json_strip_comments::strip(&mut text);
-    let store: Store = serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))?;
+    let store: PermissionStore = serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))?;
     if store.format_version != FORMAT_VERSION {
         let version = store.format_version;
         return Err(refuse(format!(
@@ -63,11 +64,9 @@ fn read(file: &Path) -> Result<Store, Diagnostic> {
 }
 
 /// Changes the store under a lock, so that two windows do not lose each other's answers.
-fn change<T>(edit: impl FnOnce(&mut Store) -> T) -> Result<T, Diagnostic> {
-    let file = store_file().ok_or(Diagnostic::error(
-        grimoire_diagnostics::code::TODO,
-        "this user has no folder for configuration",
-    ))?;
+fn change<T>(edit: impl FnOnce(&mut PermissionStore) -> T) -> Result<T, Diagnostic> {
+    let file = store_file()
+        .ok_or(Diagnostic::error(code::PERMISSION_STORE, "this user has no folder for configuration"))?;
     create_folder(folder_of(&file))?;
     let lock_path = file.with_extension("lock");
     let lock = File::create(&lock_path).map_err(|error| unwritable(&lock_path, &describe_io(&error)))?;
@@ -83,7 +82,10 @@ fn change<T>(edit: impl FnOnce(&mut Store) -> T) -> Result<T, Diagnostic> {
 ///
 /// The error is only a warning, since without the store the user is just asked again.
 pub fn remembered(scene: &Path, options: &LoadOptions) -> Result<BTreeSet<Request>, Diagnostic> {
-    let Some(file) = store_file().filter(|_| !options.is_untrusted) else { return Ok(BTreeSet::new()) };
+    if options.is_untrusted {
+        return Ok(BTreeSet::new());
+    }
+    let Some(file) = store_file() else { return Ok(BTreeSet::new()) };
     let mut store = read(&file).map_err(Diagnostic::into_warning)?;
     Ok(store.scenes.remove(&*key_of(scene).to_string_lossy()).unwrap_or_default())
 }

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-const WATCHED: Duration = Duration::from_millis(300);
+const SPIN_TIME: Duration = Duration::from_millis(300);
 /// A gap this long between two readings of the clock means that the thread was descheduled.
 const LEAST_PAUSE: Duration = Duration::from_micros(100);
 
@@ -11,7 +11,7 @@ fn share_of_one_thread() -> f64 {
     let started = Instant::now();
     let mut last = started;
     let mut running = Duration::ZERO;
-    while last - started < WATCHED {
+    while last - started < SPIN_TIME {
         let now = Instant::now();
         if now - last < LEAST_PAUSE {
             running += now - last;

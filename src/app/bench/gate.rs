@@ -2,13 +2,14 @@
 
 use grimoire_diagnostics::Diagnostic;
 
-use super::results::{PassResults, Results};
+use super::results::{BenchResults, PassResults};
 use super::statistics::Ratio;
+use crate::app::code;
 
 /// A few stalls can make the spread as wide as the median, which would otherwise excuse any slowdown.
 const LEAST_SHARE_OF_QUICK_FRAMES: f64 = 0.1;
 
-pub enum Verdict {
+pub enum GateVerdict {
     /// The scene is fast enough. Holds a line to print.
     Passes(String),
     /// The timings are too noisy to judge. Holds a warning.
@@ -21,7 +22,7 @@ fn percent(share: f64) -> String {
 }
 
 /// A note that names the pass whose time grew most.
-fn grown_pass(slower: &Results, earlier: &Results) -> Option<String> {
+fn grown_pass(slower: &BenchResults, earlier: &BenchResults) -> Option<String> {
     let growth = |pass: &PassResults| {
         let before =
             earlier.passes.iter().find(|other| other.name == pass.name).and_then(PassResults::total_ms);
@@ -31,7 +32,7 @@ fn grown_pass(slower: &Results, earlier: &Results) -> Option<String> {
     Some(format!("{name} grew most, by {growth:.3} ms"))
 }
 
-impl Results {
+impl BenchResults {
     /// Compares with `--baseline`. `allowed` is a fraction of the baseline's time, and `free_share` measures the
     /// fraction of the processor that other work leaves free.
     pub fn against_baseline(
@@ -39,16 +40,16 @@ impl Results {
         baseline: &Self,
         allowed: f64,
         free_share: impl FnOnce() -> f64,
-    ) -> Verdict {
+    ) -> GateVerdict {
         let now = self.frame_ms;
         let then = baseline.frame_ms;
         let change = 100.0 * (now.median / then.median - 1.0);
-        let news = format!(
+        let summary = format!(
             "a frame takes {:.3} ms, against {:.3} ms in the baseline ({change:+.1}%)",
             now.median, then.median
         );
         if now.median <= then.median * (1.0 + allowed) {
-            return Verdict::Passes(news);
+            return GateVerdict::Passes(summary);
         }
         // Other work on the machine only ever adds time, so the quickest frames tell most about the scene.
         let quick = now.p5.unwrap_or(now.median);
@@ -57,8 +58,8 @@ impl Results {
         let free_share = free_share();
         if at_best * free_share.powi(2) <= (then.median + then.spread) * (1.0 + allowed) {
             let warning = Diagnostic::warning(
-                grimoire_diagnostics::code::TODO,
-                format!("{news}, but that figure is too noisy to judge"),
+                code::NOISY_TIMING,
+                format!("{summary}, but that figure is too noisy to judge"),
             )
             .note(format!(
                 "frames spread over {:.3} ms, and over {:.3} ms in the baseline",
@@ -66,40 +67,40 @@ impl Results {
             ))
             .note(format!("other work takes {:.0}% of the processor", 100.0 * (1.0 - free_share)))
             .note("try a quiet machine, or `--vs`, which draws two scenes in turns");
-            return Verdict::TooNoisy(warning);
+            return GateVerdict::TooNoisy(warning);
         }
         let error = Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            format!("{news}, which is more than the {} allowed", percent(allowed)),
+            code::SLOWDOWN,
+            format!("{summary}, which is more than the {} allowed", percent(allowed)),
         );
-        Verdict::Fails(error.hint(grown_pass(self, baseline)))
+        GateVerdict::Fails(error.hint(grown_pass(self, baseline)))
     }
 
     /// Compares the scene of `--vs` with this scene. Returns `None` without `--vs`.
-    pub fn against_other(&self, allowed: f64) -> Option<Verdict> {
+    pub fn against_other(&self, allowed: f64) -> Option<GateVerdict> {
         let versus = self.versus.as_deref()?;
         let name = &versus.other.scene;
         let limit = percent(allowed);
         let Some(Ratio { low, high, .. }) = versus.ratio else {
             let message = format!("`--max-slowdown` needs at least {} timed frames", Ratio::MIN_COUNT);
-            return Some(Verdict::Fails(Diagnostic::error(grimoire_diagnostics::code::TODO, message)));
+            return Some(GateVerdict::Fails(Diagnostic::error(code::WRONG_USAGE, message)));
         };
         let [least, most] = [low, high].map(|ratio| format!("{:+.1}%", 100.0 * (ratio - 1.0)));
-        let news = format!("a frame of {name} takes from {least} to {most} against {}", self.scene);
+        let summary = format!("a frame of {name} takes from {least} to {most} against {}", self.scene);
         Some(if low > 1.0 + allowed {
             let error = Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
-                format!("{news}, all of which is more than the {limit} allowed"),
+                code::SLOWDOWN,
+                format!("{summary}, all of which is more than the {limit} allowed"),
             );
-            Verdict::Fails(error.hint(grown_pass(&versus.other, self)))
+            GateVerdict::Fails(error.hint(grown_pass(&versus.other, self)))
         } else if high > 1.0 + allowed {
             let warning = Diagnostic::warning(
-                grimoire_diagnostics::code::TODO,
-                format!("{news}, which is too noisy to judge by the {limit} allowed"),
+                code::NOISY_TIMING,
+                format!("{summary}, which is too noisy to judge by the {limit} allowed"),
             );
-            Verdict::TooNoisy(warning.note("more `--frames` narrow the interval"))
+            GateVerdict::TooNoisy(warning.note("more `--frames` narrow the interval"))
         } else {
-            Verdict::Passes(format!("{news}, which is within the {limit} allowed"))
+            GateVerdict::Passes(format!("{summary}, which is within the {limit} allowed"))
         })
     }
 }
@@ -108,19 +109,19 @@ impl Results {
 mod tests {
     use super::*;
     use crate::app::bench::results::Versus;
-    use crate::app::bench::statistics::Summary;
+    use crate::app::bench::statistics::TimingSummary;
 
-    fn results([p5, median, spread]: [f64; 3]) -> Results {
-        let stored: Results =
+    fn results([p5, median, spread]: [f64; 3]) -> BenchResults {
+        let stored: BenchResults =
             serde_json::from_str(include_str!("../../../tests/cases/baseline-1.json")).unwrap();
-        Results { frame_ms: Summary { median, p5: Some(p5), p95: median, spread }, ..stored }
+        BenchResults { frame_ms: TimingSummary { median, p5: Some(p5), p95: median, spread }, ..stored }
     }
 
-    fn word(verdict: Verdict) -> &'static str {
+    fn word(verdict: GateVerdict) -> &'static str {
         match verdict {
-            Verdict::Passes(_) => "passes",
-            Verdict::TooNoisy(_) => "noisy",
-            Verdict::Fails(_) => "fails",
+            GateVerdict::Passes(_) => "passes",
+            GateVerdict::TooNoisy(_) => "noisy",
+            GateVerdict::Fails(_) => "fails",
         }
     }
 
@@ -148,7 +149,9 @@ mod tests {
                 ratio: Some(Ratio { median: low.midpoint(high), low, high }),
                 other: results([1.0; 3]),
             };
-            word(Results { versus: Some(versus.into()), ..results([1.0; 3]) }.against_other(0.1).unwrap())
+            word(
+                BenchResults { versus: Some(versus.into()), ..results([1.0; 3]) }.against_other(0.1).unwrap(),
+            )
         };
         assert_eq!([[0.9, 1.09], [1.05, 1.4], [1.11, 1.2]].map(judge), ["passes", "noisy", "fails"]);
     }

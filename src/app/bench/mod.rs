@@ -19,14 +19,14 @@ use crate::render::gpu::{Gpu, Interval, Pipelines, RenderOptions, RunOptions, Un
 use crate::render::{Clock, Renderer, UNWATCHED};
 use crate::scene::handle::NodeId;
 use results::{Compilation, FORMAT_VERSION, PassResults, Versus};
-use statistics::{Ratio, Summary};
+use statistics::{Ratio, TimingSummary};
 
 pub use contention::free_share;
-pub use gate::Verdict;
-pub use results::Results;
+pub use gate::GateVerdict;
+pub use results::BenchResults;
 pub use trace::{is_trace, trace};
 
-pub struct Settings {
+pub struct BenchOptions {
     pub render: RenderOptions,
     pub warm_up_frames: u32,
     pub frames: u32,
@@ -35,13 +35,13 @@ pub struct Settings {
 }
 
 /// A loaded scene that is to be measured.
-pub struct Subject {
+pub struct BenchScene {
     pub name: String,
     pub scene: Scene,
     pub load_time: Duration,
 }
 
-struct Sample {
+struct FrameTiming {
     started_ms: f64,
     encode_ms: f64,
     wait_ms: f64,
@@ -52,11 +52,11 @@ struct Sample {
 }
 
 /// A scene's renderer, and the timings of its frames so far.
-pub struct Run {
+pub struct Benchmark {
     name: String,
     pub renderer: Renderer,
     compilation: Compilation,
-    samples: Vec<Sample>,
+    samples: Vec<FrameTiming>,
     /// Why a frame could not be timed on the GPU.
     untimed: Option<Untimed>,
     is_timed: bool,
@@ -66,7 +66,7 @@ fn milliseconds(duration: Duration) -> f64 {
     1e3 * duration.as_secs_f64()
 }
 
-impl Sample {
+impl FrameTiming {
     fn frame_ms(&self) -> f64 {
         let start = self.intervals.iter().map(|interval| interval.start).reduce(f64::min);
         let end = self.intervals.iter().map(|interval| interval.end).reduce(f64::max);
@@ -75,8 +75,8 @@ impl Sample {
     }
 }
 
-impl Run {
-    pub fn new(gpu: &Gpu, subject: &Subject, settings: &Settings) -> Result<Self> {
+impl Benchmark {
+    pub fn new(gpu: &Gpu, subject: &BenchScene, settings: &BenchOptions) -> Result<Self> {
         let started = Instant::now();
         let options =
             RunOptions { prepares_culled_passes: settings.runs_culled_passes, ..settings.render.into() };
@@ -99,7 +99,7 @@ impl Run {
         })
     }
 
-    fn sample(&mut self, number: u32, epoch: Instant) -> Result<Sample> {
+    fn sample(&mut self, number: u32, epoch: Instant) -> Result<FrameTiming> {
         let started = Instant::now();
         let inputs = Clock::default().frame(number.into()).into();
         let commands = self.renderer.record(&inputs, &self.renderer.whole_view(), Scope::All, UNWATCHED)?;
@@ -119,7 +119,7 @@ impl Run {
         };
         let nodes = self.renderer.scene().plan().nodes.keys();
         let unchanged = nodes.filter(|&id| self.renderer.was_up_to_date(id)).collect();
-        Ok(Sample { started_ms, encode_ms, wait_ms, intervals, unchanged })
+        Ok(FrameTiming { started_ms, encode_ms, wait_ms, intervals, unchanged })
     }
 
     /// Falls back to the CPU's clock, also for the frames that have already been timed.
@@ -132,7 +132,7 @@ impl Run {
         }
     }
 
-    fn results(&self, settings: &Settings) -> Results {
+    fn results(&self, settings: &BenchOptions) -> BenchResults {
         let mut times = HashMap::<Work, Vec<f64>>::new();
         for (number, sample) in self.samples.iter().enumerate() {
             for interval in &sample.intervals {
@@ -140,8 +140,8 @@ impl Run {
                     interval.end - interval.start;
             }
         }
-        let summary = |work| Summary::of(times.get(&work)?.iter().copied());
-        let frame_ms = Summary::of(self.samples.iter().map(Sample::frame_ms)).unwrap_or_default();
+        let summary = |work| TimingSummary::of(times.get(&work)?.iter().copied());
+        let frame_ms = TimingSummary::of(self.samples.iter().map(FrameTiming::frame_ms)).unwrap_or_default();
         let plan = self.renderer.scene().plan();
         let pass = |(id, node): (NodeId, &PassNode)| PassResults {
             deck: plan.decks[node.deck].name.clone(),
@@ -162,7 +162,7 @@ impl Run {
             .iter()
             .filter_map(|pass| Some((pass.total_ms()?, pass)))
             .max_by(|a, b| a.0.total_cmp(&b.0));
-        Results {
+        BenchResults {
             format_version: FORMAT_VERSION,
             scene: self.name.clone(),
             adapter: self.renderer.gpu().description(),
@@ -170,11 +170,11 @@ impl Run {
             frames: self.samples.len(),
             skips_unchanged: settings.render.skips_unchanged,
             has_timestamps: !times.is_empty(),
-            timestamp_fault: self.untimed.map(|cause| cause.to_string()),
+            timestamp_error: self.untimed.map(|cause| cause.to_string()),
             compile_ms: self.compilation,
             target_bytes: self.renderer.target_bytes(),
             frame_ms,
-            cpu_encode_ms: Summary::of(self.samples.iter().map(|sample| sample.encode_ms))
+            cpu_encode_ms: TimingSummary::of(self.samples.iter().map(|sample| sample.encode_ms))
                 .unwrap_or_default(),
             uploads_ms: summary(Work::Uploads),
             heaviest_pass: heaviest.map(|(_, pass)| pass.name.clone()),
@@ -186,7 +186,7 @@ impl Run {
 
 /// Times one scene, or two for `--vs`. Two scenes alternate frame by frame, and also alternate in going first, so that
 /// drift in the machine's speed affects both equally.
-pub fn measure(runs: &mut [Run], settings: &Settings) -> Result<Results> {
+pub fn measure(runs: &mut [Benchmark], settings: &BenchOptions) -> Result<BenchResults> {
     let epoch = Instant::now();
     for number in 0..settings.warm_up_frames + settings.frames {
         for place in 0..runs.len() {
@@ -213,5 +213,5 @@ pub fn measure(runs: &mut [Run], settings: &Settings) -> Result<Results> {
             other.samples.iter().zip(&runs[0].samples).map(|(other, own)| other.frame_ms() / own.frame_ms());
         Box::new(Versus { ratio: Ratio::of(ratios), other: other.results(settings) })
     });
-    Ok(Results { versus, ..runs[0].results(settings) })
+    Ok(BenchResults { versus, ..runs[0].results(settings) })
 }

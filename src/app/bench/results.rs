@@ -6,13 +6,14 @@ use std::path::Path;
 use grimoire_diagnostics::{Diagnostic, Sources};
 use serde::{Deserialize, Serialize};
 
-use super::statistics::{Ratio, Summary};
+use super::statistics::{Ratio, TimingSummary};
+use crate::app::code;
 
 /// Later releases must still read every earlier version.
 pub const FORMAT_VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-pub struct Results {
+pub struct BenchResults {
     pub format_version: u32,
     pub scene: String,
     pub adapter: String,
@@ -24,13 +25,13 @@ pub struct Results {
     /// Without timestamps, passes have no times, and a frame is timed from its submission to its end.
     pub has_timestamps: bool,
     /// Why there are no timestamps, if they were asked for.
-    #[serde(default)]
-    pub timestamp_fault: Option<String>,
+    #[serde(default, rename = "timestamp_fault")]
+    pub timestamp_error: Option<String>,
     pub compile_ms: Compilation,
     pub target_bytes: u64,
-    pub frame_ms: Summary,
-    pub cpu_encode_ms: Summary,
-    pub uploads_ms: Option<Summary>,
+    pub frame_ms: TimingSummary,
+    pub cpu_encode_ms: TimingSummary,
+    pub uploads_ms: Option<TimingSummary>,
     pub passes: Vec<PassResults>,
     /// The name of the pass that takes longest, with its mipmaps.
     pub heaviest_pass: Option<String>,
@@ -59,16 +60,16 @@ pub struct PassResults {
     pub unchanged_frames: usize,
     /// The pass's fraction of the frame time, from 0 to 1.
     pub share: Option<f64>,
-    pub gpu_ms: Option<Summary>,
+    pub gpu_ms: Option<TimingSummary>,
     /// The time to generate the mipmaps that the pass reads, and to copy depth buffers and images for it.
-    pub mipmaps_ms: Option<Summary>,
+    pub mipmaps_ms: Option<TimingSummary>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Versus {
     /// The other scene's frame time, divided by the first scene's.
     pub ratio: Option<Ratio>,
-    pub other: Results,
+    pub other: BenchResults,
 }
 
 impl PassResults {
@@ -77,11 +78,11 @@ impl PassResults {
     }
 }
 
-impl Results {
+impl BenchResults {
     pub fn read_baseline(path: &Path, size: [u32; 2], skips_unchanged: bool) -> Result<Self, Diagnostic> {
         let refuse = |cause: String| {
             Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                code::BAD_BASELINE,
                 format!("cannot use `{}` as a baseline: {cause}", path.display()),
             )
         };
@@ -123,24 +124,27 @@ impl Results {
     }
 }
 
-impl fmt::Display for Results {
+impl fmt::Display for BenchResults {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { scene, adapter, size: [width, height], frames, compile_ms: compiled, .. } = self;
         writeln!(out, "{scene} at {width}x{height}, {frames} frames\n{adapter}\n")?;
-        let mut rows: Vec<(&str, Result<Summary, &str>)> =
+        let mut rows: Vec<(&str, Result<TimingSummary, &str>)> =
             self.uploads_ms.iter().map(|&time| ("uploads", Ok(time))).collect();
-        for pass in self.passes.iter().filter(|_| self.has_timestamps) {
-            let cause = if pass.is_run { "left out" } else { "not run, since nothing reads it" };
-            rows.push((&pass.name, pass.gpu_ms.ok_or(cause)));
-            rows.extend(pass.mipmaps_ms.map(|time| ("  its mipmaps", Ok(time))));
+        if self.has_timestamps {
+            for pass in &self.passes {
+                let cause = if pass.is_run { "left out" } else { "not run, since nothing reads it" };
+                rows.push((&pass.name, pass.gpu_ms.ok_or(cause)));
+                rows.extend(pass.mipmaps_ms.map(|time| ("  its mipmaps", Ok(time))));
+            }
         }
         rows.push(("frame", Ok(self.frame_ms)));
         let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0).max(14);
         let heading = if self.has_timestamps { "GPU time, ms" } else { "Time, ms" };
         writeln!(out, "{heading:width$}  {:>9} {:>9} {:>9} {:>6}", "median", "95th", "spread", "share")?;
-        let columns = |Summary { median, p95, spread, .. }| format!("{median:9.3} {p95:9.3} {spread:9.3}");
+        let columns =
+            |TimingSummary { median, p95, spread, .. }| format!("{median:9.3} {p95:9.3} {spread:9.3}");
         for (name, time) in rows {
-            let share = |time: Summary| 100.0 * time.median / self.frame_ms.median;
+            let share = |time: TimingSummary| 100.0 * time.median / self.frame_ms.median;
             writeln!(
                 out,
                 "{name:width$}  {}",
@@ -149,7 +153,7 @@ impl fmt::Display for Results {
         }
         writeln!(out, "{:width$}  {}\n", "CPU to encode", columns(self.cpu_encode_ms))?;
         if !self.has_timestamps {
-            let cause = self.timestamp_fault.as_deref().unwrap_or("there are no timestamps");
+            let cause = self.timestamp_error.as_deref().unwrap_or("there are no timestamps");
             writeln!(out, "Since {cause}, only whole frames are timed, by the CPU's clock.")?;
         }
         self.write_unchanged(out)?;

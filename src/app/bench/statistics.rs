@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// Quantiles of a set of times, in milliseconds.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Summary {
+pub struct TimingSummary {
     pub median: f64,
     /// The 5th percentile. Older baselines lack it.
     #[serde(default)]
@@ -34,7 +34,7 @@ fn quantile(sorted: &[f64], share: f64) -> f64 {
     below + (above - below) * place.fract()
 }
 
-impl Summary {
+impl TimingSummary {
     pub fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
         let values = sorted(values)?;
         let [p5, low, median, high, p95] =
@@ -62,7 +62,7 @@ mod tests {
 
     #[test]
     fn the_numbers_from_0_to_100_have_round_quantiles() {
-        let summary = Summary::of((0..=100).rev().map(f64::from)).unwrap();
+        let summary = TimingSummary::of((0..=100).rev().map(f64::from)).unwrap();
         assert_eq!([summary.median, summary.p95, summary.spread], [50.0, 95.0, 50.0]);
         // Tables of the sign test give the 40th and the 61st of a hundred.
         let ratio = Ratio::of((1..=100).map(f64::from)).unwrap();

@@ -5,7 +5,7 @@ use std::path::Path;
 use grimoire_diagnostics::file_starts_with;
 use serde_json::{Value, json};
 
-use super::Run;
+use super::Benchmark;
 use crate::render::gpu::Work;
 
 /// Whether a file starts like the output of [`trace`].
@@ -13,7 +13,7 @@ pub fn is_trace(path: &Path) -> bool {
     file_starts_with(path, r#"{"displayTimeUnit":"ms","traceEvents":["#)
 }
 
-pub fn trace(runs: &[Run]) -> Value {
+pub fn trace(runs: &[Benchmark]) -> Value {
     let mut events = Vec::new();
     for (run, process) in runs.iter().zip(1..) {
         let name = |kind, thread: u32, name: &str| json!({ "ph": "M", "name": kind, "pid": process, "tid": thread, "args": { "name": name } });

@@ -2,16 +2,16 @@
 
 use grimoire_diagnostics::Diagnostic;
 
-use super::Outcome;
-use super::arguments::Adapters;
+use super::arguments::AdaptersArguments;
 use super::console::{progress_bar, say, say_json};
-use crate::app::self_test;
+use crate::Result;
+use crate::app::{code, self_test};
 use crate::render::gpu::AdapterChoice;
 
-pub fn adapters(arguments: Adapters) -> Outcome {
+pub fn adapters(arguments: AdaptersArguments) -> Result<()> {
     let choice = arguments.choice.into();
     if let [folder, names @ ..] = arguments.draw_cases.as_slice() {
-        let tell = |news: &_| say(serde_json::to_string(news).expect("all keys are text"));
+        let tell = |message: &_| say(serde_json::to_string(message).expect("all keys are text"));
         self_test::work(&choice, folder, names, tell)
     } else if arguments.test {
         test(&choice, arguments.json)
@@ -20,7 +20,7 @@ pub fn adapters(arguments: Adapters) -> Outcome {
     }
 }
 
-fn list(choice: &AdapterChoice, as_json: bool) -> Outcome {
+fn list(choice: &AdapterChoice, as_json: bool) -> Result<()> {
     let adapters = choice.list();
     if adapters.is_empty() {
         return Err(choice.none_found().into());
@@ -35,7 +35,7 @@ fn list(choice: &AdapterChoice, as_json: bool) -> Outcome {
     Ok(())
 }
 
-fn test(choice: &AdapterChoice, as_json: bool) -> Outcome {
+fn test(choice: &AdapterChoice, as_json: bool) -> Result<()> {
     let bar = progress_bar("cases");
     let progress = |done, total| {
         bar.set_length(total);
@@ -51,7 +51,7 @@ fn test(choice: &AdapterChoice, as_json: bool) -> Outcome {
     if results.passed {
         return Ok(());
     }
-    Err(Diagnostic::error(grimoire_diagnostics::code::TODO, "some cases are wrong")
+    Err(Diagnostic::error(code::SELF_TEST_FAILED, "some cases are wrong")
         .note("please report this, with all of the output")
         .into())
 }

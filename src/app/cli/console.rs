@@ -14,16 +14,16 @@ use crate::app::advice::with_advice;
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-static OUTPUT_FAULT: OnceLock<io::Error> = OnceLock::new();
+static OUTPUT_ERROR: OnceLock<io::Error> = OnceLock::new();
 
 pub fn say_bytes(bytes: &[u8]) {
     write_result(io::stdout().lock(), bytes);
 }
 
 fn write_result(mut stream: impl Write, bytes: &[u8]) {
-    let fault = stream.write_all(bytes).and_then(|()| stream.flush()).err();
-    if let Some(fault) = fault.filter(|fault| fault.kind() != io::ErrorKind::BrokenPipe) {
-        _ = OUTPUT_FAULT.set(fault);
+    let error = stream.write_all(bytes).and_then(|()| stream.flush()).err();
+    if let Some(error) = error.filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        _ = OUTPUT_ERROR.set(error);
     }
 }
 
@@ -34,13 +34,13 @@ pub fn say(line: impl std::fmt::Display) {
 
 /// Fails if any earlier write to standard output failed.
 pub fn check_output() -> Result<()> {
-    let refuse = |fault| {
+    let refuse = |error| {
         Diagnostic::error(
             grimoire_diagnostics::code::TODO,
-            format!("cannot write to standard output: {}", describe_io(fault)),
+            format!("cannot write to standard output: {}", describe_io(error)),
         )
     };
-    OUTPUT_FAULT.get().map_or(Ok(()), |fault| Err(refuse(fault).into()))
+    OUTPUT_ERROR.get().map_or(Ok(()), |error| Err(refuse(error).into()))
 }
 
 /// Prints the error and exits with status 2, as clap does. For options that are each valid, but do not go together.

@@ -5,18 +5,17 @@
 
 mod adapters;
 mod arguments;
-mod batch;
+mod bench;
+mod check;
 pub(super) mod choices;
 mod console;
-mod drawing;
-mod emitted;
-mod graph;
-mod looking;
+mod inspect;
 mod main_loop;
 mod permissions;
-mod probing;
-mod rendering;
-mod table;
+#[cfg(feature = "window")]
+mod play;
+mod probe;
+mod render;
 mod values;
 
 use std::path::Path;
@@ -27,11 +26,10 @@ use grimoire_diagnostics::{Diagnostic, did_you_mean};
 
 use super::{import, starter};
 use crate::Result;
+use crate::app::code;
 use crate::build::{LoadOptions, Scene};
-use arguments::{Arguments, Command, Import};
+use arguments::{Arguments, Command, ImportArguments};
 use console::{exit_for_wrong_usage, say, say_json, tell};
-
-type Outcome = Result<()>;
 
 /// Runs the `grimoire` program with the process's arguments.
 pub fn run() -> ExitCode {
@@ -44,15 +42,18 @@ pub fn run() -> ExitCode {
     }
     let arguments = Arguments::parse_from(words);
     let outcome = match arguments.command {
-        None => drawing::play(arguments.play),
-        Some(Command::Render(arguments)) => rendering::render(arguments),
-        Some(Command::Bench(arguments)) => drawing::bench(arguments),
+        #[cfg(feature = "window")]
+        None => play::play(arguments.play),
+        #[cfg(not(feature = "window"))]
+        None => Err(no_window().into()),
+        Some(Command::Render(arguments)) => render::render(arguments),
+        Some(Command::Bench(arguments)) => bench::bench(arguments),
         Some(Command::New { folder }) => new(&folder),
-        Some(Command::Check(arguments)) => looking::check(arguments),
+        Some(Command::Check(arguments)) => check::check(arguments),
         Some(Command::Allow(arguments)) => permissions::allow(arguments),
-        Some(Command::Probe(arguments)) => probing::probe(arguments),
+        Some(Command::Probe(arguments)) => probe::probe(arguments),
         Some(Command::Lsp(arguments)) => super::lsp::serve(arguments.load.into()).map_err(Into::into),
-        Some(Command::Inspect(arguments)) => looking::inspect(arguments),
+        Some(Command::Inspect(arguments)) => inspect::inspect(arguments),
         Some(Command::Completions { shell }) => completions(shell),
         Some(Command::Schema) => {
             say_json(&crate::scene::schema());
@@ -90,12 +91,14 @@ fn mistyped_command(word: &str) -> Option<Diagnostic> {
         _ => did_you_mean(word, commands)?,
     };
     Some(
-        Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            format!("`{word}` is neither a command nor a scene"),
-        )
-        .note(hint),
+        Diagnostic::error(code::WRONG_USAGE, format!("`{word}` is neither a command nor a scene")).note(hint),
     )
+}
+
+#[cfg(not(feature = "window"))]
+fn no_window() -> Diagnostic {
+    Diagnostic::error(code::NO_WINDOW, "this grimoire was built without the `window` feature")
+        .note("`grimoire render` needs no window")
 }
 
 fn load(path: &Path, options: &LoadOptions) -> Result<Scene> {
@@ -104,20 +107,20 @@ fn load(path: &Path, options: &LoadOptions) -> Result<Scene> {
     Ok(scene)
 }
 
-fn new(folder: &Path) -> Outcome {
+fn new(folder: &Path) -> Result<()> {
     starter::create(folder)?;
     say(format_args!("wrote {0}; play it with `grimoire {0}`", folder.display()));
     Ok(())
 }
 
-fn completions(shell: clap_complete::Shell) -> Outcome {
+fn completions(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "grimoire", &mut script);
     say(String::from_utf8_lossy(&script).trim_end());
     Ok(())
 }
 
-fn import(arguments: &Import) -> Outcome {
+fn import(arguments: &ImportArguments) -> Result<()> {
     let (folders, warnings) = import::import(&arguments.export, &arguments.folder, &arguments.media)?;
     tell(&warnings);
     for folder in folders.iter() {

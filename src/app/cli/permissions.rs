@@ -4,8 +4,7 @@ use std::path::Path;
 
 use grimoire_diagnostics::{Diagnostic, Report, shell_word};
 
-use super::Outcome;
-use super::arguments::Allow;
+use super::arguments::AllowArguments;
 use super::console::{say, tell};
 use crate::Result;
 use crate::app::permission_store;
@@ -65,7 +64,7 @@ pub fn list(needs: &[Need], path: &Path) {
     }
 }
 
-pub fn allow(arguments: Allow) -> Outcome {
+pub fn allow(arguments: AllowArguments) -> Result<()> {
     let path = &arguments.scene;
     if arguments.forget {
         let forgotten = permission_store::forget(path)?;

@@ -8,22 +8,22 @@ use grimoire_glsl::is_identifier;
 use jiff::civil::DateTime;
 
 use crate::app::export::Shard;
-use crate::app::probe::WrittenLine;
+use crate::app::probe::LineArgument;
 use crate::build::Permission;
 
-type Parsed<T> = Result<T, &'static str>;
+type ParseResult<T> = Result<T, &'static str>;
 
-pub fn side(text: &str) -> Parsed<u32> {
+pub fn side(text: &str) -> ParseResult<u32> {
     text.trim().parse().ok().filter(|&pixels| pixels > 0).ok_or("expected a number of pixels above 0")
 }
 
-pub fn size(text: &str) -> Parsed<[u32; 2]> {
+pub fn size(text: &str) -> ParseResult<[u32; 2]> {
     let (width, height) =
         text.split_once(['x', 'X', '×']).ok_or("expected a width and a height, as in 1920x1080")?;
     Ok([side(width)?, side(height)?])
 }
 
-pub fn frames(text: &str) -> Parsed<Range<u64>> {
+pub fn frames(text: &str) -> ParseResult<Range<u64>> {
     let (first, end) = text.split_once("..").unwrap_or(("0", text));
     let number = |text: &str| {
         text.trim()
@@ -36,7 +36,7 @@ pub fn frames(text: &str) -> Parsed<Range<u64>> {
         .ok_or("that is no frames; a range leaves out its end")
 }
 
-pub fn finite(text: &str) -> Parsed<f64> {
+pub fn finite(text: &str) -> ParseResult<f64> {
     text.trim()
         .parse()
         .ok()
@@ -45,7 +45,7 @@ pub fn finite(text: &str) -> Parsed<f64> {
 }
 
 /// A number, or a ratio such as 30000/1001.
-pub fn rate(text: &str) -> Parsed<f64> {
+pub fn rate(text: &str) -> ParseResult<f64> {
     let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
     Some(finite(frames)? / finite(seconds)?)
         .filter(|rate| (1e-3..=1e6).contains(rate))
@@ -53,19 +53,19 @@ pub fn rate(text: &str) -> Parsed<f64> {
 }
 
 /// Like [`rate`], but 0 means no fixed rate, as in OpenGL grimoire.
-pub fn rate_or_none(text: &str) -> Parsed<Option<f64>> {
+pub fn rate_or_none(text: &str) -> ParseResult<Option<f64>> {
     if finite(text) == Ok(0.0) { Ok(None) } else { rate(text).map(Some) }
 }
 
-pub fn scale(text: &str) -> Parsed<f64> {
+pub fn scale(text: &str) -> ParseResult<f64> {
     finite(text).ok().filter(|scale| (0.01..=8.0).contains(scale)).ok_or("expected a factor from 0.01 to 8")
 }
 
-pub fn multisamples(text: &str) -> Parsed<u32> {
+pub fn multisamples(text: &str) -> ParseResult<u32> {
     text.parse().ok().filter(|count| [1, 4].contains(count)).ok_or("expected 1 or 4, which every adapter has")
 }
 
-pub fn shutter(text: &str) -> Parsed<f64> {
+pub fn shutter(text: &str) -> ParseResult<f64> {
     let degrees = finite(text.trim_end_matches('°')).ok();
     degrees
         .filter(|degrees| (0.0..=360.0).contains(degrees))
@@ -73,21 +73,21 @@ pub fn shutter(text: &str) -> Parsed<f64> {
 }
 
 #[derive(Clone)]
-pub struct Input {
+pub struct NamedInput {
     pub name: Option<String>,
     pub path: PathBuf,
 }
 
 /// Parses `[NAME=]FILE`. If a file exists under the whole text, the text is not split at `=`.
-pub fn input(whole: PathBuf) -> Input {
+pub fn input(whole: PathBuf) -> NamedInput {
     let named = whole.to_str().and_then(|text| text.split_once('='));
     match named.filter(|(name, _)| !name.contains(std::path::is_separator) && !whole.exists()) {
-        Some((name, path)) => Input { name: Some(name.into()), path: path.into() },
-        None => Input { name: None, path: whole },
+        Some((name, path)) => NamedInput { name: Some(name.into()), path: path.into() },
+        None => NamedInput { name: None, path: whole },
     }
 }
 
-pub fn percentage(text: &str) -> Parsed<f64> {
+pub fn percentage(text: &str) -> ParseResult<f64> {
     let percent = text.trim().strip_suffix('%').and_then(|number| finite(number).ok());
     percent
         .filter(|&percent| percent >= 0.0)
@@ -95,7 +95,7 @@ pub fn percentage(text: &str) -> Parsed<f64> {
         .ok_or("expected a percentage such as 10%")
 }
 
-pub fn shard(text: &str) -> Parsed<Shard> {
+pub fn shard(text: &str) -> ParseResult<Shard> {
     let numbers = text
         .split_once('/')
         .and_then(|(number, count)| number.trim().parse().ok().zip(count.trim().parse().ok()));
@@ -105,14 +105,14 @@ pub fn shard(text: &str) -> Parsed<Shard> {
         .ok_or("expected a part and a count of parts, as in 2/8")
 }
 
-pub fn date(text: &str) -> Parsed<DateTime> {
+pub fn date(text: &str) -> ParseResult<DateTime> {
     if text.eq_ignore_ascii_case("now") {
         return Ok(jiff::Zoned::now().datetime());
     }
     text.parse().or(Err("expected a date such as 2020-02-03T00:01:40, or `now`"))
 }
 
-pub fn folder(text: &str) -> Parsed<PathBuf> {
+pub fn folder(text: &str) -> ParseResult<PathBuf> {
     Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
 }
 
@@ -128,23 +128,23 @@ pub fn permissions(text: &str) -> Result<Vec<Permission>, String> {
     Ok(permissions)
 }
 
-pub fn define(text: &str) -> Parsed<(String, String)> {
+pub fn define(text: &str) -> ParseResult<(String, String)> {
     let (name, value) = text.split_once('=').unwrap_or((text, "1"));
     is_identifier(name)
         .then(|| (name.into(), value.into()))
         .ok_or("expected the name of a macro, and optionally `=` and its value")
 }
 
-pub fn assignment(text: &str) -> Parsed<(String, Vec<f64>)> {
+pub fn assignment(text: &str) -> ParseResult<(String, Vec<f64>)> {
     const USAGE: &str = "expected a name, `=` and numbers, as in speed=2 or tint=1,0.5,0";
     let (name, value) = text.split_once('=').ok_or(USAGE)?;
     let number = |text: &str| text.trim().parse::<bool>().map(f64::from).or(finite(text)).or(Err(USAGE));
     let numbers = value.trim().trim_matches(['[', ']', '(', ')']).split(',').map(number);
-    Ok((name.trim().into(), numbers.collect::<Parsed<_>>()?))
+    Ok((name.trim().into(), numbers.collect::<ParseResult<_>>()?))
 }
 
 /// A size such as 512MiB or 2G. The units are powers of 1024, with or without the `i`.
-pub fn bytes(text: &str) -> Parsed<u64> {
+pub fn bytes(text: &str) -> ParseResult<u64> {
     crate::scene::byte_count(text).ok_or("expected a size such as 512MiB or 8GiB")
 }
 
@@ -161,7 +161,7 @@ pub fn socket(text: &str) -> Result<SocketAddr, String> {
         .map_err(|_| "expected a port, or an address and a port, as in 0.0.0.0:9000".into())
 }
 
-pub fn levels(text: &str) -> Parsed<f32> {
+pub fn levels(text: &str) -> ParseResult<f32> {
     let levels = percentage(text).map(|share| 255.0 * share).or(finite(text)).ok();
     levels
         .filter(|levels| *levels >= 0.0)
@@ -175,21 +175,21 @@ fn two_numbers(text: &str) -> Option<[u32; 2]> {
     Some([number(first)?, number(second)?])
 }
 
-pub fn pixel(text: &str) -> Parsed<[u32; 2]> {
+pub fn pixel(text: &str) -> ParseResult<[u32; 2]> {
     two_numbers(text).ok_or("expected x and y in whole pixels from the lower left, as in 384,216")
 }
 
-pub fn vertex(text: &str) -> Parsed<[u32; 2]> {
+pub fn vertex(text: &str) -> ParseResult<[u32; 2]> {
     two_numbers(text)
         .or(two_numbers(&format!("{text},0")))
         .ok_or("expected a vertex, or that and an instance, as in 7,2")
 }
 
 /// Parses `FILE:LINE`. A trailing `:COLUMN`, as diagnostics print it, is ignored.
-pub fn file_and_line(text: &str) -> Parsed<WrittenLine> {
+pub fn file_and_line(text: &str) -> ParseResult<LineArgument> {
     let split = |text: &'_ str| {
         let (file, number) = text.rsplit_once(':')?;
-        Some(WrittenLine { file: file.into(), number: number.trim().parse().ok().filter(|&line| line > 0)? })
+        Some(LineArgument { file: file.into(), number: number.trim().parse().ok().filter(|&line| line > 0)? })
     };
     let last = split(text).ok_or("expected a file and a line, as in image.frag:12")?;
     Ok(split(&last.file).unwrap_or(last))

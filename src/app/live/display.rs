@@ -7,6 +7,7 @@ use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
 use winit::window::Window;
 
 use crate::Result;
+use crate::app::code;
 use crate::render::gpu::{AdapterChoice, Gpu};
 
 pub struct Display {
@@ -31,12 +32,12 @@ impl Drop for Surface {
 }
 
 /// The surface texture that one frame is drawn to.
-pub struct Canvas {
+pub struct SurfaceFrame {
     texture: wgpu::SurfaceTexture,
     pub view: wgpu::TextureView,
 }
 
-impl Canvas {
+impl SurfaceFrame {
     fn new(texture: wgpu::SurfaceTexture) -> Self {
         Self { view: texture.texture.create_view(&Default::default()), texture }
     }
@@ -60,10 +61,7 @@ impl Display {
         if let Some(window) = window {
             let surface = self.instance.create_surface(window.clone());
             let surface = surface.map_err(|cause| {
-                Diagnostic::error(
-                    grimoire_diagnostics::code::TODO,
-                    format!("cannot draw to the output: {cause}"),
-                )
+                Diagnostic::error(code::WINDOW_FAILED, format!("cannot draw to the output: {cause}"))
             })?;
             self.output = Some(Surface::new(surface, window, &self.gpu)?);
         }
@@ -74,11 +72,11 @@ impl Display {
     }
 
     /// Returns `None` if the surface has no texture just now. An error means that the device is lost.
-    pub fn acquire_desk(&mut self) -> Result<Option<Canvas>, Diagnostic> {
+    pub fn acquire_desk(&mut self) -> Result<Option<SurfaceFrame>, Diagnostic> {
         self.desk.acquire(&self.gpu, &self.instance)
     }
 
-    pub fn acquire_output(&mut self) -> Result<Option<Canvas>, Diagnostic> {
+    pub fn acquire_output(&mut self) -> Result<Option<SurfaceFrame>, Diagnostic> {
         self.output.as_mut().map_or(Ok(None), |output| output.acquire(&self.gpu, &self.instance))
     }
 }
@@ -91,7 +89,7 @@ impl Surface {
         let format = plain.into_iter().find(|format| formats.contains(format));
         let (format, usual) =
             format.zip(surface.get_default_config(&gpu.adapter, 1, 1)).ok_or_else(|| {
-                Diagnostic::error(grimoire_diagnostics::code::TODO, "the adapter cannot draw to this window")
+                Diagnostic::error(code::WINDOW_FAILED, "the adapter cannot draw to this window")
             })?;
         let config = wgpu::SurfaceConfiguration { format, present_mode: PresentMode::AutoVsync, ..usual };
         Ok(Self { raw: surface, window: window.clone(), config, is_configured: false, last_texture: None })
@@ -105,7 +103,7 @@ impl Surface {
         }
     }
 
-    fn acquire(&mut self, gpu: &Gpu, instance: &wgpu::Instance) -> Result<Option<Canvas>, Diagnostic> {
+    fn acquire(&mut self, gpu: &Gpu, instance: &wgpu::Instance) -> Result<Option<SurfaceFrame>, Diagnostic> {
         let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.clamp(1, gpu.max_side));
         if !self.is_configured || size != [self.config.width, self.config.height] {
             self.release_texture();
@@ -119,7 +117,7 @@ impl Surface {
         match current {
             CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
                 self.last_texture = Some(texture.texture.clone());
-                return Ok(Some(Canvas::new(texture)));
+                return Ok(Some(SurfaceFrame::new(texture)));
             }
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => return Ok(None),
             CurrentSurfaceTexture::Lost => {

@@ -45,13 +45,13 @@ fn find<T: PartialEq>(runs: &[(u8, &[T])], wanted: T) -> Option<u8> {
 
 /// As in browsers, a letter's code follows the keyboard layout, and other keys' codes follow their physical position.
 pub fn browser_code(event: &KeyEvent) -> Option<u8> {
-    let by_semantic = match &event.logical_key {
+    let by_logical_key = match &event.logical_key {
         Key::Named(name) => find(&NAMES, *name),
         Key::Character(text) if event.location != KeyLocation::Numpad => {
             text.bytes().next().filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_uppercase())
         }
         _ => None,
     };
-    let PhysicalKey::Code(place) = event.physical_key else { return by_semantic };
-    by_semantic.or_else(|| find(&PLACES, place))
+    let PhysicalKey::Code(place) = event.physical_key else { return by_logical_key };
+    by_logical_key.or_else(|| find(&PLACES, place))
 }

@@ -26,14 +26,14 @@ pub struct Knobs {
     learnt: BTreeMap<String, Vec<Midi>>,
     unsaved_snapshots: Vec<Snapshot>,
     /// The controls with several defaults that have been adjusted, and so give all their passes one value.
-    turned: BTreeSet<String>,
+    adjusted: BTreeSet<String>,
 }
 
 /// Sets a control. A single number sets all components. Otherwise, components past the last number keep their values.
-fn set(control: &Control, numbers: &[f64], values: &mut Values, turned: &mut BTreeSet<String>) {
+fn set(control: &Control, numbers: &[f64], values: &mut Values, adjusted: &mut BTreeSet<String>) {
     let Some(value) = values.get_mut(&control.name) else { return };
     if control.has_several_defaults {
-        turned.insert(control.name.clone());
+        adjusted.insert(control.name.clone());
     }
     // A button stays pressed until a frame has seen it, so a release is ignored. A message with no numbers presses it.
     let numbers = match (&control.widget, numbers) {
@@ -56,9 +56,9 @@ impl Knobs {
         for control in &mut self.controls {
             let is_unedited =
                 earlier_controls.iter().any(|old| old.name == control.name && old.value == control.value);
-            let kept = earlier.get(&control.name).filter(|_| is_unedited);
+            let kept = if is_unedited { earlier.get(&control.name) } else { None };
             if !is_unedited || !control.has_several_defaults {
-                self.turned.remove(&control.name);
+                self.adjusted.remove(&control.name);
             }
             values.insert(control.name.clone(), kept.unwrap_or(&control.value).clone());
             if let Some(learnt) =
@@ -99,7 +99,7 @@ impl Knobs {
         {
             self.set_named(&name, &numbers, values);
             // For a control that had not been adjusted, the snapshot holds only the first pass's default.
-            self.turned.remove(&name);
+            self.adjusted.remove(&name);
         }
     }
 
@@ -109,8 +109,8 @@ impl Knobs {
         let mut drawn = values.clone();
         for control in self.controls.iter().filter(|control| control.has_several_defaults) {
             if values[&control.name] != control.value {
-                self.turned.insert(control.name.clone());
-            } else if !self.turned.contains(&control.name) {
+                self.adjusted.insert(control.name.clone());
+            } else if !self.adjusted.contains(&control.name) {
                 drawn.remove(&control.name);
             }
         }
@@ -126,23 +126,23 @@ impl Knobs {
     /// Returns whether there is such a control.
     pub fn set_named(&mut self, name: &str, numbers: &[f64], values: &mut Values) -> bool {
         let Some(control) = self.controls.iter().find(|control| control.name == name) else { return false };
-        set(control, numbers, values, &mut self.turned);
+        set(control, numbers, values, &mut self.adjusted);
         true
     }
 
     /// Sets the controls that are bound to an OSC address. Returns whether there are any.
-    pub fn hear_address(&mut self, address: &str, numbers: &[f64], values: &mut Values) -> bool {
-        let mut is_heard = false;
+    pub fn apply_osc(&mut self, address: &str, numbers: &[f64], values: &mut Values) -> bool {
+        let mut is_handled = false;
         for control in self.controls.iter().filter(|control| control.remote.osc.as_deref() == Some(address)) {
-            set(control, numbers, values, &mut self.turned);
-            is_heard = true;
+            set(control, numbers, values, &mut self.adjusted);
+            is_handled = true;
         }
-        is_heard
+        is_handled
     }
 
     /// Sets the controls that are bound to a MIDI knob or pad. Returns whether there are any.
-    pub fn hear_midi(&mut self, sender: Midi, level: f64, values: &mut Values) -> bool {
-        let mut is_heard = false;
+    pub fn apply_midi(&mut self, sender: Midi, level: f64, values: &mut Values) -> bool {
+        let mut is_handled = false;
         for control in &self.controls {
             let all = &control.remote.midi;
             if all.iter().any(|midi| midi.hears(sender)) {
@@ -158,11 +158,11 @@ impl Knobs {
                         *number = control.at(component, share);
                     }
                 }
-                set(control, &numbers, values, &mut self.turned);
-                is_heard = true;
+                set(control, &numbers, values, &mut self.adjusted);
+                is_handled = true;
             }
         }
-        is_heard
+        is_handled
     }
 
     /// Binds `sender` to the learn target. A vector learns a sender for each of its components, in order.
@@ -198,7 +198,7 @@ impl Knobs {
     fn changed_controls(&self, values: &Values) -> impl Iterator<Item = &Control> {
         self.controls.iter().filter(|control| {
             let name = &control.name;
-            values[name] != control.value || self.learnt.contains_key(name) || self.turned.contains(name)
+            values[name] != control.value || self.learnt.contains_key(name) || self.adjusted.contains(name)
         })
     }
 
@@ -208,7 +208,7 @@ impl Knobs {
 
     /// Resets each control to the value that the scene was loaded with.
     pub fn revert(&mut self, values: &mut Values) {
-        self.turned.clear();
+        self.adjusted.clear();
         values.extend(self.controls.iter().map(|control| (control.name.clone(), control.value.clone())));
     }
 

@@ -11,10 +11,12 @@
 
 mod control;
 mod display;
+mod file_watcher;
 mod keys;
 mod knobs;
 mod monitors;
 mod output;
+mod probe_state;
 mod recorder;
 mod reload;
 mod remote;
@@ -23,13 +25,11 @@ mod save;
 mod send;
 mod session;
 mod set;
-mod show;
 mod signals;
+mod slot;
 mod take_recorder;
 mod timeline;
 mod ui;
-mod watch;
-mod watching;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -43,7 +43,9 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::WindowId;
 
 use crate::Result;
+use crate::app::code;
 use crate::build::LoadOptions;
+use crate::render::code::INTERRUPTED;
 use crate::render::gpu::{AdapterChoice, Remains, RunOptions};
 use session::Session;
 
@@ -83,9 +85,9 @@ pub struct Options {
 }
 
 /// What other threads send to the event loop.
-enum Event {
+enum UserEvent {
     /// A build has ended. Holds the scene's index in the compositor.
-    Built(usize, Box<reload::Outcome>),
+    Built(usize, Box<Result<reload::Built>>),
     /// A video or a device has something new, or a file has been written.
     Wake,
     /// A MIDI or OSC signal has arrived, or the MIDI inputs have changed. The event only wakes the loop.
@@ -96,7 +98,7 @@ enum Event {
 /// Runs the window until it closes. `on_interrupt` is given a callback that closes the window cleanly.
 pub fn play(options: Options, on_interrupt: impl FnOnce(Box<dyn Fn() + Send>)) -> Result<()> {
     let event_loop = EventLoop::with_user_event().build().map_err(|_| {
-        Diagnostic::error(grimoire_diagnostics::code::TODO, "cannot open a window, since there is no display")
+        Diagnostic::error(code::NO_WINDOW, "cannot open a window, since there is no display")
             .note("`grimoire render` needs none")
     })?;
     let proxy = event_loop.create_proxy();
@@ -104,14 +106,14 @@ pub fn play(options: Options, on_interrupt: impl FnOnce(Box<dyn Fn() + Send>)) -
     let has_closed_files = Arc::new(Mutex::new(false));
     let (watched, for_watchdog) = (has_closed_files.clone(), options.clone());
     on_interrupt(Box::new(move || {
-        _ = interrupter.send_event(Event::Interrupted);
+        _ = interrupter.send_event(UserEvent::Interrupted);
         let (watched, options) = (watched.clone(), for_watchdog.clone());
-        std::thread::spawn(move || leave_slow_frame_behind(&watched, &options));
+        std::thread::spawn(move || exit_if_stuck(&watched, &options));
     }));
     let mut app = App { options, proxy, has_closed_files, session: None, remains: None, outcome: Ok(()) };
-    event_loop.run_app(&mut app).map_err(|cause| {
-        Diagnostic::error(grimoire_diagnostics::code::TODO, format!("the window failed: {cause}"))
-    })?;
+    event_loop
+        .run_app(&mut app)
+        .map_err(|cause| Diagnostic::error(code::WINDOW_FAILED, format!("the window failed: {cause}")))?;
     // A build may still be under way, and a process that exits while a thread is in the driver can crash.
     if let Some(remains) = app.remains {
         remains.wait(TIME_TO_CLOSE);
@@ -121,14 +123,11 @@ pub fn play(options: Options, on_interrupt: impl FnOnce(Box<dyn Fn() + Send>)) -
 
 /// Ends the process if the window has not closed in time after an interrupt, since it is then stuck waiting for the
 /// device.
-fn leave_slow_frame_behind(has_closed_files: &Mutex<bool>, options: &Options) {
+fn exit_if_stuck(has_closed_files: &Mutex<bool>, options: &Options) {
     std::thread::sleep(TIME_TO_CLOSE);
     let has_closed_files = has_closed_files.lock().unwrap_or_else(PoisonError::into_inner);
     if !*has_closed_files {
-        let error = Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            "interrupted, and the window did not close in good order",
-        );
+        let error = Diagnostic::error(INTERRUPTED, "interrupted, and the window did not close in good order");
         (options.tell)(&error.note("a take or a recording has the frames so far").into());
     }
     (options.exit_at_once)(i32::from(!*has_closed_files));
@@ -138,7 +137,7 @@ struct App {
     /// Locked while the take and the recording are being closed, so that the watchdog cannot cut that short.
     has_closed_files: Arc<Mutex<bool>>,
     options: Options,
-    proxy: EventLoopProxy<Event>,
+    proxy: EventLoopProxy<UserEvent>,
     session: Option<Session>,
     /// Tells when the closed session's device has been released.
     remains: Option<Remains>,
@@ -154,7 +153,7 @@ impl App {
     }
 }
 
-impl ApplicationHandler<Event> for App {
+impl ApplicationHandler<UserEvent> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.session.is_none() {
             let opened = Session::open(&self.options, &self.proxy, event_loop)
@@ -163,18 +162,20 @@ impl ApplicationHandler<Event> for App {
         }
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, event: Event) {
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, event: UserEvent) {
         let Some(session) = &mut self.session else { return };
         match event {
-            Event::Built(number, outcome) => session.adopt(number, *outcome),
-            Event::Remote => {}
-            Event::Wake => session.wake(),
-            Event::Interrupted => event_loop.exit(),
+            UserEvent::Built(number, outcome) => session.adopt(number, *outcome),
+            UserEvent::Remote => {}
+            UserEvent::Wake => session.wake(),
+            UserEvent::Interrupted => event_loop.exit(),
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
-        if let Some(session) = self.session.as_mut().filter(|_| !event_loop.exiting()) {
+        if !event_loop.exiting()
+            && let Some(session) = &mut self.session
+        {
             session.handle(window, &event, event_loop);
         }
     }

@@ -9,16 +9,17 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window, WindowLevel};
 
 use super::monitors::{Monitor, Monitors};
+use crate::app::code;
 
 /// winit has no event for a monitor that is plugged in or pulled out, so the monitors are polled.
-const LOOK_INTERVAL: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
-pub struct Output {
+pub struct OutputWindow {
     /// The monitor as it was last seen, so that a pulled cable does not resize the buffers. It is found again by name.
     pub monitor: Monitor,
     /// `None` while the monitor is unplugged, since the system would move the window over the desk (the main window).
     pub window: Option<Arc<Window>>,
-    pub next_look_at: Instant,
+    pub next_poll_at: Instant,
     monitors: Monitors,
 }
 
@@ -29,8 +30,7 @@ fn choose(wish: &str, mut monitors: Vec<Monitor>) -> Result<Monitor, Diagnostic>
     if let Some(number) = wish.parse().ok().or_else(named).filter(|number| *number < monitors.len()) {
         return Ok(monitors.swap_remove(number));
     }
-    let mut error =
-        Diagnostic::error(grimoire_diagnostics::code::TODO, format!("there is no monitor `{wish}`"));
+    let mut error = Diagnostic::error(code::MISSING_MONITOR, format!("there is no monitor `{wish}`"));
     for (number, Monitor { name, size: [width, height], .. }) in monitors.iter().enumerate() {
         error = error.note(format!("{number} is `{name}`, of {width}x{height}"));
     }
@@ -51,26 +51,26 @@ fn fill(monitor: &Monitor, event_loop: &ActiveEventLoop) -> Result<Arc<Window>, 
     };
     let window = event_loop.create_window(attributes);
     let window = window.map_err(|cause| {
-        Diagnostic::error(grimoire_diagnostics::code::TODO, format!("cannot open the output: {cause}"))
+        Diagnostic::error(code::WINDOW_FAILED, format!("cannot open the output: {cause}"))
     })?;
     window.set_cursor_visible(false);
     Ok(Arc::new(window))
 }
 
-impl Output {
+impl OutputWindow {
     pub fn open(wish: &str, event_loop: &ActiveEventLoop) -> Result<Self, Diagnostic> {
         let monitors = Monitors::new(event_loop);
         let monitor = choose(wish, monitors.list(event_loop))?;
         let window = Some(fill(&monitor, event_loop)?);
-        Ok(Self { monitor, window, next_look_at: Instant::now() + LOOK_INTERVAL, monitors })
+        Ok(Self { monitor, window, next_poll_at: Instant::now() + POLL_INTERVAL, monitors })
     }
 
     /// Follows the monitor as it comes, goes or moves. Returns whether the window was opened, closed or replaced.
-    pub fn look(&mut self, event_loop: &ActiveEventLoop) -> bool {
-        if Instant::now() < self.next_look_at {
+    pub fn poll(&mut self, event_loop: &ActiveEventLoop) -> bool {
+        if Instant::now() < self.next_poll_at {
             return false;
         }
-        self.next_look_at = Instant::now() + LOOK_INTERVAL;
+        self.next_poll_at = Instant::now() + POLL_INTERVAL;
         let mut namesakes = self.monitors.list(event_loop);
         namesakes.retain(|monitor| monitor.name == self.monitor.name);
         // Two monitors of the same model may have the same name.

@@ -17,7 +17,7 @@ type Files = ReadbackQueue<Pictures<'static>>;
 
 pub struct Recorder {
     scene_folder: PathBuf,
-    pub recording: Option<Recording>,
+    pub recording: Option<FrameRecording>,
     pub wants_screenshot: bool,
     /// Screenshots are numbered by the time at which they were taken.
     screenshots: Option<Files>,
@@ -25,7 +25,7 @@ pub struct Recorder {
 }
 
 /// The folder that `--record` writes every new frame to.
-pub struct Recording {
+pub struct FrameRecording {
     pub folder: PathBuf,
     pub count: u64,
     files: Files,
@@ -44,7 +44,7 @@ fn files(file_of: impl Fn(u64) -> PathBuf + 'static) -> Files {
     ReadbackQueue::new(pictures, false, BYTES_PER_FRAME)
 }
 
-impl Recording {
+impl FrameRecording {
     fn start(scene_folder: &Path) -> Result<Self, Diagnostic> {
         let folder = resolve_path(scene_folder, &unix_milliseconds().to_string());
         create_folder(&folder)?;
@@ -55,7 +55,7 @@ impl Recording {
 
 impl Recorder {
     pub fn new(scene_folder: PathBuf, records: bool) -> Result<Self, Diagnostic> {
-        let recording = records.then(|| Recording::start(&scene_folder)).transpose()?;
+        let recording = records.then(|| FrameRecording::start(&scene_folder)).transpose()?;
         Ok(Self { scene_folder, recording, wants_screenshot: false, screenshots: None, readback: None })
     }
 

@@ -10,8 +10,8 @@ use grimoire_glsl::on_large_stack;
 use grimoire_media::decode::InputFile;
 use winit::event_loop::EventLoopProxy;
 
-use super::watch::{Alarm, Watch};
-use super::{Event, Options};
+use super::file_watcher::{FileWatcher, WatchWaker};
+use super::{Options, UserEvent};
 use crate::Result;
 use crate::app::permission_store;
 use crate::build::compile::Probe;
@@ -24,12 +24,10 @@ use crate::render::{Synth, pipelines_for};
 const GRACE: Duration = Duration::from_millis(120);
 const PAUSE_FOR_DEVICE: Duration = Duration::from_millis(20);
 
-pub type Outcome = Result<Built>;
-
 /// The parts of a scene that are slow to make.
 pub struct Built {
     pub scene: Scene,
-    pub given: Vec<InputFile>,
+    pub input_files: Vec<InputFile>,
     pub pipelines: Pipelines,
     pub synths: Vec<Synth>,
     pub took: Duration,
@@ -43,14 +41,14 @@ pub struct Built {
 
 /// The device, and the pipelines that the build thread keeps on it between builds.
 #[derive(Clone)]
-struct OnDevice {
+struct DeviceCache {
     picture: Pipelines,
     sounds: Vec<Pipelines>,
     gpu: Gpu,
 }
 
 /// Holds `None` while the window has no device.
-type Slot = Mutex<Option<OnDevice>>;
+type DeviceSlot = Mutex<Option<DeviceCache>>;
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -58,25 +56,25 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// The window's handle on one scene's build thread.
 pub struct Reloader {
-    slot: Arc<Slot>,
+    slot: Arc<DeviceSlot>,
     dropped: Sender<PathBuf>,
     probes: Sender<Option<Probe>>,
     /// The user's answers to this window's permission prompts.
     answers: Arc<Mutex<Answers>>,
     /// The scene as the user named it.
     pub path: PathBuf,
-    alarm: Alarm,
+    waker: WatchWaker,
 }
 
 /// The state of one scene's build thread.
-struct Builder {
+struct SceneBuilder {
     /// The scene's index in the compositor.
     number: usize,
     loader: Loader,
     options: RunOptions,
-    slot: Weak<Slot>,
+    slot: Weak<DeviceSlot>,
     /// The files of `--input`, and those dropped on the window.
-    given: Vec<InputFile>,
+    input_files: Vec<InputFile>,
     dropped: Receiver<PathBuf>,
     probes: Receiver<Option<Probe>>,
     answers: Arc<Mutex<Answers>>,
@@ -84,55 +82,63 @@ struct Builder {
 
 /// Adds dropped files to the input files. A picture or a clip replaces the first picture or clip, a sound the first
 /// sound, and a model the first model. Further files of the same drop replace the next of their kind.
-fn with_dropped(mut given: Vec<InputFile>, dropped: Vec<PathBuf>) -> Result<Vec<InputFile>, Diagnostic> {
-    let kind_of = |given: &InputFile| (given.facts.size.is_some(), given.facts.is_model);
-    let mut is_new = vec![false; given.len()];
+fn with_dropped(
+    mut input_files: Vec<InputFile>,
+    dropped: Vec<PathBuf>,
+) -> Result<Vec<InputFile>, Diagnostic> {
+    let kind_of = |file: &InputFile| (file.facts.size.is_some(), file.facts.is_model);
+    let mut is_new = vec![false; input_files.len()];
     for path in dropped {
         let new = InputFile::examine(None, path)?;
-        let replaced =
-            (0..given.len()).find(|&index| !is_new[index] && kind_of(&given[index]) == kind_of(&new));
+        let replaced = (0..input_files.len())
+            .find(|&index| !is_new[index] && kind_of(&input_files[index]) == kind_of(&new));
         if let Some(index) = replaced {
-            given[index] = InputFile { name: given[index].name.take(), ..new };
+            input_files[index] = InputFile { name: input_files[index].name.take(), ..new };
             is_new[index] = true;
         } else {
             // Only the first file with sound is played, so a new sound goes first.
-            let index = if new.facts.size.is_none() { 0 } else { given.len() };
-            given.insert(index, new);
+            let index = if new.facts.size.is_none() { 0 } else { input_files.len() };
+            input_files.insert(index, new);
             is_new.insert(index, true);
         }
     }
-    Ok(given)
+    Ok(input_files)
 }
 
-impl Builder {
+impl SceneBuilder {
     /// Builds after each change. `start_next` is dropped after the first build, which lets the next scene's thread
     /// start.
-    fn run(mut self, mut watch: Watch, proxy: &EventLoopProxy<Event>, turn: Sender<()>) {
-        let mut turn = Some(turn);
+    fn run(
+        mut self,
+        mut file_watcher: FileWatcher,
+        proxy: &EventLoopProxy<UserEvent>,
+        start_next: Sender<()>,
+    ) {
+        let mut start_next = Some(start_next);
         let number = self.number;
         // Sending fails only once the window is closed.
-        let send = |outcome| _ = proxy.send_event(Event::Built(number, Box::new(outcome)));
+        let send = |outcome| _ = proxy.send_event(UserEvent::Built(number, Box::new(outcome)));
         while let Some(outcome) = self.build_when_possible() {
             if outcome.is_ok() {
                 send(outcome);
-                watch.follow(self.loader.stamps(), false);
+                file_watcher.follow(self.loader.stamps(), false);
             } else {
-                watch.follow(self.loader.stamps(), true);
-                let has_changed_again = watch.wait(Some(Instant::now() + GRACE));
+                file_watcher.follow(self.loader.stamps(), true);
+                let has_changed_again = file_watcher.wait(Some(Instant::now() + GRACE));
                 if has_changed_again {
                     continue;
                 }
                 send(outcome);
             }
-            drop(turn.take());
-            watch.wait(None);
+            drop(start_next.take());
+            file_watcher.wait(None);
         }
     }
 
     /// Waits for a device, and builds. Returns `None` once the window is closed.
     ///
     /// The slot is not locked during the build, since the window locks it when the device is lost.
-    fn build_when_possible(&mut self) -> Option<Outcome> {
+    fn build_when_possible(&mut self) -> Option<Result<Built>> {
         loop {
             let slot = self.slot.upgrade()?;
             let Some(mut device) = lock(&slot).clone() else {
@@ -150,7 +156,7 @@ impl Builder {
         }
     }
 
-    fn build(&mut self, device: &mut OnDevice) -> Outcome {
+    fn build(&mut self, device: &mut DeviceCache) -> Result<Built> {
         let started = Instant::now();
         let new_probe = self.probes.try_iter().last();
         let is_for_probe = new_probe.is_some();
@@ -158,11 +164,11 @@ impl Builder {
             self.loader.set_probe(probe);
         }
         // A dropped file is kept only if the scene loads with it, so that a bad file does not break the next edit.
-        let given = with_dropped(self.given.clone(), self.dropped.try_iter().collect())?;
-        self.loader.give(given.clone());
+        let input_files = with_dropped(self.input_files.clone(), self.dropped.try_iter().collect())?;
+        self.loader.give(input_files.clone());
         let warning = self.update_answers().err();
         let scene = self.loader.load()?;
-        self.given = given;
+        self.input_files = input_files;
         device.picture = pipelines_for(&device.gpu, &scene, &self.options, &device.picture)?;
         let sounds = scene.all_sounds();
         device.sounds.resize_with(sounds.len(), Pipelines::default);
@@ -174,7 +180,7 @@ impl Builder {
         Ok(Built {
             gpu: device.gpu.clone(),
             scene,
-            given: self.given.clone(),
+            input_files: self.input_files.clone(),
             pipelines,
             synths,
             took: started.elapsed(),
@@ -198,7 +204,7 @@ impl Reloader {
     /// Starts a reloader for each scene, and a last one for the transition if there can be a fade.
     ///
     /// The first builds run one after another, so that the first scene appears as soon as possible.
-    pub fn for_all(options: &Options, gpu: &Gpu, proxy: &EventLoopProxy<Event>) -> Vec<Self> {
+    pub fn for_all(options: &Options, gpu: &Gpu, proxy: &EventLoopProxy<UserEvent>) -> Vec<Self> {
         let mut loaders: Vec<_> = options
             .scenes
             .iter()
@@ -208,9 +214,9 @@ impl Reloader {
             loaders.push((Loader::of_transition(options.transition.as_deref(), &options.load), Vec::new()));
         }
         let mut reloaders = Vec::new();
-        let (_, mut turn_before) = unbounded();
-        for (number, (loader, given)) in loaders.into_iter().enumerate() {
-            let watch = Watch::new();
+        let (_, mut start_signal) = unbounded();
+        for (number, (loader, input_files)) in loaders.into_iter().enumerate() {
+            let file_watcher = FileWatcher::new();
             let (sender, dropped) = unbounded();
             let (prober, probes) = unbounded();
             let reloader = Self {
@@ -219,29 +225,29 @@ impl Reloader {
                 probes: prober,
                 answers: Arc::default(),
                 path: loader.path().into(),
-                alarm: watch.alarm(),
+                waker: file_watcher.waker(),
             };
             reloader.use_device(Some(gpu));
             // Pipelines do not depend on the size. The real size is checked when the window installs the build.
             let options = options.run.with_size([1, 1]);
-            let builder = Builder {
+            let builder = SceneBuilder {
                 number,
                 loader,
                 options,
                 slot: Arc::downgrade(&reloader.slot),
-                given,
+                input_files,
                 dropped,
                 probes,
                 answers: reloader.answers.clone(),
             };
-            let (turn, next) = unbounded();
-            let earlier = std::mem::replace(&mut turn_before, next);
+            let (start_next, next) = unbounded();
+            let start = std::mem::replace(&mut start_signal, next);
             let proxy = proxy.clone();
             std::thread::spawn(move || {
-                _ = earlier.recv();
+                _ = start.recv();
                 // wgpu keeps some memory for each thread that ever used a device, so all of a scene's builds share one
                 // thread.
-                on_large_stack(move || builder.run(watch, &proxy, turn));
+                on_large_stack(move || builder.run(file_watcher, &proxy, start_next));
             });
             reloaders.push(reloader);
         }
@@ -249,12 +255,12 @@ impl Reloader {
     }
 
     pub fn build_again(&self) {
-        self.alarm.ring();
+        self.waker.wake();
     }
 
     pub fn instrument(&self, probe: Option<Probe>) {
         _ = self.probes.send(probe);
-        self.alarm.ring();
+        self.waker.wake();
     }
 
     /// Records the answer to a permission prompt, and rebuilds. The answer holds until the window is closed.
@@ -265,18 +271,18 @@ impl Reloader {
         } else {
             answers.denied.extend(requests);
         }
-        self.alarm.ring();
+        self.waker.wake();
     }
 
     pub fn take_dropped(&self, file: PathBuf) {
         _ = self.dropped.send(file);
-        self.alarm.ring();
+        self.waker.wake();
     }
 
     /// Releases the previous device at once. The scene is built on the new device at the next edit.
     pub fn use_device(&self, gpu: Option<&Gpu>) {
         let fresh =
-            |gpu: &Gpu| OnDevice { picture: Pipelines::default(), sounds: Vec::new(), gpu: gpu.clone() };
+            |gpu: &Gpu| DeviceCache { picture: Pipelines::default(), sounds: Vec::new(), gpu: gpu.clone() };
         *lock(&self.slot) = gpu.map(fresh);
     }
 }

@@ -11,10 +11,11 @@ use winit::window::Window;
 
 use super::display::Display;
 use crate::Result;
+use crate::render::code::OTHER_ADAPTER;
 use crate::render::gpu::{AdapterChoice, Gpu, Remains};
 
 /// How long to wait for the same adapter before accepting another.
-const PATIENCE: Duration = Duration::from_secs(5);
+const WAIT_FOR_SAME_ADAPTER: Duration = Duration::from_secs(5);
 const PAUSE_FOR_THREADS: Duration = Duration::from_millis(20);
 const PAUSE_FOR_RESET: Duration = Duration::from_millis(500);
 
@@ -37,7 +38,7 @@ impl Reopening {
         Self {
             remains: lost.remains(),
             earlier_adapter: lost.description(),
-            deadline: now + PATIENCE,
+            deadline: now + WAIT_FOR_SAME_ADAPTER,
             next_attempt_at: now + PAUSE_FOR_THREADS,
         }
     }
@@ -62,12 +63,9 @@ impl Reopening {
     fn compare(&self, display: Display) -> Reopened {
         let adapter = display.gpu.description();
         let warning = (adapter != self.earlier_adapter).then(|| {
-            Diagnostic::warning(
-                grimoire_diagnostics::code::TODO,
-                "the adapter did not come back, so another one draws",
-            )
-            .note(format!("it was {}", self.earlier_adapter))
-            .note(format!("it is now {adapter}"))
+            Diagnostic::warning(OTHER_ADAPTER, "the adapter did not come back, so another one draws")
+                .note(format!("it was {}", self.earlier_adapter))
+                .note(format!("it is now {adapter}"))
         });
         Reopened { display, warning }
     }

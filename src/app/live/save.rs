@@ -10,6 +10,7 @@ use grimoire_media::files::{is_read_only, write_whole};
 
 use super::control::{Control, controls};
 use crate::Result;
+use crate::app::code;
 use crate::build::{LoadOptions, LoadedDeck, Scene};
 use crate::scene::{self, BareShader, Changes, DeckSetting, Format, Midi, Setting, Snapshot};
 
@@ -34,7 +35,7 @@ struct Rewrite {
     new: Vec<u8>,
 }
 
-/// One step on the path from the root scene to a control: a deck, and the scene that contains the deck.
+/// A step on the path from the root scene to a control: a deck, and the scene that contains the deck.
 struct Level<'a> {
     outer: &'a Scene,
     deck: &'a LoadedDeck,
@@ -44,20 +45,20 @@ struct Level<'a> {
 
 fn refusal(file: &Path, cause: &str) -> Diagnostic {
     Diagnostic::error_with_notes(
-        grimoire_diagnostics::code::TODO,
+        code::CANNOT_SAVE_VALUES,
         &format!("cannot save the values in `{}`: {cause}", file.display()),
     )
 }
 
 /// The nested decks that lead to a control, outermost first. `prefix` is the part of `name` that names those decks.
-fn way_to<'a>(scene: &'a Scene, prefix: &str, name: &'a str) -> Option<Vec<Level<'a>>> {
+fn path_to_control<'a>(scene: &'a Scene, prefix: &str, name: &'a str) -> Option<Vec<Level<'a>>> {
     if prefix.is_empty() {
         return Some(Vec::new());
     }
     scene.decks().iter().find_map(|deck| {
         let inner_prefix = prefix.strip_prefix(&deck.name)?.strip_prefix('.')?;
         let name = &name[deck.name.len() + 1..];
-        let mut way = way_to(&deck.scene, inner_prefix, name)?;
+        let mut way = path_to_control(&deck.scene, inner_prefix, name)?;
         way.insert(0, Level { outer: scene, deck, name });
         Some(way)
     })
@@ -97,8 +98,8 @@ impl Unsaved {
             );
         }
         for Change { control, numbers, learnt } in &self.changes {
-            let way =
-                way_to(&self.scene, &control.prefix, &control.name).expect("each control is of some deck");
+            let way = path_to_control(&self.scene, &control.prefix, &control.name)
+                .expect("each control is of some deck");
             let owner = way.last().map_or(&self.scene, |level| &level.deck.scene);
             let setting = |name| Setting { name, scalar: control.ty.scalar, numbers, learnt: None };
             let is_set_here = |level: &&Level| {
@@ -137,7 +138,7 @@ impl Unsaved {
         options.values.retain(|(name, _)| change_of(name).is_none());
         let refuse = |cause: &str| refusal(self.scene.file(), cause).note("no file was changed");
         let loaded = Scene::load(self.scene.file(), &options).map_err(|report| {
-            let errors = report.diagnostics.iter().filter(|fault| fault.is_error()).cloned();
+            let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).cloned();
             report.with([refuse("with them, the scene would not load")].into_iter().chain(errors))
         })?;
         if passes_of(&loaded) != passes_of(&self.scene) {

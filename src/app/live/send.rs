@@ -9,6 +9,7 @@ use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::stream::AwaitedThread;
 use grimoire_media::encode::LivePipeline;
 
+use crate::app::code;
 use crate::render::Renderer;
 use crate::render::gpu::{Capture, Commands, Readback};
 
@@ -21,20 +22,28 @@ const SLOW_SHARE: u64 = 5;
 const JUDGED_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
-struct Shared {
+struct SendStatus {
     dropped: AtomicU64,
-    fault: Mutex<Option<grimoire_media::Error>>,
+    error: Mutex<Option<grimoire_media::Error>>,
+}
+
+/// How many frames had been offered and dropped by some instant.
+#[derive(Clone, Copy)]
+struct Counts {
+    at: Instant,
+    offered: u64,
+    dropped: u64,
 }
 
 /// The window's handle on the sending thread. Dropping the handle lets the sink finish.
-pub struct Sending {
+pub struct PipelineSender {
     captures: Sender<Capture>,
     _thread: AwaitedThread,
-    shared: Arc<Shared>,
+    shared: Arc<SendStatus>,
     readback: Option<Readback>,
     pub offered: u64,
     /// The counts at the time when the sink's speed was last judged.
-    judged: (Instant, u64, u64),
+    judged: Counts,
     is_slow: bool,
 }
 
@@ -46,7 +55,7 @@ fn run(
     first: LivePipeline,
     reopen: impl Fn() -> grimoire_media::Result<LivePipeline>,
     captures: &Receiver<Capture>,
-    shared: &Shared,
+    shared: &SendStatus,
 ) {
     let may_retry = !first.writes_files();
     let mut live_pipeline = Ok(first);
@@ -67,7 +76,7 @@ fn run(
         }
         // A reopened pipeline may take a while to fail, so the old error stands until the retry interval has passed.
         if pushed.is_err() || opened_at.elapsed() > RETRY_INTERVAL {
-            *shared.fault.lock().unwrap_or_else(PoisonError::into_inner) = pushed.clone().err();
+            *shared.error.lock().unwrap_or_else(PoisonError::into_inner) = pushed.clone().err();
         }
         if let Err(cause) = pushed {
             live_pipeline = Err(cause);
@@ -78,12 +87,12 @@ fn run(
     }
 }
 
-impl Sending {
+impl PipelineSender {
     pub fn start(description: String, rate: f64) -> Result<Self, Diagnostic> {
         let open = move || LivePipeline::new(&description, rate);
         let live_pipeline = open().map_err(|cause| failure(&cause))?;
         let (captures, received) = bounded(2);
-        let shared = Arc::<Shared>::default();
+        let shared = Arc::<SendStatus>::default();
         let theirs = shared.clone();
         let thread =
             AwaitedThread::spawn(TIME_TO_CLOSE, move || run(live_pipeline, open, &received, &theirs));
@@ -93,7 +102,7 @@ impl Sending {
             shared,
             readback: None,
             offered: 0,
-            judged: (Instant::now(), 0, 0),
+            judged: Counts { at: Instant::now(), offered: 0, dropped: 0 },
             is_slow: false,
         })
     }
@@ -115,19 +124,19 @@ impl Sending {
 
     /// The pipeline's current error, or a warning that it is too slow.
     pub fn trouble(&mut self) -> Option<Diagnostic> {
-        let (at, offered, dropped) = self.judged;
+        let Counts { at, offered, dropped } = self.judged;
         if at.elapsed() > JUDGED_TIME {
             self.is_slow = SLOW_SHARE * (self.dropped() - dropped) > self.offered - offered;
-            self.judged = (Instant::now(), self.offered, self.dropped());
+            self.judged = Counts { at: Instant::now(), offered: self.offered, dropped: self.dropped() };
         }
-        let fault = self.shared.fault.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(failure);
+        let error = self.shared.error.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(failure);
         let slowness = || {
             Diagnostic::warning(
-                grimoire_diagnostics::code::TODO,
+                code::SEND_TOO_SLOW,
                 "the sink of `--send` cannot keep up, so frames are dropped",
             )
         };
-        fault.or_else(|| self.is_slow.then(slowness))
+        error.or_else(|| self.is_slow.then(slowness))
     }
 
     /// Call this when the device has been replaced.

@@ -8,8 +8,8 @@ use grimoire_media::decode::stream::{Audience, Pace};
 use super::Options;
 use super::control::Metronome;
 use super::reload::Built;
-use super::remote::Choice;
-use super::show::Show;
+use super::remote::Selector;
+use super::slot::SceneSlot;
 use crate::Result;
 use crate::build::PROGRESS;
 use crate::build::plan::Moment;
@@ -23,7 +23,7 @@ struct Fade {
 }
 
 pub struct Set {
-    pub shows: Vec<Show>,
+    pub slots: Vec<SceneSlot>,
     pub compositor: Compositor,
     /// The scene that gets the mouse and the keys. Its timeline says whether the set is playing.
     pub current: usize,
@@ -40,13 +40,13 @@ pub struct Set {
 
 impl Set {
     pub fn new(options: &Options) -> Self {
-        let mut shows: Vec<_> =
-            options.scenes.iter().map(|path| Show::new(path, options.fixed_rate)).collect();
-        for hidden in &mut shows[1..] {
+        let mut slots: Vec<_> =
+            options.scenes.iter().map(|path| SceneSlot::new(path, options.fixed_rate)).collect();
+        for hidden in &mut slots[1..] {
             hidden.timeline.set_playing(false);
         }
         Self {
-            shows,
+            slots,
             compositor: Compositor::default(),
             current: 0,
             metronome: Metronome::default(),
@@ -58,13 +58,13 @@ impl Set {
         }
     }
 
-    pub fn show(&mut self) -> &mut Show {
-        &mut self.shows[self.current]
+    pub fn current_slot(&mut self) -> &mut SceneSlot {
+        &mut self.slots[self.current]
     }
 
     /// The transition's index in the compositor.
     pub fn transition(&self) -> usize {
-        self.shows.len()
+        self.slots.len()
     }
 
     pub fn renderer(&mut self) -> Option<&mut Renderer> {
@@ -74,14 +74,14 @@ impl Set {
     /// Installs a build. After an error, the scene goes on as it was. The scene's own playhead replaces that of `pace`.
     pub fn adopt(&mut self, number: usize, built: Built, options: RunOptions, mut pace: Pace) -> Result<()> {
         let Built { gpu, scene, pipelines, synths, is_for_probe, .. } = built;
-        let show = self.shows.get_mut(number);
+        let slot = self.slots.get_mut(number);
         pace.audience = pace
             .audience
-            .zip(show.as_ref())
-            .map(|(audience, show)| Audience { playhead: show.playhead.clone(), ..audience });
+            .zip(slot.as_ref())
+            .map(|(audience, slot)| Audience { playhead: slot.playhead.clone(), ..audience });
         self.compositor.adopt(number, &gpu, (&scene, &pipelines), options, pace)?;
-        match show {
-            Some(show) => show.adopt(&scene, synths, scene.restarts_on_save() && !is_for_probe),
+        match slot {
+            Some(slot) => slot.adopt(&scene, synths, scene.restarts_on_save() && !is_for_probe),
             None => self.is_transition_cold = true,
         }
         Ok(())
@@ -91,36 +91,36 @@ impl Set {
     pub fn stop(&mut self) {
         self.end_fade();
         self.compositor = Compositor::default();
-        for show in &mut self.shows {
-            show.stop();
+        for slot in &mut self.slots {
+            slot.stop();
         }
     }
 
     /// Requests a switch. Returns whether the set has such a scene.
-    pub fn ask_for(&mut self, choice: &Choice) -> bool {
-        let count = self.shows.len();
+    pub fn ask_for(&mut self, selector: &Selector) -> bool {
+        let count = self.slots.len();
         let from = self.wanted.map_or(self.current, |(number, _)| number);
-        let number = match choice {
-            Choice::Number(number) => Some(*number).filter(|number| *number < count),
-            Choice::Name(name) => self.shows.iter().position(|show| show.is_called(name)),
-            Choice::Next => Some((from + 1) % count),
-            Choice::Previous => Some((from + count - 1) % count),
+        let number = match selector {
+            Selector::Number(number) => Some(*number).filter(|number| *number < count),
+            Selector::Name(name) => self.slots.iter().position(|slot| slot.is_called(name)),
+            Selector::Next => Some((from + 1) % count),
+            Selector::Previous => Some((from + count - 1) % count),
         };
         let Some(number) = number else { return false };
-        self.wanted = Some((number, *choice == Choice::Previous));
+        self.wanted = Some((number, *selector == Selector::Previous));
         self.skipped.clear();
         true
     }
 
     /// Switches to the wanted scene, once that scene has been built.
     fn switch(&mut self) {
-        let count = self.shows.len();
+        let count = self.slots.len();
         while let Some((number, goes_back)) = self.wanted {
-            let show = &self.shows[number];
-            if show.scene.is_some() {
+            let slot = &self.slots[number];
+            if slot.scene.is_some() {
                 self.wanted = None;
                 self.go_to(number);
-            } else if !show.is_broken {
+            } else if !slot.is_broken {
                 return;
             } else if count == 1 || self.skipped.contains(&number) {
                 self.wanted = None;
@@ -137,8 +137,8 @@ impl Set {
             return;
         }
         let left = std::mem::replace(&mut self.current, number);
-        let Inputs { mouse, keyboard, .. } = self.shows[left].inputs;
-        let is_playing = self.shows[left].timeline.is_playing;
+        let Inputs { mouse, keyboard, .. } = self.slots[left].inputs;
+        let is_playing = self.slots[left].timeline.is_playing;
         // An interrupted fade continues from the scene that is more visible. A switch back to its source reverses it.
         let (from, progress) = match self.fade.take() {
             Some(fade) if fade.from == number => (left, 1.0 - fade.progress),
@@ -148,59 +148,59 @@ impl Set {
         let can_fade = is_playing
             && [from, self.transition()].iter().all(|part| self.compositor.renderers.contains_key(part));
         self.fade = can_fade.then_some(Fade { from, frames: 0, progress });
-        self.hide_the_rest();
-        let show = self.show();
-        show.inputs.mouse = mouse;
-        show.inputs.keyboard = keyboard;
-        show.timeline.set_playing(is_playing);
-        show.timeline.redraw();
+        self.pause_hidden_scenes();
+        let slot = self.current_slot();
+        slot.inputs.mouse = mouse;
+        slot.inputs.keyboard = keyboard;
+        slot.timeline.set_playing(is_playing);
+        slot.timeline.redraw();
     }
 
     fn end_fade(&mut self) {
         if self.fade.take().is_some() {
-            self.hide_the_rest();
+            self.pause_hidden_scenes();
         }
     }
 
-    fn hide_the_rest(&mut self) {
+    fn pause_hidden_scenes(&mut self) {
         let from = self.fade.as_ref().map(|fade| fade.from);
-        for (_, show) in self
-            .shows
+        for (_, slot) in self
+            .slots
             .iter_mut()
             .enumerate()
             .filter(|(number, _)| *number != self.current && Some(*number) != from)
         {
-            show.timeline.set_playing(false);
-            show.playhead.set(None);
+            slot.timeline.set_playing(false);
+            slot.playhead.set(None);
         }
     }
 
     pub fn has_work(&self) -> bool {
         let can_switch =
-            |&(number, _): &(usize, bool)| self.shows[number].scene.is_some() || self.shows[number].is_broken;
-        self.shows.iter().any(Show::has_work)
+            |&(number, _): &(usize, bool)| self.slots[number].scene.is_some() || self.slots[number].is_broken;
+        self.slots.iter().any(SceneSlot::has_work)
             || self.fade.is_some()
             || self.wanted.as_ref().is_some_and(can_switch)
     }
 
     fn drawing_of(&mut self, scene: usize, now: Instant, is_time_for_next: bool) -> Option<Drawing> {
-        let (moment, inputs) = self.shows[scene].tick(now, is_time_for_next, &self.metronome)?;
+        let (moment, inputs) = self.slots[scene].tick(now, is_time_for_next, &self.metronome)?;
         Some(Drawing { scene, moment, inputs })
     }
 
     fn drawing_of_transition(&self, moment: Moment, number: u64, progress: f64) -> Drawing {
-        let mut inputs = Inputs::from(Frame { number, ..self.shows[self.current].timeline.frame });
+        let mut inputs = Inputs::from(Frame { number, ..self.slots[self.current].timeline.frame });
         inputs.values.insert(PROGRESS.into(), vec![progress]);
         Drawing { scene: self.transition(), moment, inputs }
     }
 
     /// Advances the scenes and the fade, and returns what to draw now.
-    pub fn next_show_frame(&mut self, is_time_for_next: bool, runs_culled_passes: bool) -> ShowFrame {
+    pub fn next_frame(&mut self, is_time_for_next: bool, runs_culled_passes: bool) -> ShowFrame {
         self.switch();
         let now = Instant::now();
         let current = self.current;
         let own = self.drawing_of(current, now, is_time_for_next);
-        let is_playing = self.show().timeline.is_playing;
+        let is_playing = self.current_slot().timeline.is_playing;
         let step =
             own.as_ref().filter(|own| own.moment != Moment::Same).map(|own| own.inputs.frame.time_delta);
         if let Some((fade, step)) = self.fade.as_mut().zip(step) {
@@ -210,34 +210,33 @@ impl Set {
         if !is_playing || self.fade.as_ref().is_some_and(|fade| fade.progress >= 1.0 - 1e-9) {
             self.end_fade();
         }
-        let mut show_frame =
-            ShowFrame { shown: current, is_playing, runs_culled_passes, ..ShowFrame::default() };
+        let mut frame = ShowFrame { shown: current, is_playing, runs_culled_passes, ..ShowFrame::default() };
         // A hidden scene is drawn once after each build, so that the driver has compiled it before a switch.
-        for other in (0..self.shows.len()).filter(|&other| other != current) {
-            show_frame.drawings.extend(self.drawing_of(other, now, is_time_for_next));
+        for other in (0..self.slots.len()).filter(|&other| other != current) {
+            frame.drawings.extend(self.drawing_of(other, now, is_time_for_next));
         }
-        show_frame.drawings.extend(own);
+        frame.drawings.extend(own);
         if let Some(&Fade { from, frames, progress }) = self.fade.as_ref() {
             let moment = match step {
                 None => Moment::Same,
                 Some(_) if frames == 1 => Moment::First,
                 Some(_) => Moment::Next,
             };
-            show_frame.drawings.push(self.drawing_of_transition(moment, frames.saturating_sub(1), progress));
-            show_frame.shown = self.transition();
-            show_frame.mixed = Some([from, current]);
+            frame.drawings.push(self.drawing_of_transition(moment, frames.saturating_sub(1), progress));
+            frame.shown = self.transition();
+            frame.mixed = Some([from, current]);
         } else if std::mem::take(&mut self.is_transition_cold) {
             // An error here would recur at the switch, and is reported then.
             _ = self.compositor.lend_screens([current; 2], self.transition());
-            show_frame.drawings.insert(0, self.drawing_of_transition(Moment::First, 0, 0.0));
+            frame.drawings.insert(0, self.drawing_of_transition(Moment::First, 0, 0.0));
         }
-        show_frame
+        frame
     }
 
     /// The errors that keep the current scene's media from being seen or heard.
-    pub fn media_faults(&self) -> Vec<Diagnostic> {
+    pub fn media_errors(&self) -> Vec<Diagnostic> {
         let unseen =
             self.compositor.renderers.get(&self.current).into_iter().flat_map(Renderer::media_faults);
-        unseen.chain(self.shows[self.current].sound_faults()).collect()
+        unseen.chain(self.slots[self.current].sound_errors()).collect()
     }
 }

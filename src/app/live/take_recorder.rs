@@ -8,13 +8,14 @@ use grimoire_media::decode::MediaSource;
 use grimoire_media::decode::audio::{Microphone, Tap, sample_at};
 
 use super::Options;
-use crate::app::take::Writer;
+use crate::app::code;
+use crate::app::take::TakeWriter;
 use crate::build::Scene;
 use crate::render::{Clock, ShowFrame};
 
 pub struct TakeRecorder {
     /// `None` once writing has failed. The performance goes on.
-    pub writer: Option<Writer>,
+    pub writer: Option<TakeWriter>,
     pub tap: Tap,
     /// The microphone, and the time at which it was opened, in samples.
     microphone: Option<(Microphone, i64)>,
@@ -29,7 +30,7 @@ impl TakeRecorder {
     pub fn start(path: &Path, options: &Options) -> Result<Self, Diagnostic> {
         let rate = options.fixed_rate.unwrap_or(Clock::default().rate);
         let files = (&options.scenes[..], options.transition.as_deref());
-        let writer = Writer::create(path, files, &options.load, rate, options.run.render.samples)?;
+        let writer = TakeWriter::create(path, files, &options.load, rate, options.run.render.samples)?;
         if let Some(earlier) = &writer.set_aside {
             (options.mention)(&format!("the earlier take is now {}", earlier.display()));
         }
@@ -62,7 +63,7 @@ impl TakeRecorder {
                 }
                 MediaSource::Webcam | MediaSource::Pipeline(_) => {
                     let warning = Diagnostic::warning(
-                        grimoire_diagnostics::code::TODO,
+                        code::INCOMPLETE_TAKE,
                         format!("the take does not hold the pictures of `{}`", resource.name),
                     );
                     warnings
@@ -82,26 +83,27 @@ impl TakeRecorder {
         let Some((microphone, opened_at)) = &self.microphone else { return };
         let behind = sample_at(self.clock()) - opened_at - self.tap.end();
         let samples = microphone.pass_on(self.counted_rate.map(|_| behind.max(0) as usize));
-        if let Some(writer) = self.writer.as_ref().filter(|_| !samples.is_empty()) {
+        if !samples.is_empty()
+            && let Some(writer) = &self.writer
+        {
             writer.add_sound(self.clock(), &samples);
         }
     }
 
     /// Records a frame before it is drawn. `is_seen` says whether the scene that the frame shows has been built.
-    pub fn add(&mut self, show_frame: &ShowFrame, size: [u32; 2], is_seen: bool) {
-        let has_news =
-            std::mem::replace(&mut self.was_playing, show_frame.is_playing) != show_frame.is_playing;
-        if show_frame.drawings.is_empty() && !(has_news && is_seen) {
+    pub fn add(&mut self, frame: &ShowFrame, size: [u32; 2], is_seen: bool) {
+        let has_toggled = std::mem::replace(&mut self.was_playing, frame.is_playing) != frame.is_playing;
+        if frame.drawings.is_empty() && !(has_toggled && is_seen) {
             return;
         }
         self.listen();
         let clock = self.clock();
         if let Some(writer) = &mut self.writer {
-            writer.add_show_frame(clock, size, show_frame);
+            writer.add_frame(clock, size, frame);
         }
         if is_seen {
             self.started.get_or_insert_with(Instant::now);
         }
-        self.frames += u64::from(show_frame.advances());
+        self.frames += u64::from(frame.advances());
     }
 }

@@ -82,7 +82,8 @@ impl Timeline {
             Moment::First => *frame = self.clock.frame(0),
             Moment::Next => {
                 frame.number += 1;
-                frame.time_delta = elapsed.filter(|_| !self.has_fixed_step).unwrap_or(1.0 / self.clock.rate);
+                let step = 1.0 / self.clock.rate;
+                frame.time_delta = if self.has_fixed_step { step } else { elapsed.unwrap_or(step) };
                 frame.time += frame.time_delta;
                 frame.rate = smoothed(frame.rate, frame.time_delta);
                 self.achieved_rate = smoothed(self.achieved_rate, elapsed.unwrap_or(frame.time_delta));

@@ -11,16 +11,16 @@ use lsp_server::{Message, Notification};
 use serde_json::{Value, json};
 
 use super::protocol::range;
-use super::workspace::Documents;
+use super::workspace::OpenDocuments;
 use crate::app::advice::with_advice;
 use crate::build::{LoadOptions, Loader};
 
 /// The most diagnostics that are published for one scene. More would swamp an editor.
 const MAX_PUBLISHED: usize = 200;
 
-pub struct Checker(Sender<Documents>);
+pub struct BackgroundChecker(Sender<OpenDocuments>);
 
-struct Worker {
+struct CheckerThread {
     editor: Sender<Message>,
     options: LoadOptions,
     /// By the path of the scene.
@@ -28,11 +28,11 @@ struct Worker {
     /// The files that were open at the last check.
     open: BTreeSet<String>,
     /// The files that had diagnostics at the last check.
-    faulty: BTreeSet<String>,
+    with_diagnostics: BTreeSet<String>,
 }
 
 /// Converts a diagnostic to LSP. Also returns the URI of its file, if it has a file.
-fn convert(diagnostic: &Diagnostic, sources: &Sources, documents: &Documents) -> (Option<String>, Value) {
+fn convert(diagnostic: &Diagnostic, sources: &Sources, documents: &OpenDocuments) -> (Option<String>, Value) {
     let placed =
         diagnostic.span.and_then(|span| Some((documents.uri_of(span.file, sources)?, range(span, sources))));
     let start = json!({ "line": 0, "character": 0 });
@@ -56,8 +56,13 @@ fn convert(diagnostic: &Diagnostic, sources: &Sources, documents: &Documents) ->
     (uri, converted)
 }
 
-impl Worker {
-    fn check_scene(&mut self, scene: &Path, documents: &Documents, found: &mut BTreeMap<String, Vec<Value>>) {
+impl CheckerThread {
+    fn check_scene(
+        &mut self,
+        scene: &Path,
+        documents: &OpenDocuments,
+        found: &mut BTreeMap<String, Vec<Value>>,
+    ) {
         let mut loader = self.loaders.remove(scene).unwrap_or_else(|| Loader::new(scene, &self.options));
         documents.lay_over(&mut loader);
         let Ok(loaded) = guarded(|| loader.load()) else { return };
@@ -74,7 +79,7 @@ impl Worker {
         }
     }
 
-    fn check(&mut self, documents: &Documents) {
+    fn check(&mut self, documents: &OpenDocuments) {
         let open: BTreeSet<_> = documents.0.keys().cloned().collect();
         // A closed file's unsaved text must not linger in a loader.
         if !open.is_superset(&self.open) {
@@ -84,12 +89,15 @@ impl Worker {
         let scenes: BTreeSet<_> = documents.0.values().map(|document| &document.scene).collect();
         self.loaders.retain(|scene, _| scenes.contains(scene));
         let mut found: BTreeMap<_, _> =
-            self.faulty.union(&self.open).map(|uri| (uri.clone(), Vec::new())).collect();
+            self.with_diagnostics.union(&self.open).map(|uri| (uri.clone(), Vec::new())).collect();
         for scene in scenes {
             self.check_scene(scene, documents, &mut found);
         }
-        self.faulty =
-            found.iter().filter(|(_, faults)| !faults.is_empty()).map(|(uri, _)| uri.clone()).collect();
+        self.with_diagnostics = found
+            .iter()
+            .filter(|(_, diagnostics)| !diagnostics.is_empty())
+            .map(|(uri, _)| uri.clone())
+            .collect();
         for (uri, diagnostics) in found {
             let mut parameters = json!({ "uri": uri, "diagnostics": diagnostics });
             if let Some(version) = documents.0.get(&uri).and_then(|document| document.version) {
@@ -102,17 +110,17 @@ impl Worker {
     }
 }
 
-impl Checker {
+impl BackgroundChecker {
     pub fn start(editor: Sender<Message>, options: LoadOptions) -> Self {
-        let (sender, edits) = unbounded::<Documents>();
+        let (sender, edits) = unbounded::<OpenDocuments>();
         std::thread::spawn(move || {
             on_large_stack(|| {
-                let mut worker = Worker {
+                let mut worker = CheckerThread {
                     editor,
                     options,
                     loaders: HashMap::new(),
                     open: BTreeSet::new(),
-                    faulty: BTreeSet::new(),
+                    with_diagnostics: BTreeSet::new(),
                 };
                 while let Ok(documents) = edits.recv() {
                     worker.check(&edits.try_iter().last().unwrap_or(documents));
@@ -123,7 +131,7 @@ impl Checker {
     }
 
     /// Of the edits that come during a check, only the last is checked.
-    pub fn check(&self, documents: Documents) {
+    pub fn check(&self, documents: OpenDocuments) {
         _ = self.0.send(documents);
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::hover::explanation;
 use super::protocol::markdown;
-use super::{Answer, Question};
+use super::{Query, Reply};
 
 const TYPES: &str = "void bool int uint float vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 bvec2 bvec3 bvec4 mat2 mat3 mat4 \
     sampler2D sampler3D samplerCube usampler2D image2D iimage2D uimage2D";
@@ -28,12 +28,12 @@ enum ItemKind {
 
 /// Completion items. The first item under each name wins, and the editor keeps the items in order.
 #[derive(Default)]
-struct Items {
+struct CompletionList {
     names: HashSet<String>,
     list: Vec<Value>,
 }
 
-impl Items {
+impl CompletionList {
     fn add(&mut self, name: &str, kind: ItemKind, detail: &str, documentation: String) {
         if !self.names.insert(name.into()) {
             return;
@@ -63,8 +63,8 @@ fn kind_of(declaration: &Declaration) -> ItemKind {
     }
 }
 
-pub fn completions(Question { cursor, symbol_index, sources, .. }: Question) -> Answer {
-    let mut items = Items::default();
+pub fn completions(Query { cursor, symbol_index, sources, .. }: Query) -> Reply {
+    let mut items = CompletionList::default();
     if cursor.is_in_comment || cursor.is_in_number() {
         return Ok(items.list.into());
     }
@@ -98,14 +98,14 @@ pub fn completions(Question { cursor, symbol_index, sources, .. }: Question) -> 
     Ok(items.list.into())
 }
 
-/// One overload of a function, a macro or a constructor.
-struct Form {
+/// An overload of a function, a macro or a constructor.
+struct Overload {
     head: String,
     parameters: Vec<String>,
     documentation: String,
 }
 
-impl Form {
+impl Overload {
     /// Parameters are identified by their offsets in the label, since one parameter's text may be part of another's.
     fn to_json(&self) -> Value {
         let mut label = format!("{}(", self.head);
@@ -120,36 +120,38 @@ impl Form {
 }
 
 /// Returns `None` unless `name` is a vector type.
-fn vector_constructor(name: &str) -> Option<Form> {
+fn vector_constructor(name: &str) -> Option<Overload> {
     let width: usize = name.trim_start_matches(['i', 'u', 'b']).strip_prefix("vec")?.parse().ok()?;
     let parameters = ["x", "y", "z", "w"].get(..width)?.iter().map(|&lane| lane.into()).collect();
     let documentation = "One number fills every component, and a vector gives as many as it has.".into();
-    Some(Form { head: name.into(), parameters, documentation })
+    Some(Overload { head: name.into(), parameters, documentation })
 }
 
-pub fn signature_help(Question { cursor, symbol_index, sources, .. }: Question) -> Answer {
+pub fn signature_help(Query { cursor, symbol_index, sources, .. }: Query) -> Reply {
     let Some(Call { name, argument }) = cursor.open_call() else { return Ok(Value::Null) };
     let name = sources.snippet(name);
-    let mut forms = Vec::new();
+    let mut overloads = Vec::new();
     for declaration in
         symbol_index.names_in_scope(&cursor).into_iter().rev().map(|id| &symbol_index.declarations[id])
     {
-        let Some(parameters) = declaration.parameters.clone().filter(|_| declaration.name == name) else {
+        if declaration.name != name {
             continue;
-        };
-        let with_result = declaration.detail.split('(').next().filter(|_| declaration.kind == Kind::Function);
+        }
+        let Some(parameters) = declaration.parameters.clone() else { continue };
+        let with_result =
+            if declaration.kind == Kind::Function { declaration.detail.split('(').next() } else { None };
         let documentation = explanation(declaration, symbol_index, sources);
-        forms.push(Form { head: with_result.unwrap_or(name).into(), parameters, documentation });
+        overloads.push(Overload { head: with_result.unwrap_or(name).into(), parameters, documentation });
     }
     for summary in summaries(name).filter(|summary| summary.is_function()) {
         let parameters = summary.parameters.iter().map(|&parameter| parameter.into()).collect();
-        forms.push(Form { head: name.into(), parameters, documentation: summary.text.into() });
+        overloads.push(Overload { head: name.into(), parameters, documentation: summary.text.into() });
     }
-    forms.extend(vector_constructor(name));
-    if forms.is_empty() {
+    overloads.extend(vector_constructor(name));
+    if overloads.is_empty() {
         return Ok(Value::Null);
     }
-    let active = forms.iter().position(|form| form.parameters.len() > argument).unwrap_or(0);
-    let signatures: Vec<_> = forms.iter().map(Form::to_json).collect();
+    let active = overloads.iter().position(|overload| overload.parameters.len() > argument).unwrap_or(0);
+    let signatures: Vec<_> = overloads.iter().map(Overload::to_json).collect();
     Ok(json!({ "signatures": signatures, "activeSignature": active, "activeParameter": argument }))
 }

@@ -6,7 +6,7 @@ use grimoire_glsl::summaries;
 use serde_json::{Value, json};
 
 use super::protocol::{markdown, range};
-use super::{Answer, Question};
+use super::{Query, Reply};
 
 const MAX_COMMENT_LINES: usize = 20;
 
@@ -35,9 +35,15 @@ fn comment_of(place: Span, sources: &Sources) -> Option<String> {
 pub fn explanation(declaration: &Declaration, symbol_index: &SymbolIndex, sources: &Sources) -> String {
     // The comment above a function is not about its parameters.
     let is_global = declaration.scope.is_none() || declaration.kind == Kind::Constant;
-    let comment = declaration.place.filter(|_| is_global).and_then(|place| comment_of(place, sources));
-    let supplier =
-        symbol_index.suppliers.get(&declaration.name).filter(|_| declaration.kind == Kind::Interface);
+    let comment = match declaration.place {
+        Some(place) if is_global => comment_of(place, sources),
+        _ => None,
+    };
+    let supplier = if declaration.kind == Kind::Interface {
+        symbol_index.suppliers.get(&declaration.name)
+    } else {
+        None
+    };
     comment
         .into_iter()
         .chain(supplier.map(|supplier| supplier.summary.clone()))
@@ -51,7 +57,7 @@ fn code_block(code: &str) -> String {
     format!("{fence}glsl\n{code}\n{fence}")
 }
 
-pub fn hover(Question { cursor, symbol_index, sources, .. }: Question) -> Answer {
+pub fn hover(Query { cursor, symbol_index, sources, .. }: Query) -> Reply {
     let Some(word) = cursor.word else { return Ok(Value::Null) };
     let mut sections = Vec::new();
     for declaration in

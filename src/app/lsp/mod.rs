@@ -16,12 +16,13 @@ use grimoire_glsl::on_large_stack;
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use serde_json::{Value, json};
 
+use crate::app::code;
 use crate::build::LoadOptions;
-use checker::Checker;
-use workspace::{Question, Workspace};
+use checker::BackgroundChecker;
+use workspace::{Query, Workspace};
 
 /// A request's result, or an error that the editor shows to the user.
-type Answer = Result<Value, String>;
+type Reply = Result<Value, String>;
 
 fn capabilities() -> Value {
     const WHOLE_TEXT: u8 = 1;
@@ -40,8 +41,8 @@ fn capabilities() -> Value {
 }
 
 /// Returns `None` for an unsupported method.
-fn answer(workspace: &mut Workspace, method: &str, parameters: &Value) -> Option<Answer> {
-    let answerer: fn(Question) -> Answer = match method {
+fn answer(workspace: &mut Workspace, method: &str, parameters: &Value) -> Option<Reply> {
+    let handler: fn(Query) -> Reply = match method {
         "textDocument/hover" => hover::hover,
         "textDocument/definition" => navigation::definition,
         "textDocument/references" => navigation::references,
@@ -54,7 +55,7 @@ fn answer(workspace: &mut Workspace, method: &str, parameters: &Value) -> Option
         "workspace/symbol" => return Some(Ok(navigation::all_symbols(workspace, parameters))),
         _ => return None,
     };
-    Some(workspace.question(parameters).map_or(Ok(Value::Null), answerer))
+    Some(workspace.query(parameters).map_or(Ok(Value::Null), handler))
 }
 
 fn respond(workspace: &mut Workspace, Request { id, method, params }: Request) -> Response {
@@ -63,7 +64,7 @@ fn respond(workspace: &mut Workspace, Request { id, method, params }: Request) -
         Ok(Some(Err(refusal))) => (ErrorCode::RequestFailed, refusal),
         Ok(None) => (ErrorCode::MethodNotFound, format!("grimoire does not offer `{method}`")),
         Err(panic) => {
-            workspace.look_at_disk();
+            workspace.rescan_disk();
             (ErrorCode::InternalError, format!("please report this bug of grimoire: {panic}"))
         }
     };
@@ -71,7 +72,7 @@ fn respond(workspace: &mut Workspace, Request { id, method, params }: Request) -
 }
 
 /// Applies a notification. Returns whether the documents may have changed.
-fn hear(workspace: &mut Workspace, Notification { method, params }: Notification) -> bool {
+fn handle_notification(workspace: &mut Workspace, Notification { method, params }: Notification) -> bool {
     let document = &params["textDocument"];
     let uri = document["uri"].as_str().unwrap_or_default();
     let last_change = params["contentChanges"].as_array().and_then(|changes| changes.last());
@@ -80,7 +81,7 @@ fn hear(workspace: &mut Workspace, Notification { method, params }: Notification
             workspace.set_text(uri, text, document["version"].as_i64())
         }
         ("textDocument/didClose", _) => workspace.close(uri),
-        ("textDocument/didSave" | "workspace/didChangeWatchedFiles", _) => workspace.look_at_disk(),
+        ("textDocument/didSave" | "workspace/didChangeWatchedFiles", _) => workspace.rescan_disk(),
         _ => return false,
     }
     true
@@ -90,14 +91,14 @@ fn run(connection: &Connection, options: LoadOptions) -> Result<(), lsp_server::
     let (id, _) = connection.initialize_start()?;
     let server = json!({ "name": "grimoire", "version": env!("CARGO_PKG_VERSION") });
     connection.initialize_finish(id, json!({ "capabilities": capabilities(), "serverInfo": server }))?;
-    let checker = Checker::start(connection.sender.clone(), options.clone());
+    let checker = BackgroundChecker::start(connection.sender.clone(), options.clone());
     let mut workspace = Workspace::new(options);
     for message in &connection.receiver {
         match message {
             Message::Request(request) if connection.handle_shutdown(&request)? => break,
             Message::Request(request) => _ = connection.sender.send(respond(&mut workspace, request).into()),
             Message::Notification(notification) => {
-                if guarded(|| hear(&mut workspace, notification)).unwrap_or(true) {
+                if guarded(|| handle_notification(&mut workspace, notification)).unwrap_or(true) {
                     checker.check(workspace.documents().clone());
                 }
             }
@@ -113,7 +114,7 @@ pub fn serve(options: LoadOptions) -> Result<(), Diagnostic> {
     let (connection, _threads) = Connection::stdio();
     let options = LoadOptions { is_only_looking: true, ..options };
     on_large_stack(|| run(&connection, options)).map_err(|error| {
-        Diagnostic::error(grimoire_diagnostics::code::TODO, format!("the editor broke off: {error}"))
+        Diagnostic::error(code::EDITOR_CONNECTION, format!("the editor broke off: {error}"))
             .note("an editor starts this command; it is of no use in a terminal")
     })
 }

@@ -7,13 +7,13 @@ use grimoire_glsl::ide::{Declaration, Kind, NameId, SymbolIndex};
 use serde_json::{Value, json};
 
 use super::protocol::range;
-use super::workspace::{Documents, Workspace};
-use super::{Answer, Question};
+use super::workspace::{IndexedFile, OpenDocuments, Workspace};
+use super::{Query, Reply};
 
 /// Groups spans by file, so that each file's URI is computed once.
 fn by_uri(
     places: impl IntoIterator<Item = Span>,
-    documents: &Documents,
+    documents: &OpenDocuments,
     sources: &Sources,
 ) -> BTreeMap<String, Vec<Value>> {
     let mut by_file = BTreeMap::<_, Vec<_>>::new();
@@ -26,7 +26,7 @@ fn by_uri(
         .collect()
 }
 
-fn locations(places: impl IntoIterator<Item = Span>, documents: &Documents, sources: &Sources) -> Value {
+fn locations(places: impl IntoIterator<Item = Span>, documents: &OpenDocuments, sources: &Sources) -> Value {
     let mut all = Vec::new();
     for (uri, ranges) in by_uri(places, documents, sources) {
         all.extend(ranges.into_iter().map(|range| json!({ "uri": uri, "range": range })));
@@ -39,7 +39,7 @@ fn place_of(declaration: &Declaration, symbol_index: &SymbolIndex) -> Option<Spa
     declaration.place.or_else(|| symbol_index.suppliers.get(&declaration.name)?.place)
 }
 
-pub fn definition(Question { cursor, symbol_index, sources, documents, .. }: Question) -> Answer {
+pub fn definition(Query { cursor, symbol_index, sources, documents, .. }: Query) -> Reply {
     let is_on_line =
         |name: &Span| name.file == cursor.place.file && sources.line(*name) == sources.line(cursor.place);
     let places: BTreeSet<_> = match symbol_index.includes.iter().find(|(name, _)| is_on_line(name)) {
@@ -53,8 +53,8 @@ pub fn definition(Question { cursor, symbol_index, sources, documents, .. }: Que
     Ok(locations(places, documents, sources))
 }
 
-fn occurrences(question: &Question) -> BTreeSet<Span> {
-    let Question { cursor, symbol_index, sources, .. } = question;
+fn occurrences(query: &Query) -> BTreeSet<Span> {
+    let Query { cursor, symbol_index, sources, .. } = query;
     symbol_index
         .named_at(cursor, sources)
         .into_iter()
@@ -62,23 +62,22 @@ fn occurrences(question: &Question) -> BTreeSet<Span> {
         .collect()
 }
 
-pub fn references(question: Question) -> Answer {
-    let mut places = occurrences(&question);
-    if question.parameters["context"]["includeDeclaration"] == false {
-        for declared in question.symbol_index.declarations.iter().filter_map(|declaration| declaration.place)
-        {
+pub fn references(query: Query) -> Reply {
+    let mut places = occurrences(&query);
+    if query.parameters["context"]["includeDeclaration"] == false {
+        for declared in query.symbol_index.declarations.iter().filter_map(|declaration| declaration.place) {
             places.remove(&declared);
         }
     }
-    Ok(locations(places, question.documents, question.sources))
+    Ok(locations(places, query.documents, query.sources))
 }
 
-pub fn highlights(question: Question) -> Answer {
-    let in_file = occurrences(&question).into_iter().filter(|place| place.file == question.cursor.place.file);
-    Ok(in_file.map(|place| json!({ "range": range(place, question.sources) })).collect())
+pub fn highlights(query: Query) -> Reply {
+    let in_file = occurrences(&query).into_iter().filter(|place| place.file == query.cursor.place.file);
+    Ok(in_file.map(|place| json!({ "range": range(place, query.sources) })).collect())
 }
 
-fn only_name(Question { cursor, symbol_index, sources, .. }: &Question) -> Result<NameId, String> {
+fn only_name(Query { cursor, symbol_index, sources, .. }: &Query) -> Result<NameId, String> {
     match symbol_index.named_at(cursor, sources)[..] {
         [id] => Ok(id),
         [] => Err("nothing that the shader declares is named here".into()),
@@ -86,16 +85,16 @@ fn only_name(Question { cursor, symbol_index, sources, .. }: &Question) -> Resul
     }
 }
 
-pub fn prepare_rename(question: Question) -> Answer {
-    question.symbol_index.renamable(only_name(&question)?, question.sources)?;
-    Ok(question.cursor.word.map_or(Value::Null, |word| range(word, question.sources)))
+pub fn prepare_rename(query: Query) -> Reply {
+    query.symbol_index.renamable(only_name(&query)?, query.sources)?;
+    Ok(query.cursor.word.map_or(Value::Null, |word| range(word, query.sources)))
 }
 
-pub fn rename(question: Question) -> Answer {
-    let new_name = question.parameters["newName"].as_str().unwrap_or_default().trim();
-    let places = question.symbol_index.rename(only_name(&question)?, new_name, question.sources)?;
+pub fn rename(query: Query) -> Reply {
+    let new_name = query.parameters["newName"].as_str().unwrap_or_default().trim();
+    let places = query.symbol_index.rename(only_name(&query)?, new_name, query.sources)?;
     let mut changes = serde_json::Map::new();
-    for (uri, ranges) in by_uri(places, question.documents, question.sources) {
+    for (uri, ranges) in by_uri(places, query.documents, query.sources) {
         changes.insert(
             uri,
             ranges.into_iter().map(|range| json!({ "range": range, "newText": new_name })).collect(),
@@ -117,7 +116,7 @@ fn symbol_kind(declaration: &Declaration) -> Option<u8> {
     }
 }
 
-pub fn symbols(Question { cursor, symbol_index, sources, .. }: Question) -> Answer {
+pub fn symbols(Query { cursor, symbol_index, sources, .. }: Query) -> Reply {
     let mut listed: Vec<_> = symbol_index
         .declarations
         .iter()
@@ -153,7 +152,10 @@ pub fn all_symbols(workspace: &mut Workspace, parameters: &Value) -> Value {
         workspace.documents().0.iter().map(|(uri, document)| (document.scene.clone(), uri.clone())).collect();
     let mut symbols = Vec::new();
     for uri in by_scene.into_values() {
-        let Some((_, symbol_index, sources, documents)) = workspace.symbol_index_of(&uri) else { continue };
+        let Some(IndexedFile { symbol_index, sources, documents, .. }) = workspace.symbol_index_of(&uri)
+        else {
+            continue;
+        };
         for declaration in symbol_index
             .declarations
             .iter()

@@ -13,7 +13,7 @@ use super::protocol::{byte_at, range};
 use crate::build::{LoadOptions, Loader, scene_of_unloaded};
 
 #[derive(Clone)]
-pub struct Document {
+pub struct OpenDocument {
     pub path: PathBuf,
     pub text: Arc<str>,
     pub version: Option<i64>,
@@ -23,9 +23,9 @@ pub struct Document {
 
 /// The open documents, by their URIs as the editor spells them.
 #[derive(Clone, Default)]
-pub struct Documents(pub BTreeMap<String, Document>);
+pub struct OpenDocuments(pub BTreeMap<String, OpenDocument>);
 
-impl Documents {
+impl OpenDocuments {
     /// Returns `None` for a source that has no file of its own.
     pub fn uri_of(&self, file: FileId, sources: &Sources) -> Option<String> {
         let path = sources[file].path.as_deref()?;
@@ -48,14 +48,14 @@ impl Documents {
     }
 }
 
-struct Project {
+struct IndexedScene {
     loader: Loader,
     /// `None` after an edit.
     symbol_index: Option<SymbolIndex>,
 }
 
-impl Project {
-    fn refresh(&mut self, documents: &Documents) -> (&mut SymbolIndex, &Sources) {
+impl IndexedScene {
+    fn refresh(&mut self, documents: &OpenDocuments) -> (&mut SymbolIndex, &Sources) {
         if self.loader.stamps().iter().any(|(path, stamp)| Stamp::of(path) != *stamp) {
             self.symbol_index = None;
         }
@@ -69,18 +69,26 @@ impl Project {
 
 pub struct Workspace {
     options: LoadOptions,
-    documents: Documents,
+    documents: OpenDocuments,
     /// By the path of the scene.
-    projects: HashMap<PathBuf, Project>,
+    indexed_scenes: HashMap<PathBuf, IndexedScene>,
+}
+
+/// An open file, with the symbol index and the sources of its scene.
+pub struct IndexedFile<'a> {
+    pub file: FileId,
+    pub symbol_index: &'a mut SymbolIndex,
+    pub sources: &'a Sources,
+    pub documents: &'a OpenDocuments,
 }
 
 /// A request about a position in an open file, with all that is needed to answer it.
-pub struct Question<'a> {
+pub struct Query<'a> {
     pub parameters: &'a Value,
     pub cursor: Cursor,
     pub symbol_index: &'a mut SymbolIndex,
     pub sources: &'a Sources,
-    pub documents: &'a Documents,
+    pub documents: &'a OpenDocuments,
 }
 
 /// A document that was never saved gets a path in the working folder.
@@ -92,10 +100,10 @@ fn path_of(uri: &str) -> PathBuf {
 
 impl Workspace {
     pub fn new(options: LoadOptions) -> Self {
-        Self { options, documents: Documents::default(), projects: HashMap::new() }
+        Self { options, documents: OpenDocuments::default(), indexed_scenes: HashMap::new() }
     }
 
-    pub fn documents(&self) -> &Documents {
+    pub fn documents(&self) -> &OpenDocuments {
         &self.documents
     }
 
@@ -107,8 +115,8 @@ impl Workspace {
     }
 
     pub fn set_text(&mut self, uri: &str, text: &str, version: Option<i64>) {
-        for project in self.projects.values_mut() {
-            project.symbol_index = None;
+        for indexed in self.indexed_scenes.values_mut() {
+            indexed.symbol_index = None;
         }
         if let Some(document) = self.documents.0.get_mut(uri) {
             document.text = text.into();
@@ -116,19 +124,19 @@ impl Workspace {
             return;
         }
         let path = path_of(uri);
-        let alone = Document { scene: path.clone(), path, text: text.into(), version };
+        let alone = OpenDocument { scene: path.clone(), path, text: text.into(), version };
         self.documents.0.insert(uri.into(), alone.clone());
-        self.documents.0.insert(uri.into(), Document { scene: self.find_scene(&alone.path), ..alone });
+        self.documents.0.insert(uri.into(), OpenDocument { scene: self.find_scene(&alone.path), ..alone });
     }
 
     pub fn close(&mut self, uri: &str) {
         self.documents.0.remove(uri);
-        self.projects.clear();
+        self.indexed_scenes.clear();
     }
 
     /// Finds each document's scene again, since a save may have moved files into or out of a scene.
-    pub fn look_at_disk(&mut self) {
-        self.projects.clear();
+    pub fn rescan_disk(&mut self) {
+        self.indexed_scenes.clear();
         let scenes: Vec<_> =
             self.documents.0.values().map(|document| self.find_scene(&document.path)).collect();
         for (document, scene) in self.documents.0.values_mut().zip(scenes) {
@@ -136,19 +144,24 @@ impl Workspace {
         }
     }
 
-    /// An open file, with the up-to-date symbol index of its scene.
-    pub fn symbol_index_of(&mut self, uri: &str) -> Option<(FileId, &mut SymbolIndex, &Sources, &Documents)> {
+    /// Looks up an open file, and brings its scene's symbol index up to date.
+    pub fn symbol_index_of(&mut self, uri: &str) -> Option<IndexedFile<'_>> {
         let document = self.documents.0.get(uri)?;
-        let new = || Project { loader: Loader::new(&document.scene, &self.options), symbol_index: None };
-        let project = self.projects.entry(document.scene.clone()).or_insert_with(new);
-        let (symbol_index, sources) = project.refresh(&self.documents);
-        Some((sources.id_of(&document.path)?, symbol_index, sources, &self.documents))
+        let new = || IndexedScene { loader: Loader::new(&document.scene, &self.options), symbol_index: None };
+        let indexed = self.indexed_scenes.entry(document.scene.clone()).or_insert_with(new);
+        let (symbol_index, sources) = indexed.refresh(&self.documents);
+        Some(IndexedFile {
+            file: sources.id_of(&document.path)?,
+            symbol_index,
+            sources,
+            documents: &self.documents,
+        })
     }
 
-    pub fn question<'a>(&'a mut self, parameters: &'a Value) -> Option<Question<'a>> {
-        let (file, symbol_index, sources, documents) =
+    pub fn query<'a>(&'a mut self, parameters: &'a Value) -> Option<Query<'a>> {
+        let IndexedFile { file, symbol_index, sources, documents } =
             self.symbol_index_of(parameters["textDocument"]["uri"].as_str()?)?;
         let cursor = Cursor::new(file, byte_at(&parameters["position"], file, sources), sources);
-        Some(Question { parameters, cursor, symbol_index, sources, documents })
+        Some(Query { parameters, cursor, symbol_index, sources, documents })
     }
 }

@@ -9,8 +9,9 @@ use image::{Rgb, RgbImage};
 use indicatif::HumanCount;
 use serde::Serialize;
 
-use super::session::values_for;
-use super::{Outcome, Session};
+use super::Prober;
+use super::prober::values_for;
+use crate::Result;
 use crate::build::Scene;
 use crate::build::compile::Probe;
 use crate::build::plan::{Dispatch, Extent, Identity, PassAddress, PassNode, Work, invocation_grid};
@@ -23,7 +24,7 @@ const RAMP: [[f32; 3]; 5] =
     [[0.0, 0.0, 8.0], [80.0, 18.0, 120.0], [190.0, 50.0, 90.0], [250.0, 145.0, 20.0], [255.0, 255.0, 200.0]];
 
 #[derive(Serialize)]
-pub struct Cost {
+pub struct FrameCost {
     /// The iterations of all loops in all passes.
     #[serde(rename = "turns")]
     iterations: u64,
@@ -31,7 +32,7 @@ pub struct Cost {
     loops: Vec<HotLine>,
     functions: Vec<HotLine>,
     /// The heat map of the pass with the most iterations. `None` if no pass has pixels of its own.
-    pub heat: Option<Heat>,
+    pub heat: Option<HeatMap>,
 }
 
 #[derive(Serialize)]
@@ -44,7 +45,7 @@ struct HotLine {
 }
 
 #[derive(Serialize)]
-pub struct Heat {
+pub struct HeatMap {
     #[serde(flatten)]
     pass: PassAddress,
     #[serde(skip)]
@@ -62,7 +63,7 @@ pub struct Heat {
     iterations: Vec<u32>,
 }
 
-impl Heat {
+impl HeatMap {
     fn read(
         renderer: &Renderer,
         node: &PassNode,
@@ -112,7 +113,7 @@ fn hot_lines<'a>(counts: impl Iterator<Item = &'a Count>, sources: &Sources) -> 
     lines
 }
 
-impl Session<'_> {
+impl Prober<'_> {
     /// The size of a node's heat map. `None` if the node's invocations do not form a 2D grid.
     fn heat_size(&self, scene: &Scene, node: &PassNode) -> Option<[u32; 2]> {
         let covers_storage = matches!(scene.plan().targets[node.target].identity.own(), Identity::Storage(_));
@@ -123,7 +124,7 @@ impl Session<'_> {
         }
     }
 
-    pub fn cost(&mut self) -> Outcome<Cost> {
+    pub fn cost(&mut self) -> Result<FrameCost> {
         let scene = self.load(Probe::Counts { in_vertices: self.can_probe_vertices() })?;
         let nodes = &scene.plan().nodes;
         let frame = self.frame.unwrap_or(0);
@@ -133,9 +134,10 @@ impl Session<'_> {
         let mut iterations_by_node = BTreeMap::<_, u64>::new();
         for traced in self.draw(&mut renderer, frame, values_for(None))? {
             let Trace::Counters(counters) = traced.trace() else { continue };
-            for count in
-                counters.read(&traced.words).into_iter().filter(|_| self.concerns(&nodes[traced.node]))
-            {
+            if !self.concerns(&nodes[traced.node]) {
+                continue;
+            }
+            for count in counters.read(&traced.words) {
                 *iterations_by_node.entry(traced.node).or_default() +=
                     if count.is_loop { count.times } else { 0 };
                 counts.push(count);
@@ -145,10 +147,10 @@ impl Session<'_> {
             .iter()
             .filter_map(|(&id, &count)| Some((id, count, self.heat_size(&scene, &nodes[id])?)));
         let heat = match mappable.max_by_key(|&(_, count, _)| count) {
-            Some((id, _, size)) => Heat::read(&renderer, &nodes[id], size)?,
+            Some((id, _, size)) => HeatMap::read(&renderer, &nodes[id], size)?,
             None => None,
         };
-        Ok(Cost {
+        Ok(FrameCost {
             iterations: iterations_by_node.values().sum(),
             loops: hot_lines(counts.iter().filter(|count| count.is_loop), scene.sources()),
             functions: hot_lines(counts.iter().filter(|count| !count.is_loop), scene.sources()),
@@ -157,9 +159,9 @@ impl Session<'_> {
     }
 }
 
-impl fmt::Display for Cost {
+impl fmt::Display for FrameCost {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if let Some(Heat { label, is_compute, least, mean, most, pixel: [x, y], .. }) = &self.heat {
+        if let Some(HeatMap { label, is_compute, least, mean, most, pixel: [x, y], .. }) = &self.heat {
             let [any, one] = if *is_compute { ["An invocation", "Invocation"] } else { ["A pixel", "Pixel"] };
             writeln!(
                 out,

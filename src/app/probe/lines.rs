@@ -5,10 +5,12 @@ use std::path::Path;
 use grimoire_diagnostics::{Diagnostic, FileId, Sources, count_of, did_you_mean, list_of};
 use grimoire_glsl::instrument::Line;
 
+use crate::app::code;
+
 const MAX_FILES_LISTED: usize = 12;
 
 #[derive(Clone)]
-pub struct WrittenLine {
+pub struct LineArgument {
     pub file: String,
     pub number: usize,
 }
@@ -19,7 +21,7 @@ fn is_called(name: &str, written: &str) -> bool {
     Path::new(name).ends_with(written) || tab.is_some_and(|tab| tab.eq_ignore_ascii_case(written))
 }
 
-impl WrittenLine {
+impl LineArgument {
     fn file_in(&self, sources: &Sources) -> Result<FileId, Diagnostic> {
         let written = &self.file;
         let files = sources.users_files();
@@ -47,13 +49,13 @@ impl WrittenLine {
                 let ends = all.iter().filter_map(|name| name.rsplit(['/', '\\', '#']).next());
                 let hint = did_you_mean(written, ends).unwrap_or(format!("it reads {}", list_of(all, "and")));
                 Err(Diagnostic::error(
-                    grimoire_diagnostics::code::TODO,
+                    code::UNKNOWN_LINE,
                     format!("the scene has no shader named `{written}`"),
                 )
                 .note(hint))
             }
             _ => Err(Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                code::UNKNOWN_LINE,
                 format!("`{written}` can be {}", list_of(names(&found), "or")),
             )),
         }
@@ -66,7 +68,7 @@ impl WrittenLine {
             let name = &sources[file].name;
             let message =
                 format!("`{name}` has {}, so it has no line {}", count_of(count, "line"), self.number);
-            return Err(Diagnostic::error(grimoire_diagnostics::code::TODO, message));
+            return Err(Diagnostic::error(code::UNKNOWN_LINE, message));
         }
         Ok(Line { file, number: self.number })
     }

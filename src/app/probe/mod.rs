@@ -7,15 +7,11 @@ mod advice;
 mod cost;
 mod lines;
 mod nan;
-mod session;
+mod prober;
 mod watch;
 
-pub use cost::Cost;
-pub use lines::WrittenLine;
-pub use nan::{FRAMES_SEARCHED, Nan};
-pub use session::{ProbeLocation, Session, Setting};
-pub use watch::Look;
-
-use crate::Result;
-
-type Outcome<T> = Result<T>;
+pub use cost::FrameCost;
+pub use lines::LineArgument;
+pub use nan::{FRAMES_SEARCHED, NanFinding};
+pub use prober::{ProbeLocation, ProbeOptions, Prober};
+pub use watch::WatchResults;

@@ -7,8 +7,10 @@ use grimoire_glsl::instrument::{Datum, Line, Series, Trace};
 use grimoire_glsl::interface::Stage;
 use serde::Serialize;
 
-use super::session::{pass_as_typed, values_for};
-use super::{Outcome, Session, WrittenLine};
+use super::prober::{pass_as_typed, values_for};
+use super::{LineArgument, Prober};
+use crate::Result;
+use crate::app::code;
 use crate::build::Scene;
 use crate::build::compile::Probe;
 use crate::build::plan::PassAddress;
@@ -16,7 +18,7 @@ use crate::scene::handle::NodeId;
 
 /// All the values that one variable took on one line.
 #[derive(Serialize)]
-pub struct Watch {
+pub struct WatchedVariable {
     file: String,
     line: usize,
     name: String,
@@ -39,10 +41,10 @@ pub struct Watch {
 }
 
 #[derive(Default, Serialize)]
-pub struct Look {
+pub struct WatchResults {
     /// What the target holds at the pixel after the frame.
     pub colour: Option<Datum>,
-    pub watches: Vec<Watch>,
+    pub watches: Vec<WatchedVariable>,
 }
 
 /// The pass nodes that run a line, either in their vertex stage or in their other stages.
@@ -65,9 +67,9 @@ fn labels(scene: &Scene, nodes: &[NodeId]) -> String {
         .join(", ")
 }
 
-impl Session<'_> {
+impl Prober<'_> {
     /// The error for a line that cannot be watched as asked. The error says where else the line runs, if anywhere.
-    fn unwatchable(&mut self, line: Line) -> Outcome<Diagnostic> {
+    fn unwatchable(&mut self, line: Line) -> Result<Diagnostic> {
         let whole =
             self.load_whole(Probe::Watch { lines: vec![line], limit: 1, paints: false, in_vertices: true })?;
         let of_pixels = nodes_with(&whole, line, false);
@@ -82,18 +84,17 @@ impl Session<'_> {
         } else if whole.sound().is_some_and(|sound| !nodes_with(sound, line, false).is_empty()) {
             "this line makes sound, so it takes `--sample N`".into()
         } else {
-            let error =
-                Diagnostic::error(grimoire_diagnostics::code::TODO, "no pass works out a value on this line");
+            let error = Diagnostic::error(code::NOTHING_TO_PROBE, "no pass works out a value on this line");
             return Ok(error.note(
                 "a constant is worked out beforehand, and a function that is never called is left out",
             ));
         };
-        Ok(Diagnostic::error(grimoire_diagnostics::code::TODO, message))
+        Ok(Diagnostic::error(code::NOTHING_TO_PROBE, message))
     }
 
     /// The node to watch a line in, and the other nodes that run the line. Prefers the last node that the screen
     /// depends on.
-    fn node_for(&mut self, scene: &Scene, line: Line) -> Outcome<(NodeId, Vec<NodeId>)> {
+    fn node_for(&mut self, scene: &Scene, line: Line) -> Result<(NodeId, Vec<NodeId>)> {
         let nodes = &scene.plan().nodes;
         let mut all = nodes_with(scene, line, self.is_of_vertex);
         let candidates = all.iter().copied().filter(|&id| self.concerns(&nodes[id]));
@@ -106,7 +107,12 @@ impl Session<'_> {
     }
 
     /// Watches the lines at a location. Up to `limit` values are kept for each variable.
-    pub fn look(&mut self, spot: [u32; 2], written: &[WrittenLine], limit: u32) -> Outcome<Look> {
+    pub fn watch(
+        &mut self,
+        location: [u32; 2],
+        written: &[LineArgument],
+        limit: u32,
+    ) -> Result<WatchResults> {
         let mut lines = Vec::new();
         for line in written {
             let line = line.find(self.whole.sources())?;
@@ -118,35 +124,35 @@ impl Session<'_> {
             Probe::Watch { lines: lines.clone(), limit, paints: false, in_vertices: self.is_of_vertex };
         let scene = self.load(probe)?;
         let nodes = &scene.plan().nodes;
-        let chosen = lines.iter().map(|&line| self.node_for(&scene, line)).collect::<Outcome<Vec<_>>>()?;
+        let chosen = lines.iter().map(|&line| self.node_for(&scene, line)).collect::<Result<Vec<_>>>()?;
         let mut drawing = nodes.iter().filter(|node| self.concerns(node) && node.draw().is_some());
         let coloured = drawing.rfind(|node| self.pass.is_some() || node.draws_screen());
         let coloured = chosen.iter().map(|(id, _)| *id).max().map(|id| &nodes[id]).or(coloured);
         for node in chosen.iter().map(|(id, _)| &nodes[*id]).chain(coloured) {
-            self.require_inside(&scene, node, spot)?;
+            self.require_inside(&scene, node, location)?;
         }
 
         let frame = self.frame.unwrap_or(0);
         let mut renderer = self.renderer(&scene, |node| chosen.iter().any(|(id, _)| *id == node))?;
         self.run_up_to(&mut renderer, frame)?;
-        let traces = self.draw(&mut renderer, frame, values_for(Some(spot)))?;
-        let mut look = Look::default();
+        let traces = self.draw(&mut renderer, frame, values_for(Some(location)))?;
+        let mut results = WatchResults::default();
         if let Some(node) = coloured.filter(|node| node.draw().is_some() && !self.is_of_vertex) {
-            look.colour = Some(Datum::of_floats(&renderer.read_texel(node.target, spot)?));
+            results.colour = Some(Datum::of_floats(&renderer.read_texel(node.target, location)?));
         }
         for (line, (node, others)) in lines.into_iter().zip(chosen) {
             let is_wanted_stage = |stage: Stage| (stage == Stage::Vertex) == self.is_of_vertex;
             let traced = traces
                 .iter()
                 .find(|traced| traced.node == node && is_wanted_stage(traced.code.interface.stage));
-            let traced = traced.expect("the chosen step was run");
+            let traced = traced.expect("the chosen node was run");
             let Trace::Watches(watches) = traced.trace() else { continue };
             let remark = (!others.is_empty() && self.pass.is_none())
                 .then(|| format!("in {}; `--pass` chooses {}", nodes[node].label, labels(&scene, &others)));
             for series in watches.read(&traced.words).into_iter().filter(|series| series.line == line) {
                 let Series { name, type_name, values, count, last, .. } = series;
                 let (visits, values) = values.into_iter().unzip();
-                look.watches.push(Watch {
+                results.watches.push(WatchedVariable {
                     file: scene.sources()[line.file].name.clone(),
                     line: line.number,
                     name,
@@ -161,11 +167,11 @@ impl Session<'_> {
                 });
             }
         }
-        Ok(look)
+        Ok(results)
     }
 }
 
-impl fmt::Display for Watch {
+impl fmt::Display for WatchedVariable {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { file, line, name, count, values, visits, .. } = self;
         let remark = self.remark.as_ref().map_or(String::new(), |remark| format!("  ({remark})"));
@@ -192,7 +198,7 @@ impl fmt::Display for Watch {
     }
 }
 
-impl fmt::Display for Look {
+impl fmt::Display for WatchResults {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         for watch in &self.watches {
             write!(out, "{watch}")?;

@@ -28,7 +28,7 @@ const MEDIA_CASES: [(&str, &[&str]); 3] = [
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum CaseVerdict {
     Right,
     /// The picture is wrong because of a known limitation of the adapter.
     Degraded,
@@ -36,9 +36,9 @@ pub enum Verdict {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Finding {
+pub struct CaseResult {
     pub case: String,
-    pub verdict: Verdict,
+    pub verdict: CaseVerdict,
     pub detail: String,
 }
 
@@ -57,15 +57,15 @@ pub fn unpack(folder: &Path) -> io::Result<()> {
     CASES.extract(folder)
 }
 
-pub fn draw(gpu: &Gpu, folder: &Path, case: &str) -> Finding {
+pub fn draw(gpu: &Gpu, folder: &Path, case: &str) -> CaseResult {
     let (verdict, detail) = judge(gpu, folder, case).unwrap_or_else(|report| {
-        let excuse = excuse(case, gpu, &report).filter(|_| case.starts_with("compute/"));
-        excuse.map_or((Verdict::Wrong, report.to_string()), |excuse| (Verdict::Degraded, excuse))
+        let excuse = if case.starts_with("compute/") { excuse(case, gpu, &report) } else { None };
+        excuse.map_or((CaseVerdict::Wrong, report.to_string()), |excuse| (CaseVerdict::Degraded, excuse))
     });
-    Finding { case: case.into(), verdict, detail: detail.trim().into() }
+    CaseResult { case: case.into(), verdict, detail: detail.trim().into() }
 }
 
-fn judge(gpu: &Gpu, folder: &Path, case: &str) -> Result<(Verdict, String)> {
+fn judge(gpu: &Gpu, folder: &Path, case: &str) -> Result<(CaseVerdict, String)> {
     let scene = Scene::load(folder.join(case), &LoadOptions::default())?;
     let mut renderer = Renderer::new(gpu, &scene, RenderOptions { size: SIZE, ..RenderOptions::default() })?;
     for number in 0..FRAMES {
@@ -74,12 +74,12 @@ fn judge(gpu: &Gpu, folder: &Path, case: &str) -> Result<(Verdict, String)> {
     let picture = renderer.picture()?;
     let pixels = &picture.pixels;
     let wrong: Vec<_> = pixels.iter().filter(|pixel| **pixel != GREEN).collect();
-    let Some(example) = wrong.first() else { return Ok((Verdict::Right, String::new())) };
+    let Some(example) = wrong.first() else { return Ok((CaseVerdict::Right, String::new())) };
     if let Some(excuse) = excuse(case, gpu, renderer.warnings()) {
-        return Ok((Verdict::Degraded, excuse));
+        return Ok((CaseVerdict::Degraded, excuse));
     }
     Ok((
-        Verdict::Wrong,
+        CaseVerdict::Wrong,
         format!("{} of {} pixels are not green; one is {example:?}", wrong.len(), pixels.len()),
     ))
 }

@@ -13,23 +13,21 @@ use std::time::Instant;
 use grimoire_diagnostics::{Diagnostic, describe_io};
 use grimoire_media::gstreamer;
 
+use crate::app::code;
 use crate::render::gpu::{AdapterChoice, Listed};
-use cases::{Finding, Verdict};
+use cases::{CaseResult, CaseVerdict};
 use results::{AdapterResults, Gstreamer};
-use worker::{News, Worker};
+use worker::{Worker, WorkerMessage};
 
-pub use results::Results;
+pub use results::SelfTestResults;
 pub use worker::work;
 
 /// Called with the number of finished cases, and the total.
 pub type Progress<'a> = &'a dyn Fn(u64, u64);
 
-pub fn run(choice: &AdapterChoice, progress: Progress) -> Result<Results, Diagnostic> {
+pub fn run(choice: &AdapterChoice, progress: Progress) -> Result<SelfTestResults, Diagnostic> {
     let refuse = |error| {
-        Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            format!("cannot run the test: {}", describe_io(&error)),
-        )
+        Diagnostic::error(code::SELF_TEST_FAILED, format!("cannot run the test: {}", describe_io(&error)))
     };
     let adapters = choice.list();
     if adapters.is_empty() {
@@ -50,7 +48,7 @@ pub fn run(choice: &AdapterChoice, progress: Progress) -> Result<Results, Diagno
         Ok(installed) => Gstreamer::Installed(installed),
         Err(error) => Gstreamer::Unusable { error: error.to_string() },
     };
-    Ok(Results::new(tested, gstreamer))
+    Ok(SelfTestResults::new(tested, gstreamer))
 }
 
 fn test_adapter(
@@ -62,35 +60,35 @@ fn test_adapter(
 ) -> io::Result<AdapterResults> {
     let started = Instant::now();
     let choice = AdapterChoice { backend: choice.backend, adapter: Some(adapter.number.to_string()) };
-    let mut findings = Vec::new();
+    let mut results = Vec::new();
     let mut error = None;
-    while findings.len() < names.len() {
-        let remaining = &names[findings.len()..];
+    while results.len() < names.len() {
+        let remaining = &names[results.len()..];
         let mut worker = Worker::start(&choice, folder, remaining)?;
         if let Err(cause) = worker.next() {
             error = Some(cause);
             break;
         }
         for name in remaining {
-            count(findings.len());
+            count(results.len());
             match worker.next() {
-                Ok(News::Drew(finding)) => findings.push(finding),
+                Ok(WorkerMessage::Drew(result)) => results.push(result),
                 ending => {
                     let detail = ending.err().unwrap_or_default();
-                    findings.push(Finding { case: name.clone(), verdict: Verdict::Wrong, detail });
+                    results.push(CaseResult { case: name.clone(), verdict: CaseVerdict::Wrong, detail });
                     break;
                 }
             }
         }
     }
-    let drawn = findings.len();
-    findings.retain(|finding| finding.verdict != Verdict::Right);
+    let drawn = results.len();
+    results.retain(|result| result.verdict != CaseVerdict::Right);
     Ok(AdapterResults {
         adapter,
         error,
         cases: names.len(),
-        right: drawn - findings.len(),
-        faults: findings,
+        right: drawn - results.len(),
+        failures: results,
         seconds: started.elapsed().as_secs_f64(),
     })
 }

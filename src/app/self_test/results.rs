@@ -5,11 +5,11 @@ use std::fmt;
 use grimoire_media::decode::stream::{Installed, MissingElement};
 use serde::Serialize;
 
-use super::cases::{Finding, Verdict};
+use super::cases::{CaseResult, CaseVerdict};
 use crate::render::gpu::Listed;
 
 #[derive(Serialize)]
-pub struct Results {
+pub struct SelfTestResults {
     format_version: u32,
     /// The version of grimoire.
     version: &'static str,
@@ -27,7 +27,8 @@ pub struct AdapterResults {
     pub error: Option<String>,
     pub cases: usize,
     pub right: usize,
-    pub faults: Vec<Finding>,
+    #[serde(rename = "faults")]
+    pub failures: Vec<CaseResult>,
     pub seconds: f64,
 }
 
@@ -38,10 +39,11 @@ pub enum Gstreamer {
     Unusable { error: String },
 }
 
-impl Results {
+impl SelfTestResults {
     pub fn new(adapters: Vec<AdapterResults>, gstreamer: Gstreamer) -> Self {
         let passes = |adapter: &AdapterResults| {
-            adapter.error.is_none() && adapter.faults.iter().all(|fault| fault.verdict != Verdict::Wrong)
+            adapter.error.is_none()
+                && adapter.failures.iter().all(|failure| failure.verdict != CaseVerdict::Wrong)
         };
         Self {
             format_version: 1,
@@ -64,8 +66,8 @@ impl fmt::Display for AdapterResults {
         if !self.adapter.identity.quirks.is_empty() {
             writeln!(out, "   quirks: {}", self.adapter.identity.quirks.join(", "))?;
         }
-        for Finding { case, verdict, detail } in &self.faults {
-            let word = if *verdict == Verdict::Wrong { "WRONG" } else { "degraded" };
+        for CaseResult { case, verdict, detail } in &self.failures {
+            let word = if *verdict == CaseVerdict::Wrong { "WRONG" } else { "degraded" };
             writeln!(out, "   {word} {case}: {}", indented(detail))?;
         }
         if let Some(error) = &self.error {
@@ -89,7 +91,7 @@ impl fmt::Display for Gstreamer {
     }
 }
 
-impl fmt::Display for Results {
+impl fmt::Display for SelfTestResults {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         writeln!(out, "grimoire {} on {}\n", self.version, self.system)?;
         for adapter in &self.adapters {

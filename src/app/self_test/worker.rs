@@ -9,39 +9,44 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, RecvTimeoutError, unbounded};
 use serde::{Deserialize, Serialize};
 
-use super::cases::{self, Finding};
+use super::cases::{self, CaseResult};
 use crate::Result;
 use crate::app::cli::choices::{BACKENDS, word_for};
 use crate::render::gpu::{AdapterChoice, Gpu};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 const LOG_NAME: &str = "worker.log";
 const LOG_LINES_SHOWN: usize = 6;
 
 /// A line of the worker's output.
 #[derive(Serialize, Deserialize)]
-pub enum News {
+pub enum WorkerMessage {
     Opened,
-    Drew(Finding),
+    Drew(CaseResult),
 }
 
 /// The main function of the child process.
-pub fn work(choice: &AdapterChoice, folder: &Path, names: &[PathBuf], tell: impl Fn(&News)) -> Result<()> {
+pub fn work(
+    choice: &AdapterChoice,
+    folder: &Path,
+    names: &[PathBuf],
+    tell: impl Fn(&WorkerMessage),
+) -> Result<()> {
     let mut gpu = Gpu::open(choice)?;
-    tell(&News::Opened);
+    tell(&WorkerMessage::Opened);
     for name in names {
         if gpu.check().is_err() {
             drop(gpu);
             gpu = Gpu::open(choice)?;
         }
-        tell(&News::Drew(cases::draw(&gpu, folder, &name.to_string_lossy())));
+        tell(&WorkerMessage::Drew(cases::draw(&gpu, folder, &name.to_string_lossy())));
     }
     Ok(())
 }
 
 pub struct Worker<'a> {
     process: Child,
-    news: Receiver<News>,
+    messages: Receiver<WorkerMessage>,
     folder: &'a Path,
 }
 
@@ -60,23 +65,23 @@ impl<'a> Worker<'a> {
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(File::create(folder.join(LOG_NAME))?);
         let mut process = command.spawn()?;
         let output = BufReader::new(process.stdout.take().expect("it is piped"));
-        let (sender, news) = unbounded();
+        let (sender, messages) = unbounded();
         std::thread::spawn(move || {
             // Skip lines that are not JSON, since drivers print lines of their own.
             for line in output.split(b'\n').map_while(Result::ok) {
-                if let Ok(news) = serde_json::from_slice(&line) {
-                    _ = sender.send(news);
+                if let Ok(message) = serde_json::from_slice(&line) {
+                    _ = sender.send(message);
                 }
             }
         });
-        Ok(Self { process, news, folder })
+        Ok(Self { process, messages, folder })
     }
 
     /// Waits for the worker's next message. The error says how the worker ended.
-    pub fn next(&mut self) -> Result<News, String> {
-        match self.news.recv_timeout(PATIENCE) {
-            Ok(news) => Ok(news),
-            Err(RecvTimeoutError::Timeout) => Err(format!("it hung for {} seconds", PATIENCE.as_secs())),
+    pub fn next(&mut self) -> Result<WorkerMessage, String> {
+        match self.messages.recv_timeout(TIMEOUT) {
+            Ok(message) => Ok(message),
+            Err(RecvTimeoutError::Timeout) => Err(format!("it hung for {} seconds", TIMEOUT.as_secs())),
             Err(RecvTimeoutError::Disconnected) => {
                 let status = self.process.wait().map_err(|error| error.to_string())?;
                 let log = std::fs::read(self.folder.join(LOG_NAME)).unwrap_or_default();

@@ -24,7 +24,7 @@ pub const EVENT: u8 = b'J';
 pub const SOUND: u8 = b'S';
 
 #[derive(Serialize, Deserialize)]
-pub struct Header {
+pub struct TakeHeader {
     #[serde(rename = "grimoire")]
     pub grimoire: String,
     #[serde(rename = "format_version")]
@@ -62,7 +62,7 @@ pub struct Header {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Event {
+pub enum TakeEvent {
     /// The text of a file. The scene's next load reads this text in place of the file.
     #[serde(rename = "text")]
     Text {
@@ -74,19 +74,19 @@ pub enum Event {
         text: String,
     },
     #[serde(rename = "load")]
-    Load(Load),
+    Load(LoadRecord),
     #[serde(rename = "shot")]
-    ShowFrame(Box<ShowFrame>),
+    Frame(Box<FrameRecord>),
 }
 
 /// A scene was loaded, at the start or after an edit.
 #[derive(Serialize, Deserialize)]
-pub struct Load {
+pub struct LoadRecord {
     #[serde(rename = "scene")]
     pub scene: usize,
     /// The input files, each as the name of the resource that it was given to, and its path.
     #[serde(rename = "given")]
-    pub given: Vec<(Option<String>, String)>,
+    pub input_files: Vec<(Option<String>, String)>,
     /// The lengths of the files that the take does not hold, by path.
     #[serde(rename = "lengths")]
     pub lengths: BTreeMap<String, u64>,
@@ -103,9 +103,9 @@ pub struct Load {
     pub denied: BTreeSet<Request>,
 }
 
-/// One frame of the performance.
+/// A frame of the performance.
 #[derive(Serialize, Deserialize)]
-pub struct ShowFrame {
+pub struct FrameRecord {
     /// Seconds from the take's start.
     #[serde(rename = "clock")]
     pub clock: f64,
@@ -120,13 +120,13 @@ pub struct ShowFrame {
     #[serde(rename = "runs_idle_passes")]
     pub runs_culled_passes: bool,
     #[serde(rename = "drawings")]
-    pub drawings: Vec<Drawing>,
+    pub drawings: Vec<DrawingRecord>,
 }
 
-/// One scene's part of a frame. Inputs are left out if they have not changed since the scene's previous drawing after
+/// A scene's part of a frame. Inputs are left out if they have not changed since the scene's previous drawing after
 /// its last load.
 #[derive(Serialize, Deserialize)]
-pub struct Drawing {
+pub struct DrawingRecord {
     #[serde(rename = "scene")]
     pub scene: usize,
     #[serde(rename = "moment")]

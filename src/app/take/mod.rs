@@ -5,19 +5,19 @@
 //! it once, and `replay` turns its records back into scenes and frames. Both read it with `reader`.
 
 mod format;
+mod open;
 mod reader;
 mod replay;
 mod schedule;
-mod survey;
 #[cfg(feature = "window")]
 mod writer;
 
 pub use format::MAX_SCENES;
+pub use open::Take;
 pub use reader::{Reader, Record, is_take};
 pub use replay::{Replay, ReplayEvent};
-pub use survey::Take;
 #[cfg(feature = "window")]
-pub use writer::Writer;
+pub use writer::TakeWriter;
 
 /// The memory limit for the latest texts of all of a take's files, and separately for the records between two frames.
 const MAX_HELD_BYTES: usize = 256 << 20;

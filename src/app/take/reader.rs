@@ -5,11 +5,13 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use flate2::bufread::GzDecoder;
-use grimoire_diagnostics::{Diagnostic, describe_io, file_starts_with, similar_file};
+use grimoire_diagnostics::code::UNREADABLE_FILE;
+use grimoire_diagnostics::{Code, Diagnostic, describe_io, file_starts_with, similar_file};
 use grimoire_media::decode::audio::Heard;
 
-use super::format::{self, Event, Header, MAX_SCENES};
+use super::format::{self, MAX_SCENES, TakeEvent, TakeHeader};
 use super::schedule::Schedule;
+use crate::app::code;
 use crate::scene::TAKE_SIGNATURE;
 
 const MAX_HEADER_BYTES: u64 = 1 << 20;
@@ -24,7 +26,7 @@ const MAX_OWN_ZEROS: u64 = 4;
 type Compressed = BufReader<io::Take<BufReader<File>>>;
 
 pub enum Record {
-    Event(Event),
+    Event(TakeEvent),
     /// Microphone samples, with the clock at their end.
     Sound(f64, Vec<Heard>),
 }
@@ -41,14 +43,11 @@ pub struct Reader {
     pub damage: Option<String>,
 }
 
-fn unreadable(path: &Path, cause: &str) -> Diagnostic {
-    Diagnostic::error(
-        grimoire_diagnostics::code::TODO,
-        format!("cannot read the take `{}`: {cause}", path.display()),
-    )
+fn unreadable(code: Code, path: &Path, cause: &str) -> Diagnostic {
+    Diagnostic::error(code, format!("cannot read the take `{}`: {cause}", path.display()))
 }
 
-fn header_of(line: &[u8]) -> Result<Header, String> {
+fn header_of(line: &[u8]) -> Result<TakeHeader, String> {
     if !line.starts_with(TAKE_SIGNATURE.as_bytes()) {
         return Err("it is not one that `grimoire --take` wrote".into());
     }
@@ -61,11 +60,11 @@ fn header_of(line: &[u8]) -> Result<Header, String> {
             format::VERSION
         ));
     }
-    let header: Header = serde_json::from_value(json).map_err(damaged)?;
-    let is_sound = (1..=MAX_SCENES).contains(&header.scenes.len())
+    let header: TakeHeader = serde_json::from_value(json).map_err(damaged)?;
+    let is_valid = (1..=MAX_SCENES).contains(&header.scenes.len())
         && (1e-3..=1e6).contains(&header.rate)
         && [1, 4].contains(&header.multisamples);
-    if is_sound { Ok(header) } else { Err("its first line has numbers that no window has".into()) }
+    if is_valid { Ok(header) } else { Err("its first line has numbers that no window has".into()) }
 }
 
 /// The length of a file without the trailing zeros that a power cut leaves, which would decode as nonsense.
@@ -94,7 +93,7 @@ pub fn is_take(path: &Path) -> bool {
 }
 
 impl Reader {
-    pub fn open(path: &Path) -> Result<(Self, Header), Diagnostic> {
+    pub fn open(path: &Path) -> Result<(Self, TakeHeader), Diagnostic> {
         let mut line = Vec::new();
         let mut start = || {
             if !path.metadata()?.is_file() {
@@ -106,9 +105,10 @@ impl Reader {
             file.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', &mut line)?;
             Ok(file)
         };
-        let file =
-            start().map_err(|error| unreadable(path, &describe_io(&error)).hint(similar_file(path)))?;
-        let header = header_of(&line).map_err(|cause| unreadable(path, &cause))?;
+        let file = start().map_err(|error| {
+            unreadable(UNREADABLE_FILE, path, &describe_io(&error)).hint(similar_file(path))
+        })?;
+        let header = header_of(&line).map_err(|cause| unreadable(code::BAD_TAKE, path, &cause))?;
         let stream = BufReader::new(GzDecoder::new(file));
         Ok((
             Self {
@@ -125,7 +125,7 @@ impl Reader {
     }
 
     pub fn refuse(&self, cause: &str) -> Diagnostic {
-        unreadable(&self.path, &format!("after {:.2} seconds, {cause}", self.clock))
+        unreadable(code::BAD_TAKE, &self.path, &format!("after {:.2} seconds, {cause}", self.clock))
     }
 
     /// `None` at the end of the take, or where its damage starts.
@@ -157,8 +157,8 @@ impl Reader {
             _ => return Err("it is damaged".into()),
         };
         self.check(&record)?;
-        if let Record::Event(Event::ShowFrame(show_frame)) = &mut record {
-            show_frame.clock = self.schedule.clock_of(show_frame);
+        if let Record::Event(TakeEvent::Frame(frame)) = &mut record {
+            frame.clock = self.schedule.clock_of(frame);
         }
         Ok(Some(record))
     }
@@ -182,17 +182,14 @@ impl Reader {
     fn check(&mut self, record: &Record) -> Result<(), String> {
         let (clock, scenes) = match record {
             Record::Sound(clock, _) => (*clock, Vec::new()),
-            Record::Event(Event::Text { scene, .. }) => (self.clock, vec![*scene]),
-            Record::Event(Event::Load(load)) => (self.clock, vec![load.scene]),
-            Record::Event(Event::ShowFrame(show_frame)) if show_frame.size.contains(&0) => {
+            Record::Event(TakeEvent::Text { scene, .. }) => (self.clock, vec![*scene]),
+            Record::Event(TakeEvent::Load(load)) => (self.clock, vec![load.scene]),
+            Record::Event(TakeEvent::Frame(frame)) if frame.size.contains(&0) => {
                 return Err("a frame has no size".into());
             }
-            Record::Event(Event::ShowFrame(show_frame)) => {
-                let drawn = show_frame.drawings.iter().map(|drawing| drawing.scene);
-                (
-                    show_frame.clock,
-                    drawn.chain(show_frame.mixed.into_iter().flatten()).chain([show_frame.shown]).collect(),
-                )
+            Record::Event(TakeEvent::Frame(frame)) => {
+                let drawn = frame.drawings.iter().map(|drawing| drawing.scene);
+                (frame.clock, drawn.chain(frame.mixed.into_iter().flatten()).chain([frame.shown]).collect())
             }
         };
         if scenes.iter().any(|&scene| scene > self.scene_count) {

@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use grimoire_diagnostics::code::UNTRUSTED;
 use grimoire_diagnostics::{Diagnostic, ReadError, RecordedFiles, follow_links, resolve_path};
 use grimoire_media::decode::InputFile;
 use grimoire_media::decode::audio::Tap;
 
-use super::format::{self, Event};
+use super::format::{self, TakeEvent};
 use super::reader::{Reader, Record};
 use super::{MAX_HELD_BYTES, Take};
 use crate::Result;
+use crate::app::code;
 use crate::build::compile::Probe;
 use crate::build::{Answers, LoadOptions, Loader, Need, Scene};
 use crate::render::{Drawing, Inputs, ShowFrame};
@@ -34,7 +36,7 @@ impl Take {
             loaders,
             ahead: VecDeque::new(),
             inputs: BTreeMap::new(),
-            given: BTreeMap::new(),
+            examined: BTreeMap::new(),
             microphone: Tap::default(),
             warning: None,
         })
@@ -50,12 +52,15 @@ impl Take {
     ) -> Result<Vec<Need>> {
         let mut replay = self.replay(false, None)?;
         let mut needs = BTreeMap::new();
-        while let Some(clock) = replay.upcoming()?.map(|show_frame| show_frame.clock) {
+        while let Some(clock) = replay.upcoming()?.map(|frame| frame.clock) {
             let is_drawn = clock <= last_clock + TOLERANCE_SECONDS;
             match replay.next_by(clock, self.size) {
                 Ok(Some(ReplayEvent::Loaded(_, scene))) => {
                     visit(&scene)?;
-                    for need in scene.needs().into_iter().filter(|_| is_drawn) {
+                    if !is_drawn {
+                        continue;
+                    }
+                    for need in scene.needs() {
                         // Drop the span, which is valid only in this load's sources.
                         needs.insert(
                             (need.request.clone(), need.is_optional),
@@ -66,8 +71,9 @@ impl Take {
                 Err(report) if is_drawn => {
                     let advice = "if the take or its scenes have moved, name the first scene as it lies now: \
                         `grimoire render SCENE --take FILE`";
-                    let notes =
-                        |fault: &Diagnostic| fault.clone().hint(fault.is_error().then(|| advice.into()));
+                    let notes = |diagnostic: &Diagnostic| {
+                        diagnostic.clone().hint(diagnostic.is_error().then(|| advice.into()))
+                    };
                     return Err(report.with(report.diagnostics.iter().map(notes)).into());
                 }
                 Ok(_) | Err(_) => {}
@@ -94,7 +100,7 @@ pub struct Replay<'a> {
     /// Each scene's latest inputs, as the window had them.
     inputs: BTreeMap<usize, Inputs>,
     /// The input files that have been examined, by their stored paths.
-    given: BTreeMap<String, InputFile>,
+    examined: BTreeMap<String, InputFile>,
     /// The microphone's sound, up to the last frame that was returned.
     pub microphone: Tap,
     /// A warning about the last load, for the caller to take.
@@ -103,9 +109,9 @@ pub struct Replay<'a> {
 
 impl Replay<'_> {
     /// Peeks at the next frame, as the take stores it.
-    pub fn upcoming(&mut self) -> Result<Option<&format::ShowFrame>, Diagnostic> {
+    pub fn upcoming(&mut self) -> Result<Option<&format::FrameRecord>, Diagnostic> {
         let mut held_bytes = 0;
-        while !matches!(self.ahead.back(), Some(Record::Event(Event::ShowFrame(_))))
+        while !matches!(self.ahead.back(), Some(Record::Event(TakeEvent::Frame(_))))
             && held_bytes < MAX_HELD_BYTES
         {
             match self.reader.next() {
@@ -121,7 +127,7 @@ impl Replay<'_> {
             }
         }
         match self.ahead.back() {
-            Some(Record::Event(Event::ShowFrame(show_frame))) => Ok(Some(show_frame)),
+            Some(Record::Event(TakeEvent::Frame(frame))) => Ok(Some(frame)),
             _ => Err(self
                 .reader
                 .refuse(&format!("more than {} MiB lie between two frames", MAX_HELD_BYTES >> 20))),
@@ -130,44 +136,42 @@ impl Replay<'_> {
 
     /// Whether another frame is due by `clock`.
     pub fn has_more_by(&mut self, clock: f64) -> Result<bool, Diagnostic> {
-        Ok(self.upcoming()?.is_some_and(|show_frame| show_frame.clock <= clock + TOLERANCE_SECONDS))
+        Ok(self.upcoming()?.is_some_and(|frame| frame.clock <= clock + TOLERANCE_SECONDS))
     }
 
     /// The next load or frame, or `None` if nothing more is due by `clock`.
     pub fn next_by(&mut self, clock: f64, size: [u32; 2]) -> Result<Option<ReplayEvent>> {
         while self.has_more_by(clock)? {
-            match self.ahead.pop_front().expect("a shot is ahead") {
+            match self.ahead.pop_front().expect("a frame is ahead") {
                 Record::Sound(_, samples) => self.microphone.push(&samples),
-                Record::Event(Event::Text { scene, path, text }) => {
+                Record::Event(TakeEvent::Text { scene, path, text }) => {
                     self.texts[scene].insert(path, text.into());
                 }
-                Record::Event(Event::Load(load)) => {
+                Record::Event(TakeEvent::Load(load)) => {
                     return Ok(Some(ReplayEvent::Loaded(load.scene, self.load(load)?)));
                 }
-                Record::Event(Event::ShowFrame(show_frame)) => {
-                    return Ok(Some(ReplayEvent::ShowFrame(
-                        show_frame.clock,
-                        self.completed(*show_frame, size),
-                    )));
+                Record::Event(TakeEvent::Frame(frame)) => {
+                    return Ok(Some(ReplayEvent::ShowFrame(frame.clock, self.completed(*frame, size))));
                 }
             }
         }
         Ok(None)
     }
 
-    fn load(&mut self, load: format::Load) -> Result<Scene> {
+    fn load(&mut self, load: format::LoadRecord) -> Result<Scene> {
         let mut all = Vec::new();
-        for (name, path) in load.given.clone() {
+        for (name, path) in load.input_files.clone() {
             let file = self.take.place_of(&path);
             if !self.take.allows(&file) {
                 return Err(Diagnostic::error(
-                    grimoire_diagnostics::code::TODO,
+                    UNTRUSTED,
                     format!("cannot read `{}`: {}", file.display(), ReadError::Outside),
                 )
                 .into());
             }
-            let known = self.given.get(&path).cloned().map_or_else(|| InputFile::examine(None, file), Ok)?;
-            self.given.insert(path, known.clone());
+            let known =
+                self.examined.get(&path).cloned().map_or_else(|| InputFile::examine(None, file), Ok)?;
+            self.examined.insert(path, known.clone());
             all.push(InputFile { name, ..known });
         }
         self.inputs.remove(&load.scene);
@@ -188,7 +192,7 @@ impl Replay<'_> {
             loader.lay_over(path, text);
         }
         let warning = Diagnostic::warning(
-            grimoire_diagnostics::code::TODO,
+            code::INCOMPLETE_TAKE,
             "this take does not say how its scenes found their files",
         );
         self.warning =
@@ -196,7 +200,7 @@ impl Replay<'_> {
         loader.load().or(loaded)
     }
 
-    fn recorded_files(&self, load: &format::Load) -> RecordedFiles {
+    fn recorded_files(&self, load: &format::LoadRecord) -> RecordedFiles {
         let home = follow_links(&self.take.home, |_| None);
         let place = |stored: &String| -> PathBuf { follow_links(&resolve_path(&home, stored), |_| None) };
         let mut files =
@@ -216,10 +220,10 @@ impl Replay<'_> {
     }
 
     /// Completes a stored frame with the inputs that it left out as unchanged.
-    fn completed(&mut self, show_frame: format::ShowFrame, size: [u32; 2]) -> ShowFrame {
+    fn completed(&mut self, record: format::FrameRecord, size: [u32; 2]) -> ShowFrame {
         let mut drawings = Vec::new();
-        for format::Drawing { scene, moment, frame, mouse, keyboard, mut values, unset } in
-            show_frame.drawings
+        for format::DrawingRecord { scene, moment, frame, mouse, keyboard, mut values, unset } in
+            record.drawings
         {
             let last = self.inputs.entry(scene).or_insert(frame.into());
             values.retain(|name, _| {
@@ -233,10 +237,10 @@ impl Replay<'_> {
             drawings.push(Drawing {
                 scene,
                 moment,
-                inputs: Inputs { mouse: last.mouse.scaled(show_frame.size, size), ..last.clone() },
+                inputs: Inputs { mouse: last.mouse.scaled(record.size, size), ..last.clone() },
             });
         }
-        let format::ShowFrame { shown, mixed, is_playing, runs_culled_passes, .. } = show_frame;
+        let format::FrameRecord { shown, mixed, is_playing, runs_culled_passes, .. } = record;
         ShowFrame { drawings, shown, mixed, is_playing, runs_culled_passes }
     }
 }

@@ -3,7 +3,7 @@
 //! The window draws each frame a few milliseconds early or late. Without snapping, a render at the same rate would show
 //! some frames twice and leave others out.
 
-use super::format::ShowFrame;
+use super::format::FrameRecord;
 use crate::build::plan::Moment;
 
 /// A frame within this fraction of a step from the next grid point takes that point, and so leaves no gap.
@@ -22,12 +22,12 @@ impl Schedule {
     }
 
     /// A frame's corrected clock. Frames must come in order. A frame that followed the wall clock is not snapped.
-    pub fn clock_of(&mut self, show_frame: &ShowFrame) -> f64 {
-        let shown = show_frame.drawings.iter().find(|drawing| drawing.scene == show_frame.shown);
+    pub fn clock_of(&mut self, frame: &FrameRecord) -> f64 {
+        let shown = frame.drawings.iter().find(|drawing| drawing.scene == frame.shown);
         let is_fixed_step = shown.is_some_and(|shown| {
             shown.moment != Moment::Same && (shown.frame.time_delta * self.rate - 1.0).abs() < 1e-9
         });
-        let mut clock = show_frame.clock;
+        let mut clock = frame.clock;
         if is_fixed_step {
             let steps = clock * self.rate;
             let following =

@@ -17,7 +17,7 @@ use grimoire_media::decode::audio::Heard;
 use grimoire_media::decode::stream::may_be_heard;
 use grimoire_media::files::{create_folder, unwritable};
 
-use super::format::{self, Event, Header};
+use super::format::{self, TakeEvent, TakeHeader};
 use super::reader::is_take;
 use crate::build::{LoadOptions, Scene, Status};
 use crate::render::{Drawing, Inputs, ShowFrame};
@@ -26,7 +26,7 @@ use crate::scene::main_file;
 /// A crash loses at most this much of the take.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(250);
 
-pub struct Writer {
+pub struct TakeWriter {
     pub path: PathBuf,
     /// Where an earlier take of the same name was moved to.
     pub set_aside: Option<PathBuf>,
@@ -121,7 +121,7 @@ fn write_records(file: File, records: &Receiver<(u8, Vec<u8>)>) -> io::Result<()
     stream.finish().map(drop)
 }
 
-impl Writer {
+impl TakeWriter {
     /// `scenes` must not be empty.
     pub fn create(
         path: &Path,
@@ -136,7 +136,7 @@ impl Writer {
         let dialect = |name: &String| {
             if format::is_preset_file(name) { from_home(name.as_ref()) } else { name.clone() }
         };
-        let header = Header {
+        let header = TakeHeader {
             grimoire: "take".into(),
             format_version: format::VERSION,
             home: relative(&home, folder_of(&real(path))),
@@ -173,13 +173,13 @@ impl Writer {
         })
     }
 
-    fn add(&self, event: &Event) {
+    fn add(&self, event: &TakeEvent) {
         _ = self.records.send((format::EVENT, serde_json::to_vec(event).expect("all keys are text")));
     }
 
     /// Records a load. `input_files` is `None` for a built-in scene, whose text is not stored since every release has
     /// it.
-    pub fn add_load(&mut self, number: usize, scene: &Scene, given: Option<&[InputFile]>) {
+    pub fn add_load(&mut self, number: usize, scene: &Scene, input_files: Option<&[InputFile]>) {
         let mut paths = RealPaths { home: &self.home, known: HashMap::new(), links: BTreeMap::new() };
         let mut lengths = BTreeMap::new();
         for file in scene.input_files() {
@@ -188,19 +188,23 @@ impl Writer {
             }
         }
         let mut texts = BTreeSet::new();
-        for (path, text) in scene.warnings().sources.texts().filter(|_| given.is_some()) {
-            let path = paths.of(path);
-            lengths.remove(&path);
-            texts.insert(path.clone());
-            if self.texts.insert((number, path.clone()), text.clone()).as_ref() != Some(text) {
-                self.add(&Event::Text { scene: number, path, text: text.to_string() });
+        if input_files.is_some() {
+            for (path, text) in scene.warnings().sources.texts() {
+                let path = paths.of(path);
+                lengths.remove(&path);
+                texts.insert(path.clone());
+                if self.texts.insert((number, path.clone()), text.clone()).as_ref() != Some(text) {
+                    self.add(&TakeEvent::Text { scene: number, path, text: text.to_string() });
+                }
             }
         }
-        let given = given.unwrap_or_default().iter();
+        let input_files = input_files.unwrap_or_default().iter();
         let withheld = scene.needs().into_iter().filter(|need| need.status != Status::Allowed);
-        self.add(&Event::Load(format::Load {
+        self.add(&TakeEvent::Load(format::LoadRecord {
             scene: number,
-            given: given.map(|given| (given.name.clone(), relative(&given.path, &self.home))).collect(),
+            input_files: input_files
+                .map(|file| (file.name.clone(), relative(&file.path, &self.home)))
+                .collect(),
             lengths,
             may_be_heard: !scene.all_sounds().is_empty()
                 || scene.all_media().into_iter().any(|(_, media)| may_be_heard(media)),
@@ -211,11 +215,11 @@ impl Writer {
         self.inputs.remove(&number);
     }
 
-    fn changes_in(&mut self, &Drawing { scene, moment, ref inputs }: &Drawing) -> format::Drawing {
+    fn changes_in(&mut self, &Drawing { scene, moment, ref inputs }: &Drawing) -> format::DrawingRecord {
         let before = self.inputs.insert(scene, inputs.clone()).unwrap_or(inputs.frame.into());
         let mut values = inputs.values.clone();
         values.retain(|name, numbers| before.values.get(name) != Some(numbers));
-        format::Drawing {
+        format::DrawingRecord {
             scene,
             moment,
             frame: inputs.frame,
@@ -226,11 +230,12 @@ impl Writer {
         }
     }
 
-    pub fn add_show_frame(&mut self, clock: f64, size: [u32; 2], show_frame: &ShowFrame) {
-        let &ShowFrame { shown, mixed, is_playing, runs_culled_passes, ref drawings } = show_frame;
+    pub fn add_frame(&mut self, clock: f64, size: [u32; 2], frame: &ShowFrame) {
+        let &ShowFrame { shown, mixed, is_playing, runs_culled_passes, ref drawings } = frame;
         let drawings = drawings.iter().map(|drawing| self.changes_in(drawing)).collect();
-        self.add(&Event::ShowFrame(
-            format::ShowFrame { clock, size, shown, mixed, is_playing, runs_culled_passes, drawings }.into(),
+        self.add(&TakeEvent::Frame(
+            format::FrameRecord { clock, size, shown, mixed, is_playing, runs_culled_passes, drawings }
+                .into(),
         ));
     }
 

@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use grimoire_diagnostics::Diagnostic;
 use grimoire_glsl::Version;
+use grimoire_media::colour::Colorspace;
 
 use crate::app::cli::choices::{self, one_of};
 use crate::app::cli::console::exit_for_wrong_usage;
 use crate::app::cli::values;
 use crate::build::{LoadOptions, Permission};
+use crate::render::code::BAD_ENVIRONMENT;
 use crate::render::gpu::{AdapterChoice, Backend, RenderOptions};
 
 /// An alias, so that clap parses the list as one value. clap would read a literal `Vec` as a repeated option.
@@ -48,10 +51,7 @@ pub struct LoadArguments {
 fn allowed_by_environment() -> Permissions {
     let text = std::env::var_os("GRIMOIRE_ALLOW").unwrap_or_default();
     values::permissions(&text.to_string_lossy()).unwrap_or_else(|cause| {
-        exit_for_wrong_usage(Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            format!("in GRIMOIRE_ALLOW, {cause}"),
-        ))
+        exit_for_wrong_usage(Diagnostic::error(BAD_ENVIRONMENT, format!("in GRIMOIRE_ALLOW, {cause}")))
     })
 }
 
@@ -122,4 +122,14 @@ impl DeviceArguments {
             ..RenderOptions::default()
         }
     }
+}
+
+#[derive(Args)]
+pub struct InputArguments {
+    /// A picture, a video or a sound for the resource or sampler NAME, or else for the first that fits
+    #[arg(long, short, value_name = "[NAME=]FILE", value_parser = PathBufValueParser::new().map(values::input))]
+    pub input: Vec<values::NamedInput>,
+    /// Whether the colours of inputs, and of EXR files that are written, are converted [default: auto]
+    #[arg(long, ignore_case = true, value_parser = one_of(choices::COLORSPACES))]
+    pub colorspace: Option<Colorspace>,
 }

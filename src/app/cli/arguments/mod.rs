@@ -2,18 +2,32 @@
 //!
 //! The doc comments on the commands and their fields are the text of `--help`.
 
+mod adapters;
+mod allow;
+mod bench;
+mod check;
 mod common;
-mod drawing;
-mod looking;
-mod probing;
+mod import;
+mod inspect;
+mod lsp;
+mod play;
+mod probe;
+mod render;
 
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-pub use drawing::{Adapters, Bench, PerformingArguments, Play, Render};
-pub use looking::{Allow, Check, Emit, Import, Inspect, Lsp};
-pub use probing::Probe;
+pub use adapters::AdaptersArguments;
+pub use allow::AllowArguments;
+pub use bench::BenchArguments;
+pub use check::CheckArguments;
+pub use import::ImportArguments;
+pub use inspect::{Emit, InspectArguments};
+pub use lsp::LspArguments;
+pub use play::{PerformingArguments, PlayArguments};
+pub use probe::ProbeArguments;
+pub use render::RenderArguments;
 
 /// Live-code, render and benchmark GLSL shader art.
 ///
@@ -26,27 +40,27 @@ pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub play: Play,
+    pub play: PlayArguments,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Draw frames to pictures or a movie, with no display
-    Render(Render),
+    Render(RenderArguments),
     /// Time each pass of a scene on the GPU
-    Bench(Bench),
+    Bench(BenchArguments),
     /// Report the faults in scenes and shaders, with no GPU
-    Check(Check),
+    Check(CheckArguments),
     /// Allow a scene for good all that it now asks for, such as the camera
-    Allow(Allow),
+    Allow(AllowArguments),
     /// See the values inside a shader, find a NaN, or count the turns of its loops
-    Probe(Probe),
+    Probe(ProbeArguments),
     /// Serve an editor, by the Language Server Protocol
-    Lsp(Lsp),
+    Lsp(LspArguments),
     /// Print a scene's interface, metadata, pass graph or translated code, with no GPU
-    Inspect(Inspect),
+    Inspect(InspectArguments),
     /// Turn a saved Shadertoy shader into a scene that can be edited
-    Import(Import),
+    Import(ImportArguments),
     /// Write a small scene to start from
     New {
         /// A new or empty folder
@@ -54,7 +68,7 @@ pub enum Command {
         folder: PathBuf,
     },
     /// List the graphics adapters, best first, or test them
-    Adapters(Adapters),
+    Adapters(AdaptersArguments),
     /// Print a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of grim.toml, for editors

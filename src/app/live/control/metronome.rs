@@ -15,7 +15,7 @@ const TAP_INTERVALS: [Duration; 2] = [Duration::from_millis(150), Duration::from
 const LONGEST_TICK: Duration = Duration::from_millis(250);
 const MAX_BEATS_PER_SECOND: f64 = 20.0;
 /// While a beat count catches up, it runs at most this fraction faster or slower.
-const MAX_HURRY: f64 = 0.5;
+const MAX_CORRECTION: f64 = 0.5;
 /// How fast a beat count corrects its phase error, in multiples of that error for each beat.
 const CORRECTION_PER_BEAT: f64 = 3.0;
 
@@ -38,38 +38,38 @@ pub struct Metronome {
 }
 
 /// Appends an instant to a series of taps or ticks. Returns their rate per second, once the series has `least` entries.
-fn add_to_row(
-    row: &mut VecDeque<Instant>,
+fn add_to_series(
+    series: &mut VecDeque<Instant>,
     at: Instant,
     longest_gap: Duration,
     [least, most]: [usize; 2],
 ) -> Option<f64> {
-    if row.back().is_some_and(|last| at.duration_since(*last) > longest_gap) {
-        row.clear();
+    if series.back().is_some_and(|last| at.duration_since(*last) > longest_gap) {
+        series.clear();
     }
-    if row.len() == most {
-        row.pop_front();
+    if series.len() == most {
+        series.pop_front();
     }
-    row.push_back(at);
-    let seconds = at.duration_since(row[0]).as_secs_f64();
-    (row.len() >= least && seconds > 0.0).then(|| (row.len() - 1) as f64 / seconds)
+    series.push_back(at);
+    let seconds = at.duration_since(series[0]).as_secs_f64();
+    (series.len() >= least && seconds > 0.0).then(|| (series.len() - 1) as f64 / seconds)
 }
 
 impl Metronome {
-    /// One tap sets the phase. Further taps also set the tempo.
+    /// A single tap sets the phase. Further taps also set the tempo.
     pub fn tap(&mut self, at: Instant) {
         let [shortest, longest] = TAP_INTERVALS;
         if self.taps.back().is_some_and(|last| at.duration_since(*last) < shortest) {
             return;
         }
         self.beats_per_second =
-            add_to_row(&mut self.taps, at, longest, [2, KEPT_TAPS]).or(self.beats_per_second);
+            add_to_series(&mut self.taps, at, longest, [2, KEPT_TAPS]).or(self.beats_per_second);
         self.anchor = Some(Anchor { at, beats: 0.0, period: 1.0 });
     }
 
     pub fn tick(&mut self, at: Instant) {
         if let Some(ticks_per_second) =
-            add_to_row(&mut self.ticks, at, LONGEST_TICK, [LEAST_TICKS, KEPT_TICKS])
+            add_to_series(&mut self.ticks, at, LONGEST_TICK, [LEAST_TICKS, KEPT_TICKS])
         {
             let beats_per_second = (ticks_per_second / TICKS_PER_BEAT).min(MAX_BEATS_PER_SECOND);
             // Move the anchor up to now at the old tempo, so that a change of tempo does not shift a tapped phase.
@@ -100,11 +100,14 @@ impl Metronome {
     pub fn advance(&self, beats: f64, tempo: f64, seconds: f64, now: Option<Instant>) -> f64 {
         let rate = self.beats_per_second.unwrap_or(tempo / 60.0);
         let step = seconds * rate;
-        let Some((anchor, now)) = self.anchor.zip(now).filter(|_| step > 0.0) else { return beats + step };
+        let (anchor, now) = match (self.anchor, now) {
+            (Some(anchor), Some(now)) if step > 0.0 => (anchor, now),
+            _ => return beats + step,
+        };
         let ahead = anchor.beats + now.duration_since(anchor.at).as_secs_f64() * rate - (beats + step);
         let error = ahead - anchor.period * (ahead / anchor.period).round();
         let correction = error * (CORRECTION_PER_BEAT * step).min(1.0);
-        beats + step + correction.clamp(-MAX_HURRY * step, MAX_HURRY * step)
+        beats + step + correction.clamp(-MAX_CORRECTION * step, MAX_CORRECTION * step)
     }
 }
 

@@ -151,14 +151,15 @@ fn own_controls(scene: &Scene) -> Vec<Control> {
     for &node in &nodes {
         for Parameter { name, ty, value, .. } in &node.parameters {
             let is_driven = stated(name, resources).is_some_and(|uniform| uniform.drive.is_some());
-            if let Some(ty) = ty.filter(|_| !is_driven) {
+            if !is_driven && let Some(ty) = *ty {
                 add(name, ty, value, node);
             }
         }
     }
     controls.sort_by_cached_key(|control| {
-        let in_scene = resources.position(|resource| resource.name == control.name);
-        let in_scene = in_scene.filter(|_| stated(&control.name, resources).is_some());
+        let is_stated = stated(&control.name, resources).is_some();
+        let in_scene =
+            if is_stated { resources.position(|resource| resource.name == control.name) } else { None };
         let in_header =
             nodes.iter().flat_map(|node| &node.parameters).position(|listed| listed.name == control.name);
         (in_scene.is_none(), in_scene, in_header.is_none(), in_header)

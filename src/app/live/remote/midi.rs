@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use midir::{Ignore, MidiInput, MidiInputConnection};
 
-use super::{Choice, Inbox, Signal};
+use super::{Inbox, Selector, Signal};
 use crate::scene::{Midi, MidiKind};
 
 const CLIENT: &str = "grimoire";
-const LOOK_INTERVAL: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const TICKS_PER_SIXTEENTH: u64 = 6;
 
 /// `bytes` are one whole message.
@@ -23,7 +23,7 @@ pub fn decode(bytes: &[u8]) -> Option<Signal> {
         (0x80..=0x8f, &[note, _]) => level(MidiKind::Note, note, 0),
         (0x90..=0x9f, &[note, velocity]) => level(MidiKind::Note, note, velocity),
         (0xb0..=0xbf, &[controller, value]) => level(MidiKind::Controller, controller, value),
-        (0xc0..=0xcf, &[program, ..]) => Signal::Scene(Choice::Number(program.into())),
+        (0xc0..=0xcf, &[program, ..]) => Signal::Scene(Selector::Number(program.into())),
         (0xf2, &[low, high]) => Signal::Locate(TICKS_PER_SIXTEENTH * (u64::from(high) << 7 | u64::from(low))),
         (0xf8, _) => Signal::Tick,
         (0xfa, _) => Signal::Locate(0),
@@ -35,10 +35,10 @@ pub fn decode(bytes: &[u8]) -> Option<Signal> {
 pub type Ports = Result<Vec<String>, String>;
 
 /// A thread that keeps the MIDI inputs open. The inputs are closed soon after this handle is dropped.
-pub struct Controllers(Arc<Mutex<Option<Ports>>>);
+pub struct MidiInputs(Arc<Mutex<Option<Ports>>>);
 
 /// The system's MIDI inputs, behind a trait so that tests can fake them.
-trait Sockets {
+trait MidiBackend {
     type Connection;
 
     /// The id and the name of each input.
@@ -56,7 +56,7 @@ fn client() -> Result<MidiInput, String> {
     MidiInput::new(CLIENT).map_err(|error| error.to_string())
 }
 
-impl Sockets for System {
+impl MidiBackend for System {
     type Connection = MidiInputConnection<()>;
 
     fn list(&self) -> Result<Vec<(String, String)>, String> {
@@ -72,24 +72,24 @@ impl Sockets for System {
     }
 }
 
-struct Patch<S: Sockets> {
-    sockets: S,
+struct Connections<S: MidiBackend> {
+    backend: S,
     /// Substrings of the wanted inputs' names, in lower case. If there are none, every input is wanted.
     wanted: Vec<String>,
     inbox: Inbox,
     open: BTreeMap<(String, String), S::Connection>,
 }
 
-impl<S: Sockets> Patch<S> {
-    fn look(&mut self) -> Ports {
-        let mut present = self.sockets.list()?;
+impl<S: MidiBackend> Connections<S> {
+    fn poll(&mut self) -> Ports {
+        let mut present = self.backend.list()?;
         present.retain(|(_, name)| {
             self.wanted.is_empty() || self.wanted.iter().any(|part| name.to_lowercase().contains(part))
         });
         self.open.retain(|port, _| present.contains(port));
         for port in present {
             if !self.open.contains_key(&port)
-                && let Some(connection) = self.sockets.connect(&port.0, self.inbox.clone())
+                && let Some(connection) = self.backend.connect(&port.0, self.inbox.clone())
             {
                 self.open.insert(port, connection);
             }
@@ -98,16 +98,16 @@ impl<S: Sockets> Patch<S> {
     }
 }
 
-impl Controllers {
+impl MidiInputs {
     /// Opens the inputs whose names contain one of `names`, or all inputs if `names` is empty.
     pub fn open(names: &[String], inbox: Inbox, wake: Arc<dyn Fn() + Send + Sync>) -> Self {
-        let controllers = Self(Arc::default());
-        let shared = Arc::downgrade(&controllers.0);
+        let midi_inputs = Self(Arc::default());
+        let shared = Arc::downgrade(&midi_inputs.0);
         let wanted = names.iter().map(|name| name.to_lowercase()).collect();
         std::thread::spawn(move || {
-            let mut patch = Patch { sockets: System, wanted, inbox, open: BTreeMap::new() };
+            let mut connections = Connections { backend: System, wanted, inbox, open: BTreeMap::new() };
             while let Some(known) = Weak::upgrade(&shared) {
-                let ports = Some(patch.look());
+                let ports = Some(connections.poll());
                 if std::mem::replace(
                     &mut *known.lock().unwrap_or_else(PoisonError::into_inner),
                     ports.clone(),
@@ -116,10 +116,10 @@ impl Controllers {
                     wake();
                 }
                 drop(known);
-                std::thread::sleep(LOOK_INTERVAL);
+                std::thread::sleep(POLL_INTERVAL);
             }
         });
-        controllers
+        midi_inputs
     }
 
     /// `None` until the first poll has finished.
@@ -143,7 +143,7 @@ mod tests {
             (&[0xb0, 21, 127][..], midi(MidiKind::Controller, 21, 1, 1.0)),
             (&[0x9f, 60, 0], midi(MidiKind::Note, 60, 16, 0.0)),
             (&[0x82, 60, 64], midi(MidiKind::Note, 60, 3, 0.0)),
-            (&[0xc5, 2], Some(Signal::Scene(Choice::Number(2)))),
+            (&[0xc5, 2], Some(Signal::Scene(Selector::Number(2)))),
             (&[0xf2, 0, 1], Some(Signal::Locate(768))),
             (&[0xf8], Some(Signal::Tick)),
             (&[0xb0, 21], None),
@@ -156,9 +156,9 @@ mod tests {
     }
 
     /// Each connection holds a clone of the counter.
-    struct Desk(Vec<&'static str>, Rc<()>);
+    struct FakeBackend(Vec<&'static str>, Rc<()>);
 
-    impl Sockets for Desk {
+    impl MidiBackend for FakeBackend {
         type Connection = Rc<()>;
 
         fn list(&self) -> Result<Vec<(String, String)>, String> {
@@ -173,8 +173,9 @@ mod tests {
     #[test]
     fn a_controller_may_come_late_go_and_come_back() {
         let inbox = Inbox::new(Arc::new(|| {}));
-        let sockets = Desk(Vec::new(), Rc::default());
-        let mut patch = Patch { sockets, wanted: vec!["nano".into()], inbox, open: BTreeMap::new() };
+        let backend = FakeBackend(Vec::new(), Rc::default());
+        let mut connections =
+            Connections { backend, wanted: vec!["nano".into()], inbox, open: BTreeMap::new() };
         for (plugged, open) in [
             (vec!["Piano"], 0),
             (vec!["NanoPad", "Piano"], 1),
@@ -182,9 +183,9 @@ mod tests {
             (vec![], 0),
             (vec!["NanoPad"], 1),
         ] {
-            patch.sockets.0 = plugged;
-            assert_eq!(patch.look().unwrap(), vec!["NanoPad"; open]);
-            assert_eq!(Rc::strong_count(&patch.sockets.1), 1 + open);
+            connections.backend.0 = plugged;
+            assert_eq!(connections.poll().unwrap(), vec!["NanoPad"; open]);
+            assert_eq!(Rc::strong_count(&connections.backend.1), 1 + open);
         }
     }
 }

@@ -7,14 +7,14 @@ mod midi;
 mod osc;
 
 pub use inbox::Inbox;
-pub use midi::{Controllers, Ports};
+pub use midi::{MidiInputs, Ports};
 pub use osc::listen;
 
 use crate::scene::Midi;
 
 /// Selects one of several scenes or snapshots. A name is only compared with their names, and never opened as a path.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Choice {
+pub enum Selector {
     /// Counted from 0.
     Number(usize),
     Name(String),
@@ -33,8 +33,8 @@ pub enum Signal {
     Play,
     Pause,
     Time(f64),
-    Scene(Choice),
-    Snapshot(Choice),
+    Scene(Selector),
+    Snapshot(Selector),
     Tap,
     /// A tick of a MIDI clock.
     Tick,

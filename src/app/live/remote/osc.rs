@@ -8,7 +8,8 @@ use grimoire_diagnostics::guard::guarded;
 use grimoire_diagnostics::{Diagnostic, describe_io};
 use rosc::{OscMessage, OscPacket, OscType};
 
-use super::{Choice, Inbox, Signal, midi};
+use super::{Inbox, Selector, Signal, midi};
+use crate::app::code;
 
 const MAX_PACKET_BYTES: usize = 65_536;
 const MAX_NAME_BYTES: usize = 256;
@@ -16,7 +17,7 @@ const MAX_NUMBERS: usize = 16;
 const MAX_SIGNALS_IN_A_PACKET: usize = 1024;
 /// The decoder recurses, and one packet can nest 3,000 bundles or 30,000 arrays.
 const STACK_BYTES: usize = 64 << 20;
-const PAUSE_AFTER_FAULT: Duration = Duration::from_millis(10);
+const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(10);
 
 /// Starts a thread that receives OSC. Returns the address that the socket was bound to.
 pub fn listen(address: SocketAddr, inbox: Inbox) -> Result<SocketAddr, Diagnostic> {
@@ -28,7 +29,7 @@ pub fn listen(address: SocketAddr, inbox: Inbox) -> Result<SocketAddr, Diagnosti
     };
     start().map_err(|error| {
         Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::REMOTE_UNAVAILABLE,
             format!("cannot listen for OSC on {address}: {}", describe_io(&error)),
         )
     })
@@ -39,7 +40,7 @@ fn receive(socket: &UdpSocket, inbox: &Inbox) {
     loop {
         match socket.recv(&mut bytes) {
             Ok(length) => inbox.post(decode(&bytes[..length])),
-            Err(_) => std::thread::sleep(PAUSE_AFTER_FAULT),
+            Err(_) => std::thread::sleep(PAUSE_AFTER_ERROR),
         }
     }
 }
@@ -49,7 +50,9 @@ fn decode(bytes: &[u8]) -> Vec<Signal> {
     let decoded = guarded(|| rosc::decoder::decode_udp(bytes).ok()).unwrap_or(None);
     let mut unread: Vec<_> = decoded.map(|(_, packet)| packet).into_iter().collect();
     let mut signals = Vec::new();
-    while let Some(packet) = unread.pop().filter(|_| signals.len() < MAX_SIGNALS_IN_A_PACKET) {
+    while signals.len() < MAX_SIGNALS_IN_A_PACKET
+        && let Some(packet) = unread.pop()
+    {
         match packet {
             OscPacket::Bundle(bundle) => unread.extend(bundle.content.into_iter().rev()),
             OscPacket::Message(message) => signals.extend(signal_of(message)),
@@ -83,13 +86,13 @@ fn numbers_of(arguments: &[OscType]) -> Option<Vec<f64>> {
     })
 }
 
-fn choice_of(arguments: &[OscType]) -> Option<Choice> {
+fn selector_of(arguments: &[OscType]) -> Option<Selector> {
     if let [OscType::String(name), ..] = arguments {
-        return (name.len() <= MAX_NAME_BYTES).then(|| Choice::Name(name.clone()));
+        return (name.len() <= MAX_NAME_BYTES).then(|| Selector::Name(name.clone()));
     }
     match numbers_of(arguments)?.first() {
-        Some(&number) => (number >= 0.0).then(|| Choice::Number(number.round() as usize)),
-        None => Some(Choice::Next),
+        Some(&number) => (number >= 0.0).then(|| Selector::Number(number.round() as usize)),
+        None => Some(Selector::Next),
     }
 }
 
@@ -99,8 +102,8 @@ fn signal_of(OscMessage { addr: address, args: arguments }: OscMessage) -> Optio
         (_, [OscType::Midi(message)]) => {
             return midi::decode(&[message.status, message.data1, message.data2]);
         }
-        ("/scene", _) => return choice_of(&arguments).map(Signal::Scene),
-        ("/snapshot", _) => return choice_of(&arguments).map(Signal::Snapshot),
+        ("/scene", _) => return selector_of(&arguments).map(Signal::Scene),
+        ("/snapshot", _) => return selector_of(&arguments).map(Signal::Snapshot),
         _ => {}
     }
     let numbers = numbers_of(&arguments)?;

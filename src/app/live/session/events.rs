@@ -9,26 +9,26 @@ use winit::keyboard::{Key, NamedKey};
 use winit::window::{Fullscreen, WindowId};
 
 use super::Session;
-use super::frame::Occasion;
+use super::frame::DrawReason;
 use crate::app::live::keys;
-use crate::app::live::remote::{Choice, Signal};
-use crate::app::live::signals::obey;
+use crate::app::live::remote::{Selector, Signal};
+use crate::app::live::signals::apply_signal;
 
 impl Session {
     pub fn handle(&mut self, window: WindowId, event: &WindowEvent, event_loop: &ActiveEventLoop) {
         // The output window may have the keyboard focus. Its other events are ignored: only those of the desk (the main
         // window) count.
         let is_of_desk = window == self.window.id();
-        let is_for_panel = is_of_desk && self.ui.hear(&self.window, event);
-        let earlier = &self.set.show().inputs;
+        let is_for_panel = is_of_desk && self.ui.handle_event(&self.window, event);
+        let earlier = &self.set.current_slot().inputs;
         let earlier = (earlier.mouse, earlier.keyboard);
         match event {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
                 self.key(event, is_for_panel, event_loop)
             }
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
-            WindowEvent::Focused(false) => self.set.show().inputs.keyboard.release_all(),
-            WindowEvent::RedrawRequested => return self.draw_or_let_go(Occasion::Demand),
+            WindowEvent::Focused(false) => self.set.current_slot().inputs.keyboard.release_all(),
+            WindowEvent::RedrawRequested => return self.draw_or_release_device(DrawReason::Demand),
             _ if !is_of_desk => {}
             WindowEvent::CloseRequested => event_loop.exit(),
             WindowEvent::DroppedFile(file) => self.reloaders[self.set.current].take_dropped(file.clone()),
@@ -36,7 +36,7 @@ impl Session {
             WindowEvent::MouseInput { state, button: MouseButton::Left, .. }
                 if !(is_for_panel && state.is_pressed()) =>
             {
-                self.set.show().inputs.mouse.set_button(state.is_pressed());
+                self.set.current_slot().inputs.mouse.set_button(state.is_pressed());
             }
             WindowEvent::Occluded(is_occluded) => {
                 self.is_occluded = *is_occluded;
@@ -45,9 +45,9 @@ impl Session {
             WindowEvent::Resized(_) => self.window.request_redraw(),
             _ => {}
         }
-        let show = self.set.show();
-        if (show.inputs.mouse, show.inputs.keyboard) != earlier {
-            show.timeline.redraw();
+        let slot = self.set.current_slot();
+        if (slot.inputs.mouse, slot.inputs.keyboard) != earlier {
+            slot.timeline.redraw();
         }
     }
 
@@ -58,7 +58,11 @@ impl Session {
             [(position.x.floor() + 0.5 - left) / width, 1.0 - (position.y.floor() + 0.5 - top) / height];
         let size = self.scene_size();
         if share.iter().all(|share| share.is_finite()) {
-            self.set.show().inputs.mouse.move_to([0, 1].map(|axis| share[axis] * f64::from(size[axis])));
+            self.set
+                .current_slot()
+                .inputs
+                .mouse
+                .move_to([0, 1].map(|axis| share[axis] * f64::from(size[axis])));
         }
     }
 
@@ -66,12 +70,12 @@ impl Session {
     fn signal_of(&self, code: u8) -> Option<Signal> {
         const PAGE_UP: u8 = 33;
         const PAGE_DOWN: u8 = 34;
-        let digit = || Choice::Number((code - b'1').into());
+        let digit = || Selector::Number((code - b'1').into());
         match code {
             b'1'..=b'9' if self.modifiers.shift_key() => Some(Signal::Snapshot(digit())),
             b'1'..=b'9' => Some(Signal::Scene(digit())),
-            PAGE_UP => Some(Signal::Scene(Choice::Previous)),
-            PAGE_DOWN => Some(Signal::Scene(Choice::Next)),
+            PAGE_UP => Some(Signal::Scene(Selector::Previous)),
+            PAGE_DOWN => Some(Signal::Scene(Selector::Next)),
             _ => None,
         }
     }
@@ -79,31 +83,34 @@ impl Session {
     fn key(&mut self, event: &KeyEvent, is_for_panel: bool, event_loop: &ActiveEventLoop) {
         if !event.state.is_pressed() {
             if let Some(code) = self.held_keys.remove(&event.physical_key) {
-                self.set.show().inputs.keyboard.set_key(code, false);
+                self.set.current_slot().inputs.keyboard.set_key(code, false);
             }
             return;
         }
-        if let Some(code) = keys::browser_code(event).filter(|_| !is_for_panel && !event.repeat) {
+        if !is_for_panel
+            && !event.repeat
+            && let Some(code) = keys::browser_code(event)
+        {
             self.held_keys.insert(event.physical_key, code);
-            self.set.show().inputs.keyboard.set_key(code, true);
+            self.set.current_slot().inputs.keyboard.set_key(code, true);
             if let Some(signal) = self.signal_of(code) {
-                obey(&mut self.set, &signal, Instant::now());
+                apply_signal(&mut self.set, &signal, Instant::now());
             }
         }
         let Key::Named(name) = &event.logical_key else { return };
-        let timeline = &mut self.set.show().timeline;
+        let timeline = &mut self.set.current_slot().timeline;
         match name {
             NamedKey::F2 => timeline.step_back(),
             NamedKey::F3 => timeline.step_forward(),
             _ if event.repeat => return,
             NamedKey::Escape if is_for_panel || self.ui.has_popup() => return,
-            NamedKey::Escape if self.ui.watching.is_open => self.ui.watching.is_open = false,
+            NamedKey::Escape if self.ui.probe_state.is_open => self.ui.probe_state.is_open = false,
             NamedKey::Escape => event_loop.exit(),
             NamedKey::F1 => timeline.set_playing(!timeline.is_playing),
             NamedKey::F4 => timeline.restart(),
             NamedKey::F5 => self.ui.toggle_panel(),
             NamedKey::F6 => self.set.metronome.tap(Instant::now()),
-            NamedKey::F7 => self.ui.watching.is_open ^= true,
+            NamedKey::F7 => self.ui.probe_state.is_open ^= true,
             NamedKey::F11 => self
                 .window
                 .set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None))),

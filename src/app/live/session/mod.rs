@@ -1,4 +1,4 @@
-//! One open window, from opening to closing, through edits and lost devices. Start at [`Session::schedule`].
+//! An open window, from opening to closing, through edits and lost devices. Start at [`Session::schedule`].
 //!
 //! `events` handles input, `frame` draws, and `outputs` has everywhere that the picture goes besides the desk (the main
 //! window).
@@ -20,33 +20,31 @@ use winit::keyboard::{ModifiersState, PhysicalKey};
 use winit::window::{Fullscreen, Window};
 
 use super::display::Display;
-use super::reload::{self, Built, Reloader};
+use super::probe_state::ProbeState;
+use super::reload::{Built, Reloader};
 use super::reopen::{Reopened, Reopening};
 use super::set::Set;
-use super::signals::Remote;
-use super::ui::{Answer, Choice, Notices, Topic, Ui};
-use super::watching::Watching;
-use super::{Event, Options};
+use super::signals::RemoteControl;
+use super::ui::{Decision, Notices, PromptAnswer, Topic, Ui};
+use super::{Options, UserEvent};
 use crate::Result;
-use crate::app::permission_store;
+use crate::app::{code, permission_store};
 use crate::build::flag_for;
 use crate::render::gpu::{Generation, Remains};
-use frame::Occasion;
+use frame::DrawReason;
 use outputs::Outputs;
 
 /// How often to poll what sends no event: a hidden surface, or a file that is being written.
 const IDLE_INTERVAL: Duration = Duration::from_millis(50);
 
-type Outcome = Result<()>;
-
 pub struct Session {
     options: Options,
     set: Set,
     pace: Pace,
-    remote: Remote,
+    remote: RemoteControl,
     ui: Ui,
     /// The probe's state when the scenes were last instrumented.
-    watched: Watching,
+    applied_probe_state: ProbeState,
     notices: Notices,
     /// By the scene's index in the compositor.
     reloaders: Vec<Reloader>,
@@ -55,7 +53,7 @@ pub struct Session {
     reopening: Option<Reopening>,
     outputs: Outputs,
     /// The thread of "Save to scene". Saving loads the scene, which must not hold up a frame.
-    saving: Option<JoinHandle<Outcome>>,
+    saving: Option<JoinHandle<Result<()>>>,
     window: Arc<Window>,
     /// The scene that the title names, and the skipped scenes that have been reported.
     announced: Option<(usize, Vec<usize>)>,
@@ -73,7 +71,7 @@ pub struct Session {
     modifiers: ModifiersState,
 }
 
-fn finish_saving(saving: JoinHandle<Outcome>) -> Outcome {
+fn finish_saving(saving: JoinHandle<Result<()>>) -> Result<()> {
     saving.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
@@ -84,29 +82,29 @@ fn title(scene: &str) -> String {
 impl Session {
     pub fn open(
         options: &Options,
-        proxy: &EventLoopProxy<Event>,
+        proxy: &EventLoopProxy<UserEvent>,
         event_loop: &ActiveEventLoop,
     ) -> Result<Self> {
-        let waker = |event: fn() -> Event| {
+        let waker = |event: fn() -> UserEvent| {
             let proxy = proxy.clone();
             Arc::new(move || _ = proxy.send_event(event()))
         };
-        let remote = Remote::open(options, waker(|| Event::Remote))?;
+        let remote = RemoteControl::open(options, waker(|| UserEvent::Remote))?;
         let outputs = Outputs::open(options, event_loop)?;
         let set = Set::new(options);
         let attributes = Window::default_attributes()
-            .with_title(title(&set.shows[0].name))
+            .with_title(title(&set.slots[0].name))
             .with_inner_size(LogicalSize::<u32>::from(options.run.render.size))
             .with_fullscreen(options.is_full_screen.then_some(Fullscreen::Borderless(None)));
         let window = event_loop.create_window(attributes);
         let window = Arc::new(window.map_err(|cause| {
-            Diagnostic::error(grimoire_diagnostics::code::TODO, format!("cannot open a window: {cause}"))
+            Diagnostic::error(code::WINDOW_FAILED, format!("cannot open a window: {cause}"))
         })?);
         let mut display = Display::open(&options.adapter, &window)?;
         display.set_output(outputs.output_window())?;
         let pace = Pace {
             never_waits: !options.records,
-            audience: Some(Audience { playhead: Playhead::default(), wake: waker(|| Event::Wake) }),
+            audience: Some(Audience { playhead: Playhead::default(), wake: waker(|| UserEvent::Wake) }),
             microphone: outputs.take_recorder.as_ref().map(|take_recorder| take_recorder.tap.clone()),
         };
         // Vertical sync sets the pace where it works, so this fallback limit lies a little above the fastest monitor's
@@ -119,7 +117,7 @@ impl Session {
             pace,
             remote,
             ui: Ui::new(options.output.is_some()),
-            watched: Watching::default(),
+            applied_probe_state: ProbeState::default(),
             notices: Notices::new(options.tell),
             reloaders: Reloader::for_all(options, &display.gpu, proxy),
             options: options.clone(),
@@ -153,7 +151,7 @@ impl Session {
         size.map(|side| ((f64::from(side) * self.options.scale).round() as u32).max(1))
     }
 
-    pub fn adopt(&mut self, number: usize, outcome: reload::Outcome) {
+    pub fn adopt(&mut self, number: usize, outcome: Result<Built>) {
         if let Ok(built) = &outcome
             && !self.display.as_ref().is_some_and(|display| display.gpu.is(&built.gpu))
         {
@@ -161,28 +159,28 @@ impl Session {
             return;
         }
         self.notices.clear(number);
-        let fault = outcome.and_then(|built| self.take_into_use(number, built)).err();
-        if let Some(show) = self.set.shows.get_mut(number) {
-            show.is_broken = fault.is_some();
+        let error = outcome.and_then(|built| self.install(number, built)).err();
+        if let Some(slot) = self.set.slots.get_mut(number) {
+            slot.is_broken = error.is_some();
         }
-        self.notices.set(Topic::Scene(number), fault.map(|report| *report));
+        self.notices.set(Topic::Scene(number), error.map(|report| *report));
         self.next_frame_at = Instant::now();
         self.window.request_redraw();
     }
 
-    fn take_into_use(&mut self, number: usize, built: Built) -> Outcome {
+    fn install(&mut self, number: usize, built: Built) -> Result<()> {
         let count = count_of(built.pipelines.new_count, "pipeline");
-        let name = self.set.shows.get(number).map_or("the transition", |show| &show.name).to_owned();
-        let whose = if self.set.shows.len() > 1 { format!(" for {name}") } else { String::new() };
-        let news = format!("compiled {count}{whose} in {} ms", built.took.as_millis());
+        let name = self.set.slots.get(number).map_or("the transition", |slot| &slot.name).to_owned();
+        let whose = if self.set.slots.len() > 1 { format!(" for {name}") } else { String::new() };
+        let message = format!("compiled {count}{whose} in {} ms", built.took.as_millis());
         let scene = built.scene.clone();
         let mut warnings = Vec::from_iter(built.warning.clone());
         let is_users = number < self.set.transition() || self.options.transition.is_some();
-        let given = is_users.then(|| built.given.clone());
+        let input_files = is_users.then(|| built.input_files.clone());
         let size = self.scene_size();
         self.set.adopt(number, built, self.options.run.with_size(size), self.pace.clone())?;
         self.size = size;
-        self.ui.questions.follow(number, &name, &scene);
+        self.ui.prompts.follow(number, &name, &scene);
         let needs = scene.unanswered_needs();
         let advice =
             format!("the window asks for it; `{}` answers beforehand", flag_for(needs.iter().copied()));
@@ -190,39 +188,39 @@ impl Session {
         if let Some(take_recorder) = &mut self.outputs.take_recorder {
             warnings.extend(take_recorder.prepare_for(&scene));
             if let Some(writer) = &mut take_recorder.writer {
-                writer.add_load(number, &scene, given.as_deref());
+                writer.add_load(number, &scene, input_files.as_deref());
             }
         }
         self.notices.warn(
             number,
             &[scene.warnings(), self.set.compositor.renderers[&number].warnings(), &scene.report(warnings)],
         );
-        (self.options.mention)(&news);
+        (self.options.mention)(&message);
         Ok(())
     }
 
     /// Rebuilds a scene once the user has answered its permission prompt.
     fn follow_answer(&mut self) {
-        let Some(Answer { scene, requests, choice }) = self.ui.questions.answer.take() else { return };
+        let Some(PromptAnswer { scene, requests, decision }) = self.ui.prompts.answer.take() else { return };
         let reloader = &self.reloaders[scene];
-        if choice == Choice::Always {
-            let fault = permission_store::remember(&reloader.path, requests.clone()).err();
+        if decision == Decision::Always {
+            let error = permission_store::remember(&reloader.path, requests.clone()).err();
             let warning =
-                fault.map(|fault| fault.into_warning().note("so the answer holds only for this window"));
+                error.map(|error| error.into_warning().note("so the answer holds only for this window"));
             self.notices.set(Topic::Permissions, warning.map(Report::from));
         }
-        reloader.answer(requests, choice != Choice::No);
+        reloader.answer(requests, decision != Decision::No);
         self.window.request_redraw();
     }
 
     /// Starts a save that the user has asked for, and reports how the last save ended. Returns when to poll again.
-    fn look_after_saving(&mut self) -> Option<Instant> {
+    fn poll_saving(&mut self) -> Option<Instant> {
         if let Some(saving) = self.saving.take_if(|saving| saving.is_finished()) {
             self.notices.set(Topic::Files, finish_saving(saving).err().map(|report| *report));
             self.window.request_redraw();
         }
         if self.saving.is_none()
-            && let Some(unsaved) = self.set.shows.iter_mut().find_map(|show| show.to_save.take())
+            && let Some(unsaved) = self.set.slots.iter_mut().find_map(|slot| slot.to_save.take())
         {
             self.saving = Some(std::thread::spawn(move || unsaved.save()));
         }
@@ -231,7 +229,7 @@ impl Session {
 
     /// Updates the window's title and the notice of skipped scenes after a switch.
     fn announce(&mut self) {
-        let Set { shows, current, skipped, .. } = &self.set;
+        let Set { slots, current, skipped, .. } = &self.set;
         if self
             .announced
             .as_ref()
@@ -240,18 +238,18 @@ impl Session {
             return;
         }
         self.announced = Some((*current, skipped.clone()));
-        self.window.set_title(&title(&shows[*current].name));
+        self.window.set_title(&title(&slots[*current].name));
         let skip = |&number: &usize| {
             Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
-                format!("`{}` is broken, so it was skipped", shows[number].name),
+                code::SCENE_SKIPPED,
+                format!("`{}` is broken, so it was skipped", slots[number].name),
             )
         };
         self.notices.set(Topic::Skipped, Some(Report::default().with(skipped.iter().map(skip))));
     }
 
     pub fn wake(&mut self) {
-        let timeline = &mut self.set.show().timeline;
+        let timeline = &mut self.set.current_slot().timeline;
         if !timeline.is_playing {
             timeline.redraw();
         }
@@ -259,8 +257,8 @@ impl Session {
 
     /// Draws or requests a frame if one is due. Returns when the event loop should wake next.
     pub fn schedule(&mut self, event_loop: &ActiveEventLoop) -> Option<Instant> {
-        self.remote.look_after_midi(&self.set, &self.options);
-        let next_look = self.look_after_outputs(event_loop).into_iter().chain(self.look_after_saving()).min();
+        self.remote.poll_midi(&self.set, &self.options);
+        let next_poll = self.poll_outputs(event_loop).into_iter().chain(self.poll_saving()).min();
         if let Some(reopening) = &self.reopening {
             return Some(reopening.next_attempt_at);
         }
@@ -268,29 +266,29 @@ impl Session {
         let has_work = self.set.has_work() || !self.remote.inbox.is_empty() || self.outputs.sending.is_some();
         let due = has_work.then_some(self.next_frame_at).into_iter().chain(self.ui.next_repaint).min();
         if due.is_none_or(|due| due > now) {
-            return due.into_iter().chain(next_look).min();
+            return due.into_iter().chain(next_poll).min();
         }
         // Some systems never redraw a covered window, and the outputs must keep running when the desk is covered.
-        if self.outputs.reach_others() {
-            self.draw_or_let_go(Occasion::Demand);
+        if self.outputs.have_audience() {
+            self.draw_or_release_device(DrawReason::Demand);
             return Some(now);
         }
         if self.is_still {
-            self.draw_or_let_go(Occasion::Tick);
+            self.draw_or_release_device(DrawReason::Tick);
             return Some(now);
         }
         self.window.request_redraw();
-        next_look
+        next_poll
     }
 
     /// Drops everything on a lost device. The current scene may have caused the loss, so it does not run on the next
     /// device until it is edited.
-    fn let_go_of_device(&mut self, cause: Diagnostic) {
+    fn release_lost_device(&mut self, cause: Diagnostic) {
         let report = cause.note("the scene runs again when one of its files is saved").into();
         self.notices.set(Topic::Scene(self.set.current), Some(report));
         self.set.stop();
         self.is_still = false;
-        self.set.show().is_broken = true;
+        self.set.current_slot().is_broken = true;
         self.ui.forget_device();
         self.outputs.forget_device();
         for reloader in &self.reloaders {
@@ -300,7 +298,7 @@ impl Session {
     }
 
     /// Tries to open a new device, if the window has none and an attempt is due.
-    pub fn reopen(&mut self) -> Outcome {
+    pub fn reopen(&mut self) -> Result<()> {
         let Some(reopening) = &mut self.reopening else { return Ok(()) };
         let Some(outcome) = reopening.attempt(&self.options.adapter, &self.window) else { return Ok(()) };
         let Reopened { mut display, warning } = outcome?;
@@ -324,7 +322,7 @@ impl Session {
     }
 
     /// Finishes every file. The device is closed only when the session is dropped.
-    pub fn close(&mut self) -> Outcome {
+    pub fn close(&mut self) -> Result<()> {
         self.set.stop();
         let saved = self.saving.take().map_or(Ok(()), finish_saving);
         self.outputs.close(self.options.mention).and(saved)

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use egui::{Color32, Pos2, ProgressBar, Sense, Shape, Stroke, Ui, pos2, remap, vec2};
 
 use crate::app::live::set::Set;
-use crate::app::live::show::Show;
+use crate::app::live::slot::SceneSlot;
 use crate::scene::handle::ResourceId;
 use crate::scene::{Drive, Keys, ResourceKind};
 
@@ -16,24 +16,26 @@ const KEY_RADIUS: f32 = 3.0;
 const COLOURS: [Color32; 4] = [Color32::LIGHT_RED, Color32::LIGHT_GREEN, Color32::LIGHT_BLUE, Color32::GRAY];
 
 /// The animated uniforms, without those that `--set` has made into controls. Beat counters have a row of their own.
-fn drives(show: &Show) -> impl Iterator<Item = (ResourceId, &str, &Drive)> {
-    let resources = show.scene.iter().flat_map(|scene| scene.resources().iter_enumerated());
+fn drives(slot: &SceneSlot) -> impl Iterator<Item = (ResourceId, &str, &Drive)> {
+    let resources = slot.scene.iter().flat_map(|scene| scene.resources().iter_enumerated());
     resources.filter_map(|(id, resource)| {
         let ResourceKind::Uniform(uniform) = &resource.kind else { return None };
-        let has_value = show.inputs.values.contains_key(&resource.name);
-        Some((id, resource.name.as_str(), uniform.drive.as_ref().filter(|_| !has_value)?))
+        if slot.inputs.values.contains_key(&resource.name) {
+            return None;
+        }
+        Some((id, resource.name.as_str(), uniform.drive.as_ref()?))
     })
 }
 
 pub fn has_driven(set: &Set) -> bool {
-    drives(&set.shows[set.current]).next().is_some()
+    drives(&set.slots[set.current]).next().is_some()
 }
 
 pub fn driven(ui: &mut Ui, set: &mut Set) {
-    let show = &set.shows[set.current];
-    let time = show.timeline.frame.time;
+    let slot = &set.slots[set.current];
+    let time = slot.timeline.frame.time;
     let mut chosen_time = None;
-    for (id, name, drive) in drives(show) {
+    for (id, name, drive) in drives(slot) {
         if let Drive::Keys(keys) = drive {
             let numbers: Vec<_> = keys.at(time).iter().map(|number| format!("{number:.3}")).collect();
             ui.label(format!("{name}   {}", numbers.join("  ")));
@@ -44,7 +46,7 @@ pub fn driven(ui: &mut Ui, set: &mut Set) {
         }
     }
     if let Some(time) = chosen_time {
-        set.show().timeline.scrub_to(time);
+        set.current_slot().timeline.scrub_to(time);
     }
 }
 

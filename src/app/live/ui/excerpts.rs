@@ -35,7 +35,9 @@ fn cut_code(code: &str, shift: usize, room: usize) -> String {
     if letters.len() > room {
         letters.splice(room - 1.., ['…']);
     }
-    if let Some(first) = letters.first_mut().filter(|_| shift > 0) {
+    if shift > 0
+        && let Some(first) = letters.first_mut()
+    {
         *first = '…';
     }
     letters.into_iter().collect()

@@ -24,8 +24,8 @@ pub struct Inspector {
     reading: Option<([u32; 2], Vec<f32>)>,
 }
 
-/// One layer of one attachment of a target.
-struct Choice {
+/// A layer of one attachment of a target.
+struct BufferView {
     name: String,
     target: TargetId,
     attachment: usize,
@@ -33,8 +33,8 @@ struct Choice {
 }
 
 /// The views that can be shown. Integer buffers and storage have no texture to show.
-fn choices(plan: &Plan) -> Vec<Choice> {
-    let mut choices = Vec::new();
+fn buffer_views(plan: &Plan) -> Vec<BufferView> {
+    let mut views = Vec::new();
     for (id, target) in plan.targets.iter_enumerated().filter(|(_, target)| !target.buffer.holds_integers) {
         let name = match target.identity.own() {
             Identity::Probe(..) | Identity::DeckPicture(_) => continue,
@@ -47,13 +47,13 @@ fn choices(plan: &Plan) -> Vec<Choice> {
             let number = if count > 1 { format!(" {attachment}") } else { String::new() };
             for (layer, face) in faces.iter().enumerate() {
                 let name = format!("{name}{number} {face}").trim_end().into();
-                choices.push(Choice { name, target: id, attachment, layer });
+                views.push(BufferView { name, target: id, attachment, layer });
             }
         }
     }
     // The screen is visible anyway, so it comes last.
-    choices.rotate_left(1);
-    choices
+    views.rotate_left(1);
+    views
 }
 
 impl Inspector {
@@ -74,15 +74,15 @@ impl Inspector {
         painter: &mut egui_wgpu::Renderer,
         commands: &mut Commands,
     ) {
-        let choices = choices(renderer.scene().plan());
-        let Choice { name, target, attachment, layer } =
-            choices.iter().find(|choice| choice.name == self.chosen).unwrap_or(&choices[0]);
+        let views = buffer_views(renderer.scene().plan());
+        let BufferView { name, target, attachment, layer } =
+            views.iter().find(|view| view.name == self.chosen).unwrap_or(&views[0]);
         let (texture, layers) = renderer.attachment(*target, *attachment);
         let size = egui::vec2(texture.width() as f32, texture.height() as f32);
         ui.horizontal_wrapped(|ui| {
             egui::ComboBox::from_id_salt("buffer").selected_text(name).show_ui(ui, |ui| {
-                for choice in &choices {
-                    ui.selectable_value(&mut self.chosen, choice.name.clone(), &choice.name);
+                for view in &views {
+                    ui.selectable_value(&mut self.chosen, view.name.clone(), &view.name);
                 }
             });
             ui.weak(format!("{}x{} {:?}", size.x, size.y, texture.format()));

@@ -4,7 +4,7 @@ use egui::{Button, TextEdit, Ui, vec2};
 
 use super::controls::control;
 use crate::app::live::knobs::{Knobs, LearnTarget};
-use crate::app::live::show::Show;
+use crate::app::live::slot::SceneSlot;
 use crate::scene::Midi;
 
 const LEARN_WIDTH: f32 = 18.0;
@@ -47,40 +47,40 @@ fn with_learning(
     row.inner
 }
 
-pub fn uniforms(ui: &mut Ui, show: &mut Show) {
-    let Knobs { controls, learn_target, .. } = &mut show.knobs;
+pub fn uniforms(ui: &mut Ui, slot: &mut SceneSlot) {
+    let Knobs { controls, learn_target, .. } = &mut slot.knobs;
     let mut prefix = "";
     for described in &*controls {
         if std::mem::replace(&mut prefix, &described.prefix) != described.prefix {
             ui.weak(prefix.trim_end_matches('.'));
         }
-        let value = show.inputs.values.get_mut(&described.name).expect("each control has a value");
+        let value = slot.inputs.values.get_mut(&described.name).expect("each control has a value");
         let own = LearnTarget::Control(described.name.clone(), Vec::new());
         let row = |ui: &mut Ui| {
             with_learning(ui, learn_target, own, &described.remote.midi, |ui| control(ui, described, value))
         };
         if ui.push_id(&described.name, row).inner {
-            show.timeline.redraw();
+            slot.timeline.redraw();
         }
     }
-    ui.add_enabled_ui(show.knobs.has_changes(&show.inputs.values), |ui| {
+    ui.add_enabled_ui(slot.knobs.has_changes(&slot.inputs.values), |ui| {
         ui.horizontal(|ui| {
             if ui.button("Save to scene").clicked()
-                && let Some(scene) = &show.scene
+                && let Some(scene) = &slot.scene
             {
-                show.to_save = Some(show.knobs.unsaved(scene, &show.inputs.values));
+                slot.to_save = Some(slot.knobs.unsaved(scene, &slot.inputs.values));
             }
             if ui.button("Revert").clicked() {
-                show.knobs.revert(&mut show.inputs.values);
-                show.timeline.redraw();
+                slot.knobs.revert(&mut slot.inputs.values);
+                slot.timeline.redraw();
             }
         });
     });
 }
 
 /// Draws the snapshots. `name` is the text typed so far for a new snapshot.
-pub fn snapshots(ui: &mut Ui, show: &mut Show, name: &mut String) {
-    let Knobs { snapshots, learn_target, .. } = &mut show.knobs;
+pub fn snapshots(ui: &mut Ui, slot: &mut SceneSlot, name: &mut String) {
+    let Knobs { snapshots, learn_target, .. } = &mut slot.knobs;
     let mut recalled = None;
     for (number, snapshot) in snapshots.iter().enumerate() {
         let key = if number < KEYED_SNAPSHOTS { format!("Shift {}", number + 1) } else { String::new() };
@@ -99,8 +99,8 @@ pub fn snapshots(ui: &mut Ui, show: &mut Show, name: &mut String) {
         }
     }
     if let Some(number) = recalled {
-        show.knobs.recall(number, &mut show.inputs.values);
-        show.timeline.redraw();
+        slot.knobs.recall(number, &mut slot.inputs.values);
+        slot.timeline.redraw();
     }
     ui.horizontal(|ui| {
         let field =
@@ -108,9 +108,9 @@ pub fn snapshots(ui: &mut Ui, show: &mut Show, name: &mut String) {
         let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
         let wished = name.trim().to_owned();
         let is_new =
-            !wished.is_empty() && show.knobs.snapshots.iter().all(|snapshot| snapshot.name != wished);
+            !wished.is_empty() && slot.knobs.snapshots.iter().all(|snapshot| snapshot.name != wished);
         if (ui.add_enabled(is_new, Button::new("Keep")).clicked() || is_entered) && is_new {
-            show.knobs.take_snapshot(wished, &show.inputs.values);
+            slot.knobs.take_snapshot(wished, &slot.inputs.values);
             name.clear();
         }
     });

@@ -11,7 +11,7 @@ const ROWS: usize = 9;
 const MAX_CHARACTERS: usize = 200;
 
 #[derive(Default)]
-pub struct Listing {
+pub struct SourceListing {
     file: Option<FileId>,
 }
 
@@ -19,7 +19,7 @@ fn short_name(name: &str) -> &str {
     name.rsplit(['/', '\\']).next().unwrap_or(name)
 }
 
-impl Listing {
+impl SourceListing {
     pub fn show(&mut self, ui: &mut Ui, scene: &Scene, chosen: &mut Option<Line>) {
         let sources = scene.sources();
         let is_shader =

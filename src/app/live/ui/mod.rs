@@ -6,6 +6,7 @@
 
 mod controls;
 mod driven;
+mod egui_texture;
 mod excerpts;
 mod inspector;
 mod knobs;
@@ -13,9 +14,8 @@ mod listing;
 mod nan_overlay;
 mod notices;
 mod panel;
+mod permission_prompt;
 mod probe;
-mod question;
-mod screen;
 
 use std::time::Instant;
 
@@ -23,19 +23,19 @@ use grimoire_diagnostics::Diagnostic;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
-use super::send::Sending;
+use super::probe_state::ProbeState;
+use super::send::PipelineSender;
 use super::set::Set;
-use super::signals::Remote;
-use super::watching::Watching;
+use super::signals::RemoteControl;
 use crate::render::gpu::{Commands, Gpu, colour_attachment};
 use crate::scene::handle::TargetId;
+use egui_texture::EguiTexture;
 use panel::Panel;
+use permission_prompt::PermissionPrompts;
 use probe::ProbeWindow;
-use question::Questions;
-use screen::Screen;
 
 pub use notices::{Notices, Topic};
-pub use question::{Answer, Choice};
+pub use permission_prompt::{Decision, PromptAnswer};
 
 /// The state that the desk shows and edits.
 pub struct Desk<'a> {
@@ -43,8 +43,8 @@ pub struct Desk<'a> {
     /// The compositor's index of what the audience sees: a scene or the transition.
     pub shown: usize,
     pub notices: &'a mut Notices,
-    pub remote: &'a Remote,
-    pub sending: Option<&'a Sending>,
+    pub remote: &'a RemoteControl,
+    pub sending: Option<&'a PipelineSender>,
 }
 
 pub struct Ui {
@@ -53,8 +53,8 @@ pub struct Ui {
     has_preview: bool,
     /// The preview's top left corner and its size.
     pub preview_pixels: Option<[[f64; 2]; 2]>,
-    pub watching: Watching,
-    pub questions: Questions,
+    pub probe_state: ProbeState,
+    pub prompts: PermissionPrompts,
     egui: Option<Egui>,
     pub next_repaint: Option<Instant>,
 }
@@ -65,7 +65,7 @@ struct Egui {
     painter: egui_wgpu::Renderer,
     panel: Panel,
     probe: ProbeWindow,
-    preview: Screen,
+    preview: EguiTexture,
     /// Textures that egui has freed. The last frame still drew with them, so they are dropped a frame later.
     unused_textures: Vec<egui::TextureId>,
 }
@@ -94,7 +94,7 @@ impl Egui {
             painter: egui_wgpu::Renderer::new(&gpu.device, format, options),
             panel: Panel::new(gpu),
             probe: ProbeWindow::new(gpu),
-            preview: Screen::default(),
+            preview: EguiTexture::default(),
             unused_textures: Vec::new(),
         }
     }
@@ -136,8 +136,8 @@ impl Ui {
             is_panel_open: has_preview,
             has_preview,
             preview_pixels: None,
-            watching: Watching::default(),
-            questions: Questions::default(),
+            probe_state: ProbeState::default(),
+            prompts: PermissionPrompts::default(),
             egui: None,
             next_repaint: None,
         }
@@ -145,11 +145,11 @@ impl Ui {
 
     /// Culled passes run while the user can inspect their buffers, but not during a performance with `--output`.
     pub fn runs_culled_passes(&self) -> bool {
-        (self.is_panel_open || self.watching.is_open) && !self.has_preview
+        (self.is_panel_open || self.probe_state.is_open) && !self.has_preview
     }
 
     fn takes_input(&self) -> bool {
-        self.is_panel_open || self.watching.is_open || self.questions.is_open()
+        self.is_panel_open || self.probe_state.is_open || self.prompts.is_open()
     }
 
     /// Tells whether a scene's errors are shown. Without `--output`, the audience sees the desk, so hidden scenes'
@@ -179,14 +179,16 @@ impl Ui {
     }
 
     /// Passes an event to egui. Returns whether the overlay consumed the event.
-    pub fn hear(&mut self, window: &Window, event: &WindowEvent) -> bool {
-        let takes_input = self.takes_input();
-        let Some(egui) = self.egui.as_mut().filter(|_| takes_input) else { return false };
+    pub fn handle_event(&mut self, window: &Window, event: &WindowEvent) -> bool {
+        if !self.takes_input() {
+            return false;
+        }
+        let Some(egui) = &mut self.egui else { return false };
         let response = egui.input.on_window_event(window, event);
         if response.repaint && *event != WindowEvent::RedrawRequested {
             window.request_redraw();
         }
-        response.consumed || self.watching.is_open && matches!(event, WindowEvent::MouseInput { .. })
+        response.consumed || self.probe_state.is_open && matches!(event, WindowEvent::MouseInput { .. })
     }
 
     /// An error means that the device is lost.
@@ -220,8 +222,8 @@ impl Ui {
             if self.is_panel_open {
                 egui.panel.show(ui, &mut desk, (&mut egui.painter, commands));
             }
-            if let Some(renderer) =
-                desk.set.compositor.renderers.get(&desk.shown).filter(|_| self.has_preview)
+            if self.has_preview
+                && let Some(renderer) = desk.set.compositor.renderers.get(&desk.shown)
             {
                 let (texture, layers) = renderer.attachment(TargetId::SCREEN, 0);
                 let size = egui::vec2(texture.width() as f32, texture.height() as f32);
@@ -234,13 +236,15 @@ impl Ui {
                 self.preview_pixels =
                     Some([pixels.min.to_vec2(), pixels.size()].map(|pair| [pair.x.into(), pair.y.into()]));
             }
-            let Set { shows, compositor, current, .. } = &mut *desk.set;
-            if let Some(renderer) = compositor.renderers.get_mut(current).filter(|_| self.watching.is_open) {
-                let scene = (&shows[*current], renderer);
-                egui.probe.show(ui, picture, scene, &mut self.watching, (&mut egui.painter, commands));
+            let Set { slots, compositor, current, .. } = &mut *desk.set;
+            if self.probe_state.is_open
+                && let Some(renderer) = compositor.renderers.get_mut(current)
+            {
+                let scene = (&slots[*current], renderer);
+                egui.probe.show(ui, picture, scene, &mut self.probe_state, (&mut egui.painter, commands));
             }
             notices::show(ui, &errors);
-            self.questions.show(ui);
+            self.prompts.show(ui);
         });
         egui.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
         let delay =

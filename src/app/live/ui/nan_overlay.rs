@@ -2,7 +2,7 @@
 
 use egui::{Color32, Rect, RichText, Ui};
 
-use super::screen::Screen;
+use super::egui_texture::EguiTexture;
 use crate::render::gpu::{Commands, Gpu, NanOverlay};
 
 /// A buffer with feedback alternates between two textures.
@@ -13,12 +13,12 @@ pub struct NanOverlayView {
     /// An alpha of 0 marks a texel that has no value.
     has_gaps: bool,
     recent: Vec<NanOverlay>,
-    screen: Screen,
+    screen: EguiTexture,
 }
 
 impl NanOverlayView {
     pub fn new(max_side: u32, has_gaps: bool) -> Self {
-        Self { max_side, has_gaps, recent: Vec::new(), screen: Screen::default() }
+        Self { max_side, has_gaps, recent: Vec::new(), screen: EguiTexture::default() }
     }
 
     pub fn paint(

@@ -71,10 +71,10 @@ impl Notices {
         self.reports.retain(|topic, _| ![Topic::Scene(scene), Topic::Size, Topic::Files].contains(topic));
     }
 
-    pub fn set_media(&mut self, faults: Vec<Diagnostic>, scene: Option<&Scene>) {
-        if faults != self.media {
-            self.set(Topic::Media, scene.map(|scene| *scene.report(faults.clone())));
-            self.media = faults;
+    pub fn set_media(&mut self, errors: Vec<Diagnostic>, scene: Option<&Scene>) {
+        if errors != self.media {
+            self.set(Topic::Media, scene.map(|scene| *scene.report(errors.clone())));
+            self.media = errors;
         }
     }
 

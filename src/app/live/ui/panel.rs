@@ -12,7 +12,7 @@ use super::driven::{driven, has_driven};
 use super::inspector::Inspector;
 use super::knobs::{snapshots, uniforms};
 use super::notices::coloured;
-use crate::app::live::remote::Choice;
+use crate::app::live::remote::Selector;
 use crate::app::live::set::Set;
 use crate::app::live::timeline::Timeline;
 use crate::build::Scene;
@@ -72,15 +72,15 @@ impl Panel {
     ) {
         let section = |title: &str| CollapsingHeader::new(title).default_open(true);
         ui.add_space(6.0);
-        self.transport(ui, &mut desk.set.show().timeline);
+        self.transport(ui, &mut desk.set.current_slot().timeline);
         tempo(ui, desk.set);
-        if desk.set.shows.len() > 1 {
+        if desk.set.slots.len() > 1 {
             section("Scenes").show_unindented(ui, |ui| scenes(ui, desk.set));
         }
-        let show = desk.set.show();
-        if !show.knobs.controls.is_empty() {
-            section("Uniforms").show_unindented(ui, |ui| uniforms(ui, show));
-            section("Snapshots").show_unindented(ui, |ui| snapshots(ui, show, &mut self.snapshot_name));
+        let slot = desk.set.current_slot();
+        if !slot.knobs.controls.is_empty() {
+            section("Uniforms").show_unindented(ui, |ui| uniforms(ui, slot));
+            section("Snapshots").show_unindented(ui, |ui| snapshots(ui, slot, &mut self.snapshot_name));
         }
         if has_driven(desk.set) {
             section("Keys and levels").show_unindented(ui, |ui| driven(ui, desk.set));
@@ -164,8 +164,9 @@ impl Panel {
             let mean = self.milliseconds.entry(node.label.clone()).or_insert(new);
             *mean += TIME_WEIGHT * (new - *mean);
         }
-        let spent_on =
-            |id: NodeId| self.milliseconds.get(&nodes[id].label).filter(|_| !renderer.was_up_to_date(id));
+        let spent_on = |id: NodeId| {
+            if renderer.was_up_to_date(id) { None } else { self.milliseconds.get(&nodes[id].label) }
+        };
         let total: f64 = nodes.keys().filter_map(spent_on).sum();
         for (id, node) in nodes.iter_enumerated() {
             let spent = spent_on(id);
@@ -202,9 +203,9 @@ pub fn pass_name(node: &PassNode, scene: &Scene) -> String {
 }
 
 fn tempo(ui: &mut Ui, set: &mut Set) {
-    let show = &set.shows[set.current];
-    let Some((name, own)) = show.tempos.first() else { return };
-    let beats = show.inputs.values[name][0];
+    let slot = &set.slots[set.current];
+    let Some((name, own)) = slot.tempos.first() else { return };
+    let beats = slot.inputs.values[name][0];
     let text = format!(
         "{:.1} BPM   beat {:.0}",
         set.metronome.beats_per_minute().unwrap_or(*own),
@@ -222,11 +223,11 @@ fn tempo(ui: &mut Ui, set: &mut Set) {
 
 fn scenes(ui: &mut Ui, set: &mut Set) {
     let mut chosen = None;
-    for (number, show) in set.shows.iter().enumerate() {
-        let text = match (show.is_broken, &show.scene) {
-            (true, _) => RichText::new(format!("{}, broken", show.name)).color(ui.visuals().error_fg_color),
-            (false, None) => RichText::new(format!("{}, compiling", show.name)).weak(),
-            (false, Some(_)) => RichText::new(&show.name),
+    for (number, slot) in set.slots.iter().enumerate() {
+        let text = match (slot.is_broken, &slot.scene) {
+            (true, _) => RichText::new(format!("{}, broken", slot.name)).color(ui.visuals().error_fg_color),
+            (false, None) => RichText::new(format!("{}, compiling", slot.name)).weak(),
+            (false, Some(_)) => RichText::new(&slot.name),
         };
         let key = if number < 9 { (number + 1).to_string() } else { String::new() };
         let button = Button::selectable(number == set.current, text).shortcut_text(key).truncate();
@@ -235,7 +236,7 @@ fn scenes(ui: &mut Ui, set: &mut Set) {
         }
     }
     if let Some(number) = chosen {
-        set.ask_for(&Choice::Number(number));
+        set.ask_for(&Selector::Number(number));
     }
 }
 
@@ -246,9 +247,9 @@ fn connections(Desk { remote, sending, .. }: &Desk) -> Vec<String> {
         Ok(_) => "No MIDI controller is plugged in".into(),
         Err(cause) => format!("No MIDI: {cause}"),
     });
-    let heard = remote.last_heard.as_ref().map(|heard| format!("Last: {heard}"));
+    let signal = remote.last_signal.as_ref().map(|signal| format!("Last: {signal}"));
     let sent = sending.map(|sending| {
         format!("Sent {} frames, dropped {}", sending.offered - sending.dropped(), sending.dropped())
     });
-    [osc, midi, heard, sent].into_iter().flatten().collect()
+    [osc, midi, signal, sent].into_iter().flatten().collect()
 }

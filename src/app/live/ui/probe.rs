@@ -5,11 +5,11 @@ use egui::{Color32, ComboBox, DragValue, Rect, RichText, ScrollArea, Sense, Stro
 use grimoire_glsl::instrument::{self, Series, Trace};
 use grimoire_glsl::interface::Stage;
 
-use super::listing::Listing;
+use super::listing::SourceListing;
 use super::nan_overlay::{NanOverlayView, legend};
 use super::panel::{LEAST_REPAINT_DELAY, pass_name};
-use crate::app::live::show::Show;
-use crate::app::live::watching::{Watching, watched_nodes};
+use crate::app::live::probe_state::{ProbeState, watched_nodes};
+use crate::app::live::slot::SceneSlot;
 use crate::build::Scene;
 use crate::render::gpu::{Capture, Commands, Gpu, Readback};
 use crate::render::{Renderer, Traced};
@@ -21,7 +21,7 @@ const VALUE_ROWS: usize = 9;
 type Painting<'a> = (&'a mut egui_wgpu::Renderer, &'a mut Commands);
 
 pub struct ProbeWindow {
-    listing: Listing,
+    listing: SourceListing,
     readback: Readback,
     pending: Option<Traced<Capture>>,
     series: Vec<Series>,
@@ -29,7 +29,7 @@ pub struct ProbeWindow {
 }
 
 /// Draws the crosshair. A click or a drag on the picture moves it.
-fn pick(ui: &mut Ui, picture: Rect, watching: &mut Watching) {
+fn pick(ui: &mut Ui, picture: Rect, probe_state: &mut ProbeState) {
     let free = picture.intersect(ui.available_rect_before_wrap());
     let response = ui
         .interact(free, ui.scope_id().with("pick"), Sense::drag())
@@ -37,9 +37,9 @@ fn pick(ui: &mut Ui, picture: Rect, watching: &mut Watching) {
     if let Some(pointer) = response.interact_pointer_pos() {
         let middle = pointer + egui::Vec2::splat(0.5 / ui.pixels_per_point());
         let share = vec2(middle.x - picture.left(), picture.bottom() - middle.y) / picture.size();
-        watching.share = share.clamp(egui::Vec2::ZERO, egui::Vec2::splat(1.0)).into();
+        probe_state.share = share.clamp(egui::Vec2::ZERO, egui::Vec2::splat(1.0)).into();
     }
-    let centre = picture.left_bottom() + vec2(watching.share[0], -watching.share[1]) * picture.size();
+    let centre = picture.left_bottom() + vec2(probe_state.share[0], -probe_state.share[1]) * picture.size();
     let painter = ui.painter().with_clip_rect(free);
     for stroke in [Stroke::new(3.0, Color32::BLACK), Stroke::new(1.0, Color32::WHITE)] {
         for direction in [vec2(1.0, 0.0), vec2(-1.0, 0.0), vec2(0.0, 1.0), vec2(0.0, -1.0)] {
@@ -67,7 +67,7 @@ fn rows(all: &[Series]) -> Vec<String> {
     rows
 }
 
-fn choose_pass(ui: &mut Ui, scene: &Scene, node: NodeId, watching: &mut Watching) {
+fn choose_pass(ui: &mut Ui, scene: &Scene, node: NodeId, probe_state: &mut ProbeState) {
     let nodes = &scene.plan().nodes;
     if watched_nodes(scene).nth(1).is_none() {
         return;
@@ -75,7 +75,7 @@ fn choose_pass(ui: &mut Ui, scene: &Scene, node: NodeId, watching: &mut Watching
     ComboBox::from_id_salt("pass").selected_text(pass_name(&nodes[node], scene)).show_ui(ui, |ui| {
         for other in watched_nodes(scene).map(|id| &nodes[id]) {
             ui.selectable_value(
-                &mut watching.pass,
+                &mut probe_state.pass,
                 Some(scene.plan().address_of(other)),
                 pass_name(other, scene),
             );
@@ -86,7 +86,7 @@ fn choose_pass(ui: &mut Ui, scene: &Scene, node: NodeId, watching: &mut Watching
 impl ProbeWindow {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            listing: Listing::default(),
+            listing: SourceListing::default(),
             readback: Readback::new(gpu),
             pending: None,
             series: Vec::new(),
@@ -125,22 +125,22 @@ impl ProbeWindow {
         self.canvas.paint(ui, picture, &layers[0], renderer.gpu(), (painter, commands));
     }
 
-    fn painting_controls(&self, ui: &mut Ui, watching: &mut Watching) {
+    fn painting_controls(&self, ui: &mut Ui, probe_state: &mut ProbeState) {
         ui.horizontal_wrapped(|ui| {
             ui.label("Show");
-            ui.selectable_value(&mut watching.painted, None, "the picture");
+            ui.selectable_value(&mut probe_state.painted, None, "the picture");
             for (entry, series) in self.series.iter().enumerate() {
                 ui.selectable_value(
-                    &mut watching.painted,
+                    &mut probe_state.painted,
                     Some(entry),
                     RichText::new(&series.name).monospace(),
                 );
             }
         });
-        if watching.painted.is_some() {
+        if probe_state.painted.is_some() {
             ui.horizontal(|ui| {
-                let speed = 0.01 * (watching.range[1] - watching.range[0]).abs().max(1e-3);
-                for (label, value) in ["black", "white"].into_iter().zip(&mut watching.range) {
+                let speed = 0.01 * (probe_state.range[1] - probe_state.range[0]).abs().max(1e-3);
+                for (label, value) in ["black", "white"].into_iter().zip(&mut probe_state.range) {
                     ui.weak(label);
                     ui.add(DragValue::new(value).speed(speed));
                 }
@@ -164,36 +164,36 @@ impl ProbeWindow {
         });
     }
 
-    fn contents(&mut self, ui: &mut Ui, show: &Show, renderer: &Renderer, watching: &mut Watching) {
+    fn contents(&mut self, ui: &mut Ui, slot: &SceneSlot, renderer: &Renderer, probe_state: &mut ProbeState) {
         // A floating scroll bar would cover the last row.
         ui.spacing_mut().scroll =
             ScrollStyle { bar_width: 5.0, bar_inner_margin: 1.0, ..ScrollStyle::solid() };
         let scene = renderer.scene();
-        let earlier_line = watching.line;
-        self.listing.show(ui, scene, &mut watching.line);
-        if watching.line != earlier_line {
-            watching.painted = watching.painted.and(Some(0));
+        let earlier_line = probe_state.line;
+        self.listing.show(ui, scene, &mut probe_state.line);
+        if probe_state.line != earlier_line {
+            probe_state.painted = probe_state.painted.and(Some(0));
         }
         ui.separator();
-        let [x, y] = watching.pixel(scene, renderer.size(), &show.inputs.values);
-        let node = watching.node(scene);
+        let [x, y] = probe_state.pixel(scene, renderer.size(), &slot.inputs.values);
+        let node = probe_state.node(scene);
         ui.horizontal(|ui| {
-            ui.label(format!("Pixel {x},{y} of frame {}", show.timeline.frame.number));
+            ui.label(format!("Pixel {x},{y} of frame {}", slot.timeline.frame.number));
             if let Some(node) = node {
-                choose_pass(ui, scene, node, watching);
+                choose_pass(ui, scene, node, probe_state);
             }
         });
         let Some(node) = node.map(|id| &scene.plan().nodes[id]) else {
-            ui.weak(match watching.line {
+            ui.weak(match probe_state.line {
                 _ if !renderer.gpu().can_probe(Stage::Fragment) => "This adapter cannot be probed.",
                 None => "Click a line above, and a pixel of the picture.",
-                Some(_) if show.is_broken => "The scene must be mended first.",
+                Some(_) if slot.is_broken => "The scene must be mended first.",
                 Some(_) => "No pixel works out a value on that line.",
             });
             return;
         };
-        self.painting_controls(ui, watching);
-        if !show.timeline.is_playing && scene.plan().targets[node.target].is_persistent {
+        self.painting_controls(ui, probe_state);
+        if !slot.timeline.is_playing && scene.plan().targets[node.target].is_persistent {
             ui.weak("This pass has feedback, so it runs only for a new frame: F3.");
         }
         self.values(ui);
@@ -204,12 +204,12 @@ impl ProbeWindow {
         &mut self,
         ui: &mut Ui,
         picture: Rect,
-        (show, renderer): (&Show, &mut Renderer),
-        watching: &mut Watching,
+        (slot, renderer): (&SceneSlot, &mut Renderer),
+        probe_state: &mut ProbeState,
         (painter, commands): Painting,
     ) {
         let is_run = |&id: &NodeId| renderer.runs(id);
-        match watching.node(renderer.scene()).filter(is_run) {
+        match probe_state.node(renderer.scene()).filter(is_run) {
             Some(node) => {
                 self.read(renderer, node, commands);
                 let room = ui.available_rect_before_wrap();
@@ -220,14 +220,14 @@ impl ProbeWindow {
             }
             None => self.series.clear(),
         }
-        pick(ui, picture, watching);
+        pick(ui, picture, probe_state);
         let mut is_open = true;
         let window =
             egui::Window::new(RichText::new("Probe").size(13.0)).open(&mut is_open).default_pos([8.0, 8.0]);
         window
             .default_width(WIDTH)
             .resizable([true, false])
-            .show(ui.ctx(), |ui| self.contents(ui, show, renderer, watching));
-        watching.is_open = is_open;
+            .show(ui.ctx(), |ui| self.contents(ui, slot, renderer, probe_state));
+        probe_state.is_open = is_open;
     }
 }

@@ -6,14 +6,15 @@ use grimoire_glsl::interface::Stage;
 use serde::Serialize;
 
 use super::Trail;
-use crate::app::probe::Session;
+use crate::app::code;
+use crate::app::probe::Prober;
 use crate::app::probe::advice::advice;
 use crate::build::Scene;
 use crate::build::plan::{PassAddress, PassNode};
 use crate::scene::handle::TargetId;
 
 #[derive(Serialize)]
-pub struct Nan {
+pub struct NanFinding {
     file: String,
     line: usize,
     column: usize,
@@ -29,19 +30,20 @@ pub struct Nan {
     pass: PassAddress,
     reaches_screen: bool,
     /// Where the value was made.
-    origin: Origin,
+    origin: OriginSite,
     #[serde(skip)]
     pub report: crate::Error,
 }
 
 #[derive(Serialize)]
-struct Origin {
+struct OriginSite {
     frame: u64,
     #[serde(flatten)]
     pass: PassAddress,
     stage: &'static str,
     /// A pixel, an invocation, or a vertex and its instance.
-    spot: Option<[u32; 2]>,
+    #[serde(rename = "spot")]
+    location: Option<[u32; 2]>,
 }
 
 fn blame(nan_origin: &NanOrigin, operation: &Operation) -> Diagnostic {
@@ -53,7 +55,7 @@ fn blame(nan_origin: &NanOrigin, operation: &Operation) -> Diagnostic {
         None if nan_origin.operands.is_empty() => format!("`{name}` is {made}"),
         None => format!("`{name}` makes {made}"),
     };
-    let mut warning = Diagnostic::warning(grimoire_diagnostics::code::TODO, message).at(*span);
+    let mut warning = Diagnostic::warning(code::NAN, message).at(*span);
     for (span, value) in &nan_origin.operands {
         let is_free = Some(*span) != warning.span && warning.labels.iter().all(|(other, _)| other != span);
         if is_free {
@@ -73,43 +75,39 @@ fn blame(nan_origin: &NanOrigin, operation: &Operation) -> Diagnostic {
 fn without_operation(scene: &Scene, node: &PassNode, nan_origin: Option<&NanOrigin>) -> Diagnostic {
     let target = &scene.plan().targets[node.target].identity;
     let warning = match nan_origin {
-        Some(_) => Diagnostic::warning(
-            grimoire_diagnostics::code::TODO,
-            format!("{} is given a number that is not finite", node.label),
-        )
-        .note("no operation of its own makes it, so look at its uniforms and their initialisers"),
-        None => Diagnostic::warning(
-            grimoire_diagnostics::code::TODO,
-            format!("{} gives {target} a number past 65504", node.label),
-        )
-        .note("16-bit floats hold that as an infinity; clamp it, or give the buffer `\"f32\"`"),
+        Some(_) => {
+            Diagnostic::warning(code::NAN, format!("{} is given a number that is not finite", node.label))
+                .note("no operation of its own makes it, so look at its uniforms and their initialisers")
+        }
+        None => Diagnostic::warning(code::NAN, format!("{} gives {target} a number past 65504", node.label))
+            .note("16-bit floats hold that as an infinity; clamp it, or give the buffer `\"f32\"`"),
     };
     warning.at(node.file.map(|file| Span::new(file, 0..0)).or(node.span))
 }
 
-fn describe_spot(session: &Session, stage: Stage, frame: u64, [x, y]: [u32; 2]) -> String {
+fn describe_location(prober: &Prober, stage: Stage, frame: u64, [x, y]: [u32; 2]) -> String {
     match stage {
         Stage::Vertex => format!("vertex {x} of instance {y} in frame {frame}"),
         Stage::Compute => format!("invocation {x},{y} of frame {frame}"),
-        Stage::Fragment => session.describe(frame, [x, y]),
+        Stage::Fragment => prober.describe(frame, [x, y]),
     }
 }
 
 /// Notes that say where the value was made, and which buffers carried it to the output.
-fn route(session: &Session, scene: &Scene, trail: &Trail) -> Vec<String> {
+fn route(prober: &Prober, scene: &Scene, trail: &Trail) -> Vec<String> {
     let plan = scene.plan();
     let (run, pixel) = trail.seen;
     let node = &plan.nodes[run.node];
-    let seen = describe_spot(session, super::last_stage(node), run.frame, pixel);
+    let seen = describe_location(prober, super::last_stage(node), run.frame, pixel);
     let mut notes = Vec::new();
     if trail.origin != run || trail.stage != super::last_stage(node) || !trail.carriers.is_empty() {
         let frame = trail.origin.frame;
-        let spot = trail
+        let location = trail
             .nan_origin
             .as_ref()
-            .map(|nan_origin| describe_spot(session, trail.stage, frame, nan_origin.spot));
+            .map(|nan_origin| describe_location(prober, trail.stage, frame, nan_origin.spot));
         let label = &plan.nodes[trail.origin.node].label;
-        notes.push(format!("in {label}, at {}", spot.unwrap_or(format!("frame {frame}"))));
+        notes.push(format!("in {label}, at {}", location.unwrap_or(format!("frame {frame}"))));
     }
     let name_of =
         |&target: &TargetId| plan.targets[target].resource.map(|id| plan.resources[id].name.as_str());
@@ -118,19 +116,19 @@ fn route(session: &Session, scene: &Scene, trail: &Trail) -> Vec<String> {
     let through =
         if carriers.is_empty() { String::new() } else { format!("through {}, ", list_of(carriers, "and")) };
     let goal = match node.writes.first() {
-        _ if session.is_of_sound => "the sound".into(),
+        _ if prober.is_of_sound => "the sound".into(),
         Some(write) => plan.targets[write.target].identity.to_string(),
         None => node.label.clone(),
     };
     notes.push(format!("{through}it reaches {goal} at {seen}"));
-    if !plan.draws_own_screen(node) && session.pass.is_none() {
+    if !plan.draws_own_screen(node) && prober.pass.is_none() {
         notes.push("the screen stays finite, but what is made of such a number differs among GPUs".into());
     }
     notes
 }
 
-impl Nan {
-    pub(super) fn new(session: &Session, scene: &Scene, trail: Trail) -> Self {
+impl NanFinding {
+    pub(super) fn new(prober: &Prober, scene: &Scene, trail: Trail) -> Self {
         let nodes = &scene.plan().nodes;
         let nan_origin = trail.nan_origin.as_ref();
         let operation = nan_origin.and_then(|nan_origin| nan_origin.operation.as_ref());
@@ -139,7 +137,7 @@ impl Nan {
             Some((nan_origin, operation)) => blame(nan_origin, operation),
             None => without_operation(scene, &nodes[trail.origin.node], nan_origin),
         };
-        warning.notes.extend(route(session, scene, &trail));
+        warning.notes.extend(route(prober, scene, &trail));
         warning.notes.extend(operation.and_then(|operation| advice(&operation.name, is_nan)).map(Into::into));
         let location = warning.span.map(|span| scene.sources().location(span));
         let [line, column] = location.as_ref().map_or([1, 1], |location| location.start);
@@ -158,12 +156,12 @@ impl Nan {
             pixel,
             frame: run.frame,
             pass: scene.plan().address_of(&nodes[run.node]),
-            reaches_screen: scene.plan().draws_own_screen(&nodes[run.node]) && !session.is_of_sound,
-            origin: Origin {
+            reaches_screen: scene.plan().draws_own_screen(&nodes[run.node]) && !prober.is_of_sound,
+            origin: OriginSite {
                 frame: trail.origin.frame,
                 pass: scene.plan().address_of(&nodes[trail.origin.node]),
                 stage: trail.stage.name(),
-                spot: nan_origin.map(|nan_origin| nan_origin.spot),
+                location: nan_origin.map(|nan_origin| nan_origin.spot),
             },
             report: scene.report([warning]),
         }

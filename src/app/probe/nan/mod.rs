@@ -1,8 +1,8 @@
 //! `probe --nan`: finds an output that is not finite, and traces it back to the operation that made it, through
 //! buffers, into earlier frames, and into the vertex stage.
 //!
-//! Start at [`Prober::find_nan`]. `finding` words the result. A *NaN origin* is an operation that makes a NaN or an
-//! infinity, or reads one from outside the shader.
+//! Start at [`Prober::find_nan`]. `finding` words the result. A *NaN origin* is an operation that gives a NaN or an
+//! infinity from finite operands.
 
 mod finding;
 
@@ -11,8 +11,9 @@ use std::collections::BTreeMap;
 use grimoire_glsl::instrument::{self, NanOrigin, Source, Trace, Unfit};
 use grimoire_glsl::interface::Stage;
 
-use super::session::values_for;
-use super::{Outcome, Session};
+use super::Prober;
+use super::prober::values_for;
+use crate::Result;
 use crate::build::Scene;
 use crate::build::compile::Probe;
 use crate::build::plan::{Origin, PassNode};
@@ -20,57 +21,57 @@ use crate::render::Renderer;
 use crate::render::gpu::Checkpoint;
 use crate::scene::handle::{NodeId, TargetId};
 
-pub use finding::Nan;
+pub use finding::NanFinding;
 
 /// How many frames are searched, unless `--frame` names one.
 pub const FRAMES_SEARCHED: u64 = 120;
 
-/// One run of a pass node in one frame. Runs are ordered by time.
+/// A run of a pass node in one frame. Runs are ordered by time.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Run {
+struct NodeRun {
     frame: u64,
     node: NodeId,
 }
 
 /// The runs whose output was not finite.
-type History = BTreeMap<Run, Unfit>;
+type NonFiniteRuns = BTreeMap<NodeRun, Unfit>;
 
 /// Where to look next for a NaN origin.
-struct Lead {
-    run: Run,
+struct SearchStep {
+    run: NodeRun,
     stage: Stage,
     /// The locations to try, in order. `None` means every location.
-    spots: Vec<Option<[u32; 2]>>,
+    locations: Vec<Option<[u32; 2]>>,
 }
 
 /// The state of a search, from where the value was seen back to the earliest origin found so far.
 struct Trail {
     /// The run and the pixel at which the value was seen.
-    seen: (Run, [u32; 2]),
+    seen: (NodeRun, [u32; 2]),
     /// The buffers and the storage that the value came through, the latest first.
     carriers: Vec<TargetId>,
-    origin: Run,
+    origin: NodeRun,
     stage: Stage,
     /// `None` if the shader's outputs were finite, but too large for their target's format.
     nan_origin: Option<NanOrigin>,
 }
 
-/// One instrumented stage, ready to be run repeatedly from the same checkpoint.
-struct Examination<'a> {
-    session: &'a Session<'a>,
+/// An instrumented stage, ready to be run repeatedly from the same checkpoint.
+struct Bisection<'a> {
+    prober: &'a Prober<'a>,
     renderer: Renderer,
     checkpoint: Checkpoint,
-    run: Run,
+    run: NodeRun,
 }
 
-impl Examination<'_> {
+impl Bisection<'_> {
     /// Runs the stage, letting only the first `spared` NaN origins keep their values. Returns `None` if the outputs are
     /// then finite.
-    fn sparing(&mut self, spared: u32, spot: Option<[u32; 2]>) -> Outcome<Option<NanOrigin>> {
-        let mut values = values_for(spot);
+    fn sparing(&mut self, spared: u32, location: Option<[u32; 2]>) -> Result<Option<NanOrigin>> {
+        let mut values = values_for(location);
         values.insert(instrument::SPARED.into(), vec![spared.into()]);
         self.renderer.return_to(&self.checkpoint)?;
-        let traces = self.session.draw(&mut self.renderer, self.run.frame, values)?;
+        let traces = self.prober.draw(&mut self.renderer, self.run.frame, values)?;
         Ok(traces.iter().find_map(|traced| match traced.trace() {
             Trace::NanOrigins(nan_origins) => nan_origins.read(&traced.words),
             _ => None,
@@ -78,13 +79,13 @@ impl Examination<'_> {
     }
 
     /// Bisects for the first NaN origin that makes an output not finite.
-    fn blame(&mut self, spot: Option<[u32; 2]>) -> Outcome<Option<NanOrigin>> {
-        let Some(mut found) = self.sparing(u32::MAX, spot)? else { return Ok(None) };
+    fn blame(&mut self, location: Option<[u32; 2]>) -> Result<Option<NanOrigin>> {
+        let Some(mut found) = self.sparing(u32::MAX, location)? else { return Ok(None) };
         let mut low = 0;
         let mut high = found.count.saturating_add(1);
         while low < high {
             let middle = low.midpoint(high);
-            match self.sparing(middle, spot)? {
+            match self.sparing(middle, location)? {
                 Some(nan_origin) => {
                     found = nan_origin;
                     high = middle;
@@ -102,9 +103,14 @@ fn last_stage(node: &PassNode) -> Stage {
 
 /// The run before `reader` that wrote a value which is not finite to `target`. If consecutive earlier frames all did,
 /// returns the first of them, since feedback passes the value on.
-fn spoiler(scene: &Scene, history: &History, target: TargetId, reader: Run) -> Option<Run> {
+fn non_finite_writer(
+    scene: &Scene,
+    history: &NonFiniteRuns,
+    target: TargetId,
+    reader: NodeRun,
+) -> Option<NodeRun> {
     let writes_it =
-        |run: &Run| scene.plan().nodes[run.node].writes.iter().any(|write| write.target == target);
+        |run: &NodeRun| scene.plan().nodes[run.node].writes.iter().any(|write| write.target == target);
     let mut earlier = history.range(..reader).map(|(run, _)| *run).filter(writes_it).rev();
     let mut found = earlier.next()?;
     if found.frame == reader.frame {
@@ -130,7 +136,7 @@ fn texel_read(nan_origin: &NanOrigin, size: [u32; 2]) -> Option<[u32; 2]> {
     Some([texel(x, size[0]), texel(y, size[1])])
 }
 
-impl Session<'_> {
+impl Prober<'_> {
     /// Whether a node's output is what the search is about. A deck's screen counts too, since the outer scene reads its
     /// NaN as 0.
     fn is_goal(&self, scene: &Scene, node: &PassNode) -> bool {
@@ -138,19 +144,19 @@ impl Session<'_> {
     }
 
     /// Draws frames until the screen, or the pass of `--pass`, gets a value that is not finite.
-    fn scan(&mut self, scene: &Scene) -> Outcome<History> {
+    fn scan(&mut self, scene: &Scene) -> Result<NonFiniteRuns> {
         let mut renderer = self.renderer(scene, |_| false)?;
         let judged = self.frame.unwrap_or(0);
         let end = self.frame.map_or(FRAMES_SEARCHED, |frame| frame + 1);
         let first = if Self::has_state(&renderer) { 0 } else { judged };
         self.run_up_to(&mut renderer, first)?;
-        let mut history = History::new();
+        let mut history = NonFiniteRuns::new();
         for frame in first..end {
             (self.progress)(frame, end);
             let mut has_arrived = false;
             for traced in self.draw(&mut renderer, frame, values_for(None))? {
                 if let Some(unfit) = Unfit::read(&traced.words) {
-                    history.insert(Run { frame, node: traced.node }, unfit);
+                    history.insert(NodeRun { frame, node: traced.node }, unfit);
                     has_arrived |= frame >= judged && self.is_goal(scene, &scene.plan().nodes[traced.node]);
                 }
             }
@@ -163,17 +169,18 @@ impl Session<'_> {
 
     /// The run and the pixel to start tracing from. If nothing reaches the screen, a buffer's NaN still counts, since a
     /// later `clamp` only hides it.
-    fn sighting(&self, scene: &Scene, history: &History) -> Option<(Run, [u32; 2])> {
+    fn first_sighting(&self, scene: &Scene, history: &NonFiniteRuns) -> Option<(NodeRun, [u32; 2])> {
         let judged = history.iter().filter(|(run, _)| run.frame >= self.frame.unwrap_or(0));
         let at_goal = judged.clone().filter(|(run, _)| self.is_goal(scene, &scene.plan().nodes[run.node]));
-        let elsewhere = || judged.clone().find(|_| self.pass.is_none() && self.spot.is_none());
+        let elsewhere =
+            || if self.pass.is_none() && self.location.is_none() { judged.clone().next() } else { None };
         let (run, unfit) = at_goal.min_by_key(|(_, unfit)| !unfit.is_nan).or_else(elsewhere)?;
-        Some((*run, self.spot.unwrap_or(unfit.pixel)))
+        Some((*run, self.location.unwrap_or(unfit.pixel)))
     }
 
-    fn examine(&mut self, scene: &Scene, lead: &Lead) -> Outcome<Option<NanOrigin>> {
-        match self.examine_with(false, scene, lead)? {
-            Some(nan_origin) if nan_origin.operation.is_none() => self.examine_with(true, scene, lead),
+    fn examine(&mut self, scene: &Scene, step: &SearchStep) -> Result<Option<NanOrigin>> {
+        match self.examine_with(false, scene, step)? {
+            Some(nan_origin) if nan_origin.operation.is_none() => self.examine_with(true, scene, step),
             found => Ok(found),
         }
     }
@@ -182,17 +189,17 @@ impl Session<'_> {
         &mut self,
         checks_overflow: bool,
         scene: &Scene,
-        lead: &Lead,
-    ) -> Outcome<Option<NanOrigin>> {
-        let pass = scene.plan().address_of(&scene.plan().nodes[lead.run.node]);
-        let instrumented = self.load(Probe::NanOrigins { pass, stage: lead.stage, checks_overflow })?;
+        step: &SearchStep,
+    ) -> Result<Option<NanOrigin>> {
+        let pass = scene.plan().address_of(&scene.plan().nodes[step.run.node]);
+        let instrumented = self.load(Probe::NanOrigins { pass, stage: step.stage, checks_overflow })?;
         let mut renderer = self.renderer(scene, |_| false)?;
-        self.run_up_to(&mut renderer, lead.run.frame)?;
-        self.refit(&mut renderer, &instrumented)?;
+        self.run_up_to(&mut renderer, step.run.frame)?;
+        self.replace_instrumentation(&mut renderer, &instrumented)?;
         let checkpoint = renderer.checkpoint()?;
-        let mut examination = Examination { session: self, renderer, checkpoint, run: lead.run };
-        for &spot in &lead.spots {
-            if let Some(nan_origin) = examination.blame(spot)? {
+        let mut bisection = Bisection { prober: self, renderer, checkpoint, run: step.run };
+        for &location in &step.locations {
+            if let Some(nan_origin) = bisection.blame(location)? {
                 return Ok(Some(nan_origin));
             }
         }
@@ -203,62 +210,66 @@ impl Session<'_> {
     fn follow(
         &self,
         scene: &Scene,
-        history: &History,
-        lead: &Lead,
+        history: &NonFiniteRuns,
+        step: &SearchStep,
         nan_origin: &NanOrigin,
-    ) -> Option<(Lead, Option<TargetId>)> {
+    ) -> Option<(SearchStep, Option<TargetId>)> {
         let nodes = &scene.plan().nodes;
-        let node = &nodes[lead.run.node];
+        let node = &nodes[step.run.node];
         let name = match nan_origin.operation.as_ref()?.source.as_ref()? {
             Source::Resource(name) => name,
-            Source::VertexStage if lead.stage == Stage::Fragment && self.can_probe_vertices() => {
-                return Some((Lead { run: lead.run, stage: Stage::Vertex, spots: vec![None] }, None));
+            Source::VertexStage if step.stage == Stage::Fragment && self.can_probe_vertices() => {
+                return Some((
+                    SearchStep { run: step.run, stage: Stage::Vertex, locations: vec![None] },
+                    None,
+                ));
             }
             Source::VertexStage => return None,
         };
         let read = node.reads.iter().find(|read| read.name == *name)?;
         let Origin::Target { target, .. } = read.origin else { return None };
-        let Some(run) = spoiler(scene, history, target, lead.run) else {
+        let Some(run) = non_finite_writer(scene, history, target, step.run) else {
             // An earlier iteration of the same node made the value, at another pixel.
-            let is_untried = lead.spots != [None];
-            return is_untried
-                .then(|| (Lead { run: lead.run, stage: lead.stage, spots: vec![None] }, Some(target)));
+            let is_untried = step.locations != [None];
+            return is_untried.then(|| {
+                (SearchStep { run: step.run, stage: step.stage, locations: vec![None] }, Some(target))
+            });
         };
         let writer = &nodes[run.node];
         let stage = last_stage(writer);
-        let mut spots = vec![None];
+        let mut locations = vec![None];
         if stage == Stage::Fragment && writer.target == target {
             let aimed_at = texel_read(nan_origin, self.target_size(scene, writer));
-            spots = aimed_at.into_iter().chain([history[&run].pixel]).map(Some).collect();
+            locations = aimed_at.into_iter().chain([history[&run].pixel]).map(Some).collect();
         }
-        Some((Lead { run, stage, spots }, Some(target)))
+        Some((SearchStep { run, stage, locations }, Some(target)))
     }
 
     /// Returns `None` if all outputs are finite.
-    pub fn find_nan(&mut self) -> Outcome<Option<Nan>> {
+    pub fn find_nan(&mut self) -> Result<Option<NanFinding>> {
         let scene = self.load(Probe::Outputs)?;
         let history = self.scan(&scene)?;
-        let Some((run, pixel)) = self.sighting(&scene, &history) else { return Ok(None) };
+        let Some((run, pixel)) = self.first_sighting(&scene, &history) else { return Ok(None) };
         let stage = last_stage(&scene.plan().nodes[run.node]);
-        let is_placed = stage == Stage::Fragment || self.spot.is_some();
-        let mut lead = Lead { run, stage, spots: vec![is_placed.then_some(pixel)] };
-        let nan_origin = self.examine(&scene, &lead)?;
-        if nan_origin.is_none() && self.spot.is_some_and(|spot| spot != history[&run].pixel) {
+        let is_placed = stage == Stage::Fragment || self.location.is_some();
+        let mut step = SearchStep { run, stage, locations: vec![is_placed.then_some(pixel)] };
+        let nan_origin = self.examine(&scene, &step)?;
+        if nan_origin.is_none() && self.location.is_some_and(|location| location != history[&run].pixel) {
             return Ok(None);
         }
         let seen = (run, nan_origin.as_ref().map_or(pixel, |nan_origin| nan_origin.spot));
         let mut trail = Trail { seen, carriers: Vec::new(), origin: run, stage, nan_origin };
         while let Some((next, carrier)) =
-            trail.nan_origin.as_ref().and_then(|nan_origin| self.follow(&scene, &history, &lead, nan_origin))
+            trail.nan_origin.as_ref().and_then(|nan_origin| self.follow(&scene, &history, &step, nan_origin))
         {
             let nan_origin = self.examine(&scene, &next)?;
-            if nan_origin.is_none() && next.run == lead.run {
+            if nan_origin.is_none() && next.run == step.run {
                 break;
             }
             trail.carriers.extend(carrier);
             trail = Trail { origin: next.run, stage: next.stage, nan_origin, ..trail };
-            lead = next;
+            step = next;
         }
-        Ok(Some(Nan::new(self, &scene, trail)))
+        Ok(Some(NanFinding::new(self, &scene, trail)))
     }
 }

@@ -16,18 +16,18 @@ const QUIET: Duration = Duration::from_millis(5);
 const LONGEST_SAVE: Duration = Duration::from_millis(200);
 /// Files are also polled, since network drives and some containers send no events.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
-const ALARM: &str = "alarm";
+const WAKE_UP: &str = "alarm";
 
 /// Ends [`FileWatcher::wait`] from another thread, as a change to a file would.
-pub struct Alarm(Sender<notify::Result<notify::Event>>);
+pub struct WatchWaker(Sender<notify::Result<notify::Event>>);
 
-impl Alarm {
-    pub fn ring(&self) {
-        _ = self.0.send(Ok(notify::Event::new(notify::EventKind::Other).set_info(ALARM)));
+impl WatchWaker {
+    pub fn wake(&self) {
+        _ = self.0.send(Ok(notify::Event::new(notify::EventKind::Other).set_info(WAKE_UP)));
     }
 }
 
-pub struct Watch {
+pub struct FileWatcher {
     watcher: Option<RecommendedWatcher>,
     /// The sender keeps the channel open if the system gives us no watcher.
     events: (Sender<notify::Result<notify::Event>>, Receiver<notify::Result<notify::Event>>),
@@ -42,7 +42,7 @@ fn aliases(path: &Path) -> impl Iterator<Item = PathBuf> {
     std::iter::successors(std::path::absolute(path).ok(), follow).take(16)
 }
 
-impl Watch {
+impl FileWatcher {
     pub fn new() -> Self {
         let events = unbounded();
         let sender = events.0.clone();
@@ -50,14 +50,16 @@ impl Watch {
         Self { watcher, events, stamps: BTreeMap::new(), names: BTreeSet::new(), folders: BTreeSet::new() }
     }
 
-    pub fn alarm(&self) -> Alarm {
-        Alarm(self.events.0.clone())
+    pub fn waker(&self) -> WatchWaker {
+        WatchWaker(self.events.0.clone())
     }
 
     /// Sets the files to watch. After a failed load the earlier files are kept too, since the load may have stopped
     /// before reaching them.
     pub fn follow(&mut self, stamps: &BTreeMap<PathBuf, Stamp>, has_failed: bool) {
-        self.stamps.retain(|_, _| has_failed);
+        if !has_failed {
+            self.stamps.clear();
+        }
         for (path, stamp) in &mut self.stamps {
             *stamp = Stamp::of(path);
         }
@@ -91,7 +93,7 @@ impl Watch {
             let names = event.paths.iter().filter_map(|path| path.file_name());
             let is_written =
                 !event.kind.is_access() && names.into_iter().any(|name| self.names.contains(name));
-            is_written || event.info() == Some(ALARM)
+            is_written || event.info() == Some(WAKE_UP)
         })
     }
 

@@ -33,8 +33,7 @@ fn place(declared: &Option<Place>) -> String {
 
 fn varying(direction: &str, varying: &Varying) -> [String; 5] {
     let details = [
-        varying.system.map(word),
-        varying.location.filter(|_| varying.system.is_none()).map(|location| format!("location {location}")),
+        varying.system.map(word).or(varying.location.map(|location| format!("location {location}"))),
         varying.interpolation.map(|how| format!("{} at the {}", word(how.mode), word(how.sampling))),
         (!varying.used).then(|| "unused".into()),
     ];
@@ -109,7 +108,7 @@ fn rows(pass: &Pass, program: &Program) -> Vec<[String; 5]> {
                 rows.push(memory("storage", String::new(), pass, resource));
                 let last = block.members.len() - 1;
                 for (position, member) in block.members.iter().enumerate() {
-                    let stride = block.stride_bytes.filter(|_| position == last);
+                    let stride = if position == last { block.stride_bytes } else { None };
                     let stride = stride.map_or(String::new(), |bytes| format!(", stride {bytes}"));
                     let details = format!("offset {}{stride}", member.offset_bytes);
                     rows.push([

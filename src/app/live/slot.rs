@@ -1,4 +1,4 @@
-//! One scene of a set, with the state that survives a reload: time, input and the values of the controls.
+//! A scene of a set, with the state that survives a reload: time, input and the values of the controls.
 
 use std::path::Path;
 use std::time::Instant;
@@ -16,7 +16,7 @@ use crate::build::plan::Moment;
 use crate::render::{Inputs, Synth};
 use crate::scene::{SCENE_FILE, main_file};
 
-pub struct Show {
+pub struct SceneSlot {
     pub name: String,
     /// `None` until the scene has been built without an error.
     pub scene: Option<Scene>,
@@ -43,7 +43,7 @@ fn name_of(path: &Path) -> String {
     named.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
 }
 
-impl Show {
+impl SceneSlot {
     pub fn new(path: &Path, fixed_rate: Option<f64>) -> Self {
         let timeline = Timeline::new(fixed_rate);
         Self {
@@ -86,7 +86,8 @@ impl Show {
         // A beat counter that `--set` has fixed is an ordinary control.
         self.tempos.retain(|(name, _)| !self.inputs.values.contains_key(name));
         for (name, tempo) in &self.tempos {
-            let kept = earlier.get(name).filter(|_| earlier_tempos.iter().any(|(other, _)| other == name));
+            let was_counting = earlier_tempos.iter().any(|(other, _)| other == name);
+            let kept = if was_counting { earlier.get(name) } else { None };
             let beats = kept.cloned().unwrap_or(vec![self.inputs.frame.time * tempo / 60.0]);
             self.inputs.values.insert(name.clone(), beats);
         }
@@ -135,7 +136,7 @@ impl Show {
         Some((moment, inputs))
     }
 
-    pub fn sound_faults(&self) -> impl Iterator<Item = Diagnostic> {
+    pub fn sound_errors(&self) -> impl Iterator<Item = Diagnostic> {
         let error = self.speakers.iter().find_map(Speaker::error);
         error.map(|error| error.to_diagnostic("the sound pass is not heard: ").into_warning()).into_iter()
     }

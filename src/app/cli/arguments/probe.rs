@@ -5,16 +5,15 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 use jiff::civil::DateTime;
 
-use super::common::{DeviceArguments, LoadArguments};
-use super::drawing::InputArguments;
+use super::common::{DeviceArguments, InputArguments, LoadArguments};
 use crate::app::cli::values;
-use crate::app::probe::WrittenLine;
+use crate::app::probe::LineArgument;
 use crate::build::plan::PassAddress;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("question").args(["pixel", "vertex", "sample", "nan", "cost"]).multiple(true).required(true)))]
 #[command(group(ArgGroup::new("spot").args(["pixel", "vertex", "sample"])))]
-pub struct Probe {
+pub struct ProbeArguments {
     /// A folder with a grim.toml, a TOML file, a shader file, or a Shadertoy export
     #[arg(default_value = ".")]
     pub scene: PathBuf,
@@ -29,7 +28,7 @@ pub struct Probe {
     pub sample: Option<u32>,
     /// Print every value that this line gives there
     #[arg(long, value_name = "FILE:LINE", value_parser = values::file_and_line, requires = "spot")]
-    pub watch: Vec<WrittenLine>,
+    pub watch: Vec<LineArgument>,
     /// Keep so many values of each name, and count the rest
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     pub limit: u32,

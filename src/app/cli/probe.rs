@@ -8,21 +8,23 @@ use grimoire_media::files::{Protection, create_folder};
 use image::DynamicImage;
 use serde::Serialize;
 
-use super::Outcome;
-use super::arguments::Probe;
+use super::arguments::ProbeArguments;
 use super::console::{exit_for_wrong_usage, mention, progress_bar, say, say_json, say_report, tell};
 use super::main_loop::with_devices;
 use super::permissions::{require, with_remembered};
-use super::rendering::examine;
+use super::render::examine;
 use crate::Result;
-use crate::app::probe::{Cost, FRAMES_SEARCHED, Look, Nan, ProbeLocation, Session, Setting, WrittenLine};
+use crate::app::code;
+use crate::app::probe::{
+    FRAMES_SEARCHED, FrameCost, LineArgument, NanFinding, ProbeLocation, ProbeOptions, Prober, WatchResults,
+};
 use crate::build::LoadOptions;
 use crate::render::Clock;
 use crate::render::gpu::{Gpu, RenderOptions};
 
 /// What the user asks the probe for.
-struct Questions {
-    lines: Vec<WrittenLine>,
+struct ProbeRequest {
+    lines: Vec<LineArgument>,
     limit: u32,
     seeks_nan: bool,
     counts: bool,
@@ -30,61 +32,63 @@ struct Questions {
 
 /// The probe's results, in the shape of `--json`.
 #[derive(Serialize)]
-struct Answers {
+struct ProbeResults {
     format_version: u32,
     size: [u32; 2],
     frame: Option<u64>,
     pixel: Option<[u32; 2]>,
     #[serde(flatten)]
-    look: Look,
-    nan: Option<Nan>,
-    cost: Option<Cost>,
+    watched: WatchResults,
+    nan: Option<NanFinding>,
+    cost: Option<FrameCost>,
 }
 
-fn answer(session: &mut Session, questions: &Questions) -> Result<Answers> {
-    let look = match session.spot {
-        Some(spot) => session.look(spot, &questions.lines, questions.limit)?,
-        None => Look::default(),
+fn run_request(prober: &mut Prober, request: &ProbeRequest) -> Result<ProbeResults> {
+    let watched = match prober.location {
+        Some(location) => prober.watch(location, &request.lines, request.limit)?,
+        None => WatchResults::default(),
     };
-    if session.spot.is_some() || !questions.seeks_nan {
-        session.frame.get_or_insert(0);
+    if prober.location.is_some() || !request.seeks_nan {
+        prober.frame.get_or_insert(0);
     }
-    let is_spoilt = look.colour.iter().flat_map(|colour| colour.numbers()).any(|number| !number.is_finite());
-    let nan = if questions.seeks_nan || is_spoilt { session.find_nan()? } else { None };
-    let cost = questions.counts.then(|| session.cost()).transpose()?;
-    Ok(Answers {
+    let has_non_finite_colour =
+        watched.colour.iter().flat_map(|colour| colour.numbers()).any(|number| !number.is_finite());
+    let nan = if request.seeks_nan || has_non_finite_colour { prober.find_nan()? } else { None };
+    let cost = request.counts.then(|| prober.cost()).transpose()?;
+    Ok(ProbeResults {
         format_version: 1,
-        size: session.size(),
-        frame: session.frame,
-        pixel: session.spot,
-        look,
+        size: prober.size(),
+        frame: prober.frame,
+        pixel: prober.location,
+        watched,
         nan,
         cost,
     })
 }
 
-fn print(session: &Session, questions: &Questions, answers: &Answers) {
-    if let Some(spot) = session.spot {
-        say(format!("{}\n{}", session.describe(session.frame.unwrap_or(0), spot), answers.look).trim_end());
+fn print(prober: &Prober, request: &ProbeRequest, results: &ProbeResults) {
+    if let Some(location) = prober.location {
+        say(format!("{}\n{}", prober.describe(prober.frame.unwrap_or(0), location), results.watched)
+            .trim_end());
     }
-    match (&answers.nan, session.frame) {
+    match (&results.nan, prober.frame) {
         (Some(nan), _) => say_report(&nan.report),
-        (None, _) if !questions.seeks_nan => {}
-        (None, Some(_)) if session.spot.is_some() => say("no NaN or infinity reaches the output there"),
+        (None, _) if !request.seeks_nan => {}
+        (None, Some(_)) if prober.location.is_some() => say("no NaN or infinity reaches the output there"),
         (None, Some(frame)) => say(format_args!("no NaN or infinity reaches an output in frame {frame}")),
         (None, None) => say(format_args!(
             "no NaN or infinity reaches an output in the first {FRAMES_SEARCHED} frames; `--frame` looks at another"
         )),
     }
-    if let Some(cost) = &answers.cost {
+    if let Some(cost) = &results.cost {
         say(cost.to_string().trim());
     }
 }
 
-fn write_heat_map(cost: &Cost, path: &Path) -> Result<(), Diagnostic> {
+fn write_heat_map(cost: &FrameCost, path: &Path) -> Result<(), Diagnostic> {
     let Some(heat) = &cost.heat else {
         return Err(Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::NOTHING_TO_PROBE,
             "there is no heat map, since no pass that was counted has pixels of its own",
         ));
     };
@@ -94,20 +98,17 @@ fn write_heat_map(cost: &Cost, path: &Path) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-pub fn probe(arguments: Probe) -> Outcome {
+pub fn probe(arguments: ProbeArguments) -> Result<()> {
     let is_png =
         |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
     if arguments.out.as_deref().is_some_and(|path| !is_png(path)) {
-        exit_for_wrong_usage(Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            "a heat map is a `.png` file",
-        ));
+        exit_for_wrong_usage(Diagnostic::error(code::WRONG_USAGE, "a heat map is a `.png` file"));
     }
     let input_files = examine(&arguments.inputs.input)?;
     let size = arguments.size.or(input_files.iter().find_map(|input| input.facts.size));
     let rate = arguments.fps.or(input_files.iter().find_map(|input| input.facts.rate));
     let sample = arguments.sample.map(|sample| ProbeLocation::Sample(sample.into()));
-    let setting = Setting {
+    let options = ProbeOptions {
         load: with_remembered(
             &arguments.scene,
             LoadOptions {
@@ -126,13 +127,13 @@ pub fn probe(arguments: Probe) -> Outcome {
         },
         frame: arguments.frame.map(u64::from),
         pass: arguments.pass,
-        spot: arguments
+        location: arguments
             .pixel
             .map(ProbeLocation::Pixel)
             .or(arguments.vertex.map(ProbeLocation::Vertex))
             .or(sample),
     };
-    let questions = Questions {
+    let request = ProbeRequest {
         lines: arguments.watch,
         limit: arguments.limit,
         seeks_nan: arguments.nan,
@@ -143,22 +144,22 @@ pub fn probe(arguments: Probe) -> Outcome {
         bar.set_length(total);
         bar.set_position(done);
     };
-    let mut session = Session::open(&setting, || Gpu::open(&arguments.device.adapter.into()), &progress)?;
-    let scene = session.whole.clone();
+    let mut prober = Prober::open(&options, || Gpu::open(&arguments.device.adapter.into()), &progress)?;
+    let scene = prober.whole.clone();
     tell(scene.warnings());
-    tell(&require(&scene, &setting.path)?);
+    tell(&require(&scene, &options.path)?);
     if let Some(path) = &arguments.out {
         Protection::new(scene.input_files(), arguments.overwrite).check_named(path)?;
     }
-    let answers = with_devices([&scene], || answer(&mut session, &questions));
+    let results = with_devices([&scene], || run_request(&mut prober, &request));
     bar.finish_and_clear();
-    let answers = answers?;
+    let results = results?;
     if arguments.json {
-        say_json(&answers);
+        say_json(&results);
     } else {
-        print(&session, &questions, &answers);
+        print(&prober, &request, &results);
     }
-    if let Some((cost, path)) = answers.cost.as_ref().zip(arguments.out) {
+    if let Some((cost, path)) = results.cost.as_ref().zip(arguments.out) {
         write_heat_map(cost, &path)?;
     }
     Ok(())

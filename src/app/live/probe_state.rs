@@ -11,7 +11,7 @@ use crate::scene::handle::NodeId;
 const VALUES_KEPT: u32 = 500;
 
 #[derive(Clone, PartialEq)]
-pub struct Watching {
+pub struct ProbeState {
     pub is_open: bool,
     /// The index of the scene that has the line.
     pub scene: usize,
@@ -27,7 +27,7 @@ pub struct Watching {
     pub range: [f64; 2],
 }
 
-impl Default for Watching {
+impl Default for ProbeState {
     fn default() -> Self {
         Self {
             is_open: false,
@@ -46,12 +46,14 @@ pub fn watched_nodes(scene: &Scene) -> impl Iterator<Item = NodeId> {
     scene.plan().traced_stages().map(|(node, ..)| node)
 }
 
-impl Watching {
+impl ProbeState {
     /// The instrumentation to build the scene with this index with.
     pub fn probe_for(&self, scene: usize) -> Option<Probe> {
-        let line = self.line.filter(|_| self.is_open && scene == self.scene)?;
+        if !self.is_open || scene != self.scene {
+            return None;
+        }
         Some(Probe::Watch {
-            lines: vec![line],
+            lines: vec![self.line?],
             limit: VALUES_KEPT,
             paints: self.painted.is_some(),
             in_vertices: false,

@@ -7,30 +7,32 @@ use std::sync::Mutex;
 use grimoire_diagnostics::{Diagnostic, Report, count_of};
 use grimoire_media::decode::InputFile;
 
-use super::Outcome;
-use super::console::{FineBar, is_interrupted, say};
-use super::rendering::{Studio, examine};
-use super::values::Input;
+use super::{RenderCommand, examine};
+use crate::Result;
+use crate::app::cli::console::{FineBar, is_interrupted, say};
+use crate::app::cli::values::NamedInput;
+use crate::app::code;
 use crate::app::export::Leaf;
+use crate::render::code::INTERRUPTED;
 
 /// Whether a load failed for an error in the scene's own text, so that every other picture would fail too.
-fn is_fault_of_scene(report: &Report) -> bool {
-    report.diagnostics.iter().any(|fault| fault.is_error() && fault.span.is_some())
+fn is_error_in_scene(report: &Report) -> bool {
+    report.diagnostics.iter().any(|diagnostic| diagnostic.is_error() && diagnostic.span.is_some())
 }
 
 /// Exports every item, and carries on past a picture that fails. `index` is the folder's position in `inputs`.
-pub fn filter_batch(
-    studio: &mut Studio,
-    leaves: Vec<Leaf>,
-    inputs: &[Input],
+pub fn render_batch(
+    command: &mut RenderCommand,
+    items: Vec<Leaf>,
+    inputs: &[NamedInput],
     index: usize,
     out: &Path,
-) -> Outcome {
+) -> Result<()> {
     let others = examine(&[&inputs[..index], &inputs[index + 1..]].concat())?;
-    studio.open_device()?;
-    studio.end_on_interrupt();
+    command.open_device()?;
+    command.end_on_interrupt();
     let bar = FineBar::new("pictures");
-    let total = leaves.len() as u64;
+    let total = items.len() as u64;
     let told = Mutex::new(HashSet::new());
     // Each picture's load gives the same warnings about the scene.
     let tell_once = |report: &Report| {
@@ -40,19 +42,19 @@ pub fn filter_batch(
     };
     let mut written = 0;
     let mut failures = 0;
-    for (number, Leaf { input, mut job }) in leaves.into_iter().enumerate() {
+    for (number, Leaf { input, mut job }) in items.into_iter().enumerate() {
         let progress = |done: f64, frames: u64| bar.set(number as f64 + done / frames as f64, total);
         let outcome = match InputFile::examine(inputs[index].name.clone(), input.clone()) {
-            Err(fault) => Err(fault.into()),
+            Err(error) => Err(error.into()),
             Ok(picture) => {
-                let mut given = others.clone();
-                given.insert(index, picture);
-                match studio.load(&mut job, given) {
-                    Err(report) if is_fault_of_scene(&report) => return Err(report),
+                let mut input_files = others.clone();
+                input_files.insert(index, picture);
+                match command.load(&mut job, input_files) {
+                    Err(report) if is_error_in_scene(&report) => return Err(report),
                     Err(report) => Err(report),
                     Ok((scene, warnings)) => {
                         tell_once(&warnings);
-                        studio.export(&job, &scene, &tell_once, &progress)
+                        command.export(&job, &scene, &tell_once, &progress)
                     }
                 }
             }
@@ -60,14 +62,14 @@ pub fn filter_batch(
         written += outcome.as_ref().map_or(0, |count| *count as usize);
         if is_interrupted() {
             let error = Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                INTERRUPTED,
                 format!("interrupted, with {} written", count_of(written, "picture")),
             );
             return Err(error.note("`--skip-existing` carries on from there").into());
         }
         if let Err(report) = outcome {
             let consequence = format!("so `{}` gets no result", input.display());
-            let errors = report.diagnostics.iter().filter(|fault| fault.is_error());
+            let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
             bar.tell(&report.with(errors.map(|error| error.clone().note(&consequence))));
             failures += 1;
         }
@@ -76,7 +78,7 @@ pub fn filter_batch(
     say(format_args!("wrote {} to {}", count_of(written, "picture"), out.display()));
     if failures > 0 {
         return Err(Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::SOME_INPUTS_FAILED,
             format!("{} got no result", count_of(failures, "picture")),
         )
         .into());

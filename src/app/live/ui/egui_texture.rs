@@ -5,9 +5,9 @@ use egui::{Color32, Rect, Ui, pos2};
 use crate::render::gpu::Gpu;
 
 #[derive(Default)]
-pub struct Screen(Option<(egui::TextureId, wgpu::TextureView)>);
+pub struct EguiTexture(Option<(egui::TextureId, wgpu::TextureView)>);
 
-impl Screen {
+impl EguiTexture {
     pub fn paint(
         &mut self,
         ui: &Ui,

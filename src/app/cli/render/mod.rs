@@ -1,4 +1,8 @@
 //! `grimoire render`: turns the arguments into an export job, and runs it. The work is in [`crate::app::export`].
+//!
+//! Start at [`render`]. `batch` handles a folder of pictures as an input.
+
+mod batch;
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -10,16 +14,15 @@ use grimoire_media::colour::Colorspace;
 use grimoire_media::decode::InputFile;
 use grimoire_media::encode::{Metadata, PictureFormat};
 
-use super::Outcome;
-use super::arguments::Render;
-use super::batch::filter_batch;
+use super::arguments::RenderArguments;
 use super::console::{
     FineBar, exit_at_once, exit_for_wrong_usage, is_interrupted, mention, on_interrupt, say, tell,
 };
 use super::main_loop::with_devices;
 use super::permissions::{require, require_for_take, with_remembered};
-use super::values::Input;
+use super::values::NamedInput;
 use crate::Result;
+use crate::app::code;
 use crate::app::export::sink::Tolerance;
 use crate::app::export::{
     Context, Job, Kind, NanCheck, Observer, Output, PipelineCache, References, Sampling, export_scene,
@@ -28,7 +31,9 @@ use crate::app::export::{
 use crate::app::take::Take;
 use crate::build::{LoadOptions, Need, Scene};
 use crate::render::Clock;
+use crate::render::code::INTERRUPTED;
 use crate::render::gpu::{AdapterChoice, Gpu, RenderOptions};
+use batch::render_batch;
 
 /// How long an interrupted run waits for the frames that the device is drawing.
 const TIME_FOR_FRAMES: Duration = Duration::from_secs(1);
@@ -37,7 +42,7 @@ const TIME_FOR_FRAMES: Duration = Duration::from_secs(1);
 const TIME_FOR_DRIVER: Duration = Duration::from_secs(3);
 
 /// The state that all exports of one `render` command share. A batch has an export for each picture.
-pub struct Studio {
+pub struct RenderCommand {
     scene: PathBuf,
     load: LoadOptions,
     render: RenderOptions,
@@ -65,17 +70,14 @@ fn give_up_on(gpu: &Weak<OnceLock<Gpu>>) -> Option<()> {
     gpu.abandon();
     std::thread::sleep(TIME_FOR_DRIVER);
     if gpu.is_in_driver() {
-        let error = Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            "interrupted, while the graphics driver was busy",
-        );
+        let error = Diagnostic::error(INTERRUPTED, "interrupted, while the graphics driver was busy");
         tell(&error.note("the pictures so far are whole, but a movie could not be finished").into());
         exit_at_once(1);
     }
     Some(())
 }
 
-impl Studio {
+impl RenderCommand {
     /// Opens a take, and fills in the job's size, rate and frames from it.
     fn open_take(&self, job: &mut Job, path: &Path, scene: Option<&Path>) -> Result<Take, Diagnostic> {
         let take = Take::open(path, scene, self.load.clone())?;
@@ -84,7 +86,7 @@ impl Studio {
         let count = ((take.seconds - job.clock.start) * job.clock.rate + 1.0 + 1e-6) as u64;
         if job.clock.start < 0.0 || job.frames.as_ref().map_or(1, |frames| frames.end) > count {
             let error = Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                code::FRAMES_OUT_OF_RANGE,
                 format!("the take has {} from that start on", count_of(count as usize, "frame")),
             );
             return Err(error.note(format!("it runs from 0 to {:.2} seconds", take.seconds)));
@@ -123,9 +125,12 @@ impl Studio {
             }
         }
         let lacks_length = job.frames.is_none() && !matches!(job.kind, Kind::Picture(_));
-        let measure =
-            input_files.iter().position(|input| input.facts.length.is_some()).filter(|_| lacks_length);
-        if let Some(index) = measure {
+        let length_input = if lacks_length {
+            input_files.iter().position(|input| input.facts.length.is_some())
+        } else {
+            None
+        };
+        if let Some(index) = length_input {
             input_files[index].plays_once = true;
         }
         let probe = (job.kind != Kind::Wave).then(|| NanCheck::probe(job, false));
@@ -146,12 +151,12 @@ impl Studio {
         if let Some(index) = filtered {
             job.keep_metadata_of(&options.input_files[index], scene.input_cuts()[index]);
         }
-        if let Some(index) = measure {
+        if let Some(index) = length_input {
             let input = &options.input_files[index];
             let frames = input.frames(scene.input_cuts()[index], job.clock.start, job.clock.rate);
             let too_late = || {
                 Diagnostic::error(
-                    grimoire_diagnostics::code::TODO,
+                    code::FRAMES_OUT_OF_RANGE,
                     format!("`{}` has ended before the first frame", input.path.display()),
                 )
             };
@@ -176,18 +181,18 @@ impl Studio {
     }
 }
 
-pub fn examine(inputs: &[Input]) -> Result<Vec<InputFile>, Diagnostic> {
+pub fn examine(inputs: &[NamedInput]) -> Result<Vec<InputFile>, Diagnostic> {
     inputs.iter().map(|input| InputFile::examine(input.name.clone(), input.path.clone())).collect()
 }
 
-fn references_of(arguments: &Render) -> Result<Option<References>, Diagnostic> {
+fn references_of(arguments: &RenderArguments) -> Result<Option<References>, Diagnostic> {
     let comparing = &arguments.comparing;
     let tolerance = Tolerance { levels: comparing.tolerance, outliers: comparing.outliers };
     let open = |path: &PathBuf| References::open(path, tolerance, arguments.frames.is_none());
     comparing.compare.as_ref().map(open).transpose()
 }
 
-fn output_of(arguments: &Render, references: Option<&References>) -> Result<Output, Diagnostic> {
+fn output_of(arguments: &RenderArguments, references: Option<&References>) -> Result<Output, Diagnostic> {
     let Some(references) = references else {
         return Output::of(
             arguments.out.as_ref().expect("one of the two options is required"),
@@ -198,7 +203,7 @@ fn output_of(arguments: &Render, references: Option<&References>) -> Result<Outp
         && !matches!(Output::of(path, arguments.format)?, Output { kind: Kind::Folder(_), names: None, .. })
     {
         return Err(Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::WRONG_USAGE,
             "with `--compare`, `--out` is a folder for the differences",
         ));
     }
@@ -208,7 +213,11 @@ fn output_of(arguments: &Render, references: Option<&References>) -> Result<Outp
 }
 
 /// Whether the output keeps its alpha. `None` lets the input decide.
-fn keeps_alpha(arguments: &Render, references: Option<&References>, colorspace: Colorspace) -> Option<bool> {
+fn keeps_alpha(
+    arguments: &RenderArguments,
+    references: Option<&References>,
+    colorspace: Colorspace,
+) -> Option<bool> {
     match references {
         _ if arguments.alpha || arguments.no_alpha => Some(arguments.alpha),
         Some(references) if !references.has_alpha => Some(false),
@@ -220,11 +229,11 @@ fn keeps_alpha(arguments: &Render, references: Option<&References>, colorspace: 
     }
 }
 
-fn job_of(arguments: &Render, references: Option<References>) -> Result<Job, Diagnostic> {
+fn job_of(arguments: &RenderArguments, references: Option<References>) -> Result<Job, Diagnostic> {
     let batches = arguments.inputs.input.iter().filter(|input| input.path.is_dir()).count();
     if batches > 0 && references.is_some() {
         return Err(Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::WRONG_USAGE,
             "`--compare` is for frames, so no `--input` can be a folder",
         ));
     }
@@ -255,34 +264,28 @@ fn job_of(arguments: &Render, references: Option<References>) -> Result<Job, Dia
         device_arguments: arguments.device.words(),
     };
     if batches > 1 {
-        return Err(Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            "only one `--input` can be a folder",
-        ));
+        return Err(Diagnostic::error(code::WRONG_USAGE, "only one `--input` can be a folder"));
     }
     if batches == 1 && (!matches!(job.kind, Kind::Folder(_)) || job.names.is_some()) {
-        let error = Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            "a folder of pictures needs a folder to write to",
-        );
+        let error = Diagnostic::error(code::WRONG_USAGE, "a folder of pictures needs a folder to write to");
         return Err(
             error.note("to play them as a clip, name them by a pattern, as in `--input frames/%04d.png`")
         );
     }
     if job.kind.is_stream() && std::io::stdout().is_terminal() {
         let error = Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::WRONG_USAGE,
             "`--out -` writes a movie, and standard output is a terminal",
         );
         return Err(error.note("send it to a program, as in `--out - | ffmpeg -i - out.mkv`"));
     }
     // In a batch where each picture keeps its own format, `--quality` applies only to the JPEGs.
     let has_mixed_formats = batches == 1 && arguments.format.is_none();
-    Job { quality: job.quality.filter(|_| !has_mixed_formats), ..job.clone() }.check()?;
+    Job { quality: if has_mixed_formats { None } else { job.quality }, ..job.clone() }.check()?;
     Ok(job)
 }
 
-pub fn render(arguments: Render) -> Outcome {
+pub fn render(arguments: RenderArguments) -> Result<()> {
     let references = references_of(&arguments)?;
     let job = job_of(&arguments, references).unwrap_or_else(|mistake| exit_for_wrong_usage(mistake));
     let scene = arguments.scene.clone().unwrap_or(".".into());
@@ -291,7 +294,7 @@ pub fn render(arguments: Render) -> Outcome {
         input_colorspace: job.colorspace,
         ..arguments.load.clone().into()
     };
-    let mut studio = Studio {
+    let mut command = RenderCommand {
         load: with_remembered(arguments.take.as_ref().unwrap_or(&scene), load),
         scene,
         render: arguments.device.options(job.size),
@@ -303,7 +306,7 @@ pub fn render(arguments: Render) -> Outcome {
         gpu: Arc::default(),
         pipelines: PipelineCache::default(),
     };
-    let outcome = run(&mut studio, job, &arguments);
+    let outcome = run(&mut command, job, &arguments);
     if let Err(report) = &outcome
         && is_interrupted()
     {
@@ -314,31 +317,31 @@ pub fn render(arguments: Render) -> Outcome {
     outcome
 }
 
-fn run(studio: &mut Studio, mut job: Job, arguments: &Render) -> Outcome {
+fn run(command: &mut RenderCommand, mut job: Job, arguments: &RenderArguments) -> Result<()> {
     let inputs = &arguments.inputs.input;
     if let Some(index) = inputs.iter().position(|input| input.path.is_dir()) {
         let leaves = leaves(&inputs[index].path, &job, arguments.format)?;
-        return filter_batch(studio, leaves, inputs, index, &job.path);
+        return render_batch(command, leaves, inputs, index, &job.path);
     }
     let written = if let Some(path) = &arguments.take {
-        let take = studio.open_take(&mut job, path, arguments.scene.as_deref())?;
+        let take = command.open_take(&mut job, path, arguments.scene.as_deref())?;
         tell(&Report::default().with(take.warnings.clone()));
-        studio.end_on_interrupt();
+        command.end_on_interrupt();
         with_bar(|tell, progress| {
             let permit = |needs: &[Need]| require_for_take(&take, needs).map(|warnings| tell(&warnings));
             let context = Context {
-                open_gpu: &|| studio.open_device(),
-                options: studio.render,
+                open_gpu: &|| command.open_device(),
+                options: command.render,
                 pipelines: &mut PipelineCache::new(),
                 observer: &Observer { tell, progress, is_interrupted: &is_interrupted },
             };
             export_take(&job, &take, permit, context)
         })?
     } else {
-        let (scene, warnings) = studio.load(&mut job, examine(inputs)?)?;
+        let (scene, warnings) = command.load(&mut job, examine(inputs)?)?;
         tell(&warnings);
-        studio.end_on_interrupt();
-        with_bar(|tell, progress| studio.export(&job, &scene, tell, progress))?
+        command.end_on_interrupt();
+        with_bar(|tell, progress| command.export(&job, &scene, tell, progress))?
     };
     if let Some(references) = &job.references {
         say(format_args!("{} as in {}", job.describe(written), references.path().display()));

@@ -9,25 +9,26 @@ use crate::build::plan::{Origin, PassNode, Plan, Work};
 use crate::scene::handle::{DeckId, ResourceId};
 
 #[derive(Default, Serialize)]
-pub struct Graph {
-    nodes: Vec<Node>,
-    edges: Vec<Edge>,
+pub struct PassGraph {
+    nodes: Vec<GraphNode>,
+    edges: Vec<GraphEdge>,
     /// The resources that are in the graph already. `None` is the screen.
     #[serde(skip)]
     resources: BTreeSet<Option<ResourceId>>,
 }
 
 #[derive(Serialize)]
-struct Node {
+struct GraphNode {
     id: String,
     label: String,
     is_pass: bool,
     /// The pass is culled, since the screen does not depend on it.
-    is_idle: bool,
+    #[serde(rename = "is_idle")]
+    is_culled: bool,
 }
 
 #[derive(Serialize)]
-struct Edge {
+struct GraphEdge {
     from: String,
     to: String,
     label: String,
@@ -43,29 +44,34 @@ fn quoted(text: &str) -> String {
     )
 }
 
-impl Graph {
+impl PassGraph {
     pub fn new(scene: &Scene) -> Self {
         let plan = scene.plan();
         let mut graph = Self::default();
         let mut written = BTreeSet::new();
-        for node in &plan.nodes {
+        for pass_node in &plan.nodes {
             // The graph shows a deck's screen as the resource that the outer scene reads, with no copy in between.
-            if matches!(node.work, Work::CopyScreen) {
-                written.insert(node.target);
+            if matches!(pass_node.work, Work::CopyScreen) {
+                written.insert(pass_node.target);
                 continue;
             }
-            let pass = graph.add_pass(node);
-            for read in &node.reads {
+            let pass = graph.add_pass(pass_node);
+            for read in &pass_node.reads {
                 let is_feedback =
                     matches!(read.origin, Origin::Target { target, .. } if !written.contains(&target));
                 let from = graph.add_resource(plan.resource_of(read.origin), plan);
-                graph.edges.push(Edge { from, to: pass.clone(), label: read.name.clone(), is_feedback });
+                graph.edges.push(GraphEdge { from, to: pass.clone(), label: read.name.clone(), is_feedback });
             }
-            for write in &node.writes {
+            for write in &pass_node.writes {
                 let deck_resource =
-                    plan.decks[node.deck].placement.as_ref().map(|placement| placement.resource);
+                    plan.decks[pass_node.deck].placement.as_ref().map(|placement| placement.resource);
                 let to = graph.add_resource(plan.targets[write.target].resource.or(deck_resource), plan);
-                graph.edges.push(Edge { from: pass.clone(), to, label: String::new(), is_feedback: false });
+                graph.edges.push(GraphEdge {
+                    from: pass.clone(),
+                    to,
+                    label: String::new(),
+                    is_feedback: false,
+                });
                 written.insert(write.target);
             }
         }
@@ -73,17 +79,20 @@ impl Graph {
     }
 
     /// Returns the id of the pass in the graph.
-    fn add_pass(&mut self, node: &PassNode) -> String {
-        let deck = if node.deck == DeckId::ROOT {
+    fn add_pass(&mut self, pass_node: &PassNode) -> String {
+        let deck = if pass_node.deck == DeckId::ROOT {
             String::new()
         } else {
-            format!("deck{}_", usize::from(node.deck))
+            format!("deck{}_", usize::from(pass_node.deck))
         };
-        let id = format!("{deck}pass{}", node.number);
-        let iterations =
-            if node.iterations > 1 { format!(", {} times", node.iterations) } else { String::new() };
-        let label = format!("{}{iterations}", node.label);
-        self.nodes.push(Node { id: id.clone(), label, is_pass: true, is_idle: !node.is_needed });
+        let id = format!("{deck}pass{}", pass_node.number);
+        let iterations = if pass_node.iterations > 1 {
+            format!(", {} times", pass_node.iterations)
+        } else {
+            String::new()
+        };
+        let label = format!("{}{iterations}", pass_node.label);
+        self.nodes.push(GraphNode { id: id.clone(), label, is_pass: true, is_culled: !pass_node.is_needed });
         id
     }
 
@@ -92,22 +101,22 @@ impl Graph {
         let id = resource.map_or("screen".into(), |id| format!("resource{}", usize::from(id)));
         if self.resources.insert(resource) {
             let label = resource.map_or("screen", |id| &plan.resources[id].name).into();
-            self.nodes.push(Node { id: id.clone(), label, is_pass: false, is_idle: false });
+            self.nodes.push(GraphNode { id: id.clone(), label, is_pass: false, is_culled: false });
         }
         id
     }
 
     pub fn to_dot(&self) -> String {
         let style = |is_dashed| if is_dashed { "dashed" } else { "solid" };
-        let nodes = self.nodes.iter().map(|Node { id, label, is_pass, is_idle }| {
+        let nodes = self.nodes.iter().map(|GraphNode { id, label, is_pass, is_culled }| {
             format!(
                 "  {id} [label={}, shape={}, style={}];\n",
                 quoted(label),
                 if *is_pass { "box" } else { "ellipse" },
-                style(*is_idle)
+                style(*is_culled)
             )
         });
-        let edges = self.edges.iter().map(|Edge { from, to, label, is_feedback }| {
+        let edges = self.edges.iter().map(|GraphEdge { from, to, label, is_feedback }| {
             format!("  {from} -> {to} [label={}, style={}];\n", quoted(label), style(*is_feedback))
         });
         format!("digraph scene {{\n  rankdir=LR;\n{}}}", nodes.chain(edges).collect::<String>())

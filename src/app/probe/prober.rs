@@ -6,10 +6,12 @@ use grimoire_diagnostics::{Diagnostic, count_of};
 use grimoire_glsl::instrument;
 use grimoire_glsl::interface::Stage;
 
-use super::Outcome;
+use crate::Result;
+use crate::app::code;
 use crate::build::compile::Probe;
 use crate::build::plan::{PassAddress, PassNode, Plan};
 use crate::build::{LoadOptions, Loader, Scene};
+use crate::render::code::MISSING_FEATURE;
 use crate::render::gpu::{Gpu, Pipelines, RenderOptions, RunOptions};
 use crate::render::{Clock, Inputs, Renderer, Synth, Traced, pipelines_for};
 use crate::scene::Values;
@@ -25,17 +27,17 @@ pub enum ProbeLocation {
     Sample(u64),
 }
 
-pub struct Setting {
+pub struct ProbeOptions {
     pub path: PathBuf,
     pub load: LoadOptions,
     pub render: RenderOptions,
     pub clock: Clock,
     pub frame: Option<u64>,
     pub pass: Option<PassAddress>,
-    pub spot: Option<ProbeLocation>,
+    pub location: Option<ProbeLocation>,
 }
 
-pub struct Session<'a> {
+pub struct Prober<'a> {
     loader: Loader,
     /// The scene with no instrumentation.
     pub whole: Scene,
@@ -46,7 +48,7 @@ pub struct Session<'a> {
     pub frame: Option<u64>,
     pub pass: Option<PassAddress>,
     /// The probed pixel, or vertex and instance. A sound sample has been converted to its pixel.
-    pub spot: Option<[u32; 2]>,
+    pub location: Option<[u32; 2]>,
     pub is_of_vertex: bool,
     /// The sound pass is probed, and not the picture.
     pub is_of_sound: bool,
@@ -55,8 +57,11 @@ pub struct Session<'a> {
 }
 
 /// The uniform that tells the instrumentation which location to trace. `None` traces every location.
-pub fn values_for(spot: Option<[u32; 2]>) -> Values {
-    Values::from([(instrument::LOCATION.into(), spot.map_or([-1.0; 2], |spot| spot.map(f64::from)).into())])
+pub fn values_for(location: Option<[u32; 2]>) -> Values {
+    Values::from([(
+        instrument::LOCATION.into(),
+        location.map_or([-1.0; 2], |location| location.map(f64::from)).into(),
+    )])
 }
 
 /// The name of a pass in a message that offers it for `--pass`, such as "pass 1 (blur)" or "pass left.0".
@@ -77,54 +82,53 @@ fn require_pass(scene: &Scene, address: &PassAddress) -> Result<(), Diagnostic> 
     if passes.iter().any(|(other, _)| other == address) {
         return Ok(());
     }
-    let error =
-        Diagnostic::error(grimoire_diagnostics::code::TODO, format!("the scene runs no pass {address}"));
+    let error = Diagnostic::error(code::UNKNOWN_PASS, format!("the scene runs no pass {address}"));
     Err(error
         .note(format!("it runs {}", Vec::from_iter(passes.into_iter().map(|(_, name)| name)).join(", "))))
 }
 
-impl<'a> Session<'a> {
+impl<'a> Prober<'a> {
     pub fn open(
-        setting: &Setting,
-        open_gpu: impl FnOnce() -> Outcome<Gpu>,
+        stated: &ProbeOptions,
+        open_gpu: impl FnOnce() -> Result<Gpu>,
         progress: &'a (dyn Fn(u64, u64) + Sync),
-    ) -> Outcome<Self> {
-        let mut loader = Loader::new(&setting.path, &setting.load);
+    ) -> Result<Self> {
+        let mut loader = Loader::new(&stated.path, &stated.load);
         let whole = loader.load()?;
-        if let Some(address) = &setting.pass {
+        if let Some(address) = &stated.pass {
             require_pass(&whole, address)?;
         }
         let is_chosen =
-            |sound: &Scene| sound.nodes().any(|node| Some(sound.plan().address_of(node)) == setting.pass);
-        let is_of_sound = matches!(setting.spot, Some(ProbeLocation::Sample(_)))
+            |sound: &Scene| sound.nodes().any(|node| Some(sound.plan().address_of(node)) == stated.pass);
+        let is_of_sound = matches!(stated.location, Some(ProbeLocation::Sample(_)))
             || whole.sound().is_some_and(|sound| is_chosen(sound) || whole.plan().nodes.is_empty());
         if is_of_sound && whole.sound().is_none() {
             return Err(Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                code::NOTHING_TO_PROBE,
                 "the scene has no sound pass, so it has no samples",
             )
             .into());
         }
-        let of_picture = (RenderOptions { is_float: true, ..setting.render }, setting.clock);
+        let of_picture = (RenderOptions { is_float: true, ..stated.render }, stated.clock);
         let (options, clock) = if is_of_sound { Synth::screen_and_clock() } else { of_picture };
         let [width, height] = options.size.map(u64::from);
-        let (frame, spot) = match setting.spot {
+        let (frame, location) = match stated.location {
             Some(ProbeLocation::Sample(sample)) => {
                 let pixel = [sample % width, sample / width % height].map(|number| number as u32);
                 (Some(sample / (width * height)), Some(pixel))
             }
-            Some(ProbeLocation::Pixel(spot) | ProbeLocation::Vertex(spot)) => (setting.frame, Some(spot)),
-            None => (setting.frame, None),
+            Some(ProbeLocation::Pixel(location) | ProbeLocation::Vertex(location)) => {
+                (stated.frame, Some(location))
+            }
+            None => (stated.frame, None),
         };
         let gpu = open_gpu()?;
-        let is_of_vertex = matches!(setting.spot, Some(ProbeLocation::Vertex(_)));
+        let is_of_vertex = matches!(stated.location, Some(ProbeLocation::Vertex(_)));
         let stage = if is_of_vertex { Stage::Vertex } else { Stage::Fragment };
         if !gpu.can_probe(stage) {
             let message =
                 format!("this adapter's {} stage cannot write storage, which a probe needs", stage.name());
-            return Err(Diagnostic::error(grimoire_diagnostics::code::TODO, message)
-                .note("`grimoire adapters` lists the others")
-                .into());
+            return Err(Diagnostic::error(MISSING_FEATURE, message).into());
         }
         Ok(Self {
             loader,
@@ -134,8 +138,8 @@ impl<'a> Session<'a> {
             options,
             clock,
             frame,
-            pass: setting.pass.clone(),
-            spot,
+            pass: stated.pass.clone(),
+            location,
             is_of_vertex,
             is_of_sound,
             progress,
@@ -177,11 +181,11 @@ impl<'a> Session<'a> {
             let instances = count_of(draw.geometry.instances as usize, "instance");
             let message =
                 format!("{label} draws {instances} of {} vertices, counted from 0", draw.geometry.vertices);
-            return Err(Diagnostic::error(grimoire_diagnostics::code::TODO, message));
+            return Err(Diagnostic::error(code::PROBE_OUT_OF_RANGE, message));
         }
         if !self.is_of_vertex && (x >= width || y >= height) {
             let error = Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                code::PROBE_OUT_OF_RANGE,
                 format!("{label} draws {width}x{height} pixels, so it has no {x},{y}"),
             );
             return Err(error.note("pixels count from 0, and `--size` sets the size of the screen"));
@@ -190,15 +194,18 @@ impl<'a> Session<'a> {
     }
 
     /// Loads the instrumented scene, with its sound pass.
-    pub(super) fn load_whole(&mut self, probe: Probe) -> Outcome<Scene> {
+    pub(super) fn load_whole(&mut self, probe: Probe) -> Result<Scene> {
         self.loader.set_probe(Some(probe));
         self.loader.load()
     }
 
     /// Loads the instrumented scene, and returns the part that is probed: the picture or the sound.
-    pub(super) fn load(&mut self, probe: Probe) -> Outcome<Scene> {
+    pub(super) fn load(&mut self, probe: Probe) -> Result<Scene> {
         let whole = self.load_whole(probe)?;
-        Ok(whole.sound().filter(|_| self.is_of_sound).unwrap_or(&whole).clone())
+        Ok(match whole.sound() {
+            Some(sound) if self.is_of_sound => sound.clone(),
+            _ => whole,
+        })
     }
 
     /// Culled passes are run only if one of them is probed.
@@ -206,7 +213,7 @@ impl<'a> Session<'a> {
         &mut self,
         scene: &Scene,
         is_asked_about: impl Fn(NodeId) -> bool,
-    ) -> Outcome<Renderer> {
+    ) -> Result<Renderer> {
         let is_wanted_though_culled =
             |(id, node): (NodeId, &PassNode)| !node.is_needed && (self.is_chosen(node) || is_asked_about(id));
         let prepares_culled_passes = scene.plan().nodes.iter_enumerated().any(is_wanted_though_culled);
@@ -217,7 +224,7 @@ impl<'a> Session<'a> {
     }
 
     /// Swaps in a differently instrumented scene, and keeps the renderer's state.
-    pub(super) fn refit(&self, renderer: &mut Renderer, scene: &Scene) -> Outcome<()> {
+    pub(super) fn replace_instrumentation(&self, renderer: &mut Renderer, scene: &Scene) -> Result<()> {
         let pipelines = pipelines_for(&self.gpu, scene, &renderer.options(), &self.pipelines)?;
         renderer.replace(scene, &pipelines, self.size())
     }
@@ -230,7 +237,7 @@ impl<'a> Session<'a> {
     }
 
     /// Runs the frames before `frame`, if that frame depends on them.
-    pub(super) fn run_up_to(&self, renderer: &mut Renderer, frame: u64) -> Outcome<()> {
+    pub(super) fn run_up_to(&self, renderer: &mut Renderer, frame: u64) -> Result<()> {
         let has_state = Self::has_state(renderer);
         if !has_state && !renderer.hears_skipped_frames() {
             return Ok(());
@@ -246,7 +253,7 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    pub(super) fn draw(&self, renderer: &mut Renderer, frame: u64, values: Values) -> Outcome<Vec<Traced>> {
+    pub(super) fn draw(&self, renderer: &mut Renderer, frame: u64, values: Values) -> Result<Vec<Traced>> {
         renderer.draw_inputs(&Inputs { values, ..self.clock.frame(frame).into() })?;
         Ok(renderer.read_traces()?)
     }
@@ -254,12 +261,12 @@ impl<'a> Session<'a> {
     /// Describes a location as the user would name it.
     pub fn describe(&self, frame: u64, [x, y]: [u32; 2]) -> String {
         let [width, height] = self.size().map(u64::from);
-        match () {
-            () if self.is_of_sound => {
-                format!("sample {}", (frame * height + u64::from(y)) * width + u64::from(x))
-            }
-            () if self.is_of_vertex => format!("vertex {x} of instance {y} in frame {frame}"),
-            () => format!("pixel {x},{y} of frame {frame}"),
+        if self.is_of_sound {
+            format!("sample {}", (frame * height + u64::from(y)) * width + u64::from(x))
+        } else if self.is_of_vertex {
+            format!("vertex {x} of instance {y} in frame {frame}")
+        } else {
+            format!("pixel {x},{y} of frame {frame}")
         }
     }
 }

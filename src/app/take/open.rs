@@ -8,15 +8,16 @@ use grimoire_glsl::Version;
 use grimoire_media::colour::Colorspace;
 
 use super::MAX_HELD_BYTES;
-use super::format::{self, Event, Header};
+use super::format::{self, TakeEvent, TakeHeader};
 use super::reader::{Reader, Record};
+use crate::app::code;
 use crate::build::{LoadOptions, Permission, allowed_paths};
 use crate::scene::main_file;
 
 /// A take that has been read through once.
 pub struct Take {
     pub path: PathBuf,
-    pub header: Header,
+    pub header: TakeHeader,
     pub(super) home: PathBuf,
     /// The take's options, with the command line's on top.
     pub options: LoadOptions,
@@ -74,11 +75,11 @@ impl Take {
             files: vec![path.into()],
             warnings: Vec::new(),
         };
-        take.survey(&mut reader)?;
+        take.scan(&mut reader)?;
         Ok(take)
     }
 
-    fn survey(&mut self, reader: &mut Reader) -> Result<(), Diagnostic> {
+    fn scan(&mut self, reader: &mut Reader) -> Result<(), Diagnostic> {
         let mut sizes = BTreeMap::<_, u64>::new();
         let mut texts = BTreeMap::new();
         let mut lengths = BTreeMap::<_, Vec<u64>>::new();
@@ -86,11 +87,11 @@ impl Take {
         while let Some(record) = reader.next() {
             match record {
                 Record::Sound(..) => self.has_microphone = true,
-                Record::Event(Event::Text { scene, path, text }) => {
+                Record::Event(TakeEvent::Text { scene, path, text }) => {
                     held_bytes += text.len() + path.len();
                     held_bytes -= texts.insert((scene, path.clone()), text.len() + path.len()).unwrap_or(0);
                 }
-                Record::Event(Event::Load(load)) => {
+                Record::Event(TakeEvent::Load(load)) => {
                     self.has_scene_sound |= load.may_be_heard;
                     for (path, length) in load.lengths {
                         let known = lengths.entry(path).or_default();
@@ -98,10 +99,10 @@ impl Take {
                         known.dedup();
                     }
                 }
-                Record::Event(Event::ShowFrame(show_frame)) => {
-                    *sizes.entry(show_frame.size).or_default() += 1;
-                    self.seconds = show_frame.clock;
-                    self.has_fades |= show_frame.mixed.is_some();
+                Record::Event(TakeEvent::Frame(frame)) => {
+                    *sizes.entry(frame.size).or_default() += 1;
+                    self.seconds = frame.clock;
+                    self.has_fades |= frame.mixed.is_some();
                 }
             }
             if held_bytes > MAX_HELD_BYTES {
@@ -115,15 +116,15 @@ impl Take {
         self.size = usual.ok_or_else(no_frame)?.0;
         if let Some(cause) = &reader.damage {
             let message = format!("the take is cut off, and plays up to {:.2} seconds", self.seconds);
-            self.warnings.push(Diagnostic::warning(grimoire_diagnostics::code::TODO, message).note(cause));
+            self.warnings.push(Diagnostic::warning(code::BAD_TAKE, message).note(cause));
         }
         self.files.extend(texts.keys().map(|(_, path)| place_from(&self.home, path)));
         for (path, lengths) in lengths {
             let file = self.place_of(&path);
-            let now = file.metadata().ok().filter(|_| self.allows(&file)).map(|metadata| metadata.len());
-            if now.is_some_and(|now| lengths != [now]) {
+            let now = file.metadata().map(|metadata| metadata.len());
+            if self.allows(&file) && now.is_ok_and(|now| lengths != [now]) {
                 let warning = Diagnostic::warning(
-                    grimoire_diagnostics::code::TODO,
+                    code::TAKE_FILE_CHANGED,
                     format!("`{}` is not as it was throughout the show", file.display()),
                 );
                 self.warnings.push(
@@ -148,7 +149,7 @@ impl Take {
 }
 
 /// The take's load options, with the command line's on top.
-fn combined(header: &Header, home: &Path, stated: LoadOptions) -> LoadOptions {
+fn combined(header: &TakeHeader, home: &Path, stated: LoadOptions) -> LoadOptions {
     let folders = |stated: Vec<PathBuf>, paths: &[String]| {
         stated.into_iter().chain(paths.iter().map(|path| resolve_path(home, path))).collect()
     };

@@ -20,28 +20,28 @@ const MARGIN: f32 = 12.0;
 const FIXED_HEIGHT: f32 = 130.0;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Choice {
+pub enum Decision {
     /// Until the window is closed.
     Once,
     Always,
     No,
 }
 
-pub struct Answer {
+pub struct PromptAnswer {
     /// The scene's index in the compositor.
     pub scene: usize,
     /// Exactly the requests that the user was shown.
     pub requests: Vec<Request>,
-    pub choice: Choice,
+    pub decision: Decision,
 }
 
-struct Question {
+struct PermissionPrompt {
     scene_name: String,
     needs: Vec<Need>,
 }
 
 /// The prompt that is on the screen.
-struct Shown {
+struct ShownPrompt {
     scene: usize,
     requests: Vec<Request>,
     since: Instant,
@@ -51,21 +51,24 @@ struct Shown {
 
 /// The prompts of all scenes, hidden scenes too, so that a performer can answer them all before starting.
 #[derive(Default)]
-pub struct Questions {
+pub struct PermissionPrompts {
     /// By the scene's index in the compositor.
-    open: BTreeMap<usize, Question>,
-    shown: Option<Shown>,
-    pub answer: Option<Answer>,
+    open: BTreeMap<usize, PermissionPrompt>,
+    shown: Option<ShownPrompt>,
+    pub answer: Option<PromptAnswer>,
 }
 
-impl Questions {
+impl PermissionPrompts {
     /// Sets a scene's prompt to its unanswered needs, in place of any earlier prompt.
     pub fn follow(&mut self, number: usize, scene_name: &str, scene: &Scene) {
         let needs: Vec<_> = scene.unanswered_needs().into_iter().cloned().collect();
         if needs.is_empty() {
             self.open.remove(&number);
         } else {
-            self.open.insert(number, Question { scene_name: scene_name.escape_debug().to_string(), needs });
+            self.open.insert(
+                number,
+                PermissionPrompt { scene_name: scene_name.escape_debug().to_string(), needs },
+            );
         }
     }
 
@@ -75,10 +78,11 @@ impl Questions {
 
     /// Draws the first prompt at the bottom of the free space.
     pub fn show(&mut self, ui: &egui::Ui) {
-        let Some((&scene, question)) = self.open.first_key_value() else { return };
-        let requests: Vec<_> = question.needs.iter().map(|need| need.request.clone()).collect();
+        let Some((&scene, prompt)) = self.open.first_key_value() else { return };
+        let requests: Vec<_> = prompt.needs.iter().map(|need| need.request.clone()).collect();
         self.shown.take_if(|shown| shown.scene != scene || shown.requests != requests);
-        let fresh = || Shown { scene, requests: requests.clone(), since: Instant::now(), is_read: false };
+        let fresh =
+            || ShownPrompt { scene, requests: requests.clone(), since: Instant::now(), is_read: false };
         let shown = self.shown.get_or_insert_with(fresh);
         let delay_left = BUTTON_DELAY.saturating_sub(shown.since.elapsed());
         if !delay_left.is_zero() {
@@ -93,7 +97,7 @@ impl Questions {
             .fixed_pos(room.center_bottom() - vec2(0.0, MARGIN));
         let contents = |ui: &mut egui::Ui| {
             ui.set_width(MAX_WIDTH.min(room.width() - 4.0 * MARGIN).max(0.0));
-            shown.is_read |= describe(ui, question, room.height() - FIXED_HEIGHT);
+            shown.is_read |= describe(ui, prompt, room.height() - FIXED_HEIGHT);
             if shown.is_read {
                 ui.label("Placeholders play until you allow it.");
             } else {
@@ -103,22 +107,22 @@ impl Questions {
         };
         let chosen =
             area.show(ui, |ui| Frame::popup(ui.style()).inner_margin(MARGIN).show(ui, contents).inner);
-        if let Some(choice) = chosen.inner {
+        if let Some(decision) = chosen.inner {
             self.open.remove(&scene);
             self.shown = None;
-            self.answer = Some(Answer { scene, requests, choice });
+            self.answer = Some(PromptAnswer { scene, requests, decision });
         }
     }
 }
 
 /// Lists the requests. Returns whether the end of the list is in view.
-fn describe(ui: &mut egui::Ui, question: &Question, max_height: f32) -> bool {
-    let heading = RichText::new(format!("{} asks to", question.scene_name)).size(16.0).color(Color32::WHITE);
+fn describe(ui: &mut egui::Ui, prompt: &PermissionPrompt, max_height: f32) -> bool {
+    let heading = RichText::new(format!("{} asks to", prompt.scene_name)).size(16.0).color(Color32::WHITE);
     ui.add(Label::new(heading).truncate());
     let max_height = max_height.max(MIN_LIST_HEIGHT);
     ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
     let list = ScrollArea::vertical().max_height(max_height).min_scrolled_height(max_height).show(ui, |ui| {
-        for need in &question.needs {
+        for need in &prompt.needs {
             ui.label(RichText::new(format!("• {}", need.request)).monospace().color(Color32::WHITE));
             if let Some(reason) = &need.reason {
                 ui.label(RichText::new(reason).color(WARNING));
@@ -131,17 +135,17 @@ fn describe(ui: &mut egui::Ui, question: &Question, max_height: f32) -> bool {
 
 /// The buttons ignore the keyboard, since the scene behind the prompt could coax the user into pressing the keys that
 /// allow.
-fn buttons(ui: &mut egui::Ui, may_allow: bool) -> Option<Choice> {
-    let choices = [("Allow once", Choice::Once), ("Always allow", Choice::Always), ("No", Choice::No)];
+fn buttons(ui: &mut egui::Ui, may_allow: bool) -> Option<Decision> {
+    let choices = [("Allow once", Decision::Once), ("Always allow", Decision::Always), ("No", Decision::No)];
     let mut chosen = None;
     ui.columns(choices.len(), |columns| {
-        for (column, (label, choice)) in columns.iter_mut().zip(choices) {
-            if !may_allow && choice != Choice::No {
+        for (column, (label, decision)) in columns.iter_mut().zip(choices) {
+            if !may_allow && decision != Decision::No {
                 column.disable();
             }
             let button = Button::new(label).truncate().sense(Sense::CLICK);
             if column.add_sized([column.available_width(), 26.0], button).clicked_by(PointerButton::Primary) {
-                chosen = Some(choice);
+                chosen = Some(decision);
             }
         }
     });

@@ -1,0 +1,22 @@
+//! The arguments of `grimoire adapters`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::common::AdapterArguments;
+
+#[derive(Args)]
+pub struct AdaptersArguments {
+    /// Draw the built-in cases on each adapter, and say which are wrong and what GStreamer lacks
+    #[arg(long)]
+    pub test: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// For the process that --test starts: a folder, and the cases in it
+    #[arg(long, hide = true, num_args = 2..)]
+    pub draw_cases: Vec<PathBuf>,
+    #[command(flatten)]
+    pub choice: AdapterArguments,
+}

@@ -1,0 +1,72 @@
+//! The arguments of `grimoire` with no command, which plays scenes in a window.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::common::{DeviceArguments, InputArguments, LoadArguments};
+use crate::app::cli::values;
+
+/// An alias, so that clap takes the parser's `Option` for the value. clap would read a literal `Option` as an optional
+/// value.
+type FixedRate = Option<f64>;
+
+#[derive(Args)]
+#[command(next_help_heading = "Performing")]
+pub struct PerformingArguments {
+    /// Listen for OSC, on this machine alone unless an address such as 0.0.0.0 is given
+    #[arg(long, value_name = "[ADDRESS:]PORT", value_parser = values::socket)]
+    pub osc: Option<SocketAddr>,
+    /// Only the MIDI inputs with this in their names [default: all, once a scene wants any]
+    #[arg(long, value_name = "NAME")]
+    pub midi: Vec<String>,
+    /// Show the picture alone on this monitor: a part of its name, or its number from 0
+    #[arg(long, value_name = "MONITOR")]
+    pub output: Option<String>,
+    /// Hand the picture to the rest of a gst-launch description, such as `v4l2sink device=/dev/video9`
+    #[arg(long, value_name = "PIPELINE")]
+    pub send: Option<String>,
+    /// Record the performance, for `grimoire render --take`
+    #[arg(long, value_name = "FILE")]
+    pub take: Option<PathBuf>,
+    /// Switch scenes through this file of gl-transitions or ISF
+    #[arg(long, value_name = "FILE")]
+    pub transition: Option<PathBuf>,
+    /// How long a switch takes [default: 1 with --transition, else 0]
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
+    pub fade: Option<f64>,
+}
+
+#[derive(Args)]
+pub struct PlayArguments {
+    /// A folder with a grim.toml, a TOML file, a shader file, or a Shadertoy export; several make a set
+    #[arg(default_value = ".", value_name = "SCENE")]
+    pub scenes: Vec<PathBuf>,
+    /// The width of the window
+    #[arg(long, default_value_t = 768, value_parser = values::side)]
+    pub width: u32,
+    /// The height of the window
+    #[arg(long, default_value_t = 432, value_parser = values::side)]
+    pub height: u32,
+    /// Move time in fixed steps of this rate, instead of with the wall clock
+    #[arg(long, value_name = "N", value_parser = values::rate_or_none)]
+    pub fps: Option<FixedRate>,
+    /// Save every frame, at a fixed step, in a new folder beside the scene
+    #[arg(long)]
+    pub record: bool,
+    /// Draw the scene at this fraction of the window's resolution
+    #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = values::scale)]
+    pub scale: f64,
+    /// Start in full screen
+    #[arg(long, alias = "full-screen")]
+    pub fullscreen: bool,
+    #[command(flatten)]
+    pub inputs: InputArguments,
+    #[command(flatten)]
+    pub performing: PerformingArguments,
+    #[command(flatten)]
+    pub load: LoadArguments,
+    #[command(flatten)]
+    pub device: DeviceArguments,
+}

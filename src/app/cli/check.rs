@@ -1,0 +1,94 @@
+//! `grimoire check`: reports the errors in scenes, shaders and takes, with no GPU.
+
+use std::cell::LazyCell;
+use std::path::Path;
+
+use grimoire_diagnostics::{Diagnostic, Message, Report, Severity};
+use grimoire_glsl::Language;
+use serde_json::json;
+
+use super::arguments::CheckArguments;
+use super::console::{say, say_json, tell};
+use super::permissions::{list, needs_of_take, refusals, with_remembered};
+use crate::Result;
+use crate::app::advice::with_advice;
+use crate::app::code;
+use crate::app::take::is_take;
+use crate::build::{LoadOptions, Need, Scene, about_file, scene_of};
+
+/// The result of checking one file.
+#[derive(Clone)]
+struct Findings {
+    report: Report,
+    needs: Vec<Need>,
+}
+
+fn findings_of_scene(path: &Path, options: &LoadOptions) -> Findings {
+    let options = with_remembered(path, options.clone());
+    let load = || {
+        if is_take(path) {
+            return Ok(Findings { report: Report::default(), needs: needs_of_take(path, options)? });
+        }
+        let scene = Scene::load(path, &options)?;
+        scene.translate(Language::SpirV)?;
+        Ok(Findings { report: scene.warnings().clone(), needs: scene.needs().into_iter().cloned().collect() })
+    };
+    load().unwrap_or_else(|report: crate::Error| Findings { report: *report, needs: Vec::new() })
+}
+
+/// Checks a file. A shader that belongs to a scene is checked within that scene.
+fn findings_of_file(path: &Path, options: &LoadOptions) -> Findings {
+    let alone = LazyCell::new(|| findings_of_scene(path, options));
+    let Some(owner) = scene_of(path, options, || !alone.report.has_errors()) else { return alone.clone() };
+    let Findings { report, needs } = findings_of_scene(&owner, options);
+    Findings { report: about_file(report, &owner, path, options), needs }
+}
+
+pub fn check(arguments: CheckArguments) -> Result<()> {
+    let options = LoadOptions { is_only_looking: true, lists_needs: true, ..arguments.load.into() };
+    let mut failures = 0;
+    let mut found = Vec::new();
+    for path in &arguments.scenes {
+        let Findings { report, needs } = findings_of_file(path, &options);
+        failures += usize::from(report.has_errors());
+        if arguments.json {
+            found.extend(with_advice(&report).diagnostics().map(|message| to_json(&message, path)));
+            let warnings = report.with(refusals(&needs, path).into_iter().map(Diagnostic::into_warning));
+            found.extend(warnings.diagnostics().map(|message| to_json(&message, path)));
+            continue;
+        }
+        tell(&report);
+        if !report.has_errors() {
+            say(format_args!("{}: ok", path.display()));
+        }
+        list(&needs, path);
+    }
+    if arguments.json {
+        say_json(&found);
+    }
+    match failures {
+        0 => Ok(()),
+        _ if arguments.json || arguments.scenes.len() == 1 => Err(Report::default().into()),
+        _ => Err(Diagnostic::error(
+            code::SOME_INPUTS_FAILED,
+            format!("{failures} of {} failed", arguments.scenes.len()),
+        )
+        .into()),
+    }
+}
+
+/// A message with no location is attributed to the scene's file.
+fn to_json(message: &Message, scene: &Path) -> serde_json::Value {
+    let location = message.location.as_ref();
+    json!({
+        "severity": if message.severity == Severity::Error { "error" } else { "warning" },
+        "code": message.code.name(),
+        "file": location.map_or(scene.display().to_string(), |location| location.file.clone()),
+        "line": location.map(|location| location.start[0]),
+        "column": location.map(|location| location.start[1]),
+        "end_line": location.map(|location| location.end[0]),
+        "end_column": location.map(|location| location.end[1]),
+        "message": message.text,
+        "notes": message.notes,
+    })
+}
