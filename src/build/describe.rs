@@ -1,4 +1,4 @@
-//! What a loaded scene can tell about itself: its interface, its metadata, and its code in other languages.
+//! Describes a loaded scene: its interface, its metadata, and its shaders translated to other languages.
 
 use std::collections::HashSet;
 
@@ -11,6 +11,7 @@ use grimoire_glsl::{Compiled, Language, Linked, Meta, on_large_stack};
 use super::Scene;
 use super::plan::{Binding, Extent, MemoryBinding, Origin, PassNode, Work};
 use crate::Result;
+use crate::build::code;
 use crate::scene::handle::ResourceId;
 
 impl Scene {
@@ -42,7 +43,7 @@ impl Scene {
         })
     }
 
-    /// The partner that is made up for a lone stage is left out.
+    /// Every compiled stage, except a stage that was generated only to link with a lone stage.
     pub(crate) fn stages(&self) -> impl Iterator<Item = (&PassNode, &Compiled)> {
         self.nodes().flat_map(|node| real_stages(node).map(move |stage| (node, stage)))
     }
@@ -60,7 +61,7 @@ impl Scene {
                 node.label
             );
             Box::new(
-                self.0.report.with([Diagnostic::error(grimoire_diagnostics::code::TODO, message)
+                self.0.report.with([Diagnostic::error(code::UNTRANSLATABLE, message)
                     .at(node.span)
                     .note(format!("the translator says: {detail}"))]),
             )
@@ -111,7 +112,7 @@ impl Scene {
             number: node.number,
             name: node.label.clone(),
             dialect: node.dialect.clone(),
-            target: target.clone().filter(|_| draw.is_some()),
+            target: if draw.is_some() { target } else { None },
             state: RenderState {
                 topology: draw.map_or(Topology::Points, |draw| draw.geometry.topology),
                 blend,
@@ -131,5 +132,5 @@ fn real_stages(node: &PassNode) -> impl Iterator<Item = &Compiled> {
 }
 
 fn linked_of(node: &PassNode) -> &Linked {
-    node.linked().expect("a step with stages has a program")
+    node.linked().expect("a pass node with stages has a program")
 }

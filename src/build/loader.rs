@@ -1,23 +1,27 @@
-//! Loads one scene again and again, doing only what the edits in between call for.
+//! Loads a scene, and reloads it with only the work that the edits since the last load need.
+//!
+//! [`Loader::build`] runs the phases: read, bind input files, choose dialects and expand, load data, compile, plan.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics, RecordedFiles, Report, Sources, Stamp, folder_of};
 use grimoire_glsl::IncludePaths;
 use grimoire_glsl::ide::SymbolIndex;
-use grimoire_media::decode::{InputFile, Media, MediaSource};
+use grimoire_media::decode::{Cut, InputFile, Media};
 
-use super::compile::{Cache, Compiler, Overrides, Probe, Program};
+use super::compile::{Cache, Compiler, ExpandedScene, Overrides, Probe, Program};
 use super::data::Data;
+use super::data_cache::DataCache;
 use super::decks::{DeckLoaders, Lineage};
 use super::gate::Gate;
-use super::input_files::{UnboundSamplers, declare_channels, is_given, place_all};
+use super::input_files::{CHANNELS, UnboundSamplers, bind_input_files};
 use super::plan::{Contents, PassNode, Plan};
 use super::unused_values::warn_of_unused_values;
 use super::{AllData, Answers, LoadOptions, Loaded, Scene, untrusted};
 use crate::Result;
+use crate::build::code;
 use crate::scene::dialect::{Dialect, Presets};
 use crate::scene::handle::ResourceId;
 use crate::scene::{self, Drive, Resource, ResourceKind, Resources};
@@ -27,23 +31,15 @@ pub struct Loader {
     options: LoadOptions,
     sources: Sources,
     programs: Cache,
-    /// By the name of the resource.
-    known_data: HashMap<String, KnownData>,
+    data_cache: DataCache,
     decks: DeckLoaders,
     gate: Gate,
 }
 
-/// A resource's contents, and what they were loaded from.
-struct KnownData {
-    kind: ResourceKind,
-    stamps: Vec<Stamp>,
-    data: Arc<Data>,
-}
-
-/// A scene as its file has it, with the dialect that the options state.
-struct Read {
-    scene: scene::Scene,
-    dialect: Option<Arc<Dialect>>,
+/// What the read phase finds besides the scene, for the phases that choose dialects.
+struct Dialects {
+    /// The dialect that the options state.
+    stated: Option<Arc<Dialect>>,
     presets: Presets,
 }
 
@@ -58,7 +54,7 @@ impl Loader {
             options: options.clone(),
             sources,
             programs: Cache::default(),
-            known_data: HashMap::new(),
+            data_cache: DataCache::default(),
             decks: DeckLoaders::default(),
             gate: Gate::default(),
         }
@@ -76,17 +72,17 @@ impl Loader {
         &self.path
     }
 
-    /// From here on, a file has this text.
+    /// Makes later loads use this text for a file, in place of the text on disk.
     pub fn lay_over(&mut self, path: &Path, text: &str) {
         self.sources.lay_over(path, text);
     }
 
-    /// From here on, these take the place of the disk.
+    /// Makes later loads read a take's recorded files in place of the disk.
     pub fn set_recorded(&mut self, files: Option<Arc<RecordedFiles>>) {
         self.sources.recorded = files;
     }
 
-    /// Sets the files that are given from outside.
+    /// Sets the input files for later loads.
     pub fn give(&mut self, input_files: Vec<InputFile>) {
         self.options.input_files = input_files;
     }
@@ -111,9 +107,8 @@ impl Loader {
     pub fn load(&mut self) -> Result<Scene> {
         let mut diagnostics = Diagnostics::default();
         let loaded = grimoire_glsl::on_large_stack(|| {
-            let unbound = if self.options.input_files.is_empty() { None } else { self.unbound() };
             self.begin();
-            self.build(unbound, &mut Lineage::default(), &mut diagnostics)
+            self.build(&mut Lineage::default(), &mut diagnostics)
         });
         self.programs.end_load(loaded.is_none());
         let report = Report { sources: self.sources.clone(), diagnostics };
@@ -126,7 +121,7 @@ impl Loader {
         Ok(scene)
     }
 
-    /// As a part of another scene's load, with that scene's texts.
+    /// Loads the scene as a deck of another scene, sharing the outer scene's sources and diagnostics.
     pub(super) fn load_within(
         &mut self,
         lineage: &mut Lineage,
@@ -134,24 +129,23 @@ impl Loader {
         diagnostics: &mut Diagnostics,
     ) -> Option<Scene> {
         std::mem::swap(&mut self.sources, sources);
-        let loaded = self.build(None, lineage, diagnostics);
+        let loaded = self.build(lineage, diagnostics);
         std::mem::swap(&mut self.sources, sources);
         self.programs.end_load(loaded.is_none());
         let report = Report { sources: sources.clone(), ..Report::default() };
         Some(Scene(Arc::new(Loaded { report, ..loaded? })))
     }
 
-    /// It is empty if the scene's own file cannot be read.
+    /// Indexes the names in the scene's shaders. The index is empty if the scene's own file cannot be read.
     pub fn symbol_index(&mut self) -> SymbolIndex {
         grimoire_glsl::on_large_stack(|| {
             let diagnostics = &mut Diagnostics::default();
             self.begin();
-            let Some(Read { mut scene, dialect, presets }) = self.read(diagnostics) else {
+            let Some((scene, Dialects { stated, mut presets })) = self.read(diagnostics) else {
                 return SymbolIndex::default();
             };
-            let folder = scene.folder.clone();
-            let symbol_index = self.with_compiler(&folder, dialect, diagnostics, |compiler| {
-                compiler.symbol_index(&mut scene, presets)
+            let symbol_index = self.with_compiler(&scene.folder, stated, &[], diagnostics, |compiler| {
+                compiler.symbol_index(&scene, &mut presets)
             });
             self.programs.end_load(false);
             symbol_index
@@ -164,24 +158,154 @@ impl Loader {
             self.options.is_untrusted.then(|| untrusted::allowed_paths(&self.path, &self.options));
     }
 
-    fn read(&mut self, diagnostics: &mut Diagnostics) -> Option<Read> {
+    /// Runs the phases of a load. The caller fills in the result's report.
+    fn build(&mut self, lineage: &mut Lineage, diagnostics: &mut Diagnostics) -> Option<Loaded> {
+        let (scene, mut dialects) = self.read(diagnostics)?;
+        // Input files come before expansion, since a dialect expands a pass according to what the pass binds.
+        let (scene, input_cuts) = self.bind_inputs(scene, &mut dialects, diagnostics);
+        let expanded = self.expand(&scene, &mut dialects, diagnostics);
+        let mut data = self.load_data(expanded.resources.all(), diagnostics);
+        let programs = self.compile(&scene.folder, &expanded, &data, diagnostics);
+        let scene = scene::SceneDescription { resources: expanded.resources.into_all(), ..scene };
+
+        lineage.files.push(scene::main_file(&self.path));
+        let decks = self.decks.load(&scene.resources, &self.options, lineage, &mut self.sources, diagnostics);
+        lineage.files.pop();
+        if diagnostics.has_errors() {
+            return None;
+        }
+        for (id, follower) in followers(&scene.resources) {
+            data[id] = self.data(&follower, diagnostics);
+        }
+        self.data_cache.retain(&scene.resources);
+        warn_of_unused_values(&self.options, &scene.resources, &programs, diagnostics);
+
+        let (sounds, pictures): (Vec<_>, Vec<_>) =
+            programs.into_iter().partition(|program| program.pass.makes_sound());
+        let sound = (!sounds.is_empty()).then(|| self.sound_scene(&scene, &data, sounds));
+        let needs = std::mem::take(&mut self.gate.needs);
+        let scene_of_dialect = dialects.stated.and_then(|dialect| dialect.runtime().scene.clone());
+        let loaded = Loaded {
+            sound,
+            decks,
+            needs,
+            scene_of_dialect,
+            input_cuts,
+            ..self.planned(&scene, data, pictures)
+        };
+        let draws_screen = loaded.plan.nodes.iter().any(PassNode::draws_screen);
+        let is_lone_stage =
+            self.options.is_only_looking && scene.passes.iter().any(|pass| pass.is_lone_stage);
+        if loaded.sound.is_none() && !draws_screen && !is_lone_stage {
+            let warning =
+                Diagnostic::warning(code::BLANK_SCREEN, "no pass draws to the screen, so it stays black")
+                    .at(scene.passes.last().and_then(|pass| pass.span))
+                    .note("a pass without `buffer` does");
+            diagnostics.push(warning);
+        }
+        Some(loaded)
+    }
+
+    fn read(&mut self, diagnostics: &mut Diagnostics) -> Option<(scene::SceneDescription, Dialects)> {
         let mut presets = Presets::default();
-        let mut dialect = None;
+        let mut stated = None;
         if let Some(name) = &self.options.dialect {
             let folder = folder_of(&scene::main_file(&self.path)).to_owned();
             let named = presets.named(name, None, Path::new(""), Some(&folder), &mut self.sources);
-            dialect = Some(diagnostics.keep_error(named.map_err(|error| *error))?);
+            stated = Some(diagnostics.keep_error(named)?);
         }
         let media_folders = &self.options.media_folders;
         let scene =
-            scene::read(&self.path, media_folders, dialect.as_deref(), &mut self.sources, diagnostics)?;
-        Some(Read { scene, dialect, presets })
+            scene::read(&self.path, media_folders, stated.as_deref(), &mut self.sources, diagnostics)?;
+        Some((scene, Dialects { stated, presets }))
+    }
+
+    /// Returns the scene with the input files bound, and the part of each file that is played.
+    fn bind_inputs(
+        &mut self,
+        scene: scene::SceneDescription,
+        dialects: &mut Dialects,
+        diagnostics: &mut Diagnostics,
+    ) -> (scene::SceneDescription, Vec<Cut>) {
+        if self.options.input_files.is_empty() {
+            return (scene, Vec::new());
+        }
+        let mut unbound = self.unbound_samplers(&scene, dialects, &[]);
+        if unbound.has_failed {
+            // The shader may read a channel that nothing declares until a file is bound to that channel.
+            unbound = self.unbound_samplers(&scene, dialects, &CHANNELS);
+        }
+        bind_input_files(scene, &self.options, &unbound, diagnostics)
+    }
+
+    /// Compiles the scene without its input files, since only compiling shows which samplers a shader reads.
+    /// The diagnostics are dropped, because the real compilation reports them.
+    fn unbound_samplers(
+        &mut self,
+        scene: &scene::SceneDescription,
+        dialects: &mut Dialects,
+        assumed_samplers: &[&str],
+    ) -> UnboundSamplers {
+        let mut models = AllData::new();
+        for resource in &scene.resources {
+            let is_model = matches!(resource.kind, ResourceKind::Model { .. });
+            models.push(if is_model { self.data(resource, &mut Diagnostics::default()) } else { None });
+        }
+        let Dialects { stated, presets } = dialects;
+        self.with_compiler(
+            &scene.folder,
+            stated.clone(),
+            assumed_samplers,
+            &mut Diagnostics::default(),
+            |mut compiler| {
+                let expanded = compiler.expand_scene(scene, presets);
+                let programs = compiler.compile(&expanded, |id| mesh_of(&models, id));
+                UnboundSamplers::new(
+                    scene,
+                    expanded.resources.all(),
+                    &programs,
+                    assumed_samplers,
+                    compiler.diagnostics.has_errors(),
+                )
+            },
+        )
+    }
+
+    fn expand(
+        &mut self,
+        scene: &scene::SceneDescription,
+        dialects: &mut Dialects,
+        diagnostics: &mut Diagnostics,
+    ) -> ExpandedScene {
+        self.with_compiler(&scene.folder, dialects.stated.clone(), &[], diagnostics, |mut compiler| {
+            compiler.expand_scene(scene, &mut dialects.presets)
+        })
+    }
+
+    fn load_data(&mut self, resources: &Resources, diagnostics: &mut Diagnostics) -> AllData {
+        let own_folders = self.options.own_folders.clone();
+        self.gate =
+            Gate::new(own_folders.unwrap_or_else(|| untrusted::allowed_paths(&self.path, &self.options)));
+        resources.iter().map(|resource| self.data(resource, diagnostics)).collect()
+    }
+
+    fn compile(
+        &mut self,
+        scene_folder: &Path,
+        scene: &ExpandedScene,
+        data: &AllData,
+        diagnostics: &mut Diagnostics,
+    ) -> Vec<Program> {
+        self.with_compiler(scene_folder, None, &[], diagnostics, |mut compiler| {
+            compiler.compile(scene, |id| mesh_of(data, id))
+        })
     }
 
     fn with_compiler<T>(
         &mut self,
         scene_folder: &Path,
         dialect: Option<Arc<Dialect>>,
+        assumed_samplers: &[&str],
         diagnostics: &mut Diagnostics,
         work: impl FnOnce(Compiler) -> T,
     ) -> T {
@@ -189,6 +313,7 @@ impl Loader {
         let overrides = Overrides {
             version: options.version,
             dialect,
+            assumed_samplers,
             defines: &options.defines,
             values: &options.values,
             values_from_scene: options.values_from_scene,
@@ -207,163 +332,21 @@ impl Loader {
         })
     }
 
-    /// Points a take's resource at the files that it had in the show. A file may still be there when the way to it,
-    /// through the scene's folder or a link, is gone.
-    fn located(&self, mut resource: Resource) -> Resource {
-        let Some(recorded) = &self.sources.recorded else { return resource };
-        for asset in resource.kind.assets_mut().iter_mut().filter(|asset| asset.placeholder.is_none()) {
-            let real = recorded.real_path(&asset.path);
-            if !asset.path.exists() && real.parent().is_some_and(Path::exists) {
-                asset.path = real;
-            }
-        }
-        if let ResourceKind::Media(Media { source: MediaSource::Sequence(sequence), .. }) = &mut resource.kind
-        {
-            sequence.recorded_names = Some(recorded.names_in(&sequence.folder()));
-        }
-        resource
-    }
-
     fn data(&mut self, resource: &Resource, diagnostics: &mut Diagnostics) -> Option<Arc<Data>> {
-        let resource = &self.located(resource.clone());
-        if self.options.is_untrusted && !is_given(&resource.kind, &self.options.input_files) {
-            diagnostics.keep_error(untrusted::check(resource, &self.sources))?;
-        }
-        let name = &resource.name;
-        let kind = &self.gate.admit(resource, &self.options);
-        let mut stamps: Vec<_> = kind.assets().iter().map(|asset| self.sources.stamp(&asset.path)).collect();
-        if let Some(sequence) = kind.sequence() {
-            stamps.push(self.sources.stamp(&sequence.folder()));
-        }
-        if let Some(known) = self.known_data.get(name)
-            && known.kind == *kind
-            && known.stamps == stamps
-        {
-            return Some(known.data.clone());
-        }
-        let is_missing = || kind.assets().iter().any(|asset| !asset.path.exists());
-        let loaded = match kind {
-            ResourceKind::Media(media) if self.options.awaits_media && is_missing() => {
-                Ok(Data::Media(media.clone()))
-            }
-            _ => super::data::load(kind)?,
-        };
-        let data = match loaded {
-            Ok(data) => Arc::new(data),
-            Err(faults) => {
-                diagnostics.extend(faults);
-                return None;
-            }
-        };
-        self.known_data.insert(name.clone(), KnownData { kind: kind.clone(), stamps, data: data.clone() });
-        Some(data)
+        self.data_cache.load(resource, &self.options, &mut self.gate, &mut self.sources, diagnostics)
     }
 
-    /// Adds the resources that its dialects imply.
-    fn compile(&mut self, read: &mut Read, data: &AllData, diagnostics: &mut Diagnostics) -> Vec<Program> {
-        let Read { scene, dialect, presets } = read;
-        let mesh_of = |id: ResourceId| data.get(id)?.as_deref()?.mesh();
-        let folder = scene.folder.clone();
-        let presets = std::mem::take(presets);
-        self.with_compiler(&folder, dialect.clone(), diagnostics, |compiler| {
-            compiler.compile(scene, presets, mesh_of)
-        })
-    }
-
-    /// Only compiling shows which samplers a shader reads. Its faults are left for the real load to report.
-    fn unbound(&mut self) -> Option<UnboundSamplers> {
-        let as_it_is = self.try_compiling(|_| {})?;
-        if as_it_is.has_failed { self.try_compiling(declare_channels) } else { Some(as_it_is) }
-    }
-
-    fn try_compiling(&mut self, change: fn(&mut scene::Scene)) -> Option<UnboundSamplers> {
-        self.begin();
-        let mut read = self.read(&mut Diagnostics::default())?;
-        let mut models = AllData::new();
-        for resource in &read.scene.resources {
-            let is_model = matches!(resource.kind, ResourceKind::Model { .. });
-            models.push(if is_model { self.data(resource, &mut Diagnostics::default()) } else { None });
-        }
-        change(&mut read.scene);
-        let mut faults = Diagnostics::default();
-        let programs = self.compile(&mut read, &models, &mut faults);
-        Some(UnboundSamplers::new(&read.scene, models.len(), &programs, faults.has_errors()))
-    }
-
-    /// Its report is left empty.
-    fn build(
-        &mut self,
-        unbound: Option<UnboundSamplers>,
-        lineage: &mut Lineage,
-        diagnostics: &mut Diagnostics,
-    ) -> Option<Loaded> {
-        let mut read = self.read(diagnostics)?;
-        let own_folders = self.options.own_folders.clone();
-        self.gate =
-            Gate::new(own_folders.unwrap_or_else(|| untrusted::allowed_paths(&self.path, &self.options)));
-        let input_cuts = match &unbound {
-            Some(unbound) => place_all(&mut read.scene, &self.options, unbound, diagnostics),
-            None => Vec::new(),
-        };
-        let mut data: AllData =
-            read.scene.resources.iter().map(|resource| self.data(resource, diagnostics)).collect();
-        let programs = self.compile(&mut read, &data, diagnostics);
-        let scene = read.scene;
-        for implied in &scene.resources[data.next_key()..] {
-            data.push(self.data(implied, diagnostics));
-        }
-        lineage.files.push(scene::main_file(&self.path));
-        let decks = self.decks.load(&scene.resources, &self.options, lineage, &mut self.sources, diagnostics);
-        lineage.files.pop();
-        if diagnostics.has_errors() {
-            return None;
-        }
-        for (id, follower) in followers(&scene.resources) {
-            data[id] = self.data(&follower, diagnostics);
-        }
-        let names: HashSet<_> = scene.resources.iter().map(|resource| &resource.name).collect();
-        self.known_data.retain(|name, _| names.contains(name));
-        warn_of_unused_values(&self.options, &scene.resources, &programs, diagnostics);
-
-        let (sounds, pictures): (Vec<_>, Vec<_>) =
-            programs.into_iter().partition(|program| program.pass.is_sound);
-        let sound = (!sounds.is_empty()).then(|| self.sound_scene(&scene, &data, sounds));
-        let needs = std::mem::take(&mut self.gate.needs);
-        let scene_of_dialect = read.dialect.and_then(|dialect| dialect.runtime().scene.clone());
-        let loaded = Loaded {
-            sound,
-            decks,
-            needs,
-            scene_of_dialect,
-            input_cuts,
-            ..self.planned(&scene, data, pictures)
-        };
-        let draws_screen = loaded.plan.nodes.iter().any(PassNode::draws_screen);
-        let is_lone_stage =
-            self.options.is_only_looking && scene.passes.iter().any(|pass| pass.is_lone_stage);
-        if loaded.sound.is_none() && !draws_screen && !is_lone_stage {
-            let warning = Diagnostic::warning(
-                grimoire_diagnostics::code::TODO,
-                "no pass draws to the screen, so it stays black",
-            )
-            .at(scene.passes.last().and_then(|pass| pass.span))
-            .note("a pass without `buffer` does");
-            diagnostics.push(warning);
-        }
-        Some(loaded)
-    }
-
-    /// It gets only the resources that never change.
-    fn sound_scene(&self, scene: &scene::Scene, data: &AllData, programs: Vec<Program>) -> Scene {
+    /// The scene that renders the sound pass, which gets only the resources that never change.
+    fn sound_scene(&self, scene: &scene::SceneDescription, data: &AllData, programs: Vec<Program>) -> Scene {
         let mut stills = AllData::new();
         for (id, resource) in scene.resources.iter_enumerated() {
-            stills.push(data[id].clone().filter(|_| resource.kind.is_still()));
+            stills.push(if resource.kind.is_still() { data[id].clone() } else { None });
         }
         let report = Report { sources: self.sources.clone(), ..Report::default() };
         Scene(Arc::new(Loaded { report, ..self.planned(scene, stills, programs) }))
     }
 
-    fn planned(&self, scene: &scene::Scene, data: AllData, programs: Vec<Program>) -> Loaded {
+    fn planned(&self, scene: &scene::SceneDescription, data: AllData, programs: Vec<Program>) -> Loaded {
         let contents_of = |id: ResourceId| match data[id].as_deref() {
             Some(Data::Texels(texels)) => Contents::Texels(texels.clone()),
             Some(Data::Mesh(mesh)) => Contents::Mesh(mesh.clone()),
@@ -390,7 +373,11 @@ impl Loader {
     }
 }
 
-/// A uniform that follows a sound plays that for itself, unheard.
+fn mesh_of(data: &AllData, id: ResourceId) -> Option<&grimoire_media::mesh::Mesh> {
+    data.get(id)?.as_deref()?.mesh()
+}
+
+/// For each uniform that follows a sound, a muted copy of that sound from which the level is measured.
 fn followers(resources: &Resources) -> impl Iterator<Item = (ResourceId, Resource)> {
     resources.iter_enumerated().filter_map(|(id, resource)| {
         let ResourceKind::Uniform(uniform) = &resource.kind else { return None };

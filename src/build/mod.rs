@@ -1,7 +1,9 @@
 //! From a path to a scene that is ready to draw, or to all that is wrong with it. No GPU is involved.
 
+pub mod code;
 pub mod compile;
 pub mod data;
+mod data_cache;
 mod decks;
 mod describe;
 mod expand;

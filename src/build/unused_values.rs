@@ -1,9 +1,10 @@
-//! Warns of a value from `--set`, or from a deck's `set`, that no uniform takes.
+//! Warns about an override, or a value in a deck's `set`, that names no uniform.
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics, did_you_mean};
 
 use super::LoadOptions;
-use super::compile::{Program, setter_name};
+use super::compile::{Program, ValueOrigin};
+use crate::build::code;
 use crate::scene::{ResourceKind, Resources};
 
 pub fn warn_of_unused_values(
@@ -23,13 +24,13 @@ pub fn warn_of_unused_values(
             resources.iter().filter(|resource| matches!(resource.kind, ResourceKind::Deck { .. }));
         decks.any(|deck| name.strip_prefix(&deck.name).is_some_and(|rest| rest.starts_with('.')))
     };
-    let is_idle = |name: &str| !is_of_deck(name) && names.clone().all(|known| known != name);
-    for (position, (name, _)) in options.values.iter().enumerate().filter(|(_, (name, _))| is_idle(name)) {
-        let setter = setter_name(position, options.values_from_scene);
-        let warning = Diagnostic::warning(
-            grimoire_diagnostics::code::TODO,
-            format!("{setter} names `{name}`, but no pass reads such a uniform"),
-        );
-        diagnostics.push(warning.hint(did_you_mean(name, names.clone())));
+    let is_unused = |name: &str| !is_of_deck(name) && names.clone().all(|known| known != name);
+    for (position, (name, _)) in options.values.iter().enumerate().filter(|(_, (name, _))| is_unused(name)) {
+        let origin = ValueOrigin::of(position, options.values_from_scene);
+        let code =
+            if origin == ValueOrigin::Override { code::UNUSED_OVERRIDE } else { code::UNUSED_DECK_VALUE };
+        let message = format!("{} names `{name}`, but no pass reads such a uniform", origin.name());
+        diagnostics
+            .push(Diagnostic::warning(code, message).hint(did_you_mean(name, names.clone())).about(name));
     }
 }

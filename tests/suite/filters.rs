@@ -202,3 +202,16 @@ fn a_file_that_is_dropped_on_the_window_replaces_the_input() {
     window.shows(corner, [0, 255, 0]);
     window.quit();
 }
+
+/// In this dialect, a channel is declared only once something is bound to it.
+#[test]
+fn inputs_go_to_declared_samplers_and_then_to_undeclared_channels_in_order() {
+    let colour = "vec3(texture(iChannel3, p).r, texture(iChannel1, p).r, texture(own, p).r)";
+    let project = Project::new()
+        .with("a.glsl", format!("/*\n[[pass]]\n*/\nuniform sampler2D own;\n{}", painting(colour)))
+        .with_picture("10.png", &[[10; 3]])
+        .with_picture("20.png", &[[20; 3]])
+        .with_picture("30.png", &[[30; 3]]);
+    project.run("render a.glsl --input 10.png --input 20.png --input 30.png --out out.png").succeeds();
+    assert_eq!(project.png("out.png").get_pixel(0, 0).0[..3], [30, 20, 10]);
+}

@@ -160,3 +160,24 @@ fn count_means_primitives() {
         assert_eq!(drawn.iter().max(), Some(&[count; 3]), "{mode}");
     }
 }
+
+#[test]
+fn legacy_spellings_mean_the_same_as_the_usual_ones() {
+    let usual = "[a]\nbuffer = true\nwidth = 2\n\
+                 [fade]\nuniform = 0.0\nkeys = [{ time = -1, value = 0 }, { time = 3, value = 1, ease = 'out' }]\n\
+                 [[pass]]\nunread = 'a'\nclear = { color = [0.8, 0.6, 0.2, 0.4] }\n\
+                 blend = { src-rgb = 'one', dst-rgb = 'src-alpha', src-a = 'one', dst-a = 'zero' }";
+    let shader = "void mainImage(out vec4 c, vec2 p) { c = vec4(fade / 2., 0, 0, 0.5); }";
+    let expected = Project::single(usual, shader).draw([1, 1]);
+    for (new, old) in [
+        ("buffer = true\n", ""),
+        ("buffer = true", "storage = 4"),
+        ("'out'", "'ease_out'"),
+        ("unread", "compute"),
+        ("color", "colour"),
+        ("dst-", "dest-"),
+        ("src-", "SRC_"),
+    ] {
+        assert_eq!(Project::single(&usual.replace(new, old), shader).draw([1, 1]), expected, "{old}");
+    }
+}

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use grimoire_diagnostics::{Diagnostic, Report, describe_io};
+use grimoire_media::code::UNWRITABLE_FILE;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::Result;
@@ -35,10 +36,7 @@ pub fn say(line: impl std::fmt::Display) {
 /// Fails if any earlier write to standard output failed.
 pub fn check_output() -> Result<()> {
     let refuse = |error| {
-        Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            format!("cannot write to standard output: {}", describe_io(error)),
-        )
+        Diagnostic::error(UNWRITABLE_FILE, format!("cannot write to standard output: {}", describe_io(error)))
     };
     OUTPUT_ERROR.get().map_or(Ok(()), |error| Err(refuse(error).into()))
 }

@@ -1,13 +1,14 @@
-//! The parts of one stage: the dialect's text, what the scene declares, and the user's files.
+//! Assembles the compiler's input for one stage: the dialect's text, the scene's declarations and the user's files.
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources, Span, folder_of, resolve_path};
-use grimoire_glsl::interface::{Stage, ValueType};
+use grimoire_glsl::interface::{Dimension, Stage, ValueType};
 use grimoire_glsl::{DefaultMain, HostUniform, HostUniformType, NO_SUCH_OUTPUT, Unit, Version};
 
 use super::{Overrides, PassInScene, uniform_sources};
-use crate::scene::dialect::{Dialect, Host, HostKind, standard};
+use crate::build::code;
+use crate::scene::dialect::{Dialect, HostMain, MainKind, standard};
 use crate::scene::handle::ResourceId;
-use crate::scene::{Code, Pass, ResourceKind, Sampler};
+use crate::scene::{DrawTarget, Pass, ResourceKind, Sampler, StageCode};
 
 fn unit(stage: Stage, dialect: &Dialect, overrides: &Overrides, files: Vec<FileId>) -> Unit {
     let usual = if stage == Stage::Compute { Version { number: 430 } } else { dialect.version() };
@@ -29,9 +30,9 @@ fn unit(stage: Stage, dialect: &Dialect, overrides: &Overrides, files: Vec<FileI
     }
 }
 
-/// The user's text and macros, with nothing of a dialect's.
-pub fn bare(pass: &Pass, code: &Code, overrides: &Overrides) -> Unit {
-    // Detection sees the text with the standard macro defined, so a detected dialect keeps it.
+/// A unit with only the user's files and macros, and nothing from a dialect.
+pub fn bare<Work>(pass: &Pass<Work>, code: &StageCode, overrides: &Overrides) -> Unit {
+    // Detection runs with `GRIMOIRE` defined, so the macro stays defined in a detected dialect.
     let standard_macro = pass.dialect.is_none().then_some("GRIMOIRE");
     let selectors = code
         .selectors
@@ -50,7 +51,7 @@ pub fn bare(pass: &Pass, code: &Code, overrides: &Overrides) -> Unit {
     }
 }
 
-/// Messages about a project's preset name its file and the key.
+/// Adds a preset's text as a source file. Messages name the file after the preset's file or name, and `what`.
 fn add_text(dialect: &Dialect, what: &str, text: &str, sources: &mut Sources) -> FileId {
     sources.add_host(&format!("{} {what}", dialect.file_name.as_ref().unwrap_or(&dialect.name)), text)
 }
@@ -62,11 +63,11 @@ fn preludes(dialect: &Dialect, stage: Stage, sources: &mut Sources) -> Vec<FileI
         .collect()
 }
 
-/// The standard dialect fills any gap.
-fn host(dialect: &Dialect, kind: HostKind) -> (&Dialect, &Host) {
+/// A dialect's `main` of a kind, or else the standard dialect's. Also returns the dialect that provides the `main`.
+fn host(dialect: &Dialect, kind: MainKind) -> (&Dialect, &HostMain) {
     let mut owners = [dialect, standard()].into_iter();
     owners
-        .find_map(|owner| Some((owner, owner.own_host(kind)?)))
+        .find_map(|owner| Some((owner, owner.own_main(kind)?)))
         .expect("the standard dialect has every host")
 }
 
@@ -74,9 +75,9 @@ impl PassInScene<'_> {
     pub fn stage(&self, stage: Stage, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Unit {
         let Self { pass, dialect, overrides, .. } = *self;
         let Some(code) = pass.code(stage) else {
-            let kind = if stage == Stage::Vertex { self.vertex_host() } else { HostKind::Fragment };
+            let kind = if stage == Stage::Vertex { self.vertex_main_kind() } else { MainKind::Fragment };
             let (owner, host) = host(dialect, kind);
-            let what = if kind == HostKind::Model { "model" } else { stage.name() };
+            let what = if kind == MainKind::Model { "model" } else { stage.name() };
             let file = add_text(owner, &format!("{what} stage"), &host.main, sources);
             return Unit {
                 preludes: preludes(owner, stage, sources),
@@ -85,7 +86,7 @@ impl PassInScene<'_> {
         };
         let Unit { defines, files, .. } = bare(pass, code, overrides);
         let defaults = dialect.defines.iter().map(|name| (name.0.clone(), "1".to_owned()));
-        // A bundled host must be safe from the user's macros. A project's own prelude may well ask for them.
+        // The user's macros must not reach a bundled prelude, but a project's own prelude may depend on them.
         let shared = defines.iter().filter(|(name, _)| {
             dialect.file_name.is_some() || dialect.defines.iter().any(|own| own.0 == *name)
         });
@@ -94,7 +95,7 @@ impl PassInScene<'_> {
             defines,
             pragma_rules: dialect.pragma_rules(stage),
             host_directives: dialect.runtime().directives.clone(),
-            given: self.given(),
+            given: self.host_uniforms(),
             may_be_body: dialect.runtime().may_be_body && stage == Stage::Fragment,
             ends_last_statement: dialect.runtime().ends_last_statement
                 && dialect.runtime().stage == Some(stage),
@@ -109,50 +110,53 @@ impl PassInScene<'_> {
         }
     }
 
-    pub fn with_advice_of_host(&self, fault: Diagnostic) -> Diagnostic {
-        let is_about_host = self.pass.vertex.is_none() && fault.message.starts_with(NO_SUCH_OUTPUT);
-        let host = self.dialect.own_host(self.vertex_host()).filter(|_| is_about_host);
-        fault.hint(host.and_then(|host| host.advice.clone()))
+    /// Adds the dialect's advice to an error about a varying that the dialect's own vertex stage does not write.
+    pub fn with_host_advice(&self, diagnostic: Diagnostic) -> Diagnostic {
+        if self.pass.code(Stage::Vertex).is_some() || !diagnostic.message.starts_with(NO_SUCH_OUTPUT) {
+            return diagnostic;
+        }
+        let host = self.dialect.own_main(self.vertex_main_kind());
+        diagnostic.hint(host.and_then(|host| host.advice.clone()))
     }
 
-    fn default_mains(&self, stage: Stage, code: &Code, sources: &mut Sources) -> Vec<DefaultMain> {
-        if stage == Stage::Compute {
-            return Vec::new();
-        }
-        let pass = self.pass;
-        let target = self.pass.target.map(|index| &self.resources[index].kind);
-        let kind = match target {
-            _ if stage == Stage::Vertex => HostKind::Vertex,
-            _ if pass.is_sound => HostKind::Sound,
-            Some(ResourceKind::Buffer(buffer)) if buffer.is_cube => HostKind::Cube,
-            // A host may make the screen opaque, which would defeat blending.
-            None if pass.blend.is_none() && !self.overrides.keeps_alpha => HostKind::Screen,
-            _ => HostKind::Buffer,
+    fn default_mains(&self, stage: Stage, code: &StageCode, sources: &mut Sources) -> Vec<DefaultMain> {
+        let Some(call) = self.pass.draw_call() else { return Vec::new() };
+        let is_cube = |id: ResourceId| self.resources[id].kind.buffer().is_some_and(|buffer| buffer.is_cube);
+        let kind = match call.target {
+            _ if stage == Stage::Vertex => MainKind::Vertex,
+            DrawTarget::Sound => MainKind::Sound,
+            DrawTarget::Buffer(id) if is_cube(id) => MainKind::Cube,
+            // A host's `main` for the screen may force alpha to 1, which would defeat blending.
+            DrawTarget::Screen if call.blend.is_none() && !self.overrides.keeps_alpha => MainKind::Screen,
+            DrawTarget::Screen | DrawTarget::Buffer(_) => MainKind::Buffer,
         };
-        // A vertex shader in a file of its own that has no `main` is a mistake, not a wish for the triangle.
+        // A separate vertex shader file without `main` is a mistake, and not a request for the full-screen triangle.
         let is_own_vertex_file = stage == Stage::Vertex && code.selectors.is_empty();
         let takes_epilogue =
-            is_own_vertex_file || stage == Stage::Fragment && self.dialect.own_host(kind).is_none();
-        if let Some(epilogue) = self.dialect.epilogue.as_ref().filter(|_| takes_epilogue) {
+            is_own_vertex_file || stage == Stage::Fragment && self.dialect.own_main(kind).is_none();
+        if takes_epilogue && let Some(epilogue) = &self.dialect.epilogue {
             return vec![DefaultMain {
                 file: add_text(self.dialect, "epilogue", epilogue, sources),
                 is_epilogue: true,
                 calls: None,
             }];
         }
+        if is_own_vertex_file {
+            return Vec::new();
+        }
         let (owner, host) = host(self.dialect, kind);
-        let form = |(number, host): (usize, &Host)| DefaultMain {
+        let form = |(number, host): (usize, &HostMain)| DefaultMain {
             file: add_text(owner, &format!("{kind:?} host {number}"), &host.main, sources),
             is_epilogue: false,
             calls: host.calls.clone().zip(host.declaration.clone()),
         };
-        host.forms().filter(|_| !is_own_vertex_file).enumerate().map(form).collect()
+        host.forms().enumerate().map(form).collect()
     }
 
     fn library(
         &self,
         stage: Stage,
-        code: &Code,
+        code: &StageCode,
         sources: &mut Sources,
         diagnostics: &mut Diagnostics,
     ) -> Vec<FileId> {
@@ -165,28 +169,30 @@ impl PassInScene<'_> {
                     "the dialect `{}` puts `{name}` before this shader, but {cause}",
                     self.dialect.name
                 );
-                diagnostics.push(
-                    Diagnostic::warning(grimoire_diagnostics::code::TODO, message)
-                        .at(Span::new(code.file, 0..0)),
-                );
+                diagnostics
+                    .push(Diagnostic::warning(code::UNREADABLE_FILE, message).at(Span::new(code.file, 0..0)));
             };
             sources.read(&resolve_path(&folder, name)).map_err(missing).ok()
         };
         self.dialect.library(stage).iter().filter_map(read).take_while(|&file| file != code.file).collect()
     }
 
-    /// What the scene declares for a pass: its uniforms, its counter, and each sampler with its size and time.
-    fn given(&self) -> Vec<HostUniform> {
-        let mut given = Vec::new();
+    /// The uniforms that the scene declares for a pass: its own uniforms, the pass's parameters and iteration counter,
+    /// and each sampler with its size and time.
+    fn host_uniforms(&self) -> Vec<HostUniform> {
+        let mut uniforms = Vec::new();
         let is_storage = |id: ResourceId| matches!(self.resources[id].kind, ResourceKind::Storage { .. });
         let textures = self.pass.samplers.iter().filter(|sampler| !sampler.resource.is_some_and(is_storage));
-        for sampler in textures.clone().filter(|sampler| !sampler.name.ends_with(']')) {
+        let can_assume = |name: &&str| !self.pass.makes_sound() && self.pass.sampler(name).is_none();
+        let assumed = self.overrides.assumed_samplers.iter().copied().filter(can_assume);
+        let names = textures.clone().map(|sampler| sampler.name.as_str()).chain(assumed.clone());
+        for sampler in names.filter(|name| !name.ends_with(']')) {
             for companion in uniform_sources::COMPANIONS {
-                let name = format!("{}{}", sampler.name, companion.suffix);
-                given.push(HostUniform { name, ty: HostUniformType::Floats(companion.width) });
+                let name = format!("{sampler}{}", companion.suffix);
+                uniforms.push(HostUniform { name, ty: HostUniformType::Floats(companion.width) });
             }
         }
-        given.extend(self.resources.iter().filter_map(|resource| {
+        uniforms.extend(self.resources.uniforms().filter_map(|(_, resource)| {
             let ty = match &resource.kind {
                 ResourceKind::Uniform(uniform) if uniform.is_bool => HostUniformType::Value(ValueType::BOOL),
                 ResourceKind::Uniform(uniform) => HostUniformType::Floats(uniform.value.len() as u8),
@@ -196,23 +202,28 @@ impl PassInScene<'_> {
             Some(HostUniform { name: resource.name.clone(), ty })
         }));
         for parameter in &self.pass.parameters {
-            given.extend(
+            uniforms.extend(
                 parameter
                     .ty
                     .map(|ty| HostUniform { name: parameter.name.clone(), ty: HostUniformType::Value(ty) }),
             );
         }
-        given.extend(
+        uniforms.extend(
             self.pass
                 .counter
                 .clone()
                 .map(|name| HostUniform { name, ty: HostUniformType::Value(ValueType::INT) }),
         );
-        given.extend(textures.filter_map(|sampler| self.host_sampler(sampler)));
-        given
+        uniforms.extend(textures.filter_map(|sampler| self.host_sampler(sampler)));
+        uniforms.extend(assumed.map(|name| HostUniform {
+            name: name.into(),
+            ty: HostUniformType::Sampler(Dimension::Plane, None),
+        }));
+        uniforms
     }
 
-    /// The first element of an array stands for all.
+    /// The declaration of a bound sampler. An array's first element declares the whole array, and the others give
+    /// `None`.
     fn host_sampler(&self, sampler: &Sampler) -> Option<HostUniform> {
         let (name, length) = match sampler.name.split_once('[') {
             Some((name, "0]")) => {

@@ -1,4 +1,4 @@
-//! Keeps linked programs from one load to the next, for as long as all that they were made from is unchanged.
+//! Caches linked programs from one load to the next, for as long as their sources are unchanged.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -11,20 +11,21 @@ use crate::scene::dialect::Dialect;
 
 type Text = (FileId, Arc<str>);
 
-struct Entry {
+struct CachedProgram {
     linked: Option<Arc<Linked>>,
     diagnostics: Diagnostics,
     texts: Vec<Text>,
-    /// Where includes were looked for, and what was there.
+    /// Each path at which an include was looked for, and the text that was found there.
     includes: Vec<(PathBuf, Option<Text>)>,
-    /// The present load has made it or found it valid.
+    /// Whether the current load has created the entry or found the entry valid.
     is_current: bool,
 }
 
 #[derive(Default)]
 pub struct Cache {
-    entries: HashMap<(Vec<Unit>, Setup), Entry>,
-    /// For outlines: the dialect that won, by the number of a pass and the names of those that claimed it.
+    entries: HashMap<(Vec<Unit>, Setup), CachedProgram>,
+    /// For the symbol index: the dialect that won a trial, by the pass's number and the names of the competing
+    /// dialects.
     pub(super) winners: HashMap<(usize, Vec<String>), Arc<Dialect>>,
 }
 
@@ -32,7 +33,7 @@ fn text_at(path: &Path, sources: &mut Sources) -> Option<Text> {
     sources.read(path).ok().map(|file| (file, sources[file].text.clone()))
 }
 
-impl Entry {
+impl CachedProgram {
     fn new(units: &[Unit], setup: &Setup, include_paths: &IncludePaths, sources: &mut Sources) -> Self {
         let mut diagnostics = Diagnostics::default();
         let (linked, paths) = sources.track(|sources| {
@@ -56,7 +57,8 @@ impl Entry {
         }
     }
 
-    /// A failure is never kept, since an include that was missing may have appeared anywhere below the scene.
+    /// A failed compilation is never reused by a later load, since a missing include may have appeared anywhere below
+    /// the scene's folder.
     fn is_valid(&self, sources: &mut Sources) -> bool {
         self.is_current
             || self.linked.is_some()
@@ -66,7 +68,7 @@ impl Entry {
 }
 
 impl Cache {
-    /// `units` are the stages of one pass.
+    /// Compiles and links the stages of one pass, or returns the cached result.
     pub fn link(
         &mut self,
         units: Vec<Unit>,
@@ -76,13 +78,14 @@ impl Cache {
     ) -> (Option<Arc<Linked>>, Diagnostics) {
         let key = (units, setup);
         let known = self.entries.remove(&key).filter(|entry| entry.is_valid(sources));
-        let entry = known.unwrap_or_else(|| Entry::new(&key.0, &key.1, include_paths, sources));
+        let entry = known.unwrap_or_else(|| CachedProgram::new(&key.0, &key.1, include_paths, sources));
         let outcome = (entry.linked.clone(), entry.diagnostics.clone());
-        self.entries.insert(key, Entry { is_current: true, ..entry });
+        self.entries.insert(key, CachedProgram { is_current: true, ..entry });
         outcome
     }
 
-    /// A load that failed may have stopped early, so it does not show what is no longer needed.
+    /// Evicts the entries that the load did not use. A failed load may have stopped early, so it evicts only failed
+    /// entries.
     pub fn end_load(&mut self, has_failed: bool) {
         self.entries
             .retain(|_, entry| std::mem::take(&mut entry.is_current) || has_failed && entry.linked.is_some());

@@ -1,4 +1,4 @@
-//! Chooses each pass's dialect.
+//! Detects each pass's dialect, and the candidates that may suit the pass better.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -6,31 +6,32 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use grimoire_diagnostics::{Diagnostic, Sources, folder_of};
+use grimoire_glsl::interface::Stage;
 use grimoire_glsl::{IncludePaths, Survey, Unit};
 
 use super::{Overrides, assemble};
 use crate::scene::dialect::{Clues, Dialect, Presets, Strength, standard};
-use crate::scene::{Code, Draw, Pass, Resources, first_block_comment};
+use crate::scene::{Pass, Resources, StageCode, first_block_comment};
 
-/// It remembers what it has seen of each text, for the length of one load.
+/// Detects dialects, and caches what it learns of each shader while one scene is expanded.
 pub struct Chooser<'a> {
     overrides: &'a Overrides<'a>,
     include_paths: &'a IncludePaths,
     scene_folder: PathBuf,
-    presets: Presets,
+    presets: &'a mut Presets,
     surveys: HashMap<Unit, Rc<Survey>>,
     names_in_use: HashMap<Unit, HashSet<String>>,
 }
 
-pub struct Choice {
+pub struct DialectChoice {
     pub dialect: Arc<Dialect>,
-    /// Those that may suit the shader better. There are none if the user has chosen.
-    pub claimants: Vec<(Arc<Dialect>, Strength)>,
+    /// The dialects that may suit the shader better. Empty if the user has stated the dialect.
+    pub candidates: Vec<(Arc<Dialect>, Strength)>,
 }
 
-impl From<Arc<Dialect>> for Choice {
+impl From<Arc<Dialect>> for DialectChoice {
     fn from(dialect: Arc<Dialect>) -> Self {
-        Self { dialect, claimants: Vec::new() }
+        Self { dialect, candidates: Vec::new() }
     }
 }
 
@@ -39,7 +40,7 @@ impl<'a> Chooser<'a> {
         overrides: &'a Overrides<'a>,
         include_paths: &'a IncludePaths,
         scene_folder: PathBuf,
-        presets: Presets,
+        presets: &'a mut Presets,
     ) -> Self {
         Self {
             overrides,
@@ -51,7 +52,7 @@ impl<'a> Chooser<'a> {
         }
     }
 
-    pub fn survey(&mut self, pass: &Pass, code: &Code, sources: &mut Sources) -> Rc<Survey> {
+    pub fn survey<Work>(&mut self, pass: &Pass<Work>, code: &StageCode, sources: &mut Sources) -> Rc<Survey> {
         let any_directive = vec![String::new()];
         let unit = Unit { host_directives: any_directive, ..assemble::bare(pass, code, self.overrides) };
         self.surveys
@@ -72,11 +73,11 @@ impl<'a> Chooser<'a> {
         pass: &Pass,
         resources: &Resources,
         sources: &mut Sources,
-    ) -> Result<Choice, Box<Diagnostic>> {
+    ) -> Result<DialectChoice, Diagnostic> {
         let Some(code) = pass.last_code() else {
             return Ok(standard().clone().into());
         };
-        // Text from a saved export has no folder, and must not make us read the user's files.
+        // A shader from a saved export has no folder, and must not make us read the user's files.
         let folder = sources[code.file].path.as_deref().map(|path| folder_of(path).to_owned());
         if let Some((name, span)) = &pass.dialect {
             return Ok(self
@@ -91,14 +92,15 @@ impl<'a> Chooser<'a> {
             folder.as_deref().map_or(Ok(None), |folder: &Path| self.presets.of_project(folder, sources))?;
         let survey = self.survey(pass, code, sources);
         let siblings = folder.map(|folder| Presets::siblings(project.as_ref(), &folder, sources));
-        let files = survey.files.iter().copied().chain(pass.vertex.iter().map(|vertex| vertex.file));
+        let [vertex, fragment] = [Stage::Vertex, Stage::Fragment].map(|stage| pass.code(stage));
+        let files = survey.files.iter().copied().chain(vertex.map(|vertex| vertex.file));
         let own_text = &sources[code.file].text;
-        let uniforms = survey.uniforms.iter().filter(|_| pass.fragment.is_some());
+        let uniforms = if fragment.is_some() { &survey.uniforms[..] } else { &[] };
         let clues = Clues {
             texts: files.map(|file| &*sources[file].text).collect(),
             siblings: siblings.unwrap_or_default(),
             has_main: survey.has_main,
-            uniforms: uniforms.map(|uniform| uniform.name.as_str()).collect(),
+            uniforms: uniforms.iter().map(|uniform| uniform.name.as_str()).collect(),
             words: &survey.words,
             header: first_block_comment(own_text).map_or("", |bytes| &own_text[bytes]),
             directives: survey.host_directives.iter().map(|&line| sources.snippet(line)).collect(),
@@ -106,16 +108,15 @@ impl<'a> Chooser<'a> {
         if let Some(project) = project.filter(|project| project.is_detected(&clues)) {
             return Ok(project.into());
         }
-        let has_both_stages = survey.has_main && pass.vertex.is_some() && pass.fragment.is_some();
-        let is_ours = pass.is_embedded || pass.compute.is_some() || has_both_stages;
+        let has_both_stages = survey.has_main && vertex.is_some() && fragment.is_some();
+        let is_ours = pass.is_embedded || pass.compute().is_some() || has_both_stages;
         let dialect = if is_ours { standard().clone() } else { Presets::detect_bundled(&clues) };
-        let has_given_model =
-            matches!(pass.draw, Draw::Model { resource, .. } if resources[resource].span.is_none());
-        if has_given_model && !is_ours && Arc::ptr_eq(&dialect, standard()) {
+        let draws_input_model = pass.model().is_some_and(|model| resources[model].span.is_none());
+        if draws_input_model && !is_ours && Arc::ptr_eq(&dialect, standard()) {
             return Ok(Presets::for_models().into());
         }
-        let can_be_claimed = pass.fragment.is_some() && !pass.is_sound;
-        let claimants = if can_be_claimed { Presets::claimants(&dialect, &clues) } else { Vec::new() };
-        Ok(Choice { dialect, claimants })
+        let may_have_candidates = fragment.is_some() && !pass.makes_sound();
+        let candidates = if may_have_candidates { Presets::candidates(&dialect, &clues) } else { Vec::new() };
+        Ok(DialectChoice { dialect, candidates })
     }
 }

@@ -1,4 +1,4 @@
-//! Matches a pass's storage blocks and images to the resources that it binds, and works out its dispatch.
+//! Matches a pass's storage blocks and storage images to the resources that the pass binds, and sizes its dispatch.
 
 use std::collections::HashMap;
 
@@ -9,12 +9,16 @@ use grimoire_media::texels::Precision;
 use indicatif::HumanBytes;
 
 use super::PassInScene;
+use crate::build::code;
 use crate::scene::handle::{ResourceId, SamplerId};
-use crate::scene::{Buffer, Dispatch, Resource, ResourceKind, Sampler, Wrap};
+use crate::scene::{Buffer, DispatchSize, Resource, ResourceKind, Sampler, Wrap};
 
-/// `None` for an attachment that cannot be an image.
+/// The texel layout of an attachment as a storage image. `None` if the attachment cannot be a storage image.
 fn texel_of(buffer: &Buffer, attachment: u32) -> Option<Texel> {
-    let precision = *buffer.attachments.get(attachment as usize).filter(|_| !buffer.is_cube)?;
+    if buffer.is_cube {
+        return None;
+    }
+    let precision = *buffer.attachments.get(attachment as usize)?;
     let encoding = match precision {
         _ if buffer.holds_integers => Encoding::Integer,
         Precision::U8 => Encoding::Byte,
@@ -25,7 +29,7 @@ fn texel_of(buffer: &Buffer, attachment: u32) -> Option<Texel> {
     Some(Texel { encoding, components: buffer.components, words })
 }
 
-/// As GLSL spells it. It has no format with three channels.
+/// The GLSL name of an image format. GLSL has no format with three channels.
 fn format_of(texel: Texel, image: &Image) -> String {
     let channels = &"rgba"[..texel.components.next_power_of_two().into()];
     let suffix = match texel.encoding {
@@ -38,7 +42,7 @@ fn format_of(texel: Texel, image: &Image) -> String {
     format!("{channels}{suffix}")
 }
 
-/// A storage block or an image, and what the pass binds to it.
+/// A storage block or a storage image, and the resource that the pass binds to it.
 struct Pairing<'a> {
     name: &'a str,
     declared: Option<Span>,
@@ -47,44 +51,49 @@ struct Pairing<'a> {
 }
 
 impl Pairing<'_> {
-    fn error(&self, message: String) -> Diagnostic {
-        let error = Diagnostic::error(grimoire_diagnostics::code::TODO, message)
-            .at(self.declared.or(self.sampler.span));
-        match self.sampler.span.filter(|_| self.declared.is_some()) {
-            Some(span) => error.label(span, "it is bound here"),
-            None => error,
+    fn error(&self, code: grimoire_diagnostics::Code, message: String) -> Diagnostic {
+        let error = Diagnostic::error(code, message).at(self.declared.or(self.sampler.span));
+        match (self.declared, self.sampler.span) {
+            (Some(_), Some(span)) => error.label(span, "it is bound here"),
+            _ => error,
         }
     }
 
-    fn fault_of_block(&self, block: &StorageBlock) -> Option<Diagnostic> {
+    fn check_block(&self, block: &StorageBlock) -> Option<Diagnostic> {
         let Self { name, resource, .. } = self;
         let ResourceKind::Storage { bytes } = resource.kind else {
-            let error =
-                self.error(format!("`{name}` is a storage block, but `{}` is not storage", resource.name));
+            let error = self.error(
+                code::BINDING_MISMATCH,
+                format!("`{name}` is a storage block, but `{}` is not storage", resource.name),
+            );
             return Some(error.note("a table with a size, as in `storage = \"16MiB\"`, is"));
         };
         let needed = block.least_bytes();
         let message = format!("`{name}` takes {needed} bytes, but `{}` has only {bytes}", resource.name);
         (bytes < needed).then(|| {
-            self.error(message).note(format!("give it `storage = {needed}`, which is {}", HumanBytes(needed)))
+            self.error(code::BINDING_MISMATCH, message)
+                .note(format!("give it `storage = {needed}`, which is {}", HumanBytes(needed)))
         })
     }
 
-    fn fault_of_image(&self, image: &Image) -> Option<Diagnostic> {
+    fn check_image(&self, image: &Image) -> Option<Diagnostic> {
         let Self { name, resource, .. } = self;
         let Some(texel) = resource.kind.buffer().and_then(|buffer| texel_of(buffer, self.sampler.attachment))
         else {
             let need = if image.access.writes { "is written" } else { "holds integers" };
-            return Some(self.error(format!(
-                "`{name}` {need}, so it needs the colours of a flat buffer, which `{}` is not",
-                resource.name
-            )));
+            return Some(self.error(
+                code::BINDING_MISMATCH,
+                format!(
+                    "`{name}` {need}, so it needs the colours of a flat buffer, which `{}` is not",
+                    resource.name
+                ),
+            ));
         };
-        let held = format_of(texel, image);
-        let stated = image.format.as_ref().filter(|stated| **stated != held)?;
-        let message = format!("`{name}` is declared as {stated}, but `{}` holds {held}", resource.name);
+        let actual = format_of(texel, image);
+        let stated = image.format.as_ref().filter(|stated| **stated != actual)?;
+        let message = format!("`{name}` is declared as {stated}, but `{}` holds {actual}", resource.name);
         Some(
-            self.error(message)
+            self.error(code::BINDING_MISMATCH, message)
                 .into_warning()
                 .note("the buffer's format counts; its `buffer` and `components` give that"),
         )
@@ -92,7 +101,7 @@ impl Pairing<'_> {
 }
 
 impl PassInScene<'_> {
-    /// What the compiler must know of the names that can be storage blocks or images.
+    /// Describes to the compiler each binding that can be a storage block or a storage image.
     pub fn bound_memory(&self) -> Vec<Bound> {
         let bound = |sampler: &Sampler| {
             let texel = match &self.resources[sampler.resource?].kind {
@@ -108,6 +117,7 @@ impl PassInScene<'_> {
         self.pass.samplers.iter().filter_map(bound).chain(self.bound_by_probe()).collect()
     }
 
+    /// The binding of each storage block and storage image in a stage, by name.
     pub fn memory_sources(
         &self,
         stage: &Compiled,
@@ -131,8 +141,8 @@ impl PassInScene<'_> {
             let Some(resource) = sampler.resource else { continue };
             let pairing = Pairing { name, declared, sampler, resource: &self.resources[resource] };
             diagnostics.extend(match &used.kind {
-                interface::ResourceKind::Storage(block) => pairing.fault_of_block(block),
-                interface::ResourceKind::Image(image) => pairing.fault_of_image(image),
+                interface::ResourceKind::Storage(block) => pairing.check_block(block),
+                interface::ResourceKind::Image(image) => pairing.check_image(image),
                 _ => None,
             });
             if access.writes {
@@ -153,47 +163,46 @@ impl PassInScene<'_> {
         let key = name.split('[').next().unwrap_or(name);
         let advice =
             format!("give the scene a table with `{table}`, and name that in the pass: `{key} = ...`");
-        Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            format!("the pass binds nothing to the {what} `{name}`"),
-        )
-        .note(advice)
-        .hint(near)
+        Diagnostic::error(code::UNBOUND_STORAGE, format!("the pass binds nothing to the {what} `{name}`"))
+            .note(advice)
+            .hint(near)
     }
 
-    /// What keeps a pass from writing something that it binds.
+    /// The error, if the pass also uses a written resource in a way that conflicts with the write.
     fn conflict(&self, written: &Pairing, linked: &Linked) -> Option<Diagnostic> {
         let name = &written.resource.name;
-        if self.pass.target == written.sampler.resource {
-            return Some(
-                written.error(format!("the pass draws into `{name}`, so it cannot write it as an image too")),
-            );
+        if self.pass.target() == written.sampler.resource {
+            return Some(written.error(
+                code::WRITE_CONFLICT,
+                format!("the pass draws into `{name}`, so it cannot write it as an image too"),
+            ));
         }
         let mut of_vertex = linked.stage(Stage::Vertex)?.interface.memory();
         let is_same = |id: SamplerId| is_same_memory(&self.pass.samplers[id], written.sampler);
         let is_read =
             of_vertex.any(|(used, _)| self.sampler_named(&used.provenance.name).is_some_and(is_same));
         let message = format!("the vertex stage reads `{name}`, so the fragment stage cannot write it");
-        is_read.then(|| written.error(message).note("write it in a pass of its own"))
+        is_read.then(|| written.error(code::WRITE_CONFLICT, message).note("write it in a pass of its own"))
     }
 
-    /// The workgroups of a compute pass that covers storage, which only its shader can tell.
-    pub fn dispatch(&self, linked: &Linked, diagnostics: &mut Diagnostics) -> Option<Dispatch> {
-        let compute = self.pass.compute.as_ref()?;
+    /// The workgroup count of a compute pass that covers a storage buffer, which depends on the shader's array stride.
+    /// `None` for any other pass. Also warns about a compute shader that writes nothing.
+    pub fn dispatch(&self, linked: &Linked, diagnostics: &mut Diagnostics) -> Option<DispatchSize> {
+        let compute = self.pass.compute()?;
         let stage = linked.stage(Stage::Compute)?;
         if !stage.interface.memory().any(|(_, access)| access.writes) && !self.pass.is_lone_stage {
             let warning = Diagnostic::warning(
-                grimoire_diagnostics::code::TODO,
+                code::COMPUTE_WITHOUT_OUTPUT,
                 "this compute shader writes no storage and no image, so it is not run",
             );
             diagnostics.push(warning.at(self.pass.span));
         }
-        let Dispatch::Covering(covered) = compute.dispatch else { return None };
+        let DispatchSize::Covering(covered) = compute.dispatch else { return None };
         let ResourceKind::Storage { bytes } = self.resources[covered].kind else { return None };
         let name = &self.resources[covered].name;
         let Some(elements) = self.elements_in(covered, bytes, stage) else {
             let error = Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                code::BINDING_MISMATCH,
                 format!("no block of this shader has an array that fills `{name}`"),
             );
             diagnostics.push(
@@ -204,25 +213,27 @@ impl PassInScene<'_> {
             return None;
         };
         let count = elements.div_ceil(stage.interface.workgroup?.size[0].into());
-        let limit = Dispatch::MAX_WORKGROUPS;
+        let limit = DispatchSize::MAX_WORKGROUPS;
         if count > u64::from(limit) {
             let message =
                 format!("covering `{name}` takes {count} workgroups, which is past the limit of {limit}");
             diagnostics.push(
-                Diagnostic::error(grimoire_diagnostics::code::TODO, message)
+                Diagnostic::error(code::LIMIT_EXCEEDED, message)
                     .at(compute.span)
                     .note("make `local_size_x` larger"),
             );
         }
-        Some(Dispatch::Workgroups([count as u32, 1, 1]))
+        Some(DispatchSize::Workgroups([count as u32, 1, 1]))
     }
 
     fn elements_in(&self, storage: ResourceId, bytes: u64, stage: &Compiled) -> Option<u64> {
         stage.interface.resources.iter().find_map(|used| {
             let interface::ResourceKind::Storage(block) = &used.kind else { return None };
             let sampler = &self.pass.samplers[self.sampler_named(&used.provenance.name)?];
-            let stride = block.stride_bytes.filter(|_| sampler.resource == Some(storage))?;
-            Some(bytes.saturating_sub(block.fixed_bytes) / stride)
+            if sampler.resource != Some(storage) {
+                return None;
+            }
+            Some(bytes.saturating_sub(block.fixed_bytes) / block.stride_bytes?)
         })
     }
 }

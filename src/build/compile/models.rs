@@ -1,72 +1,72 @@
-//! What is particular to passes that draw a model.
+//! The special cases of passes that draw a model.
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_glsl::interface::Topology;
+use grimoire_glsl::interface::{Stage, Topology};
 use grimoire_media::mesh::Mesh;
 
-use super::PassInScene;
-use crate::build::expand::Hosted;
-use crate::scene::dialect::HostKind;
+use super::{ExpandedScene, PassInScene};
+use crate::build::code;
+use crate::build::expand::DialectPass;
+use crate::scene::dialect::MainKind;
 use crate::scene::handle::ResourceId;
-use crate::scene::{Clear, Draw, Pass, topology_of};
+use crate::scene::{Clear, DrawCall, Pass, PassWork, Primitives, topology_of};
 
 /// A pipeline draws one kind of primitive, so a model's faces, lines and points each get a pass.
 pub fn split_models<'a>(
-    passes: Vec<Hosted>,
-    next_number: &mut usize,
+    scene: &ExpandedScene,
     mesh_of: impl Fn(ResourceId) -> Option<&'a Mesh>,
-) -> Vec<Hosted> {
+) -> Vec<DialectPass> {
+    let mut next_number = scene.next_number;
     let mut split = Vec::new();
-    for (pass, dialect) in passes {
-        let Draw::Model { resource, instances, .. } = pass.draw else {
-            split.push((pass, dialect));
-            continue;
-        };
-        let Some(mesh) = mesh_of(resource) else {
-            split.push((pass, dialect));
-            continue;
-        };
-        let draw = |topology| Draw::Model { resource, topology, instances };
-        split.push((
-            Pass { draw: draw(topology_of(mesh.parts[0].primitive)), ..pass.clone() },
-            dialect.clone(),
-        ));
-        for part in &mesh.parts[1..] {
-            let kind = if topology_of(part.primitive) == Topology::Lines { "lines" } else { "points" };
-            let further = Pass {
-                number: *next_number,
-                label: format!("pass {next_number} (the {kind} of {})", pass.label),
-                draw: draw(topology_of(part.primitive)),
-                clear: Clear::NEVER,
-                ..pass.clone()
-            };
-            split.push((further, dialect.clone()));
-            *next_number += 1;
+    for (pass, dialect) in &scene.passes {
+        if let PassWork::Draw(call) = &pass.work
+            && let Primitives::Model { resource, instances, .. } = call.primitives
+            && let Some(mesh) = mesh_of(resource)
+        {
+            for (index, part) in mesh.parts.iter().enumerate() {
+                let topology = topology_of(part.primitive);
+                let mut call = DrawCall {
+                    primitives: Primitives::Model { resource, topology, instances },
+                    ..call.clone()
+                };
+                let mut pass = pass.clone();
+                if index > 0 {
+                    let kind = if topology == Topology::Lines { "lines" } else { "points" };
+                    pass.number = next_number;
+                    pass.label = format!("pass {next_number} (the {kind} of {})", pass.label);
+                    call.clear = Clear::NEVER;
+                    next_number += 1;
+                }
+                split.push((Pass { work: PassWork::Draw(call), ..pass }, dialect.clone()));
+            }
+        } else {
+            split.push((pass.clone(), dialect.clone()));
         }
     }
     split
 }
 
 impl PassInScene<'_> {
-    /// The vertex stage of a pass that names none.
-    pub fn vertex_host(&self) -> HostKind {
-        let draws_model = matches!(self.pass.draw, Draw::Model { .. });
-        if draws_model && self.dialect.own_host(HostKind::Model).is_some() {
-            HostKind::Model
+    /// Which of the dialect's vertex stages the pass gets if the pass has no vertex shader.
+    pub fn vertex_main_kind(&self) -> MainKind {
+        if self.pass.model().is_some() && self.dialect.own_main(MainKind::Model).is_some() {
+            MainKind::Model
         } else {
-            HostKind::Vertex
+            MainKind::Vertex
         }
     }
 
-    /// One from outside the scene comes with no vertex shader.
-    pub fn fault_of_given_model(&self) -> Option<Diagnostic> {
-        let Draw::Model { resource, .. } = self.pass.draw else { return None };
-        let model = &self.resources[resource];
-        if model.span.is_some() || self.pass.vertex.is_some() || self.vertex_host() == HostKind::Model {
+    /// A model that is an input file comes without a vertex shader, so the dialect must have a vertex stage for models.
+    pub fn check_input_model(&self) -> Option<Diagnostic> {
+        let model = &self.resources[self.pass.model()?];
+        if model.span.is_some()
+            || self.pass.code(Stage::Vertex).is_some()
+            || self.vertex_main_kind() == MainKind::Model
+        {
             return None;
         }
         let error = Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::UNUSABLE_INPUT,
             format!("nothing in the scene can take the model `{}`", model.name),
         );
         Some(error.note(format!(

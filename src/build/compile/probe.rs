@@ -70,11 +70,11 @@ pub fn source_of_uniform(uniform: &str) -> Option<UniformSource> {
 }
 
 fn draws_screen(pass: &Pass) -> bool {
-    pass.target.is_none() && pass.compute.is_none() && !pass.is_sound
+    pass.draws_screen()
 }
 
 pub fn blends_screen(pass: &Pass) -> bool {
-    draws_screen(pass) && pass.blend.is_some()
+    draws_screen(pass) && pass.blends()
 }
 
 impl PassInScene<'_> {
@@ -84,9 +84,9 @@ impl PassInScene<'_> {
     }
 
     fn output_check(&self, stage: Stage) -> OutputCheck {
-        let buffer = self.pass.target.and_then(|id| self.resources[id].kind.buffer());
+        let buffer = self.pass.target().and_then(|id| self.resources[id].kind.buffer());
         let channels = match buffer {
-            _ if stage != Stage::Fragment || self.pass.blend.is_some() => 4,
+            _ if stage != Stage::Fragment || self.pass.blends() => 4,
             Some(buffer) => buffer.components,
             None => 3 + u8::from(self.overrides.keeps_alpha),
         };

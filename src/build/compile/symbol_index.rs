@@ -1,18 +1,20 @@
-//! The names in a scene's passes, and what the scene and the dialect say of those that they supply.
+//! Builds the symbol index of a scene's shaders, with descriptions of the uniforms that the scene and the dialect set.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use grimoire_glsl::ide::{Supplier, SymbolIndex};
 
-use super::choose::{Choice, Chooser};
+use super::choose::{Chooser, DialectChoice};
+use super::expand_scene::PendingPass;
+use super::resource_overlay::ResourceOverlay;
 use super::uniform_sources::COMPANIONS;
 use super::{Compiler, PassInScene};
 use crate::scene::dialect::{Dialect, Presets};
-use crate::scene::{Pass, ResourceKind, Resources, Scene};
+use crate::scene::{ResourceKind, SceneDescription};
 
 impl PassInScene<'_> {
-    /// Those that rank higher come later.
+    /// Describes what sets each uniform. A later entry overrides an earlier entry of the same name.
     fn suppliers(&self) -> Vec<(String, Supplier)> {
         let runtime = self.dialect.runtime();
         let mut all = Vec::new();
@@ -42,7 +44,7 @@ impl PassInScene<'_> {
                 add(&format!("{}{}", sampler.name, companion.suffix), summary, place);
             }
         }
-        for resource in self.resources {
+        for (_, resource) in self.resources.uniforms() {
             if let ResourceKind::Uniform(uniform) = &resource.kind {
                 add(&resource.name, format!("The scene starts it at {:?}.", uniform.value), resource.span);
             }
@@ -55,34 +57,31 @@ impl PassInScene<'_> {
 }
 
 impl Compiler<'_> {
-    /// A trial compiles the whole shader, which is too slow for each key that is typed.
-    fn settle_claims_once(
+    /// Reuses the winner of earlier trials, since a trial compiles the whole shader and is too slow for each keystroke.
+    fn run_trials_once(
         &mut self,
-        choice: Choice,
-        pass: &Pass,
-        resources: &mut Resources,
-        next_number: usize,
+        choice: DialectChoice,
+        pending: PendingPass,
         chooser: &mut Chooser,
     ) -> Arc<Dialect> {
-        if choice.claimants.is_empty() {
+        if choice.candidates.is_empty() {
             return choice.dialect;
         }
-        let rivals = choice.claimants.iter().map(|(claimant, _)| claimant).chain([&choice.dialect]);
-        let key = (pass.number, rivals.map(|dialect| dialect.name.clone()).collect());
+        let rivals = choice.candidates.iter().map(|(candidate, _)| candidate).chain([&choice.dialect]);
+        let key = (pending.pass.number, rivals.map(|dialect| dialect.name.clone()).collect());
         let known = self.cache.winners.get(&key).cloned();
-        let winner =
-            known.unwrap_or_else(|| self.settle_claims(choice, pass, resources, next_number, chooser));
+        let winner = known.unwrap_or_else(|| self.run_trials(choice, pending, chooser));
         self.cache.winners.insert(key, winner.clone());
         winner
     }
 
-    pub fn symbol_index(mut self, scene: &mut Scene, presets: Presets) -> SymbolIndex {
+    pub fn symbol_index(mut self, scene: &SceneDescription, presets: &mut Presets) -> SymbolIndex {
         let mut symbol_index = SymbolIndex::default();
         let mut seen = HashSet::new();
-        for (pass, dialect) in &self.passes(scene, presets, &mut scene.passes.len(), Self::settle_claims_once)
-        {
-            let placed =
-                PassInScene { resources: &scene.resources, pass, dialect, overrides: self.overrides };
+        let expanded = self.expand_scene_with(scene, presets, Self::run_trials_once);
+        let resources = &ResourceOverlay::new(&expanded.resources);
+        for (pass, dialect) in &expanded.passes {
+            let placed = PassInScene { resources, pass, dialect, overrides: self.overrides };
             for (name, supplier) in placed.suppliers() {
                 let is_better_known =
                     symbol_index.suppliers.get(&name).is_some_and(|known| known.place.is_some());

@@ -7,13 +7,14 @@ use grimoire_glsl::interface::{Constant, Dimension};
 use grimoire_glsl::{Compiled, Linked, meta};
 
 use super::PassInScene;
+use crate::build::code;
 use crate::scene::dialect::{CameraSemantic, SamplerSemantic, Semantic};
 use crate::scene::handle::{ResourceId, SamplerId};
 use crate::scene::{Drive, Keys, ResourceKind, SizeExpression, Supplied, reversed_limits};
 
-/// A uniform that comes with each sampler of a pass.
+/// A uniform that is declared along with each sampler of a pass.
 pub struct Companion {
-    /// What is added to the sampler's name.
+    /// The suffix that is appended to the sampler's name.
     pub suffix: &'static str,
     pub width: u8,
     pub semantic: SamplerSemantic,
@@ -27,35 +28,36 @@ pub const COMPANIONS: [Companion; 2] = [
 /// Where a uniform's value comes from.
 #[derive(Clone, Debug, PartialEq)]
 pub enum UniformSource {
-    /// The numbers that are missing are zero.
+    /// A constant that the user may adjust. Missing components are zero.
     Fixed(Vec<f64>),
     Keyed(Keys),
-    /// That of the sound which this uniform of the scene follows.
+    /// The sound level that this uniform resource follows.
     Level(ResourceId),
-    /// The beats so far, of which there are so many in a minute.
+    /// The count of beats so far, at this many beats per minute.
     Beats(f64),
-    /// The number of the turn.
+    /// The index of the pass's iteration.
     Iteration,
     BuiltIn(Semantic),
     Camera(CameraSemantic),
-    /// It is the host's to set, and not the user's.
+    /// A constant that the dialect sets, and that the user cannot adjust.
     Supplied(Vec<f64>),
     Size(SizeExpression),
-    /// One line for each resource, and zeros where none is bound.
+    /// An array element for each resource, with zeros where no resource is bound.
     Resources(SamplerSemantic, Vec<Option<ResourceId>>),
 }
 
+/// Where one stage's uniforms and samplers get their values.
 pub struct StageSources {
     /// In the order of the stage's interface.
     pub constants: Vec<UniformSource>,
-    /// By the name in the shader. One that is not here reads as black.
+    /// Bindings by the sampler's name in the shader. A sampler that is not listed reads as black.
     pub samplers: HashMap<String, SamplerId>,
-    /// Likewise for storage blocks and images. Only a lone stage can lack one.
+    /// Bindings of storage blocks and storage images, by name. Only a lone stage can leave any unbound.
     pub memory: HashMap<String, SamplerId>,
-    /// The flat samplers that the pass binds nothing to, by the names that it would use.
+    /// The 2D samplers that the pass does not bind, by the names under which the pass would bind them.
     pub unbound: Vec<String>,
-    /// The user's own uniforms and samplers that nothing feeds.
-    pub unfed: Vec<String>,
+    /// The uniforms, and the samplers that the user has declared, that get no value.
+    pub unset: Vec<String>,
 }
 
 impl PassInScene<'_> {
@@ -75,19 +77,19 @@ impl PassInScene<'_> {
             samplers: HashMap::new(),
             memory: self.memory_sources(stage, linked, diagnostics),
             unbound: Vec::new(),
-            unfed: Vec::new(),
+            unset: Vec::new(),
         };
         for constant in stage.interface.constants() {
             diagnostics.extend(reversed_in_metadata(&constant.name, linked));
             let source = self.source(constant, declared(&constant.name), linked, diagnostics);
-            uniform_sources.unfed.extend(source.is_none().then(|| constant.name.clone()));
+            uniform_sources.unset.extend(source.is_none().then(|| constant.name.clone()));
             uniform_sources.constants.push(source.unwrap_or(UniformSource::Fixed(Vec::new())));
         }
         for (name, texture) in stage.interface.textures() {
             if let Some(sampler) = self.sampler_for(name, texture.dimension, declared(name), diagnostics) {
                 uniform_sources.samplers.insert(name.into(), sampler);
             } else if declared(name).is_some() {
-                uniform_sources.unfed.push(name.into());
+                uniform_sources.unset.push(name.into());
             }
             let name_in_pass = self.name_in_pass(name);
             if texture.dimension == Dimension::Plane && self.sampler_named(name_in_pass).is_none() {
@@ -112,17 +114,18 @@ impl PassInScene<'_> {
     fn fitting_sampler(&self, name: &str, dimension: Dimension) -> Option<SamplerId> {
         let resource = &self.resources[self.resource_of(name)?];
         let fits = resource.kind.dimension() == Some(dimension) && !resource.kind.holds_integers();
-        self.sampler_named(name).filter(|_| fits)
+        if fits { self.sampler_named(name) } else { None }
     }
 
-    /// Splits a name such as `iCh0.size` into the sampler that it is about, and the field.
+    /// Splits a name such as `iCh0.size` into the sampler that the struct describes, and the field's name.
     fn sampler_field<'n>(&self, name: &'n str) -> Option<(&str, &'n str)> {
         let (whole, field) = name.split_once('.')?;
         Some((self.dialect.runtime().sampler_structs.get(whole)?, field))
     }
 
-    fn is_fed_elsewhere(&self) -> bool {
-        let is_lone_compute = self.pass.is_lone_stage && self.pass.compute.is_some();
+    /// Whether the shader is only being checked, and another program will set its uniforms.
+    fn is_set_elsewhere(&self) -> bool {
+        let is_lone_compute = self.pass.is_lone_stage && self.pass.compute().is_some();
         self.overrides.is_only_looking && (self.dialect.is_foreign() || is_lone_compute)
     }
 
@@ -138,20 +141,19 @@ impl PassInScene<'_> {
             return Some(bound);
         }
         let units = &self.dialect.runtime().texture_units;
-        let first_unit = units.first().filter(|_| units.iter().all(|unit| unit != name_in_pass));
+        let first_unit = if units.iter().any(|unit| unit == name_in_pass) { None } else { units.first() };
         let instead = first_unit.and_then(|unit| self.fitting_sampler(unit, dimension));
-        if declared.is_some() && !self.is_fed_elsewhere() {
+        if declared.is_some() && !self.is_set_elsewhere() {
             let samplers = &self.pass.samplers;
             let result = instead.map_or("as black".into(), |id| format!("`{}`", samplers[id].name));
             let message = format!("the pass binds nothing to `{name}`, so it samples {result}");
             let hint = did_you_mean(name, samplers.iter().map(|sampler| sampler.name.as_str()));
-            diagnostics
-                .push(Diagnostic::warning(grimoire_diagnostics::code::TODO, message).at(declared).hint(hint));
+            diagnostics.push(Diagnostic::warning(code::UNBOUND_SAMPLER, message).at(declared).hint(hint));
         }
         instead
     }
 
-    /// The sources are asked in the order of their rank.
+    /// Finds a uniform's source, trying the possible sources in order of precedence.
     fn source(
         &self,
         constant: &Constant,
@@ -160,16 +162,16 @@ impl PassInScene<'_> {
         diagnostics: &mut Diagnostics,
     ) -> Option<UniformSource> {
         let found = self
-            .set_by_option(constant, declared, diagnostics)
+            .set_by_override(constant, declared, diagnostics)
             .or_else(|| self.set_by_scene(&constant.name))
             .or_else(|| self.provided(&constant.name))
             .or_else(|| set_by_metadata(constant, linked, diagnostics))
             .or_else(|| set_by_initialiser(constant, linked))
             .or_else(|| self.set_by_default(constant));
-        if found.is_none() && !self.is_fed_elsewhere() {
+        if found.is_none() && !self.is_set_elsewhere() {
             diagnostics.push(self.unset_warning(&constant.name).at(declared));
         }
-        if self.pass.is_sound
+        if self.pass.makes_sound()
             && matches!(
                 found,
                 Some(UniformSource::Keyed(_) | UniformSource::Level(_) | UniformSource::Beats(_))
@@ -177,15 +179,15 @@ impl PassInScene<'_> {
         {
             let message =
                 format!("a sound pass gets a new value of `{}` only three times a second", constant.name);
-            let warning = Diagnostic::warning(grimoire_diagnostics::code::TODO, message)
-                .at(declared.or(self.pass.span));
+            let warning =
+                Diagnostic::warning(code::ANIMATED_SOUND_UNIFORM, message).at(declared.or(self.pass.span));
             diagnostics
                 .push(warning.note("a smooth change must be worked out from the time that it is given"));
         }
         found
     }
 
-    /// What the host gives where the shader's code says nothing.
+    /// The host's default, for a uniform that the shader's code does not initialise.
     fn set_by_default(&self, constant: &Constant) -> Option<UniformSource> {
         let name = &constant.name;
         let runtime = self.dialect.runtime();
@@ -199,18 +201,22 @@ impl PassInScene<'_> {
     }
 
     fn unset_warning(&self, name: &str) -> Diagnostic {
-        // One warning is enough for all the fields of a struct.
+        // Name the whole struct or array, so that its members share a single warning.
         let whole = name.split(['.', '[']).next().unwrap_or(name);
         let near_name = did_you_mean(whole, self.dialect.runtime().uniforms.keys().map(String::as_str));
-        let advice = format!("give it an initialiser, a table `[{whole}]` with `uniform = ...`, or `--set`");
-        Diagnostic::warning(
-            grimoire_diagnostics::code::TODO,
+        let warning = Diagnostic::warning(
+            code::UNSET_UNIFORM,
             format!("nothing sets the uniform `{whole}`, so it is zero"),
-        )
-        .note(near_name.unwrap_or(advice))
+        );
+        match near_name {
+            Some(hint) => warning.note(hint),
+            None => warning
+                .note(format!("give it an initialiser, or a table `[{whole}]` with `uniform = ...`"))
+                .about(whole),
+        }
     }
 
-    fn set_by_option(
+    fn set_by_override(
         &self,
         constant: &Constant,
         declared: Option<Span>,
@@ -220,9 +226,14 @@ impl PassInScene<'_> {
         let (name, numbers) = &self.overrides.values[position];
         if numbers.len() != constant.ty.components() {
             let wanted = count_of(constant.ty.components(), "number");
-            let setter = setter_name(position, self.overrides.values_from_scene);
-            let message = format!("`{name}` takes {wanted}, but {setter} gives {}", numbers.len());
-            diagnostics.push(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(declared));
+            let origin = ValueOrigin::of(position, self.overrides.values_from_scene);
+            let code = if origin == ValueOrigin::Override {
+                code::OVERRIDE_MISMATCH
+            } else {
+                code::DECK_VALUE_MISMATCH
+            };
+            let message = format!("`{name}` takes {wanted}, but {} gives {}", origin.name(), numbers.len());
+            diagnostics.push(Diagnostic::error(code, message).at(declared).about(name));
         }
         Some(UniformSource::Fixed(numbers.clone()))
     }
@@ -231,7 +242,7 @@ impl PassInScene<'_> {
         if self.pass.counter.as_deref() == Some(name) {
             return Some(UniformSource::Iteration);
         }
-        self.resources.iter_enumerated().find_map(|(id, resource)| match &resource.kind {
+        self.resources.uniforms().find_map(|(id, resource)| match &resource.kind {
             ResourceKind::Uniform(uniform) if resource.name == name => Some(match &uniform.drive {
                 None => UniformSource::Fixed(uniform.value.clone()),
                 Some(Drive::Keys(keys)) => UniformSource::Keyed(keys.clone()),
@@ -288,7 +299,7 @@ impl PassInScene<'_> {
         Some(UniformSource::BuiltIn(semantic))
     }
 
-    /// For a name that is a bound sampler's with one of our endings, or one of the dialect's.
+    /// The source of a uniform whose name is a bound sampler's name with a suffix, either ours or the dialect's.
     fn companion(&self, name: &str) -> Option<UniformSource> {
         let ours = COMPANIONS.iter().map(|companion| (companion.suffix, companion.semantic));
         let suffixes = &self.dialect.runtime().sampler_suffixes;
@@ -302,9 +313,27 @@ impl PassInScene<'_> {
     }
 }
 
-/// What gave the value at a position among those from outside the scene's file.
-pub fn setter_name(position: usize, values_from_scene: usize) -> &'static str {
-    if position < values_from_scene { "`set`" } else { "`--set`" }
+/// Where an entry of [`Overrides::values`](super::Overrides::values) comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ValueOrigin {
+    /// The `set` table of the deck that loads this scene.
+    DeckSet,
+    /// The program that loads the scene.
+    Override,
+}
+
+impl ValueOrigin {
+    pub fn of(position: usize, values_from_scene: usize) -> Self {
+        if position < values_from_scene { Self::DeckSet } else { Self::Override }
+    }
+
+    /// The origin's name in messages.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::DeckSet => "`set`",
+            Self::Override => "an override",
+        }
+    }
 }
 
 fn reversed_in_metadata(name: &str, linked: &Linked) -> Option<Diagnostic> {
@@ -313,7 +342,7 @@ fn reversed_in_metadata(name: &str, linked: &Linked) -> Option<Diagnostic> {
     Some(reversed_limits(name, meta::numbers(&min).as_deref(), meta::numbers(&max).as_deref())?.at(span))
 }
 
-/// One number stands for all components.
+/// The `default` in a uniform's `<meta>` entry. A single number is used for all components.
 fn set_by_metadata(
     constant: &Constant,
     linked: &Linked,
@@ -326,7 +355,7 @@ fn set_by_metadata(
     let Some(numbers) = meta::numbers(&text).filter(fits) else {
         let message =
             format!("the default of `{name}` is not {}, so it is ignored", count_of(count, "number"));
-        diagnostics.push(Diagnostic::warning(grimoire_diagnostics::code::TODO, message).at(span));
+        diagnostics.push(Diagnostic::warning(code::INVALID_DEFAULT, message).at(span));
         return None;
     };
     Some(UniformSource::Fixed(numbers.into_iter().cycle().take(count).collect()))

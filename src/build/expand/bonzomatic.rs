@@ -1,4 +1,5 @@
-//! Bonzomatic's spectra, pictures and knobs, its `config.json`, and the images of its fork.
+//! Expands a Bonzomatic shader: its spectrum textures, pictures, MIDI knobs and `config.json`, and the storage images
+//! of Bonzomatic's compute fork.
 
 use std::collections::HashMap;
 
@@ -9,24 +10,26 @@ use grimoire_media::decode::{Asset, Magnitudes, Media, Placeholder, SoundLayout}
 use grimoire_media::texels::Precision;
 
 use super::pictures::{generated, picture_or_clip};
-use super::sounds::Listening;
-use super::{Expander, Hosted, bind, internal, shader_of};
+use super::sounds::SoundTexture;
+use super::{DialectPass, Expander, bind, internal, shader_of};
+use crate::build::code;
 use crate::scene::dialect::standard;
-use crate::scene::json::{Document, Node};
+use crate::scene::json::{JsonDocument, JsonNode};
 use crate::scene::{
-    Buffer, Code, Compute, Dispatch, Filter, Parameter, Pass, ResourceKind, Sampler, Sampling, Wrap,
+    Buffer, Compute, DispatchSize, DrawPass, Filter, Parameter, Pass, PassWork, ResourceKind, Sampler,
+    Sampling, StageCode, Wrap,
 };
 
 const CONFIG_FILE: &str = "config.json";
 const BANDS: u32 = 1024;
 const SAMPLING: Sampling = Sampling { wrap: Wrap::Repeat, filter: Filter::Linear };
 const AS_LOADED: PictureOptions = PictureOptions { flip_v: false, is_srgb: true, ..PictureOptions::UPRIGHT };
-/// The front images of one frame are the back ones of the next.
+/// The front and back sets of storage images. One frame's front images are the next frame's back images.
 const IMAGES: [&str; 2] = ["computeTex", "computeTexBack"];
 const IMAGES_IN_A_SET: usize = 3;
 
 struct Config {
-    /// By the name of the sampler.
+    /// The picture files, by sampler name.
     pictures: HashMap<String, Asset>,
     gain: Option<f32>,
     smoothing: f32,
@@ -39,7 +42,7 @@ impl Default for Config {
 }
 
 impl Config {
-    /// `None` unless the name is that of a spectrum.
+    /// How a spectrum sampler's values are computed. `None` if the name is not a spectrum's.
     fn magnitudes(&self, sampler: &str) -> Option<Magnitudes> {
         let (smoothing, sums) = match sampler {
             "texFFT" => (0.0, false),
@@ -51,7 +54,7 @@ impl Config {
     }
 }
 
-/// The program comes with the first three kinds. Any other is some party's logo.
+/// Bonzomatic ships with the first three kinds of texture. Any other name is usually a demoparty's logo.
 fn placeholder_for(sampler: &str) -> Placeholder {
     match sampler {
         "texNoise" => Placeholder::Clouds,
@@ -62,8 +65,8 @@ fn placeholder_for(sampler: &str) -> Placeholder {
 }
 
 impl Expander<'_> {
-    /// Returns the passes that go before it.
-    pub(super) fn bonzomatic(&mut self, pass: &mut Pass, survey: &Survey) -> Vec<Hosted> {
+    /// Binds what the shader uses. Returns the passes that must run before the shader's own pass.
+    pub(super) fn bonzomatic(&mut self, pass: &mut DrawPass, survey: &Survey) -> Vec<DialectPass> {
         let config = self.config(pass).unwrap_or_default();
         let runtime = self.dialect.runtime();
         let last_frame: Vec<_> = runtime.last_frame.iter().flat_map(|rule| rule.samplers.concat()).collect();
@@ -75,9 +78,9 @@ impl Expander<'_> {
             }
             if let Some(magnitudes) = config.magnitudes(name) {
                 let layout = SoundLayout::Magnitudes(magnitudes);
-                self.listen(
+                self.bind_sound(
                     pass,
-                    Listening {
+                    SoundTexture {
                         sampler: name,
                         span: Some(uniform.span),
                         layout,
@@ -88,7 +91,7 @@ impl Expander<'_> {
             } else if uniform.is_sampler() {
                 self.picture(pass, uniform, &config);
             } else if uniform.ty == "float" {
-                // It stands for a MIDI controller.
+                // In Bonzomatic, a further float uniform is a MIDI controller.
                 let knob = Parameter {
                     min: Some(vec![0.0]),
                     max: Some(vec![1.0]),
@@ -104,17 +107,17 @@ impl Expander<'_> {
         (0..IMAGES_IN_A_SET).map(|index| self.pair_of_images(pass, index)).collect()
     }
 
-    fn config(&mut self, pass: &Pass) -> Option<Config> {
-        let folder = self.folder_of(shader_of(pass))?;
+    fn config(&mut self, pass: &DrawPass) -> Option<Config> {
+        let folder = self.shader_folder(shader_of(pass))?;
         let file = self.sources.read(&folder.join(CONFIG_FILE)).ok()?;
         let text = &self.sources[file].text;
-        let document = Document::new(file, text, 0..text.len());
+        let document = JsonDocument::new(file, text, 0..text.len());
         let root = document
             .root()
             .map_err(|error| error.into_warning().note("so its pictures and settings are not used"));
         let root = self.diagnostics.keep_error(root)?;
         let mut config = Config::default();
-        for (name, path) in root.get("textures").and_then(Node::members).unwrap_or_default() {
+        for (name, path) in root.get("textures").and_then(JsonNode::members).unwrap_or_default() {
             let Some(written) = path.read::<String>() else { continue };
             config.pictures.insert(
                 name,
@@ -124,16 +127,16 @@ impl Expander<'_> {
         let setting = |key| Some(root.get("rendering")?.get(key)?.number()? as f32);
         config.smoothing = setting("fftSmoothFactor").map_or(config.smoothing, |share| share.clamp(0.0, 1.0));
         let follows_peaks = setting("fftPeakNormalization").is_some_and(|flag| flag != 0.0);
-        config.gain = setting("fftAmplification").or(config.gain).filter(|_| !follows_peaks);
+        config.gain = if follows_peaks { None } else { setting("fftAmplification").or(config.gain) };
         Some(config)
     }
 
-    fn picture(&mut self, pass: &mut Pass, uniform: &Declared, config: &Config) {
+    fn picture(&mut self, pass: &mut DrawPass, uniform: &Declared, config: &Config) {
         let Declared { name, span, .. } = uniform;
         let kind = match (pass.sampler(name), config.pictures.get(name)) {
-            // One that is given from outside is loaded as the program's own are.
-            (Some(&Sampler { span: None, resource: Some(given), .. }), _) => {
-                match &self.resources[given].kind {
+            // Load an input file the way that Bonzomatic loads its own textures.
+            (Some(&Sampler { span: None, resource: Some(input), .. }), _) => {
+                match &self.resources[input].kind {
                     &ResourceKind::Picture(ref file, PictureOptions { colorspace, .. }) => {
                         Some(ResourceKind::Picture(file.clone(), PictureOptions { colorspace, ..AS_LOADED }))
                     }
@@ -150,7 +153,7 @@ impl Expander<'_> {
             ),
             (None, Some(file)) => {
                 let warning = Diagnostic::warning(
-                    grimoire_diagnostics::code::TODO,
+                    code::MISSING_PICTURE,
                     format!("`{}` is missing", file.path.display()),
                 )
                 .at(file.span);
@@ -161,14 +164,14 @@ impl Expander<'_> {
         };
         let Some(kind) = kind else {
             let placeholder = ResourceKind::Picture(generated(placeholder_for(name), Some(*span)), AS_LOADED);
-            return self.await_picture(pass, name, Some(*span), placeholder, SAMPLING);
+            return self.bind_placeholder(pass, name, Some(*span), placeholder, SAMPLING);
         };
         let resource = self.add(name, pass, Some(*span), kind);
         bind(pass, Sampler::new(name, resource, SAMPLING));
     }
 
-    /// Binds a front and a back image. Returns the pass that moves the one to the other, and clears it.
-    fn pair_of_images(&mut self, pass: &mut Pass, index: usize) -> Hosted {
+    /// Binds a front and a back image. Returns the pass that copies the front image to the back and clears the front.
+    fn pair_of_images(&mut self, pass: &mut DrawPass, index: usize) -> DialectPass {
         let Buffer { width, height, scale, .. } = self.buffer_like_target(pass, Precision::F32);
         let [front, back] = IMAGES.map(|set| {
             let name = format!("{set}[{index}]");
@@ -181,15 +184,15 @@ impl Expander<'_> {
             pass.samplers.push(internal(&name, image, Sampling::UNBOUND));
             image
         });
-        let code = Code::file(self.sources.add_host("swap", include_str!("swap.comp")));
+        let code = StageCode::file(self.sources.add_host("swap", include_str!("swap.comp")));
+        let compute = Compute { code, dispatch: DispatchSize::Covering(front), span: None };
         let swap = Pass {
-            compute: Some(Compute { code, dispatch: Dispatch::Covering(front), span: None }),
             samplers: vec![
                 internal("front", front, Sampling::UNBOUND),
                 internal("back", back, Sampling::UNBOUND),
             ]
             .into(),
-            ..self.new_pass("swap", pass.span)
+            ..self.new_pass("swap", pass.span, PassWork::Compute(compute))
         };
         (swap, standard().clone())
     }

@@ -1,14 +1,14 @@
-//! The buffers that a dialect makes of the samplers in a shader, and the passes that fill them.
+//! The buffers that a dialect creates for a shader's unbound samplers, and the passes that fill those buffers.
 
 use grimoire_glsl::Survey;
 use grimoire_media::texels::Precision;
 
-use super::{Expander, Hosted};
+use super::{DialectPass, Expander};
 use crate::scene::dialect::ImpliedBuffer;
 use crate::scene::handle::ResourceId;
-use crate::scene::{Buffer, MAX_PASSES, Pass, ResourceKind, Sampler, Sampling, Wrap};
-
-const MAX_SIDE: u32 = 1 << 20;
+use crate::scene::{
+    Buffer, DrawPass, DrawTarget, MAX_PASSES, MAX_SIDE, ResourceKind, Sampler, Sampling, Wrap,
+};
 
 #[derive(Default)]
 pub struct Implied<'a> {
@@ -16,7 +16,7 @@ pub struct Implied<'a> {
     pub last_frame: Option<ResourceId>,
 }
 
-/// A buffer that the same file fills under a macro.
+/// A buffer that the same shader file fills when compiled with a macro defined.
 pub struct Fill<'a> {
     rule: &'a ImpliedBuffer,
     macro_name: String,
@@ -33,7 +33,7 @@ fn sized_by(comment: &str, precision: Precision) -> Buffer {
 }
 
 impl<'a> Expander<'a> {
-    pub(super) fn bind_buffers(&mut self, pass: &mut Pass, survey: &Survey) -> Implied<'a> {
+    pub(super) fn bind_buffers(&mut self, pass: &mut DrawPass, survey: &Survey) -> Implied<'a> {
         let mut implied = Implied::default();
         let mut declared: Vec<_> = survey.uniforms.iter().filter(|uniform| uniform.is_sampler()).collect();
         declared.sort_by_key(|uniform| (uniform.name.len(), &uniform.name));
@@ -41,10 +41,10 @@ impl<'a> Expander<'a> {
         for rule in &self.dialect.runtime().buffers {
             let precision = if rule.is_float { Precision::F32 } else { Precision::U8 };
             for uniform in &declared {
-                let is_unbound = pass.sampler(&uniform.name).is_none();
-                let Some(suffix) = uniform.name.strip_prefix(&rule.sampler).filter(|_| is_unbound) else {
+                if pass.sampler(&uniform.name).is_some() {
                     continue;
-                };
+                }
+                let Some(suffix) = uniform.name.strip_prefix(&rule.sampler) else { continue };
                 let span = Some(uniform.span);
                 let buffer = match rule.macro_name.as_ref().map(|start| format!("{start}{suffix}")) {
                     Some(macro_name) if survey.tested_macros.contains(&macro_name) => {
@@ -67,14 +67,14 @@ impl<'a> Expander<'a> {
         implied
     }
 
-    pub(super) fn fill(&mut self, pass: &Pass, fill: &Fill, survey: &Survey) -> Vec<Hosted> {
-        let mut passes = vec![self.variant(pass, &fill.macro_name, Some(fill.buffer))];
+    pub(super) fn fill(&mut self, pass: &DrawPass, fill: &Fill, survey: &Survey) -> Vec<DialectPass> {
+        let mut passes = vec![self.variant(pass, &fill.macro_name, DrawTarget::Buffer(fill.buffer))];
         if let Some(rule) = &fill.rule.pyramid {
             passes.extend(self.pyramid(pass, fill.buffer, rule, survey));
         }
         if let Some(rule) = &fill.rule.flood {
             passes.push(self.flood(pass, fill.buffer, rule, survey));
         }
-        passes.into_iter().map(|pass| self.hosted(pass)).collect()
+        passes.into_iter().map(|pass| self.in_dialect(pass)).collect()
     }
 }

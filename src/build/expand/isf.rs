@@ -8,29 +8,33 @@ use grimoire_media::texels::Precision;
 
 use super::last_frame::STRETCH;
 use super::pictures::{generated, generated_cube};
-use super::sounds::Listening;
-use super::{Expander, Hosted, internal, shader_of};
-use crate::scene::dialect::isf::{self, Content, Header, Target, Texture};
+use super::sounds::SoundTexture;
+use super::{DialectPass, Expander, internal, shader_of};
+use crate::scene::dialect::isf::{self, IsfHeader, IsfTarget, IsfTexture, TextureContent};
 use crate::scene::handle::ResourceId;
-use crate::scene::{Buffer, Code, Draw, Parameter, Pass, ResourceKind, Sampling, SizeExpression, Supplied};
+use crate::scene::{
+    Buffer, DrawCall, DrawPass, DrawTarget, Parameter, Pass, Primitives, ResourceKind, Sampling,
+    SizeExpression, StageCode, Supplied,
+};
 
 const USUAL_BANDS: u32 = 512;
-const CORNERS: Draw = Draw::Vertices { topology: Topology::TriangleStrip, vertices: 4, instances: 1 };
-/// The pictures of a filter and of a transition. They take the first files that are given.
+const CORNERS: Primitives =
+    Primitives::Vertices { topology: Topology::TriangleStrip, vertices: 4, instances: 1 };
+/// The input pictures of a filter and of a transition, which take the first input files.
 const MAIN_INPUTS: [&str; 3] = ["inputImage", "startImage", "endImage"];
 
-/// A target with its buffer.
-struct Held<'a> {
-    target: &'a Target,
+/// An ISF target and the buffer that was created for the target.
+struct TargetBuffer<'a> {
+    target: &'a IsfTarget,
     buffer: ResourceId,
-    /// It holds something that a pass may read.
+    /// Whether the buffer has contents yet: the target is persistent, or an earlier pass has drawn to the target.
     is_filled: bool,
 }
 
 impl Expander<'_> {
-    pub(super) fn isf(&mut self, mut pass: Pass) -> Vec<Hosted> {
+    pub(super) fn isf(&mut self, mut pass: DrawPass) -> Vec<DialectPass> {
         let file = shader_of(&pass);
-        let Some(mut header) = isf::read(file, &self.sources[file].text, self.diagnostics) else {
+        let Some(mut header) = isf::read(file, &self.sources[file].text, &mut self.diagnostics) else {
             return Vec::new();
         };
         header.textures.sort_by_key(|texture| {
@@ -47,7 +51,7 @@ impl Expander<'_> {
                 (format!("_{name}_flip"), "false".into()),
             ]);
         }
-        if pass.vertex.is_none() {
+        if pass.work.vertex.is_none() {
             self.find_vertex_shader(&mut pass);
         }
         pass.parameters = std::mem::take(&mut header.parameters);
@@ -57,36 +61,36 @@ impl Expander<'_> {
         self.isf_passes(pass, &header)
     }
 
-    fn find_vertex_shader(&mut self, pass: &mut Pass) -> Option<()> {
+    fn find_vertex_shader(&mut self, pass: &mut DrawPass) -> Option<()> {
         let fragment = self.sources[shader_of(pass)].path.clone()?;
         let mut beside = ["vs", "vert"].into_iter().map(|extension| fragment.with_extension(extension));
         let file = beside.find_map(|path| self.sources.read(&path).ok())?;
-        pass.vertex = Some(Code::file(file));
-        pass.draw = CORNERS;
+        pass.work.vertex = Some(StageCode::file(file));
+        pass.work.primitives = CORNERS;
         Some(())
     }
 
-    fn bind_texture(&mut self, pass: &mut Pass, Texture { name, span, content }: &Texture) {
+    fn bind_texture(&mut self, pass: &mut DrawPass, IsfTexture { name, span, content }: &IsfTexture) {
         let span = Some(*span);
         let kind = match content {
-            Content::Picture => return self.await_input(pass, name, span),
-            &Content::Sound(layout, bands) => {
+            TextureContent::Picture => return self.bind_test_card(pass, name, span),
+            &TextureContent::Sound(layout, bands) => {
                 let bands = bands.unwrap_or(USUAL_BANDS);
-                return self.listen(
+                return self.bind_sound(
                     pass,
-                    Listening { sampler: name, span, layout, bands, sampling: Sampling::PLAIN },
+                    SoundTexture { sampler: name, span, layout, bands, sampling: Sampling::PLAIN },
                 );
             }
             _ if pass.sampler(name).is_some() => return,
-            Content::Cube => generated_cube(span),
-            Content::Imported(paths) => self.imported(pass, paths),
+            TextureContent::Cube => generated_cube(span),
+            TextureContent::Imported(paths) => self.imported(pass, paths),
         };
         let resource = self.add(name, pass, span, kind);
         pass.bind_file(name, resource);
     }
 
-    fn imported(&self, pass: &Pass, paths: &[(String, Span)]) -> ResourceKind {
-        let folder = self.folder_of(shader_of(pass));
+    fn imported(&self, pass: &DrawPass, paths: &[(String, Span)]) -> ResourceKind {
+        let folder = self.shader_folder(shader_of(pass));
         let asset = |(path, span): &(String, Span)| match &folder {
             Some(folder) => Asset { path: resolve_path(folder, path), span: Some(*span), placeholder: None },
             None => generated(Placeholder::Picture, Some(*span)),
@@ -100,18 +104,18 @@ impl Expander<'_> {
         }
     }
 
-    /// What a parameter starts with, whoever gives it.
+    /// A parameter's initial value: an override, else the scene's uniform of that name, else the header's default.
     fn loaded_value(&self, parameter: &Parameter) -> Vec<f64> {
         let by_option =
             self.values.iter().rfind(|(name, _)| *name == parameter.name).map(|(_, numbers)| numbers);
-        let by_scene = self.resources.iter().find_map(|resource| match &resource.kind {
+        let by_scene = self.resources.uniforms().find_map(|(_, resource)| match &resource.kind {
             ResourceKind::Uniform(uniform) if resource.name == parameter.name => Some(&uniform.value),
             _ => None,
         });
         by_option.or(by_scene).unwrap_or(&parameter.value).clone()
     }
 
-    fn target_buffer(&mut self, pass: &Pass, target: &Target) -> ResourceId {
+    fn target_buffer(&mut self, pass: &DrawPass, target: &IsfTarget) -> ResourceId {
         let numbers = pass.parameters.iter().filter(|parameter| parameter.ty.is_some_and(|ty| ty.width == 1));
         let uniforms: Vec<_> = numbers
             .map(|parameter| (parameter.name.clone(), parameter.value.first().copied().unwrap_or(0.0)))
@@ -128,10 +132,10 @@ impl Expander<'_> {
         self.add(&target.name, pass, Some(target.span), ResourceKind::Buffer(buffer))
     }
 
-    fn isf_passes(&mut self, pass: Pass, header: &Header) -> Vec<Hosted> {
-        let mut held = Vec::new();
+    fn isf_passes(&mut self, pass: DrawPass, header: &IsfHeader) -> Vec<DialectPass> {
+        let mut buffers = Vec::new();
         for target in &header.targets {
-            held.push(Held {
+            buffers.push(TargetBuffer {
                 target,
                 buffer: self.target_buffer(&pass, target),
                 is_filled: target.is_persistent,
@@ -142,42 +146,39 @@ impl Expander<'_> {
         let count = header.passes.len().max(1);
         for index in 0..count {
             let name = header.passes.get(index).and_then(Option::as_deref);
-            let mut step = pass.clone();
+            let mut isf_pass = pass.clone();
             if index > 0 {
-                let Pass { number, label, .. } = self.new_pass(name.unwrap_or("output"), pass.span);
-                step = Pass { number, label, ..step };
+                isf_pass = self.renumbered(isf_pass, name.unwrap_or("output"));
             }
-            step.supplied.push(("PASSINDEX".into(), Supplied::Numbers(vec![index as f64])));
-            for Held { target, buffer, is_filled } in &held {
-                // Were the buffer read before it is drawn, the picture would seem to depend on the last frame.
+            isf_pass.supplied.push(("PASSINDEX".into(), Supplied::Numbers(vec![index as f64])));
+            for TargetBuffer { target, buffer, is_filled } in &buffers {
+                // Reading the buffer before it is drawn would make the picture appear to depend on the last frame.
                 let read = if *is_filled {
                     *buffer
                 } else {
                     *nothing.get_or_insert_with(|| self.transparency(&pass))
                 };
-                super::bind(&mut step, internal(&target.name, read, Sampling::PLAIN));
+                super::bind(&mut isf_pass, internal(&target.name, read, Sampling::PLAIN));
             }
-            let Some(written) = held.iter_mut().find(|held| Some(held.target.name.as_str()) == name) else {
-                passes.push(self.hosted(step));
+            let Some(written) = buffers.iter_mut().find(|known| Some(known.target.name.as_str()) == name)
+            else {
+                passes.push(self.in_dialect(isf_pass));
                 continue;
             };
             written.is_filled = true;
             if index + 1 == count {
-                let showing = self.show_through(&mut step, written.buffer, STRETCH);
-                passes.extend([self.hosted(step), showing]);
+                let blit = self.draw_through_buffer(&mut isf_pass, written.buffer, STRETCH);
+                passes.extend([self.in_dialect(isf_pass), blit]);
             } else {
-                passes.push(self.hosted(Pass {
-                    target: Some(written.buffer),
-                    blend: None,
-                    clear: self.own_clear(),
-                    ..step
-                }));
+                let target = DrawTarget::Buffer(written.buffer);
+                let work = DrawCall { target, blend: None, clear: self.own_clear(), ..isf_pass.work };
+                passes.push(self.in_dialect(Pass { work, ..isf_pass }));
             }
         }
         passes
     }
 
-    fn transparency(&mut self, pass: &Pass) -> ResourceId {
+    fn transparency(&mut self, pass: &DrawPass) -> ResourceId {
         let kind = ResourceKind::Picture(generated(Placeholder::Nothing, None), PictureOptions::UPRIGHT);
         self.add("nothing yet", pass, None, kind)
     }

@@ -1,29 +1,32 @@
-//! A shader that reads its last frame draws into a buffer, which a further pass shows.
+//! Feedback: a shader that reads its last frame draws into a buffer, and an added pass copies the buffer to the target.
 
 use grimoire_glsl::Survey;
 use grimoire_media::texels::Precision;
 
-use super::{Expander, Hosted, internal};
+use super::{DialectPass, Expander, internal};
 use crate::scene::dialect::standard;
 use crate::scene::handle::ResourceId;
-use crate::scene::{Buffer, Clear, Clearing, Code, Pass, ResourceKind, Sampler, Sampling};
+use crate::scene::{
+    Buffer, Clear, Clearing, DrawCall, DrawPass, DrawTarget, Pass, ResourceKind, Sampler, Sampling,
+};
 
-/// A name and a shader.
-type Showing = (&'static str, &'static str);
+/// The name and the source of a fragment shader that draws a buffer to a target.
+type BlitShader = (&'static str, &'static str);
 
-pub const COPY: Showing = ("copy", include_str!("copy.frag"));
-pub const STRETCH: Showing = ("stretch", include_str!("stretch.frag"));
+pub const COPY: BlitShader = ("copy", include_str!("copy.frag"));
+pub const STRETCH: BlitShader = ("stretch", include_str!("stretch.frag"));
 
 impl Expander<'_> {
-    /// `None` if the shader does not read it.
-    pub(super) fn bind_last_frame(&mut self, pass: &mut Pass, survey: &Survey) -> Option<ResourceId> {
+    /// Creates and binds the buffer for the last frame. `None` if the shader needs no such buffer.
+    pub(super) fn bind_last_frame(&mut self, pass: &mut DrawPass, survey: &Survey) -> Option<ResourceId> {
         let rule = self.dialect.runtime().last_frame.as_ref()?;
         let mut read = Vec::new();
         for (attachment, names) in (0..).zip(&rule.samplers) {
             let is_wanted = |name: &&String| self.in_use.contains(*name) && pass.sampler(name).is_none();
             read.extend(names.iter().filter(is_wanted).map(|name| (name, attachment)));
         }
-        // An export may draw the screen several times in a frame, and an image must be written only once.
+        // An export may draw the screen several times per frame, but a storage image must be written only once. So a
+        // shader that has such images draws into a buffer too.
         let holds_integers = |id: ResourceId| self.resources[id].kind.holds_integers();
         let writes_images = pass.samplers.iter().filter_map(|sampler| sampler.resource).any(holds_integers);
         if read.is_empty() && !writes_images {
@@ -52,26 +55,27 @@ impl Expander<'_> {
         Some(id)
     }
 
-    /// Sends a pass into a buffer. Returns the pass that takes that to where it was going.
-    pub(super) fn show_through(
+    /// Redirects a pass into a buffer. Returns a pass that draws the buffer to the original target.
+    pub(super) fn draw_through_buffer(
         &mut self,
-        pass: &mut Pass,
+        pass: &mut DrawPass,
         buffer: ResourceId,
-        (name, shader): Showing,
-    ) -> Hosted {
-        let showing = Pass {
-            target: pass.target.replace(buffer),
-            blend: pass.blend.take(),
-            clear: pass.clear,
-            fragment: Some(Code::file(self.sources.add_host(name, shader))),
-            samplers: vec![internal("source", buffer, Sampling::PLAIN)].into(),
-            ..self.new_pass(name, pass.span)
+        (name, shader): BlitShader,
+    ) -> DialectPass {
+        let target = std::mem::replace(&mut pass.work.target, DrawTarget::Buffer(buffer));
+        let call = DrawCall {
+            blend: pass.work.blend.take(),
+            clear: std::mem::replace(&mut pass.work.clear, self.own_clear()),
+            ..DrawCall::covering(target, self.sources.add_host(name, shader))
         };
-        pass.clear = self.own_clear();
-        (showing, standard().clone())
+        let blit = Pass {
+            samplers: vec![internal("source", buffer, Sampling::PLAIN)].into(),
+            ..self.new_pass(name, pass.span, call)
+        };
+        (blit.into(), standard().clone())
     }
 
-    /// How the host clears what a shader draws into.
+    /// How the host clears a shader's target.
     pub(super) fn own_clear(&self) -> Clear {
         let colour = self.dialect.runtime().clear.map_or(Clearing::IfFirst, Clearing::To);
         Clear { colour, ..Clear::default() }

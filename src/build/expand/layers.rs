@@ -1,13 +1,13 @@
-//! What a host draws from the same file behind a model, and over the finished picture.
+//! The passes that a host draws from the same shader file: a background behind a model, and postprocessing.
 
 use grimoire_glsl::Survey;
 use grimoire_media::texels::Precision;
 
-use super::{Expander, Hosted, internal};
+use super::{DialectPass, Expander, internal};
 use crate::scene::handle::ResourceId;
 use crate::scene::{
-    Blend, BlendFactor, Clear, Clearing, Comparison, DepthTest, Draw, Pass, ResourceKind, Sampler, Sampling,
-    Wrap,
+    Blend, BlendFactor, Clear, Clearing, Comparison, DepthTest, DrawPass, DrawTarget, ResourceKind, Sampler,
+    Sampling, Wrap,
 };
 
 const BY_ALPHA: Blend = Blend {
@@ -16,8 +16,8 @@ const BY_ALPHA: Blend = Blend {
 };
 
 impl Expander<'_> {
-    /// The buffer that holds the picture for postprocessing, if the shader has that.
-    pub(super) fn bind_scene(&mut self, pass: &mut Pass, survey: &Survey) -> Option<ResourceId> {
+    /// Creates and binds the buffer that postprocessing reads. `None` if the shader has no postprocessing.
+    pub(super) fn bind_scene(&mut self, pass: &mut DrawPass, survey: &Survey) -> Option<ResourceId> {
         let rule = self.dialect.runtime().postprocessing.as_ref()?;
         let is_chosen_by_user = pass.defines.iter().any(|(name, _)| *name == rule.macro_name);
         if !survey.tested_macros.contains(&rule.macro_name)
@@ -35,34 +35,41 @@ impl Expander<'_> {
         Some(scene)
     }
 
-    /// The pass itself, with those that go before and after it.
+    /// Returns the background pass, the pass itself and the postprocessing pass, as far as the shader has them.
     pub(super) fn layers(
         &mut self,
-        mut pass: Pass,
+        mut pass: DrawPass,
         scene: Option<ResourceId>,
         survey: &Survey,
-    ) -> Vec<Hosted> {
+    ) -> Vec<DialectPass> {
         let runtime = self.dialect.runtime();
         let mut postprocessing = None;
         if let Some((rule, scene)) = runtime.postprocessing.as_ref().zip(scene) {
-            let target = pass.target.replace(scene);
-            let last = self.variant(&pass, &rule.macro_name, target);
-            postprocessing =
-                Some(Pass { blend: pass.blend.take(), clear: std::mem::take(&mut pass.clear), ..last });
+            let target = std::mem::replace(&mut pass.work.target, DrawTarget::Buffer(scene));
+            let mut last = self.variant(&pass, &rule.macro_name, target);
+            last.work.blend = pass.work.blend.take();
+            last.work.clear = std::mem::take(&mut pass.work.clear);
+            postprocessing = Some(last);
         }
         let mut background = None;
-        if let (Some(rule), Draw::Model { .. }) = (&runtime.model, pass.draw) {
+        if let Some(rule) = &runtime.model
+            && pass.work.primitives.model().is_some()
+        {
             if survey.tested_macros.contains(&rule.background) {
-                background = Some(self.variant(&pass, &rule.background, pass.target));
-                pass.clear = Clear { colour: Clearing::Never, depth: Clearing::To(Clear::FAR) };
+                background = Some(self.variant(&pass, &rule.background, pass.work.target));
+                pass.work.clear = Clear { colour: Clearing::Never, depth: Clearing::To(Clear::FAR) };
             }
             pass.defines.splice(..0, rule.defines.clone());
-            // Whoever writes the vertex stage chooses the rest too.
-            if pass.vertex.is_none() {
-                pass.depth.get_or_insert(DepthTest { comparison: Comparison::Less, writes: true });
-                pass.blend.get_or_insert(BY_ALPHA);
+            // A user who writes the vertex stage also chooses the depth test and the blending.
+            if pass.work.vertex.is_none() {
+                pass.work.depth.get_or_insert(DepthTest { comparison: Comparison::Less, writes: true });
+                pass.work.blend.get_or_insert(BY_ALPHA);
             }
         }
-        [background, Some(pass), postprocessing].into_iter().flatten().map(|pass| self.hosted(pass)).collect()
+        [background, Some(pass), postprocessing]
+            .into_iter()
+            .flatten()
+            .map(|pass| self.in_dialect(pass))
+            .collect()
     }
 }

@@ -1,25 +1,28 @@
-//! Pyramids and floods, whose number of steps follows from the size of their buffer.
+//! Image pyramids and jump floods, whose number of passes or iterations depends on the size of their buffer.
 
 use grimoire_glsl::Survey;
 
 use super::{Expander, bind, internal};
 use crate::scene::dialect::{Flood, Kernel, Pyramid};
 use crate::scene::handle::ResourceId;
-use crate::scene::{Buffer, Code, Filter, Pass, ResourceKind, Sampling, SizeExpression, Supplied, Wrap};
+use crate::scene::{
+    Buffer, DrawCall, DrawPass, DrawTarget, Filter, Pass, ResourceKind, Sampling, Schedule, SizeExpression,
+    Supplied, Wrap,
+};
 
-/// The host has no more.
+/// The host's own limit.
 const MAX_LEVELS: usize = 12;
 /// Enough for any side that an adapter allows.
 const MAX_FLOOD_ITERATIONS: u32 = 17;
 const NEAREST: Sampling = Sampling { wrap: Wrap::Clamp, filter: Filter::Nearest };
 
-/// Its width and its height as formulas, with a comma between them.
+/// A buffer's width and height as size expressions, separated by a comma.
 fn sides(buffer: &Buffer) -> String {
-    let side = |given: Option<u32>, of_screen: &str| {
+    let side = |stated: Option<u32>, of_screen: &str| {
         format!(
             "max(1, floor({:?} * {}))",
             buffer.scale,
-            given.map_or(of_screen.into(), |length| length.to_string())
+            stated.map_or(of_screen.into(), |length| length.to_string())
         )
     };
     format!("{}, {}", side(buffer.width, "$WIDTH"), side(buffer.height, "$HEIGHT"))
@@ -30,28 +33,32 @@ impl Expander<'_> {
         self.resources[id].kind.buffer().expect("the dialect has just made it").clone()
     }
 
-    /// One step, which draws into a buffer.
-    fn step(&mut self, pass: &Pass, kernel: &Kernel, target: ResourceId, survey: &Survey) -> Pass {
+    /// A pass that runs a kernel once, into a buffer.
+    fn kernel_pass(
+        &mut self,
+        pass: &DrawPass,
+        kernel: &Kernel,
+        target: ResourceId,
+        survey: &Survey,
+    ) -> DrawPass {
+        let target = DrawTarget::Buffer(target);
         if survey.tested_macros.contains(&kernel.macro_name) {
-            return Pass { iterations: 1, ..self.variant(pass, &kernel.macro_name, Some(target)) };
+            return Pass { schedule: Schedule::ONCE, ..self.variant(pass, &kernel.macro_name, target) };
         }
         let file =
             self.sources.add_host(&format!("{} {}", self.dialect.name, kernel.macro_name), &kernel.shader);
-        Pass {
-            target: Some(target),
-            fragment: Some(Code::file(file)),
-            ..self.new_pass(&kernel.macro_name, pass.span)
-        }
+        self.new_pass(&kernel.macro_name, pass.span, DrawCall::covering(target, file))
     }
 
-    /// There is a pass for each level that any size has. Those below the smallest level of this size are not run.
+    /// Creates the passes for every possible level. An iteration limit of zero skips the levels that the buffer is too
+    /// small for.
     pub(super) fn pyramid(
         &mut self,
-        pass: &Pass,
+        pass: &DrawPass,
         base: ResourceId,
         rule: &Pyramid,
         survey: &Survey,
-    ) -> Vec<Pass> {
+    ) -> Vec<DrawPass> {
         let whole = self.buffer(base);
         let count = format!("min({MAX_LEVELS}, floor(log2(min({}))) - 1)", sides(&whole));
         let mut levels = vec![base];
@@ -65,35 +72,45 @@ impl Expander<'_> {
         let mut passes = Vec::new();
         for (level, is_rising) in falling.chain(rising) {
             let [finer, coarser] = [levels[level], levels[level + 1]];
-            let mut step = self.step(pass, &rule.kernel, if is_rising { finer } else { coarser }, survey);
-            // The host filters only the picture that it starts from.
-            bind(&mut step, internal(&rule.finer, finer, if level == 0 { Sampling::PLAIN } else { NEAREST }));
-            bind(&mut step, internal(&rule.coarser, if is_rising { coarser } else { finer }, NEAREST));
-            step.iteration_limit = Some(SizeExpression::of_screen(&format!("{count} - {level}")));
-            step.supplied.extend([
+            let mut kernel_pass =
+                self.kernel_pass(pass, &rule.kernel, if is_rising { finer } else { coarser }, survey);
+            // The host filters only the full-size picture.
+            bind(
+                &mut kernel_pass,
+                internal(&rule.finer, finer, if level == 0 { Sampling::PLAIN } else { NEAREST }),
+            );
+            bind(&mut kernel_pass, internal(&rule.coarser, if is_rising { coarser } else { finer }, NEAREST));
+            kernel_pass.iteration_limit = Some(SizeExpression::of_screen(&format!("{count} - {level}")));
+            kernel_pass.supplied.extend([
                 (rule.is_rising.clone(), Supplied::Numbers(vec![is_rising.into()])),
                 (rule.level.clone(), Supplied::Numbers(vec![level as f64])),
                 (rule.levels.clone(), Supplied::SizeExpression(SizeExpression::of_screen(&count))),
             ]);
-            passes.push(step);
+            passes.push(kernel_pass);
         }
         passes
     }
 
-    pub(super) fn flood(&mut self, pass: &Pass, buffer: ResourceId, rule: &Flood, survey: &Survey) -> Pass {
+    pub(super) fn flood(
+        &mut self,
+        pass: &DrawPass,
+        buffer: ResourceId,
+        rule: &Flood,
+        survey: &Survey,
+    ) -> DrawPass {
         let iterations =
             SizeExpression::of_screen(&format!("ceil(log2(max({}))) + 1", sides(&self.buffer(buffer))));
-        let mut step = self.step(pass, &rule.kernel, buffer, survey);
+        let mut kernel_pass = self.kernel_pass(pass, &rule.kernel, buffer, survey);
         bind(
-            &mut step,
+            &mut kernel_pass,
             internal(&rule.source, buffer, Sampling { wrap: Wrap::Repeat, filter: Filter::Linear }),
         );
-        step.supplied.push((rule.turns.clone(), Supplied::SizeExpression(iterations.clone())));
+        kernel_pass.supplied.push((rule.iterations.clone(), Supplied::SizeExpression(iterations.clone())));
         Pass {
-            iterations: MAX_FLOOD_ITERATIONS,
+            schedule: Schedule::with_iterations(MAX_FLOOD_ITERATIONS),
             iteration_limit: Some(iterations),
-            counter: Some(rule.turn.clone()),
-            ..step
+            counter: Some(rule.iteration.clone()),
+            ..kernel_pass
         }
     }
 }

@@ -1,4 +1,7 @@
-//! From one pass in a dialect to the passes, resources and parameters that its host would make of it.
+//! Expands one pass in a dialect into the passes, resources and parameters that the dialect's host would create.
+//!
+//! `isf`, `vscode`, `bonzomatic` and `transition` each serve one host's format. The other modules implement rules that
+//! any preset can use.
 
 mod bonzomatic;
 mod buffers;
@@ -20,51 +23,73 @@ use grimoire_diagnostics::{Diagnostics, FileId, Sources, Span, folder_of};
 use grimoire_glsl::Survey;
 use grimoire_media::texels::Precision;
 
-use crate::scene::dialect::{Dialect, Reader};
+use super::compile::resource_overlay::ResourceOverlay;
+use crate::scene::dialect::{Dialect, HostFormat};
 use crate::scene::handle::ResourceId;
-use crate::scene::{Buffer, Clear, Draw, Pass, Resource, ResourceKind, Resources, Sampler, Sampling};
+use crate::scene::{
+    Buffer, Clear, DrawCall, DrawPass, DrawTarget, Pass, Primitives, Resource, ResourceKind, Sampler,
+    Sampling,
+};
 
-pub type Hosted = (Pass, Arc<Dialect>);
+/// A pass, and the dialect in which the pass is compiled.
+pub type DialectPass = (Pass, Arc<Dialect>);
+
+/// What takes the place of one pass.
+#[derive(Default)]
+pub struct Expansion {
+    /// In the order in which they run.
+    pub passes: Vec<DialectPass>,
+    /// The resources to append to the scene's. The passes refer to them by the ids that they will then have.
+    pub resources: Vec<Resource>,
+    /// The first pass number that is still unused.
+    pub next_number: usize,
+    pub diagnostics: Diagnostics,
+}
 
 pub struct Expander<'a> {
     pub dialect: &'a Arc<Dialect>,
-    /// It only adds to them.
-    pub resources: &'a mut Resources,
+    pub resources: ResourceOverlay<'a>,
     pub sources: &'a mut Sources,
-    pub diagnostics: &'a mut Diagnostics,
-    /// For the next pass that is made.
-    pub next_number: &'a mut usize,
-    /// Of a pass's fragment shader.
-    pub survey: &'a mut dyn FnMut(&Pass, &mut Sources) -> Rc<Survey>,
-    /// The uniforms that the fragment shader can touch, if the dialect has a last frame or levels.
+    pub diagnostics: Diagnostics,
+    /// The number for the next pass that is created.
+    pub next_number: usize,
+    /// Surveys a pass's fragment shader.
+    pub survey: &'a mut dyn FnMut(&DrawPass, &mut Sources) -> Rc<Survey>,
+    /// The uniforms that the fragment shader can reach. Filled only if the dialect has a last frame or sound levels.
     pub in_use: HashSet<String>,
-    /// Those that outrank every other source.
+    /// Uniform values that override every other source.
     pub values: &'a [(String, Vec<f64>)],
-    /// So many of the first samplers may have a stand-in with no warning.
-    pub unmissed_pictures: usize,
+    /// How many of the first samplers may get a placeholder without a warning.
+    pub optional_pictures: usize,
 }
 
 impl Expander<'_> {
-    /// The pass must have a fragment shader. Returns those that take its place, in order.
-    pub fn expand(mut self, mut pass: Pass) -> Vec<Hosted> {
+    /// The pass must have a fragment shader.
+    pub fn expand(mut self, pass: DrawPass) -> Expansion {
+        let passes = self.passes_for(pass);
+        let Self { resources, next_number, diagnostics, .. } = self;
+        Expansion { passes, resources: resources.into_added(), next_number, diagnostics }
+    }
+
+    fn passes_for(&mut self, mut pass: DrawPass) -> Vec<DialectPass> {
         let runtime = self.dialect.runtime();
         let survey = (self.survey)(&pass, self.sources);
-        if pass.clear == Clear::default() && pass.blend.is_none() {
-            pass.clear = self.own_clear();
+        if pass.work.clear == Clear::default() && pass.work.blend.is_none() {
+            pass.work.clear = self.own_clear();
         }
         let mut passes = Vec::new();
         match runtime.reader {
-            Some(Reader::Isf) => return self.isf(pass),
-            Some(Reader::Directives) => return self.follow_directives(pass),
-            Some(Reader::Bonzomatic) => passes = self.bonzomatic(&mut pass, &survey),
-            Some(Reader::Transition) => self.transition(&mut pass, &survey),
+            Some(HostFormat::Isf) => return self.isf(pass),
+            Some(HostFormat::Directives) => return self.follow_directives(pass),
+            Some(HostFormat::Bonzomatic) => passes = self.bonzomatic(&mut pass, &survey),
+            Some(HostFormat::Transition) => self.transition(&mut pass, &survey),
             None => {}
         }
         if runtime.pictures_in_comments {
             self.bind_pictures_in_comments(&mut pass, &survey);
         }
         if let Some(layout) = runtime.sound_layout {
-            self.lay_out_given_sounds(&mut pass, layout);
+            self.lay_out_input_sounds(&mut pass, layout);
         }
         self.supply_levels(&mut pass, &runtime.levels);
         let scene = self.bind_scene(&mut pass, &survey);
@@ -73,71 +98,83 @@ impl Expander<'_> {
         for fill in implied.fills {
             passes.extend(self.fill(&pass, &fill, &survey));
         }
-        let copy = last_frame.map(|buffer| self.show_through(&mut pass, buffer, last_frame::COPY));
+        let copy = last_frame.map(|buffer| self.draw_through_buffer(&mut pass, buffer, last_frame::COPY));
         passes.extend(self.layers(pass, scene, &survey));
         passes.extend(copy);
         passes
     }
 
-    fn hosted(&self, pass: Pass) -> Hosted {
-        (pass, self.dialect.clone())
+    fn in_dialect(&self, pass: DrawPass) -> DialectPass {
+        (pass.into(), self.dialect.clone())
     }
 
-    /// A pass with nothing in it yet, which messages call by a number and this name.
-    fn new_pass(&mut self, name: &str, span: Option<Span>) -> Pass {
-        let number = *self.next_number;
-        *self.next_number += 1;
-        Pass { label: format!("pass {number} ({name})"), ..Pass::new(number, span) }
+    /// A new pass without bindings. Messages call the pass by the next unused number and `name`.
+    fn new_pass<Work>(&mut self, name: &str, span: Option<Span>, work: Work) -> Pass<Work> {
+        self.renumbered(Pass::new(0, span, work), name)
     }
 
-    /// The same shader with a macro defined, over all of a target.
-    fn variant(&mut self, pass: &Pass, macro_name: &str, target: Option<ResourceId>) -> Pass {
-        let Pass { number, label, .. } = self.new_pass(macro_name, pass.span);
-        let mut variant =
-            Pass { number, label, target, blend: None, clear: Clear::default(), ..pass.clone() };
+    /// Gives a pass the next unused number, and a label made of that number and `name`.
+    fn renumbered<Work>(&mut self, pass: Pass<Work>, name: &str) -> Pass<Work> {
+        let number = self.next_number;
+        self.next_number += 1;
+        Pass { number, label: format!("pass {number} ({name})"), ..pass }
+    }
+
+    /// A pass that runs the same shader with a macro defined, over all of a target.
+    fn variant(&mut self, pass: &DrawPass, macro_name: &str, target: DrawTarget) -> DrawPass {
+        let mut variant = self.renumbered(pass.clone(), macro_name);
         variant.defines.push((macro_name.into(), "1".into()));
-        if let Draw::Model { .. } = pass.draw {
-            variant = Pass { vertex: None, draw: Draw::TRIANGLE, depth: None, ..variant };
+        variant.work = DrawCall { target, blend: None, clear: Clear::default(), ..variant.work };
+        if let Primitives::Model { .. } = pass.work.primitives {
+            variant.work =
+                DrawCall { vertex: None, primitives: Primitives::TRIANGLE, depth: None, ..variant.work };
         }
         variant
     }
 
-    /// It gets the name that is wished for, unless another has it.
-    fn add(&mut self, wished: &str, pass: &Pass, span: Option<Span>, kind: ResourceKind) -> ResourceId {
+    /// Adds a resource. If the name `wished` is taken, the pass's label is appended to the name.
+    fn add(&mut self, wished: &str, pass: &DrawPass, span: Option<Span>, kind: ResourceKind) -> ResourceId {
         let further = (2..).map(|number| format!("{wished} {number} of {}", pass.label));
         let mut names = [wished.into(), format!("{wished} of {}", pass.label)].into_iter().chain(further);
-        let name =
-            names.find(|name| self.resources.iter().all(|other| other.name != *name)).unwrap_or_default();
-        self.resources.push_and_get_key(Resource { name, span, kind })
+        let name = names.find(|name| !self.resources.has_name(name)).unwrap_or_default();
+        self.resources.add(Resource { name, span, kind })
     }
 
-    /// Of the size of what a pass draws into.
-    fn buffer_like_target(&self, pass: &Pass, precision: Precision) -> Buffer {
+    /// A buffer of the same size as a pass's target.
+    fn buffer_like_target(&self, pass: &DrawPass, precision: Precision) -> Buffer {
         let plain = Buffer::new(precision);
-        match pass.target.and_then(|id| self.resources[id].kind.buffer()).filter(|target| !target.is_cube) {
+        match pass
+            .work
+            .target
+            .buffer()
+            .and_then(|id| self.resources[id].kind.buffer())
+            .filter(|target| !target.is_cube)
+        {
             Some(&Buffer { width, height, scale, .. }) => Buffer { width, height, scale, ..plain },
             None => plain,
         }
     }
 
-    /// `None` for a text from a saved export, which must not make us read the user's files.
-    fn folder_of(&self, file: FileId) -> Option<PathBuf> {
+    /// The folder of a shader file. `None` for a shader from a saved export, which must not make us read the user's
+    /// files.
+    fn shader_folder(&self, file: FileId) -> Option<PathBuf> {
         self.sources[file].path.as_deref().map(|path| folder_of(path).to_owned())
     }
 }
 
-/// In place of whatever the name was bound to.
-fn bind(pass: &mut Pass, sampler: Sampler) {
+/// Binds a sampler, replacing any binding of the same name.
+fn bind(pass: &mut DrawPass, sampler: Sampler) {
     match pass.samplers.iter_mut().find(|bound| bound.name == sampler.name) {
         Some(bound) => *bound = sampler,
         None => pass.samplers.push(sampler),
     }
 }
 
+/// A binding that no input file may replace.
 fn internal(name: &str, resource: ResourceId, sampling: Sampling) -> Sampler {
     Sampler { is_internal: true, ..Sampler::new(name, resource, sampling) }
 }
 
-fn shader_of(pass: &Pass) -> FileId {
-    pass.fragment.as_ref().expect("only a pass with a fragment shader is expanded").file
+fn shader_of(pass: &DrawPass) -> FileId {
+    pass.work.fragment.as_ref().expect("only a pass with a fragment shader is expanded").file
 }

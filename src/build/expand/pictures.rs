@@ -1,4 +1,4 @@
-//! Binds the files that a shader names, and stand-ins for those that the user has still to give.
+//! Binds the picture files that a shader names, and placeholders for the inputs that the user has not given.
 
 use std::path::Path;
 
@@ -8,9 +8,10 @@ use grimoire_media::decode::picture::PictureOptions;
 use grimoire_media::decode::{Asset, Media, MediaSource, Placeholder};
 
 use super::Expander;
-use crate::scene::{Pass, ResourceKind, Sampler, Sampling};
+use crate::build::code;
+use crate::scene::{DrawPass, ResourceKind, Sampler, Sampling};
 
-/// `None` if the name is not that of a picture or a clip.
+/// The resource for a file. `None` if the extension is not that of a picture or a video.
 pub fn picture_or_clip(asset: Asset, options: PictureOptions) -> Option<ResourceKind> {
     if let Some(source @ MediaSource::Video(_)) = MediaSource::by_extension(&asset) {
         return Some(ResourceKind::Media(Media {
@@ -24,6 +25,7 @@ pub fn picture_or_clip(asset: Asset, options: PictureOptions) -> Option<Resource
     is_picture.then_some(ResourceKind::Picture(asset, options))
 }
 
+/// An asset whose contents are a generated placeholder.
 pub fn generated(placeholder: Placeholder, span: Option<Span>) -> Asset {
     Asset { path: Default::default(), span, placeholder: Some(placeholder) }
 }
@@ -38,12 +40,14 @@ impl Expander<'_> {
         self.sources.allows(path) && self.sources.exists(path)
     }
 
-    /// As in `uniform sampler2D t; // moss.png`.
-    pub(super) fn bind_pictures_in_comments(&mut self, pass: &mut Pass, survey: &Survey) {
+    /// Binds the pictures that comments name, as in `uniform sampler2D t; // moss.png`.
+    pub(super) fn bind_pictures_in_comments(&mut self, pass: &mut DrawPass, survey: &Survey) {
         for uniform in survey.uniforms.iter().filter(|uniform| uniform.is_sampler()) {
             let written = uniform.comment(self.sources).trim_matches(['"', '\'']).to_owned();
-            let is_unbound = pass.sampler(&uniform.name).is_none();
-            let Some(folder) = self.folder_of(uniform.span.file).filter(|_| is_unbound) else { continue };
+            if pass.sampler(&uniform.name).is_some() {
+                continue;
+            }
+            let Some(folder) = self.shader_folder(uniform.span.file) else { continue };
             let path = resolve_path(&folder, &written);
             let span = Some(uniform.span);
             let asset = Asset { path: path.clone(), span, placeholder: None };
@@ -52,10 +56,10 @@ impl Expander<'_> {
                 let resource = self.add(&uniform.name, pass, span, kind);
                 pass.bind_file(&uniform.name, resource);
             } else {
-                // Only a warning, since a comment may be meant for the reader alone.
+                // Only a warning, since the comment may be meant only for people.
                 let message = format!("the comment names `{written}`, which is not in the shader's folder");
                 self.diagnostics.push(
-                    Diagnostic::warning(grimoire_diagnostics::code::TODO, message)
+                    Diagnostic::warning(code::MISSING_PICTURE, message)
                         .at(span)
                         .hint(self.where_to_find(&written, &path)),
                 );
@@ -63,17 +67,18 @@ impl Expander<'_> {
         }
     }
 
+    /// A hint for a file that is missing.
     pub(super) fn where_to_find(&self, written: &str, path: &Path) -> Option<String> {
         if written.contains("://") {
             return Some("nothing is downloaded; save it beside the shader, and name that file".into());
         }
-        similar_file(path).filter(|_| self.sources.allows(path))
+        if self.sources.allows(path) { similar_file(path) } else { None }
     }
 
-    /// Gives a sampler a stand-in, unless the pass binds it.
-    pub(super) fn await_picture(
+    /// Binds a placeholder to a sampler, unless the pass already binds the sampler.
+    pub(super) fn bind_placeholder(
         &mut self,
-        pass: &mut Pass,
+        pass: &mut DrawPass,
         name: &str,
         span: Option<Span>,
         kind: ResourceKind,
@@ -84,21 +89,20 @@ impl Expander<'_> {
         }
         let resource = self.add(name, pass, span, kind);
         pass.samplers.push(Sampler::new(name, resource, sampling));
-        if pass.samplers.len() > self.unmissed_pictures {
+        if pass.samplers.len() > self.optional_pictures {
             let warning = Diagnostic::warning(
-                grimoire_diagnostics::code::TODO,
+                code::MISSING_INPUT,
                 format!("`{name}` has no picture, so a stand-in takes its place"),
             );
-            self.diagnostics.push(
-                warning.at(span).note(format!("give it a picture or a video with `--input {name}=FILE`")),
-            );
+            self.diagnostics
+                .push(warning.at(span).note("give it a picture or a video as an input file").about(name));
         }
     }
 
-    /// The same with a test card, which differs from those of the samplers before it.
-    pub(super) fn await_input(&mut self, pass: &mut Pass, name: &str, span: Option<Span>) {
+    /// Binds a test card as the placeholder. Each sampler of a pass gets a different card.
+    pub(super) fn bind_test_card(&mut self, pass: &mut DrawPass, name: &str, span: Option<Span>) {
         let card = generated(Placeholder::Card { number: pass.samplers.len() as u8 }, span);
-        self.await_picture(
+        self.bind_placeholder(
             pass,
             name,
             span,

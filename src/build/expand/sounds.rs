@@ -1,16 +1,17 @@
-//! Gives a shader the scene's sound in the form that its host has. Each form plays that sound for itself, unheard.
+//! Gives a shader the scene's sound in the host's texture layouts. Each texture decodes its own muted copy of the
+//! sound.
 
 use grimoire_diagnostics::Span;
 use grimoire_media::decode::{Band, Media, MediaSource, SoundLayout};
 
 use super::{Expander, bind};
 use crate::scene::handle::ResourceId;
-use crate::scene::{Drive, Pass, Resource, ResourceKind, Sampler, Sampling, Supplied, Uniform};
+use crate::scene::{DrawPass, Drive, Resource, ResourceKind, Sampler, Sampling, Supplied, Uniform};
 
-const GIVEN_BANDS: u32 = 256;
+const INPUT_BANDS: u32 = 256;
 
-/// A texture that a sound is to become.
-pub struct Listening<'a> {
+/// Describes a sound texture to bind.
+pub struct SoundTexture<'a> {
     pub sampler: &'a str,
     pub span: Option<Span>,
     pub layout: SoundLayout,
@@ -18,7 +19,7 @@ pub struct Listening<'a> {
     pub sampling: Sampling,
 }
 
-/// Its sound alone.
+/// A muted copy of a resource's audio track. `None` if the resource cannot have sound.
 fn sound_of(resource: &Resource) -> Option<Media> {
     let ResourceKind::Media(media) = &resource.kind else { return None };
     let source = match media.source.clone() {
@@ -33,17 +34,19 @@ fn is_sound(resource: &Resource) -> bool {
 }
 
 impl Expander<'_> {
-    /// The first sound, or else that of a video from outside, which is muted unless it has one.
+    /// The scene's first sound, or else a video input file. Such a video is unmuted only if the video has sound.
     fn scene_sound(&self) -> Option<ResourceId> {
         let is_heard_video = |resource: &Resource| {
             resource.span.is_none() && matches!(&resource.kind, ResourceKind::Media(media) if !media.is_muted)
         };
-        self.resources.position(is_sound).or_else(|| self.resources.position(is_heard_video))
+        let first = |test: fn(&Resource) -> bool| self.resources.media().find(|(_, resource)| test(resource));
+        first(is_sound).or_else(|| first(is_heard_video)).map(|(id, _)| id)
     }
 
-    /// It hears what the pass binds to it, or else the scene's sound, or else silence. A picture stays bound.
-    pub(super) fn listen(&mut self, pass: &mut Pass, listening: Listening) {
-        let Listening { sampler, span, layout, bands, sampling } = listening;
+    /// Binds a sound texture. The sound is the one already bound to the sampler, else the scene's sound, else silence.
+    /// A picture that is bound to the sampler stays bound.
+    pub(super) fn bind_sound(&mut self, pass: &mut DrawPass, sound_texture: SoundTexture) {
+        let SoundTexture { sampler, span, layout, bands, sampling } = sound_texture;
         let bound = pass.sampler(sampler).map(|bound| bound.resource);
         let sound = bound.unwrap_or_else(|| self.scene_sound()).and_then(|id| sound_of(&self.resources[id]));
         let kind = match sound {
@@ -55,20 +58,27 @@ impl Expander<'_> {
         bind(pass, Sampler::new(sampler, resource, sampling));
     }
 
-    /// What a scene's file binds stays as the manual describes it.
-    pub(super) fn lay_out_given_sounds(&mut self, pass: &mut Pass, layout: SoundLayout) {
+    /// Converts the sounds that come from input files to the host's layout. Sounds that the scene's file binds keep the
+    /// layout that the manual describes.
+    pub(super) fn lay_out_input_sounds(&mut self, pass: &mut DrawPass, layout: SoundLayout) {
         for Sampler { name, resource, span, sampling, .. } in pass.samplers.clone() {
             if span.is_none() && resource.is_some_and(|id| is_sound(&self.resources[id])) {
-                self.listen(pass, Listening { sampler: &name, span, layout, bands: GIVEN_BANDS, sampling });
+                self.bind_sound(
+                    pass,
+                    SoundTexture { sampler: &name, span, layout, bands: INPUT_BANDS, sampling },
+                );
             }
         }
     }
 
-    pub(super) fn supply_levels(&mut self, pass: &mut Pass, names: &[String]) {
+    pub(super) fn supply_levels(&mut self, pass: &mut DrawPass, names: &[String]) {
         for name in names {
-            let Some(sound) = self.scene_sound().filter(|_| self.in_use.contains(name)) else {
-                pass.supplied.push((name.clone(), Supplied::Numbers(vec![0.0])));
-                continue;
+            let sound = match self.scene_sound() {
+                Some(sound) if self.in_use.contains(name) => sound,
+                _ => {
+                    pass.supplied.push((name.clone(), Supplied::Numbers(vec![0.0])));
+                    continue;
+                }
             };
             let uniform = Uniform::driven(Drive::Follow(sound, Band::WHOLE));
             let level = self.add("sound level", pass, pass.span, ResourceKind::Uniform(uniform));

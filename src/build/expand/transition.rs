@@ -1,15 +1,16 @@
-//! A transition has two pictures, and parameters whose defaults stand in comments.
+//! Expands a GL Transitions shader, which has two input pictures, and parameters whose defaults are in comments.
 
 use grimoire_diagnostics::{Diagnostic, Span};
 use grimoire_glsl::{Declared, Survey, constant_numbers, value_type};
 
 use super::Expander;
-use crate::scene::{Parameter, Pass};
+use crate::build::code;
+use crate::scene::{DrawPass, Parameter};
 
 const PICTURES: [&str; 2] = ["from", "to"];
 
-/// The text after `=` in the comment in `rest`, which follows a uniform's name. A block comment is for that name alone,
-/// and a line comment for all the names of the statement.
+/// Finds a default such as `// = 0.5` in `rest`, the source after a uniform's name. A block comment directly after the
+/// name applies to that name alone. A comment after the `;` applies to all names in the declaration.
 fn default_in(rest: &str) -> Option<&str> {
     let comment = match rest.trim_start().strip_prefix("/*") {
         Some(inside) => inside.split("*/").next()?,
@@ -23,13 +24,13 @@ fn default_in(rest: &str) -> Option<&str> {
 }
 
 impl Expander<'_> {
-    pub(super) fn transition(&mut self, pass: &mut Pass, survey: &Survey) {
+    pub(super) fn transition(&mut self, pass: &mut DrawPass, survey: &Survey) {
         for name in PICTURES {
-            self.await_input(pass, name, None);
+            self.bind_test_card(pass, name, None);
         }
         for uniform in &survey.uniforms {
             if uniform.is_sampler() {
-                self.await_input(pass, &uniform.name, Some(uniform.span));
+                self.bind_test_card(pass, &uniform.name, Some(uniform.span));
             } else if let Some(value) = self.default_of(uniform) {
                 pass.parameters.push(Parameter::new(&uniform.name, None, value));
             }
@@ -47,7 +48,7 @@ impl Expander<'_> {
         };
         let start = written.as_ptr().addr() - text.as_ptr().addr();
         let warning = Diagnostic::error_with_notes(
-            grimoire_diagnostics::code::TODO,
+            code::INVALID_DEFAULT,
             &format!("the default of `{}` is ignored: {cause}", uniform.name),
         );
         self.diagnostics

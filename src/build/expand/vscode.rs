@@ -1,4 +1,5 @@
-//! The channels of a shader with directives. One that names another shader makes a pass of it.
+//! Expands a shader that has the directives of VS Code's shader-toy extension. A channel that names another shader
+//! becomes a pass.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -10,13 +11,14 @@ use grimoire_media::texels::Precision;
 
 use super::last_frame::COPY;
 use super::pictures::{generated, generated_cube, picture_or_clip};
-use super::{Expander, Hosted, internal, shader_of};
-use crate::scene::dialect::vscode::{self, Channel, Named};
+use super::{DialectPass, Expander, internal, shader_of};
+use crate::build::code;
+use crate::scene::dialect::vscode::{self, Channel, DirectivePath};
 use crate::scene::handle::ResourceId;
-use crate::scene::{Code, Pass, ResourceKind, Sampler, Sampling, json};
+use crate::scene::{DrawCall, DrawPass, DrawTarget, Pass, ResourceKind, Sampler, Sampling, StageCode, json};
 
 const MAX_SHADERS: usize = 256;
-/// What may stand for `{}` in the path of a cube, in the order of its faces.
+/// The sets of names that `{}` may stand for in a cubemap's path, each in face order.
 const FACE_NAMES: [[&str; 6]; 4] = [
     ["e", "w", "u", "d", "n", "s"],
     ["east", "west", "up", "down", "north", "south"],
@@ -24,32 +26,35 @@ const FACE_NAMES: [[&str; 6]; 4] = [
     ["posx", "negx", "posy", "negy", "posz", "negz"],
 ];
 
+/// The passes and resources found so far by following channels.
 #[derive(Default)]
-struct Graph {
-    /// Each shader that is read by any, with what it draws into.
+struct ChannelGraph {
+    /// The buffer of each shader that some channel reads.
     buffers: HashMap<FileId, ResourceId>,
-    /// Each comes after those that it reads, unless they read it too.
-    passes: Vec<Pass>,
+    /// Each pass comes after the passes that it reads, except in a cycle.
+    passes: Vec<DrawPass>,
     keyboard: Option<ResourceId>,
 }
 
 impl Expander<'_> {
-    pub(super) fn follow_directives(&mut self, mut pass: Pass) -> Vec<Hosted> {
-        let mut graph = Graph::default();
+    pub(super) fn follow_directives(&mut self, mut pass: DrawPass) -> Vec<DialectPass> {
+        let mut graph = ChannelGraph::default();
         let whole = pass.clone();
         self.apply_directives(&mut pass, &whole, &mut graph);
         let own_buffer = graph.buffers.get(&shader_of(&pass));
-        let copy = own_buffer.map(|&buffer| self.show_through(&mut pass, buffer, COPY));
-        graph.passes.into_iter().chain([pass]).map(|pass| self.hosted(pass)).chain(copy).collect()
+        let copy = own_buffer.map(|&buffer| self.draw_through_buffer(&mut pass, buffer, COPY));
+        graph.passes.into_iter().chain([pass]).map(|pass| self.in_dialect(pass)).chain(copy).collect()
     }
 
-    /// `whole` is the pass that all are made for.
-    fn apply_directives(&mut self, pass: &mut Pass, whole: &Pass, graph: &mut Graph) {
+    /// `whole` is the scene's own pass, from which the search started.
+    fn apply_directives(&mut self, pass: &mut DrawPass, whole: &DrawPass, graph: &mut ChannelGraph) {
         let survey = (self.survey)(pass, self.sources);
-        let directives = vscode::read(&survey.host_directives, self.sources, self.diagnostics);
+        let directives = vscode::read(&survey.host_directives, self.sources, &mut self.diagnostics);
         pass.parameters = directives.parameters;
-        if let Some(named) = directives.vertex.filter(|_| pass.vertex.is_none()) {
-            pass.vertex = self.shader(&named).map(Code::file);
+        if let Some(named) = directives.vertex
+            && pass.work.vertex.is_none()
+        {
+            pass.work.vertex = self.shader(&named).map(StageCode::file);
         }
         if survey.words.iter().any(|word| word.starts_with("isKey") || word == "iKeyboard") {
             let keys = ResourceKind::Keyboard { has_releases: true };
@@ -58,9 +63,7 @@ impl Expander<'_> {
         }
         for (number, channel) in &directives.channels {
             let name = format!("iChannel{number}");
-            let Some(named) = channel.source.as_ref().filter(|_| pass.sampler(&name).is_none()) else {
-                continue;
-            };
+            let (Some(named), None) = (&channel.source, pass.sampler(&name)) else { continue };
             let sampler = match self.medium(channel, named) {
                 Some(kind) => {
                     Sampler::new(&name, self.add(&name, pass, Some(named.span), kind), channel.sampling())
@@ -77,11 +80,11 @@ impl Expander<'_> {
         }
     }
 
-    fn shader(&mut self, named: &Named) -> Option<FileId> {
-        let path = resolve_path(&self.folder_of(named.span.file)?, &named.path);
+    fn shader(&mut self, named: &DirectivePath) -> Option<FileId> {
+        let path = resolve_path(&self.shader_folder(named.span.file)?, &named.path);
         let refuse = |cause| {
             Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                code::UNREADABLE_FILE,
                 format!("cannot read the shader `{}`: {cause}", named.path),
             )
             .at(named.span)
@@ -93,16 +96,16 @@ impl Expander<'_> {
     fn buffer_of(
         &mut self,
         file: FileId,
-        named: &Named,
-        whole: &Pass,
-        graph: &mut Graph,
+        named: &DirectivePath,
+        whole: &DrawPass,
+        graph: &mut ChannelGraph,
     ) -> Option<ResourceId> {
         if let Some(&known) = graph.buffers.get(&file) {
             return Some(known);
         }
         if graph.buffers.len() >= MAX_SHADERS {
             let error = Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                code::LIMIT_EXCEEDED,
                 format!("the channels lead to more than the limit of {MAX_SHADERS} shaders"),
             );
             return self.diagnostics.keep_error(Err(error.at(named.span)));
@@ -112,24 +115,21 @@ impl Expander<'_> {
         let buffer = self.add(&name, whole, Some(named.span), kind);
         graph.buffers.insert(file, buffer);
         if file != shader_of(whole) {
-            let mut pass = Pass {
-                target: Some(buffer),
-                fragment: Some(Code::file(file)),
-                defines: whole.defines.clone(),
-                ..self.new_pass(&name, Some(named.span))
-            };
+            let call = DrawCall::covering(DrawTarget::Buffer(buffer), file);
+            let mut pass =
+                Pass { defines: whole.defines.clone(), ..self.new_pass(&name, Some(named.span), call) };
             self.apply_directives(&mut pass, whole, graph);
             graph.passes.push(pass);
         }
         Some(buffer)
     }
 
-    /// `None` if the channel is a shader.
-    fn medium(&mut self, channel: &Channel, named: &Named) -> Option<ResourceKind> {
+    /// The resource for a channel that is a picture, a cubemap, a video or a sound. `None` if the channel is a shader.
+    fn medium(&mut self, channel: &Channel, named: &DirectivePath) -> Option<ResourceKind> {
         let span = Some(named.span);
         let is_remote = named.path.contains("://");
         let written = if is_remote { json::file_name(named.path.split('?').next()?) } else { &named.path };
-        let folder = self.folder_of(named.span.file);
+        let folder = self.shader_folder(named.span.file);
         let path = resolve_path(folder.as_deref().unwrap_or(Path::new("")), written);
         if channel.is_cube {
             return Some(
@@ -141,7 +141,7 @@ impl Expander<'_> {
         let placeholder = if sound.is_some() { Placeholder::Silence } else { Placeholder::Picture };
         if folder.is_none() && named.path != "self" || is_remote && !self.can_read(&asset.path) {
             let warning = Diagnostic::warning(
-                grimoire_diagnostics::code::TODO,
+                code::MISSING_PICTURE,
                 "nothing is downloaded, so a stand-in takes the place of this",
             )
             .at(span);
@@ -154,7 +154,7 @@ impl Expander<'_> {
             .or_else(|| picture_or_clip(asset, PictureOptions::UPRIGHT))
     }
 
-    fn cube(&mut self, pattern: &Path, named: &Named) -> Option<ResourceKind> {
+    fn cube(&mut self, pattern: &Path, named: &DirectivePath) -> Option<ResourceKind> {
         let face = |name: &str| Asset {
             path: pattern.to_string_lossy().replace("{}", name).into(),
             span: Some(named.span),
@@ -165,7 +165,7 @@ impl Expander<'_> {
             .find(|faces| named.path.contains("{}") && faces.iter().all(|face| self.can_read(&face.path)))
         else {
             let error = Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                code::MISSING_PICTURE,
                 format!("there are no six faces for `{}`", named.path),
             )
             .at(named.span);

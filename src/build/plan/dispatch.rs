@@ -1,4 +1,4 @@
-//! The work of a compute pass.
+//! Plans a compute pass.
 
 use std::sync::Arc;
 
@@ -8,26 +8,26 @@ use grimoire_glsl::Linked;
 use super::stage::reads_of;
 use super::{PassNode, Plan, Work};
 use crate::build::compile::Program;
-use crate::scene;
 use crate::scene::handle::{DeckId, TargetId};
+use crate::scene::{Compute, DispatchSize};
 
 #[derive(Clone)]
 pub struct Dispatch {
     pub linked: Arc<Linked>,
     pub extent: Extent,
-    /// Where the scene gives that.
+    /// The span of the `dispatch` value in the scene.
     pub span: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Extent {
     Workgroups([u32; 3]),
-    /// An invocation for each texel of the step's target.
+    /// An invocation for each texel of the node's target.
     Target,
 }
 
 impl Dispatch {
-    /// `target_size` is that of its step's target.
+    /// The workgroup counts, given the size of the node's target.
     pub fn workgroups(&self, target_size: [u32; 3]) -> [u32; 3] {
         let size = self.linked.stages[0].interface.workgroup.map_or([1; 3], |workgroup| workgroup.size);
         match self.extent {
@@ -38,12 +38,12 @@ impl Dispatch {
 }
 
 impl Plan {
-    pub(super) fn dispatching_node(&mut self, program: Program, dispatch: scene::Dispatch) -> PassNode {
+    pub(super) fn dispatching_node(&mut self, program: Program, compute: &Compute) -> PassNode {
         let Program { pass, linked, uniform_sources, dialect } = program;
         let stages = self.add_stages(&linked, uniform_sources, &pass, 1);
-        let (target, extent) = match dispatch {
-            scene::Dispatch::Workgroups(counts) => (TargetId::SCREEN, Extent::Workgroups(counts)),
-            scene::Dispatch::Covering(buffer) => (self.target_of(Some(buffer)), Extent::Target),
+        let (target, extent) = match compute.dispatch {
+            DispatchSize::Workgroups(counts) => (TargetId::SCREEN, Extent::Workgroups(counts)),
+            DispatchSize::Covering(buffer) => (self.target_of(Some(buffer)), Extent::Target),
         };
         PassNode {
             deck: DeckId::ROOT,
@@ -56,12 +56,8 @@ impl Plan {
             writes: self.writes_of(&stages),
             target,
             stages,
-            work: Work::Dispatch(Dispatch {
-                linked,
-                extent,
-                span: pass.compute.and_then(|compute| compute.span),
-            }),
-            iterations: pass.iterations,
+            work: Work::Dispatch(Dispatch { linked, extent, span: compute.span }),
+            iterations: pass.schedule.iterations(),
             iteration_limit: pass.iteration_limit,
             parameters: pass.parameters,
             layers: 1,

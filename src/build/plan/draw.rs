@@ -1,4 +1,4 @@
-//! The work of a pass that draws, and what that reads and writes.
+//! Plans a draw pass: its draw call, and what the pass reads and writes.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use super::stage::reads_of;
 use super::{Contents, Origin, PassNode, PingPong, Plan, Read, Work, Write};
 use crate::build::compile::Program;
 use crate::scene::handle::{DeckId, ResourceId, TargetId};
-use crate::scene::{self, Blend, Clear, Clearing, DepthTest, Pass, topology_of};
+use crate::scene::{Blend, Clear, Clearing, DepthTest, DrawCall, Primitives, topology_of};
 
 #[derive(Clone)]
 pub struct Draw {
@@ -17,9 +17,9 @@ pub struct Draw {
     pub assembly: Assembly,
     pub geometry: Geometry,
     pub colour: Load<[f64; 4]>,
-    /// What its target held cannot show, so that need not even be cleared.
+    /// Whether the draw overwrites the whole target, so that the old contents need not be loaded or even cleared.
     pub replaces_every_pixel: bool,
-    /// As the pass states it, whether or not there is any need to clear.
+    /// The clear colour that the pass states, whether or not a clear is needed.
     pub clear_colour: [f64; 4],
     pub depth: Load<f32>,
     pub blend: Option<Blend>,
@@ -27,13 +27,13 @@ pub struct Draw {
 }
 
 impl Draw {
-    /// How many vertices it draws as the corners of quads.
+    /// The number of quad corners that are drawn, if points are emulated with quads. Otherwise 0.
     pub fn quad_corners(&self) -> u32 {
         if self.assembly.primitive == Primitive::Quads { 4 * self.geometry.vertices } else { 0 }
     }
 }
 
-/// As the user counts it.
+/// What is drawn, in the user's terms, before any primitive is emulated.
 #[derive(Clone, Copy, Debug)]
 pub struct Geometry {
     pub topology: Topology,
@@ -42,6 +42,7 @@ pub struct Geometry {
     pub model: Option<ResourceId>,
 }
 
+/// An attachment's load operation.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Load<T> {
     Keep,
@@ -67,34 +68,34 @@ impl<T: Copy> Load<T> {
     }
 }
 
-/// A pass's place among those that draw into its target.
+/// A pass's position among the passes that write its target.
 pub struct Place {
     pub target: TargetId,
     pub is_first_writer: bool,
-    /// What wrote the target before it, if anything, did so as an image and left the depth alone.
+    /// Whether no earlier pass has drawn to the target. A pass that wrote it as a storage image left the depth alone.
     pub is_first_draw: bool,
     pub is_only_writer: bool,
 }
 
 impl Plan {
-    pub(super) fn drawing_node(&mut self, program: Program, place: Place) -> PassNode {
+    pub(super) fn drawing_node(&mut self, program: Program, call: &DrawCall, place: Place) -> PassNode {
         let Program { pass, linked, uniform_sources, dialect } = program;
         let target = place.target;
         let layers = self.targets[target].layers();
         let colours = self.targets[target].buffer.attachments.len();
         let stages = self.add_stages(&linked, uniform_sources, &pass, layers);
-        let geometry = self.geometry(pass.draw);
+        let geometry = self.geometry(call.primitives);
         let mut reads = reads_of(&stages);
         if let Some(model) = geometry.model {
             reads.push(Read::new("vertices", Origin::Data(model)));
         }
 
-        let has_edges = pass.vertex.is_some() || pass.draw != scene::Draw::TRIANGLE;
+        let has_edges = call.vertex.is_some() || call.primitives != Primitives::TRIANGLE;
         let facts = &stages[1].code.interface.facts;
         let covers_target = linked.covers_target && geometry.vertices >= 3 && geometry.instances > 0;
         let replaces_every_pixel = (!has_edges || covers_target)
-            && pass.blend.is_none()
-            && pass.depth.is_none()
+            && call.blend.is_none()
+            && call.depth.is_none()
             && facts.outputs.len() == colours
             && facts.discards.is_empty();
         let mut draw = Draw {
@@ -106,12 +107,12 @@ impl Plan {
             colour: if replaces_every_pixel {
                 Load::Clear(Clear::BLACK)
             } else {
-                Load::new(pass.clear.colour, place.is_first_writer, Clear::BLACK)
+                Load::new(call.clear.colour, place.is_first_writer, Clear::BLACK)
             },
-            clear_colour: if let Clearing::To(colour) = pass.clear.colour { colour } else { Clear::BLACK },
-            depth: Load::new(pass.clear.depth, place.is_first_draw, Clear::FAR),
-            blend: pass.blend,
-            depth_test: pass.depth,
+            clear_colour: if let Clearing::To(colour) = call.clear.colour { colour } else { Clear::BLACK },
+            depth: Load::new(call.clear.depth, place.is_first_draw, Clear::FAR),
+            blend: call.blend,
+            depth_test: call.depth,
         };
         if let (Load::Clear([.., alpha]) | Load::ClearOnFirstIteration([.., alpha]), true) =
             (&mut draw.colour, draw.linked.marks_nan)
@@ -120,7 +121,7 @@ impl Plan {
         }
         let write = Write {
             target,
-            ping_pong: self.ping_pong(&pass, &place, &reads, replaces_every_pixel),
+            ping_pong: self.ping_pong(call, &place, &reads, replaces_every_pixel),
             keeps_colour: draw.colour == Load::Keep,
             keeps_depth: draw.depth == Load::Keep,
             blends: draw.blend.is_some(),
@@ -139,7 +140,7 @@ impl Plan {
             target,
             stages,
             work: Work::Draw(draw),
-            iterations: pass.iterations,
+            iterations: pass.schedule.iterations(),
             iteration_limit: pass.iteration_limit,
             parameters: pass.parameters,
             layers,
@@ -148,10 +149,17 @@ impl Plan {
         }
     }
 
-    fn ping_pong(&self, pass: &Pass, place: &Place, reads: &[Read], replaces_every_pixel: bool) -> PingPong {
-        // Which of the two textures a pass draws into shows only where it leaves a pixel alone.
+    fn ping_pong(
+        &self,
+        call: &DrawCall,
+        place: &Place,
+        reads: &[Read],
+        replaces_every_pixel: bool,
+    ) -> PingPong {
+        // The choice of ping-pong texture is visible only in pixels that the pass does not overwrite.
         let shows_alternation = !(replaces_every_pixel && place.is_only_writer);
-        // Depth and images are read from copies, so only sampled colours can be in the way.
+        // Depth and storage images are read from copies, so only a sampled colour attachment can conflict with the
+        // draw.
         let colours = self.targets[place.target].buffer.attachments.len();
         let is_own_colour = |read: &Read| match read.origin {
             Origin::Target { target, attachment } => {
@@ -159,7 +167,7 @@ impl Plan {
             }
             Origin::Data(_) => false,
         };
-        if pass.alternates && place.target != TargetId::SCREEN && shows_alternation {
+        if call.alternates && place.target != TargetId::SCREEN && shows_alternation {
             PingPong::Swap
         } else if reads.iter().any(is_own_colour) {
             PingPong::SwapAndCopy
@@ -168,12 +176,12 @@ impl Plan {
         }
     }
 
-    fn geometry(&self, draw: scene::Draw) -> Geometry {
+    fn geometry(&self, draw: Primitives) -> Geometry {
         match draw {
-            scene::Draw::Vertices { topology, vertices, instances } => {
+            Primitives::Vertices { topology, vertices, instances } => {
                 Geometry { topology, vertices, instances, model: None }
             }
-            scene::Draw::Model { resource, topology, instances } => {
+            Primitives::Model { resource, topology, instances } => {
                 let part = match &self.resources[resource].contents {
                     Contents::Mesh(mesh) => {
                         mesh.parts.iter().find(|part| topology_of(part.primitive) == topology)

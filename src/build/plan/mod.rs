@@ -127,21 +127,21 @@ impl Plan {
     fn add_nodes(&mut self, programs: Vec<Program>) {
         let mut writer_counts = HashMap::<_, usize>::new();
         for program in &programs {
-            *writer_counts.entry(program.pass.target).or_default() += 1;
+            *writer_counts.entry(program.pass.target()).or_default() += 1;
         }
         let mut is_written = self.for_each_target(false);
         let mut is_drawn = self.for_each_target(false);
         for program in programs {
-            let target = self.target_of(program.pass.target);
+            let target = self.target_of(program.pass.target());
             let place = draw::Place {
                 target,
                 is_first_writer: !is_written[target],
                 is_first_draw: !is_drawn[target],
-                is_only_writer: writer_counts[&program.pass.target] == 1,
+                is_only_writer: writer_counts[&program.pass.target()] == 1,
             };
-            let node = match program.pass.compute.as_ref().map(|compute| compute.dispatch) {
-                Some(dispatch) => self.dispatching_node(program, dispatch),
-                None => self.drawing_node(program, place),
+            let node = match program.pass.work.clone() {
+                scene::PassWork::Compute(compute) => self.dispatching_node(program, &compute),
+                scene::PassWork::Draw(call) => self.drawing_node(program, &call, place),
             };
             for write in &node.writes {
                 is_written[write.target] = true;

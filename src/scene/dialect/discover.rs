@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use grimoire_diagnostics::decode_text;
 use grimoire_glsl::is_identifier;
 use walkdir::{DirEntry, WalkDir};
 
@@ -28,8 +29,6 @@ pub fn injected_macros(project: &Path) -> BTreeSet<String> {
         WalkDir::new(project).into_iter().filter_entry(is_own).flatten().take(MAX_ENTRIES).filter(is_script);
     let texts = scripts.filter_map(|entry| std::fs::read(entry.path()).ok());
     texts
-        .flat_map(|bytes| {
-            String::from_utf8_lossy(&bytes).split("#define").skip(1).filter_map(name).collect::<Vec<_>>()
-        })
+        .flat_map(|bytes| decode_text(&bytes).split("#define").skip(1).filter_map(name).collect::<Vec<_>>())
         .collect()
 }

@@ -1,6 +1,18 @@
-//! Dialect presets: what a host puts around a shader, and what its uniforms mean. All of it is data.
+//! Dialects: what each host, such as Shadertoy or an ISF player, puts around a shader, and what its uniforms hold.
+//!
+//! Each bundled dialect has a folder here, with a `preset.toml`. [`Dialect`] and [`Runtime`] define a preset's keys.
+//! A folder also has Rust code if its host has a file format, such as Shadertoy's JSON or ISF's header.
+//!
+//! To add a dialect:
+//!
+//! 1. Write `NAME/preset.toml`, and list the file in `BUNDLED` in [`presets`]. Most dialects need nothing more.
+//! 2. If its shaders contain something that is not GLSL, parse that in `NAME/mod.rs`, add a [`HostFormat`], and turn
+//!    the result into passes and resources in `build/expand/NAME.rs`.
+//! 3. If the host saves whole scenes, read those in `NAME/mod.rs`, and call the reader from [`crate::scene::read`].
+//!
+//! A new kind of built-in uniform is a [`Semantic`], whose value `render/playback/semantics.rs` computes.
 
-mod claims;
+mod candidates;
 mod discover;
 pub mod isf;
 mod presets;
@@ -17,12 +29,12 @@ use grimoire_glsl::interface::Stage;
 use grimoire_glsl::{PragmaRule, is_identifier};
 use serde::Deserialize;
 
-pub use claims::{Claims, Strength};
+pub use candidates::{CandidateRules, Strength};
 pub use presets::{Presets, bundled, standard};
 pub use rules::*;
 pub use runtime::*;
 
-/// A preset in glslint's format, with our own table for what it takes to run its shaders.
+/// A preset in glslint's format, with an added `[grimoire]` table that says how to run the shaders.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Dialect {
@@ -40,11 +52,11 @@ pub struct Dialect {
     #[serde(default)]
     detect: Detection,
     #[serde(default)]
-    library: Library,
+    library: LibraryFiles,
     #[serde(default)]
-    expand: Vec<Expansion>,
+    expand: Vec<PragmaExpansion>,
     grimoire: Option<Runtime>,
-    /// The name of its file, unless it is bundled.
+    /// The name of the preset's file. `None` for a bundled preset.
     #[serde(skip)]
     pub file_name: Option<String>,
 }
@@ -74,7 +86,7 @@ struct Detection {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Library {
+struct LibraryFiles {
     vertex: Vec<String>,
     fragment: Vec<String>,
 }
@@ -86,9 +98,10 @@ enum Namespaces {
     Several(Vec<String>),
 }
 
+/// An `[[expand]]` table: a `#pragma`, and the text that replaces the pragma.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Expansion {
+struct PragmaExpansion {
     pragma: Namespaces,
     verb: Option<String>,
     #[serde(default)]
@@ -99,7 +112,7 @@ struct Expansion {
     compute: Option<String>,
 }
 
-impl Expansion {
+impl PragmaExpansion {
     fn text_for(&self, stage: Stage) -> &str {
         let own = match stage {
             Stage::Vertex => &self.vertex,
@@ -110,17 +123,17 @@ impl Expansion {
     }
 }
 
-/// What is known of a shader when its dialect is being chosen.
+/// The facts about a shader that dialect detection uses.
 pub struct Clues<'a> {
     pub texts: Vec<&'a str>,
-    /// The files beside it that some preset looks for.
+    /// The files in the shader's folder that some preset looks for.
     pub siblings: Vec<String>,
     pub has_main: bool,
     pub uniforms: Vec<&'a str>,
     pub words: &'a HashSet<String>,
     /// The first block comment.
     pub header: &'a str,
-    /// Those that GLSL does not have, each without its `#`.
+    /// The directives that GLSL does not have, each without its `#`.
     pub directives: Vec<&'a str>,
 }
 
@@ -134,7 +147,7 @@ impl Dialect {
         own.as_ref().or(self.prelude.as_ref()).map_or("", String::as_str)
     }
 
-    /// Files beside the shader that come before it.
+    /// The files in the shader's folder that are compiled before the shader.
     pub fn library(&self, stage: Stage) -> &[String] {
         match stage {
             Stage::Vertex => &self.library.vertex,
@@ -144,7 +157,7 @@ impl Dialect {
     }
 
     pub fn pragma_rules(&self, stage: Stage) -> Vec<PragmaRule> {
-        let rule = |rule: &Expansion| PragmaRule {
+        let rule = |rule: &PragmaExpansion| PragmaRule {
             namespaces: match &rule.pragma {
                 Namespaces::One(name) => vec![name.clone()],
                 Namespaces::Several(names) => names.clone(),
@@ -167,25 +180,30 @@ impl Dialect {
         is_hit && own.and_then(|own| own.detect_main).is_none_or(|wanted| wanted == clues.has_main)
     }
 
-    /// A preset that says nothing of running goes by the bundled one of its name, or else by the standard one.
+    /// A preset without a `[grimoire]` table uses the table of the bundled preset of the same name, or else that of the
+    /// standard preset.
     pub fn runtime(&self) -> &Runtime {
         let namesake = || bundled(&self.name).and_then(|namesake| namesake.grimoire.as_ref());
         self.grimoire.as_ref().or_else(namesake).unwrap_or_else(|| standard().runtime())
     }
 
-    /// Its shaders are fed by another program, so a uniform that nothing here sets is no mistake.
+    /// Whether another program sets the dialect's uniforms, so that a uniform that nothing here sets is not a mistake.
     pub fn is_foreign(&self) -> bool {
         self.grimoire.as_ref().is_none_or(|own| own.uniforms.is_empty())
     }
 
-    /// The presets of glslint are all for WebGL 2.
+    /// The default GLSL version. Without a stated version this is 300, since glslint's presets are all for WebGL 2.
     pub fn version(&self) -> grimoire_glsl::Version {
         self.grimoire.as_ref().and_then(|own| own.version).unwrap_or(grimoire_glsl::Version { number: 300 })
     }
 
-    /// A screen is treated like a buffer unless the dialect says otherwise.
-    pub fn own_host(&self, kind: HostKind) -> Option<&Host> {
+    /// The dialect's own `main` of a kind. The screen uses the `main` for buffers unless the preset has one for the
+    /// screen.
+    pub fn own_main(&self, kind: MainKind) -> Option<&HostMain> {
         let hosts = &self.grimoire.as_ref()?.hosts;
-        hosts.get(&kind).or_else(|| hosts.get(&HostKind::Buffer).filter(|_| kind == HostKind::Screen))
+        match hosts.get(&kind) {
+            None if kind == MainKind::Screen => hosts.get(&MainKind::Buffer),
+            found => found,
+        }
     }
 }

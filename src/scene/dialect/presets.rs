@@ -1,4 +1,4 @@
-//! Finds presets: those that are bundled, a project's own, and one that is named by its path.
+//! Finds presets: the bundled presets, a project's own, and presets that are named by path.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -6,11 +6,12 @@ use std::sync::{Arc, LazyLock};
 
 use grimoire_diagnostics::{Diagnostic, Sources, Span, did_you_mean, list_of, resolve_path};
 
-use super::{Clues, Dialect, HostKind, MacroName, Strength, discover};
+use super::{Clues, Dialect, MacroName, MainKind, Strength, discover};
+use crate::scene::code;
 
 const PROJECT_FILE: &str = "glslint.toml";
 
-/// In the order of detection. The first is also the default.
+/// The bundled presets, in detection order. The first is the default.
 static BUNDLED: LazyLock<[Arc<Dialect>; 11]> = LazyLock::new(|| {
     [
         include_str!("grimoire/preset.toml"),
@@ -28,8 +29,9 @@ static BUNDLED: LazyLock<[Arc<Dialect>; 11]> = LazyLock::new(|| {
     .map(|text| Arc::new(toml::from_str(text).expect("the bundled presets are valid")))
 });
 
-type Found<T> = Result<T, Box<Diagnostic>>;
+type Found<T> = Result<T, Diagnostic>;
 
+/// The `grimoire` dialect, which applies when no other dialect does.
 pub fn standard() -> &'static Arc<Dialect> {
     &BUNDLED[0]
 }
@@ -38,7 +40,7 @@ pub fn bundled(name: &str) -> Option<&'static Arc<Dialect>> {
     BUNDLED.iter().find(|dialect| dialect.name.eq_ignore_ascii_case(name))
 }
 
-/// What one load has read.
+/// A cache of the presets that one load has read.
 #[derive(Default)]
 pub struct Presets {
     by_path: HashMap<PathBuf, Found<Arc<Dialect>>>,
@@ -47,11 +49,8 @@ pub struct Presets {
 
 fn read(path: &Path, named_at: Option<Span>, sources: &mut Sources) -> Found<Arc<Dialect>> {
     let unreadable = |cause| {
-        Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            format!("cannot read `{}`: {cause}", path.display()),
-        )
-        .at(named_at)
+        Diagnostic::error(code::UNREADABLE_FILE, format!("cannot read `{}`: {cause}", path.display()))
+            .at(named_at)
     };
     let file = sources.read(path).map_err(unreadable)?;
     let text = &sources[file].text;
@@ -60,12 +59,12 @@ fn read(path: &Path, named_at: Option<Span>, sources: &mut Sources) -> Found<Arc
         let span = Span::new(file, text.floor_char_boundary(bytes.start)..text.ceil_char_boundary(bytes.end));
         // serde lists the unknown name and then the known ones, each between backticks.
         let mut names = error.message().split('`').skip(1).step_by(2);
-        let hint = names
-            .next()
-            .and_then(|unknown| did_you_mean(unknown, names))
-            .filter(|_| error.message().starts_with("unknown"));
+        let hint = match names.next() {
+            Some(unknown) if error.message().starts_with("unknown") => did_you_mean(unknown, names),
+            _ => None,
+        };
         Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::INVALID_PRESET,
             format!("this preset is not valid: {}", error.message().replace("field", "key")),
         )
         .at(span)
@@ -86,7 +85,7 @@ impl Presets {
         self.by_path.entry(path.into()).or_insert_with(|| read(path, named_at, sources)).clone()
     }
 
-    /// The nearest in a folder or above it.
+    /// The preset in the nearest `glslint.toml`, in a folder or above that folder.
     pub fn of_project(&mut self, folder: &Path, sources: &mut Sources) -> Found<Option<Arc<Dialect>>> {
         let find = || {
             let beside = folder.join(PROJECT_FILE);
@@ -102,7 +101,8 @@ impl Presets {
         path.map(|path| self.at(&path, None, sources)).transpose()
     }
 
-    /// A name, of the preset of the project around `shaders` or of a bundled one, or else a path from `base`.
+    /// Resolves a stated dialect. A path is relative to `base`. A name is that of the project preset around the
+    /// `shaders` folder, or of a bundled preset.
     pub fn named(
         &mut self,
         name: &str,
@@ -120,14 +120,13 @@ impl Presets {
             let names = known.map(|dialect| dialect.name.as_str());
             let hint = did_you_mean(name, names.clone())
                 .unwrap_or_else(|| format!("there are {}, or give a preset's path", list_of(names, "and")));
-            Diagnostic::error(grimoire_diagnostics::code::TODO, format!("there is no dialect named `{name}`"))
+            Diagnostic::error(code::UNKNOWN_DIALECT, format!("there is no dialect named `{name}`"))
                 .at(span)
                 .note(hint)
-                .into()
         })
     }
 
-    /// The files beside a shader by which the project's preset or a bundled one is detected.
+    /// The files in a shader's folder that the project's preset or a bundled preset looks for during detection.
     pub fn siblings(project: Option<&Arc<Dialect>>, folder: &Path, sources: &mut Sources) -> Vec<String> {
         let names = project.into_iter().chain(&*BUNDLED).flat_map(|dialect| &dialect.detect.sibling_files);
         names.filter(|name| sources.finds(&resolve_path(folder, name))).cloned().collect()
@@ -141,22 +140,22 @@ impl Presets {
     pub fn for_models() -> Arc<Dialect> {
         BUNDLED
             .iter()
-            .find(|dialect| dialect.own_host(HostKind::Model).is_some())
+            .find(|dialect| dialect.own_main(MainKind::Model).is_some())
             .unwrap_or(standard())
             .clone()
     }
 
-    /// The bundled dialects that may suit a shader better than the detected one, with the strongest claims first.
-    pub fn claimants(detected: &Dialect, clues: &Clues) -> Vec<(Arc<Dialect>, Strength)> {
-        let claim = |dialect: &Arc<Dialect>| {
+    /// The bundled dialects that may suit a shader better than the detected dialect, strong candidates first.
+    pub fn candidates(detected: &Dialect, clues: &Clues) -> Vec<(Arc<Dialect>, Strength)> {
+        let candidate = |dialect: &Arc<Dialect>| {
             let runtime = dialect.grimoire.as_ref()?;
             Some((
                 dialect.clone(),
-                runtime.claims.as_ref()?.strength(&detected.name, &runtime.directives, clues)?,
+                runtime.candidate_rules.as_ref()?.strength(&detected.name, &runtime.directives, clues)?,
             ))
         };
-        let mut claimants: Vec<_> = BUNDLED.iter().filter_map(claim).collect();
-        claimants.sort_by_key(|(_, strength)| *strength != Strength::Strong);
-        claimants
+        let mut candidates: Vec<_> = BUNDLED.iter().filter_map(candidate).collect();
+        candidates.sort_by_key(|(_, strength)| *strength != Strength::Strong);
+        candidates
     }
 }

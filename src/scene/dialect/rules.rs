@@ -1,65 +1,67 @@
-//! The parts of a preset that say which passes and resources a host makes of one shader.
+//! The tables of a preset that say which passes and resources a host creates from one shader.
 
 use std::collections::BTreeMap;
 
 use grimoire_glsl::interface::{Filter, Wrap};
 use serde::Deserialize;
 
-/// The formats that need code to be read.
+/// A host's additions to GLSL that a preset cannot describe, and that have code in `build/expand`.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Reader {
-    /// A header of JSON with inputs and passes.
+pub enum HostFormat {
+    /// A JSON header that lists inputs and passes.
     Isf,
-    /// A `config.json` beside the shader, spectra, and pairs of images.
+    /// A `config.json` beside the shader, spectrum textures, and pairs of storage images.
     Bonzomatic,
-    /// Defaults in comments, and two pictures.
+    /// Default values in comments, and two input pictures.
     Transition,
     /// `#iChannel0`, `#iUniform` and the like.
     Directives,
 }
 
-/// A shader that reads one of these samplers draws into a buffer, which it finds there in the next frame.
+/// Feedback: a shader that reads any of these samplers draws into a buffer, which the samplers read in the next frame.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct LastFrame {
-    /// The names for each attachment.
+    /// The sampler names for each attachment.
     pub samplers: Vec<Vec<String>>,
     #[serde(default)]
     pub is_float: bool,
-    /// It has no alpha, unless the shader has one of these words.
+    /// If set, the buffer has alpha only if the shader contains one of these identifiers.
     pub keeps_alpha_with: Option<Vec<String>>,
     pub filter: Filter,
     pub wrap: Wrap,
 }
 
-/// A buffer is halved level by level, and then put together again from the smallest up.
+/// An image pyramid: a buffer is halved level by level, and then rebuilt from the smallest level up.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Pyramid {
     pub kernel: Kernel,
-    /// The samplers for the larger level, and for the smaller one on the way up.
+    /// The names of the samplers for the larger level, and for the smaller level on the way up.
     pub finer: String,
     pub coarser: String,
-    /// The uniforms.
+    /// The names of the uniforms for the direction, the level's index and the number of levels.
     pub is_rising: String,
     pub level: String,
     pub levels: String,
 }
 
-/// A buffer is drawn from itself, once for each halving of its larger side and once more.
+/// Jump flooding: a buffer is redrawn from itself, once for each halving of its longer side and once more.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Flood {
     pub kernel: Kernel,
-    /// The sampler.
+    /// The name of the sampler that reads the buffer.
     pub source: String,
-    /// The uniforms.
-    pub turn: String,
-    pub turns: String,
+    /// The names of the uniforms for the iteration's index and the number of iterations.
+    #[serde(rename = "turn")]
+    pub iteration: String,
+    #[serde(rename = "turns")]
+    pub iterations: String,
 }
 
-/// The fragment shader of each step: the user's under a macro if that is tested, or else the host's.
+/// The fragment shader of a pyramid's or a flood's passes: the user's file if that tests the macro, or else `shader`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Kernel {
@@ -68,22 +70,22 @@ pub struct Kernel {
     pub shader: String,
 }
 
-/// What a pass that draws a model gets.
+/// What the host adds to a pass that draws a model.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ModelRules {
     pub defines: BTreeMap<String, String>,
-    /// The macro under which the same file is drawn behind it.
+    /// The macro under which the same file draws the background.
     pub background: String,
 }
 
-/// The picture goes to a buffer, and the same file under a macro takes that to the target.
+/// The pass draws into a buffer, and the same file under a macro then draws from that buffer to the target.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Postprocessing {
     #[serde(rename = "macro")]
     pub macro_name: String,
-    /// The samplers.
+    /// The names of the samplers for the buffer's colour and depth.
     pub colour: String,
     pub depth: String,
 }

@@ -1,4 +1,4 @@
-//! The `[grimoire]` table of a preset: what it takes to run a dialect's shaders, beyond checking them.
+//! The `[grimoire]` table of a preset: what is needed to run a dialect's shaders, and not only to check them.
 
 use std::collections::BTreeMap;
 
@@ -7,51 +7,52 @@ use grimoire_glsl::interface::{Filter, Stage};
 use grimoire_media::decode::SoundLayout;
 use serde::Deserialize;
 
-use super::{Claims, Flood, LastFrame, ModelRules, Postprocessing, Pyramid, Reader};
+use super::{CandidateRules, Flood, HostFormat, LastFrame, ModelRules, Postprocessing, Pyramid};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Runtime {
     pub(super) version: Option<Version>,
-    /// Declaring one of these is a hit for detection.
+    /// A shader that declares any of these uniforms is detected as this dialect.
     pub(super) detect_uniforms: Vec<String>,
-    /// Detection passes over a source unless it has a `main` after preprocessing, or has none.
+    /// If set, detection also requires that the preprocessed shader has a `main` (true) or has none (false).
     pub(super) detect_main: Option<bool>,
-    /// The stage that a shader file by itself is.
+    /// The stage of a shader file that is loaded without a scene.
     pub stage: Option<Stage>,
-    /// The last statement of that stage may lack its `;`.
+    /// Whether the last statement of that stage may lack its `;`.
     pub ends_last_statement: bool,
-    /// The scene that a shader file by itself is, in TOML.
+    /// The scene, in TOML, that surrounds a shader file that is loaded without a scene.
     pub scene: Option<String>,
     pub uniforms: BTreeMap<String, Semantic>,
-    /// Uniforms that never change.
+    /// Uniforms with constant values.
     pub values: BTreeMap<String, Vec<f64>>,
-    /// The same, unless the shader gives them a value.
+    /// Values for uniforms that the shader does not initialise.
     pub defaults: BTreeMap<String, Vec<f64>>,
     pub sampler_uniforms: BTreeMap<String, SamplerUniform>,
-    /// What a uniform means whose name is a sampler's with this ending.
+    /// The semantic of a uniform whose name is a sampler's name followed by this suffix.
     pub sampler_suffixes: BTreeMap<String, SamplerSemantic>,
-    /// Structs with the fields `sampler`, `size`, `time` and `loaded`, and the sampler that each describes.
+    /// Struct uniforms with the fields `sampler`, `size`, `time` and `loaded`, each with the sampler that it describes.
     pub sampler_structs: BTreeMap<String, String>,
-    /// The host's samplers, by texture unit. OpenGL leaves every other on the first unit.
+    /// The host's samplers, by texture unit. OpenGL leaves every other sampler on the first unit.
     pub texture_units: Vec<String>,
     pub buffers: Vec<ImpliedBuffer>,
-    /// A comment after an unbound sampler names its picture.
+    /// Whether a comment after an unbound sampler names a picture to bind.
     pub pictures_in_comments: bool,
-    pub(super) hosts: BTreeMap<HostKind, Host>,
-    pub claims: Option<Claims>,
-    /// What reads the part of a shader that is not GLSL.
-    pub reader: Option<Reader>,
-    /// How the names of the directives start that the reader takes.
+    pub(super) hosts: BTreeMap<MainKind, HostMain>,
+    #[serde(rename = "claims")]
+    pub candidate_rules: Option<CandidateRules>,
+    /// The file format of the part of a shader that is not GLSL.
+    pub reader: Option<HostFormat>,
+    /// The prefixes of the preprocessor directives that belong to that format.
     pub directives: Vec<String>,
-    /// A fragment shader with no `main` is the body of one.
+    /// Whether a fragment shader without `main` is taken as the body of `main`.
     pub may_be_body: bool,
-    /// What shows where a shader discards.
+    /// The clear colour, which shows where a shader discards.
     pub clear: Option<[f64; 4]>,
     pub last_frame: Option<LastFrame>,
     /// Uniforms that hold the level of the scene's sound.
     pub levels: Vec<String>,
-    /// What a sound that is given from outside becomes.
+    /// The texture layout of a sound that is given as an input file.
     pub sound_layout: Option<SoundLayout>,
     pub camera: BTreeMap<String, CameraSemantic>,
     pub model: Option<ModelRules>,
@@ -59,7 +60,7 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    /// Whether its host makes more of a pass than one draw with what the scene binds.
+    /// Whether the host adds passes, resources or state to a pass, so that the pass must be expanded.
     pub fn expands_passes(&self) -> bool {
         self.pictures_in_comments
             || !self.buffers.is_empty()
@@ -73,15 +74,16 @@ impl Runtime {
     }
 }
 
+/// What a built-in uniform holds.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Semantic {
     Time,
     TimeDelta,
-    /// The same, except that it is 0 in the first frame.
+    /// Like `TimeDelta`, but 0 in the first frame.
     #[serde(rename = "time-delta-from-0")]
     TimeDeltaFrom0,
-    /// It rises from 0 to 1 in a second, and falls back in the next.
+    /// A triangle wave: rises from 0 to 1 in one second, and falls back in the next.
     Sweep,
     Frame,
     #[serde(rename = "frame-from-1")]
@@ -108,15 +110,15 @@ pub enum Semantic {
     /// The aspect ratio and 1.
     SurfaceSize,
     ClearColour,
-    /// The pointer while held, then the place of the press, negated after release.
+    /// xy is the pointer while the button is held. zw is where the button was pressed, negated after release.
     MousePress,
-    /// The same, except that w is positive only in the frame of the press.
+    /// Like `MousePress`, but w is positive only in the frame of the press.
     MouseClick,
     /// In pixels, whether or not a button is held.
     Pointer,
     #[serde(rename = "pointer-from-0-to-1")]
     PointerFrom0To1,
-    /// The same, except that it starts at 0 and not in the middle.
+    /// Like `PointerFrom0To1`, but the initial position is 0 and not the centre.
     PointerShare,
     /// 1 while the button is held.
     MouseButton,
@@ -128,7 +130,7 @@ pub enum Semantic {
     DateFromMonth0,
 }
 
-/// A fact about the camera that the mouse turns around a model, or about that which the keys fly.
+/// What a camera uniform holds. The mouse orbits one camera around a model, and the keys fly a second camera.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum CameraSemantic {
@@ -144,13 +146,13 @@ pub enum CameraSemantic {
     Projection,
     InverseProjection,
     ViewProjection,
-    /// From the world's directions to the camera's.
+    /// Rotates directions from world space to view space.
     ViewRotation,
-    /// From the space of the flying camera to that of the world.
+    /// Transforms from the flying camera's space to world space.
     Flight,
 }
 
-/// A uniform with one element for each of some samplers.
+/// An array uniform with an element for each of the samplers in `of`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SamplerUniform {
@@ -159,6 +161,7 @@ pub struct SamplerUniform {
     pub of: Vec<String>,
 }
 
+/// What a uniform that describes a sampler's resource holds.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SamplerSemantic {
@@ -167,62 +170,64 @@ pub enum SamplerSemantic {
     /// Width, height, and the aspect ratio or a volume's depth.
     SizeAndAspect,
     Time,
-    /// This and the next three are zero unless it is a clip.
+    /// `Duration`, `FrameRate`, `Frame` and `FrameCount` are zero unless the resource is a clip.
     Duration,
     FrameRate,
-    /// With the share of it that has passed.
+    /// The frame's index, with the elapsed part of the frame as a fraction.
     Frame,
     FrameCount,
     IsBound,
 }
 
-/// A buffer that comes into being when a shader declares a sampler for it that the pass leaves unbound.
+/// A buffer that the host creates when a shader declares a matching sampler and the pass leaves that sampler unbound.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ImpliedBuffer {
-    /// How the sampler's name starts.
+    /// The prefix of the sampler's name.
     pub sampler: String,
-    /// With the rest of that name, the macro under which the same file fills it. With none, it keeps the last frame.
+    /// The prefix of the macro under which the same file fills the buffer. The rest of the sampler's name completes the
+    /// macro's name. With `None`, the buffer holds the last frame.
     #[serde(rename = "macro")]
     pub macro_name: Option<String>,
     #[serde(default)]
     pub is_float: bool,
     pub filter: Filter,
-    /// What is done to it once it is filled.
+    /// `pyramid` and `flood` process the buffer after it is filled.
     pub pyramid: Option<Pyramid>,
     pub flood: Option<Flood>,
 }
 
+/// Which of a dialect's default `main` functions a stage needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum HostKind {
-    /// The stage of a pass that names none. It must cover the target.
+pub enum MainKind {
+    /// The vertex stage of a pass without a vertex shader. The stage must cover the target.
     Vertex,
-    /// The stage of a pass that names none.
+    /// The fragment stage of a pass without a fragment shader.
     Fragment,
     Screen,
     Buffer,
     Cube,
     Sound,
-    /// The vertex stage of a pass that draws a model and names none.
+    /// The vertex stage of a pass that draws a model without a vertex shader.
     Model,
 }
 
-/// The `main` of a stage that has none.
+/// The `main` that a host provides for a stage that has no `main`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Host {
+pub struct HostMain {
     pub main: String,
-    /// The user's function that it calls, and how messages show that function.
+    /// The name of the user's function that `main` calls, and that function's declaration for messages.
     pub calls: Option<String>,
     pub declaration: Option<String>,
-    /// For a vertex stage: where a varying that it lacks would come from.
+    /// For a vertex stage: a note for the error that the stage does not write a varying.
     pub advice: Option<String>,
-    /// For a user's function that has another number of parameters.
-    otherwise: Option<Box<Host>>,
+    /// An alternative `main`, for a user's function with a different number of parameters.
+    otherwise: Option<Box<HostMain>>,
 }
 
-impl Host {
+impl HostMain {
     pub fn forms(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |host| host.otherwise.as_deref())
     }

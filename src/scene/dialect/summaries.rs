@@ -1,4 +1,4 @@
-//! What an editor shows of the uniforms that a dialect supplies.
+//! The descriptions that an editor shows for the uniforms that a dialect sets.
 
 use super::{SamplerSemantic, Semantic};
 

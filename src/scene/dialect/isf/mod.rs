@@ -6,50 +6,50 @@ use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Span, did_you_mean, 
 use grimoire_glsl::interface::{ScalarType, ValueType};
 use grimoire_media::decode::SoundLayout;
 
-use crate::scene::json::{Document, Node};
+use crate::scene::json::{JsonDocument, JsonNode};
 use crate::scene::{
-    MAX_PASSES, Midi, MidiKind, Parameter, Widget, fault_of_name, first_block_comment, reversed_limits,
+    MAX_BANDS, MAX_PASSES, Midi, MidiKind, Parameter, Widget, code, first_block_comment, name_error,
+    reversed_limits,
 };
 
 const MAX_INPUTS: usize = 1024;
-const MAX_BANDS: f64 = 16_384.0;
 const TYPES: [&str; 10] =
     ["float", "bool", "long", "event", "color", "point2D", "image", "cube", "audio", "audioFFT"];
 
 #[derive(Default)]
-pub struct Header {
+pub struct IsfHeader {
     pub parameters: Vec<Parameter>,
-    pub textures: Vec<Texture>,
-    /// It is empty if there is just one, which has no target.
+    pub textures: Vec<IsfTexture>,
+    /// The name of each pass's target. An empty list means a single pass without a target.
     pub passes: Vec<Option<String>>,
-    pub targets: Vec<Target>,
+    pub targets: Vec<IsfTarget>,
 }
 
-pub struct Texture {
+pub struct IsfTexture {
     pub name: String,
     pub span: Span,
-    pub content: Content,
+    pub content: TextureContent,
 }
 
-pub enum Content {
+pub enum TextureContent {
     Picture,
     Cube,
-    /// With its width, if that is given.
+    /// A sound's layout, and its width if the header states one.
     Sound(SoundLayout, Option<u32>),
-    /// The path of a picture, or those of a cube's faces.
+    /// The path of a picture, or the six paths of a cubemap's faces.
     Imported(Vec<(String, Span)>),
 }
 
-pub struct Target {
+pub struct IsfTarget {
     pub name: String,
     pub span: Span,
     pub is_persistent: bool,
     pub is_float: bool,
-    /// The formulas for its width and its height.
+    /// The size expressions for the target's width and height.
     pub size: [Option<(String, Span)>; 2],
 }
 
-/// The bytes of a file that are its header, if it has one.
+/// The byte range of a file's ISF header, if there is a header.
 pub fn header_bytes(text: &str) -> Option<Range<usize>> {
     let is_json = |comment: &str| {
         comment.trim_start().starts_with('{')
@@ -58,13 +58,13 @@ pub fn header_bytes(text: &str) -> Option<Range<usize>> {
     first_block_comment(text).filter(|bytes| is_json(&text[bytes.clone()]))
 }
 
-/// `None` if it is not even JSON. Otherwise it has all that could be read.
-pub fn read(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Option<Header> {
-    let Some(bytes) = header_bytes(text) else { return Some(Header::default()) };
-    let document = Document::new(file, text, bytes);
+/// `None` if the header is not valid JSON. After any other error, returns all that could be read.
+pub fn read(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Option<IsfHeader> {
+    let Some(bytes) = header_bytes(text) else { return Some(IsfHeader::default()) };
+    let document = JsonDocument::new(file, text, bytes);
     let root = document.root().map_err(|error| error.note("the comment at the top of an ISF file is JSON"));
     let root = diagnostics.keep_error(root)?;
-    let mut reader = Reader { header: Header::default(), diagnostics };
+    let mut reader = HeaderReader { header: IsfHeader::default(), diagnostics };
     for input in reader.list(root, "INPUTS", MAX_INPUTS) {
         reader.input(input);
     }
@@ -80,37 +80,43 @@ pub fn read(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Option<H
     Some(reader.header)
 }
 
-struct Reader<'a> {
-    header: Header,
+struct HeaderReader<'a> {
+    header: IsfHeader,
     diagnostics: &'a mut Diagnostics,
 }
 
-fn is_set(entry: Node, key: &str) -> bool {
+fn is_set(entry: JsonNode, key: &str) -> bool {
     let is_yes = |text: String| ["true", "yes"].contains(&text.to_lowercase().as_str());
     entry.get(key).is_some_and(|flag| {
         flag.number().is_some_and(|number| number != 0.0) || flag.read().is_some_and(is_yes)
     })
 }
 
-impl Reader<'_> {
+impl HeaderReader<'_> {
     fn refuse<T>(&mut self, error: Diagnostic) -> Option<T> {
         self.diagnostics.push(error);
         None
     }
 
-    fn list<'n>(&mut self, whole: Node<'n>, key: &str, limit: usize) -> Vec<Node<'n>> {
+    fn list<'n>(&mut self, whole: JsonNode<'n>, key: &str, limit: usize) -> Vec<JsonNode<'n>> {
         let Some(list) = whole.get(key) else { return Vec::new() };
-        let items = match list.items() {
-            Some(items) if items.len() <= limit => Some(items),
-            Some(_) => self.refuse(list.error(format!("`{key}` has more than the limit of {limit} entries"))),
-            None => self.refuse(list.error(format!("`{key}` must be a list, in `[` and `]`"))),
-        };
+        let items =
+            match list.items() {
+                Some(items) if items.len() <= limit => Some(items),
+                Some(_) => self.refuse(list.error(
+                    code::LIMIT_EXCEEDED,
+                    format!("`{key}` has more than the limit of {limit} entries"),
+                )),
+                None => self.refuse(
+                    list.error(code::INVALID_ISF_HEADER, format!("`{key}` must be a list, in `[` and `]`")),
+                ),
+            };
         items.unwrap_or_default()
     }
 
-    /// An object from names to entries, or a list of names or of entries that have a `NAME`.
-    fn named_entries<'n>(&mut self, root: Node<'n>, key: &str) -> Vec<(String, Node<'n>)> {
-        let mut entries = root.get(key).and_then(Node::members).unwrap_or_else(|| {
+    /// Reads either an object that maps names to entries, or a list of names or of entries that have a `NAME`.
+    fn named_entries<'n>(&mut self, root: JsonNode<'n>, key: &str) -> Vec<(String, JsonNode<'n>)> {
+        let mut entries = root.get(key).and_then(JsonNode::members).unwrap_or_else(|| {
             let items = self.list(root, key, MAX_INPUTS);
             items
                 .into_iter()
@@ -122,33 +128,37 @@ impl Reader<'_> {
         entries
     }
 
-    fn text(&mut self, entry: Node, key: &str) -> Option<String> {
+    fn text(&mut self, entry: JsonNode, key: &str) -> Option<String> {
         match entry.get(key) {
-            Some(value) => {
-                value.read().or_else(|| self.refuse(value.error(format!("`{key}` must be text in quotes"))))
-            }
-            None => self.refuse(entry.error(format!("this entry needs a `{key}`"))),
+            Some(value) => value.read().or_else(|| {
+                self.refuse(value.error(code::INVALID_ISF_HEADER, format!("`{key}` must be text in quotes")))
+            }),
+            None => self.refuse(entry.error(code::INVALID_ISF_HEADER, format!("this entry needs a `{key}`"))),
         }
     }
 
-    fn is_usable(&mut self, name: &str, place: Node) -> bool {
-        let Header { parameters, textures, .. } = &self.header;
+    fn is_usable(&mut self, name: &str, place: JsonNode) -> bool {
+        let IsfHeader { parameters, textures, .. } = &self.header;
         let mut taken = parameters
             .iter()
             .map(|parameter| &parameter.name)
             .chain(textures.iter().map(|texture| &texture.name));
-        let fault = fault_of_name(name)
-            .or(taken.any(|other| other == name).then_some("an input has that name already"));
-        self.diagnostics
-            .extend(fault.map(|fault| place.error(format!("`{name}` cannot be a name here")).note(fault)));
-        fault.is_none()
+        let reason =
+            name_error(name).or(taken.any(|other| other == name).then_some("an input has that name already"));
+        self.diagnostics.extend(reason.map(|reason| {
+            place.error(code::INVALID_NAME, format!("`{name}` cannot be a name here")).note(reason)
+        }));
+        reason.is_none()
     }
 
-    fn input(&mut self, entry: Node) -> Option<()> {
+    fn input(&mut self, entry: JsonNode) -> Option<()> {
         let name = self.text(entry, "NAME");
         let kind = self.text(entry, "TYPE")?;
         let name = name.filter(|name| self.is_usable(name, entry.get("NAME").unwrap_or(entry)))?;
-        let bands = entry.get("MAX").and_then(Node::number).map(|bands| bands.clamp(1.0, MAX_BANDS) as u32);
+        let bands = entry
+            .get("MAX")
+            .and_then(JsonNode::number)
+            .map(|bands| bands.clamp(1.0, MAX_BANDS.into()) as u32);
         let content = match kind.as_str() {
             "float" => return self.parameter(name, ValueType::floats(1), Widget::Usual, entry),
             "point2D" => return self.parameter(name, ValueType::floats(2), Widget::Usual, entry),
@@ -156,12 +166,14 @@ impl Reader<'_> {
             "bool" => return self.parameter(name, ValueType::BOOL, Widget::Usual, entry),
             "event" => return self.parameter(name, ValueType::BOOL, Widget::Button, entry),
             "long" => return self.parameter(name, ValueType::INT, menu(entry), entry),
-            "image" => Content::Picture,
-            "cube" => Content::Cube,
-            "audio" => Content::Sound(SoundLayout::StereoWaveform, bands),
-            "audioFFT" => Content::Sound(SoundLayout::StereoSpectrum, bands),
+            "image" => TextureContent::Picture,
+            "cube" => TextureContent::Cube,
+            "audio" => TextureContent::Sound(SoundLayout::StereoWaveform, bands),
+            "audioFFT" => TextureContent::Sound(SoundLayout::StereoSpectrum, bands),
             _ => {
-                let error = entry.get("TYPE")?.error(format!("`{kind}` is not a type of input"));
+                let error = entry
+                    .get("TYPE")?
+                    .error(code::INVALID_ISF_HEADER, format!("`{kind}` is not a type of input"));
                 return self.refuse(
                     error
                         .hint(did_you_mean(&kind, TYPES))
@@ -169,15 +181,15 @@ impl Reader<'_> {
                 );
             }
         };
-        self.header.textures.push(Texture { name, span: entry.get("NAME")?.span(), content });
+        self.header.textures.push(IsfTexture { name, span: entry.get("NAME")?.span(), content });
         Some(())
     }
 
-    /// One number, or one for each component. A colour may leave out its alpha.
-    fn numbers(&mut self, entry: Node, key: &str, ty: ValueType) -> Option<Vec<f64>> {
+    /// Reads one number for all components, or one number per component. A colour may leave out its alpha.
+    fn numbers(&mut self, entry: JsonNode, key: &str, ty: ValueType) -> Option<Vec<f64>> {
         let value = entry.get(key)?;
         let numbers: Option<Vec<_>> =
-            value.items().unwrap_or(vec![value]).into_iter().map(Node::number).collect();
+            value.items().unwrap_or(vec![value]).into_iter().map(JsonNode::number).collect();
         let width = usize::from(ty.width);
         match numbers {
             Some(numbers) if numbers.len() == 3 && width == 4 => Some([&numbers[..], &[1.0]].concat()),
@@ -188,13 +200,18 @@ impl Reader<'_> {
                 let wanted =
                     if width == 1 { "a number".into() } else { format!("a list of {width} numbers") };
                 self.refuse(
-                    value.error(format!("this `{key}` is not {wanted}, so it is ignored")).into_warning(),
+                    value
+                        .error(
+                            code::INVALID_ISF_HEADER,
+                            format!("this `{key}` is not {wanted}, so it is ignored"),
+                        )
+                        .into_warning(),
                 )
             }
         }
     }
 
-    fn parameter(&mut self, name: String, ty: ValueType, widget: Widget, entry: Node) -> Option<()> {
+    fn parameter(&mut self, name: String, ty: ValueType, widget: Widget, entry: JsonNode) -> Option<()> {
         let [default, min, max] = ["DEFAULT", "MIN", "MAX"].map(|key| self.numbers(entry, key, ty));
         if let Some((warning, node)) =
             reversed_limits(&name, min.as_deref(), max.as_deref()).zip(entry.get("MIN"))
@@ -208,7 +225,8 @@ impl Reader<'_> {
             (Widget::Menu(choices), None) => vec![choices[0].0],
             (_, None) => vec![0.0],
         };
-        let label = entry.get("LABEL").and_then(Node::read).filter(|label: &String| !label.trim().is_empty());
+        let label =
+            entry.get("LABEL").and_then(JsonNode::read).filter(|label: &String| !label.trim().is_empty());
         self.header.parameters.push(Parameter {
             min,
             max,
@@ -216,7 +234,7 @@ impl Reader<'_> {
             widget,
             midi: entry
                 .get("MIDI")
-                .and_then(Node::items)
+                .and_then(JsonNode::items)
                 .unwrap_or_default()
                 .into_iter()
                 .filter_map(midi)
@@ -226,21 +244,29 @@ impl Reader<'_> {
         Some(())
     }
 
-    fn import(&mut self, name: String, entry: Node) -> Option<()> {
+    fn import(&mut self, name: String, entry: JsonNode) -> Option<()> {
         let path = entry.get("PATH").unwrap_or(entry);
         let paths =
             path.items().unwrap_or(vec![path]).into_iter().map(|path| Some((path.read()?, path.span())));
         let paths = paths.collect::<Option<Vec<_>>>().filter(|paths| [1, 6].contains(&paths.len()));
         let paths = paths.or_else(|| {
-            self.refuse(path.error("this needs a `PATH`: that of a picture, or a list of a cube's six"))
+            self.refuse(path.error(
+                code::INVALID_ISF_HEADER,
+                "this needs a `PATH`: that of a picture, or a list of a cube's six",
+            ))
         })?;
-        self.header.textures.push(Texture { name, span: entry.span(), content: Content::Imported(paths) });
+        self.header.textures.push(IsfTexture {
+            name,
+            span: entry.span(),
+            content: TextureContent::Imported(paths),
+        });
         Some(())
     }
 
-    fn pass(&mut self, entry: Node) {
+    fn pass(&mut self, entry: JsonNode) {
         if entry.members().is_none() {
-            self.diagnostics.push(entry.error("a pass must be an object, in `{` and `}`"));
+            self.diagnostics
+                .push(entry.error(code::INVALID_ISF_HEADER, "a pass must be an object, in `{` and `}`"));
         }
         let stated = entry.get("TARGET");
         let name = stated.and_then(|_| self.text(entry, "TARGET")).filter(|name| !name.is_empty());
@@ -251,12 +277,12 @@ impl Reader<'_> {
         self.header.passes.push(name);
     }
 
-    /// Several entries may describe one target.
-    fn target(&mut self, name: String, entry: Node) -> &mut Target {
+    /// Finds or adds a target, and merges an entry into it, since several entries may describe the same target.
+    fn target(&mut self, name: String, entry: JsonNode) -> &mut IsfTarget {
         let targets = &mut self.header.targets;
         let position = targets.iter().position(|known| known.name == name).unwrap_or_else(|| {
             let span = entry.get("TARGET").unwrap_or(entry).span();
-            targets.push(Target { name, span, is_persistent: false, is_float: false, size: [None, None] });
+            targets.push(IsfTarget { name, span, is_persistent: false, is_float: false, size: [None, None] });
             targets.len() - 1
         });
         let target = &mut targets[position];
@@ -272,17 +298,17 @@ impl Reader<'_> {
     }
 }
 
-/// The key is our own, and other hosts pass over it.
-fn midi(entry: Node) -> Option<Midi> {
+/// Reads a binding from the `MIDI` key, which is grimoire's extension. Other hosts ignore the key.
+fn midi(entry: JsonNode) -> Option<Midi> {
     let number_of = |key| entry.get(key)?.read::<u8>();
     let (kind, number) = MidiKind::ALL.into_iter().find_map(|kind| Some((kind, number_of(kind.key())?)))?;
     Some(Midi { kind, number, channel: number_of("channel") })
 }
 
-fn menu(entry: Node) -> Widget {
-    let list = |key| entry.get(key).and_then(Node::items).unwrap_or_default();
+fn menu(entry: JsonNode) -> Widget {
+    let list = |key| entry.get(key).and_then(JsonNode::items).unwrap_or_default();
     let labels = list("LABELS");
-    let choice = |(position, value): (usize, Node)| {
+    let choice = |(position, value): (usize, JsonNode)| {
         let value = value.number()?;
         Some((value, labels.get(position).and_then(|label| label.read()).unwrap_or(value.to_string())))
     };

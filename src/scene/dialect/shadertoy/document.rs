@@ -5,12 +5,14 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use crate::scene::code;
+
 #[derive(Deserialize)]
-pub struct Shader {
+pub struct SavedShader {
     #[serde(default)]
     pub info: Info,
     #[serde(rename = "renderpass")]
-    pub passes: Vec<Pass>,
+    pub passes: Vec<SavedPass>,
 }
 
 #[derive(Default, Deserialize)]
@@ -22,24 +24,24 @@ pub struct Info {
 }
 
 #[derive(Deserialize)]
-pub struct Pass {
+pub struct SavedPass {
     #[serde(rename = "type")]
     pub kind: String,
     pub code: String,
     #[serde(default)]
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<SavedInput>,
     #[serde(default)]
-    pub outputs: Vec<Output>,
+    pub outputs: Vec<SavedOutput>,
 }
 
 #[derive(Deserialize)]
-pub struct Output {
+pub struct SavedOutput {
     pub id: Value,
 }
 
 /// The API says `ctype` and `src` where the site says `type` and `filepath`. Some exporters write both.
 #[derive(Deserialize)]
-pub struct Input {
+pub struct SavedInput {
     #[serde(default)]
     pub id: Value,
     pub channel: u32,
@@ -49,10 +51,10 @@ pub struct Input {
     src: Option<String>,
     filepath: Option<String>,
     #[serde(default)]
-    pub sampler: Sampler,
+    pub sampler: SavedSampler,
 }
 
-impl Input {
+impl SavedInput {
     pub fn kind(&self) -> &str {
         self.ctype.as_deref().or(self.site_type.as_deref()).unwrap_or_default()
     }
@@ -64,23 +66,23 @@ impl Input {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Sampler {
+pub struct SavedSampler {
     pub filter: String,
     pub wrap: String,
     vflip: Value,
 }
 
-impl Sampler {
+impl SavedSampler {
     pub fn flips(&self) -> bool {
         self.vflip == "true" || self.vflip == true
     }
 }
 
-/// The objects that wrap shaders, and the one key that tells a bare shader.
+/// The objects that wrap shaders. `renderpass` is present if the object is itself a shader.
 #[derive(Deserialize)]
 struct Wrapper {
     #[serde(rename = "Shader")]
-    shader: Option<Shader>,
+    shader: Option<SavedShader>,
     shaders: Option<Vec<Wrapped>>,
     #[serde(rename = "Error")]
     error: Option<String>,
@@ -91,24 +93,23 @@ struct Wrapper {
 #[derive(Deserialize)]
 struct Wrapped {
     #[serde(rename = "Shader")]
-    shader: Option<Shader>,
+    shader: Option<SavedShader>,
     #[serde(default)]
     info: Info,
-    renderpass: Option<Vec<Pass>>,
+    renderpass: Option<Vec<SavedPass>>,
 }
 
-fn unwrap_all(items: Vec<Wrapped>) -> Vec<Shader> {
+fn unwrap_all(items: Vec<Wrapped>) -> Vec<SavedShader> {
     let unwrap =
-        |item: Wrapped| item.shader.or(item.renderpass.map(|passes| Shader { info: item.info, passes }));
+        |item: Wrapped| item.shader.or(item.renderpass.map(|passes| SavedShader { info: item.info, passes }));
     items.into_iter().filter_map(unwrap).collect()
 }
 
-/// Every shader in a file; there is at least one.
-pub fn parse(file: FileId, text: &str) -> Result<Vec<Shader>, Box<Diagnostic>> {
-    let invalid = |error| Box::new(crate::scene::json::explain(&error, file, text, "a Shadertoy export"));
-    let refusal = |message: String| {
-        Box::new(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(Span::new(file, 0..0)))
-    };
+/// Parses every shader in a file. The list is never empty.
+pub fn parse(file: FileId, text: &str) -> Result<Vec<SavedShader>, Diagnostic> {
+    let invalid = |error| crate::scene::json::explain(&error, file, text, "a Shadertoy export");
+    let refusal =
+        |message: String| Diagnostic::error(code::INVALID_EXPORT, message).at(Span::new(file, 0..0));
     let shaders = if text.trim_start().starts_with('[') {
         unwrap_all(serde_json::from_str(text).map_err(invalid)?)
     } else {

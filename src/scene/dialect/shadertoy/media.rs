@@ -1,4 +1,4 @@
-//! Finds the files that an export names, or chooses stand-ins for them.
+//! Finds the media files that an export names, or chooses placeholders for missing files.
 
 use std::path::{Path, PathBuf};
 
@@ -7,21 +7,43 @@ use grimoire_media::colour::Colorspace;
 use grimoire_media::decode::picture::PictureOptions;
 use grimoire_media::decode::{Asset, Location, Media, MediaSource, Placeholder};
 
-use super::document::Input;
-use crate::scene::ResourceKind;
+use super::document::SavedInput;
 use crate::scene::json::file_name;
+use crate::scene::{ResourceKind, code};
 
-/// The site's stock files that shaders rely on in particular ways: how each name starts, what stands in
-/// for it, and how many channels the site uploads.
-const STOCK: [(&str, Placeholder, u8); 8] = [
-    ("0a40562379b63", Placeholder::GreyNoise { side: 64 }, 1),
-    ("0c7bf5fe9462d", Placeholder::GreyNoise { side: 256 }, 1),
-    ("3083c722c0c73", Placeholder::ColourNoise { side: 64 }, 4),
-    ("f735bee5b64ef", Placeholder::ColourNoise { side: 256 }, 4),
-    ("cb49c003b4543", Placeholder::ColourNoise { side: 1024 }, 4),
-    ("85a6d68622b36", Placeholder::Dither, 1),
-    ("ad56fba948dfb", Placeholder::Picture, 1),
-    ("27012b4eadd0c", Placeholder::GreyVolume, 4),
+/// A stock file of the site whose contents or channel count shaders rely on.
+struct StockFile {
+    name_prefix: &'static str,
+    placeholder: Placeholder,
+    /// The number of channels that the site uploads.
+    channels: u8,
+}
+
+const STOCK: [StockFile; 8] = [
+    StockFile { name_prefix: "0a40562379b63", placeholder: Placeholder::GreyNoise { side: 64 }, channels: 1 },
+    StockFile {
+        name_prefix: "0c7bf5fe9462d",
+        placeholder: Placeholder::GreyNoise { side: 256 },
+        channels: 1,
+    },
+    StockFile {
+        name_prefix: "3083c722c0c73",
+        placeholder: Placeholder::ColourNoise { side: 64 },
+        channels: 4,
+    },
+    StockFile {
+        name_prefix: "f735bee5b64ef",
+        placeholder: Placeholder::ColourNoise { side: 256 },
+        channels: 4,
+    },
+    StockFile {
+        name_prefix: "cb49c003b4543",
+        placeholder: Placeholder::ColourNoise { side: 1024 },
+        channels: 4,
+    },
+    StockFile { name_prefix: "85a6d68622b36", placeholder: Placeholder::Dither, channels: 1 },
+    StockFile { name_prefix: "ad56fba948dfb", placeholder: Placeholder::Picture, channels: 1 },
+    StockFile { name_prefix: "27012b4eadd0c", placeholder: Placeholder::GreyVolume, channels: 4 },
 ];
 
 pub struct MediaFolders<'a> {
@@ -33,7 +55,7 @@ impl MediaFolders<'_> {
         self.folders.iter().map(|folder| folder.join(name)).find(|path| sources.finds(path))
     }
 
-    /// Uses stand-ins for all of the files unless all are there.
+    /// Finds the files. If any file is missing, all of them get placeholders.
     fn assets<const N: usize>(
         &self,
         files: [(String, Placeholder); N],
@@ -48,41 +70,41 @@ impl MediaFolders<'_> {
         let is_whole = missing.is_empty();
         if let Some(first) = missing.first() {
             let mut warning = Diagnostic::warning(
-                grimoire_diagnostics::code::TODO,
+                code::MISSING_EXPORT_MEDIA,
                 format!("`{first}` is missing, so a generated stand-in takes its place"),
             );
             if N > 1 {
                 warning = warning.note("a cubemap is six files: the first, and the same name with `_1` to `_5` before the extension");
             }
-            diagnostics.push(warning.note("put it beside the export, or in a folder given with `--media`"));
+            diagnostics.push(warning.note("put it beside the export, or in a media folder").about(*first));
         }
-        files.map(|(name, placeholder)| match self.find(&name, sources).filter(|_| is_whole) {
-            Some(path) => Asset { path, span: None, placeholder: None },
-            None => Asset { path: name.into(), span: None, placeholder: Some(placeholder) },
+        files.map(|(name, placeholder)| match self.find(&name, sources) {
+            Some(path) if is_whole => Asset { path, span: None, placeholder: None },
+            _ => Asset { path: name.into(), span: None, placeholder: Some(placeholder) },
         })
     }
 
     /// The resource for an input that is neither a buffer nor the keyboard.
     pub fn resource(
         &self,
-        input: &Input,
+        input: &SavedInput,
         sources: &mut Sources,
         diagnostics: &mut Diagnostics,
     ) -> Option<ResourceKind> {
         let name = file_name(input.path());
         let kind = input.kind();
-        let stock = STOCK.iter().find(|(start, ..)| name.starts_with(start));
+        let stock = STOCK.iter().find(|stock| name.starts_with(stock.name_prefix));
         let options = PictureOptions {
             // The site asks the browser not to convert colours.
             colorspace: Colorspace::Raw,
             is_srgb: false,
             flip_v: input.sampler.flips(),
             flip_h: false,
-            components: stock.map_or(4, |stock| stock.2),
+            components: stock.map_or(4, |stock| stock.channels),
         };
         let mut single = |usual| {
             let placeholder = stock
-                .map(|stock| stock.1)
+                .map(|stock| stock.placeholder)
                 .filter(|stock| (*stock == Placeholder::GreyVolume) == (kind == "volume"));
             let [asset] =
                 self.assets([(name.to_owned(), placeholder.unwrap_or(usual))], sources, diagnostics);
@@ -138,7 +160,7 @@ impl MediaFolders<'_> {
             "mic" => played(MediaSource::Microphone),
             _ => {
                 diagnostics.push(Diagnostic::warning(
-                    grimoire_diagnostics::code::TODO,
+                    code::UNSUPPORTED_IN_EXPORT,
                     format!("{kind:?} is not a kind of input, so its channel is left unbound"),
                 ));
                 return None;

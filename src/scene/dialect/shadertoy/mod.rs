@@ -13,9 +13,10 @@ use serde_json::Value;
 
 use crate::scene::handle::ResourceId;
 use crate::scene::{
-    Buffer, Clear, Code, Filter, MAX_PASSES, Pass, Resource, ResourceKind, Sampler, Sampling, Scene, Wrap,
+    Buffer, Clear, DrawCall, DrawTarget, Filter, MAX_PASSES, Pass, Resource, ResourceKind, Sampler, Sampling,
+    SceneDescription, Wrap, code,
 };
-use document::{Info, Input};
+use document::{Info, SavedInput};
 use media::MediaFolders;
 
 pub use write::Content;
@@ -24,7 +25,7 @@ const DIALECT: &str = "shadertoy";
 const CUBE: &str = "cube-a";
 const CHANNELS: u32 = 4;
 
-/// Each target's id in the API and on the site, and our name for it.
+/// For each render target: its id in the API, its id on the site, and our name for the target.
 const TARGETS: [(u32, &str, &str); 5] = [
     (257, "4dXGR8", "buffer-a"),
     (258, "XsXGR8", "buffer-b"),
@@ -34,22 +35,21 @@ const TARGETS: [(u32, &str, &str); 5] = [
 ];
 
 pub struct Export {
-    pub scene: Scene,
+    pub scene: SceneDescription,
     info: Info,
-    /// Every tab of code, each under a name that suits a file.
+    /// Each tab of code, under a name that is usable as a file name.
     tabs: Vec<(String, FileId)>,
 }
 
-/// Every shader in a file, which may be a download of all that someone has made.
+/// Reads every shader in a file, which may be a download of a user's whole profile.
 pub fn read_all(
     path: &Path,
     media_folders: &[PathBuf],
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> Option<Vec<Export>> {
-    let file = crate::scene::open(path, sources, diagnostics)?;
-    let shaders =
-        diagnostics.keep_error(document::parse(file, &sources[file].text).map_err(|error| *error))?;
+    let file = crate::scene::format::open(path, sources, diagnostics)?;
+    let shaders = diagnostics.keep_error(document::parse(file, &sources[file].text))?;
     shaders
         .into_iter()
         .map(|shader| build(shader, file, folder_of(path).into(), media_folders, sources, diagnostics))
@@ -65,16 +65,17 @@ fn known_target(id: &Value) -> Option<&'static str> {
         .map(|target| target.2)
 }
 
-struct Builder<'a> {
+struct ExportBuilder<'a> {
     export: Export,
     file: FileId,
     media: MediaFolders<'a>,
-    /// Resources by what makes them the same one.
+    /// Resources by a key that is equal for inputs that share a resource.
     by_identity: HashMap<String, Option<ResourceId>>,
     sources: &'a mut Sources,
     diagnostics: &'a mut Diagnostics,
 }
 
+/// Reads the first shader in a file.
 pub fn read(
     file: FileId,
     folder: PathBuf,
@@ -82,20 +83,19 @@ pub fn read(
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> Option<Export> {
-    let mut shaders =
-        diagnostics.keep_error(document::parse(file, &sources[file].text).map_err(|error| *error))?;
+    let mut shaders = diagnostics.keep_error(document::parse(file, &sources[file].text))?;
     if shaders.len() > 1 {
         let warning = Diagnostic::warning(
-            grimoire_diagnostics::code::TODO,
+            code::SEVERAL_SHADERS,
             format!("`{}` holds {} shaders, and the first is used", sources[file].name, shaders.len()),
         );
-        diagnostics.push(warning.note("`grimoire import` makes a scene of each"));
+        diagnostics.push(warning.note("importing the file makes a scene of each").about(&sources[file].name));
     }
     build(shaders.swap_remove(0), file, folder, media_folders, sources, diagnostics)
 }
 
 fn build(
-    shader: document::Shader,
+    shader: document::SavedShader,
     file: FileId,
     folder: PathBuf,
     media_folders: &[PathBuf],
@@ -103,28 +103,27 @@ fn build(
     diagnostics: &mut Diagnostics,
 ) -> Option<Export> {
     let of_kind = |kind: &'static str| shader.passes.iter().filter(move |pass| pass.kind == kind);
-    let mistake = match () {
-        () if shader.passes.len() > MAX_PASSES => {
-            Some(format!("has more than the limit of {MAX_PASSES} passes"))
-        }
-        () if of_kind("image").next().is_none() => Some("has no Image pass".into()),
-        () => None,
+    let mut refuse = |code, message: String| {
+        diagnostics.keep_error(Err(Diagnostic::error(code, message).at(Span::new(file, 0..0))))
     };
-    if let Some(mistake) = mistake {
-        diagnostics.push(
-            Diagnostic::error(grimoire_diagnostics::code::TODO, format!("this shader {mistake}"))
-                .at(Span::new(file, 0..0)),
+    if shader.passes.len() > MAX_PASSES {
+        return refuse(
+            code::LIMIT_EXCEEDED,
+            format!("this shader has more than the limit of {MAX_PASSES} passes"),
         );
-        return None;
+    }
+    if of_kind("image").next().is_none() {
+        return refuse(code::INVALID_EXPORT, "this shader has no Image pass".into());
     }
     let media =
         MediaFolders { folders: media_folders.iter().chain([&folder]).map(PathBuf::as_path).collect() };
     let export = Export {
-        scene: Scene { folder: folder.clone(), ..Scene::default() },
+        scene: SceneDescription { folder: folder.clone(), ..SceneDescription::default() },
         info: shader.info,
         tabs: Vec::new(),
     };
-    let mut builder = Builder { export, file, media, by_identity: HashMap::new(), sources, diagnostics };
+    let mut builder =
+        ExportBuilder { export, file, media, by_identity: HashMap::new(), sources, diagnostics };
     let common: Vec<FileId> = of_kind("common").map(|pass| builder.tab("common", &pass.code)).collect();
     for pass in ["buffer", "cubemap", "image"].into_iter().flat_map(of_kind).chain(of_kind("sound").take(1)) {
         builder.pass(pass, &common);
@@ -133,7 +132,7 @@ fn build(
     for pass in shader.passes.iter().filter(|pass| !is_known(&pass.kind)).chain(of_kind("sound").skip(1)) {
         builder.tab("other", &pass.code);
         builder.diagnostics.push(Diagnostic::warning(
-            grimoire_diagnostics::code::TODO,
+            code::UNSUPPORTED_IN_EXPORT,
             format!("a further pass of type {:?} is left out", pass.kind),
         ));
     }
@@ -146,7 +145,7 @@ fn unused_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
     names.into_iter().find(|name| !is_taken(name)).unwrap_or_default()
 }
 
-impl Builder<'_> {
+impl ExportBuilder<'_> {
     fn tab(&mut self, stem: &str, code: &str) -> FileId {
         let name = unused_name(stem, |name| self.export.tabs.iter().any(|(other, _)| other == name));
         let file = self.sources.add(format!("{}#{name}", self.sources[self.file].name), code);
@@ -171,7 +170,7 @@ impl Builder<'_> {
         *self.by_identity.entry(identity).or_insert(index)
     }
 
-    /// Names of passes are unreliable, so a buffer is known by its id alone.
+    /// Identifies a buffer by its id alone, since the names of passes are unreliable.
     fn buffer(&mut self, id: &Value) -> Option<ResourceId> {
         let known = known_target(id).filter(|name| *name != CUBE);
         let identity = known.map_or(format!("buffer {id}"), str::to_owned);
@@ -186,38 +185,44 @@ impl Builder<'_> {
         })
     }
 
-    fn pass(&mut self, saved: &document::Pass, common: &[FileId]) {
+    fn pass(&mut self, saved: &document::SavedPass, common: &[FileId]) {
         let target = match saved.kind.as_str() {
             "buffer" => self.buffer(saved.outputs.first().map_or(&Value::Null, |output| &output.id)),
             "cubemap" => self.cube(),
             _ => None,
         };
         let stem = target.map_or(saved.kind.clone(), |index| self.export.scene.resources[index].name.clone());
-        let mut pass = Pass {
-            target,
-            fragment: Some(Code::file(self.tab(&stem, &saved.code))),
-            common: common.into(),
-            dialect: Some((DIALECT.into(), None)),
+        let makes_sound = saved.kind == "sound";
+        let draw_target = match target {
+            Some(buffer) => DrawTarget::Buffer(buffer),
+            None if makes_sound => DrawTarget::Sound,
+            None => DrawTarget::Screen,
+        };
+        let call = DrawCall {
             clear: if target.is_some() { Clear::NEVER } else { Clear::default() },
             alternates: target.is_some(),
-            is_sound: saved.kind == "sound",
+            ..DrawCall::covering(draw_target, self.tab(&stem, &saved.code))
+        };
+        let mut pass = Pass {
+            common: common.into(),
+            dialect: Some((DIALECT.into(), None)),
             // The site shows the picture even if the sound does not compile.
-            is_optional: saved.kind == "sound",
+            is_optional: makes_sound,
             label: stem,
-            ..Pass::new(self.export.scene.passes.len(), None)
+            ..Pass::new(self.export.scene.passes.len(), None, call)
         };
         let inputs =
             (0..CHANNELS).filter_map(|channel| saved.inputs.iter().find(|input| input.channel == channel));
         pass.samplers = inputs.filter_map(|input| self.sampler(input)).collect();
-        let Scene { resources, passes, .. } = &mut self.export.scene;
+        let SceneDescription { resources, passes, .. } = &mut self.export.scene;
         pass.samplers.retain(|sampler| {
-            !pass.is_sound || sampler.resource.is_some_and(|index| resources[index].kind.is_still())
+            !makes_sound || sampler.resource.is_some_and(|index| resources[index].kind.is_still())
         });
-        passes.push(pass);
+        passes.push(pass.into());
     }
 
-    fn sampler(&mut self, input: &Input) -> Option<Sampler> {
-        let filter = crate::scene::toml::FILTERS
+    fn sampler(&mut self, input: &SavedInput) -> Option<Sampler> {
+        let filter = crate::scene::format::toml::FILTERS
             .iter()
             .find(|(name, _)| *name == input.sampler.filter)
             .map_or(Filter::Nearest, |found| found.1);

@@ -1,4 +1,4 @@
-//! Spells an export out as the files of a TOML scene.
+//! Converts a Shadertoy export to the files of a TOML scene.
 
 use std::path::PathBuf;
 
@@ -9,10 +9,11 @@ use grimoire_media::decode::{Asset, Placeholder};
 use toml::{Table, Value};
 
 use super::Export;
+use crate::scene::format::toml::{CUBE_FACES, FILTERS, WRAPS};
 use crate::scene::handle::ResourceId;
-use crate::scene::toml::{CUBE_FACES, FILTERS, WRAPS};
 use crate::scene::{Clear, Pass, ResourceKind, SCENE_FILE};
 
+/// The contents of a file to write.
 pub enum Content {
     Text(String),
     Copy(PathBuf),
@@ -23,19 +24,19 @@ fn word_for<T: PartialEq>(choices: &[(&str, T)], value: T) -> Value {
     choices.iter().find(|(_, other)| *other == value).map_or("", |(word, _)| word).into()
 }
 
-/// Keys are our own. Values go through the TOML library, so whatever they hold stays text.
+/// Formats a table. The keys are ours. The TOML library quotes the values, so text from the export cannot inject keys.
 fn section(header: &str, entries: Vec<(&str, Value)>) -> String {
     let lines: String = entries.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
     format!("\n{header}\n{lines}")
 }
 
 impl Export {
-    /// A name for a folder of its own, from its id on the site.
+    /// A folder name for the scene, made from the shader's id on the site.
     pub fn short_name(&self) -> String {
         self.info.id.iter().flat_map(|id| id.chars()).filter(char::is_ascii_alphanumeric).take(32).collect()
     }
 
-    /// Paths are relative to the new scene's folder.
+    /// The scene's files, with paths relative to its folder.
     pub fn files(&self, sources: &Sources) -> Vec<(String, Content)> {
         let tab = |(name, file): &(String, FileId)| {
             (format!("{name}.glsl"), Content::Text(sources[*file].text.to_string()))
@@ -130,16 +131,17 @@ impl Export {
         };
         let name_of = |id: ResourceId| Value::from(self.scene.resources[id].name.as_str());
         let mut entries = Vec::new();
-        entries.extend(pass.target.map(|target| ("buffer", name_of(target))));
+        entries.extend(pass.target().map(|target| ("buffer", name_of(target))));
         entries.extend(pass.dialect.iter().map(|(name, _)| ("dialect", name.as_str().into())));
         entries.extend(
             (!pass.common.is_empty())
                 .then(|| ("common", Value::Array(pass.common.iter().copied().map(file_name).collect()))),
         );
-        entries.extend(pass.fragment.iter().map(|code| ("fragment", file_name(code.file))));
-        entries.extend((pass.clear == Clear::NEVER).then(|| ("clear", false.into())));
+        let call = pass.draw_call().expect("an export has only draw calls");
+        entries.extend(call.fragment.iter().map(|code| ("fragment", file_name(code.file))));
+        entries.extend((call.clear == Clear::NEVER).then(|| ("clear", false.into())));
         let options =
-            [("alternate", pass.alternates), ("sound", pass.is_sound), ("optional", pass.is_optional)];
+            [("alternate", call.alternates), ("sound", pass.makes_sound()), ("optional", pass.is_optional)];
         let options: Table = options
             .into_iter()
             .filter(|(_, is_set)| *is_set)

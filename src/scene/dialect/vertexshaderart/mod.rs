@@ -1,4 +1,4 @@
-//! Reads an `art.json` of vertexshaderart.com, on top of the scene that its dialect describes.
+//! Reads vertexshaderart.com's `art.json`, whose settings adjust the scene in the dialect's preset.
 
 use std::path::PathBuf;
 
@@ -8,7 +8,10 @@ use grimoire_media::decode::{Asset, History, Location, Media, MediaSource};
 use serde::Deserialize;
 
 use super::bundled;
-use crate::scene::{Clear, Clearing, Draw, ResourceKind, Scene, json, shader_file};
+use crate::scene::code;
+
+use crate::scene::format::shader_file;
+use crate::scene::{Clear, Clearing, Primitives, ResourceKind, SceneDescription, json};
 
 const DIALECT: &str = "vertexshaderart";
 const MAX_VERTICES: f64 = 100_000.0;
@@ -23,13 +26,13 @@ const MODES: [(&str, Topology); 6] = [
 const SOUND_EXTENSIONS: [&str; 6] = ["mp3", "ogg", "opus", "flac", "wav", "m4a"];
 
 #[derive(Deserialize)]
-struct Piece {
-    settings: Settings,
+struct SavedPiece {
+    settings: PieceSettings,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Settings {
+struct PieceSettings {
     shader: String,
     num: Option<f64>,
     mode: Option<String>,
@@ -54,10 +57,10 @@ pub fn read(
     media_folders: &[PathBuf],
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
-) -> Option<Scene> {
+) -> Option<SceneDescription> {
     let text = sources[file].text.clone();
     let refuse = |error| diagnostics.push(json::explain(&error, file, &text, "a piece from vertexshaderart"));
-    let Piece { settings } = serde_json::from_str(&text).map_err(refuse).ok()?;
+    let SavedPiece { settings } = serde_json::from_str(&text).map_err(refuse).ok()?;
     let shader = sources.add(format!("{}#shader", sources[file].name), &settings.shader);
     let mut scene = shader_file::in_dialect(
         shader,
@@ -72,17 +75,19 @@ pub fn read(
         .find(|(name, _)| settings.mode.as_deref() == Some(name))
         .map_or(Topology::Lines, |mode| mode.1);
     let pass = scene.passes.first_mut()?;
-    if let Draw::Vertices { vertices, instances, .. } = pass.draw {
-        pass.draw = Draw::Vertices {
+    pass.dialect = Some((DIALECT.into(), None));
+    let call = pass.draw_call_mut()?;
+    if let Primitives::Vertices { vertices, instances, .. } = call.primitives {
+        call.primitives = Primitives::Vertices {
             topology,
             vertices: settings.num.map_or(vertices, |count| count.clamp(1.0, MAX_VERTICES) as u32),
             instances,
         };
     }
-    pass.clear.colour = Clearing::To(settings.background_color.unwrap_or(Clear::BLACK));
-    pass.dialect = Some((DIALECT.into(), None));
+    call.clear.colour = Clearing::To(settings.background_color.unwrap_or(Clear::BLACK));
 
-    // The address is that of a page on SoundCloud, and is never opened. A file of the track's name takes its place.
+    // The URL is a page on SoundCloud, and is never opened. A local file that is named after the track is played
+    // instead.
     let track = settings.sound.as_deref().filter(|address| !address.trim().is_empty()).map(json::file_name);
     let stems = track.iter().chain(&["sound"]);
     let names: Vec<_> =
@@ -106,11 +111,13 @@ pub fn read(
     }
     if track.is_some() && found.is_none() {
         let warning = Diagnostic::warning(
-            grimoire_diagnostics::code::TODO,
+            code::MISSING_EXPORT_MEDIA,
             format!("`{}` is missing, so the piece plays to silence", names[0]),
         );
         diagnostics.push(
-            warning.note("put it, or any `sound.mp3`, beside the piece or in a folder given with `--media`"),
+            warning
+                .note("put it, or any `sound.mp3`, beside the piece or in a media folder")
+                .about(&names[0]),
         );
     }
     Some(scene)

@@ -6,7 +6,7 @@ use grimoire_diagnostics::{Diagnostic, Diagnostics, Sources, Span, did_you_mean,
 use grimoire_glsl::interface::ValueType;
 use grimoire_glsl::{constant_numbers, value_type};
 
-use crate::scene::{Filter, Parameter, Sampling, Widget, Wrap, fault_of_name, reversed_limits};
+use crate::scene::{Filter, Parameter, Sampling, Widget, Wrap, code, name_error, reversed_limits};
 
 const CHANNELS: u8 = 10;
 const SETTINGS: [&str; 4] = ["MinFilter", "MagFilter", "WrapMode", "Type"];
@@ -26,18 +26,18 @@ const UNIFORM_FORM: &str =
 pub struct Directives {
     pub channels: BTreeMap<u8, Channel>,
     pub parameters: Vec<Parameter>,
-    pub vertex: Option<Named>,
+    pub vertex: Option<DirectivePath>,
 }
 
-/// A path as it is written, without `file://`.
-pub struct Named {
+/// A path as written in a directive, without `file://`.
+pub struct DirectivePath {
     pub path: String,
     pub span: Span,
 }
 
 #[derive(Default)]
 pub struct Channel {
-    pub source: Option<Named>,
+    pub source: Option<DirectivePath>,
     pub is_cube: bool,
     shrinking: Option<Filter>,
     magnifying: Option<Filter>,
@@ -45,7 +45,7 @@ pub struct Channel {
 }
 
 impl Channel {
-    /// A sampler has one filter here. Mipmaps count for most, and then what is seen from near.
+    /// Our samplers have a single filter. Mipmapping wins if asked for, and then the magnification filter.
     pub fn sampling(&self) -> Sampling {
         let mipmaps = self.shrinking.filter(|filter| *filter == Filter::Mipmap);
         let filter = mipmaps.or(self.magnifying).or(self.shrinking).unwrap_or(Filter::Linear);
@@ -53,9 +53,7 @@ impl Channel {
     }
 }
 
-type Read<T> = Result<T, Diagnostic>;
-
-/// `lines` have no `#`.
+/// Parses the directives at these spans, which exclude the `#`.
 pub fn read(lines: &[Span], sources: &Sources, diagnostics: &mut Diagnostics) -> Directives {
     let mut directives = Directives::default();
     for span in lines.iter().map(|&line| with_end_of_quote(line, sources)) {
@@ -64,13 +62,15 @@ pub fn read(lines: &[Span], sources: &Sources, diagnostics: &mut Diagnostics) ->
     directives
 }
 
-/// GLSL has no single quotes, so the `//` of an address between them was taken for a comment.
+/// Extends a span to its closing quote. GLSL has no single quotes, so the lexer took the `//` of a single-quoted URL
+/// for a comment.
 fn with_end_of_quote(line: Span, sources: &Sources) -> Span {
     let bytes = line.bytes();
     let rest = sources[line.file].text[bytes.end..].lines().next().unwrap_or_default();
-    match rest.find('\'').filter(|_| sources.snippet(line).matches('\'').count() == 1) {
-        Some(place) => Span::new(line.file, bytes.start..bytes.end + place + 1),
-        None => line,
+    let has_open_quote = sources.snippet(line).matches('\'').count() == 1;
+    match rest.find('\'') {
+        Some(place) if has_open_quote => Span::new(line.file, bytes.start..bytes.end + place + 1),
+        _ => line,
     }
 }
 
@@ -82,37 +82,37 @@ fn split_word(text: &str) -> (&str, &str) {
     (word, rest.trim())
 }
 
-fn quoted(text: &str) -> Read<&str> {
+fn quoted(text: &str) -> Result<&str, Diagnostic> {
     let inside = ['"', '\'']
         .into_iter()
         .find_map(|quote| text.trim_end_matches(';').strip_prefix(quote)?.strip_suffix(quote));
     inside.ok_or_else(|| {
-        Diagnostic::error(grimoire_diagnostics::code::TODO, "this directive must end in text between quotes")
+        Diagnostic::error(code::INVALID_HOST_DIRECTIVE, "this directive must end in text between quotes")
     })
 }
 
-fn named(text: &str, span: Span) -> Read<Named> {
+fn named(text: &str, span: Span) -> Result<DirectivePath, Diagnostic> {
     let path = quoted(text)?;
-    Ok(Named { path: path.strip_prefix("file://").unwrap_or(path).into(), span })
+    Ok(DirectivePath { path: path.strip_prefix("file://").unwrap_or(path).into(), span })
 }
 
-fn choice<T: Copy>(word: &str, choices: &[(&str, T)]) -> Read<T> {
+fn choice<T: Copy>(word: &str, choices: &[(&str, T)]) -> Result<T, Diagnostic> {
     let names = choices.iter().map(|(name, _)| *name);
     let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, value)| *value);
     found.ok_or_else(|| {
-        let error = Diagnostic::error(grimoire_diagnostics::code::TODO, format!("this cannot be `{word}`"))
+        let error = Diagnostic::error(code::INVALID_HOST_DIRECTIVE, format!("this cannot be `{word}`"))
             .hint(did_you_mean(word, names.clone()));
         error.note(format!("it can be {}", list_of(names, "or")))
     })
 }
 
 impl Directives {
-    fn add(&mut self, line: &str, span: Span) -> Read<()> {
+    fn add(&mut self, line: &str, span: Span) -> Result<(), Diagnostic> {
         let (word, rest) = split_word(line);
         if let Some(number) = word.strip_prefix("iChannel") {
             let number = number.parse().ok().filter(|number| *number < CHANNELS);
             let number = number.ok_or_else(|| {
-                Diagnostic::error(grimoire_diagnostics::code::TODO, format!("there is no `{word}`"))
+                Diagnostic::error(code::INVALID_HOST_DIRECTIVE, format!("there is no `{word}`"))
                     .note("the channels are `iChannel0` to `iChannel9`")
             })?;
             return self.channels.entry(number).or_default().set(rest, span);
@@ -126,7 +126,7 @@ impl Directives {
                 return warning.map_or(Ok(()), Err);
             }
             "iVertex" => self.vertex = Some(named(rest, span)?),
-            // The rest switch on what is always there.
+            // The other directives enable features that are always on here.
             _ => {}
         }
         Ok(())
@@ -134,7 +134,7 @@ impl Directives {
 }
 
 impl Channel {
-    fn set(&mut self, text: &str, span: Span) -> Read<()> {
+    fn set(&mut self, text: &str, span: Span) -> Result<(), Diagnostic> {
         let Some(setting) = text.strip_prefix("::") else {
             self.source = Some(named(text, span)?);
             return Ok(());
@@ -150,7 +150,7 @@ impl Channel {
     }
 }
 
-/// Splits at the last `word` that stands by itself.
+/// Splits around the last occurrence of `word` as a whole word.
 fn split_at_word<'a>(text: &'a str, word: &str) -> (&'a str, Option<&'a str>) {
     let is_apart =
         |letter: Option<char>| letter.is_none_or(|letter| !letter.is_alphanumeric() && letter != '_');
@@ -161,11 +161,11 @@ fn split_at_word<'a>(text: &'a str, word: &str) -> (&'a str, Option<&'a str>) {
     found.map_or((text, None), |(before, after)| (before, Some(after.trim())))
 }
 
-/// One number, or one for each component.
-fn numbers(text: &str, ty: ValueType) -> Read<Vec<f64>> {
+/// Evaluates a constant: one number for all components, or one number per component.
+fn numbers(text: &str, ty: ValueType) -> Result<Vec<f64>, Diagnostic> {
     let refuse = |cause| {
         Diagnostic::error_with_notes(
-            grimoire_diagnostics::code::TODO,
+            code::INVALID_HOST_DIRECTIVE,
             &format!("`{}` is no value for this uniform: {cause}", text.trim()),
         )
     };
@@ -174,44 +174,44 @@ fn numbers(text: &str, ty: ValueType) -> Read<Vec<f64>> {
     if fits { Ok(numbers) } else { Err(refuse(format!("it has {} components", numbers.len()))) }
 }
 
-fn limits(text: &str, ty: ValueType) -> Read<[Vec<f64>; 2]> {
+fn limits(text: &str, ty: ValueType) -> Result<[Vec<f64>; 2], Diagnostic> {
     let inside = text.strip_prefix('{').and_then(|inside| inside.strip_suffix('}')).unwrap_or_default();
     let is_outermost = |&(place, _): &(usize, &str)| {
         inside[..place].matches('(').count() == inside[..place].matches(')').count()
     };
     let comma = inside.match_indices(',').take(8).find(is_outermost);
     let (place, _) = comma.ok_or_else(|| {
-        Diagnostic::error(grimoire_diagnostics::code::TODO, "`in` needs two limits between braces")
+        Diagnostic::error(code::INVALID_HOST_DIRECTIVE, "`in` needs two limits between braces")
     })?;
     Ok([numbers(&inside[..place], ty)?, numbers(&inside[place + 1..], ty)?])
 }
 
-fn uniform(text: &str) -> Read<Parameter> {
+fn uniform(text: &str) -> Result<Parameter, Diagnostic> {
     let (type_name, rest) = split_word(text.trim_end_matches(';'));
     let (name, rest) = split_word(rest);
     let is_colour = type_name == "color3";
     let ty = if is_colour { Some(ValueType::floats(3)) } else { value_type(type_name) };
     let ty = ty.ok_or_else(|| {
         Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::INVALID_HOST_DIRECTIVE,
             format!("`{type_name}` is not a number, a vector or `color3`"),
         )
     })?;
-    if let Some(fault) = fault_of_name(name) {
+    if let Some(reason) = name_error(name) {
         return Err(Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::INVALID_NAME,
             format!("`{name}` cannot be the name of a uniform"),
         )
-        .note(fault));
+        .note(reason));
     }
     let (rest, step) = split_at_word(rest, "step");
     let (rest, range) = split_at_word(rest, "in");
     let (min, max) = range.map(|range| limits(range, ty)).transpose()?.map(<(_, _)>::from).unzip();
     let value = match rest.trim() {
         "" => min.clone().unwrap_or(vec![0.0]),
-        given => numbers(
-            given.strip_prefix('=').ok_or_else(|| {
-                Diagnostic::error(grimoire_diagnostics::code::TODO, format!("expected `=` after `{name}`"))
+        initialiser => numbers(
+            initialiser.strip_prefix('=').ok_or_else(|| {
+                Diagnostic::error(code::INVALID_HOST_DIRECTIVE, format!("expected `=` after `{name}`"))
             })?,
             ty,
         )?,

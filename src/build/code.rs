@@ -1,0 +1,44 @@
+//! The codes of the diagnostics that building a scene can raise.
+
+pub use grimoire_diagnostics::code::{LIMIT_EXCEEDED, UNREADABLE_FILE};
+
+grimoire_diagnostics::codes! {
+    /// A picture, a video or a sound that a shader or its host's settings name was not found.
+    MISSING_PICTURE = "missing-picture";
+    /// A shader expects an input picture and none was given, so a placeholder is used.
+    MISSING_INPUT = "missing-input";
+    /// An input file names a resource or a sampler that the scene does not have.
+    UNKNOWN_INPUT_NAME = "unknown-input-name";
+    /// An input file names a resource that no file can replace, such as a buffer.
+    NOT_REPLACEABLE = "not-replaceable";
+    /// The scene has no place for an input file of this kind.
+    UNUSABLE_INPUT = "unusable-input";
+    /// A uniform's default, in a comment or in metadata, does not suit the uniform's type.
+    INVALID_DEFAULT = "invalid-default";
+    /// Nothing gives a uniform a value, so the uniform is zero.
+    UNSET_UNIFORM = "unset-uniform";
+    /// A value that is set from outside the scene names no uniform.
+    UNUSED_OVERRIDE = "unused-override";
+    /// A value that is set from outside the scene has the wrong number of components.
+    OVERRIDE_MISMATCH = "override-mismatch";
+    /// A value in a deck's `set` names no uniform.
+    UNUSED_DECK_VALUE = "unused-deck-value";
+    /// A value in a deck's `set` has the wrong number of components.
+    DECK_VALUE_MISMATCH = "deck-value-mismatch";
+    /// A sound pass reads an animated uniform, which it sees change only in steps.
+    ANIMATED_SOUND_UNIFORM = "animated-sound-uniform";
+    /// A shader reads a sampler that its pass does not bind.
+    UNBOUND_SAMPLER = "unbound-sampler";
+    /// A shader uses a storage block or an image that its pass does not bind.
+    UNBOUND_STORAGE = "unbound-storage";
+    /// A resource's kind, size or format does not suit the storage block, image or dispatch that uses the resource.
+    BINDING_MISMATCH = "binding-mismatch";
+    /// A pass writes a resource that it also draws into, or that its vertex stage reads.
+    WRITE_CONFLICT = "write-conflict";
+    /// A compute shader writes nothing, so its pass is not run.
+    COMPUTE_WITHOUT_OUTPUT = "compute-without-output";
+    /// No pass draws to the screen.
+    BLANK_SCREEN = "blank-screen";
+    /// A shader cannot be expressed in the requested language.
+    UNTRANSLATABLE = "untranslatable";
+}

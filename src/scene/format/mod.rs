@@ -1,0 +1,89 @@
+//! The files that hold scenes. [`read`] picks the reader for a path. The formats of other hosts are in [`dialect`].
+
+pub mod byte_count;
+pub mod json;
+pub mod save;
+pub mod shader_file;
+pub mod toml;
+
+use std::path::{Path, PathBuf};
+
+use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources, folder_of};
+
+use super::SceneDescription;
+use super::dialect::{self, Dialect};
+use crate::scene::code;
+
+pub const SCENE_FILE: &str = "grim.toml";
+/// The first bytes of every take.
+pub const TAKE_SIGNATURE: &str = "{\"grimoire\":\"take\"";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Toml,
+    Json,
+    Shader,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Self {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("toml") => Self::Toml,
+            Some("json") => Self::Json,
+            _ => Self::Shader,
+        }
+    }
+}
+
+/// The file that a scene's path stands for: the path itself, or a folder's `grim.toml`.
+pub fn main_file(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join(SCENE_FILE) } else { path.into() }
+}
+
+/// Reads a folder with a `grim.toml`, a TOML file, saved JSON, or a shader, which may be in a stated `dialect`.
+pub fn read(
+    path: &Path,
+    media_folders: &[PathBuf],
+    dialect: Option<&Dialect>,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Option<SceneDescription> {
+    let main_file = main_file(path);
+    if !sources.exists(&main_file) && path.is_dir() {
+        let error = Diagnostic::error(
+            code::UNREADABLE_FILE,
+            format!("there is no {SCENE_FILE} in `{}`", path.display()),
+        );
+        diagnostics.push(
+            error.note("name a folder that has one, a TOML file, a shader file, or a Shadertoy export"),
+        );
+        return None;
+    }
+    let file = open(&main_file, sources, diagnostics)?;
+    if sources[file].text.starts_with(TAKE_SIGNATURE) {
+        let error = Diagnostic::error(
+            code::TAKE_AS_SCENE,
+            format!("`{}` is a take, not a scene", main_file.display()),
+        );
+        diagnostics.push(error.about(main_file.display().to_string()));
+        return None;
+    }
+    let folder = folder_of(&main_file).to_owned();
+    match Format::of(&main_file) {
+        Format::Toml => toml::read(file, 0..sources[file].text.len(), false, folder, sources, diagnostics),
+        Format::Json if dialect::vertexshaderart::is_piece(&sources[file].text) => {
+            dialect::vertexshaderart::read(file, folder, media_folders, sources, diagnostics)
+        }
+        Format::Json => {
+            Some(dialect::shadertoy::read(file, folder, media_folders, sources, diagnostics)?.scene)
+        }
+        Format::Shader => shader_file::read(file, folder, dialect, sources, diagnostics),
+    }
+}
+
+pub(super) fn open(path: &Path, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Option<FileId> {
+    let failure = |cause| {
+        Diagnostic::error(code::UNREADABLE_FILE, format!("cannot read `{}`: {cause}", path.display()))
+    };
+    diagnostics.keep_error(sources.read(path).map_err(failure))
+}

@@ -1,0 +1,32 @@
+//! The scene model: the plain data that every reader produces and that the build consumes.
+
+mod keyframes;
+mod parameter;
+mod pass;
+mod remote;
+mod resource;
+mod size_expression;
+
+use std::path::PathBuf;
+
+pub use keyframes::{Ease, Keyframe, Keys};
+pub use parameter::{Parameter, Supplied, Widget, reversed_limits};
+pub use pass::*;
+pub use remote::{Midi, MidiKind, Remote, Snapshot};
+pub use resource::*;
+pub use size_expression::{SizeExpression, Values};
+
+pub const MAX_PASSES: usize = 4096;
+
+/// A scene as its files describe it, before anything is compiled or loaded.
+///
+/// A reader continues after an error, so that one run reports every error. A scene with errors is never drawn.
+#[derive(Default)]
+pub struct SceneDescription {
+    /// The folder that the scene's relative paths start from.
+    pub folder: PathBuf,
+    pub resources: Resources,
+    pub passes: Vec<Pass>,
+    pub snapshots: Vec<Snapshot>,
+    pub restarts_on_save: bool,
+}
