@@ -1,15 +1,16 @@
 //! Loads grimoire scenes and Shadertoy exports, and draws them with wgpu.
 //!
-//! A [`Scene`] is loaded and compiled without a GPU. A [`Renderer`] puts it on a [`Gpu`] and draws the
-//! [`Frame`]s of a [`Clock`], or any [`Inputs`]. Whatever goes wrong comes back as a [`Report`], which displays
-//! with excerpts. To draw on a device of your own, start from [`Gpu::from_device`] and [`Renderer::draw_into`].
+//! A [`Scene`] is loaded and compiled without a GPU. A [`Renderer`] puts the scene on a [`Gpu`] and draws the
+//! [`Frame`]s of a [`Clock`], or any [`Inputs`]. Errors come back as a [`Report`], which displays with source
+//! excerpts. To draw on a device of your own, start from [`Gpu::from_device`] and [`Renderer::draw_into`].
 //!
 //! ```no_run
 #![doc = include_str!("../examples/thumbnail.rs")]
 //! ```
 
 #![warn(missing_docs)]
-// The core has parts that only the command line calls. A build with that finds what is really unused.
+// Some of the core is used only by the command line and the window. A build with the window finds what is
+// really unused.
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]
@@ -30,10 +31,10 @@ pub use grimoire_diagnostics::{Code, Location, Message, Report, Severity};
 pub use grimoire_glsl::{Language, Meta, Version, interface};
 pub use render::gpu::{AdapterChoice, Backend, Gpu, RenderOptions};
 pub use render::{Clock, Frame, Inputs, Keyboard, Mouse, Picture, Renderer, View};
-/// The version that a host's device and textures must be of.
+/// The version of wgpu that a host's device and textures must come from.
 pub use wgpu;
 
-/// The errors that kept something from being done. A report holds the texts that it points into, so it is boxed.
+/// The errors that made a call fail. A report holds the source texts that it points into, so it is boxed.
 pub type Error = Box<Report>;
 /// The result of a call that can fail with an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;

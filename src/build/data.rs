@@ -19,7 +19,7 @@ pub enum Data {
         has_releases: bool,
     },
     Touch,
-    /// Nothing is opened before a renderer plays it.
+    /// A video, a sound or a live source, which is not opened until a renderer plays it.
     Media(Media),
 }
 
@@ -33,7 +33,7 @@ impl Data {
     }
 }
 
-/// `None` for the kinds that have no contents to load. A cubemap can have a fault in each face.
+/// `None` for the kinds of resource that have no contents to load. A cubemap can have an error for each face.
 pub fn load(kind: &ResourceKind) -> Option<Result<Data, Vec<Diagnostic>>> {
     let single = match kind {
         ResourceKind::Cubemap(faces, options) => {
@@ -56,5 +56,5 @@ pub fn load(kind: &ResourceKind) -> Option<Result<Data, Vec<Diagnostic>>> {
         | ResourceKind::Uniform(_)
         | ResourceKind::Faulty => return None,
     };
-    Some(single.map_err(|fault| vec![*fault]))
+    Some(single.map_err(|error| vec![*error]))
 }

@@ -1,5 +1,5 @@
-//! Loads the decks of a scene: other scenes that it reads as textures. A deck shares the outer scene's [`Sources`], so one
-//! report and one file watch serve them all.
+//! Loads the decks of a scene: other scenes that it reads as textures. A deck shares the outer scene's
+//! [`Sources`], so one report and one file watcher cover the scene and all its decks.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -78,7 +78,7 @@ impl Scene {
         family
     }
 
-    /// The name of each uniform that counts beats, with its beats in a minute.
+    /// The name of each uniform that counts beats, with its tempo in beats per minute.
     pub(crate) fn tempos(&self) -> Vec<(String, f64)> {
         let mut tempos = Vec::new();
         for resource in self.resources() {
@@ -90,19 +90,20 @@ impl Scene {
     }
 }
 
-/// The way from the outermost scene to the one that is being loaded.
+/// The chain of scene files from the outermost scene to the deck that is being loaded.
 #[derive(Default)]
 pub struct Lineage {
     pub files: Vec<PathBuf>,
-    /// Of all the decks so far.
+    /// How many decks have been loaded so far, at any depth.
     count: usize,
 }
 
-/// One for each deck of a scene, by its name.
+/// A loader for each deck of a scene, keyed by the deck's name.
 #[derive(Default)]
 pub struct DeckLoaders(HashMap<String, Loader>);
 
-/// In a take, the deck's folder may be gone.
+/// The scene file that a deck's path names. When a take is replayed, the deck's folder may no longer exist on
+/// the disk.
 fn scene_file(path: &Path, sources: &mut Sources) -> PathBuf {
     if sources.recorded.is_none() {
         return main_file(path);
@@ -118,7 +119,7 @@ fn check(file: &Asset, path: &Path, lineage: &mut Lineage, sources: &mut Sources
             grimoire_diagnostics::code::TODO,
             format!("cannot read the scene `{shown}`: {cause}"),
         );
-        return Err(error.hint(similar_file(&file.path).filter(|_| sources.allows(path))));
+        return Err(if sources.allows(path) { error.hint(similar_file(&file.path)) } else { error });
     }
     if lineage.files.iter().any(|outer| sources.id_of(outer) == sources.id_of(path)) {
         return Err(Diagnostic::error(
@@ -167,7 +168,7 @@ impl DeckLoaders {
             loader.set_options(own_options);
             let mut found = Diagnostics::default();
             let scene = loader.load_within(lineage, sources, &mut found);
-            diagnostics.extend(found.into_iter().map(|fault| fault.note(format!("in the deck `{name}`"))));
+            diagnostics.extend(found.into_iter().map(|error| error.note(format!("in the deck `{name}`"))));
             decks.extend(scene.map(|scene| LoadedDeck {
                 resource: id,
                 name: name.clone(),
@@ -181,9 +182,9 @@ impl DeckLoaders {
     }
 }
 
-/// A deck has its own dialect, and gets none of the input files.
+/// The options that a deck is loaded with. A deck has its own dialect, and gets none of the input files.
 fn options_of(deck: &str, own_values: &Values, outer: &LoadOptions) -> LoadOptions {
-    // The last value of a name is the one that counts.
+    // If a name has several values, the last one wins.
     let mut values = Vec::from_iter(own_values.clone());
     let own = |values: &[(String, Vec<f64>)]| -> Vec<_> {
         let own_value = |(name, numbers): &(String, Vec<f64>)| {

@@ -1,5 +1,5 @@
-//! Puts a placeholder in the place of each resource that lacks its permission. No later stage sees the real resource,
-//! so none can open it by mistake.
+//! Enforces permissions: replaces each resource that lacks its permission by a placeholder. No later phase
+//! sees the real resource, so none can open it by mistake.
 
 use std::path::{Path, PathBuf};
 
@@ -14,10 +14,10 @@ use crate::scene::{Resource, ResourceKind};
 
 const PLAYLIST_EXTENSIONS: [&str; 4] = ["m3u", "m3u8", "mpd", "sdp"];
 
-/// Decides for each resource of one scene whether it is loaded as it is written.
+/// Decides for each resource of one scene whether it is loaded as written.
 #[derive(Default)]
 pub struct Gate {
-    /// The real paths of the folders whose raw bytes the scene may read.
+    /// The canonical paths of the folders whose raw bytes the scene may read.
     own_folders: Vec<PathBuf>,
     pub needs: Vec<Need>,
 }
@@ -27,7 +27,8 @@ impl Gate {
         Self { own_folders, needs: Vec::new() }
     }
 
-    /// Notes what the resource needs. Returns what is to be loaded for it, which may be a placeholder.
+    /// Records the permissions that the resource needs. Returns what to load for the resource, which may be a
+    /// placeholder.
     pub fn admit(&mut self, resource: &Resource, options: &LoadOptions) -> ResourceKind {
         let mut kind = resource.kind.clone();
         if let ResourceKind::Media(media) = &mut kind {
@@ -64,14 +65,15 @@ impl Gate {
         if is_allowed { kind } else { placeholder(kind) }
     }
 
-    /// Every kind is named, so that a new kind does not compile until someone has decided what it needs.
+    /// The requests that a resource makes, and the reason to give the user. The match has no wildcard, so
+    /// that a new kind of resource does not compile until someone has decided what it needs.
     fn requests_of(&self, kind: &ResourceKind) -> (Vec<Request>, Option<String>) {
         match kind {
             ResourceKind::Raw(file, _) | ResourceKind::Volume(file) => {
                 (self.request_to_read(file).into_iter().collect(), None)
             }
             ResourceKind::Media(media) => requests_of_media(&media.source),
-            // A decoder refuses any file that is not of its format, and a deck asks for itself.
+            // A decoder refuses any file that is not of its format, and a deck makes its own requests.
             ResourceKind::Picture(..)
             | ResourceKind::Cubemap(..)
             | ResourceKind::Model { .. }
@@ -86,12 +88,13 @@ impl Gate {
         }
     }
 
-    /// Hidden files count as outside, since a lone shader may have been saved in the home folder, beside `.ssh`.
+    /// A request to read the file, if it lies outside the scene's own folders. Hidden files count as outside,
+    /// since a lone shader may have been saved in the home folder, beside `.ssh`.
     fn request_to_read(&self, file: &Asset) -> Option<Request> {
         if file.placeholder.is_some() {
             return None;
         }
-        // A path that leads nowhere cannot be read, and gets the usual error.
+        // A path that does not exist needs no permission, and gets the usual error when it is read.
         let real = file.path.canonicalize().ok()?;
         let is_visible = |below: &Path| below.iter().all(|name| !name.as_encoded_bytes().starts_with(b"."));
         if self.own_folders.iter().any(|folder| real.strip_prefix(folder).is_ok_and(is_visible)) {
@@ -133,8 +136,8 @@ fn requests_of_media(source: &MediaSource) -> (Vec<Request>, Option<String>) {
     (requests, reason)
 }
 
-/// Turns a `file:` address into a path, which never leads to the network. A playlist stays an address, and so needs
-/// permission, since its entries can lie anywhere.
+/// Turns a `file:` address into a path, which never leads to the network. A playlist stays an address, and so
+/// needs permission, since its entries can point anywhere.
 fn resolve_file_address(media: &mut Media, span: Option<Span>) {
     if let MediaSource::Video(location) | MediaSource::Audio(location) = &mut media.source
         && let Location::Uri(uri) = location

@@ -1,4 +1,5 @@
-//! Finds the scene that a shader file is a part of. By itself, such a file lacks its samplers, its uniforms and its common code.
+//! Finds the scene that a shader file belongs to. By itself, such a file lacks its samplers, its uniforms and
+//! its common code.
 
 use std::path::{Path, PathBuf};
 
@@ -7,15 +8,16 @@ use grimoire_diagnostics::{Diagnostic, Report, Sources, count_of, folder_of};
 use super::{LoadOptions, Loader, Scene};
 use crate::scene::{Format, SCENE_FILE};
 
-/// The file's own folder, and those above it.
+/// How many folders are searched: the file's own folder, and the folders above it.
 const FOLDERS_SEARCHED: usize = 4;
-/// In each of them. A folder with more is a collection and not a project, so only its `grim.toml` counts.
+/// A folder with more files than this is a collection and not a project, so only its `grim.toml` is
+/// considered.
 const MAX_FILES_SEARCHED: usize = 1000;
 const MAX_INCLUDE_DEPTH: usize = 8;
 const SHADER_EXTENSIONS: [&str; 12] =
     ["glsl", "frag", "vert", "comp", "fs", "vs", "fsh", "vsh", "fp", "vp", "inc", "h"];
 
-/// Nothing above a stranger's file is read.
+/// The folders to search, nearest first. For an untrusted file, nothing above its own folder is read.
 fn folders_around(file: &Path, options: &LoadOptions) -> impl Iterator<Item = PathBuf> + use<> {
     let above = |folder: &PathBuf| match folder.file_name() {
         Some(_) => folder.parent().map(PathBuf::from),
@@ -54,7 +56,8 @@ fn reads(scene: &Path, file: &Path, options: &LoadOptions) -> bool {
     let mut loader = Loader::new(scene, options);
     let is_broken =
         loader.symbol_index().declarations.is_empty() && loader.sources().users_files().len() == 1;
-    // A scene whose own file has a fault reads nothing, and that fault is the one to hear of.
+    // A scene whose own file has an error reads no shaders. If that file names this shader, its error is the
+    // one to report.
     let names_it =
         || folder_of(scene) == folder_of(file) && has_text(scene, &format!("\"{}\"", name_of(file)), options);
     loader.sources().id_of(file).is_some() || is_broken && scene.ends_with(SCENE_FILE) && names_it()
@@ -66,7 +69,7 @@ fn scene_file_of(file: &Path, options: &LoadOptions) -> Option<PathBuf> {
     candidates.find(|scene| has_text(scene, "pass", options) && reads(scene, file, options))
 }
 
-/// Another shader that includes it or takes it as a stage.
+/// Another shader, not among `known`, that includes `file` or uses it as a stage.
 fn includer_of(file: &Path, options: &LoadOptions, known: &[PathBuf]) -> Option<PathBuf> {
     let is_shader = |other: &Path| {
         other
@@ -82,7 +85,8 @@ fn includer_of(file: &Path, options: &LoadOptions, known: &[PathBuf]) -> Option<
     })
 }
 
-/// `None` if the file is a scene by itself. `loads` says whether it does so without an error.
+/// The scene that `file` belongs to, or `None` if the file is a scene by itself. `loads` says whether the
+/// file loads by itself without an error.
 pub fn scene_of(file: &Path, options: &LoadOptions, loads: impl FnOnce() -> bool) -> Option<PathBuf> {
     if file.is_dir() || Format::of(file) != Format::Shader {
         return None;
@@ -103,16 +107,17 @@ pub fn scene_of(file: &Path, options: &LoadOptions, loads: impl FnOnce() -> bool
             break;
         }
     }
-    chain.pop().filter(|_| !chain.is_empty())
+    if chain.len() > 1 { chain.pop() } else { None }
 }
 
-/// The same, for a caller that has not loaded the file. That is slow, and so is done only if a shader includes it.
+/// Like [`scene_of`], for a caller that has not loaded the file. Loading is slow, so it is done only if
+/// another shader includes the file.
 pub fn scene_of_unloaded(file: &Path, options: &LoadOptions) -> Option<PathBuf> {
     let scene = scene_of(file, options, || false)?;
     (Format::of(&scene) == Format::Toml || Scene::load(file, options).is_err()).then_some(scene)
 }
 
-/// Of a scene's report, what concerns one of its files and those that it includes.
+/// Narrows a scene's report to what concerns `file` and the files that it includes.
 pub fn about_file(report: Report, scene: &Path, file: &Path, options: &LoadOptions) -> Report {
     let mut loader = Loader::new(scene, options);
     let symbol_index = loader.symbol_index();

@@ -1,4 +1,4 @@
-//! What a scene may do only with the user's permission, and what the user has said about it.
+//! What a scene may do only with the user's permission, and the user's answers to its requests.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -12,19 +12,19 @@ use super::Scene;
 /// A kind of access that a scene gets only if it is allowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Permission {
-    /// The camera.
+    /// Using the camera.
     #[serde(rename = "camera")]
     Camera,
-    /// The microphone.
+    /// Using the microphone.
     #[serde(rename = "microphone")]
     Microphone,
-    /// Any address that is not a file on this machine.
+    /// Opening any address that is not a file on this machine.
     #[serde(rename = "network")]
     Network,
-    /// A GStreamer pipeline with an element that can do more than make or change pictures.
+    /// Running a GStreamer pipeline with an element that can do more than make or change pictures.
     #[serde(rename = "pipeline")]
     Pipeline,
-    /// Raw bytes from outside the scene's folder, or from a hidden file.
+    /// Reading raw bytes from outside the scene's folder, or from a hidden file.
     #[serde(rename = "read")]
     Read,
 }
@@ -33,7 +33,7 @@ impl Permission {
     /// Every permission.
     pub const ALL: &[Self] = &[Self::Camera, Self::Microphone, Self::Network, Self::Pipeline, Self::Read];
 
-    /// The word that stands for the permission, such as `camera`.
+    /// The permission's name, such as `camera`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Camera => "camera",
@@ -59,13 +59,15 @@ impl FromStr for Permission {
     }
 }
 
-/// A scene's request for a device, an address, a pipeline or a file. `Display` gives words such as "use the camera".
+/// A scene's request for a device, an address, a pipeline or a file. `Display` gives a phrase such as "use
+/// the camera".
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Request {
     /// The permission that covers the request.
     #[serde(rename = "permission")]
     pub permission: Permission,
-    /// The address, the pipeline's description or the file's real path. It is empty for a camera or a microphone.
+    /// The address, the pipeline's description or the file's canonical path. Empty for a camera or a
+    /// microphone.
     #[serde(rename = "subject", default, skip_serializing_if = "String::is_empty")]
     pub subject: String,
 }
@@ -83,7 +85,7 @@ impl fmt::Display for Request {
     }
 }
 
-/// A stranger's text on one line, with escapes for the characters that could hide or reorder a part of it.
+/// Puts untrusted text on one line, and escapes the characters that could hide or reorder a part of it.
 fn visible(text: &str) -> String {
     let mut shown = String::new();
     for character in text.split_whitespace().collect::<Vec<_>>().join(" ").chars() {
@@ -96,11 +98,11 @@ fn visible(text: &str) -> String {
     shown
 }
 
-/// What the user has said about single requests.
+/// The user's answers to individual requests.
 #[derive(Clone, Debug, Default)]
 pub struct Answers {
     pub granted: BTreeSet<Request>,
-    /// These keep their placeholders, and raise no error and no further question.
+    /// The resource of a denied request keeps its placeholder, with no error and no further question.
     pub denied: BTreeSet<Request>,
 }
 
@@ -118,14 +120,14 @@ pub struct Need {
     pub status: Status,
     pub resource_name: String,
     pub span: Option<Span>,
-    /// The scene says that it can do without the resource.
+    /// Whether the scene says that it can do without the resource.
     pub is_optional: bool,
-    /// Why a pipeline needs permission, which its length might otherwise hide.
+    /// Why a pipeline needs permission, which is easy to miss in a long pipeline.
     pub reason: Option<String>,
 }
 
 impl Need {
-    /// An error, or for an optional resource a warning, that the permission is lacking.
+    /// The error that the permission is lacking, or a warning if the resource is optional.
     pub fn refusal(&self) -> Diagnostic {
         let message = format!("`{}` needs permission to {}", visible(&self.resource_name), self.request);
         let error = Diagnostic::error(grimoire_diagnostics::code::TODO, message)
@@ -136,12 +138,13 @@ impl Need {
 }
 
 impl Scene {
-    /// All that the scene and its decks ask for, whether or not [`LoadOptions::allow`] covers it.
+    /// Everything that the scene and its decks request, whether or not
+    /// [`LoadOptions::allow`](super::LoadOptions::allow) covers it.
     pub fn requests(&self) -> Vec<Request> {
         self.needs().into_iter().map(|need| need.request.clone()).collect()
     }
 
-    /// The needs of the scene and its decks, with one for each different request.
+    /// The needs of the scene and its decks, with one need for each distinct request.
     pub(crate) fn needs(&self) -> Vec<&Need> {
         let mut needs: Vec<_> =
             self.family().into_iter().flat_map(|(_, member)| member.own_needs()).collect();
@@ -160,7 +163,7 @@ impl Scene {
     }
 }
 
-/// The flag that would allow all of these, such as `--allow camera,network`.
+/// The flag that would allow all of `needs`, such as `--allow camera,network`.
 pub fn flag_for<'a>(needs: impl IntoIterator<Item = &'a Need>) -> String {
     let names: BTreeSet<_> = needs.into_iter().map(|need| need.request.permission.name()).collect();
     format!("--allow {}", Vec::from_iter(names).join(","))

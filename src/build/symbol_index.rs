@@ -1,4 +1,4 @@
-//! The names in a scene's shaders, for editors. They are found even where the text is broken.
+//! The names that a scene's shaders declare, for editors. Names are found even in shaders that have errors.
 
 use std::path::Path;
 
@@ -12,7 +12,7 @@ use super::{LoadOptions, Loader, Scene};
 pub enum NameKind {
     /// A local, a parameter, a global, a uniform or a varying.
     Variable,
-    /// One overload.
+    /// One overload of a function.
     Function,
     /// A struct.
     Type,
@@ -21,22 +21,23 @@ pub enum NameKind {
 /// Something that a shader declares.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name {
-    /// As it is written.
+    /// The name as it is written.
     pub name: String,
-    /// What it stands for.
+    /// What the name stands for.
     pub kind: NameKind,
-    /// As GLSL would declare it, such as `float box(vec3, vec3)`.
+    /// The declaration in GLSL, such as `float box(vec3, vec3)`.
     pub signature: String,
-    /// Where it is declared.
+    /// Where the name is declared.
     pub declared: Location,
-    /// Where it is used, in the order of the text.
+    /// Where the name is used, in source order.
     pub uses: Vec<Location>,
 }
 
 impl Scene {
     /// The variables, functions and structs of a scene's shaders, whether or not the scene would load.
     ///
-    /// A statement or a directive with a fault is passed over, and so is a branch that no pass takes.
+    /// A statement or a directive with an error is skipped, and so is a preprocessor branch that no pass
+    /// takes.
     pub fn names(path: impl AsRef<Path>, options: &LoadOptions) -> Vec<Name> {
         let mut loader = Loader::new(path.as_ref(), options);
         let mut declarations = loader.symbol_index().declarations.raw;

@@ -1,4 +1,4 @@
-//! A scene that takes a show from one scene to the next.
+//! Transitions: scenes that mix two other scenes, to take a show from one to the next.
 
 use std::path::Path;
 
@@ -9,11 +9,12 @@ use super::{LoadOptions, Loader, Scene};
 use crate::scene::ResourceKind;
 use crate::scene::handle::ResourceId;
 
-/// The uniform that goes from 0 to 1.
+/// The uniform that goes from 0 to 1 during a transition.
 pub const PROGRESS: &str = "progress";
 
 impl Loader {
-    /// With no path, it is a plain fade. `of_scenes` are the options of the scenes that it mixes.
+    /// A loader for the transition at `path`, or for a plain fade if there is no path. `of_scenes` are the
+    /// options of the scenes that are mixed.
     pub fn of_transition(path: Option<&Path>, of_scenes: &LoadOptions) -> Self {
         let mut options = LoadOptions {
             values: vec![(PROGRESS.into(), vec![0.0])],
@@ -36,7 +37,8 @@ impl Loader {
 }
 
 impl Scene {
-    /// The two pictures of a transition, in the order that it goes through them.
+    /// The two input pictures of a transition: the picture that it fades from, and the picture that it fades
+    /// to.
     pub(crate) fn mixed_pictures(&self) -> Result<[ResourceId; 2], Diagnostic> {
         let mut awaited =
             self.resources().iter_enumerated().filter_map(|(id, resource)| match &resource.kind {

@@ -1,4 +1,4 @@
-//! What a stranger's scene may not do.
+//! Refuses the resources that an untrusted scene may not use.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,8 @@ use grimoire_media::decode::{Asset, Location, MediaSource};
 use super::LoadOptions;
 use crate::scene::{Resource, ResourceKind, main_file};
 
-/// The scene's folder, and what the user has named beside it.
+/// The paths that an untrusted scene may read: its own folder, and the folders and the preset that the user
+/// has named.
 pub fn allowed_paths(scene: &Path, options: &LoadOptions) -> Vec<PathBuf> {
     if let Some(allowed) = &options.allowed_paths {
         return allowed.clone();
@@ -21,7 +22,8 @@ pub fn allowed_paths(scene: &Path, options: &LoadOptions) -> Vec<PathBuf> {
         .collect()
 }
 
-/// No kind is passed over, so that a new one does not compile until someone has decided.
+/// The match has no wildcard, so that a new kind of resource does not compile until someone has decided
+/// whether it is safe.
 pub fn check(resource: &Resource, sources: &Sources) -> Result<(), Diagnostic> {
     match &resource.kind {
         ResourceKind::Buffer(_)

@@ -1,4 +1,5 @@
-//! Several scenes, of which one is shown or two are mixed. A window and the replay of its take both draw through this.
+//! Draws a show of several scenes: either one scene, or two that a transition mixes. The window and the
+//! export of a take both draw through the compositor.
 
 use std::collections::BTreeMap;
 
@@ -11,18 +12,20 @@ use crate::Result;
 use crate::build::Scene;
 use crate::build::plan::{Moment, Scope};
 
-/// All that is drawn for one picture of a show. Scenes are counted from 0, and the transition comes after them.
+/// Everything that is drawn for one picture of a show. Scenes are numbered from 0, and the transition has the
+/// number after the last scene.
 #[derive(Clone, Default)]
 pub struct ShowFrame {
-    /// In order. A scene that is not among them keeps its last picture.
+    /// The scenes to draw, in order. A scene that is not listed keeps its last picture.
     pub drawings: Vec<Drawing>,
     pub shown: usize,
-    /// If the transition is shown, the scene that it leaves and the one that it goes to.
+    /// While the transition is shown: the scene that it fades from, and the scene that it fades to.
     pub mixed: Option<[usize; 2]>,
     pub is_playing: bool,
     pub runs_culled_passes: bool,
 }
 
+/// What one scene draws in a show frame.
 #[derive(Clone)]
 pub struct Drawing {
     pub scene: usize,
@@ -31,26 +34,28 @@ pub struct Drawing {
 }
 
 impl ShowFrame {
-    /// The scenes that make up the picture, in the order that they must be drawn.
+    /// The scenes that make up the picture, in the order in which they must be drawn.
     pub fn visible(&self) -> impl Iterator<Item = usize> + use<> {
         self.mixed.into_iter().flatten().chain([self.shown])
     }
 
-    /// It is a new frame, and not the same one drawn again.
+    /// Whether the shown scene gets a new frame, and not the same frame drawn again.
     pub fn advances(&self) -> bool {
         self.drawings.iter().any(|drawing| drawing.scene == self.shown && drawing.moment != Moment::Same)
     }
 }
 
-/// Draws the scenes of a show. It has a renderer for each, and hands the screens of two scenes to the transition between them.
+/// Has a renderer for each scene of a show, and binds the screens of two scenes to the transition between
+/// them.
 #[derive(Default)]
 pub struct Compositor {
-    /// By the number of the scene. A scene that has never been built without an error has none.
+    /// Keyed by scene number. A scene that has never been built without an error has no renderer.
     pub renderers: BTreeMap<usize, Renderer>,
 }
 
 impl Compositor {
-    /// Starts a scene, or carries on with an edit of it. After an error, the scene goes on as it was.
+    /// Starts a scene, or switches its renderer to an edited version. After an error, the renderer is
+    /// unchanged.
     pub fn adopt(
         &mut self,
         number: usize,
@@ -76,8 +81,11 @@ impl Compositor {
         Ok(())
     }
 
-    /// Records each drawing with the view and the scope that `choose` makes of the scene's number, the scene and its whole view. The caller may add to the
-    /// commands, and must then [`Self::submit`] them.
+    /// Records each drawing of a show frame. `choose` gets the scene's number, the scene and its whole view,
+    /// and returns the view and the scope to draw.
+    ///
+    /// All drawings but the last are submitted here. The caller may add to the last drawing's commands, and
+    /// must then [`Self::submit`] them.
     pub fn record(
         &mut self,
         gpu: &Gpu,
@@ -107,19 +115,19 @@ impl Compositor {
         Ok(unsent.map_or_else(|| Commands::new(gpu, "show frame"), |(_, commands)| commands))
     }
 
-    /// Makes the screens of two scenes the pictures of the transition.
+    /// Binds the screens of two scenes as the transition's two input pictures.
     pub fn lend_screens(&mut self, mixed: [usize; 2], transition: usize) -> Result<(), Diagnostic> {
-        let screens = mixed.map(|scene| Some(self.renderers.get(&scene)?.runner.screen_to_lend()));
+        let screens = mixed.map(|scene| Some(self.renderers.get(&scene)?.runner.shared_screen()));
         let Some(renderer) = self.renderers.get_mut(&transition) else { return Ok(()) };
         for (picture, screen) in renderer.scene().mixed_pictures()?.into_iter().zip(screens) {
             if let Some(screen) = screen {
-                renderer.borrow_screen(picture, &screen)?;
+                renderer.bind_screen(picture, &screen)?;
             }
         }
         Ok(())
     }
 
-    /// Submits the commands, and then waits for what that scene submitted before.
+    /// Submits the commands, and then waits for the previous submission of `scene`.
     pub fn submit(&mut self, scene: usize, commands: Commands) -> Result<(), Diagnostic> {
         match self.renderers.get_mut(&scene) {
             Some(renderer) => renderer.submit(commands),

@@ -1,10 +1,11 @@
-//! What a program that embeds a scene can do to it: set its uniforms, feed it textures, and take its picture as one.
+//! The methods for a program that embeds a scene (the host): setting uniforms, binding textures, and drawing
+//! into a texture.
 
 use grimoire_diagnostics::{Diagnostic, count_of, did_you_mean};
 use grimoire_glsl::interface::Dimension;
 use wgpu::{TextureFormat, TextureSampleType, TextureUsages};
 
-use super::gpu::Lender;
+use super::gpu::TextureOwner;
 use super::{Inputs, Renderer, UNWATCHED, View};
 use crate::Result;
 use crate::build::compile::UniformSource;
@@ -13,7 +14,7 @@ use crate::render::code;
 use crate::scene::ResourceKind;
 use crate::scene::handle::ResourceId;
 
-/// Those that every device can draw to.
+/// The formats that every device can draw to.
 const DRAWN_FORMATS: [TextureFormat; 7] = [
     TextureFormat::Rgba8Unorm,
     TextureFormat::Rgba8UnormSrgb,
@@ -30,7 +31,7 @@ fn check_texture(texture: &wgpu::Texture, usage: TextureUsages) -> Result<(), Di
         && texture.sample_count() == 1;
     let holds_colours =
         matches!(texture.format().sample_type(None, None), Some(TextureSampleType::Float { .. }));
-    let fault = if !is_plain {
+    let problem = if !is_plain {
         "must be 2D, with one layer and one sample".into()
     } else if !texture.usage().contains(usage) {
         format!("lacks the usage {usage:?}")
@@ -41,35 +42,38 @@ fn check_texture(texture: &wgpu::Texture, usage: TextureUsages) -> Result<(), Di
     } else {
         return Ok(());
     };
-    Err(Diagnostic::error(code::INVALID_CALL, format!("the texture {fault}")))
+    Err(Diagnostic::error(code::INVALID_CALL, format!("the texture {problem}")))
 }
 
 impl Renderer {
-    /// Draws a frame into the caller's texture, at its size and with the top row first. Nothing is read back.
+    /// Draws a frame into the caller's texture, at the texture's size and with the top row first. Nothing is
+    /// read back.
     ///
-    /// The work is submitted to the device's queue, so what the caller submits later sees the frame.
-    /// The texture gets the numbers that a PNG file would, whether or not its format is sRGB.
+    /// The work is submitted to the device's queue, so whatever the caller submits later sees the frame. The
+    /// texture stores the same numbers as a PNG file would, whether or not its format is sRGB.
     ///
     /// # Errors
     ///
-    /// As for [`Self::draw`], and if the texture is not a flat one of colours with the usage `RENDER_ATTACHMENT`.
+    /// As for [`Self::draw`], and if the texture is not a 2D colour texture with the usage
+    /// `RENDER_ATTACHMENT`.
     pub fn draw_into(&mut self, inputs: &Inputs, texture: &wgpu::Texture) -> Result<()> {
         check_texture(texture, TextureUsages::RENDER_ATTACHMENT)?;
         let view = View::whole([texture.width(), texture.height()]);
         self.fit(&view)?;
         let mut commands = self.record(inputs, &view, Scope::All, UNWATCHED)?;
-        let handed = self.runner.hand_out(texture, &mut commands);
+        let copied = self.runner.copy_screen_to(texture, &mut commands);
         self.submit(commands)?;
-        handed?;
+        copied?;
         self.check_media()
     }
 
-    /// Gives a uniform a value for all later frames, with one number for each component. A deck's uniform is named as
+    /// Sets a uniform for all later frames, with one number for each component. A deck's uniform is named
     /// `deck.uniform`.
     ///
     /// # Errors
     ///
-    /// If the scene has no such uniform, feeds it by itself as it does the time, or needs another count of numbers.
+    /// If the scene has no such uniform, if the uniform is built in as the time is, or if the count of
+    /// numbers is wrong.
     pub fn set_uniform(&mut self, name: &str, numbers: &[f64]) -> Result<()> {
         let components = self.components_of(name)?;
         if components != numbers.len() {
@@ -80,13 +84,13 @@ impl Renderer {
             )
             .into());
         }
-        self.standing_values.insert(name.into(), numbers.into());
+        self.host_values.insert(name.into(), numbers.into());
         Ok(())
     }
 
     fn components_of(&self, name: &str) -> Result<usize, Diagnostic> {
         let mut settable = Vec::new();
-        let mut is_fed = false;
+        let mut is_built_in = false;
         let plan = self.scene().plan();
         for node in &plan.nodes {
             for (constant, source) in node.stages.iter().flat_map(|stage| stage.constants()) {
@@ -101,11 +105,12 @@ impl Renderer {
                     | UniformSource::Supplied(_)
                     | UniformSource::Size(_)
                     | UniformSource::Resources(..)
-                    | UniformSource::Iteration => is_fed |= full_name == name,
+                    | UniformSource::Iteration => is_built_in |= full_name == name,
                 }
             }
         }
-        // An edit that stops reading one of these must not break its host.
+        // The scene's declared uniforms can be set even if no pass reads them, so that an edit of a shader
+        // does not break the host.
         for resource in self.scene().resources() {
             if let ResourceKind::Uniform(uniform) = &resource.kind {
                 settable.push((resource.name.clone(), uniform.value.len()));
@@ -113,7 +118,7 @@ impl Renderer {
         }
         match settable.iter().find(|(other, _)| *other == name) {
             Some(&(_, components)) => Ok(components),
-            None if is_fed => Err(Diagnostic::error(
+            None if is_built_in => Err(Diagnostic::error(
                 code::INVALID_CALL,
                 format!("`{name}` follows from each frame's inputs"),
             )),
@@ -124,31 +129,33 @@ impl Renderer {
         }
     }
 
-    /// Puts the caller's texture in the place of one of the scene's pictures, videos or cameras.
+    /// Makes shaders read the caller's texture in place of one of the scene's pictures, videos or cameras.
     ///
-    /// Each later frame reads what the texture then holds, upright if its top row is first, and with mipmaps if the
-    /// pass asks for them. The numbers are the stored ones, whether or not its format is sRGB.
+    /// Each later frame reads the texture's current contents, with mipmaps if the pass asks for them. The
+    /// texture's first row is the top of the picture. Shaders get the stored numbers, whether or not the
+    /// format is sRGB.
     ///
     /// # Errors
     ///
-    /// If there is no such resource, or the texture is not a flat one of colours with the usage `TEXTURE_BINDING`.
+    /// If there is no such resource, or the texture is not a 2D colour texture with the usage
+    /// `TEXTURE_BINDING`.
     pub fn bind_texture(&mut self, resource: &str, texture: &wgpu::Texture) -> Result<()> {
         let id = self.replaceable(resource)?;
         check_texture(texture, TextureUsages::TEXTURE_BINDING)?;
-        self.runner.lend(id, Some((texture, Lender::Host)))?;
-        self.playback.lent_sizes.insert(id, [texture.width(), texture.height()]);
+        self.runner.bind_external(id, Some((texture, TextureOwner::Host)))?;
+        self.playback.external_sizes.insert(id, [texture.width(), texture.height()]);
         Ok(())
     }
 
-    /// Gives a resource its own contents again.
+    /// Undoes [`Self::bind_texture`], so that shaders read the resource's own contents again.
     ///
     /// # Errors
     ///
     /// If there is no such resource.
     pub fn unbind_texture(&mut self, resource: &str) -> Result<()> {
         let id = self.replaceable(resource)?;
-        self.playback.lent_sizes.remove(&id);
-        Ok(self.runner.lend(id, None)?)
+        self.playback.external_sizes.remove(&id);
+        Ok(self.runner.bind_external(id, None)?)
     }
 
     fn replaceable(&self, name: &str) -> Result<ResourceId, Diagnostic> {

@@ -1,4 +1,5 @@
-//! What the program's tools see of a renderer: the times of its passes, and the contents of its targets.
+//! The methods with which the window, exports and the probe look into a renderer: pass times, and the
+//! contents of targets.
 
 use grimoire_diagnostics::Diagnostic;
 
@@ -7,7 +8,7 @@ use super::gpu::{Accumulator, Averaging, Capture, Checkpoint, Commands, Generati
 use crate::scene::handle::{NodeId, ResourceId, TargetId};
 
 impl Renderer {
-    /// Whether later frames also run the passes that the screen does not depend on, if the options prepared them.
+    /// Sets whether later frames also run culled nodes, which needs the option `prepares_culled_passes`.
     pub(crate) fn run_culled_passes(&mut self, runs: bool) {
         self.runner.runs_culled_passes = runs;
     }
@@ -17,19 +18,19 @@ impl Renderer {
         self.scene().plan().nodes[node].is_needed || self.runner.runs_culled_passes
     }
 
-    /// Whether the passes of later frames get timestamps.
+    /// Sets whether the passes of later frames are timed.
     pub(crate) fn time_passes(&mut self, is_timed: bool) {
         self.runner.is_timed = is_timed;
     }
 
-    /// The times of the last frame that was timed, once the GPU is through with it.
+    /// The pass times of the last timed frame, once the GPU has finished that frame.
     pub(crate) fn take_times(&mut self) -> Option<Result<Vec<Interval>, Untimed>> {
         self.runner.take_times()
     }
 
     /// Whether nothing that the node reads had changed in the last frame.
     pub(crate) fn was_up_to_date(&self, node: NodeId) -> bool {
-        self.runner.was_unchanged(node)
+        self.runner.was_up_to_date(node)
     }
 
     /// The memory that the screen, the buffers and storage take.
@@ -42,9 +43,9 @@ impl Renderer {
         self.playback.level(uniform)
     }
 
-    /// Changes whenever the screen's contents do.
+    /// The generation of the screen, which changes whenever the screen's contents do.
     pub(crate) fn screen_generation(&self) -> Generation {
-        self.runner.screen_to_lend().generation
+        self.runner.shared_screen().generation
     }
 
     /// Stretches the screen over a window's surface.
@@ -61,23 +62,26 @@ impl Renderer {
         self.runner.attachment(target, attachment)
     }
 
-    /// Copies what shaders have written to a target as an image into its texture.
+    /// Copies what shaders have written to a target as a storage image into the target's texture.
     pub(crate) fn update_texture(&mut self, target: TargetId, commands: &mut Commands) {
         self.runner.update_texture(target, commands);
     }
 
-    /// Waits for the components of one texel of a target's first attachment.
+    /// Reads back one texel of a target's first attachment, and waits for the result.
     pub(crate) fn read_texel(&self, target: TargetId, [x, y]: [u32; 2]) -> Result<Vec<f32>, Diagnostic> {
         let (texture, _) = self.attachment(target, 0);
         self.read_now(|readback, commands| readback.part(commands, texture, [x, y, 0], [1, 1]))?.floats()
     }
 
-    /// Waits for the contents of a target that is a storage buffer.
+    /// Reads back a target that is a storage buffer, and waits for the result.
     pub(crate) fn read_storage(&self, target: TargetId) -> Result<Capture, Diagnostic> {
-        self.read_now(|readback, commands| readback.words(commands, self.runner.words(target)))
+        self.read_now(|readback, commands| {
+            readback.storage_buffer(commands, self.runner.storage_buffer(target))
+        })
     }
 
-    /// An accumulator for samples of the screen. It serves until the screen gets another texture, by an edit or a new size.
+    /// An accumulator for samples of the screen. The accumulator is valid until an edit or a resize gives the
+    /// screen another texture.
     pub(crate) fn accumulator(&self, averaging: Averaging) -> Result<Accumulator, Diagnostic> {
         self.runner.accumulator(averaging)
     }

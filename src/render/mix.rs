@@ -1,4 +1,4 @@
-//! All of a scene's sound, frame by frame.
+//! Mixes all of a scene's sound: its audio and video resources, and its sound passes.
 
 use std::collections::BTreeSet;
 
@@ -13,27 +13,28 @@ use crate::build::Scene;
 use crate::render::gpu::Pipelines;
 use crate::scene::Resource;
 
-/// The sound of a movie.
+/// The sound of a movie, which is read one video frame at a time.
 pub trait Soundtrack {
-    /// Samples in a second. `None` if there is nothing to hear.
+    /// Samples per second. `None` if there is no sound.
     fn rate(&self) -> Option<u32>;
 
-    /// Frames are asked for in order.
+    /// The samples that play during frame `number`. Frames must be asked for in order.
     fn samples_of(&mut self, clock: &Clock, number: u64) -> Result<Vec<Stereo>>;
 }
 
 pub struct Mix {
     scene: Scene,
-    /// A sound pass has no resource.
+    /// Each sound, with the resource that it comes from. A sound pass has no resource.
     parts: Vec<(Option<Resource>, Box<dyn Sound>)>,
     rate: u32,
 }
 
 impl Mix {
-    /// That of video, which every encoder takes.
+    /// The usual sample rate for video, which every encoder accepts.
     pub const USUAL_RATE: u32 = 48_000;
 
-    /// The rate that all of the scene's sounds have, if there is one and the output takes it.
+    /// The sample rate that all of the scene's sounds share, if `takes_rate` accepts it. Otherwise
+    /// [`Self::USUAL_RATE`].
     pub fn best_rate(scene: &Scene, takes_rate: impl Fn(u32) -> bool) -> u32 {
         let stored = scene.all_media().into_iter().filter_map(|(_, media)| soundtrack_rate(media));
         let rates: BTreeSet<_> = stored.chain(scene.all_sounds().first().map(|_| SAMPLE_RATE)).collect();
@@ -44,7 +45,7 @@ impl Mix {
             .unwrap_or(Self::USUAL_RATE)
     }
 
-    /// It will be read from `start` on. The device is only asked for if there is a sound pass.
+    /// Opens the sounds, to be read from `start` seconds on. `gpu` is called only if there is a sound pass.
     pub fn open(scene: &Scene, start: f64, rate: u32, gpu: impl Fn() -> Result<Gpu>) -> Result<Self> {
         let mut mix = Self { scene: scene.clone(), parts: Vec::new(), rate };
         for (resource, media) in scene.all_media() {
@@ -53,7 +54,8 @@ impl Mix {
                 Err(cause) => return Err(scene.report([unplayable(resource, &cause)])),
             }
         }
-        // A track seeks to its first read, which must be the same for every range.
+        // A track seeks to the position of its first read. Read at `start` now, so that every range of frames
+        // gets the same samples.
         mix.read(sample_at_rate(start, rate).max(0), 1)?;
         for sound in scene.all_sounds() {
             let synth = Synth::new(&gpu()?, sound, &mut Pipelines::default())?;
@@ -62,7 +64,7 @@ impl Mix {
         Ok(mix)
     }
 
-    /// Whether it can go on for an edited scene.
+    /// Whether this mix can be kept for an edited version of its scene.
     pub fn serves(&self, scene: &Scene) -> bool {
         let media =
             |scene: &Scene| scene.all_media().into_iter().map(|(_, media)| media.clone()).collect::<Vec<_>>();
@@ -70,7 +72,7 @@ impl Mix {
             && [scene, &self.scene].iter().all(|scene| scene.all_sounds().is_empty())
     }
 
-    /// It gives none if there is nothing to hear.
+    /// Mixes `count` samples from sample `first` on. Returns no samples if the scene has no sound.
     pub fn read(&mut self, first: i64, count: usize) -> Result<Vec<Stereo>> {
         let mut sum = vec![[0.0; 2]; if self.parts.is_empty() { 0 } else { count }];
         let mut part = sum.clone();
@@ -92,7 +94,7 @@ impl Mix {
 
 impl Soundtrack for Mix {
     fn rate(&self) -> Option<u32> {
-        Some(self.rate).filter(|_| !self.parts.is_empty())
+        if self.parts.is_empty() { None } else { Some(self.rate) }
     }
 
     fn samples_of(&mut self, clock: &Clock, number: u64) -> Result<Vec<Stereo>> {

@@ -1,7 +1,11 @@
 //! Draws a built scene on a device.
 //!
-//! [`Renderer`] is the one way in, for the window, exports, benchmarks and programs that embed the library. It gives a frame's
-//! [`Inputs`] to `playback`, which works out the uniforms and the pixels to upload, and gives those to `gpu`, which runs the plan.
+//! Start with [`Renderer`], which the window, exports, benchmarks and embedding programs all draw through. A
+//! renderer passes each frame's [`Inputs`] to `playback`, which computes the uniforms and the pixels to
+//! upload. `gpu` then runs the plan with those.
+//!
+//! `host`, `picture`, `inspect` and `traces` add methods to the renderer. `compositor` draws a show of
+//! several scenes, and `mix` and `synth` make a scene's sound.
 
 pub mod code;
 #[cfg(feature = "cli")]

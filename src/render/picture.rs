@@ -13,7 +13,8 @@ use crate::render::code;
 
 /// An upright picture, with no colour conversion applied. A pixel is RGB or RGBA, in bytes or floats.
 ///
-/// Most dialects give a picture their alpha only with [`LoadOptions::keeps_alpha`](crate::LoadOptions::keeps_alpha).
+/// In most dialects, a picture is opaque unless [`LoadOptions::keeps_alpha`](crate::LoadOptions::keeps_alpha)
+/// is set.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picture<Pixel = [u8; 3]> {
     /// Width and height in pixels.
@@ -29,7 +30,7 @@ impl<Pixel: Pod> Picture<Pixel> {
 }
 
 impl Renderer {
-    /// Waits for the last frame, and returns what it drew to the screen, with no alpha.
+    /// Waits for the last frame to finish, and returns the screen without alpha.
     ///
     /// # Errors
     ///
@@ -47,7 +48,8 @@ impl Renderer {
         Ok(Picture::new(&self.read_screen(true)?.into_rgba8().into()))
     }
 
-    /// Like [`Self::rgba_picture`], as floats. They are neither rounded nor clamped if [`RenderOptions::is_float`] is set.
+    /// Like [`Self::rgba_picture`], as floats. The floats are neither rounded nor clamped if
+    /// [`RenderOptions::is_float`] is set.
     ///
     /// # Errors
     ///
@@ -64,7 +66,8 @@ impl Renderer {
 }
 
 impl<const CHANNELS: usize> Picture<[u8; CHANNELS]> {
-    /// Writes a PNG file, with alpha if the pixels have it. The file appears under its name only once it is whole.
+    /// Writes a PNG file, with alpha if the pixels have it. The file appears under its name only once it is
+    /// complete.
     ///
     /// # Errors
     ///

@@ -1,10 +1,10 @@
-//! A scene on a device: joins its playback to the runner of its plan.
+//! The renderer, which joins a scene's playback to the runner of its plan.
 
 use grimoire_diagnostics::{Diagnostic, Report};
 use grimoire_media::decode::stream::Pace;
 
 use super::gpu::{
-    Capture, Commands, Gpu, Pipelines, Readback, RenderOptions, RunOptions, Runner, Screen, Watcher,
+    Capture, Commands, Gpu, Pipelines, Readback, RenderOptions, RunOptions, Runner, SharedScreen, Watcher,
 };
 use super::playback::{Playback, unplayable};
 use super::{Frame, Inputs, View, code};
@@ -18,25 +18,25 @@ use crate::scene::handle::ResourceId;
 pub struct Renderer {
     pub(super) runner: Runner,
     pub(super) playback: Playback,
-    /// For the pictures that a host asks for.
+    /// Reads back the pictures that a host asks for.
     pub(super) readback: Readback,
-    /// What the host has set, for every frame whose inputs do not say otherwise.
-    pub(super) standing_values: Values,
+    /// The uniforms that the host has set. They apply to every frame whose inputs do not override them.
+    pub(super) host_values: Values,
     warnings: Report,
 }
 
-/// The watcher of a frame whose progress nobody follows.
+/// A progress callback that does nothing.
 pub const UNWATCHED: Watcher = &|_| Ok(());
 
-/// Makes a scene's pipelines, and shares with `earlier` those that are the same. This is the slow part of making a renderer, and
-/// any thread can do it.
+/// Creates a scene's pipelines, reusing those in `earlier` that are unchanged. This is the slow part of
+/// making a renderer, and any thread can do it.
 pub fn pipelines_for(
     gpu: &Gpu,
     scene: &Scene,
     options: &RunOptions,
     earlier: &Pipelines,
 ) -> Result<Pipelines> {
-    earlier.follow(gpu, scene.plan(), options).map_err(|errors| scene.report(errors))
+    earlier.rebuild_for(gpu, scene.plan(), options).map_err(|errors| scene.report(errors))
 }
 
 impl Renderer {
@@ -49,12 +49,13 @@ impl Renderer {
         Self::with_new_pipelines(gpu, scene, options.into(), &mut Pipelines::default())
     }
 
-    /// What the adapter could not do as the scene asks, such as blending 32-bit floats.
+    /// Warnings about what the adapter could not do as the scene asks, such as blending 32-bit floats.
     pub fn warnings(&self) -> &Report {
         &self.warnings
     }
 
-    /// Runs every pass that the screen depends on. A scene with feedback depends on the frames drawn before.
+    /// Draws a frame, by running every pass that the screen depends on. In a scene with feedback, the result
+    /// depends on the frames drawn before.
     ///
     /// # Errors
     ///
@@ -72,11 +73,12 @@ impl Renderer {
         self.draw_view(inputs, &self.whole_view())
     }
 
-    /// Draws a part or an instant of a frame. The screen and the buffers take the view's sizes.
+    /// Draws one part or one sample of a frame. The screen and the buffers are resized to fit the view.
     ///
     /// # Errors
     ///
-    /// As for [`Self::draw`], and if the adapter cannot hold those sizes or the scene was not loaded for such a view.
+    /// As for [`Self::draw`], and if the adapter cannot hold the view's sizes or the scene was not loaded for
+    /// such a view.
     pub fn draw_view(&mut self, inputs: &Inputs, view: &View) -> Result<()> {
         self.fit(view)?;
         let commands = self.record(inputs, view, Scope::All, UNWATCHED)?;
@@ -85,9 +87,11 @@ impl Renderer {
     }
 }
 
-/// What the window, exports, benchmarks and the probe use. A frame is recorded, may be captured, and is then submitted.
+/// The methods for the window, exports, benchmarks and the probe. A frame is recorded, may be captured, and
+/// is then submitted.
 impl Renderer {
-    /// `pipelines` must be those of the scene. `pace` says whether media are waited for, and whether they are heard.
+    /// `pipelines` must have been made for `scene`. `pace` says whether frames wait for media, and whether
+    /// media are audible.
     pub(crate) fn with(
         gpu: &Gpu,
         scene: &Scene,
@@ -102,11 +106,12 @@ impl Renderer {
             readback: Readback::new(gpu),
             runner,
             playback: Playback::new(scene, pace, gpu.provoking_shift()),
-            standing_values: Values::new(),
+            host_values: Values::new(),
         })
     }
 
-    /// A renderer that waits for its media. It shares the pipelines that `known` has, and `known` then gets those of the scene.
+    /// A renderer whose frames wait for their media. Pipelines in `known` are reused, and `known` is then
+    /// replaced by the scene's pipelines.
     pub(crate) fn with_new_pipelines(
         gpu: &Gpu,
         scene: &Scene,
@@ -117,16 +122,16 @@ impl Renderer {
         Self::with(gpu, scene, options, known, Pace::default())
     }
 
-    /// Carries on with an edited scene, whose buffers keep their texels. After an error, nothing has changed.
+    /// Switches to an edited scene, whose buffers keep their texels. After an error, nothing has changed.
     pub(crate) fn replace(&mut self, scene: &Scene, pipelines: &Pipelines, size: [u32; 2]) -> Result<()> {
         let options = self.options().with_size(size);
         self.runner.replace(pipelines, scene.plan(), options).map_err(|errors| scene.report(errors))?;
-        self.playback.follow(scene);
+        self.playback.replace(scene);
         self.warnings = *scene.report(self.runner.warnings().clone());
         Ok(())
     }
 
-    /// Gives the textures the sizes of a view.
+    /// Resizes the textures to fit a view.
     pub(crate) fn fit(&mut self, view: &View) -> Result<()> {
         if view.size.contains(&0) || view.part_size.contains(&0) {
             return Err(Diagnostic::error(
@@ -142,7 +147,7 @@ impl Renderer {
             );
             return Err(error.note("set `allows_views` in its `LoadOptions`").into());
         }
-        let part_size = Some(view.part_size).filter(|part| *part != view.size);
+        let part_size = (view.part_size != view.size).then_some(view.part_size);
         if self.size() == view.size && self.options().part_size == part_size {
             return Ok(());
         }
@@ -171,8 +176,8 @@ impl Renderer {
         View::whole(self.size())
     }
 
-    /// Records the passes of `scope`, for a view that the textures fit. The caller may add to the commands, and must then
-    /// [`Self::submit`] them.
+    /// Records the passes of `scope`. The textures must already fit `view`. The caller may add to the
+    /// commands, and must then [`Self::submit`] them.
     pub(crate) fn record(
         &mut self,
         inputs: &Inputs,
@@ -181,8 +186,8 @@ impl Renderer {
         watcher: Watcher,
     ) -> Result<Commands, Diagnostic> {
         self.gpu().check()?;
-        let completed = (!self.standing_values.is_empty()).then(|| {
-            let mut values = self.standing_values.clone();
+        let completed = (!self.host_values.is_empty()).then(|| {
+            let mut values = self.host_values.clone();
             values.extend(inputs.values.clone());
             Inputs { values, ..*inputs }
         });
@@ -199,7 +204,7 @@ impl Renderer {
         readback.whole(commands, self.runner.screen())
     }
 
-    /// Submits the commands, and then waits for the submission before them.
+    /// Submits the commands, and then waits for the previous submission.
     pub(crate) fn submit(&mut self, commands: Commands) -> Result<(), Diagnostic> {
         self.runner.submit(commands)
     }
@@ -215,10 +220,14 @@ impl Renderer {
         Ok(captured)
     }
 
-    /// Puts another scene's screen in the place of a resource.
-    pub(super) fn borrow_screen(&mut self, resource: ResourceId, screen: &Screen) -> Result<(), Diagnostic> {
-        self.playback.lent_sizes.insert(resource, [screen.texture.width(), screen.texture.height()]);
-        self.runner.borrow_screen(resource, screen)
+    /// Makes shaders read another scene's screen in place of a resource.
+    pub(super) fn bind_screen(
+        &mut self,
+        resource: ResourceId,
+        screen: &SharedScreen,
+    ) -> Result<(), Diagnostic> {
+        self.playback.external_sizes.insert(resource, [screen.texture.width(), screen.texture.height()]);
+        self.runner.bind_screen(resource, screen)
     }
 
     /// Whether media depend on earlier frames, so that a frame which is not drawn must still be passed to [`Self::skip`].
@@ -230,27 +239,30 @@ impl Renderer {
         self.playback.skip(frame);
     }
 
-    /// What kept media from playing in the last frame. A warning is about a resource that has a placeholder.
+    /// Errors and warnings about media in the last frame. A resource that fails but has a placeholder gets
+    /// only a warning.
     pub(crate) fn media_faults(&self) -> Vec<Diagnostic> {
-        let mut faults = self.playback.faults();
+        let mut diagnostics = self.playback.diagnostics();
         for (resource, [width, height]) in self.runner.oversized() {
             let cause = format!("it is {width}x{height}, which is more than this adapter allows");
             let error = grimoire_media::Error::new(code::ADAPTER_LIMIT, cause);
-            faults.push(unplayable(&self.scene().resources()[resource], &error));
+            diagnostics.push(unplayable(&self.scene().resources()[resource], &error));
         }
-        faults
+        diagnostics
     }
 
-    /// An error for each resource that lacks a permission, unless it is optional or a host's texture takes its place.
+    /// An error for each resource that lacks a permission, unless the resource is optional or a host's
+    /// texture replaces it.
     fn refusals(&self) -> Vec<Diagnostic> {
         let resources = self.scene().resources();
-        let is_lent = |name: String| self.playback.lent_sizes.keys().any(|&id| resources[id].name == name);
+        let is_replaced =
+            |name: String| self.playback.external_sizes.keys().any(|&id| resources[id].name == name);
         let mut refusals = Vec::new();
         for (prefix, member) in self.scene().family() {
             for need in member.own_needs() {
                 if need.status == Status::Unanswered
                     && !need.is_optional
-                    && !is_lent(format!("{prefix}{}", need.resource_name))
+                    && !is_replaced(format!("{prefix}{}", need.resource_name))
                 {
                     let permission = need.request.permission;
                     refusals.push(

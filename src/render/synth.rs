@@ -1,4 +1,4 @@
-//! Runs a sound pass, a block of samples at a time.
+//! Runs a sound pass on the GPU, one block of samples at a time.
 
 use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::audio::{SAMPLE_RATE, Sound, Stereo};
@@ -10,25 +10,28 @@ use crate::build::Scene;
 use crate::build::plan::Scope;
 use crate::render::gpu::Pipelines;
 
-/// Small enough not to hold up the window's frames, which share the GPU.
+/// A block is small enough not to delay the window's frames, which share the GPU.
 const BLOCK_SIZE: [u32; 2] = [128, 128];
 const BLOCK_SAMPLES: u64 = BLOCK_SIZE[0] as u64 * BLOCK_SIZE[1] as u64;
 
 pub struct Synth {
     renderer: Renderer,
     readback: Readback,
-    /// The last two that were drawn, with their numbers. A change of rate reads across the border between them.
+    /// The last two blocks that were drawn, with their numbers. Resampling reads across the border between
+    /// two blocks.
     blocks: [Option<(u64, Vec<Stereo>)>; 2],
 }
 
 impl Synth {
-    /// How a sound pass is drawn. Each frame is a block of samples, row after row from the lower left.
+    /// The options and the clock that a sound pass is drawn with. Each frame is a block of samples, row after
+    /// row from the lower left.
     pub fn screen_and_clock() -> (RenderOptions, Clock) {
         let options = RenderOptions { size: BLOCK_SIZE, is_float: true, ..RenderOptions::default() };
         (options, Clock { rate: f64::from(SAMPLE_RATE) / BLOCK_SAMPLES as f64, ..Clock::default() })
     }
 
-    /// `sound` is the scene that holds the sound pass alone. `pipelines` becomes what it was built with.
+    /// `sound` is the scene that holds only the sound pass. `pipelines` are reused, and are then replaced by
+    /// the pipelines of `sound`.
     pub fn new(gpu: &Gpu, sound: &Scene, pipelines: &mut Pipelines) -> Result<Self> {
         let (options, _) = Self::screen_and_clock();
         let renderer = Renderer::with_new_pipelines(gpu, sound, options.into(), pipelines)?;

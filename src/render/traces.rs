@@ -1,4 +1,4 @@
-//! Brings back what instrumented stages have written.
+//! Reads back the traces that instrumented stages have written for the probe and the NaN check.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use super::Renderer;
 use super::gpu::{Capture, Commands, Readback};
 use crate::scene::handle::NodeId;
 
-/// One stage's trace: on its way as a [`Capture`], or else as words.
+/// The trace of one stage: a [`Capture`] while it is being read back, and 32-bit words afterwards.
 pub struct Traced<T = Vec<u32>> {
     pub node: NodeId,
     pub code: Arc<Compiled>,
@@ -30,7 +30,7 @@ impl Traced<Capture> {
 }
 
 impl Renderer {
-    /// Adds to the commands the readback of each stage that is run.
+    /// Records the readback of the trace of each stage that runs.
     pub(crate) fn capture_traces(
         &self,
         readback: &Readback,
@@ -42,14 +42,14 @@ impl Renderer {
             if self.runs(node)
                 && let Some(target) = stage.probe_target(instrument::TRACE)
             {
-                let words = readback.words(commands, self.runner.words(target))?;
+                let words = readback.storage_buffer(commands, self.runner.storage_buffer(target))?;
                 all.push(Traced { node, code: stage.code.clone(), words });
             }
         }
         Ok(all)
     }
 
-    /// Waits for all that has been submitted.
+    /// Reads back all traces, which waits for everything that has been submitted.
     pub(crate) fn read_traces(&self) -> Result<Vec<Traced>, Diagnostic> {
         if self.scene().plan().traced_stages().next().is_none() {
             return Ok(Vec::new());

@@ -1,30 +1,33 @@
-//! Which part of a frame one drawing shows. A tile, a sample within the pixel and an instant of a shutter are all views.
+//! Which part of a frame one drawing shows. A part of a large screen, a sub-pixel sample and an instant of a
+//! shutter are all views.
 
 use crate::build::plan::Moment;
 
 /// What one drawing of a frame shows. Pixels count from the lower left.
 ///
-/// A part or an offset moves only what is drawn to the screen, and needs [`LoadOptions::allows_views`].
+/// A part or a pixel offset moves only what is drawn to the screen, and needs [`LoadOptions::allows_views`].
 ///
 /// [`LoadOptions::allows_views`]: crate::LoadOptions::allows_views
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
-    /// The size of the screen, as shaders see it and as buffers follow it.
+    /// The size of the whole screen. Shaders get this as their resolution, and the sizes of buffers follow
+    /// it.
     pub size: [u32; 2],
-    /// Where the part that is drawn starts.
+    /// The lower left pixel of the part that is drawn.
     pub part_origin: [u32; 2],
-    /// How many pixels are drawn. They are the whole picture that comes back.
+    /// The size of the part that is drawn, and so of the picture that comes back.
     pub part_size: [u32; 2],
-    /// From each pixel's centre to where it is sampled, by less than half a pixel.
+    /// The offset from each pixel's centre to where the pixel is sampled. Keep each component under half a
+    /// pixel.
     pub pixel_offset: [f64; 2],
-    /// Seconds that are added to the frame's time. Videos and sounds stay at the frame's own.
+    /// Seconds to add to the frame's time. Videos and sounds stay at the frame's own time.
     pub time_offset: f64,
     /// Whether the scene's state advances.
     pub moment: Moment,
 }
 
 impl View {
-    /// All of the next frame.
+    /// A view of the whole of the next frame.
     pub fn whole(size: [u32; 2]) -> Self {
         Self {
             size,
@@ -45,7 +48,7 @@ impl View {
         [0, 1].map(|axis| f64::from(self.part_origin[axis]) + self.pixel_offset[axis])
     }
 
-    /// From the clip space of the whole to that of the part: a scale of x and y, and then a shift.
+    /// Maps the whole screen's clip space to the part's: the scales of x and y, and then their shifts.
     pub(crate) fn clip_mapping(&self) -> [f64; 4] {
         let whole = self.size.map(f64::from);
         let part = self.part_size.map(f64::from);

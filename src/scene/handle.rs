@@ -1,4 +1,4 @@
-//! Typed positions in lists, so that the number of a step cannot be used as that of a target.
+//! Typed indices into lists, so that the index of a pass node cannot be used as the index of a target.
 
 /// A list that only one kind of handle can index.
 pub use typed_index_collections::TiVec as List;
@@ -24,15 +24,15 @@ macro_rules! handles {
 }
 
 handles! {
-    /// One of the scenes in a plan: the scene that was loaded, or a deck within it.
+    /// A scene in a plan: the scene that was loaded, or a deck within it.
     DeckId;
-    /// One of a scene's resources.
+    /// A resource of a scene.
     ResourceId;
-    /// One of the samplers that a pass binds.
+    /// A sampler that a pass binds.
     SamplerId;
-    /// One of a plan's steps.
+    /// A pass node of a plan.
     NodeId;
-    /// One of a plan's targets.
+    /// A target of a plan.
     TargetId;
 }
 

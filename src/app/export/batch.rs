@@ -1,20 +1,23 @@
-//! A folder of pictures, each of which gives one result under its own name.
+//! Batches: a folder of input pictures, each of which gives one output picture of the same name.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use grimoire_diagnostics::code::UNREADABLE_FILE;
 use grimoire_diagnostics::{Diagnostic, describe_io, extension_of};
+use grimoire_media::code::{MISSING_CONTENT, OUTPUT_IS_INPUT};
 use grimoire_media::decode::is_named_as_picture;
 use grimoire_media::encode::PictureFormat;
 
-use super::{Job, Kind};
+use super::{Job, Kind, code};
 
 pub struct Leaf {
     pub input: PathBuf,
     pub job: Job,
 }
 
-/// Formats that are not read count too, so that each such picture gets its message and none goes missing.
+/// Formats that cannot be read count as pictures too, so that each such file gets an error and none is
+/// silently skipped.
 fn is_picture(path: &Path) -> bool {
     // macOS leaves a hidden `._` file beside each picture on other systems' disks.
     let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
@@ -35,31 +38,33 @@ fn leaf(input: PathBuf, job: &Job, stated: Option<PictureFormat>) -> Leaf {
     }
 }
 
-/// Those of the job's shard, in the order of their names. Each keeps its format unless one is `stated`.
+/// The items in the job's shard, in the order of their names. Each output keeps its input's format, unless a
+/// format is `stated`.
 pub fn leaves(folder: &Path, job: &Job, stated: Option<PictureFormat>) -> Result<Vec<Leaf>, Diagnostic> {
-    let refuse = |cause: &str| {
-        Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            format!("cannot filter `{}`: {cause}", folder.display()),
-        )
-    };
+    let refuse =
+        |code, cause: &str| Diagnostic::error(code, format!("cannot filter `{}`: {cause}", folder.display()));
     if job.path.canonicalize().is_ok_and(|out| folder.canonicalize().is_ok_and(|input| input == out)) {
-        return Err(refuse("the results would replace its pictures").note("write to another folder"));
+        return Err(
+            refuse(OUTPUT_IS_INPUT, "the results would replace its pictures").note("write to another folder")
+        );
     }
-    let entries = folder.read_dir().map_err(|error| refuse(&describe_io(&error)))?;
-    // Most Macs and Windows machines take names that differ only in case for one.
+    let entries = folder.read_dir().map_err(|error| refuse(UNREADABLE_FILE, &describe_io(&error)))?;
+    // Most Macs and Windows machines treat names that differ only in case as the same name.
     let mut by_output = BTreeMap::<String, Leaf>::new();
     for input in entries.flatten().map(|entry| entry.path()).filter(|path| is_picture(path)) {
         let new = leaf(input, job, stated);
         let key = new.job.path.to_string_lossy().to_lowercase();
         if let Some(old) = by_output.get(&key) {
             let [one, other, output] = [&old.input, &new.input, &new.job.path].map(|path| path.display());
-            return Err(refuse(&format!("`{one}` and `{other}` would both give `{output}`")));
+            return Err(refuse(
+                code::OUTPUT_NAME_CLASH,
+                &format!("`{one}` and `{other}` would both give `{output}`"),
+            ));
         }
         by_output.insert(key, new);
     }
     if by_output.is_empty() {
-        return Err(refuse("it holds no pictures"));
+        return Err(refuse(MISSING_CONTENT, "it holds no pictures"));
     }
     let all = 0..by_output.len() as u64;
     let own = job.shard.map_or(all.clone(), |shard| shard.of(&all));

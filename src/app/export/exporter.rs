@@ -1,4 +1,5 @@
-//! Draws the frames of a source, each in as many samples and parts as the job needs, and hands them to a sink.
+//! Draws the frames of a source, each in as many samples and parts as the job needs, and passes them to a
+//! sink.
 
 use std::collections::BTreeMap;
 
@@ -6,12 +7,12 @@ use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::stream::Pace;
 
 use super::nan_check::NanCheck;
-use super::parts::Parts;
+use super::parts::ScreenParts;
 use super::probe_command::{nan_in_scene, nan_in_take};
 use super::redraw::{keeps_screen, refuse_samples};
-use super::sampler::{PartDrawing, Sampler};
+use super::sampler::{PartDrawing, Supersampler};
 use super::sink::{ReadbackQueue, Sink};
-use super::source::{Event, FrameSource, Requirements};
+use super::source::{FrameSource, Requirements, SourceEvent};
 use super::{Job, Observer};
 use crate::Result;
 use crate::app::code;
@@ -20,9 +21,11 @@ use crate::build::plan::{Moment, Scope};
 use crate::render::gpu::{Gpu, Pipelines, Readback, RenderOptions, RunOptions, Watcher};
 use crate::render::{Compositor, Renderer, ShowFrame, View, pipelines_for};
 
-/// The pipelines of each scene. One export leaves them to the next, which may load the same scene with another input.
+/// The pipelines of each scene, by scene number. The next export reuses them, since it may load the same
+/// scene with another input.
 pub type PipelineCache = BTreeMap<usize, Pipelines>;
 
+/// A running export.
 pub struct Exporter<'a, S> {
     job: &'a Job,
     source: S,
@@ -31,14 +34,14 @@ pub struct Exporter<'a, S> {
     requirements: Requirements,
     gpu: Gpu,
     options: RunOptions,
-    parts: Parts,
+    parts: ScreenParts,
     compositor: Compositor,
-    sampler: Sampler,
+    sampler: Supersampler,
     readback: Readback,
     nan_check: NanCheck,
     last_written: Option<u64>,
     /// The messages of the warnings that the user has seen.
-    told: Vec<String>,
+    reported: Vec<String>,
 }
 
 impl<'a, S: FrameSource> Exporter<'a, S> {
@@ -52,8 +55,8 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
     ) -> Result<Self> {
         let mut requirements = source.requirements();
         let parts = match requirements.needs_whole_screen.take() {
-            None => Parts::within(job.size, gpu.max_side),
-            Some(_) if job.size.iter().all(|side| *side <= gpu.max_side) => Parts::whole(job.size),
+            None => ScreenParts::within(job.size, gpu.max_side),
+            Some(_) if job.size.iter().all(|side| *side <= gpu.max_side) => ScreenParts::whole(job.size),
             Some(reason) => {
                 let [width, height] = job.size;
                 let need = format!(
@@ -82,10 +85,10 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
             options,
             parts,
             compositor: Compositor::default(),
-            sampler: Sampler::new(job),
+            sampler: Supersampler::new(job),
             nan_check: NanCheck::default(),
             last_written: None,
-            told: Vec::new(),
+            reported: Vec::new(),
         };
         if let Some(scene) = exporter.source.first_scene().cloned() {
             exporter.adopt(0, &scene, Vec::new())?;
@@ -97,7 +100,7 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
         &self.source
     }
 
-    /// Draws the job's frames. A frame that is not wanted is drawn only if later frames depend on it.
+    /// Draws the job's frames. A frame that is not to be written is drawn only if later frames depend on it.
     pub fn run(&mut self, queue: &mut ReadbackQueue<impl Sink>) -> Result<()> {
         let Self { job, observer, .. } = *self;
         let range = job.range();
@@ -108,12 +111,12 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
         let first = if hears_skipped_frames { 0 } else { first_counted };
         for number in first..=last {
             observer.check()?;
-            let tell_share = |share: f64| {
+            let report_progress = |share: f64| {
                 let done = number as f64 + share - first_counted as f64;
                 (observer.progress)(done.max(0.0), last + 1 - first_counted);
             };
             let watcher = |share| {
-                tell_share(share);
+                report_progress(share);
                 observer.check()
             };
             let is_wanted = job.wants(number);
@@ -128,12 +131,12 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
                 }
             }
             self.report_media_warnings();
-            tell_share(1.0);
+            report_progress(1.0);
         }
         Ok(())
     }
 
-    /// With no queue, the frame is drawn only for the sake of later frames.
+    /// With no queue, the frame is not written, and is drawn only because later frames depend on it.
     fn draw_frame(
         &mut self,
         number: u64,
@@ -144,8 +147,10 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
         while let Some(event) = self.source.next_event(self.job, number)? {
             watcher(0.0)?;
             match event {
-                Event::Loaded(scene_number, scene, warnings) => self.adopt(scene_number, &scene, warnings)?,
-                Event::Advance { mut frame, is_exact } => {
+                SourceEvent::Loaded(scene_number, scene, warnings) => {
+                    self.adopt(scene_number, &scene, warnings)?
+                }
+                SourceEvent::Advance { mut frame, is_exact } => {
                     NanCheck::number_frame(&mut frame, number);
                     match queue.as_mut() {
                         Some(queue) if is_exact && is_one_drawing => {
@@ -167,7 +172,7 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
     }
 
     fn adopt(&mut self, number: usize, scene: &Scene, mut warnings: Vec<Diagnostic>) -> Result<()> {
-        // An edit may replace the storage buffer that has recorded a NaN.
+        // Check for NaN first, since an edit may replace the storage buffer that has recorded one.
         self.report_nan(true)?;
         let mut is_sampled = self.job.sampling.count > 1;
         if is_sampled && let Some(error) = refuse_samples(scene, self.options.render.samples > 1) {
@@ -179,7 +184,8 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
             is_sampled = false;
         }
         let mut options = self.options;
-        // A transition cannot draw a part of its screen. Its whole screen is one part of the picture.
+        // A transition cannot draw a part of its screen. So its whole screen gets the size of one part of the
+        // picture.
         if !scene.allows_views()
             && let Some(part_size) = options.part_size.take()
         {
@@ -244,7 +250,7 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
         Ok(self.compositor.submit(frame.shown, commands)?)
     }
 
-    /// Draws each part of a frame in all its samples, and streams the strips of parts to the sink.
+    /// Draws each part of a frame with all its samples, and streams each strip of parts to the sink.
     fn draw_in_pieces(
         &mut self,
         number: u64,
@@ -298,9 +304,9 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
     }
 
     fn warn_once(&mut self, scene: &Scene, mut warnings: Vec<Diagnostic>) {
-        warnings.retain(|warning| !self.told.contains(&warning.message));
+        warnings.retain(|warning| !self.reported.contains(&warning.message));
         if !warnings.is_empty() {
-            self.told.extend(warnings.iter().map(|warning| warning.message.clone()));
+            self.reported.extend(warnings.iter().map(|warning| warning.message.clone()));
             (self.observer.tell)(&scene.report(warnings));
         }
     }

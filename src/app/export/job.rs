@@ -1,25 +1,27 @@
-//! What an export is asked for, and which frames that comes to.
+//! The settings of one export, and the frames that they select.
 
 use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use grimoire_diagnostics::{Diagnostic, count_of, folder_of};
+use grimoire_media::code::OUTPUT_FORMAT_LIMIT;
 use grimoire_media::colour::Colorspace;
 use grimoire_media::decode::picture::NumberedName;
 use grimoire_media::encode::{
     Animation, Compression, Container, Layout, Metadata, PictureFormat, Saved, examine,
 };
 
-use super::parts::Parts;
-use super::{Kind, References, Sampling};
+use super::parts::ScreenParts;
+use super::{Kind, References, Sampling, code};
 use crate::render::Clock;
 use crate::render::gpu::{Averaging, RenderOptions};
 
 const DEFAULT_SECONDS: f64 = 5.0;
 const MAX_PIXELS: u64 = 1 << 32;
 
-/// One of `count` parts of a range. They are numbered from 1, and 0 is the last, so either way of counting covers all.
+/// A shard: one of `count` equal shares of a range of frames. Shards are numbered from 1, and 0 means the last, so
+/// that counting from either 0 or 1 covers them all.
 #[derive(Clone, Copy)]
 pub struct Shard {
     pub number: u32,
@@ -36,6 +38,7 @@ impl Shard {
     }
 }
 
+/// The settings of one export.
 #[derive(Clone)]
 pub struct Job {
     pub path: PathBuf,
@@ -47,24 +50,25 @@ pub struct Job {
     pub frames: Option<Range<u64>>,
     pub shard: Option<Shard>,
     pub skips_existing: bool,
-    /// The job may replace read-only files, and files that the user did not name and that no run wrote.
+    /// Whether the job may replace read-only files, and files that the user did not name and that no export
+    /// wrote.
     pub overwrites: bool,
     pub keeps_alpha: bool,
     pub colorspace: Colorspace,
     /// The metadata of frame 0.
     pub metadata: Metadata,
-    /// The user has not asked for this very size, so an MP4 may have a row or a column more.
+    /// Whether an MP4 may gain a row or a column, because the user did not ask for this exact size.
     pub may_pad: bool,
     pub compression: Compression,
     pub quality: Option<u8>,
     pub dpi: Option<u16>,
     pub sampling: Sampling,
     pub tile_side: Option<u32>,
-    /// It is one of the results for a folder of pictures.
+    /// Whether the job is one item of a batch.
     pub is_in_batch: bool,
-    /// The frames are compared with these, and `path` is a folder for the differences.
+    /// If set, the frames are compared with these pictures, and `path` is the folder for the differences.
     pub references: Option<References>,
-    /// The words of the command line that chose the device, for a message that suggests another command.
+    /// The command-line arguments that chose the device, for a message that suggests another command.
     pub device_arguments: Vec<String>,
 }
 
@@ -107,16 +111,17 @@ impl Job {
             return Ok(());
         };
         Err(Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            OUTPUT_FORMAT_LIMIT,
             format!("the size is {width}x{height}, but {what} can have at most {limit}"),
         ))
     }
 
-    /// Whether its scene must be loaded for parts and for offsets within the pixel.
+    /// Whether scenes must be loaded with `allows_views`, for parts or for sub-pixel offsets.
     pub fn needs_views(&self) -> bool {
-        self.sampling.count > 1 || Parts::may_be_needed(self.size)
+        self.sampling.count > 1 || ScreenParts::may_be_needed(self.size)
     }
 
+    /// A warning if some players will have trouble with the output.
     pub fn warning(&self) -> Option<Diagnostic> {
         let (message, advice) = match self.kind {
             Kind::Gif if self.clock.rate > Animation::MAX_RATE => (
@@ -133,7 +138,7 @@ impl Job {
             }
             _ => return None,
         };
-        Some(Diagnostic::warning(grimoire_diagnostics::code::TODO, message).note(advice))
+        Some(Diagnostic::warning(code::PLAYER_COMPATIBILITY, message).note(advice))
     }
 
     pub fn is_float(&self) -> bool {
@@ -155,12 +160,12 @@ impl Job {
     }
 
     pub fn averaging(&self) -> Averaging {
-        // In raw floats, the fourth number need not be an opacity.
+        // In raw floats, the fourth component need not be an opacity.
         let is_data = self.keeps_range() && !self.is_linear();
         Averaging { clamps: !self.keeps_range(), weighs_by_alpha: self.keeps_alpha && !is_data }
     }
 
-    /// The size of a movie's frames. Most players take H.264 only with even sides.
+    /// The size of a movie's frames. Most players accept H.264 only with even sides.
     pub fn movie_size(&self) -> [u32; 2] {
         let is_padded = self.may_pad && self.kind == Kind::Movie(Container::Mp4);
         self.size.map(|side| if is_padded { side.next_multiple_of(2) } else { side })
@@ -190,12 +195,12 @@ impl Job {
         (range.end - range.start) as f64 / self.clock.rate
     }
 
-    /// The one that is written into.
+    /// The folder that the output is written into.
     pub fn folder(&self) -> &Path {
         if let Kind::Folder(_) = self.kind { &self.path } else { folder_of(&self.path) }
     }
 
-    /// `None` unless it writes numbered frames.
+    /// The pattern of the frames' file names. `None` unless the job writes numbered frames.
     fn frame_names(&self) -> Option<NumberedName> {
         let Kind::Folder(format) = self.kind else { return None };
         Some(
@@ -209,11 +214,12 @@ impl Job {
         self.frame_names().map_or(self.path.clone(), |names| self.path.join(names.with(number)))
     }
 
-    /// The frame of a folder that has this name, in any letter case, since macOS and Windows take those for one name.
+    /// The number of the frame with this file name. Letter case is ignored, as macOS and Windows ignore it.
     pub fn number_of(&self, name: &OsStr) -> Option<u64> {
         self.frame_names()?.folded().number_in(&name.to_str()?.to_lowercase())
     }
 
+    /// Whether this frame is to be written or compared.
     pub fn wants(&self, number: u64) -> bool {
         let is_there = || {
             let file = self.file_of(number);
@@ -223,7 +229,7 @@ impl Job {
         self.range().contains(&number) && is_compared && !(self.skips_existing && is_there())
     }
 
-    /// So many frames of it, in the user's terms.
+    /// Describes `count` written frames for a message, such as "12 frames" or "0.20 seconds".
     pub fn describe(&self, count: u64) -> String {
         match self.kind {
             Kind::Picture(_) if count > 0 => format!("frame {}", self.range().start),

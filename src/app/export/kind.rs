@@ -1,4 +1,4 @@
-//! What an output's name asks for.
+//! Chooses the kind of output from the output's path.
 
 use std::path::{Path, PathBuf};
 
@@ -6,22 +6,24 @@ use grimoire_diagnostics::{Diagnostic, extension_of, folder_of};
 use grimoire_media::decode::picture::NumberedName;
 use grimoire_media::encode::{Animation, Container, PictureFormat};
 
+use super::code;
 use crate::render::Clock;
 
 const ADVICE: &str = "`--out` takes a folder, or a `.png`, `.jpg`, `.tif`, `.exr`, `.mp4`, `.mov`, `.webm`, `.gif` or `.wav` file";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
-    /// Gets every frame, named by its number.
+    /// A folder that gets every frame, named by its number.
     Folder(PictureFormat),
-    /// Gets the last frame.
+    /// A single picture of the last frame.
     Picture(PictureFormat),
     Movie(Container),
     Gif,
     Wave,
 }
 
-/// Whether a name with this ending is meant as a file. Endings such as those of `take.2` and `shot.v3` are not.
+/// Whether a name with this ending is meant as a file. The endings of `take.2` and `shot.v3` are not
+/// extensions.
 fn is_extension_of_file(ending: &str) -> bool {
     let is_number = ending.trim_start_matches('v').chars().all(|character| character.is_ascii_digit());
     ending.len() <= 5 && ending.chars().all(|character| character.is_ascii_alphanumeric()) && !is_number
@@ -34,7 +36,7 @@ fn names_folder(path: &Path) -> bool {
 /// Where an export goes.
 pub struct Output {
     pub kind: Kind,
-    /// The folder, if the frames are numbered.
+    /// The output file, or the folder if the frames are numbered.
     pub path: PathBuf,
     /// The pattern that the frames are named by, if the user gave one.
     pub names: Option<NumberedName>,
@@ -43,7 +45,8 @@ pub struct Output {
 impl Output {
     pub fn of(path: &Path, format: Option<PictureFormat>) -> Result<Self, Diagnostic> {
         let kind = Kind::of(path, format)?;
-        let Some(names) = NumberedName::of_output(path).filter(|_| !names_folder(path)) else {
+        let names = if names_folder(path) { None } else { NumberedName::of_output(path) };
+        let Some(names) = names else {
             return Ok(Self { kind, path: path.into(), names: None });
         };
         let Kind::Picture(format) = kind else {
@@ -72,7 +75,7 @@ impl Kind {
             (_, "wav") => Self::Wave,
             (_, other) if is_extension_of_file(other) => {
                 let error = Diagnostic::error(
-                    grimoire_diagnostics::code::TODO,
+                    code::UNKNOWN_OUTPUT_FORMAT,
                     format!("cannot write `.{extension}` files"),
                 )
                 .note(ADVICE);
@@ -104,11 +107,12 @@ impl Kind {
         matches!(self, Self::Movie(Container::Stream { .. }))
     }
 
-    /// The rate that it gets unless one is stated, for a source that may have its own.
+    /// The default frame rate of this kind of output. `of_source` is the frame rate of the input or the take,
+    /// if there is one.
     pub fn usual_rate(self, of_source: Option<f64>) -> f64 {
         let rate = of_source.unwrap_or(Clock::default().rate);
         match (self, of_source) {
-            // Leaving out every second frame, or more, keeps the motion even.
+            // Dividing the rate by a whole number keeps the motion even.
             (Self::Gif, Some(_)) => rate / (rate / Animation::MAX_RATE).ceil(),
             (Self::Gif, None) => rate.min(Animation::MAX_RATE),
             _ => rate,
@@ -129,7 +133,7 @@ impl Kind {
         self.picture_format().is_some_and(|format| format != PictureFormat::Exr)
     }
 
-    /// The most pixels a side, and what has that limit.
+    /// The most pixels a side, and a phrase for the kind of file that has this limit.
     pub fn max_side(self) -> (u32, &'static str) {
         match self.picture_format() {
             Some(PictureFormat::Jpg) => (65_500, "a JPEG"),

@@ -1,5 +1,5 @@
-//! What an exported picture says of the run that drew it. But for the checksum that is added when the
-//! picture is saved, it is the same in every frame, range and shard.
+//! The label in an exported picture, which identifies the run that drew it. Every frame, range and shard of a
+//! run has the same label, apart from a checksum that is added when the picture is saved.
 
 use std::path::Path;
 
@@ -10,36 +10,37 @@ use serde::{Deserialize, Serialize};
 use super::Job;
 use super::fingerprint::Fingerprint;
 
-/// It rises when the same scene gets another fingerprint, so that older pictures are not taken for those of another.
+/// Raise this when the same scene gets another fingerprint, so that older pictures are not mistaken for those
+/// of another scene.
 const FORMAT_VERSION: u32 = 4;
 
 #[derive(Serialize, Deserialize)]
-pub struct Label {
+pub struct RunLabel {
     format_version: u32,
-    /// Another release of the program takes other fingerprints of the same scene.
+    /// The program's version. Another release may compute another fingerprint for the same scene.
     release: String,
     pub size: [u32; 2],
-    /// The times are text, since JSON need not give back the very same float.
+    /// The rate and the start are stored as text, since a float need not survive JSON exactly.
     fps: String,
     start: String,
-    /// Labels before version 4 have none, and are of runs that converted no colours.
+    /// Labels before version 4 have no colour space, and come from runs that converted no colours.
     colorspace: Option<Colorspace>,
     fingerprint: String,
-    /// The frames of this run hold linear light.
+    /// Whether the frames of this run hold linear light.
     #[serde(skip)]
     is_linear: bool,
 }
 
-/// How a picture on the disk stands to the frames of this run.
+/// Whether a picture on the disk was drawn with the same scene and settings as this run.
 #[derive(PartialEq)]
-pub enum Kinship {
+pub enum RunMatch {
     Same,
-    /// With how it was drawn otherwise.
-    Foreign(String),
+    /// With a phrase that says how the picture was drawn differently.
+    Different(String),
     Unknown,
 }
 
-impl Label {
+impl RunLabel {
     pub fn new(job: &Job, fingerprint: &Fingerprint) -> Self {
         Self {
             format_version: FORMAT_VERSION,
@@ -53,7 +54,7 @@ impl Label {
         }
     }
 
-    /// The `--colorspace` of the run that wrote a picture. `None` if it has no label.
+    /// The `--colorspace` of the run that wrote a picture. `None` if the picture has no label.
     pub fn colorspace_of(picture: &Path) -> Option<Colorspace> {
         let Saved::Picture { label: Some(text), .. } = examine(picture) else { return None };
         Some(serde_json::from_str::<Self>(&text).ok()?.colorspace.unwrap_or(Colorspace::Raw))
@@ -63,27 +64,31 @@ impl Label {
         serde_json::to_string(self).expect("all keys are text")
     }
 
-    pub fn kinship(&self, size: [u32; 2], text: Option<&str>) -> Kinship {
+    pub fn run_match(&self, size: [u32; 2], text: Option<&str>) -> RunMatch {
         if size != self.size {
             let [width, height] = size;
             let [own_width, own_height] = self.size;
-            return Kinship::Foreign(format!("at a size of {width}x{height}, not {own_width}x{own_height}"));
+            return RunMatch::Different(format!(
+                "at a size of {width}x{height}, not {own_width}x{own_height}"
+            ));
         }
         let Some(other) = text.and_then(|text| serde_json::from_str::<Self>(text).ok()) else {
-            return Kinship::Unknown;
+            return RunMatch::Unknown;
         };
         if other.fps != self.fps {
-            Kinship::Foreign(format!("at a rate of {} frames a second, not {}", other.fps, self.fps))
+            RunMatch::Different(format!("at a rate of {} frames a second, not {}", other.fps, self.fps))
         } else if other.start != self.start {
-            Kinship::Foreign(format!("from a start at {} seconds, not {}", other.start, self.start))
+            RunMatch::Different(format!("from a start at {} seconds, not {}", other.start, self.start))
         } else if self.is_linear && other.colorspace != self.colorspace {
-            Kinship::Foreign("as with `--colorspace raw`, and not as linear light".into())
+            RunMatch::Different("as with `--colorspace raw`, and not as linear light".into())
         } else if other.release != self.release || other.format_version != self.format_version {
-            Kinship::Unknown
+            RunMatch::Unknown
         } else if other.fingerprint != self.fingerprint {
-            Kinship::Foreign("from another scene, from this one before an edit, or with other options".into())
+            RunMatch::Different(
+                "from another scene, from this one before an edit, or with other options".into(),
+            )
         } else {
-            Kinship::Same
+            RunMatch::Same
         }
     }
 }

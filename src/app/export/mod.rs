@@ -1,9 +1,14 @@
 //! Renders frames offscreen, to files.
 //!
-//! A `source` says what to draw: a scene or a take. The `exporter` draws it, in samples and parts if need be, and a `sink`
-//! writes the frames. A new kind of output is a new sink, a `Kind` that names it, and an arm in [`write`].
+//! Start with [`export_scene`]. A `job` holds the settings, and a `source` says what to draw: a scene or a
+//! take. The `exporter` draws the frames, in samples and parts if need be, and a `sink` writes them.
+//! `existing_files` keeps the export from overwriting what it should not.
+//!
+//! To add a kind of output, add a sink, a variant of [`Kind`] that names it, and an arm in [`write()`].
 
 mod batch;
+pub mod code;
+mod existing_files;
 mod exporter;
 mod filter;
 mod fingerprint;
@@ -11,7 +16,6 @@ mod job;
 mod kind;
 mod label;
 mod nan_check;
-mod neighbours;
 mod parts;
 mod probe_command;
 mod redraw;
@@ -36,6 +40,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use grimoire_diagnostics::{Diagnostic, Report};
+use grimoire_media::code::INCOMPLETE_OUTPUT;
 use grimoire_media::encode::{Animation, MovieSettings, PictureSettings, Wave};
 use grimoire_media::files::{PendingFile, create_folder};
 
@@ -43,36 +48,33 @@ use super::take::Take;
 use crate::Result;
 use crate::build::{Need, Scene};
 use crate::render::Soundtrack;
+use crate::render::code::INTERRUPTED;
 use crate::render::gpu::RenderOptions;
 use exporter::Exporter;
 use fingerprint::Fingerprint;
-use label::Label;
-use sink::{Comparison, Gif, Movie, Pictures, ReadbackQueue, Sink};
+use label::RunLabel;
+use sink::{ComparisonSink, Gif, Movie, Pictures, ReadbackQueue, Sink};
 use source::{FrameSource, OpenGpu, SceneSource, TakeSource};
 
 /// How long an interrupted run goes on encoding the frames that it has drawn.
 const TIME_TO_ENCODE: Duration = Duration::from_secs(1);
 
-/// Whoever watches an export.
+/// The callbacks through which an export reports to its caller, and is interrupted.
 pub struct Observer<'a> {
     pub tell: &'a dyn Fn(&Report),
-    /// Hears how many frames are through, and how many there are.
+    /// Gets the number of finished frames, with a fraction for the current frame, and the total number.
     pub progress: &'a dyn Fn(f64, u64),
     pub is_interrupted: &'a dyn Fn() -> bool,
 }
 
 impl Observer<'_> {
     fn check(&self) -> Result<(), Diagnostic> {
-        if (self.is_interrupted)() {
-            Err(Diagnostic::error(grimoire_diagnostics::code::TODO, "interrupted"))
-        } else {
-            Ok(())
-        }
+        if (self.is_interrupted)() { Err(Diagnostic::error(INTERRUPTED, "interrupted")) } else { Ok(()) }
     }
 
-    /// After an interruption, a fault is only its consequence.
-    fn stop_for(&self, fault: crate::Error) -> Stop {
-        if (self.is_interrupted)() { Stop::Interrupted } else { Stop::Failed(fault) }
+    /// After an interruption, any error is only a consequence of the interruption.
+    fn stop_for(&self, error: crate::Error) -> Stop {
+        if (self.is_interrupted)() { Stop::Interrupted } else { Stop::Failed(error) }
     }
 
     fn warn(&self, warning: Option<Diagnostic>) {
@@ -98,13 +100,13 @@ impl From<Diagnostic> for Stop {
     }
 }
 
-fn make_room(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
+fn prepare_output(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
     job.check_size()?;
     if job.references.is_some() {
         return Ok(());
     }
     create_folder(job.folder())?;
-    neighbours::protect(job, inputs)
+    existing_files::protect(job, inputs)
 }
 
 /// What every export needs besides its job and its source.
@@ -115,15 +117,16 @@ pub struct Context<'a> {
     pub observer: &'a Observer<'a>,
 }
 
-/// Returns how many frames were written. To be interrupted is an error.
+/// Returns how many frames were written. An interruption is an error.
 pub fn export_scene(job: &Job, scene: &Scene, context: Context) -> Result<u64> {
-    make_room(job, scene.input_files())?;
+    prepare_output(job, scene.input_files())?;
     let mut fingerprint = Fingerprint::new(job, context.options);
     fingerprint.add_scene(scene);
     export(job, SceneSource::new(scene), &fingerprint, context)
 }
 
-/// Like [`export_scene`], for a performance. `permit` judges what its scenes need, before anything is written.
+/// Like [`export_scene`], for a take. `permit` checks the permissions that the take's scenes need, before
+/// anything is written.
 pub fn export_take(
     job: &Job,
     take: &Take,
@@ -144,7 +147,7 @@ pub fn export_take(
         Ok(context.observer.check()?)
     })?;
     permit(&needs)?;
-    make_room(job, Vec::from_iter(inputs))?;
+    prepare_output(job, Vec::from_iter(inputs))?;
     let checks_nan = job.kind != Kind::Wave && NanCheck::works_on(&(context.open_gpu)()?);
     let probe = checks_nan.then(|| NanCheck::probe(job, take.has_fades));
     export(job, TakeSource::new(take, job, probe, needs_whole_screen)?, &fingerprint, context)
@@ -155,28 +158,28 @@ fn export(job: &Job, source: impl FrameSource, fingerprint: &Fingerprint, contex
     if job.kind == Kind::Wave {
         return export_sound(job, source.sound(job, &Wave::takes_sample_rate, open_gpu)?, observer);
     }
-    let label = Label::new(job, fingerprint);
+    let label = RunLabel::new(job, fingerprint);
     if job.skips_existing && job.references.is_none() {
-        observer.warn(neighbours::check_existing(job, &label)?);
+        observer.warn(existing_files::check_existing(job, &label)?);
     }
     let mut exporter = Exporter::new(job, source, open_gpu()?, options, pipelines, observer)?;
     if let Some(references) = &job.references {
         return compare(job, references, &mut exporter, observer);
     }
-    let unfinished = neighbours::unfinished_pictures(job);
+    let unfinished = existing_files::unfinished_pictures(job);
     observer.warn(job.warning());
     let written = write(job, &label, &mut exporter, open_gpu, observer)?;
     for hidden in unfinished {
         _ = std::fs::remove_file(hidden);
     }
-    observer.warn(neighbours::check_finished(job, &label)?);
+    observer.warn(existing_files::check_finished(job, &label)?);
     Ok(written)
 }
 
 /// Makes the sink for the job's kind of output, and fills it.
 fn write(
     job: &Job,
-    label: &Label,
+    label: &RunLabel,
     exporter: &mut Exporter<impl FrameSource>,
     open_gpu: OpenGpu,
     observer: &Observer,
@@ -213,37 +216,37 @@ fn write(
     }
 }
 
-/// Returns how many frames it compared. If any strays, that is an error.
+/// Compares the frames with their references, and returns how many were compared. Any mismatch is an error.
 fn compare(
     job: &Job,
     references: &References,
     exporter: &mut Exporter<impl FrameSource>,
     observer: &Observer,
 ) -> Result<u64> {
-    const MAX_STRAYS_NAMED: usize = 10;
-    let mut strays = Vec::new();
-    let sink = Comparison {
-        pair_of: Box::new(|number| references.pair_of(number, &job.path)),
+    const MAX_MISMATCHES_NAMED: usize = 10;
+    let mut mismatches = Vec::new();
+    let sink = ComparisonSink {
+        files_of: Box::new(|number| references.files_of(number, &job.path)),
         tolerance: references.tolerance,
         counts_alpha: job.keeps_alpha,
         keeps_range: job.keeps_range(),
         is_linear: job.is_linear(),
         overwrites: job.overwrites,
-        strays: &mut strays,
+        mismatches: &mut mismatches,
     };
     let compared = deliver(job, exporter, sink, observer)?;
-    if strays.is_empty() {
+    if mismatches.is_empty() {
         return Ok(compared);
     }
     let summary = Diagnostic::error(
-        grimoire_diagnostics::code::TODO,
-        format!("frames that stray: {} of {compared}", strays.len()),
+        code::FRAME_MISMATCH,
+        format!("frames that stray: {} of {compared}", mismatches.len()),
     );
-    strays.truncate(MAX_STRAYS_NAMED);
-    Err(Report::default().with(strays.into_iter().chain([summary])).into())
+    mismatches.truncate(MAX_MISMATCHES_NAMED);
+    Err(Report::default().with(mismatches.into_iter().chain([summary])).into())
 }
 
-/// Returns how many frames the sink took.
+/// Draws the frames into a sink, closes the sink, and returns how many frames it took.
 fn deliver(
     job: &Job,
     exporter: &mut Exporter<impl FrameSource>,
@@ -254,9 +257,10 @@ fn deliver(
     let bytes_per_pixel = if job.is_float() { 48 } else { 12 };
     let mut queue = ReadbackQueue::new(sink, job.keeps_alpha, width * height * bytes_per_pixel);
     let drawn = exporter.run(&mut queue).map_err(|error| observer.stop_for(error));
-    let drained = queue.drain().map(drop).map_err(|fault| observer.stop_for(fault));
+    let drained = queue.drain().map(drop).map_err(|error| observer.stop_for(error));
     let written = queue.written;
-    // A GIF is encoded only now. One that was interrupted before gets a moment, so that some of it is kept.
+    // A GIF is encoded only when its sink closes. If the run is already interrupted, allow a moment to encode
+    // some of the frames.
     let deadline = Instant::now() + if (observer.is_interrupted)() { TIME_TO_ENCODE } else { Duration::ZERO };
     let cut_short_at = Cell::new(None);
     let goes_on = |done, total| {
@@ -271,7 +275,7 @@ fn deliver(
     Ok(written)
 }
 
-/// Gives a movie or a sound its name if it is whole, and otherwise sets it aside.
+/// Gives a movie or a sound file its final name if it is complete, and otherwise sets the partial file aside.
 fn conclude(
     job: &Job,
     run: Result<(), Stop>,
@@ -287,16 +291,14 @@ fn conclude(
     Err(match stop {
         Stop::Interrupted => {
             let error = Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                INTERRUPTED,
                 format!("interrupted, with {} written", job.describe(written)),
             );
             let is_folder = matches!(job.kind, Kind::Folder(_));
             error.hint(is_folder.then(|| "`--skip-existing` carries on from there".into())).hint(kept).into()
         }
         Stop::Failed(mut report) => {
-            report
-                .diagnostics
-                .extend(kept.map(|text| Diagnostic::warning(grimoire_diagnostics::code::TODO, text)));
+            report.diagnostics.extend(kept.map(|text| Diagnostic::warning(INCOMPLETE_OUTPUT, text)));
             report
         }
     })
@@ -304,7 +306,7 @@ fn conclude(
 
 fn export_sound(job: &Job, mut mix: Box<dyn Soundtrack + '_>, observer: &Observer) -> Result<u64> {
     let Some(rate) = mix.rate() else {
-        let error = Diagnostic::error(grimoire_diagnostics::code::TODO, "the scene makes no sound");
+        let error = Diagnostic::error(code::NO_SOUND, "the scene makes no sound");
         return Err(error.note("that takes a sound pass, or an `audio` or `video` resource").into());
     };
     let range = job.range();
@@ -320,6 +322,6 @@ fn export_sound(job: &Job, mut mix: Box<dyn Soundtrack + '_>, observer: &Observe
         (observer.progress)(written as f64, count);
         Ok(())
     });
-    let closed = wave.close().map(|pending_file| Some(pending_file).filter(|_| written > 0));
+    let closed = wave.close().map(|pending_file| (written > 0).then_some(pending_file));
     conclude(job, run, closed, written).map(|()| written)
 }

@@ -1,8 +1,8 @@
-//! Finds NaN on the screen of an export, which would otherwise be black without a word.
+//! Finds NaN on the screen of an export, where it would otherwise show as black with no warning.
 //!
-//! Shaders report NaN in one of two ways. Where the export drops alpha and no pass blends, they set the alpha of a NaN pixel,
-//! which costs almost nothing, and the check looks at the rows as they are read back. Otherwise they write the number of the
-//! frame to a storage buffer, which the check reads now and then.
+//! Shaders report NaN in one of two ways. Where the export drops alpha and no pass blends, they set the alpha
+//! of a NaN pixel, which costs almost nothing, and the check looks at the rows as they are read back.
+//! Otherwise they write the number of the frame to a storage buffer, which the check reads now and then.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -18,7 +18,8 @@ use crate::build::compile::Probe;
 use crate::render::gpu::{Capture, Gpu};
 use crate::render::{Renderer, ShowFrame};
 
-/// Reading a storage buffer waits for the device, so the reads become rarer, and then come at this interval of frames.
+/// Reading a storage buffer waits for the device, so the reads become rarer until they are this many frames
+/// apart.
 const LONGEST_INTERVAL: u64 = 1024;
 const NO_FRAME: u64 = u64::MAX;
 
@@ -50,7 +51,8 @@ fn has_alpha(row: &[u8], is_float: bool) -> bool {
 }
 
 impl NanCheck {
-    /// What to load the scenes with. A transition replaces the alpha of the scenes that it mixes.
+    /// The instrumentation to load the scenes with. Alpha cannot carry the mark if there are transitions,
+    /// which replace the alpha of the scenes that they mix.
     pub fn probe(job: &Job, has_transitions: bool) -> Probe {
         Probe::Alarm { is_alpha_dropped: !job.keeps_alpha && !has_transitions }
     }
@@ -67,7 +69,7 @@ impl NanCheck {
         }
     }
 
-    /// Looks at the alpha of a capture of a scene's screen when it is read.
+    /// Arranges for a capture of a scene's screen to have its alpha checked when it is read back.
     pub fn watch(&mut self, capture: &mut Capture, number: u64, (scene, renderer): (usize, &Renderer)) {
         if self.has_reported || !renderer.scene().plan().marks_nan() {
             return;
@@ -82,10 +84,10 @@ impl NanCheck {
         });
     }
 
-    /// To be called after each frame that is drawn. Finds NaN at most once in an export.
+    /// Call this after each frame that is drawn. NaN is reported at most once in an export.
     ///
-    /// Frames are read back in any order, so a mark counts only up to `last_written`. With `reads_now`, the storage buffers are
-    /// read whether or not that is due.
+    /// Frames are read back in any order, so a marked frame counts only if it is no later than
+    /// `last_written`. With `reads_now`, the storage buffers are read whether or not a read is due.
     pub fn poll(
         &mut self,
         renderers: &BTreeMap<usize, Renderer>,

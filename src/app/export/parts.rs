@@ -7,25 +7,25 @@ use crate::render::View;
 /// Up to 8K, a screen is held whole.
 const MAX_WHOLE_PIXELS: u64 = 1 << 25;
 const STRIP_PIXELS: u32 = 1 << 22;
-/// Every adapter takes a texture of this side.
+/// Every adapter accepts a texture with this side.
 const SMALLEST_LIMIT: u32 = 2048;
 
 #[derive(Clone, Copy)]
-pub struct Parts {
+pub struct ScreenParts {
     whole: [u32; 2],
-    /// The pixels that each part adds to the picture, unless the part is at the right or at the bottom.
+    /// The pixels that each part adds to the picture. Parts at the right or the bottom edge may add fewer.
     stride: [u32; 2],
 }
 
-pub struct Part {
+pub struct ScreenPart {
     pub view: View,
     /// The row of the view where the pixels that are kept begin.
     pub first_row: u32,
     pub kept_size: [u32; 2],
 }
 
-impl Parts {
-    /// Whether some adapter would need them.
+impl ScreenParts {
+    /// Whether any adapter could need parts for a screen of this size.
     pub fn may_be_needed(size: [u32; 2]) -> bool {
         size.iter().any(|side| *side > SMALLEST_LIMIT)
     }
@@ -47,7 +47,7 @@ impl Parts {
         self.stride == self.whole
     }
 
-    /// That of the texture which each is drawn to. `None` if there is only the whole.
+    /// The size of the texture that each part is drawn to. `None` if the screen is drawn whole.
     pub fn size(self) -> Option<[u32; 2]> {
         let [width, height] = self.stride;
         (!self.is_whole()).then_some([width, (height + 1).next_multiple_of(2)])
@@ -57,19 +57,19 @@ impl Parts {
         self.whole[0].div_ceil(self.stride[0]) * self.whole[1].div_ceil(self.stride[1])
     }
 
-    /// From the top down, and each from left to right.
-    pub fn strips(self) -> impl Iterator<Item = Vec<Part>> {
+    /// The rows of parts from the top down, each from left to right.
+    pub fn strips(self) -> impl Iterator<Item = Vec<ScreenPart>> {
         let tops = (1..=self.whole[1]).rev().step_by(self.stride[1] as usize);
         let lefts = (0..self.whole[0]).step_by(self.stride[0] as usize);
         tops.map(move |top| lefts.clone().map(|left| self.part(left, top)).collect())
     }
 
-    fn part(self, left: u32, top: u32) -> Part {
+    fn part(self, left: u32, top: u32) -> ScreenPart {
         let bottom = top.saturating_sub(self.stride[1]);
-        // Derivatives come from squares of four pixels, which must be those of the whole.
+        // Derivatives come from 2x2 quads of pixels, which must line up with the quads of the whole screen.
         let first_row = bottom % 2;
         let part_size = self.size().unwrap_or(self.whole);
-        Part {
+        ScreenPart {
             view: View { part_origin: [left, bottom - first_row], part_size, ..View::whole(self.whole) },
             first_row,
             kept_size: [self.stride[0].min(self.whole[0] - left), top - bottom],
@@ -79,12 +79,12 @@ impl Parts {
 
 #[cfg(test)]
 mod tests {
-    use super::Parts;
+    use super::ScreenParts;
 
     #[test]
     fn parts_cover_the_screen_once_and_start_on_even_pixels() {
         for size in [[20_000, 14_000], [4_097, 3], [5, 9_999], [6_001, 6_001], [262_144, 33]] {
-            let parts = Parts::within(size, 4_096);
+            let parts = ScreenParts::within(size, 4_096);
             let mut top = size[1];
             for strip in parts.strips() {
                 let mut left = 0;

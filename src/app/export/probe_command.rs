@@ -12,14 +12,14 @@ use crate::app::code;
 use crate::build::{LoadOptions, Scene, Status, flag_for};
 use crate::render::Clock;
 
-/// A path that starts with a dash would be taken for an option.
-fn path_word(path: &Path) -> String {
+/// A path as a command-line argument. A path that starts with a dash would be taken for an option.
+fn path_argument(path: &Path) -> String {
     let text = path.to_string_lossy();
     if text.starts_with('-') { format!("./{text}") } else { text.into() }
 }
 
-/// The options that load the scene again as it was loaded.
-fn loading_words(scene: &Scene) -> Vec<String> {
+/// The command-line arguments that load the scene again as it was loaded.
+fn loading_arguments(scene: &Scene) -> Vec<String> {
     let LoadOptions {
         version,
         dialect,
@@ -31,10 +31,10 @@ fn loading_words(scene: &Scene) -> Vec<String> {
         keeps_alpha,
         input_files,
         input_colorspace,
-        // Only what this scene needs is asked for.
+        // Only the permissions that this scene needs are listed, below.
         allow: _,
         answers: _,
-        // No option of the command line sets these.
+        // No command-line option sets these fields.
         values_from_scene: _,
         allows_views: _,
         unsaved: _,
@@ -49,8 +49,8 @@ fn loading_words(scene: &Scene) -> Vec<String> {
     let mut options = Vec::new();
     options.extend(version.map(|version| ("--gl", version.option_value())));
     options.extend(dialect.iter().map(|dialect| ("--dialect", dialect.clone())));
-    options.extend(include_folders.iter().map(|folder| ("-I", path_word(folder))));
-    options.extend(media_folders.iter().map(|folder| ("--media", path_word(folder))));
+    options.extend(include_folders.iter().map(|folder| ("-I", path_argument(folder))));
+    options.extend(media_folders.iter().map(|folder| ("--media", path_argument(folder))));
     options.extend(defines.iter().map(|(name, value)| ("-D", format!("{name}={value}"))));
     for (name, numbers) in values {
         let numbers: Vec<_> = numbers.iter().map(f64::to_string).collect();
@@ -58,7 +58,7 @@ fn loading_words(scene: &Scene) -> Vec<String> {
     }
     for InputFile { name, path, .. } in input_files {
         let prefix = name.as_ref().map_or(String::new(), |name| format!("{name}="));
-        options.push(("--input", prefix + &path_word(path)));
+        options.push(("--input", prefix + &path_argument(path)));
     }
     if *input_colorspace == Colorspace::Raw && !input_files.is_empty() {
         options.push(("--colorspace", "raw".into()));
@@ -80,20 +80,20 @@ fn headline(frame: u64) -> Diagnostic {
     )
 }
 
-/// For a take, whose values, edits and time the probe cannot replay.
+/// The warning for a take, whose values, edits and times the probe cannot replay.
 pub fn nan_in_take(FoundNan { frame, scene }: &FoundNan) -> Diagnostic {
-    let file = shell_word(&path_word(scene.file()));
+    let file = shell_word(&path_argument(scene.file()));
     let note = format!(
         "`grimoire probe {file} --nan` looks for it in that scene, with today's files and not with the show's values"
     );
     headline(*frame).note(note)
 }
 
-/// `max_side` is the adapter's largest texture.
+/// The warning for a scene. `max_side` is the side of the adapter's largest texture.
 pub fn nan_in_scene(FoundNan { frame, scene }: &FoundNan, job: &Job, max_side: u32) -> Diagnostic {
     let divisor = job.size[0].max(job.size[1]).div_ceil(max_side);
     let [width, height] = job.size.map(|side| (side / divisor).max(1));
-    let file = shell_word(&path_word(scene.file()));
+    let file = shell_word(&path_argument(scene.file()));
     let mut command = format!("grimoire probe {file} --nan --frame {frame} --size {width}x{height}");
     let Clock { start, rate, date } = job.clock;
     if rate != Clock::default().rate {
@@ -105,7 +105,7 @@ pub fn nan_in_scene(FoundNan { frame, scene }: &FoundNan, job: &Job, max_side: u
     if date != Clock::default().date {
         command += &format!(" --date {date}");
     }
-    for word in loading_words(scene).iter().chain(&job.device_arguments) {
+    for word in loading_arguments(scene).iter().chain(&job.device_arguments) {
         command += &format!(" {}", shell_word(word));
     }
     headline(*frame)

@@ -7,7 +7,7 @@ use crate::build::Scene;
 use crate::build::plan::PassNode;
 use crate::scene::handle::TargetId;
 
-/// Whether each frame is drawn over the frame before.
+/// Whether each frame is drawn over the previous frame, as with `clear = false`.
 pub fn keeps_screen(scene: &Scene) -> bool {
     scene.plan().targets[TargetId::SCREEN].is_persistent
 }

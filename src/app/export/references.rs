@@ -1,4 +1,5 @@
-//! The stored pictures of `--compare`: which frames they are, and how those must be drawn to be like them.
+//! The reference pictures of `--compare`: which frames they show, and the size and format to draw those
+//! frames in.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,30 +11,28 @@ use grimoire_media::decode::picture::{NumberedName, Sequence};
 use grimoire_media::decode::read_picture;
 use grimoire_media::encode::PictureFormat;
 
-use super::label::Label;
-use super::sink::{Pair, Tolerance};
+use super::code;
+use super::label::RunLabel;
+use super::sink::{ComparedFiles, Tolerance};
 
 #[derive(Clone)]
 pub struct References {
     path: PathBuf,
-    /// By the number of the frame. It is empty if `path` is one picture, which stands for the last frame.
+    /// Keyed by frame number. Empty if `path` is a single picture, which stands for the last frame.
     frames: BTreeMap<u64, PathBuf>,
     /// This field and the next three describe the first picture.
     pub size: [u32; 2],
     pub format: PictureFormat,
     pub has_alpha: bool,
-    /// What its label says. `None` if it has none.
+    /// The colour space in the picture's label. `None` if the picture has no label.
     pub colorspace: Option<Colorspace>,
     pub tolerance: Tolerance,
-    /// Frames that have no picture are passed over, and are no fault.
+    /// Whether frames that have no reference picture are skipped, and are not errors.
     pub may_have_gaps: bool,
 }
 
 fn refusal(path: &Path, cause: &str) -> Diagnostic {
-    Diagnostic::error(
-        grimoire_diagnostics::code::TODO,
-        format!("cannot compare with `{}`: {cause}", path.display()),
-    )
+    Diagnostic::error(code::BAD_REFERENCE, format!("cannot compare with `{}`: {cause}", path.display()))
 }
 
 fn numbered_pictures(folder: &Path) -> Result<BTreeMap<u64, PathBuf>, Diagnostic> {
@@ -43,10 +42,10 @@ fn numbered_pictures(folder: &Path) -> Result<BTreeMap<u64, PathBuf>, Diagnostic
     let mut frames = BTreeMap::new();
     for file in entries.flatten().map(|entry| entry.path()) {
         let number = file.file_stem().and_then(|stem| stem.to_str()?.parse::<u32>().ok());
-        let Some(number) = number.filter(|_| PictureFormat::of_extension(&extension_of(&file)).is_some())
-        else {
+        let Some(number) = number else { continue };
+        if PictureFormat::of_extension(&extension_of(&file)).is_none() {
             continue;
-        };
+        }
         if frames.insert(number.into(), file).is_some() {
             return Err(refuse(format!("it has two pictures of frame {number}")));
         }
@@ -78,7 +77,7 @@ impl References {
             size: [picture.pixels.width(), picture.pixels.height()],
             format,
             has_alpha: picture.pixels.has_alpha(),
-            colorspace: Label::colorspace_of(first),
+            colorspace: RunLabel::colorspace_of(first),
             frames,
             tolerance,
             may_have_gaps,
@@ -89,7 +88,7 @@ impl References {
         &self.path
     }
 
-    /// `None` for one picture.
+    /// The frames from the first reference to the last. `None` for a single picture.
     pub fn range(&self) -> Option<Range<u64>> {
         Some(*self.frames.keys().next()?..self.frames.keys().next_back()? + 1)
     }
@@ -98,7 +97,7 @@ impl References {
         !self.may_have_gaps || self.frames.is_empty() || self.frames.contains_key(&number)
     }
 
-    /// Where differences go unless the user says: beside the pictures.
+    /// The default folder for the differences, beside the reference pictures.
     pub fn usual_folder(&self) -> PathBuf {
         if Sequence::is_meant_by(&self.path) {
             return self.path.with_file_name("differences");
@@ -113,18 +112,18 @@ impl References {
         name.into()
     }
 
-    /// `folder` gets the differences.
-    pub fn pair_of(&self, number: u64, folder: &Path) -> Pair {
+    /// The files for comparing one frame. `folder` gets the differences.
+    pub fn files_of(&self, number: u64, folder: &Path) -> ComparedFiles {
         let reference = match self.frames.get(&number) {
             Some(file) => file.clone(),
             None if self.frames.is_empty() => self.path.clone(),
-            None => match NumberedName::of_output(&self.path).filter(|_| !self.path.is_dir()) {
-                Some(names) => self.path.with_file_name(names.with(number)),
-                None => self.path.join(format!("{number:05}.{}", self.format.extension())),
+            None => match NumberedName::of_output(&self.path) {
+                Some(names) if !self.path.is_dir() => self.path.with_file_name(names.with(number)),
+                _ => self.path.join(format!("{number:05}.{}", self.format.extension())),
             },
         };
         let mut name = reference.file_stem().unwrap_or_default().to_owned();
         name.push(".difference.png");
-        Pair { reference, difference: folder.join(name) }
+        ComparedFiles { reference, difference: folder.join(name) }
     }
 }

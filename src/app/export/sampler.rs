@@ -5,49 +5,52 @@ use std::collections::BTreeSet;
 use grimoire_diagnostics::Diagnostic;
 
 use super::Job;
-use super::parts::Part;
+use super::parts::ScreenPart;
 use super::redraw::keeps_screen;
-use super::samples::Sample;
+use super::samples::SampleOffset;
 use crate::build::Scene;
 use crate::build::plan::{Moment, Scope};
 use crate::render::gpu::{Accumulator, Averaging, Capture, Commands, Readback, Watcher};
 use crate::render::{Compositor, Drawing, Renderer, ShowFrame, View};
 use crate::scene::handle::TargetId;
 
-const CENTRE: Sample = Sample { pixel_offset: [0.0; 2], time_offset: 0.0 };
+const CENTRE: SampleOffset = SampleOffset { pixel_offset: [0.0; 2], time_offset: 0.0 };
 
-pub struct Sampler {
-    samples: Vec<Sample>,
+/// Draws each sample of a frame, and averages the samples.
+pub struct Supersampler {
+    samples: Vec<SampleOffset>,
     averaging: Averaging,
     /// The numbers of the scenes that get more than one sample.
     sampled_scenes: BTreeSet<usize>,
-    /// The accumulator, and the number of the scene whose screen it was made for. A show of many scenes holds only one.
+    /// The accumulator, and the number of the scene whose screen it was made for. A show of many scenes keeps
+    /// only one accumulator.
     accumulator: Option<(usize, Accumulator)>,
 }
 
-/// One part of a frame that advances nothing.
+/// A part of a frame to draw. Drawing a part advances no state.
 pub struct PartDrawing<'a> {
     pub frame: &'a ShowFrame,
-    pub part: &'a Part,
-    /// No other part of this frame has been drawn, so the buffers may be out of date.
+    pub part: &'a ScreenPart,
+    /// Whether this is the frame's first part, for which the buffers may be out of date.
     pub is_first: bool,
 }
 
-/// What to run for one sample of one part. `are_buffers_current` says that they were drawn for this very time.
+/// What to run for one sample of one part. `are_buffers_current` says that the buffers were last drawn for
+/// this exact time.
 fn scope_of(scene: &Scene, are_buffers_current: bool) -> Scope {
-    // Decks follow the sample within the pixel, and a transition's buffers may read screens that do.
+    // Decks follow the sub-pixel offset, and a transition's buffers may read screens that follow it.
     let has_moving_inputs = scene.plan().decks.len() > 1 || !scene.allows_views();
     if are_buffers_current && !has_moving_inputs && !keeps_screen(scene) { Scope::Screen } else { Scope::All }
 }
 
-impl Sampler {
+impl Supersampler {
     pub fn new(job: &Job) -> Self {
         let samples =
             if job.sampling.count > 1 { job.sampling.samples(job.clock.rate) } else { vec![CENTRE] };
         Self { samples, averaging: job.averaging(), sampled_scenes: BTreeSet::new(), accumulator: None }
     }
 
-    /// To be called when a scene starts or is edited, since its screen may then be another texture.
+    /// Call this when a scene starts or is edited, since its screen may then be another texture.
     pub fn adopt(&mut self, scene: usize, renderer: &Renderer, is_sampled: bool) -> Result<(), Diagnostic> {
         self.accumulator = None;
         self.sampled_scenes.remove(&scene);
@@ -63,7 +66,7 @@ impl Sampler {
         self.sampled_scenes.contains(&scene)
     }
 
-    /// The caller puts the accumulator back when it has finished a mean.
+    /// The caller puts the accumulator back once it has the average.
     fn take_accumulator(&mut self, scene: usize, renderer: &Renderer) -> Result<Accumulator, Diagnostic> {
         match self.accumulator.take() {
             Some((owner, accumulator)) if owner == scene => Ok(accumulator),
@@ -71,7 +74,8 @@ impl Sampler {
         }
     }
 
-    /// For a screen that is not cleared: draws each sample over the last frame, and leaves their mean on the screen.
+    /// For a screen that is not cleared: draws each sample over the last frame, and leaves the average on the
+    /// screen.
     pub fn draw_over_last_frame(
         &mut self,
         renderer: &mut Renderer,
@@ -82,7 +86,7 @@ impl Sampler {
         let mut commands = Commands::new(renderer.gpu(), "save the screen");
         accumulator.save_screen(&mut commands);
         renderer.submit(commands)?;
-        for (index, &Sample { pixel_offset, time_offset }) in self.samples.iter().enumerate() {
+        for (index, &SampleOffset { pixel_offset, time_offset }) in self.samples.iter().enumerate() {
             let watch_sample = |share| watcher((index as f64 + share) / self.samples.len() as f64);
             renderer.restore_screen(&mut accumulator)?;
             let view = View { pixel_offset, time_offset, moment: Moment::Same, ..renderer.whole_view() };
@@ -91,7 +95,7 @@ impl Sampler {
             renderer.submit(commands)?;
             watch_sample(1.0)?;
         }
-        let mut commands = Commands::new(renderer.gpu(), "mean");
+        let mut commands = Commands::new(renderer.gpu(), "average");
         accumulator.finish(&mut commands);
         renderer.submit(commands)?;
         renderer.restore_screen(&mut accumulator)?;
@@ -122,7 +126,7 @@ impl Sampler {
                     if scene.allows_views() { View { moment: whole.moment, ..part.view } } else { whole };
                 if self.samples_scene(number) {
                     view.time_offset = time_offset;
-                    // A transition reads screens that have been moved already.
+                    // A transition reads screens that have already been offset.
                     view.pixel_offset = if scene.allows_views() { sample.pixel_offset } else { [0.0; 2] };
                 }
                 (view, scope_of(scene, are_buffers_current))

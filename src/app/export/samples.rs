@@ -1,18 +1,18 @@
 //! Where within a pixel, and when within a frame, each sample is taken.
 
-/// The steps of Roberts's R2 sequence, which spreads any number of points evenly.
-const STEPS: [f64; 2] = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2];
+/// The increments of Roberts's R2 sequence, which spreads any number of points evenly.
+const R2_INCREMENTS: [f64; 2] = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2];
 /// Any closer to the pixel's edge, a large `gl_FragCoord` could round into the next pixel.
 const MAX_OFFSET: f64 = 0.5 - 1.0 / 128.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sampling {
     pub count: u32,
-    /// Of 360 degrees, which are a whole frame.
+    /// The shutter angle in degrees, where 360 is the whole duration of a frame.
     pub shutter: f64,
 }
 
-pub struct Sample {
+pub struct SampleOffset {
     pub pixel_offset: [f64; 2],
     pub time_offset: f64,
 }
@@ -20,15 +20,16 @@ pub struct Sample {
 impl Sampling {
     pub const PLAIN: Self = Self { count: 1, shutter: 0.0 };
 
-    /// Each has a row, a column and an instant of its own, so the mean is centred and an upright edge gets every level.
-    pub fn samples(self, rate: f64) -> Vec<Sample> {
+    /// The samples of one frame. Each has a row, a column and an instant of its own, so their average is
+    /// centred and a vertical edge gets every level of coverage.
+    pub fn samples(self, rate: f64) -> Vec<SampleOffset> {
         let count = self.count as usize;
         let middle_of = |rank: usize| (rank as f64 + 0.5) / count as f64;
         let open_seconds = self.shutter / 360.0 / rate;
         let at_instant =
-            |number| Sample { pixel_offset: [0.0; 2], time_offset: middle_of(number) * open_seconds };
+            |number| SampleOffset { pixel_offset: [0.0; 2], time_offset: middle_of(number) * open_seconds };
         let mut samples: Vec<_> = (0..count).map(at_instant).collect();
-        for (axis, step) in STEPS.into_iter().enumerate() {
+        for (axis, step) in R2_INCREMENTS.into_iter().enumerate() {
             let place = |number: &usize| (0.5 + step * *number as f64).fract();
             let mut numbers: Vec<_> = (0..count).collect();
             numbers.sort_by(|one, other| place(one).total_cmp(&place(other)));

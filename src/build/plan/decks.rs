@@ -1,7 +1,9 @@
-//! Joins the plans of a scene and of its decks into one plan. A deck is a scene that another scene reads as a texture.
+//! Joins the plans of a scene and of its decks into one plan. A deck is a scene that another scene reads as a
+//! texture.
 //!
-//! The outer scene keeps its ids of resources and targets. A deck's nodes come before those of the scene that reads it, and
-//! a last node copies the deck's screen into the texture that the outer scene samples.
+//! The outer scene keeps its resource ids and target ids. A deck's nodes come before the nodes of its parent,
+//! and end with a node that copies the deck's screen into the deck's picture: the texture that the parent
+//! samples.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -15,19 +17,19 @@ use crate::build::compile::{UniformSource, is_probe_uniform};
 use crate::scene::handle::{DeckId, ResourceId, TargetId};
 use crate::scene::{Buffer, Values};
 
-/// One of the scenes in a plan.
+/// A scene in a plan: the root scene, or a deck.
 #[derive(Clone)]
 pub struct Deck {
     /// The resource names that lead to the deck, joined by dots, as in `left.inner`. The root's name is empty.
     pub name: String,
-    /// A deck that gets another file starts afresh, though it keeps its name.
+    /// The deck's scene file. A deck that an edit gives another file starts afresh, though it keeps its name.
     pub file: PathBuf,
     pub screen: TargetId,
     /// `None` for the root.
     pub placement: Option<Placement>,
 }
 
-/// Where a deck is in the scene that reads it.
+/// Where a deck is in its parent, which is the scene that reads it.
 #[derive(Clone)]
 pub struct Placement {
     pub parent: DeckId,
@@ -68,7 +70,7 @@ pub fn qualified(deck: &str, name: &str) -> String {
     if deck.is_empty() { name.into() } else { format!("{deck}.{name}") }
 }
 
-/// The reverse of [`qualified`]. `None` if the name is not in that deck.
+/// The reverse of [`qualified`]. `None` if `name` is not in `deck`.
 pub fn unqualified<'a>(deck: &str, name: &'a str) -> Option<&'a str> {
     if deck.is_empty() { Some(name) } else { name.strip_prefix(deck)?.strip_prefix('.') }
 }
@@ -151,8 +153,8 @@ fn resources_of(source: &mut UniformSource) -> Vec<&mut ResourceId> {
 }
 
 impl Plan {
-    /// Adds a deck's own plan, whose resources come after those that are there. A deck must be added after its parent, and
-    /// [`Self::mark_needs_and_state`] must follow the last deck.
+    /// Appends a deck's own plan. A deck must be added after its parent, and [`Self::mark_needs_and_state`]
+    /// must be called after the last deck.
     pub fn add_deck(&mut self, own: &Self, file: PathBuf, placement: Placement) -> DeckId {
         let offsets = Offsets { resources: self.resources.len(), targets: self.targets.len() };
         let name = self.resources[placement.resource].name.clone();
@@ -198,8 +200,9 @@ impl Plan {
         deck
     }
 
-    /// Makes the parent read a deck from a target of its own, and returns the node that fills that target. The screen itself
-    /// will not do, since it may be multisampled, has no mipmaps, and is not clamped if it holds floats.
+    /// Adds the target that the parent reads a deck from, and returns the node that fills this target. The
+    /// parent cannot read the deck's screen directly, since a screen may be multisampled, has no mipmaps, and
+    /// is not clamped if it holds floats.
     fn add_picture_of(&mut self, deck: DeckId, placement: &Placement) -> PassNode {
         let Deck { name, screen, .. } = self.decks[deck].clone();
         let span = self.resources[placement.resource].span;
@@ -253,7 +256,7 @@ impl Plan {
         PassAddress { deck: self.decks[node.deck].name.clone(), number: node.number }
     }
 
-    /// Whether the parent's screen passes read a deck between its texels, and not only texel by texel.
+    /// Whether any of the parent's screen passes samples the deck with a filter that interpolates.
     pub fn is_read_with_filter(&self, deck: DeckId) -> bool {
         let Some(Placement { parent, resource, .. }) = self.decks[deck].placement else { return false };
         let readers = self.nodes.iter().filter(|node| node.deck == parent && self.draws_own_screen(node));

@@ -1,4 +1,5 @@
-//! Which steps matter, and which targets carry something from one frame into the next.
+//! Liveness analysis: finds the nodes that the screen depends on, and the targets that carry state from one
+//! frame to the next.
 
 use super::{Identity, PassNode, Plan, Write};
 use crate::scene::handle::{List, NodeId, TargetId};
@@ -6,8 +7,8 @@ use crate::scene::handle::{List, NodeId, TargetId};
 type Flags = List<TargetId, bool>;
 
 struct Liveness {
-    matters: List<NodeId, bool>,
-    /// What the target held before the frame can reach a wanted target.
+    is_node_live: List<NodeId, bool>,
+    /// For each target, whether its contents from before the frame can reach a wanted target.
     is_state: Flags,
 }
 
@@ -17,32 +18,32 @@ impl Plan {
         write.keeps_colour || write.keeps_depth && target.buffer.depth.is_some() || target.alternates
     }
 
-    /// The targets of a step whose earlier contents can outlast it.
-    pub fn grounds_of(&self, node: &PassNode) -> impl Iterator<Item = TargetId> {
+    /// The targets of a node whose earlier contents can still show after the node has run.
+    pub fn kept_targets(&self, node: &PassNode) -> impl Iterator<Item = TargetId> {
         node.writes.iter().filter(|write| self.keeps_something(write)).map(|write| write.target)
     }
 
-    /// With the same reads, a second run over the result of the first changes nothing.
+    /// Whether running the node again over its own result, with the same reads, changes nothing.
     pub fn is_idempotent(&self, node: &PassNode) -> bool {
-        let heeds_ground =
+        let depends_on_target =
             |write: &Write| write.blends || write.tests_depth || self.targets[write.target].alternates;
-        !node.writes.iter().any(heeds_ground)
+        !node.writes.iter().any(depends_on_target)
     }
 
-    /// `is_wanted` says of each target whether it is looked at after a frame.
+    /// `is_wanted` says of each target whether its contents are needed after a frame.
     fn liveness(&self, is_wanted: &Flags) -> Liveness {
         let mut is_written = self.for_each_target(false);
         for write in self.nodes.iter().flat_map(|node| &node.writes) {
             is_written[write.target] = true;
         }
-        let mut matters: List<NodeId, bool> = vec![false; self.nodes.len()].into();
+        let mut is_node_live: List<NodeId, bool> = vec![false; self.nodes.len()].into();
         let mut is_state = self.for_each_target(false);
-        // State is wanted by the next frame, and may make more steps matter.
+        // The next frame needs the state, which may make more nodes live. So repeat until nothing changes.
         loop {
             let mut is_live: Flags = self.targets.keys().map(|id| is_wanted[id] || is_state[id]).collect();
             for (id, node) in self.nodes.iter_enumerated().rev() {
-                matters[id] = node.writes.iter().any(|write| is_live[write.target]);
-                if !matters[id] {
+                is_node_live[id] = node.writes.iter().any(|write| is_live[write.target]);
+                if !is_node_live[id] {
                     continue;
                 }
                 for write in &node.writes {
@@ -54,20 +55,21 @@ impl Plan {
             }
             let carried: Flags = self.targets.keys().map(|id| is_live[id] && is_written[id]).collect();
             if carried == is_state {
-                return Liveness { matters, is_state };
+                return Liveness { is_node_live, is_state };
             }
             is_state = carried;
         }
     }
 
+    /// Works out which nodes and targets are needed, which targets are persistent, and which nodes feed those.
     pub fn mark_needs_and_state(&mut self) {
         let only_screen = self.targets.keys().map(|id| id == TargetId::SCREEN).collect();
         let for_screen = self.liveness(&only_screen);
         self.has_state = for_screen.is_state.contains(&true);
         for (id, node) in self.nodes.iter_mut_enumerated() {
-            node.is_needed = for_screen.matters[id];
+            node.is_needed = for_screen.is_node_live[id];
             let written = node.writes.iter().map(|write| write.target);
-            // The probe's buffers are neither reads nor writes.
+            // The probe's buffers are bound, but count as neither reads nor writes.
             let bound = node.memory().filter_map(|binding| Some(binding.place?.0));
             let traces =
                 bound.filter(|&target| matches!(self.targets[target].identity.own(), Identity::Probe(..)));
@@ -79,7 +81,7 @@ impl Plan {
         let is_persistent_buffer = |id: TargetId| id != TargetId::SCREEN && self.targets[id].is_persistent;
         let for_state = self.liveness(&self.targets.keys().map(is_persistent_buffer).collect());
         for (id, node) in self.nodes.iter_mut_enumerated() {
-            node.feeds_state = for_state.matters[id];
+            node.feeds_state = for_state.is_node_live[id];
         }
     }
 
@@ -90,18 +92,19 @@ impl Plan {
         }
     }
 
-    /// The targets that drawing a frame again must leave alone, so that it gives the same picture.
+    /// The persistent targets: those that must be left alone when a frame is drawn again, so that the picture
+    /// stays the same.
     pub(super) fn persistent_targets(&self) -> Flags {
         let mut is_persistent = self.liveness(&self.for_each_target(true)).is_state;
-        while self.hold_readers(&mut is_persistent) || self.hold_companions(&mut is_persistent) {}
+        while self.persist_readers(&mut is_persistent) || self.persist_companions(&mut is_persistent) {}
         is_persistent
     }
 
-    /// A step that writes a held target does not run again, so its other targets must keep what it gave them. Otherwise
-    /// a step before it could wipe them.
+    /// Makes all of a node's targets persistent if any of them is. Such a node does not run again, so an
+    /// earlier node must not wipe its other targets.
     ///
-    /// Returns whether it found a new one.
-    fn hold_companions(&self, is_persistent: &mut Flags) -> bool {
+    /// Returns whether any target became persistent.
+    fn persist_companions(&self, is_persistent: &mut Flags) -> bool {
         let mut has_found = false;
         for node in &self.nodes {
             if node.writes.iter().any(|write| is_persistent[write.target]) {
@@ -113,10 +116,11 @@ impl Plan {
         has_found
     }
 
-    /// A buffer that is made from a held one before that is replaced would get a frame ahead if it were drawn again.
+    /// Makes a buffer persistent if it is drawn from a persistent target that a later node overwrites.
+    /// Drawing such a buffer again would put it a frame ahead.
     ///
-    /// Returns whether it found a new one.
-    fn hold_readers(&self, is_persistent: &mut Flags) -> bool {
+    /// Returns whether any target became persistent.
+    fn persist_readers(&self, is_persistent: &mut Flags) -> bool {
         let mut has_found = false;
         let mut is_written_later = self.for_each_target(false);
         for node in self.nodes.iter().rev() {

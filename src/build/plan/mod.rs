@@ -1,4 +1,8 @@
-//! From a scene and its programs to what a device must hold and do in each frame.
+//! The plan: the pass graph that says what a device must hold, and what it must do in each frame.
+//!
+//! Start with [`Plan::new`]. A plan has a `node` for each pass and a `target` for each thing that passes
+//! write. `draw`, `dispatch` and `stage` make the nodes, `snapshot` adds copies, `liveness` culls nodes and
+//! finds state, and `decks` joins the plans of nested scenes.
 
 mod decks;
 mod dispatch;
@@ -38,9 +42,9 @@ pub struct Plan {
     pub resources: List<ResourceId, Resource>,
     pub targets: List<TargetId, Target>,
     pub nodes: List<NodeId, PassNode>,
-    /// The size of the one buffer that holds the uniforms of all steps.
+    /// The size of the one buffer that holds the uniforms of all nodes.
     pub uniform_bytes: usize,
-    /// The picture depends on earlier frames.
+    /// Whether the picture depends on earlier frames.
     pub has_state: bool,
 }
 
@@ -52,33 +56,36 @@ pub struct Resource {
     pub contents: Contents,
 }
 
+/// Where the contents of a resource come from.
 #[derive(Clone)]
 pub enum Contents {
-    /// A uniform has no texture.
+    /// The resource has no texture, as is the case for a uniform.
     Nothing,
     Texels(Arc<Texels>),
     Mesh(Arc<Mesh>),
-    /// Its pixels come with each frame's [`FrameData`].
+    /// The pixels come with each frame's [`FrameData`].
     Changing,
     Drawn(TargetId),
 }
 
-/// All that one drawing of a plan needs from outside the device.
+/// Everything that one drawing of a plan needs from outside the device.
 pub struct FrameData<'a> {
     /// The contents of the uniform buffer.
     pub uniforms: &'a [u8],
-    /// For each resource that changes. The allocation is the same for as long as the pixels are.
+    /// The pixels of each changing resource. Unchanged pixels keep their allocation, so they can be compared
+    /// by pointer.
     pub pixels: Vec<(ResourceId, Option<&'a Arc<Pixels>>)>,
-    /// The uniforms that differ from the loaded ones, which the size of a buffer may follow.
+    /// The uniforms that differ from the loaded values. The size of a buffer may depend on them.
     pub values: &'a Values,
-    /// For each deck. A deck that an edit has just added starts while the rest go on.
+    /// The moment of each deck. A deck that an edit has just added starts afresh while the other decks
+    /// continue.
     pub moments: &'a List<DeckId, Moment>,
     pub scope: Scope,
 }
 
 impl Plan {
-    /// `contents_of` is asked about each resource that is not a buffer. With `redraws_screen`, the screen's steps can be run
-    /// again after the rest.
+    /// `contents_of` is called for each resource that is neither a buffer nor storage. With `redraws_screen`,
+    /// the screen's nodes can be run again after all other nodes, as parts and samples need.
     pub fn new(
         resources: &scene::Resources,
         contents_of: impl Fn(ResourceId) -> Contents,
@@ -102,7 +109,7 @@ impl Plan {
                         Target::new(Identity::Buffer(name.clone()), resource.span, Some(id), buffer.clone());
                     Contents::Drawn(plan.targets.push_and_get_key(target))
                 }
-                // It is held as one row of integers.
+                // A storage block is held as a target with one row of integers.
                 ResourceKind::Storage { bytes } => {
                     let row =
                         Buffer { width: Some((bytes / 4) as u32), height: Some(1), ..Buffer::of_integers() };
@@ -115,7 +122,8 @@ impl Plan {
         }
         plan.add_nodes(programs);
         plan.fit_targets_to_nodes();
-        // A paused frame is drawn again with all but the held targets, and a part or a sample with none of them.
+        // A paused frame is drawn again without the persistent targets, and a part or a sample may be drawn
+        // without any other target.
         let outlasts_screen =
             if redraws_screen { plan.for_each_target(true) } else { plan.persistent_targets() };
         plan.add_snapshots(&outlasts_screen);
@@ -151,7 +159,7 @@ impl Plan {
         }
     }
 
-    /// `None` is the screen.
+    /// The target of a buffer resource. `None` stands for the screen.
     fn target_of(&self, buffer: Option<ResourceId>) -> TargetId {
         match buffer.map(|id| &self.resources[id].contents) {
             None => TargetId::SCREEN,
@@ -164,7 +172,7 @@ impl Plan {
         vec![value; self.targets.len()].into()
     }
 
-    /// Gives each target just the textures that its readers and writers need.
+    /// Gives each target only the textures that its readers and writers need.
     fn fit_targets_to_nodes(&mut self) {
         let mut tests_depth = self.for_each_target(false);
         for node in &self.nodes {
@@ -192,7 +200,7 @@ impl Plan {
         }
     }
 
-    /// Whether a buffer has another size with the one set of values than with the other.
+    /// Whether any buffer's size differs between two sets of uniform values.
     pub fn sizes_differ(&self, screen: [u32; 2], [one, other]: [&Values; 2]) -> bool {
         let differs =
             |target| self.target_size(target, screen, one) != self.target_size(target, screen, other);
@@ -206,7 +214,8 @@ impl Plan {
         if let Contents::Mesh(mesh) = &self.resources[id].contents { Some(mesh) } else { None }
     }
 
-    /// Whether a node can cover a part of a pixel of this target, so that multisampling can change it.
+    /// Whether any node can cover only a part of a pixel of this target, so that multisampling can change the
+    /// target.
     pub fn has_edges(&self, target: TargetId) -> bool {
         let mut writes = self.nodes.iter().flat_map(|node| &node.writes);
         writes.any(|write| write.target == target && write.has_edges)
@@ -217,7 +226,7 @@ impl Plan {
         self.decks.iter().any(|deck| self.has_edges(deck.screen))
     }
 
-    /// The resources that are read but not drawn into, and whether each needs mipmaps.
+    /// The resources that are read but never drawn into, each with whether it needs mipmaps.
     pub fn data_reads(&self) -> HashMap<ResourceId, bool> {
         let mut needs = HashMap::new();
         for read in self.nodes.iter().flat_map(|node| &node.reads) {
@@ -228,7 +237,7 @@ impl Plan {
         needs
     }
 
-    /// `None` for the screen.
+    /// The resource that a read refers to. `None` for the screen.
     pub fn resource_of(&self, origin: Origin) -> Option<ResourceId> {
         match origin {
             Origin::Target { target, .. } => self.targets[target].resource,

@@ -1,8 +1,9 @@
-//! Which part of a plan one drawing runs.
+//! Which nodes of a plan one drawing runs. A drawing is one run of the plan, and a frame may take several
+//! drawings.
 
 use serde::{Deserialize, Serialize};
 
-/// How a drawing stands to the one before it.
+/// How a drawing relates to the previous drawing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Moment {
     /// A new frame, so feedback advances.
@@ -11,19 +12,19 @@ pub enum Moment {
     /// A new frame, for which every buffer starts from zero.
     #[serde(rename = "first")]
     First,
-    /// The same frame again. Feedback stays as it is, and the rest is drawn again.
+    /// A redraw of the current frame. Feedback does not advance, and everything else is drawn again.
     #[serde(rename = "same")]
     Same,
 }
 
-/// Which steps a drawing runs. An export draws one frame in several drawings.
+/// Which nodes a drawing runs. An export with samples or parts draws one frame in several drawings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     All,
-    /// Those that feedback depends on, and none to the screen.
+    /// Only the nodes that persistent buffers depend on. This advances feedback without drawing the screen.
     State,
-    /// The screen, and the buffers that hold no feedback.
+    /// The screen, and the buffers that are not persistent.
     Sample,
-    /// The screen alone, since the buffers are right already.
+    /// Only the screen, for when the buffers are already up to date.
     Screen,
 }

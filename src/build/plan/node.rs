@@ -1,4 +1,5 @@
-//! One piece of a frame. All that the plan works out follows from what steps read and write, whatever their work.
+//! A pass node: one draw, dispatch or copy of a frame. The plan's analyses depend only on what nodes read and
+//! write, and not on their kind.
 
 use grimoire_diagnostics::{FileId, Span};
 use grimoire_glsl::Linked;
@@ -11,48 +12,49 @@ use crate::scene::{Parameter, SizeExpression, Values};
 pub struct PassNode {
     /// The scene that has the pass.
     pub deck: DeckId,
-    /// What the user calls its pass, from 0.
+    /// The number of the pass in its own scene, from 0, as users name it.
     pub number: usize,
     pub label: String,
     pub span: Option<Span>,
-    /// That of its last stage.
+    /// The source file of the node's last stage.
     pub file: Option<FileId>,
     pub dialect: String,
     pub reads: Vec<Read>,
-    /// A draw's first is to its target.
+    /// For a draw, the first write is to `target`.
     pub writes: Vec<Write>,
-    /// That whose size its shaders are told.
+    /// The target whose size the shaders get as their resolution.
     pub target: TargetId,
     pub stages: Vec<Stage>,
     pub work: Work,
-    /// How often it runs in a frame.
+    /// How many times the node runs in a frame.
     pub iterations: u32,
-    /// It runs no more often than this.
+    /// A further limit on `iterations`, which depends on the screen's size.
     pub iteration_limit: Option<SizeExpression>,
-    /// Those that its shader or its host describes.
+    /// The parameters that the shader or its dialect describes.
     pub parameters: Vec<Parameter>,
-    /// Each turn runs once for each, with uniforms of its own. A cube has six.
+    /// Each iteration runs once for each layer, with uniforms of its own. A cube has six layers.
     pub layers: u32,
-    /// The screen depends on it, in this frame or a later one.
+    /// Whether the screen depends on the node, in this frame or a later one. Otherwise the node is culled.
     pub is_needed: bool,
-    /// A held buffer depends on it.
+    /// Whether a persistent buffer depends on the node.
     pub feeds_state: bool,
 }
 
-/// What the device does with a step's stages.
+/// What the device does for a pass node.
 #[derive(Clone)]
 pub enum Work {
     Draw(Draw),
     Dispatch(Dispatch),
-    /// It has no stages. What it writes gets the texels of its one read.
+    /// Copies the texels of the node's one read into its target. The node has no stages.
     Copy,
     /// Like `Copy`, from the screen of a deck. The colours are clamped, and NaN becomes 0.
     CopyScreen,
 }
 
+/// What a read gets its texels from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
-    /// The attachment after the last colour is depth.
+    /// The attachment index after the last colour attachment is depth.
     Target { target: TargetId, attachment: usize },
     /// A resource that is not drawn into.
     Data(ResourceId),
@@ -60,11 +62,11 @@ pub enum Origin {
 
 #[derive(Clone, Debug)]
 pub struct Read {
-    /// What the step calls it.
+    /// The name of the sampler, block or image that the node reads through.
     pub name: String,
     pub origin: Origin,
     pub needs_mipmaps: bool,
-    /// Through a storage block or an image, and not as a texture.
+    /// Whether the read is through a storage block or a storage image, and not through a sampler.
     pub is_through_storage: bool,
 }
 
@@ -74,13 +76,14 @@ impl Read {
     }
 }
 
-/// Which of a target's textures a step writes.
+/// Which of a target's two sets of textures a node writes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PingPong {
     InPlace,
-    /// The other one, since it reads the latest. Pixels that it keeps are copied across first.
+    /// The older set, since the node reads the latest. If the node keeps existing pixels, they are copied
+    /// across first.
     SwapAndCopy,
-    /// The other one, as it is.
+    /// The older set, with whatever that set still holds.
     Swap,
 }
 
@@ -88,17 +91,17 @@ pub enum PingPong {
 pub struct Write {
     pub target: TargetId,
     pub ping_pong: PingPong,
-    /// What the target held before can outlast the step.
+    /// Whether the target's earlier colours can still show after the node has run.
     pub keeps_colour: bool,
     pub keeps_depth: bool,
     pub blends: bool,
     pub tests_depth: bool,
-    /// It can cover a part of a pixel.
+    /// Whether the write can cover only a part of a pixel.
     pub has_edges: bool,
 }
 
 impl Write {
-    /// By a copy, or through a storage block or an image.
+    /// A write by a copy, or through a storage block or a storage image.
     pub(super) fn without_drawing(target: TargetId, keeps: bool) -> Self {
         Self {
             target,
@@ -136,7 +139,7 @@ impl PassNode {
         }
     }
 
-    /// What its reads and its samplers refer to.
+    /// Every origin that the node's reads and samplers refer to.
     pub(super) fn origins_mut(&mut self) -> impl Iterator<Item = &mut Origin> {
         let bindings = self.stages.iter_mut().flat_map(|stage| &mut stage.bindings);
         self.reads
@@ -166,7 +169,8 @@ impl PassNode {
             .map_or(self.iterations, |limit| limit.at(screen, &Values::new()).min(self.iterations))
     }
 
-    /// The bytes of the plan's uniform buffer that bear on what it makes.
+    /// The bytes of the plan's uniform buffer that affect this node's result. The NaN check's frame number is
+    /// zeroed, since it does not.
     pub fn own_uniforms(&self, uniforms: &[u8]) -> Vec<u8> {
         let mut own = Vec::new();
         for stage in &self.stages {

@@ -1,7 +1,7 @@
 //! Keeps a copy of each buffer that is drawn into after the screen has read it.
 //!
-//! Every part and sample of a frame, and the frame when it is paused, then sees the same texels, though it is drawn after
-//! the buffers.
+//! Parts, samples and paused frames draw the screen again after all buffers. With the copy, each of them
+//! still sees the same texels.
 
 use grimoire_media::texels::Precision;
 
@@ -10,7 +10,8 @@ use crate::scene::Buffer;
 use crate::scene::handle::{List, TargetId};
 
 impl Plan {
-    /// `is_not_redrawn` says of each target whether the screen may be drawn again without it.
+    /// `is_not_redrawn` says of each target whether the screen may be drawn again without redrawing that
+    /// target.
     pub(super) fn add_snapshots(&mut self, is_not_redrawn: &List<TargetId, bool>) {
         let mut is_written_later = self.for_each_target(false);
         let mut last_first = Vec::new();
@@ -55,7 +56,8 @@ impl Plan {
         let twins = self.targets.iter().filter(is_twin).count();
         let identity = Identity::Snapshot(original.identity.clone().into(), twins);
         let snapshot = Target {
-            // An adapter that cannot blend the original's format must choose the same other one for both.
+            // An adapter that cannot blend the original's format must fall back to the same format for the
+            // copy.
             is_blended: original.is_blended && colour.is_some(),
             has_storage_buffer: original.has_storage_buffer && colour.is_some(),
             mipmaps: vec![original.mipmaps[attachment]],

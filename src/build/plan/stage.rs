@@ -1,4 +1,4 @@
-//! A compiled stage, with where each of its uniforms and samplers gets its value.
+//! A compiled shader stage, with the source of each of its uniforms, samplers and storage bindings.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::build::compile::{StageSources, UniformSource};
 use crate::scene::handle::TargetId;
 use crate::scene::{Filter, Pass, Sampler, Sampling};
 
-/// The most that any device may ask of the offset of a uniform block.
+/// The largest alignment that any device may require for the offset of a uniform block.
 const BLOCK_ALIGNMENT_BYTES: usize = 256;
 
 #[derive(Clone)]
@@ -20,38 +20,39 @@ pub struct Stage {
     pub(super) uniform_sources: Vec<UniformSource>,
     pub bindings: Vec<Binding>,
     pub memory: Vec<MemoryBinding>,
-    /// The uniform that is to hold the number of the turn.
+    /// The uniform that holds the iteration number.
     pub counter: Option<Constant>,
-    /// Where its uniforms lie in the plan's buffer, for the first layer.
+    /// Where the stage's uniforms for the first layer start in the plan's uniform buffer.
     pub(super) block_start_bytes: usize,
     block_stride_bytes: usize,
 }
 
-/// One GLSL sampler.
+/// A GLSL sampler.
 #[derive(Clone, Debug)]
 pub struct Binding {
     pub name: String,
     pub dimension: Dimension,
-    /// Its two places in the bind group.
+    /// The texture and the sampler each have a slot in the bind group.
     pub texture_slot: u32,
     pub sampler_slot: u32,
     /// `None` reads as black.
     pub origin: Option<Origin>,
     pub sampling: Sampling,
-    /// The code can read between texels, and the sampler then interpolates.
+    /// Whether the sampler is bound, with a filter that interpolates between texels.
     pub is_filtered: bool,
 }
 
-/// One storage block or image.
+/// A storage block or storage image.
 #[derive(Clone, Debug)]
 pub struct MemoryBinding {
     pub name: String,
-    /// Its place in the bind group, which other names of the same memory share.
+    /// The slot in the bind group. Other names for the same memory share the slot.
     pub slot: u32,
-    /// A target and its attachment. `None` only in a lone stage, which is never run.
+    /// The target and its attachment index. `None` only in a stage that is checked by itself, and so is never
+    /// run.
     pub place: Option<(TargetId, usize)>,
     pub access: Access,
-    /// It is zeroed before each turn.
+    /// Whether the memory is zeroed before each iteration.
     pub clears: bool,
 }
 
@@ -60,7 +61,8 @@ impl Stage {
         self.code.interface.constants().zip(&self.uniform_sources)
     }
 
-    /// The components that a uniform has in the plan's buffer. `None` for a counter, which the device writes.
+    /// The components of a uniform, read from the plan's uniform buffer. `None` for an iteration counter,
+    /// which the device writes.
     pub fn value_of(&self, name: &str, layer: u32, uniforms: &[u8]) -> Option<Vec<f64>> {
         let (constant, _) = self
             .constants()
@@ -85,7 +87,10 @@ impl Binding {
 
 impl MemoryBinding {
     fn read(&self) -> Option<Read> {
-        let (target, attachment) = self.place.filter(|_| self.access.reads && !self.clears)?;
+        if !self.access.reads || self.clears {
+            return None;
+        }
+        let (target, attachment) = self.place?;
         Some(Read {
             is_through_storage: true,
             ..Read::new(&self.name, Origin::Target { target, attachment })
@@ -99,7 +104,7 @@ pub(super) fn reads_of(stages: &[Stage]) -> Vec<Read> {
 }
 
 impl Plan {
-    /// They take room in the uniform buffer for each layer.
+    /// Makes the stages of a pass, and reserves room in the uniform buffer for each of their layers.
     pub(super) fn add_stages(
         &mut self,
         linked: &Linked,
@@ -115,7 +120,7 @@ impl Plan {
             .collect()
     }
 
-    /// Those through storage blocks and images.
+    /// The writes that the stages make through storage blocks and storage images.
     pub(super) fn writes_of(&self, stages: &[Stage]) -> Vec<Write> {
         let mut writes = Vec::<Write>::new();
         for binding in stages.iter().flat_map(|stage| &stage.memory).filter(|binding| binding.access.writes) {

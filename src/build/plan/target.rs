@@ -1,4 +1,4 @@
-//! What steps write: the screen, the buffers and storage.
+//! Targets, which are what pass nodes write: the screen, buffers and storage.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -8,18 +8,19 @@ use grimoire_diagnostics::Span;
 use crate::scene::Buffer;
 use crate::scene::handle::{DeckId, ResourceId};
 
-/// What makes a target of an edited scene the same as one from before the edit. It displays as messages name it.
+/// Identifies a target across edits of a scene, so that the target keeps its texels. `Display` gives the name
+/// that messages use.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Identity {
     Screen,
-    /// With its key in the scene, so that it may move or change its size.
+    /// A buffer, by its key in the scene, so that an edit may move or resize the buffer.
     Buffer(String),
     Storage(String),
-    /// A copy that is kept for the screen, with its place among the copies of that target.
+    /// A copy of a target that is kept for the screen, with its index among the copies of that target.
     Snapshot(Box<Identity>, usize),
-    /// What an instrument writes: its name, and its place among the targets.
+    /// A buffer that the probe's instrumentation writes: its name, and its index among the targets.
     Probe(String, usize),
-    /// The texture that a scene reads the deck with this name from.
+    /// The texture that a parent reads the deck with this name from.
     DeckPicture(String),
     /// A target of the deck with this name and file, which has the identity `own` within that deck.
     InDeck {
@@ -50,26 +51,29 @@ impl fmt::Display for Identity {
 
 #[derive(Clone)]
 pub struct Target {
-    /// The scene whose screen the size of the target follows.
+    /// The scene whose screen size the target's size follows.
     pub deck: DeckId,
     pub identity: Identity,
     pub span: Option<Span>,
     /// `None` for the screen.
     pub resource: Option<ResourceId>,
-    /// It has depth only if a pass tests or reads that.
+    /// The size and the formats. There is a depth attachment only if a pass tests or reads depth.
     pub buffer: Buffer,
-    /// It has two sets of textures, to be read and drawn in one pass.
+    /// Whether the target has two sets of textures for ping-pong, so that one pass can both read it and draw
+    /// into it.
     pub is_paired: bool,
-    /// A step draws into the older of its two textures, so what that held two runs ago can show.
+    /// Whether a node draws into the older set without copying, so that the contents from two runs ago can
+    /// show.
     pub alternates: bool,
     pub is_blended: bool,
-    /// Some stage has it as a storage block or an image.
+    /// Whether any stage binds the target as a storage block or a storage image.
     pub has_storage_buffer: bool,
-    /// A step that the screen depends on writes it or reads it.
+    /// Whether a node that the screen depends on writes or reads the target.
     pub is_needed: bool,
-    /// It is part of a feedback loop, so drawing the same frame again leaves it alone.
+    /// Whether the target is part of a feedback loop, so that drawing the same frame again must leave it
+    /// alone.
     pub is_persistent: bool,
-    /// Whether each colour attachment needs mipmaps, and then the same for depth if that is read at all.
+    /// Whether each colour attachment needs mipmaps. A further entry is for depth, if depth is read at all.
     pub mipmaps: Vec<bool>,
 }
 

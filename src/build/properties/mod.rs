@@ -1,4 +1,7 @@
-//! What must hold for any input at all. The seeded tests and the fuzz targets both call these, which panic if it does not.
+//! Properties that must hold for any input at all. Each public function here checks one, and panics if it
+//! does not hold.
+//!
+//! The tests in `seeded` and the fuzz targets both call these functions.
 
 #[cfg(test)]
 mod seeded;
@@ -21,7 +24,8 @@ fn assert_in_place(report: &Report) {
     assert!(!report.to_string().contains("please report this bug"), "{report}");
 }
 
-/// What comes out of the preprocessor goes through it again unchanged. Returns whether anything came out.
+/// The preprocessor's output passes through the preprocessor again unchanged. Returns whether there was any
+/// output.
 pub fn preprocessor(text: &str) -> bool {
     let run = |text: &str| {
         let mut report = Report::default();
@@ -51,7 +55,8 @@ fn load(name: &str, bytes: &[u8]) -> Option<Scene> {
     loaded.ok()
 }
 
-/// A shader is refused in the user's terms, or what we print for it is accepted by naga and becomes SPIR-V.
+/// Either a shader is refused with errors in the user's source, or the code generated for it is accepted by
+/// naga and becomes SPIR-V.
 pub fn parser(bytes: &[u8]) -> Option<Scene> {
     let scene = load("input.glsl", bytes)?;
     if let Err(report) = scene.translate(Language::SpirV) {
@@ -60,7 +65,7 @@ pub fn parser(bytes: &[u8]) -> Option<Scene> {
     Some(scene)
 }
 
-/// The XML always parses, and has the entries that were found.
+/// The XML that is made from a shader's metadata always parses, and has the entries that were found.
 pub fn metadata(text: &str) {
     let mut sources = Sources::default();
     let mut diagnostics = Diagnostics::default();
@@ -80,8 +85,8 @@ pub fn metadata(text: &str) {
     }
 }
 
-/// It is read as TOML, as saved JSON and as a preset. A value that is written into a scene is read back from it.
-/// Returns whether it was a scene that took the value.
+/// Reads the bytes as a TOML scene, as saved JSON and as a preset. A value that is written into a valid scene
+/// must be read back from it. Returns whether the bytes were such a scene.
 pub fn scene(bytes: &[u8]) -> bool {
     load("input.json", bytes);
     if let Ok(text) = std::str::from_utf8(bytes) {

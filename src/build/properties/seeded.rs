@@ -1,4 +1,5 @@
-//! Random inputs from fixed seeds, made of the pieces that each reader cares about.
+//! Checks the properties with random inputs from fixed seeds, made of the tokens that each reader cares
+//! about.
 
 use std::collections::HashSet;
 
@@ -26,7 +27,7 @@ fn any_run_of_tokens_is_refused_in_place_or_compiles() {
     assert!(compiled > 5, "only {compiled} compiled");
 }
 
-/// Single tokens seldom parse, so these pieces are whole statements and their heads.
+/// Random tokens seldom parse, so these pieces are whole statements and their heads.
 #[test]
 fn runs_of_statements_often_compile_and_then_naga_takes_what_is_printed() {
     let pieces = " a += 1.;| i++;| a = i-- > 0 ? a : -a;| if (i > 0)| for (; i < 3; i++)| while (a < 2.)| { float a = 2.; i += int(a); }\
@@ -56,7 +57,8 @@ fn expression(random: &mut Rng, depth: u32) -> String {
     forms[random.usize(..forms.len())].clone()
 }
 
-/// What is printed for an expression, with the names that the source gave its parameters.
+/// The GLSL that is generated for an expression, with its parameters renamed back to their names in the
+/// source.
 fn printed(expression: &str) -> String {
     let source = format!(
         "float f(float a, float b) {{ return {expression}; }} void main() {{ gl_FragColor.x = f(iTime, iFrame); }}"
@@ -81,7 +83,7 @@ fn printing_and_parsing_again_changes_nothing() {
             with_variables.insert(first);
         }
     }
-    // One that folds to a number shows nothing of the printer.
+    // An expression that folds to a constant does not test the printer.
     assert!(with_variables.len() >= 120, "only {} differ and are not constant", with_variables.len());
 }
 
@@ -101,7 +103,7 @@ fn scenes_are_refused_in_place_or_take_a_written_value() {
     assert!(tried > 0, "none was a scene");
 }
 
-/// Single tokens seldom make a scene, so these pieces are whole lines.
+/// Random tokens seldom make a scene, so these pieces are whole lines.
 #[test]
 fn scenes_of_whole_lines_often_load_and_then_take_a_written_value() {
     let pieces = "[[pass]]\nfragment = 'a.frag'\n|[[pass]] # é\r\nfragment = \"a.frag\"\r\nloop = 2\r\n|\n|\n|# [written_value]\n|# é\n|  \n|\r\n";

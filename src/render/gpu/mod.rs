@@ -1,4 +1,11 @@
-//! Runs a plan on a device. It reads no file, and knows nothing of media or of what a uniform means.
+//! Runs a plan on a device. This module reads no files, and knows nothing of media or of what a uniform
+//! means.
+//!
+//! - `device`: the adapter and the device, their errors, and workarounds for drivers.
+//! - `resources`: the plan's textures and buffers.
+//! - `exec`: pipelines, and the commands of a frame. Start reading at its `Runner`.
+//! - `submit`: submits commands, times them, and checks that they ran.
+//! - `post`: copies, averages and reads back what was drawn.
 
 mod device;
 mod exec;
@@ -14,7 +21,7 @@ pub use exec::runner::{Checkpoint, Watcher};
 pub use post::accumulator::{Accumulator, Averaging};
 pub use post::nan_overlay::NanOverlay;
 pub use post::readback::{Capture, Readback};
-pub use resources::data::{Lender, Screen};
+pub use resources::data::{SharedScreen, TextureOwner};
 pub use resources::generation::Generation;
 pub use submit::commands::Commands;
 pub use submit::timer::{Interval, Untimed, Work};
@@ -22,15 +29,16 @@ pub use submit::timer::{Interval, Untimed, Work};
 /// How a scene is drawn.
 #[derive(Clone, Copy, Debug)]
 pub struct RenderOptions {
-    /// The width and height of the screen. The default is 768x432.
+    /// The width and height of the screen, in pixels. The default is 768x432.
     pub size: [u32; 2],
-    /// A scene whose targets add up to more is refused. The default is 8 GiB.
+    /// The most memory that a scene's screen, buffers and storage may take together. The default is 8 GiB.
     pub max_memory_bytes: u64,
-    /// Samples in each pixel of the screen: 1, the default, or 4.
+    /// The multisampling (MSAA) count of the screen: 1, the default, or 4.
     pub samples: u32,
-    /// The screen holds floats, which are not clamped, in place of bytes.
+    /// Whether the screen holds unclamped 32-bit floats in place of bytes.
     pub is_float: bool,
-    /// A pass is left out of a frame if nothing that it reads has changed, as by default. The picture is the same either way.
+    /// Whether a pass is skipped when nothing that it reads has changed. The default is `true`. The picture
+    /// is the same either way.
     pub skips_unchanged: bool,
 }
 
@@ -46,15 +54,16 @@ impl Default for RenderOptions {
     }
 }
 
-/// A host's options, and the further ones that exports, the window and the probe need.
+/// The public [`RenderOptions`], and the further options that exports, the window and the probe need.
 #[derive(Clone, Copy)]
 pub struct RunOptions {
     pub render: RenderOptions,
-    /// The screen's texture has this size, and holds one part of the screen at a time.
+    /// If set, the screen's texture has this size, and holds one part of the screen at a time.
     pub part_size: Option<[u32; 2]>,
-    /// Every pass is drawn in squares of this side, each of which is submitted by itself.
+    /// If set, every draw is split into square tiles with this side, and each tile is submitted by itself.
     pub tile_side: Option<u32>,
-    /// Passes that the screen does not depend on get pipelines and targets too, so that they can be run on request.
+    /// Whether culled nodes, which the screen does not depend on, get pipelines and targets so that they can
+    /// be run on request.
     pub prepares_culled_passes: bool,
 }
 
@@ -70,7 +79,7 @@ impl RunOptions {
     }
 }
 
-/// Keeps what the view holds, unless there is a colour to clear it to.
+/// An attachment that is cleared to `clear`, or else keeps the view's contents.
 pub fn colour_attachment(
     view: &wgpu::TextureView,
     clear: Option<[f64; 4]>,

@@ -1,10 +1,10 @@
-//! The moment that a frame shows.
+//! The time of a frame.
 
 use jiff::SignedDuration;
 use jiff::civil::{self, DateTime};
 use serde::{Deserialize, Serialize};
 
-/// The time of one frame. A [`Clock`] makes them.
+/// The time of one frame, as made by [`Clock::frame`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
     /// `iFrame`.
@@ -19,7 +19,7 @@ pub struct Frame {
     /// `iFrameRate`.
     #[serde(rename = "rate")]
     pub rate: f64,
-    /// That of its clock, which a window may not reach.
+    /// The frame rate that the clock aims at, which a window may not reach.
     #[serde(rename = "nominal_rate")]
     pub(crate) nominal_rate: f64,
     #[serde(rename = "date")]
@@ -34,12 +34,12 @@ impl Frame {
     }
 }
 
-/// Time in fixed steps, so that a frame depends on its number alone.
+/// A clock with a fixed time step, so that a frame's time depends only on its number.
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {
     /// The time of frame 0, in seconds.
     pub start: f64,
-    /// Frames in each second.
+    /// Frames per second.
     pub rate: f64,
     pub(crate) date: DateTime,
 }

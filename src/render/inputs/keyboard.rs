@@ -1,11 +1,11 @@
-//! The keyboard.
+//! The state of the keyboard.
 
 use grimoire_media::texels::{Precision, Texels};
 use serde::{Deserialize, Serialize};
 
 const KEYS: usize = 256;
 
-/// It is saved as a list of codes.
+/// A set of key codes, which is serialized as a list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Vec<u8>", into = "Vec<u8>")]
 struct KeySet([u128; 2]);
@@ -36,24 +36,25 @@ impl KeySet {
     }
 }
 
-/// The keys, by the `keyCode` that browsers give them: 65 is A.
+/// The state of the keys. A key is named by its `keyCode` in browsers: 65 is A.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Keyboard {
     #[serde(rename = "down")]
     down: KeySet,
-    /// Since the last frame. That frame sees them down even if they are up again by then.
+    /// The keys that were pressed since the last frame. The next frame sees them as down even if they are up
+    /// again by then.
     #[serde(rename = "pressed")]
     pressed: KeySet,
     #[serde(rename = "toggled")]
     toggled: KeySet,
-    /// Since the last frame.
+    /// The keys that were released since the last frame.
     #[serde(rename = "released")]
     released: KeySet,
 }
 
 impl Keyboard {
-    /// A key that repeats while it is held counts once.
+    /// Presses or releases a key. A key that auto-repeats while it is down counts as one press.
     pub fn set_key(&mut self, code: u8, is_down: bool) {
         if is_down && !self.down.has(code) {
             self.pressed.set(code, true);
@@ -65,7 +66,8 @@ impl Keyboard {
         self.down.set(code, is_down);
     }
 
-    /// For when a window loses the focus, and will not hear of releases.
+    /// Releases every key. Call this when a window loses the focus, since the window will get no release
+    /// events.
     pub fn release_all(&mut self) {
         self.down = KeySet::default();
     }
@@ -79,7 +81,8 @@ impl Keyboard {
         self.down.has(code) || self.pressed.has(code)
     }
 
-    /// One column for each key, and the rows down, just pressed and toggled, and perhaps just released.
+    /// The keyboard texture. Each key has a column, and the rows are: down, just pressed, toggled, and with
+    /// `has_releases`, just released.
     pub(crate) fn texels(&self, has_releases: bool) -> Texels {
         let seen_down = KeySet([0, 1].map(|half| self.down.0[half] | self.pressed.0[half]));
         let row = |keys: KeySet| (0..=u8::MAX).map(move |code| u8::from(keys.has(code)) * u8::MAX);

@@ -1,4 +1,5 @@
-//! All that can differ from one frame to the next.
+//! Everything that can differ from one frame to the next: [`Inputs`] holds the time, the mouse, the keyboard
+//! and uniform values.
 
 mod clock;
 mod keyboard;
@@ -12,7 +13,8 @@ pub use clock::{Clock, Frame};
 pub use keyboard::Keyboard;
 pub use mouse::Mouse;
 
-/// What one frame is drawn from. The same inputs in the same order give the same frames, so they can be saved and played again.
+/// What one frame is drawn from. The same inputs in the same order give the same frames, so inputs can be
+/// saved and replayed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inputs {
     /// The time.
@@ -24,13 +26,14 @@ pub struct Inputs {
     /// The keys.
     #[serde(rename = "keyboard", default)]
     pub keyboard: Keyboard,
-    /// Uniforms with another value than the scene's, for this frame. A name that no pass reads is passed over.
+    /// Values that override the scene's uniforms for this frame. A name that no pass reads is ignored.
     #[serde(rename = "values", default)]
     pub values: Values,
 }
 
 impl Inputs {
-    /// Forgets that keys and the button were just pressed. Call it between two frames that share these inputs.
+    /// Clears the "just pressed" state of the keys and the button. Call this between two frames that reuse
+    /// these inputs.
     pub fn end_frame(&mut self) {
         self.mouse.end_frame();
         self.keyboard.end_frame();

@@ -1,4 +1,4 @@
-//! The mouse.
+//! The state of the mouse.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Mouse {
-    /// `None` until it has been over the window.
+    /// `None` until the pointer has been over the window.
     #[serde(rename = "pointer")]
     pub(crate) pointer: Option<[f64; 2]>,
     /// Where the pointer last was with the button down.
@@ -16,13 +16,14 @@ pub struct Mouse {
     pressed_at: [f64; 2],
     #[serde(rename = "is_down")]
     is_down: bool,
-    /// Pressed since the last frame. That frame sees the button down even if it is up again by then.
+    /// Whether the button was pressed since the last frame. The next frame sees the button as down even if it
+    /// is up again by then.
     #[serde(rename = "is_new_press")]
     is_new_press: bool,
 }
 
 impl Mouse {
-    /// With the button down, this is a drag.
+    /// Moves the pointer. With the button down, this is a drag.
     pub fn move_to(&mut self, pointer: [f64; 2]) {
         let pointer = *self.pointer.insert(pointer.map(f64::floor));
         if self.is_down {
@@ -41,7 +42,7 @@ impl Mouse {
         }
     }
 
-    /// As it would be on a screen of another size.
+    /// This state, scaled from a screen of size `from` to a screen of size `to`.
     pub(crate) fn scaled(self, from: [u32; 2], to: [u32; 2]) -> Self {
         let scale = |place: [f64; 2]| {
             [0, 1].map(|axis| (place[axis] * f64::from(to[axis]) / f64::from(from[axis])).floor())
@@ -58,7 +59,7 @@ impl Mouse {
         self.is_down || self.is_new_press
     }
 
-    /// How far it was dragged after it was in an earlier state.
+    /// How far the pointer has been dragged since the `earlier` state.
     pub(crate) fn drag_since(&self, earlier: &Self) -> [f64; 2] {
         let is_another_drag = self.pressed_at != earlier.pressed_at || self.is_held() && !earlier.is_held();
         let start = if is_another_drag { self.pressed_at } else { earlier.dragged };
@@ -69,8 +70,8 @@ impl Mouse {
         self.is_new_press = false;
     }
 
-    /// The drag, then the place of the press, which is negated after release. With `marks_clicks`, the last
-    /// number is positive only in the frame of the press.
+    /// The value of `iMouse`: the drag position, and then the position of the press, which is negated after
+    /// release. With `marks_clicks`, the last component is positive only in the frame of the press.
     pub(crate) fn uniform(&self, marks_clicks: bool) -> [f64; 4] {
         let is_held = self.is_held();
         let signed = |length: f64, is_positive: bool| if is_positive { length } else { 0.0 - length };

@@ -1,4 +1,5 @@
-//! Two cameras that a shader may ask for: one that the mouse turns around a model, and one that the keys fly.
+//! The two cameras that a shader may ask for: an orbit camera that the mouse turns around a model, and a fly
+//! camera that the keys move.
 
 use std::f64::consts::PI;
 
@@ -11,21 +12,22 @@ use crate::render::{Inputs, Mouse};
 use crate::scene::dialect::CameraSemantic;
 
 const DEGREES_PER_PIXEL: f64 = 0.5;
-/// At a pole, up would have no direction.
+/// At a pole, the up direction would be undefined.
 const MAX_ELEVATION_DEGREES: f64 = 89.0;
-/// glslViewer gives 45 as radians, which comes to about 58 degrees. Shaders are tuned to what that shows.
+/// glslViewer passes 45 as radians, which comes to about 58 degrees. Its shaders are tuned to that angle.
 const FIELD_OF_VIEW: f64 = 45.0 - 14.0 * PI;
 const NEAR_CLIP: f64 = 0.01;
 const FAR_CLIP: f64 = 1000.0;
 const TURN_RADIANS_PER_SECOND: f64 = PI / 12.0;
-/// The keys that go along x, y and z and turn around them, each with the one that does the opposite.
+/// For each of the x, y and z axes, the keys for the positive and the negative direction.
 const MOVING_KEYS: [[u8; 2]; 3] = [*b"DA", *b"RF", *b"SW"];
 const TURNING_KEYS: [[u8; 2]; 3] = [[38, 40], [37, 39], *b"QE"];
 
-/// It follows from the inputs so far, so the same inputs give the same views.
+/// The state of both cameras. The state depends only on the inputs so far, so the same inputs give the same
+/// views.
 #[derive(Default)]
 pub struct Cameras {
-    /// Around y, and then upwards, in degrees.
+    /// The azimuth around y, and the elevation, in degrees.
     orbit: [f64; 2],
     mouse: Mouse,
     flight_position: DVec3,
@@ -33,7 +35,7 @@ pub struct Cameras {
 }
 
 impl Cameras {
-    pub fn follow(&mut self, inputs: &Inputs, is_new_frame: bool) {
+    pub fn update(&mut self, inputs: &Inputs, is_new_frame: bool) {
         let [across, up] = inputs.mouse.drag_since(&self.mouse).map(|pixels| pixels * DEGREES_PER_PIXEL);
         self.mouse = inputs.mouse;
         self.orbit[0] -= across;
@@ -51,7 +53,8 @@ impl Cameras {
         }
     }
 
-    /// A matrix is given column by column. With no model, the camera looks at the origin from 2 away.
+    /// The components of a camera uniform, with matrices in column-major order. With no model, the camera
+    /// looks at the origin from a distance of 2.
     pub fn numbers(&self, semantic: CameraSemantic, model: Option<&Mesh>, aspect: f64) -> Vec<f64> {
         let corners = model.map(|mesh| mesh.bounds.map(|corner| DVec3::from(corner.map(f64::from))));
         let target = corners.map_or(DVec3::ZERO, |[low, high]| low.midpoint(high));
@@ -60,13 +63,13 @@ impl Cameras {
         let position = target
             + DQuat::from_rotation_y(azimuth) * DQuat::from_rotation_x(-elevation) * DVec3::Z * 2.0 * radius;
         let view = view::look_at_mat4(position, target, DVec3::Y);
-        // A large model must not be cut off.
+        // The far plane must not cut off a large model.
         let far_clip = FAR_CLIP.max(4.0 * radius);
         let projection = opengl::perspective(FIELD_OF_VIEW, aspect, NEAR_CLIP, far_clip);
         let matrix = match semantic {
             CameraSemantic::Position => return position.to_array().into(),
             CameraSemantic::Target => return target.to_array().into(),
-            // glslViewer adds where it should subtract, and shaders are tuned to that too.
+            // glslViewer adds where it should subtract, and its shaders are tuned to that too.
             CameraSemantic::Distance => return vec![(position + target).length()],
             CameraSemantic::NearClip => return vec![NEAR_CLIP],
             CameraSemantic::FarClip => return vec![far_clip],

@@ -1,18 +1,18 @@
 //! The inputs of a frame as one deck sees them, and what the deck remembers of earlier inputs.
 
 use super::camera::Cameras;
-use super::senses::Senses;
+use super::input_textures::InputTextures;
 use crate::build::plan::{Deck, Moment, Plan};
 use crate::render::{Frame, Inputs, View};
 use crate::scene::handle::{DeckId, List};
 
-/// One scene of a plan as it plays: the root, or a deck.
+/// The playback state of one scene in a plan: the root scene, or a deck.
 pub struct PlayingDeck {
-    /// The root's frame that was this deck's first. A deck that an edit has just added has had none.
+    /// The root's frame number at this deck's first frame. `None` for a deck that an edit has just added.
     first_frame: Option<u64>,
-    /// A deck's samples are offset against those of its parent. See [`Self::view`].
+    /// Whether the deck's pixel offset is the opposite of its parent's. See [`Self::view`].
     mirrors_offset: bool,
-    pub senses: Senses,
+    pub input_textures: InputTextures,
     pub cameras: Cameras,
 }
 
@@ -22,7 +22,8 @@ pub struct DeckFrame {
     pub view: View,
 }
 
-/// One for each deck of a plan. A deck takes over the state of the one in `earlier` with the same name and file.
+/// The state of each deck of a plan. A deck takes over the state of the `earlier` deck with the same name and
+/// file.
 pub fn playing_decks(plan: &Plan, mut earlier: Vec<(Deck, PlayingDeck)>) -> List<DeckId, PlayingDeck> {
     let first_frame = earlier.is_empty().then_some(0);
     let mut decks = List::new();
@@ -34,7 +35,7 @@ pub fn playing_decks(plan: &Plan, mut earlier: Vec<(Deck, PlayingDeck)>) -> List
             None => PlayingDeck {
                 first_frame,
                 mirrors_offset,
-                senses: Senses::default(),
+                input_textures: InputTextures::default(),
                 cameras: Cameras::default(),
             },
         });
@@ -59,10 +60,12 @@ impl PlayingDeck {
         DeckFrame { inputs, view }
     }
 
-    /// A deck is drawn whole, since its parent may read any texel, but it follows the parent's sample within the pixel.
+    /// The view of a deck. A deck is drawn whole, since its parent may read any texel, but follows the
+    /// parent's sub-pixel offset.
     ///
-    /// A parent that interpolates already reads the deck at its own offset. With the same offset in the deck, the picture
-    /// would be sampled twice as far out, and blur. With the opposite offset, the samples add up to a tent filter.
+    /// A parent that interpolates already reads the deck at the parent's own offset. With the same offset in
+    /// the deck, the picture would be sampled twice as far out, and would blur. With the opposite offset, the
+    /// samples add up to a tent filter.
     fn view(&self, size: [u32; 2], parent: &View) -> View {
         let sign = if self.mirrors_offset { -1.0 } else { 1.0 };
         View {

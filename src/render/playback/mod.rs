@@ -1,9 +1,13 @@
-//! Turns each frame's inputs into the values of uniforms and the pixels to upload. It needs no device.
+//! Turns each frame's inputs into the values of uniforms and the pixels to upload. Playback needs no device.
+//!
+//! Start with [`Playback::advance`]. `streams` plays media, `input_textures` and `camera` follow the mouse
+//! and the keys, and `decks` gives each deck its own inputs. `uniforms` then fills the uniform buffer, with
+//! built-in values from `semantics`.
 
 mod camera;
 mod decks;
+mod input_textures;
 mod semantics;
-mod senses;
 mod streams;
 mod uniforms;
 
@@ -19,14 +23,14 @@ use crate::build::plan::{Contents, FrameData, Moment, Scope};
 use crate::scene::Values;
 use crate::scene::handle::{DeckId, List, ResourceId};
 use decks::{DeckFrame, PlayingDeck, playing_decks};
-use semantics::Situation;
+use semantics::UniformContext;
 use streams::Streams;
-use uniforms::Uniforms;
+use uniforms::UniformBytes;
 
 pub use semantics::built_in_value;
 pub use streams::unplayable;
 
-/// A scene as it plays: its media, and what it remembers of earlier inputs.
+/// A scene as it plays: its media, and the state that it keeps from earlier inputs.
 pub struct Playback {
     scene: Scene,
     streams: Streams,
@@ -34,33 +38,33 @@ pub struct Playback {
     /// The moment of each deck in the last frame, and the values of that frame, which [`FrameData`] borrows.
     moments: List<DeckId, Moment>,
     values: Values,
-    uniforms: Uniforms,
-    /// What each resource that changes holds now.
+    uniforms: UniformBytes,
+    /// The current frame of each resource whose pixels change.
     shown: List<ResourceId, Option<Shown>>,
-    /// The sizes of a host's textures that take the place of resources.
-    pub lent_sizes: HashMap<ResourceId, [u32; 2]>,
+    /// The sizes of the external textures that replace resources.
+    pub external_sizes: HashMap<ResourceId, [u32; 2]>,
     provoking_shift: usize,
 }
 
-/// The cue of a new frame that follows the last.
+/// The media cue for a new frame that follows the previous frame.
 fn cue_of(frame: &Frame) -> Cue {
     Cue { time: frame.time, rate: frame.nominal_rate, advances: true, restarts: false }
 }
 
 impl Playback {
-    /// Starts the media. `corner_turn` is the device's, which stages with flat values are told.
+    /// Starts the media. `provoking_shift` comes from the device, for stages that have `flat` outputs.
     pub fn new(scene: &Scene, pace: Pace, provoking_shift: usize) -> Self {
         let mut streams = Streams::new(pace);
-        streams.follow(scene.data());
+        streams.replace(scene.data());
         Self {
             scene: scene.clone(),
             streams,
             decks: playing_decks(scene.plan(), Vec::new()),
             moments: List::new(),
             values: Values::new(),
-            uniforms: Uniforms::new(scene.plan()),
+            uniforms: UniformBytes::new(scene.plan()),
             shown: List::new(),
-            lent_sizes: HashMap::new(),
+            external_sizes: HashMap::new(),
             provoking_shift,
         }
     }
@@ -69,16 +73,17 @@ impl Playback {
         &self.scene
     }
 
-    /// Carries on with an edited scene. Media that it still has play on.
-    pub fn follow(&mut self, scene: &Scene) {
-        self.lent_sizes.clear();
-        self.streams.follow(scene.data());
-        self.uniforms = Uniforms::new(scene.plan());
+    /// Switches to an edited scene. Media that the scene still has keep playing.
+    pub fn replace(&mut self, scene: &Scene) {
+        self.external_sizes.clear();
+        self.streams.replace(scene.data());
+        self.uniforms = UniformBytes::new(scene.plan());
         let earlier = self.scene.plan().decks.iter().cloned().zip(std::mem::take(&mut self.decks));
         self.decks = playing_decks(scene.plan(), earlier.collect());
         self.scene = scene.clone();
     }
 
+    /// Moves media and cameras on to a frame, and returns what the device needs to draw it.
     pub fn advance(&mut self, inputs: &Inputs, view: &View, scope: Scope) -> FrameData<'_> {
         let cue = Cue {
             advances: view.moment != Moment::Same,
@@ -89,25 +94,25 @@ impl Playback {
         let frames = self.deck_frames(inputs, view);
         let plan = self.scene.plan();
         for (deck, frame) in self.decks.iter_mut().zip(&frames) {
-            deck.cameras.follow(&frame.inputs, frame.view.moment != Moment::Same);
+            deck.cameras.update(&frame.inputs, frame.view.moment != Moment::Same);
         }
         self.shown.clear();
         for (id, data) in self.scene.data().iter_enumerated() {
             let deck = plan.resources[id].deck;
-            let senses = &mut self.decks[deck].senses;
+            let input_textures = &mut self.decks[deck].input_textures;
             let shown = match data.as_deref() {
                 Some(&Data::Keyboard { has_releases }) => {
-                    Some(senses.keyboard(inputs.keyboard, has_releases))
+                    Some(input_textures.keyboard(inputs.keyboard, has_releases))
                 }
-                Some(Data::Touch) => Some(senses.touch(&frames[deck].inputs, frames[deck].view.size)),
+                Some(Data::Touch) => Some(input_textures.touch(&frames[deck].inputs, frames[deck].view.size)),
                 Some(Data::Media(_)) => self.streams.shown(id),
                 Some(Data::Texels(_) | Data::Mesh(_)) | None => None,
             };
             self.shown.push(shown.cloned());
         }
-        let situation = |deck: DeckId| {
+        let context = |deck: DeckId| {
             let DeckFrame { inputs, view } = &frames[deck];
-            Situation {
+            UniformContext {
                 plan,
                 deck,
                 inputs,
@@ -115,11 +120,11 @@ impl Playback {
                 root: &frames[DeckId::ROOT],
                 shown: &self.shown,
                 cameras: &self.decks[deck].cameras,
-                lent_sizes: &self.lent_sizes,
+                external_sizes: &self.external_sizes,
                 provoking_shift: self.provoking_shift,
             }
         };
-        self.uniforms.update(plan, &frames.keys().map(situation).collect());
+        self.uniforms.update(plan, &frames.keys().map(context).collect());
         self.moments = frames.iter().map(|frame| frame.view.moment).collect();
         self.values.clone_from(&inputs.values);
         let mut pixels = Vec::new();
@@ -154,7 +159,7 @@ impl Playback {
         frames
     }
 
-    /// What a uniform that follows a sound was in the last frame.
+    /// The level, in the last frame, of the sound that a uniform follows.
     pub fn level(&self, uniform: ResourceId) -> f64 {
         self.streams.shown(uniform).map_or(0.0, |shown| shown.level)
     }
@@ -168,9 +173,10 @@ impl Playback {
         self.streams.cue(cue_of(frame), true);
     }
 
-    /// What keeps media from playing, as of the last frame. A warning is about one that has a stand-in.
-    pub fn faults(&self) -> Vec<Diagnostic> {
-        self.streams.faults(self.scene.resources(), |id| !self.lent_sizes.contains_key(&id))
+    /// Errors and warnings about media, as of the last frame. A resource that fails but has a placeholder
+    /// gets only a warning.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.streams.diagnostics(self.scene.resources(), |id| !self.external_sizes.contains_key(&id))
     }
 }
 

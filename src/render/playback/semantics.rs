@@ -1,4 +1,4 @@
-//! The numbers for each thing that a dialect's uniform can mean.
+//! Computes the value of each semantic: each meaning that a dialect can give to a built-in uniform.
 
 use std::collections::HashMap;
 
@@ -14,33 +14,33 @@ use crate::scene::dialect::{CameraSemantic, SamplerSemantic, Semantic};
 use crate::scene::handle::{DeckId, List, ResourceId, TargetId};
 use crate::scene::sampler_dimension;
 
-/// All that a uniform's value can depend on in one drawing.
-pub struct Situation<'a> {
+/// Everything that a uniform's value can depend on in one drawing of one deck.
+pub struct UniformContext<'a> {
     pub plan: &'a Plan,
     pub deck: DeckId,
     /// The inputs and the view are the deck's own.
     pub inputs: &'a Inputs,
     pub view: &'a View,
-    /// The sizes of all targets follow from the root's frame.
+    /// The root scene's frame, which the sizes of all targets follow from.
     pub root: &'a DeckFrame,
     pub shown: &'a List<ResourceId, Option<Shown>>,
     pub cameras: &'a Cameras,
-    pub lent_sizes: &'a HashMap<ResourceId, [u32; 2]>,
+    pub external_sizes: &'a HashMap<ResourceId, [u32; 2]>,
     pub provoking_shift: usize,
 }
 
 /// What a shader can be told about a texture.
-struct Facts {
+struct TextureInfo {
     dimension: Dimension,
     size: [u32; 3],
-    /// The position within a clip or a sound.
+    /// The playback position within a clip or a sound, in seconds.
     time: f64,
     duration: f64,
     rate: f64,
     pixel_aspect: f64,
 }
 
-impl Facts {
+impl TextureInfo {
     fn plane([width, height]: [u32; 2]) -> Self {
         Self::still(Dimension::Plane, [width, height, 1])
     }
@@ -62,7 +62,7 @@ fn with_aspect([width, height]: [f64; 2]) -> [f64; 4] {
     [width, height, width / height, 0.0]
 }
 
-/// What a built-in uniform is in a whole frame of this size. No media are opened.
+/// The value of a built-in uniform in a whole frame of this size. No media are opened.
 pub fn built_in_value(
     semantic: Semantic,
     plan: &Plan,
@@ -70,7 +70,7 @@ pub fn built_in_value(
     inputs: &Inputs,
     size: [u32; 2],
 ) -> [f64; 4] {
-    let situation = Situation {
+    let context = UniformContext {
         plan,
         deck: node.deck,
         inputs,
@@ -78,18 +78,18 @@ pub fn built_in_value(
         root: &DeckFrame { inputs: inputs.clone(), view: View::whole(size) },
         shown: &List::new(),
         cameras: &Cameras::default(),
-        lent_sizes: &HashMap::new(),
+        external_sizes: &HashMap::new(),
         provoking_shift: 0,
     };
-    situation.built_in(semantic, node, 0)
+    context.built_in(semantic, node, 0)
 }
 
-impl Situation<'_> {
+impl UniformContext<'_> {
     pub fn time(&self) -> f64 {
         self.inputs.frame.time + self.view.time_offset
     }
 
-    /// That of the sound which a uniform follows.
+    /// The level of the sound that a uniform follows.
     pub fn level(&self, uniform: ResourceId) -> f64 {
         self.shown[uniform].as_ref().map_or(0.0, |shown| shown.level)
     }
@@ -148,42 +148,46 @@ impl Situation<'_> {
         }
     }
 
-    /// `None` if it has no texels, or none yet.
-    fn facts(&self, resource: ResourceId) -> Option<Facts> {
-        if let Some(&size) = self.lent_sizes.get(&resource) {
-            return Some(Facts::plane(size));
+    /// `None` if the resource has no texels, or none yet.
+    fn texture_info(&self, resource: ResourceId) -> Option<TextureInfo> {
+        if let Some(&size) = self.external_sizes.get(&resource) {
+            return Some(TextureInfo::plane(size));
         }
         match &self.plan.resources[resource].contents {
-            Contents::Drawn(target) => Some(Facts::plane(self.size_of(*target))),
-            Contents::Texels(texels) => Some(Facts::still(sampler_dimension(texels.dimension), texels.size)),
+            Contents::Drawn(target) => Some(TextureInfo::plane(self.size_of(*target))),
+            Contents::Texels(texels) => {
+                Some(TextureInfo::still(sampler_dimension(texels.dimension), texels.size))
+            }
             Contents::Changing => {
                 let shown = self.shown[resource].as_ref()?;
-                Some(Facts {
+                Some(TextureInfo {
                     time: shown.time,
                     duration: shown.duration,
                     rate: shown.rate,
                     pixel_aspect: shown.pixel_aspect,
-                    ..Facts::plane(shown.pixels.size)
+                    ..TextureInfo::plane(shown.pixels.size)
                 })
             }
             Contents::Mesh(_) | Contents::Nothing => None,
         }
     }
 
-    pub fn about(&self, resource: ResourceId, semantic: SamplerSemantic) -> [f64; 4] {
-        let Some(facts) = self.facts(resource) else { return [0.0; 4] };
-        let [width, height, depth] = facts.size.map(f64::from);
-        match (semantic, facts.dimension) {
-            (SamplerSemantic::Time, _) => [facts.time; 4],
-            (SamplerSemantic::Duration, _) => [facts.duration; 4],
-            (SamplerSemantic::FrameRate, _) => [facts.rate; 4],
-            (SamplerSemantic::Frame, _) => [facts.time * facts.rate; 4],
-            (SamplerSemantic::FrameCount, _) => [(facts.duration * facts.rate).round(); 4],
+    pub fn sampler_value(&self, resource: ResourceId, semantic: SamplerSemantic) -> [f64; 4] {
+        let Some(texture_info) = self.texture_info(resource) else { return [0.0; 4] };
+        let [width, height, depth] = texture_info.size.map(f64::from);
+        match (semantic, texture_info.dimension) {
+            (SamplerSemantic::Time, _) => [texture_info.time; 4],
+            (SamplerSemantic::Duration, _) => [texture_info.duration; 4],
+            (SamplerSemantic::FrameRate, _) => [texture_info.rate; 4],
+            (SamplerSemantic::Frame, _) => [texture_info.time * texture_info.rate; 4],
+            (SamplerSemantic::FrameCount, _) => [(texture_info.duration * texture_info.rate).round(); 4],
             (SamplerSemantic::Size, Dimension::Cube) => [0.0; 4],
             (SamplerSemantic::IsBound, _) => [1.0; 4],
             (_, Dimension::Volume) => [width, height, depth, 0.0],
             (SamplerSemantic::Size, _) => [width, height, 1.0, 0.0],
-            (SamplerSemantic::SizeAndAspect, _) => [width, height, facts.pixel_aspect * width / height, 0.0],
+            (SamplerSemantic::SizeAndAspect, _) => {
+                [width, height, texture_info.pixel_aspect * width / height, 0.0]
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! All the media of one scene.
+//! Plays all the media of a scene and its decks.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,8 +11,9 @@ use crate::build::data::Data;
 use crate::scene::handle::{List, ResourceId};
 use crate::scene::{Drive, Resource, ResourceKind, Resources};
 
-/// How long a frame that never waits still gives its media. An answer in that time is not a frame late.
-const PATIENCE: Duration = Duration::from_millis(4);
+/// How long a real-time frame waits for its media. Media that answer within this time are not shown a frame
+/// late.
+const REAL_TIME_WAIT: Duration = Duration::from_millis(4);
 
 pub struct Streams {
     pub pace: Pace,
@@ -28,8 +29,8 @@ impl Streams {
         Self { pace, players: BTreeMap::new() }
     }
 
-    /// Starts what is new and stops what is gone. The rest plays on.
-    pub fn follow(&mut self, data: &List<ResourceId, Option<Arc<Data>>>) {
+    /// Starts the media that are new in `data`, and stops those that are gone. The rest keep playing.
+    pub fn replace(&mut self, data: &List<ResourceId, Option<Arc<Data>>>) {
         let mut earlier: Vec<_> = std::mem::take(&mut self.players).into_values().collect();
         for (id, data) in data.iter_enumerated() {
             let Some(data) = data else { continue };
@@ -42,14 +43,15 @@ impl Streams {
         }
     }
 
-    /// With `only_remembering`, only the resources whose later frames depend on this one hear of it.
+    /// Tells the players which time to show, and collects their answers. With `only_remembering`, only the
+    /// players whose later frames depend on this frame are cued.
     pub fn cue(&mut self, cue: Cue, only_remembering: bool) {
         let mut cued: Vec<_> = self.players.values_mut().map(|(_, player)| player).collect();
         cued.retain(|player| player.remembers || !only_remembering);
         for player in cued.iter_mut() {
             player.send(cue);
         }
-        let deadline = self.pace.never_waits.then(|| Instant::now() + PATIENCE);
+        let deadline = self.pace.never_waits.then(|| Instant::now() + REAL_TIME_WAIT);
         for player in cued.iter_mut() {
             player.receive(deadline);
         }
@@ -65,32 +67,39 @@ impl Streams {
         player.latest.shown.as_ref()
     }
 
-    /// Its own fault would only repeat that of the sound.
-    fn follows_faulty(&self, resource: &Resource) -> bool {
+    /// Whether the resource is a uniform that follows a failed sound. The uniform's own error would only
+    /// repeat the sound's.
+    fn follows_failed_sound(&self, resource: &Resource) -> bool {
         let ResourceKind::Uniform(uniform) = &resource.kind else { return false };
         let Some(Drive::Follow(source, _)) = &uniform.drive else { return false };
         self.players.get(source).is_some_and(|(_, player)| player.latest.error.is_some())
     }
 
-    pub fn faults(&self, resources: &Resources, matters: impl Fn(ResourceId) -> bool) -> Vec<Diagnostic> {
-        let mut faults = Vec::new();
+    pub fn diagnostics(
+        &self,
+        resources: &Resources,
+        matters: impl Fn(ResourceId) -> bool,
+    ) -> Vec<Diagnostic> {
+        let mut diagnostics = Vec::new();
         for (&id, (_, player)) in self.players.iter().filter(|(id, _)| matters(**id)) {
             let resource = &resources[id];
-            if let Some(cause) = player.latest.error.as_ref().filter(|_| !self.follows_faulty(resource)) {
+            if let Some(cause) = &player.latest.error
+                && !self.follows_failed_sound(resource)
+            {
                 let error = unplayable(resource, cause);
-                faults.push(if player.latest.shown.is_some() { error.into_warning() } else { error });
+                diagnostics.push(if player.latest.shown.is_some() { error.into_warning() } else { error });
             }
             if let Some(warning) = &player.latest.warning {
-                faults.push(
+                diagnostics.push(
                     warning.to_diagnostic(&format!("`{}` ", resource.name)).at(resource.span).into_warning(),
                 );
             }
         }
-        faults
+        diagnostics
     }
 }
 
-/// A process that exits while GStreamer's threads still run can crash.
+/// Closes the players, since a process can crash if it exits while GStreamer's threads still run.
 impl Drop for Streams {
     fn drop(&mut self) {
         let deadline = Instant::now() + TIME_TO_CLOSE;

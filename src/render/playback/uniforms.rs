@@ -1,76 +1,76 @@
-//! The contents of a plan's uniform buffer.
+//! Fills the CPU's copy of a plan's uniform buffer.
 
 use grimoire_glsl::interface::Constant;
 
-use super::semantics::Situation;
+use super::semantics::UniformContext;
 use crate::build::compile::UniformSource;
 use crate::build::plan::{PassNode, Plan};
 use crate::scene::Values;
 use crate::scene::handle::{DeckId, List};
 
-pub struct Uniforms {
-    /// Fixed values, which may be large tables, are put here once.
+pub struct UniformBytes {
+    /// Fixed values, which may be large tables, are written only once.
     pub bytes: Vec<u8>,
-    /// For each deck, the values of the inputs that are in `bytes`.
+    /// For each deck, the overriding values that `bytes` currently holds.
     values: List<DeckId, Values>,
 }
 
-/// One copy of one uniform in the buffer.
-struct Place<'a> {
+/// A copy of a uniform in the buffer. Each layer of each stage has its own copy.
+struct UniformSlot<'a> {
     node: &'a PassNode,
     layer: u32,
     constant: &'a Constant,
     source: &'a UniformSource,
-    /// From the start of its stage's block on.
+    /// The buffer from the start of the stage's uniform block on.
     block: &'a mut [u8],
 }
 
-fn for_each_place(plan: &Plan, bytes: &mut [u8], mut visit: impl FnMut(Place)) {
+fn for_each_slot(plan: &Plan, bytes: &mut [u8], mut visit: impl FnMut(UniformSlot)) {
     for node in &plan.nodes {
         for stage in &node.stages {
             for layer in 0..node.layers {
                 for (constant, source) in stage.constants() {
                     let block = &mut bytes[stage.block_offset_bytes(layer)..];
-                    visit(Place { node, layer, constant, source, block });
+                    visit(UniformSlot { node, layer, constant, source, block });
                 }
             }
         }
     }
 }
 
-impl Uniforms {
+impl UniformBytes {
     pub fn new(plan: &Plan) -> Self {
         let mut bytes = vec![0; plan.uniform_bytes];
-        for_each_place(plan, &mut bytes, |place| {
-            if let UniformSource::Fixed(numbers) | UniformSource::Supplied(numbers) = place.source {
-                place.constant.write(numbers, place.block);
+        for_each_slot(plan, &mut bytes, |slot| {
+            if let UniformSource::Fixed(numbers) | UniformSource::Supplied(numbers) = slot.source {
+                slot.constant.write(numbers, slot.block);
             }
         });
         Self { bytes, values: plan.decks.iter().map(|_| Values::new()).collect() }
     }
 
-    pub fn update(&mut self, plan: &Plan, situations: &List<DeckId, Situation>) {
-        let have_changed: List<DeckId, _> = situations
+    pub fn update(&mut self, plan: &Plan, contexts: &List<DeckId, UniformContext>) {
+        let have_changed: List<DeckId, _> = contexts
             .iter()
             .zip(&self.values)
-            .map(|(situation, earlier)| situation.inputs.values != *earlier)
+            .map(|(context, earlier)| context.inputs.values != *earlier)
             .collect();
-        for_each_place(plan, &mut self.bytes, |place| {
-            let deck = place.node.deck;
-            place.update(&situations[deck], have_changed[deck].then(|| &self.values[deck]));
+        for_each_slot(plan, &mut self.bytes, |slot| {
+            let deck = slot.node.deck;
+            slot.update(&contexts[deck], have_changed[deck].then(|| &self.values[deck]));
         });
         for (deck, earlier) in self.values.iter_mut_enumerated() {
             if have_changed[deck] {
-                earlier.clone_from(&situations[deck].inputs.values);
+                earlier.clone_from(&contexts[deck].inputs.values);
             }
         }
     }
 }
 
-impl Place<'_> {
-    /// `earlier` has the values of the last frame, if this frame has others.
-    fn update(self, situation: &Situation, earlier: Option<&Values>) {
-        let values = &situation.inputs.values;
+impl UniformSlot<'_> {
+    /// `earlier` holds the last frame's overriding values, if they differ from this frame's.
+    fn update(self, context: &UniformContext, earlier: Option<&Values>) {
+        let values = &context.inputs.values;
         match self.source {
             UniformSource::Fixed(own) => {
                 let name = &self.constant.name;
@@ -80,32 +80,33 @@ impl Place<'_> {
             }
             UniformSource::Keyed(keys) => {
                 let numbers = values.get(&self.constant.name).cloned();
-                self.replace(&numbers.unwrap_or_else(|| keys.at(situation.time())));
+                self.replace(&numbers.unwrap_or_else(|| keys.at(context.time())));
             }
             UniformSource::Level(uniform) => {
                 let numbers = values.get(&self.constant.name).cloned();
-                self.replace(&numbers.unwrap_or_else(|| vec![situation.level(*uniform)]));
+                self.replace(&numbers.unwrap_or_else(|| vec![context.level(*uniform)]));
             }
             UniformSource::Beats(tempo) => {
-                let given = values.get(&self.constant.name).and_then(|numbers| numbers.first().copied());
-                let at_frame = given.unwrap_or(situation.inputs.frame.time * tempo / 60.0);
-                self.replace(&[at_frame + situation.view.time_offset * tempo / 60.0]);
+                let overridden = values.get(&self.constant.name).and_then(|numbers| numbers.first().copied());
+                let at_frame = overridden.unwrap_or(context.inputs.frame.time * tempo / 60.0);
+                self.replace(&[at_frame + context.view.time_offset * tempo / 60.0]);
             }
-            // The device writes it before each turn.
+            // The device writes the counter before each iteration.
             UniformSource::Iteration => {}
             UniformSource::Supplied(_) => {}
             UniformSource::Size(expression) => {
-                self.replace(&[expression.at(situation.view.size, values).into()])
+                self.replace(&[expression.at(context.view.size, values).into()])
             }
-            UniformSource::Camera(semantic) => self.replace(&situation.camera(*semantic)),
+            UniformSource::Camera(semantic) => self.replace(&context.camera(*semantic)),
             UniformSource::BuiltIn(semantic) => {
-                self.constant.write(&situation.built_in(*semantic, self.node, self.layer), self.block);
+                self.constant.write(&context.built_in(*semantic, self.node, self.layer), self.block);
             }
             UniformSource::Resources(semantic, resources) => {
                 let width = self.constant.ty.line().width.into();
                 let mut numbers = Vec::new();
                 for resource in resources {
-                    let line = resource.map_or([0.0; 4], |resource| situation.about(resource, *semantic));
+                    let line =
+                        resource.map_or([0.0; 4], |resource| context.sampler_value(resource, *semantic));
                     numbers.extend(&line[..width]);
                 }
                 self.constant.write(&numbers, self.block);
@@ -113,7 +114,7 @@ impl Place<'_> {
         }
     }
 
-    /// Components that have no number become zero.
+    /// Writes `numbers`, and sets any further components to zero.
     fn replace(self, numbers: &[f64]) {
         let mut padded = numbers.to_vec();
         padded.resize(self.constant.ty.components(), 0.0);

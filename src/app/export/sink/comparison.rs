@@ -1,4 +1,4 @@
-//! Holds each frame against a stored picture, and writes nothing but the differences.
+//! The sink of `--compare`: compares each frame with a reference picture, and writes only the differences.
 
 use std::path::{Path, PathBuf};
 
@@ -9,43 +9,45 @@ use grimoire_media::encode::{PictureSettings, Saved, Strips, examine, is_unedite
 use grimoire_media::files::{PendingFile, Protection, create_folder};
 use image::{DynamicImage, Pixel, Rgb, RgbImage, Rgba32FImage};
 
-use super::{Outcome, Sink};
+use super::Sink;
+use crate::Result;
+use crate::app::export::code;
 
-/// Marks a picture of differences as one that a later run may replace.
+/// The label of a difference picture, which a later run may replace.
 const LABEL: &str = r#"{"difference":true}"#;
-/// What 16 bits cannot tell apart, in levels of 255.
+/// The precision of a 16-bit channel, on a scale of 0 to 255.
 const ROUNDING: f32 = 255.0 / 65_535.0;
 
 #[derive(Clone, Copy)]
 pub struct Tolerance {
-    /// How far a channel may stray, of 255.
+    /// How far a channel may differ, on a scale of 0 to 255.
     pub levels: f32,
-    /// The share of the pixels that may stray further.
+    /// The fraction of the pixels that may differ by more than `levels`.
     pub outliers: f64,
 }
 
-/// The files that one frame has to do with.
-pub struct Pair {
+/// The reference picture of one frame, and the file for its differences.
+pub struct ComparedFiles {
     pub reference: PathBuf,
     pub difference: PathBuf,
 }
 
-pub struct Comparison<'a> {
-    pub pair_of: Box<dyn Fn(u64) -> Pair + 'a>,
+pub struct ComparisonSink<'a> {
+    pub files_of: Box<dyn Fn(u64) -> ComparedFiles + 'a>,
     pub tolerance: Tolerance,
     pub counts_alpha: bool,
-    /// Levels below 0 and above 1 count.
+    /// Whether levels below 0 and above 1 are compared unclamped.
     pub keeps_range: bool,
-    /// The stored pictures hold linear light.
+    /// Whether the reference pictures hold linear light.
     pub is_linear: bool,
-    /// Differences replace files that no earlier run wrote.
+    /// Whether difference pictures may replace files that no earlier run wrote.
     pub overwrites: bool,
-    /// It gains an error for each frame that strays.
-    pub strays: &'a mut Vec<Diagnostic>,
+    /// Gets an error for each frame that does not match its reference.
+    pub mismatches: &'a mut Vec<Diagnostic>,
 }
 
 #[derive(Clone, Copy)]
-struct Judge {
+struct Comparer {
     tolerance: Tolerance,
     channels: usize,
     keeps_range: bool,
@@ -53,8 +55,8 @@ struct Judge {
     overwrites: bool,
 }
 
-impl Judge {
-    /// In levels of 255.
+impl Comparer {
+    /// The difference between two levels, on a scale of 0 to 255.
     fn distance(&self, drawn: f32, stored: f32) -> f32 {
         let shown = |level: f32| if level.is_nan() { 0.0 } else { level.clamp(0.0, 1.0) };
         let drawn = if self.keeps_range { drawn } else { shown(drawn) };
@@ -75,7 +77,8 @@ impl Judge {
         distance > self.tolerance.levels + ROUNDING
     }
 
-    /// The stored picture in dim grey. Pixels that stray are red, and yellow where they stray most.
+    /// The difference picture: the reference in dim grey, with mismatched pixels from red to yellow as the
+    /// difference grows.
     fn picture(&self, stored: &Rgba32FImage, distances: &[f32], furthest: f32) -> RgbImage {
         let mut picture = RgbImage::new(stored.width(), stored.height());
         for ((pixel, stored), &distance) in picture.pixels_mut().zip(stored.pixels()).zip(distances) {
@@ -96,27 +99,30 @@ impl Judge {
         Protection::new([], self.overwrites).check_unnamed(difference, is_difference)
     }
 
-    /// How the frame strays, if it does.
-    fn judge(&self, number: u64, drawn: DynamicImage, pair: &Pair) -> Result<Option<Diagnostic>, Diagnostic> {
-        let name = pair.reference.display();
-        if !pair.reference.exists() {
+    /// Compares one frame with its reference. Returns the error to report if they do not match.
+    fn compare(
+        &self,
+        number: u64,
+        drawn: DynamicImage,
+        files: &ComparedFiles,
+    ) -> Result<Option<Diagnostic>, Diagnostic> {
+        let name = files.reference.display();
+        if !files.reference.exists() {
             return Ok(Some(Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                code::BAD_REFERENCE,
                 format!("frame {number} has no `{name}` to be compared with"),
             )));
         }
-        let mut stored = read_picture(&pair.reference)?.converted(Colorspace::Auto).into_rgba32f();
+        let mut stored = read_picture(&files.reference)?.converted(Colorspace::Auto).into_rgba32f();
         let (width, height) = stored.dimensions();
         if (width, height) != (drawn.width(), drawn.height()) {
             let sizes = format!("is {}x{}, but `{name}` is {width}x{height}", drawn.width(), drawn.height());
-            return Ok(Some(Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
-                format!("frame {number} {sizes}"),
-            )));
+            return Ok(Some(Diagnostic::error(code::FRAME_MISMATCH, format!("frame {number} {sizes}"))));
         }
         let mut drawn = drawn.into_rgba32f();
         if self.is_linear {
-            // The tolerance is in levels. Alpha stays multiplied in, since the file has lost the colours that it hides.
+            // The tolerance is in sRGB levels, so both pictures are converted. Alpha stays premultiplied,
+            // since the file has lost the colours of transparent pixels.
             to_linear(&mut drawn, 4);
             for pixel in drawn.pixels_mut().chain(stored.pixels_mut()) {
                 pixel.apply_without_alpha(light_to_srgb);
@@ -130,17 +136,17 @@ impl Judge {
         }
         let worst = distances.iter().enumerate().rev().max_by(|a, b| a.1.total_cmp(b.1));
         let (index, &furthest) = worst.expect("a picture has pixels");
-        let place_note = match self.check_place(&pair.difference) {
+        let place_note = match self.check_place(&files.difference) {
             Ok(()) => {
-                write_difference(self.picture(&stored, &distances, furthest), &pair.difference)?;
-                format!("`{}` shows where", pair.difference.display())
+                write_difference(self.picture(&stored, &distances, furthest), &files.difference)?;
+                format!("`{}` shows where", files.difference.display())
             }
             Err(refusal) => refusal.message + "; `--overwrite` replaces it",
         };
         let [x, y] = [index as u32 % width, height - 1 - index as u32 / width];
         let pixels = format!("{count} of {} pixels ({:.2}%)", distances.len(), 100.0 * share);
         let error = Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::FRAME_MISMATCH,
             format!("frame {number} strays from `{name}` in {pixels}"),
         )
         .note(format!("most at pixel {x},{y}, by {} of 255", (furthest * 100.0).round() / 100.0))
@@ -158,16 +164,16 @@ fn write_difference(picture: RgbImage, file: &Path) -> Result<(), Diagnostic> {
     )
 }
 
-impl Sink for Comparison<'_> {
+impl Sink for ComparisonSink<'_> {
     type Prepared = Option<Diagnostic>;
 
     fn preparation(
         &self,
         number: u64,
     ) -> impl FnOnce(Strips) -> Result<Self::Prepared, Diagnostic> + 'static {
-        let pair = (self.pair_of)(number);
+        let files = (self.files_of)(number);
         let channels = 3 + usize::from(self.counts_alpha);
-        let judge = Judge {
+        let comparer = Comparer {
             tolerance: self.tolerance,
             channels,
             keeps_range: self.keeps_range,
@@ -175,16 +181,16 @@ impl Sink for Comparison<'_> {
             overwrites: self.overwrites,
         };
         move |strips| {
-            // That of an earlier run would mislead.
-            if judge.check_place(pair.difference.as_path()).is_ok() {
-                _ = std::fs::remove_file(&pair.difference);
+            // A difference picture from an earlier run would mislead.
+            if comparer.check_place(files.difference.as_path()).is_ok() {
+                _ = std::fs::remove_file(&files.difference);
             }
-            judge.judge(number, strips.whole()?, &pair)
+            comparer.compare(number, strips.whole()?, &files)
         }
     }
 
-    fn write(&mut self, _: u64, stray: Self::Prepared) -> Outcome<()> {
-        self.strays.extend(stray);
+    fn write(&mut self, _: u64, mismatch: Self::Prepared) -> Result<()> {
+        self.mismatches.extend(mismatch);
         Ok(())
     }
 

@@ -1,10 +1,11 @@
-//! All frames in one GIF.
+//! The sink that puts all frames into one GIF.
 
 use grimoire_diagnostics::Diagnostic;
 use grimoire_media::encode::{Animation, Packed, Strips};
 use grimoire_media::files::PendingFile;
 
-use super::{Outcome, Sink};
+use super::Sink;
+use crate::Result;
 
 pub struct Gif(pub Animation);
 
@@ -15,7 +16,7 @@ impl Sink for Gif {
         |strips| Ok(Animation::prepare(strips.whole()?.into_rgba8()))
     }
 
-    fn write(&mut self, _: u64, frame: Packed) -> Outcome<()> {
+    fn write(&mut self, _: u64, frame: Packed) -> Result<()> {
         Ok(self.0.push(&frame)?)
     }
 

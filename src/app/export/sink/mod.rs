@@ -1,4 +1,7 @@
-//! Where drawn frames go. Pictures, movies, a recording and a screenshot all take them in this one way.
+//! Sinks: where drawn frames go. Exports, the window's recordings and its screenshots all write through a
+//! [`Sink`].
+//!
+//! Start with [`ReadbackQueue`], which feeds a sink. Each other file here is one sink.
 
 mod comparison;
 mod gif;
@@ -13,45 +16,46 @@ use grimoire_media::files::PendingFile;
 use crate::Result;
 use crate::render::gpu::Capture;
 
-pub use comparison::{Comparison, Pair, Tolerance};
+pub use comparison::{ComparedFiles, ComparisonSink, Tolerance};
 pub use gif::Gif;
 pub use movie::Movie;
 pub use pictures::Pictures;
 
-type Outcome<T> = Result<T>;
-
+/// A destination for frames. Frames are prepared in parallel, and then written in order.
 pub trait Sink {
-    /// What a worker makes of one frame.
+    /// What a worker thread makes of one frame.
     type Prepared: Send + 'static;
 
-    /// The work that needs no other frame. It runs on any thread, and in any order.
+    /// The work on a frame that needs no other frame. This work runs on any thread, and in any order.
     fn preparation(
         &self,
         number: u64,
     ) -> impl FnOnce(Strips) -> Result<Self::Prepared, Diagnostic> + Send + 'static;
 
-    /// Gets the frames in order.
-    fn write(&mut self, number: u64, prepared: Self::Prepared) -> Outcome<()>;
+    /// Writes a prepared frame. Frames come in order.
+    fn write(&mut self, number: u64, prepared: Self::Prepared) -> Result<()>;
 
-    /// Makes what was written into a file that plays, which does not have its name yet. `None` if there is no such file.
+    /// Finishes the output as a playable file that does not have its final name yet. `None` if the sink has
+    /// no single file.
     ///
-    /// A sink that encodes only now tells `goes_on` how many frames are through and how many there are, and stops if told to.
+    /// A sink that encodes only now calls `goes_on` with the number of encoded frames and the total, and
+    /// stops if that returns `false`.
     fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<PendingFile>, Diagnostic>;
 }
 
-/// Takes captured frames to a sink. Drawing, readback and encoding overlap, and memory stays bounded.
+/// Passes captured frames to a sink. Drawing, readback and encoding overlap, and memory stays bounded.
 pub struct ReadbackQueue<S: Sink> {
     sink: S,
     keeps_alpha: bool,
-    /// Gives the number of each frame, and what the sink's preparation made of it.
+    /// Yields the number of each frame, and what the sink's preparation made of the frame.
     pool: Pool<(u64, Result<S::Prepared, Diagnostic>)>,
-    /// The frames of a movie have no numbers, so none may follow a frame that is missing.
+    /// The frames of a movie have no numbers, so no frame may be written after a frame that failed.
     has_failed: bool,
     pub written: u64,
 }
 
 impl<S: Sink> ReadbackQueue<S> {
-    /// `bytes_per_frame` is about the memory that a frame takes while it is under way.
+    /// `bytes_per_frame` is roughly the memory that a frame takes while it is in the queue.
     pub fn new(sink: S, keeps_alpha: bool, bytes_per_frame: u64) -> Self {
         Self { sink, keeps_alpha, pool: Pool::new(bytes_per_frame), has_failed: false, written: 0 }
     }
@@ -61,9 +65,11 @@ impl<S: Sink> ReadbackQueue<S> {
         _ = self.open_frame(number, capture.size()).send(vec![capture]);
     }
 
-    /// For a frame that comes in bands, from the top down, each as pieces from left to right.
+    /// Adds a frame that arrives in strips, from the top down. Each strip is sent as its parts from left to
+    /// right.
     ///
-    /// Sending waits for the encoder, and fails once that has. [`Self::drain`] then says why.
+    /// Sending waits for the encoder, and fails if the encoder has failed. [`Self::drain`] then returns the
+    /// error.
     pub fn open_frame(&mut self, number: u64, size: [u32; 2]) -> Sender<Vec<Capture>> {
         let (sender, captured) = bounded::<Vec<Capture>>(1);
         let keeps_alpha = self.keeps_alpha;
@@ -80,20 +86,21 @@ impl<S: Sink> ReadbackQueue<S> {
         sender
     }
 
-    /// Writes the frames that are ready, and waits while too many are under way. Returns the numbers of those written.
-    pub fn keep_up(&mut self) -> Outcome<Vec<u64>> {
+    /// Writes the frames that are ready, and waits while the queue is too full. Returns the numbers of the
+    /// frames that were written.
+    pub fn keep_up(&mut self) -> Result<Vec<u64>> {
         self.write_while(|pool| pool.is_overfull() || pool.has_result())
     }
 
-    /// Waits for all that are under way, and writes them.
-    pub fn drain(&mut self) -> Outcome<Vec<u64>> {
+    /// Waits for all frames in the queue, and writes them.
+    pub fn drain(&mut self) -> Result<Vec<u64>> {
         self.write_while(|_| true)
     }
 
     fn write_while(
         &mut self,
         goes_on: impl Fn(&Pool<(u64, Result<S::Prepared, Diagnostic>)>) -> bool,
-    ) -> Outcome<Vec<u64>> {
+    ) -> Result<Vec<u64>> {
         let mut numbers = Vec::new();
         while !self.has_failed
             && goes_on(&self.pool)
@@ -112,7 +119,7 @@ impl<S: Sink> ReadbackQueue<S> {
         self.pool.is_busy()
     }
 
-    /// `None` if there is no file to be given its name.
+    /// Closes the sink. `None` if there is no file to be given its final name.
     pub fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<PendingFile>, Diagnostic> {
         if self.written > 0 { self.sink.close(goes_on) } else { Ok(None) }
     }

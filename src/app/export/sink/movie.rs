@@ -1,4 +1,4 @@
-//! All frames in one movie, with the scene's sound.
+//! The sink that puts all frames into one movie, with the sound.
 
 use std::path::Path;
 
@@ -6,7 +6,8 @@ use grimoire_diagnostics::Diagnostic;
 use grimoire_media::encode::{Layout, MovieSettings, MovieWriter, Strips, start_movie};
 use grimoire_media::files::PendingFile;
 
-use super::{Outcome, Sink};
+use super::Sink;
+use crate::Result;
 use crate::render::{Clock, Soundtrack};
 
 pub struct Movie<'a> {
@@ -28,7 +29,7 @@ impl<'a> Movie<'a> {
 }
 
 impl Sink for Movie<'_> {
-    /// The frame in the movie's layout.
+    /// The frame in the movie's pixel layout.
     type Prepared = Vec<u8>;
 
     fn preparation(&self, _: u64) -> impl FnOnce(Strips) -> Result<Vec<u8>, Diagnostic> + 'static {
@@ -36,7 +37,7 @@ impl Sink for Movie<'_> {
         move |strips| Ok(layout.arrange(strips.whole()?))
     }
 
-    fn write(&mut self, number: u64, planes: Vec<u8>) -> Outcome<()> {
+    fn write(&mut self, number: u64, planes: Vec<u8>) -> Result<()> {
         let samples = self.sound.samples_of(&self.clock, number)?;
         Ok(self.writer.push(planes, &samples)?)
     }

@@ -1,4 +1,4 @@
-//! A file for each frame.
+//! The sink that writes a picture file for each frame.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,8 @@ use grimoire_diagnostics::Diagnostic;
 use grimoire_media::encode::{PictureSettings, Strips, save};
 use grimoire_media::files::PendingFile;
 
-use super::{Outcome, Sink};
+use super::Sink;
+use crate::Result;
 
 pub struct Pictures<'a> {
     pub file_of: Box<dyn Fn(u64) -> PathBuf + 'a>,
@@ -23,7 +24,7 @@ impl Sink for Pictures<'_> {
         move |strips| save(strips, &file, &settings)
     }
 
-    fn write(&mut self, _: u64, (): ()) -> Outcome<()> {
+    fn write(&mut self, _: u64, (): ()) -> Result<()> {
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! The simplest source of frames: one scene, which advances once for each output frame.
 
-use super::{Event, FrameSource, OpenGpu, Requirements};
+use super::{FrameSource, OpenGpu, Requirements, SourceEvent};
 use crate::Result;
 use crate::app::export::Job;
 use crate::app::export::redraw::refuse_parts;
@@ -53,11 +53,11 @@ impl FrameSource for SceneSource {
         Some(&self.scene)
     }
 
-    fn next_event(&mut self, job: &Job, number: u64) -> Result<Option<Event>> {
+    fn next_event(&mut self, job: &Job, number: u64) -> Result<Option<SourceEvent>> {
         if self.latest.replace(number) == Some(number) {
             return Ok(None);
         }
-        Ok(Some(Event::Advance { frame: show_frame(job, number, Moment::Next), is_exact: true }))
+        Ok(Some(SourceEvent::Advance { frame: show_frame(job, number, Moment::Next), is_exact: true }))
     }
 
     fn still_frame(&mut self, job: &Job, number: u64) -> Result<ShowFrame> {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use grimoire_diagnostics::Diagnostic;
 
 use super::take_sound::TakeSound;
-use super::{Event, FrameSource, OpenGpu, Requirements};
+use super::{FrameSource, OpenGpu, Requirements, SourceEvent};
 use crate::Result;
 use crate::app::code;
 use crate::app::export::Job;
@@ -17,7 +17,7 @@ use crate::build::{PROGRESS, Scene};
 use crate::render::{Drawing, Inputs, ShowFrame, Soundtrack};
 use crate::scene::Values;
 
-/// An output frame that is no further than this from a show frame's clock is that show frame.
+/// An output frame whose time is within this of a show frame's clock counts as that show frame.
 const TOLERANCE_SECONDS: f64 = 1e-6;
 
 pub struct TakeSource<'t> {
@@ -40,7 +40,8 @@ impl<'t> TakeSource<'t> {
         probe: Option<Probe>,
         needs_whole_screen: Option<crate::Error>,
     ) -> Result<Self> {
-        // The built-in fade mixes pixel by pixel, so it works on parts of two screens. Another transition may read any pixel.
+        // The built-in fade mixes pixel by pixel, so it works on parts of two screens. Any other transition
+        // may read any pixel.
         let refuse_transition = |path| {
             let message = format!(
                 "the transition `{path}` may read any pixel of a scene, so it cannot be drawn in parts"
@@ -58,15 +59,15 @@ impl<'t> TakeSource<'t> {
         })
     }
 
-    fn loaded(&mut self, number: usize, scene: Scene) -> Event {
+    fn loaded(&mut self, number: usize, scene: Scene) -> SourceEvent {
         self.beat_names.insert(number, scene.tempos().into_iter().map(|(name, _)| name).collect());
         let mut warnings = Vec::from_iter(self.replay.warning.take());
         warnings.extend(scene.warnings().diagnostics.iter().cloned());
-        Event::Loaded(number, scene, warnings)
+        SourceEvent::Loaded(number, scene, warnings)
     }
 }
 
-/// Moves a uniform that only ever rises a share of the way to its value in `later`.
+/// Interpolates a uniform that never falls: moves it by the fraction `share` towards its value in `later`.
 fn raise_towards(inputs: &mut Inputs, later: &Values, name: &str, share: f64) {
     let (Some(numbers), Some(goals)) = (inputs.values.get_mut(name), later.get(name)) else { return };
     for (number, goal) in numbers.iter_mut().zip(goals) {
@@ -101,7 +102,7 @@ impl FrameSource for TakeSource<'_> {
         None
     }
 
-    fn next_event(&mut self, job: &Job, number: u64) -> Result<Option<Event>> {
+    fn next_event(&mut self, job: &Job, number: u64) -> Result<Option<SourceEvent>> {
         let clock = job.clock.frame(number).time;
         let (frame_clock, frame) = match self.replay.next_by(clock, job.size)? {
             None => return Ok(None),
@@ -116,10 +117,11 @@ impl FrameSource for TakeSource<'_> {
             self.inputs.insert(drawing.scene, drawing.inputs.clone());
         }
         self.last = Some((frame_clock, frame.clone()));
-        Ok(Some(Event::Advance { frame, is_exact }))
+        Ok(Some(SourceEvent::Advance { frame, is_exact }))
     }
 
-    /// The last show frame again, with its time, its beats and its fade on their way to those of the next.
+    /// The last show frame again, with its time, its beats and its fade interpolated towards the next show
+    /// frame.
     fn still_frame(&mut self, job: &Job, number: u64) -> Result<ShowFrame> {
         let clock = job.clock.frame(number).time;
         let Some((last_clock, last)) = &self.last else { return Ok(ShowFrame::default()) };

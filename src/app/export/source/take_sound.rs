@@ -1,4 +1,5 @@
-//! The sound of a take: that of the scenes which were seen, each at its own time, and the microphone's.
+//! The sound of a take: the sound of the scenes that were shown, each at its own time, and the recorded
+//! microphone.
 
 use std::collections::BTreeMap;
 
@@ -14,20 +15,20 @@ use crate::build::{PROGRESS, Scene};
 use crate::render::{Clock, Mix, ShowFrame, Soundtrack};
 
 const RATE: u32 = Mix::USUAL_RATE;
-/// A sound runs on without a break, unless it is further than this from where it should be.
-const MAX_STRAY_SECONDS: f64 = 0.15;
+/// A sound plays on without a break, unless it has drifted further than this from where it should be.
+const MAX_DRIFT_SECONDS: f64 = 0.15;
 
-/// What the microphone gave, from the take's start on.
-struct Recording {
+/// The microphone's samples in a take, from the take's start on.
+struct MicrophoneTrack {
     reader: Reader,
     heard: Tap,
-    /// Silence that is still to come, and the samples after it.
+    /// How many samples of silence are still to be inserted before `waiting`.
     gap: i64,
     waiting: Vec<Heard>,
 }
 
-impl Recording {
-    /// Returns whether there was more.
+impl MicrophoneTrack {
+    /// Feeds the next silence or samples to the tap. Returns `false` at the end of the take.
     fn hear_more(&mut self) -> bool {
         if self.gap > 0 {
             let count = self.gap.min(SAMPLE_RATE.into());
@@ -43,16 +44,16 @@ impl Recording {
         let Some(record) = self.reader.next() else { return false };
         if let Record::Sound(clock, samples) = record {
             let lead = sample_at(clock) - samples.len() as i64 - self.heard.end();
-            let is_astray = lead.abs() > sample_at(MAX_STRAY_SECONDS) || self.heard.end() == 0;
-            self.gap = if is_astray { lead.max(0) } else { 0 };
-            let excess = if is_astray { (-lead).clamp(0, samples.len() as i64) } else { 0 };
+            let has_drifted = lead.abs() > sample_at(MAX_DRIFT_SECONDS) || self.heard.end() == 0;
+            self.gap = if has_drifted { lead.max(0) } else { 0 };
+            let excess = if has_drifted { (-lead).clamp(0, samples.len() as i64) } else { 0 };
             self.waiting = samples[excess as usize..].into();
         }
         true
     }
 }
 
-impl Sound for Recording {
+impl Sound for MicrophoneTrack {
     fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> grimoire_media::Result<usize> {
         let end = (first + samples.len() as u64) as i64;
         while self.heard.end() < end && self.hear_more() {}
@@ -60,12 +61,12 @@ impl Sound for Recording {
     }
 }
 
-/// One scene's part.
+/// The sound of one scene.
 struct Voice {
     scene: Scene,
-    /// It is opened when it is first heard.
+    /// Opened when the scene is first audible.
     mix: Option<Mix>,
-    /// The scene's time less the take's clock.
+    /// The scene's time minus the take's clock.
     offset_seconds: f64,
     next_sample: i64,
     gain: f32,
@@ -76,16 +77,16 @@ pub struct TakeSound<'a> {
     microphone: Option<Box<dyn Sound>>,
     gpu: OpenGpu<'a>,
     voices: BTreeMap<usize, Voice>,
-    /// How loud each scene is that is heard now.
+    /// The gain of each scene that is audible now.
     gains: BTreeMap<usize, f32>,
 }
 
 impl<'a> TakeSound<'a> {
-    /// The device is only asked for if there is a sound pass.
+    /// `gpu` is called only if there is a sound pass.
     pub fn new(take: &'a Take, gpu: OpenGpu<'a>) -> Result<Self, Diagnostic> {
         let mut microphone = None;
         if take.has_microphone {
-            let recording = Recording {
+            let recording = MicrophoneTrack {
                 reader: Reader::open(&take.path)?.0,
                 heard: Tap::default(),
                 gap: 0,
@@ -103,10 +104,11 @@ impl<'a> TakeSound<'a> {
             if let Some(voice) = self.voices.get_mut(&drawing.scene) {
                 voice.offset_seconds = drawing.inputs.frame.time - clock;
             }
-            let stated = drawing.inputs.values.get(PROGRESS).and_then(|numbers| numbers.first());
-            progress = stated
-                .filter(|_| drawing.scene == show_frame.shown)
-                .map_or(progress, |share| share.clamp(0.0, 1.0) as f32);
+            if drawing.scene == show_frame.shown
+                && let Some(share) = drawing.inputs.values.get(PROGRESS).and_then(|numbers| numbers.first())
+            {
+                progress = share.clamp(0.0, 1.0) as f32;
+            }
         }
         self.gains = match show_frame.mixed {
             _ if !show_frame.is_playing => BTreeMap::new(),
@@ -161,7 +163,7 @@ impl Soundtrack for TakeSound<'_> {
             }
             let time = now + voice.offset_seconds;
             let due = sample_at_rate(time, RATE);
-            if voice.next_sample.abs_diff(due) > sample_at_rate(MAX_STRAY_SECONDS, RATE) as u64 {
+            if voice.next_sample.abs_diff(due) > sample_at_rate(MAX_DRIFT_SECONDS, RATE) as u64 {
                 voice.next_sample = due;
             }
             let mix = match &mut voice.mix {

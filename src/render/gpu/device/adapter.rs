@@ -1,4 +1,4 @@
-//! Finding the adapters, and choosing one.
+//! Finds the graphics adapters, and chooses one.
 
 use std::fmt;
 
@@ -10,7 +10,7 @@ use super::quirks;
 use crate::render::code;
 
 const DX12_COMPILER_VARIABLE: &str = "WGPU_DX12_COMPILER";
-/// Parts of the names of drivers that draw on the CPU, and may not say so.
+/// Substrings of the names of drivers that draw on the CPU, and may not report that as their device type.
 const SOFTWARE_NAMES: [&str; 5] =
     ["llvmpipe", "softpipe", "swiftshader", "basic render driver", "software rasterizer"];
 
@@ -27,28 +27,28 @@ pub enum Backend {
     Gl,
 }
 
-/// Which adapter to draw with. The default is the fastest that there is.
+/// Which adapter to draw with. The default is the fastest adapter available.
 #[derive(Clone, Debug, Default)]
 pub struct AdapterChoice {
-    /// Only this API's adapters come into question.
+    /// Considers only the adapters of this API.
     pub backend: Option<Backend>,
-    /// A part of the adapter's name, or its number in the list of those that come into question.
+    /// A part of the adapter's name, or its index in the list of adapters that `backend` leaves.
     pub adapter: Option<String>,
 }
 
-/// Makes the description of an instance, which a window ties to its display.
-pub type Describe<'a> = &'a dyn Fn() -> InstanceDescriptor;
+/// Makes the descriptor of a wgpu instance. For a window, the descriptor names the window's display.
+pub type DescribeInstance<'a> = &'a dyn Fn() -> InstanceDescriptor;
 
-pub struct Candidate {
-    /// Its place in the list for the chosen API, or for all of them.
+pub struct AdapterCandidate {
+    /// The adapter's index in the list for the chosen API, or for all APIs if none is chosen.
     pub number: usize,
     pub instance: Instance,
     pub adapter: Adapter,
 }
 
-/// Best first.
+/// Ordered from the most preferred kind to the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
+enum AdapterKind {
     Discrete,
     Integrated,
     Virtual,
@@ -56,7 +56,7 @@ enum Kind {
     Cpu,
 }
 
-impl Kind {
+impl AdapterKind {
     fn of(adapter: &Adapter) -> Self {
         let info = adapter.get_info();
         let name = info.name.to_lowercase();
@@ -81,7 +81,7 @@ impl Kind {
     }
 }
 
-/// The shader compiler that the environment asks for. An error is a warning that it cannot be had.
+/// The Direct3D shader compiler that the environment asks for. `Err` holds a warning that it is unavailable.
 pub fn dx12_compiler() -> Result<Dx12Compiler, Diagnostic> {
     let Ok(name) = std::env::var(DX12_COMPILER_VARIABLE) else { return Ok(Dx12Compiler::Auto) };
     let ignored = Diagnostic::warning(
@@ -89,7 +89,7 @@ pub fn dx12_compiler() -> Result<Dx12Compiler, Diagnostic> {
         format!("{DX12_COMPILER_VARIABLE} is `{name}`, which is ignored"),
     );
     match name.parse() {
-        // wgpu would panic.
+        // wgpu would panic if it were asked for a compiler that is not linked in.
         Ok(Dx12Compiler::StaticDxc) if !cfg!(feature = "static-dxc") => {
             Err(ignored.note("this grimoire was built without the `static-dxc` feature"))
         }
@@ -98,22 +98,22 @@ pub fn dx12_compiler() -> Result<Dx12Compiler, Diagnostic> {
     }
 }
 
-fn enumerate(backends: Backends, describe: Describe) -> Vec<(Instance, Adapter)> {
+fn enumerate(backends: Backends, describe: DescribeInstance) -> Vec<(Instance, Adapter)> {
     let mut descriptor =
         InstanceDescriptor { backends, flags: InstanceFlags::empty().with_env(), ..describe() };
     descriptor.backend_options.dx12.shader_compiler = dx12_compiler().unwrap_or(Dx12Compiler::Auto);
     let instance = Instance::new(descriptor);
     let mut adapters = pollster::block_on(instance.enumerate_adapters(backends));
-    adapters.sort_by_key(Kind::of);
+    adapters.sort_by_key(AdapterKind::of);
     adapters.into_iter().map(|adapter| (instance.clone(), adapter)).collect()
 }
 
 impl AdapterChoice {
-    /// Best first: any hardware comes before any software, and OpenGL is last among each.
+    /// The matching adapters, best first: hardware comes before software, and OpenGL is last in each group.
     pub(in crate::render::gpu) fn candidates<'a>(
         &'a self,
-        describe: Describe<'a>,
-    ) -> impl Iterator<Item = Candidate> + 'a {
+        describe: DescribeInstance<'a>,
+    ) -> impl Iterator<Item = AdapterCandidate> + 'a {
         let backends = match self.backend {
             None => Backends::PRIMARY,
             Some(Backend::Vulkan) => Backends::VULKAN,
@@ -121,10 +121,11 @@ impl AdapterChoice {
             Some(Backend::Dx12) => Backends::DX12,
             Some(Backend::Gl) => Backends::GL,
         };
-        let is_software = |(_, adapter): &(Instance, Adapter)| Kind::of(adapter) == Kind::Cpu;
+        let is_software = |(_, adapter): &(Instance, Adapter)| AdapterKind::of(adapter) == AdapterKind::Cpu;
         let (mut rest, hardware): (Vec<_>, Vec<_>) =
             enumerate(backends, describe).into_iter().partition(is_software);
-        // OpenGL is slow to start, so it is only asked once the other hardware is used up.
+        // OpenGL is slow to start, so its adapters are listed only once the other hardware adapters are used
+        // up.
         let rest = std::iter::once_with(move || {
             if self.backend.is_none() {
                 rest.extend(enumerate(Backends::GL, describe));
@@ -133,20 +134,20 @@ impl AdapterChoice {
             rest
         });
         let all = hardware.into_iter().chain(rest.flatten()).enumerate();
-        all.map(|(number, (instance, adapter))| Candidate { number, instance, adapter })
+        all.map(|(number, (instance, adapter))| AdapterCandidate { number, instance, adapter })
             .filter(|candidate| self.accepts(candidate))
     }
 
-    /// The adapters that come into question.
+    /// The adapters that match this choice.
     pub(crate) fn list(&self) -> Vec<Listed> {
-        let listed = |candidate: Candidate| Listed {
+        let listed = |candidate: AdapterCandidate| Listed {
             number: candidate.number,
-            identity: Identity::of(&candidate.adapter),
+            identity: AdapterIdentity::of(&candidate.adapter),
         };
         self.candidates(&InstanceDescriptor::new_without_display_handle).map(listed).collect()
     }
 
-    fn accepts(&self, candidate: &Candidate) -> bool {
+    fn accepts(&self, candidate: &AdapterCandidate) -> bool {
         self.adapter.as_ref().is_none_or(|wanted| match wanted.parse::<usize>() {
             Ok(wanted) if wanted < 64 => wanted == candidate.number,
             _ => candidate.adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase()),
@@ -174,23 +175,23 @@ impl AdapterChoice {
     }
 }
 
-/// What tells an adapter and its driver from others.
+/// What distinguishes an adapter and its driver from others.
 #[derive(Serialize)]
-pub struct Identity {
+pub struct AdapterIdentity {
     backend: String,
     name: String,
     kind: &'static str,
     driver: String,
-    /// The remedies that are in force on it.
+    /// The names of the quirks that are in force on the adapter.
     pub quirks: Vec<&'static str>,
 }
 
-impl Identity {
+impl AdapterIdentity {
     pub fn of(adapter: &Adapter) -> Self {
         let info = adapter.get_info();
         Self {
             backend: info.backend.to_string(),
-            kind: Kind::of(adapter).name(),
+            kind: AdapterKind::of(adapter).name(),
             driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
             quirks: quirks::of(&info).unwrap_or_default().into_iter().map(quirks::Quirk::name).collect(),
             name: info.name,
@@ -198,7 +199,7 @@ impl Identity {
     }
 }
 
-impl fmt::Display for Identity {
+impl fmt::Display for AdapterIdentity {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}  {}, {}", self.backend, self.name, self.kind)?;
         // Metal names no driver.
@@ -211,7 +212,7 @@ impl fmt::Display for Identity {
 pub struct Listed {
     pub number: usize,
     #[serde(flatten)]
-    pub identity: Identity,
+    pub identity: AdapterIdentity,
 }
 
 impl fmt::Display for Listed {

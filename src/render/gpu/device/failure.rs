@@ -1,4 +1,4 @@
-//! What a driver's errors and a lost device mean to the user.
+//! Turns a driver's errors and a lost device into diagnostics that a user can act on.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,26 +7,26 @@ use grimoire_diagnostics::Diagnostic;
 
 use crate::render::code;
 
-/// A step that a submission draws.
+/// A pass node in a submission, kept so that a lost device can be blamed on a pass.
 #[derive(Clone)]
-pub struct Drawn {
+pub struct SubmittedPass {
     pub label: Arc<str>,
-    /// How long it took in the scene's first frame, if that has been seen.
+    /// How long the node took in the scene's first frame, or zero if that is not yet known.
     pub first_time: Duration,
 }
 
-/// What ends a device.
+/// Why a device can no longer be used.
 #[derive(Clone)]
 pub enum Failure {
     Lost,
-    /// The device skipped work, and reported nothing.
+    /// The device skipped work without reporting an error.
     Dropped,
     Other(Diagnostic),
 }
 
 impl Failure {
-    /// `unfinished` are the steps that were submitted and have not been seen to end.
-    pub fn explain(&self, unfinished: &[Drawn]) -> Diagnostic {
+    /// `unfinished` lists the passes that were submitted and are not known to have finished.
+    pub fn explain(&self, unfinished: &[SubmittedPass]) -> Diagnostic {
         let event = match self {
             Self::Lost => "the graphics device was lost",
             Self::Dropped => "the graphics device dropped its work",
@@ -64,7 +64,7 @@ fn explain_description(description: &str) -> Diagnostic {
     if description.contains("FXC D3DCompile error") {
         return explain_fxc(description);
     }
-    // A compiler's log has warnings and excerpts around its error.
+    // A shader compiler's log has warnings and source excerpts around the error, so pick out the error.
     let last_line = description.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
     let detail = description.lines().find_map(|line| Some(line.split_once(": error: ")?.1));
     Diagnostic::error(code::DRIVER_ERROR, "the graphics driver cannot run this")
@@ -72,7 +72,7 @@ fn explain_description(description: &str) -> Diagnostic {
 }
 
 fn explain_fxc(log: &str) -> Diagnostic {
-    // The places in the log are in text that the user never sees.
+    // Drop the log's line numbers, which refer to generated HLSL that the user never sees.
     let detail = log.lines().find_map(|line| Some(&line[line.find("error X")?..]));
     let detail = detail.or(log.lines().rfind(|line| !line.trim().is_empty())).unwrap_or_default();
     let code = detail.split([' ', ':']).nth(1).unwrap_or_default();

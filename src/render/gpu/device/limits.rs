@@ -1,4 +1,4 @@
-//! What an adapter must have, and allow, to run a step's stages.
+//! Checks the shader stages of a pass node against the adapter's features and limits.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -15,12 +15,12 @@ pub fn excess(what: &str, limit: impl Display) -> Diagnostic {
     Diagnostic::error(code::ADAPTER_LIMIT, format!("{what}, but this adapter allows at most {limit}"))
 }
 
-/// `target_size` is that of the step's target.
+/// `target_size` is the size of the node's target.
 pub fn check_node(gpu: &Gpu, node: &PassNode, target_size: [u32; 3], diagnostics: &mut Diagnostics) {
     let limits = gpu.device.limits();
     for stage in &node.stages {
         let name = format!("the {} stage of {}", stage.code.interface.stage.name(), node.label);
-        let faults = match lacking_feature(gpu, stage, &limits) {
+        let errors = match lacking_feature(gpu, stage, &limits) {
             Some((feature, need)) => {
                 let adapter = gpu.adapter.get_info().name;
                 let error = Diagnostic::error(
@@ -31,7 +31,7 @@ pub fn check_node(gpu: &Gpu, node: &PassNode, target_size: [u32; 3], diagnostics
             }
             None => excesses(node, stage, &name, &limits),
         };
-        diagnostics.extend(faults.into_iter().map(|fault| fault.at(node.span)));
+        diagnostics.extend(errors.into_iter().map(|error| error.at(node.span)));
     }
     if let Work::Dispatch(dispatch) = &node.work {
         let limit = limits.max_compute_workgroups_per_dimension;
@@ -44,7 +44,8 @@ pub fn check_node(gpu: &Gpu, node: &PassNode, target_size: [u32; 3], diagnostics
     }
 }
 
-/// Its name in wgpu, and what the stage does that needs it. A device may be opened with a limit of zero in its place.
+/// The wgpu name of a feature that the stage needs and the adapter lacks, and what the stage does to need it.
+/// A device that was opened with a limit of zero storage buffers counts as lacking the feature.
 fn lacking_feature(gpu: &Gpu, stage: &Stage, limits: &wgpu::Limits) -> Option<(&'static str, &'static str)> {
     let (feature, name, need) = match stage.code.interface.stage {
         interface::Stage::Compute => {
@@ -67,10 +68,10 @@ fn lacking_feature(gpu: &Gpu, stage: &Stage, limits: &wgpu::Limits) -> Option<(&
 
 fn excesses(node: &PassNode, stage: &Stage, name: &str, limits: &wgpu::Limits) -> Vec<Diagnostic> {
     let interface = &stage.code.interface;
-    let mut faults = Vec::new();
+    let mut errors = Vec::new();
     let mut require = |count: u64, limit: u64, what: String| {
         if count > limit {
-            faults.push(excess(&what, limit));
+            errors.push(excess(&what, limit));
         }
     };
     let samplers = stage.bindings.len() as u64;
@@ -86,7 +87,7 @@ fn excesses(node: &PassNode, stage: &Stage, name: &str, limits: &wgpu::Limits) -
 
     if interface.stage == interface::Stage::Fragment {
         let varyings = interface.inputs.iter().filter(|input| input.location.is_some()).count() as u64;
-        // `gl_FrontFacing` and the like take a place too.
+        // Built-in inputs such as `gl_FrontFacing` count against the limit too.
         let max_varyings = (limits.max_inter_stage_shader_variables - 2).into();
         require(
             varyings,
@@ -109,5 +110,5 @@ fn excesses(node: &PassNode, stage: &Stage, name: &str, limits: &wgpu::Limits) -
         let max_shared = limits.max_compute_workgroup_storage_size.into();
         require(shared_bytes, max_shared, format!("{name} has {shared_bytes} bytes of shared variables"));
     }
-    faults
+    errors
 }

@@ -1,8 +1,13 @@
-//! An open device, whose errors come back as values.
+//! An open wgpu device, wrapped so that its errors and its loss come back as values and not as panics.
+//!
+//! Start with [`Gpu`]. `adapter` chooses the adapter and `open` opens it, `limits` checks a pass against it, and `failure`
+//! explains its errors. `quirks` lists the workarounds for drivers, and `shader` applies those that change
+//! shader code.
 
 pub mod adapter;
 pub mod failure;
 pub mod limits;
+mod open;
 pub mod points;
 pub mod quirks;
 pub mod shader;
@@ -20,47 +25,47 @@ use grimoire_glsl::interface::Stage;
 use wgpu::{ErrorFilter, Features};
 
 use super::post::blit::Blitter;
-use super::submit::tracker::{Contents, SubmissionTracker, Ticket};
+use super::submit::tracker::{Submission, SubmissionRecord, SubmissionTracker};
 use crate::Result;
 use crate::render::code;
-use adapter::AdapterChoice;
 use failure::{Failure, explain};
 use quirks::Quirk;
 
-/// A wait for the device looks this often whether it has been abandoned.
+/// While waiting for the device, check at this interval whether [`Gpu::abandon`] was called.
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
 
-/// A graphics device. Clones share it.
+/// A graphics device. Clones share the same device.
 #[derive(Clone)]
 pub struct Gpu {
     pub(crate) adapter: wgpu::Adapter,
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     pub(in crate::render::gpu) blitter: Arc<Blitter>,
-    /// Of a flat texture.
+    /// The largest width or height of a 2D texture.
     pub(crate) max_side: u32,
-    /// It is the last field, since it holds the witness.
-    shared: Arc<Shared>,
+    /// Keep this field last: fields drop in order, and this field's drop signals that the device is closed.
+    shared: Arc<SharedState>,
 }
 
-struct Shared {
+struct SharedState {
     quirks: Vec<Quirk>,
-    /// What was not as asked when the device was opened.
+    /// Warnings about choices that could not be honoured when the device was opened.
     warnings: Vec<Diagnostic>,
-    /// The first thing that went wrong outside an error scope. Nothing drawn after it can be trusted.
+    /// The first error outside an error scope. Nothing that is drawn after such an error can be trusted.
     failure: Arc<OnceLock<Failure>>,
-    /// It is never held while the device is waited for.
+    /// Never hold this lock while waiting for the device.
     tracker: Mutex<SubmissionTracker>,
-    /// One thread at a time submits, or configures a surface.
-    iteration: Mutex<()>,
+    /// Lets only one thread at a time submit commands or configure a surface.
+    submit_lock: Mutex<()>,
     calls_in_driver: AtomicUsize,
-    tally_pipeline: OnceLock<wgpu::ComputePipeline>,
+    dispatch_counter_pipeline: OnceLock<wgpu::ComputePipeline>,
     native_points: OnceLock<NativePoints>,
-    /// It is the last field, so the device is closed by the time that this is dropped.
-    witness: Arc<()>,
+    /// What a `WeakGpu` refers to. Keep this field last, so that the device is closed by the time that it
+    /// drops.
+    alive: Arc<()>,
 }
 
-/// Tells when every clone of a [`Gpu`] is gone.
+/// Tells when every clone of a [`Gpu`] has been dropped, and so the device is closed.
 pub struct Remains(Weak<()>);
 
 impl Remains {
@@ -77,142 +82,29 @@ impl Remains {
 }
 
 impl Gpu {
-    /// Opens a device that needs no display.
-    ///
-    /// # Errors
-    ///
-    /// If no adapter fits the choice, or the one that does cannot be opened.
-    pub fn open(choice: &AdapterChoice) -> Result<Self> {
-        let mut candidates = choice.candidates(&wgpu::InstanceDescriptor::new_without_display_handle);
-        let best = candidates.next().ok_or_else(|| choice.none_found())?;
-        Self::on(best.adapter, Vec::new())
-    }
-
-    /// Opens a device that can draw to a window.
-    pub(crate) fn open_for<W>(
-        choice: &AdapterChoice,
-        window: Arc<W>,
-    ) -> Result<(Self, wgpu::Instance, wgpu::Surface<'static>)>
-    where
-        W: wgpu::DisplayAndWindowHandle + std::fmt::Debug + 'static,
-    {
-        let describe = || wgpu::InstanceDescriptor::new_with_display_handle(Box::new(window.clone()));
-        let mut best_name = None;
-        for candidate in choice.candidates(&describe) {
-            let name = candidate.adapter.get_info().name;
-            let best_name = best_name.get_or_insert_with(|| name.clone());
-            let surface = candidate.instance.create_surface(window.clone());
-            let Some(surface) =
-                surface.ok().filter(|surface| candidate.adapter.is_surface_supported(surface))
-            else {
-                continue;
-            };
-            let mut warnings = Vec::new();
-            if name != *best_name {
-                let message = format!("`{best_name}` cannot draw to this window, so `{name}` does");
-                warnings.push(Diagnostic::warning(code::OTHER_ADAPTER, message));
-            }
-            return Ok((Self::on(candidate.adapter, warnings)?, candidate.instance, surface));
-        }
-        Err(choice.none_found().into())
-    }
-
-    /// Draws on a device that the caller has opened, whose handlers of errors and of loss stay the caller's.
-    ///
-    /// Any features and limits will do. With [`Self::wanted_features`], nothing has to degrade.
-    ///
-    /// # Errors
-    ///
-    /// If `GRIMOIRE_QUIRKS` names something that is not a quirk.
-    pub fn from_device(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
-        Self::assemble(adapter.clone(), device.clone(), queue.clone(), Vec::new())
-    }
-
-    /// Those of an adapter's features that scenes can make use of.
-    pub fn wanted_features(adapter: &wgpu::Adapter) -> Features {
-        let mut wanted = Features::FLOAT32_FILTERABLE
-            | Features::FLOAT32_BLENDABLE
-            | Features::TIMESTAMP_QUERY
-            | Features::VERTEX_WRITABLE_STORAGE
-            | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
-        if adapter.get_info().backend == wgpu::Backend::Dx12 {
-            wanted |= Features::PASSTHROUGH_SHADERS;
-        }
-        adapter.features() & wanted
-    }
-
-    /// For making the textures that a [`Renderer`](crate::Renderer) draws into or reads.
+    /// The wgpu device, for creating the textures that a [`Renderer`](crate::Renderer) draws into or reads.
     pub fn device(&self) -> &wgpu::Device {
         &self.device
     }
 
-    /// What is submitted to it before a frame is drawn is seen by that frame.
+    /// The wgpu queue. A frame sees all work that was submitted to the queue before the frame was drawn.
     pub fn queue(&self) -> &wgpu::Queue {
         &self.queue
     }
 
-    fn on(adapter: wgpu::Adapter, mut warnings: Vec<Diagnostic>) -> Result<Self> {
-        let info = adapter.get_info();
-        if info.backend == wgpu::Backend::Dx12 {
-            warnings.extend(adapter::dx12_compiler().err());
-        }
-        let descriptor = wgpu::DeviceDescriptor {
-            label: Some("grimoire"),
-            required_features: Self::wanted_features(&adapter),
-            required_limits: adapter.limits(),
-            ..Default::default()
-        };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|cause| {
-            Diagnostic::error(code::NO_ADAPTER, format!("cannot open `{}`: {cause}", info.name))
-        })?;
-        let gpu = Self::assemble(adapter, device, queue, warnings)?;
-        let on_error = gpu.shared.failure.clone();
-        gpu.device
-            .on_uncaptured_error(Arc::new(move |error| _ = on_error.set(Failure::Other(explain(&error)))));
-        let on_loss = gpu.shared.failure.clone();
-        gpu.device.set_device_lost_callback(move |_, _| _ = on_loss.set(Failure::Lost));
-        Ok(gpu)
-    }
-
-    fn assemble(
-        adapter: wgpu::Adapter,
-        device: wgpu::Device,
-        queue: wgpu::Queue,
-        warnings: Vec<Diagnostic>,
-    ) -> Result<Self> {
-        let quirks = quirks::of(&adapter.get_info())?;
-        let tracker = Mutex::new(SubmissionTracker::new(&device, quirks.contains(&Quirk::MarkPasses)));
-        Ok(Self {
-            max_side: device.limits().max_texture_dimension_2d,
-            blitter: Arc::new(Blitter::new(&device)),
-            adapter,
-            device,
-            queue,
-            shared: Arc::new(Shared {
-                quirks,
-                warnings,
-                failure: Arc::default(),
-                tracker,
-                iteration: Mutex::default(),
-                calls_in_driver: AtomicUsize::new(0),
-                tally_pipeline: OnceLock::new(),
-                native_points: OnceLock::new(),
-                witness: Arc::default(),
-            }),
-        })
-    }
-
-    /// How far a primitive's vertices must be rotated to put the user's last where flat values are taken from.
+    /// How far to rotate a primitive's vertices, so that its last vertex becomes this backend's provoking
+    /// vertex, which supplies `flat` values.
     pub(crate) fn provoking_shift(&self) -> usize {
         usize::from(self.adapter.get_info().backend == wgpu::Backend::Gl)
     }
 
     /// The API, the adapter's name, its kind and its driver, on one line.
     pub fn description(&self) -> String {
-        adapter::Identity::of(&self.adapter).to_string()
+        adapter::AdapterIdentity::of(&self.adapter).to_string()
     }
 
-    /// Whether a stage of this kind can leave a trace.
+    /// Whether a shader stage of this kind can write to a storage buffer, as the probe's instrumentation
+    /// does.
     pub(crate) fn can_probe(&self, stage: Stage) -> bool {
         let flags = self.adapter.get_downlevel_capabilities().flags;
         let is_able = match stage {
@@ -231,8 +123,10 @@ impl Gpu {
         self.device.features().contains(feature)
     }
 
-    pub(in crate::render::gpu) fn tally_pipeline(&self) -> &wgpu::ComputePipeline {
-        self.shared.tally_pipeline.get_or_init(|| super::submit::tally::pipeline(&self.device))
+    pub(in crate::render::gpu) fn dispatch_counter_pipeline(&self) -> &wgpu::ComputePipeline {
+        self.shared
+            .dispatch_counter_pipeline
+            .get_or_init(|| super::submit::dispatch_counter::pipeline(&self.device))
     }
 
     pub(in crate::render::gpu) fn native_points(&self) -> NativePoints {
@@ -243,7 +137,7 @@ impl Gpu {
         self.shared.quirks.contains(&quirk)
     }
 
-    pub(in crate::render::gpu) fn abilities(
+    pub(in crate::render::gpu) fn format_features(
         &self,
         format: wgpu::TextureFormat,
     ) -> wgpu::TextureFormatFeatures {
@@ -253,13 +147,13 @@ impl Gpu {
         }
     }
 
-    /// Clones are the same. A device that was opened again is not.
+    /// Whether both are clones of one `Gpu`. A device that was reopened counts as another.
     pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.shared, &other.shared)
     }
 
     pub(crate) fn remains(&self) -> Remains {
-        Remains(Arc::downgrade(&self.shared.witness))
+        Remains(Arc::downgrade(&self.shared.alive))
     }
 
     pub(in crate::render::gpu) fn tracker(&self) -> MutexGuard<'_, SubmissionTracker> {
@@ -273,13 +167,13 @@ impl Gpu {
         }
     }
 
-    /// Ends all waiting for the device, in every thread, with an error. The work that it has goes on, so dropping it may
-    /// still take as long as that does.
+    /// Makes every wait for the device, on every thread, end with an error. Submitted work keeps running, so
+    /// dropping the device may still block until that work ends.
     pub(crate) fn abandon(&self) {
         self.fail(Failure::Other(Diagnostic::error(code::INTERRUPTED, "interrupted")));
     }
 
-    /// An earlier failure is the one that is told.
+    /// Records a failure unless one is recorded already, and explains the first.
     fn fail(&self, failure: Failure) -> Diagnostic {
         self.shared.failure.get_or_init(|| failure).explain(&self.tracker().unfinished())
     }
@@ -296,7 +190,8 @@ impl Gpu {
         outcome
     }
 
-    /// Runs calls that make `what`, and that may fail without harm to the device. An error scope catches one class of error, so there are three.
+    /// Runs wgpu calls that create `what`, and that may fail without harm to the device. An error scope
+    /// catches only one class of error, so three scopes are pushed.
     pub(crate) fn attempt<T>(&self, what: &str, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
         let scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory]
             .map(|class| self.device.push_error_scope(class));
@@ -325,7 +220,7 @@ impl Gpu {
         })
     }
 
-    /// Runs calls in which wgpu panics if the device was lost.
+    /// Runs wgpu calls that panic if the device is lost, and turns such a panic into an error.
     pub(crate) fn unless_lost<T>(&self, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
         let outcome = self.in_driver(work);
         self.check()?;
@@ -335,24 +230,24 @@ impl Gpu {
     pub(in crate::render::gpu) fn submit(
         &self,
         mut encoder: wgpu::CommandEncoder,
-        mut contents: Contents,
-    ) -> Result<Ticket, Diagnostic> {
+        mut record: SubmissionRecord,
+    ) -> Result<Submission, Diagnostic> {
         self.check()?;
-        let _iteration = self.shared.iteration.lock().unwrap_or_else(PoisonError::into_inner);
+        let _submitting = self.shared.submit_lock.lock().unwrap_or_else(PoisonError::into_inner);
         loop {
-            let Some(obstacle) = self.tracker().obstacle_to(&contents) else { break };
-            self.wait(&obstacle)?;
+            let Some(earlier) = self.tracker().must_finish_before(&record) else { break };
+            self.wait(&earlier)?;
         }
-        contents.completion_marker.sign(&mut encoder, contents.drawn.len(), contents.dispatched.len());
-        let proof = contents.proof.clone();
+        record.completion_marker.record_end(&mut encoder, record.drawn.len(), record.dispatched.len());
+        let completion = record.completion.clone();
         let commands = self.unless_lost(|| encoder.finish())?;
         if self.has_quirk(Quirk::AwaitSubmissions) {
             self.wait_for_all()?;
         }
-        self.tracker().enter(contents);
+        self.tracker().push(record);
         let index = self.unless_lost(|| self.queue.submit([commands]))?;
-        self.tracker().confirm(index.clone());
-        Ok(Ticket { index, proof })
+        self.tracker().set_newest_index(index.clone());
+        Ok(Submission { index, completion })
     }
 
     pub(crate) fn configure(
@@ -360,7 +255,7 @@ impl Gpu {
         surface: &wgpu::Surface,
         config: &wgpu::SurfaceConfiguration,
     ) -> Result<(), Diagnostic> {
-        let _iteration = self.shared.iteration.lock().unwrap_or_else(PoisonError::into_inner);
+        let _submitting = self.shared.submit_lock.lock().unwrap_or_else(PoisonError::into_inner);
         self.attempt("the window's surface", || surface.configure(&self.device, config))
     }
 
@@ -369,16 +264,16 @@ impl Gpu {
             Ok(_) | Err(wgpu::PollError::Timeout) => {}
             Err(_) => return Err(self.fail(Failure::Lost)),
         }
-        let settled = self.tracker().settle();
-        settled.map_err(|failure| self.fail(failure))
+        let retired = self.tracker().retire_finished();
+        retired.map_err(|failure| self.fail(failure))
     }
 
     /// Waits until a submission is known to have run.
-    pub(crate) fn wait(&self, ticket: &Ticket) -> Result<(), Diagnostic> {
-        // Its receipt may arrive a moment late, if another thread's poll is the one to deliver it.
-        while !ticket.proof.holds() {
+    pub(crate) fn wait(&self, submission: &Submission) -> Result<(), Diagnostic> {
+        // The completion marker may arrive a moment late, if another thread's poll delivers its callback.
+        while !submission.completion.is_set() {
             self.poll(wgpu::PollType::Wait {
-                submission_index: Some(ticket.index.clone()),
+                submission_index: Some(submission.index.clone()),
                 timeout: Some(LONGEST_WAIT),
             })?;
         }
@@ -387,6 +282,6 @@ impl Gpu {
 
     pub(crate) fn wait_for_all(&self) -> Result<(), Diagnostic> {
         let newest = self.tracker().newest();
-        newest.map_or(Ok(()), |ticket| self.wait(&ticket))
+        newest.map_or(Ok(()), |submission| self.wait(&submission))
     }
 }

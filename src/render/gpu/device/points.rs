@@ -1,6 +1,7 @@
-//! Finds out what a device's own points can do, by drawing one.
+//! Finds out whether the device's native points honour `gl_PointSize`, by drawing a test point.
 //!
-//! wgpu has no feature for their size. It passes `gl_PointSize` on, but does not ask any driver to heed it.
+//! wgpu has no feature flag for point sizes. `gl_PointSize` is passed on, but no driver is required to honour
+//! it.
 
 use std::borrow::Cow;
 
@@ -9,17 +10,18 @@ use grimoire_glsl::interface::{Dimension, Stage};
 use grimoire_glsl::{NativePoints, Translation};
 
 use super::quirks::Quirk;
-use crate::render::gpu::resources::image::{Image, Shape};
+use crate::render::gpu::resources::image::{GpuImage, TextureShape};
 use crate::render::gpu::{Commands, Gpu, Readback, colour_attachment};
 
 const SIDE: u32 = 4;
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
-/// In a viewport of 68 pixels, its centre is 29 to the left of the target and 28.5 before its first row.
+/// In a viewport of 68 pixels, the point's centre is 29 pixels left of the target and 28.5 before its first
+/// row.
 const VERTEX: &str = "#version 450
     void main() { gl_Position = vec4(-31.0 / 34.0, 30.5 / 34.0, 0.5, 1.0); gl_PointSize = 62.5; }";
 const FRAGMENT: &str = "#version 450
     layout(location = 0) out vec4 colour; void main() { colour = vec4(1.0); }";
-/// With the last row first.
+/// The pixels that the test point must cover, with the last row first.
 const COVERED: [[f32; 4]; 4] = [[0.0; 4], [1.0, 1.0, 0.0, 0.0], [1.0, 1.0, 0.0, 0.0], [1.0, 1.0, 0.0, 0.0]];
 
 pub fn of(gpu: &Gpu) -> NativePoints {
@@ -31,7 +33,8 @@ pub fn of(gpu: &Gpu) -> NativePoints {
     if heeds_size { NativePoints::Sized } else { NativePoints::OnePixel }
 }
 
-/// Widens the viewport on every side of a target.
+/// Widens the viewport by `margin` pixels on every side, so that points centred outside the target are not
+/// clipped.
 pub fn set_margin(pass: &mut wgpu::RenderPass, size: [u32; 2], margin: u32) {
     let [width, height] = size.map(|side| (side + 2 * margin) as f32);
     let start = -(margin as f32);
@@ -72,7 +75,11 @@ fn pipeline(gpu: &Gpu) -> wgpu::RenderPipeline {
 }
 
 fn trial(gpu: &Gpu) -> Result<Vec<f32>, Diagnostic> {
-    let target = Image::new(gpu, "trial point", Shape::new(Dimension::Plane, [SIDE, SIDE, 1], FORMAT, false));
+    let target = GpuImage::new(
+        gpu,
+        "trial point",
+        TextureShape::new(Dimension::Plane, [SIDE, SIDE, 1], FORMAT, false),
+    );
     let mut commands = Commands::new(gpu, "trial point");
     let color_attachments = &[Some(colour_attachment(&target.layers[0], Some([0.0; 4])))];
     let mut pass = commands.begin(wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });

@@ -1,6 +1,17 @@
-//! What is done differently for certain drivers, and why.
+//! Quirks: workarounds for the bugs and oddities of particular drivers.
 //!
-//! `GRIMOIRE_QUIRKS=name,-name` turns remedies on and off, to try one on another driver or to rule it out.
+//! `GRIMOIRE_QUIRKS=name,-name` turns quirks on and off, to try a workaround on another driver or to rule it
+//! out.
+//!
+//! To add a workaround for a driver:
+//!
+//! 1. Add a variant to [`Quirk`], whose comment says what the driver does and what we do about it.
+//! 2. List the variant in `Quirk::ALL`, name it in `Quirk::name`, and match the driver in
+//!    `Quirk::is_needed_by`.
+//! 3. Put the workaround behind `gpu.has_quirk(..)`, where the affected call is made. A change to shader code
+//!    is a rewrite in the `grimoire-glsl` crate, which `shader.rs` in this folder applies.
+//! 4. Test the workaround on any adapter by naming it in `GRIMOIRE_QUIRKS`, and add it to the manual's list
+//!    of quirks.
 
 use grimoire_diagnostics::{Diagnostic, list_of};
 use wgpu::{AdapterInfo, Backend};
@@ -11,25 +22,32 @@ const VARIABLE: &str = "GRIMOIRE_QUIRKS";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Quirk {
-    /// lavapipe 22 and 23 compile some shaders again at each draw. Stages read a copy of their uniforms.
+    /// lavapipe 22 and 23 recompile some shaders at every draw. So each stage reads a copy of its uniforms.
     VeilUniforms,
-    /// Metal's fast mathematics changes results. Stages are adapted to it.
+    /// Metal's fast math changes results. So shaders are rewritten to give the same results under it.
     MetalCode,
-    /// FXC refuses valid code and changes results. Stages are adapted to it, and Direct3D gets our own HLSL.
+    /// FXC rejects some valid code and changes results. So shaders are rewritten, and Direct3D gets HLSL that
+    /// we generate.
     Direct3dCode,
-    /// Metal drops a pass that runs too long, and wgpu does not hear of it. Each pass leaves a mark as it ends.
+    /// Metal drops a pass that runs too long, and wgpu is not told. So each pass ends with a marker that
+    /// proves it finished.
     MarkPasses,
-    /// OpenGL gives a texture one range of levels for all its bindings. If one in a pass sees mipmaps, all do.
+    /// OpenGL gives a texture one range of mip levels for all its bindings. So if any binding of a texture in
+    /// a pass uses mipmaps, all its bindings get them.
     ShareLevels,
-    /// lavapipe takes a timestamp only when it meets the next. An idle one follows that of a dispatch's start.
+    /// lavapipe takes a timestamp only when it reaches the next one. So a dummy timestamp follows the one at
+    /// the start of a dispatch.
     PushStamps,
-    /// llvmpipe's OpenGL can read a texture for a copy or a dispatch while a draw still writes it. They wait for the draws.
+    /// llvmpipe's OpenGL can read a texture for a copy or a dispatch while a draw still writes it. So copies
+    /// and dispatches wait for earlier draws.
     AwaitDraws,
-    /// lavapipe holds a submission until the one before has run, and nothing can interrupt that. We wait for it ourselves.
+    /// lavapipe blocks a submission, uninterruptibly, until the previous one has run. So we wait for the
+    /// previous submission ourselves, in a way that can be interrupted.
     AwaitSubmissions,
-    /// Every point is drawn as a quad. No driver is known to need it.
+    /// Draws every point as a quad, and never as a native point. No driver is known to need this.
     QuadPoints,
-    /// llvmpipe sets up all of a pass's points before it draws any, and then waits for memory. They are drawn in several passes.
+    /// llvmpipe sets up all the points of a pass before it draws any, which overflows the CPU's cache. So
+    /// points are drawn in several smaller passes.
     BatchPoints,
 }
 
@@ -89,7 +107,7 @@ impl Quirk {
     }
 }
 
-/// Those that are in force on an adapter.
+/// The quirks that are in force on an adapter, after the overrides of `GRIMOIRE_QUIRKS`.
 pub fn of(adapter: &AdapterInfo) -> Result<Vec<Quirk>, Diagnostic> {
     let mut quirks: Vec<_> = Quirk::ALL.into_iter().filter(|quirk| quirk.is_needed_by(adapter)).collect();
     let overrides = std::env::var(VARIABLE).unwrap_or_default();

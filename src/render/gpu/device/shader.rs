@@ -1,4 +1,4 @@
-//! A stage as a module of the device, in the form that its driver needs.
+//! Creates the shader module of a compiled stage, in the form that the device's driver needs.
 
 use std::borrow::Cow;
 
@@ -11,7 +11,8 @@ use super::quirks::Quirk;
 use super::unroll::allow_unrolling;
 use crate::render::gpu::Gpu;
 
-/// Makes a pipeline from the modules of the stages.
+/// Creates a module for each stage, and calls `make` to build a pipeline from them. If FXC objects to a
+/// `[loop]` attribute, the attribute is removed and `make` is called again.
 pub fn with_modules<P>(
     gpu: &Gpu,
     linked: &Linked,
@@ -47,7 +48,8 @@ fn from_naga(gpu: &Gpu, stage: &Compiled, label: Option<&str>) -> Result<wgpu::S
     let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
     let checks =
         wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
-    // SAFETY: every loop ends, since lowering counts the turns of those that it cannot prove to.
+    // SAFETY: every loop ends, since lowering adds an iteration limit to each loop that it cannot prove
+    // finite.
     Ok(unsafe {
         gpu.device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label, source }, checks)
     })

@@ -1,8 +1,10 @@
-//! Now and then FXC insists on unrolling a loop, for no reason that it gives, and `[loop]` forbids that (X3531).
+//! Works around FXC's error X3531: FXC sometimes insists on unrolling a loop, and the `[loop]` attribute
+//! forbids that.
 //!
-//! The FXC benchmark includes this file, so it uses nothing of the crate's.
+//! The FXC benchmark includes this file, so it must use nothing else from this crate.
 
-/// The HLSL without the attribute that FXC's log objects to. `None` if the log is about something else.
+/// The HLSL without the `[loop]` attribute that FXC's log objects to. `None` if the log is about another
+/// error.
 pub fn allow_unrolling(hlsl: &str, log: &str) -> Option<String> {
     let (place, _) = log.split_once("): error X3531")?;
     let (line, _) = place.rsplit_once('(')?.1.split_once(',')?;

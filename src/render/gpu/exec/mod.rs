@@ -1,4 +1,7 @@
-//! Executes a plan: makes its pipelines, and records the commands of each frame.
+//! Executes a plan: creates its pipelines, and records the commands of each frame.
+//!
+//! Start with `runner`, which chooses the pass nodes to run. `pass` binds one node's resources, and `work`
+//! has the pipeline and the commands for each kind of node.
 
 pub mod pass;
 pub mod pipelines;

@@ -1,4 +1,4 @@
-//! Encodes one step, with bind groups that are made once for each arrangement of the textures that it reads.
+//! Encodes one pass node. Its bind groups are cached for each ping-pong state of the targets that it reads.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -9,80 +9,82 @@ use wgpu::{BindGroupEntry, BindingResource};
 use super::tile::Tile;
 use super::work::{Iteration, Pipeline};
 use crate::build::plan::{Binding, Origin, PassNode, Stage};
-use crate::render::gpu::device::failure::Drawn;
+use crate::render::gpu::device::failure::SubmittedPass;
 use crate::render::gpu::device::quirks::Quirk;
-use crate::render::gpu::resources::store::Store;
+use crate::render::gpu::resources::store::ResourceStore;
 use crate::render::gpu::resources::uniforms::UniformBuffer;
 use crate::render::gpu::{Commands, Gpu, Work};
 use crate::scene::handle::NodeId;
 
-/// For each read of a step, which of a target's two sets of textures is the latest.
-type Arrangement = Vec<usize>;
+/// For each target that a node reads, which of the target's two sets of textures is the latest.
+type PingPongState = Vec<usize>;
 
-pub struct Pass {
+pub struct PassEncoder {
     pub node: NodeId,
-    pub drawn: Drawn,
+    pub submitted: SubmittedPass,
     pipeline: Pipeline,
-    /// One for each layer.
-    bind_groups: HashMap<Arrangement, Vec<wgpu::BindGroup>>,
-    /// It is kept only to spare an allocation.
-    arrangement: Arrangement,
+    /// Each entry has a bind group for each layer.
+    bind_groups: HashMap<PingPongState, Vec<wgpu::BindGroup>>,
+    /// The state for the current iteration. This is a field only to avoid an allocation in each iteration.
+    ping_pong_state: PingPongState,
 }
 
-impl Pass {
+impl PassEncoder {
     pub fn new(id: NodeId, node: &PassNode, pipeline: Pipeline) -> Self {
-        let drawn = Drawn { label: node.label.as_str().into(), first_time: Duration::ZERO };
-        Self { node: id, drawn, pipeline, bind_groups: HashMap::new(), arrangement: Vec::new() }
+        let submitted = SubmittedPass { label: node.label.as_str().into(), first_time: Duration::ZERO };
+        Self { node: id, submitted, pipeline, bind_groups: HashMap::new(), ping_pong_state: Vec::new() }
     }
 
-    /// To be called when a texture has been replaced.
+    /// Call this when a texture has been replaced.
     pub fn forget_bind_groups(&mut self) {
         self.bind_groups.clear();
     }
 
-    /// Makes ready what a turn reads.
+    /// Brings what an iteration reads up to date: mipmaps, storage buffers, bind groups and the iteration
+    /// counter.
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
         node: &PassNode,
         iteration: u32,
-        store: &mut Store,
+        store: &mut ResourceStore,
         uniforms: &UniformBuffer,
         commands: &mut Commands,
     ) {
         commands.work = Some(Work::Mipmaps(self.node));
-        self.arrangement.clear();
+        self.ping_pong_state.clear();
         for read in node.reads.iter().filter(|read| !read.is_through_storage) {
             store.prepare_to_read(read, commands);
             if let Origin::Target { target, .. } = read.origin {
-                self.arrangement.push(store.targets[target].latest);
+                self.ping_pong_state.push(store.targets[target].latest);
             }
         }
-        // After the textures, so that a sampler sees an image as it was before the turn.
+        // Storage comes after the textures, so that a sampler sees an image as it was before this iteration
+        // cleared it.
         for binding in node.memory() {
             store.prepare_storage(binding, commands);
         }
-        if !self.bind_groups.contains_key(&self.arrangement) {
+        if !self.bind_groups.contains_key(&self.ping_pong_state) {
             let groups = (0..node.layers).map(|layer| self.bind_group(gpu, node, store, uniforms, layer));
-            self.bind_groups.insert(self.arrangement.clone(), groups.collect());
+            self.bind_groups.insert(self.ping_pong_state.clone(), groups.collect());
         }
         uniforms.count(node, iteration, commands);
     }
 
-    /// After [`Self::prepare`], for the whole turn or for each of its tiles.
+    /// Encodes a whole iteration, or one tile of it. [`Self::prepare`] must come first.
     pub fn encode(
         &self,
         node: &PassNode,
         iteration: u32,
         tile: Option<Tile>,
         uniforms: &[u8],
-        store: &mut Store,
+        store: &mut ResourceStore,
         commands: &mut Commands,
     ) {
         commands.work = Some(Work::PassNode(self.node));
-        let bind_groups = &self.bind_groups[&self.arrangement];
+        let bind_groups = &self.bind_groups[&self.ping_pong_state];
         self.pipeline.encode(
-            Iteration { node, number: iteration, tile, bind_groups, drawn: &self.drawn, uniforms },
+            Iteration { node, number: iteration, tile, bind_groups, submitted: &self.submitted, uniforms },
             store,
             commands,
         );
@@ -92,7 +94,7 @@ impl Pass {
         &self,
         gpu: &Gpu,
         node: &PassNode,
-        store: &Store,
+        store: &ResourceStore,
         uniforms: &UniformBuffer,
         layer: u32,
     ) -> wgpu::BindGroup {
@@ -107,8 +109,8 @@ impl Pass {
         }
         for binding in node.memory() {
             let is_new = entries.iter().all(|entry| entry.binding != binding.slot);
-            if let Some((target, attachment)) = binding.place.filter(|_| is_new) {
-                let resource = store.targets[target].words(attachment).as_entire_binding();
+            if is_new && let Some((target, attachment)) = binding.place {
+                let resource = store.targets[target].storage_buffer(attachment).as_entire_binding();
                 entries.push(BindGroupEntry { binding: binding.slot, resource });
             }
         }
@@ -120,7 +122,7 @@ impl Pass {
     }
 }
 
-/// `None` for a stage with no uniforms.
+/// The binding of a stage's uniform block. `None` for a stage with no uniforms.
 fn block_entry<'a>(stage: &Stage, uniforms: &'a UniformBuffer, layer: u32) -> Option<BindGroupEntry<'a>> {
     stage.code.interface.resources.iter().find_map(|resource| {
         let ResourceKind::ConstantBuffer { layout } = &resource.kind else { return None };

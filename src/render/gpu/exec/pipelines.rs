@@ -1,11 +1,11 @@
-//! The pipelines of one plan. Making them is the slow part of a reload, and any thread can do it.
+//! The pipelines of one plan. Creating them is the slow part of a reload, and any thread can do it.
 
 use std::collections::HashMap;
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics};
 use grimoire_glsl::on_large_stack;
 
-use super::work::{Pipeline, Recipe};
+use super::work::{Pipeline, PipelineKey};
 use crate::build::plan::{PassNode, Plan};
 use crate::render::gpu::resources::layout;
 use crate::render::gpu::{Gpu, RunOptions};
@@ -14,22 +14,22 @@ use crate::scene::handle::{List, NodeId};
 
 #[derive(Clone, Default)]
 pub struct Pipelines {
-    /// `None` for one that the driver refused.
-    by_recipe: HashMap<Recipe, Option<Pipeline>>,
-    /// `None` for a step that is never run.
+    /// `None` for a pipeline that the driver refused.
+    by_key: HashMap<PipelineKey, Option<Pipeline>>,
+    /// `None` for a culled node that is never run.
     pub(in crate::render::gpu) by_node: List<NodeId, Option<Pipeline>>,
-    /// How many were not there before.
+    /// How many pipelines had to be created, and were not shared with the previous plan.
     pub new_count: usize,
 }
 
-fn build(gpu: &Gpu, recipe: &Recipe, node: &PassNode) -> Result<Pipeline, Diagnostic> {
-    let built = gpu.attempt("a pipeline", || recipe.build(gpu, node)).flatten();
+fn build(gpu: &Gpu, key: &PipelineKey, node: &PassNode) -> Result<Pipeline, Diagnostic> {
+    let built = gpu.attempt("a pipeline", || key.build(gpu, node)).flatten();
     built.map_err(|error| error.at(node.span).note(format!("in {}", node.label)))
 }
 
 impl Pipelines {
-    /// Makes the pipelines of a plan. Those that `self` has already are shared.
-    pub(in crate::render) fn follow(
+    /// Creates the pipelines of a plan, reusing those that `self` already has.
+    pub(in crate::render) fn rebuild_for(
         &self,
         gpu: &Gpu,
         plan: &Plan,
@@ -47,15 +47,15 @@ impl Pipelines {
                     next.by_node.push(None);
                     continue;
                 }
-                let recipe = Recipe::new(node, plan, &layout);
-                let pipeline = match next.by_recipe.get(&recipe).or(self.by_recipe.get(&recipe)) {
+                let key = PipelineKey::new(node, plan, &layout);
+                let pipeline = match next.by_key.get(&key).or(self.by_key.get(&key)) {
                     Some(known) => known.clone(),
                     None => {
                         next.new_count += 1;
-                        diagnostics.keep_error(build(gpu, &recipe, node))
+                        diagnostics.keep_error(build(gpu, &key, node))
                     }
                 };
-                next.by_recipe.insert(recipe, pipeline.clone());
+                next.by_key.insert(key, pipeline.clone());
                 next.by_node.push(pipeline);
             }
         });

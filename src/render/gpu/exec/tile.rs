@@ -1,4 +1,5 @@
-//! Squares that a pass is drawn in one at a time, so that none runs long enough for the system to stop it.
+//! Tiles: squares that a pass is drawn in one at a time, so that no submission runs long enough for the
+//! system to stop it.
 //!
 //! A tile is only a scissor rectangle, so its pixels are exactly those of a whole draw.
 

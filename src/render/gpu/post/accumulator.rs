@@ -1,11 +1,11 @@
-//! The mean of any number of drawings of the screen, in the same memory however many there are.
+//! Averages any number of drawings of the screen, in a fixed amount of memory.
 
 use grimoire_diagnostics::Diagnostic;
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::blit::{Blit, Filling};
+use super::blit::{Blit, BlitKind};
 use crate::render::code;
-use crate::render::gpu::resources::image::{Image, Shape};
+use crate::render::gpu::resources::image::{GpuImage, TextureShape};
 use crate::render::gpu::{Commands, Gpu};
 
 const SUM_FORMAT: TextureFormat = TextureFormat::Rgba32Float;
@@ -13,35 +13,37 @@ const BATCH_BUDGET_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Averaging {
-    /// Each sample counts as it would be shown, so that a very bright edge is smoothed too.
+    /// Whether each sample is clamped as it would be shown, so that a very bright edge is smoothed too.
     pub clamps: bool,
-    /// A colour counts as much as it is opaque. Otherwise the edges would get dark fringes.
+    /// Whether colours are weighted by their alpha. Otherwise the edges of a transparent picture would get
+    /// dark fringes.
     pub weighs_by_alpha: bool,
 }
 
-/// Not every adapter can blend floats, so the sum goes back and forth between two textures.
+/// A running sum of samples. Not every adapter can blend floats, so the sum ping-pongs between two textures.
 struct Sum {
-    image: Image,
-    /// Draws this sum plus the batch.
+    image: GpuImage,
+    /// Draws this sum plus the samples in the batch.
     adder: Blit,
-    /// Draws that over the count.
+    /// Draws this sum plus the samples in the batch, divided by the number of samples.
     averager: Blit,
 }
 
 pub struct Accumulator {
-    screen: Image,
+    screen: GpuImage,
     averaging: Averaging,
-    /// Samples wait in its layers, since rewriting the sum for each takes longer than a simple shader does.
+    /// Samples wait in this texture's layers, since rewriting the sum for each sample takes longer than a
+    /// simple shader does.
     batch: wgpu::Texture,
     waiting: u32,
-    /// The first is the latest.
+    /// `sums[0]` is the latest.
     sums: [Sum; 2],
     count: u32,
-    result: Image,
+    result: GpuImage,
 }
 
-fn batch_for(gpu: &Gpu, screen: Shape) -> wgpu::Texture {
-    // OpenGL would take one layer for no array, and six for a cube.
+fn batch_for(gpu: &Gpu, screen: TextureShape) -> wgpu::Texture {
+    // OpenGL would treat a texture with one layer as no array, and a texture with six layers as a cube.
     let fitting = [8, 4].into_iter().find(|layers| u64::from(*layers) * screen.bytes() <= BATCH_BUDGET_BYTES);
     let [width, height, _] = screen.size;
     gpu.device.create_texture(&wgpu::TextureDescriptor {
@@ -59,10 +61,10 @@ fn batch_for(gpu: &Gpu, screen: Shape) -> wgpu::Texture {
 impl Accumulator {
     pub(in crate::render::gpu) fn new(
         gpu: &Gpu,
-        screen: &Image,
+        screen: &GpuImage,
         averaging: Averaging,
     ) -> Result<Self, Diagnostic> {
-        if !gpu.abilities(SUM_FORMAT).allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT) {
+        if !gpu.format_features(SUM_FORMAT).allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT) {
             return Err(Diagnostic::error(
                 code::MISSING_FEATURE,
                 "this adapter cannot draw 32-bit floats, which averaging samples needs",
@@ -72,31 +74,31 @@ impl Accumulator {
             let batch = batch_for(gpu, screen.shape);
             let layers = batch.create_view(&Default::default());
             let sums = [(); 2].map(|()| {
-                let image = Image::new(gpu, "sum of samples", Shape { format: SUM_FORMAT, ..screen.shape });
-                let blit =
-                    |filling, format| gpu.blitter.prepare_sum(filling, image.view(false), &layers, format);
+                let image =
+                    GpuImage::new(gpu, "sum of samples", TextureShape { format: SUM_FORMAT, ..screen.shape });
+                let blit = |kind, format| gpu.blitter.prepare_sum(kind, image.view(false), &layers, format);
                 Sum {
-                    adder: blit(Filling::Add, SUM_FORMAT),
-                    averager: blit(Filling::Average, screen.shape.format),
+                    adder: blit(BlitKind::Add, SUM_FORMAT),
+                    averager: blit(BlitKind::Average, screen.shape.format),
                     image,
                 }
             });
-            let result = Image::new(gpu, "mean", screen.shape);
+            let result = GpuImage::new(gpu, "average", screen.shape);
             Self { screen: screen.clone(), averaging, batch, waiting: 0, sums, count: 0, result }
         })
     }
 
-    /// As the shader unpacks it.
-    fn order(&self) -> u32 {
+    /// The parameters of the shader, packed as `sum_parameters` in `blit.wgsl` unpacks them.
+    fn packed_parameters(&self) -> u32 {
         let Averaging { clamps, weighs_by_alpha } = self.averaging;
         self.count << 6 | self.waiting << 2 | u32::from(weighs_by_alpha) << 1 | u32::from(clamps)
     }
 
-    /// Adds what the screen holds.
+    /// Adds the screen's current contents as a sample.
     pub fn add(&mut self, commands: &mut Commands) {
         if self.waiting == self.batch.depth_or_array_layers() {
             let [latest, next] = &self.sums;
-            latest.adder.draw(commands, &next.image.layers[0], self.order());
+            latest.adder.draw(commands, &next.image.layers[0], self.packed_parameters());
             self.sums.swap(0, 1);
             self.waiting = 0;
         }
@@ -109,15 +111,16 @@ impl Accumulator {
         self.count += 1;
     }
 
-    /// The mean of all that was added since the last call, in the screen's format.
+    /// The average of the samples that were added since the last call, in the screen's format.
     pub fn finish(&mut self, commands: &mut Commands) -> &wgpu::Texture {
-        self.sums[0].averager.draw(commands, &self.result.layers[0], self.order());
+        self.sums[0].averager.draw(commands, &self.result.layers[0], self.packed_parameters());
         self.waiting = 0;
         self.count = 0;
         &self.result.texture
     }
 
-    /// Makes what the screen holds now the result, so that the screen can be restored from it before each sample.
+    /// Saves the screen's current contents as the result, so that the screen can be restored from it before
+    /// each sample.
     pub fn save_screen(&mut self, commands: &mut Commands) {
         self.result.copy_from(&self.screen, commands);
     }

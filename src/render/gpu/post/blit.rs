@@ -1,4 +1,4 @@
-//! Passes that fill one texture from another, by the entry points of `blit.wgsl`.
+//! Blits: full-screen passes that fill one texture from another, each with an entry point of `blit.wgsl`.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock};
@@ -6,24 +6,24 @@ use std::sync::{Mutex, OnceLock};
 use wgpu::{BindGroupEntry, BindingResource, RenderPipeline, TextureFormat, TextureView};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Filling {
+pub enum BlitKind {
     HalvePlane,
     HalveCube,
     HalveVolume,
     CopyDepth,
     CopyScreen,
     Present,
-    /// These copy between a host's texture and ours, whose rows run the other way.
+    /// The three flips copy between a host's texture and ours, whose rows run in the opposite order.
     Flip,
     FlipIntoSrgb,
     FlipFromSrgb,
-    /// These take the sum and the mean of samples. In the place of a layer, they are told how.
+    /// `Add` and `Average` sum and average samples. They take packed parameters in place of a layer number.
     Add,
     Average,
-    Hatch,
+    NanOverlay,
 }
 
-impl Filling {
+impl BlitKind {
     fn entry_point(self) -> &'static str {
         match self {
             Self::HalvePlane => "halve_plane",
@@ -37,7 +37,7 @@ impl Filling {
             Self::FlipFromSrgb => "flip_from_srgb",
             Self::Add => "add",
             Self::Average => "average",
-            Self::Hatch => "hatch",
+            Self::NanOverlay => "nan_overlay",
         }
     }
 
@@ -46,18 +46,18 @@ impl Filling {
     }
 }
 
-/// Makes each pipeline when it is first needed, since many scenes need none.
+/// Creates blits. Each pipeline is created on first use, since many scenes need none.
 pub struct Blitter {
     device: wgpu::Device,
     module: OnceLock<wgpu::ShaderModule>,
     bilinear: wgpu::Sampler,
-    pipelines: Mutex<HashMap<(Filling, TextureFormat), RenderPipeline>>,
+    pipelines: Mutex<HashMap<(BlitKind, TextureFormat), RenderPipeline>>,
 }
 
-/// One source, ready to be drawn from.
+/// A blit with its source bound, ready to draw into any target of its format.
 #[derive(Clone)]
 pub struct Blit {
-    filling: Filling,
+    kind: BlitKind,
     target_format: TextureFormat,
     pipeline: RenderPipeline,
     source: wgpu::BindGroup,
@@ -84,10 +84,10 @@ impl Blitter {
         self.module.get_or_init(|| self.device.create_shader_module(wgpu::include_wgsl!("blit.wgsl")))
     }
 
-    fn pipeline(&self, filling: Filling, format: TextureFormat) -> RenderPipeline {
+    fn pipeline(&self, kind: BlitKind, format: TextureFormat) -> RenderPipeline {
         let module = self.module();
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(filling.entry_point()),
+            label: Some(kind.entry_point()),
             layout: None,
             vertex: wgpu::VertexState {
                 module,
@@ -97,7 +97,7 @@ impl Blitter {
             },
             fragment: Some(wgpu::FragmentState {
                 module,
-                entry_point: Some(filling.entry_point()),
+                entry_point: Some(kind.entry_point()),
                 compilation_options: Default::default(),
                 targets: &[Some(format.into())],
             }),
@@ -109,58 +109,59 @@ impl Blitter {
         })
     }
 
-    pub fn prepare(&self, filling: Filling, source: &TextureView, target_format: TextureFormat) -> Blit {
+    pub fn prepare(&self, kind: BlitKind, source: &TextureView, target_format: TextureFormat) -> Blit {
         let sampler = BindGroupEntry { binding: 1, resource: BindingResource::Sampler(&self.bilinear) };
-        self.bind(filling, source, filling.uses_sampler().then_some(sampler), target_format)
+        self.bind(kind, source, kind.uses_sampler().then_some(sampler), target_format)
     }
 
     pub fn prepare_sum(
         &self,
-        filling: Filling,
+        kind: BlitKind,
         sum: &TextureView,
         batch: &TextureView,
         target_format: TextureFormat,
     ) -> Blit {
         let entry = BindGroupEntry { binding: 2, resource: BindingResource::TextureView(batch) };
-        self.bind(filling, sum, Some(entry), target_format)
+        self.bind(kind, sum, Some(entry), target_format)
     }
 
     fn bind(
         &self,
-        filling: Filling,
+        kind: BlitKind,
         source: &TextureView,
         further: Option<BindGroupEntry>,
         target_format: TextureFormat,
     ) -> Blit {
         let mut pipelines = self.pipelines.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         let pipeline = pipelines
-            .entry((filling, target_format))
-            .or_insert_with(|| self.pipeline(filling, target_format))
+            .entry((kind, target_format))
+            .or_insert_with(|| self.pipeline(kind, target_format))
             .clone();
         let mut entries = vec![BindGroupEntry { binding: 0, resource: BindingResource::TextureView(source) }];
         entries.extend(further);
         let source = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some(filling.entry_point()),
+            label: Some(kind.entry_point()),
             layout: &pipeline.get_bind_group_layout(0),
             entries: &entries,
         });
-        Blit { filling, target_format, pipeline, source }
+        Blit { kind, target_format, pipeline, source }
     }
 }
 
 impl Blit {
-    pub fn is_for(&self, filling: Filling, target_format: TextureFormat) -> bool {
-        self.filling == filling && self.target_format == target_format
+    pub fn is_for(&self, kind: BlitKind, target_format: TextureFormat) -> bool {
+        self.kind == kind && self.target_format == target_format
     }
 
-    /// `layer` is the face of a cube or the slice of a volume that `target` shows.
+    /// `layer` is the cube face or the volume slice that `target` shows. Some kinds of blit take packed
+    /// parameters there.
     pub fn draw(&self, commands: &mut crate::render::gpu::Commands, target: &TextureView, layer: u32) {
         let attachment = wgpu::RenderPassColorAttachment {
-            depth_slice: (self.filling == Filling::HalveVolume).then_some(layer),
+            depth_slice: (self.kind == BlitKind::HalveVolume).then_some(layer),
             ..crate::render::gpu::colour_attachment(target, Some([0.0; 4]))
         };
         let mut pass = commands.begin(wgpu::RenderPassDescriptor {
-            label: Some(self.filling.entry_point()),
+            label: Some(self.kind.entry_point()),
             color_attachments: &[Some(attachment)],
             ..Default::default()
         });

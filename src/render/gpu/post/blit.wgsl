@@ -1,4 +1,5 @@
-// Passes that fill one texture from another: mipmaps, readable depth, the window, a host's textures, and the mean of samples.
+// Passes that fill one texture from another: mipmaps, readable depth, the window, a host's textures, the
+// average of samples and the NaN overlay.
 
 @group(0) @binding(0) var plane: texture_2d<f32>;
 @group(0) @binding(0) var cube: texture_cube<f32>;
@@ -12,7 +13,7 @@ struct Corner {
     @location(1) @interpolate(flat) layer: u32,
 }
 
-// The first vertex is three times the number of the layer being drawn.
+// A triangle that covers the target. The draw's first vertex index is three times the layer number.
 @vertex
 fn cover(@builtin(vertex_index) vertex: u32) -> Corner {
     let uv = vec2f(f32((vertex % 3) & 1) * 2, f32((vertex % 3) & 2));
@@ -24,7 +25,7 @@ fn halve_plane(at: Corner) -> @location(0) vec4f {
     return textureSampleLevel(plane, bilinear, at.uv, 0);
 }
 
-// OpenGL cannot view one face as a plane, so a face is read by direction.
+// OpenGL cannot view one cube face as a 2D texture, so a face is sampled by direction.
 @fragment
 fn halve_cube(at: Corner) -> @location(0) vec4f {
     let p = at.uv * 2 - 1;
@@ -59,7 +60,8 @@ fn flip(at: Corner) -> @location(0) vec4f {
     return flipped(at);
 }
 
-// A shader's colours have their gamma already. These undo what an sRGB texture does when it is written or read.
+// A shader's colours are already gamma-encoded. The next two entry points cancel the conversion that an sRGB
+// texture applies when it is written or read.
 @fragment
 fn flip_into_srgb(at: Corner) -> @location(0) vec4f {
     let c = saturate(flipped(at));
@@ -72,7 +74,8 @@ fn flip_from_srgb(at: Corner) -> @location(0) vec4f {
     return vec4f(select(1.055 * pow(c.rgb, vec3f(1 / 2.4)) - 0.055, c.rgb * 12.92, c.rgb <= vec3f(0.0031308)), c.a);
 }
 
-// A NaN is black, as in a picture. It is told by its bits, since compilers may assume that there is none.
+// Clamps a colour, and makes NaN black as in a saved picture. NaN is detected by its bits, since compilers
+// may assume that there is no NaN.
 fn as_shown(c: vec4f) -> vec4f {
     return select(saturate(c), vec4f(0), (bitcast<vec4u>(c) & vec4u(0x7fffffff)) > vec4u(0x7f800000));
 }
@@ -82,48 +85,49 @@ fn copy_screen(at: Corner) -> @location(0) vec4f {
     return as_shown(textureLoad(plane, vec2i(at.position.xy), 0));
 }
 
-// With this, a pixel that is wholly transparent keeps its colour.
+// Added to every weight, so that a fully transparent pixel keeps its colour.
 const LEAST_WEIGHT = 1e-7;
 
-// The layer that is asked for holds all of these, as `gpu/mean.rs` packs them.
-struct Order { clamps: bool, weighs_by_alpha: bool, waiting: u32, count: u32 }
+// `accumulator.rs` packs these fields into the layer number.
+struct SumParameters { clamps: bool, weighs_by_alpha: bool, waiting: u32, count: u32 }
 
-fn order_of(at: Corner) -> Order {
-    return Order((at.layer & 1) != 0, (at.layer & 2) != 0, (at.layer >> 2) & 15, at.layer >> 6);
+fn sum_parameters(at: Corner) -> SumParameters {
+    return SumParameters((at.layer & 1) != 0, (at.layer & 2) != 0, (at.layer >> 2) & 15, at.layer >> 6);
 }
 
-// The plane holds the sum of the samples before those of the batch, if there were any.
+// `plane` holds the sum of the samples before those in `batch`, if there were any.
 @fragment
 fn add(at: Corner) -> @location(0) vec4f {
-    return sum_of_all(vec2i(at.position.xy), order_of(at));
+    return sum_of_all(vec2i(at.position.xy), sum_parameters(at));
 }
 
-fn sum_of_all(texel: vec2i, order: Order) -> vec4f {
-    var sum = select(textureLoad(plane, texel, 0), vec4f(0), order.count == order.waiting);
-    for (var layer = 0u; layer < order.waiting; layer++) {
+fn sum_of_all(texel: vec2i, parameters: SumParameters) -> vec4f {
+    var sum = select(textureLoad(plane, texel, 0), vec4f(0), parameters.count == parameters.waiting);
+    for (var layer = 0u; layer < parameters.waiting; layer++) {
         let drawn = textureLoad(batch, texel, layer, 0);
         let shown = as_shown(drawn);
-        let c = select(drawn, shown, order.clamps);
-        sum += select(c, vec4f(c.rgb * (shown.a + LEAST_WEIGHT), shown.a), order.weighs_by_alpha);
+        let c = select(drawn, shown, parameters.clamps);
+        sum += select(c, vec4f(c.rgb * (shown.a + LEAST_WEIGHT), shown.a), parameters.weighs_by_alpha);
     }
     return sum;
 }
 
 @fragment
 fn average(at: Corner) -> @location(0) vec4f {
-    let order = order_of(at);
-    let mean = sum_of_all(vec2i(at.position.xy), order) / f32(order.count);
-    return vec4f(mean.rgb / select(1, mean.a + LEAST_WEIGHT, order.weighs_by_alpha), mean.a);
+    let parameters = sum_parameters(at);
+    let averaged = sum_of_all(vec2i(at.position.xy), parameters) / f32(parameters.count);
+    return vec4f(averaged.rgb / select(1, averaged.a + LEAST_WEIGHT, parameters.weighs_by_alpha), averaged.a);
 }
 
-// It is drawn only to be counted.
+// The pass marker. This writes nothing, and is drawn only so that an occlusion query counts its samples.
 @fragment
 fn mark() {}
 
-// For the desk: a texture with its NaNs and infinities hatched. One pixel stands for a square of texels, and shows the worst.
-// The layer that is asked for is twice the side of that square, plus 1 if an alpha of 0 means that there is no value.
+// Shows a texture with stripes over its NaNs and infinities. Each pixel stands for a square of texels, and
+// shows the worst of them. The layer number is twice the side of that square, plus 1 if an alpha of 0 means
+// "no value".
 @fragment
-fn hatch(at: Corner) -> @location(0) vec4f {
+fn nan_overlay(at: Corner) -> @location(0) vec4f {
     let side = at.layer / 2;
     let pixel = vec2u(at.position.xy);
     let last = textureDimensions(plane) - 1;

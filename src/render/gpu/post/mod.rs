@@ -1,4 +1,6 @@
-//! What happens to a texture after the passes of a scene: copying, averaging samples, marking NaN and reading back.
+//! What happens to a texture after a scene's passes: `blit` copies it, `accumulator` averages samples of it,
+//! `nan_overlay` marks its NaNs, and `readback` brings it to the CPU. Start with `blit`, which the next two
+//! draw with.
 
 pub mod accumulator;
 pub mod blit;

@@ -1,4 +1,4 @@
-//! Brings pixels back from the GPU, through buffers that are used again and again. No frame waits for it.
+//! Reads pixels back from the GPU through a pool of reused buffers, without making the next frame wait.
 
 use std::time::Duration;
 
@@ -9,26 +9,27 @@ use image::{DynamicImage, ImageBuffer};
 use wgpu::TextureFormat;
 
 use crate::render::code;
-use crate::render::gpu::submit::tracker::Proof;
+use crate::render::gpu::submit::tracker::CompletionFlag;
 use crate::render::gpu::{Commands, Gpu};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 pub struct Readback {
     gpu: Gpu,
-    /// Captures send their buffers back here.
-    home: Sender<wgpu::Buffer>,
+    /// Captures return their buffers to the pool through this channel.
+    recycle: Sender<wgpu::Buffer>,
     free: Receiver<wgpu::Buffer>,
 }
 
-/// Pixels on their way. Any thread may wait for them, once their commands have been submitted.
+/// Pixels that are being read back. Any thread may wait for them, once the capture's commands have been
+/// submitted.
 pub struct Capture {
     gpu: Gpu,
     buffer: wgpu::Buffer,
-    home: Sender<wgpu::Buffer>,
+    recycle: Sender<wgpu::Buffer>,
     is_mapped: Receiver<bool>,
-    /// Without it, the buffer may still hold an earlier frame.
-    proof: Proof,
+    /// Until this flag is set, the buffer may still hold an earlier frame.
+    completion: CompletionFlag,
     size: [u32; 2],
     format: TextureFormat,
     bytes_per_row_padded: usize,
@@ -39,8 +40,8 @@ type RowInspector = Box<dyn FnMut(&[u8]) + Send>;
 
 impl Readback {
     pub fn new(gpu: &Gpu) -> Self {
-        let (home, free) = unbounded();
-        Self { gpu: gpu.clone(), home, free }
+        let (recycle, free) = unbounded();
+        Self { gpu: gpu.clone(), recycle, free }
     }
 
     pub fn whole(&self, commands: &mut Commands, texture: &wgpu::Texture) -> Result<Capture, Diagnostic> {
@@ -72,12 +73,16 @@ impl Readback {
         Ok(self.capture(commands, buffer, size, format, bytes_per_row as usize))
     }
 
-    /// All of a buffer of the device, as one row of integers.
-    pub fn words(&self, commands: &mut Commands, words: &wgpu::Buffer) -> Result<Capture, Diagnostic> {
-        let bytes = words.size();
+    /// Reads back a whole storage buffer, as one row of 32-bit integers.
+    pub fn storage_buffer(
+        &self,
+        commands: &mut Commands,
+        storage: &wgpu::Buffer,
+    ) -> Result<Capture, Diagnostic> {
+        let bytes = storage.size();
         let buffer = self.buffer(bytes)?;
         commands.await_draws();
-        commands.encoder.copy_buffer_to_buffer(words, 0, &buffer, 0, bytes);
+        commands.encoder.copy_buffer_to_buffer(storage, 0, &buffer, 0, bytes);
         Ok(self.capture(commands, buffer, [(bytes / 4) as u32, 1], TextureFormat::R32Uint, bytes as usize))
     }
 
@@ -103,13 +108,13 @@ impl Readback {
             _ = tell.send(mapped.is_ok())
         });
         let gpu = self.gpu.clone();
-        let home = self.home.clone();
+        let recycle = self.recycle.clone();
         Capture {
             gpu,
             buffer,
-            home,
+            recycle,
             is_mapped,
-            proof: commands.proof(),
+            completion: commands.completion(),
             size,
             format,
             bytes_per_row_padded,
@@ -118,9 +123,9 @@ impl Readback {
     }
 }
 
-/// `rgb` needs two bytes to spare.
+/// Packs RGBA pixels as RGB. `rgb` needs two spare bytes at its end.
 fn drop_alpha(rgba: &[u8], rgb: &mut [u8]) {
-    // Eight bytes move faster than three do. The last two of each eight are overwritten by the next.
+    // Copying eight bytes is faster than copying three. The next copy overwrites the last two of each eight.
     let (pairs, last) = rgba.as_chunks::<8>();
     for (number, pair) in pairs.iter().enumerate() {
         let bits = u64::from_le_bytes(*pair);
@@ -139,16 +144,16 @@ impl Capture {
         self.format
     }
 
-    /// Shows each row to `inspector` as well, on whichever thread reads the pixels.
+    /// Also passes each row to `inspector`, on whichever thread reads the pixels.
     pub fn inspect_rows(&mut self, inspector: impl FnMut(&[u8]) + Send + 'static) {
         self.inspector = Some(Box::new(inspector));
     }
 
     pub fn is_ready(&self) -> bool {
-        !self.is_mapped.is_empty() && self.proof.holds()
+        !self.is_mapped.is_empty() && self.completion.is_set()
     }
 
-    /// Hands each row to `take`, from the top down.
+    /// Waits for the pixels, and passes each row to `take`, from the top down.
     fn read(mut self, mut take: impl FnMut(&[u8])) -> Result<(), Diagnostic> {
         let is_mapped = loop {
             match self.is_mapped.recv_timeout(POLL_INTERVAL) {
@@ -156,7 +161,7 @@ impl Capture {
                 answer => break answer == Ok(true),
             }
         };
-        while is_mapped && !self.proof.holds() {
+        while is_mapped && !self.completion.is_set() {
             self.gpu.poll(wgpu::PollType::Poll)?;
         }
         self.gpu.check()?;
@@ -173,7 +178,7 @@ impl Capture {
         }
         drop(mapped);
         self.buffer.unmap();
-        _ = self.home.send(self.buffer);
+        _ = self.recycle.send(self.buffer);
         Ok(())
     }
 
@@ -183,7 +188,7 @@ impl Capture {
         Ok(words)
     }
 
-    /// Those of an image with one word for each texel, without the padding of its rows.
+    /// The texels of a storage image with one 32-bit word for each texel, without the padding of its rows.
     pub fn words_in_rows_of(self, width: u32) -> Result<Vec<u32>, Diagnostic> {
         let words_per_row_padded = width.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / 4);
         let words = self.words()?;
@@ -208,7 +213,7 @@ impl Capture {
         Ok(floats)
     }
 
-    /// A screen as an upright picture, of bytes or of floats as the screen is.
+    /// A captured screen as an upright picture, of bytes or of floats as the screen's format is.
     pub fn image(self, keeps_alpha: bool) -> Result<DynamicImage, Diagnostic> {
         const FITS: &str = "every pixel was read";
         let [width, height] = self.size;

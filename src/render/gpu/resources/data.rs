@@ -1,4 +1,5 @@
-//! A resource that is not drawn into, on the device: a picture, a model, pixels that change, or another's texture.
+//! The device's copy of a resource that no pass draws into: a picture, a model, changing pixels, or an
+//! external texture.
 
 use std::sync::Arc;
 
@@ -7,60 +8,65 @@ use grimoire_media::texels::{Pixels, Precision};
 use wgpu::TextureFormat;
 use wgpu::util::StagingBelt;
 
-use super::image::{Image, Shape, colour_format};
+use super::image::{GpuImage, TextureShape, colour_format};
 use super::mesh::VertexBuffer;
 use crate::build::plan::{Contents, Resource};
-use crate::render::gpu::post::blit::{Blit, Filling};
+use crate::render::gpu::post::blit::{Blit, BlitKind};
 use crate::render::gpu::{Commands, Generation, Gpu};
 
 /// Clones share the textures and buffers.
 #[derive(Clone)]
-pub struct Data {
+pub struct GpuData {
     name: String,
     contents: Contents,
-    /// `None` if no pass samples it.
-    shape: Option<Shape>,
-    image: Option<Image>,
+    /// `None` if no pass samples the resource.
+    shape: Option<TextureShape>,
+    image: Option<GpuImage>,
     parts: Vec<VertexBuffer>,
-    /// The last that were supplied, if it changes.
+    /// For a changing resource, the pixels that were uploaded last.
     pixels: Option<Arc<Pixels>>,
-    loan: Option<Loan>,
-    /// Of what its shaders read.
+    external_copy: Option<ExternalCopy>,
+    /// The generation of what shaders read from this resource.
     pub generation: Generation,
 }
 
-/// A scene's picture, as another scene borrows it.
-pub struct Screen {
+/// A scene's screen, as another scene reads it.
+pub struct SharedScreen {
     pub texture: wgpu::Texture,
     pub generation: Generation,
 }
 
+/// Who owns an external texture, which decides how the texture is copied.
 #[derive(Clone, Copy)]
-pub enum Lender {
+pub enum TextureOwner {
     Host,
-    /// The texture is its screen.
+    /// The texture is another scene's screen.
     Scene,
 }
 
-pub type Lent<'a> = Option<(&'a wgpu::Texture, Lender)>;
+/// A texture that replaces a resource, with its owner.
+pub type ExternalTexture<'a> = (&'a wgpu::Texture, TextureOwner);
 
-/// Another's texture. Shaders read a copy, which has our order of rows and can have mipmaps.
+/// An external texture that replaces the resource. Shaders read a copy, which has our row order and can have
+/// mipmaps.
 #[derive(Clone)]
-struct Loan {
+struct ExternalCopy {
     source: wgpu::Texture,
     copier: Blit,
-    copy: Image,
-    /// Of what the source holds. A host does not tell.
+    copy: GpuImage,
+    /// The generation of the source's contents. `None` for a host's texture, which may change at any time.
     generation: Option<Generation>,
 }
 
-impl Data {
-    pub fn new(gpu: &Gpu, resource: &Resource, shape: Option<Shape>) -> Self {
+impl GpuData {
+    pub fn new(gpu: &Gpu, resource: &Resource, shape: Option<TextureShape>) -> Self {
         let name = resource.name.clone();
         let mut image = None;
         let mut parts = Vec::new();
         match (&resource.contents, shape) {
-            (Contents::Texels(texels), Some(shape)) => image = Some(Image::filled(gpu, &name, shape, texels)),
+            (Contents::Texels(texels), Some(shape)) => {
+                image = Some(GpuImage::filled(gpu, &name, shape, texels))
+            }
             (Contents::Mesh(mesh), _) => {
                 parts = mesh.parts.iter().map(|part| VertexBuffer::new(gpu, &name, part)).collect();
             }
@@ -74,13 +80,13 @@ impl Data {
             image,
             parts,
             pixels: None,
-            loan: None,
+            external_copy: None,
             generation: Generation::fresh(),
         }
     }
 
-    /// Whether it can stand for a resource of another plan.
-    pub fn is_for(&self, resource: &Resource, shape: Option<Shape>) -> bool {
+    /// Whether this copy can be reused for a resource of another plan.
+    pub fn is_for(&self, resource: &Resource, shape: Option<TextureShape>) -> bool {
         let has_same_contents = match (&self.contents, &resource.contents) {
             (Contents::Texels(own), Contents::Texels(other)) => Arc::ptr_eq(own, other),
             (Contents::Mesh(own), Contents::Mesh(other)) => Arc::ptr_eq(own, other),
@@ -90,56 +96,59 @@ impl Data {
         has_same_contents && self.shape == shape
     }
 
-    pub fn image(&self) -> Option<&Image> {
-        self.loan.as_ref().map(|loan| &loan.copy).or(self.image.as_ref())
+    pub fn image(&self) -> Option<&GpuImage> {
+        self.external_copy.as_ref().map(|external_copy| &external_copy.copy).or(self.image.as_ref())
     }
 
-    pub fn image_mut(&mut self) -> Option<&mut Image> {
-        self.loan.as_mut().map(|loan| &mut loan.copy).or(self.image.as_mut())
+    pub fn image_mut(&mut self) -> Option<&mut GpuImage> {
+        self.external_copy.as_mut().map(|external_copy| &mut external_copy.copy).or(self.image.as_mut())
     }
 
     pub fn vertex_buffer(&self, topology: Topology) -> Option<&wgpu::Buffer> {
         self.parts.iter().find(|part| part.topology == topology).map(|part| &part.buffer)
     }
 
-    /// The size of pixels that were supplied, and that the adapter cannot hold.
+    /// The size of the latest pixels, if they are too large for the adapter.
     pub fn excess(&self) -> Option<[u32; 2]> {
-        let is_wanted = self.shape.is_some() && self.image().is_none();
-        self.pixels.as_ref().filter(|_| is_wanted).map(|pixels| pixels.size)
+        if self.shape.is_none() || self.image().is_some() {
+            return None;
+        }
+        self.pixels.as_ref().map(|pixels| pixels.size)
     }
 
-    /// One that no pass samples has no need of any.
-    pub fn lacks_loan_of(&self, texture: &wgpu::Texture) -> bool {
-        self.shape.is_some() && self.loan.as_ref().is_none_or(|loan| loan.source != *texture)
+    /// Whether `texture` has yet to be bound. A resource that no pass samples needs no binding.
+    pub fn needs_binding_of(&self, texture: &wgpu::Texture) -> bool {
+        self.shape.is_some()
+            && self.external_copy.as_ref().is_none_or(|external_copy| external_copy.source != *texture)
     }
 
-    pub fn lend(&mut self, gpu: &Gpu, lent: Lent) {
-        let earlier = self.loan.take();
+    pub fn bind_external(&mut self, gpu: &Gpu, external: Option<ExternalTexture>) {
+        let earlier = self.external_copy.take();
         self.generation = Generation::fresh();
-        let Some(((texture, lender), planned)) = lent.zip(self.shape) else { return };
+        let Some(((texture, owner), planned)) = external.zip(self.shape) else { return };
         let has_bytes = texture.format().target_component_alignment() == Some(1);
         let format = if has_bytes { TextureFormat::Rgba8Unorm } else { TextureFormat::Rgba16Float };
-        let shape = Shape { size: [texture.width(), texture.height(), 1], format, ..planned };
-        let filling = match lender {
-            Lender::Scene => Filling::CopyScreen,
-            Lender::Host if texture.format().is_srgb() => Filling::FlipFromSrgb,
-            Lender::Host => Filling::Flip,
+        let shape = TextureShape { size: [texture.width(), texture.height(), 1], format, ..planned };
+        let kind = match owner {
+            TextureOwner::Scene => BlitKind::CopyScreen,
+            TextureOwner::Host if texture.format().is_srgb() => BlitKind::FlipFromSrgb,
+            TextureOwner::Host => BlitKind::Flip,
         };
-        let copier = gpu.blitter.prepare(filling, &texture.create_view(&Default::default()), format);
-        let kept = earlier.map(|loan| loan.copy).filter(|copy| copy.shape == shape);
-        let copy = kept.unwrap_or_else(|| Image::new(gpu, &self.name, shape));
-        self.loan = Some(Loan { source: texture.clone(), copier, copy, generation: None });
+        let copier = gpu.blitter.prepare(kind, &texture.create_view(&Default::default()), format);
+        let kept = earlier.map(|external_copy| external_copy.copy).filter(|copy| copy.shape == shape);
+        let copy = kept.unwrap_or_else(|| GpuImage::new(gpu, &self.name, shape));
+        self.external_copy = Some(ExternalCopy { source: texture.clone(), copier, copy, generation: None });
     }
 
-    pub fn note_generation_of_loan(&mut self, generation: Generation) {
-        if let Some(loan) = &mut self.loan {
-            loan.generation = Some(generation);
+    pub fn set_external_generation(&mut self, generation: Generation) {
+        if let Some(external_copy) = &mut self.external_copy {
+            external_copy.generation = Some(generation);
         }
     }
 
-    /// The lender may have drawn into its texture since the last frame.
-    pub fn copy_loan(&mut self, commands: &mut Commands) {
-        if let Some(Loan { copier, copy, generation, .. }) = &mut self.loan
+    /// Copies the external texture again, if its owner may have drawn into it since the last frame.
+    pub fn copy_external(&mut self, commands: &mut Commands) {
+        if let Some(ExternalCopy { copier, copy, generation, .. }) = &mut self.external_copy
             && *generation != Some(self.generation)
         {
             self.generation = generation.unwrap_or_else(Generation::fresh);
@@ -148,7 +157,8 @@ impl Data {
         }
     }
 
-    /// Returns whether its texture is another than before.
+    /// Uploads the pixels if they have changed. Returns whether the texture was replaced, which makes bind
+    /// groups stale.
     pub fn show(
         &mut self,
         gpu: &Gpu,
@@ -161,7 +171,7 @@ impl Data {
         if is_same {
             return false;
         }
-        if self.loan.is_none() {
+        if self.external_copy.is_none() {
             self.generation = Generation::fresh();
         }
         let fitting = pixels.filter(|pixels| pixels.size.iter().all(|&side| side <= gpu.max_side));
@@ -170,10 +180,10 @@ impl Data {
         let halved = is_too_deep.then(|| pixels.to_half_floats());
         let pixels = halved.as_ref().unwrap_or(pixels);
         let format = colour_format(pixels.channels, pixels.precision);
-        let shape = Shape { size: [pixels.size[0], pixels.size[1], 1], format, ..planned };
+        let shape = TextureShape { size: [pixels.size[0], pixels.size[1], 1], format, ..planned };
         self.image.take_if(|image| image.shape != shape);
         let is_new = self.image.is_none();
-        let image = self.image.get_or_insert_with(|| Image::new(gpu, &self.name, shape));
+        let image = self.image.get_or_insert_with(|| GpuImage::new(gpu, &self.name, shape));
         image.stream(pixels, belt, commands);
         is_new
     }

@@ -1,8 +1,8 @@
-//! Names for what textures and buffers hold.
+//! Generations identify the contents of textures and buffers, so that unchanged work can be skipped.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// Two that are equal stand for the same contents, whichever scene they are from.
+/// Equal generations stand for the same contents, even across scenes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Generation(u64);
 

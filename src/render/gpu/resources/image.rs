@@ -1,16 +1,16 @@
-//! A texture with the views that passes need, and the means to keep its mipmaps current.
+//! A texture, with the views that passes need and the blits that keep its mipmaps current.
 
 use grimoire_glsl::interface::Dimension;
 use grimoire_media::texels::{Pixels, Precision, Texels};
 use wgpu::{TextureFormat, TextureUsages, TextureView, TextureViewDimension};
 
-use crate::render::gpu::post::blit::{Blit, Filling};
+use crate::render::gpu::post::blit::{Blit, BlitKind};
 use crate::render::gpu::{Commands, Gpu};
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Shape {
+pub struct TextureShape {
     pub dimension: Dimension,
-    /// A cube has six layers.
+    /// Width, height, and depth or layers. A cube has six layers.
     pub size: [u32; 3],
     pub format: TextureFormat,
     pub has_mipmaps: bool,
@@ -35,7 +35,7 @@ pub fn view_dimension(dimension: Dimension) -> TextureViewDimension {
     }
 }
 
-impl Shape {
+impl TextureShape {
     pub fn new(dimension: Dimension, size: [u32; 3], format: TextureFormat, has_mipmaps: bool) -> Self {
         Self { dimension, size, format, has_mipmaps, samples: 1 }
     }
@@ -77,20 +77,21 @@ impl Shape {
 
 /// Clones share the texture.
 #[derive(Clone)]
-pub struct Image {
-    pub shape: Shape,
+pub struct GpuImage {
+    pub shape: TextureShape,
     pub texture: wgpu::Texture,
-    /// The first level of each layer, to draw into.
+    /// A view of the first mip level of each layer, to draw into.
     pub layers: Vec<TextureView>,
     first_level: TextureView,
     all_levels: TextureView,
-    /// For each further level, the level above it and its own layers.
-    halvings: Vec<(Blit, Vec<TextureView>)>,
+    /// For each mip level after the first: a blit from the level above, and a view of each of the level's
+    /// layers.
+    downsamplers: Vec<(Blit, Vec<TextureView>)>,
     pub mipmaps_are_stale: bool,
 }
 
-impl Image {
-    pub fn new(gpu: &Gpu, label: &str, shape: Shape) -> Self {
+impl GpuImage {
+    pub fn new(gpu: &Gpu, label: &str, shape: TextureShape) -> Self {
         let texture = gpu.device.create_texture(&shape.descriptor(label));
         let whole = wgpu::TextureViewDescriptor {
             label: Some(label),
@@ -119,14 +120,14 @@ impl Image {
                     .collect()
             }
         };
-        let filling = match shape.dimension {
-            Dimension::Plane => Filling::HalvePlane,
-            Dimension::Cube => Filling::HalveCube,
-            Dimension::Volume => Filling::HalveVolume,
+        let kind = match shape.dimension {
+            Dimension::Plane => BlitKind::HalvePlane,
+            Dimension::Cube => BlitKind::HalveCube,
+            Dimension::Volume => BlitKind::HalveVolume,
         };
-        let halving = |number| {
+        let downsampler = |number| {
             (
-                gpu.blitter.prepare(filling, &texture.create_view(&level(number - 1)), shape.format),
+                gpu.blitter.prepare(kind, &texture.create_view(&level(number - 1)), shape.format),
                 layers(number),
             )
         };
@@ -134,15 +135,16 @@ impl Image {
             layers: layers(0),
             first_level: texture.create_view(&level(0)),
             all_levels: texture.create_view(&whole),
-            halvings: (1..texture.mip_level_count()).map(halving).collect(),
+            downsamplers: (1..texture.mip_level_count()).map(downsampler).collect(),
             mipmaps_are_stale: true,
             texture,
             shape,
         }
     }
 
-    /// Floats are halved if the shape has no room for them.
-    pub fn filled(gpu: &Gpu, label: &str, shape: Shape, texels: &Texels) -> Self {
+    /// Creates a texture that holds `texels`. 32-bit floats are converted to 16 bits if the shape's format
+    /// needs that.
+    pub fn filled(gpu: &Gpu, label: &str, shape: TextureShape, texels: &Texels) -> Self {
         let mut image = Self::new(gpu, label, shape);
         if shape.format == colour_format(texels.channels, texels.precision) {
             image.upload(gpu, texels);
@@ -160,7 +162,7 @@ impl Image {
         self.mipmaps_are_stale = true;
     }
 
-    /// Uploads through a belt of staging buffers, which are used again frame after frame.
+    /// Uploads pixels through a staging belt, whose buffers are reused from frame to frame.
     pub fn stream(&mut self, pixels: &Pixels, belt: &mut wgpu::util::StagingBelt, commands: &mut Commands) {
         let row_bytes = pixels.bytes_per_row();
         let alignment = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize;
@@ -185,7 +187,7 @@ impl Image {
         self.mipmaps_are_stale = true;
     }
 
-    /// Takes over as many texels as fit, at the same positions from the lower left.
+    /// Copies as many texels as fit, to the same positions from the lower left.
     pub fn copy_from(&mut self, other: &Self, commands: &mut Commands) {
         let [width, height, depth_or_array_layers] =
             [0, 1, 2].map(|axis| self.shape.size[axis].min(other.shape.size[axis]));
@@ -205,7 +207,7 @@ impl Image {
         if !std::mem::take(&mut self.mipmaps_are_stale) {
             return;
         }
-        for (blit, layers) in &self.halvings {
+        for (blit, layers) in &self.downsamplers {
             for (layer, view) in (0..).zip(layers) {
                 blit.draw(commands, view, layer);
             }

@@ -1,12 +1,13 @@
-//! Fits a plan to an adapter: the shape of every texture, or why the adapter cannot hold it.
+//! Fits a plan to an adapter: chooses the size and format of every texture, or says why the adapter cannot
+//! hold the plan.
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics, Span};
 use grimoire_glsl::interface::Dimension;
 use grimoire_media::texels::Precision;
-use wgpu::{TextureFormat, TextureFormatFeatureFlags as Ability};
+use wgpu::{TextureFormat, TextureFormatFeatureFlags as FormatFeature};
 
-use super::image::{Shape, colour_format};
-use super::storage_buffer::Rows;
+use super::image::{TextureShape, colour_format};
+use super::storage_buffer::RowLayout;
 use crate::build::plan::{Contents, Identity, Plan, Resource, Target};
 use crate::render::code;
 use crate::render::gpu::device::limits;
@@ -14,35 +15,36 @@ use crate::render::gpu::{Gpu, RunOptions};
 use crate::scene::handle::{List, ResourceId, TargetId};
 use crate::scene::{DepthFormat, Values, sampler_dimension};
 
-/// Shaders work out addresses in signed 32-bit numbers.
+/// Shaders compute storage addresses as signed 32-bit integers.
 const MAX_STORAGE_BYTES: u64 = 2 << 30;
 
 #[derive(Clone, PartialEq)]
 pub struct TargetShapes {
-    pub colours: Vec<Shape>,
-    /// How many textures each of the colours has.
+    pub colours: Vec<TextureShape>,
+    /// How many textures each colour attachment has: 2 for ping-pong, or 0 if the target is unused or holds
+    /// integers.
     pub sets: usize,
-    pub multisampled: Option<Shape>,
-    pub depth: Option<Shape>,
+    pub multisampled: Option<TextureShape>,
+    pub depth: Option<TextureShape>,
     /// Depth formats cannot be filtered or mipmapped, so shaders read a copy.
-    pub depth_copy: Option<Shape>,
-    /// One for each of the colours, or none.
-    pub words: Vec<Rows>,
+    pub depth_copy: Option<TextureShape>,
+    /// A storage buffer for each colour attachment, or none at all.
+    pub storage_buffers: Vec<RowLayout>,
 }
 
 impl TargetShapes {
     pub fn bytes(&self) -> u64 {
         let colours = self.colours.iter().flat_map(|shape| std::iter::repeat_n(shape, self.sets));
         let others = [&self.multisampled, &self.depth, &self.depth_copy].into_iter().flatten();
-        let words = self.words.iter().map(|rows| rows.bytes());
-        colours.chain(others).map(Shape::bytes).chain(words).fold(0, u64::saturating_add)
+        let storage_buffers = self.storage_buffers.iter().map(|rows| rows.bytes());
+        colours.chain(others).map(TextureShape::bytes).chain(storage_buffers).fold(0, u64::saturating_add)
     }
 }
 
-pub struct Layout {
+pub struct PlanLayout {
     pub targets: List<TargetId, TargetShapes>,
-    /// `None` unless some step samples it.
-    pub data: List<ResourceId, Option<Shape>>,
+    /// `None` for a resource that no node samples.
+    pub data: List<ResourceId, Option<TextureShape>>,
 }
 
 struct Fitter<'a> {
@@ -58,9 +60,9 @@ pub fn fit(
     options: &RunOptions,
     values: &Values,
     diagnostics: &mut Diagnostics,
-) -> Layout {
+) -> PlanLayout {
     let mut fitter = Fitter { gpu, limits: gpu.device.limits(), values, diagnostics };
-    let mut layout = Layout { targets: List::new(), data: List::new() };
+    let mut layout = PlanLayout { targets: List::new(), data: List::new() };
     for target in plan.targets.keys() {
         layout.targets.push(fitter.target(plan, target, options));
     }
@@ -85,7 +87,7 @@ pub fn fit(
     layout
 }
 
-fn check_memory(plan: &Plan, layout: &Layout, limit_bytes: u64) -> Result<(), Diagnostic> {
+fn check_memory(plan: &Plan, layout: &PlanLayout, limit_bytes: u64) -> Result<(), Diagnostic> {
     let total_bytes = layout.targets.iter().map(TargetShapes::bytes).fold(0, u64::saturating_add);
     if total_bytes <= limit_bytes {
         return Ok(());
@@ -106,21 +108,22 @@ impl Fitter<'_> {
         self.diagnostics.push(limits::excess(&excess, limit).at(span));
     }
 
-    /// `needs` is what is done with the texture besides filtering it.
+    /// Chooses a colour format, falling back to 16-bit floats with a warning. `needs` is what the texture
+    /// must support besides filtering.
     fn format(
         &mut self,
         channels: u8,
         wanted: Precision,
-        needs: Ability,
+        needs: FormatFeature,
         name: &str,
         span: Option<Span>,
     ) -> TextureFormat {
-        let abilities = self.gpu.abilities(colour_format(channels, wanted));
-        let lacking = match (needs | Ability::FILTERABLE) - abilities.flags {
+        let format_features = self.gpu.format_features(colour_format(channels, wanted));
+        let lacking = match (needs | FormatFeature::FILTERABLE) - format_features.flags {
             _ if wanted != Precision::F32 => return colour_format(channels, wanted),
-            _ if !abilities.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT) => "draw",
-            lacking if lacking.contains(Ability::FILTERABLE) => "filter",
-            lacking if lacking.contains(Ability::BLENDABLE) => "blend",
+            _ if !format_features.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT) => "draw",
+            lacking if lacking.contains(FormatFeature::FILTERABLE) => "filter",
+            lacking if lacking.contains(FormatFeature::BLENDABLE) => "blend",
             lacking if !lacking.is_empty() => "multisample",
             _ => return colour_format(channels, wanted),
         };
@@ -181,27 +184,27 @@ impl Fitter<'_> {
             self.diagnostics.keep_error(expression.check(plan.screen_size(*deck, options.render.size)));
         }
         let samples = if is_screen && options.render.samples > 1 && plan.has_edges(id) { 4 } else { 1 };
-        let mut needs = Ability::empty();
-        needs.set(Ability::BLENDABLE, target.is_blended);
-        needs.set(Ability::MULTISAMPLE_X4 | Ability::MULTISAMPLE_RESOLVE, samples > 1);
+        let mut needs = FormatFeature::empty();
+        needs.set(FormatFeature::BLENDABLE, target.is_blended);
+        needs.set(FormatFeature::MULTISAMPLE_X4 | FormatFeature::MULTISAMPLE_RESOLVE, samples > 1);
         let dimension = if buffer.is_cube { Dimension::Cube } else { Dimension::Plane };
         let size = [width, height, target.layers()];
         let is_used = target.is_needed || options.prepares_culled_passes;
         if buffer.holds_integers {
             let format = [TextureFormat::R32Uint, TextureFormat::Rg32Uint, TextureFormat::Rgba32Uint];
             let format = format[buffer.components.next_power_of_two().ilog2() as usize];
-            let colours = vec![Shape::new(dimension, size, format, false); buffer.attachments.len()];
-            let words = self.words(target, &colours, is_used);
+            let colours = vec![TextureShape::new(dimension, size, format, false); buffer.attachments.len()];
+            let storage_buffers = self.storage_buffers(target, &colours, is_used);
             return TargetShapes {
                 colours,
                 sets: 0,
                 multisampled: None,
                 depth: None,
                 depth_copy: None,
-                words,
+                storage_buffers,
             };
         }
-        // A deck's picture has the size of its screen, which is checked.
+        // A deck's picture has the size of the deck's screen, which is checked by itself.
         if is_used && !matches!(identity, Identity::DeckPicture(_)) {
             self.check_target_size(target, [width, height]);
         }
@@ -214,30 +217,42 @@ impl Fitter<'_> {
                 Identity::DeckPicture(_) if options.render.is_float => Precision::F16,
                 _ => precision,
             };
-            Shape::new(dimension, size, self.format(channels, precision, needs, name, *span), has_mipmaps)
+            TextureShape::new(
+                dimension,
+                size,
+                self.format(channels, precision, needs, name, *span),
+                has_mipmaps,
+            )
         };
         let colours = buffer.attachments.iter().zip(&target.mipmaps);
         let colours: Vec<_> = colours
             .map(|(&precision, &mipmaps)| colour(channels(precision), precision, needs, mipmaps))
             .collect();
-        let depth_copy = target.mipmaps.get(colours.len()).filter(|_| is_used);
-        let depth_copy = depth_copy.map(|&mipmaps| colour(1, Precision::F32, Ability::empty(), mipmaps));
-        let depth = buffer.depth.filter(|_| is_used).map(|format| {
+        let (depth, depth_copy) =
+            if is_used { (buffer.depth, target.mipmaps.get(colours.len())) } else { (None, None) };
+        let depth_copy =
+            depth_copy.map(|&mipmaps| colour(1, Precision::F32, FormatFeature::empty(), mipmaps));
+        let depth = depth.map(|format| {
             let format = match format {
                 DepthFormat::U16 => TextureFormat::Depth16Unorm,
                 DepthFormat::U24 => TextureFormat::Depth24Plus,
                 DepthFormat::F32 => TextureFormat::Depth32Float,
             };
-            Shape { samples, ..Shape::new(dimension, size, format, false) }
+            TextureShape { samples, ..TextureShape::new(dimension, size, format, false) }
         });
         self.check_attachments(&colours, name, *span);
-        let multisampled = (samples > 1).then(|| Shape { samples, ..colours[0] });
+        let multisampled = (samples > 1).then(|| TextureShape { samples, ..colours[0] });
         let sets = usize::from(is_used) * (1 + usize::from(target.is_paired));
-        let words = self.words(target, &colours, is_used);
-        TargetShapes { colours, sets, multisampled, depth, depth_copy, words }
+        let storage_buffers = self.storage_buffers(target, &colours, is_used);
+        TargetShapes { colours, sets, multisampled, depth, depth_copy, storage_buffers }
     }
 
-    fn words(&mut self, target: &Target, colours: &[Shape], is_used: bool) -> Vec<Rows> {
+    fn storage_buffers(
+        &mut self,
+        target: &Target,
+        colours: &[TextureShape],
+        is_used: bool,
+    ) -> Vec<RowLayout> {
         if !target.has_storage_buffer || !is_used {
             return Vec::new();
         }
@@ -247,12 +262,12 @@ impl Fitter<'_> {
             .max_storage_buffer_binding_size
             .min(self.limits.max_buffer_size)
             .min(MAX_STORAGE_BYTES);
-        let all: Vec<_> = colours.iter().map(Rows::of).collect();
+        let all: Vec<_> = colours.iter().map(RowLayout::of).collect();
         if let Some(rows) = all.iter().find(|rows| rows.bytes() > limit) {
             let excess = format!("{identity} takes {} bytes of storage", rows.bytes());
             self.refuse(*span, excess, format!("{limit} (max_storage_buffer_binding_size)"));
         }
-        let is_halved = |(shape, &precision): (&Shape, &Precision)| {
+        let is_halved = |(shape, &precision): (&TextureShape, &Precision)| {
             shape.format != colour_format(buffer.channels_as_image(precision), precision)
         };
         if !buffer.holds_integers && colours.iter().zip(&buffer.attachments).any(is_halved) {
@@ -266,7 +281,7 @@ impl Fitter<'_> {
         all
     }
 
-    fn check_attachments(&mut self, colours: &[Shape], name: &str, span: Option<Span>) {
+    fn check_attachments(&mut self, colours: &[TextureShape], name: &str, span: Option<Span>) {
         let add = |sum: u32, format: TextureFormat| {
             sum.next_multiple_of(format.target_component_alignment().unwrap_or(1))
                 + format.target_pixel_byte_cost().unwrap_or(0)
@@ -288,7 +303,7 @@ impl Fitter<'_> {
     }
 
     /// `has_mipmaps` is `None` if no pass reads the resource.
-    fn data(&mut self, resource: &Resource, has_mipmaps: Option<bool>) -> Option<Shape> {
+    fn data(&mut self, resource: &Resource, has_mipmaps: Option<bool>) -> Option<TextureShape> {
         let name = format!("`{}`", resource.name);
         let span = resource.span;
         match &resource.contents {
@@ -297,8 +312,9 @@ impl Fitter<'_> {
                 let has_mipmaps = has_mipmaps?;
                 self.check_size(sampler_dimension(texels.dimension), texels.size, &name, span);
                 self.check_bytes(texels.bytes.len(), &name, span);
-                let format = self.format(texels.channels, texels.precision, Ability::empty(), &name, span);
-                Some(Shape::new(sampler_dimension(texels.dimension), texels.size, format, has_mipmaps))
+                let format =
+                    self.format(texels.channels, texels.precision, FormatFeature::empty(), &name, span);
+                Some(TextureShape::new(sampler_dimension(texels.dimension), texels.size, format, has_mipmaps))
             }
             Contents::Mesh(mesh) => {
                 for part in &mesh.parts {
@@ -306,9 +322,9 @@ impl Fitter<'_> {
                 }
                 None
             }
-            // Each frame that arrives decides the rest.
+            // The real size and format come with each frame of pixels.
             Contents::Changing => {
-                Some(Shape::new(Dimension::Plane, [1; 3], TextureFormat::Rgba8Unorm, has_mipmaps?))
+                Some(TextureShape::new(Dimension::Plane, [1; 3], TextureFormat::Rgba8Unorm, has_mipmaps?))
             }
         }
     }

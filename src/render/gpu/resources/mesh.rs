@@ -32,7 +32,7 @@ impl VertexBuffer {
             _ if provoking_shift == 0 => &part.vertices,
             topology => {
                 rearranged =
-                    turned(&part.vertices, if topology == Topology::Lines { 2 } else { 3 }, provoking_shift);
+                    rotated(&part.vertices, if topology == Topology::Lines { 2 } else { 3 }, provoking_shift);
                 &rearranged
             }
         };
@@ -45,10 +45,10 @@ impl VertexBuffer {
     }
 }
 
-fn turned(vertices: &[Vertex], corners: usize, iteration: usize) -> Vec<Vertex> {
-    let mut turned = vertices.to_vec();
-    for primitive in turned.chunks_exact_mut(corners) {
-        primitive.rotate_left(iteration);
+fn rotated(vertices: &[Vertex], corners: usize, shift: usize) -> Vec<Vertex> {
+    let mut rotated = vertices.to_vec();
+    for primitive in rotated.chunks_exact_mut(corners) {
+        primitive.rotate_left(shift);
     }
-    turned
+    rotated
 }

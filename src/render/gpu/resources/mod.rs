@@ -1,4 +1,7 @@
 //! The textures and buffers of a plan on the device.
+//!
+//! Start with `store`, which owns them all: a `target` for each thing that passes write, and `data` for each
+//! other resource. `layout` chooses their sizes and formats first.
 
 pub mod data;
 pub mod generation;

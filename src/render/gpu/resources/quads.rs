@@ -1,10 +1,11 @@
-//! The indices that make two triangles of every four vertices, so that a point's stage runs four times and not six.
+//! An index buffer that makes two triangles of every four vertices, so that a point's vertex stage runs four
+//! times and not six.
 
 use wgpu::util::DeviceExt;
 
 use crate::render::gpu::Gpu;
 
-/// More are drawn in several calls.
+/// The most quads in one draw call. More are split into several calls.
 const MAX_QUADS: u32 = 1 << 20;
 
 #[derive(Clone)]
@@ -14,9 +15,12 @@ pub struct Quads {
 }
 
 impl Quads {
-    /// `None` if there are no vertices.
+    /// `None` if there is no quad to draw. Reuses `earlier` if it has the same length.
     pub fn for_vertices(gpu: &Gpu, vertices: u32, earlier: Option<&Self>) -> Option<Self> {
-        let count = Some((vertices / 4).min(MAX_QUADS)).filter(|&count| count > 0)?;
+        let count = (vertices / 4).min(MAX_QUADS);
+        if count == 0 {
+            return None;
+        }
         earlier.filter(|earlier| earlier.count == count).cloned().or_else(|| {
             let indices: Vec<u32> =
                 (0..count).flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|corner| 4 * quad + corner)).collect();
@@ -37,7 +41,7 @@ impl Quads {
         if quads <= self.count {
             return pass.draw_indexed(0..6 * quads, 0, 0..instances);
         }
-        // Each instance is finished before the next, since blending can tell the order.
+        // Finish each instance before the next, since blending depends on the order.
         for instance in 0..instances {
             for first in (0..quads).step_by(self.count as usize) {
                 pass.draw_indexed(

@@ -1,34 +1,35 @@
-//! Storage, or a buffer's texels as an image has them: row after row, in a buffer of the device.
+//! The storage buffer behind a storage block or a storage image. An image's texels lie in it row after row.
 
 use wgpu::BufferUsages;
 
-use super::image::{Image, Shape};
+use super::image::{GpuImage, TextureShape};
 use crate::render::gpu::{Commands, Gpu};
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Rows {
+pub struct RowLayout {
     bytes_per_row: u64,
     count: u64,
 }
 
-impl Rows {
-    pub fn of(shape: &Shape) -> Self {
+impl RowLayout {
+    pub fn of(shape: &TextureShape) -> Self {
         let texel_bytes = shape.format.block_copy_size(None).unwrap_or(4);
         Self { bytes_per_row: u64::from(shape.size[0]) * u64::from(texel_bytes), count: shape.size[1].into() }
     }
 
-    /// Shaders reckon with the same.
+    /// Generated shaders assume the same padding.
     fn bytes_per_row_padded(self) -> u64 {
         self.bytes_per_row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT.into())
     }
 
-    /// The last row has no padding, so that storage is just as long as the scene says.
+    /// The last row has no padding, so that a storage block is exactly as long as the scene says.
     pub fn bytes(self) -> u64 {
         self.bytes_per_row_padded() * (self.count - 1) + self.bytes_per_row
     }
 }
 
-/// Which has the latest texels of a buffer that is both a texture and an image. They are copied only when needed.
+/// Where the latest texels are, for a buffer that is used both as a texture and as a storage image. They are
+/// copied across only when needed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Latest {
     Both,
@@ -40,12 +41,12 @@ pub enum Latest {
 #[derive(Clone)]
 pub struct StorageBuffer {
     pub buffer: wgpu::Buffer,
-    rows: Rows,
+    rows: RowLayout,
     pub latest: Latest,
 }
 
 impl StorageBuffer {
-    pub fn new(gpu: &Gpu, label: &str, rows: Rows) -> Self {
+    pub fn new(gpu: &Gpu, label: &str, rows: RowLayout) -> Self {
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         Self { buffer: gpu.buffer(label, rows.bytes(), usage), rows, latest: Latest::StorageBuffer }
     }
@@ -55,9 +56,9 @@ impl StorageBuffer {
         self.latest = Latest::StorageBuffer;
     }
 
-    /// Takes over as much of each row as fits.
+    /// Copies as much of each row as fits.
     pub fn copy_from(&mut self, other: &Self, commands: &mut Commands) {
-        let [from_step, to_step] = [other.rows, self.rows].map(Rows::bytes_per_row_padded);
+        let [from_step, to_step] = [other.rows, self.rows].map(RowLayout::bytes_per_row_padded);
         let (bytes, count) = if other.rows == self.rows {
             (self.rows.bytes(), 1)
         } else {
@@ -82,7 +83,7 @@ impl StorageBuffer {
         wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout }
     }
 
-    pub fn update_texture(&mut self, image: &mut Image, commands: &mut Commands) {
+    pub fn update_texture(&mut self, image: &mut GpuImage, commands: &mut Commands) {
         if self.latest == Latest::StorageBuffer {
             let texture = &image.texture;
             commands.copy(|encoder| {
@@ -93,7 +94,7 @@ impl StorageBuffer {
         }
     }
 
-    pub fn update_from(&mut self, image: &Image, commands: &mut Commands) {
+    pub fn update_from(&mut self, image: &GpuImage, commands: &mut Commands) {
         if self.latest == Latest::Texture {
             commands.await_draws();
             let texture = &image.texture;

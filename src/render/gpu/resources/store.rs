@@ -1,4 +1,4 @@
-//! Every texture, mesh and sampler that a plan's steps use.
+//! Owns every texture, mesh and sampler that a plan's nodes use.
 
 use std::collections::HashMap;
 
@@ -6,40 +6,40 @@ use grimoire_glsl::interface::Dimension;
 use grimoire_media::texels::{Precision, Texels};
 use wgpu::util::StagingBelt;
 
-use super::data::{Data, Lent};
-use super::image::{Image, Shape, colour_format};
-use super::layout::Layout;
+use super::data::{ExternalTexture, GpuData};
+use super::image::{GpuImage, TextureShape, colour_format};
+use super::layout::PlanLayout;
 use super::quads::Quads;
-use super::target::Target;
+use super::target::GpuTarget;
 use crate::build::plan::{
     Binding, Contents, Draw, FrameData, Geometry, MemoryBinding, Origin, PassNode, Plan, Read, Work,
 };
 use crate::render::gpu::device::quirks::Quirk;
-use crate::render::gpu::post::blit::{Blit, Filling};
+use crate::render::gpu::post::blit::{Blit, BlitKind};
 use crate::render::gpu::{Commands, Generation, Gpu};
 use crate::scene::handle::{List, ResourceId, TargetId};
 use crate::scene::{Filter, Sampling, Wrap};
 
-pub struct Store {
-    pub targets: List<TargetId, Target>,
+pub struct ResourceStore {
+    pub targets: List<TargetId, GpuTarget>,
     pub quads: Option<Quads>,
-    data: List<ResourceId, Data>,
-    /// What a sampler reads if it is unbound, or its media have no frame.
-    black: HashMap<Dimension, Image>,
+    data: List<ResourceId, GpuData>,
+    /// What a sampler reads if it is unbound, or if its media have no frame yet.
+    black: HashMap<Dimension, GpuImage>,
     samplers: HashMap<Sampling, wgpu::Sampler>,
-    /// For the picture of each deck, the pass that copies the deck's screen into it.
+    /// For the picture of each deck, the blit that copies the deck's screen into the picture.
     screen_copiers: HashMap<TargetId, Blit>,
     belt: StagingBelt,
 }
 
-fn black(gpu: &Gpu, dimension: Dimension) -> Image {
+fn black(gpu: &Gpu, dimension: Dimension) -> GpuImage {
     let size = [1, 1, if dimension == Dimension::Cube { 6 } else { 1 }];
     let bytes = [0, 0, 0, u8::MAX].repeat(size[2] as usize);
     let texels = Texels { size, ..Texels::plane([1, 1], 4, Precision::U8, bytes) };
-    Image::filled(
+    GpuImage::filled(
         gpu,
         "unbound",
-        Shape::new(dimension, size, colour_format(4, Precision::U8), false),
+        TextureShape::new(dimension, size, colour_format(4, Precision::U8), false),
         &texels,
     )
 }
@@ -81,23 +81,28 @@ fn new_belt(gpu: &Gpu) -> StagingBelt {
     StagingBelt::new(gpu.device.clone(), 4096)
 }
 
-fn new_targets(gpu: &Gpu, plan: &Plan, layout: &Layout, earlier: &[Target]) -> List<TargetId, Target> {
+fn new_targets(
+    gpu: &Gpu,
+    plan: &Plan,
+    layout: &PlanLayout,
+    earlier: &[GpuTarget],
+) -> List<TargetId, GpuTarget> {
     let mut commands = Commands::new(gpu, "new targets");
     let mut targets = List::new();
     for (id, planned) in plan.targets.iter_enumerated() {
-        targets.push(Target::new(gpu, planned, &layout.targets[id], earlier, &mut commands));
+        targets.push(GpuTarget::new(gpu, planned, &layout.targets[id], earlier, &mut commands));
     }
-    // A failure is the device's, which whoever draws next hears of.
+    // A failure here is a failure of the device, which the next submission reports.
     _ = commands.submit();
     targets
 }
 
-fn new_data(gpu: &Gpu, plan: &Plan, layout: &Layout, earlier: &[Data]) -> List<ResourceId, Data> {
+fn new_data(gpu: &Gpu, plan: &Plan, layout: &PlanLayout, earlier: &[GpuData]) -> List<ResourceId, GpuData> {
     let mut data = List::new();
     for (id, resource) in plan.resources.iter_enumerated() {
         let shape = layout.data[id];
         let known = earlier.iter().find(|data| data.is_for(resource, shape)).cloned();
-        data.push(known.unwrap_or_else(|| Data::new(gpu, resource, shape)));
+        data.push(known.unwrap_or_else(|| GpuData::new(gpu, resource, shape)));
     }
     data
 }
@@ -106,9 +111,9 @@ fn quad_corners(node: &PassNode) -> u32 {
     node.draw().map_or(0, Draw::quad_corners)
 }
 
-impl Store {
-    /// It shares with `earlier` whatever is the same in both.
-    pub fn new(gpu: &Gpu, plan: &Plan, layout: &Layout, earlier: Option<&Self>) -> Self {
+impl ResourceStore {
+    /// Creates the plan's resources, sharing with `earlier` those that are unchanged.
+    pub fn new(gpu: &Gpu, plan: &Plan, layout: &PlanLayout, earlier: Option<&Self>) -> Self {
         let corners = plan.nodes.iter().map(quad_corners).max().unwrap_or(0);
         let mut store = Self {
             targets: new_targets(gpu, plan, layout, earlier.map_or(&[], |store| &store.targets.raw)),
@@ -123,7 +128,7 @@ impl Store {
             let shapes = &layout.targets[node.target];
             if shapes.sets > 0 {
                 let screen = store.targets[plan.decks[node.deck].screen].image(0).view(false);
-                let copier = gpu.blitter.prepare(Filling::CopyScreen, screen, shapes.colours[0].format);
+                let copier = gpu.blitter.prepare(BlitKind::CopyScreen, screen, shapes.colours[0].format);
                 store.screen_copiers.insert(node.target, copier);
             }
         }
@@ -136,7 +141,7 @@ impl Store {
         store
     }
 
-    /// Copies the screen of a deck into its picture.
+    /// Copies a deck's screen into the target that the deck's parent samples.
     pub fn copy_screen(&mut self, picture: TargetId, commands: &mut Commands) {
         let image =
             self.targets[picture].prepare_to_read(0, commands).expect("a deck's picture has a texture");
@@ -144,16 +149,16 @@ impl Store {
         image.mipmaps_are_stale = true;
     }
 
-    pub fn lend(&mut self, gpu: &Gpu, resource: ResourceId, lent: Lent) {
-        self.data[resource].lend(gpu, lent);
+    pub fn bind_external(&mut self, gpu: &Gpu, resource: ResourceId, external: Option<ExternalTexture>) {
+        self.data[resource].bind_external(gpu, external);
     }
 
-    pub fn lacks_loan_of(&self, resource: ResourceId, texture: &wgpu::Texture) -> bool {
-        self.data[resource].lacks_loan_of(texture)
+    pub fn needs_binding_of(&self, resource: ResourceId, texture: &wgpu::Texture) -> bool {
+        self.data[resource].needs_binding_of(texture)
     }
 
-    pub fn note_generation_of_loan(&mut self, resource: ResourceId, generation: Generation) {
-        self.data[resource].note_generation_of_loan(generation);
+    pub fn set_external_generation(&mut self, resource: ResourceId, generation: Generation) {
+        self.data[resource].set_external_generation(generation);
     }
 
     pub fn generation_of(&self, resource: ResourceId) -> Generation {
@@ -162,9 +167,9 @@ impl Store {
 
     /// Uploads what has changed since the last frame. Returns whether a texture was replaced.
     pub fn refresh(&mut self, gpu: &Gpu, frame_data: &FrameData, commands: &mut Commands) -> bool {
-        // These passes may cause a submission, which must not come while the belt is mapped.
+        // These blits may cause a submission, so they must come before the staging belt is mapped.
         for data in &mut self.data {
-            data.copy_loan(commands);
+            data.copy_external(commands);
         }
         let mut is_replaced = false;
         for &(resource, pixels) in &frame_data.pixels {
@@ -172,7 +177,7 @@ impl Store {
         }
         self.belt.finish_and_recall_on_submit(&commands.encoder);
         if is_replaced {
-            // Buffers of the old size would stay in it for ever.
+            // Otherwise the belt would keep staging buffers of the old size for ever.
             self.belt = new_belt(gpu);
         }
         is_replaced
@@ -189,7 +194,9 @@ impl Store {
             }
             Origin::Data(resource) => self.data[resource].image_mut(),
         };
-        if let Some(image) = image.filter(|_| read.needs_mipmaps) {
+        if read.needs_mipmaps
+            && let Some(image) = image
+        {
             image.refresh_mipmaps(commands);
         }
     }
@@ -200,7 +207,7 @@ impl Store {
         }
     }
 
-    pub fn image(&self, binding: &Binding) -> &Image {
+    pub fn image(&self, binding: &Binding) -> &GpuImage {
         let image = match binding.origin {
             Some(Origin::Target { target, attachment }) => Some(self.targets[target].image(attachment)),
             Some(Origin::Data(resource)) => self.data[resource].image(),

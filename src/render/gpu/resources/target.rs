@@ -1,44 +1,47 @@
-//! The textures and the words of the screen, of one buffer, or of storage.
+//! The textures and storage buffers of one target: the screen, a buffer, or a storage block.
 
-use super::image::Image;
+use super::image::GpuImage;
 use super::layout::TargetShapes;
 use super::storage_buffer::{Latest, StorageBuffer};
 use crate::build::plan::{self, Identity, MemoryBinding, PingPong};
-use crate::render::gpu::post::blit::{Blit, Filling};
+use crate::render::gpu::post::blit::{Blit, BlitKind};
 use crate::render::gpu::{Commands, Gpu, colour_attachment};
 use crate::scene::Clear;
 
-/// What a pass does about the colours that it finds.
+/// What a render pass does with the target's existing colours.
 #[derive(Clone, Copy)]
 pub enum Start {
     Keep,
     Clear([f64; 4]),
-    /// It writes every pixel, and reads none.
+    /// The pass writes every pixel and reads none, so the old colours need not be loaded.
     Replace,
 }
 
 /// Clones share the textures.
 #[derive(Clone)]
-pub struct Target {
+pub struct GpuTarget {
     identity: Identity,
     pub shapes: TargetShapes,
-    /// What is drawn into in place of the first attachment, which it is then resolved to.
-    multisampled: Option<Image>,
-    /// One set of colour attachments, two to alternate between, or none if no pass that runs needs any.
-    sets: Vec<Vec<Image>>,
-    /// The set that was last drawn into.
+    /// With multisampling, passes draw into this texture, which is then resolved to the first attachment.
+    multisampled: Option<GpuImage>,
+    /// The colour attachments: one set, two sets for ping-pong, or none if no pass that runs needs a texture.
+    sets: Vec<Vec<GpuImage>>,
+    /// The index of the set that was last drawn into.
     pub latest: usize,
-    depth: Option<Image>,
-    depth_copy: Option<(Image, Blit)>,
+    depth: Option<GpuImage>,
+    depth_copy: Option<(GpuImage, Blit)>,
     depth_copy_is_stale: bool,
-    /// One for each colour attachment, if any is an image. Integers have nothing else.
-    words: Vec<StorageBuffer>,
-    /// Fewer components are stored as four, whose alpha must stay 1.
+    /// A buffer for each colour attachment, if a shader binds the target as storage. Integer targets have no
+    /// textures besides.
+    storage_buffers: Vec<StorageBuffer>,
+    /// Whether the buffer has fewer than four components but is stored with four, so that its alpha must stay
+    /// 1.
     fixes_alpha: bool,
 }
 
-impl Target {
-    /// It takes over what it can from the target of the same identity among `earlier`.
+impl GpuTarget {
+    /// Creates a target, which takes over the textures or the texels of the `earlier` target with the same
+    /// identity.
     pub fn new(
         gpu: &Gpu,
         planned: &plan::Target,
@@ -55,7 +58,7 @@ impl Target {
             return same.clone();
         }
         let label = planned.identity.to_string();
-        let image = |shape: &_| Image::new(gpu, &label, *shape);
+        let image = |shape: &_| GpuImage::new(gpu, &label, *shape);
         let depth = shapes.depth.as_ref().map(image);
         let depth_copy = shapes.depth_copy.as_ref().zip(depth.as_ref());
         let mut target = Self {
@@ -65,10 +68,14 @@ impl Target {
             sets: (0..shapes.sets).map(|_| shapes.colours.iter().map(image).collect()).collect(),
             latest: 0,
             depth_copy: depth_copy.map(|(shape, depth)| {
-                (image(shape), gpu.blitter.prepare(Filling::CopyDepth, &depth.layers[0], shape.format))
+                (image(shape), gpu.blitter.prepare(BlitKind::CopyDepth, &depth.layers[0], shape.format))
             }),
             depth,
-            words: shapes.words.iter().map(|&rows| StorageBuffer::new(gpu, &label, rows)).collect(),
+            storage_buffers: shapes
+                .storage_buffers
+                .iter()
+                .map(|&rows| StorageBuffer::new(gpu, &label, rows))
+                .collect(),
             depth_copy_is_stale: true,
             fixes_alpha,
         };
@@ -79,7 +86,7 @@ impl Target {
         target
     }
 
-    /// Takes over the texels of each attachment that has kept its format.
+    /// Copies the texels of each attachment that has kept its format.
     fn copy_from(&mut self, earlier: &Self, commands: &mut Commands) {
         // The earlier target must stay as it is, in case the edit is refused.
         let mut earlier = earlier.clone();
@@ -87,7 +94,7 @@ impl Target {
         let formats =
             |target: &Self| target.shapes.colours.iter().map(|shape| shape.format).collect::<Vec<_>>();
         if self.sets.is_empty() && formats(self) == formats(&earlier) {
-            for (new, old) in self.words.iter_mut().zip(&earlier.words) {
+            for (new, old) in self.storage_buffers.iter_mut().zip(&earlier.storage_buffers) {
                 new.copy_from(old, commands);
             }
         }
@@ -101,79 +108,83 @@ impl Target {
         }
     }
 
-    /// For a target with one attachment, which has the shape of that of the other.
+    /// Fills this target's only attachment from an attachment of `other` that has the same shape.
     pub fn fill_from(&mut self, other: &Self, attachment: usize, commands: &mut Commands) {
         if self.sets.is_empty() {
-            return self.words[0].copy_from(&other.words[attachment], commands);
+            return self.storage_buffers[0].copy_from(&other.storage_buffers[attachment], commands);
         }
         self.sets[self.latest][0].copy_from(other.image(attachment), commands);
         self.outdate_storage();
     }
 
     fn outdate_storage(&mut self) {
-        for words in &mut self.words {
-            words.latest = Latest::Texture;
+        for storage in &mut self.storage_buffers {
+            storage.latest = Latest::Texture;
         }
     }
 
-    /// Gives its textures what has been written to it as an image.
+    /// Copies what shaders have written to the storage buffers into the textures.
     pub fn update_textures(&mut self, commands: &mut Commands) {
-        for (words, image) in self.words.iter_mut().zip(self.sets.get_mut(self.latest).into_iter().flatten())
+        for (storage, image) in
+            self.storage_buffers.iter_mut().zip(self.sets.get_mut(self.latest).into_iter().flatten())
         {
-            words.update_texture(image, commands);
+            storage.update_texture(image, commands);
         }
     }
 
-    pub fn words(&self, attachment: usize) -> &wgpu::Buffer {
-        &self.words[attachment].buffer
+    pub fn storage_buffer(&self, attachment: usize) -> &wgpu::Buffer {
+        &self.storage_buffers[attachment].buffer
     }
 
-    /// Makes an attachment ready for a turn that has it as a storage block or an image.
+    /// Makes an attachment ready for an iteration that binds it as a storage block or a storage image.
     pub fn prepare_storage(&mut self, attachment: usize, binding: &MemoryBinding, commands: &mut Commands) {
-        let words = &mut self.words[attachment];
+        let storage = &mut self.storage_buffers[attachment];
         let image = self.sets.get(self.latest).map(|set| &set[attachment]);
-        match image.filter(|_| self.fixes_alpha) {
-            _ if !binding.clears => {}
-            Some(image) => {
+        if binding.clears {
+            if self.fixes_alpha
+                && let Some(image) = image
+            {
+                // Zeroing the storage buffer would zero alpha too, so clear the texture to opaque black.
                 let color_attachments = &[Some(colour_attachment(&image.layers[0], Some(Clear::BLACK)))];
                 commands.begin(wgpu::RenderPassDescriptor {
                     label: Some("clear"),
                     color_attachments,
                     ..Default::default()
                 });
-                words.latest = Latest::Texture;
+                storage.latest = Latest::Texture;
+            } else {
+                storage.clear(commands);
             }
-            None => words.clear(commands),
         }
         if let Some(image) = image {
-            words.update_from(image, commands);
+            storage.update_from(image, commands);
         }
         if binding.access.writes {
-            words.latest = Latest::StorageBuffer;
+            storage.latest = Latest::StorageBuffer;
         }
     }
 
     pub fn clear_storage(&mut self, commands: &mut Commands) {
-        for words in &mut self.words {
-            words.clear(commands);
+        for storage in &mut self.storage_buffers {
+            storage.clear(commands);
         }
     }
 
-    /// Takes over all colours and words of a target with the same shapes.
-    pub fn imitate(&mut self, other: &Self, commands: &mut Commands) {
+    /// Copies all the colour textures and storage buffers of a target with the same shapes.
+    pub fn copy_all_from(&mut self, other: &Self, commands: &mut Commands) {
         for (own, image) in self.sets.iter_mut().flatten().zip(other.sets.iter().flatten()) {
             own.copy_from(image, commands);
         }
-        for (own, words) in self.words.iter_mut().zip(&other.words) {
-            own.copy_from(words, commands);
-            own.latest = words.latest;
+        for (own, storage) in self.storage_buffers.iter_mut().zip(&other.storage_buffers) {
+            own.copy_from(storage, commands);
+            own.latest = storage.latest;
         }
         self.latest = other.latest;
     }
 
     pub fn reset(&mut self, commands: &mut Commands) {
-        for words in self.words.iter_mut().filter(|_| self.sets.is_empty()) {
-            words.clear(commands);
+        if self.sets.is_empty() {
+            self.clear_storage(commands);
         }
         for set in (0..self.sets.len()).rev() {
             self.latest = set;
@@ -188,8 +199,8 @@ impl Target {
         self.shapes.colours[0].size
     }
 
-    /// The latest contents of an attachment. The one after the colours is depth.
-    pub fn image(&self, attachment: usize) -> &Image {
+    /// The latest contents of an attachment. The index after the last colour attachment is depth.
+    pub fn image(&self, attachment: usize) -> &GpuImage {
         let depth = || self.depth_copy.as_ref().map(|(copy, _)| copy);
         self.sets[self.latest]
             .get(attachment)
@@ -197,8 +208,9 @@ impl Target {
             .expect("the plan gives a target what is read from it")
     }
 
-    /// The same, after bringing it up to date. Integers have no texture.
-    pub fn prepare_to_read(&mut self, attachment: usize, commands: &mut Commands) -> Option<&mut Image> {
+    /// Like [`Self::image`], but brings the texture up to date first. `None` for a target of integers, which
+    /// has no texture.
+    pub fn prepare_to_read(&mut self, attachment: usize, commands: &mut Commands) -> Option<&mut GpuImage> {
         self.update_textures(commands);
         if let Some(colour) = self.sets.get_mut(self.latest)?.get_mut(attachment) {
             return Some(colour);
@@ -211,7 +223,7 @@ impl Target {
         Some(copy)
     }
 
-    /// Makes the set that is about to be drawn into the latest one.
+    /// Switches to the set of textures that the next pass draws into, and makes that set the latest.
     pub fn ping_pong(&mut self, ping_pong: PingPong, keeps_pixels: bool, commands: &mut Commands) {
         self.update_textures(commands);
         if ping_pong == PingPong::InPlace {
@@ -222,7 +234,7 @@ impl Target {
             let [from, to] = self
                 .sets
                 .get_disjoint_mut([self.latest ^ 1, self.latest])
-                .expect("a step that swaps has a pair");
+                .expect("a node that swaps has a pair");
             for (to, from) in to.iter_mut().zip(from) {
                 to.copy_from(from, commands);
             }
@@ -241,7 +253,7 @@ impl Target {
         }
     }
 
-    /// Begins a pass into the latest set. Depth is kept unless it has a value to be cleared to.
+    /// Begins a render pass into the latest set. Depth is cleared to `depth`, or else kept.
     pub fn begin<'a>(
         &mut self,
         label: &str,

@@ -1,4 +1,5 @@
-//! The one buffer that holds the uniforms of all steps. It is written once a frame, and a counter before each turn.
+//! The one buffer that holds the uniforms of all nodes. The buffer is written once a frame, and iteration
+//! counters are updated before each iteration.
 
 use grimoire_glsl::interface::ScalarType;
 use wgpu::util::{BufferInitDescriptor, DeviceExt, StagingBelt};
@@ -12,7 +13,8 @@ const NUMBER_BYTES: u64 = 4;
 pub struct UniformBuffer {
     pub buffer: wgpu::Buffer,
     belt: StagingBelt,
-    /// The number of each turn, as an integer and then as a float. A shader may declare its counter as either.
+    /// Each iteration number, as an integer and then as a float, since a shader may declare its counter as
+    /// either.
     iteration_numbers: Option<wgpu::Buffer>,
 }
 
@@ -22,7 +24,7 @@ fn iteration_numbers(gpu: &Gpu, plan: &Plan) -> Option<wgpu::Buffer> {
     let numbers: Vec<_> =
         (0..iterations).map(|iteration| [iteration, (iteration as f32).to_bits()]).collect();
     Some(gpu.device.create_buffer_init(&BufferInitDescriptor {
-        label: Some("turn numbers"),
+        label: Some("iteration numbers"),
         contents: bytemuck::cast_slice(&numbers),
         usage: BufferUsages::COPY_SRC,
     }))
@@ -41,7 +43,7 @@ impl UniformBuffer {
         }
     }
 
-    /// Gives a step's counters the number of the turn that comes next.
+    /// Sets a node's iteration counters for the iteration that is about to run.
     pub fn count(&self, node: &PassNode, iteration: u32, commands: &mut Commands) {
         let Some(numbers) = &self.iteration_numbers else { return };
         for stage in &node.stages {
@@ -58,7 +60,7 @@ impl UniformBuffer {
     pub fn write(&mut self, bytes: &[u8], encoder: &mut wgpu::CommandEncoder) {
         let Some(size) = BufferSize::new(bytes.len() as u64) else { return };
         let slice = self.belt.allocate(size, BufferSize::MIN);
-        // It cannot be mapped on a lost device, which the submission reports.
+        // Mapping fails on a lost device, which the submission reports.
         if let Ok(mut mapped) = slice.get_mapped_range_mut() {
             mapped.copy_from_slice(bytes);
         }

@@ -1,21 +1,22 @@
-//! Commands on their way to the device, with each pass in them counted, and timed if that is asked for.
+//! A command encoder that counts its passes, splits long frames into several submissions, and can time each
+//! pass.
 
 use grimoire_diagnostics::Diagnostic;
 
 use super::timer::{Timer, Work};
-use super::tracker::{Contents, MAX_PASSES_PER_SUBMISSION, Proof, Ticket};
+use super::tracker::{CompletionFlag, MAX_PASSES_PER_SUBMISSION, Submission, SubmissionRecord};
 use crate::render::gpu::Gpu;
-use crate::render::gpu::device::failure::Drawn;
+use crate::render::gpu::device::failure::SubmittedPass;
 use crate::render::gpu::device::quirks::Quirk;
 
 pub struct Commands {
     gpu: Gpu,
     label: &'static str,
     pub encoder: wgpu::CommandEncoder,
-    contents: Contents,
+    record: SubmissionRecord,
     has_copies: bool,
     pub(in crate::render::gpu) timer: Option<Timer>,
-    /// What the passes that begin from now on are counted as. `None` is not counted.
+    /// What the passes that begin from now on are timed as. With `None`, they are not timed.
     pub(in crate::render::gpu) work: Option<Work>,
 }
 
@@ -26,60 +27,61 @@ impl Commands {
             gpu: gpu.clone(),
             label,
             encoder: gpu.device.create_command_encoder(&descriptor),
-            contents: gpu.tracker().begin(),
+            record: gpu.tracker().begin(),
             has_copies: false,
             timer: None,
             work: None,
         }
     }
 
-    pub fn submit(self) -> Result<Ticket, Diagnostic> {
-        self.gpu.submit(self.encoder, self.contents)
+    pub fn submit(self) -> Result<Submission, Diagnostic> {
+        self.gpu.submit(self.encoder, self.record)
     }
 
     /// Whether a scene has added any pass or copy. What a caller adds to the encoder itself is not counted.
     pub fn has_work(&self) -> bool {
-        self.has_copies || self.contents.passes > 0
+        self.has_copies || self.record.passes > 0
     }
 
-    /// Submits what there is so far, and goes on.
-    pub(in crate::render::gpu) fn flush(&mut self) -> Result<Ticket, Diagnostic> {
+    /// Submits the commands so far, and continues with a new encoder.
+    pub(in crate::render::gpu) fn flush(&mut self) -> Result<Submission, Diagnostic> {
         let next = Self { timer: self.timer.take(), work: self.work, ..Self::new(&self.gpu, self.label) };
         std::mem::replace(self, next).submit()
     }
 
-    /// It holds once the commands so far are known to have run.
-    pub(in crate::render::gpu) fn proof(&self) -> Proof {
-        self.contents.proof.clone()
+    /// A flag that is set once the commands so far are known to have run.
+    pub(in crate::render::gpu) fn completion(&self) -> CompletionFlag {
+        self.record.completion.clone()
     }
 
-    /// To be called before a copy or a dispatch reads a texture.
+    /// Call this before a copy or a dispatch reads a texture. See [`Quirk::AwaitDraws`].
     pub(in crate::render::gpu) fn await_draws(&mut self) {
         if self.gpu.has_quirk(Quirk::AwaitDraws) {
-            // A failure is the device's, so the last submission reports it too.
-            _ = self.flush().and_then(|ticket| self.gpu.wait(&ticket));
+            // A failure here is a failure of the device, so the frame's last submission reports it too.
+            _ = self.flush().and_then(|submission| self.gpu.wait(&submission));
         }
     }
 
     fn make_room_for_pass(&mut self) {
-        if self.contents.passes >= MAX_PASSES_PER_SUBMISSION {
-            // A failure is the device's, so the last submission reports it too.
+        if self.record.passes >= MAX_PASSES_PER_SUBMISSION {
+            // A failure here is a failure of the device, so the frame's last submission reports it too.
             _ = self.flush();
         }
     }
 
-    /// Notes that the next pass draws a step. Returns the number of its mark, if passes are marked.
-    pub(in crate::render::gpu) fn announce(&mut self, node: Drawn) -> Option<u32> {
+    /// Notes that the next render pass draws a node. If passes are marked, returns the index of the pass's
+    /// occlusion query.
+    pub(in crate::render::gpu) fn note_draw(&mut self, node: SubmittedPass) -> Option<u32> {
         self.make_room_for_pass();
-        let number = self.contents.drawn.len() as u32;
-        self.contents.drawn.push(node);
-        self.contents.completion_marker.marks().map(|_| number)
+        let number = self.record.drawn.len() as u32;
+        self.record.drawn.push(node);
+        self.record.completion_marker.pass_queries().map(|_| number)
     }
 
     pub fn begin(&mut self, descriptor: wgpu::RenderPassDescriptor) -> wgpu::RenderPass<'_> {
         self.make_room_for_pass();
-        self.contents.passes += 1;
-        let stamps = self.timer.as_mut().zip(self.work).and_then(|(timer, work)| timer.allot(work));
+        self.record.passes += 1;
+        let stamps = self.timer.as_mut().zip(self.work).and_then(|(timer, work)| timer.reserve(work));
         let timestamp_writes = stamps.map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: Some(first),
@@ -87,29 +89,29 @@ impl Commands {
         });
         self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             timestamp_writes,
-            occlusion_query_set: self.contents.completion_marker.marks(),
+            occlusion_query_set: self.record.completion_marker.pass_queries(),
             ..descriptor
         })
     }
 
-    /// Runs a step in a compute pass of its own.
+    /// Runs a node in a compute pass of its own.
     pub(in crate::render::gpu) fn compute(
         &mut self,
         label: &str,
-        node: Drawn,
+        node: SubmittedPass,
         dispatch: impl FnOnce(&mut wgpu::ComputePass),
     ) {
         self.await_draws();
         self.make_room_for_pass();
-        self.contents.passes += 1;
-        self.contents.dispatched.push(node);
-        let idle_stamp = self.timer.as_ref().and_then(|timer| timer.idle_stamp.clone());
-        let stamps = self.timer.as_mut().zip(self.work).and_then(|(timer, work)| timer.allot(work));
-        let pushed = stamps.zip(idle_stamp);
-        if let Some(((query_set, first), idle)) = &pushed {
+        self.record.passes += 1;
+        self.record.dispatched.push(node);
+        let dummy_stamp = self.timer.as_ref().and_then(|timer| timer.dummy_stamp.clone());
+        let stamps = self.timer.as_mut().zip(self.work).and_then(|(timer, work)| timer.reserve(work));
+        let pushed = stamps.zip(dummy_stamp);
+        if let Some(((query_set, first), dummy)) = &pushed {
             stamp(&mut self.encoder, query_set, *first);
-            stamp(&mut self.encoder, idle, 0);
-            self.contents.passes += 2;
+            stamp(&mut self.encoder, dummy, 0);
+            self.record.passes += 2;
         }
         let timestamp_writes = stamps.map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
             query_set,
@@ -119,21 +121,21 @@ impl Commands {
         let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes };
         let mut pass = self.encoder.begin_compute_pass(&descriptor);
         dispatch(&mut pass);
-        if let Some(tally) = self.contents.completion_marker.tally(&self.gpu) {
-            tally.count(&mut pass);
+        if let Some(dispatch_counter) = self.record.completion_marker.dispatch_counter(&self.gpu) {
+            dispatch_counter.count(&mut pass);
         }
     }
 
-    /// Copies belong to no pass, so they are timed between two empty ones.
+    /// Records copies. Copies belong to no pass, so they are timed between two empty passes.
     pub(in crate::render::gpu) fn copy(&mut self, copy: impl FnOnce(&mut wgpu::CommandEncoder)) {
         self.has_copies = true;
-        let stamps = self.timer.as_mut().zip(self.work).and_then(|(timer, work)| timer.allot(work));
+        let stamps = self.timer.as_mut().zip(self.work).and_then(|(timer, work)| timer.reserve(work));
         let Some((query_set, first)) = stamps else { return copy(&mut self.encoder) };
         stamp(&mut self.encoder, query_set, first);
         copy(&mut self.encoder);
         stamp(&mut self.encoder, query_set, first + 1);
         // Nothing can be submitted here, since the copy's source may still be mapped.
-        self.contents.passes += 3;
+        self.record.passes += 3;
     }
 }
 

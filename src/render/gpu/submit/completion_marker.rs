@@ -1,77 +1,82 @@
-//! Proof that a submission ran. A device may report one as done that it has dropped.
+//! Proves that a submission ran, since a device may report a submission as done that it has dropped.
 //!
-//! The last command of each submission writes a stamp, other than the one that its buffer held. Where passes are
-//! marked, each also ends with a draw whose samples are counted, or with a dispatch that adds to a tally.
+//! The last command of each submission writes a sentinel value, which differs from the value that the buffer
+//! held. With [`Quirk::MarkPasses`](crate::render::gpu::device::quirks::Quirk::MarkPasses), each pass also
+//! proves that it finished: a render pass by a `PassMarker`, and a compute pass by a `DispatchCounter`.
 
 use std::sync::{Arc, OnceLock};
 
 use wgpu::BufferUsages;
 
-use super::tally::Tally;
+use super::dispatch_counter::DispatchCounter;
 use super::tracker::MAX_PASSES_PER_SUBMISSION;
 use crate::render::gpu::Gpu;
 
-/// Any two that fresh memory is unlikely to hold.
-const STAMPS: [u64; 2] = [0x6772_696d_6f69_7265, 0x7265_6365_6970_7473];
+/// Any two values that fresh memory is unlikely to hold.
+const SENTINELS: [u64; 2] = [0x6772_696d_6f69_7265, 0x7265_6365_6970_7473];
 const ENTRY_BYTES: u64 = wgpu::QUERY_SIZE as u64;
 
-/// It is used again and again.
+/// The buffers that prove one submission. A marker is reused once its submission has finished.
 pub struct CompletionMarker {
-    stamps: wgpu::Buffer,
-    stamp_number: usize,
-    /// The stamp, the marks, and then the tally.
+    sentinels: wgpu::Buffer,
+    sentinel_number: usize,
+    /// Holds the sentinel, then the results of the pass queries, and then the dispatch count.
     readable: wgpu::Buffer,
-    marks: Option<Marks>,
-    mark_count: usize,
-    /// It is made for the first dispatch, since not every adapter could.
-    tally: Option<Tally>,
+    pass_queries: Option<PassQueries>,
+    query_count: usize,
+    /// Created at the first dispatch, since not every adapter has compute shaders.
+    dispatch_counter: Option<DispatchCounter>,
     dispatch_count: usize,
     /// Whether `readable` could be mapped, once that is known.
     is_mapped: Arc<OnceLock<bool>>,
 }
 
-struct Marks {
+/// An occlusion query for each render pass, which counts the samples of the pass's marker.
+struct PassQueries {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
 }
 
-pub enum Verdict {
+/// What became of a submission.
+pub enum SubmissionOutcome {
     Ran,
-    Dropped(Victim),
+    Dropped(DroppedWork),
     Unreadable,
 }
 
-pub enum Victim {
-    /// With the number of the first mark that is missing.
+/// Which part of a submission the device dropped.
+pub enum DroppedWork {
+    /// The index of the first render pass that did not finish.
     Draw(usize),
     Dispatch,
     Unknown,
 }
 
-/// wgpu's `create_buffer_init` would panic on a lost device.
-fn stamps(device: &wgpu::Device) -> wgpu::Buffer {
+/// A buffer that holds both sentinels. wgpu's `create_buffer_init` is avoided, since it panics on a lost
+/// device.
+fn sentinels(device: &wgpu::Device) -> wgpu::Buffer {
     let buffer = device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some("stamps"),
-        size: size_of_val(&STAMPS) as u64,
+        label: Some("sentinels"),
+        size: size_of_val(&SENTINELS) as u64,
         usage: BufferUsages::COPY_SRC,
         mapped_at_creation: true,
     });
     if let Ok(mut mapped) = buffer.get_mapped_range_mut(..) {
-        mapped.copy_from_slice(bytemuck::cast_slice(&STAMPS));
+        mapped.copy_from_slice(bytemuck::cast_slice(&SENTINELS));
     }
     buffer.unmap();
     buffer
 }
 
 impl CompletionMarker {
-    pub fn new(device: &wgpu::Device, has_marks: bool) -> Self {
-        let label = Some("receipt");
+    pub fn new(device: &wgpu::Device, marks_passes: bool) -> Self {
+        let label = Some("completion marker");
         let buffer = |entries: u32, usage| {
             let size = u64::from(entries) * ENTRY_BYTES;
             device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false })
         };
-        let count = if has_marks { MAX_PASSES_PER_SUBMISSION } else { 0 };
-        let marks = has_marks.then(|| Marks {
+        let count = if marks_passes { MAX_PASSES_PER_SUBMISSION } else { 0 };
+        let pass_queries = marks_passes.then(|| PassQueries {
             queries: device.create_query_set(&wgpu::QuerySetDescriptor {
                 label,
                 ty: wgpu::QueryType::Occlusion,
@@ -80,49 +85,54 @@ impl CompletionMarker {
             resolved: buffer(count, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
         });
         Self {
-            stamps: stamps(device),
-            stamp_number: 0,
+            sentinels: sentinels(device),
+            sentinel_number: 0,
             readable: buffer(2 + count, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
-            marks,
-            mark_count: 0,
-            tally: None,
+            pass_queries,
+            query_count: 0,
+            dispatch_counter: None,
             dispatch_count: 0,
             is_mapped: Arc::default(),
         }
     }
 
-    pub fn marks(&self) -> Option<&wgpu::QuerySet> {
-        self.marks.as_ref().map(|marks| &marks.queries)
+    pub fn pass_queries(&self) -> Option<&wgpu::QuerySet> {
+        self.pass_queries.as_ref().map(|pass_queries| &pass_queries.queries)
     }
 
     /// `None` unless passes are marked.
-    pub fn tally(&mut self, gpu: &Gpu) -> Option<&Tally> {
-        self.marks.as_ref()?;
-        Some(self.tally.get_or_insert_with(|| Tally::new(gpu)))
+    pub fn dispatch_counter(&mut self, gpu: &Gpu) -> Option<&DispatchCounter> {
+        self.pass_queries.as_ref()?;
+        Some(self.dispatch_counter.get_or_insert_with(|| DispatchCounter::new(gpu)))
     }
 
-    /// Adds the last commands of a submission that has drawn and dispatched so many steps.
-    pub fn sign(&mut self, encoder: &mut wgpu::CommandEncoder, nodes: usize, dispatches: usize) {
+    /// Records the last commands of a submission that has `draws` render passes of nodes and `dispatches`
+    /// compute passes.
+    pub fn record_end(&mut self, encoder: &mut wgpu::CommandEncoder, draws: usize, dispatches: usize) {
         self.dispatch_count = 0;
-        if let Some(tally) = self.tally.as_ref().filter(|_| dispatches > 0) {
+        if dispatches > 0
+            && let Some(dispatch_counter) = &self.dispatch_counter
+        {
             self.dispatch_count = dispatches;
-            tally.hand_in(encoder, &self.readable, self.readable.size() - ENTRY_BYTES);
+            dispatch_counter.copy_and_reset(encoder, &self.readable, self.readable.size() - ENTRY_BYTES);
         }
-        self.mark_count = 0;
-        if let Some(Marks { queries, resolved }) = self.marks.as_ref().filter(|_| nodes > 0) {
-            self.mark_count = nodes;
-            encoder.resolve_query_set(queries, 0..nodes as u32, resolved, 0);
+        self.query_count = 0;
+        if draws > 0
+            && let Some(PassQueries { queries, resolved }) = &self.pass_queries
+        {
+            self.query_count = draws;
+            encoder.resolve_query_set(queries, 0..draws as u32, resolved, 0);
             encoder.copy_buffer_to_buffer(
                 resolved,
                 0,
                 &self.readable,
                 ENTRY_BYTES,
-                nodes as u64 * ENTRY_BYTES,
+                draws as u64 * ENTRY_BYTES,
             );
         }
-        self.stamp_number ^= 1;
-        let stamp_offset = self.stamp_number as u64 * ENTRY_BYTES;
-        encoder.copy_buffer_to_buffer(&self.stamps, stamp_offset, &self.readable, 0, ENTRY_BYTES);
+        self.sentinel_number ^= 1;
+        let sentinel_offset = self.sentinel_number as u64 * ENTRY_BYTES;
+        encoder.copy_buffer_to_buffer(&self.sentinels, sentinel_offset, &self.readable, 0, ENTRY_BYTES);
         self.is_mapped = Arc::default();
         let is_mapped = self.is_mapped.clone();
         encoder.map_buffer_on_submit(&self.readable, wgpu::MapMode::Read, .., move |outcome| {
@@ -130,24 +140,26 @@ impl CompletionMarker {
         });
     }
 
-    /// `None` until the device is through with the submission. After that it may be asked once.
-    pub fn verdict(&self) -> Option<Verdict> {
+    /// `None` until the device has finished the submission. After that, the outcome can be read only once.
+    pub fn outcome(&self) -> Option<SubmissionOutcome> {
         if !*self.is_mapped.get()? {
-            return Some(Verdict::Unreadable);
+            return Some(SubmissionOutcome::Unreadable);
         }
-        let Ok(bytes) = self.readable.get_mapped_range(..) else { return Some(Verdict::Unreadable) };
+        let Ok(bytes) = self.readable.get_mapped_range(..) else {
+            return Some(SubmissionOutcome::Unreadable);
+        };
         let entries: Vec<u64> = bytemuck::pod_collect_to_vec(&bytes);
         drop(bytes);
         self.readable.unmap();
-        if entries[0] != STAMPS[self.stamp_number] {
-            return Some(Verdict::Dropped(Victim::Unknown));
+        if entries[0] != SENTINELS[self.sentinel_number] {
+            return Some(SubmissionOutcome::Dropped(DroppedWork::Unknown));
         }
         if self.dispatch_count > 0 && entries[entries.len() - 1] != self.dispatch_count as u64 {
-            return Some(Verdict::Dropped(Victim::Dispatch));
+            return Some(SubmissionOutcome::Dropped(DroppedWork::Dispatch));
         }
-        Some(match entries[1..=self.mark_count].iter().position(|&samples| samples == 0) {
-            Some(missing) => Verdict::Dropped(Victim::Draw(missing)),
-            None => Verdict::Ran,
+        Some(match entries[1..=self.query_count].iter().position(|&samples| samples == 0) {
+            Some(missing) => SubmissionOutcome::Dropped(DroppedWork::Draw(missing)),
+            None => SubmissionOutcome::Ran,
         })
     }
 }

@@ -1,8 +1,11 @@
 //! Submits commands, times them, and proves that the device ran them.
+//!
+//! Start with `commands`, which everything is recorded into. `tracker` follows each submission until its
+//! `completion_marker` arrives, and `timer` measures passes.
 
 pub mod commands;
 pub mod completion_marker;
-pub mod marker;
-pub mod tally;
+pub mod dispatch_counter;
+pub mod pass_marker;
 pub mod timer;
 pub mod tracker;

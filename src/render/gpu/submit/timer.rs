@@ -1,4 +1,4 @@
-//! GPU times of one frame, from timestamps at the boundaries of its passes.
+//! Measures the GPU times of one frame, from timestamps at the boundaries of its passes.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -10,20 +10,22 @@ use crate::render::gpu::device::quirks::Quirk;
 use crate::scene::handle::NodeId;
 
 const STAMPS_PER_PAGE: u32 = wgpu::QUERY_SET_MAX_QUERIES;
-/// Metal gives a process 32 sets of counters, and loses the device when it is asked for one more.
+/// Metal gives a process 32 timestamp query sets, and loses the device if it is asked for more.
 const MAX_PAGES_ON_METAL: usize = 8;
-/// Of the frame's time. Less than this is the clock's own blur.
+/// How much passes may overlap, as a fraction of the frame's time. A smaller overlap is the clock's own
+/// imprecision.
 const MAX_OVERLAP: f64 = 0.01;
 
+/// What a pair of timestamps measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Work {
     Uploads,
-    /// What had to be made before a step could read it: mipmaps, and the copies of depth buffers and of images.
+    /// Preparing what a node reads: mipmaps, and the copies of depth buffers and of storage images.
     Mipmaps(NodeId),
     PassNode(NodeId),
 }
 
-/// Times are in milliseconds on the GPU's clock.
+/// When some work ran, in milliseconds on the GPU's clock.
 pub struct Interval {
     pub work: Work,
     pub start: f64,
@@ -43,6 +45,7 @@ pub enum Untimed {
     TooMany,
 }
 
+/// A query set, with the buffers that its timestamps are read back through.
 struct Page {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
@@ -53,14 +56,14 @@ pub struct Timer {
     gpu: Gpu,
     pages: Vec<Page>,
     max_pages: usize,
-    /// One for each pair of stamps. It is empty when the timer is free for another frame.
+    /// The work that each pair of timestamps measures. Empty when the timer is free for another frame.
     works: Vec<Work>,
     has_run_out: bool,
     pages_mapped: Arc<AtomicUsize>,
-    /// The last stamp of the last frame that had all of them.
+    /// The last timestamp of the last frame in which no timestamp was missing.
     latest_stamp: u64,
-    /// It is never read, and is there only for [`Quirk::PushStamps`].
-    pub(in crate::render::gpu) idle_stamp: Option<wgpu::QuerySet>,
+    /// The dummy timestamp of [`Quirk::PushStamps`], which is never read.
+    pub(in crate::render::gpu) dummy_stamp: Option<wgpu::QuerySet>,
 }
 
 impl Timer {
@@ -75,7 +78,7 @@ impl Timer {
             has_run_out: false,
             pages_mapped: Arc::default(),
             latest_stamp: 0,
-            idle_stamp: gpu.has_quirk(Quirk::PushStamps).then(|| stamps(gpu, 1)),
+            dummy_stamp: gpu.has_quirk(Quirk::PushStamps).then(|| stamps(gpu, 1)),
         })
     }
 
@@ -83,8 +86,9 @@ impl Timer {
         self.works.is_empty()
     }
 
-    /// Returns the first of two stamps, if there are any left.
-    pub fn allot(&mut self, work: Work) -> Option<(&wgpu::QuerySet, u32)> {
+    /// Reserves two timestamps for `work`, and returns the query set and the index of the first. `None` if
+    /// none are left.
+    pub fn reserve(&mut self, work: Work) -> Option<(&wgpu::QuerySet, u32)> {
         let first = 2 * self.works.len() as u32;
         let page = (first / STAMPS_PER_PAGE) as usize;
         self.has_run_out = page == self.max_pages;
@@ -115,7 +119,8 @@ impl Timer {
         }
     }
 
-    /// `None` until the GPU is through with the frame. The times are those of all of its passes, or there are none.
+    /// `None` until the GPU has finished the frame. Either every pass of the frame has a time, or the result
+    /// is an error.
     pub fn take(&mut self) -> Option<Result<Vec<Interval>, Untimed>> {
         if self.is_free() || self.pages_mapped.load(Ordering::Acquire) < self.pages_in_use().count() {
             return None;
@@ -137,7 +142,7 @@ impl Timer {
         if self.has_run_out {
             return Err(Untimed::TooMany);
         }
-        // A stamp that was missed is all zeros, all ones, or what an earlier frame left there.
+        // A timestamp that the driver skipped is all zeros, all ones, or left over from an earlier frame.
         let is_measured = |&[start, end]: &[u64; 2]| {
             start != 0 && start >= self.latest_stamp && end >= start && end != u64::MAX
         };

@@ -1,74 +1,75 @@
-//! The submissions that a device has not yet been seen to finish.
+//! Tracks the submissions that are not yet known to have finished.
 //!
-//! Metal has 4,096 command buffers, and wgpu takes two for each pass and a few for each submission. With none left,
-//! the device is lost. So passes are counted, of every kind and from every thread.
+//! Metal has 4,096 command buffers, and wgpu takes two for each pass and a few for each submission. With none
+//! left, the device is lost. So passes of every kind and from every thread are counted.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::completion_marker::{CompletionMarker, Verdict, Victim};
-use crate::render::gpu::device::failure::{Drawn, Failure};
+use super::completion_marker::{CompletionMarker, DroppedWork, SubmissionOutcome};
+use crate::render::gpu::device::failure::{Failure, SubmittedPass};
 
-/// A longer frame goes to the GPU in parts.
+/// A frame with more passes is split into several submissions.
 pub const MAX_PASSES_PER_SUBMISSION: u32 = 256;
 const MAX_COMMAND_BUFFERS: u32 = 2048;
 const BUFFERS_PER_PASS: u32 = 2;
 const BUFFERS_PER_SUBMISSION: u32 = 8;
-/// As many as steady drawing has in use at once.
+/// As many markers as steady drawing has in use at once.
 const FIRST_COMPLETION_MARKERS: usize = 4;
 
-/// It becomes true when a submission, and all before it, are known to have run.
+/// Set when a submission, and every submission before it, is known to have run.
 #[derive(Clone, Default)]
-pub struct Proof(Arc<AtomicBool>);
+pub struct CompletionFlag(Arc<AtomicBool>);
 
-impl Proof {
-    pub fn holds(&self) -> bool {
+impl CompletionFlag {
+    pub fn is_set(&self) -> bool {
         self.0.load(Ordering::Acquire)
     }
 }
 
-/// What it takes to wait for a submission.
+/// A handle with which to wait for a submission.
 #[derive(Clone)]
-pub struct Ticket {
+pub struct Submission {
     pub(in crate::render::gpu) index: wgpu::SubmissionIndex,
-    pub(in crate::render::gpu) proof: Proof,
+    pub(in crate::render::gpu) completion: CompletionFlag,
 }
 
-/// What is known of a submission, beside its commands.
-pub struct Contents {
+/// What is tracked of a submission, besides its commands.
+pub struct SubmissionRecord {
     pub passes: u32,
-    pub drawn: Vec<Drawn>,
-    pub dispatched: Vec<Drawn>,
+    pub drawn: Vec<SubmittedPass>,
+    pub dispatched: Vec<SubmittedPass>,
     pub completion_marker: CompletionMarker,
-    pub proof: Proof,
+    pub completion: CompletionFlag,
 }
 
-impl Contents {
+impl SubmissionRecord {
     fn command_buffers(&self) -> u32 {
         BUFFERS_PER_PASS * self.passes + BUFFERS_PER_SUBMISSION
     }
 }
 
-struct Entry {
-    /// `None` while it is being submitted.
+struct InFlight {
+    /// `None` until the queue has accepted the submission.
     index: Option<wgpu::SubmissionIndex>,
-    contents: Contents,
+    record: SubmissionRecord,
 }
 
-impl Entry {
-    fn ticket(&self) -> Option<Ticket> {
-        Some(Ticket { index: self.index.clone()?, proof: self.contents.proof.clone() })
+impl InFlight {
+    fn submission(&self) -> Option<Submission> {
+        Some(Submission { index: self.index.clone()?, completion: self.record.completion.clone() })
     }
 }
 
 pub struct SubmissionTracker {
     device: wgpu::Device,
     marks_passes: bool,
-    /// The oldest is first.
-    entries: VecDeque<Entry>,
+    /// Oldest first.
+    entries: VecDeque<InFlight>,
     spare_completion_markers: Vec<CompletionMarker>,
-    /// The oldest entry has failed, and stays as evidence.
+    /// Set if the oldest submission failed. That submission stays in `entries`, so that its passes can be
+    /// named.
     failure: Option<Failure>,
 }
 
@@ -85,78 +86,79 @@ impl SubmissionTracker {
         }
     }
 
-    pub fn begin(&mut self) -> Contents {
+    pub fn begin(&mut self) -> SubmissionRecord {
         let completion_marker = self
             .spare_completion_markers
             .pop()
             .unwrap_or_else(|| CompletionMarker::new(&self.device, self.marks_passes));
-        Contents {
+        SubmissionRecord {
             passes: 0,
             drawn: Vec::new(),
             dispatched: Vec::new(),
             completion_marker,
-            proof: Proof::default(),
+            completion: CompletionFlag::default(),
         }
     }
 
-    /// A submission that must end before there is room for this one.
-    pub fn obstacle_to(&self, new: &Contents) -> Option<Ticket> {
-        let taken: u32 = self.entries.iter().map(|entry| entry.contents.command_buffers()).sum();
+    /// A submission that must finish before there are enough command buffers for `new`.
+    pub fn must_finish_before(&self, new: &SubmissionRecord) -> Option<Submission> {
+        let taken: u32 = self.entries.iter().map(|entry| entry.record.command_buffers()).sum();
         if taken + new.command_buffers() <= MAX_COMMAND_BUFFERS {
             return None;
         }
-        self.entries.front()?.ticket()
+        self.entries.front()?.submission()
     }
 
-    pub fn enter(&mut self, contents: Contents) {
-        self.entries.push_back(Entry { index: None, contents });
+    pub fn push(&mut self, record: SubmissionRecord) {
+        self.entries.push_back(InFlight { index: None, record });
     }
 
-    /// The entry that was made last has reached the device.
-    pub fn confirm(&mut self, index: wgpu::SubmissionIndex) {
+    /// Records the index that the queue gave to the newest entry.
+    pub fn set_newest_index(&mut self, index: wgpu::SubmissionIndex) {
         if let Some(entry) = self.entries.back_mut() {
             entry.index = Some(index);
         }
     }
 
-    pub fn newest(&self) -> Option<Ticket> {
-        self.entries.iter().rev().find_map(Entry::ticket)
+    pub fn newest(&self) -> Option<Submission> {
+        self.entries.iter().rev().find_map(InFlight::submission)
     }
 
-    /// Strikes off the submissions that have run.
-    pub fn settle(&mut self) -> Result<(), Failure> {
+    /// Removes the submissions that have run, and sets their flags. Fails if one was dropped or the device
+    /// was lost.
+    pub fn retire_finished(&mut self) -> Result<(), Failure> {
         while self.failure.is_none()
-            && let Some(Entry { index: Some(_), contents }) = self.entries.front_mut()
-            && let Some(verdict) = contents.completion_marker.verdict()
+            && let Some(InFlight { index: Some(_), record }) = self.entries.front_mut()
+            && let Some(outcome) = record.completion_marker.outcome()
         {
-            match verdict {
-                Verdict::Ran => {
-                    contents.proof.0.store(true, Ordering::Release);
+            match outcome {
+                SubmissionOutcome::Ran => {
+                    record.completion.0.store(true, Ordering::Release);
                     self.spare_completion_markers
-                        .extend(self.entries.pop_front().map(|entry| entry.contents.completion_marker));
+                        .extend(self.entries.pop_front().map(|entry| entry.record.completion_marker));
                 }
-                Verdict::Dropped(victim) => {
-                    match victim {
-                        Victim::Draw(mark) => {
-                            contents.drawn = vec![contents.drawn.swap_remove(mark)];
-                            contents.dispatched.clear();
+                SubmissionOutcome::Dropped(dropped) => {
+                    match dropped {
+                        DroppedWork::Draw(query_index) => {
+                            record.drawn = vec![record.drawn.swap_remove(query_index)];
+                            record.dispatched.clear();
                         }
-                        Victim::Dispatch => contents.drawn.clear(),
-                        Victim::Unknown => {}
+                        DroppedWork::Dispatch => record.drawn.clear(),
+                        DroppedWork::Unknown => {}
                     }
                     self.entries.truncate(1);
                     self.failure = Some(Failure::Dropped);
                 }
-                Verdict::Unreadable => self.failure = Some(Failure::Lost),
+                SubmissionOutcome::Unreadable => self.failure = Some(Failure::Lost),
             }
         }
         self.failure.clone().map_or(Ok(()), Err)
     }
 
-    pub fn unfinished(&self) -> Vec<Drawn> {
+    pub fn unfinished(&self) -> Vec<SubmittedPass> {
         self.entries
             .iter()
-            .flat_map(|entry| entry.contents.drawn.iter().chain(&entry.contents.dispatched))
+            .flat_map(|entry| entry.record.drawn.iter().chain(&entry.record.dispatched))
             .cloned()
             .collect()
     }

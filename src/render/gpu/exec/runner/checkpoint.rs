@@ -1,23 +1,24 @@
-//! A copy of every target, so that a frame with feedback can be drawn again and again from the same state.
+//! Saves and restores every target, so that a frame with feedback can be drawn repeatedly from the same
+//! state.
 
 use grimoire_diagnostics::Diagnostic;
 
 use super::Runner;
 use crate::render::gpu::Commands;
-use crate::render::gpu::resources::target::Target;
+use crate::render::gpu::resources::target::GpuTarget;
 
-/// It serves until the plan or a size changes. Depth is not kept.
-pub struct Checkpoint(Vec<Target>);
+/// A copy of every target, without depth. A checkpoint is valid until the plan or a size changes.
+pub struct Checkpoint(Vec<GpuTarget>);
 
 impl Runner {
     pub fn checkpoint(&self) -> Result<Checkpoint, Diagnostic> {
         let mut commands = Commands::new(&self.gpu, "checkpoint");
         let mut copies = Vec::new();
-        for (planned, target) in self.staged.plan.targets.iter().zip(&self.staged.store.targets) {
+        for (planned, target) in self.prepared.plan.targets.iter().zip(&self.prepared.store.targets) {
             let mut copy = self.gpu.attempt("a copy of a target", || {
-                Target::new(&self.gpu, planned, &target.shapes, &[], &mut commands)
+                GpuTarget::new(&self.gpu, planned, &target.shapes, &[], &mut commands)
             })?;
-            copy.imitate(target, &mut commands);
+            copy.copy_all_from(target, &mut commands);
             copies.push(copy);
         }
         commands.submit()?;
@@ -26,10 +27,10 @@ impl Runner {
 
     pub fn return_to(&mut self, checkpoint: &Checkpoint) -> Result<(), Diagnostic> {
         let mut commands = Commands::new(&self.gpu, "checkpoint");
-        for (target, copy) in self.staged.store.targets.iter_mut().zip(&checkpoint.0) {
-            target.imitate(copy, &mut commands);
+        for (target, copy) in self.prepared.store.targets.iter_mut().zip(&checkpoint.0) {
+            target.copy_all_from(copy, &mut commands);
         }
-        self.staged.changes.forget();
+        self.prepared.changes.forget();
         self.submit(commands)
     }
 }

@@ -1,18 +1,19 @@
-//! Encodes one drawing: its uploads, and the steps that are due and have something new to make.
+//! Encodes one drawing: its uploads, and the pass nodes that are due and not up to date.
 
 use std::time::Instant;
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics};
 
-use super::{Runner, Staged};
+use super::{PreparedPlan, Runner};
 use crate::build::plan::{FrameData, Moment, PassNode, Plan, Scope};
 use crate::render::gpu::exec::tile::Tile;
-use crate::render::gpu::resources::store::Store;
+use crate::render::gpu::resources::store::ResourceStore;
 use crate::render::gpu::{Commands, Work};
 use crate::scene::Values;
 use crate::scene::handle::NodeId;
 
-/// Hears after each tile what share of a drawing is through. An error ends the drawing.
+/// A progress callback. After each tile, it gets the finished fraction of the drawing. Returning an error
+/// ends the drawing.
 pub type Watcher<'a> = &'a dyn Fn(f64) -> Result<(), Diagnostic>;
 
 fn is_due(node: &PassNode, plan: &Plan, frame_data: &FrameData) -> bool {
@@ -29,10 +30,10 @@ fn is_due(node: &PassNode, plan: &Plan, frame_data: &FrameData) -> bool {
 impl Runner {
     /// Encodes a frame. The caller may add to the commands, and must then [`Self::submit`] them.
     pub fn record(&mut self, frame_data: &FrameData, watcher: Watcher) -> Result<Commands, Diagnostic> {
-        self.follow_values(frame_data.values)?;
+        self.resize_for_values(frame_data.values)?;
         let mut commands = Commands::new(&self.gpu, "frame");
         if frame_data.moments.contains(&Moment::First) {
-            let Staged { plan, store, changes, .. } = &mut self.staged;
+            let PreparedPlan { plan, store, changes, .. } = &mut self.prepared;
             for (planned, target) in plan.targets.iter().zip(&mut store.targets) {
                 if frame_data.moments[planned.deck] == Moment::First {
                     target.reset(&mut commands);
@@ -42,18 +43,20 @@ impl Runner {
         }
         commands.timer = self.timer.take_if(|timer| self.is_timed && timer.is_free());
         commands.work = Some(Work::Uploads);
-        if self.staged.store.refresh(&self.gpu, frame_data, &mut commands) {
+        if self.prepared.store.refresh(&self.gpu, frame_data, &mut commands) {
             self.forget_bind_groups();
         }
         let nodes = self.nodes_to_run(frame_data);
         if !nodes.is_empty() {
-            self.staged.uniforms.write(frame_data.uniforms, &mut commands.encoder);
+            self.prepared.uniforms.write(frame_data.uniforms, &mut commands.encoder);
             self.record_nodes(&nodes, frame_data, watcher, &mut commands)
-                .inspect_err(|_| self.staged.changes.forget())?;
+                .inspect_err(|_| self.prepared.changes.forget())?;
         }
-        // Any buffer may be looked at.
-        for target in self.staged.store.targets.iter_mut().filter(|_| self.runs_culled_passes) {
-            target.update_textures(&mut commands);
+        // The user may inspect any buffer, so every texture must be current.
+        if self.runs_culled_passes {
+            for target in &mut self.prepared.store.targets {
+                target.update_textures(&mut commands);
+            }
         }
         if let Some(timer) = commands.timer.take() {
             timer.end_frame(&mut commands.encoder);
@@ -62,30 +65,30 @@ impl Runner {
         Ok(commands)
     }
 
-    fn follow_values(&mut self, values: &Values) -> Result<(), Diagnostic> {
-        let Staged { plan, options, pipelines, store, .. } = &self.staged;
-        if plan.sizes_differ(options.render.size, [&self.staged.values, values]) {
-            let resized = Staged::new(&self.gpu, pipelines, plan, *options, values, Some(store));
-            let first_error = |faults: Diagnostics| faults.into_iter().find(Diagnostic::is_error);
-            self.staged = resized.map_err(|faults| first_error(faults).expect("a refusal has an error"))?;
+    fn resize_for_values(&mut self, values: &Values) -> Result<(), Diagnostic> {
+        let PreparedPlan { plan, options, pipelines, store, .. } = &self.prepared;
+        if plan.sizes_differ(options.render.size, [&self.prepared.values, values]) {
+            let resized = PreparedPlan::new(&self.gpu, pipelines, plan, *options, values, Some(store));
+            let first_error = |errors: Diagnostics| errors.into_iter().find(Diagnostic::is_error);
+            self.prepared = resized.map_err(|errors| first_error(errors).expect("a refusal has an error"))?;
         }
         Ok(())
     }
 
     fn nodes_to_run(&mut self, frame_data: &FrameData) -> Vec<NodeId> {
-        let Staged { plan, options, store, passes, changes, .. } = &mut self.staged;
+        let PreparedPlan { plan, options, store, passes, changes, .. } = &mut self.prepared;
         let is_run =
             |node: &PassNode| (node.is_needed || self.runs_culled_passes) && is_due(node, plan, frame_data);
         let mut nodes: Vec<_> =
             passes.iter().map(|pass| pass.node).filter(|&id| is_run(&plan.nodes[id])).collect();
-        changes.follow(plan, &nodes, frame_data.uniforms, |resource| store.generation_of(resource));
+        changes.update(plan, &nodes, frame_data.uniforms, |resource| store.generation_of(resource));
         if options.render.skips_unchanged {
             nodes.retain(|&id| !changes.is_up_to_date(id));
         }
         nodes
     }
 
-    /// `steps` are in order.
+    /// `nodes` must be sorted.
     fn record_nodes(
         &mut self,
         nodes: &[NodeId],
@@ -93,14 +96,18 @@ impl Runner {
         watcher: Watcher,
         commands: &mut Commands,
     ) -> Result<(), Diagnostic> {
-        let Staged { plan, options, store, uniforms, passes, is_untried, .. } = &mut self.staged;
-        // The first frame goes one pass at a time, so that a pass which costs the device can be named.
-        let goes_singly = *is_untried;
-        *is_untried &= frame_data.scope == Scope::State;
-        if goes_singly {
+        let PreparedPlan { plan, options, store, uniforms, passes, has_run_state, has_run_all, .. } =
+            &mut self.prepared;
+        // The first frame is submitted one pass at a time, so that a pass that loses the device can be named.
+        // Warm-up frames run only some nodes, so the first full drawing after them goes one pass at a time too.
+        let is_state_only = frame_data.scope == Scope::State;
+        let submits_each_pass = if is_state_only { !*has_run_state } else { !*has_run_all };
+        *has_run_state = true;
+        *has_run_all |= !is_state_only;
+        if submits_each_pass {
             self.gpu.wait(&commands.flush()?)?;
         }
-        let tiling = |node: &PassNode, store: &Store| {
+        let tiling = |node: &PassNode, store: &ResourceStore| {
             let [width, height, _] = store.targets[node.target].size();
             node.draw().and(options.tile_side).map(|side| ([width, height], side))
         };
@@ -130,9 +137,9 @@ impl Runner {
                     watcher(tiles_drawn as f64 / tile_count as f64)?;
                 }
             }
-            if goes_singly {
+            if submits_each_pass {
                 self.gpu.wait(&commands.flush()?)?;
-                pass.drawn.first_time = started.elapsed();
+                pass.submitted.first_time = started.elapsed();
             }
         }
         Ok(())

@@ -1,6 +1,9 @@
 //! Runs a plan, frame after frame.
+//!
+//! [`Runner`] owns the plan's resources on the device. `frame` records a drawing, `change_tracker` finds the
+//! nodes that can be skipped, and `checkpoint` saves and restores the targets.
 
-mod changes;
+mod change_tracker;
 mod checkpoint;
 mod frame;
 
@@ -8,19 +11,19 @@ use std::sync::Arc;
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics};
 
-use super::pass::Pass;
+use super::pass::PassEncoder;
 use crate::build::plan::Plan;
-use crate::render::gpu::post::blit::{Blit, Filling};
-use crate::render::gpu::resources::data::{Lender, Lent, Screen};
+use crate::render::gpu::post::blit::{Blit, BlitKind};
+use crate::render::gpu::resources::data::{ExternalTexture, SharedScreen, TextureOwner};
 use crate::render::gpu::resources::layout;
-use crate::render::gpu::resources::store::Store;
+use crate::render::gpu::resources::store::ResourceStore;
 use crate::render::gpu::resources::uniforms::UniformBuffer;
 use crate::render::gpu::submit::timer::{Interval, Timer, Untimed};
-use crate::render::gpu::submit::tracker::Ticket;
+use crate::render::gpu::submit::tracker::Submission;
 use crate::render::gpu::{Accumulator, Averaging, Commands, Gpu, Pipelines, RunOptions};
 use crate::scene::Values;
 use crate::scene::handle::{NodeId, ResourceId, TargetId};
-use changes::Changes;
+use change_tracker::ChangeTracker;
 
 pub use checkpoint::Checkpoint;
 pub use frame::Watcher;
@@ -28,41 +31,44 @@ pub use frame::Watcher;
 /// A plan on a device, with the contents of its buffers.
 pub struct Runner {
     gpu: Gpu,
-    staged: Staged,
+    prepared: PreparedPlan,
     timer: Option<Timer>,
-    /// The last submission. Waiting for it before the next keeps the CPU from running far ahead.
-    in_flight: Option<Ticket>,
-    /// Also runs the passes that the screen does not depend on, if the options prepared them.
+    /// The last submission. Waiting for it after each new submission keeps the CPU from running far ahead of
+    /// the GPU.
+    in_flight: Option<Submission>,
+    /// Whether culled nodes run too, which needs [`RunOptions::prepares_culled_passes`].
     pub runs_culled_passes: bool,
     pub is_timed: bool,
 }
 
-/// What an edit or a new size replaces, all at once.
-struct Staged {
+/// The state that an edit or a resize replaces. The new state is built aside and swapped in whole.
+struct PreparedPlan {
     plan: Arc<Plan>,
     options: RunOptions,
-    /// Those that the sizes of its buffers follow.
+    /// The uniform values that the sizes of the buffers were computed from.
     values: Values,
     pipelines: Pipelines,
     warnings: Diagnostics,
-    store: Store,
+    store: ResourceStore,
     uniforms: UniformBuffer,
-    passes: Vec<Pass>,
-    changes: Changes,
-    /// The way from the screen to a window or a host's texture.
+    passes: Vec<PassEncoder>,
+    changes: ChangeTracker,
+    /// The blit from the screen to a window's surface or a host's texture.
     presenter: Option<Blit>,
-    /// No frame has been drawn with it yet.
-    is_untried: bool,
+    /// Whether any drawing has run, if only of `Scope::State`.
+    has_run_state: bool,
+    /// Whether a drawing of a wider scope has run.
+    has_run_all: bool,
 }
 
-impl Staged {
+impl PreparedPlan {
     fn new(
         gpu: &Gpu,
         pipelines: &Pipelines,
         plan: &Arc<Plan>,
         options: RunOptions,
         values: &Values,
-        earlier: Option<&Store>,
+        earlier: Option<&ResourceStore>,
     ) -> Result<Self, Diagnostics> {
         let mut warnings = Diagnostics::default();
         warnings.extend(gpu.warnings().iter().cloned());
@@ -73,11 +79,11 @@ impl Staged {
         let mut passes = Vec::new();
         for (id, pipeline) in pipelines.by_node.iter_enumerated() {
             if let Some(pipeline) = pipeline {
-                passes.push(Pass::new(id, &plan.nodes[id], pipeline.clone()));
+                passes.push(PassEncoder::new(id, &plan.nodes[id], pipeline.clone()));
             }
         }
         Ok(Self {
-            store: gpu.attempt("the textures", || Store::new(gpu, plan, &layout, earlier))?,
+            store: gpu.attempt("the textures", || ResourceStore::new(gpu, plan, &layout, earlier))?,
             uniforms: gpu.attempt("the uniform buffer", || UniformBuffer::new(gpu, plan))?,
             plan: plan.clone(),
             options,
@@ -85,15 +91,16 @@ impl Staged {
             pipelines: pipelines.clone(),
             warnings,
             passes,
-            changes: Changes::new(plan),
+            changes: ChangeTracker::new(plan),
             presenter: None,
-            is_untried: true,
+            has_run_state: false,
+            has_run_all: false,
         })
     }
 }
 
 impl Runner {
-    /// The pipelines must be those of the plan. Its buffers start at zero.
+    /// `pipelines` must have been made for `plan`. The plan's buffers start at zero.
     pub fn new(
         gpu: &Gpu,
         pipelines: &Pipelines,
@@ -102,7 +109,7 @@ impl Runner {
     ) -> Result<Self, Diagnostics> {
         Ok(Self {
             gpu: gpu.clone(),
-            staged: Staged::new(gpu, pipelines, plan, options, &Values::new(), None)?,
+            prepared: PreparedPlan::new(gpu, pipelines, plan, options, &Values::new(), None)?,
             timer: Timer::new(gpu),
             in_flight: None,
             runs_culled_passes: false,
@@ -110,21 +117,28 @@ impl Runner {
         })
     }
 
-    /// Carries on with another plan, in which targets of the same identity keep their texels. After an error nothing has changed.
+    /// Switches to another plan. Targets with the same identity keep their texels. After an error, nothing
+    /// has changed.
     pub fn replace(
         &mut self,
         pipelines: &Pipelines,
         plan: &Arc<Plan>,
         options: RunOptions,
     ) -> Result<(), Diagnostics> {
-        self.staged =
-            Staged::new(&self.gpu, pipelines, plan, options, &self.staged.values, Some(&self.staged.store))?;
+        self.prepared = PreparedPlan::new(
+            &self.gpu,
+            pipelines,
+            plan,
+            options,
+            &self.prepared.values,
+            Some(&self.prepared.store),
+        )?;
         Ok(())
     }
 
-    /// Only the sizes of the options may differ from those before.
+    /// `options` may differ from the current options only in its sizes.
     pub fn resize(&mut self, options: RunOptions) -> Result<(), Diagnostics> {
-        self.replace(&self.staged.pipelines.clone(), &self.staged.plan.clone(), options)
+        self.replace(&self.prepared.pipelines.clone(), &self.prepared.plan.clone(), options)
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -132,39 +146,47 @@ impl Runner {
     }
 
     pub fn options(&self) -> RunOptions {
-        self.staged.options
+        self.prepared.options
     }
 
-    /// What the adapter could not do as the plan asks.
+    /// Warnings about what the adapter could not do as the plan asks.
     pub fn warnings(&self) -> &Diagnostics {
-        &self.staged.warnings
+        &self.prepared.warnings
     }
 
-    /// Another's texture takes the place of a resource, until `None` is given.
-    pub fn lend(&mut self, resource: ResourceId, lent: Lent) -> Result<(), Diagnostic> {
-        self.gpu.attempt("a copy of a texture", || self.staged.store.lend(&self.gpu, resource, lent))?;
+    /// Makes shaders read an external texture in place of a resource. `None` restores the resource's own
+    /// contents.
+    pub fn bind_external(
+        &mut self,
+        resource: ResourceId,
+        external: Option<ExternalTexture>,
+    ) -> Result<(), Diagnostic> {
+        self.gpu.attempt("a copy of a texture", || {
+            self.prepared.store.bind_external(&self.gpu, resource, external)
+        })?;
         self.forget_bind_groups();
         Ok(())
     }
 
-    /// It costs nothing while the screen stays the same texture.
-    pub fn borrow_screen(&mut self, resource: ResourceId, screen: &Screen) -> Result<(), Diagnostic> {
-        if self.staged.store.lacks_loan_of(resource, &screen.texture) {
-            self.lend(resource, Some((&screen.texture, Lender::Scene)))?;
+    /// Makes shaders read another scene's screen in place of a resource. This is cheap while the screen stays
+    /// the same texture.
+    pub fn bind_screen(&mut self, resource: ResourceId, screen: &SharedScreen) -> Result<(), Diagnostic> {
+        if self.prepared.store.needs_binding_of(resource, &screen.texture) {
+            self.bind_external(resource, Some((&screen.texture, TextureOwner::Scene)))?;
         }
-        self.staged.store.note_generation_of_loan(resource, screen.generation);
+        self.prepared.store.set_external_generation(resource, screen.generation);
         Ok(())
     }
 
     fn forget_bind_groups(&mut self) {
-        for pass in &mut self.staged.passes {
+        for pass in &mut self.prepared.passes {
             pass.forget_bind_groups();
         }
     }
 
-    /// The resources whose last pixels the adapter cannot hold, each with their size.
+    /// The resources whose latest frame is too large for the adapter, each with the size of that frame.
     pub fn oversized(&self) -> impl Iterator<Item = (ResourceId, [u32; 2])> {
-        self.staged.store.oversized()
+        self.prepared.store.oversized()
     }
 
     pub fn submit(&mut self, commands: Commands) -> Result<(), Diagnostic> {
@@ -174,7 +196,7 @@ impl Runner {
         }
     }
 
-    /// The times of the last frame that was timed, once the GPU is through with it.
+    /// The pass times of the last timed frame, once the GPU has finished that frame.
     pub fn take_times(&mut self) -> Option<Result<Vec<Interval>, Untimed>> {
         match &mut self.timer {
             Some(timer) => timer.take(),
@@ -183,78 +205,82 @@ impl Runner {
     }
 
     pub fn target_bytes(&self) -> u64 {
-        self.staged.store.targets.iter().map(|target| target.shapes.bytes()).sum()
+        self.prepared.store.targets.iter().map(|target| target.shapes.bytes()).sum()
     }
 
     pub fn screen(&self) -> &wgpu::Texture {
-        &self.staged.store.targets[TargetId::SCREEN].image(0).texture
+        &self.prepared.store.targets[TargetId::SCREEN].image(0).texture
     }
 
-    pub fn screen_to_lend(&self) -> Screen {
-        Screen {
+    pub fn shared_screen(&self) -> SharedScreen {
+        SharedScreen {
             texture: self.screen().clone(),
-            generation: self.staged.changes.generation(TargetId::SCREEN),
+            generation: self.prepared.changes.generation(TargetId::SCREEN),
         }
     }
 
-    /// In the last drawing it was due, but nothing that it reads had changed.
-    pub fn was_unchanged(&self, node: NodeId) -> bool {
-        self.staged.changes.is_up_to_date(node)
+    /// Whether the node was due in the last drawing, and nothing that it reads had changed.
+    pub fn was_up_to_date(&self, node: NodeId) -> bool {
+        self.prepared.changes.is_up_to_date(node)
     }
 
     /// Replaces the screen by the result of an accumulator.
     pub fn restore_screen(&mut self, accumulator: &mut Accumulator) -> Result<(), Diagnostic> {
-        self.staged.changes.forget();
+        self.prepared.changes.forget();
         let mut commands = Commands::new(&self.gpu, "restore the screen");
         accumulator.copy_result_to_screen(&mut commands);
         commands.submit().map(drop)
     }
 
-    /// It serves until the screen gets another size.
+    /// An accumulator for samples of the screen. The accumulator is valid until the screen is resized.
     pub fn accumulator(&self, averaging: Averaging) -> Result<Accumulator, Diagnostic> {
-        Accumulator::new(&self.gpu, self.staged.store.targets[TargetId::SCREEN].image(0), averaging)
+        Accumulator::new(&self.gpu, self.prepared.store.targets[TargetId::SCREEN].image(0), averaging)
     }
 
     /// The latest contents of a colour attachment, and a view of each of its layers.
     pub fn attachment(&self, target: TargetId, attachment: usize) -> (&wgpu::Texture, &[wgpu::TextureView]) {
-        let image = self.staged.store.targets[target].image(attachment);
+        let image = self.prepared.store.targets[target].image(attachment);
         (&image.texture, &image.layers)
     }
 
-    /// Gives the texture of a target what has been written to it as an image.
+    /// Copies what shaders have written to a target as a storage image into the target's texture.
     pub fn update_texture(&mut self, target: TargetId, commands: &mut Commands) {
-        self.staged.store.targets[target].update_textures(commands);
+        self.prepared.store.targets[target].update_textures(commands);
     }
 
-    /// Those of a target that has no texture.
-    pub fn words(&self, target: TargetId) -> &wgpu::Buffer {
-        self.staged.store.targets[target].words(0)
+    /// The storage buffer of a target that has no texture.
+    pub fn storage_buffer(&self, target: TargetId) -> &wgpu::Buffer {
+        self.prepared.store.targets[target].storage_buffer(0)
     }
 
     /// Stretches the screen over a window's surface, and makes it opaque.
     pub fn present(&mut self, surface: &wgpu::TextureView, commands: &mut Commands) {
-        self.prepare_presenter(Filling::Present, surface.texture().format()).draw(commands, surface, 0);
+        self.prepare_presenter(BlitKind::Present, surface.texture().format()).draw(commands, surface, 0);
     }
 
     /// Copies the screen to a host's texture, with its alpha.
-    pub fn hand_out(&mut self, texture: &wgpu::Texture, commands: &mut Commands) -> Result<(), Diagnostic> {
+    pub fn copy_screen_to(
+        &mut self,
+        texture: &wgpu::Texture,
+        commands: &mut Commands,
+    ) -> Result<(), Diagnostic> {
         let format = texture.format();
-        let filling = if format.is_srgb() { Filling::FlipIntoSrgb } else { Filling::Flip };
+        let kind = if format.is_srgb() { BlitKind::FlipIntoSrgb } else { BlitKind::Flip };
         let first_level = wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
         let view = self.gpu.attempt("a view of the texture", || texture.create_view(&first_level))?;
-        let presenter = self
-            .gpu
-            .clone()
-            .attempt("a copy of the screen", || self.prepare_presenter(filling, format).clone());
-        // One that failed must not be used again.
-        self.staged.presenter.take_if(|_| presenter.is_err());
+        let presenter =
+            self.gpu.clone().attempt("a copy of the screen", || self.prepare_presenter(kind, format).clone());
+        // A blit that failed to be created must not be reused.
+        if presenter.is_err() {
+            self.prepared.presenter = None;
+        }
         presenter?.draw(commands, &view, 0);
         Ok(())
     }
 
-    fn prepare_presenter(&mut self, filling: Filling, format: wgpu::TextureFormat) -> &Blit {
-        let screen = self.staged.store.targets[TargetId::SCREEN].image(0).view(false);
-        self.staged.presenter.take_if(|presenter| !presenter.is_for(filling, format));
-        self.staged.presenter.get_or_insert_with(|| self.gpu.blitter.prepare(filling, screen, format))
+    fn prepare_presenter(&mut self, kind: BlitKind, format: wgpu::TextureFormat) -> &Blit {
+        let screen = self.prepared.store.targets[TargetId::SCREEN].image(0).view(false);
+        self.prepared.presenter.take_if(|presenter| !presenter.is_for(kind, format));
+        self.prepared.presenter.get_or_insert_with(|| self.gpu.blitter.prepare(kind, screen, format))
     }
 }

@@ -1,10 +1,10 @@
-//! A step that copies one attachment of a target into another target.
+//! A pass node that copies one attachment of a target into another target.
 
 use crate::build::plan::{Origin, PassNode};
 use crate::render::gpu::Commands;
-use crate::render::gpu::resources::store::Store;
+use crate::render::gpu::resources::store::ResourceStore;
 
-pub fn encode(node: &PassNode, store: &mut Store, commands: &mut Commands) {
+pub fn encode(node: &PassNode, store: &mut ResourceStore, commands: &mut Commands) {
     let Origin::Target { target, attachment } = node.reads[0].origin else {
         unreachable!("only a target can be drawn into after it is read")
     };

@@ -1,4 +1,4 @@
-//! A step that runs a compute shader.
+//! A pass node that runs a compute shader.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -9,16 +9,16 @@ use grimoire_glsl::{ENTRY_POINT, Linked};
 use super::Iteration;
 use crate::build::plan::Dispatch;
 use crate::render::gpu::device::shader;
-use crate::render::gpu::resources::store::Store;
+use crate::render::gpu::resources::store::ResourceStore;
 use crate::render::gpu::{Commands, Gpu};
 
 #[derive(Clone)]
-pub struct Recipe(Arc<Linked>);
+pub struct DispatchKey(Arc<Linked>);
 
 #[derive(Clone)]
-pub struct Pipeline(wgpu::ComputePipeline);
+pub struct DispatchPipeline(wgpu::ComputePipeline);
 
-impl Recipe {
+impl DispatchKey {
     pub fn new(dispatch: &Dispatch) -> Self {
         Self(dispatch.linked.clone())
     }
@@ -32,14 +32,14 @@ impl Recipe {
         gpu: &Gpu,
         layout: &wgpu::PipelineLayout,
         label: Option<&str>,
-    ) -> Result<Pipeline, Diagnostic> {
+    ) -> Result<DispatchPipeline, Diagnostic> {
         let make = |modules: &[wgpu::ShaderModule]| {
             gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
                 layout: Some(layout),
                 module: &modules[0],
                 entry_point: Some(ENTRY_POINT),
-                // The shader clears its own.
+                // The generated shader clears its own workgroup memory.
                 compilation_options: wgpu::PipelineCompilationOptions {
                     zero_initialize_workgroup_memory: false,
                     ..Default::default()
@@ -47,28 +47,34 @@ impl Recipe {
                 cache: None,
             })
         };
-        shader::with_modules(gpu, &self.0, label, make).map(Pipeline)
+        shader::with_modules(gpu, &self.0, label, make).map(DispatchPipeline)
     }
 }
 
-impl PartialEq for Recipe {
+impl PartialEq for DispatchKey {
     fn eq(&self, other: &Self) -> bool {
         self.code() == other.code()
     }
 }
 
-impl Eq for Recipe {}
+impl Eq for DispatchKey {}
 
-impl Hash for Recipe {
+impl Hash for DispatchKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.code().hash(state);
     }
 }
 
-impl Pipeline {
-    pub fn encode(&self, dispatch: &Dispatch, iteration: &Iteration, store: &Store, commands: &mut Commands) {
+impl DispatchPipeline {
+    pub fn encode(
+        &self,
+        dispatch: &Dispatch,
+        iteration: &Iteration,
+        store: &ResourceStore,
+        commands: &mut Commands,
+    ) {
         let [x, y, z] = dispatch.workgroups(store.targets[iteration.node.target].size());
-        commands.compute(&iteration.node.label, iteration.drawn.clone(), |pass| {
+        commands.compute(&iteration.node.label, iteration.submitted.clone(), |pass| {
             pass.set_pipeline(&self.0);
             pass.set_bind_group(0, &iteration.bind_groups[0], &[]);
             pass.dispatch_workgroups(x, y, z);

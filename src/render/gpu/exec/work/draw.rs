@@ -1,4 +1,4 @@
-//! A step that draws.
+//! A pass node that draws.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -13,15 +13,15 @@ use crate::build::plan::{Draw, PassNode, Plan};
 use crate::render::gpu::device::quirks::Quirk;
 use crate::render::gpu::device::shader;
 use crate::render::gpu::exec::tile::Tile;
-use crate::render::gpu::resources::layout::Layout;
+use crate::render::gpu::resources::layout::PlanLayout;
 use crate::render::gpu::resources::mesh::CORNERS_OF_A_POINT;
-use crate::render::gpu::resources::store::Store;
+use crate::render::gpu::resources::store::ResourceStore;
 use crate::render::gpu::resources::target::Start;
-use crate::render::gpu::submit::marker::Marker;
+use crate::render::gpu::submit::pass_marker::PassMarker;
 use crate::render::gpu::{Commands, Gpu};
 
 #[derive(Clone)]
-pub struct Recipe {
+pub struct DrawKey {
     linked: Arc<Linked>,
     primitive: Primitive,
     colours: Vec<Option<wgpu::ColorTargetState>>,
@@ -30,14 +30,14 @@ pub struct Recipe {
 }
 
 #[derive(Clone)]
-pub struct Pipeline {
+pub struct DrawPipeline {
     raw: wgpu::RenderPipeline,
     points: Option<Points>,
-    marker: Option<Marker>,
+    marker: Option<PassMarker>,
 }
 
-impl Recipe {
-    pub fn new(node: &PassNode, draw: &Draw, plan: &Plan, layout: &Layout) -> Self {
+impl DrawKey {
+    pub fn new(node: &PassNode, draw: &Draw, plan: &Plan, layout: &PlanLayout) -> Self {
         let shapes = &layout.targets[node.target];
         let components = plan.targets[node.target].buffer.components;
         let fragment = &draw.linked.stages[1].interface;
@@ -54,7 +54,8 @@ impl Recipe {
         }
     }
 
-    /// It has the lowered code in place of the user's, which an edit may change to no effect on this step.
+    /// What keys are compared by. This uses the lowered code, since an edit of the source may not affect this
+    /// node.
     fn identity(&self) -> impl Eq + Hash {
         let code: Vec<_> = self.linked.stages().map(|stage| &stage.translation.text).collect();
         (code, self.primitive, &self.colours, &self.depth, self.samples)
@@ -65,10 +66,10 @@ impl Recipe {
         gpu: &Gpu,
         layout: &wgpu::PipelineLayout,
         label: Option<&str>,
-    ) -> Result<Pipeline, Diagnostic> {
+    ) -> Result<DrawPipeline, Diagnostic> {
         let raw = self.build_raw(gpu, layout, label, &self.linked, topology(self.primitive))?;
         let mut points = None;
-        // With several samples, the edges of a point show where they are within a pixel.
+        // With multisampling, a point's edges show their position within a pixel, so only quads will do.
         if self.linked.point_size.is_some() && self.samples == 1 && !gpu.has_quirk(Quirk::QuadPoints) {
             let linked =
                 self.linked.with_native_points(gpu.native_points()).map_err(shader::untranslatable)?;
@@ -76,8 +77,9 @@ impl Recipe {
             points = Some(Points::new(gpu, raw));
         }
         let is_marked = gpu.has_quirk(Quirk::MarkPasses);
-        let marker = is_marked.then(|| Marker::new(gpu, &self.colours, self.depth.as_ref(), self.samples));
-        Ok(Pipeline { raw, points, marker })
+        let marker =
+            is_marked.then(|| PassMarker::new(gpu, &self.colours, self.depth.as_ref(), self.samples));
+        Ok(DrawPipeline { raw, points, marker })
     }
 
     fn build_raw(
@@ -90,7 +92,7 @@ impl Recipe {
     ) -> Result<wgpu::RenderPipeline, Diagnostic> {
         let attributes = attributes(&self.linked.stages[0].interface);
         let vertex_bytes: u64 = attributes.iter().map(|attribute| attribute.format.size()).sum();
-        // A model holds each of its points once for each corner of a quad.
+        // A model's vertex buffer repeats each point once for each corner of a quad.
         let copies = if topology == wgpu::PrimitiveTopology::PointList { CORNERS_OF_A_POINT } else { 1 };
         let buffer = wgpu::VertexBufferLayout {
             array_stride: vertex_bytes * copies as u64,
@@ -125,26 +127,35 @@ impl Recipe {
     }
 }
 
-impl PartialEq for Recipe {
+impl PartialEq for DrawKey {
     fn eq(&self, other: &Self) -> bool {
         self.identity() == other.identity()
     }
 }
 
-impl Eq for Recipe {}
+impl Eq for DrawKey {}
 
-impl Hash for Recipe {
+impl Hash for DrawKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.identity().hash(state);
     }
 }
 
-impl Pipeline {
-    pub fn encode(&self, draw: &Draw, iteration: &Iteration, store: &mut Store, commands: &mut Commands) {
+impl DrawPipeline {
+    pub fn encode(
+        &self,
+        draw: &Draw,
+        iteration: &Iteration,
+        store: &mut ResourceStore,
+        commands: &mut Commands,
+    ) {
         let write = &iteration.node.writes[0];
         let begins_iteration = iteration.tile.is_none_or(Tile::is_first);
-        let colour = draw.colour.clear_on(iteration.number).filter(|_| begins_iteration);
-        let depth = draw.depth.clear_on(iteration.number).filter(|_| begins_iteration);
+        let (colour, depth) = if begins_iteration {
+            (draw.colour.clear_on(iteration.number), draw.depth.clear_on(iteration.number))
+        } else {
+            (None, None)
+        };
         let start = match colour {
             Some(_) if draw.replaces_every_pixel && iteration.tile.is_none() => Start::Replace,
             Some(colour) => Start::Clear(colour),
@@ -161,7 +172,7 @@ impl Pipeline {
                 .filter(|points| points.can_draw(draw, iteration, layer, [width, height]));
             for batch in batches(points, draw.geometry) {
                 let (start, depth) = if batch.start == 0 { (start, depth) } else { (Start::Keep, None) };
-                let mark = commands.announce(iteration.drawn.clone());
+                let query_index = commands.note_draw(iteration.submitted.clone());
                 let mut pass =
                     store.targets[write.target].begin(&iteration.node.label, layer, start, depth, commands);
                 if let Some(tile) = iteration.tile {
@@ -175,14 +186,14 @@ impl Pipeline {
                     Some(points) => points.draw(&mut pass, [width, height], batch, draw.geometry.instances),
                     None => self.draw(&mut pass, draw, store),
                 }
-                if let Some((marker, number)) = self.marker.as_ref().zip(mark) {
+                if let Some((marker, number)) = self.marker.as_ref().zip(query_index) {
                     marker.draw(&mut pass, number);
                 }
             }
         }
     }
 
-    fn draw(&self, pass: &mut wgpu::RenderPass, draw: &Draw, store: &Store) {
+    fn draw(&self, pass: &mut wgpu::RenderPass, draw: &Draw, store: &ResourceStore) {
         let vertices = draw.assembly.drawn_vertices(draw.geometry.vertices);
         let instances = draw.geometry.instances;
         pass.set_pipeline(&self.raw);

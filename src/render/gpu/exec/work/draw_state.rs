@@ -1,4 +1,4 @@
-//! A draw's fixed state, in wgpu's terms.
+//! Translates a draw's fixed-function state into wgpu's terms.
 
 use grimoire_glsl::Primitive;
 use grimoire_glsl::interface::Interface;
@@ -49,7 +49,7 @@ pub fn primitive_state(topology: wgpu::PrimitiveTopology) -> wgpu::PrimitiveStat
     wgpu::PrimitiveState { topology, front_face: wgpu::FrontFace::Cw, ..Default::default() }
 }
 
-/// They lie one after another, with no padding.
+/// The vertex attributes of a stage, tightly packed in the order of its inputs.
 pub fn attributes(vertex: &Interface) -> Vec<wgpu::VertexAttribute> {
     use wgpu::VertexFormat::{Float32, Float32x2, Float32x3, Float32x4};
     let mut attributes = Vec::new();

@@ -1,4 +1,6 @@
-//! All that depends on the kind of a step's work: its pipeline, and the commands that run it.
+//! Everything that depends on the kind of a pass node: its pipeline, and the commands that run it.
+//!
+//! [`Pipeline`] dispatches to one file for each kind: `draw`, `dispatch` and `copy`.
 
 mod copy;
 mod dispatch;
@@ -12,17 +14,17 @@ use wgpu::{BindGroupLayoutEntry, BindingType};
 
 use super::tile::Tile;
 use crate::build::plan::{PassNode, Plan, Work};
-use crate::render::gpu::device::failure::Drawn;
+use crate::render::gpu::device::failure::SubmittedPass;
 use crate::render::gpu::resources::image::view_dimension;
-use crate::render::gpu::resources::layout::Layout;
-use crate::render::gpu::resources::store::Store;
+use crate::render::gpu::resources::layout::PlanLayout;
+use crate::render::gpu::resources::store::ResourceStore;
 use crate::render::gpu::{Commands, Gpu};
 
-/// All that a pipeline depends on. Steps with equal recipes share one.
+/// Everything that a pipeline depends on. Nodes with equal keys share a pipeline.
 #[derive(PartialEq, Eq, Hash, Clone)]
-pub enum Recipe {
-    Draw(draw::Recipe),
-    Dispatch(dispatch::Recipe),
+pub enum PipelineKey {
+    Draw(draw::DrawKey),
+    Dispatch(dispatch::DispatchKey),
     Copy,
 }
 
@@ -34,34 +36,34 @@ pub struct Pipeline {
 
 #[derive(Clone)]
 enum PipelineKind {
-    Draw(draw::Pipeline),
-    Dispatch(dispatch::Pipeline),
+    Draw(draw::DrawPipeline),
+    Dispatch(dispatch::DispatchPipeline),
     Copy,
 }
 
-/// One run of a step.
+/// A run of a pass node.
 pub struct Iteration<'a> {
     pub node: &'a PassNode,
     pub number: u32,
     /// `None` is the whole target.
     pub tile: Option<Tile>,
-    /// One for each layer.
+    /// A bind group for each layer.
     pub bind_groups: &'a [wgpu::BindGroup],
-    pub drawn: &'a Drawn,
-    /// The contents of the plan's buffer.
+    pub submitted: &'a SubmittedPass,
+    /// The contents of the plan's uniform buffer.
     pub uniforms: &'a [u8],
 }
 
-impl Recipe {
-    pub fn new(node: &PassNode, plan: &Plan, layout: &Layout) -> Self {
+impl PipelineKey {
+    pub fn new(node: &PassNode, plan: &Plan, layout: &PlanLayout) -> Self {
         match &node.work {
-            Work::Draw(draw) => Self::Draw(draw::Recipe::new(node, draw, plan, layout)),
-            Work::Dispatch(dispatch) => Self::Dispatch(dispatch::Recipe::new(dispatch)),
+            Work::Draw(draw) => Self::Draw(draw::DrawKey::new(node, draw, plan, layout)),
+            Work::Dispatch(dispatch) => Self::Dispatch(dispatch::DispatchKey::new(dispatch)),
             Work::Copy | Work::CopyScreen => Self::Copy,
         }
     }
 
-    /// The layout of its bindings comes from the stages' interfaces.
+    /// Creates the pipeline. The bind group layout comes from the interfaces of the node's stages.
     pub fn build(&self, gpu: &Gpu, node: &PassNode) -> Result<Pipeline, Diagnostic> {
         let label = Some(node.label.as_str());
         let entries: Vec<_> =
@@ -73,8 +75,8 @@ impl Recipe {
             wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
         let pipeline_layout = gpu.device.create_pipeline_layout(&groups);
         let kind = match self {
-            Self::Draw(recipe) => PipelineKind::Draw(recipe.build(gpu, &pipeline_layout, label)?),
-            Self::Dispatch(recipe) => PipelineKind::Dispatch(recipe.build(gpu, &pipeline_layout, label)?),
+            Self::Draw(key) => PipelineKind::Draw(key.build(gpu, &pipeline_layout, label)?),
+            Self::Dispatch(key) => PipelineKind::Dispatch(key.build(gpu, &pipeline_layout, label)?),
             Self::Copy => PipelineKind::Copy,
         };
         Ok(Pipeline { layout, kind })
@@ -82,7 +84,7 @@ impl Recipe {
 }
 
 impl Pipeline {
-    pub fn encode(&self, iteration: Iteration, store: &mut Store, commands: &mut Commands) {
+    pub fn encode(&self, iteration: Iteration, store: &mut ResourceStore, commands: &mut Commands) {
         match (&self.kind, &iteration.node.work) {
             (PipelineKind::Draw(pipeline), Work::Draw(draw)) => {
                 pipeline.encode(draw, &iteration, store, commands)
@@ -92,7 +94,7 @@ impl Pipeline {
             }
             (PipelineKind::Copy, Work::Copy) => copy::encode(iteration.node, store, commands),
             (PipelineKind::Copy, Work::CopyScreen) => store.copy_screen(iteration.node.target, commands),
-            _ => unreachable!("a pipeline is made for its step"),
+            _ => unreachable!("a pipeline is made for its node"),
         }
     }
 }

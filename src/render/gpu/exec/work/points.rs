@@ -1,4 +1,4 @@
-//! What draws in the place of quads, whenever a step's points are small enough for the device.
+//! Draws native points in place of quads, whenever a node's points are small enough for the device.
 
 use std::ops::Range;
 
@@ -10,14 +10,14 @@ use crate::render::gpu::Gpu;
 use crate::render::gpu::device::points::set_margin;
 use crate::render::gpu::device::quirks::Quirk;
 
-/// What llvmpipe notes about so many fits the processor's cache.
+/// llvmpipe's setup data for this many points fits in the CPU's cache.
 const POINTS_PER_BATCH: u32 = 6144;
 
 #[derive(Clone)]
 pub struct Points {
     raw: wgpu::RenderPipeline,
     kind: NativePoints,
-    /// Of a target that leaves room for the margins.
+    /// The largest side of a target that still leaves room for the viewport's margins.
     max_side: u32,
     is_batched: bool,
 }
@@ -33,7 +33,7 @@ impl Points {
         }
     }
 
-    /// `size` is that of the target.
+    /// Whether native points can draw this layer. `size` is the size of the target.
     pub fn can_draw(&self, draw: &Draw, iteration: &Iteration, layer: u32, size: [u32; 2]) -> bool {
         let Some(point_size) = &draw.linked.point_size else { return false };
         let uniform = |name: &str| iteration.node.stages[0].value_of(name, layer, iteration.uniforms);
@@ -48,10 +48,12 @@ impl Points {
     }
 }
 
-/// The vertices of each render pass of a draw. There is at least one, and just one without `points`.
+/// Splits a draw's vertices into a range for each render pass. There is at least one range, and exactly one
+/// without `points`.
 pub fn batches(points: Option<&Points>, geometry: Geometry) -> impl Iterator<Item = Range<u32>> {
     let Geometry { vertices, instances, .. } = geometry;
-    // Each instance must be finished before the next, since blending can tell the order.
+    // Instances are not batched: each must finish before the next starts, since blending depends on the
+    // order.
     let is_batched = points.is_some_and(|points| points.is_batched) && instances == 1;
     let length = if is_batched { POINTS_PER_BATCH } else { u32::MAX };
     let starts = (0..vertices.max(1)).step_by(length as usize);

@@ -1,4 +1,5 @@
-//! The keyboard and the mouse as textures. Each is the same allocation for as long as it does not change.
+//! The keyboard and the pointer as textures. Each texture keeps its allocation while it is unchanged, so that
+//! it is not uploaded again.
 
 use std::sync::Arc;
 
@@ -10,17 +11,17 @@ use grimoire_media::texels::Texels;
 use crate::render::{Inputs, Keyboard};
 
 #[derive(Default)]
-pub struct Senses {
-    /// Without the row of releases, and with it.
+pub struct InputTextures {
+    /// The keyboard texture without the row of releases, and with that row.
     keyboards: [Option<(Keyboard, Shown)>; 2],
     touch: Option<Touch>,
 }
 
-/// The history of the pointer.
+/// The pointer's history, with a row for each frame.
 struct Touch {
     rows: Rows,
     shown: Shown,
-    /// The frame that its newest row is of.
+    /// The frame of the newest row.
     frame_number: u64,
     /// When the button last went down.
     press_time: f64,
@@ -31,7 +32,7 @@ fn shown(texels: Texels) -> Shown {
     Shown::new(Arc::new(texels.into()), 0.0)
 }
 
-impl Senses {
+impl InputTextures {
     pub fn keyboard(&mut self, keyboard: Keyboard, has_releases: bool) -> &Shown {
         let kept = &mut self.keyboards[usize::from(has_releases)];
         kept.take_if(|(known, _)| *known != keyboard);

@@ -1,4 +1,5 @@
-//! The files that an export finds where it writes: its own inputs, the user's files, and the frames of other runs.
+//! Checks the files that already lie where an export writes: its own inputs, the user's files, and the frames
+//! of other runs.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -7,8 +8,8 @@ use grimoire_diagnostics::{Diagnostic, count_of};
 use grimoire_media::encode::{Maker, Saved, examine, is_unedited};
 use grimoire_media::files::{Protection, unfinished_in};
 
-use super::label::{Kinship, Label};
-use super::{Job, Kind};
+use super::label::{RunLabel, RunMatch};
+use super::{Job, Kind, code};
 
 /// The numbers of the frames that the folder holds.
 fn frames_on_disk(job: &Job) -> BTreeSet<u64> {
@@ -17,24 +18,25 @@ fn frames_on_disk(job: &Job) -> BTreeSet<u64> {
     numbers.filter(|&number| job.file_of(number).symlink_metadata().is_ok()).collect()
 }
 
-/// `None` for a frame that is cut off, which counts as missing.
-fn kinship(job: &Job, label: &Label, number: u64) -> Option<Kinship> {
+/// Whether the frame on the disk is from a run like this one. `None` for a truncated file, which counts as
+/// missing.
+fn run_match(job: &Job, label: &RunLabel, number: u64) -> Option<RunMatch> {
     match examine(&job.file_of(number)) {
-        Saved::Picture { size, label: text } => Some(label.kinship(size, text.as_deref())),
+        Saved::Picture { size, label: text } => Some(label.run_match(size, text.as_deref())),
         Saved::CutOff(_) => None,
-        Saved::Unknown => Some(Kinship::Unknown),
+        Saved::Unknown => Some(RunMatch::Unknown),
     }
 }
 
-/// Some frames that have something in common.
+/// A count of frames that have the same problem.
 #[derive(Default)]
-struct Frames {
+struct FrameGroup {
     count: usize,
-    /// The lowest number, with how that frame was drawn.
+    /// The lowest frame number, with a phrase for how that frame was drawn.
     first: Option<(u64, String)>,
 }
 
-impl Frames {
+impl FrameGroup {
     fn add(&mut self, number: u64, how: String) {
         self.count += 1;
         if self.first.as_ref().is_none_or(|(first, _)| number < *first) {
@@ -42,12 +44,13 @@ impl Frames {
         }
     }
 
-    /// Says that the folder holds them, unless there are none.
+    /// An error that the folder holds these frames, which `kind` describes. `None` if there are no such
+    /// frames.
     fn report(&self, job: &Job, kind: &str) -> Option<Diagnostic> {
         let (first, how) = self.first.as_ref()?;
         let count = count_of(self.count, "frame");
         let error = Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::FRAMES_OF_ANOTHER_RUN,
             format!("`{}` holds {count} {kind}", job.path.display()),
         );
         let remark = if how.is_empty() { String::new() } else { format!(", drawn {how}") };
@@ -55,13 +58,13 @@ impl Frames {
     }
 }
 
-/// Refuses a job that would replace one of its inputs, or a file that it has no right to.
+/// Refuses a job that would replace one of its inputs, or a file that it is not allowed to replace.
 pub fn protect(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
     let protection = Protection::new(inputs, job.overwrites);
     let is_ours = |file: &Path| match examine(file) {
         Saved::Picture { label: Some(label), .. } => is_unedited(file, &label),
         Saved::CutOff(Maker::Grimoire) => true,
-        // No program can read what is left of such a file, and to draw it again is what the option is for.
+        // No program can read such a truncated file, and `--skip-existing` is meant to draw it again.
         Saved::CutOff(Maker::Unknown) => job.skips_existing,
         Saved::CutOff(Maker::Other) | Saved::Picture { label: None, .. } | Saved::Unknown => false,
     };
@@ -84,50 +87,53 @@ pub fn protect(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
     Err(first.hint((more > 0).then(|| format!("the same holds for {}", count_of(more, "more file")))))
 }
 
-/// Before frames are kept and added to. What it returns is a warning.
-pub fn check_existing(job: &Job, label: &Label) -> Result<Option<Diagnostic>, Diagnostic> {
+/// Checks the frames that `--skip-existing` would keep. Frames of another run are an error, and frames of
+/// unknown origin give a warning.
+pub fn check_existing(job: &Job, label: &RunLabel) -> Result<Option<Diagnostic>, Diagnostic> {
     if job.is_in_batch
-        && let Some(Kinship::Foreign(how)) = kinship(job, label, 0)
+        && let Some(RunMatch::Different(how)) = run_match(job, label, 0)
     {
         let error = Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::FRAMES_OF_ANOTHER_RUN,
             format!("`{}` was drawn {how}", job.path.display()),
         );
         return Err(error.note("write to another folder, or leave out `--skip-existing` to draw it again"));
     }
-    let mut foreign = Frames::default();
-    let mut unknown = Frames::default();
+    let mut different = FrameGroup::default();
+    let mut unknown = FrameGroup::default();
     for number in frames_on_disk(job) {
-        match kinship(job, label, number) {
-            Some(Kinship::Foreign(how)) => foreign.add(number, how),
-            Some(Kinship::Unknown) if job.range().contains(&number) => unknown.add(number, String::new()),
+        match run_match(job, label, number) {
+            Some(RunMatch::Different(how)) => different.add(number, how),
+            Some(RunMatch::Unknown) if job.range().contains(&number) => unknown.add(number, String::new()),
             _ => {}
         }
     }
     if let Some(error) =
-        foreign.report(job, "of another run, which `--skip-existing` would mix with this one")
+        different.report(job, "of another run, which `--skip-existing` would mix with this one")
     {
         return Err(error.note("write to another folder, or leave out `--skip-existing` to draw them again"));
     }
-    let doubt = unknown.report(job, "of unknown origin, which `--skip-existing` keeps");
-    Ok(doubt.map(Diagnostic::into_warning))
+    let warning = unknown.report(job, "of unknown origin, which `--skip-existing` keeps");
+    Ok(warning.map(Diagnostic::into_warning))
 }
 
-/// After the last frame is written. What it returns is a warning.
-pub fn check_finished(job: &Job, label: &Label) -> Result<Option<Diagnostic>, Diagnostic> {
+/// Checks the folder after the last frame is written. Frames that another run overwrote are an error, and
+/// leftover frames give a warning.
+pub fn check_finished(job: &Job, label: &RunLabel) -> Result<Option<Diagnostic>, Diagnostic> {
     let whole = job.whole_range();
-    let mut replaced = Frames::default();
-    let mut left = Frames::default();
+    let mut replaced = FrameGroup::default();
+    let mut left = FrameGroup::default();
     for number in frames_on_disk(job) {
         let is_own = job.range().contains(&number);
-        // Other shards may not have got to theirs yet.
+        // Other shards may not have written their frames yet.
         if !is_own && whole.contains(&number) {
             continue;
         }
-        match kinship(job, label, number) {
-            Some(Kinship::Foreign(how)) if is_own => replaced.add(number, how),
-            Some(Kinship::Foreign(how)) => left.add(number, how),
-            // A range that starts later is plainly meant as a part of more.
+        match run_match(job, label, number) {
+            Some(RunMatch::Different(how)) if is_own => replaced.add(number, how),
+            Some(RunMatch::Different(how)) => left.add(number, how),
+            // Extra frames are leftovers only if the range starts at 0. A range that starts later is meant to
+            // add to other frames.
             _ if !is_own && whole.start == 0 => left.add(number, String::new()),
             _ => {}
         }
@@ -139,7 +145,8 @@ pub fn check_finished(job: &Job, label: &Label) -> Result<Option<Diagnostic>, Di
     Ok(leftovers.map(|error| error.into_warning().note("a program that reads the folder takes them too")))
 }
 
-/// The hidden halves of this job's pictures. Those that are there both before and after it are a killed run's.
+/// The hidden, half-written files of this job's pictures. Any that exist both before and after the job were
+/// left by a killed run.
 pub fn unfinished_pictures(job: &Job) -> Vec<PathBuf> {
     let is_own = |name: &str| match job.kind {
         Kind::Picture(_) => job.path.file_name() == Some(name.as_ref()),

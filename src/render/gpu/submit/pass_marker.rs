@@ -1,12 +1,13 @@
-//! The draw that ends a pass where passes are marked. It changes no pixel, and its samples are counted.
+//! The draw that ends a render pass where passes are marked. The draw changes no pixel, and an occlusion
+//! query counts its samples to prove that the pass finished.
 
 use crate::render::gpu::Gpu;
 
 #[derive(Clone)]
-pub struct Marker(wgpu::RenderPipeline);
+pub struct PassMarker(wgpu::RenderPipeline);
 
-impl Marker {
-    /// It fits the passes that a pipeline with these targets fits.
+impl PassMarker {
+    /// A marker for the passes that have these attachments.
     pub fn new(
         gpu: &Gpu,
         colours: &[Option<wgpu::ColorTargetState>],

@@ -1,0 +1,18 @@
+//! The codes of the diagnostics that only exports give.
+
+grimoire_diagnostics::codes! {
+    /// The output's extension names a format that grimoire does not write.
+    UNKNOWN_OUTPUT_FORMAT = "unknown-output-format";
+    /// Two pictures of a folder would be filtered to the same output file.
+    OUTPUT_NAME_CLASH = "output-name-clash";
+    /// The output is valid, but its size or frame rate is one that some players get wrong.
+    PLAYER_COMPATIBILITY = "player-compatibility";
+    /// The output folder holds frames that were drawn by another run, or whose origin is unknown.
+    FRAMES_OF_ANOTHER_RUN = "frames-of-another-run";
+    /// A sound file is asked for, and the scene makes no sound.
+    NO_SOUND = "no-sound";
+    /// The reference pictures of `--compare` are missing, unreadable or ambiguous.
+    BAD_REFERENCE = "bad-reference";
+    /// A frame differs from its reference picture by more than the tolerance, or in its size.
+    FRAME_MISMATCH = "frame-mismatch";
+}
