@@ -28,7 +28,8 @@ pub use build::plan::Moment;
 pub use build::properties;
 pub use build::{LoadOptions, Name, NameKind, Permission, Request, Scene};
 pub use grimoire_diagnostics::{Code, Location, Message, Report, Severity};
-pub use grimoire_glsl::{Language, Meta, Version, interface};
+pub use grimoire_glsl::meta::Meta;
+pub use grimoire_glsl::{Language, Version, interface};
 pub use render::gpu::{AdapterChoice, Backend, Gpu, RenderOptions};
 pub use render::{Clock, Frame, Inputs, Keyboard, Mouse, Picture, Renderer, View};
 /// The version of wgpu that a host's device and textures must come from.

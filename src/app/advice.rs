@@ -2,42 +2,139 @@
 //!
 //! The library names no flag and no command, since the programs that embed it have none of them.
 
-use grimoire_diagnostics::{Diagnostic, Report, code as shared};
+use std::collections::BTreeSet;
+
+use grimoire_diagnostics::{Code, Diagnostic, Report, code as shared, shell_word};
+use grimoire_glsl::code as glsl;
 use grimoire_media::code as media;
 
-use crate::render;
+use crate::build::{Need, code as build};
+use crate::render::code as render;
+use crate::scene::code as scene;
 
-fn advice_for(diagnostic: &Diagnostic) -> Vec<String> {
-    let notes: &[&str] = match diagnostic.code {
+/// The advice that is the same for every diagnostic of a code.
+fn general_advice(code: Code) -> &'static [&'static str] {
+    match code {
         shared::UNTRUSTED => &["`--untrusted` forbids this"],
+        glsl::INCLUDE_WITHOUT_FILE => &["`grimoire import` turns an export into such files"],
         media::FILE_PROTECTED => &["write somewhere else, or add `--overwrite` to replace it"],
-        render::code::MISSING_FEATURE => {
+        scene::TAKE_AS_SCENE => &["`grimoire render --take` draws it"],
+        scene::SEVERAL_SHADERS => &["`grimoire import` makes a scene of each"],
+        scene::MISSING_EXPORT_MEDIA => &["`--media DIR` names such a folder"],
+        build::UNKNOWN_INPUT_NAME | build::NOT_REPLACEABLE => &["that input is from `--input`"],
+        build::UNUSED_OVERRIDE | build::OVERRIDE_MISMATCH => &["that override is from `--set`"],
+        render::MISSING_FEATURE => {
             &["`grimoire adapters` lists the others, and `--backend` or `--adapter` chooses one"]
         }
-        render::code::SCREEN_TOO_LARGE => &["`grimoire render` draws a larger picture in parts"],
-        render::code::BUFFER_TOO_LARGE => &["or choose a smaller `--size`"],
-        render::code::MEMORY_LIMIT => &["`--max-memory` sets the limit"],
-        render::code::USELESS_MSAA => {
-            &["leave out `--msaa`; `--samples` smooths what a fragment shader draws"]
-        }
-        render::code::PASS_TOO_SLOW => &[
+        render::SCREEN_TOO_LARGE => &["`grimoire render` draws a larger picture in parts"],
+        render::BUFFER_TOO_LARGE => &["or choose a smaller `--size`"],
+        render::MEMORY_LIMIT => &["`--max-memory` sets the limit"],
+        render::USELESS_MSAA => &["leave out `--msaa`; `--samples` smooths what a fragment shader draws"],
+        render::PASS_TOO_SLOW => &[
             "`--size` and `--scale` set the number of pixels",
             "`render --tile 256` draws the same picture in short pieces",
             "`grimoire adapters` lists the adapters",
         ],
-        render::code::FXC_ERROR => &["`--backend vulkan` chooses Vulkan"],
+        render::FXC_ERROR => &["`--backend vulkan` chooses Vulkan"],
         _ => &[],
-    };
-    notes.iter().map(|note| note.to_string()).collect()
+    }
+}
+
+/// The advice that depends on what a diagnostic is about.
+fn advice_about(code: Code, subject: Option<&str>) -> Option<String> {
+    Some(match (code, subject) {
+        (glsl::INCLUDE_NOT_FOUND, Some(folder)) => format!("`-I {}` would find it", shell_word(folder)),
+        (glsl::INCLUDE_NOT_FOUND, None) => "`-I DIR` names another place".into(),
+        (build::MISSING_INPUT, Some(sampler)) => format!("`--input {sampler}=FILE` does that"),
+        (build::UNSET_UNIFORM, Some(uniform)) => format!("`--set {uniform}=VALUE` sets it too"),
+        (build::ERRORS_IN_OTHER_FILES, Some(scene)) => {
+            format!("`grimoire check {}` shows all", shell_word(scene))
+        }
+        _ => return None,
+    })
+}
+
+fn advice_for(diagnostic: &Diagnostic) -> impl Iterator<Item = String> {
+    let general = general_advice(diagnostic.code).iter().map(|note| note.to_string());
+    general.chain(advice_about(diagnostic.code, diagnostic.subject.as_deref()))
 }
 
 /// The report as the program shows it. Advice that a diagnostic has already is not added again.
 pub fn with_advice(report: &Report) -> Report {
     report.with(report.diagnostics.iter().map(|diagnostic| {
         let mut advised = diagnostic.clone();
-        advised
-            .notes
-            .extend(advice_for(diagnostic).into_iter().filter(|note| !diagnostic.notes.contains(note)));
+        advised.notes.extend(advice_for(diagnostic).filter(|note| !diagnostic.notes.contains(note)));
         advised
     }))
+}
+
+/// The flag that would allow all of `needs`, such as `--allow camera,network`.
+pub fn flag_for<'a>(needs: impl IntoIterator<Item = &'a Need>) -> String {
+    let names: BTreeSet<_> = needs.into_iter().map(|need| need.request.permission.name()).collect();
+    format!("--allow {}", Vec::from_iter(names).join(","))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+    use std::fmt::Write;
+
+    use walkdir::WalkDir;
+
+    use super::*;
+    use crate::app;
+
+    #[test]
+    fn the_manual_lists_every_code_once() {
+        let mut tables = String::new();
+        let mut seen = HashSet::new();
+        for (title, codes) in [
+            ("Anywhere", shared::ALL),
+            ("Shaders", glsl::ALL),
+            ("Scene files", scene::ALL),
+            ("Building a scene", build::ALL),
+            ("Media and files", media::ALL),
+            ("Drawing", render::ALL),
+            ("Exporting", app::export::code::ALL),
+            ("The other commands", app::code::ALL),
+        ] {
+            write!(tables, "\n## {title}\n\n| Code | |\n|---|---|\n").unwrap();
+            for (code, description) in codes {
+                assert!(seen.insert(code), "`{code}` is declared twice");
+                writeln!(tables, "| `{code}` | {description} |").unwrap();
+            }
+        }
+        let page = std::fs::read_to_string("docs/diagnostics.md").unwrap();
+        assert!(page.ends_with(&tables), "docs/diagnostics.md must end with:\n{tables}<end>");
+    }
+
+    #[test]
+    fn the_library_names_no_flag_and_no_command() {
+        let string = regex_lite::Regex::new(r#"(?s)"(\\.|[^"\\])*""#).unwrap();
+        let flag =
+            regex_lite::Regex::new(r"[`\x22 ]--[a-z]|`-[A-Za-z]\b|`grimoire [a-z]|GRIMOIRE_ALLOW").unwrap();
+        let folders = [
+            "crates/diagnostics/src",
+            "crates/glsl/src",
+            "crates/media/src",
+            "src/scene",
+            "src/build",
+            "src/render",
+        ];
+        let mut files_read = 0;
+        for file in folders.into_iter().flat_map(WalkDir::new).map(Result::unwrap) {
+            if file.path().extension().is_none_or(|extension| extension != "rs") {
+                continue;
+            }
+            let text = std::fs::read_to_string(file.path()).unwrap();
+            let before_tests = text.split("#[cfg(test)]\nmod tests").next().unwrap();
+            let lines = before_tests.lines().filter(|line| !line.trim_start().starts_with("//"));
+            let code = Vec::from_iter(lines).join("\n").replace("'\"'", "");
+            for literal in string.find_iter(&code) {
+                assert!(!flag.is_match(literal.as_str()), "{}: {}", file.path().display(), literal.as_str());
+            }
+            files_read += 1;
+        }
+        assert!(files_read > 300, "{files_read}");
+    }
 }

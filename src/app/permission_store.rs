@@ -11,7 +11,7 @@ use grimoire_media::files::{create_folder, unwritable, write_whole};
 use serde::{Deserialize, Serialize};
 
 use crate::app::code;
-use crate::build::{LoadOptions, Request};
+use crate::build::{BuildOptions, Request};
 use crate::scene::{SCENE_FILE, main_file};
 
 const FORMAT_VERSION: u32 = 1;
@@ -81,8 +81,8 @@ fn change<T>(edit: impl FnOnce(&mut PermissionStore) -> T) -> Result<T, Diagnost
 /// The requests that are permanently granted to a scene or a take. An untrusted scene has none.
 ///
 /// The error is only a warning, since without the store the user is just asked again.
-pub fn remembered(scene: &Path, options: &LoadOptions) -> Result<BTreeSet<Request>, Diagnostic> {
-    if options.is_untrusted {
+pub fn remembered(scene: &Path, options: &BuildOptions) -> Result<BTreeSet<Request>, Diagnostic> {
+    if options.load.is_untrusted {
         return Ok(BTreeSet::new());
     }
     let Some(file) = store_file() else { return Ok(BTreeSet::new()) };

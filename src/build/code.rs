@@ -37,6 +37,14 @@ grimoire_diagnostics::codes! {
     WRITE_CONFLICT = "write-conflict";
     /// A compute shader writes nothing, so its pass is not run.
     COMPUTE_WITHOUT_OUTPUT = "compute-without-output";
+    /// A resource needs a permission that the scene does not have.
+    NEEDS_PERMISSION = "needs-permission";
+    /// A scene has itself as a deck, directly or through other decks.
+    DECK_CYCLE = "deck-cycle";
+    /// A file that is to be a transition lacks two pictures or a `progress`.
+    NOT_A_TRANSITION = "not-a-transition";
+    /// A file is checked as a part of a scene, and that scene has errors in other files.
+    ERRORS_IN_OTHER_FILES = "errors-in-other-files";
     /// No pass draws to the screen.
     BLANK_SCREEN = "blank-screen";
     /// A shader cannot be expressed in the requested language.

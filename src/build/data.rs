@@ -48,13 +48,13 @@ pub fn load(kind: &ResourceKind) -> Option<Result<Data, Vec<Diagnostic>>> {
         &ResourceKind::Keyboard { has_releases } => Ok(Data::Keyboard { has_releases }),
         &ResourceKind::Silence { layout, bands } => Ok(Data::still(audio::silence(layout, bands))),
         ResourceKind::History(History::Touch) => Ok(Data::Touch),
-        ResourceKind::History(kind) => Ok(Data::still(history::at_rest(*kind, Media::USUAL_BANDS))),
+        ResourceKind::History(kind) => Ok(Data::still(history::initial(*kind, Media::USUAL_BANDS))),
         ResourceKind::Media(media) => find_files(media).map(|()| Data::Media(media.clone())),
         ResourceKind::Buffer(_)
         | ResourceKind::Storage { .. }
         | ResourceKind::Deck { .. }
         | ResourceKind::Uniform(_)
-        | ResourceKind::Faulty => return None,
+        | ResourceKind::Invalid => return None,
     };
     Some(single.map_err(|error| vec![*error]))
 }

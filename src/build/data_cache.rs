@@ -10,7 +10,7 @@ use grimoire_media::decode::{Media, MediaSource};
 use super::data::Data;
 use super::gate::Gate;
 use super::input_files::is_input_file;
-use super::{LoadOptions, untrusted};
+use super::{BuildOptions, untrusted};
 use crate::scene::{Resource, ResourceKind, Resources};
 
 #[derive(Default)]
@@ -31,13 +31,13 @@ impl DataCache {
     pub fn load(
         &mut self,
         resource: &Resource,
-        options: &LoadOptions,
+        options: &BuildOptions,
         gate: &mut Gate,
         sources: &mut Sources,
         diagnostics: &mut Diagnostics,
     ) -> Option<Arc<Data>> {
         let resource = &located(resource.clone(), sources);
-        if options.is_untrusted && !is_input_file(&resource.kind, &options.input_files) {
+        if options.load.is_untrusted && !is_input_file(&resource.kind, &options.input_files) {
             diagnostics.keep_error(untrusted::check(resource, sources))?;
         }
         let name = &resource.name;

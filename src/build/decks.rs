@@ -9,7 +9,8 @@ use grimoire_diagnostics::{Diagnostic, Diagnostics, Sources, similar_file};
 use grimoire_media::decode::Asset;
 
 use super::plan::{Placement, qualified, unqualified};
-use super::{LoadOptions, Loaded, Loader, Scene};
+use super::untrusted::check_file;
+use super::{BuildOptions, LoadOptions, Loaded, Loader, Scene, code};
 use crate::scene::handle::{DeckId, ResourceId};
 use crate::scene::{Buffer, Drive, ResourceKind, Resources, SCENE_FILE, Uniform, Values, main_file};
 
@@ -69,13 +70,13 @@ impl Scene {
     }
 
     /// The scene and its decks at any depth, each with the prefix of its uniforms' names, such as `left.`.
-    pub(crate) fn family(&self) -> Vec<(String, &Self)> {
-        let mut family = vec![(String::new(), self)];
+    pub(crate) fn with_decks(&self) -> Vec<(String, &Self)> {
+        let mut with_decks = vec![(String::new(), self)];
         for deck in self.decks() {
-            let members = deck.scene.family().into_iter();
-            family.extend(members.map(|(prefix, scene)| (qualified(&deck.name, &prefix), scene)));
+            let members = deck.scene.with_decks().into_iter();
+            with_decks.extend(members.map(|(prefix, scene)| (qualified(&deck.name, &prefix), scene)));
         }
-        family
+        with_decks
     }
 
     /// The name of each uniform that counts beats, with its tempo in beats per minute.
@@ -114,24 +115,19 @@ fn scene_file(path: &Path, sources: &mut Sources) -> PathBuf {
 
 fn check(file: &Asset, path: &Path, lineage: &mut Lineage, sources: &mut Sources) -> Result<(), Diagnostic> {
     let shown = path.strip_prefix(".").unwrap_or(path).display();
+    check_file(file, sources)?;
     if let Err(cause) = sources.read(path) {
-        let error = Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            format!("cannot read the scene `{shown}`: {cause}"),
-        );
+        let error = Diagnostic::error(cause.code(), format!("cannot read the scene `{shown}`: {cause}"));
         return Err(if sources.allows(path) { error.hint(similar_file(&file.path)) } else { error });
     }
     if lineage.files.iter().any(|outer| sources.id_of(outer) == sources.id_of(path)) {
-        return Err(Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
-            format!("`{shown}` contains itself"),
-        )
-        .note("a scene reads its own last frame from a buffer"));
+        return Err(Diagnostic::error(code::DECK_CYCLE, format!("`{shown}` contains itself"))
+            .note("a scene reads its own last frame from a buffer"));
     }
     lineage.count += 1;
     if lineage.count > MAX_DECKS {
         return Err(Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            code::LIMIT_EXCEEDED,
             format!("there are more than the limit of {MAX_DECKS} decks"),
         ));
     }
@@ -142,7 +138,7 @@ impl DeckLoaders {
     pub fn load(
         &mut self,
         resources: &Resources,
-        options: &LoadOptions,
+        options: &BuildOptions,
         lineage: &mut Lineage,
         sources: &mut Sources,
         diagnostics: &mut Diagnostics,
@@ -183,7 +179,7 @@ impl DeckLoaders {
 }
 
 /// The options that a deck is loaded with. A deck has its own dialect, and gets none of the input files.
-fn options_of(deck: &str, own_values: &Values, outer: &LoadOptions) -> LoadOptions {
+fn options_of(deck: &str, own_values: &Values, outer: &BuildOptions) -> BuildOptions {
     // If a name has several values, the last one wins.
     let mut values = Vec::from_iter(own_values.clone());
     let own = |values: &[(String, Vec<f64>)]| -> Vec<_> {
@@ -192,17 +188,15 @@ fn options_of(deck: &str, own_values: &Values, outer: &LoadOptions) -> LoadOptio
         };
         values.iter().filter_map(own_value).collect()
     };
-    let (from_scene, from_user) = outer.values.split_at(outer.values_from_scene);
+    let (from_scene, from_user) = outer.load.values.split_at(outer.values_from_scene);
     values.extend(own(from_scene));
     let values_from_scene = values.len();
     values.extend(own(from_user));
-    LoadOptions {
+    BuildOptions {
+        load: LoadOptions { values, dialect: None, keeps_alpha: false, ..outer.load.clone() },
         probe: outer.probe.as_ref().map(|probe| probe.for_deck(deck)),
-        values,
         values_from_scene,
-        dialect: None,
         input_files: Vec::new(),
-        keeps_alpha: false,
         is_transition: false,
         ..outer.clone()
     }

@@ -6,10 +6,12 @@ use grimoire_diagnostics::Diagnostic;
 use grimoire_glsl::interface::{
     self, BlendFactor, Dispatch, InstructionCount, MemoryState, RenderState, SamplerState, Topology,
 };
-use grimoire_glsl::{Compiled, Language, Linked, Meta, on_large_stack};
+use grimoire_glsl::low_level::{Compiled, Linked};
+use grimoire_glsl::meta::Meta;
+use grimoire_glsl::{Language, on_large_stack};
 
 use super::Scene;
-use super::plan::{Binding, Extent, MemoryBinding, Origin, PassNode, Work};
+use super::plan::{Extent, MemoryBinding, Origin, PassNode, SamplerBinding, Work};
 use crate::Result;
 use crate::build::code;
 use crate::scene::handle::ResourceId;
@@ -72,7 +74,7 @@ impl Scene {
         let draw = node.draw();
         let blend = draw.and_then(|draw| draw.blend);
         let name_of = |resource: Option<ResourceId>| resource.map(|id| self.resources()[id].name.clone());
-        let sampler = |binding: &Binding| SamplerState {
+        let sampler = |binding: &SamplerBinding| SamplerState {
             name: binding.name.clone(),
             resource: name_of(binding.origin.and_then(|origin| self.plan().resource_of(origin))),
             attachment: match binding.origin {

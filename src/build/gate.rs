@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use grimoire_diagnostics::{Span, extension_of, list_of};
 use grimoire_glsl::interface::Dimension;
 use grimoire_media::decode::picture::PictureOptions;
-use grimoire_media::decode::{Asset, Location, Media, MediaSource, Placeholder};
+use grimoire_media::decode::{Asset, Media, MediaLocation, MediaSource, Placeholder};
 use grimoire_media::gstreamer::{file_at, unlisted_elements};
 
-use super::{LoadOptions, Need, Permission, Request, Status};
+use super::{BuildOptions, Need, Permission, Request, Status};
 use crate::scene::{Resource, ResourceKind};
 
 const PLAYLIST_EXTENSIONS: [&str; 4] = ["m3u", "m3u8", "mpd", "sdp"];
@@ -29,12 +29,12 @@ impl Gate {
 
     /// Records the permissions that the resource needs. Returns what to load for the resource, which may be a
     /// placeholder.
-    pub fn admit(&mut self, resource: &Resource, options: &LoadOptions) -> ResourceKind {
+    pub fn admit(&mut self, resource: &Resource, options: &BuildOptions) -> ResourceKind {
         let mut kind = resource.kind.clone();
         if let ResourceKind::Media(media) = &mut kind {
             if matches!(media.source, MediaSource::Pipeline(_))
-                && options.is_only_looking
-                && !options.lists_needs
+                && options.is_inspection_only
+                && !options.lists_permissions
             {
                 return placeholder(kind);
             }
@@ -45,7 +45,7 @@ impl Gate {
         for request in requests {
             let status = if options.answers.denied.contains(&request) {
                 Status::Denied
-            } else if options.allow.contains(&request.permission)
+            } else if options.load.allow.contains(&request.permission)
                 || options.answers.granted.contains(&request)
             {
                 Status::Allowed
@@ -84,7 +84,7 @@ impl Gate {
             | ResourceKind::Silence { .. }
             | ResourceKind::History(_)
             | ResourceKind::Uniform(_)
-            | ResourceKind::Faulty => (Vec::new(), None),
+            | ResourceKind::Invalid => (Vec::new(), None),
         }
     }
 
@@ -114,7 +114,7 @@ fn requests_of_media(source: &MediaSource) -> (Vec<Request>, Option<String>) {
     match source {
         MediaSource::Webcam => requests.push(request(Permission::Camera, "")),
         MediaSource::Microphone => requests.push(request(Permission::Microphone, "")),
-        MediaSource::Video(Location::Uri(uri)) | MediaSource::Audio(Location::Uri(uri)) => {
+        MediaSource::Video(MediaLocation::Uri(uri)) | MediaSource::Audio(MediaLocation::Uri(uri)) => {
             requests.push(request(Permission::Network, uri));
             if uri.to_lowercase().starts_with("v4l2:") {
                 requests.push(request(Permission::Camera, ""));
@@ -128,8 +128,8 @@ fn requests_of_media(source: &MediaSource) -> (Vec<Request>, Option<String>) {
                 reason = Some(format!("a pipeline can write files, open connections and use devices{which}"));
             }
         }
-        MediaSource::Video(Location::File(_))
-        | MediaSource::Audio(Location::File(_))
+        MediaSource::Video(MediaLocation::File(_))
+        | MediaSource::Audio(MediaLocation::File(_))
         | MediaSource::Sequence(_)
         | MediaSource::Placeholder { .. } => {}
     }
@@ -140,11 +140,11 @@ fn requests_of_media(source: &MediaSource) -> (Vec<Request>, Option<String>) {
 /// needs permission, since its entries can point anywhere.
 fn resolve_file_address(media: &mut Media, span: Option<Span>) {
     if let MediaSource::Video(location) | MediaSource::Audio(location) = &mut media.source
-        && let Location::Uri(uri) = location
+        && let MediaLocation::Uri(uri) = location
         && let Some(path) = file_at(uri)
         && !PLAYLIST_EXTENSIONS.contains(&extension_of(&path).as_str())
     {
-        *location = Location::File(Asset { path, span, placeholder: None });
+        *location = MediaLocation::File(Asset { path, span, placeholder: None });
     }
 }
 
@@ -152,7 +152,7 @@ fn placeholder(kind: ResourceKind) -> ResourceKind {
     let generated = |placeholder| Asset { path: PathBuf::new(), span: None, placeholder: Some(placeholder) };
     match kind {
         ResourceKind::Media(media) => {
-            let source = MediaSource::Placeholder { is_sound: media.source.is_sound() };
+            let source = MediaSource::Placeholder { is_audio: media.source.is_audio() };
             ResourceKind::Media(Media { source, ..media })
         }
         _ if kind.dimension() == Some(Dimension::Volume) => {

@@ -6,9 +6,9 @@ use grimoire_diagnostics::{Diagnostic, Diagnostics, did_you_mean, extension_of};
 use grimoire_glsl::interface::Topology;
 use grimoire_media::colour::Colorspace;
 use grimoire_media::decode::picture::PictureOptions;
-use grimoire_media::decode::{Asset, Cut, History, InputFile, Location, Media, MediaSource};
+use grimoire_media::decode::{Asset, Cut, History, InputFile, Media, MediaLocation, MediaSource};
 
-use super::LoadOptions;
+use super::BuildOptions;
 use super::compile::Program;
 use crate::build::code;
 use crate::scene::handle::ResourceId;
@@ -53,7 +53,7 @@ impl DefaultBinding {
         match kind {
             ResourceKind::Picture(file, _) if file.placeholder.is_some() => Self::Placeholder,
             ResourceKind::Silence { .. } => Self::Sound,
-            _ if is_sound(kind) => Self::Sound,
+            _ if is_audio(kind) => Self::Sound,
             _ => Self::Other,
         }
     }
@@ -119,9 +119,9 @@ impl UnboundSamplers {
     }
 }
 
-fn is_sound(kind: &ResourceKind) -> bool {
+fn is_audio(kind: &ResourceKind) -> bool {
     match kind {
-        ResourceKind::Media(media) => media.source.is_sound(),
+        ResourceKind::Media(media) => media.source.is_audio(),
         ResourceKind::History(history) => *history != History::Touch,
         _ => false,
     }
@@ -140,7 +140,7 @@ fn is_model(kind: &ResourceKind) -> bool {
 }
 
 fn takes_a_file(kind: &ResourceKind) -> bool {
-    is_sound(kind) || is_clip(kind) || is_picture(kind) || is_model(kind)
+    is_audio(kind) || is_clip(kind) || is_picture(kind) || is_model(kind)
 }
 
 /// Whether a resource is an EXR or a Radiance file, or a sequence of those.
@@ -186,10 +186,10 @@ fn resource_for(
     let options = picture_options(colorspace, replaced);
     let replaced = replaced.map(|resource| &resource.kind);
     let Some(mut source) = input.source() else { return ResourceKind::Picture(input.asset(), options) };
-    if replaced.is_some_and(is_sound) {
-        source = MediaSource::Audio(Location::File(input.asset()));
+    if replaced.is_some_and(is_audio) {
+        source = MediaSource::Audio(MediaLocation::File(input.asset()));
     }
-    let flip_v = options.flip_v && !source.is_sound();
+    let flip_v = options.flip_v && !source.is_audio();
     let mut media = match replaced {
         Some(ResourceKind::Media(media)) => Media { source, is_optional: false, ..media.clone() },
         Some(ResourceKind::History(history)) => Media { history: Some(*history), ..Media::new(source) },
@@ -261,7 +261,7 @@ impl InputBinder<'_> {
         }
         let mistake = if is_model(&resource.kind) != input.facts.is_model {
             format!("only one of `{}` and `{}` is a model", resource.name, input.path.display())
-        } else if is_sound(&resource.kind) && !input.facts.has_sound {
+        } else if is_audio(&resource.kind) && !input.facts.has_sound {
             format!("`{}` is a sound, and `{}` has none", resource.name, input.path.display())
         } else {
             return Ok(InputSlot::Resource(id));
@@ -288,7 +288,7 @@ impl InputBinder<'_> {
             unbound_sampler.default_binding == DefaultBinding::Sound
                 && CHANNELS.contains(&unbound_sampler.name.as_str())
         });
-        let [sounds, clips, pictures] = [is_sound, is_clip, is_picture].map(|kind| self.resources(kind));
+        let [sounds, clips, pictures] = [is_audio, is_clip, is_picture].map(|kind| self.resources(kind));
         let ranks = match input.source() {
             _ if input.facts.is_model => vec![self.resources(is_model), vec![InputSlot::Geometry]],
             Some(MediaSource::Audio(_)) => vec![sounds, sound_texture, unset, vec![InputSlot::Soundtrack]],
@@ -342,7 +342,7 @@ impl InputBinder<'_> {
 /// sound is heard.
 pub fn bind_input_files(
     mut scene: SceneDescription,
-    options: &LoadOptions,
+    options: &BuildOptions,
     unbound: &UnboundSamplers,
     diagnostics: &mut Diagnostics,
 ) -> (SceneDescription, Vec<Cut>) {

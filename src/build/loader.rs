@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics, RecordedFiles, Report, Sources, Stamp, folder_of};
-use grimoire_glsl::IncludePaths;
 use grimoire_glsl::ide::SymbolIndex;
+use grimoire_glsl::low_level::IncludePaths;
 use grimoire_media::decode::{Cut, InputFile, Media};
 
 use super::compile::{Cache, Compiler, ExpandedScene, Overrides, Probe, Program};
@@ -19,7 +19,7 @@ use super::gate::Gate;
 use super::input_files::{CHANNELS, UnboundSamplers, bind_input_files};
 use super::plan::{Contents, PassNode, Plan};
 use super::unused_values::warn_of_unused_values;
-use super::{AllData, Answers, LoadOptions, Loaded, Scene, untrusted};
+use super::{AllData, Answers, BuildOptions, Loaded, Scene, untrusted};
 use crate::Result;
 use crate::build::code;
 use crate::scene::dialect::{Dialect, Presets};
@@ -28,7 +28,7 @@ use crate::scene::{self, Drive, Resource, ResourceKind, Resources};
 
 pub struct Loader {
     path: PathBuf,
-    options: LoadOptions,
+    options: BuildOptions,
     sources: Sources,
     programs: Cache,
     data_cache: DataCache,
@@ -44,9 +44,9 @@ struct Dialects {
 }
 
 impl Loader {
-    pub fn new(path: &Path, options: &LoadOptions) -> Self {
+    pub fn new(path: &Path, options: &BuildOptions) -> Self {
         let mut sources = Sources::default();
-        for (path, text) in &options.unsaved {
+        for (path, text) in &options.load.unsaved {
             sources.lay_over(path, text);
         }
         Self {
@@ -64,7 +64,7 @@ impl Loader {
         &self.sources
     }
 
-    pub fn options(&self) -> &LoadOptions {
+    pub fn options(&self) -> &BuildOptions {
         &self.options
     }
 
@@ -83,7 +83,7 @@ impl Loader {
     }
 
     /// Sets the input files for later loads.
-    pub fn give(&mut self, input_files: Vec<InputFile>) {
+    pub fn set_input_files(&mut self, input_files: Vec<InputFile>) {
         self.options.input_files = input_files;
     }
 
@@ -91,7 +91,7 @@ impl Loader {
         self.options.answers = answers;
     }
 
-    pub(super) fn set_options(&mut self, options: LoadOptions) {
+    pub(super) fn set_options(&mut self, options: BuildOptions) {
         self.options = options;
     }
 
@@ -155,7 +155,7 @@ impl Loader {
     fn begin(&mut self) {
         self.sources.begin_load();
         self.sources.allowed =
-            self.options.is_untrusted.then(|| untrusted::allowed_paths(&self.path, &self.options));
+            self.options.load.is_untrusted.then(|| untrusted::allowed_paths(&self.path, &self.options));
     }
 
     /// Runs the phases of a load. The caller fills in the result's report.
@@ -195,7 +195,7 @@ impl Loader {
         };
         let draws_screen = loaded.plan.nodes.iter().any(PassNode::draws_screen);
         let is_lone_stage =
-            self.options.is_only_looking && scene.passes.iter().any(|pass| pass.is_lone_stage);
+            self.options.is_inspection_only && scene.passes.iter().any(|pass| pass.is_lone_stage);
         if loaded.sound.is_none() && !draws_screen && !is_lone_stage {
             let warning =
                 Diagnostic::warning(code::BLANK_SCREEN, "no pass draws to the screen, so it stays black")
@@ -209,12 +209,12 @@ impl Loader {
     fn read(&mut self, diagnostics: &mut Diagnostics) -> Option<(scene::SceneDescription, Dialects)> {
         let mut presets = Presets::default();
         let mut stated = None;
-        if let Some(name) = &self.options.dialect {
+        if let Some(name) = &self.options.load.dialect {
             let folder = folder_of(&scene::main_file(&self.path)).to_owned();
             let named = presets.named(name, None, Path::new(""), Some(&folder), &mut self.sources);
             stated = Some(diagnostics.keep_error(named)?);
         }
-        let media_folders = &self.options.media_folders;
+        let media_folders = &self.options.load.media_folders;
         let scene =
             scene::read(&self.path, media_folders, stated.as_deref(), &mut self.sources, diagnostics)?;
         Some((scene, Dialects { stated, presets }))
@@ -311,21 +311,21 @@ impl Loader {
     ) -> T {
         let options = &self.options;
         let overrides = Overrides {
-            version: options.version,
+            version: options.load.version,
             dialect,
             assumed_samplers,
-            defines: &options.defines,
-            values: &options.values,
+            defines: &options.load.defines,
+            values: &options.load.values,
             values_from_scene: options.values_from_scene,
-            keeps_alpha: options.keeps_alpha,
-            allows_views: options.allows_views,
-            is_only_looking: options.is_only_looking,
+            keeps_alpha: options.load.keeps_alpha,
+            allows_views: options.load.allows_views,
+            is_inspection_only: options.is_inspection_only,
             is_transition: options.is_transition,
             probe: options.probe.as_ref(),
         };
         work(Compiler {
             overrides: &overrides,
-            include_paths: &IncludePaths::new(scene_folder, &options.include_folders),
+            include_paths: &IncludePaths::new(scene_folder, &options.load.include_folders),
             cache: &mut self.programs,
             sources: &mut self.sources,
             diagnostics,
@@ -356,7 +356,12 @@ impl Loader {
             None => Contents::Nothing,
         };
         Loaded {
-            plan: Arc::new(Plan::new(&scene.resources, contents_of, programs, self.options.allows_views)),
+            plan: Arc::new(Plan::new(
+                &scene.resources,
+                contents_of,
+                programs,
+                self.options.load.allows_views,
+            )),
             resources: scene.resources.clone(),
             restarts_on_save: scene.restarts_on_save,
             options: self.options.clone(),

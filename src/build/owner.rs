@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use grimoire_diagnostics::{Diagnostic, Report, Sources, count_of, folder_of};
 
-use super::{LoadOptions, Loader, Scene};
+use super::{BuildOptions, Loader, Scene, code};
 use crate::scene::{Format, SCENE_FILE};
 
 /// How many folders are searched: the file's own folder, and the folders above it.
@@ -18,14 +18,18 @@ const SHADER_EXTENSIONS: [&str; 12] =
     ["glsl", "frag", "vert", "comp", "fs", "vs", "fsh", "vsh", "fp", "vp", "inc", "h"];
 
 /// The folders to search, nearest first. For an untrusted file, nothing above its own folder is read.
-fn folders_around(file: &Path, options: &LoadOptions) -> impl Iterator<Item = PathBuf> + use<> {
+fn folders_around(file: &Path, options: &BuildOptions) -> impl Iterator<Item = PathBuf> + use<> {
     let above = |folder: &PathBuf| match folder.file_name() {
         Some(_) => folder.parent().map(PathBuf::from),
         None => (!folder.has_root()).then(|| folder.join("..")),
     };
     let folder = folder_of(file);
     let nearest = folder.strip_prefix(".").unwrap_or(folder).to_owned();
-    std::iter::successors(Some(nearest), above).take(if options.is_untrusted { 1 } else { FOLDERS_SEARCHED })
+    std::iter::successors(Some(nearest), above).take(if options.load.is_untrusted {
+        1
+    } else {
+        FOLDERS_SEARCHED
+    })
 }
 
 fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
@@ -40,9 +44,9 @@ fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
     files
 }
 
-fn has_text(file: &Path, wanted: &str, options: &LoadOptions) -> bool {
+fn has_text(file: &Path, wanted: &str, options: &BuildOptions) -> bool {
     let mut sources = Sources::default();
-    for (path, text) in &options.unsaved {
+    for (path, text) in &options.load.unsaved {
         sources.lay_over(path, text);
     }
     sources.read(file).is_ok_and(|id| sources[id].text.contains(wanted))
@@ -52,7 +56,7 @@ fn name_of(file: &Path) -> String {
     file.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
-fn reads(scene: &Path, file: &Path, options: &LoadOptions) -> bool {
+fn reads(scene: &Path, file: &Path, options: &BuildOptions) -> bool {
     let mut loader = Loader::new(scene, options);
     let is_broken =
         loader.symbol_index().declarations.is_empty() && loader.sources().users_files().len() == 1;
@@ -63,14 +67,14 @@ fn reads(scene: &Path, file: &Path, options: &LoadOptions) -> bool {
     loader.sources().id_of(file).is_some() || is_broken && scene.ends_with(SCENE_FILE) && names_it()
 }
 
-fn scene_file_of(file: &Path, options: &LoadOptions) -> Option<PathBuf> {
+fn scene_file_of(file: &Path, options: &BuildOptions) -> Option<PathBuf> {
     let mut candidates = folders_around(file, options)
         .flat_map(|folder| files_in(&folder, |other| Format::of(other) == Format::Toml));
     candidates.find(|scene| has_text(scene, "pass", options) && reads(scene, file, options))
 }
 
 /// Another shader, not among `known`, that includes `file` or uses it as a stage.
-fn includer_of(file: &Path, options: &LoadOptions, known: &[PathBuf]) -> Option<PathBuf> {
+fn includer_of(file: &Path, options: &BuildOptions, known: &[PathBuf]) -> Option<PathBuf> {
     let is_shader = |other: &Path| {
         other
             .extension()
@@ -87,7 +91,7 @@ fn includer_of(file: &Path, options: &LoadOptions, known: &[PathBuf]) -> Option<
 
 /// The scene that `file` belongs to, or `None` if the file is a scene by itself. `loads` says whether the
 /// file loads by itself without an error.
-pub fn scene_of(file: &Path, options: &LoadOptions, loads: impl FnOnce() -> bool) -> Option<PathBuf> {
+pub fn scene_of(file: &Path, options: &BuildOptions, loads: impl FnOnce() -> bool) -> Option<PathBuf> {
     if file.is_dir() || Format::of(file) != Format::Shader {
         return None;
     }
@@ -101,7 +105,7 @@ pub fn scene_of(file: &Path, options: &LoadOptions, loads: impl FnOnce() -> bool
     while chain.len() <= MAX_INCLUDE_DEPTH
         && let Some(includer) = includer_of(&chain[chain.len() - 1], options, &chain)
     {
-        let is_whole = Scene::load(&includer, options).is_ok();
+        let is_whole = Scene::build(&includer, options).is_ok();
         chain.push(includer);
         if is_whole {
             break;
@@ -112,13 +116,13 @@ pub fn scene_of(file: &Path, options: &LoadOptions, loads: impl FnOnce() -> bool
 
 /// Like [`scene_of`], for a caller that has not loaded the file. Loading is slow, so it is done only if
 /// another shader includes the file.
-pub fn scene_of_unloaded(file: &Path, options: &LoadOptions) -> Option<PathBuf> {
+pub fn scene_of_unloaded(file: &Path, options: &BuildOptions) -> Option<PathBuf> {
     let scene = scene_of(file, options, || false)?;
-    (Format::of(&scene) == Format::Toml || Scene::load(file, options).is_err()).then_some(scene)
+    (Format::of(&scene) == Format::Toml || Scene::build(file, options).is_err()).then_some(scene)
 }
 
 /// Narrows a scene's report to what concerns `file` and the files that it includes.
-pub fn about_file(report: Report, scene: &Path, file: &Path, options: &LoadOptions) -> Report {
+pub fn about_file(report: Report, scene: &Path, file: &Path, options: &BuildOptions) -> Report {
     let mut loader = Loader::new(scene, options);
     let symbol_index = loader.symbol_index();
     let Some(own) = loader.sources().id_of(file) else { return report };
@@ -133,10 +137,10 @@ pub fn about_file(report: Report, scene: &Path, file: &Path, options: &LoadOptio
     if errors > 0 {
         let scene = scene.display();
         let warning = Diagnostic::warning(
-            grimoire_diagnostics::code::TODO,
+            code::ERRORS_IN_OTHER_FILES,
             format!("its scene has {} in other files", count_of(errors, "error")),
         );
-        kept.push(warning.note(format!("`grimoire check {scene}` shows all")));
+        kept.push(warning.about(scene.to_string()));
     }
     report.with(kept)
 }

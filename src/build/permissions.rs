@@ -7,7 +7,7 @@ use std::str::FromStr;
 use grimoire_diagnostics::{Diagnostic, Span, did_you_mean, list_of};
 use serde::{Deserialize, Serialize};
 
-use super::Scene;
+use super::{Scene, code};
 
 /// A kind of access that a scene gets only if it is allowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -130,9 +130,8 @@ impl Need {
     /// The error that the permission is lacking, or a warning if the resource is optional.
     pub fn refusal(&self) -> Diagnostic {
         let message = format!("`{}` needs permission to {}", visible(&self.resource_name), self.request);
-        let error = Diagnostic::error(grimoire_diagnostics::code::TODO, message)
-            .at(self.span)
-            .hint(self.reason.clone());
+        let error =
+            Diagnostic::error(code::NEEDS_PERMISSION, message).at(self.span).hint(self.reason.clone());
         if self.is_optional { error.into_warning().note("a placeholder takes its place") } else { error }
     }
 }
@@ -147,7 +146,7 @@ impl Scene {
     /// The needs of the scene and its decks, with one need for each distinct request.
     pub(crate) fn needs(&self) -> Vec<&Need> {
         let mut needs: Vec<_> =
-            self.family().into_iter().flat_map(|(_, member)| member.own_needs()).collect();
+            self.with_decks().into_iter().flat_map(|(_, member)| member.own_needs()).collect();
         needs.sort_by_key(|need| (&need.request, need.is_optional));
         needs.dedup_by_key(|need| need.request.clone());
         needs
@@ -161,10 +160,4 @@ impl Scene {
     pub(crate) fn unanswered_needs(&self) -> Vec<&Need> {
         self.needs().into_iter().filter(|need| need.status == Status::Unanswered).collect()
     }
-}
-
-/// The flag that would allow all of `needs`, such as `--allow camera,network`.
-pub fn flag_for<'a>(needs: impl IntoIterator<Item = &'a Need>) -> String {
-    let names: BTreeSet<_> = needs.into_iter().map(|need| need.request.permission.name()).collect();
-    format!("--allow {}", Vec::from_iter(names).join(","))
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use grimoire_diagnostics::Location;
-use grimoire_glsl::ide::Kind;
+use grimoire_glsl::ide::DeclarationKind;
 
 use super::{LoadOptions, Loader, Scene};
 
@@ -39,17 +39,19 @@ impl Scene {
     /// A statement or a directive with an error is skipped, and so is a preprocessor branch that no pass
     /// takes.
     pub fn names(path: impl AsRef<Path>, options: &LoadOptions) -> Vec<Name> {
-        let mut loader = Loader::new(path.as_ref(), options);
+        let mut loader = Loader::new(path.as_ref(), &options.clone().into());
         let mut declarations = loader.symbol_index().declarations.raw;
         declarations.sort_by_key(|declaration| declaration.place);
         let mut names = Vec::new();
         for declaration in declarations {
             let Some(span) = declaration.place else { continue };
             let kind = match declaration.kind {
-                Kind::Variable | Kind::Constant | Kind::Interface => NameKind::Variable,
-                Kind::Function => NameKind::Function,
-                Kind::Struct => NameKind::Type,
-                Kind::Field | Kind::Macro | Kind::MacroParameter => continue,
+                DeclarationKind::Variable | DeclarationKind::Constant | DeclarationKind::Interface => {
+                    NameKind::Variable
+                }
+                DeclarationKind::Function => NameKind::Function,
+                DeclarationKind::Struct => NameKind::Type,
+                DeclarationKind::Field | DeclarationKind::Macro | DeclarationKind::MacroParameter => continue,
             };
             names.push(Name {
                 name: declaration.name,

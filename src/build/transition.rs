@@ -5,7 +5,7 @@ use std::path::Path;
 use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::Placeholder;
 
-use super::{LoadOptions, Loader, Scene};
+use super::{BuildOptions, LoadOptions, Loader, Scene, code};
 use crate::scene::ResourceKind;
 use crate::scene::handle::ResourceId;
 
@@ -15,13 +15,16 @@ pub const PROGRESS: &str = "progress";
 impl Loader {
     /// A loader for the transition at `path`, or for a plain fade if there is no path. `of_scenes` are the
     /// options of the scenes that are mixed.
-    pub fn of_transition(path: Option<&Path>, of_scenes: &LoadOptions) -> Self {
-        let mut options = LoadOptions {
-            values: vec![(PROGRESS.into(), vec![0.0])],
-            dialect: None,
-            version: None,
+    pub fn of_transition(path: Option<&Path>, of_scenes: &BuildOptions) -> Self {
+        let mut options = BuildOptions {
+            load: LoadOptions {
+                values: vec![(PROGRESS.into(), vec![0.0])],
+                dialect: None,
+                version: None,
+                allows_views: false,
+                ..of_scenes.load.clone()
+            },
             input_files: Vec::new(),
-            allows_views: false,
             is_transition: true,
             ..of_scenes.clone()
         };
@@ -29,9 +32,9 @@ impl Loader {
             return Self::new(path, &options);
         }
         let path = std::env::temp_dir().join("grimoire-fade.glsl");
-        options.unsaved = vec![(path.clone(), include_str!("fade.glsl").into())];
-        options.dialect = Some("gl-transitions".into());
-        options.is_untrusted = false;
+        options.load.unsaved = vec![(path.clone(), include_str!("fade.glsl").into())];
+        options.load.dialect = Some("gl-transitions".into());
+        options.load.is_untrusted = false;
         Self::new(&path, &options)
     }
 }
@@ -54,7 +57,7 @@ impl Scene {
         match (awaited.next(), awaited.next()) {
             (Some(from), Some(to)) if has_progress => Ok([from, to]),
             _ => Err(Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                code::NOT_A_TRANSITION,
                 format!("`{}` is no transition", self.file().display()),
             )
             .note(

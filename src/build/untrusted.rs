@@ -2,20 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
+use grimoire_diagnostics::code::UNTRUSTED;
 use grimoire_diagnostics::{Diagnostic, ReadError, Sources, folder_of};
-use grimoire_media::decode::{Asset, Location, MediaSource};
+use grimoire_media::decode::{Asset, MediaLocation, MediaSource};
 
-use super::LoadOptions;
+use super::BuildOptions;
 use crate::scene::{Resource, ResourceKind, main_file};
 
 /// The paths that an untrusted scene may read: its own folder, and the folders and the preset that the user
 /// has named.
-pub fn allowed_paths(scene: &Path, options: &LoadOptions) -> Vec<PathBuf> {
+pub fn allowed_paths(scene: &Path, options: &BuildOptions) -> Vec<PathBuf> {
     if let Some(allowed) = &options.allowed_paths {
         return allowed.clone();
     }
-    let preset = options.dialect.iter().map(PathBuf::from).filter(|path| path.extension().is_some());
-    let named = options.include_folders.iter().chain(&options.media_folders).cloned().chain(preset);
+    let preset = options.load.dialect.iter().map(PathBuf::from).filter(|path| path.extension().is_some());
+    let named = options.load.include_folders.iter().chain(&options.load.media_folders).cloned().chain(preset);
     named
         .chain([folder_of(&main_file(scene)).to_owned()])
         .filter_map(|path| path.canonicalize().ok())
@@ -32,7 +33,7 @@ pub fn check(resource: &Resource, sources: &Sources) -> Result<(), Diagnostic> {
         | ResourceKind::Silence { .. }
         | ResourceKind::History(_)
         | ResourceKind::Uniform(_)
-        | ResourceKind::Faulty => Ok(()),
+        | ResourceKind::Invalid => Ok(()),
         ResourceKind::Picture(file, _)
         | ResourceKind::Raw(file, _)
         | ResourceKind::Volume(file)
@@ -43,17 +44,17 @@ pub fn check(resource: &Resource, sources: &Sources) -> Result<(), Diagnostic> {
     }
 }
 
-fn check_file(file: &Asset, sources: &Sources) -> Result<(), Diagnostic> {
+pub(super) fn check_file(file: &Asset, sources: &Sources) -> Result<(), Diagnostic> {
     if file.placeholder.is_some() || sources.allows(&file.path) {
         return Ok(());
     }
     let message = format!("cannot read `{}`: {}", file.path.display(), ReadError::Outside);
-    Err(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(file.span))
+    Err(Diagnostic::error(UNTRUSTED, message).at(file.span))
 }
 
 fn check_media(source: &MediaSource, resource: &Resource, sources: &Sources) -> Result<(), Diagnostic> {
     let what = match source {
-        MediaSource::Video(Location::File(file)) | MediaSource::Audio(Location::File(file)) => {
+        MediaSource::Video(MediaLocation::File(file)) | MediaSource::Audio(MediaLocation::File(file)) => {
             return check_file(file, sources);
         }
         MediaSource::Sequence(sequence) => {
@@ -64,12 +65,12 @@ fn check_media(source: &MediaSource, resource: &Resource, sources: &Sources) -> 
             }
             "a sequence outside the scene's folder"
         }
-        MediaSource::Video(Location::Uri(_)) | MediaSource::Audio(Location::Uri(_)) => "an address",
+        MediaSource::Video(MediaLocation::Uri(_)) | MediaSource::Audio(MediaLocation::Uri(_)) => "an address",
         MediaSource::Placeholder { .. } => return Ok(()),
         MediaSource::Webcam => "a camera",
         MediaSource::Microphone => "a microphone",
         MediaSource::Pipeline(_) => "a pipeline",
     };
-    let message = format!("`{}` is {what}, which `--untrusted` forbids", resource.name);
-    Err(Diagnostic::error(grimoire_diagnostics::code::TODO, message).at(resource.span))
+    let message = format!("`{}` is {what}, which an untrusted scene may not use", resource.name);
+    Err(Diagnostic::error(UNTRUSTED, message).at(resource.span))
 }

@@ -2,13 +2,13 @@
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics, did_you_mean};
 
-use super::LoadOptions;
+use super::BuildOptions;
 use super::compile::{Program, ValueOrigin};
 use crate::build::code;
 use crate::scene::{ResourceKind, Resources};
 
 pub fn warn_of_unused_values(
-    options: &LoadOptions,
+    options: &BuildOptions,
     resources: &Resources,
     programs: &[Program],
     diagnostics: &mut Diagnostics,
@@ -25,7 +25,9 @@ pub fn warn_of_unused_values(
         decks.any(|deck| name.strip_prefix(&deck.name).is_some_and(|rest| rest.starts_with('.')))
     };
     let is_unused = |name: &str| !is_of_deck(name) && names.clone().all(|known| known != name);
-    for (position, (name, _)) in options.values.iter().enumerate().filter(|(_, (name, _))| is_unused(name)) {
+    for (position, (name, _)) in
+        options.load.values.iter().enumerate().filter(|(_, (name, _))| is_unused(name))
+    {
         let origin = ValueOrigin::of(position, options.values_from_scene);
         let code =
             if origin == ValueOrigin::Override { code::UNUSED_OVERRIDE } else { code::UNUSED_DECK_VALUE };

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::decode::stream::Pace;
+use grimoire_media::decode::stream::PlaybackOptions;
 
 use super::gpu::{Commands, Gpu, Pipelines, RunOptions, Watcher};
 use super::{Inputs, Renderer, View};
@@ -62,7 +62,7 @@ impl Compositor {
         gpu: &Gpu,
         (scene, pipelines): (&Scene, &Pipelines),
         options: RunOptions,
-        pace: Pace,
+        pace: PlaybackOptions,
     ) -> Result<()> {
         match self.renderers.get_mut(&number) {
             Some(renderer) => renderer.replace(scene, pipelines, options.render.size)?,
@@ -101,7 +101,7 @@ impl Compositor {
             if drawing.scene == frame.shown
                 && let Some(mixed) = frame.mixed
             {
-                self.lend_screens(mixed, drawing.scene)?;
+                self.bind_screens(mixed, drawing.scene)?;
             }
             let Some(renderer) = self.renderers.get_mut(&drawing.scene) else { continue };
             renderer.run_culled_passes(frame.runs_culled_passes);
@@ -116,7 +116,7 @@ impl Compositor {
     }
 
     /// Binds the screens of two scenes as the transition's two input pictures.
-    pub fn lend_screens(&mut self, mixed: [usize; 2], transition: usize) -> Result<(), Diagnostic> {
+    pub fn bind_screens(&mut self, mixed: [usize; 2], transition: usize) -> Result<(), Diagnostic> {
         let screens = mixed.map(|scene| Some(self.renderers.get(&scene)?.runner.shared_screen()));
         let Some(renderer) = self.renderers.get_mut(&transition) else { return Ok(()) };
         for (picture, screen) in renderer.scene().mixed_pictures()?.into_iter().zip(screens) {

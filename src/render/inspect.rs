@@ -4,7 +4,7 @@
 use grimoire_diagnostics::Diagnostic;
 
 use super::Renderer;
-use super::gpu::{Accumulator, Averaging, Capture, Checkpoint, Commands, Generation, Interval, Untimed};
+use super::gpu::{Accumulator, Averaging, Capture, Checkpoint, Commands, Generation, TimedInterval, Untimed};
 use crate::scene::handle::{NodeId, ResourceId, TargetId};
 
 impl Renderer {
@@ -24,7 +24,7 @@ impl Renderer {
     }
 
     /// The pass times of the last timed frame, once the GPU has finished that frame.
-    pub(crate) fn take_times(&mut self) -> Option<Result<Vec<Interval>, Untimed>> {
+    pub(crate) fn take_times(&mut self) -> Option<Result<Vec<TimedInterval>, Untimed>> {
         self.runner.take_times()
     }
 

@@ -1,7 +1,7 @@
 //! The renderer, which joins a scene's playback to the runner of its plan.
 
 use grimoire_diagnostics::{Diagnostic, Report};
-use grimoire_media::decode::stream::Pace;
+use grimoire_media::decode::stream::PlaybackOptions;
 
 use super::gpu::{
     Capture, Commands, Gpu, Pipelines, Readback, RenderOptions, RunOptions, Runner, SharedScreen, Watcher,
@@ -97,7 +97,7 @@ impl Renderer {
         scene: &Scene,
         options: RunOptions,
         pipelines: &Pipelines,
-        pace: Pace,
+        pace: PlaybackOptions,
     ) -> Result<Self> {
         let runner =
             Runner::new(gpu, pipelines, scene.plan(), options).map_err(|errors| scene.report(errors))?;
@@ -119,7 +119,7 @@ impl Renderer {
         known: &mut Pipelines,
     ) -> Result<Self> {
         *known = pipelines_for(gpu, scene, &options, known)?;
-        Self::with(gpu, scene, options, known, Pace::default())
+        Self::with(gpu, scene, options, known, PlaybackOptions::default())
     }
 
     /// Switches to an edited scene, whose buffers keep their texels. After an error, nothing has changed.
@@ -231,8 +231,8 @@ impl Renderer {
     }
 
     /// Whether media depend on earlier frames, so that a frame which is not drawn must still be passed to [`Self::skip`].
-    pub(crate) fn hears_skipped_frames(&self) -> bool {
-        self.playback.hears_skipped_frames()
+    pub(crate) fn needs_skipped_frames(&self) -> bool {
+        self.playback.needs_skipped_frames()
     }
 
     pub(crate) fn skip(&mut self, frame: &Frame) {
@@ -241,7 +241,7 @@ impl Renderer {
 
     /// Errors and warnings about media in the last frame. A resource that fails but has a placeholder gets
     /// only a warning.
-    pub(crate) fn media_faults(&self) -> Vec<Diagnostic> {
+    pub(crate) fn media_diagnostics(&self) -> Vec<Diagnostic> {
         let mut diagnostics = self.playback.diagnostics();
         for (resource, [width, height]) in self.runner.oversized() {
             let cause = format!("it is {width}x{height}, which is more than this adapter allows");
@@ -258,7 +258,7 @@ impl Renderer {
         let is_replaced =
             |name: String| self.playback.external_sizes.keys().any(|&id| resources[id].name == name);
         let mut refusals = Vec::new();
-        for (prefix, member) in self.scene().family() {
+        for (prefix, member) in self.scene().with_decks() {
             for need in member.own_needs() {
                 if need.status == Status::Unanswered
                     && !need.is_optional
@@ -277,7 +277,7 @@ impl Renderer {
 
     /// Fails if a resource could not be played in the last frame, or lacks its permission.
     pub(crate) fn check_media(&self) -> Result<()> {
-        let mut found = self.media_faults();
+        let mut found = self.media_diagnostics();
         found.extend(self.refusals());
         if found.iter().any(Diagnostic::is_error) { Err(self.scene().report(found)) } else { Ok(()) }
     }

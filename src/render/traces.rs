@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_glsl::Compiled;
-use grimoire_glsl::instrument::{self, Trace};
+use grimoire_glsl::instrument::{ProbeBuffer, Trace};
+use grimoire_glsl::low_level::Compiled;
 
 use super::Renderer;
 use super::gpu::{Capture, Commands, Readback};
@@ -40,7 +40,7 @@ impl Renderer {
         let mut all = Vec::new();
         for (node, stage, _) in plan.traced_stages() {
             if self.runs(node)
-                && let Some(target) = stage.probe_target(instrument::TRACE)
+                && let Some(target) = stage.probe_target(ProbeBuffer::Trace)
             {
                 let words = readback.storage_buffer(commands, self.runner.storage_buffer(target))?;
                 all.push(Traced { node, code: stage.code.clone(), words });

@@ -48,7 +48,9 @@ fn a_scene_that_contains_itself_is_refused() {
         run.stderr
     );
     run.fails_with(1, "contains itself");
-    project.run("check sub --untrusted").fails_with(1, "`--untrusted` forbids this");
+    let untrusted = project.run("check sub --untrusted");
+    assert_eq!(untrusted.stderr.matches("error:").count(), 1, "{}", untrusted.stderr);
+    untrusted.fails_with(1, "`--untrusted` forbids this");
     mixer("a = { scene = 'scene.glsl' }\nb = { scene = 'scene.glsl' }", &shader)
         .run("render scene.glsl -o a.png")
         .fails_with(1, "contains itself");
@@ -112,9 +114,10 @@ fn nested(read: &str, inner: &str) -> Project {
 fn a_deck_that_is_read_by_texels_gets_the_samples_of_the_scene_alone() {
     let project = nested("texelFetch(s, ivec2(p), 0).rgb", &painting(EDGES));
     for options in ["--samples 16", "--samples 5 --shutter 360 --frames 2", "--samples 4 --tile 8"] {
-        for name in ["outer", "inner"] {
+        for name in ["outer", "mid", "inner"] {
             project.run(&format!("render {name}.glsl --size 24x20 {options} -o {name}.png")).succeeds();
         }
+        assert!(project.png("mid.png") == project.png("inner.png"), "{options}");
         assert!(project.png("outer.png") == project.png("inner.png"), "{options}");
     }
 }
@@ -209,4 +212,14 @@ fn a_host_sets_the_uniform_of_a_deck() {
     renderer.set_uniform("mid.inner.gain", &[7.0]).unwrap();
     renderer.draw(&Clock::default().frame(0)).unwrap();
     assert_eq!(renderer.picture().unwrap().pixels, [[7, 255, 0]]);
+}
+
+#[cfg(feature = "media")]
+#[test]
+fn the_media_of_a_deck_that_no_pass_reads_are_not_played() {
+    let with_clip =
+        format!("/*\nv = {{ video = 'bad.mp4' }}\n[[pass]]\nv = 'v'\n*/\n{}", painting("texture(v, p).rgb"));
+    assert_green(&nested("vec3(0, 1, 0)", &with_clip).with("bad.mp4", "damaged"), "outer.glsl");
+    let reading = nested("texture(s, p).rgb", &with_clip).with("bad.mp4", "damaged");
+    reading.run("render outer.glsl -o a.png").fails_with(1, "cannot play `mid.inner.v`");
 }

@@ -5,7 +5,7 @@
 mod example;
 
 use grimoire::wgpu::{self, TextureFormat, TextureUsages};
-use grimoire::{Clock, Inputs, RenderOptions, Renderer};
+use grimoire::{Clock, Inputs, LoadOptions, RenderOptions, Renderer, Scene};
 
 use crate::ffmpeg::assert_near;
 use crate::support::{GPU, Project, painting, pixels};
@@ -123,4 +123,29 @@ fn a_texture_that_does_not_fit_is_refused_and_the_scene_plays_on() {
         assert!(said.contains(words), "{said}");
     }
     assert_eq!(pixel(&mut renderer, &inputs), [51, 0, 0]);
+}
+
+#[test]
+fn a_host_gets_a_code_and_no_flag_where_the_command_line_adds_one() {
+    let project = Project::new().with("a.glsl", "#include \"gone.glsl\"\nvoid main() {}");
+    let report = project.load("a.glsl").err().unwrap();
+    assert_eq!(report.diagnostics().next().unwrap().code.name(), "include-not-found");
+    assert!(!report.to_string().contains("-I"), "{report}");
+    let found: serde_json::Value = serde_json::from_str(&project.run("check a.glsl --json").stdout).unwrap();
+    assert_eq!(found[0]["code"], "include-not-found");
+    assert_eq!(found[0]["notes"].as_array().unwrap().last().unwrap(), "`-I DIR` names another place");
+}
+
+#[test]
+fn a_picture_with_alpha_is_saved_with_it() {
+    let project = Project::new()
+        .with("a.glsl", "void mainImage(out vec4 c, vec2 p) { c = vec4(.2, .4, p.x / 2.5, .8); }");
+    let scene =
+        Scene::load(project.path("a.glsl"), &LoadOptions { keeps_alpha: true, ..LoadOptions::default() })
+            .unwrap();
+    let mut renderer =
+        Renderer::new(&GPU, &scene, RenderOptions { size: [2, 1], ..RenderOptions::default() }).unwrap();
+    renderer.draw(&Clock::default().frame(0)).unwrap();
+    renderer.rgba_picture().unwrap().save_png(project.path("a.png")).unwrap();
+    assert_eq!(project.png("a.png").into_raw(), [51, 102, 51, 204, 51, 102, 153, 204]);
 }

@@ -235,8 +235,7 @@ fn the_library_draws_only_what_its_host_allows() {
     let message = draw(&refused, [1, 1], 1).unwrap_err().to_string();
     assert!(message.contains("`Permission::Pipeline`") && !message.contains("--allow"), "{message}");
     assert!(!project.path("written").exists());
-    let mut options = LoadOptions::default();
-    options.allow = vec![Permission::Pipeline];
+    let options = LoadOptions { allow: vec![Permission::Pipeline], ..LoadOptions::default() };
     let allowed = Scene::load(project.path("scene.glsl"), &options).unwrap();
     assert_eq!(pixels(&draw(&allowed, [1, 1], 1).unwrap()), [GREEN]);
 }

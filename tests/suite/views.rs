@@ -5,9 +5,7 @@ use grimoire::{Clock, Inputs, LoadOptions, Moment, RenderOptions, Renderer, Scen
 use crate::support::{GPU, Project, painting, pixels};
 
 fn renderer(project: &Project) -> Renderer {
-    let mut load = LoadOptions::default();
-    load.allows_views = true;
-    load.keeps_alpha = true;
+    let load = LoadOptions { allows_views: true, keeps_alpha: true, ..LoadOptions::default() };
     let options = RenderOptions { is_float: true, size: [12, 8], ..RenderOptions::default() };
     Renderer::new(&GPU, &Scene::load(project.path("scene.glsl"), &load).unwrap(), options).unwrap()
 }

@@ -37,9 +37,6 @@ macro_rules! codes {
     };
 }
 
-/// Marks a diagnostic that has no code yet.
-pub const TODO: Code = Code(&"todo");
-
 codes! {
     /// A file is missing, or cannot be read as what it should be.
     UNREADABLE_FILE = "unreadable-file";

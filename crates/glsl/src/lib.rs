@@ -28,10 +28,6 @@ pub use compile::{
     compile_fragment, compile_render,
 };
 pub use front::version::Version;
-#[doc(hidden)]
-pub use low_level::*;
-#[doc(hidden)]
-pub use meta::Meta;
 
 /// The name of the entry point of every compiled module.
 pub const ENTRY_POINT: &str = "main";

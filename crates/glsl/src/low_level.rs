@@ -4,7 +4,7 @@
 //!
 //! 1. Describe each stage as a [`Unit`]. [`survey`] can tell what a shader declares before the unit is complete.
 //! 2. [`analyse`] preprocesses, parses and type-checks a unit.
-//! 3. [`link`] joins the stages for the pipeline that a [`Setup`] describes, lowers each stage to a plain subset of Vulkan
+//! 3. [`link`] joins the stages for the pipeline that a [`LinkOptions`] describes, lowers each stage to a plain subset of Vulkan
 //!    GLSL, and hands that to naga.
 //! 4. [`Lowered::adapt`] rewrites a stage further for Metal or Direct3D, and [`Linked::write`] writes it in any language.
 //!
@@ -24,12 +24,12 @@ pub use crate::check::formula::{Formula, constant_numbers};
 pub use crate::check::unit::{DefaultMain, HostUniform, HostUniformType, Unit};
 pub use crate::front::lex::{Comment, CommentKind, comments, is_identifier};
 pub use crate::front::preprocess::{IncludePaths, PragmaRule};
-pub use crate::front::survey::{Declared, Survey, preprocessed, survey};
+pub use crate::front::survey::{DeclaredUniform, Survey, preprocessed, survey};
 pub use crate::ir::built_ins::{BuiltInSummary, all_summaries, summaries};
 pub use crate::ir::types::{is_type_name, value_type};
 pub use crate::link::{
-    Assembly, Compiled, Linked, NO_SUCH_OUTPUT, PROVOKING_SHIFT, Primitive, Setup, TARGET_SIZE, VERTEX_COUNT,
+    Assembly, Compiled, DrawPrimitive, LinkOptions, Linked, PROVOKING_SHIFT, TARGET_SIZE, VERTEX_COUNT,
     VIEW_MAPPING, VIEW_ORIGIN, link, meta_property,
 };
-pub use crate::lower::hide_uniformity::veil_uniforms;
-pub use crate::lower::{Bound, Encoding, IMAGE_SIZE, Texel};
+pub use crate::lower::hide_uniformity::hide_uniformity;
+pub use crate::lower::{BoundMemory, Encoding, IMAGE_SIZE, Texel};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use grimoire_glsl::diagnostics::Span;
 use grimoire_glsl::interface::{Stage, Topology};
-use grimoire_glsl::low_level::{IncludePaths, PragmaRule, Setup, Unit, analyse, link, veil_uniforms};
+use grimoire_glsl::low_level::{IncludePaths, LinkOptions, PragmaRule, Unit, analyse, hide_uniformity, link};
 use grimoire_glsl::naga::valid::{Capabilities, ValidationFlags, Validator};
 use grimoire_glsl::{
     CompileOptions, CompiledStage, Language, Platform, Report, compile_compute, compile_fragment,
@@ -114,7 +114,7 @@ impl Case {
     pub fn lowered_code(&self) -> String {
         let mut stage = self.compile_and_write();
         if self.hides_uniformity {
-            veil_uniforms(&mut stage.module);
+            hide_uniformity(&mut stage.module);
         } else if self.options.platform.is_none() {
             return String::from_utf8(stage.write(Language::Glsl).unwrap()).unwrap();
         }
@@ -148,8 +148,8 @@ impl Case {
     }
 }
 
-pub fn plain_setup() -> Setup {
-    Setup {
+pub fn plain_setup() -> LinkOptions {
+    LinkOptions {
         topology: Topology::Triangles,
         attributes: &[],
         colour_targets: 1,

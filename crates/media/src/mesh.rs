@@ -1,8 +1,9 @@
 //! A model's vertices, as a vertex buffer holds them.
 
 use bytemuck::{Pod, Zeroable};
+use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Primitive {
     Triangles,
     Lines,
@@ -25,13 +26,13 @@ impl Vertex {
 
 pub struct Mesh {
     /// At most one part for each kind of primitive, and at least one part in all.
-    pub parts: Vec<Part>,
+    pub parts: Vec<MeshPart>,
     /// The minimum and maximum corners of the bounding box.
     pub bounds: [[f32; 3]; 2],
 }
 
 impl Mesh {
-    pub fn new(parts: Vec<Part>) -> Self {
+    pub fn new(parts: Vec<MeshPart>) -> Self {
         let positions = parts.iter().flat_map(|part| &part.vertices).map(|vertex| vertex.position);
         let extreme = |pick: fn(f32, f32) -> f32| {
             let each_axis =
@@ -44,7 +45,7 @@ impl Mesh {
 
 /// A list of primitives of one kind. Each has its last vertex first, since wgpu takes flat varyings from the first
 /// vertex.
-pub struct Part {
+pub struct MeshPart {
     pub primitive: Primitive,
     pub vertices: Vec<Vertex>,
 }

@@ -1,8 +1,9 @@
 //! Texture contents in a layout that every GPU can hold.
 
 use half::f16;
+use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Precision {
     U8,
     F16,
@@ -19,7 +20,7 @@ impl Precision {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Dimension {
     Plane,
     Volume,

@@ -5,7 +5,7 @@ use image::RgbaImage;
 use crate::decode::audio::Sound;
 use crate::decode::picture::{Decoded, Undecodable};
 use crate::decode::stream::{Installed, Playhead, Stream};
-use crate::decode::{Facts, Location, Media};
+use crate::decode::{Media, MediaInfo, MediaLocation};
 use crate::{Error, Result, code};
 
 pub(crate) fn unavailable() -> Error {
@@ -23,27 +23,27 @@ pub(crate) fn microphone(_: bool) -> Result<Box<dyn Sound>> {
     Err(unavailable())
 }
 
-pub(crate) fn sound_file(_: &Location, _: u32, _: bool) -> Result<Box<dyn Sound>> {
+pub(crate) fn sound_file(_: &MediaLocation, _: u32, _: bool) -> Result<Box<dyn Sound>> {
     Err(unavailable())
 }
 
-pub(crate) fn sound_of_clip(_: &Location, _: u32, _: bool) -> Result<Option<Box<dyn Sound>>> {
+pub(crate) fn sound_of_clip(_: &MediaLocation, _: u32, _: bool) -> Result<Option<Box<dyn Sound>>> {
     Err(unavailable())
 }
 
-pub(crate) fn facts_of_clip(_: &Location) -> Result<Facts> {
+pub(crate) fn facts_of_clip(_: &MediaLocation) -> Result<MediaInfo> {
     Err(unavailable())
 }
 
-pub(crate) fn facts_of_sound(_: &Location) -> Result<Facts> {
+pub(crate) fn facts_of_sound(_: &MediaLocation) -> Result<MediaInfo> {
     Err(unavailable())
 }
 
-pub(crate) fn stored_rate(_: &Location) -> Option<u32> {
+pub(crate) fn stored_rate(_: &MediaLocation) -> Option<u32> {
     None
 }
 
-pub(crate) fn clip_has_transparency(_: &Location) -> Result<bool> {
+pub(crate) fn clip_has_transparency(_: &MediaLocation) -> Result<bool> {
     Err(unavailable())
 }
 

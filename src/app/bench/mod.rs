@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use crate::Result;
 use crate::build::Scene;
 use crate::build::plan::{PassNode, Scope};
-use crate::render::gpu::{Gpu, Interval, Pipelines, RenderOptions, RunOptions, Untimed, Work};
+use crate::render::gpu::{Gpu, Pipelines, RenderOptions, RunOptions, TimedInterval, TimedWork, Untimed};
 use crate::render::{Clock, Renderer, UNWATCHED};
 use crate::scene::handle::NodeId;
 use results::{Compilation, FORMAT_VERSION, PassResults, Versus};
@@ -46,7 +46,7 @@ struct FrameTiming {
     encode_ms: f64,
     wait_ms: f64,
     /// The GPU time of every pass. Empty if the frame has no timestamps.
-    intervals: Vec<Interval>,
+    intervals: Vec<TimedInterval>,
     /// The pass nodes that were up to date in this frame.
     unchanged: Vec<NodeId>,
 }
@@ -133,7 +133,7 @@ impl Benchmark {
     }
 
     fn results(&self, settings: &BenchOptions) -> BenchResults {
-        let mut times = HashMap::<Work, Vec<f64>>::new();
+        let mut times = HashMap::<TimedWork, Vec<f64>>::new();
         for (number, sample) in self.samples.iter().enumerate() {
             for interval in &sample.intervals {
                 times.entry(interval.work).or_insert_with(|| vec![0.0; self.samples.len()])[number] +=
@@ -153,9 +153,9 @@ impl Benchmark {
                 .iter()
                 .filter(|sample| sample.unchanged.binary_search(&id).is_ok())
                 .count(),
-            share: summary(Work::PassNode(id)).map(|time| time.median / frame_ms.median),
-            gpu_ms: summary(Work::PassNode(id)),
-            mipmaps_ms: summary(Work::Mipmaps(id)),
+            share: summary(TimedWork::PassNode(id)).map(|time| time.median / frame_ms.median),
+            gpu_ms: summary(TimedWork::PassNode(id)),
+            mipmaps_ms: summary(TimedWork::Mipmaps(id)),
         };
         let passes: Vec<_> = plan.nodes.iter_enumerated().map(pass).collect();
         let heaviest = passes
@@ -176,7 +176,7 @@ impl Benchmark {
             frame_ms,
             cpu_encode_ms: TimingSummary::of(self.samples.iter().map(|sample| sample.encode_ms))
                 .unwrap_or_default(),
-            uploads_ms: summary(Work::Uploads),
+            uploads_ms: summary(TimedWork::Uploads),
             heaviest_pass: heaviest.map(|(_, pass)| pass.name.clone()),
             passes,
             versus: None,

@@ -6,7 +6,7 @@ use grimoire_diagnostics::file_starts_with;
 use serde_json::{Value, json};
 
 use super::Benchmark;
-use crate::render::gpu::Work;
+use crate::render::gpu::TimedWork;
 
 /// Whether a file starts like the output of [`trace`].
 pub fn is_trace(path: &Path) -> bool {
@@ -40,9 +40,9 @@ pub fn trace(runs: &[Benchmark]) -> Value {
             let mut free_from = f64::MIN;
             for interval in &sample.intervals {
                 let name = match interval.work {
-                    Work::Uploads => "uploads".into(),
-                    Work::Mipmaps(index) => format!("mipmaps for {}", nodes[index].label),
-                    Work::PassNode(index) => nodes[index].label.clone(),
+                    TimedWork::Uploads => "uploads".into(),
+                    TimedWork::Mipmaps(index) => format!("mipmaps for {}", nodes[index].label),
+                    TimedWork::PassNode(index) => nodes[index].label.clone(),
                 };
                 // Passes may overlap on a GPU, but slices on one track may not.
                 let start = interval.start.max(free_from);

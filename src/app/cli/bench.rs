@@ -13,7 +13,7 @@ use super::permissions::{require, with_remembered};
 use crate::Result;
 use crate::app::bench::{self, BenchOptions, BenchResults, BenchScene, Benchmark, GateVerdict};
 use crate::app::code;
-use crate::build::LoadOptions;
+use crate::build::BuildOptions;
 use crate::render::gpu::{Gpu, RenderOptions};
 
 const DEFAULT_MAX_SLOWDOWN: f64 = 0.1;
@@ -34,7 +34,7 @@ pub fn bench(arguments: BenchArguments) -> Result<()> {
         runs_culled_passes: arguments.all_passes,
         uses_timestamps: !arguments.no_timestamps,
     };
-    let options = LoadOptions::from(arguments.load);
+    let options = BuildOptions::from(arguments.load);
     let mut subjects = Vec::new();
     for path in std::iter::once(&arguments.scene).chain(&arguments.vs) {
         let started = Instant::now();

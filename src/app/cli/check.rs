@@ -14,7 +14,7 @@ use crate::Result;
 use crate::app::advice::with_advice;
 use crate::app::code;
 use crate::app::take::is_take;
-use crate::build::{LoadOptions, Need, Scene, about_file, scene_of};
+use crate::build::{BuildOptions, Need, Scene, about_file, scene_of};
 
 /// The result of checking one file.
 #[derive(Clone)]
@@ -23,13 +23,13 @@ struct Findings {
     needs: Vec<Need>,
 }
 
-fn findings_of_scene(path: &Path, options: &LoadOptions) -> Findings {
+fn findings_of_scene(path: &Path, options: &BuildOptions) -> Findings {
     let options = with_remembered(path, options.clone());
     let load = || {
         if is_take(path) {
             return Ok(Findings { report: Report::default(), needs: needs_of_take(path, options)? });
         }
-        let scene = Scene::load(path, &options)?;
+        let scene = Scene::build(path, &options)?;
         scene.translate(Language::SpirV)?;
         Ok(Findings { report: scene.warnings().clone(), needs: scene.needs().into_iter().cloned().collect() })
     };
@@ -37,7 +37,7 @@ fn findings_of_scene(path: &Path, options: &LoadOptions) -> Findings {
 }
 
 /// Checks a file. A shader that belongs to a scene is checked within that scene.
-fn findings_of_file(path: &Path, options: &LoadOptions) -> Findings {
+fn findings_of_file(path: &Path, options: &BuildOptions) -> Findings {
     let alone = LazyCell::new(|| findings_of_scene(path, options));
     let Some(owner) = scene_of(path, options, || !alone.report.has_errors()) else { return alone.clone() };
     let Findings { report, needs } = findings_of_scene(&owner, options);
@@ -45,7 +45,7 @@ fn findings_of_file(path: &Path, options: &LoadOptions) -> Findings {
 }
 
 pub fn check(arguments: CheckArguments) -> Result<()> {
-    let options = LoadOptions { is_only_looking: true, lists_needs: true, ..arguments.load.into() };
+    let options = BuildOptions { is_inspection_only: true, lists_permissions: true, ..arguments.load.into() };
     let mut failures = 0;
     let mut found = Vec::new();
     for path in &arguments.scenes {

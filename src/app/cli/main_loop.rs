@@ -29,19 +29,16 @@ pub fn with_devices<'a, T: Send>(
 
 #[cfg(test)]
 mod tests {
-    use crate::{LoadOptions, Scene};
+    use crate::build::{BuildOptions, LoadOptions, Scene};
 
     fn needs_main_loop(resource: &str) -> bool {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("scene.glsl");
         let shader = "void mainImage(out vec4 c, vec2 p) { c = texture(s, p); }";
         std::fs::write(&path, format!("/*\n[a]\n{resource}\n[[pass]]\ns = 'a'\n*/\n{shader}")).unwrap();
-        let options = LoadOptions {
-            awaits_media: true,
-            allow: crate::Permission::ALL.into(),
-            ..LoadOptions::default()
-        };
-        super::needs_main_loop(&Scene::load(path, &options).unwrap())
+        let load = LoadOptions { allow: crate::Permission::ALL.into(), ..LoadOptions::default() };
+        let options = BuildOptions { awaits_media: true, ..load.into() };
+        super::needs_main_loop(&Scene::build(&path, &options).unwrap())
     }
 
     #[test]

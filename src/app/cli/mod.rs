@@ -27,7 +27,7 @@ use grimoire_diagnostics::{Diagnostic, did_you_mean};
 use super::{import, starter};
 use crate::Result;
 use crate::app::code;
-use crate::build::{LoadOptions, Scene};
+use crate::build::{BuildOptions, Scene};
 use arguments::{Arguments, Command, ImportArguments};
 use console::{exit_for_wrong_usage, say, say_json, tell};
 
@@ -101,8 +101,8 @@ fn no_window() -> Diagnostic {
         .note("`grimoire render` needs no window")
 }
 
-fn load(path: &Path, options: &LoadOptions) -> Result<Scene> {
-    let scene = Scene::load(path, options)?;
+fn load(path: &Path, options: &BuildOptions) -> Result<Scene> {
+    let scene = Scene::build(path, options)?;
     tell(scene.warnings());
     Ok(scene)
 }

@@ -7,12 +7,13 @@ use grimoire_diagnostics::{Diagnostic, Report, shell_word};
 use super::arguments::AllowArguments;
 use super::console::{say, tell};
 use crate::Result;
+use crate::app::advice::flag_for;
 use crate::app::permission_store;
 use crate::app::take::{Take, is_take};
-use crate::build::{LoadOptions, Need, Scene, Status, flag_for};
+use crate::build::{BuildOptions, Need, Scene, Status};
 
 /// Adds the permissions that the user has granted permanently to this scene or take.
-pub fn with_remembered(path: &Path, mut options: LoadOptions) -> LoadOptions {
+pub fn with_remembered(path: &Path, mut options: BuildOptions) -> BuildOptions {
     match permission_store::remembered(path, &options) {
         Ok(requests) => options.answers.granted.extend(requests),
         Err(warning) => tell(&warning.into()),
@@ -46,9 +47,9 @@ pub fn require_for_take(take: &Take, needs: &[Need]) -> Result<Report> {
 }
 
 /// The needs of a take's scenes at each of their edits, without those that were denied during the performance.
-pub fn needs_of_take(path: &Path, options: LoadOptions) -> Result<Vec<Need>> {
+pub fn needs_of_take(path: &Path, options: BuildOptions) -> Result<Vec<Need>> {
     let take = Take::open(path, None, options)?;
-    let mut needs = take.rehearse(take.seconds, |_| Ok(()))?;
+    let mut needs = take.load_all_scenes(take.seconds, |_| Ok(()))?;
     needs.retain(|need| need.status != Status::Denied);
     Ok(needs)
 }
@@ -76,11 +77,11 @@ pub fn allow(arguments: AllowArguments) -> Result<()> {
         }
         return Ok(());
     }
-    let options = LoadOptions { is_only_looking: true, lists_needs: true, ..arguments.load.into() };
+    let options = BuildOptions { is_inspection_only: true, lists_permissions: true, ..arguments.load.into() };
     let requests = if is_take(path) {
         needs_of_take(path, options)?.into_iter().map(|need| need.request).collect()
     } else {
-        Scene::load(path, &options)?.requests()
+        Scene::build(path, &options)?.requests()
     };
     if requests.is_empty() {
         say(format_args!("{}: asks for nothing", path.display()));

@@ -9,7 +9,7 @@ use super::load;
 use super::render::examine;
 use crate::Result;
 use crate::app::live;
-use crate::build::LoadOptions;
+use crate::build::BuildOptions;
 use crate::render::Clock;
 use crate::render::gpu::RunOptions;
 use crate::scene::main_file;
@@ -26,7 +26,7 @@ pub fn play(arguments: PlayArguments) -> Result<()> {
     }
     let input_colorspace = arguments.inputs.colorspace.unwrap_or_default();
     let options = live::Options {
-        load: LoadOptions { awaits_media: true, input_files, input_colorspace, ..arguments.load.into() },
+        build: BuildOptions { awaits_media: true, input_files, input_colorspace, ..arguments.load.into() },
         run: RunOptions {
             prepares_culled_passes: true,
             ..arguments.device.options([arguments.width, arguments.height]).into()
@@ -50,7 +50,7 @@ pub fn play(arguments: PlayArguments) -> Result<()> {
     };
     // A missing path is a typo, so fail now. Other errors open the window, and wait for an edit to fix them.
     for path in options.scenes.iter().chain(&options.transition).filter(|path| !main_file(path).exists()) {
-        load(path, &options.load)?;
+        load(path, &options.build)?;
     }
     live::play(options, on_interrupt)
 }

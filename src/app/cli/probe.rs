@@ -18,7 +18,7 @@ use crate::app::code;
 use crate::app::probe::{
     FRAMES_SEARCHED, FrameCost, LineArgument, NanFinding, ProbeLocation, ProbeOptions, Prober, WatchResults,
 };
-use crate::build::LoadOptions;
+use crate::build::BuildOptions;
 use crate::render::Clock;
 use crate::render::gpu::{Gpu, RenderOptions};
 
@@ -108,16 +108,11 @@ pub fn probe(arguments: ProbeArguments) -> Result<()> {
     let size = arguments.size.or(input_files.iter().find_map(|input| input.facts.size));
     let rate = arguments.fps.or(input_files.iter().find_map(|input| input.facts.rate));
     let sample = arguments.sample.map(|sample| ProbeLocation::Sample(sample.into()));
+    let input_colorspace = arguments.inputs.colorspace.unwrap_or_default();
+    let mut options = BuildOptions { input_files, input_colorspace, ..arguments.load.into() };
+    options.load.keeps_alpha = arguments.alpha;
     let options = ProbeOptions {
-        load: with_remembered(
-            &arguments.scene,
-            LoadOptions {
-                input_files,
-                input_colorspace: arguments.inputs.colorspace.unwrap_or_default(),
-                keeps_alpha: arguments.alpha,
-                ..arguments.load.into()
-            },
-        ),
+        build: with_remembered(&arguments.scene, options),
         path: arguments.scene,
         render: arguments.device.options(size.unwrap_or(RenderOptions::default().size)),
         clock: Clock {

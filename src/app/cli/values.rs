@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::ops::Range;
 use std::path::PathBuf;
 
-use grimoire_glsl::is_identifier;
+use grimoire_glsl::low_level::is_identifier;
 use jiff::civil::DateTime;
 
 use crate::app::export::Shard;

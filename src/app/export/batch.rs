@@ -9,9 +9,9 @@ use grimoire_media::code::{MISSING_CONTENT, OUTPUT_IS_INPUT};
 use grimoire_media::decode::is_named_as_picture;
 use grimoire_media::encode::PictureFormat;
 
-use super::{Job, Kind, code};
+use super::{Job, OutputKind, code};
 
-pub struct Leaf {
+pub struct BatchItem {
     pub input: PathBuf,
     pub job: Job,
 }
@@ -24,23 +24,27 @@ fn is_picture(path: &Path) -> bool {
     path.is_file() && !is_hidden && is_named_as_picture(path)
 }
 
-fn leaf(input: PathBuf, job: &Job, stated: Option<PictureFormat>) -> Leaf {
+fn batch_item(input: PathBuf, job: &Job, stated: Option<PictureFormat>) -> BatchItem {
     let own = PictureFormat::of_extension(&extension_of(&input));
-    let kept = own.filter(|own| !job.keeps_alpha || Kind::Picture(*own).takes_alpha());
+    let kept = own.filter(|own| !job.keeps_alpha || OutputKind::Picture(*own).takes_alpha());
     let format = stated.or(kept).unwrap_or(PictureFormat::Png);
     let mut path = job.path.join(input.file_name().unwrap_or_default());
     if own.map(PictureFormat::extension) != Some(format.extension()) {
         path.set_extension(format.extension());
     }
-    Leaf {
+    BatchItem {
         input,
-        job: Job { path, kind: Kind::Picture(format), shard: None, is_in_batch: true, ..job.clone() },
+        job: Job { path, kind: OutputKind::Picture(format), shard: None, is_in_batch: true, ..job.clone() },
     }
 }
 
 /// The items in the job's shard, in the order of their names. Each output keeps its input's format, unless a
 /// format is `stated`.
-pub fn leaves(folder: &Path, job: &Job, stated: Option<PictureFormat>) -> Result<Vec<Leaf>, Diagnostic> {
+pub fn batch_items(
+    folder: &Path,
+    job: &Job,
+    stated: Option<PictureFormat>,
+) -> Result<Vec<BatchItem>, Diagnostic> {
     let refuse =
         |code, cause: &str| Diagnostic::error(code, format!("cannot filter `{}`: {cause}", folder.display()));
     if job.path.canonicalize().is_ok_and(|out| folder.canonicalize().is_ok_and(|input| input == out)) {
@@ -50,9 +54,9 @@ pub fn leaves(folder: &Path, job: &Job, stated: Option<PictureFormat>) -> Result
     }
     let entries = folder.read_dir().map_err(|error| refuse(UNREADABLE_FILE, &describe_io(&error)))?;
     // Most Macs and Windows machines treat names that differ only in case as the same name.
-    let mut by_output = BTreeMap::<String, Leaf>::new();
+    let mut by_output = BTreeMap::<String, BatchItem>::new();
     for input in entries.flatten().map(|entry| entry.path()).filter(|path| is_picture(path)) {
-        let new = leaf(input, job, stated);
+        let new = batch_item(input, job, stated);
         let key = new.job.path.to_string_lossy().to_lowercase();
         if let Some(old) = by_output.get(&key) {
             let [one, other, output] = [&old.input, &new.input, &new.job.path].map(|path| path.display());

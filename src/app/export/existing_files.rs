@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use grimoire_diagnostics::{Diagnostic, count_of};
-use grimoire_media::encode::{Maker, Saved, examine, is_unedited};
+use grimoire_media::encode::{Author, SavedPicture, examine, is_unedited};
 use grimoire_media::files::{Protection, unfinished_in};
 
 use super::label::{RunLabel, RunMatch};
-use super::{Job, Kind, code};
+use super::{Job, OutputKind, code};
 
 /// The numbers of the frames that the folder holds.
 fn frames_on_disk(job: &Job) -> BTreeSet<u64> {
@@ -22,9 +22,9 @@ fn frames_on_disk(job: &Job) -> BTreeSet<u64> {
 /// missing.
 fn run_match(job: &Job, label: &RunLabel, number: u64) -> Option<RunMatch> {
     match examine(&job.file_of(number)) {
-        Saved::Picture { size, label: text } => Some(label.run_match(size, text.as_deref())),
-        Saved::CutOff(_) => None,
-        Saved::Unknown => Some(RunMatch::Unknown),
+        SavedPicture::Picture { size, label: text } => Some(label.run_match(size, text.as_deref())),
+        SavedPicture::CutOff(_) => None,
+        SavedPicture::Unknown => Some(RunMatch::Unknown),
     }
 }
 
@@ -62,13 +62,15 @@ impl FrameGroup {
 pub fn protect(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
     let protection = Protection::new(inputs, job.overwrites);
     let is_ours = |file: &Path| match examine(file) {
-        Saved::Picture { label: Some(label), .. } => is_unedited(file, &label),
-        Saved::CutOff(Maker::Grimoire) => true,
+        SavedPicture::Picture { label: Some(label), .. } => is_unedited(file, &label),
+        SavedPicture::CutOff(Author::Grimoire) => true,
         // No program can read such a truncated file, and `--skip-existing` is meant to draw it again.
-        Saved::CutOff(Maker::Unknown) => job.skips_existing,
-        Saved::CutOff(Maker::Other) | Saved::Picture { label: None, .. } | Saved::Unknown => false,
+        SavedPicture::CutOff(Author::Unknown) => job.skips_existing,
+        SavedPicture::CutOff(Author::Other)
+        | SavedPicture::Picture { label: None, .. }
+        | SavedPicture::Unknown => false,
     };
-    if !matches!(job.kind, Kind::Folder(_)) {
+    if !matches!(job.kind, OutputKind::Folder(_)) {
         return match job.wants(job.range().start) {
             false => protection.check_is_no_input(&job.path),
             true if job.is_in_batch => protection.check_unnamed(&job.path, is_ours),
@@ -149,7 +151,7 @@ pub fn check_finished(job: &Job, label: &RunLabel) -> Result<Option<Diagnostic>,
 /// left by a killed run.
 pub fn unfinished_pictures(job: &Job) -> Vec<PathBuf> {
     let is_own = |name: &str| match job.kind {
-        Kind::Picture(_) => job.path.file_name() == Some(name.as_ref()),
+        OutputKind::Picture(_) => job.path.file_name() == Some(name.as_ref()),
         _ => job.number_of(name.as_ref()).is_some_and(|number| job.range().contains(&number)),
     };
     unfinished_in(job.folder())

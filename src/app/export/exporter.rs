@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::decode::stream::Pace;
+use grimoire_media::decode::stream::PlaybackOptions;
 
 use super::nan_check::NanCheck;
 use super::parts::ScreenParts;
@@ -107,8 +107,8 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
         let Some(last) = range.clone().rev().find(|&number| job.wants(number)) else { return Ok(()) };
         let has_state = self.requirements.has_state;
         let first_counted = if has_state { 0 } else { range.start };
-        let hears_skipped_frames = self.compositor.renderers.values().any(Renderer::hears_skipped_frames);
-        let first = if hears_skipped_frames { 0 } else { first_counted };
+        let needs_skipped_frames = self.compositor.renderers.values().any(Renderer::needs_skipped_frames);
+        let first = if needs_skipped_frames { 0 } else { first_counted };
         for number in first..=last {
             observer.check()?;
             let report_progress = |share: f64| {
@@ -193,7 +193,10 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
         }
         let pipelines = self.pipelines.entry(number).or_default();
         *pipelines = pipelines_for(&self.gpu, scene, &options, pipelines)?;
-        let pace = Pace { microphone: self.requirements.microphone.clone(), ..Pace::default() };
+        let pace = PlaybackOptions {
+            microphone: self.requirements.microphone.clone(),
+            ..PlaybackOptions::default()
+        };
         self.compositor.adopt(number, &self.gpu, (scene, pipelines), options, pace)?;
         let renderer = &self.compositor.renderers[&number];
         self.sampler.adopt(number, renderer, is_sampled).map_err(|error| scene.report([error]))?;
@@ -296,7 +299,7 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
     }
 
     fn report_media_warnings(&mut self) {
-        let of_scene = |renderer: &Renderer| (renderer.scene().clone(), renderer.media_faults());
+        let of_scene = |renderer: &Renderer| (renderer.scene().clone(), renderer.media_diagnostics());
         for (scene, mut found) in Vec::from_iter(self.compositor.renderers.values().map(of_scene)) {
             found.retain(|diagnostic| !diagnostic.is_error());
             self.warn_once(&scene, found);

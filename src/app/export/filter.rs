@@ -4,7 +4,7 @@ use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::{Cut, InputFile, Timecode};
 use grimoire_media::encode::{Container, Metadata};
 
-use super::{Job, Kind};
+use super::{Job, OutputKind};
 
 /// The index of the input that is filtered: the first input with a picture, which sets the output's size.
 pub fn filtered_input(inputs: &[InputFile]) -> Option<usize> {
@@ -16,10 +16,12 @@ impl Job {
     pub fn keep_depth_of(&mut self, input: &InputFile) {
         if input.facts.is_deep {
             self.kind = match self.kind {
-                Kind::Folder(format) => Kind::Folder(format.deepened()),
-                Kind::Picture(format) => Kind::Picture(format.deepened()),
-                Kind::Movie(Container::Stream { .. }) => Kind::Movie(Container::Stream { is_deep: true }),
-                Kind::Movie(_) | Kind::Gif | Kind::Wave => self.kind,
+                OutputKind::Folder(format) => OutputKind::Folder(format.deepened()),
+                OutputKind::Picture(format) => OutputKind::Picture(format.deepened()),
+                OutputKind::Movie(Container::Stream { .. }) => {
+                    OutputKind::Movie(Container::Stream { is_deep: true })
+                }
+                OutputKind::Movie(_) | OutputKind::Gif | OutputKind::Wave => self.kind,
             };
         }
     }

@@ -1,18 +1,19 @@
-//! A number that changes with whatever can change a frame, and not with comments or the files' places.
+//! The fingerprint of an export: a hash that changes with whatever can change a frame, and not with comments or the files' paths.
 //!
-//! Each struct is taken apart field by field and each enum variant by variant, so that a new one does not compile until
-//! someone has decided whether it counts. A deck, and each edit in a take, goes through the same code as a lone scene.
+//! Structs are taken apart field by field and enums variant by variant, so that a new field or variant does not compile until
+//! someone has decided whether it counts. Values are hashed in postcard's encoding, which has no names, so renaming a type or a
+//! field changes no fingerprint.
 
 use std::collections::BTreeSet;
-use std::fmt::Debug;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use grimoire_media::decode::stream::files_of;
-use grimoire_media::decode::{Location, Media, MediaSource};
+use grimoire_media::decode::{Media, MediaLocation, MediaSource};
 use grimoire_media::texels::Texels;
+use serde::Serialize;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Job;
@@ -20,13 +21,11 @@ use crate::build::Scene;
 use crate::build::compile::UniformSource;
 use crate::build::data::Data;
 use crate::build::plan::{Contents, Dispatch, Draw, Origin, PassNode, Plan, Work};
-use crate::render::Inputs;
-use crate::render::built_in_value;
 use crate::render::gpu::RenderOptions;
+use crate::render::{Inputs, built_in_value};
 use crate::scene::handle::ResourceId;
-use crate::scene::topology_of;
 
-/// Of more media than so many blocks, a sample is taken, since reading all could take longer than drawing.
+/// Media that are longer than this many blocks are only sampled, since reading them could take longer than drawing.
 const MEDIA_BLOCKS: u64 = 256;
 const BLOCK_BYTES: u64 = 64 << 10;
 
@@ -89,7 +88,7 @@ impl Fingerprint {
         self.hash.0.digest()
     }
 
-    /// For a take: all of its file, and the names whose recorded values give way to those of the command line.
+    /// Adds the whole file of a take, and the names of the uniforms that `--set` overrides in it.
     pub fn add_take(&mut self, path: &Path, overridden: &[String]) {
         // The take's reader reports a file that cannot be read.
         _ = self.hash.add_sample(path, u64::MAX);
@@ -110,7 +109,7 @@ impl Fingerprint {
                 }
             }
             for (_, source) in node.stages.iter().flat_map(|stage| stage.constants()) {
-                resources.extend(self.add_feed(source, plan, node));
+                resources.extend(self.add_uniform_source(source, plan, node));
             }
         }
         for resource in resources {
@@ -129,8 +128,13 @@ impl Fingerprint {
         }
     }
 
-    /// Returns the resources that the uniform tells of.
-    fn add_feed(&mut self, source: &UniformSource, plan: &Plan, node: &PassNode) -> Vec<ResourceId> {
+    /// Returns the resources that the uniform's value depends on.
+    fn add_uniform_source(
+        &mut self,
+        source: &UniformSource,
+        plan: &Plan,
+        node: &PassNode,
+    ) -> Vec<ResourceId> {
         self.hash.add(source);
         match source {
             UniformSource::BuiltIn(semantic) => {
@@ -164,9 +168,17 @@ impl Fingerprint {
     }
 }
 
+/// `None` for a file, which counts by its contents and not by its path.
+fn address_of(location: &MediaLocation) -> Option<&str> {
+    match location {
+        MediaLocation::Uri(address) => Some(address),
+        MediaLocation::File(_) => None,
+    }
+}
+
 impl Hash {
-    fn add(&mut self, value: impl Debug) {
-        self.0.update(format!("{value:?}").as_bytes());
+    fn add(&mut self, value: impl Serialize) {
+        self.0.update(&postcard::to_stdvec(&value).expect("these values have no maps of unknown length"));
     }
 
     fn add_node(&mut self, node: &PassNode) {
@@ -191,7 +203,7 @@ impl Hash {
         } = node;
         self.add((deck, writes, target, iterations, iteration_limit, layers));
         for stage in stages {
-            self.0.update(stage.code.translation.text.as_bytes());
+            self.add(&*stage.code.translation.text);
             self.add((&stage.bindings, &stage.memory));
         }
         match work {
@@ -209,7 +221,8 @@ impl Hash {
                 self.add((geometry, colour, clear_colour, depth, blend, depth_test));
             }
             Work::Dispatch(Dispatch { extent, linked: _, span: _ }) => self.add(extent),
-            Work::Copy | Work::CopyScreen => {}
+            Work::Copy => self.add("copy"),
+            Work::CopyScreen => self.add("copy screen"),
         }
     }
 
@@ -222,7 +235,7 @@ impl Hash {
             }
             Data::Mesh(mesh) => {
                 for part in &mesh.parts {
-                    self.add(topology_of(part.primitive));
+                    self.add(part.primitive);
                     self.0.update(bytemuck::cast_slice(&part.vertices));
                 }
             }
@@ -246,17 +259,15 @@ impl Hash {
             volume: _,
             is_optional: _,
         } = media;
-        self.add((std::mem::discriminant(source), flip_v, colorspace, bands, history, layout, cut, band));
+        self.add((flip_v, colorspace, bands, history, layout, cut, band));
         match source {
-            MediaSource::Video(Location::Uri(text))
-            | MediaSource::Audio(Location::Uri(text))
-            | MediaSource::Pipeline(text) => self.add(text),
-            MediaSource::Sequence(sequence) => self.add(sequence.rate),
-            MediaSource::Video(_)
-            | MediaSource::Audio(_)
-            | MediaSource::Webcam
-            | MediaSource::Microphone
-            | MediaSource::Placeholder { .. } => {}
+            MediaSource::Video(location) => self.add(("video", address_of(location))),
+            MediaSource::Audio(location) => self.add(("audio", address_of(location))),
+            MediaSource::Pipeline(description) => self.add(("pipeline", description)),
+            MediaSource::Sequence(sequence) => self.add(("sequence", sequence.rate)),
+            MediaSource::Webcam => self.add("webcam"),
+            MediaSource::Microphone => self.add("microphone"),
+            MediaSource::Placeholder { is_audio } => self.add(("placeholder", is_audio)),
         }
         let files = files_of(media);
         if let MediaSource::Sequence(sequence) = source {

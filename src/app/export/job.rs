@@ -9,11 +9,12 @@ use grimoire_media::code::OUTPUT_FORMAT_LIMIT;
 use grimoire_media::colour::Colorspace;
 use grimoire_media::decode::picture::NumberedName;
 use grimoire_media::encode::{
-    Animation, Compression, Container, Layout, Metadata, PictureFormat, Saved, examine,
+    Compression, Container, GifWriter, Metadata, PictureFormat, PixelLayout, SavedPicture, examine,
 };
 
 use super::parts::ScreenParts;
-use super::{Kind, References, Sampling, code};
+use super::{OutputKind, References, Supersampling, code};
+use crate::app::code::WRONG_USAGE;
 use crate::render::Clock;
 use crate::render::gpu::{Averaging, RenderOptions};
 
@@ -42,7 +43,7 @@ impl Shard {
 #[derive(Clone)]
 pub struct Job {
     pub path: PathBuf,
-    pub kind: Kind,
+    pub kind: OutputKind,
     /// How the frames in a folder are named, if not as `00000.png`.
     pub names: Option<NumberedName>,
     pub size: [u32; 2],
@@ -62,7 +63,7 @@ pub struct Job {
     pub compression: Compression,
     pub quality: Option<u8>,
     pub dpi: Option<u16>,
-    pub sampling: Sampling,
+    pub sampling: Supersampling,
     pub tile_side: Option<u32>,
     /// Whether the job is one item of a batch.
     pub is_in_batch: bool,
@@ -83,21 +84,21 @@ impl Job {
                 "`--quality` needs JPEG, MP4, MOV or WebM files"
             }
             kind if self.dpi.is_some() && !kind.takes_dpi() => "`--dpi` needs PNG, TIFF or JPEG files",
-            Kind::Wave if self.sampling != Sampling::PLAIN || self.tile_side.is_some() => {
+            OutputKind::Wave if self.sampling != Supersampling::PLAIN || self.tile_side.is_some() => {
                 "`--samples`, `--shutter` and `--tile` are for pictures, and a WAV file has none"
             }
             _ if self.sampling.shutter > 0.0 && self.sampling.count == 1 => {
                 "`--shutter` spreads samples over time, so it needs more than one, as with `--samples 16`"
             }
-            Kind::Folder(_) => return Ok(()),
+            OutputKind::Folder(_) => return Ok(()),
             _ if self.shard.is_some() => "`--shard` needs a folder to write to",
-            Kind::Picture(_) => return Ok(()),
+            OutputKind::Picture(_) => return Ok(()),
             _ if self.skips_existing => {
                 "`--skip-existing` needs pictures to write, since a movie cannot be continued"
             }
             _ => return Ok(()),
         };
-        Err(Diagnostic::error(grimoire_diagnostics::code::TODO, mistake))
+        Err(Diagnostic::error(WRONG_USAGE, mistake))
     }
 
     pub fn check_size(&self) -> Result<(), Diagnostic> {
@@ -124,12 +125,12 @@ impl Job {
     /// A warning if some players will have trouble with the output.
     pub fn warning(&self) -> Option<Diagnostic> {
         let (message, advice) = match self.kind {
-            Kind::Gif if self.clock.rate > Animation::MAX_RATE => (
+            OutputKind::Gif if self.clock.rate > GifWriter::MAX_RATE => (
                 "browsers play a GIF of more than 50 frames a second too slowly",
                 "try `--fps 50` or `--fps 25`",
             ),
-            Kind::Movie(Container::Mp4)
-                if Container::Mp4.layout(self.movie_size(), false) == Layout::Yuv444 =>
+            OutputKind::Movie(Container::Mp4)
+                if Container::Mp4.layout(self.movie_size(), false) == PixelLayout::Yuv444 =>
             {
                 (
                     "an MP4 with an odd width or height has full-size colour, which some players refuse",
@@ -143,9 +144,9 @@ impl Job {
 
     pub fn is_float(&self) -> bool {
         match self.kind {
-            Kind::Folder(format) | Kind::Picture(format) => format.is_deep(),
-            Kind::Movie(container) => container.layout(self.size, self.keeps_alpha).is_deep(),
-            Kind::Gif | Kind::Wave => false,
+            OutputKind::Folder(format) | OutputKind::Picture(format) => format.is_deep(),
+            OutputKind::Movie(container) => container.layout(self.size, self.keeps_alpha).is_deep(),
+            OutputKind::Gif | OutputKind::Wave => false,
         }
     }
 
@@ -167,7 +168,7 @@ impl Job {
 
     /// The size of a movie's frames. Most players accept H.264 only with even sides.
     pub fn movie_size(&self) -> [u32; 2] {
-        let is_padded = self.may_pad && self.kind == Kind::Movie(Container::Mp4);
+        let is_padded = self.may_pad && self.kind == OutputKind::Movie(Container::Mp4);
         self.size.map(|side| if is_padded { side.next_multiple_of(2) } else { side })
     }
 
@@ -179,7 +180,7 @@ impl Job {
     pub fn whole_range(&self) -> Range<u64> {
         let usual = 0..((DEFAULT_SECONDS * self.clock.rate).round() as u64).max(1);
         match (self.kind, self.frames.clone()) {
-            (Kind::Picture(_), frames) => frames.map_or(0..1, |frames| frames.end - 1..frames.end),
+            (OutputKind::Picture(_), frames) => frames.map_or(0..1, |frames| frames.end - 1..frames.end),
             (_, frames) => frames.unwrap_or(usual),
         }
     }
@@ -197,12 +198,12 @@ impl Job {
 
     /// The folder that the output is written into.
     pub fn folder(&self) -> &Path {
-        if let Kind::Folder(_) = self.kind { &self.path } else { folder_of(&self.path) }
+        if let OutputKind::Folder(_) = self.kind { &self.path } else { folder_of(&self.path) }
     }
 
     /// The pattern of the frames' file names. `None` unless the job writes numbered frames.
     fn frame_names(&self) -> Option<NumberedName> {
-        let Kind::Folder(format) = self.kind else { return None };
+        let OutputKind::Folder(format) = self.kind else { return None };
         Some(
             self.names
                 .clone()
@@ -223,7 +224,7 @@ impl Job {
     pub fn wants(&self, number: u64) -> bool {
         let is_there = || {
             let file = self.file_of(number);
-            file.is_file() && !matches!(examine(&file), Saved::CutOff(_))
+            file.is_file() && !matches!(examine(&file), SavedPicture::CutOff(_))
         };
         let is_compared = self.references.as_ref().is_none_or(|references| references.wants(number));
         self.range().contains(&number) && is_compared && !(self.skips_existing && is_there())
@@ -232,8 +233,8 @@ impl Job {
     /// Describes `count` written frames for a message, such as "12 frames" or "0.20 seconds".
     pub fn describe(&self, count: u64) -> String {
         match self.kind {
-            Kind::Picture(_) if count > 0 => format!("frame {}", self.range().start),
-            Kind::Wave => format!("{:.2} seconds", count as f64 / self.clock.rate),
+            OutputKind::Picture(_) if count > 0 => format!("frame {}", self.range().start),
+            OutputKind::Wave => format!("{:.2} seconds", count as f64 / self.clock.rate),
             _ => count_of(count as usize, "frame"),
         }
     }

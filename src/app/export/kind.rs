@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 
 use grimoire_diagnostics::{Diagnostic, extension_of, folder_of};
 use grimoire_media::decode::picture::NumberedName;
-use grimoire_media::encode::{Animation, Container, PictureFormat};
+use grimoire_media::encode::{Container, GifWriter, PictureFormat};
 
 use super::code;
+use crate::app::code::WRONG_USAGE;
 use crate::render::Clock;
 
 const ADVICE: &str = "`--out` takes a folder, or a `.png`, `.jpg`, `.tif`, `.exr`, `.mp4`, `.mov`, `.webm`, `.gif` or `.wav` file";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum OutputKind {
     /// A folder that gets every frame, named by its number.
     Folder(PictureFormat),
     /// A single picture of the last frame.
@@ -34,33 +35,33 @@ fn names_folder(path: &Path) -> bool {
 }
 
 /// Where an export goes.
-pub struct Output {
-    pub kind: Kind,
+pub struct Destination {
+    pub kind: OutputKind,
     /// The output file, or the folder if the frames are numbered.
     pub path: PathBuf,
     /// The pattern that the frames are named by, if the user gave one.
     pub names: Option<NumberedName>,
 }
 
-impl Output {
+impl Destination {
     pub fn of(path: &Path, format: Option<PictureFormat>) -> Result<Self, Diagnostic> {
-        let kind = Kind::of(path, format)?;
+        let kind = OutputKind::of(path, format)?;
         let names = if names_folder(path) { None } else { NumberedName::of_output(path) };
         let Some(names) = names else {
             return Ok(Self { kind, path: path.into(), names: None });
         };
-        let Kind::Picture(format) = kind else {
+        let OutputKind::Picture(format) = kind else {
             let error = Diagnostic::error(
-                grimoire_diagnostics::code::TODO,
+                WRONG_USAGE,
                 format!("`{}` is a pattern for numbered pictures", path.display()),
             );
             return Err(error.note("end it with `.png`, `.jpg`, `.tif` or `.exr`, or leave out its number"));
         };
-        Ok(Self { kind: Kind::Folder(format), path: folder_of(path).into(), names: Some(names) })
+        Ok(Self { kind: OutputKind::Folder(format), path: folder_of(path).into(), names: Some(names) })
     }
 }
 
-impl Kind {
+impl OutputKind {
     fn of(path: &Path, format: Option<PictureFormat>) -> Result<Self, Diagnostic> {
         let extension = if names_folder(path) { String::new() } else { extension_of(path) };
         let picture = PictureFormat::of_extension(&extension);
@@ -91,7 +92,7 @@ impl Kind {
         }
         let output = if is_stream { "a stream".into() } else { format!("a `.{extension}` file") };
         Err(Diagnostic::error(
-            grimoire_diagnostics::code::TODO,
+            WRONG_USAGE,
             format!("this `--format` is written to a folder or a `.{wanted}` file, not to {output}"),
         ))
     }
@@ -109,12 +110,12 @@ impl Kind {
 
     /// The default frame rate of this kind of output. `of_source` is the frame rate of the input or the take,
     /// if there is one.
-    pub fn usual_rate(self, of_source: Option<f64>) -> f64 {
+    pub fn default_rate(self, of_source: Option<f64>) -> f64 {
         let rate = of_source.unwrap_or(Clock::default().rate);
         match (self, of_source) {
             // Dividing the rate by a whole number keeps the motion even.
-            (Self::Gif, Some(_)) => rate / (rate / Animation::MAX_RATE).ceil(),
-            (Self::Gif, None) => rate.min(Animation::MAX_RATE),
+            (Self::Gif, Some(_)) => rate / (rate / GifWriter::MAX_RATE).ceil(),
+            (Self::Gif, None) => rate.min(GifWriter::MAX_RATE),
             _ => rate,
         }
     }

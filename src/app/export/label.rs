@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use grimoire_media::colour::Colorspace;
-use grimoire_media::encode::{Saved, examine};
+use grimoire_media::encode::{SavedPicture, examine};
 use serde::{Deserialize, Serialize};
 
 use super::Job;
@@ -12,7 +12,7 @@ use super::fingerprint::Fingerprint;
 
 /// Raise this when the same scene gets another fingerprint, so that older pictures are not mistaken for those
 /// of another scene.
-const FORMAT_VERSION: u32 = 4;
+const FORMAT_VERSION: u32 = 5;
 
 #[derive(Serialize, Deserialize)]
 pub struct RunLabel {
@@ -56,7 +56,7 @@ impl RunLabel {
 
     /// The `--colorspace` of the run that wrote a picture. `None` if the picture has no label.
     pub fn colorspace_of(picture: &Path) -> Option<Colorspace> {
-        let Saved::Picture { label: Some(text), .. } = examine(picture) else { return None };
+        let SavedPicture::Picture { label: Some(text), .. } = examine(picture) else { return None };
         Some(serde_json::from_str::<Self>(&text).ok()?.colorspace.unwrap_or(Colorspace::Raw))
     }
 

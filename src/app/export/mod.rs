@@ -4,7 +4,7 @@
 //! take. The `exporter` draws the frames, in samples and parts if need be, and a `sink` writes them.
 //! `existing_files` keeps the export from overwriting what it should not.
 //!
-//! To add a kind of output, add a sink, a variant of [`Kind`] that names it, and an arm in [`write()`].
+//! To add a kind of output, add a sink, a variant of [`OutputKind`] that names it, and an arm in [`write()`].
 
 mod batch;
 pub mod code;
@@ -25,14 +25,14 @@ mod samples;
 pub mod sink;
 mod source;
 
-pub use batch::{Leaf, leaves};
+pub use batch::{BatchItem, batch_items};
 pub use exporter::PipelineCache;
 pub use filter::filtered_input;
 pub use job::{Job, Shard};
-pub use kind::{Kind, Output};
+pub use kind::{Destination, OutputKind};
 pub use nan_check::NanCheck;
 pub use references::References;
-pub use samples::Sampling;
+pub use samples::Supersampling;
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -41,7 +41,7 @@ use std::time::{Duration, Instant};
 
 use grimoire_diagnostics::{Diagnostic, Report};
 use grimoire_media::code::INCOMPLETE_OUTPUT;
-use grimoire_media::encode::{Animation, MovieSettings, PictureSettings, Wave};
+use grimoire_media::encode::{GifWriter, MovieSettings, PictureSettings, Wave};
 use grimoire_media::files::{PendingFile, create_folder};
 
 use super::take::Take;
@@ -138,7 +138,7 @@ pub fn export_take(
     fingerprint.add_take(&take.path, &take.overridden);
     let mut inputs = BTreeSet::from_iter(take.files.clone());
     let mut needs_whole_screen = None;
-    let needs = take.rehearse(job.clock.frame(job.whole_range().end - 1).time, |scene| {
+    let needs = take.load_all_scenes(job.clock.frame(job.whole_range().end - 1).time, |scene| {
         fingerprint.add_scene(scene);
         inputs.extend(scene.input_files());
         if needs_whole_screen.is_none() {
@@ -148,14 +148,14 @@ pub fn export_take(
     })?;
     permit(&needs)?;
     prepare_output(job, Vec::from_iter(inputs))?;
-    let checks_nan = job.kind != Kind::Wave && NanCheck::works_on(&(context.open_gpu)()?);
+    let checks_nan = job.kind != OutputKind::Wave && NanCheck::works_on(&(context.open_gpu)()?);
     let probe = checks_nan.then(|| NanCheck::probe(job, take.has_fades));
     export(job, TakeSource::new(take, job, probe, needs_whole_screen)?, &fingerprint, context)
 }
 
 fn export(job: &Job, source: impl FrameSource, fingerprint: &Fingerprint, context: Context) -> Result<u64> {
     let Context { open_gpu, options, pipelines, observer } = context;
-    if job.kind == Kind::Wave {
+    if job.kind == OutputKind::Wave {
         return export_sound(job, source.sound(job, &Wave::takes_sample_rate, open_gpu)?, observer);
     }
     let label = RunLabel::new(job, fingerprint);
@@ -187,14 +187,14 @@ fn write(
     let Job { size, compression, quality, dpi, colorspace, .. } = *job;
     let rate = job.clock.rate;
     match job.kind {
-        Kind::Folder(format) | Kind::Picture(format) => {
+        OutputKind::Folder(format) | OutputKind::Picture(format) => {
             let file_of = Box::new(|number| job.file_of(number));
             let metadata = job.metadata.clone();
             let label = Some(label.text().into());
             let settings = PictureSettings { format, compression, quality, dpi, colorspace, metadata, label };
             deliver(job, exporter, Pictures { file_of, settings }, observer)
         }
-        Kind::Movie(container) => {
+        OutputKind::Movie(container) => {
             let sound = exporter.source().sound(job, &|rate| container.takes_sample_rate(rate), open_gpu)?;
             let sample_rate = sound.rate();
             let has_alpha = job.keeps_alpha;
@@ -211,8 +211,8 @@ fn write(
             };
             deliver(job, exporter, Movie::create(&job.path, &settings, sound, job.clock)?, observer)
         }
-        Kind::Gif => deliver(job, exporter, Gif(Animation::create(&job.path, size, rate)?), observer),
-        Kind::Wave => unreachable!("sound alone has no frames"),
+        OutputKind::Gif => deliver(job, exporter, Gif(GifWriter::create(&job.path, size, rate)?), observer),
+        OutputKind::Wave => unreachable!("sound alone has no frames"),
     }
 }
 
@@ -294,7 +294,7 @@ fn conclude(
                 INTERRUPTED,
                 format!("interrupted, with {} written", job.describe(written)),
             );
-            let is_folder = matches!(job.kind, Kind::Folder(_));
+            let is_folder = matches!(job.kind, OutputKind::Folder(_));
             error.hint(is_folder.then(|| "`--skip-existing` carries on from there".into())).hint(kept).into()
         }
         Stop::Failed(mut report) => {

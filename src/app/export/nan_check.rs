@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_glsl::instrument::{self, frame_with_nan};
+use grimoire_glsl::instrument::{ProbeUniform, frame_with_nan};
 use grimoire_glsl::interface::Stage;
 
 use super::Job;
@@ -54,7 +54,7 @@ impl NanCheck {
     /// The instrumentation to load the scenes with. Alpha cannot carry the mark if there are transitions,
     /// which replace the alpha of the scenes that they mix.
     pub fn probe(job: &Job, has_transitions: bool) -> Probe {
-        Probe::Alarm { is_alpha_dropped: !job.keeps_alpha && !has_transitions }
+        Probe::NanCheck { is_alpha_dropped: !job.keeps_alpha && !has_transitions }
     }
 
     /// Whether the device can run shaders that were loaded with [`Self::probe`].
@@ -65,7 +65,7 @@ impl NanCheck {
     /// Tells the shaders which output frame they are drawn for.
     pub fn number_frame(frame: &mut ShowFrame, number: u64) {
         for drawing in &mut frame.drawings {
-            drawing.inputs.values.insert(instrument::FRAME.into(), vec![number as f64]);
+            drawing.inputs.values.insert(ProbeUniform::Frame.name(), vec![number as f64]);
         }
     }
 

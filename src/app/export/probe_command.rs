@@ -8,8 +8,9 @@ use grimoire_media::decode::InputFile;
 
 use super::Job;
 use super::nan_check::FoundNan;
+use crate::app::advice::flag_for;
 use crate::app::code;
-use crate::build::{LoadOptions, Scene, Status, flag_for};
+use crate::build::{BuildOptions, LoadOptions, Scene, Status};
 use crate::render::Clock;
 
 /// A path as a command-line argument. A path that starts with a dash would be taken for an option.
@@ -20,6 +21,7 @@ fn path_argument(path: &Path) -> String {
 
 /// The command-line arguments that load the scene again as it was loaded.
 fn loading_arguments(scene: &Scene) -> Vec<String> {
+    let BuildOptions { load, input_files, input_colorspace, .. } = scene.options();
     let LoadOptions {
         version,
         dialect,
@@ -29,23 +31,12 @@ fn loading_arguments(scene: &Scene) -> Vec<String> {
         values,
         is_untrusted,
         keeps_alpha,
-        input_files,
-        input_colorspace,
-        // Only the permissions that this scene needs are listed, below.
+        // The command asks only for the permissions that this scene needs.
         allow: _,
-        answers: _,
-        // No command-line option sets these fields.
-        values_from_scene: _,
+        // No option of the command line sets these.
         allows_views: _,
         unsaved: _,
-        is_only_looking: _,
-        lists_needs: _,
-        awaits_media: _,
-        is_transition: _,
-        allowed_paths: _,
-        own_folders: _,
-        probe: _,
-    } = scene.options();
+    } = load;
     let mut options = Vec::new();
     options.extend(version.map(|version| ("--gl", version.option_value())));
     options.extend(dialect.iter().map(|dialect| ("--dialect", dialect.clone())));

@@ -98,7 +98,7 @@ impl References {
     }
 
     /// The default folder for the differences, beside the reference pictures.
-    pub fn usual_folder(&self) -> PathBuf {
+    pub fn default_folder(&self) -> PathBuf {
         if Sequence::is_meant_by(&self.path) {
             return self.path.with_file_name("differences");
         }

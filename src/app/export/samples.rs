@@ -1,12 +1,14 @@
 //! Where within a pixel, and when within a frame, each sample is taken.
 
+use serde::Serialize;
+
 /// The increments of Roberts's R2 sequence, which spreads any number of points evenly.
 const R2_INCREMENTS: [f64; 2] = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2];
 /// Any closer to the pixel's edge, a large `gl_FragCoord` could round into the next pixel.
 const MAX_OFFSET: f64 = 0.5 - 1.0 / 128.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sampling {
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Supersampling {
     pub count: u32,
     /// The shutter angle in degrees, where 360 is the whole duration of a frame.
     pub shutter: f64,
@@ -17,7 +19,7 @@ pub struct SampleOffset {
     pub time_offset: f64,
 }
 
-impl Sampling {
+impl Supersampling {
     pub const PLAIN: Self = Self { count: 1, shutter: 0.0 };
 
     /// The samples of one frame. Each has a row, a column and an instant of its own, so their average is
@@ -43,12 +45,12 @@ impl Sampling {
 
 #[cfg(test)]
 mod tests {
-    use super::Sampling;
+    use super::Supersampling;
 
     #[test]
     fn any_slanted_edge_is_covered_nearly_as_its_area_says() {
         for count in [16, 37, 64, 1000] {
-            let samples = Sampling { count, shutter: 180.0 }.samples(25.0);
+            let samples = Supersampling { count, shutter: 180.0 }.samples(25.0);
             for degrees in (0..180).step_by(5) {
                 let (sine, cosine) = f64::from(degrees + 1).to_radians().sin_cos();
                 let offsets = samples.iter().map(|sample| sample.pixel_offset);

@@ -44,9 +44,9 @@ use winit::window::WindowId;
 
 use crate::Result;
 use crate::app::code;
-use crate::build::LoadOptions;
+use crate::build::BuildOptions;
 use crate::render::code::INTERRUPTED;
-use crate::render::gpu::{AdapterChoice, Remains, RunOptions};
+use crate::render::gpu::{AdapterChoice, RunOptions, WeakGpu};
 use session::Session;
 
 pub use super::take::MAX_SCENES;
@@ -66,7 +66,7 @@ pub struct Options {
     pub output: Option<String>,
     pub send: Option<String>,
     pub take: Option<PathBuf>,
-    pub load: LoadOptions,
+    pub build: BuildOptions,
     pub adapter: AdapterChoice,
     /// The size in these options is the window's, in points.
     pub run: RunOptions,
@@ -110,13 +110,13 @@ pub fn play(options: Options, on_interrupt: impl FnOnce(Box<dyn Fn() + Send>)) -
         let (watched, options) = (watched.clone(), for_watchdog.clone());
         std::thread::spawn(move || exit_if_stuck(&watched, &options));
     }));
-    let mut app = App { options, proxy, has_closed_files, session: None, remains: None, outcome: Ok(()) };
+    let mut app = App { options, proxy, has_closed_files, session: None, weak_gpu: None, outcome: Ok(()) };
     event_loop
         .run_app(&mut app)
         .map_err(|cause| Diagnostic::error(code::WINDOW_FAILED, format!("the window failed: {cause}")))?;
     // A build may still be under way, and a process that exits while a thread is in the driver can crash.
-    if let Some(remains) = app.remains {
-        remains.wait(TIME_TO_CLOSE);
+    if let Some(weak_gpu) = app.weak_gpu {
+        weak_gpu.wait(TIME_TO_CLOSE);
     }
     app.outcome
 }
@@ -140,7 +140,7 @@ struct App {
     proxy: EventLoopProxy<UserEvent>,
     session: Option<Session>,
     /// Tells when the closed session's device has been released.
-    remains: Option<Remains>,
+    weak_gpu: Option<WeakGpu>,
     outcome: Result<()>,
 }
 
@@ -189,7 +189,7 @@ impl ApplicationHandler<UserEvent> for App {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let Some(mut session) = self.session.take() {
-            self.remains = session.remains();
+            self.weak_gpu = session.weak_gpu();
             let mut has_closed_files = self.has_closed_files.lock().unwrap_or_else(PoisonError::into_inner);
             self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(session.close());
             *has_closed_files = self.outcome.is_ok();

@@ -1,6 +1,6 @@
 //! What the user has selected in the probe window: a line, a pass that runs the line, and a pixel.
 
-use grimoire_glsl::instrument::{self, Line};
+use grimoire_glsl::instrument::{Line, ProbeUniform};
 
 use crate::build::Scene;
 use crate::build::compile::Probe;
@@ -80,8 +80,8 @@ impl ProbeState {
             return;
         }
         let pixel = self.pixel(scene, screen, values);
-        values.insert(instrument::LOCATION.into(), pixel.map(f64::from).into());
-        values.insert(instrument::PAINTED_ENTRY.into(), vec![self.painted.unwrap_or(0) as f64]);
-        values.insert(instrument::PAINTED_RANGE.into(), self.range.into());
+        values.insert(ProbeUniform::Location.name(), pixel.map(f64::from).into());
+        values.insert(ProbeUniform::PaintedEntry.name(), vec![self.painted.unwrap_or(0) as f64]);
+        values.insert(ProbeUniform::PaintedRange.name(), self.range.into());
     }
 }

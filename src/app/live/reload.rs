@@ -165,7 +165,7 @@ impl SceneBuilder {
         }
         // A dropped file is kept only if the scene loads with it, so that a bad file does not break the next edit.
         let input_files = with_dropped(self.input_files.clone(), self.dropped.try_iter().collect())?;
-        self.loader.give(input_files.clone());
+        self.loader.set_input_files(input_files.clone());
         let warning = self.update_answers().err();
         let scene = self.loader.load()?;
         self.input_files = input_files;
@@ -208,10 +208,10 @@ impl Reloader {
         let mut loaders: Vec<_> = options
             .scenes
             .iter()
-            .map(|path| (Loader::new(path, &options.load), options.load.input_files.clone()))
+            .map(|path| (Loader::new(path, &options.build), options.build.input_files.clone()))
             .collect();
         if options.fade_seconds > 0.0 && loaders.len() > 1 {
-            loaders.push((Loader::of_transition(options.transition.as_deref(), &options.load), Vec::new()));
+            loaders.push((Loader::of_transition(options.transition.as_deref(), &options.build), Vec::new()));
         }
         let mut reloaders = Vec::new();
         let (_, mut start_signal) = unbounded();

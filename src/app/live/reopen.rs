@@ -12,7 +12,7 @@ use winit::window::Window;
 use super::display::Display;
 use crate::Result;
 use crate::render::code::OTHER_ADAPTER;
-use crate::render::gpu::{AdapterChoice, Gpu, Remains};
+use crate::render::gpu::{AdapterChoice, Gpu, WeakGpu};
 
 /// How long to wait for the same adapter before accepting another.
 const WAIT_FOR_SAME_ADAPTER: Duration = Duration::from_secs(5);
@@ -20,7 +20,7 @@ const PAUSE_FOR_THREADS: Duration = Duration::from_millis(20);
 const PAUSE_FOR_RESET: Duration = Duration::from_millis(500);
 
 pub struct Reopening {
-    remains: Remains,
+    weak_gpu: WeakGpu,
     earlier_adapter: String,
     deadline: Instant,
     pub next_attempt_at: Instant,
@@ -36,7 +36,7 @@ impl Reopening {
     pub fn after(lost: &Gpu) -> Self {
         let now = Instant::now();
         Self {
-            remains: lost.remains(),
+            weak_gpu: lost.weak_gpu(),
             earlier_adapter: lost.description(),
             deadline: now + WAIT_FOR_SAME_ADAPTER,
             next_attempt_at: now + PAUSE_FOR_THREADS,
@@ -50,7 +50,7 @@ impl Reopening {
         if now < self.next_attempt_at {
             return None;
         }
-        if !self.remains.are_gone() && !is_last_attempt {
+        if !self.weak_gpu.is_closed() && !is_last_attempt {
             self.next_attempt_at = now + PAUSE_FOR_THREADS;
             return None;
         }

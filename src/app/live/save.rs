@@ -11,7 +11,7 @@ use grimoire_media::files::{is_read_only, write_whole};
 use super::control::{Control, controls};
 use crate::Result;
 use crate::app::code;
-use crate::build::{LoadOptions, LoadedDeck, Scene};
+use crate::build::{BuildOptions, LoadOptions, LoadedDeck, Scene};
 use crate::scene::{self, BareShader, Changes, DeckSetting, Format, Midi, Setting, Snapshot};
 
 /// A control that has been adjusted, or has learnt a MIDI binding.
@@ -84,7 +84,7 @@ impl Unsaved {
 
     fn is_shared(&self, member: &Scene) -> bool {
         let id_of = |scene: &Scene| self.scene.sources().id_of(scene.file());
-        self.scene.family().iter().filter(|(_, other)| id_of(other) == id_of(member)).count() > 1
+        self.scene.with_decks().iter().filter(|(_, other)| id_of(other) == id_of(member)).count() > 1
     }
 
     /// Groups the changes by file. A value normally goes into the file that declares its uniform. It goes into a deck's
@@ -129,15 +129,18 @@ impl Unsaved {
         let text_of =
             |rewrite: &Rewrite| (rewrite.real_path.clone(), String::from_utf8_lossy(&rewrite.new).into());
         let change_of = |name: &str| self.changes.iter().find(|change| change.control.name == name);
-        let mut options = LoadOptions {
-            unsaved: rewrites.iter().map(text_of).collect(),
+        let mut options = BuildOptions {
+            load: LoadOptions {
+                unsaved: rewrites.iter().map(text_of).collect(),
+                ..self.scene.options().load.clone()
+            },
             probe: None,
             ..self.scene.options().clone()
         };
         // `--set` would hide what the files say.
-        options.values.retain(|(name, _)| change_of(name).is_none());
+        options.load.values.retain(|(name, _)| change_of(name).is_none());
         let refuse = |cause: &str| refusal(self.scene.file(), cause).note("no file was changed");
-        let loaded = Scene::load(self.scene.file(), &options).map_err(|report| {
+        let loaded = Scene::build(self.scene.file(), &options).map_err(|report| {
             let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).cloned();
             report.with([refuse("with them, the scene would not load")].into_iter().chain(errors))
         })?;
@@ -162,7 +165,7 @@ impl Unsaved {
 /// The properties of each pass that saving must not change, as text that can be compared.
 fn passes_of(scene: &Scene) -> Vec<String> {
     let mut passes = Vec::new();
-    for (prefix, member) in scene.family() {
+    for (prefix, member) in scene.with_decks() {
         for node in member.nodes() {
             let draw = node
                 .draw()
@@ -178,7 +181,7 @@ fn passes_of(scene: &Scene) -> Vec<String> {
 /// The `dialect` to write into a bare shader's new scene comment, so that the shader keeps its current dialect.
 fn dialect_to_state(scene: &Scene) -> String {
     let real = |path: &Path| dunce::canonicalize(path).ok();
-    let preset = scene.options().dialect.as_deref().map(Path::new).filter(|path| path.is_file());
+    let preset = scene.options().load.dialect.as_deref().map(Path::new).filter(|path| path.is_file());
     let from_shader = |preset| pathdiff::diff_paths(real(preset)?, real(folder_of(scene.file()))?);
     match preset.and_then(from_shader) {
         Some(path) if path.extension().is_some_and(|extension| extension == "toml") => {
@@ -201,6 +204,8 @@ fn rewrite(scene: &Scene, changes: &Changes) -> Result<Rewrite, Diagnostic> {
     }
     let old = std::fs::read(&real_path).map_err(|error| refuse(describe_io(&error)))?;
     let bare = BareShader { dialect: &dialect_to_state(scene), scene: scene.scene_of_dialect() };
-    let new = scene::with_changes(&old, Format::of(path), bare, changes).map_err(refuse)?;
+    let is_export = Format::of(path) == Format::Json;
+    let advise = |error: Diagnostic| error.hint(is_export.then(|| "`grimoire import` does that".into()));
+    let new = scene::with_changes(&old, Format::of(path), bare, changes).map_err(refuse).map_err(advise)?;
     Ok(Rewrite { real_path, old, new })
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::decode::stream::AwaitedThread;
+use grimoire_media::decode::stream::JoinOnDrop;
 use grimoire_media::encode::LivePipeline;
 
 use crate::app::code;
@@ -38,7 +38,7 @@ struct Counts {
 /// The window's handle on the sending thread. Dropping the handle lets the sink finish.
 pub struct PipelineSender {
     captures: Sender<Capture>,
-    _thread: AwaitedThread,
+    _thread: JoinOnDrop,
     shared: Arc<SendStatus>,
     readback: Option<Readback>,
     pub offered: u64,
@@ -94,8 +94,7 @@ impl PipelineSender {
         let (captures, received) = bounded(2);
         let shared = Arc::<SendStatus>::default();
         let theirs = shared.clone();
-        let thread =
-            AwaitedThread::spawn(TIME_TO_CLOSE, move || run(live_pipeline, open, &received, &theirs));
+        let thread = JoinOnDrop::spawn(TIME_TO_CLOSE, move || run(live_pipeline, open, &received, &theirs));
         Ok(Self {
             captures,
             _thread: thread,

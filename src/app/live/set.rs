@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::decode::stream::{Audience, Pace};
+use grimoire_media::decode::stream::{PlaybackOptions, WindowOutput};
 
 use super::Options;
 use super::control::Metronome;
@@ -72,13 +72,19 @@ impl Set {
     }
 
     /// Installs a build. After an error, the scene goes on as it was. The scene's own playhead replaces that of `pace`.
-    pub fn adopt(&mut self, number: usize, built: Built, options: RunOptions, mut pace: Pace) -> Result<()> {
+    pub fn adopt(
+        &mut self,
+        number: usize,
+        built: Built,
+        options: RunOptions,
+        mut pace: PlaybackOptions,
+    ) -> Result<()> {
         let Built { gpu, scene, pipelines, synths, is_for_probe, .. } = built;
         let slot = self.slots.get_mut(number);
         pace.audience = pace
             .audience
             .zip(slot.as_ref())
-            .map(|(audience, slot)| Audience { playhead: slot.playhead.clone(), ..audience });
+            .map(|(audience, slot)| WindowOutput { playhead: slot.playhead.clone(), ..audience });
         self.compositor.adopt(number, &gpu, (&scene, &pipelines), options, pace)?;
         match slot {
             Some(slot) => slot.adopt(&scene, synths, scene.restarts_on_save() && !is_for_probe),
@@ -227,7 +233,7 @@ impl Set {
             frame.mixed = Some([from, current]);
         } else if std::mem::take(&mut self.is_transition_cold) {
             // An error here would recur at the switch, and is reported then.
-            _ = self.compositor.lend_screens([current; 2], self.transition());
+            _ = self.compositor.bind_screens([current; 2], self.transition());
             frame.drawings.insert(0, self.drawing_of_transition(Moment::First, 0, 0.0));
         }
         frame
@@ -236,7 +242,7 @@ impl Set {
     /// The errors that keep the current scene's media from being seen or heard.
     pub fn media_errors(&self) -> Vec<Diagnostic> {
         let unseen =
-            self.compositor.renderers.get(&self.current).into_iter().flat_map(Renderer::media_faults);
+            self.compositor.renderers.get(&self.current).into_iter().flat_map(Renderer::media_diagnostics);
         unseen.chain(self.slots[self.current].sound_errors()).collect()
     }
 }

@@ -40,7 +40,7 @@ impl RemoteControl {
             let is_learning = set.slots.iter().any(|slot| slot.knobs.learn_target.is_some());
             let has_use = set.slots.len() > 1
                 || set.slots.iter().any(|slot| slot.knobs.wants_midi() || !slot.tempos.is_empty());
-            if !options.midi.is_empty() || is_learning || has_use && !options.load.is_untrusted {
+            if !options.midi.is_empty() || is_learning || has_use && !options.build.load.is_untrusted {
                 self.midi_inputs =
                     Some(MidiInputs::open(&options.midi, self.inbox.clone(), self.wake.clone()));
             }

@@ -30,7 +30,7 @@ impl TakeRecorder {
     pub fn start(path: &Path, options: &Options) -> Result<Self, Diagnostic> {
         let rate = options.fixed_rate.unwrap_or(Clock::default().rate);
         let files = (&options.scenes[..], options.transition.as_deref());
-        let writer = TakeWriter::create(path, files, &options.load, rate, options.run.render.samples)?;
+        let writer = TakeWriter::create(path, files, &options.build, rate, options.run.render.samples)?;
         if let Some(earlier) = &writer.set_aside {
             (options.mention)(&format!("the earlier take is now {}", earlier.display()));
         }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::protocol::range;
 use super::workspace::OpenDocuments;
 use crate::app::advice::with_advice;
-use crate::build::{LoadOptions, Loader};
+use crate::build::{BuildOptions, Loader};
 
 /// The most diagnostics that are published for one scene. More would swamp an editor.
 const MAX_PUBLISHED: usize = 200;
@@ -22,7 +22,7 @@ pub struct BackgroundChecker(Sender<OpenDocuments>);
 
 struct CheckerThread {
     editor: Sender<Message>,
-    options: LoadOptions,
+    options: BuildOptions,
     /// By the path of the scene.
     loaders: HashMap<PathBuf, Loader>,
     /// The files that were open at the last check.
@@ -111,7 +111,7 @@ impl CheckerThread {
 }
 
 impl BackgroundChecker {
-    pub fn start(editor: Sender<Message>, options: LoadOptions) -> Self {
+    pub fn start(editor: Sender<Message>, options: BuildOptions) -> Self {
         let (sender, edits) = unbounded::<OpenDocuments>();
         std::thread::spawn(move || {
             on_large_stack(|| {

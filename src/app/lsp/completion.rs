@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use grimoire_glsl::ide::{Call, Declaration, Kind};
-use grimoire_glsl::{all_summaries, summaries};
+use grimoire_glsl::ide::{Call, Declaration, DeclarationKind};
+use grimoire_glsl::low_level::{all_summaries, summaries};
 use serde_json::{Value, json};
 
-use super::hover::explanation;
+use super::hover::{CommentCache, explanation};
 use super::protocol::markdown;
 use super::{Query, Reply};
 
@@ -54,12 +54,14 @@ impl CompletionList {
 
 fn kind_of(declaration: &Declaration) -> ItemKind {
     match declaration.kind {
-        Kind::Macro if declaration.parameters.is_some() => ItemKind::Function,
-        Kind::Function => ItemKind::Function,
-        Kind::Field => ItemKind::Field,
-        Kind::Variable | Kind::Interface | Kind::MacroParameter => ItemKind::Variable,
-        Kind::Constant | Kind::Macro => ItemKind::Constant,
-        Kind::Struct => ItemKind::Struct,
+        DeclarationKind::Macro if declaration.parameters.is_some() => ItemKind::Function,
+        DeclarationKind::Function => ItemKind::Function,
+        DeclarationKind::Field => ItemKind::Field,
+        DeclarationKind::Variable | DeclarationKind::Interface | DeclarationKind::MacroParameter => {
+            ItemKind::Variable
+        }
+        DeclarationKind::Constant | DeclarationKind::Macro => ItemKind::Constant,
+        DeclarationKind::Struct => ItemKind::Struct,
     }
 }
 
@@ -75,6 +77,7 @@ pub fn completions(Query { cursor, symbol_index, sources, .. }: Query) -> Reply 
             items.add(&member.name, ItemKind::Field, &member.detail, String::new());
         }
     } else {
+        let mut comments = CommentCache::default();
         for declaration in
             symbol_index.names_in_scope(&cursor).into_iter().map(|id| &symbol_index.declarations[id])
         {
@@ -82,7 +85,7 @@ pub fn completions(Query { cursor, symbol_index, sources, .. }: Query) -> Reply 
                 &declaration.name,
                 kind_of(declaration),
                 &declaration.detail,
-                explanation(declaration, symbol_index, sources),
+                explanation(declaration, symbol_index, sources, &mut comments),
             );
         }
         let stage = symbol_index.stage_at(&cursor);
@@ -131,6 +134,7 @@ pub fn signature_help(Query { cursor, symbol_index, sources, .. }: Query) -> Rep
     let Some(Call { name, argument }) = cursor.open_call() else { return Ok(Value::Null) };
     let name = sources.snippet(name);
     let mut overloads = Vec::new();
+
     for declaration in
         symbol_index.names_in_scope(&cursor).into_iter().rev().map(|id| &symbol_index.declarations[id])
     {
@@ -138,9 +142,12 @@ pub fn signature_help(Query { cursor, symbol_index, sources, .. }: Query) -> Rep
             continue;
         }
         let Some(parameters) = declaration.parameters.clone() else { continue };
-        let with_result =
-            if declaration.kind == Kind::Function { declaration.detail.split('(').next() } else { None };
-        let documentation = explanation(declaration, symbol_index, sources);
+        let with_result = if declaration.kind == DeclarationKind::Function {
+            declaration.detail.split('(').next()
+        } else {
+            None
+        };
+        let documentation = explanation(declaration, symbol_index, sources, &mut CommentCache::default());
         overloads.push(Overload { head: with_result.unwrap_or(name).into(), parameters, documentation });
     }
     for summary in summaries(name).filter(|summary| summary.is_function()) {

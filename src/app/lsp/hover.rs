@@ -1,8 +1,10 @@
 //! Hover text: a name's declaration, with its doc comment, its source in the scene, or the summary of a built-in.
 
-use grimoire_diagnostics::{Sources, Span};
-use grimoire_glsl::ide::{Declaration, Kind, SymbolIndex};
-use grimoire_glsl::summaries;
+use std::collections::HashMap;
+
+use grimoire_diagnostics::{FileId, Sources, Span};
+use grimoire_glsl::ide::{Declaration, DeclarationKind, SymbolIndex};
+use grimoire_glsl::low_level::{Comment, CommentKind, comments, summaries};
 use serde_json::{Value, json};
 
 use super::protocol::{markdown, range};
@@ -10,36 +12,58 @@ use super::{Query, Reply};
 
 const MAX_COMMENT_LINES: usize = 20;
 
+/// The comments of each file that a request has asked about. A completion asks about every name in scope.
+#[derive(Default)]
+pub struct CommentCache(HashMap<FileId, Vec<Comment>>);
+
 /// The comment at the end of a declaration's line, or else the comment lines directly above the declaration.
-fn comment_of(place: Span, sources: &Sources) -> Option<String> {
-    let line = sources.line(place);
-    let text_of = |line: usize| sources.snippet(sources.line_span(place.file, line));
-    let clean = |text: &str| text.trim_end_matches("*/").trim_start_matches(['/', '*']).trim().to_owned();
-    if let Some((_, after)) = text_of(line).split_once("//") {
-        return Some(clean(after));
+fn comment_of(place: Span, sources: &Sources, cache: &mut CommentCache) -> Option<String> {
+    let text = &sources[place.file].text;
+    let line = sources.line_span(place.file, sources.line(place)).bytes();
+    let all = cache.0.entry(place.file).or_insert_with(|| comments(text).collect());
+    let nearby = &all[..all.partition_point(|comment| comment.bytes.start < line.end)];
+    let clean = |comment: &Comment| {
+        let lines = text[comment.inside.clone()]
+            .lines()
+            .map(|line| line.trim().trim_start_matches(['/', '*']).trim());
+        Vec::from_iter(lines.map(String::from))
+    };
+    if let Some(last) = nearby.last()
+        && last.kind == CommentKind::Line
+        && last.bytes.start > line.start
+    {
+        return Some(clean(last).join("\n"));
     }
-    let mut lines = Vec::new();
-    let mut is_in_block = false;
-    for text in (1..line).rev().take(MAX_COMMENT_LINES).map(text_of) {
-        is_in_block |= text.ends_with("*/") && (text.starts_with("/*") || !text.contains("/*"));
-        if !is_in_block && !text.starts_with("//") {
+    let mut above = Vec::new();
+    let mut next_start = line.start;
+    for comment in nearby.iter().rev().filter(|comment| comment.bytes.end <= line.start) {
+        let gap = &text[comment.bytes.end..next_start];
+        let starts_its_line =
+            text[..comment.bytes.start].rsplit('\n').next().is_some_and(|before| before.trim().is_empty());
+        let lines = clean(comment);
+        let is_adjacent = gap.trim().is_empty() && gap.matches('\n').count() <= 1;
+        if !starts_its_line || !is_adjacent || above.len() + lines.len() > MAX_COMMENT_LINES {
             break;
         }
-        lines.push(clean(text));
-        is_in_block &= !text.starts_with("/*");
+        above.splice(0..0, lines);
+        next_start = comment.bytes.start;
     }
-    lines.reverse();
-    Some(lines.join("\n").trim().to_owned()).filter(|comment| !comment.is_empty() && !is_in_block)
+    Some(above.join("\n").trim().to_owned()).filter(|description| !description.is_empty())
 }
 
-pub fn explanation(declaration: &Declaration, symbol_index: &SymbolIndex, sources: &Sources) -> String {
+pub fn explanation(
+    declaration: &Declaration,
+    symbol_index: &SymbolIndex,
+    sources: &Sources,
+    cache: &mut CommentCache,
+) -> String {
     // The comment above a function is not about its parameters.
-    let is_global = declaration.scope.is_none() || declaration.kind == Kind::Constant;
+    let is_global = declaration.scope.is_none() || declaration.kind == DeclarationKind::Constant;
     let comment = match declaration.place {
-        Some(place) if is_global => comment_of(place, sources),
+        Some(place) if is_global => comment_of(place, sources, cache),
         _ => None,
     };
-    let supplier = if declaration.kind == Kind::Interface {
+    let supplier = if declaration.kind == DeclarationKind::Interface {
         symbol_index.suppliers.get(&declaration.name)
     } else {
         None
@@ -66,7 +90,7 @@ pub fn hover(Query { cursor, symbol_index, sources, .. }: Query) -> Reply {
         let section = format!(
             "{}\n{}",
             code_block(&declaration.detail),
-            explanation(declaration, symbol_index, sources)
+            explanation(declaration, symbol_index, sources, &mut CommentCache::default())
         );
         if !sections.contains(&section) {
             sections.push(section);

@@ -17,7 +17,7 @@ use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response
 use serde_json::{Value, json};
 
 use crate::app::code;
-use crate::build::LoadOptions;
+use crate::build::BuildOptions;
 use checker::BackgroundChecker;
 use workspace::{Query, Workspace};
 
@@ -87,7 +87,7 @@ fn handle_notification(workspace: &mut Workspace, Notification { method, params 
     true
 }
 
-fn run(connection: &Connection, options: LoadOptions) -> Result<(), lsp_server::ProtocolError> {
+fn run(connection: &Connection, options: BuildOptions) -> Result<(), lsp_server::ProtocolError> {
     let (id, _) = connection.initialize_start()?;
     let server = json!({ "name": "grimoire", "version": env!("CARGO_PKG_VERSION") });
     connection.initialize_finish(id, json!({ "capabilities": capabilities(), "serverInfo": server }))?;
@@ -109,10 +109,10 @@ fn run(connection: &Connection, options: LoadOptions) -> Result<(), lsp_server::
 }
 
 /// Serves an editor over standard input and output, until the editor shuts the server down.
-pub fn serve(options: LoadOptions) -> Result<(), Diagnostic> {
+pub fn serve(options: BuildOptions) -> Result<(), Diagnostic> {
     // The threads are not joined, since a check of a huge shader must not keep the editor waiting.
     let (connection, _threads) = Connection::stdio();
-    let options = LoadOptions { is_only_looking: true, ..options };
+    let options = BuildOptions { is_inspection_only: true, ..options };
     on_large_stack(|| run(&connection, options)).map_err(|error| {
         Diagnostic::error(code::EDITOR_CONNECTION, format!("the editor broke off: {error}"))
             .note("an editor starts this command; it is of no use in a terminal")

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use grimoire_diagnostics::{Sources, Span};
-use grimoire_glsl::ide::{Declaration, Kind, NameId, SymbolIndex};
+use grimoire_glsl::ide::{Declaration, DeclarationKind, NameId, SymbolIndex};
 use serde_json::{Value, json};
 
 use super::protocol::range;
@@ -107,12 +107,12 @@ pub fn rename(query: Query) -> Reply {
 fn symbol_kind(declaration: &Declaration) -> Option<u8> {
     match declaration.kind {
         _ if declaration.scope.is_some() => None,
-        Kind::Field => Some(8),
-        Kind::Function => Some(12),
-        Kind::Variable | Kind::Interface => Some(13),
-        Kind::Constant | Kind::Macro => Some(14),
-        Kind::Struct => Some(23),
-        Kind::MacroParameter => None,
+        DeclarationKind::Field => Some(8),
+        DeclarationKind::Function => Some(12),
+        DeclarationKind::Variable | DeclarationKind::Interface => Some(13),
+        DeclarationKind::Constant | DeclarationKind::Macro => Some(14),
+        DeclarationKind::Struct => Some(23),
+        DeclarationKind::MacroParameter => None,
     }
 }
 
@@ -135,8 +135,9 @@ pub fn symbols(Query { cursor, symbol_index, sources, .. }: Query) -> Reply {
             "selectionRange": range(place, sources),
             "children": [],
         });
-        let parent =
-            symbols.last_mut().filter(|(outer, _)| declaration.kind == Kind::Field && outer.touches(place));
+        let parent = symbols
+            .last_mut()
+            .filter(|(outer, _)| declaration.kind == DeclarationKind::Field && outer.touches(place));
         match parent.and_then(|(_, parent)| parent["children"].as_array_mut()) {
             Some(children) => children.push(symbol),
             None => symbols.push((whole, symbol)),

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::protocol::{byte_at, range};
-use crate::build::{LoadOptions, Loader, scene_of_unloaded};
+use crate::build::{BuildOptions, LoadOptions, Loader, scene_of_unloaded};
 
 #[derive(Clone)]
 pub struct OpenDocument {
@@ -68,7 +68,7 @@ impl IndexedScene {
 }
 
 pub struct Workspace {
-    options: LoadOptions,
+    options: BuildOptions,
     documents: OpenDocuments,
     /// By the path of the scene.
     indexed_scenes: HashMap<PathBuf, IndexedScene>,
@@ -99,7 +99,7 @@ fn path_of(uri: &str) -> PathBuf {
 }
 
 impl Workspace {
-    pub fn new(options: LoadOptions) -> Self {
+    pub fn new(options: BuildOptions) -> Self {
         Self { options, documents: OpenDocuments::default(), indexed_scenes: HashMap::new() }
     }
 
@@ -110,7 +110,10 @@ impl Workspace {
     fn find_scene(&self, path: &Path) -> PathBuf {
         let unsaved =
             self.documents.0.values().map(|document| (document.path.clone(), document.text.to_string()));
-        let options = LoadOptions { unsaved: unsaved.collect(), ..self.options.clone() };
+        let options = BuildOptions {
+            load: LoadOptions { unsaved: unsaved.collect(), ..self.options.load.clone() },
+            ..self.options.clone()
+        };
         scene_of_unloaded(path, &options).unwrap_or(path.into())
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use grimoire_diagnostics::{Diagnostic, Sources};
-use grimoire_glsl::instrument::{self, Count, Trace};
+use grimoire_glsl::instrument::{Count, ProbeBuffer, Trace};
 use image::{Rgb, RgbImage};
 use indicatif::HumanCount;
 use serde::Serialize;
@@ -69,7 +69,7 @@ impl HeatMap {
         node: &PassNode,
         size @ [width, _]: [u32; 2],
     ) -> Result<Option<Self>, Diagnostic> {
-        let Some(target) = node.stages.iter().find_map(|stage| stage.probe_target(instrument::HEAT)) else {
+        let Some(target) = node.stages.iter().find_map(|stage| stage.probe_target(ProbeBuffer::Heat)) else {
             return Ok(None);
         };
         let iterations = renderer.read_storage(target)?.words_in_rows_of(width)?;

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use grimoire_diagnostics::{Diagnostic, count_of};
-use grimoire_glsl::instrument;
+use grimoire_glsl::instrument::ProbeUniform;
 use grimoire_glsl::interface::Stage;
 
 use crate::Result;
 use crate::app::code;
 use crate::build::compile::Probe;
 use crate::build::plan::{PassAddress, PassNode, Plan};
-use crate::build::{LoadOptions, Loader, Scene};
+use crate::build::{BuildOptions, Loader, Scene};
 use crate::render::code::MISSING_FEATURE;
 use crate::render::gpu::{Gpu, Pipelines, RenderOptions, RunOptions};
 use crate::render::{Clock, Inputs, Renderer, Synth, Traced, pipelines_for};
@@ -29,7 +29,7 @@ pub enum ProbeLocation {
 
 pub struct ProbeOptions {
     pub path: PathBuf,
-    pub load: LoadOptions,
+    pub build: BuildOptions,
     pub render: RenderOptions,
     pub clock: Clock,
     pub frame: Option<u64>,
@@ -59,7 +59,7 @@ pub struct Prober<'a> {
 /// The uniform that tells the instrumentation which location to trace. `None` traces every location.
 pub fn values_for(location: Option<[u32; 2]>) -> Values {
     Values::from([(
-        instrument::LOCATION.into(),
+        ProbeUniform::Location.name(),
         location.map_or([-1.0; 2], |location| location.map(f64::from)).into(),
     )])
 }
@@ -93,7 +93,7 @@ impl<'a> Prober<'a> {
         open_gpu: impl FnOnce() -> Result<Gpu>,
         progress: &'a (dyn Fn(u64, u64) + Sync),
     ) -> Result<Self> {
-        let mut loader = Loader::new(&stated.path, &stated.load);
+        let mut loader = Loader::new(&stated.path, &stated.build);
         let whole = loader.load()?;
         if let Some(address) = &stated.pass {
             require_pass(&whole, address)?;
@@ -239,7 +239,7 @@ impl<'a> Prober<'a> {
     /// Runs the frames before `frame`, if that frame depends on them.
     pub(super) fn run_up_to(&self, renderer: &mut Renderer, frame: u64) -> Result<()> {
         let has_state = Self::has_state(renderer);
-        if !has_state && !renderer.hears_skipped_frames() {
+        if !has_state && !renderer.needs_skipped_frames() {
             return Ok(());
         }
         for number in 0..frame {

@@ -14,7 +14,7 @@ use grimoire_diagnostics::{Diagnostic, describe_io};
 use grimoire_media::gstreamer;
 
 use crate::app::code;
-use crate::render::gpu::{AdapterChoice, Listed};
+use crate::render::gpu::{AdapterChoice, ListedAdapter};
 use cases::{CaseResult, CaseVerdict};
 use results::{AdapterResults, Gstreamer};
 use worker::{Worker, WorkerMessage};
@@ -53,7 +53,7 @@ pub fn run(choice: &AdapterChoice, progress: Progress) -> Result<SelfTestResults
 
 fn test_adapter(
     choice: &AdapterChoice,
-    adapter: Listed,
+    adapter: ListedAdapter,
     folder: &Path,
     names: &[String],
     count: impl Fn(usize),

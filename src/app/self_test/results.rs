@@ -6,7 +6,7 @@ use grimoire_media::decode::stream::{Installed, MissingElement};
 use serde::Serialize;
 
 use super::cases::{CaseResult, CaseVerdict};
-use crate::render::gpu::Listed;
+use crate::render::gpu::ListedAdapter;
 
 #[derive(Serialize)]
 pub struct SelfTestResults {
@@ -22,7 +22,7 @@ pub struct SelfTestResults {
 #[derive(Serialize)]
 pub struct AdapterResults {
     #[serde(flatten)]
-    pub adapter: Listed,
+    pub adapter: ListedAdapter,
     /// Why the adapter could not be opened.
     pub error: Option<String>,
     pub cases: usize,

@@ -14,7 +14,7 @@ mod writer;
 
 pub use format::MAX_SCENES;
 pub use open::Take;
-pub use reader::{Reader, Record, is_take};
+pub use reader::{Record, TakeReader, is_take};
 pub use replay::{Replay, ReplayEvent};
 #[cfg(feature = "window")]
 pub use writer::TakeWriter;

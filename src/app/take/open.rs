@@ -9,9 +9,9 @@ use grimoire_media::colour::Colorspace;
 
 use super::MAX_HELD_BYTES;
 use super::format::{self, TakeEvent, TakeHeader};
-use super::reader::{Reader, Record};
+use super::reader::{Record, TakeReader};
 use crate::app::code;
-use crate::build::{LoadOptions, Permission, allowed_paths};
+use crate::build::{BuildOptions, LoadOptions, Permission, allowed_paths};
 use crate::scene::main_file;
 
 /// A take that has been read through once.
@@ -20,7 +20,7 @@ pub struct Take {
     pub header: TakeHeader,
     pub(super) home: PathBuf,
     /// The take's options, with the command line's on top.
-    pub options: LoadOptions,
+    pub options: BuildOptions,
     /// The uniforms that `--set` names. They keep the command line's values in place of the recorded ones.
     pub overridden: Vec<String>,
     /// The size of most of the take's frames.
@@ -47,20 +47,23 @@ fn place_from(folder: &Path, stored: &str) -> PathBuf {
 
 impl Take {
     /// `scene` is where the first scene lies now, if it has moved. `stated` has the command line's options.
-    pub fn open(path: &Path, scene: Option<&Path>, stated: LoadOptions) -> Result<Self, Diagnostic> {
-        let (mut reader, header) = Reader::open(path)?;
+    pub fn open(path: &Path, scene: Option<&Path>, stated: BuildOptions) -> Result<Self, Diagnostic> {
+        let (mut reader, header) = TakeReader::open(path)?;
         let home = match scene {
             Some(scene) => place_from(folder_of(&main_file(scene)), ""),
             None => place_from(folder_of(path), &header.home),
         };
-        let overridden = stated.values.iter().map(|(name, _)| name.clone()).collect();
+        let overridden = stated.load.values.iter().map(|(name, _)| name.clone()).collect();
         // A stranger's take could name any folder as its home, and any other with `-I`.
         let own_folders = allowed_paths(scene.unwrap_or(path), &stated);
-        let allowed_paths = stated.is_untrusted.then(|| own_folders.clone());
-        let mut options =
-            LoadOptions { allowed_paths, own_folders: Some(own_folders), ..combined(&header, &home, stated) };
+        let allowed_paths = stated.load.is_untrusted.then(|| own_folders.clone());
+        let mut options = BuildOptions {
+            allowed_paths,
+            own_folders: Some(own_folders),
+            ..combined(&header, &home, stated)
+        };
         // The recorded sound replaces the microphone, so no device is opened.
-        options.allow.push(Permission::Microphone);
+        options.load.allow.push(Permission::Microphone);
         let mut take = Self {
             path: path.into(),
             header,
@@ -79,7 +82,7 @@ impl Take {
         Ok(take)
     }
 
-    fn scan(&mut self, reader: &mut Reader) -> Result<(), Diagnostic> {
+    fn scan(&mut self, reader: &mut TakeReader) -> Result<(), Diagnostic> {
         let mut sizes = BTreeMap::<_, u64>::new();
         let mut texts = BTreeMap::new();
         let mut lengths = BTreeMap::<_, Vec<u64>>::new();
@@ -149,7 +152,7 @@ impl Take {
 }
 
 /// The take's load options, with the command line's on top.
-fn combined(header: &TakeHeader, home: &Path, stated: LoadOptions) -> LoadOptions {
+fn combined(header: &TakeHeader, home: &Path, stated: BuildOptions) -> BuildOptions {
     let folders = |stated: Vec<PathBuf>, paths: &[String]| {
         stated.into_iter().chain(paths.iter().map(|path| resolve_path(home, path))).collect()
     };
@@ -157,15 +160,18 @@ fn combined(header: &TakeHeader, home: &Path, stated: LoadOptions) -> LoadOption
         if format::is_preset_file(&name) { resolve_path(home, &name).to_string_lossy().into() } else { name }
     });
     let mut defines = header.defines.clone();
-    defines.retain(|(name, _)| stated.defines.iter().all(|(other, _)| other != name));
-    LoadOptions {
-        version: stated.version.or(header.glsl_version.and_then(Version::from_number)),
-        dialect: stated.dialect.or(dialect),
-        include_folders: folders(stated.include_folders, &header.include_folders),
-        media_folders: folders(stated.media_folders, &header.media_folders),
-        defines: [defines, stated.defines].concat(),
-        values: [header.values.clone(), stated.values].concat(),
-        is_untrusted: stated.is_untrusted || header.is_untrusted,
+    defines.retain(|(name, _)| stated.load.defines.iter().all(|(other, _)| other != name));
+    BuildOptions {
+        load: LoadOptions {
+            version: stated.load.version.or(header.glsl_version.and_then(Version::from_number)),
+            dialect: stated.load.dialect.or(dialect),
+            include_folders: folders(stated.load.include_folders, &header.include_folders),
+            media_folders: folders(stated.load.media_folders, &header.media_folders),
+            defines: [defines, stated.load.defines].concat(),
+            values: [header.values.clone(), stated.load.values].concat(),
+            is_untrusted: stated.load.is_untrusted || header.is_untrusted,
+            ..stated.load
+        },
         input_colorspace: header.colorspace.unwrap_or(Colorspace::Raw),
         ..stated
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use flate2::bufread::GzDecoder;
 use grimoire_diagnostics::code::UNREADABLE_FILE;
 use grimoire_diagnostics::{Code, Diagnostic, describe_io, file_starts_with, similar_file};
-use grimoire_media::decode::audio::Heard;
+use grimoire_media::decode::audio::PcmSample;
 
 use super::format::{self, MAX_SCENES, TakeEvent, TakeHeader};
 use super::schedule::Schedule;
@@ -28,10 +28,10 @@ type Compressed = BufReader<io::Take<BufReader<File>>>;
 pub enum Record {
     Event(TakeEvent),
     /// Microphone samples, with the clock at their end.
-    Sound(f64, Vec<Heard>),
+    Sound(f64, Vec<PcmSample>),
 }
 
-pub struct Reader {
+pub struct TakeReader {
     path: PathBuf,
     stream: BufReader<GzDecoder<Compressed>>,
     scene_count: usize,
@@ -92,7 +92,7 @@ pub fn is_take(path: &Path) -> bool {
     file_starts_with(path, TAKE_SIGNATURE)
 }
 
-impl Reader {
+impl TakeReader {
     pub fn open(path: &Path) -> Result<(Self, TakeHeader), Diagnostic> {
         let mut line = Vec::new();
         let mut start = || {

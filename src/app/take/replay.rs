@@ -10,12 +10,12 @@ use grimoire_media::decode::InputFile;
 use grimoire_media::decode::audio::Tap;
 
 use super::format::{self, TakeEvent};
-use super::reader::{Reader, Record};
+use super::reader::{Record, TakeReader};
 use super::{MAX_HELD_BYTES, Take};
 use crate::Result;
 use crate::app::code;
 use crate::build::compile::Probe;
-use crate::build::{Answers, LoadOptions, Loader, Need, Scene};
+use crate::build::{Answers, BuildOptions, LoadOptions, Loader, Need, Scene};
 use crate::render::{Drawing, Inputs, ShowFrame};
 
 /// Clocks that differ only by rounding count as equal.
@@ -24,14 +24,18 @@ const TOLERANCE_SECONDS: f64 = 1e-7;
 impl Take {
     /// Starts a replay. With `allows_views`, the scenes can be drawn with `--samples` and in tiles.
     pub fn replay(&self, allows_views: bool, probe: Option<Probe>) -> Result<Replay<'_>, Diagnostic> {
-        let options = LoadOptions { allows_views, probe, ..self.options.clone() };
+        let options = BuildOptions {
+            load: LoadOptions { allows_views, ..self.options.load.clone() },
+            probe,
+            ..self.options.clone()
+        };
         let mut loaders: Vec<_> =
             self.header.scenes.iter().map(|path| Loader::new(&self.place_of(path), &options)).collect();
         let transition = self.header.transition.as_ref().map(|path| self.place_of(path));
         loaders.push(Loader::of_transition(transition.as_deref(), &options));
         Ok(Replay {
             take: self,
-            reader: Reader::open(&self.path)?.0,
+            reader: TakeReader::open(&self.path)?.0,
             texts: vec![BTreeMap::new(); loaders.len()],
             loaders,
             ahead: VecDeque::new(),
@@ -45,7 +49,7 @@ impl Take {
     /// Loads each scene at each of its edits and passes it to `visit`, so that errors show up before hours of drawing.
     ///
     /// Returns the permissions that the scenes need up to `last_clock`. Errors after that clock are ignored.
-    pub fn rehearse(
+    pub fn load_all_scenes(
         &self,
         last_clock: f64,
         mut visit: impl FnMut(&Scene) -> Result<()>,
@@ -91,7 +95,7 @@ pub enum ReplayEvent {
 
 pub struct Replay<'a> {
     take: &'a Take,
-    reader: Reader,
+    reader: TakeReader,
     loaders: Vec<Loader>,
     /// For each scene, the latest text of each stored path.
     texts: Vec<BTreeMap<String, Arc<str>>>,
@@ -177,7 +181,7 @@ impl Replay<'_> {
         self.inputs.remove(&load.scene);
         let files = Arc::new(self.recorded_files(&load));
         let loader = &mut self.loaders[load.scene];
-        loader.give(all);
+        loader.set_input_files(all);
         loader
             .set_answers(Answers { denied: load.denied, granted: self.take.options.answers.granted.clone() });
         loader.set_recorded(Some(files.clone()));

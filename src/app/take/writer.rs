@@ -13,13 +13,13 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use grimoire_diagnostics::{Diagnostic, describe_io, folder_of, follow_links};
 use grimoire_media::decode::InputFile;
-use grimoire_media::decode::audio::Heard;
+use grimoire_media::decode::audio::PcmSample;
 use grimoire_media::decode::stream::may_be_heard;
 use grimoire_media::files::{create_folder, unwritable};
 
 use super::format::{self, TakeEvent, TakeHeader};
 use super::reader::is_take;
-use crate::build::{LoadOptions, Scene, Status};
+use crate::build::{BuildOptions, Scene, Status};
 use crate::render::{Drawing, Inputs, ShowFrame};
 use crate::scene::main_file;
 
@@ -126,7 +126,7 @@ impl TakeWriter {
     pub fn create(
         path: &Path,
         (scenes, transition): (&[PathBuf], Option<&Path>),
-        load: &LoadOptions,
+        load: &BuildOptions,
         rate: f64,
         multisamples: u32,
     ) -> Result<Self, Diagnostic> {
@@ -144,13 +144,13 @@ impl TakeWriter {
             transition: transition.map(|path| from_home(&main_file(path))),
             rate,
             multisamples,
-            glsl_version: load.version.map(|version| version.number),
-            dialect: load.dialect.as_ref().map(dialect),
-            include_folders: load.include_folders.iter().map(|folder| from_home(folder)).collect(),
-            media_folders: load.media_folders.iter().map(|folder| from_home(folder)).collect(),
-            defines: load.defines.clone(),
-            values: load.values.clone(),
-            is_untrusted: load.is_untrusted,
+            glsl_version: load.load.version.map(|version| version.number),
+            dialect: load.load.dialect.as_ref().map(dialect),
+            include_folders: load.load.include_folders.iter().map(|folder| from_home(folder)).collect(),
+            media_folders: load.load.media_folders.iter().map(|folder| from_home(folder)).collect(),
+            defines: load.load.defines.clone(),
+            values: load.load.values.clone(),
+            is_untrusted: load.load.is_untrusted,
             colorspace: Some(load.input_colorspace),
         };
         let start = || {
@@ -240,7 +240,7 @@ impl TakeWriter {
     }
 
     /// Records microphone samples. `clock` is the time of their end.
-    pub fn add_sound(&self, clock: f64, samples: &[Heard]) {
+    pub fn add_sound(&self, clock: f64, samples: &[PcmSample]) {
         let levels = samples.as_flattened().iter().flat_map(|level| level.to_le_bytes());
         _ = self.records.send((format::SOUND, clock.to_le_bytes().into_iter().chain(levels).collect()));
     }

@@ -1,8 +1,10 @@
 //! Assembles the compiler's input for one stage: the dialect's text, the scene's declarations and the user's files.
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources, Span, folder_of, resolve_path};
+use grimoire_glsl::Version;
+use grimoire_glsl::code::MISSING_VERTEX_OUTPUT;
 use grimoire_glsl::interface::{Dimension, Stage, ValueType};
-use grimoire_glsl::{DefaultMain, HostUniform, HostUniformType, NO_SUCH_OUTPUT, Unit, Version};
+use grimoire_glsl::low_level::{DefaultMain, HostUniform, HostUniformType, Unit};
 
 use super::{Overrides, PassInScene, uniform_sources};
 use crate::build::code;
@@ -20,7 +22,7 @@ fn unit(stage: Stage, dialect: &Dialect, overrides: &Overrides, files: Vec<FileI
         defines: Vec::new(),
         pragma_rules: Vec::new(),
         host_directives: Vec::new(),
-        given: Vec::new(),
+        host_uniforms: Vec::new(),
         preludes: Vec::new(),
         files,
         ends_last_statement: false,
@@ -95,7 +97,7 @@ impl PassInScene<'_> {
             defines,
             pragma_rules: dialect.pragma_rules(stage),
             host_directives: dialect.runtime().directives.clone(),
-            given: self.host_uniforms(),
+            host_uniforms: self.host_uniforms(),
             may_be_body: dialect.runtime().may_be_body && stage == Stage::Fragment,
             ends_last_statement: dialect.runtime().ends_last_statement
                 && dialect.runtime().stage == Some(stage),
@@ -112,7 +114,7 @@ impl PassInScene<'_> {
 
     /// Adds the dialect's advice to an error about a varying that the dialect's own vertex stage does not write.
     pub fn with_host_advice(&self, diagnostic: Diagnostic) -> Diagnostic {
-        if self.pass.code(Stage::Vertex).is_some() || !diagnostic.message.starts_with(NO_SUCH_OUTPUT) {
+        if self.pass.code(Stage::Vertex).is_some() || diagnostic.code != MISSING_VERTEX_OUTPUT {
             return diagnostic;
         }
         let host = self.dialect.own_main(self.vertex_main_kind());
@@ -196,7 +198,7 @@ impl PassInScene<'_> {
             let ty = match &resource.kind {
                 ResourceKind::Uniform(uniform) if uniform.is_bool => HostUniformType::Value(ValueType::BOOL),
                 ResourceKind::Uniform(uniform) => HostUniformType::Floats(uniform.value.len() as u8),
-                ResourceKind::Faulty => HostUniformType::Unknown,
+                ResourceKind::Invalid => HostUniformType::Unknown,
                 _ => return None,
             };
             Some(HostUniform { name: resource.name.clone(), ty })

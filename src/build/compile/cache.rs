@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use grimoire_diagnostics::{Diagnostics, FileId, Sources};
-use grimoire_glsl::{IncludePaths, Linked, Setup, Unit};
+use grimoire_glsl::low_level::{IncludePaths, LinkOptions, Linked, Unit};
 
 use crate::scene::dialect::Dialect;
 
@@ -23,7 +23,7 @@ struct CachedProgram {
 
 #[derive(Default)]
 pub struct Cache {
-    entries: HashMap<(Vec<Unit>, Setup), CachedProgram>,
+    entries: HashMap<(Vec<Unit>, LinkOptions), CachedProgram>,
     /// For the symbol index: the dialect that won a trial, by the pass's number and the names of the competing
     /// dialects.
     pub(super) winners: HashMap<(usize, Vec<String>), Arc<Dialect>>,
@@ -34,15 +34,20 @@ fn text_at(path: &Path, sources: &mut Sources) -> Option<Text> {
 }
 
 impl CachedProgram {
-    fn new(units: &[Unit], setup: &Setup, include_paths: &IncludePaths, sources: &mut Sources) -> Self {
+    fn new(units: &[Unit], setup: &LinkOptions, include_paths: &IncludePaths, sources: &mut Sources) -> Self {
         let mut diagnostics = Diagnostics::default();
         let (linked, paths) = sources.track(|sources| {
             let shaders: Vec<_> = units
                 .iter()
-                .map(|unit| grimoire_glsl::analyse(unit, include_paths, sources, &mut diagnostics))
+                .map(|unit| grimoire_glsl::low_level::analyse(unit, include_paths, sources, &mut diagnostics))
                 .collect();
-            grimoire_glsl::link(shaders.into_iter().collect::<Option<_>>()?, setup, sources, &mut diagnostics)
-                .map(Arc::new)
+            grimoire_glsl::low_level::link(
+                shaders.into_iter().collect::<Option<_>>()?,
+                setup,
+                sources,
+                &mut diagnostics,
+            )
+            .map(Arc::new)
         });
         Self {
             linked,
@@ -72,7 +77,7 @@ impl Cache {
     pub fn link(
         &mut self,
         units: Vec<Unit>,
-        setup: Setup,
+        setup: LinkOptions,
         include_paths: &IncludePaths,
         sources: &mut Sources,
     ) -> (Option<Arc<Linked>>, Diagnostics) {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use grimoire_diagnostics::{Diagnostic, Sources, folder_of};
 use grimoire_glsl::interface::Stage;
-use grimoire_glsl::{IncludePaths, Survey, Unit};
+use grimoire_glsl::low_level::{IncludePaths, Survey, Unit};
 
 use super::{Overrides, assemble};
 use crate::scene::dialect::{Clues, Dialect, Presets, Strength, standard};
@@ -57,14 +57,18 @@ impl<'a> Chooser<'a> {
         let unit = Unit { host_directives: any_directive, ..assemble::bare(pass, code, self.overrides) };
         self.surveys
             .entry(unit)
-            .or_insert_with_key(|unit| Rc::new(grimoire_glsl::survey(unit, self.include_paths, sources)))
+            .or_insert_with_key(|unit| {
+                Rc::new(grimoire_glsl::low_level::survey(unit, self.include_paths, sources))
+            })
             .clone()
     }
 
     pub fn names_in_use(&mut self, unit: Unit, sources: &mut Sources) -> HashSet<String> {
         let entry = self.names_in_use.entry(unit);
         entry
-            .or_insert_with_key(|unit| grimoire_glsl::names_in_use(unit, self.include_paths, sources))
+            .or_insert_with_key(|unit| {
+                grimoire_glsl::low_level::names_in_use(unit, self.include_paths, sources)
+            })
             .clone()
     }
 

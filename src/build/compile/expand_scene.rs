@@ -104,7 +104,7 @@ impl Compiler<'_> {
             in_use,
             values: self.overrides.values,
             optional_pictures: match self.overrides {
-                Overrides { is_only_looking: true, .. } => usize::MAX,
+                Overrides { is_inspection_only: true, .. } => usize::MAX,
                 Overrides { is_transition: true, .. } => 2,
                 _ => 0,
             },

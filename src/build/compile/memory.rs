@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics, Span, did_you_mean};
+use grimoire_glsl::instrument::ProbeBuffer;
 use grimoire_glsl::interface::{self, Image, Stage, StorageBlock};
-use grimoire_glsl::{Bound, Compiled, Encoding, Linked, Texel, instrument};
+use grimoire_glsl::low_level::{BoundMemory, Compiled, Encoding, Linked, Texel};
 use grimoire_media::texels::Precision;
 use indicatif::HumanBytes;
 
@@ -102,7 +103,7 @@ impl Pairing<'_> {
 
 impl PassInScene<'_> {
     /// Describes to the compiler each binding that can be a storage block or a storage image.
-    pub fn bound_memory(&self) -> Vec<Bound> {
+    pub fn bound_memory(&self) -> Vec<BoundMemory> {
         let bound = |sampler: &Sampler| {
             let texel = match &self.resources[sampler.resource?].kind {
                 ResourceKind::Buffer(buffer) => Some(texel_of(buffer, sampler.attachment)?),
@@ -112,9 +113,9 @@ impl PassInScene<'_> {
             let first = self.pass.samplers.iter().find(|other| is_same_memory(other, sampler))?;
             let is_integer = texel.is_some_and(|texel| texel.encoding == Encoding::Integer);
             let repeats = is_integer && sampler.sampling.wrap == Wrap::Repeat;
-            Some(Bound { name: sampler.name.clone(), first_name: first.name.clone(), texel, repeats })
+            Some(BoundMemory { name: sampler.name.clone(), first_name: first.name.clone(), texel, repeats })
         };
-        self.pass.samplers.iter().filter_map(bound).chain(self.bound_by_probe()).collect()
+        self.pass.samplers.iter().filter_map(bound).collect()
     }
 
     /// The binding of each storage block and storage image in a stage, by name.
@@ -127,12 +128,12 @@ impl PassInScene<'_> {
         let mut uniform_sources = HashMap::new();
         for (used, access) in stage.interface.memory() {
             let name = used.provenance.name.as_str();
-            if name.starts_with(instrument::PREFIX) {
+            if ProbeBuffer::of(used).is_some() {
                 continue;
             }
             let declared = stage.declarations.get(name).copied();
             let Some(id) = self.sampler_named(name) else {
-                if !(self.pass.is_lone_stage && self.overrides.is_only_looking) {
+                if !(self.pass.is_lone_stage && self.overrides.is_inspection_only) {
                     diagnostics.push(self.unbound(used).at(declared.or(self.pass.span)));
                 }
                 continue;

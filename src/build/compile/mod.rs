@@ -15,8 +15,9 @@ mod uniform_sources;
 use std::sync::Arc;
 
 use grimoire_diagnostics::{Diagnostics, Sources};
+use grimoire_glsl::Version;
 use grimoire_glsl::interface::{Stage, Topology};
-use grimoire_glsl::{IncludePaths, Linked, Setup, Unit, Version};
+use grimoire_glsl::low_level::{IncludePaths, LinkOptions, Linked, Unit};
 use grimoire_media::mesh::{Mesh, Vertex};
 
 use crate::scene::dialect::{Dialect, MainKind};
@@ -27,7 +28,7 @@ use resource_overlay::ResourceOverlay;
 
 pub use cache::Cache;
 pub use expand_scene::ExpandedScene;
-pub use probe::{Probe, is_probe_uniform};
+pub use probe::Probe;
 pub use uniform_sources::{StageSources, UniformSource, ValueOrigin};
 
 /// The settings from outside the scene that apply to every pass.
@@ -43,7 +44,7 @@ pub struct Overrides<'a> {
     pub keeps_alpha: bool,
     pub allows_views: bool,
     /// Nothing will be drawn, so a lone stage need not link with another stage.
-    pub is_only_looking: bool,
+    pub is_inspection_only: bool,
     /// The scene is a transition, so its first two pictures will come from other scenes.
     pub is_transition: bool,
     pub probe: Option<&'a Probe>,
@@ -139,7 +140,7 @@ impl Compiler<'_> {
     }
 }
 
-fn setup(placed: &PassInScene, marks_nan: bool) -> Setup {
+fn setup(placed: &PassInScene, marks_nan: bool) -> LinkOptions {
     let PassInScene { resources, pass, dialect, overrides } = *placed;
     let call = pass.draw_call();
     let attributes = if pass.model().is_some() { Vertex::ATTRIBUTES } else { &[] };
@@ -157,9 +158,9 @@ fn setup(placed: &PassInScene, marks_nan: bool) -> Setup {
     // The standard dialect's other stage is only a fallback, but any other dialect's is what the shader is written for.
     let has_partner =
         dialect.own_main(partner).is_some() && dialect.name != crate::scene::dialect::standard().name;
-    let lone_stage = (pass.is_lone_stage && overrides.is_only_looking && !has_partner).then_some(stage);
+    let lone_stage = (pass.is_lone_stage && overrides.is_inspection_only && !has_partner).then_some(stage);
     let follows_view = overrides.allows_views && pass.target().is_none() && !pass.makes_sound();
-    Setup {
+    LinkOptions {
         topology: call.map_or(Topology::Triangles, |call| call.primitives.topology()),
         attributes,
         colour_targets,

@@ -1,8 +1,7 @@
 //! Which instrument each stage of a scene gets.
 
-use grimoire_glsl::instrument::{self, Instrument, Line, OutputCheck};
+use grimoire_glsl::instrument::{Instrument, Line, OutputCheck, ProbeUniform};
 use grimoire_glsl::interface::Stage;
-use grimoire_glsl::{Bound, Encoding, IMAGE_SIZE, Texel};
 use grimoire_media::texels::Precision;
 
 use super::{PassInScene, UniformSource};
@@ -13,27 +12,16 @@ use crate::scene::dialect::Semantic;
 /// What a scene is instrumented for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Probe {
-    /// NaN on the screen. It is marked in alpha if nobody looks at that, and no pass blends.
-    Alarm {
-        is_alpha_dropped: bool,
-    },
+    /// NaN on the screen. If alpha is dropped and no pass blends, a NaN pixel is marked in its alpha.
+    NanCheck { is_alpha_dropped: bool },
     /// Outputs that are not finite.
     Outputs,
-    /// The same, and their cause in one stage of the pass with this number.
-    NanOrigins {
-        pass: PassAddress,
-        stage: Stage,
-        checks_overflow: bool,
-    },
-    Watch {
-        lines: Vec<Line>,
-        limit: u32,
-        paints: bool,
-        in_vertices: bool,
-    },
-    Counts {
-        in_vertices: bool,
-    },
+    /// Like `Outputs`, and also the operation that made the NaN, in one stage of one pass.
+    NanOrigins { pass: PassAddress, stage: Stage, checks_overflow: bool },
+    /// The values that these lines give at the probe location.
+    Watch { lines: Vec<Line>, limit: u32, paints: bool, in_vertices: bool },
+    /// The iterations of each loop, and the calls of each function.
+    Counts { in_vertices: bool },
 }
 
 impl Probe {
@@ -41,7 +29,7 @@ impl Probe {
     pub fn for_deck(&self, name: &str) -> Self {
         match self {
             // The outer scene reads the deck's alpha.
-            Self::Alarm { .. } => Self::Alarm { is_alpha_dropped: false },
+            Self::NanCheck { .. } => Self::NanCheck { is_alpha_dropped: false },
             Self::NanOrigins { pass, stage, checks_overflow } => {
                 let deck = if pass.deck == name { Some("") } else { unqualified(name, &pass.deck) };
                 let Some(deck) = deck else { return Self::Outputs };
@@ -53,34 +41,22 @@ impl Probe {
     }
 }
 
-/// Whether an instrument added the uniform with this name.
-pub fn is_probe_uniform(name: &str) -> bool {
-    name.starts_with(instrument::PREFIX)
-}
-
-/// Where a uniform that an instrument adds gets its value. The inputs of a frame set most.
-pub fn source_of_uniform(uniform: &str) -> Option<UniformSource> {
-    match uniform {
-        _ if is_probe_uniform(uniform) => Some(UniformSource::Fixed(Vec::new())),
-        _ if uniform.strip_prefix(IMAGE_SIZE)?.starts_with(instrument::PREFIX) => {
-            Some(UniformSource::BuiltIn(Semantic::TargetSize))
-        }
-        _ => None,
-    }
-}
-
-fn draws_screen(pass: &Pass) -> bool {
-    pass.draws_screen()
+/// The source of a uniform that an instrument adds. `None` for any other uniform. The inputs of a frame set most of them.
+pub fn source_of_uniform(name: &str) -> Option<UniformSource> {
+    Some(match ProbeUniform::named(name)? {
+        ProbeUniform::ImageSize(_) => UniformSource::BuiltIn(Semantic::TargetSize),
+        _ => UniformSource::Fixed(Vec::new()),
+    })
 }
 
 pub fn blends_screen(pass: &Pass) -> bool {
-    draws_screen(pass) && pass.blends()
+    pass.draws_screen() && pass.blends()
 }
 
 impl PassInScene<'_> {
     pub(super) fn marks_nan(&self, is_screen_blended: bool) -> bool {
-        let has_free_alpha = self.overrides.probe == Some(&Probe::Alarm { is_alpha_dropped: true });
-        has_free_alpha && !is_screen_blended && draws_screen(self.pass)
+        let has_free_alpha = self.overrides.probe == Some(&Probe::NanCheck { is_alpha_dropped: true });
+        has_free_alpha && !is_screen_blended && self.pass.draws_screen()
     }
 
     fn output_check(&self, stage: Stage) -> OutputCheck {
@@ -99,9 +75,9 @@ impl PassInScene<'_> {
         let is_vertex = stage == Stage::Vertex;
         let check = self.output_check(stage);
         match self.overrides.probe?.clone() {
-            Probe::Alarm { .. } => {
-                let is_needed = stage == Stage::Fragment && draws_screen(pass) && !marks_nan;
-                is_needed.then_some(Instrument::Alarm(check))
+            Probe::NanCheck { .. } => {
+                let is_needed = stage == Stage::Fragment && pass.draws_screen() && !marks_nan;
+                is_needed.then_some(Instrument::NanCheck(check))
             }
             Probe::NanOrigins { pass: address, stage: examined, checks_overflow }
                 if address.deck.is_empty() && (address.number, examined) == (pass.number, stage) =>
@@ -113,19 +89,5 @@ impl PassInScene<'_> {
                 .then_some(Instrument::Watch { lines, limit, paints: paints && !is_vertex }),
             Probe::Counts { in_vertices } => (in_vertices || !is_vertex).then_some(Instrument::Counts),
         }
-    }
-
-    /// The image that its instruments may write.
-    pub(super) fn bound_by_probe(&self) -> Option<Bound> {
-        let (name, texel) = match self.overrides.probe? {
-            Probe::Watch { .. } => {
-                (instrument::CANVAS, Texel { encoding: Encoding::Half, components: 4, words: 2 })
-            }
-            Probe::Counts { .. } => {
-                (instrument::HEAT, Texel { encoding: Encoding::Integer, components: 1, words: 1 })
-            }
-            Probe::Alarm { .. } | Probe::Outputs | Probe::NanOrigins { .. } => return None,
-        };
-        Some(Bound { name: name.into(), first_name: name.into(), texel: Some(texel), repeats: false })
     }
 }

@@ -16,7 +16,7 @@ pub struct IndexedResources {
 }
 
 fn may_be_uniform(resource: &Resource) -> bool {
-    matches!(resource.kind, ResourceKind::Uniform(_) | ResourceKind::Faulty)
+    matches!(resource.kind, ResourceKind::Uniform(_) | ResourceKind::Invalid)
 }
 
 fn is_media(resource: &Resource) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use grimoire_glsl::ide::{Supplier, SymbolIndex};
+use grimoire_glsl::ide::{HostNameInfo, SymbolIndex};
 
 use super::choose::{Chooser, DialectChoice};
 use super::expand_scene::PendingPass;
@@ -15,11 +15,11 @@ use crate::scene::{ResourceKind, SceneDescription};
 
 impl PassInScene<'_> {
     /// Describes what sets each uniform. A later entry overrides an earlier entry of the same name.
-    fn suppliers(&self) -> Vec<(String, Supplier)> {
+    fn suppliers(&self) -> Vec<(String, HostNameInfo)> {
         let runtime = self.dialect.runtime();
         let mut all = Vec::new();
         let mut add =
-            |name: &str, summary: String, place| all.push((name.to_owned(), Supplier { summary, place }));
+            |name: &str, summary: String, place| all.push((name.to_owned(), HostNameInfo { summary, place }));
         for (name, semantic) in &runtime.uniforms {
             add(name, semantic.summary().into(), None);
         }

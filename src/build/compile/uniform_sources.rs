@@ -4,13 +4,15 @@ use std::collections::HashMap;
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics, Span, count_of, did_you_mean};
 use grimoire_glsl::interface::{Constant, Dimension};
-use grimoire_glsl::{Compiled, Linked, meta};
+use grimoire_glsl::low_level::{Compiled, Linked};
+use grimoire_glsl::meta;
+use serde::Serialize;
 
 use super::PassInScene;
 use crate::build::code;
 use crate::scene::dialect::{CameraSemantic, SamplerSemantic, Semantic};
 use crate::scene::handle::{ResourceId, SamplerId};
-use crate::scene::{Drive, Keys, ResourceKind, SizeExpression, Supplied, reversed_limits};
+use crate::scene::{Drive, Keyframes, ResourceKind, SizeExpression, Supplied, reversed_limits};
 
 /// A uniform that is declared along with each sampler of a pass.
 pub struct Companion {
@@ -26,11 +28,11 @@ pub const COMPANIONS: [Companion; 2] = [
 ];
 
 /// Where a uniform's value comes from.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum UniformSource {
     /// A constant that the user may adjust. Missing components are zero.
     Fixed(Vec<f64>),
-    Keyed(Keys),
+    Keyed(Keyframes),
     /// The sound level that this uniform resource follows.
     Level(ResourceId),
     /// The count of beats so far, at this many beats per minute.
@@ -126,7 +128,7 @@ impl PassInScene<'_> {
     /// Whether the shader is only being checked, and another program will set its uniforms.
     fn is_set_elsewhere(&self) -> bool {
         let is_lone_compute = self.pass.is_lone_stage && self.pass.compute().is_some();
-        self.overrides.is_only_looking && (self.dialect.is_foreign() || is_lone_compute)
+        self.overrides.is_inspection_only && (self.dialect.is_foreign() || is_lone_compute)
     }
 
     fn sampler_for(
@@ -245,7 +247,7 @@ impl PassInScene<'_> {
         self.resources.uniforms().find_map(|(id, resource)| match &resource.kind {
             ResourceKind::Uniform(uniform) if resource.name == name => Some(match &uniform.drive {
                 None => UniformSource::Fixed(uniform.value.clone()),
-                Some(Drive::Keys(keys)) => UniformSource::Keyed(keys.clone()),
+                Some(Drive::Keyframes(keys)) => UniformSource::Keyed(keys.clone()),
                 Some(Drive::Follow(..)) => UniformSource::Level(id),
                 Some(Drive::Tempo(tempo)) => UniformSource::Beats(*tempo),
             }),
@@ -282,18 +284,18 @@ impl PassInScene<'_> {
         if let Some(source) = super::probe::source_of_uniform(name) {
             return Some(source);
         }
-        if let Some(image) = name.strip_prefix(grimoire_glsl::IMAGE_SIZE) {
+        if let Some(image) = name.strip_prefix(grimoire_glsl::low_level::IMAGE_SIZE) {
             return Some(UniformSource::Resources(SamplerSemantic::Size, vec![self.resource_of(image)]));
         }
         if let Some(source) = self.companion(name) {
             return Some(source);
         }
         let semantic = match name {
-            grimoire_glsl::PROVOKING_SHIFT => Semantic::ProvokingShift,
-            grimoire_glsl::VERTEX_COUNT => Semantic::VertexCount,
-            grimoire_glsl::TARGET_SIZE => Semantic::TargetSize,
-            grimoire_glsl::VIEW_ORIGIN => Semantic::ViewOrigin,
-            grimoire_glsl::VIEW_MAPPING => Semantic::ViewMapping,
+            grimoire_glsl::low_level::PROVOKING_SHIFT => Semantic::ProvokingShift,
+            grimoire_glsl::low_level::VERTEX_COUNT => Semantic::VertexCount,
+            grimoire_glsl::low_level::TARGET_SIZE => Semantic::TargetSize,
+            grimoire_glsl::low_level::VIEW_ORIGIN => Semantic::ViewOrigin,
+            grimoire_glsl::low_level::VIEW_MAPPING => Semantic::ViewMapping,
             _ => *runtime.uniforms.get(name)?,
         };
         Some(UniformSource::BuiltIn(semantic))
@@ -337,8 +339,8 @@ impl ValueOrigin {
 }
 
 fn reversed_in_metadata(name: &str, linked: &Linked) -> Option<Diagnostic> {
-    let (min, span) = grimoire_glsl::meta_property(linked.stages(), name, "min")?;
-    let (max, _) = grimoire_glsl::meta_property(linked.stages(), name, "max")?;
+    let (min, span) = grimoire_glsl::low_level::meta_property(linked.stages(), name, "min")?;
+    let (max, _) = grimoire_glsl::low_level::meta_property(linked.stages(), name, "max")?;
     Some(reversed_limits(name, meta::numbers(&min).as_deref(), meta::numbers(&max).as_deref())?.at(span))
 }
 
@@ -349,7 +351,7 @@ fn set_by_metadata(
     diagnostics: &mut Diagnostics,
 ) -> Option<UniformSource> {
     let name = &constant.name;
-    let (text, span) = grimoire_glsl::meta_property(linked.stages(), name, "default")?;
+    let (text, span) = grimoire_glsl::low_level::meta_property(linked.stages(), name, "default")?;
     let count = constant.ty.components();
     let fits = |numbers: &Vec<f64>| numbers.len() == 1 || numbers.len() == count;
     let Some(numbers) = meta::numbers(&text).filter(fits) else {

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use grimoire_diagnostics::{Diagnostic, resolve_path};
-use grimoire_glsl::{Declared, Survey};
+use grimoire_glsl::low_level::{DeclaredUniform, Survey};
 use grimoire_media::decode::picture::PictureOptions;
 use grimoire_media::decode::{Asset, Magnitudes, Media, Placeholder, SoundLayout};
 use grimoire_media::texels::Precision;
@@ -131,8 +131,8 @@ impl Expander<'_> {
         Some(config)
     }
 
-    fn picture(&mut self, pass: &mut DrawPass, uniform: &Declared, config: &Config) {
-        let Declared { name, span, .. } = uniform;
+    fn picture(&mut self, pass: &mut DrawPass, uniform: &DeclaredUniform, config: &Config) {
+        let DeclaredUniform { name, span, .. } = uniform;
         let kind = match (pass.sampler(name), config.pictures.get(name)) {
             // Load an input file the way that Bonzomatic loads its own textures.
             (Some(&Sampler { span: None, resource: Some(input), .. }), _) => {

@@ -1,6 +1,6 @@
 //! The buffers that a dialect creates for a shader's unbound samplers, and the passes that fill those buffers.
 
-use grimoire_glsl::Survey;
+use grimoire_glsl::low_level::Survey;
 use grimoire_media::texels::Precision;
 
 use super::{DialectPass, Expander};

@@ -1,6 +1,6 @@
 //! Feedback: a shader that reads its last frame draws into a buffer, and an added pass copies the buffer to the target.
 
-use grimoire_glsl::Survey;
+use grimoire_glsl::low_level::Survey;
 use grimoire_media::texels::Precision;
 
 use super::{DialectPass, Expander, internal};

@@ -1,6 +1,6 @@
 //! The passes that a host draws from the same shader file: a background behind a model, and postprocessing.
 
-use grimoire_glsl::Survey;
+use grimoire_glsl::low_level::Survey;
 use grimoire_media::texels::Precision;
 
 use super::{DialectPass, Expander, internal};

@@ -1,6 +1,6 @@
 //! Image pyramids and jump floods, whose number of passes or iterations depends on the size of their buffer.
 
-use grimoire_glsl::Survey;
+use grimoire_glsl::low_level::Survey;
 
 use super::{Expander, bind, internal};
 use crate::scene::dialect::{Flood, Kernel, Pyramid};

@@ -20,7 +20,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use grimoire_diagnostics::{Diagnostics, FileId, Sources, Span, folder_of};
-use grimoire_glsl::Survey;
+use grimoire_glsl::low_level::Survey;
 use grimoire_media::texels::Precision;
 
 use super::compile::resource_overlay::ResourceOverlay;

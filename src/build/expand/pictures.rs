@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use grimoire_diagnostics::{Diagnostic, Span, extension_of, resolve_path, similar_file};
-use grimoire_glsl::Survey;
+use grimoire_glsl::low_level::Survey;
 use grimoire_media::decode::picture::PictureOptions;
 use grimoire_media::decode::{Asset, Media, MediaSource, Placeholder};
 

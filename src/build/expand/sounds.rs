@@ -24,13 +24,13 @@ fn sound_of(resource: &Resource) -> Option<Media> {
     let ResourceKind::Media(media) = &resource.kind else { return None };
     let source = match media.source.clone() {
         MediaSource::Video(location) => MediaSource::Audio(location),
-        other => Some(other).filter(MediaSource::is_sound)?,
+        other => Some(other).filter(MediaSource::is_audio)?,
     };
     Some(Media { source, history: None, is_muted: true, flip_v: false, ..media.clone() })
 }
 
-fn is_sound(resource: &Resource) -> bool {
-    matches!(&resource.kind, ResourceKind::Media(media) if media.source.is_sound())
+fn is_audio(resource: &Resource) -> bool {
+    matches!(&resource.kind, ResourceKind::Media(media) if media.source.is_audio())
 }
 
 impl Expander<'_> {
@@ -40,7 +40,7 @@ impl Expander<'_> {
             resource.span.is_none() && matches!(&resource.kind, ResourceKind::Media(media) if !media.is_muted)
         };
         let first = |test: fn(&Resource) -> bool| self.resources.media().find(|(_, resource)| test(resource));
-        first(is_sound).or_else(|| first(is_heard_video)).map(|(id, _)| id)
+        first(is_audio).or_else(|| first(is_heard_video)).map(|(id, _)| id)
     }
 
     /// Binds a sound texture. The sound is the one already bound to the sampler, else the scene's sound, else silence.
@@ -62,7 +62,7 @@ impl Expander<'_> {
     /// layout that the manual describes.
     pub(super) fn lay_out_input_sounds(&mut self, pass: &mut DrawPass, layout: SoundLayout) {
         for Sampler { name, resource, span, sampling, .. } in pass.samplers.clone() {
-            if span.is_none() && resource.is_some_and(|id| is_sound(&self.resources[id])) {
+            if span.is_none() && resource.is_some_and(|id| is_audio(&self.resources[id])) {
                 self.bind_sound(
                     pass,
                     SoundTexture { sampler: &name, span, layout, bands: INPUT_BANDS, sampling },

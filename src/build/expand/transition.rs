@@ -1,7 +1,9 @@
 //! Expands a GL Transitions shader, which has two input pictures, and parameters whose defaults are in comments.
 
 use grimoire_diagnostics::{Diagnostic, Span};
-use grimoire_glsl::{Declared, Survey, constant_numbers, value_type};
+use grimoire_glsl::low_level::{
+    CommentKind, DeclaredUniform, Survey, comments, constant_numbers, value_type,
+};
 
 use super::Expander;
 use crate::build::code;
@@ -9,15 +11,18 @@ use crate::scene::{DrawPass, Parameter};
 
 const PICTURES: [&str; 2] = ["from", "to"];
 
+/// The comment that a text starts with, after any blanks.
+fn leading_comment(text: &str) -> Option<(CommentKind, &str)> {
+    let comment = comments(text).next()?;
+    text[..comment.bytes.start].trim().is_empty().then(|| (comment.kind, &text[comment.inside]))
+}
+
 /// Finds a default such as `// = 0.5` in `rest`, the source after a uniform's name. A block comment directly after the
 /// name applies to that name alone. A comment after the `;` applies to all names in the declaration.
 fn default_in(rest: &str) -> Option<&str> {
-    let comment = match rest.trim_start().strip_prefix("/*") {
-        Some(inside) => inside.split("*/").next()?,
-        None => {
-            let line = rest.split_once(';')?.1.lines().next()?.trim_start();
-            line.strip_prefix("//").or_else(|| line.strip_prefix("/*")?.split("*/").next())?
-        }
+    let comment = match leading_comment(rest) {
+        Some((CommentKind::Block, comment)) => comment,
+        _ => leading_comment(rest.split_once(';')?.1.lines().next()?)?.1,
     };
     let value = comment.trim_start().strip_prefix('=')?;
     Some(value.split(';').next()?.split("//").next()?.trim())
@@ -37,7 +42,7 @@ impl Expander<'_> {
         }
     }
 
-    fn default_of(&mut self, uniform: &Declared) -> Option<Vec<f64>> {
+    fn default_of(&mut self, uniform: &DeclaredUniform) -> Option<Vec<f64>> {
         let width = usize::from(value_type(&uniform.ty)?.width);
         let text = &self.sources[uniform.span.file].text;
         let written = default_in(&text[uniform.span.bytes().end..])?;

@@ -137,7 +137,7 @@ impl Expander<'_> {
             );
         }
         let asset = Asset { path, span, placeholder: None };
-        let sound = MediaSource::by_extension(&asset).filter(MediaSource::is_sound);
+        let sound = MediaSource::by_extension(&asset).filter(MediaSource::is_audio);
         let placeholder = if sound.is_some() { Placeholder::Silence } else { Placeholder::Picture };
         if folder.is_none() && named.path != "self" || is_remote && !self.can_read(&asset.path) {
             let warning = Diagnostic::warning(

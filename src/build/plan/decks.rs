@@ -9,11 +9,12 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use grimoire_glsl::instrument::ProbeUniform;
 use grimoire_media::texels::Precision;
 use serde::Serialize;
 
 use super::{Contents, Identity, Origin, PassNode, Plan, Read, Target, Work, Write};
-use crate::build::compile::{UniformSource, is_probe_uniform};
+use crate::build::compile::UniformSource;
 use crate::scene::handle::{DeckId, ResourceId, TargetId};
 use crate::scene::{Buffer, Values};
 
@@ -84,8 +85,11 @@ impl Deck {
     pub fn own_values(&self, values: &Values) -> Values {
         let mut own = Values::new();
         for (name, numbers) in values {
-            let own_name =
-                if is_probe_uniform(name) { Some(name.as_str()) } else { unqualified(&self.name, name) };
+            let own_name = if ProbeUniform::named(name).is_some() {
+                Some(name.as_str())
+            } else {
+                unqualified(&self.name, name)
+            };
             if let Some(own_name) = own_name {
                 own.insert(own_name.into(), numbers.clone());
             }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use grimoire_diagnostics::Span;
-use grimoire_glsl::Linked;
+use grimoire_glsl::low_level::Linked;
+use serde::Serialize;
 
 use super::stage::reads_of;
 use super::{PassNode, Plan, Work};
@@ -19,7 +20,7 @@ pub struct Dispatch {
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub enum Extent {
     Workgroups([u32; 3]),
     /// An invocation for each texel of the node's target.

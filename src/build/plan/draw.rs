@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use grimoire_glsl::interface::Topology;
-use grimoire_glsl::{Assembly, Linked, Primitive};
+use grimoire_glsl::low_level::{Assembly, DrawPrimitive, Linked};
+use serde::Serialize;
 
 use super::stage::reads_of;
 use super::{Contents, Origin, PassNode, PingPong, Plan, Read, Work, Write};
@@ -29,12 +30,12 @@ pub struct Draw {
 impl Draw {
     /// The number of quad corners that are drawn, if points are emulated with quads. Otherwise 0.
     pub fn quad_corners(&self) -> u32 {
-        if self.assembly.primitive == Primitive::Quads { 4 * self.geometry.vertices } else { 0 }
+        if self.assembly.primitive == DrawPrimitive::Quads { 4 * self.geometry.vertices } else { 0 }
     }
 }
 
 /// What is drawn, in the user's terms, before any primitive is emulated.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Geometry {
     pub topology: Topology,
     pub vertices: u32,
@@ -43,7 +44,7 @@ pub struct Geometry {
 }
 
 /// An attachment's load operation.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Load<T> {
     Keep,
     ClearOnFirstIteration(T),

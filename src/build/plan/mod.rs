@@ -31,7 +31,7 @@ pub use dispatch::{Dispatch, Extent};
 pub use draw::{Draw, Geometry};
 pub use moment::{Moment, Scope};
 pub use node::{Origin, PassNode, PingPong, Read, Work, Write};
-pub use stage::{Binding, MemoryBinding, Stage};
+pub use stage::{MemoryBinding, SamplerBinding, Stage};
 pub use target::{Identity, Target};
 pub use traces::invocation_grid;
 

@@ -2,9 +2,10 @@
 //! write, and not on their kind.
 
 use grimoire_diagnostics::{FileId, Span};
-use grimoire_glsl::Linked;
+use grimoire_glsl::low_level::Linked;
+use serde::Serialize;
 
-use super::{Binding, Dispatch, Draw, MemoryBinding, Stage};
+use super::{Dispatch, Draw, MemoryBinding, SamplerBinding, Stage};
 use crate::scene::handle::{DeckId, ResourceId, TargetId};
 use crate::scene::{Parameter, SizeExpression, Values};
 
@@ -52,7 +53,7 @@ pub enum Work {
 }
 
 /// What a read gets its texels from.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Origin {
     /// The attachment index after the last colour attachment is depth.
     Target { target: TargetId, attachment: usize },
@@ -77,7 +78,7 @@ impl Read {
 }
 
 /// Which of a target's two sets of textures a node writes.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum PingPong {
     InPlace,
     /// The older set, since the node reads the latest. If the node keeps existing pixels, they are copied
@@ -87,7 +88,7 @@ pub enum PingPong {
     Swap,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Write {
     pub target: TargetId,
     pub ping_pong: PingPong,
@@ -177,7 +178,7 @@ impl PassNode {
             for layer in 0..self.layers {
                 let start = own.len();
                 own.extend(&uniforms[stage.block_offset_bytes(layer)..stage.block_offset_bytes(layer + 1)]);
-                if let Some(frame) = stage.frame_of_alarm() {
+                if let Some(frame) = stage.frame_of_nan_check() {
                     frame.write(&[0.0], &mut own[start..]);
                 }
             }
@@ -209,7 +210,7 @@ impl PassNode {
         }
     }
 
-    pub fn bindings(&self) -> impl Iterator<Item = &Binding> {
+    pub fn bindings(&self) -> impl Iterator<Item = &SamplerBinding> {
         self.stages.iter().flat_map(|stage| &stage.bindings)
     }
 

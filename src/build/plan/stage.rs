@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use grimoire_glsl::instrument::ProbeBuffer;
 use grimoire_glsl::interface::{Access, Constant, Dimension, ResourceKind, Texture};
-use grimoire_glsl::{Compiled, Linked};
+use grimoire_glsl::low_level::{Compiled, Linked};
+use serde::Serialize;
 
 use super::{Contents, Origin, Plan, Read, Write};
 use crate::build::compile::{StageSources, UniformSource};
@@ -18,7 +20,7 @@ pub struct Stage {
     pub code: Arc<Compiled>,
     /// In the order of the interface's constants.
     pub(super) uniform_sources: Vec<UniformSource>,
-    pub bindings: Vec<Binding>,
+    pub bindings: Vec<SamplerBinding>,
     pub memory: Vec<MemoryBinding>,
     /// The uniform that holds the iteration number.
     pub counter: Option<Constant>,
@@ -28,8 +30,8 @@ pub struct Stage {
 }
 
 /// A GLSL sampler.
-#[derive(Clone, Debug)]
-pub struct Binding {
+#[derive(Clone, Debug, Serialize)]
+pub struct SamplerBinding {
     pub name: String,
     pub dimension: Dimension,
     /// The texture and the sampler each have a slot in the bind group.
@@ -43,7 +45,7 @@ pub struct Binding {
 }
 
 /// A storage block or storage image.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct MemoryBinding {
     pub name: String,
     /// The slot in the bind group. Other names for the same memory share the slot.
@@ -52,6 +54,8 @@ pub struct MemoryBinding {
     /// run.
     pub place: Option<(TargetId, usize)>,
     pub access: Access,
+    /// `None` for the scene's own storage and images.
+    pub probe_buffer: Option<ProbeBuffer>,
     /// Whether the memory is zeroed before each iteration.
     pub clears: bool,
 }
@@ -75,7 +79,7 @@ impl Stage {
     }
 }
 
-impl Binding {
+impl SamplerBinding {
     pub fn reads_mipmaps(&self) -> bool {
         self.sampling.filter == Filter::Mipmap
     }
@@ -99,7 +103,7 @@ impl MemoryBinding {
 }
 
 pub(super) fn reads_of(stages: &[Stage]) -> Vec<Read> {
-    let sampled = stages.iter().flat_map(|stage| &stage.bindings).filter_map(Binding::read);
+    let sampled = stages.iter().flat_map(|stage| &stage.bindings).filter_map(SamplerBinding::read);
     sampled.chain(stages.iter().flat_map(|stage| &stage.memory).filter_map(MemoryBinding::read)).collect()
 }
 
@@ -143,6 +147,7 @@ impl Plan {
                 slot: resource.provenance.binding,
                 place: sampler.map(|sampler| (self.target_of(sampler.resource), sampler.attachment as usize)),
                 access,
+                probe_buffer: ProbeBuffer::of(resource),
                 clears: access.writes && sampler.is_some_and(|sampler| sampler.clears),
             });
         }
@@ -161,13 +166,14 @@ impl Plan {
             let ResourceKind::Texture(texture) = first.kind else { continue };
             let sampler = uniform_sources.samplers.get(&first.provenance.name).map(|&id| &pass.samplers[id]);
             let source = sampler.and_then(|sampler| self.source_of(sampler, texture));
-            bindings.push(Binding {
+            bindings.push(SamplerBinding {
                 name: first.provenance.name.clone(),
                 dimension: texture.dimension,
                 texture_slot: first.provenance.binding,
                 sampler_slot: second.provenance.binding,
                 origin: source.map(|(origin, _)| origin),
-                is_filtered: source.is_some_and(|(_, sampling)| sampling.filter != Filter::Nearest),
+                is_filtered: texture.uses_filter
+                    && source.is_some_and(|(_, sampling)| sampling.filter != Filter::Nearest),
                 sampling: source.map_or(Sampling::UNBOUND, |(_, sampling)| sampling),
             });
         }

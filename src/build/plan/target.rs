@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use grimoire_diagnostics::Span;
+use grimoire_glsl::instrument::ProbeBuffer;
 
 use crate::scene::Buffer;
 use crate::scene::handle::{DeckId, ResourceId};
@@ -19,7 +20,7 @@ pub enum Identity {
     /// A copy of a target that is kept for the screen, with its index among the copies of that target.
     Snapshot(Box<Identity>, usize),
     /// A buffer that the probe's instrumentation writes: its name, and its index among the targets.
-    Probe(String, usize),
+    Probe(ProbeBuffer, usize),
     /// The texture that a parent reads the deck with this name from.
     DeckPicture(String),
     /// A target of the deck with this name and file, which has the identity `own` within that deck.

@@ -1,52 +1,54 @@
-//! The targets that instruments write. They are no step's reads or writes, so a probe changes nothing of what is run.
+//! The targets that the probe's instruments write. No node reads or writes them in the graph, so a probe never changes which
+//! passes run.
 
-use grimoire_glsl::IMAGE_SIZE;
-use grimoire_glsl::instrument::{self, Trace};
+use grimoire_glsl::instrument::{ProbeBuffer, ProbeUniform, Trace};
 use grimoire_glsl::interface::Constant;
 use grimoire_media::texels::Precision;
 
 use super::{Dispatch, Extent, Identity, PassNode, Plan, Stage, Target, Work};
-use crate::build::compile::{UniformSource, is_probe_uniform};
+use crate::build::compile::UniformSource;
 use crate::scene::Buffer;
 use crate::scene::handle::{NodeId, TargetId};
 
 impl Stage {
-    /// The probe's images otherwise have the size of the node's target.
+    /// Sets the size of the probe's images, which is otherwise the size of the node's target.
     fn tell_size_of_probe_images(&mut self, size: [u32; 2]) {
         for (constant, source) in self.code.interface.constants().zip(&mut self.uniform_sources) {
-            if constant.name.strip_prefix(IMAGE_SIZE).is_some_and(is_probe_uniform) {
+            if let Some(ProbeUniform::ImageSize(_)) = ProbeUniform::named(&constant.name) {
                 *source = UniformSource::Supplied(size.map(f64::from).into());
             }
         }
     }
 
-    /// The uniform that tells an alarm which frame it is. It has no bearing on the picture.
-    pub(super) fn frame_of_alarm(&self) -> Option<&Constant> {
-        let Some(Trace::Alarm) = self.code.trace else { return None };
-        self.code.interface.constants().find(|constant| constant.name == instrument::FRAME)
+    /// The uniform that gives the NaN check the frame's number. Its value has no bearing on the picture.
+    pub(super) fn frame_of_nan_check(&self) -> Option<&Constant> {
+        let Some(Trace::NanCheck) = self.code.trace else { return None };
+        self.code
+            .interface
+            .constants()
+            .find(|constant| ProbeUniform::named(&constant.name) == Some(ProbeUniform::Frame))
     }
 
-    /// `name` is one of those in [`probe`].
-    pub fn probe_target(&self, name: &str) -> Option<TargetId> {
-        let (target, _) = self.memory.iter().find(|binding| binding.name == name)?.place?;
+    /// The target behind one of the probe's buffers, if this stage writes that buffer.
+    pub fn probe_target(&self, buffer: ProbeBuffer) -> Option<TargetId> {
+        let (target, _) = self.memory.iter().find(|binding| binding.probe_buffer == Some(buffer))?.place?;
         Some(target)
     }
 }
 
 impl PassNode {
-    /// It has an instrument whose trace tells of a single run.
+    /// Whether the node has an instrument that records a single run, and so must run in every frame.
     pub fn is_probed(&self) -> bool {
         self.fresh_probe_targets().next().is_some()
     }
 
-    /// Those that start from zero each time that it runs. An alarm lasts.
+    /// The probe's targets that are zeroed before each run of the node. The NaN check's target lasts through all frames.
     pub fn fresh_probe_targets(&self) -> impl Iterator<Item = TargetId> {
         let stages =
-            self.stages.iter().filter(|stage| !matches!(stage.code.trace, None | Some(Trace::Alarm)));
-        let bindings = stages.flat_map(|stage| &stage.memory);
-        bindings
-            .filter(|binding| binding.name.starts_with(instrument::PREFIX))
-            .filter_map(|binding| Some(binding.place?.0))
+            self.stages.iter().filter(|stage| !matches!(stage.code.trace, None | Some(Trace::NanCheck)));
+        let bindings =
+            stages.flat_map(|stage| &stage.memory).filter(|binding| binding.probe_buffer.is_some());
+        bindings.filter_map(|binding| Some(binding.place?.0))
     }
 }
 
@@ -63,8 +65,8 @@ pub fn invocation_grid(node: &PassNode) -> Option<[u32; 2]> {
     (depth == 1 && (1..=MAX_INVOCATIONS).contains(&width.saturating_mul(height))).then_some([width, height])
 }
 
-/// `drawn` is the step's own target, whose size an image has.
-fn buffer_for(name: &str, trace: &Trace, drawn: &Buffer) -> Buffer {
+/// The format and size of a probe buffer. The images have the size of `drawn`.
+fn buffer_for(buffer: ProbeBuffer, trace: &Trace, drawn: &Buffer) -> Buffer {
     let like_drawn = |kind: Buffer| {
         let side = drawn.is_cube.then(|| drawn.width.or(drawn.height).unwrap_or(Buffer::CUBE_SIDE));
         let [width, height] = [drawn.width, drawn.height].map(|length| side.or(length));
@@ -77,15 +79,15 @@ fn buffer_for(name: &str, trace: &Trace, drawn: &Buffer) -> Buffer {
             ..kind
         }
     };
-    match name {
-        instrument::CANVAS => like_drawn(Buffer::new(Precision::F16)),
-        instrument::HEAT => like_drawn(Buffer::of_integers()),
-        _ => Buffer { width: Some(trace.words()), height: Some(1), ..Buffer::of_integers() },
+    match buffer {
+        ProbeBuffer::Canvas => like_drawn(Buffer::new(Precision::F16)),
+        ProbeBuffer::Heat => like_drawn(Buffer::of_integers()),
+        ProbeBuffer::Trace => Buffer { width: Some(trace.words()), height: Some(1), ..Buffer::of_integers() },
     }
 }
 
 impl Plan {
-    /// It comes last, when all is known of what steps read and write.
+    /// Adds a target for each probe buffer. Call this last, when the plan knows which nodes are needed.
     pub(super) fn add_traces(&mut self) {
         for node in &mut self.nodes {
             let grid = invocation_grid(node);
@@ -100,11 +102,10 @@ impl Plan {
             };
             for stage in &mut node.stages {
                 let Some(trace) = &stage.code.trace else { continue };
-                for binding in
-                    stage.memory.iter_mut().filter(|binding| binding.name.starts_with(instrument::PREFIX))
-                {
-                    let buffer = buffer_for(&binding.name, trace, &drawn);
-                    let identity = Identity::Probe(binding.name.clone(), self.targets.len());
+                for binding in &mut stage.memory {
+                    let Some(probe_buffer) = binding.probe_buffer else { continue };
+                    let buffer = buffer_for(probe_buffer, trace, &drawn);
+                    let identity = Identity::Probe(probe_buffer, self.targets.len());
                     let target = Target::new(identity, node.span, None, buffer);
                     let target = Target { has_storage_buffer: true, is_needed: node.is_needed, ..target };
                     binding.place = Some((self.targets.push_and_get_key(target), 0));
@@ -118,7 +119,7 @@ impl Plan {
         self.nodes.iter().filter_map(PassNode::linked).any(|linked| linked.marks_nan)
     }
 
-    /// Each instrumented stage, with its step.
+    /// Each instrumented stage, with its node.
     pub fn traced_stages(&self) -> impl Iterator<Item = (NodeId, &Stage, &Trace)> {
         self.nodes.iter_enumerated().flat_map(|(id, node)| {
             node.stages.iter().filter_map(move |stage| Some((id, stage, stage.code.trace.as_ref()?)))

@@ -31,7 +31,7 @@ pub fn preprocessor(text: &str) -> bool {
         let mut report = Report::default();
         let file = report.sources.add("input".into(), text);
         let output = grimoire_glsl::on_large_stack(|| {
-            grimoire_glsl::preprocessed(file, &mut report.sources, &mut report.diagnostics)
+            grimoire_glsl::low_level::preprocessed(file, &mut report.sources, &mut report.diagnostics)
         });
         assert_in_place(&report);
         output

@@ -13,8 +13,8 @@ mod post;
 mod resources;
 mod submit;
 
-pub use device::adapter::{AdapterChoice, Backend, Listed};
-pub use device::{Gpu, Remains};
+pub use device::adapter::{AdapterChoice, Backend, ListedAdapter};
+pub use device::{Gpu, WeakGpu};
 pub use exec::pipelines::Pipelines;
 pub(super) use exec::runner::Runner;
 pub use exec::runner::{Checkpoint, Watcher};
@@ -24,7 +24,7 @@ pub use post::readback::{Capture, Readback};
 pub use resources::data::{SharedScreen, TextureOwner};
 pub use resources::generation::Generation;
 pub use submit::commands::Commands;
-pub use submit::timer::{Interval, Untimed, Work};
+pub use submit::timer::{TimedInterval, TimedWork, Untimed};
 
 /// How a scene is drawn.
 #[derive(Clone, Copy, Debug)]

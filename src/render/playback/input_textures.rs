@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use grimoire_media::decode::History;
-use grimoire_media::decode::audio::history::Rows;
-use grimoire_media::decode::stream::Shown;
+use grimoire_media::decode::audio::history::HistoryTexture;
+use grimoire_media::decode::stream::MediaFrame;
 use grimoire_media::texels::Texels;
 
 use crate::render::{Inputs, Keyboard};
@@ -13,14 +13,14 @@ use crate::render::{Inputs, Keyboard};
 #[derive(Default)]
 pub struct InputTextures {
     /// The keyboard texture without the row of releases, and with that row.
-    keyboards: [Option<(Keyboard, Shown)>; 2],
+    keyboards: [Option<(Keyboard, MediaFrame)>; 2],
     touch: Option<Touch>,
 }
 
 /// The pointer's history, with a row for each frame.
 struct Touch {
-    rows: Rows,
-    shown: Shown,
+    rows: HistoryTexture,
+    shown: MediaFrame,
     /// The frame of the newest row.
     frame_number: u64,
     /// When the button last went down.
@@ -28,19 +28,19 @@ struct Touch {
     is_held: bool,
 }
 
-fn shown(texels: Texels) -> Shown {
-    Shown::new(Arc::new(texels.into()), 0.0)
+fn shown(texels: Texels) -> MediaFrame {
+    MediaFrame::new(Arc::new(texels.into()), 0.0)
 }
 
 impl InputTextures {
-    pub fn keyboard(&mut self, keyboard: Keyboard, has_releases: bool) -> &Shown {
+    pub fn keyboard(&mut self, keyboard: Keyboard, has_releases: bool) -> &MediaFrame {
         let kept = &mut self.keyboards[usize::from(has_releases)];
         kept.take_if(|(known, _)| *known != keyboard);
         let (_, texture) = kept.get_or_insert_with(|| (keyboard, shown(keyboard.texels(has_releases))));
         texture
     }
 
-    pub fn touch(&mut self, inputs: &Inputs, screen: [u32; 2]) -> &Shown {
+    pub fn touch(&mut self, inputs: &Inputs, screen: [u32; 2]) -> &MediaFrame {
         let touch = self.touch.get_or_insert_with(|| Touch::new(inputs.frame.number));
         if let Some(pointer) = inputs.mouse.pointer
             && touch.frame_number != inputs.frame.number
@@ -53,9 +53,9 @@ impl InputTextures {
 
 impl Touch {
     fn new(frame_number: u64) -> Self {
-        let rows = Rows::at_rest(History::Touch, 0);
+        let rows = HistoryTexture::initial(History::Touch, 0);
         Self {
-            shown: Shown::new(rows.pixels.clone(), 0.0),
+            shown: MediaFrame::new(rows.pixels.clone(), 0.0),
             rows,
             frame_number,
             press_time: 0.0,
@@ -71,6 +71,6 @@ impl Touch {
         self.frame_number = inputs.frame.number;
         let texel = [x, y, self.is_held.into(), self.press_time];
         self.rows.push(texel.into_iter().flat_map(|number| (number as f32).to_le_bytes()));
-        self.shown = Shown::new(self.rows.pixels.clone(), 0.0);
+        self.shown = MediaFrame::new(self.rows.pixels.clone(), 0.0);
     }
 }

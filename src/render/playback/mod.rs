@@ -14,7 +14,7 @@ mod uniforms;
 use std::collections::HashMap;
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::decode::stream::{Cue, Pace, Shown};
+use grimoire_media::decode::stream::{Cue, MediaFrame, PlaybackOptions};
 
 use super::{Frame, Inputs, View};
 use crate::build::Scene;
@@ -40,7 +40,7 @@ pub struct Playback {
     values: Values,
     uniforms: UniformBytes,
     /// The current frame of each resource whose pixels change.
-    shown: List<ResourceId, Option<Shown>>,
+    shown: List<ResourceId, Option<MediaFrame>>,
     /// The sizes of the external textures that replace resources.
     pub external_sizes: HashMap<ResourceId, [u32; 2]>,
     provoking_shift: usize,
@@ -53,7 +53,7 @@ fn cue_of(frame: &Frame) -> Cue {
 
 impl Playback {
     /// Starts the media. `provoking_shift` comes from the device, for stages that have `flat` outputs.
-    pub fn new(scene: &Scene, pace: Pace, provoking_shift: usize) -> Self {
+    pub fn new(scene: &Scene, pace: PlaybackOptions, provoking_shift: usize) -> Self {
         let mut streams = Streams::new(pace);
         streams.replace(scene.data());
         Self {
@@ -90,7 +90,7 @@ impl Playback {
             restarts: view.moment == Moment::First,
             ..cue_of(&inputs.frame)
         };
-        self.streams.cue(cue, false);
+        self.streams.cue(cue, false, self.scene.plan());
         let frames = self.deck_frames(inputs, view);
         let plan = self.scene.plan();
         for (deck, frame) in self.decks.iter_mut().zip(&frames) {
@@ -165,12 +165,12 @@ impl Playback {
     }
 
     /// Whether a frame that is not drawn must still be passed to [`Self::skip`].
-    pub fn hears_skipped_frames(&self) -> bool {
+    pub fn needs_skipped_frames(&self) -> bool {
         self.streams.remembers()
     }
 
     pub fn skip(&mut self, frame: &Frame) {
-        self.streams.cue(cue_of(frame), true);
+        self.streams.cue(cue_of(frame), true, self.scene.plan());
     }
 
     /// Errors and warnings about media, as of the last frame. A resource that fails but has a placeholder
@@ -202,7 +202,7 @@ mod tests {
         let shader = "uniform float gain; void mainImage(out vec4 c, vec2 p) { c = iTime * gain * iMouse; }";
         let unsaved = vec![("a.glsl".into(), shader.into())];
         let scene = Scene::load("a.glsl", &LoadOptions { unsaved, ..LoadOptions::default() }).unwrap();
-        let mut playback = Playback::new(&scene, Pace::default(), 0);
+        let mut playback = Playback::new(&scene, PlaybackOptions::default(), 0);
         let mut inputs = Inputs::from(Clock::default().frame(30));
         inputs.mouse.move_to([3.0, 4.0]);
         inputs.mouse.set_button(true);

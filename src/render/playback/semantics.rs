@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use grimoire_glsl::interface::Dimension;
 use grimoire_media::decode::audio::{SAMPLE_RATE, sample_at};
-use grimoire_media::decode::stream::Shown;
+use grimoire_media::decode::stream::MediaFrame;
 
 use super::camera::Cameras;
 use super::decks::DeckFrame;
@@ -23,7 +23,7 @@ pub struct UniformContext<'a> {
     pub view: &'a View,
     /// The root scene's frame, which the sizes of all targets follow from.
     pub root: &'a DeckFrame,
-    pub shown: &'a List<ResourceId, Option<Shown>>,
+    pub shown: &'a List<ResourceId, Option<MediaFrame>>,
     pub cameras: &'a Cameras,
     pub external_sizes: &'a HashMap<ResourceId, [u32; 2]>,
     pub provoking_shift: usize,

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::decode::stream::{Cue, Pace, Player, Shown, TIME_TO_CLOSE};
+use grimoire_media::decode::stream::{Cue, MediaFrame, PlaybackOptions, Player, TIME_TO_CLOSE};
 
 use crate::build::data::Data;
+use crate::build::plan::Plan;
 use crate::scene::handle::{List, ResourceId};
 use crate::scene::{Drive, Resource, ResourceKind, Resources};
 
@@ -16,7 +17,7 @@ use crate::scene::{Drive, Resource, ResourceKind, Resources};
 const REAL_TIME_WAIT: Duration = Duration::from_millis(4);
 
 pub struct Streams {
-    pub pace: Pace,
+    pub pace: PlaybackOptions,
     players: BTreeMap<ResourceId, (Arc<Data>, Player)>,
 }
 
@@ -25,7 +26,7 @@ pub fn unplayable(resource: &Resource, error: &grimoire_media::Error) -> Diagnos
 }
 
 impl Streams {
-    pub fn new(pace: Pace) -> Self {
+    pub fn new(pace: PlaybackOptions) -> Self {
         Self { pace, players: BTreeMap::new() }
     }
 
@@ -44,14 +45,17 @@ impl Streams {
     }
 
     /// Tells the players which time to show, and collects their answers. With `only_remembering`, only the
-    /// players whose later frames depend on this frame are cued.
-    pub fn cue(&mut self, cue: Cue, only_remembering: bool) {
-        let mut cued: Vec<_> = self.players.values_mut().map(|(_, player)| player).collect();
+    /// players whose later frames depend on this frame are cued. The media of a deck that no pass reads are never cued.
+    pub fn cue(&mut self, cue: Cue, only_remembering: bool, plan: &Plan) {
+        let is_in_drawn_deck =
+            |id: ResourceId| plan.targets[plan.decks[plan.resources[id].deck].screen].is_needed;
+        let drawn = self.players.iter_mut().filter(|(id, _)| is_in_drawn_deck(**id));
+        let mut cued: Vec<_> = drawn.map(|(_, (_, player))| player).collect();
         cued.retain(|player| player.remembers || !only_remembering);
         for player in cued.iter_mut() {
             player.send(cue);
         }
-        let deadline = self.pace.never_waits.then(|| Instant::now() + REAL_TIME_WAIT);
+        let deadline = self.pace.is_realtime.then(|| Instant::now() + REAL_TIME_WAIT);
         for player in cued.iter_mut() {
             player.receive(deadline);
         }
@@ -62,7 +66,7 @@ impl Streams {
     }
 
     /// `None` for a resource that has nothing yet, or has failed.
-    pub fn shown(&self, resource: ResourceId) -> Option<&Shown> {
+    pub fn shown(&self, resource: ResourceId) -> Option<&MediaFrame> {
         let (_, player) = self.players.get(&resource)?;
         player.latest.shown.as_ref()
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use grimoire_diagnostics::decode_text;
-use grimoire_glsl::is_identifier;
+use grimoire_glsl::low_level::is_identifier;
 use walkdir::{DirEntry, WalkDir};
 
 const EXTENSIONS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];

@@ -26,7 +26,7 @@ pub mod vscode;
 use std::collections::HashSet;
 
 use grimoire_glsl::interface::Stage;
-use grimoire_glsl::{PragmaRule, is_identifier};
+use grimoire_glsl::low_level::{PragmaRule, is_identifier};
 use serde::Deserialize;
 
 pub use candidates::{CandidateRules, Strength};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use grimoire_glsl::Version;
 use grimoire_glsl::interface::{Filter, Stage};
 use grimoire_media::decode::SoundLayout;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{CandidateRules, Flood, HostFormat, LastFrame, ModelRules, Postprocessing, Pyramid};
 
@@ -75,7 +75,7 @@ impl Runtime {
 }
 
 /// What a built-in uniform holds.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Semantic {
     Time,
@@ -92,11 +92,11 @@ pub enum Semantic {
     SampleRate,
     VertexCount,
     CubeFace,
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     ProvokingShift,
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     ViewOrigin,
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     ViewMapping,
     /// The number of the first sample of the block of sound being drawn.
     SampleOffset,
@@ -131,7 +131,7 @@ pub enum Semantic {
 }
 
 /// What a camera uniform holds. The mouse orbits one camera around a model, and the keys fly a second camera.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum CameraSemantic {
     Position,
@@ -162,7 +162,7 @@ pub struct SamplerUniform {
 }
 
 /// What a uniform that describes a sampler's resource holds.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SamplerSemantic {
     /// Width, height and depth; zero for a cubemap made from files.

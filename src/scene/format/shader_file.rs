@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use grimoire_diagnostics::{Diagnostics, FileId, Sources, Span};
 use grimoire_glsl::interface::Stage;
+use grimoire_glsl::low_level::{Comment, CommentKind, comments};
 
 use super::toml;
 use crate::scene::dialect::{Dialect, Presets};
@@ -139,18 +140,10 @@ pub fn embedded_toml(text: &str) -> Option<Range<usize>> {
 
 /// The byte range between the delimiters of a shader's first block comment.
 pub fn first_block_comment(text: &str) -> Option<Range<usize>> {
-    let mut position = 0;
-    loop {
-        position += text[position..].find('/')? + 1;
-        match text.as_bytes().get(position)? {
-            b'/' => position += text[position..].find('\n')?,
-            b'*' => {
-                // The extra stars of `/** ... **/` are decoration.
-                let inside = &text[position + 1..][..text[position + 1..].find("*/")?];
-                let start = position + 1 + inside.len() - inside.trim_start_matches('*').len();
-                return Some(start..start + inside.trim_matches('*').len());
-            }
-            _ => {}
-        }
-    }
+    let Comment { inside, .. } =
+        comments(text).find(|comment| comment.kind == CommentKind::Block && !comment.is_unclosed())?;
+    // The extra stars of `/** ... **/` are decoration.
+    let starred = &text[inside.clone()];
+    let start = inside.end - starred.trim_start_matches('*').len();
+    Some(start..start + starred.trim_matches('*').len())
 }

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use serde::Serialize;
+
 /// Lets a frame reach a keyframe at its own time, even if the frame's time was rounded down.
 const TOLERANCE_SECONDS: f64 = 1e-9;
 
 /// The easing curve from the previous keyframe to this keyframe.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Ease {
     Linear,
     /// As `smoothstep`.
@@ -21,7 +23,7 @@ pub enum Ease {
     Bezier([f64; 4]),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Keyframe {
     pub time: f64,
     pub value: Vec<f64>,
@@ -29,8 +31,8 @@ pub struct Keyframe {
 }
 
 /// A non-empty list of keyframes, sorted by time. Two keyframes at the same time make a jump.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Keys(Arc<[Keyframe]>);
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Keyframes(Arc<[Keyframe]>);
 
 fn bezier(first: f64, second: f64, along: f64) -> f64 {
     let rest = 1.0 - along;
@@ -63,7 +65,7 @@ impl Ease {
     }
 }
 
-impl Keys {
+impl Keyframes {
     pub fn new(mut keys: Vec<Keyframe>) -> Option<Self> {
         keys.sort_by(|first, second| first.time.total_cmp(&second.time));
         (!keys.is_empty()).then(|| Self(keys.into()))
@@ -106,7 +108,7 @@ mod tests {
             (Ease::InOut, 0.0625),
             (css_ease, 0.408511),
         ] {
-            let keys = Keys::new(vec![key(5.0, 30.0, ease), key(1.0, 10.0, Ease::Linear)]).unwrap();
+            let keys = Keyframes::new(vec![key(5.0, 30.0, ease), key(1.0, 10.0, Ease::Linear)]).unwrap();
             assert!((keys.at(2.0)[0] - 10.0 - 20.0 * share).abs() < 1e-4, "{ease:?}: {:?}", keys.at(2.0));
             assert_eq!([-7.0, 1.0, 5.0, 9.0].map(|time| keys.at(time)[0].round()), [10.0, 10.0, 30.0, 30.0]);
         }
@@ -115,7 +117,7 @@ mod tests {
     #[test]
     fn two_keys_at_one_time_jump_on_the_frame_that_has_it() {
         let points = [(0.0, 0.0), (0.8, 1.0), (0.8, 5.0)];
-        let keys = Keys::new(points.map(|(time, value)| key(time, value, Ease::Linear)).into()).unwrap();
+        let keys = Keyframes::new(points.map(|(time, value)| key(time, value, Ease::Linear)).into()).unwrap();
         assert_eq!([keys.at(0.4), keys.at(0.7 + 0.1)], [[0.5], [5.0]]);
     }
 }

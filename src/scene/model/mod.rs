@@ -9,7 +9,7 @@ mod size_expression;
 
 use std::path::PathBuf;
 
-pub use keyframes::{Ease, Keyframe, Keys};
+pub use keyframes::{Ease, Keyframe, Keyframes};
 pub use parameter::{Parameter, Supplied, Widget, reversed_limits};
 pub use pass::*;
 pub use remote::{Midi, MidiKind, Remote, Snapshot};

@@ -1,16 +1,14 @@
 //! Resources: what passes draw into and read from.
 
 use grimoire_diagnostics::Span;
-use grimoire_glsl::interface::Dimension;
-use grimoire_glsl::interface::Topology;
-use grimoire_media::decode::Asset;
-use grimoire_media::decode::picture::Sequence;
-use grimoire_media::decode::picture::{PictureOptions, RawLayout};
-use grimoire_media::decode::{Band, History, Location, Media, MediaSource, SoundLayout};
+use grimoire_glsl::interface::{Dimension, Topology};
+use grimoire_media::decode::picture::{PictureOptions, RawLayout, Sequence};
+use grimoire_media::decode::{Asset, Band, History, Media, MediaLocation, MediaSource, SoundLayout};
 use grimoire_media::mesh::Primitive;
 use grimoire_media::texels::{self, Precision};
+use serde::Serialize;
 
-use super::{Keys, Remote, SizeExpression, Values};
+use super::{Keyframes, Remote, SizeExpression, Values};
 use crate::scene::handle::{List, ResourceId};
 
 pub const MAX_ATTACHMENTS: u32 = 8;
@@ -67,7 +65,7 @@ pub enum ResourceKind {
     /// The history of the mouse, or of silence. The history of a real sound is a [`Self::Media`].
     History(History),
     /// The declaration has an error, which has been reported. Passes that use the resource raise no further errors.
-    Faulty,
+    Invalid,
 }
 
 impl ResourceKind {
@@ -84,7 +82,7 @@ impl ResourceKind {
             | Self::Silence { .. }
             | Self::Media(_)
             | Self::History(_) => Some(Dimension::Plane),
-            Self::Storage { .. } | Self::Model { .. } | Self::Uniform(_) | Self::Faulty => None,
+            Self::Storage { .. } | Self::Model { .. } | Self::Uniform(_) | Self::Invalid => None,
         }
     }
 
@@ -125,8 +123,8 @@ impl ResourceKind {
             Self::Cubemap(faces, _) => &mut faces[..],
             Self::Media(Media {
                 source:
-                    MediaSource::Video(Location::File(file))
-                    | MediaSource::Audio(Location::File(file))
+                    MediaSource::Video(MediaLocation::File(file))
+                    | MediaSource::Audio(MediaLocation::File(file))
                     | MediaSource::Sequence(Sequence { pattern: file, .. }),
                 ..
             }) => std::slice::from_mut(file),
@@ -149,7 +147,7 @@ impl ResourceKind {
             | Self::Silence { .. }
             | Self::History(_)
             | Self::Uniform(_)
-            | Self::Faulty => &[],
+            | Self::Invalid => &[],
         }
     }
 }
@@ -182,21 +180,21 @@ impl Uniform {
 /// What animates a uniform.
 #[derive(Clone, PartialEq)]
 pub enum Drive {
-    Keys(Keys),
+    Keyframes(Keyframes),
     /// The level of a frequency band in a resource's sound.
     Follow(ResourceId, Band),
     /// The count of beats so far, at this many beats per minute.
     Tempo(f64),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum DepthFormat {
     U16,
     U24,
     F32,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Buffer {
     pub attachments: Vec<Precision>,
     pub components: u8,

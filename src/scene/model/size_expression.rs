@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use grimoire_diagnostics::{Diagnostic, Span};
-use grimoire_glsl::Formula;
+use grimoire_glsl::low_level::Formula;
+use serde::Serialize;
 
 use crate::scene::code;
 
@@ -16,9 +17,10 @@ const USUAL_SCREEN: [u32; 2] = [768, 432];
 /// Limits what a changed uniform can do, so that a slider cannot ask for a buffer that no adapter could hold.
 const MAX_ADJUSTED_LENGTH: f64 = 8192.0;
 
-#[derive(Clone)]
+#[derive(Clone, Debug, Serialize)]
 pub struct SizeExpression {
     formula: Formula,
+    #[serde(skip)]
     span: Option<Span>,
 }
 
@@ -26,12 +28,6 @@ pub struct SizeExpression {
 impl PartialEq for SizeExpression {
     fn eq(&self, other: &Self) -> bool {
         self.formula == other.formula
-    }
-}
-
-impl std::fmt::Debug for SizeExpression {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.formula.fmt(out)
     }
 }
 

@@ -8,6 +8,7 @@ use super::entry::{entry_point, missing_entry};
 use super::error::Error;
 use super::unit::{DefaultMain, HostUniformType, Unit};
 use super::{Checker, check_reachable_code};
+use crate::code;
 use crate::front::braces::misplaced_brace;
 use crate::front::parse::{ParsedItems, parse};
 use crate::front::preprocess::{IncludePaths, Preprocessor, Stopped, declared_version};
@@ -20,7 +21,7 @@ use crate::interface::{Dimension, Stage, ValueType};
 use crate::ir::tree::{Direction, Function, FunctionId, Module, Role, VariableId};
 use crate::ir::types::{Sampler, SamplerShape, Scalar, Type};
 use crate::lower::library::HelperLibrary;
-use crate::{Meta, code, meta};
+use crate::meta::{self, Meta};
 
 impl DefaultMain {
     fn fits(&self, items: &[Stmt], stream: &TokenStream) -> bool {
@@ -61,7 +62,7 @@ pub(crate) fn preprocess<'a>(
     let version = declared_version(own_file, preprocessor.sources, &mut preprocessor.stream.symbols)
         .unwrap_or(unit.version);
     preprocessor.define_version(version);
-    for uniform in &unit.given {
+    for uniform in &unit.host_uniforms {
         preprocessor.stream.symbols.intern(&uniform.name);
     }
     preprocessor.pragma_rules = &unit.pragma_rules;
@@ -176,7 +177,7 @@ pub fn analyse(
         *symptom = cause;
     }
     errors.sort_by_key(|error| error.at.first);
-    let has_unknowns = unit.given.iter().any(|uniform| uniform.ty == HostUniformType::Unknown);
+    let has_unknowns = unit.host_uniforms.iter().any(|uniform| uniform.ty == HostUniformType::Unknown);
     if !is_valid || !errors.is_empty() || has_unknowns {
         entry = None;
     }
@@ -214,7 +215,7 @@ impl SyntaxTrees {
     }
 
     pub fn check(&self, checker: &mut Checker, unit: &Unit, stream: &TokenStream) {
-        for uniform in &unit.given {
+        for uniform in &unit.host_uniforms {
             let ty = match uniform.ty {
                 HostUniformType::Floats(width @ ..=4) => Type::vec(width),
                 HostUniformType::Floats(count) => {

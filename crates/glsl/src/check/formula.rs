@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use grimoire_diagnostics::Sources;
+use serde::{Serialize, Serializer};
 
 use super::Checker;
 use crate::front::parse::parse_expression;
@@ -28,6 +29,13 @@ pub struct Formula {
     tree: Arc<Expr>,
     /// Each variable's name and default value.
     variables: Arc<[(String, f64)]>,
+}
+
+/// A formula is serialised as its text and its variables, from which the tree follows.
+impl Serialize for Formula {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&*self.text, &*self.variables).serialize(serializer)
+    }
 }
 
 impl Formula {

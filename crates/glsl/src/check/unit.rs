@@ -23,7 +23,7 @@ pub struct Unit {
     /// Prefixes of directive names that the host handles. The preprocessor skips such directives.
     pub host_directives: Vec<String>,
     /// The uniforms that the host declares.
-    pub given: Vec<HostUniform>,
+    pub host_uniforms: Vec<HostUniform>,
     /// Files of host declarations. Each prelude may shadow the names of earlier preludes, and the user's code may shadow
     /// them all.
     pub preludes: Vec<FileId>,
@@ -50,7 +50,7 @@ impl Unit {
             defines: Vec::new(),
             pragma_rules: Vec::new(),
             host_directives: Vec::new(),
-            given: Vec::new(),
+            host_uniforms: Vec::new(),
             preludes: Vec::new(),
             files,
             ends_last_statement: false,

@@ -7,7 +7,7 @@ use crate::code;
 use crate::interface::{ResourceKind, ScalarType};
 use crate::ir::types::{SamplerShape, Type};
 use crate::link::Compiled;
-use crate::lower::{Bound, Encoding, Texel};
+use crate::lower::{BoundMemory, Encoding, Texel};
 
 /// `None` for a format that lowering cannot load and store.
 fn texel_of(format: &str) -> Option<Texel> {
@@ -26,17 +26,17 @@ fn texel_of(format: &str) -> Option<Texel> {
 }
 
 /// The 2D images that state a supported format.
-pub fn declared(shader: &Shader) -> impl Iterator<Item = Bound> {
+pub fn declared(shader: &Shader) -> impl Iterator<Item = BoundMemory> {
     shader.module.variables.iter().filter_map(|variable| match variable.ty {
         Type::Sampler(image) if image.is_image && image.shape == SamplerShape::Plane => {
-            Some(Bound::image(&variable.name, texel_of(variable.format.as_deref()?)?))
+            Some(BoundMemory::image(&variable.name, texel_of(variable.format.as_deref()?)?))
         }
         _ => None,
     })
 }
 
 /// An error for each image that needs a buffer but is not among `declared`.
-pub fn without_format(stage: &Compiled, declared: &[Bound]) -> Vec<Diagnostic> {
+pub fn without_format(stage: &Compiled, declared: &[BoundMemory]) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     for resource in &stage.interface.resources {
         let ResourceKind::Image(image) = &resource.kind else { continue };

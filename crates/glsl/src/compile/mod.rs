@@ -20,7 +20,7 @@ use crate::front::preprocess::IncludePaths;
 use crate::interface::{Interface, Stage, Topology};
 use crate::ir::tree::Role;
 use crate::ir::types::Type;
-use crate::link::{Linked, Setup, VertexRules, link_by};
+use crate::link::{LinkOptions, Linked, VertexRules, link_by};
 use crate::{Language, on_large_stack};
 
 pub use options::{CompileOptions, ShaderSource};
@@ -201,7 +201,7 @@ impl Compilation<'_> {
     }
 
     fn link(&mut self, shaders: Vec<Shader>, topology: Topology) -> Option<Linked> {
-        let setup = Setup {
+        let setup = LinkOptions {
             topology,
             attributes: &[],
             colour_targets: self.options.colour_targets,

@@ -18,7 +18,7 @@ pub struct Survey {
     /// Whether the preprocessed text has `void main`.
     pub has_main: bool,
     /// The uniforms that the files declare, even in inactive `#if` branches.
-    pub uniforms: Vec<Declared>,
+    pub uniforms: Vec<DeclaredUniform>,
     /// The names that `#if`, `#ifdef` and the like test.
     pub tested_macros: HashSet<String>,
     /// Every identifier and keyword in the preprocessed text.
@@ -28,7 +28,7 @@ pub struct Survey {
 }
 
 /// A uniform declaration that [`survey`] found.
-pub struct Declared {
+pub struct DeclaredUniform {
     /// The uniform's name.
     pub name: String,
     /// The name of the uniform's type, or empty if that is not a built-in type.
@@ -37,7 +37,7 @@ pub struct Declared {
     pub span: Span,
 }
 
-impl Declared {
+impl DeclaredUniform {
     /// Whether the uniform is a `sampler2D`.
     pub fn is_sampler(&self) -> bool {
         self.ty == "sampler2D"
@@ -94,7 +94,7 @@ pub fn preprocessed(
     (outcome.is_ok() && is_plain).then(|| words.collect())
 }
 
-fn declared_uniforms(file: FileId, text: &str) -> Vec<Declared> {
+fn declared_uniforms(file: FileId, text: &str) -> Vec<DeclaredUniform> {
     let mut lexer = Lexer::new(file, text);
     let mut symbols = Symbols::default();
     let mut found = Vec::new();
@@ -104,7 +104,11 @@ fn declared_uniforms(file: FileId, text: &str) -> Vec<Declared> {
     let mut word = None::<super::token::Token>;
     while let Some(token) = lexer.next(&mut symbols) {
         if let (Some(ty), Some(name), sym::COMMA | sym::SEMICOLON) = (&ty, word, token.symbol) {
-            found.push(Declared { name: symbols[name.symbol].into(), ty: ty.clone(), span: name.span });
+            found.push(DeclaredUniform {
+                name: symbols[name.symbol].into(),
+                ty: ty.clone(),
+                span: name.span,
+            });
         }
         let text = &symbols[token.symbol];
         match (token.symbol, &mut ty) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use grimoire_diagnostics::{Sources, Span};
 
 use super::extents::Extents;
-use super::{Declaration, Kind, NameId, SymbolIndex};
+use super::{Declaration, DeclarationKind, NameId, SymbolIndex};
 use crate::check::unit::Unit;
 use crate::check::{CheckerHistory, Referent};
 use crate::front::preprocess::{Definition, Notes};
@@ -28,7 +28,7 @@ pub struct Collector<'a> {
 }
 
 impl Declaration {
-    fn new(name: &str, kind: Kind, signature: String) -> Self {
+    fn new(name: &str, kind: DeclarationKind, signature: String) -> Self {
         Self {
             name: name.into(),
             kind,
@@ -46,13 +46,13 @@ impl Declaration {
 
     fn of_variable(variable: &Variable, value: Option<&Expr>) -> Self {
         let (kind, qualifier) = match variable.role {
-            Role::Uniform => (Kind::Interface, "uniform "),
-            Role::Input(_) => (Kind::Interface, "in "),
-            Role::Output(_) => (Kind::Interface, "out "),
-            Role::Storage(_) => (Kind::Interface, "buffer "),
-            Role::Shared => (Kind::Variable, "shared "),
-            _ if variable.is_read_only => (Kind::Constant, "const "),
-            _ => (Kind::Variable, ""),
+            Role::Uniform => (DeclarationKind::Interface, "uniform "),
+            Role::Input(_) => (DeclarationKind::Interface, "in "),
+            Role::Output(_) => (DeclarationKind::Interface, "out "),
+            Role::Storage(_) => (DeclarationKind::Interface, "buffer "),
+            Role::Shared => (DeclarationKind::Variable, "shared "),
+            _ if variable.is_read_only => (DeclarationKind::Constant, "const "),
+            _ => (DeclarationKind::Variable, ""),
         };
         let plain = Self::new(&variable.name, kind, format!("{} {}", variable.ty, variable.name));
         let shown = value.and_then(Datum::of_constant).map(|value| format!(" = {value}"));
@@ -73,14 +73,14 @@ impl Declaration {
             types.push(ty);
         }
         let head = |list: &[String]| format!("{} {}({})", function.result, function.name, list.join(", "));
-        let plain = Self::new(&function.name, Kind::Function, head(&types));
+        let plain = Self::new(&function.name, DeclarationKind::Function, head(&types));
         Self { detail: head(&parameters), parameters: Some(parameters), ..plain }
     }
 
     fn of_struct(name: &str, ty: &Type) -> Self {
         let fields: Vec<_> = ty.fields().iter().map(|field| format!("{} {}", field.ty, field.name)).collect();
         let body: String = fields.iter().map(|field| format!(" {field};")).collect();
-        let plain = Self::new(name, Kind::Struct, format!("struct {name}"));
+        let plain = Self::new(name, DeclarationKind::Struct, format!("struct {name}"));
         Self { detail: format!("struct {name} {{{body} }}"), parameters: Some(fields), ..plain }
     }
 }
@@ -130,13 +130,17 @@ impl Collector<'_> {
         let is_in_macro = self.stream.tokens[at.first as usize].expansion.is_some();
         let id = self.declare(self.written(at), |this| {
             let declaration = declaration();
-            let end =
-                if declaration.kind == Kind::Field { None } else { this.extents.end_of_scope(at.first) };
-            let has_body = matches!(declaration.kind, Kind::Function | Kind::Struct) && !is_in_macro;
+            let end = if declaration.kind == DeclarationKind::Field {
+                None
+            } else {
+                this.extents.end_of_scope(at.first)
+            };
+            let has_body = matches!(declaration.kind, DeclarationKind::Function | DeclarationKind::Struct)
+                && !is_in_macro;
             let whole = has_body.then(|| this.span_of(at.first, this.extents.end_of_statement(at.first)));
             Declaration { scope: end.map(|end| this.span_of(at.first, end)), whole, ..declaration }
         });
-        if self.symbol_index.declarations[id].kind != Kind::Field {
+        if self.symbol_index.declarations[id].kind != DeclarationKind::Field {
             self.names.push((id, Some(at.first)));
         }
         id
@@ -163,7 +167,7 @@ impl Collector<'_> {
             let text = &symbols[name.symbol];
             let shown =
                 Some(this.sources.snippet(whole)).filter(|all| all.len() <= MAX_SHOWN_BYTES).unwrap_or(text);
-            let plain = Declaration::new(text, Kind::Macro, format!("#define {shown}"));
+            let plain = Declaration::new(text, DeclarationKind::Macro, format!("#define {shown}"));
             Declaration { parameters: names, whole: Some(whole), ..plain }
         });
         self.names.push((id, None));
@@ -172,7 +176,7 @@ impl Collector<'_> {
             let plain = || {
                 Declaration::new(
                     text,
-                    Kind::MacroParameter,
+                    DeclarationKind::MacroParameter,
                     format!("{text}, a parameter of {}", &symbols[name.symbol]),
                 )
             };
@@ -246,7 +250,7 @@ impl Collector<'_> {
                     Some(self.declare_at(*at, || Declaration::of_struct(&word, ty)))
                 }
                 Referent::Field(declared, ty) if at == declared => {
-                    let plain = || Declaration::new(&word, Kind::Field, format!("{ty} {word}"));
+                    let plain = || Declaration::new(&word, DeclarationKind::Field, format!("{ty} {word}"));
                     Some(self.declare_at(*at, || Declaration { ty: Some(ty.clone()), ..plain() }))
                 }
                 Referent::Type(declared, _) | Referent::Field(declared, _) => {

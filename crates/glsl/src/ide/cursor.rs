@@ -2,7 +2,7 @@
 
 use grimoire_diagnostics::{FileId, Sources, Span};
 
-use super::{Declaration, IndexedStage, Kind, NameId, SymbolIndex};
+use super::{Declaration, DeclarationKind, IndexedStage, NameId, SymbolIndex};
 use crate::check::Checker;
 use crate::front::lex::{Lexer, comments};
 use crate::front::parse::parse_expression;
@@ -232,7 +232,7 @@ impl SymbolIndex {
         let ids = visible.into_iter().map(|(_, id)| id);
         ids.filter(|&id| {
             let declaration = &self.declarations[id];
-            seen.insert(if declaration.kind == Kind::Function {
+            seen.insert(if declaration.kind == DeclarationKind::Function {
                 &declaration.signature
             } else {
                 &declaration.name

@@ -28,7 +28,7 @@ pub use cursor::{Call, Cursor, MemberCompletion};
 
 /// What a declaration declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum DeclarationKind {
     /// A local, a parameter, a global or a `shared` variable.
     Variable,
     /// A `const` variable or parameter.
@@ -52,7 +52,7 @@ pub struct Declaration {
     /// The name.
     pub name: String,
     /// What the name is.
-    pub kind: Kind,
+    pub kind: DeclarationKind,
     /// The declaration as GLSL, without qualifiers or parameter names.
     pub signature: String,
     /// The declaration as GLSL, with qualifiers, parameter names, and a constant's value.
@@ -74,7 +74,7 @@ pub struct Declaration {
 
 /// The host's description of a name that it supplies.
 #[derive(Clone)]
-pub struct Supplier {
+pub struct HostNameInfo {
     /// A line about what the name holds.
     pub summary: String,
     /// Where the host's configuration, such as a scene file, defines the name.
@@ -104,7 +104,7 @@ pub struct SymbolIndex {
     /// The types of each built-in function call and each swizzle, formatted as GLSL.
     pub typings: BTreeMap<Span, String>,
     /// Descriptions of the names that the host supplies. The host fills this map in.
-    pub suppliers: HashMap<String, Supplier>,
+    pub suppliers: HashMap<String, HostNameInfo>,
     /// The declarations that each identifier refers to. An identifier in a macro's body may refer to a different declaration
     /// in each expansion.
     referents: BTreeMap<Span, BTreeSet<NameId>>,

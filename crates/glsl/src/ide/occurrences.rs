@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use grimoire_diagnostics::{Sources, Span};
 
-use super::{Cursor, Declaration, Kind, NameId, SymbolIndex};
+use super::{Cursor, Declaration, DeclarationKind, NameId, SymbolIndex};
 use crate::front::lex::{Lexer, is_identifier};
 use crate::front::token::{Symbols, TokenKind, sym};
 use crate::ir::built_ins::BuiltIn;
@@ -35,7 +35,7 @@ impl SymbolIndex {
                 .declarations
                 .keys()
                 .filter(is_so_called)
-                .filter(|&id| self.declarations[id].kind == Kind::Field)
+                .filter(|&id| self.declarations[id].kind == DeclarationKind::Field)
                 .collect();
         }
         let in_scope: Vec<_> = self.names_in_scope(cursor).into_iter().filter(is_so_called).collect();
@@ -43,8 +43,9 @@ impl SymbolIndex {
             return in_scope;
         }
         // A macro may use what is declared further down.
-        let is_global =
-            |&id: &NameId| self.declarations[id].scope.is_none() && self.declarations[id].kind != Kind::Field;
+        let is_global = |&id: &NameId| {
+            self.declarations[id].scope.is_none() && self.declarations[id].kind != DeclarationKind::Field
+        };
         self.declarations.keys().filter(is_so_called).filter(is_global).collect()
     }
 
@@ -52,7 +53,7 @@ impl SymbolIndex {
     /// or a macro's other definitions.
     fn family(&self, id: NameId) -> impl Iterator<Item = NameId> {
         let own = &self.declarations[id];
-        let is_joined_by_name = matches!(own.kind, Kind::Interface | Kind::Macro);
+        let is_joined_by_name = matches!(own.kind, DeclarationKind::Interface | DeclarationKind::Macro);
         self.declarations.iter_enumerated().filter_map(move |(other, declaration)| {
             (other == id || is_joined_by_name && declaration.kind == own.kind && declaration.name == own.name)
                 .then_some(other)
@@ -71,7 +72,7 @@ impl SymbolIndex {
                             && declaration.scope.is_none_or(|own| own != scope && own.touches(scope))
                     })
             };
-            declaration.kind != Kind::Field && self.declarations.iter().any(hides)
+            declaration.kind != DeclarationKind::Field && self.declarations.iter().any(hides)
         };
         let mut symbols = Symbols::default();
         let name = symbols.intern(&declaration.name);
@@ -85,7 +86,7 @@ impl SymbolIndex {
                 let word = token.span;
                 if token.symbol == name
                     && token.kind == TokenKind::Word
-                    && follows_dot == (declaration.kind == Kind::Field)
+                    && follows_dot == (declaration.kind == DeclarationKind::Field)
                     && declaration.scope.is_none_or(|scope| scope.touches(word))
                     && !self.referents.contains_key(&word)
                     && !self.typings.contains_key(&word)
@@ -117,7 +118,7 @@ impl SymbolIndex {
             self.declarations[*member].place.is_none() || self.declarations[*member].is_known_outside
         };
         if family.iter().any(is_outside)
-            || self.declarations[id].kind == Kind::Interface && self.suppliers.contains_key(name)
+            || self.declarations[id].kind == DeclarationKind::Interface && self.suppliers.contains_key(name)
         {
             return Err(format!("the scene or its dialect knows `{name}` by that name"));
         }
@@ -143,21 +144,21 @@ impl SymbolIndex {
         if !is_identifier(new_name) {
             return Err(format!("`{new_name}` is not a name"));
         }
-        if is_reserved(new_name) || own.kind != Kind::Field && BuiltIn::named(new_name).is_some() {
+        if is_reserved(new_name) || own.kind != DeclarationKind::Field && BuiltIn::named(new_name).is_some() {
             return Err(format!("`{new_name}` belongs to GLSL"));
         }
         let struct_of = |field: &Declaration| {
             let has_it = |other: &Declaration| {
-                other.kind == Kind::Struct
+                other.kind == DeclarationKind::Struct
                     && other.whole.zip(field.place).is_some_and(|(whole, place)| whole.touches(place))
             };
             self.declarations.position(has_it)
         };
         let clashes = |other: &&Declaration| match (own.kind, other.kind) {
             _ if other.name != new_name || other.name == own.name => false,
-            (Kind::Macro, _) | (_, Kind::Macro) => true,
-            (Kind::Field, Kind::Field) => struct_of(own) == struct_of(other),
-            (Kind::Field, _) | (_, Kind::Field) => false,
+            (DeclarationKind::Macro, _) | (_, DeclarationKind::Macro) => true,
+            (DeclarationKind::Field, DeclarationKind::Field) => struct_of(own) == struct_of(other),
+            (DeclarationKind::Field, _) | (_, DeclarationKind::Field) => false,
             _ => {
                 let hides_ours =
                     other.scope.is_none_or(|scope| places.iter().any(|&place| scope.touches(place)));

@@ -1,12 +1,14 @@
 //! The buffers and uniforms that instruments add to a stage, which the host must supply.
 
+use serde::Serialize;
+
 use super::{CANVAS, FRAME, HEAT, LOCATION, PAINTED_ENTRY, PAINTED_RANGE, SPARED, TRACE};
 use crate::interface::Resource;
 use crate::link::Compiled;
-use crate::lower::{Bound, Encoding, IMAGE_SIZE, Texel};
+use crate::lower::{BoundMemory, Encoding, IMAGE_SIZE, Texel};
 
 /// A storage buffer that an instrument writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum ProbeBuffer {
     /// The trace itself, of [`Trace::words`](super::Trace::words) 32-bit words.
     Trace,
@@ -33,10 +35,16 @@ impl ProbeBuffer {
     }
 
     /// The formats of the probe's images, which lowering needs as it needs those of the user's images.
-    pub(crate) fn images() -> [Bound; 2] {
+    pub(crate) fn images() -> [BoundMemory; 2] {
         [
-            Bound::image(Self::Heat.name(), Texel { encoding: Encoding::Integer, components: 1, words: 1 }),
-            Bound::image(Self::Canvas.name(), Texel { encoding: Encoding::Half, components: 4, words: 2 }),
+            BoundMemory::image(
+                Self::Heat.name(),
+                Texel { encoding: Encoding::Integer, components: 1, words: 1 },
+            ),
+            BoundMemory::image(
+                Self::Canvas.name(),
+                Texel { encoding: Encoding::Half, components: 4, words: 2 },
+            ),
         ]
     }
 }

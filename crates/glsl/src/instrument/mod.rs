@@ -16,8 +16,8 @@ mod watch;
 pub use bindings::{ProbeBuffer, ProbeUniform};
 pub use counts::{Count, Counters};
 pub use datum::Datum;
-pub use nan_origins::{NanOrigin, NanOrigins, Operation, Source};
-pub use outputs::{OutputCheck, Unfit, frame_with_nan};
+pub use nan_origins::{NanOrigin, NanOrigins, Operation, ValueSource};
+pub use outputs::{NonFiniteOutput, OutputCheck, frame_with_nan};
 pub use sites::Line;
 pub use watch::{Series, Watches};
 
@@ -29,30 +29,30 @@ use crate::ir::tree::Expr;
 use runtime::ProbeRuntime;
 
 /// The prefix of every resource and uniform that an instrument adds. No GLSL identifier can start with it.
-pub const PREFIX: &str = "grimoire.probe.";
+const PREFIX: &str = "grimoire.probe.";
 /// The name of [`ProbeBuffer::Trace`].
-pub const TRACE: &str = "grimoire.probe.trace";
+const TRACE: &str = "grimoire.probe.trace";
 /// The name of [`ProbeBuffer::Canvas`].
-pub const CANVAS: &str = "grimoire.probe.canvas";
+const CANVAS: &str = "grimoire.probe.canvas";
 /// The name of [`ProbeBuffer::Heat`].
-pub const HEAT: &str = "grimoire.probe.heat";
+const HEAT: &str = "grimoire.probe.heat";
 /// The name of [`ProbeUniform::Location`].
-pub const LOCATION: &str = "grimoire.probe.spot";
+const LOCATION: &str = "grimoire.probe.spot";
 /// The name of [`ProbeUniform::Frame`].
-pub const FRAME: &str = "grimoire.probe.frame";
+const FRAME: &str = "grimoire.probe.frame";
 /// The name of [`ProbeUniform::SparedOrigins`].
-pub const SPARED: &str = "grimoire.probe.spared";
+const SPARED: &str = "grimoire.probe.spared";
 /// The name of [`ProbeUniform::PaintedEntry`].
-pub const PAINTED_ENTRY: &str = "grimoire.probe.painted_entry";
+const PAINTED_ENTRY: &str = "grimoire.probe.painted_entry";
 /// The name of [`ProbeUniform::PaintedRange`].
-pub const PAINTED_RANGE: &str = "grimoire.probe.painted_range";
+const PAINTED_RANGE: &str = "grimoire.probe.painted_range";
 
 /// The debugging code that can be added to a stage.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Instrument {
     /// Records the latest frame in which an output was NaN. Read the trace with [`frame_with_nan`].
-    Alarm(OutputCheck),
-    /// Records a pixel whose output was not finite. Read the trace with [`Unfit::read`].
+    NanCheck(OutputCheck),
+    /// Records a pixel whose output was not finite. Read the trace with [`NonFiniteOutput::read`].
     Outputs(OutputCheck),
     /// Finds the operation that made an output NaN or infinite.
     NanOrigins {
@@ -77,8 +77,8 @@ pub enum Instrument {
 /// What an instrumented stage writes, and how to read it.
 pub enum Trace {
     /// Read the trace with [`frame_with_nan`].
-    Alarm,
-    /// Read the trace with [`Unfit::read`].
+    NanCheck,
+    /// Read the trace with [`NonFiniteOutput::read`].
     Outputs,
     /// The trace has the operation to blame for a NaN.
     NanOrigins(NanOrigins),
@@ -92,7 +92,7 @@ impl Trace {
     /// The size of the trace buffer in 32-bit words. The buffer must start as zeros.
     pub fn words(&self) -> u32 {
         match self {
-            Self::Alarm | Self::Outputs => 1,
+            Self::NanCheck | Self::Outputs => 1,
             Self::NanOrigins(_) => NanOrigins::WORDS,
             Self::Watches(watches) => watches.words,
             Self::Counters(counters) => counters.words(),
@@ -123,12 +123,14 @@ impl Pending {
         outputs: &[Expr],
         sources: &Sources,
     ) -> Option<Trace> {
-        if matches!(self.instrument, Instrument::Alarm(_)) && !outputs::has_room_for_alarm(shader) {
+        if matches!(self.instrument, Instrument::NanCheck(_)) && !outputs::has_room_for_nan_check(shader) {
             return None;
         }
         let runtime = ProbeRuntime::check(shader, self.start, sources);
         let trace = match self.instrument {
-            Instrument::Alarm(check) => return Some(outputs::add_alarm(shader, &runtime, outputs, check)),
+            Instrument::NanCheck(check) => {
+                return Some(outputs::add_nan_check(shader, &runtime, outputs, check));
+            }
             Instrument::Outputs(check) => outputs::add(shader, &runtime, outputs, check),
             Instrument::NanOrigins { check, checks_overflow } => {
                 Trace::NanOrigins(NanOrigins::add(shader, &runtime, outputs, check, checks_overflow))

@@ -23,7 +23,7 @@ const COLUMNS_KEPT: usize = 8;
 
 /// Where a value comes from, for an operation that only reads it.
 #[derive(Clone, PartialEq)]
-pub enum Source {
+pub enum ValueSource {
     /// A sampler, an image or a storage block, by its name in the stage's interface.
     Resource(String),
     /// An input of the stage, such as a varying.
@@ -40,7 +40,7 @@ pub struct Operation {
     /// The name of the function or the operator, or the source text of the value that is read.
     pub name: String,
     /// Where the value comes from, if the operation reads it from outside the stage.
-    pub source: Option<Source>,
+    pub source: Option<ValueSource>,
     /// The span and the type of each recorded operand.
     operands: Vec<(Span, Type)>,
 }
@@ -51,7 +51,7 @@ pub struct NanOrigins(Vec<Operation>);
 /// What an invocation with a non-finite output recorded.
 pub struct NanOrigin {
     /// The invocation's probe location, such as its pixel.
-    pub spot: [u32; 2],
+    pub location: [u32; 2],
     /// How many NaN origins the invocation had.
     pub count: u32,
     /// The operation of the last spared origin. `None` if the invocation had fewer origins than were spared.
@@ -149,7 +149,7 @@ fn settle(
 impl Checks<'_> {
     /// The operation's name and source. `None` if the expression is not checked, as when it cannot produce a NaN or an
     /// infinity.
-    fn describe(&self, expr: &Expr) -> Option<(String, Option<Source>)> {
+    fn describe(&self, expr: &Expr) -> Option<(String, Option<ValueSource>)> {
         let module = &self.shader.module;
         if !is_traceable(&expr.ty) || expr.ty.scalar().is_some_and(|scalar| scalar != Scalar::Float) {
             return None;
@@ -161,21 +161,26 @@ impl Checks<'_> {
             Op::Binary(op) => Some((op.text().into(), None)),
             Op::BuiltIn(function) if !writes && !is_harmless(*function) => {
                 let sampler = expr.operands.iter().find(|operand| operand.ty.has_sampler());
-                Some((function.name().into(), sampler.map(|sampler| Source::Resource(path(module, sampler)))))
+                Some((
+                    function.name().into(),
+                    sampler.map(|sampler| ValueSource::Resource(path(module, sampler))),
+                ))
             }
             // The user cannot see inside a host function, so the whole call counts as the operation.
             &Op::Call(callee) if !writes && !self.runtime.is_users(self.shader, callee) => {
                 let mut used = module.variables_used(callee).into_iter().map(|id| &module[id]);
                 let sampler = used.find(|variable| variable.ty.has_sampler());
-                let source = sampler.map(|sampler| Source::Resource(sampler.name.to_string()));
+                let source = sampler.map(|sampler| ValueSource::Resource(sampler.name.to_string()));
                 Some((module[callee].name.to_string(), source))
             }
             Op::Constant(values) if !values.iter().all(|value| value.is_finite()) => Some((text(), None)),
             _ => {
                 let variable = &module[expr.root()?];
                 match variable.role {
-                    Role::Storage(_) => Some((text(), Some(Source::Resource(variable.name.to_string())))),
-                    Role::Input(_) => Some((text(), Some(Source::VertexStage))),
+                    Role::Storage(_) => {
+                        Some((text(), Some(ValueSource::Resource(variable.name.to_string()))))
+                    }
+                    Role::Input(_) => Some((text(), Some(ValueSource::VertexStage))),
                     _ => None,
                 }
             }
@@ -300,6 +305,6 @@ impl NanOrigins {
             operands.push((*span, read_operand(ty, &mut kept)));
         }
         let is_nan = last_site % 2 == 1;
-        Some(NanOrigin { spot: [x, y], count, operation, operands, is_nan })
+        Some(NanOrigin { location: [x, y], count, operation, operands, is_nan })
     }
 }

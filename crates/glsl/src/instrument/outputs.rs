@@ -24,14 +24,14 @@ pub struct OutputCheck {
 
 /// An output that was NaN, infinite, or too large for its target.
 #[derive(Clone, Copy)]
-pub struct Unfit {
+pub struct NonFiniteOutput {
     /// The output's pixel, which is reliable only for a fragment stage.
     pub pixel: [u32; 2],
     /// Whether the output was NaN rather than too large.
     pub is_nan: bool,
 }
 
-impl Unfit {
+impl NonFiniteOutput {
     /// Reads the trace of [`Instrument::Outputs`](super::Instrument::Outputs). `None` if every output was finite.
     pub fn read(trace: &[u32]) -> Option<Self> {
         let rank = Some(trace[0]).filter(|&rank| rank != 0)?;
@@ -39,12 +39,12 @@ impl Unfit {
     }
 }
 
-/// The latest frame in which an output was NaN, from the trace of [`Instrument::Alarm`](super::Instrument::Alarm).
+/// The latest frame in which an output was NaN, from the trace of [`Instrument::NanCheck`](super::Instrument::Alarm).
 pub fn frame_with_nan(trace: &[u32]) -> Option<u64> {
     trace[0].checked_sub(1).map(u64::from)
 }
 
-pub fn has_room_for_alarm(shader: &Shader) -> bool {
+pub fn has_room_for_nan_check(shader: &Shader) -> bool {
     let bindings = |variable: &Variable| match variable.role {
         Role::Storage(_) => 1,
         Role::Uniform if variable.ty.has_sampler_that(|sampler| sampler.is_image) => variable.ty.components(),
@@ -93,10 +93,15 @@ pub fn note_all(shader: &mut Shader, runtime: &ProbeRuntime, outputs: &[Expr], c
     note_at_end(shader, runtime, outputs, check);
 }
 
-pub fn add_alarm(shader: &mut Shader, runtime: &ProbeRuntime, outputs: &[Expr], check: OutputCheck) -> Trace {
+pub fn add_nan_check(
+    shader: &mut Shader,
+    runtime: &ProbeRuntime,
+    outputs: &[Expr],
+    check: OutputCheck,
+) -> Trace {
     note_at_end(shader, runtime, outputs, check);
     runtime.run_last(shader, runtime.call("finish_alarm", Vec::new()));
-    Trace::Alarm
+    Trace::NanCheck
 }
 
 pub fn add(shader: &mut Shader, runtime: &ProbeRuntime, outputs: &[Expr], check: OutputCheck) -> Trace {

@@ -7,7 +7,7 @@ use crate::interface::Topology;
 
 /// The topology that the pipeline really draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Primitive {
+pub enum DrawPrimitive {
     /// A list of separate lines.
     Lines,
     /// A strip of lines.
@@ -25,7 +25,7 @@ pub enum Primitive {
 pub struct Assembly {
     topology: Topology,
     /// The topology to give the pipeline.
-    pub primitive: Primitive,
+    pub primitive: DrawPrimitive,
     /// The library function that maps a drawn vertex to the user's vertex. `None` if the mapping is the identity.
     pub(super) order: Option<&'static str>,
     /// Whether it matters which vertex of each primitive is drawn first.
@@ -35,17 +35,19 @@ pub struct Assembly {
 impl Assembly {
     pub(super) fn new(topology: Topology, last_vertex_first: bool) -> Self {
         let (primitive, order) = match (topology, last_vertex_first) {
-            (Topology::Points, _) => (Primitive::Quads, Some("order_points")),
-            (Topology::Lines, false) => (Primitive::Lines, None),
-            (Topology::Lines, true) => (Primitive::Lines, Some("order_lines")),
-            (Topology::LineStrip, false) => (Primitive::LineStrip, None),
-            (Topology::LineLoop, false) => (Primitive::LineStrip, Some("order_closed_strip")),
-            (Topology::LineStrip | Topology::LineLoop, true) => (Primitive::Lines, Some("order_line_strip")),
-            (Topology::Triangles, false) => (Primitive::Triangles, None),
-            (Topology::Triangles, true) => (Primitive::Triangles, Some("order_triangles")),
-            (Topology::TriangleStrip, false) => (Primitive::TriangleStrip, None),
-            (Topology::TriangleStrip, true) => (Primitive::Triangles, Some("order_triangle_strip")),
-            (Topology::TriangleFan, _) => (Primitive::Triangles, Some("order_triangle_fan")),
+            (Topology::Points, _) => (DrawPrimitive::Quads, Some("order_points")),
+            (Topology::Lines, false) => (DrawPrimitive::Lines, None),
+            (Topology::Lines, true) => (DrawPrimitive::Lines, Some("order_lines")),
+            (Topology::LineStrip, false) => (DrawPrimitive::LineStrip, None),
+            (Topology::LineLoop, false) => (DrawPrimitive::LineStrip, Some("order_closed_strip")),
+            (Topology::LineStrip | Topology::LineLoop, true) => {
+                (DrawPrimitive::Lines, Some("order_line_strip"))
+            }
+            (Topology::Triangles, false) => (DrawPrimitive::Triangles, None),
+            (Topology::Triangles, true) => (DrawPrimitive::Triangles, Some("order_triangles")),
+            (Topology::TriangleStrip, false) => (DrawPrimitive::TriangleStrip, None),
+            (Topology::TriangleStrip, true) => (DrawPrimitive::Triangles, Some("order_triangle_strip")),
+            (Topology::TriangleFan, _) => (DrawPrimitive::Triangles, Some("order_triangle_fan")),
         };
         Self {
             topology,
@@ -58,9 +60,9 @@ impl Assembly {
     /// How many drawn vertices make one of the user's primitives, when they are drawn as a list.
     pub(super) fn vertices_per_primitive(self) -> u32 {
         match self.primitive {
-            Primitive::Lines | Primitive::LineStrip => 2,
-            Primitive::Triangles | Primitive::TriangleStrip => 3,
-            Primitive::Quads => 4,
+            DrawPrimitive::Lines | DrawPrimitive::LineStrip => 2,
+            DrawPrimitive::Triangles | DrawPrimitive::TriangleStrip => 3,
+            DrawPrimitive::Quads => 4,
         }
     }
 
@@ -81,11 +83,13 @@ impl Assembly {
             Topology::TriangleStrip | Topology::TriangleFan => count.saturating_sub(2),
         };
         match self.primitive {
-            Primitive::Lines | Primitive::Triangles | Primitive::Quads => {
+            DrawPrimitive::Lines | DrawPrimitive::Triangles | DrawPrimitive::Quads => {
                 primitives * self.vertices_per_primitive()
             }
             _ if primitives == 0 => 0,
-            Primitive::LineStrip | Primitive::TriangleStrip => primitives + self.vertices_per_primitive() - 1,
+            DrawPrimitive::LineStrip | DrawPrimitive::TriangleStrip => {
+                primitives + self.vertices_per_primitive() - 1
+            }
         }
     }
 }

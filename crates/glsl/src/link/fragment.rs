@@ -6,7 +6,7 @@ use grimoire_diagnostics::{Severity, count_of};
 
 use super::varyings::VaryingLeaf;
 use super::wrapper::EntryWrapper;
-use super::{Setup, VIEW_ORIGIN};
+use super::{LinkOptions, VIEW_ORIGIN};
 use crate::check::error::Error;
 use crate::code;
 use crate::interface::{SystemValue, Varying};
@@ -15,7 +15,7 @@ use crate::ir::tree::{Expr, Role};
 use crate::ir::types::{Scalar, Type};
 use crate::ir::value::Value;
 
-pub fn wire(fragment: &mut EntryWrapper, setup: &Setup) {
+pub fn wire(fragment: &mut EntryWrapper, setup: &LinkOptions) {
     let real_coordinate = fragment.variable("gl_FragCoord", Type::vec(4), Role::External);
     if let Some(coordinate) = fragment.built_in("gl_FragCoord") {
         let mut seen = real_coordinate.clone();

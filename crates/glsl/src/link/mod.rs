@@ -22,7 +22,6 @@ use std::sync::Arc;
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics, Sources, Span};
 
-use crate::Meta;
 use crate::analysis::points::PointSize;
 use crate::back::adapt::Lowered;
 use crate::back::print::print;
@@ -31,11 +30,11 @@ use crate::check::analyse::Shader;
 use crate::check::error::Error;
 use crate::instrument::{ProbeBuffer, Trace};
 use crate::interface::{Interface, ShaderFormat, Stage, Topology};
-use crate::lower::{Bound, lower};
+use crate::lower::{BoundMemory, lower};
+use crate::meta::Meta;
 use wrapper::{EntryWrapper, WrappedStage};
 
-pub use assembly::{Assembly, Primitive};
-pub use varyings::NO_SUCH_OUTPUT;
+pub use assembly::{Assembly, DrawPrimitive};
 
 /// An `int` uniform that linking may add: the number of vertices that OpenGL would draw. No GLSL identifier can clash with
 /// this name.
@@ -45,14 +44,14 @@ pub const VERTEX_COUNT: &str = "grimoire.vertex_count";
 pub const PROVOKING_SHIFT: &str = "grimoire.corner_turn";
 /// A `vec2` uniform that linking adds for points: the size of the whole picture in pixels.
 pub const TARGET_SIZE: &str = "grimoire.target_size";
-/// A `vec2` uniform that [`Setup::follows_view`] adds: the offset in pixels that is added to `gl_FragCoord`.
+/// A `vec2` uniform that [`LinkOptions::follows_view`] adds: the offset in pixels that is added to `gl_FragCoord`.
 pub const VIEW_ORIGIN: &str = "grimoire.view_origin";
-/// A `vec4` uniform that [`Setup::follows_view`] adds: clip-space x and y are scaled by its xy, and then offset by its zw.
+/// A `vec4` uniform that [`LinkOptions::follows_view`] adds: clip-space x and y are scaled by its xy, and then offset by its zw.
 pub const VIEW_MAPPING: &str = "grimoire.view_mapping";
 
 /// What linking must know about the pipeline: what a pass draws, and into what.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Setup {
+pub struct LinkOptions {
     /// How the user's vertices form primitives.
     pub topology: Topology,
     /// The name and the float count of each vertex attribute, by location. If there are any, each primitive in the vertex
@@ -68,7 +67,7 @@ pub struct Setup {
     /// Set if this stage is compiled only for inspection, without its real partner stage.
     pub lone_stage: Option<Stage>,
     /// The buffers that the host binds to storage blocks and images.
-    pub memory: Vec<Bound>,
+    pub memory: Vec<BoundMemory>,
     /// Whether to set alpha to 1 where the colour has a NaN, and to 0 elsewhere. On lavapipe this costs a fraction of what
     /// an instrument does.
     pub marks_nan: bool,
@@ -100,7 +99,7 @@ pub struct Linked {
     pub assembly: Option<Assembly>,
     /// Set if only this stage is the user's, and the other stage is a placeholder.
     pub lone_stage: Option<Stage>,
-    /// Whether alpha marks NaN, as [`Setup::marks_nan`] asks.
+    /// Whether alpha marks NaN, as [`LinkOptions::marks_nan`] asks.
     pub marks_nan: bool,
     /// A bound on the size of points. `None` unless the program draws points that could be native points.
     pub point_size: Option<PointSize>,
@@ -132,7 +131,7 @@ impl Linked {
 /// Whose rules decide how vertices are fetched and assembled into primitives.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum VertexRules {
-    /// The last vertex of a primitive gives its flat varyings, and the attributes are those of [`Setup::attributes`].
+    /// The last vertex of a primitive gives its flat varyings, and the attributes are those of [`LinkOptions::attributes`].
     OpenGl,
     /// Vertices are not reordered for flat varyings, and the attributes are as the shader declares them.
     Wgpu,
@@ -142,7 +141,7 @@ pub(crate) enum VertexRules {
 /// error to `diagnostics`.
 pub fn link(
     shaders: Vec<Shader>,
-    setup: &Setup,
+    setup: &LinkOptions,
     sources: &Sources,
     diagnostics: &mut Diagnostics,
 ) -> Option<Linked> {
@@ -152,7 +151,7 @@ pub fn link(
 pub(crate) fn link_by(
     rules: VertexRules,
     shaders: Vec<Shader>,
-    setup: &Setup,
+    setup: &LinkOptions,
     sources: &Sources,
     diagnostics: &mut Diagnostics,
 ) -> Option<Linked> {
@@ -187,7 +186,7 @@ pub(crate) fn link_by(
 
 /// Whether the vertex stage draws a full-screen triangle. The answer is no when following a view, which moves the triangle's
 /// edges.
-fn covers_target(first: &EntryWrapper, setup: &Setup) -> bool {
+fn covers_target(first: &EntryWrapper, setup: &LinkOptions) -> bool {
     let Shader { module, entry, .. } = &first.shader;
     let draws_triangles =
         matches!(setup.topology, Topology::Triangles | Topology::TriangleStrip | Topology::TriangleFan);
@@ -199,7 +198,7 @@ fn covers_target(first: &EntryWrapper, setup: &Setup) -> bool {
 }
 
 /// The bound on point sizes, if native points are possible. An instrumented stage always draws quads.
-fn point_size(first: &EntryWrapper, setup: &Setup) -> Option<PointSize> {
+fn point_size(first: &EntryWrapper, setup: &LinkOptions) -> Option<PointSize> {
     let Shader { stage, module, entry, instrument, .. } = &first.shader;
     if *stage != Stage::Vertex || setup.topology != Topology::Points || instrument.is_some() {
         return None;
@@ -210,7 +209,7 @@ fn point_size(first: &EntryWrapper, setup: &Setup) -> Option<PointSize> {
 fn join<'a>(
     vertex: &mut EntryWrapper<'a>,
     fragment: &mut EntryWrapper<'a>,
-    setup: &Setup,
+    setup: &LinkOptions,
     rules: VertexRules,
 ) -> Assembly {
     if let Some(stage) = setup.lone_stage {
@@ -233,7 +232,7 @@ fn join<'a>(
 
 fn finish(
     WrappedStage { mut shader, mut externals, interface, trace }: WrappedStage,
-    setup: &Setup,
+    setup: &LinkOptions,
     next_binding: &mut u32,
     sources: &Sources,
 ) -> Result<Compiled, Box<Diagnostic>> {

@@ -2,7 +2,7 @@
 
 use grimoire_diagnostics::Severity;
 
-use super::Setup;
+use super::LinkOptions;
 use super::wrapper::EntryWrapper;
 use crate::check::error::Error;
 use crate::code;
@@ -62,7 +62,7 @@ fn error(fragment: &EntryWrapper) -> Option<Error> {
 }
 
 /// Warns if the colour is never written, unless the pass has depth and so may be meant to write only depth.
-pub fn warn(fragment: &mut EntryWrapper, setup: &Setup) {
+pub fn warn(fragment: &mut EntryWrapper, setup: &LinkOptions) {
     let found = error(fragment).filter(|error| !setup.has_depth && fragment.is_users(error.at));
     if let Some(error) = found {
         fragment.report(Severity::Warning, error);

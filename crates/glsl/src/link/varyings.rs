@@ -9,9 +9,6 @@ use crate::interface::{Interpolation, InterpolationMode, Stage};
 use crate::ir::tree::{Expr, Port, Role};
 use crate::ir::types::Scalar;
 
-/// The start of the message of [`code::MISSING_VERTEX_OUTPUT`]. Branch on that code instead.
-pub const NO_SUCH_OUTPUT: &str = "the vertex stage has no output named";
-
 /// No adapter passes more components between the stages.
 pub const MAX_COMPONENTS: usize = 128;
 
@@ -146,10 +143,12 @@ fn partners(
                     input.at,
                     format!("`{name}` is {} here, but {} in the vertex stage", here.a(), there.a()),
                 ),
-                None => {
-                    Error::new(code::MISSING_VERTEX_OUTPUT, input.at, format!("{NO_SUCH_OUTPUT} `{name}`"))
-                        .hint(did_you_mean(name, outputs.iter().map(|(_, other)| other.link_name.as_str())))
-                }
+                None => Error::new(
+                    code::MISSING_VERTEX_OUTPUT,
+                    input.at,
+                    format!("the vertex stage has no output named `{name}`"),
+                )
+                .hint(did_you_mean(name, outputs.iter().map(|(_, other)| other.link_name.as_str()))),
             })
         }
     };

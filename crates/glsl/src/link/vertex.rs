@@ -6,7 +6,7 @@ use grimoire_diagnostics::{Severity, list_of};
 
 use super::varyings::{self, MAX_COMPONENTS, VaryingLeaf, leaves};
 use super::wrapper::EntryWrapper;
-use super::{Assembly, PROVOKING_SHIFT, Setup, TARGET_SIZE, VERTEX_COUNT, VIEW_MAPPING};
+use super::{Assembly, LinkOptions, PROVOKING_SHIFT, TARGET_SIZE, VERTEX_COUNT, VIEW_MAPPING};
 use crate::check::error::Error;
 use crate::code;
 use crate::front::token::TokenRange;
@@ -40,7 +40,7 @@ pub fn instance(vertex: &mut EntryWrapper) -> Expr {
     vertex.variable("gl_InstanceIndex", Type::UINT, Role::External).cast(&Type::INT)
 }
 
-pub fn wire(vertex: &mut EntryWrapper, fragment: &mut EntryWrapper, setup: &Setup, assembly: Assembly) {
+pub fn wire(vertex: &mut EntryWrapper, fragment: &mut EntryWrapper, setup: &LinkOptions, assembly: Assembly) {
     let at = vertex.at();
     let drawn = drawn_number(vertex);
     if let Some(id) = vertex.built_in("gl_VertexID") {
@@ -133,7 +133,7 @@ pub fn own_attributes(vertex: &mut EntryWrapper) {
 }
 
 /// Reads the shader's attributes from the vertex buffer that `setup` describes.
-pub fn attributes(vertex: &mut EntryWrapper, setup: &Setup) {
+pub fn attributes(vertex: &mut EntryWrapper, setup: &LinkOptions) {
     let location_of = |port: &Port| {
         setup
             .attributes

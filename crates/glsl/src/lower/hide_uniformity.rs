@@ -18,7 +18,7 @@ const NOWHERE: Span = Span::UNDEFINED;
 
 /// Rewrites a compiled module so that the driver cannot tell that uniforms are the same for every invocation. This works
 /// around a memory leak in lavapipe 22 and 23.
-pub fn veil_uniforms(module: &mut Module) {
+pub fn hide_uniformity(module: &mut Module) {
     let Some((block, global)) =
         module.global_variables.iter().find(|(_, global)| global.space == AddressSpace::Uniform)
     else {

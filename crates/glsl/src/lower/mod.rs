@@ -37,7 +37,7 @@ pub use address_images::IMAGE_SIZE;
 pub use pack_uniforms::PackedUniforms;
 pub use specialise_samplers::path;
 pub use widen_matrix_fields::stored_type;
-pub use word_arrays::{Bound, Encoding, Texel, WordArrays, plus, to_bits};
+pub use word_arrays::{BoundMemory, Encoding, Texel, WordArrays, plus, to_bits};
 
 use crate::check::analyse::Shader;
 use crate::check::error::Error;
@@ -52,7 +52,7 @@ pub fn name_samplers(shader: &mut Shader) -> Result<(), Error> {
 }
 
 /// Runs all the rewrites in order. `bound` has the storage and the image buffers that the pass binds.
-pub fn lower(shader: &mut Shader, bound: &[Bound]) -> Result<(PackedUniforms, WordArrays), Error> {
+pub fn lower(shader: &mut Shader, bound: &[BoundMemory]) -> Result<(PackedUniforms, WordArrays), Error> {
     let mut words = WordArrays::new(bound);
     find_tables::run(shader);
     name_samplers(shader)?;

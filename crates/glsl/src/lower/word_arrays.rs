@@ -16,7 +16,7 @@ use crate::ir::types::{Scalar, Type};
 
 /// A storage block's or an image's name, and the buffer that the host binds to it.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Bound {
+pub struct BoundMemory {
     /// The name of the block or the image in the shader.
     pub name: String,
     /// The first name that is bound to the same buffer. All names of one buffer share a binding.
@@ -27,7 +27,7 @@ pub struct Bound {
     pub repeats: bool,
 }
 
-impl Bound {
+impl BoundMemory {
     /// An image that has a buffer to itself.
     pub(crate) fn image(name: &str, texel: Texel) -> Self {
         Self { name: name.into(), first_name: name.into(), texel: Some(texel), repeats: false }
@@ -79,7 +79,7 @@ struct Accessor {
 
 #[derive(Default)]
 pub struct WordArrays {
-    bound: Vec<Bound>,
+    bound: Vec<BoundMemory>,
     pub uses: Vec<MemoryUse>,
     pub layouts: LayoutCache,
     arrays: HashMap<String, VariableId>,
@@ -123,11 +123,11 @@ pub fn word_count(array: Expr) -> Expr {
 }
 
 impl WordArrays {
-    pub fn new(bound: &[Bound]) -> Self {
+    pub fn new(bound: &[BoundMemory]) -> Self {
         Self { bound: bound.into(), ..Self::default() }
     }
 
-    pub fn bound(&self, name: &str) -> Option<&Bound> {
+    pub fn bound(&self, name: &str) -> Option<&BoundMemory> {
         self.bound.iter().find(|bound| bound.name == name)
     }
 

@@ -35,7 +35,7 @@ pub enum Colorspace {
     Raw,
     /// What `Auto` becomes for an input file, which is meant to be looked at. The linear light of EXR and HDR files is
     /// converted too, and a 16-bit grey clip is scaled like a picture instead of being kept as measurements.
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     AutoForInput,
 }
 

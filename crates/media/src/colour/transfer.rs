@@ -1,5 +1,7 @@
 //! Transfer functions: the curves between stored levels and linear light.
 
+use serde::Serialize;
+
 /// The brightness of diffuse white in HDR, from ITU-R BT.2408.
 pub(super) const REFERENCE_WHITE_NITS: f32 = 203.0;
 pub(super) const PQ_PEAK_NITS: f32 = 10_000.0;
@@ -10,7 +12,7 @@ pub(super) const HLG_SYSTEM_GAMMA: f32 = 1.2;
 pub(super) const VIDEO_GAMMA: f32 = 2.4;
 const GAMMA_CODES: [(u8, f32); 3] = [(4, 2.2), (5, 2.8), (8, 1.0)];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Transfer {
     Unstated,
     Srgb,

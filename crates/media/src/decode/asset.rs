@@ -6,7 +6,7 @@ use grimoire_diagnostics::{Diagnostic, Span, similar_file};
 
 use crate::{Error, code};
 
-pub type Loaded<T> = Result<T, Box<Diagnostic>>;
+pub type LoadResult<T> = Result<T, Box<Diagnostic>>;
 
 #[derive(Clone)]
 pub struct Asset {
@@ -57,7 +57,7 @@ pub(super) fn unreadable(asset: &Asset, error: impl Into<Error>) -> Box<Diagnost
 }
 
 /// The length of an asset's file. Devices and pipes are refused, since reading them might never end.
-pub(super) fn file_length(asset: &Asset) -> Loaded<u64> {
+pub(super) fn file_length(asset: &Asset) -> LoadResult<u64> {
     let metadata = asset.path.metadata().map_err(|error| unreadable(asset, Error::unreadable(error)))?;
     if metadata.is_file() {
         Ok(metadata.len())
@@ -66,7 +66,7 @@ pub(super) fn file_length(asset: &Asset) -> Loaded<u64> {
     }
 }
 
-pub(super) fn read(asset: &Asset) -> Loaded<Vec<u8>> {
+pub(super) fn read(asset: &Asset) -> LoadResult<Vec<u8>> {
     const MAX_BYTES: u64 = 4 << 30;
     if file_length(asset)? > MAX_BYTES {
         return Err(unreadable(

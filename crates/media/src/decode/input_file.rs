@@ -9,7 +9,7 @@ use image::{ImageDecoder, ImageReader};
 use super::identify::{is_named_as_picture, other_kind_of_file};
 use super::picture::{self, Credits, Sequence};
 use super::video::animation::facts_of_animation;
-use super::{Asset, Cut, Location, MediaSource, Timecode};
+use super::{Asset, Cut, MediaLocation, MediaSource, Timecode};
 use crate::colour::Transfer;
 use crate::{Error, Result, code, gstreamer};
 
@@ -18,7 +18,7 @@ pub struct InputFile {
     /// The resource or sampler that gets the file. With `None`, the first that fits gets it.
     pub name: Option<String>,
     pub path: PathBuf,
-    pub facts: Facts,
+    pub facts: MediaInfo,
     /// Whether the file must not loop. The file then sets the length of an export, whose last frame must not wrap
     /// around.
     pub plays_once: bool,
@@ -26,7 +26,7 @@ pub struct InputFile {
 
 /// What probing found out about an input file.
 #[derive(Clone, Debug, Default)]
-pub struct Facts {
+pub struct MediaInfo {
     /// The size when upright and in square pixels. `None` for a sound.
     pub size: Option<[u32; 2]>,
     pub rate: Option<f64>,
@@ -65,23 +65,23 @@ fn asset(path: &Path) -> Asset {
     Asset { path: path.into(), span: None, placeholder: None }
 }
 
-fn facts_of_still(path: &Path) -> Result<Facts> {
+fn facts_of_still(path: &Path) -> Result<MediaInfo> {
     let bytes = std::fs::read(path).map_err(Error::unreadable)?;
     let still = picture::decode(path, &bytes)?;
-    Ok(Facts {
+    Ok(MediaInfo {
         size: Some([still.pixels.width(), still.pixels.height()]),
         is_deep: still.is_deep(),
         transparency: if still.has_transparency() { Transparency::Some } else { Transparency::None },
         credits: Credits::of(&bytes),
-        ..Facts::default()
+        ..MediaInfo::default()
     })
 }
 
-fn facts_of(path: &Path) -> Result<Facts> {
+fn facts_of(path: &Path) -> Result<MediaInfo> {
     if let Some(sequence) = Sequence::at(path) {
         let files = sequence.files()?;
         let (first, last) = files.first_key_value().zip(files.last_key_value()).expect("it has a file");
-        return Ok(Facts {
+        return Ok(MediaInfo {
             length: Some(Length::Pictures(last.0 - first.0 + 1)),
             transparency: Transparency::Possible,
             ..facts_of_still(first.1)?
@@ -94,12 +94,12 @@ fn facts_of(path: &Path) -> Result<Facts> {
         .extension()
         .is_some_and(|extension| ["obj", "ply"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
     {
-        return Ok(Facts { is_model: true, ..Facts::default() });
+        return Ok(MediaInfo { is_model: true, ..MediaInfo::default() });
     }
     if let Some(facts) = facts_of_animation(path)? {
         return Ok(facts);
     }
-    let location = Location::File(asset(path));
+    let location = MediaLocation::File(asset(path));
     match FileFormat::from_file(path).map_err(Error::unreadable)?.kind() {
         Kind::Audio => gstreamer::facts_of_sound(&location),
         Kind::Image => facts_of_still(path),
@@ -141,7 +141,7 @@ impl InputFile {
 
     /// The media source that plays this file. `None` for a still.
     pub fn source(&self) -> Option<MediaSource> {
-        let file = Location::File(self.asset());
+        let file = MediaLocation::File(self.asset());
         Some(match self.facts.length? {
             Length::Pictures(_) => MediaSource::Sequence(Sequence::at(&self.path)?),
             Length::Seconds(_) if self.facts.size.is_some() => MediaSource::Video(file),

@@ -20,12 +20,12 @@ use grimoire_diagnostics::Diagnostic;
 
 use asset::{file_length, read, unreadable};
 
-pub(crate) use asset::Loaded;
+pub(crate) use asset::LoadResult;
 pub use asset::{Asset, Placeholder};
 pub use identify::is_named_as_picture;
-pub use input_file::{Facts, InputFile, Length, Transparency};
+pub use input_file::{InputFile, Length, MediaInfo, Transparency};
 pub use picture::placeholder::file_bytes as placeholder_bytes;
-pub use source::{Band, Cut, History, Location, Magnitudes, Media, MediaSource, SoundLayout};
+pub use source::{Band, Cut, History, Magnitudes, Media, MediaLocation, MediaSource, SoundLayout};
 pub use timecode::Timecode;
 
 /// Reads a picture that is not part of a scene.
@@ -34,7 +34,7 @@ pub fn read_picture(path: &Path) -> Result<picture::Decoded, Diagnostic> {
 }
 
 /// Checks that a media resource's files exist.
-pub fn find_files(media: &Media) -> Loaded<()> {
+pub fn find_files(media: &Media) -> LoadResult<()> {
     match (&media.source, media.source.file()) {
         (MediaSource::Sequence(sequence), _) => {
             sequence.files().map(drop).map_err(|cause| unreadable(&sequence.pattern, cause))

@@ -1,6 +1,6 @@
 //! Describes media resources: where they come from, which part plays, and how sound becomes a texture.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Asset;
 use super::picture::{PictureOptions, Sequence};
@@ -55,12 +55,12 @@ impl Media {
     }
 
     pub fn gives_picture(&self) -> bool {
-        !self.source.is_sound() && self.band.is_none()
+        !self.source.is_audio() && self.band.is_none()
     }
 }
 
 /// The part of a file that is played, and at what speed. `start` and `end` are in seconds of the file.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Cut {
     pub start: f64,
     /// May lie past the file's end.
@@ -90,7 +90,7 @@ impl Cut {
 }
 
 /// A range of frequencies, and how quickly its level may change.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Band {
     pub hertz: [f64; 2],
     /// The time constant of a rising level: the seconds in which the level goes 63% of the way.
@@ -105,7 +105,7 @@ impl Band {
 }
 
 /// What a history texture holds. The texture has a row for each recent frame, with the newest at v = 0.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum History {
     Spectrum,
     Decibels,
@@ -117,16 +117,16 @@ pub enum History {
 
 #[derive(Clone, PartialEq)]
 pub enum MediaSource {
-    Video(Location),
+    Video(MediaLocation),
     Sequence(Sequence),
-    Audio(Location),
+    Audio(MediaLocation),
     Webcam,
     Microphone,
     /// A gst-launch description.
     Pipeline(String),
     /// A generated picture or silence, which replaces a source that lacks its permission.
     Placeholder {
-        is_sound: bool,
+        is_audio: bool,
     },
 }
 
@@ -136,37 +136,37 @@ impl MediaSource {
         const CLIPS: [&str; 5] = ["mp4", "webm", "ogv", "mov", "mkv"];
         const SOUNDS: [&str; 7] = ["mp3", "ogg", "opus", "flac", "wav", "m4a", "aac"];
         let extension = file.path.extension()?.to_str()?.to_lowercase();
-        let location = Location::File(file.clone());
+        let location = MediaLocation::File(file.clone());
         if CLIPS.contains(&extension.as_str()) {
             return Some(Self::Video(location));
         }
         SOUNDS.contains(&extension.as_str()).then_some(Self::Audio(location))
     }
 
-    pub fn is_sound(&self) -> bool {
-        matches!(self, Self::Audio(_) | Self::Microphone | Self::Placeholder { is_sound: true })
+    pub fn is_audio(&self) -> bool {
+        matches!(self, Self::Audio(_) | Self::Microphone | Self::Placeholder { is_audio: true })
     }
 
     pub fn may_have_sound(&self) -> bool {
-        self.is_sound() || matches!(self, Self::Video(_))
+        self.is_audio() || matches!(self, Self::Video(_))
     }
 
     pub fn file(&self) -> Option<&Asset> {
         match self {
-            Self::Video(Location::File(file)) | Self::Audio(Location::File(file)) => Some(file),
+            Self::Video(MediaLocation::File(file)) | Self::Audio(MediaLocation::File(file)) => Some(file),
             _ => None,
         }
     }
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Location {
+pub enum MediaLocation {
     File(Asset),
     Uri(String),
 }
 
 /// How a sound's analysis is laid out in a texture.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SoundLayout {
     /// The spectrum in one row, and the waveform in the next.
@@ -178,11 +178,11 @@ pub enum SoundLayout {
     StereoWaveform,
     StereoSpectrum,
     /// A single row of linear magnitudes as floats, with no window function and no decibels.
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     Magnitudes(Magnitudes),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Magnitudes {
     /// With `None`, the gain follows the peaks to keep them near 1.
     pub gain: Option<f32>,

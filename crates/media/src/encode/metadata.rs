@@ -1,10 +1,12 @@
 //! The metadata that a filtered output inherits from its input file.
 
+use serde::Serialize;
+
 use crate::colour::Transfer;
 use crate::decode::Timecode;
 use crate::decode::picture::Credits;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Metadata {
     /// The transfer function that a movie is tagged with, instead of sRGB.
     pub transfer: Option<Transfer>,

@@ -17,14 +17,14 @@ mod wave;
 
 #[cfg(feature = "encoders")]
 pub use self::{
-    gif::{Animation, Packed},
-    movie::{Container, Layout, MovieSettings, MovieWriter, start_movie},
+    gif::{GifWriter, PreparedFrame},
+    movie::{Container, MovieSettings, MovieWriter, PixelLayout, start_movie},
     pool::Pool,
     wave::Wave,
 };
 pub use crate::gstreamer::LivePipeline;
 pub use metadata::Metadata;
-pub use picture::{Maker, PictureFormat, PictureSettings, Saved, examine, is_unedited, save};
+pub use picture::{Author, PictureFormat, PictureSettings, SavedPicture, examine, is_unedited, save};
 pub use strips::{STRIP_ROWS, Strips, side_by_side};
 
 /// How much time an encoder spends on making a file smaller.

@@ -9,7 +9,7 @@ use super::reader::PipelineSource;
 use super::video::Video;
 use crate::Result;
 use crate::colour::Colorspace;
-use crate::decode::stream::{Cue, Shown, Stream};
+use crate::decode::stream::{Cue, MediaFrame, Stream};
 use crate::texels::Pixels;
 
 pub struct Clip {
@@ -77,7 +77,7 @@ impl Clip {
 }
 
 impl Stream for Clip {
-    fn show(&mut self, cue: Cue) -> Result<Shown> {
+    fn show(&mut self, cue: Cue) -> Result<MediaFrame> {
         let time = self.video.follow(cue.time)?;
         let frame = self.video.current()?;
         let (serial, field) = (frame.serial, self.field_at(time, frame));
@@ -90,7 +90,7 @@ impl Stream for Clip {
         self.shown = Some(CachedFrame { serial, field, pixels: pixels.clone() });
         let pixel_aspect = orientation.pixel_aspect(stored_aspect);
         let duration = self.video.reader().duration().unwrap_or(0.0);
-        Ok(Shown { pixel_aspect, duration, rate, ..Shown::new(pixels, time) })
+        Ok(MediaFrame { pixel_aspect, duration, rate, ..MediaFrame::new(pixels, time) })
     }
 
     fn length(&self, _: f64) -> Option<f64> {

@@ -9,7 +9,7 @@ use gstreamer::prelude::*;
 use gstreamer::{self as gst, glib};
 
 use super::catalogue::advice;
-use crate::decode::Location;
+use crate::decode::MediaLocation;
 use crate::{Error, Result, code};
 
 /// Initialises GStreamer alone, whatever plugins it has.
@@ -146,16 +146,16 @@ pub fn disable_direct_rendering(element: &gst::Element) {
 /// Sets a player's URI, and installs our workarounds for the elements that it will create.
 ///
 /// The URI is set as a property, so that no character in it can be parsed as pipeline syntax.
-pub fn set_location(player: &gst::Element, location: &Location) -> Result<()> {
+pub fn set_location(player: &gst::Element, location: &MediaLocation) -> Result<()> {
     let file = match location {
-        Location::Uri(uri) if uri.contains('\0') => {
+        MediaLocation::Uri(uri) if uri.contains('\0') => {
             return Err(Error::new(code::INVALID_MEDIA_PIPELINE, "its address holds a null character"));
         }
-        Location::Uri(uri) => {
+        MediaLocation::Uri(uri) => {
             player.set_property("uri", uri);
             return Ok(());
         }
-        Location::File(file) => require_whole(&file.path)
+        MediaLocation::File(file) => require_whole(&file.path)
             .and_then(|()| std::path::absolute(&file.path).map_err(Error::unreadable))
             .map_err(|error| error.prefixed(&format!("cannot read `{}`: ", file.path.display())))?,
     };

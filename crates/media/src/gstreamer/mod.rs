@@ -44,7 +44,7 @@ use gstreamer_app::AppSink;
 
 use crate::decode::audio::{SAMPLE_RATE, Sound, sample_at_rate};
 use crate::decode::stream::Stream;
-use crate::decode::{Location, Media, MediaSource};
+use crate::decode::{Media, MediaLocation, MediaSource};
 use crate::{Error, Result, code};
 use allocation::accept_any_layout;
 use clip::Clip;
@@ -84,17 +84,17 @@ pub(crate) fn microphone(is_realtime: bool) -> Result<Box<dyn Sound>> {
     Ok(Box::new(Track::new(reader, SAMPLE_RATE, is_realtime)))
 }
 
-fn track(location: &Location, rate: u32, is_realtime: bool) -> Result<Track> {
+fn track(location: &MediaLocation, rate: u32, is_realtime: bool) -> Result<Track> {
     Ok(Track::new(audio(location, Some(rate))?, rate, is_realtime))
 }
 
-pub(crate) fn sound_file(location: &Location, rate: u32, is_realtime: bool) -> Result<Box<dyn Sound>> {
+pub(crate) fn sound_file(location: &MediaLocation, rate: u32, is_realtime: bool) -> Result<Box<dyn Sound>> {
     Ok(Box::new(track(location, rate, is_realtime)?))
 }
 
 /// Opens a clip's sound, which starts and loops with the picture. `None` if the clip has no sound.
 pub(crate) fn sound_of_clip(
-    location: &Location,
+    location: &MediaLocation,
     rate: u32,
     is_realtime: bool,
 ) -> Result<Option<Box<dyn Sound>>> {
@@ -109,13 +109,13 @@ pub(crate) fn sound_of_clip(
 }
 
 /// The sample rate of a file's sound. `None` if no sound can be decoded.
-pub(crate) fn stored_rate(location: &Location) -> Option<u32> {
+pub(crate) fn stored_rate(location: &MediaLocation) -> Option<u32> {
     let sample = audio(location, None).ok()?.pull().ok()??;
     let rate: i32 = sample.caps()?.structure(0)?.get("rate").ok()?;
     rate.try_into().ok()
 }
 
-fn picture_reaches_the_end(location: &Location) -> bool {
+fn picture_reaches_the_end(location: &MediaLocation) -> bool {
     video(location).is_ok_and(|reader| Video::new(reader, false).reaches_the_end())
 }
 
@@ -123,7 +123,7 @@ fn raw_video() -> gst::Caps {
     gst::Caps::new_empty_simple("video/x-raw")
 }
 
-fn video(location: &Location) -> Result<PipelineReader> {
+fn video(location: &MediaLocation) -> Result<PipelineReader> {
     let asks_for = |name| std::env::var_os(name).is_some_and(|value| value != "0" && !value.is_empty());
     // `playbin` itself turns into playbin3 if USE_PLAYBIN3 is set, and is otherwise the former playbin2.
     let player =
@@ -163,7 +163,7 @@ fn pipeline(description: &str) -> Result<PipelineReader> {
 }
 
 /// Opens a file's sound, resampled to `rate`, or at its own rate if that is `None`.
-fn audio(location: &Location, rate: Option<u32>) -> Result<PipelineReader> {
+fn audio(location: &MediaLocation, rate: Option<u32>) -> Result<PipelineReader> {
     let decoder = make("uridecodebin")?;
     decoder.set_property("caps", gst::Caps::new_empty_simple("audio/x-raw"));
     decoder.set_property("expose-all-streams", false);

@@ -11,15 +11,15 @@ use super::video::Video;
 use super::{headers, stored_rate, track, video};
 use crate::Result;
 use crate::decode::audio::SAMPLE_RATE;
-use crate::decode::{Facts, Length, Location, Transparency};
+use crate::decode::{Length, MediaInfo, MediaLocation, Transparency};
 
 /// The component of a video format that is its alpha.
 const ALPHA: u32 = 3;
 
-pub fn facts_of_sound(location: &Location) -> Result<Facts> {
+pub fn facts_of_sound(location: &MediaLocation) -> Result<MediaInfo> {
     let rate = stored_rate(location).unwrap_or(SAMPLE_RATE);
     let seconds = track(location, rate, false)?.find_end()? as f64 / f64::from(rate);
-    Ok(Facts { length: Some(Length::Seconds(seconds)), has_sound: true, ..Facts::default() })
+    Ok(MediaInfo { length: Some(Length::Seconds(seconds)), has_sound: true, ..MediaInfo::default() })
 }
 
 /// The size of the current frame, upright and in square pixels.
@@ -35,7 +35,7 @@ fn size_of(clip: &Video) -> Result<[u32; 2]> {
 }
 
 /// Probes a clip. A file with sound and no picture is probed as a sound.
-pub fn facts_of_clip(location: &Location) -> Result<Facts> {
+pub fn facts_of_clip(location: &MediaLocation) -> Result<MediaInfo> {
     let has_sound = stored_rate(location).is_some();
     let mut clip = Video::new(video(location)?, false);
     match clip.begin() {
@@ -48,7 +48,7 @@ pub fn facts_of_clip(location: &Location) -> Result<Facts> {
     let transfer = colour_of(caps, &info, tags).transfer_on_screen();
     let size = Some(size_of(&clip)?);
     let rate = clip.find_rate()?;
-    Ok(Facts {
+    Ok(MediaInfo {
         size,
         rate,
         length: Some(Length::Seconds(clip.find_length()?)),
@@ -57,7 +57,7 @@ pub fn facts_of_clip(location: &Location) -> Result<Facts> {
         transparency: if has_alpha { Transparency::Possible } else { Transparency::None },
         transfer,
         timecode: rate.and_then(|rate| headers::timecode(location, rate)),
-        ..Facts::default()
+        ..MediaInfo::default()
     })
 }
 
@@ -90,7 +90,7 @@ fn is_transparent(sample: &gst::Sample) -> Result<bool> {
 }
 
 /// Decodes frames until one has a pixel that is not opaque.
-pub fn clip_has_transparency(location: &Location) -> Result<bool> {
+pub fn clip_has_transparency(location: &MediaLocation) -> Result<bool> {
     let mut reader = video(location)?;
     while let Some(sample) = reader.pull()? {
         if is_transparent(&sample)? {

@@ -11,7 +11,7 @@ use super::colours::{Codes, SourceKind, Tags};
 use super::frame::StatedFields;
 use super::orientation::Orientation;
 use super::{describe_error, headers};
-use crate::decode::Location;
+use crate::decode::MediaLocation;
 use crate::decode::identify::other_kind_of_file;
 use crate::{Error, Result, code};
 
@@ -21,7 +21,7 @@ const CONVERSION: &str = "ffmpeg can convert it: \
 
 pub enum PipelineSource {
     /// A file or an address.
-    Stored(Location),
+    Stored(MediaLocation),
     Device,
     /// The user's own pipeline.
     Custom(String),
@@ -133,7 +133,7 @@ impl PipelineReader {
 
     /// Says what the file is, if it is clearly not a clip or a sound.
     fn other_kind(&self) -> Option<Error> {
-        let PipelineSource::Stored(Location::File(file)) = &self.source else { return None };
+        let PipelineSource::Stored(MediaLocation::File(file)) = &self.source else { return None };
         other_kind_of_file(&file.path, "a clip or a sound")
     }
 
@@ -206,7 +206,7 @@ impl PipelineReader {
     }
 
     fn is_file(&self) -> bool {
-        matches!(self.source, PipelineSource::Stored(Location::File(_)))
+        matches!(self.source, PipelineSource::Stored(MediaLocation::File(_)))
     }
 
     fn with_damage_note(&self, error: Error) -> Error {
@@ -298,7 +298,7 @@ impl PipelineReader {
         }
     }
 
-    pub fn location(&self) -> Option<&Location> {
+    pub fn location(&self) -> Option<&MediaLocation> {
         if let PipelineSource::Stored(location) = &self.source { Some(location) } else { None }
     }
 

@@ -10,7 +10,7 @@ use gstreamer_app::AppSrc;
 
 use super::elements::{describe_error, failure, from_environment, make, stereo};
 use crate::decode::audio::{SAMPLE_RATE, Sound, sample_at};
-use crate::decode::stream::{AwaitedThread, Playhead, TIME_TO_CLOSE};
+use crate::decode::stream::{JoinOnDrop, Playhead, TIME_TO_CLOSE};
 use crate::{Error, Result};
 
 const TICK: Duration = Duration::from_millis(20);
@@ -23,7 +23,7 @@ const SLACK_SECONDS: f64 = 0.2;
 pub struct Speaker {
     sounds: Sender<Box<dyn Sound>>,
     error: Arc<OnceLock<Error>>,
-    _thread: AwaitedThread,
+    _thread: JoinOnDrop,
 }
 
 impl Speaker {
@@ -31,7 +31,7 @@ impl Speaker {
         let (sounds, changes) = unbounded();
         let error = Arc::new(OnceLock::new());
         let shared_error = error.clone();
-        let thread = AwaitedThread::spawn(TIME_TO_CLOSE, move || {
+        let thread = JoinOnDrop::spawn(TIME_TO_CLOSE, move || {
             let played = AudioOutput::open().and_then(|mut output| output.play(sound, &changes, &playhead));
             _ = played.map_err(|cause| shared_error.set(cause));
         });

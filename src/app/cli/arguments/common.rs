@@ -11,7 +11,7 @@ use grimoire_media::colour::Colorspace;
 use crate::app::cli::choices::{self, one_of};
 use crate::app::cli::console::exit_for_wrong_usage;
 use crate::app::cli::values;
-use crate::build::{LoadOptions, Permission};
+use crate::build::{BuildOptions, LoadOptions, Permission};
 use crate::render::code::BAD_ENVIRONMENT;
 use crate::render::gpu::{AdapterChoice, Backend, RenderOptions};
 
@@ -55,11 +55,11 @@ fn allowed_by_environment() -> Permissions {
     })
 }
 
-impl From<LoadArguments> for LoadOptions {
+impl From<LoadArguments> for BuildOptions {
     fn from(
         LoadArguments { gl, dialect, include, define, media, set, allow, untrusted }: LoadArguments,
     ) -> Self {
-        Self {
+        Self::from(LoadOptions {
             allow: [allow.concat(), allowed_by_environment()].concat(),
             version: gl,
             dialect,
@@ -68,8 +68,8 @@ impl From<LoadArguments> for LoadOptions {
             media_folders: media,
             values: set,
             is_untrusted: untrusted,
-            ..Self::default()
-        }
+            ..LoadOptions::default()
+        })
     }
 }
 

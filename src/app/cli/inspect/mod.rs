@@ -20,13 +20,13 @@ use super::console::{exit_for_wrong_usage, say, say_bytes, say_json};
 use super::load;
 use crate::Result;
 use crate::app::code;
-use crate::build::LoadOptions;
+use crate::build::BuildOptions;
 use graph::PassGraph;
 use table::table;
 
 pub fn inspect(arguments: InspectArguments) -> Result<()> {
     let InspectArguments { scene: path, emit, json, pass, stage, out, overwrite, load: options } = arguments;
-    let scene = load(&path, &LoadOptions { is_only_looking: true, ..options.into() })?;
+    let scene = load(&path, &BuildOptions { is_inspection_only: true, ..options.into() })?;
     let is_wanted = |number, own_stage| {
         pass.is_none_or(|wanted| wanted == number) && stage.is_none_or(|wanted| wanted == own_stage)
     };

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::app::cli::console::{FineBar, is_interrupted, say};
 use crate::app::cli::values::NamedInput;
 use crate::app::code;
-use crate::app::export::Leaf;
+use crate::app::export::BatchItem;
 use crate::render::code::INTERRUPTED;
 
 /// Whether a load failed for an error in the scene's own text, so that every other picture would fail too.
@@ -23,7 +23,7 @@ fn is_error_in_scene(report: &Report) -> bool {
 /// Exports every item, and carries on past a picture that fails. `index` is the folder's position in `inputs`.
 pub fn render_batch(
     command: &mut RenderCommand,
-    items: Vec<Leaf>,
+    items: Vec<BatchItem>,
     inputs: &[NamedInput],
     index: usize,
     out: &Path,
@@ -42,7 +42,7 @@ pub fn render_batch(
     };
     let mut written = 0;
     let mut failures = 0;
-    for (number, Leaf { input, mut job }) in items.into_iter().enumerate() {
+    for (number, BatchItem { input, mut job }) in items.into_iter().enumerate() {
         let progress = |done: f64, frames: u64| bar.set(number as f64 + done / frames as f64, total);
         let outcome = match InputFile::examine(inputs[index].name.clone(), input.clone()) {
             Err(error) => Err(error.into()),

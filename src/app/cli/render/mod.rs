@@ -25,11 +25,11 @@ use crate::Result;
 use crate::app::code;
 use crate::app::export::sink::Tolerance;
 use crate::app::export::{
-    Context, Job, Kind, NanCheck, Observer, Output, PipelineCache, References, Sampling, export_scene,
-    export_take, filtered_input, leaves,
+    Context, Destination, Job, NanCheck, Observer, OutputKind, PipelineCache, References, Supersampling,
+    batch_items, export_scene, export_take, filtered_input,
 };
 use crate::app::take::Take;
-use crate::build::{LoadOptions, Need, Scene};
+use crate::build::{BuildOptions, LoadOptions, Need, Scene};
 use crate::render::Clock;
 use crate::render::code::INTERRUPTED;
 use crate::render::gpu::{AdapterChoice, Gpu, RenderOptions};
@@ -44,7 +44,7 @@ const TIME_FOR_DRIVER: Duration = Duration::from_secs(3);
 /// The state that all exports of one `render` command share. A batch has an export for each picture.
 pub struct RenderCommand {
     scene: PathBuf,
-    load: LoadOptions,
+    build: BuildOptions,
     render: RenderOptions,
     adapter: AdapterChoice,
     /// The size, rate, alpha and format that the user stated. Those that are `None` come from the inputs.
@@ -80,9 +80,9 @@ fn give_up_on(gpu: &Weak<OnceLock<Gpu>>) -> Option<()> {
 impl RenderCommand {
     /// Opens a take, and fills in the job's size, rate and frames from it.
     fn open_take(&self, job: &mut Job, path: &Path, scene: Option<&Path>) -> Result<Take, Diagnostic> {
-        let take = Take::open(path, scene, self.load.clone())?;
+        let take = Take::open(path, scene, self.build.clone())?;
         job.size = self.size.unwrap_or(take.size);
-        job.clock.rate = self.rate.unwrap_or(job.kind.usual_rate(Some(take.header.rate)));
+        job.clock.rate = self.rate.unwrap_or(job.kind.default_rate(Some(take.header.rate)));
         let count = ((take.seconds - job.clock.start) * job.clock.rate + 1.0 + 1e-6) as u64;
         if job.clock.start < 0.0 || job.frames.as_ref().map_or(1, |frames| frames.end) > count {
             let error = Diagnostic::error(
@@ -91,7 +91,7 @@ impl RenderCommand {
             );
             return Err(error.note(format!("it runs from 0 to {:.2} seconds", take.seconds)));
         }
-        if !matches!(job.kind, Kind::Picture(_)) {
+        if !matches!(job.kind, OutputKind::Picture(_)) {
             job.frames.get_or_insert(0..count);
         }
         Ok(take)
@@ -114,7 +114,7 @@ impl RenderCommand {
     pub fn load(&self, job: &mut Job, mut input_files: Vec<InputFile>) -> Result<(Scene, Report)> {
         job.size = self.size.or(input_files.iter().find_map(|input| input.facts.size)).unwrap_or(job.size);
         job.clock.rate =
-            self.rate.unwrap_or(job.kind.usual_rate(input_files.iter().find_map(|input| input.facts.rate)));
+            self.rate.unwrap_or(job.kind.default_rate(input_files.iter().find_map(|input| input.facts.rate)));
         let filtered = filtered_input(&input_files);
         if let Some(input) = filtered.map(|index| &input_files[index]) {
             if self.format.is_none() {
@@ -124,7 +124,7 @@ impl RenderCommand {
                 job.keep_alpha_of(input)?;
             }
         }
-        let lacks_length = job.frames.is_none() && !matches!(job.kind, Kind::Picture(_));
+        let lacks_length = job.frames.is_none() && !matches!(job.kind, OutputKind::Picture(_));
         let length_input = if lacks_length {
             input_files.iter().position(|input| input.facts.length.is_some())
         } else {
@@ -133,20 +133,23 @@ impl RenderCommand {
         if let Some(index) = length_input {
             input_files[index].plays_once = true;
         }
-        let probe = (job.kind != Kind::Wave).then(|| NanCheck::probe(job, false));
-        let mut options = LoadOptions {
+        let probe = (job.kind != OutputKind::Wave).then(|| NanCheck::probe(job, false));
+        let mut options = BuildOptions {
+            load: LoadOptions {
+                keeps_alpha: job.keeps_alpha,
+                allows_views: job.needs_views(),
+                ..self.build.load.clone()
+            },
             input_files,
-            keeps_alpha: job.keeps_alpha,
-            allows_views: job.needs_views(),
             probe,
-            ..self.load.clone()
+            ..self.build.clone()
         };
-        let mut scene = Scene::load(&self.scene, &options)?;
+        let mut scene = Scene::build(&self.scene, &options)?;
         let mut warnings = scene.warnings().clone();
         warnings.diagnostics.extend(require(&scene, &self.scene)?.diagnostics);
         let is_unable = || self.open_device().is_ok_and(|gpu| !NanCheck::works_on(&gpu));
         if options.probe.take().is_some() && is_unable() {
-            scene = Scene::load(&self.scene, &options)?;
+            scene = Scene::build(&self.scene, &options)?;
         }
         if let Some(index) = filtered {
             job.keep_metadata_of(&options.input_files[index], scene.input_cuts()[index]);
@@ -192,15 +195,21 @@ fn references_of(arguments: &RenderArguments) -> Result<Option<References>, Diag
     comparing.compare.as_ref().map(open).transpose()
 }
 
-fn output_of(arguments: &RenderArguments, references: Option<&References>) -> Result<Output, Diagnostic> {
+fn output_of(
+    arguments: &RenderArguments,
+    references: Option<&References>,
+) -> Result<Destination, Diagnostic> {
     let Some(references) = references else {
-        return Output::of(
+        return Destination::of(
             arguments.out.as_ref().expect("one of the two options is required"),
             arguments.format,
         );
     };
     if let Some(path) = &arguments.out
-        && !matches!(Output::of(path, arguments.format)?, Output { kind: Kind::Folder(_), names: None, .. })
+        && !matches!(
+            Destination::of(path, arguments.format)?,
+            Destination { kind: OutputKind::Folder(_), names: None, .. }
+        )
     {
         return Err(Diagnostic::error(
             code::WRONG_USAGE,
@@ -208,8 +217,13 @@ fn output_of(arguments: &RenderArguments, references: Option<&References>) -> Re
         ));
     }
     let format = arguments.format.unwrap_or(references.format);
-    let kind = if references.range().is_some() { Kind::Folder(format) } else { Kind::Picture(format) };
-    Ok(Output { kind, path: arguments.out.clone().unwrap_or_else(|| references.usual_folder()), names: None })
+    let kind =
+        if references.range().is_some() { OutputKind::Folder(format) } else { OutputKind::Picture(format) };
+    Ok(Destination {
+        kind,
+        path: arguments.out.clone().unwrap_or_else(|| references.default_folder()),
+        names: None,
+    })
 }
 
 /// Whether the output keeps its alpha. `None` lets the input decide.
@@ -237,7 +251,7 @@ fn job_of(arguments: &RenderArguments, references: Option<References>) -> Result
             "`--compare` is for frames, so no `--input` can be a folder",
         ));
     }
-    let Output { kind, path, names } = output_of(arguments, references.as_ref())?;
+    let Destination { kind, path, names } = output_of(arguments, references.as_ref())?;
     let of_references = references.as_ref().and_then(|references| references.colorspace);
     let colorspace = arguments.inputs.colorspace.or(of_references).unwrap_or_default();
     let job = Job {
@@ -257,7 +271,7 @@ fn job_of(arguments: &RenderArguments, references: Option<References>) -> Result
         compression: arguments.compression,
         quality: arguments.quality,
         dpi: arguments.dpi,
-        sampling: Sampling { count: arguments.samples, shutter: arguments.shutter },
+        sampling: Supersampling { count: arguments.samples, shutter: arguments.shutter },
         tile_side: arguments.tile,
         is_in_batch: false,
         references,
@@ -266,7 +280,7 @@ fn job_of(arguments: &RenderArguments, references: Option<References>) -> Result
     if batches > 1 {
         return Err(Diagnostic::error(code::WRONG_USAGE, "only one `--input` can be a folder"));
     }
-    if batches == 1 && (!matches!(job.kind, Kind::Folder(_)) || job.names.is_some()) {
+    if batches == 1 && (!matches!(job.kind, OutputKind::Folder(_)) || job.names.is_some()) {
         let error = Diagnostic::error(code::WRONG_USAGE, "a folder of pictures needs a folder to write to");
         return Err(
             error.note("to play them as a clip, name them by a pattern, as in `--input frames/%04d.png`")
@@ -289,13 +303,10 @@ pub fn render(arguments: RenderArguments) -> Result<()> {
     let references = references_of(&arguments)?;
     let job = job_of(&arguments, references).unwrap_or_else(|mistake| exit_for_wrong_usage(mistake));
     let scene = arguments.scene.clone().unwrap_or(".".into());
-    let load = LoadOptions {
-        keeps_alpha: job.keeps_alpha,
-        input_colorspace: job.colorspace,
-        ..arguments.load.clone().into()
-    };
+    let mut options = BuildOptions { input_colorspace: job.colorspace, ..arguments.load.clone().into() };
+    options.load.keeps_alpha = job.keeps_alpha;
     let mut command = RenderCommand {
-        load: with_remembered(arguments.take.as_ref().unwrap_or(&scene), load),
+        build: with_remembered(arguments.take.as_ref().unwrap_or(&scene), options),
         scene,
         render: arguments.device.options(job.size),
         adapter: arguments.device.adapter.clone().into(),
@@ -320,8 +331,8 @@ pub fn render(arguments: RenderArguments) -> Result<()> {
 fn run(command: &mut RenderCommand, mut job: Job, arguments: &RenderArguments) -> Result<()> {
     let inputs = &arguments.inputs.input;
     if let Some(index) = inputs.iter().position(|input| input.path.is_dir()) {
-        let leaves = leaves(&inputs[index].path, &job, arguments.format)?;
-        return render_batch(command, leaves, inputs, index, &job.path);
+        let batch_items = batch_items(&inputs[index].path, &job, arguments.format)?;
+        return render_batch(command, batch_items, inputs, index, &job.path);
     }
     let written = if let Some(path) = &arguments.take {
         let take = command.open_take(&mut job, path, arguments.scene.as_deref())?;

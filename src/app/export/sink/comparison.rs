@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use grimoire_diagnostics::{Diagnostic, folder_of};
 use grimoire_media::colour::{Colorspace, light_to_srgb, to_linear};
 use grimoire_media::decode::read_picture;
-use grimoire_media::encode::{PictureSettings, Saved, Strips, examine, is_unedited, save};
+use grimoire_media::encode::{PictureSettings, SavedPicture, Strips, examine, is_unedited, save};
 use grimoire_media::files::{PendingFile, Protection, create_folder};
 use image::{DynamicImage, Pixel, Rgb, RgbImage, Rgba32FImage};
 
@@ -91,7 +91,7 @@ impl Comparer {
 
     fn check_place(&self, difference: &Path) -> Result<(), Diagnostic> {
         let is_difference = |file: &Path| match examine(file) {
-            Saved::Picture { label: Some(label), .. } => {
+            SavedPicture::Picture { label: Some(label), .. } => {
                 label.starts_with(LABEL.trim_end_matches('}')) && is_unedited(file, &label)
             }
             _ => false,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::encode::{Layout, MovieSettings, MovieWriter, Strips, start_movie};
+use grimoire_media::encode::{MovieSettings, MovieWriter, PixelLayout, Strips, start_movie};
 use grimoire_media::files::PendingFile;
 
 use super::Sink;
@@ -12,7 +12,7 @@ use crate::render::{Clock, Soundtrack};
 
 pub struct Movie<'a> {
     writer: Box<dyn MovieWriter>,
-    layout: Layout,
+    layout: PixelLayout,
     sound: Box<dyn Soundtrack + 'a>,
     clock: Clock,
 }

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 
 use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::audio::{
-    Heard, SAMPLE_RATE, Sound, Stereo, Tap, sample_at, sample_at_rate, stretched,
+    PcmSample, SAMPLE_RATE, Sound, Stereo, Tap, sample_at, sample_at_rate, stretched,
 };
 
 use super::OpenGpu;
 use crate::Result;
-use crate::app::take::{Reader, Record, Replay, ReplayEvent, Take};
+use crate::app::take::{Record, Replay, ReplayEvent, Take, TakeReader};
 use crate::build::{PROGRESS, Scene};
 use crate::render::{Clock, Mix, ShowFrame, Soundtrack};
 
@@ -20,11 +20,11 @@ const MAX_DRIFT_SECONDS: f64 = 0.15;
 
 /// The microphone's samples in a take, from the take's start on.
 struct MicrophoneTrack {
-    reader: Reader,
+    reader: TakeReader,
     heard: Tap,
     /// How many samples of silence are still to be inserted before `waiting`.
     gap: i64,
-    waiting: Vec<Heard>,
+    waiting: Vec<PcmSample>,
 }
 
 impl MicrophoneTrack {
@@ -87,7 +87,7 @@ impl<'a> TakeSound<'a> {
         let mut microphone = None;
         if take.has_microphone {
             let recording = MicrophoneTrack {
-                reader: Reader::open(&take.path)?.0,
+                reader: TakeReader::open(&take.path)?.0,
                 heard: Tap::default(),
                 gap: 0,
                 waiting: Vec::new(),

@@ -7,7 +7,8 @@ mod metronome;
 use std::ops::RangeInclusive;
 
 use grimoire_glsl::interface::{ConstantType, ScalarType, ValueType};
-use grimoire_glsl::{is_identifier, meta, meta_property};
+use grimoire_glsl::low_level::{is_identifier, meta_property};
+use grimoire_glsl::meta;
 
 use crate::build::Scene;
 use crate::build::compile::UniformSource;
@@ -114,7 +115,7 @@ impl Control {
 /// The scene's own controls, and then each deck's. Arrays, matrices and structs get no control.
 pub fn controls(scene: &Scene) -> Vec<Control> {
     let mut all = Vec::new();
-    for (prefix, member) in scene.family() {
+    for (prefix, member) in scene.with_decks() {
         all.extend(own_controls(member).into_iter().map(|control| Control {
             name: format!("{prefix}{}", control.name),
             prefix: prefix.clone(),

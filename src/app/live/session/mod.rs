@@ -13,7 +13,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use grimoire_diagnostics::{Diagnostic, Report, count_of};
-use grimoire_media::decode::stream::{Audience, Pace, Playhead};
+use grimoire_media::decode::stream::{PlaybackOptions, Playhead, WindowOutput};
 use winit::dpi::LogicalSize;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::keyboard::{ModifiersState, PhysicalKey};
@@ -28,9 +28,9 @@ use super::signals::RemoteControl;
 use super::ui::{Decision, Notices, PromptAnswer, Topic, Ui};
 use super::{Options, UserEvent};
 use crate::Result;
+use crate::app::advice::flag_for;
 use crate::app::{code, permission_store};
-use crate::build::flag_for;
-use crate::render::gpu::{Generation, Remains};
+use crate::render::gpu::{Generation, WeakGpu};
 use frame::DrawReason;
 use outputs::Outputs;
 
@@ -40,7 +40,7 @@ const IDLE_INTERVAL: Duration = Duration::from_millis(50);
 pub struct Session {
     options: Options,
     set: Set,
-    pace: Pace,
+    pace: PlaybackOptions,
     remote: RemoteControl,
     ui: Ui,
     /// The probe's state when the scenes were last instrumented.
@@ -102,9 +102,9 @@ impl Session {
         })?);
         let mut display = Display::open(&options.adapter, &window)?;
         display.set_output(outputs.output_window())?;
-        let pace = Pace {
-            never_waits: !options.records,
-            audience: Some(Audience { playhead: Playhead::default(), wake: waker(|| UserEvent::Wake) }),
+        let pace = PlaybackOptions {
+            is_realtime: !options.records,
+            audience: Some(WindowOutput { playhead: Playhead::default(), wake: waker(|| UserEvent::Wake) }),
             microphone: outputs.take_recorder.as_ref().map(|take_recorder| take_recorder.tap.clone()),
         };
         // Vertical sync sets the pace where it works, so this fallback limit lies a little above the fastest monitor's
@@ -317,8 +317,8 @@ impl Session {
         Ok(())
     }
 
-    pub fn remains(&self) -> Option<Remains> {
-        self.display.as_ref().map(|display| display.gpu.remains())
+    pub fn weak_gpu(&self) -> Option<WeakGpu> {
+        self.display.as_ref().map(|display| display.gpu.weak_gpu())
     }
 
     /// Finishes every file. The device is closed only when the session is dropped.

@@ -8,7 +8,7 @@ use egui::{Color32, Pos2, ProgressBar, Sense, Shape, Stroke, Ui, pos2, remap, ve
 use crate::app::live::set::Set;
 use crate::app::live::slot::SceneSlot;
 use crate::scene::handle::ResourceId;
-use crate::scene::{Drive, Keys, ResourceKind};
+use crate::scene::{Drive, Keyframes, ResourceKind};
 
 const HEIGHT: f32 = 44.0;
 const KEY_RADIUS: f32 = 3.0;
@@ -36,7 +36,7 @@ pub fn driven(ui: &mut Ui, set: &mut Set) {
     let time = slot.timeline.frame.time;
     let mut chosen_time = None;
     for (id, name, drive) in drives(slot) {
-        if let Drive::Keys(keys) = drive {
+        if let Drive::Keyframes(keys) = drive {
             let numbers: Vec<_> = keys.at(time).iter().map(|number| format!("{number:.3}")).collect();
             ui.label(format!("{name}   {}", numbers.join("  ")));
             chosen_time = curve(ui, keys, time).or(chosen_time);
@@ -58,7 +58,7 @@ fn extent(numbers: impl Iterator<Item = f64> + Clone) -> RangeInclusive<f64> {
 }
 
 /// Draws the keyframes' curve. Returns the time under the pointer while the button is held.
-fn curve(ui: &mut Ui, keys: &Keys, now: f64) -> Option<f64> {
+fn curve(ui: &mut Ui, keys: &Keyframes, now: f64) -> Option<f64> {
     let (response, painter) =
         ui.allocate_painter(vec2(ui.available_width(), HEIGHT), Sense::click_and_drag());
     painter.rect_filled(response.rect, 2.0, ui.visuals().extreme_bg_color);

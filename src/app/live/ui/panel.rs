@@ -18,7 +18,7 @@ use crate::app::live::timeline::Timeline;
 use crate::build::Scene;
 use crate::build::plan::PassNode;
 use crate::render::Renderer;
-use crate::render::gpu::{Commands, Gpu, Untimed, Work};
+use crate::render::gpu::{Commands, Gpu, TimedWork, Untimed};
 use crate::scene::handle::{DeckId, NodeId};
 
 pub const LEAST_REPAINT_DELAY: Duration = Duration::from_millis(10);
@@ -156,7 +156,7 @@ impl Panel {
             self.milliseconds.clear();
         }
         for interval in times.and_then(Result::ok).unwrap_or_default() {
-            if let Work::PassNode(index) | Work::Mipmaps(index) = interval.work {
+            if let TimedWork::PassNode(index) | TimedWork::Mipmaps(index) = interval.work {
                 *spent.entry(index).or_default() += interval.end - interval.start;
             }
         }

@@ -2,7 +2,7 @@
 
 use egui::style::ScrollStyle;
 use egui::{Color32, ComboBox, DragValue, Rect, RichText, ScrollArea, Sense, Stroke, TextStyle, Ui, vec2};
-use grimoire_glsl::instrument::{self, Series, Trace};
+use grimoire_glsl::instrument::{ProbeBuffer, Series, Trace};
 use grimoire_glsl::interface::Stage;
 
 use super::listing::SourceListing;
@@ -117,7 +117,7 @@ impl ProbeWindow {
     ) {
         let scene = renderer.scene().clone();
         let stages = &scene.plan().nodes[node].stages;
-        let Some(target) = stages.iter().find_map(|stage| stage.probe_target(instrument::CANVAS)) else {
+        let Some(target) = stages.iter().find_map(|stage| stage.probe_target(ProbeBuffer::Canvas)) else {
             return;
         };
         renderer.update_texture(target, commands);

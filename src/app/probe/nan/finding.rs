@@ -1,7 +1,7 @@
 //! Reports the operation that made a NaN or an infinity: as JSON, and as a diagnostic with an excerpt.
 
 use grimoire_diagnostics::{Diagnostic, Span, list_of};
-use grimoire_glsl::instrument::{Datum, NanOrigin, Operation, Source};
+use grimoire_glsl::instrument::{Datum, NanOrigin, Operation, ValueSource};
 use grimoire_glsl::interface::Stage;
 use serde::Serialize;
 
@@ -50,8 +50,8 @@ fn blame(nan_origin: &NanOrigin, operation: &Operation) -> Diagnostic {
     let Operation { name, span, macro_use, source, .. } = operation;
     let made = if nan_origin.is_nan { "a NaN" } else { "an infinity" };
     let message = match source {
-        Some(Source::Resource(resource)) => format!("this reads {made} from `{resource}`"),
-        Some(Source::VertexStage) => format!("`{name}` arrives from the vertex stage as {made}"),
+        Some(ValueSource::Resource(resource)) => format!("this reads {made} from `{resource}`"),
+        Some(ValueSource::VertexStage) => format!("`{name}` arrives from the vertex stage as {made}"),
         None if nan_origin.operands.is_empty() => format!("`{name}` is {made}"),
         None => format!("`{name}` makes {made}"),
     };
@@ -105,7 +105,7 @@ fn route(prober: &Prober, scene: &Scene, trail: &Trail) -> Vec<String> {
         let location = trail
             .nan_origin
             .as_ref()
-            .map(|nan_origin| describe_location(prober, trail.stage, frame, nan_origin.spot));
+            .map(|nan_origin| describe_location(prober, trail.stage, frame, nan_origin.location));
         let label = &plan.nodes[trail.origin.node].label;
         notes.push(format!("in {label}, at {}", location.unwrap_or(format!("frame {frame}"))));
     }
@@ -161,7 +161,7 @@ impl NanFinding {
                 frame: trail.origin.frame,
                 pass: scene.plan().address_of(&nodes[trail.origin.node]),
                 stage: trail.stage.name(),
-                location: nan_origin.map(|nan_origin| nan_origin.spot),
+                location: nan_origin.map(|nan_origin| nan_origin.location),
             },
             report: scene.report([warning]),
         }

@@ -8,7 +8,7 @@ mod finding;
 
 use std::collections::BTreeMap;
 
-use grimoire_glsl::instrument::{self, NanOrigin, Source, Trace, Unfit};
+use grimoire_glsl::instrument::{NanOrigin, NonFiniteOutput, ProbeUniform, Trace, ValueSource};
 use grimoire_glsl::interface::Stage;
 
 use super::Prober;
@@ -34,7 +34,7 @@ struct NodeRun {
 }
 
 /// The runs whose output was not finite.
-type NonFiniteRuns = BTreeMap<NodeRun, Unfit>;
+type NonFiniteRuns = BTreeMap<NodeRun, NonFiniteOutput>;
 
 /// Where to look next for a NaN origin.
 struct SearchStep {
@@ -69,7 +69,7 @@ impl Bisection<'_> {
     /// then finite.
     fn sparing(&mut self, spared: u32, location: Option<[u32; 2]>) -> Result<Option<NanOrigin>> {
         let mut values = values_for(location);
-        values.insert(instrument::SPARED.into(), vec![spared.into()]);
+        values.insert(ProbeUniform::SparedOrigins.name(), vec![spared.into()]);
         self.renderer.return_to(&self.checkpoint)?;
         let traces = self.prober.draw(&mut self.renderer, self.run.frame, values)?;
         Ok(traces.iter().find_map(|traced| match traced.trace() {
@@ -155,7 +155,7 @@ impl Prober<'_> {
             (self.progress)(frame, end);
             let mut has_arrived = false;
             for traced in self.draw(&mut renderer, frame, values_for(None))? {
-                if let Some(unfit) = Unfit::read(&traced.words) {
+                if let Some(unfit) = NonFiniteOutput::read(&traced.words) {
                     history.insert(NodeRun { frame, node: traced.node }, unfit);
                     has_arrived |= frame >= judged && self.is_goal(scene, &scene.plan().nodes[traced.node]);
                 }
@@ -217,14 +217,14 @@ impl Prober<'_> {
         let nodes = &scene.plan().nodes;
         let node = &nodes[step.run.node];
         let name = match nan_origin.operation.as_ref()?.source.as_ref()? {
-            Source::Resource(name) => name,
-            Source::VertexStage if step.stage == Stage::Fragment && self.can_probe_vertices() => {
+            ValueSource::Resource(name) => name,
+            ValueSource::VertexStage if step.stage == Stage::Fragment && self.can_probe_vertices() => {
                 return Some((
                     SearchStep { run: step.run, stage: Stage::Vertex, locations: vec![None] },
                     None,
                 ));
             }
-            Source::VertexStage => return None,
+            ValueSource::VertexStage => return None,
         };
         let read = node.reads.iter().find(|read| read.name == *name)?;
         let Origin::Target { target, .. } = read.origin else { return None };
@@ -257,7 +257,7 @@ impl Prober<'_> {
         if nan_origin.is_none() && self.location.is_some_and(|location| location != history[&run].pixel) {
             return Ok(None);
         }
-        let seen = (run, nan_origin.as_ref().map_or(pixel, |nan_origin| nan_origin.spot));
+        let seen = (run, nan_origin.as_ref().map_or(pixel, |nan_origin| nan_origin.location));
         let mut trail = Trail { seen, carriers: Vec::new(), origin: run, stage, nan_origin };
         while let Some((next, carrier)) =
             trail.nan_origin.as_ref().and_then(|nan_origin| self.follow(&scene, &history, &step, nan_origin))

@@ -139,8 +139,8 @@ impl AdapterChoice {
     }
 
     /// The adapters that match this choice.
-    pub(crate) fn list(&self) -> Vec<Listed> {
-        let listed = |candidate: AdapterCandidate| Listed {
+    pub(crate) fn list(&self) -> Vec<ListedAdapter> {
+        let listed = |candidate: AdapterCandidate| ListedAdapter {
             number: candidate.number,
             identity: AdapterIdentity::of(&candidate.adapter),
         };
@@ -155,7 +155,7 @@ impl AdapterChoice {
     }
 
     pub(crate) fn none_found(&self) -> Diagnostic {
-        let others: Vec<_> = Self::default().list().iter().map(Listed::to_string).collect();
+        let others: Vec<_> = Self::default().list().iter().map(ListedAdapter::to_string).collect();
         let backend = self
             .backend
             .map_or(String::new(), |backend| format!(" for {}", format!("{backend:?}").to_lowercase()));
@@ -209,13 +209,13 @@ impl fmt::Display for AdapterIdentity {
 
 /// An entry of `grimoire adapters`.
 #[derive(Serialize)]
-pub struct Listed {
+pub struct ListedAdapter {
     pub number: usize,
     #[serde(flatten)]
     pub identity: AdapterIdentity,
 }
 
-impl fmt::Display for Listed {
+impl fmt::Display for ListedAdapter {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}  {}", self.number, self.identity)
     }

@@ -20,8 +20,8 @@ use std::time::{Duration, Instant};
 use grimoire_diagnostics::Diagnostic;
 use grimoire_diagnostics::code::INTERNAL_ERROR;
 use grimoire_diagnostics::guard::guarded;
-use grimoire_glsl::NativePoints;
 use grimoire_glsl::interface::Stage;
+use grimoire_glsl::low_level::NativePoints;
 use wgpu::{ErrorFilter, Features};
 
 use super::post::blit::Blitter;
@@ -66,16 +66,16 @@ struct SharedState {
 }
 
 /// Tells when every clone of a [`Gpu`] has been dropped, and so the device is closed.
-pub struct Remains(Weak<()>);
+pub struct WeakGpu(Weak<()>);
 
-impl Remains {
-    pub fn are_gone(&self) -> bool {
+impl WeakGpu {
+    pub fn is_closed(&self) -> bool {
         self.0.strong_count() == 0
     }
 
     pub fn wait(&self, longest: Duration) {
         let deadline = Instant::now() + longest;
-        while !self.are_gone() && Instant::now() < deadline {
+        while !self.is_closed() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(5));
         }
     }
@@ -152,8 +152,8 @@ impl Gpu {
         Arc::ptr_eq(&self.shared, &other.shared)
     }
 
-    pub(crate) fn remains(&self) -> Remains {
-        Remains(Arc::downgrade(&self.shared.alive))
+    pub(crate) fn weak_gpu(&self) -> WeakGpu {
+        WeakGpu(Arc::downgrade(&self.shared.alive))
     }
 
     pub(in crate::render::gpu) fn tracker(&self) -> MutexGuard<'_, SubmissionTracker> {

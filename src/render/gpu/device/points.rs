@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use grimoire_diagnostics::Diagnostic;
 use grimoire_glsl::interface::{Dimension, Stage};
-use grimoire_glsl::{NativePoints, Translation};
+use grimoire_glsl::low_level::{NativePoints, Translation};
 
 use super::quirks::Quirk;
 use crate::render::gpu::resources::image::{GpuImage, TextureShape};

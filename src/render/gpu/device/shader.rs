@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use grimoire_diagnostics::Diagnostic;
 use grimoire_diagnostics::code::INTERNAL_ERROR;
-use grimoire_glsl::{Compiled, ENTRY_POINT, Linked, Platform, hlsl, veil_uniforms};
+use grimoire_glsl::low_level::{Compiled, Linked, hide_uniformity, hlsl};
+use grimoire_glsl::{ENTRY_POINT, Platform};
 
 use super::failure::explain;
 use super::quirks::Quirk;
@@ -43,7 +44,7 @@ fn from_naga(gpu: &Gpu, stage: &Compiled, label: Option<&str>) -> Result<wgpu::S
         None => stage.translation.module.clone(),
     };
     if gpu.has_quirk(Quirk::VeilUniforms) {
-        veil_uniforms(&mut module);
+        hide_uniformity(&mut module);
     }
     let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
     let checks =

@@ -8,12 +8,12 @@ use wgpu::{BindGroupEntry, BindingResource};
 
 use super::tile::Tile;
 use super::work::{Iteration, Pipeline};
-use crate::build::plan::{Binding, Origin, PassNode, Stage};
+use crate::build::plan::{Origin, PassNode, SamplerBinding, Stage};
 use crate::render::gpu::device::failure::SubmittedPass;
 use crate::render::gpu::device::quirks::Quirk;
 use crate::render::gpu::resources::store::ResourceStore;
 use crate::render::gpu::resources::uniforms::UniformBuffer;
-use crate::render::gpu::{Commands, Gpu, Work};
+use crate::render::gpu::{Commands, Gpu, TimedWork};
 use crate::scene::handle::NodeId;
 
 /// For each target that a node reads, which of the target's two sets of textures is the latest.
@@ -51,7 +51,7 @@ impl PassEncoder {
         uniforms: &UniformBuffer,
         commands: &mut Commands,
     ) {
-        commands.work = Some(Work::Mipmaps(self.node));
+        commands.work = Some(TimedWork::Mipmaps(self.node));
         self.ping_pong_state.clear();
         for read in node.reads.iter().filter(|read| !read.is_through_storage) {
             store.prepare_to_read(read, commands);
@@ -81,7 +81,7 @@ impl PassEncoder {
         store: &mut ResourceStore,
         commands: &mut Commands,
     ) {
-        commands.work = Some(Work::PassNode(self.node));
+        commands.work = Some(TimedWork::PassNode(self.node));
         let bind_groups = &self.bind_groups[&self.ping_pong_state];
         self.pipeline.encode(
             Iteration { node, number: iteration, tile, bind_groups, submitted: &self.submitted, uniforms },
@@ -138,8 +138,8 @@ fn block_entry<'a>(stage: &Stage, uniforms: &'a UniformBuffer, layer: u32) -> Op
     })
 }
 
-fn sees_mipmaps(gpu: &Gpu, node: &PassNode, binding: &Binding) -> bool {
+fn sees_mipmaps(gpu: &Gpu, node: &PassNode, binding: &SamplerBinding) -> bool {
     let mut of_same_texture = node.bindings().filter(|other| other.origin == binding.origin);
     binding.reads_mipmaps()
-        || gpu.has_quirk(Quirk::ShareLevels) && of_same_texture.any(Binding::reads_mipmaps)
+        || gpu.has_quirk(Quirk::ShareLevels) && of_same_texture.any(SamplerBinding::reads_mipmaps)
 }

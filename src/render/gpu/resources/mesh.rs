@@ -1,7 +1,7 @@
 //! A model's vertices on the device.
 
 use grimoire_glsl::interface::Topology;
-use grimoire_media::mesh::{Part, Vertex};
+use grimoire_media::mesh::{MeshPart, Vertex};
 use wgpu::util::DeviceExt;
 
 use crate::render::gpu::Gpu;
@@ -15,13 +15,13 @@ pub struct VertexBuffer {
     pub buffer: wgpu::Buffer,
 }
 
-pub fn bytes_of(part: &Part) -> usize {
+pub fn bytes_of(part: &MeshPart) -> usize {
     let copies = if topology_of(part.primitive) == Topology::Points { CORNERS_OF_A_POINT } else { 1 };
     copies * size_of_val(&*part.vertices)
 }
 
 impl VertexBuffer {
-    pub fn new(gpu: &Gpu, label: &str, part: &Part) -> Self {
+    pub fn new(gpu: &Gpu, label: &str, part: &MeshPart) -> Self {
         let provoking_shift = gpu.provoking_shift();
         let rearranged: Vec<Vertex>;
         let vertices = match topology_of(part.primitive) {

@@ -12,7 +12,7 @@ use super::layout::PlanLayout;
 use super::quads::Quads;
 use super::target::GpuTarget;
 use crate::build::plan::{
-    Binding, Contents, Draw, FrameData, Geometry, MemoryBinding, Origin, PassNode, Plan, Read, Work,
+    Contents, Draw, FrameData, Geometry, MemoryBinding, Origin, PassNode, Plan, Read, SamplerBinding, Work,
 };
 use crate::render::gpu::device::quirks::Quirk;
 use crate::render::gpu::post::blit::{Blit, BlitKind};
@@ -44,7 +44,7 @@ fn black(gpu: &Gpu, dimension: Dimension) -> GpuImage {
     )
 }
 
-fn may_read_black(binding: &Binding, plan: &Plan) -> bool {
+fn may_read_black(binding: &SamplerBinding, plan: &Plan) -> bool {
     match binding.origin {
         Some(Origin::Target { .. }) => false,
         Some(Origin::Data(resource)) => !matches!(plan.resources[resource].contents, Contents::Texels(_)),
@@ -207,7 +207,7 @@ impl ResourceStore {
         }
     }
 
-    pub fn image(&self, binding: &Binding) -> &GpuImage {
+    pub fn image(&self, binding: &SamplerBinding) -> &GpuImage {
         let image = match binding.origin {
             Some(Origin::Target { target, attachment }) => Some(self.targets[target].image(attachment)),
             Some(Origin::Data(resource)) => self.data[resource].image(),
@@ -216,7 +216,7 @@ impl ResourceStore {
         image.unwrap_or_else(|| &self.black[&binding.dimension])
     }
 
-    pub fn sampler(&self, binding: &Binding) -> &wgpu::Sampler {
+    pub fn sampler(&self, binding: &SamplerBinding) -> &wgpu::Sampler {
         &self.samplers[&binding.sampling]
     }
 

@@ -3,7 +3,7 @@
 
 use grimoire_diagnostics::Diagnostic;
 
-use super::timer::{Timer, Work};
+use super::timer::{TimedWork, Timer};
 use super::tracker::{CompletionFlag, MAX_PASSES_PER_SUBMISSION, Submission, SubmissionRecord};
 use crate::render::gpu::Gpu;
 use crate::render::gpu::device::failure::SubmittedPass;
@@ -17,7 +17,7 @@ pub struct Commands {
     has_copies: bool,
     pub(in crate::render::gpu) timer: Option<Timer>,
     /// What the passes that begin from now on are timed as. With `None`, they are not timed.
-    pub(in crate::render::gpu) work: Option<Work>,
+    pub(in crate::render::gpu) work: Option<TimedWork>,
 }
 
 impl Commands {

@@ -18,7 +18,7 @@ const MAX_OVERLAP: f64 = 0.01;
 
 /// What a pair of timestamps measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Work {
+pub enum TimedWork {
     Uploads,
     /// Preparing what a node reads: mipmaps, and the copies of depth buffers and of storage images.
     Mipmaps(NodeId),
@@ -26,8 +26,8 @@ pub enum Work {
 }
 
 /// When some work ran, in milliseconds on the GPU's clock.
-pub struct Interval {
-    pub work: Work,
+pub struct TimedInterval {
+    pub work: TimedWork,
     pub start: f64,
     pub end: f64,
 }
@@ -57,7 +57,7 @@ pub struct Timer {
     pages: Vec<Page>,
     max_pages: usize,
     /// The work that each pair of timestamps measures. Empty when the timer is free for another frame.
-    works: Vec<Work>,
+    works: Vec<TimedWork>,
     has_run_out: bool,
     pages_mapped: Arc<AtomicUsize>,
     /// The last timestamp of the last frame in which no timestamp was missing.
@@ -88,7 +88,7 @@ impl Timer {
 
     /// Reserves two timestamps for `work`, and returns the query set and the index of the first. `None` if
     /// none are left.
-    pub fn reserve(&mut self, work: Work) -> Option<(&wgpu::QuerySet, u32)> {
+    pub fn reserve(&mut self, work: TimedWork) -> Option<(&wgpu::QuerySet, u32)> {
         let first = 2 * self.works.len() as u32;
         let page = (first / STAMPS_PER_PAGE) as usize;
         self.has_run_out = page == self.max_pages;
@@ -102,7 +102,7 @@ impl Timer {
         Some((&self.pages[page].queries, first % STAMPS_PER_PAGE))
     }
 
-    fn pages_in_use(&self) -> impl Iterator<Item = (&Page, &[Work])> {
+    fn pages_in_use(&self) -> impl Iterator<Item = (&Page, &[TimedWork])> {
         self.pages.iter().zip(self.works.chunks(STAMPS_PER_PAGE as usize / 2))
     }
 
@@ -121,7 +121,7 @@ impl Timer {
 
     /// `None` until the GPU has finished the frame. Either every pass of the frame has a time, or the result
     /// is an error.
-    pub fn take(&mut self) -> Option<Result<Vec<Interval>, Untimed>> {
+    pub fn take(&mut self) -> Option<Result<Vec<TimedInterval>, Untimed>> {
         if self.is_free() || self.pages_mapped.load(Ordering::Acquire) < self.pages_in_use().count() {
             return None;
         }
@@ -161,9 +161,9 @@ impl Timer {
         Ok(())
     }
 
-    fn intervals(&self, pairs: &[[u64; 2]], works: Vec<Work>) -> Vec<Interval> {
+    fn intervals(&self, pairs: &[[u64; 2]], works: Vec<TimedWork>) -> Vec<TimedInterval> {
         let milliseconds_per_tick = f64::from(self.gpu.queue.get_timestamp_period()) / 1e6;
-        let interval = |(&[start, end], work): (&[u64; 2], Work)| Interval {
+        let interval = |(&[start, end], work): (&[u64; 2], TimedWork)| TimedInterval {
             work,
             start: start as f64 * milliseconds_per_tick,
             end: end as f64 * milliseconds_per_tick,

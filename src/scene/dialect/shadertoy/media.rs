@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use grimoire_diagnostics::{Diagnostic, Diagnostics, Sources};
 use grimoire_media::colour::Colorspace;
 use grimoire_media::decode::picture::PictureOptions;
-use grimoire_media::decode::{Asset, Location, Media, MediaSource, Placeholder};
+use grimoire_media::decode::{Asset, Media, MediaLocation, MediaSource, Placeholder};
 
 use super::document::SavedInput;
 use crate::scene::json::file_name;
@@ -117,8 +117,8 @@ impl MediaFolders<'_> {
             let is_optional = matches!(kind, "webcam" | "mic");
             let usual = Media::new(source);
             ResourceKind::Media(Media {
-                flip_v: flip_v && !usual.source.is_sound(),
-                colorspace: if usual.source.is_sound() { usual.colorspace } else { options.colorspace },
+                flip_v: flip_v && !usual.source.is_audio(),
+                colorspace: if usual.source.is_audio() { usual.colorspace } else { options.colorspace },
                 is_muted,
                 is_optional,
                 ..usual
@@ -140,7 +140,9 @@ impl MediaFolders<'_> {
                 ResourceKind::Cubemap(self.assets(order.map(file), sources, diagnostics).into(), options)
             }
             "video" => match single(Placeholder::Picture) {
-                file @ Asset { placeholder: None, .. } => played(MediaSource::Video(Location::File(file))),
+                file @ Asset { placeholder: None, .. } => {
+                    played(MediaSource::Video(MediaLocation::File(file)))
+                }
                 still => ResourceKind::Picture(still, options),
             },
             "music" | "musicstream" => {
@@ -148,7 +150,7 @@ impl MediaFolders<'_> {
                 let name = if name.contains('.') { name.to_owned() } else { format!("{name}.mp3") };
                 match self.assets([(name, Placeholder::Silence)], sources, diagnostics) {
                     [file @ Asset { placeholder: None, .. }] => {
-                        played(MediaSource::Audio(Location::File(file)))
+                        played(MediaSource::Audio(MediaLocation::File(file)))
                     }
                     [silence] => ResourceKind::Picture(
                         silence,

@@ -75,11 +75,11 @@ impl Export {
                 }
                 ResourceKind::Volume(asset) => (vec![("volume", file(asset, ""))], Some(asset)),
                 ResourceKind::Media(media) => {
-                    let source = match (media.source.file(), media.source.is_sound()) {
-                        (Some(asset), is_sound) => {
-                            (if is_sound { "audio" } else { "video" }, file(asset, ""))
+                    let source = match (media.source.file(), media.source.is_audio()) {
+                        (Some(asset), is_audio) => {
+                            (if is_audio { "audio" } else { "video" }, file(asset, ""))
                         }
-                        (None, is_sound) => (if is_sound { "microphone" } else { "webcam" }, true.into()),
+                        (None, is_audio) => (if is_audio { "microphone" } else { "webcam" }, true.into()),
                     };
                     let flags =
                         [("flipv", media.flip_v), ("mute", media.is_muted), ("optional", media.is_optional)];

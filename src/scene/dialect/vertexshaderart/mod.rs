@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources};
 use grimoire_glsl::interface::Topology;
-use grimoire_media::decode::{Asset, History, Location, Media, MediaSource};
+use grimoire_media::decode::{Asset, History, Media, MediaLocation, MediaSource};
 use serde::Deserialize;
 
 use super::bundled;
@@ -105,7 +105,7 @@ pub fn read(
         *history == History::Spectrum || settings.shader.contains(&resource.name)
     }) {
         let Some(path) = found.clone() else { continue };
-        let source = MediaSource::Audio(Location::File(Asset { path, span: None, placeholder: None }));
+        let source = MediaSource::Audio(MediaLocation::File(Asset { path, span: None, placeholder: None }));
         let is_muted = std::mem::replace(&mut is_heard, true);
         resource.kind = ResourceKind::Media(Media { history: Some(history), is_muted, ..Media::new(source) });
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics, Sources, Span, did_you_mean, list_of};
 use grimoire_glsl::interface::ValueType;
-use grimoire_glsl::{constant_numbers, value_type};
+use grimoire_glsl::low_level::{constant_numbers, value_type};
 
 use crate::scene::{Filter, Parameter, Sampling, Widget, Wrap, code, name_error, reversed_limits};
 

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use grimoire_media::colour::Colorspace;
 use grimoire_media::decode::picture::Sequence;
-use grimoire_media::decode::{Cut, History, Location, Media, MediaSource};
+use grimoire_media::decode::{Cut, History, Media, MediaLocation, MediaSource};
 
 use super::resource::colorspace;
 use crate::scene::code;
@@ -53,8 +53,8 @@ impl SceneReader<'_> {
         let volume =
             if is_clip { table.take(key::VOLUME).and_then(|entry| entry.within(VOLUMES)) } else { None };
         let location = || match main.text()? {
-            uri if uri.contains("://") => Some(Location::Uri(uri.into())),
-            _ => self.asset(main).map(Location::File),
+            uri if uri.contains("://") => Some(MediaLocation::Uri(uri.into())),
+            _ => self.asset(main).map(MediaLocation::File),
         };
         let usual = Media::new(match kind {
             MediaKind::Video => video(location()?, table),
@@ -99,9 +99,9 @@ fn cut(table: &mut TomlTable) -> Cut {
     }
 }
 
-fn video(location: Location, table: &mut TomlTable) -> MediaSource {
+fn video(location: MediaLocation, table: &mut TomlTable) -> MediaSource {
     match location {
-        Location::File(pattern) if Sequence::is_meant_by(&pattern.path) => {
+        MediaLocation::File(pattern) if Sequence::is_meant_by(&pattern.path) => {
             let rate = table.take(key::FPS).and_then(|entry| {
                 let rate = entry.as_number().filter(|rate| *rate > 0.0 && rate.is_finite());
                 rate.or_else(|| entry.expected("a number above 0"))

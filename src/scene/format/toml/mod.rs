@@ -80,7 +80,7 @@ pub fn read(
         } else if let Some(table) = entry.value.is_table().then(|| entry.table()).flatten() {
             let id = reader.scene.resources.next_key();
             let follow = table.find(keys::resource::FOLLOW);
-            let kind = reader.resource(table).unwrap_or(ResourceKind::Faulty);
+            let kind = reader.resource(table).unwrap_or(ResourceKind::Invalid);
             if let (Some(follow), ResourceKind::Uniform(_)) = (follow, &kind) {
                 follows.push((id, follow));
             }
@@ -156,7 +156,7 @@ impl SceneReader<'_> {
     fn reference(&self, entry: TomlEntry, noun: &str, fits: fn(&ResourceKind) -> bool) -> Option<ResourceId> {
         let name = entry.text()?;
         match self.by_name.get(name).map(|&index| (index, &self.scene.resources[index])) {
-            Some((_, Resource { kind: ResourceKind::Faulty, .. })) => None,
+            Some((_, Resource { kind: ResourceKind::Invalid, .. })) => None,
             Some((index, resource)) if fits(&resource.kind) => Some(index),
             Some((_, resource)) => {
                 let error = entry.error(code::WRONG_RESOURCE_KIND, format!("`{name}` is not a {noun}"));

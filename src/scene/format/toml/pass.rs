@@ -2,7 +2,7 @@
 
 use grimoire_diagnostics::{Diagnostic, FileId, Severity, nearest};
 use grimoire_glsl::interface::Topology;
-use grimoire_glsl::{is_identifier, is_type_name};
+use grimoire_glsl::low_level::{is_identifier, is_type_name};
 
 use super::compute::refuse_drawing;
 use super::keys::{compute, draw, options, pass as key};

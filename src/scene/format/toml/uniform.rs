@@ -10,7 +10,7 @@ use super::remote::remote;
 use super::value::{TomlEntry, TomlTable};
 use super::{SceneReader, legacy, name_error};
 use crate::scene::handle::ResourceId;
-use crate::scene::{Drive, Ease, Keyframe, Keys, ResourceKind, Uniform, code, reversed_limits};
+use crate::scene::{Drive, Ease, Keyframe, Keyframes, ResourceKind, Uniform, code, reversed_limits};
 
 /// The component counts of a scalar, the vectors and the matrices.
 pub const COMPONENT_COUNTS: [usize; 9] = [1, 2, 3, 4, 6, 8, 9, 12, 16];
@@ -63,7 +63,7 @@ pub fn uniform(main: TomlEntry, table: &mut TomlTable) -> Option<Uniform> {
     }
     check_name(table)?;
     let value = value?;
-    let drive = listed_keys.and_then(|entry| keyframes(entry, value.len())).map(Drive::Keys);
+    let drive = listed_keys.and_then(|entry| keyframes(entry, value.len())).map(Drive::Keyframes);
     Some(Uniform { value, is_bool: main.value.is_bool(), min, max, drive, remote })
 }
 
@@ -81,13 +81,13 @@ fn check_name(table: &TomlTable) -> Option<()> {
     table.whole.refuse(error.note(reason))
 }
 
-fn keyframes(entry: TomlEntry, components: usize) -> Option<Keys> {
+fn keyframes(entry: TomlEntry, components: usize) -> Option<Keyframes> {
     const SHAPE: &str = "a list such as `[{ time = 0, value = 0 }, { time = 2, value = 1 }]`";
     let items = entry.items();
     if items.is_empty() || items.iter().any(|item| !item.value.is_table()) {
         return entry.expected(SHAPE);
     }
-    Keys::new(items.into_iter().filter_map(|item| keyframe(item, components)).collect())
+    Keyframes::new(items.into_iter().filter_map(|item| keyframe(item, components)).collect())
 }
 
 fn keyframe(entry: TomlEntry, components: usize) -> Option<Keyframe> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use realfft::num_complex::Complex;
 use realfft::{RealFftPlanner, RealToComplex};
 
-use super::history::{Rows, SILENT_DECIBELS};
+use super::history::{HistoryTexture, SILENT_DECIBELS};
 use crate::decode::History;
 use crate::texels::Pixels;
 
@@ -22,7 +22,7 @@ pub struct Analyser {
     weighted: Vec<f32>,
     bins: Vec<Complex<f32>>,
     magnitudes: Vec<f32>,
-    history: Option<(History, Rows)>,
+    history: Option<(History, HistoryTexture)>,
 }
 
 fn level_byte(magnitude: f32) -> u8 {
@@ -43,7 +43,7 @@ impl Analyser {
             bins: transform.make_output_vec(),
             magnitudes: vec![0.0; length / 2],
             transform,
-            history: history.map(|kind| (kind, Rows::at_rest(kind, bands))),
+            history: history.map(|kind| (kind, HistoryTexture::initial(kind, bands))),
         }
     }
 
@@ -55,7 +55,7 @@ impl Analyser {
     pub fn reset(&mut self) {
         self.magnitudes.fill(0.0);
         if let Some((kind, rows)) = &mut self.history {
-            *rows = Rows::at_rest(*kind, self.bands as u32);
+            *rows = HistoryTexture::initial(*kind, self.bands as u32);
         }
     }
 

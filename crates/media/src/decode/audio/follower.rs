@@ -7,7 +7,7 @@ use super::band_pass::BandPass;
 use super::{SAMPLE_RATE, Sound, sample_at};
 use crate::Result;
 use crate::decode::Band;
-use crate::decode::stream::{Cue, Shown, Stream};
+use crate::decode::stream::{Cue, MediaFrame, Stream};
 use crate::texels::{Pixels, Precision, Texels};
 
 /// About a millisecond.
@@ -84,7 +84,7 @@ impl EnvelopeFollower {
 }
 
 impl Stream for EnvelopeFollower {
-    fn show(&mut self, cue: Cue) -> Result<Shown> {
+    fn show(&mut self, cue: Cue) -> Result<MediaFrame> {
         let end = match self.sound.newest()? {
             Some(newest) => newest / STEP_SAMPLES,
             None => {
@@ -92,7 +92,7 @@ impl Stream for EnvelopeFollower {
             }
         };
         self.process_up_to(end)?;
-        Ok(Shown { level: self.level, ..Shown::new(self.pixels.clone(), 0.0) })
+        Ok(MediaFrame { level: self.level, ..MediaFrame::new(self.pixels.clone(), 0.0) })
     }
 }
 

@@ -10,14 +10,14 @@ const ROWS: u32 = 240;
 /// filtering.
 pub(crate) const SILENT_DECIBELS: f32 = -200.0;
 
-pub struct Rows {
+pub struct HistoryTexture {
     pub pixels: Arc<Pixels>,
     /// Every allocation that has held the rows. An allocation is reused once nothing else refers to it.
     slabs: Vec<Arc<[u8]>>,
 }
 
 /// The contents of a history texture before the first frame.
-pub fn at_rest(kind: History, bands: u32) -> Texels {
+pub fn initial(kind: History, bands: u32) -> Texels {
     let (width, precision, texel) = match kind {
         History::Spectrum => (2 * bands, Precision::U8, vec![0; 4]),
         History::Decibels => (2 * bands, Precision::F32, SILENT_DECIBELS.to_le_bytes().repeat(4)),
@@ -27,9 +27,9 @@ pub fn at_rest(kind: History, bands: u32) -> Texels {
     Texels::plane([width, ROWS], 4, precision, texel.repeat((width * ROWS) as usize))
 }
 
-impl Rows {
-    pub fn at_rest(kind: History, bands: u32) -> Self {
-        Self { pixels: Arc::new(at_rest(kind, bands).into()), slabs: Vec::new() }
+impl HistoryTexture {
+    pub fn initial(kind: History, bands: u32) -> Self {
+        Self { pixels: Arc::new(initial(kind, bands).into()), slabs: Vec::new() }
     }
 
     /// Adds a row that begins with the bytes of `start`. The rest of the row is copied from the previous row.
@@ -55,7 +55,7 @@ mod tests {
 
     #[test]
     fn rows_move_up_in_a_few_allocations_and_what_was_handed_out_stays() {
-        let mut rows = Rows::at_rest(History::Levels, 0);
+        let mut rows = HistoryTexture::initial(History::Levels, 0);
         rows.push([7].into_iter());
         let kept = rows.pixels.clone();
         for level in 1..=100 {

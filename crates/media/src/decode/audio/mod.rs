@@ -16,6 +16,6 @@ pub(super) use follower::EnvelopeFollower;
 pub use resample::stretched;
 pub use sound::{SAMPLE_RATE, Sound, Stereo, sample_at, sample_at_rate};
 pub(super) use stream::AudioStream;
-pub use tap::{Heard, Microphone, Tap};
+pub use tap::{Microphone, PcmSample, Tap};
 pub(super) use texture::SoundTexture;
 pub use texture::silence;

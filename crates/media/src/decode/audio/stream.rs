@@ -6,7 +6,7 @@ use super::sound::{SharedSound, amplified};
 use super::texture::SoundTexture;
 use super::{SAMPLE_RATE, Sound, Stereo, sample_at};
 use crate::Result;
-use crate::decode::stream::{Cue, Playhead, Shown, Stream};
+use crate::decode::stream::{Cue, MediaFrame, Playhead, Stream};
 use crate::decode::{Cut, Media};
 use crate::gstreamer::Speaker;
 
@@ -29,7 +29,7 @@ impl AudioStream {
 }
 
 impl Stream for AudioStream {
-    fn show(&mut self, cue: Cue) -> Result<Shown> {
+    fn show(&mut self, cue: Cue) -> Result<MediaFrame> {
         let mut sound = self.sound.lock().unwrap_or_else(PoisonError::into_inner);
         let newest = sound.newest()?;
         let end = newest.unwrap_or(sample_at(cue.time));
@@ -46,6 +46,6 @@ impl Stream for AudioStream {
         let seconds = |samples: f64| samples / f64::from(SAMPLE_RATE);
         let played = newest.map_or(cue.time, |end| seconds(end as f64));
         let length = sound.file_length().map(|length| seconds(length as f64));
-        Ok(Shown::new(self.texture.pixels(), self.cut.position(played, length)))
+        Ok(MediaFrame::new(self.texture.pixels(), self.cut.position(played, length)))
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, bounded};
 
 use super::{SAMPLE_RATE, Sound, Stereo};
-use crate::decode::stream::{AwaitedThread, TIME_TO_CLOSE};
+use crate::decode::stream::{JoinOnDrop, TIME_TO_CLOSE};
 use crate::{Error, Result, gstreamer};
 
 /// No reader looks further back than this.
@@ -18,7 +18,7 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(3);
 const FULL_SCALE: f32 = 32_767.0;
 
 /// A 16-bit stereo sample, as a take stores it.
-pub type Heard = [i16; 2];
+pub type PcmSample = [i16; 2];
 
 /// A buffer of the microphone's recent samples. Clones share the buffer.
 #[derive(Clone, Default)]
@@ -26,7 +26,7 @@ pub struct Tap(Arc<Mutex<TapState>>);
 
 #[derive(Default)]
 struct TapState {
-    samples: VecDeque<Heard>,
+    samples: VecDeque<PcmSample>,
     /// The number after the newest sample.
     end: i64,
     error: Option<Error>,
@@ -42,7 +42,7 @@ impl Tap {
         self.state().end
     }
 
-    pub fn push(&self, samples: &[Heard]) {
+    pub fn push(&self, samples: &[PcmSample]) {
         let mut state = self.state();
         state.samples.extend(samples);
         state.end += samples.len() as i64;
@@ -70,9 +70,9 @@ impl Sound for Tap {
 
 /// Reads the microphone on a thread of its own. Samples reach the tap only through [`Self::pass_on`].
 pub struct Microphone {
-    blocks: Receiver<Result<[Heard; BLOCK_SAMPLES]>>,
+    blocks: Receiver<Result<[PcmSample; BLOCK_SAMPLES]>>,
     tap: Tap,
-    _thread: AwaitedThread,
+    _thread: JoinOnDrop,
 }
 
 impl Microphone {
@@ -97,14 +97,14 @@ impl Microphone {
                 std::thread::sleep(RETRY_INTERVAL);
             }
         };
-        Self { blocks, tap, _thread: AwaitedThread::spawn(TIME_TO_CLOSE, move || _ = listen()) }
+        Self { blocks, tap, _thread: JoinOnDrop::spawn(TIME_TO_CLOSE, move || _ = listen()) }
     }
 
     /// Moves samples to the tap, and returns them.
     ///
     /// With no `wanted` count, moves all that have arrived. Otherwise waits for at least that many, unless the device
     /// has failed.
-    pub fn pass_on(&self, wanted: Option<usize>) -> Vec<Heard> {
+    pub fn pass_on(&self, wanted: Option<usize>) -> Vec<PcmSample> {
         let mut samples = Vec::new();
         while wanted.is_none_or(|wanted| samples.len() < wanted) {
             let waits = wanted.is_some() && self.tap.state().error.is_none();

@@ -10,8 +10,8 @@ use file_format::{FileFormat, Kind};
 use grimoire_diagnostics::{Diagnostic, decode_text, did_you_mean, list_of};
 
 use super::identify::{MODEL_ADVICE, describe};
-use super::{Asset, Loaded, unreadable};
-use crate::mesh::{Mesh, Part, Primitive, Vertex};
+use super::{Asset, LoadResult, unreadable};
+use crate::mesh::{Mesh, MeshPart, Primitive, Vertex};
 use crate::{Error, code};
 use obj::{Corner, Obj};
 
@@ -19,7 +19,7 @@ use obj::{Corner, Obj};
 const TOWARDS_THE_EYE: [f32; 3] = [0.0, 0.0, 1.0];
 
 /// Loads the object or group named `object`, or else the whole file.
-pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {
+pub fn load(asset: &Asset, object: Option<&str>) -> LoadResult<Mesh> {
     let bytes = super::read(asset)?;
     let no_vertices = || Error::new(code::MISSING_CONTENT, "it has no vertices");
     let is_ply = bytes.starts_with(b"ply");
@@ -34,7 +34,7 @@ pub fn load(asset: &Asset, object: Option<&str>) -> Loaded<Mesh> {
     };
     let mut parts = Vec::new();
     for primitive in [Primitive::Triangles, Primitive::Lines, Primitive::Points] {
-        let mut part = Part { primitive, vertices: Vec::new() };
+        let mut part = MeshPart { primitive, vertices: Vec::new() };
         for element in &obj.elements {
             if element.primitive == primitive
                 && object.is_none_or(|name| element.names.iter().any(|&own| obj.names[own] == name))
@@ -85,7 +85,7 @@ fn vertex(obj: &Obj, corner: Corner, usual_normal: [f32; 3]) -> Vertex {
     }
 }
 
-impl Part {
+impl MeshPart {
     fn add(&mut self, obj: &Obj, corners: &[Corner]) {
         let loose = |corner: &Corner| vertex(obj, *corner, TOWARDS_THE_EYE);
         match self.primitive {

@@ -5,6 +5,7 @@
 use std::io::Cursor;
 
 use exif::{Context, Exif, In, Tag, Value};
+use serde::{Serialize, Serializer};
 
 const KEPT: [Tag; 11] = [
     Tag::DateTime,
@@ -25,6 +26,12 @@ const MAX_FIELD_BYTES: usize = 4096;
 /// EXIF fields, each a tag and the bytes of its text. EXIF calls the text ASCII, but most programs write UTF-8.
 #[derive(Clone, Debug, Default)]
 pub struct Credits(Vec<(Tag, Vec<u8>)>);
+
+impl Serialize for Credits {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(|(tag, text)| (tag.number(), text)))
+    }
+}
 
 /// Reads a file's EXIF data, skipping damaged fields.
 pub(super) fn exif_of(file: &[u8]) -> Option<Exif> {

@@ -18,7 +18,7 @@ use std::path::Path;
 use grimoire_diagnostics::Diagnostic;
 use half::f16;
 
-use super::{Asset, Loaded, unreadable};
+use super::{Asset, LoadResult, unreadable};
 use crate::colour::{Colorspace, Colour, Transfer, srgb_to_light};
 use crate::texels::{Dimension, Precision, Texels};
 use crate::{Error, Result, code};
@@ -47,7 +47,7 @@ impl PictureOptions {
         Self { flip_v: true, flip_h: false, components: 4, colorspace: Colorspace::Auto, is_srgb: false };
 }
 
-pub(super) fn open(asset: &Asset) -> Loaded<Decoded> {
+pub(super) fn open(asset: &Asset) -> LoadResult<Decoded> {
     if let Some(placeholder) = asset.placeholder {
         return Ok(Decoded { pixels: placeholder::picture(placeholder).into(), colour: Colour::UNTAGGED });
     }
@@ -98,7 +98,7 @@ fn as_light(bytes: &[u8]) -> Vec<u8> {
     bytes.iter().zip(tables).flat_map(|(&level, table)| table[usize::from(level)].to_le_bytes()).collect()
 }
 
-pub fn load(asset: &Asset, options: PictureOptions) -> Loaded<Texels> {
+pub fn load(asset: &Asset, options: PictureOptions) -> LoadResult<Texels> {
     Ok(plane(open(asset)?, options))
 }
 

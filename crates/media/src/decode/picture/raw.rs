@@ -1,7 +1,7 @@
 //! Loads files of raw texels, and Shadertoy volumes, which are raw texels after a header.
 
 use super::placeholder;
-use crate::decode::{Asset, Loaded, file_length, unreadable};
+use crate::decode::{Asset, LoadResult, file_length, unreadable};
 use crate::texels::{Dimension, Precision, Texels};
 use crate::{Error, code};
 
@@ -17,7 +17,7 @@ pub struct RawLayout {
     pub precision: Precision,
 }
 
-fn check_length(asset: &Asset, layout: &RawLayout, length: u64) -> Loaded<()> {
+fn check_length(asset: &Asset, layout: &RawLayout, length: u64) -> LoadResult<()> {
     let texel_bytes = u128::from(layout.channels) * layout.precision.bytes() as u128;
     let needed = layout.size.iter().map(|&side| u128::from(side)).product::<u128>() * texel_bytes;
     if needed == u128::from(length) {
@@ -49,7 +49,7 @@ fn texels(bytes: Vec<u8>, layout: &RawLayout) -> Texels {
     texels.with_channels(channels)
 }
 
-pub fn load(asset: &Asset, layout: &RawLayout) -> Loaded<Texels> {
+pub fn load(asset: &Asset, layout: &RawLayout) -> LoadResult<Texels> {
     // Check before reading, to refuse a huge file quickly, and again afterwards, in case the file was being rewritten.
     check_length(asset, layout, file_length(asset)?)?;
     let bytes = crate::decode::read(asset)?;
@@ -57,7 +57,7 @@ pub fn load(asset: &Asset, layout: &RawLayout) -> Loaded<Texels> {
     Ok(texels(bytes, layout))
 }
 
-pub fn load_volume(asset: &Asset) -> Loaded<Texels> {
+pub fn load_volume(asset: &Asset) -> LoadResult<Texels> {
     let mut bytes = asset
         .placeholder
         .map_or_else(|| crate::decode::read(asset), |placeholder| Ok(placeholder::file_bytes(placeholder)))?;

@@ -1,6 +1,6 @@
 //! Plays a part of a clip, at any speed, once or in a loop.
 
-use super::{Cue, Shown, Stream};
+use super::{Cue, MediaFrame, Stream};
 use crate::decode::Cut;
 use crate::decode::audio::{Sound, Stereo, sample_at_rate, stretched};
 use crate::{Error, Result, code};
@@ -34,7 +34,7 @@ struct CutPicture {
 }
 
 impl Stream for CutPicture {
-    fn show(&mut self, cue: Cue) -> Result<Shown> {
+    fn show(&mut self, cue: Cue) -> Result<MediaFrame> {
         let length = self.stream.length(cue.rate);
         if let Some(length) = length.filter(|length| *length <= self.cut.start) {
             return Err(starts_too_late(self.cut.start, length));

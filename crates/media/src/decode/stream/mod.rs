@@ -15,7 +15,7 @@ use super::audio::sound::amplified;
 use super::audio::{AudioStream, EnvelopeFollower, SAMPLE_RATE, Sound, Tap};
 use super::video::animation::AnimationStream;
 use super::video::sequence::SequenceStream;
-use super::{Location, Media, MediaSource};
+use super::{Media, MediaLocation, MediaSource};
 use crate::gstreamer::{self, Speaker};
 use crate::texels::Pixels;
 use crate::{Error, Result, code};
@@ -23,7 +23,7 @@ use cut::{cut_picture, cut_sound};
 
 pub use player::Player;
 pub use playhead::Playhead;
-pub use thread::{AwaitedThread, TIME_TO_CLOSE};
+pub use thread::{JoinOnDrop, TIME_TO_CLOSE};
 
 /// A request for the media's contents at one time.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ pub struct Cue {
 
 /// The contents of one resource at a cue.
 #[derive(Clone)]
-pub struct Shown {
+pub struct MediaFrame {
     /// Stays the same `Arc` while the picture does not change.
     pub pixels: Arc<Pixels>,
     /// The position within the file, in seconds.
@@ -54,7 +54,7 @@ pub struct Shown {
     pub level: f64,
 }
 
-impl Shown {
+impl MediaFrame {
     pub fn new(pixels: Arc<Pixels>, time: f64) -> Self {
         Self { pixels, time, duration: 0.0, rate: 0.0, pixel_aspect: 1.0, level: 0.0 }
     }
@@ -62,7 +62,7 @@ impl Shown {
 
 /// An open resource. Calls may block, so each stream lives on a thread of its own.
 pub(crate) trait Stream {
-    fn show(&mut self, cue: Cue) -> Result<Shown>;
+    fn show(&mut self, cue: Cue) -> Result<MediaFrame>;
 
     /// The length in seconds, once the end has been reached. `rate` is the scene's frame rate.
     fn length(&self, _rate: f64) -> Option<f64> {
@@ -76,15 +76,15 @@ pub(crate) trait Stream {
 }
 
 /// A stream whose contents never change.
-struct Still(Shown);
+struct Still(MediaFrame);
 
 impl Stream for Still {
-    fn show(&mut self, _: Cue) -> Result<Shown> {
+    fn show(&mut self, _: Cue) -> Result<MediaFrame> {
         Ok(self.0.clone())
     }
 }
 
-fn open(media: &Media, pace: &Pace) -> Result<Box<dyn Stream>> {
+fn open(media: &Media, pace: &PlaybackOptions) -> Result<Box<dyn Stream>> {
     if let MediaSource::Placeholder { .. } = media.source {
         return Ok(Box::new(Still(player::placeholder(media))));
     }
@@ -96,7 +96,7 @@ fn open(media: &Media, pace: &Pace) -> Result<Box<dyn Stream>> {
         let is_microphone = media.source == MediaSource::Microphone;
         let sound = match &pace.microphone {
             Some(tap) if is_microphone => Box::new(tap.clone()),
-            _ => sound_of(media, SAMPLE_RATE, pace.never_waits)?
+            _ => sound_of(media, SAMPLE_RATE, pace.is_realtime)?
                 .ok_or_else(|| Error::new(code::MISSING_CONTENT, "the clip that it follows has no sound"))?,
         };
         return Ok(match media.band {
@@ -104,7 +104,7 @@ fn open(media: &Media, pace: &Pace) -> Result<Box<dyn Stream>> {
             None => Box::new(AudioStream::new(media, sound, if is_microphone { None } else { playhead })),
         });
     }
-    let picture = cut_picture(picture_of(media, pace.never_waits)?, media.cut);
+    let picture = cut_picture(picture_of(media, pace.is_realtime)?, media.cut);
     let Some(playhead) = playhead else { return Ok(picture) };
     let sound = sound_of(media, SAMPLE_RATE, true)?;
     let speaker = sound.map(|sound| Speaker::new(amplified(sound, media.volume), playhead));
@@ -118,7 +118,7 @@ struct WithSound {
 }
 
 impl Stream for WithSound {
-    fn show(&mut self, cue: Cue) -> Result<Shown> {
+    fn show(&mut self, cue: Cue) -> Result<MediaFrame> {
         self.picture.show(cue)
     }
 
@@ -133,7 +133,7 @@ fn picture_of(media: &Media, is_realtime: bool) -> Result<Box<dyn Stream>> {
         MediaSource::Sequence(sequence) => {
             Ok(Box::new(SequenceStream::open(sequence, media.picture_options())?))
         }
-        MediaSource::Video(Location::File(file)) if AnimationStream::reads(&file.path) => {
+        MediaSource::Video(MediaLocation::File(file)) if AnimationStream::reads(&file.path) => {
             Ok(Box::new(AnimationStream::open(&file.path, media.picture_options())?))
         }
         _ => gstreamer::picture(media, is_realtime),
@@ -141,9 +141,9 @@ fn picture_of(media: &Media, is_realtime: bool) -> Result<Box<dyn Stream>> {
 }
 
 /// The file or the address that a resource's sound would come from.
-fn sound_location(media: &Media) -> Option<&Location> {
+fn sound_location(media: &Media) -> Option<&MediaLocation> {
     match &media.source {
-        MediaSource::Video(Location::File(file)) if AnimationStream::reads(&file.path) => None,
+        MediaSource::Video(MediaLocation::File(file)) if AnimationStream::reads(&file.path) => None,
         MediaSource::Video(location) | MediaSource::Audio(location) => Some(location),
         _ => None,
     }
@@ -185,8 +185,8 @@ pub fn soundtrack_rate(media: &Media) -> Option<u32> {
 pub fn files_of(media: &Media) -> Vec<PathBuf> {
     match &media.source {
         MediaSource::Video(location) | MediaSource::Audio(location) => match location {
-            Location::File(file) => vec![file.path.clone()],
-            Location::Uri(uri) => gstreamer::file_at(uri).into_iter().collect(),
+            MediaLocation::File(file) => vec![file.path.clone()],
+            MediaLocation::Uri(uri) => gstreamer::file_at(uri).into_iter().collect(),
         },
         MediaSource::Sequence(sequence) => sequence.files().unwrap_or_default().into_values().collect(),
         MediaSource::Pipeline(description) => gstreamer::files_read_by(description),
@@ -197,17 +197,17 @@ pub fn files_of(media: &Media) -> Vec<PathBuf> {
 /// How media are played. The default suits an export: each frame waits for exactly its own media, and the speakers are
 /// silent.
 #[derive(Clone, Default)]
-pub struct Pace {
+pub struct PlaybackOptions {
     /// Whether playback is in real time: a frame takes what is ready, and devices give their newest data.
-    pub never_waits: bool,
-    pub audience: Option<Audience>,
+    pub is_realtime: bool,
+    pub audience: Option<WindowOutput>,
     /// If set, microphone resources read this tap instead of the device.
     pub microphone: Option<Tap>,
 }
 
 /// A window that the media play to.
 #[derive(Clone)]
-pub struct Audience {
+pub struct WindowOutput {
     pub playhead: Playhead,
     /// Called from any thread when there is something new to show.
     pub wake: Arc<dyn Fn() + Send + Sync>,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 
-use super::{Cue, Pace, Shown, Stream, open};
+use super::{Cue, MediaFrame, PlaybackOptions, Stream, open};
 use crate::decode::audio::SoundTexture;
 use crate::decode::picture::placeholder;
 use crate::decode::{Media, Placeholder};
@@ -17,8 +17,8 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(3);
 
 /// A player's response to a cue. After an error, `shown` is a placeholder if the resource is optional, and else `None`.
 #[derive(Default)]
-pub struct Answer {
-    pub shown: Option<Shown>,
+pub struct PlayerResponse {
+    pub shown: Option<MediaFrame>,
     /// Why the resource cannot be played.
     pub error: Option<Error>,
     /// Why the resource may not look as the user expects. The cause can follow the resource's name.
@@ -27,22 +27,30 @@ pub struct Answer {
 
 pub struct Player {
     cues: Sender<(u64, Cue)>,
-    answers: Receiver<(u64, Answer)>,
+    answers: Receiver<(u64, PlayerResponse)>,
     sent: u64,
     answered: u64,
     last_time: Option<f64>,
-    pub latest: Answer,
+    pub latest: PlayerResponse,
     /// Whether the contents depend on earlier frames.
     pub remembers: bool,
 }
 
 impl Player {
-    pub fn start(media: Media, pace: Pace) -> Self {
+    pub fn start(media: Media, pace: PlaybackOptions) -> Self {
         let (cues, incoming) = unbounded();
         let (outgoing, answers) = unbounded();
         let remembers = !media.gives_picture();
         std::thread::spawn(move || play(&media, &pace, &incoming, &outgoing));
-        Self { cues, answers, sent: 0, answered: 0, last_time: None, latest: Answer::default(), remembers }
+        Self {
+            cues,
+            answers,
+            sent: 0,
+            answered: 0,
+            last_time: None,
+            latest: PlayerResponse::default(),
+            remembers,
+        }
     }
 
     pub fn send(&mut self, cue: Cue) {
@@ -74,13 +82,13 @@ impl Player {
     }
 }
 
-pub fn placeholder(media: &Media) -> Shown {
+pub fn placeholder(media: &Media) -> MediaFrame {
     if !media.gives_picture() {
-        return Shown::new(SoundTexture::new(media.layout, media.bands, media.history).pixels(), 0.0);
+        return MediaFrame::new(SoundTexture::new(media.layout, media.bands, media.history).pixels(), 0.0);
     }
     let picture = placeholder::picture(Placeholder::Picture);
     let texels = Texels::plane(picture.dimensions().into(), 4, Precision::U8, picture.into_raw());
-    Shown::new(Arc::new(texels.into()), 0.0)
+    MediaFrame::new(Arc::new(texels.into()), 0.0)
 }
 
 /// Turns a panic into an error, since picture decoders have been known to panic on damaged files.
@@ -89,13 +97,18 @@ fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         .unwrap_or_else(|_| Err(Error::damaged("its decoder failed, so it may be damaged")))
 }
 
-fn answer(stream: &mut Result<Box<dyn Stream>>, cue: Cue) -> Result<Answer> {
+fn answer(stream: &mut Result<Box<dyn Stream>>, cue: Cue) -> Result<PlayerResponse> {
     let stream = stream.as_mut().map_err(|cause| cause.clone())?;
     let shown = guarded(|| stream.show(cue))?;
-    Ok(Answer { shown: Some(shown), error: None, warning: stream.warning() })
+    Ok(PlayerResponse { shown: Some(shown), error: None, warning: stream.warning() })
 }
 
-fn play(media: &Media, pace: &Pace, cues: &Receiver<(u64, Cue)>, answers: &Sender<(u64, Answer)>) {
+fn play(
+    media: &Media,
+    pace: &PlaybackOptions,
+    cues: &Receiver<(u64, Cue)>,
+    answers: &Sender<(u64, PlayerResponse)>,
+) {
     let mut stream = guarded(|| open(media, pace));
     let mut last_tried = Instant::now();
     let mut substitute = None;
@@ -108,7 +121,7 @@ fn play(media: &Media, pace: &Pace, cues: &Receiver<(u64, Cue)>, answers: &Sende
                 ..later
             };
         }
-        let is_retried = stream.is_err() && pace.never_waits && last_tried.elapsed() > RETRY_INTERVAL;
+        let is_retried = stream.is_err() && pace.is_realtime && last_tried.elapsed() > RETRY_INTERVAL;
         if is_retried {
             stream = guarded(|| open(media, pace));
         }
@@ -121,7 +134,7 @@ fn play(media: &Media, pace: &Pace, cues: &Receiver<(u64, Cue)>, answers: &Sende
             let shown =
                 media.is_optional.then(|| substitute.get_or_insert_with(|| placeholder(media)).clone());
             let error = if media.is_optional { cause.note("a stand-in takes its place") } else { cause };
-            Answer { shown, error: Some(error), warning: None }
+            PlayerResponse { shown, error: Some(error), warning: None }
         });
         _ = answers.send((number, answer));
         if let Some(audience) = &pace.audience {

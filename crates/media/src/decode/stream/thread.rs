@@ -9,13 +9,13 @@ use crossbeam_channel::{Receiver, bounded};
 pub const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
 
 /// Waits for its thread when dropped, so drop whatever tells the thread to end first.
-pub struct AwaitedThread {
+pub struct JoinOnDrop {
     /// Disconnects once the thread has dropped everything that it held.
     ended: Receiver<()>,
     longest_wait: Duration,
 }
 
-impl AwaitedThread {
+impl JoinOnDrop {
     pub fn spawn(longest_wait: Duration, work: impl FnOnce() + Send + 'static) -> Self {
         let (ends, ended) = bounded(0);
         std::thread::spawn(move || {
@@ -26,7 +26,7 @@ impl AwaitedThread {
     }
 }
 
-impl Drop for AwaitedThread {
+impl Drop for JoinOnDrop {
     fn drop(&mut self) {
         _ = self.ended.recv_timeout(self.longest_wait);
     }
@@ -36,7 +36,7 @@ impl Drop for AwaitedThread {
 fn dropping_it_waits_for_what_the_thread_holds() {
     let held = std::sync::Arc::new(());
     let theirs = held.clone();
-    drop(AwaitedThread::spawn(TIME_TO_CLOSE, move || {
+    drop(JoinOnDrop::spawn(TIME_TO_CLOSE, move || {
         std::thread::sleep(Duration::from_millis(20));
         drop(theirs);
     }));

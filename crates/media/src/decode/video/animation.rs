@@ -13,8 +13,8 @@ use image::{AnimationDecoder, Frames, ImageDecoder, ImageFormat};
 
 use crate::colour::Colour;
 use crate::decode::picture::{self, Decoded, PictureOptions, Undecodable};
-use crate::decode::stream::{Cue, Shown, Stream};
-use crate::decode::{Facts, Length, Transparency};
+use crate::decode::stream::{Cue, MediaFrame, Stream};
+use crate::decode::{Length, MediaInfo, Transparency};
 use crate::texels::Pixels;
 use crate::{Error, Result, code};
 
@@ -144,14 +144,14 @@ impl AnimationStream {
 }
 
 /// Probes an animated GIF, PNG or WebP. `None` for other files and for single frames. The shortest frame sets the rate.
-pub fn facts_of_animation(path: &Path) -> Result<Option<Facts>> {
+pub fn facts_of_animation(path: &Path) -> Result<Option<MediaInfo>> {
     if !AnimationStream::reads(path) {
         return Ok(None);
     }
     let Some(mut decoder) = FrameDecoder::open(path)? else {
         return Ok(None);
     };
-    let mut facts = Facts::default();
+    let mut facts = MediaInfo::default();
     let mut durations = Vec::new();
     while let Some((picture, seconds)) = decoder.next()? {
         facts.size = Some([picture.pixels.width(), picture.pixels.height()]);
@@ -167,7 +167,7 @@ pub fn facts_of_animation(path: &Path) -> Result<Option<Facts>> {
 }
 
 impl Stream for AnimationStream {
-    fn show(&mut self, cue: Cue) -> Result<Shown> {
+    fn show(&mut self, cue: Cue) -> Result<MediaFrame> {
         let time = cue.time.max(0.0) + TOLERANCE_SECONDS;
         let position = self.length.map_or(time, |length| time % length);
         if position < self.start {
@@ -179,7 +179,7 @@ impl Stream for AnimationStream {
                 return self.show(cue);
             }
         }
-        Ok(Shown::new(self.current.clone(), (position - TOLERANCE_SECONDS).max(0.0)))
+        Ok(MediaFrame::new(self.current.clone(), (position - TOLERANCE_SECONDS).max(0.0)))
     }
 
     fn length(&self, _: f64) -> Option<f64> {

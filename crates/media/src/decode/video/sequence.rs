@@ -7,7 +7,7 @@ use std::sync::Arc;
 use grimoire_diagnostics::count_of;
 
 use crate::decode::picture::{self, PictureOptions, Sequence};
-use crate::decode::stream::{Cue, Shown, Stream};
+use crate::decode::stream::{Cue, MediaFrame, Stream};
 use crate::texels::Pixels;
 use crate::{Error, Result, code};
 
@@ -41,7 +41,7 @@ impl SequenceStream {
 }
 
 impl Stream for SequenceStream {
-    fn show(&mut self, cue: Cue) -> Result<Shown> {
+    fn show(&mut self, cue: Cue) -> Result<MediaFrame> {
         let rate = self.rate.unwrap_or(cue.rate);
         let position = (cue.time.max(0.0) * rate + TOLERANCE) % self.length as f64;
         let (&number, path) =
@@ -54,8 +54,8 @@ impl Stream for SequenceStream {
             ),
         };
         self.current = Some((number, pixels.clone()));
-        let shown = Shown::new(pixels, (position - TOLERANCE).max(0.0) / rate);
-        Ok(Shown { duration: self.length as f64 / rate, rate, ..shown })
+        let shown = MediaFrame::new(pixels, (position - TOLERANCE).max(0.0) / rate);
+        Ok(MediaFrame { duration: self.length as f64 / rate, rate, ..shown })
     }
 
     fn length(&self, rate: f64) -> Option<f64> {

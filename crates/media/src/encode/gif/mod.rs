@@ -18,7 +18,7 @@ use crate::files::{PendingFile, write_error};
 use crate::{Error, code};
 use palette::{Histogram, Palette, TRANSPARENT};
 
-pub struct Animation {
+pub struct GifWriter {
     file: BufWriter<File>,
     /// Each frame's length and then the frame as a PNG. The file has no name, so it disappears with the process.
     spool: BufWriter<File>,
@@ -30,7 +30,7 @@ pub struct Animation {
 }
 
 /// A frame that is ready to be spooled.
-pub struct Packed {
+pub struct PreparedFrame {
     png: Vec<u8>,
     histogram: Histogram,
 }
@@ -41,7 +41,7 @@ fn into_io<T>(outcome: Result<T, gif::EncodingError>) -> io::Result<T> {
     )
 }
 
-impl Animation {
+impl GifWriter {
     /// Browsers show a frame for 0.1 seconds if its delay is under 0.02 seconds.
     pub const MAX_RATE: f64 = 50.0;
 
@@ -74,16 +74,16 @@ impl Animation {
     }
 
     /// Compresses a frame and counts its colours. This is the slow part, and can run on any thread.
-    pub fn prepare(image: RgbaImage) -> Packed {
+    pub fn prepare(image: RgbaImage) -> PreparedFrame {
         let histogram = Histogram::of(&image);
         let mut png = Vec::new();
         let mut strips = Strips::from(DynamicImage::from(image));
         picture::png::write(&mut strips, &mut png, &PictureSettings::QUICK_PNG)
             .expect("memory takes any picture");
-        Packed { png, histogram }
+        PreparedFrame { png, histogram }
     }
 
-    pub fn push(&mut self, frame: &Packed) -> Result<(), Diagnostic> {
+    pub fn push(&mut self, frame: &PreparedFrame) -> Result<(), Diagnostic> {
         self.histogram.merge(&frame.histogram);
         self.frames += 1;
         self.pending_file.temp.check(self.spool.write_all(&frame.png.len().to_ne_bytes()))?;

@@ -17,7 +17,7 @@ use super::{Compression, Metadata};
 use crate::decode::audio::Stereo;
 use crate::files::PendingFile;
 
-pub use planes::Layout;
+pub use planes::PixelLayout;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Container {
@@ -35,18 +35,18 @@ pub enum Container {
 }
 
 impl Container {
-    pub fn layout(self, size: [u32; 2], has_alpha: bool) -> Layout {
+    pub fn layout(self, size: [u32; 2], has_alpha: bool) -> PixelLayout {
         match self {
             // H.264 can subsample chroma only if both sides are even.
-            Self::Mp4 if size.iter().any(|side| side % 2 == 1) => Layout::Yuv444,
-            Self::Webm if has_alpha => Layout::Yuv420AndAlpha,
-            Self::Mp4 | Self::Webm => Layout::Yuv420,
-            Self::Mov if has_alpha => Layout::DeepYuva444,
+            Self::Mp4 if size.iter().any(|side| side % 2 == 1) => PixelLayout::Yuv444,
+            Self::Webm if has_alpha => PixelLayout::Yuv420AndAlpha,
+            Self::Mp4 | Self::Webm => PixelLayout::Yuv420,
+            Self::Mov if has_alpha => PixelLayout::DeepYuva444,
             // In 4:2:2, the encoder would turn the last column green.
-            Self::Mov if size[0] % 2 == 1 => Layout::DeepYuv444,
-            Self::Mov => Layout::DeepYuv422,
-            Self::Stream { is_deep: false } => Layout::Packed,
-            Self::Stream { is_deep: true } => Layout::DeepPacked,
+            Self::Mov if size[0] % 2 == 1 => PixelLayout::DeepYuv444,
+            Self::Mov => PixelLayout::DeepYuv422,
+            Self::Stream { is_deep: false } => PixelLayout::Packed,
+            Self::Stream { is_deep: true } => PixelLayout::DeepPacked,
         }
     }
 
@@ -77,7 +77,7 @@ pub struct MovieSettings {
 }
 
 impl MovieSettings {
-    pub fn layout(&self) -> Layout {
+    pub fn layout(&self) -> PixelLayout {
         self.container.layout(self.size, self.has_alpha)
     }
 }

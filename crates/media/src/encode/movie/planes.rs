@@ -7,7 +7,7 @@ use crate::encode::picture::sixteen_bits;
 
 /// The pixel layout that an encoder takes. Planes are laid out as in GStreamer, with rows padded to four bytes.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Layout {
+pub enum PixelLayout {
     Yuv420,
     Yuv444,
     /// Two frames of 4:2:0. The luma of the second is the alpha.
@@ -22,7 +22,7 @@ pub enum Layout {
     DeepPacked,
 }
 
-impl Layout {
+impl PixelLayout {
     /// Whether the layout has more than 8 bits a channel, and so is made from floats.
     pub fn is_deep(self) -> bool {
         matches!(self, Self::DeepYuv422 | Self::DeepYuv444 | Self::DeepYuva444 | Self::DeepPacked)

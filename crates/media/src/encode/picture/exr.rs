@@ -9,7 +9,7 @@ use exr::meta::attribute::{AttributeValue, ChannelDescription, LineOrder, Sample
 use exr::meta::header::Header;
 use exr::meta::{BlockDescription, MetaData};
 
-use super::{LABEL_KEY, PictureSettings, Saved, classify};
+use super::{LABEL_KEY, PictureSettings, SavedPicture, classify};
 use crate::colour::{Colorspace, to_linear};
 use crate::encode::{Compression, Metadata, Strips};
 
@@ -86,14 +86,14 @@ pub fn write(strips: &mut Strips, file: impl Write + Seek, settings: &PictureSet
     }
 }
 
-pub fn examine(mut file: BufReader<File>) -> Option<Saved> {
+pub fn examine(mut file: BufReader<File>) -> Option<SavedPicture> {
     let headers = MetaData::read_from_buffered(&mut file, false).ok()?.headers;
     let header = headers.first()?;
     let size = [header.layer_size.0 as u32, header.layer_size.1 as u32];
     let Some(AttributeValue::Text(label)) = header.own_attributes.other.get(&Text::from(LABEL_KEY)) else {
-        return Some(Saved::Picture { size, label: None });
+        return Some(SavedPicture::Picture { size, label: None });
     };
-    let saved = Saved::Picture { size, label: Some(label.to_string()) };
+    let saved = SavedPicture::Picture { size, label: Some(label.to_string()) };
     Some(classify(Some(saved), has_last_row(file).unwrap_or(false)))
 }
 

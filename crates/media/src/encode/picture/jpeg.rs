@@ -7,7 +7,7 @@ use std::io::{self, BufReader, Write};
 use image::codecs::jpeg::{JpegDecoder, JpegEncoder, PixelDensity};
 use image::{GenericImageView, ImageDecoder, ImageEncoder, ImageError, Rgb, RgbImage};
 
-use super::{PictureSettings, SRGB_PROFILE, Saved, classify, ends_with, label_in, tiff};
+use super::{PictureSettings, SRGB_PROFILE, SavedPicture, classify, ends_with, label_in, tiff};
 use crate::encode::Strips;
 
 const USUAL_QUALITY: u8 = 92;
@@ -58,7 +58,7 @@ pub fn write(strips: &mut Strips, file: impl Write, settings: &PictureSettings) 
     })
 }
 
-fn read_head(file: &mut BufReader<File>) -> Option<Saved> {
+fn read_head(file: &mut BufReader<File>) -> Option<SavedPicture> {
     let mut decoder = JpegDecoder::new(file).ok()?;
     let exif = decoder.exif_metadata().ok()?.unwrap_or_default();
     let fields = exif::parse_exif(&exif).map(|(fields, _)| fields).unwrap_or_default();
@@ -68,13 +68,13 @@ fn read_head(file: &mut BufReader<File>) -> Option<Saved> {
         }
         _ => None,
     });
-    Some(Saved::Picture { size: decoder.dimensions().into(), label })
+    Some(SavedPicture::Picture { size: decoder.dimensions().into(), label })
 }
 
-pub fn examine(mut file: BufReader<File>) -> Saved {
+pub fn examine(mut file: BufReader<File>) -> SavedPicture {
     match read_head(&mut file) {
         // Cameras append data after the end marker, so another program's file is never judged as truncated.
-        Some(foreign @ Saved::Picture { label: None, .. }) => foreign,
+        Some(foreign @ SavedPicture::Picture { label: None, .. }) => foreign,
         head => classify(head, ends_with(&mut file, LAST_MARKER)),
     }
 }

@@ -152,57 +152,59 @@ pub fn save(mut strips: Strips, path: &Path, settings: &PictureSettings) -> Resu
 }
 
 /// What a file's start and end show it to be.
-pub enum Saved {
+pub enum SavedPicture {
     Picture {
         size: [u32; 2],
         label: Option<String>,
     },
     /// A truncated picture, as a power cut or a broken copy leaves it.
-    CutOff(Maker),
+    CutOff(Author),
     Unknown,
 }
 
 /// Who wrote a picture, going by its label.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Maker {
+pub enum Author {
     Grimoire,
     Other,
     /// The file ends before the place where a label would be.
     Unknown,
 }
 
-impl Saved {
-    fn maker(&self) -> Maker {
+impl SavedPicture {
+    fn maker(&self) -> Author {
         match self {
-            Self::Picture { label: Some(_), .. } => Maker::Grimoire,
-            Self::Picture { label: None, .. } | Self::Unknown => Maker::Other,
+            Self::Picture { label: Some(_), .. } => Author::Grimoire,
+            Self::Picture { label: None, .. } | Self::Unknown => Author::Other,
             Self::CutOff(maker) => *maker,
         }
     }
 }
 
-pub fn examine(path: &Path) -> Saved {
+pub fn examine(path: &Path) -> SavedPicture {
     // Opening a named pipe would wait for ever.
-    let Some(file) = path.is_file().then(|| File::open(path).ok()).flatten() else { return Saved::Unknown };
+    let Some(file) = path.is_file().then(|| File::open(path).ok()).flatten() else {
+        return SavedPicture::Unknown;
+    };
     let mut file = BufReader::new(file);
     match file.fill_buf() {
         Ok([] | [0, ..]) => {
             let is_blank = file.bytes().all(|byte| byte.is_ok_and(|byte| byte == 0));
-            if is_blank { Saved::CutOff(Maker::Unknown) } else { Saved::Unknown }
+            if is_blank { SavedPicture::CutOff(Author::Unknown) } else { SavedPicture::Unknown }
         }
         Ok([0x89, b'P', b'N', b'G', ..]) => png::examine(file),
         Ok([0xff, 0xd8, ..]) => jpeg::examine(file),
         Ok([b'I', b'I', ..] | [b'M', b'M', ..]) => tiff::examine(file),
-        _ => exr::examine(file).unwrap_or(Saved::Unknown),
+        _ => exr::examine(file).unwrap_or(SavedPicture::Unknown),
     }
 }
 
 /// Combines what a file's header says, if it is readable, with whether the file has its end marker.
-fn classify(head: Option<Saved>, has_its_end: bool) -> Saved {
+fn classify(head: Option<SavedPicture>, has_its_end: bool) -> SavedPicture {
     match head {
-        _ if has_its_end => head.unwrap_or(Saved::Unknown),
-        Some(head) => Saved::CutOff(head.maker()),
-        None => Saved::CutOff(Maker::Unknown),
+        _ if has_its_end => head.unwrap_or(SavedPicture::Unknown),
+        Some(head) => SavedPicture::CutOff(head.maker()),
+        None => SavedPicture::CutOff(Author::Unknown),
     }
 }
 

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Write};
 
-use super::{LABEL_KEY, PictureSettings, Saved, classify, ends_with, sixteen_bits, tiff};
+use super::{LABEL_KEY, PictureSettings, SavedPicture, classify, ends_with, sixteen_bits, tiff};
 use crate::encode::{Compression, Strips};
 
 const LAST_CHUNK: [u8; 8] = *b"IEND\xae\x42\x60\x82";
@@ -128,13 +128,13 @@ fn write_quickly(
     compressor.finish()?.flush()
 }
 
-fn read_head(file: &mut BufReader<File>) -> Option<Saved> {
+fn read_head(file: &mut BufReader<File>) -> Option<SavedPicture> {
     let reader = png::Decoder::new(file).read_info().ok()?;
     let info = reader.info();
     let chunk = info.uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == LABEL_KEY);
-    Some(Saved::Picture { size: info.size().into(), label: chunk.map(|chunk| chunk.text.clone()) })
+    Some(SavedPicture::Picture { size: info.size().into(), label: chunk.map(|chunk| chunk.text.clone()) })
 }
 
-pub fn examine(mut file: BufReader<File>) -> Saved {
+pub fn examine(mut file: BufReader<File>) -> SavedPicture {
     classify(read_head(&mut file), ends_with(&mut file, LAST_CHUNK))
 }

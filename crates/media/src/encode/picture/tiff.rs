@@ -9,7 +9,7 @@ use tiff::encoder::{DirectoryEncoder, Rational, TiffEncoder, TiffKind, TiffKindB
 use tiff::tags::{CompressionMethod, ExtraSamples, PhotometricInterpretation, ResolutionUnit, Tag, Type};
 use tiff::{Directory, TiffError, TiffResult};
 
-use super::{Maker, PictureSettings, SRGB_PROFILE, Saved, label_in, sixteen_bits};
+use super::{Author, PictureSettings, SRGB_PROFILE, SavedPicture, label_in, sixteen_bits};
 use crate::encode::strips::STRIP_ROWS;
 use crate::encode::{Compression, Strips};
 
@@ -176,18 +176,18 @@ pub fn exif(settings: &PictureSettings) -> io::Result<Vec<u8>> {
     Ok(bytes.into_inner())
 }
 
-fn read_directory(file: BufReader<File>) -> TiffResult<Saved> {
+fn read_directory(file: BufReader<File>) -> TiffResult<SavedPicture> {
     let mut decoder = tiff::decoder::Decoder::new(file)?;
     let label = decoder.get_tag_ascii_string(Tag::Software).ok().as_deref().and_then(label_in);
-    Ok(Saved::Picture { size: decoder.dimensions()?.into(), label })
+    Ok(SavedPicture::Picture { size: decoder.dimensions()?.into(), label })
 }
 
 /// Our TIFF files have their directory last, so a truncated file does not open and has no label.
-pub fn examine(file: BufReader<File>) -> Saved {
+pub fn examine(file: BufReader<File>) -> SavedPicture {
     match read_directory(file) {
         Err(TiffError::IoError(error)) if error.kind() == io::ErrorKind::UnexpectedEof => {
-            Saved::CutOff(Maker::Unknown)
+            SavedPicture::CutOff(Author::Unknown)
         }
-        other => other.unwrap_or(Saved::Unknown),
+        other => other.unwrap_or(SavedPicture::Unknown),
     }
 }

@@ -14,7 +14,7 @@ use std::io::{BufRead, BufReader};
 use super::colours::{Codes, ICTCP};
 use super::file_at;
 use super::frame::FieldOrder;
-use crate::decode::{Location, Timecode};
+use crate::decode::{MediaLocation, Timecode};
 use matroska::SoundTrackHeader;
 
 pub use quicktime::ITUNES_GAPLESS_KEY;
@@ -48,10 +48,10 @@ enum FileKind {
     Other,
 }
 
-fn open(location: &Location) -> Option<(BufReader<File>, FileKind)> {
+fn open(location: &MediaLocation) -> Option<(BufReader<File>, FileKind)> {
     let path = match location {
-        Location::File(file) => file.path.clone(),
-        Location::Uri(uri) => file_at(uri)?,
+        MediaLocation::File(file) => file.path.clone(),
+        MediaLocation::Uri(uri) => file_at(uri)?,
     };
     // Opening a named pipe would wait for ever.
     if !path.is_file() {
@@ -68,7 +68,7 @@ fn open(location: &Location) -> Option<(BufReader<File>, FileKind)> {
     Some((file, container))
 }
 
-pub fn colour(location: &Location) -> Option<Codes> {
+pub fn colour(location: &MediaLocation) -> Option<Codes> {
     match open(location)? {
         // The demuxer passes on the matrices that GStreamer has a name for, and it has none for ICtCp.
         (file, FileKind::Matroska) => {
@@ -90,7 +90,7 @@ fn field_order_of(code: u64) -> Option<FieldOrder> {
 }
 
 /// `None` unless the frames are interlaced.
-pub fn field_order(location: &Location) -> Option<FieldOrder> {
+pub fn field_order(location: &MediaLocation) -> Option<FieldOrder> {
     match open(location)? {
         (file, FileKind::Matroska) => field_order_of(matroska::field_order(file)?),
         (file, FileKind::QuickTime) => field_order_of(quicktime::field_order(file).ok()??.into()),
@@ -107,7 +107,7 @@ pub fn field_order(location: &Location) -> Option<FieldOrder> {
 }
 
 /// The timecode of a clip's first frame. `rate` is the clip's.
-pub fn timecode(location: &Location, rate: f64) -> Option<Timecode> {
+pub fn timecode(location: &MediaLocation, rate: f64) -> Option<Timecode> {
     match open(location)? {
         (file, FileKind::Matroska) => Timecode::parse(&matroska::timecode(file)?, rate.round() as u32),
         (file, FileKind::Mxf) => mxf::timecode(file),
@@ -116,7 +116,7 @@ pub fn timecode(location: &Location, rate: f64) -> Option<Timecode> {
     }
 }
 
-pub fn gapless(location: &Location) -> Gapless {
+pub fn gapless(location: &MediaLocation) -> Gapless {
     let by_duration = |delay| Gapless { delay, trimmed_delay: 0.0, end: End::AtDuration };
     match open(location) {
         Some((file, FileKind::Matroska)) => {

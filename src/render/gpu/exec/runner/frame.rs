@@ -8,7 +8,7 @@ use super::{PreparedPlan, Runner};
 use crate::build::plan::{FrameData, Moment, PassNode, Plan, Scope};
 use crate::render::gpu::exec::tile::Tile;
 use crate::render::gpu::resources::store::ResourceStore;
-use crate::render::gpu::{Commands, Work};
+use crate::render::gpu::{Commands, TimedWork};
 use crate::scene::Values;
 use crate::scene::handle::NodeId;
 
@@ -42,7 +42,7 @@ impl Runner {
             changes.forget();
         }
         commands.timer = self.timer.take_if(|timer| self.is_timed && timer.is_free());
-        commands.work = Some(Work::Uploads);
+        commands.work = Some(TimedWork::Uploads);
         if self.prepared.store.refresh(&self.gpu, frame_data, &mut commands) {
             self.forget_bind_groups();
         }

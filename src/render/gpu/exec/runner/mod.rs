@@ -18,7 +18,7 @@ use crate::render::gpu::resources::data::{ExternalTexture, SharedScreen, Texture
 use crate::render::gpu::resources::layout;
 use crate::render::gpu::resources::store::ResourceStore;
 use crate::render::gpu::resources::uniforms::UniformBuffer;
-use crate::render::gpu::submit::timer::{Interval, Timer, Untimed};
+use crate::render::gpu::submit::timer::{TimedInterval, Timer, Untimed};
 use crate::render::gpu::submit::tracker::Submission;
 use crate::render::gpu::{Accumulator, Averaging, Commands, Gpu, Pipelines, RunOptions};
 use crate::scene::Values;
@@ -197,7 +197,7 @@ impl Runner {
     }
 
     /// The pass times of the last timed frame, once the GPU has finished that frame.
-    pub fn take_times(&mut self) -> Option<Result<Vec<Interval>, Untimed>> {
+    pub fn take_times(&mut self) -> Option<Result<Vec<TimedInterval>, Untimed>> {
         match &mut self.timer {
             Some(timer) => timer.take(),
             None => Some(Err(Untimed::Unable)),

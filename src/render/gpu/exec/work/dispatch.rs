@@ -4,7 +4,8 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_glsl::{ENTRY_POINT, Linked};
+use grimoire_glsl::ENTRY_POINT;
+use grimoire_glsl::low_level::Linked;
 
 use super::Iteration;
 use crate::build::plan::Dispatch;

@@ -4,7 +4,8 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_glsl::{ENTRY_POINT, Linked, Primitive};
+use grimoire_glsl::ENTRY_POINT;
+use grimoire_glsl::low_level::{DrawPrimitive, Linked};
 
 use super::Iteration;
 use super::draw_state::{attributes, colour_state, depth_state, primitive_state, topology};
@@ -23,7 +24,7 @@ use crate::render::gpu::{Commands, Gpu};
 #[derive(Clone)]
 pub struct DrawKey {
     linked: Arc<Linked>,
-    primitive: Primitive,
+    primitive: DrawPrimitive,
     colours: Vec<Option<wgpu::ColorTargetState>>,
     depth: Option<wgpu::DepthStencilState>,
     samples: u32,
@@ -198,7 +199,7 @@ impl DrawPipeline {
         let instances = draw.geometry.instances;
         pass.set_pipeline(&self.raw);
         match &store.quads {
-            Some(quads) if draw.assembly.primitive == Primitive::Quads => {
+            Some(quads) if draw.assembly.primitive == DrawPrimitive::Quads => {
                 quads.draw(pass, vertices, instances)
             }
             _ => pass.draw(0..vertices, 0..instances),

@@ -1,7 +1,7 @@
 //! Translates a draw's fixed-function state into wgpu's terms.
 
-use grimoire_glsl::Primitive;
 use grimoire_glsl::interface::Interface;
+use grimoire_glsl::low_level::DrawPrimitive;
 use wgpu::{ColorWrites, CompareFunction, TextureFormat};
 
 use crate::scene::{Blend, BlendFactor, Comparison, DepthTest};
@@ -35,12 +35,12 @@ pub fn depth_state(format: TextureFormat, test: Option<DepthTest>) -> wgpu::Dept
     }
 }
 
-pub fn topology(primitive: Primitive) -> wgpu::PrimitiveTopology {
+pub fn topology(primitive: DrawPrimitive) -> wgpu::PrimitiveTopology {
     match primitive {
-        Primitive::Lines => wgpu::PrimitiveTopology::LineList,
-        Primitive::LineStrip => wgpu::PrimitiveTopology::LineStrip,
-        Primitive::Triangles | Primitive::Quads => wgpu::PrimitiveTopology::TriangleList,
-        Primitive::TriangleStrip => wgpu::PrimitiveTopology::TriangleStrip,
+        DrawPrimitive::Lines => wgpu::PrimitiveTopology::LineList,
+        DrawPrimitive::LineStrip => wgpu::PrimitiveTopology::LineStrip,
+        DrawPrimitive::Triangles | DrawPrimitive::Quads => wgpu::PrimitiveTopology::TriangleList,
+        DrawPrimitive::TriangleStrip => wgpu::PrimitiveTopology::TriangleStrip,
     }
 }
 

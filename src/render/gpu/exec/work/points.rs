@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use grimoire_glsl::NativePoints;
+use grimoire_glsl::low_level::NativePoints;
 
 use super::Iteration;
 use crate::build::plan::{Draw, Geometry};

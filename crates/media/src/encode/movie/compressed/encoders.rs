@@ -11,7 +11,7 @@ use gstreamer_video::{
 };
 
 use crate::decode::audio::Stereo;
-use crate::encode::{Container, Layout, MovieSettings};
+use crate::encode::{Container, MovieSettings, PixelLayout};
 use crate::gstreamer::elements::{describe_error, launch, stereo};
 use crate::{Error, Result, code};
 
@@ -42,12 +42,12 @@ impl Drop for Encoders {
 
 fn video_info(settings: &MovieSettings) -> Result<VideoInfo> {
     let format = match settings.layout() {
-        Layout::Yuv420 | Layout::Yuv420AndAlpha => VideoFormat::I420,
-        Layout::Yuv444 => VideoFormat::Y444,
-        Layout::DeepYuv422 => VideoFormat::I42210le,
-        Layout::DeepYuv444 => VideoFormat::Y44410le,
-        Layout::DeepYuva444 => VideoFormat::A44410le,
-        Layout::Packed | Layout::DeepPacked => unreachable!("plain pixels need no encoder"),
+        PixelLayout::Yuv420 | PixelLayout::Yuv420AndAlpha => VideoFormat::I420,
+        PixelLayout::Yuv444 => VideoFormat::Y444,
+        PixelLayout::DeepYuv422 => VideoFormat::I42210le,
+        PixelLayout::DeepYuv444 => VideoFormat::Y44410le,
+        PixelLayout::DeepYuva444 => VideoFormat::A44410le,
+        PixelLayout::Packed | PixelLayout::DeepPacked => unreachable!("plain pixels need no encoder"),
     };
     let rate = gst::Fraction::approximate_f64(settings.rate).unwrap_or(gst::Fraction::new(60, 1));
     let transfer = match settings.container {

@@ -3,7 +3,7 @@
 use gstreamer as gst;
 use gstreamer::prelude::*;
 
-use crate::encode::{Compression, Layout, MovieSettings};
+use crate::encode::{Compression, MovieSettings, PixelLayout};
 use crate::gstreamer::catalogue::advice;
 use crate::gstreamer::elements::make;
 use crate::{Error, Result, code};
@@ -37,7 +37,7 @@ pub fn encoder(settings: &MovieSettings) -> Result<String> {
     let quantiser = (50.0 - 0.44 * settings.quality()).round();
     let options = match name {
         "x264enc" => return Ok(x264(settings.compression, quantiser)),
-        _ if settings.layout() == Layout::Yuv444 => {
+        _ if settings.layout() == PixelLayout::Yuv444 => {
             return Err(Error::new(
                 code::OUTPUT_FORMAT_LIMIT,
                 format!("`{name}` takes no frames of {width}x{height}"),

@@ -12,7 +12,7 @@ use super::h264;
 use super::header::MovieHeader;
 use crate::decode::Timecode;
 use crate::decode::audio::Stereo;
-use crate::encode::{Container, Layout, MovieSettings, MovieWriter};
+use crate::encode::{Container, MovieSettings, MovieWriter, PixelLayout};
 use crate::files::{PendingFile, TempFile, write_error};
 use crate::{Error, Result, code};
 
@@ -36,7 +36,7 @@ pub struct QuickTime {
 }
 
 fn prores(settings: &MovieSettings) -> String {
-    let has_full_colour = settings.layout() != Layout::DeepYuv422;
+    let has_full_colour = settings.layout() != PixelLayout::DeepYuv422;
     let profile = match (has_full_colour, settings.quality() as u8) {
         (true, 90..) => "4444xq",
         (true, _) => "4444",
