@@ -1,6 +1,6 @@
 //! The codes of the diagnostics that building a scene can raise.
 
-pub use grimoire_diagnostics::code::{LIMIT_EXCEEDED, UNREADABLE_FILE};
+pub use grimoire_diagnostics::code::LIMIT_EXCEEDED;
 
 grimoire_diagnostics::codes! {
     /// A picture, a video or a sound that a shader or its host's settings name was not found.

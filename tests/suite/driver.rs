@@ -8,13 +8,16 @@ use grimoire_harness::process::megabytes;
 use crate::spy::{noted, spied};
 use crate::support::{GREEN, Project, Run, painting};
 
-/// The calls that 10 further frames add.
+/// The calls that 10 further frames add, when each is drawn whole and none is read back.
 fn steady_calls(project: &Project) -> BTreeMap<String, i64> {
+    calls_of_ten_frames(project, "bench scene.glsl --size 8x8 --no-timestamps --skip-unchanged")
+}
+
+fn calls_of_ten_frames(project: &Project, command: &str) -> BTreeMap<String, i64> {
     let mut counts = BTreeMap::new();
     for (frames, sign) in [(20, 1), (10, -1)] {
         project.write("calls", "");
-        Run::of(spied(project, &format!("render scene.glsl --size 8x8 --frames {frames} -o last.png")))
-            .succeeds();
+        Run::of(spied(project, &format!("{command} --frames {frames}"))).succeeds();
         let log = String::from_utf8(project.read("calls")).unwrap();
         for name in log.lines() {
             *counts.entry(name.to_owned()).or_default() += sign;
@@ -33,6 +36,13 @@ fn a_steady_frame_makes_nothing_and_is_one_submission() {
         &painting("texelFetch(s, ivec2(p), 0).rgb + textureLod(k, p, 0.0).r + iTime"),
     );
     assert_eq!(steady_calls(&project), [("vkCmdDraw".into(), 20), ("vkQueueSubmit".into(), 10)].into());
+}
+
+#[test]
+fn a_frame_that_only_warms_up_feedback_does_not_draw_the_screen() {
+    let project = Project::single(FEEDBACK, &painting("texelFetch(s, ivec2(p), 0).rgb + iTime"));
+    let calls = calls_of_ten_frames(&project, "render scene.glsl --size 8x8 -o last.png");
+    assert_eq!(calls, [("vkCmdDraw".into(), 10), ("vkQueueSubmit".into(), 10)].into());
 }
 
 #[test]

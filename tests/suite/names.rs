@@ -57,11 +57,11 @@ fn names_before_and_after_any_fault_are_found() {
 #[test]
 fn unsaved_text_takes_the_place_of_a_file_or_of_none() {
     let project = Project::new().with("a.glsl", "broken");
-    let mut options = LoadOptions::default();
-    options.unsaved = vec![
+    let unsaved = vec![
         (project.path("./a.glsl"), format!("#include \"new.glsl\"\n{}", painting("tint"))),
         (project.path("new.glsl"), "const vec3 tint = vec3(0, 1, 0);".into()),
     ];
+    let options = LoadOptions { unsaved, ..LoadOptions::default() };
     let scene = Scene::load(project.path("a.glsl"), &options).unwrap();
     assert_eq!(pixels(&draw(&scene, [1, 1], 1).unwrap()), [GREEN]);
     let names = Scene::names(project.path("a.glsl"), &options);

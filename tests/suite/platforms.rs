@@ -86,7 +86,7 @@ fn a_marked_pass_that_is_dropped_in_silence_is_named() {
 fn a_lost_device_is_told_with_the_pass_the_cause_and_the_way_out() {
     let lose_in = |frame, pass| {
         let fault = format!("lose-in-pass {}", pass_number(frame, pass));
-        run_with_fault(&three_passes(), &fault, "render scene.glsl --size 64x64 --frames 3 -o a.png")
+        run_with_fault(&three_passes(), &fault, "render scene.glsl --size 64x64 --frames 3 -o out")
     };
     lose_in(0, 0).fails_with(1, "was lost while it drew pass 0 (first)");
     lose_in(0, 2).fails_with(1, "was lost while it drew pass 2 (last)");

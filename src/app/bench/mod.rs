@@ -18,7 +18,7 @@ use crate::build::plan::{PassNode, Scope};
 use crate::render::gpu::{Gpu, Pipelines, RenderOptions, RunOptions, TimedInterval, TimedWork, Untimed};
 use crate::render::{Clock, Renderer, UNWATCHED};
 use crate::scene::handle::NodeId;
-use results::{Compilation, FORMAT_VERSION, PassResults, Versus};
+use results::{CompileTimes, FORMAT_VERSION, PassResults, Versus};
 use statistics::{Ratio, TimingSummary};
 
 pub use contention::free_share;
@@ -55,7 +55,7 @@ struct FrameTiming {
 pub struct Benchmark {
     name: String,
     pub renderer: Renderer,
-    compilation: Compilation,
+    compilation: CompileTimes,
     samples: Vec<FrameTiming>,
     /// Why a frame could not be timed on the GPU.
     untimed: Option<Untimed>,
@@ -84,7 +84,7 @@ impl Benchmark {
             Renderer::with_new_pipelines(gpu, &subject.scene, options, &mut Pipelines::default())?;
         renderer.run_culled_passes(settings.runs_culled_passes);
         renderer.time_passes(settings.uses_timestamps);
-        let compilation = Compilation {
+        let compilation = CompileTimes {
             load: milliseconds(subject.load_time),
             pipelines: milliseconds(started.elapsed()),
             first_frame: 0.0,

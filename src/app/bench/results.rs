@@ -27,7 +27,7 @@ pub struct BenchResults {
     /// Why there are no timestamps, if they were asked for.
     #[serde(default, rename = "timestamp_fault")]
     pub timestamp_error: Option<String>,
-    pub compile_ms: Compilation,
+    pub compile_ms: CompileTimes,
     pub target_bytes: u64,
     pub frame_ms: TimingSummary,
     pub cpu_encode_ms: TimingSummary,
@@ -39,7 +39,7 @@ pub struct BenchResults {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Compilation {
+pub struct CompileTimes {
     /// The time to read the files and compile them to validated modules.
     pub load: f64,
     pub pipelines: f64,
@@ -158,7 +158,7 @@ impl fmt::Display for BenchResults {
         }
         self.write_unchanged(out)?;
         self.heaviest_pass.iter().try_for_each(|name| writeln!(out, "Heaviest: {name}"))?;
-        let Compilation { load, pipelines, first_frame } = compiled;
+        let CompileTimes { load, pipelines, first_frame } = compiled;
         writeln!(
             out,
             "Compiling: {load:.1} ms to load, {pipelines:.1} ms for pipelines, {first_frame:.1} ms for the first frame"

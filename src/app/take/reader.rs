@@ -10,7 +10,7 @@ use grimoire_diagnostics::{Code, Diagnostic, describe_io, file_starts_with, simi
 use grimoire_media::decode::audio::PcmSample;
 
 use super::format::{self, MAX_SCENES, TakeEvent, TakeHeader};
-use super::schedule::Schedule;
+use super::schedule::FrameGrid;
 use crate::app::code;
 use crate::scene::TAKE_SIGNATURE;
 
@@ -37,7 +37,7 @@ pub struct TakeReader {
     scene_count: usize,
     /// The clock of the last record, as it is stored.
     clock: f64,
-    schedule: Schedule,
+    schedule: FrameGrid,
     pub last_record_bytes: usize,
     /// Why the records ended early, if they did.
     pub damage: Option<String>,
@@ -116,7 +116,7 @@ impl TakeReader {
                 stream,
                 scene_count: header.scenes.len(),
                 clock: 0.0,
-                schedule: Schedule::new(header.rate),
+                schedule: FrameGrid::new(header.rate),
                 last_record_bytes: 0,
                 damage: None,
             },

@@ -9,14 +9,14 @@ use crate::build::plan::Moment;
 /// A frame within this fraction of a step from the next grid point takes that point, and so leaves no gap.
 const MAX_STRAY: f64 = 0.75;
 
-pub struct Schedule {
+pub struct FrameGrid {
     rate: f64,
     /// The grid point of the last snapped frame, in steps from the take's start.
     last_step: Option<f64>,
     last_clock: f64,
 }
 
-impl Schedule {
+impl FrameGrid {
     pub fn new(rate: f64) -> Self {
         Self { rate, last_step: None, last_clock: 0.0 }
     }

@@ -1,13 +1,14 @@
 //! Assembles the compiler's input for one stage: the dialect's text, the scene's declarations and the user's files.
 
-use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources, Span, folder_of, resolve_path};
+use grimoire_diagnostics::{
+    Diagnostic, Diagnostics, FileId, ReadError, Sources, Span, folder_of, resolve_path,
+};
 use grimoire_glsl::Version;
 use grimoire_glsl::code::MISSING_VERTEX_OUTPUT;
 use grimoire_glsl::interface::{Dimension, Stage, ValueType};
 use grimoire_glsl::low_level::{DefaultMain, HostUniform, HostUniformType, Unit};
 
 use super::{Overrides, PassInScene, uniform_sources};
-use crate::build::code;
 use crate::scene::dialect::{Dialect, HostMain, MainKind, standard};
 use crate::scene::handle::ResourceId;
 use crate::scene::{DrawTarget, Pass, ResourceKind, Sampler, StageCode};
@@ -166,13 +167,12 @@ impl PassInScene<'_> {
             return Vec::new();
         };
         let read = |name: &String| {
-            let missing = |cause| {
+            let missing = |cause: ReadError| {
                 let message = format!(
                     "the dialect `{}` puts `{name}` before this shader, but {cause}",
                     self.dialect.name
                 );
-                diagnostics
-                    .push(Diagnostic::warning(code::UNREADABLE_FILE, message).at(Span::new(code.file, 0..0)));
+                diagnostics.push(Diagnostic::warning(cause.code(), message).at(Span::new(code.file, 0..0)));
             };
             sources.read(&resolve_path(&folder, name)).map_err(missing).ok()
         };

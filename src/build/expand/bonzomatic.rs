@@ -10,7 +10,7 @@ use grimoire_media::decode::{Asset, Magnitudes, Media, Placeholder, SoundLayout}
 use grimoire_media::texels::Precision;
 
 use super::pictures::{generated, picture_or_clip};
-use super::sounds::SoundTexture;
+use super::sounds::SoundInput;
 use super::{DialectPass, Expander, bind, internal, shader_of};
 use crate::build::code;
 use crate::scene::dialect::standard;
@@ -80,7 +80,7 @@ impl Expander<'_> {
                 let layout = SoundLayout::Magnitudes(magnitudes);
                 self.bind_sound(
                     pass,
-                    SoundTexture {
+                    SoundInput {
                         sampler: name,
                         span: Some(uniform.span),
                         layout,

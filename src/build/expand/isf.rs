@@ -8,7 +8,7 @@ use grimoire_media::texels::Precision;
 
 use super::last_frame::STRETCH;
 use super::pictures::{generated, generated_cube};
-use super::sounds::SoundTexture;
+use super::sounds::SoundInput;
 use super::{DialectPass, Expander, internal, shader_of};
 use crate::scene::dialect::isf::{self, IsfHeader, IsfTarget, IsfTexture, TextureContent};
 use crate::scene::handle::ResourceId;
@@ -78,7 +78,7 @@ impl Expander<'_> {
                 let bands = bands.unwrap_or(USUAL_BANDS);
                 return self.bind_sound(
                     pass,
-                    SoundTexture { sampler: name, span, layout, bands, sampling: Sampling::PLAIN },
+                    SoundInput { sampler: name, span, layout, bands, sampling: Sampling::PLAIN },
                 );
             }
             _ if pass.sampler(name).is_some() => return,

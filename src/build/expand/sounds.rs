@@ -11,7 +11,7 @@ use crate::scene::{DrawPass, Drive, Resource, ResourceKind, Sampler, Sampling, S
 const INPUT_BANDS: u32 = 256;
 
 /// Describes a sound texture to bind.
-pub struct SoundTexture<'a> {
+pub struct SoundInput<'a> {
     pub sampler: &'a str,
     pub span: Option<Span>,
     pub layout: SoundLayout,
@@ -45,8 +45,8 @@ impl Expander<'_> {
 
     /// Binds a sound texture. The sound is the one already bound to the sampler, else the scene's sound, else silence.
     /// A picture that is bound to the sampler stays bound.
-    pub(super) fn bind_sound(&mut self, pass: &mut DrawPass, sound_texture: SoundTexture) {
-        let SoundTexture { sampler, span, layout, bands, sampling } = sound_texture;
+    pub(super) fn bind_sound(&mut self, pass: &mut DrawPass, sound_texture: SoundInput) {
+        let SoundInput { sampler, span, layout, bands, sampling } = sound_texture;
         let bound = pass.sampler(sampler).map(|bound| bound.resource);
         let sound = bound.unwrap_or_else(|| self.scene_sound()).and_then(|id| sound_of(&self.resources[id]));
         let kind = match sound {
@@ -65,7 +65,7 @@ impl Expander<'_> {
             if span.is_none() && resource.is_some_and(|id| is_audio(&self.resources[id])) {
                 self.bind_sound(
                     pass,
-                    SoundTexture { sampler: &name, span, layout, bands: INPUT_BANDS, sampling },
+                    SoundInput { sampler: &name, span, layout, bands: INPUT_BANDS, sampling },
                 );
             }
         }

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use grimoire_diagnostics::{Diagnostic, FileId, resolve_path, similar_file};
+use grimoire_diagnostics::{Diagnostic, FileId, ReadError, resolve_path, similar_file};
 use grimoire_media::decode::picture::PictureOptions;
 use grimoire_media::decode::{Asset, Media, MediaSource, Placeholder};
 use grimoire_media::texels::Precision;
@@ -82,13 +82,10 @@ impl Expander<'_> {
 
     fn shader(&mut self, named: &DirectivePath) -> Option<FileId> {
         let path = resolve_path(&self.shader_folder(named.span.file)?, &named.path);
-        let refuse = |cause| {
-            Diagnostic::error(
-                code::UNREADABLE_FILE,
-                format!("cannot read the shader `{}`: {cause}", named.path),
-            )
-            .at(named.span)
-            .hint(similar_file(&path))
+        let refuse = |cause: ReadError| {
+            Diagnostic::error(cause.code(), format!("cannot read the shader `{}`: {cause}", named.path))
+                .at(named.span)
+                .hint(similar_file(&path))
         };
         self.diagnostics.keep_error(self.sources.read(&path).map_err(refuse))
     }

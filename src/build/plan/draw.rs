@@ -70,7 +70,7 @@ impl<T: Copy> Load<T> {
 }
 
 /// A pass's position among the passes that write its target.
-pub struct Place {
+pub struct WriteOrder {
     pub target: TargetId,
     pub is_first_writer: bool,
     /// Whether no earlier pass has drawn to the target. A pass that wrote it as a storage image left the depth alone.
@@ -79,7 +79,7 @@ pub struct Place {
 }
 
 impl Plan {
-    pub(super) fn drawing_node(&mut self, program: Program, call: &DrawCall, place: Place) -> PassNode {
+    pub(super) fn drawing_node(&mut self, program: Program, call: &DrawCall, place: WriteOrder) -> PassNode {
         let Program { pass, linked, uniform_sources, dialect } = program;
         let target = place.target;
         let layers = self.targets[target].layers();
@@ -153,7 +153,7 @@ impl Plan {
     fn ping_pong(
         &self,
         call: &DrawCall,
-        place: &Place,
+        place: &WriteOrder,
         reads: &[Read],
         replaces_every_pixel: bool,
     ) -> PingPong {

@@ -31,7 +31,7 @@ pub use dispatch::{Dispatch, Extent};
 pub use draw::{Draw, Geometry};
 pub use moment::{Moment, Scope};
 pub use node::{Origin, PassNode, PingPong, Read, Work, Write};
-pub use stage::{MemoryBinding, SamplerBinding, Stage};
+pub use stage::{MemoryBinding, PlannedStage, SamplerBinding};
 pub use target::{Identity, Target};
 pub use traces::invocation_grid;
 
@@ -141,7 +141,7 @@ impl Plan {
         let mut is_drawn = self.for_each_target(false);
         for program in programs {
             let target = self.target_of(program.pass.target());
-            let place = draw::Place {
+            let place = draw::WriteOrder {
                 target,
                 is_first_writer: !is_written[target],
                 is_first_draw: !is_drawn[target],

@@ -5,7 +5,7 @@ use grimoire_diagnostics::{FileId, Span};
 use grimoire_glsl::low_level::Linked;
 use serde::Serialize;
 
-use super::{Dispatch, Draw, MemoryBinding, SamplerBinding, Stage};
+use super::{Dispatch, Draw, MemoryBinding, PlannedStage, SamplerBinding};
 use crate::scene::handle::{DeckId, ResourceId, TargetId};
 use crate::scene::{Parameter, SizeExpression, Values};
 
@@ -25,7 +25,7 @@ pub struct PassNode {
     pub writes: Vec<Write>,
     /// The target whose size the shaders get as their resolution.
     pub target: TargetId,
-    pub stages: Vec<Stage>,
+    pub stages: Vec<PlannedStage>,
     pub work: Work,
     /// How many times the node runs in a frame.
     pub iterations: u32,

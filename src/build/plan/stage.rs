@@ -16,7 +16,7 @@ use crate::scene::{Filter, Pass, Sampler, Sampling};
 const BLOCK_ALIGNMENT_BYTES: usize = 256;
 
 #[derive(Clone)]
-pub struct Stage {
+pub struct PlannedStage {
     pub code: Arc<Compiled>,
     /// In the order of the interface's constants.
     pub(super) uniform_sources: Vec<UniformSource>,
@@ -60,7 +60,7 @@ pub struct MemoryBinding {
     pub clears: bool,
 }
 
-impl Stage {
+impl PlannedStage {
     pub fn constants(&self) -> impl Iterator<Item = (&Constant, &UniformSource)> {
         self.code.interface.constants().zip(&self.uniform_sources)
     }
@@ -102,7 +102,7 @@ impl MemoryBinding {
     }
 }
 
-pub(super) fn reads_of(stages: &[Stage]) -> Vec<Read> {
+pub(super) fn reads_of(stages: &[PlannedStage]) -> Vec<Read> {
     let sampled = stages.iter().flat_map(|stage| &stage.bindings).filter_map(SamplerBinding::read);
     sampled.chain(stages.iter().flat_map(|stage| &stage.memory).filter_map(MemoryBinding::read)).collect()
 }
@@ -115,7 +115,7 @@ impl Plan {
         uniform_sources: Vec<StageSources>,
         pass: &Pass,
         layers: u32,
-    ) -> Vec<Stage> {
+    ) -> Vec<PlannedStage> {
         linked
             .stages
             .iter()
@@ -125,7 +125,7 @@ impl Plan {
     }
 
     /// The writes that the stages make through storage blocks and storage images.
-    pub(super) fn writes_of(&self, stages: &[Stage]) -> Vec<Write> {
+    pub(super) fn writes_of(&self, stages: &[PlannedStage]) -> Vec<Write> {
         let mut writes = Vec::<Write>::new();
         for binding in stages.iter().flat_map(|stage| &stage.memory).filter(|binding| binding.access.writes) {
             let Some((target, _)) = binding.place else { continue };
@@ -160,7 +160,7 @@ impl Plan {
         uniform_sources: StageSources,
         pass: &Pass,
         layers: u32,
-    ) -> Stage {
+    ) -> PlannedStage {
         let mut bindings = Vec::new();
         for [first, second] in code.interface.resources.array_windows() {
             let ResourceKind::Texture(texture) = first.kind else { continue };
@@ -185,7 +185,7 @@ impl Plan {
         let counter = constants
             .find(|(_, source)| **source == UniformSource::Iteration)
             .map(|(constant, _)| constant.clone());
-        Stage {
+        PlannedStage {
             code: code.clone(),
             counter,
             memory: self.memory_of(code, &uniform_sources, pass),

@@ -5,12 +5,12 @@ use grimoire_glsl::instrument::{ProbeBuffer, ProbeUniform, Trace};
 use grimoire_glsl::interface::Constant;
 use grimoire_media::texels::Precision;
 
-use super::{Dispatch, Extent, Identity, PassNode, Plan, Stage, Target, Work};
+use super::{Dispatch, Extent, Identity, PassNode, Plan, PlannedStage, Target, Work};
 use crate::build::compile::UniformSource;
 use crate::scene::Buffer;
 use crate::scene::handle::{NodeId, TargetId};
 
-impl Stage {
+impl PlannedStage {
     /// Sets the size of the probe's images, which is otherwise the size of the node's target.
     fn tell_size_of_probe_images(&mut self, size: [u32; 2]) {
         for (constant, source) in self.code.interface.constants().zip(&mut self.uniform_sources) {
@@ -120,7 +120,7 @@ impl Plan {
     }
 
     /// Each instrumented stage, with its node.
-    pub fn traced_stages(&self) -> impl Iterator<Item = (NodeId, &Stage, &Trace)> {
+    pub fn traced_stages(&self) -> impl Iterator<Item = (NodeId, &PlannedStage, &Trace)> {
         self.nodes.iter_enumerated().flat_map(|(id, node)| {
             node.stages.iter().filter_map(move |stage| Some((id, stage, stage.code.trace.as_ref()?)))
         })

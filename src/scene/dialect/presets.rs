@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use grimoire_diagnostics::{Diagnostic, Sources, Span, did_you_mean, list_of, resolve_path};
+use grimoire_diagnostics::{Diagnostic, ReadError, Sources, Span, did_you_mean, list_of, resolve_path};
 
 use super::{Clues, Dialect, MacroName, MainKind, Strength, discover};
 use crate::scene::code;
@@ -48,9 +48,8 @@ pub struct Presets {
 }
 
 fn read(path: &Path, named_at: Option<Span>, sources: &mut Sources) -> Found<Arc<Dialect>> {
-    let unreadable = |cause| {
-        Diagnostic::error(code::UNREADABLE_FILE, format!("cannot read `{}`: {cause}", path.display()))
-            .at(named_at)
+    let unreadable = |cause: ReadError| {
+        Diagnostic::error(cause.code(), format!("cannot read `{}`: {cause}", path.display())).at(named_at)
     };
     let file = sources.read(path).map_err(unreadable)?;
     let text = &sources[file].text;

@@ -8,7 +8,7 @@ pub mod toml;
 
 use std::path::{Path, PathBuf};
 
-use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Sources, folder_of};
+use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, ReadError, Sources, folder_of};
 
 use super::SceneDescription;
 use super::dialect::{self, Dialect};
@@ -82,8 +82,8 @@ pub fn read(
 }
 
 pub(super) fn open(path: &Path, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Option<FileId> {
-    let failure = |cause| {
-        Diagnostic::error(code::UNREADABLE_FILE, format!("cannot read `{}`: {cause}", path.display()))
+    let failure = |cause: ReadError| {
+        Diagnostic::error(cause.code(), format!("cannot read `{}`: {cause}", path.display()))
     };
     diagnostics.keep_error(sources.read(path).map_err(failure))
 }

@@ -7,7 +7,7 @@ use grimoire_diagnostics::{Diagnostic, Diagnostics};
 use grimoire_glsl::interface::{self, Workgroup};
 use wgpu::DownlevelFlags;
 
-use crate::build::plan::{PassNode, Stage, Work};
+use crate::build::plan::{PassNode, PlannedStage, Work};
 use crate::render::code;
 use crate::render::gpu::Gpu;
 
@@ -46,7 +46,11 @@ pub fn check_node(gpu: &Gpu, node: &PassNode, target_size: [u32; 3], diagnostics
 
 /// The wgpu name of a feature that the stage needs and the adapter lacks, and what the stage does to need it.
 /// A device that was opened with a limit of zero storage buffers counts as lacking the feature.
-fn lacking_feature(gpu: &Gpu, stage: &Stage, limits: &wgpu::Limits) -> Option<(&'static str, &'static str)> {
+fn lacking_feature(
+    gpu: &Gpu,
+    stage: &PlannedStage,
+    limits: &wgpu::Limits,
+) -> Option<(&'static str, &'static str)> {
     let (feature, name, need) = match stage.code.interface.stage {
         interface::Stage::Compute => {
             (DownlevelFlags::COMPUTE_SHADERS, "COMPUTE_SHADERS", "is a compute shader")
@@ -66,7 +70,7 @@ fn lacking_feature(gpu: &Gpu, stage: &Stage, limits: &wgpu::Limits) -> Option<(&
     (!has_it || limits.max_storage_buffers_per_shader_stage == 0).then_some((name, need))
 }
 
-fn excesses(node: &PassNode, stage: &Stage, name: &str, limits: &wgpu::Limits) -> Vec<Diagnostic> {
+fn excesses(node: &PassNode, stage: &PlannedStage, name: &str, limits: &wgpu::Limits) -> Vec<Diagnostic> {
     let interface = &stage.code.interface;
     let mut errors = Vec::new();
     let mut require = |count: u64, limit: u64, what: String| {

@@ -11,7 +11,6 @@ mod open;
 pub mod points;
 pub mod quirks;
 pub mod shader;
-pub mod unroll;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};

@@ -4,12 +4,11 @@ use std::borrow::Cow;
 
 use grimoire_diagnostics::Diagnostic;
 use grimoire_diagnostics::code::INTERNAL_ERROR;
-use grimoire_glsl::low_level::{Compiled, Linked, hide_uniformity, hlsl};
+use grimoire_glsl::low_level::{Compiled, Linked, allow_unrolling, hide_uniformity, hlsl};
 use grimoire_glsl::{ENTRY_POINT, Platform};
 
 use super::failure::explain;
 use super::quirks::Quirk;
-use super::unroll::allow_unrolling;
 use crate::render::gpu::Gpu;
 
 /// Creates a module for each stage, and calls `make` to build a pipeline from them. If FXC objects to a

@@ -8,7 +8,7 @@ use wgpu::{BindGroupEntry, BindingResource};
 
 use super::tile::Tile;
 use super::work::{Iteration, Pipeline};
-use crate::build::plan::{Origin, PassNode, SamplerBinding, Stage};
+use crate::build::plan::{Origin, PassNode, PlannedStage, SamplerBinding};
 use crate::render::gpu::device::failure::SubmittedPass;
 use crate::render::gpu::device::quirks::Quirk;
 use crate::render::gpu::resources::store::ResourceStore;
@@ -123,7 +123,11 @@ impl PassEncoder {
 }
 
 /// The binding of a stage's uniform block. `None` for a stage with no uniforms.
-fn block_entry<'a>(stage: &Stage, uniforms: &'a UniformBuffer, layer: u32) -> Option<BindGroupEntry<'a>> {
+fn block_entry<'a>(
+    stage: &PlannedStage,
+    uniforms: &'a UniformBuffer,
+    layer: u32,
+) -> Option<BindGroupEntry<'a>> {
     stage.code.interface.resources.iter().find_map(|resource| {
         let ResourceKind::ConstantBuffer { layout } = &resource.kind else { return None };
         let range = wgpu::BufferBinding {

@@ -286,7 +286,7 @@ impl SceneReader<'_> {
         self.sources.read(&path).map(Some).unwrap_or_else(|cause| {
             entry.refuse(
                 entry
-                    .error(code::UNREADABLE_FILE, format!("cannot read `{written}`: {cause}"))
+                    .error(cause.code(), format!("cannot read `{written}`: {cause}"))
                     .hint(grimoire_diagnostics::similar_file(&path)),
             )
         })

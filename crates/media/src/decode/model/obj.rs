@@ -29,7 +29,7 @@ pub struct ObjElement {
 #[derive(Default)]
 pub struct Obj {
     pub positions: Vec<[f32; 3]>,
-    /// One for each position.
+    /// A colour for each position.
     pub colours: Vec<[f32; 4]>,
     pub texcoords: Vec<[f32; 2]>,
     pub normals: Vec<[f32; 3]>,
