@@ -32,7 +32,7 @@ pub use grimoire_glsl::meta::Meta;
 pub use grimoire_glsl::{Language, Version, interface};
 pub use render::gpu::{AdapterChoice, Backend, Gpu, RenderOptions};
 pub use render::{Clock, Frame, Inputs, Keyboard, Mouse, Picture, Renderer, View};
-/// The version of wgpu that a host's device and textures must come from.
+/// The version of wgpu that your own device and textures must come from.
 pub use wgpu;
 
 /// The errors that made a call fail. A report holds the source texts that it points into, so it is boxed.

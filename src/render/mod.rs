@@ -4,14 +4,14 @@
 //! renderer passes each frame's [`Inputs`] to `playback`, which computes the uniforms and the pixels to
 //! upload. `gpu` then runs the plan with those.
 //!
-//! `host`, `picture`, `inspect` and `traces` add methods to the renderer. `compositor` draws a show of
-//! several scenes, and `mix` and `synth` make a scene's sound.
+//! `embed`, `picture`, `inspect` and `traces` add methods to the renderer. `compositor` draws a set's scenes and
+//! the transitions between them, and `mix` and `synth` make a scene's sound.
 
 pub mod code;
 #[cfg(feature = "cli")]
 mod compositor;
+mod embed;
 pub mod gpu;
-mod host;
 mod inputs;
 #[cfg(feature = "cli")]
 mod inspect;

@@ -18,10 +18,10 @@ use crate::scene::handle::ResourceId;
 pub struct Renderer {
     pub(super) runner: Runner,
     pub(super) playback: Playback,
-    /// Reads back the pictures that a host asks for.
+    /// Reads back the pictures that an embedder asks for.
     pub(super) readback: Readback,
-    /// The uniforms that the host has set. They apply to every frame whose inputs do not override them.
-    pub(super) host_values: Values,
+    /// The uniforms that the embedder has set. They apply to every frame whose inputs do not override them.
+    pub(super) embedder_values: Values,
     warnings: Report,
 }
 
@@ -106,7 +106,7 @@ impl Renderer {
             readback: Readback::new(gpu),
             runner,
             playback: Playback::new(scene, pace, gpu.provoking_shift()),
-            host_values: Values::new(),
+            embedder_values: Values::new(),
         })
     }
 
@@ -186,8 +186,8 @@ impl Renderer {
         watcher: Watcher,
     ) -> Result<Commands, Diagnostic> {
         self.gpu().check()?;
-        let completed = (!self.host_values.is_empty()).then(|| {
-            let mut values = self.host_values.clone();
+        let completed = (!self.embedder_values.is_empty()).then(|| {
+            let mut values = self.embedder_values.clone();
             values.extend(inputs.values.clone());
             Inputs { values, ..*inputs }
         });
@@ -251,7 +251,7 @@ impl Renderer {
         diagnostics
     }
 
-    /// An error for each resource that lacks a permission, unless the resource is optional or a host's
+    /// An error for each resource that lacks a permission, unless the resource is optional or an embedder's
     /// texture replaces it.
     fn refusals(&self) -> Vec<Diagnostic> {
         let resources = self.scene().resources();

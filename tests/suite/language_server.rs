@@ -85,6 +85,7 @@ fn faults_follow_unsaved_text_and_count_columns_as_editors_do() {
         json!({ "start": { "line": 2, "character": 22 }, "end": { "line": 2, "character": 26 } })
     );
     assert!(faults[0]["message"].as_str().unwrap().contains("did you mean `glow`?"));
+    assert_eq!(faults[0]["code"], "unknown-name");
     editor.write("grim.toml", &SCENE.replace("glow", "glov"));
     assert_eq!(editor.diagnostics(IMAGE, &image("c = vec4(glov);")), [] as [Value; 0]);
     editor.notify("textDocument/didClose", json!({ "textDocument": { "uri": editor.uri("grim.toml") } }));

@@ -17,14 +17,16 @@ mod decks;
 mod dialects;
 mod driver;
 mod embedding;
-mod endings;
 mod errors;
 #[cfg(feature = "media")]
 mod every_frame;
 mod export;
-mod faults;
+mod export_endings;
+mod export_errors;
 #[cfg_attr(not(feature = "media"), allow(dead_code))]
 mod ffmpeg;
+#[cfg(feature = "media")]
+mod filter_metadata;
 #[cfg(feature = "media")]
 mod filters;
 #[cfg(feature = "media")]
@@ -40,8 +42,6 @@ mod heif;
 mod hosts;
 mod interface;
 mod isf;
-#[cfg(feature = "media")]
-mod kept;
 mod language_server;
 mod limits;
 mod long_functions;
@@ -55,7 +55,6 @@ mod movies;
 mod mutation;
 mod names;
 mod nan;
-mod outlets;
 mod pass_state;
 mod performing;
 #[cfg(feature = "media")]
@@ -73,6 +72,7 @@ mod samples;
 mod saved_files;
 mod saving;
 mod shadertoy;
+mod show_outputs;
 #[cfg(feature = "media")]
 mod sound;
 mod spy;

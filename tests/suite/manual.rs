@@ -58,8 +58,8 @@ fn says_the_same(printed: &str, shown: &str) -> bool {
 
 #[test]
 fn a_wrong_number_in_a_console_block_fails() {
-    let shown = "a.glsl:23  lit = 0.27799416, 10,420,536 turns";
-    assert!(says_the_same("a.glsl:23 lit = 0.277994, 10,419,999 turns", shown));
+    let shown = "a.glsl:23  lit = 0.27799416, 10,420,536 iterations";
+    assert!(says_the_same("a.glsl:23 lit = 0.277994, 10,419,999 iterations", shown));
     for (right, wrong) in
         [("23", "24"), ("0.277", "0.377"), ("0.277", "-0.277"), ("10,420", "11,420"), ("lit", "lot")]
     {

@@ -74,7 +74,7 @@ fn media_are_found_by_name_and_turned_as_the_site_does() {
 }
 
 #[test]
-fn missing_media_get_stand_ins_of_their_kind_and_one_warning_each() {
+fn missing_media_get_placeholders_of_their_kind_and_one_warning_each() {
     let noise = input(0, "texture", "/media/a/f735bee5b64ef.png", false);
     let inputs = [
         noise,

@@ -91,7 +91,7 @@ fn the_microphone_runs_with_a_test_source_in_place_of_the_device() {
     Run::of(with_source("render scene.glsl -o a.png", "nosuchsrc")).fails_with(1, "cannot play `music`");
     project.write("scene.glsl", listening("microphone = true\noptional = true").read("scene.glsl"));
     Run::of(with_source("render scene.glsl --size 512x2 -o a.png", "nosuchsrc"))
-        .fails_with(0, "a stand-in takes its place");
+        .fails_with(0, "a placeholder takes its place");
     assert_eq!(rows(&project, "a.png"), [[0; 512], [128; 512]]);
 }
 

@@ -1,4 +1,4 @@
-//! Lower level: the compiler's separate steps, for hosts that imitate OpenGL or another shader tool exactly.
+//! The compiler's separate steps, for hosts that imitate OpenGL or another shader tool exactly.
 //!
 //! Most programs need only [`compile_render`](crate::compile_render) and its two siblings, which are built on these steps:
 //!

@@ -1,4 +1,4 @@
-//! Lower level: shader metadata, written as `<meta id="name">data</meta>` in comments.
+//! Shader metadata, written as `<meta id="name">data</meta>` in comments.
 
 use std::fmt::Write;
 

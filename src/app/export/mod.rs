@@ -263,13 +263,13 @@ fn deliver(
     // some of the frames.
     let deadline = Instant::now() + if (observer.is_interrupted)() { TIME_TO_ENCODE } else { Duration::ZERO };
     let cut_short_at = Cell::new(None);
-    let goes_on = |done, total| {
+    let should_continue = |done, total| {
         (observer.progress)(done as f64, total);
         let stops = done < total && (observer.is_interrupted)() && Instant::now() >= deadline;
         cut_short_at.set(stops.then_some(done));
         !stops
     };
-    let closed = queue.close(&goes_on);
+    let closed = queue.close(&should_continue);
     let encoded = if cut_short_at.get().is_some() { Err(Stop::Interrupted) } else { Ok(()) };
     conclude(job, drawn.and(drained).and(encoded), closed, cut_short_at.get().unwrap_or(written))?;
     Ok(written)

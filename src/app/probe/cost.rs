@@ -165,11 +165,11 @@ impl fmt::Display for FrameCost {
             let [any, one] = if *is_compute { ["An invocation", "Invocation"] } else { ["A pixel", "Pixel"] };
             writeln!(
                 out,
-                "{any} of {label} takes {least} to {most} turns, and {mean:.1} on average. {one} {x},{y} takes the most."
+                "{any} of {label} takes {least} to {most} iterations, and {mean:.1} on average. {one} {x},{y} takes the most."
             )?;
         }
         if self.loops.is_empty() {
-            writeln!(out, "No loop makes a turn.")?;
+            writeln!(out, "No loop runs.")?;
         }
         let place = |line: &HotLine| format!("{}:{}", line.file, line.line);
         let shown = [&self.loops, &self.functions].map(|lines| &lines[..lines.len().min(LINES_SHOWN)]);
@@ -177,7 +177,7 @@ impl fmt::Display for FrameCost {
             shown.iter().copied().flatten().map(|line| place(line).chars().count()).max().unwrap_or(0);
         for (lines, are_loops) in shown.into_iter().zip([true, false]).filter(|(lines, _)| !lines.is_empty())
         {
-            writeln!(out, "\n{:>15}", if are_loops { "turns" } else { "calls" })?;
+            writeln!(out, "\n{:>15}", if are_loops { "iterations" } else { "calls" })?;
             for line in lines {
                 let share = 100.0 * line.times as f64 / self.iterations as f64;
                 let share = if are_loops { format!("{share:.0}%") } else { String::new() };

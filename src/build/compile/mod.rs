@@ -1,4 +1,7 @@
 //! Chooses each pass's dialect, expands the pass, and compiles and links its stages. Identical passes share a program.
+//!
+//! Start with `expand_scene`, which picks dialects through `choose` and `trial`. [`Compiler::compile`] then builds each
+//! stage's text in `assemble`, and finds a value for each uniform in `uniform_sources`.
 
 mod assemble;
 mod cache;

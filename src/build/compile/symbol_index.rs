@@ -50,7 +50,7 @@ impl PassInScene<'_> {
             }
         }
         if let Some(name) = &self.pass.counter {
-            add(name, "The number of the pass's turn, from 0.".into(), self.pass.span);
+            add(name, "The number of the pass's iteration, from 0.".into(), self.pass.span);
         }
         all
     }

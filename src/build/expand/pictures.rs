@@ -92,7 +92,7 @@ impl Expander<'_> {
         if pass.samplers.len() > self.optional_pictures {
             let warning = Diagnostic::warning(
                 code::MISSING_INPUT,
-                format!("`{name}` has no picture, so a stand-in takes its place"),
+                format!("`{name}` has no picture, so a placeholder takes its place"),
             );
             self.diagnostics
                 .push(warning.at(span).note("give it a picture or a video as an input file").about(name));

@@ -139,7 +139,7 @@ impl Expander<'_> {
         if folder.is_none() && named.path != "self" || is_remote && !self.can_read(&asset.path) {
             let warning = Diagnostic::warning(
                 code::MISSING_PICTURE,
-                "nothing is downloaded, so a stand-in takes the place of this",
+                "nothing is downloaded, so a placeholder takes the place of this",
             )
             .at(span);
             self.diagnostics.push(warning.note(format!("save it beside the shader as `{written}`")));

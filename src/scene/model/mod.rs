@@ -1,4 +1,6 @@
 //! The scene model: the plain data that every reader produces and that the build consumes.
+//!
+//! Start with `resource` and `pass`, since a scene is a list of each.
 
 mod keyframes;
 mod parameter;

@@ -10,14 +10,14 @@ use crate::scene::handle::{List, ResourceId, SamplerId};
 
 pub use grimoire_glsl::interface::{Blend, BlendFactor, Comparison, DepthTest, Filter, Sampling, Wrap};
 
-/// What every kind of pass has. `Work` holds the rest.
+/// What every kind of pass has. `work` holds the rest.
 #[derive(Clone)]
-pub struct Pass<Work = PassWork> {
+pub struct Pass<Kind = PassWork> {
     pub number: usize,
     /// The pass's name in messages, such as "pass 2".
     pub label: String,
     pub span: Option<Span>,
-    pub work: Work,
+    pub work: Kind,
     /// Files that are compiled before each stage's own code.
     pub common: Vec<FileId>,
     /// The stated dialect: a name or a preset's path. `None` leaves the dialect to detection.

@@ -88,15 +88,22 @@ impl ResourceKind {
 
     /// Whether the contents are the same in every frame.
     pub fn is_still(&self) -> bool {
-        !matches!(
-            self,
+        match self {
             Self::Buffer(_)
-                | Self::Storage { .. }
-                | Self::Deck { .. }
-                | Self::Keyboard { .. }
-                | Self::Media(_)
-                | Self::History(History::Touch)
-        )
+            | Self::Storage { .. }
+            | Self::Deck { .. }
+            | Self::Keyboard { .. }
+            | Self::Media(_) => false,
+            Self::History(history) => *history != History::Touch,
+            Self::Picture(..)
+            | Self::Cubemap(..)
+            | Self::Raw(..)
+            | Self::Volume(_)
+            | Self::Silence { .. }
+            | Self::Model { .. }
+            | Self::Uniform(_)
+            | Self::Invalid => true,
+        }
     }
 
     pub fn buffer(&self) -> Option<&Buffer> {
@@ -128,7 +135,15 @@ impl ResourceKind {
                     | MediaSource::Sequence(Sequence { pattern: file, .. }),
                 ..
             }) => std::slice::from_mut(file),
-            _ => &mut [],
+            Self::Media(_)
+            | Self::Buffer(_)
+            | Self::Storage { .. }
+            | Self::Deck { .. }
+            | Self::Keyboard { .. }
+            | Self::Silence { .. }
+            | Self::History(_)
+            | Self::Uniform(_)
+            | Self::Invalid => &mut [],
         }
     }
 

@@ -120,7 +120,7 @@ impl Checker<'_> {
                         _ = self.error(
                             code::UNSUPPORTED_GLSL,
                             key.at,
-                            "a scene cannot blend with a second output",
+                            "blending with a second output is not supported",
                         )
                     }
                     _ => {

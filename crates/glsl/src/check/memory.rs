@@ -42,7 +42,7 @@ impl Checker<'_> {
                 let error = Error::new(
                     code::UNSUPPORTED_GLSL,
                     dimension.at,
-                    "a scene cannot feed an array of storage blocks",
+                    "an array of storage blocks is not supported",
                 );
                 self.report(error.note("make an array of a struct inside one block"));
             }

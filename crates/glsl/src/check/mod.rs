@@ -1,4 +1,7 @@
 //! The type checker: names, types, overloads and constant expressions. Its output is the typed tree of `ir`.
+//!
+//! Start with `analyse`, which runs the front end and then checks each declaration. `declaration`, `function`,
+//! `statement` and `expression` follow the grammar. `scope` resolves names, and `lint` warns of likely mistakes.
 
 pub mod analyse;
 mod call;

@@ -99,7 +99,7 @@ fn unbindable_sampler(argument: &Expr) -> Option<Error> {
     let note = if sampler.is_image {
         "a buffer is an image2D, uimage2D or iimage2D, and a volume an image3D"
     } else {
-        "a scene's resources are read through sampler1D, sampler2D, sampler3D, samplerCube and usampler2D"
+        "textures are read through sampler1D, sampler2D, sampler3D, samplerCube and usampler2D"
     };
     (!can_be_bound).then(|| {
         Error::new(code::UNSUPPORTED_GLSL, argument.at, format!("no resource can feed {}", argument.ty.a()))

@@ -146,11 +146,7 @@ impl Checker<'_> {
         let text = self.text(name.symbol);
         let wants_hint = self.errors.len() < MAX_ERRORS_WITH_HINTS;
         if wants_hint && built_ins::is_unavailable(text) && !self.is_defined_later(name) {
-            self.error(
-                code::UNSUPPORTED_GLSL,
-                name.at,
-                format!("the built-in `{text}` is not available in a scene's shaders"),
-            );
+            self.error(code::UNSUPPORTED_GLSL, name.at, format!("the built-in `{text}` is not supported"));
             return;
         }
         let message = match wanted {

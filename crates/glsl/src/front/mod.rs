@@ -1,4 +1,7 @@
 //! The front end: from text to tokens, and from tokens to a syntax tree.
+//!
+//! The steps are `lex`, `preprocess` and `parse`, and `syntax` defines the tree. `braces` and `foreign` only improve
+//! error messages.
 
 pub mod braces;
 pub mod foreign;

@@ -1,4 +1,4 @@
-//! Lower level: a symbol index for editors and language servers.
+//! A symbol index for editors and language servers.
 //!
 //! The index has the names that stages declare and where they are used, even if the text has errors.
 

@@ -1,4 +1,4 @@
-//! Lower level: shader debugging. An instrument adds code to a stage, so that running the stage leaves a trace in a buffer.
+//! Shader debugging. An instrument adds code to a stage, so that running the stage leaves a trace in a buffer.
 //! The stage still draws the same pixels.
 //!
 //! Each instrument has a file with the code that it adds and the reader of its trace. The added code calls `probe.glsl`.

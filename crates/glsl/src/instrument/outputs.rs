@@ -39,7 +39,7 @@ impl NonFiniteOutput {
     }
 }
 
-/// The latest frame in which an output was NaN, from the trace of [`Instrument::NanCheck`](super::Instrument::Alarm).
+/// The latest frame in which an output was NaN, from the trace of [`Instrument::NanCheck`](super::Instrument::NanCheck).
 pub fn frame_with_nan(trace: &[u32]) -> Option<u64> {
     trace[0].checked_sub(1).map(u64::from)
 }

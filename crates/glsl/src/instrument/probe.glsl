@@ -127,4 +127,4 @@ void add_count(uint at, uint count) {
     if (count > 0u && atomicAdd(words[at], count) > ~count) atomicAdd(words[at + 1u], 1u);
 }
 
-void add_heat(uint turns) { imageAtomicAdd(heat, here, turns); }
+void add_heat(uint iterations) { imageAtomicAdd(heat, here, iterations); }

@@ -1,4 +1,6 @@
 //! The typed tree that checking produces and lowering rewrites, with its types, values and built-in functions.
+//!
+//! Start with `tree`. `build` makes expressions, `walk` visits them, and `fold` evaluates constants.
 
 pub mod build;
 pub mod built_ins;

@@ -1,4 +1,5 @@
-//! The matrices and ranges that relate RGB to the luma and chroma of video.
+//! The matrices and ranges that relate RGB to the luma and chroma of video. `gstreamer/ycbcr.rs` decodes frames
+//! with them.
 
 /// A YCbCr matrix, given by the weights of red and blue in luma.
 #[derive(Clone, Copy, PartialEq)]

@@ -53,7 +53,7 @@ pub enum Command {
     Check(CheckArguments),
     /// Allow a scene for good all that it now asks for, such as the camera
     Allow(AllowArguments),
-    /// See the values inside a shader, find a NaN, or count the turns of its loops
+    /// See the values inside a shader, find a NaN, or count the iterations of its loops
     Probe(ProbeArguments),
     /// Serve an editor, by the Language Server Protocol
     Lsp(LspArguments),

@@ -35,10 +35,10 @@ pub struct ProbeArguments {
     /// Name the operation whose NaN or infinity reaches the output
     #[arg(long)]
     pub nan: bool,
-    /// Count the turns of loops, and list the hottest lines
+    /// Count the iterations of loops, and list the hottest lines
     #[arg(long)]
     pub cost: bool,
-    /// Write a heat map of the turns at each pixel
+    /// Write a heat map of the iterations at each pixel
     #[arg(long, short, value_name = "HEAT.png", requires = "cost")]
     pub out: Option<PathBuf>,
     /// Let the heat map replace a read-only file

@@ -20,7 +20,7 @@ impl Sink for Gif {
         Ok(self.0.push(&frame)?)
     }
 
-    fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<PendingFile>, Diagnostic> {
-        self.0.close(goes_on).map(Some)
+    fn close(self, should_continue: &dyn Fn(u64, u64) -> bool) -> Result<Option<PendingFile>, Diagnostic> {
+        self.0.close(should_continue).map(Some)
     }
 }

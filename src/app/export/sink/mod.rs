@@ -38,9 +38,9 @@ pub trait Sink {
     /// Finishes the output as a playable file that does not have its final name yet. `None` if the sink has
     /// no single file.
     ///
-    /// A sink that encodes only now calls `goes_on` with the number of encoded frames and the total, and
+    /// A sink that encodes only now calls `should_continue` with the number of encoded frames and the total, and
     /// stops if that returns `false`.
-    fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<PendingFile>, Diagnostic>;
+    fn close(self, should_continue: &dyn Fn(u64, u64) -> bool) -> Result<Option<PendingFile>, Diagnostic>;
 }
 
 /// Passes captured frames to a sink. Drawing, readback and encoding overlap, and memory stays bounded.
@@ -99,11 +99,11 @@ impl<S: Sink> ReadbackQueue<S> {
 
     fn write_while(
         &mut self,
-        goes_on: impl Fn(&Pool<(u64, Result<S::Prepared, Diagnostic>)>) -> bool,
+        should_continue: impl Fn(&Pool<(u64, Result<S::Prepared, Diagnostic>)>) -> bool,
     ) -> Result<Vec<u64>> {
         let mut numbers = Vec::new();
         while !self.has_failed
-            && goes_on(&self.pool)
+            && should_continue(&self.pool)
             && let Some((number, prepared)) = self.pool.pop()
         {
             self.has_failed = true;
@@ -120,7 +120,10 @@ impl<S: Sink> ReadbackQueue<S> {
     }
 
     /// Closes the sink. `None` if there is no file to be given its final name.
-    pub fn close(self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<Option<PendingFile>, Diagnostic> {
-        if self.written > 0 { self.sink.close(goes_on) } else { Ok(None) }
+    pub fn close(
+        self,
+        should_continue: &dyn Fn(u64, u64) -> bool,
+    ) -> Result<Option<PendingFile>, Diagnostic> {
+        if self.written > 0 { self.sink.close(should_continue) } else { Ok(None) }
     }
 }

@@ -44,7 +44,7 @@ impl Failure {
         };
         error
             .note("the likely cause is a draw of more than about 2 seconds, which the system stops")
-            .note("look for an endless loop; else draw fewer pixels, or take fewer turns")
+            .note("look for an endless loop; else draw fewer pixels, or run fewer iterations")
             .note("an adapter that draws on the CPU has no such limit")
     }
 }

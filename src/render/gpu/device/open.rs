@@ -1,4 +1,4 @@
-//! Opens a device, or wraps a device that the host has opened.
+//! Opens a device, or wraps a device that the embedder has opened.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, OnceLock};

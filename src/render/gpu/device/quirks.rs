@@ -23,7 +23,7 @@ const VARIABLE: &str = "GRIMOIRE_QUIRKS";
 #[derive(Clone, Copy, PartialEq)]
 pub enum Quirk {
     /// lavapipe 22 and 23 recompile some shaders at every draw. So each stage reads a copy of its uniforms.
-    VeilUniforms,
+    HideUniformity,
     /// Metal's fast math changes results. So shaders are rewritten to give the same results under it.
     MetalCode,
     /// FXC rejects some valid code and changes results. So shaders are rewritten, and Direct3D gets HLSL that
@@ -37,7 +37,7 @@ pub enum Quirk {
     ShareLevels,
     /// lavapipe takes a timestamp only when it reaches the next one. So a dummy timestamp follows the one at
     /// the start of a dispatch.
-    PushStamps,
+    FlushTimestamps,
     /// llvmpipe's OpenGL can read a texture for a copy or a dispatch while a draw still writes it. So copies
     /// and dispatches wait for earlier draws.
     AwaitDraws,
@@ -53,12 +53,12 @@ pub enum Quirk {
 
 impl Quirk {
     const ALL: [Self; 10] = [
-        Self::VeilUniforms,
+        Self::HideUniformity,
         Self::MetalCode,
         Self::Direct3dCode,
         Self::MarkPasses,
         Self::ShareLevels,
-        Self::PushStamps,
+        Self::FlushTimestamps,
         Self::AwaitDraws,
         Self::AwaitSubmissions,
         Self::QuadPoints,
@@ -67,12 +67,12 @@ impl Quirk {
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::VeilUniforms => "veil-uniforms",
+            Self::HideUniformity => "veil-uniforms",
             Self::MetalCode => "metal-code",
             Self::Direct3dCode => "direct3d-code",
             Self::MarkPasses => "mark-passes",
             Self::ShareLevels => "share-levels",
-            Self::PushStamps => "push-stamps",
+            Self::FlushTimestamps => "push-stamps",
             Self::AwaitDraws => "await-draws",
             Self::AwaitSubmissions => "await-submissions",
             Self::QuadPoints => "quad-points",
@@ -83,13 +83,13 @@ impl Quirk {
     fn is_needed_by(self, adapter: &AdapterInfo) -> bool {
         let is_mesa = |version: &&str| adapter.driver_info.starts_with(version);
         match self {
-            Self::VeilUniforms => {
+            Self::HideUniformity => {
                 adapter.driver == "llvmpipe" && ["Mesa 22.", "Mesa 23."].iter().any(is_mesa)
             }
             Self::MetalCode | Self::MarkPasses => adapter.backend == Backend::Metal,
             Self::Direct3dCode => adapter.backend == Backend::Dx12,
             Self::ShareLevels => adapter.backend == Backend::Gl,
-            Self::PushStamps | Self::AwaitSubmissions => adapter.driver == "llvmpipe",
+            Self::FlushTimestamps | Self::AwaitSubmissions => adapter.driver == "llvmpipe",
             Self::AwaitDraws => adapter.backend == Backend::Gl && adapter.name.starts_with("llvmpipe"),
             Self::QuadPoints => false,
             Self::BatchPoints => adapter.name.starts_with("llvmpipe"),

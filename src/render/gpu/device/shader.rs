@@ -42,7 +42,7 @@ fn from_naga(gpu: &Gpu, stage: &Compiled, label: Option<&str>) -> Result<wgpu::S
         Some(platform) => stage.lowered.adapt(platform).map_err(untranslatable)?.module,
         None => stage.translation.module.clone(),
     };
-    if gpu.has_quirk(Quirk::VeilUniforms) {
+    if gpu.has_quirk(Quirk::HideUniformity) {
         hide_uniformity(&mut module);
     }
     let source = wgpu::ShaderSource::Naga(Cow::Owned(module));

@@ -13,7 +13,7 @@ pub enum BlitKind {
     CopyDepth,
     CopyScreen,
     Present,
-    /// The three flips copy between a host's texture and ours, whose rows run in the opposite order.
+    /// The three flips copy between an embedder's texture and ours, whose rows run in the opposite order.
     Flip,
     FlipIntoSrgb,
     FlipFromSrgb,

@@ -39,7 +39,7 @@ pub struct SharedScreen {
 /// Who owns an external texture, which decides how the texture is copied.
 #[derive(Clone, Copy)]
 pub enum TextureOwner {
-    Host,
+    Embedder,
     /// The texture is another scene's screen.
     Scene,
 }
@@ -54,7 +54,7 @@ struct ExternalCopy {
     source: wgpu::Texture,
     copier: Blit,
     copy: GpuImage,
-    /// The generation of the source's contents. `None` for a host's texture, which may change at any time.
+    /// The generation of the source's contents. `None` for an embedder's texture, which may change at any time.
     generation: Option<Generation>,
 }
 
@@ -131,8 +131,8 @@ impl GpuData {
         let shape = TextureShape { size: [texture.width(), texture.height(), 1], format, ..planned };
         let kind = match owner {
             TextureOwner::Scene => BlitKind::CopyScreen,
-            TextureOwner::Host if texture.format().is_srgb() => BlitKind::FlipFromSrgb,
-            TextureOwner::Host => BlitKind::Flip,
+            TextureOwner::Embedder if texture.format().is_srgb() => BlitKind::FlipFromSrgb,
+            TextureOwner::Embedder => BlitKind::Flip,
         };
         let copier = gpu.blitter.prepare(kind, &texture.create_view(&Default::default()), format);
         let kept = earlier.map(|external_copy| external_copy.copy).filter(|copy| copy.shape == shape);

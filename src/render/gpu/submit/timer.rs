@@ -62,7 +62,7 @@ pub struct Timer {
     pages_mapped: Arc<AtomicUsize>,
     /// The last timestamp of the last frame in which no timestamp was missing.
     latest_stamp: u64,
-    /// The dummy timestamp of [`Quirk::PushStamps`], which is never read.
+    /// The dummy timestamp of [`Quirk::FlushTimestamps`], which is never read.
     pub(in crate::render::gpu) dummy_stamp: Option<wgpu::QuerySet>,
 }
 
@@ -78,7 +78,7 @@ impl Timer {
             has_run_out: false,
             pages_mapped: Arc::default(),
             latest_stamp: 0,
-            dummy_stamp: gpu.has_quirk(Quirk::PushStamps).then(|| stamps(gpu, 1)),
+            dummy_stamp: gpu.has_quirk(Quirk::FlushTimestamps).then(|| stamps(gpu, 1)),
         })
     }
 

@@ -71,7 +71,7 @@ impl MediaFolders<'_> {
         if let Some(first) = missing.first() {
             let mut warning = Diagnostic::warning(
                 code::MISSING_EXPORT_MEDIA,
-                format!("`{first}` is missing, so a generated stand-in takes its place"),
+                format!("`{first}` is missing, so a generated placeholder takes its place"),
             );
             if N > 1 {
                 warning = warning.note("a cubemap is six files: the first, and the same name with `_1` to `_5` before the extension");

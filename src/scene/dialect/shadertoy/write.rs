@@ -99,7 +99,7 @@ impl Export {
             text.extend(
                 first
                     .filter(|asset| asset.placeholder.is_some())
-                    .map(|asset| comment(&format!("A stand-in for {}", asset.path.display()))),
+                    .map(|asset| comment(&format!("A placeholder for {}", asset.path.display()))),
             );
         }
         text.extend(self.scene.passes.iter().map(|pass| self.pass(pass)));

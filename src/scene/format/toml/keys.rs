@@ -140,7 +140,7 @@ keys! {
         BANDS = "bands", whole(1, MAX_BANDS), "The width of a sound's texture.";
         FPS = "fps", positive_number(), "The rate of a numbered sequence.";
         MUTE = "mute", flag(), "It is neither heard nor written to movies.";
-        OPTIONAL = "optional", flag(), "If it cannot be played, a stand-in takes its place.";
+        OPTIONAL = "optional", flag(), "If it cannot be played, a placeholder takes its place.";
     }
 
     /// An item of a uniform's `keys`.
@@ -208,7 +208,7 @@ keys! {
         ALTERNATE = "alternate", flag(), "It draws over what the buffer held two draws ago, as on Shadertoy.";
         SOUND = "sound", flag(), "It makes the scene's sound, with mainSound.";
         OPTIONAL = "optional", flag(), "If it does not compile, the scene runs without it.";
-        COUNTER = "counter", text(), "Declares an int of this name, which counts the turns of a loop from 0.";
+        COUNTER = "counter", text(), "Declares an int of this name, which counts the iterations of a loop from 0.";
     }
 
     /// A pass's `draw`.

@@ -7,6 +7,7 @@ use crate::check::analyse::Shader;
 use crate::ir::built_ins::BuiltIn;
 use crate::ir::tree::{Expr, Op};
 
+/// Each exponent, and the function of `library.glsl` that computes its power. `opaque` returns its argument.
 const POWERS: [(f32, &str); 8] = [
     (1.0, "opaque"),
     (2.0, "power_2"),

@@ -261,11 +261,7 @@ impl Parser<'_> {
         if self.peek() != sym::SUBROUTINE || !declares {
             return Ok(());
         }
-        self.fail(Error::new(
-            code::UNSUPPORTED_GLSL,
-            start.to(self.here()),
-            "subroutines are not available in a scene's shaders",
-        ))
+        self.fail(Error::new(code::UNSUPPORTED_GLSL, start.to(self.here()), "subroutines are not supported"))
     }
 
     fn function(&mut self, result: TypeSyntax) -> ParseResult<Stmt> {

@@ -133,7 +133,7 @@ fn play(
             }
             let shown =
                 media.is_optional.then(|| substitute.get_or_insert_with(|| placeholder(media)).clone());
-            let error = if media.is_optional { cause.note("a stand-in takes its place") } else { cause };
+            let error = if media.is_optional { cause.note("a placeholder takes its place") } else { cause };
             PlayerResponse { shown, error: Some(error), warning: None }
         });
         _ = answers.send((number, answer));

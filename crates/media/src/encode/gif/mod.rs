@@ -90,16 +90,16 @@ impl GifWriter {
         self.pending_file.temp.check(self.spool.write_all(&frame.png))
     }
 
-    /// Encodes all frames. `goes_on` gets the frames written and the total, and returns false to end the file early.
-    pub fn close(mut self, goes_on: &dyn Fn(u64, u64) -> bool) -> Result<PendingFile, Diagnostic> {
-        let written = self.write(goes_on);
+    /// Encodes all frames. `should_continue` gets the frames written and the total, and returns false to end the file early.
+    pub fn close(mut self, should_continue: &dyn Fn(u64, u64) -> bool) -> Result<PendingFile, Diagnostic> {
+        let written = self.write(should_continue);
         let written = self.pending_file.temp.check(written)?;
         self.pending_file.count("frames", self.frames, written);
         Ok(self.pending_file)
     }
 
     /// Returns how many frames were written.
-    fn write(&mut self, goes_on: &dyn Fn(u64, u64) -> bool) -> io::Result<u64> {
+    fn write(&mut self, should_continue: &dyn Fn(u64, u64) -> bool) -> io::Result<u64> {
         let [width, height] = self.size;
         let has_transparency = self.histogram.has_transparency;
         let palette = Arc::new(Palette::new(std::mem::take(&mut self.histogram)));
@@ -128,7 +128,7 @@ impl GifWriter {
             let frame = gif::Frame { delay: (end - start) as u16, ..canvas.change_to(indices, number == 0) };
             into_io(encoder.write_lzw_pre_encoded_frame(&frame))?;
             written += 1;
-            if !goes_on(written, self.frames) {
+            if !should_continue(written, self.frames) {
                 break;
             }
         }

@@ -53,7 +53,7 @@ struct PreparedPlan {
     uniforms: UniformBuffer,
     passes: Vec<PassEncoder>,
     changes: ChangeTracker,
-    /// The blit from the screen to a window's surface or a host's texture.
+    /// The blit from the screen to a window's surface or an embedder's texture.
     presenter: Option<Blit>,
     /// Whether any drawing has run, if only of `Scope::State`.
     has_run_state: bool,
@@ -258,7 +258,7 @@ impl Runner {
         self.prepare_presenter(BlitKind::Present, surface.texture().format()).draw(commands, surface, 0);
     }
 
-    /// Copies the screen to a host's texture, with its alpha.
+    /// Copies the screen to an embedder's texture, with its alpha.
     pub fn copy_screen_to(
         &mut self,
         texture: &wgpu::Texture,

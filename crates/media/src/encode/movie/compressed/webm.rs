@@ -183,8 +183,8 @@ impl Webm {
             let is_sound_next = self.sound.is_some() && sound_time < self.matroska.seconds();
             let wrote = if is_sound_next { self.write_sound()? } else { self.write_frame()? };
             // At the end, one track runs out before the other.
-            let goes_on = wrote || (is_last_call && (self.write_frame()? || self.write_sound()?));
-            if !goes_on {
+            let should_continue = wrote || (is_last_call && (self.write_frame()? || self.write_sound()?));
+            if !should_continue {
                 return Ok(());
             }
         }

@@ -1,4 +1,4 @@
-//! The methods for a program that embeds a scene (the host): setting uniforms, binding textures, and drawing
+//! The methods for an embedder, which is a program that draws a scene inside its own: setting uniforms, binding textures, and drawing
 //! into a texture.
 
 use grimoire_diagnostics::{Diagnostic, count_of, did_you_mean};
@@ -84,7 +84,7 @@ impl Renderer {
             )
             .into());
         }
-        self.host_values.insert(name.into(), numbers.into());
+        self.embedder_values.insert(name.into(), numbers.into());
         Ok(())
     }
 
@@ -110,7 +110,7 @@ impl Renderer {
             }
         }
         // The scene's declared uniforms can be set even if no pass reads them, so that an edit of a shader
-        // does not break the host.
+        // does not break the embedder.
         for resource in self.scene().resources() {
             if let ResourceKind::Uniform(uniform) = &resource.kind {
                 settable.push((resource.name.clone(), uniform.value.len()));
@@ -142,7 +142,7 @@ impl Renderer {
     pub fn bind_texture(&mut self, resource: &str, texture: &wgpu::Texture) -> Result<()> {
         let id = self.replaceable(resource)?;
         check_texture(texture, TextureUsages::TEXTURE_BINDING)?;
-        self.runner.bind_external(id, Some((texture, TextureOwner::Host)))?;
+        self.runner.bind_external(id, Some((texture, TextureOwner::Embedder)))?;
         self.playback.external_sizes.insert(id, [texture.width(), texture.height()]);
         Ok(())
     }
