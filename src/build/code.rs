@@ -47,6 +47,4 @@ grimoire_diagnostics::codes! {
     ERRORS_IN_OTHER_FILES = "errors-in-other-files";
     /// No pass draws to the screen.
     BLANK_SCREEN = "blank-screen";
-    /// A shader cannot be expressed in the requested language.
-    UNTRANSLATABLE = "untranslatable";
 }

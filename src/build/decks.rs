@@ -164,7 +164,7 @@ impl DeckLoaders {
             loader.set_options(own_options);
             let mut found = Diagnostics::default();
             let scene = loader.load_within(lineage, sources, &mut found);
-            diagnostics.extend(found.into_iter().map(|error| error.note(format!("in the deck `{name}`"))));
+            diagnostics.extend(found.into_iter().map(|diagnostic| from_deck(diagnostic, &name, file)));
             decks.extend(scene.map(|scene| LoadedDeck {
                 resource: id,
                 name: name.clone(),
@@ -176,6 +176,20 @@ impl DeckLoaders {
         }
         decks
     }
+}
+
+/// A deck's diagnostic as the outer scene reports it. `file` is where the outer scene names the deck.
+fn from_deck(mut diagnostic: Diagnostic, deck: &str, file: &Asset) -> Diagnostic {
+    diagnostic.span = diagnostic.span.or(file.span);
+    match diagnostic.code {
+        code::UNSET_UNIFORM | code::UNUSED_OVERRIDE => {
+            diagnostic.subject = diagnostic.subject.map(|uniform| qualified(deck, &uniform).into());
+        }
+        // A deck gets no input files, so there is no name to give one under.
+        code::MISSING_INPUT => diagnostic.subject = None,
+        _ => {}
+    }
+    diagnostic.note(format!("in the deck `{deck}`"))
 }
 
 /// The options that a deck is loaded with. A deck has its own dialect, and gets none of the input files.

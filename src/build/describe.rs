@@ -8,12 +8,11 @@ use grimoire_glsl::interface::{
 };
 use grimoire_glsl::low_level::{Compiled, Linked};
 use grimoire_glsl::meta::Meta;
-use grimoire_glsl::{Language, on_large_stack};
+use grimoire_glsl::{Language, code, on_large_stack};
 
 use super::Scene;
 use super::plan::{Extent, MemoryBinding, Origin, PassNode, SamplerBinding, Work};
 use crate::Result;
-use crate::build::code;
 use crate::scene::handle::ResourceId;
 
 impl Scene {

@@ -1,9 +1,9 @@
 //! Warns about an override, or a value in a deck's `set`, that names no uniform.
 
-use grimoire_diagnostics::{Diagnostic, Diagnostics, did_you_mean};
+use grimoire_diagnostics::{Diagnostic, Diagnostics, Report, did_you_mean};
 
-use super::BuildOptions;
 use super::compile::{Program, ValueOrigin};
+use super::{BuildOptions, Scene};
 use crate::build::code;
 use crate::scene::{ResourceKind, Resources};
 
@@ -34,5 +34,26 @@ pub fn warn_of_unused_values(
         let message = format!("{} names `{name}`, but no pass reads such a uniform", origin.name());
         diagnostics
             .push(Diagnostic::warning(code, message).hint(did_you_mean(name, names.clone())).about(name));
+    }
+}
+
+/// The name of the override that a diagnostic reports as unused.
+fn unused_override(diagnostic: &Diagnostic) -> Option<&str> {
+    if diagnostic.code == code::UNUSED_OVERRIDE { diagnostic.subject.as_deref() } else { None }
+}
+
+impl Scene {
+    /// The names of the overrides that the scene or one of its decks reads.
+    pub(crate) fn used_overrides(&self) -> impl Iterator<Item = &str> {
+        let is_unused =
+            |name| self.warnings().diagnostics.iter().any(|other| unused_override(other) == Some(name));
+        self.options().load.values.iter().map(|(name, _)| name.as_str()).filter(move |name| !is_unused(*name))
+    }
+
+    /// The warnings of a scene in a set. All scenes get the same overrides, so an override is unused only if no scene reads it.
+    pub(crate) fn warnings_in_set(&self, is_used_in_set: impl Fn(&str) -> bool) -> Report {
+        let all = self.warnings().diagnostics.iter();
+        self.warnings()
+            .with(all.filter(|warning| !unused_override(warning).is_some_and(&is_used_in_set)).cloned())
     }
 }

@@ -119,3 +119,20 @@ fn a_mistyped_command_and_a_missing_include_get_the_way_out() {
     project.run("check art/a.glsl").fails_with(1, "`-I .` would find it");
     project.run("check art/a.glsl --untrusted").fails_with(1, "`-I DIR` names another place");
 }
+
+#[test]
+fn any_command_can_write_its_errors_and_warnings_as_json() {
+    let project = Project::new()
+        .with("typo.glsl", "void main() {\n  oops; }")
+        .with("nan.glsl", "void mainImage(out vec4 c, vec2 p) { c = vec4(sqrt(-p.x)); }");
+    for (command, code, line) in [
+        ("bench typo.glsl", "unknown-name", Some(2)),
+        ("render nan.glsl --size 4x4 -o a.png", "nan", None),
+        ("probe nan.glsl --pixel 9999,1", "probe-out-of-range", None),
+        ("inspect nan.glsl --out folder", "wrong-usage", None),
+    ] {
+        let said = project.run(&format!("{command} --message-format json")).stderr;
+        let message: serde_json::Value = serde_json::from_str(said.lines().next().unwrap()).unwrap();
+        assert_eq!((message["code"].as_str(), message["line"].as_u64()), (Some(code), line), "{said}");
+    }
+}

@@ -140,6 +140,7 @@ fn the_benchmark_and_the_graph_have_the_passes_of_decks() {
     let of_inner: Vec<_> = passes.iter().filter(|pass| pass["deck"] == "mid.inner").collect();
     assert_eq!(of_inner[1]["name"], "pass 1 of the deck `mid.inner`");
     assert!(of_inner.iter().all(|pass| pass["gpu_ms"]["median"].as_f64() > Some(0.0)), "{results}");
+    assert_eq!(Vec::from_iter(of_inner.iter().map(|pass| &pass["is_copy"])), [false, false, true]);
     assert_eq!(passes.last().unwrap().get("deck"), None);
 
     let graph = project.json("inspect outer.glsl --emit graph --json");
@@ -222,4 +223,28 @@ fn the_media_of_a_deck_that_no_pass_reads_are_not_played() {
     assert_green(&nested("vec3(0, 1, 0)", &with_clip).with("bad.mp4", "damaged"), "outer.glsl");
     let reading = nested("texture(s, p).rgb", &with_clip).with("bad.mp4", "damaged");
     reading.run("render outer.glsl -o a.png").fails_with(1, "cannot play `mid.inner.v`");
+}
+
+#[test]
+fn a_message_about_a_deck_points_at_the_deck_and_names_its_uniforms_from_outside() {
+    let project = mixer(TWO, &painting("texture(a, p).rgb + texture(b, p).rgb"));
+    let said = project.run("render scene.glsl --size 4x32768 -o a.png").stderr;
+    assert!(said.contains("a = { scene") && said.contains("`scale = 0.5`"), "{said}");
+
+    let decks = "a = { scene = 'counter.glsl', set = { gian = 1 } }\nb = { scene = 'unset.glsl' }";
+    let project = mixer(decks, &painting("texture(a, p).rgb + texture(b, p).rgb"))
+        .with("unset.glsl", "uniform float level;\n".to_owned() + &painting("vec3(level)"));
+    let found = project.json("check scene.glsl --json");
+    assert_eq!((&found[0]["code"], &found[0]["line"]), (&"unused-deck-value".into(), &2.into()));
+    assert_eq!(found[1]["notes"].as_array().unwrap().last().unwrap(), "`--set b.level=VALUE` sets it too");
+}
+
+#[test]
+fn inspect_shows_a_pass_of_a_deck() {
+    let project = mixer(TWO, &painting("texture(a, p).rgb + texture(b, p).rgb"));
+    for emit in ["wgsl", "interface"] {
+        let inspect = |what: &str| project.run(&format!("inspect {what} --emit {emit}")).succeeds().stdout;
+        assert_eq!(inspect("scene.glsl --pass b.1"), inspect("counter.glsl --pass 1"));
+    }
+    project.run("inspect scene.glsl --pass c.1").fails_with(1, "no such pass");
 }

@@ -119,8 +119,13 @@ fn an_export_warns_once_with_a_command_that_finds_the_cause() {
     ] {
         let said =
             project.run(&format!("render {options} --size 8x4 --fps 20 --frames 40")).succeeds().stderr;
-        assert_eq!(said.matches(&format!("NaN reaches the screen in frame {frame}")).count(), 1, "{said}");
-        let command = said.split('`').nth(1).unwrap().strip_prefix("grimoire ").unwrap();
+        assert_eq!(said.matches(&format!(" in frame {frame}, and")).count(), 1, "{said}");
+        assert_eq!(
+            said.contains("NaN reaches the screen of the deck `"),
+            options.ends_with("deck"),
+            "{said}"
+        );
+        let command = said.split('`').find_map(|part| part.strip_prefix("grimoire ")).unwrap();
         assert!(project.run(command).succeeds().stdout.contains("`pow` makes a NaN"), "{command}");
     }
     assert_eq!(project.run("render a.glsl -o early --size 8x4 --frames 40").succeeds().stderr, "");

@@ -180,3 +180,14 @@ fn a_switch_goes_through_every_step_of_its_fade_or_its_transition() {
     window.prints("`green.glsl` is no transition");
     window.quit();
 }
+
+#[test]
+fn an_override_is_unused_only_if_no_scene_of_the_set_reads_it() {
+    let project =
+        set().with("grey.glsl", "uniform float level = 1.;\n".to_owned() + &painting("vec3(level)"));
+    let (window, _) = open(&project, "red grey.glsl blue.glsl --set level=0.2 --set other=1");
+    window.prints("for blue.glsl");
+    let log = window.log();
+    assert_eq!((log.matches("`other`").count(), log.contains("`level`")), (1, false), "{log}");
+    window.quit();
+}

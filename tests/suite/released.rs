@@ -119,3 +119,19 @@ fn a_released_exr_holds_levels_and_still_passes_a_comparison() {
     project.run(resume).fails_with(1, "`--colorspace raw`");
     project.run(&format!("{resume} --colorspace raw")).succeeds();
 }
+
+/// If this fails, raise the version of a frame's label, so that `--skip-existing` does not take earlier frames for another scene's.
+#[test]
+fn the_fingerprint_of_a_scene_changes_only_with_the_version_of_the_label() {
+    let project = stored();
+    project.run("render scene --size 6x2 --fps 4 -o a.png").succeeds();
+    let bytes = project.read("a.png");
+    let text = String::from_utf8_lossy(&bytes);
+    let start = text.find("{\"format_version\"").unwrap();
+    let label: serde_json::Value =
+        serde_json::Deserializer::from_str(&text[start..]).into_iter().next().unwrap().unwrap();
+    assert_eq!(
+        (label["format_version"].as_u64(), label["fingerprint"].as_str()),
+        (Some(5), Some("dec92353ca944e96"))
+    );
+}

@@ -121,7 +121,7 @@ fn an_export_cannot_read_outside_its_folders() {
     );
     assert_green(&project, "-D R=vec3(256,256,1)");
     project.write("toy/a.json", shader("#include \"../secret.png\"", &[]).to_string());
-    project.run("check toy/a.json").fails_with(1, "`#include` works only in shader files");
+    project.run("check toy/a.json").fails_with(1, "`#include` has nowhere to look");
 }
 
 #[test]

@@ -17,6 +17,7 @@ fn a_take_plays_up_to_its_damage() {
         _ = std::fs::remove_dir_all(project.path("out"));
         let said = project.run("render --take a.take -o out").succeeds().stderr;
         assert!(said.contains("the take is cut off, and plays up to"), "{said}");
+        project.run("check a.take").fails_with(0, "the take is cut off");
         project.names("out").iter().map(|name| project.png(&format!("out/{name}"))[(0, 0)][0]).collect()
     };
     for end in [whole.len() / 2, whole.len() * 3 / 4 + 1, whole.len() - 9] {

@@ -103,10 +103,40 @@ fn nan_in_a_take_is_reported_once_with_its_frame_and_scene() {
         let said =
             with_take_of(spoilt, 6).run(&format!("render --take a.take {options} -o out")).succeeds().stderr;
         assert_eq!(said.matches("NaN reaches the screen in frame 3").count(), 1, "{said}");
-        assert!(said.contains("`grimoire probe a.glsl --nan`"), "{said}");
+        assert!(said.contains("`grimoire probe a.glsl --nan --frame 3 "), "{said}");
     }
     assert_eq!(with_take_of(spoilt, 3).run("render --take a.take -o out").succeeds().stderr, "");
     let during_fade = fading(&painting("vec3(sqrt(-1. - iTime))"), None);
     let said = during_fade.run("render --take a.take -o out").succeeds().stderr;
     assert!(said.contains("in frame 1") && said.contains("probe b.glsl"), "{said}");
+}
+
+#[test]
+fn the_probe_command_for_a_take_has_the_time_and_the_values_of_the_show() {
+    let text = "uniform float level = 1.;\n".to_owned() + &painting("vec3(sqrt(level - iTime))");
+    let take = WrittenTake::new(".", "a.glsl").load([("a.glsl", &text)]).play(0..3, [8, 4]);
+    let take = take.set("level", 0.09).play(3..12, [8, 4]);
+    let project = Project::new().with("a.glsl", &text).with("a.take", take.bytes());
+    let render = || project.run("render --take a.take --fps 25 -o out").succeeds().stderr;
+    let said = render();
+    let command = said.split('`').nth(1).unwrap().strip_prefix("grimoire ").unwrap();
+    assert!(project.run(command).succeeds().stdout.contains("`sqrt` makes a NaN"), "{command}");
+    assert!(!said.contains("today's file differs"), "{said}");
+    project.write("a.glsl", text.replace("level - iTime", "level"));
+    let said = render();
+    assert!(said.contains("level - iTime") && said.contains("today's file differs"), "{said}");
+}
+
+#[test]
+fn an_override_is_unused_only_if_no_scene_of_the_take_reads_it() {
+    let project = fading(&("uniform float level = 1.;\n".to_owned() + &painting("vec3(level)")), None);
+    let said = project.run("render --take a.take --set level=0 --set other=1 -o out").succeeds().stderr;
+    assert_eq!((said.matches("warning:").count(), said.contains("`other`")), (1, true), "{said}");
+}
+
+#[test]
+fn an_error_in_the_text_of_a_take_says_that_an_edit_will_not_help() {
+    let toml = "/*\nb = { buffer = true }\n[[pass]]\nbuffer = 'b'\ns = 'b'\n[[pass]]\ns = 'b'\n*/\n";
+    let project = with_take_of(&(toml.to_owned() + &painting("texture(s, p).rgb")), 1);
+    project.run(&format!("render --take a.take {LARGE} -o out")).fails_with(1, "this text is in the take");
 }

@@ -48,6 +48,12 @@ impl WrittenTake {
         self
     }
 
+    /// Sets a control in the last frame, and so in all later ones.
+    pub fn set(mut self, name: &str, value: f64) -> Self {
+        self.events.last_mut().unwrap()["shot"]["drawings"][0]["values"] = json!({ name: [value] });
+        self
+    }
+
     /// Adds a second scene, which `fade` goes to.
     pub fn load_second(mut self, path: &str, text: &str) -> Self {
         self.header["scenes"].as_array_mut().unwrap().push(path.into());

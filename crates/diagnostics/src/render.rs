@@ -13,7 +13,7 @@ const MAX_SHOWN: usize = 50;
 const CONTEXT_BYTES: usize = 100;
 
 /// Errors and warnings, with the source texts that they point into. Displays as text with excerpts.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Report {
     /// The texts that the diagnostics' spans refer to.
     pub sources: Sources,
@@ -78,6 +78,13 @@ impl From<Diagnostic> for Box<Report> {
 impl fmt::Display for Report {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(self.render(false).trim_end())
+    }
+}
+
+/// The same text as `Display`, since `unwrap` and a `?` in `main` print this, and the sources are long.
+impl fmt::Debug for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
     }
 }
 

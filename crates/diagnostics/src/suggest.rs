@@ -3,8 +3,10 @@
 /// The candidate that `written` is most likely a typo for.
 pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let folded = written.to_lowercase();
-    // Any short name is one edit away from many others, so short names may differ only in case.
-    let allowed_edits = (folded.chars().count() / 3).min(3);
+    // Any short name is one edit away from many others, so short names may differ only in case. An extension
+    // does not make a file's name any longer.
+    let longest_part = folded.split('.').map(|part| part.chars().count()).max().unwrap_or(0);
+    let allowed_edits = (longest_part / 3).min(3);
     candidates
         .into_iter()
         .filter(|candidate| *candidate != written && candidate.len().abs_diff(written.len()) <= allowed_edits)
@@ -54,5 +56,17 @@ pub fn shell_word(word: &str) -> String {
         format!("\"{word}\"")
     } else {
         shlex::try_quote(word).unwrap_or_default().into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::nearest;
+
+    #[test]
+    fn a_shared_extension_does_not_make_two_names_alike() {
+        assert_eq!(nearest("nois.glsl", ["div.glsl"]), None);
+        assert_eq!(nearest("nois.glsl", ["div.glsl", "noise.glsl"]), Some("noise.glsl"));
+        assert_eq!(nearest("a.glls", ["a.glsl"]), Some("a.glsl"));
     }
 }

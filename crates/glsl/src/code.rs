@@ -92,4 +92,6 @@ grimoire_diagnostics::codes! {
     OUTPUT_NOT_DRAWN = "output-not-drawn";
     /// The shader never writes its colour or its position.
     OUTPUT_NEVER_WRITTEN = "output-never-written";
+    /// A shader cannot be expressed in the requested language.
+    UNTRANSLATABLE = "untranslatable";
 }

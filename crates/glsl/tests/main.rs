@@ -93,8 +93,10 @@ fn abridged(text: &str) -> String {
 
 fn every_code_has_a_case() {
     let reports = Case::all_in("errors").into_iter().map(|case| case.report());
-    let produced: HashSet<_> =
+    let mut produced: HashSet<_> =
         reports.flat_map(|report| report.diagnostics).map(|found| found.code).collect();
+    // This code comes from writing a stage, and not from compiling it. `api.rs` tests it.
+    produced.insert(code::UNTRANSLATABLE);
     let missing: Vec<_> =
         code::ALL.iter().map(|(code, _)| code).filter(|code| !produced.contains(code)).collect();
     assert!(missing.is_empty(), "no file in cases/errors produces {missing:?}");

@@ -147,6 +147,7 @@ impl Benchmark {
             deck: plan.decks[node.deck].name.clone(),
             number: node.number,
             name: node.label.clone(),
+            is_copy: node.stages.is_empty(),
             is_run: node.is_needed || settings.runs_culled_passes,
             unchanged_frames: self
                 .samples

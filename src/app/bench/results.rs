@@ -54,6 +54,9 @@ pub struct PassResults {
     pub deck: String,
     pub number: usize,
     pub name: String,
+    /// The entry is a copy between textures, and not the user's pass of that number.
+    #[serde(default)]
+    pub is_copy: bool,
     pub is_run: bool,
     /// The number of timed frames in which none of the pass's inputs had changed.
     #[serde(default)]

@@ -3,17 +3,16 @@
 use std::cell::LazyCell;
 use std::path::Path;
 
-use grimoire_diagnostics::{Diagnostic, Message, Report, Severity};
+use grimoire_diagnostics::{Diagnostic, Report};
 use grimoire_glsl::Language;
-use serde_json::json;
 
 use super::arguments::CheckArguments;
-use super::console::{say, say_json, tell};
+use super::console::{message_as_json, say, say_json, tell};
 use super::permissions::{list, needs_of_take, refusals, with_remembered};
 use crate::Result;
 use crate::app::advice::with_advice;
 use crate::app::code;
-use crate::app::take::is_take;
+use crate::app::take::{Take, is_take};
 use crate::build::{BuildOptions, Need, Scene, about_file, scene_of};
 
 /// The result of checking one file.
@@ -27,7 +26,11 @@ fn findings_of_scene(path: &Path, options: &BuildOptions) -> Findings {
     let options = with_remembered(path, options.clone());
     let load = || {
         if is_take(path) {
-            return Ok(Findings { report: Report::default(), needs: needs_of_take(path, options)? });
+            let take = Take::open(path, None, options)?;
+            return Ok(Findings {
+                needs: needs_of_take(&take)?,
+                report: Report::default().with(take.warnings),
+            });
         }
         let scene = Scene::build(path, &options)?;
         scene.translate(Language::SpirV)?;
@@ -52,9 +55,11 @@ pub fn check(arguments: CheckArguments) -> Result<()> {
         let Findings { report, needs } = findings_of_file(path, &options);
         failures += usize::from(report.has_errors());
         if arguments.json {
-            found.extend(with_advice(&report).diagnostics().map(|message| to_json(&message, path)));
+            found.extend(
+                with_advice(&report).diagnostics().map(|message| message_as_json(&message, Some(path))),
+            );
             let warnings = report.with(refusals(&needs, path).into_iter().map(Diagnostic::into_warning));
-            found.extend(warnings.diagnostics().map(|message| to_json(&message, path)));
+            found.extend(warnings.diagnostics().map(|message| message_as_json(&message, Some(path))));
             continue;
         }
         tell(&report);
@@ -75,20 +80,4 @@ pub fn check(arguments: CheckArguments) -> Result<()> {
         )
         .into()),
     }
-}
-
-/// A message with no location is attributed to the scene's file.
-fn to_json(message: &Message, scene: &Path) -> serde_json::Value {
-    let location = message.location.as_ref();
-    json!({
-        "severity": if message.severity == Severity::Error { "error" } else { "warning" },
-        "code": message.code.name(),
-        "file": location.map_or(scene.display().to_string(), |location| location.file.clone()),
-        "line": location.map(|location| location.start[0]),
-        "column": location.map(|location| location.start[1]),
-        "end_line": location.map(|location| location.end[0]),
-        "end_column": location.map(|location| location.end[1]),
-        "message": message.text,
-        "notes": message.notes,
-    })
 }

@@ -3,10 +3,11 @@
 //! A closed pipe is not an error, so that `grimoire ... | head` succeeds.
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use grimoire_diagnostics::{Diagnostic, Report, describe_io};
+use grimoire_diagnostics::{Diagnostic, Message, Report, Severity, describe_io};
 use grimoire_media::code::UNWRITABLE_FILE;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -15,7 +16,39 @@ use crate::app::advice::with_advice;
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
+static MESSAGE_FORMAT: OnceLock<MessageFormat> = OnceLock::new();
+
 static OUTPUT_ERROR: OnceLock<io::Error> = OnceLock::new();
+
+/// How errors and warnings are written to standard error.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum MessageFormat {
+    /// With excerpts of the source
+    Human,
+    /// An object on each line, with a stable `code`
+    Json,
+}
+
+pub fn set_message_format(format: MessageFormat) {
+    _ = MESSAGE_FORMAT.set(format);
+}
+
+/// A message with no location is attributed to `scene`, if that is given.
+pub fn message_as_json(message: &Message, scene: Option<&Path>) -> serde_json::Value {
+    let location = message.location.as_ref();
+    let scene = scene.map(|scene| scene.display().to_string());
+    serde_json::json!({
+        "severity": if message.severity == Severity::Error { "error" } else { "warning" },
+        "code": message.code.name(),
+        "file": location.map(|location| location.file.clone()).or(scene),
+        "line": location.map(|location| location.start[0]),
+        "column": location.map(|location| location.start[1]),
+        "end_line": location.map(|location| location.end[0]),
+        "end_column": location.map(|location| location.end[1]),
+        "message": message.text,
+        "notes": message.notes,
+    })
+}
 
 pub fn say_bytes(bytes: &[u8]) {
     write_result(io::stdout().lock(), bytes);
@@ -58,6 +91,12 @@ pub fn mention(line: &str) {
 
 /// Prints diagnostics to standard error, with advice about the command line.
 pub fn tell(report: &Report) {
+    if MESSAGE_FORMAT.get() == Some(&MessageFormat::Json) {
+        for message in with_advice(report).diagnostics() {
+            mention(&message_as_json(&message, None).to_string());
+        }
+        return;
+    }
     // anstream strips the colours where they are not wanted, and enables them on a Windows console.
     _ = anstream::stderr().write_all(with_advice(report).render(true).as_bytes());
 }

@@ -41,6 +41,7 @@ pub fn run() -> ExitCode {
         exit_for_wrong_usage(mistake);
     }
     let arguments = Arguments::parse_from(words);
+    console::set_message_format(arguments.message_format);
     let outcome = match arguments.command {
         #[cfg(feature = "window")]
         None => play::play(arguments.play),

@@ -47,8 +47,7 @@ pub fn require_for_take(take: &Take, needs: &[Need]) -> Result<Report> {
 }
 
 /// The needs of a take's scenes at each of their edits, without those that were denied during the performance.
-pub fn needs_of_take(path: &Path, options: BuildOptions) -> Result<Vec<Need>> {
-    let take = Take::open(path, None, options)?;
+pub fn needs_of_take(take: &Take) -> Result<Vec<Need>> {
     let mut needs = take.load_all_scenes(take.seconds, |_| Ok(()))?;
     needs.retain(|need| need.status != Status::Denied);
     Ok(needs)
@@ -79,7 +78,7 @@ pub fn allow(arguments: AllowArguments) -> Result<()> {
     }
     let options = BuildOptions { is_inspection_only: true, lists_permissions: true, ..arguments.load.into() };
     let requests = if is_take(path) {
-        needs_of_take(path, options)?.into_iter().map(|need| need.request).collect()
+        needs_of_take(&Take::open(path, None, options)?)?.into_iter().map(|need| need.request).collect()
     } else {
         Scene::build(path, &options)?.requests()
     };

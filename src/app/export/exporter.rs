@@ -8,7 +8,6 @@ use grimoire_media::decode::stream::PlaybackOptions;
 
 use super::nan_check::NanCheck;
 use super::parts::ScreenParts;
-use super::probe_command::{nan_in_scene, nan_in_take};
 use super::redraw::{keeps_screen, refuse_samples};
 use super::sampler::{PartDrawing, Supersampler};
 use super::sink::{ReadbackQueue, Sink};
@@ -287,13 +286,8 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
 
     fn report_nan(&mut self, reads_now: bool) -> Result<()> {
         if let Some(found) = self.nan_check.poll(&self.compositor.renderers, self.last_written, reads_now)? {
-            let is_single_scene = self.requirements.is_single_scene;
-            let warning = if is_single_scene {
-                nan_in_scene(&found, self.job, self.gpu.max_side)
-            } else {
-                nan_in_take(&found)
-            };
-            self.observer.warn(Some(warning));
+            let warning = self.source.nan_warning(&found, self.job, self.gpu.max_side)?;
+            (self.observer.tell)(&found.scene.report([warning]));
         }
         Ok(())
     }

@@ -54,7 +54,7 @@ use exporter::Exporter;
 use fingerprint::Fingerprint;
 use label::RunLabel;
 use sink::{ComparisonSink, Gif, Movie, Pictures, ReadbackQueue, Sink};
-use source::{FrameSource, OpenGpu, SceneSource, TakeSource};
+use source::{FrameSource, OpenGpu, SceneSource, TakeSource, TakeSurvey};
 
 /// How long an interrupted run goes on encoding the frames that it has drawn.
 const TIME_TO_ENCODE: Duration = Duration::from_secs(1);
@@ -137,20 +137,24 @@ pub fn export_take(
     let mut fingerprint = Fingerprint::new(job, context.options);
     fingerprint.add_take(&take.path, &take.overridden);
     let mut inputs = BTreeSet::from_iter(take.files.clone());
-    let mut needs_whole_screen = None;
+    let mut survey = TakeSurvey::default();
     let needs = take.load_all_scenes(job.clock.frame(job.whole_range().end - 1).time, |scene| {
         fingerprint.add_scene(scene);
         inputs.extend(scene.input_files());
-        if needs_whole_screen.is_none() {
-            needs_whole_screen = redraw::refuse_parts(scene).map(|error| scene.report([error]));
-        }
+        survey.add(scene);
         Ok(context.observer.check()?)
     })?;
     permit(&needs)?;
     prepare_output(job, Vec::from_iter(inputs))?;
     let checks_nan = job.kind != OutputKind::Wave && NanCheck::works_on(&(context.open_gpu)()?);
     let probe = checks_nan.then(|| NanCheck::probe(job, take.has_fades));
-    export(job, TakeSource::new(take, job, probe, needs_whole_screen)?, &fingerprint, context)
+    export(job, TakeSource::new(take, job, probe, survey)?, &fingerprint, context).map_err(|report| {
+        let explain = |error: &Diagnostic| {
+            let note = "this text is in the take, so an edit of the file does not change it";
+            error.clone().hint(error.span.map(|_| note.into()))
+        };
+        report.with(report.diagnostics.iter().map(explain)).into()
+    })
 }
 
 fn export(job: &Job, source: impl FrameSource, fingerprint: &Fingerprint, context: Context) -> Result<u64> {

@@ -17,6 +17,7 @@ use crate::build::Scene;
 use crate::build::compile::Probe;
 use crate::render::gpu::{Capture, Gpu};
 use crate::render::{Renderer, ShowFrame};
+use crate::scene::handle::DeckId;
 
 /// Reading a storage buffer waits for the device, so the reads become rarer until they are this many frames
 /// apart.
@@ -27,6 +28,9 @@ const NO_FRAME: u64 = u64::MAX;
 pub struct FoundNan {
     pub frame: u64,
     pub scene: Scene,
+    pub scene_number: usize,
+    /// The deck whose screen has the NaN, which may be the scene itself.
+    pub deck: DeckId,
 }
 
 #[derive(Default)]
@@ -103,13 +107,23 @@ impl NanCheck {
             || self.frames_drawn.is_multiple_of(LONGEST_INTERVAL);
         for (scene, renderer) in renderers {
             let marked = self.first_marked.get(scene).map(|first| first.load(Ordering::Relaxed));
-            let mut frame = marked.filter(|&frame| Some(frame) <= last_written);
-            if frame.is_none() && is_due {
-                frame = renderer.read_traces()?.iter().find_map(|traced| frame_with_nan(&traced.words));
+            let mut found =
+                marked.filter(|&frame| Some(frame) <= last_written).map(|frame| (frame, DeckId::ROOT));
+            if found.is_none() && is_due {
+                let nodes = &renderer.scene().plan().nodes;
+                let traces = renderer.read_traces()?;
+                found = traces
+                    .iter()
+                    .find_map(|traced| Some((frame_with_nan(&traced.words)?, nodes[traced.node].deck)));
             }
-            if let Some(frame) = frame {
+            if let Some((frame, deck)) = found {
                 self.has_reported = true;
-                return Ok(Some(FoundNan { frame, scene: renderer.scene().clone() }));
+                return Ok(Some(FoundNan {
+                    frame,
+                    scene: renderer.scene().clone(),
+                    scene_number: *scene,
+                    deck,
+                }));
             }
         }
         Ok(None)

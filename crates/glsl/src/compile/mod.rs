@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use grimoire_diagnostics::Report;
+use grimoire_diagnostics::{Diagnostic, Report};
 
 use crate::back::translate::untranslatable;
 use crate::check::analyse::{Shader, analyse};
@@ -21,7 +21,7 @@ use crate::interface::{Interface, Stage, Topology};
 use crate::ir::tree::Role;
 use crate::ir::types::Type;
 use crate::link::{LinkOptions, Linked, VertexRules, link_by};
-use crate::{Language, on_large_stack};
+use crate::{Language, code, on_large_stack};
 
 pub use options::{CompileOptions, ShaderSource};
 
@@ -44,7 +44,13 @@ impl CompiledStage {
     /// [`CompileOptions::platform`] was.
     pub fn write(&self, language: Language) -> Result<Vec<u8>, Report> {
         let written = on_large_stack(|| self.linked.write(&self.linked.stages[self.index], language));
-        written.map_err(|detail| untranslatable(&detail).into())
+        written.map_err(|detail| {
+            let message =
+                format!("the {} stage cannot be written as {language:?}", self.interface.stage.name());
+            Diagnostic::error(code::UNTRANSLATABLE, message)
+                .note(format!("the translator says: {detail}"))
+                .into()
+        })
     }
 }
 

@@ -7,6 +7,7 @@ use grimoire_glsl::interface::Stage;
 
 use super::common::LoadArguments;
 use crate::app::cli::choices::{self, one_of};
+use crate::build::plan::PassAddress;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Emit {
@@ -41,9 +42,9 @@ pub struct InspectArguments {
     /// Replace files that are read-only, or that you did not name and grimoire did not write
     #[arg(long, requires = "out")]
     pub overwrite: bool,
-    /// Only this pass, counted from 0
+    /// Only this pass, counted from 0. A pass of a deck is DECK.N
     #[arg(long, value_name = "N")]
-    pub pass: Option<usize>,
+    pub pass: Option<PassAddress>,
     /// Only this stage
     #[arg(long, ignore_case = true, value_parser = one_of(choices::STAGES))]
     pub stage: Option<Stage>,

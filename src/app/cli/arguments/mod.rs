@@ -18,6 +18,8 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
+use super::console::MessageFormat;
+
 pub use adapters::AdaptersArguments;
 pub use allow::AllowArguments;
 pub use bench::BenchArguments;
@@ -41,6 +43,16 @@ pub struct Arguments {
     pub command: Option<Command>,
     #[command(flatten)]
     pub play: PlayArguments,
+    /// How to write errors and warnings
+    #[arg(
+        long,
+        global = true,
+        value_name = "FORMAT",
+        ignore_case = true,
+        default_value = "human",
+        display_order = 900
+    )]
+    pub message_format: MessageFormat,
 }
 
 #[derive(Subcommand)]
@@ -49,7 +61,7 @@ pub enum Command {
     Render(RenderArguments),
     /// Time each pass of a scene on the GPU
     Bench(BenchArguments),
-    /// Report the faults in scenes and shaders, with no GPU
+    /// Report the errors in scenes and shaders, with no GPU
     Check(CheckArguments),
     /// Allow a scene for good all that it now asks for, such as the camera
     Allow(AllowArguments),

@@ -21,19 +21,25 @@ use super::load;
 use crate::Result;
 use crate::app::code;
 use crate::build::BuildOptions;
+use crate::build::plan::qualified;
 use graph::PassGraph;
 use table::table;
 
 pub fn inspect(arguments: InspectArguments) -> Result<()> {
     let InspectArguments { scene: path, emit, json, pass, stage, out, overwrite, load: options } = arguments;
-    let scene = load(&path, &BuildOptions { is_inspection_only: true, ..options.into() })?;
+    let whole = load(&path, &BuildOptions { is_inspection_only: true, ..options.into() })?;
+    let no_such_pass = || Diagnostic::error(code::UNKNOWN_PASS, "the scene runs no such pass or stage");
+    let prefix = qualified(pass.as_ref().map_or("", |pass| &pass.deck), "");
+    let (_, scene) =
+        whole.with_decks().into_iter().find(|(own, _)| *own == prefix).ok_or_else(no_such_pass)?;
+    let pass = pass.map(|pass| pass.number);
     let is_wanted = |number, own_stage| {
         pass.is_none_or(|wanted| wanted == number) && stage.is_none_or(|wanted| wanted == own_stage)
     };
     let stages: Vec<_> =
         scene.stages().filter(|(node, compiled)| is_wanted(node.number, compiled.interface.stage)).collect();
     if stages.is_empty() {
-        return Err(Diagnostic::error(code::UNKNOWN_PASS, "the scene runs no such pass or stage").into());
+        return Err(no_such_pass().into());
     }
     let (language, extension) = match emit {
         Emit::Glsl => (Language::Glsl, "glsl"),
@@ -64,7 +70,7 @@ pub fn inspect(arguments: InspectArguments) -> Result<()> {
                 meta::to_xml(&real_path.file_stem().unwrap_or_default().to_string_lossy(), &entries)
             });
         }
-        Emit::Graph => return print(json, &PassGraph::new(&scene), || PassGraph::new(&scene).to_dot()),
+        Emit::Graph => return print(json, &PassGraph::new(&whole), || PassGraph::new(&whole).to_dot()),
     };
     if stages.len() > 1 && language == Language::SpirV && !json && out.is_none() {
         let error = Diagnostic::error(code::WRONG_USAGE, "a SPIR-V file holds one stage");
@@ -77,7 +83,7 @@ pub fn inspect(arguments: InspectArguments) -> Result<()> {
     };
     if let Some(folder) = &out {
         create_folder(folder)?;
-        let protection = Protection::new(scene.input_files(), overwrite);
+        let protection = Protection::new(whole.input_files(), overwrite);
         for (node, compiled) in &stages {
             protection.check_unnamed(
                 &file_of(folder, node.number, compiled.interface.stage),
@@ -87,7 +93,7 @@ pub fn inspect(arguments: InspectArguments) -> Result<()> {
     }
     let mut listed = Vec::new();
     for &(node, compiled) in &stages {
-        let bytes = on_large_stack(|| scene.translate_stage(node, compiled, language))?;
+        let bytes = on_large_stack(|| whole.translate_stage(node, compiled, language))?;
         let stage = compiled.interface.stage.name();
         if let Some(folder) = &out {
             let file = file_of(folder, node.number, compiled.interface.stage);

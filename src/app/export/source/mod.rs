@@ -11,13 +11,14 @@ use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::audio::Tap;
 
 use super::Job;
+use super::nan_check::FoundNan;
 use crate::Result;
 use crate::build::Scene;
 use crate::render::gpu::Gpu;
 use crate::render::{ShowFrame, Soundtrack};
 
 pub use scene::SceneSource;
-pub use take::TakeSource;
+pub use take::{TakeSource, TakeSurvey};
 
 /// Opens the device, or returns the device that is already open.
 pub type OpenGpu<'a> = &'a dyn Fn() -> Result<Gpu>;
@@ -38,7 +39,7 @@ pub struct Requirements {
     pub needs_whole_screen: Option<crate::Error>,
     /// Whether show frames may run culled passes, which the screen does not depend on.
     pub runs_culled_passes: bool,
-    /// Whether the frames are of one scene, with the inputs that `grimoire probe` would give the scene.
+    /// Whether the frames are all of one scene. If so, a scene that cannot take samples is an error, and otherwise a warning.
     pub is_single_scene: bool,
     pub microphone: Option<Tap>,
 }
@@ -67,4 +68,8 @@ pub trait FrameSource {
     /// The output frame itself, once no more events are due. Drawing this frame advances no state, so it can
     /// be drawn once for each sample and part.
     fn still_frame(&mut self, job: &Job, number: u64) -> Result<ShowFrame>;
+
+    /// The warning about a NaN, with the `grimoire probe` command that comes closest to drawing its frame.
+    /// `max_side` is the side of the adapter's largest texture.
+    fn nan_warning(&self, found: &FoundNan, job: &Job, max_side: u32) -> Result<Diagnostic>;
 }

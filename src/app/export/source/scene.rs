@@ -1,8 +1,12 @@
 //! The simplest source of frames: one scene, which advances once for each output frame.
 
+use grimoire_diagnostics::Diagnostic;
+
 use super::{FrameSource, OpenGpu, Requirements, SourceEvent};
 use crate::Result;
 use crate::app::export::Job;
+use crate::app::export::nan_check::FoundNan;
+use crate::app::export::probe_command::nan_in_scene;
 use crate::app::export::redraw::refuse_parts;
 use crate::build::Scene;
 use crate::build::plan::Moment;
@@ -62,5 +66,9 @@ impl FrameSource for SceneSource {
 
     fn still_frame(&mut self, job: &Job, number: u64) -> Result<ShowFrame> {
         Ok(show_frame(job, number, Moment::Same))
+    }
+
+    fn nan_warning(&self, found: &FoundNan, job: &Job, max_side: u32) -> Result<Diagnostic> {
+        Ok(nan_in_scene(found, job, max_side))
     }
 }

@@ -1,7 +1,7 @@
 //! A take as a source of frames. Every show frame is drawn, since feedback depends on them all, and each output frame shows
 //! the last show frame that is due.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use grimoire_diagnostics::Diagnostic;
 
@@ -10,6 +10,9 @@ use super::{FrameSource, OpenGpu, Requirements, SourceEvent};
 use crate::Result;
 use crate::app::code;
 use crate::app::export::Job;
+use crate::app::export::nan_check::FoundNan;
+use crate::app::export::probe_command::nan_in_take;
+use crate::app::export::redraw::refuse_parts;
 use crate::app::take::{Replay, ReplayEvent, Take};
 use crate::build::compile::Probe;
 use crate::build::plan::Moment;
@@ -20,10 +23,27 @@ use crate::scene::Values;
 /// An output frame whose time is within this of a show frame's clock counts as that show frame.
 const TOLERANCE_SECONDS: f64 = 1e-6;
 
+/// What must be known of all the scenes of a take, at all their edits, before the first frame is drawn.
+#[derive(Default)]
+pub struct TakeSurvey {
+    /// The error for the first scene that cannot be drawn in parts.
+    needs_whole_screen: Option<crate::Error>,
+    used_overrides: BTreeSet<String>,
+}
+
+impl TakeSurvey {
+    pub fn add(&mut self, scene: &Scene) {
+        if self.needs_whole_screen.is_none() {
+            self.needs_whole_screen = refuse_parts(scene).map(|error| scene.report([error]));
+        }
+        self.used_overrides.extend(scene.used_overrides().map(String::from));
+    }
+}
+
 pub struct TakeSource<'t> {
     take: &'t Take,
     replay: Replay<'t>,
-    needs_whole_screen: Option<crate::Error>,
+    survey: TakeSurvey,
     /// The last show frame, with its clock.
     last: Option<(f64, ShowFrame)>,
     /// For each scene, the inputs that it was last drawn with.
@@ -33,13 +53,7 @@ pub struct TakeSource<'t> {
 }
 
 impl<'t> TakeSource<'t> {
-    /// `needs_whole_screen` is the error for the first scene of the take that cannot be drawn in parts.
-    pub fn new(
-        take: &'t Take,
-        job: &Job,
-        probe: Option<Probe>,
-        needs_whole_screen: Option<crate::Error>,
-    ) -> Result<Self> {
+    pub fn new(take: &'t Take, job: &Job, probe: Option<Probe>, mut survey: TakeSurvey) -> Result<Self> {
         // The built-in fade mixes pixel by pixel, so it works on parts of two screens. Any other transition
         // may read any pixel.
         let refuse_transition = |path| {
@@ -49,10 +63,11 @@ impl<'t> TakeSource<'t> {
             Diagnostic::error(code::CANNOT_REDRAW, message).into()
         };
         let own_transition = if take.has_fades { take.header.transition.as_ref() } else { None };
+        survey.needs_whole_screen = survey.needs_whole_screen.or(own_transition.map(refuse_transition));
         Ok(Self {
             take,
             replay: take.replay(job.needs_views(), probe)?,
-            needs_whole_screen: needs_whole_screen.or(own_transition.map(refuse_transition)),
+            survey,
             last: None,
             inputs: BTreeMap::new(),
             beat_names: BTreeMap::new(),
@@ -62,7 +77,7 @@ impl<'t> TakeSource<'t> {
     fn loaded(&mut self, number: usize, scene: Scene) -> SourceEvent {
         self.beat_names.insert(number, scene.tempos().into_iter().map(|(name, _)| name).collect());
         let mut warnings = Vec::from_iter(self.replay.warning.take());
-        warnings.extend(scene.warnings().diagnostics.iter().cloned());
+        warnings.extend(scene.warnings_in_set(|name| self.survey.used_overrides.contains(name)).diagnostics);
         SourceEvent::Loaded(number, scene, warnings)
     }
 }
@@ -79,7 +94,7 @@ impl FrameSource for TakeSource<'_> {
     fn requirements(&self) -> Requirements {
         Requirements {
             has_state: true,
-            needs_whole_screen: self.needs_whole_screen.clone(),
+            needs_whole_screen: self.survey.needs_whole_screen.clone(),
             runs_culled_passes: true,
             is_single_scene: false,
             microphone: Some(self.replay.microphone.clone()),
@@ -151,5 +166,20 @@ impl FrameSource for TakeSource<'_> {
             drawings.push(Drawing { scene, moment: Moment::Same, inputs });
         }
         Ok(ShowFrame { drawings, runs_culled_passes: false, ..last.clone() })
+    }
+
+    /// NaN is found some frames late, so the take is replayed once more for the inputs of that frame.
+    fn nan_warning(&self, found: &FoundNan, job: &Job, max_side: u32) -> Result<Diagnostic> {
+        let mut replay = self.take.replay(false, None)?;
+        let mut inputs = Inputs::from(job.clock.frame(found.frame));
+        while let Some(event) = replay.next_by(job.clock.frame(found.frame).time, job.size)? {
+            if let ReplayEvent::ShowFrame(_, frame) = event
+                && let Some(drawing) =
+                    frame.drawings.into_iter().find(|drawing| drawing.scene == found.scene_number)
+            {
+                inputs = drawing.inputs;
+            }
+        }
+        Ok(nan_in_take(found, &inputs, job, max_side))
     }
 }

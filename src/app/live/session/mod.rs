@@ -191,10 +191,16 @@ impl Session {
                 writer.add_load(number, &scene, input_files.as_deref());
             }
         }
-        self.notices.warn(
-            number,
-            &[scene.warnings(), self.set.compositor.renderers[&number].warnings(), &scene.report(warnings)],
-        );
+        let renderers = &self.set.compositor.renderers;
+        // A scene that is not loaded yet may read the override. The last scene to load gives the warning.
+        let may_use = |other, name: &str| {
+            renderers
+                .get(&other)
+                .is_none_or(|renderer| renderer.scene().used_overrides().any(|used| used == name))
+        };
+        let of_load =
+            scene.warnings_in_set(|name| (0..self.set.slots.len()).any(|other| may_use(other, name)));
+        self.notices.warn(number, &[&of_load, renderers[&number].warnings(), &scene.report(warnings)]);
         (self.options.mention)(&message);
         Ok(())
     }

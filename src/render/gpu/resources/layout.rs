@@ -132,7 +132,7 @@ impl Fitter<'_> {
         colour_format(channels, Precision::F16)
     }
 
-    fn check_target_size(&mut self, target: &Target, [width, height]: [u32; 2]) {
+    fn check_target_size(&mut self, plan: &Plan, target: &Target, [width, height]: [u32; 2]) {
         let limit = self.limits.max_texture_dimension_2d;
         if width.max(height) <= limit {
             return;
@@ -144,21 +144,25 @@ impl Fitter<'_> {
             code,
             format!("{excess}, but this adapter allows at most {limit} pixels a side"),
         );
-        let error = match target.identity {
-            Identity::Screen => error,
-            _ if *target.identity.own() == Identity::Screen => error
-                .note("a shader may read any texel of a deck, so a deck cannot be drawn in parts")
-                .note("give the deck a smaller `scale`, or a `width` and a `height`"),
-            _ => {
-                let fitting_scale =
-                    f64::from(target.buffer.scale) * f64::from(limit) / f64::from(width.max(height));
-                let scale = (fitting_scale * 1e3).floor() / 1e3;
-                error
-                    .note("a shader may read any texel of a buffer, so only the screen can be held in parts")
-                    .note(format!("give it `scale = {scale}`, or a smaller `width` and `height`"))
-            }
+        if target.identity == Identity::Screen {
+            return self.diagnostics.push(error.at(target.span));
+        }
+        let (span, scale, reason) = match &plan.decks[target.deck].placement {
+            Some(deck) if *target.identity.own() == Identity::Screen => (
+                plan.resources[deck.resource].span,
+                deck.size.scale,
+                "a shader may read any texel of a deck, so a deck cannot be drawn in parts",
+            ),
+            _ => (
+                target.span,
+                target.buffer.scale,
+                "a shader may read any texel of a buffer, so only the screen can be held in parts",
+            ),
         };
-        self.diagnostics.push(error.at(target.span));
+        let fitting_scale = f64::from(scale) * f64::from(limit) / f64::from(width.max(height));
+        let scale = (fitting_scale * 1e3).floor() / 1e3;
+        let advice = format!("give it `scale = {scale}`, or a smaller `width` and `height`");
+        self.diagnostics.push(error.at(span).note(reason).note(advice));
     }
 
     fn check_size(&mut self, dimension: Dimension, size: [u32; 3], name: &str, span: Option<Span>) {
@@ -206,7 +210,7 @@ impl Fitter<'_> {
         }
         // A deck's picture has the size of the deck's screen, which is checked by itself.
         if is_used && !matches!(identity, Identity::DeckPicture(_)) {
-            self.check_target_size(target, [width, height]);
+            self.check_target_size(plan, target, [width, height]);
         }
         let channels = |precision| {
             if target.has_storage_buffer { buffer.channels_as_image(precision) } else { buffer.components }

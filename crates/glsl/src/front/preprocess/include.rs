@@ -120,8 +120,10 @@ impl Preprocessor<'_> {
         let including = self.sources[directive.file].path.clone();
         // A text with no path, such as a shader inside a downloaded export, must not be able to read the user's files.
         if including.is_none() && !self.include_paths.is_search_path {
-            let error =
-                Diagnostic::error(code::INCLUDE_WITHOUT_FILE, "`#include` works only in shader files");
+            let error = Diagnostic::error(
+                code::INCLUDE_WITHOUT_FILE,
+                "`#include` has nowhere to look, since this shader is not a file and there is no include folder",
+            );
             return Err(self.stop(error.at(directive)));
         }
         let Some(path) = self.include_paths.find(&written, including.as_deref(), self.sources) else {
