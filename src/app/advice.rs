@@ -96,7 +96,7 @@ mod tests {
             ("Media and files", media::ALL),
             ("Drawing", render::ALL),
             ("Exporting", app::export::code::ALL),
-            ("The other commands", app::code::ALL),
+            ("The commands", app::code::ALL),
         ] {
             write!(tables, "\n## {title}\n\n| Code | |\n|---|---|\n").unwrap();
             for (code, description) in codes {
