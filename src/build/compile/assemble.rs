@@ -15,22 +15,7 @@ use crate::scene::{DrawTarget, Pass, ResourceKind, Sampler, StageCode};
 
 fn unit(stage: Stage, dialect: &Dialect, overrides: &Overrides, files: Vec<FileId>) -> Unit {
     let usual = if stage == Stage::Compute { Version { number: 430 } } else { dialect.version() };
-    let version = overrides.version.unwrap_or(usual);
-    Unit {
-        stage,
-        version,
-        host_defines: Vec::new(),
-        defines: Vec::new(),
-        pragma_rules: Vec::new(),
-        host_directives: Vec::new(),
-        host_uniforms: Vec::new(),
-        preludes: Vec::new(),
-        files,
-        ends_last_statement: false,
-        may_be_body: false,
-        default_mains: Vec::new(),
-        instrument: None,
-    }
+    Unit::new(stage, overrides.version.unwrap_or(usual), files)
 }
 
 /// A unit with only the user's files and macros, and nothing from a dialect.
