@@ -33,7 +33,7 @@ struct Fxc {
 }
 
 impl Fxc {
-    /// It tries again where the program would.
+    /// Compiles a stage, and retries after the same errors as grimoire does.
     fn compile_stage(&self, hlsl: &[u8], profile: &str) -> Outcome<Verdict> {
         let started = Instant::now();
         let mut hlsl = String::from_utf8(hlsl.into())?;

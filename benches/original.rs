@@ -14,7 +14,7 @@ use race::{export, other_program, race, watch};
 
 const SCENES: [&str; 4] = ["plasma", "bloom", "reaction", "particles"];
 
-/// It writes into the scene's folder, so it gets a copy.
+/// Times OpenGL grimoire. That program writes into the scene's folder, so it gets a copy of the scene.
 fn theirs(program: &Path, scene: &str, display: &Display) -> f64 {
     let copy = tempfile::tempdir().unwrap();
     assert!(Command::new("cp").args(["-r", "benches/scenes"]).arg(copy.path()).status().unwrap().success());

@@ -14,7 +14,7 @@ use race::{other_program, race, watch};
 
 const SCENES: [&str; 2] = ["plasma.frag", "ripples.frag"];
 
-/// It writes into the working folder.
+/// Times glslViewer, in a temporary folder, since it writes into its working folder.
 fn theirs(program: &Path, scene: &str, display: &Display) -> f64 {
     let folder = tempfile::tempdir().unwrap();
     let mut command = Command::new(program);

@@ -39,7 +39,7 @@ pub struct Host {
     feed: wgpu::Texture,
     /// What the scene draws into.
     canvas: wgpu::Texture,
-    /// It stands for the host's window.
+    /// This texture stands for the host's window.
     screen: wgpu::Texture,
     pipeline: wgpu::RenderPipeline,
     bind_group: wgpu::BindGroup,

@@ -1,7 +1,7 @@
 //! A Vulkan driver that hands everything on to lavapipe. The tests compile it, to see and to disturb what the
 //! program asks of a device.
 //!
-//! It appends the name of each logged call to the file `calls` in the folder `SPY_FOLDER`. `faults.rs` has the rest.
+//! The driver appends the name of each logged call to the file `calls` in the folder `SPY_FOLDER`. `faults.rs` has the rest.
 
 mod faults;
 

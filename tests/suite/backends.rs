@@ -13,7 +13,7 @@ fn first_adapter(run: &Run) -> Value {
     results["adapters"][0].take()
 }
 
-/// It must have drawn every case. Returns the adapter's results.
+/// Asserts that the backend's adapter drew every case, and returns its results.
 fn test_adapter(backend: &str, environment: &[(&str, &str)]) -> Value {
     let project = Project::new();
     let mut command = project.command(&format!("adapters --test --json --backend {backend} --adapter 0"));

@@ -9,7 +9,7 @@ fn listening() -> Project {
     Project::new().with("scene.glsl", painting("vec3(1)"))
 }
 
-/// It has a blip in the middle of its second second.
+/// Makes a sound file with a blip at about 1.5 seconds.
 fn make_blip(project: &Project, seconds: u32, output: &str) {
     generate(
         project,

@@ -117,7 +117,7 @@ fn one_frame_with_false_timestamps_leaves_only_whole_frames_timed() {
     }
 }
 
-/// It has a sound pass and an open panel, which hold the device too.
+/// Opens a window with a sound pass and an open panel, since both hold the device too.
 fn playing(project: &Project) -> Window {
     let shader = format!("{}\nvec2 mainSound(float time) {{ return vec2(0); }}", painting("vec3(0, 1, 0)"));
     project.write("a.glsl", format!("/*\n[[pass]]\n[[pass]]\noptions.sound = true\n*/\n{shader}"));

@@ -8,7 +8,7 @@ use tiff::tags::Tag;
 use crate::support::{Project, painting};
 
 const MIXED: &str = "[b]\nscale = 0.5\n[[pass]]\nbuffer = 'b'\ns = 'b'\n[[pass]]\ns = 'b'";
-/// It tells each pixel from its neighbours, and each square of four from one that is shifted.
+/// A colour that differs from pixel to pixel, and whose derivatives change if the 2x2 pixel quads shift.
 const PATTERN: &str =
     "vec3(fract(floor(p) / 255.), abs(dFdx(mod(p.x, 5.))) / 15. + abs(dFdy(mod(p.y, 3.))) / 5.)";
 

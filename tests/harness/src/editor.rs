@@ -12,7 +12,7 @@ pub struct Editor {
     input: ChildStdin,
     output: BufReader<ChildStdout>,
     folder: PathBuf,
-    /// It counts requests and versions of texts.
+    /// Numbers both the requests and the versions of texts.
     counter: i32,
     published: Vec<Value>,
 }
@@ -87,7 +87,7 @@ impl Editor {
         self.request(&format!("textDocument/{method}"), parameters)
     }
 
-    /// Those of a text, once they have come.
+    /// Sends a file's text, and waits for its diagnostics.
     pub fn diagnostics(&mut self, name: &str, text: &str) -> Vec<Value> {
         self.write(name, text);
         let version = self.counter;

@@ -18,7 +18,7 @@ pub struct Variable {
 
 pub struct Generator {
     pub random: Rng,
-    /// Those in scope, with the globals first. The position of each is its bit.
+    /// The variables in scope, with the globals first. A variable's position is its bit in a set of variables.
     pub variables: Vec<Variable>,
     pub counters: Vec<Variable>,
     pub functions: Vec<Function>,
