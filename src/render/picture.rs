@@ -5,7 +5,7 @@ use std::path::Path;
 use bytemuck::Pod;
 use grimoire_diagnostics::Diagnostic;
 use grimoire_media::encode::{PictureSettings, save};
-use image::{DynamicImage, RgbImage, RgbaImage};
+use image::{DynamicImage, ImageBuffer, RgbImage, RgbaImage};
 
 use super::Renderer;
 use crate::Result;
@@ -24,8 +24,11 @@ pub struct Picture<Pixel = [u8; 3]> {
 }
 
 impl<Pixel: Pod> Picture<Pixel> {
-    fn new(image: &DynamicImage) -> Self {
-        Self { size: [image.width(), image.height()], pixels: bytemuck::pod_collect_to_vec(image.as_bytes()) }
+    fn new<P: image::Pixel<Subpixel: Pod>>(image: ImageBuffer<P, Vec<P::Subpixel>>) -> Self {
+        let size = image.dimensions().into();
+        let pixels = bytemuck::try_cast_vec(image.into_raw())
+            .unwrap_or_else(|(_, numbers)| bytemuck::pod_collect_to_vec(&numbers));
+        Self { size, pixels }
     }
 }
 
@@ -36,7 +39,7 @@ impl Renderer {
     ///
     /// If the device was lost or ran out of memory.
     pub fn picture(&self) -> Result<Picture> {
-        Ok(Picture::new(&self.read_screen(false)?.into_rgb8().into()))
+        Ok(Picture::new(self.read_screen(false)?.into_rgb8()))
     }
 
     /// Like [`Self::picture`], with alpha.
@@ -45,7 +48,7 @@ impl Renderer {
     ///
     /// As for [`Self::picture`].
     pub fn rgba_picture(&self) -> Result<Picture<[u8; 4]>> {
-        Ok(Picture::new(&self.read_screen(true)?.into_rgba8().into()))
+        Ok(Picture::new(self.read_screen(true)?.into_rgba8()))
     }
 
     /// Like [`Self::rgba_picture`], as floats. The floats are neither rounded nor clamped if
@@ -57,7 +60,7 @@ impl Renderer {
     ///
     /// [`RenderOptions::is_float`]: crate::RenderOptions::is_float
     pub fn float_picture(&self) -> Result<Picture<[f32; 4]>> {
-        Ok(Picture::new(&self.read_screen(true)?.into_rgba32f().into()))
+        Ok(Picture::new(self.read_screen(true)?.into_rgba32f()))
     }
 
     fn read_screen(&self, keeps_alpha: bool) -> Result<DynamicImage, Diagnostic> {

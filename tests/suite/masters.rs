@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::ffmpeg::{assert_near, decoded, ffmpeg, generate, samples};
+use crate::ffmpeg::{assert_near, decoded, ffmpeg, generate, samples, tool};
 use crate::support::{Project, Run, painting};
 
 const RAMPS: &str = "void mainImage(out vec4 c, vec2 p) { c = vec4(.2 + p / 200., .3 + iTime, p.y / 48.); }";
@@ -65,6 +65,27 @@ fn prores_holds_more_than_eight_bits() {
     render(&project, "--size 64x16 --frames 1", "a.mov");
     let luma: Vec<u16> = bytemuck::pod_collect_to_vec(&ffmpeg(&project, "-i a.mov -f rawvideo -"));
     assert_eq!([8, 24, 40, 56].map(|x| luma[x]), [502, 503, 504, 505]);
+}
+
+#[test]
+fn prores_keeps_its_frames_in_order_and_near_its_rate_as_the_detail_changes() {
+    // Frames 4 to 11 have grain. The corner's grey tells the frame.
+    let grain = "fract(sin(p.xyx * p.yyx + iTime) * 99.) * .12 * float(int(iFrame) / 4 % 3 > 0)";
+    let colour = format!("p.x < 32. && p.y > 96. ? vec3(iFrame) / 16. : vec3(p / 400., .4) + {grain}");
+    let project = Project::single("[[pass]]", &painting(&colour));
+    for name in ["a.mov", "frames"] {
+        render(&project, "--size 256x128 --frames 16", name);
+    }
+    let [got, right] = ["a.mov", "frames/%05d.png"].map(|name| decoded(&project, name));
+    for (number, (got, right)) in got.chunks(256 * 128).zip(right.chunks(256 * 128)).enumerate() {
+        assert_near(&got[257], &right[257], 1, &format!("frame {number}"));
+    }
+    let listed = tool(&project, "ffprobe", "-show_entries packet=size -of csv=p=0 a.mov");
+    let sizes: Vec<f64> =
+        String::from_utf8(listed).unwrap().lines().map(|size| size.parse().unwrap()).collect();
+    let nominal = 950.0 / 8.0 * 16.0 * 8.0;
+    assert!(sizes.len() == 16 && sizes[4] > 1.5 * nominal, "{sizes:?}");
+    assert!(sizes[7..12].iter().all(|size| (nominal..1.7 * nominal).contains(size)), "{sizes:?}");
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! A frame as strips of whole rows, from the top down, so that a huge picture never has to be in memory at once.
+//! A frame as strips of whole rows, from the top down, so that a huge picture never has to be in memory at once, and
+//! an encoder finds its pixels in the CPU's cache.
 
 use grimoire_diagnostics::Diagnostic;
 use image::{DynamicImage, GenericImage};
@@ -39,14 +40,12 @@ impl Strips {
         let mut whole: Option<DynamicImage> = None;
         let mut top = 0;
         for strip in self.by_ref() {
-            let rows = strip.height();
-            if rows == height {
-                whole = Some(strip);
-            } else {
-                let whole = whole.get_or_insert_with(|| DynamicImage::new(width, height, strip.color()));
-                paste(whole, &strip, [0, top]);
-            }
-            top += rows;
+            paste(
+                whole.get_or_insert_with(|| DynamicImage::new(width, height, strip.color())),
+                &strip,
+                [0, top],
+            );
+            top += strip.height();
         }
         self.check()?;
         Ok(whole.expect("a frame has rows"))

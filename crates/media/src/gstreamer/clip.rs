@@ -21,6 +21,10 @@ pub struct Clip {
     /// The interlaced frames that have been converted, by their serial numbers.
     woven: Vec<(u64, Pixels)>,
     shown: Option<CachedFrame>,
+    /// Whether the last frame to be shown followed the one before, so that the next frame is likely to be shown too.
+    plays_every_frame: bool,
+    /// The next frame, if it was converted ahead of time.
+    ahead: Option<CachedFrame>,
 }
 
 struct CachedFrame {
@@ -31,7 +35,16 @@ struct CachedFrame {
 
 impl Clip {
     pub fn new(video: Video, colorspace: Colorspace, flips: bool) -> Self {
-        Self { video, colorspace, flips, converter: None, woven: Vec::new(), shown: None }
+        Self {
+            video,
+            colorspace,
+            flips,
+            converter: None,
+            woven: Vec::new(),
+            shown: None,
+            plays_every_frame: false,
+            ahead: None,
+        }
     }
 
     /// The field to show at `time`, each for half of its frame. `None` for progressive frames and for a user's
@@ -44,6 +57,11 @@ impl Clip {
         let seconds = self.video.next().map(|next| next.start - frame.start).or(frame.duration());
         let is_first = seconds.is_none_or(|seconds| time + TOLERANCE_SECONDS < frame.start + 0.5 * seconds);
         Some(Field { is_top: is_top_first == is_first, is_first })
+    }
+
+    fn upright(&self, serial: u64, field: Option<Field>, pixels: Pixels) -> CachedFrame {
+        let pixels = Pixels { is_flipped: self.flips, ..self.video.reader().orientation().apply(pixels) };
+        CachedFrame { serial, field, pixels: pixels.into() }
     }
 
     fn convert(&mut self, field: Option<Field>) -> Result<Pixels> {
@@ -83,14 +101,32 @@ impl Stream for Clip {
         let (serial, field) = (frame.serial, self.field_at(time, frame));
         let (stored_aspect, rate) = (frame.pixel_aspect(), frame.stated_rate().unwrap_or(0.0));
         let orientation = self.video.reader().orientation();
-        let pixels = match &self.shown {
-            Some(shown) if (shown.serial, shown.field) == (serial, field) => shown.pixels.clone(),
-            _ => Arc::new(Pixels { is_flipped: self.flips, ..orientation.apply(self.convert(field)?) }),
-        };
-        self.shown = Some(CachedFrame { serial, field, pixels: pixels.clone() });
+        let is_wanted = |cached: &CachedFrame| (cached.serial, cached.field) == (serial, field);
+        if !self.shown.as_ref().is_some_and(is_wanted) {
+            self.plays_every_frame = self.shown.as_ref().is_some_and(|shown| shown.serial + 1 == serial);
+            self.shown = Some(match self.ahead.take().filter(is_wanted) {
+                Some(ahead) => ahead,
+                None => {
+                    let pixels = self.convert(field)?;
+                    self.upright(serial, field, pixels)
+                }
+            });
+        }
+        let pixels = self.shown.as_ref().expect("a frame is shown").pixels.clone();
         let pixel_aspect = orientation.pixel_aspect(stored_aspect);
         let duration = self.video.reader().duration().unwrap_or(0.0);
         Ok(MediaFrame { pixel_aspect, duration, rate, ..MediaFrame::new(pixels, time) })
+    }
+
+    fn work_ahead(&mut self) {
+        let next = self.video.next().filter(|next| next.field_order.is_none());
+        if let Some((next, converter)) = next.zip(self.converter.as_mut())
+            && self.plays_every_frame
+            && self.ahead.is_none()
+            && let Ok(pixels) = converter.pixels(&next.sample)
+        {
+            self.ahead = Some(self.upright(next.serial, None, pixels));
+        }
     }
 
     fn length(&self, _: f64) -> Option<f64> {

@@ -1,5 +1,7 @@
 //! Decodes the luma and chroma of video to RGB. GStreamer's own arithmetic comes out up to four levels too dark.
 
+use multiversion::multiversion;
+
 use crate::colour::Colour;
 use crate::colour::ycbcr::{Matrix, Range};
 
@@ -47,13 +49,7 @@ impl YcbcrDecoder {
     /// Decodes 8-bit pixels with alpha first to RGBA, in place.
     pub fn apply_to_bytes(&self, pixels: &mut [[u8; 4]]) {
         let rows = self.0.map(|row| row.map(|weight| (weight * 255.0 * 65_536.0).round() as i32));
-        for pixel in pixels {
-            let [alpha, y, u, v] = pixel.map(i32::from);
-            let [red, green, blue] = rows.map(|[by_y, by_u, by_v, added]| {
-                ((by_y * y + by_u * u + by_v * v + added + (1 << 15)) >> 16).clamp(0, 255)
-            });
-            *pixel = (red | green << 8 | blue << 16 | alpha << 24).to_le_bytes();
-        }
+        decode_bytes(rows, pixels);
     }
 
     /// Decodes pixels of 16 bits a channel to RGBA floats.
@@ -65,5 +61,18 @@ impl YcbcrDecoder {
                 .map(|[by_y, by_u, by_v, added]| (by_y * y + by_u * u + by_v * v + added).clamp(0.0, 1.0));
             *colour = [red, green, blue, alpha / 65_535.0];
         }
+    }
+}
+
+/// `rows` are in 16-bit fixed point.
+#[multiversion(targets("x86_64+avx2"))]
+fn decode_bytes(rows: [[i32; 4]; 3], pixels: &mut [[u8; 4]]) {
+    for pixel in pixels {
+        let bits = u32::from_le_bytes(*pixel);
+        let [y, u, v] = [(bits >> 8 & 255) as i32, (bits >> 16 & 255) as i32, (bits >> 24) as i32];
+        let level = |[by_y, by_u, by_v, added]: [i32; 4]| {
+            ((by_y * y + by_u * u + by_v * v + added + (1 << 15)) >> 16).clamp(0, 255) as u32
+        };
+        *pixel = (level(rows[0]) | level(rows[1]) << 8 | level(rows[2]) << 16 | bits << 24).to_le_bytes();
     }
 }

@@ -10,8 +10,9 @@ mod pictures;
 
 use crossbeam_channel::{Sender, bounded};
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::encode::{Pool, Strips, side_by_side};
+use grimoire_media::encode::{Pool, STRIP_ROWS, Strips, side_by_side};
 use grimoire_media::files::PendingFile;
+use image::DynamicImage;
 
 use crate::Result;
 use crate::render::gpu::Capture;
@@ -41,6 +42,22 @@ pub trait Sink {
     /// A sink that encodes only now calls `should_continue` with the number of encoded frames and the total, and
     /// stops if that returns `false`.
     fn close(self, should_continue: &dyn Fn(u64, u64) -> bool) -> Result<Option<PendingFile>, Diagnostic>;
+}
+
+/// Cuts a row of parts into strips that fit in the CPU's cache. After an error, there are no more strips.
+fn thin_strips(
+    pieces: Vec<Capture>,
+    keeps_alpha: bool,
+) -> impl Iterator<Item = Result<DynamicImage, Diagnostic>> {
+    let pieces = pieces.into_iter().map(|piece| piece.strips(STRIP_ROWS, keeps_alpha));
+    let (mut pieces, error) = match pieces.collect::<Result<Vec<_>, _>>() {
+        Ok(pieces) => (pieces, None),
+        Err(error) => (Vec::new(), Some(error)),
+    };
+    let next = move || {
+        pieces.iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>().filter(|row| !row.is_empty())
+    };
+    std::iter::from_fn(next).map(side_by_side).map(Ok).chain(error.map(Err))
 }
 
 /// Passes captured frames to a sink. Drawing, readback and encoding overlap, and memory stays bounded.
@@ -73,14 +90,7 @@ impl<S: Sink> ReadbackQueue<S> {
     pub fn open_frame(&mut self, number: u64, size: [u32; 2]) -> Sender<Vec<Capture>> {
         let (sender, captured) = bounded::<Vec<Capture>>(1);
         let keeps_alpha = self.keeps_alpha;
-        let strip = move |pieces: Vec<Capture>| {
-            pieces
-                .into_iter()
-                .map(|piece| piece.image(keeps_alpha))
-                .collect::<Result<_, _>>()
-                .map(side_by_side)
-        };
-        let strips = Box::new(captured.into_iter().map(strip));
+        let strips = Box::new(captured.into_iter().flat_map(move |pieces| thin_strips(pieces, keeps_alpha)));
         let prepare = self.sink.preparation(number);
         self.pool.push(move || (number, prepare(Strips::new(size, keeps_alpha, strips))));
         sender

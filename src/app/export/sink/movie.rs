@@ -34,7 +34,7 @@ impl Sink for Movie<'_> {
 
     fn preparation(&self, _: u64) -> impl FnOnce(Strips) -> Result<Vec<u8>, Diagnostic> + 'static {
         let layout = self.layout;
-        move |strips| Ok(layout.arrange(strips.whole()?))
+        move |strips| layout.arrange(strips)
     }
 
     fn write(&mut self, number: u64, planes: Vec<u8>) -> Result<()> {

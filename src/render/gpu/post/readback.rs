@@ -153,8 +153,8 @@ impl Capture {
         !self.is_mapped.is_empty() && self.completion.is_set()
     }
 
-    /// Waits for the pixels, and passes each row to `take`, from the top down.
-    fn read(mut self, mut take: impl FnMut(&[u8])) -> Result<(), Diagnostic> {
+    /// Waits for the pixels.
+    fn rows(self) -> Result<Rows, Diagnostic> {
         let is_mapped = loop {
             match self.is_mapped.recv_timeout(POLL_INTERVAL) {
                 Err(error) if error.is_timeout() => self.gpu.poll(wgpu::PollType::Poll)?,
@@ -168,23 +168,12 @@ impl Capture {
         let unreadable =
             |_| Diagnostic::error(code::DRIVER_ERROR, "the frame could not be read back from the adapter");
         let mapped = self.buffer.get_mapped_range(..).map_err(unreadable)?;
-        let bytes_per_row = (self.size[0] * self.format.block_copy_size(None).unwrap_or(4)) as usize;
-        for row in mapped.chunks_exact(self.bytes_per_row_padded).rev() {
-            let row = &row[..bytes_per_row];
-            if let Some(inspector) = &mut self.inspector {
-                inspector(row);
-            }
-            take(row);
-        }
-        drop(mapped);
-        self.buffer.unmap();
-        _ = self.recycle.send(self.buffer);
-        Ok(())
+        Ok(Rows { mapped: Some(mapped), left: self.size[1], capture: self })
     }
 
     pub fn words(self) -> Result<Vec<u32>, Diagnostic> {
         let mut words = Vec::new();
-        self.read(|row| words = bytemuck::pod_collect_to_vec(row))?;
+        self.rows()?.read(1, |row| words = bytemuck::pod_collect_to_vec(row));
         Ok(words)
     }
 
@@ -201,37 +190,97 @@ impl Capture {
 
     /// Every component of every pixel, from the top row down.
     pub fn floats(self) -> Result<Vec<f32>, Diagnostic> {
-        let component_bytes =
-            self.format.block_copy_size(None).unwrap_or(4) / u32::from(self.format.components());
-        let float = |bytes: &[u8]| match *bytes {
-            [a, b, c, d] => f32::from_ne_bytes([a, b, c, d]),
-            [a, b] => f16::from_ne_bytes([a, b]).to_f32(),
-            _ => f32::from(bytes[0]) / 255.0,
-        };
-        let mut floats = Vec::with_capacity(4 * self.size[0] as usize * self.size[1] as usize);
-        self.read(|row| floats.extend(row.chunks_exact(component_bytes as usize).map(float)))?;
-        Ok(floats)
+        let height = self.size[1];
+        Ok(self.rows()?.floats(height))
     }
 
     /// A captured screen as an upright picture, of bytes or of floats as the screen's format is.
     pub fn image(self, keeps_alpha: bool) -> Result<DynamicImage, Diagnostic> {
-        const FITS: &str = "every pixel was read";
-        let [width, height] = self.size;
-        if self.format != TextureFormat::Rgba8Unorm {
-            let image =
-                DynamicImage::ImageRgba32F(ImageBuffer::from_raw(width, height, self.floats()?).expect(FITS));
-            return Ok(if keeps_alpha { image } else { image.into_rgb32f().into() });
+        let height = self.size[1];
+        Ok(self.rows()?.image(height, keeps_alpha))
+    }
+
+    /// Like [`Self::image`], in strips of this many rows, from the top down.
+    pub fn strips(
+        self,
+        height: u32,
+        keeps_alpha: bool,
+    ) -> Result<impl Iterator<Item = DynamicImage> + use<>, Diagnostic> {
+        let mut rows = self.rows()?;
+        Ok(std::iter::from_fn(move || {
+            (rows.left > 0).then(|| rows.image(height.min(rows.left), keeps_alpha))
+        }))
+    }
+}
+
+/// A capture whose pixels have arrived, and are read from the top row down.
+struct Rows {
+    /// `None` once every row has been read.
+    mapped: Option<wgpu::BufferView>,
+    left: u32,
+    capture: Capture,
+}
+
+impl Rows {
+    /// Passes the next rows to `take`. After the last row, the buffer returns to the pool.
+    fn read(&mut self, count: u32, mut take: impl FnMut(&[u8])) {
+        let Capture { size, format, bytes_per_row_padded, inspector, buffer, recycle, .. } =
+            &mut self.capture;
+        let Some(mapped) = &self.mapped else { return };
+        let bytes_per_row = (size[0] * format.block_copy_size(None).unwrap_or(4)) as usize;
+        let unread = mapped.chunks_exact(*bytes_per_row_padded).take(self.left as usize);
+        for row in unread.rev().take(count as usize).map(|row| &row[..bytes_per_row]) {
+            if let Some(inspector) = inspector {
+                inspector(row);
+            }
+            take(row);
         }
-        let mut bytes = Vec::with_capacity(4 * width as usize * height as usize);
+        self.left -= count;
+        if self.left == 0 {
+            self.mapped = None;
+            buffer.unmap();
+            _ = recycle.send(buffer.clone());
+        }
+    }
+
+    fn floats(&mut self, count: u32) -> Vec<f32> {
+        let format = self.capture.format;
+        let mut floats = Vec::with_capacity(4 * self.capture.size[0] as usize * count as usize);
+        self.read(count, |row| match format.target_component_alignment() {
+            Some(1) => floats.extend(row.iter().map(|&byte| f32::from(byte) / 255.0)),
+            Some(2) => {
+                floats.extend(row.as_chunks().0.iter().map(|&bytes| f16::from_ne_bytes(bytes).to_f32()))
+            }
+            _ => floats.extend(row.as_chunks().0.iter().map(|&bytes| f32::from_ne_bytes(bytes))),
+        });
+        floats
+    }
+
+    fn image(&mut self, count: u32, keeps_alpha: bool) -> DynamicImage {
+        const FITS: &str = "every pixel was read";
+        let width = self.capture.size[0];
+        let channels = 3 + usize::from(keeps_alpha);
+        if self.capture.format != TextureFormat::Rgba8Unorm {
+            let floats = self.floats(count);
+            if keeps_alpha {
+                return DynamicImage::ImageRgba32F(ImageBuffer::from_raw(width, count, floats).expect(FITS));
+            }
+            let pixels: Vec<_> =
+                floats.as_chunks().0.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+            return DynamicImage::ImageRgb32F(
+                ImageBuffer::from_raw(width, count, pixels.into_flattened()).expect(FITS),
+            );
+        }
+        let mut bytes = Vec::with_capacity(channels * width as usize * count as usize);
         if keeps_alpha {
-            self.read(|row| bytes.extend_from_slice(row))?;
-            return Ok(DynamicImage::ImageRgba8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)));
+            self.read(count, |row| bytes.extend_from_slice(row));
+            return DynamicImage::ImageRgba8(ImageBuffer::from_raw(width, count, bytes).expect(FITS));
         }
         let mut packed = vec![0; 3 * width as usize + 2];
-        self.read(|row| {
+        self.read(count, |row| {
             drop_alpha(row, &mut packed);
             bytes.extend_from_slice(&packed[..3 * width as usize]);
-        })?;
-        Ok(DynamicImage::ImageRgb8(ImageBuffer::from_raw(width, height, bytes).expect(FITS)))
+        });
+        DynamicImage::ImageRgb8(ImageBuffer::from_raw(width, count, bytes).expect(FITS))
     }
 }

@@ -46,6 +46,10 @@ impl Stream for CutPicture {
         if has_met_the_end { self.show(cue) } else { Ok(shown) }
     }
 
+    fn work_ahead(&mut self) {
+        self.stream.work_ahead();
+    }
+
     fn warning(&self) -> Option<Error> {
         self.stream.warning()
     }

@@ -64,6 +64,9 @@ impl MediaFrame {
 pub(crate) trait Stream {
     fn show(&mut self, cue: Cue) -> Result<MediaFrame>;
 
+    /// Does work for the next cue ahead of time, while the frame that was just shown is drawn.
+    fn work_ahead(&mut self) {}
+
     /// The length in seconds, once the end has been reached. `rate` is the scene's frame rate.
     fn length(&self, _rate: f64) -> Option<f64> {
         None
@@ -120,6 +123,10 @@ struct WithSound {
 impl Stream for WithSound {
     fn show(&mut self, cue: Cue) -> Result<MediaFrame> {
         self.picture.show(cue)
+    }
+
+    fn work_ahead(&mut self) {
+        self.picture.work_ahead();
     }
 
     fn warning(&self) -> Option<Error> {

@@ -140,5 +140,11 @@ fn play(
         if let Some(audience) = &pace.audience {
             (audience.wake)();
         }
+        if let Ok(stream) = &mut stream
+            && cues.is_empty()
+        {
+            // A failure recurs when the work is really needed, and is reported then.
+            _ = grimoire_diagnostics::guard::guarded(|| stream.work_ahead());
+        }
     }
 }

@@ -1,11 +1,12 @@
 //! Writes MP4, MOV and WebM movies with GStreamer's encoders.
 //!
-//! `encoders` feeds the pipeline for all three. `quicktime` writes MP4 and MOV, with help from `h264` and `header`, and
+//! `encoders` feeds the pipeline for all three. `quicktime` writes MP4 and MOV, with help from `h264`, `prores` and `header`, and
 //! `webm` writes WebM.
 
 mod encoders;
 mod h264;
 mod header;
+mod prores;
 mod quicktime;
 mod webm;
 

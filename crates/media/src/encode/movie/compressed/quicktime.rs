@@ -8,11 +8,11 @@ use gstreamer::{self as gst, PadProbeReturn, PadProbeType};
 use gstreamer_video::{ValidVideoTimeCode, VideoTimeCodeFlags, VideoTimeCodeMeta};
 
 use super::encoders::Encoders;
-use super::h264;
 use super::header::MovieHeader;
+use super::{h264, prores};
 use crate::decode::Timecode;
 use crate::decode::audio::Stereo;
-use crate::encode::{Container, MovieSettings, MovieWriter, PixelLayout};
+use crate::encode::{Container, MovieSettings, MovieWriter};
 use crate::files::{PendingFile, TempFile, write_error};
 use crate::{Error, Result, code};
 
@@ -20,9 +20,6 @@ use crate::{Error, Result, code};
 const AAC_DELAY_SAMPLES: u32 = 1024;
 const SLOW_TICKS_PER_SECOND: u32 = 1000;
 const AAC_PACKET_SAMPLES: u64 = 1024;
-/// The offset in a ProRes frame of the three bytes for its primaries, transfer function and matrix.
-const PRORES_COLOUR_AT: usize = 22;
-const BT_709: u8 = 1;
 
 pub struct QuickTime {
     encoders: Encoders,
@@ -35,22 +32,9 @@ pub struct QuickTime {
     _spool: Option<TempFile>,
 }
 
-fn prores(settings: &MovieSettings) -> String {
-    let has_full_colour = settings.layout() != PixelLayout::DeepYuv422;
-    let profile = match (has_full_colour, settings.quality() as u8) {
-        (true, 90..) => "4444xq",
-        (true, _) => "4444",
-        (false, 75..) => "hq",
-        (false, 50..) => "standard",
-        (false, 25..) => "lt",
-        (false, _) => "proxy",
-    };
-    format!("avenc_prores_ks name=prores profile={profile} threads=0")
-}
-
 fn description(settings: &MovieSettings) -> Result<String> {
     let (video, audio, muxer) = match settings.container {
-        Container::Mov => (prores(settings), "audio/x-raw,format=S24LE", "qtmux"),
+        Container::Mov => (prores::encoder(settings), "audio/x-raw,format=S24LE", "qtmux"),
         _ => (h264::encoder(settings)?, "avenc_aac bitrate=256000", "mp4mux faststart=true"),
     };
     let mut text =
@@ -59,18 +43,6 @@ fn description(settings: &MovieSettings) -> Result<String> {
         text += &format!(" appsrc name=sound format=time ! audioconvert dithering=none ! {audio} ! muxer.");
     }
     Ok(text)
-}
-
-/// Writes the colour tags into each ProRes frame. The encoder marks them unknown, and decoders trust the frame over the
-/// header.
-fn tag_colours(prores: &gst::Element, transfer: u8) {
-    let pad = prores.static_pad("src").expect("an encoder has one");
-    pad.add_probe(PadProbeType::BUFFER, move |_, info| {
-        if let Some(frame) = info.buffer_mut() {
-            _ = frame.make_mut().copy_from_slice(PRORES_COLOUR_AT, &[BT_709, transfer, BT_709]);
-        }
-        PadProbeReturn::Ok
-    });
 }
 
 /// Attaches `timecode` to the first frame, from which the muxer makes a timecode track.
@@ -96,8 +68,8 @@ impl QuickTime {
     pub fn create(path: &Path, settings: &MovieSettings) -> Result<Self, Diagnostic> {
         let encoders = description(settings).and_then(|text| Encoders::new(&text, settings));
         let encoders = encoders.map_err(|cause| write_error(path, &cause))?;
-        if let Some(prores) = encoders.element("prores") {
-            tag_colours(&prores, settings.metadata.transfer_code());
+        if settings.container == Container::Mov {
+            prores::control(&encoders, settings);
         }
         let muxer = encoders.element("muxer").expect("it is in the description");
         let picture_pad = muxer.static_pad("video_0").expect("the picture is linked to the muxer");
