@@ -15,6 +15,7 @@ mod link;
 pub mod low_level;
 mod lower;
 pub mod meta;
+mod optimize;
 
 use std::cell::Cell;
 

@@ -114,7 +114,9 @@ impl Translation {
 
     /// Writes the module as SPIR-V. An error is naga's message.
     pub fn spirv(&self) -> Result<Vec<u32>, String> {
-        self.written(|module, info| spv::write_vec(module, info, &spv::Options::default(), None))
+        // Lowering has bounded the loops. A second counter would keep drivers from unrolling them.
+        let options = spv::Options { force_loop_bounding: false, ..Default::default() };
+        self.written(|module, info| spv::write_vec(module, info, &options, None))
     }
 
     /// Writes the module in the Metal Shading Language. An error is naga's message.

@@ -139,6 +139,30 @@ impl Module {
         calls
     }
 
+    /// Adds the variables and the functions of another lowered module after this module's own, and returns the new id of its
+    /// function `entry`.
+    pub fn append(&mut self, other: &Self, entry: FunctionId) -> FunctionId {
+        let first_variable = self.variables.len();
+        let first_function = self.function_count();
+        self.variables.extend(other.variables.iter().cloned());
+        for id in (0..other.function_count()).map(FunctionId) {
+            let mut function = other[id].clone();
+            for variable in function.parameters.iter_mut().map(|(id, _)| id).chain(&mut function.locals) {
+                variable.0 += first_variable;
+            }
+            rewrite_expressions(&mut function.body, &mut |mut expr| {
+                match &mut expr.op {
+                    Op::Variable(id) => id.0 += first_variable,
+                    Op::Call(callee) => callee.0 += first_function,
+                    _ => {}
+                }
+                expr
+            });
+            self.add_function(function);
+        }
+        FunctionId(first_function + entry.0)
+    }
+
     /// `entry` and the functions that it can reach, each after its callees.
     pub fn callees_first(&self, entry: FunctionId) -> Vec<FunctionId> {
         let mut order = Vec::new();

@@ -23,9 +23,17 @@ pub fn covers_target(module: &Module, entry: FunctionId, position: &Expr) -> boo
         interpreter.block(&module[entry].body)?;
         let &[x, y, z, w] = interpreter.value(position)?.as_constant()? else { return None };
         let [x, y, z, w] = [x, y, z, w].map(|value| value.as_number());
-        (w == 1.0 && z.abs() < 1.0 && x.abs().max(y.abs()) < 16.0).then_some([x, y])
+        (w == 1.0 && z.abs() < 1.0).then_some([x, y])
     };
     let [Some(a), Some(b), Some(c)] = [0, 1, 2].map(corner) else { return false };
+    triangle_covers_target([a, b, c])
+}
+
+/// Whether a triangle in clip space covers every pixel, and is small enough for any rasteriser to draw it exactly.
+pub fn triangle_covers_target([a, b, c]: [[f64; 2]; 3]) -> bool {
+    if [a, b, c].as_flattened().iter().any(|coordinate| coordinate.abs() >= 16.0) {
+        return false;
+    }
     let area = |[from, to, point]: [[f64; 2]; 3]| {
         (to[0] - from[0]) * (point[1] - from[1]) - (to[1] - from[1]) * (point[0] - from[0])
     };

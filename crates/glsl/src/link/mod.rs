@@ -35,6 +35,7 @@ use crate::meta::Meta;
 use wrapper::{EntryWrapper, WrappedStage};
 
 pub use assembly::{Assembly, DrawPrimitive};
+pub(crate) use coverage::triangle_covers_target;
 
 /// An `int` uniform that linking may add: the number of vertices that OpenGL would draw. No GLSL identifier can clash with
 /// this name.
@@ -250,7 +251,7 @@ fn finish(
     externals.textures = uniforms.samplers.values().map(|&id| (id, bindings(2))).collect();
     memory::declare(&words, module, &mut externals, || bindings(1));
 
-    let printed = print(&shader, &externals);
+    let printed = print(module, shader.stage, shader.entry, &externals);
     let translation = Translation::new(shader.stage, &printed.text).map_err(|naga_error| {
         let at =
             naga_error.offset.and_then(|offset| printed.origin(offset)).unwrap_or(module[shader.entry].at);

@@ -3,13 +3,12 @@
 //! Drivers may assume that a loop ends, and miscompile a loop that does not, so wgpu would add a 64-bit counter to every
 //! loop. Such a counter stops drivers from unrolling simple loops, and can cost lavapipe minutes of compiling.
 
-use crate::ir::operator::{BinaryOp, UnaryOp};
-use crate::ir::tree::{Expr, FunctionId, Module, Op, Role, Stmt, VariableId};
-use crate::ir::types::{Scalar, Type};
-use crate::ir::walk::{replace_statements, visit_expressions};
+use crate::analysis::loops::{Counter, assigned, counters, number, writes};
+use crate::ir::operator::BinaryOp;
+use crate::ir::tree::{Expr, FunctionId, Module, Stmt};
+use crate::ir::types::Type;
+use crate::ir::walk::replace_statements;
 
-/// Within this many strides of zero, adding a stride still changes a float.
-const EXACT_STEPS: f64 = (1 << 22) as f64;
 /// How far back to look for the start of a float counter, past other declarations in the same header.
 const MAX_HEADER_STATEMENTS: usize = 16;
 
@@ -29,86 +28,19 @@ pub fn run(module: &mut Module, function: FunctionId, block: &mut Vec<Stmt>) {
     });
 }
 
-fn number(expr: &Expr) -> Option<f64> {
-    expr.as_constant().map(|values| values[0].as_number())
-}
-
-/// The value of a statement that assigns to the whole of `counter`.
-fn assigned(statement: &Stmt, counter: VariableId) -> Option<&Expr> {
-    let Stmt::Eval(Expr { op: Op::Assign(None), operands, .. }) = statement else { return None };
-    (operands[0].op == Op::Variable(counter)).then(|| &operands[1])
-}
-
-fn writes(module: &Module, block: &[Stmt], counter: VariableId) -> usize {
-    let mut count = 0;
-    visit_expressions(block, &mut |expr| {
-        count += module.written_by(expr).filter(|&id| id == counter).count()
-    });
-    count
-}
-
 fn ends(module: &Module, before: &[Stmt], body: &[Stmt], step: &[Stmt]) -> bool {
-    let Some(Stmt::If(test, exit, _)) = body.first() else { return false };
-    let mut needed = match (&test.op, exit.as_slice()) {
-        (Op::Unary(UnaryOp::Not), [Stmt::Break]) => vec![&test.operands[0]],
-        _ => return false,
-    };
-    while let Some(condition) = needed.pop() {
-        if condition.op == Op::Binary(BinaryOp::And) {
-            needed.extend(&condition.operands);
-        } else if runs_out(module, condition, before, body, step) == Some(true) {
-            return true;
-        }
-    }
-    false
+    let Some(test) = body.first() else { return false };
+    counters(module, test, body, step).iter().any(|counter| runs_out(module, counter, before) == Some(true))
 }
 
-/// Whether a comparison such as `i < n` must eventually fail, because only the loop's step changes `i`, and moves it towards
-/// `n`.
-fn runs_out(
-    module: &Module,
-    condition: &Expr,
-    before: &[Stmt],
-    body: &[Stmt],
-    step: &[Stmt],
-) -> Option<bool> {
-    let (Op::Binary(comparison), [left, limit]) = (&condition.op, condition.operands.as_slice()) else {
-        return None;
-    };
-    let (&Op::Variable(counter), true) = (&left.op, comparison.is_ordering()) else { return None };
-    let next = step.iter().find_map(|statement| assigned(statement, counter))?;
-    let stride = match (&next.op, next.operands.as_slice()) {
-        (Op::Binary(BinaryOp::Add), [old, stride]) if old.op == left.op => number(stride)?,
-        (Op::Binary(BinaryOp::Subtract), [old, stride]) if old.op == left.op => -number(stride)?,
-        _ => return None,
-    };
-    let approaches =
-        if matches!(comparison, BinaryOp::Less | BinaryOp::LessEqual) { stride > 0.0 } else { stride < 0.0 };
-    if !approaches
-        || !matches!(module[counter].role, Role::Local)
-        || writes(module, body, counter) + writes(module, step, counter) > 1
-    {
-        return None;
-    }
-    let range = match left.ty.scalar()? {
-        Scalar::Float => {
-            let mut header = before.iter().rev().take(MAX_HEADER_STATEMENTS);
-            let start = assigned(
-                header.find(|statement| writes(module, std::slice::from_ref(*statement), counter) > 0)?,
-                counter,
-            )?;
-            // A GPU may flush a denormal stride to zero.
-            let moves = (stride as f32).is_normal();
-            let reach = EXACT_STEPS * stride.abs();
-            return Some(moves && number(start)?.abs() < reach && number(limit)?.abs() < reach);
-        }
-        _ if stride.abs() == 1.0 && matches!(comparison, BinaryOp::Less | BinaryOp::Greater) => {
-            return Some(true);
-        }
-        Scalar::Uint => 0.0..=u32::MAX.into(),
-        _ => i32::MIN.into()..=i32::MAX.into(),
-    };
-    Some(range.contains(&(number(limit)? + stride)))
+/// Whether a counter must reach its limit, and cannot step over it or stop moving.
+fn runs_out(module: &Module, counter: &Counter, before: &[Stmt]) -> Option<bool> {
+    let scalar = module[counter.variable].ty.scalar()?;
+    let mut header = before.iter().rev().take(MAX_HEADER_STATEMENTS);
+    let last_write =
+        header.find(|statement| writes(module, std::slice::from_ref(*statement), counter.variable) > 0);
+    let start = last_write.and_then(|statement| number(assigned(statement, counter.variable)?));
+    Some(counter.reaches_limit(scalar, start, number(counter.limit)))
 }
 
 #[cfg(test)]

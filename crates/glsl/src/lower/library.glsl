@@ -235,6 +235,31 @@ vec3 point_coordinate(vec4 centre, float size, vec2 target_size, vec4 mapping) {
     return vec3(0.5 - middle.x * step_size, 0.5 + middle.y * step_size, step_size);
 }
 
+// What a texture does to a colour, for passes that are merged so that the colour is never stored.
+vec4 clamped_colour(vec4 colour) {
+    bvec4 is_nan = greaterThan(floatBitsToUint(colour) & uvec4(0x7fffffffu), uvec4(0x7f800000u));
+    return mix(clamp(colour, vec4(0), vec4(1)), vec4(0), is_nan);
+}
+
+vec4 rounded_to_bytes(vec4 colour) { return roundEven(colour * 255.0); }
+
+// The float nearest to each byte over 255, which a GPU's division would miss. `copy` has the same bytes, but the driver
+// must not know that, or it would join the two products.
+vec4 nearest_to_bytes(vec4 bytes, vec4 copy) { return bytes * (1.0 / 256.0) + copy * (1.0 / 65280.0); }
+
+vec4 scaled_bytes(vec4 bytes) { return bytes * (1.0 / 255.0); }
+
+// A render target rounds towards zero, as Direct3D requires, whereas packHalf2x16 may round to the nearest.
+vec4 rounded_to_halves(vec4 colour) {
+    vec4 normal = uintBitsToFloat(floatBitsToUint(clamp(colour, vec4(-65504), vec4(65504))) & uvec4(0xffffe000u));
+    vec4 subnormal = trunc(colour * 16777216.0) * (1.0 / 16777216.0);
+    vec4 finite = mix(normal, subnormal, lessThan(abs(colour), vec4(1.0 / 16384.0)));
+    return mix(finite, colour, greaterThanEqual(floatBitsToUint(colour) & uvec4(0x7fffffffu), uvec4(0x7f800000u)));
+}
+
+// The value itself, if `zero` is 0.
+vec4 unfused(vec4 value, uint zero) { return uintBitsToFloat(floatBitsToUint(value) | uvec4(zero)); }
+
 void clear_share(uint first, uint invocations) {
     for (uint at = first; at < uint(words.length()); at = at + invocations) words[at] = 0u;
 }

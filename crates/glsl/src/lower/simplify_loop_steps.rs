@@ -7,7 +7,8 @@ use crate::ir::types::Type;
 use crate::ir::value::Value;
 use crate::ir::walk::replace_statements;
 
-fn continues(block: &[Stmt]) -> bool {
+/// Whether a block has a `continue` that belongs to the loop around it.
+pub fn continues(block: &[Stmt]) -> bool {
     block.iter().any(|statement| match statement {
         Stmt::Continue => true,
         Stmt::Loop { .. } => false,

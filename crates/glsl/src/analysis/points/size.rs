@@ -22,6 +22,7 @@ type TermId = usize;
 const ANYTHING: TermId = 0;
 const ZERO: TermId = 1;
 
+#[derive(Clone)]
 enum Term {
     Fixed(Interval),
     VertexNumber,
@@ -34,6 +35,7 @@ enum Term {
 }
 
 /// A formula for the largest `gl_PointSize` that a vertex stage can write. The last term is the size.
+#[derive(Clone)]
 pub struct PointSize(Vec<Term>);
 
 impl PointSize {

@@ -17,7 +17,7 @@ use crate::check::analyse::Shader;
 use crate::front::preprocess::{IncludePaths, Preprocessor};
 use crate::front::version::Version;
 use crate::interface::Stage;
-use crate::ir::tree::{FunctionId, Module};
+use crate::ir::tree::{Function, FunctionId, Module};
 use crate::lower::library::HelperLibrary;
 
 /// A family of shader compilers that rejects or miscompiles plain lowered code.
@@ -30,12 +30,13 @@ pub enum Platform {
 }
 
 /// A lowered stage's tree, kept so that it can be rewritten for a platform and printed again.
+#[derive(Clone)]
 pub struct Lowered {
-    stage: Stage,
-    version: Version,
-    module: Module,
-    entry: FunctionId,
-    externals: Externals,
+    pub(crate) stage: Stage,
+    pub(crate) version: Version,
+    pub(crate) module: Module,
+    pub(crate) entry: FunctionId,
+    pub(crate) externals: Externals,
 }
 
 impl Lowered {
@@ -74,7 +75,7 @@ impl Lowered {
                 store_at_fixed_indices::run(&mut shader.module, function, body)
             });
         }
-        self.translate(&shader)
+        Self::new(shader, self.externals.clone()).translation()
     }
 
     /// Applies `edit` to a copy of the stage. The edit must keep the interface, and stay within the subset of GLSL that
@@ -82,18 +83,30 @@ impl Lowered {
     pub(crate) fn edited(&self, edit: impl FnOnce(&mut Shader)) -> Result<(Self, Translation), String> {
         let mut shader = self.resume();
         edit(&mut shader);
-        let translation = self.translate(&shader)?;
-        Ok((Self::new(shader, self.externals.clone()), translation))
+        let edited = Self::new(shader, self.externals.clone());
+        let translation = edited.translation()?;
+        Ok((edited, translation))
     }
 
-    fn translate(&self, shader: &Shader) -> Result<Translation, String> {
-        let printed = print(shader, &self.externals);
+    /// A stage of the same kind whose entry point does nothing.
+    pub(crate) fn emptied(&self) -> Self {
+        let mut module = Module::default();
+        let entry = module.add_function(Function {
+            locals: Vec::new(),
+            body: Vec::new(),
+            ..self.module[self.entry].clone()
+        });
+        Self { module, entry, externals: Externals::default(), ..*self }
+    }
+
+    pub(crate) fn translation(&self) -> Result<Translation, String> {
+        let printed = print(&self.module, self.stage, self.entry, &self.externals);
         Translation::new(self.stage, &printed.text).map_err(|naga_error| naga_error.detail)
     }
 
     /// Rebuilds a `Shader` for further rewriting. The user's tokens are gone, so the token ranges in the result are
     /// meaningless.
-    fn resume(&self) -> Shader {
+    pub(crate) fn resume(&self) -> Shader {
         let mut sources = Sources::default();
         let include_paths = IncludePaths::default();
         let mut preprocessor = Preprocessor::new(&mut sources, &include_paths);

@@ -11,7 +11,6 @@ use std::fmt::Write;
 use foldhash::HashMap;
 
 use super::atomics;
-use crate::check::analyse::Shader;
 use crate::front::token::TokenRange;
 use crate::interface::{Interpolation, InterpolationMode, InterpolationSampling, Stage};
 use crate::ir::tree::{Direction, Expr, FunctionId, Module, Role, Stmt, VariableId};
@@ -33,14 +32,14 @@ pub struct Externals {
 }
 
 /// An input or an output of the pipeline.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct LocatedVariable {
     pub id: VariableId,
     pub location: u32,
     pub interpolation: Option<Interpolation>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct StorageArray {
     pub id: VariableId,
     pub binding: u32,
@@ -59,11 +58,11 @@ impl Printed {
     }
 }
 
-pub fn print(shader: &Shader, externals: &Externals) -> Printed {
+pub fn print(module: &Module, stage: Stage, entry: FunctionId, externals: &Externals) -> Printed {
     let mut printer = Printer {
-        module: &shader.module,
-        stage: shader.stage,
-        entry: shader.entry,
+        module,
+        stage,
+        entry,
         head: "#version 450\n".into(),
         struct_names: HashMap::default(),
         text: String::new(),
@@ -71,9 +70,9 @@ pub fn print(shader: &Shader, externals: &Externals) -> Printed {
     };
     printer.externals(externals);
     printer.memory(externals);
-    printer.atomics(shader.entry);
+    printer.atomics(entry);
     printer.globals();
-    for id in shader.module.callees_first(shader.entry) {
+    for id in module.callees_first(entry) {
         printer.function(id);
     }
     let origins = printer.origins.iter().map(|(start, at)| (start + printer.head.len(), *at)).collect();
