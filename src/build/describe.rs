@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use grimoire_diagnostics::Diagnostic;
 use grimoire_glsl::interface::{
-    self, BlendFactor, Dispatch, InstructionCount, MemoryState, RenderState, SamplerState, Topology,
+    self, BlendFactor, Dispatch, InstructionCount, MemoryState, RenderState, SamplerState, Stage, Topology,
 };
 use grimoire_glsl::low_level::{Compiled, Linked};
 use grimoire_glsl::meta::Meta;
@@ -40,7 +40,7 @@ impl Scene {
     /// The report names the first stage that the language cannot express.
     pub fn translate(&self, language: Language) -> Result<Vec<Vec<u8>>> {
         on_large_stack(|| {
-            self.stages().map(|(node, stage)| self.translate_stage(node, stage, language)).collect()
+            self.stages().map(|(node, stage)| self.translate_stage(node, stage, language, false)).collect()
         })
     }
 
@@ -49,13 +49,26 @@ impl Scene {
         self.nodes().flat_map(|node| real_stages(node).map(move |stage| (node, stage)))
     }
 
+    /// With `hoists`, a fragment stage computes the uniform values of its loops once, at its start. A preshader would save
+    /// more, but the stage would then need uniforms that its interface does not list.
     pub(crate) fn translate_stage(
         &self,
         node: &PassNode,
         stage: &Compiled,
         language: Language,
+        hoists: bool,
     ) -> Result<Vec<u8>> {
-        linked_of(node).write(stage, language).map_err(|detail| {
+        let linked = linked_of(node);
+        let hoisted = if hoists && stage.interface.stage == Stage::Fragment {
+            linked.with_prologue()
+        } else {
+            Ok(None)
+        };
+        let written = hoisted.and_then(|hoisted| match hoisted {
+            Some(hoisted) => hoisted.write(&hoisted.stages[1], language),
+            None => linked.write(stage, language),
+        });
+        written.map_err(|detail| {
             let message = format!(
                 "the {} stage of {} cannot be written as {language:?}",
                 stage.interface.stage.name(),

@@ -1,10 +1,15 @@
 //! The methods with which the window, exports and the probe look into a renderer: pass times, and the
 //! contents of targets.
 
+use std::sync::Arc;
+
 use grimoire_diagnostics::Diagnostic;
 
 use super::Renderer;
-use super::gpu::{Accumulator, Averaging, Capture, Checkpoint, Commands, Generation, TimedInterval, Untimed};
+use super::gpu::{
+    Accumulator, Averaging, Capture, Checkpoint, Commands, Generation, Pipelines, TimedInterval, Untimed,
+};
+use crate::build::plan::OptimizedPlan;
 use crate::scene::handle::{NodeId, ResourceId, TargetId};
 
 impl Renderer {
@@ -16,6 +21,26 @@ impl Renderer {
     /// Whether frames run this node, unless it is up to date.
     pub(crate) fn runs(&self, node: NodeId) -> bool {
         self.scene().plan().nodes[node].is_needed || self.runner.runs_culled_passes
+    }
+
+    /// Sets whether later frames draw every pass as it is written, so that [`Self::attachment`] has every buffer.
+    pub(crate) fn keep_buffers(&mut self, keeps: bool) {
+        self.runner.keeps_buffers = keeps;
+    }
+
+    /// Whether passes would be merged, if the user were not looking at their buffers.
+    pub(crate) fn holds_back_merges(&self) -> bool {
+        self.runner.holds_back_merges()
+    }
+
+    /// The optimised plan, if that is what runs.
+    pub(crate) fn optimized(&self) -> Option<&OptimizedPlan> {
+        self.runner.optimized().map(Arc::as_ref)
+    }
+
+    /// Makes later frames use the optimised pipelines of the renderer's scene.
+    pub(crate) fn offer_optimized(&mut self, pipelines: Pipelines) {
+        self.runner.offer_optimized(pipelines);
     }
 
     /// Sets whether the passes of later frames are timed.
@@ -53,7 +78,8 @@ impl Renderer {
         self.runner.present(surface, commands);
     }
 
-    /// The latest contents of a colour attachment, and a view of each of its layers.
+    /// The latest contents of a colour attachment, and a view of each of its layers. While the optimised plan runs, only
+    /// the screen's are right.
     pub(crate) fn attachment(
         &self,
         target: TargetId,

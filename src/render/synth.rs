@@ -26,7 +26,9 @@ impl Synth {
     /// The options and the clock that a sound pass is drawn with. Each frame is a block of samples, row after
     /// row from the lower left.
     pub fn screen_and_clock() -> (RenderOptions, Clock) {
-        let options = RenderOptions { size: BLOCK_SIZE, is_float: true, ..RenderOptions::default() };
+        // A sample has more bits than a pixel, so the optimiser's rounding could be heard.
+        let options =
+            RenderOptions { size: BLOCK_SIZE, is_float: true, optimizes: false, ..RenderOptions::default() };
         (options, Clock { rate: f64::from(SAMPLE_RATE) / BLOCK_SAMPLES as f64, ..Clock::default() })
     }
 

@@ -19,8 +19,8 @@ type Call = unsafe extern "C" fn(usize, usize, usize, usize, usize, usize, usize
 type Arguments = [usize; 8];
 
 /// The first ones are logged.
-const LOGGED: usize = 9;
-const WATCHED: [(&str, Call); 17] = [
+const LOGGED: usize = 10;
+const WATCHED: [(&str, Call); 18] = [
     ("vkQueueSubmit", watched::<0>),
     ("vkCreateBuffer", watched::<1>),
     ("vkCreateImage", watched::<2>),
@@ -30,14 +30,15 @@ const WATCHED: [(&str, Call); 17] = [
     ("vkCreateDevice", watched::<6>),
     ("vkDestroyDevice", watched::<7>),
     ("vkCmdDrawIndexed", watched::<8>),
-    ("vkWaitSemaphores", watched::<9>),
-    ("vkGetSemaphoreCounterValue", watched::<10>),
-    ("vkCmdCopyQueryPoolResults", watched::<11>),
-    ("vkCmdUpdateBuffer", watched::<12>),
-    ("vkEnumeratePhysicalDevices", watched::<13>),
-    ("vkCmdBeginRenderPass", watched::<14>),
-    ("vkAcquireNextImageKHR", watched::<15>),
-    ("vkQueuePresentKHR", watched::<16>),
+    ("vkCmdDispatch", watched::<9>),
+    ("vkWaitSemaphores", watched::<10>),
+    ("vkGetSemaphoreCounterValue", watched::<11>),
+    ("vkCmdCopyQueryPoolResults", watched::<12>),
+    ("vkCmdUpdateBuffer", watched::<13>),
+    ("vkEnumeratePhysicalDevices", watched::<14>),
+    ("vkCmdBeginRenderPass", watched::<15>),
+    ("vkAcquireNextImageKHR", watched::<16>),
+    ("vkQueuePresentKHR", watched::<17>),
 ];
 
 static REAL: Mutex<BTreeMap<String, usize>> = Mutex::new(BTreeMap::new());

@@ -56,7 +56,8 @@ fn examples_and_benchmark_scenes_draw_a_picture_without_warnings() {
     let is_scene = |path: &&std::path::PathBuf| {
         path.is_dir() || path.extension().is_some_and(|extension| extension == "glsl" || extension == "frag")
     };
-    for path in [entries("examples"), entries("benches/scenes")].concat().iter().filter(is_scene) {
+    let paths = ["examples", "benches/scenes", "benches/by-hand"].map(entries).concat();
+    for path in paths.iter().filter(is_scene) {
         let scene = Scene::load(path, &LoadOptions::default()).unwrap_or_else(|report| panic!("{report}"));
         assert!(scene.warnings().is_empty(), "{}", scene.warnings());
         let picture = draw(&scene, [160, 90], 3).unwrap();

@@ -135,7 +135,7 @@ fn a_deck_that_is_filtered_gets_smooth_edges_that_stay_in_place() {
 #[test]
 fn the_benchmark_and_the_graph_have_the_passes_of_decks() {
     let project = nested("texture(s, p / iResolution.xy).rgb", COUNTER);
-    let results = project.json("bench outer.glsl --size 16x16 --frames 3 --json");
+    let results = project.json("bench outer.glsl --size 16x16 --frames 3 --json --no-optimize");
     let passes = results["passes"].as_array().unwrap();
     let of_inner: Vec<_> = passes.iter().filter(|pass| pass["deck"] == "mid.inner").collect();
     assert_eq!(of_inner[1]["name"], "pass 1 of the deck `mid.inner`");

@@ -56,6 +56,7 @@ mod movies;
 mod mutation;
 mod names;
 mod nan;
+mod optimizer;
 mod pass_state;
 mod performing;
 #[cfg(feature = "media")]

@@ -106,7 +106,7 @@ fn one_frame_with_false_timestamps_leaves_only_whole_frames_timed() {
     ] {
         let table = run_with_fault(&project, fault, arguments).succeeds().stdout;
         assert!(table.contains(&format!("Since {cause}, only whole frames are timed")), "{table}");
-        assert!(!table.contains("heavy"), "{table}");
+        assert!(!table.lines().any(|line| line.starts_with("pass ")), "{table}");
         let json = run_with_fault(&project, fault, &format!("{arguments} --json")).succeeds().stdout;
         let results: serde_json::Value = serde_json::from_str(&json).unwrap();
         for results in [&results, &results["versus"]["other"]] {

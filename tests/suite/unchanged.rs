@@ -19,11 +19,11 @@ fn draws(project: &Project, arguments: &str) -> usize {
     count(project, "vkCmdDraw")
 }
 
-/// A buffer whose colour is `heavy`, under a screen that changes.
+/// A buffer whose colour is `heavy`, under a screen that changes. The screen mirrors it, so the two are not merged.
 fn with_buffer(heavy: &str) -> Project {
     let toml = "[a]\n[keys]\nkeyboard = true\n[[pass]]\nbuffer = 'a'\nfragment = 'a.glsl'\nk = 'keys'
         [[pass]]\nfragment = 'b.glsl'\ns = 'a'";
-    let screen = painting("texelFetch(s, ivec2(p), 0).rgb + iTime");
+    let screen = painting("texelFetch(s, ivec2(p.yx), 0).rgb + iTime");
     Project::new().with("grim.toml", toml).with("a.glsl", heavy).with("b.glsl", screen)
 }
 
@@ -38,7 +38,7 @@ fn a_buffer_that_depends_on_nothing_that_changes_is_drawn_once() {
 #[test]
 fn a_still_deck_is_drawn_and_copied_once() {
     let toml = "[deck]\nscene = 'deck.glsl'\n[[pass]]\ns = 'deck'";
-    let project = Project::single(toml, &painting("texelFetch(s, ivec2(p), 0).rgb"));
+    let project = Project::single(toml, &painting("texelFetch(s, ivec2(p.yx), 0).rgb"));
     project.write("deck.glsl", painting("0, 1, 0"));
     assert_eq!(draws(&project, "scene.glsl --frames 20"), 3);
     assert_eq!(project.png("out/00019.png")[(0, 0)].0[..3], GREEN);

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use crate::Result;
 use crate::build::Scene;
-use crate::build::plan::{PassNode, Scope};
+use crate::build::plan::{Merge, PassNode, Scope};
 use crate::render::gpu::{Gpu, Pipelines, RenderOptions, RunOptions, TimedInterval, TimedWork, Untimed};
 use crate::render::{Clock, Renderer, UNWATCHED};
 use crate::scene::handle::NodeId;
@@ -32,6 +32,12 @@ pub struct BenchOptions {
     pub frames: u32,
     pub runs_culled_passes: bool,
     pub uses_timestamps: bool,
+}
+
+impl BenchOptions {
+    pub fn optimizes(&self) -> bool {
+        self.render.optimizes && !self.runs_culled_passes
+    }
 }
 
 /// A loaded scene that is to be measured.
@@ -78,8 +84,9 @@ impl FrameTiming {
 impl Benchmark {
     pub fn new(gpu: &Gpu, subject: &BenchScene, settings: &BenchOptions) -> Result<Self> {
         let started = Instant::now();
-        let options =
-            RunOptions { prepares_culled_passes: settings.runs_culled_passes, ..settings.render.into() };
+        // A culled pass may read any buffer, so it runs only beside the passes as they are written.
+        let render = RenderOptions { optimizes: settings.optimizes(), ..settings.render };
+        let options = RunOptions { prepares_culled_passes: settings.runs_culled_passes, ..render.into() };
         let mut renderer =
             Renderer::with_new_pipelines(gpu, &subject.scene, options, &mut Pipelines::default())?;
         renderer.run_culled_passes(settings.runs_culled_passes);
@@ -143,12 +150,23 @@ impl Benchmark {
         let summary = |work| TimingSummary::of(times.get(&work)?.iter().copied());
         let frame_ms = TimingSummary::of(self.samples.iter().map(FrameTiming::frame_ms)).unwrap_or_default();
         let plan = self.renderer.scene().plan();
+        let merge =
+            |id: NodeId| self.renderer.optimized().map_or(&Merge::No, |optimized| &optimized.merges[id]);
         let pass = |(id, node): (NodeId, &PassNode)| PassResults {
             deck: plan.decks[node.deck].name.clone(),
             number: node.number,
             name: node.label.clone(),
             is_copy: node.stages.is_empty(),
             is_run: node.is_needed || settings.runs_culled_passes,
+            merged_into: if let Merge::Into(last) = merge(id) {
+                Some(plan.nodes[*last].label.clone())
+            } else {
+                None
+            },
+            not_merged: if let Merge::Missed(reason) = merge(id) { Some(reason.clone()) } else { None },
+            has_preshader: self.renderer.optimized().is_some_and(|optimized| {
+                optimized.plan.nodes[id].draw().is_some_and(|draw| draw.preshader.is_some())
+            }),
             unchanged_frames: self
                 .samples
                 .iter()
@@ -170,6 +188,7 @@ impl Benchmark {
             size: settings.render.size,
             frames: self.samples.len(),
             skips_unchanged: settings.render.skips_unchanged,
+            optimizes: Some(settings.optimizes()),
             has_timestamps: !times.is_empty(),
             timestamp_error: self.untimed.map(|cause| cause.to_string()),
             compile_ms: self.compilation,

@@ -6,8 +6,10 @@ use std::path::Path;
 use grimoire_diagnostics::{Diagnostic, Sources};
 use serde::{Deserialize, Serialize};
 
+use super::BenchOptions;
 use super::statistics::{Ratio, TimingSummary};
 use crate::app::code;
+use crate::render::gpu::RenderOptions;
 
 /// Later releases must still read every earlier version.
 pub const FORMAT_VERSION: u32 = 1;
@@ -22,6 +24,9 @@ pub struct BenchResults {
     /// Passes were skipped in the frames in which they were up to date.
     #[serde(default)]
     pub skips_unchanged: bool,
+    /// The optimiser was on. Results from before there was an optimiser do not say.
+    #[serde(default)]
+    pub optimizes: Option<bool>,
     /// Without timestamps, passes have no times, and a frame is timed from its submission to its end.
     pub has_timestamps: bool,
     /// Why there are no timestamps, if they were asked for.
@@ -58,6 +63,15 @@ pub struct PassResults {
     #[serde(default)]
     pub is_copy: bool,
     pub is_run: bool,
+    /// The name of the later pass whose times include this pass.
+    #[serde(default)]
+    pub merged_into: Option<String>,
+    /// The one reason why the pass is not merged into the pass that reads it.
+    #[serde(default)]
+    pub not_merged: Option<String>,
+    /// The pass's times include a preshader, which works out what is the same for all its pixels.
+    #[serde(default)]
+    pub has_preshader: bool,
     /// The number of timed frames in which none of the pass's inputs had changed.
     #[serde(default)]
     pub unchanged_frames: usize,
@@ -82,7 +96,8 @@ impl PassResults {
 }
 
 impl BenchResults {
-    pub fn read_baseline(path: &Path, size: [u32; 2], skips_unchanged: bool) -> Result<Self, Diagnostic> {
+    pub fn read_baseline(path: &Path, settings: &BenchOptions) -> Result<Self, Diagnostic> {
+        let RenderOptions { size, skips_unchanged, .. } = settings.render;
         let refuse = |cause: String| {
             Diagnostic::error(
                 code::BAD_BASELINE,
@@ -107,7 +122,38 @@ impl BenchResults {
             let word = if baseline.skips_unchanged { "with" } else { "without" };
             return Err(refuse(format!("it was measured {word} `--skip-unchanged`")));
         }
+        if baseline.optimizes == Some(!settings.optimizes()) {
+            let word = if settings.optimizes() { "with" } else { "without" };
+            return Err(refuse(format!("it was measured {word} `--no-optimize` or `--all-passes`")));
+        }
         Ok(baseline)
+    }
+
+    fn write_optimizations(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut has_merges = false;
+        for last in &self.passes {
+            let merged = self
+                .passes
+                .iter()
+                .filter(|pass| pass.merged_into.as_ref() == Some(&last.name) && !pass.is_copy);
+            let names: Vec<_> = merged.map(|pass| pass.name.as_str()).collect();
+            if !names.is_empty() {
+                has_merges = true;
+                writeln!(out, "Merged into {}: {}", last.name, names.join(", "))?;
+            }
+        }
+        if has_merges {
+            writeln!(out, "`--no-optimize` times each pass by itself.")?;
+        }
+        for pass in self.passes.iter().filter(|pass| pass.has_preshader) {
+            writeln!(out, "Hoisted out of the pixels of {}: what depends only on uniforms", pass.name)?;
+        }
+        for pass in &self.passes {
+            if let Some(reason) = &pass.not_merged {
+                writeln!(out, "Not merged: {}, since {reason}", pass.name)?;
+            }
+        }
+        Ok(())
     }
 
     fn write_unchanged(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -135,7 +181,11 @@ impl fmt::Display for BenchResults {
             self.uploads_ms.iter().map(|&time| ("uploads", Ok(time))).collect();
         if self.has_timestamps {
             for pass in &self.passes {
-                let cause = if pass.is_run { "left out" } else { "not run, since nothing reads it" };
+                let cause = match pass.merged_into {
+                    Some(_) => "merged",
+                    None if pass.is_run => "left out",
+                    None => "not run, since nothing reads it",
+                };
                 rows.push((&pass.name, pass.gpu_ms.ok_or(cause)));
                 rows.extend(pass.mipmaps_ms.map(|time| ("  its mipmaps", Ok(time))));
             }
@@ -159,6 +209,7 @@ impl fmt::Display for BenchResults {
             let cause = self.timestamp_error.as_deref().unwrap_or("there are no timestamps");
             writeln!(out, "Since {cause}, only whole frames are timed, by the CPU's clock.")?;
         }
+        self.write_optimizations(out)?;
         self.write_unchanged(out)?;
         self.heaviest_pass.iter().try_for_each(|name| writeln!(out, "Heaviest: {name}"))?;
         let CompileTimes { load, pipelines, first_frame } = compiled;

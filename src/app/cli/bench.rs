@@ -19,11 +19,6 @@ use crate::render::gpu::{Gpu, RenderOptions};
 const DEFAULT_MAX_SLOWDOWN: f64 = 0.1;
 
 pub fn bench(arguments: BenchArguments) -> Result<()> {
-    let baseline = arguments
-        .baseline
-        .as_ref()
-        .map(|path| BenchResults::read_baseline(path, arguments.size, arguments.skip_unchanged))
-        .transpose()?;
     let settings = BenchOptions {
         render: RenderOptions {
             skips_unchanged: arguments.skip_unchanged,
@@ -34,6 +29,8 @@ pub fn bench(arguments: BenchArguments) -> Result<()> {
         runs_culled_passes: arguments.all_passes,
         uses_timestamps: !arguments.no_timestamps,
     };
+    let baseline =
+        arguments.baseline.as_ref().map(|path| BenchResults::read_baseline(path, &settings)).transpose()?;
     let options = BuildOptions::from(arguments.load);
     let mut subjects = Vec::new();
     for path in std::iter::once(&arguments.scene).chain(&arguments.vs) {

@@ -68,8 +68,10 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
             }
         };
         let options = RunOptions {
+            keeps_passes: false,
             render: job.render_options(options),
             part_size: parts.size(),
+            has_pixel_offsets: job.sampling.count > 1,
             tile_side: job.tile_side,
             prepares_culled_passes: requirements.runs_culled_passes,
         };

@@ -70,8 +70,15 @@ impl Fingerprint {
             // Shards may run on different machines.
             device_arguments: _,
         } = job;
-        let RenderOptions { samples, is_float, size: _, max_memory_bytes: _, skips_unchanged: _ } =
-            job.render_options(options);
+        // The optimiser changes a picture no more than another adapter would.
+        let RenderOptions {
+            samples,
+            is_float,
+            size: _,
+            max_memory_bytes: _,
+            skips_unchanged: _,
+            optimizes: _,
+        } = job.render_options(options);
         let mut hash = Hash::default();
         hash.add((size, clock.rate, clock.start, is_float, keeps_alpha, quality, dpi, sampling));
         hash.add((colorspace, metadata));
@@ -215,6 +222,7 @@ impl Hash {
                 blend,
                 depth_test,
                 linked: _,
+                preshader: _,
                 assembly: _,
                 replaces_every_pixel: _,
             }) => {

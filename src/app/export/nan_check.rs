@@ -63,7 +63,7 @@ impl NanCheck {
 
     /// Whether the device can run shaders that were loaded with [`Self::probe`].
     pub fn works_on(gpu: &Gpu) -> bool {
-        gpu.can_probe(Stage::Fragment)
+        gpu.can_write_storage(Stage::Fragment)
     }
 
     /// Tells the shaders which output frame they are drawn for.

@@ -4,7 +4,7 @@
 //! performer sees the panel and the errors. The audience may see another window, the `--output`.
 //!
 //! - Scenes: `set` switches among them, `slot` holds each one's state, and `timeline` its time.
-//! - Reloading: `file_watcher` notices edits, `reload` builds them, and `reopen` replaces a lost device.
+//! - Reloading: `file_watcher` notices edits, `reload` builds them, `optimizer` optimises them afterwards, and `reopen` replaces a lost device.
 //! - Input: `keys`, `remote` (MIDI and OSC), `signals`, `control`, `knobs`, and `save` for "Save to scene".
 //! - Output: `display`, `output`, `monitors`, `recorder`, `send` and `take_recorder`.
 //! - Overlays: `ui` draws the panel, the errors and the probe, whose selection is in `probe_state`.
@@ -15,6 +15,7 @@ mod file_watcher;
 mod keys;
 mod knobs;
 mod monitors;
+mod optimizer;
 mod output;
 mod probe_state;
 mod recorder;
@@ -88,6 +89,8 @@ pub struct Options {
 enum UserEvent {
     /// A build has ended. Holds the scene's index in the compositor.
     Built(usize, Box<Result<reload::Built>>),
+    /// A scene has been optimised. Holds the scene's index in the compositor.
+    Optimized(usize, Box<optimizer::Optimized>),
     /// A video or a device has something new, or a file has been written.
     Wake,
     /// A MIDI or OSC signal has arrived, or the MIDI inputs have changed. The event only wakes the loop.
@@ -166,6 +169,7 @@ impl ApplicationHandler<UserEvent> for App {
         let Some(session) = &mut self.session else { return };
         match event {
             UserEvent::Built(number, outcome) => session.adopt(number, *outcome),
+            UserEvent::Optimized(number, optimized) => session.adopt_optimized(number, &optimized),
             UserEvent::Remote => {}
             UserEvent::Wake => session.wake(),
             UserEvent::Interrupted => event_loop.exit(),

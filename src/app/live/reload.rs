@@ -11,6 +11,7 @@ use grimoire_media::decode::InputFile;
 use winit::event_loop::EventLoopProxy;
 
 use super::file_watcher::{FileWatcher, WatchWaker};
+use super::optimizer::{self, OptimizerJob, QUIET_TIME};
 use super::{Options, UserEvent};
 use crate::Result;
 use crate::app::advice::with_scene_of;
@@ -42,16 +43,18 @@ pub struct Built {
 
 /// The device, and the pipelines that the build thread keeps on it between builds.
 #[derive(Clone)]
-struct DeviceCache {
-    picture: Pipelines,
+pub struct DeviceCache {
+    /// For the scene as it is written.
+    pub picture: Pipelines,
+    pub optimized: Pipelines,
     sounds: Vec<Pipelines>,
-    gpu: Gpu,
+    pub gpu: Gpu,
 }
 
 /// Holds `None` while the window has no device.
-type DeviceSlot = Mutex<Option<DeviceCache>>;
+pub type DeviceSlot = Mutex<Option<DeviceCache>>;
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -74,6 +77,8 @@ struct SceneBuilder {
     loader: Loader,
     options: RunOptions,
     slot: Weak<DeviceSlot>,
+    /// `None` if scenes are not optimised later.
+    optimizer: Option<Sender<OptimizerJob>>,
     /// The files of `--input`, and those dropped on the window.
     input_files: Vec<InputFile>,
     dropped: Receiver<PathBuf>,
@@ -119,8 +124,11 @@ impl SceneBuilder {
         let number = self.number;
         // Sending fails only once the window is closed.
         let send = |outcome| _ = proxy.send_event(UserEvent::Built(number, Box::new(outcome)));
+        // The scene that the window shows, until it is handed to the optimiser.
+        let mut unoptimized = None;
         while let Some(outcome) = self.build_when_possible() {
-            if outcome.is_ok() {
+            if let Ok(built) = &outcome {
+                unoptimized = self.optimizer.is_some().then(|| built.scene.clone());
                 send(outcome);
                 file_watcher.follow(self.loader.stamps(), false);
             } else {
@@ -132,6 +140,17 @@ impl SceneBuilder {
                 send(outcome);
             }
             drop(start_next.take());
+            if unoptimized.is_some() && file_watcher.wait(Some(Instant::now() + QUIET_TIME)) {
+                continue;
+            }
+            if let Some((scene, optimizer)) = unoptimized.take().zip(self.optimizer.as_ref()) {
+                _ = optimizer.send(OptimizerJob {
+                    number,
+                    scene,
+                    options: self.options,
+                    slot: self.slot.clone(),
+                });
+            }
             file_watcher.wait(None);
         }
     }
@@ -173,7 +192,8 @@ impl SceneBuilder {
             .load()
             .map_err(|report| with_scene_of(report, self.loader.path(), self.loader.options()))?;
         self.input_files = input_files;
-        device.picture = pipelines_for(&device.gpu, &scene, &self.options, &device.picture)?;
+        let options = if self.optimizer.is_some() { self.options.as_written() } else { self.options };
+        device.picture = pipelines_for(&device.gpu, &scene, &options, &device.picture)?;
         let sounds = scene.all_sounds();
         device.sounds.resize_with(sounds.len(), Pipelines::default);
         let mut synths = Vec::new();
@@ -217,6 +237,8 @@ impl Reloader {
         if options.fade_seconds > 0.0 && loaders.len() > 1 {
             loaders.push((Loader::of_transition(options.transition.as_deref(), &options.build), Vec::new()));
         }
+        // Every frame of a recording is drawn by the form that `render` would use, so such a build is optimised at once.
+        let optimizer = (options.run.render.optimizes && !options.records).then(|| optimizer::start(proxy));
         let mut reloaders = Vec::new();
         let (_, mut start_signal) = unbounded();
         for (number, (loader, input_files)) in loaders.into_iter().enumerate() {
@@ -239,6 +261,7 @@ impl Reloader {
                 loader,
                 options,
                 slot: Arc::downgrade(&reloader.slot),
+                optimizer: optimizer.clone(),
                 input_files,
                 dropped,
                 probes,
@@ -285,8 +308,12 @@ impl Reloader {
 
     /// Releases the previous device at once. The scene is built on the new device at the next edit.
     pub fn use_device(&self, gpu: Option<&Gpu>) {
-        let fresh =
-            |gpu: &Gpu| DeviceCache { picture: Pipelines::default(), sounds: Vec::new(), gpu: gpu.clone() };
+        let fresh = |gpu: &Gpu| DeviceCache {
+            picture: Pipelines::default(),
+            optimized: Pipelines::default(),
+            sounds: Vec::new(),
+            gpu: gpu.clone(),
+        };
         *lock(&self.slot) = gpu.map(fresh);
     }
 }

@@ -109,7 +109,7 @@ impl<'a> Prober<'a> {
             )
             .into());
         }
-        let of_picture = (RenderOptions { is_float: true, ..stated.render }, stated.clock);
+        let of_picture = (RenderOptions { is_float: true, optimizes: false, ..stated.render }, stated.clock);
         let (options, clock) = if is_of_sound { Synth::screen_and_clock() } else { of_picture };
         let [width, height] = options.size.map(u64::from);
         let (frame, location) = match stated.location {
@@ -125,7 +125,7 @@ impl<'a> Prober<'a> {
         let gpu = open_gpu()?;
         let is_of_vertex = matches!(stated.location, Some(ProbeLocation::Vertex(_)));
         let stage = if is_of_vertex { Stage::Vertex } else { Stage::Fragment };
-        if !gpu.can_probe(stage) {
+        if !gpu.can_write_storage(stage) {
             let message =
                 format!("this adapter's {} stage cannot write storage, which a probe needs", stage.name());
             return Err(Diagnostic::error(MISSING_FEATURE, message).into());
@@ -151,7 +151,7 @@ impl<'a> Prober<'a> {
     }
 
     pub(super) fn can_probe_vertices(&self) -> bool {
-        self.gpu.can_probe(Stage::Vertex)
+        self.gpu.can_write_storage(Stage::Vertex)
     }
 
     /// Whether a node is of interest: the node that `--pass` names, or any node without `--pass`.

@@ -7,7 +7,7 @@ use grimoire_glsl::low_level::{Assembly, DrawPrimitive, Linked};
 use serde::Serialize;
 
 use super::stage::reads_of;
-use super::{Contents, Origin, PassNode, PingPong, Plan, Read, Work, Write};
+use super::{Contents, Origin, PassNode, PingPong, Plan, Preshader, Read, Work, Write};
 use crate::build::compile::Program;
 use crate::scene::handle::{DeckId, ResourceId, TargetId};
 use crate::scene::{Blend, Clear, Clearing, DepthTest, DrawCall, Primitives, topology_of};
@@ -15,6 +15,8 @@ use crate::scene::{Blend, Clear, Clearing, DepthTest, DrawCall, Primitives, topo
 #[derive(Clone)]
 pub struct Draw {
     pub linked: Arc<Linked>,
+    /// Only an optimised plan has preshaders.
+    pub preshader: Option<Preshader>,
     pub assembly: Assembly,
     pub geometry: Geometry,
     pub colour: Load<[f64; 4]>,
@@ -103,6 +105,7 @@ impl Plan {
             geometry,
             assembly: linked.assembly.expect("a draw has a vertex stage"),
             linked,
+            preshader: None,
             replaces_every_pixel,
             // Pixels that are all about to be replaced need not be copied or loaded.
             colour: if replaces_every_pixel {

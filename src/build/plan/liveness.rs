@@ -23,6 +23,10 @@ impl Plan {
         node.writes.iter().filter(|write| self.keeps_something(write)).map(|write| write.target)
     }
 
+    pub fn writes_persistent(&self, node: &PassNode) -> bool {
+        node.writes.iter().any(|write| self.targets[write.target].is_persistent)
+    }
+
     /// Whether running the node again over its own result, with the same reads, changes nothing.
     pub fn is_idempotent(&self, node: &PassNode) -> bool {
         let depends_on_target =

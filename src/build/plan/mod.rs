@@ -2,7 +2,8 @@
 //!
 //! Start with [`Plan::new`]. A plan has a `node` for each pass and a `target` for each thing that passes
 //! write. `draw`, `dispatch` and `stage` make the nodes, `snapshot` adds copies, `liveness` culls nodes and
-//! finds state, and `decks` joins the plans of nested scenes.
+//! finds state, and `decks` joins the plans of nested scenes. `optimize` makes the plan that usually runs in its
+//! place.
 
 mod decks;
 mod dispatch;
@@ -10,6 +11,7 @@ mod draw;
 mod liveness;
 mod moment;
 mod node;
+mod optimize;
 mod snapshot;
 mod stage;
 mod target;
@@ -31,6 +33,7 @@ pub use dispatch::{Dispatch, Extent};
 pub use draw::{Draw, Geometry};
 pub use moment::{Moment, Scope};
 pub use node::{Origin, PassNode, PingPong, Read, Work, Write};
+pub use optimize::{DeviceFacts, DrawingFacts, Filters, Merge, OptimizedPlan, Preshader, ViewKinds};
 pub use stage::{MemoryBinding, PlannedStage, SamplerBinding};
 pub use target::{Identity, Target};
 pub use traces::invocation_grid;
@@ -81,6 +84,10 @@ pub struct FrameData<'a> {
     /// continue.
     pub moments: &'a List<DeckId, Moment>,
     pub scope: Scope,
+    /// The first pixel of the part of the screen that is drawn.
+    pub part_origin: [u32; 2],
+    /// Whether pixels are sampled away from their centres.
+    pub has_pixel_offset: bool,
 }
 
 impl Plan {

@@ -178,7 +178,7 @@ impl PassNode {
             for layer in 0..self.layers {
                 let start = own.len();
                 own.extend(&uniforms[stage.block_offset_bytes(layer)..stage.block_offset_bytes(layer + 1)]);
-                if let Some(frame) = stage.frame_of_nan_check() {
+                for frame in stage.frames_of_nan_checks() {
                     frame.write(&[0.0], &mut own[start..]);
                 }
             }

@@ -26,7 +26,7 @@ pub struct PlannedStage {
     pub counter: Option<Constant>,
     /// Where the stage's uniforms for the first layer start in the plan's uniform buffer.
     pub(super) block_start_bytes: usize,
-    block_stride_bytes: usize,
+    pub(super) block_stride_bytes: usize,
 }
 
 /// A GLSL sampler.
@@ -100,6 +100,11 @@ impl MemoryBinding {
             ..Read::new(&self.name, Origin::Target { target, attachment })
         })
     }
+}
+
+/// The size of a stage's uniform block, which is 0 if the stage has no uniforms.
+pub(super) fn block_bytes(code: &Compiled) -> usize {
+    code.interface.constant_buffer().map_or(0, |block| block.size_bytes as usize)
 }
 
 pub(super) fn reads_of(stages: &[PlannedStage]) -> Vec<Read> {
@@ -177,20 +182,30 @@ impl Plan {
                 sampling: source.map_or(Sampling::UNBOUND, |(_, sampling)| sampling),
             });
         }
-        let block_bytes = code.interface.constant_buffer().map_or(0, |block| block.size_bytes as usize);
-        let block_stride_bytes = block_bytes.next_multiple_of(BLOCK_ALIGNMENT_BYTES);
-        let block_start_bytes = self.uniform_bytes;
-        self.uniform_bytes += layers as usize * block_stride_bytes;
         let mut constants = code.interface.constants().zip(&uniform_sources.constants);
         let counter = constants
             .find(|(_, source)| **source == UniformSource::Iteration)
             .map(|(constant, _)| constant.clone());
         PlannedStage {
-            code: code.clone(),
             counter,
             memory: self.memory_of(code, &uniform_sources, pass),
             uniform_sources: uniform_sources.constants,
             bindings,
+            ..self.unbound_stage(code, layers)
+        }
+    }
+
+    /// A stage that has room in the uniform buffer for each layer, but no sources and no bindings yet.
+    pub(super) fn unbound_stage(&mut self, code: &Arc<Compiled>, layers: u32) -> PlannedStage {
+        let block_stride_bytes = block_bytes(code).next_multiple_of(BLOCK_ALIGNMENT_BYTES);
+        let block_start_bytes = self.uniform_bytes;
+        self.uniform_bytes += layers as usize * block_stride_bytes;
+        PlannedStage {
+            code: code.clone(),
+            uniform_sources: Vec::new(),
+            bindings: Vec::new(),
+            memory: Vec::new(),
+            counter: None,
             block_start_bytes,
             block_stride_bytes,
         }

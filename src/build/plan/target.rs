@@ -71,6 +71,9 @@ pub struct Target {
     pub has_storage_buffer: bool,
     /// Whether a node that the screen depends on writes or reads the target.
     pub is_needed: bool,
+    /// Whether the optimiser has merged the target's passes, or moved them to another target, so that it has no
+    /// textures.
+    pub is_optimized_away: bool,
     /// Whether the target is part of a feedback loop, so that drawing the same frame again must leave it
     /// alone.
     pub is_persistent: bool,
@@ -97,6 +100,7 @@ impl Target {
             alternates: false,
             is_blended: false,
             has_storage_buffer: false,
+            is_optimized_away: false,
             is_persistent: false,
         }
     }

@@ -20,13 +20,12 @@ impl PlannedStage {
         }
     }
 
-    /// The uniform that gives the NaN check the frame's number. Its value has no bearing on the picture.
-    pub(super) fn frame_of_nan_check(&self) -> Option<&Constant> {
-        let Some(Trace::NanCheck) = self.code.trace else { return None };
-        self.code
-            .interface
-            .constants()
-            .find(|constant| ProbeUniform::named(&constant.name) == Some(ProbeUniform::Frame))
+    /// The uniform that gives the NaN check the frame's number, for each pass that is merged into the stage. Its value has
+    /// no bearing on the picture.
+    pub(super) fn frames_of_nan_checks(&self) -> impl Iterator<Item = &Constant> {
+        let is_checked = !self.memory.is_empty() && matches!(self.code.trace, None | Some(Trace::NanCheck));
+        let constants = self.code.interface.constants().take_while(move |_| is_checked);
+        constants.filter(|constant| ProbeUniform::named(&constant.name) == Some(ProbeUniform::Frame))
     }
 
     /// The target behind one of the probe's buffers, if this stage writes that buffer.

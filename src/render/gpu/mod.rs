@@ -26,6 +26,8 @@ pub use resources::generation::Generation;
 pub use submit::commands::Commands;
 pub use submit::timer::{TimedInterval, TimedWork, Untimed};
 
+use crate::build::plan::ViewKinds;
+
 /// How a scene is drawn.
 #[derive(Clone, Copy, Debug)]
 pub struct RenderOptions {
@@ -40,6 +42,9 @@ pub struct RenderOptions {
     /// Whether a pass is skipped when nothing that it reads has changed. The default is `true`. The picture
     /// is the same either way.
     pub skips_unchanged: bool,
+    /// Whether passes are merged, buffers share memory, and shaders are rewritten to do less. The default is `true`. The
+    /// picture is the same either way, but for rounding.
+    pub optimizes: bool,
 }
 
 impl Default for RenderOptions {
@@ -50,6 +55,7 @@ impl Default for RenderOptions {
             samples: 1,
             is_float: false,
             skips_unchanged: true,
+            optimizes: true,
         }
     }
 }
@@ -60,6 +66,11 @@ pub struct RunOptions {
     pub render: RenderOptions,
     /// If set, the screen's texture has this size, and holds one part of the screen at a time.
     pub part_size: Option<[u32; 2]>,
+    /// Whether any drawing may sample pixels away from their centres. The first drawing that does sets this too.
+    pub has_pixel_offsets: bool,
+    /// Whether the passes stay as they are written, so that the optimiser only chooses filters. A software driver's filters
+    /// differ in their errors, so this form draws the same picture as the optimised form does.
+    pub keeps_passes: bool,
     /// If set, every draw is split into square tiles with this side, and each tile is submitted by itself.
     pub tile_side: Option<u32>,
     /// Whether culled nodes, which the screen does not depend on, get pipelines and targets so that they can
@@ -69,13 +80,29 @@ pub struct RunOptions {
 
 impl From<RenderOptions> for RunOptions {
     fn from(render: RenderOptions) -> Self {
-        Self { render, part_size: None, tile_side: None, prepares_culled_passes: false }
+        Self {
+            render,
+            part_size: None,
+            has_pixel_offsets: false,
+            keeps_passes: false,
+            tile_side: None,
+            prepares_culled_passes: false,
+        }
     }
 }
 
 impl RunOptions {
     pub fn with_size(self, size: [u32; 2]) -> Self {
         Self { render: RenderOptions { size, ..self.render }, ..self }
+    }
+
+    /// The same options, for drawing every pass as it is written.
+    pub fn as_written(self) -> Self {
+        Self { keeps_passes: true, ..self }
+    }
+
+    fn view_kinds(self) -> ViewKinds {
+        ViewKinds { has_pixel_offsets: self.has_pixel_offsets, has_parts: self.part_size.is_some() }
     }
 }
 

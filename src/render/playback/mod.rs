@@ -139,6 +139,8 @@ impl Playback {
             pixels,
             moments: &self.moments,
             scope,
+            part_origin: view.part_origin,
+            has_pixel_offset: view.pixel_offset != [0.0; 2],
         }
     }
 

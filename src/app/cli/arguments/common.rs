@@ -101,6 +101,9 @@ pub struct DeviceArguments {
     /// Multisampling: 4 smooths the edges of triangles, lines and points that are drawn to the screen
     #[arg(long, value_name = "1|4", default_value = "1", value_parser = values::multisamples, help_heading = "Device")]
     msaa: u32,
+    /// Draw every pass as it is written: merge no passes, share no memory, and hoist nothing
+    #[arg(long, help_heading = "Device")]
+    no_optimize: bool,
 }
 
 impl DeviceArguments {
@@ -120,6 +123,7 @@ impl DeviceArguments {
             size,
             max_memory_bytes: self.max_memory,
             samples: self.msaa,
+            optimizes: !self.no_optimize,
             ..RenderOptions::default()
         }
     }

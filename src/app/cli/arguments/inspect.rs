@@ -49,6 +49,9 @@ pub struct InspectArguments {
     /// Only this stage
     #[arg(long, ignore_case = true, value_parser = one_of(choices::STAGES))]
     pub stage: Option<Stage>,
+    /// Write the code with nothing hoisted out of its loops, and the graph with no passes merged
+    #[arg(long)]
+    pub no_optimize: bool,
     #[command(flatten)]
     pub load: LoadArguments,
 }

@@ -1,11 +1,12 @@
 //! The graph that `inspect --emit graph` prints: resources and passes as nodes, and reads and writes as edges.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use grimoire_glsl::on_large_stack;
 use serde::Serialize;
 
 use crate::build::Scene;
-use crate::build::plan::{Origin, PassNode, Plan, Work};
+use crate::build::plan::{Merge, Origin, PassNode, Plan, Work};
 use crate::scene::handle::{DeckId, ResourceId};
 
 #[derive(Default, Serialize)]
@@ -17,7 +18,7 @@ pub struct PassGraph {
     resources: BTreeSet<Option<ResourceId>>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct GraphNode {
     id: String,
     label: String,
@@ -25,6 +26,12 @@ struct GraphNode {
     /// The pass is culled, since the screen does not depend on it.
     #[serde(rename = "is_idle")]
     is_culled: bool,
+    /// The id of the pass that draws for this pass, which is merged into it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    merged_into: Option<String>,
+    /// The one reason why the pass is not merged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_merged: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -44,18 +51,27 @@ fn quoted(text: &str) -> String {
     )
 }
 
+fn id_of(pass_node: &PassNode) -> String {
+    match pass_node.deck {
+        DeckId::ROOT => format!("pass{}", pass_node.number),
+        deck => format!("deck{}_pass{}", usize::from(deck), pass_node.number),
+    }
+}
+
 impl PassGraph {
-    pub fn new(scene: &Scene) -> Self {
+    pub fn new(scene: &Scene, shows_merges: bool) -> Self {
         let plan = scene.plan();
+        let merges = shows_merges.then(|| on_large_stack(|| plan.merges()));
         let mut graph = Self::default();
         let mut written = BTreeSet::new();
-        for pass_node in &plan.nodes {
+        for (id, pass_node) in plan.nodes.iter_enumerated() {
             // The graph shows a deck's screen as the resource that the outer scene reads, with no copy in between.
             if matches!(pass_node.work, Work::CopyScreen) {
                 written.insert(pass_node.target);
                 continue;
             }
-            let pass = graph.add_pass(pass_node);
+            let pass =
+                graph.add_pass(pass_node, merges.as_ref().map_or(&Merge::No, |merges| &merges[id]), plan);
             for read in &pass_node.reads {
                 let is_feedback =
                     matches!(read.origin, Origin::Target { target, .. } if !written.contains(&target));
@@ -79,20 +95,27 @@ impl PassGraph {
     }
 
     /// Returns the id of the pass in the graph.
-    fn add_pass(&mut self, pass_node: &PassNode) -> String {
-        let deck = if pass_node.deck == DeckId::ROOT {
-            String::new()
-        } else {
-            format!("deck{}_", usize::from(pass_node.deck))
-        };
-        let id = format!("{deck}pass{}", pass_node.number);
+    fn add_pass(&mut self, pass_node: &PassNode, merge: &Merge, plan: &Plan) -> String {
+        let id = id_of(pass_node);
         let iterations = if pass_node.iterations > 1 {
             format!(", {} times", pass_node.iterations)
         } else {
             String::new()
         };
         let label = format!("{}{iterations}", pass_node.label);
-        self.nodes.push(GraphNode { id: id.clone(), label, is_pass: true, is_culled: !pass_node.is_needed });
+        let mut node = GraphNode {
+            id: id.clone(),
+            label,
+            is_pass: true,
+            is_culled: !pass_node.is_needed,
+            ..GraphNode::default()
+        };
+        match merge {
+            Merge::No => {}
+            Merge::Into(last) => node.merged_into = Some(id_of(&plan.nodes[*last])),
+            Merge::Missed(reason) => node.not_merged = Some(reason.clone()),
+        }
+        self.nodes.push(node);
         id
     }
 
@@ -101,14 +124,14 @@ impl PassGraph {
         let id = resource.map_or("screen".into(), |id| format!("resource{}", usize::from(id)));
         if self.resources.insert(resource) {
             let label = resource.map_or("screen", |id| &plan.resources[id].name).into();
-            self.nodes.push(GraphNode { id: id.clone(), label, is_pass: false, is_culled: false });
+            self.nodes.push(GraphNode { id: id.clone(), label, ..GraphNode::default() });
         }
         id
     }
 
     pub fn to_dot(&self) -> String {
         let style = |is_dashed| if is_dashed { "dashed" } else { "solid" };
-        let nodes = self.nodes.iter().map(|GraphNode { id, label, is_pass, is_culled }| {
+        let nodes = self.nodes.iter().map(|GraphNode { id, label, is_pass, is_culled, .. }| {
             format!(
                 "  {id} [label={}, shape={}, style={}];\n",
                 quoted(label),
@@ -119,6 +142,32 @@ impl PassGraph {
         let edges = self.edges.iter().map(|GraphEdge { from, to, label, is_feedback }| {
             format!("  {from} -> {to} [label={}, style={}];\n", quoted(label), style(*is_feedback))
         });
-        format!("digraph scene {{\n  rankdir=LR;\n{}}}", nodes.chain(edges).collect::<String>())
+        format!(
+            "digraph scene {{\n  rankdir=LR;\n{}}}",
+            nodes.chain(edges).chain(self.clusters()).collect::<String>()
+        )
+    }
+
+    /// A box around each group of merged passes, and the buffers that only those passes use.
+    fn clusters<'a>(&'a self) -> Vec<String> {
+        let mut groups = BTreeMap::<&str, Vec<&str>>::new();
+        for node in &self.nodes {
+            if let Some(last) = &node.merged_into {
+                groups.entry(last).or_insert_with(|| vec![last]).push(&node.id);
+            }
+        }
+        let cluster = |(last, mut members): (&'a str, Vec<&'a str>)| {
+            let drawn = self.edges.iter().filter(|edge| members[1..].contains(&edge.from.as_str()));
+            let is_inside = |buffer: &&str| {
+                self.edges.iter().all(|edge| edge.to != *buffer || members[1..].contains(&edge.from.as_str()))
+            };
+            let buffers: BTreeSet<_> = drawn.map(|edge| edge.to.as_str()).filter(is_inside).collect();
+            members.extend(buffers);
+            format!(
+                "  subgraph cluster_{last} {{ label=\"merged into one shader\"; {}; }}\n",
+                members.join("; ")
+            )
+        };
+        groups.into_iter().map(cluster).collect()
     }
 }

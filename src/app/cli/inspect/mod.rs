@@ -26,7 +26,8 @@ use graph::PassGraph;
 use table::table;
 
 pub fn inspect(arguments: InspectArguments) -> Result<()> {
-    let InspectArguments { scene: path, emit, json, pass, stage, out, overwrite, load: options } = arguments;
+    let InspectArguments { scene: path, emit, json, pass, stage, out, overwrite, no_optimize, load: options } =
+        arguments;
     let whole = load(&path, &BuildOptions { is_inspection_only: true, ..options.into() })?;
     let no_such_pass = || Diagnostic::error(code::UNKNOWN_PASS, "the scene runs no such pass or stage");
     let prefix = qualified(pass.as_ref().map_or("", |pass| &pass.deck), "");
@@ -70,7 +71,10 @@ pub fn inspect(arguments: InspectArguments) -> Result<()> {
                 meta::to_xml(&real_path.file_stem().unwrap_or_default().to_string_lossy(), &entries)
             });
         }
-        Emit::Graph => return print(json, &PassGraph::new(&whole), || PassGraph::new(&whole).to_dot()),
+        Emit::Graph => {
+            let graph = PassGraph::new(&whole, !no_optimize);
+            return print(json, &graph, || graph.to_dot());
+        }
     };
     if stages.len() > 1 && language == Language::SpirV && !json && out.is_none() {
         let error = Diagnostic::error(code::WRONG_USAGE, "a SPIR-V file holds one stage");
@@ -93,7 +97,7 @@ pub fn inspect(arguments: InspectArguments) -> Result<()> {
     }
     let mut listed = Vec::new();
     for &(node, compiled) in &stages {
-        let bytes = on_large_stack(|| whole.translate_stage(node, compiled, language))?;
+        let bytes = on_large_stack(|| whole.translate_stage(node, compiled, language, !no_optimize))?;
         let stage = compiled.interface.stage.name();
         if let Some(folder) = &out {
             let file = file_of(folder, node.number, compiled.interface.stage);

@@ -64,7 +64,7 @@ impl Session {
         }
         for (number, reloader) in self.reloaders.iter().enumerate() {
             let probe = probe_state.probe_for(number);
-            if gpu.can_probe(Stage::Fragment) && probe != self.applied_probe_state.probe_for(number) {
+            if gpu.can_write_storage(Stage::Fragment) && probe != self.applied_probe_state.probe_for(number) {
                 reloader.instrument(probe);
             }
         }

@@ -20,6 +20,7 @@ use winit::keyboard::{ModifiersState, PhysicalKey};
 use winit::window::{Fullscreen, Window};
 
 use super::display::Display;
+use super::optimizer::Optimized;
 use super::probe_state::ProbeState;
 use super::reload::{Built, Reloader};
 use super::reopen::{Reopened, Reopening};
@@ -168,6 +169,20 @@ impl Session {
         }
         self.notices.set(Topic::Scene(number), error.map(|report| *report));
         self.next_frame_at = Instant::now();
+        self.window.request_redraw();
+    }
+
+    /// Switches a scene to its optimised form, unless the scene has been edited or the device lost in the meantime.
+    pub fn adopt_optimized(&mut self, number: usize, Optimized { scene, pipelines, gpu }: &Optimized) {
+        let Some(renderer) = self.set.compositor.renderers.get_mut(&number) else { return };
+        if !renderer.gpu().is(gpu) || !Arc::ptr_eq(renderer.scene().plan(), scene.plan()) {
+            return;
+        }
+        renderer.offer_optimized(pipelines.clone());
+        let Some(slot) = self.set.slots.get_mut(number).filter(|_| pipelines.new_count > 0) else { return };
+        // Some drivers compile at the first draw, which must not wait until a hidden scene is switched to.
+        slot.timeline.redraw();
+        (self.options.mention)(&format!("optimised {}", slot.name));
         self.window.request_redraw();
     }
 

@@ -154,7 +154,8 @@ impl Ui {
 
     /// Culled passes run while the user can inspect their buffers, but not during a performance with `--output`.
     pub fn runs_culled_passes(&self) -> bool {
-        (self.is_panel_open || self.probe_state.is_open) && !self.has_preview
+        let hides_buffers = self.egui.as_ref().is_some_and(|egui| egui.panel.hides_buffers);
+        (self.is_panel_open && !hides_buffers || self.probe_state.is_open) && !self.has_preview
     }
 
     /// Whether the overlay draws the picture, scaled to fit the room beside the panel. The scene keeps its size, so
@@ -231,6 +232,10 @@ impl Ui {
         if let Some(renderer) = desk.set.renderer() {
             renderer.time_passes(self.is_panel_open);
         }
+        // The panel sets this again if it shows a buffer.
+        for renderer in desk.set.compositor.renderers.values_mut() {
+            renderer.keep_buffers(false);
+        }
         self.fitted_picture = None;
         if self.is_idle(desk.set, desk.notices) {
             return Ok(());
@@ -250,7 +255,7 @@ impl Ui {
         let mut output = egui.input.egui_ctx().clone().run_ui(egui.input.take_egui_input(window), |ui| {
             let mut picture = ui.max_rect();
             if self.is_panel_open {
-                egui.panel.show(ui, &mut desk, (&mut egui.painter, commands));
+                egui.panel.show(ui, &mut desk, self.has_preview, (&mut egui.painter, commands));
             }
             if fits_picture && let Some(renderer) = desk.set.compositor.renderers.get(&desk.shown) {
                 let (texture, layers) = renderer.attachment(TargetId::SCREEN, 0);

@@ -16,7 +16,7 @@ use crate::app::live::remote::Selector;
 use crate::app::live::set::Set;
 use crate::app::live::timeline::Timeline;
 use crate::build::Scene;
-use crate::build::plan::PassNode;
+use crate::build::plan::{Merge, PassNode};
 use crate::render::Renderer;
 use crate::render::gpu::{Commands, Gpu, TimedWork, Untimed};
 use crate::scene::handle::{DeckId, NodeId};
@@ -34,6 +34,8 @@ pub struct Panel {
     untimed: Option<Untimed>,
     inspector: Inspector,
     snapshot_name: String,
+    /// The user has closed the section Buffers.
+    pub hides_buffers: bool,
 }
 
 impl Panel {
@@ -44,6 +46,7 @@ impl Panel {
             untimed: None,
             inspector: Inspector::new(gpu),
             snapshot_name: String::new(),
+            hides_buffers: false,
         }
     }
 
@@ -51,6 +54,7 @@ impl Panel {
         &mut self,
         ui: &mut Ui,
         desk: &mut Desk,
+        is_performing: bool,
         painting: (&mut egui_wgpu::Renderer, &mut Commands),
     ) {
         egui::Panel::right("panel").default_size(WIDTH).min_size(WIDTH).show(ui, |ui| {
@@ -60,7 +64,7 @@ impl Panel {
             ui.spacing_mut().scroll =
                 ScrollStyle { bar_width: 6.0, bar_inner_margin: 2.0, ..ScrollStyle::solid() };
             let area = egui::ScrollArea::vertical().scroll_bar_visibility(ScrollBarVisibility::AlwaysVisible);
-            area.auto_shrink(false).show(ui, |ui| self.sections(ui, desk, painting));
+            area.auto_shrink(false).show(ui, |ui| self.sections(ui, desk, is_performing, painting));
         });
     }
 
@@ -68,6 +72,7 @@ impl Panel {
         &mut self,
         ui: &mut Ui,
         desk: &mut Desk,
+        is_performing: bool,
         (painter, commands): (&mut egui_wgpu::Renderer, &mut Commands),
     ) {
         let section = |title: &str| CollapsingHeader::new(title).default_open(true);
@@ -91,7 +96,22 @@ impl Panel {
         }
         if let Some(renderer) = desk.set.renderer() {
             section("Passes").show_unindented(ui, |ui| self.passes(ui, renderer));
-            section("Buffers").show_unindented(ui, |ui| self.inspector.show(ui, renderer, painter, commands));
+            // Looking at buffers turns the optimiser off, which a performer has to ask for.
+            let title = if renderer.holds_back_merges() { "Buffers (merging is off)" } else { "Buffers" };
+            let buffers =
+                section(title).id_salt("Buffers").default_open(!is_performing).show_unindented(ui, |ui| {
+                    renderer.keep_buffers(true);
+                    let has_buffers = renderer.optimized().is_none();
+                    if has_buffers {
+                        self.inspector.show(ui, renderer, painter, commands);
+                    }
+                    has_buffers
+                });
+            let hid_buffers = std::mem::replace(&mut self.hides_buffers, buffers.body_returned.is_none());
+            if buffers.body_returned == Some(false) || hid_buffers != self.hides_buffers {
+                desk.set.current_slot().timeline.redraw();
+                ui.ctx().request_repaint();
+            }
         }
         let warnings = desk.notices.warnings(desk.set.current);
         if !warnings.is_empty() {
@@ -164,13 +184,20 @@ impl Panel {
             let mean = self.milliseconds.entry(node.label.clone()).or_insert(new);
             *mean += TIME_WEIGHT * (new - *mean);
         }
+        let reason_for_no_time = |id: NodeId| {
+            if renderer.optimized().is_some_and(|optimized| matches!(optimized.merges[id], Merge::Into(_))) {
+                Some("merged")
+            } else {
+                renderer.was_up_to_date(id).then_some("unchanged")
+            }
+        };
         let spent_on = |id: NodeId| {
-            if renderer.was_up_to_date(id) { None } else { self.milliseconds.get(&nodes[id].label) }
+            if reason_for_no_time(id).is_some() { None } else { self.milliseconds.get(&nodes[id].label) }
         };
         let total: f64 = nodes.keys().filter_map(spent_on).sum();
         for (id, node) in nodes.iter_enumerated() {
             let spent = spent_on(id);
-            let no_time = if renderer.was_up_to_date(id) { "unchanged" } else { "-" };
+            let no_time = reason_for_no_time(id).unwrap_or("-");
             let time = spent.map_or(no_time.into(), |spent| format!("{spent:.2} ms"));
             let text = format!(
                 "{time}   {}{}",

@@ -185,7 +185,7 @@ impl ProbeWindow {
         });
         let Some(node) = node.map(|id| &scene.plan().nodes[id]) else {
             ui.weak(match probe_state.line {
-                _ if !renderer.gpu().can_probe(Stage::Fragment) => "This adapter cannot be probed.",
+                _ if !renderer.gpu().can_write_storage(Stage::Fragment) => "This adapter cannot be probed.",
                 None => "Click a line above, and a pixel of the picture.",
                 Some(_) if slot.is_broken => "Fix the scene's errors first.",
                 Some(_) => "No pixel computes a value on that line.",

@@ -104,7 +104,7 @@ impl Gpu {
 
     /// Whether a shader stage of this kind can write to a storage buffer, as the probe's instrumentation
     /// does.
-    pub(crate) fn can_probe(&self, stage: Stage) -> bool {
+    pub(crate) fn can_write_storage(&self, stage: Stage) -> bool {
         let flags = self.adapter.get_downlevel_capabilities().flags;
         let is_able = match stage {
             Stage::Vertex => self.has(Features::VERTEX_WRITABLE_STORAGE),

@@ -50,10 +50,12 @@ pub enum Quirk {
     /// llvmpipe sets up all the points of a pass before it draws any, which overflows the CPU's cache. So
     /// points are drawn in several smaller passes.
     BatchPoints,
+    /// llvmpipe reads half of the 8-bit values as a float that is one bit off. So merged passes do the same.
+    ScaleBytes,
 }
 
 impl Quirk {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 11] = [
         Self::HideUniformity,
         Self::MetalCode,
         Self::Direct3dCode,
@@ -64,6 +66,7 @@ impl Quirk {
         Self::AwaitSubmissions,
         Self::QuadPoints,
         Self::BatchPoints,
+        Self::ScaleBytes,
     ];
 
     pub fn name(self) -> &'static str {
@@ -78,6 +81,7 @@ impl Quirk {
             Self::AwaitSubmissions => "await-submissions",
             Self::QuadPoints => "quad-points",
             Self::BatchPoints => "batch-points",
+            Self::ScaleBytes => "scale-bytes",
         }
     }
 
@@ -93,7 +97,7 @@ impl Quirk {
             Self::FlushTimestamps | Self::AwaitSubmissions => adapter.driver == "llvmpipe",
             Self::AwaitDraws => adapter.backend == Backend::Gl && adapter.name.starts_with("llvmpipe"),
             Self::QuadPoints => false,
-            Self::BatchPoints => adapter.name.starts_with("llvmpipe"),
+            Self::BatchPoints | Self::ScaleBytes => adapter.name.starts_with("llvmpipe"),
         }
     }
 

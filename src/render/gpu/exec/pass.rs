@@ -7,14 +7,16 @@ use grimoire_glsl::interface::ResourceKind;
 use wgpu::{BindGroupEntry, BindingResource};
 
 use super::tile::Tile;
+use super::work::preshader::BoundPreshader;
 use super::work::{Iteration, Pipeline};
-use crate::build::plan::{Origin, PassNode, PlannedStage, SamplerBinding};
+use crate::build::plan::{Origin, PassNode, PlannedStage};
 use crate::render::gpu::device::failure::SubmittedPass;
 use crate::render::gpu::device::quirks::Quirk;
 use crate::render::gpu::resources::store::ResourceStore;
 use crate::render::gpu::resources::uniforms::UniformBuffer;
 use crate::render::gpu::{Commands, Gpu, TimedWork};
 use crate::scene::handle::NodeId;
+use crate::scene::{Filter, Sampling};
 
 /// For each target that a node reads, which of the target's two sets of textures is the latest.
 type PingPongState = Vec<usize>;
@@ -23,6 +25,10 @@ pub struct PassEncoder {
     pub node: NodeId,
     pub submitted: SubmittedPass,
     pipeline: Pipeline,
+    /// Bound at the first run.
+    preshader: Option<BoundPreshader>,
+    /// How each of the node's samplers is read.
+    samplings: Vec<Sampling>,
     /// Each entry has a bind group for each layer.
     bind_groups: HashMap<PingPongState, Vec<wgpu::BindGroup>>,
     /// The state for the current iteration. This is a field only to avoid an allocation in each iteration.
@@ -32,7 +38,16 @@ pub struct PassEncoder {
 impl PassEncoder {
     pub fn new(id: NodeId, node: &PassNode, pipeline: Pipeline) -> Self {
         let submitted = SubmittedPass { label: node.label.as_str().into(), first_time: Duration::ZERO };
-        Self { node: id, submitted, pipeline, bind_groups: HashMap::new(), ping_pong_state: Vec::new() }
+        let samplings = node.bindings().map(|binding| binding.sampling).collect();
+        Self {
+            node: id,
+            submitted,
+            pipeline,
+            preshader: None,
+            samplings,
+            bind_groups: HashMap::new(),
+            ping_pong_state: Vec::new(),
+        }
     }
 
     /// Call this when a texture has been replaced.
@@ -40,8 +55,21 @@ impl PassEncoder {
         self.bind_groups.clear();
     }
 
-    /// Brings what an iteration reads up to date: mipmaps, storage buffers, bind groups and the iteration
-    /// counter.
+    pub fn set_samplings(&mut self, samplings: Vec<Sampling>) {
+        if samplings != self.samplings {
+            self.samplings = samplings;
+            self.forget_bind_groups();
+        }
+    }
+
+    /// Whether any of the node's samplers reads the mipmaps of a texture.
+    fn reads_mipmaps(&self, node: &PassNode, origin: Option<Origin>) -> bool {
+        let mut samplers = node.bindings().zip(&self.samplings);
+        samplers.any(|(binding, sampling)| binding.origin == origin && sampling.filter == Filter::Mipmap)
+    }
+
+    /// Brings what an iteration reads up to date: mipmaps, storage buffers, bind groups, the iteration counter and the
+    /// preshader's results.
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
@@ -54,7 +82,7 @@ impl PassEncoder {
         commands.work = Some(TimedWork::Mipmaps(self.node));
         self.ping_pong_state.clear();
         for read in node.reads.iter().filter(|read| !read.is_through_storage) {
-            store.prepare_to_read(read, commands);
+            store.prepare_to_read(read.origin, self.reads_mipmaps(node, Some(read.origin)), commands);
             if let Origin::Target { target, .. } = read.origin {
                 self.ping_pong_state.push(store.targets[target].latest);
             }
@@ -69,6 +97,15 @@ impl PassEncoder {
             self.bind_groups.insert(self.ping_pong_state.clone(), groups.collect());
         }
         uniforms.count(node, iteration, commands);
+        let planned = node.draw().and_then(|draw| draw.preshader.as_ref());
+        if let Some((pipeline, planned)) = self.pipeline.preshader.as_ref().zip(planned)
+            && iteration == 0
+        {
+            commands.work = Some(TimedWork::PassNode(self.node));
+            let bound =
+                self.preshader.get_or_insert_with(|| pipeline.bind(gpu, node, planned, &uniforms.buffer));
+            bound.run(&self.submitted, commands);
+        }
     }
 
     /// Encodes a whole iteration, or one tile of it. [`Self::prepare`] must come first.
@@ -100,10 +137,11 @@ impl PassEncoder {
     ) -> wgpu::BindGroup {
         let mut entries: Vec<_> =
             node.stages.iter().filter_map(|stage| block_entry(stage, uniforms, layer)).collect();
-        for binding in node.bindings() {
-            let view = store.image(binding).view(sees_mipmaps(gpu, node, binding));
-            let texture = BindingResource::TextureView(view);
-            let sampler = BindingResource::Sampler(store.sampler(binding));
+        for (binding, &sampling) in node.bindings().zip(&self.samplings) {
+            let sees_mipmaps = sampling.filter == Filter::Mipmap
+                || gpu.has_quirk(Quirk::ShareLevels) && self.reads_mipmaps(node, binding.origin);
+            let texture = BindingResource::TextureView(store.image(binding).view(sees_mipmaps));
+            let sampler = BindingResource::Sampler(store.sampler(sampling));
             entries.push(BindGroupEntry { binding: binding.texture_slot, resource: texture });
             entries.push(BindGroupEntry { binding: binding.sampler_slot, resource: sampler });
         }
@@ -140,10 +178,4 @@ fn block_entry<'a>(
             resource: BindingResource::Buffer(range),
         })
     })
-}
-
-fn sees_mipmaps(gpu: &Gpu, node: &PassNode, binding: &SamplerBinding) -> bool {
-    let mut of_same_texture = node.bindings().filter(|other| other.origin == binding.origin);
-    binding.reads_mipmaps()
-        || gpu.has_quirk(Quirk::ShareLevels) && of_same_texture.any(SamplerBinding::reads_mipmaps)
 }

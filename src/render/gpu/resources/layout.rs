@@ -47,6 +47,18 @@ pub struct PlanLayout {
     pub data: List<ResourceId, Option<TextureShape>>,
 }
 
+impl PlanLayout {
+    /// The precision of each colour attachment of each target.
+    pub fn precisions(&self) -> List<TargetId, Vec<Precision>> {
+        let precision = |shape: &TextureShape| match shape.format.target_component_alignment() {
+            Some(1) => Precision::U8,
+            Some(2) => Precision::F16,
+            _ => Precision::F32,
+        };
+        self.targets.iter().map(|shapes| shapes.colours.iter().map(precision).collect()).collect()
+    }
+}
+
 struct Fitter<'a> {
     gpu: &'a Gpu,
     limits: wgpu::Limits,
@@ -193,7 +205,7 @@ impl Fitter<'_> {
         needs.set(FormatFeature::MULTISAMPLE_X4 | FormatFeature::MULTISAMPLE_RESOLVE, samples > 1);
         let dimension = if buffer.is_cube { Dimension::Cube } else { Dimension::Plane };
         let size = [width, height, target.layers()];
-        let is_used = target.is_needed || options.prepares_culled_passes;
+        let is_used = (target.is_needed || options.prepares_culled_passes) && !target.is_optimized_away;
         if buffer.holds_integers {
             let format = [TextureFormat::R32Uint, TextureFormat::Rg32Uint, TextureFormat::Rgba32Uint];
             let format = format[buffer.components.next_power_of_two().ilog2() as usize];

@@ -12,7 +12,7 @@ use super::layout::PlanLayout;
 use super::quads::Quads;
 use super::target::GpuTarget;
 use crate::build::plan::{
-    Contents, Draw, FrameData, Geometry, MemoryBinding, Origin, PassNode, Plan, Read, SamplerBinding, Work,
+    Contents, Draw, FrameData, Geometry, MemoryBinding, Origin, PassNode, Plan, SamplerBinding, Work,
 };
 use crate::render::gpu::device::quirks::Quirk;
 use crate::render::gpu::post::blit::{Blit, BlitKind};
@@ -133,7 +133,11 @@ impl ResourceStore {
             }
         }
         for binding in plan.nodes.iter().flat_map(PassNode::bindings) {
-            store.samplers.entry(binding.sampling).or_insert_with(|| sampler(gpu, binding.sampling));
+            // The optimiser may choose a simpler filter.
+            for filter in [binding.sampling.filter, Filter::Linear, Filter::Nearest] {
+                let sampling = Sampling { filter, ..binding.sampling };
+                store.samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling));
+            }
             if may_read_black(binding, plan) {
                 store.black.entry(binding.dimension).or_insert_with(|| black(gpu, binding.dimension));
             }
@@ -187,16 +191,14 @@ impl ResourceStore {
         self.data.iter_enumerated().filter_map(|(id, data)| Some((id, data.excess()?)))
     }
 
-    pub fn prepare_to_read(&mut self, read: &Read, commands: &mut Commands) {
-        let image = match read.origin {
+    pub fn prepare_to_read(&mut self, origin: Origin, needs_mipmaps: bool, commands: &mut Commands) {
+        let image = match origin {
             Origin::Target { target, attachment } => {
                 self.targets[target].prepare_to_read(attachment, commands)
             }
             Origin::Data(resource) => self.data[resource].image_mut(),
         };
-        if read.needs_mipmaps
-            && let Some(image) = image
-        {
+        if needs_mipmaps && let Some(image) = image {
             image.refresh_mipmaps(commands);
         }
     }
@@ -216,8 +218,17 @@ impl ResourceStore {
         image.unwrap_or_else(|| &self.black[&binding.dimension])
     }
 
-    pub fn sampler(&self, binding: &SamplerBinding) -> &wgpu::Sampler {
-        &self.samplers[&binding.sampling]
+    pub fn sampler(&self, sampling: Sampling) -> &wgpu::Sampler {
+        &self.samplers[&sampling]
+    }
+
+    /// The width and height of a texture. `None` for media that have no frame.
+    pub fn size_of(&self, origin: Origin) -> Option<[u32; 2]> {
+        let [width, height, _] = match origin {
+            Origin::Target { target, .. } => self.targets[target].size(),
+            Origin::Data(resource) => self.data[resource].image()?.shape.size,
+        };
+        Some([width, height])
     }
 
     pub fn vertex_buffer(&self, geometry: Geometry) -> Option<&wgpu::Buffer> {

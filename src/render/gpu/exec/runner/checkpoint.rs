@@ -7,7 +7,7 @@ use super::Runner;
 use crate::render::gpu::Commands;
 use crate::render::gpu::resources::target::GpuTarget;
 
-/// A copy of every target, without depth. A checkpoint is valid until the plan or a size changes.
+/// A copy of every target, without depth. A checkpoint is valid until the plan, its form or a size changes.
 pub struct Checkpoint(Vec<GpuTarget>);
 
 impl Runner {

@@ -5,19 +5,23 @@ use std::time::Instant;
 use grimoire_diagnostics::{Diagnostic, Diagnostics};
 
 use super::{PreparedPlan, Runner};
-use crate::build::plan::{FrameData, Moment, PassNode, Plan, Scope};
+use crate::build::plan::{DrawingFacts, FrameData, Moment, Origin, PassNode, Plan, Scope};
 use crate::render::gpu::exec::tile::Tile;
 use crate::render::gpu::resources::store::ResourceStore;
 use crate::render::gpu::{Commands, TimedWork};
 use crate::scene::Values;
-use crate::scene::handle::NodeId;
+use crate::scene::handle::{NodeId, TargetId};
 
 /// A progress callback. After each tile, it gets the finished fraction of the drawing. Returning an error
 /// ends the drawing.
 pub type Watcher<'a> = &'a dyn Fn(f64) -> Result<(), Diagnostic>;
 
+fn first_error(errors: Diagnostics) -> Diagnostic {
+    errors.into_iter().find(Diagnostic::is_error).expect("a refusal has an error")
+}
+
 fn is_due(node: &PassNode, plan: &Plan, frame_data: &FrameData) -> bool {
-    let is_persistent = node.writes.iter().any(|write| plan.targets[write.target].is_persistent);
+    let is_persistent = plan.writes_persistent(node);
     let draws_screen = node.draws_screen();
     match frame_data.scope {
         Scope::All => frame_data.moments[node.deck] != Moment::Same || !is_persistent,
@@ -31,6 +35,13 @@ impl Runner {
     /// Encodes a frame. The caller may add to the commands, and must then [`Self::submit`] them.
     pub fn record(&mut self, frame_data: &FrameData, watcher: Watcher) -> Result<Commands, Diagnostic> {
         self.resize_for_values(frame_data.values)?;
+        self.choose_form(frame_data.has_pixel_offset).map_err(first_error)?;
+        let optimized_uniforms = self.optimized_uniforms(frame_data);
+        let frame_data = &FrameData {
+            uniforms: optimized_uniforms.as_deref().unwrap_or(frame_data.uniforms),
+            pixels: frame_data.pixels.clone(),
+            ..*frame_data
+        };
         let mut commands = Commands::new(&self.gpu, "frame");
         if frame_data.moments.contains(&Moment::First) {
             let PreparedPlan { plan, store, changes, .. } = &mut self.prepared;
@@ -48,8 +59,8 @@ impl Runner {
         }
         let nodes = self.nodes_to_run(frame_data);
         if !nodes.is_empty() {
-            self.prepared.uniforms.write(frame_data.uniforms, &mut commands.encoder);
-            self.record_nodes(&nodes, frame_data, watcher, &mut commands)
+            self.choose_filters(&nodes, frame_data);
+            self.record_nodes(&nodes, frame_data.uniforms, frame_data.scope, watcher, &mut commands)
                 .inspect_err(|_| self.prepared.changes.forget())?;
         }
         // The user may inspect any buffer, so every texture must be current.
@@ -66,13 +77,54 @@ impl Runner {
     }
 
     fn resize_for_values(&mut self, values: &Values) -> Result<(), Diagnostic> {
-        let PreparedPlan { plan, options, pipelines, store, .. } = &self.prepared;
-        if plan.sizes_differ(options.render.size, [&self.prepared.values, values]) {
-            let resized = PreparedPlan::new(&self.gpu, pipelines, plan, *options, values, Some(store));
-            let first_error = |errors: Diagnostics| errors.into_iter().find(Diagnostic::is_error);
-            self.prepared = resized.map_err(|errors| first_error(errors).expect("a refusal has an error"))?;
+        let PreparedPlan { written, options, pipelines, store, .. } = &self.prepared;
+        if written.sizes_differ(options.render.size, [&self.prepared.values, values]) {
+            let resized = PreparedPlan::new(&self.gpu, pipelines, written, *options, values, Some(store));
+            self.prepared = resized.map_err(first_error)?;
         }
         Ok(())
+    }
+
+    /// The contents of the uniform buffer, if the optimised plan runs.
+    fn optimized_uniforms(&mut self, frame_data: &FrameData) -> Option<Vec<u8>> {
+        let PreparedPlan { plan, options, values, pipelines, .. } = &self.prepared;
+        let optimized = pipelines.optimized.as_ref()?;
+        frame_data.uniforms.clone_into(self.last_uniforms.get_or_insert_default());
+        let area_of = |node: &PassNode| {
+            let [width, height] = plan.target_size(node.target, options.render.size, values);
+            let [x, y] = if node.draws_screen() { frame_data.part_origin } else { [0; 2] };
+            [width, height, x, y].map(f64::from)
+        };
+        Some(optimized.uniforms(frame_data.uniforms, area_of))
+    }
+
+    /// `nodes` must be sorted.
+    fn choose_filters(&mut self, nodes: &[NodeId], frame_data: &FrameData) {
+        let PreparedPlan { plan, options, pipelines, store, passes, .. } = &mut self.prepared;
+        let Some(filters) = pipelines.filters() else { return };
+        let size_of = |origin| match origin {
+            Origin::Target { target: TargetId::SCREEN, .. } => Some(options.render.size),
+            _ => store.size_of(origin),
+        };
+        let drawing = DrawingFacts {
+            uniforms: frame_data.uniforms,
+            size_of: &size_of,
+            has_pixel_offset: frame_data.has_pixel_offset,
+        };
+        for pass in passes.iter_mut().filter(|pass| nodes.binary_search(&pass.node).is_ok()) {
+            pass.set_samplings(filters.samplings(pass.node, &plan.nodes[pass.node], &drawing));
+        }
+    }
+
+    /// Draws the buffers that are not persistent with these uniforms, and leaves the screen alone.
+    pub(super) fn redraw_buffers(&mut self, uniforms: &[u8]) -> Result<(), Diagnostic> {
+        let plan = &self.prepared.plan;
+        let is_redrawn =
+            |node: &PassNode| node.is_needed && !node.draws_screen() && !plan.writes_persistent(node);
+        let nodes: Vec<_> = plan.nodes.keys().filter(|&id| is_redrawn(&plan.nodes[id])).collect();
+        let mut commands = Commands::new(&self.gpu, "redraw the buffers");
+        self.record_nodes(&nodes, uniforms, Scope::All, &|_| Ok(()), &mut commands)?;
+        self.submit(commands)
     }
 
     fn nodes_to_run(&mut self, frame_data: &FrameData) -> Vec<NodeId> {
@@ -92,15 +144,17 @@ impl Runner {
     fn record_nodes(
         &mut self,
         nodes: &[NodeId],
-        frame_data: &FrameData,
+        uniform_bytes: &[u8],
+        scope: Scope,
         watcher: Watcher,
         commands: &mut Commands,
     ) -> Result<(), Diagnostic> {
         let PreparedPlan { plan, options, store, uniforms, passes, has_run_state, has_run_all, .. } =
             &mut self.prepared;
+        uniforms.write(uniform_bytes, &mut commands.encoder);
         // The first frame is submitted one pass at a time, so that a pass that loses the device can be named.
         // Warm-up frames run only some nodes, so the first full drawing after them goes one pass at a time too.
-        let is_state_only = frame_data.scope == Scope::State;
+        let is_state_only = scope == Scope::State;
         let submits_each_pass = if is_state_only { !*has_run_state } else { !*has_run_all };
         *has_run_state = true;
         *has_run_all |= !is_state_only;
@@ -127,11 +181,11 @@ impl Runner {
             for iteration in 0..node.iterations_on(plan.screen_size(node.deck, options.render.size)) {
                 pass.prepare(&self.gpu, node, iteration, store, uniforms, commands);
                 let Some((size, side)) = tiling(node, store) else {
-                    pass.encode(node, iteration, None, frame_data.uniforms, store, commands);
+                    pass.encode(node, iteration, None, uniform_bytes, store, commands);
                     continue;
                 };
                 for tile in Tile::covering(size, side) {
-                    pass.encode(node, iteration, Some(tile), frame_data.uniforms, store, commands);
+                    pass.encode(node, iteration, Some(tile), uniform_bytes, store, commands);
                     self.gpu.wait(&commands.flush()?)?;
                     tiles_drawn += 1;
                     watcher(tiles_drawn as f64 / tile_count as f64)?;

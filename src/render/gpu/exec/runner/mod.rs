@@ -1,10 +1,12 @@
 //! Runs a plan, frame after frame.
 //!
 //! [`Runner`] owns the plan's resources on the device. `frame` records a drawing, `change_tracker` finds the
-//! nodes that can be skipped, and `checkpoint` saves and restores the targets.
+//! nodes that can be skipped, `forms` switches between the plan as written and the optimised plan, and `checkpoint` saves
+//! and restores the targets.
 
 mod change_tracker;
 mod checkpoint;
+mod forms;
 mod frame;
 
 use std::sync::Arc;
@@ -32,17 +34,25 @@ pub use frame::Watcher;
 pub struct Runner {
     gpu: Gpu,
     prepared: PreparedPlan,
+    /// The pipelines of the plan's other form, as written or optimised, if they have been made.
+    other_form: Option<Pipelines>,
+    /// The uniforms of the last drawing, for the plan as written.
+    last_uniforms: Option<Vec<u8>>,
     timer: Option<Timer>,
     /// The last submission. Waiting for it after each new submission keeps the CPU from running far ahead of
     /// the GPU.
     in_flight: Option<Submission>,
     /// Whether culled nodes run too, which needs [`RunOptions::prepares_culled_passes`].
     pub runs_culled_passes: bool,
+    /// Whether drawings must leave every buffer as the scene describes it, so that the user can look at it.
+    pub keeps_buffers: bool,
     pub is_timed: bool,
 }
 
 /// The state that an edit or a resize replaces. The new state is built aside and swapped in whole.
 struct PreparedPlan {
+    written: Arc<Plan>,
+    /// The plan that runs.
     plan: Arc<Plan>,
     options: RunOptions,
     /// The uniform values that the sizes of the buffers were computed from.
@@ -65,11 +75,12 @@ impl PreparedPlan {
     fn new(
         gpu: &Gpu,
         pipelines: &Pipelines,
-        plan: &Arc<Plan>,
+        written: &Arc<Plan>,
         options: RunOptions,
         values: &Values,
         earlier: Option<&ResourceStore>,
     ) -> Result<Self, Diagnostics> {
+        let plan = pipelines.optimized.as_ref().map_or(written, |optimized| &optimized.plan);
         let mut warnings = Diagnostics::default();
         warnings.extend(gpu.warnings().iter().cloned());
         let layout = layout::fit(gpu, plan, &options, values, &mut warnings);
@@ -85,6 +96,7 @@ impl PreparedPlan {
         Ok(Self {
             store: gpu.attempt("the textures", || ResourceStore::new(gpu, plan, &layout, earlier))?,
             uniforms: gpu.attempt("the uniform buffer", || UniformBuffer::new(gpu, plan))?,
+            written: written.clone(),
             plan: plan.clone(),
             options,
             values: values.clone(),
@@ -110,35 +122,44 @@ impl Runner {
         Ok(Self {
             gpu: gpu.clone(),
             prepared: PreparedPlan::new(gpu, pipelines, plan, options, &Values::new(), None)?,
+            other_form: None,
+            last_uniforms: None,
             timer: Timer::new(gpu),
             in_flight: None,
             runs_culled_passes: false,
+            keeps_buffers: false,
             is_timed: false,
         })
     }
 
-    /// Switches to another plan. Targets with the same identity keep their texels. After an error, nothing
-    /// has changed.
+    /// Switches to another plan. Targets with the same identity keep their texels. After an error, the
+    /// earlier plan still runs, and has lost nothing.
     pub fn replace(
         &mut self,
         pipelines: &Pipelines,
         plan: &Arc<Plan>,
         options: RunOptions,
     ) -> Result<(), Diagnostics> {
-        self.prepared = PreparedPlan::new(
-            &self.gpu,
-            pipelines,
-            plan,
-            options,
-            &self.prepared.values,
-            Some(&self.prepared.store),
-        )?;
+        self.restore_buffers_for(plan)?;
+        self.prepare(pipelines, plan, options)?;
+        (self.other_form, self.last_uniforms) = (None, None);
         Ok(())
     }
 
     /// `options` may differ from the current options only in its sizes.
     pub fn resize(&mut self, options: RunOptions) -> Result<(), Diagnostics> {
-        self.replace(&self.prepared.pipelines.clone(), &self.prepared.plan.clone(), options)
+        self.prepare(&self.prepared.pipelines.clone(), &self.prepared.written.clone(), options)
+    }
+
+    fn prepare(
+        &mut self,
+        pipelines: &Pipelines,
+        written: &Arc<Plan>,
+        options: RunOptions,
+    ) -> Result<(), Diagnostics> {
+        let PreparedPlan { values, store, .. } = &self.prepared;
+        self.prepared = PreparedPlan::new(&self.gpu, pipelines, written, options, values, Some(store))?;
+        Ok(())
     }
 
     pub fn gpu(&self) -> &Gpu {

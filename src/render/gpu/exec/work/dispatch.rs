@@ -9,6 +9,7 @@ use grimoire_glsl::low_level::Linked;
 
 use super::Iteration;
 use crate::build::plan::Dispatch;
+use crate::render::gpu::device::failure::SubmittedPass;
 use crate::render::gpu::device::shader;
 use crate::render::gpu::resources::store::ResourceStore;
 use crate::render::gpu::{Commands, Gpu};
@@ -20,8 +21,8 @@ pub struct DispatchKey(Arc<Linked>);
 pub struct DispatchPipeline(wgpu::ComputePipeline);
 
 impl DispatchKey {
-    pub fn new(dispatch: &Dispatch) -> Self {
-        Self(dispatch.linked.clone())
+    pub fn new(linked: &Arc<Linked>) -> Self {
+        Self(linked.clone())
     }
 
     fn code(&self) -> &str {
@@ -74,10 +75,20 @@ impl DispatchPipeline {
         store: &ResourceStore,
         commands: &mut Commands,
     ) {
-        let [x, y, z] = dispatch.workgroups(store.targets[iteration.node.target].size());
-        commands.compute(&iteration.node.label, iteration.submitted.clone(), |pass| {
+        let workgroups = dispatch.workgroups(store.targets[iteration.node.target].size());
+        self.dispatch(&iteration.bind_groups[0], workgroups, iteration.submitted, commands);
+    }
+
+    pub fn dispatch(
+        &self,
+        bind_group: &wgpu::BindGroup,
+        [x, y, z]: [u32; 3],
+        submitted: &SubmittedPass,
+        commands: &mut Commands,
+    ) {
+        commands.compute(&submitted.label, submitted.clone(), |pass| {
             pass.set_pipeline(&self.0);
-            pass.set_bind_group(0, &iteration.bind_groups[0], &[]);
+            pass.set_bind_group(0, bind_group, &[]);
             pass.dispatch_workgroups(x, y, z);
         });
     }

@@ -24,6 +24,7 @@ use crate::render::gpu::{Commands, Gpu};
 #[derive(Clone)]
 pub struct DrawKey {
     linked: Arc<Linked>,
+    preshader: Option<Arc<Linked>>,
     primitive: DrawPrimitive,
     colours: Vec<Option<wgpu::ColorTargetState>>,
     depth: Option<wgpu::DepthStencilState>,
@@ -48,6 +49,7 @@ impl DrawKey {
         }
         Self {
             linked: draw.linked.clone(),
+            preshader: draw.preshader.as_ref().map(|preshader| preshader.linked.clone()),
             primitive: draw.assembly.primitive,
             colours,
             depth: shapes.depth.map(|shape| depth_state(shape.format, draw.depth_test)),
@@ -58,7 +60,8 @@ impl DrawKey {
     /// What keys are compared by. This uses the lowered code, since an edit of the source may not affect this
     /// node.
     fn identity(&self) -> impl Eq + Hash {
-        let code: Vec<_> = self.linked.stages().map(|stage| &stage.translation.text).collect();
+        let stages = self.linked.stages().chain(self.preshader.iter().flat_map(|linked| linked.stages()));
+        let code: Vec<_> = stages.map(|stage| &stage.translation.text).collect();
         (code, self.primitive, &self.colours, &self.depth, self.samples)
     }
 

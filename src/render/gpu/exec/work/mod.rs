@@ -1,15 +1,17 @@
 //! Everything that depends on the kind of a pass node: its pipeline, and the commands that run it.
 //!
-//! [`Pipeline`] dispatches to one file for each kind: `draw`, `dispatch` and `copy`.
+//! [`Pipeline`] dispatches to one file for each kind: `draw`, `dispatch` and `copy`. A draw may have a `preshader`.
 
 mod copy;
 mod dispatch;
 mod draw;
 mod draw_state;
 mod points;
+pub mod preshader;
 
 use grimoire_diagnostics::Diagnostic;
 use grimoire_glsl::interface::{Interface, Resource, ResourceKind, Stage};
+use grimoire_glsl::low_level::{Compiled, Linked};
 use wgpu::{BindGroupLayoutEntry, BindingType};
 
 use super::tile::Tile;
@@ -19,6 +21,7 @@ use crate::render::gpu::resources::image::view_dimension;
 use crate::render::gpu::resources::layout::PlanLayout;
 use crate::render::gpu::resources::store::ResourceStore;
 use crate::render::gpu::{Commands, Gpu};
+use preshader::PreshaderPipeline;
 
 /// Everything that a pipeline depends on. Nodes with equal keys share a pipeline.
 #[derive(PartialEq, Eq, Hash, Clone)]
@@ -31,6 +34,7 @@ pub enum PipelineKey {
 #[derive(Clone)]
 pub struct Pipeline {
     pub layout: wgpu::BindGroupLayout,
+    pub preshader: Option<PreshaderPipeline>,
     kind: PipelineKind,
 }
 
@@ -58,7 +62,7 @@ impl PipelineKey {
     pub fn new(node: &PassNode, plan: &Plan, layout: &PlanLayout) -> Self {
         match &node.work {
             Work::Draw(draw) => Self::Draw(draw::DrawKey::new(node, draw, plan, layout)),
-            Work::Dispatch(dispatch) => Self::Dispatch(dispatch::DispatchKey::new(dispatch)),
+            Work::Dispatch(dispatch) => Self::Dispatch(dispatch::DispatchKey::new(&dispatch.linked)),
             Work::Copy | Work::CopyScreen => Self::Copy,
         }
     }
@@ -66,20 +70,17 @@ impl PipelineKey {
     /// Creates the pipeline. The bind group layout comes from the interfaces of the node's stages.
     pub fn build(&self, gpu: &Gpu, node: &PassNode) -> Result<Pipeline, Diagnostic> {
         let label = Some(node.label.as_str());
-        let entries: Vec<_> =
-            node.stages.iter().flat_map(|stage| layout_entries(&stage.code.interface)).collect();
-        let layout = gpu
-            .device
-            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
-        let groups =
-            wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
-        let pipeline_layout = gpu.device.create_pipeline_layout(&groups);
+        let (layout, pipeline_layout) =
+            layouts(gpu, node.linked().into_iter().flat_map(Linked::stages), label);
+        let preshader = node.draw().and_then(|draw| draw.preshader.as_ref());
+        let preshader =
+            preshader.map(|preshader| PreshaderPipeline::new(gpu, preshader, label)).transpose()?;
         let kind = match self {
             Self::Draw(key) => PipelineKind::Draw(key.build(gpu, &pipeline_layout, label)?),
             Self::Dispatch(key) => PipelineKind::Dispatch(key.build(gpu, &pipeline_layout, label)?),
             Self::Copy => PipelineKind::Copy,
         };
-        Ok(Pipeline { layout, kind })
+        Ok(Pipeline { layout, preshader, kind })
     }
 }
 
@@ -97,6 +98,21 @@ impl Pipeline {
             _ => unreachable!("a pipeline is made for its node"),
         }
     }
+}
+
+/// The layouts of a pipeline whose one bind group has the resources of these stages.
+fn layouts<'a>(
+    gpu: &Gpu,
+    stages: impl Iterator<Item = &'a Compiled>,
+    label: Option<&str>,
+) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout) {
+    let entries: Vec<_> = stages.flat_map(|stage| layout_entries(&stage.interface)).collect();
+    let layout =
+        gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+    let groups =
+        wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
+    let pipeline_layout = gpu.device.create_pipeline_layout(&groups);
+    (layout, pipeline_layout)
 }
 
 fn layout_entries(interface: &Interface) -> Vec<BindGroupLayoutEntry> {
