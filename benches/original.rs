@@ -12,7 +12,7 @@ use grimoire_harness::desktop::Display;
 
 use race::{export, other_program, race, watch};
 
-const SCENES: [&str; 4] = ["plasma", "bloom", "reaction", "particles"];
+const SCENES: [&str; 5] = ["plasma", "bloom", "reaction", "particles", "chain"];
 
 /// Times OpenGL grimoire. That program writes into the scene's folder, so it gets a copy of the scene.
 fn theirs(program: &Path, scene: &str, display: &Display) -> f64 {
@@ -35,8 +35,13 @@ fn main() {
         return eprintln!("name the original's program: cargo bench --bench original -- PATH");
     };
     let display = Display::new("1920x1080");
-    let product: f64 = SCENES.iter().map(|scene| race(scene, || theirs(&program, scene, &display))).product();
-    println!("geometric mean: {:.2} times as fast", product.powf(1.0 / SCENES.len() as f64));
+    let ratios = SCENES.map(|scene| race(scene, || theirs(&program, scene, &display)));
+    let mean = |ratios: &[f64]| ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+    println!(
+        "geometric mean: {:.2} times as fast, or {:.2} without chain",
+        mean(&ratios),
+        mean(&ratios[..4])
+    );
     for frames in [60, 600] {
         println!(
             "peak memory for {frames} frames of plasma: {:.0} MB",

@@ -56,6 +56,11 @@ fn main() {
         median(times(|number| 100 + number))
     );
     println!("the same with one that the driver has in its cache: {:.1} ms", median(times(|_| 7)));
+    let after_a_pause = |number: u64| {
+        std::thread::sleep(Duration::from_secs(3));
+        save(1 + number as u8 % 2, 500 + number)
+    };
+    println!("a new one after a pause, median of 20: {:.1} ms", median((0..20).map(after_a_pause).collect()));
 
     let process = window.program.0.id();
     for number in 0..=1000 {
