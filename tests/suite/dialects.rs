@@ -3,7 +3,7 @@
 use grimoire_harness::desktop::Window;
 use serde_json::{Value, json};
 
-use crate::support::{GREEN, Project, assert_green, dialect_of, encoded, judging, main_judging};
+use crate::support::{GREEN, Project, assert_green, dialect_of, encoded, entries, judging, main_judging};
 
 #[test]
 fn preludes_go_by_stage_and_the_epilogue_only_stands_in_for_a_main() {
@@ -269,4 +269,17 @@ fn a_buffer_s_macro_is_not_found_inside_a_longer_name() {
         }";
     let passes = Project::new().with("a.frag", shader).json("inspect a.frag --json");
     assert_eq!(passes.as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn every_prelude_is_valid_in_every_version() {
+    let project = Project::new();
+    for folder in entries("src/scene/dialect").iter().filter(|path| path.is_dir()) {
+        let dialect = folder.file_name().unwrap().display();
+        for version in ["100", "120", "300 es", "450"] {
+            project.write("a.glsl", format!("#version {version}\nvoid main() {{}}"));
+            let run = project.run(&format!("check a.glsl --dialect {dialect}"));
+            assert!(run.status < 2 && !run.stderr.contains("┌─ <"), "{dialect}, {version}: {}", run.stderr);
+        }
+    }
 }
