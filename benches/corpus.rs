@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use grimoire::{Language, LoadOptions, Scene};
+use grimoire_harness::process::bench_arguments;
 use grimoire_harness::shadertoy::{copy_without_media, files_in};
 
 const LANGUAGES: [Language; 4] = [Language::SpirV, Language::Msl, Language::Hlsl, Language::Wgsl];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
+    let mut arguments = bench_arguments();
     let folder = PathBuf::from(arguments.next().unwrap_or("tests/cases/shadertoy".into()));
     let count: usize = arguments.next().map_or(Ok(2000), |count| count.parse())?;
     let files = files_in(&folder)?;

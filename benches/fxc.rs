@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use grimoire::interface::Stage;
 use grimoire::{Language, LoadOptions, Scene};
 use grimoire_glsl::low_level::allow_unrolling;
+use grimoire_harness::process::bench_arguments;
 use grimoire_harness::shadertoy::{copy_without_media, files_in};
 use tempfile::TempDir;
 
@@ -158,7 +159,7 @@ fn sample(fxc: &mut Fxc, folder: &Path, count: usize, seed: u64) -> Outcome<Tall
 }
 
 fn main() -> Outcome<()> {
-    let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
+    let mut arguments = bench_arguments();
     let Some(command) = arguments.next() else {
         // A plain `cargo bench` runs every benchmark.
         eprintln!("{USAGE}");

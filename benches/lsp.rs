@@ -5,7 +5,7 @@
 use std::time::Instant;
 
 use grimoire_harness::editor::Editor;
-use grimoire_harness::process::median;
+use grimoire_harness::process::{bench_arguments, median};
 use serde_json::json;
 
 const EDITS: usize = 50;
@@ -29,7 +29,7 @@ fn made_shader() -> String {
 }
 
 fn main() {
-    let file = std::env::args().skip(1).find(|argument| argument != "--bench");
+    let file = bench_arguments().next();
     let shader = file.map_or_else(made_shader, |file| std::fs::read_to_string(file).unwrap());
     let folder = tempfile::tempdir().unwrap();
     let mut editor = Editor::start(env!("CARGO_BIN_EXE_grimoire"), folder.path().into());

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use glow::HasContext;
 use grimoire::{AdapterChoice, Clock, Gpu, LoadOptions, RenderOptions, Renderer, Scene};
-use grimoire_harness::process::median;
+use grimoire_harness::process::{bench_arguments, geometric_mean, median};
 use khronos_egl as egl;
 
 const SIZE: [i32; 2] = [384, 216];
@@ -153,7 +153,7 @@ fn measure(path: &Path, gpu: &Gpu, gl: &glow::Context) -> Option<Timing> {
 }
 
 fn main() -> Outcome<()> {
-    let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
+    let mut arguments = bench_arguments();
     let Some(folder) = arguments.next() else {
         eprintln!("name a folder of saved shaders");
         return Ok(());
@@ -173,7 +173,7 @@ fn main() -> Outcome<()> {
         eprintln!("{:.2} of {:7.2} ms  {}", timing.ratio, 1e3 * timing.gl_seconds, path.display());
         ratios.push(timing.ratio);
     }
-    let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    let mean = geometric_mean(&ratios);
     println!(
         "frame time over OpenGL's, on {} shaders: geometric mean {mean:.2}, median {:.2}",
         ratios.len(),

@@ -7,6 +7,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use grimoire::{AdapterChoice, Clock, Gpu, LoadOptions, RenderOptions, Renderer, Scene};
+use grimoire_harness::process::bench_arguments;
 use grimoire_harness::shadertoy::{copy_without_media, files_in};
 
 const SIZE: [u32; 2] = [161, 90];
@@ -27,7 +28,7 @@ fn draw(path: &Path, gpu: &Gpu, optimizes: bool) -> Option<Vec<u8>> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
+    let mut arguments = bench_arguments();
     let folder = PathBuf::from(arguments.next().unwrap_or("tests/cases/shadertoy".into()));
     let count: usize = arguments.next().map_or(Ok(500), |count| count.parse())?;
     let files = files_in(&folder)?;

@@ -9,6 +9,7 @@ use std::path::Path;
 use std::process::Command;
 
 use grimoire_harness::desktop::Display;
+use grimoire_harness::process::geometric_mean;
 
 use race::{export, other_program, race, watch};
 
@@ -36,11 +37,10 @@ fn main() {
     };
     let display = Display::new("1920x1080");
     let ratios = SCENES.map(|scene| race(scene, || theirs(&program, scene, &display)));
-    let mean = |ratios: &[f64]| ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
     println!(
         "geometric mean: {:.2} times as fast, or {:.2} without chain",
-        mean(&ratios),
-        mean(&ratios[..4])
+        geometric_mean(&ratios),
+        geometric_mean(&ratios[..4])
     );
     for frames in [60, 600] {
         println!(

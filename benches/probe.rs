@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use grimoire_harness::process::bench_arguments;
 use grimoire_harness::shadertoy::{copy_without_media, files_in};
 use serde_json::Value;
 
@@ -81,7 +82,7 @@ fn watched_colour(folder: &Path, parameter: &str, lines: &[usize], [x, y]: [u32;
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
+    let mut arguments = bench_arguments();
     let folder = PathBuf::from(arguments.next().unwrap_or("tests/cases/shadertoy".into()));
     let count: usize = arguments.next().map_or(Ok(200), |count| count.parse())?;
     let files = files_in(&folder)?;

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use grimoire_harness::desktop::Process;
-use grimoire_harness::process::{median, megabytes};
+use grimoire_harness::process::{bench_arguments, median, megabytes};
 
 const ROUNDS: usize = 5;
 
@@ -16,7 +16,7 @@ pub struct Measured {
 
 /// The one that the command line names.
 pub fn other_program() -> Option<PathBuf> {
-    let path = std::env::args().skip(1).find(|argument| argument != "--bench")?;
+    let path = bench_arguments().next()?;
     Some(PathBuf::from(path).canonicalize().expect("the program is there"))
 }
 

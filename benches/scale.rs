@@ -9,6 +9,8 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
+use grimoire_harness::process::bench_arguments;
+
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
 /// In kibibytes, for `ulimit`.
@@ -173,7 +175,7 @@ fn measure(options: &str) -> Outcome<[f64; 2]> {
 }
 
 fn main() -> Outcome<()> {
-    let word = std::env::args().skip(1).find(|argument| argument != "--bench").unwrap_or_default();
+    let word = bench_arguments().next().unwrap_or_default();
     let scratch = tempfile::tempdir()?;
     std::env::set_current_dir(&scratch)?;
     let mut excessive = Vec::new();

@@ -14,6 +14,7 @@ use std::process::{Command, Stdio};
 use ash::vk::DescriptorType;
 use grimoire::interface::{Pass, ResourceKind};
 use grimoire::{LoadOptions, Scene};
+use grimoire_harness::process::{bench_arguments, geometric_mean, median};
 use grimoire_harness::shadertoy::{copy_without_media, files_in};
 use serde_json::Value;
 
@@ -184,11 +185,8 @@ fn compare_corpus(folder: &Path, count: usize) -> Outcome<()> {
     println!("over glslang's code, for {} shaders:", pairs.len());
     let print = |name: &str, figure: fn(&Statistics) -> f64| {
         let ratios: Vec<_> = pairs.iter().map(|[ours, theirs]| figure(ours) / figure(theirs)).collect();
-        let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
-        println!(
-            "  {name}: geometric mean {mean:.3}, median {:.3}",
-            grimoire_harness::process::median(ratios)
-        );
+        let mean = geometric_mean(&ratios);
+        println!("  {name}: geometric mean {mean:.3}, median {:.3}", median(ratios));
     };
     print("estimated cost", |each| each.cost);
     print("instructions", |each| each.instructions);
@@ -197,7 +195,7 @@ fn compare_corpus(folder: &Path, count: usize) -> Outcome<()> {
 }
 
 fn main() -> Outcome<()> {
-    let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
+    let mut arguments = bench_arguments();
     let first = arguments.next();
     if first.as_deref() == Some(CHILD) {
         let program = serde_json::from_reader(std::io::stdin().lock())?;
