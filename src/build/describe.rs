@@ -6,7 +6,7 @@ use grimoire_diagnostics::Diagnostic;
 use grimoire_glsl::interface::{
     self, BlendFactor, Dispatch, InstructionCount, MemoryState, RenderState, SamplerState, Stage, Topology,
 };
-use grimoire_glsl::low_level::{Compiled, Linked};
+use grimoire_glsl::low_level::{Compiled, Hoisted, Linked};
 use grimoire_glsl::meta::Meta;
 use grimoire_glsl::{Language, code, on_large_stack};
 
@@ -59,13 +59,10 @@ impl Scene {
         hoists: bool,
     ) -> Result<Vec<u8>> {
         let linked = linked_of(node);
-        let hoisted = if hoists && stage.interface.stage == Stage::Fragment {
-            linked.with_prologue()
-        } else {
-            Ok(None)
-        };
+        let hoisted =
+            if hoists && stage.interface.stage == Stage::Fragment { linked.hoisted(false) } else { Ok(None) };
         let written = hoisted.and_then(|hoisted| match hoisted {
-            Some(hoisted) => hoisted.write(&hoisted.stages[1], language),
+            Some(Hoisted { program, .. }) => program.write(&program.stages[1], language),
             None => linked.write(stage, language),
         });
         written.map_err(|detail| {

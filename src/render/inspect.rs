@@ -9,7 +9,7 @@ use super::Renderer;
 use super::gpu::{
     Accumulator, Averaging, Capture, Checkpoint, Commands, Generation, Pipelines, TimedInterval, Untimed,
 };
-use crate::build::plan::OptimizedPlan;
+use crate::build::plan::{Merge, OptimizedPlan};
 use crate::scene::handle::{NodeId, ResourceId, TargetId};
 
 impl Renderer {
@@ -36,6 +36,11 @@ impl Renderer {
     /// The optimised plan, if that is what runs.
     pub(crate) fn optimized(&self) -> Option<&OptimizedPlan> {
         self.runner.optimized().map(Arc::as_ref)
+    }
+
+    /// Whether a node is merged in the plan that runs.
+    pub(crate) fn merge_of(&self, node: NodeId) -> &Merge {
+        self.optimized().map_or(&Merge::No, |optimized| &optimized.merges[node])
     }
 
     /// Makes later frames use the optimised pipelines of the renderer's scene.

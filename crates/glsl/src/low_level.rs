@@ -7,7 +7,7 @@
 //! 3. [`link`] joins the stages for the pipeline that a [`LinkOptions`] describes, lowers each stage to a plain subset of Vulkan
 //!    GLSL, and hands that to naga.
 //! 4. Optionally, [`merge`] joins the programs of passes for which [`Linked::analyse_pixels`] allows it, and
-//!    [`Linked::with_preshader`] or [`Linked::with_prologue`] hoists what depends only on uniforms.
+//!    [`Linked::hoisted`] takes what depends only on uniforms out of the pixels.
 //! 5. [`Lowered::adapt`] rewrites a stage further for Metal or Direct3D, and [`Linked::write`] writes it in any language.
 //!
 //! The steps recurse over the shader's tree, so call them inside [`on_large_stack`](crate::on_large_stack).
@@ -36,6 +36,6 @@ pub use crate::link::{
 pub use crate::lower::hide_uniformity::hide_uniformity;
 pub use crate::lower::{BoundMemory, Encoding, IMAGE_SIZE, Texel};
 pub use crate::optimize::{
-    Bindings, Footprint, MAX_BLOCK_BYTES, MERGED_AREA, Merged, MergedInput, MergedPass, PixelAnalysis,
-    Polynomial, Rounding, Triangle, UniformPart, WithPreshader, merge,
+    Bindings, Footprint, Hoisted, MAX_BLOCK_BYTES, MERGED_AREA, Merged, MergedInput, MergedPass,
+    PixelAnalysis, Polynomial, Preshader, Rounding, Triangle, UniformPart, merge,
 };

@@ -150,20 +150,22 @@ impl Benchmark {
         let summary = |work| TimingSummary::of(times.get(&work)?.iter().copied());
         let frame_ms = TimingSummary::of(self.samples.iter().map(FrameTiming::frame_ms)).unwrap_or_default();
         let plan = self.renderer.scene().plan();
-        let merge =
-            |id: NodeId| self.renderer.optimized().map_or(&Merge::No, |optimized| &optimized.merges[id]);
         let pass = |(id, node): (NodeId, &PassNode)| PassResults {
             deck: plan.decks[node.deck].name.clone(),
             number: node.number,
             name: node.label.clone(),
             is_copy: node.stages.is_empty(),
             is_run: node.is_needed || settings.runs_culled_passes,
-            merged_into: if let Merge::Into(last) = merge(id) {
+            merged_into: if let Merge::Into(last) = self.renderer.merge_of(id) {
                 Some(plan.nodes[*last].label.clone())
             } else {
                 None
             },
-            not_merged: if let Merge::Missed(reason) = merge(id) { Some(reason.clone()) } else { None },
+            not_merged: if let Merge::Missed(reason) = self.renderer.merge_of(id) {
+                Some(reason.clone())
+            } else {
+                None
+            },
             has_preshader: self.renderer.optimized().is_some_and(|optimized| {
                 optimized.plan.nodes[id].draw().is_some_and(|draw| draw.preshader.is_some())
             }),

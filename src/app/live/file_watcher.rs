@@ -102,14 +102,11 @@ impl FileWatcher {
         let mut has_changed = self.is_stale();
         while !has_changed {
             let next_poll = Instant::now() + POLL_INTERVAL;
-            has_changed = match self
-                .events
-                .1
-                .recv_deadline(deadline.map_or(next_poll, |deadline| deadline.min(next_poll)))
-            {
+            let until = deadline.map_or(next_poll, |deadline| deadline.min(next_poll));
+            has_changed = match self.events.1.recv_deadline(until) {
                 Ok(Ok(event)) if event.kind.is_access() => false,
                 Ok(event) => self.is_ours(event) || self.is_stale(),
-                Err(_) if deadline.is_some_and(|deadline| deadline <= next_poll) => return false,
+                Err(_) if deadline == Some(until) => return false,
                 Err(_) => self.is_stale(),
             };
         }

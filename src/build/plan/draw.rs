@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use grimoire_glsl::interface::Topology;
-use grimoire_glsl::low_level::{Assembly, DrawPrimitive, Linked};
+use grimoire_glsl::low_level::{Assembly, DrawPrimitive, Linked, Preshader};
 use serde::Serialize;
 
 use super::stage::reads_of;
-use super::{Contents, Origin, PassNode, PingPong, Plan, Preshader, Read, Work, Write};
+use super::{Contents, Origin, PassNode, PingPong, Plan, Read, Work, Write};
 use crate::build::compile::Program;
 use crate::scene::handle::{DeckId, ResourceId, TargetId};
 use crate::scene::{Blend, Clear, Clearing, DepthTest, DrawCall, Primitives, topology_of};

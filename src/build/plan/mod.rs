@@ -33,7 +33,7 @@ pub use dispatch::{Dispatch, Extent};
 pub use draw::{Draw, Geometry};
 pub use moment::{Moment, Scope};
 pub use node::{Origin, PassNode, PingPong, Read, Work, Write};
-pub use optimize::{DeviceFacts, DrawingFacts, Filters, Merge, OptimizedPlan, Preshader, ViewKinds};
+pub use optimize::{DeviceFacts, DrawingFacts, Filters, Merge, OptimizedPlan, ViewKinds};
 pub use stage::{MemoryBinding, PlannedStage, SamplerBinding};
 pub use target::{Identity, Target};
 pub use traces::invocation_grid;

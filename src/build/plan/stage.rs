@@ -102,11 +102,6 @@ impl MemoryBinding {
     }
 }
 
-/// The size of a stage's uniform block, which is 0 if the stage has no uniforms.
-pub(super) fn block_bytes(code: &Compiled) -> usize {
-    code.interface.constant_buffer().map_or(0, |block| block.size_bytes as usize)
-}
-
 pub(super) fn reads_of(stages: &[PlannedStage]) -> Vec<Read> {
     let sampled = stages.iter().flat_map(|stage| &stage.bindings).filter_map(SamplerBinding::read);
     sampled.chain(stages.iter().flat_map(|stage| &stage.memory).filter_map(MemoryBinding::read)).collect()
@@ -197,7 +192,8 @@ impl Plan {
 
     /// A stage that has room in the uniform buffer for each layer, but no sources and no bindings yet.
     pub(super) fn unbound_stage(&mut self, code: &Arc<Compiled>, layers: u32) -> PlannedStage {
-        let block_stride_bytes = block_bytes(code).next_multiple_of(BLOCK_ALIGNMENT_BYTES);
+        let block_stride_bytes =
+            (code.interface.uniform_bytes() as usize).next_multiple_of(BLOCK_ALIGNMENT_BYTES);
         let block_start_bytes = self.uniform_bytes;
         self.uniform_bytes += layers as usize * block_stride_bytes;
         PlannedStage {

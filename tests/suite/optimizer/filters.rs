@@ -3,7 +3,7 @@
 use super::{NOISE, SIZE, bench, difference};
 use crate::support::{Project, painting};
 
-/// A screen that reads a buffer of noise. A second reader keeps the buffer from being merged.
+/// A screen that reads a buffer of noise. A fetch of its first texel keeps the buffer from being merged.
 fn reading(buffer: &str, body: &str) -> Project {
     let toml = format!(
         "zoom.uniform = 1.0\n[a]\n{buffer}\n[[pass]]\nbuffer = 'a'\nfragment = 'a.glsl'\n[[pass]]\nfragment = 'b.glsl'\ns = 'a'"

@@ -38,10 +38,6 @@ impl Counter<'_> {
     }
 }
 
-pub fn number(expr: &Expr) -> Option<f64> {
-    expr.as_constant().map(|values| values[0].as_number())
-}
-
 /// The value of a statement that assigns to the whole of `variable`.
 pub fn assigned(statement: &Stmt, variable: VariableId) -> Option<&Expr> {
     let Stmt::Eval(Expr { op: Op::Assign(None), operands, .. }) = statement else { return None };
@@ -82,8 +78,8 @@ fn counter<'a>(module: &Module, condition: &'a Expr, body: &[Stmt], step: &[Stmt
     let (&Op::Variable(variable), true) = (&left.op, comparison.is_ordering()) else { return None };
     let next = step.iter().find_map(|statement| assigned(statement, variable))?;
     let stride = match (&next.op, next.operands.as_slice()) {
-        (Op::Binary(BinaryOp::Add), [old, stride]) if old.op == left.op => number(stride)?,
-        (Op::Binary(BinaryOp::Subtract), [old, stride]) if old.op == left.op => -number(stride)?,
+        (Op::Binary(BinaryOp::Add), [old, stride]) if old.op == left.op => stride.as_number()?,
+        (Op::Binary(BinaryOp::Subtract), [old, stride]) if old.op == left.op => -stride.as_number()?,
         _ => return None,
     };
     let approaches =

@@ -202,7 +202,7 @@ impl Checker<'_> {
         {
             return self.index_implicit(*id, base, index);
         }
-        match index.as_constant().map(|values| values[0].as_number()) {
+        match index.as_number() {
             Some(known) if length == 0 && known < 0.0 => {
                 self.error(code::INDEX_OUT_OF_RANGE, index.at, format!("no array has an index {known}"))
             }

@@ -62,7 +62,7 @@ impl Formula {
             override_of(name).unwrap_or(*default)
         };
         let result = evaluate(&self.tree, &value_of)?;
-        let number = result.as_constant().map(|values| values[0].as_number());
+        let number = result.as_number();
         number.filter(|number| number.is_finite()).ok_or("it does not give a finite number")
     }
 }

@@ -24,7 +24,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn index_implicit(&mut self, id: VariableId, array: Expr, index: Expr) -> Expr {
-        let Some(known) = index.as_constant().map(|values| values[0].as_number()) else {
+        let Some(known) = index.as_number() else {
             return self.needs_length(&array, "only a constant can index it");
         };
         if known < 0.0 {

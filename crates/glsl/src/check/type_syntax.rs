@@ -165,6 +165,6 @@ impl Checker<'_> {
                 error.note("literals, `const` variables and built-in functions of those are constants"),
             );
         }
-        Some(value.as_constant()?[0].as_number() as i64)
+        Some(value.as_number()? as i64)
     }
 }

@@ -73,6 +73,11 @@ impl Interface {
         self.constant_buffer().into_iter().flat_map(|layout| &layout.constants)
     }
 
+    /// The size of the stage's uniform block, which is 0 if the stage has no uniforms.
+    pub fn uniform_bytes(&self) -> u32 {
+        self.constant_buffer().map_or(0, |block| block.size_bytes)
+    }
+
     /// The layout of the stage's uniform block. A stage has at most one such block.
     pub fn constant_buffer(&self) -> Option<&BufferLayout> {
         self.resources.iter().find_map(|resource| match &resource.kind {

@@ -80,6 +80,11 @@ impl Expr {
         if let Op::Constant(values) = &self.op { Some(values) } else { None }
     }
 
+    /// The first component of a constant.
+    pub fn as_number(&self) -> Option<f64> {
+        Some(self.as_constant()?[0].as_number())
+    }
+
     pub fn placed(self, at: TokenRange) -> Self {
         Self { at, ..self }
     }
@@ -188,9 +193,8 @@ impl Expr {
 
     pub fn index(self, index: Self) -> Self {
         let (element, length) = self.ty.element().expect("the base was checked");
-        let known = index
-            .as_constant()
-            .map(|values| values[0].as_number().clamp(0.0, f64::from(length.wrapping_sub(1))) as usize);
+        let known =
+            index.as_number().map(|number| number.clamp(0.0, f64::from(length.wrapping_sub(1))) as usize);
         match (known, self.lanes()) {
             (Some(lane), _) if self.ty.width() > 0 => self.swizzle(&[lane as u8]),
             (None, Some(lanes)) => {

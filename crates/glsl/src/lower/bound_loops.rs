@@ -3,7 +3,7 @@
 //! Drivers may assume that a loop ends, and miscompile a loop that does not, so wgpu would add a 64-bit counter to every
 //! loop. Such a counter stops drivers from unrolling simple loops, and can cost lavapipe minutes of compiling.
 
-use crate::analysis::loops::{Counter, assigned, counters, number, writes};
+use crate::analysis::loops::{Counter, assigned, counters, writes};
 use crate::ir::operator::BinaryOp;
 use crate::ir::tree::{Expr, FunctionId, Module, Stmt};
 use crate::ir::types::Type;
@@ -39,8 +39,8 @@ fn runs_out(module: &Module, counter: &Counter, before: &[Stmt]) -> Option<bool>
     let mut header = before.iter().rev().take(MAX_HEADER_STATEMENTS);
     let last_write =
         header.find(|statement| writes(module, std::slice::from_ref(*statement), counter.variable) > 0);
-    let start = last_write.and_then(|statement| number(assigned(statement, counter.variable)?));
-    Some(counter.reaches_limit(scalar, start, number(counter.limit)))
+    let start = last_write.and_then(|statement| assigned(statement, counter.variable)?.as_number());
+    Some(counter.reaches_limit(scalar, start, counter.limit.as_number()))
 }
 
 #[cfg(test)]

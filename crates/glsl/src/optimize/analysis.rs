@@ -8,7 +8,7 @@ use crate::link::triangle_covers_target;
 /// The stride of an array's elements, and of a matrix's columns, in the uniform block.
 pub(super) const SLOT_BYTES: u32 = 16;
 
-/// One number of a uniform.
+/// A scalar component of a uniform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct UniformPart {
     /// The stage's index in the program.
@@ -31,7 +31,7 @@ impl UniformPart {
     }
 }
 
-/// One operation of a formula. Its operands are the indices of earlier steps.
+/// An operation in a formula. The operands are the indices of earlier steps.
 #[derive(Clone, Debug)]
 pub(super) enum Step {
     Number(f64),
@@ -59,7 +59,7 @@ pub(super) enum Arithmetic {
     Max,
 }
 
-/// One call that reads a texture's texels.
+/// A call that reads a texture's texels.
 #[derive(PartialEq)]
 pub(super) struct TextureRead {
     pub kind: ReadKind,

@@ -94,7 +94,7 @@ fn exact_steps(steps: &[Step]) -> Vec<bool> {
         is_exact.push(match *step {
             Step::Number(number) => (2.0 * number).fract() == 0.0 && number.abs() < LARGEST_EXACT_TERM,
             Step::Binary(Arithmetic::Divide, ..) | Step::SameInNeighbours { .. } => false,
-            // One factor may be the rounded reciprocal of the other.
+            // A product of two variables may be a division in disguise, by a reciprocal that was rounded.
             Step::Binary(Arithmetic::Multiply, left, right)
                 if ![left, right].iter().any(|&factor| matches!(steps[factor], Step::Number(_))) =>
             {

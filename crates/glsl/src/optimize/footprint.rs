@@ -10,7 +10,7 @@ const LEAST_DISTANCE_FROM_WHOLE: f64 = 0.125;
 
 /// What a host knows of the values that a program will be drawn with. `None` stands for any value.
 pub trait Bindings {
-    /// One number of a uniform.
+    /// The value of a scalar component of a uniform.
     fn uniform(&self, part: UniformPart) -> Option<Polynomial>;
     /// The width and height of the fragment stage's texture of this name.
     fn texture_size(&self, name: &str) -> Option<[Polynomial; 2]>;

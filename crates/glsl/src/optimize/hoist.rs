@@ -5,14 +5,14 @@
 //! prologue at the start of the stage. Either way the device does the arithmetic, so a hash keeps its value.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::emit::Emitter;
 use super::interpret::{Interpretation, interpret};
-use super::preshader;
+use super::preshader::{self, Preshader};
 use super::values::ValueId;
-use crate::back::adapt::Lowered;
 use crate::front::token::TokenRange;
 use crate::ir::tree::{Expr, FunctionId, Module, Op, Role, Stmt, Variable};
 use crate::link::Linked;
@@ -23,7 +23,7 @@ const MIN_PRESHADER_SAVING: f64 = 60.0;
 const MIN_SAVING_FOR_EACH_COMPONENT: f64 = 3.0;
 /// A prologue's values take registers for the whole run of the shader, and every pixel runs its loops.
 const PROLOGUE: Budget = Budget { components: 48, iterations: 64.0 };
-/// One thread runs a preshader, and lavapipe ends its loops after 65,535 iterations in all.
+/// A preshader runs on a single thread, and lavapipe ends its loops after 65,535 iterations in all.
 const PRESHADER: Budget = Budget { components: 256, iterations: 8192.0 };
 
 /// How much may be hoisted.
@@ -33,15 +33,14 @@ struct Budget {
     iterations: f64,
 }
 
-/// A program whose fragment stage no longer computes what a preshader gives it.
-pub struct WithPreshader {
-    /// The fragment stage's uniform block has further bytes at its end, which its interface lists no uniforms for.
-    pub program: Linked,
-    /// A compute stage to run as one workgroup. It binds the fragment stage's uniform block as it was before hoisting,
-    /// and a storage buffer for its results.
-    pub preshader: Linked,
-    /// The range of the fragment stage's uniform block to copy the results to.
-    pub results: std::ops::Range<u32>,
+/// A program whose fragment stage no longer computes its uniform values in each pixel.
+#[derive(Clone)]
+pub struct Hoisted {
+    /// With a preshader, the fragment stage's uniform block has further bytes at its end, which its interface lists no
+    /// uniforms for. With a prologue, the interface is unchanged.
+    pub program: Arc<Linked>,
+    /// `None` if a prologue computes the values.
+    pub preshader: Option<Preshader>,
 }
 
 /// All the evaluations of one value.
@@ -83,12 +82,20 @@ fn choose(found: &Interpretation, mut budget: Budget, is_wanted: fn(Use) -> bool
 }
 
 impl Linked {
-    /// A copy of a drawing program whose fragment stage computes the uniform values in its loops once, at its start. The
-    /// interface is unchanged. `None` if nothing would be gained. An error is naga's message, and means a bug in this crate.
-    pub fn with_prologue(&self) -> Result<Option<Self>, String> {
+    /// Hoists the uniform values of a drawing program's fragment stage: into a preshader if that is allowed and pays, and
+    /// otherwise into a prologue. `None` if nothing would be gained. An error is naga's message, and means a bug in this crate.
+    pub fn hoisted(&self, allows_preshader: bool) -> Result<Option<Hoisted>, String> {
+        let Some(found) = interpret(&self.stages[1].lowered, None) else { return Ok(None) };
+        if allows_preshader && let Some(hoisted) = self.with_preshader(&found)? {
+            return Ok(Some(hoisted));
+        }
+        self.with_prologue(&found)
+    }
+
+    /// Makes the fragment stage compute the uniform values in its loops once, at its start.
+    fn with_prologue(&self, found: &Interpretation) -> Result<Option<Hoisted>, String> {
         let fragment = &self.stages[1];
-        let Some(found) = interpret(&fragment.lowered, None) else { return Ok(None) };
-        let (chosen, _) = choose(&found, PROLOGUE, |each| each.is_in_loop);
+        let (chosen, _) = choose(found, PROLOGUE, |each| each.is_in_loop);
         if chosen.is_empty() {
             return Ok(None);
         }
@@ -105,28 +112,26 @@ impl Linked {
             replacements.insert(value, global);
         }
         let prologue = emitter.finish();
-        stage.entry = replace(&mut stage.module, &found, &replacements);
+        stage.entry = replace(&mut stage.module, found, &replacements);
         stage.module[stage.entry].body.insert(0, super::call(prologue));
-        Ok(Some(self.with_fragment(fragment.rebuilt(stage, fragment.interface.clone())?)))
+        let program = self.with_fragment(fragment.rebuilt(stage, fragment.interface.clone())?);
+        Ok(Some(Hoisted { program: program.into(), preshader: None }))
     }
 
-    /// Moves the uniform values of a drawing program's fragment stage into a preshader. `None` if that would not pay. An
-    /// error is naga's message, and means a bug in this crate.
-    pub fn with_preshader(&self) -> Result<Option<WithPreshader>, String> {
+    fn with_preshader(&self, found: &Interpretation) -> Result<Option<Hoisted>, String> {
         let fragment = &self.stages[1];
-        let Some(found) = interpret(&fragment.lowered, None) else { return Ok(None) };
-        let (chosen, saving) = choose(&found, PRESHADER, |_| true);
+        let (chosen, saving) = choose(found, PRESHADER, |_| true);
         if saving < MIN_PRESHADER_SAVING || !preshader::has_room(fragment, PRESHADER.components) {
             return Ok(None);
         }
-        let mut stage: Lowered = fragment.lowered.clone();
+        let mut stage = fragment.lowered.clone();
         let replacements =
             chosen.iter().map(|&value| (value, preshader::add_result(&mut stage, &found.values[value].ty)));
         let replacements = replacements.collect();
-        stage.entry = replace(&mut stage.module, &found, &replacements);
+        stage.entry = replace(&mut stage.module, found, &replacements);
         let hoisted = fragment.rebuilt(stage, fragment.interface.clone())?;
-        let (preshader, results) = preshader::build(fragment, &hoisted, &found.values, &chosen)?;
-        Ok(Some(WithPreshader { program: self.with_fragment(hoisted), preshader, results }))
+        let preshader = preshader::build(fragment, &hoisted, &found.values, &chosen)?;
+        Ok(Some(Hoisted { program: self.with_fragment(hoisted).into(), preshader: Some(preshader) }))
     }
 }
 

@@ -56,7 +56,7 @@ pub struct MergedInput {
     pub roundings: Vec<Rounding>,
 }
 
-/// One of the passes to merge.
+/// A pass to give to [`merge`].
 pub struct MergedPass<'a> {
     /// The pass's own program.
     pub program: &'a Linked,
@@ -73,7 +73,7 @@ pub struct Merged {
     pub passes: [Vec<usize>; 2],
 }
 
-/// One stage of the merged program, while the passes are added to it.
+/// The vertex or fragment stage of the merged program, while the passes are added to it.
 struct StageMerger {
     shader: Shader,
     externals: Externals,
@@ -199,8 +199,8 @@ impl StageMerger {
 
     /// Adds a pass's stage and a call of it, and returns its outputs.
     ///
-    /// Its varyings start at `first_location`. `replaced` has the texel that stands for each of these textures, and `pixel`
-    /// replaces `gl_FragCoord`.
+    /// The stage's varyings start at `first_location`. `replaced` pairs the name of each merged texture with the texel that
+    /// stands for it, and `pixel` replaces `gl_FragCoord`.
     fn add(
         &mut self,
         stage: &Compiled,

@@ -34,9 +34,10 @@ use crate::link::{Compiled, Linked};
 
 pub use analysis::{PixelAnalysis, Triangle, UniformPart};
 pub use footprint::{Bindings, Footprint};
-pub use hoist::WithPreshader;
+pub use hoist::Hoisted;
 pub use merge::{MERGED_AREA, Merged, MergedInput, MergedPass, Rounding, merge};
 pub use polynomial::Polynomial;
+pub use preshader::Preshader;
 
 /// The size of the largest uniform block that every adapter allows.
 pub const MAX_BLOCK_BYTES: u32 = 16 << 10;

@@ -23,10 +23,19 @@ use crate::lower::to_bits;
 const WORD_BYTES: u32 = 4;
 const RESULTS_BINDING: u32 = 1;
 
+/// A compute shader that runs before a draw, and works out some of the fragment stage's uniforms.
+#[derive(Clone)]
+pub struct Preshader {
+    /// A compute stage to run as one workgroup. It binds the fragment stage's uniform block as it was before hoisting,
+    /// and a storage buffer for its results.
+    pub linked: Arc<Linked>,
+    /// The range of the fragment stage's uniform block to copy the results to.
+    pub results: Range<u32>,
+}
+
 /// Whether the stage's uniform block can grow by this many components, however they are padded.
 pub fn has_room(stage: &Compiled, components: usize) -> bool {
-    let block_bytes = stage.interface.constant_buffer().map_or(0, |block| block.size_bytes);
-    block_bytes + 4 * WORD_BYTES * components as u32 <= MAX_BLOCK_BYTES
+    stage.interface.uniform_bytes() + 4 * WORD_BYTES * components as u32 <= MAX_BLOCK_BYTES
 }
 
 /// The columns of a matrix, or else the value itself.
@@ -50,13 +59,13 @@ pub fn add_result(stage: &mut Lowered, ty: &Type) -> Expr {
 }
 
 /// Builds the preshader that computes the `chosen` values of `original` for `hoisted`, to which [`add_result`] has added
-/// each of them in order. Also returns the range of the results in the uniform block of `hoisted`.
+/// each of them in order.
 pub fn build(
     original: &Compiled,
     hoisted: &Compiled,
     values: &Values,
     chosen: &[ValueId],
-) -> Result<(Linked, Range<u32>), String> {
+) -> Result<Preshader, String> {
     let at = TokenRange::default();
     let inputs = &original.lowered.externals.block_members;
     let (offsets, end) = hoisted.translation.block_layout().expect("the results are in the block");
@@ -90,7 +99,7 @@ pub fn build(
         point_size: None,
         covers_target: false,
     };
-    Ok((program, results))
+    Ok(Preshader { linked: program.into(), results })
 }
 
 fn interface(fragment: &Compiled, result_bytes: u32) -> Interface {

@@ -230,6 +230,6 @@ impl Values {
 
     /// The value of a scalar constant.
     pub fn number(&self, id: ValueId) -> Option<f64> {
-        Some(self[id].folded.as_ref()?.as_constant()?[0].as_number())
+        self[id].folded.as_ref()?.as_number()
     }
 }

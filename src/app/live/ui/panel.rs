@@ -185,7 +185,7 @@ impl Panel {
             *mean += TIME_WEIGHT * (new - *mean);
         }
         let reason_for_no_time = |id: NodeId| {
-            if renderer.optimized().is_some_and(|optimized| matches!(optimized.merges[id], Merge::Into(_))) {
+            if matches!(renderer.merge_of(id), Merge::Into(_)) {
                 Some("merged")
             } else {
                 renderer.was_up_to_date(id).then_some("unchanged")

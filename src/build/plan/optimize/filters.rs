@@ -88,11 +88,10 @@ impl Filters {
         for ((binding, &owner), Sampling { filter, .. }) in of_fragment {
             let node = &self.written.nodes[owner];
             // Each layer of a cube has uniforms of its own.
-            let Some(analysis) =
-                self.analyses[owner].as_ref().filter(|_| binding.is_filtered && node.layers == 1)
-            else {
+            if !binding.is_filtered || node.layers != 1 {
                 continue;
-            };
+            }
+            let Some(analysis) = &self.analyses[owner] else { continue };
             let footprint = analysis.footprint(&binding.name, &InDrawing { node, drawing });
             let is_offset = drawing.has_pixel_offset && self.written.draws_own_screen(node);
             if footprint.is_first_level {

@@ -2,13 +2,11 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::ops::Range;
 use std::sync::Arc;
 
-use grimoire_glsl::low_level::{Linked, WithPreshader};
+use grimoire_glsl::low_level::{Hoisted, Linked};
 
 use super::{DeviceFacts, OptimizedPlan, UniformCopy};
-use crate::build::plan::stage::block_bytes;
 use crate::build::plan::{PassNode, Plan, PlannedStage, Work};
 use crate::scene::Values;
 
@@ -16,25 +14,6 @@ use crate::scene::Values;
 const USUAL_SCREEN: [u32; 2] = [1280, 720];
 /// A smaller target is drawn in about the time that a dispatch takes.
 const MIN_PIXELS_FOR_PRESHADER: u64 = 128 * 128;
-
-/// A compute shader that runs before a draw, and works out some of the fragment stage's uniforms.
-#[derive(Clone)]
-pub struct Preshader {
-    pub linked: Arc<Linked>,
-    /// The range of the fragment stage's uniform block that the results are copied to.
-    pub results: Range<u32>,
-}
-
-type Hoisted = Option<(Arc<Linked>, Option<Preshader>)>;
-
-fn hoisted(linked: &Linked, allows_preshader: bool) -> Result<Hoisted, String> {
-    if allows_preshader
-        && let Some(WithPreshader { program, preshader, results }) = linked.with_preshader()?
-    {
-        return Ok(Some((program.into(), Some(Preshader { linked: preshader.into(), results }))));
-    }
-    Ok(linked.with_prologue()?.map(|program| (program.into(), None)))
-}
 
 /// A preshader runs once, so the uniforms must be the same in every layer and iteration.
 fn allows_preshader(plan: &Plan, node: &PassNode, device: &DeviceFacts) -> bool {
@@ -49,17 +28,15 @@ impl OptimizedPlan {
     pub(super) fn hoist(&mut self, device: &DeviceFacts) -> Result<(), String> {
         let plan = Arc::make_mut(&mut self.plan);
         // Each entry holds its program, so that no other program can get the same address.
-        let mut known = HashMap::<(*const Linked, bool), (Arc<Linked>, Hoisted)>::new();
+        let mut known = HashMap::<(*const Linked, bool), (Arc<Linked>, Option<Hoisted>)>::new();
         for id in plan.nodes.keys() {
             let node = &plan.nodes[id];
-            let Some(draw) = node.draw().filter(|_| node.is_needed && !plan.leaves_state(node)) else {
-                continue;
-            };
+            let Some(draw) = plan.optimizable_draw(node) else { continue };
             let key = (Arc::as_ptr(&draw.linked), allows_preshader(plan, node, device));
             if let Entry::Vacant(entry) = known.entry(key) {
-                entry.insert((draw.linked.clone(), hoisted(&draw.linked, key.1)?));
+                entry.insert((draw.linked.clone(), draw.linked.hoisted(key.1)?));
             }
-            let Some((linked, preshader)) = known[&key].1.clone() else { continue };
+            let Some(Hoisted { program: linked, preshader }) = known[&key].1.clone() else { continue };
             let earlier = node.stages[1].clone();
             let mut fragment = PlannedStage { code: linked.stages[1].clone(), ..earlier.clone() };
             // The results lengthen the uniform block, so it moves to the end of the buffer.
@@ -67,7 +44,7 @@ impl OptimizedPlan {
                 let PlannedStage { block_start_bytes, block_stride_bytes, .. } =
                     plan.unbound_stage(&fragment.code, 1);
                 let start = earlier.block_offset_bytes(0);
-                let length = block_bytes(&earlier.code);
+                let length = earlier.code.interface.uniform_bytes() as usize;
                 self.uniform_copies.push(UniformCopy { from: start..start + length, to: block_start_bytes });
                 fragment = PlannedStage { block_start_bytes, block_stride_bytes, ..fragment };
             }

@@ -51,13 +51,17 @@ fn inputs_of(plan: &Plan, reader: NodeId, group: &Group, device: &DeviceFacts) -
 }
 
 impl OptimizedPlan {
-    pub(super) fn merge(&mut self, group: &Group, device: &DeviceFacts) -> Result<(), String> {
-        let written = self.written.clone();
+    pub(super) fn merge(
+        &mut self,
+        written: &Plan,
+        group: &Group,
+        device: &DeviceFacts,
+    ) -> Result<(), String> {
         let members: Vec<_> =
             group.producers.iter().map(|producer| producer.node).chain([group.last]).collect();
         let pass = |&id: &NodeId| MergedPass {
             program: written.nodes[id].linked().expect("only draws are merged"),
-            inputs: inputs_of(&written, id, group, device),
+            inputs: inputs_of(written, id, group, device),
         };
         let passes: Vec<_> = members.iter().map(pass).collect();
         let draws_parts = self.views.has_parts && written.nodes[group.last].draws_screen();

@@ -9,7 +9,6 @@ use super::causes::Causes;
 use super::obstacle::Obstacle;
 use super::sizes::{AnyScreen, Sizes};
 use super::{Analyses, ViewKinds};
-use crate::build::plan::stage::block_bytes;
 use crate::build::plan::{Origin, PassNode, Plan, SamplerBinding, Work};
 use crate::scene::handle::{List, NodeId, TargetId};
 
@@ -66,7 +65,7 @@ struct Load {
     textures: [usize; 2],
     varyings: usize,
     storage_buffers: usize,
-    uniform_bytes: usize,
+    uniform_bytes: u32,
     heavy_passes: usize,
     passes_with_loops: usize,
     most_iterations: f64,
@@ -159,7 +158,7 @@ impl Load {
             textures: [vertex, fragment].map(|stage| stage.bindings.len()),
             varyings: fragment.code.interface.inputs.iter().filter(|input| input.location.is_some()).count(),
             storage_buffers: fragment.memory.len(),
-            uniform_bytes: block_bytes(&vertex.code).max(block_bytes(&fragment.code)),
+            uniform_bytes: vertex.code.interface.uniform_bytes().max(fragment.code.interface.uniform_bytes()),
             heavy_passes: analysis.is_some_and(|analysis| analysis.cost > HEAVY_COST).into(),
             passes_with_loops: (most_iterations > 0.0).into(),
             most_iterations,
@@ -173,7 +172,7 @@ impl Load {
             && self.varyings <= MAX_VARYINGS
             && self.storage_buffers <= MAX_STORAGE_BUFFERS
             // Half is left for hoisted values, and for the merged stage's own uniforms.
-            && self.uniform_bytes <= MAX_BLOCK_BYTES as usize / 2
+            && self.uniform_bytes <= MAX_BLOCK_BYTES / 2
     }
 }
 
@@ -228,27 +227,29 @@ impl Decider<'_> {
         let Some(analysis) = &self.analyses[producer.node] else { return vec![Obstacle::TooLarge] };
         let mut found = Vec::from_iter(self.why_not_every_pixel(node, analysis).map(Obstacle::NotEveryPixel));
         found.extend(why_not_once(node).map(Obstacle::NotOnce));
-        let mut add_if = |applies: bool, obstacle| found.extend(applies.then_some(obstacle));
         let reader = *producer.readers.last().expect("a producer has a reader");
         if let Some(&other) = producer.readers.iter().find(|&&other| self.last_of[other] != last) {
-            add_if(true, Obstacle::SeveralReaders([other, reader]));
+            found.push(Obstacle::SeveralReaders([other, reader]));
         }
         // A part's varyings are interpolated over another triangle than the whole screen's, and so are rounded otherwise.
         let has_moved_varyings =
             self.views.has_parts && plan.nodes[last].draws_screen() && self.loads[producer.node].varyings > 0;
         let has_offsets = self.views.has_pixel_offsets
             && (plan.draws_own_screen(node) || plan.draws_own_screen(&plan.nodes[last]));
-        add_if(has_moved_varyings || has_offsets, Obstacle::View);
-        add_if(joined.repeated_cost > LIGHT_COST, Obstacle::OftenUnchanged(last));
-        if joined.heavy_passes > 1 {
-            add_if(true, Obstacle::BothHeavy(last));
-        } else {
-            add_if(
-                joined.passes_with_loops > 1 && joined.most_iterations > MAX_ITERATIONS,
-                Obstacle::LongLoops(last),
-            );
+        if has_moved_varyings || has_offsets {
+            found.push(Obstacle::View);
         }
-        add_if(!joined.fits_one_shader(), Obstacle::TooLarge);
+        if joined.repeated_cost > LIGHT_COST {
+            found.push(Obstacle::OftenUnchanged(last));
+        }
+        if joined.heavy_passes > 1 {
+            found.push(Obstacle::BothHeavy(last));
+        } else if joined.passes_with_loops > 1 && joined.most_iterations > MAX_ITERATIONS {
+            found.push(Obstacle::LongLoops(last));
+        }
+        if !joined.fits_one_shader() {
+            found.push(Obstacle::TooLarge);
+        }
         found.extend(self.overwritten_input(producer.node, last).map(Obstacle::InputIsOverwritten));
         let of_readers = producer.readers.iter().map(|&reader| self.obstacles_in(reader, producer, analysis));
         found.extend(of_readers.max_by_key(Vec::len).unwrap_or_default());

@@ -34,7 +34,6 @@ use crate::scene::handle::{List, NodeId, TargetId};
 use causes::Causes;
 
 pub use filters::{DrawingFacts, Filters};
-pub use hoisting::Preshader;
 pub use merges::Merge;
 
 /// What the optimiser must know about the views that a plan will be drawn in.
@@ -61,7 +60,6 @@ pub struct OptimizedPlan {
     pub views: ViewKinds,
     pub merges: List<NodeId, Merge>,
     pub filters: Filters,
-    written: Arc<Plan>,
     uniform_copies: Vec<UniformCopy>,
     /// Each merged node's uniform for the area that it draws, with its offset in the plan's uniform buffer.
     areas: Vec<(NodeId, Constant)>,
@@ -87,6 +85,11 @@ impl Plan {
         node.feeds_state || self.writes_persistent(node)
     }
 
+    /// The node's draw, if the optimiser may change it.
+    fn optimizable_draw<'a>(&self, node: &'a PassNode) -> Option<&'a Draw> {
+        if node.is_needed && !self.leaves_state(node) { node.draw() } else { None }
+    }
+
     /// What the optimiser does with each pass when the whole screen is drawn with one sample. Call this on a large stack.
     pub fn merges(&self) -> List<NodeId, Merge> {
         let views = ViewKinds::default();
@@ -102,13 +105,17 @@ impl Plan {
         for (node, analysis) in
             earlier.into_iter().flat_map(|(plan, analyses)| plan.nodes.iter().zip(analyses))
         {
-            if let Some(draw) = node.draw().filter(|_| analysis.is_some()) {
+            if let Some(draw) = node.draw()
+                && analysis.is_some()
+            {
                 known.insert(key(draw), analysis.clone());
             }
         }
         let analyse = |node: &PassNode| {
-            let draw =
-                node.draw().filter(|_| node.is_needed && !self.leaves_state(node) && is_wanted(node))?;
+            if !is_wanted(node) {
+                return None;
+            }
+            let draw = self.optimizable_draw(node)?;
             let analyse =
                 |&(_, has_three_vertices): &_| draw.linked.analyse_pixels(has_three_vertices).map(Arc::new);
             known.entry(key(draw)).or_insert_with_key(analyse).clone()
@@ -127,13 +134,12 @@ impl OptimizedPlan {
             plan: written.clone(),
             views,
             merges: decisions.outcomes,
-            written: written.clone(),
             filters: Filters::new(written, analyses),
             uniform_copies: Vec::new(),
             areas: Vec::new(),
         };
         for group in &decisions.groups {
-            optimized.merge(group, device)?;
+            optimized.merge(written, group, device)?;
         }
         optimized.hoist(device)?;
         let plan = Arc::make_mut(&mut optimized.plan);

@@ -53,7 +53,9 @@ fn lifetimes<'a>(plan: &Plan, causes: &'a Causes) -> List<TargetId, Option<Lifet
         }
     }
     for (id, lifetime) in lifetimes.iter_mut_enumerated() {
-        lifetime.take_if(|_| !can_share[id]);
+        if !can_share[id] {
+            *lifetime = None;
+        }
     }
     lifetimes
 }

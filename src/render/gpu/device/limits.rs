@@ -82,7 +82,7 @@ fn excesses(node: &PassNode, stage: &PlannedStage, name: &str, limits: &wgpu::Li
     let max_samplers = limits.max_samplers_per_shader_stage.min(limits.max_sampled_textures_per_shader_stage);
     require(samplers, max_samplers.into(), format!("{name} reads {samplers} samplers"));
 
-    let bytes = interface.constant_buffer().map_or(0, |buffer| buffer.size_bytes.into());
+    let bytes = interface.uniform_bytes().into();
     require(bytes, limits.max_uniform_buffer_binding_size, format!("{name} has {bytes} bytes of uniforms"));
 
     let slots = stage.memory.iter().map(|binding| binding.slot).collect::<BTreeSet<_>>().len() as u64;

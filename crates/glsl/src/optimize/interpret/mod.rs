@@ -15,7 +15,7 @@ use crate::ir::tree::{Expr, FunctionId, Module, Role, Stmt, VariableId};
 /// Following every call can take exponential time, so a larger stage is left as it is written.
 const MAX_STEPS: usize = 2_000_000;
 
-/// One call that was followed. A function has an entry for each path of calls that reaches it.
+/// A call that the interpreter followed. A function has an entry for each path of calls that reaches it.
 pub struct FollowedCall<'a> {
     pub function: FunctionId,
     pub body: &'a [Stmt],

@@ -109,9 +109,8 @@ impl<'a> Interpreter<'a> {
     /// The value of a constant, or of a variable that holds a constant and that the loop does not write.
     fn fixed_number(&self, expr: &Expr, is_written: impl Fn(&VariableId) -> bool) -> Option<f64> {
         match &expr.op {
-            Op::Constant(values) => Some(values[0].as_number()),
             Op::Variable(id) if !is_written(id) => self.found.values.number(self.found.variables[id.0]),
-            _ => None,
+            _ => expr.as_number(),
         }
     }
 

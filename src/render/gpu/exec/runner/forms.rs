@@ -8,7 +8,7 @@ use grimoire_diagnostics::Diagnostics;
 
 use super::{PreparedPlan, Runner};
 use crate::build::plan::{Merge, OptimizedPlan, Plan, Target};
-use crate::render::gpu::{Pipelines, RunOptions};
+use crate::render::gpu::Pipelines;
 use crate::scene::handle::TargetId;
 
 fn is_drawn_into(plan: &Plan, target: TargetId) -> bool {
@@ -73,11 +73,7 @@ impl Runner {
         match self.other_form.clone() {
             _ if pipelines.optimized.is_none() => Ok(()),
             Some(as_written) => self.switch_to(as_written),
-            None => self.switch_to(pipelines.rebuild_for(
-                &self.gpu,
-                written,
-                &RunOptions::as_written(*options),
-            )?),
+            None => self.switch_to(pipelines.rebuild_for(&self.gpu, written, &options.as_written())?),
         }
     }
 

@@ -1,10 +1,11 @@
 //! Runs a draw's preshader, and copies its results into the draw's uniform block.
 
 use grimoire_diagnostics::Diagnostic;
+use grimoire_glsl::low_level::Preshader;
 use wgpu::{BindGroupEntry, BindingResource, BufferBinding, BufferSize, BufferUsages};
 
 use super::dispatch::{DispatchKey, DispatchPipeline};
-use crate::build::plan::{PassNode, Preshader};
+use crate::build::plan::PassNode;
 use crate::render::gpu::device::failure::SubmittedPass;
 use crate::render::gpu::{Commands, Gpu};
 
