@@ -22,7 +22,7 @@ pub use crate::back::hlsl::hlsl;
 pub use crate::back::translate::{NagaError, Translation};
 pub use crate::back::unroll::allow_unrolling;
 pub use crate::check::analyse::{Shader, analyse, names_in_use};
-pub use crate::check::formula::{Formula, constant_numbers};
+pub use crate::check::formula::{Formula, Term, constant_numbers};
 pub use crate::check::unit::{DefaultMain, HostUniform, HostUniformType, Unit};
 pub use crate::front::lex::{Comment, CommentKind, comments, is_identifier};
 pub use crate::front::preprocess::{IncludePaths, PragmaRule};

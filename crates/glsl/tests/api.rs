@@ -23,7 +23,6 @@ tests! {
     errors_of_both_stages_name_their_sources,
     a_missing_file_is_an_error,
     an_unwrapped_error_shows_only_its_message,
-    what_a_language_lacks_is_no_internal_error,
     a_missing_include_is_about_the_folder_that_has_it,
     deep_nesting_needs_no_large_stack_from_the_caller,
     probe_bindings_are_told_from_the_users,
@@ -139,11 +138,4 @@ fn comments_are_found_as_the_lexer_finds_them() {
 fn an_unwrapped_error_shows_only_its_message() {
     let report = compile_fragment("void main() { oops; }", &CompileOptions::default()).unwrap_err();
     assert_eq!(format!("{report:?}"), report.to_string());
-}
-
-fn what_a_language_lacks_is_no_internal_error() {
-    let source = "uniform int n; out vec4 c; void main() { switch (n) { case 0: c.x++; case 1: c.y++; } }";
-    let program = compile_fragment(source, &CompileOptions::default()).unwrap();
-    let report = program.fragment.write(Language::Wgsl).unwrap_err();
-    assert_eq!(report.diagnostics().next().unwrap().code, code::UNTRANSLATABLE);
 }

@@ -28,6 +28,8 @@ pub struct Case {
     /// Compile through `low_level`, as a host with a pragma of its own and no vertex buffer.
     is_hosted: bool,
     hides_uniformity: bool,
+    /// The case is for a rewrite that only WGSL gets.
+    shows_wgsl: bool,
 }
 
 impl Case {
@@ -60,6 +62,7 @@ impl Case {
             options: CompileOptions::default(),
             is_hosted: false,
             hides_uniformity: false,
+            shows_wgsl: false,
         };
         if text.contains("mainImage") {
             case.options.prelude = Some(SHADERTOY_PRELUDE.into());
@@ -71,6 +74,7 @@ impl Case {
                 "includes" => case.options.include_folders.push(in_crate("tests/include")),
                 "metal" => case.options.platform = Some(Platform::Metal),
                 "direct3d" => case.options.platform = Some(Platform::Direct3d),
+                "wgsl" => case.shows_wgsl = true,
                 "host" => case.is_hosted = true,
                 "hidden-uniformity" => case.hides_uniformity = true,
                 _ => panic!("{} has the unknown option `{option}`", case.name),
@@ -116,7 +120,8 @@ impl Case {
         if self.hides_uniformity {
             hide_uniformity(&mut stage.module);
         } else if self.options.platform.is_none() {
-            return String::from_utf8(stage.write(Language::Glsl).unwrap()).unwrap();
+            let language = if self.shows_wgsl { Language::Wgsl } else { Language::Glsl };
+            return String::from_utf8(stage.write(language).unwrap()).unwrap();
         }
         let info =
             Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&stage.module).unwrap();

@@ -95,7 +95,7 @@ fn every_code_has_a_case() {
     let reports = Case::all_in("errors").into_iter().map(|case| case.report());
     let mut produced: HashSet<_> =
         reports.flat_map(|report| report.diagnostics).map(|found| found.code).collect();
-    // This code comes from writing a stage, and not from compiling it. `api.rs` tests it.
+    // This code comes only from a failure of one of naga's writers, which no known shader causes.
     produced.insert(code::UNTRANSLATABLE);
     let missing: Vec<_> =
         code::ALL.iter().map(|(code, _)| code).filter(|code| !produced.contains(code)).collect();

@@ -7,12 +7,34 @@ use naga::{
     UniqueArena,
 };
 
+/// The name of a function that returns a shared variable. Its load becomes WGSL's `workgroupUniformLoad`, which GLSL lacks.
+pub const UNIFORM_LOAD: &str = "grimoire_uniform_load";
+
 pub fn fix_up(module: &mut Module) {
     unify_array_types(module);
     super::atomics::fill_placeholders(module);
     for (_, function) in module.functions.iter_mut() {
         fix_up_statements(&mut function.body);
+        if function.name.as_ref().is_some_and(|name| name.starts_with(UNIFORM_LOAD)) {
+            load_uniformly(function);
+        }
     }
+}
+
+fn load_uniformly(function: &mut Function) {
+    let loaded_from = |(_, expression): (_, &Expression)| match *expression {
+        Expression::Load { pointer } => Some(pointer),
+        _ => None,
+    };
+    let Some((pointer, returned)) =
+        function.expressions.iter().find_map(loaded_from).zip(function.result.as_ref())
+    else {
+        return;
+    };
+    let loaded = Expression::WorkGroupUniformLoadResult { ty: returned.ty };
+    let result = function.expressions.append(loaded, Span::UNDEFINED);
+    let load = Statement::WorkGroupUniformLoad { pointer, result };
+    function.body = Block::from_vec(vec![load, Statement::Return { value: Some(result) }]);
 }
 
 pub fn add_type(types: &mut UniqueArena<Type>, inner: TypeInner) -> Handle<Type> {

@@ -1,7 +1,7 @@
 //! The back end: prints a lowered stage, hands the text to naga, and writes the languages of the drivers.
 //!
 //! Start with `translate`, which gives naga the text from `print` and applies `fix_up` to the result. `adapt` holds the
-//! rewrites that only Metal or Direct3D needs.
+//! rewrites that only Metal, Direct3D or a browser needs.
 
 pub mod adapt;
 pub mod atomics;

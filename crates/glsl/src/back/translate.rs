@@ -135,7 +135,12 @@ impl Translation {
 
     /// Writes the module as WGSL. An error is naga's message.
     pub fn wgsl(&self) -> Result<String, String> {
-        self.written(|module, info| wgsl::write_string(module, info, wgsl::WriterFlags::empty()))
+        let text =
+            self.written(|module, info| wgsl::write_string(module, info, wgsl::WriterFlags::empty()))?;
+        // naga rounds the largest float up, to a number that browsers find out of range.
+        let text = text.replace(&format!("{}f", f32::MAX), "0x1.fffffep+127f");
+        // GLSL allows a derivative in any branch.
+        Ok(format!("diagnostic(off, derivative_uniformity);\n\n{text}"))
     }
 
     /// Runs one of naga's writers.

@@ -38,7 +38,54 @@ impl Serialize for Formula {
     }
 }
 
+/// A formula as plain data, for a host that must evaluate it in another language.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Term {
+    /// A constant. A bool is 0 or 1.
+    Number(f64),
+    /// A variable.
+    Variable {
+        /// The name, without its `$`.
+        name: String,
+        /// The value that the variable has unless it is overridden.
+        default: f64,
+    },
+    /// An operation on scalars.
+    Operation {
+        /// An operator such as `+` or `?:`, a built-in function's name, or the type of a conversion. Negation is `-` with
+        /// one operand.
+        operator: String,
+        /// The operands, in order.
+        operands: Vec<Term>,
+    },
+}
+
 impl Formula {
+    /// The formula as a tree. `None` if it computes with anything but scalars.
+    pub fn to_term(&self) -> Option<Term> {
+        self.term_of(&self.tree)
+    }
+
+    fn term_of(&self, expr: &Expr) -> Option<Term> {
+        let operator = match expr.op {
+            _ if !expr.ty.is_scalar() => return None,
+            Op::Constant(_) => return expr.as_number().map(Term::Number),
+            Op::Variable(VariableId(position)) => {
+                let (name, default) = self.variables[position].clone();
+                return Some(Term::Variable { name, default });
+            }
+            Op::Unary(operator) => operator.text().into(),
+            Op::Binary(operator) => operator.text().into(),
+            Op::Select => "?:".into(),
+            Op::BuiltIn(function) => function.name().into(),
+            Op::Construct => expr.ty.to_string(),
+            _ => return None,
+        };
+        let operands = expr.operands.iter().map(|operand| self.term_of(operand)).collect::<Option<_>>()?;
+        Some(Term::Operation { operator, operands })
+    }
+
     /// Parses and checks `text`, given each variable's name and default value. The error says what is wrong with the text.
     pub fn new(text: &str, variables: &[(String, f64)]) -> Result<Self, String> {
         let names: Vec<_> = variables.iter().map(|(name, _)| format!("_{name}")).collect();

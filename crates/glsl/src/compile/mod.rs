@@ -40,7 +40,7 @@ pub struct CompiledStage {
 impl CompiledStage {
     /// Writes the stage in another language: as native-endian words for SPIR-V, and as UTF-8 for the others.
     ///
-    /// MSL and HLSL always get the rewrites for their platform, and the other languages never do, whatever
+    /// MSL, HLSL and WGSL always get the rewrites that their compilers need, and the other languages never do, whatever
     /// [`CompileOptions::platform`] was.
     pub fn write(&self, language: Language) -> Result<Vec<u8>, Report> {
         let written = on_large_stack(|| self.linked.write(&self.linked.stages[self.index], language));

@@ -13,7 +13,7 @@ impl Linked {
             Language::SpirV => bytemuck::cast_slice(&stage.translation.spirv()?).into(),
             Language::Msl => stage.lowered.adapt(Platform::Metal)?.msl()?.into(),
             Language::Hlsl => hlsl(self, stage)?.into(),
-            Language::Wgsl => stage.translation.wgsl()?.into(),
+            Language::Wgsl => stage.lowered.adapt_to_browsers()?.wgsl()?.into(),
         })
     }
 }

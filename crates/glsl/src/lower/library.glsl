@@ -279,6 +279,9 @@ A angle_of(A y, A x) {
     return mix(atan(y, x), 1.57079633 * on_axis, equal(min(abs(x), abs(y)), A(0)));
 }
 
+A sine(A x) { return sin(x); }
+A cosine(A x) { return cos(x); }
+
 A power_2(A x) { return x * x; }
 A power_3(A x) { return x * x * x; }
 A power_4(A x) { A square = x * x; return square * square; }

@@ -1,7 +1,7 @@
 //! Rewrites a checked stage into the subset of GLSL that naga and every back end get right.
 //!
 //! Each file is one rewrite, headed by the reason for it. To add a rewrite, add its file, call it in [`lower`], and add a case
-//! of its name under `tests/cases/lower`. A rewrite that only Metal or Direct3D needs goes into `back/adapt`.
+//! of its name under `tests/cases/lower`. A rewrite that only Metal, Direct3D or a browser needs goes into `back/adapt`.
 
 mod address_blocks;
 mod address_images;

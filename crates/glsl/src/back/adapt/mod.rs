@@ -1,13 +1,16 @@
-//! Extra rewrites of a lowered stage for Metal's and Direct3D's compilers, applied on demand.
+//! Extra rewrites of a lowered stage for the compilers of Metal, Direct3D and browsers, applied on demand.
 //!
 //! Each file is one rewrite, headed by the reason for it. No rewrite changes the stage's interface, and each stays within
 //! the subset of GLSL that lowering produces.
 
 mod define_angles_on_axes;
 mod keep_signs_float;
+mod make_barriers_uniform;
 mod make_non_finite_dynamic;
 mod multiply_out_powers;
+mod remove_fall_through;
 mod store_at_fixed_indices;
+mod wrap_sines;
 
 use grimoire_diagnostics::Sources;
 
@@ -57,6 +60,35 @@ impl Lowered {
 
     /// Rewrites the stage for `platform` and translates it again. An error is naga's message, and means a bug in this crate.
     pub fn adapt(&self, platform: Platform) -> Result<Translation, String> {
+        let mut shader = self.with_portable_arithmetic();
+        if platform == Platform::Direct3d {
+            shader.rewrite(|shader, function, expr| {
+                if shader.module[function].is_library {
+                    expr
+                } else {
+                    keep_signs_float::rewrite(shader, expr)
+                }
+            });
+            shader.edit(|shader, function, body| {
+                store_at_fixed_indices::run(&mut shader.module, function, body)
+            });
+        }
+        Self::new(shader, self.externals.clone()).translation()
+    }
+
+    /// Rewrites the stage for what WGSL lacks, and for Metal and Direct3D, to which a browser may hand it.
+    pub(crate) fn adapt_to_browsers(&self) -> Result<Translation, String> {
+        let mut shader = self.with_portable_arithmetic();
+        shader.rewrite(|shader, function, expr| {
+            if shader.module[function].is_library { expr } else { wrap_sines::rewrite(shader, expr) }
+        });
+        let mut externals = self.externals.clone();
+        make_barriers_uniform::run(&mut shader.module, shader.entry, &mut externals);
+        shader.edit(|shader, function, body| remove_fall_through::run(&mut shader.module, function, body));
+        Self::new(shader, externals).translation()
+    }
+
+    fn with_portable_arithmetic(&self) -> Shader {
         let mut shader = self.resume();
         make_non_finite_dynamic::run(&mut shader);
         shader.rewrite(|shader, function, expr| {
@@ -64,18 +96,9 @@ impl Lowered {
                 return expr;
             }
             let expr = define_angles_on_axes::rewrite(shader, expr);
-            let expr = multiply_out_powers::rewrite(shader, expr);
-            match platform {
-                Platform::Metal => expr,
-                Platform::Direct3d => keep_signs_float::rewrite(shader, expr),
-            }
+            multiply_out_powers::rewrite(shader, expr)
         });
-        if platform == Platform::Direct3d {
-            shader.edit(|shader, function, body| {
-                store_at_fixed_indices::run(&mut shader.module, function, body)
-            });
-        }
-        Self::new(shader, self.externals.clone()).translation()
+        shader
     }
 
     /// Applies `edit` to a copy of the stage. The edit must keep the interface, and stay within the subset of GLSL that
