@@ -52,6 +52,19 @@ pub(crate) fn decode_heif(_: &[u8]) -> Result<Decoded, Undecodable> {
     Err(Undecodable::Other(Error { code: code::NO_GSTREAMER, ..error.into() }))
 }
 
+pub fn mp3(_: &[crate::decode::audio::Stereo], _: u32) -> Result<Vec<u8>> {
+    Err(unavailable())
+}
+
+#[cfg(feature = "encoders")]
+pub fn copy_vp9(
+    _: &crate::decode::Asset,
+    _: crate::colour::Colorspace,
+    _: &crate::encode::MovieSettings,
+) -> Option<Vec<u8>> {
+    None
+}
+
 pub fn silence_libraries() {}
 
 pub fn installed() -> Result<Installed> {

@@ -1,13 +1,15 @@
 //! Writes frames and sound to files.
 //!
 //! `picture` writes PNG, JPEG, TIFF and EXR from [`Strips`] of rows, and [`npy`] writes NumPy's arrays. The `encoders`
-//! feature adds `gif`, `wave` and `movie`, and a thread pool to encode on.
+//! feature adds `gif`, `wave`, `mp3` and `movie`, and a thread pool to encode on.
 
 #[cfg(feature = "encoders")]
 mod gif;
 mod metadata;
 #[cfg(feature = "encoders")]
 mod movie;
+#[cfg(all(feature = "encoders", feature = "gstreamer"))]
+mod mp3;
 pub mod npy;
 mod picture;
 #[cfg(feature = "encoders")]
@@ -19,12 +21,16 @@ mod wave;
 #[cfg(feature = "encoders")]
 pub use self::{
     gif::{GifWriter, PreparedFrame},
-    movie::{Container, MovieSettings, MovieWriter, PixelLayout, start_movie},
+    movie::{Container, MovieSettings, MovieWriter, PixelLayout, copy_vp9, start_movie},
     pool::Pool,
     wave::Wave,
 };
 pub use crate::gstreamer::LivePipeline;
+#[cfg(not(feature = "gstreamer"))]
+pub use crate::gstreamer::mp3;
 pub use metadata::Metadata;
+#[cfg(all(feature = "encoders", feature = "gstreamer"))]
+pub use mp3::mp3;
 pub use picture::{
     Author, Layer, PictureFormat, PictureSettings, SavedPicture, examine, is_unedited, save, save_layers,
 };

@@ -47,7 +47,7 @@ const fn element(name: &'static str, purpose: &'static str, package: Package) ->
     KnownElement { name, purpose, package }
 }
 
-const ELEMENTS: [KnownElement; 31] = [
+const ELEMENTS: [KnownElement; 32] = [
     element("appsink", "playing anything", BASE),
     element("appsrc", "writing movies and playing sound", BASE),
     element("playbin", "playing video", BASE),
@@ -69,6 +69,7 @@ const ELEMENTS: [KnownElement; 31] = [
     element("mp4mux", "writing MP4", GOOD),
     element("qtmux", "writing MOV", GOOD),
     element("vp9enc", "writing WebM", GOOD),
+    element("lamemp3enc", "long sounds in web pages", GOOD),
     element("av1parse", "reading AVIF", BAD),
     element("av1dec", "reading AVIF and AV1", BAD),
     element("h265parse", "reading HEIC", BAD),

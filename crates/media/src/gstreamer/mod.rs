@@ -35,6 +35,8 @@ mod speaker;
 mod timing;
 mod track;
 mod video;
+#[cfg(feature = "encoders")]
+pub(crate) mod vp9_frames;
 mod ycbcr;
 
 use grimoire_diagnostics::code::INTERNAL_ERROR;

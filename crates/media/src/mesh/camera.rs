@@ -1,16 +1,19 @@
 //! A model's own camera.
 
 use glam::{DMat4, DVec3};
+use serde::Serialize;
 
 /// A camera that looks along its negative z axis, with y up.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Camera {
     /// A column-major rotation and translation, with no scale.
     pub to_world: [f64; 16],
     pub projection: Projection,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
 pub enum Projection {
     /// `vertical_fov` is in radians. With no `far`, the far plane is at infinity.
     Perspective {

@@ -1,18 +1,21 @@
 //! Interpolates an animated value between its keyframes.
 
 use glam::{DQuat, DVec3, DVec4};
+use serde::Serialize;
 
 /// Times that differ by less than this many seconds count as the same. Files round their times to single precision, so
 /// a frame that is meant to fall on a keyframe may fall just before it.
 pub const TIME_TOLERANCE: f64 = 1e-4;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Interpolation {
     Step,
     Linear,
     CubicSpline,
 }
 
+#[derive(Serialize)]
 pub struct Keyframes {
     pub interpolation: Interpolation,
     /// In seconds, in order, and never empty.

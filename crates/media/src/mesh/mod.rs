@@ -1,8 +1,9 @@
 //! A model as a renderer draws it: unindexed vertices in world space, with materials, a camera and animation.
 //!
 //! `keyframes` interpolates animated values, `rig` turns them into the matrices of nodes, and `geometry` moves
-//! vertices by those matrices.
+//! vertices by those matrices. `animation_data` hands all that to a player that does it elsewhere.
 
+mod animation_data;
 mod camera;
 pub(crate) mod geometry;
 pub(crate) mod keyframes;
@@ -20,6 +21,7 @@ use crate::texels::Texels;
 use geometry::Placement;
 use rig::Rig;
 
+pub use animation_data::{AnimationData, PartData};
 pub(crate) use camera::CameraNode;
 pub use camera::{Camera, Projection};
 pub use material::{AlphaMode, Map, Material, Wrap};

@@ -29,11 +29,11 @@ pub struct Channels {
 }
 
 impl Node {
-    fn transform_channels(&self) -> impl Iterator<Item = &Keyframes> {
+    pub(super) fn transform_channels(&self) -> impl Iterator<Item = &Keyframes> {
         [&self.channels.translation, &self.channels.rotation, &self.channels.scale].into_iter().flatten()
     }
 
-    fn to_parent(&self, seconds: f64) -> DMat4 {
+    pub(super) fn to_parent(&self, seconds: f64) -> DMat4 {
         if let Some(matrix) = self.matrix
             && self.transform_channels().next().is_none()
         {
@@ -76,6 +76,10 @@ impl Rig {
             }
         }
         Self { nodes, skins, still, duration, plays_once: false }
+    }
+
+    pub(super) fn node(&self, node: usize) -> &Node {
+        &self.nodes[node]
     }
 
     pub fn moves(&self, node: usize) -> bool {

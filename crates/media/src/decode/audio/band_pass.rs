@@ -3,6 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use realfft::num_complex::Complex;
+use serde::Serialize;
 
 use super::SAMPLE_RATE;
 
@@ -12,14 +13,16 @@ const CLOSED_HERTZ: std::ops::Range<f64> = 1.0..21_000.0;
 const FLOOR: f64 = 1e-30;
 
 /// A biquad in transposed direct form II.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 struct Section {
     forward: [f64; 3],
     back: [f64; 2],
+    #[serde(skip)]
     state: [f64; 2],
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct BandPass {
     sections: Vec<Section>,
     gain: f64,

@@ -12,6 +12,7 @@ mod stream;
 mod tap;
 mod texture;
 
+pub use band_pass::BandPass;
 pub(super) use follower::EnvelopeFollower;
 pub use resample::stretched;
 pub use sound::{SAMPLE_RATE, Sound, Stereo, sample_at, sample_at_rate};

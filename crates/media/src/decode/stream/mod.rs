@@ -7,6 +7,7 @@ mod cut;
 mod player;
 mod playhead;
 mod thread;
+mod whole_sound;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,9 +22,10 @@ use crate::texels::Pixels;
 use crate::{Error, Result, code};
 use cut::{cut_picture, cut_sound};
 
-pub use player::Player;
+pub use player::{Player, placeholder};
 pub use playhead::Playhead;
 pub use thread::{JoinOnDrop, TIME_TO_CLOSE};
+pub use whole_sound::{WholeSound, whole_sound};
 
 /// A request for the media's contents at one time.
 #[derive(Clone, Copy)]

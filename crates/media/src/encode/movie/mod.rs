@@ -17,6 +17,10 @@ use super::{Compression, Metadata};
 use crate::decode::audio::Stereo;
 use crate::files::PendingFile;
 
+#[cfg(not(feature = "gstreamer"))]
+pub use crate::gstreamer::copy_vp9;
+#[cfg(feature = "gstreamer")]
+pub use compressed::copy_vp9;
 pub use planes::PixelLayout;
 
 #[derive(Clone, Copy, PartialEq)]

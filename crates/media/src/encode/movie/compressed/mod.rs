@@ -16,6 +16,8 @@ use grimoire_diagnostics::Diagnostic;
 
 use super::{Container, MovieSettings, MovieWriter};
 
+pub use webm::copy_vp9;
+
 pub fn start(path: &Path, settings: &MovieSettings) -> Result<Box<dyn MovieWriter>, Diagnostic> {
     Ok(match settings.container {
         Container::Webm => Box::new(webm::Webm::create(path, settings)?),

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Cursor};
 use std::path::Path;
 
 use grimoire_diagnostics::Diagnostic;
@@ -13,10 +13,13 @@ use webm_iterable::matroska_spec::MatroskaSpec as Tag;
 
 use super::encoders::Encoders;
 use crate::Error;
+use crate::colour::Colorspace;
+use crate::decode::Asset;
 use crate::decode::audio::Stereo;
 use crate::encode::movie::matroska::{Matroska, MatroskaHeader, PictureTrack, SoundTrack, colour};
 use crate::encode::{Compression, MovieSettings, MovieWriter};
 use crate::files::{PendingFile, write_error};
+use crate::gstreamer::vp9_frames::vp9_frames;
 
 const MILLISECOND: u64 = 1_000_000;
 const OPUS_RATE: u32 = 48_000;
@@ -116,6 +119,22 @@ fn contents(settings: &MovieSettings) -> MatroskaHeader {
 
 fn opus_seconds(samples: u64) -> f64 {
     samples as f64 / f64::from(OPUS_RATE)
+}
+
+/// A silent WebM of a clip's own VP9 frames, which has nothing else of the clip's file. `None` if the frames cannot be kept as
+/// they are, or are not as many as the settings say.
+pub fn copy_vp9(file: &Asset, colorspace: Colorspace, settings: &MovieSettings) -> Option<Vec<u8>> {
+    let frames = vp9_frames(file, colorspace, settings.rate)?;
+    if frames.len() as f64 != (settings.seconds * settings.rate).round() {
+        return None;
+    }
+    let mut bytes = Cursor::new(Vec::new());
+    let mut matroska = Matroska::start(&mut bytes, contents(settings), settings.seconds, true).ok()?;
+    for frame in frames {
+        matroska.push_frame(&frame.bytes, None, frame.is_key).ok()?;
+    }
+    matroska.close().ok()?;
+    Some(bytes.into_inner())
 }
 
 impl Webm {
