@@ -2,6 +2,7 @@
 //! results.
 //!
 //! - `live` is the window, `export` is `grimoire render`, and `take` is the recorded performance that joins the two.
+//! - `web` exports a scene as a page, and holds that page's player. `controls` lists what the window and a page let users adjust.
 //! - `bench`, `probe`, `lsp` and `import` are the commands of those names.
 //! - `self_test` is `grimoire adapters --test`, and `starter` is `grimoire new`.
 //! - `permission_store` remembers what `grimoire allow` grants.
@@ -29,6 +30,7 @@ mod advice;
 mod bench;
 mod cli;
 mod code;
+mod controls;
 mod export;
 mod import;
 #[cfg(feature = "window")]
@@ -40,6 +42,7 @@ mod self_test;
 mod sheet;
 mod starter;
 mod take;
+mod web;
 mod worker;
 
 pub use cli::run;

@@ -46,6 +46,11 @@ pub struct ScalablePicture {
 }
 
 impl ScalablePicture {
+    /// The width and the height that the file states.
+    pub fn proportions(&self) -> [f32; 2] {
+        self.svg.size()
+    }
+
     /// Draws the picture as large as fits a size, in its own proportions.
     pub fn draw_within(&self, room: [u32; 2]) -> Texels {
         let [across, up] = [0, 1].map(|axis| room[axis].min(MAX_FITTED_SIDE) as f32 / self.svg.size()[axis]);

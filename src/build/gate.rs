@@ -46,15 +46,7 @@ impl Gate {
         let (requests, reason) = self.requests_of(&kind, linked, &options.input_files);
         let mut is_allowed = true;
         for request in requests {
-            let status = if options.answers.denied.contains(&request) {
-                Status::Denied
-            } else if options.load.allow.contains(&request.permission)
-                || options.answers.granted.contains(&request)
-            {
-                Status::Allowed
-            } else {
-                Status::Unanswered
-            };
+            let status = status_of(&request, options);
             is_allowed &= status == Status::Allowed;
             self.needs.push(Need {
                 request,
@@ -112,7 +104,7 @@ impl Gate {
 
     /// A request to read the file, if it lies outside the scene's own folders. Hidden files count as outside,
     /// since a lone shader may have been saved in the home folder, beside `.ssh`.
-    fn request_to_read(&self, path: &Path, further_folder: Option<&PathBuf>) -> Option<Request> {
+    pub(super) fn request_to_read(&self, path: &Path, further_folder: Option<&PathBuf>) -> Option<Request> {
         // A path that does not exist needs no permission, and gets the usual error when it is read.
         let real = path.canonicalize().ok()?;
         let is_visible = |below: &Path| below.iter().all(|name| !name.as_encoded_bytes().starts_with(b"."));
@@ -128,6 +120,16 @@ impl Gate {
             permission: Permission::Read,
             subject: dunce::simplified(&real).display().to_string(),
         })
+    }
+}
+
+pub(super) fn status_of(request: &Request, options: &BuildOptions) -> Status {
+    if options.answers.denied.contains(request) {
+        Status::Denied
+    } else if options.load.allow.contains(&request.permission) || options.answers.granted.contains(request) {
+        Status::Allowed
+    } else {
+        Status::Unanswered
     }
 }
 

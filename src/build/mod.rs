@@ -31,6 +31,8 @@ mod permissions;
 pub mod plan;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod properties;
+#[cfg(feature = "cli")]
+mod publishing;
 mod symbol_index;
 mod transition;
 mod untrusted;
@@ -140,9 +142,10 @@ impl Scene {
         &self.0.file
     }
 
-    /// The title and the author that the scene's file states, or else its shaders' metadata.
+    /// The title, the author and the licence that the scene's file states, or else its shaders' metadata.
     pub(crate) fn credit(&self) -> Credit {
-        self.0.credit.clone().or(Credit::new(self.meta("title"), self.meta("author")))
+        let licence = self.meta("license").or(self.meta("licence"));
+        self.0.credit.clone().or(Credit::new(self.meta("title"), self.meta("author")).with_licence(licence))
     }
 
     pub(crate) fn snapshots(&self) -> &[Snapshot] {

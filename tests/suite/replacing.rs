@@ -139,7 +139,7 @@ fn emitted_code_and_a_trace_replace_no_shader() {
 #[test]
 fn a_name_with_an_extension_is_no_folder() {
     let project = noisy();
-    for name in ["a.avif", "a.M4V", "a.pgn", "a.h264", "b/a.html", "a.%04d.dpx"] {
+    for name in ["a.avif", "a.M4V", "a.pgn", "a.h264", "b/a.pdf", "a.%04d.dpx"] {
         project
             .run(&format!("render a.glsl -o {name}"))
             .fails_with(2, "for a folder of this name, end it with `/`");

@@ -41,6 +41,15 @@ pub fn require(scene: &Scene, path: &Path) -> Result<Report> {
     warnings_or_errors(*scene.report(refusals(scene.needs(), path)))
 }
 
+/// Like [`require`], for a scene that is to be published as a web page.
+pub fn require_for_page(scene: &Scene) -> Result<Report> {
+    let (needs, mut diagnostics) = crate::app::web::needs_of_page(scene)?;
+    for need in needs.iter().filter(|need| need.status == Status::Unanswered) {
+        diagnostics.push(need.refusal().note(format!("to publish it, add `{}`", flag_for([need]))));
+    }
+    warnings_or_errors(*scene.report(diagnostics))
+}
+
 /// Like [`require`], for the needs of all the scenes of a take.
 pub fn require_for_take(take: &Take, needs: &[Need]) -> Result<Report> {
     warnings_or_errors(Report::default().with(refusals(needs, &take.path)))

@@ -21,7 +21,7 @@ impl Job {
                 OutputKind::Movie(Container::Stream { .. }) => {
                     OutputKind::Movie(Container::Stream { is_deep: true })
                 }
-                OutputKind::Movie(_) | OutputKind::Gif | OutputKind::Wave => self.kind,
+                OutputKind::Movie(_) | OutputKind::Gif | OutputKind::Wave | OutputKind::Page => self.kind,
             };
         }
     }

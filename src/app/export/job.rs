@@ -92,7 +92,7 @@ impl Job {
                 "`--alpha` needs PNG, TIFF, EXR, GIF, MOV or WebM files, or a stream"
             }
             kind if self.quality.is_some() && !kind.takes_quality() => {
-                "`--quality` needs JPEG, MP4, MOV or WebM files"
+                "`--quality` needs JPEG, MP4, MOV, WebM or HTML files"
             }
             kind if self.dpi.is_some() && !kind.takes_dpi() => "`--dpi` needs PNG, TIFF or JPEG files",
             OutputKind::Wave if self.sampling != Supersampling::PLAIN || self.tile_side.is_some() => {
@@ -103,6 +103,9 @@ impl Job {
             }
             OutputKind::Picture(_) if self.loop_fade_seconds > 0.0 => {
                 "`--loop-fade` needs a movie or a folder of frames, and not a single picture"
+            }
+            OutputKind::Page if self.loop_fade_seconds > 0.0 || self.skips_existing => {
+                "`--loop-fade` and `--skip-existing` are for frames, and a page plays live"
             }
             OutputKind::Folder(_) => return Ok(()),
             _ if self.shard.is_some() => "`--shard` needs a folder to write to",
@@ -170,7 +173,7 @@ impl Job {
         match self.kind {
             OutputKind::Folder(format) | OutputKind::Picture(format) => format.is_deep(),
             OutputKind::Movie(container) => container.layout(self.saved_size(), self.keeps_alpha).is_deep(),
-            OutputKind::Gif | OutputKind::Wave => false,
+            OutputKind::Gif | OutputKind::Wave | OutputKind::Page => false,
         }
     }
 
@@ -220,7 +223,9 @@ impl Job {
 
     fn stated_range(&self) -> Range<u64> {
         match (self.kind, self.frames.clone()) {
-            (OutputKind::Picture(_), frames) => frames.map_or(0..1, |frames| frames.end - 1..frames.end),
+            (kind, frames) if kind.has_one_frame() => {
+                frames.map_or(0..1, |frames| frames.end - 1..frames.end)
+            }
             (_, frames) => frames.unwrap_or(0..self.frames_in(DEFAULT_SECONDS)),
         }
     }
@@ -306,6 +311,7 @@ impl Job {
     pub fn describe(&self, count: u64) -> String {
         match self.kind {
             OutputKind::Picture(_) if count > 0 => format!("frame {}", self.stated_range().start),
+            OutputKind::Page => "a page".into(),
             OutputKind::Wave => format!("{:.2} seconds", count as f64 / self.clock.rate),
             _ => count_of(count as usize, "frame"),
         }

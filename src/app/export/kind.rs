@@ -11,7 +11,7 @@ use super::code;
 use crate::app::code::WRONG_USAGE;
 use crate::render::Clock;
 
-const ADVICE: &str = "`--out` takes a folder, or a `.png`, `.jpg`, `.tif`, `.exr`, `.npy`, `.mp4`, `.mov`, `.webm`, `.gif` or `.wav` file";
+const ADVICE: &str = "`--out` takes a folder, or a `.png`, `.jpg`, `.tif`, `.exr`, `.npy`, `.mp4`, `.mov`, `.webm`, `.gif`, `.wav` or `.html` file";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum OutputKind {
@@ -22,6 +22,8 @@ pub enum OutputKind {
     Movie(Container),
     Gif,
     Wave,
+    /// A web page that plays the scene live, with one frame as its still.
+    Page,
 }
 
 /// Whether a name with this ending is meant as a file. The endings of `take.2` and `shot.v3` are not
@@ -77,6 +79,7 @@ impl OutputKind {
             (_, "webm") => Self::Movie(Container::Webm),
             (_, "gif") => Self::Gif,
             (_, "wav") => Self::Wave,
+            (_, "html" | "htm") => Self::Page,
             (_, other) if is_extension_of_file(other) => {
                 let error = Diagnostic::error(
                     code::UNKNOWN_OUTPUT_FORMAT,
@@ -105,8 +108,13 @@ impl OutputKind {
     pub fn picture_format(self) -> Option<PictureFormat> {
         match self {
             Self::Folder(format) | Self::Picture(format) => Some(format),
-            Self::Movie(_) | Self::Gif | Self::Wave => None,
+            Self::Movie(_) | Self::Gif | Self::Wave | Self::Page => None,
         }
+    }
+
+    /// Whether only the last of the frames is saved.
+    pub fn has_one_frame(self) -> bool {
+        matches!(self, Self::Picture(_) | Self::Page)
     }
 
     pub fn is_stream(self) -> bool {
@@ -131,7 +139,7 @@ impl OutputKind {
     }
 
     pub fn takes_quality(self) -> bool {
-        matches!(self, Self::Movie(_) if !self.is_stream())
+        matches!(self, Self::Movie(_) | Self::Page if !self.is_stream())
             || self.picture_format() == Some(PictureFormat::Jpg)
     }
 
@@ -145,6 +153,7 @@ impl OutputKind {
             Some(PictureFormat::Jpg) => (65_500, "a JPEG"),
             Some(PictureFormat::Npy) => (u32::MAX, "an array"),
             Some(_) => (1 << 18, "a picture"),
+            None if self == Self::Page => (8192, "a page's still"),
             None => (16_384, "a movie"),
         }
     }

@@ -84,7 +84,8 @@ pub struct Observer<'a> {
 }
 
 impl Observer<'_> {
-    fn check(&self) -> Result<(), Diagnostic> {
+    /// Fails once the user has interrupted the export.
+    pub fn check(&self) -> Result<(), Diagnostic> {
         if (self.is_interrupted)() { Err(Diagnostic::error(INTERRUPTED, "interrupted")) } else { Ok(()) }
     }
 
@@ -116,7 +117,8 @@ impl From<Diagnostic> for Stop {
     }
 }
 
-fn prepare_output(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
+/// Makes the output's folder, and refuses an output that would replace what it must not.
+pub fn prepare_output(job: &Job, inputs: Vec<PathBuf>) -> Result<(), Diagnostic> {
     job.check_frames()?;
     if job.references.is_some() {
         return Ok(());
@@ -265,7 +267,7 @@ fn write(
             Gif(GifWriter::create(&job.path, job.saved_size(), rate)?.with_comment(job.comment())),
             observer,
         ),
-        OutputKind::Wave => unreachable!("sound alone has no frames"),
+        OutputKind::Wave | OutputKind::Page => unreachable!("neither is made of frames"),
     }
 }
 

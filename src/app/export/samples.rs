@@ -14,6 +14,8 @@ pub struct Supersampling {
     pub shutter: f64,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct SampleOffset {
     pub pixel_offset: [f64; 2],
     pub time_offset: f64,

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use grimoire_glsl::interface::ScalarType;
 
-use super::control::{Control, controls};
 use super::save::{Change, Unsaved};
+use crate::app::controls::{Control, controls};
 use crate::build::Scene;
 use crate::scene::{Midi, MidiKind, Snapshot, Values, Widget};
 

@@ -5,15 +5,15 @@
 //!
 //! - Scenes: `set` switches among them, `slot` holds each one's state, and `timeline` its time.
 //! - Reloading: `file_watcher` notices edits, `reload` builds them, `optimizer` optimises them afterwards, and `reopen` replaces a lost device.
-//! - Input: `keys`, `remote` (MIDI and OSC), `signals`, `control`, `knobs`, and `save` for "Save to scene".
+//! - Input: `keys`, `remote` (MIDI and OSC), `signals`, `metronome`, `knobs`, and `save` for "Save to scene".
 //! - Output: `display`, `output`, `monitors`, `recorder`, `send` and `take_recorder`.
 //! - Overlays: `ui` draws the panel, the errors and the probe, whose selection is in `probe_state`.
 
-mod control;
 mod display;
 mod file_watcher;
 mod keys;
 mod knobs;
+mod metronome;
 mod monitors;
 mod optimizer;
 mod output;

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use grimoire_diagnostics::{Diagnostic, describe_io, folder_of};
 use grimoire_media::files::{is_read_only, write_whole};
 
-use super::control::{Control, controls};
 use crate::Result;
 use crate::app::code;
+use crate::app::controls::{Control, controls};
 use crate::build::{BuildOptions, LoadOptions, LoadedDeck, Scene};
 use crate::scene::{self, BareShader, Changes, DeckSetting, Format, Midi, Setting, Snapshot};
 

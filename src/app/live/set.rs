@@ -6,7 +6,7 @@ use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::stream::{PlaybackOptions, WindowOutput};
 
 use super::Options;
-use super::control::Metronome;
+use super::metronome::Metronome;
 use super::reload::Built;
 use super::remote::Selector;
 use super::slot::SceneSlot;

@@ -7,8 +7,8 @@ use grimoire_diagnostics::{Diagnostic, folder_of};
 use grimoire_media::decode::stream::Playhead;
 use grimoire_media::gstreamer::Speaker;
 
-use super::control::Metronome;
 use super::knobs::Knobs;
+use super::metronome::Metronome;
 use super::save::Unsaved;
 use super::timeline::Timeline;
 use crate::build::Scene;

@@ -50,6 +50,17 @@ pub enum UniformSource {
     Resources(SamplerSemantic, Vec<Option<ResourceId>>),
 }
 
+impl UniformSource {
+    /// Whether a new value restarts a target with `reset-on-change`. Time and what follows from it do not.
+    pub fn counts_as_change(&self) -> bool {
+        match self {
+            Self::Fixed(_) | Self::Keyed(_) | Self::Camera(_) | Self::Model(..) | Self::Supplied(_) => true,
+            Self::BuiltIn(semantic) => semantic.follows_pointer(),
+            Self::Level(_) | Self::Beats(_) | Self::Iteration | Self::Size(_) | Self::Resources(..) => false,
+        }
+    }
+}
+
 /// Where one stage's uniforms and samplers get their values.
 #[derive(Clone)]
 pub struct StageSources {

@@ -22,6 +22,32 @@ pub struct FirstContents {
     pub channels: usize,
 }
 
+impl FirstContents {
+    /// The tightly packed texels of a texture with `channels` channels. Channels past those of the contents and past
+    /// `components` are 0, or 1 for the alpha of floats.
+    pub fn texel_bytes(
+        &self,
+        components: u8,
+        channels: u8,
+        precision: Precision,
+        holds_integers: bool,
+    ) -> Vec<u8> {
+        let missing = [0, 0, 0, if holds_integers { 0 } else { 1f32.to_bits() }];
+        let kept = self.channels.min(components.into());
+        let mut bytes = Vec::new();
+        for texel in self.words.chunks_exact(self.channels) {
+            for &word in texel[..kept].iter().chain(&missing[kept..channels.into()]) {
+                match precision {
+                    Precision::U8 => bytes.push((f32::from_bits(word) * 255.0).round() as u8),
+                    Precision::F16 => bytes.extend(half::f16::from_f32(f32::from_bits(word)).to_le_bytes()),
+                    Precision::F32 => bytes.extend(word.to_le_bytes()),
+                }
+            }
+        }
+        bytes
+    }
+}
+
 /// The number at an index of the array, as a word of this type. The error is for a number that the type cannot hold.
 fn word(array: &Array, index: usize, ty: ScalarType) -> Result<u32, String> {
     let number = match &array.values {

@@ -39,7 +39,7 @@ use decks::resources_of;
 
 pub use decks::{Deck, PassAddress, Placement, qualified, unqualified};
 pub use dispatch::{Dispatch, Extent};
-pub use draw::{Draw, Geometry};
+pub use draw::{Draw, Geometry, Load};
 pub use first_contents::FirstContents;
 pub use moment::{Moment, Scope};
 pub use node::{Origin, PassNode, PingPong, Read, Work, Write};

@@ -14,15 +14,21 @@ mod resources;
 mod submit;
 
 pub use device::adapter::{AdapterChoice, Backend, ListedAdapter};
+#[cfg(feature = "cli")]
+pub use device::limits::{excesses, pixel_bytes};
 pub use device::{Gpu, WeakGpu};
 pub use exec::pipelines::Pipelines;
 pub(super) use exec::runner::Runner;
 pub use exec::runner::{Checkpoint, Watcher};
 pub use post::accumulator::{Accumulator, Averaging};
+#[cfg(feature = "cli")]
+pub use post::blit::BLITS;
 pub use post::nan_overlay::NanOverlay;
 pub use post::readback::{Capture, Readback};
 pub use resources::data::{SharedScreen, TextureOwner};
 pub use resources::generation::Generation;
+#[cfg(feature = "cli")]
+pub use resources::{image::colour_format, storage_buffer::RowLayout};
 pub use submit::commands::Commands;
 pub use submit::timer::{TimedInterval, TimedWork, Untimed};
 

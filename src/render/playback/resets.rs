@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use grimoire_glsl::instrument::ProbeUniform;
 
-use crate::build::compile::UniformSource;
 use crate::build::plan::{Contents, Identity, Moment, Origin, PassNode, Plan};
 use crate::scene::handle::{DeckId, List, NodeId, TargetId};
 
@@ -25,22 +24,6 @@ struct WatchedTarget {
 
 #[derive(Default)]
 pub struct Resets(Vec<WatchedTarget>);
-
-fn is_watched(source: &UniformSource) -> bool {
-    match source {
-        UniformSource::Fixed(_)
-        | UniformSource::Keyed(_)
-        | UniformSource::Camera(_)
-        | UniformSource::Model(..)
-        | UniformSource::Supplied(_) => true,
-        UniformSource::BuiltIn(semantic) => semantic.follows_pointer(),
-        UniformSource::Level(_)
-        | UniformSource::Beats(_)
-        | UniformSource::Iteration
-        | UniformSource::Size(_)
-        | UniformSource::Resources(..) => false,
-    }
-}
 
 fn hash_of_scene(plan: &Plan, nodes: &[NodeId]) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -103,7 +86,7 @@ impl Resets {
             (watched.scene_hash, size_of(watched.target)).hash(&mut hasher);
             for stage in watched.nodes.iter().flat_map(|&id| &plan.nodes[id].stages) {
                 for (constant, source) in stage.constants() {
-                    if is_watched(source) && ProbeUniform::named(&constant.name).is_none() {
+                    if source.counts_as_change() && ProbeUniform::named(&constant.name).is_none() {
                         let numbers =
                             constant.read(&uniforms[stage.block_offset_bytes(0)..]).unwrap_or_default();
                         hasher.write(bytemuck::cast_slice(&numbers));

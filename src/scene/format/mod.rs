@@ -2,7 +2,7 @@
 
 mod built_in;
 pub mod byte_count;
-mod credit;
+pub mod credit;
 pub mod json;
 pub mod save;
 pub mod shader_file;

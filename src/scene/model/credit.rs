@@ -1,28 +1,42 @@
-//! A scene's title and author, for lists of scenes and for the window's title.
+//! A scene's title, author and licence, for lists of scenes, the window's title and web pages.
 
 const MAX_CHARACTERS: usize = 80;
+const MAX_LICENCE_CHARACTERS: usize = 200;
 
 /// Each part is one short line of printable text, whatever the file held.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Credit {
-    title: Option<String>,
-    author: Option<String>,
+    pub title: Option<String>,
+    pub author: Option<String>,
+    pub licence: Option<String>,
 }
 
-fn one_line(text: &str) -> Option<String> {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    let line: String = Vec::from_iter(words).join(" ").chars().take(MAX_CHARACTERS).collect();
+fn one_line(text: Option<&str>, max_characters: usize) -> Option<String> {
+    let words = text?.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let line: String = Vec::from_iter(words).join(" ").chars().take(max_characters).collect();
     (!line.is_empty()).then_some(line)
 }
 
 impl Credit {
     pub fn new(title: Option<&str>, author: Option<&str>) -> Self {
-        Self { title: title.and_then(one_line), author: author.and_then(one_line) }
+        Self {
+            title: one_line(title, MAX_CHARACTERS),
+            author: one_line(author, MAX_CHARACTERS),
+            licence: None,
+        }
+    }
+
+    pub fn with_licence(self, licence: Option<&str>) -> Self {
+        Self { licence: one_line(licence, MAX_LICENCE_CHARACTERS), ..self }
     }
 
     /// Takes each part that is missing here from `other`.
     pub fn or(self, other: Self) -> Self {
-        Self { title: self.title.or(other.title), author: self.author.or(other.author) }
+        Self {
+            title: self.title.or(other.title),
+            author: self.author.or(other.author),
+            licence: self.licence.or(other.licence),
+        }
     }
 
     /// "Title, by Author". `name` is used if there is no title.

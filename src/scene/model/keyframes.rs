@@ -109,7 +109,7 @@ impl Keyframes {
 
     /// The velocity of a component at a keyframe where a spline starts or ends. The value comes to rest at the first and
     /// the last keyframe, at a jump, and between two keyframes with the same value.
-    fn velocity(&self, index: usize, component: usize) -> f64 {
+    pub fn velocity(&self, index: usize, component: usize) -> f64 {
         const NEARBY: f64 = 1e-6;
         let Some([before, key, after]) = index.checked_sub(1).and_then(|first| self.0[first..].first_chunk())
         else {

@@ -22,7 +22,7 @@ pub use pass::*;
 pub use remote::{Midi, MidiKind, Remote, Snapshot};
 pub use render_defaults::*;
 pub use resource::*;
-pub use size_expression::{SizeExpression, Values};
+pub use size_expression::{SIDES, SizeExpression, Values};
 
 pub const MAX_PASSES: usize = 4096;
 

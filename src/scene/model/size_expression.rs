@@ -11,7 +11,8 @@ use crate::scene::code;
 /// The values of uniforms, by name.
 pub type Values = BTreeMap<String, Vec<f64>>;
 
-const SIDES: [&str; 2] = ["WIDTH", "HEIGHT"];
+/// The variables that stand for the screen's size.
+pub const SIDES: [&str; 2] = ["WIDTH", "HEIGHT"];
 /// The screen size at which an expression is validated when it is read.
 const USUAL_SCREEN: [u32; 2] = [768, 432];
 /// Limits what a changed uniform can do, so that a slider cannot ask for a buffer that no adapter could hold.
@@ -19,9 +20,9 @@ const MAX_ADJUSTED_LENGTH: f64 = 8192.0;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct SizeExpression {
-    formula: Formula,
+    pub formula: Formula,
     #[serde(skip)]
-    span: Option<Span>,
+    pub span: Option<Span>,
 }
 
 /// Ignores the span, so that an edit that only moves the expression does not count as a change.

@@ -60,7 +60,7 @@ pub struct RenderArguments {
     #[arg(value_parser = values::scene())]
     pub scene: Option<PathBuf>,
     /// Where the frames go: a folder; a pattern such as name.%04d.exr; a .png, .jpg, .tif, .exr or .npy file for the
-    /// last frame; a .mp4, .mov (ProRes), .webm, .gif or .wav file; or - for a stream that ffmpeg reads
+    /// last frame; a .mp4, .mov (ProRes), .webm, .gif or .wav file; an .html page that plays live; or - for a stream that ffmpeg reads
     #[arg(long, short, value_name = "DIR|FILE|-", required_unless_present = "compare")]
     pub out: Option<PathBuf>,
     /// Save a buffer, storage or a deck in place of the screen. ATTACHMENT is a number, or `depth`
@@ -121,7 +121,7 @@ pub struct RenderArguments {
     /// Write opaque frames, even if the input is transparent
     #[arg(long, overrides_with = "alpha")]
     pub no_alpha: bool,
-    /// The quality of a JPEG, MP4, MOV or WebM file [default: 92 for JPEG, else 75]
+    /// The quality of a JPEG, MP4, MOV or WebM file, or of the large media in a page [default: 92 for JPEG, else 75]
     #[arg(long, value_name = "0..100", value_parser = clap::value_parser!(u8).range(0..=100))]
     pub quality: Option<u8>,
     /// The pixels per inch to state in a PNG, TIFF or JPEG file

@@ -7,20 +7,21 @@ use std::time::Duration;
 use grimoire_diagnostics::{Diagnostic, Report, count_of};
 use grimoire_media::decode::InputFile;
 use grimoire_media::encode::PictureFormat;
+use indicatif::DecimalBytes;
 
 use super::job::{colorspace_of, keeps_alpha};
 use crate::app::advice::with_scene_of;
 use crate::app::cli::arguments::RenderArguments;
-use crate::app::cli::console::{exit_at_once, is_interrupted, on_interrupt, tell};
+use crate::app::cli::console::{exit_at_once, is_interrupted, on_interrupt, say, tell};
 use crate::app::cli::main_loop::with_devices;
-use crate::app::cli::permissions::{require, require_for_take, with_remembered};
+use crate::app::cli::permissions::{require, require_for_page, require_for_take, with_remembered};
 use crate::app::cli::values::{NamedInput, assign};
-use crate::app::code;
 use crate::app::export::{
     Activity, Context, Job, NanCheck, Observer, OutputKind, PipelineCache, References, export_scene,
     export_take, filtered_input,
 };
 use crate::app::take::Take;
+use crate::app::{code, web};
 use crate::build::code::{OVERRIDE_MISMATCH, UNUSED_OVERRIDE};
 use crate::build::{BuildOptions, Loader, Need, Scene};
 use crate::render::code::INTERRUPTED;
@@ -51,6 +52,8 @@ pub struct RenderCommand {
     format: Option<PictureFormat>,
     gpu: Arc<OnceLock<Gpu>>,
     pipelines: PipelineCache,
+    /// What the last page holds, if the command writes pages.
+    page_contents: Vec<web::PackedItem>,
 }
 
 fn open_once(gpu: &OnceLock<Gpu>, adapter: &AdapterChoice) -> Result<Gpu> {
@@ -109,6 +112,7 @@ impl RenderCommand {
             format: arguments.format.or(references.map(|references| references.format)),
             gpu,
             pipelines: PipelineCache::default(),
+            page_contents: Vec::new(),
         }
     }
 
@@ -162,9 +166,13 @@ impl RenderCommand {
     pub fn load(&mut self, job: &mut Job, mut input_files: Vec<InputFile>) -> Result<(Scene, Report)> {
         let size_of_input = input_files.iter().find_map(|input| input.facts.size);
         job.size = self.size.or(self.defaults.size).or(size_of_input).unwrap_or(job.size);
+        let is_page = job.kind == OutputKind::Page;
+        if is_page && self.size.is_none() {
+            job.size = web::fitted_size(job.size);
+        }
         let rate_of_input = input_files.iter().find_map(|input| input.facts.rate);
         job.clock.rate = self.rate.unwrap_or(job.kind.default_rate(self.defaults.rate.or(rate_of_input)));
-        if !matches!(job.kind, OutputKind::Picture(_)) && job.frames.is_none() {
+        if !job.kind.has_one_frame() && job.frames.is_none() {
             job.frames = self.defaults.duration.map(|seconds| 0..job.frames_in(seconds));
         }
         let filtered = filtered_input(&input_files);
@@ -176,7 +184,7 @@ impl RenderCommand {
                 job.keep_alpha_of(input)?;
             }
         }
-        let lacks_length = job.frames.is_none() && !matches!(job.kind, OutputKind::Picture(_));
+        let lacks_length = job.frames.is_none() && !job.kind.has_one_frame();
         let length_input = if lacks_length {
             input_files.iter().position(|input| input.facts.length.is_some())
         } else {
@@ -185,10 +193,13 @@ impl RenderCommand {
         if let Some(index) = length_input {
             input_files[index].plays_once = true;
         }
-        let probe =
-            (job.kind != OutputKind::Wave).then(|| NanCheck::probe(job, !self.build.effects.is_empty()));
+        let probe = (job.kind != OutputKind::Wave && !is_page)
+            .then(|| NanCheck::probe(job, !self.build.effects.is_empty()));
         let mut options = BuildOptions { input_files, probe, ..self.build.clone() }.for_views(job.views());
         options.load.keeps_alpha = job.keeps_alpha;
+        if is_page {
+            options = web::without_devices(options);
+        }
         for (name, value) in &job.variant.0 {
             assign(&mut options.load, name, value);
         }
@@ -199,7 +210,8 @@ impl RenderCommand {
             .map_err(|report| with_scene_of(blame_variant(job, report), &self.scene, &options))?;
         require_varied_names(job, &scene)?;
         let mut warnings = scene.warnings().clone();
-        warnings.diagnostics.extend(require(&scene, &self.scene)?.diagnostics);
+        let permitted = if is_page { require_for_page(&scene) } else { require(&scene, &self.scene) };
+        warnings.diagnostics.extend(permitted?.diagnostics);
         if options.probe.is_some() && self.open_device().is_ok_and(|gpu| !NanCheck::works_on(&gpu)) {
             self.loader.set_probe(None);
             scene = self.loader.load()?;
@@ -228,12 +240,26 @@ impl RenderCommand {
         tell: &(dyn Fn(&Report) + Sync),
         progress: &(dyn Fn(Activity, f64, u64) + Sync),
     ) -> Result<u64> {
-        let Self { gpu, adapter, pipelines, render, .. } = self;
+        let Self { gpu, adapter, pipelines, render, page_contents, .. } = self;
         with_devices([scene], move || {
             let observer = &Observer { tell, progress, is_interrupted: &is_interrupted };
             let open_gpu = &|| open_once(gpu, adapter);
-            export_scene(job, scene, Context { open_gpu, options: *render, pipelines, observer })
+            let context = Context { open_gpu, options: *render, pipelines, observer };
+            if job.kind != OutputKind::Page {
+                return export_scene(job, scene, context);
+            }
+            *page_contents = web::export_page(job, scene, context)?;
+            Ok(1)
         })
+    }
+
+    /// Prints what the last page holds. Call this once no progress bar is shown.
+    pub fn list_page_contents(&self) {
+        let items = &self.page_contents;
+        let total = (!items.is_empty()).then(|| (items.iter().map(|item| item.bytes).sum(), "in all"));
+        for (bytes, what) in items.iter().map(|item| (item.bytes, &*item.what)).chain(total) {
+            say(format_args!("{:>10}  {what}", DecimalBytes(bytes as u64).to_string()));
+        }
     }
 
     pub fn export_take(

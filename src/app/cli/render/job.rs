@@ -88,6 +88,7 @@ fn mistake_with_buffers(arguments: &RenderArguments, job: &Job) -> Option<&'stat
     match arguments.buffer.len() {
         0 => None,
         _ if job.kind == OutputKind::Wave => Some("`--buffer` is for pictures, and a WAV file has none"),
+        _ if job.kind == OutputKind::Page => Some("`--buffer` is for pictures, and a page shows the screen"),
         2.. if !format.is_some_and(PictureFormat::is_exr) => {
             Some("only an EXR can hold several `--buffer`s, as its layers")
         }
@@ -167,6 +168,11 @@ pub fn job_of(
         return Err(
             error.note("to play them as a clip, name them by a pattern, as in `--input frames/%04d.png`")
         );
+    }
+    if job.kind == OutputKind::Page && arguments.take.is_some() {
+        let error =
+            Diagnostic::error(code::WRONG_USAGE, "a page plays a scene live, so it cannot hold a `--take`");
+        return Err(error.note("write the take to an `.mp4` or a `.webm` file"));
     }
     if job.kind.is_stream() && std::io::stdout().is_terminal() {
         let error = Diagnostic::error(

@@ -67,6 +67,7 @@ fn run(command: &mut RenderCommand, mut job: Job, arguments: &RenderArguments) -
         command.end_on_interrupt();
         with_bar(|tell, progress| command.export(&job, &scene, tell, progress))?
     };
+    command.list_page_contents();
     if let Some(references) = &job.references {
         say(format_args!("{} as in {}", job.describe(written), references.path().display()));
     } else if job.kind.is_stream() {

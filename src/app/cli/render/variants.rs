@@ -70,6 +70,7 @@ pub fn render_variants(command: &mut RenderCommand, job: &Job, arguments: &Rende
         size = job.size;
     }
     let outcome = series.finish(if folder.as_os_str().is_empty() { ".".as_ref() } else { &folder });
+    command.list_page_contents();
     if let Some(path) = sheet_path {
         sheet::save_thumbnails(&Vec::from_iter(cells.into_values()), size, &arguments.variants.vary, &path)?;
     }

@@ -3,17 +3,10 @@
 use egui::{Align2, ComboBox, DragValue, Label, Sense, TextStyle, Ui, vec2};
 use grimoire_glsl::interface::ScalarType;
 
-use crate::app::live::control::Control;
+use crate::app::controls::Control;
 use crate::scene::Widget;
 
 const NUMBER_WIDTH: f32 = 42.0;
-
-fn is_colour(control: &Control) -> bool {
-    let is_unit = |component| control.range(component) == (0.0..=1.0);
-    control.ty.scalar == ScalarType::Float
-        && control.value.len() >= 3
-        && (control.widget == Widget::Colour || (0..control.value.len()).all(is_unit))
-}
 
 /// A field for typing an exact value, or a value outside the range.
 fn number_field(ui: &mut Ui, control: &Control, component: usize, number: &mut f64) -> bool {
@@ -122,7 +115,7 @@ pub fn control(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
         }
         Widget::Usual | Widget::Colour => {}
     }
-    if is_colour(control) {
+    if control.is_colour() {
         return colour_picker(ui, control, value);
     }
     let mut has_changed = false;

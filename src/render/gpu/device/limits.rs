@@ -19,7 +19,7 @@ pub fn excess(what: &str, limit: impl Display) -> Diagnostic {
 pub fn check_node(gpu: &Gpu, node: &PassNode, target_size: [u32; 3], diagnostics: &mut Diagnostics) {
     let limits = gpu.device.limits();
     for stage in &node.stages {
-        let name = format!("the {} stage of {}", stage.code.interface.stage.name(), node.label);
+        let name = name_of(node, stage);
         let errors = match lacking_feature(gpu, stage, &limits) {
             Some((feature, need)) => {
                 let adapter = gpu.adapter.get_info().name;
@@ -29,7 +29,7 @@ pub fn check_node(gpu: &Gpu, node: &PassNode, target_size: [u32; 3], diagnostics
                 );
                 vec![error]
             }
-            None => excesses(node, stage, &name, &limits),
+            None => excesses(node, stage, &limits).iter().map(|(what, limit)| excess(what, limit)).collect(),
         };
         diagnostics.extend(errors.into_iter().map(|error| error.at(node.span)));
     }
@@ -70,12 +70,26 @@ fn lacking_feature(
     (!has_it || limits.max_storage_buffers_per_shader_stage == 0).then_some((name, need))
 }
 
-fn excesses(node: &PassNode, stage: &PlannedStage, name: &str, limits: &wgpu::Limits) -> Vec<Diagnostic> {
+fn name_of(node: &PassNode, stage: &PlannedStage) -> String {
+    format!("the {} stage of {}", stage.code.interface.stage.name(), node.label)
+}
+
+/// What a pixel of these colour attachments counts against the adapter's limit.
+pub fn pixel_bytes(formats: impl Iterator<Item = wgpu::TextureFormat>) -> u32 {
+    formats.fold(0, |sum, format| {
+        sum.next_multiple_of(format.target_component_alignment().unwrap_or(1))
+            + format.target_pixel_byte_cost().unwrap_or(0)
+    })
+}
+
+/// A phrase for each thing in a stage that passes a limit, with that limit.
+pub fn excesses(node: &PassNode, stage: &PlannedStage, limits: &wgpu::Limits) -> Vec<(String, u64)> {
+    let name = name_of(node, stage);
     let interface = &stage.code.interface;
     let mut errors = Vec::new();
     let mut require = |count: u64, limit: u64, what: String| {
         if count > limit {
-            errors.push(excess(&what, limit));
+            errors.push((what, limit));
         }
     };
     let samplers = stage.bindings.len() as u64;

@@ -5,6 +5,8 @@ use std::sync::{Mutex, OnceLock};
 
 use wgpu::{BindGroupEntry, BindingResource, RenderPipeline, TextureFormat, TextureView};
 
+pub const BLITS: &str = include_str!("blit.wgsl");
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum BlitKind {
     HalvePlane,
@@ -83,7 +85,11 @@ impl Blitter {
     }
 
     pub fn module(&self) -> &wgpu::ShaderModule {
-        self.module.get_or_init(|| self.device.create_shader_module(wgpu::include_wgsl!("blit.wgsl")))
+        let source = wgpu::ShaderSource::Wgsl(BLITS.into());
+        self.module.get_or_init(|| {
+            self.device
+                .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("blit.wgsl"), source })
+        })
     }
 
     fn pipeline(&self, kind: BlitKind, format: TextureFormat) -> RenderPipeline {

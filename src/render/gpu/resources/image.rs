@@ -65,6 +65,14 @@ impl TextureShape {
         }
     }
 
+    pub fn precision(&self) -> Precision {
+        match self.format.target_component_alignment() {
+            Some(1) => Precision::U8,
+            Some(2) => Precision::F16,
+            _ => Precision::F32,
+        }
+    }
+
     pub fn bytes(&self) -> u64 {
         let first_level = self
             .size

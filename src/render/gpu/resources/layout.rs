@@ -64,12 +64,10 @@ pub struct PlanLayout {
 impl PlanLayout {
     /// The precision of each colour attachment of each target.
     pub fn precisions(&self) -> List<TargetId, Vec<Precision>> {
-        let precision = |shape: &TextureShape| match shape.format.target_component_alignment() {
-            Some(1) => Precision::U8,
-            Some(2) => Precision::F16,
-            _ => Precision::F32,
-        };
-        self.targets.iter().map(|shapes| shapes.colours.iter().map(precision).collect()).collect()
+        self.targets
+            .iter()
+            .map(|shapes| shapes.colours.iter().map(TextureShape::precision).collect())
+            .collect()
     }
 }
 
@@ -330,11 +328,7 @@ impl Fitter<'_> {
     }
 
     fn check_attachments(&mut self, colours: &[TextureShape], name: &str, span: Option<Span>) {
-        let add = |sum: u32, format: TextureFormat| {
-            sum.next_multiple_of(format.target_component_alignment().unwrap_or(1))
-                + format.target_pixel_byte_cost().unwrap_or(0)
-        };
-        let pixel_bytes = colours.iter().map(|shape| shape.format).fold(0, add);
+        let pixel_bytes = limits::pixel_bytes(colours.iter().map(|shape| shape.format));
         if colours.len() as u32 > self.limits.max_color_attachments {
             self.refuse(
                 span,

@@ -14,12 +14,22 @@ pub struct RowLayout {
 impl RowLayout {
     pub fn of(shape: &TextureShape) -> Self {
         let texel_bytes = shape.format.block_copy_size(None).unwrap_or(4);
-        Self { bytes_per_row: u64::from(shape.size[0]) * u64::from(texel_bytes), count: shape.size[1].into() }
+        Self::new([shape.size[0], shape.size[1]], texel_bytes)
+    }
+
+    pub fn new([width, height]: [u32; 2], texel_bytes: u32) -> Self {
+        Self { bytes_per_row: u64::from(width) * u64::from(texel_bytes), count: height.into() }
     }
 
     /// Generated shaders assume the same padding.
     pub fn bytes_per_row_padded(self) -> u64 {
         self.bytes_per_row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT.into())
+    }
+
+    /// Tightly packed rows, with the padding between them.
+    pub fn padded(self, texels: &[u8]) -> Vec<u8> {
+        let padding = vec![0; (self.bytes_per_row_padded() - self.bytes_per_row) as usize];
+        Vec::from_iter(texels.chunks(self.bytes_per_row as usize)).join(&padding[..])
     }
 
     pub fn in_buffer(self, buffer: &wgpu::Buffer) -> wgpu::TexelCopyBufferInfo<'_> {

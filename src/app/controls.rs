@@ -1,8 +1,4 @@
 //! Controls: the uniforms that a user can adjust while a scene plays. Start at [`controls`].
-//!
-//! `metronome` has the beat that follows taps or a MIDI clock.
-
-mod metronome;
 
 use std::ops::RangeInclusive;
 
@@ -15,8 +11,6 @@ use crate::build::compile::UniformSource;
 use crate::build::plan::PassNode;
 use crate::scene::handle::DeckId;
 use crate::scene::{Parameter, Remote, ResourceKind, Resources, Uniform, Widget};
-
-pub use metronome::Metronome;
 
 #[derive(Clone, PartialEq)]
 pub struct Control {
@@ -83,6 +77,14 @@ impl Control {
         let low =
             min.unwrap_or(if value < 0.0 { -reach } else { 0.0 }.min(max.map_or(0.0, |max| max - least)));
         low..=max.unwrap_or(reach.max(low + least))
+    }
+
+    /// Whether the control is shown as a colour picker.
+    pub fn is_colour(&self) -> bool {
+        let is_unit = |component| self.range(component) == (0.0..=1.0);
+        self.ty.scalar == ScalarType::Float
+            && self.value.len() >= 3
+            && (self.widget == Widget::Colour || (0..self.value.len()).all(is_unit))
     }
 
     /// The lower and the upper limits of the components. Limits that are all equal collapse to one number.
