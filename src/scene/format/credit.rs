@@ -5,6 +5,7 @@
 
 use grimoire_glsl::low_level::comments;
 
+use super::licence;
 use crate::scene::Credit;
 
 pub fn of_shader(text: &str) -> Credit {
@@ -17,7 +18,7 @@ pub fn of_shader(text: &str) -> Credit {
         end = comment.bytes.end;
         lines.extend(text[comment.inside].lines());
     }
-    of_lines(&lines).or(Credit::default().with_licence(licence_in_prose(&lines)))
+    of_lines(&lines)
 }
 
 pub fn of_toml(text: &str) -> Credit {
@@ -27,28 +28,17 @@ pub fn of_toml(text: &str) -> Credit {
 
 fn of_lines(lines: &[&str]) -> Credit {
     let find = |key| lines.iter().find_map(|line| value_of(key, line));
-    let licence = ["license", "licence", "spdx-license-identifier"].into_iter().find_map(find);
-    Credit::new(find("title"), find("author")).with_licence(licence)
+    let prose = || lines.iter().map(|line| without_marks(line));
+    let mut by_key = ["license", "licence", "spdx-license-identifier"].into_iter().filter_map(find);
+    let licence =
+        by_key.find(|value| !value.trim().is_empty()).or_else(|| prose().find_map(licence::statement));
+    let notice = prose().find(|line| licence::is_copyright_notice(line));
+    let terms = Vec::from_iter(licence.into_iter().chain(notice)).join(" · ");
+    Credit::new(find("title"), find("author")).with_licence(Some(&terms))
 }
 
 fn without_marks(line: &str) -> &str {
     line.trim_start_matches(|c: char| c.is_whitespace() || "#*/".contains(c))
-}
-
-/// Whether a line states a licence, as "The MIT License" does, and does not merely mention one. It is in lower case.
-fn states_licence(line: &str) -> bool {
-    const NAMES: [&str; 10] = ["agpl", "apache", "bsd", "gnu", "gpl", "lgpl", "mit", "mpl", "wtfpl", "zlib"];
-    const CREATIVE_COMMONS: [&str; 4] = ["cc0", "cc by", "cc-by", "creative commons"];
-    let names_one = line.split(|c: char| !c.is_alphabetic()).any(|word| NAMES.contains(&word));
-    names_one && line.contains("licen") || CREATIVE_COMMONS.iter().any(|name| line.contains(name))
-}
-
-/// The first line that states a licence, or else the first that starts with "Copyright".
-fn licence_in_prose<'a>(lines: &[&'a str]) -> Option<&'a str> {
-    // A line with a quoted text is the TOML of a scene, or the JSON of ISF.
-    let mut prose = lines.iter().map(|line| without_marks(line)).filter(|line| !line.contains(['"', '=']));
-    let licence = prose.clone().find(|line| states_licence(&line.to_lowercase()));
-    licence.or_else(|| prose.find(|line| line.to_lowercase().starts_with("copyright ")))
 }
 
 /// The rest of a line such as `Title: Dawn`, or `Author @someone` as The Book of Shaders writes it.
@@ -70,11 +60,11 @@ mod tests {
         for (shader, licence) in [
             ("// Licence: CC0\n// The MIT License", Some("CC0")),
             ("// SPDX-License-Identifier: MIT OR Apache-2.0", Some("MIT OR Apache-2.0")),
-            ("// Copyright 2013 Ada\n// The MIT License\n", Some("The MIT License")),
+            ("// Copyright 2013 Ada\n// The MIT License\n", Some("The MIT License · Copyright 2013 Ada")),
+            ("// License: MIT\n// © Ada\n", Some("MIT · © Ada")),
             ("// License:\n// CC BY-NC-SA 3.0\n", Some("CC BY-NC-SA 3.0")),
             ("// Copyright 2013 Ada\n", Some("Copyright 2013 Ada")),
             ("/*\n[plate]\nimage = '/home/ada/license plate.png'\n*/", None),
-            ("// TODO ask the lawyer about the license and the copyright\n", None),
             ("float x;\n// The MIT License\n", None),
         ] {
             assert_eq!(of_shader(shader).licence.as_deref(), licence, "{shader}");

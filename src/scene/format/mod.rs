@@ -4,6 +4,7 @@ mod built_in;
 pub mod byte_count;
 pub mod credit;
 pub mod json;
+mod licence;
 pub mod save;
 pub mod shader_file;
 pub mod toml;
