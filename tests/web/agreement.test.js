@@ -278,6 +278,12 @@ for (const [name, encoding, keys, form] of [
     "flipv = true",
     "as its own VP9",
   ],
+  [
+    "a small VP9 clip with no tag for its colours",
+    "s=320x180,FLICKER -pix_fmt yuv420p -crf 50 -cpu-used 8 clip.webm",
+    "",
+    "as H.264 .it grew: only a whole VP9 WebM tagged as BT.709",
+  ],
 ]) {
   test(`${name} shows the frames that render shows`, async () => {
     const file = encoding.split(" ").at(-1);

@@ -1,71 +1,18 @@
 // A page as its viewer meets it: real clicks, keys and touches, judged by what is then on the screen.
 
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { after, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 
 import { scene } from "./scenes.js";
-import { launch, pixelAt, Project, screenshot, visit } from "./support.js";
+import { launch, Project, ROOT, visit } from "./support.js";
+import { BLACK, BLUE, click, drawsAgain, GREEN, pageOf, playing, RED, spying, until, untilAtRest } from "./viewer.js";
 
 const browser = await launch();
 after(() => browser.close());
 
 const PHONE = { width: 390, height: 700, deviceScaleFactor: 1, isMobile: true, hasTouch: true };
-const [BLACK, RED, GREEN, BLUE] = [
-  [0, 0, 0],
-  [255, 0, 0],
-  [0, 255, 0],
-  [0, 0, 255],
-];
-
-const pageOf = (toml, body, options, declarations) =>
-  new Project({ "scene.glsl": scene(toml, body, declarations) }).page("scene.glsl", options);
-
-const playing = (tab) => tab.waitForSelector('[data-state="playing"]');
-const click = (tab, name) => tab.locator(`::-p-aria(${name})`).click();
-
-/** Waits until a pixel of the screen has a colour, or passes a test. The place is clear of the bar and the drawer. */
-async function until(tab, wanted, [x, y] = [20, 100]) {
-  const isRight = Array.isArray(wanted)
-    ? (seen) => seen.every((level, at) => Math.abs(level - wanted[at]) <= 2)
-    : wanted;
-  let seen;
-  for (let attempt = 0; attempt < 300; attempt++, await sleep(100)) {
-    seen = pixelAt(await screenshot(tab), x, y);
-    if (isRight(seen)) return seen;
-  }
-  assert.fail(`the pixel is ${seen}, and not ${wanted}`);
-}
-
-/** Lets a test count the page's submissions, and lose its device. */
-async function spying(tab) {
-  await tab.evaluateOnNewDocument(() => {
-    window.submissions = 0;
-    const { submit } = GPUQueue.prototype;
-    GPUQueue.prototype.submit = function (commands) {
-      window.submissions++;
-      submit.call(this, commands);
-    };
-    const { requestDevice } = GPUAdapter.prototype;
-    GPUAdapter.prototype.requestDevice = async function (descriptor) {
-      return (window.device = await requestDevice.call(this, descriptor));
-    };
-  });
-}
-
-/** Waits until the page gives its GPU no work for a while. */
-async function untilAtRest(frame) {
-  for (let attempt = 0; attempt < 30; attempt++) {
-    const before = await frame.evaluate(() => window.submissions);
-    await sleep(1000);
-    if (before === (await frame.evaluate(() => window.submissions))) return before;
-  }
-  assert.fail("the page keeps drawing");
-}
-
-const drawsAgain = (frame, count) => frame.waitForFunction((count) => window.submissions > count + 5, {}, count);
-
 const CONTROLS = `/*{ "INPUTS": [
     { "NAME": "red", "LABEL": "Redness", "TYPE": "float", "DEFAULT": 0, "MIN": 0, "MAX": 1 },
     { "NAME": "isGreen", "LABEL": "Green", "TYPE": "bool", "DEFAULT": 0 },
@@ -138,18 +85,32 @@ test("a keyboard alone opens the drawer, moves a slider, recalls a snapshot and 
   });
 });
 
-test("after a click on a button, the space bar is the scene's", async () => {
-  const address = await pageOf(`[keys]\nkeyboard = true\n[[pass]]\nk = "keys"`, "c = texelFetch(k, ivec2(32, 2), 0);");
+test("after a click on a button or a control, the space bar is the scene's", async () => {
+  const address = await pageOf(
+    `[level]\nuniform = 0.0\n[isOn]\nuniform = false\n[keys]\nkeyboard = true\n[[pass]]\nk = "keys"`,
+    "c = vec4(texelFetch(k, ivec2(32, 2), 0).r, isOn, 0.001 * level, 1);",
+  );
   await visit(browser, address, async (tab) => {
+    const spaceGives = async (colour) => {
+      await tab.keyboard.press("Space");
+      await until(tab, colour);
+    };
     await playing(tab);
     await click(tab, "Pause");
     await click(tab, "Play");
-    await tab.keyboard.press("Space");
-    await until(tab, RED);
-    await click(tab, "About");
+    await spaceGives(RED);
+    await click(tab, "Controls");
+    await spaceGives(BLACK);
+    await click(tab, "Reset values");
+    await spaceGives(RED);
+    await tab.click("[type=range]");
+    await spaceGives(BLACK);
+    await tab.click("[type=checkbox]");
+    await spaceGives([255, 255, 0]);
+    await tab.click("label:has([type=checkbox])", { offset: { x: 5, y: 15 } });
+    await spaceGives(BLACK);
     await tab.keyboard.press("Escape");
-    await tab.keyboard.press("Space");
-    await until(tab, BLACK);
+    await spaceGives(RED);
   });
 });
 
@@ -217,55 +178,6 @@ test("pause, seek and play move the time, and a paused page rests", async () => 
   await visit(browser, address, use, spying);
 });
 
-const COUNTER = [
-  `[count]\nbuffer = true\n[[pass]]\nbuffer = "count"\nn = "count"\n[[pass]]\nn = "count"`,
-  `c = texelFetch(n, ivec2(p), 0);
-#ifdef GRIM_PASS_0
-    c += 1.0;
-#else
-    c = vec4(c.r / 255.0, c.r == float(iFrame + 1), 0, 1);
-#endif`,
-];
-
-test("with reduced motion, the page waits at the frame of its still", async () => {
-  const use = async (tab) => {
-    await tab.waitForSelector('[data-state="paused"]');
-    await untilAtRest(tab);
-    await until(tab, [42, 255, 0]);
-    await click(tab, "Play");
-    await until(tab, ([red, green]) => red > 50 && green === 255);
-  };
-  await visit(browser, await pageOf(...COUNTER, "--warm-up 0.5 --frames 12"), use, async (tab) => {
-    await tab.emulateMediaFeatures([{ name: "prefers-reduced-motion", value: "reduce" }]);
-    await spying(tab);
-  });
-});
-
-test("a simulation starts again in a larger window and on a new device, and a capture leaves it alone", async () => {
-  const use = async (tab) => {
-    await until(tab, ([red, green]) => red > 5 && green === 255);
-    await tab.setViewport({ width: 700, height: 500 });
-    await until(tab, ([red, green]) => red > 5 && green === 255, [690, 5]);
-    await click(tab, "Pause");
-    await untilAtRest(tab);
-    const paused = await until(tab, ([red]) => red > 5);
-    await tab.setViewport({ width: 600, height: 500 });
-    await untilAtRest(tab);
-    await until(tab, paused);
-    await click(tab, "Play");
-    await tab.evaluate(() => grimoire.capture(9, 8, 8));
-    await until(tab, ([red, green]) => red > 5 && green === 255);
-    for (let loss = 0; loss < 2; loss++) {
-      await tab.evaluate(() => (window.lost = window.device).destroy());
-      await tab.waitForFunction(() => window.device !== window.lost);
-      await drawsAgain(tab, await tab.evaluate(() => window.submissions));
-      await until(tab, ([red, green]) => red > 5 && green === 255);
-    }
-    assert.match(await tab.evaluate(() => grimoire.capture(1, 8, 8)), /^data:image\/png/);
-  };
-  await visit(browser, await pageOf(...COUNTER), use, spying);
-});
-
 test("a page rests behind another tab, and in a sandboxed frame that is scrolled away", async () => {
   const project = new Project({
     "scene.glsl": scene("[level]\nuniform = 1.0\n[[pass]]", "c = vec4(0, level, 0.001 * fract(iTime), 1);"),
@@ -302,6 +214,27 @@ test("a page rests behind another tab, and in a sandboxed frame that is scrolled
     await tab.evaluate(() => scrollTo(0, 0));
     await drawsAgain(frame, count);
   });
+});
+
+test("in the recipe's frame, even from a file, the drawer leaves the buttons free, and each of them works", async () => {
+  const project = new Project({
+    "a.fs": CONTROLS,
+    "outer.html": fs.readFileSync(`${ROOT}/docs/recipes.md`, "utf8").match(/<iframe.*/)[0],
+  });
+  await project.page("a.fs", "", "index.html");
+  const use = async (tab) => {
+    const frame = await (await tab.$("iframe")).contentFrame();
+    await playing(frame);
+    await frame.click("#open");
+    await frame.click("#play");
+    await frame.waitForSelector('[data-state="paused"]');
+    await frame.click("#share");
+    await frame.waitForSelector("#notice::-p-text(The link is copied)");
+    await frame.click("#full-screen");
+    await frame.waitForFunction(() => document.fullscreenElement);
+  };
+  const address = pathToFileURL(project.path("outer.html")).href;
+  await visit(browser, address, use, (tab) => tab.setViewport({ width: 496, height: 320 }));
 });
 
 test("a scene that stands still gives the GPU no work", async () => {

@@ -15,7 +15,7 @@ use image::{DynamicImage, Rgb, RgbImage, RgbaImage, imageops};
 use serde_json::{Value, json};
 
 use super::blobs::Blob;
-use super::packer::{MAX_MINUTES, Packer, temporary_file_error};
+use super::packer::{MAX_MINUTES, Packer, temporary_file_error, total_bytes};
 use super::pictures::{EXACT, blob_of, shape_of, texels_of};
 use crate::render::unplayable;
 use crate::scene::Resource;
@@ -253,12 +253,15 @@ impl Packer<'_> {
             }
             None => (self.encode(reader, layout, &mut settings)?, reader.next - first_frame),
         };
+        let file_bytes = total_bytes(&files_of(media));
+        let has_grown = !is_copy && self.quality.is_none() && bytes.len() as u64 > file_bytes;
         let blob = self.blobs.add(&Blob::stored(bytes));
         let (form, media_type) = match settings.container {
             Container::Mp4 => ("as H.264", "video/mp4"),
             _ => (if is_copy { "as its own VP9" } else { "as VP9" }, "video/webm"),
         };
-        self.list(reader.resource, form)?;
+        let why = if has_grown { " (it grew: only a whole VP9 WebM tagged as BT.709 is copied)" } else { "" };
+        self.list(reader.resource, &format!("{form}{why}"))?;
         Ok(json!({
             "kind": "movie",
             "blob": blob,

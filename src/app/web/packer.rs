@@ -33,6 +33,10 @@ pub fn temporary_file_error(error: std::io::Error) -> Diagnostic {
     Diagnostic::error(UNWRITABLE_FILE, format!("cannot use a temporary file: {}", describe_io(&error)))
 }
 
+pub fn total_bytes(files: &[PathBuf]) -> u64 {
+    files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
+}
+
 /// A line of the list of what a page holds.
 pub struct PackedItem {
     pub what: String,
@@ -74,13 +78,11 @@ impl<'a> Packer<'a> {
     /// The most bytes that media may take if they are packed exactly. Without `files`, their size is not compared with any.
     pub fn room_for_exact(&self, files: &[PathBuf]) -> usize {
         let (least, most) = EXACT_BYTES.into_inner();
-        let file_bytes: u64 =
-            files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
         let room = match self.quality {
             Some(100) => return usize::MAX,
             Some(_) => least,
             None if files.is_empty() => most,
-            None => file_bytes.saturating_mul(MAX_GROWTH).clamp(least, most),
+            None => total_bytes(files).saturating_mul(MAX_GROWTH).clamp(least, most),
         };
         room as usize
     }

@@ -45,6 +45,8 @@ export class Player extends EventTarget {
   fullSize = [0, 0];
   /** @type {Size} */
   drawnSize = [];
+  /** Whether the picture has kept an earlier size, and is scaled to fit inside the canvas. */
+  keepsSize = false;
   isTickRequested = false;
   framesInFlight = 0;
   finishedAt = 0;
@@ -198,15 +200,7 @@ export class Player extends EventTarget {
     const { stage, timeline } = this;
     const isIdle = this.failure || !this.isVisible || this.captureCount > 0 || this.fullSize.includes(0);
     if (!stage || isIdle || this.framesInFlight >= MAX_FRAMES_IN_FLIGHT) return;
-    const size = this.resolution.size(this.fullSize, stage.gpu.device.limits.maxTextureDimension2D);
-    // A paused simulation is only scaled, so that the frame which the viewer has stopped at stays.
-    const keepsSize = this.piece.hasSizedState && !timeline.isPlaying && this.hasShownFrame;
-    if (!keepsSize && !areEqual(size, this.drawnSize)) {
-      // A simulation seldom fills the new part of a larger buffer, and loses what a smaller one cuts off.
-      if (this.piece.hasSizedState && !this.isTouched && this.hasShownFrame) this.restartState();
-      this.drawnSize = size;
-      timeline.redraw();
-    }
+    this.chooseSize(stage.gpu);
     const wasWarmingUp = timeline.isWarmingUp;
     let hasDrawn = this.drawFrame(now, stage.renderer);
     for (let count = 1; count < WARM_UP_FRAMES_AT_ONCE && timeline.isWarmingUp; count++) {
@@ -226,6 +220,25 @@ export class Player extends EventTarget {
   }
 
   /**
+   * A simulation seldom fills the new part of a larger buffer, and loses what a smaller one cuts off. So it starts again at
+   * a new size. One that the viewer has touched or paused keeps its size instead, and its picture is scaled.
+   * @param {Gpu} gpu
+   */
+  chooseSize(gpu) {
+    const { timeline } = this;
+    const size = this.resolution.size(this.fullSize, gpu.device.limits.maxTextureDimension2D);
+    const isResized = !areEqual(size, this.drawnSize);
+    const wouldLoseState = isResized && this.piece.hasSizedState && timeline.due !== "first";
+    const hasPlayed = timeline.frame.number > timeline.firstShown;
+    this.keepsSize = wouldLoseState && hasPlayed && (this.keepsSize || this.isTouched || !timeline.isPlaying);
+    this.canvas.classList.toggle("kept-size", this.keepsSize);
+    if (!isResized || this.keepsSize) return;
+    if (wouldLoseState) this.restartState();
+    this.drawnSize = size;
+    timeline.redraw();
+  }
+
+  /**
    * Returns whether the GPU got any work.
    * @param {number} now
    * @param {Renderer} renderer
@@ -234,6 +247,7 @@ export class Player extends EventTarget {
     const { timeline, mouse, keyboard, values } = this;
     const moment = timeline.tick(now);
     if (!moment) return false;
+    if (moment === "first") this.isTouched = false;
     const isPlaying = timeline.isPlaying && !timeline.isWarmingUp;
     const inputs = { frame: timeline.frame, mouse, keyboard, values: values.changed, isPlaying };
     const hasDrawn = renderer.draw(inputs, { size: this.drawnSize, moment });

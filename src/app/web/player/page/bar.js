@@ -40,9 +40,5 @@ export function setUpBar(player) {
   byId("full-screen").hidden = !document.fullscreenEnabled;
   byId("full-screen").onclick = () =>
     document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen();
-  // A button that kept the focus after a click would take the space bar from the scene.
-  byId("bar").onclick = ({ detail: clicks }) => {
-    if (clicks > 0 && byId("bar").contains(document.activeElement)) player.canvas.focus();
-  };
   fadeWhenIdle();
 }

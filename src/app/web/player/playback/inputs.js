@@ -1,25 +1,26 @@
 // The state of the mouse and of the keyboard.
 
-/** Places are in CSS pixels from the lower left of the picture, so that they outlast a change of resolution. */
+/** Places go from 0 to 1 from the lower left of the picture, so that they outlast a change of its size. */
 export class Mouse {
-  /** The picture's size in CSS pixels. */
-  area = [1, 1];
   /** @type {number[] | null} */
   pointer = null;
   /** Where the pointer last was with the button down. */
   dragged = [0, 0];
   pressedAt = [0, 0];
-  /** The sum of all drags. */
+  /** The sum of all drags, in CSS pixels. */
   travel = [0, 0];
   isDown = false;
   /** The next frame sees a press, even if the button is up again by then. */
   isNewPress = false;
 
-  /** @param {number[]} pointer */
-  moveTo(pointer) {
+  /**
+   * @param {number[]} pointer
+   * @param {Size} area The picture's size in CSS pixels.
+   */
+  moveTo(pointer, area) {
     this.pointer = pointer;
     if (!this.isDown) return;
-    this.travel = this.travel.map((length, axis) => length + pointer[axis] - this.dragged[axis]);
+    this.travel = this.travel.map((length, axis) => length + (pointer[axis] - this.dragged[axis]) * area[axis]);
     this.dragged = pointer;
   }
 
@@ -35,8 +36,11 @@ export class Mouse {
     return this.isDown || this.isNewPress;
   }
 
-  /** @type {(place: number[], screen: Size) => number[]} */
-  inPixels = (place, screen) => place.map((length, axis) => Math.floor((length * screen[axis]) / this.area[axis]));
+  /**
+   * The margin keeps rounding from moving a place on a pixel's edge into the pixel before.
+   * @type {(place: number[], screen: Size) => number[]}
+   */
+  inPixels = (place, screen) => place.map((share, axis) => Math.floor(share * screen[axis] + 1e-6));
 
   /**
    * The pointer from 0 to 1. `undefined` until the pointer has been over the picture.
