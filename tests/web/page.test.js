@@ -7,7 +7,20 @@ import { pathToFileURL } from "node:url";
 
 import { scene } from "./scenes.js";
 import { launch, Project, ROOT, visit } from "./support.js";
-import { BLACK, BLUE, click, drawsAgain, GREEN, pageOf, playing, RED, spying, until, untilAtRest } from "./viewer.js";
+import {
+  BLACK,
+  BLUE,
+  click,
+  countSubmissions,
+  drawsAgain,
+  GREEN,
+  pageOf,
+  playing,
+  RED,
+  spying,
+  until,
+  untilAtRest,
+} from "./viewer.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -201,14 +214,7 @@ test("a page rests behind another tab, and in a sandboxed frame that is scrolled
     await frame.locator("input[type=number]").fill("0.2");
     await tab.keyboard.press("Enter");
     await until(tab, [0, 51, 0]);
-    await frame.evaluate(() => {
-      window.submissions = 0;
-      const { submit } = GPUQueue.prototype;
-      GPUQueue.prototype.submit = function (commands) {
-        window.submissions++;
-        submit.call(this, commands);
-      };
-    });
+    await frame.evaluate(countSubmissions);
     await tab.evaluate(() => scrollTo(0, 3000));
     const count = await untilAtRest(frame);
     await tab.evaluate(() => scrollTo(0, 0));

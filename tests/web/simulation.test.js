@@ -40,7 +40,8 @@ test("a simulation starts again in a larger window and on a new device, and a ca
     await until(tab, ([red, green]) => red > 5 && green === 255, [690, 5]);
     // A slow machine lowers the resolution, so the pause may come just after a new start.
     let paused = BLACK;
-    while (paused[0] <= 5) {
+    for (let attempt = 0; paused[0] <= 5; attempt++) {
+      assert.ok(attempt < 10, "every pause starts the simulation again");
       await tab.evaluate(() => grimoire.play());
       await until(tab, ([red]) => red > 5);
       await click(tab, "Pause");
@@ -53,6 +54,7 @@ test("a simulation starts again in a larger window and on a new device, and a ca
     await tab.evaluate(() => grimoire.capture(9, 8, 8));
     await until(tab, paused);
     await click(tab, "Play");
+    await tab.evaluate(() => grimoire.capture(9, 8, 8));
     await until(tab, ([red, green]) => red > 5 && green === 255);
     for (let loss = 0; loss < 2; loss++) {
       await tab.evaluate(() => (window.lost = window.device).destroy());

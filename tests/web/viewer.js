@@ -32,15 +32,20 @@ export async function until(tab, wanted, [x, y] = [20, 100]) {
   assert.fail(`the pixel is ${seen}, and not ${wanted}`);
 }
 
+/** Runs in a page, and counts its submissions. */
+export function countSubmissions() {
+  window.submissions = 0;
+  const { submit } = GPUQueue.prototype;
+  GPUQueue.prototype.submit = function (commands) {
+    window.submissions++;
+    submit.call(this, commands);
+  };
+}
+
 /** Lets a test count the page's submissions, and lose its device. */
 export async function spying(tab) {
+  await tab.evaluateOnNewDocument(countSubmissions);
   await tab.evaluateOnNewDocument(() => {
-    window.submissions = 0;
-    const { submit } = GPUQueue.prototype;
-    GPUQueue.prototype.submit = function (commands) {
-      window.submissions++;
-      submit.call(this, commands);
-    };
     const { requestDevice } = GPUAdapter.prototype;
     GPUAdapter.prototype.requestDevice = async function (descriptor) {
       return (window.device = await requestDevice.call(this, descriptor));
