@@ -19,7 +19,7 @@ pub fn statement(line: &str) -> Option<&str> {
     let statement = line.split("http").next()?.trim_end_matches([' ', '(', '<', '-', ':', ',']);
     let mut words = statement.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     let names_one = words.clone().any(|word| is_among(LICENCES, word));
-    // Such a line is a question, the TOML of a scene, or the JSON of ISF.
+    // These characters mark a question, the TOML of a scene, or the JSON of ISF.
     let is_plain = !statement.contains(['?', '"', '=', '[']);
     (names_one && is_plain && words.all(|word| is_among(LICENCES, word) || is_among(WORDS, word)))
         .then_some(statement)
