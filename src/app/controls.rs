@@ -10,7 +10,7 @@ use crate::build::Scene;
 use crate::build::compile::UniformSource;
 use crate::build::plan::PassNode;
 use crate::scene::handle::DeckId;
-use crate::scene::{Parameter, Remote, ResourceKind, Resources, Uniform, Widget};
+use crate::scene::{Midi, Parameter, Remote, ResourceKind, Resources, Uniform, Widget};
 
 #[derive(Clone, PartialEq)]
 pub struct Control {
@@ -102,6 +102,21 @@ impl Control {
         let (low, high) = self.range(component).into_inner();
         let offset = share * (high - low);
         self.fitted(low + self.step.map_or(offset, |step| (offset / step).round() * step))
+    }
+
+    /// The fraction of a component's range at which a value lies, or the nearer end.
+    pub fn share_of(&self, component: usize, value: f64) -> f64 {
+        if let Widget::Menu(choices) = &self.widget {
+            let chosen = choices.iter().position(|(number, _)| *number == value).unwrap_or(0);
+            return (chosen as f64 + 0.5) / choices.len() as f64;
+        }
+        let (low, high) = self.range(component).into_inner();
+        if high == low { 0.0 } else { ((value - low) / (high - low)).clamp(0.0, 1.0) }
+    }
+
+    /// The MIDI binding of a component. A single binding is for all components.
+    pub fn midi_of(&self, component: usize) -> Option<Midi> {
+        self.remote.midi.get(if self.remote.midi.len() == 1 { 0 } else { component }).copied()
     }
 
     /// Rounds a number to the nearest value of the control's type.

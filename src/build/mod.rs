@@ -163,6 +163,11 @@ impl Scene {
         all
     }
 
+    /// The seconds after which the scene's time starts again, if the scene states them.
+    pub(crate) fn period(&self) -> Option<f64> {
+        self.0.plan.decks[DeckId::ROOT].period
+    }
+
     pub(crate) fn restarts_on_save(&self) -> bool {
         self.0.restarts_on_save
     }

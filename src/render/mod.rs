@@ -33,7 +33,7 @@ pub use inputs::{Clock, Frame, Inputs, Keyboard, Mouse};
 pub use mix::{Mix, Soundtrack};
 pub use picture::Picture;
 #[cfg(feature = "cli")]
-pub use playback::{built_in_value, unplayable};
+pub use playback::{DeckTime, built_in_value, unplayable};
 pub use renderer::{Renderer, UNWATCHED, pipelines_for};
 #[cfg(feature = "cli")]
 pub use synth::Synth;

@@ -6,10 +6,10 @@ use grimoire_media::decode::stream::PlaybackOptions;
 use super::gpu::{
     Capture, Commands, Gpu, Pipelines, Readback, RenderOptions, RunOptions, Runner, SharedScreen, Watcher,
 };
-use super::playback::{Playback, unplayable};
+use super::playback::{Playback, WrapSide, Wraps, unplayable};
 use super::{Frame, Inputs, View, code};
 use crate::Result;
-use crate::build::plan::Scope;
+use crate::build::plan::{Moment, Scope};
 use crate::build::{Scene, Status};
 use crate::scene::Values;
 use crate::scene::handle::ResourceId;
@@ -191,8 +191,23 @@ impl Renderer {
             values.extend(inputs.values.clone());
             Inputs { values, ..*inputs }
         });
-        let frame_data = self.playback.advance(completed.as_ref().unwrap_or(inputs), view, scope);
-        self.runner.record(&frame_data, watcher)
+        let inputs = completed.as_ref().unwrap_or(inputs);
+        let wraps = Wraps::new(WrapSide::After);
+        let may_dissolve = !self.scene().plan().has_state && scope != Scope::State;
+        let mut frame_data = self.playback.advance(inputs, view, scope, &wraps);
+        let (true, Some(progress)) = (may_dissolve, wraps.dissolve_progress()) else {
+            return self.runner.record(&frame_data, watcher);
+        };
+        // Each of the two drawings needs buffers of its own time, even where only a part of the screen is drawn.
+        frame_data.scope = Scope::All;
+        let mut commands = self.runner.record(&frame_data, watcher)?;
+        let after_wrap = self.runner.copy_screen(&mut commands)?;
+        self.runner.submit(commands)?;
+        let view = View { moment: Moment::Same, ..*view };
+        let frame_data = self.playback.advance(inputs, &view, Scope::All, &Wraps::new(WrapSide::Before));
+        let mut commands = self.runner.record(&frame_data, watcher)?;
+        self.runner.dissolve_into(&after_wrap, progress, &mut commands)?;
+        Ok(commands)
     }
 
     /// Adds the readback of the screen to the commands.

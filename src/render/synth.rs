@@ -1,9 +1,10 @@
 //! Runs a sound pass on the GPU, one block of samples at a time.
 
 use grimoire_diagnostics::Diagnostic;
-use grimoire_media::decode::audio::{SAMPLE_RATE, Sound, Stereo};
+use grimoire_media::decode::audio::{SAMPLE_RATE, Sound, Stereo, sample_at};
 
 use super::gpu::{Gpu, Readback, RenderOptions};
+use super::playback::WRAP_SECONDS;
 use super::{Clock, Renderer, UNWATCHED};
 use crate::Result;
 use crate::build::Scene;
@@ -17,6 +18,8 @@ const BLOCK_SAMPLES: u64 = BLOCK_SIZE[0] as u64 * BLOCK_SIZE[1] as u64;
 pub struct Synth {
     renderer: Renderer,
     readback: Readback,
+    /// The sound starts again after so many samples, as the time of its scene does in a show.
+    loop_samples: u64,
     /// The last two blocks that were drawn, with their numbers. Resampling reads across the border between
     /// two blocks.
     blocks: [Option<(u64, Vec<Stereo>)>; 2],
@@ -37,7 +40,8 @@ impl Synth {
     pub fn new(gpu: &Gpu, sound: &Scene, pipelines: &mut Pipelines) -> Result<Self> {
         let (options, _) = Self::screen_and_clock();
         let renderer = Renderer::with_new_pipelines(gpu, sound, options.into(), pipelines)?;
-        Ok(Self { renderer, readback: Readback::new(gpu), blocks: [None, None] })
+        let loop_samples = sample_at(sound.period().unwrap_or(WRAP_SECONDS)).max(1) as u64;
+        Ok(Self { renderer, readback: Readback::new(gpu), loop_samples, blocks: [None, None] })
     }
 
     fn draw(&mut self, block_number: u64) -> Result<Vec<Stereo>, Diagnostic> {
@@ -56,6 +60,7 @@ impl Synth {
 
 impl Sound for Synth {
     fn read_some(&mut self, first: u64, samples: &mut [Stereo]) -> grimoire_media::Result<usize> {
+        let first = first % self.loop_samples;
         let wanted = first / BLOCK_SAMPLES;
         let slot = (wanted % 2) as usize;
         let block = match self.blocks[slot].take() {
@@ -64,6 +69,7 @@ impl Sound for Synth {
         };
         let (_, block) = self.blocks[slot].insert((wanted, block));
         let made = &block[(first % BLOCK_SAMPLES) as usize..];
-        Ok(samples.iter_mut().zip(made).map(|(to, from)| *to = *from).count())
+        let before_loop = made.iter().take((self.loop_samples - first) as usize);
+        Ok(samples.iter_mut().zip(before_loop).map(|(to, from)| *to = *from).count())
     }
 }

@@ -101,4 +101,5 @@ mod viewer;
 mod views;
 mod watches;
 mod window;
+mod wraps;
 mod written_take;

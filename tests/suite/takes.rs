@@ -15,14 +15,14 @@ pub fn recorded(project: &Project, scene_folder: &str) -> Vec<RgbaImage> {
         .collect()
 }
 
-fn rendered(project: &Project, arguments: &str) -> Vec<RgbaImage> {
+pub fn rendered(project: &Project, arguments: &str) -> Vec<RgbaImage> {
     _ = std::fs::remove_dir_all(project.path("out"));
     project.run(&format!("render {arguments} --out out")).succeeds();
     project.names("out").iter().map(|name| project.png(&format!("out/{name}"))).collect()
 }
 
 #[track_caller]
-fn assert_same(replayed: &[RgbaImage], recorded: &[RgbaImage]) {
+pub fn assert_same(replayed: &[RgbaImage], recorded: &[RgbaImage]) {
     assert_eq!(replayed.len(), recorded.len());
     assert_eq!(replayed.iter().zip(recorded).position(|(one, other)| one != other), None);
 }

@@ -56,6 +56,7 @@ pub fn play(arguments: PlayArguments) -> Result<()> {
         take,
         scale: arguments.scale,
         fixed_rate: arguments.fps.flatten().or(arguments.record.then_some(Clock::default().rate)),
+        start: arguments.start,
         records: arguments.record,
         is_full_screen: arguments.fullscreen,
         tell,

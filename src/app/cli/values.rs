@@ -12,7 +12,7 @@ use jiff::civil::DateTime;
 use crate::app::export::Shard;
 use crate::app::probe::LineArgument;
 use crate::build::{LoadOptions, Permission};
-use crate::scene::{MAX_SECONDS, SHUTTER_DEGREES};
+use crate::scene::{MAX_SECONDS, MAX_SHOW_SECONDS, SHUTTER_DEGREES};
 
 type ParseResult<T> = Result<T, &'static str>;
 
@@ -178,6 +178,12 @@ pub fn bytes(text: &str) -> ParseResult<u64> {
 
 pub fn seconds(text: &str) -> Result<f64, String> {
     finite(text).ok().filter(|seconds| *seconds >= 0.0).ok_or_else(|| "expected seconds, such as 1.5".into())
+}
+
+/// A time in the window.
+pub fn show_time(text: &str) -> Result<f64, String> {
+    let is_valid = |seconds: &f64| seconds.abs() <= MAX_SHOW_SECONDS;
+    finite(text).ok().filter(is_valid).ok_or_else(|| format!("expected at most {MAX_SHOW_SECONDS} seconds"))
 }
 
 /// Seconds that an export counts in frames.

@@ -147,6 +147,9 @@ impl Fingerprint {
         }
         for deck in &plan.decks {
             self.hash.add(deck.placement.as_ref().map(|placement| (placement.parent, &placement.size)));
+            if let Some(period) = deck.period {
+                self.hash.add(period);
+            }
         }
         if plan.can_multisample_any() {
             self.hash.add(self.multisamples);

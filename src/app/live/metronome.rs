@@ -4,6 +4,8 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use super::remote::{ClockMessage, PortId};
+
 const TICKS_PER_BEAT: f64 = 24.0;
 const BEATS_PER_BAR: f64 = 4.0;
 const KEPT_TAPS: usize = 8;
@@ -27,8 +29,19 @@ struct Anchor {
     period: f64,
 }
 
+/// The MIDI input whose clock is followed.
+struct Master {
+    port: PortId,
+    heard_at: Instant,
+    /// `None` until the clock has started or stopped.
+    is_running: Option<bool>,
+}
+
 #[derive(Default)]
 pub struct Metronome {
+    master: Option<Master>,
+    /// The MIDI clock has stopped, and no tap has come since.
+    is_held: bool,
     taps: VecDeque<Instant>,
     ticks: VecDeque<Instant>,
     /// The song position of the next tick, once the MIDI clock has sent a start or a position.
@@ -65,9 +78,46 @@ impl Metronome {
         self.beats_per_second =
             add_to_series(&mut self.taps, at, longest, [2, KEPT_TAPS]).or(self.beats_per_second);
         self.anchor = Some(Anchor { at, beats: 0.0, period: 1.0 });
+        self.is_held = false;
     }
 
-    pub fn tick(&mut self, at: Instant) {
+    /// Follows one port. Another takes its place if it falls silent, or if the other starts while it is not running.
+    pub fn hear(&mut self, port: PortId, message: ClockMessage, at: Instant) {
+        let starts = matches!(message, ClockMessage::Start | ClockMessage::Continue);
+        let master = match &mut self.master {
+            Some(master) if master.port == port => master,
+            _ if message == ClockMessage::Stop => return,
+            Some(master)
+                if at - master.heard_at <= LONGEST_TICK && !(starts && master.is_running != Some(true)) =>
+            {
+                return;
+            }
+            other => {
+                self.ticks.clear();
+                (self.next_tick, self.is_held) = (None, false);
+                other.insert(Master { port, heard_at: at, is_running: None })
+            }
+        };
+        master.heard_at = at;
+        match message {
+            ClockMessage::Tick => {
+                let is_running = master.is_running != Some(false);
+                return self.tick(at, is_running);
+            }
+            ClockMessage::Locate(tick) => {
+                self.next_tick = Some(tick);
+                return;
+            }
+            ClockMessage::Start => self.next_tick = Some(0),
+            ClockMessage::Stop => self.anchor = None,
+            ClockMessage::Continue => {}
+        }
+        master.is_running = Some(starts);
+        self.is_held = !starts;
+    }
+
+    /// Many clocks tick while they are stopped. Such ticks give the tempo, but do not move the song position.
+    fn tick(&mut self, at: Instant, is_running: bool) {
         if let Some(ticks_per_second) =
             add_to_series(&mut self.ticks, at, LONGEST_TICK, [LEAST_TICKS, KEPT_TICKS])
         {
@@ -79,15 +129,10 @@ impl Metronome {
             }
             self.beats_per_second = Some(beats_per_second);
         }
-        if let Some(tick) = &mut self.next_tick {
+        if is_running && let Some(tick) = &mut self.next_tick {
             self.anchor = Some(Anchor { at, beats: *tick as f64 / TICKS_PER_BEAT, period: BEATS_PER_BAR });
             *tick += 1;
         }
-    }
-
-    /// Sets the song position of the next tick, in ticks from the start.
-    pub fn locate(&mut self, tick: u64) {
-        self.next_tick = Some(tick);
     }
 
     /// `None` until taps or a MIDI clock have given a tempo.
@@ -98,6 +143,9 @@ impl Metronome {
     /// Advances a beat count by `seconds` of scene time. `tempo` is the scene's own, in beats per minute. `now` is
     /// `None` for a scrub, which gets no phase correction.
     pub fn advance(&self, beats: f64, tempo: f64, seconds: f64, now: Option<Instant>) -> f64 {
+        if self.is_held && now.is_some() {
+            return beats;
+        }
         let rate = self.beats_per_second.unwrap_or(tempo / 60.0);
         let step = seconds * rate;
         let (anchor, now) = match (self.anchor, now) {
@@ -152,15 +200,38 @@ mod tests {
     fn a_jittery_clock_that_starts_gives_its_bars() {
         let counts = counts(20, |metronome, millisecond, now| {
             if millisecond == 990 {
-                metronome.locate(0);
+                metronome.hear(0, ClockMessage::Start, now);
             }
             // 125 beats a minute, with every third tick 2 ms late.
             if millisecond % 20 == if millisecond / 20 % 3 == 0 { 2 } else { 0 } {
-                metronome.tick(now);
+                metronome.hear(0, ClockMessage::Tick, now);
             }
         });
         assert_smooth(&counts);
         let off = (counts[1200] - 19.0 * 125.0 / 60.0).rem_euclid(4.0);
         assert!(off.min(4.0 - off) < 0.02, "{off}");
+    }
+
+    #[test]
+    fn a_clock_that_ticks_while_it_is_stopped_keeps_its_bar_and_another_port_is_ignored() {
+        let counts = counts(20, |metronome, millisecond, now| {
+            match millisecond {
+                10 => metronome.hear(0, ClockMessage::Start, now),
+                5010 => metronome.hear(0, ClockMessage::Stop, now),
+                6110 => metronome.hear(0, ClockMessage::Continue, now),
+                9000 => metronome.hear(1, ClockMessage::Start, now),
+                9500 => metronome.hear(1, ClockMessage::Stop, now),
+                _ => {}
+            }
+            for (port, interval) in [(0, 20), (1, 31)] {
+                if millisecond % interval == 0 {
+                    metronome.hear(port, ClockMessage::Tick, now);
+                }
+            }
+        });
+        assert_eq!(counts[305], counts[360]);
+        assert_smooth(&counts[370..]);
+        let played_seconds = 20.0 - 0.02 - 1.1;
+        assert!((counts[1200] - played_seconds * 125.0 / 60.0).abs() < 0.02, "{}", counts[1200]);
     }
 }

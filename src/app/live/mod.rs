@@ -75,6 +75,8 @@ pub struct Options {
     pub scale: f64,
     /// Time moves in steps of this rate, instead of with the wall clock.
     pub fixed_rate: Option<f64>,
+    /// The time at which each scene starts, in seconds.
+    pub start: f64,
     pub records: bool,
     pub is_full_screen: bool,
     /// Prints diagnostics.

@@ -6,6 +6,7 @@ use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::stream::{PlaybackOptions, WindowOutput};
 
 use super::Options;
+use super::knobs::KnobPositions;
 use super::metronome::Metronome;
 use super::reload::Built;
 use super::remote::Selector;
@@ -28,6 +29,7 @@ pub struct Set {
     /// The scene that gets the mouse and the keys. Its timeline says whether the set is playing.
     pub current: usize,
     pub metronome: Metronome,
+    pub knob_positions: KnobPositions,
     /// The scene to switch to, and whether to skip backwards if that scene is broken.
     wanted: Option<(usize, bool)>,
     fade: Option<Fade>,
@@ -40,8 +42,7 @@ pub struct Set {
 
 impl Set {
     pub fn new(options: &Options) -> Self {
-        let mut slots: Vec<_> =
-            options.scenes.iter().map(|path| SceneSlot::new(path, options.fixed_rate)).collect();
+        let mut slots: Vec<_> = options.scenes.iter().map(|path| SceneSlot::new(path, options)).collect();
         for hidden in &mut slots[1..] {
             hidden.timeline.set_playing(false);
         }
@@ -50,6 +51,7 @@ impl Set {
             compositor: Compositor::default(),
             current: 0,
             metronome: Metronome::default(),
+            knob_positions: KnobPositions::default(),
             wanted: Some((0, false)),
             fade: None,
             fade_seconds: options.fade_seconds,
@@ -144,6 +146,7 @@ impl Set {
         }
         let left = std::mem::replace(&mut self.current, number);
         let Inputs { mouse, keyboard, .. } = self.slots[left].inputs;
+        self.slots[left].knobs.learn_target = None;
         let is_playing = self.slots[left].timeline.is_playing;
         // An interrupted fade continues from the scene that is more visible. A switch back to its source reverses it.
         let (from, progress) = match self.fade.take() {
@@ -156,6 +159,7 @@ impl Set {
         self.fade = can_fade.then_some(Fade { from, frames: 0, progress });
         self.pause_hidden_scenes();
         let slot = self.current_slot();
+        slot.knobs.is_in_performance = true;
         slot.inputs.mouse = mouse;
         slot.inputs.keyboard = keyboard;
         slot.timeline.set_playing(is_playing);

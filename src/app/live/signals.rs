@@ -1,5 +1,6 @@
 //! Opens the window's MIDI and OSC ports, and applies their signals to the set.
 
+use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Instant;
@@ -7,11 +8,13 @@ use std::time::Instant;
 use grimoire_diagnostics::{Diagnostic, list_of};
 
 use super::Options;
-use super::knobs::LearnTarget;
-use super::remote::{Inbox, MidiInputs, Ports, Selector, Signal, listen};
+use super::knobs::{LearnTarget, Movement};
+use super::remote::{
+    ClockMessage, Inbox, MidiInputs, PortList, Ports, Selector, Signal, listen, signals_of_pattern,
+};
 use super::set::Set;
 use crate::app::code;
-use crate::scene::Midi;
+use crate::scene::Snapshot;
 
 pub struct RemoteControl {
     pub inbox: Inbox,
@@ -51,17 +54,22 @@ impl RemoteControl {
         }
         let earlier = std::mem::replace(&mut self.ports, ports);
         let is_expected = !options.midi.is_empty() || earlier.is_some();
+        let warn = |message| (options.tell)(&Diagnostic::warning(code::REMOTE_UNAVAILABLE, message).into());
         match &self.ports {
-            Some(Ok(names)) if !names.is_empty() => {
-                (options.mention)(&format!(
-                    "listening for MIDI on {}",
-                    list_of(names.iter().map(String::as_str), "and")
-                ));
+            Some(Ok(PortList { open, refused })) => {
+                for (name, cause) in refused {
+                    warn(format!(
+                        "cannot open the MIDI input `{name}`, which another program may hold: {cause}"
+                    ));
+                }
+                if !open.is_empty() {
+                    let names = list_of(open.iter().map(String::as_str), "and");
+                    (options.mention)(&format!("listening for MIDI on {names}"));
+                } else if is_expected && refused.is_empty() {
+                    (options.mention)("waiting for a MIDI controller to be plugged in");
+                }
             }
-            Some(Ok(_)) if is_expected => (options.mention)("waiting for a MIDI controller to be plugged in"),
-            Some(Err(cause)) if is_expected => (options.tell)(
-                &Diagnostic::warning(code::REMOTE_UNAVAILABLE, format!("there is no MIDI: {cause}")).into(),
-            ),
+            Some(Err(cause)) if is_expected => warn(format!("there is no MIDI: {cause}")),
             _ => {}
         }
     }
@@ -71,7 +79,7 @@ impl RemoteControl {
         let mut last = None;
         for (signal, at) in self.inbox.take() {
             let is_handled = apply_signal(set, &signal, at);
-            if !matches!(signal, Signal::Tick) {
+            if !matches!(signal, Signal::Clock(_, ClockMessage::Tick)) {
                 last = Some((signal, is_handled));
             }
         }
@@ -89,7 +97,8 @@ fn describe(signal: &Signal) -> String {
     match signal {
         Signal::Uniform(name, numbers) => format!("/uniform/{name} {numbers:.3?}"),
         Signal::Address(address, numbers) => format!("{address} {numbers:.3?}"),
-        Signal::Midi(midi, level) => format!("{midi} at {:.0}", level * 127.0),
+        Signal::Pattern(message) => message.addr.clone(),
+        Signal::Midi(midi, value) => format!("{midi} at {value}"),
         Signal::Scene(Selector::Name(name)) | Signal::Snapshot(Selector::Name(name)) => {
             format!("the name {name}")
         }
@@ -100,7 +109,7 @@ fn describe(signal: &Signal) -> String {
         Signal::Pause => "/pause".into(),
         Signal::Time(seconds) => format!("/time {seconds:.2}"),
         Signal::Tap => "/tap".into(),
-        Signal::Tick | Signal::Locate(_) => "a MIDI clock".into(),
+        Signal::Clock(..) => "a MIDI clock".into(),
     }
 }
 
@@ -118,8 +127,21 @@ pub fn apply_signal(set: &mut Set, signal: &Signal, at: Instant) -> bool {
             for slot in &mut set.slots {
                 is_handled |= slot.knobs.apply_osc(address, numbers, &mut slot.inputs.values);
             }
+            if !is_handled && let Some(signal) = signal_of_button(address) {
+                let is_release = numbers.first() == Some(&0.0);
+                return is_release || apply_signal(set, &signal, at);
+            }
         }
-        &Signal::Midi(sender, level) => is_handled = apply_midi_signal(set, sender, level),
+        Signal::Pattern(message) => {
+            is_handled = false;
+            for signal in signals_of_pattern(message, addresses_of_controls(set)) {
+                is_handled |= apply_signal(set, &signal, at);
+            }
+        }
+        &Signal::Midi(sender, value) => {
+            let movement = set.knob_positions.update(sender, value, at);
+            is_handled = apply_movement(set, &movement);
+        }
         Signal::Play | Signal::Pause => {
             let timeline = &mut set.current_slot().timeline;
             if timeline.is_playing != (*signal == Signal::Play) {
@@ -140,11 +162,10 @@ pub fn apply_signal(set: &mut Set, signal: &Signal, at: Instant) -> bool {
             }
         }
         Signal::Tap => set.metronome.tap(at),
-        Signal::Tick => {
-            set.metronome.tick(at);
+        &Signal::Clock(port, message) => {
+            set.metronome.hear(port, message, at);
             return true;
         }
-        &Signal::Locate(tick) => set.metronome.locate(tick),
     }
     if is_handled {
         set.current_slot().timeline.redraw();
@@ -152,24 +173,39 @@ pub fn apply_signal(set: &mut Set, signal: &Signal, at: Instant) -> bool {
     is_handled
 }
 
-fn apply_midi_signal(set: &mut Set, sender: Midi, level: f64) -> bool {
-    let slot = set.current_slot();
-    let mut is_handled = false;
-    if level > 0.0 {
-        let is_for_snapshot = matches!(slot.knobs.learn_target, Some(LearnTarget::Snapshot(_)));
-        slot.knobs.learn(sender);
-        let recalled = slot
-            .knobs
-            .snapshots
-            .iter()
-            .position(|snapshot| snapshot.midi.is_some_and(|midi| midi.hears(sender)));
-        is_handled = recalled.is_some();
-        if !is_for_snapshot && let Some(number) = recalled {
-            slot.knobs.recall(number, &mut slot.inputs.values);
-        }
+/// `/scene/N` and `/snapshot/N` are buttons, and so are `/scene/next` and `/scene/previous`.
+fn signal_of_button(address: &str) -> Option<Signal> {
+    match address.rsplit_once('/')? {
+        ("/scene", "next") => Some(Signal::Scene(Selector::Next)),
+        ("/scene", "previous") => Some(Signal::Scene(Selector::Previous)),
+        ("/scene", number) => Some(Signal::Scene(Selector::Number(number.parse().ok()?))),
+        ("/snapshot", number) => Some(Signal::Snapshot(Selector::Number(number.parse().ok()?))),
+        _ => None,
     }
+}
+
+/// The OSC addresses that reach a control now.
+fn addresses_of_controls(set: &Set) -> BTreeSet<String> {
+    let own = set.slots[set.current].knobs.controls.iter();
+    let all = set.slots.iter().flat_map(|slot| &slot.knobs.controls);
+    let bound = all.filter_map(|control| Some(control.remote.osc.as_ref()?.address.clone()));
+    own.map(|control| format!("/uniform/{}", control.name.replace('.', "/"))).chain(bound).collect()
+}
+
+fn apply_movement(set: &mut Set, movement: &Movement) -> bool {
+    let slot = set.current_slot();
+    let is_bound = |snapshot: &Snapshot| snapshot.midi.is_some_and(|midi| midi.hears(movement.sender));
+    let recalled = slot.knobs.snapshots.iter().position(is_bound);
+    let is_learning = matches!(slot.knobs.learn_target, Some(LearnTarget::Snapshot(_)));
+    if movement.value > 0
+        && !is_learning
+        && let Some(number) = recalled
+    {
+        slot.knobs.recall(number, &mut slot.inputs.values);
+    }
+    let mut is_handled = recalled.is_some() || is_learning;
     for slot in &mut set.slots {
-        is_handled |= slot.knobs.apply_midi(sender, level, &mut slot.inputs.values);
+        is_handled |= slot.knobs.apply_midi(movement, &mut slot.inputs.values);
     }
     is_handled
 }

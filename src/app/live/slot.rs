@@ -7,6 +7,7 @@ use grimoire_diagnostics::{Diagnostic, folder_of};
 use grimoire_media::decode::stream::Playhead;
 use grimoire_media::gstreamer::Speaker;
 
+use super::Options;
 use super::knobs::Knobs;
 use super::metronome::Metronome;
 use super::save::Unsaved;
@@ -46,8 +47,8 @@ fn name_of(path: &Path) -> String {
 }
 
 impl SceneSlot {
-    pub fn new(path: &Path, fixed_rate: Option<f64>) -> Self {
-        let timeline = Timeline::new(fixed_rate);
+    pub fn new(path: &Path, options: &Options) -> Self {
+        let timeline = Timeline::new(options.start, options.fixed_rate);
         let name = name_of(path);
         Self {
             caption: name.clone(),
@@ -130,7 +131,7 @@ impl SceneSlot {
         for (name, tempo) in &self.tempos {
             for beats in self.inputs.values.get_mut(name).into_iter().flatten() {
                 let advanced = metronome.advance(*beats, *tempo, seconds, is_running.then_some(now));
-                *beats = if moment == Moment::First { 0.0 } else { advanced };
+                *beats = if moment == Moment::First { frame.time * tempo / 60.0 } else { advanced };
             }
         }
         let inputs = Inputs { values: self.knobs.values_to_draw(&self.inputs.values), ..self.inputs };

@@ -4,12 +4,17 @@ use std::time::Instant;
 
 use crate::build::plan::Moment;
 use crate::render::{Clock, Frame};
+use crate::scene::MAX_SHOW_SECONDS;
 
 /// The weight of each new frame in the smoothed frame rate.
 const RATE_WEIGHT: f64 = 0.05;
 
 fn smoothed(rate: f64, frame_seconds: f64) -> f64 {
     1.0 / ((1.0 - RATE_WEIGHT) / rate + RATE_WEIGHT * frame_seconds)
+}
+
+fn first_frame(clock: &Clock) -> Frame {
+    Frame { wraps: true, ..clock.frame(0) }
 }
 
 pub struct Timeline {
@@ -27,9 +32,10 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(fixed_rate: Option<f64>) -> Self {
-        let clock = Clock { rate: fixed_rate.unwrap_or(Clock::default().rate), ..Clock::default() };
-        let frame = clock.frame(0);
+    /// `start` is the time of the first frame, in seconds.
+    pub fn new(start: f64, fixed_rate: Option<f64>) -> Self {
+        let clock = Clock { start, rate: fixed_rate.unwrap_or(Clock::default().rate), ..Clock::default() };
+        let frame = first_frame(&clock);
         let has_fixed_step = fixed_rate.is_some();
         let achieved_rate = clock.rate;
         let due = Some(Moment::First);
@@ -65,7 +71,7 @@ impl Timeline {
     }
 
     pub fn scrub_to(&mut self, time: f64) {
-        self.frame.time = time.max(0.0);
+        self.frame.time = time.clamp(self.clock.start.min(0.0), MAX_SHOW_SECONDS);
         self.redraw();
     }
 
@@ -79,7 +85,7 @@ impl Timeline {
         let elapsed = earlier.map(|earlier| (now - earlier).as_secs_f64());
         let frame = &mut self.frame;
         match moment {
-            Moment::First => *frame = self.clock.frame(0),
+            Moment::First => *frame = first_frame(&self.clock),
             Moment::Next => {
                 frame.number += 1;
                 let step = 1.0 / self.clock.rate;
@@ -103,7 +109,7 @@ mod tests {
 
     #[test]
     fn a_fixed_step_that_falls_behind_keeps_its_time_and_knows_its_real_rate() {
-        let mut timeline = Timeline::new(Some(30.0));
+        let mut timeline = Timeline::new(0.0, Some(30.0));
         let start = Instant::now();
         for number in 0..=300 {
             timeline.tick(start + number * Duration::from_millis(200), true);

@@ -76,6 +76,7 @@ pub fn describe(
     }
     Ok(json!({
         "decks": decks,
+        "periods": Vec::from_iter(plan.decks.iter().map(|deck| deck.period)),
         "targets": described_targets,
         "sizes": size_rules,
         "resources": resources::describe(scene, packer)?,

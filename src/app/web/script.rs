@@ -27,6 +27,7 @@ const CORE: &[&str] = modules![
     "player",
     "playback/sizes",
     "playback/keyframes",
+    "playback/time",
     "playback/inputs",
     "playback/history",
     "playback/semantics",

@@ -18,7 +18,7 @@ use crate::build::plan::{Contents, Offsets, PassNode, Plan};
 use crate::build::unused_values::warn_of_unused_values;
 use crate::build::{AllData, LoadOptions, Loaded, Scene, code, loaded_data, untrusted};
 use crate::scene::dialect::{Dialect, Presets};
-use crate::scene::handle::ResourceId;
+use crate::scene::handle::{DeckId, ResourceId};
 use crate::scene::{self, Drive, Resource, ResourceKind, Resources};
 
 /// What the read phase finds besides the scene, for the phases that choose dialects.
@@ -264,8 +264,10 @@ impl Loader {
     }
 
     fn planned(&self, scene: &scene::SceneDescription, data: AllData, programs: Vec<Program>) -> Loaded {
+        let mut plan = Plan::new(&scene.resources, &data, programs, self.options.load.allows_views);
+        plan.decks[DeckId::ROOT].period = scene.render_defaults.period;
         Loaded {
-            plan: Arc::new(Plan::new(&scene.resources, &data, programs, self.options.load.allows_views)),
+            plan: Arc::new(plan),
             resources: scene.resources.clone(),
             restarts_on_save: scene.restarts_on_save,
             credit: scene.credit.clone(),

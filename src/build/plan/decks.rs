@@ -26,6 +26,8 @@ pub struct Deck {
     /// The deck's scene file. A deck that an edit gives another file starts afresh, though it keeps its name.
     pub file: PathBuf,
     pub screen: TargetId,
+    /// The seconds after which the scene's time starts again, if the scene states them.
+    pub period: Option<f64>,
     /// `None` for the root.
     pub placement: Option<Placement>,
 }
@@ -80,7 +82,13 @@ pub fn unqualified<'a>(deck: &str, name: &'a str) -> Option<&'a str> {
 
 impl Deck {
     pub(super) fn root() -> Self {
-        Self { name: String::new(), file: PathBuf::new(), screen: TargetId::SCREEN, placement: None }
+        Self {
+            name: String::new(),
+            file: PathBuf::new(),
+            screen: TargetId::SCREEN,
+            period: None,
+            placement: None,
+        }
     }
 
     /// The values that are for this deck, under the names that its shaders use. The probe's values are for every deck.
@@ -169,6 +177,7 @@ impl Plan {
             name: name.clone(),
             file: file.clone(),
             screen,
+            period: own.decks[DeckId::ROOT].period,
             placement: Some(placement.clone()),
         });
         for mut resource in own.resources.iter().cloned() {

@@ -24,6 +24,9 @@ pub struct Frame {
     pub(crate) nominal_rate: f64,
     #[serde(rename = "date")]
     pub(crate) date: DateTime,
+    /// The frame is of a show, so shaders get counts that wrap before they grow coarse.
+    #[serde(rename = "wraps", default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) wraps: bool,
 }
 
 impl Frame {
@@ -65,6 +68,7 @@ impl Clock {
             rate: self.rate,
             nominal_rate: self.rate,
             date,
+            wraps: false,
         }
     }
 }

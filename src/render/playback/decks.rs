@@ -2,6 +2,7 @@
 
 use super::camera::Cameras;
 use super::input_textures::InputTextures;
+use super::time::DeckTime;
 use crate::build::plan::{Deck, Moment, Plan};
 use crate::render::{Frame, Inputs, View};
 use crate::scene::handle::{DeckId, List};
@@ -18,6 +19,15 @@ pub struct PlayingDeck {
 pub struct DeckFrame {
     pub inputs: Inputs,
     pub view: View,
+    pub time: DeckTime,
+}
+
+impl DeckFrame {
+    pub fn of_root(plan: &Plan, inputs: &Inputs, view: View) -> Self {
+        let time =
+            DeckTime::new(&inputs.frame, view.time_offset).with_period(plan.decks[DeckId::ROOT].period);
+        Self { inputs: inputs.clone(), view, time }
+    }
 }
 
 /// The state of each deck of a plan. A deck takes over the state of the `earlier` deck with the same name and
@@ -53,7 +63,7 @@ impl PlayingDeck {
             keyboard: inputs.keyboard,
             values: deck.own_values(&inputs.values),
         };
-        DeckFrame { inputs, view }
+        DeckFrame { inputs, view, time: parent.time.with_period(deck.period) }
     }
 
     /// The view of a deck. A deck is drawn whole, since its parent may read any texel, but follows the

@@ -8,6 +8,8 @@ use grimoire_media::decode::audio::history::HistoryTexture;
 use grimoire_media::decode::stream::MediaFrame;
 use grimoire_media::texels::Texels;
 
+use super::decks::DeckFrame;
+use super::time::Wraps;
 use crate::render::{Inputs, Keyboard};
 
 #[derive(Default)]
@@ -40,12 +42,13 @@ impl InputTextures {
         texture
     }
 
-    pub fn touch(&mut self, inputs: &Inputs, screen: [u32; 2]) -> &MediaFrame {
+    pub fn touch(&mut self, DeckFrame { inputs, view, time }: &DeckFrame, wraps: &Wraps) -> &MediaFrame {
         let touch = self.touch.get_or_insert_with(|| Touch::new(inputs.frame.number));
         if let Some(pointer) = inputs.mouse.pointer
             && touch.frame_number != inputs.frame.number
         {
-            touch.add_row([0, 1].map(|axis| 2.0 * pointer[axis] / f64::from(screen[axis]) - 1.0), inputs);
+            let place = [0, 1].map(|axis| 2.0 * pointer[axis] / f64::from(view.size[axis]) - 1.0);
+            touch.add_row(place, inputs, time.shader_seconds(wraps) - view.time_offset);
         }
         &touch.shown
     }
@@ -63,9 +66,9 @@ impl Touch {
         }
     }
 
-    fn add_row(&mut self, [x, y]: [f64; 2], inputs: &Inputs) {
+    fn add_row(&mut self, [x, y]: [f64; 2], inputs: &Inputs, seconds: f64) {
         if inputs.mouse.is_held() && !self.is_held {
-            self.press_time = inputs.frame.time;
+            self.press_time = seconds;
         }
         self.is_held = inputs.mouse.is_held();
         self.frame_number = inputs.frame.number;

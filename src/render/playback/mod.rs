@@ -2,7 +2,7 @@
 //!
 //! Start with [`Playback::advance`]. `streams` plays media, `scaled_pictures` draws SVGs, `input_textures`, `camera` and
 //! `model_camera` follow the mouse and the keys, and `decks` gives each deck its own inputs. `uniforms` then fills the
-//! uniform buffer, with built-in values from `semantics`. `resets` finds the buffers that must start again.
+//! uniform buffer, with built-in values from `semantics` and `time`. `resets` finds the buffers that must start again.
 
 mod camera;
 mod decks;
@@ -12,6 +12,7 @@ mod resets;
 mod scaled_pictures;
 mod semantics;
 mod streams;
+mod time;
 mod uniforms;
 
 use std::collections::HashMap;
@@ -34,6 +35,7 @@ use uniforms::UniformBytes;
 
 pub use semantics::built_in_value;
 pub use streams::unplayable;
+pub use time::{DeckTime, WRAP_SECONDS, WrapSide, Wraps};
 
 /// A scene as it plays: its media, and the state that it keeps from earlier inputs.
 pub struct Playback {
@@ -97,7 +99,7 @@ impl Playback {
     }
 
     /// Moves media and cameras on to a frame, and returns what the device needs to draw it.
-    pub fn advance(&mut self, inputs: &Inputs, view: &View, scope: Scope) -> FrameData<'_> {
+    pub fn advance(&mut self, inputs: &Inputs, view: &View, scope: Scope, wraps: &Wraps) -> FrameData<'_> {
         let cue = Cue {
             advances: view.moment != Moment::Same,
             restarts: view.moment == Moment::First,
@@ -117,7 +119,7 @@ impl Playback {
                 Some(&Data::Keyboard { has_releases }) => {
                     Some(input_textures.keyboard(inputs.keyboard, has_releases))
                 }
-                Some(Data::Touch) => Some(input_textures.touch(&frames[deck].inputs, frames[deck].view.size)),
+                Some(Data::Touch) => Some(input_textures.touch(&frames[deck], wraps)),
                 Some(Data::Media(_)) => self.streams.shown(id),
                 Some(Data::Scalable(picture)) => {
                     Some(self.scaled_pictures.frame(picture, frames[deck].view.size))
@@ -127,14 +129,14 @@ impl Playback {
             self.shown.push(shown.cloned());
         }
         self.scaled_pictures.drop_unused();
-        self.fill_uniforms(&frames);
+        self.fill_uniforms(&frames, wraps);
         let plan = self.scene.plan();
         let numbered = frames.iter().map(|frame| (frame.view.moment, frame.inputs.frame.number)).collect();
         let size_of = |target| plan.target_size(target, view.size, &inputs.values);
         self.reset_targets = self.resets.update(plan, &self.uniforms.bytes, &numbered, size_of);
         if !self.reset_targets.is_empty() {
             // The passes of those targets count their frames from 0 again.
-            self.fill_uniforms(&frames);
+            self.fill_uniforms(&frames, wraps);
         }
         let plan = self.scene.plan();
         self.moments = frames.iter().map(|frame| frame.view.moment).collect();
@@ -145,7 +147,7 @@ impl Playback {
             match &resource.contents {
                 Contents::Changing => pixels.push((id, self.shown[id].as_ref().map(|shown| &shown.pixels))),
                 Contents::Mesh(mesh) if mesh.is_animated() => {
-                    poses.push((id, inputs.frame.time + view.time_offset))
+                    poses.push((id, frames[resource.deck].time.seconds))
                 }
                 _ => {}
             }
@@ -163,15 +165,17 @@ impl Playback {
         }
     }
 
-    fn fill_uniforms(&mut self, frames: &List<DeckId, DeckFrame>) {
+    fn fill_uniforms(&mut self, frames: &List<DeckId, DeckFrame>, wraps: &Wraps) {
         let plan = self.scene.plan();
         let context = |deck: DeckId| {
-            let DeckFrame { inputs, view } = &frames[deck];
+            let DeckFrame { inputs, view, time } = &frames[deck];
             UniformContext {
                 plan,
                 deck,
                 inputs,
                 view,
+                time: *time,
+                wraps,
                 root: &frames[DeckId::ROOT],
                 shown: &self.shown,
                 cameras: &self.decks[deck].cameras,
@@ -194,7 +198,7 @@ impl Playback {
                     inputs,
                     &frames[placement.parent],
                 ),
-                None => DeckFrame { inputs: inputs.clone(), view: *view },
+                None => DeckFrame::of_root(plan, inputs, *view),
             });
         }
         frames
@@ -230,7 +234,8 @@ mod tests {
     fn floats(playback: &mut Playback, inputs: &Inputs) -> [f32; 3] {
         let scene = playback.scene().clone();
         let stage = &scene.plan().nodes.raw[0].stages[1];
-        let frame_data = playback.advance(inputs, &View::whole([8, 8]), Scope::All);
+        let frame_data =
+            playback.advance(inputs, &View::whole([8, 8]), Scope::All, &Wraps::new(WrapSide::After));
         ["iTime", "iMouse", "gain"].map(|name| {
             let (constant, _) = stage.constants().find(|(constant, _)| constant.name == name).unwrap();
             let start = stage.block_offset_bytes(0) + constant.offset_bytes as usize;

@@ -10,6 +10,7 @@ use super::camera::Cameras;
 use super::decks::DeckFrame;
 use super::model_camera;
 use super::resets::Resets;
+use super::time::{DeckTime, WrapSide, Wraps};
 use crate::build::compile::ModelSemantic;
 use crate::build::plan::{Contents, PassNode, Plan};
 use crate::render::{Inputs, View};
@@ -24,6 +25,8 @@ pub struct UniformContext<'a> {
     /// The inputs and the view are the deck's own.
     pub inputs: &'a Inputs,
     pub view: &'a View,
+    pub time: DeckTime,
+    pub wraps: &'a Wraps,
     /// The root scene's frame, which the sizes of all targets follow from.
     pub root: &'a DeckFrame,
     pub shown: &'a List<ResourceId, Option<MediaFrame>>,
@@ -79,7 +82,9 @@ pub fn built_in_value(
         deck: node.deck,
         inputs,
         view: &View::whole(plan.screen_size(node.deck, size)),
-        root: &DeckFrame { inputs: inputs.clone(), view: View::whole(size) },
+        time: DeckTime::new(&inputs.frame, 0.0),
+        wraps: &Wraps::new(WrapSide::After),
+        root: &DeckFrame::of_root(plan, inputs, View::whole(size)),
         shown: &List::new(),
         cameras: &Cameras::default(),
         resets: &Resets::default(),
@@ -90,10 +95,6 @@ pub fn built_in_value(
 }
 
 impl UniformContext<'_> {
-    pub fn time(&self) -> f64 {
-        self.inputs.frame.time + self.view.time_offset
-    }
-
     /// The level of the sound that a uniform follows.
     pub fn level(&self, uniform: ResourceId) -> f64 {
         self.shown[uniform].as_ref().map_or(0.0, |shown| shown.level)
@@ -118,20 +119,23 @@ impl UniformContext<'_> {
 
     pub fn model(&self, model: ResourceId, semantic: ModelSemantic) -> Vec<f64> {
         let [width, height] = self.view.size.map(f64::from);
-        let numbers =
-            |mesh| model_camera::numbers(semantic, mesh, self.time(), self.cameras.orbit, width / height);
+        let numbers = |mesh| {
+            model_camera::numbers(semantic, mesh, self.time.seconds, self.cameras.orbit, width / height)
+        };
         self.plan.mesh(model).map(numbers).unwrap_or_default()
     }
 
     pub fn built_in(&self, semantic: Semantic, node: &PassNode, layer: u32) -> [f64; 4] {
         let Inputs { frame, mouse, .. } = self.inputs;
-        let time = self.time();
-        let frame_number = || frame.number.saturating_sub(self.resets.first_frame_of(node)) as f64;
+        let time = self.time.seconds;
+        let frame_number = || {
+            self.time.shader_frame(frame.number.saturating_sub(self.resets.first_frame_of(node)), self.wraps)
+        };
         let screen = self.view.size.map(f64::from);
         let [width, height] = self.size_of(node.target).map(f64::from);
         let pointer_share = mouse.pointer.map(|[x, y]| [x / screen[0], y / screen[1]]);
         match semantic {
-            Semantic::Time => one(time),
+            Semantic::Time => one(self.time.shader_seconds(self.wraps)),
             Semantic::TimeDelta => one(frame.time_delta),
             Semantic::TimeDeltaFrom0 => one(if frame.number == 0 { 0.0 } else { frame.time_delta }),
             Semantic::Sweep => one(1.0 - (time.rem_euclid(2.0) - 1.0).abs()),
@@ -197,11 +201,12 @@ impl UniformContext<'_> {
     pub fn sampler_value(&self, resource: ResourceId, semantic: SamplerSemantic) -> [f64; 4] {
         let Some(texture_info) = self.texture_info(resource) else { return [0.0; 4] };
         let [width, height, depth] = texture_info.size.map(f64::from);
+        let seconds = || self.time.media_seconds(texture_info.time, self.wraps);
         match (semantic, texture_info.dimension) {
-            (SamplerSemantic::Time, _) => [texture_info.time; 4],
+            (SamplerSemantic::Time, _) => [seconds(); 4],
             (SamplerSemantic::Duration, _) => [texture_info.duration; 4],
             (SamplerSemantic::FrameRate, _) => [texture_info.rate; 4],
-            (SamplerSemantic::Frame, _) => [texture_info.time * texture_info.rate; 4],
+            (SamplerSemantic::Frame, _) => [seconds() * texture_info.rate; 4],
             (SamplerSemantic::FrameCount, _) => [(texture_info.duration * texture_info.rate).round(); 4],
             (SamplerSemantic::Size, Dimension::Cube) => [0.0; 4],
             (SamplerSemantic::IsBound, _) => [1.0; 4],

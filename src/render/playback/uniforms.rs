@@ -80,7 +80,7 @@ impl UniformSlot<'_> {
             }
             UniformSource::Keyed(keys) => {
                 let numbers = values.get(&self.constant.name).cloned();
-                self.replace(&numbers.unwrap_or_else(|| keys.at(context.time())));
+                self.replace(&numbers.unwrap_or_else(|| keys.at(context.time.seconds)));
             }
             UniformSource::Level(uniform) => {
                 let numbers = values.get(&self.constant.name).cloned();
@@ -88,8 +88,7 @@ impl UniformSlot<'_> {
             }
             UniformSource::Beats(tempo) => {
                 let overridden = values.get(&self.constant.name).and_then(|numbers| numbers.first().copied());
-                let at_frame = overridden.unwrap_or(context.inputs.frame.time * tempo / 60.0);
-                self.replace(&[at_frame + context.view.time_offset * tempo / 60.0]);
+                self.replace(&[context.time.shader_beats(overridden, *tempo, context.wraps)]);
             }
             // The device writes the counter before each iteration.
             UniformSource::Iteration => {}

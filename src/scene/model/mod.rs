@@ -19,7 +19,7 @@ pub use credit::Credit;
 pub use keyframes::{Ease, Keyframe, Keyframes};
 pub use parameter::{Parameter, Supplied, Widget, reversed_limits};
 pub use pass::*;
-pub use remote::{Midi, MidiKind, Remote, Snapshot};
+pub use remote::{Midi, MidiKind, MidiMode, OscBinding, Remote, Snapshot};
 pub use render_defaults::*;
 pub use resource::*;
 pub use size_expression::{SIDES, SizeExpression, Values};

@@ -8,6 +8,11 @@ pub const SHUTTER_DEGREES: RangeInclusive<f64> = 0.0..=360.0;
 /// The longest duration or warm-up. With the highest frame rate, frame numbers still fit 64 bits.
 pub const MAX_SECONDS: f64 = 1e6;
 
+/// The latest time in the window: over 30 years. Much later, even 64 bits could not add a frame's length to it.
+pub const MAX_SHOW_SECONDS: f64 = 1e9;
+/// The shortest and the longest period, in seconds.
+pub const PERIODS: RangeInclusive<f64> = 1e-3..=MAX_SECONDS;
+
 /// A scene's own size, rate and length. An export uses each unless the user states another.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct RenderDefaults {
@@ -16,6 +21,8 @@ pub struct RenderDefaults {
     pub rate: Option<f64>,
     /// In seconds.
     pub duration: Option<f64>,
+    /// The seconds after which time starts again. Without a duration, an export lasts one period.
+    pub period: Option<f64>,
     pub samples: Option<u32>,
     /// In degrees.
     pub shutter: Option<f64>,

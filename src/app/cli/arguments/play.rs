@@ -53,6 +53,9 @@ pub struct PlayArguments {
     /// Draw N frames a second, and advance time by exactly 1/N in each, whatever the wall clock says
     #[arg(long, value_name = "N", value_parser = values::rate_or_none)]
     pub fps: Option<FixedRate>,
+    /// The time at which each scene starts
+    #[arg(long, value_name = "SECONDS", default_value = "0", allow_negative_numbers = true, value_parser = values::show_time)]
+    pub start: f64,
     /// Save every frame as <scene folder>/<Unix milliseconds>/<frame>.png, and advance time in fixed steps
     #[arg(long)]
     pub record: bool,

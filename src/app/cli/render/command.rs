@@ -173,7 +173,8 @@ impl RenderCommand {
         let rate_of_input = input_files.iter().find_map(|input| input.facts.rate);
         job.clock.rate = self.rate.unwrap_or(job.kind.default_rate(self.defaults.rate.or(rate_of_input)));
         if !job.kind.has_one_frame() && job.frames.is_none() {
-            job.frames = self.defaults.duration.map(|seconds| 0..job.frames_in(seconds));
+            job.frames =
+                self.defaults.duration.or(self.defaults.period).map(|seconds| 0..job.frames_in(seconds));
         }
         let filtered = filtered_input(&input_files);
         if let Some(input) = filtered.map(|index| &input_files[index]) {

@@ -30,11 +30,16 @@ impl Signal {
         }
     }
 
+    /// Whether every message counts, and not just the newest. An endless knob sends clicks, and a 14-bit one sends pairs.
+    fn is_cumulative(&self) -> bool {
+        matches!(self, Self::Midi(midi, _) if midi.kind == MidiKind::Controller)
+    }
+
     /// Whether the value is zero, as when a pad is released.
     fn is_release(&self) -> bool {
         match self {
             Self::Uniform(_, numbers) | Self::Address(_, numbers) => numbers[..] == [0.0],
-            Self::Midi(_, level) => *level == 0.0,
+            Self::Midi(_, value) => *value == 0,
             _ => false,
         }
     }
@@ -59,17 +64,21 @@ impl Inbox {
     }
 
     /// Queues signals atomically, so that one frame gets them all. A signal replaces older values for the same target,
-    /// except that a release does not replace a press.
+    /// unless it is cumulative. A release does not replace a press.
     pub fn post(&self, signals: impl IntoIterator<Item = Signal>) {
         let now = Instant::now();
         let mut waiting = self.waiting();
         let was_empty = waiting.is_empty();
         for signal in signals {
-            waiting.retain(|(older, _)| {
-                !signal.has_target_of(older) || signal.is_release() && !older.is_release()
-            });
+            if !signal.is_cumulative() {
+                waiting.retain(|(older, _)| {
+                    !signal.has_target_of(older) || signal.is_release() && !older.is_release()
+                });
+            }
             if waiting.len() == MAX_WAITING {
-                waiting.pop_front();
+                // A knob that floods the queue pushes out its own messages.
+                let oldest = waiting.iter().position(|(older, _)| signal.has_target_of(older));
+                waiting.remove(oldest.unwrap_or(0));
             }
             waiting.push_back((signal, now));
         }
@@ -112,10 +121,13 @@ mod tests {
         let fader = |level: u32| Signal::Uniform("a".into(), vec![level.into()]);
         inbox.post((0..50_000).map(|number| Signal::Address(format!("/{number}"), Vec::new())));
         assert_eq!(taken(&inbox).len(), MAX_WAITING);
-        let note = |level| Signal::Midi(Midi { kind: MidiKind::Note, number: 1, channel: Some(1) }, level);
-        inbox.post((0..=10_000).map(fader).chain([note(1.0), note(0.0), Signal::Tap]));
-        assert_eq!(taken(&inbox), [fader(10_000), note(1.0), Signal::Tap]);
-        assert_eq!(taken(&inbox), [note(0.0)]);
+        let note = |level| Signal::Midi(Midi::new(MidiKind::Note, 1, Some(1)), level);
+        inbox.post((0..=10_000).map(fader).chain([note(127), note(0), Signal::Tap]));
+        assert_eq!(taken(&inbox), [fader(10_000), note(127), Signal::Tap]);
+        assert_eq!(taken(&inbox), [note(0)]);
         assert!(inbox.is_empty());
+        let click = Signal::Midi(Midi::new(MidiKind::Controller, 1, Some(1)), 1);
+        inbox.post([Signal::Tap].into_iter().chain(vec![click.clone(); 2 * MAX_WAITING]));
+        assert_eq!(taken(&inbox), [vec![Signal::Tap], vec![click; MAX_WAITING - 1]].concat());
     }
 }

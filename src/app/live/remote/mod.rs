@@ -5,10 +5,11 @@
 mod inbox;
 mod midi;
 mod osc;
+mod pattern;
 
 pub use inbox::Inbox;
-pub use midi::{MidiInputs, Ports};
-pub use osc::listen;
+pub use midi::{MidiInputs, PortList, Ports};
+pub use osc::{listen, signals_of_pattern};
 
 use crate::scene::Midi;
 
@@ -28,16 +29,29 @@ pub enum Signal {
     Uniform(String, Vec<f64>),
     /// Any other OSC address, and its numbers. A scene may bind a control to the address.
     Address(String, Vec<f64>),
-    /// A MIDI knob or pad, and its level from 0 to 1.
-    Midi(Midi, f64),
+    /// An OSC message whose address is a pattern, which stands for every address that it matches.
+    Pattern(rosc::OscMessage),
+    /// A MIDI knob or pad, and the number that it sent.
+    Midi(Midi, u16),
     Play,
     Pause,
     Time(f64),
     Scene(Selector),
     Snapshot(Selector),
     Tap,
-    /// A tick of a MIDI clock.
+    Clock(PortId, ClockMessage),
+}
+
+/// Tells apart the MIDI inputs that are open at one time.
+pub type PortId = u32;
+
+/// A message of a MIDI clock.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ClockMessage {
     Tick,
+    Start,
+    Stop,
+    Continue,
     /// The song position of the next tick, in ticks from the start.
     Locate(u64),
 }

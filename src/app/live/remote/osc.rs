@@ -1,5 +1,6 @@
 //! OSC over UDP. Anyone who can reach the port can send anything, so packets are never trusted and never answered.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::net::{SocketAddr, UdpSocket};
 use std::time::Duration;
@@ -8,7 +9,8 @@ use grimoire_diagnostics::guard::guarded;
 use grimoire_diagnostics::{Diagnostic, describe_io};
 use rosc::{OscMessage, OscPacket, OscType};
 
-use super::{Inbox, Selector, Signal, midi};
+use super::pattern::{is_pattern, matches};
+use super::{Inbox, PortId, Selector, Signal, midi};
 use crate::app::code;
 
 const MAX_PACKET_BYTES: usize = 65_536;
@@ -17,6 +19,9 @@ const MAX_NUMBERS: usize = 16;
 const MAX_SIGNALS_IN_A_PACKET: usize = 1024;
 /// The decoder recurses, and one packet can nest 3,000 bundles or 30,000 arrays.
 const STACK_BYTES: usize = 64 << 20;
+/// MIDI messages that come by OSC count as those of one more MIDI input.
+const PORT: PortId = PortId::MAX;
+const BUILT_IN_ADDRESSES: [&str; 6] = ["/play", "/pause", "/tap", "/time", "/scene", "/snapshot"];
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(10);
 
 /// Starts a thread that receives OSC. Returns the address that the socket was bound to.
@@ -100,13 +105,36 @@ fn signal_of(OscMessage { addr: address, args: arguments }: OscMessage) -> Optio
     match (address.as_str(), &arguments[..]) {
         _ if address.len() > MAX_NAME_BYTES => return None,
         (_, [OscType::Midi(message)]) => {
-            return midi::decode(&[message.status, message.data1, message.data2]);
+            return midi::decode(&[message.status, message.data1, message.data2], PORT);
         }
-        ("/scene", _) => return selector_of(&arguments).map(Signal::Scene),
-        ("/snapshot", _) => return selector_of(&arguments).map(Signal::Snapshot),
+        _ if is_pattern(&address) => {
+            // Only arguments that some address takes are kept, since those are small.
+            let arguments = match &arguments[..] {
+                [name @ OscType::String(_), ..] => selector_of(&arguments).map(|_| vec![name.clone()])?,
+                _ => numbers_of(&arguments)?.into_iter().map(OscType::Double).collect(),
+            };
+            return Some(Signal::Pattern(OscMessage { addr: address, args: arguments }));
+        }
         _ => {}
     }
-    let numbers = numbers_of(&arguments)?;
+    signal_at(address, &arguments)
+}
+
+/// The signal for each address that a pattern matches, among the built-in addresses and `others`. A binding whose address
+/// has a pattern's characters matches itself.
+pub fn signals_of_pattern(message: &OscMessage, others: BTreeSet<String>) -> Vec<Signal> {
+    let addresses = BUILT_IN_ADDRESSES.map(String::from).into_iter().chain(others);
+    let matching = addresses.filter(|address| *address == message.addr || matches(&message.addr, address));
+    matching.filter_map(|address| signal_at(address, &message.args)).collect()
+}
+
+fn signal_at(address: String, arguments: &[OscType]) -> Option<Signal> {
+    match address.as_str() {
+        "/scene" => return selector_of(arguments).map(Signal::Scene),
+        "/snapshot" => return selector_of(arguments).map(Signal::Snapshot),
+        _ => {}
+    }
+    let numbers = numbers_of(arguments)?;
     // A button sends 1 when it is pressed, and 0 when it is released.
     let is_press = numbers.first() != Some(&0.0);
     match address.as_str() {

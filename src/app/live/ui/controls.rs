@@ -3,10 +3,14 @@
 use egui::{Align2, ComboBox, DragValue, Label, Sense, TextStyle, Ui, vec2};
 use grimoire_glsl::interface::ScalarType;
 
+use super::notices::WARNING;
 use crate::app::controls::Control;
+use crate::app::live::knobs::KnobPositions;
 use crate::scene::Widget;
 
 const NUMBER_WIDTH: f32 = 42.0;
+/// Larger numbers are written with an exponent, so that they fit their field.
+const MAX_PLAIN_NUMBER: f64 = 1e5;
 
 /// A field for typing an exact value, or a value outside the range.
 fn number_field(ui: &mut Ui, control: &Control, component: usize, number: &mut f64) -> bool {
@@ -15,8 +19,10 @@ fn number_field(ui: &mut Ui, control: &Control, component: usize, number: &mut f
     let decimals = if is_whole { 0 } else { 3usize.saturating_sub(number.abs().max(1.0).log10() as usize) };
     let mut new = *number;
     let field = DragValue::new(&mut new).speed((high - low).abs() / 500.0);
-    let field =
-        field.custom_formatter(move |number, _| format!("{number:.decimals$}")).update_while_editing(false);
+    let format = move |number: f64, _| {
+        if number.abs() < MAX_PLAIN_NUMBER { format!("{number:.decimals$}") } else { format!("{number:.0e}") }
+    };
+    let field = field.custom_formatter(format).update_while_editing(false);
     let is_changed = ui.add_sized([NUMBER_WIDTH, ui.spacing().interact_size.y], field).changed()
         && (new as f32).is_finite();
     if is_changed {
@@ -66,8 +72,16 @@ fn menu(ui: &mut Ui, label: &str, choices: &[(f64, String)], value: &mut f64) ->
     *value != before
 }
 
-/// A slider with its label inside, which takes half the width of a slider with its label beside it.
-fn bar(ui: &mut Ui, control: &Control, component: usize, label: &str, number: &mut f64) -> bool {
+/// A slider with its label inside, which takes half the width of a slider with its label beside it. A mark shows
+/// the position of the MIDI knob, while that has yet to reach the value.
+fn bar(
+    ui: &mut Ui,
+    control: &Control,
+    component: usize,
+    label: &str,
+    number: &mut f64,
+    knob: Option<f64>,
+) -> bool {
     let size =
         vec2(ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x, ui.spacing().interact_size.y);
     let (whole, response) = ui.allocate_exact_size(size, Sense::CLICK | Sense::DRAG);
@@ -78,8 +92,7 @@ fn bar(ui: &mut Ui, control: &Control, component: usize, label: &str, number: &m
         let share = ((pointer.x - track.left()) / track.width()).clamp(0.0, 1.0);
         *number = control.at(component, (f64::from(share) * 200.0).round() / 200.0);
     }
-    let (low, high) = control.range(component).into_inner();
-    let share = if high == low { 0.0 } else { ((*number - low) / (high - low)).clamp(0.0, 1.0) };
+    let share = control.share_of(component, *number);
     let painter = ui.painter_at(whole);
     let visuals = ui.style().interact(&response);
     painter.rect_filled(whole, 2.0, visuals.bg_fill);
@@ -88,6 +101,9 @@ fn bar(ui: &mut Ui, control: &Control, component: usize, label: &str, number: &m
         2.0,
         ui.visuals().selection.bg_fill,
     );
+    if let Some(knob) = knob.filter(|knob| control.at(component, *knob) != *number) {
+        painter.vline(egui::lerp(track.x_range(), knob as f32), whole.y_range(), (2.0, WARNING));
+    }
     let font = TextStyle::Body.resolve(ui.style());
     let text = painter.text(
         track.left_center() + vec2(2.0, 0.0),
@@ -103,7 +119,7 @@ fn bar(ui: &mut Ui, control: &Control, component: usize, label: &str, number: &m
 }
 
 /// Draws the widget for a control. Returns whether the value changed.
-pub fn control(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
+pub fn control(ui: &mut Ui, control: &Control, value: &mut [f64], positions: &KnobPositions) -> bool {
     match &control.widget {
         Widget::Menu(choices) => return menu(ui, &control.label, choices, &mut value[0]),
         Widget::Button => {
@@ -133,7 +149,8 @@ pub fn control(ui: &mut Ui, control: &Control, value: &mut [f64]) -> bool {
             continue;
         }
         ui.horizontal(|ui| {
-            has_changed |= bar(ui, control, component, &label, number);
+            let knob = control.midi_of(component).and_then(|binding| positions.of(binding));
+            has_changed |= bar(ui, control, component, &label, number, knob);
             has_changed |= number_field(ui, control, component, number);
         });
     }

@@ -7,6 +7,8 @@ use egui::{Color32, Pos2, ProgressBar, Sense, Shape, Stroke, Ui, pos2, remap, ve
 
 use crate::app::live::set::Set;
 use crate::app::live::slot::SceneSlot;
+use crate::build::Scene;
+use crate::render::DeckTime;
 use crate::scene::handle::ResourceId;
 use crate::scene::{Drive, Keyframes, ResourceKind};
 
@@ -33,7 +35,8 @@ pub fn has_driven(set: &Set) -> bool {
 
 pub fn driven(ui: &mut Ui, set: &mut Set) {
     let slot = &set.slots[set.current];
-    let time = slot.timeline.frame.time;
+    let period = slot.scene.as_ref().and_then(Scene::period);
+    let time = DeckTime::new(&slot.timeline.frame, 0.0).with_period(period).seconds;
     let mut chosen_time = None;
     for (id, name, drive) in drives(slot) {
         if let Drive::Keyframes(keys) = drive {

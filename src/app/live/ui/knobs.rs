@@ -3,7 +3,7 @@
 use egui::{Button, TextEdit, Ui, vec2};
 
 use super::controls::control;
-use crate::app::live::knobs::{Knobs, LearnTarget};
+use crate::app::live::knobs::{KnobPositions, Knobs, LearnTarget};
 use crate::app::live::slot::SceneSlot;
 use crate::scene::Midi;
 
@@ -47,7 +47,7 @@ fn with_learning(
     row.inner
 }
 
-pub fn uniforms(ui: &mut Ui, slot: &mut SceneSlot) {
+pub fn uniforms(ui: &mut Ui, slot: &mut SceneSlot, positions: &KnobPositions) {
     let Knobs { controls, learn_target, .. } = &mut slot.knobs;
     let mut prefix = "";
     for described in &*controls {
@@ -57,7 +57,9 @@ pub fn uniforms(ui: &mut Ui, slot: &mut SceneSlot) {
         let value = slot.inputs.values.get_mut(&described.name).expect("each control has a value");
         let own = LearnTarget::Control(described.name.clone(), Vec::new());
         let row = |ui: &mut Ui| {
-            with_learning(ui, learn_target, own, &described.remote.midi, |ui| control(ui, described, value))
+            with_learning(ui, learn_target, own, &described.remote.midi, |ui| {
+                control(ui, described, value, positions)
+            })
         };
         if ui.push_id(&described.name, row).inner {
             slot.timeline.redraw();

@@ -12,7 +12,7 @@ use super::driven::{driven, has_driven};
 use super::inspector::Inspector;
 use super::knobs::{snapshots, uniforms};
 use super::notices::coloured;
-use crate::app::live::remote::Selector;
+use crate::app::live::remote::{PortList, Selector};
 use crate::app::live::set::Set;
 use crate::app::live::timeline::Timeline;
 use crate::build::Scene;
@@ -64,7 +64,11 @@ impl Panel {
             ui.spacing_mut().scroll =
                 ScrollStyle { bar_width: 6.0, bar_inner_margin: 2.0, ..ScrollStyle::solid() };
             let area = egui::ScrollArea::vertical().scroll_bar_visibility(ScrollBarVisibility::AlwaysVisible);
-            area.auto_shrink(false).show(ui, |ui| self.sections(ui, desk, is_performing, painting));
+            // The panel would grow to fit anything too wide, and stay so. A child's contents take no room in it.
+            let room = ui.available_rect_before_wrap();
+            let mut inside = ui.new_child(egui::UiBuilder::new().max_rect(room));
+            area.auto_shrink(false).show(&mut inside, |ui| self.sections(ui, desk, is_performing, painting));
+            ui.advance_cursor_after_rect(room);
         });
     }
 
@@ -82,9 +86,9 @@ impl Panel {
         if desk.set.slots.len() > 1 {
             section("Scenes").show_unindented(ui, |ui| scenes(ui, desk.set));
         }
-        let slot = desk.set.current_slot();
+        let slot = &mut desk.set.slots[desk.set.current];
         if !slot.knobs.controls.is_empty() {
-            section("Uniforms").show_unindented(ui, |ui| uniforms(ui, slot));
+            section("Uniforms").show_unindented(ui, |ui| uniforms(ui, slot, &desk.set.knob_positions));
             section("Snapshots").show_unindented(ui, |ui| snapshots(ui, slot, &mut self.snapshot_name));
         }
         if has_driven(desk.set) {
@@ -276,8 +280,12 @@ fn scenes(ui: &mut Ui, set: &mut Set) {
 fn connections(Desk { remote, sending, .. }: &Desk) -> Vec<String> {
     let osc = remote.osc.map(|address| format!("OSC on {address}"));
     let midi = remote.ports.as_ref().map(|ports| match ports {
-        Ok(names) if !names.is_empty() => format!("MIDI from {}", names.join(", ")),
-        Ok(_) => "No MIDI controller is plugged in".into(),
+        Ok(ports) if *ports == PortList::default() => "No MIDI controller is plugged in".into(),
+        Ok(PortList { open, refused }) => {
+            let open = open.iter().map(|name| format!("MIDI from {name}"));
+            let refused = refused.iter().map(|(name, cause)| format!("{name} did not open: {cause}"));
+            Vec::from_iter(open.chain(refused)).join("\n")
+        }
         Err(cause) => format!("No MIDI: {cause}"),
     });
     let signal = remote.last_signal.as_ref().map(|signal| format!("Last: {signal}"));

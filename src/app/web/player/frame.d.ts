@@ -10,6 +10,8 @@ interface FrameTime {
   rate: number;
   /** The local date in milliseconds, as if it were in UTC. */
   date: number;
+  /** The frame is played live, so shaders get counts that wrap before they grow coarse. */
+  wraps?: boolean;
 }
 
 interface Inputs {
@@ -45,7 +47,7 @@ interface Feed {
   stated?: Clip["stated"];
   level?: number;
   /** `screen` is the size of the screen of the resource's deck. */
-  update(inputs: Inputs, moment: Moment, screen: Size): void;
+  update(inputs: Inputs, moment: Moment, screen: Size, time?: import("./playback/time.js").DeckTime): void;
   /** Whether later frames depend on this one, so that no frame can be left out. */
   remembers?: boolean;
   /** Waits until the next update can give exactly the contents for this time. */
@@ -78,8 +80,8 @@ interface FrameData {
   screenSizes: Size[];
   targetSizes: Size[];
   feeds: (Feed | null)[];
-  /** The time at which models are posed. */
-  time: number;
+  /** For each resource, the time at which it is posed if it is a model. */
+  poseTimes: number[];
   /** The targets that start again, though the scene goes on. */
   resets: number[];
 }

@@ -58,6 +58,8 @@ interface Control {
 interface Plan {
   /** `null` is the scene itself, which comes first. */
   decks: ({ parent: number; size: SizeRule } | null)[];
+  /** For each deck, the seconds after which its time starts again. */
+  periods: (number | null)[];
   /** What no frame needs is `null`. */
   targets: (PlannedTarget | null)[];
   /** The size rules of all targets, needed or not. */

@@ -90,7 +90,8 @@ export class Timeline {
       const timeDelta = (this.shownAt === null ? step : Math.max(now - this.shownAt, 1)) / 1000;
       const { number, time, rate } = this.frame;
       const smoothedRate = 1 / ((1 - RATE_WEIGHT) / rate + RATE_WEIGHT * timeDelta);
-      this.frame = { number: number + 1, time: time + timeDelta, timeDelta, rate: smoothedRate, date: localDate() };
+      const next = { number: number + 1, time: time + timeDelta, timeDelta, rate: smoothedRate };
+      this.frame = { ...next, date: localDate(), wraps: true };
       this.pacedAt = Math.max(this.pacedAt + step, now + step / 2);
       this.shownAt = now;
       moment = "next";

@@ -77,7 +77,7 @@ impl Accumulator {
             let sums = [(); 2].map(|()| {
                 let image =
                     GpuImage::new(gpu, "sum of samples", TextureShape { format: SUM_FORMAT, ..shape });
-                let blit = |kind, format| gpu.blitter.prepare_sum(kind, image.view(false), &layers, format);
+                let blit = |kind, format| gpu.blitter.prepare_pair(kind, image.view(false), &layers, format);
                 Sum {
                     adder: blit(BlitKind::Add, SUM_FORMAT),
                     averager: blit(BlitKind::Average, screen.shape.format),

@@ -23,6 +23,8 @@ pub enum BlitKind {
     /// `Add` and `Average` sum and average samples. They take packed parameters in place of a layer number.
     Add,
     Average,
+    /// Takes its progress in place of a layer number.
+    Dissolve,
     NanOverlay,
 }
 
@@ -41,6 +43,7 @@ impl BlitKind {
             Self::FlipFromSrgb => "flip_from_srgb",
             Self::Add => "add",
             Self::Average => "average",
+            Self::Dissolve => "dissolve",
             Self::NanOverlay => "nan_overlay",
         }
     }
@@ -122,15 +125,16 @@ impl Blitter {
         self.bind(kind, source, kind.uses_sampler().then_some(sampler), target_format)
     }
 
-    pub fn prepare_sum(
+    /// For the kinds that read two textures.
+    pub fn prepare_pair(
         &self,
         kind: BlitKind,
-        sum: &TextureView,
-        batch: &TextureView,
+        first: &TextureView,
+        second: &TextureView,
         target_format: TextureFormat,
     ) -> Blit {
-        let entry = BindGroupEntry { binding: 2, resource: BindingResource::TextureView(batch) };
-        self.bind(kind, sum, Some(entry), target_format)
+        let entry = BindGroupEntry { binding: 2, resource: BindingResource::TextureView(second) };
+        self.bind(kind, first, Some(entry), target_format)
     }
 
     fn bind(

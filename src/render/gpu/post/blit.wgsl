@@ -1,5 +1,5 @@
 // Passes that fill one texture from another: mipmaps, readable depth, the window, a host's textures, the
-// average of samples and the NaN overlay.
+// average of samples, a dissolve and the NaN overlay.
 
 @group(0) @binding(0) var plane: texture_2d<f32>;
 @group(0) @binding(0) var cube: texture_cube<f32>;
@@ -7,6 +7,7 @@
 @group(0) @binding(0) var multisampled: texture_multisampled_2d<f32>;
 @group(0) @binding(1) var bilinear: sampler;
 @group(0) @binding(2) var batch: texture_2d_array<f32>;
+@group(0) @binding(2) var goal: texture_2d<f32>;
 
 struct Corner {
     @builtin(position) position: vec4f,
@@ -128,6 +129,13 @@ fn average(at: Corner) -> @location(0) vec4f {
     let parameters = sum_parameters(at);
     let averaged = sum_of_all(vec2i(at.position.xy), parameters) / f32(parameters.count);
     return vec4f(averaged.rgb / select(1, averaged.a + LEAST_WEIGHT, parameters.weighs_by_alpha), averaged.a);
+}
+
+// The layer number is the progress, in steps of 1/1024.
+@fragment
+fn dissolve(at: Corner) -> @location(0) vec4f {
+    let texel = vec2i(at.position.xy);
+    return mix(textureLoad(plane, texel, 0), textureLoad(goal, texel, 0), f32(at.layer) / 1024);
 }
 
 // The pass marker. This writes nothing, and is drawn only so that an occlusion query counts its samples.

@@ -8,8 +8,8 @@ use grimoire_media::decode::SoundLayout;
 
 use crate::scene::json::{JsonDocument, JsonNode};
 use crate::scene::{
-    Credit, MAX_BANDS, MAX_PASSES, Midi, MidiKind, Parameter, Widget, code, first_block_comment, name_error,
-    reversed_limits,
+    Credit, MAX_BANDS, MAX_PASSES, Midi, MidiKind, MidiMode, Parameter, Widget, code, first_block_comment,
+    name_error, reversed_limits,
 };
 
 const MAX_INPUTS: usize = 1024;
@@ -313,8 +313,19 @@ impl HeaderReader<'_> {
 /// Reads a binding from the `MIDI` key, which is grimoire's extension. Other hosts ignore the key.
 fn midi(entry: JsonNode) -> Option<Midi> {
     let number_of = |key| entry.get(key)?.read::<u8>();
-    let (kind, number) = MidiKind::ALL.into_iter().find_map(|kind| Some((kind, number_of(kind.key())?)))?;
-    Some(Midi { kind, number, channel: number_of("channel") })
+    let is_set = |key| entry.get(key).and_then(JsonNode::read) == Some(true);
+    let (kind, number) = match (number_of("cc"), number_of("note")) {
+        (Some(number), _) => (MidiKind::Controller, number),
+        (None, Some(number)) => (MidiKind::Note, number),
+        (None, None) => is_set("bend").then_some((MidiKind::Bend, 0))?,
+    };
+    let mode = match entry.get("relative").and_then(JsonNode::read::<String>) {
+        Some(word) if word == Midi::SIGN_BIT => MidiMode::SignBit,
+        _ if is_set("relative") => MidiMode::Relative,
+        _ if is_set("fine") => MidiMode::Fine,
+        _ => MidiMode::Absolute,
+    };
+    Some(Midi { kind, number, channel: number_of("channel"), mode })
 }
 
 fn menu(entry: JsonNode) -> Widget {

@@ -22,7 +22,7 @@ pub fn new_defaults(text: &str, header: Range<usize>, changes: &Changes) -> Resu
         let mut keys = vec![("DEFAULT", written(numbers, scalar))];
         if let Some((midi, _)) = learnt {
             let objects =
-                midi.iter().map(|midi| written_midi(midi, |key, number| format!("\"{key}\": {number}")));
+                midi.iter().map(|midi| written_midi(midi, |key, value| format!("\"{key}\": {value}")));
             keys.push(("MIDI", format!("[{}]", objects.collect::<Vec<_>>().join(", "))));
         }
         let after_name = stated_name.span().bytes().end;

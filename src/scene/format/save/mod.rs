@@ -96,14 +96,13 @@ pub(super) fn written(numbers: &[f64], scalar: ScalarType) -> String {
 }
 
 /// Formats a binding as a TOML inline table or a JSON object, depending on `pair`.
-fn written_midi(midi: &Midi, pair: fn(&str, u8) -> String) -> String {
-    let channel = midi.channel.map(|channel| format!(", {}", pair("channel", channel)));
-    format!("{{ {}{} }}", pair(midi.kind.key(), midi.number), channel.unwrap_or_default())
+fn written_midi(midi: &Midi, pair: fn(&str, &str) -> String) -> String {
+    format!("{{ {} }}", Vec::from_iter(midi.keys().iter().map(|(key, value)| pair(key, value))).join(", "))
 }
 
 fn toml_midi(all: &[Midi]) -> String {
     let parts: Vec<_> =
-        all.iter().map(|midi| written_midi(midi, |key, number| format!("{key} = {number}"))).collect();
+        all.iter().map(|midi| written_midi(midi, |key, value| format!("{key} = {value}"))).collect();
     if let [single] = &parts[..] { single.clone() } else { format!("[{}]", parts.join(", ")) }
 }
 
@@ -296,7 +295,7 @@ mod tests {
 
     #[test]
     fn what_is_learnt_joins_a_table_of_any_spelling() {
-        let midi = [Midi { kind: crate::scene::MidiKind::Note, number: 9, channel: Some(2) }];
+        let midi = [Midi::new(crate::scene::MidiKind::Note, 9, Some(2))];
         let setting = Setting {
             name: "a",
             scalar: ScalarType::Int,

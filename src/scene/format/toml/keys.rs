@@ -17,7 +17,7 @@ use super::state::{COMPARISONS, FACTORS, FILTERS, WRAPS};
 use super::uniform::{MAX_RESPONSE_SECONDS, TEMPOS, eases};
 use crate::scene::{
     DispatchSize, FRAME_RATES, MAX_ATTACHMENTS, MAX_BANDS, MAX_PASSES, MAX_SAMPLES, MAX_SECONDS, MAX_SIDE,
-    Midi, SHUTTER_DEGREES,
+    Midi, PERIODS, SHUTTER_DEGREES,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,6 +56,10 @@ impl KeyTable {
     }
 }
 
+fn osc_address() -> Value {
+    json!({ "type": "string", "pattern": "^/" })
+}
+
 /// Declares a module for each kind of table, with a constant for each key and a `TABLE` of them all.
 macro_rules! keys {
     ($($(#[$doc:meta])* $table:ident { $($constant:ident = $name:literal, $value:expr, $description:literal;)* })*) => {$(
@@ -84,6 +88,7 @@ keys! {
         FPS = "fps", setting(either([within(FRAME_RATES), text()])),
             "The frame rate of an export: a number, or a ratio such as 30000/1001.";
         DURATION = "duration", setting(positive_number()), "The seconds that an export lasts.";
+        PERIOD = "period", setting(within(PERIODS)), "The seconds after which time starts again. An export lasts one period.";
         SAMPLES = "samples", setting(whole(1, MAX_SAMPLES)), "How often an export draws each pixel, for anti-aliasing.";
         SHUTTER = "shutter", setting(within(SHUTTER_DEGREES)), "The degrees of an export's motion blur. It needs samples.";
         WARM_UP = "warm-up", setting(within(0.0..=MAX_SECONDS)), "The seconds that an export simulates before its first frame.";
@@ -134,7 +139,8 @@ keys! {
             "Beats in a minute. Every pass has the beats so far under this table's name.";
         MIDI = "midi", either([table(midi::TABLE), list(table(midi::TABLE), 1, 4)]),
             "The MIDI control that moves a uniform from min to max, or a list with one for each component.";
-        OSC = "osc", json!({ "type": "string", "pattern": "^/" }), "An address whose numbers a uniform takes.";
+        OSC = "osc", either([osc_address(), table_requiring(osc::TABLE, &[osc::ADDRESS])]),
+            "An address whose numbers a uniform takes.";
         UNIFORM = "uniform", either([flag(), numbers()]),
             "A value that every pass has under this table's name.";
         VIDEO = "video", text(), "The path or the URI of a video.";
@@ -201,6 +207,16 @@ keys! {
         CONTROLLER = "cc", whole(0, Midi::MAX_NUMBER), "The number of a controller.";
         NOTE = "note", whole(0, Midi::MAX_NUMBER), "The number of a note.";
         CHANNEL = "channel", whole(1, Midi::CHANNELS), "Any channel will do without it.";
+        BEND = "bend", flag(), "Listens to pitch bend, in place of a controller or a note.";
+        FINE = "fine", flag(), "The controller has 14 bits: its low 7 come from the controller whose number is 32 higher.";
+        RELATIVE = "relative", either([flag(), words(&[(Midi::SIGN_BIT, ())])]),
+            "The controller is an endless knob. Give sign-bit for one that sends 65 for a click to the left.";
+    }
+
+    /// An OSC binding.
+    osc {
+        ADDRESS = "address", osc_address(), "The address whose numbers the uniform takes.";
+        SCALED = "scaled", flag(), "The numbers go from 0 to 1, and move the uniform from min to max.";
     }
 
     /// A `[[snapshot]]`.

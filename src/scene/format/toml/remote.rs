@@ -2,7 +2,7 @@
 
 use grimoire_diagnostics::{Severity, count_of};
 
-use crate::scene::{Midi, MidiKind, Remote, Snapshot, Texts, Values};
+use crate::scene::{Midi, MidiKind, MidiMode, OscBinding, Remote, Snapshot, Texts, Values};
 
 use super::keys::{self, resource};
 use super::value::{TomlEntry, TomlTable};
@@ -16,29 +16,67 @@ pub fn remote(table: &mut TomlTable, components: usize) -> Remote {
         }
         Some(items.into_iter().filter_map(midi).collect())
     });
-    Remote { midi: midi.unwrap_or_default(), osc: table.take(resource::OSC).and_then(address) }
+    Remote { midi: midi.unwrap_or_default(), osc: table.take(resource::OSC).and_then(osc) }
+}
+
+fn osc(entry: TomlEntry) -> Option<OscBinding> {
+    if !entry.value.is_table() {
+        return Some(OscBinding { address: address(entry)?, is_scaled: false });
+    }
+    let mut table = entry.table()?;
+    let address = table.require(keys::osc::ADDRESS).and_then(address);
+    let is_scaled = table.take(keys::osc::SCALED).and_then(TomlEntry::boolean).unwrap_or(false);
+    table.finish(Severity::Error);
+    Some(OscBinding { address: address?, is_scaled })
 }
 
 fn address(entry: TomlEntry) -> Option<String> {
-    let text = entry.text()?;
-    if text.starts_with('/') { Some(text.into()) } else { entry.expected("an address such as \"/1/fader1\"") }
+    match entry.value.as_str() {
+        Some(text) if text.starts_with('/') => Some(text.into()),
+        _ => entry.expected("an address such as \"/1/fader1\""),
+    }
 }
 
 fn midi(entry: TomlEntry) -> Option<Midi> {
-    const SHAPE: &str = "a table with either `cc` or `note`, such as `{ cc = 21, channel = 1 }`";
+    const SHAPE: &str = "a table with one of `cc`, `note` and `bend`, such as `{ cc = 21, channel = 1 }`";
     if !entry.value.is_table() {
         return entry.expected(SHAPE);
     }
     let mut table = entry.table()?;
-    let kinds = [(MidiKind::Controller, keys::midi::CONTROLLER), (MidiKind::Note, keys::midi::NOTE)];
-    let numbers = kinds.map(|(kind, key)| Some((kind, table.take(key)?)));
+    let [controller, note, relative] =
+        [keys::midi::CONTROLLER, keys::midi::NOTE, keys::midi::RELATIVE].map(|key| table.take(key));
+    let [is_bend, is_fine] = [keys::midi::BEND, keys::midi::FINE]
+        .map(|key| table.take(key).and_then(TomlEntry::boolean) == Some(true));
     let channel = table.take(keys::midi::CHANNEL).and_then(|channel| channel.whole(1..=Midi::CHANNELS));
     table.finish(Severity::Error);
-    let ([Some((kind, number)), None] | [None, Some((kind, number))]) = numbers else {
-        return entry.expected(SHAPE);
+    let (kind, number) = match (controller, note, is_bend) {
+        (Some(number), None, false) => (MidiKind::Controller, number.whole(0..=Midi::MAX_NUMBER)? as u8),
+        (None, Some(number), false) => (MidiKind::Note, number.whole(0..=Midi::MAX_NUMBER)? as u8),
+        (None, None, true) => (MidiKind::Bend, 0),
+        _ => return entry.expected(SHAPE),
     };
-    let number = number.whole(0..=Midi::MAX_NUMBER)? as u8;
-    Some(Midi { kind, number, channel: channel.map(|channel| channel as u8) })
+    let mode = match (relative.map_or(Some(MidiMode::Absolute), relative_mode)?, is_fine) {
+        (MidiMode::Absolute, false) => MidiMode::Absolute,
+        _ if kind != MidiKind::Controller => {
+            return entry.expected("a table with `cc`, to be `relative` or `fine`");
+        }
+        (mode, false) => mode,
+        (MidiMode::Absolute, true) if number < Midi::FINE_CONTROLLERS => MidiMode::Fine,
+        (MidiMode::Absolute, true) => {
+            return entry.expected("a table whose `cc` is from 0 to 31, to be `fine`");
+        }
+        (_, true) => return entry.expected("a table that is either `relative` or `fine`"),
+    };
+    Some(Midi { kind, number, channel: channel.map(|channel| channel as u8), mode })
+}
+
+fn relative_mode(entry: TomlEntry) -> Option<MidiMode> {
+    match entry.value.as_bool() {
+        Some(true) => Some(MidiMode::Relative),
+        Some(false) => Some(MidiMode::Absolute),
+        None if entry.value.as_str() == Some(Midi::SIGN_BIT) => Some(MidiMode::SignBit),
+        None => entry.expected("true, false or \"sign-bit\""),
+    }
 }
 
 pub fn snapshot(entry: TomlEntry) -> Option<Snapshot> {

@@ -4,7 +4,7 @@ use super::is_key;
 use super::keys::scene as key;
 use super::value::TomlEntry;
 use crate::scene::{
-    FRAME_RATES, MAX_SAMPLES, MAX_SECONDS, MAX_SIDE, RenderDefaults, SHUTTER_DEGREES, frame_rate,
+    FRAME_RATES, MAX_SAMPLES, MAX_SECONDS, MAX_SIDE, PERIODS, RenderDefaults, SHUTTER_DEGREES, frame_rate,
 };
 
 /// Returns whether the entry is one of these keys. A table of the same name is a resource.
@@ -16,6 +16,8 @@ pub fn read(entry: TomlEntry, defaults: &mut RenderDefaults) -> bool {
         defaults.rate = rate(entry);
     } else if is(key::DURATION) {
         defaults.duration = entry.within(1e-6..=MAX_SECONDS);
+    } else if is(key::PERIOD) {
+        defaults.period = entry.within(PERIODS);
     } else if is(key::SAMPLES) {
         defaults.samples = entry.whole(1..=MAX_SAMPLES);
     } else if is(key::SHUTTER) {

@@ -121,7 +121,7 @@ export class Runner {
       target.reset();
       this.changes.forget();
     });
-    this.data.forEach((data, id) => data?.update(frame.feeds[id]?.contents ?? null, frame.time));
+    this.data.forEach((data, id) => data?.update(frame.feeds[id]?.contents ?? null, frame.poseTimes[id]));
     const due = this.plan.nodes.filter((node) => isDue(node, view));
     const nodes = this.changes.toRun(due, frame.uniforms, (resource) => this.data[resource]?.generation ?? 0);
     if (nodes.length === 0) return false;

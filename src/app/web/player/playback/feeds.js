@@ -28,10 +28,10 @@ function touchFeed() {
   let pressTime = 0;
   return {
     contents: history.texels,
-    update({ mouse, frame }, moment, screen) {
+    update({ mouse, frame }, moment, screen, time) {
       const share = mouse.share(screen);
       if (!share || moment !== "next") return;
-      if (mouse.isHeld && !wasHeld) pressTime = frame.time;
+      if (mouse.isHeld && !wasHeld) pressTime = time?.shaderSeconds ?? frame.time;
       wasHeld = mouse.isHeld;
       history.push([2 * share[0] - 1, 2 * share[1] - 1, Number(wasHeld), pressTime]);
       this.contents = history.texels;

@@ -7,8 +7,11 @@ import { feedOf } from "./feeds.js";
 import { keyedValue } from "./keyframes.js";
 import { BUILT_INS, textureFact } from "./semantics.js";
 import { lengthOf, sizesOfPlan } from "./sizes.js";
+import { deckTimes } from "./time.js";
 
-/** @typedef {{ inputs: Inputs, view: View, time: number, screenSizes: Size[], targetSizes: Size[] }} Drawing */
+/** @import { DeckTime } from "./time.js" */
+
+/** @typedef {{ inputs: Inputs, view: View, times: DeckTime[], screenSizes: Size[], targetSizes: Size[] }} Drawing */
 
 /** @type {Record<UniformSlot["scalar"], (number: number) => number>} */
 const CONVERSIONS = {
@@ -40,17 +43,18 @@ export class Playback {
    * @returns {FrameData}
    */
   advance(inputs, view) {
-    const time = inputs.frame.time + (view.timeOffset ?? 0);
-    const drawing = { inputs, view, time, ...sizesOfPlan(this.plan, view.size, inputs.values) };
+    const times = deckTimes(this.plan, inputs.frame, view.timeOffset ?? 0);
+    const drawing = { inputs, view, times, ...sizesOfPlan(this.plan, view.size, inputs.values) };
     this.plan.resources.forEach((resource, id) => {
-      if (resource) this.feeds[id]?.update(inputs, view.moment, drawing.screenSizes[resource.deck]);
+      if (resource) this.feeds[id]?.update(inputs, view.moment, drawing.screenSizes[resource.deck], times[resource.deck]);
     });
     this.cameras?.update(inputs, view.moment);
     this.fillUniforms(drawing);
     const resets = view.moment === "same" ? [] : this.findResets(drawing);
     // The passes of a target that starts again count their frames from 0.
     if (this.starts.length > 0) this.fillUniforms(drawing);
-    return { ...drawing, uniforms: this.words, feeds: this.feeds, resets };
+    const poseTimes = this.plan.resources.map((resource) => times[resource?.deck ?? 0].seconds);
+    return { ...drawing, uniforms: this.words, feeds: this.feeds, poseTimes, resets };
   }
 
   /**
@@ -86,28 +90,29 @@ export class Playback {
    * @param {Drawing} drawing
    * @returns {number[] | undefined}
    */
-  numbersOf({ source, deck, width }, { inputs, view, time, screenSizes, targetSizes }) {
+  numbersOf({ source, deck, width }, { inputs, view, times, screenSizes, targetSizes }) {
+    const time = times[deck];
     const screen = screenSizes[deck];
     switch (source.kind) {
       case "fixed":
         return undefined;
       case "keyed":
-        return keyedValue(source.keys, time);
+        return keyedValue(source.keys, time.seconds);
       case "level":
         return [this.feeds[source.resource]?.level ?? 0];
       case "beats":
-        return [(time * source.tempo) / 60];
+        return [time.shaderBeats(source.tempo)];
       case "size":
         return [lengthOf(source.term, screen, inputs.values)];
       case "camera":
         return this.cameras?.ofHost(source.semantic, source.bounds, screen[0] / screen[1]);
       case "model": {
         const model = /** @type {Model} */ (this.plan.resources[source.resource]);
-        return this.cameras?.ofModel(source.semantic, model, time, screen[0] / screen[1]);
+        return this.cameras?.ofModel(source.semantic, model, time.seconds, screen[0] / screen[1]);
       }
       case "built-in": {
         const firstFrame = Math.max(0, ...source.watched.map((index) => this.starts[index].frame));
-        const frameNumber = Math.max(0, inputs.frame.number - firstFrame);
+        const frameNumber = time.shaderFrame(Math.max(0, inputs.frame.number - firstFrame));
         const pixelOffset = view.pixelOffset ?? [0, 0];
         const target = targetSizes[source.target];
         return BUILT_INS[source.semantic]({ inputs, time, frameNumber, pixelOffset, screen, target });

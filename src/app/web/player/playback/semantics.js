@@ -10,7 +10,7 @@ export const sampleAt = (seconds) => Math.round(seconds * SAMPLE_RATE);
 /**
  * @typedef {object} BuiltInContext
  * @property {Inputs} inputs
- * @property {number} time The frame's time, with the offset of a sample.
+ * @property {import("./time.js").DeckTime} time
  * @property {number} frameNumber Counted from the last start of the pass's buffers.
  * @property {number[]} pixelOffset
  * @property {Size} screen The size of the deck's screen.
@@ -29,14 +29,14 @@ function dateParts(milliseconds, firstMonth) {
  * @type {Record<string, (context: BuiltInContext) => number[]>}
  */
 export const BUILT_INS = {
-  time: ({ time }) => [time],
+  time: ({ time }) => [time.shaderSeconds],
   "time-delta": ({ inputs }) => [inputs.frame.timeDelta],
   "time-delta-from-0": ({ inputs }) => [inputs.frame.number === 0 ? 0 : inputs.frame.timeDelta],
-  sweep: ({ time }) => [1 - Math.abs(modulo(time, 2) - 1)],
+  sweep: ({ time }) => [1 - Math.abs(modulo(time.seconds, 2) - 1)],
   frame: ({ frameNumber }) => [frameNumber],
   "frame-from-1": ({ frameNumber }) => [frameNumber + 1],
   "frame-rate": ({ inputs }) => [inputs.frame.rate],
-  "sample-offset": ({ time }) => [sampleAt(time)],
+  "sample-offset": ({ time }) => [sampleAt(time.seconds)],
   "view-origin": ({ pixelOffset }) => pixelOffset,
   "pixel-offset": ({ pixelOffset }) => pixelOffset,
   "view-mapping": ({ pixelOffset: [x, y], target }) => [1, 1, (-2 * x) / target[0], (-2 * y) / target[1]],

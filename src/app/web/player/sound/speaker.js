@@ -1,7 +1,8 @@
 // Plays a scene's sounds and sound passes, in step with the scene's time.
 
-import { clamp } from "../numbers.js";
+import { clamp, listOf } from "../numbers.js";
 import { SAMPLE_RATE, sampleAt } from "../playback/semantics.js";
+import { WRAP_SECONDS } from "../playback/time.js";
 import { frameOf, untouched } from "../renderer.js";
 
 /** @import { Renderer } from "../renderer.js" */
@@ -30,12 +31,24 @@ function valuesOfSynth({ prefix, plan }, values) {
 
 /** @type {(synth: Renderer, number: number, values: Values) => Promise<AudioBuffer>} */
 async function drawBlock(synth, number, values) {
-  synth.draw(untouched(frameOf(BLOCK_CLOCK, number), values), { size: BLOCK_SIZE, moment: "next" });
-  const texels = new Float32Array((await synth.runner.screen.read(16)).buffer);
+  const loopSamples = sampleAt(synth.playback.plan.periods[0] ?? WRAP_SECONDS);
+  /** @type {Map<number, Promise<Uint8Array>>} A block in which the sound starts again is made of several drawings. */
+  const drawings = new Map();
+  const positions = listOf(BLOCK_SAMPLES, (index) => (number * BLOCK_SAMPLES + index) % loopSamples);
+  for (const drawn of new Set(positions.map((position) => Math.floor(position / BLOCK_SAMPLES)))) {
+    synth.draw(untouched(frameOf(BLOCK_CLOCK, drawn), values), { size: BLOCK_SIZE, moment: "next" });
+    drawings.set(drawn, synth.runner.screen.read(16));
+  }
   const block = new AudioBuffer({ length: BLOCK_SAMPLES, numberOfChannels: 2, sampleRate: SAMPLE_RATE });
-  for (const side of [0, 1]) {
-    const channel = block.getChannelData(side);
-    for (let index = 0; index < BLOCK_SAMPLES; index++) channel[index] = clamp(texels[4 * index + side] || 0, -1, 1);
+  for (const [drawn, bytes] of drawings) {
+    const texels = new Float32Array((await bytes).buffer);
+    for (const side of [0, 1]) {
+      const channel = block.getChannelData(side);
+      positions.forEach((position, index) => {
+        const texel = position - drawn * BLOCK_SAMPLES;
+        if (texel >= 0 && texel < BLOCK_SAMPLES) channel[index] = clamp(texels[4 * texel + side] || 0, -1, 1);
+      });
+    }
   }
   return block;
 }

@@ -1,11 +1,12 @@
 //! Runs a plan, frame after frame.
 //!
 //! [`Runner`] owns the plan's resources on the device. `frame` records a drawing, `change_tracker` finds the
-//! nodes that can be skipped, `forms` switches between the plan as written and the optimised plan, and `checkpoint` saves
-//! and restores the targets.
+//! nodes that can be skipped, `forms` switches between the plan as written and the optimised plan, `checkpoint` saves
+//! and restores the targets, and `dissolve` mixes two drawings.
 
 mod change_tracker;
 mod checkpoint;
+mod dissolve;
 mod forms;
 mod frame;
 

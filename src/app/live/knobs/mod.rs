@@ -1,27 +1,32 @@
-//! The live state of a scene's controls and snapshots: changes from MIDI and OSC, MIDI learn, and what is unsaved.
+//! The live state of a scene's controls and snapshots: changes from MIDI and OSC, and what is unsaved.
+//!
+//! `movement` says what a MIDI message does to a control, and `learning` binds controls to knobs.
+
+mod learning;
+mod movement;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
-
-use grimoire_glsl::interface::ScalarType;
 
 use super::save::{Change, Unsaved};
 use crate::app::controls::{Control, controls};
 use crate::build::Scene;
-use crate::scene::{Midi, MidiKind, Snapshot, Values, Widget};
+use crate::scene::{Midi, Snapshot, Values, Widget};
+use learning::NewKnob;
+use movement::Takeover;
 
-/// What the next touched MIDI knob or pad will be bound to.
-#[derive(Clone, PartialEq)]
-pub enum LearnTarget {
-    /// A control's name, and the bindings learnt so far for its first components.
-    Control(String, Vec<Midi>),
-    Snapshot(String),
-}
+pub use learning::LearnTarget;
+pub use movement::{KnobPositions, Movement};
 
 #[derive(Default)]
 pub struct Knobs {
     pub controls: Vec<Control>,
     pub snapshots: Vec<Snapshot>,
     pub learn_target: Option<LearnTarget>,
+    new_knob: Option<NewKnob>,
+    /// A snapshot has been recalled or the scene has been switched to, so not even a knob's first touch makes a value jump.
+    pub is_in_performance: bool,
     /// The learnt MIDI bindings that the scene's files do not have yet, by the control's name.
     learnt: BTreeMap<String, Vec<Midi>>,
     unsaved_snapshots: Vec<Snapshot>,
@@ -53,6 +58,7 @@ impl Knobs {
     pub fn follow(&mut self, scene: &Scene, earlier: &Values) -> Values {
         let earlier_controls = std::mem::replace(&mut self.controls, controls(scene));
         let mut values = Values::new();
+        self.new_knob = None;
         for control in &mut self.controls {
             let is_unedited =
                 earlier_controls.iter().any(|old| old.name == control.name && old.value == control.value);
@@ -94,6 +100,8 @@ impl Knobs {
     }
 
     pub fn recall(&mut self, number: usize, values: &mut Values) {
+        self.is_in_performance = true;
+        self.new_knob = None;
         for (name, numbers) in
             self.snapshots.get(number).map(|snapshot| snapshot.values.clone()).unwrap_or_default()
         {
@@ -133,60 +141,53 @@ impl Knobs {
     /// Sets the controls that are bound to an OSC address. Returns whether there are any.
     pub fn apply_osc(&mut self, address: &str, numbers: &[f64], values: &mut Values) -> bool {
         let mut is_handled = false;
-        for control in self.controls.iter().filter(|control| control.remote.osc.as_deref() == Some(address)) {
-            set(control, numbers, values, &mut self.adjusted);
+        for control in &self.controls {
+            let Some(binding) = control.remote.osc.as_ref().filter(|osc| osc.address == address) else {
+                continue;
+            };
+            let mut numbers = numbers.to_vec();
+            if binding.is_scaled && control.widget != Widget::Button {
+                let count = if numbers.len() == 1 { control.value.len() } else { numbers.len() };
+                let shares = (0..count.min(control.value.len())).zip(numbers.iter().cycle());
+                numbers =
+                    shares.map(|(component, share)| control.at(component, share.clamp(0.0, 1.0))).collect();
+            }
+            set(control, &numbers, values, &mut self.adjusted);
             is_handled = true;
         }
         is_handled
     }
 
-    /// Sets the controls that are bound to a MIDI knob or pad. Returns whether there are any.
-    pub fn apply_midi(&mut self, sender: Midi, level: f64, values: &mut Values) -> bool {
-        let mut is_handled = false;
-        for control in &self.controls {
-            let all = &control.remote.midi;
-            if all.iter().any(|midi| midi.hears(sender)) {
-                // A pad switches a bool on at any velocity.
-                let is_switch = control.ty.scalar == ScalarType::Bool && sender.kind == MidiKind::Note;
-                let share = if is_switch { level.ceil() } else { level };
-                let mut numbers = values[&control.name].clone();
-                for (component, number) in numbers.iter_mut().enumerate() {
-                    if all
-                        .get(if all.len() == 1 { 0 } else { component })
-                        .is_some_and(|midi| midi.hears(sender))
-                    {
-                        *number = control.at(component, share);
-                    }
-                }
-                set(control, &numbers, values, &mut self.adjusted);
-                is_handled = true;
-            }
-        }
-        is_handled
+    /// Passes a MIDI message to MIDI learn and to the controls. Returns whether any control is bound to its sender.
+    pub fn apply_midi(&mut self, movement: &Movement, values: &mut Values) -> bool {
+        let learnt = self.learn(movement, values);
+        let takeover = if self.is_in_performance { Takeover::Never } else { Takeover::AtFirstTouch };
+        self.move_controls(movement, takeover, |name| Some(name) != learnt.as_deref(), values)
+            || learnt.is_some()
     }
 
-    /// Binds `sender` to the learn target. A vector learns a sender for each of its components, in order.
-    pub fn learn(&mut self, sender: Midi) {
-        match self.learn_target.take() {
-            Some(LearnTarget::Control(name, mut all)) => {
-                let Some(control) = self.controls.iter_mut().find(|control| control.name == name) else {
-                    return;
-                };
-                if !all.contains(&sender) {
-                    all.push(sender);
-                }
-                control.remote.midi.clone_from(&all);
-                self.learnt.insert(name.clone(), all.clone());
-                self.learn_target =
-                    (all.len() < control.value.len()).then_some(LearnTarget::Control(name, all));
+    fn move_controls(
+        &mut self,
+        movement: &Movement,
+        takeover: Takeover,
+        is_included: impl Fn(&str) -> bool,
+        values: &mut Values,
+    ) -> bool {
+        let mut is_handled = false;
+        for control in self.controls.iter().filter(|control| is_included(&control.name)) {
+            if !control.remote.midi.iter().any(|midi| midi.hears(movement.sender)) {
+                continue;
             }
-            Some(LearnTarget::Snapshot(name)) => {
-                if let Some(snapshot) = self.snapshots.iter().find(|snapshot| snapshot.name == name) {
-                    self.keep(Snapshot { midi: Some(sender), ..snapshot.clone() });
+            let mut numbers = values[&control.name].clone();
+            for (component, number) in numbers.iter_mut().enumerate() {
+                if let Some(binding) = control.midi_of(component).filter(|midi| midi.hears(movement.sender)) {
+                    *number = movement.applied(binding, control, component, *number, takeover);
                 }
             }
-            None => {}
+            set(control, &numbers, values, &mut self.adjusted);
+            is_handled = true;
         }
+        is_handled
     }
 
     pub fn wants_midi(&self) -> bool {
