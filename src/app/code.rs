@@ -51,6 +51,12 @@ grimoire_diagnostics::codes! {
     REMOTE_UNAVAILABLE = "remote-unavailable";
     /// The pipeline of `--send` cannot keep up, so frames are dropped.
     SEND_TOO_SLOW = "send-too-slow";
+    /// A scene is passed over, since its frames take far too long.
+    SCENE_TOO_SLOW = "scene-too-slow";
+    /// A scene is passed over, since it lost the device, or hung or crashed the driver.
+    SCENE_HARMFUL = "scene-harmful";
+    /// A kiosk has ended, since it was stuck in a frame.
+    KIOSK_STUCK = "kiosk-stuck";
     /// A switch skipped a scene of the set, since that scene has errors.
     SCENE_SKIPPED = "scene-skipped";
     /// The panel's values cannot be saved into the scene's files.

@@ -41,7 +41,7 @@ impl<Message: DeserializeOwned + Send + 'static> Worker<Message> {
     pub fn start(mut command: Command, folder: &Path) -> io::Result<Self> {
         let log = folder.join(LOG_NAME);
         let mut process =
-            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(File::create(&log)?).spawn()?;
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(File::create(&log)?).spawn()?;
         let output = BufReader::new(process.stdout.take().expect("it is piped"));
         let (sender, messages) = unbounded();
         std::thread::spawn(move || {
@@ -53,6 +53,14 @@ impl<Message: DeserializeOwned + Send + 'static> Worker<Message> {
             }
         });
         Ok(Self { process, messages, log })
+    }
+
+    /// Writes a line of JSON to the worker's standard input. If the worker has ended, [`Self::next`] says so.
+    #[cfg(feature = "window")]
+    pub fn send(&mut self, request: &impl serde::Serialize) {
+        use std::io::Write;
+        let line = serde_json::to_string(request).expect("all keys are text");
+        _ = writeln!(self.process.stdin.as_ref().expect("it is piped"), "{line}");
     }
 
     /// Waits for the worker's next message.

@@ -66,16 +66,8 @@ impl Compositor {
     ) -> Result<()> {
         match self.renderers.get_mut(&number) {
             Some(renderer) => renderer.replace(scene, pipelines, options.render.size)?,
-            None => _ = self.renderers.insert(number, Renderer::with(gpu, scene, options, pipelines, pace)?),
-        }
-        Ok(())
-    }
-
-    /// Resizes the scenes that a show frame draws. The other scenes are resized when they are next drawn.
-    pub fn fit(&mut self, frame: &ShowFrame, size: [u32; 2]) -> Result<()> {
-        for drawing in &frame.drawings {
-            if let Some(renderer) = self.renderers.get_mut(&drawing.scene) {
-                renderer.fit(&View::whole(size))?;
+            None => {
+                _ = self.renderers.insert(number, Renderer::with(gpu, scene, options, pipelines, Some(pace))?)
             }
         }
         Ok(())

@@ -91,13 +91,13 @@ impl Renderer {
 /// is then submitted.
 impl Renderer {
     /// `pipelines` must have been made for `scene`. `pace` says whether frames wait for media, and whether
-    /// media are audible.
+    /// media are audible. Without it, no media are opened.
     pub(crate) fn with(
         gpu: &Gpu,
         scene: &Scene,
         options: RunOptions,
         pipelines: &Pipelines,
-        pace: PlaybackOptions,
+        pace: Option<PlaybackOptions>,
     ) -> Result<Self> {
         let runner =
             Runner::new(gpu, pipelines, scene.plan(), options).map_err(|errors| scene.report(errors))?;
@@ -119,7 +119,7 @@ impl Renderer {
         known: &mut Pipelines,
     ) -> Result<Self> {
         *known = pipelines_for(gpu, scene, &options, known)?;
-        Self::with(gpu, scene, options, known, PlaybackOptions::default())
+        Self::with(gpu, scene, options, known, Some(PlaybackOptions::default()))
     }
 
     /// Switches to an edited scene, whose buffers keep their texels. After an error, nothing has changed.

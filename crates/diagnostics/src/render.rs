@@ -22,6 +22,12 @@ pub struct Report {
 }
 
 impl Report {
+    /// The message of the first error, or nothing.
+    pub fn first_error(&self) -> String {
+        let error = self.diagnostics.iter().find(|diagnostic| diagnostic.is_error());
+        error.map(|error| error.message.clone()).unwrap_or_default()
+    }
+
     /// Whether any diagnostic is an error rather than a warning.
     pub fn has_errors(&self) -> bool {
         self.diagnostics.has_errors()

@@ -27,6 +27,8 @@ grimoire_diagnostics::codes! {
     NO_CAPTURE_DEVICE = "no-capture-device";
     /// A GStreamer pipeline or address is not valid, or the pipeline does not end as it must.
     INVALID_MEDIA_PIPELINE = "invalid-media-pipeline";
+    /// A camera or a live stream has ended, or has stopped giving pictures.
+    SOURCE_STALLED = "source-stalled";
     /// A GStreamer pipeline failed, stalled or ended while it was running.
     MEDIA_PIPELINE_FAILED = "media-pipeline-failed";
     /// An output cannot be created or written.

@@ -100,7 +100,7 @@ impl LivePipeline {
         match *self {}
     }
 
-    pub fn push(&mut self, _: RgbaImage) -> Result<bool> {
+    pub fn push(&mut self, _: RgbaImage, _: [u32; 2]) -> Result<bool> {
         match *self {}
     }
 

@@ -18,6 +18,8 @@ static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 static MESSAGE_FORMAT: OnceLock<MessageFormat> = OnceLock::new();
 
+static LOGS_TIMES: AtomicBool = AtomicBool::new(false);
+
 static OUTPUT_ERROR: OnceLock<io::Error> = OnceLock::new();
 
 /// How errors and warnings are written to standard error.
@@ -31,6 +33,19 @@ pub enum MessageFormat {
 
 pub fn set_message_format(format: MessageFormat) {
     _ = MESSAGE_FORMAT.set(format);
+}
+
+/// From now on, each line of status and each report on standard error has its time.
+#[cfg(feature = "window")]
+pub fn log_with_times() {
+    LOGS_TIMES.store(true, Ordering::Relaxed);
+}
+
+/// The local time, as RFC 3339 writes it. `None` unless the log has times.
+fn time_for_log() -> Option<String> {
+    LOGS_TIMES
+        .load(Ordering::Relaxed)
+        .then(|| jiff::Zoned::now().strftime("%Y-%m-%dT%H:%M:%S%:z").to_string())
 }
 
 /// A message with no location is attributed to `scene`, if that is given.
@@ -86,19 +101,29 @@ pub fn say_json(value: &impl serde::Serialize) {
 
 /// Prints a status line to standard error.
 pub fn mention(line: &str) {
-    _ = writeln!(std::io::stderr(), "{line}");
+    let time = time_for_log().map(|time| time + " ").unwrap_or_default();
+    _ = writeln!(std::io::stderr(), "{time}{line}");
 }
 
 /// Prints diagnostics to standard error, with advice about the command line.
 pub fn tell(report: &Report) {
     if MESSAGE_FORMAT.get() == Some(&MessageFormat::Json) {
         for message in with_advice(report).diagnostics() {
-            mention(&message_as_json(&message, None).to_string());
+            let mut json = message_as_json(&message, None);
+            if let Some(time) = time_for_log() {
+                json["time"] = time.into();
+            }
+            _ = writeln!(std::io::stderr(), "{json}");
         }
         return;
     }
+    let report = with_advice(report);
+    let dated = |time: String| {
+        let each = report.diagnostics.iter().map(|diagnostic| report.with([diagnostic.clone()]).render(true));
+        each.map(|text| format!("{time} {text}")).collect()
+    };
     // anstream strips the colours where they are not wanted, and enables them on a Windows console.
-    _ = anstream::stderr().write_all(with_advice(report).render(true).as_bytes());
+    _ = anstream::stderr().write_all(time_for_log().map_or_else(|| report.render(true), dated).as_bytes());
 }
 
 /// Prints diagnostics to standard output, for a report that is itself the command's result.

@@ -76,8 +76,13 @@ pub fn rate_or_none(text: &str) -> ParseResult<Option<f64>> {
     if finite(text) == Ok(0.0) { Ok(None) } else { rate(text).map(Some) }
 }
 
-pub fn scale(text: &str) -> ParseResult<f64> {
-    finite(text).ok().filter(|scale| (0.01..=8.0).contains(scale)).ok_or("expected a factor from 0.01 to 8")
+/// `None` is `auto`.
+pub fn scale(text: &str) -> ParseResult<Option<f64>> {
+    if text.eq_ignore_ascii_case("auto") {
+        return Ok(None);
+    }
+    let factor = finite(text).ok().filter(|scale| (0.01..=8.0).contains(scale));
+    factor.map(Some).ok_or("expected a factor from 0.01 to 8, or auto")
 }
 
 pub fn multisamples(text: &str) -> ParseResult<u32> {
@@ -178,6 +183,13 @@ pub fn bytes(text: &str) -> ParseResult<u64> {
 
 pub fn seconds(text: &str) -> Result<f64, String> {
     finite(text).ok().filter(|seconds| *seconds >= 0.0).ok_or_else(|| "expected seconds, such as 1.5".into())
+}
+
+pub fn positive_seconds(text: &str) -> Result<f64, String> {
+    seconds(text)
+        .ok()
+        .filter(|seconds| *seconds > 0.0)
+        .ok_or_else(|| "expected seconds above 0, such as 30".into())
 }
 
 /// A time in the window.

@@ -158,6 +158,10 @@ impl<'a, S: FrameSource> Exporter<'a, S> {
                 SourceEvent::Loaded(scene_number, scene, warnings) => {
                     self.adopt(scene_number, &scene, warnings)?
                 }
+                SourceEvent::Closed(scene_number) => {
+                    self.report_nan(true)?;
+                    self.compositor.renderers.remove(&scene_number);
+                }
                 SourceEvent::Advance { mut frame, is_exact } => {
                     NanCheck::number_frame(&mut frame, number);
                     match queue.as_mut() {

@@ -82,6 +82,11 @@ impl FileWatcher {
         self.folders = folders;
     }
 
+    /// Call this before the files are read, since that answers all events so far.
+    pub fn discard_events(&self) {
+        self.events.1.try_iter().for_each(drop);
+    }
+
     fn is_stale(&self) -> bool {
         self.stamps.iter().any(|(path, stamp)| Stamp::of(path) != *stamp)
     }

@@ -1,39 +1,49 @@
 //! The live window: plays scenes, and reloads them when their files change.
 //!
-//! Start at [`play`], and then read `session`, which owns everything below. The *desk* is the main window, in which the
-//! performer sees the panel and the errors. The audience may see another window, the `--output`.
+//! Start at [`play`]. The *desk* is the main window, in which the performer sees the panel and the errors. The *audience*
+//! may see another window, the output, or a stream. `show` has everything that goes on without the desk, and `session` has the
+//! windows.
 //!
-//! - Scenes: `set` switches among them, `slot` holds each one's state, and `timeline` its time.
-//! - Reloading: `file_watcher` notices edits, `reload` builds them, `optimizer` optimises them afterwards, and `reopen` replaces a lost device.
+//! - Scenes: `playlist` lists them all, `set` fades between the loaded ones, `slot` holds each one's state, `timeline` its
+//!   time and `scale` its resolution.
+//! - Loading: `file_watcher` notices edits, `reload` builds them, `trial` tries a scene in another process first, and `reopen`
+//!   replaces a lost device.
 //! - Input: `keys`, `remote` (MIDI and OSC), `signals`, `metronome`, `knobs`, and `save` for "Save to scene".
-//! - Output: `display`, `output`, `monitors`, `recorder`, `send` and `take_recorder`.
+//! - Output: `display`, `output`, `monitors`, `x11`, `awake`, `recorder`, `send` and `take_recorder`.
 //! - Overlays: `ui` draws the panel, the errors and the probe, whose selection is in `probe_state`.
 
+mod awake;
 mod display;
 mod file_watcher;
 mod keys;
 mod knobs;
 mod metronome;
 mod monitors;
-mod optimizer;
 mod output;
+mod playlist;
 mod probe_state;
 mod recorder;
 mod reload;
 mod remote;
 mod reopen;
 mod save;
+mod scale;
 mod send;
 mod session;
 mod set;
+mod show;
 mod signals;
 mod slot;
 mod take_recorder;
 mod timeline;
+mod trial;
 mod ui;
+#[cfg(target_os = "linux")]
+mod x11;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -50,14 +60,15 @@ use crate::render::code::INTERRUPTED;
 use crate::render::gpu::{AdapterChoice, RunOptions, WeakGpu};
 use session::Session;
 
-pub use super::take::MAX_SCENES;
+pub use scale::Scale;
+pub use trial::serve_trials;
 
 /// On closing, a build or a frame that takes longer than this is abandoned.
 const TIME_TO_CLOSE: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
 pub struct Options {
-    /// Never empty.
+    /// Scenes, and folders of scenes. Never empty.
     pub scenes: Vec<PathBuf>,
     pub transition: Option<PathBuf>,
     pub fade_seconds: f64,
@@ -71,14 +82,18 @@ pub struct Options {
     pub adapter: AdapterChoice,
     /// The size in these options is the window's, in points.
     pub run: RunOptions,
-    /// The scene's resolution as a multiple of the window's, along each side.
-    pub scale: f64,
+    pub scale: Scale,
     /// Time moves in steps of this rate, instead of with the wall clock.
     pub fixed_rate: Option<f64>,
     /// The time at which each scene starts, in seconds.
     pub start: f64,
     pub records: bool,
     pub is_full_screen: bool,
+    /// There is an output, and no desk.
+    pub is_kiosk: bool,
+    /// The seconds after which the set moves on to its next scene.
+    pub advance: Option<f64>,
+    pub shuffles: bool,
     /// Prints diagnostics.
     pub tell: fn(&Report),
     /// Prints a status line.
@@ -87,17 +102,43 @@ pub struct Options {
     pub exit_at_once: fn(i32) -> !,
 }
 
+impl Options {
+    /// Whether a window fills a monitor with the picture alone.
+    fn has_output(&self) -> bool {
+        self.output.is_some() || self.is_kiosk
+    }
+
+    /// Whether the picture is seen somewhere other than the desk.
+    fn has_audience(&self) -> bool {
+        self.has_output() || self.send.is_some()
+    }
+
+    /// Whether the show must go on with nobody to help it.
+    pub fn is_unattended(&self) -> bool {
+        self.is_kiosk || self.advance.is_some()
+    }
+}
+
 /// What other threads send to the event loop.
 enum UserEvent {
-    /// A build has ended. Holds the scene's index in the compositor.
-    Built(usize, Box<Result<reload::Built>>),
-    /// A scene has been optimised. Holds the scene's index in the compositor.
-    Optimized(usize, Box<optimizer::Optimized>),
-    /// A video or a device has something new, or a file has been written.
     Wake,
-    /// A MIDI or OSC signal has arrived, or the MIDI inputs have changed. The event only wakes the loop.
-    Remote,
     Interrupted,
+}
+
+/// Wakes the event loop from any thread. At most one wake-up waits at a time, however long the loop is held up.
+#[derive(Clone)]
+struct Waker {
+    proxy: EventLoopProxy<UserEvent>,
+    is_pending: Arc<AtomicBool>,
+}
+
+impl Waker {
+    fn wake(&self) {
+        if !self.is_pending.swap(true, Ordering::AcqRel) {
+            // Sending fails only once the window is closed.
+            _ = self.proxy.send_event(UserEvent::Wake);
+        }
+    }
 }
 
 /// Runs the window until it closes. `on_interrupt` is given a callback that closes the window cleanly.
@@ -106,7 +147,7 @@ pub fn play(options: Options, on_interrupt: impl FnOnce(Box<dyn Fn() + Send>)) -
         Diagnostic::error(code::NO_WINDOW, "cannot open a window, since there is no display")
             .note("`grimoire render` needs none")
     })?;
-    let proxy = event_loop.create_proxy();
+    let waker = Waker { proxy: event_loop.create_proxy(), is_pending: Arc::default() };
     let interrupter = event_loop.create_proxy();
     let has_closed_files = Arc::new(Mutex::new(false));
     let (watched, for_watchdog) = (has_closed_files.clone(), options.clone());
@@ -115,7 +156,7 @@ pub fn play(options: Options, on_interrupt: impl FnOnce(Box<dyn Fn() + Send>)) -
         let (watched, options) = (watched.clone(), for_watchdog.clone());
         std::thread::spawn(move || exit_if_stuck(&watched, &options));
     }));
-    let mut app = App { options, proxy, has_closed_files, session: None, weak_gpu: None, outcome: Ok(()) };
+    let mut app = App { options, waker, has_closed_files, session: None, weak_gpu: None, outcome: Ok(()) };
     event_loop
         .run_app(&mut app)
         .map_err(|cause| Diagnostic::error(code::WINDOW_FAILED, format!("the window failed: {cause}")))?;
@@ -142,7 +183,7 @@ struct App {
     /// Locked while the take and the recording are being closed, so that the watchdog cannot cut that short.
     has_closed_files: Arc<Mutex<bool>>,
     options: Options,
-    proxy: EventLoopProxy<UserEvent>,
+    waker: Waker,
     session: Option<Session>,
     /// Tells when the closed session's device has been released.
     weak_gpu: Option<WeakGpu>,
@@ -161,19 +202,15 @@ impl App {
 impl ApplicationHandler<UserEvent> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.session.is_none() {
-            let opened = Session::open(&self.options, &self.proxy, event_loop)
+            let opened = Session::open(&self.options, &self.waker, event_loop)
                 .map(|session| self.session = Some(session));
             self.stop_on_error(opened, event_loop);
         }
     }
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, event: UserEvent) {
-        let Some(session) = &mut self.session else { return };
         match event {
-            UserEvent::Built(number, outcome) => session.adopt(number, *outcome),
-            UserEvent::Optimized(number, optimized) => session.adopt_optimized(number, &optimized),
-            UserEvent::Remote => {}
-            UserEvent::Wake => session.wake(),
+            UserEvent::Wake => _ = self.waker.is_pending.swap(false, Ordering::AcqRel),
             UserEvent::Interrupted => event_loop.exit(),
         }
     }
@@ -182,15 +219,16 @@ impl ApplicationHandler<UserEvent> for App {
         if !event_loop.exiting()
             && let Some(session) = &mut self.session
         {
-            session.handle(window, &event, event_loop);
+            session.handle(window, event, event_loop);
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let reopened = self.session.as_mut().map_or(Ok(()), Session::reopen);
-        self.stop_on_error(reopened, event_loop);
-        let next = self.session.as_mut().and_then(|session| session.schedule(event_loop));
-        event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        let (Some(session), false) = (&mut self.session, event_loop.exiting()) else { return };
+        let scheduled = session
+            .schedule(event_loop)
+            .map(|next| event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil)));
+        self.stop_on_error(scheduled, event_loop);
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

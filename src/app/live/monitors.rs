@@ -1,8 +1,15 @@
 //! The monitors that are plugged in just now.
 
+use std::fmt;
+
+use grimoire_diagnostics::guard::guarded;
 use winit::dpi::PhysicalPosition;
 use winit::event_loop::ActiveEventLoop;
 use winit::monitor::MonitorHandle;
+use winit::window::Window;
+
+#[cfg(target_os = "linux")]
+use super::x11::XServer;
 
 pub struct Monitor {
     pub name: String,
@@ -12,27 +19,69 @@ pub struct Monitor {
     pub handle: Option<MonitorHandle>,
 }
 
+/// On macOS and Windows a name is only a number, so the size and the place tell which monitor is meant.
+impl fmt::Display for Monitor {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { name, position: PhysicalPosition { x, y }, size: [width, height], .. } = self;
+        write!(out, "`{name}`, of {width}x{height} at {x},{y}")
+    }
+}
+
+/// The frames per second of a monitor, or 60 if it does not say.
+pub fn refresh_rate(monitor: Option<&MonitorHandle>) -> f64 {
+    let millihertz = guarded(|| monitor?.refresh_rate_millihertz()).ok().flatten();
+    millihertz.filter(|rate| *rate > 0).map_or(60.0, |rate| 1e-3 * f64::from(rate))
+}
+
+/// Leaves out a monitor that cannot be described. On Windows, winit panics over one that has just been unplugged.
+fn described<T>(handles: impl Iterator<Item = T>, describe: impl Fn(T) -> Monitor) -> Vec<Monitor> {
+    handles.filter_map(|handle| guarded(|| describe(handle)).ok()).collect()
+}
+
 pub struct Monitors {
     /// On X11, winit's list of monitors never changes after the start, so the X server is asked directly.
     #[cfg(target_os = "linux")]
-    x11: Option<x11::Server>,
+    x11: Option<XServer>,
 }
 
+#[cfg(target_os = "linux")]
 impl Monitors {
-    #[cfg(target_os = "linux")]
     pub fn new(event_loop: &ActiveEventLoop) -> Self {
-        use winit::platform::x11::ActiveEventLoopExtX11;
-        Self { x11: event_loop.is_x11().then(x11::Server::connect).flatten() }
+        Self { x11: XServer::connect(event_loop) }
     }
 
-    #[cfg(not(target_os = "linux"))]
+    /// Whether nothing places windows, makes them full screen or gives them the focus.
+    pub fn lack_window_manager(&self) -> bool {
+        self.x11.as_ref().is_some_and(|server| !server.has_window_manager())
+    }
+
+    pub fn focus(&self, window: &Window) {
+        match &self.x11 {
+            Some(server) if self.lack_window_manager() => server.focus(window),
+            _ => window.focus_window(),
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+impl Monitors {
     pub fn new(_: &ActiveEventLoop) -> Self {
         Self {}
     }
 
+    pub fn lack_window_manager(&self) -> bool {
+        false
+    }
+
+    pub fn focus(&self, window: &Window) {
+        window.focus_window();
+    }
+}
+
+impl Monitors {
     pub fn list(&self, event_loop: &ActiveEventLoop) -> Vec<Monitor> {
         #[cfg(target_os = "linux")]
-        if let Some(mut monitors) = self.x11.as_ref().and_then(x11::Server::monitors) {
+        if let Some(mut monitors) = self.x11.as_ref().and_then(XServer::monitors) {
             for Monitor { position, size, handle, .. } in &mut monitors {
                 let is_same =
                     |known: &MonitorHandle| known.position() == *position && known.size() == (*size).into();
@@ -40,54 +89,21 @@ impl Monitors {
             }
             return monitors;
         }
-        let described = |handle: MonitorHandle| Monitor {
+        described(event_loop.available_monitors(), |handle| Monitor {
             name: handle.name().unwrap_or_default(),
             position: handle.position(),
             size: handle.size().into(),
             handle: Some(handle),
-        };
-        event_loop.available_monitors().map(described).collect()
+        })
     }
 }
 
-#[cfg(target_os = "linux")]
-mod x11 {
-    use x11rb::connection::Connection;
-    use x11rb::protocol::randr::{ConnectionExt as _, MonitorInfo};
-    use x11rb::protocol::xproto::{ConnectionExt as _, Window};
-    use x11rb::rust_connection::RustConnection;
-
-    use super::Monitor;
-
-    pub struct Server(RustConnection, Window);
-
-    impl Server {
-        pub fn connect() -> Option<Self> {
-            let (connection, screen) = RustConnection::connect(None).ok()?;
-            let root = connection.setup().roots.get(screen)?.root;
-            Some(Self(connection, root))
-        }
-
-        pub fn monitors(&self) -> Option<Vec<Monitor>> {
-            let Self(connection, root) = self;
-            let described = |info: &MonitorInfo| {
-                let name = connection.get_atom_name(info.name).ok()?.reply().ok()?.name;
-                Some(Monitor {
-                    name: String::from_utf8_lossy(&name).into(),
-                    position: (info.x, info.y).into(),
-                    size: [info.width, info.height].map(u32::from),
-                    handle: None,
-                })
-            };
-            connection
-                .randr_get_monitors(*root, true)
-                .ok()?
-                .reply()
-                .ok()?
-                .monitors
-                .iter()
-                .map(described)
-                .collect()
-        }
-    }
+#[test]
+fn a_monitor_that_goes_while_it_is_described_is_left_out() {
+    let listed = described([0, 1, 1920].into_iter(), |x| {
+        assert_ne!(x, 1, "the monitor has gone");
+        Monitor { name: "Monitor #1".into(), position: (x, 0).into(), size: [1920, 1080], handle: None }
+    });
+    let names = Vec::from_iter(listed.iter().map(Monitor::to_string));
+    assert_eq!(names, ["`Monitor #1`, of 1920x1080 at 0,0", "`Monitor #1`, of 1920x1080 at 1920,0"]);
 }

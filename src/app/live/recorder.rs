@@ -39,7 +39,7 @@ fn screenshot_file(folder: &Path, number: u64) -> PathBuf {
     resolve_path(folder, &format!("screenshot-{number}.png"))
 }
 
-fn files(file_of: impl Fn(u64) -> PathBuf + 'static) -> Files {
+fn files(file_of: impl Fn(u64) -> PathBuf + Send + 'static) -> Files {
     let pictures = Pictures { file_of: Box::new(file_of), settings: PictureSettings::QUICK_PNG };
     ReadbackQueue::new(pictures, false, BYTES_PER_FRAME)
 }

@@ -3,70 +3,70 @@
 //! While anything still holds the lost device, Direct3D hands that device out again, and so seems to have only its
 //! software adapter. The system also takes a while to reset a GPU.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use grimoire_diagnostics::Diagnostic;
-use winit::window::Window;
 
-use super::display::Display;
+use super::display::Surface;
 use crate::Result;
 use crate::render::code::OTHER_ADAPTER;
-use crate::render::gpu::{AdapterChoice, Gpu, WeakGpu};
+use crate::render::gpu::{Gpu, WeakGpu};
 
-/// How long to wait for the same adapter before accepting another.
-const WAIT_FOR_SAME_ADAPTER: Duration = Duration::from_secs(5);
+/// How long to wait for the lost device to close, and for the same adapter before accepting another.
+const USUAL_WAIT: Duration = Duration::from_secs(5);
+/// A kiosk waits longer for the same adapter, since nobody is there to move it back.
+const KIOSK_WAIT: Duration = Duration::from_secs(30);
 const PAUSE_FOR_THREADS: Duration = Duration::from_millis(20);
 const PAUSE_FOR_RESET: Duration = Duration::from_millis(500);
 
 pub struct Reopening {
-    weak_gpu: WeakGpu,
-    earlier_adapter: String,
-    deadline: Instant,
+    /// The lost device and its description. `None` for a kiosk that has had no monitor, and so no device, yet.
+    lost: Option<(WeakGpu, String)>,
+    started: Instant,
+    wait_for_same_adapter: Duration,
     pub next_attempt_at: Instant,
 }
 
 pub struct Reopened {
-    pub display: Display,
+    pub surface: Surface,
     /// Warns that the new device is on a different adapter.
     pub warning: Option<Diagnostic>,
 }
 
 impl Reopening {
-    pub fn after(lost: &Gpu) -> Self {
+    pub fn after(lost: Option<&Gpu>, is_kiosk: bool) -> Self {
         let now = Instant::now();
         Self {
-            weak_gpu: lost.weak_gpu(),
-            earlier_adapter: lost.description(),
-            deadline: now + WAIT_FOR_SAME_ADAPTER,
+            lost: lost.map(|gpu| (gpu.weak_gpu(), gpu.description())),
+            started: now,
+            wait_for_same_adapter: if is_kiosk { KIOSK_WAIT } else { USUAL_WAIT },
             next_attempt_at: now + PAUSE_FOR_THREADS,
         }
     }
 
-    /// Tries to open a device. Returns `None` if the caller should try again at `next_attempt_at`.
-    pub fn attempt(&mut self, choice: &AdapterChoice, window: &Arc<Window>) -> Option<Result<Reopened>> {
+    /// Tries to `open` a device. Returns `None` if the caller should try again at `next_attempt_at`.
+    pub fn attempt(&mut self, open: impl FnOnce() -> Result<Surface>) -> Option<Result<Reopened>> {
         let now = Instant::now();
-        let is_last_attempt = now >= self.deadline;
         if now < self.next_attempt_at {
             return None;
         }
-        if !self.weak_gpu.is_closed() && !is_last_attempt {
+        if self.lost.as_ref().is_some_and(|(gpu, _)| !gpu.is_closed()) && now - self.started < USUAL_WAIT {
             self.next_attempt_at = now + PAUSE_FOR_THREADS;
             return None;
         }
-        let opened = Display::open(choice, window).map(|display| self.compare(display));
+        let opened = open().map(|surface| self.compare(surface));
         let is_as_before = opened.as_ref().is_ok_and(|reopened| reopened.warning.is_none());
         self.next_attempt_at = Instant::now() + PAUSE_FOR_RESET;
-        (is_as_before || is_last_attempt).then_some(opened)
+        (is_as_before || now - self.started >= self.wait_for_same_adapter).then_some(opened)
     }
 
-    fn compare(&self, display: Display) -> Reopened {
-        let adapter = display.gpu.description();
-        let warning = (adapter != self.earlier_adapter).then(|| {
+    fn compare(&self, surface: Surface) -> Reopened {
+        let adapter = surface.display.gpu.description();
+        let warning = self.lost.as_ref().filter(|(_, earlier)| *earlier != adapter).map(|(_, earlier)| {
             Diagnostic::warning(OTHER_ADAPTER, "the adapter did not come back, so another one draws")
-                .note(format!("it was {}", self.earlier_adapter))
+                .note(format!("it was {earlier}"))
                 .note(format!("it is now {adapter}"))
         });
-        Reopened { display, warning }
+        Reopened { surface, warning }
     }
 }

@@ -37,11 +37,14 @@ struct Counts {
 
 /// The window's handle on the sending thread. Dropping the handle lets the sink finish.
 pub struct PipelineSender {
-    captures: Sender<Capture>,
+    captures: Sender<(Capture, [u32; 2])>,
     _thread: JoinOnDrop,
     shared: Arc<SendStatus>,
     readback: Option<Readback>,
     pub offered: u64,
+    offered_at: Option<Instant>,
+    /// A monitor may be much faster than the stream, whose pipeline would drop the frames in between.
+    least_interval: Duration,
     /// The counts at the time when the sink's speed was last judged.
     judged: Counts,
     is_slow: bool,
@@ -54,13 +57,13 @@ fn failure(error: &grimoire_media::Error) -> Diagnostic {
 fn run(
     first: LivePipeline,
     reopen: impl Fn() -> grimoire_media::Result<LivePipeline>,
-    captures: &Receiver<Capture>,
+    captures: &Receiver<(Capture, [u32; 2])>,
     shared: &SendStatus,
 ) {
     let may_retry = !first.writes_files();
     let mut live_pipeline = Ok(first);
     let mut opened_at = Instant::now();
-    for capture in captures {
+    for (capture, size) in captures {
         // The window reports errors of the device.
         let Ok(picture) = capture.image(true) else { continue };
         if live_pipeline.is_err() && may_retry && opened_at.elapsed() > RETRY_INTERVAL {
@@ -70,7 +73,7 @@ fn run(
         let pushed = live_pipeline
             .as_mut()
             .map_err(|cause| cause.clone())
-            .and_then(|live_pipeline| live_pipeline.push(picture.into_rgba8()));
+            .and_then(|live_pipeline| live_pipeline.push(picture.into_rgba8(), size));
         if pushed != Ok(true) {
             shared.dropped.fetch_add(1, Ordering::Relaxed);
         }
@@ -101,19 +104,31 @@ impl PipelineSender {
             shared,
             readback: None,
             offered: 0,
+            offered_at: None,
+            least_interval: Duration::from_secs_f64(0.55 / rate),
             judged: Counts { at: Instant::now(), offered: 0, dropped: 0 },
             is_slow: false,
         })
     }
 
-    pub fn offer(&mut self, renderer: &Renderer, commands: &mut Commands) -> Result<(), Diagnostic> {
+    /// `size` is the picture's full size, of which the renderer may draw a fraction.
+    pub fn offer(
+        &mut self,
+        renderer: &Renderer,
+        size: [u32; 2],
+        commands: &mut Commands,
+    ) -> Result<(), Diagnostic> {
+        if self.offered_at.is_some_and(|earlier| earlier.elapsed() < self.least_interval) {
+            return Ok(());
+        }
+        self.offered_at = Some(Instant::now());
         self.offered += 1;
         if self.captures.is_full() {
             self.shared.dropped.fetch_add(1, Ordering::Relaxed);
             return Ok(());
         }
         let readback = self.readback.get_or_insert_with(|| Readback::new(renderer.gpu()));
-        _ = self.captures.try_send(renderer.capture(readback, commands)?);
+        _ = self.captures.try_send((renderer.capture(readback, commands)?, size));
         Ok(())
     }
 

@@ -1,4 +1,6 @@
-//! The set: the scenes named on the command line, and the switches between them. A hidden scene is paused.
+//! The set: the slots of the loaded scenes, and the fades between them. A hidden scene is paused.
+//!
+//! The first slots each keep a scene that was named on the command line. The others take scenes as they are needed.
 
 use std::time::Instant;
 
@@ -8,14 +10,37 @@ use grimoire_media::decode::stream::{PlaybackOptions, WindowOutput};
 use super::Options;
 use super::knobs::KnobPositions;
 use super::metronome::Metronome;
+use super::playlist::{Direction, Entry, Place, Playlist, Rejection};
 use super::reload::Built;
 use super::remote::Selector;
 use super::slot::SceneSlot;
 use crate::Result;
+use crate::app::take::MAX_SCENES;
 use crate::build::PROGRESS;
 use crate::build::plan::Moment;
 use crate::render::gpu::RunOptions;
 use crate::render::{Compositor, Drawing, Frame, Inputs, Renderer, ShowFrame};
+
+/// Enough for the current scene, the one that fades out, the one that is asked for, and the next.
+const SHARED_SLOTS: usize = 4;
+
+/// A switch that waits for its scene to be built.
+#[derive(Clone)]
+pub struct Wanted {
+    pub entry: Entry,
+    /// Where to go on if the scene is broken.
+    pub direction: Direction,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    /// The user chose this very scene, so it plays however slow it is.
+    Choice,
+    /// The user asked for the next scene or the previous one.
+    Step,
+    Automatic,
+}
 
 struct Fade {
     from: usize,
@@ -24,40 +49,82 @@ struct Fade {
 }
 
 pub struct Set {
+    pub playlist: Playlist,
     pub slots: Vec<SceneSlot>,
+    /// How many of the first slots keep their scenes.
+    pub kept_slots: usize,
     pub compositor: Compositor,
     /// The scene that gets the mouse and the keys. Its timeline says whether the set is playing.
     pub current: usize,
+    /// How long the current scene has played since the switch to it.
+    pub played_seconds: f64,
     pub metronome: Metronome,
     pub knob_positions: KnobPositions,
-    /// The scene to switch to, and whether to skip backwards if that scene is broken.
-    wanted: Option<(usize, bool)>,
+    pub wanted: Option<Wanted>,
     fade: Option<Fade>,
     fade_seconds: f64,
     /// The transition has just been built. It is drawn once unseen, so that the driver has compiled it before a switch.
     is_transition_cold: bool,
     /// The broken scenes that the last switch skipped.
-    pub skipped: Vec<usize>,
+    pub skipped: Vec<Entry>,
+    is_unattended: bool,
 }
 
 impl Set {
-    pub fn new(options: &Options) -> Self {
-        let mut slots: Vec<_> = options.scenes.iter().map(|path| SceneSlot::new(path, options)).collect();
-        for hidden in &mut slots[1..] {
-            hidden.timeline.set_playing(false);
-        }
-        Self {
-            slots,
+    pub fn new(playlist: Playlist, options: &Options) -> Self {
+        let named = &playlist.named;
+        let has_folders = named.len() < options.scenes.len();
+        // Where nobody attends, every scene that could be passed over has its trial before it is loaded.
+        let keeps_named = if options.is_unattended() {
+            options.scenes.len() == 1
+        } else {
+            named.len() + usize::from(has_folders) * SHARED_SLOTS <= MAX_SCENES
+        };
+        let kept = if keeps_named { &named[..] } else { &[] };
+        let shared_count = if has_folders || !keeps_named { SHARED_SLOTS } else { 0 };
+        let entries = kept.iter().cloned().map(Some).chain(vec![None; shared_count]);
+        let mut set = Self {
+            slots: entries.map(|entry| SceneSlot::new(entry, options)).collect(),
+            kept_slots: kept.len(),
+            playlist,
             compositor: Compositor::default(),
             current: 0,
+            played_seconds: 0.0,
             metronome: Metronome::default(),
             knob_positions: KnobPositions::default(),
-            wanted: Some((0, false)),
+            wanted: None,
             fade: None,
             fade_seconds: options.fade_seconds,
             is_transition_cold: false,
             skipped: Vec::new(),
-        }
+            is_unattended: options.is_unattended(),
+        };
+        set.step(None, Direction::Forward, Cause::Automatic);
+        set.current =
+            set.wanted.as_ref().and_then(|first| set.slot_of(&first.entry)).unwrap_or(set.kept_slots);
+        set.current_slot().timeline.set_playing(true);
+        set
+    }
+
+    pub fn slot_of(&self, entry: &Entry) -> Option<usize> {
+        self.slots.iter().position(|slot| slot.entry.as_ref() == Some(entry))
+    }
+
+    /// Whether a slot takes scenes as they are needed.
+    pub fn is_shared(&self, number: usize) -> bool {
+        (self.kept_slots..self.slots.len()).contains(&number)
+    }
+
+    pub fn has_shared_slots(&self) -> bool {
+        self.kept_slots < self.slots.len()
+    }
+
+    pub fn is_fading(&self) -> bool {
+        self.fade.is_some()
+    }
+
+    pub fn is_visible(&self, number: usize) -> bool {
+        number == self.current || self.fade.as_ref().is_some_and(|fade| fade.from == number)
     }
 
     pub fn current_slot(&mut self) -> &mut SceneSlot {
@@ -104,49 +171,77 @@ impl Set {
         }
     }
 
+    /// The scene that a step from `from` leads to. A show that nobody attends takes a slow scene only if it has nothing
+    /// better to show.
+    pub fn neighbour(&self, from: Option<&Entry>, direction: Direction) -> Option<Place> {
+        let current = &self.slots[self.current];
+        let is_rejected =
+            current.entry.as_ref().is_some_and(|entry| self.playlist.rejection(entry).is_some());
+        let plays = |rejection: Option<&Rejection>| rejection.is_none_or(|rejection| rejection.is_only_slow);
+        if self.is_unattended {
+            let good = self.playlist.neighbour(from, direction, |rejection| rejection.is_none());
+            if good.is_some() || current.scene.is_some() && !is_rejected {
+                return good;
+            }
+        }
+        self.playlist.neighbour(from, direction, plays)
+    }
+
+    /// Requests a switch to the neighbour of `from`, if there is one.
+    pub fn step(&mut self, from: Option<&Entry>, direction: Direction, cause: Cause) {
+        let entry = self.neighbour(from, direction).map(|place| self.playlist.move_to(place));
+        self.wanted = entry.map(|entry| Wanted { entry, direction, cause });
+    }
+
     /// Requests a switch. Returns whether the set has such a scene.
     pub fn ask_for(&mut self, selector: &Selector) -> bool {
-        let count = self.slots.len();
-        let from = self.wanted.map_or(self.current, |(number, _)| number);
-        let number = match selector {
-            Selector::Number(number) => Some(*number).filter(|number| *number < count),
-            Selector::Name(name) => self.slots.iter().position(|slot| slot.is_called(name)),
-            Selector::Next => Some((from + 1) % count),
-            Selector::Previous => Some((from + count - 1) % count),
+        let entries = &self.playlist.entries;
+        let chosen = match selector {
+            Selector::Number(number) => entries.get(*number),
+            Selector::Name(name) => entries.iter().find(|entry| entry.is_called(name)),
+            Selector::Next | Selector::Previous => {
+                let from =
+                    self.wanted.take().map(|wanted| wanted.entry).or(self.current_slot().entry.clone());
+                let direction =
+                    if *selector == Selector::Next { Direction::Forward } else { Direction::Back };
+                self.skipped.clear();
+                self.step(from.as_ref(), direction, Cause::Step);
+                return true;
+            }
         };
-        let Some(number) = number else { return false };
-        self.wanted = Some((number, *selector == Selector::Previous));
-        self.skipped.clear();
+        let Some(entry) = chosen.cloned() else { return false };
+        self.choose(entry);
         true
     }
 
-    /// Switches to the wanted scene, once that scene has been built.
-    fn switch(&mut self) {
-        let count = self.slots.len();
-        while let Some((number, goes_back)) = self.wanted {
-            let slot = &self.slots[number];
-            if slot.scene.is_some() {
-                self.wanted = None;
-                self.go_to(number);
-            } else if !slot.is_broken {
-                return;
-            } else if count == 1 || self.skipped.contains(&number) {
-                self.wanted = None;
-                self.skipped.clear();
-            } else {
-                self.skipped.push(number);
-                self.wanted = Some(((number + if goes_back { count - 1 } else { 1 }) % count, goes_back));
-            }
+    pub fn choose(&mut self, entry: Entry) {
+        self.wanted = Some(Wanted { entry, direction: Direction::Forward, cause: Cause::Choice });
+        self.skipped.clear();
+    }
+
+    /// Gives up the wanted scene, and asks for the one beyond it.
+    pub fn skip_wanted(&mut self) {
+        let Some(Wanted { entry, direction, cause }) = self.wanted.take() else { return };
+        if self.playlist.entries.len() == 1 || self.skipped.contains(&entry) {
+            return self.skipped.clear();
+        }
+        self.step(Some(&entry), direction, if cause == Cause::Choice { Cause::Step } else { cause });
+        let is_kept = self.slot_of(&entry).is_some_and(|number| !self.is_shared(number));
+        if is_kept || cause != Cause::Automatic && !self.is_unattended {
+            self.skipped.push(entry);
         }
     }
 
-    fn go_to(&mut self, number: usize) {
+    pub fn go_to(&mut self, number: usize) {
+        self.played_seconds = 0.0;
         if number == self.current {
             return;
         }
         let left = std::mem::replace(&mut self.current, number);
         let Inputs { mouse, keyboard, .. } = self.slots[left].inputs;
         self.slots[left].knobs.learn_target = None;
+        self.slots[left].used_at = Instant::now();
+        let is_first = self.slots[left].scene.is_none();
         let is_playing = self.slots[left].timeline.is_playing;
         // An interrupted fade continues from the scene that is more visible. A switch back to its source reverses it.
         let (from, progress) = match self.fade.take() {
@@ -159,7 +254,8 @@ impl Set {
         self.fade = can_fade.then_some(Fade { from, frames: 0, progress });
         self.pause_hidden_scenes();
         let slot = self.current_slot();
-        slot.knobs.is_in_performance = true;
+        slot.knobs.is_in_performance |= !is_first;
+        slot.scale.interrupt();
         slot.inputs.mouse = mouse;
         slot.inputs.keyboard = keyboard;
         slot.timeline.set_playing(is_playing);
@@ -186,11 +282,13 @@ impl Set {
     }
 
     pub fn has_work(&self) -> bool {
-        let can_switch =
-            |&(number, _): &(usize, bool)| self.slots[number].scene.is_some() || self.slots[number].is_broken;
-        self.slots.iter().any(SceneSlot::has_work)
-            || self.fade.is_some()
-            || self.wanted.as_ref().is_some_and(can_switch)
+        self.fade.is_some() || self.drawn_slots().any(|number| self.slots[number].has_work())
+    }
+
+    /// A hidden scene that keeps its slot is drawn once after each build, so that the driver has compiled it before a switch.
+    /// Other scenes are loaded all through the show, which such a drawing would disturb.
+    fn drawn_slots(&self) -> impl Iterator<Item = usize> {
+        (0..self.slots.len()).filter(|&number| self.is_visible(number) || !self.is_shared(number))
     }
 
     fn drawing_of(&mut self, scene: usize, now: Instant, is_time_for_next: bool) -> Option<Drawing> {
@@ -206,13 +304,13 @@ impl Set {
 
     /// Advances the scenes and the fade, and returns what to draw now.
     pub fn next_frame(&mut self, is_time_for_next: bool, runs_culled_passes: bool) -> ShowFrame {
-        self.switch();
         let now = Instant::now();
         let current = self.current;
         let own = self.drawing_of(current, now, is_time_for_next);
         let is_playing = self.current_slot().timeline.is_playing;
         let step =
             own.as_ref().filter(|own| own.moment != Moment::Same).map(|own| own.inputs.frame.time_delta);
+        self.played_seconds += step.unwrap_or(0.0);
         if let Some((fade, step)) = self.fade.as_mut().zip(step) {
             fade.progress += step / self.fade_seconds;
             fade.frames += 1;
@@ -221,8 +319,7 @@ impl Set {
             self.end_fade();
         }
         let mut frame = ShowFrame { shown: current, is_playing, runs_culled_passes, ..ShowFrame::default() };
-        // A hidden scene is drawn once after each build, so that the driver has compiled it before a switch.
-        for other in (0..self.slots.len()).filter(|&other| other != current) {
+        for other in Vec::from_iter(self.drawn_slots().filter(|&other| other != current)) {
             frame.drawings.extend(self.drawing_of(other, now, is_time_for_next));
         }
         frame.drawings.extend(own);

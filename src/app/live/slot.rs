@@ -1,23 +1,25 @@
-//! A scene of a set, with the state that survives a reload: time, input and the values of the controls.
+//! A slot holds a loaded scene of a set, with the state that survives a reload: time, input and the values of the controls.
 
-use std::path::Path;
 use std::time::Instant;
 
-use grimoire_diagnostics::{Diagnostic, folder_of};
+use grimoire_diagnostics::Diagnostic;
 use grimoire_media::decode::stream::Playhead;
 use grimoire_media::gstreamer::Speaker;
 
 use super::Options;
 use super::knobs::Knobs;
 use super::metronome::Metronome;
+use super::playlist::Entry;
 use super::save::Unsaved;
+use super::scale::AutoScale;
 use super::timeline::Timeline;
 use crate::build::Scene;
 use crate::build::plan::Moment;
 use crate::render::{Inputs, Synth};
-use crate::scene::{SCENE_FILE, main_file};
 
 pub struct SceneSlot {
+    /// `None` while the slot is free.
+    pub entry: Option<Entry>,
     pub name: String,
     /// What lists and the window's title call the scene: its title and author, or else its name.
     pub caption: String,
@@ -25,11 +27,16 @@ pub struct SceneSlot {
     pub scene: Option<Scene>,
     /// The scene's last build failed.
     pub is_broken: bool,
+    /// The scene is loaded only if a trial finds it fit.
+    pub is_on_trial: bool,
+    /// When the scene was last loaded or left. The slot that has been unused for longest is freed first.
+    pub used_at: Instant,
+    pub scale: AutoScale,
     pub timeline: Timeline,
     /// The inputs of the next frame, with a value for each control and each beat counter.
     pub inputs: Inputs,
     pub knobs: Knobs,
-    /// A save that the user has just asked for. The session takes it from here.
+    /// A save that the user has just asked for. The show takes it from here.
     pub to_save: Option<Unsaved>,
     /// The name and the tempo of each uniform that counts beats.
     pub tempos: Vec<(String, f64)>,
@@ -38,23 +45,20 @@ pub struct SceneSlot {
     speakers: Vec<Speaker>,
 }
 
-/// A scene's name: that of its folder if the scene is a `grim.toml`, and otherwise that of its file.
-fn name_of(path: &Path) -> String {
-    let file = main_file(path);
-    let named =
-        if file.ends_with(SCENE_FILE) { folder_of(&file).canonicalize().unwrap_or(file) } else { file };
-    named.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
-}
-
 impl SceneSlot {
-    pub fn new(path: &Path, options: &Options) -> Self {
-        let timeline = Timeline::new(options.start, options.fixed_rate);
-        let name = name_of(path);
+    pub fn new(entry: Option<Entry>, options: &Options) -> Self {
+        let mut timeline = Timeline::new(options.start, options.fixed_rate);
+        timeline.set_playing(false);
+        let name = entry.as_ref().map_or(String::new(), |entry| entry.name.to_string());
         Self {
+            entry,
             caption: name.clone(),
             name,
             scene: None,
             is_broken: false,
+            is_on_trial: false,
+            used_at: Instant::now(),
+            scale: AutoScale::default(),
             inputs: timeline.frame.into(),
             timeline,
             knobs: Knobs::default(),
@@ -65,9 +69,9 @@ impl SceneSlot {
         }
     }
 
-    /// Whether `name` is the scene's name, with or without the extension.
-    pub fn is_called(&self, name: &str) -> bool {
-        self.name == name || Path::new(&self.name).file_stem() == Some(name.as_ref())
+    /// Whether the scene's first build is under way.
+    pub fn is_loading(&self) -> bool {
+        self.entry.is_some() && self.scene.is_none() && !self.is_broken
     }
 
     pub fn adopt(&mut self, scene: &Scene, synths: Vec<Synth>, restarts: bool) {

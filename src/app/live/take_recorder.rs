@@ -1,6 +1,6 @@
 //! `--take`: keeps the clock of a performance, and passes each frame and the microphone to the take's writer.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use grimoire_diagnostics::Diagnostic;
@@ -27,9 +27,10 @@ pub struct TakeRecorder {
 }
 
 impl TakeRecorder {
-    pub fn start(path: &Path, options: &Options) -> Result<Self, Diagnostic> {
+    /// `scenes` has the path of each slot that keeps its scene.
+    pub fn start(path: &Path, scenes: &[Option<PathBuf>], options: &Options) -> Result<Self, Diagnostic> {
         let rate = options.fixed_rate.unwrap_or(Clock::default().rate);
-        let files = (&options.scenes[..], options.transition.as_deref());
+        let files = (options.scenes[0].as_path(), scenes, options.transition.as_deref());
         let writer = TakeWriter::create(path, files, &options.build, rate, options.run.render.samples)?;
         if let Some(earlier) = &writer.set_aside {
             (options.mention)(&format!("the earlier take is now {}", earlier.display()));

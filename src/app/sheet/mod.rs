@@ -11,7 +11,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use grimoire_diagnostics::code::{LIMIT_EXCEEDED, UNREADABLE_FILE};
-use grimoire_diagnostics::{Diagnostic, describe_io, extension_of};
+use grimoire_diagnostics::{Diagnostic, describe_io};
 use grimoire_media::code::{MISSING_CONTENT, OUTPUT_IS_INPUT, UNWRITABLE_FILE};
 use serde::{Deserialize, Serialize};
 
@@ -19,11 +19,10 @@ use super::code::CELL_FAILED;
 use super::export::Variant;
 use super::worker::{Silence, Worker};
 use crate::render::code::INTERRUPTED;
-use crate::scene::{Format, SCENE_FILE};
+use crate::scene::list_scenes;
 
 pub use layout::{Cell, CellPicture, Layout};
 
-const SHADER_EXTENSIONS: [&str; 4] = ["frag", "fs", "glsl", "isf"];
 const MAX_CELLS: usize = 4096;
 const TIME_TO_OPEN_DEVICE: Duration = Duration::from_secs(60);
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -62,21 +61,10 @@ pub fn scenes_in(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
     let refuse = |code, cause: &str| {
         Diagnostic::error(code, format!("cannot make a sheet of `{}`: {cause}", folder.display()))
     };
-    let is_scene = |path: &PathBuf| {
-        let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let is_scene_file = match Format::of(path) {
-            Format::Shader => SHADER_EXTENSIONS.contains(&extension_of(path).as_str()),
-            Format::Toml => !path.ends_with("glslint.toml"),
-            Format::Json | Format::Model | Format::Lut => true,
-        };
-        !is_hidden && if path.is_dir() { path.join(SCENE_FILE).is_file() } else { is_scene_file }
-    };
-    let entries = folder.read_dir().map_err(|error| refuse(UNREADABLE_FILE, &describe_io(&error)))?;
-    let mut scenes: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(is_scene).collect();
+    let scenes = list_scenes(folder).map_err(|error| refuse(UNREADABLE_FILE, &describe_io(&error)))?;
     if scenes.is_empty() {
         return Err(refuse(MISSING_CONTENT, "it holds no scenes"));
     }
-    scenes.sort();
     Ok(scenes)
 }
 

@@ -15,8 +15,10 @@ use crate::build::plan::Moment;
 use crate::render::{Frame, Keyboard, Mouse};
 use crate::scene::Values;
 
-pub const VERSION: u32 = 1;
-/// The most scenes in a set, since a MIDI program change can select no more.
+/// Version 2 adds [`TakeEvent::Open`]. A take that has no use for that event is written as version 1.
+pub const VERSION: u32 = 2;
+pub const FIRST_VERSION: u32 = 1;
+/// The most scenes that are loaded at once.
 pub const MAX_SCENES: usize = 128;
 /// The kind of a record that holds a [`TakeEvent`] as JSON.
 pub const EVENT: u8 = b'J';
@@ -32,6 +34,7 @@ pub struct TakeHeader {
     /// The first scene's folder, relative to the take's own folder.
     #[serde(rename = "home")]
     pub home: String,
+    /// The path for each scene number. An empty path keeps a number for scenes that are opened later.
     #[serde(rename = "scenes")]
     pub scenes: Vec<String>,
     #[serde(rename = "transition")]
@@ -76,6 +79,14 @@ pub enum TakeEvent {
         path: String,
         #[serde(rename = "text")]
         text: String,
+    },
+    /// From now on, a scene number stands for the scene at this path, which starts afresh.
+    #[serde(rename = "open")]
+    Open {
+        #[serde(rename = "scene")]
+        scene: usize,
+        #[serde(rename = "path")]
+        path: String,
     },
     #[serde(rename = "load")]
     Load(LoadRecord),

@@ -1,6 +1,6 @@
 //! Opens a take, and reads it through once for its size, its length and the files that it needs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use grimoire_diagnostics::{Diagnostic, Sources, folder_of, follow_links, resolve_path};
@@ -84,7 +84,8 @@ impl Take {
 
     fn scan(&mut self, reader: &mut TakeReader) -> Result<(), Diagnostic> {
         let mut sizes = BTreeMap::<_, u64>::new();
-        let mut texts = BTreeMap::new();
+        let mut texts = BTreeMap::<(usize, String), usize>::new();
+        let mut text_paths = BTreeSet::new();
         let mut lengths = BTreeMap::<_, Vec<u64>>::new();
         let mut held_bytes = 0;
         while let Some(record) = reader.next() {
@@ -93,6 +94,11 @@ impl Take {
                 Record::Event(TakeEvent::Text { scene, path, text }) => {
                     held_bytes += text.len() + path.len();
                     held_bytes -= texts.insert((scene, path.clone()), text.len() + path.len()).unwrap_or(0);
+                    text_paths.insert(path);
+                }
+                Record::Event(TakeEvent::Open { scene, .. }) => {
+                    held_bytes -=
+                        texts.extract_if(.., |key, _| key.0 == scene).map(|(_, bytes)| bytes).sum::<usize>();
                 }
                 Record::Event(TakeEvent::Load(load)) => {
                     self.has_scene_sound |= load.may_be_heard;
@@ -121,7 +127,7 @@ impl Take {
             let message = format!("the take is cut off, and plays up to {:.2} seconds", self.seconds);
             self.warnings.push(Diagnostic::warning(code::BAD_TAKE, message).note(cause));
         }
-        self.files.extend(texts.keys().map(|(_, path)| place_from(&self.home, path)));
+        self.files.extend(text_paths.iter().map(|path| place_from(&self.home, path)));
         for (path, lengths) in lengths {
             let file = self.place_of(&path);
             let now = file.metadata().map(|metadata| metadata.len());

@@ -54,9 +54,9 @@ fn header_of(line: &[u8]) -> Result<TakeHeader, String> {
     let damaged = |error| format!("its first line is damaged: {error}");
     let json: serde_json::Value = serde_json::from_slice(line).map_err(damaged)?;
     let version = &json["format_version"];
-    if *version != format::VERSION {
+    if !(format::FIRST_VERSION..=format::VERSION).any(|known| *version == known) {
         return Err(format!(
-            "it has the format_version {version}, and this program reads {}",
+            "it has the format_version {version}, and this program reads up to {}",
             format::VERSION
         ));
     }
@@ -182,7 +182,9 @@ impl TakeReader {
     fn check(&mut self, record: &Record) -> Result<(), String> {
         let (clock, scenes) = match record {
             Record::Sound(clock, _) => (*clock, Vec::new()),
-            Record::Event(TakeEvent::Text { scene, .. }) => (self.clock, vec![*scene]),
+            Record::Event(TakeEvent::Text { scene, .. } | TakeEvent::Open { scene, .. }) => {
+                (self.clock, vec![*scene])
+            }
             Record::Event(TakeEvent::Load(load)) => (self.clock, vec![load.scene]),
             Record::Event(TakeEvent::Frame(frame)) if frame.size.contains(&0) => {
                 return Err("a frame has no size".into());

@@ -35,6 +35,7 @@ impl Take {
             reader: TakeReader::open(&self.path)?.0,
             texts: vec![BTreeMap::new(); loaders.len()],
             loaders,
+            options,
             ahead: VecDeque::new(),
             inputs: BTreeMap::new(),
             examined: BTreeMap::new(),
@@ -85,6 +86,8 @@ impl Take {
 }
 
 pub enum ReplayEvent {
+    /// The scene with this number is over, and the next load under its number is of another scene.
+    Closed(usize),
     Loaded(usize, Scene),
     /// A frame and its clock. The mouse is scaled to the size that was passed to [`Replay::next_by`].
     ShowFrame(f64, ShowFrame),
@@ -94,6 +97,7 @@ pub struct Replay<'a> {
     take: &'a Take,
     reader: TakeReader,
     loaders: Vec<Loader>,
+    options: BuildOptions,
     /// For each scene, the latest text of each stored path.
     texts: Vec<BTreeMap<String, Arc<str>>>,
     /// The records that have been read ahead, up to the next frame.
@@ -147,6 +151,11 @@ impl Replay<'_> {
                 Record::Sound(_, samples) => self.microphone.push(&samples),
                 Record::Event(TakeEvent::Text { scene, path, text }) => {
                     self.texts[scene].insert(path, text.into());
+                }
+                Record::Event(TakeEvent::Open { scene, path }) => {
+                    self.loaders[scene] = Loader::new(&self.take.place_of(&path), &self.options);
+                    self.texts[scene].clear();
+                    return Ok(Some(ReplayEvent::Closed(scene)));
                 }
                 Record::Event(TakeEvent::Load(load)) => {
                     return Ok(Some(ReplayEvent::Loaded(load.scene, self.load(load)?)));

@@ -122,26 +122,28 @@ fn write_records(file: File, records: &Receiver<(u8, Vec<u8>)>) -> io::Result<()
 }
 
 impl TakeWriter {
-    /// `scenes` must not be empty.
+    /// `first` is the first scene or folder that the user named. `scenes` has the path for each scene number, or `None`
+    /// for a number that [`Self::add_open`] gives out.
     pub fn create(
         path: &Path,
-        (scenes, transition): (&[PathBuf], Option<&Path>),
+        (first, scenes, transition): (&Path, &[Option<PathBuf>], Option<&Path>),
         load: &BuildOptions,
         rate: f64,
         multisamples: u32,
     ) -> Result<Self, Diagnostic> {
         create_folder(folder_of(path))?;
-        let home = folder_of(&real(&main_file(&scenes[0]))).to_owned();
+        let home = folder_of(&real(&main_file(first))).to_owned();
         let from_home = |path: &Path| relative(path, &home);
+        let of_scene = |path: &Path| from_home(&main_file(path));
         let dialect = |name: &String| {
             if format::is_preset_file(name) { from_home(name.as_ref()) } else { name.clone() }
         };
         let header = TakeHeader {
             grimoire: "take".into(),
-            format_version: format::VERSION,
+            format_version: if scenes.contains(&None) { format::VERSION } else { format::FIRST_VERSION },
             home: relative(&home, folder_of(&real(path))),
-            scenes: scenes.iter().map(|scene| from_home(&main_file(scene))).collect(),
-            transition: transition.map(|path| from_home(&main_file(path))),
+            scenes: scenes.iter().map(|scene| scene.as_deref().map_or(String::new(), of_scene)).collect(),
+            transition: transition.map(of_scene),
             rate,
             multisamples,
             glsl_version: load.load.version.map(|version| version.number),
@@ -151,7 +153,7 @@ impl TakeWriter {
             defines: load.load.defines.clone(),
             values: load.load.values.clone(),
             texts: load.load.texts.clone(),
-            effects: load.effects.iter().map(|effect| from_home(&main_file(effect))).collect(),
+            effects: load.effects.iter().map(|effect| of_scene(effect)).collect(),
             is_untrusted: load.load.is_untrusted,
             colorspace: Some(load.input_colorspace),
         };
@@ -177,6 +179,12 @@ impl TakeWriter {
 
     fn add(&self, event: &TakeEvent) {
         _ = self.records.send((format::EVENT, serde_json::to_vec(event).expect("all keys are text")));
+    }
+
+    /// Records that a scene number now stands for the scene whose main file this is.
+    pub fn add_open(&mut self, number: usize, file: &Path) {
+        self.texts.retain(|(scene, _), _| *scene != number);
+        self.add(&TakeEvent::Open { scene: number, path: relative(file, &self.home) });
     }
 
     /// Records a load. `input_files` is `None` for a built-in scene, whose text is not stored since every release has

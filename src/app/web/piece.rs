@@ -16,11 +16,11 @@ use crate::app::controls::{Control, controls};
 use crate::app::export::Job;
 use crate::build::Scene;
 use crate::build::compile::UniformSource;
-use crate::build::plan::{PassNode, Plan};
+use crate::build::plan::PassNode;
 use crate::render::Clock;
 use crate::render::gpu::RenderOptions;
+use crate::scene::Widget;
 use crate::scene::dialect::{CameraSemantic, Semantic};
-use crate::scene::{Values, Widget};
 
 fn control(control: &Control) -> Value {
     let kind = match (&control.widget, control.ty.scalar) {
@@ -47,28 +47,6 @@ fn control(control: &Control) -> Value {
 
 fn sources(node: &PassNode) -> impl Iterator<Item = &UniformSource> {
     node.stages.iter().flat_map(|stage| stage.constants()).map(|(_, source)| source)
-}
-
-/// Whether any state is held at the screen's size, or is worked out from that size.
-fn has_sized_state(plan: &Plan) -> bool {
-    let follows_screen = |target| {
-        let [small, large] =
-            [[640, 360], [1920, 1080]].map(|screen| plan.target_size(target, screen, &Values::new()));
-        small != large
-    };
-    let reads_size = |node: &PassNode, source: &UniformSource| match source {
-        UniformSource::BuiltIn(
-            Semantic::TargetSize | Semantic::TargetSizeAndAspect | Semantic::TexelSize,
-        ) => follows_screen(node.target),
-        UniformSource::BuiltIn(Semantic::ScreenSizeAndAspect) | UniformSource::Size(_) => true,
-        _ => false,
-    };
-    let is_disturbed = |node: &PassNode| {
-        node.writes.iter().any(|write| follows_screen(write.target))
-            || sources(node).any(|source| reads_size(node, source))
-    };
-    plan.has_state
-        && plan.nodes.iter().any(|node| node.is_needed && plan.writes_persistent(node) && is_disturbed(node))
 }
 
 fn clock(job: &Job, still: &Still) -> Value {
@@ -141,7 +119,7 @@ pub fn describe(
         "keepsAlpha": job.keeps_alpha,
         "hasExactSines": !still.adapter.contains("SwiftShader"),
         "isPaced": plan.has_state || counts_frames || has("sound") || has("touch") || job.clock.rate != Clock::default().rate,
-        "hasSizedState": has_sized_state(plan),
+        "hasSizedState": plan.has_sized_state(),
         "uses": {
             "pointer": reads_pointer || has_camera_uniforms || has("touch"),
             "keyboard": has("keyboard") || reads(|source| *source == UniformSource::Camera(CameraSemantic::Flight)),

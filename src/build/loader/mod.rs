@@ -18,7 +18,7 @@ use super::decks::{DeckLoaders, Lineage};
 use super::gate::Gate;
 use super::{Answers, BuildOptions, Loaded, Scene, untrusted};
 use crate::Result;
-use crate::scene::RenderDefaults;
+use crate::scene::{RenderDefaults, SceneDescription};
 use phases::Dialects;
 
 pub struct Loader {
@@ -131,9 +131,14 @@ impl Loader {
 
     /// The size, rate and length that the scene states. The next load reports any error.
     pub fn render_defaults(&mut self) -> RenderDefaults {
+        self.description().render_defaults
+    }
+
+    /// The scene as its own file describes it, with nothing compiled. It is empty if that file cannot be read.
+    pub fn description(&mut self) -> SceneDescription {
         self.begin();
         let read = grimoire_glsl::on_large_stack(|| self.read(&mut Diagnostics::default()));
-        read.map(|(scene, _)| scene.render_defaults).unwrap_or_default()
+        read.map(|(scene, _)| scene).unwrap_or_default()
     }
 
     /// Indexes the names in the scene's shaders. The index is empty if the scene's own file cannot be read.

@@ -17,6 +17,8 @@ mod node;
 mod offsets;
 mod optimize;
 mod outputs;
+#[cfg(feature = "cli")]
+mod sized_state;
 mod snapshot;
 mod stage;
 mod storage_layout;

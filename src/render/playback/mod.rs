@@ -63,8 +63,8 @@ fn cue_of(frame: &Frame) -> Cue {
 }
 
 impl Playback {
-    /// Starts the media. `provoking_shift` comes from the device, for stages that have `flat` outputs.
-    pub fn new(scene: &Scene, pace: PlaybackOptions, provoking_shift: usize) -> Self {
+    /// Starts the media, unless there is no `pace`. `provoking_shift` comes from the device, for stages that have `flat` outputs.
+    pub fn new(scene: &Scene, pace: Option<PlaybackOptions>, provoking_shift: usize) -> Self {
         let mut streams = Streams::new(pace);
         streams.replace(scene.data());
         Self {
@@ -248,7 +248,7 @@ mod tests {
         let shader = "uniform float gain; void mainImage(out vec4 c, vec2 p) { c = iTime * gain * iMouse; }";
         let unsaved = vec![("a.glsl".into(), shader.into())];
         let scene = Scene::load("a.glsl", &LoadOptions { unsaved, ..LoadOptions::default() }).unwrap();
-        let mut playback = Playback::new(&scene, PlaybackOptions::default(), 0);
+        let mut playback = Playback::new(&scene, None, 0);
         let mut inputs = Inputs::from(Clock::default().frame(30));
         inputs.mouse.move_to([3.0, 4.0]);
         inputs.mouse.set_button(true);

@@ -17,7 +17,8 @@ use crate::scene::{Drive, Resource, ResourceKind, Resources};
 const REAL_TIME_WAIT: Duration = Duration::from_millis(4);
 
 pub struct Streams {
-    pub pace: PlaybackOptions,
+    /// `None` if no media are played.
+    pace: Option<PlaybackOptions>,
     players: BTreeMap<ResourceId, (Arc<Data>, Player)>,
 }
 
@@ -26,19 +27,20 @@ pub fn unplayable(resource: &Resource, error: &grimoire_media::Error) -> Diagnos
 }
 
 impl Streams {
-    pub fn new(pace: PlaybackOptions) -> Self {
+    pub fn new(pace: Option<PlaybackOptions>) -> Self {
         Self { pace, players: BTreeMap::new() }
     }
 
     /// Starts the media that are new in `data`, and stops those that are gone. The rest keep playing.
     pub fn replace(&mut self, data: &List<ResourceId, Option<Arc<Data>>>) {
+        let Some(pace) = &self.pace else { return };
         let mut earlier: Vec<_> = std::mem::take(&mut self.players).into_values().collect();
         for (id, data) in data.iter_enumerated() {
             let Some(data) = data else { continue };
             let Data::Media(media) = &**data else { continue };
             let playing = match earlier.iter().position(|(other, _)| Arc::ptr_eq(other, data)) {
                 Some(position) => earlier.swap_remove(position),
-                None => (data.clone(), Player::start(media.clone(), self.pace.clone())),
+                None => (data.clone(), Player::start(media.clone(), pace.clone())),
             };
             self.players.insert(id, playing);
         }
@@ -54,7 +56,8 @@ impl Streams {
         for player in cued.iter_mut() {
             player.send(cue);
         }
-        let deadline = self.pace.is_realtime.then(|| Instant::now() + REAL_TIME_WAIT);
+        let deadline =
+            self.pace.as_ref().is_some_and(|pace| pace.is_realtime).then(|| Instant::now() + REAL_TIME_WAIT);
         for player in cued.iter_mut() {
             player.receive(deadline);
         }

@@ -3,6 +3,8 @@
 mod built_in;
 pub mod byte_count;
 pub mod credit;
+#[cfg(feature = "cli")]
+pub mod folder;
 pub mod json;
 mod licence;
 pub mod save;

@@ -47,7 +47,7 @@ const fn element(name: &'static str, purpose: &'static str, package: Package) ->
     KnownElement { name, purpose, package }
 }
 
-const ELEMENTS: [KnownElement; 32] = [
+const ELEMENTS: [KnownElement; 33] = [
     element("appsink", "playing anything", BASE),
     element("appsrc", "writing movies and playing sound", BASE),
     element("playbin", "playing video", BASE),
@@ -57,6 +57,7 @@ const ELEMENTS: [KnownElement; 32] = [
     element("audioconvert", "sound", BASE),
     element("audioresample", "sound", BASE),
     element("videoconvert", "writing MP4 without x264", BASE),
+    element("videorate", "sending the picture", BASE),
     element("videotestsrc", "test patterns", BASE),
     element("opusenc", "the sound of WebM", BASE),
     element("autovideosrc", "cameras", GOOD),

@@ -11,6 +11,11 @@ use crate::{Error, Result, code};
 const SOURCE: &str = "grimoire_picture";
 /// The name of a caps filter that keeps the first frame's size, since encoders and muxers cannot follow a change.
 const FIRST_SIZE: &str = "grimoire_size";
+/// The name of a caps filter that chooses the format for an encoder.
+const FORMAT: &str = "grimoire_format";
+/// The codecs of which most players and services take only 4:2:0. GStreamer would choose 4:4:4 for them, as nearest to RGB.
+const DELIVERY_CODECS: [&str; 5] =
+    ["video/x-h264", "video/x-h265", "video/x-vp8", "video/x-vp9", "video/x-av1"];
 const WAITING_PICTURES: u64 = 2;
 const TIME_TO_FINISH: ClockTime = ClockTime::from_seconds(3);
 
@@ -22,12 +27,14 @@ pub struct LivePipeline {
 }
 
 impl LivePipeline {
-    /// Builds the pipeline. No sink is opened before the first frame.
+    /// Builds the pipeline. No sink is opened before the first frame. Frames are repeated or dropped, so that the stream has
+    /// `rate` frames a second however fast they come.
     pub fn new(description: &str, rate: f64) -> Result<Self> {
         let rest = description.trim().trim_start_matches('!');
         let whole = format!(
             "appsrc name={SOURCE} is-live=true do-timestamp=true format=time \
-             ! videoscale ! capsfilter name={FIRST_SIZE} ! videoconvert ! videoscale ! {rest}"
+             ! videoscale ! capsfilter name={FIRST_SIZE} ! videoconvert ! capsfilter name={FORMAT} \
+             ! videorate skip-to-first=true ! videoscale ! {rest}"
         );
         let not_a_pipeline = || Error::new(code::INVALID_MEDIA_PIPELINE, "it is no pipeline");
         let pipeline: gst::Pipeline = launch(&whole)?.downcast().map_err(|_| not_a_pipeline())?;
@@ -49,6 +56,51 @@ impl LivePipeline {
         factories.any(|factory| factory.klass().contains("File") || factory.name() == "splitmuxsink")
     }
 
+    /// The 4:2:0 formats, if the pipeline encodes for delivery and has not asked for another format.
+    fn delivery_formats(&self) -> Option<gst::Caps> {
+        let delivers = |element: gst::Element| {
+            let is_encoder = element.factory().is_some_and(|factory| factory.klass().contains("Encoder"));
+            let encoded = element
+                .src_pads()
+                .first()
+                .map(gst::Pad::pad_template_caps)
+                .unwrap_or_else(gst::Caps::new_empty);
+            is_encoder && encoded.iter().any(|kind| DELIVERY_CODECS.contains(&kind.name().as_str()))
+        };
+        let formats = gst::Caps::builder("video/x-raw")
+            .field("format", gst::List::new(["I420", "NV12"]))
+            .field("colorimetry", "bt709")
+            .build();
+        let wanted = self.pipeline.by_name(FORMAT)?.static_pad("src")?.peer_query_caps(None);
+        let has_encoder = self.pipeline.iterate_recurse().into_iter().flatten().any(delivers);
+        (has_encoder && wanted.can_intersect(&formats)).then_some(formats)
+    }
+
+    fn caps_of(&self, [width, height]: [u32; 2]) -> gst::Caps {
+        gst::Caps::builder("video/x-raw")
+            .field("format", "RGBx")
+            .field("width", width as i32)
+            .field("height", height as i32)
+            .field("pixel-aspect-ratio", gst::Fraction::new(1, 1))
+            .field("framerate", self.rate)
+            .build()
+    }
+
+    fn start(&self, size: [u32; 2]) -> Result<()> {
+        let formats = self.delivery_formats();
+        // 4:2:0 needs even sides.
+        let size = if formats.is_some() { size.map(|side| (side & !1).max(2)) } else { size };
+        for (name, caps) in [(FIRST_SIZE, Some(self.caps_of(size))), (FORMAT, formats)] {
+            if let Some((filter, caps)) = self.pipeline.by_name(name).zip(caps) {
+                filter.set_property("caps", &caps);
+            }
+        }
+        match self.pipeline.set_state(gst::State::Playing) {
+            Ok(_) => Ok(()),
+            Err(_) => self.check_bus().and(Err(Error::new(code::MEDIA_PIPELINE_FAILED, "it does not start"))),
+        }
+    }
+
     fn check_bus(&self) -> Result<()> {
         let message =
             self.pipeline.bus().and_then(|bus| bus.pop_filtered(&[MessageType::Error, MessageType::Eos]));
@@ -59,29 +111,16 @@ impl LivePipeline {
         }
     }
 
-    /// Sends a frame. Returns false if the queue was full and the frame was dropped.
-    pub fn push(&mut self, picture: RgbaImage) -> Result<bool> {
+    /// Sends a frame. The first frame's `stream_size` is the size of the stream. Returns false if the queue was full and the
+    /// frame was dropped.
+    pub fn push(&mut self, picture: RgbaImage, stream_size: [u32; 2]) -> Result<bool> {
         let size = <[u32; 2]>::from(picture.dimensions());
         let earlier = self.size.replace(size);
         if earlier != Some(size) {
-            let caps = gst::Caps::builder("video/x-raw")
-                .field("format", "RGBx")
-                .field("width", size[0] as i32)
-                .field("height", size[1] as i32)
-                .field("pixel-aspect-ratio", gst::Fraction::new(1, 1))
-                .field("framerate", self.rate)
-                .build();
-            self.source.set_caps(Some(&caps));
-            if earlier.is_none()
-                && let Some(filter) = self.pipeline.by_name(FIRST_SIZE)
-            {
-                filter.set_property("caps", &caps);
-                if self.pipeline.set_state(gst::State::Playing).is_err() {
-                    return self
-                        .check_bus()
-                        .and(Err(Error::new(code::MEDIA_PIPELINE_FAILED, "it does not start")));
-                }
-            }
+            self.source.set_caps(Some(&self.caps_of(size)));
+        }
+        if earlier.is_none() {
+            self.start(stream_size)?;
         }
         self.check_bus()?;
         let has_room = self.source.current_level_bytes() < WAITING_PICTURES * picture.len() as u64;

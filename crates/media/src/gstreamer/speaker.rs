@@ -1,6 +1,6 @@
 //! Plays a sound in step with the scene's time, from a thread of its own.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
@@ -14,6 +14,8 @@ use crate::decode::stream::{JoinOnDrop, Playhead, TIME_TO_CLOSE};
 use crate::{Error, Result};
 
 const TICK: Duration = Duration::from_millis(20);
+/// A device that has failed is opened again this often. It counts as mended once it has played for as long.
+const RETRY_INTERVAL: Duration = Duration::from_secs(3);
 /// How far ahead of the device samples are handed over.
 const LEAD_SECONDS: f64 = 0.3;
 /// If the sound drifts further than this from the scene's time, playback jumps to the scene's time.
@@ -22,18 +24,27 @@ const SLACK_SECONDS: f64 = 0.2;
 /// Plays a sound until dropped.
 pub struct Speaker {
     sounds: Sender<Box<dyn Sound>>,
-    error: Arc<OnceLock<Error>>,
+    error: Arc<Mutex<Option<Error>>>,
     _thread: JoinOnDrop,
 }
 
 impl Speaker {
-    pub fn new(sound: Box<dyn Sound>, playhead: Playhead) -> Self {
+    pub fn new(mut sound: Box<dyn Sound>, playhead: Playhead) -> Self {
         let (sounds, changes) = unbounded();
-        let error = Arc::new(OnceLock::new());
+        let error = Arc::<Mutex<Option<Error>>>::default();
         let shared_error = error.clone();
+        let report = move |error| *shared_error.lock().unwrap_or_else(PoisonError::into_inner) = error;
         let thread = JoinOnDrop::spawn(TIME_TO_CLOSE, move || {
-            let played = AudioOutput::open().and_then(|mut output| output.play(sound, &changes, &playhead));
-            _ = played.map_err(|cause| shared_error.set(cause));
+            while let Err(cause) = AudioOutput::open()
+                .and_then(|mut output| output.play(&mut sound, &changes, &playhead, &report))
+            {
+                report(Some(cause));
+                match changes.recv_timeout(RETRY_INTERVAL) {
+                    Ok(new) => sound = new,
+                    Err(RecvTimeoutError::Timeout) => {}
+                    Err(RecvTimeoutError::Disconnected) => return,
+                }
+            }
         });
         Self { sounds, error, _thread: thread }
     }
@@ -42,9 +53,9 @@ impl Speaker {
         _ = self.sounds.send(sound);
     }
 
-    /// The error that stopped playback, if any.
+    /// Why the sound is not heard just now.
     pub fn error(&self) -> Option<Error> {
-        self.error.get().cloned()
+        self.error.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 
@@ -74,19 +85,23 @@ impl AudioOutput {
 
     fn play(
         &mut self,
-        mut sound: Box<dyn Sound>,
+        sound: &mut Box<dyn Sound>,
         changes: &Receiver<Box<dyn Sound>>,
         playhead: &Playhead,
+        report: &dyn Fn(Option<Error>),
     ) -> Result<()> {
         loop {
-            self.follow(playhead.time(), &mut *sound)?;
+            self.follow(playhead.time(), &mut **sound)?;
+            if self.run.as_ref().is_some_and(|run| run.started.elapsed() > RETRY_INTERVAL) {
+                report(None);
+            }
             for message in self.pipeline.bus().iter().flat_map(gst::Bus::iter) {
                 if let gst::MessageView::Error(error) = message.view() {
                     return Err(describe_error(error));
                 }
             }
             match changes.recv_timeout(TICK) {
-                Ok(new) => sound = new,
+                Ok(new) => *sound = new,
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }

@@ -10,7 +10,7 @@ use super::frame::{DecodedFrame, StatedFields, TOLERANCE_SECONDS};
 use super::reader::{PipelineReader, PipelineSource, TIMEOUT};
 use super::timing::Timing;
 use crate::decode::audio::SAMPLE_RATE;
-use crate::{Error, Result};
+use crate::{Error, Result, code};
 
 /// Beyond this distance, seeking is quicker than decoding all frames in between.
 const FAR_SECONDS: f64 = 4.0;
@@ -47,6 +47,8 @@ pub struct Video {
     last_interval: f64,
     /// The clip's length, once its end has been seen. A container's duration is often the sound's, or a guess.
     length: Option<f64>,
+    /// When a live source last gave a frame.
+    last_arrival: Instant,
 }
 
 impl Video {
@@ -73,6 +75,7 @@ impl Video {
             stated_fields: None,
             last_interval: 0.0,
             length: None,
+            last_arrival: Instant::now(),
         }
     }
 
@@ -350,6 +353,12 @@ impl Video {
             let frame = self.frame_of(sample);
             let frame = self.timed(frame);
             self.make_current(frame);
+            self.last_arrival = Instant::now();
+        }
+        let usual_interval = self.current.as_ref().and_then(DecodedFrame::duration).unwrap_or(0.0);
+        if self.last_arrival.elapsed().as_secs_f64() > TIMEOUT.as_secs_f64().max(3.0 * usual_interval) {
+            let error = Error::new(code::SOURCE_STALLED, "it has stopped giving pictures");
+            return Err(error.note("its last picture stays, and it is opened again"));
         }
         Ok(self.current.as_ref().map_or(0.0, |current| current.start))
     }

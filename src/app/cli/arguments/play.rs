@@ -11,6 +11,8 @@ use crate::app::cli::values;
 /// An alias, so that clap takes the parser's `Option` for the value. clap would read a literal `Option` as an optional
 /// value.
 type FixedRate = Option<f64>;
+/// `None` is `auto`.
+type FixedScale = Option<f64>;
 
 #[derive(Args)]
 #[command(next_help_heading = "Performing")]
@@ -33,15 +35,27 @@ pub struct PerformingArguments {
     /// Switch scenes with this gl-transitions or ISF shader
     #[arg(long, value_name = "FILE")]
     pub transition: Option<PathBuf>,
-    /// How long a switch takes [default: 1 with --transition, else 0]
+    /// How long a switch takes [default: 1 with --transition or --advance, else 0]
     #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
     pub fade: Option<f64>,
+    /// Move on to the next scene after this long, and pass over scenes that are broken or far too slow
+    #[arg(long, value_name = "SECONDS", value_parser = values::positive_seconds)]
+    pub advance: Option<f64>,
+    /// Move on in a random order, with --advance 30 unless you state it
+    #[arg(long)]
+    pub shuffle: bool,
+    /// Fill a monitor with the picture alone, log faults with their time, and recover from them. Ctrl-Q quits
+    #[arg(long)]
+    pub kiosk: bool,
+    /// Act as the child process that tries scenes for the window
+    #[arg(long, hide = true)]
+    pub serve_trials: bool,
 }
 
 #[derive(Args)]
 pub struct PlayArguments {
-    /// A folder with a grim.toml, a TOML file, a shader, or a Shadertoy export. Give several to switch between them
-    /// with the keys 1 to 9
+    /// A folder with a grim.toml, a TOML file, a shader, or a Shadertoy export. Give several, or a folder of them, to
+    /// switch between them with the keys 1 to 9
     #[arg(default_value = ".", value_name = "SCENE", value_parser = values::scene())]
     pub scenes: Vec<PathBuf>,
     /// The width of the window, in points [default: 768, or to suit the scene's size]
@@ -59,9 +73,9 @@ pub struct PlayArguments {
     /// Save every frame as <scene folder>/<Unix milliseconds>/<frame>.png, and advance time in fixed steps
     #[arg(long)]
     pub record: bool,
-    /// Draw the scene at this fraction of the window's resolution
-    #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = values::scale)]
-    pub scale: f64,
+    /// Draw the scene at this fraction of the window's resolution, or with `auto` at as much as holds the display's rate
+    #[arg(long, value_name = "FACTOR|auto", default_value = "1", value_parser = values::scale)]
+    pub scale: FixedScale,
     /// Start in full screen
     #[arg(long, alias = "full-screen")]
     pub fullscreen: bool,

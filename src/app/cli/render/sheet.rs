@@ -23,7 +23,7 @@ use crate::app::export::{Job, OutputKind, Variation, is_own_picture, variants_of
 use crate::app::sheet::{
     Cell, CellDrawing, CellJob, CellMessage, CellPicture, Layout, check_cell_count, draw_cells, scenes_in,
 };
-use crate::scene::main_file;
+use crate::scene::is_folder_of_scenes;
 
 /// The longer side of a cell, unless the user states a size.
 const USUAL_CELL_SIDE: f64 = 320.0;
@@ -37,15 +37,6 @@ fn thumbnail_size(size: [u32; 2]) -> [u32; 2] {
 /// How many cells in a row differ only in the last variation.
 fn group_of(variations: &[Variation]) -> usize {
     variations.last().map_or(1, |variation| variation.values.len())
-}
-
-pub fn first_error(report: &Report) -> String {
-    report
-        .diagnostics
-        .iter()
-        .find(|diagnostic| diagnostic.is_error())
-        .map(|error| error.message.clone())
-        .unwrap_or_default()
 }
 
 fn save_sheet(cells: &[Cell], layout: &Layout, path: &Path, settings: PictureSettings) -> Result<()> {
@@ -75,7 +66,7 @@ pub fn save_thumbnails(cells: &[Cell], size: [u32; 2], variations: &[Variation],
 /// The caption and the job of each cell. The pictures go into `folder`.
 fn cell_jobs(arguments: &RenderArguments, size: [u32; 2], folder: &Path) -> Result<Vec<(String, CellJob)>> {
     let path = arguments.scene.clone().unwrap_or(".".into());
-    let is_folder_of_scenes = path.is_dir() && !main_file(&path).exists();
+    let is_folder_of_scenes = is_folder_of_scenes(&path);
     let scenes = if is_folder_of_scenes { scenes_in(&path)? } else { vec![path] };
     let variants = variants_of(&arguments.variants.vary)?;
     check_cell_count(scenes.len() * variants.len())?;
@@ -188,9 +179,9 @@ pub fn draw_listed_cells(list: &Path, arguments: &RenderArguments) -> Result<()>
         send(match drawn {
             Ok(_) => CellMessage::Drawn,
             Err(report) if report.diagnostics.iter().any(|error| error.code == OUTPUT_IS_INPUT) => {
-                CellMessage::ReadsSheet(first_error(&report))
+                CellMessage::ReadsSheet(report.first_error())
             }
-            Err(report) => CellMessage::Failed(first_error(&report)),
+            Err(report) => CellMessage::Failed(report.first_error()),
         });
     }
     Ok(())

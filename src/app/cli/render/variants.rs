@@ -63,7 +63,7 @@ pub fn render_variants(command: &mut RenderCommand, job: &Job, arguments: &Rende
         let caption = job.variant.caption();
         let picture = match &outcome {
             Ok(_) => CellPicture::File(job.path.clone()),
-            Err(report) => CellPicture::Failed(sheet::first_error(report)),
+            Err(report) => CellPicture::Failed(report.first_error()),
         };
         series.finish_item(outcome, &caption)?;
         cells.insert(index, Cell { caption, picture });

@@ -11,7 +11,7 @@ use crate::Result;
 use crate::app::export::buffers::BufferContents;
 
 pub struct Pictures<'a> {
-    pub file_of: Box<dyn Fn(u64) -> PathBuf + 'a>,
+    pub file_of: Box<dyn Fn(u64) -> PathBuf + Send + 'a>,
     pub settings: PictureSettings,
 }
 

@@ -27,6 +27,8 @@ pub type OpenGpu<'a> = &'a dyn Fn() -> Result<Gpu>;
 pub enum SourceEvent {
     /// The scene with this number starts, or has been edited. The diagnostics are warnings that the user has not yet seen.
     Loaded(usize, Scene, Vec<Diagnostic>),
+    /// The scene with this number is over.
+    Closed(usize),
     /// The scenes advance. `is_exact` says that this show frame is the output frame itself, and that no further event is due.
     Advance { frame: ShowFrame, is_exact: bool },
 }

@@ -122,6 +122,10 @@ impl FrameSource for TakeSource<'_> {
         let clock = job.clock.frame(number).time;
         let (frame_clock, frame) = match self.replay.next_by(clock, job.size)? {
             None => return Ok(None),
+            Some(ReplayEvent::Closed(number)) => {
+                self.inputs.remove(&number);
+                return Ok(Some(SourceEvent::Closed(number)));
+            }
             Some(ReplayEvent::Loaded(number, scene)) => return Ok(Some(self.loaded(number, scene))),
             Some(ReplayEvent::ShowFrame(frame_clock, frame)) => (frame_clock, frame),
         };

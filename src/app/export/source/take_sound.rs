@@ -124,6 +124,7 @@ impl<'a> TakeSound<'a> {
         {
             match event {
                 ReplayEvent::ShowFrame(at, show_frame) => self.follow(at, &show_frame),
+                ReplayEvent::Closed(number) => _ = self.voices.remove(&number),
                 ReplayEvent::Loaded(number, scene) => {
                     let fresh = || Voice {
                         scene: scene.clone(),

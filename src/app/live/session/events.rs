@@ -1,65 +1,42 @@
 //! Handles the windows' events, which become the scene's mouse and keyboard inputs, or hotkeys.
 
+use std::collections::HashMap;
 use std::time::Instant;
 
 use winit::dpi::PhysicalPosition;
 use winit::event::{KeyEvent, MouseButton, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
-use winit::keyboard::{Key, NamedKey};
-use winit::window::{Fullscreen, WindowId};
+use winit::keyboard::{Key, ModifiersState, NamedKey, PhysicalKey};
+use winit::window::WindowId;
 
 use super::Session;
-use super::frame::DrawReason;
+use super::desk::Desk;
 use crate::app::live::keys;
 use crate::app::live::remote::{Selector, Signal};
+use crate::app::live::show::Show;
 use crate::app::live::signals::apply_signal;
 
-impl Session {
-    pub fn handle(&mut self, window: WindowId, event: &WindowEvent, event_loop: &ActiveEventLoop) {
-        // The output window may have the keyboard focus. Its other events are ignored: only those of the desk (the main
-        // window) count.
-        let is_of_desk = window == self.window.id();
-        let is_for_panel = is_of_desk && self.ui.handle_event(&self.window, event);
-        let earlier = &self.set.current_slot().inputs;
-        let earlier = (earlier.mouse, earlier.keyboard);
-        match event {
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-                self.key(event, is_for_panel, event_loop)
-            }
-            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
-            WindowEvent::Focused(false) => self.set.current_slot().inputs.keyboard.release_all(),
-            WindowEvent::RedrawRequested => return self.draw_or_release_device(DrawReason::Demand),
-            _ if !is_of_desk => {}
-            WindowEvent::CloseRequested => event_loop.exit(),
-            WindowEvent::DroppedFile(file) => self.reloaders[self.set.current].take_dropped(file.clone()),
-            WindowEvent::CursorMoved { position, .. } => self.point_at(*position),
-            WindowEvent::MouseInput { state, button: MouseButton::Left, .. }
-                if !state.is_pressed() || self.is_pointer_on_picture && !is_for_panel =>
-            {
-                self.set.current_slot().inputs.mouse.set_button(state.is_pressed());
-            }
-            WindowEvent::Occluded(is_occluded) => {
-                self.is_occluded = *is_occluded;
-                self.window.request_redraw();
-            }
-            WindowEvent::Resized(_) => self.window.request_redraw(),
-            _ => {}
-        }
-        let slot = self.set.current_slot();
-        if (slot.inputs.mouse, slot.inputs.keyboard) != earlier {
-            slot.timeline.redraw();
-        }
-    }
+#[derive(Default)]
+pub struct InputState {
+    /// A window has been moved or resized since the show was last told of the windows.
+    pub has_window_changed: bool,
+    /// The code that each key had when it went down, since a modifier may have changed the key's meaning since.
+    held_keys: HashMap<PhysicalKey, u8>,
+    modifiers: ModifiersState,
+    /// With the panel open, the picture does not fill the window.
+    is_pointer_beside_picture: bool,
+}
 
-    fn point_at(&mut self, position: PhysicalPosition<f64>) {
-        let whole = [[0.0; 2], self.window.inner_size().cast::<f64>().into()];
-        let [[left, top], [width, height]] = self.ui.fitted_picture.unwrap_or(whole);
+impl InputState {
+    /// `picture` is the top left corner and the size of the picture in the window.
+    fn point_at(&mut self, position: PhysicalPosition<f64>, picture: [[f64; 2]; 2], show: &mut Show) {
+        let [[left, top], [width, height]] = picture;
         let share =
             [(position.x.floor() + 0.5 - left) / width, 1.0 - (position.y.floor() + 0.5 - top) / height];
-        let size = self.scene_size();
-        self.is_pointer_on_picture = share.iter().all(|share| (0.0..=1.0).contains(share));
+        let size = show.size();
+        self.is_pointer_beside_picture = !share.iter().all(|share| (0.0..=1.0).contains(share));
         if share.iter().all(|share| share.is_finite()) {
-            self.set
+            show.set
                 .current_slot()
                 .inputs
                 .mouse
@@ -81,46 +58,132 @@ impl Session {
         }
     }
 
-    fn key(&mut self, event: &KeyEvent, is_for_panel: bool, event_loop: &ActiveEventLoop) {
+    fn pass_key_to_scene(&mut self, event: &KeyEvent, is_for_panel: bool, show: &mut Show) {
+        let keyboard = &mut show.set.current_slot().inputs.keyboard;
         if !event.state.is_pressed() {
             if let Some(code) = self.held_keys.remove(&event.physical_key) {
-                self.set.current_slot().inputs.keyboard.set_key(code, false);
+                keyboard.set_key(code, false);
             }
-            return;
-        }
-        if self.ui.dismiss_key_hint() {
-            self.window.request_redraw();
-        }
-        if !is_for_panel
+        } else if !is_for_panel
             && !event.repeat
             && let Some(code) = keys::browser_code(event)
         {
             self.held_keys.insert(event.physical_key, code);
-            self.set.current_slot().inputs.keyboard.set_key(code, true);
+            keyboard.set_key(code, true);
             if let Some(signal) = self.signal_of(code) {
-                apply_signal(&mut self.set, &signal, Instant::now());
+                apply_signal(&mut show.set, &signal, Instant::now());
+                show.switch();
             }
         }
-        let Key::Named(name) = &event.logical_key else { return };
-        let timeline = &mut self.set.current_slot().timeline;
-        match name {
-            NamedKey::F2 => timeline.step_back(),
-            NamedKey::F3 => timeline.step_forward(),
-            _ if event.repeat => return,
-            NamedKey::Escape if is_for_panel || self.ui.has_popup() => return,
-            NamedKey::Escape if self.ui.probe_state.is_open => self.ui.probe_state.is_open = false,
-            NamedKey::Escape => event_loop.exit(),
-            NamedKey::F1 => timeline.set_playing(!timeline.is_playing),
-            NamedKey::F4 => timeline.restart(),
-            NamedKey::F5 => self.ui.toggle_panel(),
-            NamedKey::F6 => self.set.metronome.tap(Instant::now()),
-            NamedKey::F7 => self.ui.probe_state.is_open ^= true,
-            NamedKey::F11 => self
-                .window
-                .set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None))),
-            NamedKey::F12 => self.outputs.recorder.wants_screenshot = true,
-            _ => return,
+    }
+}
+
+/// The keys that a kiosk does not have.
+fn press_hotkey(
+    event: &KeyEvent,
+    is_for_panel: bool,
+    desk: &mut Desk,
+    show: &mut Show,
+    event_loop: &ActiveEventLoop,
+) {
+    if desk.ui.dismiss_key_hint() {
+        desk.window.request_redraw();
+    }
+    let Key::Named(name) = &event.logical_key else { return };
+    let has_popup = desk.ui.has_popup(show);
+    let timeline = &mut show.set.current_slot().timeline;
+    match name {
+        NamedKey::F2 => timeline.step_back(),
+        NamedKey::F3 => timeline.step_forward(),
+        _ if event.repeat => return,
+        NamedKey::Escape if is_for_panel || has_popup => return,
+        NamedKey::Escape if show.probe_state.is_open => show.probe_state.is_open = false,
+        NamedKey::Escape => event_loop.exit(),
+        NamedKey::F1 => timeline.set_playing(!timeline.is_playing),
+        NamedKey::F4 => timeline.restart(),
+        NamedKey::F5 => desk.ui.toggle_panel(),
+        NamedKey::F6 => show.set.metronome.tap(Instant::now()),
+        NamedKey::F7 => show.probe_state.is_open ^= true,
+        NamedKey::F11 => desk.toggle_full_screen(),
+        NamedKey::F12 => show.outputs.recorder.wants_screenshot = true,
+        _ => return,
+    }
+    // A paused show must draw too, for a screenshot or for a take to record the pause.
+    show.needs_frame = true;
+    desk.window.request_redraw();
+}
+
+impl Session {
+    pub(super) fn apply_events(&mut self, event_loop: &ActiveEventLoop) {
+        if std::mem::take(&mut self.input.has_window_changed) {
+            self.follow_windows();
         }
-        self.window.request_redraw();
+        if self.events.is_empty() {
+            return;
+        }
+        // The window that the pointer counts in.
+        let Some((window, _)) = self.first_window() else { return self.events.clear() };
+        let main = (window.id(), window.inner_size().cast::<f64>().into());
+        let shared = self.show.clone();
+        let mut show = shared.lock();
+        for (window, event) in std::mem::take(&mut self.events) {
+            let earlier = &show.set.current_slot().inputs;
+            let earlier = (earlier.mouse, earlier.keyboard);
+            self.apply_event(window, &event, main, &mut show, event_loop);
+            let slot = show.set.current_slot();
+            if (slot.inputs.mouse, slot.inputs.keyboard) != earlier {
+                slot.timeline.redraw();
+            }
+        }
+    }
+
+    fn apply_event(
+        &mut self,
+        window: WindowId,
+        event: &WindowEvent,
+        (main_window, main_size): (WindowId, [f64; 2]),
+        show: &mut Show,
+        event_loop: &ActiveEventLoop,
+    ) {
+        // Beside a desk, the output window may have the keyboard focus. Its other events are ignored.
+        let is_of_main = window == main_window;
+        let is_for_panel = is_of_main
+            && self.desk.as_mut().is_some_and(|desk| desk.ui.handle_event(&desk.window, event, show));
+        match event {
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+                self.input.pass_key_to_scene(event, is_for_panel, show);
+                let is_quit = self.input.modifiers.control_key() && keys::browser_code(event) == Some(b'Q');
+                match &mut self.desk {
+                    _ if !event.state.is_pressed() => {}
+                    Some(desk) => press_hotkey(event, is_for_panel, desk, show, event_loop),
+                    None if is_quit => event_loop.exit(),
+                    None => {}
+                }
+            }
+            WindowEvent::ModifiersChanged(modifiers) => self.input.modifiers = modifiers.state(),
+            WindowEvent::Focused(false) => show.set.current_slot().inputs.keyboard.release_all(),
+            _ if !is_of_main => {}
+            WindowEvent::CloseRequested => event_loop.exit(),
+            WindowEvent::DroppedFile(file) if self.desk.is_some() => {
+                show.reloaders.take_dropped(show.set.current, file.clone())
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                let fitted = self.desk.as_ref().and_then(|desk| desk.ui.fitted_picture);
+                self.input.point_at(*position, fitted.unwrap_or([[0.0; 2], main_size]), show);
+            }
+            WindowEvent::MouseInput { state, button: MouseButton::Left, .. }
+                if !state.is_pressed() || !self.input.is_pointer_beside_picture && !is_for_panel =>
+            {
+                show.set.current_slot().inputs.mouse.set_button(state.is_pressed());
+            }
+            WindowEvent::Occluded(_) | WindowEvent::Resized(_) => {
+                let Some(desk) = &mut self.desk else { return };
+                if let WindowEvent::Occluded(is_occluded) = event {
+                    desk.is_occluded = *is_occluded;
+                }
+                desk.window.request_redraw();
+            }
+            _ => {}
+        }
     }
 }

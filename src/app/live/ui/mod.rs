@@ -4,6 +4,7 @@
 //! Start at [`Ui::draw`], and then read `panel`, `notices`, `probe` and `permission_prompt`. The other modules are
 //! their widgets.
 
+mod browser;
 mod controls;
 mod driven;
 mod egui_texture;
@@ -16,6 +17,7 @@ mod nan_overlay;
 mod notices;
 mod panel;
 mod permission_prompt;
+mod previews;
 mod probe;
 
 use std::time::Instant;
@@ -24,31 +26,18 @@ use grimoire_diagnostics::Diagnostic;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
-use super::Options;
-use super::probe_state::ProbeState;
-use super::send::PipelineSender;
 use super::set::Set;
-use super::signals::RemoteControl;
+use super::show::Show;
+use super::{Options, Waker};
 use crate::render::gpu::{Commands, Gpu, colour_attachment};
 use crate::scene::handle::TargetId;
 use egui_texture::EguiTexture;
 use key_hint::KeyHint;
 use panel::Panel;
-use permission_prompt::PermissionPrompts;
 use probe::ProbeWindow;
 
 pub use notices::{Notices, Topic};
-pub use permission_prompt::{Decision, PromptAnswer};
-
-/// The state that the desk shows and edits.
-pub struct Desk<'a> {
-    pub set: &'a mut Set,
-    /// The compositor's index of what the audience sees: a scene or the transition.
-    pub shown: usize,
-    pub notices: &'a mut Notices,
-    pub remote: &'a RemoteControl,
-    pub sending: Option<&'a PipelineSender>,
-}
+pub use permission_prompt::{Decision, PermissionPrompts, PromptAnswer};
 
 pub struct Ui {
     is_panel_open: bool,
@@ -57,8 +46,8 @@ pub struct Ui {
     /// The top left corner and the size of the picture in pixels, if the overlay has [fitted](Self::fits_picture) it.
     pub fitted_picture: Option<[[f64; 2]; 2]>,
     key_hint: KeyHint,
-    pub probe_state: ProbeState,
-    pub prompts: PermissionPrompts,
+    pub has_audience: bool,
+    waker: Waker,
     egui: Option<Egui>,
     pub next_repaint: Option<Instant>,
 }
@@ -75,7 +64,7 @@ struct Egui {
 }
 
 impl Egui {
-    fn new(window: &Window, gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+    fn new(window: &Window, gpu: &Gpu, format: wgpu::TextureFormat, waker: &Waker) -> Self {
         let context = egui::Context::default();
         let scale = Some(window.scale_factor() as f32);
         context.set_theme(egui::Theme::Dark);
@@ -97,7 +86,7 @@ impl Egui {
                 Some(gpu.max_side as usize),
             ),
             painter: egui_wgpu::Renderer::new(&gpu.device, format, options),
-            panel: Panel::new(gpu),
+            panel: Panel::new(gpu, waker),
             probe: ProbeWindow::new(gpu),
             picture: EguiTexture::default(),
             unused_textures: Vec::new(),
@@ -136,7 +125,7 @@ impl Egui {
 }
 
 impl Ui {
-    pub fn new(options: &Options) -> Self {
+    pub fn new(options: &Options, waker: &Waker) -> Self {
         let has_preview = options.output.is_some();
         // The open panel lists the keys itself, and a full screen may have an audience.
         let wants_hint = !has_preview && !options.is_full_screen;
@@ -145,17 +134,17 @@ impl Ui {
             has_preview,
             fitted_picture: None,
             key_hint: if wants_hint { KeyHint::Waiting } else { KeyHint::Over },
-            probe_state: ProbeState::default(),
-            prompts: PermissionPrompts::default(),
+            has_audience: options.has_audience(),
+            waker: waker.clone(),
             egui: None,
             next_repaint: None,
         }
     }
 
     /// Culled passes run while the user can inspect their buffers, but not during a performance with `--output`.
-    pub fn runs_culled_passes(&self) -> bool {
+    pub fn runs_culled_passes(&self, show: &Show) -> bool {
         let hides_buffers = self.egui.as_ref().is_some_and(|egui| egui.panel.hides_buffers);
-        (self.is_panel_open && !hides_buffers || self.probe_state.is_open) && !self.has_preview
+        (self.is_panel_open && !hides_buffers || show.probe_state.is_open) && !self.has_preview
     }
 
     /// Whether the overlay draws the picture, scaled to fit the room beside the panel. The scene keeps its size, so
@@ -164,9 +153,10 @@ impl Ui {
         self.is_panel_open || self.has_preview
     }
 
-    pub fn update_key_hint(&mut self, window: &Window, has_picture: bool) {
+    pub fn update_key_hint(&mut self, window: &Window, show: &Show) {
+        let has_picture = show.set.compositor.renderers.contains_key(&show.shown);
         // A permission prompt takes the hint's place, so the hint waits for the answer.
-        self.key_hint.update(has_picture && !self.prompts.is_open(), window);
+        self.key_hint.update(has_picture && !show.prompts.is_open(), window);
     }
 
     /// Returns whether the hint was on the screen.
@@ -174,8 +164,8 @@ impl Ui {
         std::mem::replace(&mut self.key_hint, KeyHint::Over).is_shown()
     }
 
-    fn takes_input(&self) -> bool {
-        self.is_panel_open || self.probe_state.is_open || self.prompts.is_open()
+    fn takes_input(&self, show: &Show) -> bool {
+        self.is_panel_open || show.probe_state.is_open || show.prompts.is_open()
     }
 
     /// Tells whether a scene's errors are shown. Without `--output`, the audience sees the desk, so hidden scenes'
@@ -187,16 +177,22 @@ impl Ui {
     }
 
     /// Whether the overlay has nothing to draw.
-    pub fn is_idle(&self, set: &Set, notices: &Notices) -> bool {
-        !self.takes_input()
+    pub fn is_idle(&self, show: &Show) -> bool {
+        !self.takes_input(show)
             && !self.has_preview
             && !self.key_hint.is_shown()
-            && notices.errors(self.concerns(set)).is_empty()
+            && show.notices.errors(self.concerns(&show.set)).is_empty()
     }
 
     /// Whether a popup is open. Esc then closes the popup, and not the window.
-    pub fn has_popup(&self) -> bool {
-        self.takes_input() && self.egui.as_ref().is_some_and(|egui| egui.input.egui_ctx().any_popup_open())
+    pub fn has_popup(&self, show: &Show) -> bool {
+        self.takes_input(show)
+            && self.egui.as_ref().is_some_and(|egui| egui.input.egui_ctx().any_popup_open())
+    }
+
+    /// Whether the panel has new titles or thumbnails to show.
+    pub fn has_news(&self) -> bool {
+        self.is_panel_open && self.egui.as_ref().is_some_and(|egui| egui.panel.has_news())
     }
 
     pub fn toggle_panel(&mut self) {
@@ -208,16 +204,16 @@ impl Ui {
     }
 
     /// Passes an event to egui. Returns whether the overlay consumed the event.
-    pub fn handle_event(&mut self, window: &Window, event: &WindowEvent) -> bool {
-        if !self.takes_input() {
+    pub fn handle_event(&mut self, window: &Window, event: &WindowEvent, show: &Show) -> bool {
+        if !self.takes_input(show) {
             return false;
         }
         let Some(egui) = &mut self.egui else { return false };
         let response = egui.input.on_window_event(window, event);
-        if response.repaint && *event != WindowEvent::RedrawRequested {
+        if response.repaint {
             window.request_redraw();
         }
-        response.consumed || self.probe_state.is_open && matches!(event, WindowEvent::MouseInput { .. })
+        response.consumed || show.probe_state.is_open && matches!(event, WindowEvent::MouseInput { .. })
     }
 
     /// An error means that the device is lost.
@@ -227,24 +223,26 @@ impl Ui {
         gpu: &Gpu,
         view: &wgpu::TextureView,
         commands: &mut Commands,
-        mut desk: Desk,
+        show: &mut Show,
     ) -> Result<(), Diagnostic> {
-        if let Some(renderer) = desk.set.renderer() {
+        if let Some(renderer) = show.set.renderer() {
             renderer.time_passes(self.is_panel_open);
         }
         // The panel sets this again if it shows a buffer.
-        for renderer in desk.set.compositor.renderers.values_mut() {
+        for renderer in show.set.compositor.renderers.values_mut() {
             renderer.keep_buffers(false);
         }
         self.fitted_picture = None;
-        if self.is_idle(desk.set, desk.notices) {
+        if self.is_idle(show) {
             return Ok(());
         }
-        let errors = desk.notices.errors(self.concerns(desk.set));
+        let errors = show.notices.errors(self.concerns(&show.set));
         let fits_picture = self.fits_picture();
         let egui = match &mut self.egui {
             Some(egui) => egui,
-            none => none.insert(gpu.unless_lost(|| Egui::new(window, gpu, view.texture().format()))?),
+            none => {
+                none.insert(gpu.unless_lost(|| Egui::new(window, gpu, view.texture().format(), &self.waker))?)
+            }
         };
         egui.input
             .egui_input_mut()
@@ -255,9 +253,9 @@ impl Ui {
         let mut output = egui.input.egui_ctx().clone().run_ui(egui.input.take_egui_input(window), |ui| {
             let mut picture = ui.max_rect();
             if self.is_panel_open {
-                egui.panel.show(ui, &mut desk, self.has_preview, (&mut egui.painter, commands));
+                egui.panel.show(ui, show, self.has_preview, (&mut egui.painter, commands));
             }
-            if fits_picture && let Some(renderer) = desk.set.compositor.renderers.get(&desk.shown) {
+            if fits_picture && let Some(renderer) = show.set.compositor.renderers.get(&show.shown) {
                 let (texture, layers) = renderer.attachment(TargetId::SCREEN, 0);
                 let size = egui::vec2(texture.width() as f32, texture.height() as f32);
                 let room = ui.available_rect_before_wrap();
@@ -272,16 +270,16 @@ impl Ui {
                 self.fitted_picture =
                     Some([pixels.min.to_vec2(), pixels.size()].map(|pair| [pair.x.into(), pair.y.into()]));
             }
-            let Set { slots, compositor, current, .. } = &mut *desk.set;
-            if self.probe_state.is_open
+            let Set { slots, compositor, current, .. } = &mut show.set;
+            if show.probe_state.is_open
                 && let Some(renderer) = compositor.renderers.get_mut(current)
             {
                 let scene = (&slots[*current], renderer);
-                egui.probe.show(ui, picture, scene, &mut self.probe_state, (&mut egui.painter, commands));
+                egui.probe.show(ui, picture, scene, &mut show.probe_state, (&mut egui.painter, commands));
             }
             self.key_hint.show(ui);
             notices::show(ui, &errors);
-            self.prompts.show(ui);
+            show.prompts.show(ui);
         });
         egui.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
         let delay =

@@ -1,14 +1,17 @@
 //! The current errors and warnings. Each is printed once, and errors are drawn over the scene until they are fixed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use egui::{Color32, FontId, TextFormat};
 use grimoire_diagnostics::{Diagnostic, Report};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::excerpts::fitted;
 use crate::app::advice::with_advice;
+use crate::app::live::Options;
 use crate::build::Scene;
 
+const MAX_REMEMBERED: usize = 100_000;
 const MAX_LINES: usize = 120;
 const ERROR: Color32 = Color32::from_rgb(255, 110, 100);
 pub const WARNING: Color32 = Color32::from_rgb(240, 200, 90);
@@ -21,6 +24,7 @@ pub enum Topic {
     Take,
     Permissions,
     Skipped,
+    Folder,
     /// A scene, by its index in the compositor.
     Scene(usize),
     Size,
@@ -29,7 +33,10 @@ pub enum Topic {
 }
 
 pub struct Notices {
-    tell: fn(&Report),
+    print: fn(&Report),
+    /// Hashes of the scenes' errors and warnings that have been printed. A show that nobody attends loads a scene in each
+    /// round, and its log has them once. `None` in any other show.
+    printed: Option<HashSet<u64>>,
     /// Each topic's text, and whether the text has an error.
     reports: BTreeMap<Topic, (String, bool)>,
     media: Vec<Diagnostic>,
@@ -40,9 +47,10 @@ pub struct Notices {
 }
 
 impl Notices {
-    pub fn new(tell: fn(&Report)) -> Self {
+    pub fn new(options: &Options) -> Self {
         Self {
-            tell,
+            print: options.tell,
+            printed: options.is_unattended().then(HashSet::new),
             reports: BTreeMap::new(),
             media: Vec::new(),
             warnings: BTreeMap::new(),
@@ -57,9 +65,32 @@ impl Notices {
         };
         let entry = (with_advice(&report).to_string(), report.has_errors());
         if self.reports.get(&topic) != Some(&entry) {
-            (self.tell)(&report);
+            if matches!(topic, Topic::Scene(_)) {
+                self.tell(&report)
+            } else {
+                (self.print)(&report)
+            }
             self.reports.insert(topic, entry);
         }
+    }
+
+    /// Prints a report about a scene.
+    pub fn tell(&mut self, report: &Report) {
+        if let Some(printed) = &mut self.printed {
+            if printed.len() == MAX_REMEMBERED {
+                printed.clear();
+            }
+            if !printed.insert(xxh3_64(report.to_string().as_bytes())) {
+                return;
+            }
+        }
+        (self.print)(report);
+    }
+
+    /// Call this when a slot loses its scene.
+    pub fn forget(&mut self, scene: usize) {
+        self.reports.remove(&Topic::Scene(scene));
+        self.warnings.remove(&scene);
     }
 
     pub fn has(&self, topic: Topic) -> bool {
@@ -80,7 +111,7 @@ impl Notices {
 
     pub fn set_adapter_warning(&mut self, warning: Option<Report>) {
         if let Some(warning) = warning {
-            (self.tell)(&warning);
+            (self.print)(&warning);
             self.adapter_warning = warning.to_string();
         }
     }
@@ -95,7 +126,7 @@ impl Notices {
             .to_owned();
         if self.warnings.insert(scene, text.clone()) != Some(text) {
             for report in reports {
-                (self.tell)(report);
+                self.tell(report);
             }
         }
     }

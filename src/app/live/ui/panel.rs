@@ -7,13 +7,16 @@ use egui::scroll_area::ScrollBarVisibility;
 use egui::style::ScrollStyle;
 use egui::{Button, CollapsingHeader, Label, RichText, Slider, Ui, vec2};
 
-use super::Desk;
+use super::browser::Browser;
 use super::driven::{driven, has_driven};
 use super::inspector::Inspector;
 use super::knobs::{snapshots, uniforms};
 use super::notices::coloured;
+use crate::app::live::Waker;
 use crate::app::live::remote::{PortList, Selector};
+use crate::app::live::scale::Scale;
 use crate::app::live::set::Set;
+use crate::app::live::show::Show;
 use crate::app::live::timeline::Timeline;
 use crate::build::Scene;
 use crate::build::plan::{Merge, PassNode};
@@ -34,26 +37,37 @@ pub struct Panel {
     untimed: Option<Untimed>,
     inspector: Inspector,
     snapshot_name: String,
+    /// Starts when a folder is first listed.
+    browser: Option<Browser>,
+    is_browser_shown: bool,
+    waker: Waker,
     /// The user has closed the section Buffers.
     pub hides_buffers: bool,
 }
 
 impl Panel {
-    pub fn new(gpu: &Gpu) -> Self {
+    pub fn new(gpu: &Gpu, waker: &Waker) -> Self {
         Self {
             scrubber_seconds: 30.0,
             milliseconds: HashMap::new(),
             untimed: None,
             inspector: Inspector::new(gpu),
             snapshot_name: String::new(),
+            browser: None,
+            is_browser_shown: false,
+            waker: waker.clone(),
             hides_buffers: false,
         }
+    }
+
+    pub fn has_news(&self) -> bool {
+        self.is_browser_shown && self.browser.as_ref().is_some_and(Browser::has_news)
     }
 
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        desk: &mut Desk,
+        show: &mut Show,
         is_performing: bool,
         painting: (&mut egui_wgpu::Renderer, &mut Commands),
     ) {
@@ -67,7 +81,7 @@ impl Panel {
             // The panel would grow to fit anything too wide, and stay so. A child's contents take no room in it.
             let room = ui.available_rect_before_wrap();
             let mut inside = ui.new_child(egui::UiBuilder::new().max_rect(room));
-            area.auto_shrink(false).show(&mut inside, |ui| self.sections(ui, desk, is_performing, painting));
+            area.auto_shrink(false).show(&mut inside, |ui| self.sections(ui, show, is_performing, painting));
             ui.advance_cursor_after_rect(room);
         });
     }
@@ -75,30 +89,38 @@ impl Panel {
     fn sections(
         &mut self,
         ui: &mut Ui,
-        desk: &mut Desk,
+        show: &mut Show,
         is_performing: bool,
         (painter, commands): (&mut egui_wgpu::Renderer, &mut Commands),
     ) {
         let section = |title: &str| CollapsingHeader::new(title).default_open(true);
         ui.add_space(6.0);
-        self.transport(ui, &mut desk.set.current_slot().timeline);
-        tempo(ui, desk.set);
-        if desk.set.slots.len() > 1 {
-            section("Scenes").show_unindented(ui, |ui| scenes(ui, desk.set));
+        self.transport(ui, &mut show.set.current_slot().timeline);
+        if show.options.scale == Scale::Auto {
+            let [width, height] = show.set.renderer().map_or([0; 2], |renderer| renderer.size());
+            ui.weak(format!("Scale {:.2}, {width}x{height}", show.set.current_slot().scale.factor()));
         }
-        let slot = &mut desk.set.slots[desk.set.current];
+        tempo(ui, &mut show.set);
+        if show.set.has_shared_slots() {
+            let browser = self.browser.get_or_insert_with(|| Browser::new(&show.options, &self.waker));
+            let listed = section("Scenes").show_unindented(ui, |ui| browser.show(ui, &mut show.set));
+            self.is_browser_shown = listed.body_returned.is_some();
+        } else if show.set.slots.len() > 1 {
+            section("Scenes").show_unindented(ui, |ui| scenes(ui, &mut show.set));
+        }
+        let slot = &mut show.set.slots[show.set.current];
         if !slot.knobs.controls.is_empty() {
-            section("Uniforms").show_unindented(ui, |ui| uniforms(ui, slot, &desk.set.knob_positions));
+            section("Uniforms").show_unindented(ui, |ui| uniforms(ui, slot, &show.set.knob_positions));
             section("Snapshots").show_unindented(ui, |ui| snapshots(ui, slot, &mut self.snapshot_name));
         }
-        if has_driven(desk.set) {
-            section("Keyframes and levels").show_unindented(ui, |ui| driven(ui, desk.set));
+        if has_driven(&show.set) {
+            section("Keyframes and levels").show_unindented(ui, |ui| driven(ui, &mut show.set));
         }
-        let lines = connections(desk);
+        let lines = connections(show);
         if !lines.is_empty() {
             section("Connections").show_unindented(ui, |ui| ui.add(Label::new(lines.join("\n")).wrap()));
         }
-        if let Some(renderer) = desk.set.renderer() {
+        if let Some(renderer) = show.set.renderer() {
             section("Passes").show_unindented(ui, |ui| self.passes(ui, renderer));
             // Looking at buffers turns the optimiser off, which a performer has to ask for.
             let title = if renderer.holds_back_merges() { "Buffers (merging is off)" } else { "Buffers" };
@@ -113,11 +135,11 @@ impl Panel {
                 });
             let hid_buffers = std::mem::replace(&mut self.hides_buffers, buffers.body_returned.is_none());
             if buffers.body_returned == Some(false) || hid_buffers != self.hides_buffers {
-                desk.set.current_slot().timeline.redraw();
+                show.set.current_slot().timeline.redraw();
                 ui.ctx().request_repaint();
             }
         }
-        let warnings = desk.notices.warnings(desk.set.current);
+        let warnings = show.notices.warnings(show.set.current);
         if !warnings.is_empty() {
             CollapsingHeader::new("Warnings")
                 .show_unindented(ui, |ui| ui.label(coloured(ui, &warnings, ui.available_width())));
@@ -277,7 +299,7 @@ fn scenes(ui: &mut Ui, set: &mut Set) {
     }
 }
 
-fn connections(Desk { remote, sending, .. }: &Desk) -> Vec<String> {
+fn connections(Show { remote, outputs, .. }: &Show) -> Vec<String> {
     let osc = remote.osc.map(|address| format!("OSC on {address}"));
     let midi = remote.ports.as_ref().map(|ports| match ports {
         Ok(ports) if *ports == PortList::default() => "No MIDI controller is plugged in".into(),
@@ -289,7 +311,7 @@ fn connections(Desk { remote, sending, .. }: &Desk) -> Vec<String> {
         Err(cause) => format!("No MIDI: {cause}"),
     });
     let signal = remote.last_signal.as_ref().map(|signal| format!("Last: {signal}"));
-    let sent = sending.map(|sending| {
+    let sent = outputs.sending.as_ref().map(|sending| {
         format!("Sent {} frames, dropped {}", sending.offered - sending.dropped(), sending.dropped())
     });
     [osc, midi, signal, sent].into_iter().flatten().collect()

@@ -72,6 +72,12 @@ impl PermissionPrompts {
         }
     }
 
+    /// Call this when a slot loses its scene, so that no answer goes to the slot's next scene.
+    pub fn forget(&mut self, number: usize) {
+        self.open.remove(&number);
+        self.shown.take_if(|shown| shown.scene == number);
+    }
+
     pub fn is_open(&self) -> bool {
         !self.open.is_empty()
     }

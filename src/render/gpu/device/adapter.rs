@@ -27,7 +27,7 @@ pub enum Backend {
     Gl,
 }
 
-/// Which adapter to draw with. The default is the fastest adapter available.
+/// Which adapter to draw with. The default is the fastest adapter available, through Vulkan if it also has DX12.
 #[derive(Clone, Debug, Default)]
 pub struct AdapterChoice {
     /// Considers only the adapters of this API.
@@ -81,6 +81,10 @@ impl AdapterKind {
     }
 }
 
+pub fn is_software(adapter: &Adapter) -> bool {
+    AdapterKind::of(adapter) == AdapterKind::Cpu
+}
+
 /// The Direct3D shader compiler that the environment asks for. `Err` holds a warning that it is unavailable.
 pub fn dx12_compiler() -> Result<Dx12Compiler, Diagnostic> {
     let Ok(name) = std::env::var(DX12_COMPILER_VARIABLE) else { return Ok(Dx12Compiler::Auto) };
@@ -98,13 +102,19 @@ pub fn dx12_compiler() -> Result<Dx12Compiler, Diagnostic> {
     }
 }
 
+/// Lower ranks come first. On Windows, a GPU has both Vulkan and DX12. Vulkan comes first, since it runs the same code as
+/// on Linux, and since DX12's usual compiler, FXC, is slow and refuses some shaders.
+fn rank(kind: AdapterKind, backend: wgpu::Backend) -> (AdapterKind, bool) {
+    (kind, backend == wgpu::Backend::Dx12)
+}
+
 fn enumerate(backends: Backends, describe: DescribeInstance) -> Vec<(Instance, Adapter)> {
     let mut descriptor =
         InstanceDescriptor { backends, flags: InstanceFlags::empty().with_env(), ..describe() };
     descriptor.backend_options.dx12.shader_compiler = dx12_compiler().unwrap_or(Dx12Compiler::Auto);
     let instance = Instance::new(descriptor);
     let mut adapters = pollster::block_on(instance.enumerate_adapters(backends));
-    adapters.sort_by_key(AdapterKind::of);
+    adapters.sort_by_key(|adapter| rank(AdapterKind::of(adapter), adapter.get_info().backend));
     adapters.into_iter().map(|adapter| (instance.clone(), adapter)).collect()
 }
 
@@ -121,7 +131,7 @@ impl AdapterChoice {
             Some(Backend::Dx12) => Backends::DX12,
             Some(Backend::Gl) => Backends::GL,
         };
-        let is_software = |(_, adapter): &(Instance, Adapter)| AdapterKind::of(adapter) == AdapterKind::Cpu;
+        let is_software = |(_, adapter): &(Instance, Adapter)| is_software(adapter);
         let (mut rest, hardware): (Vec<_>, Vec<_>) =
             enumerate(backends, describe).into_iter().partition(is_software);
         // OpenGL is slow to start, so its adapters are listed only once the other hardware adapters are used
@@ -219,4 +229,11 @@ impl fmt::Display for ListedAdapter {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}  {}", self.number, self.identity)
     }
+}
+
+#[test]
+fn a_gpu_gets_vulkan_before_dx12_but_a_better_gpu_comes_first() {
+    use wgpu::Backend::{Dx12, Vulkan};
+    assert!(rank(AdapterKind::Discrete, Vulkan) < rank(AdapterKind::Discrete, Dx12));
+    assert!(rank(AdapterKind::Discrete, Dx12) < rank(AdapterKind::Integrated, Vulkan));
 }

@@ -59,6 +59,7 @@ struct SharedState {
     calls_in_driver: AtomicUsize,
     dispatch_counter_pipeline: OnceLock<wgpu::ComputePipeline>,
     native_points: OnceLock<NativePoints>,
+    device_for_compiling: OnceLock<Option<Gpu>>,
     /// What a `WeakGpu` refers to. Keep this field last, so that the device is closed by the time that it
     /// drops.
     alive: Arc<()>,
@@ -105,6 +106,10 @@ impl Gpu {
     /// The API, the adapter's name, its kind and its driver, on one line.
     pub fn description(&self) -> String {
         adapter::AdapterIdentity::of(&self.adapter).to_string()
+    }
+
+    pub(crate) fn draws_on_cpu(&self) -> bool {
+        adapter::is_software(&self.adapter)
     }
 
     /// Whether a shader stage of this kind can write to a storage buffer, as the probe's instrumentation

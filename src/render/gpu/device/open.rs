@@ -30,12 +30,13 @@ impl Gpu {
     /// Opens a device that can draw to a window.
     pub(crate) fn open_for<W>(
         choice: &AdapterChoice,
+        display: impl wgpu::wgt::WgpuHasDisplayHandle + Clone,
         window: Arc<W>,
     ) -> Result<(Self, wgpu::Instance, wgpu::Surface<'static>)>
     where
-        W: wgpu::DisplayAndWindowHandle + std::fmt::Debug + 'static,
+        W: wgpu::DisplayAndWindowHandle + 'static,
     {
-        let describe = || wgpu::InstanceDescriptor::new_with_display_handle(Box::new(window.clone()));
+        let describe = || wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display.clone()));
         let mut best_name = None;
         for candidate in choice.candidates(&describe) {
             let name = candidate.adapter.get_info().name;
@@ -80,6 +81,14 @@ impl Gpu {
             wanted |= Features::PASSTHROUGH_SHADERS;
         }
         adapter.features() & wanted
+    }
+
+    /// The second device of [`Quirk::CompileAhead`], which opens at the first call. `None` without that quirk.
+    pub(crate) fn device_for_compiling(&self) -> Option<&Self> {
+        let open = || {
+            self.has_quirk(Quirk::CompileAhead).then(|| Self::open_adapter(self.adapter.clone(), Vec::new()))
+        };
+        self.shared.device_for_compiling.get_or_init(|| open()?.ok()).as_ref()
     }
 
     fn open_adapter(adapter: wgpu::Adapter, mut warnings: Vec<Diagnostic>) -> Result<Self> {
@@ -128,6 +137,7 @@ impl Gpu {
                 calls_in_driver: AtomicUsize::new(0),
                 dispatch_counter_pipeline: OnceLock::new(),
                 native_points: OnceLock::new(),
+                device_for_compiling: OnceLock::new(),
                 alive: Arc::default(),
             }),
         })

@@ -52,10 +52,13 @@ pub enum Quirk {
     BatchPoints,
     /// llvmpipe reads half of the 8-bit values as a float that is one bit off. So merged passes do the same.
     ScaleBytes,
+    /// lavapipe compiles a shader at its first draw, and the whole device waits for that. So the window first draws a new
+    /// pipeline on a second device, which leaves the result in the driver's cache on disk.
+    CompileAhead,
 }
 
 impl Quirk {
-    const ALL: [Self; 11] = [
+    const ALL: [Self; 12] = [
         Self::HideUniformity,
         Self::MetalCode,
         Self::Direct3dCode,
@@ -67,6 +70,7 @@ impl Quirk {
         Self::QuadPoints,
         Self::BatchPoints,
         Self::ScaleBytes,
+        Self::CompileAhead,
     ];
 
     pub fn name(self) -> &'static str {
@@ -82,6 +86,7 @@ impl Quirk {
             Self::QuadPoints => "quad-points",
             Self::BatchPoints => "batch-points",
             Self::ScaleBytes => "scale-bytes",
+            Self::CompileAhead => "compile-ahead",
         }
     }
 
@@ -94,7 +99,9 @@ impl Quirk {
             Self::MetalCode | Self::MarkPasses => adapter.backend == Backend::Metal,
             Self::Direct3dCode => adapter.backend == Backend::Dx12,
             Self::ShareLevels => adapter.backend == Backend::Gl,
-            Self::FlushTimestamps | Self::AwaitSubmissions => adapter.driver == "llvmpipe",
+            Self::FlushTimestamps | Self::AwaitSubmissions | Self::CompileAhead => {
+                adapter.driver == "llvmpipe"
+            }
             Self::AwaitDraws => adapter.backend == Backend::Gl && adapter.name.starts_with("llvmpipe"),
             Self::QuadPoints => false,
             Self::BatchPoints | Self::ScaleBytes => adapter.name.starts_with("llvmpipe"),

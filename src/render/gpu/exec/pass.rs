@@ -50,6 +50,22 @@ impl PassEncoder {
         }
     }
 
+    /// Whether the pipeline has yet to run for this node.
+    pub fn is_new(&self) -> bool {
+        self.submitted.first_time.is_zero()
+    }
+
+    /// Takes over the time of the first run, if one of the `earlier` passes is this node with this pipeline.
+    pub fn succeed(&mut self, earlier: &[Self]) {
+        let is_same = |other: &&Self| {
+            other.pipeline.generation == self.pipeline.generation
+                && other.submitted.label == self.submitted.label
+        };
+        if let Some(other) = earlier.iter().find(is_same) {
+            self.submitted.first_time = other.submitted.first_time;
+        }
+    }
+
     /// Call this when a texture has been replaced.
     pub fn forget_bind_groups(&mut self) {
         self.bind_groups.clear();

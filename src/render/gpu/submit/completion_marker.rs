@@ -37,6 +37,14 @@ struct PassQueries {
     resolved: wgpu::Buffer,
 }
 
+fn query_set(device: &wgpu::Device) -> wgpu::QuerySet {
+    device.create_query_set(&wgpu::QuerySetDescriptor {
+        label: Some("pass markers"),
+        ty: wgpu::QueryType::Occlusion,
+        count: MAX_PASSES_PER_SUBMISSION,
+    })
+}
+
 /// What became of a submission.
 pub enum SubmissionOutcome {
     Ran,
@@ -77,12 +85,11 @@ impl CompletionMarker {
         };
         let count = if marks_passes { MAX_PASSES_PER_SUBMISSION } else { 0 };
         let pass_queries = marks_passes.then(|| PassQueries {
-            queries: device.create_query_set(&wgpu::QuerySetDescriptor {
-                label,
-                ty: wgpu::QueryType::Occlusion,
+            queries: query_set(device),
+            resolved: buffer(
                 count,
-            }),
-            resolved: buffer(count, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
+                BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
+            ),
         });
         Self {
             sentinels: sentinels(device),
@@ -93,6 +100,16 @@ impl CompletionMarker {
             dispatch_counter: None,
             dispatch_count: 0,
             is_mapped: Arc::default(),
+        }
+    }
+
+    /// Call this before the marker is used again. wgpu cannot reset a query on Metal, so a dropped pass would show the count
+    /// of an earlier one. Only a new set of queries is known to hold zeros.
+    pub fn renew_queries(&mut self, device: &wgpu::Device) {
+        if self.query_count > 0
+            && let Some(pass_queries) = &mut self.pass_queries
+        {
+            pass_queries.queries = query_set(device);
         }
     }
 
@@ -121,6 +138,7 @@ impl CompletionMarker {
             && let Some(PassQueries { queries, resolved }) = &self.pass_queries
         {
             self.query_count = draws;
+            encoder.clear_buffer(resolved, 0, None);
             encoder.resolve_query_set(queries, 0..draws as u32, resolved, 0);
             encoder.copy_buffer_to_buffer(
                 resolved,

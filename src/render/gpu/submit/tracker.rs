@@ -87,10 +87,11 @@ impl SubmissionTracker {
     }
 
     pub fn begin(&mut self) -> SubmissionRecord {
-        let completion_marker = self
+        let mut completion_marker = self
             .spare_completion_markers
             .pop()
             .unwrap_or_else(|| CompletionMarker::new(&self.device, self.marks_passes));
+        completion_marker.renew_queries(&self.device);
         SubmissionRecord {
             passes: 0,
             drawn: Vec::new(),

@@ -10,12 +10,13 @@ use crate::decode::audio::SoundTexture;
 use crate::decode::picture::placeholder;
 use crate::decode::{Media, Placeholder};
 use crate::texels::{Precision, Texels};
-use crate::{Error, Result};
+use crate::{Error, Result, code};
 
 /// A window tries a failed resource again this often, since cameras get plugged in and servers come back.
 const RETRY_INTERVAL: Duration = Duration::from_secs(3);
 
-/// A player's response to a cue. After an error, `shown` is a placeholder if the resource is optional, and else `None`.
+/// A player's response to a cue. After an error, `shown` is the last picture of a source that has stalled, or a
+/// placeholder if the resource is optional, and else `None`.
 #[derive(Default)]
 pub struct PlayerResponse {
     pub shown: Option<MediaFrame>,
@@ -112,6 +113,9 @@ fn play(
     let mut stream = guarded(|| open(media, pace));
     let mut last_tried = Instant::now();
     let mut substitute = None;
+    let mut last_shown = None;
+    // The last picture of a source that has stalled. It stays until the source is back.
+    let mut frozen = None;
     while let Ok((mut number, mut cue)) = cues.recv() {
         for (later_number, later) in cues.try_iter() {
             number = later_number;
@@ -131,11 +135,20 @@ fn play(
             if was_open || is_retried {
                 last_tried = Instant::now();
             }
+            if cause.code == code::SOURCE_STALLED {
+                frozen.clone_from(&last_shown);
+            }
+            if frozen.is_some() {
+                return PlayerResponse { shown: frozen.clone(), error: Some(cause), warning: None };
+            }
             let shown =
                 media.is_optional.then(|| substitute.get_or_insert_with(|| placeholder(media)).clone());
             let error = if media.is_optional { cause.note("a placeholder takes its place") } else { cause };
             PlayerResponse { shown, error: Some(error), warning: None }
         });
+        if pace.is_realtime && answer.error.is_none() {
+            (last_shown, frozen) = (answer.shown.clone(), None);
+        }
         _ = answers.send((number, answer));
         if let Some(audience) = &pace.audience {
             (audience.wake)();

@@ -1,6 +1,6 @@
 //! Encodes one drawing: its uploads, and the pass nodes that are due and not up to date.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics};
 
@@ -61,7 +61,7 @@ impl Runner {
         let nodes = self.nodes_to_run(frame_data);
         if !nodes.is_empty() {
             self.choose_filters(&nodes, frame_data);
-            self.record_nodes(&nodes, frame_data.uniforms, frame_data.scope, watcher, &mut commands)
+            self.record_nodes(&nodes, frame_data.uniforms, watcher, &mut commands)
                 .inspect_err(|_| self.prepared.changes.forget())?;
         }
         // The user may inspect any buffer, so every texture must be current.
@@ -78,9 +78,10 @@ impl Runner {
     }
 
     fn resize_for_values(&mut self, values: &Values) -> Result<(), Diagnostic> {
-        let PreparedPlan { written, options, pipelines, store, .. } = &self.prepared;
+        let PreparedPlan { written, options, pipelines, .. } = &self.prepared;
         if written.sizes_differ(options.render.size, [&self.prepared.values, values]) {
-            let resized = PreparedPlan::new(&self.gpu, pipelines, written, *options, values, Some(store));
+            let resized =
+                PreparedPlan::new(&self.gpu, pipelines, written, *options, values, Some(&self.prepared));
             self.prepared = resized.map_err(first_error)?;
         }
         Ok(())
@@ -124,7 +125,7 @@ impl Runner {
             |node: &PassNode| node.is_needed && !node.draws_screen() && !plan.writes_persistent(node);
         let nodes: Vec<_> = plan.nodes.keys().filter(|&id| is_redrawn(&plan.nodes[id])).collect();
         let mut commands = Commands::new(&self.gpu, "redraw the buffers");
-        self.record_nodes(&nodes, uniforms, Scope::All, &|_| Ok(()), &mut commands)?;
+        self.record_nodes(&nodes, uniforms, &|_| Ok(()), &mut commands)?;
         self.submit(commands)
     }
 
@@ -146,22 +147,13 @@ impl Runner {
         &mut self,
         nodes: &[NodeId],
         uniform_bytes: &[u8],
-        scope: Scope,
         watcher: Watcher,
         commands: &mut Commands,
     ) -> Result<(), Diagnostic> {
-        let PreparedPlan { plan, options, store, uniforms, passes, has_run_state, has_run_all, .. } =
-            &mut self.prepared;
+        let PreparedPlan { plan, options, store, uniforms, passes, .. } = &mut self.prepared;
         uniforms.write(uniform_bytes, &mut commands.encoder);
-        // The first frame is submitted one pass at a time, so that a pass that loses the device can be named.
-        // Warm-up frames run only some nodes, so the first full drawing after them goes one pass at a time too.
-        let is_state_only = scope == Scope::State;
-        let submits_each_pass = if is_state_only { !*has_run_state } else { !*has_run_all };
-        *has_run_state = true;
-        *has_run_all |= !is_state_only;
-        if submits_each_pass {
-            self.gpu.wait(&commands.flush()?)?;
-        }
+        // Whether everything that was recorded so far has run.
+        let mut is_drained = false;
         let tiling = |node: &PassNode, store: &ResourceStore| {
             let [width, height, _] = store.targets[node.target].size();
             node.draw().and(options.tile_side).map(|side| ([width, height], side))
@@ -175,6 +167,11 @@ impl Runner {
         let mut tiles_drawn = 0u64;
         for pass in passes.iter_mut().filter(|pass| nodes.binary_search(&pass.node).is_ok()) {
             let node = &plan.nodes[pass.node];
+            // A new pipeline is submitted alone, so that a pass that loses the device can be named.
+            if pass.is_new() && !is_drained {
+                self.gpu.wait(&commands.flush()?)?;
+            }
+            is_drained = pass.is_new();
             let started = Instant::now();
             for target in node.fresh_probe_targets() {
                 store.targets[target].clear_storage(commands);
@@ -192,9 +189,9 @@ impl Runner {
                     watcher(tiles_drawn as f64 / tile_count as f64)?;
                 }
             }
-            if submits_each_pass {
+            if pass.is_new() {
                 self.gpu.wait(&commands.flush()?)?;
-                pass.submitted.first_time = started.elapsed();
+                pass.submitted.first_time = started.elapsed().max(Duration::from_nanos(1));
             }
         }
         Ok(())

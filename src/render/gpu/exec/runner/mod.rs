@@ -66,10 +66,6 @@ struct PreparedPlan {
     changes: ChangeTracker,
     /// The blit from the screen to a window's surface or an embedder's texture.
     presenter: Option<Blit>,
-    /// Whether any drawing has run, if only of `Scope::State`.
-    has_run_state: bool,
-    /// Whether a drawing of a wider scope has run.
-    has_run_all: bool,
 }
 
 impl PreparedPlan {
@@ -79,7 +75,7 @@ impl PreparedPlan {
         written: &Arc<Plan>,
         options: RunOptions,
         values: &Values,
-        earlier: Option<&ResourceStore>,
+        earlier: Option<&Self>,
     ) -> Result<Self, Diagnostics> {
         let plan = pipelines.optimized.as_ref().map_or(written, |optimized| &optimized.plan);
         let mut warnings = Diagnostics::default();
@@ -91,9 +87,12 @@ impl PreparedPlan {
         let mut passes = Vec::new();
         for (id, pipeline) in pipelines.by_node.iter_enumerated() {
             if let Some(pipeline) = pipeline {
-                passes.push(PassEncoder::new(id, &plan.nodes[id], pipeline.clone()));
+                let mut pass = PassEncoder::new(id, &plan.nodes[id], pipeline.clone());
+                pass.succeed(earlier.map_or(&[], |earlier| &earlier.passes));
+                passes.push(pass);
             }
         }
+        let earlier = earlier.map(|earlier| &earlier.store);
         Ok(Self {
             store: gpu.attempt("the textures", || ResourceStore::new(gpu, plan, &layout, earlier))?,
             uniforms: gpu.attempt("the uniform buffer", || UniformBuffer::new(gpu, plan))?,
@@ -106,8 +105,6 @@ impl PreparedPlan {
             passes,
             changes: ChangeTracker::new(plan),
             presenter: None,
-            has_run_state: false,
-            has_run_all: false,
         })
     }
 }
@@ -158,8 +155,9 @@ impl Runner {
         written: &Arc<Plan>,
         options: RunOptions,
     ) -> Result<(), Diagnostics> {
-        let PreparedPlan { values, store, .. } = &self.prepared;
-        self.prepared = PreparedPlan::new(&self.gpu, pipelines, written, options, values, Some(store))?;
+        let earlier = &self.prepared;
+        self.prepared =
+            PreparedPlan::new(&self.gpu, pipelines, written, options, &earlier.values, Some(earlier))?;
         Ok(())
     }
 

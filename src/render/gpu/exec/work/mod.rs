@@ -20,7 +20,7 @@ use crate::render::gpu::device::failure::SubmittedPass;
 use crate::render::gpu::resources::image::view_dimension;
 use crate::render::gpu::resources::layout::PlanLayout;
 use crate::render::gpu::resources::store::ResourceStore;
-use crate::render::gpu::{Commands, Gpu};
+use crate::render::gpu::{Commands, Generation, Gpu};
 use preshader::PreshaderPipeline;
 
 /// Everything that a pipeline depends on. Nodes with equal keys share a pipeline.
@@ -35,6 +35,8 @@ pub enum PipelineKey {
 pub struct Pipeline {
     pub layout: wgpu::BindGroupLayout,
     pub preshader: Option<PreshaderPipeline>,
+    /// The same for all clones of a pipeline, and for no other.
+    pub generation: Generation,
     kind: PipelineKind,
 }
 
@@ -80,7 +82,7 @@ impl PipelineKey {
             Self::Dispatch(key) => PipelineKind::Dispatch(key.build(gpu, &pipeline_layout, label)?),
             Self::Copy => PipelineKind::Copy,
         };
-        Ok(Pipeline { layout, preshader, kind })
+        Ok(Pipeline { layout, preshader, generation: Generation::fresh(), kind })
     }
 }
 

@@ -1,18 +1,13 @@
-//! Where the picture goes besides the desk (the main window): picture files, a take, another monitor and a pipeline.
+//! Where the picture goes besides the windows: picture files, a take and a pipeline.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Instant;
 
 use grimoire_diagnostics::{Diagnostic, Report, count_of, folder_of};
-use winit::event_loop::ActiveEventLoop;
-use winit::window::Window;
 
-use super::{IDLE_INTERVAL, Session};
+use super::{IDLE_INTERVAL, Show};
 use crate::Result;
-use crate::app::code;
 use crate::app::live::Options;
-use crate::app::live::output::OutputWindow;
 use crate::app::live::recorder::{FrameRecording, Recorder};
 use crate::app::live::send::PipelineSender;
 use crate::app::live::take_recorder::TakeRecorder;
@@ -22,7 +17,6 @@ use crate::scene::main_file;
 
 pub struct Outputs {
     pub recorder: Recorder,
-    pub output: Option<OutputWindow>,
     pub sending: Option<PipelineSender>,
     pub take_recorder: Option<TakeRecorder>,
 }
@@ -33,7 +27,8 @@ fn saved(path: PathBuf) -> String {
 
 impl Outputs {
     /// Opens the outputs that create files last, so that an error in another output leaves no files behind.
-    pub fn open(options: &Options, event_loop: &ActiveEventLoop) -> Result<Self, Diagnostic> {
+    /// `scenes` has the path of each slot that keeps its scene.
+    pub fn open(options: &Options, scenes: &[Option<PathBuf>]) -> Result<Self, Diagnostic> {
         let rate = options.fixed_rate.unwrap_or(Clock::default().rate);
         Ok(Self {
             sending: options
@@ -41,31 +36,17 @@ impl Outputs {
                 .clone()
                 .map(|description| PipelineSender::start(description, rate))
                 .transpose()?,
-            output: options
-                .output
-                .as_ref()
-                .map(|monitor| OutputWindow::open(monitor, event_loop))
-                .transpose()?,
             take_recorder: options
                 .take
                 .as_ref()
-                .map(|path| TakeRecorder::start(path, options))
+                .map(|path| TakeRecorder::start(path, scenes, options))
                 .transpose()?,
             recorder: Recorder::new(folder_of(&main_file(&options.scenes[0])).into(), options.records)?,
         })
     }
 
-    pub fn output_window(&self) -> Option<&Arc<Window>> {
-        self.output.as_ref()?.window.as_ref()
-    }
-
-    /// Whether an audience sees the picture somewhere other than the desk.
-    pub fn have_audience(&self) -> bool {
-        self.output.is_some() || self.sending.is_some()
-    }
-
     pub fn want_every_frame(&self) -> bool {
-        self.have_audience() || self.recorder.recording.is_some() || self.recorder.wants_screenshot
+        self.recorder.recording.is_some() || self.recorder.wants_screenshot
     }
 
     pub fn forget_device(&mut self) {
@@ -100,30 +81,14 @@ impl Outputs {
     }
 }
 
-impl Session {
-    /// Reports the outputs' results and errors, and follows the monitor. Returns when to poll again.
-    pub(super) fn poll_outputs(&mut self, event_loop: &ActiveEventLoop) -> Option<Instant> {
-        let Outputs { recorder, output, sending, take_recorder } = &mut self.outputs;
+impl Show {
+    /// Reports the outputs' results and errors. Returns when to poll again.
+    pub(super) fn poll_outputs(&mut self) -> Option<Instant> {
+        let Outputs { recorder, sending, take_recorder } = &mut self.outputs;
         for result in recorder.take_results(false) {
             let error = result.map(|path| (self.options.mention)(&saved(path))).err();
             self.notices.set(Topic::Files, error.map(|report| *report));
-            self.window.request_redraw();
-        }
-        if let Some(output) = output
-            && output.poll(event_loop)
-        {
-            let absence = Diagnostic::error(
-                code::MISSING_MONITOR,
-                format!("the monitor `{}` is gone", output.monitor.name),
-            );
-            let absence = output
-                .window
-                .is_none()
-                .then(|| absence.note("the show goes on, and returns there when it does"));
-            let error =
-                self.display.as_mut().and_then(|display| display.set_output(output.window.as_ref()).err());
-            self.notices.set(Topic::Output, absence.or(error).map(Report::from));
-            self.window.request_redraw();
+            self.has_news = true;
         }
         if let Some(sending) = sending {
             self.notices.set(Topic::Send, sending.trouble().map(Report::from));
@@ -137,7 +102,6 @@ impl Session {
             }
         }
         let is_busy = recorder.is_busy() || take_recorder.as_ref().is_some_and(TakeRecorder::is_listening);
-        let soon = is_busy.then(|| Instant::now() + IDLE_INTERVAL);
-        soon.into_iter().chain(output.as_ref().map(|output| output.next_poll_at)).min()
+        is_busy.then(|| Instant::now() + IDLE_INTERVAL)
     }
 }

@@ -1,0 +1,166 @@
+//! The child process of a trial. It reads requests from its standard input, and ends when that is closed.
+
+use std::path::Path;
+use std::time::Instant;
+
+use grimoire_glsl::on_large_stack;
+use grimoire_media::decode::stream::PlaybackOptions;
+use grimoire_media::decode::{MediaLocation, MediaSource};
+
+use super::{FrameCost, THUMBNAIL_SIZE, TrialMessage, TrialOutcome, TrialRequest};
+use crate::Result;
+use crate::app::live::Options;
+use crate::app::live::scale::scaled;
+use crate::app::permission_store;
+use crate::build::plan::Scope;
+use crate::build::{Loader, Scene};
+use crate::render::gpu::{Gpu, Pipelines};
+use crate::render::{Clock, Renderer, UNWATCHED, View, pipelines_for};
+
+/// A scene is timed at these fractions of the resolution, until a frame takes `ENOUGH_SECONDS`. The rest is extrapolated, so
+/// that a slow scene does not hold up the GPU that the show runs on.
+const SCALES: [f64; 5] = [0.0625, 0.125, 0.25, 0.5, 1.0];
+const ENOUGH_SECONDS: f64 = 0.02;
+/// The fastest of these frames counts, since the show disturbs some.
+const TIMED_FRAMES: u64 = 3;
+/// The time of a thumbnail, by which most scenes have faded in.
+const THUMBNAIL_SECONDS: f64 = 5.0;
+/// A simulation runs towards that time in so many frames, unless they take longer than `MAX_WARM_UP_SECONDS`.
+const WARM_UP_FRAMES: u64 = 100;
+const MAX_WARM_UP_SECONDS: f64 = 0.5;
+
+/// Runs `work`, and returns the seconds that it would take on a machine with nothing else to do.
+#[cfg(unix)]
+fn seconds_of(gpu: &Gpu, work: impl FnOnce() -> Result<()>) -> Result<f64> {
+    let processor_seconds = || {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: the pointer is to a live `timespec`.
+        unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut time) };
+        time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
+    };
+    let (started, used) = (Instant::now(), processor_seconds());
+    work()?;
+    // A software driver shares the processors with the show, so only its own use of them says anything.
+    let processors = std::thread::available_parallelism().map_or(1, usize::from) as f64;
+    Ok(if gpu.draws_on_cpu() {
+        (processor_seconds() - used) / processors
+    } else {
+        started.elapsed().as_secs_f64()
+    })
+}
+
+#[cfg(not(unix))]
+fn seconds_of(_: &Gpu, work: impl FnOnce() -> Result<()>) -> Result<f64> {
+    let started = Instant::now();
+    work().map(|()| started.elapsed().as_secs_f64())
+}
+
+/// Draws a frame and waits for it. Media that fail are no error.
+fn draw(renderer: &mut Renderer, clock: &Clock, number: u64) -> Result<()> {
+    let commands =
+        renderer.record(&clock.frame(number).into(), &renderer.whole_view(), Scope::All, UNWATCHED)?;
+    Ok(renderer.gpu().wait(&commands.submit()?)?)
+}
+
+/// A renderer that opens no camera, microphone, address or pipeline, since the show may be using it.
+fn renderer_of(gpu: &Gpu, scene: &Scene, options: &Options, size: [u32; 2]) -> Result<Renderer> {
+    let is_stored = |source: &MediaSource| match source {
+        MediaSource::Video(location) | MediaSource::Audio(location) => {
+            matches!(location, MediaLocation::File(_))
+        }
+        MediaSource::Sequence(_) | MediaSource::Placeholder { .. } => true,
+        MediaSource::Webcam | MediaSource::Microphone | MediaSource::Pipeline(_) => false,
+    };
+    let plays_media =
+        size == THUMBNAIL_SIZE && scene.all_media().iter().all(|(_, media)| is_stored(&media.source));
+    // The show starts a scene as it is written, and finds this form in the driver's cache.
+    let run = options.run.with_size(size).as_written();
+    let pipelines = pipelines_for(gpu, scene, &run, &Pipelines::default())?;
+    Renderer::with(gpu, scene, run, &pipelines, plays_media.then(PlaybackOptions::default))
+}
+
+fn time(gpu: &Gpu, scene: &Scene, options: &Options, size: [u32; 2]) -> Result<FrameCost> {
+    let clock = Clock { start: options.start, ..Clock::default() };
+    let mut renderer = renderer_of(gpu, scene, options, scaled(size, SCALES[0]))?;
+    let mut number = 0;
+    let mut cost = FrameCost { fixed: 0.0, of_pixels: 0.0 };
+    let mut smaller: Option<(f64, f64)> = None;
+    for scale in SCALES {
+        renderer.fit(&View::whole(scaled(size, scale)))?;
+        let mut seconds = f64::INFINITY;
+        // The first frame at a size also pays for its textures.
+        for _ in 0..=TIMED_FRAMES {
+            seconds = seconds.min(seconds_of(gpu, || draw(&mut renderer, &clock, number))?);
+            number += 1;
+        }
+        let area = scale * scale;
+        if let Some((smaller_area, smaller_seconds)) = smaller.replace((area, seconds)) {
+            let of_pixels = ((seconds - smaller_seconds) / (area - smaller_area)).clamp(0.0, seconds / area);
+            cost = FrameCost { fixed: seconds - of_pixels * area, of_pixels };
+            if of_pixels * area > ENOUGH_SECONDS {
+                break;
+            }
+        }
+    }
+    Ok(cost)
+}
+
+fn thumbnail(gpu: &Gpu, scene: &Scene, options: &Options) -> Result<Vec<u8>> {
+    let mut renderer = renderer_of(gpu, scene, options, THUMBNAIL_SIZE)?;
+    let clock = Clock { rate: WARM_UP_FRAMES as f64 / THUMBNAIL_SECONDS, ..Clock::default() };
+    let first = if scene.plan().has_state { 0 } else { WARM_UP_FRAMES };
+    draw(&mut renderer, &clock, first)?;
+    let started = Instant::now();
+    for number in
+        (first + 1..=WARM_UP_FRAMES).take_while(|_| started.elapsed().as_secs_f64() < MAX_WARM_UP_SECONDS)
+    {
+        draw(&mut renderer, &clock, number)?;
+    }
+    Ok(renderer.picture()?.pixels.into_flattened())
+}
+
+fn run(gpu: &Gpu, options: &Options, request: &TrialRequest) -> Result<TrialOutcome> {
+    let path = Path::new(&request.path);
+    let mut build = options.build.clone();
+    build.answers.granted.extend(permission_store::remembered(path, &build).unwrap_or_default());
+    let scene = Loader::new(path, &build).load()?;
+    Ok(match request.size {
+        Some(size) => TrialOutcome::Timed(time(gpu, &scene, options, size)?),
+        None => TrialOutcome::Thumbnail(thumbnail(gpu, &scene, options)?),
+    })
+}
+
+/// The child's main function. `say` prints a line to standard output.
+pub fn serve_trials(options: &Options, say: fn(String)) -> Result<()> {
+    // The show comes first. The driver's threads inherit this priority.
+    #[cfg(unix)]
+    // SAFETY: `nice` takes any number, and touches no memory.
+    unsafe {
+        libc::nice(5)
+    };
+    let (sender, requests) = crossbeam_channel::unbounded::<TrialRequest>();
+    let exit_at_once = options.exit_at_once;
+    std::thread::spawn(move || {
+        for request in
+            serde_json::Deserializer::from_reader(std::io::stdin()).into_iter().map_while(Result::ok)
+        {
+            _ = sender.send(request);
+        }
+        // The window is gone, and the main thread may be stuck in the driver.
+        exit_at_once(0)
+    });
+    let send = |message: TrialMessage| say(serde_json::to_string(&message).expect("all keys are text"));
+    let gpu = Gpu::open(&options.adapter)?;
+    send(TrialMessage::Ready);
+    on_large_stack(|| {
+        for request in requests {
+            send(TrialMessage::Done(run(&gpu, options, &request).unwrap_or_else(
+                |report| match gpu.check() {
+                    Ok(()) => TrialOutcome::Broken(report.first_error()),
+                    Err(loss) => TrialOutcome::Harmful(loss.message),
+                },
+            )));
+        }
+    });
+    Ok(())
+}
