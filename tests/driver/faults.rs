@@ -3,6 +3,9 @@
 //! A file in the spy's folder brings on a fault when it appears:
 //!
 //! | `lose` | the next submission removes it. The device is lost in that, or in the next call of the name that the file holds |
+//! | `hold-desk` | the main thread renames it to `holding` as it asks for a window's next image, and waits until that is removed |
+//! | `suboptimal` | every image of a window is said not to suit it. `swapchains` gets the present mode of each new swapchain |
+//! | `hang-frame` | the next submission never returns |
 //! | `gone` | there is no adapter |
 //! | `linger` | the next pipeline removes it, and takes half a second |
 //! | `hang` | the next pipeline renames it to `hanging`, and takes until that is removed |
@@ -13,6 +16,7 @@
 //! | `stall` | work is slow to finish, and `in-flight` gets the number of command buffers at each submission |
 //! | `lose-in-pass N` | the device is lost while it runs the Nth render pass |
 //! | `drop-pass N` | the draws of the Nth render pass do nothing, with no word |
+//! | `drop-pass-as-metal N` | the same, and its queries keep their earlier results, since no query is ever reset |
 //! | `drop-submission N` | the Nth submission does nothing, with no word |
 //! | `drop-draws` | no draw does anything |
 //! | `zero-stamp N`, `stale-stamps N`, `overlap-stamps N` | the Nth frame's timestamps are so |
@@ -26,6 +30,7 @@ use crate::{Arguments, append, call_real, file};
 
 const SUCCESS: c_int = 0;
 const ERROR_DEVICE_LOST: c_int = -4;
+const SUBOPTIMAL: c_int = 1_000_001_003;
 const STALL: Duration = Duration::from_millis(300);
 
 /// `VkSubmitInfo`.
@@ -45,6 +50,13 @@ struct TimelineInfo {
     before: [usize; 4],
     signal_count: u32,
     signal_values: *const u64,
+}
+
+/// `VkSwapchainCreateInfoKHR`.
+#[repr(C)]
+struct SwapchainInfo {
+    before: [usize; 11],
+    present_mode: u32,
 }
 
 /// `VkSemaphoreWaitInfo`.
@@ -99,6 +111,7 @@ fn is_due(fault: &str, call: &str) -> bool {
 fn is_fatal(call: &str) -> bool {
     let mut state = state();
     if call == "vkQueueSubmit"
+        && !std::env::args().any(|argument| argument == "--serve-trials")
         && let Ok(named) = std::fs::read_to_string(file("lose"))
     {
         std::fs::remove_file(file("lose")).unwrap();
@@ -114,7 +127,25 @@ pub unsafe fn call(name: &'static str, arguments: Arguments) -> c_int {
     }
     unsafe {
         match name {
+            "vkQueueSubmit" if std::fs::remove_file(file("hang-frame")).is_ok() => loop {
+                std::thread::park();
+            },
             "vkQueueSubmit" => submit(arguments),
+            "vkAcquireNextImageKHR" => acquire(arguments),
+            "vkCreateSwapchainKHR" => {
+                append("swapchains", &(*(arguments[1] as *const SwapchainInfo)).present_mode.to_string());
+                call_real(name, arguments)
+            }
+            "vkCmdResetQueryPool"
+                if std::env::var("SPY_FAULT").is_ok_and(|fault| fault.contains("as-metal")) =>
+            {
+                SUCCESS
+            }
+            "vkCmdDraw" | "vkCmdBeginQuery" | "vkCmdEndQuery"
+                if is_due("drop-pass-as-metal", "vkCmdBeginRenderPass") =>
+            {
+                SUCCESS
+            }
             "vkWaitSemaphores" => wait(arguments),
             "vkGetSemaphoreCounterValue" => progress(arguments),
             "vkCmdCopyQueryPoolResults" => timestamps(arguments),
@@ -145,6 +176,21 @@ pub unsafe fn call(name: &'static str, arguments: Arguments) -> c_int {
             }
             _ => call_real(name, arguments),
         }
+    }
+}
+
+unsafe fn acquire(arguments: Arguments) -> c_int {
+    let thread = std::fs::read_link("/proc/thread-self").unwrap();
+    if thread.ends_with(std::process::id().to_string())
+        && std::fs::rename(file("hold-desk"), file("holding")).is_ok()
+    {
+        while file("holding").exists() {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+    match unsafe { call_real("vkAcquireNextImageKHR", arguments) } {
+        SUCCESS if file("suboptimal").exists() => SUBOPTIMAL,
+        other => other,
     }
 }
 

@@ -20,7 +20,7 @@ type Arguments = [usize; 8];
 
 /// The first ones are logged.
 const LOGGED: usize = 10;
-const WATCHED: [(&str, Call); 18] = [
+const WATCHED: [(&str, Call); 22] = [
     ("vkQueueSubmit", watched::<0>),
     ("vkCreateBuffer", watched::<1>),
     ("vkCreateImage", watched::<2>),
@@ -39,6 +39,10 @@ const WATCHED: [(&str, Call); 18] = [
     ("vkCmdBeginRenderPass", watched::<15>),
     ("vkAcquireNextImageKHR", watched::<16>),
     ("vkQueuePresentKHR", watched::<17>),
+    ("vkCreateSwapchainKHR", watched::<18>),
+    ("vkCmdResetQueryPool", watched::<19>),
+    ("vkCmdBeginQuery", watched::<20>),
+    ("vkCmdEndQuery", watched::<21>),
 ];
 
 static REAL: Mutex<BTreeMap<String, usize>> = Mutex::new(BTreeMap::new());

@@ -16,6 +16,7 @@ mod command_line;
 mod comparing;
 mod compute;
 mod decks;
+mod desktops;
 mod dialects;
 mod driver;
 mod edges;
@@ -34,6 +35,7 @@ mod ffmpeg;
 mod filter_metadata;
 #[cfg(feature = "media")]
 mod filters;
+mod folders;
 #[cfg(feature = "media")]
 mod footage;
 #[cfg(feature = "media")]
@@ -48,6 +50,7 @@ mod heif;
 mod hosts;
 mod interface;
 mod isf;
+mod kiosk;
 mod language_server;
 mod limits;
 mod long_functions;

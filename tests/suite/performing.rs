@@ -2,7 +2,7 @@
 
 use grimoire_harness::desktop::{Window, eventually};
 use grimoire_harness::osc::{Osc, message};
-use rosc::{OscBundle, OscPacket, OscType};
+use rosc::{OscBundle, OscMidiMessage, OscPacket, OscType};
 
 use crate::support::{GREEN, Project, painting};
 
@@ -79,6 +79,80 @@ fn midi_is_scaled_from_min_to_max_and_recalls_snapshots() {
     osc.send("/snapshot", ["sea"]);
     window.shows(SPOT, BLUE);
     window.quit();
+}
+
+#[test]
+fn endless_and_14_bit_knobs_pitch_bend_scaled_faders_and_patterns_reach_their_uniforms() {
+    let toml = "red = { uniform = 0.0, max = 0.996, midi = { cc = 7, relative = true } }\n\
+                green = { uniform = 0.0, max = 64.247, midi = { cc = 1, fine = true } }\n\
+                blue = { uniform = 0.0, min = 0.2, max = 0.6, midi = { bend = true }, osc = { address = '/1/a', scaled = true } }\n[[pass]]";
+    let project = Project::single(toml, &painting("vec3(red, green, blue)"));
+    let (window, osc) = open(&project, "scene.glsl");
+    // All of these fall into one frame.
+    let midi =
+        |[status, data1, data2]: [u8; 3]| message("/m", [OscMidiMessage { port: 0, status, data1, data2 }]);
+    let messages =
+        [[0xb0, 7, 1]; 40].into_iter().chain([[0xb0, 7, 126], [0xb0, 1, 1], [0xb0, 33, 5], [0xe0, 0, 64]]);
+    osc.send_packet(&bundle(messages.map(midi).collect()));
+    window.shows(SPOT, [76, 133, 102]);
+    osc.send("/[0-9]/?", [1.0f32]);
+    window.shows(SPOT, [76, 133, 153]);
+    osc.send("/uniform/{red,gr}*", [0.2f32]);
+    window.shows(SPOT, [51, 51, 153]);
+    window.quit();
+}
+
+#[test]
+fn a_scene_button_stays_when_it_is_let_go_and_a_knob_makes_no_jump_after_it() {
+    let scene = |blue| {
+        format!(
+            "/*\nred = {{ uniform = 0.8, midi = {{ cc = 7 }} }}\ngreen = {{ uniform = 0.0 }}\n[[pass]]\n*/\n{}",
+            painting(&format!("vec3(red, green, {blue})"))
+        )
+    };
+    let project = Project::new().with("a.glsl", scene(0)).with("b.glsl", scene(1));
+    let (window, osc) = open(&project, "a.glsl b.glsl");
+    osc.send_packet(&bundle(vec![message("/scene/1", [1.0f32]), message("/scene/1", [0.0f32])]));
+    window.shows(SPOT, [204, 0, 255]);
+    osc.midi([0xb0, 7, 10]);
+    osc.send("/uniform/green", [1]);
+    window.shows(SPOT, [204, 255, 255]);
+    osc.midi([0xb0, 7, 127]);
+    window.shows(SPOT, [255; 3]);
+    window.quit();
+}
+
+#[test]
+fn a_huge_value_does_not_widen_the_panel() {
+    let project = Project::single(
+        "a = { uniform = [0.0, 0.0, 0.0, 0.0] }\n[[pass]]",
+        &painting("vec3(0, a.x > 1., 1)"),
+    );
+    let (window, osc) = open(&project, "scene.glsl");
+    window.open_panel();
+    osc.send("/time", [3e38f32]);
+    osc.send("/uniform/a", [3e38f32; 4]);
+    window.shows(SPOT, [0, 255, 255]);
+    window.settle();
+    assert_eq!(window.pixel([468, 200]), [0, 255, 255]);
+    window.quit();
+}
+
+#[test]
+fn bindings_that_cannot_work_are_refused_with_their_cause() {
+    for (binding, cause) in [
+        ("midi = { cc = 40, fine = true }", "from 0 to 31"),
+        ("midi = { cc = 1, fine = true, relative = true }", "either `relative` or `fine`"),
+        ("midi = { note = 1, relative = true }", "a table with `cc`"),
+        ("midi = { cc = 1, bend = true }", "one of `cc`, `note` and `bend`"),
+        ("midi = { cc = 1, relative = 'yes' }", "sign-bit"),
+        ("osc = { scaled = true }", "address"),
+    ] {
+        let project =
+            Project::single(&format!("a = {{ uniform = 0.0, {binding} }}\n[[pass]]"), &painting("vec3(a)"));
+        let run = project.run("check scene.glsl");
+        assert!(run.status == 1 && (run.stdout + &run.stderr).contains(cause), "{binding}");
+    }
 }
 
 #[test]

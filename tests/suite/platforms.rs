@@ -83,6 +83,15 @@ fn a_marked_pass_that_is_dropped_in_silence_is_named() {
 }
 
 #[test]
+fn a_dropped_pass_is_noticed_where_queries_are_never_reset() {
+    let project = three_passes();
+    let mut command = spied(&project, "render scene.glsl --size 1x1 --frames 30 -o out");
+    let fault = format!("drop-pass-as-metal {}", pass_number(20, 0));
+    command.env("GRIMOIRE_QUIRKS", "mark-passes").env("SPY_FAULT", fault);
+    Run::of(command).fails_with(1, "dropped its work while it drew pass 0 (first)");
+}
+
+#[test]
 fn a_lost_device_is_told_with_the_pass_the_cause_and_the_way_out() {
     let lose_in = |frame, pass| {
         let fault = format!("lose-in-pass {}", pass_number(frame, pass));

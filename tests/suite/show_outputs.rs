@@ -58,6 +58,51 @@ fn a_sent_file_is_whole_upright_and_free_of_the_panel() {
 
 #[test]
 #[cfg(feature = "media")]
+fn a_stream_has_the_rate_that_it_declares_and_h264_is_4_2_0() {
+    use crate::ffmpeg::tool;
+
+    let project =
+        Project::new().with("a.glsl", painting("vec3(0.8, 0.4, fract(p.x / 7.) < 2.) * vec3(1, 1, 0.2)"));
+    for (wish, format) in
+        [("", "yuv420p"), ("videoconvert !", "yuv420p"), ("video/x-raw,format=Y444 !", "yuv444p")]
+    {
+        let mut command = project.command("a.glsl --width 321 --height 181 --send");
+        command.arg(format!("{wish} x264enc tune=zerolatency ! matroskamux ! filesink location=a.mkv"));
+        let window = Window::open(command);
+        window.plays(20);
+        // The show loses frames, which the stream must make up for.
+        window.program.signal("STOP");
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        window.program.signal("CONT");
+        window.plays(20);
+        window.quit();
+        let ask = |what| {
+            String::from_utf8(tool(
+                &project,
+                "ffprobe",
+                &format!("-v error -show_entries {what} -of csv=p=0 a.mkv"),
+            ))
+            .unwrap()
+        };
+        assert_eq!(ask("stream=pix_fmt,r_frame_rate").trim(), format!("{format},60/1"));
+        let times: Vec<f64> = ask("packet=pts_time")
+            .split_whitespace()
+            .map(|time| time.trim_matches(',').parse().unwrap())
+            .collect();
+        assert!(
+            times.len() > 40 && times.windows(2).all(|pair| (pair[1] - pair[0] - 1.0 / 60.0).abs() < 0.0015),
+            "{times:?}"
+        );
+        let pixel = crate::ffmpeg::decoded(&project, "a.mkv")[999];
+        assert!(
+            pixel.iter().zip([204, 102, 51]).all(|(seen, wanted)| seen.abs_diff(wanted) <= 4),
+            "{pixel:?}"
+        );
+    }
+}
+
+#[test]
+#[cfg(feature = "media")]
 fn a_slow_or_dead_sink_is_reported_and_the_picture_goes_on() {
     let project = Project::new().with("a.glsl", painting("vec3(0, 1, iFrame > 200.)"));
     for (description, news) in [

@@ -6,25 +6,8 @@ use std::sync::LazyLock;
 
 use crate::support::{Project, Run};
 
-static SPY: LazyLock<PathBuf> = LazyLock::new(|| {
-    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("spy-{}", std::process::id()));
-    let mut rustc = Command::new("rustc");
-    rustc.args([
-        "--edition=2024",
-        "--crate-type=cdylib",
-        "-Dwarnings",
-        "-Cstrip=symbols",
-        // The loader closes a driver with each instance, which would reset what the spy has counted.
-        "-Clink-arg=-Wl,-z,nodelete",
-        "tests/driver/spy.rs",
-        "--out-dir",
-    ]);
-    assert!(rustc.arg(&folder).status().unwrap().success());
-    let driver = serde_json::json!({ "library_path": folder.join("libspy.so"), "api_version": "1.3.0" });
-    let manifest = serde_json::json!({ "file_format_version": "1.0.0", "ICD": driver });
-    std::fs::write(folder.join("spy.json"), manifest.to_string()).unwrap();
-    folder.join("spy.json")
-});
+static SPY: LazyLock<PathBuf> =
+    LazyLock::new(|| grimoire_harness::spy::build(env!("CARGO_TARGET_TMPDIR").as_ref()));
 
 pub fn spied(project: &Project, arguments: &str) -> Command {
     let mut command = project.command(arguments);

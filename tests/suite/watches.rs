@@ -1,6 +1,6 @@
 //! `grimoire probe --watch` and `--cost`, with values that are worked out by hand.
 
-use grimoire_harness::desktop::Window;
+use grimoire_harness::desktop::{Window, eventually};
 use serde_json::{Value, json};
 
 use crate::support::{Project, entries};
@@ -188,8 +188,12 @@ fn the_window_shows_a_line_as_the_picture_and_marks_its_nan() {
     window.xdotool("key F7");
     window.until([200, 20], |[red, _, blue]| red == blue);
     window.click(120, 88);
-    window.click(168, 193);
-    window.shows([600, 200], [51; 3]);
+    // The button is there only once the scene has been built again, and its values have been read.
+    let paint = || {
+        window.click(168, 193);
+        (window.pixel([600, 200]) == [51; 3]).then_some(())
+    };
+    assert!(eventually(paint).is_some());
     window.until([600, 350], |[red, _, blue]| red == 255 && blue == 255);
     window.xdotool("key Escape");
     window.shows([600, 200], [0, 0, 255]);

@@ -8,6 +8,7 @@ use super::arguments::{PerformingArguments, PlayArguments};
 use super::console::{exit_at_once, exit_for_wrong_usage, log_with_times, mention, on_interrupt, say, tell};
 use super::load;
 use super::render::examine;
+use super::values::or_only_shader;
 use crate::Result;
 use crate::app::{code, live};
 use crate::build::{BuildOptions, Loader};
@@ -57,7 +58,8 @@ pub fn play(arguments: PlayArguments) -> Result<()> {
     let fade_of_advance = advance.map(|seconds| (seconds / 4.0).min(1.0));
     let input_colorspace = arguments.inputs.colorspace.unwrap_or_default();
     let build = BuildOptions { awaits_media: true, input_files, input_colorspace, ..arguments.load.into() };
-    let size_of_scene = Loader::new(&arguments.scenes[0], &build).render_defaults().size;
+    let size_of_scene =
+        Loader::new(&or_only_shader(arguments.scenes[0].clone()), &build).render_defaults().size;
     let size = window_size([arguments.width, arguments.height], size_of_scene);
     let options = live::Options {
         build,

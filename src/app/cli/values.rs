@@ -5,14 +5,13 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use grimoire_diagnostics::extension_of;
 use grimoire_glsl::low_level::is_identifier;
 use jiff::civil::DateTime;
 
 use crate::app::export::Shard;
 use crate::app::probe::LineArgument;
 use crate::build::{LoadOptions, Permission};
-use crate::scene::{MAX_SECONDS, MAX_SHOW_SECONDS, SHUTTER_DEGREES};
+use crate::scene::{MAX_SECONDS, MAX_SHOW_SECONDS, SHUTTER_DEGREES, list_scenes, only_shader};
 
 type ParseResult<T> = Result<T, &'static str>;
 
@@ -21,18 +20,8 @@ pub fn scene() -> impl TypedValueParser<Value = PathBuf> {
 }
 
 /// A folder with a single shader and no TOML file stands for that shader.
-fn or_only_shader(path: PathBuf) -> PathBuf {
-    let mut shaders = Vec::new();
-    for entry in path.read_dir().into_iter().flatten().flatten() {
-        // Editors and macOS leave hidden files with the same extension beside a shader.
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        match extension_of(&entry.path()).as_str() {
-            "toml" => return path,
-            "glsl" | "frag" | "fs" if !is_hidden => shaders.push(entry.path()),
-            _ => {}
-        }
-    }
-    if shaders.len() == 1 { shaders.remove(0) } else { path }
+pub fn or_only_shader(path: PathBuf) -> PathBuf {
+    only_shader(&list_scenes(&path).unwrap_or_default()).cloned().unwrap_or(path)
 }
 
 pub fn side(text: &str) -> ParseResult<u32> {

@@ -72,8 +72,7 @@ impl SurfaceFrame {
     }
 
     pub fn present(self, gpu: &Gpu) -> Result<(), Diagnostic> {
-        gpu.check()?;
-        gpu.unless_lost(|| gpu.queue.present(self.texture))
+        gpu.present(self.texture)
     }
 }
 

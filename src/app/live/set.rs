@@ -119,6 +119,10 @@ impl Set {
         self.kept_slots < self.slots.len()
     }
 
+    pub fn has_several_scenes(&self) -> bool {
+        self.playlist.entries.len() > 1
+    }
+
     pub fn is_fading(&self) -> bool {
         self.fade.is_some()
     }
@@ -222,7 +226,7 @@ impl Set {
     /// Gives up the wanted scene, and asks for the one beyond it.
     pub fn skip_wanted(&mut self) {
         let Some(Wanted { entry, direction, cause }) = self.wanted.take() else { return };
-        if self.playlist.entries.len() == 1 || self.skipped.contains(&entry) {
+        if !self.has_several_scenes() || self.skipped.contains(&entry) {
             return self.skipped.clear();
         }
         self.step(Some(&entry), direction, if cause == Cause::Choice { Cause::Step } else { cause });

@@ -41,7 +41,7 @@ impl RemoteControl {
     pub fn poll_midi(&mut self, set: &Set, options: &Options) {
         if self.midi_inputs.is_none() {
             let is_learning = set.slots.iter().any(|slot| slot.knobs.learn_target.is_some());
-            let has_use = set.slots.len() > 1
+            let has_use = set.has_several_scenes()
                 || set.slots.iter().any(|slot| slot.knobs.wants_midi() || !slot.tempos.is_empty());
             if !options.midi.is_empty() || is_learning || has_use && !options.build.load.is_untrusted {
                 self.midi_inputs =

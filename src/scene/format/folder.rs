@@ -38,3 +38,10 @@ pub fn list_scenes(folder: &Path) -> io::Result<Vec<PathBuf>> {
     scenes.sort();
     Ok(scenes)
 }
+
+/// The shader among a folder's scenes, if there is just one and no TOML file. The folder is then that shader's own.
+pub fn only_shader(scenes: &[PathBuf]) -> Option<&PathBuf> {
+    let mut shaders = scenes.iter().filter(|path| SHADER_EXTENSIONS.contains(&extension_of(path).as_str()));
+    let first = shaders.next()?;
+    (shaders.next().is_none() && scenes.iter().all(|path| Format::of(path) != Format::Toml)).then_some(first)
+}

@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::damage::{ConnectionExt as _, DamageWrapper, ReportLevel};
+use x11rb::protocol::screensaver::ConnectionExt as _;
+use x11rb::protocol::xfixes::ConnectionExt as _;
 use x11rb::protocol::xproto::{ConnectionExt, EXPOSE_EVENT, EventMask, ExposeEvent, ImageFormat};
 use x11rb::rust_connection::RustConnection;
 
@@ -15,6 +17,25 @@ use x11rb::rust_connection::RustConnection;
 pub struct Process(pub Child);
 
 impl Process {
+    /// Also returns what the process has written to standard error so far.
+    pub fn with_log(mut command: Command) -> (Self, Arc<Mutex<String>>) {
+        let mut process = Self(command.stderr(Stdio::piped()).spawn().unwrap());
+        let log = Arc::new(Mutex::new(String::new()));
+        let lines = BufReader::new(process.0.stderr.take().unwrap()).lines();
+        let written = log.clone();
+        std::thread::spawn(move || {
+            for line in lines.map_while(Result::ok) {
+                *written.lock().unwrap() += &(line + "\n");
+            }
+        });
+        (process, log)
+    }
+
+    /// Whether the process ends with success.
+    pub fn ends_well(&mut self) -> bool {
+        eventually(|| self.0.try_wait().unwrap()).is_some_and(|status| status.success())
+    }
+
     pub fn interrupt(&self) {
         self.signal("INT");
     }
@@ -81,33 +102,70 @@ impl Display {
         );
         Self { connection: RustConnection::connect(Some(&name)).unwrap().0, name, _server: server }
     }
+
+    /// Runs an X client. The arguments are separated by spaces.
+    pub fn run(&self, program: &str, arguments: &str) {
+        let status = Command::new(program).args(arguments.split(' ')).env("DISPLAY", &self.name).status();
+        assert!(status.unwrap_or_else(|_| panic!("{program} is not installed")).success());
+    }
+
+    pub fn start_window_manager(&self) -> Process {
+        let mut openbox = Command::new("openbox");
+        openbox.env("DISPLAY", &self.name).stdout(Stdio::null()).stderr(Stdio::null());
+        let manager = Process(openbox.spawn().expect("openbox is installed"));
+        let root = self.connection.setup().roots[0].root;
+        let list = self.connection.intern_atom(false, b"_NET_CLIENT_LIST").unwrap().reply().unwrap().atom;
+        let is_ready =
+            || self.connection.list_properties(root).unwrap().reply().unwrap().atoms.contains(&list);
+        eventually(|| is_ready().then_some(())).unwrap();
+        manager
+    }
+
+    pub fn is_screensaver_on(&self) -> bool {
+        let root = self.connection.setup().roots[0].root;
+        self.connection.screensaver_query_info(root).unwrap().reply().unwrap().state == 1
+    }
+
+    /// Whether any pixel of the pointer can be seen.
+    pub fn shows_pointer(&self) -> bool {
+        self.connection.xfixes_query_version(4, 0).unwrap().reply().unwrap();
+        let image = self.connection.xfixes_get_cursor_image().unwrap().reply().unwrap().cursor_image;
+        image.iter().any(|pixel| pixel >> 24 != 0)
+    }
+
+    /// Calls `note` each time that something is drawn on the display, from a thread that ends with the display.
+    pub fn watch_drawing(&self, mut note: impl FnMut() + Send + 'static) {
+        let (connection, _) = RustConnection::connect(Some(&self.name)).unwrap();
+        connection.damage_query_version(1, 1).unwrap().reply().unwrap();
+        let root = connection.setup().roots[0].root;
+        connection
+            .damage_create(connection.generate_id().unwrap(), root, ReportLevel::RAW_RECTANGLES)
+            .unwrap()
+            .check()
+            .unwrap();
+        std::thread::spawn(move || {
+            while connection.wait_for_event().is_ok() {
+                note();
+            }
+        });
+    }
 }
 
 /// With no window manager, the window lies at the top left of the display.
 pub struct Window {
     pub program: Process,
-    display: Display,
+    pub display: Display,
     id: String,
     log: Arc<Mutex<String>>,
 }
 
 impl Window {
-    pub fn open(mut command: Command) -> Self {
-        let display = Display::new("1000x700");
-        if !command.get_envs().any(|(name, _)| name == "WINIT_X11_SCALE_FACTOR") {
-            command.env("WINIT_X11_SCALE_FACTOR", "1");
-        }
-        command.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY").stderr(Stdio::piped());
-        let mut program = Process(command.spawn().unwrap());
-        let log = Arc::new(Mutex::new(String::new()));
-        let lines = BufReader::new(program.0.stderr.take().unwrap()).lines();
-        let written = log.clone();
-        std::thread::spawn(move || {
-            for line in lines.map_while(Result::ok) {
-                *written.lock().unwrap() += &(line + "\n");
-            }
-        });
-        let mut window = Self { program, display, id: String::new(), log };
+    pub fn open(command: Command) -> Self {
+        Self::open_on(Display::new("1000x700"), command)
+    }
+
+    pub fn open_on(display: Display, command: Command) -> Self {
+        let mut window = Self::start_on(display, command);
         let found = eventually(|| {
             Some(window.xdotool("search --onlyvisible --name grimoire")).filter(|id| !id.is_empty())
         });
@@ -115,6 +173,16 @@ impl Window {
         window.id = found.lines().next().unwrap().into();
         window.xdotool("windowfocus --sync WINDOW");
         window
+    }
+
+    /// Starts the program, and does not wait for a window.
+    pub fn start_on(display: Display, mut command: Command) -> Self {
+        if !command.get_envs().any(|(name, _)| name == "WINIT_X11_SCALE_FACTOR") {
+            command.env("WINIT_X11_SCALE_FACTOR", "1");
+        }
+        command.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY");
+        let (program, log) = Process::with_log(command);
+        Self { program, display, id: String::new(), log }
     }
 
     /// From here on it is the window with this in its title that is looked at and gets the keys.
@@ -125,9 +193,7 @@ impl Window {
     }
 
     pub fn xrandr(&self, arguments: &str) {
-        let mut command = Command::new("xrandr");
-        command.args(arguments.split(' ')).env("DISPLAY", &self.display.name);
-        assert!(command.status().expect("xrandr is installed").success());
+        self.display.run("xrandr", arguments);
     }
 
     /// `WINDOW` stands for the window's id.
@@ -295,13 +361,20 @@ impl Window {
     }
 
     #[track_caller]
-    pub fn quit(mut self) {
+    pub fn quit(self) {
         self.xdotool("key Escape");
-        let status = eventually(|| self.program.0.try_wait().unwrap());
-        assert!(
-            status.is_some_and(|status| status.success()) && !self.log().contains("panicked"),
-            "{status:?}\n{}",
-            self.log()
-        );
+        self.ends_well();
+    }
+
+    /// Ends the program as a service manager does.
+    #[track_caller]
+    pub fn terminate(self) {
+        self.program.signal("TERM");
+        self.ends_well();
+    }
+
+    #[track_caller]
+    pub fn ends_well(mut self) {
+        assert!(self.program.ends_well() && !self.log().contains("panicked"), "{}", self.log());
     }
 }

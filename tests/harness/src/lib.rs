@@ -6,3 +6,5 @@ pub mod made;
 pub mod osc;
 pub mod process;
 pub mod shadertoy;
+pub mod spy;
+pub mod wayland;

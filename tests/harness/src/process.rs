@@ -21,3 +21,8 @@ pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }
+
+/// The entries of a process's folder such as `fd` or `task`.
+pub fn count_of(process: u32, folder: &str) -> usize {
+    std::fs::read_dir(format!("/proc/{process}/{folder}")).map_or(0, Iterator::count)
+}

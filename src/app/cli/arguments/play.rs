@@ -56,7 +56,7 @@ pub struct PerformingArguments {
 pub struct PlayArguments {
     /// A folder with a grim.toml, a TOML file, a shader, or a Shadertoy export. Give several, or a folder of them, to
     /// switch between them with the keys 1 to 9
-    #[arg(default_value = ".", value_name = "SCENE", value_parser = values::scene())]
+    #[arg(default_value = ".", value_name = "SCENE")]
     pub scenes: Vec<PathBuf>,
     /// The width of the window, in points [default: 768, or to suit the scene's size]
     #[arg(long, value_parser = values::side)]

@@ -12,7 +12,7 @@ use grimoire_diagnostics::{Diagnostic, Stamp, describe_io};
 use super::Entry;
 use crate::app::live::file_watcher::{FileWatcher, WatchWaker};
 use crate::app::live::{Options, Waker};
-use crate::scene::{SCENE_FILE, is_folder_of_scenes, list_scenes};
+use crate::scene::{Format, SCENE_FILE, is_folder_of_scenes, list_scenes, only_shader};
 
 /// The folders are listed at least this often, since a `grim.toml` in a subfolder changes nothing that is watched.
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
@@ -63,7 +63,10 @@ impl SceneSources {
         for (argument, folder) in &self.folders {
             match list_scenes(folder) {
                 Ok(paths) => {
-                    let scenes = paths.iter().filter(|path| !self.is_excluded(path));
+                    // Beside a lone shader, a model or a LUT is there for that shader to read.
+                    let takes_assets = only_shader(&paths).is_none();
+                    let is_scene = |path: &&PathBuf| takes_assets || Format::of(path).is_source();
+                    let scenes = paths.iter().filter(is_scene).filter(|path| !self.is_excluded(path));
                     entries.extend(scenes.map(|path| Entry::new(*argument, path, path)));
                 }
                 Err(cause) => {

@@ -67,7 +67,7 @@ impl Show {
     fn install(&mut self, number: usize, built: Built) -> Result<()> {
         let count = count_of(built.pipelines.new_count, "pipeline");
         let name = self.set.slots.get(number).map_or("the transition", |slot| &slot.name).to_owned();
-        let whose = if self.set.slots.len() > 1 { format!(" for {name}") } else { String::new() };
+        let whose = if self.set.has_several_scenes() { format!(" for {name}") } else { String::new() };
         let took = built.took.as_millis();
         let message = match built.pipelines.new_count {
             0 => format!("reloaded {name} in {took} ms, with the pipelines that were compiled before"),

@@ -14,7 +14,7 @@ use crate::app::live::set::Set;
 use crate::app::live::trial::THUMBNAIL_SIZE;
 use crate::app::live::{Options, Waker};
 
-const LEAST_CELL_WIDTH: f32 = 96.0;
+const LEAST_CELL_WIDTH: f32 = 88.0;
 const CAPTION_HEIGHT: f32 = 28.0;
 const GAP: f32 = 4.0;
 /// The grid takes at most this fraction of the window's height, so that the controls below it stay in reach.

@@ -101,11 +101,12 @@ impl Panel {
             ui.weak(format!("Scale {:.2}, {width}x{height}", show.set.current_slot().scale.factor()));
         }
         tempo(ui, &mut show.set);
-        if show.set.has_shared_slots() {
+        self.is_browser_shown = false;
+        if show.set.has_several_scenes() && show.set.has_shared_slots() {
             let browser = self.browser.get_or_insert_with(|| Browser::new(&show.options, &self.waker));
             let listed = section("Scenes").show_unindented(ui, |ui| browser.show(ui, &mut show.set));
             self.is_browser_shown = listed.body_returned.is_some();
-        } else if show.set.slots.len() > 1 {
+        } else if show.set.has_several_scenes() {
             section("Scenes").show_unindented(ui, |ui| scenes(ui, &mut show.set));
         }
         let slot = &mut show.set.slots[show.set.current];

@@ -54,7 +54,8 @@ struct SharedState {
     failure: Arc<OnceLock<Failure>>,
     /// Never hold this lock while waiting for the device.
     tracker: Mutex<SubmissionTracker>,
-    /// Lets only one thread at a time submit commands or configure a surface.
+    /// Lets only one thread at a time submit commands, present, or configure a surface. Presenting submits too, and a
+    /// configuration that meets a submission fails.
     submit_lock: Mutex<()>,
     calls_in_driver: AtomicUsize,
     dispatch_counter_pipeline: OnceLock<wgpu::ComputePipeline>,
@@ -265,7 +266,15 @@ impl Gpu {
         config: &wgpu::SurfaceConfiguration,
     ) -> Result<(), Diagnostic> {
         let _submitting = self.shared.submit_lock.lock().unwrap_or_else(PoisonError::into_inner);
+        // wgpu waits for all work too, but loses that work's callbacks if the configuration then fails.
+        self.wait_for_all()?;
         self.attempt("the window's surface", || surface.configure(&self.device, config))
+    }
+
+    pub(crate) fn present(&self, texture: wgpu::SurfaceTexture) -> Result<(), Diagnostic> {
+        self.check()?;
+        let _submitting = self.shared.submit_lock.lock().unwrap_or_else(PoisonError::into_inner);
+        self.unless_lost(|| self.queue.present(texture))
     }
 
     pub(crate) fn poll(&self, how: wgpu::PollType) -> Result<(), Diagnostic> {
