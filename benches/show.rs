@@ -80,6 +80,8 @@ fn main() {
     for entry in std::fs::read_dir("examples/set").unwrap().map(Result::unwrap) {
         std::fs::copy(entry.path(), folder.join(entry.file_name())).unwrap();
     }
+    // Mesa makes no missing parent of this folder, and would run without its cache.
+    std::fs::create_dir(folder.join("cache")).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_grimoire"));
     command.current_dir(folder).env("MESA_SHADER_CACHE_DIR", folder.join("cache/mesa"));
     command.args(EDITED).arg(".");

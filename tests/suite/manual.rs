@@ -96,6 +96,13 @@ fn run_line(project: &Project, line: &str) {
             assert!(Path::new(&format!("examples/{name}.rs")).exists())
         }
         [script] if script.starts_with("scripts/") => assert!(Path::new(script).exists(), "{script}"),
+        ["grimoire", ..] if command.contains("--kiosk") => {
+            let window = Window::open(project.command(command.strip_prefix("grimoire ").unwrap()));
+            window.prints("playing");
+            assert!(!window.log().contains("warning"), "{line}\n{}", window.log());
+            window.xdotool("key ctrl+q");
+            window.ends_well();
+        }
         ["grimoire", scene, ..] if project.path(scene).exists() => {
             let mut command = project.command(command.strip_prefix("grimoire ").unwrap());
             command.env("GRIMOIRE_SPEAKER", "fakesink");
@@ -120,6 +127,10 @@ fn write_file(project: &Project, language: &str, name: &str, text: &str) {
     match language {
         "json" => _ = serde_json::from_str::<serde_json::Value>(text).unwrap(),
         "toml" => _ = text.parse::<toml::Table>().unwrap(),
+        "ini" => {
+            let (_, command) = text.split_once("/usr/local/bin/").unwrap();
+            run_line(project, command.lines().next().unwrap());
+        }
         "lua" => {
             let parse = format!("lua os.exit(loadfile(\"{name}\") and 0 or 1)");
             run_in_shell(project, &format!("nvim --clean --headless -c '{parse}'")).succeeds();

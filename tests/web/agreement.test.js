@@ -39,6 +39,25 @@ async function compare(project, frames, { options = "", levels = 2, file = "scen
   return project.listing;
 }
 
+test("a period repeats time, keys, beats and decks", () => {
+  const tables = `period = 0.5
+[beat]
+tempo = 240
+[ramp]
+uniform = 0.0
+keys = [{ time = 0, value = 0 }, { time = 0.5, value = 1 }]
+[quick]
+scene = "quick.glsl"
+[[pass]]
+quick = "quick"`;
+  const shader = (head, colour) => `/*\n${head}\n*/\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(${colour}, 1); }`;
+  const project = new Project({
+    "scene.glsl": shader(tables, "vec3(iTime + ramp / 2., beat / 2., texture(quick, p / 64.).r) * p.y / 36."),
+    "quick.glsl": shader("period = 0.2\n[[pass]]", "vec3(5. * iTime)"),
+  });
+  return compare(project, [7, 47, 6029]);
+});
+
 test("keyframes of every ease, the beat and the date follow the page's clock", () => {
   const eases = ['"linear"', '"smooth"', '"in"', '"out"', '"in-out"', '"step"', "[0.3, 1.5, 0.6, 1]", '"spline"'];
   const tables = eases.map(

@@ -1,8 +1,9 @@
 //! Gives the shared slots their scenes as they are needed, keeps the next scene ready, and moves on by itself.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
-use crossbeam_channel::{Sender, unbounded};
+use crossbeam_channel::{Receiver, Sender, unbounded};
 use grimoire_diagnostics::{Diagnostic, Report};
 
 use super::Show;
@@ -19,6 +20,7 @@ use crate::scene::Values;
 
 /// A notice names at most this many skipped scenes.
 const MAX_SKIPS_NAMED: usize = 5;
+const TIME_TO_LOAD: Duration = Duration::from_secs(2);
 
 pub struct Switching {
     /// The scene after the current one.
@@ -33,10 +35,23 @@ pub struct Switching {
     disposal: Sender<(SceneSlot, Option<Renderer>)>,
 }
 
+/// Drops what comes, and returns the freed memory to the system once the next scene has had time to load.
+fn dispose_of<T>(unwanted: &Receiver<T>) {
+    while unwanted.recv().is_ok() {
+        while unwanted.recv_timeout(TIME_TO_LOAD).is_ok() {}
+        // glibc would keep, for each thread, as much memory as that thread's largest scene took.
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        // SAFETY: `malloc_trim` takes any number, and touches only memory that is free.
+        unsafe {
+            libc::malloc_trim(0)
+        };
+    }
+}
+
 impl Switching {
     pub fn new() -> Self {
         let (disposal, unwanted) = unbounded();
-        std::thread::spawn(move || unwanted.into_iter().for_each(drop));
+        std::thread::spawn(move || dispose_of(&unwanted));
         Self {
             upcoming: None,
             is_outdated: true,
