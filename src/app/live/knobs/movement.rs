@@ -68,7 +68,7 @@ impl KnobPositions {
         // New high bits set the low bits to zero, as the MIDI specification says.
         let fine_value = match high_half {
             Some(_) => earlier.map(|earlier| earlier & !0x7f | value),
-            None => (sender.kind == MidiKind::Controller).then(|| value << 7),
+            None => (sender.kind == MidiKind::Controller).then_some(value << 7),
         };
         self.fine_values.extend(fine_value.map(|fine_value| (high_half.unwrap_or(sender), fine_value)));
         let share = |value: u16| f64::from(value) / f64::from(MAX_14_BITS);

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use grimoire_diagnostics::{Diagnostic, Stamp, folder_of};
 
 use super::{Options, Waker};
+use crate::app::take::MAX_SCENES;
 use crate::scene::{SCENE_FILE, main_file};
 use folders::{FolderNews, FolderWatcher, SceneSources};
 
@@ -31,7 +32,9 @@ impl Entry {
     fn new(argument: usize, path: &Path, named: &Path) -> Self {
         let mut hasher = DefaultHasher::new();
         (argument, path).hash(&mut hasher);
-        let name = named.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into();
+        let name = named.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+        // A name goes into the log, where it must stay on its line.
+        let name = name.replace(char::is_control, " ").into();
         Self { argument, path: path.into(), name, hash: hasher.finish() }
     }
 
@@ -87,7 +90,7 @@ impl Playlist {
         let sources = SceneSources::new(options);
         let (entries, error) = sources.list();
         let named = sources.named.clone();
-        let watcher = (sources.has_folders() || options.is_unattended())
+        let watcher = (sources.has_folders() || options.is_unattended() || named.len() > MAX_SCENES)
             .then(|| FolderWatcher::start(sources, entries.clone(), waker.clone()));
         let seed = options.shuffles.then(|| RandomState::new().hash_one(0));
         Self { entries, named, error, seed, round: 0, rejections: HashMap::new(), watcher }

@@ -29,6 +29,9 @@ use builder::SceneBuilder;
 
 pub use optimizer::Optimized;
 
+/// Mesa writes its cache on a thread of low priority, and does not say when that is done.
+const TIME_TO_FILL_CACHE: Duration = Duration::from_millis(10);
+
 /// The parts of a scene that are slow to make.
 pub struct Built {
     pub scene: Scene,
@@ -111,7 +114,9 @@ impl DeviceCache {
         let mut renderer = Renderer::with(gpu, scene, options, &self.compiled_ahead, None).ok()?;
         let inputs = Clock::default().frame(0).into();
         let commands = renderer.record(&inputs, &renderer.whole_view(), Scope::All, UNWATCHED).ok()?;
-        gpu.wait(&commands.submit().ok()?).ok()
+        gpu.wait(&commands.submit().ok()?).ok()?;
+        std::thread::sleep(TIME_TO_FILL_CACHE);
+        Some(())
     }
 }
 

@@ -55,9 +55,11 @@ trait MidiBackend {
     type Connection;
 
     /// Each input with its name. On Windows, only the two together tell the ports of one device apart.
-    fn list(&mut self) -> Result<Vec<(Self::Port, String)>, String>;
+    fn list(&mut self) -> Result<Vec<NamedPort<Self>>, String>;
     fn connect(&mut self, port: &Self::Port, id: PortId, inbox: Inbox) -> Result<Self::Connection, String>;
 }
+
+type NamedPort<S> = (<S as MidiBackend>::Port, String);
 
 /// Keeps its clients, since CoreMIDI never frees one.
 struct System {
@@ -108,7 +110,7 @@ struct Connections<S: MidiBackend> {
     /// Substrings of the wanted inputs' names, in lower case. If there are none, every input is wanted.
     wanted: Vec<String>,
     inbox: Inbox,
-    open: Vec<((S::Port, String), S::Connection)>,
+    open: Vec<(NamedPort<S>, S::Connection)>,
     next_id: PortId,
 }
 

@@ -110,14 +110,13 @@ impl Show {
             }
         }
         let renderers = &self.set.compositor.renderers;
-        // A scene that is not loaded yet may read the override. The last scene to load gives the warning.
-        let may_use = |other, name: &str| {
-            let uses =
-                |renderer: &crate::Renderer| renderer.scene().used_overrides().any(|used| used == name);
-            self.set.is_shared(other) || renderers.get(&other).is_none_or(uses)
+        // A scene that is not loaded may read the override. The last scene to load gives the warning.
+        let has_unloaded = self.set.playlist.entries.len() > renderers.range(..self.set.transition()).count();
+        let is_used = |name: &str| {
+            let mut scenes = renderers.range(..self.set.transition()).map(|(_, renderer)| renderer.scene());
+            has_unloaded || scenes.any(|scene| scene.used_overrides().any(|used| used == name))
         };
-        let of_load =
-            scene.warnings_in_set(|name| (0..self.set.slots.len()).any(|other| may_use(other, name)));
+        let of_load = scene.warnings_in_set(is_used);
         self.notices.warn(number, &[&of_load, renderers[&number].warnings(), &scene.report(warnings)]);
         // The log of a show that nobody attends says what plays, and not what is got ready.
         if !(self.options.is_unattended() && is_shared && is_first_build) {

@@ -1,7 +1,7 @@
 //! Gives the shared slots their scenes as they are needed, keeps the next scene ready, and moves on by itself.
 
 use std::collections::HashMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use grimoire_diagnostics::{Diagnostic, Report};
@@ -38,7 +38,8 @@ pub struct Switching {
 /// Drops what comes, and returns the freed memory to the system once the next scene has had time to load.
 fn dispose_of<T>(unwanted: &Receiver<T>) {
     while unwanted.recv().is_ok() {
-        while unwanted.recv_timeout(TIME_TO_LOAD).is_ok() {}
+        let deadline = Instant::now() + TIME_TO_LOAD;
+        while unwanted.recv_deadline(deadline).is_ok() {}
         // glibc would keep, for each thread, as much memory as that thread's largest scene took.
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         // SAFETY: `malloc_trim` takes any number, and touches only memory that is free.
