@@ -140,6 +140,31 @@ fn a_control_keeps_its_unsaved_value_while_its_scene_is_not_loaded() {
 }
 
 #[test]
+fn an_effect_keeps_its_values_across_switches_and_a_broken_choice_changes_nothing() {
+    let effect = format!(
+        "uniform float gain = 1.;\n{}",
+        painting("gain * texture(iChannel0, p / iResolution.xy).rgb")
+    );
+    let project = Project::new().with("fx.glsl", effect).with("set/7.glsl", "oops");
+    for number in 0..7 {
+        project.write(&format!("set/{number}.glsl"), plain([20 * number + 20, 0, 0]));
+    }
+    let window = Window::open(project.command("set --effect fx.glsl --osc 0 --width 600 --height 400"));
+    window.shows([590, 390], [20, 0, 0]);
+    let osc = Osc::to(&window);
+    osc.send("/uniform/fx/gain", [0.5f32]);
+    for number in [1, 5] {
+        osc.send("/scene", [number]);
+        window.shows([590, 390], [10 * number as u8 + 10, 0, 0]);
+    }
+    osc.send("/scene", [7]);
+    window.prints("`7.glsl` is broken");
+    window.settle();
+    assert_eq!(window.pixel([590, 390]), [60, 0, 0]);
+    window.quit();
+}
+
+#[test]
 fn the_desk_has_thumbnails_and_finds_a_scene_by_its_title() {
     let project =
         Project::new().with("set/00.glsl", plain(RED)).with("set/01.glsl", painting("vec3(0, p.y > 45., 1)"));
@@ -171,6 +196,7 @@ fn the_desk_has_thumbnails_and_finds_a_scene_by_its_title() {
 fn a_set_moves_on_by_itself_past_broken_and_slow_scenes_and_says_so_once() {
     let project = Project::new()
         .with("set/a.glsl", slow_from(0.0))
+        .with("set/a-still.glsl", slow_from(0.0).replace("iTime", "1."))
         .with("set/b.glsl", plain(RED))
         .with("set/c.glsl", "oops")
         .with("set/d.glsl", plain(GREEN))

@@ -155,6 +155,17 @@ fn an_automatic_scale_falls_for_a_scene_that_turns_heavy_and_the_pointer_follows
 }
 
 #[test]
+fn a_heavy_picture_that_never_changes_gets_a_scale_at_which_it_is_soon_drawn() {
+    let shader = slow_from(0.0).replace("iTime", "1.").replace("vec4(1, 1,", &format!("vec4({WIDTH}, 1,"));
+    let project = Project::new().with("a.glsl", shader);
+    let window = Window::open_on(display(), project.command("a.glsl --kiosk --scale auto"));
+    let first = window.until([9, 9], |[_, green, _]| green == 255);
+    window.plays(240);
+    assert!(first[0] < 255 && window.pixel([9, 9]) == first, "{first:?}");
+    window.terminate();
+}
+
+#[test]
 fn a_simulation_gets_its_scale_before_it_starts_and_keeps_it_through_fades() {
     // Each texel counts the frames, and keeps the width of its first frame.
     let toml = "[state]\n[[pass]]\nbuffer = 'state'\ns = 'state'\n[[pass]]\ns = 'state'";

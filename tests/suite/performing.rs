@@ -123,6 +123,18 @@ fn a_scene_button_stays_when_it_is_let_go_and_a_knob_makes_no_jump_after_it() {
 }
 
 #[test]
+fn stop_holds_the_beat_and_a_rewind_never_makes_it_negative() {
+    let colour = "vec3(beat < 0., iTime > 1., beat > 2. * iTime - 1.)";
+    let project = Project::single("beat = { tempo = 120 }\n[[pass]]", &painting(colour));
+    let (window, osc) = open(&project, "scene.glsl");
+    osc.midi([0xfc, 0, 0]);
+    window.shows(SPOT, GREEN);
+    osc.send_packet(&bundle(vec![message("/pause", [1]), message("/time", [0])]));
+    window.shows(SPOT, BLUE);
+    window.quit();
+}
+
+#[test]
 fn a_huge_value_does_not_widen_the_panel() {
     let project = Project::single(
         "a = { uniform = [0.0, 0.0, 0.0, 0.0] }\n[[pass]]",

@@ -86,7 +86,7 @@ impl Metronome {
         let starts = matches!(message, ClockMessage::Start | ClockMessage::Continue);
         let master = match &mut self.master {
             Some(master) if master.port == port => master,
-            _ if message == ClockMessage::Stop => return,
+            Some(_) if message == ClockMessage::Stop => return,
             Some(master)
                 if at - master.heard_at <= LONGEST_TICK && !(starts && master.is_running != Some(true)) =>
             {

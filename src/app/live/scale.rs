@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::trial::FrameCost;
+use super::trial::{FrameCost, MAX_FIRST_FRAME_SECONDS, SceneCost};
 
 /// Each step down leaves this fraction of the pixels.
 const STEP_AREA: f64 = std::f64::consts::FRAC_1_SQRT_2;
@@ -49,6 +49,8 @@ struct Failure {
 pub struct AutoScale {
     /// How many steps the scale is below 1.
     step: i32,
+    /// The scale never rises above this step, since a resize draws the passes that never change again.
+    first_step: i32,
     /// When each frame of the present group was drawn, and the seconds that it took.
     group: Vec<(Instant, f64)>,
     late_groups: u32,
@@ -71,11 +73,18 @@ fn trimmed_mean(numbers: impl ExactSizeIterator<Item = f64> + Clone) -> f64 {
 
 impl AutoScale {
     /// `interval` is the display's, in seconds.
-    pub fn for_cost(cost: FrameCost, interval: f64) -> Self {
-        // If the fixed cost leaves no time for pixels, the rate cannot be held, and the picture may as well be sharp.
-        let allowed = (BUDGET * interval).max(1.5 * cost.fixed);
-        let step = (0..LAST_STEP).find(|step| cost.at(factor_of(*step)) <= allowed).unwrap_or(LAST_STEP);
-        Self { step, ..Self::default() }
+    pub fn for_cost(SceneCost { first_frame, later_frames }: SceneCost, interval: f64) -> Self {
+        // If the fixed cost leaves no time for pixels, the limit cannot be kept, and the picture may as well be sharp.
+        let step_for = |cost: FrameCost, limit: f64| {
+            let fits = |step: &i32| cost.at(factor_of(*step)) <= limit.max(1.5 * cost.fixed);
+            (0..LAST_STEP).find(fits).unwrap_or(LAST_STEP)
+        };
+        let first_step = step_for(first_frame, MAX_FIRST_FRAME_SECONDS);
+        Self {
+            step: step_for(later_frames, BUDGET * interval).max(first_step),
+            first_step,
+            ..Self::default()
+        }
     }
 
     pub fn factor(&self) -> f64 {
@@ -143,7 +152,7 @@ impl AutoScale {
             };
             expected <= BUDGET * interval && !self.failure.is_some_and(has_failed)
         };
-        let higher = (0..self.step).find(fits);
+        let higher = (self.first_step..self.step).find(fits);
         self.calm_groups = if higher.is_some() { self.calm_groups + 1 } else { 0 };
         if let Some(step) = higher
             && self.calm_groups >= CALM_GROUPS

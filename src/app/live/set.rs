@@ -229,8 +229,11 @@ impl Set {
         if !self.has_several_scenes() || self.skipped.contains(&entry) {
             return self.skipped.clear();
         }
-        self.step(Some(&entry), direction, if cause == Cause::Choice { Cause::Step } else { cause });
         let is_kept = self.slot_of(&entry).is_some_and(|number| !self.is_shared(number));
+        // In a folder, the neighbour of a chosen scene has nothing to do with that scene.
+        if is_kept || cause != Cause::Choice {
+            self.step(Some(&entry), direction, if cause == Cause::Choice { Cause::Step } else { cause });
+        }
         if is_kept || cause != Cause::Automatic && !self.is_unattended {
             self.skipped.push(entry);
         }
@@ -257,7 +260,14 @@ impl Set {
             && [from, self.transition()].iter().all(|part| self.compositor.renderers.contains_key(part));
         self.fade = can_fade.then_some(Fade { from, frames: 0, progress });
         self.pause_hidden_scenes();
+        // An effect filters the whole show, so its controls keep their values across a switch.
+        let of_effects = self.slots[left].values_of_effects();
         let slot = self.current_slot();
+        for (name, own) in slot.values_of_effects() {
+            if let Some(numbers) = of_effects.get(&name).filter(|numbers| **numbers != own) {
+                slot.knobs.set_named(&name, numbers, &mut slot.inputs.values);
+            }
+        }
         slot.knobs.is_in_performance |= !is_first;
         slot.scale.interrupt();
         slot.inputs.mouse = mouse;

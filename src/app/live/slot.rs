@@ -16,6 +16,7 @@ use super::timeline::Timeline;
 use crate::build::Scene;
 use crate::build::plan::Moment;
 use crate::render::{Inputs, Synth};
+use crate::scene::{Values, Widget};
 
 pub struct SceneSlot {
     /// `None` while the slot is free.
@@ -104,6 +105,18 @@ impl SceneSlot {
         self.timeline.redraw();
     }
 
+    /// The values of the controls of `--effect`.
+    pub fn values_of_effects(&self) -> Values {
+        let decks = self.scene.iter().flat_map(|scene| scene.decks());
+        let effects = Vec::from_iter(
+            decks.filter(|deck| deck.declaration.is_effect).map(|deck| format!("{}.", deck.name)),
+        );
+        let controls = self.knobs.controls.iter().filter(|control| control.widget != Widget::Button);
+        let of_effects =
+            controls.filter(|control| effects.iter().any(|effect| control.name.starts_with(effect)));
+        of_effects.map(|control| (control.name.clone(), self.inputs.values[&control.name].clone())).collect()
+    }
+
     /// Drops everything that belongs to the device.
     pub fn stop(&mut self) {
         self.scene = None;
@@ -135,7 +148,9 @@ impl SceneSlot {
         for (name, tempo) in &self.tempos {
             for beats in self.inputs.values.get_mut(name).into_iter().flatten() {
                 let advanced = metronome.advance(*beats, *tempo, seconds, is_running.then_some(now));
-                *beats = if moment == Moment::First { frame.time * tempo / 60.0 } else { advanced };
+                let by_time = frame.time * tempo / 60.0;
+                // A count that taps or a stopped clock have held back must not be scrubbed to below 0.
+                *beats = if moment == Moment::First { by_time } else { advanced.max(by_time.min(0.0)) };
             }
         }
         let inputs = Inputs { values: self.knobs.values_to_draw(&self.inputs.values), ..self.inputs };

@@ -12,7 +12,7 @@ use crate::app::controls::Control;
 use crate::scene::{Midi, MidiKind, MidiMode, Widget};
 
 /// The low bits of a 14-bit value follow its high bits within this time.
-const PAIR_TIME: Duration = Duration::from_millis(15);
+const PAIR_TIME: Duration = Duration::from_millis(100);
 /// A knob this near to a value has reached it, as a fraction of the knob's travel.
 const REACH: f64 = 1.5 / 127.0;
 /// The clicks that take an endless knob from one end of a range to the other.

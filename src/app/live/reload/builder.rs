@@ -14,7 +14,7 @@ use crate::Result;
 use crate::app::advice::with_scene_of;
 use crate::app::live::file_watcher::FileWatcher;
 use crate::app::live::scale::{AutoScale, Scale};
-use crate::app::live::trial::{FrameCost, MAX_FRAME_SECONDS, TrialOutcome};
+use crate::app::live::trial::{SceneCost, TrialOutcome};
 use crate::app::{code, permission_store};
 use crate::build::compile::Probe;
 use crate::build::{Loader, Scene};
@@ -202,7 +202,7 @@ impl SceneBuilder {
         loader: &Loader,
         scene: &Scene,
         facts: ShowFacts,
-    ) -> Result<Option<FrameCost>, Diagnostic> {
+    ) -> Result<Option<SceneCost>, Diagnostic> {
         let is_called_off = || !self.assignments.is_empty();
         let passed_over = |code, cause: String| {
             Diagnostic::error_with_notes(
@@ -220,12 +220,9 @@ impl SceneBuilder {
         match outcome {
             TrialOutcome::Timed(cost) => {
                 let is_auto = self.shared.options.scale == Scale::Auto;
-                let seconds = cost.at(if is_auto {
-                    AutoScale::for_cost(cost, facts.frame_seconds).factor()
-                } else {
-                    1.0
-                });
-                if needs_verdict && seconds > MAX_FRAME_SECONDS.max(2.0 * facts.frame_seconds) {
+                let scale =
+                    if is_auto { AutoScale::for_cost(cost, facts.frame_seconds).factor() } else { 1.0 };
+                if needs_verdict && let Some(seconds) = cost.excess_at(scale, facts.frame_seconds) {
                     return Err(passed_over(
                         code::SCENE_TOO_SLOW,
                         format!("a frame would take {seconds:.2} seconds"),

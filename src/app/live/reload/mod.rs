@@ -18,7 +18,7 @@ use grimoire_media::decode::InputFile;
 use parking_lot::Mutex;
 
 use super::file_watcher::{FileWatcher, WatchWaker};
-use super::trial::{FrameCost, Trials};
+use super::trial::{SceneCost, Trials};
 use super::{Options, Waker};
 use crate::build::compile::Probe;
 use crate::build::plan::Scope;
@@ -40,7 +40,7 @@ pub struct Built {
     pub synths: Vec<Synth>,
     pub took: Duration,
     /// What a trial measured, if the build had one.
-    pub cost: Option<FrameCost>,
+    pub cost: Option<SceneCost>,
     /// The build was for a change to the probe, and not for an edit.
     pub is_for_probe: bool,
     /// Why the remembered permissions could not be read.

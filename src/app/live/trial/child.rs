@@ -7,12 +7,12 @@ use grimoire_glsl::on_large_stack;
 use grimoire_media::decode::stream::PlaybackOptions;
 use grimoire_media::decode::{MediaLocation, MediaSource};
 
-use super::{FrameCost, THUMBNAIL_SIZE, TrialMessage, TrialOutcome, TrialRequest};
+use super::{FrameCost, SceneCost, THUMBNAIL_SIZE, TrialMessage, TrialOutcome, TrialRequest};
 use crate::Result;
 use crate::app::live::Options;
 use crate::app::live::scale::scaled;
 use crate::app::permission_store;
-use crate::build::plan::Scope;
+use crate::build::plan::{Moment, Scope};
 use crate::build::{Loader, Scene};
 use crate::render::gpu::{Gpu, Pipelines};
 use crate::render::{Clock, Renderer, UNWATCHED, View, pipelines_for};
@@ -21,8 +21,6 @@ use crate::render::{Clock, Renderer, UNWATCHED, View, pipelines_for};
 /// that a slow scene does not hold up the GPU that the show runs on.
 const SCALES: [f64; 5] = [0.0625, 0.125, 0.25, 0.5, 1.0];
 const ENOUGH_SECONDS: f64 = 0.02;
-/// The fastest of these frames counts, since the show disturbs some.
-const TIMED_FRAMES: u64 = 3;
 /// The time of a thumbnail, by which most scenes have faded in.
 const THUMBNAIL_SECONDS: f64 = 5.0;
 /// A simulation runs towards that time in so many frames, unless they take longer than `MAX_WARM_UP_SECONDS`.
@@ -57,8 +55,9 @@ fn seconds_of(_: &Gpu, work: impl FnOnce() -> Result<()>) -> Result<f64> {
 
 /// Draws a frame and waits for it. Media that fail are no error.
 fn draw(renderer: &mut Renderer, clock: &Clock, number: u64) -> Result<()> {
-    let commands =
-        renderer.record(&clock.frame(number).into(), &renderer.whole_view(), Scope::All, UNWATCHED)?;
+    let view =
+        View { moment: if number == 0 { Moment::First } else { Moment::Next }, ..renderer.whole_view() };
+    let commands = renderer.record(&clock.frame(number).into(), &view, Scope::All, UNWATCHED)?;
     Ok(renderer.gpu().wait(&commands.submit()?)?)
 }
 
@@ -79,27 +78,37 @@ fn renderer_of(gpu: &Gpu, scene: &Scene, options: &Options, size: [u32; 2]) -> R
     Renderer::with(gpu, scene, run, &pipelines, plays_media.then(PlaybackOptions::default))
 }
 
-fn time(gpu: &Gpu, scene: &Scene, options: &Options, size: [u32; 2]) -> Result<FrameCost> {
+/// The line through two timings, each of a fraction of the pixels and its seconds.
+fn cost_from([smaller, larger]: [(f64, f64); 2]) -> FrameCost {
+    let (area, seconds) = larger;
+    let of_pixels = ((seconds - smaller.1) / (area - smaller.0)).clamp(0.0, seconds / area);
+    FrameCost { fixed: seconds - of_pixels * area, of_pixels }
+}
+
+fn time(gpu: &Gpu, scene: &Scene, options: &Options, size: [u32; 2]) -> Result<SceneCost> {
     let clock = Clock { start: options.start, ..Clock::default() };
     let mut renderer = renderer_of(gpu, scene, options, scaled(size, SCALES[0]))?;
-    let mut number = 0;
-    let mut cost = FrameCost { fixed: 0.0, of_pixels: 0.0 };
-    let mut smaller: Option<(f64, f64)> = None;
+    let mut cost = SceneCost::default();
+    let mut smaller = None;
     for scale in SCALES {
         renderer.fit(&View::whole(scaled(size, scale)))?;
-        let mut seconds = f64::INFINITY;
-        // The first frame at a size also pays for its textures.
-        for _ in 0..=TIMED_FRAMES {
-            seconds = seconds.min(seconds_of(gpu, || draw(&mut renderer, &clock, number))?);
-            number += 1;
-        }
-        let area = scale * scale;
-        if let Some((smaller_area, smaller_seconds)) = smaller.replace((area, seconds)) {
-            let of_pixels = ((seconds - smaller_seconds) / (area - smaller_area)).clamp(0.0, seconds / area);
-            cost = FrameCost { fixed: seconds - of_pixels * area, of_pixels };
-            if of_pixels * area > ENOUGH_SECONDS {
-                break;
+        // The fastest of several frames counts, since the show disturbs some, and the very first pays for textures and code.
+        let mut fastest = |numbers: &[u64]| -> Result<(f64, f64)> {
+            let mut least = f64::INFINITY;
+            for &number in numbers {
+                least = least.min(seconds_of(gpu, || draw(&mut renderer, &clock, number))?);
             }
+            Ok((scale * scale, least))
+        };
+        let [first, later] = [fastest(&[0, 0])?, fastest(&[1, 2, 3])?];
+        let Some([smaller_first, smaller_later]) = smaller.replace([first, later]) else { continue };
+        cost = SceneCost {
+            first_frame: cost_from([smaller_first, first]),
+            later_frames: cost_from([smaller_later, later]),
+        };
+        let [first, later] = [cost.first_frame, cost.later_frames].map(|cost| cost.of_pixels * scale * scale);
+        if later > ENOUGH_SECONDS || first > 3.0 * ENOUGH_SECONDS {
+            break;
         }
     }
     Ok(cost)

@@ -23,6 +23,8 @@ pub use child::serve_trials;
 
 /// A scene whose frames take longer than this is far too slow for a show that nobody attends.
 pub const MAX_FRAME_SECONDS: f64 = 0.2;
+/// The same for its first frame, during which the show stands still.
+pub const MAX_FIRST_FRAME_SECONDS: f64 = 0.5;
 pub const THUMBNAIL_SIZE: [u32; 2] = [160, 90];
 /// For compiling a scene and drawing a few small frames.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -38,8 +40,27 @@ struct TrialRequest {
     size: Option<[u32; 2]>,
 }
 
+/// What a trial has measured.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct SceneCost {
+    /// The first frame also runs the passes that never change, which later frames skip.
+    pub first_frame: FrameCost,
+    pub later_frames: FrameCost,
+}
+
+impl SceneCost {
+    /// The seconds of a frame that is far too slow at this scale, if there is one. `interval` is the display's.
+    pub fn excess_at(self, scale: f64, interval: f64) -> Option<f64> {
+        let limits = [(self.later_frames, MAX_FRAME_SECONDS), (self.first_frame, MAX_FIRST_FRAME_SECONDS)];
+        let excess = |(cost, limit): (FrameCost, f64)| {
+            Some(cost.at(scale)).filter(|seconds| *seconds > limit.max(2.0 * interval))
+        };
+        limits.into_iter().find_map(excess)
+    }
+}
+
 /// The seconds that a frame takes.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct FrameCost {
     /// The part that no resolution changes.
     pub fixed: f64,
@@ -56,7 +77,7 @@ impl FrameCost {
 
 #[derive(Serialize, Deserialize)]
 pub enum TrialOutcome {
-    Timed(FrameCost),
+    Timed(SceneCost),
     /// Rows of RGB, from the top down.
     Thumbnail(Vec<u8>),
     /// The scene has an error, which the show would report by itself.
@@ -148,7 +169,7 @@ struct Conditions {
 #[derive(Default)]
 pub struct Trials {
     process: Mutex<TrialProcess>,
-    remembered: Mutex<HashMap<PathBuf, (Conditions, FrameCost)>>,
+    remembered: Mutex<HashMap<PathBuf, (Conditions, SceneCost)>>,
 }
 
 impl Trials {
@@ -166,7 +187,7 @@ impl Trials {
         let outcome = self.process.lock().run(path, Some(size), is_called_off);
         // A scene that was too slow may have met a busy machine.
         if let TrialOutcome::Timed(cost) = outcome
-            && cost.at(1.0) <= MAX_FRAME_SECONDS
+            && cost.excess_at(1.0, 0.0).is_none()
         {
             let mut remembered = self.remembered.lock();
             if remembered.len() == MAX_REMEMBERED {
