@@ -27,30 +27,31 @@ const THUMBNAIL_SECONDS: f64 = 5.0;
 const WARM_UP_FRAMES: u64 = 100;
 const MAX_WARM_UP_SECONDS: f64 = 0.5;
 
-/// Runs `work`, and returns the seconds that it would take on a machine with nothing else to do.
+/// The seconds that all of this process's threads have run for.
 #[cfg(unix)]
-fn seconds_of(gpu: &Gpu, work: impl FnOnce() -> Result<()>) -> Result<f64> {
-    let processor_seconds = || {
-        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-        // SAFETY: the pointer is to a live `timespec`.
-        unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut time) };
-        time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
-    };
-    let (started, used) = (Instant::now(), processor_seconds());
-    work()?;
-    // A software driver shares the processors with the show, so only its own use of them says anything.
-    let processors = std::thread::available_parallelism().map_or(1, usize::from) as f64;
-    Ok(if gpu.draws_on_cpu() {
-        (processor_seconds() - used) / processors
-    } else {
-        started.elapsed().as_secs_f64()
-    })
+fn processor_seconds() -> Option<f64> {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a live `timespec`.
+    let status = unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut time) };
+    (status == 0).then(|| time.tv_sec as f64 + time.tv_nsec as f64 / 1e9)
 }
 
 #[cfg(not(unix))]
-fn seconds_of(_: &Gpu, work: impl FnOnce() -> Result<()>) -> Result<f64> {
-    let started = Instant::now();
-    work().map(|()| started.elapsed().as_secs_f64())
+fn processor_seconds() -> Option<f64> {
+    None
+}
+
+/// Runs `work`, and returns the seconds that it would take on a machine with nothing else to do.
+fn seconds_of(gpu: &Gpu, work: impl FnOnce() -> Result<()>) -> Result<f64> {
+    let (started, used_before) = (Instant::now(), processor_seconds());
+    work()?;
+    Ok(match used_before.zip(processor_seconds()) {
+        // A software driver shares the processors with the show, so only its own use of them says anything.
+        Some((before, after)) if gpu.draws_on_cpu() => {
+            (after - before) / std::thread::available_parallelism().map_or(1, usize::from) as f64
+        }
+        _ => started.elapsed().as_secs_f64(),
+    })
 }
 
 /// Draws a frame and waits for it. Media that fail are no error.

@@ -46,7 +46,8 @@ export class Playback {
     const times = deckTimes(this.plan, inputs.frame, view.timeOffset ?? 0);
     const drawing = { inputs, view, times, ...sizesOfPlan(this.plan, view.size, inputs.values) };
     this.plan.resources.forEach((resource, id) => {
-      if (resource) this.feeds[id]?.update(inputs, view.moment, drawing.screenSizes[resource.deck], times[resource.deck]);
+      if (resource)
+        this.feeds[id]?.update(inputs, view.moment, drawing.screenSizes[resource.deck], times[resource.deck]);
     });
     this.cameras?.update(inputs, view.moment);
     this.fillUniforms(drawing);
