@@ -147,7 +147,7 @@ fn a_shader_that_needs_its_scene_and_a_folder_with_no_scene_get_the_way_on() {
         project.run(command).fails_with(1, "give `sketch/grim.toml` in place of the shader");
     }
     assert!(!project.run("render sketch/alone.frag -o a.png").stderr.contains("grim.toml"));
-    project.run("").fails_with(1, "`grimoire new DIR`");
+    Project::new().run("").fails_with(1, "`grimoire new DIR`");
 }
 
 #[test]
