@@ -82,7 +82,10 @@ fn an_edit_compiles_only_the_passes_that_it_changes() {
     };
     let toml = "[a]\n[[pass]]\nbuffer = 'a'\n[[pass]]\ns = 'a'";
     let project = Project::single(toml, &source(0));
-    let window = Window::open(spied(&project, "scene.glsl --width 64 --height 64"));
+    let mut command = spied(&project, "scene.glsl --width 64 --height 64");
+    // Only the calls for the window's own device count.
+    command.env("GRIMOIRE_QUIRKS", "-compile-ahead");
+    let window = Window::open(command);
     window.shows([9, 9], GREEN);
     project.write("calls", "");
     project.save("scene.glsl", format!("// moved down\n/*\n{toml}\n*/\n{}", source(1)));

@@ -230,14 +230,12 @@ fn a_set_moves_on_by_itself_past_broken_and_slow_scenes_and_says_so_once() {
 
 #[test]
 fn a_scene_that_turns_slow_is_left_but_a_slow_scene_is_better_than_none() {
-    let project = Project::new()
-        .with("set/a.glsl", slow_from(1.0).replace("8000", "2500"))
-        .with("set/b.glsl", plain(RED));
+    let project = Project::new().with("set/a.glsl", slow_from(1.0)).with("set/b.glsl", plain(RED));
     let window = Window::open(project.command("set --advance 1000 --width 400 --height 300"));
     assert_eq!(played(&window, 2), ["a.glsl", "b.glsl"]);
     window.prints("`a.glsl` is passed over, since a frame takes");
     window.quit();
-    let project = Project::new().with("set/a.glsl", slow_from(0.0).replace("8000", "2500"));
+    let project = Project::new().with("set/a.glsl", slow_from(0.0));
     let window = Window::open(project.command("set --advance 1000 --width 400 --height 300"));
     window.prints("passed over");
     window.shows(SPOT, [255; 3]);

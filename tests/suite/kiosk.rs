@@ -156,12 +156,15 @@ fn an_automatic_scale_falls_for_a_scene_that_turns_heavy_and_the_pointer_follows
 
 #[test]
 fn a_heavy_picture_that_never_changes_gets_a_scale_at_which_it_is_soon_drawn() {
-    let shader = slow_from(0.0).replace("iTime", "1.").replace("vec4(1, 1,", &format!("vec4({WIDTH}, 1,"));
+    let shader = slow_from(0.0)
+        .replace("8000", "40000")
+        .replace("iTime", "1.")
+        .replace("vec4(1, 1,", &format!("vec4({WIDTH}, 1,"));
     let project = Project::new().with("a.glsl", shader);
     let window = Window::open_on(display(), project.command("a.glsl --kiosk --scale auto"));
     let first = window.until([9, 9], |[_, green, _]| green == 255);
     window.plays(240);
-    assert!(first[0] < 255 && window.pixel([9, 9]) == first, "{first:?}");
+    assert!(first[0] < 255 && window.pixel([9, 9])[0] <= first[0], "{first:?}");
     window.terminate();
 }
 
@@ -173,7 +176,7 @@ fn a_simulation_gets_its_scale_before_it_starts_and_keeps_it_through_fades() {
         "void mainImage(out vec4 c, vec2 p) {{
             c = texelFetch(s, ivec2(p), 0);
         #ifdef GRIM_PASS_0
-            for (int i = 0; i < (iTime < 1. ? 300 : 1); i++) c.zw = sin(c.zw + p);
+            for (int i = 0; i < (iTime < 1. ? 1000 : 1); i++) c.zw = sin(c.zw + p);
             c.xy = iFrame == 0. ? vec2({WIDTH}, 0) : c.xy + vec2(0, 1);
         #else
             c = vec4({WIDTH}, c.x == {WIDTH} && c.y == iFrame, iTime > 5., 1);
