@@ -69,7 +69,8 @@ fn main() {
             println!("memory after {number} more saves: {:.1} MB", megabytes(process, "RssAnon").unwrap());
         }
     }
-    window.xdotool("key F1 sleep 1");
+    // The last save is optimised a second after it.
+    window.xdotool("key F1 sleep 3");
     let before = cpu_ticks(process);
     std::thread::sleep(Duration::from_secs(10));
     println!("paused for 10 s: {:.1}% of one core", (cpu_ticks(process) - before) as f64 / 10.0);
