@@ -1,5 +1,6 @@
 //! Tells whether a file has changed, without reading it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -26,5 +27,10 @@ impl Stamp {
             })
         };
         Self(stamp())
+    }
+
+    /// Whether any of these files has changed since it was stamped.
+    pub fn any_changed(files: &BTreeMap<PathBuf, Self>) -> bool {
+        files.iter().any(|(path, stamp)| Self::of(path) != *stamp)
     }
 }

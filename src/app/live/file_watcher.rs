@@ -88,7 +88,7 @@ impl FileWatcher {
     }
 
     fn is_stale(&self) -> bool {
-        self.stamps.iter().any(|(path, stamp)| Stamp::of(path) != *stamp)
+        Stamp::any_changed(&self.stamps)
     }
 
     /// Whether an event is a wake-up or a write to a watched name. Such a write counts whatever the file's stamp says,

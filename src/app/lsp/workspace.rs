@@ -56,7 +56,7 @@ struct IndexedScene {
 
 impl IndexedScene {
     fn refresh(&mut self, documents: &OpenDocuments) -> (&mut SymbolIndex, &Sources) {
-        if self.loader.stamps().iter().any(|(path, stamp)| Stamp::of(path) != *stamp) {
+        if Stamp::any_changed(self.loader.stamps()) {
             self.symbol_index = None;
         }
         let symbol_index = self.symbol_index.get_or_insert_with(|| {

@@ -16,7 +16,7 @@ pub struct Sway {
 }
 
 impl Sway {
-    /// Its one monitor is 400x300.
+    /// Starts a compositor with one monitor, of 400x300.
     pub fn start() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let settings = "xwayland disable\ndefault_border none\noutput HEADLESS-1 resolution 400x300\n";

@@ -149,9 +149,8 @@ fn watch(
         }
         let mut stamps = sources.stamps();
         let mut listing = sources.list();
-        let is_over = |_: &_, scene: &mut RejectedScene| {
-            scene.until < started || scene.files.iter().any(|(path, stamp)| Stamp::of(path) != *stamp)
-        };
+        let is_over =
+            |_: &_, scene: &mut RejectedScene| scene.until < started || Stamp::any_changed(&scene.files);
         let retried: Vec<_> = rejected.extract_if(is_over).map(|(path, _)| path).collect();
         let took = started.elapsed();
         if listing != known {

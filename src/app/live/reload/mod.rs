@@ -87,7 +87,7 @@ struct DeviceCache {
     picture: Pipelines,
     optimized: Pipelines,
     sounds: Vec<Pipelines>,
-    /// Those on [`Gpu::device_for_compiling`].
+    /// The pipelines on [`Gpu::device_for_compiling`].
     compiled_ahead: Pipelines,
     gpu: Gpu,
 }

@@ -97,12 +97,9 @@ impl Reporter {
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
             }
-            let is_fresh = |files: &BTreeMap<PathBuf, Stamp>| {
-                files.iter().all(|(path, stamp)| Stamp::of(path) == *stamp)
-            };
             let due = in_sight
                 .iter_mut()
-                .find(|(is_held, path)| !is_held || !drawn.get(path).is_some_and(is_fresh));
+                .find(|(is_held, path)| !is_held || drawn.get(path).is_none_or(Stamp::any_changed));
             wait = if due.is_some() { Duration::ZERO } else { POLL_INTERVAL };
             let Some((is_held, path)) = due else { continue };
             *is_held = true;
