@@ -113,6 +113,11 @@ impl Options {
         self.has_output() || self.send.is_some()
     }
 
+    /// Whether the audience sees the picture through `--send` alone.
+    fn has_only_stream(&self) -> bool {
+        self.has_audience() && !self.has_output()
+    }
+
     /// Whether the show must go on with nobody to help it.
     pub fn is_unattended(&self) -> bool {
         self.is_kiosk || self.advance.is_some()

@@ -63,8 +63,7 @@ impl Show {
 
     /// Returns whether time moves on in this frame. The panel may want a frame sooner than a slow `--fps` gives the scene one.
     fn keep_pace(&mut self, now: Instant) -> bool {
-        let follows_monitor =
-            self.options.fixed_rate.is_none() && (self.options.has_output() || !self.options.has_audience());
+        let follows_monitor = self.options.fixed_rate.is_none() && !self.options.has_only_stream();
         let seconds =
             if follows_monitor { 1.0 / (RATE_MARGIN * self.refresh_rate) } else { self.frame_seconds() };
         let is_time_for_next = now >= self.next_frame_at;

@@ -167,8 +167,7 @@ impl Show {
 
     /// The seconds between the frames that the audience should get.
     fn frame_seconds(&self) -> f64 {
-        let has_only_stream = self.options.has_audience() && !self.options.has_output();
-        1.0 / self.options.fixed_rate.unwrap_or(if has_only_stream {
+        1.0 / self.options.fixed_rate.unwrap_or(if self.options.has_only_stream() {
             Clock::default().rate
         } else {
             self.refresh_rate
