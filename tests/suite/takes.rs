@@ -76,6 +76,19 @@ fn a_take_gives_the_recorded_frames_byte_for_byte() {
 }
 
 #[test]
+fn what_is_drawn_again_after_the_last_recorded_frame_adds_no_frame() {
+    let project = Project::new().with("set/a.glsl", painting("vec3(iFrame / 255., 0, 0)"));
+    let arguments = "set/a.glsl --record --fps 30 --take show.take --width 64 --height 36";
+    let window = Window::open(project.command(arguments));
+    window.until([9, 9], |pixel| pixel[0] > 5);
+    window.xdotool("key F1");
+    project.save("set/a.glsl", painting("vec3(iFrame / 255., 0, 1)"));
+    window.until([9, 9], |pixel| pixel[2] == 255);
+    window.quit();
+    assert_same(&rendered(&project, "--take show.take"), &recorded(&project, "set"));
+}
+
+#[test]
 fn a_slow_show_is_smooth_at_any_size_and_with_samples() {
     let project =
         Project::new().with("a.glsl", painting("vec3(iTime / 2., iMouse.x / iResolution.x, p.x < 2.5)"));

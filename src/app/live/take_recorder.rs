@@ -31,7 +31,8 @@ impl TakeRecorder {
     pub fn start(path: &Path, scenes: &[Option<PathBuf>], options: &Options) -> Result<Self, Diagnostic> {
         let rate = options.fixed_rate.unwrap_or(Clock::default().rate);
         let files = (options.scenes[0].as_path(), scenes, options.transition.as_deref());
-        let writer = TakeWriter::create(path, files, &options.build, rate, options.run.render.samples)?;
+        let samples = options.run.render.samples;
+        let writer = TakeWriter::create(path, files, &options.build, rate, samples, options.records)?;
         if let Some(earlier) = &writer.set_aside {
             (options.mention)(&format!("the earlier take is now {}", earlier.display()));
         }

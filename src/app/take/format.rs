@@ -66,6 +66,10 @@ pub struct TakeHeader {
     /// colours.
     #[serde(rename = "colorspace")]
     pub colorspace: Option<Colorspace>,
+    /// The clock counts the frames that advance, as it does with `--record`. Any other frame has the clock of the next
+    /// frame that advances.
+    #[serde(rename = "counts_frames", default, skip_serializing_if = "std::ops::Not::not")]
+    pub counts_frames: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -136,6 +140,13 @@ pub struct FrameRecord {
     pub runs_culled_passes: bool,
     #[serde(rename = "drawings")]
     pub drawings: Vec<DrawingRecord>,
+}
+
+impl FrameRecord {
+    /// Whether the picture moves on in this frame, and is not only drawn again.
+    pub fn advances(&self) -> bool {
+        self.drawings.iter().any(|drawing| drawing.scene == self.shown && drawing.moment != Moment::Same)
+    }
 }
 
 /// A scene's part of a frame. Inputs are left out if they have not changed since the scene's previous drawing after

@@ -110,7 +110,9 @@ impl Take {
                 }
                 Record::Event(TakeEvent::Frame(frame)) => {
                     *sizes.entry(frame.size).or_default() += 1;
-                    self.seconds = frame.clock;
+                    if frame.advances() || !self.header.counts_frames {
+                        self.seconds = frame.clock;
+                    }
                     self.has_fades |= frame.mixed.is_some();
                 }
             }

@@ -130,6 +130,7 @@ impl TakeWriter {
         load: &BuildOptions,
         rate: f64,
         multisamples: u32,
+        counts_frames: bool,
     ) -> Result<Self, Diagnostic> {
         create_folder(folder_of(path))?;
         let home = folder_of(&real(&main_file(first))).to_owned();
@@ -156,6 +157,7 @@ impl TakeWriter {
             effects: load.effects.iter().map(|effect| of_scene(effect)).collect(),
             is_untrusted: load.load.is_untrusted,
             colorspace: Some(load.input_colorspace),
+            counts_frames,
         };
         let start = || {
             let set_aside = make_room(path)?;
