@@ -10,7 +10,15 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+      # Debian 12 has only Node.js 18.
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
       - run: .ci/run
+      - uses: actions/upload-artifact@v4
+        with:
+          name: vscode-extension
+          path: editors/vscode/grimoire.vsix
 
   cases:
     name: ${{ matrix.name }}

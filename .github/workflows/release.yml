@@ -46,3 +46,17 @@ jobs:
           leading-dir: true
           checksum: sha256
           token: ${{ secrets.GITHUB_TOKEN }}
+
+  vscode:
+    needs: draft
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: npm ci --no-audit --no-fund
+      - run: npm run vsix
+      - run: gh release upload "$GITHUB_REF_NAME" editors/vscode/grimoire.vsix
+        env:
+          GH_TOKEN: ${{ secrets.GITHUB_TOKEN }}
