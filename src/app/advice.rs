@@ -12,7 +12,7 @@ use grimoire_media::code as media;
 use crate::Error;
 use crate::build::{BuildOptions, Need, code as build, scene_of};
 use crate::render::code as render;
-use crate::scene::{SCENE_FILE, code as scene};
+use crate::scene::{FileStage, SCENE_FILE, code as scene};
 
 /// The advice that is the same for every diagnostic of a code.
 fn general_advice(code: Code) -> &'static [&'static str] {
@@ -71,6 +71,11 @@ pub fn with_advice(report: &Report) -> Report {
         advised.notes.extend(advice_for(diagnostic).filter(|note| !diagnostic.notes.contains(note)));
         advised
     }))
+}
+
+/// Whether a diagnostic from checking `file` is of use. To be a library is only a surprise in a file that is named as a stage.
+pub fn is_worth_telling(diagnostic: &Diagnostic, file: &Path) -> bool {
+    diagnostic.code != build::LIBRARY || FileStage::of_name(file).is_some()
 }
 
 /// If a shader was loaded by itself and lacks names that its scene would declare, adds a note that names that scene.

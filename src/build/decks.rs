@@ -253,6 +253,7 @@ fn options_of(deck: &str, declaration: &Deck, outer: &BuildOptions) -> BuildOpti
         texts_from_scene,
         input_files: Vec::new(),
         is_transition: false,
+        is_check_only: false,
         ..outer.clone()
     }
 }

@@ -52,6 +52,9 @@ pub struct BuildOptions {
     pub load: LoadOptions,
     /// The scene will only be inspected and not drawn, so a vertex or fragment stage may lack its partner.
     pub is_inspection_only: bool,
+    /// The scene is only checked, so a file with no scene may be one that cannot be drawn at all, such as a library.
+    /// `is_inspection_only` must be set too.
+    pub is_check_only: bool,
     /// Even a scene that is only inspected has its pipelines parsed, to list the permissions that they need.
     /// This starts GStreamer.
     pub lists_permissions: bool,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use grimoire_diagnostics::{Diagnostic, Report, Sources, count_of, folder_of};
 
 use super::{BuildOptions, Loader, Scene, code};
-use crate::scene::{Format, SCENE_FILE};
+use crate::scene::{Format, SCENE_FILE, shader_extensions};
 
 /// How many folders are searched: the file's own folder, and the folders above it.
 const FOLDERS_SEARCHED: usize = 4;
@@ -14,8 +14,6 @@ const FOLDERS_SEARCHED: usize = 4;
 /// considered.
 const MAX_FILES_SEARCHED: usize = 1000;
 const MAX_INCLUDE_DEPTH: usize = 8;
-const SHADER_EXTENSIONS: [&str; 12] =
-    ["glsl", "frag", "vert", "comp", "fs", "vs", "fsh", "vsh", "fp", "vp", "inc", "h"];
 
 /// The folders to search, nearest first. For an untrusted file, nothing above its own folder is read.
 fn folders_around(file: &Path, options: &BuildOptions) -> impl Iterator<Item = PathBuf> + use<> {
@@ -58,8 +56,12 @@ fn name_of(file: &Path) -> String {
 
 fn reads(scene: &Path, file: &Path, options: &BuildOptions) -> bool {
     let mut loader = Loader::new(scene, options);
-    let is_broken =
-        loader.symbol_index().declarations.is_empty() && loader.sources().users_files().len() == 1;
+    let symbol_index = loader.symbol_index();
+    if Format::of(scene) == Format::Shader {
+        // Choosing a dialect may read a vertex shader that is then not used.
+        return loader.sources().id_of(file).is_some_and(|id| symbol_index.has_file(id));
+    }
+    let is_broken = symbol_index.declarations.is_empty() && loader.sources().users_files().len() == 1;
     // A scene whose own file has an error reads no shaders. If that file names this shader, its error is the
     // one to report.
     let names_it =
@@ -78,7 +80,7 @@ fn includer_of(file: &Path, options: &BuildOptions, known: &[PathBuf]) -> Option
     let is_shader = |other: &Path| {
         other
             .extension()
-            .is_some_and(|own| SHADER_EXTENSIONS.iter().any(|usual| own.eq_ignore_ascii_case(usual)))
+            .is_some_and(|own| shader_extensions().any(|usual| own.eq_ignore_ascii_case(usual)))
     };
     let name = name_of(file);
     let mut candidates = folders_around(file, options).flat_map(|folder| files_in(&folder, is_shader));
@@ -90,7 +92,7 @@ fn includer_of(file: &Path, options: &BuildOptions, known: &[PathBuf]) -> Option
 }
 
 /// The scene that `file` belongs to, or `None` if the file is a scene by itself. `loads` says whether the
-/// file loads by itself without an error.
+/// file loads by itself without an error, and is no library.
 pub fn scene_of(file: &Path, options: &BuildOptions, loads: impl FnOnce() -> bool) -> Option<PathBuf> {
     if file.is_dir() || Format::of(file) != Format::Shader {
         return None;
@@ -98,6 +100,8 @@ pub fn scene_of(file: &Path, options: &BuildOptions, loads: impl FnOnce() -> boo
     if let Some(scene) = scene_file_of(file, options) {
         return Some(scene);
     }
+    // An includer is whole only if it has an entry point.
+    let options = &BuildOptions { is_check_only: false, ..options.clone() };
     if loads() {
         return None;
     }
@@ -118,6 +122,7 @@ pub fn scene_of(file: &Path, options: &BuildOptions, loads: impl FnOnce() -> boo
 /// another shader includes the file.
 pub fn scene_of_unloaded(file: &Path, options: &BuildOptions) -> Option<PathBuf> {
     let scene = scene_of(file, options, || false)?;
+    let options = &BuildOptions { is_check_only: false, ..options.clone() };
     (Format::of(&scene) == Format::Toml || Scene::build(file, options).is_err()).then_some(scene)
 }
 

@@ -53,7 +53,7 @@ impl FromStr for Permission {
         found.copied().ok_or_else(|| {
             let names = Self::ALL.iter().map(|permission| permission.name());
             let hint = did_you_mean(word, names.clone());
-            let hint = hint.unwrap_or_else(|| format!("there are {}", list_of(names, "and")));
+            let hint = hint.map_or_else(|| format!("there are {}", list_of(names, "and")), |hint| hint.text);
             format!("`{word}` is not a permission; {hint}")
         })
     }

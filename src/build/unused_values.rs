@@ -57,9 +57,9 @@ pub fn warn_of_unused_values(
         let is_from_file =
             resources.iter().any(|resource| resource.name == *name && !resource.kind.assets().is_empty());
         let hint = match in_decks[..] {
-            _ if is_from_file => Some(format!("`{name}` comes from a file, so an input replaces it")),
+            _ if is_from_file => Some(format!("`{name}` comes from a file, so an input replaces it").into()),
             [] => did_you_mean(name, names.clone().chain(texts.clone())),
-            _ => Some(format!("did you mean {}?", list_of(in_decks.iter().map(String::as_str), "or"))),
+            _ => Some(format!("did you mean {}?", list_of(in_decks.iter().map(String::as_str), "or")).into()),
         };
         diagnostics.push(Diagnostic::warning(code, message).hint(hint).about(name));
     }

@@ -23,7 +23,7 @@ grimoire_diagnostics::codes! {
     WRONG_RESOURCE_KIND = "wrong-resource-kind";
     /// A scene has no passes.
     NO_PASSES = "no-passes";
-    /// A pass has a geometry shader, which wgpu does not support.
+    /// A pass or a file is a geometry or a tessellation shader, which wgpu does not support.
     GEOMETRY_SHADER = "geometry-shader";
     /// A pass tests depth, but its buffer has no depth.
     NO_DEPTH_BUFFER = "no-depth-buffer";
@@ -37,6 +37,8 @@ grimoire_diagnostics::codes! {
     TAKE_AS_SCENE = "take-as-scene";
     /// No dialect has the stated name.
     UNKNOWN_DIALECT = "unknown-dialect";
+    /// A file is written for a host that has no dialect, such as mpv or RetroArch.
+    UNSUPPORTED_HOST = "unsupported-host";
     /// A dialect's preset file is not valid.
     INVALID_PRESET = "invalid-preset";
     /// A Shadertoy export holds no shader that can be drawn.

@@ -21,7 +21,7 @@ pub use format::credit::of_shader as credit_of_shader;
 #[cfg(feature = "cli")]
 pub use format::folder::{is_folder_of_scenes, list_scenes, only_shader};
 pub use format::save::{BareShader, Changes, DeckSetting, Setting, with_changes};
-pub use format::shader_file::first_block_comment;
+pub use format::shader_file::{as_stage, first_block_comment};
 pub use format::toml::{CUBE_FACES, name_error, schema};
 pub use format::{Format, SCENE_FILE, TAKE_SIGNATURE, json, main_file, read};
 pub use model::*;

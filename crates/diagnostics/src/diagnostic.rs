@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{Code, Span};
+use crate::{Code, Hint, Span, Typo};
 
 /// How much a diagnostic matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +30,8 @@ pub struct Diagnostic {
     pub notes: Vec<String>,
     /// The name or path that a program needs to add advice of its own, such as the folder that has a missing include.
     pub subject: Option<Box<str>>,
+    /// The correction that one of the notes suggests.
+    pub typo: Option<Box<Typo>>,
 }
 
 impl Diagnostic {
@@ -43,6 +45,7 @@ impl Diagnostic {
             labels: Vec::new(),
             notes: Vec::new(),
             subject: None,
+            typo: None,
         }
     }
 
@@ -85,14 +88,15 @@ impl Diagnostic {
     }
 
     /// Adds a note.
-    pub fn note(self, text: impl Into<String>) -> Self {
-        self.hint(Some(text.into()))
+    pub fn note(mut self, note: impl Into<Hint>) -> Self {
+        let Hint { text, typo } = note.into();
+        self.notes.push(text);
+        Self { typo: self.typo.or(typo), ..self }
     }
 
     /// Adds a note, if there is one.
-    pub fn hint(mut self, text: Option<String>) -> Self {
-        self.notes.extend(text);
-        self
+    pub fn hint(self, note: Option<impl Into<Hint>>) -> Self {
+        note.into_iter().fold(self, Self::note)
     }
 }
 

@@ -205,6 +205,16 @@ impl Sources {
         text
     }
 
+    /// Like [`Self::remember`], for a search that usually finds nothing. A take records only what was found.
+    pub fn remember_if_found(&mut self, path: &Path, search: impl FnOnce() -> Option<String>) -> Option<Arc<str>> {
+        let text = match &self.recorded {
+            Some(files) => files.texts.get(&files.real_path(path))?.clone(),
+            None => search()?.into(),
+        };
+        self.remembered.insert(path.into(), text.clone());
+        Some(text)
+    }
+
     /// Runs `work`, and returns its result with the paths that it looked at.
     pub fn track<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<PathBuf>) {
         self.tracked.clear();

@@ -1,5 +1,37 @@
 //! Wording that many messages share: "did you mean", and lists of choices.
 
+/// A note for a diagnostic. Any text converts to one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hint {
+    /// What the user reads.
+    pub text: String,
+    /// The correction that the text suggests, which an editor can apply.
+    pub typo: Option<Box<Typo>>,
+}
+
+/// A misspelt name and its correction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Typo {
+    /// The name as the user wrote it.
+    pub written: String,
+    /// The name that was probably meant.
+    pub meant: String,
+}
+
+impl Hint {
+    /// The note "did you mean `meant`?".
+    pub fn of_typo(written: &str, meant: &str) -> Self {
+        let typo = Typo { written: written.into(), meant: meant.into() };
+        Self { text: format!("did you mean `{meant}`?"), typo: Some(Box::new(typo)) }
+    }
+}
+
+impl<Text: Into<String>> From<Text> for Hint {
+    fn from(text: Text) -> Self {
+        Self { text: text.into(), typo: None }
+    }
+}
+
 /// The candidate that `written` is most likely a typo for.
 pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let folded = written.to_lowercase();
@@ -18,15 +50,15 @@ pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>)
 }
 
 /// A note that suggests the [`nearest`] candidate, if there is one.
-pub fn did_you_mean<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    nearest(written, candidates).map(|name| format!("did you mean `{name}`?"))
+pub fn did_you_mean<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<Hint> {
+    nearest(written, candidates).map(|meant| Hint::of_typo(written, meant))
 }
 
 /// A note that suggests the [`nearest`] of the names that something has, or else lists the first of them.
-pub fn nearest_or_all<'a>(written: &str, names: impl Iterator<Item = &'a str> + Clone) -> String {
+pub fn nearest_or_all<'a>(written: &str, names: impl Iterator<Item = &'a str> + Clone) -> Hint {
     const MAX_LISTED: usize = 20;
     did_you_mean(written, names.clone())
-        .unwrap_or_else(|| format!("it has {}", list_of(names.take(MAX_LISTED), "and")))
+        .unwrap_or_else(|| format!("it has {}", list_of(names.take(MAX_LISTED), "and")).into())
 }
 
 /// Lists names in backticks, as in "`a`, `b` or `c`".
@@ -44,7 +76,7 @@ pub fn count_of(count: usize, noun: &str) -> String {
 }
 
 /// A "did you mean" note for a missing file, from the names in its folder. `None` if the file exists.
-pub fn similar_file(missing: &std::path::Path) -> Option<String> {
+pub fn similar_file(missing: &std::path::Path) -> Option<Hint> {
     if missing.exists() {
         return None;
     }

@@ -78,6 +78,8 @@ grimoire_diagnostics::codes! {
     WRONG_IMAGE_FORMAT = "wrong-image-format";
     /// A condition has `=` where `==` was probably meant.
     ASSIGNMENT_AS_CONDITION = "assignment-as-condition";
+    /// A `//` comment ends in a backslash, and so takes in the line of code after it.
+    CONTINUED_COMMENT = "continued-comment";
     /// A division of integers, such as `1/2`, drops its remainder and then becomes a float.
     INTEGER_DIVISION = "integer-division";
     /// The fragment stage reads a varying that the vertex stage does not have.

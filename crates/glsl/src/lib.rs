@@ -34,6 +34,8 @@ pub use front::version::Version;
 pub const ENTRY_POINT: &str = "main";
 
 const MAX_NESTING: usize = 512;
+/// Starts each name that a host declares for its own use. Hints and completions leave such names out.
+pub const PRIVATE_PREFIX: &str = "grimoire_";
 
 /// Runs `work` on a thread whose stack is large enough for the deepest tree that the limits allow, in naga as well.
 ///

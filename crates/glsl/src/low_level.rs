@@ -31,7 +31,7 @@ pub use crate::ir::built_ins::{BuiltInSummary, all_summaries, summaries};
 pub use crate::ir::types::{is_type_name, value_type};
 pub use crate::link::{
     Assembly, Compiled, DrawPrimitive, LinkOptions, Linked, PIXEL_OFFSET, PROVOKING_SHIFT, TARGET_SIZE,
-    VERTEX_COUNT, VIEW_MAPPING, VIEW_ORIGIN, link, meta_property,
+    VERTEX_COUNT, VIEW_MAPPING, VIEW_ORIGIN, clip_position, link, meta_property,
 };
 pub use crate::lower::hide_uniformity::hide_uniformity;
 pub use crate::lower::{BoundMemory, Encoding, IMAGE_SIZE, Texel};

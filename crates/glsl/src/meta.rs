@@ -74,7 +74,7 @@ pub fn scan(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Vec<Meta
                 .at(span);
                 let is_line_comment = comment.kind == CommentKind::Line;
                 diagnostics.push(
-                    error.hint(is_line_comment.then(|| "only in a block comment can it span lines".into())),
+                    error.hint(is_line_comment.then_some("only in a block comment can it span lines")),
                 );
                 continue;
             };

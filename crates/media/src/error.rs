@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use grimoire_diagnostics::{Code, Diagnostic, describe_io};
+use grimoire_diagnostics::{Code, Diagnostic, Hint, describe_io};
 
 use crate::code;
 
@@ -19,7 +19,7 @@ pub struct Error {
     /// What is wrong, in words that can follow "cannot play `x`: ".
     pub cause: String,
     /// Advice and further detail, one line each.
-    pub notes: Vec<String>,
+    pub notes: Vec<Hint>,
 }
 
 impl Error {
@@ -41,8 +41,8 @@ impl Error {
     }
 
     /// Adds a note.
-    pub fn note(mut self, text: impl Into<String>) -> Self {
-        self.notes.push(text.into());
+    pub fn note(mut self, note: impl Into<Hint>) -> Self {
+        self.notes.push(note.into());
         self
     }
 
@@ -55,7 +55,7 @@ impl Error {
     pub fn to_diagnostic(&self, prefix: &str) -> Diagnostic {
         // A cause that quotes another library may have several lines, and a diagnostic's message has one.
         let diagnostic = Diagnostic::error_with_notes(self.code, &format!("{prefix}{}", self.cause));
-        self.notes.iter().fold(diagnostic, Diagnostic::note)
+        self.notes.iter().cloned().fold(diagnostic, Diagnostic::note)
     }
 }
 
@@ -63,7 +63,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.cause)?;
-        self.notes.iter().try_for_each(|note| write!(formatter, "\n{note}"))
+        self.notes.iter().try_for_each(|note| write!(formatter, "\n{}", note.text))
     }
 }
 

@@ -11,9 +11,10 @@ use super::codes::list_codes;
 use super::console::{message_as_json, say, say_json, tell};
 use super::permissions::{list, needs_of_take, refusals, with_remembered};
 use crate::Result;
-use crate::app::advice::with_advice;
+use crate::app::advice::{is_worth_telling, with_advice};
 use crate::app::code;
 use crate::app::take::{Take, is_take};
+use crate::build::code::LIBRARY;
 use crate::build::{BuildOptions, Need, Scene, about_file, scene_of};
 
 /// The result of checking one file.
@@ -40,10 +41,15 @@ fn findings_of_scene(path: &Path, options: &BuildOptions) -> Findings {
     load().unwrap_or_else(|report: crate::Error| Findings { report: *report, needs: Vec::new() })
 }
 
+fn is_library(report: &Report) -> bool {
+    report.diagnostics.iter().any(|diagnostic| diagnostic.code == LIBRARY)
+}
+
 /// Checks a file. A shader that belongs to a scene is checked within that scene.
 fn findings_of_file(path: &Path, options: &BuildOptions) -> Findings {
     let alone = LazyCell::new(|| findings_of_scene(path, options));
-    let Some(owner) = scene_of(path, options, || !alone.report.has_errors()) else { return alone.clone() };
+    let is_whole = || !alone.report.has_errors() && !is_library(&alone.report);
+    let Some(owner) = scene_of(path, options, is_whole) else { return alone.clone() };
     let Findings { report, needs } = findings_of_scene(&owner, options);
     Findings { report: about_file(report, &owner, path, options), needs }
 }
@@ -53,11 +59,13 @@ pub fn check(arguments: CheckArguments) -> Result<()> {
         list_codes(arguments.json);
         return Ok(());
     }
-    let options = BuildOptions { is_inspection_only: true, lists_permissions: true, ..arguments.load.into() };
+    let options = BuildOptions { is_inspection_only: true, is_check_only: true, lists_permissions: true, ..arguments.load.into() };
     let mut failures = 0;
     let mut found = Vec::new();
     for path in &arguments.scenes {
         let Findings { report, needs } = findings_of_file(path, &options);
+        let verdict = if is_library(&report) { "ok, as a library with no `main`" } else { "ok" };
+        let report = report.with(report.diagnostics.iter().filter(|found| is_worth_telling(found, path)).cloned());
         failures += usize::from(report.has_errors());
         if arguments.json {
             found.extend(
@@ -69,7 +77,7 @@ pub fn check(arguments: CheckArguments) -> Result<()> {
         }
         tell(&report);
         if !report.has_errors() {
-            say(format_args!("{}: ok", path.display()));
+            say(format_args!("{}: {verdict}", path.display()));
         }
         list(&needs, path);
     }

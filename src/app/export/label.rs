@@ -13,7 +13,7 @@ use super::fingerprint::Fingerprint;
 
 /// Raise this when the same scene gets another fingerprint, so that older pictures are not mistaken for those
 /// of another scene.
-const FORMAT_VERSION: u32 = 6;
+const FORMAT_VERSION: u32 = 7;
 
 #[derive(Serialize, Deserialize)]
 pub struct RunLabel {

@@ -180,7 +180,7 @@ pub fn export_take(
     export(job, TakeSource::new(take, job, probe, survey)?, &fingerprint, context).map_err(|report| {
         let explain = |error: &Diagnostic| {
             let note = "this text is in the take, so an edit of the file does not change it";
-            error.clone().hint(error.span.map(|_| note.into()))
+            error.clone().hint(error.span.map(|_| note))
         };
         report.with(report.diagnostics.iter().map(explain)).into()
     })
@@ -367,7 +367,7 @@ fn conclude(
                 format!("interrupted, with {} written", job.describe(written)),
             );
             let is_folder = matches!(job.kind, OutputKind::Folder(_));
-            error.hint(is_folder.then(|| "`--skip-existing` carries on from there".into())).hint(kept).into()
+            error.hint(is_folder.then_some("`--skip-existing` carries on from there")).hint(kept).into()
         }
         Stop::Failed(mut report) => {
             report.diagnostics.extend(kept.map(|text| Diagnostic::warning(INCOMPLETE_OUTPUT, text)));

@@ -106,10 +106,8 @@ fn warning_with_command(found: &FoundNan, probed: ProbedFrame, job: &Job, max_si
     let message = format!("NaN reaches the screen{whose} in frame {frame}, and most often shows as black");
     Diagnostic::warning(code::NAN, message)
         .note(format!("`{command}` names the operation that made it"))
-        .hint((divisor > 1).then(|| "the probe cannot draw in parts, so that size is smaller, and may miss the NaN".into()))
-        .hint((job.sampling.count > 1).then(|| {
-            "the probe looks at the centres of pixels at the frame's own time, and so misses a NaN that only other samples meet".into()
-        }))
+        .hint((divisor > 1).then_some("the probe cannot draw in parts, so that size is smaller, and may miss the NaN"))
+        .hint((job.sampling.count > 1).then_some("the probe looks at the centres of pixels at the frame's own time, and so misses a NaN that only other samples meet"))
 }
 
 /// The warning for a scene. `max_side` is the side of the adapter's largest texture.

@@ -209,7 +209,7 @@ fn rewrite(scene: &Scene, changes: &Changes) -> Result<Rewrite, Diagnostic> {
     let old = std::fs::read(&real_path).map_err(|error| refuse(describe_io(&error)))?;
     let bare = BareShader { dialect: &dialect_to_state(scene), scene: scene.scene_of_dialect() };
     let is_export = Format::of(path) == Format::Json;
-    let advise = |error: Diagnostic| error.hint(is_export.then(|| "`grimoire import` does that".into()));
+    let advise = |error: Diagnostic| error.hint(is_export.then_some("`grimoire import` does that"));
     let new = scene::with_changes(&old, Format::of(path), bare, changes).map_err(refuse).map_err(advise)?;
     Ok(Rewrite { real_path, old, new })
 }

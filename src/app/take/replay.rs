@@ -74,7 +74,7 @@ impl Take {
                     let advice = "if the take or its scenes have moved, name the first scene as it lies now: \
                         `grimoire render SCENE --take FILE`";
                     let notes = |diagnostic: &Diagnostic| {
-                        diagnostic.clone().hint(diagnostic.is_error().then(|| advice.into()))
+                        diagnostic.clone().hint(diagnostic.is_error().then_some(advice))
                     };
                     return Err(report.with(report.diagnostics.iter().map(notes)).into());
                 }

@@ -30,6 +30,7 @@ const CORE: &[&str] = modules![
     "playback/time",
     "playback/inputs",
     "playback/history",
+    "playback/cursor",
     "playback/semantics",
     "playback/feeds",
     "playback/playback",

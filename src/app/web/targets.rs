@@ -114,6 +114,7 @@ pub fn describe(
         "fixesAlpha": has_alpha && buffer.components < 4,
         "isBlended": target.is_blended,
         "hasStorage": target.has_storage_buffer,
+        "isStretched": buffer.start.is_stretched,
         "isPersistent": target.is_persistent,
         "depth": buffer.depth.map(|format| match format {
             DepthFormat::U16 => "depth16unorm",

@@ -195,6 +195,7 @@ fn is_constant(semantic: Semantic) -> bool {
             false
         }
         MousePress | MouseClick | MouseButton => false,
+        Cursor | PreviousCursor | CursorChangeTime => false,
         Pointer | PointerFrom0To1 | PointerShare | PointerFromMinus1To1 => false,
     }
 }

@@ -46,7 +46,9 @@ fn add_text(dialect: &Dialect, what: &str, text: &str, sources: &mut Sources) ->
 
 fn preludes(dialect: &Dialect, stage: Stage, sources: &mut Sources) -> Vec<FileId> {
     let deck = dialect.deck.then(|| sources.add_host("deck.gl", include_str!("deck.glsl")));
+    let sketch = dialect.runtime().sketch.as_ref().map(|_| sources.add_host("sketch", include_str!("sketch.glsl")));
     deck.into_iter()
+        .chain(sketch)
         .chain([add_text(dialect, &format!("{} prelude", stage.name()), dialect.prelude(stage), sources)])
         .collect()
 }
@@ -84,6 +86,8 @@ impl PassInScene<'_> {
             pragma_rules: dialect.pragma_rules(stage),
             host_directives: dialect.runtime().directives.clone(),
             host_uniforms: self.host_uniforms(),
+            computed: dialect.runtime().computed.clone().into_iter().collect(),
+            has_writable_inputs: dialect.runtime().writable_inputs,
             may_be_body: dialect.runtime().may_be_body && stage == Stage::Fragment,
             ends_last_statement: dialect.runtime().ends_last_statement
                 && dialect.runtime().stage == Some(stage),

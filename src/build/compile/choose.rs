@@ -9,14 +9,15 @@ use grimoire_diagnostics::{Diagnostic, Sources, folder_of};
 use grimoire_glsl::interface::Stage;
 use grimoire_glsl::low_level::{IncludePaths, Survey, Unit};
 
+use super::partner::is_in_processing_sketch;
 use super::{Overrides, assemble};
-use crate::scene::dialect::{Clues, Dialect, Presets, Strength, standard};
-use crate::scene::{Pass, Resources, StageCode, first_block_comment};
+use crate::scene::dialect::{Clues, Dialect, Presets, SketchClues, Strength, standard};
+use crate::scene::{Pass, Primitives, Resources, StageCode, first_block_comment};
 
 /// Detects dialects, and caches what it learns of each shader while one scene is expanded.
 pub struct Chooser<'a> {
-    overrides: &'a Overrides<'a>,
-    include_paths: &'a IncludePaths,
+    pub(super) overrides: &'a Overrides<'a>,
+    pub(super) include_paths: &'a IncludePaths,
     scene_folder: PathBuf,
     presets: &'a mut Presets,
     surveys: HashMap<Unit, Rc<Survey>>,
@@ -98,6 +99,15 @@ impl<'a> Chooser<'a> {
         let siblings = folder.map(|folder| Presets::siblings(project.as_ref(), &folder, sources));
         let [vertex, fragment] = [Stage::Vertex, Stage::Fragment].map(|stage| pass.code(stage));
         let files = survey.files.iter().copied().chain(vertex.map(|vertex| vertex.file));
+        let has_no_geometry = pass.draw_call().is_some_and(|call| call.primitives == Primitives::TRIANGLE);
+        let may_be_sketch = survey.has_main && vertex.is_none() && has_no_geometry;
+        let path = sources[code.file].path.clone().filter(|_| may_be_sketch);
+        let partner = if may_be_sketch { self.partner(pass, sources) } else { None };
+        let sketch = may_be_sketch.then(|| SketchClues {
+            fragment: &survey,
+            vertex: partner.as_ref().map(|partner| &*partner.survey),
+            is_in_processing_sketch: path.is_some_and(|path| is_in_processing_sketch(&path, sources)),
+        });
         let own_text = &sources[code.file].text;
         let uniforms = if fragment.is_some() { &survey.uniforms[..] } else { &[] };
         let clues = Clues {
@@ -108,6 +118,7 @@ impl<'a> Chooser<'a> {
             words: &survey.words,
             header: first_block_comment(own_text).map_or("", |bytes| &own_text[bytes]),
             directives: survey.host_directives.iter().map(|&line| sources.snippet(line)).collect(),
+            sketch,
         };
         if let Some(project) = project.filter(|project| project.is_detected(&clues)) {
             return Ok(project.into());

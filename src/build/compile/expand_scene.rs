@@ -58,6 +58,7 @@ impl Compiler<'_> {
         };
         expanded.resources.append(scene.resources.iter().cloned());
         for pass in scene.passes.iter().filter(|pass| pass.schedule.runs()) {
+            let Some(pass) = &self.diagnostics.keep_error(chooser.identify(pass, self.sources)) else { continue };
             let choice = chooser.choose(pass, expanded.resources.all(), self.sources);
             let Some(choice) = self.diagnostics.keep_error(choice) else { continue };
             let pending =
@@ -96,6 +97,7 @@ impl Compiler<'_> {
             let unit = placed.stage(Stage::Fragment, self.sources, &mut Diagnostics::default());
             in_use = chooser.names_in_use(unit, self.sources);
         }
+        let sketch_shape = chooser.sketch_shape(pass, runtime, self.sources);
         let expander = Expander {
             dialect,
             resources,
@@ -106,6 +108,7 @@ impl Compiler<'_> {
                 chooser.survey(pass, pass.work.fragment.as_ref().unwrap_or(code), sources)
             },
             in_use,
+            sketch_shape,
             values: self.overrides.values,
             optional_pictures: match self.overrides {
                 Overrides { is_inspection_only: true, .. } => usize::MAX,

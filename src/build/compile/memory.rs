@@ -133,8 +133,12 @@ impl PassInScene<'_> {
             }
             let declared = stage.declarations.get(name).copied();
             let Some(id) = self.sampler_named(name) else {
-                if !(self.pass.is_lone_stage && self.overrides.is_inspection_only) {
-                    diagnostics.push(self.unbound(used).at(declared.or(self.pass.span)));
+                let error = self.unbound(used).at(declared.or(self.pass.span));
+                if !self.is_inspected_alone() {
+                    diagnostics.push(error);
+                } else if self.overrides.is_check_only {
+                    let message = format!("this shader is valid, but cannot run without a scene that binds `{name}`");
+                    diagnostics.push(Diagnostic { code: code::NEEDS_PARTNER, message, ..error.into_warning() });
                 }
                 continue;
             };
@@ -191,7 +195,7 @@ impl PassInScene<'_> {
     pub fn dispatch(&self, linked: &Linked, diagnostics: &mut Diagnostics) -> Option<DispatchSize> {
         let compute = self.pass.compute()?;
         let stage = linked.stage(Stage::Compute)?;
-        if !stage.interface.memory().any(|(_, access)| access.writes) && !self.pass.is_lone_stage {
+        if !stage.interface.memory().any(|(_, access)| access.writes) && !self.pass.is_lone_stage() {
             let warning = Diagnostic::warning(
                 code::COMPUTE_WITHOUT_OUTPUT,
                 "this compute shader writes no storage and no image, so it is not run",

@@ -2,15 +2,17 @@
 //!
 //! Start with `expand_scene`, which picks dialects through `choose` and `trial`. [`Compiler::compile`] then builds each
 //! stage's text in `assemble`, and finds a value for each uniform in `uniform_sources`. `declared` has the GLSL
-//! of LUTs and models.
+//! of LUTs and models. `lone_file` and `partner` deal with a shader file that has no scene.
 
 mod assemble;
 mod cache;
 mod choose;
 mod declared;
 mod expand_scene;
+mod lone_file;
 mod memory;
 mod models;
+mod partner;
 mod probe;
 pub(super) mod resource_overlay;
 mod symbol_index;
@@ -27,7 +29,7 @@ use grimoire_media::mesh::Vertex;
 
 use crate::build::AllData;
 use crate::build::plan::Offsets;
-use crate::scene::dialect::{Dialect, MainKind};
+use crate::scene::dialect::Dialect;
 use crate::scene::{Pass, PassWork};
 use resource_overlay::ResourceOverlay;
 
@@ -53,6 +55,8 @@ pub struct Overrides<'a> {
     pub offsets: &'a Offsets,
     /// Nothing will be drawn, so a lone stage need not link with another stage.
     pub is_inspection_only: bool,
+    /// A file with no scene need not even be a stage that can be compiled.
+    pub is_check_only: bool,
     /// The scene is a transition, so its first two pictures will come from other scenes.
     pub is_transition: bool,
     pub probe: Option<&'a Probe>,
@@ -136,11 +140,15 @@ impl Compiler<'_> {
         for &stage in pass.stages() {
             units.push(Unit {
                 instrument: placed.instrument(stage, marks_nan),
-                ..placed.stage(stage, self.sources, found)
+                ..placed.for_checking(placed.stage(stage, self.sources, found))
             });
         }
-        let (linked, errors) =
-            self.cache.link(units, setup(&placed, marks_nan), self.include_paths, self.sources);
+        let mut link = |setup| self.cache.link(units.clone(), setup, self.include_paths, self.sources);
+        let (mut linked, mut errors) = link(setup(&placed, marks_nan));
+        if placed.lacks_only_its_partner(&errors) {
+            (linked, errors) = link(LinkOptions { lone_stage: Some(Stage::Fragment), ..setup(&placed, marks_nan) });
+        }
+        let errors = placed.judge(linked.as_deref(), errors);
         found.extend(errors.into_iter().map(|error| placed.with_host_advice(error)));
         let linked = linked?;
         let uniform_sources = placed.uniform_sources(&linked, found);
@@ -154,24 +162,13 @@ impl Compiler<'_> {
 }
 
 fn setup(placed: &PassInScene, marks_nan: bool) -> LinkOptions {
-    let PassInScene { resources, pass, dialect, overrides } = *placed;
+    let PassInScene { resources, pass, overrides, .. } = *placed;
     let call = pass.draw_call();
     let attributes = if pass.model().is_some() { Vertex::ATTRIBUTES } else { &[] };
     let target = pass.target().and_then(|id| resources[id].kind.buffer());
     let colour_targets = target.map_or(1, |buffer| buffer.attachments.len() as u32);
     let tests_depth = call.is_some_and(|call| call.depth.is_some());
     let has_depth = tests_depth && target.is_none_or(|buffer| buffer.depth.is_some());
-    let (stage, partner) = if pass.compute().is_some() {
-        (Stage::Compute, MainKind::Fragment)
-    } else if pass.code(Stage::Vertex).is_some() {
-        (Stage::Vertex, MainKind::Fragment)
-    } else {
-        (Stage::Fragment, MainKind::Vertex)
-    };
-    // The standard dialect's other stage is only a fallback, but any other dialect's is what the shader is written for.
-    let has_partner =
-        dialect.own_main(partner).is_some() && dialect.name != crate::scene::dialect::standard().name;
-    let lone_stage = (pass.is_lone_stage && overrides.is_inspection_only && !has_partner).then_some(stage);
     let follows_view = match pass.target() {
         Some(buffer) => overrides.offsets.resources.contains(&buffer),
         None => overrides.allows_views && !pass.makes_sound(),
@@ -183,7 +180,7 @@ fn setup(placed: &PassInScene, marks_nan: bool) -> LinkOptions {
         has_depth,
         follows_view,
         offset_samplers: overrides.offsets.samplers.get(&pass.number).cloned().unwrap_or_default(),
-        lone_stage,
+        lone_stage: placed.stage_without_partner(),
         memory: placed.bound_memory(),
         marks_nan,
     }

@@ -11,7 +11,7 @@ use super::resource_overlay::ResourceOverlay;
 use super::uniform_sources::COMPANIONS;
 use super::{Compiler, PassInScene};
 use crate::scene::dialect::{Dialect, Presets};
-use crate::scene::{ResourceKind, SceneDescription};
+use crate::scene::{ResourceKind, SceneDescription, Schedule};
 
 impl PassInScene<'_> {
     /// Describes what sets each uniform. A later entry overrides an earlier entry of the same name.
@@ -75,10 +75,14 @@ impl Compiler<'_> {
         winner
     }
 
-    pub fn symbol_index(mut self, scene: &SceneDescription, presets: &mut Presets) -> SymbolIndex {
+    pub fn symbol_index(mut self, mut scene: SceneDescription, presets: &mut Presets) -> SymbolIndex {
         let mut symbol_index = SymbolIndex::default();
         let mut seen = HashSet::new();
-        let expanded = self.expand_scene_with(scene, presets, Self::run_trials_once);
+        // A disabled pass may be enabled again, so its uses of a name count too.
+        for pass in scene.passes.iter_mut().filter(|pass| pass.schedule == Schedule::Disabled) {
+            pass.schedule = Schedule::ONCE;
+        }
+        let expanded = self.expand_scene_with(&scene, presets, Self::run_trials_once);
         let resources = &ResourceOverlay::new(&expanded.resources);
         for (pass, dialect) in &expanded.passes {
             let placed = PassInScene { resources, pass, dialect, overrides: self.overrides };
@@ -90,7 +94,7 @@ impl Compiler<'_> {
                 }
             }
             for &stage in pass.stages().iter().filter(|&&stage| pass.code(stage).is_some()) {
-                let unit = placed.stage(stage, self.sources, self.diagnostics);
+                let unit = placed.for_checking(placed.stage(stage, self.sources, self.diagnostics));
                 if seen.insert(unit.clone()) {
                     symbol_index.add(&unit, self.include_paths, self.sources);
                 }

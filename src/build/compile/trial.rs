@@ -77,7 +77,9 @@ impl Compiler<'_> {
             self.expand_pass(pending, dialect, chooser);
         let resources = &ResourceOverlay::with_added(pending.resources, resources);
         let mut trial = Trial { has_format_errors: found.has_errors(), ..Trial::default() };
-        for (pass, dialect) in passes {
+        for (mut pass, dialect) in passes {
+            // A file has the same dialect whether it is drawn or only checked.
+            pass.lone_file = None;
             let is_blended = blends_screen(&pass);
             let Some(program) = self.program(resources, pass, &dialect, is_blended, &mut found) else {
                 continue;

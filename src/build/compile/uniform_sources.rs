@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use grimoire_diagnostics::{Code, Diagnostic, Diagnostics, Span, count_of, did_you_mean};
-use grimoire_glsl::interface::{Constant, Dimension};
+use grimoire_glsl::interface::{Constant, ConstantType, Dimension, ScalarType, Stage};
 use grimoire_glsl::low_level::{Compiled, Linked};
 use grimoire_glsl::meta;
 use serde::Serialize;
@@ -102,7 +102,8 @@ impl PassInScene<'_> {
             uniform_sources.constants.push(source.unwrap_or(UniformSource::Fixed(Vec::new())));
         }
         for (name, texture) in stage.interface.textures() {
-            if let Some(sampler) = self.sampler_for(name, texture.dimension, declared(name), diagnostics) {
+            let warned_at = if self.is_set_elsewhere(linked) { None } else { declared(name) };
+            if let Some(sampler) = self.sampler_for(name, texture.dimension, warned_at, diagnostics) {
                 uniform_sources.samplers.insert(name.into(), sampler);
             } else if declared(name).is_some() {
                 uniform_sources.unset.push(name.into());
@@ -140,11 +141,13 @@ impl PassInScene<'_> {
     }
 
     /// Whether the shader is only being checked, and another program will set its uniforms.
-    fn is_set_elsewhere(&self) -> bool {
-        let is_lone_compute = self.pass.is_lone_stage && self.pass.compute().is_some();
-        self.overrides.is_inspection_only && (self.dialect.is_foreign() || is_lone_compute)
+    fn is_set_elsewhere(&self, linked: &Linked) -> bool {
+        let has_inputs = self.pass.lone_file.is_some_and(|file| file.has_inputs);
+        let lacks_partner = linked.lone_stage.is_some_and(|stage| has_inputs || stage == Stage::Compute);
+        lacks_partner || self.overrides.is_inspection_only && self.dialect.is_foreign()
     }
 
+    /// Warns if the sampler is unbound, and the place where it is `declared` is given.
     fn sampler_for(
         &self,
         name: &str,
@@ -159,7 +162,7 @@ impl PassInScene<'_> {
         let units = &self.dialect.runtime().texture_units;
         let first_unit = if units.iter().any(|unit| unit == name_in_pass) { None } else { units.first() };
         let instead = first_unit.and_then(|unit| self.fitting_sampler(unit, dimension));
-        if declared.is_some() && !self.is_set_elsewhere() {
+        if declared.is_some() {
             let samplers = &self.pass.samplers;
             let result = instead.map_or("as black".into(), |id| format!("`{}`", samplers[id].name));
             let message = format!("the pass binds nothing to `{name}`, so it samples {result}");
@@ -184,8 +187,9 @@ impl PassInScene<'_> {
             .or_else(|| set_by_metadata(constant, linked, diagnostics))
             .or_else(|| set_by_initialiser(constant, linked))
             .or_else(|| self.set_by_default(constant))
-            .or_else(|| self.set_by_model(&constant.name));
-        if found.is_none() && !self.is_set_elsewhere() {
+            .or_else(|| self.set_by_model(&constant.name))
+            .or_else(|| self.dialect.runtime().sketch.as_ref().map(|_| start_of_control(constant)));
+        if found.is_none() && !self.is_set_elsewhere(linked) {
             diagnostics.push(self.unset_warning(&constant.name).at(declared));
         }
         if self.pass.makes_sound()
@@ -352,6 +356,20 @@ impl ValueOrigin {
             Self::Override => "an override",
         }
     }
+}
+
+/// Where a uniform starts that only a sketch would set. Zero would blank many pictures, as a factor or as a divisor.
+fn start_of_control(constant: &Constant) -> UniformSource {
+    let line = constant.ty.line();
+    let width = usize::from(line.width);
+    let component = |index: usize| match line.scalar {
+        _ if matches!(constant.ty, ConstantType::Matrix { .. }) => f64::from(index / width == index % width),
+        ScalarType::Float if index % width == 3 => 1.0,
+        ScalarType::Float => 0.5,
+        ScalarType::Int | ScalarType::Uint => 1.0,
+        ScalarType::Bool => 0.0,
+    };
+    UniformSource::Fixed((0..constant.ty.components()).map(component).collect())
 }
 
 fn reversed_in_metadata(name: &str, linked: &Linked) -> Option<Diagnostic> {

@@ -14,7 +14,7 @@ use crate::scene::dialect::isf::{self, IsfHeader, IsfTarget, IsfTexture, Texture
 use crate::scene::handle::ResourceId;
 use crate::scene::{
     Buffer, DrawCall, DrawPass, DrawTarget, Parameter, Pass, Primitives, ResourceKind, Sampling,
-    SizeExpression, StageCode, Supplied,
+    SizeExpression, StageCode, Supplied, invalid_size,
 };
 
 const USUAL_BANDS: u32 = 512;
@@ -49,6 +49,8 @@ impl Expander<'_> {
                 (format!("_{name}_imgSize"), format!("IMG_SIZE({name})")),
                 (format!("_{name}_imgRect"), format!("vec4(0, 0, IMG_SIZE({name}))")),
                 (format!("_{name}_flip"), "false".into()),
+                (format!("_{name}_normTexCoord"), "isf_FragNormCoord".into()),
+                (format!("_{name}_texCoord"), "isf_FragNormCoord".into()),
             ]);
         }
         if pass.work.vertex.is_none() {
@@ -120,15 +122,18 @@ impl Expander<'_> {
         let uniforms: Vec<_> = numbers
             .map(|parameter| (parameter.name.clone(), parameter.value.first().copied().unwrap_or(0.0)))
             .collect();
+        let names = Vec::from_iter(uniforms.iter().map(|(name, _)| name.as_str()));
         let size_expressions = target.size.each_ref().map(|side| {
             let (text, span) = side.as_ref()?;
-            self.diagnostics.keep_error(SizeExpression::new(text, &uniforms, Some(*span)))
+            let glsl = isf::size::to_glsl(text, &names).map_err(|cause| invalid_size(&cause, Some(*span)));
+            self.diagnostics.keep_error(glsl.and_then(|glsl| SizeExpression::new(&glsl, &uniforms, Some(*span))))
         });
         let precision = if target.is_float { Precision::F32 } else { Precision::U8 };
-        let buffer = match size_expressions {
+        let mut buffer = match size_expressions {
             [None, None] => self.buffer_like_target(pass, precision),
             _ => Buffer { size_expressions, ..Buffer::new(precision) },
         };
+        buffer.start.is_stretched = true;
         self.add(&target.name, pass, Some(target.span), ResourceKind::Buffer(buffer))
     }
 

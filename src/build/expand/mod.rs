@@ -1,6 +1,6 @@
 //! Expands one pass in a dialect into the passes, resources and parameters that the dialect's host would create.
 //!
-//! `isf`, `vscode`, `bonzomatic` and `transition` each serve one host's format. The other modules implement rules that
+//! `isf`, `vscode`, `bonzomatic`, `transition` and `terminal` each serve one host's format. The other modules implement rules that
 //! any preset can use.
 
 mod bonzomatic;
@@ -10,7 +10,9 @@ mod last_frame;
 mod layers;
 mod levels;
 mod pictures;
+pub mod sketch;
 mod sounds;
+mod terminal;
 mod transition;
 mod vscode;
 
@@ -57,6 +59,8 @@ pub struct Expander<'a> {
     pub survey: &'a mut dyn FnMut(&DrawPass, &mut Sources) -> Rc<Survey>,
     /// The uniforms that the fragment shader can reach. Filled only if the dialect has a last frame or sound levels.
     pub in_use: HashSet<String>,
+    /// What a sketch would draw, if the dialect has sketches and the pass needs a shape.
+    pub sketch_shape: Option<sketch::SketchShape>,
     /// Uniform values that override every other source.
     pub values: &'a [(String, Vec<f64>)],
     /// How many of the first samplers may get a placeholder without a warning.
@@ -83,7 +87,11 @@ impl Expander<'_> {
             Some(HostFormat::Directives) => return self.follow_directives(pass),
             Some(HostFormat::Bonzomatic) => passes = self.bonzomatic(&mut pass, &survey),
             Some(HostFormat::Transition) => self.transition(&mut pass, &survey),
+            Some(HostFormat::Terminal) => passes.extend(self.terminal(&mut pass)),
             None => {}
+        }
+        if let Some(sketch) = &runtime.sketch {
+            self.sketch(&mut pass, &survey, sketch);
         }
         if runtime.pictures_in_comments {
             self.bind_pictures_in_comments(&mut pass, &survey);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use grimoire_diagnostics::{Diagnostic, Span, extension_of, resolve_path, similar_file};
+use grimoire_diagnostics::{Diagnostic, Hint, Span, extension_of, resolve_path, similar_file};
 use grimoire_glsl::low_level::Survey;
 use grimoire_media::decode::picture::PictureOptions;
 use grimoire_media::decode::{Asset, Media, MediaSource, Placeholder};
@@ -68,7 +68,7 @@ impl Expander<'_> {
     }
 
     /// A hint for a file that is missing.
-    pub(super) fn where_to_find(&self, written: &str, path: &Path) -> Option<String> {
+    pub(super) fn where_to_find(&self, written: &str, path: &Path) -> Option<Hint> {
         if written.contains("://") {
             return Some("nothing is downloaded; save it beside the shader, and name that file".into());
         }

@@ -187,7 +187,7 @@ impl InputBinder<'_> {
                 code::UNKNOWN_INPUT_NAME,
                 format!("an input names `{name}`, but no resource or sampler has that name"),
             );
-            let all = (!names.is_empty()).then(|| format!("it can go to `{}`", names.join("`, `")));
+            let all = (!names.is_empty()).then(|| format!("it can go to `{}`", names.join("`, `")).into());
             return Err(error.hint(did_you_mean(name, names).or(all)).about(name));
         };
         let resource = &resources[id];

@@ -93,9 +93,8 @@ impl Loader {
             return None;
         }
         let draws_screen = loaded.plan.nodes.iter().any(PassNode::draws_screen);
-        let is_lone_stage =
-            self.options.is_inspection_only && scene.passes.iter().any(|pass| pass.is_lone_stage);
-        if loaded.sound.is_none() && !draws_screen && !is_lone_stage && self.options.outputs.is_empty() {
+        let is_lone_file = self.options.is_inspection_only && scene.passes.iter().any(|pass| pass.lone_file.is_some());
+        if loaded.sound.is_none() && !draws_screen && !is_lone_file && self.options.outputs.is_empty() {
             let warning =
                 Diagnostic::warning(code::BLANK_SCREEN, "no pass draws to the screen, so it stays black")
                     .at(scene.passes.last().and_then(|pass| pass.span))
@@ -237,6 +236,7 @@ impl Loader {
             allows_views: options.load.allows_views,
             offsets: &Offsets::default(),
             is_inspection_only: options.is_inspection_only,
+            is_check_only: options.is_check_only,
             is_transition: options.is_transition,
             probe: options.probe.as_ref(),
         };

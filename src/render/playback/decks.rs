@@ -1,6 +1,7 @@
 //! The inputs of a frame as one deck sees them, and what the deck remembers of earlier inputs.
 
 use super::camera::Cameras;
+use super::cursor::TerminalCursor;
 use super::input_textures::InputTextures;
 use super::time::DeckTime;
 use crate::build::plan::{Deck, Moment, Plan};
@@ -13,6 +14,7 @@ pub struct PlayingDeck {
     first_frame: Option<u64>,
     pub input_textures: InputTextures,
     pub cameras: Cameras,
+    pub cursor: TerminalCursor,
 }
 
 /// What one deck is drawn from.
@@ -43,6 +45,7 @@ pub fn playing_decks(plan: &Plan, mut earlier: Vec<(Deck, PlayingDeck)>) -> List
                 first_frame,
                 input_textures: InputTextures::default(),
                 cameras: Cameras::default(),
+ cursor: TerminalCursor::default(),
             },
         });
     }

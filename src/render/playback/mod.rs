@@ -1,10 +1,11 @@
 //! Turns each frame's inputs into the values of uniforms and the pixels to upload. Playback needs no device.
 //!
-//! Start with [`Playback::advance`]. `streams` plays media, `scaled_pictures` draws SVGs, `input_textures`, `camera` and
-//! `model_camera` follow the mouse and the keys, and `decks` gives each deck its own inputs. `uniforms` then fills the
+//! Start with [`Playback::advance`]. `streams` plays media, `scaled_pictures` draws SVGs, `input_textures`, `camera`,
+//! `cursor` and `model_camera` follow the mouse and the keys, and `decks` gives each deck its own inputs. `uniforms` then fills the
 //! uniform buffer, with built-in values from `semantics` and `time`. `resets` finds the buffers that must start again.
 
 mod camera;
+mod cursor;
 mod decks;
 mod input_textures;
 mod model_camera;
@@ -110,6 +111,7 @@ impl Playback {
         let plan = self.scene.plan();
         for (deck, frame) in self.decks.iter_mut().zip(&frames) {
             deck.cameras.update(&frame.inputs, frame.view.moment != Moment::Same);
+            deck.cursor.update(&frame.inputs, frame.time.seconds, frame.view.size);
         }
         self.shown.clear();
         for (id, data) in self.scene.data().iter_enumerated() {
@@ -179,6 +181,7 @@ impl Playback {
                 root: &frames[DeckId::ROOT],
                 shown: &self.shown,
                 cameras: &self.decks[deck].cameras,
+                cursor: &self.decks[deck].cursor,
                 resets: &self.resets,
                 external_sizes: &self.external_sizes,
                 provoking_shift: self.provoking_shift,

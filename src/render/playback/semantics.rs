@@ -7,6 +7,7 @@ use grimoire_media::decode::audio::{SAMPLE_RATE, sample_at};
 use grimoire_media::decode::stream::MediaFrame;
 
 use super::camera::Cameras;
+use super::cursor::TerminalCursor;
 use super::decks::DeckFrame;
 use super::model_camera;
 use super::resets::Resets;
@@ -31,6 +32,7 @@ pub struct UniformContext<'a> {
     pub root: &'a DeckFrame,
     pub shown: &'a List<ResourceId, Option<MediaFrame>>,
     pub cameras: &'a Cameras,
+    pub cursor: &'a TerminalCursor,
     pub resets: &'a Resets,
     pub external_sizes: &'a HashMap<ResourceId, [u32; 2]>,
     pub provoking_shift: usize,
@@ -87,6 +89,7 @@ pub fn built_in_value(
         root: &DeckFrame::of_root(plan, inputs, View::whole(size)),
         shown: &List::new(),
         cameras: &Cameras::default(),
+        cursor: &TerminalCursor::default(),
         resets: &Resets::default(),
         external_sizes: &HashMap::new(),
         provoking_shift: 0,
@@ -166,6 +169,9 @@ impl UniformContext<'_> {
             Semantic::ClearColour => node.draw().map_or([0.0; 4], |draw| draw.clear_colour),
             Semantic::MousePress => mouse.uniform(false),
             Semantic::MouseClick => mouse.uniform(true),
+            Semantic::Cursor => self.cursor.last_jump(time).to.rectangle([width, height]),
+            Semantic::PreviousCursor => self.cursor.last_jump(time).from.rectangle([width, height]),
+            Semantic::CursorChangeTime => one(self.time.shader_seconds(self.wraps) - self.cursor.last_jump(time).seconds_ago),
             Semantic::Date => frame.date_parts(),
             Semantic::DateFromMonth0 => {
                 let [year, month, day, seconds] = frame.date_parts();

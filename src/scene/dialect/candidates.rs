@@ -5,7 +5,7 @@
 
 use serde::Deserialize;
 
-use super::Clues;
+use super::{Clues, Runtime, SketchClues};
 
 /// A preset's `[grimoire.claims]` table.
 #[derive(Default, Deserialize)]
@@ -17,6 +17,12 @@ pub struct CandidateRules {
     header: Vec<String>,
     /// Uniforms whose declaration makes a strong candidate.
     uniforms: Vec<String>,
+    /// Varyings and macros that make a strong candidate of a dialect with a `sketch` table. So does a vertex shader beside
+    /// the file that the table accepts.
+    inputs: Vec<String>,
+    macros: Vec<String>,
+    /// Whether a `.pde` file around the shader does so too.
+    in_processing_sketch: bool,
     /// Text anywhere in the shader that makes a fair candidate.
     text: Vec<String>,
     /// Identifiers that make a weak candidate.
@@ -35,12 +41,23 @@ pub enum Strength {
 }
 
 impl CandidateRules {
-    /// `None` if the dialect is not a candidate. `directives` are the prefixes of the dialect's own directives.
-    pub(super) fn strength(&self, detected: &str, directives: &[String], clues: &Clues) -> Option<Strength> {
+    fn is_own_sketch(&self, runtime: &Runtime, clues: &SketchClues) -> bool {
+        clues.fragment.has_main
+            && (self.inputs.iter().any(|name| clues.fragment.inputs.contains(name))
+                || self.macros.iter().any(|name| clues.fragment.macros.contains(name))
+                || self.in_processing_sketch && clues.is_in_processing_sketch
+                || clues.vertex.is_some_and(|vertex| runtime.takes_vertex_shader(vertex)))
+    }
+
+    /// `None` if the dialect, whose table `runtime` is, is not a candidate.
+    pub(super) fn strength(&self, detected: &str, runtime: &Runtime, clues: &Clues) -> Option<Strength> {
         if self.instead_of.iter().all(|name| name != detected) {
             return None;
         }
-        let is_own = |line: &&str| directives.iter().any(|start| line.starts_with(start));
+        if runtime.sketch.is_some() && self.is_own_sketch(runtime, clues.sketch.as_ref()?) {
+            return Some(Strength::Strong);
+        }
+        let is_own = |line: &&str| runtime.directives.iter().any(|start| line.starts_with(start));
         if self.header.iter().any(|clue| clues.header.contains(clue))
             || self.uniforms.iter().any(|name| clues.uniforms.contains(&name.as_str()))
             || clues.directives.iter().any(is_own)

@@ -22,19 +22,21 @@ pub mod shadertoy;
 mod summaries;
 #[cfg(test)]
 mod uniforms_page;
+mod unsupported;
 pub mod vertexshaderart;
 pub mod vscode;
 
 use std::collections::HashSet;
 
 use grimoire_glsl::interface::Stage;
-use grimoire_glsl::low_level::{PragmaRule, is_identifier};
+use grimoire_glsl::low_level::{PragmaRule, Survey, is_identifier};
 use serde::Deserialize;
 
 pub use candidates::{CandidateRules, Strength};
 pub use presets::{Presets, bundled, standard};
 pub use rules::*;
 pub use runtime::*;
+pub use unsupported::of_other_host;
 
 /// A preset in glslint's format, with an added `[grimoire]` table that says how to run the shaders.
 #[derive(Deserialize)]
@@ -137,6 +139,16 @@ pub struct Clues<'a> {
     pub header: &'a str,
     /// The directives that GLSL does not have, each without its `#`.
     pub directives: Vec<&'a str>,
+    /// `None` if the pass has a vertex shader or geometry of its own, and so is no work of a sketch.
+    pub sketch: Option<SketchClues<'a>>,
+}
+
+/// The signs that a fragment shader belongs to a sketch of p5.js or Processing.
+pub struct SketchClues<'a> {
+    pub fragment: &'a Survey,
+    /// The vertex shader that lies beside the fragment shader.
+    pub vertex: Option<&'a Survey>,
+    pub is_in_processing_sketch: bool,
 }
 
 impl Dialect {

@@ -12,7 +12,7 @@ use crate::scene::code;
 const PROJECT_FILE: &str = "glslint.toml";
 
 /// The bundled presets, in detection order. The first is the default.
-pub(super) static BUNDLED: LazyLock<[Arc<Dialect>; 11]> = LazyLock::new(|| {
+pub(super) static BUNDLED: LazyLock<[Arc<Dialect>; 14]> = LazyLock::new(|| {
     [
         include_str!("grimoire/preset.toml"),
         include_str!("maplibre/preset.toml"),
@@ -24,6 +24,9 @@ pub(super) static BUNDLED: LazyLock<[Arc<Dialect>; 11]> = LazyLock::new(|| {
         include_str!("isf/preset.toml"),
         include_str!("gl-transitions/preset.toml"),
         include_str!("bonzomatic/preset.toml"),
+        include_str!("p5/preset.toml"),
+        include_str!("processing/preset.toml"),
+        include_str!("ghostty/preset.toml"),
         include_str!("twigl/preset.toml"),
     ]
     .map(|text| Arc::new(toml::from_str(text).expect("the bundled presets are valid")))
@@ -118,7 +121,7 @@ impl Presets {
         known.clone().find(|dialect| dialect.name.eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
             let names = known.map(|dialect| dialect.name.as_str());
             let hint = did_you_mean(name, names.clone())
-                .unwrap_or_else(|| format!("there are {}, or give a preset's path", list_of(names, "and")));
+                .unwrap_or_else(|| format!("there are {}, or give a preset's path", list_of(names, "and")).into());
             Diagnostic::error(code::UNKNOWN_DIALECT, format!("there is no dialect named `{name}`"))
                 .at(span)
                 .note(hint)
@@ -150,7 +153,7 @@ impl Presets {
             let runtime = dialect.grimoire.as_ref()?;
             Some((
                 dialect.clone(),
-                runtime.candidate_rules.as_ref()?.strength(&detected.name, &runtime.directives, clues)?,
+                runtime.candidate_rules.as_ref()?.strength(&detected.name, runtime, clues)?,
             ))
         };
         let mut candidates: Vec<_> = BUNDLED.iter().filter_map(candidate).collect();

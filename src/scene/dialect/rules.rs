@@ -17,6 +17,25 @@ pub enum HostFormat {
     Transition,
     /// `#iChannel0`, `#iUniform` and the like.
     Directives,
+    /// A generated terminal as the picture, and that terminal's colours.
+    Terminal,
+}
+
+/// The shaders belong to a sketch: a program that loads their vertex shader, draws a shape, and sets their other uniforms.
+///
+/// Each such uniform becomes a control, and each sampler an input.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Sketch {
+    /// The names of the position attribute. A vertex shader belongs to the host if it declares one of them.
+    pub positions: Vec<String>,
+    /// Whether it must also declare one of the host's matrices, since the names of the position are common ones.
+    #[serde(default)]
+    pub needs_matrix: bool,
+    /// The names of the normal attribute. A vertex shader that declares one draws a sphere, and any other a rectangle.
+    pub normals: Vec<String>,
+    /// The samplers that take input files first.
+    pub main_pictures: Vec<String>,
 }
 
 /// Feedback: a shader that reads any of these samplers draws into a buffer, which the samplers read in the next frame.

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use grimoire_glsl::Version;
 use grimoire_glsl::interface::{Filter, Stage};
+use grimoire_glsl::low_level::Survey;
 use grimoire_media::decode::SoundLayout;
 use serde::{Deserialize, Serialize};
 
-use super::{CandidateRules, Flood, HostFormat, LastFrame, ModelRules, Postprocessing, Pyramid};
+use super::{CandidateRules, Flood, HostFormat, LastFrame, ModelRules, Postprocessing, Pyramid, Sketch};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -57,6 +58,11 @@ pub struct Runtime {
     pub camera: BTreeMap<String, CameraSemantic>,
     pub model: Option<ModelRules>,
     pub postprocessing: Option<Postprocessing>,
+    pub sketch: Option<Sketch>,
+    /// The function of the prelude that gives each of these attributes and uniforms its value.
+    pub computed: BTreeMap<String, String>,
+    /// Whether a shader may assign to varyings and to `gl_FragCoord`.
+    pub writable_inputs: bool,
 }
 
 impl Runtime {
@@ -71,6 +77,19 @@ impl Runtime {
             || self.sound_layout.is_some()
             || self.model.is_some()
             || self.postprocessing.is_some()
+            || self.sketch.is_some()
+    }
+
+    /// Whether a stage declares a matrix that the host computes.
+    pub fn gives_matrix_to(&self, stage: &Survey) -> bool {
+        stage.uniforms.iter().any(|uniform| uniform.ty == "mat4" && self.computed.contains_key(&uniform.name))
+    }
+
+    /// Whether a vertex shader is written for this host's sketches.
+    pub fn takes_vertex_shader(&self, vertex: &Survey) -> bool {
+        let Some(sketch) = &self.sketch else { return false };
+        let knows_all = || self.gives_matrix_to(vertex) && vertex.inputs.iter().all(|name| self.computed.contains_key(name));
+        sketch.positions.iter().any(|name| vertex.inputs.contains(name)) && (!sketch.needs_matrix || knows_all())
     }
 }
 
@@ -127,6 +146,11 @@ pub enum Semantic {
     MouseButton,
     #[serde(rename = "pointer-from-minus-1-to-1")]
     PointerFromMinus1To1,
+    /// A terminal's cursor: its upper left corner and its size, in pixels.
+    Cursor,
+    PreviousCursor,
+    /// The value that `Time` had when the cursor last changed.
+    CursorChangeTime,
     /// Year, month, day and seconds.
     Date,
     #[serde(rename = "date-from-month-0")]

@@ -34,6 +34,9 @@ impl Semantic {
             Self::PointerShare => "The pointer from 0 to 1, starting at 0.",
             Self::PointerFromMinus1To1 => "The pointer from -1 to 1.",
             Self::MouseButton => "1 while the left button is down.",
+            Self::Cursor => "The cursor's upper left corner in `xy`, and its size in `zw`, in pixels.",
+            Self::PreviousCursor => "The cursor as it was before its last change.",
+            Self::CursorChangeTime => "The time of the cursor's last change.",
             Self::Date => "Year, month from 1, day, and seconds since midnight.",
             Self::DateFromMonth0 => "Year, month from 0, day, and seconds since midnight.",
             Self::ProvokingShift | Self::ViewOrigin | Self::ViewMapping | Self::PixelOffset => {

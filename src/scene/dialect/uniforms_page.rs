@@ -75,6 +75,9 @@ fn entries(dialect: &Dialect) -> Vec<(String, String)> {
     for (name, semantic) in &runtime.camera {
         add(name, "", semantic.summary());
     }
+    for name in runtime.computed.keys() {
+        add(name, "", "Attributes and uniforms that follow the shape and the canvas, as in the host.");
+    }
     for name in runtime.values.keys() {
         add(name, "", "Fixed values.");
     }
@@ -85,6 +88,7 @@ fn entries(dialect: &Dialect) -> Vec<(String, String)> {
         let is_sampler = declaration.starts_with("sampler");
         all.push((declaration, if is_sampler { "Input textures." } else { "As in the host." }.into()));
     }
+    all.retain(|(declaration, _)| !declaration.contains(grimoire_glsl::PRIVATE_PREFIX));
     all
 }
 

@@ -1,15 +1,15 @@
 //! Reads a shader file as a scene: a single pass, or the passes that the TOML in its first block comment lists.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use grimoire_diagnostics::{Diagnostics, FileId, Sources, Span};
+use grimoire_diagnostics::{Diagnostics, FileId, SourceFile, Sources, Span};
 use grimoire_glsl::interface::Stage;
 use grimoire_glsl::low_level::{Comment, CommentKind, comments};
 
 use super::toml::{self, TomlOrigin};
-use crate::scene::dialect::{Dialect, Presets};
-use crate::scene::{Compute, DispatchSize, DrawCall, Pass, PassWork, SceneDescription, StageCode};
+use crate::scene::dialect::{Dialect, Presets, Runtime};
+use crate::scene::{Compute, DispatchSize, DrawCall, FileStage, LoneFile, Pass, PassWork, SceneDescription, StageCode};
 
 pub fn read(
     file: FileId,
@@ -25,20 +25,20 @@ pub fn read(
     let scene = toml::read(file, comment, TomlOrigin::Shader, folder.clone(), sources, diagnostics)?;
     // A file that is a vertex stage by its name or its dialect must remain so after "Save to scene" adds a TOML
     // comment.
-    let named = sources[file].path.as_deref().and_then(stage_in_name);
+    let named = sources[file].path.as_deref().and_then(FileStage::of_name);
     let mut presets = Presets::default();
     let mut is_vertex_stage = |pass: &Pass| {
         let own = pass
             .dialect
             .as_ref()
             .and_then(|(name, _)| presets.named(name, None, &folder, None, sources).ok());
-        let stage = named.or(own.as_deref().or(dialect).and_then(|dialect| dialect.runtime().stage));
-        stage == Some(Stage::Vertex) && pass.last_code().is_none() && !pass.makes_sound()
+        let stage = named.or(own.as_deref().or(dialect).and_then(|dialect| stage_of(dialect.runtime())));
+        stage == Some(FileStage::Vertex) && pass.last_code().is_none() && !pass.makes_sound()
     };
     if text.contains("GRIM_VERTEX") || !scene.passes.iter().all(&mut is_vertex_stage) {
         return Some(with_stages(scene, file, &text));
     }
-    Some(as_vertex_stage(scene, file))
+    Some(with_only_stage(scene, FileStage::Vertex, file))
 }
 
 /// Reads a shader that has no TOML. The dialect may say which stage the shader is, and what scene surrounds it.
@@ -66,42 +66,41 @@ pub fn in_dialect(
             ..SceneDescription::default()
         },
     };
-    let text = &sources[file].text;
-    let named = if text.contains("GRIM_VERTEX") {
-        None
-    } else {
-        sources[file].path.as_deref().and_then(stage_in_name)
-    };
+    let SourceFile { text, path, .. } = &sources[file];
+    let has_both_stages = text.contains("GRIM_VERTEX");
+    let named = if has_both_stages { None } else { path.as_deref().and_then(FileStage::of_name) };
     for pass in &mut scene.passes {
-        (pass.span, pass.is_lone_stage) = (span, named.is_some());
+        pass.span = span;
+        pass.lone_file = (path.is_some() && !has_both_stages).then_some(LoneFile { stage: named, has_inputs: false });
     }
-    if named == Some(Stage::Compute) {
-        let compute =
-            Compute { code: StageCode::file(file), dispatch: DispatchSize::Workgroups([1; 3]), span };
-        scene.passes = vec![Pass { is_lone_stage: true, ..Pass::new(0, span, PassWork::Compute(compute)) }];
-        return Some(scene);
-    }
-    if named.or(runtime.and_then(|runtime| runtime.stage)) != Some(Stage::Vertex) {
-        return Some(with_stages(scene, file, text));
-    }
-    Some(as_vertex_stage(scene, file))
+    Some(match named.or(runtime.and_then(stage_of)) {
+        None | Some(FileStage::Fragment) => with_stages(scene, file, text),
+        Some(stage) => with_only_stage(scene, stage, file),
+    })
 }
 
-fn as_vertex_stage(mut scene: SceneDescription, file: FileId) -> SceneDescription {
-    for call in scene.passes.iter_mut().filter_map(Pass::draw_call_mut) {
-        call.vertex = Some(StageCode::file(file));
+fn stage_of(runtime: &Runtime) -> Option<FileStage> {
+    (runtime.stage == Some(Stage::Vertex)).then_some(FileStage::Vertex)
+}
+
+fn with_only_stage(mut scene: SceneDescription, stage: FileStage, file: FileId) -> SceneDescription {
+    for pass in &mut scene.passes {
+        as_stage(pass, stage, file);
     }
     scene
 }
 
-/// The stage that a file is named after, as in `sky.vert`, `sky.frag.glsl` or `sky.fragment.glsl`.
-fn stage_in_name(path: &Path) -> Option<Stage> {
-    path.file_name()?.to_string_lossy().to_lowercase().split('.').skip(1).find_map(|part| match part {
-        "vert" | "vertex" => Some(Stage::Vertex),
-        "frag" | "fragment" => Some(Stage::Fragment),
-        "comp" | "compute" => Some(Stage::Compute),
-        _ => None,
-    })
+/// Makes a file the only code of a pass. A geometry or a tessellation shader takes the place of the vertex stage.
+pub fn as_stage(pass: &mut Pass, stage: FileStage, file: FileId) {
+    let code = StageCode::file(file);
+    match (stage, &mut pass.work) {
+        (FileStage::Compute, work) => {
+            *work = PassWork::Compute(Compute { code, dispatch: DispatchSize::Workgroups([1; 3]), span: pass.span });
+        }
+        (FileStage::Fragment, PassWork::Draw(call)) => (call.vertex, call.fragment) = (None, Some(code)),
+        (_, PassWork::Draw(call)) => (call.vertex, call.fragment) = (Some(code), None),
+        (_, PassWork::Compute(_)) => {}
+    }
 }
 
 /// Takes each stage that names no other file from `file`, selected by the `GRIM_` macros.

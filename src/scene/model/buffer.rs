@@ -83,4 +83,6 @@ pub struct Start {
     /// With `None`, the contents start at zero.
     pub from: Option<ArrayFile>,
     pub resets_on_change: bool,
+    /// After a resize, the buffer starts from its old picture stretched to the new size. Other buffers keep each texel in place.
+    pub is_stretched: bool,
 }

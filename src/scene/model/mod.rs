@@ -5,6 +5,7 @@
 mod buffer;
 mod credit;
 mod keyframes;
+mod lone_file;
 mod parameter;
 mod pass;
 mod remote;
@@ -17,12 +18,13 @@ use std::path::PathBuf;
 pub use buffer::{Buffer, DepthFormat, Start};
 pub use credit::Credit;
 pub use keyframes::{Ease, Keyframe, Keyframes};
+pub use lone_file::{FileStage, LoneFile, shader_extensions};
 pub use parameter::{Parameter, Supplied, Widget, reversed_limits};
 pub use pass::*;
 pub use remote::{Midi, MidiKind, MidiMode, OscBinding, Remote, Snapshot};
 pub use render_defaults::*;
 pub use resource::*;
-pub use size_expression::{SIDES, SizeExpression, Values};
+pub use size_expression::{SIDES, SizeExpression, Values, invalid_size};
 
 pub const MAX_PASSES: usize = 4096;
 

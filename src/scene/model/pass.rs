@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use grimoire_diagnostics::{FileId, Span};
 use grimoire_glsl::interface::{Stage, Topology};
 
-use super::{Parameter, SizeExpression, Supplied};
+use super::{LoneFile, Parameter, SizeExpression, Supplied};
 use crate::scene::handle::{List, ResourceId, SamplerId};
 
 pub use grimoire_glsl::interface::{Blend, BlendFactor, Comparison, DepthTest, Filter, Sampling, Wrap};
@@ -36,8 +36,8 @@ pub struct Pass<Kind = PassWork> {
     pub counter: Option<String>,
     /// If the pass does not compile, the scene runs without it.
     pub is_optional: bool,
-    /// The pass is a single file named after a stage, such as `sky.vert`, whose other stage may be elsewhere.
-    pub is_lone_stage: bool,
+    /// Set if the pass stands for a shader file that was loaded without a scene.
+    pub lone_file: Option<LoneFile>,
 }
 
 /// A pass that is known to be a draw call.
@@ -131,7 +131,7 @@ impl<Work> Pass<Work> {
             iteration_limit: None,
             counter: None,
             is_optional: false,
-            is_lone_stage: false,
+            lone_file: None,
         }
     }
 
@@ -152,7 +152,7 @@ impl<Work> Pass<Work> {
             iteration_limit: self.iteration_limit,
             counter: self.counter,
             is_optional: self.is_optional,
-            is_lone_stage: self.is_lone_stage,
+            lone_file: self.lone_file,
         }
     }
 
@@ -161,6 +161,11 @@ impl<Work> Pass<Work> {
         if self.sampler(sampler).is_none() {
             self.samplers.push(Sampler::new(sampler, resource, Sampling::PLAIN));
         }
+    }
+
+    /// Whether the pass is a single file such as `sky.vert`, whose other stage may be elsewhere.
+    pub fn is_lone_stage(&self) -> bool {
+        self.lone_file.is_some_and(LoneFile::is_stage)
     }
 
     pub fn sampler(&self, name: &str) -> Option<&Sampler> {

@@ -32,18 +32,17 @@ impl PartialEq for SizeExpression {
     }
 }
 
+/// The error for an expression that cannot be read. Further lines of `cause` become notes.
+pub fn invalid_size(cause: &str, span: Option<Span>) -> Diagnostic {
+    Diagnostic::error_with_notes(code::INVALID_SIZE_EXPRESSION, &format!("this size is not valid: {cause}")).at(span)
+}
+
 impl SizeExpression {
     /// The text may use `$WIDTH`, `$HEIGHT`, and `$name` for each of the `uniforms`.
     pub fn new(text: &str, uniforms: &[(String, f64)], span: Option<Span>) -> Result<Self, Diagnostic> {
         let mut variables: Vec<_> = SIDES.iter().map(|side| (side.to_string(), 0.0)).collect();
         variables.extend(uniforms.iter().filter(|(name, _)| !SIDES.contains(&name.as_str())).cloned());
-        let refuse = |cause| {
-            Diagnostic::error_with_notes(
-                code::INVALID_SIZE_EXPRESSION,
-                &format!("this size is not valid: {cause}"),
-            )
-            .at(span)
-        };
+        let refuse = |cause: String| invalid_size(&cause, span);
         let expression = Self { formula: Formula::new(text, &variables).map_err(refuse)?, span };
         expression.check(USUAL_SCREEN)?;
         Ok(expression)

@@ -70,7 +70,11 @@ pub(crate) fn preprocess<'a>(
     for (name, value) in &unit.host_defines {
         preprocessor.define(name, value);
     }
-    let preludes = unit.preludes.iter().map(|&file| preprocessor.part(&[file])).collect::<Result<_, _>>()?;
+    let built_ins = unit
+        .is_geometry_or_tessellation
+        .then(|| preprocessor.sources.add_host("built-ins", include_str!("other_stages.glsl")));
+    let preludes = built_ins.iter().chain(&unit.preludes);
+    let preludes = preludes.map(|&file| preprocessor.part(&[file])).collect::<Result<_, _>>()?;
     let mains = |preprocessor: &mut Preprocessor, are_epilogues: bool| {
         let chosen = unit.default_mains.iter().filter(|main| main.is_epilogue == are_epilogues);
         chosen.map(|main| preprocessor.part(&[main.file])).collect::<Result<Vec<_>, _>>()
@@ -145,7 +149,8 @@ fn metadata(
     entries
 }
 
-/// Preprocesses, parses and type-checks one stage. Errors and warnings go to `diagnostics`. `None` after an error.
+/// Preprocesses, parses and type-checks one stage. Errors and warnings go to `diagnostics`. `None` after an error,
+/// and for a library or another text that the unit only checks.
 pub fn analyse(
     unit: &Unit,
     include_paths: &IncludePaths,
@@ -240,9 +245,16 @@ impl SyntaxTrees {
             let name = stream.symbols.find(&uniform.name).expect("preprocessing has noted it");
             checker.declare_host_uniform(name, ty, TokenRange::default());
         }
+        checker.has_writable_inputs = unit.has_writable_inputs;
+        checker.has_vertex_arrays = unit.is_geometry_or_tessellation;
+        checker.declares_built_ins = unit.is_geometry_or_tessellation;
         for prelude in &self.preludes {
             checker.items(&prelude.statements);
             checker.enter_user_scope();
+            checker.declares_built_ins = false;
+        }
+        for (name, function) in &unit.computed {
+            checker.computed.extend(stream.symbols.find(name).zip(stream.symbols.find(function)));
         }
         checker.items(&self.user.statements);
     }
@@ -276,6 +288,9 @@ fn check(
     let mut checker = Checker::new(module, stream, errors, unit.stage, parts.version);
     trees.check(&mut checker, unit, stream);
     lints.append(&mut checker.lints);
+    if unit.is_geometry_or_tessellation {
+        return None;
+    }
     let calls = unit.default_mains.get(chosen).and_then(|main| main.calls.as_ref());
     if checker.main().is_none()
         && (checker.may_be_declared("main") || calls.is_some_and(|(name, _)| checker.may_be_declared(name)))
@@ -293,7 +308,7 @@ fn check(
     let is_call_broken = calls.is_some() && checker.error_count() > user_errors;
     let (Some(main), false) = (checker.main(), is_call_broken) else {
         errors.truncate(user_errors);
-        errors.push(missing_entry(unit, calls, user, stream, file_start));
+        errors.extend(missing_entry(unit, calls, user, stream, file_start));
         return None;
     };
     if is_hosted

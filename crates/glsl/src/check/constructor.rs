@@ -14,6 +14,11 @@ impl Checker<'_> {
         if ty == Type::Error || arguments.iter().any(Expr::is_error) {
             return Expr::error(at);
         }
+        if let Type::Sampler(sampler) = ty
+            && !sampler.is_image
+        {
+            return self.combine(sampler, arguments, at);
+        }
         if ty == Type::Void || ty.has_sampler() {
             return self.error(code::INVALID_CONSTRUCTOR, at, format!("`{ty}` has no constructor"));
         }

@@ -10,6 +10,8 @@ use crate::ir::built_ins;
 use crate::ir::tree::{Expr, Port, Role, Stmt, Variable, VariableId};
 use crate::ir::types::{SamplerShape, Type};
 
+const MAX_PATCH_VERTICES: u32 = 32;
+
 /// Fills the empty brackets of a declared type from the type of its initialiser.
 pub(super) fn sized_like(declared: &Type, actual: &Type) -> Type {
     match (declared, actual) {
@@ -169,6 +171,11 @@ impl Checker<'_> {
         if matches!(role, Role::Input(_) | Role::Output(_)) && built_ins::variable(text).is_some() {
             return;
         }
+        let is_port = matches!(role, Role::Input(_) | Role::Output(_));
+        let ty = match ty {
+            Type::Array(element, 0) if is_port && self.has_vertex_arrays => Type::Array(element, MAX_PATCH_VERTICES),
+            ty => ty,
+        };
         let mut value = declarator.initialiser.as_ref().map(|syntax| self.initialiser(syntax, &ty, name));
         let ty = match &value {
             Some(value) if ty.is_unsized() => value.ty.clone(),
@@ -196,13 +203,25 @@ impl Checker<'_> {
         if value.is_none() && self.redeclare_with_length(name, &ty) {
             return;
         }
+        if value.is_none()
+            && let Some(computed) = self.computed_value(name, &role, &ty)
+        {
+            let variable = Variable::new(text, ty, Role::Global, name.at);
+            let id = self.module.add_variable(Variable { is_read_only: true, initialiser: Some(computed), ..variable });
+            self.host_uniforms.push(id);
+            return self.declare(name, Entity::Variable(id));
+        }
         if matches!(role, Role::Uniform)
             && let Some(id) = self.redeclare_uniform(name, &ty, &mut value)
         {
             self.note(name.at, || Referent::Variable(id));
             return self.qualify_image(id, qualifiers);
         }
-        let is_read_only = qualifiers.is_const || matches!(role, Role::Uniform | Role::Input(_));
+        let is_read_only = match role {
+            Role::Uniform => true,
+            Role::Input(_) => !self.has_writable_inputs,
+            _ => qualifiers.is_const,
+        };
         let variable = Variable::new(self.stream.symbols.shared(name.symbol), ty, role, name.at);
         let id = self.module.add_variable(Variable { is_read_only, ..variable });
         self.declare(name, Entity::Variable(id));

@@ -1,5 +1,7 @@
 //! The generated entry point that calls `main`, and the error for a missing `main`.
 
+use grimoire_diagnostics::nearest;
+
 use super::error::Error;
 use super::unit::Unit;
 use crate::code;
@@ -9,38 +11,36 @@ use crate::front::token::TokenRange;
 use crate::ir::tree::{Expr, Function, FunctionId, Module, Op, Role};
 use crate::ir::types::Type;
 
+/// `None` if the text is valid as a library. A function that is named almost like an entry point is taken for a typo.
 pub fn missing_entry(
     unit: &Unit,
     calls: Option<&(String, String)>,
     items: &[Stmt],
     stream: &TokenStream,
     file_start: TokenRange,
-) -> Error {
+) -> Option<Error> {
+    let (name, declaration) = calls.map_or(("main", "void main()"), |(name, whole)| (name.as_str(), whole.as_str()));
+    for item in items {
+        let Stmt::Function(function) = item else { continue };
+        let written = &stream.symbols[function.name.symbol];
+        // Many useful words are one letter away from `main`, such as `gain` and `rain`.
+        let could_be_main = function.parameters.is_empty();
+        let meant = nearest(written, [name, "main"]).filter(|meant| *meant != "main" || could_be_main);
+        if written == name || meant.is_some() {
+            let declaration = if meant == Some("main") { "void main()" } else { declaration };
+            let message = format!("this must be declared as `{declaration}` to be called");
+            return Some(Error::new(code::INVALID_ENTRY_POINT, function.name.at, message));
+        }
+    }
     let stage = unit.stage.name();
-    let Some((name, declaration)) = calls else {
-        return Error::new(
-            code::INVALID_ENTRY_POINT,
-            file_start,
-            format!("this {stage} shader has no `void main()`"),
-        );
-    };
-    let functions = items
-        .iter()
-        .filter_map(|item| if let Stmt::Function(function) = item { Some(function.name) } else { None });
-    let is_near =
-        |text: &str| text == name || grimoire_diagnostics::nearest(text, [name.as_str(), "main"]).is_some();
-    match functions.into_iter().find(|function| is_near(&stream.symbols[function.symbol])) {
-        Some(near) => Error::new(
-            code::INVALID_ENTRY_POINT,
-            near.at,
-            format!("this must be declared as `{declaration}` to be called"),
+    let error = |message: String| Error::new(code::INVALID_ENTRY_POINT, file_start, message);
+    match calls {
+        _ if unit.may_be_library => None,
+        None => Some(error(format!("this {stage} shader has no `void main()`"))),
+        Some(_) => Some(
+            error(format!("this {stage} shader has neither `main` nor `{name}`"))
+                .note(format!("define `void main()`, or `{declaration}`")),
         ),
-        None => Error::new(
-            code::INVALID_ENTRY_POINT,
-            file_start,
-            format!("this {stage} shader has neither `main` nor `{name}`"),
-        )
-        .note(format!("define `void main()`, or `{declaration}`")),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Errors and warnings that are found after preprocessing.
 
-use grimoire_diagnostics::Code;
+use grimoire_diagnostics::{Code, Hint};
 
 use crate::front::token::TokenRange;
 
@@ -11,7 +11,7 @@ pub struct Error {
     pub at: TokenRange,
     pub message: String,
     pub labels: Vec<(TokenRange, String)>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Hint>,
 }
 
 impl Error {
@@ -24,12 +24,12 @@ impl Error {
         self
     }
 
-    pub fn note(self, text: impl Into<String>) -> Self {
-        self.hint(Some(text.into()))
+    pub fn note(self, note: impl Into<Hint>) -> Self {
+        self.hint(Some(note))
     }
 
-    pub fn hint(mut self, text: Option<String>) -> Self {
-        self.notes.extend(text);
+    pub fn hint(mut self, note: Option<impl Into<Hint>>) -> Self {
+        self.notes.extend(note.map(Into::into));
         self
     }
 }

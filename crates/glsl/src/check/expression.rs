@@ -14,7 +14,7 @@ use crate::ir::tree::{Expr, Op, Role, Variable};
 use crate::ir::types::{Field, Struct, Type};
 use crate::ir::value::Value;
 
-const SWIZZLE_SETS: [&str; 3] = ["xyzw", "rgba", "stpq"];
+pub const SWIZZLE_SETS: [&str; 3] = ["xyzw", "rgba", "stpq"];
 
 impl Checker<'_> {
     pub fn expression(&mut self, syntax: &syntax::Expr) -> Expr {
@@ -55,6 +55,13 @@ impl Checker<'_> {
     }
 
     fn name(&mut self, name: Name) -> Expr {
+        // A host's uniform may share its name with a function, since whoever chose the name did not see the code.
+        if let Some(Entity::Functions(_)) = self.scopes.entity(name.symbol)
+            && let Some(id) = self.scopes.hidden_variable(name.symbol).filter(|id| self.host_uniforms.contains(id))
+        {
+            self.note(name.at, || Referent::Variable(id));
+            return self.module.read(id, name.at);
+        }
         self.mention(name);
         let text = self.text(name.symbol);
         match self.scopes.entity(name.symbol) {
@@ -96,7 +103,8 @@ impl Checker<'_> {
         };
         let id = self.built_in_variables.entry(built_in.name).or_insert_with(|| {
             let variable = Variable::new(built_in.name, built_in.ty(), Role::BuiltIn, at);
-            self.module.add_variable(Variable { is_read_only: !built_in.is_output, ..variable })
+            let is_read_only = !built_in.is_output && !self.has_writable_inputs;
+            self.module.add_variable(Variable { is_read_only, ..variable })
         });
         Some(self.module.read(*id, at))
     }
@@ -117,7 +125,7 @@ impl Checker<'_> {
                 None => {
                     let names = definition.fields.iter().map(|field| &*field.name);
                     let hint = did_you_mean(text, names.clone())
-                        .unwrap_or_else(|| format!("it has {}", list_of(names, "and")));
+                        .unwrap_or_else(|| format!("it has {}", list_of(names, "and")).into());
                     self.report(
                         Error::new(
                             code::UNKNOWN_MEMBER,
@@ -155,8 +163,8 @@ impl Checker<'_> {
             }
             _ => {
                 let hint = base.ty.element().map(|_| match text {
-                    "length" => "write `.length()`".into(),
-                    _ => "pick a part of it first, as with `[0]`".into(),
+                    "length" => "write `.length()`",
+                    _ => "pick a part of it first, as with `[0]`",
                 });
                 self.report(
                     Error::new(

@@ -162,7 +162,7 @@ fn checked(text: &str, variables: &[String], has_only_floats: bool) -> Result<Ex
         checker.expression(&syntax)
     });
     if let Some(error) = errors.into_iter().next() {
-        return Err([vec![error.message], error.notes].concat().join("\n"));
+        return Err(error.notes.iter().fold(error.message, |lines, note| lines + "\n" + &note.text));
     }
     match tree {
         Some(tree) if module.variables.len() == variables.len() => Ok(tree),

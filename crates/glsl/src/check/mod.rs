@@ -5,6 +5,7 @@
 
 pub mod analyse;
 mod call;
+mod computed;
 mod constructor;
 mod declaration;
 pub mod entry;
@@ -19,10 +20,12 @@ mod operator;
 mod reach;
 mod recording;
 mod scope;
+mod separate_samplers;
 mod statement;
 mod type_syntax;
 pub mod unit;
 
+pub use expression::SWIZZLE_SETS;
 pub use reach::check_reachable_code;
 pub use recording::{CheckerHistory, NameBindings, Referent};
 
@@ -66,6 +69,13 @@ pub struct Checker<'a> {
     /// Whether a storage block's members are being checked. Such members may be far larger than other variables.
     is_in_storage: bool,
     built_in_variables: HashMap<&'static str, VariableId>,
+    /// The function of the prelude that computes each attribute or uniform.
+    computed: HashMap<Symbol, Symbol>,
+    has_writable_inputs: bool,
+    /// In a geometry or a tessellation stage, an input or an output may be an array with an element for each vertex.
+    has_vertex_arrays: bool,
+    /// Whether the compiler's own declarations of `gl_` names are being checked.
+    declares_built_ins: bool,
     function: Option<FunctionId>,
     loop_depth: usize,
     switch_depth: usize,
@@ -95,6 +105,10 @@ impl<'a> Checker<'a> {
             read_only_images: Vec::new(),
             is_in_storage: false,
             built_in_variables: HashMap::default(),
+            computed: HashMap::default(),
+            has_writable_inputs: false,
+            has_vertex_arrays: false,
+            declares_built_ins: false,
             function: None,
             loop_depth: 0,
             switch_depth: 0,

@@ -1,7 +1,7 @@
 //! Scopes, name lookup, and errors for undeclared names.
 
 use foldhash::HashMap;
-use grimoire_diagnostics::did_you_mean;
+use grimoire_diagnostics::{Hint, did_you_mean};
 
 use super::error::Error;
 use super::recording::DeclaredName;
@@ -70,6 +70,14 @@ impl Scopes {
         self.bindings.get(&name)?.last()
     }
 
+    /// The innermost variable of this name, even if a function hides it.
+    pub fn hidden_variable(&self, name: Symbol) -> Option<VariableId> {
+        self.bindings.get(&name)?.iter().rev().find_map(|binding| match binding.entity {
+            Entity::Variable(id) => Some(id),
+            _ => None,
+        })
+    }
+
     pub fn entity(&self, name: Symbol) -> Option<&Entity> {
         self.find(name).map(|binding| &binding.entity)
     }
@@ -102,6 +110,7 @@ impl Checker<'_> {
 
     pub(super) fn declare(&mut self, name: Name, entity: Entity) {
         let text = self.text(name.symbol);
+        let is_reserved = text.starts_with("gl_") && !self.declares_built_ins;
         if let Some(earlier) = self.scopes.in_innermost(name.symbol).map(|binding| binding.at) {
             let error = Error::new(
                 code::REDECLARED_NAME,
@@ -109,9 +118,9 @@ impl Checker<'_> {
                 format!("`{text}` is already declared in this scope"),
             );
             self.report(error.label(earlier, "it was declared here"));
-        } else if text.starts_with("gl_") && built_ins::is_unavailable(text) {
+        } else if is_reserved && built_ins::is_unavailable(text) {
             self.undeclared(name, Wanted::Variable);
-        } else if text.starts_with("gl_") {
+        } else if is_reserved {
             self.error(code::RESERVED_NAME, name.at, "names that start with `gl_` are reserved");
         }
         if let Entity::Type(ty) = &entity {
@@ -158,7 +167,7 @@ impl Checker<'_> {
         self.report(Error::new(code::UNKNOWN_NAME, name.at, message).hint(hint));
     }
 
-    fn hint_for(&self, name: Name, wanted: Wanted) -> Option<String> {
+    fn hint_for(&self, name: Name, wanted: Wanted) -> Option<Hint> {
         let text = self.text(name.symbol);
         if wanted == Wanted::Function && self.is_defined_later(name) {
             return Some(
@@ -168,7 +177,7 @@ impl Checker<'_> {
         if wanted != Wanted::Variable
             && let Some(advice) = foreign::advice(text)
         {
-            return Some(advice);
+            return Some(advice.into());
         }
         let fits = |entity: &Entity| match entity {
             Entity::Variable(_) => wanted == Wanted::Variable,
@@ -177,6 +186,7 @@ impl Checker<'_> {
         };
         let visible = self.scopes.visible().filter(|(_, entity)| fits(entity));
         let mut names: Vec<&str> = visible.map(|(name, _)| self.text(name)).collect();
+        names.retain(|name| !name.starts_with(crate::PRIVATE_PREFIX));
         match wanted {
             Wanted::Variable => names.extend(built_ins::VARIABLES.iter().map(|variable| variable.name)),
             Wanted::Function => {

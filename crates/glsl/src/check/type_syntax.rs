@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::error::Error;
 use super::scope::{Entity, Wanted};
+use super::separate_samplers::vulkan_type;
 use super::{Checker, Referent};
 use crate::front::syntax::{self, ArrayDimension, BaseType, Declaration, TypeSyntax};
 use crate::front::token::TokenRange;
@@ -21,7 +22,7 @@ impl Checker<'_> {
             self.mention(name);
         }
         let base = match &syntax.base {
-            BaseType::Named(name) => self.find_type(name.symbol).unwrap_or_else(|| {
+            BaseType::Named(name) => self.find_type(name.symbol).or_else(|| vulkan_type(self.text(name.symbol))).unwrap_or_else(|| {
                 match self.scopes.find(name.symbol) {
                     Some(other) => {
                         let error = Error::new(

@@ -36,6 +36,16 @@ pub struct Unit {
     /// Candidates for `main` if the user defines none. The first that matches a user function is used, or else the first of
     /// all.
     pub default_mains: Vec<DefaultMain>,
+    /// Pairs of a name and a function of a prelude. An attribute or a uniform that the user declares under that name gets
+    /// the function's result, and is no part of the interface.
+    pub computed: Vec<(String, String)>,
+    /// Whether code may assign to varyings and to built-in inputs such as `gl_FragCoord`.
+    pub has_writable_inputs: bool,
+    /// Whether a text with no `main` is valid. Such a text is checked, and gives no shader.
+    pub may_be_library: bool,
+    /// The text is a geometry or a tessellation shader, which is checked as far as a library is. `stage` must be the vertex
+    /// stage.
+    pub is_geometry_or_tessellation: bool,
     /// The debugging code to add, if any.
     pub instrument: Option<Instrument>,
 }
@@ -56,6 +66,10 @@ impl Unit {
             ends_last_statement: false,
             may_be_body: false,
             default_mains: Vec::new(),
+            computed: Vec::new(),
+            has_writable_inputs: false,
+            may_be_library: false,
+            is_geometry_or_tessellation: false,
             instrument: None,
         }
     }

@@ -48,17 +48,32 @@ pub fn comments(text: &str) -> impl Iterator<Item = Comment> {
     })
 }
 
+/// The position of the `\` that continues a line comment into a line which does not look like a comment.
+///
+/// A `#define` of several lines is often turned off with a single `//`, and that is no mistake.
+fn swallowing_backslash(comment: &Comment, text: &str) -> Option<usize> {
+    let inside = &text[comment.inside.clone()];
+    if comment.kind != CommentKind::Line || inside.trim_start().starts_with("#define") {
+        return None;
+    }
+    let looks_like_code = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with("//");
+    let (end, _) = inside.match_indices('\n').find(|(end, _)| inside[end + 1..].lines().next().is_some_and(looks_like_code))?;
+    Some(comment.inside.start + inside[..end].rfind('\\')?)
+}
+
 /// Produces the tokens of one file.
 pub struct Lexer<'a> {
     scanner: Scanner<'a>,
     file: FileId,
     /// The opening of a block comment that ran to the end of the text.
     pub unclosed_comment: Option<Span>,
+    /// Each `\` that has made a line comment swallow a line of code. The caller may take them.
+    pub swallowing_backslashes: Vec<Span>,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(file: FileId, text: &'a str) -> Self {
-        Self { scanner: Scanner::new(text), file, unclosed_comment: None }
+        Self { scanner: Scanner::new(text), file, unclosed_comment: None, swallowing_backslashes: Vec::new() }
     }
 
     pub fn next(&mut self, symbols: &mut Symbols) -> Option<Token> {
@@ -67,6 +82,9 @@ impl<'a> Lexer<'a> {
         while let Some(comment) = scanner.comment_after_blanks() {
             if comment.is_unclosed() {
                 self.unclosed_comment = Some(Span::new(self.file, comment.bytes.start..comment.inside.start));
+            }
+            if let Some(byte) = swallowing_backslash(&comment, scanner.text) {
+                self.swallowing_backslashes.push(Span::new(self.file, byte..byte + 1));
             }
         }
         let start = scanner.position;

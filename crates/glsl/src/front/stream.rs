@@ -79,7 +79,7 @@ impl TokenStream {
         if let Some(site) = macro_use {
             diagnostic = diagnostic.label(site, "in this use of the macro");
         }
-        diagnostic.notes = error.notes;
+        diagnostic = error.notes.into_iter().fold(diagnostic, Diagnostic::note);
         let written = self.tokens[error.at.first as usize].span;
         if self.pragma_sites.contains_key(&written.file) {
             let line = sources[written.file].text.lines().nth(sources.line(written) - 1).unwrap_or_default();

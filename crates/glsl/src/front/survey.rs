@@ -6,7 +6,7 @@ use grimoire_diagnostics::{FileId, Sources, Span};
 
 use super::lex::{CommentKind, Lexer, comments};
 use super::preprocess::{IncludePaths, Preprocessor};
-use super::token::{Symbols, TokenKind, sym};
+use super::token::{Symbol, Symbols, Token, TokenKind, sym};
 use crate::check::analyse::{has_main, preprocess};
 use crate::check::unit::Unit;
 use crate::ir::types::Type;
@@ -19,6 +19,10 @@ pub struct Survey {
     pub has_main: bool,
     /// The uniforms that the files declare, even in inactive `#if` branches.
     pub uniforms: Vec<DeclaredUniform>,
+    /// The attributes or the varyings that the preprocessed text declares as its inputs. A block counts under its own name.
+    pub inputs: Vec<String>,
+    /// The names that the preprocessed text has left defined as macros.
+    pub macros: HashSet<String>,
     /// The names that `#if`, `#ifdef` and the like test.
     pub tested_macros: HashSet<String>,
     /// Every identifier and keyword in the preprocessed text.
@@ -60,6 +64,8 @@ pub fn survey(unit: &Unit, include_paths: &IncludePaths, sources: &mut Sources) 
     let words = preprocessor.stream.tokens.iter().filter(|token| token.kind == TokenKind::Word);
     let words: foldhash::HashSet<_> = words.map(|token| token.symbol).collect();
     let words = words.into_iter().map(|word| symbols[word].into()).collect();
+    let inputs = declared_inputs(&preprocessor.stream.tokens).map(|name| symbols[name].into()).collect();
+    let macros = preprocessor.macro_names().map(|name| symbols[name].into()).collect();
     let host_directives = preprocessor.directives_for_host;
     let tested_macros = preprocessor.tested_macros.iter().map(|&name| symbols[name].into()).collect();
     let files = preprocessor.user_files;
@@ -68,7 +74,7 @@ pub fn survey(unit: &Unit, include_paths: &IncludePaths, sources: &mut Sources) 
         .filter(|&&file| sources[file].text.contains("uniform"))
         .flat_map(|&file| declared_uniforms(file, &sources[file].text))
         .collect();
-    Survey { files, has_main, uniforms, tested_macros, words, host_directives }
+    Survey { files, has_main, uniforms, inputs, macros, tested_macros, words, host_directives }
 }
 
 /// A file's tokens after preprocessing, with a space after each. `None` if preprocessing fails, or if that text would not
@@ -94,6 +100,26 @@ pub fn preprocessed(
     (outcome.is_ok() && is_plain).then(|| words.collect())
 }
 
+/// The names in global declarations with `in`, `attribute` or, unless the text has attributes, `varying`.
+fn declared_inputs(tokens: &[Token]) -> impl Iterator<Item = Symbol> {
+    let has_attributes = tokens.iter().any(|token| token.symbol == sym::ATTRIBUTE);
+    let mut depth = 0;
+    let mut is_input = false;
+    tokens.windows(2).filter_map(move |pair| {
+        match pair[0].symbol {
+            sym::OPEN_PAREN | sym::OPEN_BRACE | sym::OPEN_BRACKET => depth += 1,
+            sym::CLOSE_PAREN | sym::CLOSE_BRACE | sym::CLOSE_BRACKET => depth -= 1,
+            _ if depth > 0 => {}
+            sym::SEMICOLON => is_input = false,
+            sym::IN | sym::ATTRIBUTE => is_input = true,
+            sym::VARYING => is_input = !has_attributes,
+            name if is_input && pair[0].kind == TokenKind::Word && pair[1].kind != TokenKind::Word => return Some(name),
+            _ => {}
+        }
+        None
+    })
+}
+
 fn declared_uniforms(file: FileId, text: &str) -> Vec<DeclaredUniform> {
     let mut lexer = Lexer::new(file, text);
     let mut symbols = Symbols::default();
@@ -101,7 +127,7 @@ fn declared_uniforms(file: FileId, text: &str) -> Vec<DeclaredUniform> {
     // `ty` is set inside a uniform declaration, and is empty until a type is seen. `word` is the previous token, if that was
     // an identifier.
     let mut ty = None::<String>;
-    let mut word = None::<super::token::Token>;
+    let mut word = None::<Token>;
     while let Some(token) = lexer.next(&mut symbols) {
         if let (Some(ty), Some(name), sym::COMMA | sym::SEMICOLON) = (&ty, word, token.symbol) {
             found.push(DeclaredUniform {

@@ -151,6 +151,11 @@ impl SymbolIndex {
         });
     }
 
+    /// Whether any stage's text has this file.
+    pub fn has_file(&self, file: FileId) -> bool {
+        self.stages.iter().any(|stage| stage.files.contains(&file))
+    }
+
     /// A file, and all that it includes at any depth.
     pub fn with_includes(&self, file: FileId) -> Vec<FileId> {
         let mut files = vec![file];

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use grimoire_diagnostics::{Sources, Span};
 
 use super::{Cursor, Declaration, DeclarationKind, NameId, SymbolIndex};
+use crate::check::SWIZZLE_SETS;
 use crate::front::lex::{Lexer, is_identifier};
 use crate::front::token::{Symbols, TokenKind, sym};
 use crate::ir::built_ins::BuiltIn;
@@ -110,6 +111,15 @@ impl SymbolIndex {
         places
     }
 
+    /// Whether a declaration is a field whose name is also a swizzle, or the name of another struct's field.
+    fn may_be_other_member(&self, id: NameId) -> bool {
+        let is_field = |declaration: &&Declaration| declaration.kind == DeclarationKind::Field;
+        let own = &self.declarations[id];
+        let is_swizzle = SWIZZLE_SETS.iter().any(|set| own.name.len() <= 4 && own.name.chars().all(|c| set.contains(c)));
+        let namesakes = self.declarations.iter().filter(is_field).filter(|field| field.name == own.name);
+        is_field(&own) && (is_swizzle || namesakes.count() > 1)
+    }
+
     /// The spans that renaming would change, or the reason why the name cannot change.
     pub fn renamable(&self, id: NameId, sources: &Sources) -> Result<BTreeSet<Span>, String> {
         let name = &self.declarations[id].name;
@@ -127,7 +137,13 @@ impl SymbolIndex {
             if sources.snippet(place) != name {
                 return Err(format!("`{name}` is put together by a macro at {}", describe(place, sources)));
             }
-            if self.referents.get(&place).is_some_and(|ids| ids.iter().any(|other| !family.contains(other))) {
+            let referents = self.referents.get(&place);
+            if referents.is_none() && self.may_be_other_member(id) {
+                let place = describe(place, sources);
+                return Err(format!("the `.{name}` at {place} is in code that is not checked, and may be another member"));
+            }
+            let is_swizzle_or_built_in = self.typings.contains_key(&place);
+            if is_swizzle_or_built_in || referents.is_some_and(|ids| ids.iter().any(|other| !family.contains(other))) {
                 return Err(format!(
                     "the `{name}` at {} names other things too, where it is used elsewhere",
                     describe(place, sources)

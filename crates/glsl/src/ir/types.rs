@@ -42,6 +42,9 @@ pub struct Sampler {
 }
 
 impl Sampler {
+    /// Vulkan's type `sampler`, which is a filter with no texture. GLSL has no shadow volumes, so nothing else has this value.
+    pub const STATE: Self = Self { is_shadow: true, ..Self::of(SamplerShape::Volume) };
+
     pub const fn of(shape: SamplerShape) -> Self {
         Self { scalar: Scalar::Float, shape, is_array: false, is_shadow: false, is_image: false }
     }
@@ -315,6 +318,7 @@ impl fmt::Display for Type {
             Self::Vector(scalar, width) => write!(out, "{}vec{width}", scalar.prefix()),
             Self::Matrix { columns, rows } if columns == rows => write!(out, "mat{columns}"),
             Self::Matrix { columns, rows } => write!(out, "mat{columns}x{rows}"),
+            Self::Sampler(Sampler::STATE) => out.write_str("sampler"),
             Self::Sampler(sampler) => {
                 let array = if sampler.is_array { "Array" } else { "" };
                 let shadow = if sampler.is_shadow { "Shadow" } else { "" };

@@ -1,11 +1,14 @@
-//! Tells whether a vertex stage's first triangle covers the whole target, by interpreting the stage on constants.
+//! Tells where a vertex stage puts its vertices, by interpreting the stage on constants.
 //!
 //! Scenes often bring a full-screen vertex stage of their own. The interpreter gives up at any branch, loop or built-in
 //! function.
 
 use foldhash::HashMap;
 
+use crate::check::analyse::Shader;
 use crate::ir::tree::{Expr, FunctionId, Module, Op, Role, Stmt, VariableId};
+use crate::ir::types::Type;
+use crate::ir::value::Value;
 
 const MAX_STATEMENTS: usize = 64;
 
@@ -18,15 +21,23 @@ struct Interpreter<'a> {
 }
 
 pub fn covers_target(module: &Module, entry: FunctionId, position: &Expr) -> bool {
-    let corner = |vertex| {
-        let mut interpreter = Interpreter { module, vertex, values: HashMap::default(), statements: 0 };
-        interpreter.block(&module[entry].body)?;
-        let &[x, y, z, w] = interpreter.value(position)?.as_constant()? else { return None };
-        let [x, y, z, w] = [x, y, z, w].map(|value| value.as_number());
-        (w == 1.0 && z.abs() < 1.0).then_some([x, y])
-    };
+    let corner =
+        |vertex| Interpreter { module, vertex, values: HashMap::default(), statements: 0 }.run(entry, position);
     let [Some(a), Some(b), Some(c)] = [0, 1, 2].map(corner) else { return false };
     triangle_covers_target([a, b, c])
+}
+
+/// Where in clip space a vertex stage puts the vertex whose `attribute` is (x, y, 0, 1). `None` if that depends on anything
+/// else, such as a uniform.
+pub fn clip_position(shader: &Shader, attribute: &str, [x, y]: [f32; 2]) -> Option<[f64; 2]> {
+    let Shader { module, entry, .. } = shader;
+    let find = |name: &str| module.variable_ids().find(|&id| *module[id].name == *name && !matches!(module[id].role, Role::Local));
+    let (input, position) = (find(attribute)?, find("gl_Position")?);
+    let at = module[input].at;
+    let whole = Expr::constant([x, y, 0.0, 1.0].map(Value::Float), Type::vec(4), at);
+    let value = (module[input].ty.width() > 0).then(|| whole.cast(&module[input].ty));
+    let values = HashMap::from_iter([(input, value)]);
+    Interpreter { module, vertex: 0, values, statements: 0 }.run(*entry, &module.read(position, at))
 }
 
 /// Whether a triangle in clip space covers every pixel, and is small enough for any rasteriser to draw it exactly.
@@ -44,6 +55,14 @@ pub fn triangle_covers_target([a, b, c]: [[f64; 2]; 3]) -> bool {
 }
 
 impl Interpreter<'_> {
+    /// Runs the stage, and returns the x and y of a `position` that needs no division and is not clipped.
+    fn run(mut self, entry: FunctionId, position: &Expr) -> Option<[f64; 2]> {
+        self.block(&self.module[entry].body)?;
+        let &[x, y, z, w] = self.value(position)?.as_constant()? else { return None };
+        let [x, y, z, w] = [x, y, z, w].map(|value| value.as_number());
+        (w == 1.0 && z.abs() < 1.0).then_some([x, y])
+    }
+
     fn block(&mut self, block: &[Stmt]) -> Option<()> {
         for statement in block {
             self.statements += 1;
@@ -62,12 +81,29 @@ impl Interpreter<'_> {
             (Op::Call(callee), []) => self.block(&self.module[*callee].body),
             (Op::Assign(op), [place, value]) if self.only_reads(place) && self.only_reads(value) => {
                 let id = place.root()?;
-                let is_replaced = op.is_none() && place.op == Op::Variable(id);
-                self.values.insert(id, if is_replaced { self.value(value) } else { None });
+                let result = op.map_or(value.clone(), |op| {
+                    Expr::new(Op::Binary(op), vec![place.clone(), value.clone()], place.ty.clone(), expr.at)
+                });
+                self.values.insert(id, self.after_store(id, place, &result));
                 Some(())
             }
             _ => None,
         }
+    }
+
+    /// The value of a variable after a store to `place`, which is a part of the variable.
+    fn after_store(&self, id: VariableId, place: &Expr, stored: &Expr) -> Option<Expr> {
+        let stored = self.value(stored)?;
+        if place.op == Op::Variable(id) {
+            return Some(stored);
+        }
+        let lanes = place.lanes().filter(|_| place.operands[0].op == Op::Variable(id))?;
+        let whole = self.variable(id)?;
+        let mut components = whole.as_constant()?.to_vec();
+        for (&lane, &component) in lanes.iter().zip(stored.as_constant()?) {
+            components[usize::from(lane)] = component;
+        }
+        Some(Expr::constant(components, whole.ty, whole.at))
     }
 
     fn only_reads(&self, expr: &Expr) -> bool {
@@ -123,6 +159,7 @@ mod tests {
             "gl_Position = vec4(p, 0, 1);",
             "gl_Position = vec4(p.yx * 2., .5, 1); uv = sin(p * k);",
             "vec2 all[3] = vec2[](vec2(-1), vec2(3, -1), vec2(-1, 3)); gl_Position = vec4(all[gl_VertexID], 0, 1);",
+            "gl_Position = vec4(p * .25, 0, 1); gl_Position.yx *= 4.;",
             "gl_Position = vec4(gl_VertexID == 1 ? 3. : -1., p.y, 0, 1);",
         ] {
             assert!(covers(code), "{code}");

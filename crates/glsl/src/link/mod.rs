@@ -36,6 +36,7 @@ use crate::meta::Meta;
 use wrapper::{EntryWrapper, WrappedStage};
 
 pub use assembly::{Assembly, DrawPrimitive};
+pub use coverage::clip_position;
 pub(crate) use coverage::triangle_covers_target;
 
 /// An `int` uniform that linking may add: the number of vertices that OpenGL would draw. No GLSL identifier can clash with
@@ -262,7 +263,7 @@ fn finish(
         let at =
             naga_error.offset.and_then(|offset| printed.origin(offset)).unwrap_or(module[shader.entry].at);
         let Diagnostic { code, message, notes, .. } = untranslatable(&naga_error.detail);
-        stream.diagnose(Error { notes, ..Error::new(code, at, message) }, sources)
+        stream.diagnose(notes.into_iter().fold(Error::new(code, at, message), Error::note), sources)
     })?;
 
     let mut resource_list = describe::ResourceList::new(&shader, sources);

@@ -129,6 +129,8 @@ fn partners(
         .iter()
         .flat_map(|(output, other)| leaves(name_of(other), output.clone(), other.interpolation))
         .collect();
+    let names = outputs.iter().map(|(_, other)| other.link_name.as_str());
+    let public_names = names.filter(|name| !name.starts_with(crate::PRIVATE_PREFIX));
     let pair = |wanted: VaryingLeaf| match offered.iter().position(|leaf| leaf.name == wanted.name) {
         _ if wanted.value.ty.scalar() == Some(Scalar::Bool) => Err(no_bools(input)),
         Some(n) if offered[n].value.ty == wanted.value.ty => Ok((offered.swap_remove(n), wanted)),
@@ -148,7 +150,7 @@ fn partners(
                     input.at,
                     format!("the vertex stage has no output named `{name}`"),
                 )
-                .hint(did_you_mean(name, outputs.iter().map(|(_, other)| other.link_name.as_str()))),
+                .hint(did_you_mean(name, public_names.clone())),
             })
         }
     };

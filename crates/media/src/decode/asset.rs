@@ -46,6 +46,8 @@ pub enum Placeholder {
         face: u8,
     },
     Silence,
+    /// A terminal with some text.
+    Terminal,
     GreyVolume,
     ColourVolume,
 }

@@ -119,6 +119,8 @@ interface PlannedTarget {
   isBlended: boolean;
   hasStorage: boolean;
   isPersistent: boolean;
+  /** Whether a resize spreads the old picture over the new size. */
+  isStretched: boolean;
   depth: GPUTextureFormat | null;
   depthReading: Reading | null;
   firstContents: PackedTexels | null;

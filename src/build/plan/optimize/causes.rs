@@ -51,6 +51,7 @@ fn cause_of_semantic(semantic: Semantic) -> Option<Cause> {
     use Semantic::*;
     match semantic {
         Time | Sweep | Frame | FrameFrom1 | SampleOffset | Date | DateFromMonth0 => Some(Cause::Frame),
+        Cursor | PreviousCursor | CursorChangeTime => Some(Cause::Frame),
         TimeDelta | TimeDeltaFrom0 | FrameRate => Some(Cause::FrameRate),
         Pointer | PointerFrom0To1 | PointerShare | PointerFromMinus1To1 | MouseButton | MousePress
         | MouseClick => Some(Cause::Pointer),
@@ -62,7 +63,7 @@ fn cause_of_semantic(semantic: Semantic) -> Option<Cause> {
 
 impl Semantic {
     pub fn follows_pointer(self) -> bool {
-        cause_of_semantic(self) == Some(Cause::Pointer)
+        cause_of_semantic(self) == Some(Cause::Pointer) || matches!(self, Self::Cursor | Self::PreviousCursor)
     }
 }
 

@@ -42,6 +42,19 @@ fn halve_volume(at: Corner) -> @location(0) vec4f {
     return textureSampleLevel(volume, bilinear, vec3f(at.uv, (f32(at.layer) + 0.5) / slices), 0);
 }
 
+// A bilinear filter with no sampler, since not every device can filter 32-bit floats.
+@fragment
+fn stretch(at: Corner) -> @location(0) vec4f {
+    let size = vec2f(textureDimensions(plane));
+    let place = clamp(at.uv * size - 0.5, vec2f(0), size - 1);
+    let low = vec2i(place);
+    let high = vec2i(ceil(place));
+    let share = fract(place);
+    let below = mix(textureLoad(plane, low, 0), textureLoad(plane, vec2i(high.x, low.y), 0), share.x);
+    let above = mix(textureLoad(plane, vec2i(low.x, high.y), 0), textureLoad(plane, high, 0), share.x);
+    return mix(below, above, share.y);
+}
+
 @fragment
 fn copy_depth(at: Corner) -> @location(0) vec4f {
     return textureLoad(plane, vec2i(at.position.xy), 0);

@@ -9,7 +9,7 @@ use super::image::{GpuImage, TextureShape};
 use super::layout::TargetShapes;
 use super::storage_buffer::{Latest, StorageBuffer};
 use crate::build::plan::{self, Identity, MemoryBinding, PingPong};
-use crate::render::gpu::post::blit::{Blit, BlitKind};
+use crate::render::gpu::post::blit::{Blit, BlitKind, Blitter};
 use crate::render::gpu::{Commands, Gpu, colour_attachment};
 use crate::scene::Clear;
 
@@ -121,13 +121,14 @@ impl GpuTarget {
         };
         target.reset(commands);
         if let Some(earlier) = earlier {
-            target.copy_from(earlier, commands);
+            let is_stretched = planned.buffer.start.is_stretched && earlier.size() != target.size();
+            target.copy_from(earlier, is_stretched.then_some(&gpu.blitter), commands);
         }
         target
     }
 
-    /// Copies the texels of each attachment that has kept its format.
-    fn copy_from(&mut self, earlier: &Self, commands: &mut Commands) {
+    /// Copies the texels of each attachment that has kept its format. With a `stretcher`, they are spread over the new size.
+    fn copy_from(&mut self, earlier: &Self, stretcher: Option<&Blitter>, commands: &mut Commands) {
         // The earlier target must stay as it is, in case the edit is refused.
         let mut earlier = earlier.clone();
         earlier.update_textures(commands);
@@ -141,8 +142,15 @@ impl GpuTarget {
         let newest_first = earlier.sets.iter().cycle().skip(earlier.latest);
         for (new_set, old_set) in self.sets.iter_mut().zip(newest_first) {
             for (new, old) in new_set.iter_mut().zip(old_set) {
-                if new.shape.format == old.shape.format && new.shape.dimension == old.shape.dimension {
-                    new.copy_from(old, commands);
+                if new.shape.format != old.shape.format || new.shape.dimension != old.shape.dimension {
+                    continue;
+                }
+                match stretcher {
+                    Some(blitter) => {
+                        let blit = blitter.prepare(BlitKind::Stretch, &old.layers[0], new.shape.format);
+                        blit.draw(commands, &new.layers[0], 0);
+                    }
+                    None => new.copy_from(old, commands),
                 }
             }
         }

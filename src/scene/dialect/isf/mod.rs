@@ -1,20 +1,17 @@
 //! Reads the JSON at the top of a file in the Interactive Shader Format, versions 1 and 2.
 
+mod input;
+pub mod size;
+
 use std::ops::Range;
 
-use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Span, did_you_mean, list_of};
-use grimoire_glsl::interface::{ScalarType, ValueType};
+use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Span};
 use grimoire_media::decode::SoundLayout;
 
 use crate::scene::json::{JsonDocument, JsonNode};
-use crate::scene::{
-    Credit, MAX_BANDS, MAX_PASSES, Midi, MidiKind, MidiMode, Parameter, Widget, code, first_block_comment,
-    name_error, reversed_limits,
-};
+use crate::scene::{Credit, MAX_PASSES, Parameter, code, first_block_comment, name_error};
 
 const MAX_INPUTS: usize = 1024;
-const TYPES: [&str; 10] =
-    ["float", "bool", "long", "event", "color", "point2D", "image", "cube", "audio", "audioFFT"];
 
 #[derive(Default)]
 pub struct IsfHeader {
@@ -110,8 +107,14 @@ impl HeaderReader<'_> {
         None
     }
 
+    /// Warns of an entry that the hosts pass over.
+    fn ignore<T>(&mut self, error: Diagnostic) -> Option<T> {
+        self.refuse(error.into_warning().note("so the entry is ignored"))
+    }
+
     fn list<'n>(&mut self, whole: JsonNode<'n>, key: &str, limit: usize) -> Vec<JsonNode<'n>> {
         let Some(list) = whole.get(key) else { return Vec::new() };
+        let is_empty_object = list.members().is_some_and(|members| members.is_empty());
         let items =
             match list.items() {
                 Some(items) if items.len() <= limit => Some(items),
@@ -119,6 +122,7 @@ impl HeaderReader<'_> {
                     code::LIMIT_EXCEEDED,
                     format!("`{key}` has more than the limit of {limit} entries"),
                 )),
+                None if is_empty_object => None,
                 None => self.refuse(
                     list.error(code::INVALID_ISF_HEADER, format!("`{key}` must be a list, in `[` and `]`")),
                 ),
@@ -143,136 +147,24 @@ impl HeaderReader<'_> {
     fn text(&mut self, entry: JsonNode, key: &str) -> Option<String> {
         match entry.get(key) {
             Some(value) => value.read().or_else(|| {
-                self.refuse(value.error(code::INVALID_ISF_HEADER, format!("`{key}` must be text in quotes")))
+                self.ignore(value.error(code::INVALID_ISF_HEADER, format!("`{key}` must be text in quotes")))
             }),
-            None => self.refuse(entry.error(code::INVALID_ISF_HEADER, format!("this entry needs a `{key}`"))),
+            None => self.ignore(entry.error(code::INVALID_ISF_HEADER, format!("this entry needs a `{key}`"))),
         }
     }
 
-    fn is_usable(&mut self, name: &str, place: JsonNode) -> bool {
+    fn check_name(&self, name: &str, place: JsonNode) -> Result<(), Diagnostic> {
         let IsfHeader { parameters, textures, .. } = &self.header;
-        let mut taken = parameters
-            .iter()
-            .map(|parameter| &parameter.name)
-            .chain(textures.iter().map(|texture| &texture.name));
-        let reason =
-            name_error(name).or(taken.any(|other| other == name).then_some("an input has that name already"));
-        self.diagnostics.extend(reason.map(|reason| {
-            place.error(code::INVALID_NAME, format!("`{name}` cannot be a name here")).note(reason)
-        }));
-        reason.is_none()
-    }
-
-    fn input(&mut self, entry: JsonNode) -> Option<()> {
-        let name = self.text(entry, "NAME");
-        let kind = self.text(entry, "TYPE")?;
-        let name = name.filter(|name| self.is_usable(name, entry.get("NAME").unwrap_or(entry)))?;
-        let bands = entry
-            .get("MAX")
-            .and_then(JsonNode::number)
-            .map(|bands| bands.clamp(1.0, MAX_BANDS.into()) as u32);
-        let content = match kind.as_str() {
-            "float" => return self.parameter(name, ValueType::floats(1), Widget::Usual, entry),
-            "point2D" => return self.parameter(name, ValueType::floats(2), Widget::Usual, entry),
-            "color" => return self.parameter(name, ValueType::floats(4), Widget::Colour, entry),
-            "bool" => return self.parameter(name, ValueType::BOOL, Widget::Usual, entry),
-            "event" => return self.parameter(name, ValueType::BOOL, Widget::Button, entry),
-            "long" => return self.parameter(name, ValueType::INT, menu(entry), entry),
-            "image" => TextureContent::Picture,
-            "cube" => TextureContent::Cube,
-            "audio" => TextureContent::Sound(SoundLayout::StereoWaveform, bands),
-            "audioFFT" => TextureContent::Sound(SoundLayout::StereoSpectrum, bands),
-            _ => {
-                let error = entry
-                    .get("TYPE")?
-                    .error(code::INVALID_ISF_HEADER, format!("`{kind}` is not a type of input"));
-                return self.refuse(
-                    error
-                        .hint(did_you_mean(&kind, TYPES))
-                        .note(format!("there are {}", list_of(TYPES, "and"))),
-                );
-            }
-        };
-        self.header.textures.push(IsfTexture { name, span: entry.get("NAME")?.span(), content });
-        Some(())
-    }
-
-    /// Reads one number for all components, or one number per component. A colour may leave out its alpha.
-    fn numbers(&mut self, entry: JsonNode, key: &str, ty: ValueType) -> Option<Vec<f64>> {
-        let value = entry.get(key)?;
-        let numbers: Option<Vec<_>> =
-            value.items().unwrap_or(vec![value]).into_iter().map(JsonNode::number).collect();
-        let width = usize::from(ty.width);
-        match numbers {
-            Some(numbers) if numbers.len() == 3 && width == 4 => Some([&numbers[..], &[1.0]].concat()),
-            Some(numbers) if numbers.len() == 1 || numbers.len() >= width => {
-                Some(numbers.into_iter().take(width).collect())
-            }
-            _ => {
-                let wanted =
-                    if width == 1 { "a number".into() } else { format!("a list of {width} numbers") };
-                self.refuse(
-                    value
-                        .error(
-                            code::INVALID_ISF_HEADER,
-                            format!("this `{key}` is not {wanted}, so it is ignored"),
-                        )
-                        .into_warning(),
-                )
-            }
+        let mut taken = parameters.iter().map(|parameter| &parameter.name).chain(textures.iter().map(|texture| &texture.name));
+        match name_error(name).or(taken.any(|other| other == name).then_some("an input has that name already")) {
+            Some(reason) => Err(place.error(code::INVALID_NAME, format!("`{name}` cannot be a name here")).note(reason)),
+            None => Ok(()),
         }
     }
 
-    fn parameter(&mut self, name: String, ty: ValueType, widget: Widget, entry: JsonNode) -> Option<()> {
-        let [default, min, max] = ["DEFAULT", "MIN", "MAX"].map(|key| self.numbers(entry, key, ty));
-        if let Some((warning, node)) =
-            reversed_limits(&name, min.as_deref(), max.as_deref()).zip(entry.get("MIN"))
-        {
-            self.refuse::<()>(warning.at(node.span()));
-        }
-        let value = match (&widget, default) {
-            (Widget::Button, _) => vec![0.0],
-            (_, Some(default)) if ty.scalar == ScalarType::Bool => vec![f64::from(default[0] != 0.0)],
-            (_, Some(default)) => default,
-            (Widget::Menu(choices), None) => vec![choices[0].0],
-            (_, None) => vec![0.0],
-        };
-        let label =
-            entry.get("LABEL").and_then(JsonNode::read).filter(|label: &String| !label.trim().is_empty());
-        self.header.parameters.push(Parameter {
-            min,
-            max,
-            label,
-            widget,
-            midi: entry
-                .get("MIDI")
-                .and_then(JsonNode::items)
-                .unwrap_or_default()
-                .into_iter()
-                .filter_map(midi)
-                .collect(),
-            ..Parameter::new(&name, Some(ty), value)
-        });
-        Some(())
-    }
-
-    fn import(&mut self, name: String, entry: JsonNode) -> Option<()> {
-        let path = entry.get("PATH").unwrap_or(entry);
-        let paths =
-            path.items().unwrap_or(vec![path]).into_iter().map(|path| Some((path.read()?, path.span())));
-        let paths = paths.collect::<Option<Vec<_>>>().filter(|paths| [1, 6].contains(&paths.len()));
-        let paths = paths.or_else(|| {
-            self.refuse(path.error(
-                code::INVALID_ISF_HEADER,
-                "this needs a `PATH`: that of a picture, or a list of a cube's six",
-            ))
-        })?;
-        self.header.textures.push(IsfTexture {
-            name,
-            span: entry.span(),
-            content: TextureContent::Imported(paths),
-        });
-        Some(())
+    /// Whether an entry's name is valid and free. If not, the entry is ignored.
+    fn is_usable(&mut self, name: &str, place: JsonNode) -> bool {
+        self.check_name(name, place).map_err(|error| self.ignore::<()>(error)).is_ok()
     }
 
     fn pass(&mut self, entry: JsonNode) {
@@ -282,7 +174,7 @@ impl HeaderReader<'_> {
         }
         let stated = entry.get("TARGET");
         let name = stated.and_then(|_| self.text(entry, "TARGET")).filter(|name| !name.is_empty());
-        let name = name.filter(|name| self.is_usable(name, stated.unwrap_or(entry)));
+        let name = name.filter(|name| self.diagnostics.keep_error(self.check_name(name, stated.unwrap_or(entry))).is_some());
         if let Some(name) = &name {
             self.target(name.clone(), entry);
         }
@@ -303,38 +195,9 @@ impl HeaderReader<'_> {
         for (side, key) in target.size.iter_mut().zip(["WIDTH", "HEIGHT"]) {
             if let Some(formula) = entry.get(key) {
                 let text = formula.read().or(formula.number().map(|number| number.to_string()));
-                *side = Some((text.unwrap_or_default(), formula.span()));
+                *side = text.filter(|text| !text.trim().is_empty()).map(|text| (text, formula.span()));
             }
         }
         target
     }
-}
-
-/// Reads a binding from the `MIDI` key, which is grimoire's extension. Other hosts ignore the key.
-fn midi(entry: JsonNode) -> Option<Midi> {
-    let number_of = |key| entry.get(key)?.read::<u8>();
-    let is_set = |key| entry.get(key).and_then(JsonNode::read) == Some(true);
-    let (kind, number) = match (number_of("cc"), number_of("note")) {
-        (Some(number), _) => (MidiKind::Controller, number),
-        (None, Some(number)) => (MidiKind::Note, number),
-        (None, None) => is_set("bend").then_some((MidiKind::Bend, 0))?,
-    };
-    let mode = match entry.get("relative").and_then(JsonNode::read::<String>) {
-        Some(word) if word == Midi::SIGN_BIT => MidiMode::SignBit,
-        _ if is_set("relative") => MidiMode::Relative,
-        _ if is_set("fine") => MidiMode::Fine,
-        _ => MidiMode::Absolute,
-    };
-    Some(Midi { kind, number, channel: number_of("channel"), mode })
-}
-
-fn menu(entry: JsonNode) -> Widget {
-    let list = |key| entry.get(key).and_then(JsonNode::items).unwrap_or_default();
-    let labels = list("LABELS");
-    let choice = |(position, value): (usize, JsonNode)| {
-        let value = value.number()?;
-        Some((value, labels.get(position).and_then(|label| label.read()).unwrap_or(value.to_string())))
-    };
-    let choices: Vec<_> = list("VALUES").into_iter().enumerate().filter_map(choice).collect();
-    if choices.is_empty() { Widget::Usual } else { Widget::Menu(choices) }
 }

@@ -121,9 +121,8 @@ pub fn read(
             let error =
                 Diagnostic::error(code::UNKNOWN_KEY, format!("`[[{}]]` is not part of a scene", entry.key))
                     .at(entry.key_span);
-            document.report(
-                error.note("did you mean `[[pass]]` or `[[snapshot]]`? A resource has single brackets"),
-            );
+            let hint = did_you_mean(entry.key, ["pass", "snapshot"]);
+            document.report(error.hint(hint).note("only `[[pass]]` and `[[snapshot]]` have double brackets"));
         } else {
             let hint = did_you_mean(entry.key, key::TABLE.names())
                 .unwrap_or("it may be missing a `[name]` or `[[pass]]` above it".into());
@@ -212,7 +211,7 @@ impl SceneReader<'_> {
                     _ if name.contains('.') => {
                         Some("a file needs a table of its own, whose name goes here".into())
                     }
-                    1..=MAX_NAMES_LISTED => Some(format!("the scene has {}", list_of(names, "and"))),
+                    1..=MAX_NAMES_LISTED => Some(format!("the scene has {}", list_of(names, "and")).into()),
                     _ => None,
                 });
                 entry.refuse(

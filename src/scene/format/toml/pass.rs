@@ -1,6 +1,6 @@
 //! The `[[pass]]` tables.
 
-use grimoire_diagnostics::{Diagnostic, FileId, Severity, nearest};
+use grimoire_diagnostics::{Diagnostic, Hint, FileId, Severity, nearest};
 use grimoire_glsl::interface::Topology;
 use grimoire_glsl::low_level::{is_identifier, is_type_name};
 
@@ -240,7 +240,7 @@ impl SceneReader<'_> {
             .value
             .get(super::keys::binding::RESOURCE.name())
             .and_then(|name| name.get_ref().as_str()));
-        let hint = format!("did you mean `{meant}`?");
+        let hint = Hint::of_typo(entry.key, meant);
         if !named.is_some_and(|name| self.by_name.contains_key(name)) {
             let error =
                 Diagnostic::error(code::UNKNOWN_KEY, format!("`{}` is not a key of a pass", entry.key));

@@ -129,7 +129,7 @@ fn kind_of(table: &TomlTable) -> Option<(Key, TableKind)> {
     let (span, hint) = typo.unwrap_or_else(|| {
         (
             table.whole.key_span,
-            format!("it needs {}, or the six faces of a cubemap", list_of(kind_names, "or")),
+            format!("it needs {}, or the six faces of a cubemap", list_of(kind_names, "or")).into(),
         )
     });
     let error =

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::{Range, RangeInclusive};
 
-use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Severity, Span, did_you_mean, list_of};
+use grimoire_diagnostics::{Diagnostic, Hint, Diagnostics, FileId, Severity, Span, did_you_mean, list_of};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -196,8 +196,8 @@ impl<'a> TomlTable<'a> {
         let is_typo =
             |entry: &TomlEntry| grimoire_diagnostics::nearest(entry.key, legacy::spellings_of(key)).is_some();
         if let Some(position) = self.rest.iter().position(is_typo) {
-            error =
-                error.at(self.rest.remove(position).key_span).note(format!("did you mean `{}`?", key.name()));
+            let misspelt = self.rest.remove(position);
+            error = error.at(misspelt.key_span).note(Hint::of_typo(misspelt.key, key.name()));
         }
         self.whole.refuse(error)
     }
@@ -207,7 +207,7 @@ impl<'a> TomlTable<'a> {
         for entry in &self.rest {
             let known = self.known.iter().copied();
             let hint = did_you_mean(entry.key, known.clone())
-                .unwrap_or_else(|| format!("the keys here are {}", list_of(known, "and")));
+                .unwrap_or_else(|| format!("the keys here are {}", list_of(known, "and")).into());
             let message = format!("`{}` is not a key of `{}`", entry.key, self.whole.key);
             let unknown = Diagnostic::error(code::UNKNOWN_KEY, message).at(entry.key_span).note(hint);
             entry.document.report(Diagnostic { severity, ..unknown });

@@ -1,4 +1,4 @@
-//! The integer expressions of `#if` and `#elif`.
+//! The integer expressions of `#if`, `#elif` and `#line`.
 
 use grimoire_diagnostics::{Diagnostic, Span};
 
@@ -13,12 +13,33 @@ impl Preprocessor<'_> {
     pub(super) fn condition(&mut self, head: Span, tokens: &[Token]) -> Result<bool, Stopped> {
         let tokens = self.expand(tokens.to_vec(), true)?;
         self.note_tested(&tokens);
-        let mut condition = ConditionParser { preprocessor: self, rest: &tokens, place: head, depth: 0 };
-        let outcome = condition.binary(0, true).and_then(|value| match condition.next() {
-            None => Ok(value != 0),
-            Some(_) => Err("expected an operator or the end of the condition"),
+        self.evaluate(head, &tokens, |parser| Ok(parser.binary(0, true)? != 0))
+    }
+
+    /// The line number of a `#line`, and its source number if it has one. A file's name in quotes is ignored.
+    pub(super) fn line_operands(&mut self, head: Span, tokens: &[Token]) -> Result<(i32, Option<i32>), Stopped> {
+        let mut tokens = self.expand(tokens.to_vec(), false)?;
+        tokens.pop_if(|last| self.text(last).starts_with('"'));
+        self.evaluate(head, &tokens, |parser| {
+            let line = parser.binary(0, true)?;
+            let source = if parser.rest.is_empty() { None } else { Some(parser.binary(0, true)?) };
+            Ok((line, source))
+        })
+    }
+
+    /// `parse` must use up the tokens.
+    fn evaluate<T>(
+        &mut self,
+        head: Span,
+        tokens: &[Token],
+        parse: impl FnOnce(&mut ConditionParser) -> Result<T, &'static str>,
+    ) -> Result<T, Stopped> {
+        let mut parser = ConditionParser { preprocessor: self, rest: tokens, place: head, depth: 0 };
+        let outcome = parse(&mut parser).and_then(|value| match parser.next() {
+            None => Ok(value),
+            Some(_) => Err("expected an operator or the end of the line"),
         });
-        let place = condition.place;
+        let place = parser.place;
         outcome.map_err(|message| self.stop(Diagnostic::error(code::INVALID_DIRECTIVE, message).at(place)))
     }
 }
@@ -58,7 +79,7 @@ impl ConditionParser<'_> {
             let is_decided = op == BinaryOp::And && left == 0 || op == BinaryOp::Or && left != 0;
             let right = self.binary(op.precedence() + 1, matters && !is_decided)?;
             if matters && right == 0 && matches!(op, BinaryOp::Divide | BinaryOp::Remainder) {
-                return Err("this condition divides by zero");
+                return Err("this expression divides by zero");
             }
             let operand = |value| if op.is_logical() { Value::Bool(value != 0) } else { Value::Int(value) };
             left = Value::binary(op, operand(left), operand(right)).as_int();
@@ -67,10 +88,10 @@ impl ConditionParser<'_> {
     }
 
     fn unary(&mut self, matters: bool) -> Evaluated {
-        let token = self.next().ok_or("the condition stops short here")?;
+        let token = self.next().ok_or("the expression stops short here")?;
         self.depth += 1;
         if self.depth > MAX_NESTING {
-            return Err("this condition nests too deeply");
+            return Err("this expression nests too deeply");
         }
         let value = match (token.symbol, token.kind) {
             (sym::PLUS, _) => self.unary(matters)?,
@@ -91,7 +112,7 @@ impl ConditionParser<'_> {
             (symbol, TokenKind::Word) => i32::from(symbol == sym::TRUE),
             _ => match number_value(self.preprocessor.text(&token)) {
                 Some(value @ (Value::Int(_) | Value::Uint(_))) => value.as_int(),
-                _ => return Err("a condition can only use whole numbers"),
+                _ => return Err("a directive can only use whole numbers"),
             },
         };
         self.depth -= 1;

@@ -88,11 +88,11 @@ impl Preprocessor<'_> {
                 }
             }
             ("line", _) => {
-                let operands = self.expand(rest.to_vec(), false)?;
-                if let Some(number) =
-                    operands.first().and_then(|number| self.text(number).parse::<i32>().ok())
-                {
-                    self.line_counter.0.insert(whole.file, (whole.end, i64::from(number) - 1));
+                let (line, source) = self.line_operands(head, rest)?;
+                let next_line = self.sources.line(Span { start: whole.end, ..whole }) + 1;
+                self.line_offsets.insert(whole.file, i64::from(line) - next_line as i64);
+                if let Some(source) = source {
+                    self.define("__FILE__", &source.to_string());
                 }
             }
             ("error", _) => {

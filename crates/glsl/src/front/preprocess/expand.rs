@@ -95,7 +95,8 @@ impl Preprocessor<'_> {
             }
             let place = self.stream.visible_span(&token);
             if token.symbol == sym::LINE {
-                let line = self.line_counter.line(place, self.sources).max(0).to_string();
+                let offset = self.line_offsets.get(&place.file).copied().unwrap_or(0);
+                let line = (self.sources.line(place) as i64 + offset).max(0).to_string();
                 output.push(Token {
                     kind: TokenKind::Number,
                     symbol: self.stream.symbols.intern(&line),

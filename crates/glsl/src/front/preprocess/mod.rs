@@ -71,24 +71,8 @@ pub struct Preprocessor<'a> {
     include_depth: usize,
     /// The number of tokens that macro expansion has handled, including tokens that were expanded further.
     expansion_work: usize,
-    line_counter: LineCounter,
-}
-
-/// Computes `__LINE__`. For each file, the counter keeps the last byte offset that was asked about and its line number.
-#[derive(Default)]
-struct LineCounter(HashMap<FileId, (u32, i64)>);
-
-impl LineCounter {
-    fn line(&mut self, place: Span, sources: &Sources) -> i64 {
-        let (counted_to, line) = self.0.entry(place.file).or_insert((0, 1));
-        if place.start > *counted_to {
-            *line +=
-                sources.snippet(Span { start: *counted_to, end: place.start, ..place }).matches('\n').count()
-                    as i64;
-            *counted_to = place.start;
-        }
-        *line
-    }
+    /// For each file that has had a `#line`, what is added to a line's real number to give `__LINE__`.
+    line_offsets: HashMap<FileId, i64>,
 }
 
 /// The version that a file asks for in its first directive.
@@ -118,7 +102,7 @@ impl<'a> Preprocessor<'a> {
             notes: None,
             include_depth: 0,
             expansion_work: 0,
-            line_counter: LineCounter::default(),
+            line_offsets: HashMap::default(),
         }
     }
 
@@ -141,6 +125,10 @@ impl<'a> Preprocessor<'a> {
         let body = std::iter::from_fn(|| lexer.next(&mut self.stream.symbols)).collect();
         let definition = Macro { parameters: None, body, span: Span::new(file, 0..0) };
         self.macros.insert(self.stream.symbols.intern(name), Rc::new(definition));
+    }
+
+    pub fn macro_names(&self) -> impl Iterator<Item = Symbol> {
+        self.macros.keys().copied()
     }
 
     /// Preprocesses `files` as one text, appends an end token, and returns the index of the text's first token.
@@ -180,6 +168,7 @@ impl<'a> Preprocessor<'a> {
         // Tokens are held back across conditionals, since a macro's arguments may span them.
         let mut pending = Vec::new();
         let mut next = lexer.next(&mut self.stream.symbols);
+        self.warn_of_swallowed_lines(&mut lexer, &groups);
         while let Some(first) = next {
             let is_directive = first.starts_line && first.symbol == sym::HASH;
             let mut directive = Vec::new();
@@ -202,10 +191,27 @@ impl<'a> Preprocessor<'a> {
                 let outcome = self.directive(&directive, &mut groups, &mut pending);
                 self.forgive(outcome)?;
             }
+            self.warn_of_swallowed_lines(&mut lexer, &groups);
         }
         self.flush(&mut pending)?;
         let outcome = self.require_closed(lexer.unclosed_comment, &groups);
         self.forgive(outcome)
+    }
+
+    fn warn_of_swallowed_lines(&mut self, lexer: &mut Lexer, groups: &directives::Conditionals) {
+        for backslash in std::mem::take(&mut lexer.swallowing_backslashes) {
+            if !groups.is_active() {
+                continue;
+            }
+            let before = &self.sources[backslash.file].text[..backslash.start as usize];
+            let advice = if before.ends_with(|character: char| !character.is_ascii()) {
+                "in Shift-JIS, GBK and Big5, a character can end in the byte of a `\\`; save the file as UTF-8"
+            } else {
+                "take the `\\` away, or put something after it"
+            };
+            let message = "this `\\` makes the next line a part of the comment";
+            self.report(Diagnostic::warning(code::CONTINUED_COMMENT, message).at(backslash).note(advice));
+        }
     }
 
     fn forgive(&self, outcome: Result<(), Stopped>) -> Result<(), Stopped> {

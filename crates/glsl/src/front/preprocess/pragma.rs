@@ -58,7 +58,7 @@ impl Preprocessor<'_> {
             if verbs.clone().next().is_some() {
                 let verb = words.first().copied().unwrap_or_default();
                 let hint = did_you_mean(verb, verbs.clone())
-                    .unwrap_or_else(|| format!("it has {}", list_of(verbs, "and")));
+                    .unwrap_or_else(|| format!("it has {}", list_of(verbs, "and")).into());
                 self.report(
                     Diagnostic::warning(
                         code::INVALID_PRAGMA,

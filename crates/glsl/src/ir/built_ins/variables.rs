@@ -59,7 +59,8 @@ const UNAVAILABLE: &str = "gl_ClipDistance gl_CullDistance gl_HelperInvocation g
     anyInvocation allInvocations allInvocationsEqual packDouble2x32 unpackDouble2x32 noise1 noise2 noise3 noise4 \
     sampler2DRect sampler2DRectShadow sampler2DMS sampler2DMSArray samplerBuffer samplerExternalOES \
     imageBuffer image2DRect image2DMS imageSamples atomic_uint atomicCounter atomicCounterIncrement \
-    atomicCounterDecrement memoryBarrierAtomicCounter";
+    atomicCounterDecrement memoryBarrierAtomicCounter \
+    subpassInput subpassInputMS subpassLoad textureBuffer nonuniformEXT gl_ViewIndex";
 
 pub fn is_unavailable(name: &str) -> bool {
     UNAVAILABLE.split(' ').any(|known| known == name)

@@ -11,6 +11,7 @@ pub(crate) mod placeholder;
 pub mod raw;
 mod sequence;
 mod tags;
+pub mod terminal;
 mod tiff;
 
 use std::path::Path;

@@ -99,6 +99,7 @@ pub fn picture(placeholder: Placeholder) -> RgbaImage {
             let signed = |pixel: u32| (pixel as f32 + 0.5) / 32.0 - 1.0;
             RgbaImage::from_fn(64, 64, |x, y| sky(face, signed(x), signed(y)))
         }
+        Placeholder::Terminal => super::terminal::picture(),
         // An empty spectrum above a flat waveform.
         Placeholder::Silence => RgbaImage::from_fn(512, 2, |_, row| grey(if row == 0 { 0 } else { 128 })),
         Placeholder::Picture | Placeholder::GreyVolume | Placeholder::ColourVolume => {

@@ -139,6 +139,6 @@ pub fn not_installed(installed: &Installed, name: &str) -> Error {
             styles_note = Some(format!("the styles of `{family}` are {styles}"));
         }
     }
-    error.notes.extend(did_you_mean(name, names.iter().map(String::as_str)).or(styles_note));
+    error.notes.extend(did_you_mean(name, names.iter().map(String::as_str)).or(styles_note.map(Into::into)));
     error
 }

@@ -138,7 +138,10 @@ export class GpuTarget {
     if (this.sets.length === 0) this.storage.forEach((own, index) => own.copyFrom(encoder, earlier.storage[index]));
     this.sets.forEach((set, age) => {
       const old = earlier.sets[(earlier.latest + age) % this.sets.length];
-      set.forEach((image, index) => image.copyFrom(encoder, old[index]));
+      set.forEach((image, index) => {
+        if (this.planned.isStretched) image.blitFrom(encoder, "stretch", old[index].view());
+        else image.copyFrom(encoder, old[index]);
+      });
     });
   }
 

@@ -2,6 +2,7 @@
 
 import { blobs } from "../blobs.js";
 import { Cameras } from "../models/cameras.js";
+import { TerminalCursor } from "./cursor.js";
 import { areEqual, clamp, listOf } from "../numbers.js";
 import { feedOf } from "./feeds.js";
 import { keyedValue } from "./keyframes.js";
@@ -33,6 +34,7 @@ export class Playback {
     this.words = this.exported.slice();
     this.floats = new Float32Array(this.words.buffer);
     this.cameras = plan.slots.some(({ source }) => ["camera", "model"].includes(source.kind)) ? new Cameras() : null;
+    this.cursor = new TerminalCursor();
     /** For each watched target: the frame at which it last started, and what it was last drawn from. */
     this.starts = plan.watched.map(() => ({ frame: 0, drawnFrom: /** @type {number[] | null} */ (null) }));
   }
@@ -50,6 +52,7 @@ export class Playback {
         this.feeds[id]?.update(inputs, view.moment, drawing.screenSizes[resource.deck], times[resource.deck]);
     });
     this.cameras?.update(inputs, view.moment);
+    this.cursor.update(inputs, times[0].seconds);
     this.fillUniforms(drawing);
     const resets = view.moment === "same" ? [] : this.findResets(drawing);
     // The passes of a target that starts again count their frames from 0.
@@ -116,7 +119,7 @@ export class Playback {
         const frameNumber = time.shaderFrame(Math.max(0, inputs.frame.number - firstFrame));
         const pixelOffset = view.pixelOffset ?? [0, 0];
         const target = targetSizes[source.target];
-        return BUILT_INS[source.semantic]({ inputs, time, frameNumber, pixelOffset, screen, target });
+        return BUILT_INS[source.semantic]({ inputs, time, frameNumber, cursor: this.cursor, pixelOffset, screen, target });
       }
       case "resources":
         return source.resources.flatMap((id) => {

@@ -1,6 +1,7 @@
 // The values of built-in uniforms, by the meaning that a dialect gives to each.
 
 import { modulo } from "../numbers.js";
+import { cursorRectangle } from "./cursor.js";
 
 export const SAMPLE_RATE = 44100;
 
@@ -12,6 +13,7 @@ export const sampleAt = (seconds) => Math.round(seconds * SAMPLE_RATE);
  * @property {Inputs} inputs
  * @property {import("./time.js").DeckTime} time
  * @property {number} frameNumber Counted from the last start of the pass's buffers.
+ * @property {import("./cursor.js").TerminalCursor} cursor
  * @property {number[]} pixelOffset
  * @property {Size} screen The size of the deck's screen.
  * @property {Size} target The size of the pass's target.
@@ -53,6 +55,9 @@ export const BUILT_INS = {
   "mouse-button": ({ inputs }) => [Number(inputs.mouse.isHeld)],
   "mouse-press": ({ inputs, screen }) => inputs.mouse.uniform(screen, false),
   "mouse-click": ({ inputs, screen }) => inputs.mouse.uniform(screen, true),
+  cursor: ({ cursor, time, target }) => cursorRectangle(cursor.lastJump(time.seconds).to, target),
+  "previous-cursor": ({ cursor, time, target }) => cursorRectangle(cursor.lastJump(time.seconds).from, target),
+  "cursor-change-time": ({ cursor, time }) => [time.shaderSeconds - cursor.lastJump(time.seconds).secondsAgo],
   date: ({ inputs }) => dateParts(inputs.frame.date, 1),
   "date-from-month-0": ({ inputs }) => dateParts(inputs.frame.date, 0),
 };
