@@ -1,5 +1,7 @@
 // Runs the language server.
 
+import { setImmediate } from "node:timers/promises";
+
 import * as vscode from "vscode";
 import { CloseAction, ErrorAction, type ErrorHandler, LanguageClient, RequestType } from "vscode-languageclient/node";
 
@@ -55,6 +57,8 @@ export class Server {
 
   private async stop(): Promise<void> {
     const client = await this.client?.catch(() => undefined);
+    // The client shows an error for a request that it is still sending when it is stopped.
+    await setImmediate();
     await client?.dispose().catch((error: unknown) => this.log.warn(String(error)));
   }
 }
