@@ -61,7 +61,7 @@ fn advice_about(code: Code, subject: Option<&str>) -> Option<String> {
 
 fn advice_for(diagnostic: &Diagnostic) -> impl Iterator<Item = String> {
     let general = general_advice(diagnostic.code).iter().map(|note| note.to_string());
-    general.chain(advice_about(diagnostic.code, diagnostic.subject.as_deref()))
+    general.chain(advice_about(diagnostic.code, diagnostic.subject()))
 }
 
 /// The report as the program shows it. Advice that a diagnostic has already is not added again.

@@ -47,7 +47,7 @@ grimoire_diagnostics::codes! {
     NOT_A_TRANSITION = "not-a-transition";
     /// A file is checked as a part of a scene, and that scene has errors in other files.
     ERRORS_IN_OTHER_FILES = "errors-in-other-files";
-    /// A file is valid, but cannot be drawn without a vertex shader or resources that only a scene can give it.
+    /// A file is valid, but cannot be drawn without another stage, or resources that only a scene can give it.
     NEEDS_PARTNER = "needs-partner";
     /// A file has no entry point, so it is checked as a library.
     LIBRARY = "library";

@@ -35,6 +35,8 @@ pub mod properties;
 mod publishing;
 mod symbol_index;
 mod transition;
+#[cfg(feature = "cli")]
+mod uniform_keys;
 mod untrusted;
 mod unused_values;
 
@@ -60,6 +62,8 @@ pub(crate) use permissions::{Answers, Need, Status};
 pub use permissions::{Permission, Request};
 pub use symbol_index::{Name, NameKind};
 pub(crate) use transition::PROGRESS;
+#[cfg(feature = "cli")]
+pub(crate) use uniform_keys::keys_of_uniform;
 pub(crate) use untrusted::allowed_paths;
 
 /// A scene whose files have been read and whose shaders have been compiled. Clones are cheap, and share the

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use grimoire_diagnostics::{Diagnostic, Report, Sources, count_of, folder_of};
 
 use super::{BuildOptions, Loader, Scene, code};
-use crate::scene::{Format, SCENE_FILE, shader_extensions};
+use crate::scene::{FileStage, Format, SCENE_FILE, shader_extensions};
 
 /// How many folders are searched: the file's own folder, and the folders above it.
 const FOLDERS_SEARCHED: usize = 4;
@@ -75,13 +75,19 @@ fn scene_file_of(file: &Path, options: &BuildOptions) -> Option<PathBuf> {
     candidates.find(|scene| has_text(scene, "pass", options) && reads(scene, file, options))
 }
 
+/// The files near `file` that have a scene's TOML, and so may have `file` as a deck.
+pub fn scenes_around(file: &Path, options: &BuildOptions) -> Vec<PathBuf> {
+    let may_be_scene = |other: &Path| Format::of(other) == Format::Toml || is_shader(other);
+    let candidates = folders_around(file, options).flat_map(|folder| files_in(&folder, may_be_scene));
+    candidates.filter(|other| has_text(other, "scene", options) && has_text(other, "[[", options)).collect()
+}
+
+fn is_shader(file: &Path) -> bool {
+    file.extension().is_some_and(|own| shader_extensions().any(|usual| own.eq_ignore_ascii_case(usual)))
+}
+
 /// Another shader, not among `known`, that includes `file` or uses it as a stage.
 fn includer_of(file: &Path, options: &BuildOptions, known: &[PathBuf]) -> Option<PathBuf> {
-    let is_shader = |other: &Path| {
-        other
-            .extension()
-            .is_some_and(|own| shader_extensions().any(|usual| own.eq_ignore_ascii_case(usual)))
-    };
     let name = name_of(file);
     let mut candidates = folders_around(file, options).flat_map(|folder| files_in(&folder, is_shader));
     candidates.find(|other| {
@@ -123,7 +129,9 @@ pub fn scene_of(file: &Path, options: &BuildOptions, loads: impl FnOnce() -> boo
 pub fn scene_of_unloaded(file: &Path, options: &BuildOptions) -> Option<PathBuf> {
     let scene = scene_of(file, options, || false)?;
     let options = &BuildOptions { is_check_only: false, ..options.clone() };
-    (Format::of(&scene) == Format::Toml || Scene::build(file, options).is_err()).then_some(scene)
+    // A vertex shader loads by itself, but shares its varyings with its partner.
+    let is_part = Format::of(&scene) == Format::Toml || FileStage::of_name(file) == Some(FileStage::Vertex);
+    (is_part || Scene::build(file, options).is_err()).then_some(scene)
 }
 
 /// Narrows a scene's report to what concerns `file` and the files that it includes.

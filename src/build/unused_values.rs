@@ -67,7 +67,7 @@ pub fn warn_of_unused_values(
 
 /// The name of the override that a diagnostic reports as unused.
 fn unused_override(diagnostic: &Diagnostic) -> Option<&str> {
-    if diagnostic.code == code::UNUSED_OVERRIDE { diagnostic.subject.as_deref() } else { None }
+    if diagnostic.code == code::UNUSED_OVERRIDE { diagnostic.subject() } else { None }
 }
 
 impl Scene {

@@ -23,5 +23,7 @@ pub use format::folder::{is_folder_of_scenes, list_scenes, only_shader};
 pub use format::save::{BareShader, Changes, DeckSetting, Setting, with_changes};
 pub use format::shader_file::{as_stage, first_block_comment};
 pub use format::toml::{CUBE_FACES, name_error, schema};
+#[cfg(feature = "cli")]
+pub use format::toml::{SceneText, is_scene_text};
 pub use format::{Format, SCENE_FILE, TAKE_SIGNATURE, json, main_file, read};
 pub use model::*;

@@ -208,9 +208,10 @@ fn check_takes_a_lone_stage_and_tells_editors_where_a_fault_is() {
         .with("a.frag", "in vec2 uv; out vec4 c; void main() { c = uv.xyxy; }")
         .with("a.vert", "in mat2 turn; out vec2 uv; void main() { uv = turn[1]; gl_Position = vec4(1); }")
         .with("bad.vert", "void main() {\n\t/* é */ discard; }");
-    assert_eq!(project.json("check map/fill.vertex.glsl a.frag a.vert --json"), json!([]));
+    assert_eq!(project.json("check map/fill.vertex.glsl a.vert --json"), json!([]));
+    assert_eq!(project.json("check a.frag --json")[0]["code"], "needs-partner");
     project.run("render a.frag -o a.png").fails_with(1, "no output named `uv`");
-    let run = project.run("check a.frag bad.vert gone.frag --json");
+    let run = project.run("check a.vert bad.vert gone.frag --json");
     let faults: Value = serde_json::from_str(&run.stdout).unwrap();
     let place = ["file", "line", "column", "end_column", "severity"].map(|key| faults[0][key].clone());
     assert_eq!((run.status, &*run.stderr, json!(place)), (1, "", json!(["bad.vert", 2, 10, 17, "error"])));

@@ -198,3 +198,76 @@ fn the_panel_has_a_menu_and_a_button_and_saves_defaults() {
     assert_eq!(saved.unwrap().replace(r#""DEFAULT": 7, "#, ""), before);
     window.quit();
 }
+
+#[test]
+fn defaults_are_those_of_the_authors_host() {
+    for (input, expected) in [
+        (r#""TYPE": "float", "MIN": 2, "MAX": 5"#, "3.5"),
+        (r#""TYPE": "float""#, "0.5"),
+        (r#""TYPE": "float", "MIN": 2"#, "2."),
+        (r#""TYPE": "float", "MIN": 2, "MAX": 5, "DEFAULT": 9"#, "5."),
+        (r#""TYPE": "float", "MIN": 2, "MAX": 5, "DEFAULT": -9"#, "2."),
+        (r#""TYPE": "float", "DEFAULT": 9"#, "9."),
+        (r#""TYPE": "bool""#, "true"),
+        (r#""TYPE": "bool", "DEFAULT": -1"#, "false"),
+        (r#""TYPE": "int", "DEFAULT": 3"#, "3"),
+        (r#""TYPE": "point3D", "DEFAULT": [1, 2, 3]"#, "vec3(1, 2, 3)"),
+        (r#""TYPE": "Point2d", "DEFAULT": [1, 2]"#, "vec2(1, 2)"),
+    ] {
+        let header = format!(r#""INPUTS": [{{ "NAME": "x", {input} }}]"#);
+        assert_green(&isf(&header, &main_judging(&format!("x == {expected}"))), "a.fs");
+    }
+}
+
+#[test]
+fn an_input_may_be_named_like_a_built_in() {
+    for name in ["mix", "pow", "abs", "mod", "texture", "layout", "smooth", "TIME"] {
+        let header = format!(r#""INPUTS": [{{ "NAME": "{name}", "TYPE": "float", "DEFAULT": 0.25 }}]"#);
+        let condition = format!("{name} == 0.25 && abs(mix(0., pow(-2., 3.), mod({name}, 1.)) + 2.) < 0.001");
+        assert_green(&isf(&header, &main_judging(&condition)), "a.fs");
+    }
+}
+
+#[test]
+fn an_import_with_no_path_is_an_input_and_reading_takes_a_bias() {
+    let code = "void main() {
+        gl_FragCoord.y = RENDERSIZE.y - gl_FragCoord.y;
+        isf_FragNormCoord = vec2(0);
+        gl_FragColor = vec4(IMG_PIXEL(paper, gl_FragCoord.xy, 1.).r, IMG_THIS_PIXEL(paper, -1.).gb, 1);
+    }";
+    let project = isf(r#""IMPORTED": [{ "NAME": "paper" }], "PASSES": {}"#, code)
+        .with_picture("in.png", &[[10, 20, 30], [200, 210, 220]]);
+    project.run("render a.fs --size 1x2 -o a.png").fails_with(0, "`paper` has no picture");
+    project.run("render a.fs --input in.png -o a.png").succeeds();
+    assert_eq!(project.png("a.png").into_raw(), [200, 20, 30, 255, 10, 210, 220, 255]);
+}
+
+#[test]
+fn a_message_names_the_function_that_the_user_called() {
+    for (call, expected) in [
+        ("IMG_NORM_PIXEL(inputImage, 1.)", "`IMG_NORM_PIXEL` needs a vec2"),
+        ("IMG_THIS_PIXEL(1.)", "`IMG_THIS_PIXEL` needs a sampler2D"),
+        ("vec4(pow(vec4(1), 2.))", "`pow` needs"),
+        ("grimoir_here.xyxy", "is not declared"),
+    ] {
+        let code = format!("void main() {{ gl_FragColor = {call}; }}");
+        let errors =
+            isf(r#""INPUTS": [{ "NAME": "inputImage", "TYPE": "image" }]"#, &code).run("check a.fs").stderr;
+        assert!(errors.contains(expected) && !errors.contains("grimoire_"), "{errors}");
+    }
+}
+
+#[test]
+fn a_persistent_buffer_is_stretched_when_the_window_is_resized() {
+    let code = "void main() {
+        gl_FragColor = FRAMEINDEX == 0 ? vec4(step(0.5, isf_FragNormCoord), 1, 1) : IMG_THIS_PIXEL(kept);
+    }";
+    let project = isf(r#""PASSES": [{ "TARGET": "kept", "PERSISTENT": true, "FLOAT": true }]"#, code);
+    let window = Window::open(project.command("a.fs --width 100 --height 60"));
+    window.shows([60, 20], [255, 255, 255]);
+    window.xdotool("windowsize WINDOW 400 240");
+    window.shows([390, 100], [255, 255, 255]);
+    window.shows([390, 130], [255, 0, 255]);
+    window.shows([190, 130], [0, 0, 255]);
+    window.quit();
+}

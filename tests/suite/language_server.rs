@@ -33,7 +33,14 @@ fn project() -> Project {
 }
 
 fn ask(editor: &mut Editor, method: &str, body: &str) -> Value {
-    editor.ask(method, IMAGE, &image(body), json!({})).unwrap()
+    editor
+        .ask(
+            method,
+            IMAGE,
+            &image(body),
+            json!({ "context": { "includeDeclaration": true, "triggerKind": 1, "isRetrigger": false } }),
+        )
+        .unwrap()
 }
 
 /// Each as `file:line:column`, from 0.

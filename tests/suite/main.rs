@@ -20,6 +20,8 @@ mod desktops;
 mod dialects;
 mod driver;
 mod edges;
+mod editor_edits;
+mod editor_protocol;
 mod effects;
 mod embedding;
 mod errors;
@@ -43,6 +45,7 @@ mod frame_times;
 #[cfg(feature = "media")]
 mod gapless;
 mod generated;
+mod ghostty;
 mod gifs;
 mod gltf;
 #[cfg(feature = "media")]
@@ -53,6 +56,7 @@ mod isf;
 mod kiosk;
 mod language_server;
 mod limits;
+mod lone_files;
 mod long_functions;
 mod loops;
 mod manual;
@@ -85,6 +89,7 @@ mod saved_files;
 mod saving;
 mod shadertoy;
 mod show_outputs;
+mod sketches;
 #[cfg(feature = "media")]
 mod sound;
 mod spy;

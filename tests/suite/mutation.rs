@@ -45,8 +45,9 @@ fn mutate(text: &str, random: &mut fastrand::Rng) -> String {
 #[test]
 fn damaged_cases_never_reach_naga_or_panic() {
     let rounds: usize = std::env::var("MUTATIONS").map_or(2500, |count| count.parse().unwrap());
-    let mut files =
-        ["glsl", "scenes", "shadertoy"].map(|kind| entries(format!("tests/cases/{kind}"))).concat();
+    let mut files = ["dialects", "glsl", "scenes", "shadertoy"]
+        .map(|kind| entries(format!("tests/cases/{kind}")))
+        .concat();
     files.retain(|path| path.is_file());
     let project = Project::new();
     let mut random = fastrand::Rng::with_seed(1);
@@ -64,7 +65,8 @@ fn damaged_cases_never_reach_naga_or_panic() {
                 assert!(
                     message.contains(&name)
                         && !message.contains("report this bug")
-                        && !message.contains("┌─ <"),
+                        && !message.contains("┌─ <")
+                        && !message.contains("`grimoire_"),
                     "{message}\n{text}"
                 );
                 refused += 1;

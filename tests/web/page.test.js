@@ -158,6 +158,36 @@ test("the mouse and a finger give iMouse and the touch history, and the picture 
   await visit(browser, address, onPhone, (tab) => tab.setViewport(PHONE));
 });
 
+test("a terminal's cursor goes to the cell under the pointer", async () => {
+  const shader = `void mainImage(out vec4 c, vec2 p) {
+    c = vec4(vec3(iCurrentCursor.x, iPreviousCursor.x, iCurrentCursor.z * 80.0) / iResolution.x, 1);
+  }`;
+  await visit(browser, await new Project({ "a.glsl": shader }).page("a.glsl"), async (tab) => {
+    await playing(tab);
+    await tab.mouse.move(130, 100);
+    await until(tab, ([red, , blue]) => red === 51 && blue === 255);
+    await tab.mouse.move(514, 100);
+    await until(tab, [204, 51, 255]);
+    await tab.mouse.down();
+    await until(tab, [204, 204, 32]);
+  });
+});
+
+test("a persistent buffer of ISF is stretched when an input resizes it", async () => {
+  const header = `{ "INPUTS": [{ "NAME": "side", "TYPE": "float", "DEFAULT": 8 }],
+    "PASSES": [{ "TARGET": "kept", "PERSISTENT": true, "WIDTH": "$side", "HEIGHT": "$side" }, {}] }`;
+  const shader = `/*${header}*/ void main() {
+    if (PASSINDEX == 1) gl_FragColor = vec4(IMG_NORM_PIXEL(kept, vec2(0.9, 0.1)).rg, side > 8.0, 1);
+    else gl_FragColor = FRAMEINDEX == 0 ? vec4(step(0.5, isf_FragNormCoord), 0, 1) : IMG_THIS_PIXEL(kept);
+  }`;
+  await visit(browser, await new Project({ "a.fs": shader }).page("a.fs"), async (tab) => {
+    await playing(tab);
+    await until(tab, RED);
+    await tab.evaluate(() => grimoire.set("side", 64));
+    await until(tab, [255, 0, 255]);
+  });
+});
+
 test("a drag turns a model", async () => {
   const project = new Project({
     "a.obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n",

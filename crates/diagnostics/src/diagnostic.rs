@@ -29,7 +29,8 @@ pub struct Diagnostic {
     /// Causes and advice.
     pub notes: Vec<String>,
     /// The name or path that a program needs to add advice of its own, such as the folder that has a missing include.
-    pub subject: Option<Box<str>>,
+    // A thin pointer keeps this type under the 128 bytes at which clippy calls an error too large.
+    pub subject: Option<Box<String>>,
     /// The correction that one of the notes suggests.
     pub typo: Option<Box<Typo>>,
 }
@@ -79,6 +80,11 @@ impl Diagnostic {
     /// Sets the [`subject`](Self::subject).
     pub fn about(self, subject: impl Into<String>) -> Self {
         Self { subject: Some(subject.into().into()), ..self }
+    }
+
+    /// The [`subject`](Self::subject), as a plain string.
+    pub fn subject(&self) -> Option<&str> {
+        self.subject.as_deref().map(String::as_str)
     }
 
     /// Adds a place that bears on the problem.

@@ -206,7 +206,11 @@ impl Sources {
     }
 
     /// Like [`Self::remember`], for a search that usually finds nothing. A take records only what was found.
-    pub fn remember_if_found(&mut self, path: &Path, search: impl FnOnce() -> Option<String>) -> Option<Arc<str>> {
+    pub fn remember_if_found(
+        &mut self,
+        path: &Path,
+        search: impl FnOnce() -> Option<String>,
+    ) -> Option<Arc<str>> {
         let text = match &self.recorded {
             Some(files) => files.texts.get(&files.real_path(path))?.clone(),
             None => search()?.into(),

@@ -26,7 +26,9 @@ pub use message::{Location, Message};
 pub use recorded::{RecordedFiles, follow_links};
 pub use render::Report;
 pub use stamp::Stamp;
-pub use suggest::{Hint, Typo, count_of, did_you_mean, list_of, nearest, nearest_or_all, shell_word, similar_file};
+pub use suggest::{
+    Hint, Typo, count_of, did_you_mean, list_of, nearest, nearest_or_all, shell_word, similar_file,
+};
 
 /// A handle to one file in [`Sources`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

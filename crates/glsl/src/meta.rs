@@ -73,9 +73,8 @@ pub fn scan(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Vec<Meta
                 )
                 .at(span);
                 let is_line_comment = comment.kind == CommentKind::Line;
-                diagnostics.push(
-                    error.hint(is_line_comment.then_some("only in a block comment can it span lines")),
-                );
+                diagnostics
+                    .push(error.hint(is_line_comment.then_some("only in a block comment can it span lines")));
                 continue;
             };
             let lines: Vec<_> = rest[..length].trim().lines().map(str::trim_start).collect();
@@ -101,6 +100,20 @@ pub fn property(entries: &[Meta], name: &str, property: &str) -> Option<(String,
             Some((child.text().unwrap_or_default().trim().into(), entry.span))
         })
     })
+}
+
+/// Where the ids of a text's entries name a uniform: alone, or before a property, as in `cutoff_min`.
+pub(crate) fn mentions(uniform: &str, file: FileId, text: &str) -> Vec<Span> {
+    const SUFFIXES: [&str; 6] = ["", "_label", "_min", "_max", "_precision", "_default"];
+    let mention = |entry: Meta| {
+        entry.id.strip_prefix(uniform).filter(|suffix| SUFFIXES.contains(suffix))?;
+        let tag = &text[entry.span.bytes()];
+        let quote =
+            ['"', '\''].into_iter().find_map(|quote| tag.find(&format!("{quote}{}{quote}", entry.id)))?;
+        let start = entry.span.start as usize + quote + 1;
+        Some(Span::new(file, start..start + uniform.len()))
+    };
+    scan(file, text, &mut Diagnostics::default()).into_iter().filter_map(mention).collect()
 }
 
 /// Parses a list of numbers or bools, such as `0.5`, `1 0.5 0`, `[1, 0.5, 0]` or `vec3(1, 0.5, 0)`.

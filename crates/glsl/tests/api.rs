@@ -81,7 +81,7 @@ fn a_missing_include_is_about_the_folder_that_has_it() {
     let path = in_crate("tests/include/asks-for-a-case.frag");
     let report = compile_fragment(path.as_path(), &CompileOptions::default()).unwrap_err();
     let error = report.diagnostics.iter().next().unwrap();
-    assert_eq!((error.code, error.subject.as_deref()), (code::INCLUDE_NOT_FOUND, in_crate("tests").to_str()));
+    assert_eq!((error.code, error.subject()), (code::INCLUDE_NOT_FOUND, in_crate("tests").to_str()));
     let options = CompileOptions { include_folders: vec![in_crate("tests")], ..CompileOptions::default() };
     compile_fragment(path.as_path(), &options).unwrap();
 }

@@ -59,13 +59,19 @@ pub fn check(arguments: CheckArguments) -> Result<()> {
         list_codes(arguments.json);
         return Ok(());
     }
-    let options = BuildOptions { is_inspection_only: true, is_check_only: true, lists_permissions: true, ..arguments.load.into() };
+    let options = BuildOptions {
+        is_inspection_only: true,
+        is_check_only: true,
+        lists_permissions: true,
+        ..arguments.load.into()
+    };
     let mut failures = 0;
     let mut found = Vec::new();
     for path in &arguments.scenes {
         let Findings { report, needs } = findings_of_file(path, &options);
         let verdict = if is_library(&report) { "ok, as a library with no `main`" } else { "ok" };
-        let report = report.with(report.diagnostics.iter().filter(|found| is_worth_telling(found, path)).cloned());
+        let report =
+            report.with(report.diagnostics.iter().filter(|found| is_worth_telling(found, path)).cloned());
         failures += usize::from(report.has_errors());
         if arguments.json {
             found.extend(

@@ -1,137 +1,128 @@
-//! Loads the scenes of the open files on a background thread, and publishes their diagnostics.
+//! Loads the scenes of the open files on a background thread: after each edit, and when a file that they read has changed.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use crossbeam_channel::{Sender, unbounded};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
+use grimoire_diagnostics::code::INTERNAL_ERROR;
 use grimoire_diagnostics::guard::guarded;
-use grimoire_diagnostics::{Diagnostic, Sources};
+use grimoire_diagnostics::{Diagnostic, Report, Stamp};
 use grimoire_glsl::on_large_stack;
-use lsp_server::{Message, Notification};
-use serde_json::{Value, json};
 
-use super::protocol::range;
 use super::workspace::OpenDocuments;
 use crate::app::advice::with_advice;
 use crate::build::{BuildOptions, Loader};
 
-/// The most diagnostics that are published for one scene. More would swamp an editor.
-const MAX_PUBLISHED: usize = 200;
+/// How often the files are compared with their stamps. Some editors watch no files, and none watches an `-I` folder.
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+
+/// The result of one check.
+pub struct Findings {
+    /// The documents as they were checked.
+    pub documents: OpenDocuments,
+    /// The report of each scene, with the scene's path.
+    pub reports: Vec<(PathBuf, Report)>,
+}
 
 pub struct BackgroundChecker(Sender<OpenDocuments>);
 
-struct CheckerThread {
-    editor: Sender<Message>,
+struct Checker {
     options: BuildOptions,
+    documents: OpenDocuments,
     /// By the path of the scene.
     loaders: HashMap<PathBuf, Loader>,
-    /// The files that were open at the last check.
-    open: BTreeSet<String>,
-    /// The files that had diagnostics at the last check.
-    with_diagnostics: BTreeSet<String>,
 }
 
-/// Converts a diagnostic to LSP. Also returns the URI of its file, if it has a file.
-fn convert(diagnostic: &Diagnostic, sources: &Sources, documents: &OpenDocuments) -> (Option<String>, Value) {
-    let placed =
-        diagnostic.span.and_then(|span| Some((documents.uri_of(span.file, sources)?, range(span, sources))));
-    let start = json!({ "line": 0, "character": 0 });
-    let (uri, range) = placed.unzip();
-    let others = diagnostic.labels.iter().filter(|(span, _)| Some(*span) != diagnostic.span);
-    let related: Vec<_> = others
-        .filter_map(|(span, text)| {
-            Some(json!({ "location": documents.location(*span, sources)?, "message": text }))
-        })
-        .collect();
-    let lines: Vec<&str> =
-        std::iter::once(&diagnostic.message).chain(&diagnostic.notes).map(String::as_str).collect();
-    let converted = json!({
-        "range": range.unwrap_or(json!({ "start": start, "end": start })),
-        "severity": if diagnostic.is_error() { 1 } else { 2 },
-        "source": "grimoire",
-        "code": diagnostic.code.name(),
-        "message": lines.join("\n"),
-        "relatedInformation": related,
-    });
-    (uri, converted)
+/// Runs a check. The error is the report of a panic, since a file that could not be checked must not look clean.
+fn outlive_panic(check: impl FnOnce() -> Report) -> Result<Report, Box<Report>> {
+    guarded(check).map_err(|panic| {
+        let error = Diagnostic::error(INTERNAL_ERROR, format!("this file could not be checked: {panic}"));
+        Box::new(error.note("please report this bug of grimoire").into())
+    })
 }
 
-impl CheckerThread {
-    fn check_scene(
-        &mut self,
-        scene: &Path,
-        documents: &OpenDocuments,
-        found: &mut BTreeMap<String, Vec<Value>>,
-    ) {
+impl Checker {
+    fn check_scene(&mut self, scene: &Path) -> Report {
         let mut loader = self.loaders.remove(scene).unwrap_or_else(|| Loader::new(scene, &self.options));
-        documents.lay_over(&mut loader);
-        let Ok(loaded) = guarded(|| loader.load()) else { return };
-        self.loaders.insert(scene.into(), loader);
-        let report = loaded.map_or_else(|report| with_advice(&report), |scene| with_advice(scene.warnings()));
-        let first_open = documents.0.iter().find(|(_, document)| document.scene == scene).map(|(uri, _)| uri);
-        for diagnostic in report.diagnostics.iter().take(MAX_PUBLISHED) {
-            let (uri, converted) = convert(diagnostic, &report.sources, documents);
-            let Some(uri) = uri.or(first_open.cloned()) else { continue };
-            let of_file = found.entry(uri).or_default();
-            if !of_file.contains(&converted) {
-                of_file.push(converted);
-            }
+        self.documents.lay_over(&mut loader);
+        let load = || {
+            loader.load().map_or_else(|report| with_advice(&report), |scene| with_advice(scene.warnings()))
+        };
+        let outcome = outlive_panic(load);
+        if outcome.is_ok() {
+            self.loaders.insert(scene.into(), loader);
         }
+        outcome.unwrap_or_else(|report| *report)
     }
 
-    fn check(&mut self, documents: &OpenDocuments) {
-        let open: BTreeSet<_> = documents.0.keys().cloned().collect();
+    fn set_documents(&mut self, documents: OpenDocuments) {
         // A closed file's unsaved text must not linger in a loader.
-        if !open.is_superset(&self.open) {
+        if self.documents.0.keys().any(|path| !documents.0.contains_key(path)) {
             self.loaders.clear();
         }
-        self.open = open;
-        let scenes: BTreeSet<_> = documents.0.values().map(|document| &document.scene).collect();
+        self.documents = documents;
+    }
+
+    fn check(&mut self) -> Findings {
+        let scenes =
+            BTreeSet::from_iter(self.documents.0.values().filter_map(|document| document.scene.clone()));
         self.loaders.retain(|scene, _| scenes.contains(scene));
-        let mut found: BTreeMap<_, _> =
-            self.with_diagnostics.union(&self.open).map(|uri| (uri.clone(), Vec::new())).collect();
-        for scene in scenes {
-            self.check_scene(scene, documents, &mut found);
-        }
-        self.with_diagnostics = found
-            .iter()
-            .filter(|(_, diagnostics)| !diagnostics.is_empty())
-            .map(|(uri, _)| uri.clone())
-            .collect();
-        for (uri, diagnostics) in found {
-            let mut parameters = json!({ "uri": uri, "diagnostics": diagnostics });
-            if let Some(version) = documents.0.get(&uri).and_then(|document| document.version) {
-                parameters["version"] = version.into();
+        let reports = scenes.into_iter().map(|scene| (scene.clone(), self.check_scene(&scene))).collect();
+        Findings { documents: self.documents.clone(), reports }
+    }
+
+    fn run(mut self, edits: &Receiver<OpenDocuments>, findings: &Sender<Findings>) {
+        loop {
+            match edits.recv_timeout(POLL_INTERVAL) {
+                Ok(documents) => self.set_documents(edits.try_iter().last().unwrap_or(documents)),
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(_) if self.loaders.values().any(|loader| Stamp::any_changed(loader.stamps())) => {}
+                Err(_) => continue,
             }
-            _ = self
-                .editor
-                .send(Notification::new("textDocument/publishDiagnostics".into(), parameters).into());
+            _ = findings.send(self.check());
         }
     }
 }
 
 impl BackgroundChecker {
-    pub fn start(editor: Sender<Message>, options: BuildOptions) -> Self {
-        let (sender, edits) = unbounded::<OpenDocuments>();
-        std::thread::spawn(move || {
-            on_large_stack(|| {
-                let mut worker = CheckerThread {
-                    editor,
-                    options,
-                    loaders: HashMap::new(),
-                    open: BTreeSet::new(),
-                    with_diagnostics: BTreeSet::new(),
-                };
-                while let Ok(documents) = edits.recv() {
-                    worker.check(&edits.try_iter().last().unwrap_or(documents));
-                }
-            });
-        });
-        Self(sender)
+    /// The thread is never joined, since a check of a huge shader must not keep the editor waiting.
+    pub fn start(options: BuildOptions) -> (Self, Receiver<Findings>) {
+        let (sender, edits) = unbounded();
+        let (findings, received) = unbounded();
+        let checker = Checker { options, documents: OpenDocuments::default(), loaders: HashMap::new() };
+        std::thread::spawn(move || on_large_stack(|| checker.run(&edits, &findings)));
+        (Self(sender), received)
     }
 
     /// Of the edits that come during a check, only the last is checked.
     pub fn check(&self, documents: OpenDocuments) {
         _ = self.0.send(documents);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gen_lsp_types::DiagnosticSeverity;
+
+    use super::super::publisher::Publisher;
+    use super::super::workspace::Workspace;
+    use super::*;
+
+    #[test]
+    fn a_panic_is_an_error_in_the_open_file() {
+        let mut workspace = Workspace::new(BuildOptions::default());
+        workspace.set_text("untitled:a".into(), "", 1);
+        let documents = workspace.documents().clone();
+        let scene = documents.0.keys().next().unwrap().clone();
+        let report = *outlive_panic(|| panic!("out of luck")).unwrap_err();
+        let published =
+            Publisher::default().update(Findings { documents, reports: vec![(scene, report)] }, &workspace);
+        let [error] = &published[0].diagnostics[..] else { panic!("{published:?}") };
+        assert_eq!(
+            (published[0].uri.as_ref(), error.severity),
+            ("untitled:a", Some(DiagnosticSeverity::Error))
+        );
+        assert!(format!("{:?}", error.message).contains("could not be checked: out of luck"));
     }
 }

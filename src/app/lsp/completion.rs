@@ -2,47 +2,48 @@
 
 use std::collections::HashSet;
 
+use gen_lsp_types::{
+    CompletionItem, CompletionItemKind as ItemKind, CompletionResponse, ParameterInformation, SignatureHelp,
+    SignatureInformation,
+};
 use grimoire_glsl::ide::{Call, Declaration, DeclarationKind};
 use grimoire_glsl::low_level::{all_summaries, summaries};
-use serde_json::{Value, json};
 
+use super::client::Client;
 use super::hover::{CommentCache, explanation};
-use super::protocol::markdown;
-use super::{Query, Reply};
+use super::protocol::documentation;
+use super::workspace::Query;
 
 const TYPES: &str = "void bool int uint float vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 bvec2 bvec3 bvec4 mat2 mat3 mat4 \
     sampler2D sampler3D samplerCube usampler2D image2D iimage2D uimage2D";
 const KEYWORDS: &str = "if else for while do switch case default break continue return discard struct const in out inout uniform layout flat buffer shared true false";
 const DIRECTIVES: &str = "define undef if ifdef ifndef elif else endif include pragma version error";
 
-/// LSP's `CompletionItemKind`.
-#[derive(Clone, Copy)]
-enum ItemKind {
-    Function = 3,
-    Field = 5,
-    Variable = 6,
-    Keyword = 14,
-    Constant = 21,
-    Struct = 22,
-}
-
 /// Completion items. The first item under each name wins, and the editor keeps the items in order.
-#[derive(Default)]
-struct CompletionList {
+struct CompletionList<'a> {
+    client: &'a Client,
     names: HashSet<String>,
-    list: Vec<Value>,
+    list: Vec<CompletionItem>,
 }
 
-impl CompletionList {
-    fn add(&mut self, name: &str, kind: ItemKind, detail: &str, documentation: String) {
+impl CompletionList<'_> {
+    fn add(&mut self, name: &str, kind: ItemKind, detail: &str, text: String) {
         if !self.names.insert(name.into()) {
             return;
         }
-        let mut item = json!({ "label": name, "kind": kind as u8, "detail": detail, "sortText": format!("{:05}", self.list.len()) });
-        if !documentation.is_empty() {
-            item["documentation"] = markdown(documentation);
-        }
-        self.list.push(item);
+        let kind = match kind {
+            ItemKind::Constant if !self.client.has_new_completion_kinds => ItemKind::Value,
+            ItemKind::Struct if !self.client.has_new_completion_kinds => ItemKind::Class,
+            _ => kind,
+        };
+        self.list.push(CompletionItem {
+            label: name.into(),
+            kind: Some(kind),
+            detail: Some(detail.into()),
+            sort_text: Some(format!("{:05}", self.list.len())),
+            documentation: documentation(text, self.client.has_markdown_in_completions),
+            ..Default::default()
+        });
     }
 
     fn add_words(&mut self, words: &str, kind: ItemKind) {
@@ -65,10 +66,10 @@ fn kind_of(declaration: &Declaration) -> ItemKind {
     }
 }
 
-pub fn completions(Query { cursor, symbol_index, sources, .. }: Query) -> Reply {
-    let mut items = CompletionList::default();
+pub fn completions(Query { cursor, symbol_index, sources, client, .. }: Query) -> CompletionResponse {
+    let mut items = CompletionList { client, names: HashSet::new(), list: Vec::new() };
     if cursor.is_in_comment || cursor.is_in_number() {
-        return Ok(items.list.into());
+        return items.list.into();
     }
     if cursor.follows_hash() {
         items.add_words(DIRECTIVES, ItemKind::Keyword);
@@ -98,7 +99,7 @@ pub fn completions(Query { cursor, symbol_index, sources, .. }: Query) -> Reply 
         items.add_words(TYPES, ItemKind::Struct);
         items.add_words(KEYWORDS, ItemKind::Keyword);
     }
-    Ok(items.list.into())
+    items.list.into()
 }
 
 /// An overload of a function, a macro or a constructor.
@@ -109,16 +110,24 @@ struct Overload {
 }
 
 impl Overload {
-    /// Parameters are identified by their offsets in the label, since one parameter's text may be part of another's.
-    fn to_json(&self) -> Value {
+    /// Parameters are identified by their offsets in the label if the editor allows that, since one parameter's text may be
+    /// part of another's.
+    fn to_signature(&self, client: &Client) -> SignatureInformation {
         let mut label = format!("{}(", self.head);
         let mut parameters = Vec::new();
         for (position, parameter) in self.parameters.iter().enumerate() {
             label += if position == 0 { "" } else { ", " };
-            parameters.push(json!({ "label": [label.len(), label.len() + parameter.len()] }));
+            let offsets = (label.len() as u32, (label.len() + parameter.len()) as u32);
+            let own = if client.takes_label_offsets { offsets.into() } else { parameter.clone().into() };
+            parameters.push(ParameterInformation { label: own, documentation: None });
             label += parameter;
         }
-        json!({ "label": label + ")", "parameters": parameters, "documentation": markdown(self.documentation.clone()) })
+        SignatureInformation {
+            label: label + ")",
+            parameters: Some(parameters),
+            documentation: documentation(self.documentation.clone(), client.has_markdown_in_signatures),
+            active_parameter: None,
+        }
     }
 }
 
@@ -130,8 +139,8 @@ fn vector_constructor(name: &str) -> Option<Overload> {
     Some(Overload { head: name.into(), parameters, documentation })
 }
 
-pub fn signature_help(Query { cursor, symbol_index, sources, .. }: Query) -> Reply {
-    let Some(Call { name, argument }) = cursor.open_call() else { return Ok(Value::Null) };
+pub fn signature_help(Query { cursor, symbol_index, sources, client, .. }: Query) -> Option<SignatureHelp> {
+    let Call { name, argument } = cursor.open_call()?;
     let name = sources.snippet(name);
     let mut overloads = Vec::new();
 
@@ -156,9 +165,12 @@ pub fn signature_help(Query { cursor, symbol_index, sources, .. }: Query) -> Rep
     }
     overloads.extend(vector_constructor(name));
     if overloads.is_empty() {
-        return Ok(Value::Null);
+        return None;
     }
     let active = overloads.iter().position(|overload| overload.parameters.len() > argument).unwrap_or(0);
-    let signatures: Vec<_> = overloads.iter().map(Overload::to_json).collect();
-    Ok(json!({ "signatures": signatures, "activeSignature": active, "activeParameter": argument }))
+    Some(SignatureHelp {
+        signatures: overloads.iter().map(|overload| overload.to_signature(client)).collect(),
+        active_signature: Some(active as u32),
+        active_parameter: Some((argument as u32).into()),
+    })
 }

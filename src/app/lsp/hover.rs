@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
+use gen_lsp_types::Hover;
 use grimoire_diagnostics::{FileId, Sources, Span};
 use grimoire_glsl::ide::{Declaration, DeclarationKind, SymbolIndex};
 use grimoire_glsl::low_level::{Comment, CommentKind, comments, summaries};
-use serde_json::{Value, json};
 
-use super::protocol::{markdown, range};
-use super::{Query, Reply};
+use super::protocol::{markup, range};
+use super::workspace::Query;
 
 const MAX_COMMENT_LINES: usize = 20;
 
@@ -76,13 +76,15 @@ pub fn explanation(
 }
 
 /// Wraps code in a Markdown fence that is too long for any backticks in the code to close.
-fn code_block(code: &str) -> String {
+fn fenced(code: &str) -> String {
     let fence = "`".repeat(3 + code.matches('`').count());
     format!("{fence}glsl\n{code}\n{fence}")
 }
 
-pub fn hover(Query { cursor, symbol_index, sources, .. }: Query) -> Reply {
-    let Some(word) = cursor.word else { return Ok(Value::Null) };
+pub fn hover(Query { cursor, symbol_index, sources, client, .. }: Query) -> Option<Hover> {
+    let word = cursor.word?;
+    let is_markdown = client.has_markdown_in_hovers;
+    let code_block = |code: &str| if is_markdown { fenced(code) } else { code.into() };
     let mut sections = Vec::new();
     for declaration in
         symbol_index.named_at(&cursor, sources).into_iter().map(|id| &symbol_index.declarations[id])
@@ -109,8 +111,8 @@ pub fn hover(Query { cursor, symbol_index, sources, .. }: Query) -> Reply {
         }
     }
     if sections.is_empty() {
-        return Ok(Value::Null);
+        return None;
     }
     let text = sections.iter().map(|section| section.trim_end()).collect::<Vec<_>>().join("\n\n");
-    Ok(json!({ "contents": markdown(text), "range": range(word, sources) }))
+    Some(Hover { contents: markup(text, is_markdown).into(), range: Some(range(word, sources)) })
 }

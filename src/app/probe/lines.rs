@@ -47,7 +47,8 @@ impl LineArgument {
             [] => {
                 let all = names(&files);
                 let ends = all.iter().filter_map(|name| name.rsplit(['/', '\\', '#']).next());
-                let hint = did_you_mean(written, ends).unwrap_or(format!("it reads {}", list_of(all, "and")).into());
+                let hint =
+                    did_you_mean(written, ends).unwrap_or(format!("it reads {}", list_of(all, "and")).into());
                 Err(Diagnostic::error(
                     code::UNKNOWN_LINE,
                     format!("the scene has no shader named `{written}`"),

@@ -46,7 +46,8 @@ fn add_text(dialect: &Dialect, what: &str, text: &str, sources: &mut Sources) ->
 
 fn preludes(dialect: &Dialect, stage: Stage, sources: &mut Sources) -> Vec<FileId> {
     let deck = dialect.deck.then(|| sources.add_host("deck.gl", include_str!("deck.glsl")));
-    let sketch = dialect.runtime().sketch.as_ref().map(|_| sources.add_host("sketch", include_str!("sketch.glsl")));
+    let sketch =
+        dialect.runtime().sketch.as_ref().map(|_| sources.add_host("sketch", include_str!("sketch.glsl")));
     deck.into_iter()
         .chain(sketch)
         .chain([add_text(dialect, &format!("{} prelude", stage.name()), dialect.prelude(stage), sources)])

@@ -58,7 +58,9 @@ impl Compiler<'_> {
         };
         expanded.resources.append(scene.resources.iter().cloned());
         for pass in scene.passes.iter().filter(|pass| pass.schedule.runs()) {
-            let Some(pass) = &self.diagnostics.keep_error(chooser.identify(pass, self.sources)) else { continue };
+            let Some(pass) = &chooser.identify(pass, self.sources, self.diagnostics) else {
+                continue;
+            };
             let choice = chooser.choose(pass, expanded.resources.all(), self.sources);
             let Some(choice) = self.diagnostics.keep_error(choice) else { continue };
             let pending =

@@ -1,6 +1,6 @@
 //! A shader file with no scene: which stage it is, and how it is checked if it cannot be drawn by itself.
 
-use grimoire_diagnostics::{Diagnostic, Diagnostics, Sources, Span, list_of};
+use grimoire_diagnostics::{Diagnostic, Diagnostics, SourceFile, Sources, Span, list_of};
 use grimoire_glsl::code::{MISSING_VERTEX_OUTPUT, UNSUPPORTED_GLSL, VARYING_MISMATCH};
 use grimoire_glsl::interface::Stage;
 use grimoire_glsl::low_level::{Linked, Unit};
@@ -9,48 +9,73 @@ use super::choose::Chooser;
 use super::{PassInScene, assemble};
 use crate::build::code;
 use crate::scene::dialect::{HostFormat, MainKind, of_other_host, standard};
-use crate::scene::{FileStage, LoneFile, Pass, as_stage, code as scene_code};
+use crate::scene::{FileStage, LoneFile, Pass, StageCode, as_stage, code as scene_code};
 
 impl Chooser<'_> {
     /// Completes a pass that is a whole shader file with what the file's code says: its stage, unless its name gives that,
-    /// and whether it has inputs. The error says why such a file cannot be used.
-    pub fn identify(&mut self, pass: &Pass, sources: &mut Sources) -> Result<Pass, Diagnostic> {
+    /// and whether it has inputs. Returns `None` after reporting why the file cannot be used.
+    pub fn identify(
+        &mut self,
+        pass: &Pass,
+        sources: &mut Sources,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Pass> {
         let mut pass = pass.clone();
         let is_whole_file = pass.lone_file.is_some() || pass.is_embedded;
-        let Some(code) = pass.last_code().filter(|_| is_whole_file).cloned() else { return Ok(pass) };
+        let Some(code) = pass.last_code().filter(|_| is_whole_file).cloned() else { return Some(pass) };
         let survey = self.survey(&pass, &code, sources);
         let start = Span::new(code.file, 0..0);
-        let path = sources[code.file].path.clone();
-        let text = sources[code.file].text.clone();
-        if let Some(error) = of_other_host(&survey, start, &text, path.as_deref()) {
-            return Err(error);
+        let SourceFile { path, text, .. } = &sources[code.file];
+        diagnostics.keep_error(of_other_host(&survey, start, text, path.as_deref()).map_or(Ok(()), Err))?;
+        let named = path.as_deref().and_then(FileStage::of_name);
+        let by_code = if named.is_none() { self.stage_of_code(&pass, &code, sources) } else { None };
+        if let Some(stage) = by_code {
+            as_stage(&mut pass, stage, code.file);
         }
-        let mut stage = path.as_deref().and_then(FileStage::of_name);
+        let Some(lone_file) = &mut pass.lone_file else { return Some(pass) };
+        *lone_file = LoneFile { stage: named.or(by_code), has_inputs: !survey.inputs.is_empty() };
+        let Some(refusal) = refusal(*lone_file, by_code.is_some() && survey.has_main) else {
+            return Some(pass);
+        };
+        if self.overrides.is_check_only {
+            diagnostics.push(refusal.into_warning().at(start));
+        } else if !self.overrides.is_inspection_only || lone_file.is_geometry_or_tessellation() {
+            diagnostics.push(refusal.at(start));
+            return None;
+        }
+        Some(pass)
+    }
+
+    /// The stage of a file that has been read as a fragment shader, if its code shows that it is none.
+    fn stage_of_code(&mut self, pass: &Pass, code: &StageCode, sources: &mut Sources) -> Option<FileStage> {
+        let stage = FileStage::of_words(&self.survey(pass, code, sources).words)?;
         let is_only_fragment = pass.code(Stage::Vertex).is_none() && !code.selectors.is_empty();
-        if stage.is_none() && is_only_fragment {
-            stage = FileStage::of_words(&survey.words).filter(|stage| *stage != FileStage::Fragment);
-            // The words may be in a function for another stage, which the shader never calls.
-            if stage.is_some() && !self.names_in_use(assemble::bare(&pass, &code, self.overrides), sources).is_empty() {
-                stage = None;
-            }
-            // A comment with TOML says by itself whether a pass draws or computes.
-            if let Some(stage) = stage.filter(|stage| !pass.is_embedded || *stage == FileStage::Vertex) {
-                as_stage(&mut pass, stage, code.file);
-            }
-        }
-        let Some(lone_file) = &mut pass.lone_file else { return Ok(pass) };
-        *lone_file = LoneFile { stage, has_inputs: !survey.inputs.is_empty() };
-        if lone_file.is_geometry_or_tessellation() && !self.overrides.is_check_only {
-            return Err(unrunnable_stage(*lone_file).at(start));
-        }
-        Ok(pass)
+        // A comment with TOML says by itself whether a pass draws or computes.
+        let can_change = stage == FileStage::Vertex || stage != FileStage::Fragment && !pass.is_embedded;
+        // A file that compiles as a fragment shader has the words only in functions that it never calls.
+        let mut fails = || self.names_in_use(assemble::bare(pass, code, self.overrides), sources).is_empty();
+        (is_only_fragment && can_change && fails()).then_some(stage)
     }
 }
 
-fn unrunnable_stage(lone_file: LoneFile) -> Diagnostic {
-    let name = if lone_file.stage == Some(FileStage::Geometry) { "geometry" } else { "tessellation" };
-    let message = format!("this is a {name} shader, which cannot be drawn, since wgpu has no such stage");
-    Diagnostic::error(scene_code::GEOMETRY_SHADER, message)
+/// Why a valid file cannot be drawn at all. A file that is named like any other shader must not pass for one that draws
+/// black, least of all in a folder that is played.
+fn refusal(lone_file: LoneFile, is_unnamed_stage: bool) -> Option<Diagnostic> {
+    let lacking =
+        |name| format!("this is a {name} shader, which cannot be drawn, since wgpu has no such stage");
+    let (code, message) = match lone_file.stage? {
+        FileStage::Geometry => (scene_code::GEOMETRY_SHADER, lacking("geometry")),
+        FileStage::Tessellation => (scene_code::GEOMETRY_SHADER, lacking("tessellation")),
+        FileStage::Vertex if is_unnamed_stage && lone_file.has_inputs => (
+            code::NEEDS_PARTNER,
+            "this is a vertex shader, which cannot be drawn without its fragment shader".into(),
+        ),
+        FileStage::Compute if is_unnamed_stage => {
+            (code::NEEDS_PARTNER, "this is a compute shader, which cannot run without a scene".into())
+        }
+        _ => return None,
+    };
+    Some(Diagnostic::error(code, message))
 }
 
 impl PassInScene<'_> {
@@ -75,7 +100,8 @@ impl PassInScene<'_> {
         };
         let has_both = [Stage::Vertex, Stage::Fragment].iter().all(|&stage| self.pass.code(stage).is_some());
         // The standard dialect's other stage is only a fallback, but any other dialect's is what the shader is written for.
-        let has_partner = has_both || self.dialect.own_main(partner).is_some() && self.dialect.name != standard().name;
+        let has_partner =
+            has_both || self.dialect.own_main(partner).is_some() && self.dialect.name != standard().name;
         (self.is_inspected_alone() && !has_partner).then_some(stage)
     }
 
@@ -83,7 +109,8 @@ impl PassInScene<'_> {
     ///
     /// In ISF, a file's vertex shader has a fixed place, so there this is a real error.
     pub(super) fn lacks_only_its_partner(&self, found: &Diagnostics) -> bool {
-        let is_about_varying = |error: &Diagnostic| [MISSING_VERTEX_OUTPUT, VARYING_MISMATCH].contains(&error.code);
+        let is_about_varying =
+            |error: &Diagnostic| [MISSING_VERTEX_OUTPUT, VARYING_MISMATCH].contains(&error.code);
         self.is_inspected_alone()
             && self.pass.code(Stage::Vertex).is_none()
             && !matches!(self.dialect.runtime().reader, Some(HostFormat::Isf))
@@ -109,14 +136,12 @@ impl PassInScene<'_> {
         let is_clean = !found.iter().any(Diagnostic::is_error);
         let is_for_other_program = lone_file.has_inputs || self.pass.code(Stage::Fragment).is_none();
         for error in found.iter_mut().filter(|found| is_for_other_program && found.code == UNSUPPORTED_GLSL) {
-            *error = error.clone().into_warning().note("the shader may be valid, but grimoire cannot draw it");
+            *error =
+                error.clone().into_warning().note("the shader may be valid, but grimoire cannot draw it");
         }
         match linked {
             Some(linked) => found.extend(self.missing_partner(linked)),
-            None if !is_clean => {}
-            None if lone_file.is_geometry_or_tessellation() => {
-                found.push(unrunnable_stage(lone_file).into_warning().at(self.pass.span));
-            }
+            None if !is_clean || lone_file.is_geometry_or_tessellation() => {}
             None => {
                 let message = "this file has no `main`, so it is checked as a library";
                 found.push(Diagnostic::warning(code::LIBRARY, message).at(self.pass.span));
@@ -126,7 +151,8 @@ impl PassInScene<'_> {
     }
 
     fn missing_partner(&self, linked: &Linked) -> Option<Diagnostic> {
-        let fragment = linked.stage(Stage::Fragment).filter(|_| linked.lone_stage == Some(Stage::Fragment))?;
+        let fragment =
+            linked.stage(Stage::Fragment).filter(|_| linked.lone_stage == Some(Stage::Fragment))?;
         let varyings = fragment.interface.inputs.iter().filter(|input| input.used && input.system.is_none());
         let mut names = Vec::from_iter(varyings.map(|input| input.label.name.as_str()));
         if names.is_empty() {

@@ -137,8 +137,13 @@ impl PassInScene<'_> {
                 if !self.is_inspected_alone() {
                     diagnostics.push(error);
                 } else if self.overrides.is_check_only {
-                    let message = format!("this shader is valid, but cannot run without a scene that binds `{name}`");
-                    diagnostics.push(Diagnostic { code: code::NEEDS_PARTNER, message, ..error.into_warning() });
+                    let message =
+                        format!("this shader is valid, but cannot run without a scene that binds `{name}`");
+                    diagnostics.push(Diagnostic {
+                        code: code::NEEDS_PARTNER,
+                        message,
+                        ..error.into_warning()
+                    });
                 }
                 continue;
             };

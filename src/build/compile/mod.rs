@@ -146,7 +146,8 @@ impl Compiler<'_> {
         let mut link = |setup| self.cache.link(units.clone(), setup, self.include_paths, self.sources);
         let (mut linked, mut errors) = link(setup(&placed, marks_nan));
         if placed.lacks_only_its_partner(&errors) {
-            (linked, errors) = link(LinkOptions { lone_stage: Some(Stage::Fragment), ..setup(&placed, marks_nan) });
+            (linked, errors) =
+                link(LinkOptions { lone_stage: Some(Stage::Fragment), ..setup(&placed, marks_nan) });
         }
         let errors = placed.judge(linked.as_deref(), errors);
         found.extend(errors.into_iter().map(|error| placed.with_host_advice(error)));

@@ -14,7 +14,8 @@ use crate::scene::dialect::{Runtime, Sketch};
 use crate::scene::{Pass, Primitives, StageCode};
 
 /// Each way to say "fragment" in a file's name, with the way to say "vertex" that goes with it.
-const STAGE_WORDS: [[&str; 2]; 4] = [["fragment", "vertex"], ["Fragment", "Vertex"], ["frag", "vert"], ["Frag", "Vert"]];
+const STAGE_WORDS: [[&str; 2]; 4] =
+    [["fragment", "vertex"], ["Fragment", "Vertex"], ["frag", "vert"], ["Frag", "Vert"]];
 
 /// A pass's own vertex shader, or else the one that lies beside its fragment shader.
 pub struct Partner {
@@ -65,7 +66,8 @@ impl Chooser<'_> {
         let mut found = namesake(&path).filter(|namesake| sources.exists(namesake));
         if found.is_none() && !survey.inputs.is_empty() {
             let folder = folder_of(&path);
-            let name = sources.remember_if_found(&path.with_added_extension("partner"), || only_vertex_shader(folder))?;
+            let name = sources
+                .remember_if_found(&path.with_added_extension("partner"), || only_vertex_shader(folder))?;
             found = Some(path.with_file_name(&*name));
         }
         sources.read(&found?).ok()
@@ -73,10 +75,16 @@ impl Chooser<'_> {
 
     /// What a sketch would draw with the pass's shaders. `None` if the dialect's own vertex stage does as well, or the scene
     /// says what to draw.
-    pub fn sketch_shape(&mut self, pass: &Pass, runtime: &Runtime, sources: &mut Sources) -> Option<SketchShape> {
+    pub fn sketch_shape(
+        &mut self,
+        pass: &Pass,
+        runtime: &Runtime,
+        sources: &mut Sources,
+    ) -> Option<SketchShape> {
         let sketch = runtime.sketch.as_ref()?;
         let call = pass.draw_call().filter(|call| call.primitives == Primitives::TRIANGLE)?;
-        let partner = self.partner(pass, sources).filter(|partner| runtime.takes_vertex_shader(&partner.survey))?;
+        let partner =
+            self.partner(pass, sources).filter(|partner| runtime.takes_vertex_shader(&partner.survey))?;
         let has_varyings = !self.survey(pass, call.fragment.as_ref()?, sources).inputs.is_empty();
         let has_camera = runtime.gives_matrix_to(&partner.survey);
         if call.vertex.is_none() && !has_varyings && !has_camera {
@@ -96,12 +104,24 @@ impl Chooser<'_> {
     ///
     /// Sketches draw rectangles from 0 to 1, from -0.5 to 0.5 or from -1 to 1, and their shaders are written to match.
     /// `None` if the shader's result depends on a uniform, such as a matrix.
-    fn filling_rectangle(&self, pass: &Pass, partner: &Partner, sketch: &Sketch, sources: &mut Sources) -> Option<[f64; 4]> {
+    fn filling_rectangle(
+        &self,
+        pass: &Pass,
+        partner: &Partner,
+        sketch: &Sketch,
+        sources: &mut Sources,
+    ) -> Option<[f64; 4]> {
         let attribute = sketch.positions.iter().find(|name| partner.survey.inputs.contains(name))?;
-        let unit = Unit { stage: Stage::Vertex, ..assemble::bare(pass, &StageCode::file(partner.file), self.overrides) };
+        let unit = Unit {
+            stage: Stage::Vertex,
+            ..assemble::bare(pass, &StageCode::file(partner.file), self.overrides)
+        };
         let shader = analyse(&unit, self.include_paths, sources, &mut Diagnostics::default())?;
-        let (from, to) = (clip_position(&shader, attribute, [0.0; 2])?, clip_position(&shader, attribute, [1.0; 2])?);
-        let [[x0, x1], [y0, y1]] = [0, 1].map(|axis| [-1.0, 1.0].map(|edge| (edge - from[axis]) / (to[axis] - from[axis])));
-        Some([x0.min(x1), y0.min(y1), x0.max(x1), y0.max(y1)]).filter(|corners| corners.iter().all(|side| side.is_finite()))
+        let (from, to) =
+            (clip_position(&shader, attribute, [0.0; 2])?, clip_position(&shader, attribute, [1.0; 2])?);
+        let [[x0, x1], [y0, y1]] =
+            [0, 1].map(|axis| [-1.0, 1.0].map(|edge| (edge - from[axis]) / (to[axis] - from[axis])));
+        Some([x0.min(x1), y0.min(y1), x0.max(x1), y0.max(y1)])
+            .filter(|corners| corners.iter().all(|side| side.is_finite()))
     }
 }

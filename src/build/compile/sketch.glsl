@@ -14,9 +14,9 @@ vec2 grimoire_grid() {
     return vec2(point) / vec2(grimoire_cells);
 }
 
-// As in a sketch, y points down and z towards the viewer. The sphere's seam is at the back.
+// As in a sketch, y points down and z towards the viewer. The sphere's seam faces the viewer, as in p5.js.
 vec3 grimoire_normal() {
-    vec2 angles = (grimoire_grid() - 0.5) * radians(vec2(360, 180));
+    vec2 angles = (grimoire_grid() - vec2(0, 0.5)) * radians(vec2(360, 180));
     vec3 outwards = vec3(sin(angles.x) * cos(angles.y), sin(angles.y), cos(angles.x) * cos(angles.y));
     return grimoire_is_sphere() ? outwards : vec3(0, 0, 1);
 }

@@ -4,13 +4,15 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use grimoire_glsl::ide::{HostNameInfo, SymbolIndex};
+use grimoire_glsl::interface::Stage;
+use grimoire_media::mesh::Vertex;
 
 use super::choose::{Chooser, DialectChoice};
 use super::expand_scene::PendingPass;
 use super::resource_overlay::ResourceOverlay;
 use super::uniform_sources::COMPANIONS;
 use super::{Compiler, PassInScene};
-use crate::scene::dialect::{Dialect, Presets};
+use crate::scene::dialect::{Dialect, Presets, standard};
 use crate::scene::{ResourceKind, SceneDescription, Schedule};
 
 impl PassInScene<'_> {
@@ -47,6 +49,13 @@ impl PassInScene<'_> {
         for (_, resource) in self.resources.uniforms() {
             if let ResourceKind::Uniform(uniform) = &resource.kind {
                 add(&resource.name, format!("The scene starts it at {:?}.", uniform.value), resource.span);
+            }
+        }
+        if self.pass.model().is_some() {
+            for name in
+                Vertex::ATTRIBUTES.iter().flat_map(|(name, _)| [name.to_string(), format!("a_{name}")])
+            {
+                add(&name, "An attribute of the model.".into(), None);
             }
         }
         if let Some(name) = &self.pass.counter {
@@ -93,7 +102,14 @@ impl Compiler<'_> {
                     symbol_index.suppliers.insert(name, supplier);
                 }
             }
-            for &stage in pass.stages().iter().filter(|&&stage| pass.code(stage).is_some()) {
+            let macros = pass.defines.iter().chain(self.overrides.defines);
+            symbol_index.host_macros.extend(macros.map(|(name, _)| name.clone()));
+            // The dialect's own vertex stage is indexed too, since the varyings that it writes must keep their names.
+            let has_own_vertex_stage = dialect.name != standard().name;
+            let is_indexed = |stage: &&Stage| {
+                pass.code(**stage).is_some() || **stage == Stage::Vertex && has_own_vertex_stage
+            };
+            for &stage in pass.stages().iter().filter(is_indexed) {
                 let unit = placed.for_checking(placed.stage(stage, self.sources, self.diagnostics));
                 if seen.insert(unit.clone()) {
                     symbol_index.add(&unit, self.include_paths, self.sources);

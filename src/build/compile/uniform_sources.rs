@@ -272,6 +272,10 @@ impl PassInScene<'_> {
     /// The value that the dialect, the pass's samplers or the linker gives to a name.
     fn provided(&self, name: &str) -> Option<UniformSource> {
         let runtime = self.dialect.runtime();
+        // A header's input comes before the dialect's uniform of the same name.
+        if self.pass.parameters.iter().any(|parameter| parameter.name == name && parameter.ty.is_some()) {
+            return None;
+        }
         if let Some((_, supplied)) = self.pass.supplied.iter().rfind(|(uniform, _)| uniform == name) {
             return Some(match supplied.clone() {
                 Supplied::Numbers(numbers) => UniformSource::Supplied(numbers),

@@ -126,7 +126,8 @@ impl Expander<'_> {
         let size_expressions = target.size.each_ref().map(|side| {
             let (text, span) = side.as_ref()?;
             let glsl = isf::size::to_glsl(text, &names).map_err(|cause| invalid_size(&cause, Some(*span)));
-            self.diagnostics.keep_error(glsl.and_then(|glsl| SizeExpression::new(&glsl, &uniforms, Some(*span))))
+            self.diagnostics
+                .keep_error(glsl.and_then(|glsl| SizeExpression::new(&glsl, &uniforms, Some(*span))))
         });
         let precision = if target.is_float { Precision::F32 } else { Precision::U8 };
         let mut buffer = match size_expressions {

@@ -24,7 +24,8 @@ pub struct SketchShape {
 
 /// The 2D samplers that a stage declares outside inactive `#if` branches.
 pub fn active_samplers(survey: &Survey) -> Vec<(String, Span)> {
-    let samplers = survey.uniforms.iter().filter(|uniform| uniform.is_sampler() && survey.words.contains(&uniform.name));
+    let samplers =
+        survey.uniforms.iter().filter(|uniform| uniform.is_sampler() && survey.words.contains(&uniform.name));
     samplers.map(|uniform| (uniform.name.clone(), uniform.span)).collect()
 }
 
@@ -42,13 +43,15 @@ impl Expander<'_> {
             }
             pass.work.vertex.get_or_insert(StageCode::file(shape.vertex_shader));
             let vertices = 6 * cells[0] * cells[1];
-            pass.work.primitives = Primitives::Vertices { topology: Topology::Triangles, vertices, instances: 1 };
+            pass.work.primitives =
+                Primitives::Vertices { topology: Topology::Triangles, vertices, instances: 1 };
         }
         pass.supplied.extend([
             ("grimoire_cells".into(), Supplied::Numbers(cells.map(f64::from).into())),
             ("grimoire_rectangle".into(), Supplied::Numbers(rectangle.into())),
         ]);
-        let last_frame = Vec::from_iter(self.dialect.runtime().last_frame.iter().flat_map(|rule| rule.samplers.concat()));
+        let last_frame =
+            Vec::from_iter(self.dialect.runtime().last_frame.iter().flat_map(|rule| rule.samplers.concat()));
         samplers.retain(|(name, _)| !last_frame.contains(name));
         samplers.sort_by_key(|(name, _)| !sketch.main_pictures.contains(name));
         for (name, span) in samplers {

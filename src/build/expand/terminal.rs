@@ -37,7 +37,8 @@ impl Expander<'_> {
         pass.bind_file(PICTURE, screen);
         let shader = self.sources.add_host("terminal", include_str!("terminal.frag"));
         let drawing = Pass {
-            samplers: vec![internal("text", text, Sampling { filter: Filter::Mipmap, ..Sampling::PLAIN })].into(),
+            samplers: vec![internal("text", text, Sampling { filter: Filter::Mipmap, ..Sampling::PLAIN })]
+                .into(),
             supplied: pass.supplied.clone(),
             ..self.new_pass("terminal", pass.span, DrawCall::covering(DrawTarget::Buffer(screen), shader))
         };

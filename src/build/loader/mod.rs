@@ -149,9 +149,10 @@ impl Loader {
             let Some((scene, Dialects { stated, mut presets })) = self.read(diagnostics) else {
                 return SymbolIndex::default();
             };
-            let symbol_index = self.with_compiler(&scene.folder.clone(), stated, &[], diagnostics, |compiler| {
-                compiler.symbol_index(scene, &mut presets)
-            });
+            let symbol_index =
+                self.with_compiler(&scene.folder.clone(), stated, &[], diagnostics, |compiler| {
+                    compiler.symbol_index(scene, &mut presets)
+                });
             self.programs.end_load(false);
             symbol_index
         })

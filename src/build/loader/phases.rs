@@ -93,7 +93,8 @@ impl Loader {
             return None;
         }
         let draws_screen = loaded.plan.nodes.iter().any(PassNode::draws_screen);
-        let is_lone_file = self.options.is_inspection_only && scene.passes.iter().any(|pass| pass.lone_file.is_some());
+        let is_lone_file =
+            self.options.is_inspection_only && scene.passes.iter().any(|pass| pass.lone_file.is_some());
         if loaded.sound.is_none() && !draws_screen && !is_lone_file && self.options.outputs.is_empty() {
             let warning =
                 Diagnostic::warning(code::BLANK_SCREEN, "no pass draws to the screen, so it stays black")

@@ -50,7 +50,9 @@ impl TerminalCursor {
     pub fn update(&mut self, inputs: &Inputs, seconds: f64, screen: [u32; 2]) {
         let Some([x, y]) = inputs.mouse.pointer else { return };
         let shares = [(x + 0.5) / f64::from(screen[0]), 1.0 - (y + 0.5) / f64::from(screen[1])];
-        let cell = [0, 1].map(|axis| (shares[axis] * f64::from(CELLS[axis])).floor().clamp(0.0, f64::from(CELLS[axis] - 1)));
+        let cell = [0, 1].map(|axis| {
+            (shares[axis] * f64::from(CELLS[axis])).floor().clamp(0.0, f64::from(CELLS[axis] - 1))
+        });
         let to = Cursor { cell, is_bar: inputs.mouse.is_held() };
         let mut jump = self.last_jump(seconds);
         // Time may go back, at a restart or when it is scrubbed. A jump never grows younger.

@@ -45,7 +45,7 @@ pub fn playing_decks(plan: &Plan, mut earlier: Vec<(Deck, PlayingDeck)>) -> List
                 first_frame,
                 input_textures: InputTextures::default(),
                 cameras: Cameras::default(),
- cursor: TerminalCursor::default(),
+                cursor: TerminalCursor::default(),
             },
         });
     }

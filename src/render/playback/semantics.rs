@@ -171,7 +171,9 @@ impl UniformContext<'_> {
             Semantic::MouseClick => mouse.uniform(true),
             Semantic::Cursor => self.cursor.last_jump(time).to.rectangle([width, height]),
             Semantic::PreviousCursor => self.cursor.last_jump(time).from.rectangle([width, height]),
-            Semantic::CursorChangeTime => one(self.time.shader_seconds(self.wraps) - self.cursor.last_jump(time).seconds_ago),
+            Semantic::CursorChangeTime => {
+                one(self.time.shader_seconds(self.wraps) - self.cursor.last_jump(time).seconds_ago)
+            }
             Semantic::Date => frame.date_parts(),
             Semantic::DateFromMonth0 => {
                 let [year, month, day, seconds] = frame.date_parts();

@@ -120,8 +120,9 @@ impl Presets {
         let known = project.iter().chain(&*BUNDLED);
         known.clone().find(|dialect| dialect.name.eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
             let names = known.map(|dialect| dialect.name.as_str());
-            let hint = did_you_mean(name, names.clone())
-                .unwrap_or_else(|| format!("there are {}, or give a preset's path", list_of(names, "and")).into());
+            let hint = did_you_mean(name, names.clone()).unwrap_or_else(|| {
+                format!("there are {}, or give a preset's path", list_of(names, "and")).into()
+            });
             Diagnostic::error(code::UNKNOWN_DIALECT, format!("there is no dialect named `{name}`"))
                 .at(span)
                 .note(hint)

@@ -88,8 +88,11 @@ impl Runtime {
     /// Whether a vertex shader is written for this host's sketches.
     pub fn takes_vertex_shader(&self, vertex: &Survey) -> bool {
         let Some(sketch) = &self.sketch else { return false };
-        let knows_all = || self.gives_matrix_to(vertex) && vertex.inputs.iter().all(|name| self.computed.contains_key(name));
-        sketch.positions.iter().any(|name| vertex.inputs.contains(name)) && (!sketch.needs_matrix || knows_all())
+        let knows_all = || {
+            self.gives_matrix_to(vertex) && vertex.inputs.iter().all(|name| self.computed.contains_key(name))
+        };
+        sketch.positions.iter().any(|name| vertex.inputs.contains(name))
+            && (!sketch.needs_matrix || knows_all())
     }
 }
 

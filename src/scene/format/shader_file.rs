@@ -9,7 +9,9 @@ use grimoire_glsl::low_level::{Comment, CommentKind, comments};
 
 use super::toml::{self, TomlOrigin};
 use crate::scene::dialect::{Dialect, Presets, Runtime};
-use crate::scene::{Compute, DispatchSize, DrawCall, FileStage, LoneFile, Pass, PassWork, SceneDescription, StageCode};
+use crate::scene::{
+    Compute, DispatchSize, DrawCall, FileStage, LoneFile, Pass, PassWork, SceneDescription, StageCode,
+};
 
 pub fn read(
     file: FileId,
@@ -71,7 +73,8 @@ pub fn in_dialect(
     let named = if has_both_stages { None } else { path.as_deref().and_then(FileStage::of_name) };
     for pass in &mut scene.passes {
         pass.span = span;
-        pass.lone_file = (path.is_some() && !has_both_stages).then_some(LoneFile { stage: named, has_inputs: false });
+        pass.lone_file =
+            (path.is_some() && !has_both_stages).then_some(LoneFile { stage: named, has_inputs: false });
     }
     Some(match named.or(runtime.and_then(stage_of)) {
         None | Some(FileStage::Fragment) => with_stages(scene, file, text),
@@ -95,7 +98,11 @@ pub fn as_stage(pass: &mut Pass, stage: FileStage, file: FileId) {
     let code = StageCode::file(file);
     match (stage, &mut pass.work) {
         (FileStage::Compute, work) => {
-            *work = PassWork::Compute(Compute { code, dispatch: DispatchSize::Workgroups([1; 3]), span: pass.span });
+            *work = PassWork::Compute(Compute {
+                code,
+                dispatch: DispatchSize::Workgroups([1; 3]),
+                span: pass.span,
+            });
         }
         (FileStage::Fragment, PassWork::Draw(call)) => (call.vertex, call.fragment) = (None, Some(code)),
         (_, PassWork::Draw(call)) => (call.vertex, call.fragment) = (Some(code), None),

@@ -45,7 +45,10 @@ const STAGE_NAMES: [(FileStage, &[&str], &[&str]); 5] = [
 
 /// Words that only the code of one stage has. The first row that fits decides.
 const STAGE_WORDS: [(FileStage, &[&str]); 5] = [
-    (FileStage::Fragment, &["gl_FragCoord", "gl_FragColor", "gl_FragData", "discard", "mainImage", "mainSound"]),
+    (
+        FileStage::Fragment,
+        &["gl_FragCoord", "gl_FragColor", "gl_FragData", "discard", "mainImage", "mainSound"],
+    ),
     (FileStage::Compute, &["local_size_x", "local_size_y", "local_size_z"]),
     (FileStage::Geometry, &["EmitVertex", "EmitStreamVertex"]),
     (FileStage::Tessellation, &["gl_TessCoord", "gl_TessLevelOuter", "gl_TessLevelInner", "gl_out"]),
@@ -63,8 +66,10 @@ impl FileStage {
     pub fn of_name(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy().to_lowercase();
         let parts = Vec::from_iter(name.strip_suffix(".glsl").unwrap_or(&name).split('.').skip(1));
-        let by_word = parts.iter().find_map(|part| STAGE_NAMES.iter().find(|(_, words, _)| words.contains(part)));
-        let by_extension = || STAGE_NAMES.iter().find(|(.., short)| parts.last().is_some_and(|last| short.contains(last)));
+        let by_word =
+            parts.iter().find_map(|part| STAGE_NAMES.iter().find(|(_, words, _)| words.contains(part)));
+        let by_extension =
+            || STAGE_NAMES.iter().find(|(.., short)| parts.last().is_some_and(|last| short.contains(last)));
         by_word.or_else(by_extension).map(|(stage, ..)| *stage)
     }
 

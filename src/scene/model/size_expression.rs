@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use grimoire_diagnostics::{Diagnostic, Span};
+use grimoire_diagnostics::{Diagnostic, Span, did_you_mean};
 use grimoire_glsl::low_level::Formula;
 use serde::Serialize;
 
@@ -34,7 +34,8 @@ impl PartialEq for SizeExpression {
 
 /// The error for an expression that cannot be read. Further lines of `cause` become notes.
 pub fn invalid_size(cause: &str, span: Option<Span>) -> Diagnostic {
-    Diagnostic::error_with_notes(code::INVALID_SIZE_EXPRESSION, &format!("this size is not valid: {cause}")).at(span)
+    Diagnostic::error_with_notes(code::INVALID_SIZE_EXPRESSION, &format!("this size is not valid: {cause}"))
+        .at(span)
 }
 
 impl SizeExpression {
@@ -42,7 +43,16 @@ impl SizeExpression {
     pub fn new(text: &str, uniforms: &[(String, f64)], span: Option<Span>) -> Result<Self, Diagnostic> {
         let mut variables: Vec<_> = SIDES.iter().map(|side| (side.to_string(), 0.0)).collect();
         variables.extend(uniforms.iter().filter(|(name, _)| !SIDES.contains(&name.as_str())).cloned());
-        let refuse = |cause: String| invalid_size(&cause, span);
+        let refuse = |cause: String| {
+            let known = variables.iter().map(|(name, _)| name.as_str());
+            let mut written = text
+                .split('$')
+                .skip(1)
+                .filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next());
+            let unknown = written.find(|name| known.clone().all(|other| other != *name));
+            let typo = unknown.and_then(|name| did_you_mean(name, known)?.typo);
+            Diagnostic { typo, ..invalid_size(&cause, span) }
+        };
         let expression = Self { formula: Formula::new(text, &variables).map_err(refuse)?, span };
         expression.check(USUAL_SCREEN)?;
         Ok(expression)

@@ -14,20 +14,52 @@ pub struct Editor {
     folder: PathBuf,
     /// Numbers both the requests and the versions of texts.
     counter: i32,
-    published: Vec<Value>,
+    /// The diagnostics that have come since the last text was sent.
+    pub published: Vec<Value>,
+    /// The server's own requests so far.
+    pub requests: Vec<Request>,
+}
+
+/// What a current editor says that it understands.
+pub fn usual_capabilities() -> Value {
+    let kinds = json!({ "valueSet": Vec::from_iter(1..=25) });
+    json!({
+        "workspace": { "didChangeWatchedFiles": { "dynamicRegistration": true }, "symbol": { "symbolKind": kinds } },
+        "textDocument": {
+            "hover": { "contentFormat": ["markdown", "plaintext"] },
+            "completion": { "completionItem": { "documentationFormat": ["markdown"] }, "completionItemKind": kinds },
+            "signatureHelp": { "signatureInformation": { "parameterInformation": { "labelOffsetSupport": true } } },
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true, "symbolKind": kinds },
+            "publishDiagnostics": { "relatedInformation": true, "versionSupport": true },
+            "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix"] } } },
+            "rename": { "prepareSupport": true },
+        },
+    })
 }
 
 impl Editor {
-    pub fn start(program: &str, folder: PathBuf) -> Self {
+    /// Starts the server, and sends it nothing.
+    pub fn connect(program: &str, folder: PathBuf) -> Self {
         let mut command = Command::new(program);
         let mut server =
             command.args(["lsp", "--stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let input = server.stdin.take().unwrap();
         let output = BufReader::new(server.stdout.take().unwrap());
-        let mut editor = Self { server, input, output, folder, counter: 0, published: Vec::new() };
-        editor.request("initialize", json!({ "capabilities": {} })).unwrap();
-        editor.notify("initialized", json!({}));
+        Self { server, input, output, folder, counter: 0, published: Vec::new(), requests: Vec::new() }
+    }
+
+    pub fn start(program: &str, folder: PathBuf) -> Self {
+        let mut editor = Self::connect(program, folder);
+        editor.initialize(usual_capabilities());
         editor
+    }
+
+    /// Returns the server's capabilities.
+    pub fn initialize(&mut self, capabilities: Value) -> Value {
+        let mut result =
+            self.request("initialize", json!({ "processId": null, "capabilities": capabilities })).unwrap();
+        self.notify("initialized", json!({}));
+        result["capabilities"].take()
     }
 
     pub fn uri(&self, name: &str) -> String {
@@ -42,10 +74,12 @@ impl Editor {
     fn receive(&mut self) -> Option<Result<Value, String>> {
         match Message::read(&mut self.output).unwrap().expect("the server is alive") {
             Message::Response(response) => {
-                return Some(response.response_result.map_err(|error| error.message));
+                return Some(
+                    response.response_result.map_err(|error| format!("{}: {}", error.code, error.message)),
+                );
             }
             Message::Notification(notification) => self.published.push(notification.params),
-            Message::Request(_) => {}
+            Message::Request(request) => self.requests.push(request),
         }
         None
     }
@@ -92,20 +126,28 @@ impl Editor {
         self.write(name, text);
         let version = self.counter;
         let uri = self.uri(name);
+        self.wait_for(|news| news["uri"] == uri && news["version"] == version)
+    }
+
+    /// Waits for a matching notification of diagnostics, and returns its list.
+    pub fn wait_for(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Vec<Value> {
         loop {
-            if let Some(found) =
-                self.published.iter().find(|news| news["uri"] == uri && news["version"] == version)
-            {
+            if let Some(found) = self.published.iter().find(|news| is_wanted(news)) {
                 return found["diagnostics"].as_array().unwrap().clone();
             }
             self.receive();
         }
     }
 
+    /// Sends `exit`, and returns the server's exit status.
+    pub fn exit(mut self) -> Option<i32> {
+        self.notify("exit", Value::Null);
+        self.server.wait().unwrap().code()
+    }
+
     pub fn quit(mut self) {
         self.request("shutdown", Value::Null).unwrap();
-        self.notify("exit", Value::Null);
-        assert!(self.server.wait().unwrap().success());
+        assert_eq!(self.exit(), Some(0));
     }
 }
 

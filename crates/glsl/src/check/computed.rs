@@ -22,7 +22,9 @@ impl Checker<'_> {
         };
         let function = &self.module[overloads[0]];
         let value = Expr::new(Op::Call(overloads[0]), Vec::new(), function.result.clone(), name.at);
-        let can_convert = ty.is_matrix() && value.ty.is_matrix() || (1..=value.ty.width()).contains(&ty.width());
-        (can_convert && function.parameters.is_empty()).then(|| Expr::construct(ty.clone(), vec![value], name.at))
+        let can_convert =
+            ty.is_matrix() && value.ty.is_matrix() || (1..=value.ty.width()).contains(&ty.width());
+        (can_convert && function.parameters.is_empty())
+            .then(|| Expr::construct(ty.clone(), vec![value], name.at))
     }
 }

@@ -173,7 +173,9 @@ impl Checker<'_> {
         }
         let is_port = matches!(role, Role::Input(_) | Role::Output(_));
         let ty = match ty {
-            Type::Array(element, 0) if is_port && self.has_vertex_arrays => Type::Array(element, MAX_PATCH_VERTICES),
+            Type::Array(element, 0) if is_port && self.has_vertex_arrays => {
+                Type::Array(element, MAX_PATCH_VERTICES)
+            }
             ty => ty,
         };
         let mut value = declarator.initialiser.as_ref().map(|syntax| self.initialiser(syntax, &ty, name));
@@ -207,7 +209,11 @@ impl Checker<'_> {
             && let Some(computed) = self.computed_value(name, &role, &ty)
         {
             let variable = Variable::new(text, ty, Role::Global, name.at);
-            let id = self.module.add_variable(Variable { is_read_only: true, initialiser: Some(computed), ..variable });
+            let id = self.module.add_variable(Variable {
+                is_read_only: true,
+                initialiser: Some(computed),
+                ..variable
+            });
             self.host_uniforms.push(id);
             return self.declare(name, Entity::Variable(id));
         }

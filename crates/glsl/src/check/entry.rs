@@ -19,7 +19,8 @@ pub fn missing_entry(
     stream: &TokenStream,
     file_start: TokenRange,
 ) -> Option<Error> {
-    let (name, declaration) = calls.map_or(("main", "void main()"), |(name, whole)| (name.as_str(), whole.as_str()));
+    let (name, declaration) =
+        calls.map_or(("main", "void main()"), |(name, whole)| (name.as_str(), whole.as_str()));
     for item in items {
         let Stmt::Function(function) = item else { continue };
         let written = &stream.symbols[function.name.symbol];

@@ -57,7 +57,8 @@ impl Checker<'_> {
     fn name(&mut self, name: Name) -> Expr {
         // A host's uniform may share its name with a function, since whoever chose the name did not see the code.
         if let Some(Entity::Functions(_)) = self.scopes.entity(name.symbol)
-            && let Some(id) = self.scopes.hidden_variable(name.symbol).filter(|id| self.host_uniforms.contains(id))
+            && let Some(id) =
+                self.scopes.hidden_variable(name.symbol).filter(|id| self.host_uniforms.contains(id))
         {
             self.note(name.at, || Referent::Variable(id));
             return self.module.read(id, name.at);

@@ -130,6 +130,10 @@ impl Checker<'_> {
             Some(_) => self.scopes.entity(name.symbol).cloned(),
             None => self.scopes.in_innermost(name.symbol).map(|binding| binding.entity.clone()),
         };
+        if matches!(binding, Some(Entity::Variable(id)) if self.host_uniforms.contains(&id)) {
+            self.scopes.insert(name.symbol, Entity::Functions(vec![fresh]), name.at);
+            return fresh;
+        }
         let Some(Entity::Functions(mut overloads)) = binding else {
             self.declare(name, Entity::Functions(vec![fresh]));
             return fresh;

@@ -22,20 +22,23 @@ impl Checker<'_> {
             self.mention(name);
         }
         let base = match &syntax.base {
-            BaseType::Named(name) => self.find_type(name.symbol).or_else(|| vulkan_type(self.text(name.symbol))).unwrap_or_else(|| {
-                match self.scopes.find(name.symbol) {
-                    Some(other) => {
-                        let error = Error::new(
-                            code::MISUSED_NAME,
-                            name.at,
-                            format!("`{}` is not a type", self.text(name.symbol)),
-                        );
-                        _ = self.report(error.label(other.at, "it is declared here"));
+            BaseType::Named(name) => self
+                .find_type(name.symbol)
+                .or_else(|| vulkan_type(self.text(name.symbol)))
+                .unwrap_or_else(|| {
+                    match self.scopes.find(name.symbol) {
+                        Some(other) => {
+                            let error = Error::new(
+                                code::MISUSED_NAME,
+                                name.at,
+                                format!("`{}` is not a type", self.text(name.symbol)),
+                            );
+                            _ = self.report(error.label(other.at, "it is declared here"));
+                        }
+                        None => self.undeclared(*name, Wanted::Type),
                     }
-                    None => self.undeclared(*name, Wanted::Type),
-                }
-                Type::Error
-            }),
+                    Type::Error
+                }),
             BaseType::Struct { name, members, at } => {
                 let is_in_storage = std::mem::take(&mut self.is_in_storage);
                 let ty = self.struct_type(name.map_or("struct", |name| self.text(name.symbol)), members, *at);

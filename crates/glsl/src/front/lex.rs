@@ -57,7 +57,9 @@ fn swallowing_backslash(comment: &Comment, text: &str) -> Option<usize> {
         return None;
     }
     let looks_like_code = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with("//");
-    let (end, _) = inside.match_indices('\n').find(|(end, _)| inside[end + 1..].lines().next().is_some_and(looks_like_code))?;
+    let (end, _) = inside
+        .match_indices('\n')
+        .find(|(end, _)| inside[end + 1..].lines().next().is_some_and(looks_like_code))?;
     Some(comment.inside.start + inside[..end].rfind('\\')?)
 }
 

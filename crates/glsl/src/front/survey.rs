@@ -113,7 +113,9 @@ fn declared_inputs(tokens: &[Token]) -> impl Iterator<Item = Symbol> {
             sym::SEMICOLON => is_input = false,
             sym::IN | sym::ATTRIBUTE => is_input = true,
             sym::VARYING => is_input = !has_attributes,
-            name if is_input && pair[0].kind == TokenKind::Word && pair[1].kind != TokenKind::Word => return Some(name),
+            name if is_input && pair[0].kind == TokenKind::Word && pair[1].kind != TokenKind::Word => {
+                return Some(name);
+            }
             _ => {}
         }
         None

@@ -213,7 +213,9 @@ impl SymbolIndex {
                 (Some(own), Some(declared)) if own.file == place.file || declaration.scope.is_some() => {
                     token.is_some_and(|token| indexed.extents.reaches(declared, token))
                 }
-                (None, _) if declaration.scope.is_some() || declaration.name.starts_with(crate::PRIVATE_PREFIX) => {
+                (None, _)
+                    if declaration.scope.is_some() || declaration.name.starts_with(crate::PRIVATE_PREFIX) =>
+                {
                     false
                 }
                 _ => declaration.scope.is_none_or(|scope| scope.touches(place)),

@@ -5,9 +5,10 @@
 mod collect;
 mod cursor;
 mod extents;
+mod literals;
 mod occurrences;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use grimoire_diagnostics::{FileId, Sources, Span};
 use typed_index_collections::TiVec;
@@ -25,6 +26,7 @@ use collect::Collector;
 use extents::Extents;
 
 pub use cursor::{Call, Cursor, MemberCompletion};
+pub use literals::literal_vectors;
 
 /// What a declaration declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,6 +107,8 @@ pub struct SymbolIndex {
     pub typings: BTreeMap<Span, String>,
     /// Descriptions of the names that the host supplies. The host fills this map in.
     pub suppliers: HashMap<String, HostNameInfo>,
+    /// The macros that the host defines or looks for. The host fills this set in.
+    pub host_macros: HashSet<String>,
     /// The declarations that each identifier refers to. An identifier in a macro's body may refer to a different declaration
     /// in each expansion.
     referents: BTreeMap<Span, BTreeSet<NameId>>,

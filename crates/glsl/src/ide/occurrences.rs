@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use grimoire_diagnostics::{Sources, Span};
+use grimoire_diagnostics::{FileId, Sources, Span};
 
 use super::{Cursor, Declaration, DeclarationKind, NameId, SymbolIndex};
 use crate::check::SWIZZLE_SETS;
@@ -10,6 +10,7 @@ use crate::front::lex::{Lexer, is_identifier};
 use crate::front::token::{Symbols, TokenKind, sym};
 use crate::ir::built_ins::BuiltIn;
 use crate::ir::types::Type;
+use crate::meta;
 
 fn describe(place: Span, sources: &Sources) -> String {
     format!("{}:{}", sources[place.file].name, sources.line(place))
@@ -61,10 +62,14 @@ impl SymbolIndex {
         })
     }
 
+    fn files(&self) -> BTreeSet<FileId> {
+        self.stages.iter().flat_map(|indexed| &indexed.files).copied().collect()
+    }
+
     /// Identifiers with the declaration's name that are not in checked code: in a statement with an error, an unused macro,
     /// or an inactive `#if` branch.
     fn unchecked_words(&self, declaration: &Declaration, sources: &Sources) -> Vec<Span> {
-        let files: BTreeSet<_> = self.stages.iter().flat_map(|indexed| &indexed.files).copied().collect();
+        let files = self.files();
         let is_hidden = |word: Span| {
             let hides = |other: &Declaration| {
                 other.name == declaration.name
@@ -115,7 +120,8 @@ impl SymbolIndex {
     fn may_be_other_member(&self, id: NameId) -> bool {
         let is_field = |declaration: &&Declaration| declaration.kind == DeclarationKind::Field;
         let own = &self.declarations[id];
-        let is_swizzle = SWIZZLE_SETS.iter().any(|set| own.name.len() <= 4 && own.name.chars().all(|c| set.contains(c)));
+        let is_swizzle =
+            SWIZZLE_SETS.iter().any(|set| own.name.len() <= 4 && own.name.chars().all(|c| set.contains(c)));
         let namesakes = self.declarations.iter().filter(is_field).filter(|field| field.name == own.name);
         is_field(&own) && (is_swizzle || namesakes.count() > 1)
     }
@@ -127,9 +133,12 @@ impl SymbolIndex {
         let is_outside = |member: &NameId| {
             self.declarations[*member].place.is_none() || self.declarations[*member].is_known_outside
         };
-        if family.iter().any(is_outside)
-            || self.declarations[id].kind == DeclarationKind::Interface && self.suppliers.contains_key(name)
-        {
+        let is_supplied = match self.declarations[id].kind {
+            DeclarationKind::Interface => self.suppliers.contains_key(name),
+            DeclarationKind::Macro => self.host_macros.contains(name),
+            _ => false,
+        };
+        if is_supplied || family.iter().any(is_outside) {
             return Err(format!("the scene or its dialect knows `{name}` by that name"));
         }
         let places = self.occurrences(id, sources);
@@ -140,10 +149,14 @@ impl SymbolIndex {
             let referents = self.referents.get(&place);
             if referents.is_none() && self.may_be_other_member(id) {
                 let place = describe(place, sources);
-                return Err(format!("the `.{name}` at {place} is in code that is not checked, and may be another member"));
+                return Err(format!(
+                    "the `.{name}` at {place} is in code that is not checked, and may be another member"
+                ));
             }
             let is_swizzle_or_built_in = self.typings.contains_key(&place);
-            if is_swizzle_or_built_in || referents.is_some_and(|ids| ids.iter().any(|other| !family.contains(other))) {
+            if is_swizzle_or_built_in
+                || referents.is_some_and(|ids| ids.iter().any(|other| !family.contains(other)))
+            {
                 return Err(format!(
                     "the `{name}` at {} names other things too, where it is used elsewhere",
                     describe(place, sources)
@@ -155,8 +168,18 @@ impl SymbolIndex {
 
     /// The spans to replace by `new_name`, or the reason why not, such as a clash with another name.
     pub fn rename(&self, id: NameId, new_name: &str, sources: &Sources) -> Result<BTreeSet<Span>, String> {
-        let places = self.renamable(id, sources)?;
+        let mut places = self.renamable(id, sources)?;
         let own = &self.declarations[id];
+        if own.kind == DeclarationKind::Interface {
+            if self.suppliers.contains_key(new_name) && own.name != new_name {
+                return Err(format!("the scene or its dialect already has a `{new_name}`"));
+            }
+            places.extend(
+                self.files()
+                    .into_iter()
+                    .flat_map(|file| meta::mentions(&own.name, file, &sources[file].text)),
+            );
+        }
         if !is_identifier(new_name) {
             return Err(format!("`{new_name}` is not a name"));
         }

@@ -21,8 +21,9 @@ struct Interpreter<'a> {
 }
 
 pub fn covers_target(module: &Module, entry: FunctionId, position: &Expr) -> bool {
-    let corner =
-        |vertex| Interpreter { module, vertex, values: HashMap::default(), statements: 0 }.run(entry, position);
+    let corner = |vertex| {
+        Interpreter { module, vertex, values: HashMap::default(), statements: 0 }.run(entry, position)
+    };
     let [Some(a), Some(b), Some(c)] = [0, 1, 2].map(corner) else { return false };
     triangle_covers_target([a, b, c])
 }
@@ -31,7 +32,9 @@ pub fn covers_target(module: &Module, entry: FunctionId, position: &Expr) -> boo
 /// else, such as a uniform.
 pub fn clip_position(shader: &Shader, attribute: &str, [x, y]: [f32; 2]) -> Option<[f64; 2]> {
     let Shader { module, entry, .. } = shader;
-    let find = |name: &str| module.variable_ids().find(|&id| *module[id].name == *name && !matches!(module[id].role, Role::Local));
+    let find = |name: &str| {
+        module.variable_ids().find(|&id| *module[id].name == *name && !matches!(module[id].role, Role::Local))
+    };
     let (input, position) = (find(attribute)?, find("gl_Position")?);
     let at = module[input].at;
     let whole = Expr::constant([x, y, 0.0, 1.0].map(Value::Float), Type::vec(4), at);

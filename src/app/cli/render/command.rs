@@ -282,7 +282,7 @@ impl RenderCommand {
 }
 
 fn is_about_variant(job: &Job, diagnostic: &Diagnostic) -> bool {
-    job.variant.0.iter().any(|(name, _)| diagnostic.subject.as_deref() == Some(name))
+    job.variant.0.iter().any(|(name, _)| diagnostic.subject() == Some(name))
 }
 
 /// Rewords the errors about values that come from the job's variant, which would otherwise be taken for those of `--set`.
@@ -302,7 +302,7 @@ fn require_varied_names(job: &Job, scene: &Scene) -> Result<()> {
     let Some(unused) = scene.warnings().diagnostics.iter().find(is_varied) else { return Ok(()) };
     let message = format!(
         "`--vary` names `{}`, but no pass reads such a uniform or text",
-        unused.subject.as_deref().unwrap_or_default()
+        unused.subject().unwrap_or_default()
     );
     Err(Diagnostic { notes: unused.notes.clone(), ..Diagnostic::error(code::WRONG_USAGE, message) }.into())
 }

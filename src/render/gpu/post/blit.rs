@@ -1,4 +1,4 @@
-//! Blits: full-screen passes that fill one texture from another, each with an entry point of `blit.wgsl`.
+//! Blits: full-screen passes that fill one texture from another, each with an entry point of `blit.wgsl` or `native_blit.wgsl`.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock};
@@ -90,8 +90,8 @@ impl Blitter {
     }
 
     pub fn module(&self) -> &wgpu::ShaderModule {
-        let source = wgpu::ShaderSource::Wgsl(BLITS.into());
         self.module.get_or_init(|| {
+            let source = wgpu::ShaderSource::Wgsl([BLITS, include_str!("native_blit.wgsl")].concat().into());
             self.device
                 .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("blit.wgsl"), source })
         })

@@ -1,5 +1,5 @@
-// Passes that fill one texture from another: mipmaps, readable depth, the window, a host's textures, the
-// average of samples, a dissolve and the NaN overlay.
+// Passes that fill one texture from another: mipmaps, readable depth, a resized buffer, the window and the average of
+// samples. Web pages use these too.
 
 @group(0) @binding(0) var plane: texture_2d<f32>;
 @group(0) @binding(0) var cube: texture_cube<f32>;
@@ -7,7 +7,6 @@
 @group(0) @binding(0) var multisampled: texture_multisampled_2d<f32>;
 @group(0) @binding(1) var bilinear: sampler;
 @group(0) @binding(2) var batch: texture_2d_array<f32>;
-@group(0) @binding(2) var goal: texture_2d<f32>;
 
 struct Corner {
     @builtin(position) position: vec4f,
@@ -80,25 +79,6 @@ fn flipped(at: Corner) -> vec4f {
     return textureLoad(plane, vec2u(u32(at.position.x), textureDimensions(plane).y - 1 - u32(at.position.y)), 0);
 }
 
-@fragment
-fn flip(at: Corner) -> @location(0) vec4f {
-    return flipped(at);
-}
-
-// A shader's colours are already gamma-encoded. The next two entry points cancel the conversion that an sRGB
-// texture applies when it is written or read.
-@fragment
-fn flip_into_srgb(at: Corner) -> @location(0) vec4f {
-    let c = saturate(flipped(at));
-    return vec4f(select(pow((c.rgb + 0.055) / 1.055, vec3f(2.4)), c.rgb / 12.92, c.rgb <= vec3f(0.04045)), c.a);
-}
-
-@fragment
-fn flip_from_srgb(at: Corner) -> @location(0) vec4f {
-    let c = flipped(at);
-    return vec4f(select(1.055 * pow(c.rgb, vec3f(1 / 2.4)) - 0.055, c.rgb * 12.92, c.rgb <= vec3f(0.0031308)), c.a);
-}
-
 // Clamps a colour, and makes NaN black as in a saved picture. NaN is detected by its bits, since compilers
 // may assume that there is no NaN.
 fn as_shown(c: vec4f) -> vec4f {
@@ -142,40 +122,4 @@ fn average(at: Corner) -> @location(0) vec4f {
     let parameters = sum_parameters(at);
     let averaged = sum_of_all(vec2i(at.position.xy), parameters) / f32(parameters.count);
     return vec4f(averaged.rgb / select(1, averaged.a + LEAST_WEIGHT, parameters.weighs_by_alpha), averaged.a);
-}
-
-// The layer number is the progress, in steps of 1/1024.
-@fragment
-fn dissolve(at: Corner) -> @location(0) vec4f {
-    let texel = vec2i(at.position.xy);
-    return mix(textureLoad(plane, texel, 0), textureLoad(goal, texel, 0), f32(at.layer) / 1024);
-}
-
-// The pass marker. This writes nothing, and is drawn only so that an occlusion query counts its samples.
-@fragment
-fn mark() {}
-
-// Shows a texture with stripes over its NaNs and infinities. Each pixel stands for a square of texels, and
-// shows the worst of them. The layer number is twice the side of that square, plus 1 if an alpha of 0 means
-// "no value".
-@fragment
-fn nan_overlay(at: Corner) -> @location(0) vec4f {
-    let side = at.layer / 2;
-    let pixel = vec2u(at.position.xy);
-    let last = textureDimensions(plane) - 1;
-    var worst = vec4u(0);
-    for (var n = 0u; n < side * side; n++) {
-        let texel = textureLoad(plane, min(pixel * side + vec2u(n % side, n / side), last), 0);
-        worst = max(worst, bitcast<vec4u>(texel) & vec4u(0x7fffffff));
-    }
-    let middle = textureLoad(plane, min(pixel * side + side / 2, last), 0);
-    let stripe = f32((pixel.x + pixel.y) / 3 % 2);
-    if any(worst > vec4u(0x7f800000)) {
-        return vec4f(1, 0.6 * stripe, 1, 1);
-    } else if any(worst == vec4u(0x7f800000)) {
-        return vec4f(0.6 * stripe, 1, 1, 1);
-    } else if at.layer % 2 == 1 && middle.a == 0 {
-        return vec4f(vec3f(0.1 + 0.08 * stripe), 1);
-    }
-    return vec4f(middle.rgb, 1);
 }

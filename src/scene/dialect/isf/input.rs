@@ -9,12 +9,15 @@ use crate::scene::json::JsonNode;
 use crate::scene::{MAX_BANDS, Midi, MidiKind, MidiMode, Parameter, Widget, code, reversed_limits};
 
 /// `int` and `point3D` are not in the specification, but other hosts write them.
-const TYPES: [&str; 12] =
-    ["float", "bool", "long", "int", "event", "color", "point2D", "point3D", "image", "cube", "audio", "audioFFT"];
+const TYPES: [&str; 12] = [
+    "float", "bool", "long", "int", "event", "color", "point2D", "point3D", "image", "cube", "audio",
+    "audioFFT",
+];
 
 /// What an entry with this `TYPE`, in lower case, holds. `None` unless that is a texture.
 fn texture_content(kind: &str, entry: JsonNode) -> Option<TextureContent> {
-    let bands = entry.get("MAX").and_then(JsonNode::number).map(|bands| bands.clamp(1.0, MAX_BANDS.into()) as u32);
+    let bands =
+        entry.get("MAX").and_then(JsonNode::number).map(|bands| bands.clamp(1.0, MAX_BANDS.into()) as u32);
     Some(match kind {
         "image" => TextureContent::Picture,
         "cube" => TextureContent::Cube,
@@ -47,8 +50,14 @@ impl HeaderReader<'_> {
             "long" | "int" => (ValueType::INT, menu(entry)),
             other => {
                 let Some(content) = texture_content(other, entry) else {
-                    let error = entry.get("TYPE")?.error(code::INVALID_ISF_HEADER, format!("`{kind}` is not a type of input"));
-                    return self.ignore(error.hint(did_you_mean(&kind, TYPES)).note(format!("there are {}", list_of(TYPES, "and"))));
+                    let error = entry
+                        .get("TYPE")?
+                        .error(code::INVALID_ISF_HEADER, format!("`{kind}` is not a type of input"));
+                    return self.ignore(
+                        error
+                            .hint(did_you_mean(&kind, TYPES))
+                            .note(format!("there are {}", list_of(TYPES, "and"))),
+                    );
                 };
                 self.header.textures.push(IsfTexture { name, span: entry.get("NAME")?.span(), content });
                 return Some(());
@@ -93,8 +102,12 @@ impl HeaderReader<'_> {
         let first = |numbers: &Option<Vec<f64>>| numbers.as_ref().map(|numbers| numbers[0]);
         let value = match (&widget, default) {
             (Widget::Button, _) => vec![0.0],
-            (_, default) if ty.scalar == ScalarType::Bool => vec![f64::from(first(&default).is_none_or(|flag| flag > 0.0))],
-            (_, default) if ty == ValueType::floats(1) => vec![start_of_float(first(&default), first(&min), first(&max))],
+            (_, default) if ty.scalar == ScalarType::Bool => {
+                vec![f64::from(first(&default).is_none_or(|flag| flag > 0.0))]
+            }
+            (_, default) if ty == ValueType::floats(1) => {
+                vec![start_of_float(first(&default), first(&min), first(&max))]
+            }
             (_, Some(default)) => default,
             (Widget::Menu(choices), None) => vec![choices[0].0],
             (_, None) => vec![0.0],

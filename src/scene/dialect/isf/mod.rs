@@ -155,9 +155,16 @@ impl HeaderReader<'_> {
 
     fn check_name(&self, name: &str, place: JsonNode) -> Result<(), Diagnostic> {
         let IsfHeader { parameters, textures, .. } = &self.header;
-        let mut taken = parameters.iter().map(|parameter| &parameter.name).chain(textures.iter().map(|texture| &texture.name));
-        match name_error(name).or(taken.any(|other| other == name).then_some("an input has that name already")) {
-            Some(reason) => Err(place.error(code::INVALID_NAME, format!("`{name}` cannot be a name here")).note(reason)),
+        let mut taken = parameters
+            .iter()
+            .map(|parameter| &parameter.name)
+            .chain(textures.iter().map(|texture| &texture.name));
+        match name_error(name)
+            .or(taken.any(|other| other == name).then_some("an input has that name already"))
+        {
+            Some(reason) => {
+                Err(place.error(code::INVALID_NAME, format!("`{name}` cannot be a name here")).note(reason))
+            }
             None => Ok(()),
         }
     }
@@ -174,7 +181,9 @@ impl HeaderReader<'_> {
         }
         let stated = entry.get("TARGET");
         let name = stated.and_then(|_| self.text(entry, "TARGET")).filter(|name| !name.is_empty());
-        let name = name.filter(|name| self.diagnostics.keep_error(self.check_name(name, stated.unwrap_or(entry))).is_some());
+        let name = name.filter(|name| {
+            self.diagnostics.keep_error(self.check_name(name, stated.unwrap_or(entry))).is_some()
+        });
         if let Some(name) = &name {
             self.target(name.clone(), entry);
         }

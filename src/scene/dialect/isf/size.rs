@@ -99,9 +99,11 @@ impl<'a> Parser<'a> {
         let mut left = self.signed()?;
         loop {
             let written = OPERATORS.iter().find(|(spelling, ..)| self.rest.starts_with(spelling));
-            let has_value_next = self.rest.starts_with(|next: char| next.is_alphabetic() || "$(".contains(next));
+            let has_value_next =
+                self.rest.starts_with(|next: char| next.is_alphabetic() || "$(".contains(next));
             let implied = has_value_next.then_some(&("", PRODUCT, "A * B"));
-            let Some(&(spelling, precedence, glsl)) = written.or(implied).filter(|found| found.1 >= lowest) else {
+            let Some(&(spelling, precedence, glsl)) = written.or(implied).filter(|found| found.1 >= lowest)
+            else {
                 return Ok(left);
             };
             self.take(spelling);
@@ -134,7 +136,8 @@ impl<'a> Parser<'a> {
         let longest = ends.find_map(|end| Some((end, self.rest.get(..end)?.parse::<f64>().ok()?)));
         let (end, number) = longest.ok_or_else(|| self.expected("a number"))?;
         self.take_bytes(end);
-        Ok(format!("{number:?}"))
+        // A size expression takes any integer for a float, as long as the integer fits.
+        Ok(if number < 1e9 { number.to_string() } else { format!("{number:e}") })
     }
 
     fn name(&mut self) -> Result<String, String> {
@@ -155,7 +158,9 @@ impl<'a> Parser<'a> {
             return self.call(&folded);
         }
         let known = || self.inputs.iter().chain(&SIDES);
-        let found = known().find(|known| **known == name).or_else(|| known().find(|known| known.eq_ignore_ascii_case(name)));
+        let found = known()
+            .find(|known| **known == name)
+            .or_else(|| known().find(|known| known.eq_ignore_ascii_case(name)));
         Ok(format!("${}", found.unwrap_or(&name)))
     }
 
@@ -240,6 +245,8 @@ mod tests {
         ] {
             assert!(length(text).unwrap_err().contains(cause), "{text}: {:?}", length(text));
         }
-        assert!(length(&format!("{}1{}", "clamp(".repeat(30), ",1,2)".repeat(30))).unwrap_err().contains("limit"));
+        assert!(
+            length(&format!("{}1{}", "clamp(".repeat(30), ",1,2)".repeat(30))).unwrap_err().contains("limit")
+        );
     }
 }

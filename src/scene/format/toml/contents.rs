@@ -87,6 +87,10 @@ impl SceneReader<'_> {
 
     pub(super) fn start(&self, table: &mut TomlTable) -> Start {
         let resets_on_change = table.take(key::RESET_ON_CHANGE).and_then(TomlEntry::boolean).unwrap_or(false);
-        Start { from: table.take(key::FROM).and_then(|path| self.array_file(path, table)), resets_on_change, is_stretched: false }
+        Start {
+            from: table.take(key::FROM).and_then(|path| self.array_file(path, table)),
+            resets_on_change,
+            is_stretched: false,
+        }
     }
 }

@@ -11,6 +11,8 @@ mod keys;
 mod legacy;
 mod media;
 mod pass;
+#[cfg(feature = "cli")]
+mod places;
 mod remote;
 mod render_defaults;
 mod resource;
@@ -36,6 +38,8 @@ use value::{TomlDocument, TomlEntry};
 
 pub use legacy::is_key;
 pub use pass::name_error;
+#[cfg(feature = "cli")]
+pub use places::{SceneText, is_scene_text};
 pub use resource::CUBE_FACES;
 pub use schema::schema;
 pub use state::{FILTERS, WRAPS};

@@ -1,6 +1,6 @@
 //! The `[[pass]]` tables.
 
-use grimoire_diagnostics::{Diagnostic, Hint, FileId, Severity, nearest};
+use grimoire_diagnostics::{Diagnostic, FileId, Hint, Severity, nearest};
 use grimoire_glsl::interface::Topology;
 use grimoire_glsl::low_level::{is_identifier, is_type_name};
 

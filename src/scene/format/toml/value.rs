@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::{Range, RangeInclusive};
 
-use grimoire_diagnostics::{Diagnostic, Hint, Diagnostics, FileId, Severity, Span, did_you_mean, list_of};
+use grimoire_diagnostics::{Diagnostic, Diagnostics, FileId, Hint, Severity, Span, did_you_mean, list_of};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -76,14 +76,9 @@ impl<'a> TomlEntry<'a> {
         self.value.as_str().or_else(|| self.expected("text in quotes"))
     }
 
-    /// Accepts an integer or a float, since people write either for the other. Reports nothing.
+    /// Like [`Self::number`], but reports nothing.
     pub fn as_number(self) -> Option<f64> {
-        let number = match self.value {
-            DeValue::Integer(integer) => i128::from_str_radix(integer.as_str(), integer.radix()).ok()? as f64,
-            DeValue::Float(float) => float.as_str().parse().ok()?,
-            _ => return None,
-        };
-        (number as f32).is_finite().then_some(number)
+        number_of(self.value)
     }
 
     pub fn number(self) -> Option<f64> {
@@ -213,4 +208,14 @@ impl<'a> TomlTable<'a> {
             entry.document.report(Diagnostic { severity, ..unknown });
         }
     }
+}
+
+/// Accepts an integer or a float, since people write either for the other.
+pub fn number_of(value: &DeValue) -> Option<f64> {
+    let number = match value {
+        DeValue::Integer(integer) => i128::from_str_radix(integer.as_str(), integer.radix()).ok()? as f64,
+        DeValue::Float(float) => float.as_str().parse().ok()?,
+        _ => return None,
+    };
+    (number as f32).is_finite().then_some(number)
 }

@@ -232,7 +232,11 @@ impl<'a> Parser<'a> {
 
     fn is_name(&self, ahead: usize) -> bool {
         let token = self.token(ahead);
-        token.kind == TokenKind::Word && !self.is_keyword(token.symbol)
+        // A host's uniform may be called `layout`, which old versions allow.
+        let is_plain_layout = token.symbol == sym::LAYOUT
+            && self.token(ahead + 1).kind == TokenKind::Punctuation
+            && self.token(ahead + 1).symbol != sym::OPEN_PAREN;
+        token.kind == TokenKind::Word && (is_plain_layout || !self.is_keyword(token.symbol))
     }
 
     fn name(&mut self, wanted: &str) -> ParseResult<Name> {

@@ -17,7 +17,11 @@ impl Preprocessor<'_> {
     }
 
     /// The line number of a `#line`, and its source number if it has one. A file's name in quotes is ignored.
-    pub(super) fn line_operands(&mut self, head: Span, tokens: &[Token]) -> Result<(i32, Option<i32>), Stopped> {
+    pub(super) fn line_operands(
+        &mut self,
+        head: Span,
+        tokens: &[Token],
+    ) -> Result<(i32, Option<i32>), Stopped> {
         let mut tokens = self.expand(tokens.to_vec(), false)?;
         tokens.pop_if(|last| self.text(last).starts_with('"'));
         self.evaluate(head, &tokens, |parser| {

@@ -23,7 +23,9 @@ pub(crate) fn of(function: BuiltIn, arguments: &[&Type]) -> Vec<Signature> {
             forms.split(", ").map(|form| instantiate(form, entry.outputs, arguments)).collect()
         }
         (Forms::OfMatrices(signature), _) => signature(arguments).into_iter().collect(),
-        (Forms::Texture(lookup), [Type::Sampler(sampler), ..]) if !sampler.is_image && *sampler != Sampler::STATE => {
+        (Forms::Texture(lookup), [Type::Sampler(sampler), ..])
+            if !sampler.is_image && *sampler != Sampler::STATE =>
+        {
             of_texture(lookup, *sampler)
         }
         (Forms::Texture(lookup), _) => of_texture(lookup, Sampler::of(SamplerShape::Plane)),

@@ -1,1 +1,1 @@
-void Main() { gl_FragColor = vec4(1); }
+void paint() { gl_FragColor = vec4(1); }

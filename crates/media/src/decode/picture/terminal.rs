@@ -37,7 +37,7 @@ const SESSION: &str = "\
     <5return> <30.5> + <30.5> * <4sin>(phase) / (<31.0> + <38.0> * <4dot>(point, point));
 }
 
-<2~/sketches> $ git status --short
+<2~/sketches> $ git status -s
  <1M> blur.frag
 <2A>  ripple.glsl
 <1??> aurora/grim.toml
@@ -57,7 +57,9 @@ pub fn palette_colour(number: u8) -> [u8; 3] {
     match number {
         0..8 => BASE_COLOURS[usize::from(number)],
         8..16 => palette_colour(number - 8).map(|level| level + (u8::MAX - level) / 3),
-        16..232 => [36, 6, 1].map(|step| (number - 16) / step % 6).map(|step| if step == 0 { 0 } else { 55 + 40 * step }),
+        16..232 => [36, 6, 1]
+            .map(|step| (number - 16) / step % 6)
+            .map(|step| if step == 0 { 0 } else { 55 + 40 * step }),
         232.. => [8 + 10 * (number - 232); 3],
     }
 }
@@ -69,7 +71,12 @@ fn cells_of(line: &str) -> Vec<(char, [u8; 3])> {
     let mut characters = line.chars();
     while let Some(character) = characters.next() {
         match character {
-            '<' => colour = characters.next().and_then(|digit| digit.to_digit(10)).map_or(colour, |number| palette_colour(number as u8)),
+            '<' => {
+                colour = characters
+                    .next()
+                    .and_then(|digit| digit.to_digit(10))
+                    .map_or(colour, |number| palette_colour(number as u8))
+            }
             '>' => colour = FOREGROUND,
             _ => cells.push((character, colour)),
         }
@@ -84,12 +91,16 @@ pub(super) fn picture() -> RgbaImage {
     RgbaImage::from_fn(CELLS[0] * width, CELLS[1] * height, |x, y| {
         let cell = lines.get((y / height) as usize).and_then(|line| line.get((x / width) as usize));
         let &(character, colour) = cell.unwrap_or(&(' ', FOREGROUND));
-        let glyph = glyphs.entry(character).or_insert_with(|| label(&character.to_string(), FONT_SIZE, 2 * width));
+        let glyph =
+            glyphs.entry(character).or_insert_with(|| label(&character.to_string(), FONT_SIZE, 2 * width));
         // The font is proportional, so each glyph is centred in its cell.
         let column = (x % width + glyph.width() / 2).checked_sub(width / 2);
-        let coverage = column.and_then(|column| glyph.get_pixel_checked(column, y % height)).map_or(0, |pixel| u32::from(pixel[0]));
+        let coverage = column
+            .and_then(|column| glyph.get_pixel_checked(column, y % height))
+            .map_or(0, |pixel| u32::from(pixel[0]));
         let [red, green, blue] = [0, 1, 2].map(|channel| {
-            ((u32::from(colour[channel]) * coverage + u32::from(BACKGROUND[channel]) * (255 - coverage)) / 255) as u8
+            ((u32::from(colour[channel]) * coverage + u32::from(BACKGROUND[channel]) * (255 - coverage))
+                / 255) as u8
         });
         Rgba([red, green, blue, u8::MAX])
     })

@@ -22,7 +22,11 @@ pub struct Storage<'a> {
 }
 
 fn as_error(diagnostic: &Diagnostic) -> Error {
-    Error { code: diagnostic.code, cause: diagnostic.message.clone(), notes: diagnostic.notes.iter().map(Into::into).collect() }
+    Error {
+        code: diagnostic.code,
+        cause: diagnostic.message.clone(),
+        notes: diagnostic.notes.iter().map(Into::into).collect(),
+    }
 }
 
 impl<'a> Storage<'a> {

@@ -1,0 +1,1 @@
+void Main() { gl_FragColor = vec4(1); }
