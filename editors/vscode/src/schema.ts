@@ -13,7 +13,7 @@ interface Manifest {
  *
  * Even Better TOML and Tombi read `tomlValidation` from every manifest once their own servers have started, and ignore
  * a relative address. The manifest on disk cannot know where it is installed, so call this first on activation.
- * The manifest's two TOML activation events are theirs, so that this extension starts no later than they do.
+ * The manifest activates on `*` for the same reason: with any later event, Tombi can read the address too early.
  */
 export function publishSchema(extension: vscode.Extension<unknown>): void {
   const manifest = extension.packageJSON as Manifest;
