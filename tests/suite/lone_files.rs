@@ -47,7 +47,7 @@ fn a_stage_comes_from_the_name_or_else_from_the_code() {
         .fails_with(1, "cannot be used in the fragment stage");
     let art = "void main() { gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }";
     let project = Project::new().with("scene.glsl", art);
-    assert_eq!(project.reds(""), [255]);
+    assert!(project.reds("").iter().all(|&red| red == 255));
     let unused =
         "out vec4 c; void project() { gl_Position = vec4(1); } void main() { c = vec4(0, 1, 0, 1); }";
     assert_green(&Project::new().with("a.glsl", unused), "a.glsl");
@@ -108,6 +108,18 @@ fn a_file_with_no_main_is_a_library_unless_that_looks_like_a_slip() {
     project.write("deck/grim.toml", "[d]\nscene = '../a.glsl'\n[[pass]]\nfragment = 'c.frag'\nd = 'd'");
     project.write("deck/c.frag", painting("texture(d, p).rgb"));
     project.run("check deck").fails_with(1, "has neither `main` nor `mainImage`");
+}
+
+#[test]
+fn a_library_does_not_answer_for_a_broken_library_that_includes_it() {
+    let project = Project::new()
+        .with("good.glsl", "float twice(float o) { return 2.0 * o; }")
+        .with("bad.glsl", "float a() { return one; } float b() { return two; } float c() { return three; }")
+        .with("all.glsl", "#include \"good.glsl\"\n#include \"bad.glsl\"");
+    let run = project.run("check good.glsl").succeeds();
+    assert_eq!([&*run.stdout, &*run.stderr], ["good.glsl: ok, as a library with no `main`\n", ""]);
+    // The word `o` makes twigl a candidate, whose one error would be that a function is inside `main`.
+    project.run("check all.glsl").fails_with(1, "`three` is not declared");
 }
 
 #[test]

@@ -162,7 +162,8 @@ test("a sketch's sphere and a terminal's cursor agree", async () => {
     "ball.vert": `attribute vec3 aPosition, aNormal; attribute vec2 aTexCoord; varying vec2 vTexCoord;
       uniform mat4 uModelViewMatrix, uProjectionMatrix;
       void main() { vTexCoord = aTexCoord; gl_Position = uProjectionMatrix * uModelViewMatrix * vec4(aPosition + 0.2 * aNormal, 1); }`,
-    "ball.frag": "varying vec2 vTexCoord; uniform sampler2D tex0; void main() { gl_FragColor = texture2D(tex0, vTexCoord); }",
+    "ball.frag":
+      "varying vec2 vTexCoord; uniform sampler2D tex0; void main() { gl_FragColor = texture2D(tex0, vTexCoord); }",
     "cursor.glsl": `void mainImage(out vec4 c, vec2 p) {
       c = texture(iChannel0, p / iResolution.xy);
       if (p.x < 24.0) c = p.x < 8.0 ? iCurrentCursor / 64.0 : p.x < 16.0 ? iPreviousCursor / 64.0 : vec4(iTimeCursorChange / 4.0);

@@ -14,8 +14,9 @@ use crate::Result;
 use crate::app::advice::{is_worth_telling, with_advice};
 use crate::app::code;
 use crate::app::take::{Take, is_take};
-use crate::build::code::LIBRARY;
+use crate::build::code::{ERRORS_IN_OTHER_FILES, LIBRARY};
 use crate::build::{BuildOptions, Need, Scene, about_file, scene_of};
+use crate::scene::Format;
 
 /// The result of checking one file.
 #[derive(Clone)]
@@ -51,7 +52,13 @@ fn findings_of_file(path: &Path, options: &BuildOptions) -> Findings {
     let is_whole = || !alone.report.has_errors() && !is_library(&alone.report);
     let Some(owner) = scene_of(path, options, is_whole) else { return alone.clone() };
     let Findings { report, needs } = findings_of_scene(&owner, options);
-    Findings { report: about_file(report, &owner, path, options), needs }
+    let report = about_file(report, &owner, path, options);
+    let is_only_about_others = report.diagnostics.iter().map(|found| found.code).eq([ERRORS_IN_OTHER_FILES]);
+    // A library that is valid by itself does not answer for a broken shader that happens to include it.
+    if Format::of(&owner) == Format::Shader && is_only_about_others && !alone.report.has_errors() {
+        return alone.clone();
+    }
+    Findings { report, needs }
 }
 
 pub fn check(arguments: CheckArguments) -> Result<()> {

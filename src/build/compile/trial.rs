@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use grimoire_glsl::code::UNBALANCED_BRACES;
+
 use super::Compiler;
 use super::choose::{Chooser, DialectChoice};
 use super::expand_scene::PendingPass;
@@ -19,6 +21,8 @@ struct Trial {
     unset: BTreeSet<String>,
     /// Whether the part of the file that is not GLSL has errors, which no other dialect could report.
     has_format_errors: bool,
+    /// Whether the braces do not fit, as when a library's functions are taken for the body of `main`. Such an error hides others.
+    has_brace_errors: bool,
     draws_colour: bool,
 }
 
@@ -34,6 +38,7 @@ impl Trial {
                 self.has_format_errors && usual.errors > 0
                     || (self.errors, self.unset.len()) <= (usual.errors, usual.unset.len())
             }
+            _ if self.has_brace_errors && !usual.has_brace_errors => false,
             Strength::Fair if usual.errors > 0 => self.errors <= usual.errors,
             // A lead of one error may be chance, as when the candidate happens to declare a mistyped name.
             Strength::Weak if usual.errors > 0 => runs || self.errors > 0 && self.errors + 1 < usual.errors,
@@ -89,6 +94,7 @@ impl Compiler<'_> {
             trial.unset.extend(program.uniform_sources.into_iter().flat_map(|stage| stage.unset));
         }
         trial.errors = found.iter().filter(|diagnostic| diagnostic.is_error()).count();
+        trial.has_brace_errors = found.iter().any(|diagnostic| diagnostic.code == UNBALANCED_BRACES);
         trial
     }
 }

@@ -119,7 +119,15 @@ export class Playback {
         const frameNumber = time.shaderFrame(Math.max(0, inputs.frame.number - firstFrame));
         const pixelOffset = view.pixelOffset ?? [0, 0];
         const target = targetSizes[source.target];
-        return BUILT_INS[source.semantic]({ inputs, time, frameNumber, cursor: this.cursor, pixelOffset, screen, target });
+        return BUILT_INS[source.semantic]({
+          inputs,
+          time,
+          frameNumber,
+          cursor: this.cursor,
+          pixelOffset,
+          screen,
+          target,
+        });
       }
       case "resources":
         return source.resources.flatMap((id) => {
