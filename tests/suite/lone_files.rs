@@ -47,7 +47,7 @@ fn a_stage_comes_from_the_name_or_else_from_the_code() {
         .fails_with(1, "cannot be used in the fragment stage");
     let art = "void main() { gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }";
     let project = Project::new().with("scene.glsl", art);
-    assert!(project.reds("").iter().all(|&red| red == 255));
+    assert_eq!(project.reds("--frames 1"), [255]);
     let unused =
         "out vec4 c; void project() { gl_Position = vec4(1); } void main() { c = vec4(0, 1, 0, 1); }";
     assert_green(&Project::new().with("a.glsl", unused), "a.glsl");
