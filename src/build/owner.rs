@@ -1,6 +1,7 @@
 //! Finds the scene that a shader file belongs to. By itself, such a file lacks its samplers, its uniforms and
 //! its common code.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use grimoire_diagnostics::{Diagnostic, Report, Sources, count_of, folder_of};
@@ -75,11 +76,20 @@ fn scene_file_of(file: &Path, options: &BuildOptions) -> Option<PathBuf> {
     candidates.find(|scene| has_text(scene, "pass", options) && reads(scene, file, options))
 }
 
-/// The files near `file` that have a scene's TOML, and so may have `file` as a deck.
+/// The files near `file` that have a scene's TOML, and so may have `file` as a deck. Such a file is in a folder around `file`,
+/// is the `grim.toml` of a subfolder of one, or is open in an editor.
 pub fn scenes_around(file: &Path, options: &BuildOptions) -> Vec<PathBuf> {
     let may_be_scene = |other: &Path| Format::of(other) == Format::Toml || is_shader(other);
-    let candidates = folders_around(file, options).flat_map(|folder| files_in(&folder, may_be_scene));
-    candidates.filter(|other| has_text(other, "scene", options) && has_text(other, "[[", options)).collect()
+    let in_subfolders = folders_around(file, options)
+        .flat_map(|folder| files_in(&folder, Path::is_dir))
+        .map(|folder| folder.join(SCENE_FILE));
+    let open = options.load.unsaved.iter().map(|(path, _)| path.clone()).filter(|path| may_be_scene(path));
+    let around = folders_around(file, options).flat_map(|folder| files_in(&folder, may_be_scene));
+    let candidates = BTreeSet::from_iter(around.chain(in_subfolders).chain(open));
+    candidates
+        .into_iter()
+        .filter(|other| has_text(other, "scene", options) && has_text(other, "[[", options))
+        .collect()
 }
 
 fn is_shader(file: &Path) -> bool {

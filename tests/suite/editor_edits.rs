@@ -53,6 +53,8 @@ fn a_rename_reaches_snapshots_disabled_passes_metadata_and_outer_scenes() {
                 .to_owned()
                 + &painting("texture(left, p).rgb"),
         ),
+        ("show/grim.toml", "[d]\nscene = '../inner'\nset.gain = 2\n[[pass]]\nfragment = 'a.frag'\nd = 'd'".into()),
+        ("show/a.frag", painting("texture(d, p).rgb")),
     ];
     let other_scene = "[[pass]]\nfragment = 'b.frag'\n[[snapshot]]\nname = 'a'\nvalues.gain = 1";
     let project = files
@@ -114,7 +116,7 @@ fn each_did_you_mean_is_a_quick_fix() {
         [[pass]]\nfragment = 'a.frag'\ndialect = 'shadertoy'\nbefore = { resource = 'trail', filter = 'nearest' }\n";
     let shader = "#include \"lib/noise.glsl\"\n#define K 1.0\nstruct Ball { float radius; };\nuniform float iTime;\n\
         void mainImage(out vec4 c, vec2 p) { c = vec4(smoothstep(0., K, iTime), Ball(iTime).radius, p); }";
-    let isf = "/*{ \"INPUTS\": [{ \"NAME\": \"tint\", \"TYPE\": \"color\" }], \"PASSES\": [{ \"TARGET\": \"t\", \"WIDTH\": \"$HEIGHT\" }] }*/ void main() { gl_FragColor = vec4(1); }";
+    let isf = "/*{ \"INPUTS\": [{ \"NAME\": \"tint\", \"TYPE\": \"color\" }], \"PASSES\": [{ \"TARGET\": \"t\", \"WIDTH\": \"$HEIGHT\" }] }*/ void main() { gl_FragColor = vec4(TIME); }";
     for (name, right, wrong) in [
         ("a.frag", "smoothstep", "smothstep"),
         ("a.frag", ".radius", ".radios"),
@@ -139,6 +141,7 @@ fn each_did_you_mean_is_a_quick_fix() {
         project.write(name, text.replace(right, wrong));
         let mut editor = editor_in(&project);
         let found = editor.diagnostics(name, &text_of(&project, name));
+        assert!(!found.is_empty(), "{wrong}");
         let asked = json!({ "textDocument": { "uri": editor.uri(name) }, "range": found[0]["range"], "context": { "diagnostics": found } });
         let actions = editor.request("textDocument/codeAction", asked).unwrap();
         assert_eq!(actions[0]["kind"], "quickfix", "{wrong}: {found:?}");

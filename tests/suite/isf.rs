@@ -205,6 +205,7 @@ fn defaults_are_those_of_the_authors_host() {
         (r#""TYPE": "float", "MIN": 2, "MAX": 5"#, "3.5"),
         (r#""TYPE": "float""#, "0.5"),
         (r#""TYPE": "float", "MIN": 2"#, "2."),
+        (r#""TYPE": "int", "MIN": 2, "MAX": 5"#, "2"),
         (r#""TYPE": "float", "MIN": 2, "MAX": 5, "DEFAULT": 9"#, "5."),
         (r#""TYPE": "float", "MIN": 2, "MAX": 5, "DEFAULT": -9"#, "2."),
         (r#""TYPE": "float", "DEFAULT": 9"#, "9."),

@@ -84,9 +84,36 @@ fn what_wgpu_lacks_is_checked_but_not_drawn() {
     let layers = "uniform sampler2DArray layers; out vec4 c; void main() { c = texture(layers, at); }";
     let project = Project::new()
         .with("a.fs", format!("in vec3 at; {layers}"))
-        .with("b.fs", format!("vec3 at; {layers}"));
+        .with("b.fs", format!("#define at vec3(iTime)\n{layers}"));
     assert_eq!(codes(&project, "a.fs"), ["unsupported-glsl"]);
     project.run("check b.fs").fails_with(1, "no resource can feed");
+}
+
+#[test]
+fn what_another_program_has_and_grimoire_lacks_is_no_error() {
+    let subgroups = "#extension GL_KHR_shader_subgroup_arithmetic : require\nout vec4 c; void main() { c = subgroupAdd(c); }";
+    for (name, text, reason) in [
+        ("a.frag", "out int id; void main() { id = 3; }", "cannot be an int"),
+        ("a.frag", "void main() { gl_FragColor = gl_TexCoord[0]; }", "`gl_TexCoord` is not supported"),
+        (
+            "a.vsh",
+            "void main() { gl_Position = gl_ModelViewMatrix[0]; }",
+            "`gl_ModelViewMatrix` is not supported",
+        ),
+        ("a.frag", "uniform sampler2DMS all; void main() {}", "`sampler2DMS` is not supported"),
+        ("a.frag", subgroups, "the extension `GL_KHR_shader_subgroup_arithmetic` is not supported"),
+    ] {
+        let project = Project::new().with(name, text);
+        project.run(&format!("check {name}")).fails_with(0, "may be valid, but grimoire cannot draw it");
+        project.run(&format!("render {name} -o a.png")).fails_with(1, reason);
+    }
+    // An extension that is provided, or is not used, excuses nothing and gets no warning.
+    let provided = subgroups.replace("KHR_shader_subgroup_arithmetic", "ARB_separate_shader_objects");
+    Project::new().with("a.frag", provided).run("check a.frag").fails_with(1, "no function named");
+    assert!(
+        codes(&Project::new().with("a.frag", subgroups.replace("subgroupAdd(c)", "vec4(1)")), "a.frag")
+            .is_empty()
+    );
 }
 
 #[test]
@@ -98,6 +125,7 @@ fn a_file_with_no_main_is_a_library_unless_that_looks_like_a_slip() {
     assert_eq!(codes(&project, "b.frag"), ["library"]);
     project.run("render a.glsl -o a.png").fails_with(1, "has neither `main` nor `mainImage`");
     project.run("inspect a.glsl").fails_with(1, "has neither `main` nor `mainImage`");
+    Project::new().with("a.glsl", "void rain() {}").run("check a.glsl").succeeds();
     for (text, error) in [
         ("float twice(float x) { return 2.0 * y; }", "`y` is not declared"),
         ("void mian() {}", "must be declared as `void main()`"),

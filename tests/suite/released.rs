@@ -132,6 +132,6 @@ fn the_fingerprint_of_a_scene_changes_only_with_the_version_of_the_label() {
         serde_json::Deserializer::from_str(&text[start..]).into_iter().next().unwrap().unwrap();
     assert_eq!(
         (label["format_version"].as_u64(), label["fingerprint"].as_str()),
-        (Some(6), Some("6862c4d4c06eea5f"))
+        (Some(7), Some("6862c4d4c06eea5f"))
     );
 }

@@ -40,6 +40,27 @@ fn assert_draws(project: &Project, arguments: &str, expected: &RgbaImage) {
 }
 
 #[test]
+fn a_shader_with_no_varyings_is_known_by_its_uniforms_or_its_neighbour() {
+    let shader = |size: &str| {
+        format!(
+            "uniform vec2 {size}; uniform sampler2D tex0;
+            void main() {{ vec2 uv = gl_FragCoord.xy / {size}; gl_FragColor = texture2D(tex0, vec2(uv.x, 1.0 - uv.y)); }}"
+        )
+    };
+    assert_draws(&project().with("a.frag", shader("canvasSize")), "a.frag --input in.png", &noise());
+    let project = project().with("a.frag", shader("resolution")).with("base.vert", p5_vertex(UNIT_SQUARE));
+    assert_draws(&project, "a.frag --input in.png", &noise());
+}
+
+#[test]
+fn a_broken_shader_is_not_said_to_lack_the_picture_that_it_was_given() {
+    let project = project().with("a.frag", P5_FILTER).with("a.vert", p5_vertex("gl_Position = oops;"));
+    let run = project.run("render a.frag --input in.png -o a.png");
+    assert!(!run.stderr.contains("has no picture"), "{}", run.stderr);
+    run.fails_with(1, "`oops` is not declared");
+}
+
+#[test]
 fn a_filter_passes_a_picture_through_alone_in_parts_and_as_an_effect() {
     let fetching =
         "#version 300 es\nin vec2 vTexCoord; uniform sampler2D tex0; uniform vec2 canvasSize; out vec4 c;

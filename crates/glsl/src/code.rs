@@ -30,6 +30,8 @@ grimoire_diagnostics::codes! {
     FOREIGN_SYNTAX = "foreign-syntax";
     /// The shader uses a feature of GLSL that is not available on wgpu.
     UNSUPPORTED_GLSL = "unsupported-glsl";
+    /// A shader with errors asks for an extension that the compiler does not have.
+    UNSUPPORTED_EXTENSION = "unsupported-extension";
     /// A variable, a function or a type is not declared.
     UNKNOWN_NAME = "unknown-name";
     /// A value has no such field or swizzle.

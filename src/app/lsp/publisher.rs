@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use gen_lsp_types::{self as lsp, DiagnosticSeverity, PublishDiagnosticsParams, Range};
 use grimoire_diagnostics::{Diagnostic, Sources, Span, Typo};
-use grimoire_glsl::code::UNSUPPORTED_GLSL;
+use grimoire_glsl::code::{UNSUPPORTED_EXTENSION, UNSUPPORTED_GLSL};
 
 use super::checker::Findings;
 use super::protocol::range;
@@ -38,7 +38,7 @@ fn severity(diagnostic: &Diagnostic) -> Option<DiagnosticSeverity> {
         UNSUPPORTED_HOST => Some(DiagnosticSeverity::Information),
         _ if diagnostic.is_error() => Some(DiagnosticSeverity::Error),
         NEEDS_PARTNER | GEOMETRY_SHADER => None,
-        UNSUPPORTED_GLSL => Some(DiagnosticSeverity::Hint),
+        UNSUPPORTED_GLSL | UNSUPPORTED_EXTENSION => Some(DiagnosticSeverity::Hint),
         _ => Some(DiagnosticSeverity::Warning),
     }
 }

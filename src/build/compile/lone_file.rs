@@ -1,7 +1,7 @@
 //! A shader file with no scene: which stage it is, and how it is checked if it cannot be drawn by itself.
 
 use grimoire_diagnostics::{Diagnostic, Diagnostics, SourceFile, Sources, Span, list_of};
-use grimoire_glsl::code::{MISSING_VERTEX_OUTPUT, UNSUPPORTED_GLSL, VARYING_MISMATCH};
+use grimoire_glsl::code::{MISSING_VERTEX_OUTPUT, UNSUPPORTED_EXTENSION, UNSUPPORTED_GLSL, VARYING_MISMATCH};
 use grimoire_glsl::interface::Stage;
 use grimoire_glsl::low_level::{Linked, Unit};
 
@@ -33,7 +33,12 @@ impl Chooser<'_> {
             as_stage(&mut pass, stage, code.file);
         }
         let Some(lone_file) = &mut pass.lone_file else { return Some(pass) };
-        *lone_file = LoneFile { stage: named.or(by_code), has_inputs: !survey.inputs.is_empty() };
+        let reads_our_uniforms = standard().runtime().uniforms.keys().any(|name| survey.words.contains(name));
+        *lone_file = LoneFile {
+            stage: named.or(by_code),
+            has_inputs: !survey.inputs.is_empty(),
+            is_plain_glsl: survey.has_main && !reads_our_uniforms,
+        };
         let Some(refusal) = refusal(*lone_file, by_code.is_some() && survey.has_main) else {
             return Some(pass);
         };
@@ -134,10 +139,16 @@ impl PassInScene<'_> {
         let mut found = Vec::from_iter(found);
         let Some(lone_file) = self.checked_file() else { return found };
         let is_clean = !found.iter().any(Diagnostic::is_error);
-        let is_for_other_program = lone_file.has_inputs || self.pass.code(Stage::Fragment).is_none();
-        for error in found.iter_mut().filter(|found| is_for_other_program && found.code == UNSUPPORTED_GLSL) {
-            *error =
-                error.clone().into_warning().note("the shader may be valid, but grimoire cannot draw it");
+        let is_for_other_program = lone_file.has_inputs
+            || self.pass.code(Stage::Fragment).is_none()
+            || lone_file.is_plain_glsl && self.dialect.name == standard().name;
+        // An extension may add any syntax and any name.
+        let lacks_extension = found.iter().any(|found| found.code == UNSUPPORTED_EXTENSION);
+        for error in found.iter_mut().filter(|found| is_for_other_program && found.is_error()) {
+            if lacks_extension || error.code == UNSUPPORTED_GLSL {
+                let warning = Diagnostic { code: UNSUPPORTED_GLSL, ..error.clone().into_warning() };
+                *error = warning.note("the shader may be valid, but grimoire cannot draw it");
+            }
         }
         match linked {
             Some(linked) => found.extend(self.missing_partner(linked)),

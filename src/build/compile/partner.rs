@@ -14,8 +14,8 @@ use crate::scene::dialect::{Runtime, Sketch};
 use crate::scene::{Pass, Primitives, StageCode};
 
 /// Each way to say "fragment" in a file's name, with the way to say "vertex" that goes with it.
-const STAGE_WORDS: [[&str; 2]; 4] =
-    [["fragment", "vertex"], ["Fragment", "Vertex"], ["frag", "vert"], ["Frag", "Vert"]];
+const STAGE_WORDS: [[&str; 2]; 5] =
+    [["fragment", "vertex"], ["Fragment", "Vertex"], ["frag", "vert"], ["Frag", "Vert"], ["FRAG", "VERT"]];
 
 /// A pass's own vertex shader, or else the one that lies beside its fragment shader.
 pub struct Partner {
@@ -64,7 +64,9 @@ impl Chooser<'_> {
         let survey = self.survey(pass, fragment, sources);
         let path = sources[fragment.file].path.clone().filter(|_| survey.has_main)?;
         let mut found = namesake(&path).filter(|namesake| sources.exists(namesake));
-        if found.is_none() && !survey.inputs.is_empty() {
+        // The sketch's host decides which way up a picture lies, even for a shader with no varyings.
+        let reads_pictures = survey.uniforms.iter().any(|uniform| uniform.is_sampler());
+        if found.is_none() && (!survey.inputs.is_empty() || reads_pictures) {
             let folder = folder_of(&path);
             let name = sources
                 .remember_if_found(&path.with_added_extension("partner"), || only_vertex_shader(folder))?;

@@ -67,6 +67,11 @@ impl Loader {
         );
         lineage.files.pop();
         if diagnostics.has_errors() {
+            // A shader that does not compile has no samplers to take the input files.
+            let has_inputs = !self.options.input_files.is_empty();
+            let is_misleading = |found: &Diagnostic| has_inputs && found.code == code::MISSING_INPUT;
+            let found = std::mem::take(diagnostics);
+            diagnostics.extend(found.into_iter().filter(|found| !is_misleading(found)));
             return None;
         }
         for (id, follower) in followers(&scene.resources) {

@@ -74,7 +74,7 @@ pub fn in_dialect(
     for pass in &mut scene.passes {
         pass.span = span;
         pass.lone_file =
-            (path.is_some() && !has_both_stages).then_some(LoneFile { stage: named, has_inputs: false });
+            (path.is_some() && !has_both_stages).then_some(LoneFile { stage: named, ..LoneFile::default() });
     }
     Some(match named.or(runtime.and_then(stage_of)) {
         None | Some(FileStage::Fragment) => with_stages(scene, file, text),

@@ -10,6 +10,8 @@ pub struct LoneFile {
     pub stage: Option<FileStage>,
     /// Whether the file declares attributes or varyings to read.
     pub has_inputs: bool,
+    /// Whether the file has its own `main`, and reads none of the standard dialect's uniforms.
+    pub is_plain_glsl: bool,
 }
 
 impl LoneFile {

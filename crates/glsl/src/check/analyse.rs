@@ -162,7 +162,7 @@ pub fn analyse(
     let instrument = unit.instrument.as_ref().map(|instrument| Pending::load(instrument, &mut preprocessor));
     let file_start = TokenRange::token(preprocessor.mark(Span::new(unit.files[unit.files.len() - 1], 0..0)));
     let parts = preprocess(unit, &mut preprocessor);
-    let Preprocessor { stream, diagnostics: mut found, user_files, .. } = preprocessor;
+    let Preprocessor { stream, diagnostics: mut found, user_files, unknown_extensions, .. } = preprocessor;
     let meta = metadata(&user_files, &stream, sources, &mut found);
     let is_valid = !found.has_errors();
     diagnostics.extend(found);
@@ -186,7 +186,9 @@ pub fn analyse(
     if !is_valid || !errors.is_empty() || has_unknowns {
         entry = None;
     }
-    diagnostics.extend(errors.into_iter().map(|error| stream.diagnose(error, sources)));
+    let possible_causes = if errors.is_empty() { Vec::new() } else { unknown_extensions };
+    diagnostics
+        .extend(errors.into_iter().map(|error| stream.diagnose(error, sources)).chain(possible_causes));
     let is_users = |lint: &Error| stream.place(lint.at, sources).is_some();
     diagnostics
         .extend(lints.into_iter().filter(is_users).map(|lint| stream.diagnose(lint, sources).into_warning()));

@@ -11,6 +11,11 @@ use crate::front::token::TokenRange;
 use crate::ir::tree::{Expr, Function, FunctionId, Module, Op, Role};
 use crate::ir::types::Type;
 
+/// Whether a name has the letters of `main`, in any case and any order.
+fn is_jumbled_main(name: &str) -> bool {
+    name.len() == 4 && "main".chars().all(|letter| name.to_lowercase().contains(letter))
+}
+
 /// `None` if the text is valid as a library. A function that is named almost like an entry point is taken for a typo.
 pub fn missing_entry(
     unit: &Unit,
@@ -25,7 +30,8 @@ pub fn missing_entry(
         let Stmt::Function(function) = item else { continue };
         let written = &stream.symbols[function.name.symbol];
         // Many useful words are one letter away from `main`, such as `gain` and `rain`.
-        let could_be_main = function.parameters.is_empty();
+        let could_be_main =
+            function.parameters.is_empty() && (!unit.may_be_library || is_jumbled_main(written));
         let meant = nearest(written, [name, "main"]).filter(|meant| *meant != "main" || could_be_main);
         if written == name || meant.is_some() {
             let declaration = if meant == Some("main") { "void main()" } else { declaration };

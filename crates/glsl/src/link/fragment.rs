@@ -113,8 +113,9 @@ fn colours(fragment: &mut EntryWrapper) -> BTreeMap<u32, Expr> {
             Type::Array(element, ..=MAX_COLOUR_OUTPUTS) if is_colour(element) => output.parts(),
             ty if is_colour(ty) => vec![output],
             ty => {
+                let is_valid_glsl = matches!(ty, Type::Vector(Scalar::Int | Scalar::Uint, _));
                 let error = Error::new(
-                    code::INVALID_FRAGMENT_OUTPUT,
+                    if is_valid_glsl { code::UNSUPPORTED_GLSL } else { code::INVALID_FRAGMENT_OUTPUT },
                     at,
                     format!("a fragment output cannot be {}", ty.a()),
                 );

@@ -27,8 +27,8 @@ fn texture_content(kind: &str, entry: JsonNode) -> Option<TextureContent> {
     })
 }
 
-/// A `float` starts at its `DEFAULT`, or else in the middle of its range, and never beyond a limit that it states.
-fn start_of_float(default: Option<f64>, min: Option<f64>, max: Option<f64>) -> f64 {
+/// A number starts at its `DEFAULT`, or else in the middle of its range, and never beyond a limit that it states.
+fn start_within(default: Option<f64>, min: Option<f64>, max: Option<f64>) -> f64 {
     match (min, max) {
         (Some(min), Some(max)) => default.unwrap_or(min.midpoint(max)).clamp(min.min(max), min.max(max)),
         _ => default.unwrap_or(0.5).clamp(min.unwrap_or(f64::MIN), max.unwrap_or(f64::MAX)),
@@ -106,7 +106,10 @@ impl HeaderReader<'_> {
                 vec![f64::from(first(&default).is_none_or(|flag| flag > 0.0))]
             }
             (_, default) if ty == ValueType::floats(1) => {
-                vec![start_of_float(first(&default), first(&min), first(&max))]
+                vec![start_within(first(&default), first(&min), first(&max))]
+            }
+            (Widget::Usual, default) if ty == ValueType::INT => {
+                vec![start_within(first(&default).or(Some(0.0)), first(&min), first(&max))]
             }
             (_, Some(default)) => default,
             (Widget::Menu(choices), None) => vec![choices[0].0],

@@ -78,7 +78,7 @@ impl Preprocessor<'_> {
             ("include", _) => self.include(whole, rest)?,
             ("pragma", [verb, target @ ..]) if self.text(verb) == "include" => self.include(whole, target)?,
             ("pragma", _) => self.pragma(whole, rest)?,
-            ("extension", _) => {}
+            ("extension", _) => self.extension(whole, rest),
             ("version", _) => {
                 let number = rest.first().and_then(|number| self.text(number).parse().ok());
                 if number.and_then(Version::from_number).is_none() {

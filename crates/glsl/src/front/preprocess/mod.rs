@@ -4,6 +4,7 @@ mod condition;
 mod directives;
 mod estimate;
 mod expand;
+mod extension;
 mod include;
 mod pragma;
 
@@ -23,10 +24,6 @@ pub use include::IncludePaths;
 pub use pragma::PragmaRule;
 
 const MAX_TOKENS: usize = 8_000_000;
-
-/// The GLSL ES 1.00 extensions whose features this compiler always provides.
-const EXTENSIONS: [&str; 4] =
-    ["GL_OES_standard_derivatives", "GL_EXT_shader_texture_lod", "GL_EXT_frag_depth", "GL_EXT_draw_buffers"];
 
 /// Preprocessing stopped after reporting an error, since errors in the rest of the text would mislead.
 pub struct Stopped;
@@ -58,6 +55,8 @@ pub struct Preprocessor<'a> {
     pub host_directives: &'a [String],
     /// The span of each skipped host directive, without its `#`.
     pub directives_for_host: Vec<Span>,
+    /// A warning for each extension that is asked for and not provided. They are only worth giving beside an error.
+    pub unknown_extensions: Vec<Diagnostic>,
     macros: HashMap<Symbol, Rc<Macro>>,
     /// The files read so far. An `#include` of such a file does nothing.
     files_seen: HashSet<FileId>,
@@ -95,6 +94,7 @@ impl<'a> Preprocessor<'a> {
             pragma_rules: &[],
             host_directives: &[],
             directives_for_host: Vec::new(),
+            unknown_extensions: Vec::new(),
             macros: HashMap::default(),
             user_files: Vec::new(),
             files_seen: HashSet::default(),
@@ -112,7 +112,7 @@ impl<'a> Preprocessor<'a> {
         self.define("GL_FRAGMENT_PRECISION_HIGH", "1");
         self.define(if version.is_es() { "GL_ES" } else { "GL_core_profile" }, "1");
         if version.number == 100 {
-            for extension in EXTENSIONS.iter() {
+            for extension in extension::ES_EXTENSIONS {
                 self.define(extension, "1");
             }
         }

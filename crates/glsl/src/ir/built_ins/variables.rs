@@ -60,10 +60,26 @@ const UNAVAILABLE: &str = "gl_ClipDistance gl_CullDistance gl_HelperInvocation g
     sampler2DRect sampler2DRectShadow sampler2DMS sampler2DMSArray samplerBuffer samplerExternalOES \
     imageBuffer image2DRect image2DMS imageSamples atomic_uint atomicCounter atomicCounterIncrement \
     atomicCounterDecrement memoryBarrierAtomicCounter \
-    subpassInput subpassInputMS subpassLoad textureBuffer nonuniformEXT gl_ViewIndex";
+    subpassInput subpassInputMS subpassLoad textureBuffer nonuniformEXT gl_ViewIndex \
+    ftransform gl_Vertex gl_Normal gl_Color gl_SecondaryColor gl_FogCoord gl_FogFragCoord gl_TexCoord gl_ClipVertex \
+    gl_FrontColor gl_BackColor gl_FrontSecondaryColor gl_BackSecondaryColor gl_NormalScale gl_ClipPlane gl_Point gl_Fog \
+    gl_FrontMaterial gl_BackMaterial gl_LightSource gl_LightModel gl_FrontLightProduct gl_BackLightProduct \
+    gl_FrontLightModelProduct gl_BackLightModelProduct gl_TextureEnvColor";
+
+/// The beginnings of more such names, from OpenGL's fixed-function state.
+const UNAVAILABLE_FAMILIES: [&str; 7] = [
+    "gl_MultiTexCoord",
+    "gl_ModelView",
+    "gl_ProjectionMatrix",
+    "gl_TextureMatrix",
+    "gl_NormalMatrix",
+    "gl_EyePlane",
+    "gl_ObjectPlane",
+];
 
 pub fn is_unavailable(name: &str) -> bool {
     UNAVAILABLE.split(' ').any(|known| known == name)
+        || UNAVAILABLE_FAMILIES.iter().any(|start| name.starts_with(start))
 }
 
 /// The value of a built-in constant. The `gl_Max...` limits are values that every adapter reaches.

@@ -1,0 +1,2 @@
+out mat2 colour;
+void main() { colour = mat2(1); }
