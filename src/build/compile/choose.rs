@@ -101,12 +101,11 @@ impl<'a> Chooser<'a> {
         let files = survey.files.iter().copied().chain(vertex.map(|vertex| vertex.file));
         let has_no_geometry = pass.draw_call().is_some_and(|call| call.primitives == Primitives::TRIANGLE);
         let may_be_sketch = survey.has_main && vertex.is_none() && has_no_geometry;
-        let path = sources[code.file].path.clone().filter(|_| may_be_sketch);
         let partner = if may_be_sketch { self.partner(pass, sources) } else { None };
         let sketch = may_be_sketch.then(|| SketchClues {
             fragment: &survey,
             vertex: partner.as_ref().map(|partner| &*partner.survey),
-            is_in_processing_sketch: path.is_some_and(|path| is_in_processing_sketch(&path, sources)),
+            is_in_processing_sketch: is_in_processing_sketch(code.file, sources),
         });
         let own_text = &sources[code.file].text;
         let uniforms = if fragment.is_some() { &survey.uniforms[..] } else { &[] };

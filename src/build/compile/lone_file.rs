@@ -3,7 +3,7 @@
 use grimoire_diagnostics::{Diagnostic, Diagnostics, SourceFile, Sources, Span, list_of};
 use grimoire_glsl::code::{MISSING_VERTEX_OUTPUT, UNSUPPORTED_EXTENSION, UNSUPPORTED_GLSL, VARYING_MISMATCH};
 use grimoire_glsl::interface::Stage;
-use grimoire_glsl::low_level::{Linked, Unit};
+use grimoire_glsl::low_level::{Linked, Survey, Unit};
 
 use super::choose::Chooser;
 use super::{PassInScene, assemble};
@@ -28,7 +28,7 @@ impl Chooser<'_> {
         let SourceFile { path, text, .. } = &sources[code.file];
         diagnostics.keep_error(of_other_host(&survey, start, text, path.as_deref()).map_or(Ok(()), Err))?;
         let named = path.as_deref().and_then(FileStage::of_name);
-        let by_code = if named.is_none() { self.stage_of_code(&pass, &code, sources) } else { None };
+        let by_code = if named.is_none() { self.stage_of_code(&pass, &code, &survey, sources) } else { None };
         if let Some(stage) = by_code {
             as_stage(&mut pass, stage, code.file);
         }
@@ -52,8 +52,14 @@ impl Chooser<'_> {
     }
 
     /// The stage of a file that has been read as a fragment shader, if its code shows that it is none.
-    fn stage_of_code(&mut self, pass: &Pass, code: &StageCode, sources: &mut Sources) -> Option<FileStage> {
-        let stage = FileStage::of_words(&self.survey(pass, code, sources).words)?;
+    fn stage_of_code(
+        &mut self,
+        pass: &Pass,
+        code: &StageCode,
+        survey: &Survey,
+        sources: &mut Sources,
+    ) -> Option<FileStage> {
+        let stage = FileStage::of_words(&survey.words)?;
         let is_only_fragment = pass.code(Stage::Vertex).is_none() && !code.selectors.is_empty();
         // A comment with TOML says by itself whether a pass draws or computes.
         let can_change = stage == FileStage::Vertex || stage != FileStage::Fragment && !pass.is_embedded;
@@ -105,8 +111,7 @@ impl PassInScene<'_> {
         };
         let has_both = [Stage::Vertex, Stage::Fragment].iter().all(|&stage| self.pass.code(stage).is_some());
         // The standard dialect's other stage is only a fallback, but any other dialect's is what the shader is written for.
-        let has_partner =
-            has_both || self.dialect.own_main(partner).is_some() && self.dialect.name != standard().name;
+        let has_partner = has_both || self.dialect.own_main(partner).is_some() && !self.dialect.is_standard();
         (self.is_inspected_alone() && !has_partner).then_some(stage)
     }
 
@@ -141,7 +146,7 @@ impl PassInScene<'_> {
         let is_clean = !found.iter().any(Diagnostic::is_error);
         let is_for_other_program = lone_file.has_inputs
             || self.pass.code(Stage::Fragment).is_none()
-            || lone_file.is_plain_glsl && self.dialect.name == standard().name;
+            || lone_file.is_plain_glsl && self.dialect.is_standard();
         // An extension may add any syntax and any name.
         let lacks_extension = found.iter().any(|found| found.code == UNSUPPORTED_EXTENSION);
         for error in found.iter_mut().filter(|found| is_for_other_program && found.is_error()) {

@@ -41,9 +41,10 @@ fn only_vertex_shader(folder: &Path) -> Option<String> {
 
 /// Whether a shader lies in the folder of a Processing sketch, or in that folder's `data`. Such a folder has a `.pde` file of
 /// its own name.
-pub fn is_in_processing_sketch(shader: &Path, sources: &mut Sources) -> bool {
+pub fn is_in_processing_sketch(file: FileId, sources: &mut Sources) -> bool {
+    let Some(shader) = sources[file].path.clone() else { return false };
     let look = || {
-        let own = dunce::canonicalize(Path::new(".").join(folder_of(shader))).ok()?;
+        let own = dunce::canonicalize(Path::new(".").join(folder_of(&shader))).ok()?;
         let folder = if own.ends_with("data") { own.parent()? } else { &own };
         folder.join(folder.file_name()?).with_added_extension("pde").is_file().then(|| "pde".to_owned())
     };

@@ -12,7 +12,7 @@ use super::expand_scene::PendingPass;
 use super::resource_overlay::ResourceOverlay;
 use super::uniform_sources::COMPANIONS;
 use super::{Compiler, PassInScene};
-use crate::scene::dialect::{Dialect, Presets, standard};
+use crate::scene::dialect::{Dialect, Presets};
 use crate::scene::{ResourceKind, SceneDescription, Schedule};
 
 impl PassInScene<'_> {
@@ -105,9 +105,8 @@ impl Compiler<'_> {
             let macros = pass.defines.iter().chain(self.overrides.defines);
             symbol_index.host_macros.extend(macros.map(|(name, _)| name.clone()));
             // The dialect's own vertex stage is indexed too, since the varyings that it writes must keep their names.
-            let has_own_vertex_stage = dialect.name != standard().name;
             let is_indexed = |stage: &&Stage| {
-                pass.code(**stage).is_some() || **stage == Stage::Vertex && has_own_vertex_stage
+                pass.code(**stage).is_some() || **stage == Stage::Vertex && !dialect.is_standard()
             };
             for &stage in pass.stages().iter().filter(is_indexed) {
                 let unit = placed.for_checking(placed.stage(stage, self.sources, self.diagnostics));

@@ -42,11 +42,10 @@ pub enum Strength {
 
 impl CandidateRules {
     fn is_own_sketch(&self, runtime: &Runtime, clues: &SketchClues) -> bool {
-        clues.fragment.has_main
-            && (self.inputs.iter().any(|name| clues.fragment.inputs.contains(name))
-                || self.macros.iter().any(|name| clues.fragment.macros.contains(name))
-                || self.in_processing_sketch && clues.is_in_processing_sketch
-                || clues.vertex.is_some_and(|vertex| runtime.takes_vertex_shader(vertex)))
+        self.inputs.iter().any(|name| clues.fragment.inputs.contains(name))
+            || self.macros.iter().any(|name| clues.fragment.macros.contains(name))
+            || self.in_processing_sketch && clues.is_in_processing_sketch
+            || clues.vertex.is_some_and(|vertex| runtime.takes_vertex_shader(vertex))
     }
 
     /// `None` if the dialect, whose table `runtime` is, is not a candidate.

@@ -139,7 +139,7 @@ pub struct Clues<'a> {
     pub header: &'a str,
     /// The directives that GLSL does not have, each without its `#`.
     pub directives: Vec<&'a str>,
-    /// `None` if the pass has a vertex shader or geometry of its own, and so is no work of a sketch.
+    /// `None` if the shader has no `main`, or its pass has a vertex shader or geometry of its own. No sketch works that way.
     pub sketch: Option<SketchClues<'a>>,
 }
 
@@ -207,6 +207,10 @@ impl Dialect {
     }
 
     /// The default GLSL version. Without a stated version this is 300, since glslint's presets are all for WebGL 2.
+    pub fn is_standard(&self) -> bool {
+        self.name == standard().name
+    }
+
     pub fn version(&self) -> grimoire_glsl::Version {
         self.grimoire.as_ref().and_then(|own| own.version).unwrap_or(grimoire_glsl::Version { number: 300 })
     }
