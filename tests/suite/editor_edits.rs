@@ -78,6 +78,18 @@ fn a_varying_is_renamed_in_both_files_of_a_sketch() {
 }
 
 #[test]
+fn a_lone_stage_s_varying_keeps_its_name_and_its_other_names_may_change() {
+    let vertex = "in vec4 place; out vec4 tint; void main() { gl_Position = tint = place; }";
+    let fragment = "in vec4 tint; out vec4 colour; void main() { colour = tint; }";
+    for (name, text, own) in [("a.vs", vertex, "place"), ("a.fs", fragment, "colour")] {
+        let renamed =
+            |word: &str| rename(&Project::new(), name, &text.replacen(word, &format!("‸{word}"), 1), "other");
+        assert!(renamed("tint").unwrap_err().contains("in the other stage too"), "{name}");
+        assert!(renamed(own).is_ok(), "{name}");
+    }
+}
+
+#[test]
 fn a_rename_that_would_break_a_swizzle_or_a_host_is_refused() {
     let field = "struct Cell { float ‸x; };\n#define X(v) v.x\n";
     for (text, reason) in [

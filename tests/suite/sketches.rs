@@ -53,6 +53,16 @@ fn a_shader_with_no_varyings_is_known_by_its_uniforms_or_its_neighbour() {
 }
 
 #[test]
+fn a_point_or_line_shader_of_processing_is_valid_but_not_drawn() {
+    for kind in ["POINT", "LINE"] {
+        let project =
+            project().with("a.glsl", format!("#define PROCESSING_{kind}_SHADER\n{PROCESSING_FILTER}"));
+        project.run("check a.glsl").fails_with(0, "cannot be drawn without its sketch");
+        project.run("render a.glsl -o a.png").fails_with(1, "cannot be drawn without its sketch");
+    }
+}
+
+#[test]
 fn a_broken_shader_is_not_said_to_lack_the_picture_that_it_was_given() {
     let project = project().with("a.frag", P5_FILTER).with("a.vert", p5_vertex("gl_Position = oops;"));
     let run = project.run("render a.frag --input in.png -o a.png");

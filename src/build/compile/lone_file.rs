@@ -39,9 +39,8 @@ impl Chooser<'_> {
             has_inputs: !survey.inputs.is_empty(),
             is_plain_glsl: survey.has_main && !reads_our_uniforms,
         };
-        let Some(refusal) = refusal(*lone_file, by_code.is_some() && survey.has_main) else {
-            return Some(pass);
-        };
+        let refusal = refusal(*lone_file, by_code.is_some() && survey.has_main);
+        let Some(refusal) = refusal.or_else(|| lacks_strokes(&survey)) else { return Some(pass) };
         if self.overrides.is_check_only {
             diagnostics.push(refusal.into_warning().at(start));
         } else if !self.overrides.is_inspection_only || lone_file.is_geometry_or_tessellation() {
@@ -87,6 +86,14 @@ fn refusal(lone_file: LoneFile, is_unnamed_stage: bool) -> Option<Diagnostic> {
         _ => return None,
     };
     Some(Diagnostic::error(code, message))
+}
+
+/// Processing feeds the varyings of its point and line shaders from a sketch's strokes, which no rectangle can stand in for.
+fn lacks_strokes(survey: &Survey) -> Option<Diagnostic> {
+    let macros = ["PROCESSING_POINT_SHADER", "PROCESSING_LINE_SHADER"];
+    let is_for_strokes = !survey.inputs.is_empty() && macros.iter().any(|name| survey.macros.contains(*name));
+    let message = "this is a point or line shader of Processing, which cannot be drawn without its sketch";
+    is_for_strokes.then(|| Diagnostic::error(code::NEEDS_PARTNER, message))
 }
 
 impl PassInScene<'_> {

@@ -8,6 +8,7 @@ use super::{Cursor, Declaration, DeclarationKind, NameId, SymbolIndex};
 use crate::check::SWIZZLE_SETS;
 use crate::front::lex::{Lexer, is_identifier};
 use crate::front::token::{Symbols, TokenKind, sym};
+use crate::interface::Stage;
 use crate::ir::built_ins::BuiltIn;
 use crate::ir::types::Type;
 use crate::meta;
@@ -126,6 +127,21 @@ impl SymbolIndex {
         is_field(&own) && (is_swizzle || namesakes.count() > 1)
     }
 
+    /// Whether a declaration is a varying whose other stage has not been indexed, so that a rename would not reach that stage.
+    fn lacks_other_stage(&self, id: NameId) -> bool {
+        let detail = &self.declarations[id].detail;
+        let mut declaring =
+            self.stages.iter().filter(|indexed| indexed.names.iter().any(|(name, _)| *name == id));
+        declaring.any(|indexed| {
+            let other = match indexed.stage {
+                Stage::Vertex if detail.starts_with("out ") => Stage::Fragment,
+                Stage::Fragment if detail.starts_with("in ") => Stage::Vertex,
+                _ => return false,
+            };
+            self.stages.iter().all(|indexed| indexed.stage != other)
+        })
+    }
+
     /// The spans that renaming would change, or the reason why the name cannot change.
     pub fn renamable(&self, id: NameId, sources: &Sources) -> Result<BTreeSet<Span>, String> {
         let name = &self.declarations[id].name;
@@ -140,6 +156,11 @@ impl SymbolIndex {
         };
         if is_supplied || family.iter().any(is_outside) {
             return Err(format!("the scene or its dialect knows `{name}` by that name"));
+        }
+        if self.lacks_other_stage(id) {
+            return Err(format!(
+                "`{name}` must keep its name in the other stage too, and no scene names that stage"
+            ));
         }
         let places = self.occurrences(id, sources);
         for &place in &places {
